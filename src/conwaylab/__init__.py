@@ -1,0 +1,65 @@
+"""Conway's Game of Life. Only the names in `__all__` are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from conwaylab.analysis.census import census
+    from conwaylab.analysis.identify import identify
+    from conwaylab.analysis.search import search
+    from conwaylab.analysis.sweep import sweep
+    from conwaylab.catalog.lookup import pattern
+    from conwaylab.core.errors import LifeError, LifeWarning
+    from conwaylab.core.pattern import Pattern
+    from conwaylab.render.animation import animate
+    from conwaylab.web.notebook import view
+    from conwaylab.world.arrays import evolve
+    from conwaylab.world.world import World, load, loads
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "LifeError",
+    "LifeWarning",
+    "Pattern",
+    "World",
+    "animate",
+    "census",
+    "evolve",
+    "identify",
+    "load",
+    "loads",
+    "pattern",
+    "search",
+    "sweep",
+    "view",
+]
+
+# Each name is imported on first use, so that a small job pays only for what it needs.
+_HOMES = {
+    "LifeError": "core.errors",
+    "LifeWarning": "core.errors",
+    "Pattern": "core.pattern",
+    "World": "world.world",
+    "animate": "render.animation",
+    "census": "analysis.census",
+    "evolve": "world.arrays",
+    "identify": "analysis.identify",
+    "load": "world.world",
+    "loads": "world.world",
+    "pattern": "catalog.lookup",
+    "search": "analysis.search",
+    "sweep": "analysis.sweep",
+    "view": "web.notebook",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'conwaylab' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"conwaylab.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

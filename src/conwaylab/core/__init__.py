@@ -1,0 +1,1 @@
+"""Values that every other layer shares. They need NumPy only."""

@@ -1,0 +1,133 @@
+"""Dense rectangles of cells, one bit a cell.
+
+A bitmap is a uint8 array of [plane, row, byte], and a byte's lowest bit is its leftmost cell.
+Plane 0 holds the cells in state 1. The other planes hold, in binary, the age of a dying cell,
+which is its state less one. So only plane 0 matters to a cell's neighbours.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bitmap = NDArray[np.uint8]
+States = NDArray[np.uint8]
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def overlap(self, other: "Rect") -> "Rect | None":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        width = min(self.x + self.width, other.x + other.width) - x
+        height = min(self.y + self.height, other.y + other.height) - y
+        return Rect(x, y, width, height) if width > 0 and height > 0 else None
+
+    def union(self, other: "Rect") -> "Rect":
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        width = max(self.x + self.width, other.x + other.width) - x
+        return Rect(x, y, width, max(self.y + self.height, other.y + other.height) - y)
+
+    def shift(self, dx: int, dy: int) -> "Rect":
+        return Rect(self.x + dx, self.y + dy, self.width, self.height)
+
+    def grow(self, margin: int) -> "Rect":
+        x, y, width, height = self
+        return Rect(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
+
+    def coarse(self, zoom: int) -> "Rect":
+        """The squares of side 2**zoom that this rectangle touches."""
+        x, y = self.x >> zoom, self.y >> zoom
+        right, bottom = (self.x + self.width - 1) >> zoom, (self.y + self.height - 1) >> zoom
+        return Rect(x, y, right - x + 1, bottom - y + 1)
+
+    def fine(self, zoom: int) -> "Rect":
+        """The cells of these squares of side 2**zoom."""
+        return Rect(*(number << zoom for number in self))
+
+    def within(self, outer: "Rect") -> tuple[slice, slice]:
+        """The rows and columns that this rectangle takes in an array of `outer`."""
+        x, y = self.x - outer.x, self.y - outer.y
+        return slice(y, y + self.height), slice(x, x + self.width)
+
+
+def planes_for(highest_state: int) -> int:
+    return 1 + max(highest_state - 1, 0).bit_length()
+
+
+def split_planes(states: States, planes: int) -> NDArray[np.uint8]:
+    """States as 0s and 1s, with a new first axis for the plane."""
+    if planes == 1:
+        return states[None]
+    age = np.maximum(states, 1) - 1
+    return np.stack([states == 1, *(age >> bit & 1 for bit in range(planes - 1))])
+
+
+def join_planes(bits: NDArray[np.uint8]) -> States:
+    """The reverse of `split_planes`."""
+    if len(bits) == 1:
+        only: States = bits[0]
+        return only
+    age = np.zeros_like(bits[0])
+    for bit, plane in enumerate(bits[1:]):
+        age |= plane << bit
+    states: States = age + (age != 0) + bits[0]
+    return states
+
+
+def pack(states: States) -> Bitmap:
+    planes = planes_for(int(states.max(initial=0)))
+    return np.packbits(split_planes(states, planes), axis=-1, bitorder="little")
+
+
+def unpack(bitmap: Bitmap) -> States:
+    return join_planes(np.unpackbits(bitmap, axis=-1, bitorder="little"))
+
+
+def occupied(planes: NDArray[Any], axis: int = 0) -> NDArray[Any]:
+    """The bits of the cells in any state but 0."""
+    merged: NDArray[Any] = (
+        planes.squeeze(axis) if planes.shape[axis] == 1 else np.bitwise_or.reduce(planes, axis)
+    )
+    return merged
+
+
+def count_bits(words: NDArray[Any]) -> int:
+    return int(np.bitwise_count(words).sum(dtype=np.int64))
+
+
+def fit_into(pixels: NDArray[Any], area: Rect, view: Rect) -> NDArray[Any]:
+    """The part of `pixels`, which cover `area`, that `view` sees. The rest is zero."""
+    if area == view:
+        return pixels
+    seen = np.zeros((view.height, view.width), pixels.dtype)
+    if shared := area.overlap(view):
+        seen[shared.within(view)] = pixels[shared.within(area)]
+    return seen
+
+
+def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
+    """A view of a bitmap whose corner is at (x, y), with x a multiple of 8. See Pattern.raster."""
+    area = Rect(x, y, 8 * bitmap.shape[2], bitmap.shape[1])
+    if zoom == 0:
+        return fit_into(unpack(bitmap), area, view)
+    rows = _merge_runs(occupied(bitmap), y, zoom)
+    if zoom < 3:
+        cells = np.unpackbits(rows, axis=-1, bitorder="little")
+        pixels = cells.view(np.uint16 if zoom == 1 else np.uint32)
+    else:
+        pixels = _merge_runs(rows.T, x >> 3, zoom - 3).T
+    return fit_into((pixels != 0).view(np.uint8), area.coarse(zoom), view)
+
+
+def _merge_runs(rows: NDArray[np.uint8], first: int, zoom: int) -> NDArray[np.uint8]:
+    """OR together the rows, numbered from `first`, that share a pixel."""
+    side = 1 << zoom
+    if first % side == 0 and len(rows) % side == 0:
+        merged: NDArray[np.uint8] = np.bitwise_or.reduce(rows.reshape(-1, side, rows.shape[1]), 1)
+        return merged
+    starts = [0, *range(-first % side or side, len(rows), side)]
+    return np.bitwise_or.reduceat(rows, starts, axis=0)

@@ -1,0 +1,156 @@
+"""Bounded boards: their size, how their edges join, and Golly's suffix for them."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core import limits
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.errors import LifeError, quoted
+
+LETTERS = {"dead": "P", "torus": "T", "klein": "K", "cross": "C", "sphere": "S"}
+EDGES = (*LETTERS, "open")
+
+Coordinates = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Board:
+    """A board whose top left cell is (0, 0). A width or height of 0 is infinite.
+
+    `twist` says which coordinate a Klein bottle reverses: x across the top and bottom edges, or y
+    across the sides. `shift_x` moves cells that cross the top or bottom, `shift_y` the sides.
+    """
+
+    edges: str
+    width: int
+    height: int
+    twist: Literal["", "x", "y"] = ""
+    shift_x: int = 0
+    shift_y: int = 0
+
+    def __post_init__(self) -> None:
+        if max(self.width, self.height) > limits.BOARD_SIDE:
+            raise LifeError(f"a board's side can be at most {limits.BOARD_SIDE:,} cells")
+        if self.edges == "sphere" and self.width != self.height:
+            raise LifeError(f"a sphere must be square, not {self.width}x{self.height}")
+        if not self.is_finite and not self.is_plain:
+            raise LifeError(f"board {self}: only dead edges and an unshifted torus can be infinite")
+        if self.shift_x and self.shift_y:
+            raise LifeError(f"board {self}: only one pair of edges can be shifted")
+
+    def __str__(self) -> str:
+        """Golly's suffix, without the colon."""
+        if self.edges == "sphere":
+            return f"S{self.width}"
+        sides = (self.width, "x", self.shift_x), (self.height, "y", self.shift_y)
+        return LETTERS[self.edges] + ",".join(
+            f"{length}{'*' * (self.twist == axis)}{f'{shift:+}' if shift else ''}"
+            for length, axis, shift in sides
+        )
+
+    def describe(self) -> str:
+        """The board in words, such as `12x7 torus`."""
+        size = "x".join(str(side or "infinite") for side in (self.width, self.height))
+        kind = {"dead": "board with dead edges", "klein": "Klein bottle", "cross": "cross-surface"}
+        words = f"{size} {kind.get(self.edges, self.edges)}"
+        return words if self.is_plain else f"{words} ({self})"
+
+    @property
+    def is_finite(self) -> bool:
+        return bool(self.width and self.height)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each axis ends or wraps by itself, with no twist or shift."""
+        return self.edges in ("dead", "torus") and not self.shift_x and not self.shift_y
+
+    @property
+    def golly_corner(self) -> tuple[int, int]:
+        """What Golly, which centres its boards, calls our cell (0, 0)."""
+        return -(self.width // 2), -(self.height // 2)
+
+    def centre(self, width: int, height: int) -> tuple[int, int]:
+        """The top left corner of a centred pattern of this size, rounded as in Golly."""
+        return self.width // 2 - width // 2, self.height // 2 - height // 2
+
+    def holds(self, area: Rect) -> bool:
+        x, y, width, height = area
+        return (not self.width or 0 <= x <= self.width - width) and (
+            not self.height or 0 <= y <= self.height - height
+        )
+
+    def require(self, area: Rect | None) -> None:
+        """Refuse a pattern with these bounds unless it lies on the board."""
+        if area and not self.holds(area):
+            x, y, width, height = area
+            place = f" at ({x}, {y})" if self.holds(Rect(0, 0, width, height)) else ""
+            raise LifeError(
+                f"the pattern is {width}x{height} and does not fit{place} on the {self.describe()}"
+            )
+
+    def across(self, x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
+        """The cells of a finite board that stand in for those one step beyond joined edges."""
+        width, height = self.width, self.height
+        over_x, over_y = x // width, y // height
+        near_x, near_y = np.clip(x, 0, width - 1), np.clip(y, 0, height - 1)
+        if self.edges in ("cross", "sphere"):
+            is_corner = (over_x != 0) & (over_y != 0)
+            stays = is_corner | (over_x == 0) & (over_y == 0)
+            if self.edges == "sphere":
+                far_x, far_y = near_y, near_x
+            else:
+                far_x, far_y = width - 1 - near_x, height - 1 - near_y
+            return np.where(stays, near_x, far_x), np.where(stays, near_y, far_y)
+        if self.twist == "x":
+            x = np.where(over_y, width - 1 - x + self.shift_x, x)
+        elif self.twist == "y":
+            y = np.where(over_x, height - 1 - y + self.shift_y, y)
+        else:
+            x, y = x + over_y * self.shift_x, y + over_x * self.shift_y
+        return x % width, y % height
+
+
+def make_board(size: tuple[int, int], edges: str) -> Board:
+    """A board by the name of its edges. A Klein bottle twists its top and bottom."""
+    if edges not in LETTERS:
+        raise unknown_edges(edges)
+    return Board(edges, *size, twist="x" if edges == "klein" else "")
+
+
+def unknown_edges(edges: object) -> LifeError:
+    return LifeError(f"unknown edges {quoted(edges)}: choose from {', '.join(EDGES)}")
+
+
+def parse_board(suffix: str) -> Board | None:
+    """The board of a suffix like `T30+5,20`, or None if it is infinite both ways."""
+    side = r"([0-9]{1,20})(\*?)([-+][0-9]{1,20})?"
+    match = re.fullmatch(rf"([PTKCS]){side}(?:,{side})?", "".join(suffix.upper().split()))
+    if not match:
+        raise LifeError(f"unknown board {quoted(suffix)}: write one like T30,20 or P100,100")
+    edges = next(name for name, letter in LETTERS.items() if letter == match[1])
+    width, height = int(match[2]), int(match[5] or match[2])
+    shift_x, shift_y = int(match[4] or 0), int(match[7] or 0)
+    twists = bool(match[3]) + bool(match[6])
+    if twists > (edges == "klein"):
+        raise LifeError(f"board {quoted(suffix)}: only one side of a Klein bottle can have a *")
+    if (shift_x or shift_y) and edges not in ("torus", "klein"):
+        raise LifeError(f"board {quoted(suffix)}: only a torus or Klein bottle can be shifted")
+    if edges == "klein":
+        # Golly keeps a shift only on a twisted side of even length, where any shift acts as 1.
+        if match[3]:
+            return Board(edges, width, height, "x", shift_x=_klein_shift(shift_x, width))
+        return Board(edges, width, height, "y", shift_y=_klein_shift(shift_y, height))
+    board = Board(edges, width, height, "", _reduced(shift_x, width), _reduced(shift_y, height))
+    return board if width or height else None
+
+
+def _reduced(shift: int, length: int) -> int:
+    return shift if not length else abs(shift) % length * (1 if shift > 0 else -1)
+
+
+def _klein_shift(shift: int, length: int) -> int:
+    return int(_reduced(shift, length) != 0 and length % 2 == 0)

@@ -1,0 +1,26 @@
+"""Everything that a file can say about a world."""
+
+from dataclasses import dataclass, field
+
+from conwaylab.core.board import Board
+from conwaylab.core.notation import LIFE
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+
+
+@dataclass(frozen=True)
+class Document:
+    """An immutable world, in our coordinates: a board's top left cell is (0, 0).
+
+    Readers do not check that the cells suit the board, since a caller may yet replace the board.
+    `is_grid` marks a full grid of cells, whose dead-edged board is only the size of the text.
+    `notices` says what a reader had to leave out.
+    """
+
+    pattern: Pattern = field(default_factory=Pattern)
+    rule: Rule = LIFE
+    board: Board | None = None
+    generation: int = 0
+    comments: tuple[str, ...] = ()
+    is_grid: bool = False
+    notices: tuple[str, ...] = ()

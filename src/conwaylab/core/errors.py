@@ -1,0 +1,24 @@
+"""The errors and warnings that users see."""
+
+
+class LifeError(ValueError):
+    """Something that the user can put right. The message is one line that names the cause."""
+
+
+class RunError(LifeError):
+    """Good input that could not be carried through, such as on a full disk."""
+
+
+class LifeWarning(UserWarning):
+    """Something was left out on reading or writing, such as a rule that a format cannot hold."""
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters replaced, so that it cannot drive a terminal."""
+    return "".join(char if char.isprintable() else " " if char.isspace() else "?" for char in text)
+
+
+def quoted(value: object, longest: int = 60) -> str:
+    """Users' text, short and safe enough to stand inside a message."""
+    text = str(value)
+    return f"'{printable(text[:longest])}{'...' if len(text) > longest else ''}'"

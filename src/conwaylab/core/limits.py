@@ -1,0 +1,12 @@
+"""Limits on input. docs/limits.md explains each to users."""
+
+FILE_BYTES = 1 << 30
+UNPACKED_BYTES = 1 << 30
+RUN_LENGTH = 10**15
+TREE_DEPTH = 4096
+TREE_NODES = 1 << 25
+NUMBER_DIGITS = 1001
+BOARD_SIDE = 2_000_000_000
+ARRAY_CELLS = 1 << 32
+LISTED_CELLS = 1 << 30
+THREADS = 1024

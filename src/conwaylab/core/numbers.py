@@ -1,0 +1,96 @@
+"""Exact numbers from what users type or pass."""
+
+import operator
+import re
+from fractions import Fraction
+from typing import Any
+
+from conwaylab.core import limits
+from conwaylab.core.errors import LifeError, quoted
+
+_TOO_LARGE = 10**limits.NUMBER_DIGITS
+_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+
+
+def whole(value: Any, what: str, least: int | None = None) -> int:
+    """`value` as an int. A float counts as the decimal it prints as, so 1e30 is 10**30."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(Fraction(repr(float(value))))
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise LifeError(f"{what} must be a whole number, not {quoted(value)}") from None
+    if abs(number) >= _TOO_LARGE:
+        raise _too_many_digits(what)
+    if least is not None and number < least:
+        raise LifeError(f"{what} must be {least} or more, not {number}")
+    return number
+
+
+def pair(value: Any, what: str, least: int | None = None) -> tuple[int, int]:
+    """`value` as two ints, such as a position or a size."""
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise LifeError(f"{what} must be two whole numbers, not {quoted(value)}") from None
+    return whole(first, what, least), whole(second, what, least)
+
+
+def parse_count(text: str, what: str) -> int:
+    """A count written like `1000`, `1_000`, `1,000`, `1e30` or `2^64`."""
+    bare = text.strip().replace("_", "").lower()
+    if len(bare) > 2 * limits.NUMBER_DIGITS:
+        raise _too_many_digits(what)
+    if re.fullmatch(r"[0-9]{1,3}(,[0-9]{3})+", bare):
+        bare = bare.replace(",", "")
+    if match := re.fullmatch(r"([0-9]+)(?:\^|\*\*)([0-9]+)", bare):
+        base, exponent = int(match[1]), int(match[2])
+        if (base.bit_length() - 1) * exponent > 4 * limits.NUMBER_DIGITS:
+            raise _too_many_digits(what)
+        return whole(base**exponent, what)
+    if match := re.fullmatch(rf"{_DECIMAL}(?:e\+?([0-9]+))?", bare):
+        if int(match[1] or 0) > limits.NUMBER_DIGITS:
+            raise _too_many_digits(what)
+        if (number := Fraction(bare)).denominator == 1:
+            return whole(number.numerator, what)
+    raise LifeError(
+        f"{what} must be a whole number from 0 up, like 1000, 1e30 or 2^64, not {quoted(text)}"
+    )
+
+
+def parse_pair(text: str, what: str, example: str, least: int | None = None) -> tuple[int, int]:
+    """Two whole numbers written like `20x10` or `-3,4`."""
+    number = rf"\s*([-+]?[0-9]{{1,{limits.NUMBER_DIGITS}}})\s*"
+    match = re.fullmatch(f"{number}[x×,]{number}", text.lower())
+    if not match:
+        raise LifeError(f"{what} must be two whole numbers, like {example}, not {quoted(text)}")
+    return pair((int(match[1]), int(match[2])), what, least)
+
+
+def parse_density(value: object) -> float:
+    """A share from 0 to 1, given as a number or written like `1/3`, `0.37` or `37%`."""
+    text = str(value).replace(" ", "").lower()
+    match = re.fullmatch(rf"({_DECIMAL}(?:e-?[0-9]+)?)(?:/({_DECIMAL})|(%))?", text)
+    if match and (divisor := 100.0 if match[3] else float(match[2] or 1)):
+        share = float(match[1]) / divisor
+        if share <= 1:
+            return share
+    raise LifeError(f"density must be from 0 to 1, like 1/3, 0.37 or 37%, not {quoted(value)}")
+
+
+def parse_bytes(value: object) -> int:
+    """An amount of memory, given in bytes or written like `500M` or `2G`."""
+    match = re.fullmatch(rf"({_DECIMAL}) ?([kmgt]?)(?:i?b)?", str(value).strip().lower())
+    if not match or len(match[1]) > 20 or not float(match[1]):
+        raise LifeError(f"memory must be an amount like 500M or 2G, not {quoted(value)}")
+    return int(Fraction(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
+
+
+def format_bytes(amount: int) -> str:
+    """An amount of memory in the largest unit that suits it."""
+    power = min(max(amount.bit_length() - 1, 0) // 10, 6)
+    return f"{amount / 1024**power:.4g} {('bytes', 'KB', 'MB', 'GB', 'TB', 'PB', 'EB')[power]}"
+
+
+def _too_many_digits(what: str) -> LifeError:
+    return LifeError(f"{what} is too large: the limit is {limits.NUMBER_DIGITS} digits")

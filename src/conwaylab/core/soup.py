@@ -1,0 +1,45 @@
+"""Random cells that are the same on every machine."""
+
+import hashlib
+
+import numpy as np
+
+from conwaylab.core.memory import require_memory
+from conwaylab.core.pattern import Pattern, from_bitmap
+
+_PRECISION = 32
+_CHUNK_WORDS = 1 << 17
+
+
+def random_pattern(width: int, height: int, density: float, seed: int) -> Pattern:
+    """A rectangle at (0, 0) in which each cell is alive with chance `density`.
+
+    Only PCG64's raw stream is used, which NumPy promises never to change. Reading the density's
+    binary digits from the last, a 1 ORs in a random word and a 0 ANDs one, 64 cells at a time.
+    """
+    words = -(-width // 64)
+    require_memory(6 * 8 * words * max(height, 16), f"a random {width}x{height} board")
+    threshold = round(density * (1 << _PRECISION))
+    digits = f"{threshold:0{_PRECISION}b}".rstrip("0")[::-1]
+    cells = np.zeros(height * words, np.uint64)
+    if threshold >> _PRECISION:
+        cells, digits = ~cells, ""
+    stream = np.random.PCG64(seed)
+    for start in range(0, len(cells), _CHUNK_WORDS):
+        chunk = cells[start : start + _CHUNK_WORDS]
+        for digit in digits:
+            merge = np.bitwise_or if digit == "1" else np.bitwise_and
+            merge(chunk, stream.random_raw(len(chunk)), out=chunk)
+    rows = cells.reshape(height, words)
+    rows[:, -1] &= np.uint64((1 << 64) - 1 >> -width % 64)
+    return from_bitmap(rows.view(np.uint8)[None])
+
+
+def soup_bytes(soup_id: str) -> bytes:
+    """apgsearch's 16×16 soup of a seed followed by a number: two bytes a row, high bit leftmost."""
+    return hashlib.sha256(soup_id.encode(errors="replace")).digest()
+
+
+def soup_pattern(soup_id: str) -> Pattern:
+    cells = np.unpackbits(np.frombuffer(soup_bytes(soup_id), np.uint8))
+    return Pattern.from_numpy(cells.reshape(16, 16))
