@@ -1,0 +1,67 @@
+"""Catagolue's names for objects, such as `xq4_153`: a kind, then extended Wechsler format.
+
+Cells are cut into strips five rows high, parted by `z`. Each column of a strip is one base-32 digit
+with the top cell as its lowest bit. `w`, `x` and `y0` to `yz` are 2, 3 and 4 to 39 empty columns.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.memory import require_memory
+from conwaylab.core.pattern import Pattern, from_cells
+
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_CODE = re.compile(r"x([spq])([0-9]{1,18})_((?:y[0-9a-z]|[0-9a-xz])++)")
+_GAPS = {"w": 2, "x": 3} | {"y" + digit: 4 + value for value, digit in enumerate(_DIGITS)}
+_SHORT_FORMS = {length: form for form, length in _GAPS.items()}
+_TO_DIGITS = bytes.maketrans(bytes(range(32)), _DIGITS[:32].encode())
+_STRIP = 5
+
+
+def is_apgcode(text: str) -> bool:
+    """Whether the text is meant as an apgcode. `decode` may still find fault with it."""
+    return bool(re.fullmatch(r"(?:x[spq]|yl)[0-9]+_[0-9a-z_]*", text.strip().lower()))
+
+
+def decode(code: str) -> Pattern:
+    """The cells of a two-state still life, oscillator or spaceship, starting at (0, 0)."""
+    match = _CODE.fullmatch(code.strip().lower())
+    if not match:
+        raise LifeError(
+            f"{quoted(code.strip())} is not the apgcode of a two-state still life, oscillator or "
+            "spaceship, like xq4_153"
+        )
+    require_memory(600 * len(code), "reading the apgcode")
+    columns, x, y = [], 0, 0
+    for token in re.findall(r"y?.", match[3]):
+        if token == "z":
+            x, y = 0, y + _STRIP
+        elif token in _GAPS:
+            x += _GAPS[token]
+        else:
+            columns.append((x, y, int(token, 32)))
+            x += 1
+    xs, ys, values = np.array(columns, np.int64).reshape(-1, 3).T
+    which, row = np.nonzero(values[:, None] >> np.arange(_STRIP) & 1)
+    if match[1] == "s" and int(match[2]) != len(which):
+        raise LifeError(f"apgcode {quoted(match[0])} holds {len(which)} cells, not {match[2]}")
+    if match[1] != "s" and not len(which):
+        raise LifeError(f"apgcode {quoted(match[0])} holds no cells")
+    return from_cells(xs[which], ys[which] + row)
+
+
+def wechsler(cells: NDArray[Any]) -> str:
+    """The code of a [row, column] array as it lies, without a prefix or any empty margin."""
+    rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
+    if not len(rows):
+        return "0"
+    live = cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] != 0
+    strips = np.zeros((-(-len(live) // _STRIP), _STRIP, live.shape[1]), bool)
+    strips.reshape(-1, live.shape[1])[: len(live)] = live
+    digits = np.packbits(strips, axis=1, bitorder="little")[:, 0]
+    text = b"z".join(strip.tobytes().translate(_TO_DIGITS).rstrip(b"0") for strip in digits)
+    return re.sub("0{2,39}", lambda gap: _SHORT_FORMS[len(gap[0])], text.decode())

@@ -1,0 +1,81 @@
+"""Finding a pattern's format, and where it lies among the words around it."""
+
+import re
+from collections.abc import Callable
+
+from conwaylab.core.document import Document
+from conwaylab.formats import cells, grid, life105, life106, macrocell, mcell, rle
+from conwaylab.formats.header import Header
+from conwaylab.formats.lines import line_end
+
+Reader = Callable[[bytes, int, Header], Document]
+
+_READERS: dict[str, Reader] = {
+    "macrocell": macrocell.read,
+    "life105": life105.read,
+    "life106": life106.read,
+    "mcell": mcell.read,
+    "rle": rle.read,
+}
+_SIGNATURE = re.compile(
+    rb"(?im)^[ \t]*+(?:(?P<macrocell>\[M2\])|(?P<life105>#[ \t]*Life[ \t]*1\.05)"
+    rb"|(?P<life106>#[ \t]*Life[ \t]*1\.06)|(?P<mcell>#MCell)"
+    rb"|(?![#!])(?:[^\n]{0,200}?[ \t:\"'])??(?P<rle>" + rle.SIZE + rb"))"
+)
+_BLOCKS = re.compile(rb"(?m)^[ \t]*+#P\b.*\n[ \t]*+[.*]+[ \t]*$")
+_REMARK = re.compile(rb"(?m)^[ \t]*+#")
+_PLAINTEXT = re.compile(rb"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<row>[.Oo*]++[ \t]*+$))?")
+# Without a header, run-length text shows itself by a row's end or by a count before its `!`.
+_RUN_LINES = re.compile(rb"(?m)^(?:[ \t]*+[0-9bo.$A-Xp-y]++[ \t]*+(?:\n|\Z|(?=!)))++!?")
+_RUNS_IN_A_SENTENCE = re.compile(rb"(?<=[ :])[0-9bo]*+\$[0-9bo$]*+!")
+_WORDS = re.compile(rb"(?m)^[ \t]*+(?![#!])[^\n]*?[A-Za-z]{2}")
+
+
+def recognise(text: bytes) -> tuple[Reader, bytes, int]:
+    """The reader, the text less any words after the pattern, and the offset where it starts."""
+    if any(sign in text for sign in (b"=", b"#", b"[")) and (found := _SIGNATURE.search(text)):
+        name = next(name for name in _READERS if found[name])
+        start = found.start(name)
+        is_self_closing = name in ("rle", "mcell")
+        return _READERS[name], text if is_self_closing else _before_words(text, start), start
+    if b"#P" in text and _BLOCKS.search(text) and (found := _REMARK.search(text)):
+        return life105.read, _before_words(text, found.start()), found.start()
+    if b"$" in text or b"!" in text:
+        for found in _PLAINTEXT.finditer(text):
+            if found["row"]:
+                return cells.read, _before_words(text, found.start()), found.start()
+        if (start := _bare_runs(text)) is not None:
+            return rle.read, text, start
+    return grid.read, text, 0
+
+
+def _bare_runs(text: bytes) -> int | None:
+    for found in _RUN_LINES.finditer(text):
+        runs = found[0].strip()
+        is_row = re.fullmatch(rb"[0-9bo\s]*+!|[0-9BO\s]*+!", runs) and b"o" in runs.lower()
+        if is_row or (b"$" in runs and re.search(rb"[oA-X]", runs)):
+            # A first line with a slip in it must be refused, not passed over as a remark.
+            above = text.rfind(b"\n", 0, max(found.start() - 1, 0)) + 1
+            is_slip = re.match(rb"[ \t]*+(?!#)\S*?[bo]\$", text[above : found.start()])
+            return above if is_slip else found.start()
+    sentence = _RUNS_IN_A_SENTENCE.search(text)
+    if not sentence or b"o" not in sentence[0]:
+        return None
+    first_row_end = text.find(b"$", text.rfind(b"\n", 0, sentence.start()) + 1)
+    if first_row_end < sentence.start():  # spaces stand among the runs themselves
+        return text.rfind(b"\n", 0, sentence.start()) + 1
+    return sentence.start()
+
+
+def _before_words(text: bytes, start: int) -> bytes:
+    """The text without the closing lines that are plainly words and not cells."""
+    first_end = line_end(text, start)
+    end = len(text)
+    while end > first_end:
+        begin = text.rfind(b"\n", 0, end)
+        line = text[begin + 1 : end].strip()
+        letters = len(re.findall(rb"[A-NP-Za-np-z]", line[:200]))
+        if line and not (_WORDS.match(line) and 2 * letters > min(len(line), 200)):
+            break
+        end = begin
+    return text[: end + 1]

@@ -1,0 +1,54 @@
+"""Bytes from streams and compressed data, within the limits on size."""
+
+import io
+import zlib
+from typing import IO
+
+from conwaylab.core import limits
+from conwaylab.core.errors import LifeError
+from conwaylab.core.memory import require_memory
+from conwaylab.core.numbers import format_bytes
+
+_BLOCK = 1 << 24
+_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
+
+
+def too_large(what: str, limit: int) -> LifeError:
+    return LifeError(f"{what} is larger than the limit of {format_bytes(limit)}")
+
+
+def read_bounded(stream: IO[bytes] | io.BufferedIOBase, limit: int, what: str) -> bytes:
+    gathered = io.BytesIO()
+    while block := stream.read(_BLOCK):
+        if gathered.tell() + len(block) > limit:
+            raise too_large(what, limit)
+        # The buffer grows by an eighth at a time.
+        require_memory(gathered.tell() // 8 + 2 * _BLOCK, f"reading {what}")
+        gathered.write(block)
+    return gathered.getvalue()
+
+
+def unpacked(data: bytes) -> bytes:
+    """The data itself, unless it is compressed."""
+    if data.startswith(b"PK\x03\x04"):
+        raise LifeError("this is a zip archive or a workbook: unpack it, or save the sheet as CSV")
+    kind = next((name for magic, name in _MAGIC.items() if data.startswith(magic)), None)
+    if not kind:
+        return data
+    import bz2
+    import gzip
+    import lzma
+
+    packed = io.BytesIO(data)
+    stream: io.BufferedIOBase
+    if kind == "gzip":
+        stream = gzip.GzipFile(fileobj=packed)
+    else:
+        stream = bz2.BZ2File(packed) if kind == "bzip2" else lzma.LZMAFile(packed)
+    try:
+        with stream:
+            return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
+    except EOFError:
+        raise LifeError(f"the {kind} data is truncated") from None
+    except (OSError, zlib.error, lzma.LZMAError):
+        raise LifeError(f"the {kind} data is corrupt") from None

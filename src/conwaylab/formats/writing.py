@@ -1,0 +1,103 @@
+"""Writing a Document in a named format, and saying what that format leaves out."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.files import StrPath, atomic_write, require_writable
+from conwaylab.core.notation import LIFE
+from conwaylab.core.pattern import highest_state
+from conwaylab.formats import cells, life105, life106, macrocell, matrix, rle
+
+
+class _Format(NamedTuple):
+    title: str
+    write: Callable[[Document], bytes]
+    holds: tuple[str, ...]
+
+
+_EVERYTHING = ("rule", "board", "position", "generation", "states", "comments")
+_FORMATS = {
+    "rle": _Format("RLE", rle.write, _EVERYTHING),
+    "cells": _Format("plaintext", cells.write, ("comments",)),
+    "life105": _Format("Life 1.05", life105.write, ("rule", "board", "position", "comments")),
+    "life106": _Format("Life 1.06", life106.write, ("position",)),
+    "mc": _Format("macrocell", macrocell.write, _EVERYTHING),
+    "matrix": _Format("a 0/1 matrix", partial(matrix.write, separator=b" "), ("grid",)),
+    "csv": _Format("CSV", partial(matrix.write, separator=b","), ("grid",)),
+}
+FORMATS = tuple(_FORMATS)
+SUFFIXES = {
+    ".rle": "rle",
+    ".cells": "cells",
+    ".lif": "life106",
+    ".life": "life106",
+    ".mc": "mc",
+    ".txt": "matrix",
+    ".csv": "csv",
+}
+_GOLLY_REACH = 10**9
+
+
+def write(document: Document, format: str) -> tuple[bytes, list[str]]:
+    """The file's bytes, and a notice for each thing that they leave out."""
+    if not isinstance(format, str) or format not in _FORMATS:
+        raise LifeError(f"unknown format {quoted(format)}: choose from {', '.join(FORMATS)}")
+    title, writer, holds = _FORMATS[format]
+    data = writer(document)
+    notices = [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
+    x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
+    is_far = max(-x, -y, x + width, y + height) > _GOLLY_REACH
+    if is_far and "position" in holds and format != "mc" and not document.board:
+        notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
+    return data, notices
+
+
+def _losses(document: Document, holds: tuple[str, ...]) -> list[str]:
+    board, bounds = document.board, document.pattern.bounds
+    x, y, _, _ = bounds or (0, 0, 0, 0)
+    facts = {
+        "rule": document.rule != LIFE and f"the rule {document.rule}",
+        "board": board and f"the {board.describe()}",
+        "position": (x or y) and f"the position ({x}, {y})",
+        "generation": document.generation and f"the generation {document.generation}",
+        "states": highest_state(document.pattern) > 1 and "dying cells: they are written as dead",
+        "comments": bool(document.comments) and "comments",
+    }
+    if "grid" in holds:
+        x, y, width, height = matrix.area(document)
+        own_board = Board("dead", width, height)
+        facts["position"] = (x or y) and facts["position"]
+        facts["board"] = board != own_board and (
+            f"{facts['board'] or 'the open plane'}: it reads back as a {own_board.describe()}"
+        )
+    return [str(fact) for name, fact in facts.items() if fact and name not in holds]
+
+
+def format_for(path: StrPath) -> str:
+    """The format that a file's suffix stands for, whether or not `.gz` follows it."""
+    name = os.path.basename(path).lower().removesuffix(".gz")
+    for suffix, format in SUFFIXES.items():
+        if name.endswith(suffix):
+            return format
+    raise LifeError(
+        f"cannot tell a format from the name {quoted(path, 200)}: "
+        f"end it in {', '.join(SUFFIXES)}, with or without .gz"
+    )
+
+
+def write_file(document: Document, path: StrPath, format: str | None = None) -> list[str]:
+    """Write atomically, with gzip if the name ends in `.gz`, and return the notices."""
+    require_writable(path)
+    data, notices = write(document, format or format_for(path))
+    if os.fspath(path).lower().endswith(".gz"):
+        import gzip
+
+        data = gzip.compress(data, compresslevel=6, mtime=0)
+    with atomic_write(path) as file:
+        file.write(data)
+    return notices
