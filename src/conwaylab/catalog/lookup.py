@@ -1,0 +1,125 @@
+"""Finding built-in patterns by name or by words."""
+
+import re
+import tomllib
+import warnings
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from conwaylab import formats
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, LifeWarning, quoted
+from conwaylab.core.notation import parse_rule
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+from conwaylab.formats.apgcode import is_apgcode
+
+_LIKE_A_NAME = re.compile(r"[\w'’. -]{1,60}")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One built-in pattern. patterns.toml explains the fields."""
+
+    name: str
+    title: str
+    kind: str
+    description: str
+    cells: str
+    rule: str = "B3/S23"
+    aliases: tuple[str, ...] = ()
+    apgcode: str | None = None
+    period: int | None = None
+    displacement: tuple[int, int] | None = None
+    growth: int | None = None
+    lifespan: int | None = None
+    final_population: int | None = None
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return formats.read(f"x = 0, y = 0, rule = {self.rule}\n{self.cells}").pattern
+
+
+@cache
+def entries() -> tuple[Entry, ...]:
+    tables = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text("utf-8"))
+    for table in tables.values():
+        table |= {key: tuple(value) for key, value in table.items() if isinstance(value, list)}
+    return tuple(Entry(name, **table) for name, table in tables.items())
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_'’-]", "", name.lower())
+
+
+@cache
+def _by_key() -> dict[str, Entry]:
+    return {
+        _key(name): entry
+        for entry in entries()
+        for name in (entry.name, entry.title, *entry.aliases)
+    }
+
+
+def is_name(text: str) -> bool:
+    """Whether this names a built-in pattern, whatever its case, spaces and hyphens."""
+    return bool(_LIKE_A_NAME.fullmatch(text.strip())) and _key(text) in _by_key()
+
+
+def suggestion(text: str) -> str | None:
+    """The built-in name nearest to a misspelt one, if any is near."""
+    import difflib
+
+    key = _key(text[:100])
+    near = difflib.get_close_matches(key, _by_key(), n=1, cutoff=0.7)
+    near = near or [known for known in _by_key() if len(key) > 2 and key in known]
+    return _by_key()[near[0]].name if near else None
+
+
+def find(words: str) -> list[Entry]:
+    """The entries that mention every word, with those that have them in their names first."""
+    wanted = [_key(word) for word in words.split()]
+    # "guns" should find each gun.
+    wanted = [word.removesuffix("s") if len(word) > 3 else word for word in wanted]
+
+    def mentions(*texts: str | None) -> bool:
+        keys = [_key(text) for text in texts if text]
+        return all(any(word in key for key in keys) for word in wanted)
+
+    found = [
+        entry
+        for entry in entries()
+        if mentions(*_names(entry), entry.kind, entry.description, entry.rule, entry.apgcode)
+    ]
+    exact = _by_key().get(_key(words))
+    return sorted(found, key=lambda entry: (entry is not exact, not mentions(*_names(entry))))
+
+
+def _names(entry: Entry) -> tuple[str, ...]:
+    return entry.name, entry.title, *entry.aliases
+
+
+def document(source: str, rule: Rule | None = None) -> Document:
+    """A built-in pattern, an apgcode or the text of a pattern. `rule` replaces its own rule."""
+    if not isinstance(source, str):
+        raise LifeError(f"a pattern is given as a name, an apgcode or text, not {quoted(source)}")
+    if is_name(source):
+        entry = _by_key()[_key(source)]
+        return Document(entry.pattern, rule or parse_rule(entry.rule))
+    try:
+        return formats.read(source, rule)
+    except LifeError:
+        if is_apgcode(source) or not _LIKE_A_NAME.fullmatch(source.strip()):
+            raise
+    near = suggestion(source)
+    advice = f"did you mean '{near}'?" if near else "`life patterns` lists the names"
+    raise LifeError(f"unknown pattern {quoted(source.strip())}: {advice}")
+
+
+def pattern(source: str) -> Pattern:
+    """The cells of a built-in name (`glider`), an apgcode (`xq4_153`) or pasted text."""
+    found = document(source)
+    for notice in found.notices:
+        warnings.warn(notice, LifeWarning, stacklevel=2)
+    return found.pattern
