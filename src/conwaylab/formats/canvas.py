@@ -92,12 +92,14 @@ class Canvas:
             require_memory(self._bytes, "reading the pattern")
 
     def pattern(self) -> Pattern:
-        whole = Pattern()
-        while self._stretches:
-            stretch, parts = self._stretches.popitem()
-            layer = from_tree(_stretched_tree(*_merged(parts), stretch))
-            whole = whole | layer if whole else layer
-        return whole
+        layers = [
+            from_tree(_stretched_tree(*_merged(parts), stretch))
+            for stretch, parts in self._stretches.items()
+        ]
+        # Joining in pairs keeps each layer out of all but a few unions.
+        while len(layers) > 1:
+            layers = [*layers[2:], layers[0] | layers[1]]
+        return layers[0] if layers else Pattern()
 
 
 def _merged(parts: list[Placed]) -> Placed:

@@ -19,6 +19,8 @@ def read(text: bytes, start: int, header: Header) -> Document:
             header.comments.append(printable(line[1:].removeprefix(" ")))
         elif line or rows:
             rows.append(checked_row(line, number))
+    if not any(header.comments):
+        header.comments.clear()
     if not rows:
         raise fault(line_of(text, start), "no pattern found: there are only comments")
     return header.document(from_rows(rows, LIVE))

@@ -1,7 +1,7 @@
 """Undoing what editors, mail and forums do to text.
 
 The result is UTF-8 with plain spaces and line feeds, and every line keeps its number. Each repair
-is guarded by a search for one byte, so that a large clean file is neither scanned slowly nor copied.
+is guarded by a search for one byte, so a large clean file is neither scanned slowly nor copied.
 """
 
 import codecs

@@ -16,7 +16,7 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.formats import cells
 from conwaylab.formats.header import Header
 from conwaylab.formats.lines import fault
-from conwaylab.formats.literals import Lines, literal_rows
+from conwaylab.formats.literals import OPEN_BRACKET, SECOND_ARRAY, Lines, literal_rows
 from conwaylab.formats.picture import from_rows
 from conwaylab.formats.symbols import BARS, SEPARATORS, WEIGHT, live_symbol, plain_symbols
 
@@ -25,62 +25,85 @@ _RULED = re.compile(r"[-+=:|\s\u2500-\u257f]++")
 _RULED_SIGN = re.compile(r"=|^\+(?:[- ]{2,}+\+)++$|^\+(?:-\+)++$|\|[ :]?---|[^-+:|│┃║\s]")
 _NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
 _SIZE = re.compile(r"([0-9]{1,9})(?:[\sX×,;]+([0-9]{1,9}))?[\s,;]*")
-_HEADING = re.compile(r"Generation ([0-9,]+): ([0-9,]+) (?:of ([0-9,]+) )?cells? alive(.*)")
+_HEADING = re.compile(
+    r"Generation (?P<generation>[0-9,]+): (?P<alive>[0-9,]+) (?:of (?P<total>[0-9,]+) )?"
+    r"cells? alive(?:, rule (?P<rule>[^\s,]+))?.*"
+)
+_NO_PATTERN = "no pattern found: the text is not RLE, a grid or any other known format"
+
+Headings = list[tuple[int, re.Match[str]]]
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(8 * len(text) + 400 * text.count(b"\n"), "reading the grid")
     decoded = text[start:].decode(errors="replace")
-    lines = list(enumerate(decoded.split("\n"), 1))
-    is_said_empty = _read_headings(lines, header)
-    if literal := literal_rows(decoded):
-        numbers = [number for number, _ in literal]
-        lines = list(enumerate(row for _, row in literal))
-    else:
-        numbers = list(range(len(lines) + 1))
-    rows, words = _sorted_lines([(place, plain_symbols(line)) for place, line in lines])
-    if literal and rows and words:
-        raise _not_a_row(numbers[words[0][0]], literal[words[0][0]][1])
-    if not rows and is_said_empty:
+    lines = dict(enumerate(decoded.split("\n"), 1))
+    headings = _read_headings(lines, header)
+    rows, words = _sorted_lines(list(lines.items()))
+    size: dict[int, list[int]] = {}
+    if array := _array_rows(decoded, has_other_rows=bool(rows)):
+        rows = array
+    elif rows:
+        rows, size = _without_size(rows, words)
+        _refuse_damaged_rows(rows, [line for line in words if line[0] not in size], lines)
+        if not size and _is_plaintext(rows):
+            numbers, by_number = range(rows[0][0], rows[-1][0] + 1), dict(rows)
+            picture = [by_number.get(number, "").strip() for number in numbers]
+            return header.document(from_rows(picture, cells.LIVE))
+        _refuse_gaps(rows, lines)
+    elif headings and headings[0][1]["alive"] == "0":
         return header.document(Pattern())
-    if not rows:
-        raise LifeError("no pattern found: the text is not RLE, a grid or any other known format")
-    rows, size = _without_size(rows, words)
-    _refuse_damaged_rows(rows, [line for line in words if line[0] not in size], dict(lines))
-    if not literal and not size and _is_plaintext(rows):
-        by_number = dict(rows)
-        picture = [by_number.get(n, "").strip() for n in range(rows[0][0], rows[-1][0] + 1)]
-        return header.document(from_rows(picture, cells.LIVE))
-    _refuse_gaps(rows, dict(lines))
-    rows = [(numbers[place], row) for place, row in _cell_rows(rows)]
+    else:
+        raise LifeError(_NO_PATTERN)
+    rows = _cell_rows(rows)
     width = _common_width(rows)
-    _check_size(size, width, len(rows))
+    _check_size(size, headings, width, len(rows))
     live = live_symbol(rows)
     bits = str.maketrans({symbol: "01"[symbol == live] for symbol in WEIGHT})
     header.board = Board("dead", width, len(rows))
     return header.document(from_rows([row.translate(bits) for _, row in rows], "1"), is_grid=True)
 
 
-def _read_headings(lines: Lines, header: Header) -> bool:
-    """Take the generation and rule from what `life run` prints. True if no cell is alive."""
-    headings = [(n, found) for n, line in lines if (found := _HEADING.fullmatch(line.strip()))]
+def _read_headings(lines: dict[int, str], header: Header) -> Headings:
+    """Take the generation and rule from the lines that `life run` prints around a grid."""
+    headings = [(n, found) for n in lines if (found := _HEADING.fullmatch(lines[n].strip()))]
     for number, heading in headings:
-        if heading[1] != headings[0][1][1]:
+        if heading["generation"] != headings[0][1]["generation"]:
             raise fault(number, "a second generation starts here: keep only one")
-        header.set_generation(heading[1], number)
-        if rule := re.match(r", rule ([^\s,]+)", heading[4]):
-            header.set_rule(rule[1], number)
-    return bool(headings) and headings[0][1][2] == "0"
+        header.set_generation(heading["generation"], number)
+        if heading["rule"]:
+            header.set_rule(heading["rule"], number)
+    return headings
+
+
+def _array_rows(text: str, has_other_rows: bool) -> Lines:
+    """The rows of an array literal. One pair of brackets beside a plain grid is a title."""
+    items = literal_rows(text)
+    rows = [(number, plain_symbols(row)) for number, row in items]
+    are_rows = [_is_row(row) and bool(row.strip(SEPARATORS) or "|" in row) for _, row in rows]
+    if sum(are_rows) <= has_other_rows:
+        return []
+    for (number, row), is_row in zip(items, are_rows, strict=True):
+        if not is_row:
+            is_cause = row in (SECOND_ARRAY, OPEN_BRACKET)
+            raise fault(number, row) if is_cause else _not_a_row(number, row)
+    return rows
+
+
+def _is_row(line: str) -> bool:
+    has_numbers = "," in line and re.search(r"[01]{2} ?, ?[01]|, ?[01]{2}", line)
+    return bool(_ROW.fullmatch(line)) and not has_numbers
 
 
 def _sorted_lines(lines: Lines) -> tuple[Lines, Lines]:
     """The rows and the lines of words. Blank lines, ruled lines and labels are in neither."""
     rows, words = [], []
-    for number, line in _without_labels(lines):
+    for number, given in _without_labels(lines):
+        line = plain_symbols(given)
         bare = line.strip()
-        if not bare or (_RULED.fullmatch(bare) and _RULED_SIGN.search(bare)):
+        if not line.strip(" ") or (_RULED.fullmatch(bare) and _RULED_SIGN.search(bare)):
             continue
-        if _ROW.fullmatch(line):
+        if _is_row(line):
             rows.append((number, line))
         else:
             words.append((number, bare))
@@ -124,7 +147,9 @@ def _without_rules(rows: Lines) -> Lines:
     # Spreadsheets add rows of bare separators, which are cells only where blanks are.
     filled = [line for line in rows if line[1].strip(' \t,;"')]
     symbols = set().union(*(row for _, row in filled)) if len(filled) < len(rows) else set()
-    return filled if len(symbols - set(SEPARATORS)) > 1 else rows
+    has_dead = symbols & set("0.-") or len(symbols - set(SEPARATORS)) > 1
+    has_fields = any(re.search(r"[,;]|\S\t|\t\t", row) for _, row in filled)
+    return rows if has_fields and not has_dead else filled
 
 
 def _without_size(rows: Lines, words: Lines) -> tuple[Lines, dict[int, list[int]]]:
@@ -145,7 +170,12 @@ def _without_size(rows: Lines, words: Lines) -> tuple[Lines, dict[int, list[int]
     return rows, size
 
 
-def _check_size(size: dict[int, list[int]], width: int, height: int) -> None:
+def _check_size(size: dict[int, list[int]], headings: Headings, width: int, height: int) -> None:
+    for number, heading in headings:
+        if (total := heading["total"]) and total.replace(",", "") != str(width * height):
+            raise fault(
+                number, f"{total[:30]} cells are announced, but the grid is {width}x{height}"
+            )
     sides = [side for numbers in size.values() for side in numbers]
     if sides and sides not in ([width, height], [height, width], [width], [height]):
         stated = " by ".join(map(str, sides))
@@ -153,19 +183,29 @@ def _check_size(size: dict[int, list[int]], width: int, height: int) -> None:
 
 
 def _refuse_damaged_rows(rows: Lines, words: Lines, lines: dict[int, str]) -> None:
-    symbols = set(rows[0][1] + rows[-1][1] + "0123456789") - set(SEPARATORS)
+    symbols = set(rows[0][1] + rows[-1][1]) - set(SEPARATORS)
     width = len(rows[0][1].translate(_NO_SEPARATORS))
     for number, line in words:
-        marks = line.translate(_NO_SEPARATORS)
-        is_like_row = 2 * sum(map(marks.count, symbols)) > len(marks) and (
-            abs(len(marks) - width) <= 2 or not re.search(r"[A-Z]{2}|[0-9][-/][0-9]", line)
-        )
-        if rows[0][0] < number < rows[-1][0] or is_like_row:
+        if rows[0][0] < number < rows[-1][0] or _is_like_a_row(line, symbols, width):
             raise _not_a_row(number, lines[number])
     # A stray `...` or `1` in a message is not a pattern.
     is_alone = len(rows) == 1 and width < 4 and rows[0][1].isascii()
     if is_alone and any(not _HEADING.match(lines[number].strip()) for number, _ in words):
-        raise LifeError("no pattern found: the text is not RLE, a grid or any other known format")
+        raise LifeError(_NO_PATTERN)
+
+
+def _is_like_a_row(line: str, symbols: set[str], width: int) -> bool:
+    """Whether most of a line is cells, counted by fields or else by characters."""
+    fields = re.findall(r"[^\s,;|│\"]+", line)
+    if 2 * sum(field in symbols for field in fields) > max(len(fields), width / 2):
+        return True
+    if not re.search(r"[^-+.0-9\s,;|│\"]|[0-9]-[0-9]", line):
+        return any(map(str.isdigit, line))
+    marks = "".join(fields)
+    is_title = re.search(r"[A-Z]{2}.*\s|[0-9][-/][0-9]+[-/]", line[:200]) or all(
+        re.fullmatch(r"[A-Z_]+[0-9]+", field) for field in fields[1:] or ["none"]
+    )
+    return not is_title and 2 * sum(map(marks.count, symbols)) > len(marks)
 
 
 def _not_a_row(number: int, line: str) -> LifeError:
@@ -186,6 +226,9 @@ def _refuse_gaps(rows: Lines, lines: dict[int, str]) -> None:
         for (above, _), (below, _) in pairwise(rows)
     ]
     parted = [number for number, is_parted in gaps if is_parted]
+    marks = set().union(*(row for _, row in rows)) - set(SEPARATORS) if parted else set()
+    if len(marks) == 1 and marks <= set("#*XO@█"):
+        raise fault(parted[0], "the blank line above may be a row: draw dead cells as '.'")
     if 0 < len(parted) < len(gaps):
         raise fault(parted[0], "a blank line parts this row from those above: keep only one grid")
 
@@ -205,7 +248,7 @@ def _cell_rows(rows: Lines) -> Lines:
                 return packed
             drawn = ("".join(field or " " for field in row) for row in table)
             return [(number, row) for (number, _), row in zip(rows, drawn, strict=True)]
-    is_framed = all(row.strip()[0] in BARS and row.strip()[-1] in BARS for _, row in rows)
+    is_framed = all(re.fullmatch(rf"\s*+[{BARS}].*[{BARS}]\s*", row) for _, row in rows)
     inner = [row.strip()[1:-1] if is_framed else row.rstrip() for _, row in rows]
     is_uniform = len({row.strip() for row in inner}) == 1 and marks
     if is_uniform or marks & set("01○●") or set("".join(inner)) - marks - {" "}:

@@ -19,7 +19,8 @@ _BATCH = 1 << 16
 
 def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(120 * text.count(b"\n"), "reading the pattern")
-    parts, others = [np.zeros(0, np.int64)], []
+    parts = [np.zeros(0, np.int64)]
+    others: list[int] = []
     number = line_of(text, start)
     while start < len(text):
         if plain := _PLAIN_LINES.match(text, start):
@@ -33,8 +34,8 @@ def read(text: bytes, start: int, header: Header) -> Document:
         elif line.strip(",;"):
             others += coordinates(line, number)
         start, number = end + 1, number + 1
-    is_small = all(abs(value) < 1 << 61 for value in others)
-    numbers = np.concatenate([*parts, np.array(others, np.int64 if is_small else object)])
+    kind: type = np.int64 if all(abs(value) < 1 << 61 for value in others) else object
+    numbers = np.concatenate([*parts, np.array(others, kind)])
     return header.document(header.from_golly(from_cells(numbers[::2], numbers[1::2])))
 
 

@@ -4,6 +4,10 @@ import re
 
 Lines = list[tuple[int, str]]
 
+# Faults stand among the rows, since they matter only if the other rows prove to be cells.
+SECOND_ARRAY = "a second array starts here: keep only one"
+OPEN_BRACKET = "a bracket is never closed: the array is cut short"
+
 _CODE_COMMENT = re.compile(
     r"//.*|/\*.{0,200}?\*/|(?<=[\],;\[{})] )[ \t]*+(?:#|--|%) ?[A-Za-z0-9].*"
 )
@@ -35,9 +39,11 @@ def literal_rows(text: str) -> Lines:
         number += text.count("\n", counted, group.start("items"))
         counted = group.start("items")
         if rows and re.search(r"[\]}]", text[last_end : group.start()]):
-            rows.append((number, "another array"))
+            rows.append((number, SECOND_ARRAY))
         rows += _split(items, number, is_nested)
         last_end = group.end()
+    if rows and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
+        rows.append((text.rstrip().count("\n") + 1, OPEN_BRACKET))
     return rows
 
 

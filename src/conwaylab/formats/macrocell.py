@@ -127,7 +127,7 @@ def _tree(
     states = _joined_squares(_joined_squares(table(1).reshape(-1, 2, 2), table(2)), table(3))
     eighths = bitmap.pack(states)[..., 0].transpose(1, 0, 2)
     eighths[ranks[has_drawing], 0] = drawn
-    quads = eighths[table(LEAF_LEVEL)].astype(np.uint16)
+    quads: Numbers = eighths[table(LEAF_LEVEL)].astype(np.uint16)
     leaves = np.concatenate([quads[:, 0] | quads[:, 1] << 8, quads[:, 2] | quads[:, 3] << 8], 2)
     tables = [table(level) for level in range(LEAF_LEVEL + 1, top + 1)]
     return quadtree.prune(quadtree.build(leaves, tables, 1))

@@ -1,6 +1,7 @@
 """Reading a pattern in any format: unpack, clean up, recognise, then one strict reader."""
 
 import os
+import re
 from typing import IO
 
 from conwaylab.core import limits
@@ -14,6 +15,8 @@ from conwaylab.formats.cleanup import cleaned
 from conwaylab.formats.header import Header
 from conwaylab.formats.recognition import recognise
 from conwaylab.formats.unpacking import read_bounded, too_large, unpacked
+
+_ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
 
 
 def read(data: bytes | str, rule: Rule | None = None) -> Document:
@@ -33,8 +36,10 @@ def read(data: bytes | str, rule: Rule | None = None) -> Document:
 def _read_text(text: bytes, header: Header) -> Document:
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
-    if text[:200].lstrip()[:1] in b"xXyY" and apgcode.is_apgcode(code := text.decode()):
-        return header.document(apgcode.decode(code))
+    if word := _ONE_WORD.fullmatch(text):
+        code = word[1].decode()
+        if apgcode.is_apgcode(code):
+            return header.document(apgcode.decode(code))
     reader, text, start = recognise(text)
     return reader(text, start, header)
 

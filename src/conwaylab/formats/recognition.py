@@ -26,7 +26,9 @@ _BLOCKS = re.compile(rb"(?m)^[ \t]*+#P\b.*\n[ \t]*+[.*]+[ \t]*$")
 _REMARK = re.compile(rb"(?m)^[ \t]*+#")
 _PLAINTEXT = re.compile(rb"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<row>[.Oo*]++[ \t]*+$))?")
 # Without a header, run-length text shows itself by a row's end or by a count before its `!`.
-_RUN_LINES = re.compile(rb"(?m)^(?:[ \t]*+[0-9bo.$A-Xp-y]++[ \t]*+(?:\n|\Z|(?=!)))++!?")
+_RUN_LINES = re.compile(
+    rb"(?m)^(?:[ \t]*+(?:[0-9bo.$A-Xp-y]++[ \t]*+|[0-9bo$ \t]++)(?:\n|\Z|(?=!)))++!?"
+)
 _RUNS_IN_A_SENTENCE = re.compile(rb"(?<=[ :])[0-9bo]*+\$[0-9bo$]*+!")
 _WORDS = re.compile(rb"(?m)^[ \t]*+(?![#!])[^\n]*?[A-Za-z]{2}")
 
@@ -44,8 +46,8 @@ def recognise(text: bytes) -> tuple[Reader, bytes, int]:
         for found in _PLAINTEXT.finditer(text):
             if found["row"]:
                 return cells.read, _before_words(text, found.start()), found.start()
-        if (start := _bare_runs(text)) is not None:
-            return rle.read, text, start
+        if (first_run := _bare_runs(text)) is not None:
+            return rle.read, text, first_run
     return grid.read, text, 0
 
 
@@ -56,7 +58,9 @@ def _bare_runs(text: bytes) -> int | None:
         if is_row or (b"$" in runs and re.search(rb"[oA-X]", runs)):
             # A first line with a slip in it must be refused, not passed over as a remark.
             above = text.rfind(b"\n", 0, max(found.start() - 1, 0)) + 1
-            is_slip = re.match(rb"[ \t]*+(?!#)\S*?[bo]\$", text[above : found.start()])
+            is_slip = re.match(
+                rb"[ \t]*+(?!#)\S*?(?:[bo]\$|[0-9][bo])", text[above : found.start()]
+            )
             return above if is_slip else found.start()
     sentence = _RUNS_IN_A_SENTENCE.search(text)
     if not sentence or b"o" not in sentence[0]:

@@ -18,7 +18,7 @@ from conwaylab.formats.lines import fault, line_end, line_of, numbered
 from conwaylab.formats.run_reader import LETTERS, alphabet, read_runs
 from conwaylab.formats.run_writer import write_runs
 
-SIZE = rb"(?i:x[ \t]*=[ \t]*(-?[0-9]{1,30})[ \t]*[,;]?\s*y[ \t]*=[ \t]*(-?[0-9]{1,30}))"
+SIZE = rb"(?i:x[ \t]*=[ \t]*(-?[0-9]{1,30})[ \t]*+[,;]?\s*+y[ \t]*=[ \t]*(-?[0-9]{1,30}))"
 _SIZE_LINE = re.compile(SIZE + rb"[ \t,;]*(?:\s*(?i:rule)[ \t]*[=:]?[ \t]*(.*))?")
 # Chat programs join lines, which leaves the first cells behind the rule.
 _CELLS_AFTER_RULE = re.compile(rb"[ \t][0-9bo.A-X]*[$!]")
@@ -65,7 +65,7 @@ def _read_remarks(text: bytes, start: int, end: int, header: Header) -> tuple[in
                 header.set_generation(match[1], number)
         elif re.fullmatch(rf"(?i)#[RP]\s*{INTEGER}\s+{INTEGER}", line):
             continue  # an old kind of offset, which Golly ignores
-        elif re.match(r"#r\s|#R\s+\S*/\S*$", line):
+        elif re.match(r"#r\s|#R\s++[^\s/]*+/\S*+$", line):
             header.set_rule(line[2:], number)
         elif line.startswith("#"):
             header.add_comment(line)

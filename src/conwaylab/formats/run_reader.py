@@ -116,7 +116,7 @@ def _counts(padded: NDArray[np.uint8], places: NDArray[Any], reach: int) -> NDAr
     short = digits[1:-1] + digits[:-2] * is_digit[1:-1] * np.uint8(10)
     short += short == 0
     has_more = is_digit[2:-1] & is_digit[1:-2] & is_digit[:-3]
-    counts = short.take(places).astype(np.int64)
+    counts: NDArray[np.int64] = short.take(places).astype(np.int64)
     if not has_more.any():
         return counts
     long = np.flatnonzero(np.concatenate([[False], has_more]).take(places))

@@ -18,7 +18,7 @@ BARS = "|│┃║¦"
 SEPARATORS = " \t,;:\"'“”‘’" + BARS
 
 _WORDS = {"TRUE": "1", "FALSE": "0", "ALIVE": "1", "LIVE": "1", "DEAD": "0"}
-_DECIMAL = re.compile(r"(?<![0-9.])([01])\.(?:0++(?:E[-+]0++)?)?(?![^\s,;\"])")
+_DECIMAL = re.compile(r"(?<![0-9.])([01])(?:\.0*+)?(?:E[-+]?0++)?(?![^\s,;\"])")
 
 
 def plain_symbols(line: str) -> str:
@@ -27,7 +27,7 @@ def plain_symbols(line: str) -> str:
     if "E" in line:
         for word, symbol in _WORDS.items():
             line = line.replace(word, symbol)
-    if "." in line and re.search(r"(?:^|[\s,;\"])[01]\.", line):
+    if ("." in line or "E" in line) and re.search(r"(?:^|[\s,;\"])[01][.E]", line):
         numbers = _DECIMAL.sub(r"\1", line)
         line = line if "." in numbers or len(line) == 2 else numbers
     if "][" in line or "] [" in line:

@@ -17,7 +17,7 @@ def too_large(what: str, limit: int) -> LifeError:
     return LifeError(f"{what} is larger than the limit of {format_bytes(limit)}")
 
 
-def read_bounded(stream: IO[bytes] | io.BufferedIOBase, limit: int, what: str) -> bytes:
+def read_bounded(stream: IO[bytes], limit: int, what: str) -> bytes:
     gathered = io.BytesIO()
     while block := stream.read(_BLOCK):
         if gathered.tell() + len(block) > limit:
@@ -39,14 +39,9 @@ def unpacked(data: bytes) -> bytes:
     import gzip
     import lzma
 
-    packed = io.BytesIO(data)
-    stream: io.BufferedIOBase
-    if kind == "gzip":
-        stream = gzip.GzipFile(fileobj=packed)
-    else:
-        stream = bz2.BZ2File(packed) if kind == "bzip2" else lzma.LZMAFile(packed)
+    codec = {"gzip": gzip, "bzip2": bz2, "xz": lzma}[kind]
     try:
-        with stream:
+        with codec.open(io.BytesIO(data)) as stream:
             return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
     except EOFError:
         raise LifeError(f"the {kind} data is truncated") from None

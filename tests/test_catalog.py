@@ -1,0 +1,160 @@
+"""Every claim in the catalog, proved by running the pattern."""
+
+import json
+
+import pytest
+from oracle import life_like, normalised, step
+
+import conwaylab
+from conwaylab.catalog import lookup
+from conwaylab.catalog.names import common_name
+from conwaylab.core.errors import LifeError, LifeWarning
+from conwaylab.core.notation import parse_rule
+from conwaylab.core.pattern import TRANSFORMS
+from conwaylab.formats import apgcode
+
+GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
+RULES = {
+    "B3/S23": life_like({3}, {2, 3}),
+    "B36/S23": life_like({3, 6}, {2, 3}),
+    "B2/S": life_like({2}, set()),
+}
+PERIODIC = ("still life", "oscillator", "spaceship")
+
+
+def each(*kinds, where=lambda entry: True):
+    chosen = [entry for entry in lookup.entries() if entry.kind in kinds and where(entry)]
+    return pytest.mark.parametrize("entry", chosen, ids=lambda entry: entry.name)
+
+
+def moved(cells, dx, dy):
+    return {(x + dx, y + dy) for x, y in cells}
+
+
+def test_entries_are_complete_and_start_at_the_origin():
+    assert len(lookup.entries()) >= 60
+    for entry in lookup.entries():
+        assert entry.kind in (*PERIODIC, "gun", "puffer", "methuselah", "replicator")
+        assert entry.pattern.bounds[:2] == (0, 0), entry.name
+        for name in (entry.name, entry.title, *entry.aliases):
+            assert lookup.find(name)[0] is entry
+
+
+@each(*PERIODIC, where=lambda entry: entry.rule in RULES)
+def test_period_and_displacement(entry):
+    phases = [set(entry.pattern)]
+    for _ in range(entry.period):
+        phases.append(step(phases[-1], rule=RULES[entry.rule]))
+    assert phases[-1] == moved(phases[0], *entry.displacement or (0, 0))
+    assert phases[0] not in map(normalised, phases[1:-1])
+    kind = "spaceship" if entry.displacement else "oscillator" if entry.period > 1 else "still life"
+    assert entry.kind == kind
+    if entry.apgcode:
+        turns = (conwaylab.Pattern(cells).transform(t) for cells in phases for t in TRANSFORMS)
+        codes = (apgcode.wechsler(turn.to_numpy()) for turn in turns)
+        prefix = {"still life": f"s{len(phases[0])}", "oscillator": f"p{entry.period}"}
+        shortest = min(codes, key=lambda code: (len(code), code))
+        assert entry.apgcode == f"x{prefix.get(kind, f'q{entry.period}')}_{shortest}"
+
+
+@each(*PERIODIC, where=lambda entry: entry.rule not in RULES)
+def test_ships_with_dying_cells(entry):
+    world = conwaylab.World(entry.pattern, rule=entry.rule)
+    assert world.step(entry.period).pattern == entry.pattern.shift(*entry.displacement)
+
+
+@each("gun")
+def test_guns_return_and_leave_one_glider(entry):
+    start = set(entry.pattern)
+    after = step(start, entry.period)
+    shot = after - start
+    assert start < after
+    assert len(shot) == entry.growth
+    assert normalised(step(shot, 4)) == normalised(shot)
+    assert step(shot, 4) != shot
+    assert len(step(after, entry.period)) == len(after) + entry.growth
+
+
+@each("puffer")
+def test_puffers_move_and_leave_a_trail(entry):
+    world = conwaylab.World(entry.pattern)
+    periods = 2000 // entry.period
+    before = world.step(periods * entry.period).pattern
+    after = world.step(entry.period).pattern
+    dx, dy = entry.displacement
+    engine = (periods * dx - 60, periods * dy - 60, 120, 120)
+    assert before.crop(engine)
+    assert after.shift(-dx, -dy).crop(engine) == before.crop(engine)
+    if entry.growth:
+        assert after.population == before.population + entry.growth
+    assert after.population > 10 * entry.pattern.population
+
+
+@each("methuselah")
+def test_lifespans(entry):
+    world = conwaylab.World(entry.pattern).step(entry.lifespan - 1)
+    unsettled = world.population
+    populations = [world.step(1).population for _ in range(24)]
+    assert populations[0] == entry.final_population
+    assert populations[6:] == populations[:-6]
+    assert unsettled != populations[5]
+    assert world.step(601).population == entry.final_population
+
+
+@each("replicator")
+def test_replicators_become_two(entry):
+    start, (dx, dy) = set(entry.pattern), entry.displacement
+    copies = moved(start, dx, dy) | moved(start, -dx, -dy)
+    assert step(start, entry.period, RULES[entry.rule]) == copies
+
+
+@pytest.mark.parametrize("source", ["glider", " GLIDER\n", "bo$2bo$3o!", ".O\n..O\nOOO"])
+def test_a_source_is_a_name_or_text(source):
+    assert set(lookup.pattern(source)) == GLIDER
+
+
+def test_a_source_may_be_an_apgcode():
+    assert set(lookup.pattern("xq4_153")) == {(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)}
+
+
+def test_names_forgive_spelling_and_carry_their_rule():
+    assert lookup.pattern("Gosper_Glider gun").population == 36
+    assert lookup.is_name("Kok’s Galaxy")
+    assert not lookup.is_name("glider.rle")
+    assert str(lookup.document("replicator").rule) == "B36/S23"
+    assert str(lookup.document("replicator", parse_rule("Seeds")).rule) == "B2/S"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("glidr", "did you mean 'glider'"),
+        ("gosper", "did you mean 'gosper-glider-gun'"),
+        ("marmalade", "life patterns"),
+        ("xs5_33", "holds 4 cells"),
+        ("x = 1, y = 1\nok!", "line 2"),
+        ("", "empty"),
+        (None, "a name, an apgcode or text"),
+    ],
+)
+def test_bad_sources(source, message):
+    with pytest.raises(LifeError, match=message):
+        lookup.pattern(source)
+
+
+def test_pattern_warns_of_what_it_drops():
+    with pytest.warns(LifeWarning, match="markings"):
+        assert set(lookup.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")) == {(1, 0)}
+
+
+def test_find_needs_every_word():
+    assert [entry.name for entry in lookup.find("guns Herschel")] == ["simkin-glider-gun"]
+    assert len(lookup.find("")) == len(lookup.entries())
+
+
+def test_common_names(cases):
+    assert common_name("xs7_25ac") == "long boat"
+    assert common_name("xq4_6frc") == "lightweight spaceship"
+    assert common_name("xs18_2egm9a4zx346") is None
+    counts = json.loads((cases / "census-20000.json").read_text())["objects"]
+    assert all(common_name(code) for code, count in counts.items() if count > 1)

@@ -1,0 +1,68 @@
+"""Damaged files give a pattern or a one-line LifeError, and nothing else.
+
+For a longer run: `python tests/test_formats_fuzz.py SECONDS [SEED]`.
+"""
+
+import random
+import sys
+import time
+from pathlib import Path
+
+from conwaylab import formats
+from conwaylab.core.errors import LifeError
+
+SAMPLES = [
+    *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("cases/inputs/*_*"))),
+    b"#MCell 4.00\n#GAME Generations\n#RULE 23/3/60\n#BOARD 30x20\n#WRAP 1\n#L 2.A3aB$\n#L 12bC",
+    b"x = 4, y = 2, rule = 23/3/256:K20*,9\n2pA.yO$300B!",
+    b"[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 0 3\n5 4 0 0 4\n",
+    b"xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
+    b"  0 1 2\n0 X   X\n1   X X\n",
+    b"+---+\n|* *|\n|** |\n+---+\n",
+    "Generation 3: 1 of 2 cells alive\n┌───┬───┐\n│ ● │ ○ │\n└───┴───┘\n".encode(),
+]
+PIECES = [
+    *(bytes([byte]) for byte in b"\n\r\t\0 $!#.,;:*-=|[]{}()\"'01oObAXpyz\xff"),
+    *(b"9" * length for length in (3, 15, 19, 1002, 5000)),
+    *(word.encode() for word in ("●", "\xa0", "²", "ß", "\n#P ", "\n#R ", "\n#CXRLE Pos=", ":T")),
+]
+
+
+def mutated(rng):
+    data = bytearray(rng.choice(SAMPLES))
+    for _ in range(rng.choice([1, 1, 2, 3, 8])):
+        start = rng.randint(0, len(data))
+        end = start + rng.choice([0, 0, 1, 1, 3, 20, 999])
+        other = rng.choice(SAMPLES)
+        borrowed = other[rng.randint(0, len(other)) :][:30]
+        data[start:end] = rng.choice([b"", rng.choice(PIECES), data[start:end] * 2, borrowed])
+    return bytes(data)
+
+
+def is_read(data):
+    """Whether the data is a pattern. One that is must come back the same from macrocell."""
+    try:
+        document = formats.read(data)
+    except LifeError as error:
+        assert str(error).isprintable(), data
+        return False
+    except Exception as error:
+        error.add_note(repr(data))
+        raise
+    assert formats.read(formats.write(document, "mc")[0]).pattern == document.pattern, data
+    return True
+
+
+def test_damaged_files():
+    rng = random.Random(1)
+    outcomes = [is_read(mutated(rng)) for _ in range(1200)]
+    assert 100 < sum(outcomes) < 1100
+
+
+if __name__ == "__main__":
+    rng, deadline = random.Random(" ".join(sys.argv[2:])), time.monotonic() + float(sys.argv[1])
+    tried = 0
+    while time.monotonic() < deadline:
+        is_read(mutated(rng))
+        tried += 1
+    print(f"{tried} inputs gave a pattern or a LifeError")
