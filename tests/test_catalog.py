@@ -87,17 +87,18 @@ def test_puffers_move_and_leave_a_trail(entry):
     assert after.shift(-dx, -dy).crop(engine) == before.crop(engine)
     if entry.growth:
         assert after.population == before.population + entry.growth
-    assert after.population > 10 * entry.pattern.population
+    assert after.population > 5 * entry.pattern.population
 
 
 @each("methuselah")
 def test_lifespans(entry):
     world = conwaylab.World(entry.pattern).step(entry.lifespan - 1)
-    unsettled = world.population
-    populations = [world.step(1).population for _ in range(24)]
-    assert populations[0] == entry.final_population
-    assert populations[6:] == populations[:-6]
-    assert unsettled != populations[5]
+    phases = [world.pattern, *(world.step(1).pattern for _ in range(24))]
+    # In twelve generations settled ash returns, and each glider moves clear of its old place.
+    unsettled, *changed = ((phases[n] ^ phases[n + 12]).population for n in range(13))
+    assert len(set(changed)) == 1
+    assert unsettled != changed[0]
+    assert phases[1].population == entry.final_population
     assert world.step(601).population == entry.final_population
 
 

@@ -230,7 +230,7 @@ def _refuse_gaps(rows: Lines, lines: dict[int, str]) -> None:
     if len(marks) == 1 and marks <= set("#*XO@█"):
         raise fault(parted[0], "the blank line above may be a row: draw dead cells as '.'")
     if 0 < len(parted) < len(gaps):
-        raise fault(parted[0], "a blank line parts this row from those above: keep only one grid")
+        raise fault(parted[0], "a blank line parts the rows: delete it, or keep only one grid")
 
 
 def _cell_rows(rows: Lines) -> Lines:
