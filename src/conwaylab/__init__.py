@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from conwaylab.render.animation import animate
     from conwaylab.web.notebook import view
     from conwaylab.world.arrays import evolve
-    from conwaylab.world.world import World, load, loads
+    from conwaylab.world.loading import load, loads
+    from conwaylab.world.world import World
 
 __version__ = "0.1.0"
 
@@ -45,8 +46,8 @@ _HOMES = {
     "census": "analysis.census",
     "evolve": "world.arrays",
     "identify": "analysis.identify",
-    "load": "world.world",
-    "loads": "world.world",
+    "load": "world.loading",
+    "loads": "world.loading",
     "pattern": "catalog.lookup",
     "search": "analysis.search",
     "sweep": "analysis.sweep",

@@ -110,11 +110,15 @@ def fit_into(pixels: NDArray[Any], area: Rect, view: Rect) -> NDArray[Any]:
 
 
 def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
-    """A view of a bitmap whose corner is at (x, y), with x a multiple of 8. See Pattern.raster."""
+    """A view of a bitmap whose corner is at (x, y). See Pattern.raster."""
     area = Rect(x, y, 8 * bitmap.shape[2], bitmap.shape[1])
     if zoom == 0:
         return fit_into(unpack(bitmap), area, view)
     rows = _merge_runs(occupied(bitmap), y, zoom)
+    if slip := x % 8:  # line the bytes up with the pixels
+        wide = np.pad(rows, ((0, 0), (1, 1)))
+        rows = wide[:, 1:] << slip | wide[:, :-1] >> 8 - slip
+        area = Rect(x - slip, y, area.width + 8, area.height)
     if zoom < 3:
         cells = np.unpackbits(rows, axis=-1, bitorder="little")
         pixels = cells.view(np.uint16 if zoom == 1 else np.uint32)

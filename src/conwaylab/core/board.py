@@ -92,6 +92,15 @@ class Board:
                 f"the pattern is {width}x{height} and does not fit{place} on the {self.describe()}"
             )
 
+    def wrap(self, x: int, y: int) -> tuple[int, int] | None:
+        """The cell at a place on the board or one step beyond it, or None past a dead edge."""
+        if self.edges == "dead":
+            return (x, y) if self.holds(Rect(x, y, 1, 1)) else None
+        if self.is_plain:
+            return x % self.width if self.width else x, y % self.height if self.height else y
+        xs, ys = self.across(np.array([x]), np.array([y]))
+        return int(xs[0]), int(ys[0])
+
     def across(self, x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
         """The cells of a finite board that stand in for those one step beyond joined edges."""
         width, height = self.width, self.height

@@ -1,0 +1,65 @@
+"""Object files kept on disk between runs.
+
+A file's name is a hash of everything that its code depends on, and its first bytes are a hash of
+that name and the code. Anything missing, damaged or foreign is simply built again, and a folder
+that cannot be written costs only time.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import llvmlite
+import platformdirs
+
+from conwaylab.compiler.target import Target
+from conwaylab.core.errors import LifeError
+from conwaylab.core.files import atomic_write
+
+_MOST_FILES = 2000
+
+
+def cache_key(what: object, sources: Iterable[Path], target: Target) -> str:
+    digest = hashlib.sha256(repr((what, target, llvmlite.__version__)).encode())
+    for source in sorted(sources):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:32]
+
+
+def cached(key: str, build: Callable[[], bytes]) -> bytes:
+    code = stored(key)
+    if code is None:
+        code = build()
+        with suppress(OSError, LifeError):
+            _store(key, code)
+    return code
+
+
+def stored(key: str) -> bytes | None:
+    try:
+        data = (_folder() / f"{key}.code").read_bytes()
+    except OSError:
+        return None
+    return data[32:] if data[:32] == _seal(key, data[32:]) else None
+
+
+def _store(key: str, code: bytes) -> None:
+    folder = _folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with atomic_write(folder / f"{key}.code") as file:
+        file.write(_seal(key, code) + code)
+    if len(os.listdir(folder)) > _MOST_FILES:
+        # Sweeps over rules leave many small kernels. The large files are the slow ones to rebuild.
+        files = sorted(folder.glob("*.code"), key=lambda path: path.stat().st_size)
+        for path in files[: len(files) // 2]:
+            path.unlink()
+
+
+def _seal(key: str, code: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + code).digest()
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("CONWAYLAB_CACHE") or platformdirs.user_cache_dir("conwaylab"))

@@ -1,0 +1,86 @@
+"""The compiled inner loops of a rule, and the layouts that callers share with them.
+
+The modules that write the loops are imported only when the cache has no answer.
+"""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from conwaylab.compiler.code_cache import cache_key, cached
+from conwaylab.compiler.jit import MachineCode, assemble, compiling
+from conwaylab.compiler.target import Target, current_target
+from conwaylab.core.rule import Rule
+
+Kind = Literal["grid", "walled grid", "leaf", "tile"]
+Number = TypeVar("Number")
+
+RING_SLOTS = 4
+TILE_HALO = 4
+TILE_SIDE = 32 - 2 * TILE_HALO
+TILE_PLANE_BYTES = 128
+
+
+class Job(NamedTuple, Generic[Number]):
+    """The grid kernel's argument is the address of these, as int64. Pitches are in bytes."""
+
+    source: Number  # the address of column 0, row 0. Source and result swap after each pass.
+    result: Number
+    pitch: Number
+    rows: Number
+    first_column: Number
+    end_column: Number
+    passes: Number
+    generations: Number  # in each pass, at most the depth of the ghost cells
+    phase: Number
+    block_rows: Number  # an even number
+    rings: Number
+    ring_pitch: Number
+    moves: Number
+    move_masks: Number
+    move_count: Number
+    column_masks: Number
+    row_masks: Number
+
+
+class Move(NamedTuple, Generic[Number]):
+    """Copy the masked bits of some vectors that lie `stride` bytes apart."""
+
+    destination: Number
+    origin: Number
+    stride: Number
+    vectors: Number
+    shift: Number  # within each byte; upward if positive
+
+
+class Kernel:
+    """Python uses `call`, which takes one address. Compiled code calls `address` directly."""
+
+    def __init__(self, code: MachineCode) -> None:
+        self._code = code
+        self.address = code.address("kernel")
+        self.call = code.function("kernel", 1)
+
+
+def kernel(kind: Kind, rule: Rule) -> Kernel:
+    return _kernel(kind, rule, current_target())
+
+
+@lru_cache(maxsize=128)
+def _kernel(kind: Kind, rule: Rule, target: Target) -> Kernel:
+    with compiling():
+        what = kind, rule.phases, rule.states, rule.neighbourhood
+        key = cache_key(what, Path(__file__).parent.glob("*.py"), target)
+        code = cached(key, lambda: assemble(kernel_module(kind, rule, target), target))
+        return Kernel(MachineCode(code, target))
+
+
+def kernel_module(kind: Kind, rule: Rule, target: Target) -> object:
+    from conwaylab.compiler.grid_kernel import grid_module
+    from conwaylab.compiler.window_kernels import leaf_module, tile_module
+
+    if kind == "leaf":
+        return leaf_module(rule, target)
+    if kind == "tile":
+        return tile_module(rule, target)
+    return grid_module(rule, kind == "walled grid", target)

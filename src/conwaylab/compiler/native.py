@@ -1,0 +1,62 @@
+"""Loading the loops that are written in Python and compiled by Numba.
+
+Those modules, named `*_code`, use raw addresses only and know no rule, so what Numba makes of them
+needs nothing of Numba at run time. A child process compiles each one once into a cached object
+file. So no run pays for importing Numba, and Ctrl-C or a fork cannot catch it half-way.
+"""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from conwaylab.compiler.code_cache import cache_key, cached, stored
+from conwaylab.compiler.jit import MachineCode, compiling
+from conwaylab.compiler.target import Target, host_targets
+from conwaylab.core.errors import RunError
+from conwaylab.core.interrupts import interruptible
+
+_PACKAGE = Path(__file__).parent.parent
+_SOURCES = ("*/*_code.py", "*/*_layout.py", "compiler/native*.py", "compiler/kernels.py")
+
+
+def is_built(module: str) -> bool:
+    return stored(_key(module)) is not None
+
+
+@cache
+def load_native(module: str) -> MachineCode:
+    with compiling():
+        return MachineCode(cached(_key(module), lambda: _build(module)), native_target())
+
+
+def native_target() -> Target:
+    return next(iter(host_targets().values()))
+
+
+@cache
+def _key(module: str) -> str:
+    sources = [path for pattern in _SOURCES for path in _PACKAGE.glob(pattern)]
+    return cache_key(module, sources, native_target())
+
+
+def _build(module: str) -> bytes:
+    import logging
+
+    part = module.rpartition(".")[2].removesuffix("_code")
+    logging.getLogger("conwaylab").warning("Compiling %s for this computer, just this once.", part)
+    environment = {name: text for name, text in os.environ.items() if not name.startswith("NUMBA_")}
+    environment["PYTHONPATH"] = os.pathsep.join(
+        map(str, [_PACKAGE.parent, *filter(None, sys.path)])
+    )
+    command = [sys.executable, "-P", "-m", "conwaylab.compiler.native_build", module]
+    with interruptible():
+        child = subprocess.run(
+            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
+    if child.returncode:
+        lines = child.stderr.decode(errors="replace").strip().splitlines()
+        cause = lines[-1] if lines else f"exit status {child.returncode}"
+        raise RunError(f"could not compile {part}: {cause}")
+    return child.stdout
