@@ -1,0 +1,1 @@
+"""Three ways to step cells, behind one protocol."""

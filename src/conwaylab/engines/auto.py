@@ -1,0 +1,198 @@
+"""The engine that chooses among the others as it goes.
+
+Boards have only the grid. On the open plane nothing predicts which engine will win, so they race:
+the fastest so far runs for a stretch, and then another may take the cells for a shorter trial. A
+trial makes real progress, and trials are held to a share of the time. That share grows for HashLife
+when the leader could not finish soon, because only HashLife can speed up without limit.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from conwaylab.compiler.jit import stepping_clock
+from conwaylab.compiler.native import is_built
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.errors import LifeError
+from conwaylab.core.pattern import Pattern, tree_of
+from conwaylab.core.tree_queries import leaf_count
+from conwaylab.engines import tiles
+from conwaylab.engines.cycles import CycleSkipper
+from conwaylab.engines.grid import GridEngine
+from conwaylab.engines.hashlife import HashLifeEngine
+from conwaylab.engines.protocol import Engine, Setup
+
+ENGINES: dict[str, Callable[[Setup], Engine]] = {
+    "grid": GridEngine,
+    "tiles": tiles.TileEngine,
+    "hashlife": HashLifeEngine,
+}
+
+_SHORTEST_STRETCH = 0.01
+_TRIAL_SHARE = 0.1
+_SMALL_AREA = 1 << 22
+_FOREVER = 1e18
+
+
+@dataclass
+class _Record:
+    rate: float = 0.0  # generations a second in its last stretch
+    trial_seconds: float = 0.0
+    has_failed: bool = False
+
+
+class AutoEngine:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._engine: Engine = GridEngine(setup)
+        self._hashlife: Engine | None = None  # kept between trials, for what it has learnt
+        self._generation = 0
+        self._restart()
+
+    def _restart(self) -> None:
+        self._records = {name: _Record() for name in ENGINES}
+        self._skipper: CycleSkipper | None = None
+        self._elapsed = self._handover_seconds = 0.0
+        self._is_trial, self._leader = False, self.name
+        self._begin_stretch(_SHORTEST_STRETCH)
+
+    def _begin_stretch(self, seconds: float) -> None:
+        self._stretch_length, self._stretch_seconds, self._stretch_generations = seconds, 0.0, 0
+
+    @property
+    def name(self) -> str:
+        return self._engine.name
+
+    def load(self, pattern: Pattern, generation: int) -> None:
+        self._restart()
+        if self._setup.board:
+            self._engine.load(pattern, generation)
+        else:
+            self._hand_over(pattern, generation, _suited_to(pattern))
+        self._generation = generation
+
+    def _hand_over(self, pattern: Pattern, generation: int, names: list[str]) -> None:
+        """Load the first of these engines that can take the cells."""
+        for name in names:
+            try:
+                engine = self._engine if name == self.name else self._make(name)
+                engine.load(pattern, generation)
+            except LifeError:
+                self._records[name].has_failed = True
+                if name == names[-1]:
+                    raise
+            else:
+                self._engine = engine
+                return
+
+    def _make(self, name: str) -> Engine:
+        # HashLife's tables stay while another engine runs, so the two divide the memory.
+        share = 0.75 if name == "hashlife" else 0.25 if self._setup.memory else 0.5
+        setup = replace(self._setup, memory=max(int(share * self._setup.memory_budget()), 1))
+        if name != "hashlife":
+            return ENGINES[name](setup)
+        self._hashlife = self._hashlife or HashLifeEngine(setup)
+        return self._hashlife
+
+    def advance(self, generations: int, seconds: float) -> int:
+        if self._stretch_seconds >= self._stretch_length:
+            self._review(float(min(generations, _FOREVER)))
+        start = stepping_clock()
+        seconds = min(seconds, self._stretch_length - self._stretch_seconds)
+        try:
+            done = (self._skipper or self._engine).advance(generations, seconds)
+        except LifeError:
+            self._records[self.name].has_failed = True
+            others = [name for name in ("tiles", "hashlife") if not self._records[name].has_failed]
+            if self._setup.board or not others:
+                raise
+            self._hand_over(self.snapshot(), self._generation, others)
+            self._begin_stretch(_SHORTEST_STRETCH)
+            return 0
+        self._stretch_seconds += stepping_clock() - start
+        self._stretch_generations += done
+        self._generation += done
+        return done
+
+    def _review(self, remaining: float) -> None:
+        """Note how the last stretch went, and choose the engine and the length of the next."""
+        record = self._records[self.name]
+        record.rate = max(min(self._stretch_generations, _FOREVER), 0.5) / self._stretch_seconds
+        self._elapsed += self._stretch_seconds
+        if board := self._setup.board:
+            if board.is_finite and not self._skipper and remaining > 5 * record.rate:
+                self._skipper = CycleSkipper(self._engine, board, record.rate)
+            self._begin_stretch(1.0)
+            return
+        leader = self.name
+        if self._is_trial:
+            rivals = self.name, self._leader
+            leader = max(rivals, key=lambda name: self._records[name].rate)
+            if leader != self.name:
+                record.trial_seconds += self._stretch_seconds + 2 * self._handover_seconds
+        self._leader = leader
+        time_left = remaining / self._records[leader].rate
+        trial = None if self._is_trial else self._next_trial(time_left)
+        name, seconds = trial or (leader, max(self._elapsed / 8, _SHORTEST_STRETCH))
+        if name != self.name:
+            start = stepping_clock()
+            self._hand_over(self.snapshot(), self._generation, [name, self.name])
+            self._handover_seconds = stepping_clock() - start
+        self._is_trial = self.name != leader
+        self._begin_stretch(seconds)
+
+    def _next_trial(self, time_left: float) -> tuple[str, float] | None:
+        """An engine that is due a trial, and for how long."""
+        # Small jobs stay on the grid, which needs no other code compiled or loaded.
+        if self.name == "grid" and self._elapsed + time_left < (0.1 if is_built(tiles.CODE) else 3):
+            return None
+        least = max(3 * self._handover_seconds, _SHORTEST_STRETCH)
+        for name in ("tiles", "hashlife", "grid"):
+            record = self._records[name]
+            allowed = _TRIAL_SHARE * self._elapsed + _SHORTEST_STRETCH
+            if name == "hashlife":
+                allowed += min(0.02 * time_left, 0.65 * self._elapsed)
+            elif name == "tiles" and self.name == "grid" and not record.rate:
+                allowed += least
+            seconds = allowed - record.trial_seconds
+            is_due = seconds >= max(least, record.trial_seconds / 2)
+            if is_due and name != self.name and not record.has_failed:
+                if self._could_win(name):
+                    return name, seconds
+                record.trial_seconds = allowed
+        return None
+
+    def _could_win(self, name: str) -> bool:
+        """Whether an engine that steps every live cell might beat the present one."""
+        if name == "hashlife":
+            return True
+        rate, bounds = self._records[self.name].rate, self.bounds()
+        if not bounds:
+            return name == "tiles"
+        if name == "grid":
+            return min(bounds.width * bounds.height, _FOREVER) * rate < 4e10
+        known = self._records[name].rate
+        return rate < 2 * known if known else min(self.population(), _FOREVER) * rate < 1e11
+
+    def snapshot(self) -> Pattern:
+        return self._engine.snapshot()
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        return self._engine.raster(view, zoom)
+
+    def population(self) -> int:
+        return self._engine.population()
+
+    def bounds(self) -> Rect | None:
+        return self._engine.bounds()
+
+
+def _suited_to(pattern: Pattern) -> list[str]:
+    """The engines to start with, best first, from the pattern's shape alone."""
+    tree = tree_of(pattern)[0]
+    _, _, width, height = pattern.bounds or (0, 0, 0, 0)
+    area, leaves = (width + 128) * (height + 128), leaf_count(tree)
+    if area <= _SMALL_AREA:
+        return ["grid", "tiles", "hashlife"]
+    if leaves > 20 * len(tree.leaves) + 1000 or max(width, height) > tiles.WIDEST:
+        return ["hashlife"]
+    return ["grid", "tiles", "hashlife"][area > 2 * 256 * leaves :]

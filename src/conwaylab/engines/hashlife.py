@@ -1,0 +1,95 @@
+"""The HashLife engine: a quadtree in which every node remembers its own future.
+
+Leaves are 16×16 cells, as in a Pattern, and nodes are 32-bit numbers into one flat table, with 0
+for empty space at every level. The root is centred on (0, 0). The smallest step is four leaves by
+eight generations, which the rule's kernel makes in registers.
+
+Any number of generations is a sum of jumps by powers of two. Jumps start small and double, so that
+a long run has whole generations to show on the way. A jump that runs out of time or room stops,
+and takes up its work again after the tables have grown or been collected.
+"""
+
+import time
+
+from conwaylab.core import limits, tree_queries
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.errors import RunError
+from conwaylab.core.numbers import format_bytes
+from conwaylab.core.pattern import Pattern, centred_tree, from_tree
+from conwaylab.core.quadtree import prune
+from conwaylab.engines.hashlife_store import NodeStore
+from conwaylab.engines.protocol import Setup
+
+_FIRST_POWER = 5
+_NODES_PER_CALL = 4000  # a few milliseconds
+
+
+class HashLifeEngine:
+    name = "hashlife"
+
+    def __init__(self, setup: Setup) -> None:
+        self._store = NodeStore(setup.rule, setup.memory_budget())
+        self._phases = len(setup.rule.phases)
+        self._phase = 0
+        self._longest_jump = 1
+        self._is_first_jump = True
+
+    def load(self, pattern: Pattern, generation: int) -> None:
+        self._store.forget_jump()
+        if not self._store.set_root(centred_tree(pattern)):
+            raise self._out_of_memory()
+        self._phase = generation % self._phases
+        self._longest_jump, self._is_first_jump = 1 << _FIRST_POWER, True
+
+    def advance(self, generations: int, seconds: float) -> int:
+        deadline, done = time.perf_counter() + seconds, 0
+        try:
+            while done < generations:
+                done += self._try_jump(generations - done)
+                if time.perf_counter() > deadline:
+                    break
+        except RunError:
+            if not done:  # otherwise the next call meets the same error
+                raise
+        return done
+
+    def _try_jump(self, generations: int) -> int:
+        store = self._store
+        if store.level >= limits.TREE_DEPTH - 1:
+            raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
+        # Long jumps always start in a B0 rule's even phase, so their results can be shared.
+        power = 0 if self._phase else min(generations, self._longest_jump).bit_length() - 1
+        if store.jump(power, self._phase, _NODES_PER_CALL):
+            # Making the first size twice keeps each later jump aligned with its own length.
+            if 1 << power == self._longest_jump and not self._is_first_jump:
+                self._longest_jump *= 2
+            self._is_first_jump = False
+            self._phase = (self._phase + (1 << power)) % self._phases
+            return 1 << power
+        if not store.make_room():
+            store.forget_jump()
+            if not power:
+                raise self._out_of_memory()
+            self._longest_jump, self._is_first_jump = 1 << power // 2, True
+        return 0
+
+    def _out_of_memory(self) -> RunError:
+        budget = format_bytes(self._store.budget)
+        return RunError(f"the pattern does not fit in the {budget} of memory that HashLife may use")
+
+    def snapshot(self) -> Pattern:
+        return from_tree(prune(self._store.view()), self._corner, self._corner)
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        return tree_queries.centred_raster(self._store.view(), view, zoom)
+
+    def population(self) -> int:
+        return self._store.population()
+
+    def bounds(self) -> Rect | None:
+        area = tree_queries.bounds(self._store.view())
+        return area and area.shift(self._corner, self._corner)
+
+    @property
+    def _corner(self) -> int:
+        return -(1 << self._store.level - 1)

@@ -1,0 +1,172 @@
+"""HashLife's memory: two tables that grow within a budget, and are then kept in it by collection."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.compiler.kernels import kernel
+from conwaylab.compiler.native import load_native
+from conwaylab.core import limits
+from conwaylab.core.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, with_planes
+from conwaylab.core.rule import Rule
+from conwaylab.engines.buffers import address, aligned_zeros
+from conwaylab.engines.hashlife_layout import (
+    FRAME_BYTES,
+    NODE_BYTES,
+    STATE,
+    STOPPED,
+    TABLE,
+    TOO_MANY,
+)
+
+CODE = "conwaylab.engines.hashlife_code"
+
+_FIRST_CAPACITY = 1 << 13
+_LARGEST_CAPACITY = 1 << 30
+_INDEX_BYTES_PER_ROW = 8  # two slots, so that an index is at most half full
+
+
+class _Table:
+    def __init__(self, row_bytes: int, capacity: int) -> None:
+        self.header = np.zeros((), TABLE)
+        self.header["used"] = 1
+        self.rows: NDArray[np.uint8] = np.zeros((1, row_bytes), np.uint8)
+        self.row_cost = row_bytes + _INDEX_BYTES_PER_ROW
+        self.resize(capacity)
+
+    @property
+    def used(self) -> int:
+        return int(self.header["used"])
+
+    @property
+    def capacity(self) -> int:
+        return len(self.rows)
+
+    def resize(self, capacity: int) -> None:
+        """Leaves the index empty."""
+        rows = aligned_zeros((capacity, self.rows.shape[1]))
+        self.index = aligned_zeros((2 * capacity,), np.uint32)
+        rows[: self.used] = self.rows[: self.used]
+        self.rows = rows
+        header = address(rows), self.used, capacity, address(self.index), capacity.bit_length()
+        self.header[()] = header
+
+
+class NodeStore:
+    def __init__(self, rule: Rule, budget: int) -> None:
+        self.budget = budget
+        self._kernel = kernel("leaf", rule)
+        code = load_native(CODE)
+        self._jump, self._add_level = code.function("jump", 1), code.function("add_level", 5)
+        self._fill_index, self._collect = (
+            code.function("fill_index", 2),
+            code.function("collect", 3),
+        )
+        self._count_cells = code.function("count_cells", 3)
+        self._planes, leaf_bytes = rule.planes, rule.planes * 2 * LEAF_SIDE
+        capacity = min(_FIRST_CAPACITY, 1 << (budget // (8 * leaf_bytes) | 16).bit_length() - 1)
+        self._nodes, self._leaves = _Table(NODE_BYTES, capacity), _Table(leaf_bytes, capacity)
+        self._frames = aligned_zeros((64, FRAME_BYTES))
+        self._state = state = np.zeros((), STATE)
+        state["nodes"], state["leaves"] = address(self._nodes.header), address(self._leaves.header)
+        state["leaf_bytes"], state["kernel"] = leaf_bytes, self._kernel.address
+        state["frames"], state["level"] = address(self._frames), LEAF_LEVEL + 1
+        self._address = address(state)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(table.capacity * table.row_cost for table in (self._nodes, self._leaves))
+
+    @property
+    def level(self) -> int:
+        return int(self._state["level"])
+
+    def view(self) -> Quadtree:
+        """The pattern as a tree over the live tables. Any other call may spoil it."""
+        leaves = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
+        children = self._nodes.rows.view(np.uint32)[:, :4]
+        return Quadtree(leaves, (children,) * (self.level - LEAF_LEVEL), int(self._state["root"]))
+
+    def population(self) -> int:
+        children = self.view().branches[0]
+        total, nodes = 0, {int(self._state["root"]): 1}
+        # Compiled code counts whatever fits 32 bits. The few larger nodes are split here.
+        for level in range(self.level, LEAF_LEVEL, -1):
+            below: dict[int, int] = {}
+            for node, copies in nodes.items():
+                if (count := self._count_cells(self._address, node, level)) < TOO_MANY:
+                    total += copies * count
+                else:
+                    for child in children[node].tolist():
+                        below[child] = below.get(child, 0) + copies
+            nodes = below
+        return total
+
+    def set_root(self, tree: Quadtree) -> bool:
+        """Take in a tree, unless there is no room for it beside the present one."""
+        if not self.make_room(sum(map(len, tree.branches)), len(tree.leaves)):
+            return False
+        numbers = self._add(with_planes(tree.leaves, self._planes), LEAF_LEVEL)
+        for level, children in enumerate(tree.branches, LEAF_LEVEL + 1):
+            numbers = self._add(numbers[children], level)
+        self._state["root"] = numbers[tree.root]
+        self._state["level"] = max(tree.level, LEAF_LEVEL + 1)
+        return True
+
+    def _add(self, rows: NDArray[Any], level: int) -> NDArray[np.uint32]:
+        rows, numbers = np.ascontiguousarray(rows), np.empty(len(rows), np.uint32)
+        self._add_level(self._address, address(rows), len(rows), level, address(numbers))
+        return numbers
+
+    def jump(self, power: int, phase: int, work: int) -> bool:
+        """Try to advance by 2**power generations, stepping about `work` nodes at most."""
+        depth = max(self.level + 2, power + 3)
+        if depth >= len(self._frames):
+            self._frames = aligned_zeros((min(2 * depth, limits.TREE_DEPTH + 8), FRAME_BYTES))
+            self._state["frames"] = address(self._frames)
+        self._state["jump"], self._state["work"] = 2 * power + phase, work + 2 * depth
+        return self._jump(self._address) != STOPPED
+
+    def forget_jump(self) -> None:
+        """Stop holding on to an unfinished jump's nodes."""
+        self._frames[...] = 0
+
+    def make_room(self, nodes: int = 1, leaves: int = 1) -> bool:
+        """Grow or collect until this many more rows fit, and say whether they do."""
+        needs = (self._nodes, nodes), (self._leaves, leaves)
+        if all(self._grow(table, table.used + more) for table, more in needs):
+            return True
+        # A collection that frees little would only be followed by another.
+        for with_results, spare in ((True, 2), (False, 8)):
+            self._collect_garbage(with_results)
+            wanted = [(table, table.used + more + table.capacity // spare) for table, more in needs]
+            if all(self._grow(table, rows) for table, rows in wanted):
+                return True
+        return False
+
+    def _grow(self, table: _Table, rows: int) -> bool:
+        if rows <= table.capacity:
+            return True
+        capacity = 1 << (rows - 1).bit_length()
+        room = (self.budget - self.nbytes) // table.row_cost + table.capacity
+        if capacity > min(room, _LARGEST_CAPACITY):
+            return False
+        if capacity < 1 << 20 and 8 * capacity < room:
+            capacity *= 2  # small tables skip a size, since memory is cheaper than re-indexing
+        try:
+            table.resize(capacity)
+        except MemoryError:
+            self.budget = self.nbytes
+            return False
+        self._fill_index(self._address, address(table.header))
+        return True
+
+    def _collect_garbage(self, with_results: bool) -> None:
+        tables = self._nodes, self._leaves
+        for table in tables:
+            table.index[: table.used] = 0
+        self._collect(self._address, len(self._frames), with_results)
+        for table in tables:
+            table.index[...] = 0
+            self._fill_index(self._address, address(table.header))

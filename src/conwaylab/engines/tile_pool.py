@@ -1,0 +1,105 @@
+"""A fixed amount of room for tiles, and the conversions between tiles and leaves."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE, kernel
+from conwaylab.core.quadtree import LEAF_SIDE, Leaves, group_places
+from conwaylab.core.rule import Rule
+from conwaylab.engines.buffers import address, aligned_zeros
+from conwaylab.engines.tiles_layout import POOL, TILE, TILE_RECORD_BYTES
+
+Places = NDArray[np.int64]
+Cells = NDArray[np.uint32]  # [tile, plane, vector, lane], as `window_kernels` describes
+
+# Two tiles a side are three leaves a side, so conversions pass through such squares, a word a row.
+
+
+class TilePool:
+    def __init__(self, rule: Rule, capacity: int) -> None:
+        self._kernel = kernel("tile", rule)
+        self._buffers = [aligned_zeros((capacity, rule.planes, 4, 8), np.uint32) for _ in range(2)]
+        self._lists = [np.zeros(capacity + 1, np.uint32) for _ in range(2)]
+        self.tiles = aligned_zeros((capacity,), TILE)
+        bits = (2 * capacity - 1).bit_length()
+        self._index = aligned_zeros((1 << bits,), np.uint32)
+        self.state = state = np.zeros((), POOL)
+        state["kernel"], state["tile_bytes"] = self._kernel.address, rule.planes * TILE_PLANE_BYTES
+        state["cells"], state["other_cells"] = map(address, self._buffers)
+        state["awake"], state["other_awake"] = map(address, self._lists)
+        state["tiles"], state["used"], state["capacity"] = address(self.tiles), 1, capacity
+        state["index"], state["index_bits"] = address(self._index), bits
+        self.address = address(state)
+
+    @staticmethod
+    def bytes_per_tile(rule: Rule) -> int:
+        return 2 * rule.planes * TILE_PLANE_BYTES + TILE_RECORD_BYTES + 24
+
+    @property
+    def used(self) -> int:
+        return int(self.state["used"])
+
+    def cells(self, age: int = 0) -> Cells:
+        """The tiles in use, now or (with `age` 1) a pass ago."""
+        return self._buffers[(int(self.state["passes"]) + age) % 2][: self.used]
+
+    def list_changed_tiles(self) -> None:
+        """Make the awake list match `seen_by`."""
+        changed = np.flatnonzero(self.tiles["seen_by"][: self.used])
+        self._lists[0][: len(changed)] = changed
+        self.state["awake"], self.state["other_awake"] = map(address, self._lists)
+        self.state["awake_count"] = len(changed)
+
+
+def any_cells(cells: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which tiles or leaves are not empty."""
+    words = cells.reshape(len(cells), -1 if len(cells) else 4).view(np.uint64)
+    found: NDArray[np.bool_] = np.bitwise_or.reduce(words, axis=1) != 0
+    return found
+
+
+def tile_rows(cells: Cells) -> NDArray[np.uint32]:
+    """[tile, plane, row], with the lowest bit leftmost."""
+    rows = cells[..., 1:-1].swapaxes(2, 3).reshape(*cells.shape[:2], TILE_SIDE)
+    return rows >> np.uint32(TILE_HALO)
+
+
+def tiles_from_leaves(
+    columns: Places, rows: Places, leaves: Leaves
+) -> tuple[Places, Places, Cells]:
+    """Places count from 0, in leaves going in and in tiles coming out."""
+    xs, ys, which = group_places(columns // 3, rows // 3)
+    planes = leaves.shape[1]
+    squares = np.zeros((len(xs), planes, 3, LEAF_SIDE, 4), np.uint16)
+    squares[which, :, rows % 3, :, columns % 3] = leaves
+    lines = squares.view(np.uint64).reshape(len(xs), planes, 2, TILE_SIDE // 4, 4)
+    cells = np.zeros((len(xs), 2, 2, planes, 4, 8), np.uint32)
+    for east in (0, 1):
+        half = (lines >> np.uint64(east * TILE_SIDE)).astype(np.uint32) & (1 << TILE_SIDE) - 1
+        cells[:, :, east, :, :, 1:-1] = (half << TILE_HALO).transpose(0, 2, 1, 4, 3)
+    return _live_parts(xs, ys, 2, cells.reshape(-1, planes, 4, 8))
+
+
+def leaves_from_tiles(xs: Places, ys: Places, cells: Cells) -> tuple[Places, Places, Leaves]:
+    """The reverse of `tiles_from_leaves`, for one or more tiles at any places."""
+    left, top = int(xs.min()) >> 1, int(ys.min()) >> 1
+    columns, rows, which = group_places((xs >> 1) - left, (ys >> 1) - top)
+    planes = cells.shape[1]
+    halves = np.zeros((2, len(columns), planes, 2, TILE_SIDE), np.uint32)
+    halves[xs & 1, which, :, ys & 1] = tile_rows(cells)
+    lines = halves[0] | halves[1].astype(np.uint64) << np.uint64(TILE_SIDE)
+    squares = lines.view(np.uint16).reshape(-1, planes, 3, LEAF_SIDE, 4)[..., :3]
+    leaves = np.ascontiguousarray(squares.transpose(0, 2, 4, 1, 3)).reshape(-1, planes, LEAF_SIDE)
+    return _live_parts(columns + left, rows + top, 3, leaves)
+
+
+def _live_parts(
+    xs: NDArray[Any], ys: NDArray[Any], side: int, parts: NDArray[Any]
+) -> tuple[Places, Places, NDArray[Any]]:
+    """Of squares cut into side × side parts in reading order, the parts with life in them."""
+    live = np.flatnonzero(any_cells(parts))
+    square, part = np.divmod(live, side * side)
+    xs, ys = xs.astype(np.int64), ys.astype(np.int64)
+    return side * xs[square] + part % side, side * ys[square] + part // side, parts[live]

@@ -1,0 +1,1 @@
+"""A pattern with its rule, board and generation, and an engine to step it."""

@@ -1,0 +1,95 @@
+"""From what a user asks for to a rule, a board and cells that suit each other."""
+
+from dataclasses import replace
+
+from conwaylab.core import limits
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import EDGES, Board, make_board, unknown_edges
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.notation import parse_rule_and_board
+from conwaylab.core.numbers import pair, parse_bytes, parse_density, whole
+from conwaylab.core.pattern import Pattern, highest_state, moved_to
+from conwaylab.core.rule import Rule
+from conwaylab.core.soup import random_pattern
+from conwaylab.engines.protocol import Setup
+
+Pair = tuple[int, int]
+ENGINE_NAMES = ("auto", "grid", "tiles", "hashlife")
+
+
+def with_settings(
+    document: Document, rule: str | None, size: Pair | None, edges: str | None
+) -> Document:
+    """The document with its rule and board replaced as far as they are given. Cells stay put."""
+    board = document.board
+    if rule is not None:
+        parsed, suffix = parse_rule_and_board(rule)
+        document, board = replace(document, rule=parsed), suffix or board
+    if edges is not None and edges not in EDGES:
+        raise unknown_edges(edges)
+    if size is not None:
+        size = pair(size, "a board's size", 1)
+    if edges == "open":
+        if size:
+            raise LifeError("the open plane has no size: leave out the size, or choose other edges")
+        return replace(document, board=None)
+    if board and edges in (None, board.edges):
+        board = replace(board, width=size[0], height=size[1]) if size else board
+    elif size := size or (board and (board.width, board.height)):
+        board = make_board(size, edges or "dead")
+    elif edges:
+        raise LifeError(f"a board with {edges} edges needs a size")
+    return replace(document, board=board)
+
+
+def refitted(before: Document, after: Document) -> Document:
+    """`after`, with its cells centred if they have come onto a board of another size."""
+    old, new, bounds = before.board, after.board, after.pattern.bounds
+    if not new or not bounds or (old and (old.width, old.height) == (new.width, new.height)):
+        return after
+    if old and old.is_finite and new.holds(Rect(0, 0, old.width, old.height)):
+        return replace(after, pattern=after.pattern.shift(*new.centre(old.width, old.height)))
+    return replace(after, pattern=centred(after.pattern, new))
+
+
+def centred(pattern: Pattern, board: Board) -> Pattern:
+    _, _, width, height = pattern.bounds or (0, 0, 0, 0)
+    return moved_to(pattern, *board.centre(width, height))
+
+
+def random_cells(size: Pair, density: object, seed: int, board: Board | None) -> Pattern:
+    """A random rectangle, centred if there is a board."""
+    width, height = pair(size, "a random region's size", 1)
+    x, y = board.centre(width, height) if board else (0, 0)
+    if board and not board.holds(Rect(x, y, width, height)):
+        raise LifeError(f"a {width}x{height} region does not fit on the {board.describe()}")
+    return random_pattern(width, height, parse_density(density), whole(seed, "seed", 0)).shift(x, y)
+
+
+def require_fit(pattern: Pattern, rule: Rule, board: Board | None) -> None:
+    require_state(highest_state(pattern), rule)
+    if board:
+        board.require(pattern.bounds)
+
+
+def require_state(state: int, rule: Rule) -> None:
+    if state >= rule.states:
+        raise LifeError(f"cell state {state} is not allowed in the {rule.states}-state rule {rule}")
+
+
+def engine_setup(
+    document: Document, engine: str, threads: int | None, memory: int | str | None
+) -> Setup:
+    if engine not in ENGINE_NAMES:
+        raise LifeError(f"unknown engine {quoted(engine)}: choose from {', '.join(ENGINE_NAMES)}")
+    if document.board and engine in ("tiles", "hashlife"):
+        raise LifeError(
+            f"the {engine} engine runs on the open plane, not on a {document.board.describe()}"
+        )
+    return Setup(
+        document.rule,
+        document.board,
+        None if threads is None else min(whole(threads, "threads", 1), limits.THREADS),
+        None if memory is None else max(parse_bytes(memory), 1),
+    )

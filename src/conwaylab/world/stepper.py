@@ -1,0 +1,86 @@
+"""A world's cells and generation, wherever they are at the moment."""
+
+import time
+
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.errors import RunError
+from conwaylab.core.interrupts import uninterrupted
+from conwaylab.core.pattern import Pattern
+from conwaylab.engines.protocol import Engine, Setup
+
+_SLICE_SECONDS = 0.1  # Ctrl-C waits for at most one slice
+
+
+class Stepper:
+    """The cells are in a Pattern, in the engine, or in both. No engine is made until a step."""
+
+    def __init__(self, pattern: Pattern, generation: int, setup: Setup, engine: str) -> None:
+        self.setup, self.choice = setup, engine
+        self.generation = generation
+        self.seconds = 0.0
+        self._pattern: Pattern | None = pattern
+        self._engine: Engine | None = None
+        self._is_loaded = False
+
+    @property
+    def engine_name(self) -> str:
+        if self._engine:
+            return self._engine.name
+        return "grid" if self.choice == "auto" else self.choice
+
+    def replace(self, pattern: Pattern, generation: int) -> None:
+        with uninterrupted():
+            self._pattern, self.generation, self._is_loaded = pattern, generation, False
+
+    def step(self, generations: int, timeout: float | None) -> None:
+        from conwaylab.compiler.jit import stepping_clock
+
+        goal = self.generation + generations
+        deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)
+        try:
+            engine = self._loaded_engine()
+            while self.generation < goal:
+                seconds = min(max(deadline - time.perf_counter(), 0.001), _SLICE_SECONDS)
+                with uninterrupted():
+                    start = stepping_clock()
+                    if done := engine.advance(goal - self.generation, seconds):
+                        self.generation, self._pattern = self.generation + done, None
+                    self.seconds += stepping_clock() - start
+                if time.perf_counter() >= deadline:
+                    break
+        except MemoryError:
+            raise RunError(f"out of memory at generation {self.generation}") from None
+
+    def _loaded_engine(self) -> Engine:
+        from conwaylab.engines.auto import ENGINES, AutoEngine
+
+        self._engine = self._engine or ENGINES.get(self.choice, AutoEngine)(self.setup)
+        if not self._is_loaded:
+            pattern = self.pattern()
+            try:
+                self._engine.load(pattern, self.generation)
+            except BaseException:
+                self._engine = None  # it may be half loaded, and the Pattern is still whole
+                raise
+            self._is_loaded = True
+        return self._engine
+
+    def _holder(self) -> Engine:
+        assert self._engine, "cells that are not in a Pattern are in the engine"
+        return self._engine
+
+    def pattern(self) -> Pattern:
+        if self._pattern is None:
+            self._pattern = self._holder().snapshot()
+        return self._pattern
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        if self._pattern is None and view.width and view.height:
+            return self._holder().raster(view, zoom)
+        return (self._pattern or Pattern()).raster(view, zoom)
+
+    def population(self) -> int:
+        return self._holder().population() if self._pattern is None else self._pattern.population
+
+    def bounds(self) -> Rect | None:
+        return self._holder().bounds() if self._pattern is None else self._pattern.bounds
