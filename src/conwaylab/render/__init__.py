@@ -1,0 +1,1 @@
+"""Worlds as text, images, animations and plots."""

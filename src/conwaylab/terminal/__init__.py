@@ -1,0 +1,1 @@
+"""Front ends for the terminal: the prompt and the player."""
