@@ -1,0 +1,1 @@
+"""Play, viewport, edits, undo and timeline, with no screen."""

@@ -1,0 +1,138 @@
+"""Moving a world through time: play, speed, step, and going back."""
+
+from collections.abc import Callable
+
+from conwaylab.core.errors import LifeError
+from conwaylab.core.numbers import whole
+from conwaylab.player.history import Timeline
+from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
+from conwaylab.world.world import World, rewind
+
+TICK_SECONDS = 0.012
+_REPLAY_SECONDS = 0.25  # of stepping between checkpoints, and so of waiting for a step back
+_SNAPSHOT_SHARE = 20  # stepping gets at least this many times the time that checkpoints take
+
+
+class Playback:
+    """The half of `Player` that deals with time."""
+
+    def __init__(
+        self, world: World, clock: Callable[[], float], delay: float | None, memory: int
+    ) -> None:
+        self.world = world
+        self.is_playing = False
+        self.speed = DEFAULT_SPEED
+        self.delay = delay
+        self.goal: int | None = None
+        self.revision = 0
+        self.timeline = Timeline(world.pattern, world.generation, memory)
+        self._clock = clock
+        self._due = 0.0
+        self._growing_stride = 1
+        self._unsaved_seconds = self._snapshot_seconds = 0.0
+
+    @property
+    def speed_label(self) -> str:
+        return SPEEDS[self.speed].label if self.delay is None else f"{self.delay:g} s/gen"
+
+    def play(self) -> None:
+        self.is_playing, self._due, self._growing_stride = True, self._clock(), 1
+
+    def pause(self) -> None:
+        """Stop playing, and give up any jump."""
+        self.is_playing, self.goal = False, None
+
+    def toggle(self) -> None:
+        if self.is_playing or self.goal is not None:
+            self.pause()
+        else:
+            self.play()
+
+    def set_speed(self, level: int) -> None:
+        """Choose one of `SPEEDS` by its index, in place of any fixed delay."""
+        self.speed, self.delay = min(max(level, 0), len(SPEEDS) - 1), None
+        if self.is_playing:
+            self.goal, self._growing_stride = None, 1
+            self._due = min(self._due, self._clock() + SPEEDS[self.speed].interval)
+
+    def faster(self) -> None:
+        delay = self.delay
+        quicker = (n for n, speed in enumerate(SPEEDS) if delay and speed.interval < delay)
+        self.set_speed(self.speed + 1 if delay is None else next(quicker, 7))
+
+    def slower(self) -> None:
+        delay = self.delay
+        slower = [n for n, speed in enumerate(SPEEDS[:7]) if speed.interval > (delay or 0)]
+        self.set_speed(self.speed - 1 if delay is None else max(slower, default=0))
+
+    def step(self, generations: int = 1) -> None:
+        """Pause and go forward. What does not fit in one tick is left for `tick`."""
+        self.go_to(self._destination() + generations)
+
+    def step_back(self, generations: int = 1) -> None:
+        self.go_to(max(self._destination() - generations, self.timeline.start))
+
+    def _destination(self) -> int:
+        return self.world.generation if self.is_playing or self.goal is None else self.goal
+
+    def go_to(self, generation: int) -> None:
+        """Pause and go to a generation, earlier or later. `tick` finishes a long way."""
+        if whole(generation, "the generation", 0) < self.timeline.start:
+            raise LifeError(f"the history goes back only to generation {self.timeline.start}")
+        self.is_playing, self.goal = False, generation
+        self.tick()
+
+    def wait(self) -> float | None:
+        """Seconds until `tick` has work, or None while paused."""
+        if self.goal is not None:
+            return 0.0
+        return max(self._due - self._clock(), 0.0) if self.is_playing else None
+
+    def tick(self, budget: float = TICK_SECONDS) -> bool:
+        """Step for at most about `budget` seconds, if it is time to. True if the cells moved on."""
+        if self.goal is None:
+            if not self.is_playing or self._clock() < self._due:
+                return False
+            self.goal = self.world.generation + self._next_stride()
+        before = self.revision
+        try:
+            self._approach(self.goal, budget)
+        except LifeError:
+            self.pause()
+            raise
+        if self.world.generation == self.goal:
+            self.goal = None
+        return self.revision != before
+
+    def _next_stride(self) -> int:
+        _, interval, stride = SPEEDS[self.speed]
+        if self.delay is not None:
+            interval, stride = self.delay, 1
+        # Counting from when the step was due keeps the rate, and a long hold-up is not made good.
+        self._due = max(self._due + interval, self._clock() - interval)
+        if self._due <= self._clock() and interval > 1 / 50:
+            self._due = self._clock() + interval
+        if not stride:
+            stride, self._growing_stride = self._growing_stride, 2 * self._growing_stride
+        return stride
+
+    def _approach(self, goal: int, budget: float) -> None:
+        world, point = self.world, self.timeline.latest(goal)
+        if goal < world.generation or point.generation > world.generation:
+            rewind(world, point.pattern, point.generation)
+            self._unsaved_seconds = 0.0
+            self._moved()
+        before, start = world.generation, self._clock()
+        world.step(goal - before, timeout=budget)
+        self._unsaved_seconds += self._clock() - start
+        if world.generation == before:
+            return
+        self.timeline.sample(world.generation, world.population)
+        if self._unsaved_seconds > max(_REPLAY_SECONDS, _SNAPSHOT_SHARE * self._snapshot_seconds):
+            start = self._clock()
+            self.timeline.keep(world.pattern, world.generation)
+            self._unsaved_seconds, self._snapshot_seconds = 0.0, self._clock() - start
+        self._moved()
+
+    def _moved(self) -> None:
+        self.revision += 1
