@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from oracle import cells_of, soup
 
 import conwaylab as life
 from conwaylab.render.text import STYLES, draw, heading, picture, text_size
-from oracle import cells_of, soup
 
 STATES = np.array([[1, 0, 0], [1, 1, 0]], np.uint8)
 

@@ -1,0 +1,52 @@
+"""Still pictures, as PNG."""
+
+import io
+
+from PIL import Image
+
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.files import StrPath, atomic_write, require_writable
+from conwaylab.core.notation import LIFE
+from conwaylab.core.numbers import whole
+from conwaylab.core.pattern import Pattern, highest_state
+from conwaylab.core.rule import Rule
+from conwaylab.render.painter import Sizes, checked_cell_size, choose_painter
+
+PNG_SIZES = Sizes(liked=1024, largest=4096, limit=32768)
+_SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin
+
+
+def png_bytes(document: Document, cell_size: int | None = None) -> bytes:
+    """The board, or else the live cells' bounds. `cell_size` is in pixels."""
+    size = checked_cell_size(cell_size)
+    return _png(document.pattern, document.rule, document.board, size, PNG_SIZES)
+
+
+def save_png(document: Document, path: StrPath, cell_size: int | None = None) -> None:
+    require_writable(path)
+    png = png_bytes(document, cell_size)
+    with atomic_write(path) as file:
+        file.write(png)
+
+
+def thumbnail_png(
+    pattern: Pattern, rule: Rule = LIFE, board: Board | None = None, side: int = 320
+) -> bytes:
+    """A picture of any pattern, at most `side` pixels each way."""
+    side = whole(side, "a thumbnail's side", _SMALLEST_THUMBNAIL)
+    return _png(pattern, rule, board, None, Sizes(side, side, side))
+
+
+def _png(
+    pattern: Pattern, rule: Rule, board: Board | None, cell_size: int | None, sizes: Sizes
+) -> bytes:
+    # A bare Pattern may have dying cells and no rule to say how many states there are.
+    states = max(rule.states, highest_state(pattern) + 1)
+    rule = Rule(rule.name, rule.table, states, rule.neighbourhood)
+    painter = choose_painter(pattern.bounds, rule, board, cell_size, sizes)
+    image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
+    image.putpalette(painter.palette)
+    png = io.BytesIO()
+    image.save(png, "PNG")
+    return png.getvalue()

@@ -1,0 +1,141 @@
+"""From cells to pixels: what to show, at what scale, and in which colours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.board import Board
+from conwaylab.core.errors import LifeError
+from conwaylab.core.memory import require_memory
+from conwaylab.core.numbers import whole
+from conwaylab.core.rule import Rule
+from conwaylab.render import colours
+
+Pixels = NDArray[np.uint8]  # [row, column] indices into the palette
+
+_LARGEST_CHOSEN_CELL = 24
+_SMALLEST_RULED_CELL = 5
+_SMALLEST_HEXAGON = 6
+_GRID, _FIRST_DYING, _MOST_SHADES = 2, 3, 253
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """An image's longer side, in pixels."""
+
+    liked: int  # cells are enlarged up to this
+    largest: int  # past this the image is scaled down
+    limit: int  # past this a cell size is refused
+
+
+@dataclass(frozen=True)
+class Painter:
+    """Paints `view`, which is in squares of side 2**zoom, with `cell_size` pixels to a square."""
+
+    view: Rect
+    zoom: int
+    cell_size: int
+    rule: Rule
+
+    @property
+    def is_hexagonal(self) -> bool:
+        return self.rule.neighbourhood == "hex" and self.cell_size >= _SMALLEST_HEXAGON
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The image's width and height."""
+        width, height, side = self.view.width, self.view.height, self.cell_size
+        if self.is_hexagonal:
+            pitch, tall = _hexagon_rows(side)
+            return width * side + (height - 1) * side // 2, (height - 1) * pitch + tall
+        return width * side, height * side
+
+    @property
+    def palette(self) -> bytes:
+        dying = colours.dying_colours(min(self.rule.states - 2, _MOST_SHADES))
+        return np.array([colours.DEAD, colours.LIVE, colours.GRID, *dying], np.uint8).tobytes()
+
+    def paint(self, states: States) -> Pixels:
+        if self.rule.states > 2:
+            shades = np.minimum(np.arange(254), _MOST_SHADES - 1) + _FIRST_DYING
+            states = np.array([0, 1, *shades], np.uint8)[states]
+        if self.is_hexagonal:
+            return self._hexagons(states)
+        side = self.cell_size
+        pixels = states if side == 1 else states.repeat(side, 1).repeat(side, 0)
+        if side >= _SMALLEST_RULED_CELL:
+            pixels[side - 1 :: side] = pixels[:, side - 1 :: side] = _GRID
+        return pixels
+
+    def _hexagons(self, indices: Pixels) -> Pixels:
+        """Each row lies half a cell left of the one above, so NE and SW do not touch a cell."""
+        side, (pitch, tall) = self.cell_size, _hexagon_rows(self.cell_size)
+        inside = np.tile(_hexagon(side), len(indices[0]))
+        pixels = np.full(self.size[::-1], _GRID, np.uint8)
+        for number, row in enumerate(indices):
+            top, left = number * pitch, (len(indices) - 1 - number) * side // 2
+            band = pixels[top : top + tall, left : left + inside.shape[1]]
+            np.copyto(band, row.repeat(side), where=inside)
+        return pixels
+
+
+def _hexagon_rows(side: int) -> tuple[int, int]:
+    """The distance between rows of hexagons, and the height of one."""
+    pitch = round(side * 3**0.5 / 2)
+    return pitch, round(pitch * 4 / 3)
+
+
+def _hexagon(side: int) -> NDArray[np.bool_]:
+    """The pixels of one cell, less a gap that shows as the grid."""
+    _, tall = _hexagon_rows(side)
+    x = np.abs(np.arange(side) - (side - 2) / 2)
+    y = np.abs(np.arange(tall) - (tall - 1) / 2)[:, None]
+    inside: NDArray[np.bool_] = np.maximum(x, x / 2 + y * 3**0.5 / 2) < (side - 1) / 2
+    return inside
+
+
+def checked_cell_size(cell_size: int | None) -> int | None:
+    return None if cell_size is None else whole(cell_size, "the cell size", 1)
+
+
+def shown_area(bounds: Rect | None, board: Board | None) -> Rect:
+    """The board, or along an infinite axis the bounds."""
+    x, y, width, height = bounds or (0, 0, 1, 1)
+    if board and board.width:
+        x, width = 0, board.width
+    if board and board.height:
+        y, height = 0, board.height
+    return Rect(x, y, width, height)
+
+
+def choose_painter(
+    bounds: Rect | None, rule: Rule, board: Board | None, cell_size: int | None, sizes: Sizes
+) -> Painter:
+    """A given cell size is kept exactly. Without one, the scale and a margin are chosen."""
+    area = shown_area(bounds, board)
+    if cell_size is not None:
+        painter = Painter(area, 0, cell_size, rule)
+        width, height = painter.size
+        if max(width, height) > sizes.limit:
+            raise LifeError(
+                f"at cell size {cell_size} the picture would be {width}x{height} pixels, and the "
+                f"limit is {sizes.limit} a side: leave out the cell size to scale it down"
+            )
+        require_memory(4 * width * height, f"a picture of {width}x{height} pixels")
+        return painter
+    zoom = max(max(area.width, area.height).bit_length() - sizes.largest.bit_length() - 1, 0)
+    while max((view := _with_margin(area.coarse(zoom), board))[2:]) > sizes.largest:
+        zoom += 1
+    # Zoomed-out squares stay single pixels, lest they be taken for cells.
+    larger = (
+        Painter(view, 0, side, rule) for side in range(_LARGEST_CHOSEN_CELL, 1, -1) if not zoom
+    )
+    fitting = (painter for painter in larger if max(painter.size) <= sizes.liked)
+    return next(fitting, Painter(view, zoom, 1, rule))
+
+
+def _with_margin(view: Rect, board: Board | None) -> Rect:
+    across, down = int(not (board and board.width)), int(not (board and board.height))
+    return Rect(view.x - across, view.y - down, view.width + 2 * across, view.height + 2 * down)
