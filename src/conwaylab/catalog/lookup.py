@@ -10,9 +10,10 @@ from pathlib import Path
 from conwaylab import formats
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.notation import parse_rule
+from conwaylab.core.notation import LIFE, parse_rule
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
+from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
 from conwaylab.formats.apgcode import is_apgcode
 
 _LIKE_A_NAME = re.compile(r"[\w'’. -]{1,60}")
@@ -101,9 +102,11 @@ def _names(entry: Entry) -> tuple[str, ...]:
 
 
 def document(source: str, rule: Rule | None = None) -> Document:
-    """A built-in pattern, an apgcode or the text of a pattern. `rule` replaces its own rule."""
+    """A built-in pattern, an apgcode, a soup's id or the text of a pattern. `rule` replaces its own rule."""
     if not isinstance(source, str):
         raise LifeError(f"a pattern is given as a name, an apgcode or text, not {quoted(source)}")
+    if source.startswith(SOUP_PREFIX):
+        return Document(soup_pattern(source.removeprefix(SOUP_PREFIX)), rule or LIFE)
     if is_name(source):
         entry = _by_key()[_key(source)]
         return Document(entry.pattern, rule or parse_rule(entry.rule))

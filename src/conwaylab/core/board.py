@@ -115,9 +115,9 @@ class Board:
                 far_x, far_y = width - 1 - near_x, height - 1 - near_y
             return np.where(stays, near_x, far_x), np.where(stays, near_y, far_y)
         if self.twist == "x":
-            x = np.where(over_y, width - 1 - x + self.shift_x, x)
+            x = np.where(over_y, width - 1 - x - self.shift_x, x)
         elif self.twist == "y":
-            y = np.where(over_x, height - 1 - y + self.shift_y, y)
+            y = np.where(over_x, height - 1 - y - self.shift_y, y)
         else:
             x, y = x + over_y * self.shift_x, y + over_x * self.shift_y
         return x % width, y % height
@@ -149,7 +149,9 @@ def parse_board(suffix: str) -> Board | None:
     if (shift_x or shift_y) and edges not in ("torus", "klein"):
         raise LifeError(f"board {quoted(suffix)}: only a torus or Klein bottle can be shifted")
     if edges == "klein":
-        # Golly keeps a shift only on a twisted side of even length, where any shift acts as 1.
+        if shift_y if match[3] else shift_x:
+            raise LifeError(f"board {quoted(suffix)}: only the twisted side can be shifted")
+        # Golly keeps a shift only on a side of even length, where any shift acts as 1.
         if match[3]:
             return Board(edges, width, height, "x", shift_x=_klein_shift(shift_x, width))
         return Board(edges, width, height, "y", shift_y=_klein_shift(shift_y, height))

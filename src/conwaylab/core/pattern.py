@@ -207,6 +207,11 @@ def framed(pattern: Pattern, x: int, y: int, level: int) -> Quadtree:
     return tree_algebra.reframe(pattern._tree, x - pattern._x, y - pattern._y, level)
 
 
+def changed_cells(before: Pattern, after: Pattern) -> int:
+    """How many cells differ in state."""
+    return before._combine(after, np.bitwise_xor).population
+
+
 def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
     """The pattern with the top left corner of its bounds at (x, y)."""
     left, top, _, _ = pattern.bounds or (0, 0, 0, 0)

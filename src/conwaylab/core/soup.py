@@ -7,6 +7,8 @@ import numpy as np
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, from_bitmap
 
+SOUP_PREFIX = "soup:"
+
 _PRECISION = 32
 _CHUNK_WORDS = 1 << 17
 

@@ -78,6 +78,11 @@ def require_state(state: int, rule: Rule) -> None:
         raise LifeError(f"cell state {state} is not allowed in the {rule.states}-state rule {rule}")
 
 
+def require_timeout(timeout: float | None) -> None:
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
+        raise LifeError(f"timeout must be 0 or more seconds, not {quoted(timeout)}")
+
+
 def engine_setup(
     document: Document, engine: str, threads: int | None, memory: int | str | None
 ) -> Setup:

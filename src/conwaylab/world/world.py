@@ -163,8 +163,7 @@ class World:
         After `timeout` seconds or Ctrl-C it stops at a whole generation, which `generation` tells.
         """
         count = whole(generations, "generations", 0)
-        if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
-            raise LifeError(f"timeout must be 0 or more seconds, not {quoted(timeout)}")
+        settings.require_timeout(timeout)
         with self._lock:
             whole(self.generation + count, "the generation")
             if count:

@@ -1,0 +1,1 @@
+"""What a pattern is, and what soups leave behind."""

@@ -1,0 +1,190 @@
+"""The compiled census of one soup: cut its cells into groups, and look each one's shape up.
+
+Islands of touching cells are tried first, since a few dozen of them make up nearly all ash. Only if
+an island cannot stand alone is its whole cluster looked up. Python explains each new shape, once.
+"""
+
+from conwaylab.analysis.soups_layout import (
+    CANVAS_SIDE,
+    CELL,
+    MOST_CELLS,
+    SEARCH,
+    SHAPE,
+    SHAPE_BITS,
+    SHAPE_BYTES,
+)
+from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE
+from conwaylab.compiler.native_tools import (
+    call4,
+    compiled,
+    inlined,
+    int64_at,
+    lowest_one,
+    mix,
+    record_at,
+    shift_down,
+    uint32_at,
+    wrapping_sum,
+)
+from conwaylab.engines.tiles_code import pool_at, tile_address, tile_at
+
+search_at = record_at(SEARCH)
+cell_at = record_at(CELL)
+shape_at = record_at(SHAPE)
+
+SETTLED, NOT_PERIODIC, UNKNOWN, MAY_COLLIDE = 0, 1, 2, 3
+IN_CLUSTER, IN_ISLAND = 1, 2
+
+
+@inlined
+def cell_address(search: int, cell: int) -> int:
+    start: int = search_at(search).cells
+    return start + 32 * cell
+
+
+@inlined
+def canvas_place(x: int, y: int) -> int:
+    return (y & CANVAS_SIDE - 1) * CANVAS_SIDE + (x & CANVAS_SIDE - 1)
+
+
+@compiled
+def list_tile(search: int, number: int) -> int:
+    """Add a tile's cells of this generation and the next. Returns 0 if there is no room."""
+    s, p = search_at(search), pool_at(search_at(search).pool)
+    address = tile_address(s.pool, number)
+    call4(p.kernel, p.cells, address, s.scratch_tile, 2)
+    now, soon = uint32_at(p.cells + number * TILE_PLANE_BYTES), uint32_at(s.scratch_tile)
+    for row in range(TILE_SIDE):
+        word = 8 * (row & 3) + (row >> 2) + 1
+        either = (now[word] | soon[word]) + 0
+        while either:
+            bit = lowest_one(either)
+            either &= either - 1
+            x = tile_at(address).x * TILE_SIDE + bit - TILE_HALO
+            y = tile_at(address).y * TILE_SIDE + row
+            if s.cell_count >= MOST_CELLS or uint32_at(s.canvas)[canvas_place(x, y)]:
+                return 0
+            uint32_at(s.canvas)[canvas_place(x, y)] = s.cell_count
+            cell = cell_at(cell_address(search, s.cell_count))
+            cell.x, cell.y, cell.mark = x, y, 0
+            cell.phases = (now[word] + 0 >> bit & 1) | (soon[word] + 0 >> bit & 1) << 1
+            s.cell_count += 1
+    return 1
+
+
+@inlined
+def flood(search: int, seed: int, group: int, reach: int, mark: int) -> int:
+    """List at `group`, and mark, the cells joined to one by steps of `reach`. Returns how many."""
+    members, canvas, size, done = uint32_at(group), uint32_at(search_at(search).canvas), 1, 0
+    members[0], cell_at(cell_address(search, seed)).mark = seed, mark
+    while done < size:
+        cell = cell_at(cell_address(search, members[done]))
+        done += 1
+        for y in range(cell.y - reach, cell.y + reach + 1):
+            for x in range(cell.x - reach, cell.x + reach + 1):
+                number = canvas[canvas_place(x, y)]
+                other = cell_at(cell_address(search, number))
+                # Cell 0 stands for no cell, and bears the highest mark.
+                if other.mark < mark and other.x == x and other.y == y:
+                    other.mark, members[size] = mark, number
+                    size += 1
+    return size
+
+
+@compiled
+def shape_address(search: int, key: int) -> int:
+    """Where the table has, or would have, a shape."""
+    start: int = search_at(search).shapes
+    slot = shift_down(key, 64 - SHAPE_BITS)
+    while shape_at(start + slot * SHAPE_BYTES).key not in (0, key):
+        slot = slot + 1 & (1 << SHAPE_BITS) - 1
+    return start + slot * SHAPE_BYTES
+
+
+@compiled
+def recognise(search: int, group: int, size: int) -> int:
+    """Add a group to what was found, if it is known to repeat alone."""
+    s, members = search_at(search), uint32_at(group)
+    left = top = 1 << 60
+    for n in range(size):
+        cell = cell_at(cell_address(search, members[n]))
+        left, top = min(left, cell.x), min(top, cell.y)
+    key = int(group == s.island)
+    for n in range(size):
+        cell = cell_at(cell_address(search, members[n]))
+        packed = (cell.x - left << 20 | cell.y - top) << 2 | cell.phases
+        key = wrapping_sum(key, mix(mix(packed, 0), 0))
+    shape = shape_address(search, key)
+    if shape_at(shape).key == 0:
+        s.new_key, s.new_group, s.new_size = key, group, size
+        return UNKNOWN
+    if shape_at(shape).period == 0:
+        return NOT_PERIODIC
+    found = int64_at(s.found + 24 * s.found_count)
+    found[0], found[1], found[2] = shape, left, top
+    s.found_count += 1
+    return SETTLED
+
+
+@compiled
+def recognise_cluster(search: int, seed: int) -> int:
+    s = search_at(search)
+    size, before = flood(search, seed, s.cluster, 2, IN_CLUSTER), s.found_count
+    for n in range(size):
+        cell = uint32_at(s.cluster)[n] + 0
+        if cell_at(cell_address(search, cell)).mark == IN_CLUSTER:
+            outcome = recognise(search, s.island, flood(search, cell, s.island, 1, IN_ISLAND))
+            if outcome == UNKNOWN:
+                return UNKNOWN
+            if outcome == NOT_PERIODIC:
+                s.found_count = before
+                return recognise(search, s.cluster, size)
+    return SETTLED
+
+
+@compiled
+def paths_cross(first: int, second: int) -> int:
+    """Whether two things that were found, and move differently, will ever overlap."""
+    a, b = shape_at(int64_at(first)[0]), shape_at(int64_at(second)[0])
+    closing_x, closing_y = a.dx / a.period - b.dx / b.period, a.dy / a.period - b.dy / b.period
+    if closing_x == 0 and closing_y == 0:
+        return 0
+    x, y = int64_at(second)[1] - int64_at(first)[1], int64_at(second)[2] - int64_at(first)[2]
+    # Along an axis with no relative motion, the overlap is for always or never.
+    per_x, per_y = 1 / closing_x if closing_x else 1e30, 1 / closing_y if closing_y else 1e30
+    x0, x1 = (x + b.left - a.right) * per_x, (x + b.right - a.left) * per_x
+    y0, y1 = (y + b.top - a.bottom) * per_y, (y + b.bottom - a.top) * per_y
+    return int(max(min(x0, x1), min(y0, y1), 0.0) < min(max(x0, x1), max(y0, y1)))
+
+
+@compiled
+def find_objects(search: int) -> int:
+    s = search_at(search)
+    for number in range(1, s.cell_count):
+        if cell_at(cell_address(search, number)).mark == 0:
+            outcome = recognise_cluster(search, number)
+            if outcome != SETTLED:
+                return outcome
+    for ship in range(s.found, s.found + 24 * s.found_count, 24):
+        if shape_at(int64_at(ship)[0]).dx | shape_at(int64_at(ship)[0]).dy:
+            for other in range(s.found, s.found + 24 * s.found_count, 24):
+                if paths_cross(ship, other):
+                    return MAY_COLLIDE
+    return SETTLED
+
+
+@compiled
+def try_census(search: int) -> int:
+    s, outcome = search_at(search), SETTLED
+    s.cell_count, s.found_count = 1, 0
+    cell_at(s.cells).mark = IN_ISLAND
+    for number in range(1, pool_at(s.pool).used):
+        if not list_tile(search, number):
+            outcome = NOT_PERIODIC
+            break
+    if outcome == SETTLED:
+        outcome = find_objects(search)
+    for number in range(1, s.cell_count):
+        cell = cell_at(cell_address(search, number))
+        uint32_at(s.canvas)[canvas_place(cell.x, cell.y)] = 0
+    return outcome

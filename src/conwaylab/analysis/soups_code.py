@@ -1,0 +1,159 @@
+"""The compiled path from soup to counts: run each on tiles until its population repeats."""
+
+from conwaylab.analysis.soup_census_code import (
+    NOT_PERIODIC,
+    SETTLED,
+    UNKNOWN,
+    search_at,
+    shape_address,
+    shape_at,
+    try_census,
+)
+from conwaylab.analysis.soups_layout import (
+    EXAMPLES,
+    GROWS,
+    LAST_SAMPLE,
+    LONGEST_LAG,
+    MOST_AWAKE,
+    NEW_SHAPE,
+    PAUSED,
+    SAMPLE_GENERATIONS,
+    SAMPLE_PASSES,
+    SHAPE_BYTES,
+    TANGLED,
+    UNSETTLED,
+)
+from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES
+from conwaylab.compiler.native_tools import compiled, count_ones, int64_at, uint32_at
+from conwaylab.engines.tiles_code import (
+    add_tile,
+    pool_at,
+    run_passes,
+    slot_for,
+    tile_address,
+    tile_at,
+)
+from conwaylab.engines.tiles_layout import ITSELF
+
+STILL_RUNNING, NEEDS_PYTHON = -100, -101
+# Chance repeats are common, so Python hears of a new shape only after this many in a row.
+REPEATS_TO_LEARN = 8
+FAILURES_TO_GIVE_UP = 64
+
+
+@compiled
+def plant(search: int) -> int:
+    """Clear the pool and put the soup in the middle of one tile, which one pass cannot leave."""
+    s, p = search_at(search), pool_at(search_at(search).pool)
+    for number in range(p.used - 1, 0, -1):  # newest first, so that no probe sequence is cut
+        tile = tile_at(tile_address(s.pool, number))
+        uint32_at(p.index)[slot_for(s.pool, tile.x, tile.y)] = 0
+    for word in range(p.used * TILE_PLANE_BYTES >> 3):
+        int64_at(p.cells)[word] = int64_at(p.other_cells)[word] = 0
+    for lag in range(LONGEST_LAG + 1):
+        int64_at(s.matches)[lag] = 0
+    p.used, p.passes, p.time, p.stay_awake = 1, 0, 2 * TILE_HALO, ITSELF
+    first = add_tile(s.pool, 0, 0)
+    rows = uint32_at(p.cells + first * TILE_PLANE_BYTES)
+    for row in range(16):
+        pair = uint32_at(s.soups + 32 * s.soup)[row >> 1] + 0 >> 16 * (row & 1)
+        rows[8 * (row & 3) + (row >> 2) + 2] = (pair & 0xFFFF) << 8
+    tile_at(tile_address(s.pool, first)).seen_by = ITSELF
+    uint32_at(p.awake)[0], p.awake_count = first, 1
+    s.failures = s.lag = 0
+    return 0
+
+
+@compiled
+def population(search: int) -> int:
+    """Only tiles that were awake since the last sample are counted afresh."""
+    s, p, total = search_at(search), pool_at(search_at(search).pool), 0
+    counts = uint32_at(s.tile_populations)
+    for number in range(1, p.used):
+        if tile_at(tile_address(s.pool, number)).woken > p.passes - SAMPLE_PASSES:
+            words, count = int64_at(p.cells + number * TILE_PLANE_BYTES), 0
+            for word in range(TILE_PLANE_BYTES >> 3):
+                count += count_ones(words[word])
+            counts[number] = count
+        total += counts[number]
+    return total
+
+
+@compiled
+def take_sample(search: int) -> int:
+    """Note the population, and return the shortest lag at which it seems to repeat, or 0."""
+    s = search_at(search)
+    history, matches, best = int64_at(s.history), int64_at(s.matches), 0
+    s.sample += 1
+    history[s.sample] = population(search)
+    for lag in range(min(s.sample // 16 + 1, s.sample - 1, LONGEST_LAG), 0, -1):
+        matches[lag] = matches[lag] + 1 if history[s.sample] == history[s.sample - lag] else 0
+        if matches[lag] >= 2 * lag + 2 * (lag > 1):
+            best = lag
+    return best
+
+
+@compiled
+def count_found(search: int) -> int:
+    s = search_at(search)
+    for n in range(s.found_count):
+        address = int64_at(s.found)[3 * n]
+        shape, examples = shape_at(address), int64_at(address + SHAPE_BYTES - 8 * EXAMPLES)
+        shape.count += 1
+        is_new = shape.examples == 0 or examples[shape.examples - 1] != s.soup
+        if is_new and shape.examples < EXAMPLES:
+            examples[shape.examples] = s.soup
+            shape.examples += 1
+    return 0
+
+
+@compiled
+def run_on(search: int) -> int:
+    """Take the soup one sample further. Returns its lifespan, why it has none, or STILL_RUNNING."""
+    s = search_at(search)
+    if not s.lag:
+        if run_passes(s.pool, SAMPLE_PASSES, 1 << 60, MOST_AWAKE) < SAMPLE_PASSES:
+            return GROWS
+        s.lag = take_sample(search)
+    lag, history = s.lag, int64_at(s.history)
+    if lag:
+        repeats = int64_at(s.matches)[lag]
+        outcome = try_census(search)
+        if outcome == UNKNOWN and repeats >= REPEATS_TO_LEARN:
+            return NEEDS_PYTHON
+        s.lag = 0
+        if outcome == SETTLED:
+            count_found(search)
+            # Long lags are not watched from the start, so the history is read again.
+            first: int = s.sample - lag
+            while first > 1 and history[first - 1] == history[first - 1 + lag]:
+                first -= 1
+            return first * SAMPLE_GENERATIONS
+        s.failures += outcome == NOT_PERIODIC and repeats >= REPEATS_TO_LEARN
+        if s.failures > FAILURES_TO_GIVE_UP:
+            return TANGLED
+    if s.sample < LAST_SAMPLE:
+        return STILL_RUNNING
+    return GROWS if 2 * history[s.sample] > 3 * history[s.sample // 2] else UNSETTLED
+
+
+@compiled
+def run_soups(search: int, work: int) -> int:
+    """Go on with the soups for about `work` tile passes. Returns 0 when all are done."""
+    s = search_at(search)
+    while s.soup < s.soup_count:
+        if work < 0:
+            return PAUSED
+        if s.sample == 0:
+            plant(search)
+        outcome = run_on(search)
+        work -= SAMPLE_PASSES * pool_at(s.pool).awake_count + pool_at(s.pool).used
+        if outcome == NEEDS_PYTHON:
+            return NEW_SHAPE
+        if outcome != STILL_RUNNING:
+            int64_at(s.lifespans)[s.soup] = outcome
+            s.soup, s.sample = s.soup + 1, 0
+    return 0
+
+
+EXPORTS = (run_soups, shape_address)

@@ -1,0 +1,148 @@
+"""Random rules of each family and random boards, and Golly's own collection, against bgolly.
+
+CI takes a fixed sample of the collection. WHOLE_COLLECTION=1 takes all of it.
+"""
+
+import base64
+import gzip
+import os
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from golly import algorithm_for, collection, golly_step, load_quietly, run_bgolly
+
+from conwaylab import LifeError, Pattern, World, evolve
+from conwaylab.core.hensel import arrangements
+from conwaylab.core.notation import parse_rule
+
+pytestmark = pytest.mark.usefixtures("bgolly")
+
+
+def digits(rng, least, most):
+    return "".join(str(n) for n in range(least, most + 1) if rng.random() < 0.4)
+
+
+def hensel(rng, least):
+    parts = (
+        str(count) + "".join(letter for letter in arrangements(count) if rng.random() < 0.5)
+        for count in range(least, 9)
+    )
+    return "".join(part for part in parts if rng.random() < 0.6)
+
+
+def map_rule(rng, size):
+    table = bytes([rng.randrange(128)]) + rng.randbytes(size - 1)
+    return "MAP" + base64.b64encode(table).decode().rstrip("=")
+
+
+FAMILIES = {
+    "life-like": lambda rng: f"B{digits(rng, 1, 8)}/S{digits(rng, 0, 8)}",
+    "hexagonal": lambda rng: f"B2{digits(rng, 3, 6)}/S{digits(rng, 0, 6)}H",
+    "von Neumann": lambda rng: f"B1{digits(rng, 2, 4)}/S{digits(rng, 0, 4)}V",
+    "Hensel": lambda rng: f"B{hensel(rng, 1)}/S{hensel(rng, 0)}",
+    "MAP": lambda rng: map_rule(rng, rng.choice([64, 4])),
+    # Golly 3.3 follows its own help on hexagonal MAP rules only in its Generations algorithm.
+    "MAP Generations": lambda rng: map_rule(rng, rng.choice([64, 16, 16])) + "/3",
+    "Generations": lambda rng: (
+        f"{digits(rng, 0, 8)}/2{digits(rng, 3, 8)}/{rng.choice([3, 4, 9, 256])}"
+    ),
+    "Hensel Generations": lambda rng: f"{hensel(rng, 0)}/{hensel(rng, 1)}/{rng.randint(3, 7)}",
+    "B0": lambda rng: f"B0{digits(rng, 1, 8)}/S{digits(rng, 0, 7)}",
+    "B0 with S8": lambda rng: f"B0{digits(rng, 1, 8)}/S{digits(rng, 0, 7)}8",
+}
+BOARDS = [
+    *("P{w},{h}", "T{w},{h}", "T{w}+{s},{h}", "T{w},{h}-{s}", "C{w},{h}", "S{w}"),
+    *("K{w}*,{h}", "K{w},{h}*", "K{w}*+1,{h}", "K{w},{h}*+1"),
+    *("T0,{h}", "T{w},0", "P0,{h}", "P{w},0"),
+]
+
+
+def random_states(seed, rule, width, height):
+    rng = np.random.default_rng(seed)
+    states = rng.integers(0, parse_rule(rule).states, (height, width))
+    return np.where(rng.random((height, width)) < 0.7, rng.integers(0, 2, (height, width)), states)
+
+
+def step_in_quicklife(world, generations, folder):
+    """Golly runs alternating B0 rules only in QuickLife, whose output has no position."""
+    world.save(start := Path(folder) / "start.rle")
+    return run_bgolly(start, world.generation + generations, folder, "QuickLife")
+
+
+def assert_same_as_golly(start, ends, folder):
+    generations = ends[0].generation - start.generation
+    if len(parse_rule(start.rule).phases) == 1:
+        expected = golly_step(start, generations, folder)
+        assert [end.pattern for end in ends] == [expected] * len(ends)
+    else:
+        expected = step_in_quicklife(start, generations, folder)
+        assert np.array_equal(ends[0].pattern.to_numpy(), expected.to_numpy())
+        assert len({end.pattern for end in ends}) == 1
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("seed", range(3))
+def test_rule_families_on_every_engine(family, seed, tmp_path):
+    rule = FAMILIES[family](random.Random(seed))
+    cells = Pattern.from_numpy(random_states(seed, rule, 37, 22)).shift(-20, 3)
+    ends = [
+        World(cells, rule, engine=engine).step(3).step(38 + seed)
+        for engine in ("grid", "tiles", "hashlife")
+    ]
+    assert_same_as_golly(World(cells, rule), ends, tmp_path)
+
+
+@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("rule", ["B34/S234", "345/2/4", "B2-a3/S12", "B013/S23"])
+def test_boards(board, rule, tmp_path):
+    rng = random.Random(board + rule)
+    width, height = rng.randint(5, 70), rng.randint(5, 40)
+    width, height = (width & ~1, height & ~1) if "*+" in board else (width, height)
+    suffix = board.format(w=width, h=height, s=rng.randint(1, 4))
+    states = random_states(1, rule, width, width if board[0] == "S" else height)
+    start = World(Pattern.from_numpy(states), f"{rule}:{suffix}")
+    end = start.copy().step(151)
+    assert_same_as_golly(start, [end], tmp_path)
+    if all(start.size):
+        batch = evolve(np.stack([states] * 40), 151, f"{rule}:{suffix}")
+        assert np.array_equal(batch[-1], end.to_numpy())
+
+
+ROOT = Path("/usr/share/golly/Patterns")
+FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 9]
+
+
+def has_history(path):
+    data = path.read_bytes()
+    return b"LifeHistory" in (gzip.decompress(data) if path.suffix == ".gz" else data)
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    ("engine", "generations"), [("auto", 100), ("hashlife", 101), ("tiles", 37)]
+)
+def test_collection(path, engine, generations, golly_patterns, tmp_path):
+    try:
+        world = load_quietly(path)
+    except LifeError as error:
+        assert re.search("Wolfram|Larger than Life|rule tables", str(error))
+        return
+    if engine != "auto" and not world.board and (engine == "hashlife" or world.population < 10**7):
+        world = load_quietly(path, engine=engine)
+    world.step(generations)
+    if len(parse_rule(world.rule).phases) > 1:
+        expected = run_bgolly(path, world.generation, tmp_path, "QuickLife")
+        assert np.array_equal(world.pattern.to_numpy(), expected.to_numpy())
+    else:
+        algorithm = "RuleLoader" if has_history(path) else algorithm_for(world)
+        assert world.pattern == run_bgolly(path, world.generation, tmp_path, algorithm)
+
+
+@pytest.mark.parametrize("name", ["agar-p3", "herringbone-agar-p14", "lightspeed-bubble"])
+def test_agars_after_10000_generations(name, golly_patterns, tmp_path):
+    (path,) = golly_patterns.rglob(f"{name}.rle")
+    expected = run_bgolly(path, 10_000, tmp_path, "QuickLife")
+    assert np.array_equal(load_quietly(path).step(10_000).pattern.to_numpy(), expected.to_numpy())
