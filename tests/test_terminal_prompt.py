@@ -19,7 +19,10 @@ def converse(monkeypatch, capsys):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), "utf-8"))
         run_prompt(world or life.World(size=(8, 5)), **options)
         output = capsys.readouterr().out
-        boards = [part[: part.index("┘") + 1] for part in output.split("\n\n")[1:]]
+        boards = [
+            part[part.index("┌") : part.index("┘") + 1]
+            for part in output.split("\nGeneration ")[1:]
+        ]
         return output, [cells_of(life.loads(board).to_numpy()) for board in boards]
 
     return converse

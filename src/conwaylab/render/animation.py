@@ -6,8 +6,7 @@ the frames so far have needed, and is scaled down further on writing if later on
 
 import io
 import zlib
-from numbers import Real
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -51,7 +50,7 @@ class Recorder:
     """Collects one world's generations as frames. `cell_size` is in pixels."""
 
     def __init__(self, cell_size: int | None = None, fps: float = 10) -> None:
-        if not isinstance(fps, Real) or not SLOWEST_FPS <= float(fps) <= FASTEST_FPS:
+        if not isinstance(fps, SupportsFloat) or not SLOWEST_FPS <= float(fps) <= FASTEST_FPS:
             raise LifeError(
                 f"a GIF plays {SLOWEST_FPS} to {FASTEST_FPS} frames a second, not {quoted(fps)}"
             )

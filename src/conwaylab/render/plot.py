@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("png", "svg", "pdf", "eps", "jpg", "jpeg", "webp")
 _LARGEST_PLAIN = 10**7
+_UNITS = ", in units of 1e"
 _MOST_MARKERS = 60
 _MARKERS = "osD^v"
 _LONGEST_LABEL = 40
@@ -62,8 +63,8 @@ def population_figure(generations: Sequence[int], populations: Sequence[int]) ->
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
     axes.plot(x, y, marker="o" if len(x) <= _MOST_MARKERS else "", markersize=3, linewidth=1.2)
-    for axis in axes.xaxis, axes.yaxis:
-        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    for axis, label in (axes.xaxis, x_label), (axes.yaxis, y_label):
+        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=_UNITS not in label))
     axes.update_datalim([(x[0], 0)])
     _finish(axes, x_label, y_label)
     return figure
@@ -79,7 +80,7 @@ def _axis(numbers: Sequence[int], name: str) -> tuple[list[float], str]:
     if start:
         name += f" − {start:,}" if start < 10**30 else " − its lowest value"
     unit = 10**power
-    return [(n - start) / unit for n in exact], f"{name}, in units of 1e{power}" if power else name
+    return [(n - start) / unit for n in exact], f"{name}{_UNITS}{power}" if power else name
 
 
 def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:

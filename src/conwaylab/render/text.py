@@ -77,7 +77,7 @@ def _codes(symbols: str) -> Characters:
 
 
 def _ruled_line(width: int, joints: str) -> Characters:
-    left, middle, right = joints
+    left, middle, right = tuple(joints)
     return _codes(left + f"───{middle}" * (width - 1) + f"───{right}")
 
 

@@ -1,0 +1,96 @@
+"""The ways to draw cells as coloured characters.
+
+Each cell has an ink, which is 0 if it is dead, and a paper behind it. Both index `PALETTE`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.render import colours, text
+from conwaylab.render.text import Characters
+
+Colours = NDArray[np.uint8]
+
+DYING_SHADES = 12
+# Where one character covers several cells, the later paper shows, and the earlier ink.
+FAINT, OUTSIDE, BOARD, SELECTED, CURSOR, LIVE_AT_CURSOR, FLOATING, LIVE, FIRST_DYING = range(9)
+PALETTE = (
+    (78, 88, 108),
+    (48, 48, 48),
+    (14, 16, 22),
+    (30, 70, 130),
+    (150, 110, 20),
+    (255, 205, 60),
+    (90, 220, 140),
+    (232, 238, 248),
+    *colours.dying_colours(DYING_SHADES, (255, 140, 60), (130, 45, 60)),
+)
+
+
+class Drawing(NamedTuple):
+    characters: Characters
+    foreground: Colours
+    background: Colours
+
+
+class Glyphs(NamedTuple):
+    """`across` by `down` cells take `columns` by `rows` characters."""
+
+    columns: int
+    rows: int
+    across: int
+    down: int
+    draw: Callable[[Colours, Colours], Drawing]
+
+
+def _stamped(stamps: NDArray[np.uint16], ink: Colours, paper: Colours) -> Drawing:
+    """`stamps` is [kind, row, column], for dead, live and dying cells."""
+    _, rows, columns = stamps.shape
+    kinds = (ink != 0).view(np.uint8) + (ink >= FIRST_DYING)
+    foreground, background = (each.repeat(rows, 0).repeat(columns, 1) for each in (ink, paper))
+    characters = stamps[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
+    characters[background == OUTSIDE] = np.where(
+        foreground[background == OUTSIDE], characters[background == OUTSIDE], ord(" ")
+    )
+    foreground[(characters >= ord("─")) & (characters <= ord("╿"))] = FAINT
+    return Drawing(characters, foreground, background)
+
+
+def _stamp_glyphs(*kinds: str) -> Glyphs:
+    stamps = np.array([[[*map(ord, row)] for row in kind.split("/")] for kind in kinds], np.uint16)
+    return Glyphs(stamps.shape[2], stamps.shape[1], 1, 1, partial(_stamped, stamps))
+
+
+def _half_blocks(ink: Colours, paper: Colours) -> Drawing:
+    colour = np.where(ink, ink, paper)
+    upper, lower = colour[::2], colour[1::2]
+    has_upper, has_lower = ink[::2] != 0, ink[1::2] != 0
+    is_plain, is_low = upper == lower, has_lower & ~has_upper
+    shapes = [is_plain & has_upper, is_plain, is_low]
+    characters = np.select(shapes, [*map(ord, "█ ▄")], ord("▀")).astype(np.uint16)
+    background = np.select([is_plain, is_low], [paper[::2], upper], lower)
+    # A space shows no foreground, and sharing the live one makes for long runs of one style.
+    foreground = np.select([is_plain & ~has_upper, is_low], [np.uint8(LIVE), lower], upper)
+    return Drawing(characters, foreground, background)
+
+
+def _braille(ink: Colours, paper: Colours) -> Drawing:
+    shape = len(ink) // 4, 4, -1, 2
+    first = np.where(ink, ink, np.uint8(255)).reshape(shape).min((1, 3))
+    foreground = np.where(first == 255, np.uint8(LIVE), first)
+    return Drawing(text.braille(ink), foreground, paper.reshape(shape).max((1, 3)))
+
+
+GLYPHS = {
+    "large": _stamp_glyphs(" ·  /    ", "███ /▀▀▀ ", "▒▒▒ /▀▀▀ "),
+    "squares": _stamp_glyphs("· ", "██", "▒▒"),
+    "circles": _stamp_glyphs(*(f"{symbol} " for symbol in text.SYMBOLS["circles"])),
+    "boxed": _stamp_glyphs(*(f" {symbol} │/───┼" for symbol in text.SYMBOLS["boxed"])),
+    "ascii": _stamp_glyphs(*text.SYMBOLS["ascii"]),
+    "blocks": Glyphs(1, 1, 1, 2, _half_blocks),
+    "braille": Glyphs(1, 1, 2, 4, _braille),
+}

@@ -1,0 +1,121 @@
+"""The screen as styled lines. Text goes straight into segments, so none of it is read as markup."""
+
+import textwrap
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from rich.cells import cell_len, chop_cells
+from rich.color import Color
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from conwaylab.core.errors import printable
+from conwaylab.terminal import glyphs
+from conwaylab.terminal.controls import KEY_HELP, Controls
+from conwaylab.terminal.glyphs import Drawing
+from conwaylab.world.world import setup_of
+
+_STATUS = Style(color="#e8eef8", bgcolor="#26344f", bold=True)
+_HINTS = Style(color="#b4c0d6", bgcolor="#26344f")
+_NOTICE = Style(color="#101010", bgcolor="#ffd77a")
+_MOST_EXACT_DIGITS = 15
+
+
+@cache
+def _style(foreground: int, background: int) -> Style:
+    ink, paper = (Color.from_rgb(*glyphs.PALETTE[index]) for index in (foreground, background))
+    return Style(color=ink, bgcolor=paper)
+
+
+def status_rows(height: int) -> int:
+    """How many rows the status takes, leaving the cells at least one."""
+    return min(max(height - 1, 0), 2)
+
+
+def screen_lines(controls: Controls, width: int, height: int, help_top: int | None) -> list[Strip]:
+    """Every line of the screen. The keys replace the cells from line `help_top` of their list."""
+    rows = height - status_rows(height)
+    if help_top is None:
+        lines = _cell_lines(controls.view.draw(controls.pointer.cell))
+        blank = _style(glyphs.LIVE, glyphs.OUTSIDE if controls.player.world.size else glyphs.BOARD)
+        hints = _hints(controls)
+    else:
+        blank = _style(glyphs.LIVE, glyphs.BOARD)
+        lines = [_line(line, blank, width) for line in KEY_HELP.split("\n")[help_top:]]
+        hints = "Up and Down scroll. Any other key goes back."
+    lines = [line.adjust_cell_length(width, blank) for line in lines[:rows]]
+    lines += [Strip.blank(width, blank)] * (rows - len(lines))
+    lines += [_line(_status(controls), _STATUS, width), _line(hints, _HINTS, width)][
+        : height - rows
+    ]
+    # A message covers the hints, and if it is long, the lowest cells too.
+    message = [_line(line, _NOTICE, width) for line in _message(controls, width)]
+    if message and height > 2:
+        above = message[:-1][-rows:]
+        lines[rows - len(above) : rows] = above
+    return [*lines[:-1], message[-1]] if message else lines
+
+
+def _cell_lines(drawing: Drawing) -> list[Strip]:
+    rows, columns = drawing.characters.shape
+    text = drawing.characters.astype("<u2").tobytes().decode("utf-16-le")
+    looks = drawing.foreground.astype(np.uint16) << 8 | drawing.background
+    lines = []
+    for row in range(rows):
+        starts = [0, *(np.flatnonzero(np.diff(looks[row])) + 1).tolist()]
+        line = text[row * columns : (row + 1) * columns]
+        runs = zip(pairwise([*starts, columns]), looks[row, starts].tolist(), strict=True)
+        segments = [Segment(line[a:b], _style(look >> 8, look & 255)) for (a, b), look in runs]
+        lines.append(Strip(segments, columns))
+    return lines
+
+
+def _line(text: str, style: Style, width: int) -> Strip:
+    return Strip([Segment(printable(text), style)]).adjust_cell_length(width, style)
+
+
+def _message(controls: Controls, width: int) -> list[str]:
+    if question := controls.question:
+        return chop_cells(printable(f"{question.words}: {question.reply}▏"), max(width, 2))
+    lines = [printable(line) for line in controls.notice.splitlines()]
+    wrapped = [part for line in lines for part in textwrap.wrap(line, max(width, 1))]
+    return [
+        part
+        for line in wrapped
+        for part in (chop_cells(line, max(width, 2)) if cell_len(line) > width else [line])
+    ]
+
+
+def _number(number: int) -> str:
+    digits = str(number)
+    if len(digits) <= _MOST_EXACT_DIGITS:
+        return f"{number:,}"
+    return f"{digits[0]}.{digits[1:6]}e{len(digits) - 1}"
+
+
+def _status(controls: Controls) -> str:
+    world = controls.player.world
+    board = setup_of(world).board
+    return (
+        f"Generation {_number(world.generation)}  Population {_number(world.population)}  "
+        f"{world.rule}  {board.describe() if board else 'open plane'}"
+    )
+
+
+def _hints(controls: Controls) -> str:
+    player, pointer = controls.player, controls.pointer
+    is_busy = player.is_playing or player.goal is not None
+    parts = [
+        "Running" if is_busy else "Paused",
+        player.speed_label,
+        controls.view.name,
+        player.is_following and "following",
+        pointer.pen is not None and "pen down",
+        pointer.anchor and "selecting",
+        "D or a click pastes" if player.floating else f"Enter {'stops' if is_busy else 'runs'}",
+        "? keys",
+        "Q quits",
+    ]
+    return " · ".join(part for part in parts if isinstance(part, str))
