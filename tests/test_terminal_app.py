@@ -237,3 +237,14 @@ def test_no_terminal_is_one_line():
     result = subprocess.run(command, input="3o!", capture_output=True, text=True, timeout=PATIENCE)
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert "needs a terminal" in result.stderr
+
+
+@asynchronous
+async def test_following_changes_to_finer_glyphs_before_it_scales_down():
+    world = life.World(life.pattern("gosper-glider-gun"))
+    app = PlayerApp(world)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await type_keys(pilot, *"tg240", "enter")
+        await until(lambda: screen(app)[-2].startswith("Generation 240 "))
+        assert app.canvas.controls.view.name == "braille"
+        assert app.player.raster().sum() == world.population

@@ -40,6 +40,8 @@ _DIRECTIONS = {
     ("up", "k"): (0, -1),
     ("right", "l"): (1, 0),
 }
+# Any other key ends a stroke of the pen, or a selection that is being made.
+_KEYS_THAT_GO_ON = {*"hjklpv", *(f"shift+{arrow}" for arrow, _ in _DIRECTIONS)}
 
 
 @dataclass
@@ -117,7 +119,7 @@ class Controls:
         if self.question:
             self._edit_reply(self.question, key)
         elif action := self._actions.get(key.lower()):
-            if key.lower() not in "hjklpv " and not key.startswith("shift+"):
+            if key.lower() not in _KEYS_THAT_GO_ON:
                 self.pointer.lift()
             action()
 
@@ -178,7 +180,6 @@ class Controls:
 
     def _copied(self, rle: str) -> None:
         self._to_clipboard(rle)
-        self.player.select(None)
         self.notice = "Copied. Ctrl+V pastes."
 
     def _start_paste(self, source: str | None = None) -> None:

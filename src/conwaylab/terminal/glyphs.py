@@ -53,10 +53,8 @@ def _stamped(stamps: NDArray[np.uint16], ink: Colours, paper: Colours) -> Drawin
     kinds = (ink != 0).view(np.uint8) + (ink >= FIRST_DYING)
     foreground, background = (each.repeat(rows, 0).repeat(columns, 1) for each in (ink, paper))
     characters = stamps[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
-    characters[background == OUTSIDE] = np.where(
-        foreground[background == OUTSIDE], characters[background == OUTSIDE], ord(" ")
-    )
-    foreground[(characters >= ord("─")) & (characters <= ord("╿"))] = FAINT
+    characters[(background == OUTSIDE) & (foreground == 0)] = ord(" ")
+    foreground[(characters >= ord("─")) & (characters <= ord("╿"))] = FAINT  # ruled lines
     return Drawing(characters, foreground, background)
 
 

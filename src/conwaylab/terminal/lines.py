@@ -44,18 +44,17 @@ def screen_lines(controls: Controls, width: int, height: int, help_top: int | No
     else:
         blank = _style(glyphs.LIVE, glyphs.BOARD)
         lines = [_line(line, blank, width) for line in KEY_HELP.split("\n")[help_top:]]
-        hints = "Up and Down scroll. Any other key goes back."
+        hints = "Up and Down scroll · Esc goes back · Q quits"
     lines = [line.adjust_cell_length(width, blank) for line in lines[:rows]]
     lines += [Strip.blank(width, blank)] * (rows - len(lines))
-    lines += [_line(_status(controls), _STATUS, width), _line(hints, _HINTS, width)][
-        : height - rows
-    ]
-    # A message covers the hints, and if it is long, the lowest cells too.
+    footer = [_line(_status(controls, width), _STATUS, width), _line(hints, _HINTS, width)]
+    lines += footer[: height - rows]
+    # A short message covers the hints, and a long one the lowest cells.
     message = [_line(line, _NOTICE, width) for line in _message(controls, width)]
-    if message and height > 2:
-        above = message[:-1][-rows:]
-        lines[rows - len(above) : rows] = above
-    return [*lines[:-1], message[-1]] if message else lines
+    end = rows if len(message) > 1 else height
+    message = message[-end:] if controls.question else message[:end]
+    lines[end - len(message) : end] = message
+    return lines
 
 
 def _cell_lines(drawing: Drawing) -> list[Strip]:
@@ -95,13 +94,15 @@ def _number(number: int) -> str:
     return f"{digits[0]}.{digits[1:6]}e{len(digits) - 1}"
 
 
-def _status(controls: Controls) -> str:
+def _status(controls: Controls, width: int) -> str:
+    """The line in full if it fits, or else with short words and the board as its suffix."""
     world = controls.player.world
     board = setup_of(world).board
-    return (
-        f"Generation {_number(world.generation)}  Population {_number(world.population)}  "
-        f"{world.rule}  {board.describe() if board else 'open plane'}"
-    )
+    generation, population = _number(world.generation), _number(world.population)
+    place = board.describe() if board else "open plane"
+    full = f"Generation {generation}  Population {population}  {world.rule}  {place}"
+    short = f"Gen {generation}  Pop {population}  {world.rule}  {board or 'open'}"
+    return full if len(full) <= width else short
 
 
 def _hints(controls: Controls) -> str:

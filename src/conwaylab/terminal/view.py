@@ -18,6 +18,14 @@ from conwaylab.world.world import setup_of
 _NEAREST_FIRST = ("large", "squares", "blocks", "braille")
 
 
+def _onto_board(start: int, length: int, side: int) -> int:
+    """How far to move a window along one axis to show the most of a board. Side 0 is infinite."""
+    if not side:
+        return 0
+    spare = side - length
+    return (spare // 2 if spare < 0 else min(max(start, 0), spare)) - start
+
+
 class View:
     """With a `style`, every zoom is drawn in it. Places are (column, row) on the screen."""
 
@@ -68,16 +76,11 @@ class View:
         if bounds.width <= viewport.width and bounds.height <= viewport.height:
             viewport.zoom = 0
             viewport.centre_on(bounds)
-            window = viewport.window
-            if seen := on_board(window, setup_of(world).board):
-                near, far = self._overhang(window, seen)
-                viewport.pan(near[0] - far[0], near[1] - far[1])
-
-    @staticmethod
-    def _overhang(window: Rect, seen: Rect) -> tuple[Pair, Pair]:
-        """How far the window reaches past the board at its top left, and at its bottom right."""
-        left, top = seen.x - window.x, seen.y - window.y
-        return (left, top), (window.width - seen.width - left, window.height - seen.height - top)
+            window, (width, height) = viewport.window, world.size or (0, 0)
+            viewport.pan(
+                _onto_board(window.x, window.width, width),
+                _onto_board(window.y, window.height, height),
+            )
 
     def fit(self) -> None:
         """Use the largest glyphs that show everything. The open plane gets room to grow."""
@@ -129,6 +132,8 @@ class View:
         return self._viewport.cell_at(*self._pixel_at(place))
 
     def draw(self, cursor: Pair | None) -> Drawing:
+        if self._viewport.zoom and self._rung < len(self._ladder) - 1:
+            self.fit()  # following has zoomed out, though finer glyphs would show more
         player, window, zoom = self._player, self._viewport.window, self._viewport.zoom
         setup = setup_of(player.world)
         ages = np.arange(254) * (glyphs.DYING_SHADES - 1) // max(setup.rule.states - 3, 1)
