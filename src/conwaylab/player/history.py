@@ -53,6 +53,10 @@ class Timeline:
         """The last checkpoint at or before a generation, which must not be before `start`."""
         return self._checkpoints[self._count_through(generation) - 1]
 
+    def is_edited_at(self, generation: int) -> bool:
+        point = self.latest(generation)
+        return point.is_edit and point.generation == generation
+
     def sample(self, generation: int, population: int) -> None:
         if generation <= self.end:
             return

@@ -1,0 +1,22 @@
+"""The editor in a notebook."""
+
+from importlib.util import find_spec
+from typing import Any
+
+from conwaylab.core.errors import LifeError
+from conwaylab.core.pattern import Pattern
+from conwaylab.world.world import World
+
+
+def view(world: World | Pattern) -> Any:
+    """The browser editor as a notebook widget, which edits `world` in place.
+
+    A Pattern is put in a new World. Either way the widget's `world` is the one being edited.
+    """
+    if not isinstance(world, World | Pattern):
+        raise LifeError(f"view takes a World or a Pattern, not {type(world).__name__}")
+    if not find_spec("anywidget"):
+        raise LifeError("view needs the notebook extra: pip install 'conwaylab[notebook]'")
+    from conwaylab.web.widget import EditorWidget
+
+    return EditorWidget(world if isinstance(world, World) else World(world))

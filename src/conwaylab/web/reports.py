@@ -1,0 +1,83 @@
+"""Replies that take time to make: the library, downloads, and what the side panel shows."""
+
+from __future__ import annotations
+
+import base64
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from conwaylab import formats
+from conwaylab.catalog import lookup
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
+from conwaylab.render.animation import gif_bytes
+from conwaylab.render.image import png_bytes, thumbnail_png
+from conwaylab.web.messages import Header
+from conwaylab.world.world import world_of
+
+if TYPE_CHECKING:
+    from conwaylab.analysis.census import Census
+    from conwaylab.analysis.identify import Identity
+
+Reply = tuple[Header, bytes]
+DOWNLOADS = ("rle", "mc", "png", "gif")
+_CENSUS_ROWS = 200
+
+
+@lru_cache(1024)
+def _thumbnail(source: str) -> str:
+    """A data address for a picture of a built-in name or an apgcode, or "" if it has no cells."""
+    try:
+        document = lookup.document(source)
+    except LifeError:
+        return ""
+    picture = thumbnail_png(document.pattern, document.rule, side=128)
+    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+
+
+def library(words: str) -> Reply:
+    rows = [
+        {
+            "name": entry.name,
+            "title": entry.title,
+            "note": entry.kind if entry.rule == "B3/S23" else f"{entry.kind}, {entry.rule}",
+            "description": entry.description,
+            "picture": _thumbnail(entry.name),
+        }
+        for entry in lookup.find(words)
+    ]
+    return {"type": "library", "words": words, "rows": rows}, b""
+
+
+def download(document: Document, format: str, generations: int) -> Reply:
+    notices: list[str] = []
+    if format == "png":
+        data = png_bytes(document)
+    elif format == "gif":
+        data = gif_bytes(world_of(document), generations)
+    else:
+        data, notices = formats.write(document, format)
+    return {"type": "download", "name": f"life.{format}", "text": "; ".join(notices)}, data
+
+
+def identity(found: Identity) -> Reply:
+    picture = _thumbnail(found.apgcode) if found.apgcode else ""
+    return {"type": "analysis", "text": str(found), "picture": picture, "rows": []}, b""
+
+
+def census(found: Census) -> Reply:
+    rows = [
+        {
+            "name": code,
+            "title": found.names.get(code, code),
+            "note": f"× {count:,}",
+            "description": code,
+            "picture": _thumbnail(code),
+        }
+        for code, count in list(found.objects.items())[:_CENSUS_ROWS]
+    ]
+    total = sum(found.objects.values())
+    text = f"{total:,} object{'s' * (total != 1)} at generation {found.generation:,}"
+    if len(found.objects) > len(rows):
+        text += f". These are the commonest {len(rows)} of {len(found.objects):,} kinds."
+    return {"type": "analysis", "text": text, "picture": "", "rows": rows}, b""

@@ -1,0 +1,78 @@
+"""Serving the editor on loopback."""
+
+import os
+import secrets
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from conwaylab.core.errors import LifeError, RunError
+from conwaylab.player.background import in_background
+from conwaylab.web.app import make_app
+from conwaylab.web.autosave import Autosave
+from conwaylab.web.editor import Editor
+from conwaylab.web.messages import MESSAGE_BYTES
+from conwaylab.world.world import World
+
+
+def serve(world: World, port: int | None, open_browser: bool, offer_autosave: bool = True) -> None:
+    """Print the editor's address and serve it until Ctrl-C, which autosaves and is passed on."""
+    with running(world, port, Autosave(offer_autosave)) as address:
+        print(address, flush=True)
+        if open_browser:
+            in_background(lambda: webbrowser.open(address))
+        while True:
+            time.sleep(0.2)
+
+
+@contextmanager
+def running(
+    world: World, port: int | None = None, autosave: Autosave | None = None
+) -> Iterator[str]:
+    """A server on its own thread, and its address with the token."""
+    with _listen(port) as listener:
+        editor, token = Editor(world, autosave), secrets.token_urlsafe(24)
+        config = uvicorn.Config(
+            make_app(editor, token),
+            log_config=None,
+            log_level="critical",
+            lifespan="off",
+            ws_max_size=MESSAGE_BYTES,
+            ws_per_message_deflate=False,  # on loopback it costs more time than it saves
+            ws_ping_interval=None,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        try:
+            thread.start()
+            while not server.started:
+                if not thread.is_alive():
+                    raise RunError("the web server did not start")
+                time.sleep(0.01)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
+        finally:
+            server.should_exit = True
+            try:
+                editor.close()
+            except LifeError as error:
+                print(error, file=sys.stderr)
+            thread.join(0.4)
+
+
+def _listen(port: int | None) -> socket.socket:
+    if not 0 <= (port or 0) <= 65535:
+        raise LifeError(f"a port is a number from 0 to 65535, not {port}")
+    try:
+        listener = socket.create_server(("127.0.0.1", port or 0))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise LifeError(f"cannot listen on port {port or 0}: {cause}") from None
+    # Connections inherit this. Without it a small frame can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,178 @@
+/** What the buttons and keys do. */
+
+import { element } from "./dom.js";
+
+/** @import {Editor} from "./editor.js" */
+
+const PAN_PIXELS = 64;
+
+/** @type {[string, Record<string, string>][]} each line of the list, and its keys' actions */
+const KEYS = [
+  ["Run or stop", { Enter: "toggle" }],
+  ["Step", { Space: "step" }],
+  ["Step back", { B: "step_back" }],
+  ["Reset", { R: "reset" }],
+  ["Faster, slower", { "+": "faster", "-": "slower" }],
+  ["Zoom in, out", { "]": "zoomIn", "[": "zoomOut" }],
+  ["Pan", { "←": "left", "↑": "up", "↓": "down", "→": "right" }],
+  ["Fit", { F: "fit" }],
+  ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
+  ["Undo, redo", { "Ctrl+Z": "undo", "Ctrl+Y": "redo" }],
+  ["Cut, copy", { "Ctrl+X": "cut", "Ctrl+C": "copy" }],
+  ["Paste", { "Ctrl+V": "" }], // the browser's paste event brings the text without a prompt
+  ["Select all", { "Ctrl+A": "select_all" }],
+  ["Delete the selection", { Delete: "delete" }],
+  ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
+  ["Flip", { X: "flipX", Y: "flipY" }],
+  ["Cancel", { Escape: "cancel" }],
+  ["Identify", { I: "identify" }],
+  ["This list", { "?": "keys" }],
+];
+/** @type {Record<string, string>} */
+const KEY_NAMES = {
+  " ": "Space", "=": "+", _: "-", Backspace: "Delete",
+  ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→",
+};
+
+/** @param {KeyboardEvent} event */
+function actionFor(event) {
+  const { key } = event;
+  const name = KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
+  // Windows reports AltGr, which some layouts need for brackets, as Ctrl and Alt.
+  const hasControl = (event.ctrlKey && !event.altKey) || event.metaKey;
+  if (hasControl && event.shiftKey && name === "Z") return "redo";
+  if (event.altKey && key.startsWith("Arrow")) return undefined;
+  const chord = hasControl ? `Ctrl+${name}` : name;
+  return KEYS.map(([, keys]) => keys[chord]).find(Boolean);
+}
+
+/** An action that is not here is sent as a message of its own name.
+ * @param {Editor} editor @returns {Record<string, () => unknown>} */
+function makeActions(editor) {
+  const { send, dom, panels } = editor;
+  /** @param {string} type */
+  const answerOffer = (type) => {
+    dom.one("#offer").hidden = true;
+    send(type);
+  };
+  return {
+    zoomIn: () => send("zoom", { steps: 1 }),
+    zoomOut: () => send("zoom", { steps: -1 }),
+    left: () => send("pan", { x: -PAN_PIXELS, y: 0 }),
+    right: () => send("pan", { x: PAN_PIXELS, y: 0 }),
+    up: () => send("pan", { x: 0, y: -PAN_PIXELS }),
+    down: () => send("pan", { x: 0, y: PAN_PIXELS }),
+    drawTool: () => chooseTool(editor, "draw"),
+    panTool: () => chooseTool(editor, "pan"),
+    selectTool: () => chooseTool(editor, "select"),
+    cut: () => send("copy", { cuts: true }),
+    paste: async () => {
+      const text = await navigator.clipboard?.readText().catch(() => "");
+      send("start_paste", { text: text || null });
+    },
+    turnRight: () => send("transform", { name: "rotate-90" }),
+    turnLeft: () => send("transform", { name: "rotate-270" }),
+    flipX: () => send("transform", { name: "flip-x" }),
+    flipY: () => send("transform", { name: "flip-y" }),
+    random: () => send("random_fill", { density: dom.input("#density").value }),
+    openText: () => send("load", { text: dom.input("#source").value }),
+    placeText: () => send("start_paste", { text: dom.input("#source").value }),
+    identify: () => panels.analyse("identify"),
+    census: () => panels.analyse("census"),
+    keys: () => panels.toggle("keys"),
+    closePanel: () => panels.show(""),
+    restore: () => answerOffer("restore"),
+    dismiss: () => answerOffer("dismiss"),
+  };
+}
+
+/** @param {Editor} editor @param {string} tool */
+function chooseTool({ dom }, tool) {
+  dom.root.dataset.tool = tool;
+  for (const button of dom.all("button[data-tool]")) {
+    button.setAttribute("aria-pressed", String(button.dataset.tool === tool));
+  }
+}
+
+/** @param {Event} event */
+const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
+const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, select";
+
+/** @param {Editor} editor */
+export function watchControls(editor) {
+  const { send, dom, panels } = editor;
+  const actions = makeActions(editor);
+  /** @param {string} name */
+  function act(name) {
+    editor.say("");
+    if (name in actions) actions[name]();
+    else send(name);
+  }
+
+  dom.root.tabIndex = -1;
+  dom.root.addEventListener("click", (event) => {
+    const button = targetOf(event).closest("button");
+    if (!button) return;
+    // After a click with the mouse, Space and Enter should play rather than click again.
+    if (event.detail) editor.focus();
+    const { action, tool, panel, format } = button.dataset;
+    if (action) act(action);
+    if (tool) chooseTool(editor, tool);
+    if (panel) panels.toggle(panel);
+    if (format) send("download", { format, generations: Number(dom.input("#gif-length").value) });
+  });
+
+  dom.root.addEventListener("keydown", (event) => {
+    const target = targetOf(event);
+    event.stopPropagation(); // a notebook has its own use for these keys
+    const isTheControlsOwn =
+      target.matches(TEXT_FIELDS) ||
+      (target.matches("button, [type=checkbox]") && ["Enter", " "].includes(event.key)) ||
+      (target.matches("[type=range]") && event.key.startsWith("Arrow"));
+    const action = isTheControlsOwn ? undefined : actionFor(event);
+    if (!action || (action === "copy" && target !== editor.board.canvas && String(getSelection()))) return;
+    event.preventDefault();
+    act(action);
+  });
+
+  // Browsers aim a paste at the text caret, which need not be where the focus is.
+  /** @param {ClipboardEvent} event */
+  function paste(event) {
+    const focused = dom.root.querySelector(":focus");
+    if (!dom.root.matches(":focus-within") || focused?.matches(TEXT_FIELDS)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const file = event.clipboardData?.files[0];
+    if (file) panels.openFile(file);
+    else send("start_paste", { text: event.clipboardData?.getData("text/plain") || null });
+  }
+  document.addEventListener("paste", paste, { capture: true, signal: editor.lifetime.signal });
+
+  dom.root.addEventListener("dragover", (event) => event.preventDefault());
+  dom.root.addEventListener("drop", (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    const file = event.dataTransfer?.files[0];
+    if (file) panels.openFile(file);
+    else send("load", { text: event.dataTransfer?.getData("text/plain") ?? "" });
+  });
+
+  const [speed, timeline] = [dom.input("#speed"), dom.input("#timeline")];
+  speed.addEventListener("input", () => send("speed", { level: speed.valueAsNumber }));
+  timeline.addEventListener("input", () => send("scrub", { position: timeline.valueAsNumber }));
+  timeline.addEventListener("keydown", (event) => {
+    if (!event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+    send(["ArrowLeft", "ArrowDown"].includes(event.key) ? "step_back" : "step");
+  });
+  dom.one("#go").addEventListener("submit", (event) => {
+    event.preventDefault();
+    editor.say("");
+    send("go_to", { text: dom.input("#go-input").value });
+  });
+
+  for (const [meaning, keys] of KEYS) {
+    const caps = Object.keys(keys).map((key) => element("kbd", key));
+    dom.one("#key-rows").append(element("tr", element("td", ...caps), element("td", meaning)));
+  }
+}

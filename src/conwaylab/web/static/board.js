@@ -1,0 +1,183 @@
+/** Drawing a frame on the canvas. */
+
+import { Shader, makePalette, unpackBits } from "./colours.js";
+
+/** @import {Area, Frame, Point} from "./types.js" */
+/** @import {Dom} from "./dom.js" */
+
+const SMALLEST_OUTLINED_CELL = 6;
+// Corners of a hexagon that tiles rows one cell apart, as shares of a cell.
+const HEXAGON = [[0, 1 / 6], [0.5, -1 / 6], [1, 1 / 6], [1, 5 / 6], [0.5, 7 / 6], [0, 5 / 6]];
+
+/** @param {HTMLCanvasElement} canvas */
+const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+/** @param {Path2D} path @param {number} x @param {number} y @param {number} size */
+function addHexagon(path, x, y, size) {
+  path.moveTo(x + HEXAGON[5][0] * size, y + HEXAGON[5][1] * size);
+  for (const [across, down] of HEXAGON) path.lineTo(x + across * size, y + down * size);
+}
+
+export class Board {
+  /** @type {Frame | null} */
+  frame = null;
+  shader = new Shader();
+  /** @type {Uint8Array} */
+  preview = new Uint8Array();
+  /** @type {{at: number, state: number, message: number}[]} drawn here, not yet in a frame */
+  unconfirmed = [];
+  scratch = document.createElement("canvas");
+  image = new ImageData(1, 1);
+
+  /** @param {Dom} dom */
+  constructor(dom) {
+    this.dom = dom;
+    this.canvas = /** @type {HTMLCanvasElement} */ (dom.one("#cells"));
+    this.context = contextOf(this.canvas);
+  }
+
+  /** @param {Frame} frame @param {Uint8Array} payload */
+  accept(frame, payload) {
+    const count = frame.columns * frame.rows;
+    const cells = frame.isPacked ? unpackBits(payload, count) : payload.slice(0, count);
+    const [, , width, height] = frame.preview ?? [0, 0, 0, 0];
+    const rest = payload.subarray(frame.isPacked ? Math.ceil(count / 8) : count);
+    this.preview = unpackBits(rest, width * height);
+    const hasMoved = frame.place !== this.frame?.place;
+    this.unconfirmed = this.unconfirmed.filter((cell) => !hasMoved && cell.message > frame.handled);
+    for (const { at, state } of this.unconfirmed) cells[at] = state;
+    this.shader.update(frame, cells, this.dom.input("#trails").checked);
+    this.frame = frame;
+  }
+
+  /** Where in the frame the cell under a pixel is, or -1. @param {Point} point */
+  indexAt({ x, y }) {
+    if (!this.frame) return -1;
+    const { left, top, cellSize, columns, rows, isHex } = this.frame;
+    const row = Math.floor((y - top) / cellSize);
+    const column = Math.floor((x - left) / cellSize + (isHex ? row / 2 : 0));
+    return column >= 0 && column < columns && row >= 0 && row < rows ? row * columns + column : -1;
+  }
+
+  /** Show a drawn cell without waiting for the server.
+   * @param {Point} point @param {number} state @param {number} message */
+  sketch(point, state, message) {
+    const at = this.indexAt(point);
+    if (at < 0) return;
+    this.shader.cells[at] = state;
+    this.unconfirmed.push({ at, state, message });
+  }
+
+  draw() {
+    const { canvas, context, frame, dom } = this;
+    if (!frame) return;
+    const style = getComputedStyle(dom.root);
+    const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
+    const ratio = window.devicePixelRatio;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * ratio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    context.resetTransform();
+    context.fillStyle = colour("void");
+    context.fillRect(0, 0, width, height);
+    if (!frame.columns) return;
+    context.setTransform(ratio, 0, 0, ratio, frame.left * ratio, frame.top * ratio);
+
+    /** @type {Area} */
+    const whole = [0, 0, frame.columns, frame.rows];
+    const palette = makePalette(colour, frame.states);
+    context.fillStyle = colour("paper");
+    context.fill(this.outline(frame, frame.isHex && !frame.size ? [-2, -2, whole[2] + 4, whole[3] + 4] : whole));
+    const [hasTrails, showsChanges] = ["#trails", "#changes"].map((id) => dom.input(id).checked);
+    this.shader.paint(this.pixelsFor(whole), palette, hasTrails, showsChanges);
+    this.drawPixels(frame, whole);
+    if (dom.input("#grid").checked && frame.cellSize >= SMALLEST_OUTLINED_CELL) {
+      context.strokeStyle = colour("lines");
+      this.drawGrid(frame);
+    }
+    if (frame.preview) {
+      const pixels = this.pixelsFor(frame.preview);
+      this.preview.forEach((isAlive, at) => (pixels[at] = isAlive && palette[1]));
+      context.globalAlpha = 0.55;
+      this.drawPixels(frame, frame.preview);
+    }
+    context.fillStyle = context.strokeStyle = colour("mark");
+    for (const area of [frame.selection, frame.preview]) {
+      if (!area) continue;
+      context.globalAlpha = 0.14;
+      context.fill(this.outline(frame, area));
+      context.globalAlpha = 1;
+      context.stroke(this.outline(frame, area));
+    }
+  }
+
+  /** @param {Frame} frame @param {Area} area */
+  outline({ cellSize, isHex }, [x, y, width, height]) {
+    const path = new Path2D();
+    for (const [column, row] of [[x, y], [x + width, y], [x + width, y + height], [x, y + height]]) {
+      path.lineTo((column - (isHex ? (row - 0.5) / 2 : 0)) * cellSize, row * cellSize);
+    }
+    path.closePath();
+    return path;
+  }
+
+  /** One pixel for each cell of an area, for `drawPixels` to enlarge. @param {Area} area */
+  pixelsFor([, , width, height]) {
+    if (this.image.width !== width || this.image.height !== height) {
+      this.image = new ImageData(width, height);
+      Object.assign(this.scratch, { width, height });
+    }
+    return new Uint32Array(this.image.data.buffer);
+  }
+
+  /** @param {Frame} frame @param {Area} area */
+  drawPixels({ cellSize: size, isHex }, [x, y, width, height]) {
+    const { context, scratch } = this;
+    if (isHex && size >= SMALLEST_OUTLINED_CELL) return this.drawHexagons(size, x, y);
+    contextOf(scratch).putImageData(this.image, 0, 0);
+    context.imageSmoothingEnabled = false;
+    if (!isHex) return context.drawImage(scratch, x * size, y * size, width * size, height * size);
+    for (let row = 0; row < height; row++) {
+      const left = Math.ceil((x - (y + row) / 2) * size);
+      context.drawImage(scratch, 0, row, width, 1, left, (y + row) * size, width * size, size);
+    }
+  }
+
+  /** @param {number} size @param {number} x @param {number} y */
+  drawHexagons(size, x, y) {
+    const { context, image } = this;
+    const pixels = new Uint32Array(image.data.buffer);
+    const hexagon = new Path2D();
+    addHexagon(hexagon, 0, 0, size);
+    let current = 0;
+    pixels.forEach((pixel, at) => {
+      if (!pixel) return;
+      if (pixel !== current) context.fillStyle = `rgb(${image.data.subarray(4 * at, 4 * at + 3)})`;
+      current = pixel;
+      const row = y + Math.floor(at / image.width);
+      const left = (x + (at % image.width) - row / 2) * size;
+      context.translate(left, row * size);
+      context.fill(hexagon);
+      context.translate(-left, -row * size);
+    });
+  }
+
+  /** @param {Frame} frame */
+  drawGrid({ cellSize: size, columns, rows, isHex }) {
+    const { context } = this;
+    const path = new Path2D();
+    context.save();
+    if (isHex) {
+      for (let column = 0; column < columns; column++) addHexagon(path, column * size, 0, size);
+      for (let row = 0; row < rows; row++) {
+        context.stroke(path);
+        context.translate(-size / 2, size);
+      }
+    } else {
+      for (let column = 0; column <= columns; column++) path.rect(column * size, 0, 1, rows * size);
+      for (let row = 0; row <= rows; row++) path.rect(0, row * size, columns * size, 1);
+      context.fillStyle = context.strokeStyle;
+      context.fill(path);
+    }
+    context.restore();
+  }
+}

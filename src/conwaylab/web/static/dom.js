@@ -1,0 +1,66 @@
+/** Finding and filling the editor's elements. Text only ever goes in as text. */
+
+const ICONS = {
+  draw: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
+  pan: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
+  select: "M4 8V4h4M16 4h4v4M20 16v4h-4M8 20H4v-4M12 4h0M12 20h0M4 12h0M20 12h0",
+  inspect: "M4 10a6 6 0 1 0 12 0a6 6 0 1 0-12 0M15 15l5 5",
+  undo: "M8 5L4 9l4 4M4 9h11a5 5 0 0 1 0 10h-4",
+  redo: "M16 5l4 4-4 4M20 9H9a5 5 0 0 0 0 10h4",
+  plus: "M5 12h14M12 5v14",
+  minus: "M5 12h14",
+  close: "M6 6l12 12M18 6L6 18",
+  reset: "M4 4v5h5M4.5 9a8 8 0 1 1 0 6",
+  turn: "M20 4v5h-5M19.5 9a8 8 0 1 0 0 6",
+  back: "M6 5v14M19 5l-9 7 9 7z",
+  step: "M18 5v14M5 5l9 7-9 7z",
+  play: "M7 5l12 7-12 7z",
+  pause: "M7 5h2v14H7zM15 5h2v14h-2z",
+};
+
+/** @param {HTMLElement} button @param {string} name */
+export function setIcon(button, name) {
+  const namespace = "http://www.w3.org/2000/svg";
+  const icon = document.createElementNS(namespace, "svg");
+  const path = icon.appendChild(document.createElementNS(namespace, "path"));
+  icon.setAttribute("viewBox", "0 0 24 24");
+  icon.setAttribute("aria-hidden", "true");
+  path.setAttribute("d", ICONS[/** @type {keyof ICONS} */ (name)]);
+  button.prepend(icon);
+}
+
+/** @param {string} tag @param {(Node | string)[]} children */
+export function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+export class Dom {
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    this.root = root;
+  }
+
+  /** @param {string} selector */
+  one(selector) {
+    return /** @type {HTMLElement} */ (this.root.querySelector(selector));
+  }
+
+  /** @param {string} selector */
+  all(selector) {
+    return /** @type {HTMLElement[]} */ ([...this.root.querySelectorAll(selector)]);
+  }
+
+  /** @param {string} selector */
+  input(selector) {
+    return /** @type {HTMLInputElement} */ (this.one(selector));
+  }
+
+  /** Leaves equal text alone, so that it can be selected while frames arrive.
+   * @param {string} selector @param {string} text */
+  write(selector, text) {
+    const target = this.one(selector);
+    if (target.textContent !== text) target.textContent = text;
+  }
+}

@@ -1,0 +1,49 @@
+/** The text and controls that reflect a frame. */
+
+import { setIcon } from "./dom.js";
+
+/** @import {Frame} from "./types.js" */
+/** @import {Dom} from "./dom.js" */
+
+/** Digits in groups, or in short if they would not fit. @param {string} digits */
+function readable(digits) {
+  if (digits.length > 21) return `≈ ${digits[0]}.${digits.slice(1, 5)}e${digits.length - 1}`;
+  return digits.length > 4 ? BigInt(digits).toLocaleString("en") : digits;
+}
+
+/** @param {Dom} dom @param {Frame} frame */
+export function showStatus(dom, frame) {
+  for (const name of /** @type {const} */ (["rule", "board", "generation", "population"])) {
+    const isCount = name === "generation" || name === "population";
+    dom.write(`#${name}`, isCount ? readable(frame[name]) : frame[name]);
+    dom.one(`#${name}`).title = frame[name];
+  }
+  const { zoom } = frame;
+  dom.write("#scale", zoom ? `1:${zoom > 12 ? `2^${zoom}` : 2 ** zoom}` : `${frame.cellSize}:1`);
+  dom.write("#speed-label", frame.speedLabel);
+  dom.input("#speed").max = String(frame.topSpeed);
+  for (const [id, value] of Object.entries({ "#speed": frame.speed, "#timeline": frame.position })) {
+    if (!dom.one(id).matches(":active")) dom.input(id).valueAsNumber = value;
+  }
+
+  const [play, label] = [dom.one("#play"), frame.isRunning ? "Pause" : "Play"];
+  if (play.textContent !== label) {
+    play.textContent = label;
+    play.dataset.action = label.toLowerCase();
+    setIcon(play, label.toLowerCase());
+  }
+  dom.input("[data-action=undo]").disabled = !frame.canUndo;
+  dom.input("[data-action=redo]").disabled = !frame.canRedo;
+  dom.input("[data-action=cut]").disabled = !frame.hasSelection;
+  dom.one("[data-action=follow]").setAttribute("aria-pressed", String(frame.isFollowing));
+  dom.one("#arrange").hidden = !frame.isPasting && !frame.hasSelection;
+  dom.write("#arrange-text", frame.isPasting ? "Click to place" : "Selection");
+  dom.one("#hover").hidden = !frame.pointed;
+  dom.write("#hover", `(${frame.pointed}) ${frame.explanation}`);
+
+  const line = `M${frame.graph.map(([x, y]) => `${x},${100 - y}`).join("L")}`;
+  dom.one("#graph-line").setAttribute("d", line);
+  dom.one("#graph-area").setAttribute("d", `${line}V100H0z`);
+  dom.one("#graph-cursor").setAttribute("d", `M${frame.position},-12V100`);
+  dom.one("#timeline").setAttribute("aria-valuetext", `generation ${frame.generation}`);
+}
