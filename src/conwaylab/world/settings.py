@@ -1,5 +1,6 @@
 """From what a user asks for to a rule, a board and cells that suit each other."""
 
+import os
 from dataclasses import replace
 
 from conwaylab.core import limits
@@ -65,6 +66,14 @@ def random_cells(size: Pair, density: object, seed: int, board: Board | None) ->
     if board and not board.holds(Rect(x, y, width, height)):
         raise LifeError(f"a {width}x{height} region does not fit on the {board.describe()}")
     return random_pattern(width, height, parse_density(density), whole(seed, "seed", 0)).shift(x, y)
+
+
+def random_seed() -> int:
+    return int.from_bytes(os.urandom(4))
+
+
+def random_comment(density: object, seed: int) -> str:
+    return f"Random cells: density {density}, seed {seed}"
 
 
 def require_fit(pattern: Pattern, rule: Rule, board: Board | None) -> None:

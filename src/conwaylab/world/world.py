@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import os
 import threading
 import warnings
 from collections.abc import Iterable
@@ -84,10 +83,10 @@ class World:
         A seed gives the same cells on every machine. `options` are passed on to World.
         """
         world = World(None, rule, size=None if edges == "open" else size, edges=edges, **options)
-        seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+        seed = settings.random_seed() if seed is None else seed
         area = size if region is None else region
         world.pattern = settings.random_cells(area, density, seed, world._board)
-        world.comments.append(f"Random cells: density {density}, seed {seed}")
+        world.comments.append(settings.random_comment(density, seed))
         return world
 
     @property

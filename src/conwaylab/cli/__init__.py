@@ -1,0 +1,1 @@
+"""The `life` command. Its modules import the heavy layers only inside the commands."""

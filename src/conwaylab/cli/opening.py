@@ -1,0 +1,107 @@
+"""From a SOURCE and its flags to a World."""
+
+import os
+import sys
+from dataclasses import replace
+from typing import Any
+
+from conwaylab.cli.console import say
+from conwaylab.cli.source_flags import Source
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.notation import parse_rule_and_board
+from conwaylab.core.numbers import parse_count, parse_pair
+from conwaylab.core.pattern import TRANSFORMS, moved_to
+from conwaylab.core.rule import Rule
+from conwaylab.core.soup import SOUP_PREFIX
+from conwaylab.world import settings
+from conwaylab.world.world import World, world_of
+
+
+def open_world(flags: Source, **options: Any) -> World:
+    size = None if flags.size is None else parse_pair(flags.size, "--size", "20x10", least=1)
+    at = None if flags.at is None else parse_pair(flags.at, "--at", "25,2")
+    if flags.random is None:
+        document = _from_source(flags, size)
+    else:
+        document = _from_random(flags, size)
+    if at:
+        document = replace(document, pattern=moved_to(document.pattern, *at))
+    world = world_of(document, **options)
+    for notice in document.notices:
+        say(notice)
+    return world
+
+
+def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
+    if flags.region is not None or flags.seed is not None:
+        raise LifeError("--region and --seed go with --random")
+    rule = None if flags.rule is None else parse_rule_and_board(flags.rule)[0]
+    document = Document() if flags.source is None else _read(flags.source, rule)
+    document = _turned(document, flags.transform)
+    changed = settings.with_settings(document, flags.rule, size, flags.edges)
+    if flags.source is None and not changed.board:
+        raise LifeError("give a SOURCE (a file, a name like glider, or -), --random or --size")
+    return settings.refitted(document, changed)
+
+
+def _read(source: str, rule: Rule | None) -> Document:
+    from conwaylab import formats
+
+    if source == "-":
+        if not sys.stdin:
+            raise LifeError("there is no standard input to read")
+        return formats.read_stream(sys.stdin.buffer, rule)
+    if os.path.exists(source) and not os.path.isdir(source):
+        return formats.read_file(source, rule)
+    from conwaylab.catalog import lookup
+
+    is_built_in = lookup.is_name(source) or source.startswith(SOUP_PREFIX)
+    if is_built_in or source.startswith(("xs", "xp", "xq")) and "_" in source and "." not in source:
+        return lookup.document(source, rule)
+    if os.path.isdir(source) or any(mark in source for mark in "./\\"):
+        return formats.read_file(source, rule)
+    near = lookup.suggestion(source)
+    advice = f"did you mean '{near}'?" if near else "`life patterns` lists the names"
+    raise LifeError(f"no file or built-in pattern is called {quoted(source)}: {advice}")
+
+
+def _from_random(flags: Source, size: tuple[int, int] | None) -> Document:
+    if flags.source is not None:
+        raise LifeError("give either a SOURCE or --random, not both")
+    board_size = None if flags.edges == "open" else size
+    document = settings.with_settings(Document(), flags.rule, board_size, flags.edges)
+    if flags.region is not None:
+        size = parse_pair(flags.region, "--region", "16x16", least=1)
+    elif document.board and document.board.is_finite:
+        size = document.board.width, document.board.height
+    if not size:
+        raise LifeError("--random needs an area: add --size WxH for a board, or --region WxH")
+    seed = settings.random_seed() if flags.seed is None else parse_count(flags.seed, "--seed")
+    pattern = settings.random_cells(size, flags.random, seed, document.board)
+    return replace(
+        document,
+        pattern=pattern if flags.transform is None else pattern.transform(flags.transform),
+        comments=(settings.random_comment(flags.random, seed),),
+        notices=(f"Random seed {seed}: add --seed {seed} to repeat it.",) * (flags.seed is None),
+    )
+
+
+def _turned(document: Document, name: str | None) -> Document:
+    """A full grid turns with its board. Other cells turn in place, and are centred if need be."""
+    if name is None:
+        return document
+    pattern, board = document.pattern.transform(name), document.board
+    if board and document.is_grid:
+        transpose, flip_x, flip_y = TRANSFORMS[name]
+        x, y, width, height = document.pattern.bounds or Rect(0, 0, 0, 0)
+        if transpose:
+            x, y, width, height = y, x, height, width
+            board = Board(board.edges, board.height, board.width)
+        x, y = board.width - x - width if flip_x else x, board.height - y - height if flip_y else y
+        pattern = moved_to(pattern, x, y)
+    elif board and pattern.bounds and not board.holds(pattern.bounds):
+        pattern = settings.centred(pattern, board)
+    return replace(document, pattern=pattern, board=board)
