@@ -1,0 +1,196 @@
+"""The page in Chromium, against a real server."""
+
+import gzip
+import shutil
+from contextlib import ExitStack
+
+import oracle
+import pytest
+from conftest import require
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+import conwaylab as life
+from conwaylab.web.server import running
+
+HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(shutil.which("chromium"), "chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def server():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def visit(browser, server):
+    errors = []
+
+    def visit(world, width=1100, **options):
+        context = browser.new_context(viewport={"width": width, "height": 700}, **options)
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(server.enter_context(running(world)))
+        shows(page, population=world.population)
+        return page
+
+    yield visit
+    for context in browser.contexts:
+        context.close()
+    assert not errors
+
+
+def board(cells=(), rule="B3/S23"):
+    return life.World(life.Pattern(cells), rule, size=(20, 12))
+
+
+def shows(page, **texts):
+    for name, text in texts.items():
+        expect(page.locator(f"#{name}")).to_have_text(str(text))
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def pixel(page, x, y):
+    """The middle of a cell of a 20x12 board that fills the canvas."""
+    box = page.locator("#cells").bounding_box()
+    size = min(box["width"] // 20, box["height"] // 12)
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return middle[0] + (x - 9.5) * size, middle[1] + (y - 5.5) * size
+
+
+def drag(page, start, end):
+    page.mouse.move(*pixel(page, *start))
+    page.mouse.down()
+    page.mouse.move(*pixel(page, *end))
+    page.mouse.up()
+
+
+def colour_of(page, x, y):
+    script = """([x, y]) => {
+        const canvas = document.querySelector("#cells"), box = canvas.getBoundingClientRect();
+        return [...canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data];
+    }"""
+    return tuple(page.evaluate(script, list(pixel(page, x, y))))
+
+
+def test_draw_play_go_back_and_reload(visit):
+    page = visit(world := board())
+    drag(page, (2, 1), (5, 1))
+    page.mouse.click(*pixel(page, 5, 2))
+    shows(page, population=5)
+    assert set(world.pattern) == HOOK
+    assert colour_of(page, 5, 2) == colour_of(page, 2, 1) != colour_of(page, 2, 2)
+    for key in ("Space", "Space", "Space", "b"):
+        page.keyboard.press(key)
+    page.reload()
+    shows(page, generation=2)
+    assert set(world.pattern) == oracle.step(HOOK, 2, size=(20, 12))
+    button(page, "Play").click()
+    expect(page.locator("#generation")).not_to_have_text("2")
+    page.keyboard.press("Enter")
+    shows(page, play="Play")
+    page.get_by_label("Go to generation").fill("1e2")
+    button(page, "Go").click()
+    shows(page, generation=100)
+    page.get_by_label("Timeline").fill("300")
+    shows(page, generation=3)
+    assert set(world.pattern) == oracle.step(HOOK, 3, size=(20, 12))
+    button(page, "Reset").click()
+    shows(page, generation=0)
+    assert set(world.pattern) == HOOK
+
+
+def test_cut_to_the_clipboard_then_turn_and_paste(visit):
+    page = visit(world := board(HOOK), permissions=["clipboard-read", "clipboard-write"])
+    button(page, "Select").click()
+    drag(page, (1, 0), (7, 3))
+    page.keyboard.press("Control+x")
+    shows(page, population=0, message="Copied as RLE.")
+    assert "4o$3bo!" in page.evaluate("navigator.clipboard.readText()")
+    page.keyboard.press("Control+v")
+    expect(page.locator("#arrange-text")).to_have_text("Click to place")
+    page.keyboard.press(">")
+    page.mouse.click(*pixel(page, 11, 6))
+    shows(page, population=5)
+    assert set(world.pattern) == {(11, 4), (11, 5), (11, 6), (11, 7), (10, 7)}
+    page.keyboard.press("Control+z")
+    shows(page, population=0)
+
+
+def test_files_bad_input_and_comments(visit):
+    page = visit(world := board(HOOK))
+    button(page, "World").click()
+    page.locator("#rule-input").fill("<i>nonsense</i>")
+    button(page, "Apply").click()
+    expect(page.locator("#message")).to_contain_text("<i>nonsense</i>")
+    assert (set(world.pattern), world.rule) == (HOOK, "B3/S23")
+    data = gzip.compress(b"#C <img src=x>\nx = 0, y = 0, rule = B36/S23\n3o$o!")
+    script = """bytes => {
+        const dropped = new DataTransfer();
+        dropped.items.add(new File([new Uint8Array(bytes)], "a.rle.gz"));
+        return dropped;
+    }"""
+    page.dispatch_event("#cells", "drop", {"dataTransfer": page.evaluate_handle(script, [*data])})
+    shows(page, rule="B36/S23", board="open plane", comments="<img src=x>")
+    button(page, "File").click()
+    for name in ("RLE", "Macrocell", "PNG", "GIF"):
+        with page.expect_download() as download:
+            button(page, name).click()
+        if name in ("PNG", "GIF"):
+            with Image.open(download.value.path()) as picture:
+                assert picture.format == name
+        else:
+            assert life.load(download.value.path()).pattern == world.pattern
+
+
+def test_library_identify_and_census(visit):
+    page = visit(world := board({*life.pattern("loaf").shift(3, 2), (15, 8), (16, 8), (17, 8)}))
+    button(page, "Inspect").click()
+    page.mouse.click(*pixel(page, 16, 8))
+    expect(page.locator("#analysis")).to_contain_text("xp2_7")
+    button(page, "Census").click()
+    expect(page.locator("#census-rows img")).to_have_count(2)
+    expect(page.locator("#census-rows")).to_contain_text("xs7_2596")
+    button(page, "Library").click()
+    page.get_by_label("Search the library").fill("gosper")
+    button(page, "Open Gosper glider gun").click()
+    shows(page, population=36)
+    assert world.pattern == life.pattern("gosper-glider-gun")
+
+
+def test_colours_and_the_hover_for_learners(visit):
+    page = visit(board(HOOK))
+    page.mouse.move(*pixel(page, 3, 0))
+    expect(page.locator("#hover")).to_contain_text("(3, 0) Dead with 3 neighbours: it is born")
+    page.locator("#changes").evaluate("box => box.click()")
+    page.keyboard.press("Space")
+    shows(page, generation=1)
+    born, died, survivor, empty = (3, 0), (2, 1), (3, 1), (9, 9)
+    assert len({colour_of(page, *cell) for cell in (born, died, survivor, empty)}) == 4
+
+
+def test_a_phone_taps_and_pinches_and_hears_that_the_server_has_gone(visit, server):
+    page = visit(world := board(), width=360, has_touch=True)
+    assert page.evaluate("document.querySelector('.life').scrollWidth") == 360
+    page.touchscreen.tap(*pixel(page, 13, 4))
+    shows(page, population=1, scale="18:1")
+    touch = page.context.new_cdp_session(page)
+    for kind, reach in (("touchStart", 30), ("touchMove", 90), ("touchEnd", 0)):
+        points = [{"x": 180 + side * reach, "y": 350, "id": side + 1} for side in (-1, 1) if reach]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page.locator("#scale")).not_to_have_text("18:1")
+    assert set(world.pattern) == {(13, 4)}
+    server.close()
+    expect(page.get_by_text("The server has gone")).to_be_visible()
