@@ -66,10 +66,10 @@ def pause_delay(world: life.World) -> float:
     world.step(1)  # compiling is not part of the jump
     delays = []
     with page_on(world) as page:
-        for _ in range(8):
+        for _ in range(5):
             page.send("go_to", text="1e30")
-            page.frame(lambda frame: frame["isRunning"])
-            deadline = time.perf_counter() + 0.4
+            page.frame(lambda frame: frame["isRunning"], timeout=20)
+            deadline = time.perf_counter() + 0.25
             while (left := deadline - time.perf_counter()) > 0:
                 try:
                     page.frame(timeout=left)
@@ -85,7 +85,7 @@ def pause_delay(world: life.World) -> float:
 def measure() -> list[tuple[str, float, str, float]]:
     soup = life.World.random((1024, 1024), seed=1, edges="torus")
     # HashLife finds few repeats in a large soup, so its jump outlasts the measurement.
-    jumper = life.World.random((2048, 2048), seed=1, edges="open", engine="hashlife")
+    jumper = life.World.random((4096, 4096), seed=1, edges="open", engine="hashlife")
     return [
         ("frames a second, 1024² soup", frame_rate(soup), ">=", 60),
         ("frames a second, metapixel-galaxy", frame_rate(life.load(GALAXY)), ">=", 30),

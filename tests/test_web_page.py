@@ -101,10 +101,10 @@ def test_draw_play_go_back_and_reload(visit):
     expect(page.locator("#generation")).not_to_have_text("2")
     page.keyboard.press("Enter")
     shows(page, play="Play")
-    page.get_by_label("Go to generation").fill("1e2")
+    page.get_by_label("Go to generation").fill("1e4")
     button(page, "Go").click()
-    shows(page, generation=100)
-    page.get_by_label("Timeline").fill("300")
+    shows(page, generation="10,000")
+    page.get_by_label("Timeline").fill("3")
     shows(page, generation=3)
     assert set(world.pattern) == oracle.step(HOOK, 3, size=(20, 12))
     button(page, "Reset").click()
@@ -179,6 +179,44 @@ def test_colours_and_the_hover_for_learners(visit):
     shows(page, generation=1)
     born, died, survivor, empty = (3, 0), (2, 1), (3, 1), (9, 9)
     assert len({colour_of(page, *cell) for cell in (born, died, survivor, empty)}) == 4
+
+
+def test_a_drawn_cell_shows_before_the_server_answers(visit):
+    page = visit(world := board(HOOK))
+    with world._lock:
+        page.mouse.click(*pixel(page, 13, 4))
+        page.evaluate("new Promise(requestAnimationFrame)")
+        assert colour_of(page, 13, 4) == colour_of(page, 2, 1)
+    shows(page, population=6)
+
+
+def test_dying_states_have_colours(visit):
+    page = visit(life.World([[0, 1, 2, 3] + [0] * 16] + [[0] * 20] * 11, "B2/S345/C4"))
+    assert len({colour_of(page, x, 0) for x in range(4)}) == 4
+
+
+def test_hexagonal_rows_are_staggered_for_eye_and_hand(visit):
+    page = visit(world := board({(10, 10)}, "B2/S34H"))
+    # Row 10 starts two cells left of row 6, which is in the middle.
+    assert colour_of(page, 8, 10) != colour_of(page, 10, 10) == colour_of(page, 10, 6)
+    page.mouse.click(*pixel(page, 6, 2))
+    shows(page, population=2)
+    assert set(world.pattern) == {(10, 10), (4, 2)}
+
+
+def test_the_wheel_zooms_out_and_back_exactly_far_from_the_origin(visit):
+    far = life.Pattern(HOOK).shift(10**40, -(10**30))
+    page = visit(world := life.World(far))
+    box = page.locator("#cells").bounding_box()
+    page.mouse.move(box["x"] + box["width"] // 2 + 30, box["y"] + box["height"] // 2 + 30)
+    for turn, scale in ((100, "1:16"), (-100, "24:1")):
+        for _ in range(12):
+            page.mouse.wheel(0, turn)
+            page.evaluate("new Promise(requestAnimationFrame)")
+        shows(page, scale=scale)
+    page.mouse.down()
+    shows(page, population=6)
+    assert set(world.pattern - far) == {(10**40 + 5, 3 - 10**30)}
 
 
 def test_a_phone_taps_and_pinches_and_hears_that_the_server_has_gone(visit, server):
