@@ -211,7 +211,7 @@ class World:
 
         `mode` is or, xor, erase, or copy (which first clears the pattern's bounds).
         """
-        if mode not in PASTE_MODES:
+        if not isinstance(mode, str) or mode not in PASTE_MODES:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
         pattern = _as_pattern(pattern)
         placed = pattern if at is None else moved_to(pattern, *pair(at, "at"))

@@ -1,0 +1,1 @@
+"""Speed and memory as ratios. Run `python -m benchmarks` on an otherwise idle machine."""

@@ -1,0 +1,65 @@
+"""B3/S23 and other Life-like rules on a torus."""
+
+import os
+import random
+import sys
+import tempfile
+import time
+from unittest import mock
+
+import numpy as np
+
+import conwaylab as life
+from benchmarks import limit
+from benchmarks.common import LIFE, MB, best_time, figure, ours, weigh
+
+
+def rate(side, generations, threads=1, rule="B3/S23", repeats=7):
+    options = {"rule": rule, "edges": "torus", "engine": "grid", "threads": threads}
+    world = life.World.random((side, side), 0.37, 1, **options).step(generations)
+    return side * side * generations / best_time(lambda: world.step(generations), repeats)
+
+
+def numpy_rate(side):
+    def step():
+        rows = cells + np.roll(cells, 1, 0) + np.roll(cells, -1, 0)
+        total = rows + np.roll(rows, 1, 1) + np.roll(rows, -1, 1)
+        cells[...] = (total == 3) | (total == 4) & (cells == 1)
+
+    cells = life.World.random((side, side), 0.37, 1).to_numpy().copy()
+    return side * side / best_time(step, 30)
+
+
+def compile_seconds(rule, **options):
+    """The first step of a rule that is in no cache."""
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, CONWAYLAB_CACHE=empty):
+        start = time.perf_counter()
+        life.World(life.pattern("glider"), rule, **options).step()
+        return time.perf_counter() - start
+
+
+def random_rule(rng):
+    birth, survival = ("".join(n for n in "012345678" if rng.random() < 0.5) for _ in "BS")
+    return f"B{birth}/S{survival}"
+
+
+def measure():
+    ceiling, small = limit.cells_per_second(), rate(1024, 10_000)
+    yield figure("the limit, cells a second", ceiling)
+    yield figure("1024², cells a second", small)
+    yield "1024² ÷ the limit", small / ceiling, ">=", 0.55
+    yield "2048² ÷ NumPy with roll", rate(2048, 2000) / numpy_rate(2048), ">=", 200
+    large = rate(16384, 128)
+    yield "16384² ÷ 1024²", large / small, ">=", 0.8
+    yield "16384², two threads ÷ one", rate(16384, 128, threads=2) / large, ">=", 1.7
+    flags = "--random", "37%", "--size", "16384x16384", "--edges", "torus", "-g", 16
+    yield "16384², peak MB", ours(*flags, repeats=1).megabytes, "<=", 16384**2 // 2 // MB + 300
+    rng = random.Random(1)
+    rules = [random_rule(rng) for _ in range(50)]
+    slowest = max(compile_seconds(rule, size=(9, 9), edges="torus") for rule in rules)
+    worst = min(rate(1024, 2000, rule=rule, repeats=3) for rule in rules)
+    yield "worst of 50 rules ÷ B3/S23", worst / small, ">=", 0.5
+    yield "worst of 50 rules, seconds to compile", slowest, "<=", 0.3
+    small_run, bare = [*LIFE, "run", "glider", "-g", 100], [sys.executable, "-c", "import numpy"]
+    ours_seconds, numpy_seconds = (min(weigh(c)[0] for _ in range(9)) for c in (small_run, bare))
+    yield "a small run ÷ importing NumPy", ours_seconds / numpy_seconds, "<=", 3

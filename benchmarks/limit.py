@@ -1,0 +1,34 @@
+"""The vector limit: ten operations for each vector of cells, in registers only."""
+
+import numpy as np
+
+from benchmarks.common import best_time
+from conwaylab.compiler.circuit import AND, OR, XOR
+from conwaylab.compiler.emitter import Emitter
+from conwaylab.compiler.jit import MachineCode, assemble
+from conwaylab.compiler.target import current_target
+from conwaylab.engines.buffers import address
+
+REGISTERS = 14
+GATES = (XOR, OR, XOR, AND)
+TURNS = 5_000_000
+
+
+def cells_per_second():
+    target = current_target()
+    code = Emitter(target, 2, 64, target.vector_bytes // 8)
+    memory, turns = code.arguments
+    start = [code.load(memory, 64 * n) for n in range(REGISTERS)]
+    with code.loop(0, turns, 1, start) as loop:
+        # Each result is next needed many operations later, so the ports never wait.
+        for gate in GATES:
+            for n in range(REGISTERS):
+                loop.carried[n] = code.gate(
+                    gate, loop.carried[n], loop.carried[(n + 1) % REGISTERS]
+                )
+    for n, value in enumerate(loop.carried):
+        code.store(value, memory, 64 * n)
+    machine_code = MachineCode(assemble(code.finish(), target), target)
+    run, values = machine_code.function("kernel", 2), np.arange(8 * REGISTERS)
+    seconds = best_time(lambda: run(address(values), TURNS), 10)
+    return TURNS * REGISTERS * len(GATES) / 10 * 8 * target.vector_bytes / seconds

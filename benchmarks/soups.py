@@ -1,0 +1,26 @@
+"""37% soups on the open plane, with no engine named, beside QuickLife."""
+
+import tempfile
+
+from benchmarks.common import bgolly, figure, ours, require_agreement, soup_file
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        for side, generations, goal in ((2048, 4096, 5), (512, 16384, 2)):
+            path, name = soup_file(folder, side), f"{side}² for {generations}"
+            flags = path, "-g", generations, "--threads"
+            auto, golly = ours(*flags, 1), bgolly(path, generations, "QuickLife")
+            each = [ours(*flags, 1, "--engine", engine) for engine in ("grid", "tiles")]
+            each.append(ours(*flags, 1, "--engine", "hashlife", repeats=1))
+            require_agreement(name, auto, golly, *each)
+            times = f"{auto.seconds:.3f} s on one thread, QuickLife {golly.seconds:.2f}"
+            yield f"{name}: {times}", golly.seconds / auto.seconds, ">=", goal
+            yield figure(f"{name}, two threads", golly.seconds / ours(*flags, 2).seconds)
+            share = auto.seconds / (1.5 * min(each).seconds + 0.2)
+            yield f"{name}: auto ÷ (1.5 × best engine + 0.2 s)", share, "<=", 1
+        small, large = (
+            ours(soup_file(folder, side), "-g", 4096, "--threads", 1) for side in (1024, 3238)
+        )
+    yield "ten times the area (1024² to 3238²), time", large.seconds / small.seconds, "<=", 12
+    yield "ten times the area, memory", large.megabytes / small.megabytes, "<=", 12

@@ -1,0 +1,113 @@
+"""Spellings of rules and boards. `python tests/test_rules.py SECONDS` fuzzes them for longer."""
+
+import contextlib
+import random
+import sys
+import time
+
+import pytest
+
+from conwaylab import LifeError, Pattern, World, pattern
+from conwaylab.core.notation import COMMON_NAMES, parse_rule, parse_rule_and_board
+
+LIFE_MAP = (
+    "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"
+)
+SPELLINGS = {
+    "B3/S23": ["b3s23", "23/3", "S23/B3", "s32b3", "B3_S23", " Life ", "23/3/2", "B3/23"],
+    "B23/S3": ["3/23", "B2-3/S3"],
+    "B2/S": ["B2", "/2", "Seeds", "b2s"],
+    "B/S": ["/", "B/S"],
+    "B3678/S34678": ["Day & Night", "day and night", "DayAndNight"],
+    "B2/S34H": ["34/2h", "B2/S34H"],
+    "B13/S012V": ["b31s210v"],
+    "B2-n/S": ["B2cekai/S"],
+    "B2cek3i/S12cei": ["B2kec3i_S12cei"],
+    "B2/S1": ["B2cekain/S1ce"],
+    "/2/3": ["Brian's Brain", "B2/S/3", "B2/S/C3", "g3b2s", "brians-brain"],
+    "34/2/5H": ["34/2/5h", "34/2H/5"],
+    LIFE_MAP: [LIFE_MAP + "=="],
+}
+
+
+@pytest.mark.parametrize("canonical", SPELLINGS)
+def test_spellings(canonical):
+    assert {parse_rule(text).name for text in [canonical, *SPELLINGS[canonical]]} == {canonical}
+
+
+def test_a_map_rule_can_be_life():
+    assert parse_rule(LIFE_MAP).table == parse_rule("B3/S23").table
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("B39/S23", "count 9 is out of range"),
+        ("B5/S2V", "count 5 is out of range"),
+        ("B2z/S", "'z' cannot follow 2"),
+        ("B2a/SH", "'a' cannot follow 2"),
+        ("23/3/257", "2 to 256"),
+        ("23/03/4", "cannot have B0"),
+        ("MAPARYXfhZof", "86, 22 or 6"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("W110", "Wolfram"),
+        ("WireWorld", "rule tables"),
+        ("", "unknown rule"),
+        ("B3/S23:X5,5", "unknown board"),
+        ("B3/S23:S5,6", "square"),
+        ("B3/S23:K0,5*", "infinite"),
+        ("B3/S23:T5+1,5+1", "only one pair"),
+        ("B3/S23:K8*,6+1", "twisted side"),
+    ],
+)
+def test_refusals(text, cause):
+    with pytest.raises(LifeError, match=cause):
+        parse_rule_and_board(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "canonical"),
+    [
+        ("t20", "T20,20"),
+        ("T8+9,6", "T8+1,6"),
+        ("K8,6", "K8,6*"),
+        ("K7*+1,6", "K7*,6"),
+        ("P0,0", None),
+    ],
+)
+def test_board_suffixes(text, canonical):
+    assert World(rule=f"Life:{text}").board == canonical
+
+
+def test_b0_follows_gollys_convention():
+    world = World(Pattern([(0, 0)]), "B03/S23")
+    assert [world.population] + [world.step().population for _ in range(4)] == [1, 9, 5, 13, 4]
+
+
+def fuzz(rng):
+    """Whatever is accepted must mean the same once it is spelt our way."""
+    seeds = [*SPELLINGS, *COMMON_NAMES, "B3/S23:T30+5,20", "23/3:K30*+1,20", "xq4_153", "xp2_31ago"]
+    text = list(rng.choice(seeds))
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randint(0, len(text))
+        piece = rng.choice([*"0123456789/-:,*+_=BSHVTKCMAPacekyzwx ٣\0é", "9" * 30, "9" * 5000, ""])
+        text[at : at + rng.randint(0, 1)] = piece
+    with contextlib.suppress(LifeError):
+        rule, board = parse_rule_and_board("".join(text))
+        assert parse_rule_and_board(f"{rule}:{board or ''}") == (rule, board)
+    with contextlib.suppress(LifeError):
+        assert pattern("xs1_" + "".join(text[3:])).population >= 0
+
+
+def test_fuzz():
+    rng = random.Random(0)
+    for _ in range(1500):
+        fuzz(rng)
+
+
+if __name__ == "__main__":
+    deadline, count, generator = time.monotonic() + float(sys.argv[1]), 0, random.Random(1)
+    while time.monotonic() < deadline:
+        fuzz(generator)
+        count += 1
+    print(count, "inputs")
