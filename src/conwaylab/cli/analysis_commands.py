@@ -5,21 +5,19 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from typer import Argument
-
 from conwaylab.cli.console import as_json, progress_bar, say, show
-from conwaylab.cli.source_flags import Json, Source, flag, grouped
+from conwaylab.cli.flags import Flag, Json
+from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import atomic_write, require_writable
 from conwaylab.core.numbers import parse_count, parse_pair
 
-Budget = Annotated[str, flag("--generations", "N", "Give up after N. Default 100000.", "-g")]
-Timeout = Annotated[float | None, flag("--timeout", "SECONDS", "Give up after this long.")]
-Workers = Annotated[int | None, flag("--workers", "N", "Local threads. Default: every core.")]
-Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", "Run on this Dask scheduler.")]
+Budget = Annotated[str, Flag("--generations", "N", "Give up after N. Default 100000.", "-g")]
+Timeout = Annotated[float | None, Flag("--timeout", "SECONDS", "Give up after this long.")]
+Workers = Annotated[int | None, Flag("--workers", "N", "Local threads. Default: every core.")]
+Scheduler = Annotated[str | None, Flag("--scheduler", "ADDRESS", "Run on this Dask scheduler.")]
 
 
-@grouped
 def identify(
     start: Source, generations: Budget = "100000", timeout: Timeout = None, json: Json = False
 ) -> None:
@@ -31,7 +29,6 @@ def identify(
     _show_result(identify(open_world(start), generations=limit, timeout=timeout), json)
 
 
-@grouped
 def census(
     start: Source, generations: Budget = "100000", timeout: Timeout = None, json: Json = False
 ) -> None:
@@ -44,13 +41,13 @@ def census(
 
 
 def search(
-    soups: Annotated[str, flag("--soups", "N", "How many soups: 10000, 1e6.")],
-    seed: Annotated[str | None, flag("--seed", "TEXT", "Default: a random one.")] = None,
-    rule: Annotated[str, flag("--rule", "RULE", "Any two-state rule.")] = "B3/S23",
+    soups: Annotated[str, Flag("--soups", "N", "How many soups: 10000, 1e6.")],
+    seed: Annotated[str | None, Flag("--seed", "TEXT", "Default: a random one.")] = None,
+    rule: Annotated[str, Flag("--rule", "RULE", "Any two-state rule.")] = "B3/S23",
     workers: Workers = None,
     scheduler: Scheduler = None,
     checkpoint: Annotated[
-        str | None, flag("--checkpoint", "FILE", "Default: in your data folder, until it ends.")
+        str | None, Flag("--checkpoint", "FILE", "Default: in your data folder, until it ends.")
     ] = None,
     json: Json = False,
 ) -> None:
@@ -98,20 +95,20 @@ def _own_checkpoint(job: str) -> str | None:
 
 
 def sweep(
-    rules: Annotated[str, flag("--rules", "R,R,...", "Default B3/S23.")] = "B3/S23",
+    rules: Annotated[str, Flag("--rules", "R,R,...", "Default B3/S23.")] = "B3/S23",
     densities: Annotated[
-        str, flag("--densities", "D,D,...", "Default 0.1 to 0.9 in steps of 0.1.")
+        str, Flag("--densities", "D,D,...", "Default 0.1 to 0.9 in steps of 0.1.")
     ] = "0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9",
-    seeds: Annotated[str, flag("--seeds", "N", "Use seeds 0 to N-1. Default 3.")] = "3",
-    size: Annotated[str, flag("--size", "WxH", "Default 64x64.")] = "64x64",
-    edges: Annotated[str, flag("--edges", "EDGES", "Default torus.")] = "torus",
+    seeds: Annotated[str, Flag("--seeds", "N", "Use seeds 0 to N-1. Default 3.")] = "3",
+    size: Annotated[str, Flag("--size", "WxH", "Default 64x64.")] = "64x64",
+    edges: Annotated[str, Flag("--edges", "EDGES", "Default torus.")] = "torus",
     generations: Annotated[
-        str, flag("--generations", "N", "Stop a board after N. Default 10000.", "-g")
+        str, Flag("--generations", "N", "Stop a board after N. Default 10000.", "-g")
     ] = "10000",
     workers: Workers = None,
     scheduler: Scheduler = None,
-    output: Annotated[str | None, flag("--output", "FILE", "Write the table here.", "-o")] = None,
-    plot: Annotated[str | None, flag("--plot", "FILE", "Plot the table.")] = None,
+    output: Annotated[str | None, Flag("--output", "FILE", "Write the table here.", "-o")] = None,
+    plot: Annotated[str | None, Flag("--plot", "FILE", "Plot the table.")] = None,
     json: Json = False,
 ) -> None:
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
@@ -158,14 +155,12 @@ def _as_csv(records: list[dict[str, Any]]) -> str:
 
 
 def patterns(
-    words: Annotated[
-        list[str] | None, Argument(metavar="WORDS", help="Words to look for.", show_default=False)
-    ] = None,
+    words: Annotated[tuple[str, ...], Flag("words", "WORDS", "Words to look for.")] = (),
 ) -> None:
     """List or search the built-in patterns."""
     from conwaylab.catalog import lookup
 
-    query = " ".join(words or ())
+    query = " ".join(words)
     found = lookup.find(query)
     if not found:
         near = lookup.suggestion(query)

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
+from conwaylab.cli.flags import Flag
 from conwaylab.cli.run_command import Style
-from conwaylab.cli.source_flags import Source, flag, grouped
+from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 _PROMPT_SIDE = 10
 
 
-@grouped
 def prompt(start: Source) -> None:
     """Ask for live cells, then step on request. The board is 10x10 unless another is given."""
     from conwaylab.cli.opening import open_world
@@ -34,11 +32,10 @@ def prompt(start: Source) -> None:
     run_prompt(open_world(start), ask_for_cells=not start.has_cells)
 
 
-@grouped
 def play(
     start: Source,
     delay: Annotated[
-        float | None, flag("--delay", "SECONDS", "Start at once, with this long a generation.")
+        float | None, Flag("--delay", "SECONDS", "Start at once, with this long a generation.")
     ] = None,
     style: Style = None,
 ) -> None:
@@ -48,11 +45,10 @@ def play(
     play(_world_or_gun(start), style, delay)
 
 
-@grouped
 def web(
     start: Source,
-    port: Annotated[int | None, flag("--port", "N", "Default: any free port.")] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[int | None, Flag("--port", "N", "Default: any free port.")] = None,
+    no_browser: Annotated[bool, Flag("--no-browser", None, "Only print the address.")] = False,
 ) -> None:
     """Watch and edit a pattern in the browser."""
     from conwaylab.web.server import serve

@@ -5,17 +5,27 @@ import os
 import signal
 import sys
 import warnings
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 from conwaylab import __version__
 from conwaylab.cli import analysis_commands, interactive_commands, run_command
 from conwaylab.cli.console import discard_output, say
+from conwaylab.cli.flags import as_command
 from conwaylab.core.errors import LifeError, RunError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="conwaylab %(version)s")
+@click.pass_context
+def life(context: click.Context) -> None:
+    """Conway's Game of Life. Try `life web`, or `life run acorn -g 1e30`."""
+    if not context.invoked_subcommand:
+        print(context.get_help())
+
+
+for function in (
     run_command.run,
     interactive_commands.prompt,
     interactive_commands.play,
@@ -26,18 +36,7 @@ for command in (
     analysis_commands.sweep,
     analysis_commands.patterns,
 ):
-    app.command()(command)
-
-
-@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-def life(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Conway's Game of Life. Try `life web`, or `life run acorn -g 1e30`."""
-    if version or not context.invoked_subcommand:
-        print(f"conwaylab {__version__}" if version else context.get_help())
-        context.exit()
+    life.add_command(as_command(function))
 
 
 def main() -> NoReturn:
@@ -53,9 +52,9 @@ def main() -> NoReturn:
 
 def _status() -> int:
     try:
-        status = app(prog_name="life", standalone_mode=False)
+        status = life(prog_name="life", standalone_mode=False)
         sys.stdout.flush()
-    except (KeyboardInterrupt, typer.Abort):
+    except (KeyboardInterrupt, click.Abort):
         return 130
     except LifeError as error:
         say(f"life: {error}")
@@ -68,10 +67,7 @@ def _status() -> int:
         if not isinstance(error, BrokenPipeError):
             say(f"life: {error.strerror or error}")
         return 1
-    except Exception as error:
-        # Typer's usage errors have no common public class across its versions.
-        if not hasattr(error, "format_message"):
-            raise
+    except click.UsageError as error:
         say(f"life: {error.format_message()}")
         return 2
     return status or 0

@@ -59,7 +59,9 @@ def _read(source: str, rule: Rule | None) -> Document:
     from conwaylab.catalog import lookup
 
     is_built_in = lookup.is_name(source) or source.startswith(SOUP_PREFIX)
-    if is_built_in or source.startswith(("xs", "xp", "xq")) and "_" in source and "." not in source:
+    if is_built_in or (
+        source.startswith(("xs", "xp", "xq")) and "_" in source and "." not in source
+    ):
         return lookup.document(source, rule)
     if os.path.isdir(source) or any(mark in source for mark in "./\\"):
         return formats.read_file(source, rule)
