@@ -6,6 +6,7 @@ trial makes real progress, and trials are held to a share of the time. That shar
 when the leader could not finish soon, because only HashLife can speed up without limit.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,11 @@ _TRIAL_SHARE = 0.1
 _SMALL_AREA = 1 << 22
 _FOREVER = 1e18
 
+# Rough figures that only rule out hopeless trials. Measurement decides the rest.
+_GRID_CELLS_PER_SECOND = 6e10
+_TILE_LIVE_CELLS_PER_SECOND = 1e10
+_HANDOVER_SECONDS_PER_CELL = 1e-7
+
 
 @dataclass
 class _Record:
@@ -45,14 +51,13 @@ class AutoEngine:
         self._setup = setup
         self._engine: Engine = GridEngine(setup)
         self._hashlife: Engine | None = None  # kept between trials, for what it has learnt
-        self._generation = 0
+        self._generation, self._leader = 0, self.name
         self._restart()
 
     def _restart(self) -> None:
         self._records = {name: _Record() for name in ENGINES}
         self._skipper: CycleSkipper | None = None
         self._elapsed = self._handover_seconds = 0.0
-        self._is_trial, self._leader = False, self.name
         self._begin_stretch(_SHORTEST_STRETCH)
 
     def _begin_stretch(self, seconds: float) -> None:
@@ -68,7 +73,7 @@ class AutoEngine:
             self._engine.load(pattern, generation)
         else:
             self._hand_over(pattern, generation, _suited_to(pattern))
-        self._generation = generation
+        self._generation, self._leader = generation, self.name
 
     def _hand_over(self, pattern: Pattern, generation: int, names: list[str]) -> None:
         """Load the first of these engines that can take the cells."""
@@ -106,6 +111,7 @@ class AutoEngine:
             if self._setup.board or not others:
                 raise
             self._hand_over(self.snapshot(), self._generation, others)
+            self._leader = self.name
             self._begin_stretch(_SHORTEST_STRETCH)
             return 0
         self._stretch_seconds += stepping_clock() - start
@@ -116,62 +122,64 @@ class AutoEngine:
     def _review(self, remaining: float) -> None:
         """Note how the last stretch went, and choose the engine and the length of the next."""
         record = self._records[self.name]
-        record.rate = max(min(self._stretch_generations, _FOREVER), 0.5) / self._stretch_seconds
+        rate = max(min(self._stretch_generations, _FOREVER), 0.5) / self._stretch_seconds
+        # HashLife finishes jumps at long intervals, so a stretch without one only dents its rate.
+        record.rate = max(rate, 0.85 * record.rate) if self.name == "hashlife" else rate
         self._elapsed += self._stretch_seconds
         if board := self._setup.board:
-            if board.is_finite and not self._skipper and remaining > 5 * record.rate:
-                self._skipper = CycleSkipper(self._engine, board, record.rate)
+            if board.is_finite and not self._skipper and remaining > 5 * rate:
+                self._skipper = CycleSkipper(self._engine, board, rate)
             self._begin_stretch(1.0)
             return
-        leader = self.name
-        if self._is_trial:
-            rivals = self.name, self._leader
-            leader = max(rivals, key=lambda name: self._records[name].rate)
-            if leader != self.name:
-                record.trial_seconds += self._stretch_seconds + 2 * self._handover_seconds
-        self._leader = leader
-        time_left = remaining / self._records[leader].rate
-        trial = None if self._is_trial else self._next_trial(time_left)
-        name, seconds = trial or (leader, max(self._elapsed / 8, _SHORTEST_STRETCH))
+        was_trial = self.name != self._leader
+        self._leader = max(self.name, self._leader, key=lambda name: self._records[name].rate)
+        if self._leader != self.name:
+            record.trial_seconds += self._stretch_seconds + 2 * self._handover_seconds
+        trial = None if was_trial else self._next_trial(remaining)
+        name, seconds = trial or (self._leader, max(self._elapsed / 8, _SHORTEST_STRETCH))
         if name != self.name:
             start = stepping_clock()
             self._hand_over(self.snapshot(), self._generation, [name, self.name])
             self._handover_seconds = stepping_clock() - start
-        self._is_trial = self.name != leader
+            if self.name != name:
+                self._leader = self.name
         self._begin_stretch(seconds)
 
-    def _next_trial(self, time_left: float) -> tuple[str, float] | None:
+    def _next_trial(self, remaining: float) -> tuple[str, float] | None:
         """An engine that is due a trial, and for how long."""
+        time_left = remaining / self._records[self.name].rate
         # Small jobs stay on the grid, which needs no other code compiled or loaded.
         if self.name == "grid" and self._elapsed + time_left < (0.1 if is_built(tiles.CODE) else 3):
             return None
-        least = max(3 * self._handover_seconds, _SHORTEST_STRETCH)
         for name in ("tiles", "hashlife", "grid"):
             record = self._records[name]
             allowed = _TRIAL_SHARE * self._elapsed + _SHORTEST_STRETCH
             if name == "hashlife":
                 allowed += min(0.02 * time_left, 0.65 * self._elapsed)
-            elif name == "tiles" and self.name == "grid" and not record.rate:
-                allowed += least
             seconds = allowed - record.trial_seconds
-            is_due = seconds >= max(least, record.trial_seconds / 2)
-            if is_due and name != self.name and not record.has_failed:
-                if self._could_win(name):
-                    return name, seconds
-                record.trial_seconds = allowed
+            least = max(_SHORTEST_STRETCH, self._handover_seconds, record.trial_seconds / 2)
+            if name == self.name or record.has_failed or seconds < least:
+                continue
+            if self._is_worth_trying(name, seconds, remaining):
+                return name, seconds
+            record.trial_seconds += seconds / 2  # even asking has a cost
         return None
 
-    def _could_win(self, name: str) -> bool:
-        """Whether an engine that steps every live cell might beat the present one."""
-        if name == "hashlife":
-            return True
-        rate, bounds = self._records[self.name].rate, self.bounds()
-        if not bounds:
-            return name == "tiles"
+    def _is_worth_trying(self, name: str, seconds: float, remaining: float) -> bool:
+        if name == "hashlife" or not (bounds := self.bounds()):
+            return name != "grid"
+        population = min(self.population(), _FOREVER)
+        if self.name != "grid" and population * _HANDOVER_SECONDS_PER_CELL > seconds:
+            return False
+        rate, known = self._records[self.name].rate, self._records[name].rate
         if name == "grid":
-            return min(bounds.width * bounds.height, _FOREVER) * rate < 4e10
-        known = self._records[name].rate
-        return rate < 2 * known if known else min(self.population(), _FOREVER) * rate < 1e11
+            hope = _GRID_CELLS_PER_SECOND / min(math.prod(bounds.grow(128)[2:]), _FOREVER)
+        else:
+            hope = _TILE_LIVE_CELLS_PER_SECOND / population
+        if self.name == "hashlife":
+            # Leaving it throws away its stride, so the other must be clearly better.
+            hope = min(hope, 2 * known or hope) / (2 if remaining < 30 * hope else 8)
+        return hope > rate or self.name == "grid"
 
     def snapshot(self) -> Pattern:
         return self._engine.snapshot()
@@ -195,4 +203,5 @@ def _suited_to(pattern: Pattern) -> list[str]:
         return ["grid", "tiles", "hashlife"]
     if leaves > 20 * len(tree.leaves) + 1000 or max(width, height) > tiles.WIDEST:
         return ["hashlife"]
-    return ["grid", "tiles", "hashlife"][area > 2 * 256 * leaves :]
+    is_dense = area <= 2 * 256 * leaves
+    return ["grid"] * (is_dense and not is_built(tiles.CODE)) + ["tiles", "hashlife"]
