@@ -1,6 +1,7 @@
 """Timing and weighing our command and its peers, each in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,9 @@ from typing import NamedTuple
 PATTERNS = Path("/usr/share/golly/Patterns")
 LIFE = [sys.executable, "-m", "conwaylab"]
 MB = 1 << 20
+
+# An installed package has its bytecode, so a checkout should too.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # A child's peak counts its parent's pages up to the exec, so a small process starts it.
 _WEIGH = """
@@ -34,13 +38,15 @@ def figure(name, value):
     return name, value, "", 0
 
 
-def best_time(action, repeats=5):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def best_rates(*jobs, rounds):
+    """Each job's best work per second. They take turns, so a slow spell of the machine hits all."""
+    rates = [0] * len(jobs)
+    for _ in range(rounds):
+        for n, job in enumerate(jobs):
+            start = time.perf_counter()
+            work = job()
+            rates[n] = max(rates[n], work / (time.perf_counter() - start))
+    return rates
 
 
 def weigh(command):
@@ -62,16 +68,16 @@ def ours(*arguments, repeats=3):
     return min(outcomes)
 
 
-def bgolly(path, generations, algorithm, repeats=1):
+def bgolly(path, generations, algorithm):
     """The better of single steps and one large step, less the time to load."""
     base = ["bgolly", "-a", algorithm, "-M", "4000"]
     loading = min(weigh([*base, "-q", "-q", "-m", 0, path])[0] for _ in range(3))
     outcomes = []
-    for step in ([], ["-i", generations]) * repeats:
-        seconds, megabytes, _ = weigh([*base, "-q", "-q", *step, "-m", generations, path])
+    for step in ([], ["-i", generations]):
+        # Populations are printed only in the one large step, where that costs nothing.
+        quiet = [] if step else ["-q", "-q"]
+        seconds, megabytes, output = weigh([*base, *quiet, *step, "-m", generations, path])
         outcomes.append(Outcome(seconds - loading, megabytes))
-    # Printing populations slows it down, so they come from a run that is not timed.
-    output = weigh([*base, "-i", generations, "-m", generations, path])[2]
     return min(outcomes)._replace(population=int(output.split()[-1].replace(",", "")))
 
 

@@ -11,23 +11,28 @@ import numpy as np
 
 import conwaylab as life
 from benchmarks import limit
-from benchmarks.common import LIFE, MB, best_time, figure, ours, weigh
+from benchmarks.common import LIFE, MB, best_rates, figure, ours, weigh
 
 
-def rate(side, generations, threads=1, rule="B3/S23", repeats=7):
+def job(side, generations, threads=1, rule="B3/S23"):
+    def run():
+        world.step(generations)
+        return side * side * generations
+
     options = {"rule": rule, "edges": "torus", "engine": "grid", "threads": threads}
-    world = life.World.random((side, side), 0.37, 1, **options).step(generations)
-    return side * side * generations / best_time(lambda: world.step(generations), repeats)
+    world = life.World.random((side, side), 0.37, 1, **options)
+    return run
 
 
-def numpy_rate(side):
-    def step():
+def numpy_job(side):
+    def run():
         rows = cells + np.roll(cells, 1, 0) + np.roll(cells, -1, 0)
         total = rows + np.roll(rows, 1, 1) + np.roll(rows, -1, 1)
         cells[...] = (total == 3) | (total == 4) & (cells == 1)
+        return side * side
 
     cells = life.World.random((side, side), 0.37, 1).to_numpy().copy()
-    return side * side / best_time(step, 30)
+    return run
 
 
 def compile_seconds(rule, **options):
@@ -44,21 +49,23 @@ def random_rule(rng):
 
 
 def measure():
-    ceiling, small = limit.cells_per_second(), rate(1024, 10_000)
+    ceiling, small = best_rates(limit.job(), job(1024, 1000), rounds=300)
     yield figure("the limit, cells a second", ceiling)
     yield figure("1024², cells a second", small)
     yield "1024² ÷ the limit", small / ceiling, ">=", 0.55
-    yield "2048² ÷ NumPy with roll", rate(2048, 2000) / numpy_rate(2048), ">=", 200
-    large = rate(16384, 128)
+    middle, rolled = best_rates(job(2048, 500), numpy_job(2048), rounds=50)
+    yield "2048² ÷ NumPy with roll", middle / rolled, ">=", 200
+    jobs = job(1024, 6000), job(16384, 24), job(16384, 24, threads=2)
+    small, large, shared = best_rates(*jobs, rounds=50)
     yield "16384² ÷ 1024²", large / small, ">=", 0.8
-    yield "16384², two threads ÷ one", rate(16384, 128, threads=2) / large, ">=", 1.7
+    yield "16384², two threads ÷ one", shared / large, ">=", 1.7
     flags = "--random", "37%", "--size", "16384x16384", "--edges", "torus", "-g", 16
     yield "16384², peak MB", ours(*flags, repeats=1).megabytes, "<=", 16384**2 // 2 // MB + 300
     rng = random.Random(1)
     rules = [random_rule(rng) for _ in range(50)]
     slowest = max(compile_seconds(rule, size=(9, 9), edges="torus") for rule in rules)
-    worst = min(rate(1024, 2000, rule=rule, repeats=3) for rule in rules)
-    yield "worst of 50 rules ÷ B3/S23", worst / small, ">=", 0.5
+    small, *others = best_rates(*(job(1024, 500, rule=r) for r in ["B3/S23", *rules]), rounds=20)
+    yield "worst of 50 rules ÷ B3/S23", min(others) / small, ">=", 0.5
     yield "worst of 50 rules, seconds to compile", slowest, "<=", 0.3
     small_run, bare = [*LIFE, "run", "glider", "-g", 100], [sys.executable, "-c", "import numpy"]
     ours_seconds, numpy_seconds = (min(weigh(c)[0] for _ in range(9)) for c in (small_run, bare))

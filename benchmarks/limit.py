@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from benchmarks.common import best_time
 from conwaylab.compiler.circuit import AND, OR, XOR
 from conwaylab.compiler.emitter import Emitter
 from conwaylab.compiler.jit import MachineCode, assemble
@@ -11,10 +10,11 @@ from conwaylab.engines.buffers import address
 
 REGISTERS = 14
 GATES = (XOR, OR, XOR, AND)
-TURNS = 5_000_000
+TURNS = 1_000_000
 
 
-def cells_per_second():
+def job():
+    """A few milliseconds of work at the limit, as a function that returns the cells made."""
     target = current_target()
     code = Emitter(target, 2, 64, target.vector_bytes // 8)
     memory, turns = code.arguments
@@ -29,6 +29,10 @@ def cells_per_second():
     for n, value in enumerate(loop.carried):
         code.store(value, memory, 64 * n)
     machine_code = MachineCode(assemble(code.finish(), target), target)
-    run, values = machine_code.function("kernel", 2), np.arange(8 * REGISTERS)
-    seconds = best_time(lambda: run(address(values), TURNS), 10)
-    return TURNS * REGISTERS * len(GATES) / 10 * 8 * target.vector_bytes / seconds
+    kernel, values = machine_code.function("kernel", 2), np.arange(8 * REGISTERS)
+
+    def run(keep_loaded=machine_code):
+        kernel(address(values), TURNS)
+        return TURNS * REGISTERS * len(GATES) / 10 * 8 * target.vector_bytes
+
+    return run

@@ -3,7 +3,7 @@
 import json
 
 from benchmarks import limit
-from benchmarks.common import LIFE, figure, weigh
+from benchmarks.common import LIFE, best_rates, figure, weigh
 
 LIMIT_PER_SOUP = 3.4e7  # apgsearch 5.2 made 8,600 soups a second where the limit was 2.9e11
 
@@ -21,7 +21,7 @@ def measure():
     yield figure("soups a second, one worker", one)
     yield (
         "one worker ÷ (the limit ÷ 3.4e7)",
-        one / (limit.cells_per_second() / LIMIT_PER_SOUP),
+        one / (best_rates(limit.job(), rounds=100)[0] / LIMIT_PER_SOUP),
         ">=",
         1,
     )

@@ -150,6 +150,7 @@ def plan_layout(
     x = Axis.cut(board.width, wraps[0], 1 if is_batch else vector_bytes, border)
     y = Axis.cut(board.height, wraps[1], 1 if is_batch else BYTE_LANES, border, multiple=2)
     # Several generations a pass save memory traffic, but repeat work in the ghost cells.
-    fits_cache = x.span * y.span * planes * vector_bytes <= 1 << 20
-    ghosts = 1 if fits_cache or border else min(max(min(x.span, y.span) // 32, 1), 8)
+    fits_cache = x.span * y.span * planes * vector_bytes <= 1 << 18
+    deepest = 4 + vector_bytes // 16  # wider vectors outrun memory sooner
+    ghosts = 1 if fits_cache or border else min(max(min(x.span, y.span) // 32, 1), deepest)
     return Layout(x, y, ghosts, planes, vector_bytes)
