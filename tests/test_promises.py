@@ -1,0 +1,107 @@
+"""What was released keeps working: the public surface, and every kind of saved file.
+
+After adding to the surface, `python tests/test_promises.py` adds the new lines to the list.
+"""
+
+import dataclasses
+import inspect
+import json
+import pickle
+import re
+import shutil
+from pathlib import Path
+
+import oracle
+import pytest
+from commands import life as command
+from commands import records
+
+import conwaylab as life
+from conwaylab.analysis.census import Census
+from conwaylab.analysis.identify import Identity
+from conwaylab.analysis.search import SearchResult
+from conwaylab.analysis.sweep import COLUMNS
+from conwaylab.cli.main import life as commands
+
+SURFACE = Path(__file__).with_name("public_surface.txt")
+SAVED = Path(__file__).with_name("saved")
+ACORN = {(1, 0), (3, 1), (0, 2), (1, 2), (4, 2), (5, 2), (6, 2)}
+PLACED = {(x + 5, y + 2) for x, y in ACORN}
+
+
+def parameters(name, function):
+    yield name
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        position = place if each.kind is each.POSITIONAL_OR_KEYWORD else each.kind.description
+        default = "" if each.default is each.empty else f" = {each.default!r}"
+        yield f"{name}({position}: {each.name}{default})"
+
+
+def surface():
+    for name in life.__all__:
+        value = getattr(life, name)
+        if inspect.isclass(value) and issubclass(value, Exception):
+            yield f"{name}({value.__base__.__name__})"
+            continue
+        yield from parameters(name, value)
+        for member, part in vars(value).items() if inspect.isclass(value) else ():
+            is_operator = re.fullmatch(r"__(?!init__)\w+__", member) and inspect.isfunction(part)
+            if is_operator or (member[0] != "_" and not callable(part)):
+                yield f"{name}.{member}"
+            elif member[0] != "_":
+                yield from parameters(f"{name}.{member}", getattr(value, member))
+    for name, each in commands.commands.items():
+        yield from (f"life {name} {flag}" for parameter in each.params for flag in parameter.opts)
+    for name, result in (("identify", Identity), ("census", Census), ("search", SearchResult)):
+        yield from (f"{name} key {field.name}" for field in dataclasses.fields(result))
+    yield from (f"sweep key {key}" for key in COLUMNS)
+    yield from (f"run key {key}" for key in records("run", "block")[0])
+
+
+def test_the_public_surface():
+    assert sorted(surface()) == SURFACE.read_text().splitlines()
+
+
+@pytest.mark.parametrize("name", ["board.rle", "board.mc", "board.mc.gz", "autosave.mc"])
+def test_whole_worlds_open(name):
+    world = life.load(SAVED / name)
+    assert (set(world.pattern), world.rule, world.board) == (PLACED, "B36/S23", "T14,9")
+    assert (world.generation, world.comments) == (2**70, ["An acorn"])
+
+
+@pytest.mark.parametrize("name", ["board.105.lif", "board.lif", "board.txt", "board.csv"])
+def test_plainer_formats_open(name):
+    assert set(life.load(SAVED / name).pattern) == PLACED
+
+
+def test_plaintext_opens():
+    assert oracle.normalised(set(life.load(SAVED / "board.cells").pattern)) == ACORN
+
+
+@pytest.mark.parametrize("name", ["states.rle", "states.mc"])
+def test_dying_cells_open(name):
+    world = life.load(SAVED / name)
+    assert (world.rule, world.to_numpy((-3, 7, 3, 2)).tolist()) == ("345/2/40", [[1, 0, 39], [2, 25, 0]])
+
+
+def test_pickles_open():
+    world = pickle.loads((SAVED / "world.pickle").read_bytes())
+    assert (set(world.pattern), world.board, world.generation) == (PLACED, "T14,9", 2**70)
+
+
+def test_a_runs_checkpoint_resumes(tmp_path):
+    checkpoint = shutil.copy(SAVED / "checkpoint.mc", tmp_path)
+    done = command("run", "acorn", "-g", 30, "--checkpoint", checkpoint, "-o", "-")
+    assert "Resuming from generation 20" in done.stderr
+    assert set(life.loads(done.stdout).pattern) == oracle.step(ACORN, 30)
+
+
+def test_a_searchs_checkpoint_resumes(tmp_path):
+    checkpoint = shutil.copy(SAVED / "search.json", tmp_path)
+    assert json.loads(Path(checkpoint).read_text())["soups"] == 20
+    assert life.search(30, checkpoint=checkpoint).objects == life.search(30, "saved").objects
+
+
+if __name__ == "__main__":
+    old = SURFACE.read_text().splitlines() if SURFACE.exists() else []
+    SURFACE.write_text("\n".join(sorted({*old, *surface()})) + "\n")
