@@ -32,7 +32,8 @@ print(time.perf_counter() - start, pattern.population)
 def lifelib(path, generations, repeats=2):
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder) / path.name.removesuffix(".gz")
-        plain.write_bytes(gzip.open(path).read() if path.suffix == ".gz" else path.read_bytes())
+        data = path.read_bytes()
+        plain.write_bytes(gzip.decompress(data) if path.suffix == ".gz" else data)
         runs = [weigh([sys.executable, "-c", _LIFELIB, plain, generations]) for _ in range(repeats)]
     return min(Outcome(float(out.split()[-2]), mb, int(out.split()[-1])) for _, mb, out in runs)
 

@@ -81,7 +81,10 @@ def test_plaintext_opens():
 @pytest.mark.parametrize("name", ["states.rle", "states.mc"])
 def test_dying_cells_open(name):
     world = life.load(SAVED / name)
-    assert (world.rule, world.to_numpy((-3, 7, 3, 2)).tolist()) == ("345/2/40", [[1, 0, 39], [2, 25, 0]])
+    assert (world.rule, world.to_numpy((-3, 7, 3, 2)).tolist()) == (
+        "345/2/40",
+        [[1, 0, 39], [2, 25, 0]],
+    )
 
 
 def test_pickles_open():

@@ -19,7 +19,7 @@ def save_checkpoint(path: StrPath, rule: str, seed: str, tally: Tally, seconds: 
 
 
 def load_checkpoint(path: StrPath, rule: str, seed: str | None) -> tuple[str, Tally, float]:
-    """The seed, the totals and the time so far. The file must be of this rule and seed, if given."""
+    """The seed, totals and time so far. The file must be of this rule and seed, if given."""
     try:
         with open(path, "rb") as file:
             record = json.load(file)

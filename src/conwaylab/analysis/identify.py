@@ -56,7 +56,8 @@ class Identity:
         return {
             "dies": f"dies out at generation {self.generation}",
             "still life": "still life",
-            "spaceship": f"spaceship, period {self.period}, moving {self.displacement}: {self.speed}",
+            "spaceship": f"spaceship, period {self.period}, "
+            f"moving {self.displacement}: {self.speed}",
             "settles": f"settles at generation {self.generation} with {self.population} cells, "
             f"period {self.period}",
             "unsettled": f"not settled after {self.generation} generations",

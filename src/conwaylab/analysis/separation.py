@@ -42,7 +42,7 @@ def describe(states: States, rule: Rule, longest: int) -> Cluster | None:
 @lru_cache(maxsize=1 << 14)
 def _describe(cells: bytes, width: int, rule: Rule, longest: int) -> Cluster | None:
     cycle = find_cycle(np.frombuffer(cells, np.uint8).reshape(-1, width), rule, longest)
-    return cycle and cluster_of(cycle)
+    return cluster_of(cycle) if cycle else None
 
 
 def cluster_of(cycle: Cycle) -> Cluster:

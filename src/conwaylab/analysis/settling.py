@@ -7,6 +7,7 @@ that each repeat alone and can never meet.
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +49,9 @@ def follow(world: World, budget: Budget) -> Repeat | Ash | Gun:
         elapsed = len(populations)
         populations.append(ahead.population)
         is_alike = populations[-1] == populations[0] and elapsed % phases == 0
-        if is_alike and (bounds := ahead.bounds) and bounds[2:] == size:
-            if moved := displacement(world.pattern, ahead.pattern):
-                return Repeat(world, elapsed, moved)
+        is_alike = is_alike and (ahead.bounds or ())[2:] == size
+        if is_alike and (moved := displacement(world.pattern, ahead.pattern)):
+            return Repeat(world, elapsed, moved)
         if (elapsed >= next_look or budget.left < phases) and ahead.generation % phases == 0:
             next_look = elapsed + _LEAST_EVIDENCE + elapsed // 8
             if period := tail_period(populations):
@@ -91,7 +92,7 @@ def as_ash(world: World, population_period: int) -> Ash | None:
 
 def _as_gun(start: World, world: World, populations: list[int]) -> Gun | None:
     """A gun's own area repeats, while all that is new outside it is ships."""
-    period = tail_period([b - a for a, b in zip(populations, populations[1:], strict=False)])
+    period = tail_period([b - a for a, b in pairwise(populations)])
     if not period or not start.bounds or populations[-1] <= populations[-1 - period]:
         return None
     area, later, rule = start.bounds.grow(_GUN_MARGIN), world.copy(), setup_of(world).rule

@@ -116,7 +116,7 @@ class _SoupCounter:
         slots = np.fromiter(self._objects, np.intp, len(self._objects))
         slots = slots[shapes["count"][slots] > 0]
         counts: Counter[str] = Counter()
-        examples = defaultdict(list)
+        examples: dict[str, list[int]] = defaultdict(list)
         for slot, record in zip(slots.tolist(), shapes[slots].tolist(), strict=True):
             count, known, *soups = record[-2 - layout.EXAMPLES :]
             for code in self._objects[slot]:
@@ -147,8 +147,8 @@ def _explain(phases: bytes, width: int, rule: Rule, is_island: bool) -> Cluster 
     """What a group is, if alone it repeats and makes the next generation that it made here."""
     both = np.frombuffer(phases, np.uint8).reshape(-1, width)
     longest = _LONGEST_ISLAND_PERIOD if is_island else _LONGEST_CLUSTER_PERIOD
-    cycle = find_cycle(both & 1, rule, longest)
-    if not cycle or cycle.frames[1] != cycle.canvas.pack(both >> 1, cycle.margin):
+    cycle = find_cycle(both & np.uint8(1), rule, longest)
+    if not cycle or cycle.frames[1] != cycle.canvas.pack(both >> np.uint8(1), cycle.margin):
         return None
     # Two generations prove only that an island of period 1 or 2 ignores its neighbours.
     if is_island and cycle.period > 2 and not any(cycle.displacement):

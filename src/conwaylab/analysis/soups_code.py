@@ -24,7 +24,7 @@ from conwaylab.analysis.soups_layout import (
     UNSETTLED,
 )
 from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES
-from conwaylab.compiler.native_tools import compiled, count_ones, int64_at, uint32_at
+from conwaylab.compiler.native_tools import compiled, count_ones, int64_at, take_marks, uint32_at
 from conwaylab.engines.tiles_code import (
     add_tile,
     pool_at,
@@ -50,6 +50,8 @@ def plant(search: int) -> int:
         uint32_at(p.index)[slot_for(s.pool, tile.x, tile.y)] = 0
     for word in range(p.used * TILE_PLANE_BYTES >> 3):
         int64_at(p.cells)[word] = int64_at(p.other_cells)[word] = 0
+    for first in range(0, p.used, 64):  # a full pool leaves marks behind
+        take_marks(p.marks + first)
     for lag in range(LONGEST_LAG + 1):
         int64_at(s.matches)[lag] = 0
     p.used, p.passes, p.time, p.stay_awake = 1, 0, 2 * TILE_HALO, ITSELF

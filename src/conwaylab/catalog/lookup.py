@@ -102,7 +102,7 @@ def _names(entry: Entry) -> tuple[str, ...]:
 
 
 def document(source: str, rule: Rule | None = None) -> Document:
-    """A built-in pattern, an apgcode, a soup's id or the text of a pattern. `rule` replaces its own rule."""
+    """A built-in name, an apgcode, a soup's id or a pattern's text. `rule` replaces its rule."""
     if not isinstance(source, str):
         raise LifeError(f"a pattern is given as a name, an apgcode or text, not {quoted(source)}")
     if source.startswith(SOUP_PREFIX):

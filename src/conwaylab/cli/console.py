@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from conwaylab.core.errors import printable
 
@@ -17,7 +18,7 @@ def say(message: str) -> None:
 
 
 def show(text: str, carry_on: bool = False) -> None:
-    """Print a result. If its reader has gone, end quietly, unless there is more to `carry_on` for."""
+    """Print a result. If its reader has gone, end quietly, or `carry_on` without it."""
     try:
         print(text, flush=True)
     except BrokenPipeError:
@@ -39,7 +40,7 @@ def progress_bar(unit: str, total: int, is_wanted: bool = True) -> Iterator[Call
     """A function to call with the amount done. The bar appears on a terminal, after a moment."""
     due = time.monotonic() + _QUIET_SECONDS if is_wanted and sys.stderr.isatty() else float("inf")
     with ExitStack() as stack:
-        bars = []
+        bars: list[tuple[Any, Any]] = []
 
         def update(done: int) -> None:
             if time.monotonic() < due:

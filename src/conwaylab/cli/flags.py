@@ -22,7 +22,7 @@ Json = Annotated[bool, Flag("--json", None, "Print JSON instead of text.")]
 
 def as_command(function: Callable[..., None]) -> click.Command:
     parameters: list[inspect.Parameter] = []
-    groups = {}
+    groups: dict[str, Any] = {}
     for parameter in inspect.signature(function).parameters.values():
         if is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation

@@ -1,6 +1,7 @@
 """From a SOURCE and its flags to a World."""
 
 import os
+import re
 import sys
 from dataclasses import replace
 from typing import Any
@@ -23,10 +24,7 @@ from conwaylab.world.world import World, world_of
 def open_world(flags: Source, **options: Any) -> World:
     size = None if flags.size is None else parse_pair(flags.size, "--size", "20x10", least=1)
     at = None if flags.at is None else parse_pair(flags.at, "--at", "25,2")
-    if flags.random is None:
-        document = _from_source(flags, size)
-    else:
-        document = _from_random(flags, size)
+    document = _from_source(flags, size) if flags.random is None else _from_random(flags, size)
     if at:
         document = replace(document, pattern=moved_to(document.pattern, *at))
     world = world_of(document, **options)
@@ -58,10 +56,8 @@ def _read(source: str, rule: Rule | None) -> Document:
         return formats.read_file(source, rule)
     from conwaylab.catalog import lookup
 
-    is_built_in = lookup.is_name(source) or source.startswith(SOUP_PREFIX)
-    if is_built_in or (
-        source.startswith(("xs", "xp", "xq")) and "_" in source and "." not in source
-    ):
+    is_code = source.startswith(SOUP_PREFIX) or re.fullmatch(r"x[spq][0-9]+_\w*", source)
+    if is_code or lookup.is_name(source):
         return lookup.document(source, rule)
     if os.path.isdir(source) or any(mark in source for mark in "./\\"):
         return formats.read_file(source, rule)

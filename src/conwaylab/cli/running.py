@@ -1,4 +1,4 @@
-"""What `life run` does: step to each generation that something is due at, and never lose the end."""
+"""`life run` itself: step to each generation at which something is due, and save the end."""
 
 import shutil
 import sys

@@ -13,7 +13,7 @@ class Source:
         Flag(
             "source",
             "SOURCE",
-            "A file, - for standard input, a built-in name, an apgcode or a soup's id.",
+            "A file, - for standard input, a name, an apgcode or a soup.",
         ),
     ] = None
     rule: Annotated[str | None, Flag("--rule", "RULE", "Such as B36/S23, /2/3 or HighLife.")] = None

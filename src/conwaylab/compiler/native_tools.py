@@ -55,6 +55,7 @@ def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:
     return _view(numba.from_dtype(layout))
 
 
+uint8_at = _view(types.CPointer(types.uint8))
 uint32_at = _view(types.CPointer(types.uint32))
 int64_at = _view(types.CPointer(types.int64))
 
@@ -87,6 +88,16 @@ def _prefetch(builder: Any, address: Any) -> Any:
     return address
 
 
+def _take_marks(builder: Any, address: Any) -> Any:
+    """Which of 64 bytes are not zero, as bits. They are all left zero."""
+    zeros = ir.Constant(ir.VectorType(ir.IntType(8), 64), None)
+    pointer = builder.inttoptr(address, zeros.type.as_pointer())
+    marks = builder.load(pointer, align=1, typ=zeros.type)
+    builder.store(zeros, pointer, align=1)
+    return builder.bitcast(builder.icmp_unsigned("!=", marks, zeros), _INT64)
+
+
+take_marks = _operation(1, _take_marks)
 call4 = _operation(5, _call)
 call6 = _operation(7, _call)
 prefetch = _operation(1, _prefetch)

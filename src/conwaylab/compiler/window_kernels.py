@@ -37,7 +37,7 @@ def leaf_module(rule: Rule, target: Target) -> Any:
     window = _advance(code, rule, window, time)
     for plane in range(rule.planes):
         four = [code.shift(vector, -8) for vector in window[4 * plane : 4 * plane + 4]]
-        pairs = code.shuffle(*four[:2], range(16)), code.shuffle(*four[2:], range(16))
+        pairs = code.shuffle(four[0], four[1], range(16)), code.shuffle(four[2], four[3], range(16))
         rows = code.shuffle(*pairs, [8 * (row % 4) + row // 4 for row in range(8, 24)])
         code.store(code.builder.trunc(rows, _LEAF), result, 32 * plane)
     return code.finish()

@@ -117,7 +117,7 @@ def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
     rows = _merge_runs(occupied(bitmap), y, zoom)
     if slip := x % 8:  # line the bytes up with the pixels
         wide = np.pad(rows, ((0, 0), (1, 1)))
-        rows = wide[:, 1:] << slip | wide[:, :-1] >> 8 - slip
+        rows = wide[:, 1:] << np.uint8(slip) | wide[:, :-1] >> np.uint8(8 - slip)
         area = Rect(x - slip, y, area.width + 8, area.height)
     if zoom < 3:
         cells = np.unpackbits(rows, axis=-1, bitorder="little")

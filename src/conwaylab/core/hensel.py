@@ -5,7 +5,8 @@ A neighbourhood is nine bits in reading order, with the north-west cell as the h
 
 from functools import cache
 
-BIT = {name: 256 >> place for place, name in enumerate("NW N NE W C E SW S SE".split())}
+_READING_ORDER = ("NW", "N", "NE", "W", "C", "E", "SW", "S", "SE")
+BIT = {name: 256 >> place for place, name in enumerate(_READING_ORDER)}
 CENTRE = BIT["C"]
 _RING = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 

@@ -106,7 +106,7 @@ def leaf_bitmap(tree: Quadtree, view: Rect) -> Bitmap:
 def raster(tree: Quadtree, view: Rect, zoom: int) -> States:
     """Pixels of side 2**zoom, counted from the tree's corner. See Pattern.raster."""
     if zoom >= LEAF_LEVEL:
-        return (node_grid(tree, zoom, view) != 0).view(np.uint8)
+        return node_grid(tree, zoom, view).astype(bool).view(np.uint8)
     leaves = view.coarse(LEAF_LEVEL - zoom)
     x, y, _, _ = leaves.fine(LEAF_LEVEL)
     return bitmap.raster(leaf_bitmap(tree, leaves), x, y, view, zoom)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from conwaylab.compiler.jit import stepping_clock
+from conwaylab.compiler.jit import compiling, stepping_clock
 from conwaylab.compiler.native import is_built
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError
@@ -30,19 +30,20 @@ ENGINES: dict[str, Callable[[Setup], Engine]] = {
 
 _SHORTEST_STRETCH = 0.01
 _TRIAL_SHARE = 0.1
-_SMALL_AREA = 1 << 22
+_SMALL_AREA = 1 << 17
 _FOREVER = 1e18
 
 # Rough figures that only rule out hopeless trials. Measurement decides the rest.
 _GRID_CELLS_PER_SECOND = 6e10
 _TILE_LIVE_CELLS_PER_SECOND = 1e10
-_HANDOVER_SECONDS_PER_CELL = 1e-7
+_HANDOVER_SECONDS_PER_CELL = 2e-7
 
 
 @dataclass
 class _Record:
     rate: float = 0.0  # generations a second in its last stretch
     trial_seconds: float = 0.0
+    not_before: float = 0.0
     has_failed: bool = False
 
 
@@ -79,7 +80,8 @@ class AutoEngine:
         """Load the first of these engines that can take the cells."""
         for name in names:
             try:
-                engine = self._engine if name == self.name else self._make(name)
+                with compiling():
+                    engine = self._engine if name == self.name else self._make(name)
                 engine.load(pattern, generation)
             except LifeError:
                 self._records[name].has_failed = True
@@ -160,17 +162,19 @@ class AutoEngine:
             least = max(_SHORTEST_STRETCH, self._handover_seconds, record.trial_seconds / 2)
             if name == self.name or record.has_failed or seconds < least:
                 continue
+            if self._elapsed < record.not_before:
+                continue
             if self._is_worth_trying(name, seconds, remaining):
                 return name, seconds
-            record.trial_seconds += seconds / 2  # even asking has a cost
+            record.not_before = 1.5 * self._elapsed  # even asking has a cost
         return None
 
     def _is_worth_trying(self, name: str, seconds: float, remaining: float) -> bool:
-        if name == "hashlife" or not (bounds := self.bounds()):
-            return name != "grid"
         population = min(self.population(), _FOREVER)
         if self.name != "grid" and population * _HANDOVER_SECONDS_PER_CELL > seconds:
             return False
+        if name == "hashlife" or not (bounds := self.bounds()):
+            return name != "grid"
         rate, known = self._records[self.name].rate, self._records[name].rate
         if name == "grid":
             hope = _GRID_CELLS_PER_SECOND / min(math.prod(bounds.grow(128)[2:]), _FOREVER)
@@ -199,9 +203,10 @@ def _suited_to(pattern: Pattern) -> list[str]:
     tree = tree_of(pattern)[0]
     _, _, width, height = pattern.bounds or (0, 0, 0, 0)
     area, leaves = (width + 128) * (height + 128), leaf_count(tree)
-    if area <= _SMALL_AREA:
+    # The grid may go on for longer if that spares compiling the tiles.
+    if area <= _SMALL_AREA or (area <= 32 * _SMALL_AREA and not is_built(tiles.CODE)):
         return ["grid", "tiles", "hashlife"]
-    if leaves > 20 * len(tree.leaves) + 1000 or max(width, height) > tiles.WIDEST:
+    if leaves > 20 * len(tree.leaves) + 10_000 or max(width, height) > tiles.WIDEST:
         return ["hashlife"]
     is_dense = area <= 2 * 256 * leaves
     return ["grid"] * (is_dense and not is_built(tiles.CODE)) + ["tiles", "hashlife"]

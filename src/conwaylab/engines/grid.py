@@ -60,7 +60,7 @@ class GridEngine:
         needed = width * height * self._setup.rule.planes // 4
         if needed > (self._setup.memory or needed):
             raise LifeError(
-                f"a {width}x{height} grid needs {format_bytes(needed)}, more than the memory allowed"
+                f"a {width}x{height} grid needs {format_bytes(needed)}, past the memory allowed"
             )
         shape = board if board.is_finite else Board("dead", width, height)
         return LaneGrid(self._setup.rule, shape, self._wraps)

@@ -1,4 +1,4 @@
-"""HashLife's memory: two tables that grow within a budget, and are then kept in it by collection."""
+"""HashLife's memory: two tables that grow up to a budget, and are then collected."""
 
 from typing import Any
 

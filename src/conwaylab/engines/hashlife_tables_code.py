@@ -75,7 +75,7 @@ def find_node(state: int, north: int, south: int, level: int) -> int:
             if differ | ((uint32_at(row)[LABEL] & 0xFFFF) ^ level) == 0:
                 return node
         slot = slot + 1 & mask
-    node = table.used
+    node = int(table.used)
     if node >= table.capacity:
         return STOPPED
     table.used, index[slot] = node + 1, node | tag
@@ -120,7 +120,7 @@ def find_leaf(state: int, cells: int, key: int) -> int:
             if differ == 0:
                 return leaf
         slot = slot + 1 & mask
-    leaf = table.used
+    leaf = int(table.used)
     if leaf >= table.capacity:
         return STOPPED
     table.used, index[slot] = leaf + 1, leaf | tag
@@ -184,8 +184,7 @@ def count_cells(state: int, node: int, level: int) -> int:
         for quadrant in range(4):
             total += count_cells(state, row[quadrant] + 0, level - 1)
         row[POPULATION] = min(total, TOO_MANY)
-    total = row[POPULATION]
-    return total
+    return int(row[POPULATION] + 0)
 
 
 @inlined

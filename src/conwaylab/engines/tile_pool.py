@@ -21,14 +21,15 @@ class TilePool:
     def __init__(self, rule: Rule, capacity: int) -> None:
         self._kernel = kernel("tile", rule)
         self._buffers = [aligned_zeros((capacity, rule.planes, 4, 8), np.uint32) for _ in range(2)]
-        self._lists = [np.zeros(capacity + 1, np.uint32) for _ in range(2)]
+        self._awake = aligned_zeros((capacity,), np.uint32)
+        self._marks = aligned_zeros((capacity + 64,))
         self.tiles = aligned_zeros((capacity,), TILE)
         bits = (2 * capacity - 1).bit_length()
         self._index = aligned_zeros((1 << bits,), np.uint32)
         self.state = state = np.zeros((), POOL)
         state["kernel"], state["tile_bytes"] = self._kernel.address, rule.planes * TILE_PLANE_BYTES
         state["cells"], state["other_cells"] = map(address, self._buffers)
-        state["awake"], state["other_awake"] = map(address, self._lists)
+        state["awake"], state["marks"] = address(self._awake), address(self._marks)
         state["tiles"], state["used"], state["capacity"] = address(self.tiles), 1, capacity
         state["index"], state["index_bits"] = address(self._index), bits
         self.address = address(state)
@@ -48,8 +49,7 @@ class TilePool:
     def list_changed_tiles(self) -> None:
         """Make the awake list match `seen_by`."""
         changed = np.flatnonzero(self.tiles["seen_by"][: self.used])
-        self._lists[0][: len(changed)] = changed
-        self.state["awake"], self.state["other_awake"] = map(address, self._lists)
+        self._awake[: len(changed)], self._marks[...] = changed, 0
         self.state["awake_count"] = len(changed)
 
 

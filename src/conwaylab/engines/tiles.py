@@ -213,5 +213,5 @@ class TileEngine:
 def _pixels_along(places: Places, origin: int, first_pixel: int, zoom: int) -> Places:
     """((origin + places) >> zoom) - first_pixel, where only `places` is known to fit 64 bits."""
     if zoom > 60:
-        return (((origin + places.astype(object)) >> zoom) - first_pixel).astype(np.int64)
+        return np.array(((origin + places.astype(object)) >> zoom) - first_pixel, np.int64)
     return ((places + origin % (1 << zoom)) >> zoom) + ((origin >> zoom) - first_pixel)

@@ -6,14 +6,19 @@ from conwaylab.compiler.native_tools import (
     inlined,
     lowest_one,
     mix,
+    prefetch,
     record_at,
     shift_down,
+    take_marks,
+    uint8_at,
     uint32_at,
 )
 from conwaylab.engines.tiles_layout import POOL, TILE, TILE_RECORD_BYTES
 
 pool_at = record_at(POOL)
 tile_at = record_at(TILE)
+
+PREFETCH_FROM = 200  # fewer tiles than this are in the cache already
 
 
 @inlined
@@ -63,30 +68,53 @@ def link_tiles(pool: int, count: int) -> int:
     return 0
 
 
+@compiled
+def add_neighbours(pool: int, address: int) -> int:
+    """Add and mark the tiles that can see this one's change but do not exist. 0 if out of room."""
+    tile = tile_at(address)
+    for direction in range(9):
+        if tile.seen_by + 0 >> direction & 1 and not uint32_at(address)[direction]:
+            new = add_tile(pool, tile.x + direction % 3 - 1, tile.y + direction // 3 - 1)
+            if not new:
+                return 0
+            uint8_at(pool_at(pool).marks)[new] = 1
+    return 1
+
+
+@inlined
+def list_marked(pool: int) -> int:
+    """Turn the marks into the awake list. It comes out in order, which is kind to the caches."""
+    p = pool_at(pool)
+    marks, awake, count = p.marks, uint32_at(p.awake), 0
+    for first in range(0, p.used, 64):
+        marked = take_marks(marks + first)
+        while marked:
+            awake[count] = first + lowest_one(marked)
+            marked &= marked - 1
+            count += 1
+    p.awake_count = count
+    return count
+
+
 @inlined
 def wake(pool: int) -> int:
     """Replace the awake tiles by those that can see their changes. Returns 0 if the pool is too
     full for that, and it must then be rebuilt.
     """
     p = pool_at(pool)
-    before, after, count, now = uint32_at(p.awake), uint32_at(p.other_awake), 0, p.passes + 1
+    awake, marks, tiles = uint32_at(p.awake), uint8_at(p.marks), p.tiles
     for n in range(p.awake_count):
-        address = tile_address(pool, before[n])
-        tile = tile_at(address)
-        seen_by = tile.seen_by + 0
-        while seen_by:
-            direction = lowest_one(seen_by)
-            seen_by &= seen_by - 1
-            number = uint32_at(address)[direction] + 0
-            if number == 0:
-                number = add_tile(pool, tile.x + direction % 3 - 1, tile.y + direction // 3 - 1)
-                if number == 0:
-                    return 0
-            neighbour = tile_at(tile_address(pool, number))
-            after[count] = number
-            count += neighbour.woken != now
-            neighbour.woken = now
-    p.awake, p.other_awake, p.awake_count = p.other_awake, p.awake, count
+        address = tiles + awake[n] * TILE_RECORD_BYTES
+        seen_by, lacks_one = tile_at(address).seen_by + 0, 0
+        # Changes are too erratic to branch on, so a tile that sees none has tile 0 marked instead.
+        for direction in range(9):
+            number, sees = uint32_at(address)[direction] + 0, seen_by >> direction & 1
+            marks[number & -sees] = 1
+            lacks_one |= number - sees
+        if lacks_one < 0 and not add_neighbours(pool, address):
+            return 0
+    marks[0] = 0
+    list_marked(pool)
     return 1
 
 
@@ -94,10 +122,18 @@ def wake(pool: int) -> int:
 def step_tiles(pool: int, start: int, stop: int) -> int:
     """Step some of the awake tiles. Threads may share the list out."""
     p = pool_at(pool)
+    awake, cells, results, size = uint32_at(p.awake), p.cells, p.other_cells, p.tile_bytes
     for n in range(start, stop):
-        number = uint32_at(p.awake)[n]
-        address, result = tile_address(pool, number), p.other_cells + number * p.tile_bytes
-        tile_at(address).seen_by = call4(p.kernel, p.cells, address, result, p.time) | p.stay_awake
+        if stop > PREFETCH_FROM:
+            soon = awake[min(n + 4, stop - 1)]
+            prefetch(tile_address(pool, awake[min(n + 8, stop - 1)]))
+            below = cells + uint32_at(tile_address(pool, soon))[7] * size
+            for line in (below, results + soon * size):
+                prefetch(line)
+                prefetch(line + 64)
+        address = tile_address(pool, awake[n])
+        seen_by = call4(p.kernel, cells, address, results + awake[n] * size, p.time)
+        tile_at(address).seen_by, tile_at(address).woken = seen_by | p.stay_awake, p.passes + 1
     return 0
 
 

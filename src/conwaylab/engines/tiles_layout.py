@@ -9,7 +9,7 @@ TILE = np.dtype(
         ("seen_by", np.uint32),  # a bit for each of those that can see the tile's last change
         ("x", np.int64),
         ("y", np.int64),
-        ("woken", np.int64),  # the last pass that it was woken for
+        ("woken", np.int64),  # the last pass that stepped it
     ]
 )
 TILE_RECORD_BYTES = 64
@@ -29,9 +29,9 @@ POOL = np.dtype(
             "capacity",
             "index",  # tile numbers by position, open-addressed
             "index_bits",
-            "awake",  # tile numbers as uint32, with room for one too many
+            "awake",  # tile numbers as uint32
             "awake_count",
-            "other_awake",
+            "marks",  # a byte for each tile, set only while the next awake list is made
             "passes",
             "time",  # twice the generations in a pass, plus the phase to start in
             "stay_awake",  # added to `seen_by` during the next pass

@@ -31,14 +31,13 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, moved_to
 from conwaylab.player import cells
-from conwaylab.player.adoption import adopt
 from conwaylab.player.background import in_background
 from conwaylab.player.history import Memento, Timeline, UndoStack
 from conwaylab.player.playback import Playback
 from conwaylab.player.viewport import Viewport
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
-from conwaylab.world.world import PASTE_MODES, World, document_of, extent, setup_of, world_of
+from conwaylab.world.world import PASTE_MODES, World, adopt, document_of, extent, setup_of, world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census

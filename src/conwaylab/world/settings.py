@@ -37,8 +37,10 @@ def with_settings(
         return replace(document, board=None)
     if board and edges in (None, board.edges):
         board = replace(board, width=size[0], height=size[1]) if size else board
-    elif size := size or (board and (board.width, board.height)):
+    elif size:
         board = make_board(size, edges or "dead")
+    elif board and edges:
+        board = make_board((board.width, board.height), edges)
     elif edges:
         raise LifeError(f"a board with {edges} edges needs a size")
     return replace(document, board=board)

@@ -101,12 +101,12 @@ class World:
     @property
     def board(self) -> str | None:
         """The board as Golly's suffix, such as "T12,7", or None on the open plane."""
-        return self._board and str(self._board)
+        return str(self._board) if self._board else None
 
     @property
     def size(self) -> Pair | None:
         """The board's (width, height), in which 0 is infinite, or None on the open plane."""
-        return self._board and (self._board.width, self._board.height)
+        return (self._board.width, self._board.height) if self._board else None
 
     @property
     def edges(self) -> str:
@@ -298,6 +298,21 @@ def rewind(world: World, pattern: Pattern, generation: int) -> None:
     with world._lock:
         world.pattern = pattern
         world._stepper.replace(pattern, generation)
+
+
+def adopt(world: World, document: Document) -> None:
+    """Make the world what the document says, or refuse and leave it as it was."""
+    setup = setup_of(world)
+    with world._lock:
+        if (setup.rule, setup.board) == (document.rule, document.board):
+            rewind(world, document.pattern, document.generation)
+        else:
+            choice = world._stepper.choice
+            engine = "auto" if document.board and choice != "grid" else choice
+            other = world_of(document, engine=engine, threads=setup.threads, memory=setup.memory)
+            world._edits.clear()
+            world._stepper = other._stepper
+        world.comments = list(document.comments)
 
 
 def setup_of(world: World) -> Setup:
