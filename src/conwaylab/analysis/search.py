@@ -23,7 +23,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
 from conwaylab.world.world import World
 
-_BATCH = 1000
+_LARGEST_BATCH = 1000
 _CHECKPOINT_SECONDS = 1.0
 _LONGEST_REPORTED = 5
 _RARE_SHOWN = 10
@@ -95,8 +95,9 @@ def search(
         if tally.soups > total:
             raise LifeError(f"{quoted(checkpoint, 200)} already holds {tally.soups} soups")
     text = random_seed() if text is None else text
-    starts = range(tally.soups, total, _BATCH)
-    batches = ((parsed.name, text, start, min(start + _BATCH, total)) for start in starts)
+    size = min(total // 32 + 1, _LARGEST_BATCH)
+    starts = range(tally.soups, total, size)
+    batches = ((parsed.name, text, start, min(start + size, total)) for start in starts)
     with run_batches(census_soups, batches, workers, scheduler) as results:
         if scheduler is None:
             load_native(CODE)  # here, rather than in every thread at once

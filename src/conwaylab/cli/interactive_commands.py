@@ -53,8 +53,6 @@ def web(
     """Watch and edit a pattern in the browser."""
     from conwaylab.web.server import serve
 
-    if port is not None and not 0 <= port <= 65535:
-        raise LifeError(f"--port must be from 0 to 65535, not {port}")
     serve(_world_or_gun(start), port, not no_browser)
 
 

@@ -62,4 +62,9 @@ def _seal(key: str, code: bytes) -> bytes:
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("CONWAYLAB_CACHE") or platformdirs.user_cache_dir("conwaylab"))
+    if chosen := os.environ.get("CONWAYLAB_CACHE"):
+        return Path(chosen)
+    with suppress(RuntimeError, KeyError):
+        if (folder := platformdirs.user_cache_path("conwaylab")).is_absolute():
+            return folder
+    raise FileNotFoundError("there is no home folder")

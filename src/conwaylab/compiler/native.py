@@ -21,14 +21,20 @@ _PACKAGE = Path(__file__).parent.parent
 _SOURCES = ("*/*_code.py", "*/*_layout.py", "compiler/native*.py", "compiler/kernels.py")
 
 
+_loaded: dict[str, MachineCode] = {}
+
+
 def is_built(module: str) -> bool:
-    return stored(_key(module)) is not None
+    return module in _loaded or stored(_key(module)) is not None
 
 
-@cache
 def load_native(module: str) -> MachineCode:
-    with compiling():
-        return MachineCode(cached(_key(module), lambda: _build(module)), native_target())
+    """The first code loaded stays for good, since callers keep addresses inside it."""
+    if module not in _loaded:
+        with compiling():
+            code = cached(_key(module), lambda: _build(module))
+            _loaded.setdefault(module, MachineCode(code, native_target()))
+    return _loaded[module]
 
 
 def native_target() -> Target:

@@ -57,7 +57,8 @@ def _straddle(leaves: Leaves, quads: Nodes, x: int, y: int) -> Leaves:
         np.concatenate([leaves[quads[:, side], :, y:], leaves[quads[:, side + 2], :, :y]], axis=2)
         for side in (0, 1)
     )
-    return west >> np.uint16(x) | east << np.uint16(LEAF_SIDE - x) if x else west
+    moved = west >> x | east << LEAF_SIDE - x if x else west
+    return np.asarray(moved, np.uint16)
 
 
 def combine(left: Quadtree, right: Quadtree, merge: Callable[[Leaves, Leaves], Leaves]) -> Quadtree:

@@ -17,7 +17,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, tree_of
 from conwaylab.core.tree_queries import leaf_count
 from conwaylab.engines import tiles
-from conwaylab.engines.cycles import CycleSkipper
+from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
 from conwaylab.engines.grid import GridEngine
 from conwaylab.engines.hashlife import HashLifeEngine
 from conwaylab.engines.protocol import Engine, Setup
@@ -129,7 +129,8 @@ class AutoEngine:
         record.rate = max(rate, 0.85 * record.rate) if self.name == "hashlife" else rate
         self._elapsed += self._stretch_seconds
         if board := self._setup.board:
-            if board.is_finite and not self._skipper and remaining > 5 * rate:
+            is_long = remaining > rate * (5 + 4 * seconds_per_stride(board))
+            if is_long and board.is_finite and not self._skipper:
                 self._skipper = CycleSkipper(self._engine, board, rate)
             self._begin_stretch(1.0)
             return

@@ -3,11 +3,16 @@
 import math
 
 from conwaylab.core.board import Board
+from conwaylab.core.interrupts import interruptible
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines.protocol import Engine
 
 _COMMON_PERIODS = 120
-_SECONDS_PER_STRIDE = 0.05
+
+
+def seconds_per_stride(board: Board) -> float:
+    """Long enough that comparing the cells once a stride costs only a few percent."""
+    return 0.05 + 1e-7 * board.width * board.height
 
 
 class CycleSkipper:
@@ -17,30 +22,35 @@ class CycleSkipper:
 
     def __init__(self, engine: Engine, board: Board, generations_per_second: float) -> None:
         self._engine = engine
-        lap = math.lcm(board.width, board.height)
-        self._stride = _COMMON_PERIODS * (
-            lap if lap * _COMMON_PERIODS < generations_per_second else 1
-        )
-        while self._stride < generations_per_second * _SECONDS_PER_STRIDE:
+        with_lap = _COMMON_PERIODS * math.lcm(board.width, board.height)
+        self._stride = with_lap if with_lap < generations_per_second else _COMMON_PERIODS
+        while self._stride < generations_per_second * seconds_per_stride(board):
             self._stride *= 2
-        self._landmark: Pattern = engine.snapshot()
-        self._since_landmark = 0
-        self._patience = self._stride
-        self._period = 0
+        self._landmark: Pattern | None = None
+        self._since_landmark = self._patience = self._period = 0
+        self._until_next_look = self._stride
 
     def advance(self, generations: int, seconds: float) -> int:
+        if not self._period and not self._until_next_look:
+            self._look()
         if self._period:
-            return generations - generations % self._period or self._engine.advance(
-                generations, seconds
-            )
-        to_next_look = self._stride - self._since_landmark % self._stride
-        done = self._engine.advance(min(generations, to_next_look), seconds)
+            whole_laps = generations - generations % self._period
+            return whole_laps or self._engine.advance(generations, seconds)
+        done = self._engine.advance(min(generations, self._until_next_look), seconds)
         self._since_landmark += done
-        if done == to_next_look:
-            cells = self._engine.snapshot()
-            if cells == self._landmark:
-                self._period = self._since_landmark
-            elif self._since_landmark == self._patience:
-                self._landmark, self._since_landmark = cells, 0
-                self._patience *= 2
+        self._until_next_look -= done
         return done
+
+    def _look(self) -> None:
+        with interruptible():
+            cells = self._engine.snapshot()
+            is_repeat = cells == self._landmark
+        if is_repeat:
+            self._period = self._since_landmark
+        elif self._since_landmark >= self._patience:
+            self._landmark, self._patience, self._since_landmark = (
+                cells,
+                2 * self._since_landmark,
+                0,
+            )
+        self._until_next_look = self._stride

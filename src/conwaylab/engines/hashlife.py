@@ -9,8 +9,6 @@ a long run has whole generations to show on the way. A jump that runs out of tim
 and takes up its work again after the tables have grown or been collected.
 """
 
-import time
-
 from conwaylab.core import limits, tree_queries
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import RunError
@@ -18,7 +16,7 @@ from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, centred_tree, from_tree
 from conwaylab.core.quadtree import prune
 from conwaylab.engines.hashlife_store import NodeStore
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import Setup, keep_going
 
 _FIRST_POWER = 5
 _NODES_PER_CALL = 4000  # a few milliseconds
@@ -42,19 +40,12 @@ class HashLifeEngine:
         self._longest_jump, self._is_first_jump = 1 << _FIRST_POWER, True
 
     def advance(self, generations: int, seconds: float) -> int:
-        deadline, done = time.perf_counter() + seconds, 0
-        try:
-            while done < generations:
-                done += self._try_jump(generations - done)
-                if time.perf_counter() > deadline:
-                    break
-        except RunError:
-            if not done:  # otherwise the next call meets the same error
-                raise
-        return done
+        return keep_going(self._try_jump, generations, seconds)
 
     def _try_jump(self, generations: int) -> int:
         store = self._store
+        if store.do_a_chore():
+            return 0
         if store.level >= limits.TREE_DEPTH - 1:
             raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
         # Long jumps always start in a B0 rule's even phase, so their results can be shared.

@@ -1,5 +1,7 @@
 """HashLife's memory: two tables that grow up to a budget, and are then collected."""
 
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -24,33 +26,45 @@ CODE = "conwaylab.engines.hashlife_code"
 
 _FIRST_CAPACITY = 1 << 13
 _LARGEST_CAPACITY = 1 << 30
+_ROWS_PER_CHORE = 1 << 18
 _INDEX_BYTES_PER_ROW = 8  # two slots, so that an index is at most half full
 
 
 class _Table:
+    """Growing a large table takes seconds, so it is done in chores that leave it readable."""
+
     def __init__(self, row_bytes: int, capacity: int) -> None:
         self.header = np.zeros((), TABLE)
         self.header["used"] = 1
         self.rows: NDArray[np.uint8] = np.zeros((1, row_bytes), np.uint8)
         self.row_cost = row_bytes + _INDEX_BYTES_PER_ROW
-        self.resize(capacity)
+        self.capacity = 1
+        for _ in self.grow(capacity):
+            pass
 
     @property
     def used(self) -> int:
         return int(self.header["used"])
 
-    @property
-    def capacity(self) -> int:
-        return len(self.rows)
+    def chunks(self) -> list[tuple[int, int]]:
+        starts = range(1, self.used, _ROWS_PER_CHORE)
+        return [(start, min(start + _ROWS_PER_CHORE, self.used)) for start in starts]
 
-    def resize(self, capacity: int) -> None:
-        """Leaves the index empty."""
+    def grow(self, capacity: int) -> Iterator[None]:
+        """Allocate now, and return the chores that move the rows. They leave the index empty."""
         rows = aligned_zeros((capacity, self.rows.shape[1]))
-        self.index = aligned_zeros((2 * capacity,), np.uint32)
-        rows[: self.used] = self.rows[: self.used]
+        index = aligned_zeros((2 * capacity,), np.uint32)
+        self.capacity = capacity
+        return self._move_to(rows, index)
+
+    def _move_to(self, rows: NDArray[np.uint8], index: NDArray[np.uint32]) -> Iterator[None]:
+        self.index = index
+        for start, end in self.chunks():
+            rows[start:end] = self.rows[start:end]
+            yield
         self.rows = rows
-        header = address(rows), self.used, capacity, address(self.index), capacity.bit_length()
-        self.header[()] = header
+        bits = len(rows).bit_length()
+        self.header[()] = address(rows), self.used, len(rows), address(index), bits
 
 
 class NodeStore:
@@ -60,7 +74,7 @@ class NodeStore:
         code = load_native(CODE)
         self._jump, self._add_level = code.function("jump", 1), code.function("add_level", 5)
         self._fill_index, self._collect = (
-            code.function("fill_index", 2),
+            code.function("fill_index", 4),
             code.function("collect", 3),
         )
         self._count_cells = code.function("count_cells", 3)
@@ -73,6 +87,7 @@ class NodeStore:
         state["leaf_bytes"], state["kernel"] = leaf_bytes, self._kernel.address
         state["frames"], state["level"] = address(self._frames), LEAF_LEVEL + 1
         self._address = address(state)
+        self._chores: deque[Iterator[None]] = deque()
 
     @property
     def nbytes(self) -> int:
@@ -107,6 +122,7 @@ class NodeStore:
         """Take in a tree, unless there is no room for it beside the present one."""
         if not self.make_room(sum(map(len, tree.branches)), len(tree.leaves)):
             return False
+        self._finish_chores()
         numbers = self._add(with_planes(tree.leaves, self._planes), LEAF_LEVEL)
         for level, children in enumerate(tree.branches, LEAF_LEVEL + 1):
             numbers = self._add(numbers[children], level)
@@ -127,6 +143,18 @@ class NodeStore:
             self._state["frames"] = address(self._frames)
         self._state["jump"], self._state["work"] = 2 * power + phase, work + 2 * depth
         return self._jump(self._address) != STOPPED
+
+    def do_a_chore(self) -> bool:
+        """Do a little of any growing that is under way. No jump can start until this is False."""
+        if not self._chores:
+            return False
+        if next(self._chores[0], True):
+            self._chores.popleft()
+        return True
+
+    def _finish_chores(self) -> None:
+        while self.do_a_chore():
+            pass
 
     def forget_jump(self) -> None:
         """Stop holding on to an unfinished jump's nodes."""
@@ -155,18 +183,24 @@ class NodeStore:
         if capacity < 1 << 20 and 8 * capacity < room:
             capacity *= 2  # small tables skip a size, since memory is cheaper than re-indexing
         try:
-            table.resize(capacity)
+            moves = table.grow(capacity)
         except MemoryError:
             self.budget = self.nbytes
             return False
-        self._fill_index(self._address, address(table.header))
+        self._chores += moves, self._indexing(table)
         return True
 
+    def _indexing(self, table: _Table) -> Iterator[None]:
+        for start, end in table.chunks():
+            self._fill_index(self._address, address(table.header), start, end)
+            yield
+
     def _collect_garbage(self, with_results: bool) -> None:
+        self._finish_chores()
         tables = self._nodes, self._leaves
         for table in tables:
             table.index[: table.used] = 0
         self._collect(self._address, len(self._frames), with_results)
         for table in tables:
             table.index[...] = 0
-            self._fill_index(self._address, address(table.header))
+            self._chores.append(self._indexing(table))

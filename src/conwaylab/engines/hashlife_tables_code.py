@@ -153,12 +153,12 @@ def row_key(state: int, table: int, row: int) -> int:
 
 
 @compiled
-def fill_index(state: int, table: int) -> int:
-    """Enter every row of a table in its index, which must be empty."""
-    start, used = table_at(table).index, table_at(table).used
+def fill_index(state: int, table: int, first: int, end: int) -> int:
+    """Enter some rows of a table in its index, which must not have them yet."""
+    start = table_at(table).index
     index, mask = uint32_at(start), (1 << table_at(table).bits) - 1
-    for row in range(1, used):
-        prefetch(start + 4 * slot_of(table, row_key(state, table, min(row + 24, used - 1))))
+    for row in range(first, end):
+        prefetch(start + 4 * slot_of(table, row_key(state, table, min(row + 24, end - 1))))
         key = row_key(state, table, row)
         slot = slot_of(table, key)
         while index[slot]:

@@ -1,10 +1,13 @@
 """What a World needs from an engine."""
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
+from conwaylab.core.errors import RunError
 from conwaylab.core.memory import free_memory
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -47,3 +50,17 @@ class Engine(Protocol):
     def population(self) -> int: ...
 
     def bounds(self) -> Rect | None: ...
+
+
+def keep_going(step: Callable[[int], int], total: int, seconds: float) -> int:
+    """Call `step(left)`, which says how much it did, until all is done or the time is up."""
+    deadline, done = time.perf_counter() + seconds, 0
+    try:
+        while done < total:
+            done += step(total - done)
+            if time.perf_counter() > deadline:
+                break
+    except RunError:
+        if not done:  # progress must be reported first, and the next call meets the same error
+            raise
+    return done

@@ -9,8 +9,6 @@ whose period divides two passes therefore cost nothing.
 Tiles are added as changes reach them. When the pool is full it is rebuilt without the empty ones.
 """
 
-import time
-
 import numpy as np
 
 from conwaylab.compiler.kernels import TILE_HALO, TILE_SIDE
@@ -21,7 +19,7 @@ from conwaylab.core.errors import RunError
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, framed, from_tree
 from conwaylab.core.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import Setup, keep_going
 from conwaylab.engines.threads import core_count, share
 from conwaylab.engines.tile_pool import (
     Cells,
@@ -98,16 +96,7 @@ class TileEngine:
         length = next(n for n in lengths if generations % n == 0 or generations > 32)
         if length != self._pool.state["time"] >> 1:
             self._wake_everything(length)
-        deadline, passes, done = time.perf_counter() + seconds, generations // length, 0
-        try:
-            while done < passes:
-                done += self._make_passes(passes - done)
-                if time.perf_counter() > deadline:
-                    break
-        except RunError:
-            if not done:  # otherwise the next call meets the same error
-                raise
-        return done * length
+        return length * keep_going(self._make_passes, generations // length, seconds)
 
     def _wake_everything(self, length: int) -> None:
         """The older buffer is of no use to passes of a new length, until two have been made."""

@@ -17,7 +17,6 @@ Positions are cells, not pixels. `revision` grows whenever the world changes.
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -138,7 +137,7 @@ class Player(Playback):
         area = cells.on_board(self.selection or whole, board)
         if not area or area.width * area.height > _LARGEST_FILL:
             raise LifeError(f"select an area of up to {_LARGEST_FILL:,} cells to fill")
-        seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+        seed = settings.random_seed() if seed is None else seed
         soup = settings.random_cells(area[2:], density, seed, None).shift(area.x, area.y)
         self._set_cells(self._outside(area) | soup)
 
