@@ -7,6 +7,7 @@ import sys
 import time
 
 LIFE = [sys.executable, "-m", "conwaylab"]
+STARTED = []
 
 
 def life(*arguments, stdin="", status=0, env=None, **options):
@@ -31,7 +32,8 @@ def records(*arguments, **options):
 
 def start(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen([*LIFE, *map(str, arguments)], **pipes, **options)
+    STARTED.append(subprocess.Popen([*LIFE, *map(str, arguments)], **pipes, **options))
+    return STARTED[-1]
 
 
 def wait_until(condition, seconds=90):

@@ -12,13 +12,14 @@ from conwaylab.analysis.soups_layout import (
     SHAPE,
     SHAPE_BITS,
     SHAPE_BYTES,
+    THING,
+    THING_BYTES,
 )
-from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE
+from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE, TILE_WORDS
 from conwaylab.compiler.native_tools import (
-    call4,
+    call6,
     compiled,
     inlined,
-    int64_at,
     lowest_one,
     mix,
     record_at,
@@ -31,6 +32,7 @@ from conwaylab.engines.tiles_code import pool_at, tile_address, tile_at
 search_at = record_at(SEARCH)
 cell_at = record_at(CELL)
 shape_at = record_at(SHAPE)
+thing_at = record_at(THING)
 
 SETTLED, NOT_PERIODIC, UNKNOWN, MAY_COLLIDE = 0, 1, 2, 3
 IN_CLUSTER, IN_ISLAND = 1, 2
@@ -47,15 +49,25 @@ def canvas_place(x: int, y: int) -> int:
     return (y & CANVAS_SIDE - 1) * CANVAS_SIDE + (x & CANVAS_SIDE - 1)
 
 
+@inlined
+def population_around(search: int, address: int) -> int:
+    counts, total = uint32_at(search_at(search).tile_populations), 0
+    for direction in range(9):
+        total += counts[uint32_at(address)[direction]]
+    return total
+
+
 @compiled
 def list_tile(search: int, number: int) -> int:
     """Add a tile's cells of this generation and the next. Returns 0 if there is no room."""
     s, p = search_at(search), pool_at(search_at(search).pool)
     address = tile_address(s.pool, number)
-    call4(p.kernel, p.cells, address, s.scratch_tile, 2)
+    if not population_around(search, address):
+        return 1
+    call6(p.kernel, p.cells, address, address, s.scratch_tile, s.scratch_tile, 2)
     now, soon = uint32_at(p.cells + number * TILE_PLANE_BYTES), uint32_at(s.scratch_tile)
     for row in range(TILE_SIDE):
-        word = 8 * (row & 3) + (row >> 2) + 1
+        word = TILE_WORDS[row]
         either = (now[word] | soon[word]) + 0
         while either:
             bit = lowest_one(either)
@@ -92,6 +104,11 @@ def flood(search: int, seed: int, group: int, reach: int, mark: int) -> int:
 
 
 @compiled
+def flood_island(search: int, seed: int) -> int:
+    return flood(search, seed, search_at(search).island, 1, IN_ISLAND)
+
+
+@compiled
 def shape_address(search: int, key: int) -> int:
     """Where the table has, or would have, a shape."""
     start: int = search_at(search).shapes
@@ -99,6 +116,15 @@ def shape_address(search: int, key: int) -> int:
     while shape_at(start + slot * SHAPE_BYTES).key not in (0, key):
         slot = slot + 1 & (1 << SHAPE_BITS) - 1
     return start + slot * SHAPE_BYTES
+
+
+@inlined
+def add_found(search: int, shape: int, x: int, y: int) -> int:
+    s = search_at(search)
+    thing = thing_at(s.found + THING_BYTES * s.found_count)
+    thing.shape, thing.x, thing.y = shape, x, y
+    s.found_count += 1
+    return SETTLED
 
 
 @compiled
@@ -120,10 +146,7 @@ def recognise(search: int, group: int, size: int) -> int:
         return UNKNOWN
     if shape_at(shape).period == 0:
         return NOT_PERIODIC
-    found = int64_at(s.found + 24 * s.found_count)
-    found[0], found[1], found[2] = shape, left, top
-    s.found_count += 1
-    return SETTLED
+    return add_found(search, shape, left, top)
 
 
 @compiled
@@ -133,7 +156,7 @@ def recognise_cluster(search: int, seed: int) -> int:
     for n in range(size):
         cell = uint32_at(s.cluster)[n] + 0
         if cell_at(cell_address(search, cell)).mark == IN_CLUSTER:
-            outcome = recognise(search, s.island, flood(search, cell, s.island, 1, IN_ISLAND))
+            outcome = recognise(search, s.island, flood_island(search, cell))
             if outcome == UNKNOWN:
                 return UNKNOWN
             if outcome == NOT_PERIODIC:
@@ -145,11 +168,11 @@ def recognise_cluster(search: int, seed: int) -> int:
 @compiled
 def paths_cross(first: int, second: int) -> int:
     """Whether two things that were found, and move differently, will ever overlap."""
-    a, b = shape_at(int64_at(first)[0]), shape_at(int64_at(second)[0])
+    a, b = shape_at(thing_at(first).shape), shape_at(thing_at(second).shape)
     closing_x, closing_y = a.dx / a.period - b.dx / b.period, a.dy / a.period - b.dy / b.period
     if closing_x == 0 and closing_y == 0:
         return 0
-    x, y = int64_at(second)[1] - int64_at(first)[1], int64_at(second)[2] - int64_at(first)[2]
+    x, y = thing_at(second).x - thing_at(first).x, thing_at(second).y - thing_at(first).y
     # Along an axis with no relative motion, the overlap is for always or never.
     per_x, per_y = 1 / closing_x if closing_x else 1e30, 1 / closing_y if closing_y else 1e30
     x0, x1 = (x + b.left - a.right) * per_x, (x + b.right - a.left) * per_x
@@ -165,26 +188,39 @@ def find_objects(search: int) -> int:
             outcome = recognise_cluster(search, number)
             if outcome != SETTLED:
                 return outcome
-    for ship in range(s.found, s.found + 24 * s.found_count, 24):
-        if shape_at(int64_at(ship)[0]).dx | shape_at(int64_at(ship)[0]).dy:
-            for other in range(s.found, s.found + 24 * s.found_count, 24):
+    for ship in range(s.escaped, s.escaped + THING_BYTES * s.escaped_count, THING_BYTES):
+        add_found(search, thing_at(ship).shape, thing_at(ship).x, thing_at(ship).y)
+    end = s.found + THING_BYTES * s.found_count
+    for ship in range(s.found, end, THING_BYTES):
+        if shape_at(thing_at(ship).shape).dx | shape_at(thing_at(ship).shape).dy:
+            for other in range(s.found, end, THING_BYTES):
                 if paths_cross(ship, other):
                     return MAY_COLLIDE
     return SETTLED
 
 
-@compiled
-def try_census(search: int) -> int:
-    s, outcome = search_at(search), SETTLED
+@inlined
+def start_listing(search: int) -> int:
+    s = search_at(search)
     s.cell_count, s.found_count = 1, 0
     cell_at(s.cells).mark = IN_ISLAND
-    for number in range(1, pool_at(s.pool).used):
-        if not list_tile(search, number):
-            outcome = NOT_PERIODIC
-            break
-    if outcome == SETTLED:
-        outcome = find_objects(search)
-    for number in range(1, s.cell_count):
+    return 0
+
+
+@compiled
+def clear_canvas(search: int) -> int:
+    for number in range(1, search_at(search).cell_count):
         cell = cell_at(cell_address(search, number))
-        uint32_at(s.canvas)[canvas_place(cell.x, cell.y)] = 0
+        uint32_at(search_at(search).canvas)[canvas_place(cell.x, cell.y)] = 0
+    return 0
+
+
+@compiled
+def try_census(search: int) -> int:
+    is_whole = 1
+    start_listing(search)
+    for number in range(1, pool_at(search_at(search).pool).used):
+        is_whole &= list_tile(search, number)
+    outcome = find_objects(search) if is_whole else NOT_PERIODIC
+    clear_canvas(search)
     return outcome

@@ -66,7 +66,8 @@ class _SoupCounter:
             "cluster": aligned_zeros((layout.MOST_CELLS,), np.uint32),
             "island": aligned_zeros((layout.MOST_CELLS,), np.uint32),
             "shapes": aligned_zeros((1 << layout.SHAPE_BITS,), layout.SHAPE),
-            "found": aligned_zeros((layout.MOST_CELLS, 3), np.int64),
+            "found": aligned_zeros((layout.MOST_CELLS + layout.MOST_ESCAPED,), layout.THING),
+            "escaped": aligned_zeros((layout.MOST_ESCAPED,), layout.THING),
         }
         self._state = np.zeros((), layout.SEARCH)
         self._state["pool"] = self._pool.address
@@ -88,7 +89,9 @@ class _SoupCounter:
                     self._take_counts(tally, start)
                     self._arrays["shapes"][...] = 0
                     self._objects.clear()
-                self._learn()
+                    state["sample"] = 0  # the soup in hand may refer to the old shapes
+                else:
+                    self._learn()
         self._take_counts(tally, start)
         for index in np.flatnonzero(lifespans == layout.TANGLED).tolist():
             lifespans[index] = self._count_in_python(tally, seed, start + index)

@@ -7,8 +7,10 @@ from conwaylab.analysis.soup_census_code import (
     search_at,
     shape_address,
     shape_at,
+    thing_at,
     try_census,
 )
+from conwaylab.analysis.soup_ships_code import fly_ships, take_out_ships
 from conwaylab.analysis.soups_layout import (
     EXAMPLES,
     GROWS,
@@ -21,9 +23,10 @@ from conwaylab.analysis.soups_layout import (
     SAMPLE_PASSES,
     SHAPE_BYTES,
     TANGLED,
+    THING_BYTES,
     UNSETTLED,
 )
-from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES
+from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_WORDS
 from conwaylab.compiler.native_tools import compiled, count_ones, int64_at, take_marks, uint32_at
 from conwaylab.engines.tiles_code import (
     add_tile,
@@ -48,6 +51,7 @@ def plant(search: int) -> int:
     for number in range(p.used - 1, 0, -1):  # newest first, so that no probe sequence is cut
         tile = tile_at(tile_address(s.pool, number))
         uint32_at(p.index)[slot_for(s.pool, tile.x, tile.y)] = 0
+        uint32_at(s.tile_populations)[number] = 0
     for word in range(p.used * TILE_PLANE_BYTES >> 3):
         int64_at(p.cells)[word] = int64_at(p.other_cells)[word] = 0
     for first in range(0, p.used, 64):  # a full pool leaves marks behind
@@ -59,26 +63,27 @@ def plant(search: int) -> int:
     rows = uint32_at(p.cells + first * TILE_PLANE_BYTES)
     for row in range(16):
         pair = uint32_at(s.soups + 32 * s.soup)[row >> 1] + 0 >> 16 * (row & 1)
-        rows[8 * (row & 3) + (row >> 2) + 2] = (pair & 0xFFFF) << 8
+        rows[TILE_WORDS[row + 4]] = (pair & 0xFFFF) << 8
     tile_at(tile_address(s.pool, first)).seen_by = ITSELF
     uint32_at(p.awake)[0], p.awake_count = first, 1
-    s.failures = s.lag = 0
+    tile_at(tile_address(s.pool, first)).changed = 1
+    s.failures = s.lag = s.escaped_count = s.escaped_population = 0
     return 0
 
 
 @compiled
 def population(search: int) -> int:
-    """Only tiles that were awake since the last sample are counted afresh."""
+    """Only tiles that have changed since the last sample are counted afresh."""
     s, p, total = search_at(search), pool_at(search_at(search).pool), 0
     counts = uint32_at(s.tile_populations)
     for number in range(1, p.used):
-        if tile_at(tile_address(s.pool, number)).woken > p.passes - SAMPLE_PASSES:
+        if tile_at(tile_address(s.pool, number)).changed > p.passes - SAMPLE_PASSES:
             words, count = int64_at(p.cells + number * TILE_PLANE_BYTES), 0
             for word in range(TILE_PLANE_BYTES >> 3):
                 count += count_ones(words[word])
             counts[number] = count
         total += counts[number]
-    return total
+    return int(total + s.escaped_population)
 
 
 @compiled
@@ -99,7 +104,7 @@ def take_sample(search: int) -> int:
 def count_found(search: int) -> int:
     s = search_at(search)
     for n in range(s.found_count):
-        address = int64_at(s.found)[3 * n]
+        address = thing_at(s.found + THING_BYTES * n).shape
         shape, examples = shape_at(address), int64_at(address + SHAPE_BYTES - 8 * EXAMPLES)
         shape.count += 1
         is_new = shape.examples == 0 or examples[shape.examples - 1] != s.soup
@@ -117,6 +122,11 @@ def run_on(search: int) -> int:
         if run_passes(s.pool, SAMPLE_PASSES, 1 << 60, MOST_AWAKE) < SAMPLE_PASSES:
             return GROWS
         s.lag = take_sample(search)
+        if not fly_ships(search):
+            s.sample, s.keeps_ships = 0, 1
+            return STILL_RUNNING
+        if not s.keeps_ships and not s.lag:
+            take_out_ships(search)
     lag, history = s.lag, int64_at(s.history)
     if lag:
         repeats = int64_at(s.matches)[lag]
@@ -154,7 +164,7 @@ def run_soups(search: int, work: int) -> int:
             return NEW_SHAPE
         if outcome != STILL_RUNNING:
             int64_at(s.lifespans)[s.soup] = outcome
-            s.soup, s.sample = s.soup + 1, 0
+            s.soup, s.sample, s.keeps_ships = s.soup + 1, 0, 0
     return 0
 
 

@@ -12,6 +12,7 @@ MOST_CELLS = 1 << 14
 CANVAS_SIDE = 512
 SHAPE_BITS = 15
 EXAMPLES = 3
+MOST_ESCAPED = 64
 
 # Why `run_soups` returned, and (when negative) what a soup's lifespan is replaced by.
 PAUSED, NEW_SHAPE = 1, 2
@@ -32,6 +33,10 @@ SHAPE = np.dtype(
     ]
 )
 SHAPE_BYTES = SHAPE.itemsize
+
+# A thing in a soup: its shape's address, its corner, and the pass after which it was erased.
+THING = np.dtype([(name, np.int64) for name in ("shape", "x", "y", "erased")])
+THING_BYTES = THING.itemsize
 
 SEARCH = np.dtype(
     [
@@ -55,8 +60,12 @@ SEARCH = np.dtype(
             "cluster",  # cell numbers
             "island",
             "shapes",
-            "found",  # the address of a shape, x and y, for each thing in the soup
+            "found",  # THING records
             "found_count",
+            "escaped",  # the same for the ships that were taken out
+            "escaped_count",
+            "escaped_population",
+            "keeps_ships",
             "new_key",
             "new_group",
             "new_size",

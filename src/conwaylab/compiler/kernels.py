@@ -19,6 +19,9 @@ RING_SLOTS = 4
 TILE_HALO = 4
 TILE_SIDE = 32 - 2 * TILE_HALO
 TILE_PLANE_BYTES = 128
+# A tile's plane is stored as a 32×32 window with an empty halo, in four vectors of eight uint32.
+# This is the word that holds each of the tile's own rows.
+TILE_WORDS = tuple(8 * (row % 4) + 4 * (row // 4 % 2) + row // 8 for row in range(4, 28))
 
 
 class Job(NamedTuple, Generic[Number]):

@@ -98,7 +98,6 @@ def _take_marks(builder: Any, address: Any) -> Any:
 
 
 take_marks = _operation(1, _take_marks)
-call4 = _operation(5, _call)
 call6 = _operation(7, _call)
 prefetch = _operation(1, _prefetch)
 count_ones = _operation(1, lambda builder, word: builder.ctpop(word))

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE, kernel
+from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE, TILE_WORDS, kernel
 from conwaylab.core.quadtree import LEAF_SIDE, Leaves, group_places
 from conwaylab.core.rule import Rule
 from conwaylab.engines.buffers import address, aligned_zeros
 from conwaylab.engines.tiles_layout import POOL, TILE, TILE_RECORD_BYTES
 
 Places = NDArray[np.int64]
-Cells = NDArray[np.uint32]  # [tile, plane, vector, lane], as `window_kernels` describes
+Cells = NDArray[np.uint32]  # [tile, plane, word], with rows as in TILE_WORDS
 
 # Two tiles a side are three leaves a side, so conversions pass through such squares, a word a row.
 
@@ -20,7 +20,7 @@ Cells = NDArray[np.uint32]  # [tile, plane, vector, lane], as `window_kernels` d
 class TilePool:
     def __init__(self, rule: Rule, capacity: int) -> None:
         self._kernel = kernel("tile", rule)
-        self._buffers = [aligned_zeros((capacity, rule.planes, 4, 8), np.uint32) for _ in range(2)]
+        self._buffers = [aligned_zeros((capacity, rule.planes, 32), np.uint32) for _ in range(2)]
         self._awake = aligned_zeros((capacity,), np.uint32)
         self._marks = aligned_zeros((capacity + 64,))
         self.tiles = aligned_zeros((capacity,), TILE)
@@ -62,8 +62,7 @@ def any_cells(cells: NDArray[Any]) -> NDArray[np.bool_]:
 
 def tile_rows(cells: Cells) -> NDArray[np.uint32]:
     """[tile, plane, row], with the lowest bit leftmost."""
-    rows = cells[..., 1:-1].swapaxes(2, 3).reshape(*cells.shape[:2], TILE_SIDE)
-    return rows >> np.uint32(TILE_HALO)
+    return np.take(cells, TILE_WORDS, axis=-1) >> np.uint32(TILE_HALO)
 
 
 def tiles_from_leaves(
@@ -74,12 +73,12 @@ def tiles_from_leaves(
     planes = leaves.shape[1]
     squares = np.zeros((len(xs), planes, 3, LEAF_SIDE, 4), np.uint16)
     squares[which, :, rows % 3, :, columns % 3] = leaves
-    lines = squares.view(np.uint64).reshape(len(xs), planes, 2, TILE_SIDE // 4, 4)
-    cells = np.zeros((len(xs), 2, 2, planes, 4, 8), np.uint32)
+    lines = squares.view(np.uint64).reshape(len(xs), planes, 2, TILE_SIDE)
+    cells = np.zeros((len(xs), 2, 2, planes, 32), np.uint32)
     for east in (0, 1):
         half = (lines >> np.uint64(east * TILE_SIDE)).astype(np.uint32) & (1 << TILE_SIDE) - 1
-        cells[:, :, east, :, :, 1:-1] = (half << TILE_HALO).transpose(0, 2, 1, 4, 3)
-    return _live_parts(xs, ys, 2, cells.reshape(-1, planes, 4, 8))
+        cells[:, :, east][..., TILE_WORDS] = (half << TILE_HALO).swapaxes(1, 2)
+    return _live_parts(xs, ys, 2, cells.reshape(-1, planes, 32))
 
 
 def leaves_from_tiles(xs: Places, ys: Places, cells: Cells) -> tuple[Places, Places, Leaves]:

@@ -67,7 +67,7 @@ class TileEngine:
             columns, rows, leaves = tree_queries.placed_leaves(tree)
             tiles = tiles_from_leaves(columns, rows, with_planes(tree.leaves, planes)[leaves])
         else:
-            tiles = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, planes, 4, 8), "u4")
+            tiles = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, planes, 32), "u4")
         self._pool = self._new_pool(*tiles)
         self._pool.state["time"] = generation & 1
         self._x, self._y = x, y

@@ -1,7 +1,7 @@
 """The tile engine's scheduler: wake the tiles that can see a change, and step them."""
 
 from conwaylab.compiler.native_tools import (
-    call4,
+    call6,
     compiled,
     inlined,
     lowest_one,
@@ -13,7 +13,7 @@ from conwaylab.compiler.native_tools import (
     uint8_at,
     uint32_at,
 )
-from conwaylab.engines.tiles_layout import POOL, TILE, TILE_RECORD_BYTES
+from conwaylab.engines.tiles_layout import EVERYONE, POOL, TILE, TILE_RECORD_BYTES
 
 pool_at = record_at(POOL)
 tile_at = record_at(TILE)
@@ -49,7 +49,7 @@ def add_tile(pool: int, x: int, y: int) -> int:
         return 0
     p.used += 1
     tile, index = tile_at(tile_address(pool, new)), uint32_at(p.index)
-    tile.x, tile.y, tile.woken = x, y, 0
+    tile.x, tile.y, tile.changed = x, y, 0
     index[slot_for(pool, x, y)] = new
     for direction in range(9):
         neighbour = index[slot_for(pool, x + direction % 3 - 1, y + direction // 3 - 1)]
@@ -123,17 +123,22 @@ def step_tiles(pool: int, start: int, stop: int) -> int:
     """Step some of the awake tiles. Threads may share the list out."""
     p = pool_at(pool)
     awake, cells, results, size = uint32_at(p.awake), p.cells, p.other_cells, p.tile_bytes
-    for n in range(start, stop):
+    for n in range(start, stop, 2):
         if stop > PREFETCH_FROM:
-            soon = awake[min(n + 4, stop - 1)]
-            prefetch(tile_address(pool, awake[min(n + 8, stop - 1)]))
-            below = cells + uint32_at(tile_address(pool, soon))[7] * size
-            for line in (below, results + soon * size):
-                prefetch(line)
-                prefetch(line + 64)
-        address = tile_address(pool, awake[n])
-        seen_by = call4(p.kernel, cells, address, results + awake[n] * size, p.time)
-        tile_at(address).seen_by, tile_at(address).woken = seen_by | p.stay_awake, p.passes + 1
+            for ahead in (n + 4, n + 5):
+                soon = awake[min(ahead, stop - 1)]
+                prefetch(tile_address(pool, awake[min(ahead + 4, stop - 1)]))
+                below = cells + uint32_at(tile_address(pool, soon))[7] * size
+                for line in (below, results + soon * size):
+                    prefetch(line)
+                    prefetch(line + 64)
+        a, b = awake[n], awake[min(n + 1, stop - 1)]
+        first, second = tile_address(pool, a), tile_address(pool, b)
+        seen = call6(p.kernel, cells, first, second, results + a * size, results + b * size, p.time)
+        for address, seen_by in ((first, seen & EVERYONE), (second, seen >> 9)):
+            tile = tile_at(address)
+            tile.seen_by = seen_by | p.stay_awake
+            tile.changed = max(tile.changed, (p.passes + 1) * (seen_by != 0))
     return 0
 
 

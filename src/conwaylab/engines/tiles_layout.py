@@ -9,7 +9,7 @@ TILE = np.dtype(
         ("seen_by", np.uint32),  # a bit for each of those that can see the tile's last change
         ("x", np.int64),
         ("y", np.int64),
-        ("woken", np.int64),  # the last pass that stepped it
+        ("changed", np.int64),  # the last pass that changed it
     ]
 )
 TILE_RECORD_BYTES = 64
