@@ -84,8 +84,9 @@ def take_out(search: int, address: int) -> int:
             counts[number] = 0
             for word in range(TILE_PLANE_BYTES >> 3):
                 int64_at(p.cells + number * TILE_PLANE_BYTES)[word] = 0
-            # A tile with part of a ship in it has just changed, so it is on the awake list.
             tile_at(tile_address(s.pool, number)).seen_by = EVERYONE
+            uint32_at(p.awake)[p.awake_count] = number  # being listed twice does no harm
+            p.awake_count += 1
     return 0
 
 

@@ -30,6 +30,7 @@ ENGINES: dict[str, Callable[[Setup], Engine]] = {
 
 _SHORTEST_STRETCH = 0.01
 _TRIAL_SHARE = 0.1
+_TOO_LATE_SECONDS = 0.25  # a job with less than this to go cannot repay a trial
 _SMALL_AREA = 1 << 17
 _FOREVER = 1e18
 
@@ -151,8 +152,11 @@ class AutoEngine:
     def _next_trial(self, remaining: float) -> tuple[str, float] | None:
         """An engine that is due a trial, and for how long."""
         time_left = remaining / self._records[self.name].rate
-        # Small jobs stay on the grid, which needs no other code compiled or loaded.
-        if self.name == "grid" and self._elapsed + time_left < (0.1 if is_built(tiles.CODE) else 3):
+        if self.name == "grid":
+            # Small jobs stay on the grid, which needs no other code compiled or loaded.
+            if self._elapsed + time_left < (0.1 if is_built(tiles.CODE) else 3):
+                return None
+        elif time_left < _TOO_LATE_SECONDS and self._elapsed < 2 * _TOO_LATE_SECONDS:
             return None
         for name in ("tiles", "hashlife", "grid"):
             record = self._records[name]
