@@ -101,9 +101,10 @@ def test_a_glider_after_1e30_generations(engine):
     assert set(world.pattern) == {(x + far, y + far) for x, y in oracle.step(GLIDER)}
 
 
-def test_a_gun_counts_past_64_bits():
+@pytest.mark.parametrize("periods", [10**28, 10**998], ids=["1e28", "1e998"])
+def test_a_gun_counts_past_64_bits(periods):
     gun = life.pattern("gosper-glider-gun")
-    assert World(gun).step(30 * 10**28).population == 36 + 5 * 10**28
+    assert World(gun).step(30 * periods).population == 36 + 5 * periods
 
 
 @pytest.mark.parametrize("memory", ["150K", "400K", "2M"])

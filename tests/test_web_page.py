@@ -232,3 +232,28 @@ def test_a_phone_taps_and_pinches_and_hears_that_the_server_has_gone(visit, serv
     assert set(world.pattern) == {(13, 4)}
     server.close()
     expect(page.get_by_text("The server has gone")).to_be_visible()
+
+
+def test_drawing_while_it_runs(visit):
+    page = visit(world := board(rule="B/S012345678"))  # every cell stays as it is drawn
+    button(page, "Play").click()
+    expect(page.locator("#generation")).not_to_have_text("0")
+    drag(page, (2, 1), (5, 1))
+    page.mouse.click(*pixel(page, 5, 2))
+    shows(page, population=5, play="Pause")
+    assert set(world.pattern) == HOOK
+
+
+def test_a_dropped_connection_comes_back(visit):
+    page = visit(world := board(HOOK))
+    page.add_init_script(
+        "window.sockets = []; window.WebSocket = class extends WebSocket "
+        "{ constructor(address) { super(address); sockets.push(this); } }"
+    )
+    page.reload()
+    shows(page, population=5)
+    page.evaluate("sockets[0].close()")
+    page.wait_for_function("() => sockets[1]?.readyState === 1")
+    button(page, "Step").click()
+    shows(page, generation=1)
+    assert set(world.pattern) == oracle.step(HOOK, size=(20, 12))

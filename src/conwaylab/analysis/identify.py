@@ -23,7 +23,8 @@ class Identity:
 
     `kind` is dies, still life, oscillator, spaceship, gun, settles or unsettled. `generation` is
     when it died or settled, or how far it was followed if it did neither, and `population` is its
-    population then. `heat` is how many cells change in a generation, on average.
+    population then. `heat` is how many cells change in a generation, on average. `followed` is how
+    many generations an unsettled pattern was given.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Identity:
     apgcode: str | None = None
     name: str | None = None
     objects: dict[str, int] | None = None
+    followed: int | None = None
 
     def __str__(self) -> str:
         lines = [(f"{self.name}: " if self.name else "") + self._verdict()]
@@ -60,7 +62,7 @@ class Identity:
             f"moving {self.displacement}: {self.speed}",
             "settles": f"settles at generation {self.generation} with {self.population} cells, "
             f"period {self.period}",
-            "unsettled": f"not settled after {self.generation} generations",
+            "unsettled": f"not settled after {self.followed} generations",
         }.get(self.kind, f"{self.kind}, period {self.period}")
 
 
@@ -76,7 +78,8 @@ def identify(
     try:
         identity = _identity(world, budget)
     except OutOfBudget as stop:
-        identity = Identity("unsettled", world.rule, world.generation + stop.generations)
+        reached = world.generation + stop.generations
+        identity = Identity("unsettled", world.rule, reached, followed=stop.generations)
     return identity if identity.name else replace(identity, name=_catalog_name(world))
 
 

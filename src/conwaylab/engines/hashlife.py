@@ -4,9 +4,10 @@ Leaves are 16×16 cells, as in a Pattern, and nodes are 32-bit numbers into one 
 for empty space at every level. The root is centred on (0, 0). The smallest step is four leaves by
 eight generations, which the rule's kernel makes in registers.
 
-Any number of generations is a sum of jumps by powers of two. Jumps start small and double, so that
-a long run has whole generations to show on the way. A jump that runs out of time or room stops,
-and takes up its work again after the tables have grown or been collected.
+Any number of generations is a sum of jumps by powers of two. The short ones come first, while the
+pattern is smallest, and each is at most twice the last, so that a long run has whole generations to
+show on the way. A jump that runs out of time or room stops, and takes up its work again after the
+tables have grown or been collected.
 """
 
 from conwaylab.core import limits, tree_queries
@@ -30,14 +31,13 @@ class HashLifeEngine:
         self._phases = len(setup.rule.phases)
         self._phase = 0
         self._longest_jump = 1
-        self._is_first_jump = True
 
     def load(self, pattern: Pattern, generation: int) -> None:
         self._store.forget_jump()
         if not self._store.set_root(centred_tree(pattern)):
             raise self._out_of_memory()
         self._phase = generation % self._phases
-        self._longest_jump, self._is_first_jump = 1 << _FIRST_POWER, True
+        self._longest_jump = 1 << _FIRST_POWER
 
     def advance(self, generations: int, seconds: float) -> int:
         return keep_going(self._try_jump, generations, seconds)
@@ -48,21 +48,24 @@ class HashLifeEngine:
             return 0
         if store.level >= limits.TREE_DEPTH - 1:
             raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
-        # Long jumps always start in a B0 rule's even phase, so their results can be shared.
-        power = 0 if self._phase else min(generations, self._longest_jump).bit_length() - 1
+        power = self._next_power(generations)
         if store.jump(power, self._phase, _NODES_PER_CALL):
-            # Making the first size twice keeps each later jump aligned with its own length.
-            if 1 << power == self._longest_jump and not self._is_first_jump:
-                self._longest_jump *= 2
-            self._is_first_jump = False
+            self._longest_jump = max(self._longest_jump, 2 << power)
             self._phase = (self._phase + (1 << power)) % self._phases
             return 1 << power
         if not store.make_room():
             store.forget_jump()
             if not power:
                 raise self._out_of_memory()
-            self._longest_jump, self._is_first_jump = 1 << power // 2, True
+            self._longest_jump = 1 << power // 2
         return 0
+
+    def _next_power(self, generations: int) -> int:
+        # Long jumps always start in a B0 rule's even phase, so their results can be shared.
+        in_pairs = generations - generations % self._phases
+        if self._phase or not in_pairs:
+            return 0
+        return min(in_pairs & -in_pairs, self._longest_jump).bit_length() - 1
 
     def _out_of_memory(self) -> RunError:
         budget = format_bytes(self._store.budget)

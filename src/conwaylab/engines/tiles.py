@@ -15,7 +15,7 @@ from conwaylab.compiler.kernels import TILE_HALO, TILE_SIDE
 from conwaylab.compiler.native import load_native
 from conwaylab.core import bitmap, tree_queries
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied
-from conwaylab.core.errors import RunError
+from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, framed, from_tree
 from conwaylab.core.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
@@ -58,7 +58,7 @@ class TileEngine:
     def load(self, pattern: Pattern, generation: int) -> None:
         x, y, width, height = pattern.bounds or Rect(0, 0, 1, 1)
         if max(width, height) > WIDEST:
-            raise RunError("the pattern is too wide for tiles: use the hashlife engine")
+            raise LifeError("the pattern is too wide for tiles: use the hashlife engine")
         x, y = x - x % LEAF_SIDE, y - y % LEAF_SIDE
         tree = framed(pattern, x, y, (max(width, height) + LEAF_SIDE).bit_length())
         self._capacity_for(tree_queries.leaf_count(tree) // 2)
