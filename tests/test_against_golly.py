@@ -117,7 +117,8 @@ FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 9]
 
 def has_history(path):
     data = path.read_bytes()
-    return b"LifeHistory" in (gzip.decompress(data) if path.suffix == ".gz" else data)
+    text = gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
+    return re.search(rb"^(x.*rule *=|#R) *LifeHistory", text, re.M)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(ROOT)))
