@@ -58,7 +58,7 @@ def weigh(command):
     return seconds, megabytes, output
 
 
-def ours(*arguments, repeats=3):
+def ours(*arguments, repeats=5):
     """The best stepping time of `life run`."""
     outcomes = []
     for _ in range(repeats):
@@ -68,12 +68,12 @@ def ours(*arguments, repeats=3):
     return min(outcomes)
 
 
-def bgolly(path, generations, algorithm):
+def bgolly(path, generations, algorithm, repeats=3):
     """The better of single steps and one large step, less the time to load."""
     base = ["bgolly", "-a", algorithm, "-M", "4000"]
     loading = min(weigh([*base, "-q", "-q", "-m", 0, path])[0] for _ in range(3))
     outcomes = []
-    for step in ([], ["-i", generations]):
+    for step in ([], ["-i", generations]) * repeats:
         # Populations are printed only in the one large step, where that costs nothing.
         quiet = [] if step else ["-q", "-q"]
         seconds, megabytes, output = weigh([*base, *quiet, *step, "-m", generations, path])

@@ -46,9 +46,9 @@ def measure():
     for file, power in CASES.items():
         path, count = PATTERNS / file, 1 << power
         name = f"{path.name.split('.')[0]} 2^{power}"
-        own = ours(path, "-g", count, "--engine", "hashlife")
+        own = ours(path, "-g", count, "--engine", "hashlife", repeats=3)
         auto = ours(path, "-g", count, "--threads", 1, repeats=2)
-        golly, other = bgolly(path, count, "HashLife"), lifelib(path, count)
+        golly, other = bgolly(path, count, "HashLife", repeats=1), lifelib(path, count)
         require_agreement(name, own, auto, golly, other)
         ratios.append(min(golly.seconds, other.seconds) / own.seconds)
         extra_memory.append(own.megabytes - golly.megabytes)

@@ -16,8 +16,8 @@ def run(soups, workers):
 
 def measure():
     run(10, 1)
-    one, _ = run(100_000, 1)
-    two, early_memory = run(100_000, 2)
+    turns = [(run(100_000, 1), run(100_000, 2)) for _ in range(3)]
+    (one, _), (two, early_memory) = map(max, zip(*turns, strict=True))
     yield figure("soups a second, one worker", one)
     yield (
         "one worker ÷ (the limit ÷ 3.4e7)",

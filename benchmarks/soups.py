@@ -11,7 +11,7 @@ def measure():
             path, name = soup_file(folder, side), f"{side}² for {generations}"
             flags = path, "-g", generations, "--threads"
             auto, golly = ours(*flags, 1), bgolly(path, generations, "QuickLife")
-            each = [ours(*flags, 1, "--engine", engine) for engine in ("grid", "tiles")]
+            each = [ours(*flags, 1, "--engine", engine, repeats=2) for engine in ("grid", "tiles")]
             each.append(ours(*flags, 1, "--engine", "hashlife", repeats=1))
             require_agreement(name, auto, golly, *each)
             times = f"{auto.seconds:.3f} s on one thread, QuickLife {golly.seconds:.2f}"

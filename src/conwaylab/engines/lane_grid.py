@@ -15,7 +15,7 @@ from conwaylab.engines.buffers import address, aligned_zeros
 from conwaylab.engines.lanes import BYTE_LANES, plan_layout
 from conwaylab.engines.threads import core_count, share
 
-_BLOCK_BYTES = 16 << 10
+_BLOCK_BYTES = 22 << 10
 _BYTES_PER_THREAD = 4 << 20  # less work than this in a pass is not worth waking a thread for
 _CHUNK_CELLS = 1 << 21
 

@@ -21,6 +21,7 @@ from conwaylab.compiler.kernels import Move
 from conwaylab.core.board import Board
 
 BYTE_LANES = 8
+_DEEPEST_PASS = 8
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,5 @@ def plan_layout(
     y = Axis.cut(board.height, wraps[1], 1 if is_batch else BYTE_LANES, border, multiple=2)
     # Several generations a pass save memory traffic, but repeat work in the ghost cells.
     fits_cache = x.span * y.span * planes * vector_bytes <= 1 << 18
-    deepest = 4 + vector_bytes // 16  # wider vectors outrun memory sooner
-    ghosts = 1 if fits_cache or border else min(max(min(x.span, y.span) // 32, 1), deepest)
+    ghosts = 1 if fits_cache or border else min(max(min(x.span, y.span) // 32, 1), _DEEPEST_PASS)
     return Layout(x, y, ghosts, planes, vector_bytes)
