@@ -41,7 +41,7 @@ def test_commands(page, tmp_path):
 
 
 @pages_with("pycon")
-def test_sessions(page, tmp_path, monkeypatch):
+def test_python_prompts(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     test = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page.name, "", 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
