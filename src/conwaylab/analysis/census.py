@@ -91,7 +91,7 @@ def groups_on_board(repeat: Repeat) -> list[Placed]:
 def _groups_now(world: World, span: int, period: int) -> list[Placed]:
     cells, trails, setup = world.pattern, envelope(world, span), setup_of(world)
     longest, board = min(period, 4096) + 4, setup.board
-    if not (board and board.edges == "torus" and board.is_plain and board.is_finite):
+    if not (board and all(board.wraps)):
         return list(groups(cells, trails, setup.rule, longest))
     # Copies all round make whole the objects that lie across an edge. Each then counts once.
     for dx, dy in ((board.width, 0), (0, board.height)):

@@ -41,10 +41,6 @@ class Stencil(NamedTuple):
     across: Circuit
     down: Circuit
 
-    @property
-    def gates_per_cell(self) -> float:
-        return len(self.across.gates) + len(self.down.gates) / 2
-
 
 @lru_cache(maxsize=256)
 def stencils(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:

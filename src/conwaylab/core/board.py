@@ -69,6 +69,12 @@ class Board:
         return self.edges in ("dead", "torus") and not self.shift_x and not self.shift_y
 
     @property
+    def wraps(self) -> tuple[bool, bool]:
+        """For x and for y, whether the board is a plain loop along that axis."""
+        is_torus = self.edges == "torus" and self.is_plain
+        return is_torus and self.width > 0, is_torus and self.height > 0
+
+    @property
     def golly_corner(self) -> tuple[int, int]:
         """What Golly, which centres its boards, calls our cell (0, 0)."""
         return -(self.width // 2), -(self.height // 2)

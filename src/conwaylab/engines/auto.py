@@ -175,8 +175,10 @@ class AutoEngine:
         return None
 
     def _is_worth_trying(self, name: str, seconds: float, remaining: float) -> bool:
+        if self.name == "grid":
+            return True
         population = min(self.population(), _FOREVER)
-        if self.name != "grid" and population * _HANDOVER_SECONDS_PER_CELL > seconds:
+        if population * _HANDOVER_SECONDS_PER_CELL > seconds:
             return False
         if name == "hashlife" or not (bounds := self.bounds()):
             return name != "grid"
@@ -188,7 +190,7 @@ class AutoEngine:
         if self.name == "hashlife":
             # Leaving it throws away its stride, so the other must be clearly better.
             hope = min(hope, 2 * known or hope) / (2 if remaining < 30 * hope else 8)
-        return hope > rate or self.name == "grid"
+        return hope > rate
 
     def snapshot(self) -> Pattern:
         return self._engine.snapshot()

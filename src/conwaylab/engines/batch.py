@@ -15,14 +15,13 @@ _VECTORS_PER_CONVERSION = 20_000  # what Python spends on one board, in the kern
 
 def step_boards(boards: States, generations: int, rule: Rule, board: Board) -> States:
     """A new array of [board, row, column], `generations` on."""
-    is_torus = board.edges == "torus" and board.is_plain
     group = 8 * current_target().vector_bytes
     area = board.width * board.height
     # Stepped one by one, boards fill their vectors, but each pays for its own conversion.
     together = -(-len(boards) // group) * area * (generations + 20)
     alone = len(boards) * ((area // group + board.height) * generations + _VECTORS_PER_CONVERSION)
     is_batch = area <= _LARGEST_BATCHED_BOARD and together < alone
-    grid = LaneGrid(rule, board, (is_torus, is_torus), is_batch)
+    grid = LaneGrid(rule, board, board.wraps, is_batch)
     step_some, count = (_step_group, group) if is_batch else (_step_one, 1)
     result = np.empty(boards.shape, np.uint8)
     for start in range(0, len(boards), count):

@@ -27,9 +27,7 @@ class GridEngine:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._board = board = setup.board or Board("dead", 0, 0)
-        is_torus = board.edges == "torus" and board.is_plain
-        self._wraps = is_torus and board.width > 0, is_torus and board.height > 0
+        self._board = setup.board or Board("dead", 0, 0)
         self._window = Rect(0, 0, 0, 0)
         self._grid: LaneGrid
         self._phase = 0
@@ -63,7 +61,7 @@ class GridEngine:
                 f"a {width}x{height} grid needs {format_bytes(needed)}, past the memory allowed"
             )
         shape = board if board.is_finite else Board("dead", width, height)
-        return LaneGrid(self._setup.rule, shape, self._wraps)
+        return LaneGrid(self._setup.rule, shape, board.wraps)
 
     def _margin(self, bounds: Rect | None) -> int:
         """How many generations cannot take these cells out of the window."""

@@ -7,7 +7,6 @@ RESULT = 4  # its middle half after 2**(level - 2) generations, or UNKNOWN
 PARTIAL = 5  # the same after a shorter jump, the one named in LABEL
 LABEL = 6  # the node's level, plus 65536 times the code of that jump, or of none
 POPULATION = 7  # 0 until counted, and TOO_MANY if it does not fit
-NODE_WORDS = 8
 NODE_BYTES = 32
 UNKNOWN = TOO_MANY = 0xFFFFFFFF
 

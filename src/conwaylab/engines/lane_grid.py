@@ -1,6 +1,7 @@
 """A rectangle of cells in the layout of `lanes`, with the means to step, fill and read it."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -147,11 +148,18 @@ class LaneGrid:
                 bitmap[:, top : top + count] = packed
         return bitmap
 
+    @cached_property
+    def _on_board(self) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
+        """Masks for the columns, as bytes, and for the rows, as words."""
+        rows = np.repeat(self.layout.row_masks(0), 8).view(np.uint64)
+        return self.layout.column_masks(0)[:, None], rows[:, None]
+
     def live(self) -> NDArray[np.uint8]:
         """A copy of [column, row, byte] with a bit for each cell of the board not in state 0."""
-        live: NDArray[np.uint8] = occupied(self.cells, 2) & self.layout.column_masks(0)[:, None]
+        columns, rows = self._on_board
+        live: NDArray[np.uint8] = occupied(self.cells, 2) & columns
         words = live.view(np.uint64)
-        words &= np.repeat(self.layout.row_masks(0), 8).view(np.uint64)[:, None]
+        words &= rows
         return live
 
     def population(self) -> int:

@@ -3,6 +3,7 @@
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
+from conwaylab.core.rule import NEIGHBOURS
 from conwaylab.world.world import World, setup_of
 
 _LONGEST_LINE = 100_000
@@ -55,11 +56,10 @@ def explain(world: World, x: int, y: int) -> str:
     table = rule.phases[world.generation % len(rule.phases)]
     fate = (("stays dead", "is born"), ("dies", "survives"))[state][table[neighbourhood]]
     opening = f"{'Alive' if state else 'Dead'} with {count} neighbour{'s' * (count != 1)}"
-    return f"{opening}: it {fate}, {_reason(table, rule.offsets, state, count)}."
+    return f"{opening}: it {fate}, {_reason(table, NEIGHBOURS[rule.neighbourhood], state, count)}."
 
 
-def _reason(table: bytes, offsets: list[tuple[int, int]], state: int, count: int) -> str:
-    mask = sum(256 >> 3 * (dy + 1) + dx + 1 for dx, dy in offsets)
+def _reason(table: bytes, mask: int, state: int, count: int) -> str:
     outcomes = {(n.bit_count(), table[n | state << 4]) for n in range(512) if n & mask == n}
     if {(count, 0), (count, 1)} <= outcomes:
         return "because of how they are arranged"
