@@ -82,7 +82,8 @@ def test_positions(name, corner, generation):
     "data",
     [
         *(RLE.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-        *(pack(RLE.encode()) for pack in (gzip.compress, bz2.compress, lzma.compress)),
+        # Named, since gzip stamps the time and pytest's workers must agree on every test's id.
+        *(pytest.param(way.compress(RLE.encode()), id=way.__name__) for way in (gzip, bz2, lzma)),
         ("#C café\n" + RLE).encode("cp1252"),
         RLE.replace("\n", "\r"),
         RLE.replace("\n", "\r\r\n"),
