@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
+from conwaylab.compiler.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import rectangle
 from conwaylab.engines import tiles
@@ -28,6 +29,18 @@ def test_random_rules(engine, seed):
     generations = rng.randint(1, 19)
     world = World(Pattern(cells), name, engine=engine).step(generations)
     assert set(world.pattern) == oracle.step(cells, generations, rule)
+
+
+@pytest.mark.parametrize("cpu", host_targets())
+@pytest.mark.parametrize("engine", ["tiles", "hashlife"])
+def test_every_vector_width_gives_the_same_cells(engine, cpu, monkeypatch):
+    cells = oracle.soup(5, 83, 59, at=(-40, -7))
+    rules = ["345/2/9", "B2-a3/S12", "B013/S23"]
+    on_the_grid = [World(Pattern(cells), rule, engine="grid").step(43).pattern for rule in rules]
+    monkeypatch.setenv("CONWAYLAB_CPU", cpu)
+    assert set(World(Pattern(cells), engine=engine).step(43).pattern) == oracle.step(cells, 43)
+    for rule, expected in zip(rules, on_the_grid, strict=True):
+        assert World(Pattern(cells), rule, engine=engine).step(43).pattern == expected
 
 
 @every_engine

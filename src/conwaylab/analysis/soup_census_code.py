@@ -17,7 +17,7 @@ from conwaylab.analysis.soups_layout import (
 )
 from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE, TILE_WORDS
 from conwaylab.compiler.native_tools import (
-    call6,
+    call7,
     compiled,
     inlined,
     lowest_one,
@@ -64,7 +64,11 @@ def list_tile(search: int, number: int) -> int:
     address = tile_address(s.pool, number)
     if not population_around(search, address):
         return 1
-    call6(p.kernel, p.cells, address, address, s.scratch_tile, s.scratch_tile, 2)
+    # The tile's own record lists its number. This look ahead must not count as a change.
+    tile, results = tile_at(address), s.scratch_tile - number * TILE_PLANE_BYTES
+    seen_by = tile.seen_by
+    call7(p.kernel, p.cells, results, p.tiles, address + 4 * 8, 1, 2, tile.changed)
+    tile.seen_by = seen_by
     now, soon = uint32_at(p.cells + number * TILE_PLANE_BYTES), uint32_at(s.scratch_tile)
     for row in range(TILE_SIDE):
         word = TILE_WORDS[row]
@@ -72,8 +76,8 @@ def list_tile(search: int, number: int) -> int:
         while either:
             bit = lowest_one(either)
             either &= either - 1
-            x = tile_at(address).x * TILE_SIDE + bit - TILE_HALO
-            y = tile_at(address).y * TILE_SIDE + row
+            x = tile.x * TILE_SIDE + bit - TILE_HALO
+            y = tile.y * TILE_SIDE + row
             if s.cell_count >= MOST_CELLS or uint32_at(s.canvas)[canvas_place(x, y)]:
                 return 0
             uint32_at(s.canvas)[canvas_place(x, y)] = s.cell_count

@@ -24,10 +24,9 @@ from conwaylab.analysis.soups_layout import (
     SAMPLE_PASSES,
     THING_BYTES,
 )
-from conwaylab.compiler.kernels import TILE_PLANE_BYTES, TILE_SIDE
+from conwaylab.compiler.kernels import EVERYONE, TILE_PLANE_BYTES, TILE_SIDE
 from conwaylab.compiler.native_tools import compiled, int64_at, uint32_at
 from conwaylab.engines.tiles_code import pool_at, slot_for, tile_address, tile_at
-from conwaylab.engines.tiles_layout import EVERYONE
 
 LARGEST_SHIP = 6  # cells: small enough to be far from the edge of the tiles around it
 

@@ -26,7 +26,7 @@ from conwaylab.analysis.soups_layout import (
     THING_BYTES,
     UNSETTLED,
 )
-from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_WORDS
+from conwaylab.compiler.kernels import ITSELF, TILE_HALO, TILE_PLANE_BYTES, TILE_WORDS
 from conwaylab.compiler.native_tools import compiled, count_ones, int64_at, take_marks, uint32_at
 from conwaylab.engines.tiles_code import (
     add_tile,
@@ -36,7 +36,6 @@ from conwaylab.engines.tiles_code import (
     tile_address,
     tile_at,
 )
-from conwaylab.engines.tiles_layout import ITSELF
 
 STILL_RUNNING, NEEDS_PYTHON = -100, -101
 # Chance repeats are common, so Python hears of a new shape only after this many in a row.

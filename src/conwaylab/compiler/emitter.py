@@ -39,6 +39,7 @@ class Int:
     __mul__ = _arithmetic("mul")
     __and__ = _arithmetic("and_")
     __or__ = _arithmetic("or_")
+    __rshift__ = _arithmetic("lshr")
 
     def compare(self, relation: str, other: Int | int) -> Any:
         return self.builder.icmp_signed(relation, self.value, _raw(other))
@@ -127,12 +128,23 @@ class Emitter:
     def store(self, value: Vector, address: Int, offset: Int | int = 0) -> None:
         self.builder.store(value, self._pointer(address, offset, value.type), align=1)
 
+    def prefetch(self, address: Int) -> None:
+        flags = map(ir.IntType(32), (0, 3, 1))  # to read, into every cache, as data
+        pointer = self._pointer(address, 0, ir.IntType(8))
+        self.intrinsic("llvm.prefetch.p0", ir.VoidType(), pointer, *flags)
+
     def constant(self, lanes: int | Sequence[int]) -> Vector:
         return ir.Constant(self.vector, [lanes] * self.lanes if isinstance(lanes, int) else lanes)
 
-    def broadcast(self, scalar: Any) -> Vector:
-        lone = self.builder.insert_element(self.constant(0), scalar, INT64(0))
-        return self.shuffle(lone, lone, [0] * self.lanes)
+    def broadcast(self, scalar: Any, lanes: int = 0) -> Vector:
+        zeros = ir.Constant(ir.VectorType(scalar.type, lanes or self.lanes), None)
+        lone = self.builder.insert_element(zeros, scalar, INT64(0))
+        return self.shuffle(lone, lone, [0] * zeros.type.count)
+
+    def nonzero_lanes(self, vector: Vector) -> Any:
+        """An integer with a bit for each lane."""
+        is_set = self.builder.icmp_unsigned("!=", vector, ir.Constant(vector.type, None))
+        return self.builder.bitcast(is_set, ir.IntType(vector.type.count))
 
     def shuffle(self, first: Vector, second: Vector, picks: Sequence[int]) -> Vector:
         mask = ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), list(picks))

@@ -74,8 +74,7 @@ class _GridWriter:
         last = job.generations - 1
         with code.loop(job.first_column - last, job.end_column + last) as front:
             # The front must be two columns further on before each later generation can start.
-            ready = (front.index - job.first_column + last).value
-            ready = Int(code.builder, code.builder.lshr(ready, ready.type(1))) + 1
+            ready = (front.index - job.first_column + last >> 1) + 1
             depth = code.choose(ready.compare("<", job.generations), ready, job.generations)
             with code.loop(0, depth) as each:
                 done, column = each.index, front.index - each.index

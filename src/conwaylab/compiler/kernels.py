@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+import numpy as np
+
 from conwaylab.compiler.code_cache import cache_key, cached
 from conwaylab.compiler.jit import MachineCode, assemble, compiling
 from conwaylab.compiler.target import Target, current_target
@@ -19,9 +21,26 @@ RING_SLOTS = 4
 TILE_HALO = 4
 TILE_SIDE = 32 - 2 * TILE_HALO
 TILE_PLANE_BYTES = 128
-# A tile's plane is stored as a 32×32 window with an empty halo, in four vectors of eight uint32.
-# This is the word that holds each of the tile's own rows.
-TILE_WORDS = tuple(8 * (row % 4) + 4 * (row // 4 % 2) + row // 8 for row in range(4, 28))
+# A tile's plane is stored as a 32×32 window with an empty halo, a uint32 for each row. These are
+# the row in each word, and the word that holds each of the tile's own rows.
+WINDOW_ROWS = tuple(row for first in (0, 4, 1, 5, 2, 6, 3, 7) for row in range(first, 32, 8))
+TILE_WORDS = tuple(map(WINDOW_ROWS.index, range(TILE_HALO, TILE_HALO + TILE_SIDE)))
+
+# The steps from a tile to its neighbours, of which n and 7 - n are opposite, and last to itself.
+AROUND = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1), (0, 0))
+# One cache line for each tile. Tile 0 is always empty, and stands in for any that does not exist.
+TILE = np.dtype(
+    [
+        ("around", np.uint32, len(AROUND)),
+        ("seen_by", np.uint32),  # a bit for each of those that can see the tile's last change
+        ("x", np.int64),
+        ("y", np.int64),
+        ("changed", np.int64),  # the last pass that changed it
+    ]
+)
+TILE_RECORD_BYTES = TILE.itemsize
+ITSELF = 1 << 8
+EVERYONE = (1 << 9) - 1
 
 
 class Job(NamedTuple, Generic[Number]):
@@ -80,7 +99,8 @@ def _kernel(kind: Kind, rule: Rule, target: Target) -> Kernel:
 
 def kernel_module(kind: Kind, rule: Rule, target: Target) -> object:
     from conwaylab.compiler.grid_kernel import grid_module
-    from conwaylab.compiler.window_kernels import leaf_module, tile_module
+    from conwaylab.compiler.leaf_kernel import leaf_module
+    from conwaylab.compiler.tile_kernel import tile_module
 
     if kind == "leaf":
         return leaf_module(rule, target)

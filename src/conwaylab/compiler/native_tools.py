@@ -97,8 +97,20 @@ def _take_marks(builder: Any, address: Any) -> Any:
     return builder.bitcast(builder.icmp_unsigned("!=", marks, zeros), _INT64)
 
 
+def _copy_chosen(builder: Any, destination: Any, source: Any, bits: Any) -> Any:
+    """Copy those of eight uint32 that have a bit, and zero the rest. Returns which were 0."""
+    zeros = ir.Constant(ir.VectorType(ir.IntType(32), 8), None)
+    to, origin = (builder.inttoptr(each, zeros.type.as_pointer()) for each in (destination, source))
+    words = builder.load(origin, align=1, typ=zeros.type)
+    is_chosen = builder.bitcast(builder.trunc(bits, ir.IntType(8)), ir.VectorType(ir.IntType(1), 8))
+    builder.store(builder.select(is_chosen, words, zeros), to, align=1)
+    is_zero = builder.and_(is_chosen, builder.icmp_unsigned("==", words, zeros))
+    return builder.zext(builder.bitcast(is_zero, ir.IntType(8)), _INT64)
+
+
+copy_chosen = _operation(3, _copy_chosen)
 take_marks = _operation(1, _take_marks)
-call6 = _operation(7, _call)
+call6, call7 = _operation(7, _call), _operation(8, _call)
 prefetch = _operation(1, _prefetch)
 count_ones = _operation(1, lambda builder, word: builder.ctpop(word))
 lowest_one = _operation(1, lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))

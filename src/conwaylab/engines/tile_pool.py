@@ -5,11 +5,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.kernels import TILE_HALO, TILE_PLANE_BYTES, TILE_SIDE, TILE_WORDS, kernel
+from conwaylab.compiler.kernels import (
+    TILE,
+    TILE_HALO,
+    TILE_PLANE_BYTES,
+    TILE_RECORD_BYTES,
+    TILE_SIDE,
+    TILE_WORDS,
+    kernel,
+)
 from conwaylab.core.quadtree import LEAF_SIDE, Leaves, group_places
 from conwaylab.core.rule import Rule
 from conwaylab.engines.buffers import address, aligned_zeros
-from conwaylab.engines.tiles_layout import POOL, TILE, TILE_RECORD_BYTES
+from conwaylab.engines.tiles_layout import POOL
 
 Places = NDArray[np.int64]
 Cells = NDArray[np.uint32]  # [tile, plane, word], with rows as in TILE_WORDS
@@ -21,7 +29,8 @@ class TilePool:
     def __init__(self, rule: Rule, capacity: int) -> None:
         self._kernel = kernel("tile", rule)
         self._buffers = [aligned_zeros((capacity, rule.planes, 32), np.uint32) for _ in range(2)]
-        self._awake = aligned_zeros((capacity,), np.uint32)
+        self._awake = aligned_zeros((capacity + 16,), np.uint32)  # the kernel looks ahead
+        self._watchers = aligned_zeros((8,), np.uint32)
         self._marks = aligned_zeros((capacity + 64,))
         self.tiles = aligned_zeros((capacity,), TILE)
         bits = (2 * capacity - 1).bit_length()
@@ -30,6 +39,7 @@ class TilePool:
         state["kernel"], state["tile_bytes"] = self._kernel.address, rule.planes * TILE_PLANE_BYTES
         state["cells"], state["other_cells"] = map(address, self._buffers)
         state["awake"], state["marks"] = address(self._awake), address(self._marks)
+        state["watchers"] = address(self._watchers)
         state["tiles"], state["used"], state["capacity"] = address(self.tiles), 1, capacity
         state["index"], state["index_bits"] = address(self._index), bits
         self.address = address(state)

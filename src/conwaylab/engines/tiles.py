@@ -11,7 +11,7 @@ Tiles are added as changes reach them. When the pool is full it is rebuilt witho
 
 import numpy as np
 
-from conwaylab.compiler.kernels import TILE_HALO, TILE_SIDE
+from conwaylab.compiler.kernels import EVERYONE, ITSELF, TILE_HALO, TILE_SIDE
 from conwaylab.compiler.native import load_native
 from conwaylab.core import bitmap, tree_queries
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied
@@ -30,7 +30,6 @@ from conwaylab.engines.tile_pool import (
     tile_rows,
     tiles_from_leaves,
 )
-from conwaylab.engines.tiles_layout import EVERYONE, ITSELF
 
 CODE = "conwaylab.engines.tiles_code"
 WIDEST = 1 << 58

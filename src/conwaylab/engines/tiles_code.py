@@ -1,24 +1,25 @@
 """The tile engine's scheduler: wake the tiles that can see a change, and step them."""
 
+from conwaylab.compiler.kernels import AROUND, TILE, TILE_RECORD_BYTES
 from conwaylab.compiler.native_tools import (
-    call6,
+    call7,
     compiled,
+    copy_chosen,
     inlined,
     lowest_one,
     mix,
-    prefetch,
     record_at,
     shift_down,
     take_marks,
     uint8_at,
     uint32_at,
 )
-from conwaylab.engines.tiles_layout import EVERYONE, POOL, TILE, TILE_RECORD_BYTES
+from conwaylab.engines.tiles_layout import POOL
 
 pool_at = record_at(POOL)
 tile_at = record_at(TILE)
 
-PREFETCH_FROM = 200  # fewer tiles than this are in the cache already
+STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
 
 
 @inlined
@@ -50,12 +51,12 @@ def add_tile(pool: int, x: int, y: int) -> int:
     p.used += 1
     tile, index = tile_at(tile_address(pool, new)), uint32_at(p.index)
     tile.x, tile.y, tile.changed = x, y, 0
-    index[slot_for(pool, x, y)] = new
-    for direction in range(9):
-        neighbour = index[slot_for(pool, x + direction % 3 - 1, y + direction // 3 - 1)]
+    index[slot_for(pool, x, y)] = uint32_at(tile_address(pool, new))[8] = new
+    for direction in range(8):
+        neighbour = index[slot_for(pool, x + STEPS_X[direction], y + STEPS_Y[direction])]
         uint32_at(tile_address(pool, new))[direction] = neighbour
         if neighbour:
-            uint32_at(tile_address(pool, neighbour))[8 - direction] = new
+            uint32_at(tile_address(pool, neighbour))[7 - direction] = new
     return new
 
 
@@ -69,15 +70,16 @@ def link_tiles(pool: int, count: int) -> int:
 
 
 @compiled
-def add_neighbours(pool: int, address: int) -> int:
-    """Add and mark the tiles that can see this one's change but do not exist. 0 if out of room."""
+def add_neighbours(pool: int, address: int, missing: int) -> int:
+    """Add and mark a tile's neighbours in the directions that have a bit. 0 if out of room."""
     tile = tile_at(address)
-    for direction in range(9):
-        if tile.seen_by + 0 >> direction & 1 and not uint32_at(address)[direction]:
-            new = add_tile(pool, tile.x + direction % 3 - 1, tile.y + direction // 3 - 1)
-            if not new:
-                return 0
-            uint8_at(pool_at(pool).marks)[new] = 1
+    while missing:
+        direction = lowest_one(missing)
+        missing &= missing - 1
+        new = add_tile(pool, tile.x + STEPS_X[direction], tile.y + STEPS_Y[direction])
+        if not new:
+            return 0
+        uint8_at(pool_at(pool).marks)[new] = 1
     return 1
 
 
@@ -102,16 +104,17 @@ def wake(pool: int) -> int:
     full for that, and it must then be rebuilt.
     """
     p = pool_at(pool)
-    awake, marks, tiles = uint32_at(p.awake), uint8_at(p.marks), p.tiles
+    awake, marks, tiles, watchers = uint32_at(p.awake), uint8_at(p.marks), p.tiles, p.watchers
     for n in range(p.awake_count):
-        address = tiles + awake[n] * TILE_RECORD_BYTES
-        seen_by, lacks_one = tile_at(address).seen_by + 0, 0
+        number = awake[n] + 0
+        address = tiles + number * TILE_RECORD_BYTES
+        seen_by = tile_at(address).seen_by + 0
         # Changes are too erratic to branch on, so a tile that sees none has tile 0 marked instead.
-        for direction in range(9):
-            number, sees = uint32_at(address)[direction] + 0, seen_by >> direction & 1
-            marks[number & -sees] = 1
-            lacks_one |= number - sees
-        if lacks_one < 0 and not add_neighbours(pool, address):
+        missing = copy_chosen(watchers, address, seen_by)
+        for direction in range(8):
+            marks[uint32_at(watchers)[direction]] = 1
+        marks[number * (seen_by >> 8)] = 1
+        if missing and not add_neighbours(pool, address, missing):
             return 0
     marks[0] = 0
     list_marked(pool)
@@ -122,24 +125,8 @@ def wake(pool: int) -> int:
 def step_tiles(pool: int, start: int, stop: int) -> int:
     """Step some of the awake tiles. Threads may share the list out."""
     p = pool_at(pool)
-    awake, cells, results, size = uint32_at(p.awake), p.cells, p.other_cells, p.tile_bytes
-    for n in range(start, stop, 2):
-        if stop > PREFETCH_FROM:
-            for ahead in (n + 4, n + 5):
-                soon = awake[min(ahead, stop - 1)]
-                prefetch(tile_address(pool, awake[min(ahead + 4, stop - 1)]))
-                below = cells + uint32_at(tile_address(pool, soon))[7] * size
-                for line in (below, results + soon * size):
-                    prefetch(line)
-                    prefetch(line + 64)
-        a, b = awake[n], awake[min(n + 1, stop - 1)]
-        first, second = tile_address(pool, a), tile_address(pool, b)
-        seen = call6(p.kernel, cells, first, second, results + a * size, results + b * size, p.time)
-        for address, seen_by in ((first, seen & EVERYONE), (second, seen >> 9)):
-            tile = tile_at(address)
-            tile.seen_by = seen_by | p.stay_awake
-            tile.changed = max(tile.changed, (p.passes + 1) * (seen_by != 0))
-    return 0
+    awake, count = p.awake + 4 * start, stop - start
+    return call7(p.kernel, p.cells, p.other_cells, p.tiles, awake, count, p.time, p.passes + 1)
 
 
 @inlined
@@ -148,7 +135,10 @@ def end_pass(pool: int) -> int:
     p.cells, p.other_cells = p.other_cells, p.cells
     p.passes += 1
     p.time ^= p.time >> 1 & 1
-    p.stay_awake = 0
+    if p.stay_awake:
+        for n in range(p.awake_count):
+            tile_at(tile_address(pool, uint32_at(p.awake)[n])).seen_by |= p.stay_awake
+        p.stay_awake = 0
     return 0
 
 
