@@ -185,13 +185,29 @@ def paths_cross(first: int, second: int) -> int:
 
 
 @compiled
+def recognise_all(search: int) -> int:
+    """Clusters are slow to find, so they are left alone until an island needs its own."""
+    s, outcome = search_at(search), SETTLED
+    for number in range(1, s.cell_count):
+        if outcome == SETTLED and cell_at(cell_address(search, number)).mark == 0:
+            outcome = recognise(search, s.island, flood_island(search, number))
+    if outcome != NOT_PERIODIC:
+        return outcome
+    s.found_count, outcome = 0, SETTLED
+    for number in range(1, s.cell_count):
+        cell_at(cell_address(search, number)).mark = 0
+    for number in range(1, s.cell_count):
+        if outcome == SETTLED and cell_at(cell_address(search, number)).mark == 0:
+            outcome = recognise_cluster(search, number)
+    return outcome
+
+
+@compiled
 def find_objects(search: int) -> int:
     s = search_at(search)
-    for number in range(1, s.cell_count):
-        if cell_at(cell_address(search, number)).mark == 0:
-            outcome = recognise_cluster(search, number)
-            if outcome != SETTLED:
-                return outcome
+    outcome = recognise_all(search)
+    if outcome != SETTLED:
+        return outcome
     for ship in range(s.escaped, s.escaped + THING_BYTES * s.escaped_count, THING_BYTES):
         add_found(search, thing_at(ship).shape, thing_at(ship).x, thing_at(ship).y)
     end = s.found + THING_BYTES * s.found_count

@@ -60,6 +60,7 @@ class _SoupCounter:
             "history": aligned_zeros((layout.LAST_SAMPLE + 1,), np.int64),
             "matches": aligned_zeros((layout.LONGEST_LAG + 1,), np.int64),
             "tile_populations": aligned_zeros((layout.MOST_TILES,), np.uint32),
+            "stale_tiles": aligned_zeros((layout.MOST_TILES,), np.uint32),
             "scratch_tile": aligned_zeros((TILE_PLANE_BYTES,)),
             "canvas": aligned_zeros((layout.CANVAS_SIDE**2,), np.uint32),
             "cells": aligned_zeros((layout.MOST_CELLS,), layout.CELL),
@@ -93,8 +94,9 @@ class _SoupCounter:
                 else:
                     self._learn()
         self._take_counts(tally, start)
-        for index in np.flatnonzero(lifespans == layout.TANGLED).tolist():
-            lifespans[index] = self._count_in_python(tally, seed, start + index)
+        for index in np.flatnonzero(lifespans <= layout.TANGLED).tolist():
+            calm_from = layout.TANGLED - int(lifespans[index])
+            lifespans[index] = self._count_in_python(tally, seed, start + index, calm_from)
         tally.add_lifespans(start, lifespans)
         return tally
 
@@ -128,10 +130,11 @@ class _SoupCounter:
         tally.add_objects(counts, examples)
         shapes["count"][slots] = shapes["examples"][slots] = 0
 
-    def _count_in_python(self, tally: Tally, seed: str, number: int) -> int:
+    def _count_in_python(self, tally: Tally, seed: str, number: int, calm_from: int) -> int:
         """The general census, for ash whose parts lie far apart or have long periods."""
         check_cancelled()
-        world = World(soup_pattern(f"{seed}{number}"), self._rule.name, threads=1)
+        world = World(soup_pattern(f"{seed}{number}"), self._rule.name, engine="tiles", threads=1)
+        world.step(calm_from)
         try:
             fate = follow(world, Budget(layout.LAST_SAMPLE * layout.SAMPLE_GENERATIONS))
         except OutOfBudget:

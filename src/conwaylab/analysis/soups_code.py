@@ -26,7 +26,13 @@ from conwaylab.analysis.soups_layout import (
     THING_BYTES,
     UNSETTLED,
 )
-from conwaylab.compiler.kernels import ITSELF, TILE_HALO, TILE_PLANE_BYTES, TILE_WORDS
+from conwaylab.compiler.kernels import (
+    ITSELF,
+    TILE_HALO,
+    TILE_PLANE_BYTES,
+    TILE_RECORD_BYTES,
+    TILE_WORDS,
+)
 from conwaylab.compiler.native_tools import compiled, count_ones, int64_at, take_marks, uint32_at
 from conwaylab.engines.tiles_code import (
     add_tile,
@@ -51,8 +57,9 @@ def plant(search: int) -> int:
         tile = tile_at(tile_address(s.pool, number))
         uint32_at(p.index)[slot_for(s.pool, tile.x, tile.y)] = 0
         uint32_at(s.tile_populations)[number] = 0
-    for word in range(p.used * TILE_PLANE_BYTES >> 3):
-        int64_at(p.cells)[word] = int64_at(p.other_cells)[word] = 0
+    for cells in (int64_at(p.cells), int64_at(p.other_cells)):
+        for word in range(p.used * TILE_PLANE_BYTES >> 3):
+            cells[word] = 0
     for first in range(0, p.used, 64):  # a full pool leaves marks behind
         take_marks(p.marks + first)
     for lag in range(LONGEST_LAG + 1):
@@ -73,15 +80,19 @@ def plant(search: int) -> int:
 @compiled
 def population(search: int) -> int:
     """Only tiles that have changed since the last sample are counted afresh."""
-    s, p, total = search_at(search), pool_at(search_at(search).pool), 0
-    counts = uint32_at(s.tile_populations)
-    for number in range(1, p.used):
-        if tile_at(tile_address(s.pool, number)).changed > p.passes - SAMPLE_PASSES:
-            words, count = int64_at(p.cells + number * TILE_PLANE_BYTES), 0
-            for word in range(TILE_PLANE_BYTES >> 3):
-                count += count_ones(words[word])
-            counts[number] = count
+    s, p = search_at(search), pool_at(search_at(search).pool)
+    counts, stale, stale_count = uint32_at(s.tile_populations), uint32_at(s.stale_tiles), 0
+    tiles, cells, since, total = p.tiles, p.cells, p.passes - SAMPLE_PASSES, 0
+    for number in range(1, p.used):  # listed first, since changes are too erratic to branch on
+        stale[stale_count] = number
+        stale_count += tile_at(tiles + number * TILE_RECORD_BYTES).changed > since
         total += counts[number]
+    for n in range(stale_count):
+        words, count = int64_at(cells + stale[n] * TILE_PLANE_BYTES), 0
+        for word in range(TILE_PLANE_BYTES >> 3):
+            count += count_ones(words[word])
+        total += count - counts[stale[n]]
+        counts[stale[n]] = count
     return int(total + s.escaped_population)
 
 
@@ -97,6 +108,16 @@ def take_sample(search: int) -> int:
         if matches[lag] >= 2 * lag + 2 * (lag > 1):
             best = lag
     return best
+
+
+@compiled
+def repeats_from(search: int, lag: int) -> int:
+    """The generation. Long lags are not watched from the start, so the history is read again."""
+    history = int64_at(search_at(search).history)
+    first: int = search_at(search).sample - lag
+    while first > 1 and history[first - 1] == history[first - 1 + lag]:
+        first -= 1
+    return first * SAMPLE_GENERATIONS
 
 
 @compiled
@@ -135,14 +156,10 @@ def run_on(search: int) -> int:
         s.lag = 0
         if outcome == SETTLED:
             count_found(search)
-            # Long lags are not watched from the start, so the history is read again.
-            first: int = s.sample - lag
-            while first > 1 and history[first - 1] == history[first - 1 + lag]:
-                first -= 1
-            return first * SAMPLE_GENERATIONS
+            return repeats_from(search, lag)
         s.failures += outcome == NOT_PERIODIC and repeats >= REPEATS_TO_LEARN
         if s.failures > FAILURES_TO_GIVE_UP:
-            return TANGLED
+            return TANGLED - repeats_from(search, lag)
     if s.sample < LAST_SAMPLE:
         return STILL_RUNNING
     return GROWS if 2 * history[s.sample] > 3 * history[s.sample // 2] else UNSETTLED

@@ -16,7 +16,8 @@ MOST_ESCAPED = 64
 
 # Why `run_soups` returned, and (when negative) what a soup's lifespan is replaced by.
 PAUSED, NEW_SHAPE = 1, 2
-GROWS, UNSETTLED, TANGLED = -1, -2, -3
+GROWS, UNSETTLED = -1, -2
+TANGLED = -3  # less the generation from which its population repeats
 
 # A live cell of this generation (phase bit 1), of the next (2), or of both.
 CELL = np.dtype([(name, np.int64) for name in ("x", "y", "phases", "mark")])
@@ -53,6 +54,7 @@ SEARCH = np.dtype(
             "history",  # the population at each sample
             "matches",  # for each lag, how many samples in a row have repeated
             "tile_populations",
+            "stale_tiles",  # tile numbers
             "scratch_tile",
             "canvas",  # cell numbers by position, wrapping round
             "cells",
