@@ -1,6 +1,7 @@
 import base64
 import random
 import re
+from typing import get_args
 
 import llvmlite.binding as llvm
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from conwaylab.compiler.circuit import bitwise_gate, variables
 from conwaylab.compiler.emitter import Emitter
 from conwaylab.compiler.jit import target_machine
-from conwaylab.compiler.kernels import kernel_module
+from conwaylab.compiler.kernels import Kind, kernel_module
 from conwaylab.compiler.stencil import stencils
 from conwaylab.compiler.target import Target
 from conwaylab.core.notation import parse_rule
@@ -37,7 +38,7 @@ def test_a_stencil_is_right_for_all_four_rows_of_three(text, ternary):
         assert [lower >> n & 1 for n in range(4096)] == [table[n & 511] for n in range(4096)]
 
 
-@pytest.mark.parametrize("kind", ["grid", "walled grid", "leaf", "tile"])
+@pytest.mark.parametrize("kind", get_args(Kind))
 @pytest.mark.parametrize(("target", "gate"), [(NEON, r"eor\s+v\d+\.16b"), (AVX512, "vpternlog")])
 def test_kernels_compile_for_other_cpus(kind, target, gate):
     llvm.initialize_all_targets()

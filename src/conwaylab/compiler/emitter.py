@@ -37,6 +37,7 @@ class Int:
     __add__ = _arithmetic("add")
     __sub__ = _arithmetic("sub")
     __mul__ = _arithmetic("mul")
+    __floordiv__ = _arithmetic("udiv")
     __and__ = _arithmetic("and_")
     __or__ = _arithmetic("or_")
     __rshift__ = _arithmetic("lshr")

@@ -3,28 +3,38 @@
 One pass refreshes the ghost cells and then advances a range of columns by several generations.
 Those run as a wavefront: as soon as three columns of one generation exist, the middle one of the
 next is made. Generations in between live in small rings that stay in cache, so main memory is read
-and written once a pass.
+and written once a pass. It is fetched a little at a time meanwhile, so that no step waits for it.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from conwaylab.compiler.emitter import Emitter, Int, Vector
+from conwaylab.compiler.emitter import INT64, Emitter, Int, Vector
 from conwaylab.compiler.kernels import RING_SLOTS, Job, Move
 from conwaylab.compiler.stencil import Stencil, stencils
 from conwaylab.compiler.target import Target
 from conwaylab.core.rule import Rule
 
 
-def grid_module(rule: Rule, walled: bool, target: Target) -> Any:
-    """With `walled`, every result is masked, which keeps the cells past a dead edge dead."""
-    return _GridWriter(rule, walled, target).write()
+def grid_module(rule: Rule, walled: bool, deep: bool, target: Target) -> Any:
+    """With `walled`, every result is masked, which keeps the cells past a dead edge dead.
+
+    `deep` adds the fetching ahead, which would only slow a grid that fits the cache.
+    """
+    return _GridWriter(rule, walled, deep, target).write()
+
+
+class _Fetch(NamedTuple):
+    """One generation's share of a column that the next front will read or write in memory."""
+
+    start: Int
+    stride: Int  # bytes for each turn of the walk
 
 
 class _GridWriter:
-    def __init__(self, rule: Rule, walled: bool, target: Target) -> None:
+    def __init__(self, rule: Rule, walled: bool, deep: bool, target: Target) -> None:
         self.code = code = Emitter(target, 1, 64, target.vector_bytes // 8)
         self.stencils = stencils(rule, target.ternary)
-        self.planes, self.walled = rule.planes, walled
+        self.planes, self.walled, self.deep = rule.planes, walled, deep
         self.vector_bytes = target.vector_bytes
         self.row_bytes = rule.planes * target.vector_bytes
         self.job = Job(*(code.load_int(code.arguments[0], 8 * n) for n in range(len(Job._fields))))
@@ -72,6 +82,7 @@ class _GridWriter:
     def _wavefront(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
         code, job = self.code, self.job
         last = job.generations - 1
+        stride = Int(code.builder, INT64(2 * self.row_bytes)) // ((last >> 1) + 1)
         with code.loop(job.first_column - last, job.end_column + last) as front:
             # The front must be two columns further on before each later generation can start.
             ready = (front.index - job.first_column + last >> 1) + 1
@@ -90,9 +101,17 @@ class _GridWriter:
                 is_first = done.compare("==", 0)
                 inputs = [place(source, is_first, done - 1, column + side) for side in (-1, 0, 1)]
                 output = place(result, margin.compare("==", 0), done, column)
+                coming = code.choose(
+                    (done & 1).compare("==", 0),
+                    source + (front.index + 2) * job.pitch,
+                    result + (front.index + 1 - last) * job.pitch,
+                )
+                share = (done >> 1) * stride * ((rows >> 1) + last)
+                fetch = _Fetch(coming + (top - last) * self.row_bytes + share, stride)
 
                 def walk(stencil: Stencil) -> list[Vector]:
-                    self._column(stencil, inputs, output, column, first_row, rows + margin * 2)
+                    height = rows + margin * 2
+                    self._column(stencil, inputs, output, column, first_row, height, fetch)
                     return []
 
                 if len(self.stencils) == 1:
@@ -103,7 +122,14 @@ class _GridWriter:
                     code.either(is_even, lambda: walk(even), lambda: walk(odd))
 
     def _column(
-        self, stencil: Stencil, inputs: list[Int], output: Int, column: Int, top: Int, rows: Int
+        self,
+        stencil: Stencil,
+        inputs: list[Int],
+        output: Int,
+        column: Int,
+        top: Int,
+        rows: Int,
+        fetch: _Fetch,
     ) -> None:
         """Walk down one column two rows at a time, keeping each row's sums for the next turn."""
         code, job, row_bytes = self.code, self.job, self.row_bytes
@@ -112,17 +138,25 @@ class _GridWriter:
             return stencil.across.run([code.load(side, offset) for side in inputs], code.gate)
 
         wall = code.load(job.column_masks, column * self.vector_bytes) if self.walled else None
-        carried = [*across(-row_bytes), *across(0), (job.row_masks + top * 8).value]
+        carried = [
+            *across(-row_bytes),
+            *across(0),
+            (job.row_masks + top * 8).value,
+            fetch.start.value,
+        ]
         with code.loop(0, rows * row_bytes, 2 * row_bytes, carried) as walk:
-            *above, row_mask = walk.carried
+            above = walk.carried[:-2]
+            masks, fetched = (Int(code.builder, value) for value in walk.carried[-2:])
+            if self.deep:
+                code.prefetch(fetched)
+                fetched += fetch.stride
             below = [*across(walk.index + row_bytes), *across(walk.index + 2 * row_bytes)]
             offsets = [walk.index + n * self.vector_bytes for n in range(2 * self.planes)]
             ages = [code.load(inputs[1], at) for n, at in enumerate(offsets) if n % self.planes]
             cells = stencil.down.run([*above, *below, *ages], code.gate)
-            masks = Int(code.builder, row_mask)
             for n, (value, offset) in enumerate(zip(cells, offsets, strict=True)):
                 if self.walled and n % self.planes == 0:
                     row = code.broadcast(code.load_int(masks, 8 * (n // self.planes)).value)
                     value = code.builder.and_(value, code.builder.and_(wall, row))
                 code.store(value, output, offset)
-            walk.carried = [*below, (masks + 16).value]
+            walk.carried = [*below, (masks + 16 * self.walled).value, fetched.value]

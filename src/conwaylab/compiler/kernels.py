@@ -14,7 +14,7 @@ from conwaylab.compiler.jit import MachineCode, assemble, compiling
 from conwaylab.compiler.target import Target, current_target
 from conwaylab.core.rule import Rule
 
-Kind = Literal["grid", "walled grid", "leaf", "tile"]
+Kind = Literal["grid", "walled grid", "deep grid", "deep walled grid", "leaf", "tile"]
 Number = TypeVar("Number")
 
 RING_SLOTS = 4
@@ -106,4 +106,4 @@ def kernel_module(kind: Kind, rule: Rule, target: Target) -> object:
         return leaf_module(rule, target)
     if kind == "tile":
         return tile_module(rule, target)
-    return grid_module(rule, kind == "walled grid", target)
+    return grid_module(rule, "walled" in kind, "deep" in kind, target)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.kernels import RING_SLOTS, Job, kernel
+from conwaylab.compiler.kernels import RING_SLOTS, Job, Kind, kernel
 from conwaylab.compiler.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied
 from conwaylab.core.board import Board
@@ -16,7 +16,14 @@ from conwaylab.engines.buffers import address, aligned_zeros
 from conwaylab.engines.lanes import BYTE_LANES, plan_layout
 from conwaylab.engines.threads import core_count, share
 
-_BLOCK_BYTES = 22 << 10
+# By whether the board wraps both ways, and whether a pass makes several generations.
+_KINDS: dict[tuple[bool, bool], Kind] = {
+    (True, False): "grid",
+    (False, False): "walled grid",
+    (True, True): "deep grid",
+    (False, True): "deep walled grid",
+}
+_BLOCK_BYTES = 8 << 10
 _BYTES_PER_THREAD = 4 << 20  # less work than this in a pass is not worth waking a thread for
 _CHUNK_CELLS = 1 << 21
 
@@ -33,7 +40,7 @@ class LaneGrid:
         # Two buffers, about as much again to move cells in or out, and tables along each side.
         tables = 1024 * (board.width + board.height) // (1 if not board.is_plain else 32)
         require_memory(4 * self.nbytes + tables, f"a {board.width}x{board.height} grid")
-        self._kernel = kernel("grid" if all(wraps) else "walled grid", rule)
+        self._kernel = kernel(_KINDS[all(wraps), layout.ghosts > 1], rule)
         self._buffers = [aligned_zeros(layout.shape) for _ in range(2)]
         self._moves, self._move_masks = layout.moves(board)
         self._column_walls = layout.column_masks(layout.ghosts) | np.uint8(255 * wraps[0])

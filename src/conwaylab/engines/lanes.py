@@ -152,5 +152,7 @@ def plan_layout(
     y = Axis.cut(board.height, wraps[1], 1 if is_batch else BYTE_LANES, border, multiple=2)
     # Several generations a pass save memory traffic, but repeat work in the ghost cells.
     fits_cache = x.span * y.span * planes * vector_bytes <= 1 << 18
-    ghosts = 1 if fits_cache or border else min(max(min(x.span, y.span) // 32, 1), _DEEPEST_PASS)
+    span = min(x.span, y.span)
+    depth = min(span // 8, span // 16 + 2, _DEEPEST_PASS) // 2 * 2  # the kernel fetches by twos
+    ghosts = 1 if fits_cache or border else max(depth, 1)
     return Layout(x, y, ghosts, planes, vector_bytes)
