@@ -32,13 +32,15 @@ def test_random_rules(engine, seed):
 
 
 @pytest.mark.parametrize("cpu", host_targets())
-@pytest.mark.parametrize("engine", ["tiles", "hashlife"])
+@pytest.mark.parametrize("engine", ENGINES[:3])
 def test_every_vector_width_gives_the_same_cells(engine, cpu, monkeypatch):
     cells = oracle.soup(5, 83, 59, at=(-40, -7))
     rules = ["345/2/9", "B2-a3/S12", "B013/S23"]
     on_the_grid = [World(Pattern(cells), rule, engine="grid").step(43).pattern for rule in rules]
     monkeypatch.setenv("CONWAYLAB_CPU", cpu)
-    assert set(World(Pattern(cells), engine=engine).step(43).pattern) == oracle.step(cells, 43)
+    for name, rule in (("B3/S23", oracle.LIFE), oracle.random_life_like(random.Random(1))):
+        world = World(Pattern(cells), name, engine=engine).step(9)
+        assert set(world.pattern) == oracle.step(cells, 9, rule)
     for rule, expected in zip(rules, on_the_grid, strict=True):
         assert World(Pattern(cells), rule, engine=engine).step(43).pattern == expected
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conwaylab import LifeError, Pattern, World, evolve
+from conwaylab import LifeError, Pattern, World, evolve, pattern
 from conwaylab.compiler.target import host_targets
 from conwaylab.engines import lane_grid
 
@@ -35,14 +35,14 @@ def test_boards_of_any_size(width, height, torus, seed):
     assert set(world.pattern) == expected
 
 
-@pytest.mark.parametrize("cpu", host_targets())
-@pytest.mark.parametrize("engine", ["grid", "tiles", "hashlife"])
-def test_every_code_path_gives_the_same_cells(cpu, engine, monkeypatch):
-    monkeypatch.setenv("CONWAYLAB_CPU", cpu)
-    cells = oracle.soup(4, 45, 19)
-    for name, rule in (("B3/S23", oracle.LIFE), oracle.random_life_like(random.Random(1))):
-        world = World(Pattern(cells), name, engine=engine).step(9)
-        assert set(world.pattern) == oracle.step(cells, 9, rule)
+@pytest.mark.parametrize("board", ["", ":P0,50", ":T61,0"])
+def test_the_window_follows_a_pattern_that_travels(board):
+    ship = pattern("lwss") if board != ":T61,0" else pattern("lwss").transform("transpose")
+    start = ship.shift(21, 19)
+    after_one_lap = oracle.step(set(start), 4)
+    dx, dy = (b - a for a, b in zip(min(start), min(after_one_lap), strict=True))
+    world = World(start, "B3/S23" + board, engine="grid").step(1200)
+    assert world.pattern == start.shift(300 * dx, 300 * dy)
 
 
 @pytest.mark.parametrize("cpu", host_targets())

@@ -109,6 +109,18 @@ def fit_into(pixels: NDArray[Any], area: Rect, view: Rect) -> NDArray[Any]:
     return seen
 
 
+def crop(bitmap: Bitmap, area: Rect) -> Bitmap:
+    """The cells from `area`'s corner on, in whole bytes. The area must lie within the bitmap."""
+    (first, slip), size = divmod(area.x, 8), -(-area.width // 8)
+    rows = bitmap[:, area.y : area.y + area.height]
+    cells = rows[..., first : first + size]
+    if slip:
+        following = rows[..., first + 1 : first + 1 + size]
+        cells = cells >> np.uint8(slip)
+        cells[..., : following.shape[2]] |= following * np.uint8(256 >> slip)
+    return cells
+
+
 def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
     """A view of a bitmap whose corner is at (x, y). See Pattern.raster."""
     area = Rect(x, y, 8 * bitmap.shape[2], bitmap.shape[1])

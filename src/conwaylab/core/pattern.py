@@ -227,10 +227,11 @@ def from_bitmap(cells: Bitmap, x: int = 0, y: int = 0) -> Pattern:
 
 
 def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
-    """The cells from `area`'s corner on, in whole leaves, so perhaps a little past its end."""
-    level = max(area.width, area.height, LEAF_SIDE).bit_length()
-    leaves = Rect(0, 0, area.width, area.height).coarse(LEAF_LEVEL)
-    cells = tree_queries.leaf_bitmap(framed(pattern, area.x, area.y, level), leaves)
+    """The cells from `area`'s corner on, in whole bytes, so perhaps a little past its end."""
+    area = area.shift(-pattern._x, -pattern._y)
+    leaves = area.coarse(LEAF_LEVEL)
+    x, y, _, _ = leaves.fine(LEAF_LEVEL)
+    cells = bitmap.crop(tree_queries.leaf_bitmap(pattern._tree, leaves), area.shift(-x, -y))
     missing = planes - len(cells)
     return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
 

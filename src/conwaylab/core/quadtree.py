@@ -60,10 +60,13 @@ def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
     for column in words.T:
         keys = (keys ^ column) * np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(29)
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    if len(firsts) < len(rows) and not np.array_equal(words[firsts[places]], words):
-        _, firsts, places = np.unique(words, axis=0, return_index=True, return_inverse=True)
-    return rows[firsts], places.reshape(-1)[1:].astype(np.uint32)
+    # Asking `unique` for the samples too would force a slower, stable sort.
+    kinds, places = np.unique(keys, return_inverse=True)
+    samples = np.empty(len(kinds), np.intp)
+    samples[places] = np.arange(len(rows))
+    if len(kinds) < len(rows) and not np.array_equal(words.take(samples[places], 0), words):
+        _, samples, places = np.unique(words, axis=0, return_index=True, return_inverse=True)
+    return rows.take(samples, 0), places.reshape(-1)[1:].astype(np.uint32)
 
 
 def build(leaves: Leaves, branches: Sequence[NDArray[Any]], root: int) -> Quadtree:

@@ -98,7 +98,7 @@ def node_grid(tree: Quadtree, level: int, view: Rect) -> Nodes:
 
 def leaf_bitmap(tree: Quadtree, view: Rect) -> Bitmap:
     """The cells of a rectangle that is counted in leaves."""
-    squares = tree.leaves[node_grid(tree, LEAF_LEVEL, view)]
+    squares = tree.leaves.take(node_grid(tree, LEAF_LEVEL, view), axis=0)
     words = np.ascontiguousarray(squares.transpose(2, 0, 3, 1))
     return words.reshape(tree.planes, -1, view.width).view(np.uint8)
 

@@ -6,15 +6,17 @@ generations as the margin is wide, and is then measured again and perhaps laid o
 """
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
 from conwaylab.core import bitmap, limits
-from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
+from conwaylab.core.quadtree import LEAF_LEVEL
 from conwaylab.engines.lane_grid import LaneGrid
 from conwaylab.engines.protocol import Setup
 
@@ -26,7 +28,7 @@ class GridEngine:
     name = "grid"
 
     def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+        self._setup, self._planes = setup, setup.rule.planes
         self._board = setup.board or Board("dead", 0, 0)
         self._window = Rect(0, 0, 0, 0)
         self._grid: LaneGrid
@@ -36,15 +38,36 @@ class GridEngine:
 
     def load(self, pattern: Pattern, generation: int) -> None:
         window = self._window_around(pattern.bounds)
+        self._lay_out(window, pattern.bounds, lambda: to_bitmap(pattern, window, self._planes))
+        self._phase = generation & 1
+
+    def _lay_out(self, window: Rect, bounds: Rect | None, cells: Callable[[], Bitmap]) -> None:
+        """The cells are asked for only once the window is known to fit in memory."""
         grid = self._grid if window[2:] == self._window[2:] else self._new_grid(window)
-        grid.write(to_bitmap(pattern, window, self._setup.rule.planes))
+        grid.write(cells())
         self._grid, self._window = grid, window
-        self._phase, self._safe_generations = generation & 1, self._margin(pattern.bounds)
+        self._safe_generations = self._margin(bounds)
+
+    def _follow(self, bounds: Rect) -> None:
+        """Move the window to leave a margin round the cells again."""
+        window = self._window_around(bounds)
+
+        def moved() -> Bitmap:
+            cells = np.zeros((self._planes, window.height, -(-window.width // 8)), np.uint8)
+            shared = window.overlap(self._window) or window
+            part = self._grid.read(shared.shift(-self._window.x, -self._window.y))
+            rows, columns = shared.within(window)
+            cells[:, rows, columns.start // 8 :][..., : part.shape[2]] = part
+            return cells
+
+        self._lay_out(window, bounds, moved)
 
     def _window_around(self, bounds: Rect | None) -> Rect:
         board, bounds = self._board, bounds or Rect(0, 0, 1, 1)
         # A wide margin costs cells to step, and a narrow one costs time to lay out often.
-        x, y, width, height = bounds.grow(4 * _SMALLEST_MARGIN + min(bounds[2:]) // 8)
+        margin = 4 * _SMALLEST_MARGIN + min(bounds[2:]) // 16
+        # In whole leaves, so that cells need no shifting on their way to another window or engine.
+        x, y, width, height = bounds.grow(margin).coarse(LEAF_LEVEL).fine(LEAF_LEVEL)
         if board.width:
             x, width = 0, board.width
         if board.height:
@@ -55,7 +78,7 @@ class GridEngine:
         board, (_, _, width, height) = self._board, window
         if max(width, height) > limits.BOARD_SIDE:
             raise LifeError(f"the pattern is {width}x{height}, too large for the grid engine")
-        needed = width * height * self._setup.rule.planes // 4
+        needed = width * height * self._planes // 4
         if needed > (self._setup.memory or needed):
             raise LifeError(
                 f"a {width}x{height} grid needs {format_bytes(needed)}, past the memory allowed"
@@ -74,9 +97,10 @@ class GridEngine:
 
     def advance(self, generations: int, seconds: float) -> int:
         if not self._safe_generations:
-            self._safe_generations = self._margin(self.bounds())
-            if self._safe_generations < _SMALLEST_MARGIN:
-                self.load(self.snapshot(), self._phase)
+            bounds = self.bounds()
+            self._safe_generations = self._margin(bounds)
+            if bounds and self._safe_generations < _SMALLEST_MARGIN:
+                self._follow(bounds)
         grid, whole_pass = self._grid, self._grid.layout.ghosts
         affordable = int(seconds * self._bytes_per_second / grid.nbytes)
         count = min(generations, self._safe_generations, affordable // whole_pass * whole_pass or 1)

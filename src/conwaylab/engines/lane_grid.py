@@ -41,13 +41,14 @@ class LaneGrid:
         tables = 1024 * (board.width + board.height) // (1 if not board.is_plain else 32)
         require_memory(4 * self.nbytes + tables, f"a {board.width}x{board.height} grid")
         self._kernel = kernel(_KINDS[all(wraps), layout.ghosts > 1], rule)
-        self._buffers = [aligned_zeros(layout.shape) for _ in range(2)]
+        self._buffers: list[NDArray[np.uint8]] = list(aligned_zeros((2, *layout.shape)))
         self._moves, self._move_masks = layout.moves(board)
         self._column_walls = layout.column_masks(layout.ghosts) | np.uint8(255 * wraps[0])
         rows = layout.row_masks(layout.ghosts) | np.uint8(255 * wraps[1])
         self._row_walls = np.repeat(rows, 8)
         blocks = -(-layout.y.span * layout.row_bytes // _BLOCK_BYTES) if layout.ghosts > 1 else 1
         self._block_rows = -(-layout.y.span // (2 * blocks)) * 2
+        self._is_clear_outside = board.is_plain and not any(wraps)
         self._rings: list[NDArray[np.uint8]] = []
 
     @property
@@ -162,7 +163,9 @@ class LaneGrid:
         return self.layout.column_masks(0)[:, None], rows[:, None]
 
     def live(self) -> NDArray[np.uint8]:
-        """A copy of [column, row, byte] with a bit for each cell of the board not in state 0."""
+        """[column, row, byte] with a bit for each cell of the board not in state 0."""
+        if self._is_clear_outside:
+            return occupied(self.cells, 2)
         columns, rows = self._on_board
         live: NDArray[np.uint8] = occupied(self.cells, 2) & columns
         words = live.view(np.uint64)
@@ -178,7 +181,10 @@ class LaneGrid:
         ys = self.layout.y.cells(0)[np.unpackbits(rows[:, None], axis=1, bitorder="little") != 0]
         if not len(ys):
             return None
-        words = np.ascontiguousarray(live.view(np.uint64).transpose(0, 2, 1))
-        xs = self.layout.x.cells(0)[np.bitwise_or.reduce(words, axis=2).view(np.uint8) != 0]
+        # Folding the rows in half keeps NumPy's inner loop long, which a reduction would not.
+        while live.shape[1] > 1:
+            half = (live.shape[1] + 1) // 2
+            live = live[:, :half] | live[:, -half:]
+        xs = self.layout.x.cells(0)[live[:, 0] != 0]
         left, top = int(xs.min()), int(ys.min())
         return Rect(left, top, int(xs.max()) - left + 1, int(ys.max()) - top + 1)

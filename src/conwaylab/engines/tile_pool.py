@@ -28,7 +28,7 @@ Cells = NDArray[np.uint32]  # [tile, plane, word], with rows as in TILE_WORDS
 class TilePool:
     def __init__(self, rule: Rule, capacity: int) -> None:
         self._kernel = kernel("tile", rule)
-        self._buffers = [aligned_zeros((capacity, rule.planes, 32), np.uint32) for _ in range(2)]
+        self._buffers: list[Cells] = list(aligned_zeros((2, capacity, rule.planes, 32), np.uint32))
         self._awake = aligned_zeros((capacity + 16,), np.uint32)  # the kernel looks ahead
         self._watchers = aligned_zeros((8,), np.uint32)
         self._marks = aligned_zeros((capacity + 64,))

@@ -17,7 +17,7 @@ from conwaylab.core import bitmap, tree_queries
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import format_bytes
-from conwaylab.core.pattern import Pattern, framed, from_tree
+from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
 from conwaylab.core.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
 from conwaylab.engines.protocol import Setup, keep_going
 from conwaylab.engines.threads import core_count, share
@@ -58,8 +58,10 @@ class TileEngine:
         x, y, width, height = pattern.bounds or Rect(0, 0, 1, 1)
         if max(width, height) > WIDEST:
             raise LifeError("the pattern is too wide for tiles: use the hashlife engine")
-        x, y = x - x % LEAF_SIDE, y - y % LEAF_SIDE
-        tree = framed(pattern, x, y, (max(width, height) + LEAF_SIDE).bit_length())
+        tree, left, top = tree_of(pattern)
+        if left % LEAF_SIDE or top % LEAF_SIDE or 1 << tree.level > WIDEST:
+            left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
+            tree = framed(pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length())
         self._capacity_for(tree_queries.leaf_count(tree) // 2)
         planes = self._setup.rule.planes
         if tree.root:
@@ -69,7 +71,7 @@ class TileEngine:
             tiles = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, planes, 32), "u4")
         self._pool = self._new_pool(*tiles)
         self._pool.state["time"] = generation & 1
-        self._x, self._y = x, y
+        self._x, self._y = left, top
 
     def _capacity_for(self, tiles: int) -> int:
         # Half of the budget, since the old pool and the new exist together for a moment.
