@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from conwaylab.compiler.circuit import (
     AND,
     AND_NOT,
@@ -20,7 +22,7 @@ from conwaylab.compiler.circuit import (
     variables,
 )
 from conwaylab.compiler.known_circuits import KNOWN_CIRCUITS
-from conwaylab.compiler.synthesis import synthesise
+from conwaylab.compiler.synthesis import circuits
 from conwaylab.core.hensel import CENTRE
 from conwaylab.core.rule import NEIGHBOURS, Rule
 
@@ -29,7 +31,6 @@ Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
 Features = Callable[[Netlist, Rows, bool], list[int]]
 
 _NINE = variables(9)
-_ALL_ROWS = (1 << 512) - 1
 
 
 class Stencil(NamedTuple):
@@ -95,8 +96,7 @@ def _from_row_sums(across: Circuit, table: bytes, ternary: bool) -> tuple[Featur
         return [rows[1][1], ones, spill, twos, fours, second, *net.half_adder(fours, carry)]
 
     signals = [across.run(_NINE[start : start + 3], bitwise_gate) for start in (0, 3, 6)]
-    splits = [[0, 1, 2, 3, 4], [0, 1, 5, 6, 7]]
-    return features, _logic(features, signals, table, splits, ternary, effort=600)
+    return features, _logic(features, signals, table, ternary, effort=50)
 
 
 def _from_cells(mask: int, table: bytes, ternary: bool) -> tuple[Features, Circuit]:
@@ -105,24 +105,35 @@ def _from_cells(mask: int, table: bytes, ternary: bool) -> tuple[Features, Circu
         return nine + net.count([wire for n, wire in enumerate(nine) if mask & 256 >> n])
 
     signals = [_NINE[start : start + 3] for start in (0, 3, 6)]
-    return features, _logic(features, signals, table, [range(9)], ternary, effort=4000)
+    return features, _logic(features, signals, table, ternary, effort=300)
 
 
 def _logic(
     features: Features,
     rows: Sequence[Sequence[int]],
     table: bytes,
-    splits: Sequence[Sequence[int]],
     ternary: bool,
     effort: int,
 ) -> Circuit:
-    """The smallest circuit found from the features to the fate. `rows` holds truth tables."""
+    """The smallest circuit from the features to the fate, in attempts of about `effort` gates.
+
+    `rows` holds truth tables.
+    """
     net = Netlist(9, ternary)
     maker = net.finish(features(net, (range(3), range(3, 6), range(6, 9)), False))
     signals = maker.run([signal for row in rows for signal in row], bitwise_gate)
-    on = sum(alive << n for n, alive in enumerate(table))
-    found = (synthesise(signals, on, _ALL_ROWS ^ on, each, ternary, effort) for each in splits)
-    return min(found, key=lambda circuit: len(circuit.gates))
+    bits = np.array([[signal >> row & 1 for row in range(512)] for signal in signals], bool)
+    search, attempts = circuits(bits, np.frombuffer(table, bool), ternary), []
+    while effort > 0:
+        attempts.append(next(search))
+        effort -= len(attempts[-1].gates) + 4
+
+    def size(circuit: Circuit) -> int:
+        """The features that it uses count too."""
+        whole = Netlist(9)
+        return len(whole.finish(circuit.run(maker.run(range(9), whole.gate), whole.gate)).gates)
+
+    return min(attempts, key=size)
 
 
 def _aged(net: Netlist, states: int, alive: int, fate: int, age: Sequence[int]) -> list[int]:

@@ -1,122 +1,101 @@
-"""A small circuit for a truth table, by greedy search with restarts.
+"""Small circuits for a truth table, by a greedy search with some chance in it.
 
-A goal is two sets of table rows, held as bits: those where the result must be on and those where
-it must be off. The other rows are free, and that freedom is what lets earlier wires be reused.
-Every wire is off in row 0, so the only gates needed are AND, OR, XOR and AND-NOT: a complement is
-carried along as a flag, and cancels at the end.
+A goal is to tell some rows of the table from some others. Which of them get the 1 does not matter,
+and nor do the remaining rows. One gate over known wires may meet it. If not, the last gate takes
+known wires for all its operands but one. Those cut the rows into classes: a class that is all alike
+is settled, and each of the others may be turned over. What is left is the goal of the last operand.
+Where no choice of wires makes that much easier, half of the goal is met first, which gives one.
+
+Every wire is off in row 0, so the only two-input gates needed are AND, OR, XOR and AND-NOT.
 """
 
-import random
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
 
-from conwaylab.compiler.circuit import AND, AND_NOT, OR, XOR, Circuit, Netlist
+import numpy as np
+from numpy.typing import NDArray
 
-# A wire and whether it is complemented.
-Literal = tuple[int, bool]
+from conwaylab.compiler.circuit import AND_NOT, XOR, Circuit, Netlist
+from conwaylab.compiler.wire_choice import Bits, Goal, best_cut, best_start, likely_operands
+
+_FIRST, _SECOND, _NOT_AND = 0b1100, 0b1010, 0b0010
+_WORTH_A_GATE = {False: (4, 6), True: (5, 7)}  # ranges of bits, by whether it has three inputs
 
 
-def synthesise(
-    signals: Sequence[int], on: int, off: int, splits: Sequence[int], ternary: bool, effort: int
-) -> Circuit:
-    """A circuit over `signals`, which are truth tables, that is 1 in `on` and 0 in `off`.
+def circuits(signals: Bits, wanted: Bits, ternary: bool) -> Iterator[Circuit]:
+    """One circuit after another that makes `wanted` from `signals`, which is [signal, row].
 
-    The signals numbered in `splits` must together tell `on` from `off`. The search stops once it
-    has made about `effort` gates, and is seeded, so a rule always gets the same circuit.
+    The search is seeded, so a rule gets the same ones every time.
     """
-    rng = random.Random(0)
-    attempts = []
-    while effort > 0:
-        search = _Search(signals, splits, ternary, rng)
-        wire, _ = search.reach(on, off)
-        attempts.append(search.netlist.finish([wire]))
-        effort -= len(search.netlist.gates) + 4
-    return min(attempts, key=lambda circuit: len(circuit.gates))
+    rows = np.unique(signals, axis=1, return_index=True)[1]
+    signals, goal = signals[:, rows], Goal(np.arange(len(rows)), wanted[rows])
+    for seed in count():
+        search = _Search(signals, ternary, np.random.default_rng(seed))
+        wire = search.reach(goal) if goal.is_mixed() else search.netlist.gate(XOR, 0, 0)
+        yield search.netlist.finish([wire])
 
 
 class _Search:
-    def __init__(
-        self, signals: Sequence[int], splits: Sequence[int], ternary: bool, rng: random.Random
-    ) -> None:
-        self.netlist = Netlist(len(signals), ternary)
-        self.tables = list(signals)
-        self.splits = rng.sample(splits, len(splits))
-        self.greed = rng.uniform(0.25, 0.6)
-        self.rng = rng
+    def __init__(self, signals: Bits, ternary: bool, rng: np.random.Generator) -> None:
+        self.netlist, self.ternary, self.rng = Netlist(len(signals), ternary), ternary, rng
+        self.wires = signals
+        self.worth = rng.uniform(*_WORTH_A_GATE[ternary])
 
-    def reach(self, on: int, off: int) -> Literal:
-        """A literal that meets the goal."""
-        if not on or not off:
-            return self._xor((0, False), (0, bool(on)))
-        care = on | off
-        seen: dict[int, Literal] = {}
-        for wire, table in enumerate(self.tables):
-            part = table & care
-            seen.setdefault(part, (wire, False))
-            seen.setdefault(part ^ care, (wire, True))
-        if on in seen:
-            return seen[on]
-        for part, literal in seen.items():
-            if part ^ on in seen:
-                return self._xor(literal, seen[part ^ on])
-        return self._factor(on, off, seen) or self._split(on, off)
+    def reach(self, goal: Goal) -> int:
+        """A wire that meets a goal with rows of both kinds."""
+        if operands := self._enough_for(goal):
+            return self._gate(operands, goal)
+        known, saving = best_start(self.wires, goal, self.ternary, self.rng)
+        if saving >= self.worth:
+            return self._build_on(known, goal)
+        side = best_cut(self.wires, goal, self.rng)
+        is_first = self.wires[side, goal.rows] ^ (self.rng.random() < 0.5)
+        if not (goal.part(is_first).is_mixed() and goal.part(~is_first).is_mixed()):
+            return self._build_on([side], goal)
+        guess = self.reach(goal.part(is_first))
+        if operands := self._enough_for(goal):
+            return self._gate(operands, goal)
+        if self.ternary:
+            return self._build_on([side, guess], goal)
+        wrong = goal.turned(self.wires[guess, goal.rows])
+        return self._gate([guess, self._build_on([side], wrong)], goal)
 
-    def _factor(self, on: int, off: int, seen: dict[int, Literal]) -> Literal | None:
-        """The goal, or its complement, as the AND of a known literal and an easier goal."""
-        best_share, best = self.greed, None
-        for inverted, keep, drop in ((False, on, off), (True, off, on)):
-            covers = [part for part in seen if part & keep == keep]
-            covers.sort(key=int.bit_count)
-            for first in covers[:12]:
-                for second in covers:
-                    if first & second == keep:
-                        return _flip(self._and(seen[first], seen[second]), inverted)
-            if covers and (share := 1 - (covers[0] & drop).bit_count() / drop.bit_count()):
-                share *= self.rng.uniform(0.8, 1.25)
-                if share > best_share:
-                    best_share, best = share, (inverted, keep, drop, covers[0])
-        if not best:
-            return None
-        inverted, keep, drop, cover = best
-        return _flip(self._and(seen[cover], self.reach(keep, drop & cover)), inverted)
+    def _enough_for(self, goal: Goal) -> list[int]:
+        """As few known wires as meet the goal in one gate, or none."""
+        for operands in likely_operands(self.wires, goal, self.ternary, self.rng):
+            if not len(self._rest(operands, goal).rows):
+                return operands
+        return []
 
-    def _split(self, on: int, off: int) -> Literal:
-        """Meet the goal on one side of a signal, then correct the other side with an XOR."""
-        care = on | off
-        wire = next(wire for wire in self.splits if self.tables[wire] & care not in (0, care))
-        side = (wire, self.rng.random() < 0.5)
-        there = self._table(side)
-        if not on & ~there or not off & ~there:
-            inverted = bool(on & ~there)
-            keep, drop = (off, on) if inverted else (on, off)
-            return _flip(self._and(side, self.reach(keep, drop & there)), inverted)
-        guess = self.reach(on & ~there, off & ~there)
-        wrong = (self._table(guess) ^ on) & care
-        if not wrong:
-            return guess
-        if wrong == care & there:
-            return self._xor(guess, side)
-        return self._xor(guess, self._and(side, self.reach(wrong, care & there & ~wrong)))
+    def _build_on(self, known: list[int], goal: Goal) -> int:
+        rest = self._rest(known, goal)
+        return self._gate([*known, self.reach(rest)] if len(rest.rows) else known, goal)
 
-    def _table(self, literal: Literal) -> int:
-        return ~self.tables[literal[0]] if literal[1] else self.tables[literal[0]]
+    def _rest(self, known: list[int], goal: Goal) -> Goal:
+        """The classes that are not settled, turned so that as few rows as possible are on."""
+        classes = self._classes(known)[goal.rows]
+        sizes, ones = np.bincount(classes), np.bincount(classes, goal.wanted)
+        is_open = (ones > 0) & (ones < sizes)
+        return goal.turned((2 * ones > sizes)[classes]).part(is_open[classes])
 
-    def _wire(self, table: int, a: int, b: int, value: int) -> int:
-        wire = self.netlist.gate(table, a, b)
-        if wire == len(self.tables):
-            self.tables.append(value)
+    def _classes(self, operands: list[int]) -> NDArray[Any]:
+        """Each row's index in the truth table of a gate over these wires."""
+        classes: NDArray[Any] = (1 << np.arange(len(operands)))[::-1] @ self.wires[operands]
+        return classes
+
+    def _gate(self, operands: list[int], goal: Goal) -> int:
+        if len(operands) == 1:
+            return operands[0]
+        classes, outputs = self._classes(operands), np.zeros(1 << len(operands), bool)
+        outputs[classes[goal.rows]] = goal.wanted
+        outputs ^= outputs[0]
+        table = sum(1 << row for row in np.flatnonzero(outputs).tolist())
+        if len(operands) == 2 and table in (_FIRST, _SECOND):
+            return operands[table == _SECOND]
+        if len(operands) == 2 and table == _NOT_AND:
+            table, operands = AND_NOT, operands[::-1]
+        wire = self.netlist.gate(table, *operands)
+        if wire == len(self.wires):
+            self.wires = np.vstack([self.wires, outputs[classes]])
         return wire
-
-    def _xor(self, a: Literal, b: Literal) -> Literal:
-        return self._wire(XOR, a[0], b[0], self.tables[a[0]] ^ self.tables[b[0]]), a[1] != b[1]
-
-    def _and(self, a: Literal, b: Literal) -> Literal:
-        value = self._table(a) & self._table(b)
-        if a[1] and b[1]:
-            return self._wire(OR, a[0], b[0], ~value), True
-        if a[1]:
-            a, b = b, a
-        return self._wire(AND_NOT if b[1] else AND, a[0], b[0], value), False
-
-
-def _flip(literal: Literal, inverted: bool) -> Literal:
-    return literal[0], literal[1] != inverted
