@@ -65,7 +65,7 @@ def remember(state: int, node: int, level: int, result: int) -> int:
 
 @compiled
 def step_leaves(state: int, nw: int, ne: int, sw: int, se: int, time: int) -> int:
-    """The leaf in the middle of four, some generations on. See `window_kernels.leaf_module`."""
+    """The leaf in the middle of four, some generations on. See `leaf_kernel.leaf_module`."""
     s = state_at(state)
     north = leaf_address(state, nw), leaf_address(state, ne)
     south = leaf_address(state, sw), leaf_address(state, se)
