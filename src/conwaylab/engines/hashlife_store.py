@@ -50,21 +50,26 @@ class _Table:
         starts = range(1, self.used, _ROWS_PER_CHORE)
         return [(start, min(start + _ROWS_PER_CHORE, self.used)) for start in starts]
 
-    def grow(self, capacity: int) -> Iterator[None]:
-        """Allocate now, and return the chores that move the rows. They leave the index empty."""
-        rows = aligned_zeros((capacity, self.rows.shape[1]))
+    def grow(self, capacity: int, reserve: int = 0) -> Iterator[None]:
+        """Allocate now, and return the chores that move the rows. They leave the index empty.
+
+        Rows in `reserve` cost nothing until they are used, and spare the next moves.
+        """
+        rows = self.rows
+        if capacity > len(rows):
+            rows = aligned_zeros((max(capacity, reserve), rows.shape[1]))
         index = aligned_zeros((2 * capacity,), np.uint32)
         self.capacity = capacity
         return self._move_to(rows, index)
 
     def _move_to(self, rows: NDArray[np.uint8], index: NDArray[np.uint32]) -> Iterator[None]:
         self.index = index
-        for start, end in self.chunks():
+        for start, end in self.chunks() if rows is not self.rows else ():
             rows[start:end] = self.rows[start:end]
             yield
         self.rows = rows
-        bits = len(rows).bit_length()
-        self.header[()] = address(rows), self.used, len(rows), address(index), bits
+        capacity = len(index) // 2
+        self.header[()] = address(rows), self.used, capacity, address(index), capacity.bit_length()
 
 
 class NodeStore:
@@ -183,7 +188,7 @@ class NodeStore:
         if capacity < 1 << 20 and 8 * capacity < room:
             capacity *= 2  # small tables skip a size, since memory is cheaper than re-indexing
         try:
-            moves = table.grow(capacity)
+            moves = table.grow(capacity, min(32 * capacity, room // 2))
         except MemoryError:
             self.budget = self.nbytes
             return False
