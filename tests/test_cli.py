@@ -160,14 +160,22 @@ def test_a_closed_pipe_is_quiet_and_the_file_is_still_saved(tmp_path):
     }
 
 
-def test_a_long_run_shows_a_bar_on_a_terminal():
+@pytest.mark.parametrize(
+    ("command", "unit"),
+    [
+        ("run --random 1/3 --size 3000x3000 -g 1e9 --engine grid", b"generations"),
+        ("search --soups 1e9 --seed bar --workers 1", b"soups"),
+    ],
+)
+def test_a_long_job_shows_a_bar_on_a_terminal(command, unit):
     ours, theirs = pty.openpty()
-    flags = "run", "--random", "1/3", "--size", "3000x3000", "-g", "1e9", "--engine", "grid"
-    process = subprocess.Popen([*LIFE, *flags], stderr=theirs, env={**os.environ, "TERM": "xterm"})
+    process = subprocess.Popen(
+        [*LIFE, *command.split()], stderr=theirs, env={**os.environ, "TERM": "xterm"}
+    )
     os.close(theirs)
     try:
         seen = b""
-        while b"generations" not in seen:
+        while not re.search(rb"[0-9] " + unit, seen):
             seen += os.read(ours, 1000)
         assert b"%" in seen
     finally:

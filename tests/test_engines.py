@@ -13,6 +13,7 @@ from conwaylab.compiler.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import rectangle
 from conwaylab.engines import tiles
+from conwaylab.engines.hashlife_store import NodeStore
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
 every_engine = pytest.mark.parametrize("engine", ENGINES)
@@ -136,6 +137,17 @@ def test_running_out_of_memory_keeps_the_last_good_state(engine):
         world.step(100_000)
     assert world.generation > 0
     assert world.pattern == World(start, "B2/S", engine="grid").step(world.generation).pattern
+
+
+def test_hashlife_reuses_results_between_steps(monkeypatch):
+    start = life.pattern("acorn")
+    world = World(start, engine="hashlife")
+    expected = world.step(4096).pattern
+    world.pattern = start
+    # With no work allowed, a jump can finish only if its result is already known.
+    jump = NodeStore.jump
+    monkeypatch.setattr(NodeStore, "jump", lambda *given: jump(*given[:3], -(10**6)))
+    assert world.step(4096, timeout=60).pattern == expected
 
 
 def test_a_timeout_stops_at_a_whole_generation_and_the_world_goes_on():

@@ -1,11 +1,13 @@
 """The player, without a screen."""
 
 import itertools
+import time
 
 import oracle
 import pytest
 
 import conwaylab as life
+from conwaylab.compiler import native
 from conwaylab.core.bitmap import Rect
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
@@ -180,3 +182,19 @@ def test_identify_and_census_take_an_object_or_the_selection():
     assert player.census().result(60).objects == {"xs4_33": 1, "xq4_153": 1}
     player.select(Rect(-2, -2, 8, 7))
     assert player.identify().result(60).apgcode == "xq4_153"
+
+
+def test_the_player_answers_while_an_engine_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONWAYLAB_CACHE", str(tmp_path))
+    monkeypatch.setattr(native, "_loaded", {})
+    player = Player(life.World(life.Pattern(R_PENTOMINO), engine="tiles"))
+    player.go_to(9)
+    assert (player.is_compiling, player.world.generation) == (True, 0)
+    player.pause()
+    assert (player.is_compiling, player.wait()) == (False, None)
+    player.toggle_cell(6, 9)
+    player.go_to(9)
+    while player.is_compiling:
+        time.sleep(player.wait())
+        player.tick()
+    assert settled(player) == oracle.step(R_PENTOMINO | {(6, 9)}, 9)

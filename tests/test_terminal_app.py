@@ -196,8 +196,8 @@ except life.LifeError as error:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a Linux pseudo-terminal")
-@pytest.mark.parametrize(("key", "status"), [(b"q", 0), (b"\x03", 130)])
-def test_a_piped_pattern_plays_and_the_terminal_is_restored(key, status):
+@pytest.mark.parametrize(("key", "status"), [(b"q", 0), (b"\x03", 130), (b" q", 0), (b"\x01xq", 0)])
+def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, tmp_path):
     import termios
 
     ours, theirs = os.openpty()
@@ -225,6 +225,10 @@ def test_a_piped_pattern_plays_and_the_terminal_is_restored(key, status):
         read_until(b"\x1b[?1049l")
         assert process.wait(PATIENCE) == status
         assert termios.tcgetattr(ours) == settings
+        kept = [normalised(set(life.load(path).pattern)) for path in tmp_path.rglob("*.mc")]
+        assert kept == [{(1, 0), (0, 1), (0, 2), (1, 2), (2, 2)}] * (b"x" in key)
+        if kept:
+            read_until(b"Your edits are kept in")
     finally:
         process.kill()
         os.close(ours)

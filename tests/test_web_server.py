@@ -11,12 +11,13 @@ import httpx
 import numpy as np
 import oracle
 import pytest
+from commands import wait_until
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import conwaylab as life
+from conwaylab.player.autosave import Autosave
 from conwaylab.web import server
-from conwaylab.web.autosave import Autosave
 from conwaylab.web.editor import FRAMES_IN_FLIGHT
 from conwaylab.web.messages import unpacked
 
@@ -121,6 +122,15 @@ def test_a_page_that_does_not_acknowledge_gets_no_more_frames():
 def test_a_busy_port_is_refused(address):
     with pytest.raises(life.LifeError, match="in use"):
         server.serve(hook_world(), urlsplit(address).port, False)
+
+
+def test_work_is_autosaved_while_the_server_runs():
+    autosave = Autosave()
+    with server.running(hook_world(), None, autosave) as address, socket_to(address) as link:
+        send(link, "resize", width=110, height=50)
+        send(link, "draw", x=75, y=35)
+        wait_until(autosave.path.exists)
+        assert set(life.load(autosave.path).pattern) == HOOK | {(7, 3)}
 
 
 def test_ctrl_c_autosaves_and_the_next_run_offers_the_work():

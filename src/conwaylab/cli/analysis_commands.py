@@ -3,9 +3,10 @@
 import os
 from contextlib import suppress
 from dataclasses import asdict
+from json import dumps
 from typing import Annotated, Any
 
-from conwaylab.cli.console import as_json, progress_bar, say, show
+from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.flags import Flag, Json
 from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, quoted
@@ -132,7 +133,7 @@ def sweep(
             scheduler=scheduler,
             progress=progress,
         )
-    table = "\n".join(map(as_json, records)) if json else _as_csv(records)
+    table = "\n".join(map(dumps, records)) if json else _as_csv(records)
     if output is None:
         show(table, carry_on=True)
     else:
@@ -171,4 +172,4 @@ def patterns(
 
 
 def _show_result(result: Any, json: bool) -> None:
-    show(as_json(asdict(result)) if json else str(result))
+    show(dumps(asdict(result)) if json else str(result))

@@ -1,6 +1,5 @@
 """Results on standard output, and messages and progress on standard error."""
 
-import json
 import os
 import sys
 import time
@@ -25,10 +24,6 @@ def show(text: str, carry_on: bool = False) -> None:
         discard_output()
         if not carry_on:
             sys.exit(0)
-
-
-def as_json(record: object) -> str:
-    return json.dumps(record)
 
 
 def discard_output() -> None:

@@ -3,8 +3,9 @@
 import shutil
 import sys
 from collections.abc import Callable
+from json import dumps
 
-from conwaylab.cli.console import as_json, progress_bar, say, show
+from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.opening import open_world
 from conwaylab.cli.outputs import Output, Plot
 from conwaylab.cli.run_checkpoint import Checkpoint
@@ -132,7 +133,7 @@ class Run:
 
     def _report(self, world: World) -> None:
         if self._flags.json:
-            report = as_json(
+            report = dumps(
                 {
                     "generation": world.generation,
                     "population": world.population,

@@ -8,6 +8,9 @@ file. So no run pays for importing Numba, and Ctrl-C or a fork cannot catch it h
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -20,8 +23,24 @@ from conwaylab.core.interrupts import interruptible
 _PACKAGE = Path(__file__).parent.parent
 _SOURCES = ("*/*_code.py", "*/*_layout.py", "compiler/native*.py", "compiler/kernels.py")
 
-
 _loaded: dict[str, MachineCode] = {}
+_may_build = ContextVar("may_build", default=True)
+
+
+class NotBuilt(Exception):
+    def __init__(self, module: str) -> None:
+        super().__init__(f"{module} has yet to be compiled")
+        self.module = module
+
+
+@contextmanager
+def without_building() -> Iterator[None]:
+    """For a thread that cannot wait seconds: it gets NotBuilt, and has another load the module."""
+    token = _may_build.set(False)
+    try:
+        yield
+    finally:
+        _may_build.reset(token)
 
 
 def is_built(module: str) -> bool:
@@ -50,6 +69,8 @@ def _key(module: str) -> str:
 def _build(module: str) -> bytes:
     import logging
 
+    if not _may_build.get():
+        raise NotBuilt(module)
     part = module.rpartition(".")[2].removesuffix("_code")
     logging.getLogger("conwaylab").warning("Compiling %s for this computer, just this once.", part)
     environment = {name: text for name, text in os.environ.items() if not name.startswith("NUMBA_")}

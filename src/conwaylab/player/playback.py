@@ -1,14 +1,20 @@
 """Moving a world through time: play, speed, step, and going back."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import Any
 
+from conwaylab.compiler.native import NotBuilt, load_native, without_building
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import whole
+from conwaylab.player.background import in_background
 from conwaylab.player.history import Timeline
 from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
 from conwaylab.world.world import World, rewind
 
 TICK_SECONDS = 0.012
+_COMPILE_POLL_SECONDS = 0.05
 _REPLAY_SECONDS = 0.25  # of stepping between checkpoints, and so of waiting for a step back
 _SNAPSHOT_SHARE = 20  # stepping gets at least this many times the time that checkpoints take
 
@@ -28,12 +34,18 @@ class Playback:
         self.timeline = Timeline(world.pattern, world.generation, memory)
         self._clock = clock
         self._due = 0.0
+        self._compiling: Future[Any] | None = None
         self._growing_stride = 1
         self._unsaved_seconds = self._snapshot_seconds = 0.0
 
     @property
     def speed_label(self) -> str:
         return SPEEDS[self.speed].label if self.delay is None else f"{self.delay:g} s/gen"
+
+    @property
+    def is_compiling(self) -> bool:
+        """Whether stepping is held up by an engine that this computer has not used before."""
+        return self._compiling is not None and self.goal is not None
 
     def play(self) -> None:
         self.is_playing, self._due, self._growing_stride = True, self._clock(), 1
@@ -85,16 +97,16 @@ class Playback:
     def wait(self) -> float | None:
         """Seconds until `tick` has work, or None while paused."""
         if self.goal is not None:
-            return 0.0
+            return _COMPILE_POLL_SECONDS if self._compiling else 0.0
         return max(self._due - self._clock(), 0.0) if self.is_playing else None
 
     def tick(self, budget: float = TICK_SECONDS) -> bool:
-        """Step for at most about `budget` seconds, if it is time to. True if the cells moved on."""
+        """Step for at most about `budget` seconds, if it is time to. True if there is news."""
         if self.goal is None:
             if not self.is_playing or self._clock() < self._due:
                 return False
             self.goal = self.world.generation + self._next_stride()
-        before = self.revision
+        before = self.revision, self.is_compiling
         try:
             self._approach(self.goal, budget)
         except LifeError:
@@ -102,7 +114,7 @@ class Playback:
             raise
         if self.world.generation == self.goal:
             self.goal = None
-        return self.revision != before
+        return (self.revision, self.is_compiling) != before
 
     def _next_stride(self) -> int:
         _, interval, stride = SPEEDS[self.speed]
@@ -117,13 +129,22 @@ class Playback:
         return stride
 
     def _approach(self, goal: int, budget: float) -> None:
+        if compiling := self._compiling:
+            if not compiling.done():
+                return
+            self._compiling = None
+            compiling.result()  # raises what went wrong, if anything
         world, point = self.world, self.timeline.latest(goal)
         if goal < world.generation or point.generation > world.generation:
             rewind(world, point.pattern, point.generation)
             self._unsaved_seconds = 0.0
             self._moved()
         before, start = world.generation, self._clock()
-        world.step(goal - before, timeout=budget)
+        try:
+            with without_building():
+                world.step(goal - before, timeout=budget)
+        except NotBuilt as missing:
+            self._compiling = in_background(partial(load_native, missing.module))
         self._unsaved_seconds += self._clock() - start
         if world.generation == before:
             return

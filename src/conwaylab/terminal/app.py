@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,14 +13,15 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from conwaylab.core.errors import LifeError, RunError, quoted
+from conwaylab.core.errors import LifeError, RunError, printable, quoted
+from conwaylab.player.autosave import Autosave
 from conwaylab.player.player import Player
 from conwaylab.terminal.controls import KEY_HELP, Controls
 from conwaylab.terminal.keyboard import terminal_input
 from conwaylab.terminal.lines import screen_lines, status_rows
 from conwaylab.terminal.view import View
 from conwaylab.world.settings import Pair
-from conwaylab.world.world import World
+from conwaylab.world.world import World, document_of
 
 _FRAME_SECONDS = 1 / 40
 _BREATH_SECONDS = 0.002  # between ticks, so that keys are answered during a long jump
@@ -31,6 +33,10 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
     app = PlayerApp(world, style, delay)
     with terminal_input():
         app.run()
+    if app.canvas.controls.has_unsaved_edits:
+        autosave = Autosave(offers_earlier=False)
+        autosave.save(document_of(world), app.player.revision)
+        print(f"Your edits are kept in {printable(str(autosave.path))}", file=sys.stderr)
     if app.is_interrupted:
         raise KeyboardInterrupt
     if app.return_code:

@@ -9,6 +9,7 @@ from typing import Any
 
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.numbers import parse_count, parse_pair
+from conwaylab.player.history import Memento
 from conwaylab.player.player import Player
 from conwaylab.terminal.pointer import Pointer
 from conwaylab.terminal.view import View
@@ -61,7 +62,16 @@ class Controls:
         self.identifying: Future[Any] | None = None
         self._to_clipboard = to_clipboard
         self._saved_as = ""
+        self._saved_edit: Memento | None = None
         self._actions = self._moving_actions() | self._editing_actions()
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return self._last_edit() is not self._saved_edit
+
+    def _last_edit(self) -> Memento | None:
+        past = self.player.history.past
+        return past[-1] if past else None
 
     def _moving_actions(self) -> dict[str, Callable[[], object]]:
         player, view = self.player, self.view
@@ -205,6 +215,7 @@ class Controls:
 
     def _save(self, name: str) -> None:
         notices = save_document(document_of(self.player.world), os.path.expanduser(name))
+        self._saved_edit = self._last_edit()
         self._saved_as, self.notice = name, " ".join([f"Saved {quoted(name, 200)}.", *notices])
 
     def _explain(self) -> None:

@@ -109,7 +109,7 @@ def _hints(controls: Controls) -> str:
     player, pointer = controls.player, controls.pointer
     is_busy = player.is_playing or player.goal is not None
     parts = [
-        "Running" if is_busy else "Paused",
+        "Compiling, just this once" if player.is_compiling else "Running" if is_busy else "Paused",
         player.speed_label,
         controls.view.name,
         player.is_following and "following",

@@ -9,10 +9,10 @@ from contextlib import suppress
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.player.autosave import Autosave
 from conwaylab.player.background import in_background
 from conwaylab.player.player import Player
 from conwaylab.web import commands
-from conwaylab.web.autosave import Autosave
 from conwaylab.web.client import Client
 from conwaylab.web.frames import frame
 from conwaylab.web.messages import Header, Message
@@ -64,7 +64,7 @@ class Editor:
         self._inbox.put(self._refresh)
 
     def close(self) -> None:
-        """Stop, and save. If a step is held up compiling, save the last edit instead of waiting."""
+        """Stop, and save. If a step takes too long, save the last edit instead of waiting."""
         self._is_open = False
         self._inbox.put(self.player.pause)
         self._thread.join(0.3)

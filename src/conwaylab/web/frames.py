@@ -72,6 +72,7 @@ def _status(player: Player) -> Header:
         "size": f"{board.width}x{board.height}" if board else "",
         "edges": world.edges,
         "isRunning": player.is_playing or player.goal is not None,
+        "isCompiling": player.is_compiling,
         "isFollowing": player.is_following,
         "isPasting": player.floating is not None,
         "hasSelection": player.selection is not None,

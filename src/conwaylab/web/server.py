@@ -13,9 +13,9 @@ from contextlib import contextmanager
 import uvicorn
 
 from conwaylab.core.errors import LifeError, RunError
+from conwaylab.player.autosave import Autosave
 from conwaylab.player.background import in_background
 from conwaylab.web.app import make_app
-from conwaylab.web.autosave import Autosave
 from conwaylab.web.editor import Editor
 from conwaylab.web.messages import MESSAGE_BYTES
 from conwaylab.world.world import World

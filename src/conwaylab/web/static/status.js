@@ -36,6 +36,7 @@ export function showStatus(dom, frame) {
   dom.input("[data-action=redo]").disabled = !frame.canRedo;
   dom.input("[data-action=cut]").disabled = !frame.hasSelection;
   dom.one("[data-action=follow]").setAttribute("aria-pressed", String(frame.isFollowing));
+  dom.one("#compiling").hidden = !frame.isCompiling;
   dom.one("#arrange").hidden = !frame.isPasting && !frame.hasSelection;
   dom.write("#arrange-text", frame.isPasting ? "Click to place" : "Selection");
   dom.one("#hover").hidden = !frame.pointed;

@@ -27,6 +27,7 @@
  * @property {string} size
  * @property {string} edges
  * @property {boolean} isRunning
+ * @property {boolean} isCompiling
  * @property {boolean} isFollowing
  * @property {boolean} isPasting
  * @property {boolean} hasSelection

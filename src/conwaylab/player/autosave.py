@@ -1,4 +1,4 @@
-"""Work kept as macrocell files in the user's data folder, one for each run of the editor."""
+"""Work kept as macrocell files in the user's data folder, one for each run of a player."""
 
 import os
 import threading
@@ -10,7 +10,7 @@ import platformdirs
 
 from conwaylab import formats
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError
+from conwaylab.core.errors import LifeError, RunError
 
 _KEPT_FILES = 10
 
@@ -23,7 +23,7 @@ class Autosave:
 
     def __init__(self, offers_earlier: bool = True) -> None:
         self._folder = platformdirs.user_data_path("conwaylab", appauthor=False) / "autosave"
-        self._path = self._folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.mc"
+        self.path = self._folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.mc"
         self._lock = threading.Lock()
         self._saved_revision = 0
         self.offer = ""
@@ -51,8 +51,8 @@ class Autosave:
             try:
                 self._folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
-                raise LifeError(f"cannot autosave: {error.strerror}") from None
-            formats.write_file(document, self._path)
+                raise RunError(f"cannot autosave: {error.strerror}") from None
+            formats.write_file(document, self.path)
             self._saved_revision = revision
             for _, path in self._files()[:-_KEPT_FILES]:
                 with suppress(OSError):
