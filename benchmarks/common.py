@@ -89,6 +89,6 @@ def require_agreement(name, *outcomes):
 def soup_file(folder, side, rule="B3/S23", seed=1):
     import conwaylab as life
 
-    path = Path(folder) / "soup.rle"
+    path = Path(folder) / f"soup-{side}.rle"
     life.World.random((side, side), 0.37, seed, rule=rule, edges="open").save(path)
     return path

@@ -19,8 +19,9 @@ def measure():
             yield figure(f"{name}, two threads", golly.seconds / ours(*flags, 2).seconds)
             share = auto.seconds / (1.5 * min(each).seconds + 0.2)
             yield f"{name}: auto ÷ (1.5 × best engine + 0.2 s)", share, "<=", 1
-        small, large = (
-            ours(soup_file(folder, side), "-g", 4096, "--threads", 1) for side in (1024, 3238)
-        )
+        # They take turns, so that a slow spell of the machine hits both.
+        paths = [soup_file(folder, side) for side in (1024, 3238)]
+        turns = [[ours(p, "-g", 4096, "--threads", 1, repeats=1) for p in paths] for _ in range(7)]
+        small, large = map(min, zip(*turns, strict=True))
     yield "ten times the area (1024² to 3238²), time", large.seconds / small.seconds, "<=", 12
     yield "ten times the area, memory", large.megabytes / small.megabytes, "<=", 12

@@ -60,6 +60,7 @@ class AutoEngine:
         self._records = {name: _Record() for name in ENGINES}
         self._skipper: CycleSkipper | None = None
         self._elapsed = self._handover_seconds = 0.0
+        self._goal, self._earlier_jobs_seconds = 0, 0.0
         self._begin_stretch(_SHORTEST_STRETCH)
 
     def _begin_stretch(self, seconds: float) -> None:
@@ -102,6 +103,8 @@ class AutoEngine:
         return self._hashlife
 
     def advance(self, generations: int, seconds: float) -> int:
+        if self._goal != self._generation + generations:
+            self._goal, self._earlier_jobs_seconds = self._generation + generations, self._elapsed
         if self._stretch_seconds >= self._stretch_length:
             self._review(float(min(generations, _FOREVER)))
         start = stepping_clock()
@@ -156,7 +159,7 @@ class AutoEngine:
             # Small jobs stay on the grid, which needs no other code compiled or loaded.
             if self._elapsed + time_left < (0.1 if is_built(tiles.CODE) else 3):
                 return None
-        elif time_left < _TOO_LATE_SECONDS and self._elapsed < 2 * _TOO_LATE_SECONDS:
+        elif self._seconds_to_come(remaining) < _TOO_LATE_SECONDS:
             return None
         for name in ("tiles", "hashlife", "grid"):
             record = self._records[name]
@@ -174,11 +177,16 @@ class AutoEngine:
             record.not_before = 1.5 * self._elapsed  # even asking has a cost
         return None
 
+    def _seconds_to_come(self, remaining: float) -> float:
+        """A caller who has asked for one job after another will probably ask for more."""
+        return remaining / self._records[self.name].rate + self._earlier_jobs_seconds / 2
+
     def _is_worth_trying(self, name: str, seconds: float, remaining: float) -> bool:
         if self.name == "grid":
             return True
         population = min(self.population(), _FOREVER)
-        if population * _HANDOVER_SECONDS_PER_CELL > seconds:
+        handover = population * _HANDOVER_SECONDS_PER_CELL
+        if handover > min(seconds, self._seconds_to_come(remaining) / 8):
             return False
         if name == "hashlife" or not (bounds := self.bounds()):
             return name != "grid"
