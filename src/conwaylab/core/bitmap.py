@@ -128,9 +128,9 @@ def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
         return fit_into(unpack(bitmap), area, view)
     rows = _merge_runs(occupied(bitmap), y, zoom)
     if slip := x % 8:  # line the bytes up with the pixels
-        wide = np.pad(rows, ((0, 0), (1, 1)))
-        rows = wide[:, 1:] << np.uint8(slip) | wide[:, :-1] >> np.uint8(8 - slip)
         area = Rect(x - slip, y, area.width + 8, area.height)
+        wide = np.pad(rows, ((0, 0), (1, 1)))
+        rows = crop(wide[None], Rect(8 - slip, 0, area.width, len(rows)))[0]
     if zoom < 3:
         cells = np.unpackbits(rows, axis=-1, bitorder="little")
         pixels = cells.view(np.uint16 if zoom == 1 else np.uint32)

@@ -36,7 +36,7 @@ class TilePool:
         bits = (2 * capacity - 1).bit_length()
         self._index = aligned_zeros((1 << bits,), np.uint32)
         self.state = state = np.zeros((), POOL)
-        state["kernel"], state["tile_bytes"] = self._kernel.address, rule.planes * TILE_PLANE_BYTES
+        state["kernel"] = self._kernel.address
         state["cells"], state["other_cells"] = map(address, self._buffers)
         state["awake"], state["marks"] = address(self._awake), address(self._marks)
         state["watchers"] = address(self._watchers)

@@ -7,7 +7,6 @@ POOL = np.dtype(
         (name, np.int64)
         for name in (
             "kernel",
-            "tile_bytes",
             "cells",  # the present generation
             "other_cells",  # the pass before, which the next pass overwrites
             "tiles",

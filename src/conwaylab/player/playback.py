@@ -43,6 +43,11 @@ class Playback:
         return SPEEDS[self.speed].label if self.delay is None else f"{self.delay:g} s/gen"
 
     @property
+    def is_running(self) -> bool:
+        """Playing, or on the way to a generation."""
+        return self.is_playing or self.goal is not None
+
+    @property
     def is_compiling(self) -> bool:
         """Whether stepping is held up by an engine that this computer has not used before."""
         return self._compiling is not None and self.goal is not None
@@ -55,7 +60,7 @@ class Playback:
         self.is_playing, self.goal = False, None
 
     def toggle(self) -> None:
-        if self.is_playing or self.goal is not None:
+        if self.is_running:
             self.pause()
         else:
             self.play()

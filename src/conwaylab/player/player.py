@@ -6,7 +6,7 @@ A method that refuses raises LifeError and leaves the world as it was.
 
     time       play pause toggle step step_back go_to reset tick wait          (see Playback)
                faster slower set_speed speed speed_label delay is_playing goal timeline
-               is_compiling
+               is_running is_compiling
     view       viewport (resize pan zoom_by cell_at pixel_of window) raster fit is_following
     edits      draw toggle_cell clear random_fill load change_settings undo redo
     selection  selection select select_all copy cut delete transform

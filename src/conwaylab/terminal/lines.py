@@ -107,7 +107,7 @@ def _status(controls: Controls, width: int) -> str:
 
 def _hints(controls: Controls) -> str:
     player, pointer = controls.player, controls.pointer
-    is_busy = player.is_playing or player.goal is not None
+    is_busy = player.is_running
     parts = [
         "Compiling, just this once" if player.is_compiling else "Running" if is_busy else "Paused",
         player.speed_label,

@@ -71,7 +71,7 @@ def _status(player: Player) -> Header:
         "board": board.describe() if board else "open plane",
         "size": f"{board.width}x{board.height}" if board else "",
         "edges": world.edges,
-        "isRunning": player.is_playing or player.goal is not None,
+        "isRunning": player.is_running,
         "isCompiling": player.is_compiling,
         "isFollowing": player.is_following,
         "isPasting": player.floating is not None,
