@@ -7,8 +7,9 @@ that cannot be written costs only time.
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import llvmlite
@@ -18,14 +19,29 @@ from conwaylab.compiler.target import Target
 from conwaylab.core.errors import LifeError
 from conwaylab.core.files import atomic_write
 
+_PACKAGE = str(Path(__file__).parent.parent)
 _MOST_FILES = 2000
 
 
-def cache_key(what: object, sources: Iterable[Path], target: Target) -> str:
-    digest = hashlib.sha256(repr((what, target, llvmlite.__version__)).encode())
-    for source in sorted(sources):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:32]
+def cache_key(what: object, target: Target) -> str:
+    parts = what, target, llvmlite.__version__, _source_digest()
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+@cache
+def _source_digest() -> str:
+    """All of the package, since compiled code takes in constants and functions from any layer."""
+    paths = [
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(_PACKAGE)
+        for name in names
+        if name.endswith(".py")
+    ]
+    digest = hashlib.sha256()
+    for path in sorted(paths):
+        with open(path, "rb", buffering=0) as source:
+            digest.update(f"\0{path.removeprefix(_PACKAGE)}\0".encode() + source.read())
+    return digest.hexdigest()
 
 
 def cached(key: str, build: Callable[[], bytes]) -> bytes:

@@ -4,7 +4,6 @@ The modules that write the loops are imported only when the cache has no answer.
 """
 
 from functools import lru_cache
-from pathlib import Path
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -92,7 +91,7 @@ def kernel(kind: Kind, rule: Rule) -> Kernel:
 def _kernel(kind: Kind, rule: Rule, target: Target) -> Kernel:
     with compiling():
         what = kind, rule.phases, rule.states, rule.neighbourhood
-        key = cache_key(what, Path(__file__).parent.glob("*.py"), target)
+        key = cache_key(what, target)
         code = cached(key, lambda: assemble(kernel_module(kind, rule, target), target))
         return Kernel(MachineCode(code, target))
 

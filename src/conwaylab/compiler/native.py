@@ -11,7 +11,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
 from pathlib import Path
 
 from conwaylab.compiler.code_cache import cache_key, cached, stored
@@ -21,7 +20,6 @@ from conwaylab.core.errors import RunError
 from conwaylab.core.interrupts import interruptible
 
 _PACKAGE = Path(__file__).parent.parent
-_SOURCES = ("*/*_code.py", "*/*_layout.py", "compiler/native*.py", "compiler/kernels.py")
 
 _loaded: dict[str, MachineCode] = {}
 _may_build = ContextVar("may_build", default=True)
@@ -60,10 +58,8 @@ def native_target() -> Target:
     return next(iter(host_targets().values()))
 
 
-@cache
 def _key(module: str) -> str:
-    sources = [path for pattern in _SOURCES for path in _PACKAGE.glob(pattern)]
-    return cache_key(module, sources, native_target())
+    return cache_key(module, native_target())
 
 
 def _build(module: str) -> bytes:
