@@ -4,8 +4,8 @@ import platform
 import sys
 from importlib import import_module
 
-from conwaylab.compiler.target import current_target
-from conwaylab.engines.threads import core_count
+from conwaylab.compiler.cpu.target import current_target
+from conwaylab.system.threads import core_count
 
 GROUPS = ("grid", "hashlife", "soups", "files", "rules", "frames", "search", "scaling")
 

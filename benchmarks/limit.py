@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from conwaylab.compiler.circuit import AND, OR, XOR
-from conwaylab.compiler.emitter import Emitter
-from conwaylab.compiler.jit import MachineCode, assemble
-from conwaylab.compiler.target import current_target
-from conwaylab.engines.buffers import address
+from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.jit import MachineCode, assemble
+from conwaylab.compiler.cpu.target import current_target
+from conwaylab.compiler.logic.circuit import AND, OR, XOR
+from conwaylab.system.buffers import address
 
 REGISTERS = 14
 GATES = (XOR, OR, XOR, AND)

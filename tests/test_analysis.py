@@ -7,7 +7,7 @@ import pytest
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
-from conwaylab.analysis.objects import object_at
+from conwaylab.analysis.objects.groups import object_at
 from conwaylab.catalog.lookup import entries
 
 BLOCK, GLIDER = life.pattern("block"), life.pattern("glider")

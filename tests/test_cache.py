@@ -10,8 +10,8 @@ import oracle
 import pytest
 
 import conwaylab as life
-from conwaylab.compiler import code_cache
-from conwaylab.compiler.target import current_target
+from conwaylab.compiler import cache as code_cache
+from conwaylab.compiler.cpu.target import current_target
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_an_edited_kernel_is_the_one_that_runs(package, tmp_path):
         return subprocess.check_output([sys.executable, "-B", "-c", script], env=env, text=True)
 
     assert stepped() == f"{sorted(oracle.step(cells, size=(13, 8)))}\n"
-    kernel = package / "compiler/grid_kernel.py"
+    kernel = package / "engines/grid/kernel.py"
     source = kernel.read_text("utf-8")
     kernel.write_text(
         source.replace("code.store(value, ", "code.store(code.constant(0), "), "utf-8"

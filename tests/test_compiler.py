@@ -6,12 +6,12 @@ from typing import get_args
 import llvmlite.binding as llvm
 import pytest
 
-from conwaylab.compiler.circuit import bitwise_gate, variables
-from conwaylab.compiler.emitter import Emitter
-from conwaylab.compiler.jit import target_machine
-from conwaylab.compiler.kernels import Kind, kernel_module
-from conwaylab.compiler.stencil import stencils
-from conwaylab.compiler.target import Target
+from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.jit import target_machine
+from conwaylab.compiler.cpu.kernels import Kind, kernel_module
+from conwaylab.compiler.cpu.target import Target
+from conwaylab.compiler.logic.circuit import bitwise_gate, variables
+from conwaylab.compiler.logic.stencil import stencils
 from conwaylab.core.notation import parse_rule
 
 AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
-from conwaylab.compiler.target import host_targets
+from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import rectangle
-from conwaylab.engines import tiles
-from conwaylab.engines.hashlife_store import NodeStore
+from conwaylab.engines.hashlife.store import NodeStore
+from conwaylab.engines.tiles import engine as tiles
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
 every_engine = pytest.mark.parametrize("engine", ENGINES)

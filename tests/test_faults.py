@@ -20,7 +20,7 @@ from commands import life, records, start, wait_until
 import conwaylab
 from conwaylab import LifeError, World
 from conwaylab.core.files import atomic_write
-from conwaylab.core.memory import container_room
+from conwaylab.system.memory import container_room
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
 SOUP = "--random", "37%", "--seed", 5, "--region", "300x200"

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conwaylab import LifeError, Pattern, World, evolve, pattern
-from conwaylab.compiler.target import host_targets
-from conwaylab.engines import lane_grid
+from conwaylab.compiler.cpu.target import host_targets
+from conwaylab.engines.grid import lane_grid
 
 
 def roll_step(cells, generations, torus):

@@ -10,7 +10,7 @@ import oracle
 import pytest
 
 from conwaylab import Pattern, World, evolve, search
-from conwaylab.engines import buffers
+from conwaylab.system import buffers
 
 
 def guarded(side):

@@ -7,7 +7,7 @@ import oracle
 import pytest
 
 import conwaylab as life
-from conwaylab.compiler import native
+from conwaylab.compiler.native import loader as native
 from conwaylab.core.bitmap import Rect
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS

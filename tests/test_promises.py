@@ -20,8 +20,8 @@ import conwaylab as life
 from conwaylab.analysis.census import Census
 from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.search import SearchResult
-from conwaylab.analysis.sweep import COLUMNS
 from conwaylab.cli.main import life as commands
+from conwaylab.searches.sweep import COLUMNS
 
 SURFACE = Path(__file__).with_name("public_surface.txt")
 SAVED = Path(__file__).with_name("saved")

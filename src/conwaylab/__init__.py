@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from conwaylab.analysis.census import census
-    from conwaylab.analysis.identify import identify
-    from conwaylab.analysis.search import search
-    from conwaylab.analysis.sweep import sweep
+    from conwaylab.analysis.fate.census import census
+    from conwaylab.analysis.fate.identify import identify
     from conwaylab.catalog.lookup import pattern
     from conwaylab.core.errors import LifeError, LifeWarning
     from conwaylab.core.pattern import Pattern
     from conwaylab.render.animation import animate
+    from conwaylab.searches.search import search
+    from conwaylab.searches.sweep import sweep
     from conwaylab.web.notebook import view
     from conwaylab.world.arrays import evolve
     from conwaylab.world.loading import load, loads
@@ -43,14 +43,14 @@ _HOMES = {
     "Pattern": "core.pattern",
     "World": "world.world",
     "animate": "render.animation",
-    "census": "analysis.census",
+    "census": "analysis.fate.census",
     "evolve": "world.arrays",
-    "identify": "analysis.identify",
+    "identify": "analysis.fate.identify",
     "load": "world.loading",
     "loads": "world.loading",
     "pattern": "catalog.lookup",
-    "search": "analysis.search",
-    "sweep": "analysis.sweep",
+    "search": "searches.search",
+    "sweep": "searches.sweep",
     "view": "web.notebook",
 }
 

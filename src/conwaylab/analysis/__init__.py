@@ -1,1 +1,4 @@
-"""What a pattern is, and what soups leave behind."""
+"""What a pattern is, and what it leaves behind.
+
+The modules at this level hold the results that users get. Saved pickles name them, so they stay.
+"""

@@ -23,7 +23,7 @@ def identify(
     start: Source, generations: Budget = "100000", timeout: Timeout = None, json: Json = False
 ) -> None:
     """Say what a pattern is, or when and into what it settles."""
-    from conwaylab.analysis.identify import identify
+    from conwaylab.analysis.fate.identify import identify
     from conwaylab.cli.opening import open_world
 
     limit = parse_count(generations, "-g")
@@ -34,7 +34,7 @@ def census(
     start: Source, generations: Budget = "100000", timeout: Timeout = None, json: Json = False
 ) -> None:
     """Run a pattern until it settles, and count its objects."""
-    from conwaylab.analysis.census import census
+    from conwaylab.analysis.fate.census import census
     from conwaylab.cli.opening import open_world
 
     limit = parse_count(generations, "-g")
@@ -53,7 +53,7 @@ def search(
     json: Json = False,
 ) -> None:
     """Count what seeded 16x16 soups leave, numbered as in apgsearch."""
-    from conwaylab.analysis.search import search, soup_rule
+    from conwaylab.searches.search import search, soup_rule
 
     total = parse_count(soups, "--soups")
     path = checkpoint or _own_checkpoint(f"{soup_rule(rule)} {total} {seed!r}")
@@ -83,11 +83,11 @@ def _own_checkpoint(job: str) -> str | None:
     """A file that the same command will find again, or None if there is nowhere to write."""
     import hashlib
 
-    import platformdirs
+    from conwaylab.system.folders import checkpoint_folder
 
     name = hashlib.sha256(job.encode(errors="replace")).hexdigest()[:16]
     try:
-        folder = platformdirs.user_data_dir("conwaylab", ensure_exists=True)
+        (folder := checkpoint_folder()).mkdir(parents=True, exist_ok=True)
         require_writable(path := os.path.join(folder, f"search-{name}.json"))
     except (OSError, LifeError):
         say("There is no folder for a checkpoint, so name a file with --checkpoint to keep one.")
@@ -113,8 +113,8 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
-    from conwaylab.analysis.sweep import sweep
     from conwaylab.render.plot import plot_sweep, require_plot
+    from conwaylab.searches.sweep import sweep
 
     if output is not None:
         require_writable(output)

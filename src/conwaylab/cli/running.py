@@ -53,8 +53,8 @@ class Run:
             self._world = self._checkpoint.resumed(self._start + self._count, options)
 
     def _until_stable(self, limit: int | None) -> int:
-        from conwaylab.analysis.budget import GENERATIONS
-        from conwaylab.analysis.identify import identify
+        from conwaylab.analysis.fate.budget import GENERATIONS
+        from conwaylab.analysis.fate.identify import identify
 
         identity = identify(self._world, generations=GENERATIONS if limit is None else limit)
         say(str(identity).splitlines()[0])

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from conwaylab.core import bitmap, limits, quadtree, tree_algebra, tree_queries
+from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import pair, whole
-from conwaylab.core.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
+from conwaylab.core.tree import algebra, quadtree, queries
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
 
 # Each symmetry as: transpose, then flip x, then flip y. Turns are clockwise.
 TRANSFORMS = {
@@ -58,12 +59,12 @@ class Pattern:
     @cached_property
     def population(self) -> int:
         """The number of cells in any state but 0."""
-        return tree_queries.population(self._tree)
+        return queries.population(self._tree)
 
     @cached_property
     def bounds(self) -> Rect | None:
         """(x, y, width, height) of the live cells, or None if there are none."""
-        area = tree_queries.bounds(self._tree)
+        area = queries.bounds(self._tree)
         return area and area.shift(self._x, self._y)
 
     def shift(self, x: int, y: int) -> Pattern:
@@ -80,7 +81,7 @@ class Pattern:
             raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(TRANSFORMS)}")
         if not self.bounds:
             return self
-        turned = from_tree(tree_algebra.mirror(self._tree, *TRANSFORMS[name]))
+        turned = from_tree(algebra.mirror(self._tree, *TRANSFORMS[name]))
         return moved_to(turned, self.bounds.x, self.bounds.y)
 
     def crop(self, window: tuple[int, int, int, int]) -> Pattern:
@@ -104,8 +105,8 @@ class Pattern:
         if not self._tree.root or not view.width or not view.height:
             return np.zeros((view.height, view.width), np.uint8)
         if zoom == 0:
-            return tree_queries.raster(self._tree, view.shift(-self._x, -self._y), 0)
-        return tree_queries.centred_raster(self._centred, view, zoom)
+            return queries.raster(self._tree, view.shift(-self._x, -self._y), 0)
+        return queries.centred_raster(self._centred, view, zoom)
 
     @cached_property
     def _centred(self) -> Quadtree:
@@ -152,7 +153,7 @@ class Pattern:
         x = area.x - (area.x - anchor._x) % (1 << level)
         y = area.y - (area.y - anchor._y) % (1 << level)
         trees = framed(self, x, y, level + 1), framed(other, x, y, level + 1)
-        return from_tree(tree_algebra.combine(*trees, merge), x, y)
+        return from_tree(algebra.combine(*trees, merge), x, y)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
@@ -162,7 +163,7 @@ class Pattern:
         return self._tree is other._tree or not self._combine(other, np.bitwise_xor)
 
     def __hash__(self) -> int:
-        return tree_queries.checksum(self._tree, self._x, self._y)
+        return queries.checksum(self._tree, self._x, self._y)
 
     def __reduce__(self) -> tuple[Any, ...]:
         tree = self._tree
@@ -204,7 +205,7 @@ def centred_tree(pattern: Pattern) -> Quadtree:
 
 def framed(pattern: Pattern, x: int, y: int, level: int) -> Quadtree:
     """The square of side 2**level whose corner is at (x, y)."""
-    return tree_algebra.reframe(pattern._tree, x - pattern._x, y - pattern._y, level)
+    return algebra.reframe(pattern._tree, x - pattern._x, y - pattern._y, level)
 
 
 def changed_cells(before: Pattern, after: Pattern) -> int:
@@ -219,7 +220,7 @@ def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
 
 
 def rectangle(area: Rect) -> Pattern:
-    return from_tree(tree_algebra.filled(area.width, area.height), area.x, area.y)
+    return from_tree(algebra.filled(area.width, area.height), area.x, area.y)
 
 
 def from_bitmap(cells: Bitmap, x: int = 0, y: int = 0) -> Pattern:
@@ -231,7 +232,7 @@ def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
     area = area.shift(-pattern._x, -pattern._y)
     leaves = area.coarse(LEAF_LEVEL)
     x, y, _, _ = leaves.fine(LEAF_LEVEL)
-    cells = bitmap.crop(tree_queries.leaf_bitmap(pattern._tree, leaves), area.shift(-x, -y))
+    cells = bitmap.crop(queries.leaf_bitmap(pattern._tree, leaves), area.shift(-x, -y))
     missing = planes - len(cells)
     return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
 
@@ -263,7 +264,7 @@ def list_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any], States]:
         )
     require_memory(64 * pattern.population, "listing the pattern's cells")
     tree = pattern._tree
-    columns, rows, leaves = tree_queries.placed_leaves(tree)
+    columns, rows, leaves = queries.placed_leaves(tree)
     which, row = np.nonzero(occupied(tree.leaves, axis=1)[leaves])
     words = np.ascontiguousarray(tree.leaves[leaves[which], :, row].T)
     states = bitmap.unpack(words[:, :, None].view(np.uint8))

@@ -10,17 +10,17 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from conwaylab.compiler.jit import compiling, stepping_clock
-from conwaylab.compiler.native import is_built
+from conwaylab.compiler.cpu.jit import compiling, stepping_clock
+from conwaylab.compiler.native.loader import is_built
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, tree_of
-from conwaylab.core.tree_queries import leaf_count
-from conwaylab.engines import tiles
+from conwaylab.core.tree.queries import leaf_count
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
-from conwaylab.engines.grid import GridEngine
-from conwaylab.engines.hashlife import HashLifeEngine
+from conwaylab.engines.grid.engine import GridEngine
+from conwaylab.engines.hashlife.engine import HashLifeEngine
 from conwaylab.engines.protocol import Engine, Setup
+from conwaylab.engines.tiles import engine as tiles
 
 ENGINES: dict[str, Callable[[Setup], Engine]] = {
     "grid": GridEngine,

@@ -3,9 +3,9 @@
 import math
 
 from conwaylab.core.board import Board
-from conwaylab.core.interrupts import interruptible
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines.protocol import Engine
+from conwaylab.system.interrupts import interruptible
 
 _COMMON_PERIODS = 120
 

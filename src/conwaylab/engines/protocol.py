@@ -8,9 +8,9 @@ from typing import Protocol
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.errors import RunError
-from conwaylab.core.memory import free_memory
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
+from conwaylab.system.memory import free_memory
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core import bitmap, limits, quadtree
+from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import States
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, from_tree
-from conwaylab.core.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
+from conwaylab.core.tree import quadtree
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
 
 Numbers = NDArray[np.int64]
 Placed = tuple[Numbers, Numbers, Leaves]  # columns, rows and the leaves there

@@ -4,16 +4,17 @@ import re
 
 import numpy as np
 
-from conwaylab.core import limits, tree_queries
+from conwaylab.core import limits
 from conwaylab.core.document import Document
 from conwaylab.core.memory import require_memory
 from conwaylab.core.notation import LIFE
 from conwaylab.core.pattern import Pattern, from_cells, tree_of
-from conwaylab.core.quadtree import LEAF_SIDE
-from conwaylab.formats.cells import checked_row
+from conwaylab.core.tree import queries
+from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.formats.header import Header, comment_lines, coordinates, joined, to_golly
 from conwaylab.formats.lines import fault, line_of, numbered
-from conwaylab.formats.run_writer import too_large_for
+from conwaylab.formats.sizes import too_large_for
+from conwaylab.formats.text_grids.cells import checked_row
 
 _BLOCK_BYTES = 300
 _SYMBOLS = str.maketrans("01", ".*")
@@ -62,7 +63,7 @@ def _placed(rows: list[tuple[int, int, str]]) -> Pattern:
 def write(document: Document) -> bytes:
     """Each leaf of the tree is one block, which keeps lines short and empty space free."""
     tree, left, top = tree_of(to_golly(document))
-    count = tree_queries.leaf_count(tree)
+    count = queries.leaf_count(tree)
     if count * _BLOCK_BYTES > limits.FILE_BYTES:
         raise too_large_for("Life 1.05")
     require_memory(4 * count * _BLOCK_BYTES, "writing the pattern as Life 1.05")
@@ -72,7 +73,7 @@ def write(document: Document) -> bytes:
         word: f"{word:b}"[::-1].translate(_SYMBOLS) + "\n" for word in np.unique(live).tolist()
     }
     blocks = ["".join(map(spelled.__getitem__, leaf)).rstrip(".\n") for leaf in live.tolist()]
-    places = zip(*(array.tolist() for array in tree_queries.placed_leaves(tree)), strict=True)
+    places = zip(*(array.tolist() for array in queries.placed_leaves(tree)), strict=True)
     body = [
         f"#P {left + LEAF_SIDE * column} {top + LEAF_SIDE * row}\n{blocks[leaf]}"
         for column, row, leaf in places

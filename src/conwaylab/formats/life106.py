@@ -11,7 +11,7 @@ from conwaylab.core.pattern import from_cells, list_cells
 from conwaylab.formats.header import Header, coordinates
 from conwaylab.formats.life105 import read_remark
 from conwaylab.formats.lines import line_end, line_of
-from conwaylab.formats.run_writer import too_large_for
+from conwaylab.formats.sizes import too_large_for
 
 _PLAIN_LINES = re.compile(rb"(?:[ \t]*+-?[0-9]{1,18}+[ \t]++-?[0-9]{1,18}+[ \t]*+\n)++")
 _BATCH = 1 << 16

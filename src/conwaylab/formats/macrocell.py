@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core import bitmap, limits, quadtree
+from conwaylab.core import bitmap, limits
 from conwaylab.core.document import Document
 from conwaylab.core.errors import quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, centred_tree, from_tree, highest_state
-from conwaylab.core.quadtree import LEAF_LEVEL, Leaves
+from conwaylab.core.tree import quadtree
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves
 from conwaylab.formats.header import Header, comment_lines, golly_rule, joined, to_golly
 from conwaylab.formats.lines import fault, line_of
 

@@ -7,14 +7,15 @@ from typing import IO
 from conwaylab.core import limits
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import StrPath
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
 from conwaylab.formats import apgcode
 from conwaylab.formats.cleanup import cleaned
 from conwaylab.formats.header import Header
 from conwaylab.formats.recognition import recognise
-from conwaylab.formats.unpacking import read_bounded, too_large, unpacked
+from conwaylab.formats.sizes import too_large
+from conwaylab.formats.unpacking import read_bounded, unpacked
+from conwaylab.system.files import StrPath
 
 _ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 
 from conwaylab.core.document import Document
-from conwaylab.formats import cells, grid, life105, life106, macrocell, mcell, rle
+from conwaylab.formats import life105, life106, macrocell
 from conwaylab.formats.header import Header
 from conwaylab.formats.lines import line_end
+from conwaylab.formats.runs import mcell, rle
+from conwaylab.formats.text_grids import cells, grid
 
 Reader = Callable[[bytes, int, Header], Document]
 

@@ -7,14 +7,10 @@ from typing import IO
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
-from conwaylab.core.numbers import format_bytes
+from conwaylab.formats.sizes import too_large
 
 _BLOCK = 1 << 24
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
-
-
-def too_large(what: str, limit: int) -> LifeError:
-    return LifeError(f"{what} is larger than the limit of {format_bytes(limit)}")
 
 
 def read_bounded(stream: IO[bytes], limit: int, what: str) -> bytes:

@@ -8,10 +8,13 @@ from typing import NamedTuple
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import StrPath, atomic_write, require_writable
+from conwaylab.core.files import atomic_write, require_writable
 from conwaylab.core.notation import LIFE
 from conwaylab.core.pattern import highest_state
-from conwaylab.formats import cells, life105, life106, macrocell, matrix, rle
+from conwaylab.formats import life105, life106, macrocell
+from conwaylab.formats.runs import rle
+from conwaylab.formats.text_grids import cells, matrix
+from conwaylab.system.files import StrPath
 
 
 class _Format(NamedTuple):

@@ -6,11 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from conwaylab import formats
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError
+from conwaylab.system.folders import autosave_folder
 
 _KEPT_FILES = 10
 
@@ -22,7 +21,7 @@ class Autosave:
     """
 
     def __init__(self, offers_earlier: bool = True) -> None:
-        self._folder = platformdirs.user_data_path("conwaylab", appauthor=False) / "autosave"
+        self._folder = autosave_folder()
         self.path = self._folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.mc"
         self._lock = threading.Lock()
         self._saved_revision = 0

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from conwaylab.compiler.native import NotBuilt, load_native, without_building
+from conwaylab.compiler.native.loader import NotBuilt, load_native, without_building
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import whole
 from conwaylab.player.background import in_background

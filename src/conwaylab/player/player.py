@@ -294,7 +294,7 @@ class Player(Playback):
         subject = self._subject(at)
 
         def work() -> Identity:
-            from conwaylab.analysis.identify import identify
+            from conwaylab.analysis.fate.identify import identify
 
             return identify(subject(), timeout=ANALYSIS_SECONDS)
 
@@ -305,7 +305,7 @@ class Player(Playback):
         subject = self._subject(None)
 
         def work() -> Census:
-            from conwaylab.analysis.census import census
+            from conwaylab.analysis.fate.census import census
 
             return census(subject(), timeout=ANALYSIS_SECONDS)
 
@@ -316,7 +316,7 @@ class Player(Playback):
         document, selection = document_of(self.world), self.selection
 
         def make() -> World:
-            from conwaylab.analysis.objects import object_at
+            from conwaylab.analysis.objects.groups import object_at
 
             if at:
                 part = object_at(world_of(document), *at)

@@ -13,11 +13,12 @@ import numpy as np
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import StrPath, atomic_write, require_writable
+from conwaylab.core.files import atomic_write, require_writable
 from conwaylab.core.numbers import format_bytes, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.render.gif import write_gif
 from conwaylab.render.painter import Painter, Sizes, checked_cell_size, choose_painter
+from conwaylab.system.files import StrPath
 from conwaylab.world.world import World, setup_of
 
 MOST_FRAMES = 10_000

@@ -6,12 +6,13 @@ from PIL import Image
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.files import StrPath, atomic_write, require_writable
+from conwaylab.core.files import atomic_write, require_writable
 from conwaylab.core.notation import LIFE
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
 from conwaylab.render.painter import Sizes, checked_cell_size, choose_painter
+from conwaylab.system.files import StrPath
 
 PNG_SIZES = Sizes(liked=1024, largest=4096, limit=32768)
 _SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin

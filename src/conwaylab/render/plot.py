@@ -13,7 +13,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from conwaylab.core.errors import LifeError, printable, quoted
-from conwaylab.core.files import StrPath, atomic_write, require_writable
+from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.system.files import StrPath
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

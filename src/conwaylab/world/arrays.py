@@ -10,7 +10,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.notation import parse_rule_and_board
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import as_states
-from conwaylab.engines.batch import step_boards
+from conwaylab.engines.grid.batch import step_boards
 from conwaylab.world.settings import require_state
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeWarning
-from conwaylab.core.files import StrPath
 from conwaylab.core.notation import parse_rule_and_board
 from conwaylab.formats import read, read_file
+from conwaylab.system.files import StrPath
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World, world_of

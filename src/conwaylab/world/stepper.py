@@ -4,9 +4,9 @@ import time
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import RunError
-from conwaylab.core.interrupts import uninterrupted
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines.protocol import Engine, Setup
+from conwaylab.system.interrupts import uninterrupted
 
 _SLICE_SECONDS = 0.1  # Ctrl-C waits for at most one slice
 
@@ -33,7 +33,7 @@ class Stepper:
             self._pattern, self.generation, self._is_loaded = pattern, generation, False
 
     def step(self, generations: int, timeout: float | None) -> None:
-        from conwaylab.compiler.jit import stepping_clock
+        from conwaylab.compiler.cpu.jit import stepping_clock
 
         goal = self.generation + generations
         deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)

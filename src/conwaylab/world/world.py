@@ -15,10 +15,10 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.files import StrPath
 from conwaylab.core.numbers import pair, whole
 from conwaylab.core.pattern import Pattern, as_states, as_view, from_cells, moved_to, rectangle
 from conwaylab.engines.protocol import Setup
+from conwaylab.system.files import StrPath
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.stepper import Stepper

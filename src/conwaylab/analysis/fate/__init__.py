@@ -1,0 +1,1 @@
+"""Following a pattern through time, to say what becomes of it."""

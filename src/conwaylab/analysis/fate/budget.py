@@ -1,0 +1,60 @@
+"""How long an analysis may go on."""
+
+import time
+
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.numbers import whole
+from conwaylab.core.pattern import Pattern
+from conwaylab.system.interrupts import check_cancelled
+from conwaylab.world.settings import require_timeout, with_settings
+from conwaylab.world.world import World, document_of, setup_of, world_of
+
+GENERATIONS = 100_000
+# Live cells, summed over the generations followed. It stops a pattern that explodes.
+_MOST_CELLS = 2 * 10**9
+
+
+class OutOfBudget(Exception):
+    """`generations` were followed without an answer."""
+
+    def __init__(self, generations: int) -> None:
+        super().__init__(f"not settled after {generations} generations")
+        self.generations = generations
+
+
+class Budget:
+    def __init__(self, generations: int, timeout: float | None = None) -> None:
+        self.generations = whole(generations, "generations", 0)
+        require_timeout(timeout)
+        self._deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        self._used = self._cells = 0
+
+    @property
+    def left(self) -> int:
+        return self.generations - self._used
+
+    def step(self, world: World, generations: int, population: int = 0) -> None:
+        """Advance the world that is being followed."""
+        self._cells += population
+        if generations > self.left or (self._cells > _MOST_CELLS and self._used > 64):
+            raise OutOfBudget(self._used)
+        self.check_time()
+        goal = world.generation + generations
+        while world.step(goal - world.generation, timeout=0.2).generation < goal:
+            self.check_time()
+        self._used += generations
+
+    def check_time(self) -> None:
+        check_cancelled()
+        if time.monotonic() > self._deadline:
+            raise OutOfBudget(self._used)
+
+
+def private_world(source: Pattern | World, rule: str | None) -> World:
+    """A world that an analysis may step, with the cells of its argument."""
+    if isinstance(source, Pattern):
+        return World(source, "B3/S23" if rule is None else rule)
+    if not isinstance(source, World):
+        raise LifeError(f"expected a Pattern or a World, not {quoted(source)}")
+    document = with_settings(document_of(source), rule, None, None)
+    return world_of(document, memory=setup_of(source).memory)

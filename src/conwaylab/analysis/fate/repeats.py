@@ -1,0 +1,89 @@
+"""When a whole world starts to repeat itself. Checksums only suggest; cells decide."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from conwaylab.analysis.fate.budget import Budget
+from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.world.world import World, setup_of
+
+_STRIDE = 12
+_SINGLE_STEPS = 24
+
+
+class Repeat(NamedTuple):
+    start: World  # at the first generation of the cycle
+    period: int
+    displacement: tuple[int, int]
+
+
+def find_repeat(world: World, budget: Budget) -> Repeat:
+    """Follow a copy of the world until it repeats: in place on a board, or anywhere if open."""
+    ahead, phases = world.copy(), len(setup_of(world).rule.phases)
+    populations: set[int] = set()
+    checksums: dict[tuple[int, int], int] = {}
+    while True:
+        elapsed, population = ahead.generation - world.generation, ahead.population
+        # A population that is new cannot be a repeat, and is much cheaper than a checksum.
+        if population in populations or elapsed < _SINGLE_STEPS:
+            earlier = checksums.setdefault((_checksum(ahead), elapsed % phases), elapsed)
+            if earlier < elapsed and _motion(ahead, elapsed - earlier):
+                return _refined(world, ahead, elapsed - earlier)
+        populations.add(population)
+        # Longer strides, always a multiple of the last, keep the looking cheaper than the stepping.
+        stride = _STRIDE << max((elapsed // (32 * _STRIDE)).bit_length() - 1, 0) // 2
+        is_near_an_end = elapsed < _SINGLE_STEPS or budget.left < stride
+        budget.step(ahead, 1 if is_near_an_end else stride - elapsed % stride, population)
+
+
+def _checksum(world: World) -> int:
+    if world.size and 0 < math.prod(world.size) <= 1 << 22:
+        return hash(world.to_numpy().tobytes())
+    return hash(world.pattern if world.board else moved_to(world.pattern, 0, 0))
+
+
+def _motion(world: World, generations: int) -> tuple[int, int] | None:
+    """How far the cells have moved after so many generations, if they are otherwise the same."""
+    moved = displacement(world.pattern, world.copy().step(generations).pattern)
+    return None if world.board and moved != (0, 0) else moved
+
+
+def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
+    """The shift that turns one pattern into the other, if there is one."""
+    old, new = before.bounds or (0, 0), after.bounds or (0, 0)
+    moved = new[0] - old[0], new[1] - old[1]
+    return moved if before.shift(*moved) == after else None
+
+
+def _refined(world: World, cycling: World, period: int) -> Repeat:
+    phases = len(setup_of(world).rule.phases)
+    for prime in _prime_factors(period // phases):
+        if _motion(cycling, period // prime):
+            period //= prime
+    start = earliest(world, cycling.generation, lambda each: bool(_motion(each, period)))
+    return Repeat(start, period, _motion(start, period) or (0, 0))
+
+
+def _prime_factors(number: int) -> list[int]:
+    factors, prime = [], 2
+    while prime * prime <= number:
+        if number % prime:
+            prime += 1
+        else:
+            factors.append(prime)
+            number //= prime
+    return [*factors, number] if number > 1 else factors
+
+
+def earliest(world: World, latest: int, has_settled: Callable[[World], bool]) -> World:
+    """The world at the first generation that has settled, given that `latest` has."""
+    if has_settled(world):
+        return world.copy()
+    while latest - world.generation > 1:
+        middle = world.copy().step((latest - world.generation) // 2)
+        if has_settled(middle):
+            latest = middle.generation
+        else:
+            world = middle
+    return world.copy().step()

@@ -1,0 +1,1 @@
+"""The separate things in one generation, and their names."""

@@ -1,0 +1,1 @@
+"""From circuits to vector code for this CPU."""

@@ -1,0 +1,1 @@
+"""From a rule to Boolean circuits, whatever will run them."""

@@ -1,0 +1,1 @@
+"""Loops that are written in Python, know no rule, and are compiled once by Numba."""

@@ -1,0 +1,1 @@
+"""The quadtree inside a Pattern."""

@@ -1,0 +1,133 @@
+"""The grid engine: every cell of a rectangle, every generation, a vector at a time.
+
+On a finite board the rectangle is the board. Along an infinite axis it is a window with a margin of
+empty cells. Life spreads at most one cell a generation, so the window is good for as many
+generations as the margin is wide, and is then measured again and perhaps laid out anew.
+"""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from conwaylab.core import bitmap, limits
+from conwaylab.core.bitmap import Bitmap, Rect, States
+from conwaylab.core.board import Board
+from conwaylab.core.errors import LifeError
+from conwaylab.core.numbers import format_bytes
+from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
+from conwaylab.core.tree.quadtree import LEAF_LEVEL
+from conwaylab.engines.grid.lane_grid import LaneGrid
+from conwaylab.engines.protocol import Setup
+
+_FIRST_GUESS = 1e9  # bytes of grid a second, low enough for any rule
+_SMALLEST_MARGIN = 16
+
+
+class GridEngine:
+    name = "grid"
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._planes = setup, setup.rule.planes
+        self._board = setup.board or Board("dead", 0, 0)
+        self._window = Rect(0, 0, 0, 0)
+        self._grid: LaneGrid
+        self._phase = 0
+        self._safe_generations = 0
+        self._bytes_per_second = _FIRST_GUESS
+
+    def load(self, pattern: Pattern, generation: int) -> None:
+        window = self._window_around(pattern.bounds)
+        self._lay_out(window, pattern.bounds, lambda: to_bitmap(pattern, window, self._planes))
+        self._phase = generation & 1
+
+    def _lay_out(self, window: Rect, bounds: Rect | None, cells: Callable[[], Bitmap]) -> None:
+        """The cells are asked for only once the window is known to fit in memory."""
+        grid = self._grid if window[2:] == self._window[2:] else self._new_grid(window)
+        grid.write(cells())
+        self._grid, self._window = grid, window
+        self._safe_generations = self._margin(bounds)
+
+    def _follow(self, bounds: Rect) -> None:
+        """Move the window to leave a margin round the cells again."""
+        window = self._window_around(bounds)
+
+        def moved() -> Bitmap:
+            cells = np.zeros((self._planes, window.height, -(-window.width // 8)), np.uint8)
+            shared = window.overlap(self._window) or window
+            part = self._grid.read(shared.shift(-self._window.x, -self._window.y))
+            rows, columns = shared.within(window)
+            cells[:, rows, columns.start // 8 :][..., : part.shape[2]] = part
+            return cells
+
+        self._lay_out(window, bounds, moved)
+
+    def _window_around(self, bounds: Rect | None) -> Rect:
+        board, bounds = self._board, bounds or Rect(0, 0, 1, 1)
+        # A wide margin costs cells to step, and a narrow one costs time to lay out often.
+        margin = 4 * _SMALLEST_MARGIN + min(bounds[2:]) // 16
+        # In whole leaves, so that cells need no shifting on their way to another window or engine.
+        x, y, width, height = bounds.grow(margin).coarse(LEAF_LEVEL).fine(LEAF_LEVEL)
+        if board.width:
+            x, width = 0, board.width
+        if board.height:
+            y, height = 0, board.height
+        return Rect(x, y, width, height)
+
+    def _new_grid(self, window: Rect) -> LaneGrid:
+        board, (_, _, width, height) = self._board, window
+        if max(width, height) > limits.BOARD_SIDE:
+            raise LifeError(f"the pattern is {width}x{height}, too large for the grid engine")
+        needed = width * height * self._planes // 4
+        if needed > (self._setup.memory or needed):
+            raise LifeError(
+                f"a {width}x{height} grid needs {format_bytes(needed)}, past the memory allowed"
+            )
+        shape = board if board.is_finite else Board("dead", width, height)
+        return LaneGrid(self._setup.rule, shape, board.wraps)
+
+    def _margin(self, bounds: Rect | None) -> int:
+        """How many generations cannot take these cells out of the window."""
+        gaps = [1 << 62]
+        for axis, is_finite in enumerate((self._board.width, self._board.height)):
+            if bounds and not is_finite:
+                before = bounds[axis] - self._window[axis]
+                gaps += [before, self._window[2 + axis] - bounds[2 + axis] - before]
+        return min(gaps)
+
+    def advance(self, generations: int, seconds: float) -> int:
+        if not self._safe_generations:
+            bounds = self.bounds()
+            self._safe_generations = self._margin(bounds)
+            if bounds and self._safe_generations < _SMALLEST_MARGIN:
+                self._follow(bounds)
+        grid, whole_pass = self._grid, self._grid.layout.ghosts
+        affordable = int(seconds * self._bytes_per_second / grid.nbytes)
+        count = min(generations, self._safe_generations, affordable // whole_pass * whole_pass or 1)
+        start = time.perf_counter()
+        grid.step(count, self._phase, self._setup.threads)
+        measured = count * grid.nbytes / max(time.perf_counter() - start, 1e-6)
+        # A short call is mostly overhead, so it is no evidence of a slow kernel.
+        if count >= affordable // 2 or measured > self._bytes_per_second:
+            self._bytes_per_second = measured
+        self._phase = (self._phase + count) & 1
+        self._safe_generations -= count
+        return count
+
+    def snapshot(self) -> Pattern:
+        x, y, width, height = self._window
+        return from_bitmap(self._grid.read(Rect(0, 0, width, height)), x, y)
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        area = view.fine(zoom).overlap(self._window)
+        if not area:
+            return np.zeros((view.height, view.width), np.uint8)
+        cells = self._grid.read(area.shift(-self._window.x, -self._window.y))
+        return bitmap.raster(cells, area.x, area.y, view, zoom)
+
+    def population(self) -> int:
+        return self._grid.population()
+
+    def bounds(self) -> Rect | None:
+        area = self._grid.bounds()
+        return area and area.shift(self._window.x, self._window.y)

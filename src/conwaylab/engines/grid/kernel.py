@@ -1,0 +1,162 @@
+"""The grid engine's inner loops. `engines.lanes` explains the layout that they work on.
+
+One pass refreshes the ghost cells and then advances a range of columns by several generations.
+Those run as a wavefront: as soon as three columns of one generation exist, the middle one of the
+next is made. Generations in between live in small rings that stay in cache, so main memory is read
+and written once a pass. It is fetched a little at a time meanwhile, so that no step waits for it.
+"""
+
+from typing import Any, NamedTuple
+
+from conwaylab.compiler.cpu.emitter import INT64, Emitter, Int, Vector
+from conwaylab.compiler.cpu.kernels import RING_SLOTS, Job, Move
+from conwaylab.compiler.cpu.target import Target
+from conwaylab.compiler.logic.stencil import Stencil, stencils
+from conwaylab.core.rule import Rule
+
+
+def grid_module(rule: Rule, walled: bool, deep: bool, target: Target) -> Any:
+    """With `walled`, every result is masked, which keeps the cells past a dead edge dead.
+
+    `deep` adds the fetching ahead, which would only slow a grid that fits the cache.
+    """
+    return _GridWriter(rule, walled, deep, target).write()
+
+
+class _Fetch(NamedTuple):
+    """One generation's share of a column that the next front will read or write in memory."""
+
+    start: Int
+    stride: Int  # bytes for each turn of the walk
+
+
+class _GridWriter:
+    def __init__(self, rule: Rule, walled: bool, deep: bool, target: Target) -> None:
+        self.code = code = Emitter(target, 1, 64, target.vector_bytes // 8)
+        self.stencils = stencils(rule, target.ternary)
+        self.planes, self.walled, self.deep = rule.planes, walled, deep
+        self.vector_bytes = target.vector_bytes
+        self.row_bytes = rule.planes * target.vector_bytes
+        self.job = Job(*(code.load_int(code.arguments[0], 8 * n) for n in range(len(Job._fields))))
+
+    def write(self) -> Any:
+        code, job = self.code, self.job
+        with code.loop(0, job.passes) as turn:
+            is_odd = (turn.index & 1).compare("!=", 0)
+            source = code.choose(is_odd, job.result, job.source)
+            result = code.choose(is_odd, job.source, job.result)
+            self._refresh(source)
+            with code.loop(0, job.rows, job.block_rows) as block:
+                rest = job.rows - block.index
+                rows = code.choose(rest.compare("<", job.block_rows), rest, job.block_rows)
+                phase = job.phase + turn.index * job.generations
+                self._wavefront(source, result, block.index, rows, phase)
+        return code.finish()
+
+    def _refresh(self, grid: Int) -> None:
+        code, job = self.code, self.job
+        with code.loop(0, job.move_count) as each:
+            record = job.moves + each.index * (8 * len(Move._fields))
+            move = Move(*(code.load_int(record, 8 * n) for n in range(len(Move._fields))))
+            mask = code.load(job.move_masks, each.index * self.vector_bytes)
+            code.either(
+                move.shift.compare("==", 0),
+                lambda: self._move(grid, move, mask, shifts=False),
+                lambda: self._move(grid, move, mask, shifts=True),
+            )
+
+    def _move(self, grid: Int, move: Move[Int], mask: Vector, shifts: bool) -> list[Vector]:
+        code, builder = self.code, self.code.builder
+        destination, origin = grid + move.destination, grid + move.origin
+        is_upward = move.shift.compare(">", 0)
+        up = code.broadcast(code.choose(is_upward, move.shift, 0).value)
+        down = code.broadcast(code.choose(is_upward, 0, move.shift * -1).value)
+        with code.loop(0, move.vectors * move.stride, move.stride) as each:
+            old, new = code.load(destination, each.index), code.load(origin, each.index)
+            if shifts:
+                new = builder.lshr(builder.shl(new, up), down)
+            change = builder.and_(builder.xor(old, new), mask)
+            code.store(builder.xor(old, change), destination, each.index)
+        return []
+
+    def _wavefront(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
+        code, job = self.code, self.job
+        last = job.generations - 1
+        stride = Int(code.builder, INT64(2 * self.row_bytes)) // ((last >> 1) + 1)
+        with code.loop(job.first_column - last, job.end_column + last) as front:
+            # The front must be two columns further on before each later generation can start.
+            ready = (front.index - job.first_column + last >> 1) + 1
+            depth = code.choose(ready.compare("<", job.generations), ready, job.generations)
+            with code.loop(0, depth) as each:
+                done, column = each.index, front.index - each.index
+                margin = last - done
+                first_row = top - margin
+
+                def place(grid: Int, in_grid: Any, ring: Int, column: Int) -> Int:
+                    slot = ring * RING_SLOTS + (column & RING_SLOTS - 1)
+                    in_ring = job.rings + slot * job.ring_pitch + (done + 1) * self.row_bytes
+                    own = grid + column * job.pitch + first_row * self.row_bytes
+                    return code.choose(in_grid, own, in_ring)
+
+                is_first = done.compare("==", 0)
+                inputs = [place(source, is_first, done - 1, column + side) for side in (-1, 0, 1)]
+                output = place(result, margin.compare("==", 0), done, column)
+                coming = code.choose(
+                    (done & 1).compare("==", 0),
+                    source + (front.index + 2) * job.pitch,
+                    result + (front.index + 1 - last) * job.pitch,
+                )
+                share = (done >> 1) * stride * ((rows >> 1) + last)
+                fetch = _Fetch(coming + (top - last) * self.row_bytes + share, stride)
+
+                def walk(stencil: Stencil) -> list[Vector]:
+                    height = rows + margin * 2
+                    self._column(stencil, inputs, output, column, first_row, height, fetch)
+                    return []
+
+                if len(self.stencils) == 1:
+                    walk(self.stencils[0])
+                else:
+                    even, odd = self.stencils
+                    is_even = (phase + done & 1).compare("==", 0)
+                    code.either(is_even, lambda: walk(even), lambda: walk(odd))
+
+    def _column(
+        self,
+        stencil: Stencil,
+        inputs: list[Int],
+        output: Int,
+        column: Int,
+        top: Int,
+        rows: Int,
+        fetch: _Fetch,
+    ) -> None:
+        """Walk down one column two rows at a time, keeping each row's sums for the next turn."""
+        code, job, row_bytes = self.code, self.job, self.row_bytes
+
+        def across(offset: Int | int) -> list[Vector]:
+            return stencil.across.run([code.load(side, offset) for side in inputs], code.gate)
+
+        wall = code.load(job.column_masks, column * self.vector_bytes) if self.walled else None
+        carried = [
+            *across(-row_bytes),
+            *across(0),
+            (job.row_masks + top * 8).value,
+            fetch.start.value,
+        ]
+        with code.loop(0, rows * row_bytes, 2 * row_bytes, carried) as walk:
+            above = walk.carried[:-2]
+            masks, fetched = (Int(code.builder, value) for value in walk.carried[-2:])
+            if self.deep:
+                code.prefetch(fetched)
+                fetched += fetch.stride
+            below = [*across(walk.index + row_bytes), *across(walk.index + 2 * row_bytes)]
+            offsets = [walk.index + n * self.vector_bytes for n in range(2 * self.planes)]
+            ages = [code.load(inputs[1], at) for n, at in enumerate(offsets) if n % self.planes]
+            cells = stencil.down.run([*above, *below, *ages], code.gate)
+            for n, (value, offset) in enumerate(zip(cells, offsets, strict=True)):
+                if self.walled and n % self.planes == 0:
+                    row = code.broadcast(code.load_int(masks, 8 * (n // self.planes)).value)
+                    value = code.builder.and_(value, code.builder.and_(wall, row))
+                code.store(value, output, offset)
+            walk.carried = [*below, (masks + 16 * self.walled).value, fetched.value]

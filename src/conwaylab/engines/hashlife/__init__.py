@@ -1,0 +1,1 @@
+"""The HashLife engine: a quadtree whose nodes remember their future."""

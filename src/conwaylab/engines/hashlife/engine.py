@@ -1,0 +1,90 @@
+"""The HashLife engine: a quadtree in which every node remembers its own future.
+
+Leaves are 16×16 cells, as in a Pattern, and nodes are 32-bit numbers into one flat table, with 0
+for empty space at every level. The root is centred on (0, 0). The smallest step is four leaves by
+eight generations, which the rule's kernel makes in registers.
+
+Any number of generations is a sum of jumps by powers of two. The short ones come first, while the
+pattern is smallest, and each is at most twice the last, so that a long run has whole generations to
+show on the way. A jump that runs out of time or room stops, and takes up its work again after the
+tables have grown or been collected.
+"""
+
+from conwaylab.core import limits
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.errors import RunError
+from conwaylab.core.numbers import format_bytes
+from conwaylab.core.pattern import Pattern, centred_tree, from_tree
+from conwaylab.core.tree import queries
+from conwaylab.core.tree.quadtree import prune
+from conwaylab.engines.hashlife.store import NodeStore
+from conwaylab.engines.protocol import Setup, keep_going
+
+_FIRST_POWER = 5
+_NODES_PER_CALL = 4000  # a few milliseconds
+
+
+class HashLifeEngine:
+    name = "hashlife"
+
+    def __init__(self, setup: Setup) -> None:
+        self._store = NodeStore(setup.rule, setup.memory_budget())
+        self._phases = len(setup.rule.phases)
+        self._phase = 0
+        self._longest_jump = 1
+
+    def load(self, pattern: Pattern, generation: int) -> None:
+        self._store.forget_jump()
+        if not self._store.set_root(centred_tree(pattern)):
+            raise self._out_of_memory()
+        self._phase = generation % self._phases
+        self._longest_jump = 1 << _FIRST_POWER
+
+    def advance(self, generations: int, seconds: float) -> int:
+        return keep_going(self._try_jump, generations, seconds)
+
+    def _try_jump(self, generations: int) -> int:
+        store = self._store
+        if store.do_a_chore():
+            return 0
+        if store.level >= limits.TREE_DEPTH - 1:
+            raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
+        power = self._next_power(generations)
+        if store.jump(power, self._phase, _NODES_PER_CALL):
+            self._longest_jump = max(self._longest_jump, 2 << power)
+            self._phase = (self._phase + (1 << power)) % self._phases
+            return 1 << power
+        if not store.make_room():
+            store.forget_jump()
+            if not power:
+                raise self._out_of_memory()
+            self._longest_jump = 1 << power // 2
+        return 0
+
+    def _next_power(self, generations: int) -> int:
+        # Long jumps always start in a B0 rule's even phase, so their results can be shared.
+        in_pairs = generations - generations % self._phases
+        if self._phase or not in_pairs:
+            return 0
+        return min(in_pairs & -in_pairs, self._longest_jump).bit_length() - 1
+
+    def _out_of_memory(self) -> RunError:
+        budget = format_bytes(self._store.budget)
+        return RunError(f"the pattern does not fit in the {budget} of memory that HashLife may use")
+
+    def snapshot(self) -> Pattern:
+        return from_tree(prune(self._store.view()), self._corner, self._corner)
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        return queries.centred_raster(self._store.view(), view, zoom)
+
+    def population(self) -> int:
+        return self._store.population()
+
+    def bounds(self) -> Rect | None:
+        area = queries.bounds(self._store.view())
+        return area and area.shift(self._corner, self._corner)
+
+    @property
+    def _corner(self) -> int:
+        return -(1 << self._store.level - 1)

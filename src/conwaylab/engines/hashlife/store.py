@@ -1,0 +1,211 @@
+"""HashLife's memory: two tables that grow up to a budget, and are then collected."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.compiler.cpu.kernels import kernel
+from conwaylab.compiler.native.loader import load_native
+from conwaylab.core import limits
+from conwaylab.core.rule import Rule
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, with_planes
+from conwaylab.engines.hashlife.layout import (
+    FRAME_BYTES,
+    NODE_BYTES,
+    STATE,
+    STOPPED,
+    TABLE,
+    TOO_MANY,
+)
+from conwaylab.system.buffers import address, aligned_zeros
+
+CODE = "conwaylab.engines.hashlife.loops"
+
+_FIRST_CAPACITY = 1 << 13
+_LARGEST_CAPACITY = 1 << 30
+_ROWS_PER_CHORE = 1 << 18
+_INDEX_BYTES_PER_ROW = 8  # two slots, so that an index is at most half full
+
+
+class _Table:
+    """Growing a large table takes seconds, so it is done in chores that leave it readable."""
+
+    def __init__(self, row_bytes: int, capacity: int) -> None:
+        self.header = np.zeros((), TABLE)
+        self.header["used"] = 1
+        self.rows: NDArray[np.uint8] = np.zeros((1, row_bytes), np.uint8)
+        self.row_cost = row_bytes + _INDEX_BYTES_PER_ROW
+        self.capacity = 1
+        for _ in self.grow(capacity):
+            pass
+
+    @property
+    def used(self) -> int:
+        return int(self.header["used"])
+
+    def chunks(self) -> list[tuple[int, int]]:
+        starts = range(1, self.used, _ROWS_PER_CHORE)
+        return [(start, min(start + _ROWS_PER_CHORE, self.used)) for start in starts]
+
+    def grow(self, capacity: int, reserve: int = 0) -> Iterator[None]:
+        """Allocate now, and return the chores that move the rows. They leave the index empty.
+
+        Rows in `reserve` cost nothing until they are used, and spare the next moves.
+        """
+        rows = self.rows
+        if capacity > len(rows):
+            rows = aligned_zeros((max(capacity, reserve), rows.shape[1]))
+        index = aligned_zeros((2 * capacity,), np.uint32)
+        self.capacity = capacity
+        return self._move_to(rows, index)
+
+    def _move_to(self, rows: NDArray[np.uint8], index: NDArray[np.uint32]) -> Iterator[None]:
+        self.index = index
+        for start, end in self.chunks() if rows is not self.rows else ():
+            rows[start:end] = self.rows[start:end]
+            yield
+        self.rows = rows
+        capacity = len(index) // 2
+        self.header[()] = address(rows), self.used, capacity, address(index), capacity.bit_length()
+
+
+class NodeStore:
+    def __init__(self, rule: Rule, budget: int) -> None:
+        self.budget = budget
+        self._kernel = kernel("leaf", rule)
+        code = load_native(CODE)
+        self._jump, self._add_level = code.function("jump", 1), code.function("add_level", 5)
+        self._fill_index, self._collect = (
+            code.function("fill_index", 4),
+            code.function("collect", 3),
+        )
+        self._count_cells = code.function("count_cells", 3)
+        self._planes, leaf_bytes = rule.planes, rule.planes * 2 * LEAF_SIDE
+        capacity = min(_FIRST_CAPACITY, 1 << (budget // (8 * leaf_bytes) | 16).bit_length() - 1)
+        self._nodes, self._leaves = _Table(NODE_BYTES, capacity), _Table(leaf_bytes, capacity)
+        self._frames = aligned_zeros((64, FRAME_BYTES))
+        self._state = state = np.zeros((), STATE)
+        state["nodes"], state["leaves"] = address(self._nodes.header), address(self._leaves.header)
+        state["leaf_bytes"], state["kernel"] = leaf_bytes, self._kernel.address
+        state["frames"], state["level"] = address(self._frames), LEAF_LEVEL + 1
+        self._address = address(state)
+        self._chores: deque[Iterator[None]] = deque()
+
+    @property
+    def nbytes(self) -> int:
+        return sum(table.capacity * table.row_cost for table in (self._nodes, self._leaves))
+
+    @property
+    def level(self) -> int:
+        return int(self._state["level"])
+
+    def view(self) -> Quadtree:
+        """The pattern as a tree over the live tables. Any other call may spoil it."""
+        leaves = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
+        children = self._nodes.rows.view(np.uint32)[:, :4]
+        return Quadtree(leaves, (children,) * (self.level - LEAF_LEVEL), int(self._state["root"]))
+
+    def population(self) -> int:
+        children = self.view().branches[0]
+        total, nodes = 0, {int(self._state["root"]): 1}
+        # Compiled code counts whatever fits 32 bits. The few larger nodes are split here.
+        for level in range(self.level, LEAF_LEVEL, -1):
+            below: dict[int, int] = {}
+            for node, copies in nodes.items():
+                if (count := self._count_cells(self._address, node, level)) < TOO_MANY:
+                    total += copies * count
+                else:
+                    for child in children[node].tolist():
+                        below[child] = below.get(child, 0) + copies
+            nodes = below
+        return total
+
+    def set_root(self, tree: Quadtree) -> bool:
+        """Take in a tree, unless there is no room for it beside the present one."""
+        if not self.make_room(sum(map(len, tree.branches)), len(tree.leaves)):
+            return False
+        self._finish_chores()
+        numbers = self._add(with_planes(tree.leaves, self._planes), LEAF_LEVEL)
+        for level, children in enumerate(tree.branches, LEAF_LEVEL + 1):
+            numbers = self._add(numbers[children], level)
+        self._state["root"] = numbers[tree.root]
+        self._state["level"] = max(tree.level, LEAF_LEVEL + 1)
+        return True
+
+    def _add(self, rows: NDArray[Any], level: int) -> NDArray[np.uint32]:
+        rows, numbers = np.ascontiguousarray(rows), np.empty(len(rows), np.uint32)
+        self._add_level(self._address, address(rows), len(rows), level, address(numbers))
+        return numbers
+
+    def jump(self, power: int, phase: int, work: int) -> bool:
+        """Try to advance by 2**power generations, stepping about `work` nodes at most."""
+        depth = max(self.level + 2, power + 3)
+        if depth >= len(self._frames):
+            self._frames = aligned_zeros((min(2 * depth, limits.TREE_DEPTH + 8), FRAME_BYTES))
+            self._state["frames"] = address(self._frames)
+        self._state["jump"], self._state["work"] = 2 * power + phase, work + 2 * depth
+        return self._jump(self._address) != STOPPED
+
+    def do_a_chore(self) -> bool:
+        """Do a little of any growing that is under way. No jump can start until this is False."""
+        if not self._chores:
+            return False
+        if next(self._chores[0], True):
+            self._chores.popleft()
+        return True
+
+    def _finish_chores(self) -> None:
+        while self.do_a_chore():
+            pass
+
+    def forget_jump(self) -> None:
+        """Stop holding on to an unfinished jump's nodes."""
+        self._frames[...] = 0
+
+    def make_room(self, nodes: int = 1, leaves: int = 1) -> bool:
+        """Grow or collect until this many more rows fit, and say whether they do."""
+        needs = (self._nodes, nodes), (self._leaves, leaves)
+        if all(self._grow(table, table.used + more) for table, more in needs):
+            return True
+        # A collection that frees little would only be followed by another.
+        for with_results, spare in ((True, 2), (False, 8)):
+            self._collect_garbage(with_results)
+            wanted = [(table, table.used + more + table.capacity // spare) for table, more in needs]
+            if all(self._grow(table, rows) for table, rows in wanted):
+                return True
+        return False
+
+    def _grow(self, table: _Table, rows: int) -> bool:
+        if rows <= table.capacity:
+            return True
+        capacity = 1 << (rows - 1).bit_length()
+        room = (self.budget - self.nbytes) // table.row_cost + table.capacity
+        if capacity > min(room, _LARGEST_CAPACITY):
+            return False
+        if capacity < 1 << 20 and 8 * capacity < room:
+            capacity *= 2  # small tables skip a size, since memory is cheaper than re-indexing
+        try:
+            moves = table.grow(capacity, min(32 * capacity, room // 2))
+        except MemoryError:
+            self.budget = self.nbytes
+            return False
+        self._chores += moves, self._indexing(table)
+        return True
+
+    def _indexing(self, table: _Table) -> Iterator[None]:
+        for start, end in table.chunks():
+            self._fill_index(self._address, address(table.header), start, end)
+            yield
+
+    def _collect_garbage(self, with_results: bool) -> None:
+        self._finish_chores()
+        tables = self._nodes, self._leaves
+        for table in tables:
+            table.index[: table.used] = 0
+        self._collect(self._address, len(self._frames), with_results)
+        for table in tables:
+            table.index[...] = 0
+            self._chores.append(self._indexing(table))

@@ -1,0 +1,208 @@
+"""The tile engine: only the parts of the plane where something is happening.
+
+The plane is cut into 24×24 tiles, each with links to its eight neighbours. A pass advances the
+awake tiles by up to four generations, each as a 32×32 window in registers. There are two buffers,
+and a pass overwrites the one from two passes ago. A tile whose surroundings are what they were two
+passes ago would get the cells that are already there, so it sleeps. Still lifes and oscillators
+whose period divides two passes therefore cost nothing.
+
+Tiles are added as changes reach them. When the pool is full it is rebuilt without the empty ones.
+"""
+
+import numpy as np
+
+from conwaylab.compiler.cpu.kernels import EVERYONE, ITSELF, TILE_HALO, TILE_SIDE
+from conwaylab.compiler.native.loader import load_native
+from conwaylab.core import bitmap
+from conwaylab.core.bitmap import Rect, States, count_bits, occupied
+from conwaylab.core.errors import LifeError, RunError
+from conwaylab.core.numbers import format_bytes
+from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
+from conwaylab.core.tree import queries
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
+from conwaylab.engines.protocol import Setup, keep_going
+from conwaylab.engines.tiles.pool import (
+    Cells,
+    Places,
+    TilePool,
+    any_cells,
+    leaves_from_tiles,
+    tile_rows,
+    tiles_from_leaves,
+)
+from conwaylab.system.threads import core_count, share
+
+CODE = "conwaylab.engines.tiles.loops"
+WIDEST = 1 << 58
+
+_TILES_PER_CALL = 40_000  # a few milliseconds
+_TILES_PER_THREAD = 4000
+_SPARE_TILES = 1024
+
+
+class TileEngine:
+    name = "tiles"
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._budget = setup, setup.memory_budget()
+        code = load_native(CODE)
+        self._link_tiles, self._wake = code.function("link_tiles", 2), code.function("wake", 1)
+        self._step_tiles, self._end_pass = (
+            code.function("step_tiles", 3),
+            code.function("end_pass", 1),
+        )
+        self._run_passes = code.function("run_passes", 4)
+        self._pool: TilePool
+        self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves
+
+    def load(self, pattern: Pattern, generation: int) -> None:
+        x, y, width, height = pattern.bounds or Rect(0, 0, 1, 1)
+        if max(width, height) > WIDEST:
+            raise LifeError("the pattern is too wide for tiles: use the hashlife engine")
+        tree, left, top = tree_of(pattern)
+        if left % LEAF_SIDE or top % LEAF_SIDE or 1 << tree.level > WIDEST:
+            left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
+            tree = framed(pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length())
+        self._capacity_for(queries.leaf_count(tree) // 2)
+        planes = self._setup.rule.planes
+        if tree.root:
+            columns, rows, leaves = queries.placed_leaves(tree)
+            tiles = tiles_from_leaves(columns, rows, with_planes(tree.leaves, planes)[leaves])
+        else:
+            tiles = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, planes, 32), "u4")
+        self._pool = self._new_pool(*tiles)
+        self._pool.state["time"] = generation & 1
+        self._x, self._y = left, top
+
+    def _capacity_for(self, tiles: int) -> int:
+        # Half of the budget, since the old pool and the new exist together for a moment.
+        room = self._budget // (2 * TilePool.bytes_per_tile(self._setup.rule))
+        if tiles + tiles // 8 + 9 > room:
+            raise RunError(
+                f"the pattern does not fit in the {format_bytes(self._budget)} of memory that "
+                "tiles may use"
+            )
+        return min(2 * tiles + _SPARE_TILES, room)
+
+    def _new_pool(self, xs: Places, ys: Places, cells: Cells, least: int = 0) -> TilePool:
+        count = len(xs) + 1
+        pool = TilePool(self._setup.rule, self._capacity_for(max(count, least)))
+        pool.tiles["x"][1:count], pool.tiles["y"][1:count] = xs, ys
+        self._link_tiles(pool.address, count)
+        pool.cells()[1:] = cells
+        return pool
+
+    def advance(self, generations: int, seconds: float) -> int:
+        # Sleep is lost whenever the length of a pass changes, so short steps keep to one length.
+        lengths = range(TILE_HALO, 0, -1)
+        length = next(n for n in lengths if generations % n == 0 or generations > 32)
+        if length != self._pool.state["time"] >> 1:
+            self._wake_everything(length)
+        return length * keep_going(self._make_passes, generations // length, seconds)
+
+    def _wake_everything(self, length: int) -> None:
+        """The older buffer is of no use to passes of a new length, until two have been made."""
+        pool = self._pool
+        pool.cells(age=1)[...] = 0
+        pool.tiles["seen_by"][: pool.used] = any_cells(pool.cells()) * EVERYONE
+        pool.list_changed_tiles()
+        pool.state["time"] = 2 * length + pool.state["time"] % 2
+        pool.state["stay_awake"] = ITSELF
+
+    def _make_passes(self, passes: int) -> int:
+        pool, threads = self._pool, self._setup.threads or core_count()
+        awake = int(pool.state["awake_count"])
+        if not awake and passes > 1:
+            return passes - passes % 2  # two passes change nothing
+        crowd = 2 * _TILES_PER_THREAD if threads > 1 else len(pool.tiles)
+        if awake <= crowd:
+            done = self._run_passes(pool.address, min(passes, 1 << 30), _TILES_PER_CALL, crowd)
+        elif done := self._wake(pool.address):
+            awake = int(pool.state["awake_count"])
+            parts = max(min(threads, awake // _TILES_PER_THREAD), 1)
+            share(lambda _, start, stop: self._step_tiles(pool.address, start, stop), awake, parts)
+            self._end_pass(pool.address)
+        if not done:
+            self._rebuild()
+        return done
+
+    def _rebuild(self) -> None:
+        """A pool with room to grow, less the tiles that are empty and asleep, in reading order."""
+        old = self._pool
+        tiles = old.tiles[: old.used]
+        is_needed = any_cells(old.cells()) | any_cells(old.cells(age=1)) | (tiles["seen_by"] != 0)
+        kept = np.flatnonzero(is_needed)
+        kept = kept[np.lexsort((tiles["x"][kept], tiles["y"][kept]))]
+        # A pool that fills up before it has made one pass must grow, whatever it holds.
+        least = old.used if old.state["passes"] == 0 else 0
+        new = self._new_pool(tiles["x"][kept], tiles["y"][kept], old.cells()[kept], least)
+        new.cells(age=1)[1:] = old.cells(age=1)[kept]
+        new.tiles["seen_by"][1 : new.used] = tiles["seen_by"][kept]
+        new.list_changed_tiles()
+        for name in ("time", "stay_awake"):
+            new.state[name] = old.state[name]
+        self._pool = new
+
+    def _live_tiles(self, area: Rect | None = None) -> tuple[Places, Places, Cells]:
+        """The tiles with life in them, or just those of them that touch an area of cells."""
+        cells = self._pool.cells()
+        xs, ys = (self._pool.tiles[axis][: len(cells)] for axis in "xy")
+        chosen = any_cells(cells)
+        if area:
+            for places, start, size in zip((xs, ys), area[:2], area[2:], strict=True):
+                chosen &= (places >= start // TILE_SIDE) & (places <= (start + size) // TILE_SIDE)
+        return xs[chosen], ys[chosen], cells[chosen]
+
+    def snapshot(self) -> Pattern:
+        xs, ys, cells = self._live_tiles()
+        if not len(xs):
+            return Pattern()
+        columns, rows, leaves = leaves_from_tiles(xs, ys, cells)
+        left, top = int(columns.min()), int(rows.min())
+        tree = from_leaves(columns - left, rows - top, leaves)
+        return from_tree(tree, self._x + left * LEAF_SIDE, self._y + top * LEAF_SIDE)
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        pixels = np.zeros((view.height, view.width), np.uint8)
+        xs, ys, cells = self._live_tiles(view.fine(zoom).shift(-self._x, -self._y))
+        if not len(xs):
+            return pixels
+        columns, rows, leaves = leaves_from_tiles(xs, ys, cells)
+        left, top = int(columns.min()), int(rows.min())
+        columns, rows = columns - left, rows - top
+        left, top = left + self._x // LEAF_SIDE, top + self._y // LEAF_SIDE
+        if zoom < LEAF_LEVEL:
+            shape = leaves.shape[1], int(rows.max()) + 1, LEAF_SIDE, int(columns.max()) + 1
+            words = np.zeros(shape, np.uint16)
+            words[:, rows, :, columns] = leaves
+            dense = words.view(np.uint8).reshape(len(words), -1, 2 * shape[3])
+            return bitmap.raster(dense, left * LEAF_SIDE, top * LEAF_SIDE, view, zoom)
+        x = _pixels_along(columns, left, view.x, zoom - LEAF_LEVEL)
+        y = _pixels_along(rows, top, view.y, zoom - LEAF_LEVEL)
+        is_seen = (x >= 0) & (x < view.width) & (y >= 0) & (y < view.height)
+        pixels[y[is_seen], x[is_seen]] = 1
+        return pixels
+
+    def population(self) -> int:
+        return count_bits(occupied(self._pool.cells(), axis=1).view(np.uint64))
+
+    def bounds(self) -> Rect | None:
+        xs, ys, cells = self._live_tiles()
+        if not len(xs):
+            return None
+        ends = []
+        for places, is_across in ((xs, True), (ys, False)):
+            for place, end in ((int(places.min()), 0), (int(places.max()), -1)):
+                lines = np.bitwise_or.reduce(tile_rows(cells[places == place]), axis=(0, 1))
+                if is_across:
+                    lines = np.bitwise_or.reduce(lines) >> np.arange(TILE_SIDE) & 1
+                ends.append(place * TILE_SIDE + int(np.flatnonzero(lines)[end]))
+        left, right, top, bottom = ends
+        return Rect(self._x + left, self._y + top, right - left + 1, bottom - top + 1)
+
+
+def _pixels_along(places: Places, origin: int, first_pixel: int, zoom: int) -> Places:
+    """((origin + places) >> zoom) - first_pixel, where only `places` is known to fit 64 bits."""
+    if zoom > 60:
+        return np.array(((origin + places.astype(object)) >> zoom) - first_pixel, np.int64)
+    return ((places + origin % (1 << zoom)) >> zoom) + ((origin >> zoom) - first_pixel)

@@ -1,0 +1,1 @@
+"""The formats that count runs of cells: RLE and MCell."""

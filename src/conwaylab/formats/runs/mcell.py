@@ -1,0 +1,53 @@
+"""MCell files, which are read but not written."""
+
+import re
+
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.errors import quoted
+from conwaylab.formats.header import Header
+from conwaylab.formats.lines import at_line, fault, line_of, numbered
+from conwaylab.formats.runs.reader import LETTERS, alphabet, read_runs
+
+_ALPHABET = alphabet(b".", b"", LETTERS, b"abcdefghij")
+_GAMES = ("life", "generations")
+
+
+def read(text: bytes, start: int, header: Header) -> Document:
+    fields: dict[str, tuple[str, int]] = {}
+    first_line = line_of(text, start)
+    # Other lines stay as blanks, so that an error among the cells names the right line.
+    body = [""] * (first_line - 1)
+    for number, line in numbered(text, start):
+        key, value = [*line.split(None, 1), "", ""][:2]
+        key = key.upper()
+        body.append(value.rstrip("!") if key == "#L" else "")
+        if key in ("#D", "#N"):
+            header.add_comment(line)
+        fields[key] = value, number
+    game, number = fields.get("#GAME", ("Life", 0))
+    if "#GOLLY" not in fields and game.lower() not in _GAMES and not header.override:
+        raise fault(number, f"MCell's {quoted(game)} rules are not supported yet")
+    if rule := fields.get("#GOLLY") or fields.get("#RULE"):
+        header.set_rule(*rule)
+    if "#L" not in fields:
+        raise fault(first_line, "this MCell file has no #L lines of cells")
+    cells = "\n".join(body).encode()
+    pattern = read_runs(cells, 0, len(cells), _ALPHABET, header)
+    if "#BOARD" in fields:
+        header.board = _board(*fields["#BOARD"], wraps=fields.get("#WRAP", "0")[0] == "1")
+    if header.board and pattern.bounds:
+        # MCell rounds the other way from RLE, and Golly follows it.
+        _, _, width, height = pattern.bounds
+        room = header.board.width + 1 - width, header.board.height + 1 - height
+        pattern = pattern.shift(max(room[0], 0) // 2, max(room[1], 0) // 2)
+    return header.document(pattern)
+
+
+def _board(size: str, line: int, wraps: bool) -> Board | None:
+    match = re.fullmatch(r"([0-9]{1,20})\s*[xX]\s*([0-9]{1,20})", size)
+    if not match:
+        raise fault(line, f"a board's size is written like 300x200, not {quoted(size)}")
+    width, height = int(match[1]), int(match[2])
+    with at_line(line):
+        return Board("torus" if wraps else "dead", width, height) if width or height else None

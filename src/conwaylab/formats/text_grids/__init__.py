@@ -1,0 +1,1 @@
+"""The formats that draw every cell as a symbol."""

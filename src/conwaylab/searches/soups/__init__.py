@@ -1,0 +1,1 @@
+"""The compiled path from a soup to its census."""

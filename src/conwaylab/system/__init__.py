@@ -1,0 +1,1 @@
+"""All that differs between operating systems. It knows nothing of Life."""

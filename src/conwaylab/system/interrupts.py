@@ -1,0 +1,77 @@
+"""Holding Ctrl-C back over work that must not be cut, and passing it on to other threads."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class _Holder:
+    """A SIGINT handler that only takes note."""
+
+    def __init__(self, handler: Any) -> None:
+        self.handler = handler
+        self.is_pending = False
+
+    def __call__(self, *_: object) -> None:
+        self.is_pending = True
+
+    def release(self) -> None:
+        signal.signal(signal.SIGINT, self.handler)
+        if self.is_pending:
+            self.is_pending = False
+            self.handler(signal.SIGINT, None)
+
+
+def _handler() -> Any:
+    """The handler that could interrupt this thread, if any."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return signal.getsignal(signal.SIGINT) if is_main else None
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C takes effect at the end of this block."""
+    if not callable(handler := _handler()):
+        yield
+        return
+    holder = _Holder(handler)
+    try:
+        signal.signal(signal.SIGINT, holder)
+        yield
+    finally:
+        holder.release()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """A long wait inside `uninterrupted` that is safe to leave."""
+    if not isinstance(holder := _handler(), _Holder):
+        yield
+        return
+    try:
+        holder.release()
+        yield
+    finally:
+        signal.signal(signal.SIGINT, holder)
+
+
+class _Worker(threading.local):
+    cancelled: threading.Event | None = None
+
+
+_worker = _Worker()
+
+
+def cancel_with(event: threading.Event) -> None:
+    """Once the event is set, `check_cancelled` raises in this thread."""
+    _worker.cancelled = event
+
+
+def check_cancelled() -> None:
+    """Long jobs on a worker thread call this now and then, so that Ctrl-C need not wait."""
+    if _worker.cancelled and _worker.cancelled.is_set():
+        from concurrent.futures import CancelledError
+
+        raise CancelledError
