@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import conwaylab as life
-from conwaylab.core.notation import parse_rule
+from conwaylab.rules.registry import parse_rule
 
 FOLDERS = ("Life", "Life-Like", "HashLife", "Non-Totalistic", "Generations")
 

@@ -15,8 +15,8 @@ import pytest
 from golly import algorithm_for, collection, golly_step, load_quietly, run_bgolly
 
 from conwaylab import LifeError, Pattern, World, evolve
-from conwaylab.core.hensel import arrangements
-from conwaylab.core.notation import parse_rule
+from conwaylab.rules.hensel import arrangements
+from conwaylab.rules.registry import parse_rule
 
 pytestmark = pytest.mark.usefixtures("bgolly")
 
@@ -74,7 +74,7 @@ def step_in_quicklife(world, generations, folder):
 
 def assert_same_as_golly(start, ends, folder):
     generations = ends[0].generation - start.generation
-    if len(parse_rule(start.rule).phases) == 1:
+    if parse_rule(start.rule).phases == 1:
         expected = golly_step(start, generations, folder)
         assert [end.pattern for end in ends] == [expected] * len(ends)
     else:
@@ -134,7 +134,7 @@ def test_collection(path, engine, generations, golly_patterns, tmp_path):
     if engine != "auto" and not world.board and (engine == "hashlife" or world.population < 10**7):
         world = load_quietly(path, engine=engine)
     world.step(generations)
-    if len(parse_rule(world.rule).phases) > 1:
+    if parse_rule(world.rule).phases > 1:
         expected = run_bgolly(path, world.generation, tmp_path, "QuickLife")
         assert np.array_equal(world.pattern.to_numpy(), expected.to_numpy())
     else:

@@ -9,9 +9,9 @@ import conwaylab
 from conwaylab.catalog import lookup
 from conwaylab.catalog.names import common_name
 from conwaylab.core.errors import LifeError, LifeWarning
-from conwaylab.core.notation import parse_rule
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.formats import apgcode
+from conwaylab.rules.registry import parse_rule
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 RULES = {

@@ -12,7 +12,7 @@ from conwaylab.compiler.cpu.kernels import Kind, kernel_module
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.logic.circuit import bitwise_gate, variables
 from conwaylab.compiler.logic.stencil import stencils
-from conwaylab.core.notation import parse_rule
+from conwaylab.rules.registry import parse_rule
 
 AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
@@ -31,7 +31,7 @@ RULES += [
 @pytest.mark.parametrize("text", RULES)
 def test_a_stencil_is_right_for_all_four_rows_of_three(text, ternary):
     rule = parse_rule(text)
-    for table, (across, down) in zip(rule.phases, stencils(rule, ternary), strict=True):
+    for table, (across, down) in zip(rule.tables, stencils(rule, ternary), strict=True):
         rows = [across.run(TWELVE[start : start + 3], bitwise_gate) for start in (0, 3, 6, 9)]
         upper, lower = down.run([signal for row in rows for signal in row], bitwise_gate)
         assert [upper >> n & 1 for n in range(4096)] == [table[n >> 3] for n in range(4096)]

@@ -16,9 +16,9 @@ from conwaylab import formats
 from conwaylab.core import limits
 from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
-from conwaylab.core.notation import parse_rule
 from conwaylab.core.pattern import Pattern
 from conwaylab.formats import apgcode
+from conwaylab.rules.registry import parse_rule
 
 INPUTS = Path(__file__).parent / "cases" / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))

@@ -15,8 +15,9 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.notation import parse_rule, parse_rule_and_board
 from conwaylab.core.pattern import Pattern, moved_to, rectangle
+from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 
 GLIDER = Pattern([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])
 SPECS = ["B3/S23", "B36/S23:T91,70", "B2/S34H:K80*+1,71", "345/2/4", "/2/256:P90,0", "B2-a/S12"]
@@ -57,13 +58,13 @@ def test_life_105_keeps_all_but_the_generation(document):
 
 @given(documents(SPECS[:3]))
 def test_life_106_keeps_positions(document):
-    assert again(document, "life106") == Document(document.pattern)
+    assert again(document, "life106") == Document(document.pattern, LIFE)
 
 
 @given(documents(SPECS[:3]))
 def test_plaintext_keeps_shape_and_comments(document):
     comments = document.comments if any(document.comments) else ()
-    expected = Document(moved_to(document.pattern, 0, 0), comments=comments)
+    expected = Document(moved_to(document.pattern, 0, 0), LIFE, comments=comments)
     assert again(document, "cells") == expected
 
 
@@ -88,7 +89,7 @@ def test_rle_longer_than_a_chunk(states, shape, density):
 
 
 def test_rle_text():
-    document = Document(GLIDER.shift(-7, 12), generation=5, comments=("two\nlines\x1b",))
+    document = Document(GLIDER.shift(-7, 12), LIFE, generation=5, comments=("two\nlines\x1b",))
     assert formats.write(document, "rle") == (
         b"#CXRLE Pos=-7,12 Gen=5\n#C two\n#C lines?\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
         [],
@@ -97,7 +98,7 @@ def test_rle_text():
 
 @pytest.mark.parametrize("format", ["rle", "mc", "life105", "life106"])
 def test_empty_space_costs_nothing(format):
-    document = Document(GLIDER | GLIDER.transform("flip-x").shift(10**12, -(10**11)))
+    document = Document(GLIDER | GLIDER.transform("flip-x").shift(10**12, -(10**11)), LIFE)
     data, notices = formats.write(document, format)
     assert len(data) < 3000
     assert formats.read(data) == document
@@ -105,7 +106,7 @@ def test_empty_space_costs_nothing(format):
 
 
 def test_only_macrocell_holds_a_huge_pattern():
-    document = Document(rectangle(Rect(-5, 3, 10**7, 10**6 + 1)))
+    document = Document(rectangle(Rect(-5, 3, 10**7, 10**6 + 1)), LIFE)
     assert again(document, "mc") == document
     for format in set(formats.FORMATS) - {"mc"}:
         with pytest.raises(LifeError, match=r"window.*\.mc"):
@@ -133,12 +134,12 @@ def test_losses_are_said(format, lost):
 
 
 def test_files_by_suffix(tmp_path):
-    assert formats.write_file(Document(GLIDER), tmp_path / "a.Cells.GZ") == []
+    assert formats.write_file(Document(GLIDER, LIFE), tmp_path / "a.Cells.GZ") == []
     assert gzip.decompress((tmp_path / "a.Cells.GZ").read_bytes()) == b"!\n.O.\n..O\nOOO\n"
     with pytest.raises(LifeError, match=r"a\.doc.*\.rle, \.cells"):
-        formats.write_file(Document(GLIDER), tmp_path / "a.doc")
+        formats.write_file(Document(GLIDER, LIFE), tmp_path / "a.doc")
     with pytest.raises(LifeError, match="unknown format 'doc'"):
-        formats.write(Document(GLIDER), "doc")
+        formats.write(Document(GLIDER, LIFE), "doc")
     assert [path.name for path in tmp_path.iterdir()] == ["a.Cells.GZ"]
 
 

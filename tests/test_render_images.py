@@ -9,7 +9,7 @@ import conwaylab as life
 from conwaylab.render import animation, colours
 from conwaylab.render.animation import Recorder, gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
-from conwaylab.world.world import document_of
+from conwaylab.world.world import simulation_of
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 
@@ -37,7 +37,7 @@ def test_a_png_has_each_cell_in_its_place(size, tmp_path):
 
 def test_each_generations_state_has_a_colour():
     world = life.World(np.array([[0, 1, 2, 3, 4]]), "B2/S/C5")
-    row = np.asarray(opened(png_bytes(document_of(world), 1)).convert("RGB"))[0]
+    row = np.asarray(opened(png_bytes(simulation_of(world).document(), 1)).convert("RGB"))[0]
     assert len({tuple(pixel) for pixel in row}) == 5
     bare = opened(life.Pattern.from_numpy([[1, 2, 255]])._repr_png_()).convert("RGB")
     assert len(bare.getcolors()) == 5
@@ -46,7 +46,9 @@ def test_each_generations_state_has_a_colour():
 def test_hexagonal_neighbours_are_equally_far():
     def centre(x, y):
         world = life.World(life.Pattern([(x, y)]), "B2/S34H", size=(4, 3))
-        return np.mean(list(live_cells(opened(png_bytes(document_of(world), 20)))), axis=0)
+        return np.mean(
+            list(live_cells(opened(png_bytes(simulation_of(world).document(), 20)))), axis=0
+        )
 
     def distance(dx, dy):
         return np.hypot(*(centre(1 + dx, 1 + dy) - centre(1, 1)))

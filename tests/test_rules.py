@@ -8,7 +8,8 @@ import time
 import pytest
 
 from conwaylab import LifeError, Pattern, World, pattern
-from conwaylab.core.notation import COMMON_NAMES, parse_rule, parse_rule_and_board
+from conwaylab.rules.names import COMMON_NAMES
+from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 
 LIFE_MAP = (
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"

@@ -14,7 +14,7 @@ from conwaylab.web import commands
 from conwaylab.web.client import Client
 from conwaylab.web.frames import frame
 from conwaylab.web.messages import Message, packed
-from conwaylab.world.world import document_of
+from conwaylab.world.world import simulation_of
 
 JUNK = [
     None,
@@ -80,12 +80,12 @@ def fuzz(seed, kinds, count=200):
     player.viewport.resize(120, 90)
     client = Client(lambda header, payload: replies.append(packed(header, payload)))
     for _ in range(count):
-        text, before = random_message(rng, kinds), document_of(player.world)
+        text, before = random_message(rng, kinds), simulation_of(player.world).document()
         try:
             commands.perform(player, client, Message(text))
         except life.LifeError as error:
             assert "\n" not in str(error)
-            assert document_of(player.world) == before, text
+            assert simulation_of(player.world).document() == before, text
         if player.speed < 8:
             player.tick(0.001)
         assert packed(*frame(player, client))

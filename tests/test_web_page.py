@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import conwaylab as life
 from conwaylab.web.server import running
+from conwaylab.world.world import simulation_of
 
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -183,7 +184,7 @@ def test_colours_and_the_hover_for_learners(visit):
 
 def test_a_drawn_cell_shows_before_the_server_answers(visit):
     page = visit(world := board(HOOK))
-    with world._lock:
+    with simulation_of(world).lock:
         page.mouse.click(*pixel(page, 13, 4))
         page.evaluate("new Promise(requestAnimationFrame)")
         assert colour_of(page, 13, 4) == colour_of(page, 2, 1)

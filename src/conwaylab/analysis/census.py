@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from conwaylab.analysis.objects.apgcodes import name_of
-from conwaylab.core.rule import Rule
 
 # apgsearch's prefix for what has no code of its own.
 DEPENDS_ON_BOARD = "zz_BOARD"
@@ -31,8 +30,8 @@ def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def names_of(codes: Iterable[str], rule: Rule) -> dict[str, str]:
-    names = {code: name_of(code, rule) for code in codes}
+def names_of(codes: Iterable[str], rule_name: str) -> dict[str, str]:
+    names = {code: name_of(code, rule_name) for code in codes}
     if DEPENDS_ON_BOARD in names:
         names[DEPENDS_ON_BOARD] = "depends on the board's edges"
     return {code: name for code, name in names.items() if name}

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from conwaylab.analysis.census import names_of, table_lines
-from conwaylab.core.notation import parse_rule
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Identity:
         if self.apgcode:
             lines.append(f"apgcode {self.apgcode}")
         if self.objects:
-            lines += table_lines(self.objects, names_of(self.objects, parse_rule(self.rule)))
+            lines += table_lines(self.objects, names_of(self.objects, self.rule))
         return "\n".join(lines)
 
     def _verdict(self) -> str:

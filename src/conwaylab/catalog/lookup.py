@@ -10,11 +10,12 @@ from pathlib import Path
 from conwaylab import formats
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.notation import LIFE, parse_rule
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
 from conwaylab.formats.apgcode import is_apgcode
+from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule
 
 _LIKE_A_NAME = re.compile(r"[\w'’. -]{1,60}")
 

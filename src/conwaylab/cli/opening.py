@@ -12,11 +12,12 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.notation import parse_rule_and_board
 from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.core.pattern import TRANSFORMS, moved_to
+from conwaylab.core.pattern import TRANSFORMS, Pattern, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import SOUP_PREFIX
+from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world import settings
 from conwaylab.world.world import World, world_of
 
@@ -37,7 +38,7 @@ def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
     if flags.region is not None or flags.seed is not None:
         raise LifeError("--region and --seed go with --random")
     rule = None if flags.rule is None else parse_rule_and_board(flags.rule)[0]
-    document = Document() if flags.source is None else _read(flags.source, rule)
+    document = Document(Pattern(), LIFE) if flags.source is None else _read(flags.source, rule)
     document = _turned(document, flags.transform)
     changed = settings.with_settings(document, flags.rule, size, flags.edges)
     if flags.source is None and not changed.board:
@@ -70,7 +71,9 @@ def _from_random(flags: Source, size: tuple[int, int] | None) -> Document:
     if flags.source is not None:
         raise LifeError("give either a SOURCE or --random, not both")
     board_size = None if flags.edges == "open" else size
-    document = settings.with_settings(Document(), flags.rule, board_size, flags.edges)
+    document = settings.with_settings(
+        Document(Pattern(), LIFE), flags.rule, board_size, flags.edges
+    )
     if flags.region is not None:
         size = parse_pair(flags.region, "--region", "16x16", least=1)
     elif document.board and document.board.is_finite:

@@ -6,7 +6,8 @@ from conwaylab.cli.console import say
 from conwaylab.cli.run_command import RunFlags
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import require_writable
-from conwaylab.world.world import World, document_of, save_document
+from conwaylab.world.saving import save_document
+from conwaylab.world.world import World, simulation_of
 
 _PLOT_POINTS = 1000
 
@@ -59,10 +60,12 @@ class Output:
         if self.is_standard_output:
             from conwaylab.formats import write
 
-            data, notices = write(document_of(world), self._format or "rle")
+            data, notices = write(simulation_of(world).document(), self._format or "rle")
             sys.stdout.buffer.write(data)
         else:
-            notices = save_document(document_of(world), self._path, self._format, self._cell_size)
+            notices = save_document(
+                simulation_of(world).document(), self._path, self._format, self._cell_size
+            )
         for notice in notices:
             say(notice)
 

@@ -10,7 +10,8 @@ from conwaylab.cli.console import say
 from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import require_writable
-from conwaylab.world.world import World, document_of, save_document, world_of
+from conwaylab.world.saving import save_document
+from conwaylab.world.world import World, simulation_of, world_of
 
 _LEAST_SECONDS = 1.0
 _RUNNING_PER_SAVING = 20
@@ -48,7 +49,7 @@ class Checkpoint:
             self._due = end + max(_LEAST_SECONDS, _RUNNING_PER_SAVING * (end - start))
 
     def save(self, world: World) -> None:
-        document = document_of(world)
+        document = simulation_of(world).document()
         save_document(
             replace(document, comments=(*document.comments, self._mark)), self._path, "mc"
         )

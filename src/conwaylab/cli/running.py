@@ -14,7 +14,7 @@ from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.render import text
-from conwaylab.world.world import World, describe, stepping_seconds
+from conwaylab.world.world import World, simulation_of
 
 _PROGRESS_SECONDS = 0.2
 
@@ -141,7 +141,7 @@ class Run:
                     "rule": world.rule,
                     "board": world.board,
                     "engine": world.engine,
-                    "seconds": round(stepping_seconds(world), 6),
+                    "seconds": round(simulation_of(world).seconds, 6),
                 }
             )
         else:
@@ -154,7 +154,13 @@ class Run:
             drawing = "" if self._prints_frames else self._drawing()
             show(
                 "\n".join(
-                    filter(None, (drawing, f"Generation {world.generation}: {describe(world)}"))
+                    filter(
+                        None,
+                        (
+                            drawing,
+                            f"Generation {world.generation}: {simulation_of(world).describe()}",
+                        ),
+                    )
                 )
             )
         elif not self._prints_frames:

@@ -1,8 +1,8 @@
 """Dense rectangles of cells, one bit a cell.
 
 A bitmap is a uint8 array of [plane, row, byte], and a byte's lowest bit is its leftmost cell.
-Plane 0 holds the cells in state 1. The other planes hold, in binary, the age of a dying cell,
-which is its state less one. So only plane 0 matters to a cell's neighbours.
+Plane 0 holds the cells in state 1. For any higher state, the other planes hold that state less one,
+in binary. This is only how states are stored: what they mean is for the rule to say.
 """
 
 from typing import Any, NamedTuple
@@ -62,8 +62,8 @@ def split_planes(states: States, planes: int) -> NDArray[np.uint8]:
     """States as 0s and 1s, with a new first axis for the plane."""
     if planes == 1:
         return states[None]
-    age = np.maximum(states, 1) - 1
-    return np.stack([states == 1, *(age >> bit & 1 for bit in range(planes - 1))])
+    higher = np.maximum(states, 1) - 1
+    return np.stack([states == 1, *(higher >> bit & 1 for bit in range(planes - 1))])
 
 
 def join_planes(bits: NDArray[np.uint8]) -> States:
@@ -71,10 +71,10 @@ def join_planes(bits: NDArray[np.uint8]) -> States:
     if len(bits) == 1:
         only: States = bits[0]
         return only
-    age = np.zeros_like(bits[0])
+    higher = np.zeros_like(bits[0])
     for bit, plane in enumerate(bits[1:]):
-        age |= plane << bit
-    states: States = age + (age != 0) + bits[0]
+        higher |= plane << bit
+    states: States = higher + (higher != 0) + bits[0]
     return states
 
 

@@ -1,7 +1,7 @@
 """Bounded boards: their size, how their edges join, and Golly's suffix for them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -79,6 +79,12 @@ class Board:
         """What Golly, which centres its boards, calls our cell (0, 0)."""
         return -(self.width // 2), -(self.height // 2)
 
+    def resized(self, width: int, height: int) -> "Board":
+        """The same edges on another size, with any shift as Golly would take it there."""
+        board = parse_board(str(replace(self, width=width, height=height)))
+        assert board, "a size that is given is finite"
+        return board
+
     def centre(self, width: int, height: int) -> tuple[int, int]:
         """The top left corner of a centred pattern of this size, rounded as in Golly."""
         return self.width // 2 - width // 2, self.height // 2 - height // 2
@@ -127,6 +133,18 @@ class Board:
         else:
             x, y = x + over_y * self.shift_x, y + over_x * self.shift_y
         return x % width, y % height
+
+
+def stretched(area: Rect, board: Board | None) -> Rect:
+    """The board, or along an infinite axis the area."""
+    x, width = (0, board.width) if board and board.width else (area.x, area.width)
+    y, height = (0, board.height) if board and board.height else (area.y, area.height)
+    return Rect(x, y, width, height)
+
+
+def clipped(area: Rect, board: Board | None) -> Rect | None:
+    """The part of an area that lies on the board."""
+    return area.overlap(stretched(area, board))
 
 
 def make_board(size: tuple[int, int], edges: str) -> Board:

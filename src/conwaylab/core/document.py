@@ -1,9 +1,8 @@
 """Everything that a file can say about a world."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from conwaylab.core.board import Board
-from conwaylab.core.notation import LIFE
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
@@ -17,8 +16,8 @@ class Document:
     `notices` says what a reader had to leave out.
     """
 
-    pattern: Pattern = field(default_factory=Pattern)
-    rule: Rule = LIFE
+    pattern: Pattern
+    rule: Rule
     board: Board | None = None
     generation: int = 0
     comments: tuple[str, ...] = ()

@@ -282,11 +282,11 @@ def highest_state(pattern: Pattern) -> int:
     leaves = pattern._tree.leaves
     if leaves.shape[1] == 1:
         return int(bool(pattern))
-    age, oldest = 0, np.full_like(leaves[:, 0], 0xFFFF)
+    less_one, highest = 0, np.full_like(leaves[:, 0], 0xFFFF)
     for plane in range(leaves.shape[1] - 1, 0, -1):
-        if (older := oldest & leaves[:, plane]).any():
-            age, oldest = age | 1 << plane - 1, older
-    return age + 1
+        if (higher := highest & leaves[:, plane]).any():
+            less_one, highest = less_one | 1 << plane - 1, higher
+    return less_one + 1
 
 
 def as_states(array: ArrayLike) -> States:

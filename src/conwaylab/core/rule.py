@@ -1,57 +1,136 @@
-"""A rule as a table: which 3×3 neighbourhoods leave their centre alive."""
+"""What every layer may ask of a rule. The families in `rules` answer."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from conwaylab.core.bitmap import planes_for
-from conwaylab.core.hensel import BIT, CENTRE
 
-Neighbourhood = Literal["moore", "hex", "von-neumann"]
+Colour = tuple[int, int, int]
+Nearby = Callable[[int, int], int]  # the state at (dx, dy) from some cell
 
-NEIGHBOURS: dict[Neighbourhood, int] = {
-    "moore": 511 - CENTRE,
-    "hex": 511 - CENTRE - BIT["NE"] - BIT["SW"],
-    "von-neumann": BIT["N"] + BIT["E"] + BIT["S"] + BIT["W"],
-}
+
+class Shade(NamedTuple):
+    """How a state is drawn. Without a `colour` of its own, each theme has one for its kind."""
+
+    kind: Literal["dead", "live", "dying"]
+    age: float = 0.0  # of a dying state, from 0 for the first to 1 for the last
+    colour: Colour | None = None
+
+
+class Wire(Protocol):
+    """One bit of every cell. It combines as the set of the cells in which it is 1."""
+
+    def __and__(self, other: Self) -> Self: ...
+    def __or__(self, other: Self) -> Self: ...
+    def __xor__(self, other: Self) -> Self: ...
+    def __sub__(self, other: Self) -> Self: ...
+
+
+Wires = Sequence[Wire]
+
+
+class Logic(NamedTuple):
+    """A 3×3 rule as gates over the planes of `bitmap`, which is what the compiler takes.
+
+    Each cell shows its neighbours some `signals`, made from its first `seen_planes` planes. For
+    each signal, a table turns its nine bits round a cell into an answer. `next_planes` then has
+    all of the cell's own planes and those answers. The defaults make a two-state rule.
+
+    A cell in state 0 may change only in the seen planes. A table is indexed by the nine bits in
+    reading order, north-west highest, and its first entry must be 0.
+    """
+
+    tables: tuple[tuple[bytes, ...], ...]  # [phase][signal]
+    seen_planes: int = 1
+    signals: Callable[[Wires], Wires] = lambda seen: seen
+    next_planes: Callable[[Wires, Wires], Wires] = lambda planes, answers: answers
 
 
 @dataclass(frozen=True)
-class Rule:
-    """Made by `notation.parse_rule`.
+class Rule(ABC):
+    """A family is a frozen dataclass whose fields, as numbers, text, bytes or tuples of them, say
+    all that there is to say. So a rule compares, copies and pickles whole.
 
-    `table[n]` is 1 if neighbourhood n (see `hensel`) leaves its centre alive. With more than two
-    states, a cell that fails to survive ages through states 2, 3, ... and then dies. Only state 1
-    counts as a live neighbour, and only state 0 can be born.
+    State 0 is empty space, and must stay empty where all around it is. `name` is for people and
+    for files. It need not be one that `parse_rule` knows, but must not be another rule's.
     """
 
     name: str
-    table: bytes = field(repr=False)
-    states: int = 2
-    neighbourhood: Neighbourhood = "moore"
+    states: int
 
-    def __str__(self) -> str:
-        return self.name
+    @property
+    @abstractmethod
+    def offsets(self) -> Sequence[tuple[int, int]]:
+        """Where a cell's neighbours lie, as (dx, dy)."""
+
+    @abstractmethod
+    def fate(self, nearby: Nearby, generation: int) -> int:
+        """A cell's state in the generation after this one."""
+
+    @property
+    def logic(self) -> Logic | None:
+        """None if the rule cannot be compiled, and so needs an engine of its own."""
+        return None
+
+    @property
+    def phases(self) -> int:
+        """2 if odd and even generations step differently."""
+        return 1
+
+    @property
+    def is_hexagonal(self) -> bool:
+        """Whether each row is drawn half a cell to the left of the one above."""
+        return False
+
+    @property
+    def symmetries(self) -> tuple[str, ...]:
+        """The names in `pattern.TRANSFORMS` that are known to make no difference to the rule."""
+        return ("identity",)
+
+    @property
+    def colours(self) -> tuple[Shade, ...]:
+        """One for each state."""
+        return Shade("dead"), *[Shade("live")] * (self.states - 1)
+
+    def is_live(self, state: int) -> bool:
+        """Whether a cell in this state counts as a live neighbour."""
+        return state != 0
+
+    def explain(self, nearby: Nearby, generation: int) -> str:
+        """A sentence on a cell and its fate."""
+        state, count, fate = (
+            nearby(0, 0),
+            self.live_neighbours(nearby),
+            self.fate(nearby, generation),
+        )
+        outcome = "stays as it is" if fate == state else f"goes to state {fate}"
+        return f"State {state} with {count} live neighbour{'s' * (count != 1)}: it {outcome}."
+
+    def live_neighbours(self, nearby: Nearby) -> int:
+        return sum(self.is_live(nearby(dx, dy)) for dx, dy in self.offsets)
+
+    @cached_property
+    def radius(self) -> int:
+        """How far along either axis a change can travel in one generation."""
+        return max(max(abs(dx), abs(dy)) for dx, dy in self.offsets)
 
     @property
     def planes(self) -> int:
         return planes_for(self.states - 1)
 
-    @property
-    def offsets(self) -> list[tuple[int, int]]:
-        """Where a cell's neighbours lie, as (dx, dy)."""
-        mask = NEIGHBOURS[self.neighbourhood]
-        return [(place % 3 - 1, place // 3 - 1) for place in range(9) if mask & 256 >> place]
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all but the name, which is the same in every process."""
+        family, (_, *rest) = self.__reduce__()
+        return hashlib.sha256(repr((family, rest)).encode()).hexdigest()
 
-    @property
-    def phases(self) -> tuple[bytes, ...]:
-        """The tables to apply in turn, starting from an even generation.
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Saved pickles name a family's class and give its fields in order, so those are fixed."""
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
-        B0 would light the whole plane. Like Golly, we keep the complement of any generation whose
-        background is alive, so that empty space stays empty under each of these tables.
-        """
-        if not self.table[0]:
-            return (self.table,)
-        inverted = bytes(1 - alive for alive in self.table)
-        if self.table[511]:
-            return (inverted[::-1],)
-        return inverted, self.table[::-1]
+    def __str__(self) -> str:
+        return self.name

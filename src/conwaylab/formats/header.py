@@ -7,11 +7,12 @@ from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
-from conwaylab.core.notation import LIFE, parse_rule
 from conwaylab.core.numbers import parse_count
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.formats.lines import at_line, fault
+from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule
 
 INTEGER = rf"[-+]?[0-9]{{1,{limits.NUMBER_DIGITS}}}"
 _HISTORY_STATES = 7

@@ -7,7 +7,6 @@ import numpy as np
 from conwaylab.core import limits
 from conwaylab.core.document import Document
 from conwaylab.core.memory import require_memory
-from conwaylab.core.notation import LIFE
 from conwaylab.core.pattern import Pattern, from_cells, tree_of
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
@@ -15,6 +14,7 @@ from conwaylab.formats.header import Header, comment_lines, coordinates, joined,
 from conwaylab.formats.lines import fault, line_of, numbered
 from conwaylab.formats.sizes import too_large_for
 from conwaylab.formats.text_grids.cells import checked_row
+from conwaylab.rules.life_like import LIFE
 
 _BLOCK_BYTES = 300
 _SYMBOLS = str.maketrans("01", ".*")

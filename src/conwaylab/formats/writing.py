@@ -9,11 +9,11 @@ from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import atomic_write, require_writable
-from conwaylab.core.notation import LIFE
 from conwaylab.core.pattern import highest_state
 from conwaylab.formats import life105, life106, macrocell
 from conwaylab.formats.runs import rle
 from conwaylab.formats.text_grids import cells, matrix
+from conwaylab.rules.life_like import LIFE
 from conwaylab.system.files import StrPath
 
 
@@ -63,12 +63,14 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
 def _losses(document: Document, holds: tuple[str, ...]) -> list[str]:
     board, bounds = document.board, document.pattern.bounds
     x, y, _, _ = bounds or (0, 0, 0, 0)
+    are_dying = all(shade.kind == "dying" for shade in document.rule.colours[2:])
+    higher = "dying cells" if are_dying else "states above 1"
     facts = {
         "rule": document.rule != LIFE and f"the rule {document.rule}",
         "board": board and f"the {board.describe()}",
         "position": (x or y) and f"the position ({x}, {y})",
         "generation": document.generation and f"the generation {document.generation}",
-        "states": highest_state(document.pattern) > 1 and "dying cells: they are written as dead",
+        "states": highest_state(document.pattern) > 1 and f"{higher}: they are written as dead",
         "comments": bool(document.comments) and "comments",
     }
     if "grid" in holds:

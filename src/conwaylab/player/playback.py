@@ -11,7 +11,7 @@ from conwaylab.core.numbers import whole
 from conwaylab.player.background import in_background
 from conwaylab.player.history import Timeline
 from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
-from conwaylab.world.world import World, rewind
+from conwaylab.world.world import World, simulation_of
 
 TICK_SECONDS = 0.012
 _COMPILE_POLL_SECONDS = 0.05
@@ -25,7 +25,7 @@ class Playback:
     def __init__(
         self, world: World, clock: Callable[[], float], delay: float | None, memory: int
     ) -> None:
-        self.world = world
+        self.world, self.simulation = world, simulation_of(world)
         self.is_playing = False
         self.speed = DEFAULT_SPEED
         self.delay = delay
@@ -141,7 +141,7 @@ class Playback:
             compiling.result()  # raises what went wrong, if anything
         world, point = self.world, self.timeline.latest(goal)
         if goal < world.generation or point.generation > world.generation:
-            rewind(world, point.pattern, point.generation)
+            self.simulation.set_cells(point.pattern, point.generation)
             self._unsaved_seconds = 0.0
             self._moved()
         before, start = world.generation, self._clock()

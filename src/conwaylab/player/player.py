@@ -22,11 +22,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
 from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, moved_to
@@ -37,7 +39,7 @@ from conwaylab.player.playback import Playback
 from conwaylab.player.viewport import Viewport
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
-from conwaylab.world.world import PASTE_MODES, World, adopt, document_of, extent, setup_of, world_of
+from conwaylab.world.world import PASTE_MODES, World, world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
@@ -82,7 +84,7 @@ class Player(Playback):
 
     def fit(self) -> None:
         """Show the whole board, or on the open plane every live cell."""
-        area, board = extent(self.world), setup_of(self.world).board
+        area, board = self.simulation.extent, self.simulation.board
         area = area._replace(width=area.width or 1, height=area.height or 1)
         if board and board.is_finite:
             self.viewport.fit(area)
@@ -98,7 +100,7 @@ class Player(Playback):
 
     def draw(self, start: Pair, end: Pair, state: int = 1, *, continues: bool = False) -> None:
         """Set a line of cells. With `continues` it is undone together with the line before."""
-        document = document_of(self.world)
+        document = self.simulation.document()
         settings.require_state(state, document.rule)
         places = [
             cell
@@ -113,7 +115,7 @@ class Player(Playback):
 
     def toggle_cell(self, x: int, y: int) -> int:
         """Flip a cell and return its new state, with which a drag can go on drawing."""
-        if not cells.on_board(Rect(x, y, 1, 1), setup_of(self.world).board):
+        if not clipped(Rect(x, y, 1, 1), self.simulation.board):
             return 1
         state = int(self.world[x, y] != 1)
         self.draw((x, y), (x, y), state)
@@ -121,21 +123,23 @@ class Player(Playback):
 
     def clear(self) -> None:
         """Remove every cell and start again at generation 0."""
-        self._start(replace(document_of(self.world), pattern=Pattern(), generation=0, comments=()))
+        self._start(
+            replace(self.simulation.document(), pattern=Pattern(), generation=0, comments=())
+        )
 
     def reset(self) -> None:
         """Go back to the first generation, and forget what came after it."""
         self.pause()
         origin = self.timeline.origin
         if self.timeline.end > origin.generation:
-            document = document_of(self.world)
+            document = self.simulation.document()
             self._apply(replace(document, pattern=origin.pattern, generation=origin.generation))
 
     def random_fill(self, density: float | str = 0.35, seed: int | None = None) -> None:
         """Fill the selection, or else the board, or else what is in view."""
-        board, view = setup_of(self.world).board, self.viewport
-        whole = extent(self.world) if board and board.is_finite else view.window.fine(view.zoom)
-        area = cells.on_board(self.selection or whole, board)
+        board, view = self.simulation.board, self.viewport
+        whole = self.simulation.extent if board and board.is_finite else view.window.fine(view.zoom)
+        area = clipped(self.selection or whole, board)
         if not area or area.width * area.height > _LARGEST_FILL:
             raise LifeError(f"select an area of up to {_LARGEST_FILL:,} cells to fill")
         seed = settings.random_seed() if seed is None else seed
@@ -151,7 +155,7 @@ class Player(Playback):
         self, rule: str | None = None, size: Pair | None = None, edges: str | None = None
     ) -> None:
         """Change whichever of the rule, the board's size and its edges are given."""
-        before = document_of(self.world)
+        before = self.simulation.document()
         after = settings.refitted(before, settings.with_settings(before, rule, size, edges))
         if (after.rule, after.board) != (before.rule, before.board):
             self._start(after)
@@ -174,17 +178,17 @@ class Player(Playback):
         self.revision += 1
 
     def _memento(self) -> Memento:
-        return Memento(document_of(self.world), self._era)
+        return Memento(self.simulation.document(), self._era)
 
     def _outside(self, area: Rect) -> Pattern:
         return self.world.pattern - self.world.pattern.crop(area)
 
     def _set_cells(self, pattern: Pattern) -> None:
-        self._apply(replace(document_of(self.world), pattern=pattern))
+        self._apply(replace(self.simulation.document(), pattern=pattern))
 
     def _apply(self, document: Document) -> None:
         before = self._memento()
-        adopt(self.world, document)
+        self.simulation.adopt(document)
         self.history.record(before)
         self._edited()
 
@@ -204,7 +208,7 @@ class Player(Playback):
 
     def _restore(self, memento: Memento) -> None:
         self.pause()
-        adopt(self.world, memento.document)
+        self.simulation.adopt(memento.document)
         if memento.era != self._era:
             self._begin_era(memento.era)
         self._edited()
@@ -213,7 +217,7 @@ class Player(Playback):
 
     def select(self, area: Rect | None) -> None:
         """Select as much of an area as is on the board. `cells.span` makes one from corners."""
-        self.selection = area and cells.on_board(area, setup_of(self.world).board)
+        self.selection = area and clipped(area, self.simulation.board)
 
     def select_all(self) -> None:
         self.selection = self.world.bounds
@@ -222,7 +226,7 @@ class Player(Playback):
         """Put the selection, or else everything, on `clipboard`, and return it as RLE."""
         pattern = self.world.pattern
         pattern = pattern.crop(self.selection) if self.selection else pattern
-        document = Document(moved_to(pattern, 0, 0), setup_of(self.world).rule)
+        document = Document(moved_to(pattern, 0, 0), self.simulation.rule)
         text = formats.write(document, "rle")[0].decode()
         self.clipboard = document.pattern
         return text
@@ -263,7 +267,7 @@ class Player(Playback):
         pattern = self.clipboard if pattern is None else pattern
         if not pattern:
             raise LifeError("there are no live cells to paste")
-        settings.require_fit(pattern, setup_of(self.world).rule, None)
+        settings.require_fit(pattern, self.simulation.rule, None)
         self.floating = pattern
 
     def floating_at(self, x: int, y: int) -> Pattern:
@@ -286,8 +290,11 @@ class Player(Playback):
     # Questions
 
     def explain(self, x: int, y: int) -> str:
-        """A sentence on a cell's neighbours and its fate."""
-        return cells.explain(self.world, x, y)
+        """A sentence on a cell's neighbours and its fate, or "" off the board."""
+        world = self.simulation
+        if not clipped(Rect(x, y, 1, 1), world.board):
+            return ""
+        return world.rule.explain(cache(world.nearby(x, y)), world.generation)
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
         """Identify the object at a cell, or else the selection, or else all, in the background."""
@@ -313,7 +320,7 @@ class Player(Playback):
 
     def _subject(self, at: Pair | None) -> Callable[[], World]:
         """How to make a separate world of the cells in question, as they are now."""
-        document, selection = document_of(self.world), self.selection
+        document, selection = self.simulation.document(), self.selection
 
         def make() -> World:
             from conwaylab.analysis.objects.groups import object_at

@@ -19,7 +19,7 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.render.gif import write_gif
 from conwaylab.render.painter import Painter, Sizes, checked_cell_size, choose_painter
 from conwaylab.system.files import StrPath
-from conwaylab.world.world import World, setup_of
+from conwaylab.world.world import World, simulation_of
 
 MOST_FRAMES = 10_000
 MOST_BYTES = 512 << 20
@@ -67,10 +67,11 @@ class Recorder:
     def add(self, world: World) -> None:
         """Take a frame of the world as it is now. A refusal keeps the earlier frames."""
         require_frames(len(self._frames) + 1)
-        setup, bounds = setup_of(world), self._bounds
-        if not (setup.board and setup.board.is_finite) and (live := world.bounds):
+        simulation, bounds = simulation_of(world), self._bounds
+        rule, board = simulation.rule, simulation.board
+        if not (board and board.is_finite) and (live := world.bounds):
             bounds = bounds.union(live) if bounds else live
-        painter = choose_painter(bounds, setup.rule, setup.board, self._cell_size, GIF_SIZES)
+        painter = choose_painter(bounds, rule, board, self._cell_size, GIF_SIZES)
         cells = bitmap.pack(world.raster(painter.view, painter.zoom))
         packed = zlib.compress(cells.tobytes(), 1)
         if self._bytes + len(packed) > MOST_BYTES:

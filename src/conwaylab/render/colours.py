@@ -1,19 +1,28 @@
 """The colours of cells."""
 
-Colour = tuple[int, int, int]
+from typing import NamedTuple
+
+from conwaylab.core.rule import Colour, Shade
 
 DEAD: Colour = (255, 255, 255)
 LIVE: Colour = (22, 42, 82)
 GRID: Colour = (222, 227, 235)
 
 
-def blend(first: Colour, last: Colour, share: float) -> Colour:
-    red, green, blue = (round(a + (b - a) * share) for a, b in zip(first, last, strict=True))
-    return red, green, blue
+class Theme(NamedTuple):
+    dead: Colour
+    live: Colour
+    youngest: Colour  # of the dying
+    oldest: Colour
+
+    def colour(self, shade: Shade) -> Colour:
+        if shade.colour:
+            return shade.colour
+        if shade.kind == "dying":
+            ends = zip(self.youngest, self.oldest, strict=True)
+            red, green, blue = (round(a + (b - a) * shade.age) for a, b in ends)
+            return red, green, blue
+        return self.live if shade.kind == "live" else self.dead
 
 
-def dying_colours(
-    count: int, youngest: Colour = (214, 64, 38), oldest: Colour = (252, 214, 140)
-) -> list[Colour]:
-    """A colour for each dying state, fading with age."""
-    return [blend(youngest, oldest, age / max(count - 1, 1)) for age in range(count)]
+PAPER = Theme(DEAD, LIVE, (214, 64, 38), (252, 214, 140))

@@ -7,11 +7,12 @@ from PIL import Image
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.files import atomic_write, require_writable
-from conwaylab.core.notation import LIFE
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
 from conwaylab.render.painter import Sizes, checked_cell_size, choose_painter
+from conwaylab.rules.generations import Generations
+from conwaylab.rules.life_like import LIFE
 from conwaylab.system.files import StrPath
 
 PNG_SIZES = Sizes(liked=1024, largest=4096, limit=32768)
@@ -32,19 +33,20 @@ def save_png(document: Document, path: StrPath, cell_size: int | None = None) ->
 
 
 def thumbnail_png(
-    pattern: Pattern, rule: Rule = LIFE, board: Board | None = None, side: int = 320
+    pattern: Pattern, rule: Rule | None = None, board: Board | None = None, side: int = 320
 ) -> bytes:
     """A picture of any pattern, at most `side` pixels each way."""
     side = whole(side, "a thumbnail's side", _SMALLEST_THUMBNAIL)
+    if not rule:
+        # A bare Pattern has no rule to say what its higher states are, so they are drawn as dying.
+        states = highest_state(pattern) + 1
+        rule = Generations("", states, LIFE.table) if states > 2 else LIFE
     return _png(pattern, rule, board, None, Sizes(side, side, side))
 
 
 def _png(
     pattern: Pattern, rule: Rule, board: Board | None, cell_size: int | None, sizes: Sizes
 ) -> bytes:
-    # A bare Pattern may have dying cells and no rule to say how many states there are.
-    states = max(rule.states, highest_state(pattern) + 1)
-    rule = Rule(rule.name, rule.table, states, rule.neighbourhood)
     painter = choose_painter(pattern.bounds, rule, board, cell_size, sizes)
     image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
     image.putpalette(painter.palette)

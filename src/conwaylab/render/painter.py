@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board
+from conwaylab.core.board import Board, stretched
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import whole
@@ -18,7 +18,9 @@ Pixels = NDArray[np.uint8]  # [row, column] indices into the palette
 _LARGEST_CHOSEN_CELL = 24
 _SMALLEST_RULED_CELL = 5
 _SMALLEST_HEXAGON = 6
-_GRID, _FIRST_DYING, _MOST_SHADES = 2, 3, 253
+_GRID = 2
+# The grid takes a place in the palette, so the last two of 256 states share one.
+_INDEX_OF_STATE = np.array([*range(_GRID), *range(_GRID + 1, 256), 255], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Painter:
 
     @property
     def is_hexagonal(self) -> bool:
-        return self.rule.neighbourhood == "hex" and self.cell_size >= _SMALLEST_HEXAGON
+        return self.rule.is_hexagonal and self.cell_size >= _SMALLEST_HEXAGON
 
     @property
     def size(self) -> tuple[int, int]:
@@ -54,13 +56,13 @@ class Painter:
 
     @property
     def palette(self) -> bytes:
-        dying = colours.dying_colours(min(self.rule.states - 2, _MOST_SHADES))
-        return np.array([colours.DEAD, colours.LIVE, colours.GRID, *dying], np.uint8).tobytes()
+        palette = [colours.PAPER.colour(shade) for shade in self.rule.colours]
+        palette.insert(_GRID, colours.GRID)
+        return np.array(palette[:256], np.uint8).tobytes()
 
     def paint(self, states: States) -> Pixels:
-        if self.rule.states > 2:
-            shades = np.minimum(np.arange(254), _MOST_SHADES - 1) + _FIRST_DYING
-            states = np.array([0, 1, *shades], np.uint8)[states]
+        if self.rule.states > _GRID:
+            states = _INDEX_OF_STATE[states]
         if self.is_hexagonal:
             return self._hexagons(states)
         side = self.cell_size
@@ -100,21 +102,11 @@ def checked_cell_size(cell_size: int | None) -> int | None:
     return None if cell_size is None else whole(cell_size, "the cell size", 1)
 
 
-def shown_area(bounds: Rect | None, board: Board | None) -> Rect:
-    """The board, or along an infinite axis the bounds."""
-    x, y, width, height = bounds or (0, 0, 1, 1)
-    if board and board.width:
-        x, width = 0, board.width
-    if board and board.height:
-        y, height = 0, board.height
-    return Rect(x, y, width, height)
-
-
 def choose_painter(
     bounds: Rect | None, rule: Rule, board: Board | None, cell_size: int | None, sizes: Sizes
 ) -> Painter:
     """A given cell size is kept exactly. Without one, the scale and a margin are chosen."""
-    area = shown_area(bounds, board)
+    area = stretched(bounds or Rect(0, 0, 1, 1), board)
     if cell_size is not None:
         painter = Painter(area, 0, cell_size, rule)
         width, height = painter.size

@@ -6,12 +6,14 @@ from numpy.typing import NDArray
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.memory import require_memory
-from conwaylab.world.world import World, extent
+from conwaylab.core.rule import Rule
+from conwaylab.world.world import World, simulation_of
 
 STYLES = ("circles", "boxed", "ascii", "blocks", "braille")
 MOST_CHARACTERS = 10**8
 
-# Dead, live and dying. No reader knows the dying symbols, so they are never taken for live cells.
+KINDS = ("dead", "live", "dying")
+# One for each kind. No reader knows the dying symbols, so they are never taken for live cells.
 SYMBOLS = {"circles": "○●◐", "boxed": "○●◐", "ascii": "-O%"}
 _HALF_BLOCKS = " ▀░▄█▄░▀░"  # indexed by the upper cell's kind plus three times the lower one's
 _BRAILLE_BITS = ((0, 3), (1, 4), (2, 5), (6, 7))
@@ -38,7 +40,7 @@ def text_size(width: int, height: int, style: str) -> tuple[int, int]:
 
 
 def draw(states: States, style: str) -> str:
-    """A [row, column] array of states as lines of text, with no newline at the end."""
+    """A [row, column] array of places in KINDS as lines of text, with no newline at the end."""
     height, width = states.shape
     columns, rows = text_size(width, height, style)
     if not states.size:
@@ -95,7 +97,8 @@ def picture(world: World, style: str | None, fit: tuple[int, int] | None) -> tup
 
     With `fit`, in columns and rows, each drawn cell stands for a square of 2**zoom cells a side.
     """
-    area, zoom = extent(world), 0
+    simulation = simulation_of(world)
+    area, zoom = simulation.extent, 0
     if style is None:
         suitable = (each for each in _MOST_READABLE_FIRST if not fit or _fits(area, each, fit))
         style = next(suitable, "braille")
@@ -110,7 +113,12 @@ def picture(world: World, style: str | None, fit: tuple[int, int] | None) -> tup
             if zoom == widest:  # an area across an axis never shrinks below two squares
                 return draw(np.array([[bool(world.population)]], np.uint8), style), zoom
             zoom += 1
-    return draw(world.raster(area.coarse(zoom), zoom), style), zoom
+    return draw(_kinds(world.raster(area.coarse(zoom), zoom), simulation.rule), style), zoom
+
+
+def _kinds(states: States, rule: Rule) -> States:
+    kinds = [KINDS.index(shade.kind) for shade in rule.colours]
+    return states if kinds == [0, 1] else np.array(kinds, np.uint8)[states]
 
 
 def _fits(view: Rect, style: str, fit: tuple[int, int]) -> bool:

@@ -6,24 +6,23 @@ from collections.abc import Callable
 from typing import Any
 
 from conwaylab.analysis.census import commonest_first, names_of
-from conwaylab.analysis.fate.census import require_two_states
 from conwaylab.analysis.fate.settling import tail_period
+from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.analysis.search import SearchResult
 from conwaylab.compiler.native.loader import load_native
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import require_writable
-from conwaylab.core.notation import parse_rule_and_board
 from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
-from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
+from conwaylab.core.soup import SOUP_PREFIX
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import run_batches
 from conwaylab.searches.checkpoint import load_checkpoint, save_checkpoint
-from conwaylab.searches.soups.counter import CODE, census_soups
+from conwaylab.searches.soups.counter import CODE, census_soups, soup_world
 from conwaylab.searches.soups.layout import SAMPLE_GENERATIONS
 from conwaylab.searches.tally import Tally
 from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import uninterrupted
-from conwaylab.world.world import World
 
 _LARGEST_BATCH = 1000
 _CHECKPOINT_SECONDS = 1.0
@@ -34,7 +33,7 @@ def search(
     soups: int,
     seed: str | int | None = None,
     *,
-    rule: str = "B3/S23",
+    rule: str | Rule = "B3/S23",
     workers: int | None = None,
     scheduler: Any = None,
     checkpoint: StrPath | None = None,
@@ -56,7 +55,7 @@ def search(
     text = random_seed() if text is None else text
     size = min(total // 32 + 1, _LARGEST_BATCH)
     starts = range(tally.soups, total, size)
-    batches = ((parsed.name, text, start, min(start + size, total)) for start in starts)
+    batches = ((parsed, text, start, min(start + size, total)) for start in starts)
     with run_batches(census_soups, batches, workers, scheduler) as results:
         if scheduler is None:
             load_native(CODE)  # here, rather than in every thread at once
@@ -82,9 +81,9 @@ def random_seed() -> str:
     return f"k_{os.urandom(5).hex()}_"
 
 
-def soup_rule(text: str) -> Rule:
-    rule, board = parse_rule_and_board(text)
-    require_two_states(rule, "a search")
+def soup_rule(given: str | Rule) -> Rule:
+    rule, board = parse_rule_and_board(given)
+    require_separable(rule, "a search")
     if board:
         raise LifeError("a search runs on the open plane: leave the board out of the rule")
     return rule
@@ -100,7 +99,7 @@ def _result(rule: Rule, seed: str, tally: Tally, seconds: float) -> SearchResult
         tally.soups,
         seconds,
         objects,
-        names_of(objects, rule),
+        names_of(objects, rule.name),
         {code: [f"{prefix}{soup}" for soup in tally.examples[code]] for code in objects},
         {f"{prefix}{soup}": lifespan for lifespan, soup in lifespans[:_LONGEST_REPORTED]},
         tally.unsettled_count,
@@ -111,7 +110,7 @@ def _result(rule: Rule, seed: str, tally: Tally, seconds: float) -> SearchResult
 def _lifespan(rule: Rule, soup: str, rough: int) -> int:
     """The generation from which the population repeats, given it to within a few samples."""
     start = max(rough - 2 * SAMPLE_GENERATIONS, 0)
-    world = World(soup_pattern(soup), rule.name, engine="tiles", threads=1).step(start)
+    world = soup_world(soup, rule).step(start)
     populations = [world.population]
     populations += [world.step().population for _ in range(8 * SAMPLE_GENERATIONS)]
     period = tail_period(populations)

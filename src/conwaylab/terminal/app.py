@@ -21,7 +21,7 @@ from conwaylab.terminal.keyboard import terminal_input
 from conwaylab.terminal.lines import screen_lines, status_rows
 from conwaylab.terminal.view import View
 from conwaylab.world.settings import Pair
-from conwaylab.world.world import World, document_of
+from conwaylab.world.world import World
 
 _FRAME_SECONDS = 1 / 40
 _BREATH_SECONDS = 0.002  # between ticks, so that keys are answered during a long jump
@@ -35,7 +35,7 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
         app.run()
     if app.canvas.controls.has_unsaved_edits:
         autosave = Autosave(offers_earlier=False)
-        autosave.save(document_of(world), app.player.revision)
+        autosave.save(app.player.simulation.document(), app.player.revision)
         print(f"Your edits are kept in {printable(str(autosave.path))}", file=sys.stderr)
     if app.is_interrupted:
         raise KeyboardInterrupt

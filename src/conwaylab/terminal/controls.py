@@ -13,7 +13,7 @@ from conwaylab.player.history import Memento
 from conwaylab.player.player import Player
 from conwaylab.terminal.pointer import Pointer
 from conwaylab.terminal.view import View
-from conwaylab.world.world import document_of, save_document
+from conwaylab.world.saving import save_document
 
 KEY_HELP = """\
 Enter      run or stop               click, drag   draw or erase
@@ -214,7 +214,7 @@ class Controls:
             self.notice = "Not saved."
 
     def _save(self, name: str) -> None:
-        notices = save_document(document_of(self.player.world), os.path.expanduser(name))
+        notices = save_document(self.player.simulation.document(), os.path.expanduser(name))
         self._saved_edit = self._last_edit()
         self._saved_as, self.notice = name, " ".join([f"Saved {quoted(name, 200)}.", *notices])
 

@@ -4,13 +4,16 @@ Each cell has an ink, which is 0 if it is dead, and a paper behind it. Both inde
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.render import colours, text
+from conwaylab.core.rule import Rule, Shade
+from conwaylab.render import text
+from conwaylab.render.colours import Theme
 from conwaylab.render.text import Characters
 
 Colours = NDArray[np.uint8]
@@ -18,17 +21,36 @@ Colours = NDArray[np.uint8]
 DYING_SHADES = 12
 # Where one character covers several cells, the later paper shows, and the earlier ink.
 FAINT, OUTSIDE, BOARD, SELECTED, CURSOR, LIVE_AT_CURSOR, FLOATING, LIVE, FIRST_DYING = range(9)
+FIRST_OWN = FIRST_DYING + DYING_SHADES
+_THEME = Theme((14, 16, 22), (232, 238, 248), (255, 140, 60), (130, 45, 60))
+_LEVELS = range(0, 256, 51)  # a rule's own colours are rounded to a cube of these
 PALETTE = (
     (78, 88, 108),
     (48, 48, 48),
-    (14, 16, 22),
+    _THEME.dead,
     (30, 70, 130),
     (150, 110, 20),
     (255, 205, 60),
     (90, 220, 140),
-    (232, 238, 248),
-    *colours.dying_colours(DYING_SHADES, (255, 140, 60), (130, 45, 60)),
+    _THEME.live,
+    *(_THEME.colour(Shade("dying", age / (DYING_SHADES - 1))) for age in range(DYING_SHADES)),
+    *product(_LEVELS, repeat=3),
 )
+
+
+@lru_cache(maxsize=8)
+def inks(rule: Rule) -> Colours:
+    """The ink of each state."""
+    return np.array([_ink(shade) for shade in rule.colours], np.uint8)
+
+
+def _ink(shade: Shade) -> int:
+    if shade.kind == "dead":
+        return 0
+    if shade.colour:
+        nearest = tuple(_LEVELS[round(part / _LEVELS.step)] for part in shade.colour)
+        return PALETTE.index(nearest, FIRST_OWN)
+    return LIVE if shade.kind == "live" else FIRST_DYING + int(shade.age * (DYING_SHADES - 1))
 
 
 class Drawing(NamedTuple):
@@ -50,7 +72,7 @@ class Glyphs(NamedTuple):
 def _stamped(stamps: NDArray[np.uint16], ink: Colours, paper: Colours) -> Drawing:
     """`stamps` is [kind, row, column], for dead, live and dying cells."""
     _, rows, columns = stamps.shape
-    kinds = (ink != 0).view(np.uint8) + (ink >= FIRST_DYING)
+    kinds = (ink != 0).view(np.uint8) + ((ink >= FIRST_DYING) & (ink < FIRST_OWN))
     foreground, background = (each.repeat(rows, 0).repeat(columns, 1) for each in (ink, paper))
     characters = stamps[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
     characters[(background == OUTSIDE) & (foreground == 0)] = ord(" ")

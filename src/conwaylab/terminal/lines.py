@@ -15,7 +15,6 @@ from conwaylab.core.errors import printable
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.controls import KEY_HELP, Controls
 from conwaylab.terminal.glyphs import Drawing
-from conwaylab.world.world import setup_of
 
 _STATUS = Style(color="#e8eef8", bgcolor="#26344f", bold=True)
 _HINTS = Style(color="#b4c0d6", bgcolor="#26344f")
@@ -97,7 +96,7 @@ def _number(number: int) -> str:
 def _status(controls: Controls, width: int) -> str:
     """The line in full if it fits, or else with short words and the board as its suffix."""
     world = controls.player.world
-    board = setup_of(world).board
+    board = controls.player.simulation.board
     generation, population = _number(world.generation), _number(world.population)
     place = board.describe() if board else "open plane"
     full = f"Generation {generation}  Population {population}  {world.rule}  {place}"

@@ -7,13 +7,12 @@ with them how many pixels the screen holds.
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.player.cells import on_board
+from conwaylab.core.board import clipped
 from conwaylab.player.player import Player
 from conwaylab.render.text import require_style
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.glyphs import GLYPHS, Drawing, Glyphs
 from conwaylab.world.settings import Pair
-from conwaylab.world.world import setup_of
 
 _NEAREST_FIRST = ("large", "squares", "blocks", "braille")
 
@@ -84,7 +83,7 @@ class View:
 
     def fit(self) -> None:
         """Use the largest glyphs that show everything. The open plane gets room to grow."""
-        board = setup_of(self._player.world).board
+        board = self._player.simulation.board
         nearest = 0 if board and board.is_finite else min(1, len(self._ladder) - 1)
         for rung in range(nearest, len(self._ladder)):
             self._use(rung)
@@ -135,13 +134,10 @@ class View:
         if self._viewport.zoom and self._rung < len(self._ladder) - 1:
             self.fit()  # following has zoomed out, though finer glyphs would show more
         player, window, zoom = self._player, self._viewport.window, self._viewport.zoom
-        setup = setup_of(player.world)
-        ages = np.arange(254) * (glyphs.DYING_SHADES - 1) // max(setup.rule.states - 3, 1)
-        shades = np.minimum(ages, glyphs.DYING_SHADES - 1) + glyphs.FIRST_DYING
-        ink = np.array([0, glyphs.LIVE, *shades], np.uint8)[player.raster()]
+        ink = glyphs.inks(player.simulation.rule)[player.raster()]
         paper = np.full_like(ink, glyphs.OUTSIDE)
         for area, colour in (
-            (on_board(window.fine(zoom), setup.board), glyphs.BOARD),
+            (clipped(window.fine(zoom), player.simulation.board), glyphs.BOARD),
             (player.selection, glyphs.SELECTED),
             (cursor and Rect(*cursor, 1, 1), glyphs.CURSOR),
         ):

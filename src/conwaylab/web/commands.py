@@ -5,17 +5,17 @@ from collections.abc import Callable
 from conwaylab import formats
 from conwaylab.catalog import lookup
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.player.background import in_background
-from conwaylab.player.cells import on_board, span
+from conwaylab.player.cells import span
 from conwaylab.player.player import Player
 from conwaylab.web import reports
 from conwaylab.web.client import Client
 from conwaylab.web.frames import TIMELINE_STEPS
 from conwaylab.web.messages import Message
-from conwaylab.world.world import document_of, setup_of
 
 _LARGEST_CANVAS = 8192
 _MOST_JOBS = 4
@@ -55,7 +55,7 @@ def _command(handler: Handler) -> Handler:
 @_command
 def resize(player: Player, client: Client, message: Message) -> None:
     width, height = (min(message.integer(side, 1), _LARGEST_CANVAS) for side in ("width", "height"))
-    view, board = player.viewport, setup_of(player.world).board
+    view, board = player.viewport, player.simulation.board
     # A board that filled the window goes on filling it.
     was_whole = board and board.is_finite and _shows_all(player, board.width, board.height)
     client.size = width, height
@@ -121,7 +121,7 @@ def draw(player: Player, client: Client, message: Message) -> None:
         if cell != start:
             player.draw(start, cell, state, continues=True)
     else:
-        is_on_board = on_board(Rect(*cell, 1, 1), setup_of(player.world).board)
+        is_on_board = clipped(Rect(*cell, 1, 1), player.simulation.board)
         state = int(not is_on_board or player.world[cell] != 1)
         player.draw(cell, cell, state)
     client.stroke, player.is_following = (cell, state), False
@@ -159,7 +159,7 @@ def start_paste(player: Player, client: Client, message: Message) -> None:
     document = lookup.document(message.text("text"))
     player.start_paste(document.pattern)
     notices = list(document.notices)
-    if document.rule.name != player.world.rule:
+    if document.rule != player.simulation.rule:
         notices.append(f"this pattern is for {document.rule}: open it to take its rule too")
     _notify(client, notices)
 
@@ -189,7 +189,7 @@ def load(player: Player, client: Client, message: Message) -> None:
 
 
 def open_document(player: Player, client: Client, document: Document) -> None:
-    player.viewport.is_sheared = document.rule.neighbourhood == "hex"
+    player.viewport.is_sheared = document.rule.is_hexagonal
     player.load(document)
     _notify(client, list(document.notices))
 
@@ -219,7 +219,7 @@ def library(player: Player, client: Client, message: Message) -> None:
 def download(player: Player, client: Client, message: Message) -> None:
     format = message.choice("format", reports.DOWNLOADS)
     generations = message.integer("generations", 1, 1000) if format == "gif" else 0
-    document = document_of(player.world)
+    document = player.simulation.document()
     _reply_later(client, reports.download, document, format, generations)
 
 

@@ -16,7 +16,7 @@ from conwaylab.web import commands
 from conwaylab.web.client import Client
 from conwaylab.web.frames import frame
 from conwaylab.web.messages import Header, Message
-from conwaylab.world.world import World, document_of, setup_of
+from conwaylab.world.world import World
 
 FRAMES_IN_FLIGHT = 2
 _LONGEST_INBOX = 64
@@ -36,7 +36,7 @@ class Editor:
         self._clients: list[Client] = []
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._is_open, self._is_fitted = True, False
-        self._last_edit: tuple[Document, int] = document_of(world), 0
+        self._last_edit: tuple[Document, int] = self.player.simulation.document(), 0
         self._saving: Future[None] | None = None
         self._saved_revision, self._saved_at = 0, time.monotonic()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -71,7 +71,7 @@ class Editor:
         if self._autosave and self._thread.is_alive():
             self._autosave.save(*self._last_edit)
         elif self._autosave:
-            self._autosave.save(document_of(self.player.world), self.player.revision)
+            self._autosave.save(self.player.simulation.document(), self.player.revision)
 
     def _run(self) -> None:
         while self._is_open:
@@ -109,7 +109,7 @@ class Editor:
 
     def _look_through(self, client: Client) -> None:
         view = self.player.viewport
-        view.is_sheared = setup_of(self.player.world).rule.neighbourhood == "hex"
+        view.is_sheared = self.player.simulation.rule.is_hexagonal
         if client.size:
             view.resize(*client.size)
             if not self._is_fitted:
@@ -134,9 +134,9 @@ class Editor:
             player = self.player
             before = player.revision
             commands.perform(player, client, message)
-            world = player.world
+            world = player.simulation
             if player.revision != before and player.timeline.is_edited_at(world.generation):
-                self._last_edit = document_of(world), player.revision
+                self._last_edit = world.document(), player.revision
         except LifeError as error:
             commands.complain(client, error)
 
@@ -168,5 +168,5 @@ class Editor:
         interval = _PAUSED_SAVE_SECONDS if is_paused else _RUNNING_SAVE_SECONDS
         if time.monotonic() - self._saved_at > interval:
             self._saved_revision, self._saved_at = player.revision, time.monotonic()
-            document, revision = document_of(player.world), player.revision
+            document, revision = player.simulation.document(), player.revision
             self._saving = in_background(lambda: autosave.save(document, revision))

@@ -3,12 +3,11 @@
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.player.cells import on_board
+from conwaylab.core.board import clipped
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.web.client import Client
 from conwaylab.web.messages import Header
-from conwaylab.world.world import setup_of
 
 TIMELINE_STEPS = 10_000
 _GRAPH_POINTS = 160
@@ -17,14 +16,14 @@ _GRAPH_POINTS = 160
 def frame(player: Player, client: Client) -> tuple[Header, bytes]:
     """The payload is the visible part of the board, row by row, and then any paste preview.
 
-    A cell takes a byte if dying states can be seen. Otherwise, and in the preview, it takes a bit,
-    lowest first, with no padding between rows.
+    A cell takes a byte if states above 1 can be seen. Otherwise, and in the preview, it takes a
+    bit, lowest first, with no padding between rows.
     """
-    world, view, setup = player.world, player.viewport, setup_of(player.world)
-    visible = on_board(view.window.fine(view.zoom), setup.board)
+    world, view, rule = player.world, player.viewport, player.simulation.rule
+    visible = clipped(view.window.fine(view.zoom), player.simulation.board)
     window = visible.coarse(view.zoom) if visible else view.window._replace(width=0, height=0)
     cells = world.raster(window, view.zoom)
-    is_packed = setup.rule.states == 2 or view.zoom > 0
+    is_packed = rule.states == 2 or view.zoom > 0
     payload = (np.packbits(cells, bitorder="little") if is_packed else cells).tobytes()
     pointed = client.pointer and view.cell_at(*client.pointer)
     preview = None
@@ -47,7 +46,7 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "place": f"{window.x:x},{window.y:x},{window.width},{window.height},{view.zoom}",
         "isHex": view.is_sheared,
         "isPacked": is_packed,
-        "states": setup.rule.states,
+        "colours": rule.colours,
         "selection": _inside(player.selection, window, view.zoom),
         "preview": preview,
         "pointed": f"{pointed[0]}, {pointed[1]}" if pointed else "",
@@ -63,7 +62,7 @@ def _inside(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
 
 
 def _status(player: Player) -> Header:
-    world, board = player.world, setup_of(player.world).board
+    world, board = player.world, player.simulation.board
     return {
         "generation": str(world.generation),
         "population": str(world.population),

@@ -7,15 +7,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.core.board import make_board
 from conwaylab.core.errors import LifeError
-from conwaylab.core.notation import parse_rule_and_board
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import as_states
+from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.batch import step_boards
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world.settings import require_state
 
 
 def evolve(
-    array: ArrayLike, generations: int = 1, rule: str = "B3/S23", edges: str | None = None
+    array: ArrayLike, generations: int = 1, rule: str | Rule = "B3/S23", edges: str | None = None
 ) -> NDArray[Any]:
     """A new array, of the same shape and type, that is `generations` on from `array`.
 

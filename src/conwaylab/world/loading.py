@@ -5,8 +5,9 @@ from typing import Any
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeWarning
-from conwaylab.core.notation import parse_rule_and_board
+from conwaylab.core.rule import Rule
 from conwaylab.formats import read, read_file
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
@@ -16,7 +17,7 @@ from conwaylab.world.world import World, world_of
 def load(
     path: StrPath,
     *,
-    rule: str | None = None,
+    rule: str | Rule | None = None,
     size: Pair | None = None,
     edges: str | None = None,
     **options: Any,
@@ -32,7 +33,7 @@ def load(
 def loads(
     text: str | bytes,
     *,
-    rule: str | None = None,
+    rule: str | Rule | None = None,
     size: Pair | None = None,
     edges: str | None = None,
     **options: Any,
@@ -43,7 +44,7 @@ def loads(
 
 
 def _opened(
-    document: Document, rule: str | None, size: Pair | None, edges: str | None, options: Any
+    document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None, options: Any
 ) -> World:
     for notice in document.notices:
         warnings.warn(notice, LifeWarning, stacklevel=3)

@@ -8,19 +8,19 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import EDGES, Board, make_board, unknown_edges
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.notation import parse_rule_and_board
 from conwaylab.core.numbers import pair, parse_bytes, parse_density, whole
 from conwaylab.core.pattern import Pattern, highest_state, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import random_pattern
 from conwaylab.engines.protocol import Setup
+from conwaylab.rules.registry import parse_rule_and_board
 
 Pair = tuple[int, int]
 ENGINE_NAMES = ("auto", "grid", "tiles", "hashlife")
 
 
 def with_settings(
-    document: Document, rule: str | None, size: Pair | None, edges: str | None
+    document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None
 ) -> Document:
     """The document with its rule and board replaced as far as they are given. Cells stay put."""
     board = document.board
@@ -36,7 +36,7 @@ def with_settings(
             raise LifeError("the open plane has no size: leave out the size, or choose other edges")
         return replace(document, board=None)
     if board and edges in (None, board.edges):
-        board = replace(board, width=size[0], height=size[1]) if size else board
+        board = board.resized(*size) if size else board
     elif size:
         board = make_board(size, edges or "dead")
     elif board and edges:

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import operator
-import threading
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board
+from conwaylab.core.board import Board, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.numbers import pair, whole
-from conwaylab.core.pattern import Pattern, as_states, as_view, from_cells, moved_to, rectangle
-from conwaylab.engines.protocol import Setup
+from conwaylab.core.pattern import Pattern, as_states, as_view, moved_to, rectangle
+from conwaylab.core.rule import Rule
+from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
+from conwaylab.world.saving import save_document
 from conwaylab.world.settings import Pair
-from conwaylab.world.stepper import Stepper
+from conwaylab.world.simulation import Simulation
 
 PASTE_MODES = {
     "or": operator.or_,
@@ -43,7 +46,7 @@ class World:
     def __init__(
         self,
         cells: Pattern | ArrayLike | None = None,
-        rule: str = "B3/S23",
+        rule: str | Rule = "B3/S23",
         *,
         size: Pair | None = None,
         edges: str | None = None,
@@ -54,18 +57,10 @@ class World:
         memory: int | str | None = None,
     ) -> None:
         document = settings.with_settings(_document_of_cells(cells), rule, size, edges)
-        self._stepper = Stepper(
-            document.pattern,
-            whole(generation, "generation", 0),
-            settings.engine_setup(document, engine, threads, memory),
-            engine,
-        )
-        settings.require_fit(document.pattern, document.rule, document.board)
-        self.comments: list[str] = (
-            comments.splitlines() if isinstance(comments, str) else [*comments]
-        )
-        self._edits: dict[Pair, int] = {}  # single cells wait here, to be merged in bulk
-        self._lock = threading.RLock()
+        lines = comments.splitlines() if isinstance(comments, str) else comments
+        start = whole(generation, "generation", 0)
+        document = replace(document, generation=start, comments=tuple(lines))
+        self._simulation = Simulation(document, engine, threads, memory)
 
     @staticmethod
     def random(
@@ -74,7 +69,7 @@ class World:
         seed: int | None = None,
         *,
         region: Pair | None = None,
-        rule: str = "B3/S23",
+        rule: str | Rule = "B3/S23",
         edges: str | None = None,
         **options: Any,
     ) -> World:
@@ -85,76 +80,65 @@ class World:
         world = World(None, rule, size=None if edges == "open" else size, edges=edges, **options)
         seed = settings.random_seed() if seed is None else seed
         area = size if region is None else region
-        world.pattern = settings.random_cells(area, density, seed, world._board)
+        world.pattern = settings.random_cells(area, density, seed, world._simulation.board)
         world.comments.append(settings.random_comment(density, seed))
         return world
 
     @property
-    def _board(self) -> Board | None:
-        return self._stepper.setup.board
-
-    @property
     def rule(self) -> str:
         """The rule in its canonical spelling, such as "B3/S23"."""
-        return self._stepper.setup.rule.name
+        return self._simulation.rule.name
 
     @property
     def board(self) -> str | None:
         """The board as Golly's suffix, such as "T12,7", or None on the open plane."""
-        return str(self._board) if self._board else None
+        return str(board) if (board := self._simulation.board) else None
 
     @property
     def size(self) -> Pair | None:
         """The board's (width, height), in which 0 is infinite, or None on the open plane."""
-        return (self._board.width, self._board.height) if self._board else None
+        return (board.width, board.height) if (board := self._simulation.board) else None
 
     @property
     def edges(self) -> str:
-        return self._board.edges if self._board else "open"
+        return board.edges if (board := self._simulation.board) else "open"
 
     @property
     def engine(self) -> str:
         """The engine that made the last step."""
-        return self._stepper.engine_name
+        return self._simulation.engine_name
 
     @property
     def generation(self) -> int:
-        return self._stepper.generation
+        return self._simulation.generation
 
     @property
     def population(self) -> int:
         """The number of cells in any state but 0."""
-        with self._lock:
-            return self._cells().population()
+        return self._simulation.population
 
     @property
     def bounds(self) -> Rect | None:
         """(x, y, width, height) of the live cells, or None if there are none."""
-        with self._lock:
-            return self._cells().bounds()
+        return self._simulation.bounds
 
     @property
     def pattern(self) -> Pattern:
         """The cells as they are now. Assigning to it replaces them all."""
-        with self._lock:
-            return self._cells().pattern()
+        return self._simulation.pattern
 
     @pattern.setter
     def pattern(self, pattern: Pattern) -> None:
-        settings.require_fit(_as_pattern(pattern), self._stepper.setup.rule, self._board)
-        with self._lock:
-            self._edits.clear()
-            self._stepper.replace(pattern, self.generation)
+        self._simulation.set_cells(_as_pattern(pattern))
 
-    def _cells(self) -> Stepper:
-        """The stepper, with any waiting edits merged in. The lock must be held."""
-        if self._edits:
-            x, y = np.array(list(self._edits), object).T
-            states = np.array(list(self._edits.values()), np.uint8)
-            kept = self._stepper.pattern() - from_cells(x, y)
-            live = states != 0
-            self.pattern = kept | from_cells(x[live], y[live], states[live])
-        return self._stepper
+    @property
+    def comments(self) -> list[str]:
+        """The lines that are saved with the world. The list can be changed or replaced."""
+        return self._simulation.comments
+
+    @comments.setter
+    def comments(self, comments: list[str]) -> None:
+        self._simulation.comments = comments
 
     def step(self, generations: int = 1, *, timeout: float | None = None) -> World:
         """Advance in place, and return the world.
@@ -163,48 +147,38 @@ class World:
         """
         count = whole(generations, "generations", 0)
         settings.require_timeout(timeout)
-        with self._lock:
-            whole(self.generation + count, "the generation")
-            if count:
-                self._cells().step(count, timeout)
+        self._simulation.step(count, timeout)
         return self
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
         """A uint8 [row, column] array of (x, y, width, height), or of the board, or the bounds."""
-        with self._lock:
-            return self.raster(extent(self) if window is None else window)
+        with self._simulation.lock:
+            return self.raster(self._simulation.extent if window is None else window)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         """As `Pattern.raster`."""
-        with self._lock:
-            return self._cells().raster(*as_view(window, zoom))
+        return self._simulation.raster(*as_view(window, zoom))
 
     def __getitem__(self, cell: Pair) -> int:
-        place = self._place(cell)
-        with self._lock:
-            if place in self._edits:
-                return self._edits[place]
-            return int(self._stepper.raster(Rect(*place, 1, 1), 0)[0, 0])
+        return self._simulation.state_at(self._place(cell))
 
     def __setitem__(self, cell: Pair, state: int) -> None:
         value = whole(int(state) if isinstance(state, np.bool_) else state, "a cell's state", 0)
-        settings.require_state(value, self._stepper.setup.rule)
-        with self._lock:
-            self._edits[self._place(cell)] = value
+        settings.require_state(value, self._simulation.rule)
+        with self._simulation.lock:
+            self._simulation.set_state(self._place(cell), value)
 
     def _place(self, cell: Pair) -> Pair:
-        x, y = pair(cell, "a cell's position")
-        if self._board and not self._board.holds(Rect(x, y, 1, 1)):
-            raise LifeError(f"cell ({x}, {y}) is not on the {self._board.describe()}")
+        (x, y), board = pair(cell, "a cell's position"), self._simulation.board
+        if board and not board.holds(Rect(x, y, 1, 1)):
+            raise LifeError(f"cell ({x}, {y}) is not on the {board.describe()}")
         return x, y
 
     def neighbors(self, x: int, y: int) -> int:
-        """How many of a cell's neighbours are in state 1, across joined edges too."""
-        x, y = self._place((x, y))
-        around = [(x + dx, y + dy) for dx, dy in self._stepper.setup.rule.offsets]
-        places = [self._board.wrap(*cell) for cell in around] if self._board else [*around]
-        with self._lock:
-            return sum(self[place] == 1 for place in places if place)
+        """How many of a cell's neighbours are alive, across joined edges too. The dying are not."""
+        simulation = self._simulation
+        with simulation.lock:
+            return simulation.rule.live_neighbours(simulation.nearby(*self._place((x, y))))
 
     def paste(self, pattern: Pattern, at: Pair | None = None, mode: str = "or") -> World:
         """Put a pattern in, with the corner of its bounds `at` a place or else where it is.
@@ -216,14 +190,14 @@ class World:
         pattern = _as_pattern(pattern)
         placed = pattern if at is None else moved_to(pattern, *pair(at, "at"))
         if mode != "erase":
-            settings.require_fit(placed, self._stepper.setup.rule, self._board)
-        with self._lock:
+            settings.require_fit(placed, self._simulation.rule, self._simulation.board)
+        with self._simulation.lock:
             self.pattern = PASTE_MODES[mode](self.pattern, placed)
         return self
 
     def copy(self) -> World:
         """A separate world in the same state."""
-        return unpickle(*self.__reduce__()[1])
+        return world_of(self._simulation.document(), **self._simulation.options)
 
     def save(
         self, path: StrPath, format: str | None = None, *, cell_size: int | None = None
@@ -232,32 +206,54 @@ class World:
 
         A LifeWarning says what the format cannot hold. `cell_size` is in pixels, for PNG.
         """
-        for notice in save_document(document_of(self), path, format, cell_size):
+        for notice in save_document(self._simulation.document(), path, format, cell_size):
             warnings.warn(notice, LifeWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        setup, document = self._stepper.setup, document_of(self)
-        options = {
+        with self._simulation.lock:
+            document, board, options = (
+                self._simulation.document(),
+                self.board,
+                self._simulation.options,
+            )
+        options |= {
+            "board": board,
             "generation": document.generation,
             "comments": document.comments,
-            "engine": self._stepper.choice,
-            "threads": setup.threads,
-            "memory": setup.memory,
         }
-        return unpickle, (document.pattern, f"{self.rule}:{self.board or ''}", options)
+        return unpickle, (document.pattern, document.rule, options)
 
     def __repr__(self) -> str:
-        return f"<World at generation {self.generation}: {describe(self)}>"
+        return f"<World at generation {self.generation}: {self._simulation.describe()}>"
 
     def _repr_png_(self) -> bytes:
         from conwaylab.render.image import thumbnail_png
 
-        return thumbnail_png(self.pattern, self._stepper.setup.rule, self._board)
+        return thumbnail_png(self.pattern, self._simulation.rule, self._simulation.board)
 
 
-def unpickle(pattern: Pattern, rule: str, options: dict[str, Any]) -> World:
-    """Saved pickles name this function, so its place and arguments are fixed."""
-    return World(pattern, rule, **options)
+def simulation_of(world: World) -> Simulation:
+    """The one way in, for the package's other layers."""
+    return world._simulation
+
+
+def world_of(document: Document, **options: Any) -> World:
+    """`options` are the engine, threads and memory."""
+    world = World.__new__(World)
+    world._simulation = Simulation(document, **options)
+    return world
+
+
+def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> World:
+    """Saved pickles name this function, so its place and arguments are fixed.
+
+    In version 1 the rule is a name, with the board after it. In version 2 the rule is whole.
+    """
+    (parsed, board), options = parse_rule_and_board(rule), dict(options)
+    if suffix := options.pop("board", None):
+        board = parse_board(suffix)
+    document = Document(pattern, parsed, board, options.pop("generation"), options.pop("comments"))
+    return world_of(document, **options)
 
 
 def _as_pattern(pattern: object) -> Pattern:
@@ -268,88 +264,9 @@ def _as_pattern(pattern: object) -> Pattern:
 
 def _document_of_cells(cells: Pattern | ArrayLike | None) -> Document:
     if cells is None or isinstance(cells, Pattern):
-        return Document(cells or Pattern())
+        return Document(cells or Pattern(), LIFE)
     if isinstance(cells, str | bytes | World):
         raise LifeError("World takes a Pattern or an array: for a name or text, use pattern()")
     states = as_states(cells)
     pattern = Pattern.from_numpy(states)
-    return Document(pattern, board=Board("dead", *pair(states.shape[::-1], "an array's size", 1)))
-
-
-def document_of(world: World) -> Document:
-    with world._lock:
-        setup, comments = world._stepper.setup, tuple(map(str, world.comments))
-        return Document(world.pattern, setup.rule, setup.board, world.generation, comments)
-
-
-def world_of(document: Document, **options: Any) -> World:
-    rule = f"{document.rule}:{document.board or ''}"
-    return World(
-        document.pattern,
-        rule,
-        generation=document.generation,
-        comments=document.comments,
-        **options,
-    )
-
-
-def rewind(world: World, pattern: Pattern, generation: int) -> None:
-    """Give a world other cells and another generation, keeping what its engine has learnt."""
-    with world._lock:
-        world.pattern = pattern
-        world._stepper.replace(pattern, generation)
-
-
-def adopt(world: World, document: Document) -> None:
-    """Make the world what the document says, or refuse and leave it as it was."""
-    setup = setup_of(world)
-    with world._lock:
-        if (setup.rule, setup.board) == (document.rule, document.board):
-            rewind(world, document.pattern, document.generation)
-        else:
-            choice = world._stepper.choice
-            engine = "auto" if document.board and choice != "grid" else choice
-            other = world_of(document, engine=engine, threads=setup.threads, memory=setup.memory)
-            world._edits.clear()
-            world._stepper = other._stepper
-        world.comments = list(document.comments)
-
-
-def setup_of(world: World) -> Setup:
-    """The world's rule and board as objects."""
-    return world._stepper.setup
-
-
-def stepping_seconds(world: World) -> float:
-    """Time spent stepping, less compiling and loading the engine."""
-    return world._stepper.seconds
-
-
-def extent(world: World) -> Rect:
-    """The board, or along an infinite axis the bounds of the live cells."""
-    width, height = world.size or (0, 0)
-    if width and height:
-        return Rect(0, 0, width, height)
-    x, y, live_width, live_height = world.bounds or (0, 0, 0, 0)
-    return Rect(0 if width else x, 0 if height else y, width or live_width, height or live_height)
-
-
-def describe(world: World) -> str:
-    """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
-    population, board = world.population, world._board
-    cells = "1 cell" if population == 1 else f"{population} cells"
-    return f"{cells} alive, rule {world.rule}, {board.describe() if board else 'open plane'}"
-
-
-def save_document(
-    document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
-) -> list[str]:
-    """Write a pattern file or a PNG, and return what it could not hold."""
-    if format == "png" or (format is None and str(path).lower().endswith(".png")):
-        from conwaylab.render.image import save_png
-
-        save_png(document, path, cell_size)
-        return []
-    from conwaylab.formats import write_file
-
-    return write_file(document, path, format)
+    return Document(pattern, LIFE, Board("dead", *pair(states.shape[::-1], "an array's size", 1)))

@@ -2,12 +2,16 @@
 
 import time
 
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+from conwaylab.rules.life_like import LIFE
 from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.settings import require_timeout, with_settings
-from conwaylab.world.world import World, document_of, setup_of, world_of
+from conwaylab.world.simulation import Simulation
+from conwaylab.world.world import World, simulation_of
 
 GENERATIONS = 100_000
 # Live cells, summed over the generations followed. It stops a pattern that explodes.
@@ -33,7 +37,7 @@ class Budget:
     def left(self) -> int:
         return self.generations - self._used
 
-    def step(self, world: World, generations: int, population: int = 0) -> None:
+    def step(self, world: Simulation, generations: int, population: int = 0) -> None:
         """Advance the world that is being followed."""
         self._cells += population
         if generations > self.left or (self._cells > _MOST_CELLS and self._used > 64):
@@ -50,11 +54,13 @@ class Budget:
             raise OutOfBudget(self._used)
 
 
-def private_world(source: Pattern | World, rule: str | None) -> World:
+def private_world(source: Pattern | World, rule: str | Rule | None) -> Simulation:
     """A world that an analysis may step, with the cells of its argument."""
     if isinstance(source, Pattern):
-        return World(source, "B3/S23" if rule is None else rule)
-    if not isinstance(source, World):
+        document, memory = Document(source, LIFE), None
+    elif isinstance(source, World):
+        original = simulation_of(source)
+        document, memory = original.document(), original.options["memory"]
+    else:
         raise LifeError(f"expected a Pattern or a World, not {quoted(source)}")
-    document = with_settings(document_of(source), rule, None, None)
-    return world_of(document, memory=setup_of(source).memory)
+    return Simulation(with_settings(document, rule, None, None), memory=memory)

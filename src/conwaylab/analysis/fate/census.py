@@ -7,19 +7,21 @@ from conwaylab.analysis.census import DEPENDS_ON_BOARD, Census, commonest_first,
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, private_world
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat
 from conwaylab.analysis.fate.settling import Ash, Gun, as_ash, follow, settling_point
+from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.analysis.objects.groups import Placed, envelope, groups
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.world.world import World, setup_of
+from conwaylab.world.simulation import Simulation
+from conwaylab.world.world import World
 
 _LONGEST_BOARD_TRAILS = 60
 
 
 def census(
     source: Pattern | World,
-    rule: str | None = None,
+    rule: str | Rule | None = None,
     *,
     generations: int = GENERATIONS,
     timeout: float | None = None,
@@ -29,17 +31,16 @@ def census(
     A LifeError says if it has not settled within `generations` or `timeout` seconds.
     """
     world = private_world(source, rule)
-    parsed = setup_of(world).rule
-    require_two_states(parsed, "a census")
+    require_separable(world.rule, "a census")
     try:
         settled, found = _settled_groups(world, Budget(generations, timeout))
     except OutOfBudget as error:
         raise LifeError(str(error)) from None
     objects = count_objects(found)
-    return Census(settled.generation, objects, names_of(objects, parsed))
+    return Census(settled.generation, objects, names_of(objects, world.rule.name))
 
 
-def _settled_groups(world: World, budget: Budget) -> tuple[World, list[Placed]]:
+def _settled_groups(world: Simulation, budget: Budget) -> tuple[Simulation, list[Placed]]:
     if world.board:
         repeat = find_repeat(world, budget)
         return repeat.start, groups_on_board(repeat)
@@ -52,8 +53,8 @@ def _settled_groups(world: World, budget: Budget) -> tuple[World, list[Placed]]:
     return settling_point(world, ash), ash.found
 
 
-def _at_even_phase(world: World) -> World:
-    return world.copy().step(world.generation % len(setup_of(world).rule.phases))
+def _at_even_phase(world: Simulation) -> Simulation:
+    return world.copy().step(world.generation % world.rule.phases)
 
 
 def groups_on_board(repeat: Repeat) -> list[Placed]:
@@ -68,17 +69,17 @@ def groups_on_board(repeat: Repeat) -> list[Placed]:
     return min(attempts, key=lambda found: sum(not each.cluster for each in found))
 
 
-def _groups_now(world: World, span: int, period: int) -> list[Placed]:
-    cells, trails, setup = world.pattern, envelope(world, span), setup_of(world)
-    longest, board = min(period, 4096) + 4, setup.board
+def _groups_now(world: Simulation, span: int, period: int) -> list[Placed]:
+    cells, trails = world.pattern, envelope(world, span)
+    longest, board = min(period, 4096) + 4, world.board
     if not (board and all(board.wraps)):
-        return list(groups(cells, trails, setup.rule, longest))
+        return list(groups(cells, trails, world.rule, longest))
     # Copies all round make whole the objects that lie across an edge. Each then counts once.
     for dx, dy in ((board.width, 0), (0, board.height)):
         cells, trails = (
             each | each.shift(dx, dy) | each.shift(-dx, -dy) for each in (cells, trails)
         )
-    found = groups(cells, trails, setup.rule, longest)
+    found = groups(cells, trails, world.rule, longest)
     whole = Rect(0, 0, board.width, board.height)
     return [each for each in found if _counts_for(each, whole)]
 
@@ -95,8 +96,3 @@ def _counts_for(placed: Placed, board: Rect) -> bool:
 def count_objects(found: Iterable[Placed]) -> dict[str, int]:
     codes = (each.cluster.objects if each.cluster else (DEPENDS_ON_BOARD,) for each in found)
     return commonest_first(Counter(code for group in codes for code in group))
-
-
-def require_two_states(rule: Rule, purpose: str) -> None:
-    if rule.states > 2:
-        raise LifeError(f"{purpose} needs a two-state rule, and {rule} has {rule.states} states")

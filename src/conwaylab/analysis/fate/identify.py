@@ -9,17 +9,20 @@ from conwaylab.analysis.fate.repeats import Repeat, find_repeat
 from conwaylab.analysis.fate.settling import Ash, Gun, follow, settling_point
 from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.objects.apgcodes import apgcode, name_of
-from conwaylab.analysis.objects.canvas import find_cycle
+from conwaylab.analysis.objects.canvas import find_cycle, is_separable
 from conwaylab.catalog.lookup import entries
-from conwaylab.core.pattern import TRANSFORMS, Pattern, changed_cells, moved_to
-from conwaylab.world.world import World, setup_of
+from conwaylab.core.document import Document
+from conwaylab.core.pattern import Pattern, changed_cells, moved_to
+from conwaylab.core.rule import Rule
+from conwaylab.world.simulation import Simulation
+from conwaylab.world.world import World
 
 _LARGEST_CODED = 1 << 22  # cells in the bounds, over all phases
 
 
 def identify(
     source: Pattern | World,
-    rule: str | None = None,
+    rule: str | Rule | None = None,
     *,
     generations: int = GENERATIONS,
     timeout: float | None = None,
@@ -30,38 +33,45 @@ def identify(
         identity = _identity(world, budget)
     except OutOfBudget as stop:
         reached = world.generation + stop.generations
-        identity = Identity("unsettled", world.rule, reached, followed=stop.generations)
+        identity = Identity("unsettled", world.rule.name, reached, followed=stop.generations)
     return identity if identity.name else replace(identity, name=_catalog_name(world))
 
 
-def _identity(world: World, budget: Budget) -> Identity:
-    is_two_state = setup_of(world).rule.states == 2
-    if is_two_state and not world.board:
+def _identity(world: Simulation, budget: Budget) -> Identity:
+    has_objects = is_separable(world.rule)
+    if has_objects and not world.board:
         fate = follow(world, budget)
     else:
         fate = _ship_on_torus(world) or find_repeat(world, budget)
     if isinstance(fate, Gun):
         return Identity(
-            "gun", world.rule, world.generation, world.population, fate.period, displacement=(0, 0)
+            "gun",
+            world.rule.name,
+            world.generation,
+            world.population,
+            fate.period,
+            displacement=(0, 0),
         )
     settled = settling_point(world, fate) if isinstance(fate, Ash) else fate.start
     if not settled.population:
-        return Identity("dies", world.rule, settled.generation, 0)
+        return Identity("dies", world.rule.name, settled.generation, 0)
     if isinstance(fate, Repeat) and settled.generation == world.generation:
         return _periodic(fate, budget)
-    identity = Identity("settles", world.rule, settled.generation, settled.population, fate.period)
-    if not is_two_state:
+    identity = Identity(
+        "settles", world.rule.name, settled.generation, settled.population, fate.period
+    )
+    if not has_objects:
         return identity
     found = fate.found if isinstance(fate, Ash) else groups_on_board(fate)
     return replace(identity, objects=count_objects(found))
 
 
-def _ship_on_torus(world: World) -> Repeat | None:
+def _ship_on_torus(world: Simulation) -> Repeat | None:
     """A ship with room to fly is a ship, though it comes back to where it was in the end."""
-    board, rule, bounds = setup_of(world).board, setup_of(world).rule, world.bounds
-    if not (board and bounds and board.edges == "torus" and rule.states == 2):
+    board, rule, bounds = world.board, world.rule, world.bounds
+    if not (board and bounds and board.edges == "torus" and is_separable(rule)):
         return None
-    if world.generation % len(rule.phases) or world.population > 10_000:
+    if world.generation % rule.phases or world.population > 10_000:
         return None
     if math.prod(bounds[2:]) > _LARGEST_CODED:
         return None
@@ -71,20 +81,20 @@ def _ship_on_torus(world: World) -> Repeat | None:
     reach = cycle.canvas.unpack(cycle.envelope)[1]
     if not board.holds(reach._replace(x=0, y=0).grow(1).shift(1, 1)):
         return None
-    start = World(world.pattern, world.rule, generation=world.generation)
+    start = Simulation(Document(world.pattern, rule, generation=world.generation))
     return Repeat(start, cycle.period, cycle.displacement)
 
 
 def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     start, period, moved = repeat
-    rule, moves, ahead = setup_of(start).rule, any(moved), start.copy()
-    is_coded = rule.states == 2 and math.prod((start.bounds or ())[2:]) * period <= _LARGEST_CODED
+    rule, moves, ahead = start.rule, any(moved), start.copy()
+    is_coded = is_separable(rule) and math.prod((start.bounds or ())[2:]) * period <= _LARGEST_CODED
     populations, phases, changes = [], [], 0
     for _ in range(period):
         budget.check_time()
         before = ahead.pattern
         populations.append(before.population)
-        if is_coded and ahead.generation % len(rule.phases) == 0:
+        if is_coded and ahead.generation % rule.phases == 0:
             phases.append(before.to_numpy())
         changes += changed_cells(before, ahead.step().pattern)
     # On a board it has a code only if it does the same without the board.
@@ -94,7 +104,7 @@ def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     code = apgcode(phases, period, moves) if is_coded else None
     return Identity(
         "spaceship" if moves else "still life" if period == 1 else "oscillator",
-        start.rule,
+        rule.name,
         start.generation,
         start.population,
         period,
@@ -103,7 +113,7 @@ def _periodic(repeat: Repeat, budget: Budget) -> Identity:
         population_range=(min(populations), max(populations)),
         heat=round(changes / period, 2),
         apgcode=code,
-        name=name_of(code, rule) if code else None,
+        name=name_of(code, rule.name) if code else None,
     )
 
 
@@ -117,13 +127,13 @@ def _speed(period: int, dx: int, dy: int) -> str:
     return f"{long if long > 1 else ''}{fraction} {'diagonal' if short else 'orthogonal'}"
 
 
-def _catalog_name(world: World) -> str | None:
-    """The title of the built-in pattern with these cells, in any orientation."""
+def _catalog_name(world: Simulation) -> str | None:
+    """The title of the built-in pattern with these cells, in any orientation that behaves alike."""
     if not 0 < world.population < 10_000:
         return None
     for entry in entries():
-        if entry.rule == world.rule and entry.pattern.population == world.population:
+        if entry.rule == world.rule.name and entry.pattern.population == world.population:
             cells = moved_to(world.pattern, 0, 0)
-            if any(cells.transform(name) == entry.pattern for name in TRANSFORMS):
+            if any(cells.transform(name) == entry.pattern for name in world.rule.symmetries):
                 return entry.title
     return None

@@ -1,26 +1,25 @@
 """When a whole world starts to repeat itself. Checksums only suggest; cells decide."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.core.pattern import Pattern, moved_to
-from conwaylab.world.world import World, setup_of
+from conwaylab.world.simulation import Simulation
 
 _STRIDE = 12
 _SINGLE_STEPS = 24
 
 
 class Repeat(NamedTuple):
-    start: World  # at the first generation of the cycle
+    start: Simulation  # at the first generation of the cycle
     period: int
     displacement: tuple[int, int]
 
 
-def find_repeat(world: World, budget: Budget) -> Repeat:
+def find_repeat(world: Simulation, budget: Budget) -> Repeat:
     """Follow a copy of the world until it repeats: in place on a board, or anywhere if open."""
-    ahead, phases = world.copy(), len(setup_of(world).rule.phases)
+    ahead, phases = world.copy(), world.rule.phases
     populations: set[int] = set()
     checksums: dict[tuple[int, int], int] = {}
     while True:
@@ -37,13 +36,13 @@ def find_repeat(world: World, budget: Budget) -> Repeat:
         budget.step(ahead, 1 if is_near_an_end else stride - elapsed % stride, population)
 
 
-def _checksum(world: World) -> int:
-    if world.size and 0 < math.prod(world.size) <= 1 << 22:
-        return hash(world.to_numpy().tobytes())
+def _checksum(world: Simulation) -> int:
+    if world.board and 0 < world.board.width * world.board.height <= 1 << 22:
+        return hash(world.raster(world.extent).tobytes())
     return hash(world.pattern if world.board else moved_to(world.pattern, 0, 0))
 
 
-def _motion(world: World, generations: int) -> tuple[int, int] | None:
+def _motion(world: Simulation, generations: int) -> tuple[int, int] | None:
     """How far the cells have moved after so many generations, if they are otherwise the same."""
     moved = displacement(world.pattern, world.copy().step(generations).pattern)
     return None if world.board and moved != (0, 0) else moved
@@ -56,8 +55,8 @@ def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
     return moved if before.shift(*moved) == after else None
 
 
-def _refined(world: World, cycling: World, period: int) -> Repeat:
-    phases = len(setup_of(world).rule.phases)
+def _refined(world: Simulation, cycling: Simulation, period: int) -> Repeat:
+    phases = world.rule.phases
     for prime in _prime_factors(period // phases):
         if _motion(cycling, period // prime):
             period //= prime
@@ -76,7 +75,9 @@ def _prime_factors(number: int) -> list[int]:
     return [*factors, number] if number > 1 else factors
 
 
-def earliest(world: World, latest: int, has_settled: Callable[[World], bool]) -> World:
+def earliest(
+    world: Simulation, latest: int, has_settled: Callable[[Simulation], bool]
+) -> Simulation:
     """The world at the first generation that has settled, given that `latest` has."""
     if has_settled(world):
         return world.copy()

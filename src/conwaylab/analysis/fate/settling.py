@@ -15,8 +15,9 @@ import numpy as np
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import Repeat, displacement, earliest
 from conwaylab.analysis.objects.groups import Placed, envelope, groups, may_collide
+from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern, from_cells
-from conwaylab.world.world import World, setup_of
+from conwaylab.world.simulation import Simulation
 
 _LEAST_EVIDENCE = 24
 _LONGEST_TRAILS = 4096
@@ -24,7 +25,7 @@ _GUN_MARGIN = 32
 
 
 class Ash(NamedTuple):
-    world: World  # at some generation after it has settled
+    world: Simulation  # at some generation after it has settled
     found: list[Placed]
 
     @property
@@ -39,9 +40,9 @@ class Gun(NamedTuple):
     period: int
 
 
-def follow(world: World, budget: Budget) -> Repeat | Ash | Gun:
+def follow(world: Simulation, budget: Budget) -> Repeat | Ash | Gun:
     """A Repeat if the pattern itself comes back. One that dies leaves Ash with nothing in it."""
-    ahead, phases = world.copy(), len(setup_of(world).rule.phases)
+    ahead, phases = world.copy(), world.rule.phases
     populations, next_look = [world.population], 2 * _LEAST_EVIDENCE
     size = world.bounds and world.bounds[2:]
     while populations[-1]:
@@ -73,9 +74,9 @@ def tail_period(values: Sequence[int]) -> int:
     return 0
 
 
-def as_ash(world: World, population_period: int) -> Ash | None:
+def as_ash(world: Simulation, population_period: int) -> Ash | None:
     """The world's groups, if each repeats alone and they can never meet."""
-    rule, span = setup_of(world).rule, math.lcm(population_period, 4)
+    rule, span = world.rule, math.lcm(population_period, 4)
     while True:
         found = []
         trails = envelope(world, min(span, _LONGEST_TRAILS))
@@ -90,33 +91,36 @@ def as_ash(world: World, population_period: int) -> Ash | None:
         span = longest
 
 
-def _as_gun(start: World, world: World, populations: list[int]) -> Gun | None:
+def _as_gun(start: Simulation, world: Simulation, populations: list[int]) -> Gun | None:
     """A gun's own area repeats, while all that is new outside it is ships."""
     period = tail_period([b - a for a, b in pairwise(populations)])
     if not period or not start.bounds or populations[-1] <= populations[-1 - period]:
         return None
-    area, later, rule = start.bounds.grow(_GUN_MARGIN), world.copy(), setup_of(world).rule
+    area, later, rule = start.bounds.grow(_GUN_MARGIN), world.copy(), world.rule
     for multiple in range(period, 9 * period, period):
         later.step(period)
-        if multiple % len(rule.phases) or later.pattern.crop(area) != world.pattern.crop(area):
+        if multiple % rule.phases or later.pattern.crop(area) != world.pattern.crop(area):
             continue
         # Over four periods the ships are back in phase, whichever way they fly.
-        new = World(later.step(3 * multiple).pattern - world.pattern, world.rule)
+        new = Simulation(Document(later.step(3 * multiple).pattern - world.pattern, rule))
         found = [each.cluster for each in groups(new.pattern, envelope(new, 4), rule, 256)]
         is_gun = found and all(each and any(each.displacement) for each in found)
         return Gun(multiple) if is_gun else None
     return None
 
 
-def settling_point(world: World, ash: Ash) -> World:
+def settling_point(world: Simulation, ash: Ash) -> Simulation:
     """The world at the first generation whose cells are just the ash, run backwards."""
     fleets: dict[tuple[int, tuple[int, int]], list[Placed]] = defaultdict(list)
     for placed in ash.found:
         assert placed.cluster, "ash is periodic"
         fleets[placed.cluster.period, placed.cluster.displacement].append(placed)
-    parts = {motion: World(_pattern_of(fleet), world.rule) for motion, fleet in fleets.items()}
+    parts = {
+        motion: Simulation(Document(_pattern_of(fleet), world.rule))
+        for motion, fleet in fleets.items()
+    }
 
-    def is_ash(candidate: World) -> bool:
+    def is_ash(candidate: Simulation) -> bool:
         cells = Pattern()
         for (period, (dx, dy)), part in parts.items():
             laps, phase = divmod(candidate.generation - ash.world.generation, period)

@@ -7,9 +7,11 @@ import numpy as np
 
 from conwaylab.catalog.names import common_name
 from conwaylab.core.bitmap import States
-from conwaylab.core.notation import LIFE
-from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import wechsler
+from conwaylab.rules import maps
+from conwaylab.rules.life_like import LIFE
+
+_NAMES_OF_LIFE = LIFE.name, maps.spell(LIFE.table)
 
 
 def apgcode(phases: Iterable[States], period: int, moves: bool) -> str:
@@ -21,8 +23,9 @@ def apgcode(phases: Iterable[States], period: int, moves: bool) -> str:
     return f"x{'q' if moves else 'p'}{period}_{best}"
 
 
-def name_of(code: str, rule: Rule) -> str | None:
-    return common_name(code) if rule.table == LIFE.table and rule.states == 2 else None
+def name_of(code: str, rule_name: str) -> str | None:
+    """Only Life's objects have names. Results keep nothing of a rule but its name."""
+    return common_name(code) if rule_name in _NAMES_OF_LIFE else None
 
 
 def _rank(code: str) -> tuple[int, str]:

@@ -13,6 +13,7 @@ import numpy as np
 from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR
 from conwaylab.compiler.logic.stencil import stencils
 from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
 
 _GATES: dict[int, Callable[[int, int], int]] = {
@@ -22,6 +23,18 @@ _GATES: dict[int, Callable[[int, int], int]] = {
     AND_NOT: lambda a, b: a & ~b,
 }
 _FIRST_MARGIN = 4
+
+
+def is_separable(rule: Rule) -> bool:
+    """Whether a canvas can step the rule, as telling objects apart needs."""
+    return rule.states == 2 and rule.logic is not None
+
+
+def require_separable(rule: Rule, purpose: str) -> None:
+    if rule.states > 2:
+        raise LifeError(f"{purpose} needs a two-state rule, and {rule} has {rule.states} states")
+    if not is_separable(rule):
+        raise LifeError(f"{purpose} needs a rule over 3x3 cells, and {rule} is not one")
 
 
 class Canvas:
@@ -55,7 +68,7 @@ class Canvas:
         row = across.run([cells << 1, cells, cells >> 1], _gate)
         above, below = ([s << self.width for s in row], [s >> self.width for s in row])
         # The circuit also makes the row below, which here is part of the same integer.
-        return down.run([*above, *row, *below, 0, 0, 0], _gate)[0]
+        return down.run([*above, *row, *below, *[0] * len(row)], _gate)[0]
 
     def dilate(self, cells: int) -> int:
         cells |= cells << 1 | cells >> 1

@@ -11,9 +11,9 @@ from conwaylab.analysis.objects.separation import Cluster, describe
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.pattern import Pattern, from_cells, list_cells
 from conwaylab.core.rule import Rule
-from conwaylab.world.world import World
+from conwaylab.world.simulation import Simulation
+from conwaylab.world.world import World, simulation_of
 
-_REACH = 2  # cells any further apart share no neighbour
 _LARGEST_AREA = 1 << 24
 
 
@@ -33,25 +33,29 @@ def object_at(world: World, x: int, y: int) -> Pattern:
         return nearby
     xs, ys, states = list_cells(nearby)
     distances = np.maximum(abs(xs - (x - nearby.bounds.x)), abs(ys - (y - nearby.bounds.y)))
-    if distances.min() > _REACH:
+    reach = _reach(simulation_of(world).rule)
+    if distances.min() > reach:
         return Pattern()
-    labels = label_groups(xs, ys)
+    labels = label_groups(xs, ys, reach)
     chosen = labels == labels[distances.argmin()]
     return from_cells(xs[chosen], ys[chosen], states[chosen]).shift(*nearby.bounds[:2])
 
 
-def label_groups(xs: NDArray[Any], ys: NDArray[Any]) -> NDArray[np.intp]:
-    """A number for each cell, shared by cells that are joined by steps of at most two.
+def _reach(rule: Rule) -> int:
+    """Cells any further apart share no neighbour."""
+    return 2 * rule.radius
+
+
+def label_groups(xs: NDArray[Any], ys: NDArray[Any], reach: int) -> NDArray[np.intp]:
+    """A number for each cell, shared by cells that are joined by steps of at most `reach`.
 
     The cells must be in reading order.
     """
-    xs, ys = _closed_up(xs), _closed_up(ys)
-    stride = int(xs.max()) + 2 * _REACH + 1
+    xs, ys = _closed_up(xs, reach), _closed_up(ys, reach)
+    stride = int(xs.max()) + 2 * reach + 1
     keys = ys * stride + xs
     ends = []
-    for offset in (
-        dy * stride + dx for dy in range(_REACH + 1) for dx in range(-_REACH, _REACH + 1)
-    ):
+    for offset in (dy * stride + dx for dy in range(reach + 1) for dx in range(-reach, reach + 1)):
         if offset > 0:
             found = np.minimum(np.searchsorted(keys, keys + offset), len(keys) - 1)
             linked = np.flatnonzero(keys[found] == keys + offset)
@@ -66,14 +70,14 @@ def label_groups(xs: NDArray[Any], ys: NDArray[Any]) -> NDArray[np.intp]:
     return labels
 
 
-def _closed_up(places: NDArray[Any]) -> NDArray[np.int64]:
+def _closed_up(places: NDArray[Any], reach: int) -> NDArray[np.int64]:
     """Coordinates with every wide gap narrowed, so that they fit 64 bits."""
     values, which = np.unique(places, return_inverse=True)
-    gaps = np.minimum(np.diff(values), _REACH + 1).astype(np.int64)
+    gaps = np.minimum(np.diff(values), reach + 1).astype(np.int64)
     return np.concatenate([[0], np.cumsum(gaps)])[which]
 
 
-def envelope(world: World, generations: int) -> Pattern:
+def envelope(world: Simulation, generations: int) -> Pattern:
     """The cells that are alive at any time from now to `generations` on."""
     ahead, cells = world.copy(), world.pattern
     for _ in range(generations):
@@ -86,7 +90,7 @@ def groups(cells: Pattern, trails: Pattern, rule: Rule, longest: int) -> Iterato
     if not trails.bounds:
         return
     xs, ys, _ = list_cells(trails)
-    labels = label_groups(xs, ys)
+    labels = label_groups(xs, ys, _reach(rule))
     live_xs, live_ys, _ = list_cells(cells)
     left, top, width, _ = trails.bounds
     x, y, _, _ = cells.bounds or trails.bounds

@@ -90,7 +90,7 @@ def kernel(kind: Kind, rule: Rule) -> Kernel:
 @lru_cache(maxsize=128)
 def _kernel(kind: Kind, rule: Rule, target: Target) -> Kernel:
     with compiling():
-        what = kind, rule.phases, rule.states, rule.neighbourhood
+        what = kind, rule.fingerprint
         key = cache_key(what, target)
         code = cached(key, lambda: assemble(kernel_module(kind, rule, target), target))
         return Kernel(MachineCode(code, target))

@@ -7,6 +7,7 @@ generation spoils one more cell inward from a window's edge.
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 from conwaylab.compiler.cpu.emitter import Emitter, Int, Vector
 from conwaylab.compiler.logic.stencil import Stencil, stencils
@@ -40,12 +41,15 @@ def _generation(
 ) -> list[Vector]:
     width = len(groups)
     depth = 32 // width
+    unseen = stencil.seen_planes * depth  # where the planes that neighbours do not see begin
 
     @cache
     def signals(j: int) -> list[Vector]:
         if 0 <= j < depth:
-            row = window[j]
-            return stencil.across.run([code.shift(row, 1), row, code.shift(row, -1)], code.gate)
+            threes = (
+                (code.shift(row, 1), row, code.shift(row, -1)) for row in window[j:unseen:depth]
+            )
+            return stencil.across.run([*chain(*threes)], code.gate)
         beyond = [groups.index((group + j // depth) % width) for group in groups]
         picks = [first + lane for first in range(0, code.lanes, width) for lane in beyond]
         return [code.shuffle(signal, signal, picks) for signal in signals(j % depth)]
@@ -54,6 +58,6 @@ def _generation(
     following = []
     for j in range(0, depth, 2):
         rows = [signal for near in range(j - 1, j + 3) for signal in signals(near)]
-        ages = [*window[depth + j :: depth], *window[depth + j + 1 :: depth]]
-        following += stencil.down.run([*rows, *ages], code.gate)
+        own = [*window[unseen + j :: depth], *window[unseen + j + 1 :: depth]]
+        following += stencil.down.run([*rows, *own], code.gate)
     return [following[j * planes + plane] for plane in range(planes) for j in range(depth)]

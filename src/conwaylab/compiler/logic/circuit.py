@@ -6,7 +6,11 @@ operands, with the first as the highest bit.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from functools import partialmethod
+from typing import NamedTuple, TypeVar, cast
+
+from conwaylab.core.rule import Wires
 
 Value = TypeVar("Value")
 
@@ -66,6 +70,11 @@ class Netlist:
             self.gates.append(gate)
         return self._wires[gate]
 
+    def apply(self, function: Callable[..., Wires], *arguments: Sequence[int]) -> list[int]:
+        """Add the gates of one of a rule's functions, which takes and gives lists of wires."""
+        results = function(*([_Wire(self, number) for number in each] for each in arguments))
+        return [cast(_Wire, wire).number for wire in results]
+
     def half_adder(self, a: int, b: int) -> tuple[int, int]:
         return self.gate(XOR, a, b), self.gate(AND, a, b)
 
@@ -95,6 +104,20 @@ class Netlist:
         """The circuit of these outputs, with no gate that they do not need."""
         circuit = _pruned(Circuit(self.inputs, tuple(self.gates), tuple(outputs)))
         return _pruned(_fused(circuit)) if self.ternary else circuit
+
+
+@dataclass(frozen=True)
+class _Wire:
+    net: Netlist
+    number: int
+
+    def _gate(self, table: int, other: "_Wire") -> "_Wire":
+        return _Wire(self.net, self.net.gate(table, self.number, other.number))
+
+    __and__ = partialmethod(_gate, AND)
+    __or__ = partialmethod(_gate, OR)
+    __xor__ = partialmethod(_gate, XOR)
+    __sub__ = partialmethod(_gate, AND_NOT)
 
 
 def _pruned(circuit: Circuit) -> Circuit:

@@ -6,7 +6,7 @@ two cells' fates. With the row sums, B3/S23 takes 17 two-input or 8 three-input 
 """
 
 from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, Circuit, Gate
-from conwaylab.core.notation import LIFE
+from conwaylab.rules.life_like import LIFE
 
 
 def _circuit(gates: list[tuple[int, ...]], outputs: tuple[int, int]) -> Circuit:

@@ -1,21 +1,18 @@
 """A rule as two circuits that every engine builds its inner loop from.
 
-`across` turns a cell and its two side neighbours into a few signals. `down` turns the signals of
-four consecutive rows into the next state of the two middle cells. So a row's signals are made once
+`across` turns a cell and its two side neighbours into a few wires. `down` turns those of four
+consecutive rows into the next state of the two middle cells. So a row's wires are made once
 and used three times, and the two results share the work on the rows between them.
 """
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.compiler.logic.circuit import (
-    AND,
-    AND_NOT,
-    OR,
-    XOR,
     Circuit,
     Netlist,
     bitwise_gate,
@@ -23,10 +20,10 @@ from conwaylab.compiler.logic.circuit import (
 )
 from conwaylab.compiler.logic.known_circuits import KNOWN_CIRCUITS
 from conwaylab.compiler.logic.synthesis import circuits
-from conwaylab.core.hensel import CENTRE
-from conwaylab.core.rule import NEIGHBOURS, Rule
+from conwaylab.core.rule import Logic, Rule
+from conwaylab.rules.hensel import CENTRE
 
-# The signals of the row above a cell, of its own row and of the row below.
+# The summaries of the row above a cell, of its own row and of the row below.
 Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
 Features = Callable[[Netlist, Rows, bool], list[int]]
 
@@ -34,42 +31,72 @@ _NINE = variables(9)
 
 
 class Stencil(NamedTuple):
-    """`down` takes each row's three signals, then the age planes of the upper and the lower cell.
+    """`across` takes the west, own and east cell of each plane that neighbours see.
 
-    It gives all planes of the upper cell, then all planes of the lower.
+    `down` takes what that gives for each row, and then the other planes of the upper and of the
+    lower cell. It gives all planes of the upper cell, then all planes of the lower.
     """
 
     across: Circuit
     down: Circuit
 
+    @property
+    def seen_planes(self) -> int:
+        return self.across.inputs // 3
+
 
 @lru_cache(maxsize=256)
 def stencils(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
     """A stencil for each phase of the rule."""
-    return tuple(_stencil(rule, table, ternary) for table in rule.phases)
+    assert rule.logic, "engines that compile a rule refuse one without logic"
+    return tuple(_stencil(rule, rule.logic, tables, ternary) for tables in rule.logic.tables)
 
 
-def _stencil(rule: Rule, table: bytes, ternary: bool) -> Stencil:
-    ages = rule.planes - 1
-    row = Netlist(3, ternary)
-    down = Netlist(12 + 2 * ages, ternary)
-    rows = [range(start, start + 3) for start in range(0, 12, 3)]
-    if _is_totalistic(table):
-        total, carry = row.full_adder(0, 1, 2)
-        across = row.finish([total, 1, carry])
-        if known := KNOWN_CIRCUITS.get((table, ternary)):
-            sums = [wire for signals in rows for wire in signals[::2]]
-            fates = known.run([*sums, rows[1][1], rows[2][1]], down.gate)
-        else:
-            fates = _fates(down, rows, _from_row_sums(across, table, ternary))
-    else:
-        across = row.finish([0, 1, 2])
-        fates = _fates(down, rows, _from_cells(NEIGHBOURS[rule.neighbourhood], table, ternary))
+def _stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -> Stencil:
+    row = Netlist(3 * logic.seen_planes, ternary)
+    west, own, east = (range(side, row.inputs, 3) for side in range(3))
+    shown = zip(*(row.apply(logic.signals, cell) for cell in (west, own, east)), strict=True)
+    summaries = [_summary(row, three, table) for three, table in zip(shown, tables, strict=True)]
+    outputs = list(dict.fromkeys([*chain(*summaries), *own]))
+    unseen = rule.planes - logic.seen_planes
+    down = Netlist(4 * len(outputs) + 2 * unseen, ternary)
+
+    def in_row(number: int, wires: Sequence[int]) -> list[int]:
+        return [number * len(outputs) + outputs.index(wire) for wire in wires]
+
+    mask = sum(256 >> 3 * (dy + 1) + dx + 1 for dx, dy in rule.offsets)
+    answers = [
+        _answers(down, [in_row(number, summary) for number in range(4)], table, mask)
+        for summary, table in zip(summaries, tables, strict=True)
+    ]
     planes = []
-    for which, fate in enumerate(fates):
-        age = range(12 + which * ages, 12 + (which + 1) * ages)
-        planes += _aged(down, rule.states, rows[1 + which][1], fate, age)
-    return Stencil(across, down.finish(planes))
+    for which, answered in enumerate(zip(*answers, strict=True)):
+        first = 4 * len(outputs) + which * unseen
+        cell = [*in_row(1 + which, own), *range(first, first + unseen)]
+        planes += down.apply(logic.next_planes, cell, answered)
+    return Stencil(row.finish(outputs), down.finish(planes))
+
+
+def _summary(net: Netlist, three: Sequence[int], table: bytes) -> Sequence[int]:
+    """Three wires that say all that a table needs of three cells. The middle is the middle cell."""
+    if not _is_totalistic(table):
+        return three
+    total, carry = net.full_adder(*three)
+    return total, three[1], carry
+
+
+def _answers(net: Netlist, rows: Sequence[Sequence[int]], table: bytes, mask: int) -> list[int]:
+    """What a table says of the upper and the lower cell, from the summaries of four rows."""
+    if known := KNOWN_CIRCUITS.get((table, net.ternary)):
+        sums = [wire for summary in rows for wire in summary[::2]]
+        return known.run([*sums, rows[1][1], rows[2][1]], net.gate)
+    features, circuit = (
+        _from_row_sums(table, net.ternary)
+        if _is_totalistic(table)
+        else _from_cells(mask, table, net.ternary)
+    )
+    views = ((rows[0], rows[1], rows[2]), False), ((rows[1], rows[2], rows[3]), True)
+    return [circuit.run(features(net, view, is_lower), net.gate)[0] for view, is_lower in views]
 
 
 def _is_totalistic(table: bytes) -> bool:
@@ -78,15 +105,7 @@ def _is_totalistic(table: bytes) -> bool:
     return all(fates[n & CENTRE, n.bit_count()] == alive for n, alive in enumerate(table))
 
 
-def _fates(
-    net: Netlist, rows: Sequence[Sequence[int]], logic: tuple[Features, Circuit]
-) -> list[int]:
-    features, circuit = logic
-    views = ((rows[0], rows[1], rows[2]), False), ((rows[1], rows[2], rows[3]), True)
-    return [circuit.run(features(net, view, is_lower), net.gate)[0] for view, is_lower in views]
-
-
-def _from_row_sums(across: Circuit, table: bytes, ternary: bool) -> tuple[Features, Circuit]:
+def _from_row_sums(table: bytes, ternary: bool) -> tuple[Features, Circuit]:
     def features(net: Netlist, rows: Rows, is_lower: bool) -> list[int]:
         # The two rows that both cells see go first, so that their half of each adder is shared.
         shared_first = rows if is_lower else (*rows[1:], rows[0])
@@ -95,8 +114,10 @@ def _from_row_sums(across: Circuit, table: bytes, ternary: bool) -> tuple[Featur
         second, carry = net.half_adder(spill, twos)
         return [rows[1][1], ones, spill, twos, fours, second, *net.half_adder(fours, carry)]
 
+    row = Netlist(3, ternary)
+    across = row.finish(_summary(row, range(3), table))
     signals = [across.run(_NINE[start : start + 3], bitwise_gate) for start in (0, 3, 6)]
-    return features, _logic(features, signals, table, ternary, effort=50)
+    return features, _smallest(features, signals, table, ternary, effort=50)
 
 
 def _from_cells(mask: int, table: bytes, ternary: bool) -> tuple[Features, Circuit]:
@@ -105,17 +126,17 @@ def _from_cells(mask: int, table: bytes, ternary: bool) -> tuple[Features, Circu
         return nine + net.count([wire for n, wire in enumerate(nine) if mask & 256 >> n])
 
     signals = [_NINE[start : start + 3] for start in (0, 3, 6)]
-    return features, _logic(features, signals, table, ternary, effort=300)
+    return features, _smallest(features, signals, table, ternary, effort=300)
 
 
-def _logic(
+def _smallest(
     features: Features,
     rows: Sequence[Sequence[int]],
     table: bytes,
     ternary: bool,
     effort: int,
 ) -> Circuit:
-    """The smallest circuit from the features to the fate, in attempts of about `effort` gates.
+    """The smallest circuit from the features to the answer, in attempts of about `effort` gates.
 
     `rows` holds truth tables.
     """
@@ -134,23 +155,3 @@ def _logic(
         return len(whole.finish(circuit.run(maker.run(range(9), whole.gate), whole.gate)).gates)
 
     return min(attempts, key=size)
-
-
-def _aged(net: Netlist, states: int, alive: int, fate: int, age: Sequence[int]) -> list[int]:
-    """All planes of a cell's next state, given the fate that it would have with two states."""
-    if not age:
-        return [fate]
-    dying = age[0]
-    for bit in age[1:]:
-        dying = net.gate(OR, dying, bit)
-    # Ages never pass the last one, so having all of its bits is enough to tell it.
-    last_bits = [bit for place, bit in enumerate(age) if states - 2 >> place & 1]
-    is_last = last_bits[0]
-    for bit in last_bits[1:]:
-        is_last = net.gate(AND, is_last, bit)
-    carry = net.gate(OR, dying, net.gate(AND_NOT, alive, fate))
-    planes = [net.gate(AND_NOT, fate, dying)]
-    for bit in age:
-        planes.append(net.gate(AND_NOT, net.gate(XOR, bit, carry), is_last))
-        carry = net.gate(AND, bit, carry)
-    return planes

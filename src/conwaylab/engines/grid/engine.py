@@ -12,7 +12,7 @@ import numpy as np
 
 from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States
-from conwaylab.core.board import Board
+from conwaylab.core.board import Board, stretched
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
@@ -63,16 +63,11 @@ class GridEngine:
         self._lay_out(window, bounds, moved)
 
     def _window_around(self, bounds: Rect | None) -> Rect:
-        board, bounds = self._board, bounds or Rect(0, 0, 1, 1)
+        bounds = bounds or Rect(0, 0, 1, 1)
         # A wide margin costs cells to step, and a narrow one costs time to lay out often.
         margin = 4 * _SMALLEST_MARGIN + min(bounds[2:]) // 16
         # In whole leaves, so that cells need no shifting on their way to another window or engine.
-        x, y, width, height = bounds.grow(margin).coarse(LEAF_LEVEL).fine(LEAF_LEVEL)
-        if board.width:
-            x, width = 0, board.width
-        if board.height:
-            y, height = 0, board.height
-        return Rect(x, y, width, height)
+        return stretched(bounds.grow(margin).coarse(LEAF_LEVEL).fine(LEAF_LEVEL), self._board)
 
     def _new_grid(self, window: Rect) -> LaneGrid:
         board, (_, _, width, height) = self._board, window

@@ -133,9 +133,12 @@ class _GridWriter:
     ) -> None:
         """Walk down one column two rows at a time, keeping each row's sums for the next turn."""
         code, job, row_bytes = self.code, self.job, self.row_bytes
+        is_seen = [n % self.planes < stencil.seen_planes for n in range(2 * self.planes)]
 
-        def across(offset: Int | int) -> list[Vector]:
-            return stencil.across.run([code.load(side, offset) for side in inputs], code.gate)
+        def across(row: Int | int) -> list[Vector]:
+            planes = [row, *(row + n * self.vector_bytes for n in range(1, stencil.seen_planes))]
+            cells = [code.load(side, offset) for offset in planes for side in inputs]
+            return stencil.across.run(cells, code.gate)
 
         wall = code.load(job.column_masks, column * self.vector_bytes) if self.walled else None
         carried = [
@@ -152,10 +155,10 @@ class _GridWriter:
                 fetched += fetch.stride
             below = [*across(walk.index + row_bytes), *across(walk.index + 2 * row_bytes)]
             offsets = [walk.index + n * self.vector_bytes for n in range(2 * self.planes)]
-            ages = [code.load(inputs[1], at) for n, at in enumerate(offsets) if n % self.planes]
-            cells = stencil.down.run([*above, *below, *ages], code.gate)
+            own = [code.load(inputs[1], at) for n, at in enumerate(offsets) if not is_seen[n]]
+            cells = stencil.down.run([*above, *below, *own], code.gate)
             for n, (value, offset) in enumerate(zip(cells, offsets, strict=True)):
-                if self.walled and n % self.planes == 0:
+                if self.walled and is_seen[n]:
                     row = code.broadcast(code.load_int(masks, 8 * (n // self.planes)).value)
                     value = code.builder.and_(value, code.builder.and_(wall, row))
                 code.store(value, output, offset)

@@ -42,7 +42,8 @@ class LaneGrid:
         require_memory(4 * self.nbytes + tables, f"a {board.width}x{board.height} grid")
         self._kernel = kernel(_KINDS[all(wraps), layout.ghosts > 1], rule)
         self._buffers: list[NDArray[np.uint8]] = list(aligned_zeros((2, *layout.shape)))
-        self._moves, self._move_masks = layout.moves(board)
+        assert rule.logic
+        self._moves, self._move_masks = layout.moves(board, rule.logic.seen_planes)
         self._column_walls = layout.column_masks(layout.ghosts) | np.uint8(255 * wraps[0])
         rows = layout.row_masks(layout.ghosts) | np.uint8(255 * wraps[1])
         self._row_walls = np.repeat(rows, 8)

@@ -104,7 +104,7 @@ class Layout:
         bits = np.broadcast_to(inside, (len(inside), BYTE_LANES))
         return np.packbits(bits, axis=1, bitorder="little")[:, 0]
 
-    def moves(self, board: Board) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    def moves(self, board: Board, seen_planes: int) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
         """A table of Move records, and the mask of each. Columns come last, to fill the corners."""
         moves, masks = [], []
         for (row, origin, further), lanes in self.y.copies(self.ghosts).items():
@@ -124,10 +124,13 @@ class Layout:
         if board.is_plain:
             return table, mask_table
         stitches, stitch_masks = self._stitches(board)
-        return np.concatenate([stitches, table]), np.concatenate([stitch_masks, mask_table])
+        next_plane = Move(self.vector_bytes, self.vector_bytes, 0, 0, 0)
+        tables = [stitches + np.multiply(next_plane, n) for n in range(seen_planes)]
+        mask_tables = [stitch_masks] * seen_planes
+        return np.concatenate([*tables, table]), np.concatenate([*mask_tables, mask_table])
 
     def _stitches(self, board: Board) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-        """One move for each cell of the border. Neighbours see only plane 0."""
+        """One move for each cell of the border, in plane 0."""
         xs, ys = np.arange(-1, board.width + 1), np.arange(board.height)
         x = np.concatenate([xs, xs, np.full_like(ys, -1), np.full_like(ys, board.width)])
         y = np.concatenate([np.full_like(xs, -1), np.full_like(xs, board.height), ys, ys])

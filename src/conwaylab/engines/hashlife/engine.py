@@ -29,7 +29,7 @@ class HashLifeEngine:
 
     def __init__(self, setup: Setup) -> None:
         self._store = NodeStore(setup.rule, setup.memory_budget())
-        self._phases = len(setup.rule.phases)
+        self._phases = setup.rule.phases
         self._phase = 0
         self._longest_jump = 1
 

@@ -15,7 +15,7 @@ from conwaylab.analysis.objects.canvas import find_cycle
 from conwaylab.analysis.objects.separation import Cluster, cluster_of
 from conwaylab.compiler.cpu.kernels import TILE_PLANE_BYTES
 from conwaylab.compiler.native.loader import load_native
-from conwaylab.core.notation import parse_rule
+from conwaylab.core.document import Document
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import soup_bytes, soup_pattern
 from conwaylab.engines.tiles.pool import TilePool
@@ -23,7 +23,7 @@ from conwaylab.searches.soups import layout
 from conwaylab.searches.tally import Tally
 from conwaylab.system.buffers import address, aligned_zeros
 from conwaylab.system.interrupts import check_cancelled
-from conwaylab.world.world import World
+from conwaylab.world.simulation import Simulation
 
 CODE = "conwaylab.searches.soups.loops"
 
@@ -32,20 +32,25 @@ _LONGEST_ISLAND_PERIOD = 4
 _LONGEST_CLUSTER_PERIOD = 64
 
 
-def census_soups(rule: str, seed: str, start: int, stop: int) -> Tally:
+def census_soups(rule: Rule, seed: str, start: int, stop: int) -> Tally:
     """Soups `start` to `stop` of a seed. The result does not depend on what was run before."""
     idle = _idle_counters(rule)
     try:
         counter = idle.get_nowait()
     except queue.Empty:
-        counter = _SoupCounter(parse_rule(rule))
+        counter = _SoupCounter(rule)
     tally = counter.count(seed, start, stop)
     idle.put(counter)
     return tally
 
 
+def soup_world(soup: str, rule: Rule) -> Simulation:
+    """One soup by itself, on the engine whose loops a search has compiled already."""
+    return Simulation(Document(soup_pattern(soup), rule), "tiles", threads=1)
+
+
 @lru_cache(maxsize=2)
-def _idle_counters(rule: str) -> "queue.SimpleQueue[_SoupCounter]":
+def _idle_counters(rule: Rule) -> "queue.SimpleQueue[_SoupCounter]":
     """Counters are kept between batches for the shapes that they have learnt."""
     return queue.SimpleQueue()
 
@@ -133,8 +138,7 @@ class _SoupCounter:
     def _count_in_python(self, tally: Tally, seed: str, number: int, calm_from: int) -> int:
         """The general census, for ash whose parts lie far apart or have long periods."""
         check_cancelled()
-        world = World(soup_pattern(f"{seed}{number}"), self._rule.name, engine="tiles", threads=1)
-        world.step(calm_from)
+        world = soup_world(f"{seed}{number}", self._rule).step(calm_from)
         try:
             fate = follow(world, Budget(layout.LAST_SAMPLE * layout.SAMPLE_GENERATIONS))
         except OutOfBudget:

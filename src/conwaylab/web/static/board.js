@@ -84,7 +84,7 @@ export class Board {
 
     /** @type {Area} */
     const whole = [0, 0, frame.columns, frame.rows];
-    const palette = makePalette(colour, frame.states);
+    const palette = makePalette(colour, frame.colours);
     context.fillStyle = colour("paper");
     context.fill(this.outline(frame, frame.isHex && !frame.size ? [-2, -2, whole[2] + 4, whole[3] + 4] : whole));
     const [hasTrails, showsChanges] = ["#trails", "#changes"].map((id) => dom.input(id).checked);

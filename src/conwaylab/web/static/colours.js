@@ -1,6 +1,6 @@
 /** From cell states to colours: the theme's palette, trails, births and deaths. */
 
-/** @import {Frame} from "./types.js" */
+/** @import {Frame, StateColour} from "./types.js" */
 
 // A shade is a cell state, or one of these beyond the states.
 const BORN = 256;
@@ -8,24 +8,28 @@ const DIED = 257;
 const TRAIL = 258;
 const TRAIL_LENGTH = 24;
 
-/** A blend of two `#rrggbb` colours as an ImageData pixel.
+/** Red, green and blue as an ImageData pixel. @param {number[]} channels */
+const opaque = (channels) => new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
+
+/** A blend of two `#rrggbb` colours as such a pixel.
  * @param {string} from @param {string} to @param {number} share */
 function blend(from, to = from, share = 0) {
   const channels = [1, 3, 5].map((at) => {
     const [start, end] = [from, to].map((hex) => parseInt(hex.slice(at, at + 2), 16));
     return Math.round(start + (end - start) * share);
   });
-  return new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
+  return opaque(channels);
 }
 
 /** The pixel for each shade. Dead cells are clear.
- * @param {(name: string) => string} colour @param {number} states */
+ * @param {(name: string) => string} colour @param {StateColour[]} states */
 export function makePalette(colour, states) {
   const palette = new Uint32Array(TRAIL + TRAIL_LENGTH + 1);
-  palette[1] = blend(colour("cell"));
-  for (let state = 2; state < states; state++) {
-    palette[state] = blend(colour("young"), colour("old"), (state - 2) / Math.max(states - 3, 1));
-  }
+  states.forEach(([kind, age, own], state) => {
+    if (kind === "dead") return;
+    if (own) palette[state] = opaque(own);
+    else palette[state] = kind === "live" ? blend(colour("cell")) : blend(colour("young"), colour("old"), age);
+  });
   palette[BORN] = blend(colour("born"));
   palette[DIED] = blend(colour("died"));
   for (let warmth = 1; warmth <= TRAIL_LENGTH; warmth++) {

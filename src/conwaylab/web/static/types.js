@@ -1,6 +1,7 @@
 /** The shapes of what the server sends. frames.py and reports.py make them. */
 
 /** @typedef {[number, number, number, number]} Area column, row, width and height */
+/** @typedef {["dead" | "live" | "dying", number, number[] | null]} StateColour a Shade of core/rule.py */
 
 /**
  * @typedef {object} Frame
@@ -15,7 +16,7 @@
  * @property {string} place equal in two frames that show the same cells
  * @property {boolean} isHex
  * @property {boolean} isPacked
- * @property {number} states
+ * @property {StateColour[]} colours one for each state
  * @property {Area | null} selection
  * @property {Area | null} preview
  * @property {string} pointed

@@ -1,0 +1,80 @@
+"""Generations rules, such as `345/2/4`: a two-state rule, and then a number of states."""
+
+import operator
+import re
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.rule import Logic, Nearby, Shade, Wires
+from conwaylab.rules import life_like, maps
+from conwaylab.rules.life_like import COUNTS
+from conwaylab.rules.table import TableRule
+
+_SPELLINGS = (
+    *(rf"{spelling}/[cg]?(?P<n>[0-9]+)" for spelling in life_like.SPELLINGS),
+    rf"g(?P<n>[0-9]+)/?b(?P<b>{COUNTS})/?s(?P<s>{COUNTS})",
+)
+
+
+@dataclass(frozen=True)
+class Generations(TableRule):
+    """A cell that fails to survive ages through states 2, 3, ... and then dies.
+
+    Only state 1 counts as a live neighbour, and only state 0 can be born.
+    """
+
+    @cached_property
+    def colours(self) -> tuple[Shade, ...]:
+        ages = (age / max(self.states - 3, 1) for age in range(self.states - 2))
+        return Shade("dead"), Shade("live"), *(Shade("dying", age) for age in ages)
+
+    def is_live(self, state: int) -> bool:
+        return state == 1
+
+    def fate(self, nearby: Nearby, generation: int) -> int:
+        state = nearby(0, 0)
+        if state < 2 and super().fate(nearby, generation):
+            return 1
+        return state and (state + 1) % self.states
+
+    def explain(self, nearby: Nearby, generation: int) -> str:
+        if (state := nearby(0, 0)) < 2:
+            return super().explain(nearby, generation)
+        fate = "is dead next" if state + 1 == self.states else f"moves on to state {state + 1}"
+        return f"Dying (state {state}): it {fate}, whatever its neighbours."
+
+    @cached_property
+    def logic(self) -> Logic:
+        return Logic(((self.table,),), next_planes=self._aged)
+
+    def _aged(self, planes: Wires, answers: Wires) -> Wires:
+        """Plane 0 is the live cells, and the others count a dying cell's age."""
+        (alive, *age), (lives,) = planes, answers
+        dying = reduce(operator.or_, age)
+        # Ages never pass the last one, so having all of its bits is enough to tell it.
+        last_bits = (bit for place, bit in enumerate(age) if self.states - 2 >> place & 1)
+        is_last = reduce(operator.and_, last_bits)
+        carry, following = dying | (alive - lives), [lives - dying]
+        for bit in age:
+            following.append((bit ^ carry) - is_last)
+            carry = bit & carry
+        return following
+
+
+def parse(text: str) -> TableRule | None:
+    if counts := life_like.read_counts(text, _SPELLINGS):
+        base, states = counts.rule, int(counts.match["n"])
+        name = f"{counts.survival}/{counts.birth}/{states}{counts.letter}"
+    elif (match := re.fullmatch(r"(.*)/([0-9]+)", text)) and (mapped := maps.parse(match[1])):
+        base, states = mapped, int(match[2])
+        name = f"{base}/{states}"
+    else:
+        return None
+    if not 2 <= states <= 256:
+        raise LifeError(f"rule {quoted(text)}: the number of states must be from 2 to 256")
+    if states == 2:
+        return base
+    if base.table[0]:
+        raise LifeError(f"rule {quoted(text)}: a Generations rule cannot have B0")
+    return Generations(name, states, base.table, base.neighbourhood)

@@ -1,0 +1,99 @@
+"""Rules written as the neighbour counts for birth and survival, such as `B3/S23`.
+
+Hensel's letters may narrow a count, and a last `H` or `V` names another neighbourhood.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.rules.hensel import CENTRE, arrangements
+from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, TableRule
+
+COUNTS = r"(?:[0-9][-0-9aceijknqrtwyz]*)?"
+SPELLINGS = (
+    rf"b(?P<b>{COUNTS})(?:/?s|/|$)(?P<s>{COUNTS})",
+    rf"s(?P<s>{COUNTS})(?:/?b|/|$)(?P<b>{COUNTS})",
+    rf"(?P<s>{COUNTS})/b?(?P<b>{COUNTS})",
+    rf"(?P<b>{COUNTS})/s(?P<s>{COUNTS})",
+)
+_LETTERS: dict[str, Neighbourhood] = {"": "moore", "h": "hex", "v": "von-neumann"}
+
+
+class Counts(NamedTuple):
+    """A rule, the parts of its canonical spelling, and the match that it was read from."""
+
+    rule: TableRule
+    birth: str
+    survival: str
+    letter: str
+    match: re.Match[str]
+
+
+def parse(text: str) -> TableRule | None:
+    counts = read_counts(text, SPELLINGS)
+    return counts.rule if counts else None
+
+
+def read_counts(text: str, spellings: Sequence[str]) -> Counts | None:
+    """`spellings` are in lower case without spaces, and have the groups `b` and `s`."""
+    bare, letter = "".join(text.lower().replace("_", "/").split()), ""
+    # The neighbourhood's letter ends the rule, or stands before a number of states.
+    if found := re.search(r"[hv](?=(/[cg]?[0-9]+)?$)", bare):
+        bare, letter = bare[: found.start()] + bare[found.end() :], found[0]
+    match = next(filter(None, (re.fullmatch(spelling, bare) for spelling in spellings)), None)
+    if not match:
+        return None
+    neighbourhood, letter = _LETTERS[letter], letter.upper()
+    mask = NEIGHBOURS[neighbourhood]
+    born, survives = (_parse_counts(text, match[part], mask) for part in "bs")
+    table = bytes((n & mask) in (survives if n & CENTRE else born) for n in range(512))
+    birth, survival = _spell_counts(born, mask), _spell_counts(survives, mask)
+    rule = TableRule(f"B{birth}/S{survival}{letter}", 2, table, neighbourhood)
+    return Counts(rule, birth, survival, letter, match)
+
+
+def _with_count(count: int, mask: int) -> set[int]:
+    return {n for n in range(512) if n & mask == n and n.bit_count() == count}
+
+
+def _parse_counts(text: str, part: str, mask: int) -> set[int]:
+    """The neighbourhoods that a list like `23-a4ei` stands for."""
+    chosen: set[int] = set()
+    for digit, minus, letters in re.findall(r"([0-9])(-?)([^0-9]*)", part):
+        count = int(digit)
+        if count > mask.bit_count():
+            raise LifeError(
+                f"rule {quoted(text)}: neighbour count {count} is out of range "
+                f"(0 to {mask.bit_count()})"
+            )
+        known = arrangements(count) if mask == NEIGHBOURS["moore"] else {}
+        if wrong := [letter for letter in letters if letter not in known]:
+            raise LifeError(f"rule {quoted(text)}: '{wrong[0]}' cannot follow {count} here")
+        named = {n for letter in letters for n in known[letter]}
+        chosen |= named if letters and not minus else _with_count(count, mask) - named
+    return chosen
+
+
+def _spell_counts(chosen: set[int], mask: int) -> str:
+    spelling = ""
+    for count in range(9):
+        every = _with_count(count, mask)
+        if every and every <= chosen:
+            spelling += str(count)
+        elif every & chosen:
+            letters = sorted(arrangements(count).items())
+            present = "".join(letter for letter, group in letters if group <= chosen)
+            absent = "".join(letter for letter, group in letters if not group <= chosen)
+            spelling += str(count) + min(present, "-" + absent, key=len)
+    return spelling
+
+
+def _life() -> TableRule:
+    rule = parse("B3/S23")
+    assert rule
+    return rule
+
+
+LIFE = _life()

@@ -1,0 +1,57 @@
+"""The common names of rules."""
+
+import re
+
+COMMON_NAMES = {
+    "Life": "B3/S23",
+    "Conway": "B3/S23",
+    "Conway's Life": "B3/S23",
+    "Game of Life": "B3/S23",
+    "2x2": "B36/S125",
+    "34 Life": "B34/S34",
+    "Amoeba": "B357/S1358",
+    "Anneal": "B4678/S35678",
+    "AntiLife": "B0123478/S01234678",
+    "Assimilation": "B345/S4567",
+    "Brian's Brain": "/2/3",
+    "Coagulations": "B378/S235678",
+    "Coral": "B3/S45678",
+    "Day & Night": "B3678/S34678",
+    "Diamoeba": "B35678/S5678",
+    "DotLife": "B3/S023",
+    "DryLife": "B37/S23",
+    "EightLife": "B3/S238",
+    "Fredkin": "B1357/S02468",
+    "Frogs": "12/34/3",
+    "Gnarl": "B1/S1",
+    "HighLife": "B36/S23",
+    "HoneyLife": "B38/S238",
+    "Just Friends": "B2-a/S12",
+    "Life without Death": "B3/S012345678",
+    "Live Free or Die": "B2/S0",
+    "Long Life": "B345/S5",
+    "Maze": "B3/S12345",
+    "Mazectric": "B3/S1234",
+    "Morley": "B368/S245",
+    "Move": "B368/S245",
+    "Pedestrian Life": "B38/S23",
+    "Replicator": "B1357/S1357",
+    "Seeds": "B2/S",
+    "Serviettes": "B234/S",
+    "Stains": "B3678/S235678",
+    "Star Wars": "345/2/4",
+    "tlife": "B3/S2-i34q",
+    "Walled Cities": "B45678/S2345",
+}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_'’-]", "", name.lower().replace("&", "and"))
+
+
+_BY_KEY = {_key(name): spelling for name, spelling in COMMON_NAMES.items()}
+
+
+def spelt_out(text: str) -> str:
+    """The spelling that a common name stands for. Other text is left as it is."""
+    return _BY_KEY.get(_key(text), text) if re.search("[A-Za-z]", text) else text

@@ -1,0 +1,93 @@
+"""Two-state rules over 3×3 cells, whichever notation they were written in."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from conwaylab.core.pattern import TRANSFORMS
+from conwaylab.core.rule import Logic, Nearby, Rule
+from conwaylab.rules.hensel import BIT, CENTRE
+
+Neighbourhood = Literal["moore", "hex", "von-neumann"]
+
+NEIGHBOURS: dict[Neighbourhood, int] = {
+    "moore": 511 - CENTRE,
+    "hex": 511 - CENTRE - BIT["NE"] - BIT["SW"],
+    "von-neumann": BIT["N"] + BIT["E"] + BIT["S"] + BIT["W"],
+}
+_BITS = {(place % 3 - 1, place // 3 - 1): 256 >> place for place in range(9)}
+
+
+@dataclass(frozen=True)
+class TableRule(Rule):
+    """`table[n]` is 1 if neighbourhood n (see `hensel`) leaves its centre alive."""
+
+    table: bytes = field(repr=False)
+    neighbourhood: Neighbourhood = "moore"
+
+    @cached_property
+    def offsets(self) -> list[tuple[int, int]]:
+        return [offset for offset, bit in _BITS.items() if bit & NEIGHBOURS[self.neighbourhood]]
+
+    @cached_property
+    def tables(self) -> tuple[bytes, ...]:
+        """The tables to apply in turn, starting from an even generation.
+
+        B0 would light the whole plane. Like Golly, we keep the complement of any generation whose
+        background is alive, so that empty space stays empty under each of these tables.
+        """
+        if not self.table[0]:
+            return (self.table,)
+        inverted = bytes(1 - alive for alive in self.table)
+        if self.table[511]:
+            return (inverted[::-1],)
+        return inverted, self.table[::-1]
+
+    @property
+    def phases(self) -> int:
+        return len(self.tables)
+
+    @cached_property
+    def logic(self) -> Logic:
+        return Logic(tuple((table,) for table in self.tables))
+
+    @property
+    def is_hexagonal(self) -> bool:
+        return self.neighbourhood == "hex"
+
+    @cached_property
+    def symmetries(self) -> tuple[str, ...]:
+        fates = np.frombuffer(self.table, np.uint8).reshape([2] * 9)  # an axis for each cell
+
+        def turned(transpose: bool, flip_x: bool, flip_y: bool) -> bytes:
+            cells = np.arange(9).reshape(3, 3)
+            cells = (cells.T if transpose else cells)[:: 1 - 2 * flip_y, :: 1 - 2 * flip_x]
+            return fates.transpose(cells.ravel()).tobytes()
+
+        return tuple(name for name, how in TRANSFORMS.items() if turned(*how) == self.table)
+
+    def fate(self, nearby: Nearby, generation: int) -> int:
+        cells = (0, 0), *self.offsets
+        index = sum(_BITS[cell] for cell in cells if self.is_live(nearby(*cell)))
+        return self.tables[generation % self.phases][index]
+
+    def explain(self, nearby: Nearby, generation: int) -> str:
+        state, count = nearby(0, 0), self.live_neighbours(nearby)
+        lives = self.is_live(self.fate(nearby, generation))
+        fate = (("stays dead", "is born"), ("dies", "survives"))[state][lives]
+        opening = f"{'Alive' if state else 'Dead'} with {count} neighbour{'s' * (count != 1)}"
+        return f"{opening}: it {fate}, {self._reason(state, count, generation)}."
+
+    def _reason(self, state: int, count: int, generation: int) -> str:
+        table, mask = self.tables[generation % self.phases], NEIGHBOURS[self.neighbourhood]
+        outcomes = {(n.bit_count(), table[n | state * CENTRE]) for n in range(512) if n & mask == n}
+        if {(count, 0), (count, 1)} <= outcomes:
+            return "because of how they are arranged"
+        event = "survival" if state else "birth"
+        counts = [str(number) for number, lives in sorted(outcomes) if lives]
+        if not counts:
+            return f"since this rule has no {event}"
+        choices = " or ".join(filter(None, (", ".join(counts[:-1]), counts[-1])))
+        return f"since {event} takes {choices}"

@@ -1,0 +1,18 @@
+"""Writing a world to a file."""
+
+from conwaylab.core.document import Document
+from conwaylab.system.files import StrPath
+
+
+def save_document(
+    document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
+) -> list[str]:
+    """Write a pattern file or a PNG, and return what it could not hold."""
+    if format == "png" or (format is None and str(path).lower().endswith(".png")):
+        from conwaylab.render.image import save_png
+
+        save_png(document, path, cell_size)
+        return []
+    from conwaylab.formats import write_file
+
+    return write_file(document, path, format)

@@ -1,0 +1,168 @@
+"""What a World holds. Other layers work with this, and users never see it.
+
+Its rule and board are objects where a World gives names, and it trusts the types of its arguments.
+"""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.board import Board, stretched
+from conwaylab.core.document import Document
+from conwaylab.core.numbers import whole
+from conwaylab.core.pattern import Pattern, from_cells
+from conwaylab.core.rule import Nearby, Rule
+from conwaylab.world import settings
+from conwaylab.world.settings import Pair
+from conwaylab.world.stepper import Stepper
+
+
+class Simulation:
+    """Threads take turns. Hold `lock` to make several calls one turn."""
+
+    def __init__(
+        self,
+        document: Document,
+        engine: str = "auto",
+        threads: int | None = None,
+        memory: int | str | None = None,
+    ) -> None:
+        self._stepper = _stepper_for(document, engine, threads, memory)
+        self._edits: dict[Pair, int] = {}  # single cells wait here, to be merged in bulk
+        self.comments = list(document.comments)
+        self.lock = threading.RLock()
+
+    @property
+    def rule(self) -> Rule:
+        return self._stepper.setup.rule
+
+    @property
+    def board(self) -> Board | None:
+        return self._stepper.setup.board
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments beside the document that it was made with."""
+        setup = self._stepper.setup
+        return {"engine": self._stepper.choice, "threads": setup.threads, "memory": setup.memory}
+
+    @property
+    def engine_name(self) -> str:
+        return self._stepper.engine_name
+
+    @property
+    def seconds(self) -> float:
+        """Time spent stepping, less compiling and loading the engine."""
+        return self._stepper.seconds
+
+    @property
+    def generation(self) -> int:
+        return self._stepper.generation
+
+    @property
+    def population(self) -> int:
+        with self.lock:
+            return self._cells().population()
+
+    @property
+    def bounds(self) -> Rect | None:
+        with self.lock:
+            return self._cells().bounds()
+
+    @property
+    def extent(self) -> Rect:
+        """The board, or along an infinite axis the bounds of the live cells."""
+        bounds = None if self.board and self.board.is_finite else self.bounds
+        return stretched(bounds or Rect(0, 0, 0, 0), self.board)
+
+    @property
+    def pattern(self) -> Pattern:
+        with self.lock:
+            return self._cells().pattern()
+
+    def _cells(self) -> Stepper:
+        """The stepper, with any waiting edits merged in. The lock must be held."""
+        if self._edits:
+            x, y = np.array(list(self._edits), object).T
+            states = np.array(list(self._edits.values()), np.uint8)
+            kept = self._stepper.pattern() - from_cells(x, y)
+            live = states != 0
+            self.set_cells(kept | from_cells(x[live], y[live], states[live]))
+        return self._stepper
+
+    def raster(self, view: Rect, zoom: int = 0) -> States:
+        with self.lock:
+            return self._cells().raster(view, zoom)
+
+    def state_at(self, cell: Pair) -> int:
+        with self.lock:
+            if cell in self._edits:
+                return self._edits[cell]
+            return int(self._stepper.raster(Rect(*cell, 1, 1), 0)[0, 0])
+
+    def nearby(self, x: int, y: int) -> Nearby:
+        """The states round a cell, across joined edges too."""
+
+        def state(dx: int, dy: int) -> int:
+            cell = self.board.wrap(x + dx, y + dy) if self.board else (x + dx, y + dy)
+            return self.state_at(cell) if cell else 0
+
+        return state
+
+    def document(self) -> Document:
+        with self.lock:
+            comments = tuple(map(str, self.comments))
+            return Document(self.pattern, self.rule, self.board, self.generation, comments)
+
+    def describe(self) -> str:
+        """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
+        population, board = self.population, self.board
+        cells = "1 cell" if population == 1 else f"{population} cells"
+        return f"{cells} alive, rule {self.rule}, {board.describe() if board else 'open plane'}"
+
+    def copy(self) -> Simulation:
+        return Simulation(self.document(), **self.options)
+
+    def step(self, generations: int = 1, timeout: float | None = None) -> Simulation:
+        with self.lock:
+            whole(self.generation + generations, "the generation")
+            if generations:
+                self._cells().step(generations, timeout)
+        return self
+
+    def set_state(self, cell: Pair, state: int) -> None:
+        """The cell must be on the board, and the state one of the rule's."""
+        with self.lock:
+            self._edits[cell] = state
+
+    def set_cells(self, pattern: Pattern, generation: int | None = None) -> None:
+        """Replace the cells, and perhaps the generation, keeping what the engine has learnt."""
+        settings.require_fit(pattern, self.rule, self.board)
+        with self.lock:
+            self._edits.clear()
+            self._stepper.replace(pattern, self.generation if generation is None else generation)
+
+    def adopt(self, document: Document) -> None:
+        """Become what the document says, or refuse and stay as it was."""
+        with self.lock:
+            if (self.rule, self.board) == (document.rule, document.board):
+                self.set_cells(document.pattern, document.generation)
+            else:
+                options = self.options
+                if document.board and options["engine"] != "grid":
+                    options["engine"] = "auto"
+                self._stepper = _stepper_for(document, **options)
+                self._edits.clear()
+            self.comments = list(document.comments)
+
+
+def _stepper_for(
+    document: Document, engine: str, threads: int | None, memory: int | str | None
+) -> Stepper:
+    setup = settings.engine_setup(document, engine, threads, memory)
+    settings.require_fit(document.pattern, document.rule, document.board)
+    return Stepper(document.pattern, document.generation, setup, engine)
