@@ -4,6 +4,7 @@ import numpy as np
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.jit import MachineCode, assemble
+from conwaylab.compiler.cpu.kernels import Kernel
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.compiler.logic.circuit import AND, OR, XOR
 from conwaylab.system.buffers import address
@@ -28,10 +29,12 @@ def job():
                 )
     for n, value in enumerate(loop.carried):
         code.store(value, memory, 64 * n)
-    machine_code = MachineCode(assemble(code.finish(), target), target)
-    kernel, values = machine_code.function("kernel", 2), np.arange(8 * REGISTERS)
+    kernel, values = (
+        Kernel(MachineCode(assemble(code.finish(), target), target)),
+        np.arange(8 * REGISTERS),
+    )
 
-    def run(keep_loaded=machine_code):
+    def run():
         kernel(address(values), TURNS)
         return TURNS * REGISTERS * len(GATES) / 10 * 8 * target.vector_bytes
 

@@ -1,22 +1,32 @@
 import base64
 import random
 import re
-from typing import get_args
+from functools import partial
 
 import llvmlite.binding as llvm
 import pytest
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.jit import target_machine
-from conwaylab.compiler.cpu.kernels import Kind, kernel_module
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.logic.circuit import bitwise_gate, variables
 from conwaylab.compiler.logic.stencil import stencils
+from conwaylab.engines.grid import kernel as grid
+from conwaylab.engines.hashlife import kernel as leaf
+from conwaylab.engines.tiles import kernel as tile
 from conwaylab.rules.registry import parse_rule
 
 AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
 TWELVE = variables(12)
+KERNELS = {
+    "grid": partial(grid.write, walled=False, deep=False),
+    "walled grid": partial(grid.write, walled=True, deep=False),
+    "deep grid": partial(grid.write, walled=False, deep=True),
+    "deep walled grid": partial(grid.write, walled=True, deep=True),
+    "leaf": leaf.write,
+    "tile": tile.write,
+}
 
 rng = random.Random(0)
 RULES = ["B3/S23", "B/S", "B/S012345678", "B012345678/S", "B2/S34H", "B1/S0V", "B2-a/S12"]
@@ -38,12 +48,12 @@ def test_a_stencil_is_right_for_all_four_rows_of_three(text, ternary):
         assert [lower >> n & 1 for n in range(4096)] == [table[n & 511] for n in range(4096)]
 
 
-@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("kind", KERNELS)
 @pytest.mark.parametrize(("target", "gate"), [(NEON, r"eor\s+v\d+\.16b"), (AVX512, "vpternlog")])
 def test_kernels_compile_for_other_cpus(kind, target, gate):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    module = llvm.parse_assembly(str(kernel_module(kind, parse_rule("B3/S23"), target)))
+    module = llvm.parse_assembly(str(KERNELS[kind](parse_rule("B3/S23"), target)))
     module.verify()
     assert re.search(gate, target_machine(target).emit_assembly(module))
 

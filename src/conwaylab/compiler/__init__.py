@@ -1,1 +1,1 @@
-"""From a rule to a Boolean circuit, and from the circuit to vector code for this CPU."""
+"""From a rule to a Boolean circuit, and from circuits and Python loops to machine code."""

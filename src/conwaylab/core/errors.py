@@ -9,6 +9,18 @@ class RunError(LifeError):
     """Good input that could not be carried through, such as on a full disk."""
 
 
+class DoesNotFit(LifeError):
+    """The cells need more room than there is in this form. Another engine may yet hold them."""
+
+
+class Outgrown(DoesNotFit, RunError):
+    """The same, found out in the course of a run."""
+
+
+class Unavailable(RunError):
+    """An engine cannot start on this computer, whatever the cells."""
+
+
 class LifeWarning(UserWarning):
     """Something was left out on reading or writing, such as a rule that a format cannot hold."""
 

@@ -1,1 +1,1 @@
-"""Three ways to step cells, behind one protocol."""
+"""Ways to step cells, behind one protocol. `registry` lists them, and `auto` chooses."""

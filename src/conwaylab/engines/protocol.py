@@ -1,13 +1,13 @@
-"""What a World needs from an engine."""
+"""What a World needs from an engine, and what `auto` needs to know to choose one."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
-from conwaylab.core.errors import RunError
+from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.system.memory import free_memory
@@ -26,14 +26,17 @@ class Setup:
         return self.memory or free_memory() // 2
 
 
-class Engine(Protocol):
-    """Cells in the form that one algorithm steps best."""
+class Measurable(Protocol):
+    def population(self) -> int: ...
 
-    @property
-    def name(self) -> str: ...
+    def bounds(self) -> Rect | None: ...
+
+
+class Engine(Measurable, Protocol):
+    """Cells in the form that one algorithm steps best. Past its room, it raises DoesNotFit."""
 
     def load(self, pattern: Pattern, generation: int) -> None:
-        """Replace the cells. Only B0 rules care about the generation, and only for its parity."""
+        """Replace the cells. The generation matters only to a rule with phases."""
 
     def advance(self, generations: int, seconds: float) -> int:
         """Step by up to `generations`, for about `seconds` at most, and say how many were made.
@@ -47,9 +50,51 @@ class Engine(Protocol):
     def raster(self, view: Rect, zoom: int) -> States:
         """As Pattern.raster."""
 
-    def population(self) -> int: ...
 
-    def bounds(self) -> Rect | None: ...
+class Outline(NamedTuple):
+    """What is cheap to know of a pattern. Leaves are the 16×16 squares with any life in them."""
+
+    width: int
+    height: int
+    leaves: int
+    distinct_leaves: int
+
+    @property
+    def is_repetitive(self) -> bool:
+        return self.leaves > 20 * self.distinct_leaves + 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class EngineKind:
+    """What an engine supports and costs. Estimates are rough: they only choose the first engine and
+    rule out hopeless trials, and measurement decides the rest.
+    """
+
+    name: str
+    make: Callable[[Setup], Engine]
+    # Why it cannot run a rule or a board, to follow "the ... engine", or None if it can.
+    refusal: Callable[[Setup], str | None]
+    # The work of starting on a pattern, in cells laid out on a grid. Infinite if it is no use.
+    start_cost: Callable[[Outline], float]
+    # The generations a second that it might reach on some cells.
+    speed: Callable[[Measurable], float]
+    # Whether it can start without seconds of compiling.
+    is_ready: Callable[[], bool] = lambda: True
+    # Whether its time and memory follow the live cells, rather than the space that they span.
+    is_sparse: bool = False
+    # Whether it speeds up as it goes, and so is worth keeping while another engine runs.
+    learns: bool = False
+    # A quicker way than one at a time to step an array of [board, row, column].
+    step_boards: Callable[[States, int, Setup], States] | None = None
+
+
+def needs_logic(setup: Setup) -> str | None:
+    """The refusal of an engine whose kernel is compiled from the rule."""
+    return None if setup.rule.logic else f"runs rules over 3x3 cells, not {setup.rule}"
+
+
+def needs_open_plane(setup: Setup) -> str | None:
+    return f"runs on the open plane, not on a {setup.board.describe()}" if setup.board else None
 
 
 def keep_going(step: Callable[[int], int], total: int, seconds: float) -> int:
@@ -60,7 +105,7 @@ def keep_going(step: Callable[[int], int], total: int, seconds: float) -> int:
             done += step(total - done)
             if time.perf_counter() > deadline:
                 break
-    except RunError:
+    except LifeError:
         if not done:  # progress must be reported first, and the next call meets the same error
             raise
     return done

@@ -18,7 +18,8 @@ from conwaylab.core.soup import SOUP_PREFIX
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import run_batches
 from conwaylab.searches.checkpoint import load_checkpoint, save_checkpoint
-from conwaylab.searches.soups.counter import CODE, census_soups, soup_world
+from conwaylab.searches.soups import loops
+from conwaylab.searches.soups.counter import census_soups, soup_world
 from conwaylab.searches.soups.layout import SAMPLE_GENERATIONS
 from conwaylab.searches.tally import Tally
 from conwaylab.system.files import StrPath
@@ -58,7 +59,7 @@ def search(
     batches = ((parsed, text, start, min(start + size, total)) for start in starts)
     with run_batches(census_soups, batches, workers, scheduler) as results:
         if scheduler is None:
-            load_native(CODE)  # here, rather than in every thread at once
+            load_native(loops.__name__)  # here, rather than in every thread at once
         saved = time.perf_counter()
         began = saved - seconds
         try:

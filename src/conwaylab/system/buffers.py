@@ -1,4 +1,4 @@
-"""Memory for kernels that work on raw addresses."""
+"""Memory for machine code. It all comes from `allocate`, where a test can put guard pages."""
 
 import math
 import sys
@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-# Vector loads may reach this far before or after a buffer. They never use what they find there.
-SLACK = 64
 _HUGE_PAGE = 2 << 20
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint8) -> NDArray[Any]:
-    """A zeroed array that starts on a cache line and has slack at both ends."""
+def aligned_zeros(
+    shape: tuple[int, ...], dtype: DTypeLike = np.uint8, slack: int = 0
+) -> NDArray[Any]:
+    """A zeroed array that starts on a cache line, with `slack` more bytes to read at each end."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    block = allocate(size + 2 * SLACK)
-    return block[SLACK : SLACK + size].view(dtype).reshape(shape)
+    return allocate(size + 2 * slack)[slack : slack + size].view(dtype).reshape(shape)
+
+
+def aligned_copy(array: NDArray[Any]) -> NDArray[Any]:
+    copy = aligned_zeros(array.shape, array.dtype)
+    copy[...] = array
+    return copy
 
 
 def allocate(size: int) -> NDArray[np.uint8]:

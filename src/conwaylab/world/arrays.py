@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import make_board
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import as_states
+from conwaylab.core.pattern import Pattern, as_states
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.batch import step_boards
+from conwaylab.engines.protocol import Setup
+from conwaylab.engines.registry import AUTO, candidates
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world.settings import require_state
+from conwaylab.world.stepper import Stepper
 
 
 def evolve(
@@ -42,5 +45,18 @@ def evolve(
         raise LifeError(f"an array of {dtype} cannot hold the {parsed.states} states of {parsed}")
     if not states.size:
         return np.zeros(states.shape, dtype)
-    result = step_boards(states.reshape(-1, height, width), count, parsed, board)
+    result = _step_boards(states.reshape(-1, height, width), count, Setup(parsed, board))
     return result.reshape(states.shape).astype(dtype, copy=False)
+
+
+def _step_boards(boards: States, generations: int, setup: Setup) -> States:
+    """All at once if an engine can, or else one at a time."""
+    for kind in candidates(AUTO, setup):
+        if kind.step_boards:
+            return kind.step_boards(boards, generations, setup)
+    stepper, result = Stepper(Pattern(), 0, setup, AUTO), np.empty_like(boards)
+    for board, stepped in zip(boards, result, strict=True):
+        stepper.replace(Pattern.from_numpy(board), 0)
+        stepper.step(generations, None)
+        stepped[...] = stepper.raster(Rect(0, 0, *board.shape[::-1]), 0)
+    return result

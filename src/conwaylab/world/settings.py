@@ -16,7 +16,6 @@ from conwaylab.engines.protocol import Setup
 from conwaylab.rules.registry import parse_rule_and_board
 
 Pair = tuple[int, int]
-ENGINE_NAMES = ("auto", "grid", "tiles", "hashlife")
 
 
 def with_settings(
@@ -94,15 +93,7 @@ def require_timeout(timeout: float | None) -> None:
         raise LifeError(f"timeout must be 0 or more seconds, not {quoted(timeout)}")
 
 
-def engine_setup(
-    document: Document, engine: str, threads: int | None, memory: int | str | None
-) -> Setup:
-    if engine not in ENGINE_NAMES:
-        raise LifeError(f"unknown engine {quoted(engine)}: choose from {', '.join(ENGINE_NAMES)}")
-    if document.board and engine in ("tiles", "hashlife"):
-        raise LifeError(
-            f"the {engine} engine runs on the open plane, not on a {document.board.describe()}"
-        )
+def engine_setup(document: Document, threads: int | None, memory: int | str | None) -> Setup:
     return Setup(
         document.rule,
         document.board,

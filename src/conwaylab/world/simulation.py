@@ -16,6 +16,8 @@ from conwaylab.core.document import Document
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, from_cells
 from conwaylab.core.rule import Nearby, Rule
+from conwaylab.engines.protocol import Setup
+from conwaylab.engines.registry import AUTO, engine_named
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.stepper import Stepper
@@ -27,7 +29,7 @@ class Simulation:
     def __init__(
         self,
         document: Document,
-        engine: str = "auto",
+        engine: str = AUTO,
         threads: int | None = None,
         memory: int | str | None = None,
     ) -> None:
@@ -152,9 +154,9 @@ class Simulation:
             if (self.rule, self.board) == (document.rule, document.board):
                 self.set_cells(document.pattern, document.generation)
             else:
-                options = self.options
-                if document.board and options["engine"] != "grid":
-                    options["engine"] = "auto"
+                options, kind = self.options, engine_named(self._stepper.choice)
+                if kind and kind.refusal(Setup(document.rule, document.board)):
+                    options["engine"] = AUTO
                 self._stepper = _stepper_for(document, **options)
                 self._edits.clear()
             self.comments = list(document.comments)
@@ -163,6 +165,7 @@ class Simulation:
 def _stepper_for(
     document: Document, engine: str, threads: int | None, memory: int | str | None
 ) -> Stepper:
-    setup = settings.engine_setup(document, engine, threads, memory)
+    setup = settings.engine_setup(document, threads, memory)
+    stepper = Stepper(document.pattern, document.generation, setup, engine)
     settings.require_fit(document.pattern, document.rule, document.board)
-    return Stepper(document.pattern, document.generation, setup, engine)
+    return stepper

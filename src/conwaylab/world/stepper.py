@@ -2,10 +2,13 @@
 
 import time
 
+from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import RunError
 from conwaylab.core.pattern import Pattern
+from conwaylab.engines.auto import AutoEngine
 from conwaylab.engines.protocol import Engine, Setup
+from conwaylab.engines.registry import AUTO, candidates
 from conwaylab.system.interrupts import uninterrupted
 
 _SLICE_SECONDS = 0.1  # Ctrl-C waits for at most one slice
@@ -16,6 +19,7 @@ class Stepper:
 
     def __init__(self, pattern: Pattern, generation: int, setup: Setup, engine: str) -> None:
         self.setup, self.choice = setup, engine
+        self._kinds = candidates(engine, setup)
         self.generation = generation
         self.seconds = 0.0
         self._pattern: Pattern | None = pattern
@@ -24,17 +28,13 @@ class Stepper:
 
     @property
     def engine_name(self) -> str:
-        if self._engine:
-            return self._engine.name
-        return "grid" if self.choice == "auto" else self.choice
+        return (self._engine.kind if isinstance(self._engine, AutoEngine) else self._kinds[0]).name
 
     def replace(self, pattern: Pattern, generation: int) -> None:
         with uninterrupted():
             self._pattern, self.generation, self._is_loaded = pattern, generation, False
 
     def step(self, generations: int, timeout: float | None) -> None:
-        from conwaylab.compiler.cpu.jit import stepping_clock
-
         goal = self.generation + generations
         deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)
         try:
@@ -52,9 +52,9 @@ class Stepper:
             raise RunError(f"out of memory at generation {self.generation}") from None
 
     def _loaded_engine(self) -> Engine:
-        from conwaylab.engines.auto import ENGINES, AutoEngine
-
-        self._engine = self._engine or ENGINES.get(self.choice, AutoEngine)(self.setup)
+        if not self._engine:
+            setup, kinds = self.setup, self._kinds
+            self._engine = AutoEngine(setup, kinds) if self.choice == AUTO else kinds[0].make(setup)
         if not self._is_loaded:
             pattern = self.pattern()
             try:

@@ -50,6 +50,17 @@ def _raw(number: Int | int) -> Any:
     return number.value if isinstance(number, Int) else INT64(number)
 
 
+def _intrinsic(builder: ir.IRBuilder, name: str, result: Any, *operands: Any) -> Any:
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
+    function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
+    return builder.call(function, operands)
+
+
+def emit_prefetch(builder: ir.IRBuilder, pointer: Any) -> None:
+    flags = map(ir.IntType(32), (0, 3, 1))  # to read, into every cache, as data
+    _intrinsic(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *flags)
+
+
 @dataclass
 class Loop:
     """Inside a loop, set `carried` to the values for the next turn. After it, read the last."""
@@ -130,9 +141,7 @@ class Emitter:
         self.builder.store(value, self._pointer(address, offset, value.type), align=1)
 
     def prefetch(self, address: Int) -> None:
-        flags = map(ir.IntType(32), (0, 3, 1))  # to read, into every cache, as data
-        pointer = self._pointer(address, 0, ir.IntType(8))
-        self.intrinsic("llvm.prefetch.p0", ir.VoidType(), pointer, *flags)
+        emit_prefetch(self.builder, self._pointer(address, 0, ir.IntType(8)))
 
     def constant(self, lanes: int | Sequence[int]) -> Vector:
         return ir.Constant(self.vector, [lanes] * self.lanes if isinstance(lanes, int) else lanes)
@@ -156,11 +165,6 @@ class Emitter:
         move = self.builder.shl if bits > 0 else self.builder.lshr
         return move(value, self.constant(abs(bits)))
 
-    def intrinsic(self, name: str, result: Any, *operands: Any) -> Any:
-        kind = ir.FunctionType(result, [operand.type for operand in operands])
-        function = self.module.globals.get(name) or ir.Function(self.module, kind, name)
-        return self.builder.call(function, operands)
-
     def gate(self, table: int, *operands: Vector) -> Vector:
         if self.target.ternary:
             return self._ternary_gate(table, operands)
@@ -174,4 +178,4 @@ class Emitter:
         unit = "q" if self.lane_bits == 64 else "d"
         name = f"llvm.x86.avx512.pternlog.{unit}.{self.lane_bits * self.lanes}"
         three = [*operands, operands[0]][:3]
-        return self.intrinsic(name, self.vector, *three, ir.IntType(32)(table))
+        return _intrinsic(self.builder, name, self.vector, *three, ir.IntType(32)(table))

@@ -1,17 +1,14 @@
-"""Machine code in this process: making it from LLVM modules, loading it and timing that."""
+"""Machine code in this process: making it from LLVM modules, and loading it."""
 
 import ctypes
 import os
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import lru_cache
 
 import llvmlite.binding as llvm
 
 from conwaylab.compiler.cpu.target import Target
-
-Function = Callable[..., int]
 
 
 class MachineCode:
@@ -28,10 +25,11 @@ class MachineCode:
         with _lock:
             return int(self._engine.get_function_address(name))
 
-    def function(self, name: str, arguments: int) -> Function:
-        """A function of 64-bit integers. It runs without the GIL."""
-        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)
-        return signature(self.address(name))
+
+@lru_cache(maxsize=256)
+def function_at(address: int, arguments: int) -> Callable[..., int]:
+    """A function of 64-bit integers, which runs without the GIL. Its code must be kept loaded."""
+    return ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)(address)
 
 
 def assemble(module: object, target: Target) -> bytes:
@@ -47,27 +45,6 @@ def target_machine(target: Target) -> llvm.TargetMachine:
         cpu=target.cpu, features=target.features, opt=2, jit=True
     )
 
-
-@contextmanager
-def compiling() -> Iterator[None]:
-    """Leave this block's time out of `stepping_clock`."""
-    start = stepping_clock()
-    try:
-        yield
-    finally:
-        _compile_time.seconds += stepping_clock() - start
-
-
-def stepping_clock() -> float:
-    """Seconds on a clock that stands still while this thread compiles."""
-    return time.perf_counter() - _compile_time.seconds
-
-
-class _CompileTime(threading.local):
-    seconds = 0.0
-
-
-_compile_time = _CompileTime()
 
 # Waiting here before a fork keeps a child from inheriting LLVM in the middle of its work.
 _lock = threading.Lock()

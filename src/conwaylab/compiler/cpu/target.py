@@ -22,10 +22,14 @@ class Target:
 def current_target() -> Target:
     """The best target for this CPU, unless CONWAYLAB_CPU forces a plainer one."""
     targets = host_targets()
-    name = os.environ.get("CONWAYLAB_CPU", "").lower() or next(iter(targets))
+    name = os.environ.get("CONWAYLAB_CPU", "").lower() or best_target().name
     if name not in targets:
         raise LifeError(f"CONWAYLAB_CPU is {quoted(name)}, but this CPU runs {', '.join(targets)}")
     return targets[name]
+
+
+def best_target() -> Target:
+    return next(iter(host_targets().values()))
 
 
 @cache

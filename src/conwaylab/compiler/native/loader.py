@@ -1,8 +1,8 @@
-"""Loading the loops that are written in Python and compiled by Numba.
+"""Loading the loops as machine code.
 
-Those modules, named `*_code`, use raw addresses only and know no rule, so what Numba makes of them
-needs nothing of Numba at run time. A child process compiles each one once into a cached object
-file. So no run pays for importing Numba, and Ctrl-C or a fork cannot catch it half-way.
+They know no rule, and what Numba makes of them needs nothing of Numba at run time. A child process
+compiles each module of them once into a cached object file. So no run pays for importing Numba, and
+Ctrl-C or a fork cannot catch it half-way.
 """
 
 import os
@@ -12,11 +12,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from types import ModuleType
+from typing import cast
 
 from conwaylab.compiler.cache import cache_key, cached, stored
-from conwaylab.compiler.cpu.jit import MachineCode, compiling
-from conwaylab.compiler.cpu.target import Target, host_targets
-from conwaylab.core.errors import RunError
+from conwaylab.compiler.clock import compiling
+from conwaylab.compiler.cpu.jit import MachineCode, function_at
+from conwaylab.compiler.cpu.target import best_target
+from conwaylab.compiler.native.tools import Loop
+from conwaylab.core.errors import Unavailable
 from conwaylab.system.interrupts import interruptible
 
 _PACKAGE = Path(__file__).parents[2]
@@ -45,21 +49,24 @@ def is_built(module: str) -> bool:
     return module in _loaded or stored(_key(module)) is not None
 
 
+def native(module: ModuleType, loop: Loop) -> Loop:
+    """The machine code of a loop that a module exports."""
+    address = load_native(module.__name__).address(loop.__name__)
+    assert address, f"{loop.__name__} is not in EXPORTS"
+    return cast(Loop, function_at(address, loop.__code__.co_argcount))
+
+
 def load_native(module: str) -> MachineCode:
     """The first code loaded stays for good, since callers keep addresses inside it."""
     if module not in _loaded:
         with compiling():
             code = cached(_key(module), lambda: _build(module))
-            _loaded.setdefault(module, MachineCode(code, native_target()))
+            _loaded.setdefault(module, MachineCode(code, best_target()))
     return _loaded[module]
 
 
-def native_target() -> Target:
-    return next(iter(host_targets().values()))
-
-
 def _key(module: str) -> str:
-    return cache_key(module, native_target())
+    return cache_key(module, best_target())
 
 
 def _build(module: str) -> bytes:
@@ -67,7 +74,7 @@ def _build(module: str) -> bytes:
 
     if not _may_build.get():
         raise NotBuilt(module)
-    part = module.rpartition(".")[2].removesuffix("_code")
+    part = module.split(".")[-2]
     logging.getLogger("conwaylab").warning("Compiling %s for this computer, just this once.", part)
     environment = {name: text for name, text in os.environ.items() if not name.startswith("NUMBA_")}
     environment["PYTHONPATH"] = os.pathsep.join(
@@ -81,5 +88,5 @@ def _build(module: str) -> bytes:
     if child.returncode:
         lines = child.stderr.decode(errors="replace").strip().splitlines()
         cause = lines[-1] if lines else f"exit status {child.returncode}"
-        raise RunError(f"could not compile {part}: {cause}")
+        raise Unavailable(f"could not compile {part}: {cause}")
     return child.stdout

@@ -1,123 +1,87 @@
-"""What the `*_code` modules are written with: one compilation policy, and raw memory."""
+"""What the loops are written with: two marks, and the instructions that Python lacks.
 
-import inspect
+A loop is a plain function of ints and of the views in `records`, fully annotated. It runs as it
+stands, and `lowering` says what each tool becomes in machine code. Numbers must stay within 64
+bits, signed. Python can call the loops in a module's EXPORTS, whose arguments cannot be bool.
+"""
+
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numba
-import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from conwaylab.compiler.native.records import U8, U32, Pointer
 
-Compiled = TypeVar("Compiled", bound=Callable[..., Any])
+Loop = TypeVar("Loop", bound=Callable[..., Any])
 
-_POLICY = {
-    "error_model": "numpy",
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "_nrt": False,
-}
-_INT64 = ir.IntType(64)
+# Each loop, and whether it should become part of its callers.
+LOOPS: dict[Callable[..., Any], bool] = {}
+
+_WORD = (1 << 64) - 1
 
 
-def _integers(function: Callable[..., Any]) -> Any:
-    return types.int64(*[types.int64] * len(inspect.signature(function).parameters))
+def compiled(function: Loop) -> Loop:
+    """A loop that stays a function of its own. It may call itself."""
+    LOOPS[function] = False
+    return function
 
 
-def compiled(function: Compiled) -> Compiled:
-    """Compile a function whose arguments and result are all int64. It may call itself,
-    but only with int64 arguments: `+ 0` widens a narrower one.
-    """
-    result: Compiled = numba.njit(_integers(function), **_POLICY)(function)
-    return result
+def inlined(function: Loop) -> Loop:
+    LOOPS[function] = True
+    return function
 
 
-def inlined(function: Compiled) -> Compiled:
-    """The same, for a function that should become part of each caller."""
-    result: Compiled = numba.njit(_integers(function), forceinline=True, **_POLICY)(function)
-    return result
+def call(kernel: Callable[..., int], *arguments: int | Pointer[Any]) -> int:
+    return kernel(*arguments)
 
 
-def _view(kind: Any) -> Callable[[int], Any]:
-    def at(context: Any, address: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.inttoptr(arguments[0], context.get_value_type(kind))
-
-        return kind(types.int64), emit
-
-    view: Callable[[int], Any] = intrinsic(at)
-    return view
+def prefetch(pointer: Pointer[Any]) -> None:
+    """Start fetching what will soon be read. It has no other effect."""
 
 
-def record_at(layout: np.dtype[Any]) -> Callable[[int], Any]:
-    """A function that sees the memory at an address as a record with named fields."""
-    return _view(numba.from_dtype(layout))
+def count_ones(word: int) -> int:
+    return (word & _WORD).bit_count()
 
 
-uint8_at = _view(types.CPointer(types.uint8))
-uint32_at = _view(types.CPointer(types.uint32))
-int64_at = _view(types.CPointer(types.int64))
+def lowest_one(word: int) -> int:
+    """The place of the lowest bit that is set. There must be one."""
+    assert word
+    return (word & -word).bit_length() - 1
 
 
-def _operation(count: int, emit: Callable[..., Any]) -> Callable[..., int]:
-    """A function of `count` int64s, given as LLVM instructions."""
-
-    def operation(context: Any, *arguments: Any) -> Any:
-        def cast_and_emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            numbers = numba.core.cgutils.unpack_tuple(builder, values[0], count)
-            kinds = zip(numbers, arguments, strict=True)
-            return emit(builder, *(context.cast(builder, *each, types.int64) for each in kinds))
-
-        return types.int64(types.StarArgTuple.from_types(arguments)), cast_and_emit
-
-    result: Callable[..., int] = intrinsic(operation)
-    return result
+def shift_down(word: int, bits: int) -> int:
+    """`>>` that brings in zeros."""
+    return _signed((word & _WORD) >> bits)
 
 
-def _call(builder: Any, address: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(_INT64, [_INT64] * len(arguments))
-    return builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+def wrapping_product(first: int, second: int) -> int:
+    """Numba's own * and + promise LLVM that nothing overflows, which hashing needs to."""
+    return _signed(first * second)
 
 
-def _prefetch(builder: Any, address: Any) -> Any:
-    pointer, flag = builder.inttoptr(address, ir.IntType(8).as_pointer()), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
-    function = numba.core.cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [pointer, flag(0), flag(3), flag(1)])
-    return address
+def wrapping_sum(first: int, second: int) -> int:
+    return _signed(first + second)
 
 
-def _take_marks(builder: Any, address: Any) -> Any:
+def take_marks(marks: Pointer[U8]) -> int:
     """Which of 64 bytes are not zero, as bits. They are all left zero."""
-    zeros = ir.Constant(ir.VectorType(ir.IntType(8), 64), None)
-    pointer = builder.inttoptr(address, zeros.type.as_pointer())
-    marks = builder.load(pointer, align=1, typ=zeros.type)
-    builder.store(zeros, pointer, align=1)
-    return builder.bitcast(builder.icmp_unsigned("!=", marks, zeros), _INT64)
+    bits = 0
+    for n in range(64):
+        bits, marks[n] = bits | bool(marks[n]) << n, 0
+    return _signed(bits)
 
 
-def _copy_chosen(builder: Any, destination: Any, source: Any, bits: Any) -> Any:
-    """Copy those of eight uint32 that have a bit, and zero the rest. Returns which were 0."""
-    zeros = ir.Constant(ir.VectorType(ir.IntType(32), 8), None)
-    to, origin = (builder.inttoptr(each, zeros.type.as_pointer()) for each in (destination, source))
-    words = builder.load(origin, align=1, typ=zeros.type)
-    is_chosen = builder.bitcast(builder.trunc(bits, ir.IntType(8)), ir.VectorType(ir.IntType(1), 8))
-    builder.store(builder.select(is_chosen, words, zeros), to, align=1)
-    is_zero = builder.and_(is_chosen, builder.icmp_unsigned("==", words, zeros))
-    return builder.zext(builder.bitcast(is_zero, ir.IntType(8)), _INT64)
+def without_lowest_one(word: int) -> int:
+    return _signed(word & word - 1)
 
 
-copy_chosen = _operation(3, _copy_chosen)
-take_marks = _operation(1, _take_marks)
-call6, call7 = _operation(7, _call), _operation(8, _call)
-prefetch = _operation(1, _prefetch)
-count_ones = _operation(1, lambda builder, word: builder.ctpop(word))
-lowest_one = _operation(1, lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))
-shift_down = _operation(2, lambda builder, word, bits: builder.lshr(word, bits))
-# Numba's own * and + promise LLVM that nothing overflows, which hashing needs to.
-wrapping_product = _operation(2, lambda builder, a, b: builder.mul(a, b))
-wrapping_sum = _operation(2, lambda builder, a, b: builder.add(a, b))
+def copy_chosen(destination: Pointer[U32], source: Pointer[U32], bits: int) -> int:
+    """Copy those of eight items that have a bit, and zero the rest. Returns which were 0."""
+    for n in range(8):
+        destination[n] = source[n] * (bits >> n & 1)
+    return bits & sum(1 << n for n in range(8) if not source[n])
+
+
+def _signed(number: int) -> int:
+    return (number + (1 << 63) & _WORD) - (1 << 63)
 
 
 @inlined

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Bitmap
-from conwaylab.core.errors import LifeError
+from conwaylab.core.errors import DoesNotFit
 
 LEAF_LEVEL = 4
 LEAF_SIDE = 16
@@ -51,7 +51,7 @@ EMPTY = Quadtree(np.zeros((1, 1, LEAF_SIDE), np.uint16), (), 0)
 def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
     """The different rows, led by a row of zeros, and where each given row went."""
     if len(rows) > limits.TREE_NODES:
-        raise LifeError(f"the pattern needs more than {limits.TREE_NODES:,} tree nodes on a level")
+        raise DoesNotFit(f"the pattern needs more than {limits.TREE_NODES:,} tree nodes on a level")
     given, rows = rows, np.zeros((len(rows) + 1, *rows.shape[1:]), rows.dtype)
     rows[1:] = given
     words = rows.reshape(len(rows), -1).view(np.uint64)
@@ -72,7 +72,7 @@ def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
 def build(leaves: Leaves, branches: Sequence[NDArray[Any]], root: int) -> Quadtree:
     """A read-only tree from tables that may hold repeated or empty nodes in any row."""
     if LEAF_LEVEL + len(branches) > limits.TREE_DEPTH:
-        raise LifeError(f"the pattern is too large: the limit is 2^{limits.TREE_DEPTH} a side")
+        raise DoesNotFit(f"the pattern is too large: the limit is 2^{limits.TREE_DEPTH} a side")
     while leaves.shape[1] > 1 and not leaves[:, -1].any():
         leaves = leaves[:, :-1]
     leaves, renamed = distinct(leaves)

@@ -4,17 +4,18 @@ import numpy as np
 
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Rect, States, join_planes, split_planes
-from conwaylab.core.board import Board
-from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.lane_grid import LaneGrid
+from conwaylab.engines.protocol import Setup
 
 _BYTES_PER_CALL = 1 << 28  # compiled code is left this often, so that Ctrl-C is heard
 _LARGEST_BATCHED_BOARD = 1 << 18
 _VECTORS_PER_CONVERSION = 20_000  # what Python spends on one board, in the kernel's terms
 
 
-def step_boards(boards: States, generations: int, rule: Rule, board: Board) -> States:
+def step_boards(boards: States, generations: int, setup: Setup) -> States:
     """A new array of [board, row, column], `generations` on."""
+    rule, board = setup.rule, setup.board
+    assert board, "an array has edges"
     group = 8 * current_target().vector_bytes
     area = board.width * board.height
     # Stepped one by one, boards fill their vectors, but each pays for its own conversion.

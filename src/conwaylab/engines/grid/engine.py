@@ -13,7 +13,7 @@ import numpy as np
 from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board, stretched
-from conwaylab.core.errors import LifeError
+from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
@@ -25,8 +25,6 @@ _SMALLEST_MARGIN = 16
 
 
 class GridEngine:
-    name = "grid"
-
     def __init__(self, setup: Setup) -> None:
         self._setup, self._planes = setup, setup.rule.planes
         self._board = setup.board or Board("dead", 0, 0)
@@ -72,10 +70,10 @@ class GridEngine:
     def _new_grid(self, window: Rect) -> LaneGrid:
         board, (_, _, width, height) = self._board, window
         if max(width, height) > limits.BOARD_SIDE:
-            raise LifeError(f"the pattern is {width}x{height}, too large for the grid engine")
+            raise DoesNotFit(f"the pattern is {width}x{height}, too large for the grid engine")
         needed = width * height * self._planes // 4
         if needed > (self._setup.memory or needed):
-            raise LifeError(
+            raise DoesNotFit(
                 f"a {width}x{height} grid needs {format_bytes(needed)}, past the memory allowed"
             )
         shape = board if board.is_finite else Board("dead", width, height)

@@ -1,4 +1,4 @@
-"""The grid engine's inner loops. `engines.lanes` explains the layout that they work on.
+"""The grid engine's inner loops. `layout` explains what they work on.
 
 One pass refreshes the ghost cells and then advances a range of columns by several generations.
 Those run as a wavefront: as soon as three columns of one generation exist, the middle one of the
@@ -9,13 +9,13 @@ and written once a pass. It is fetched a little at a time meanwhile, so that no 
 from typing import Any, NamedTuple
 
 from conwaylab.compiler.cpu.emitter import INT64, Emitter, Int, Vector
-from conwaylab.compiler.cpu.kernels import RING_SLOTS, Job, Move
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
+from conwaylab.engines.grid.layout import RING_SLOTS, Job, Move
 
 
-def grid_module(rule: Rule, walled: bool, deep: bool, target: Target) -> Any:
+def write(rule: Rule, target: Target, walled: bool, deep: bool) -> Any:
     """With `walled`, every result is masked, which keeps the cells past a dead edge dead.
 
     `deep` adds the fetching ahead, which would only slow a grid that fits the cache.

@@ -1,4 +1,4 @@
-"""A rectangle of cells in the layout of `lanes`, with the means to step, fill and read it."""
+"""A rectangle of cells as `layout` keeps them, with the means to step, fill and read it."""
 
 import math
 from functools import cached_property
@@ -6,23 +6,18 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.cpu.kernels import RING_SLOTS, Job, Kind, kernel
+from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied
 from conwaylab.core.board import Board
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import BYTE_LANES, plan_layout
-from conwaylab.system.buffers import address, aligned_zeros
+from conwaylab.engines.grid.layout import BYTE_LANES, RING_SLOTS, SLACK, Job, plan_layout
+from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
 from conwaylab.system.threads import core_count, share
 
-# By whether the board wraps both ways, and whether a pass makes several generations.
-_KINDS: dict[tuple[bool, bool], Kind] = {
-    (True, False): "grid",
-    (False, False): "walled grid",
-    (True, True): "deep grid",
-    (False, True): "deep walled grid",
-}
+KERNEL = "conwaylab.engines.grid.kernel"
+
 _BLOCK_BYTES = 8 << 10
 _BYTES_PER_THREAD = 4 << 20  # less work than this in a pass is not worth waking a thread for
 _CHUNK_CELLS = 1 << 21
@@ -40,17 +35,21 @@ class LaneGrid:
         # Two buffers, about as much again to move cells in or out, and tables along each side.
         tables = 1024 * (board.width + board.height) // (1 if not board.is_plain else 32)
         require_memory(4 * self.nbytes + tables, f"a {board.width}x{board.height} grid")
-        self._kernel = kernel(_KINDS[all(wraps), layout.ghosts > 1], rule)
-        self._buffers: list[NDArray[np.uint8]] = list(aligned_zeros((2, *layout.shape)))
+        self._kernel = load_kernel(KERNEL, rule, not all(wraps), layout.ghosts > 1)
+        self._buffers: list[NDArray[np.uint8]] = list(
+            aligned_zeros((2, *layout.shape), slack=SLACK)
+        )
         assert rule.logic
-        self._moves, self._move_masks = layout.moves(board, rule.logic.seen_planes)
-        self._column_walls = layout.column_masks(layout.ghosts) | np.uint8(255 * wraps[0])
+        moves, masks = layout.moves(board, rule.logic.seen_planes)
+        self._moves, self._move_masks = aligned_copy(moves), aligned_copy(masks)
+        columns = layout.column_masks(layout.ghosts) | np.uint8(255 * wraps[0])
         rows = layout.row_masks(layout.ghosts) | np.uint8(255 * wraps[1])
-        self._row_walls = np.repeat(rows, 8)
+        self._column_walls, self._row_walls = aligned_copy(columns), aligned_copy(rows.repeat(8))
         blocks = -(-layout.y.span * layout.row_bytes // _BLOCK_BYTES) if layout.ghosts > 1 else 1
         self._block_rows = -(-layout.y.span // (2 * blocks)) * 2
         self._is_clear_outside = board.is_plain and not any(wraps)
-        self._rings: list[NDArray[np.uint8]] = []
+        self._rings: list[NDArray[np.uint8]] = []  # these and the jobs are one for each thread
+        self._jobs: list[NDArray[np.int64]] = []
 
     @property
     def cells(self) -> NDArray[np.uint8]:
@@ -74,6 +73,7 @@ class LaneGrid:
             ring_rows = self._block_rows + 2 * self.layout.ghosts + 3
             slots = RING_SLOTS * (self.layout.ghosts - 1)
             self._rings.append(aligned_zeros((slots, ring_rows * self.layout.row_bytes)))
+            self._jobs.append(aligned_zeros((len(Job._fields),), np.int64))
         job = self._job(passes, generations, phase & 1)
         if parts <= 1:
             self._call(job)
@@ -89,7 +89,8 @@ class LaneGrid:
     def _run_shared(self, job: Job[int], parts: int) -> None:
         def work(part: int, start: int, stop: int) -> None:
             rings = address(self._rings[part])
-            self._call(job._replace(first_column=start, end_column=stop, rings=rings, move_count=0))
+            own = job._replace(first_column=start, end_column=stop, rings=rings, move_count=0)
+            self._call(own, part)
 
         self._call(job._replace(rows=0))  # the moves alone
         share(work, job.end_column, parts)
@@ -117,9 +118,9 @@ class LaneGrid:
             row_masks=address(self._row_walls) + ghosts * 8,
         )
 
-    def _call(self, job: Job[int]) -> None:
-        record = np.array(job, np.int64)
-        self._kernel.call(address(record))
+    def _call(self, job: Job[int], part: int = 0) -> None:
+        self._jobs[part][:] = job
+        self._kernel(address(self._jobs[part]))
 
     def write(self, bitmap: Bitmap) -> None:
         """Fill the board from a bitmap that is at least as large."""

@@ -12,16 +12,51 @@ every topology. In a batch, each bit is a whole board instead of a patch.
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.cpu.kernels import Move
 from conwaylab.core.board import Board
 
 BYTE_LANES = 8
+RING_SLOTS = 4
+SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
 _DEEPEST_PASS = 8
+
+Number = TypeVar("Number")
+
+
+class Job(NamedTuple, Generic[Number]):
+    """The grid kernel's argument is the address of these, as int64. Pitches are in bytes."""
+
+    source: Number  # the address of column 0, row 0. Source and result swap after each pass.
+    result: Number
+    pitch: Number
+    rows: Number
+    first_column: Number
+    end_column: Number
+    passes: Number
+    generations: Number  # in each pass, at most the depth of the ghost cells
+    phase: Number
+    block_rows: Number  # an even number
+    rings: Number
+    ring_pitch: Number
+    moves: Number
+    move_masks: Number
+    move_count: Number
+    column_masks: Number
+    row_masks: Number
+
+
+class Move(NamedTuple, Generic[Number]):
+    """Copy the masked bits of some vectors that lie `stride` bytes apart."""
+
+    destination: Number
+    origin: Number
+    stride: Number
+    vectors: Number
+    shift: Number  # within each byte; upward if positive
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ tables have grown or been collected.
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.errors import RunError
+from conwaylab.core.errors import Outgrown, RunError
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, centred_tree, from_tree
 from conwaylab.core.tree import queries
@@ -25,8 +25,6 @@ _NODES_PER_CALL = 4000  # a few milliseconds
 
 
 class HashLifeEngine:
-    name = "hashlife"
-
     def __init__(self, setup: Setup) -> None:
         self._store = NodeStore(setup.rule, setup.memory_budget())
         self._phases = setup.rule.phases
@@ -68,9 +66,9 @@ class HashLifeEngine:
             return 0
         return min(in_pairs & -in_pairs, self._longest_jump).bit_length() - 1
 
-    def _out_of_memory(self) -> RunError:
+    def _out_of_memory(self) -> Outgrown:
         budget = format_bytes(self._store.budget)
-        return RunError(f"the pattern does not fit in the {budget} of memory that HashLife may use")
+        return Outgrown(f"the pattern does not fit in the {budget} of memory that HashLife may use")
 
     def snapshot(self) -> Pattern:
         return from_tree(prune(self._store.view()), self._corner, self._corner)

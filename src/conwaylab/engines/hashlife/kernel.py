@@ -12,7 +12,7 @@ from conwaylab.core.rule import Rule
 _LEAF = ir.VectorType(ir.IntType(16), 16)
 
 
-def leaf_module(rule: Rule, target: Target) -> Any:
+def write(rule: Rule, target: Target) -> Any:
     """kernel(nw, ne, sw, se, result, time): the middle of four leaves, 1 to 8 generations on."""
     code = Emitter(target, 6, 32, 8)
     *quad, result, time = code.arguments

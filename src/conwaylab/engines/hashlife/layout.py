@@ -1,35 +1,60 @@
-"""The memory that the HashLife engine shares with its compiled code."""
+"""The memory that the HashLife engine shares with its loops."""
 
-import numpy as np
+from conwaylab.compiler.cpu.kernels import Kernel
+from conwaylab.compiler.native.records import U16, U32, Pointer, Record, inline
 
-# A node is eight uint32, half a cache line: four children, and then these.
-RESULT = 4  # its middle half after 2**(level - 2) generations, or UNKNOWN
-PARTIAL = 5  # the same after a shorter jump, the one named in LABEL
-LABEL = 6  # the node's level, plus 65536 times the code of that jump, or of none
-POPULATION = 7  # 0 until counted, and TOO_MANY if it does not fit
-NODE_BYTES = 32
+NW, NE, SW, SE = range(4)
+NORTH, SOUTH = range(2)  # a node's children as two words, each with its west child in the low half
 UNKNOWN = TOO_MANY = 0xFFFFFFFF
-
-FRAME_BYTES = 512  # scratch for one level of a jump
 STOPPED = -1  # a jump ran out of work or of room
 
-# Rows that are kept once each, and an open-addressed index over them. An index entry is a row's
-# number in its low `bits`, and more of the row's hash above them, so few wrong rows are ever read.
-TABLE = np.dtype([(name, np.int64) for name in ("rows", "used", "capacity", "index", "bits")])
+PLANE_WORDS = 4  # of a leaf
+NINE, FOUR = 9, 4
 
-STATE = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "nodes",  # the address of a TABLE
-            "leaves",
-            "leaf_bytes",
-            "kernel",
-            "frames",
-            "root",
-            "level",
-            "jump",  # twice the log of the generations, plus the phase to start in
-            "work",  # how many more nodes may be stepped before stopping
-        )
-    ]
-)
+
+class Node(Record):
+    """Half a cache line."""
+
+    children: Pointer[U32] = inline(4)
+    result: U32  # its middle half after 2**(level - 2) generations, or UNKNOWN
+    partial: U32  # the same after a shorter jump
+    level: U16
+    partial_jump: U16  # one more than that jump, or 0 if there has been none
+    population: U32  # 0 until counted, and TOO_MANY if it does not fit
+
+
+class Table(Record):
+    """An open-addressed index over rows that are kept once each. An entry is a row's number in its
+    low `bits`, and more of the row's hash above them, so few wrong rows are ever read.
+    """
+
+    index: Pointer[U32]
+    bits: int
+    used: int
+    capacity: int
+
+
+class Frame(Record):
+    """Scratch for one level of a jump."""
+
+    # The nine overlapping nodes of the level below, and then the four built from their results.
+    nodes: Pointer[int] = inline(NINE + FOUR)
+    # The children of each, noted while its place in the index is fetched.
+    norths: Pointer[int] = inline(NINE + FOUR)
+    souths: Pointer[int] = inline(NINE + FOUR)
+    results: Pointer[int] = inline(NINE)
+
+
+class Store(Record):
+    nodes: Pointer[Node]
+    node_table: Table
+    leaves: Pointer[int]  # `leaf_words` for each
+    leaf_table: Table
+    leaf_words: int
+    new_leaf: Pointer[int]
+    kernel: Kernel
+    frames: Pointer[Frame]  # by level
+    root: int
+    level: int
+    jump: int  # twice the log of the generations, plus the phase to start in
+    work: int  # how many more nodes may be stepped before stopping

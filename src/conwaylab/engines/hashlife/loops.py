@@ -2,209 +2,201 @@
 every result that it finished is remembered, so it is soon back where it was.
 """
 
-from conwaylab.compiler.native.tools import (
-    call6,
-    compiled,
-    inlined,
-    int64_at,
-    prefetch,
-    uint32_at,
-)
+from conwaylab.compiler.native.records import as_words
+from conwaylab.compiler.native.tools import call, compiled, inlined, prefetch
+from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
-    FRAME_BYTES,
-    LABEL,
-    PARTIAL,
-    RESULT,
+    FOUR,
+    NE,
+    NINE,
+    NORTH,
+    NW,
+    SE,
+    SOUTH,
     STOPPED,
+    SW,
     UNKNOWN,
+    Frame,
+    Store,
 )
 from conwaylab.engines.hashlife.table_loops import (
     add_level,
+    cells_of,
     collect,
     count_cells,
     fill_index,
     find_leaf,
     find_node,
     join,
-    leaf_address,
-    leaf_key,
-    node_address,
     node_key,
     slot_of,
-    state_at,
-    table_at,
 )
 
-# A frame, in int64: the nine overlapping nodes, the four built from their results, and then these.
-FOUR = 9
-RESULTS = 13
-PAIRS = 22
+SMALLEST_NODE = LEAF_LEVEL + 1
 LOW = 0xFFFFFFFF
 
 
 @inlined
-def remembered(state: int, node: int, level: int) -> int:
-    """The node's result for the current jump, or UNKNOWN."""
-    row, jump = uint32_at(node_address(state, node)), state_at(state).jump
-    if level - 2 <= jump >> 1:
-        full: int = row[RESULT]
-        return full
-    return row[PARTIAL] if node == 0 or row[LABEL] >> 16 == jump + 1 else UNKNOWN
+def is_full_speed(store: Store, level: int) -> bool:
+    """Whether the jump is as long as a node of this level can see."""
+    return level - 2 <= store.jump >> 1
 
 
 @inlined
-def remember(state: int, node: int, level: int, result: int) -> int:
-    row, jump = uint32_at(node_address(state, node)), state_at(state).jump
+def remembered(store: Store, number: int, level: int) -> int:
+    """The node's result for the current jump, or UNKNOWN."""
+    node = store.nodes[number]
+    if is_full_speed(store, level):
+        return node.result
+    return node.partial if number == 0 or node.partial_jump == store.jump + 1 else UNKNOWN
+
+
+@inlined
+def remember(store: Store, number: int, level: int, result: int) -> int:
+    node = store.nodes[number]
     if result >= 0:
-        if level - 2 <= jump >> 1:
-            row[RESULT] = result
+        if is_full_speed(store, level):
+            node.result = result
         else:
-            row[PARTIAL], row[LABEL] = result, level | jump + 1 << 16
+            node.partial, node.partial_jump = result, store.jump + 1
     return result
 
 
 @compiled
-def step_leaves(state: int, nw: int, ne: int, sw: int, se: int, time: int) -> int:
-    """The leaf in the middle of four, some generations on. See `leaf_kernel.leaf_module`."""
-    s = state_at(state)
-    north = leaf_address(state, nw), leaf_address(state, ne)
-    south = leaf_address(state, sw), leaf_address(state, se)
-    call6(s.kernel, north[0], north[1], south[0], south[1], s.frames, time)
-    return find_leaf(state, s.frames, leaf_key(s.frames, s.leaf_bytes))
+def step_leaves(store: Store, nw: int, ne: int, sw: int, se: int, time: int) -> int:
+    """The leaf in the middle of four, some generations on. See `kernel.write`."""
+    north = cells_of(store, nw), cells_of(store, ne)
+    south = cells_of(store, sw), cells_of(store, se)
+    call(store.kernel, north[0], north[1], south[0], south[1], store.new_leaf, time)
+    return find_leaf(store, store.new_leaf)
 
 
 @inlined
-def middle(state: int, nw: int, ne: int, sw: int, se: int, level: int) -> int:
+def middle(store: Store, nw: int, ne: int, sw: int, se: int, level: int) -> int:
     """The node in the middle of four of its own level."""
-    if level == 4:
-        return step_leaves(state, nw, ne, sw, se, 0)
-    north = uint32_at(node_address(state, nw))[3], uint32_at(node_address(state, ne))[2]
-    south = uint32_at(node_address(state, sw))[1], uint32_at(node_address(state, se))[0]
-    return join(state, north[0], north[1], south[0], south[1], level)
+    if level == LEAF_LEVEL:
+        return step_leaves(store, nw, ne, sw, se, 0)
+    north = store.nodes[nw].children[SE], store.nodes[ne].children[SW]
+    south = store.nodes[sw].children[NE], store.nodes[se].children[NW]
+    return join(store, north[0], north[1], south[0], south[1], level)
 
 
 @inlined
-def plan(state: int, frame: int, n: int, north: int, south: int, level: int) -> int:
+def plan(store: Store, frame: Frame, n: int, north: int, south: int, level: int) -> None:
     """Note the children of the frame's nth node, and start fetching its place in the index."""
-    int64_at(frame)[PAIRS + 2 * n], int64_at(frame)[PAIRS + 2 * n + 1] = north, south
-    nodes = state_at(state).nodes
-    return prefetch(table_at(nodes).index + 4 * slot_of(nodes, node_key(north, south, level)))
+    frame.norths[n], frame.souths[n] = north, south
+    table = store.node_table
+    prefetch(table.index + slot_of(table, node_key(north, south, level)))
 
 
 @inlined
-def fetch(state: int, frame: int, n: int, level: int) -> int:
-    slots = int64_at(frame)
-    node = find_node(state, slots[PAIRS + 2 * n], slots[PAIRS + 2 * n + 1], level)
-    slots[n] = node
-    return node
+def fetch(store: Store, frame: Frame, n: int, level: int) -> int:
+    frame.nodes[n] = number = find_node(store, frame.norths[n], frame.souths[n], level)
+    return number
 
 
 @inlined
 def between(west: int, east: int) -> int:
     """From two pairs of nodes side by side, the pair that straddles them."""
-    return (west >> 32 & LOW) | east << 32
+    return (west >> 32 & LOW) | (east & LOW) << 32
 
 
 @inlined
-def find_nine(state: int, frame: int, node: int, level: int) -> int:
+def find_nine(store: Store, frame: Frame, number: int, level: int) -> int:
     """The node's four children and the five nodes of their level that straddle them."""
-    slots, children = int64_at(frame), uint32_at(node_address(state, node))
-    slots[0], slots[2], slots[6], slots[8] = children[0], children[1], children[2], children[3]
-    nw, ne = int64_at(node_address(state, slots[0])), int64_at(node_address(state, slots[2]))
-    sw, se = int64_at(node_address(state, slots[6])), int64_at(node_address(state, slots[8]))
-    plan(state, frame, 1, between(nw[0], ne[0]), between(nw[1], ne[1]), level)
-    plan(state, frame, 3, nw[1], sw[0], level)
-    plan(state, frame, 4, between(nw[1], ne[1]), between(sw[0], se[0]), level)
-    plan(state, frame, 5, ne[1], se[0], level)
-    plan(state, frame, 7, between(sw[0], se[0]), between(sw[1], se[1]), level)
-    found = fetch(state, frame, 1, level) | fetch(state, frame, 3, level)
-    found |= fetch(state, frame, 4, level) | fetch(state, frame, 5, level)
-    return found | fetch(state, frame, 7, level)
+    nine, four = frame.nodes, store.nodes[number].children
+    nine[0], nine[2], nine[6], nine[8] = four[NW], four[NE], four[SW], four[SE]
+    nw, ne = as_words(store.nodes[nine[0]].children), as_words(store.nodes[nine[2]].children)
+    sw, se = as_words(store.nodes[nine[6]].children), as_words(store.nodes[nine[8]].children)
+    plan(store, frame, 1, between(nw[NORTH], ne[NORTH]), between(nw[SOUTH], ne[SOUTH]), level)
+    plan(store, frame, 3, nw[SOUTH], sw[NORTH], level)
+    plan(store, frame, 4, between(nw[SOUTH], ne[SOUTH]), between(sw[NORTH], se[NORTH]), level)
+    plan(store, frame, 5, ne[SOUTH], se[NORTH], level)
+    plan(store, frame, 7, between(sw[NORTH], se[NORTH]), between(sw[SOUTH], se[SOUTH]), level)
+    found = fetch(store, frame, 1, level) | fetch(store, frame, 3, level)
+    found |= fetch(store, frame, 4, level) | fetch(store, frame, 5, level)
+    return found | fetch(store, frame, 7, level)
 
 
 @inlined
-def find_four(state: int, frame: int, level: int) -> int:
+def find_four(store: Store, frame: Frame, level: int) -> int:
     """The four overlapping nodes that the nine results make."""
-    r = int64_at(frame + 8 * RESULTS)
-    for n in range(4):
-        at = n + (n >> 1)
-        plan(state, frame, FOUR + n, r[at] | r[at + 1] << 32, r[at + 3] | r[at + 4] << 32, level)
-    found = fetch(state, frame, FOUR, level) | fetch(state, frame, FOUR + 1, level)
-    return found | fetch(state, frame, FOUR + 2, level) | fetch(state, frame, FOUR + 3, level)
+    for n in range(FOUR):
+        r = frame.results + (n + (n >> 1))
+        plan(store, frame, NINE + n, r[0] | r[1] << 32, r[3] | r[4] << 32, level)
+    found = fetch(store, frame, NINE, level) | fetch(store, frame, NINE + 1, level)
+    return found | fetch(store, frame, NINE + 2, level) | fetch(store, frame, NINE + 3, level)
 
 
 @inlined
-def step_smallest(state: int, node: int) -> int:
-    row, jump = uint32_at(node_address(state, node)), state_at(state).jump
-    time = 2 << min(jump >> 1, 3) | jump & 1
-    return remember(state, node, 5, step_leaves(state, row[0], row[1], row[2], row[3], time))
+def step_smallest(store: Store, number: int) -> int:
+    four, time = store.nodes[number].children, 2 << min(store.jump >> 1, 3) | store.jump & 1
+    result = step_leaves(store, four[NW], four[NE], four[SW], four[SE], time)
+    return remember(store, number, SMALLEST_NODE, result)
 
 
 @compiled
-def step_node(state: int, node: int, level: int) -> int:
+def step_node(store: Store, number: int, level: int) -> int:
     """The middle half of a node of level 6 or more, one jump on or as far as it can see."""
-    s = state_at(state)
-    s.work -= 1
-    frame, below = s.frames + level * FRAME_BYTES, level - 1
-    slots, r = int64_at(frame), int64_at(frame + 8 * RESULTS)
-    if s.work < 0 or find_nine(state, frame, node, below) < 0:
+    store.work -= 1
+    frame, below = store.frames[level], level - 1
+    if store.work < 0 or find_nine(store, frame, number, below) < 0:
         return STOPPED
-    is_full_speed = level - 2 <= s.jump >> 1
-    for n in range(FOUR + 4 if is_full_speed else FOUR):
-        if n == FOUR and find_four(state, frame, below) < 0:
+    r, steps_twice = frame.results, is_full_speed(store, level)
+    for n in range(NINE + FOUR if steps_twice else NINE):
+        if n == NINE and find_four(store, frame, below) < 0:
             return STOPPED
-        result = remembered(state, slots[n], below)
+        result = remembered(store, frame.nodes[n], below)
         if result == UNKNOWN:
-            if below == 5:
-                result = step_smallest(state, slots[n])
+            if below == SMALLEST_NODE:
+                result = step_smallest(store, frame.nodes[n])
             else:
-                result = step_node(state, slots[n], below)
+                result = step_node(store, frame.nodes[n], below)
             if result < 0:
                 return STOPPED
-        r[n if n < FOUR else n - FOUR] = result
-    if not is_full_speed:
-        for n in range(4):
+        r[n if n < NINE else n - NINE] = result
+    if not steps_twice:
+        for n in range(FOUR):
             at = n + (n >> 1)
-            r[n] = middle(state, r[at], r[at + 1], r[at + 3], r[at + 4], level - 2)
-    return remember(state, node, level, join(state, r[0], r[1], r[2], r[3], below))
+            r[n] = middle(store, r[at], r[at + 1], r[at + 3], r[at + 4], level - 2)
+    return remember(store, number, level, join(store, r[NW], r[NE], r[SW], r[SE], below))
 
 
 @compiled
-def padded(state: int, node: int, level: int) -> int:
+def padded(store: Store, number: int, level: int) -> int:
     """The node in the middle of an empty one of the next level."""
-    row = uint32_at(node_address(state, node))
-    nw, ne = join(state, 0, 0, 0, row[0], level), join(state, 0, 0, row[1], 0, level)
-    sw, se = join(state, 0, row[2], 0, 0, level), join(state, row[3], 0, 0, 0, level)
-    return join(state, nw, ne, sw, se, level + 1)
+    four = store.nodes[number].children
+    nw, ne = join(store, 0, 0, 0, four[NW], level), join(store, 0, 0, four[NE], 0, level)
+    sw, se = join(store, 0, four[SW], 0, 0, level), join(store, four[SE], 0, 0, 0, level)
+    return join(store, nw, ne, sw, se, level + 1)
 
 
 @compiled
-def has_empty_rim(state: int, node: int) -> int:
+def has_empty_rim(store: Store, number: int) -> bool:
     for quadrant in range(4):
-        child = uint32_at(node_address(state, uint32_at(node_address(state, node))[quadrant]))
+        child = store.nodes[store.nodes[number].children[quadrant]]
         for corner in range(4):
-            if child[corner] and corner != 3 - quadrant:
-                return 0
-    return 1
+            if child.children[corner] and corner != 3 - quadrant:
+                return False
+    return True
 
 
 @compiled
-def jump(state: int) -> int:
+def jump(store: Store) -> int:
     """Advance the root by one jump. It changes only if the whole jump succeeds."""
-    s = state_at(state)
-    node, level = s.root, s.level
-    while level < max(s.level + 2, (s.jump >> 1) + 3):
-        node, level = padded(state, node, level), level + 1
-        if node < 0:
+    root, level = store.root, store.level
+    while level < max(store.level + 2, (store.jump >> 1) + 3):
+        root, level = padded(store, root, level), level + 1
+        if root < 0:
             return STOPPED
-    result = remembered(state, node, level)
-    node, level = step_node(state, node, level) if result == UNKNOWN else result, level - 1
-    while node >= 0 and level > 5 and has_empty_rim(state, node):
-        row = uint32_at(node_address(state, node))
-        node, level = middle(state, row[0], row[1], row[2], row[3], level - 1), level - 1
-    if node < 0:
+    result = remembered(store, root, level)
+    root, level = step_node(store, root, level) if result == UNKNOWN else result, level - 1
+    while root >= 0 and level > SMALLEST_NODE and has_empty_rim(store, root):
+        four = store.nodes[root].children
+        root, level = middle(store, four[NW], four[NE], four[SW], four[SE], level - 1), level - 1
+    if root < 0:
         return STOPPED
-    s.root, s.level = node, level
+    store.root, store.level = root, level
     return 0
 
 

@@ -7,22 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.cpu.kernels import kernel
-from conwaylab.compiler.native.loader import load_native
+from conwaylab.compiler.cpu.kernels import load_kernel
+from conwaylab.compiler.native.loader import native
+from conwaylab.compiler.native.records import U32, pointer_to, zeros
 from conwaylab.core import limits
 from conwaylab.core.rule import Rule
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, with_planes
+from conwaylab.engines.hashlife import loops, table_loops
 from conwaylab.engines.hashlife.layout import (
-    FRAME_BYTES,
-    NODE_BYTES,
-    STATE,
+    PLANE_WORDS,
     STOPPED,
-    TABLE,
     TOO_MANY,
+    Frame,
+    Node,
+    Store,
+    Table,
 )
-from conwaylab.system.buffers import address, aligned_zeros
+from conwaylab.system.buffers import aligned_copy, aligned_zeros
 
-CODE = "conwaylab.engines.hashlife.loops"
+KERNEL = "conwaylab.engines.hashlife.kernel"
 
 _FIRST_CAPACITY = 1 << 13
 _LARGEST_CAPACITY = 1 << 30
@@ -33,9 +36,10 @@ _INDEX_BYTES_PER_ROW = 8  # two slots, so that an index is at most half full
 class _Table:
     """Growing a large table takes seconds, so it is done in chores that leave it readable."""
 
-    def __init__(self, row_bytes: int, capacity: int) -> None:
-        self.header = np.zeros((), TABLE)
-        self.header["used"] = 1
+    def __init__(self, level: int, row_bytes: int, capacity: int) -> None:
+        self.level = level  # the lowest that it holds
+        self.header = Table.new()
+        self.header.used = 1
         self.rows: NDArray[np.uint8] = np.zeros((1, row_bytes), np.uint8)
         self.row_cost = row_bytes + _INDEX_BYTES_PER_ROW
         self.capacity = 1
@@ -44,7 +48,7 @@ class _Table:
 
     @property
     def used(self) -> int:
-        return int(self.header["used"])
+        return self.header.used
 
     def chunks(self) -> list[tuple[int, int]]:
         starts = range(1, self.used, _ROWS_PER_CHORE)
@@ -63,36 +67,43 @@ class _Table:
         return self._move_to(rows, index)
 
     def _move_to(self, rows: NDArray[np.uint8], index: NDArray[np.uint32]) -> Iterator[None]:
-        self.index = index
         for start, end in self.chunks() if rows is not self.rows else ():
             rows[start:end] = self.rows[start:end]
             yield
         self.rows = rows
-        capacity = len(index) // 2
-        self.header[()] = address(rows), self.used, capacity, address(index), capacity.bit_length()
+        header = self.header
+        header.index, header.capacity = pointer_to(index, U32), len(index) // 2
+        header.bits = header.capacity.bit_length()
 
 
 class NodeStore:
     def __init__(self, rule: Rule, budget: int) -> None:
-        self.budget = budget
-        self._kernel = kernel("leaf", rule)
-        code = load_native(CODE)
-        self._jump, self._add_level = code.function("jump", 1), code.function("add_level", 5)
-        self._fill_index, self._collect = (
-            code.function("fill_index", 4),
-            code.function("collect", 3),
+        self.budget, self._planes = budget, rule.planes
+        self._state = state = Store.new()
+        state.kernel = load_kernel(KERNEL, rule)
+        self._jump, self._add_level = (
+            native(loops, loops.jump),
+            native(loops, table_loops.add_level),
         )
-        self._count_cells = code.function("count_cells", 3)
-        self._planes, leaf_bytes = rule.planes, rule.planes * 2 * LEAF_SIDE
+        self._fill_index, self._collect = (
+            native(loops, table_loops.fill_index),
+            native(loops, table_loops.collect),
+        )
+        self._count_cells = native(loops, table_loops.count_cells)
+        state.leaf_words = rule.planes * PLANE_WORDS
+        leaf_bytes = 8 * state.leaf_words
         capacity = min(_FIRST_CAPACITY, 1 << (budget // (8 * leaf_bytes) | 16).bit_length() - 1)
-        self._nodes, self._leaves = _Table(NODE_BYTES, capacity), _Table(leaf_bytes, capacity)
-        self._frames = aligned_zeros((64, FRAME_BYTES))
-        self._state = state = np.zeros((), STATE)
-        state["nodes"], state["leaves"] = address(self._nodes.header), address(self._leaves.header)
-        state["leaf_bytes"], state["kernel"] = leaf_bytes, self._kernel.address
-        state["frames"], state["level"] = address(self._frames), LEAF_LEVEL + 1
-        self._address = address(state)
+        self._nodes = _Table(LEAF_LEVEL + 1, Node.SIZE, capacity)
+        self._leaves = _Table(LEAF_LEVEL, leaf_bytes, capacity)
+        state.node_table, state.leaf_table = self._nodes.header, self._leaves.header
+        state.new_leaf, state.frames = zeros(int, state.leaf_words), zeros(Frame, 64)
+        state.level = LEAF_LEVEL + 1
+        self._point_at_rows()
         self._chores: deque[Iterator[None]] = deque()
+
+    def _point_at_rows(self) -> None:
+        self._state.nodes = pointer_to(self._nodes.rows, Node)
+        self._state.leaves = pointer_to(self._leaves.rows, int)
 
     @property
     def nbytes(self) -> int:
@@ -100,22 +111,22 @@ class NodeStore:
 
     @property
     def level(self) -> int:
-        return int(self._state["level"])
+        return self._state.level
 
     def view(self) -> Quadtree:
         """The pattern as a tree over the live tables. Any other call may spoil it."""
         leaves = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
         children = self._nodes.rows.view(np.uint32)[:, :4]
-        return Quadtree(leaves, (children,) * (self.level - LEAF_LEVEL), int(self._state["root"]))
+        return Quadtree(leaves, (children,) * (self.level - LEAF_LEVEL), self._state.root)
 
     def population(self) -> int:
         children = self.view().branches[0]
-        total, nodes = 0, {int(self._state["root"]): 1}
+        total, nodes = 0, {self._state.root: 1}
         # Compiled code counts whatever fits 32 bits. The few larger nodes are split here.
         for level in range(self.level, LEAF_LEVEL, -1):
             below: dict[int, int] = {}
             for node, copies in nodes.items():
-                if (count := self._count_cells(self._address, node, level)) < TOO_MANY:
+                if (count := self._count_cells(self._state, node, level)) < TOO_MANY:
                     total += copies * count
                 else:
                     for child in children[node].tolist():
@@ -131,23 +142,22 @@ class NodeStore:
         numbers = self._add(with_planes(tree.leaves, self._planes), LEAF_LEVEL)
         for level, children in enumerate(tree.branches, LEAF_LEVEL + 1):
             numbers = self._add(numbers[children], level)
-        self._state["root"] = numbers[tree.root]
-        self._state["level"] = max(tree.level, LEAF_LEVEL + 1)
+        self._state.root = int(numbers[tree.root])
+        self._state.level = max(tree.level, LEAF_LEVEL + 1)
         return True
 
     def _add(self, rows: NDArray[Any], level: int) -> NDArray[np.uint32]:
-        rows, numbers = np.ascontiguousarray(rows), np.empty(len(rows), np.uint32)
-        self._add_level(self._address, address(rows), len(rows), level, address(numbers))
-        return numbers
+        words, numbers = pointer_to(aligned_copy(rows), int), zeros(U32, len(rows))
+        self._add_level(self._state, words, len(rows), level, numbers)
+        return numbers.array
 
     def jump(self, power: int, phase: int, work: int) -> bool:
         """Try to advance by 2**power generations, stepping about `work` nodes at most."""
-        depth = max(self.level + 2, power + 3)
-        if depth >= len(self._frames):
-            self._frames = aligned_zeros((min(2 * depth, limits.TREE_DEPTH + 8), FRAME_BYTES))
-            self._state["frames"] = address(self._frames)
-        self._state["jump"], self._state["work"] = 2 * power + phase, work + 2 * depth
-        return self._jump(self._address) != STOPPED
+        state, depth = self._state, max(self.level + 2, power + 3)
+        if depth >= len(state.frames):
+            state.frames = zeros(Frame, min(2 * depth, limits.TREE_DEPTH + 8))
+        state.jump, state.work = 2 * power + phase, work + 2 * depth
+        return self._jump(state) != STOPPED
 
     def do_a_chore(self) -> bool:
         """Do a little of any growing that is under way. No jump can start until this is False."""
@@ -163,7 +173,7 @@ class NodeStore:
 
     def forget_jump(self) -> None:
         """Stop holding on to an unfinished jump's nodes."""
-        self._frames[...] = 0
+        self._state.frames.array[...] = 0
 
     def make_room(self, nodes: int = 1, leaves: int = 1) -> bool:
         """Grow or collect until this many more rows fit, and say whether they do."""
@@ -196,16 +206,17 @@ class NodeStore:
         return True
 
     def _indexing(self, table: _Table) -> Iterator[None]:
+        self._point_at_rows()  # they may just have moved
         for start, end in table.chunks():
-            self._fill_index(self._address, address(table.header), start, end)
+            self._fill_index(self._state, table.level, start, end)
             yield
 
     def _collect_garbage(self, with_results: bool) -> None:
         self._finish_chores()
         tables = self._nodes, self._leaves
         for table in tables:
-            table.index[: table.used] = 0
-        self._collect(self._address, len(self._frames), with_results)
+            table.header.index.array[: table.used] = 0
+        self._collect(self._state, len(self._state.frames), with_results)
         for table in tables:
-            table.index[...] = 0
+            table.header.index.array[...] = 0
             self._chores.append(self._indexing(table))

@@ -1,57 +1,45 @@
 """HashLife's tables: finding or adding a node, counting cells and collecting garbage."""
 
-from conwaylab.compiler.native.tools import (
-    compiled,
-    count_ones,
-    inlined,
-    int64_at,
-    mix,
-    prefetch,
-    record_at,
-    shift_down,
-    uint32_at,
-)
+from conwaylab.compiler.native.records import U32, Pointer, as_words
+from conwaylab.compiler.native.tools import compiled, count_ones, inlined, mix, prefetch, shift_down
+from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
-    FRAME_BYTES,
-    LABEL,
-    NODE_BYTES,
-    PARTIAL,
-    POPULATION,
-    RESULT,
-    STATE,
+    FOUR,
+    NINE,
+    NORTH,
+    PLANE_WORDS,
+    SOUTH,
     STOPPED,
-    TABLE,
     TOO_MANY,
     UNKNOWN,
+    Node,
+    Store,
+    Table,
 )
 
-state_at = record_at(STATE)
-table_at = record_at(TABLE)
-
-FRAME_NODES = 13  # a frame starts with the nodes that its level is stepping, as int64
-
-
-@inlined
-def node_address(state: int, node: int) -> int:
-    start: int = table_at(state_at(state).nodes).rows
-    return start + node * NODE_BYTES
+NODE_WORDS = Node.SIZE // 8
+LOWEST_FRAME = LEAF_LEVEL + 2
+ROWS_AHEAD = 24
 
 
 @inlined
-def leaf_address(state: int, leaf: int) -> int:
-    start: int = table_at(state_at(state).leaves).rows + leaf * state_at(state).leaf_bytes
-    return start
+def cells_of(store: Store, leaf: int) -> Pointer[int]:
+    return store.leaves + leaf * store.leaf_words
 
 
 @inlined
-def slot_of(table: int, key: int) -> int:
-    return shift_down(key, 64 - table_at(table).bits)
+def table_of(store: Store, level: int) -> Table:
+    return store.leaf_table if level == LEAF_LEVEL else store.node_table
 
 
 @inlined
-def tag_of(table: int, key: int) -> int:
-    tag: int = shift_down(key, 32) << table_at(table).bits
-    return tag & 0xFFFFFFFF
+def slot_of(table: Table, key: int) -> int:
+    return shift_down(key, 64 - table.bits)
+
+
+@inlined
+def tag_of(table: Table, key: int) -> int:
+    return shift_down(key, 32) << table.bits & 0xFFFFFFFF
 
 
 @inlined
@@ -60,198 +48,191 @@ def node_key(north: int, south: int, level: int) -> int:
 
 
 @inlined
-def find_node(state: int, north: int, south: int, level: int) -> int:
+def find_node(store: Store, north: int, south: int, level: int) -> int:
     """The node with these children, each pair in one word. It is added if new, or STOPPED."""
     if north | south == 0:
         return 0
-    address, key = state_at(state).nodes, node_key(north, south, level)
-    table, slot, tag = table_at(address), slot_of(address, key), tag_of(address, key)
-    index, mask = uint32_at(table.index), (1 << table.bits) - 1
-    while index[slot]:
-        node: int = index[slot] ^ tag
-        if node <= mask:
-            row = table.rows + node * NODE_BYTES
-            differ = (int64_at(row)[0] ^ north) | (int64_at(row)[1] ^ south)
-            if differ | ((uint32_at(row)[LABEL] & 0xFFFF) ^ level) == 0:
-                return node
+    table, key = store.node_table, node_key(north, south, level)
+    slot, tag, mask = slot_of(table, key), tag_of(table, key), (1 << table.bits) - 1
+    while table.index[slot]:
+        number = table.index[slot] ^ tag
+        if number <= mask:
+            node = store.nodes[number]
+            halves = as_words(node.children)
+            if (halves[NORTH] ^ north) | (halves[SOUTH] ^ south) | (node.level ^ level) == 0:
+                return number
         slot = slot + 1 & mask
-    node = int(table.used)
-    if node >= table.capacity:
+    number = table.used
+    if number >= table.capacity:
         return STOPPED
-    table.used, index[slot] = node + 1, node | tag
-    words = int64_at(table.rows + node * NODE_BYTES)
-    words[0], words[1], words[2], words[3] = north, south, UNKNOWN, level
-    return node
+    table.used, table.index[slot] = number + 1, number | tag
+    node = store.nodes[number]
+    as_words(node.children)[NORTH], as_words(node.children)[SOUTH] = north, south
+    node.result, node.partial, node.level, node.partial_jump = UNKNOWN, 0, level, 0
+    node.population = 0
+    return number
 
 
 @compiled
-def join(state: int, nw: int, ne: int, sw: int, se: int, level: int) -> int:
+def join(store: Store, nw: int, ne: int, sw: int, se: int, level: int) -> int:
     if nw | ne | sw | se < 0:
         return STOPPED
-    return find_node(state, nw | ne << 32, sw | se << 32, level)
+    return find_node(store, nw | ne << 32, sw | se << 32, level)
 
 
 @inlined
-def leaf_key(address: int, size: int) -> int:
+def leaf_key(store: Store, cells: Pointer[int]) -> int:
     """A hash of a leaf that is 0 if the leaf is empty."""
     key, anything = 0, 0
-    for start in range(address, address + size, 32):
-        a, b, c, d = int64_at(start)[0], int64_at(start)[1], int64_at(start)[2], int64_at(start)[3]
+    for n in range(0, store.leaf_words, PLANE_WORDS):
+        a, b, c, d = cells[n], cells[n + 1], cells[n + 2], cells[n + 3]
         key = mix(mix(a ^ key, b), mix(c, d))
         anything |= a | b | c | d
     return key | 1 if anything else 0
 
 
 @inlined
-def find_leaf(state: int, cells: int, key: int) -> int:
-    """The leaf with the cells at this address. It is added if new, or STOPPED."""
+def find_leaf(store: Store, cells: Pointer[int]) -> int:
+    """The leaf with these cells. It is added if new, or STOPPED."""
+    table, words, key = store.leaf_table, store.leaf_words, leaf_key(store, cells)
     if key == 0:
         return 0
-    address, words = state_at(state).leaves, state_at(state).leaf_bytes >> 3
-    table, slot, tag = table_at(address), slot_of(address, key), tag_of(address, key)
-    index, mask, wanted = uint32_at(table.index), (1 << table.bits) - 1, int64_at(cells)
-    while index[slot]:
-        leaf: int = index[slot] ^ tag
+    slot, tag, mask = slot_of(table, key), tag_of(table, key), (1 << table.bits) - 1
+    while table.index[slot]:
+        leaf = table.index[slot] ^ tag
         if leaf <= mask:
-            known, differ = int64_at(leaf_address(state, leaf)), 0
-            for n in range(0, words, 4):
-                differ |= (known[n] ^ wanted[n]) | (known[n + 1] ^ wanted[n + 1])
-                differ |= (known[n + 2] ^ wanted[n + 2]) | (known[n + 3] ^ wanted[n + 3])
+            known, differ = cells_of(store, leaf), 0
+            for n in range(0, words, PLANE_WORDS):
+                differ |= (known[n] ^ cells[n]) | (known[n + 1] ^ cells[n + 1])
+                differ |= (known[n + 2] ^ cells[n + 2]) | (known[n + 3] ^ cells[n + 3])
             if differ == 0:
                 return leaf
         slot = slot + 1 & mask
-    leaf = int(table.used)
+    leaf = table.used
     if leaf >= table.capacity:
         return STOPPED
-    table.used, index[slot] = leaf + 1, leaf | tag
-    new = int64_at(leaf_address(state, leaf))
-    for n in range(0, words, 4):
-        new[n], new[n + 1] = wanted[n], wanted[n + 1]
-        new[n + 2], new[n + 3] = wanted[n + 2], wanted[n + 3]
+    table.used, table.index[slot] = leaf + 1, leaf | tag
+    new = cells_of(store, leaf)
+    for n in range(0, words, PLANE_WORDS):
+        new[n], new[n + 1] = cells[n], cells[n + 1]
+        new[n + 2], new[n + 3] = cells[n + 2], cells[n + 3]
     return leaf
 
 
 @compiled
-def add_level(state: int, rows: int, count: int, level: int, numbers: int) -> int:
+def add_level(
+    store: Store, rows: Pointer[int], count: int, level: int, numbers: Pointer[U32]
+) -> None:
     """Find every row of one level of a tree, and write their numbers. There must be room."""
-    size = state_at(state).leaf_bytes
     for n in range(count):
-        if level == 4:
-            found = find_leaf(state, rows + n * size, leaf_key(rows + n * size, size))
+        if level == LEAF_LEVEL:
+            numbers[n] = find_leaf(store, rows + n * store.leaf_words)
         else:
-            found = find_node(state, int64_at(rows)[2 * n], int64_at(rows)[2 * n + 1], level)
-        uint32_at(numbers)[n] = found
-    return 0
+            numbers[n] = find_node(store, rows[2 * n + NORTH], rows[2 * n + SOUTH], level)
 
 
 @inlined
-def row_key(state: int, table: int, row: int) -> int:
-    if table == state_at(state).leaves:
-        return leaf_key(leaf_address(state, row), state_at(state).leaf_bytes)
-    node = node_address(state, row)
-    return node_key(int64_at(node)[0], int64_at(node)[1], uint32_at(node)[LABEL] & 0xFFFF)
+def row_key(store: Store, level: int, row: int) -> int:
+    if level == LEAF_LEVEL:
+        return leaf_key(store, cells_of(store, row))
+    halves = as_words(store.nodes[row].children)
+    return node_key(halves[NORTH], halves[SOUTH], store.nodes[row].level)
 
 
 @compiled
-def fill_index(state: int, table: int, first: int, end: int) -> int:
-    """Enter some rows of a table in its index, which must not have them yet."""
-    start = table_at(table).index
-    index, mask = uint32_at(start), (1 << table_at(table).bits) - 1
+def fill_index(store: Store, level: int, first: int, end: int) -> None:
+    """Enter some rows in the index of the table that holds a level. It must not have them yet."""
+    table = table_of(store, level)
+    mask = (1 << table.bits) - 1
     for row in range(first, end):
-        prefetch(start + 4 * slot_of(table, row_key(state, table, min(row + 24, end - 1))))
-        key = row_key(state, table, row)
+        prefetch(
+            table.index + slot_of(table, row_key(store, level, min(row + ROWS_AHEAD, end - 1)))
+        )
+        key = row_key(store, level, row)
         slot = slot_of(table, key)
-        while index[slot]:
+        while table.index[slot]:
             slot = slot + 1 & mask
-        index[slot] = row | tag_of(table, key)
-    return 0
+        table.index[slot] = row | tag_of(table, key)
 
 
 @compiled
-def count_cells(state: int, node: int, level: int) -> int:
+def count_cells(store: Store, number: int, level: int) -> int:
     """A node's population, or TOO_MANY."""
     total = 0
-    if level == 4:
-        words = int64_at(leaf_address(state, node))
-        for quarter in range(4):
+    if level == LEAF_LEVEL:
+        for quarter in range(PLANE_WORDS):
             occupied = 0
-            for n in range(quarter, state_at(state).leaf_bytes >> 3, 4):
-                occupied |= words[n]
+            for n in range(quarter, store.leaf_words, PLANE_WORDS):
+                occupied |= cells_of(store, number)[n]
             total += count_ones(occupied)
         return total
-    row = uint32_at(node_address(state, node))
-    if node and not row[POPULATION]:
+    node = store.nodes[number]
+    if number and not node.population:
         for quadrant in range(4):
-            total += count_cells(state, row[quadrant] + 0, level - 1)
-        row[POPULATION] = min(total, TOO_MANY)
-    return int(row[POPULATION] + 0)
+            total += count_cells(store, node.children[quadrant], level - 1)
+        node.population = min(total, TOO_MANY)
+    return node.population
 
 
-@inlined
-def index_of(state: int, level: int) -> int:
-    """While garbage is collected, an index holds each row's mark and then its new number."""
-    start: int = table_at(state_at(state).leaves if level == 4 else state_at(state).nodes).index
-    return start
+# While garbage is collected, an index holds each row's mark and then its new number.
 
 
 @compiled
-def mark(state: int, node: int, level: int, with_results: int) -> int:
-    marks = uint32_at(index_of(state, level))
-    if node <= 0 or node == UNKNOWN or marks[node]:
-        return 0
-    marks[node] = 1
-    if level > 4:
-        row = uint32_at(node_address(state, node))
-        for field in range(PARTIAL + 1 if with_results else 4):
-            mark(state, row[field] + 0, level - 1, with_results)
-    return 0
+def mark(store: Store, number: int, level: int, with_results: int) -> None:
+    marks = table_of(store, level).index
+    if number <= 0 or number == UNKNOWN or marks[number]:
+        return
+    marks[number] = 1
+    if level > LEAF_LEVEL:
+        node = store.nodes[number]
+        for quadrant in range(4):
+            mark(store, node.children[quadrant], level - 1, with_results)
+        if with_results:
+            mark(store, node.result, level - 1, with_results)
+            mark(store, node.partial, level - 1, with_results)
 
 
 @compiled
-def pack(table: int, row_bytes: int) -> int:
+def pack(table: Table, rows: Pointer[int], row_words: int) -> None:
     """Move the marked rows to the front, and turn each mark into the row's new number."""
-    rows, marks, kept = table_at(table).rows, uint32_at(table_at(table).index), 1
-    for row in range(1, table_at(table).used):
+    marks, kept = table.index, 1
+    for row in range(1, table.used):
         if marks[row]:
-            for word in range(row_bytes >> 3):
-                int64_at(rows + kept * row_bytes)[word] = int64_at(rows + row * row_bytes)[word]
+            for word in range(row_words):
+                rows[kept * row_words + word] = rows[row * row_words + word]
             marks[row] = kept
             kept += 1
-    table_at(table).used = kept
-    return 0
+    table.used = kept
 
 
 @compiled
-def collect(state: int, frame_count: int, with_results: int) -> int:
+def collect(store: Store, frame_count: int, with_results: int) -> None:
     """Keep the pattern and what a stopped jump has so far. Both indexes must be empty, and are
     left to be emptied and filled again.
     """
-    s = state_at(state)
-    mark(state, s.root, s.level, with_results)
-    for frame in range(6, frame_count):
-        for n in range(FRAME_NODES):
-            node = int64_at(s.frames + frame * FRAME_BYTES)[n]
-            if node > 0:
-                mark(state, node, frame - 1, with_results)
-                mark(state, uint32_at(node_address(state, node))[RESULT], frame - 2, with_results)
-                mark(state, uint32_at(node_address(state, node))[PARTIAL], frame - 2, with_results)
-    pack(s.nodes, NODE_BYTES)
-    pack(s.leaves, s.leaf_bytes)
-    for node in range(1, table_at(s.nodes).used):
-        row = uint32_at(node_address(state, node))
-        level = row[LABEL] & 0xFFFF
-        renamed = uint32_at(index_of(state, level - 1))
+    mark(store, store.root, store.level, with_results)
+    for level in range(LOWEST_FRAME, frame_count):
+        for n in range(NINE + FOUR):
+            number = store.frames[level].nodes[n]
+            if number > 0:
+                mark(store, number, level - 1, with_results)
+                mark(store, store.nodes[number].result, level - 2, with_results)
+                mark(store, store.nodes[number].partial, level - 2, with_results)
+    pack(store.node_table, as_words(store.nodes), NODE_WORDS)
+    pack(store.leaf_table, store.leaves, store.leaf_words)
+    for number in range(1, store.node_table.used):
+        node = store.nodes[number]
+        renamed = table_of(store, node.level - 1).index
         for quadrant in range(4):
-            row[quadrant] = renamed[row[quadrant]]
-        if row[RESULT] != UNKNOWN and row[RESULT]:
-            row[RESULT] = renamed[row[RESULT]] if renamed[row[RESULT]] else UNKNOWN
-        if row[PARTIAL] and not renamed[row[PARTIAL]]:
-            row[LABEL] = level
-        row[PARTIAL] = renamed[row[PARTIAL]]
-    renamed = uint32_at(table_at(s.nodes).index)
-    s.root = renamed[s.root]
-    for frame in range(6, frame_count):
-        slots = int64_at(s.frames + frame * FRAME_BYTES)
-        for n in range(FRAME_NODES):
-            slots[n] = renamed[max(slots[n], 0)]
-    return 0
+            node.children[quadrant] = renamed[node.children[quadrant]]
+        if node.result != UNKNOWN and node.result:
+            node.result = renamed[node.result] if renamed[node.result] else UNKNOWN
+        if node.partial and not renamed[node.partial]:
+            node.partial_jump = 0
+        node.partial = renamed[node.partial]
+    renamed = store.node_table.index
+    store.root = renamed[store.root]
+    for level in range(LOWEST_FRAME, frame_count):
+        nodes = store.frames[level].nodes
+        for n in range(NINE + FOUR):
+            nodes[n] = renamed[max(nodes[n], 0)]

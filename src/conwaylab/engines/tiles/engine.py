@@ -11,29 +11,28 @@ Tiles are added as changes reach them. When the pool is full it is rebuilt witho
 
 import numpy as np
 
-from conwaylab.compiler.cpu.kernels import EVERYONE, ITSELF, TILE_HALO, TILE_SIDE
-from conwaylab.compiler.native.loader import load_native
+from conwaylab.compiler.native.loader import native
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied
-from conwaylab.core.errors import LifeError, RunError
+from conwaylab.core.errors import DoesNotFit, Outgrown
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
 from conwaylab.engines.protocol import Setup, keep_going
-from conwaylab.engines.tiles.pool import (
+from conwaylab.engines.tiles import loops
+from conwaylab.engines.tiles.kind import WIDEST
+from conwaylab.engines.tiles.layout import EVERYONE, ITSELF, PLANE_WORDS, TILE_HALO, TILE_SIDE, Pool
+from conwaylab.engines.tiles.leaves import (
     Cells,
     Places,
-    TilePool,
     any_cells,
     leaves_from_tiles,
     tile_rows,
     tiles_from_leaves,
 )
+from conwaylab.engines.tiles.pool import bytes_per_tile, list_changed_tiles, new_pool, tile_cells
 from conwaylab.system.threads import core_count, share
-
-CODE = "conwaylab.engines.tiles.loops"
-WIDEST = 1 << 58
 
 _TILES_PER_CALL = 40_000  # a few milliseconds
 _TILES_PER_THREAD = 4000
@@ -41,24 +40,21 @@ _SPARE_TILES = 1024
 
 
 class TileEngine:
-    name = "tiles"
-
     def __init__(self, setup: Setup) -> None:
         self._setup, self._budget = setup, setup.memory_budget()
-        code = load_native(CODE)
-        self._link_tiles, self._wake = code.function("link_tiles", 2), code.function("wake", 1)
-        self._step_tiles, self._end_pass = (
-            code.function("step_tiles", 3),
-            code.function("end_pass", 1),
+        self._link_tiles, self._run_passes = (
+            native(loops, loops.link_tiles),
+            native(loops, loops.run_passes),
         )
-        self._run_passes = code.function("run_passes", 4)
-        self._pool: TilePool
+        self._wake, self._step_tiles = native(loops, loops.wake), native(loops, loops.step_tiles)
+        self._end_pass = native(loops, loops.end_pass)
+        self._pool: Pool
         self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves
 
     def load(self, pattern: Pattern, generation: int) -> None:
         x, y, width, height = pattern.bounds or Rect(0, 0, 1, 1)
         if max(width, height) > WIDEST:
-            raise LifeError("the pattern is too wide for tiles: use the hashlife engine")
+            raise DoesNotFit("the pattern is too wide for tiles: use the hashlife engine")
         tree, left, top = tree_of(pattern)
         if left % LEAF_SIDE or top % LEAF_SIDE or 1 << tree.level > WIDEST:
             left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
@@ -69,59 +65,63 @@ class TileEngine:
             columns, rows, leaves = queries.placed_leaves(tree)
             tiles = tiles_from_leaves(columns, rows, with_planes(tree.leaves, planes)[leaves])
         else:
-            tiles = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, planes, 32), "u4")
+            tiles = (
+                np.zeros(0, np.int64),
+                np.zeros(0, np.int64),
+                np.zeros((0, planes, PLANE_WORDS), "u4"),
+            )
         self._pool = self._new_pool(*tiles)
-        self._pool.state["time"] = generation & 1
+        self._pool.time = generation & 1
         self._x, self._y = left, top
 
     def _capacity_for(self, tiles: int) -> int:
         # Half of the budget, since the old pool and the new exist together for a moment.
-        room = self._budget // (2 * TilePool.bytes_per_tile(self._setup.rule))
+        room = self._budget // (2 * bytes_per_tile(self._setup.rule))
         if tiles + tiles // 8 + 9 > room:
-            raise RunError(
+            raise Outgrown(
                 f"the pattern does not fit in the {format_bytes(self._budget)} of memory that "
                 "tiles may use"
             )
         return min(2 * tiles + _SPARE_TILES, room)
 
-    def _new_pool(self, xs: Places, ys: Places, cells: Cells, least: int = 0) -> TilePool:
+    def _new_pool(self, xs: Places, ys: Places, cells: Cells, least: int = 0) -> Pool:
         count = len(xs) + 1
-        pool = TilePool(self._setup.rule, self._capacity_for(max(count, least)))
-        pool.tiles["x"][1:count], pool.tiles["y"][1:count] = xs, ys
-        self._link_tiles(pool.address, count)
-        pool.cells()[1:] = cells
+        pool = new_pool(self._setup.rule, self._capacity_for(max(count, least)))
+        pool.tiles.array["x"][1:count], pool.tiles.array["y"][1:count] = xs, ys
+        self._link_tiles(pool, count)
+        tile_cells(pool)[1:] = cells
         return pool
 
     def advance(self, generations: int, seconds: float) -> int:
         # Sleep is lost whenever the length of a pass changes, so short steps keep to one length.
         lengths = range(TILE_HALO, 0, -1)
         length = next(n for n in lengths if generations % n == 0 or generations > 32)
-        if length != self._pool.state["time"] >> 1:
+        if length != self._pool.time >> 1:
             self._wake_everything(length)
         return length * keep_going(self._make_passes, generations // length, seconds)
 
     def _wake_everything(self, length: int) -> None:
         """The older buffer is of no use to passes of a new length, until two have been made."""
         pool = self._pool
-        pool.cells(age=1)[...] = 0
-        pool.tiles["seen_by"][: pool.used] = any_cells(pool.cells()) * EVERYONE
-        pool.list_changed_tiles()
-        pool.state["time"] = 2 * length + pool.state["time"] % 2
-        pool.state["stay_awake"] = ITSELF
+        tile_cells(pool, age=1)[...] = 0
+        pool.tiles.array["seen_by"][: pool.used] = any_cells(tile_cells(pool)) * EVERYONE
+        list_changed_tiles(pool)
+        pool.time = 2 * length + pool.time % 2
+        pool.stay_awake = ITSELF
 
     def _make_passes(self, passes: int) -> int:
         pool, threads = self._pool, self._setup.threads or core_count()
-        awake = int(pool.state["awake_count"])
+        awake = pool.awake_count
         if not awake and passes > 1:
             return passes - passes % 2  # two passes change nothing
-        crowd = 2 * _TILES_PER_THREAD if threads > 1 else len(pool.tiles)
+        crowd = 2 * _TILES_PER_THREAD if threads > 1 else pool.capacity
         if awake <= crowd:
-            done = self._run_passes(pool.address, min(passes, 1 << 30), _TILES_PER_CALL, crowd)
-        elif done := self._wake(pool.address):
-            awake = int(pool.state["awake_count"])
+            done = self._run_passes(pool, min(passes, 1 << 30), _TILES_PER_CALL, crowd)
+        elif done := int(self._wake(pool)):
+            awake = pool.awake_count
             parts = max(min(threads, awake // _TILES_PER_THREAD), 1)
-            share(lambda _, start, stop: self._step_tiles(pool.address, start, stop), awake, parts)
-            self._end_pass(pool.address)
+            share(lambda _, start, stop: self._step_tiles(pool, start, stop), awake, parts)
+            self._end_pass(pool)
         if not done:
             self._rebuild()
         return done
@@ -129,24 +129,25 @@ class TileEngine:
     def _rebuild(self) -> None:
         """A pool with room to grow, less the tiles that are empty and asleep, in reading order."""
         old = self._pool
-        tiles = old.tiles[: old.used]
-        is_needed = any_cells(old.cells()) | any_cells(old.cells(age=1)) | (tiles["seen_by"] != 0)
+        tiles = old.tiles.array[: old.used]
+        is_needed = (
+            any_cells(tile_cells(old)) | any_cells(tile_cells(old, age=1)) | (tiles["seen_by"] != 0)
+        )
         kept = np.flatnonzero(is_needed)
         kept = kept[np.lexsort((tiles["x"][kept], tiles["y"][kept]))]
         # A pool that fills up before it has made one pass must grow, whatever it holds.
-        least = old.used if old.state["passes"] == 0 else 0
-        new = self._new_pool(tiles["x"][kept], tiles["y"][kept], old.cells()[kept], least)
-        new.cells(age=1)[1:] = old.cells(age=1)[kept]
-        new.tiles["seen_by"][1 : new.used] = tiles["seen_by"][kept]
-        new.list_changed_tiles()
-        for name in ("time", "stay_awake"):
-            new.state[name] = old.state[name]
+        least = old.used if old.passes == 0 else 0
+        new = self._new_pool(tiles["x"][kept], tiles["y"][kept], tile_cells(old)[kept], least)
+        tile_cells(new, age=1)[1:] = tile_cells(old, age=1)[kept]
+        new.tiles.array["seen_by"][1 : new.used] = tiles["seen_by"][kept]
+        list_changed_tiles(new)
+        new.time, new.stay_awake = old.time, old.stay_awake
         self._pool = new
 
     def _live_tiles(self, area: Rect | None = None) -> tuple[Places, Places, Cells]:
         """The tiles with life in them, or just those of them that touch an area of cells."""
-        cells = self._pool.cells()
-        xs, ys = (self._pool.tiles[axis][: len(cells)] for axis in "xy")
+        cells = tile_cells(self._pool)
+        xs, ys = (self._pool.tiles.array[axis][: len(cells)] for axis in "xy")
         chosen = any_cells(cells)
         if area:
             for places, start, size in zip((xs, ys), area[:2], area[2:], strict=True):
@@ -184,7 +185,7 @@ class TileEngine:
         return pixels
 
     def population(self) -> int:
-        return count_bits(occupied(self._pool.cells(), axis=1).view(np.uint64))
+        return count_bits(occupied(tile_cells(self._pool), axis=1).view(np.uint64))
 
     def bounds(self) -> Rect | None:
         xs, ys, cells = self._live_tiles()

@@ -10,27 +10,31 @@ from typing import Any
 from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import INT64, Emitter, Int, Vector
-from conwaylab.compiler.cpu.kernels import (
-    AROUND,
-    TILE,
-    TILE_HALO,
-    TILE_PLANE_BYTES,
-    TILE_SIDE,
-    WINDOW_ROWS,
-)
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.cpu.window import advance
 from conwaylab.core.rule import Rule
+from conwaylab.engines.tiles.layout import (
+    AROUND,
+    ITSELF,
+    PLANE_BYTES,
+    TILE_HALO,
+    TILE_SIDE,
+    WINDOW_ROWS,
+    Tile,
+)
 
+_AROUND, _SEEN_BY, _CHANGED = (
+    Tile.FIELDS[name].offset for name in ("around", "seen_by", "changed")
+)
 _INNER = (1 << TILE_SIDE) - 1 << TILE_HALO
 _PREFETCH_FROM = 200  # fewer tiles than this are in the cache already
 
 
-def tile_module(rule: Rule, target: Target) -> Any:
+def write(rule: Rule, target: Target) -> Any:
     """kernel(cells, results, tiles, awake, count, time, stamp): up to 4 generations on.
 
     `awake` lists tile numbers as uint32, which count from `cells`, `results` and `tiles` alike. A
-    tile changes if its new result differs from what `results` held. Its TILE record is told who
+    tile changes if its new result differs from what `results` held. Its Tile record is told who
     can see that, and its `changed` becomes `stamp`.
     """
     return _TileWriter(rule, target).write()
@@ -43,7 +47,7 @@ def _band(row: int) -> int:
 
 class _TileWriter:
     def __init__(self, rule: Rule, target: Target) -> None:
-        self.rule, self.tile_bytes = rule, rule.planes * TILE_PLANE_BYTES
+        self.rule, self.tile_bytes = rule, rule.planes * PLANE_BYTES
         self.code = code = Emitter(target, 7, 32, max(target.vector_bytes // 4, 8))
         self.cells, self.results, self.tiles, self.awake, self.count, self.time, self.stamp = (
             code.arguments
@@ -67,11 +71,13 @@ class _TileWriter:
         return self.code.load_int(self.awake, place * 4, bits=32)
 
     def _record(self, number: Int) -> Int:
-        return self.tiles + number * TILE.itemsize
+        return self.tiles + number * Tile.SIZE
 
     def _neighbour(self, number: Int, dx: int, dy: int) -> Int:
         if dx or dy:
-            number = self.code.load_int(self._record(number), 4 * AROUND.index((dx, dy)), bits=32)
+            number = self.code.load_int(
+                self._record(number), _AROUND + 4 * AROUND.index((dx, dy)), bits=32
+            )
         return self.cells + number * self.tile_bytes
 
     def _prefetch(self, place: Int) -> None:
@@ -139,14 +145,12 @@ class _TileWriter:
                 changes.append(builder.xor(new, code.load(result, offset)))
                 stores.append((new, result, offset))
             seen_by = self._who_sees(reduce(builder.or_, changes))
-            before = code.load_int(record, _offset("changed"))
+            before = code.load_int(record, _CHANGED)
             changed = code.choose(seen_by.compare("!=", 0), self.stamp, before)
             # LLVM would make a branch of it, which fails too often.
             changed.value.set_metadata("unpredictable", code.module.add_metadata([]))
-            stores.append((changed.value, record, _offset("changed")))
-            stores.append(
-                (builder.trunc(seen_by.value, ir.IntType(32)), record, _offset("seen_by"))
-            )
+            stores.append((changed.value, record, _CHANGED))
+            stores.append((builder.trunc(seen_by.value, ir.IntType(32)), record, _SEEN_BY))
         for store in stores:
             code.store(*store)
 
@@ -164,10 +168,5 @@ class _TileWriter:
         ]
         each = ir.Constant(ir.VectorType(changed.type, 8), views)
         neighbours = code.nonzero_lanes(builder.and_(code.broadcast(changed, 8), each))
-        itself = code.choose(builder.icmp_unsigned("!=", changed, changed.type(0)), 1 << 8, 0)
+        itself = code.choose(builder.icmp_unsigned("!=", changed, changed.type(0)), ITSELF, 0)
         return itself | Int(builder, builder.zext(neighbours, INT64))
-
-
-def _offset(field: str) -> int:
-    assert TILE.fields
-    return int(TILE.fields[field][1])

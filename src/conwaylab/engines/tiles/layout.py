@@ -1,26 +1,51 @@
-"""The memory that the tile engine shares with its compiled code."""
+"""The memory that the tile engine shares with its loops and its kernel."""
 
-import numpy as np
+from conwaylab.compiler.cpu.kernels import Kernel
+from conwaylab.compiler.native.records import U8, U32, Pointer, Record, inline
 
-POOL = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "kernel",
-            "cells",  # the present generation
-            "other_cells",  # the pass before, which the next pass overwrites
-            "tiles",
-            "used",
-            "capacity",
-            "index",  # tile numbers by position, open-addressed
-            "index_bits",
-            "awake",  # tile numbers as uint32
-            "awake_count",
-            "marks",  # a byte for each tile, set only while the next awake list is made
-            "watchers",  # room for the eight tile numbers that are about to be marked
-            "passes",
-            "time",  # twice the generations in a pass, plus the phase to start in
-            "stay_awake",  # added to `seen_by` during the next pass
-        )
-    ]
-)
+TILE_HALO = 4
+TILE_SIDE = 32 - 2 * TILE_HALO
+# A tile's plane is stored as a 32×32 window with an empty halo, a U32 for each row.
+PLANE_WORDS = 32
+PLANE_BYTES = 4 * PLANE_WORDS
+# The row in each word, and the word that holds each of the tile's own rows.
+WINDOW_ROWS = tuple(row for first in (0, 4, 1, 5, 2, 6, 3, 7) for row in range(first, 32, 8))
+TILE_WORDS = tuple(map(WINDOW_ROWS.index, range(TILE_HALO, TILE_HALO + TILE_SIDE)))
+
+# The steps from a tile to its neighbours, of which n and 7 - n are opposite, and last to itself.
+AROUND = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1), (0, 0))
+SELF = AROUND.index((0, 0))
+# Bits for those.
+ITSELF = 1 << SELF
+EVERYONE = (1 << len(AROUND)) - 1
+
+MARKS_AT_ONCE = 64
+
+
+class Tile(Record):
+    """One cache line. Tile 0 is always empty, and stands in for any that does not exist."""
+
+    around: Pointer[U32] = inline(len(AROUND))
+    seen_by: U32  # a bit for each of those that can see the tile's last change
+    x: int
+    y: int
+    changed: int  # the last pass that changed it
+
+
+class Pool(Record):
+    watchers: Pointer[U32] = inline(SELF)  # the neighbours that are about to be marked
+    kernel: Kernel
+    # The cells after an even and an odd number of passes. Each pass overwrites the older.
+    even_cells: Pointer[U32]
+    odd_cells: Pointer[U32]
+    tiles: Pointer[Tile]
+    used: int
+    capacity: int
+    index: Pointer[U32]  # tile numbers by position, open-addressed
+    index_bits: int
+    awake: Pointer[U32]  # tile numbers
+    awake_count: int
+    marks: Pointer[U8]  # one for each tile, set only while the next awake list is made
+    passes: int
+    time: int  # twice the generations in a pass, plus the phase to start in
+    stay_awake: int  # added to `seen_by` during the next pass

@@ -1,160 +1,142 @@
 """The tile engine's scheduler: wake the tiles that can see a change, and step them."""
 
-from conwaylab.compiler.cpu.kernels import AROUND, TILE, TILE_RECORD_BYTES
+from conwaylab.compiler.native.records import U32, Pointer
 from conwaylab.compiler.native.tools import (
-    call7,
+    call,
     compiled,
     copy_chosen,
     inlined,
     lowest_one,
     mix,
-    record_at,
     shift_down,
     take_marks,
-    uint8_at,
-    uint32_at,
+    without_lowest_one,
 )
-from conwaylab.engines.tiles.layout import POOL
-
-pool_at = record_at(POOL)
-tile_at = record_at(TILE)
+from conwaylab.engines.tiles.layout import AROUND, MARKS_AT_ONCE, SELF, Pool, Tile
 
 STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
 
 
 @inlined
-def tile_address(pool: int, tile: int) -> int:
-    start: int = pool_at(pool).tiles
-    return start + tile * TILE_RECORD_BYTES
+def cells_after(pool: Pool, passes: int) -> Pointer[U32]:
+    return pool.odd_cells if passes & 1 else pool.even_cells
 
 
 @inlined
-def slot_for(pool: int, x: int, y: int) -> int:
+def slot_for(pool: Pool, x: int, y: int) -> int:
     """Where the index has, or would have, the tile at this position."""
-    index, bits = uint32_at(pool_at(pool).index), pool_at(pool).index_bits
-    slot = shift_down(mix(x, y), 64 - bits)
-    while index[slot]:
-        tile = tile_at(tile_address(pool, index[slot]))
+    slot = shift_down(mix(x, y), 64 - pool.index_bits)
+    while pool.index[slot]:
+        tile = pool.tiles[pool.index[slot]]
         if tile.x == x and tile.y == y:
             break
-        slot = slot + 1 & (1 << bits) - 1
+        slot = slot + 1 & (1 << pool.index_bits) - 1
     return slot
 
 
 @compiled
-def add_tile(pool: int, x: int, y: int) -> int:
+def add_tile(pool: Pool, x: int, y: int) -> int:
     """Link a new tile to its neighbours and return its number, or 0 if the pool is full."""
-    p = pool_at(pool)
-    new: int = p.used
-    if new >= p.capacity:
+    new = pool.used
+    if new >= pool.capacity:
         return 0
-    p.used += 1
-    tile, index = tile_at(tile_address(pool, new)), uint32_at(p.index)
+    pool.used += 1
+    tile = pool.tiles[new]
     tile.x, tile.y, tile.changed = x, y, 0
-    index[slot_for(pool, x, y)] = uint32_at(tile_address(pool, new))[8] = new
-    for direction in range(8):
-        neighbour = index[slot_for(pool, x + STEPS_X[direction], y + STEPS_Y[direction])]
-        uint32_at(tile_address(pool, new))[direction] = neighbour
+    pool.index[slot_for(pool, x, y)] = tile.around[SELF] = new
+    for direction in range(SELF):
+        neighbour = pool.index[slot_for(pool, x + STEPS_X[direction], y + STEPS_Y[direction])]
+        tile.around[direction] = neighbour
         if neighbour:
-            uint32_at(tile_address(pool, neighbour))[7 - direction] = new
+            pool.tiles[neighbour].around[7 - direction] = new
     return new
 
 
 @compiled
-def link_tiles(pool: int, count: int) -> int:
+def link_tiles(pool: Pool, count: int) -> None:
     """Index and link the first `count` tiles of a fresh pool, whose positions are filled in."""
     for number in range(1, count):
-        tile = tile_at(tile_address(pool, number))
-        add_tile(pool, tile.x, tile.y)
-    return 0
+        add_tile(pool, pool.tiles[number].x, pool.tiles[number].y)
 
 
 @compiled
-def add_neighbours(pool: int, address: int, missing: int) -> int:
-    """Add and mark a tile's neighbours in the directions that have a bit. 0 if out of room."""
-    tile = tile_at(address)
+def add_neighbours(pool: Pool, tile: Tile, missing: int) -> bool:
+    """Add and mark a tile's neighbours in the directions that have a bit, if there is room."""
     while missing:
-        direction = lowest_one(missing)
-        missing &= missing - 1
+        direction, missing = lowest_one(missing), without_lowest_one(missing)
         new = add_tile(pool, tile.x + STEPS_X[direction], tile.y + STEPS_Y[direction])
         if not new:
-            return 0
-        uint8_at(pool_at(pool).marks)[new] = 1
-    return 1
+            return False
+        pool.marks[new] = 1
+    return True
 
 
 @inlined
-def list_marked(pool: int) -> int:
+def list_marked(pool: Pool) -> None:
     """Turn the marks into the awake list. It comes out in order, which is kind to the caches."""
-    p = pool_at(pool)
-    marks, awake, count = p.marks, uint32_at(p.awake), 0
-    for first in range(0, p.used, 64):
-        marked = take_marks(marks + first)
+    count = 0
+    for first in range(0, pool.used, MARKS_AT_ONCE):
+        marked = take_marks(pool.marks + first)
         while marked:
-            awake[count] = first + lowest_one(marked)
-            marked &= marked - 1
+            pool.awake[count] = first + lowest_one(marked)
+            marked = without_lowest_one(marked)
             count += 1
-    p.awake_count = count
-    return count
+    pool.awake_count = count
 
 
 @inlined
-def wake(pool: int) -> int:
-    """Replace the awake tiles by those that can see their changes. Returns 0 if the pool is too
-    full for that, and it must then be rebuilt.
+def wake(pool: Pool) -> bool:
+    """Replace the awake tiles by those that can see their changes. Returns False if the pool is
+    too full for that, and it must then be rebuilt.
     """
-    p = pool_at(pool)
-    awake, marks, tiles, watchers = uint32_at(p.awake), uint8_at(p.marks), p.tiles, p.watchers
-    for n in range(p.awake_count):
-        number = awake[n] + 0
-        address = tiles + number * TILE_RECORD_BYTES
-        seen_by = tile_at(address).seen_by + 0
+    for n in range(pool.awake_count):
+        number = pool.awake[n]
+        tile = pool.tiles[number]
+        seen_by = tile.seen_by
         # Changes are too erratic to branch on, so a tile that sees none has tile 0 marked instead.
-        missing = copy_chosen(watchers, address, seen_by)
-        for direction in range(8):
-            marks[uint32_at(watchers)[direction]] = 1
-        marks[number * (seen_by >> 8)] = 1
-        if missing and not add_neighbours(pool, address, missing):
-            return 0
-    marks[0] = 0
+        missing = copy_chosen(pool.watchers, tile.around, seen_by)
+        for direction in range(SELF):
+            pool.marks[pool.watchers[direction]] = 1
+        pool.marks[number * (seen_by >> SELF)] = 1
+        if missing and not add_neighbours(pool, tile, missing):
+            return False
+    pool.marks[0] = 0
     list_marked(pool)
-    return 1
+    return True
 
 
 @inlined
-def step_tiles(pool: int, start: int, stop: int) -> int:
+def step_tiles(pool: Pool, start: int, stop: int) -> None:
     """Step some of the awake tiles. Threads may share the list out."""
-    p = pool_at(pool)
-    awake, count = p.awake + 4 * start, stop - start
-    return call7(p.kernel, p.cells, p.other_cells, p.tiles, awake, count, p.time, p.passes + 1)
+    stamp = pool.passes + 1
+    cells, results = cells_after(pool, pool.passes), cells_after(pool, stamp)
+    call(
+        pool.kernel, cells, results, pool.tiles, pool.awake + start, stop - start, pool.time, stamp
+    )
 
 
 @inlined
-def end_pass(pool: int) -> int:
-    p = pool_at(pool)
-    p.cells, p.other_cells = p.other_cells, p.cells
-    p.passes += 1
-    p.time ^= p.time >> 1 & 1
-    if p.stay_awake:
-        for n in range(p.awake_count):
-            tile_at(tile_address(pool, uint32_at(p.awake)[n])).seen_by |= p.stay_awake
-        p.stay_awake = 0
-    return 0
+def end_pass(pool: Pool) -> None:
+    pool.passes += 1
+    pool.time ^= pool.time >> 1 & 1
+    if pool.stay_awake:
+        for n in range(pool.awake_count):
+            pool.tiles[pool.awake[n]].seen_by |= pool.stay_awake
+        pool.stay_awake = 0
 
 
 @compiled
-def run_passes(pool: int, passes: int, work: int, crowd: int) -> int:
+def run_passes(pool: Pool, passes: int, work: int, crowd: int) -> int:
     """Make up to `passes`, stepping about `work` tiles, and return how many were made.
 
     It stops early if the pool is full or more than `crowd` tiles are awake.
     """
-    p = pool_at(pool)
     for done in range(passes):
-        if work < 0 or p.awake_count > crowd or not wake(pool):
+        if work < 0 or pool.awake_count > crowd or not wake(pool):
             return done
-        step_tiles(pool, 0, p.awake_count)
+        step_tiles(pool, 0, pool.awake_count)
         end_pass(pool)
-        work -= p.awake_count + 1
+        work -= pool.awake_count + 1
     return passes
 
 

@@ -3,29 +3,25 @@
 import queue
 from collections import Counter, defaultdict
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.census import count_objects
 from conwaylab.analysis.fate.settling import Ash, Gun, as_ash, follow
 from conwaylab.analysis.objects.canvas import find_cycle
 from conwaylab.analysis.objects.separation import Cluster, cluster_of
-from conwaylab.compiler.cpu.kernels import TILE_PLANE_BYTES
-from conwaylab.compiler.native.loader import load_native
+from conwaylab.compiler.native.loader import native
+from conwaylab.compiler.native.records import U16, pointer_to, zeros
 from conwaylab.core.document import Document
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import soup_bytes, soup_pattern
-from conwaylab.engines.tiles.pool import TilePool
-from conwaylab.searches.soups import layout
+from conwaylab.engines.tiles.kind import TILES
+from conwaylab.searches.soups import census_loops, layout, loops
 from conwaylab.searches.tally import Tally
-from conwaylab.system.buffers import address, aligned_zeros
+from conwaylab.system.buffers import aligned_copy
 from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.simulation import Simulation
-
-CODE = "conwaylab.searches.soups.loops"
 
 _WORK_PER_CALL = 1_000_000  # some tens of milliseconds
 _LONGEST_ISLAND_PERIOD = 4
@@ -46,7 +42,7 @@ def census_soups(rule: Rule, seed: str, start: int, stop: int) -> Tally:
 
 def soup_world(soup: str, rule: Rule) -> Simulation:
     """One soup by itself, on the engine whose loops a search has compiled already."""
-    return Simulation(Document(soup_pattern(soup), rule), "tiles", threads=1)
+    return Simulation(Document(soup_pattern(soup), rule), TILES.name, threads=1)
 
 
 @lru_cache(maxsize=2)
@@ -57,48 +53,32 @@ def _idle_counters(rule: Rule) -> "queue.SimpleQueue[_SoupCounter]":
 
 class _SoupCounter:
     def __init__(self, rule: Rule) -> None:
-        code = load_native(CODE)
-        self._run_soups = code.function("run_soups", 2)
-        self._shape_address = code.function("shape_address", 2)
-        self._rule, self._pool = rule, TilePool(rule, layout.MOST_TILES)
-        self._arrays: dict[str, NDArray[Any]] = {
-            "history": aligned_zeros((layout.LAST_SAMPLE + 1,), np.int64),
-            "matches": aligned_zeros((layout.LONGEST_LAG + 1,), np.int64),
-            "tile_populations": aligned_zeros((layout.MOST_TILES,), np.uint32),
-            "stale_tiles": aligned_zeros((layout.MOST_TILES,), np.uint32),
-            "scratch_tile": aligned_zeros((TILE_PLANE_BYTES,)),
-            "canvas": aligned_zeros((layout.CANVAS_SIDE**2,), np.uint32),
-            "cells": aligned_zeros((layout.MOST_CELLS,), layout.CELL),
-            "cluster": aligned_zeros((layout.MOST_CELLS,), np.uint32),
-            "island": aligned_zeros((layout.MOST_CELLS,), np.uint32),
-            "shapes": aligned_zeros((1 << layout.SHAPE_BITS,), layout.SHAPE),
-            "found": aligned_zeros((layout.MOST_CELLS + layout.MOST_ESCAPED,), layout.THING),
-            "escaped": aligned_zeros((layout.MOST_ESCAPED,), layout.THING),
-        }
-        self._state = np.zeros((), layout.SEARCH)
-        self._state["pool"] = self._pool.address
-        for name, array in self._arrays.items():
-            self._state[name] = address(array)
+        self._run_soups = native(loops, loops.run_soups)
+        self._shape_slot = native(loops, census_loops.shape_slot)
+        self._rule, self._search = rule, layout.new_search(rule)
         self._objects: dict[int, tuple[str, ...]] = {}  # by slot in the table of shapes
 
     def count(self, seed: str, start: int, stop: int) -> Tally:
         digests = b"".join(soup_bytes(f"{seed}{number}") for number in range(start, stop))
         soups = np.packbits(np.unpackbits(np.frombuffer(digests, np.uint8)), bitorder="little")
-        lifespans, state = np.zeros(stop - start, np.int64), self._state
-        state["soups"], state["lifespans"] = address(soups), address(lifespans)
-        state["soup"], state["soup_count"] = 0, stop - start
-        tally = Tally(stop - start)
-        while status := self._run_soups(address(state), _WORK_PER_CALL):
+        search, tally = self._search, Tally(stop - start)
+        search.soups, search.lifespans = (
+            pointer_to(aligned_copy(soups), U16),
+            zeros(int, stop - start),
+        )
+        search.soup, search.soup_count = 0, stop - start
+        while status := self._run_soups(search, _WORK_PER_CALL):
             check_cancelled()
             if status == layout.NEW_SHAPE:
-                if 2 * len(self._objects) > len(self._arrays["shapes"]):
+                if 2 * len(self._objects) > len(search.shapes):
                     self._take_counts(tally, start)
-                    self._arrays["shapes"][...] = 0
+                    search.shapes.array[...] = 0
                     self._objects.clear()
-                    state["sample"] = 0  # the soup in hand may refer to the old shapes
+                    search.sample = 0  # the soup in hand may refer to the old shapes
                 else:
                     self._learn()
         self._take_counts(tally, start)
+        lifespans = search.lifespans.array
         for index in np.flatnonzero(lifespans <= layout.TANGLED).tolist():
             calm_from = layout.TANGLED - int(lifespans[index])
             lifespans[index] = self._count_in_python(tally, seed, start + index, calm_from)
@@ -107,33 +87,33 @@ class _SoupCounter:
 
     def _learn(self) -> None:
         """Explain the shape that compiled code has stopped at."""
-        state, shapes = self._state, self._arrays["shapes"]
-        is_island = state["new_group"] == state["island"]
-        members = self._arrays["island" if is_island else "cluster"][: state["new_size"]]
-        cells = self._arrays["cells"][members]
+        search, is_island = self._search, bool(self._search.new_is_island)
+        members = (search.island if is_island else search.cluster).array[: search.new_size]
+        cells = search.cells.array[members]
         xs, ys = cells["x"] - cells["x"].min(), cells["y"] - cells["y"].min()
         phases = np.zeros((ys.max() + 1, xs.max() + 1), np.uint8)
         phases[ys, xs] = cells["phases"]
-        cluster = _explain(phases.tobytes(), phases.shape[1], self._rule, bool(is_island))
-        key = int(state["new_key"])
-        slot = (self._shape_address(address(state), key) - address(shapes)) // layout.SHAPE_BYTES
-        shapes["key"][slot], self._objects[slot] = key, cluster.objects if cluster else ()
+        cluster = _explain(phases.tobytes(), phases.shape[1], self._rule, is_island)
+        slot = self._shape_slot(search, search.new_key)
+        shape = search.shapes[slot]
+        shape.key, self._objects[slot] = search.new_key, cluster.objects if cluster else ()
         if cluster:
-            shapes[slot] = key, cluster.period, *cluster.displacement, *cluster.box, 0, 0, 0, 0, 0
+            shape.period, (shape.dx, shape.dy) = cluster.period, cluster.displacement
+            shape.left, shape.top, shape.right, shape.bottom = cluster.box
 
     def _take_counts(self, tally: Tally, start: int) -> None:
-        shapes = self._arrays["shapes"]
+        shapes = self._search.shapes.array
         slots = np.fromiter(self._objects, np.intp, len(self._objects))
         slots = slots[shapes["count"][slots] > 0]
+        columns = (shapes[name][slots].tolist() for name in ("count", "example_count", "examples"))
         counts: Counter[str] = Counter()
         examples: dict[str, list[int]] = defaultdict(list)
-        for slot, record in zip(slots.tolist(), shapes[slots].tolist(), strict=True):
-            count, known, *soups = record[-2 - layout.EXAMPLES :]
+        for slot, count, known, soups in zip(slots.tolist(), *columns, strict=True):
             for code in self._objects[slot]:
                 counts[code] += count
                 examples[code] += [start + soup for soup in soups[:known]]
         tally.add_objects(counts, examples)
-        shapes["count"][slots] = shapes["examples"][slots] = 0
+        shapes["count"][slots] = shapes["example_count"][slots] = 0
 
     def _count_in_python(self, tally: Tally, seed: str, number: int, calm_from: int) -> int:
         """The general census, for ash whose parts lie far apart or have long periods."""

@@ -1,9 +1,11 @@
-"""The memory that a soup search shares with its compiled code."""
+"""The memory that a soup search shares with its loops."""
 
-import numpy as np
+from conwaylab.compiler.native.records import U16, U32, Pointer, Record, inline, zeros
+from conwaylab.core.rule import Rule
+from conwaylab.engines.tiles.dish import PASS_GENERATIONS, Cell, Dish, new_dish
 
 SAMPLE_PASSES = 6  # the population is sampled this often
-SAMPLE_GENERATIONS = 4 * SAMPLE_PASSES
+SAMPLE_GENERATIONS = PASS_GENERATIONS * SAMPLE_PASSES
 LAST_SAMPLE = 2500
 LONGEST_LAG = 48
 MOST_TILES = 1 << 15
@@ -19,58 +21,68 @@ PAUSED, NEW_SHAPE = 1, 2
 GROWS, UNSETTLED = -1, -2
 TANGLED = -3  # less the generation from which its population repeats
 
-# A live cell of this generation (phase bit 1), of the next (2), or of both.
-CELL = np.dtype([(name, np.int64) for name in ("x", "y", "phases", "mark")])
 
-# What is known of one arrangement of such cells. A period of 0 says that it does not repeat alone.
-# The box holds it at all times, when moved steadily by its displacement.
-SHAPE = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            *("key", "period", "dx", "dy", "left", "top", "right", "bottom"),
-            *("count", "examples", "example0", "example1", "example2"),
-        )
-    ]
-)
-SHAPE_BYTES = SHAPE.itemsize
+class Shape(Record):
+    """What is known of one arrangement of cells, in this generation and the next."""
 
-# A thing in a soup: its shape's address, its corner, and the pass after which it was erased.
-THING = np.dtype([(name, np.int64) for name in ("shape", "x", "y", "erased")])
-THING_BYTES = THING.itemsize
+    key: int
+    period: int  # 0 if it does not repeat alone
+    dx: int
+    dy: int
+    # A box that holds it at all times, when moved steadily by its displacement.
+    left: int
+    top: int
+    right: int
+    bottom: int
+    count: int
+    example_count: int
+    examples: Pointer[int] = inline(EXAMPLES)
 
-SEARCH = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "pool",
-            "soups",  # 16 rows of uint16 each, lowest bit leftmost
-            "soup_count",
-            "lifespans",
-            "soup",  # the one in hand
-            "sample",  # how far it has run, or 0 if it has not started
-            "lag",  # if not 0, its population repeats at this lag and a census is due
-            "failures",
-            "history",  # the population at each sample
-            "matches",  # for each lag, how many samples in a row have repeated
-            "tile_populations",
-            "stale_tiles",  # tile numbers
-            "scratch_tile",
-            "canvas",  # cell numbers by position, wrapping round
-            "cells",
-            "cell_count",
-            "cluster",  # cell numbers
-            "island",
-            "shapes",
-            "found",  # THING records
-            "found_count",
-            "escaped",  # the same for the ships that were taken out
-            "escaped_count",
-            "escaped_population",
-            "keeps_ships",
-            "new_key",
-            "new_group",
-            "new_size",
-        )
-    ]
-)
+
+class Thing(Record):
+    """A shape at a place in a soup."""
+
+    slot: int  # in the table of shapes
+    x: int
+    y: int
+    erased: int  # the pass after which it was taken out, if it was
+
+
+class Search(Record):
+    dish: Dish
+    soups: Pointer[U16]  # the rows of one after another
+    soup_count: int
+    lifespans: Pointer[int]
+    soup: int  # the one in hand
+    sample: int  # how far it has run, or 0 if it has not started
+    lag: int  # if not 0, its population repeats at this lag and a census is due
+    failures: int
+    history: Pointer[int]  # the population at each sample
+    matches: Pointer[int]  # for each lag, how many samples in a row have repeated
+    canvas: Pointer[U32]  # cell numbers by position, wrapping round
+    cells: Pointer[Cell]  # cell 0 stands for no cell
+    cell_count: int
+    cluster: Pointer[U32]  # cell numbers
+    island: Pointer[U32]
+    shapes: Pointer[Shape]
+    found: Pointer[Thing]
+    found_count: int
+    escaped: Pointer[Thing]  # the ships that were taken out
+    escaped_count: int
+    escaped_population: int
+    keeps_ships: int
+    # The group that is not in the table, and has to be explained.
+    new_key: int
+    new_is_island: int
+    new_size: int
+
+
+def new_search(rule: Rule) -> Search:
+    search = Search.new()
+    search.dish, search.shapes = new_dish(rule, MOST_TILES), zeros(Shape, 1 << SHAPE_BITS)
+    search.history, search.matches = zeros(int, LAST_SAMPLE + 1), zeros(int, LONGEST_LAG + 1)
+    search.canvas, search.cells = zeros(U32, CANVAS_SIDE**2), zeros(Cell, MOST_CELLS)
+    search.cluster, search.island = zeros(U32, MOST_CELLS), zeros(U32, MOST_CELLS)
+    search.found = zeros(Thing, MOST_CELLS + MOST_ESCAPED)
+    search.escaped = zeros(Thing, MOST_ESCAPED)
+    return search

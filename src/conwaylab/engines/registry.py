@@ -1,0 +1,32 @@
+"""The engines, and which of them can run a rule on a board."""
+
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.engines.grid.kind import GRID
+from conwaylab.engines.hashlife.kind import HASHLIFE
+from conwaylab.engines.protocol import EngineKind, Setup
+from conwaylab.engines.tiles.kind import TILES
+
+AUTO = "auto"
+
+# Where nothing else decides between two engines, the earlier is taken.
+ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE]
+
+
+def engine_named(name: str) -> EngineKind | None:
+    """None for AUTO."""
+    names = [AUTO, *(kind.name for kind in ENGINES)]
+    if name not in names:
+        raise LifeError(f"unknown engine {quoted(name)}: choose from {', '.join(names)}")
+    return next((kind for kind in ENGINES if kind.name == name), None)
+
+
+def candidates(choice: str, setup: Setup) -> list[EngineKind]:
+    """The engine of this name, or for AUTO each one that supports the setup. Never none."""
+    if kind := engine_named(choice):
+        if refusal := kind.refusal(setup):
+            raise LifeError(f"the {kind.name} engine {refusal}")
+        return [kind]
+    if kinds := [kind for kind in ENGINES if not kind.refusal(setup)]:
+        return kinds
+    place = f"a {setup.board.describe()}" if setup.board else "the open plane"
+    raise LifeError(f"no engine runs {setup.rule} on {place}")

@@ -1,0 +1,209 @@
+"""A pool of fixed size, in which other loops grow one small two-state pattern after another.
+
+These operations are all that such a caller needs to know of tiles. It holds a place in the pattern
+as a tile's number, which lasts until the next `plant`, and counts time in passes since then.
+"""
+
+from conwaylab.compiler.native.records import U16, U32, Pointer, Record, as_words, zeros
+from conwaylab.compiler.native.tools import (
+    call,
+    compiled,
+    count_ones,
+    inlined,
+    lowest_one,
+    take_marks,
+    without_lowest_one,
+)
+from conwaylab.core.rule import Rule
+from conwaylab.engines.tiles.layout import (
+    EVERYONE,
+    ITSELF,
+    MARKS_AT_ONCE,
+    PLANE_BYTES,
+    PLANE_WORDS,
+    SELF,
+    TILE_HALO,
+    TILE_SIDE,
+    TILE_WORDS,
+    Pool,
+)
+from conwaylab.engines.tiles.loops import add_tile, cells_after, run_passes, slot_for
+from conwaylab.engines.tiles.pool import new_pool
+
+PASS_GENERATIONS = TILE_HALO
+SEED_SIDE = 16
+NO_ROOM = -1
+
+_ONE_GENERATION = 2  # as a pool's `time`
+
+
+class Dish(Record):
+    pool: Pool
+    populations: Pointer[U32]  # of each tile, as `grow` left it
+    stale: Pointer[U32]  # tile numbers
+    next_cells: Pointer[U32]  # one tile, a generation on
+
+
+class Cell(Record):
+    x: int
+    y: int
+    phases: int  # 1 if it is alive now, plus 2 if it will be in the next generation
+    mark: int  # 0 when listed, and then the caller's to use
+
+
+def new_dish(rule: Rule, tiles: int) -> Dish:
+    dish = Dish.new()
+    dish.pool, dish.next_cells = new_pool(rule, tiles), zeros(U32, PLANE_WORDS)
+    dish.populations, dish.stale = zeros(U32, tiles), zeros(U32, tiles)
+    return dish
+
+
+@compiled
+def plant(dish: Dish, rows: Pointer[U16]) -> None:
+    """Start again with SEED_SIDE rows of cells, lowest bit leftmost. They go in the middle of one
+    tile, which one pass cannot leave.
+    """
+    pool = dish.pool
+    for number in range(pool.used - 1, 0, -1):  # newest first, so that no probe sequence is cut
+        pool.index[slot_for(pool, pool.tiles[number].x, pool.tiles[number].y)] = 0
+        dish.populations[number] = 0
+    for cells in (as_words(pool.even_cells), as_words(pool.odd_cells)):
+        for word in range(pool.used * PLANE_BYTES >> 3):
+            cells[word] = 0
+    for first in range(0, pool.used, MARKS_AT_ONCE):  # a full pool leaves marks behind
+        take_marks(pool.marks + first)
+    pool.used, pool.passes, pool.time, pool.stay_awake = 1, 0, 2 * PASS_GENERATIONS, ITSELF
+    number, margin = add_tile(pool, 0, 0), (TILE_SIDE - SEED_SIDE) // 2
+    for row in range(SEED_SIDE):
+        _rows_of(pool, number)[TILE_WORDS[margin + row]] = rows[row] << TILE_HALO + margin
+    pool.tiles[number].seen_by, pool.tiles[number].changed = ITSELF, 1
+    pool.awake[0], pool.awake_count = number, 1
+
+
+@compiled
+def grow(dish: Dish, passes: int, crowd: int) -> int:
+    """The population after more passes, or NO_ROOM if it fills the dish or wakes a `crowd`."""
+    pool, since = dish.pool, dish.pool.passes
+    if run_passes(pool, passes, 1 << 60, crowd) < passes:
+        return NO_ROOM
+    # Only changed tiles are counted afresh. They are listed first, being too erratic to branch on.
+    total = stale_count = 0
+    for number in range(1, pool.used):
+        dish.stale[stale_count] = number
+        stale_count += pool.tiles[number].changed > since
+        total += dish.populations[number]
+    cells = cells_after(pool, pool.passes)
+    for n in range(stale_count):
+        number, count = dish.stale[n], 0
+        for word in range(PLANE_BYTES >> 3):
+            count += count_ones(as_words(cells + number * PLANE_WORDS)[word])
+        total += count - dish.populations[number]
+        dish.populations[number] = count
+    return total
+
+
+@inlined
+def effort(dish: Dish, passes: int) -> int:
+    """About how many tiles a `grow` by so many passes has just worked on."""
+    return passes * dish.pool.awake_count + dish.pool.used
+
+
+@compiled
+def list_cells(dish: Dish, centre: int, cells: Pointer[Cell], room: int) -> int:
+    """List the cells in and round a tile, or all if `centre` is 0. Gives how many, or NO_ROOM."""
+    pool, count = dish.pool, 0
+    for n in range(SELF + 1 if centre else pool.used):
+        number = pool.tiles[centre].around[n] if centre else n
+        if number and count != NO_ROOM and _population_around(dish, number):
+            count = _list_tile(dish, number, cells, count, room)
+    return count
+
+
+@inlined
+def awake_count(dish: Dish) -> int:
+    return dish.pool.awake_count
+
+
+@inlined
+def lonely_tile(dish: Dish, n: int, most: int) -> int:
+    """The nth awake tile, if it has cells but no more than `most` in and round it. Otherwise 0."""
+    number = dish.pool.awake[n]
+    return number if dish.populations[number] and _population_around(dish, number) <= most else 0
+
+
+@compiled
+def is_clear_ahead(dish: Dish, centre: int, dx: int, dy: int) -> bool:
+    """Whether no cells lie near the line from a tile in this direction, its neighbours' apart."""
+    pool, home = dish.pool, dish.pool.tiles[centre]
+    for number in range(1, pool.used):
+        if dish.populations[number]:
+            x, y = pool.tiles[number].x - home.x, pool.tiles[number].y - home.y
+            is_in_line = abs(x * dy - y * dx) <= abs(dx) + abs(dy)
+            if is_in_line and x * dx + y * dy > 0 and max(abs(x), abs(y)) > 1:
+                return False
+    return True
+
+
+@compiled
+def erase_around(dish: Dish, centre: int) -> int:
+    """Empty a tile and its neighbours, and say how many cells that was."""
+    pool, erased = dish.pool, 0
+    for direction in range(SELF + 1):
+        number = pool.tiles[centre].around[direction]
+        if dish.populations[number]:
+            erased += dish.populations[number]
+            dish.populations[number] = 0
+            for word in range(PLANE_WORDS):
+                _rows_of(pool, number)[word] = 0
+            pool.tiles[number].seen_by = EVERYONE
+            pool.awake[pool.awake_count] = number  # being listed twice does no harm
+            pool.awake_count += 1
+    return erased
+
+
+@inlined
+def is_vacant(dish: Dish, left: int, top: int, right: int, bottom: int, since: int) -> bool:
+    """Whether the tiles under these cells are empty, and have not changed after pass `since`."""
+    pool = dish.pool
+    for y in range(top // TILE_SIDE, bottom // TILE_SIDE + 1):
+        for x in range(left // TILE_SIDE, right // TILE_SIDE + 1):
+            number = pool.index[slot_for(pool, x, y)]
+            if pool.tiles[number].changed > since or dish.populations[number]:
+                return False
+    return True
+
+
+@inlined
+def _rows_of(pool: Pool, number: int) -> Pointer[U32]:
+    return cells_after(pool, pool.passes) + number * PLANE_WORDS
+
+
+@inlined
+def _population_around(dish: Dish, number: int) -> int:
+    total = 0
+    for direction in range(SELF + 1):
+        total += dish.populations[dish.pool.tiles[number].around[direction]]
+    return total
+
+
+@inlined
+def _list_tile(dish: Dish, number: int, cells: Pointer[Cell], count: int, room: int) -> int:
+    pool, tile = dish.pool, dish.pool.tiles[number]
+    now, soon = cells_after(pool, pool.passes), dish.next_cells
+    # The tile's own record lists its number. This look ahead must not count as a change.
+    seen_by, results = tile.seen_by, soon - number * PLANE_WORDS
+    call(
+        pool.kernel, now, results, pool.tiles, tile.around + SELF, 1, _ONE_GENERATION, tile.changed
+    )
+    tile.seen_by = seen_by
+    for row in range(TILE_SIDE):
+        present, coming = _rows_of(pool, number)[TILE_WORDS[row]], soon[TILE_WORDS[row]]
+        either = present | coming
+        while either:
+            if count >= room:
+                return NO_ROOM
+            bit, either, cell = lowest_one(either), without_lowest_one(either), cells[count]
+            cell.x, cell.y = tile.x * TILE_SIDE + bit - TILE_HALO, tile.y * TILE_SIDE + row
+            cell.phases, cell.mark = (present >> bit & 1) | (coming >> bit & 1) << 1, 0
+            count += 1
+    return count
