@@ -4,24 +4,37 @@ import os
 from contextlib import suppress
 from dataclasses import asdict
 from json import dumps
-from typing import Annotated, Any
+from typing import Any
+
+import click
 
 from conwaylab.cli.console import progress_bar, say, show
-from conwaylab.cli.flags import Flag, Json
-from conwaylab.cli.source_flags import Source
+from conwaylab.cli.options import command, json_option
+from conwaylab.cli.source_flags import Source, source_options
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import atomic_write, require_writable
 from conwaylab.core.numbers import parse_count, parse_pair
 
-Budget = Annotated[str, Flag("--generations", "N", "Give up after N. Default 100000.", "-g")]
-Timeout = Annotated[float | None, Flag("--timeout", "SECONDS", "Give up after this long.")]
-Workers = Annotated[int | None, Flag("--workers", "N", "Local threads. Default: every core.")]
-Scheduler = Annotated[str | None, Flag("--scheduler", "ADDRESS", "Run on this Dask scheduler.")]
+_budget_option = click.option(
+    "-g", "--generations", default="100000", metavar="N", help="Give up after N. Default 100000."
+)
+_timeout_option = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Give up after this long."
+)
+_workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Local threads. Default: every core."
+)
+_scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."
+)
 
 
-def identify(
-    start: Source, generations: Budget = "100000", timeout: Timeout = None, json: Json = False
-) -> None:
+@command
+@source_options
+@_budget_option
+@_timeout_option
+@json_option
+def identify(start: Source, generations: str, timeout: float | None, json: bool) -> None:
     """Say what a pattern is, or when and into what it settles."""
     from conwaylab.analysis.fate.identify import identify
     from conwaylab.cli.opening import open_world
@@ -30,9 +43,12 @@ def identify(
     _show_result(identify(open_world(start), generations=limit, timeout=timeout), json)
 
 
-def census(
-    start: Source, generations: Budget = "100000", timeout: Timeout = None, json: Json = False
-) -> None:
+@command
+@source_options
+@_budget_option
+@_timeout_option
+@json_option
+def census(start: Source, generations: str, timeout: float | None, json: bool) -> None:
     """Run a pattern until it settles, and count its objects."""
     from conwaylab.analysis.fate.census import census
     from conwaylab.cli.opening import open_world
@@ -41,16 +57,22 @@ def census(
     _show_result(census(open_world(start), generations=limit, timeout=timeout), json)
 
 
+@command
+@click.option("--soups", required=True, metavar="N", help="How many soups: 10000, 1e6.")
+@click.option("--seed", metavar="TEXT", help="Default: a random one.")
+@click.option("--rule", default="B3/S23", metavar="RULE", help="Any two-state rule.")
+@_workers_option
+@_scheduler_option
+@click.option("--checkpoint", metavar="FILE", help="Default: in your data folder, until it ends.")
+@json_option
 def search(
-    soups: Annotated[str, Flag("--soups", "N", "How many soups: 10000, 1e6.")],
-    seed: Annotated[str | None, Flag("--seed", "TEXT", "Default: a random one.")] = None,
-    rule: Annotated[str, Flag("--rule", "RULE", "Any two-state rule.")] = "B3/S23",
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    checkpoint: Annotated[
-        str | None, Flag("--checkpoint", "FILE", "Default: in your data folder, until it ends.")
-    ] = None,
-    json: Json = False,
+    soups: str,
+    seed: str | None,
+    rule: str,
+    workers: int | None,
+    scheduler: str | None,
+    checkpoint: str | None,
+    json: bool,
 ) -> None:
     """Count what seeded 16x16 soups leave, numbered as in apgsearch."""
     from conwaylab.searches.search import search, soup_rule
@@ -95,22 +117,37 @@ def _own_checkpoint(job: str) -> str | None:
     return path
 
 
+@command
+@click.option("--rules", default="B3/S23", metavar="R,R,...", help="Default B3/S23.")
+@click.option(
+    "--densities",
+    default="0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9",
+    metavar="D,D,...",
+    help="Default 0.1 to 0.9 in steps of 0.1.",
+)
+@click.option("--seeds", default="3", metavar="N", help="Use seeds 0 to N-1. Default 3.")
+@click.option("--size", default="64x64", metavar="WxH", help="Default 64x64.")
+@click.option("--edges", default="torus", metavar="EDGES", help="Default torus.")
+@click.option(
+    "-g", "--generations", default="10000", metavar="N", help="Stop a board after N. Default 10000."
+)
+@_workers_option
+@_scheduler_option
+@click.option("-o", "--output", metavar="FILE", help="Write the table here.")
+@click.option("--plot", metavar="FILE", help="Plot the table.")
+@json_option
 def sweep(
-    rules: Annotated[str, Flag("--rules", "R,R,...", "Default B3/S23.")] = "B3/S23",
-    densities: Annotated[
-        str, Flag("--densities", "D,D,...", "Default 0.1 to 0.9 in steps of 0.1.")
-    ] = "0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9",
-    seeds: Annotated[str, Flag("--seeds", "N", "Use seeds 0 to N-1. Default 3.")] = "3",
-    size: Annotated[str, Flag("--size", "WxH", "Default 64x64.")] = "64x64",
-    edges: Annotated[str, Flag("--edges", "EDGES", "Default torus.")] = "torus",
-    generations: Annotated[
-        str, Flag("--generations", "N", "Stop a board after N. Default 10000.", "-g")
-    ] = "10000",
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    output: Annotated[str | None, Flag("--output", "FILE", "Write the table here.", "-o")] = None,
-    plot: Annotated[str | None, Flag("--plot", "FILE", "Plot the table.")] = None,
-    json: Json = False,
+    rules: str,
+    densities: str,
+    seeds: str,
+    size: str,
+    edges: str,
+    generations: str,
+    workers: int | None,
+    scheduler: str | None,
+    output: str | None,
+    plot: str | None,
+    json: bool,
 ) -> None:
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
     from conwaylab.render.plot import plot_sweep, require_plot
@@ -155,10 +192,13 @@ def _as_csv(records: list[dict[str, Any]]) -> str:
     return text.getvalue().rstrip("\n")
 
 
-def patterns(
-    words: Annotated[tuple[str, ...], Flag("words", "WORDS", "Words to look for.")] = (),
-) -> None:
-    """List or search the built-in patterns."""
+@command
+@click.argument("words", nargs=-1)
+def patterns(words: tuple[str, ...]) -> None:
+    """List or search the built-in patterns.
+
+    WORDS: Words to look for.
+    """
     from conwaylab.catalog import lookup
 
     query = " ".join(words)

@@ -1,11 +1,11 @@
 """`life prompt`, `life play` and `life web`."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from conwaylab.cli.flags import Flag
-from conwaylab.cli.run_command import Style
-from conwaylab.cli.source_flags import Source
+import click
+
+from conwaylab.cli.options import command, style_option
+from conwaylab.cli.source_flags import Source, source_options
 from conwaylab.core.errors import LifeError
 
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _PROMPT_SIDE = 10
 
 
+@command
+@source_options
 def prompt(start: Source) -> None:
     """Ask for live cells, then step on request. The board is 10x10 unless another is given."""
     from conwaylab.cli.opening import open_world
@@ -24,32 +26,32 @@ def prompt(start: Source) -> None:
     side = _PROMPT_SIDE
     if start.size is None and ":" not in (start.rule or ""):
         # A source with a board of its own keeps it, and a large one gets room.
-        own = open_world(replace(start, edges=None)) if start.source is not None else None
+        own = open_world(start._replace(edges=None)) if start.source is not None else None
         if own and own.bounds:
             side = max(side, own.bounds.width + 4, own.bounds.height + 4)
         if not (own and own.board) and start.edges != "open":
-            start = replace(start, size=f"{side}x{side}")
+            start = start._replace(size=f"{side}x{side}")
     run_prompt(open_world(start), ask_for_cells=not start.has_cells)
 
 
-def play(
-    start: Source,
-    delay: Annotated[
-        float | None, Flag("--delay", "SECONDS", "Start at once, with this long a generation.")
-    ] = None,
-    style: Style = None,
-) -> None:
+@command
+@source_options
+@click.option(
+    "--delay", type=float, metavar="SECONDS", help="Start at once, with this long a generation."
+)
+@style_option
+def play(start: Source, delay: float | None, style: str | None) -> None:
     """Watch and edit a pattern in the terminal."""
     from conwaylab.terminal.app import play
 
     play(_world_or_gun(start), style, delay)
 
 
-def web(
-    start: Source,
-    port: Annotated[int | None, Flag("--port", "N", "Default: any free port.")] = None,
-    no_browser: Annotated[bool, Flag("--no-browser", None, "Only print the address.")] = False,
-) -> None:
+@command
+@source_options
+@click.option("--port", type=int, metavar="N", help="Default: any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def web(start: Source, port: int | None, no_browser: bool) -> None:
     """Watch and edit a pattern in the browser."""
     from conwaylab.web.server import serve
 
@@ -60,4 +62,4 @@ def _world_or_gun(start: Source) -> "World":
     from conwaylab.cli.opening import open_world
 
     is_bare = not start.has_cells and start.size is None and ":" not in (start.rule or "")
-    return open_world(replace(start, source="gosper-glider-gun") if is_bare else start)
+    return open_world(start._replace(source="gosper-glider-gun") if is_bare else start)

@@ -12,7 +12,6 @@ import click
 from conwaylab import __version__
 from conwaylab.cli import analysis_commands, interactive_commands, run_command
 from conwaylab.cli.console import discard_output, say
-from conwaylab.cli.flags import as_command
 from conwaylab.core.errors import LifeError, RunError
 
 
@@ -25,7 +24,7 @@ def life(context: click.Context) -> None:
         print(context.get_help())
 
 
-for function in (
+for command in (
     run_command.run,
     interactive_commands.prompt,
     interactive_commands.play,
@@ -36,7 +35,7 @@ for function in (
     analysis_commands.sweep,
     analysis_commands.patterns,
 ):
-    life.add_command(as_command(function))
+    life.add_command(command)
 
 
 def main() -> NoReturn:

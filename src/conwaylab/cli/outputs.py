@@ -3,7 +3,7 @@
 import sys
 
 from conwaylab.cli.console import say
-from conwaylab.cli.run_command import RunFlags
+from conwaylab.cli.run_flags import RunFlags
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import require_writable
 from conwaylab.world.saving import save_document

@@ -9,7 +9,7 @@ from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.opening import open_world
 from conwaylab.cli.outputs import Output, Plot
 from conwaylab.cli.run_checkpoint import Checkpoint
-from conwaylab.cli.run_command import RunFlags
+from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import parse_count, whole

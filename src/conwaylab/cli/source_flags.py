@@ -1,42 +1,49 @@
 """The flags that say where a world comes from, shared by every command that takes a SOURCE."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
 
-from conwaylab.cli.flags import Flag
+import click
 
 
-@dataclass(frozen=True)
-class Source:
-    source: Annotated[
-        str | None,
-        Flag(
-            "source",
-            "SOURCE",
-            "A file, - for standard input, a name, an apgcode or a soup.",
-        ),
-    ] = None
-    rule: Annotated[str | None, Flag("--rule", "RULE", "Such as B36/S23, /2/3 or HighLife.")] = None
-    size: Annotated[str | None, Flag("--size", "WxH", "A board of this width and height.")] = None
-    edges: Annotated[
-        str | None, Flag("--edges", "EDGES", "dead, torus, klein, cross, sphere or open.")
-    ] = None
-    at: Annotated[str | None, Flag("--at", "X,Y", "Where the top left corner goes.")] = None
-    transform: Annotated[
-        str | None,
-        Flag(
-            "--transform",
-            "NAME",
-            "identity, rotate-90, rotate-180, rotate-270, flip-x, flip-y, transpose or "
-            "anti-transpose.",
-        ),
-    ] = None
-    random: Annotated[
-        str | None, Flag("--random", "DENSITY", "Random cells instead: 1/3, 0.37 or 37%.")
-    ] = None
-    region: Annotated[str | None, Flag("--region", "WxH", "The area of the random cells.")] = None
-    seed: Annotated[str | None, Flag("--seed", "N", "The seed of the random cells.")] = None
+class Source(NamedTuple):
+    source: str | None
+    rule: str | None
+    size: str | None
+    edges: str | None
+    at: str | None
+    transform: str | None
+    random: str | None
+    region: str | None
+    seed: str | None
 
     @property
     def has_cells(self) -> bool:
         return self.source is not None or self.random is not None
+
+
+def source_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add the flags to a command, which gets them together as its first argument."""
+
+    @click.argument("source", required=False)
+    @click.option("--rule", metavar="RULE", help="Such as B36/S23, /2/3 or HighLife.")
+    @click.option("--size", metavar="WxH", help="A board of this width and height.")
+    @click.option("--edges", metavar="EDGES", help="dead, torus, klein, cross, sphere or open.")
+    @click.option("--at", metavar="X,Y", help="Where the top left corner goes.")
+    @click.option(
+        "--transform",
+        metavar="NAME",
+        help="identity, rotate-90, rotate-180, rotate-270, flip-x, flip-y, transpose or "
+        "anti-transpose.",
+    )
+    @click.option("--random", metavar="DENSITY", help="Random cells instead: 1/3, 0.37 or 37%.")
+    @click.option("--region", metavar="WxH", help="The area of the random cells.")
+    @click.option("--seed", metavar="N", help="The seed of the random cells.")
+    @wraps(function)
+    def with_source(**flags: Any) -> None:
+        function(Source(*map(flags.pop, Source._fields)), **flags)
+
+    meaning = "A file, - for standard input, a name, an apgcode or a soup."
+    with_source.__doc__ = f"{function.__doc__}\n\nSOURCE: {meaning}"
+    return with_source
