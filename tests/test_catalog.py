@@ -6,7 +6,7 @@ import pytest
 from oracle import life_like, normalised, step
 
 import conwaylab
-from conwaylab.catalog import lookup
+from conwaylab.catalog import lookup, sources
 from conwaylab.catalog.names import common_name
 from conwaylab.core.errors import LifeError, LifeWarning
 from conwaylab.core.pattern import TRANSFORMS
@@ -111,19 +111,19 @@ def test_replicators_become_two(entry):
 
 @pytest.mark.parametrize("source", ["glider", " GLIDER\n", "bo$2bo$3o!", ".O\n..O\nOOO"])
 def test_a_source_is_a_name_or_text(source):
-    assert set(lookup.pattern(source)) == GLIDER
+    assert set(sources.pattern(source)) == GLIDER
 
 
 def test_a_source_may_be_an_apgcode():
-    assert set(lookup.pattern("xq4_153")) == {(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)}
+    assert set(sources.pattern("xq4_153")) == {(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)}
 
 
 def test_names_forgive_spelling_and_carry_their_rule():
-    assert lookup.pattern("Gosper_Glider gun").population == 36
-    assert lookup.is_name("Kok’s Galaxy")
-    assert not lookup.is_name("glider.rle")
-    assert str(lookup.document("replicator").rule) == "B36/S23"
-    assert str(lookup.document("replicator", parse_rule("Seeds")).rule) == "B2/S"
+    assert sources.pattern("Gosper_Glider gun").population == 36
+    assert lookup.named("Kok’s Galaxy")
+    assert not lookup.named("glider.rle")
+    assert str(sources.resolve("replicator").rule) == "B36/S23"
+    assert str(sources.resolve("replicator", parse_rule("Seeds")).rule) == "B2/S"
 
 
 @pytest.mark.parametrize(
@@ -140,12 +140,12 @@ def test_names_forgive_spelling_and_carry_their_rule():
 )
 def test_bad_sources(source, message):
     with pytest.raises(LifeError, match=message):
-        lookup.pattern(source)
+        sources.pattern(source)
 
 
 def test_pattern_warns_of_what_it_drops():
     with pytest.warns(LifeWarning, match="markings"):
-        assert set(lookup.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")) == {(1, 0)}
+        assert set(sources.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")) == {(1, 0)}
 
 
 def test_find_needs_every_word():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from conwaylab.analysis.fate.census import census
     from conwaylab.analysis.fate.identify import identify
-    from conwaylab.catalog.lookup import pattern
+    from conwaylab.catalog.sources import pattern
     from conwaylab.core.errors import LifeError, LifeWarning
     from conwaylab.core.pattern import Pattern
     from conwaylab.render.animation import animate
@@ -48,7 +48,7 @@ _HOMES = {
     "identify": "analysis.fate.identify",
     "load": "world.loading",
     "loads": "world.loading",
-    "pattern": "catalog.lookup",
+    "pattern": "catalog.sources",
     "search": "searches.search",
     "sweep": "searches.sweep",
     "view": "web.notebook",

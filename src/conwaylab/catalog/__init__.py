@@ -1,1 +1,1 @@
-"""Well-known patterns, by name."""
+"""Well-known patterns by name, and all the other ways to name a pattern."""

@@ -2,22 +2,13 @@
 
 import re
 import tomllib
-import warnings
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 from conwaylab import formats
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.rule import Rule
-from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
-from conwaylab.formats.apgcode import is_apgcode
-from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.registry import parse_rule
-
-_LIKE_A_NAME = re.compile(r"[\w'’. -]{1,60}")
 
 
 @dataclass(frozen=True)
@@ -39,8 +30,12 @@ class Entry:
     final_population: int | None = None
 
     @cached_property
+    def document(self) -> Document:
+        return formats.read(f"x = 0, y = 0, rule = {self.rule}\n{self.cells}")
+
+    @property
     def pattern(self) -> Pattern:
-        return formats.read(f"x = 0, y = 0, rule = {self.rule}\n{self.cells}").pattern
+        return self.document.pattern
 
 
 @cache
@@ -64,9 +59,13 @@ def _by_key() -> dict[str, Entry]:
     }
 
 
-def is_name(text: str) -> bool:
-    """Whether this names a built-in pattern, whatever its case, spaces and hyphens."""
-    return bool(_LIKE_A_NAME.fullmatch(text.strip())) and _key(text) in _by_key()
+def is_like_a_name(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w'’. -]{1,60}", text.strip()))
+
+
+def named(text: str) -> Entry | None:
+    """The built-in pattern of this name, whatever its case, spaces and hyphens."""
+    return _by_key().get(_key(text)) if is_like_a_name(text) else None
 
 
 def suggestion(text: str) -> str | None:
@@ -100,30 +99,3 @@ def find(words: str) -> list[Entry]:
 
 def _names(entry: Entry) -> tuple[str, ...]:
     return entry.name, entry.title, *entry.aliases
-
-
-def document(source: str, rule: Rule | None = None) -> Document:
-    """A built-in name, an apgcode, a soup's id or a pattern's text. `rule` replaces its rule."""
-    if not isinstance(source, str):
-        raise LifeError(f"a pattern is given as a name, an apgcode or text, not {quoted(source)}")
-    if source.startswith(SOUP_PREFIX):
-        return Document(soup_pattern(source.removeprefix(SOUP_PREFIX)), rule or LIFE)
-    if is_name(source):
-        entry = _by_key()[_key(source)]
-        return Document(entry.pattern, rule or parse_rule(entry.rule))
-    try:
-        return formats.read(source, rule)
-    except LifeError:
-        if is_apgcode(source) or not _LIKE_A_NAME.fullmatch(source.strip()):
-            raise
-    near = suggestion(source)
-    advice = f"did you mean '{near}'?" if near else "`life patterns` lists the names"
-    raise LifeError(f"unknown pattern {quoted(source.strip())}: {advice}")
-
-
-def pattern(source: str) -> Pattern:
-    """The cells of a built-in name (`glider`), an apgcode (`xq4_153`) or pasted text."""
-    found = document(source)
-    for notice in found.notices:
-        warnings.warn(notice, LifeWarning, stacklevel=2)
-    return found.pattern

@@ -1,8 +1,5 @@
 """From a SOURCE and its flags to a World."""
 
-import os
-import re
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +8,9 @@ from conwaylab.cli.source_flags import Source
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.core.pattern import TRANSFORMS, Pattern, moved_to
-from conwaylab.core.rule import Rule
-from conwaylab.core.soup import SOUP_PREFIX
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world import settings
@@ -38,33 +33,16 @@ def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
     if flags.region is not None or flags.seed is not None:
         raise LifeError("--region and --seed go with --random")
     rule = None if flags.rule is None else parse_rule_and_board(flags.rule)[0]
-    document = Document(Pattern(), LIFE) if flags.source is None else _read(flags.source, rule)
+    document = Document(Pattern(), LIFE)
+    if flags.source is not None:
+        from conwaylab.catalog.sources import resolve
+
+        document = resolve(flags.source, rule, files=True, streams=True, text=False)
     document = _turned(document, flags.transform)
     changed = settings.with_settings(document, flags.rule, size, flags.edges)
     if flags.source is None and not changed.board:
         raise LifeError("give a SOURCE (a file, a name like glider, or -), --random or --size")
     return settings.refitted(document, changed)
-
-
-def _read(source: str, rule: Rule | None) -> Document:
-    from conwaylab import formats
-
-    if source == "-":
-        if not sys.stdin:
-            raise LifeError("there is no standard input to read")
-        return formats.read_stream(sys.stdin.buffer, rule)
-    if os.path.exists(source) and not os.path.isdir(source):
-        return formats.read_file(source, rule)
-    from conwaylab.catalog import lookup
-
-    is_code = source.startswith(SOUP_PREFIX) or re.fullmatch(r"x[spq][0-9]+_\w*", source)
-    if is_code or lookup.is_name(source):
-        return lookup.document(source, rule)
-    if os.path.isdir(source) or any(mark in source for mark in "./\\"):
-        return formats.read_file(source, rule)
-    near = lookup.suggestion(source)
-    advice = f"did you mean '{near}'?" if near else "`life patterns` lists the names"
-    raise LifeError(f"no file or built-in pattern is called {quoted(source)}: {advice}")
 
 
 def _from_random(flags: Source, size: tuple[int, int] | None) -> Document:

@@ -11,6 +11,7 @@ A method that refuses raises LifeError and leaves the world as it was.
     edits      draw toggle_cell clear random_fill load change_settings undo redo
     selection  selection select select_all copy cut delete transform
     pasting    start_paste floating floating_at transform paste cancel_paste clipboard
+    dragging   see `gestures`
     questions  explain identify census
 
 Positions are cells, not pixels. `revision` grows whenever the world changes.
@@ -26,15 +27,15 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from conwaylab import formats
-from conwaylab.catalog import lookup
+from conwaylab.catalog.sources import resolve
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, moved_to
-from conwaylab.player import cells
 from conwaylab.player.background import in_background
 from conwaylab.player.history import Memento, Timeline, UndoStack
+from conwaylab.player.lines import line
 from conwaylab.player.playback import Playback
 from conwaylab.player.viewport import Viewport
 from conwaylab.world import settings
@@ -98,28 +99,30 @@ class Player(Playback):
 
     # Edits
 
-    def draw(self, start: Pair, end: Pair, state: int = 1, *, continues: bool = False) -> None:
-        """Set a line of cells. With `continues` it is undone together with the line before."""
-        document = self.simulation.document()
-        settings.require_state(state, document.rule)
-        places = [
-            cell
-            for cell in cells.line(start, end)
-            if not document.board or document.board.holds(Rect(*cell, 1, 1))
-        ]
+    def draw(self, start: Pair, end: Pair, state: int = 1, *, continues: bool = False) -> bool:
+        """Set a line of cells, and say whether any of it was on the board.
+
+        With `continues` it is undone together with the line before.
+        """
+        settings.require_state(state, self.simulation.rule)
+        places = [cell for cell in line(start, end) if self.is_on_board(cell)]
+        if not places:
+            return False
         if not continues:
-            self.history.record(Memento(document, self._era))
+            self.history.record(self._memento())
         for place in places:
             self.world[place] = state
         self._edited()
+        return True
 
     def toggle_cell(self, x: int, y: int) -> int:
-        """Flip a cell and return its new state, with which a drag can go on drawing."""
-        if not clipped(Rect(x, y, 1, 1), self.simulation.board):
-            return 1
-        state = int(self.world[x, y] != 1)
+        """Flip a cell and return its new state, with which a stroke can go on drawing."""
+        state = int(not self.is_on_board((x, y)) or self.world[x, y] != 1)
         self.draw((x, y), (x, y), state)
         return state
+
+    def is_on_board(self, cell: Pair) -> bool:
+        return bool(clipped(Rect(*cell, 1, 1), self.simulation.board))
 
     def clear(self) -> None:
         """Remove every cell and start again at generation 0."""
@@ -148,7 +151,7 @@ class Player(Playback):
 
     def load(self, source: str | Document) -> None:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text."""
-        self._start(lookup.document(source) if isinstance(source, str) else source)
+        self._start(resolve(source) if isinstance(source, str) else source)
         self.fit()
 
     def change_settings(
@@ -216,7 +219,7 @@ class Player(Playback):
     # Selecting and pasting
 
     def select(self, area: Rect | None) -> None:
-        """Select as much of an area as is on the board. `cells.span` makes one from corners."""
+        """Select as much of an area as is on the board."""
         self.selection = area and clipped(area, self.simulation.board)
 
     def select_all(self) -> None:
@@ -263,7 +266,7 @@ class Player(Playback):
 
     def start_paste(self, source: str | Pattern | None = None) -> None:
         """Make `floating` a pattern, or a name, apgcode or text, or else the clipboard."""
-        pattern = lookup.document(source).pattern if isinstance(source, str) else source
+        pattern = resolve(source).pattern if isinstance(source, str) else source
         pattern = self.clipboard if pattern is None else pattern
         if not pattern:
             raise LifeError("there are no live cells to paste")
@@ -292,7 +295,7 @@ class Player(Playback):
     def explain(self, x: int, y: int) -> str:
         """A sentence on a cell's neighbours and its fate, or "" off the board."""
         world = self.simulation
-        if not clipped(Rect(x, y, 1, 1), world.board):
+        if not self.is_on_board((x, y)):
             return ""
         return world.rule.explain(cache(world.nearby(x, y)), world.generation)
 

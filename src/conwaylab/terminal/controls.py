@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from conwaylab.catalog.sources import resolve
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.player.history import Memento
@@ -177,15 +178,9 @@ class Controls:
         self.view.fit()
 
     def _open(self, reply: str) -> None:
-        from conwaylab.formats import read_file
-
-        path = os.path.expanduser(reply)
-        if os.path.isfile(path):
-            document = read_file(path)
-            self.player.load(document)
-            self.notice = " ".join(document.notices)
-        else:
-            self.player.load(reply)
+        document = resolve(os.path.expanduser(reply), files=True)
+        self.player.load(document)
+        self.notice = " ".join(document.notices)
         self.view.fit()
 
     def _copied(self, rle: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
+from conwaylab.player.gestures import Selecting, Stroke
 from conwaylab.web.messages import Header
 
 Pair = tuple[int, int]
@@ -21,8 +22,8 @@ class Client:
     size: Pair | None = None
     pointer: Pair | None = None
     explains: bool = False
-    stroke: tuple[Pair, int] | None = None
-    anchor: Pair | None = None
+    stroke: Stroke | None = None
+    selecting: Selecting | None = None
     handled: int = 0
     unacknowledged: int = 0
     is_stale: bool = True

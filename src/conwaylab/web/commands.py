@@ -3,14 +3,12 @@
 from collections.abc import Callable
 
 from conwaylab import formats
-from conwaylab.catalog import lookup
-from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import clipped
+from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.player.background import in_background
-from conwaylab.player.cells import span
+from conwaylab.player.gestures import Selecting, Stroke
 from conwaylab.player.player import Player
 from conwaylab.web import reports
 from conwaylab.web.client import Client
@@ -112,29 +110,23 @@ def scrub(player: Player, client: Client, message: Message) -> None:
 
 @_command
 def draw(player: Player, client: Client, message: Message) -> None:
-    """A stroke that starts on a live cell erases."""
     if player.viewport.zoom:
         raise LifeError("zoom in to draw: a pixel now stands for many cells")
     cell = player.viewport.cell_at(*message.pixel())
     if message.flag("continues") and client.stroke:
-        start, state = client.stroke
-        if cell != start:
-            player.draw(start, cell, state, continues=True)
+        client.stroke.reach(cell)
     else:
-        is_on_board = clipped(Rect(*cell, 1, 1), player.simulation.board)
-        state = int(not is_on_board or player.world[cell] != 1)
-        player.draw(cell, cell, state)
-    client.stroke, player.is_following = (cell, state), False
+        client.stroke = Stroke(player, cell)
+    player.is_following = False
 
 
 @_command
 def select(player: Player, client: Client, message: Message) -> None:
-    cell, zoom = player.viewport.cell_at(*message.pixel()), player.viewport.zoom
-    if message.flag("continues") and client.anchor:
-        player.select(span(client.anchor, cell).coarse(zoom).fine(zoom))
+    cell = player.viewport.cell_at(*message.pixel())
+    if message.flag("continues") and client.selecting:
+        client.selecting.reach(cell)
     else:
-        client.anchor = cell
-        player.select(None)
+        client.selecting = Selecting(player, cell)
 
 
 @_command
@@ -156,7 +148,7 @@ def start_paste(player: Player, client: Client, message: Message) -> None:
     if not message.has("text"):
         player.start_paste()
         return
-    document = lookup.document(message.text("text"))
+    document = resolve(message.text("text"))
     player.start_paste(document.pattern)
     notices = list(document.notices)
     if document.rule != player.simulation.rule:
@@ -185,7 +177,7 @@ def load(player: Player, client: Client, message: Message) -> None:
     if message.has("data"):
         open_document(player, client, formats.read(message.data("data")))
     else:
-        open_document(player, client, lookup.document(message.text("text")))
+        open_document(player, client, resolve(message.text("text")))
 
 
 def open_document(player: Player, client: Client, document: Document) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
+from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.render.animation import gif_bytes
@@ -28,7 +29,7 @@ _CENSUS_ROWS = 200
 def _thumbnail(source: str) -> str:
     """A data address for a picture of a built-in name or an apgcode, or "" if it has no cells."""
     try:
-        document = lookup.document(source)
+        document = resolve(source)
     except LifeError:
         return ""
     picture = thumbnail_png(document.pattern, document.rule, side=128)

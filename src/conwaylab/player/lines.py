@@ -1,6 +1,5 @@
-"""Small questions about cells that every front end asks."""
+"""Straight lines of cells."""
 
-from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
 
 _LONGEST_LINE = 100_000
@@ -19,8 +18,3 @@ def line(start: tuple[int, int], end: tuple[int, int]) -> list[tuple[int, int]]:
         )
         for n in range(steps + 1)
     ]
-
-
-def span(corner: tuple[int, int], opposite: tuple[int, int]) -> Rect:
-    """The rectangle that has these cells at opposite corners."""
-    return Rect(*corner, 1, 1).union(Rect(*opposite, 1, 1))
