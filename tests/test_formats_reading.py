@@ -174,6 +174,39 @@ def test_full_grids(text):
     assert (document.board, document.is_grid) == (Board("dead", 5, 4), True)
 
 
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
+@pytest.mark.parametrize("remark", ["7×9 eater", "é", "Müller’s “ship”…", "€5 ½ ±"])
+def test_a_remark_keeps_its_letters_in_every_encoding(encoding, remark):
+    for padding in ("", " ", " " * 300_000 + "\n"):
+        document = formats.read(f"#CXRLE Pos=0,0\n{RLE}{padding}#C {remark}".encode(encoding))
+        assert (set(document.pattern), document.comments) == (SHIP, (remark,))
+
+
+@pytest.mark.parametrize("symbols", ["01", "○●", "⬜⬛", "·@", "—X", "□🟩"])
+@pytest.mark.parametrize("gap", ["", " "])
+def test_a_grid_reads_in_every_encoding(symbols, gap):
+    text = drawn(*symbols, gap)
+    files = [text.encode(encoding) for encoding in UNICODE]
+    files += [f"\ufeff{text}".encode(encoding) for encoding in ("utf-16-be", "utf-32-be")]
+    files += [text.encode("cp1252")] if symbols in ("01", "·@", "—X") else []
+    assert [set(formats.read(data).pattern) for data in files] == [SHIP] * len(files)
+
+
+@pytest.mark.parametrize(
+    "start", [b"\xef\xbb\xbf#C caf\xe9", "#C 日本語、。".encode("shift_jis"), b"#C \x81\x85\x9d"]
+)
+def test_a_remark_in_a_muddled_encoding_costs_no_cells(start):
+    document = formats.read(start + b"\n" + RLE.replace("B3", "B36").encode())
+    assert (set(document.pattern), str(document.rule), len(document.comments)) == (
+        SHIP,
+        "B36/S23",
+        1,
+    )
+
+
 def test_blank_spreadsheet_rows_are_dead_cells():
     document = formats.read("\t\t\n\t1\t1\n\t\t\n1\t\t\n")
     assert set(document.pattern) == {(1, 1), (2, 1), (0, 3)}
@@ -254,6 +287,8 @@ def test_what_life_run_prints(style, size, density):
         ("It costs 20$ or so!\n...\n", "no pattern found"),
         ("#C only a comment", "no pattern found"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(50), "not a text file"),
+        (RLE.encode("utf-16")[:-1], "cut short"),
+        (RLE.encode() + bytes(100), "not a text file"),
         (b"PK\x03\x04", "zip archive"),
         (b"\x1f\x8b" + bytes(30), "gzip data is corrupt"),
         (None, "text or bytes"),

@@ -5,16 +5,17 @@ is guarded by a search for one byte, so a large clean file is neither scanned sl
 """
 
 import codecs
+import math
 import re
+from typing import TYPE_CHECKING
 
 from conwaylab.core.errors import LifeError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+# Likeliest first. Mac Roman has a letter for every byte, so no remark can stop a file being read.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "mac_roman"]
 _ODD_CHARACTERS = (
     dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
     | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200E, 0x200F, 0x2060, 0xFE0E, 0xFE0F, 0xFEFF], "")
@@ -34,9 +35,12 @@ _STRETCH = 1 << 16
 
 
 def cleaned(data: bytes | str) -> bytes:
-    text = data.encode(errors="replace") if isinstance(data, str) else _from_wide(data)
+    if isinstance(data, str):
+        text = data.encode(errors="replace")
+    else:
+        text = data if data.isascii() and b"\0" not in data else _as_utf8(data)
     if b"\0" in text:
-        raise LifeError("no pattern found: this is not a text file")
+        raise LifeError("no pattern found: this is not a text file, or it is cut short")
     if b"\r" in text:
         text = text.replace(b"\r", b"" if b"\n" in text else b"\n")
     if not text.isascii():
@@ -51,16 +55,24 @@ def cleaned(data: bytes | str) -> bytes:
     return text
 
 
-def _from_wide(data: bytes) -> bytes:
-    """UTF-16 and UTF-32 as UTF-8. Without a byte order mark, the zero bytes give them away."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if not encoding and b"\0" in data[:200]:
-        even, odd = data[:200:2].count(0), data[1:200:2].count(0)
-        encoding = "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        return data.decode(encoding).encode() if encoding else data
-    except UnicodeError:
-        raise LifeError("no pattern found: this is not a text file, or it is cut short") from None
+def _as_utf8(data: bytes) -> bytes:
+    from charset_normalizer import from_bytes
+
+    # The library judges a reading as prose, which cells are not, so it is asked to rule none out.
+    readings = from_bytes(
+        data.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=_ENCODINGS,
+        cp_exclusion=["utf_8"] if b"\0" in data else [],
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    return max(readings, key=_likeness_to_a_pattern).output()
+
+
+def _likeness_to_a_pattern(reading: "CharsetMatch") -> tuple[bool, int, int]:
+    text = str(reading)
+    plain = len(text.encode("ascii", "ignore"))
+    return "\0" not in text, plain, -_ENCODINGS.index(reading.encoding)
 
 
 def _stretches(text: bytes) -> list[bytes]:
@@ -76,10 +88,7 @@ def _stretches(text: bytes) -> list[bytes]:
 def _plain_characters(piece: bytes) -> bytes:
     if piece.isascii():
         return piece
-    try:
-        text = piece.decode()
-    except UnicodeDecodeError:
-        text = piece.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    text = piece.decode()
     for odd in set(text):
         if ord(odd) in _ODD_CHARACTERS:
             text = text.replace(odd, _ODD_CHARACTERS[ord(odd)])
