@@ -2,7 +2,8 @@
 
 import gzip
 import shutil
-from contextlib import ExitStack
+from collections import deque
+from contextlib import ExitStack, closing
 
 import oracle
 import pytest
@@ -257,4 +258,31 @@ def test_a_dropped_connection_comes_back(visit):
     page.wait_for_function("() => sockets[1]?.readyState === 1")
     button(page, "Step").click()
     shows(page, generation=1)
+    assert set(world.pattern) == oracle.step(HOOK, size=(20, 12))
+
+
+# What a notebook does with a widget: import its one module, and carry its messages both ways.
+NOTEBOOK = """async ([source, assets]) => {
+    const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    const on = (_, receive) => setInterval(async () => {
+        for (const [content, bytes] of await fromPython())
+            receive(content, [new DataView(Uint8Array.from(bytes).buffer)]);
+    }, 20);
+    const model = { get: () => assets, send: (content) => toPython(content), on };
+    (await import(address)).default.render({ model, el: document.body });
+}"""
+
+
+def test_the_notebooks_widget_runs_from_its_bundle(browser):
+    widget, sent = life.view(world := board(HOOK - {(5, 2)})), deque()
+    widget.send = lambda content, buffers: sent.append([content, list(b"".join(buffers))])
+    with browser.new_context() as context, closing(widget):
+        page = context.new_page()
+        page.expose_function("toPython", lambda content: widget._receive(widget, content, []))
+        page.expose_function("fromPython", lambda: [sent.popleft() for _ in range(len(sent))])
+        page.evaluate(NOTEBOOK, [widget._esm, widget._assets])
+        shows(page, population=4)
+        page.mouse.click(*pixel(page, 5, 2))
+        button(page, "Step").click()
+        shows(page, generation=1)
     assert set(world.pattern) == oracle.step(HOOK, size=(20, 12))

@@ -1,5 +1,6 @@
 """The anywidget that carries the page's messages over a notebook's own channel."""
 
+from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -12,12 +13,14 @@ from conwaylab.web.editor import Editor
 from conwaylab.web.messages import Header
 from conwaylab.world.world import World
 
+_PAGE = "editor.html", "editor.css"
+
 
 class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
     """Each place where the widget is shown is a page, which names itself in its messages."""
 
-    _esm = assets()["widget.js"]
-    _assets = traitlets.Dict(assets()).tag(sync=True)
+    _esm = Path(__file__).with_name("widget.bundle.js").read_text("utf-8")
+    _assets = traitlets.Dict({name: assets()[name] for name in _PAGE}).tag(sync=True)
 
     def __init__(self, world: World) -> None:
         self.world = world

@@ -6,22 +6,22 @@ Ctrl-C or a fork cannot catch it half-way.
 """
 
 import os
-import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
-from typing import cast
+from typing import Any, TypeVar, cast
 
 from conwaylab.compiler.cache import cache_key, cached, stored
 from conwaylab.compiler.clock import compiling
 from conwaylab.compiler.cpu.jit import MachineCode, function_at
 from conwaylab.compiler.cpu.target import best_target
-from conwaylab.compiler.native.tools import Loop
 from conwaylab.core.errors import Unavailable
 from conwaylab.system.interrupts import interruptible
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -71,6 +71,7 @@ def _key(module: str) -> str:
 
 def _build(module: str) -> bytes:
     import logging
+    import subprocess
 
     if not _may_build.get():
         raise NotBuilt(module)

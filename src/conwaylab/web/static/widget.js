@@ -1,4 +1,9 @@
-/** The editor as an anywidget. The page's files come in the model, so nothing is fetched. */
+/**
+ * The editor as an anywidget. A notebook can fetch nothing from us, so `npm run bundle` joins this
+ * with its imports, and the page's HTML and CSS come in the model.
+ */
+
+import { Editor } from "./editor.js";
 
 /**
  * @typedef {object} Model
@@ -8,29 +13,9 @@
  * @property {(event: string, listener: Function) => void} off
  */
 
-/** An address for a module, with its imports of other modules pointed at theirs.
- * @param {string} name @param {Record<string, string>} assets @param {Map<string, string>} made
- * @returns {string} */
-function moduleAddress(name, assets, made) {
-  const known = made.get(name);
-  if (known) return known;
-  const source = assets[name].replace(
-    /^(import .* from )"\.\/(.+)";/gm,
-    (_, start, other) => `${start}"${moduleAddress(other, assets, made)}";`,
-  );
-  const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-  made.set(name, address);
-  return address;
-}
-
 /** @param {{model: Model, el: HTMLElement}} context */
-async function render({ model, el }) {
+function render({ model, el }) {
   const assets = model.get("_assets");
-  const addresses = new Map();
-  /** @type {typeof import("./editor.js")} */
-  const { Editor } = await import(moduleAddress("editor.js", assets, addresses));
-  addresses.forEach((address) => URL.revokeObjectURL(address));
-
   const host = el.appendChild(document.createElement("div"));
   host.style.cssText = "height: 600px; border: 1px solid #8884; border-radius: 8px; overflow: hidden";
   host.dataset.lmSuppressShortcuts = "true";
