@@ -112,7 +112,19 @@ def test_boards(board, rule, tmp_path):
 
 
 ROOT = Path("/usr/share/golly/Patterns")
+REFUSED = {"HashLife/wolfram22.mc": "Wolfram"}
 FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 9]
+
+
+def test_only_the_listed_files_of_the_whole_collection_are_refused(golly_patterns):
+    refused = {}
+    for path in collection(ROOT):
+        try:
+            load_quietly(path)
+        except LifeError as error:
+            refused[path.relative_to(ROOT).as_posix()] = str(error)
+    assert refused.keys() == REFUSED.keys()
+    assert all(cause in refused[name] for name, cause in REFUSED.items())
 
 
 def has_history(path):
@@ -126,11 +138,11 @@ def has_history(path):
     ("engine", "generations"), [("auto", 100), ("hashlife", 101), ("tiles", 37)]
 )
 def test_collection(path, engine, generations, golly_patterns, tmp_path):
-    try:
-        world = load_quietly(path)
-    except LifeError as error:
-        assert re.search("Wolfram|Larger than Life|rule tables", str(error))
+    if cause := REFUSED.get(path.relative_to(ROOT).as_posix()):
+        with pytest.raises(LifeError, match=cause):
+            load_quietly(path)
         return
+    world = load_quietly(path)
     if engine != "auto" and not world.board and (engine == "hashlife" or world.population < 10**7):
         world = load_quietly(path, engine=engine)
     world.step(generations)

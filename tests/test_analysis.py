@@ -128,11 +128,14 @@ def test_the_gliders_that_really_escape():
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B2-a/S12", "B2/S34H", "B01245/S0125"])
 def test_search_agrees_with_the_general_census(rule):
-    result, totals = life.search(12, "other", rule=rule, workers=1), Counter()
-    for soup in (f"soup:other{number}" for number in range(12)):
-        if soup not in result.unsettled:
-            totals.update(life.census(life.pattern(soup), rule).objects)
+    result, totals = life.search(200, "other", rule=rule, workers=1), Counter()
+    for number in range(200):
+        if (soup := f"soup:other{number}") not in result.unsettled:
+            # Most skip their first generations, which a census would follow one at a time.
+            world = World(life.pattern(soup), rule, engine="hashlife").step(4096 * (number >= 12))
+            totals.update(life.census(world).objects)
     assert result.objects == totals
+    assert result.unsettled_count < 20 < totals.total()
 
 
 def test_samples_and_lifespans_can_be_checked_by_id():

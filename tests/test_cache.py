@@ -10,8 +10,7 @@ import oracle
 import pytest
 
 import conwaylab as life
-from conwaylab.compiler import cache as code_cache
-from conwaylab.compiler.cpu.target import current_target
+from conwaylab.compiler import cache
 
 
 @pytest.fixture
@@ -23,11 +22,11 @@ def package(tmp_path):
 
 def test_an_edit_at_any_depth_changes_the_key(package, monkeypatch):
     def key():
-        return code_cache.cache_key("anything", current_target())
+        return cache.cache_key("anything")
 
     installed = key()
-    monkeypatch.setattr(code_cache, "_PACKAGE", str(package))
-    monkeypatch.setattr(code_cache, "_source_digest", code_cache._source_digest.__wrapped__)
+    monkeypatch.setattr(cache, "_PACKAGE", str(package))
+    monkeypatch.setattr(cache, "_source_digest", cache._source_digest.__wrapped__)
     (deep := package / "engines/new/deeper/loops.py").parent.mkdir(parents=True)
     keys, sources = [key()], [deep, *package.rglob("*.py")]
     assert keys == [installed]

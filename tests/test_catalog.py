@@ -1,6 +1,7 @@
 """Every claim in the catalog, proved by running the pattern."""
 
 import json
+import os
 
 import pytest
 from oracle import life_like, normalised, step
@@ -159,3 +160,31 @@ def test_common_names(cases):
     assert common_name("xs18_2egm9a4zx346") is None
     counts = json.loads((cases / "census-20000.json").read_text())["objects"]
     assert all(common_name(code) for code, count in counts.items() if count > 1)
+
+
+def test_a_file_comes_first_only_where_files_are_allowed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "glider").write_text("3o$o!")
+    (tmp_path / "xs4_33").mkdir()
+    assert set(sources.resolve("glider", files=True).pattern) == {(0, 0), (1, 0), (2, 0), (0, 1)}
+    assert set(sources.resolve("glider").pattern) == GLIDER
+    assert sources.resolve("xs4_33", files=True, streams=True).pattern.population == 4
+
+
+def test_only_a_caller_that_can_wait_reads_a_pipe():
+    reading, writing = os.pipe()
+    with open(reading), open(writing, "w") as pipe:
+        with pytest.raises(LifeError):
+            sources.resolve(f"/dev/fd/{reading}", files=True)
+        pipe.write("bo$2bo$3o!")
+        pipe.close()
+        assert (
+            set(sources.resolve(f"/dev/fd/{reading}", files=True, streams=True).pattern) == GLIDER
+        )
+
+
+@pytest.mark.parametrize("text", [True, False])
+def test_an_apgcode_is_known_alike_everywhere(text):
+    assert sources.resolve("XQ4_153", text=text) == sources.resolve("xq4_153")
+    with pytest.raises(LifeError, match="not the apgcode"):
+        sources.resolve("yl144_1_16_afb5", text=text)

@@ -10,6 +10,8 @@ from commands import records
 from distributed import Client, LocalCluster
 
 import conwaylab as life
+from conwaylab.rules.registry import parse_rule
+from conwaylab.rules.table import TableRule
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,14 @@ def test_a_sweep_by_address(client):
     flags = "--densities", "0.3,0.6", "--seeds", 2, "--size", "20x12"
     remote = records("sweep", *flags, "--scheduler", client.scheduler.address)
     assert remote == life.sweep("B3/S23", [0.3, 0.6], 2, size=(20, 12))
+
+
+def test_a_rule_reaches_the_workers_whole(client):
+    rule = TableRule("mine", 2, parse_rule("B36/S125").table)
+    remote = life.search(50, "whole", rule=rule, scheduler=client)
+    assert remote.objects == life.search(50, "whole", rule="B36/S125").objects
+    (record,) = life.sweep(rule, size=(20, 12), scheduler=client)
+    assert [{**record, "rule": "B36/S125"}] == life.sweep("B36/S125", size=(20, 12))
 
 
 def test_an_unreachable_scheduler():

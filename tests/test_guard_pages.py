@@ -1,32 +1,46 @@
-"""The kernels use raw addresses, so they are run with unreadable pages beside every buffer."""
+"""Machine code checks no bounds, so it is run with unreadable pages beside every buffer."""
 
 import ctypes
 import mmap
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import oracle
 import pytest
 
-from conwaylab import Pattern, World, evolve, search
 from conwaylab.system import buffers
 
 
-def guarded(side):
+def guard(side):
+    """Also refuse the address of any other memory, so that no buffer can go unguarded."""
+    address, blocks = buffers.address, weakref.WeakSet()
+
+    def guarded_address(array):
+        owner = array
+        while not isinstance(owner, mmap.mmap):
+            owner = owner.obj if isinstance(owner, memoryview) else owner.base
+            assert owner is not None, "machine code was given memory that has no guard"
+        assert owner in blocks
+        return address(array)
+
     def allocate(size):
         inner = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
-        block = np.frombuffer(mmap.mmap(-1, inner + 2 * mmap.PAGESIZE), np.uint8)
+        blocks.add(pages := mmap.mmap(-1, inner + 2 * mmap.PAGESIZE))
+        block = np.frombuffer(pages, np.uint8)
         for edge in (0, mmap.PAGESIZE + inner):
-            page = ctypes.c_void_p(buffers.address(block) + edge)
+            page = ctypes.c_void_p(address(block) + edge)
             assert ctypes.CDLL(None).mprotect(page, mmap.PAGESIZE, 0) == 0
         start = mmap.PAGESIZE + ((inner - size) // 64 * 64 if side == "after" else 0)
         return block[start : start + size]
 
-    return allocate
+    buffers.allocate, buffers.address = allocate, guarded_address
 
 
 def exercise():
+    from conwaylab import Pattern, World, evolve, search  # only now, to get the guarded functions
+
     for width, height in [(1, 1), (1, 40), (40, 1), (31, 15), (33, 17), (64, 16), (65, 33)]:
         cells = oracle.soup(1, width, height)
         for edges in ("dead", "torus"):
@@ -60,5 +74,5 @@ def test_no_kernel_strays(side):
 
 
 if __name__ == "__main__":
-    buffers.allocate = guarded(sys.argv[1])
+    guard(sys.argv[1])
     exercise()

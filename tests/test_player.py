@@ -9,6 +9,7 @@ import pytest
 import conwaylab as life
 from conwaylab.compiler.native import loader as native
 from conwaylab.core.bitmap import Rect
+from conwaylab.player.gestures import Selecting, Stroke
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.player.viewport import Viewport
@@ -99,6 +100,40 @@ def test_a_stroke_has_no_gaps_stops_at_the_edge_and_is_undone_whole():
     assert settled(player) == set()
     player.redo()
     assert settled(player) == stroke
+
+
+def test_a_stroke_becomes_an_edit_with_its_first_cell_on_the_board():
+    player = Player(life.World(life.Pattern(HOOK), size=(9, 4)))
+    player.toggle_cell(0, 0)
+    player.undo()
+    stroke = Stroke(player, (-3, 3))
+    stroke.reach((-1, 3))
+    assert (len(player.history.past), len(player.history.future)) == (0, 1)
+    for cell in ((2, 3), (2, 7), (4, 7), (4, 3)):
+        stroke.reach(cell)
+    assert settled(player) == HOOK | {(0, 3), (1, 3), (2, 3), (4, 3)}
+    player.undo()
+    assert (settled(player), player.history.past) == (HOOK, [])
+
+
+def test_two_pointers_keep_their_own_strokes():
+    player = player_of(HOOK)
+    erasing, drawing = Stroke(player, (2, 1)), Stroke(player, (0, 5))
+    for stroke, cell in ((erasing, (3, 1)), (drawing, (2, 5)), (erasing, (4, 1))):
+        stroke.reach(cell)
+    assert settled(player) == {(5, 1), (5, 2), (0, 5), (1, 5), (2, 5)}
+
+
+@pytest.mark.parametrize(("zoom", "area"), [(0, (4, 0, 9, 9)), (2, (4, 0, 11, 12))])
+def test_a_selection_takes_whole_pixels_as_far_as_the_board_goes(zoom, area):
+    player = Player(life.World(size=(15, 40)))
+    player.select(Rect(0, 0, 2, 2))
+    player.viewport.zoom = zoom
+    selecting = Selecting(player, (12, 8))
+    assert player.selection is None
+    for cell in ((90, 90), (4, -4)):
+        selecting.reach(cell)
+    assert player.selection == area
 
 
 def test_cut_turn_and_paste():

@@ -7,6 +7,7 @@ import dataclasses
 import inspect
 import json
 import pickle
+import pkgutil
 import re
 import shutil
 from pathlib import Path
@@ -62,6 +63,10 @@ def test_the_public_surface():
     assert sorted(surface()) == SURFACE.read_text().splitlines()
 
 
+def test_importing_a_module_cannot_hide_a_public_name():
+    assert not {module.name for module in pkgutil.iter_modules(life.__path__)} & set(life.__all__)
+
+
 @pytest.mark.parametrize("name", ["board.rle", "board.mc", "board.mc.gz", "autosave.mc"])
 def test_whole_worlds_open(name):
     world = life.load(SAVED / name)
@@ -90,6 +95,26 @@ def test_dying_cells_open(name):
 def test_pickles_open():
     world = pickle.loads((SAVED / "world.pickle").read_bytes())
     assert (set(world.pattern), world.board, world.generation) == (PLACED, "T14,9", 2**70)
+
+
+def test_pickles_of_version_2_open():
+    plain, dying = pickle.loads((SAVED / "worlds-2.pickle").read_bytes())
+    assert (set(plain.pattern), plain.rule, plain.board) == (PLACED, "B36/S23", "T14,9")
+    assert (plain.generation, plain.comments) == (2**70, ["An acorn"])
+    highlife = oracle.life_like({3, 6}, {2, 3})
+    assert set(plain.step(9).pattern) == oracle.step(PLACED, 9, highlife, (14, 9), torus=True)
+    assert dying.step().to_numpy((-3, 7, 3, 2)).tolist() == [[2, 0, 0], [3, 26, 0]]
+
+
+def test_pickled_results_open():
+    saved, cells = (
+        pickle.loads((SAVED / "results.pickle").read_bytes()),
+        life.pattern("r-pentomino"),
+    )
+    assert (saved["pattern"], saved["bounds"]) == (cells, (0, 0, 3, 3))
+    assert (saved["identify"], saved["census"]) == (life.identify(cells), life.census(cells))
+    assert "beehive" in str(saved["identify"])
+    assert saved["search"].objects == life.search(20, "saved").objects
 
 
 def test_a_runs_checkpoint_resumes(tmp_path):

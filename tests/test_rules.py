@@ -5,9 +5,12 @@ import random
 import sys
 import time
 
+import numpy as np
+import oracle
 import pytest
 
-from conwaylab import LifeError, Pattern, World, pattern
+from conwaylab import LifeError, Pattern, World, identify, pattern
+from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.rules.names import COMMON_NAMES
 from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 
@@ -83,6 +86,40 @@ def test_board_suffixes(text, canonical):
 def test_b0_follows_gollys_convention():
     world = World(Pattern([(0, 0)]), "B03/S23")
     assert [world.population] + [world.step().population for _ in range(4)] == [1, 9, 5, 13, 4]
+
+
+@pytest.mark.parametrize(
+    "text", ["B3/S23", "B2-a/S12", "B2/S34H", "34/2/5H", "MAPARYXfw", "MAPQAAAAA"]
+)
+def test_a_rules_symmetries_are_the_transforms_that_commute_with_a_step(text):
+    def stepped(cells):
+        return World(cells, text).step().pattern
+
+    cells = Pattern(oracle.soup(1, 40, 31))
+    commuting = [
+        name
+        for name in TRANSFORMS
+        if np.array_equal(
+            stepped(cells.transform(name)).to_numpy(), stepped(cells).transform(name).to_numpy()
+        )
+    ]
+    assert list(parse_rule(text).symmetries) == commuting
+
+
+def test_a_fingerprint_follows_all_but_the_name():
+    others = "B3/S23", "B3/S238", "B3/S23H", "23/3/3", "23/3/4"
+    assert len({parse_rule(text).fingerprint for text in others}) == len(others)
+    assert parse_rule(LIFE_MAP).fingerprint == parse_rule("Life").fingerprint
+
+
+def test_lifes_objects_keep_their_names_under_its_map():
+    assert identify(pattern("xq4_153"), LIFE_MAP).name == "glider"
+
+
+def test_a_board_of_another_size_keeps_only_a_shift_that_golly_would():
+    for suffix, board in (("K8*+1,6", "K7*,6"), ("T20+9,6", "T7+2,6")):
+        world = World(rule=f"Life:{suffix}", size=(7, 6))
+        assert world.board == world.copy().board == board
 
 
 def fuzz(rng):

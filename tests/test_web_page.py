@@ -12,6 +12,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import conwaylab as life
+from conwaylab.core.rule import Shade
+from conwaylab.rules.generations import Generations
 from conwaylab.web.server import running
 from conwaylab.world.world import simulation_of
 
@@ -49,6 +51,10 @@ def visit(browser, server):
     for context in browser.contexts:
         context.close()
     assert not errors
+
+
+class Painted(Generations):
+    colours = Shade("dead"), Shade("live"), Shade("dying", 0.5), Shade("live", colour=(10, 200, 30))
 
 
 def board(cells=(), rule="B3/S23"):
@@ -234,6 +240,16 @@ def test_a_phone_taps_and_pinches_and_hears_that_the_server_has_gone(visit, serv
     assert set(world.pattern) == {(13, 4)}
     server.close()
     expect(page.get_by_text("The server has gone")).to_be_visible()
+
+
+def test_the_rule_says_what_colour_each_state_is(visit):
+    page = visit(
+        life.World(
+            life.Pattern.from_numpy([[1, 2, 3]]), Painted("painted", 4, bytes(512)), size=(20, 12)
+        )
+    )
+    assert colour_of(page, 2, 0) == (10, 200, 30, 255)
+    assert len({colour_of(page, x, 0) for x in range(4)}) == 4
 
 
 def test_drawing_while_it_runs(visit):

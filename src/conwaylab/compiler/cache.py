@@ -14,7 +14,6 @@ from pathlib import Path
 
 import llvmlite
 
-from conwaylab.compiler.cpu.target import Target
 from conwaylab.system.files import replacing
 from conwaylab.system.folders import cache_folder
 
@@ -22,8 +21,9 @@ _PACKAGE = str(Path(__file__).parent.parent)
 _MOST_FILES = 2000
 
 
-def cache_key(what: object, target: Target) -> str:
-    parts = what, target, llvmlite.__version__, _source_digest()
+def cache_key(*what: object) -> str:
+    """`what` is all but the source that the code depends on, its target included."""
+    parts = what, llvmlite.__version__, _source_digest()
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 

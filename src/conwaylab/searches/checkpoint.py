@@ -7,7 +7,7 @@ from collections import Counter
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import whole
-from conwaylab.searches.tally import Tally
+from conwaylab.searches.soups.tally import Tally
 from conwaylab.system.files import StrPath
 
 _FORMAT = "conwaylab search 1"

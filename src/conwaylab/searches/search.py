@@ -21,7 +21,7 @@ from conwaylab.searches.checkpoint import load_checkpoint, save_checkpoint
 from conwaylab.searches.soups import loops
 from conwaylab.searches.soups.counter import census_soups, soup_world
 from conwaylab.searches.soups.layout import SAMPLE_GENERATIONS
-from conwaylab.searches.tally import Tally
+from conwaylab.searches.soups.tally import Tally
 from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import uninterrupted
 

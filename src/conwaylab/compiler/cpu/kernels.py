@@ -35,5 +35,5 @@ def _load(writer: str, rule: Rule, options: tuple[bool, ...], target: Target) ->
         return assemble(import_module(writer).write(rule, target, *options), target)
 
     with compiling():
-        code = cached(cache_key((writer, options, rule.fingerprint), target), build)
+        code = cached(cache_key(writer, options, rule.fingerprint, target), build)
         return Kernel(MachineCode(code, target))

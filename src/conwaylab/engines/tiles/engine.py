@@ -20,8 +20,7 @@ from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
 from conwaylab.engines.protocol import Setup, keep_going
-from conwaylab.engines.tiles import loops
-from conwaylab.engines.tiles.kind import WIDEST
+from conwaylab.engines.tiles import WIDEST, loops
 from conwaylab.engines.tiles.layout import EVERYONE, ITSELF, PLANE_WORDS, TILE_HALO, TILE_SIDE, Pool
 from conwaylab.engines.tiles.leaves import (
     Cells,

@@ -10,8 +10,7 @@ from conwaylab.engines.protocol import (
     needs_logic,
     needs_open_plane,
 )
-
-WIDEST = 1 << 58
+from conwaylab.engines.tiles import WIDEST
 
 _LIVE_CELLS_PER_SECOND = 1e10
 

@@ -18,7 +18,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.soup import soup_bytes, soup_pattern
 from conwaylab.engines.tiles.kind import TILES
 from conwaylab.searches.soups import census_loops, layout, loops
-from conwaylab.searches.tally import Tally
+from conwaylab.searches.soups.tally import Tally
 from conwaylab.system.buffers import aligned_copy
 from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.simulation import Simulation

@@ -1,0 +1,194 @@
+"""The compiled loops run as plain Python, where any access out of bounds raises."""
+
+import random
+import struct
+
+import numpy as np
+import oracle
+import pytest
+
+import conwaylab as life
+from conwaylab import Pattern, World
+from conwaylab.analysis.objects.groups import Placed, label_groups, may_collide
+from conwaylab.analysis.objects.separation import Cluster
+from conwaylab.compiler.native.records import U8, U16, U32, Pointer, Record, as_words, inline, zeros
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.pattern import centred_tree, rectangle
+from conwaylab.engines.hashlife import store
+from conwaylab.engines.protocol import Setup
+from conwaylab.engines.tiles import dish
+from conwaylab.engines.tiles import engine as tiles
+from conwaylab.rules.life_like import LIFE
+from conwaylab.searches.soups import census_loops, counter
+from conwaylab.searches.soups.layout import CANVAS_SIDE, new_search
+
+
+def run_plainly(monkeypatch):
+    """Engines made from now on call the loops themselves instead of their machine code."""
+    for user in (tiles, store, counter):
+        monkeypatch.setattr(user, "native", lambda module, loop: loop)
+
+
+@pytest.fixture
+def plainly(monkeypatch):
+    run_plainly(monkeypatch)
+
+
+class Link(Record):
+    near: Pointer[U32] = inline(3)
+    flag: U8
+    x: int
+
+
+class Chain(Record):
+    links: Pointer[Link]
+
+
+def test_a_view_and_numpy_see_the_same_memory():
+    chain = Chain.new()
+    chain.links = zeros(Link, 4)
+    chain.links[2].near[1], (chain.links + 1)[2].x = 0xFFFFFFFF, -7
+    assert chain.links.array["near"].tolist() == [[0, 0, 0], [0, 0, 0], [0, 0xFFFFFFFF, 0], [0] * 3]
+    assert chain.links.array["x"].tolist() == [0, 0, 0, -7]
+    assert (Link.SIZE, as_words(chain.links[2].near)[0]) == (24, -1 << 32)
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        lambda links: links[4],
+        lambda links: links[-1],
+        lambda links: (links + 3)[1],
+        lambda links: (links - 1)[0],
+        lambda links: links[0].near[3],
+        lambda links: as_words(links[0].near)[1],
+    ],
+)
+def test_a_view_refuses_to_stray(stray):
+    with pytest.raises(IndexError):
+        stray(zeros(Link, 4))
+
+
+@pytest.mark.parametrize(("field", "number"), [("flag", 256), ("flag", -1), ("x", 1 << 63)])
+def test_a_view_refuses_a_number_that_machine_code_would_cut(field, number):
+    with pytest.raises(struct.error):
+        setattr(Link.new(), field, number)
+
+
+@pytest.mark.parametrize(("engine", "memory"), [("tiles", "50K"), ("hashlife", "40K")])
+@pytest.mark.parametrize("seed", range(3))
+def test_plain_engines_give_the_oracles_cells_in_little_room(engine, memory, seed, plainly):
+    cells = oracle.soup(seed, 45, 26, at=(-20, 7))
+    world = World(Pattern(cells), engine=engine, memory=memory)
+    for generations in (1, 37, 6, 64):
+        cells = oracle.step(cells, generations)
+        assert (world.step(generations).population, set(world.pattern)) == (len(cells), cells)
+
+
+@pytest.mark.parametrize("engine", ["tiles", "hashlife"])
+@pytest.mark.parametrize("rule", ["345/2/9", "B013/S23"])
+def test_plain_engines_with_more_planes_and_phases(engine, rule, plainly):
+    start = Pattern(oracle.soup(1, 30, 19))
+    expected = World(start, rule, engine="grid").step(23).pattern
+    assert World(start, rule, engine=engine).step(23).pattern == expected
+
+
+def test_plain_tiles_outgrow_their_pool(plainly):
+    glider = life.pattern("glider")
+    world = World(glider, engine="tiles", memory="20K").step(4000)
+    assert world.pattern == glider.shift(1000, 1000)
+
+
+def test_plain_hashlife_counts_past_32_bits(plainly):
+    nodes = store.NodeStore(LIFE, 1 << 20)
+    nodes.set_root(centred_tree(rectangle(Rect(-5, 3, 10**5 + 1, 10**6 + 7))))
+    assert nodes.population() == (10**5 + 1) * (10**6 + 7)
+
+
+def hashlife_memory():
+    """After growing, stopping in mid-jump and collecting garbage."""
+    nodes = store.NodeStore(LIFE, 60_000)
+    nodes.set_root(centred_tree(Pattern(oracle.soup(4, 50, 31))))
+    for power in (0, 2, 6, 1, 7):
+        while nodes.do_a_chore() or not nodes.jump(power, 0, 10):
+            assert nodes.make_room()
+    state = nodes._state
+    return [state.nodes, state.leaves, state.node_table.index, state.leaf_table.index, state.frames]
+
+
+def tile_memory():
+    engine = tiles.TileEngine(Setup(LIFE, threads=1))
+    engine.load(Pattern(oracle.soup(4, 290, 150, 0.3)), 0)  # enough tiles to set every mark's bit
+    for generations in (40, 3):
+        while generations:
+            generations -= engine.advance(generations, 60)
+    pool = engine._pool
+    return [pool.tiles, pool.index, pool.awake, pool.even_cells, pool.odd_cells]
+
+
+def search_memory():
+    soups = counter._SoupCounter(LIFE)
+    assert soups.count("plain", 0, 10).objects["xq4_153"]
+    search = soups._search
+    return [search.shapes, search.lifespans, search.history, search.escaped, search.dish.pool.tiles]
+
+
+@pytest.mark.parametrize("memory_after", [hashlife_memory, tile_memory, search_memory])
+def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch):
+    compiled = memory_after()
+    run_plainly(monkeypatch)
+    for ours, theirs in zip(compiled, memory_after(), strict=True):
+        assert ours.array.tobytes() == theirs.array.tobytes() != bytes(ours.array.nbytes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_dish_lists_this_generation_and_the_next(seed):
+    plate, rows, listed = dish.new_dish(LIFE, 64), zeros(U16, 16), zeros(dish.Cell, 999)
+    for cells in (oracle.soup(seed + 9, 16, 16), oracle.soup(seed, 16, 13)):
+        rows.array[:] = [sum(1 << x for x, y in cells if y == row) for row in range(16)]
+        dish.plant(plate, rows)
+        now = oracle.step({(x + 4, y + 4) for x, y in cells}, 9 * dish.PASS_GENERATIONS)
+        assert [dish.grow(plate, passes, 64) for passes in (2, 7)][-1] == len(now)
+        found = listed.array[: dish.list_cells(plate, 0, listed, 999)].tolist()
+        assert {(x, y) for x, y, phases, _ in found if phases & 1} == now
+        assert {(x, y) for x, y, phases, _ in found if phases & 2} == oracle.step(now)
+        assert dish.list_cells(plate, 0, listed, len(found) - 1) == dish.NO_ROOM
+
+
+@pytest.mark.parametrize(
+    ("flood", "members", "reach"),
+    [(census_loops.flood_island, "island", 1), (census_loops.flood_cluster, "cluster", 2)],
+)
+@pytest.mark.parametrize("seed", range(8))
+def test_flood_agrees_with_label_groups(flood, members, reach, seed):
+    cells = oracle.soup(seed, 43, 29, 0.3 / reach**2, at=(-20, -9))
+    cells |= {(CANVAS_SIDE - 21, y) for y in range(-9, 20, 4)}  # neighbours only on the canvas
+    ys, xs = np.array(sorted((y, x) for x, y in cells)).T
+    search, labels = new_search(LIFE), label_groups(xs, ys, reach)
+    search.cells.array["x"][1 : len(xs) + 1], search.cells.array["y"][1 : len(xs) + 1] = xs, ys
+    assert census_loops.paint_canvas(search, len(xs))
+    for first in np.unique(labels, return_index=True)[1].tolist():
+        size = flood(search, first + 1)
+        flooded = getattr(search, members).array[:size] - 1
+        assert sorted(flooded) == np.flatnonzero(labels == labels[first]).tolist()
+    assert 10 < len(set(labels)) < len(cells)
+
+
+def test_paths_cross_agrees_with_may_collide():
+    rng, search, verdicts = random.Random(1), new_search(LIFE), []
+    motions = [(1, (0, 0)), (2, (0, 0)), (4, (1, 1)), (4, (-1, 1)), (4, (0, -2)), (8, (2, 2))]
+    motions += [(4, (2, 0)), (8, (-2, 1))]
+    for _ in range(1500):
+        found, search.found_count = [], 0
+        for slot in range(rng.randint(2, 4)):
+            reach = Rect(
+                rng.randint(-2, 0), rng.randint(-2, 0), rng.randint(2, 7), rng.randint(2, 5)
+            )
+            cluster, shape = Cluster(*rng.choice(motions), reach, ()), search.shapes[slot]
+            shape.period, (shape.dx, shape.dy) = cluster.period, cluster.displacement
+            shape.left, shape.top, shape.right, shape.bottom = cluster.box
+            found.append(Placed(rng.randint(-40, 40), rng.randint(-30, 30), None, cluster))
+            census_loops.add_found(search, slot, found[-1].x, found[-1].y)
+        verdicts.append(census_loops.any_paths_cross(search))
+        assert verdicts[-1] == may_collide(found), found
+    assert 200 < sum(verdicts) < 1300

@@ -1,0 +1,210 @@
+"""How `auto` chooses, with make-believe engines whose only work is to move an injected clock."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from conwaylab import LifeError, Pattern, World, pattern
+from conwaylab.compiler.native import loader
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.errors import DoesNotFit, Unavailable
+from conwaylab.core.pattern import rectangle
+from conwaylab.engines import registry
+from conwaylab.engines.auto import AutoEngine
+from conwaylab.engines.protocol import EngineKind, Setup
+from conwaylab.engines.race import SHORTEST_STRETCH, TRIAL_SHARE
+from conwaylab.rules.life_like import LIFE
+
+
+class Track:
+    """Each engine moves one cell right by a cell a generation, so a lost step would show."""
+
+    def __init__(self):
+        self.now, self.seconds, self.setups = 0.0, Counter(), []
+
+    def kind(self, name, rate, fault=None, fails_at=0, **traits):
+        """`rate` is a number, or a function of the seconds that this one engine has run for."""
+        track = self
+
+        class Engine:
+            def __init__(self, setup):
+                track.setups.append((name, setup.memory))
+                self.age = 0.0
+
+            def load(self, cells, generation):
+                self.x = cells.bounds.x
+                assert self.x == generation
+                self.check()
+
+            def check(self):
+                if fault and self.x >= fails_at:
+                    raise fault
+
+            def advance(self, generations, seconds):
+                self.check()
+                speed = rate(self.age) if callable(rate) else rate
+                done = min(generations, math.ceil(speed * seconds))
+                self.x, self.age = self.x + done, self.age + done / speed
+                track.now += done / speed
+                track.seconds[name] += done / speed
+                return done
+
+            def snapshot(self):
+                return Pattern([(self.x, 0)])
+
+            def population(self):
+                return 1
+
+            def bounds(self):
+                return Rect(self.x, 0, 1, 1)
+
+        hopeful = EngineKind(name, Engine, lambda _: None, lambda _: 1, lambda _: math.inf)
+        return replace(hopeful, **traits)
+
+    def run(self, kinds, *jobs, memory=None):
+        """The name of the engine that finishes."""
+        auto = AutoEngine(Setup(LIFE, memory=memory), kinds, lambda: self.now)
+        auto.load(Pattern([(0, 0)]), 0)
+        for left in jobs:
+            while left:
+                left -= auto.advance(left, 0.1)
+        assert auto.snapshot() == Pattern([(sum(jobs), 0)])
+        return auto.kind.name
+
+
+@pytest.fixture
+def track():
+    return Track()
+
+
+@pytest.mark.parametrize("winner", range(3))
+def test_the_fastest_does_nearly_all_the_work_and_trials_keep_to_their_share(winner, track):
+    kinds = [track.kind(n, 5000 if n == winner else 1000) for n in range(3)]
+    track.run(kinds, 500_000)
+    assert all(0 < track.seconds[n] <= TRIAL_SHARE * track.now + 0.1 for n in {0, 1, 2} - {winner})
+
+
+def test_the_lead_changes_when_the_speeds_do(track):
+    kinds = track.kind("early", lambda _: 9000 if track.now < 5 else 10), track.kind("late", 1000)
+    track.run(kinds, 100_000)
+    assert 4 < track.seconds["early"] < 15 < track.seconds["late"]
+
+
+def test_the_cheapest_to_start_has_a_short_job_to_itself(track):
+    kinds = (
+        track.kind("fast", 1e6, is_sparse=True),
+        track.kind("cheap", 1000, start_cost=lambda _: 0),
+    )
+    assert track.run(kinds, 90) == "cheap"
+    assert list(track.seconds) == ["cheap"]
+
+
+@pytest.mark.parametrize(("seconds", "last"), [(2, "slow"), (4, "fast")])
+def test_only_a_long_job_waits_for_a_compile(seconds, last, track):
+    fast = track.kind("fast", 1e4, is_sparse=True, is_ready=lambda: False)
+    track.run([track.kind("slow", 1000), fast], 1000 * seconds)
+    assert ("fast" in track.seconds) == (last == "fast")
+
+
+@pytest.mark.parametrize(("jobs", "is_tried"), [(1, False), (10, True)])
+def test_short_jobs_earn_a_trial_by_coming_one_after_another(jobs, is_tried, track):
+    track.run([track.kind("slow", 1000), track.kind("fast", 1e4)], *[200] * jobs)
+    assert ("fast" in track.seconds) == is_tried
+
+
+def test_a_hopeless_engine_is_never_made(track):
+    track.run([track.kind("one", 1000), track.kind("two", 1e9, speed=lambda _: 900)], 50_000)
+    assert track.setups == [("one", None)]
+
+
+def test_an_engine_that_learns_is_kept_and_given_time(track):
+    learner = track.kind(
+        "learner", lambda age: 10 if age < 3 else 1e30, is_sparse=True, learns=True
+    )
+    steady = track.kind("steady", 1000, is_sparse=True)
+    assert track.run([track.kind("first", 100), steady, learner], 10**30, memory=1000) == "learner"
+    assert track.now < 3 / TRIAL_SHARE / 2
+    assert track.setups.count(("learner", 750)) == 1
+    assert {("first", 1000), ("steady", 250)} <= set(track.setups)
+
+
+@pytest.mark.parametrize("fault", [DoesNotFit("full"), Unavailable("no card")])
+@pytest.mark.parametrize("fails_at", [0, 3, 20_000])
+@pytest.mark.parametrize("order", [1, -1])
+def test_another_engine_takes_over_from_one_that_cannot_go_on(fault, fails_at, order, track):
+    kinds = track.kind("frail", 9000, fault, fails_at), track.kind("sound", 1000)
+    assert track.run(kinds[::order], 30_000) == "sound"
+
+
+def test_when_none_can_hold_the_cells_the_last_one_says_so(track):
+    kinds = [track.kind(n, 1000, DoesNotFit(f"{n} is full"), 5 * n) for n in (1, 2)]
+    with pytest.raises(DoesNotFit, match="2 is full"):
+        track.run(kinds, 50)
+
+
+@pytest.mark.parametrize("fails_at", [0, 5000])
+def test_any_other_error_reaches_the_caller(fails_at, track):
+    kinds = track.kind("sound", 1000), track.kind("faulty", 9000, LifeError("a bug"), fails_at)
+    with pytest.raises(LifeError, match="a bug"):
+        track.run(kinds, 30_000)
+
+
+def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(track):
+    waits = [loader.NotBuilt("loops")] * 3
+    fast = track.kind("fast", 1e4)
+
+    def make(setup):
+        if waits:
+            raise waits.pop()
+        return fast.make(setup)
+
+    auto = AutoEngine(
+        Setup(LIFE), [track.kind("slow", 1000), replace(fast, make=make)], lambda: track.now
+    )
+    auto.load(Pattern([(0, 0)]), 0)
+    left = 10**6 - auto.advance(10**6, 1)
+    while waits:
+        with pytest.raises(loader.NotBuilt):
+            auto.advance(left, 1)
+    auto.advance(left, 1)
+    assert (auto.kind.name, track.seconds["slow"]) == ("fast", SHORTEST_STRETCH)
+
+
+def soup(side):
+    return World.random((side, side), 0.37, 1).pattern
+
+
+@pytest.mark.parametrize(
+    ("cells", "if_built", "otherwise"),
+    [
+        (lambda: soup(200), "grid", "grid"),
+        (lambda: soup(1000), "tiles", "grid"),
+        (lambda: soup(2500), "tiles", "grid"),
+        (lambda: soup(9) | soup(9).shift(9000, 9000), "tiles", "tiles"),
+        (lambda: soup(9) | soup(9).shift(0, 10**20), "hashlife", "hashlife"),
+        (lambda: rectangle(Rect(0, 0, 9000, 9000)), "hashlife", "hashlife"),
+    ],
+)
+def test_the_real_engines_start_on_what_suits_them(cells, if_built, otherwise, monkeypatch):
+    class Idle:
+        def load(self, cells, generation):
+            pass
+
+    kinds = [replace(kind, make=lambda _: Idle()) for kind in registry.ENGINES]
+    for is_built, expected in ((True, if_built), (False, otherwise)):
+        monkeypatch.setattr(loader, "is_built", lambda _, answer=is_built: answer)
+        auto = AutoEngine(Setup(LIFE), kinds)
+        auto.load(cells(), 0)
+        assert auto.kind.name == expected
+
+
+def test_a_compile_that_fails_leaves_auto_on_the_grid(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONWAYLAB_CACHE", str(tmp_path))
+    monkeypatch.setattr(loader, "_loaded", {})
+    monkeypatch.setattr("sys.executable", "false")
+    world = World(pattern("blinker")).step(10**30, timeout=0.5)
+    assert (world.engine, world.population) == ("grid", 3)
+    with pytest.raises(LifeError, match="could not compile tiles"):
+        World(pattern("blinker"), engine="tiles").step()
