@@ -19,6 +19,7 @@ from conwaylab.engines.protocol import Setup
 from conwaylab.engines.tiles import dish
 from conwaylab.engines.tiles import engine as tiles
 from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule
 from conwaylab.searches.soups import census_loops, counter
 from conwaylab.searches.soups.layout import CANVAS_SIDE, new_search
 
@@ -126,14 +127,21 @@ def tile_memory():
     return [pool.tiles, pool.index, pool.awake, pool.even_cells, pool.odd_cells]
 
 
-def search_memory():
-    soups = counter._SoupCounter(LIFE)
-    assert soups.count("plain", 0, 10).objects["xq4_153"]
+def search_memory(rule=LIFE, count=10):
+    soups = counter._SoupCounter(rule)
+    assert soups.count("plain", 0, count).objects
     search = soups._search
-    return [search.shapes, search.lifespans, search.history, search.escaped, search.dish.pool.tiles]
+    return [search.shapes, search.lifespans, search.history, search.dish.pool.tiles, search.escaped]
 
 
-@pytest.mark.parametrize("memory_after", [hashlife_memory, tile_memory, search_memory])
+def cluster_memory():
+    """This rule's ash is full of islands that cannot stand alone, and has no ships."""
+    return search_memory(parse_rule("B36/S125"), 30)[:-1]
+
+
+@pytest.mark.parametrize(
+    "memory_after", [hashlife_memory, tile_memory, search_memory, cluster_memory]
+)
 def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch):
     compiled = memory_after()
     run_plainly(monkeypatch)

@@ -117,6 +117,11 @@ class Immigration(Rule):
 
     offsets = tuple(offset for offset in oracle.AROUND if any(offset))
 
+    @property
+    def fingerprint(self):
+        """The cache of kernels watches the package's source, which this file is not part of."""
+        return super().fingerprint + Path(__file__).read_text("utf-8")
+
     def fate(self, nearby, generation):
         nine = [nearby(*offset) for offset in oracle.AROUND]
         lives = self.table[int("".join("01"[state > 0] for state in nine), 2)]

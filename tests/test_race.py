@@ -101,11 +101,11 @@ def test_the_cheapest_to_start_has_a_short_job_to_itself(track):
     assert list(track.seconds) == ["cheap"]
 
 
-@pytest.mark.parametrize(("seconds", "last"), [(2, "slow"), (4, "fast")])
-def test_only_a_long_job_waits_for_a_compile(seconds, last, track):
+@pytest.mark.parametrize(("seconds", "is_tried"), [(2, False), (4, True)])
+def test_only_a_long_job_waits_for_a_compile(seconds, is_tried, track):
     fast = track.kind("fast", 1e4, is_sparse=True, is_ready=lambda: False)
     track.run([track.kind("slow", 1000), fast], 1000 * seconds)
-    assert ("fast" in track.seconds) == (last == "fast")
+    assert ("fast" in track.seconds) == is_tried
 
 
 @pytest.mark.parametrize(("jobs", "is_tried"), [(1, False), (10, True)])
@@ -128,6 +128,13 @@ def test_an_engine_that_learns_is_kept_and_given_time(track):
     assert track.now < 3 / TRIAL_SHARE / 2
     assert track.setups.count(("learner", 750)) == 1
     assert {("first", 1000), ("steady", 250)} <= set(track.setups)
+
+
+@pytest.mark.parametrize(("hope", "is_tried"), [(3000, False), (9000, True)])
+def test_an_engine_that_learns_is_left_only_for_a_clearly_better_one(hope, is_tried, track):
+    other = track.kind("other", hope, speed=lambda _: hope)
+    track.run([track.kind("learner", 1000, learns=True), other], 10**6, memory=1000)
+    assert (track.seconds["other"] > 1) == is_tried
 
 
 @pytest.mark.parametrize("fault", [DoesNotFit("full"), Unavailable("no card")])

@@ -152,17 +152,8 @@ class Run:
         world = self._world
         if not self._flags.json:
             drawing = "" if self._prints_frames else self._drawing()
-            show(
-                "\n".join(
-                    filter(
-                        None,
-                        (
-                            drawing,
-                            f"Generation {world.generation}: {simulation_of(world).describe()}",
-                        ),
-                    )
-                )
-            )
+            summary = f"Generation {world.generation}: {simulation_of(world).describe()}"
+            show("\n".join(filter(None, (drawing, summary))))
         elif not self._prints_frames:
             self._report(world)
 

@@ -5,6 +5,7 @@ Hensel's letters may narrow a count, and a last `H` or `V` names another neighbo
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from conwaylab.core.errors import LifeError, quoted
@@ -54,8 +55,9 @@ def read_counts(text: str, spellings: Sequence[str]) -> Counts | None:
     return Counts(rule, birth, survival, letter, match)
 
 
-def _with_count(count: int, mask: int) -> set[int]:
-    return {n for n in range(512) if n & mask == n and n.bit_count() == count}
+@cache
+def _with_count(count: int, mask: int) -> frozenset[int]:
+    return frozenset(n for n in range(512) if n & mask == n and n.bit_count() == count)
 
 
 def _parse_counts(text: str, part: str, mask: int) -> set[int]:

@@ -210,17 +210,9 @@ class World:
             warnings.warn(notice, LifeWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        with self._simulation.lock:
-            document, board, options = (
-                self._simulation.document(),
-                self.board,
-                self._simulation.options,
-            )
-        options |= {
-            "board": board,
-            "generation": document.generation,
-            "comments": document.comments,
-        }
+        document, options = self._simulation.document(), self._simulation.options
+        options["board"] = document.board and str(document.board)
+        options["generation"], options["comments"] = document.generation, document.comments
         return unpickle, (document.pattern, document.rule, options)
 
     def __repr__(self) -> str:
