@@ -46,6 +46,7 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "place": f"{window.x:x},{window.y:x},{window.width},{window.height},{view.zoom}",
         "isHex": view.is_sheared,
         "isPacked": is_packed,
+        "states": rule.states,
         "colours": rule.colours,
         "selection": _inside(player.selection, window, view.zoom),
         "preview": preview,

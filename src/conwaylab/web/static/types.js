@@ -16,6 +16,7 @@
  * @property {string} place equal in two frames that show the same cells
  * @property {boolean} isHex
  * @property {boolean} isPacked
+ * @property {number} states
  * @property {StateColour[]} colours one for each state
  * @property {Area | null} selection
  * @property {Area | null} preview
