@@ -81,14 +81,10 @@ class NodeStore:
         self.budget, self._planes = budget, rule.planes
         self._state = state = Store.new()
         state.kernel = load_kernel(KERNEL, rule)
-        self._jump, self._add_level = (
-            native(loops, loops.jump),
-            native(loops, table_loops.add_level),
-        )
-        self._fill_index, self._collect = (
-            native(loops, table_loops.fill_index),
-            native(loops, table_loops.collect),
-        )
+        self._jump = native(loops, loops.jump)
+        self._add_level = native(loops, table_loops.add_level)
+        self._fill_index = native(loops, table_loops.fill_index)
+        self._collect = native(loops, table_loops.collect)
         self._count_cells = native(loops, table_loops.count_cells)
         state.leaf_words = rule.planes * PLANE_WORDS
         leaf_bytes = 8 * state.leaf_words

@@ -41,11 +41,10 @@ _SPARE_TILES = 1024
 class TileEngine:
     def __init__(self, setup: Setup) -> None:
         self._setup, self._budget = setup, setup.memory_budget()
-        self._link_tiles, self._run_passes = (
-            native(loops, loops.link_tiles),
-            native(loops, loops.run_passes),
-        )
-        self._wake, self._step_tiles = native(loops, loops.wake), native(loops, loops.step_tiles)
+        self._link_tiles = native(loops, loops.link_tiles)
+        self._run_passes = native(loops, loops.run_passes)
+        self._wake = native(loops, loops.wake)
+        self._step_tiles = native(loops, loops.step_tiles)
         self._end_pass = native(loops, loops.end_pass)
         self._pool: Pool
         self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves
@@ -64,11 +63,8 @@ class TileEngine:
             columns, rows, leaves = queries.placed_leaves(tree)
             tiles = tiles_from_leaves(columns, rows, with_planes(tree.leaves, planes)[leaves])
         else:
-            tiles = (
-                np.zeros(0, np.int64),
-                np.zeros(0, np.int64),
-                np.zeros((0, planes, PLANE_WORDS), "u4"),
-            )
+            nowhere = np.zeros(0, np.int64)
+            tiles = nowhere, nowhere, np.zeros((0, planes, PLANE_WORDS), np.uint32)
         self._pool = self._new_pool(*tiles)
         self._pool.time = generation & 1
         self._x, self._y = left, top
@@ -129,15 +125,13 @@ class TileEngine:
         """A pool with room to grow, less the tiles that are empty and asleep, in reading order."""
         old = self._pool
         tiles = old.tiles.array[: old.used]
-        is_needed = (
-            any_cells(tile_cells(old)) | any_cells(tile_cells(old, age=1)) | (tiles["seen_by"] != 0)
-        )
-        kept = np.flatnonzero(is_needed)
+        now, before = tile_cells(old), tile_cells(old, age=1)
+        kept = np.flatnonzero(any_cells(now) | any_cells(before) | (tiles["seen_by"] != 0))
         kept = kept[np.lexsort((tiles["x"][kept], tiles["y"][kept]))]
         # A pool that fills up before it has made one pass must grow, whatever it holds.
         least = old.used if old.passes == 0 else 0
-        new = self._new_pool(tiles["x"][kept], tiles["y"][kept], tile_cells(old)[kept], least)
-        tile_cells(new, age=1)[1:] = tile_cells(old, age=1)[kept]
+        new = self._new_pool(tiles["x"][kept], tiles["y"][kept], now[kept], least)
+        tile_cells(new, age=1)[1:] = before[kept]
         new.tiles.array["seen_by"][1 : new.used] = tiles["seen_by"][kept]
         list_changed_tiles(new)
         new.time, new.stay_awake = old.time, old.stay_awake
