@@ -102,11 +102,8 @@ class Rule(ABC):
 
     def explain(self, nearby: Nearby, generation: int) -> str:
         """A sentence on a cell and its fate."""
-        state, count, fate = (
-            nearby(0, 0),
-            self.live_neighbours(nearby),
-            self.fate(nearby, generation),
-        )
+        state, fate = nearby(0, 0), self.fate(nearby, generation)
+        count = self.live_neighbours(nearby)
         outcome = "stays as it is" if fate == state else f"goes to state {fate}"
         return f"State {state} with {count} live neighbour{'s' * (count != 1)}: it {outcome}."
 

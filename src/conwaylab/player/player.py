@@ -122,7 +122,8 @@ class Player(Playback):
         return state
 
     def is_on_board(self, cell: Pair) -> bool:
-        return bool(clipped(Rect(*cell, 1, 1), self.simulation.board))
+        board = self.simulation.board
+        return not board or board.holds(Rect(*cell, 1, 1))
 
     def clear(self) -> None:
         """Remove every cell and start again at generation 0."""

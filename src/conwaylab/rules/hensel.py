@@ -7,6 +7,7 @@ from functools import cache
 
 _READING_ORDER = ("NW", "N", "NE", "W", "C", "E", "SW", "S", "SE")
 BIT = {name: 256 >> place for place, name in enumerate(_READING_ORDER)}
+BIT_AT = {(place % 3 - 1, place // 3 - 1): 256 >> place for place in range(9)}  # by (dx, dy)
 CENTRE = BIT["C"]
 _RING = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.core.rule import Logic, Nearby, Rule
-from conwaylab.rules.hensel import BIT, CENTRE
+from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
 
@@ -17,7 +17,6 @@ NEIGHBOURS: dict[Neighbourhood, int] = {
     "hex": 511 - CENTRE - BIT["NE"] - BIT["SW"],
     "von-neumann": BIT["N"] + BIT["E"] + BIT["S"] + BIT["W"],
 }
-_BITS = {(place % 3 - 1, place // 3 - 1): 256 >> place for place in range(9)}
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class TableRule(Rule):
 
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
-        return [offset for offset, bit in _BITS.items() if bit & NEIGHBOURS[self.neighbourhood]]
+        return [offset for offset, bit in BIT_AT.items() if bit & NEIGHBOURS[self.neighbourhood]]
 
     @cached_property
     def tables(self) -> tuple[bytes, ...]:
@@ -70,7 +69,7 @@ class TableRule(Rule):
 
     def fate(self, nearby: Nearby, generation: int) -> int:
         cells = (0, 0), *self.offsets
-        index = sum(_BITS[cell] for cell in cells if self.is_live(nearby(*cell)))
+        index = sum(BIT_AT[cell] for cell in cells if self.is_live(nearby(*cell)))
         return self.tables[generation % self.phases][index]
 
     def explain(self, nearby: Nearby, generation: int) -> str:

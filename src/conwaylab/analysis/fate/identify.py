@@ -132,7 +132,7 @@ def _catalog_name(world: Simulation) -> str | None:
     if not 0 < world.population < 10_000:
         return None
     for entry in entries():
-        if entry.document.rule == world.rule and entry.pattern.population == world.population:
+        if entry.rule == world.rule.name and entry.pattern.population == world.population:
             cells = moved_to(world.pattern, 0, 0)
             if any(cells.transform(name) == entry.pattern for name in world.rule.symmetries):
                 return entry.title

@@ -21,7 +21,7 @@ from conwaylab.compiler.logic.circuit import (
 from conwaylab.compiler.logic.known_circuits import KNOWN_CIRCUITS
 from conwaylab.compiler.logic.synthesis import circuits
 from conwaylab.core.rule import Logic, Rule
-from conwaylab.rules.hensel import CENTRE
+from conwaylab.rules.hensel import BIT_AT, CENTRE
 
 # The summaries of the row above a cell, of its own row and of the row below.
 Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
@@ -64,7 +64,7 @@ def _stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -
     def in_row(number: int, wires: Sequence[int]) -> list[int]:
         return [number * len(outputs) + outputs.index(wire) for wire in wires]
 
-    mask = sum(256 >> 3 * (dy + 1) + dx + 1 for dx, dy in rule.offsets)
+    mask = sum(BIT_AT[offset] for offset in rule.offsets)
     answers = [
         _answers(down, [in_row(number, summary) for number in range(4)], table, mask)
         for summary, table in zip(summaries, tables, strict=True)

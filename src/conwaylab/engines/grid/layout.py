@@ -160,9 +160,9 @@ class Layout:
             return table, mask_table
         stitches, stitch_masks = self._stitches(board)
         next_plane = Move(self.vector_bytes, self.vector_bytes, 0, 0, 0)
-        tables = [stitches + np.multiply(next_plane, n) for n in range(seen_planes)]
-        mask_tables = [stitch_masks] * seen_planes
-        return np.concatenate([*tables, table]), np.concatenate([*mask_tables, mask_table])
+        others = (stitches + np.multiply(next_plane, n) for n in range(1, seen_planes))
+        all_masks = [*[stitch_masks] * seen_planes, mask_table]
+        return np.concatenate([stitches, *others, table]), np.concatenate(all_masks)
 
     def _stitches(self, board: Board) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
         """One move for each cell of the border, in plane 0."""

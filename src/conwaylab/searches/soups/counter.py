@@ -62,10 +62,8 @@ class _SoupCounter:
         digests = b"".join(soup_bytes(f"{seed}{number}") for number in range(start, stop))
         soups = np.packbits(np.unpackbits(np.frombuffer(digests, np.uint8)), bitorder="little")
         search, tally = self._search, Tally(stop - start)
-        search.soups, search.lifespans = (
-            pointer_to(aligned_copy(soups), U16),
-            zeros(int, stop - start),
-        )
+        search.soups = pointer_to(aligned_copy(soups), U16)
+        search.lifespans = zeros(int, stop - start)
         search.soup, search.soup_count = 0, stop - start
         while status := self._run_soups(search, _WORK_PER_CALL):
             check_cancelled()
