@@ -2,17 +2,25 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import textwrap
 import time
 
 LIFE = [sys.executable, "-m", "conwaylab"]
 STARTED = []
 
 
-def life(*arguments, stdin="", status=0, env=None, **options):
+def command_line(arguments, first=None):
+    """`first` is Python to run before the command, in its process."""
+    script = f"{textwrap.dedent(first or '')}\nfrom conwaylab.cli.main import main\nmain()"
+    return [*([sys.executable, "-c", script] if first else LIFE), *map(str, arguments)]
+
+
+def life(*arguments, stdin="", status=0, env=None, first=None, **options):
     done = subprocess.run(
-        [*LIFE, *map(str, arguments)],
+        command_line(arguments, first),
         input=stdin,
         capture_output=True,
         encoding="utf-8",
@@ -30,14 +38,36 @@ def records(*arguments, **options):
     return [json.loads(line) for line in life(*arguments, "--json", **options).stdout.splitlines()]
 
 
-def start(*arguments, **options):
+def start(*arguments, first=None, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    STARTED.append(subprocess.Popen([*LIFE, *map(str, arguments)], **pipes, **options))
+    STARTED.append(subprocess.Popen(command_line(arguments, first), **pipes | options))
     return STARTED[-1]
 
 
+def limit(kind, amount):
+    """Python that sets one of the process's limits, such as AS or FSIZE."""
+    return f"import resource; resource.setrlimit(resource.RLIMIT_{kind}, ({amount}, {amount}))\n"
+
+
+def start_interruptible(*arguments, folder, first="", as_on_windows=os.name == "nt", **options):
+    """A command, and a function that presses Ctrl-C, which on Windows wakes it from no wait."""
+    if not as_on_windows:
+        process = start(*arguments, first=first, **options)
+        return process, lambda: process.send_signal(signal.SIGINT)
+    sign = folder / "interrupt"
+    listening = f"""
+import _thread, os, threading, time
+def listen():
+    while not os.path.exists({str(sign)!r}):
+        time.sleep(0.02)
+    _thread.interrupt_main()
+threading.Thread(target=listen, daemon=True).start()
+"""
+    return start(*arguments, first=listening + textwrap.dedent(first), **options), sign.touch
+
+
 def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+    deadline = time.perf_counter() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
+        assert time.perf_counter() < deadline, "gave up waiting"
         time.sleep(0.02)

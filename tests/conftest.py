@@ -1,17 +1,38 @@
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import commands
 import pytest
 from hypothesis import settings
 
+from conwaylab.system.folders import cache_folder, data_folder
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Without cached bytecode, each of the hundreds of commands would start a third slower.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+DEBIANS_TOOLS = {"bgolly", "golly_patterns", "browser"}
+SYSTEMS = {
+    "posix": os.name == "posix",
+    "linux": sys.platform == "linux",
+    "windows": os.name == "nt",
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if DEBIANS_TOOLS & set(item.fixturenames):
+            item.add_marker(pytest.mark.posix)
+        for mark, is_here in SYSTEMS.items():
+            if item.get_closest_marker(mark) and not is_here:
+                item.add_marker(pytest.mark.skip(f"only for {mark}"))
 
 
 def require(is_present, what):
@@ -38,10 +59,24 @@ def cases():
     return Path(__file__).parent / "cases"
 
 
+def keep_data_in(folder, monkeypatch):
+    """Keep autosaves and checkpoints out of the real user's folders, on any system."""
+    monkeypatch.setenv("CONWAYLAB_CACHE", str(cache_folder()))  # on Windows it would move too
+    for setting in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(setting, str(folder))
+    assert data_folder().is_relative_to(folder)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_data_folder_for_shared_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        keep_data_in(tmp_path_factory.mktemp("data"), monkeypatch)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_data_folder(tmp_path, monkeypatch):
-    """Keep autosaves and checkpoints out of the real user's folders."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    keep_data_in(tmp_path / "data", monkeypatch)
 
 
 @pytest.fixture(autouse=True)

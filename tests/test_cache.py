@@ -26,7 +26,7 @@ def test_an_edit_at_any_depth_changes_the_key(package, monkeypatch):
 
     installed = key()
     monkeypatch.setattr(cache, "_PACKAGE", str(package))
-    monkeypatch.setattr(cache, "_source_digest", cache._source_digest.__wrapped__)
+    monkeypatch.setattr(cache, "source_digest", cache.source_digest.__wrapped__)
     (deep := package / "engines/new/deeper/loops.py").parent.mkdir(parents=True)
     keys, sources = [key()], [deep, *package.rglob("*.py")]
     assert keys == [installed]

@@ -171,6 +171,7 @@ def test_a_file_comes_first_only_where_files_are_allowed(tmp_path, monkeypatch):
     assert sources.resolve("xs4_33", files=True, streams=True).pattern.population == 4
 
 
+@pytest.mark.posix
 def test_only_a_caller_that_can_wait_reads_a_pipe():
     reading, writing = os.pipe()
     with open(reading), open(writing, "w") as pipe:

@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
@@ -167,8 +166,9 @@ def test_a_closed_pipe_is_quiet_and_the_file_is_still_saved(tmp_path):
         ("search --soups 1e9 --seed bar --workers 1", b"soups"),
     ],
 )
+@pytest.mark.posix
 def test_a_long_job_shows_a_bar_on_a_terminal(command, unit):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     process = subprocess.Popen(
         [*LIFE, *command.split()], stderr=theirs, env={**os.environ, "TERM": "xterm"}
     )

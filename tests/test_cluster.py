@@ -1,17 +1,25 @@
 """Search and sweep on a real Dask scheduler with worker processes, on loopback."""
 
+import json
 import os
-import signal
+import re
 import socket
+import subprocess
+import sys
+from contextlib import suppress
 
+import psutil
 import pytest
+from commands import STARTED, records, start, wait_until
 from commands import life as command
-from commands import records
 from distributed import Client, LocalCluster
 
 import conwaylab as life
 from conwaylab.rules.registry import parse_rule
 from conwaylab.rules.table import TableRule
+
+# Under Wine, Dask's own clock never finishes starting.
+pytestmark = pytest.mark.posix
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +35,7 @@ def test_a_killed_worker_changes_nothing(client):
 
     def kill_one(done):
         if done >= 2000 and victims:
-            os.kill(victims.pop(), signal.SIGKILL)
+            psutil.Process(victims.pop()).kill()
 
     remote = life.search(14_000, "cluster", scheduler=client, progress=kill_one)
     local = life.search(14_000, "cluster", workers=1)
@@ -55,3 +63,106 @@ def test_an_unreachable_scheduler():
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         done = command("search", "--soups", 10, "--scheduler", address, status=2)
     assert done.stderr.startswith(f"life: cannot reach the scheduler '{address}'")
+
+
+LACKING = "import sys; sys.modules['conwaylab'] = None"
+OTHER_VERSION = "import conwaylab; conwaylab.__version__ = '9.9'"
+OTHER_BUILD = "from conwaylab.searches import cluster; cluster.BUILD = 'other'"
+BROKEN = "import sys; sys.modules['llvmlite'] = None"
+OLD_TOOLZ = """
+from distributed import versions
+real = versions.get_package_info
+versions.get_package_info = lambda names: real(names) | {"toolz": "0.1"}
+"""
+SERVING = """
+import asyncio, sys, distributed
+async def serve(scheduler=None):
+    here = dict(host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0")
+    if scheduler:
+        node = distributed.Worker(scheduler, nthreads=1, **here)
+    else:
+        node = distributed.Scheduler(port=0, **here)
+    print((await node).address, flush=True)
+    await node.finished()
+asyncio.run(serve(*sys.argv[1:]))
+"""
+
+
+def node(*scheduler, first=""):
+    """A scheduler, or a worker for one, in a process of its own. It gives that and its address."""
+    command = [sys.executable, "-c", first + SERVING, *scheduler]
+    STARTED.append(
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    )
+    return STARTED[-1], STARTED[-1].stdout.readline().strip()
+
+
+def start_search(address, checkpoint):
+    flags = "--scheduler", address, "--checkpoint", checkpoint
+    return start("search", "--soups", "1e8", "--seed", "c", *flags)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (LACKING, "lacks conwaylab"),
+        (OTHER_VERSION, "has conwaylab version '9.9'"),
+        (OTHER_BUILD, "has another build of conwaylab"),
+        (BROKEN, "cannot load conwaylab: .*llvmlite"),
+    ],
+    ids=["lacking", "version", "build", "broken"],
+)
+def test_an_unfit_worker_gets_one_line(fault, cause):
+    _, address = node()
+    _, worker = node(address, first=fault)
+    done = command("search", "--soups", 100, "--scheduler", address, status=1)
+    assert re.fullmatch(f"life: worker {worker} {cause}.*\n", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [(LACKING, "lacks conwaylab"), (OTHER_VERSION, "has conwaylab version '9.9'")],
+    ids=["lacking", "version"],
+)
+def test_an_unfit_scheduler_gets_one_line(fault, cause):
+    done = command("sweep", "--scheduler", node(first=fault)[1], status=1)
+    assert re.fullmatch(f"life: the scheduler {cause}.*\n", done.stderr)
+
+
+@pytest.mark.parametrize("fault", [LACKING, OTHER_BUILD], ids=["lacking", "build"])
+def test_an_unfit_worker_that_comes_late_adds_nothing(fault, tmp_path):
+    _, address = node()
+    search = start_search(address, tmp_path / "c.json")
+    assert "no workers yet" in search.stderr.readline()
+    node(address, first=fault)
+    assert re.fullmatch("life: worker tcp.* conwaylab.*\n", search.communicate(timeout=90)[1])
+    assert (search.wait(), json.loads((tmp_path / "c.json").read_text())["soups"]) == (1, 0)
+
+
+def test_losing_every_worker_and_then_the_scheduler(tmp_path):
+    def soups():
+        with suppress(OSError):
+            return json.loads(checkpoint.read_text())["soups"]
+        return 0
+
+    life.search(1, "compile first")
+    (scheduler, address), checkpoint = node(), tmp_path / "c.json"
+    worker, _ = node(address)
+    search = start_search(address, checkpoint)
+    wait_until(soups)
+    worker.kill()
+    assert search.stderr.readline() == "The cluster has lost every worker. Waiting for one.\n"
+    before = soups()
+    node(address)
+    wait_until(lambda: soups() > before + 2000)
+    scheduler.kill()
+    assert re.fullmatch("life: lost the scheduler.*\n", search.communicate(timeout=90)[1])
+    assert search.wait() == 1
+    assert life.search(soups(), checkpoint=checkpoint).objects == life.search(soups(), "c").objects
+
+
+def test_other_versions_of_dasks_packages_get_one_line():
+    _, address = node()
+    node(address, first=OLD_TOOLZ)
+    done = command("sweep", "--seeds", 1, "--size", "9x7", "--scheduler", address)
+    assert done.stderr == "The cluster has other versions of toolz.\n"

@@ -24,6 +24,7 @@ KERNELS = {
     "walled grid": partial(grid.write, walled=True, deep=False),
     "deep grid": partial(grid.write, walled=False, deep=True),
     "deep walled grid": partial(grid.write, walled=True, deep=True),
+    "tall grid": partial(grid.write, walled=True, deep=False, tall=True),
     "leaf": leaf.write,
     "tile": tile.write,
 }

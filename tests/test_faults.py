@@ -5,7 +5,6 @@ import multiprocessing
 import os
 import pickle
 import re
-import resource
 import signal
 import subprocess
 import sys
@@ -15,12 +14,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import oracle
 import pytest
-from commands import life, records, start, wait_until
+from commands import life, limit, records, start, start_interruptible, wait_until
 
 import conwaylab
 from conwaylab import LifeError, World
+from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.files import atomic_write
-from conwaylab.system.memory import container_room
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
 SOUP = "--random", "37%", "--seed", 5, "--region", "300x200"
@@ -40,10 +39,11 @@ def acorn_in_a_new_process(engine="grid", **options):
 def test_ctrl_c_saves_the_last_whole_generation(engine, tmp_path):
     flags = "--rule", "B34/S34", "--engine", engine, "-g", "1e15", "--every", "1e14", "--json"
     soup(engine=engine).step()  # so that the signal does not meet the one-off compilation
-    process = start("run", *SOUP, *flags, "-o", tmp_path / "a.mc")
+    command = "run", *SOUP, *flags, "-o", tmp_path / "a.mc"
+    process, press_ctrl_c = start_interruptible(*command, folder=tmp_path)
     process.stdout.readline()
     time.sleep(0.7)
-    process.send_signal(signal.SIGINT)
+    press_ctrl_c()
     _, message = process.communicate(timeout=30)
     saved = conwaylab.load(tmp_path / "a.mc")
     assert process.returncode == 130
@@ -54,7 +54,7 @@ def test_ctrl_c_saves_the_last_whole_generation(engine, tmp_path):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_world_goes_on_after_ctrl_c(engine):
     world = soup("B34/S34", engine=engine).step()
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         world.step(10**15)
     assert world.step(3).pattern == soup("B34/S34").step(world.generation).pattern
@@ -92,20 +92,20 @@ def test_a_search_resumes_after_a_kill(tmp_path):
 
 
 def test_ctrl_c_leaves_a_search_its_own_checkpoint(tmp_path):
-    process = start("search", "--soups", "1e8", "--rule", "B34/S34")
+    process, press_ctrl_c = start_interruptible(
+        "search", "--soups", "1e8", "--rule", "B34/S34", folder=tmp_path
+    )
     wait_until(lambda: (tmp_path / "data/conwaylab").exists())
     time.sleep(1)
-    process.send_signal(signal.SIGINT)
+    press_ctrl_c()
     assert "same command" in process.communicate(timeout=30)[1]
     assert process.returncode == 130
 
 
+@pytest.mark.posix
 def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
-    def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
     (old := tmp_path / "a.rle").write_text("3o!")
-    done = life("run", *SOUP, "-g", 0, "-o", old, status=1, preexec_fn=small_disk)
+    done = life("run", *SOUP, "-g", 0, "-o", old, status=1, first=limit("FSIZE", 1000))
     assert re.fullmatch("life: cannot write .*a.rle.*\n", done.stderr)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.rle", "3o!")]
 
@@ -118,9 +118,10 @@ def test_a_kill_in_mid_write_leaves_the_old_file_whole(tmp_path):
         os.fsync = lambda _: os.kill(os.getpid(), 9)
         main()"""
     done = subprocess.run([sys.executable, "-c", script, "run", "acorn", "-g", "0", "-o", old])
-    assert (done.returncode, old.read_text()) == (-9, "3o!")
+    assert (done.returncode, old.read_text()) == (9 if os.name == "nt" else -9, "3o!")
 
 
+@pytest.mark.posix
 def test_a_write_keeps_links_and_permissions(tmp_path):
     (real := tmp_path / "real").write_text("old")
     real.chmod(0o640)
@@ -134,6 +135,7 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
     )
 
 
+@pytest.mark.posix
 def test_nowhere_to_write_a_cache():
     nowhere = {"HOME": "/dev/null/home", "XDG_CACHE_HOME": "", "CONWAYLAB_CACHE": ""}
     env = {**nowhere, "PYTHONDONTWRITEBYTECODE": "1"}
@@ -156,10 +158,10 @@ def test_eight_first_runs_at_once_and_then_a_spoilt_cache(tmp_path):
 
 
 def test_code_for_another_cpu_is_kept_apart(tmp_path):
-    for cpu in ("sse2" if os.uname().machine == "x86_64" else "", ""):
+    for cpu in (list(host_targets())[-1], ""):
         env = {"CONWAYLAB_CACHE": str(tmp_path), "CONWAYLAB_CPU": cpu}
         assert acorn_in_a_new_process(env=env) == ACORN_AT_50
-    assert len(list(tmp_path.glob("*.code"))) == 2
+    assert len(list(tmp_path.glob("*.code"))) == min(len(host_targets()), 2)
 
 
 def stepped(world):
@@ -167,7 +169,9 @@ def stepped(world):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("method", ["threads", "fork", "spawn"])
+@pytest.mark.parametrize(
+    "method", ["threads", pytest.param("fork", marks=pytest.mark.posix), "spawn"]
+)
 def test_separate_worlds_in_threads_and_processes(method):
     worlds = [soup(engine=engine).step(5) for engine in ENGINES]
     worlds.append(World.random((4100, 3000), 0.4, 1, threads=2).step(8))  # starts the thread pool
@@ -204,21 +208,10 @@ def test_one_world_shared_between_threads(engine):
         ("glider", "-g", "10^2000"),
     ],
 )
+@pytest.mark.linux
 def test_refusals_come_under_a_cap_on_memory_and_time(flags):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-
-    assert len(life("run", *flags, status=2, preexec_fn=cap).stderr.splitlines()) == 1
-
-
-def test_a_containers_limit_is_found(tmp_path):
-    (group := tmp_path / "box").mkdir()
-    (group / "memory.max").write_text("1000\n")
-    (group / "memory.current").write_text("700\n")
-    (group / "memory.stat").write_text("anon 500\ninactive_file 150\n")
-    (tmp_path / "memory.max").write_text("max\n")
-    assert container_room(tmp_path, ["/box/job"]) == [450]
+    cap = limit("AS", 2 << 30) + limit("CPU", 10)
+    assert len(life("run", *flags, status=2, first=cap).stderr.splitlines()) == 1
 
 
 def test_an_edit_that_is_refused_changes_nothing():

@@ -60,9 +60,9 @@ def test_damaged_files():
 
 
 if __name__ == "__main__":
-    rng, deadline = random.Random(" ".join(sys.argv[2:])), time.monotonic() + float(sys.argv[1])
+    rng, deadline = random.Random(" ".join(sys.argv[2:])), time.perf_counter() + float(sys.argv[1])
     tried = 0
-    while time.monotonic() < deadline:
+    while time.perf_counter() < deadline:
         is_read(mutated(rng))
         tried += 1
     print(f"{tried} inputs gave a pattern or a LifeError")

@@ -2,15 +2,19 @@
 
 import gzip
 import subprocess
+import warnings
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from commands import life
 from hypothesis import given
 from hypothesis import strategies as st
 from oracle import normalised, soup
 
-from conwaylab import formats
+from conwaylab import World, formats, load
+from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
@@ -103,6 +107,55 @@ def test_empty_space_costs_nothing(format):
     assert len(data) < 3000
     assert formats.read(data) == document
     assert any("Golly" in notice for notice in notices) == (format != "mc")
+
+
+@pytest.mark.parametrize("format", ["rle", "mc", "life105", "life106"])
+def test_cells_that_have_gone_past_the_digit_limit_read_back(format, tmp_path):
+    edge = 10**limits.NUMBER_DIGITS - 1
+    world = World(GLIDER.shift(edge, -edge).shift(edge, -edge))
+    with warnings.catch_warnings(action="ignore"):
+        world.save(tmp_path / "far", format)
+    back = load(tmp_path / "far")
+    assert set(back.pattern) == {(x + 2 * edge, y - 2 * edge) for x, y in GLIDER}
+    assert back.to_numpy().tolist() == GLIDER.to_numpy().tolist()
+    assert back[2 * edge + 1, -2 * edge] == 1
+    assert "5 cells alive" in life("run", tmp_path / "far", "-g", 0).stdout
+
+
+def test_a_coordinate_that_could_not_be_read_is_not_written():
+    farthest = formats.read(f"#Life 1.06\n{'9' * limits.PLACE_DIGITS} 0\n")
+    with pytest.raises(LifeError, match="the limit is 1240 digits"):
+        formats.write(replace(farthest, pattern=farthest.pattern.shift(1, 0)), "rle")
+    with pytest.raises(LifeError, match=r"line 2: .*the limit is 1240 digits"):
+        formats.read(f"#Life 1.06\n1{'0' * limits.PLACE_DIGITS} 0\n")
+
+
+def test_a_file_past_the_size_limit_is_written_only_as_plain_macrocell(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    document = Document(random_cells(1, shape=(50, 70)), LIFE)
+    for name, format in [*((f"a.{each}", each) for each in formats.FORMATS), ("a.gz", "mc")]:
+        with (
+            nullcontext() if name == "a.mc" else pytest.raises(LifeError, match=r"save it as \.mc")
+        ):
+            formats.write_file(document, tmp_path / name, format)
+    (written,) = tmp_path.iterdir()
+    assert written.stat().st_size > 1000 and formats.read_file(written) == document
+
+
+@pytest.mark.parametrize(
+    "rule", ["B3/S23", "B03/S23", "B03/S238", "B02/S2H", "B02/S26H", "B01/S3V"]
+)
+@pytest.mark.parametrize("format", ["rle", "mc"])
+def test_a_notice_says_when_golly_cannot_read_it(bgolly, rule, format, tmp_path):
+    notices = formats.write_file(Document(GLIDER, parse_rule(rule)), tmp_path / "a", format)
+    statuses = [
+        subprocess.run(
+            [bgolly, "-m", "2", "-a", algorithm, tmp_path / "a"], capture_output=True
+        ).returncode
+        for algorithm in ("QuickLife", "HashLife")
+    ]
+    assert any("Golly cannot" in notice for notice in notices) == all(statuses)
 
 
 def test_only_macrocell_holds_a_huge_pattern():

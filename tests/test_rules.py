@@ -144,8 +144,8 @@ def test_fuzz():
 
 
 if __name__ == "__main__":
-    deadline, count, generator = time.monotonic() + float(sys.argv[1]), 0, random.Random(1)
-    while time.monotonic() < deadline:
+    deadline, count, generator = time.perf_counter() + float(sys.argv[1]), 0, random.Random(1)
+    while time.perf_counter() < deadline:
         fuzz(generator)
         count += 1
     print(count, "inputs")

@@ -195,9 +195,18 @@ except life.LifeError as error:
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a Linux pseudo-terminal")
-@pytest.mark.parametrize(("key", "status"), [(b"q", 0), (b"\x03", 130), (b" q", 0), (b"\x01xq", 0)])
-def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, tmp_path):
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("key", "status", "env"),
+    [
+        (b"q", 0, {}),
+        (b"\x03", 130, {}),
+        (b" q", 0, {}),
+        (b"\x01xq", 0, {}),
+        (b"?? \x01q", 0, {"NO_COLOR": "1"}),
+    ],
+)
+def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, env, tmp_path):
     import termios
 
     ours, theirs = os.openpty()
@@ -215,7 +224,7 @@ def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, tmp_pat
         stdout=theirs,
         stderr=theirs,
         start_new_session=True,
-        env={**os.environ, "TERM": "xterm", "COLUMNS": "80", "LINES": "24"},
+        env={**os.environ, "TERM": "xterm", "COLUMNS": "80", "LINES": "24", **env},
     )
     try:
         process.stdin.write(b"bo$2bo$3o!")
@@ -235,7 +244,7 @@ def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, tmp_pat
         os.close(theirs)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the script uses termios")
+@pytest.mark.posix
 def test_no_terminal_is_one_line():
     command = [sys.executable, "-c", PLAY_FROM_STDIN]
     result = subprocess.run(command, input="3o!", capture_output=True, text=True, timeout=PATIENCE)

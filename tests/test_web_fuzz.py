@@ -100,8 +100,8 @@ def test_messages_work_or_are_refused(seed):
 
 
 if __name__ == "__main__":
-    deadline, seed = time.monotonic() + float(sys.argv[1]), random.randrange(10**9)
-    while time.monotonic() < deadline:
+    deadline, seed = time.perf_counter() + float(sys.argv[1]), random.randrange(10**9)
+    while time.perf_counter() < deadline:
         seed += 1
         print("seed", seed, flush=True)
         fuzz(seed, commands.names())

@@ -1,17 +1,14 @@
 """The server: its guards, its frames, autosave and Ctrl-C."""
 
 import json
-import signal
 import socket
-import subprocess
-import sys
 from urllib.parse import urlsplit
 
 import httpx
 import numpy as np
 import oracle
 import pytest
-from commands import wait_until
+from commands import start_interruptible, wait_until
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -134,23 +131,16 @@ def test_work_is_autosaved_while_the_server_runs():
         assert set(life.load(autosave.path).pattern) == HOOK | {(7, 3)}
 
 
-def test_ctrl_c_autosaves_and_the_next_run_offers_the_work():
-    program = (
-        "import signal, conwaylab as life; from conwaylab.web.server import serve\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "try: serve(life.World(size=(11, 5)), None, False)\n"
-        "except KeyboardInterrupt: raise SystemExit(130)"
+def test_ctrl_c_autosaves_and_the_next_run_offers_the_work(tmp_path):
+    process, press_ctrl_c = start_interruptible(
+        "web", "--size", "11x5", "--no-browser", folder=tmp_path
     )
-    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as child:
-        try:
-            with socket_to(child.stdout.readline().decode().strip()) as link:
-                send(link, "resize", width=110, height=50)
-                send(link, "draw", x=75, y=15)
-                until(link, "frame", population="1")
-                child.send_signal(signal.SIGINT)
-                assert child.wait(60) == 130
-        finally:
-            child.kill()
+    with socket_to(process.stdout.readline().strip()) as link:
+        send(link, "resize", width=110, height=50)
+        send(link, "draw", x=75, y=15)
+        until(link, "frame", population="1")
+        press_ctrl_c()
+        assert process.wait(60) == 130
     assert not Autosave(offers_earlier=False).offer
     world = life.World()
     with server.running(world, None, Autosave()) as address, socket_to(address) as link:

@@ -3,10 +3,11 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from conwaylab import formats
+from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 

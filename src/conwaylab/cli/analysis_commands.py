@@ -1,7 +1,5 @@
 """`life identify`, `life census`, `life search`, `life sweep` and `life patterns`."""
 
-import os
-from contextlib import suppress
 from dataclasses import asdict
 from json import dumps
 from typing import Any
@@ -12,8 +10,9 @@ from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.options import command, json_option
 from conwaylab.cli.source_flags import Source, source_options
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.core.files import require_writable
 from conwaylab.core.numbers import parse_count, parse_pair
+from conwaylab.system.files import remove
 
 _budget_option = click.option(
     "-g", "--generations", default="100000", metavar="N", help="Give up after N. Default 100000."
@@ -75,46 +74,44 @@ def search(
     json: bool,
 ) -> None:
     """Count what seeded 16x16 soups leave, numbered as in apgsearch."""
-    from conwaylab.searches.search import search, soup_rule
+    from conwaylab.searches.search import Search, soup_rule
 
     total = parse_count(soups, "--soups")
     path = checkpoint or _own_checkpoint(f"{soup_rule(rule)} {total} {seed!r}")
-    if path and os.path.exists(path):
+    job = Search(total, seed, rule, path)
+    if job.is_resumed:
         say("Resuming from the checkpoint.")
     try:
         with progress_bar("soups", total) as progress:
-            result = search(
-                total,
-                seed,
-                rule=rule,
-                workers=workers,
-                scheduler=scheduler,
-                checkpoint=path,
-                progress=progress,
-            )
-    except KeyboardInterrupt:
-        say("Interrupted. The same command goes on from here." if path else "Interrupted.")
+            result = job.run(workers, scheduler, progress)
+    except BaseException as stop:
+        if job.save_error:
+            say(f"The last totals are not saved: {job.save_error}")
+        if isinstance(stop, KeyboardInterrupt):
+            is_saved = path and not job.save_error
+            say("Interrupted. The same command goes on from here." if is_saved else "Interrupted.")
         raise
     _show_result(result, json)
     if path and not checkpoint:
-        with suppress(FileNotFoundError):
-            os.remove(path)
+        remove(path)
+    elif job.save_error:
+        raise job.save_error
 
 
 def _own_checkpoint(job: str) -> str | None:
     """A file that the same command will find again, or None if there is nowhere to write."""
     import hashlib
 
-    from conwaylab.system.folders import checkpoint_folder
+    from conwaylab.system.folders import data_file
 
     name = hashlib.sha256(job.encode(errors="replace")).hexdigest()[:16]
     try:
-        (folder := checkpoint_folder()).mkdir(parents=True, exist_ok=True)
-        require_writable(path := os.path.join(folder, f"search-{name}.json"))
+        (path := data_file(f"search-{name}.json")).parent.mkdir(parents=True, exist_ok=True)
+        require_writable(path)
     except (OSError, LifeError):
         say("There is no folder for a checkpoint, so name a file with --checkpoint to keep one.")
         return None
-    return path
+    return str(path)
 
 
 @command
@@ -150,46 +147,17 @@ def sweep(
     json: bool,
 ) -> None:
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
-    from conwaylab.render.plot import plot_sweep, require_plot
-    from conwaylab.searches.sweep import sweep
+    from conwaylab.cli.sweep_table import SweepTable
+    from conwaylab.searches.batches import run_batches
+    from conwaylab.searches.sweep import plan_boards, run_board
 
-    if output is not None:
-        require_writable(output)
-    if plot is not None:
-        require_plot(plot)
     names, shares, count = rules.split(","), densities.split(","), parse_count(seeds, "--seeds")
-    with progress_bar("boards", len(names) * len(shares) * count) as progress:
-        records = sweep(
-            names,
-            shares,
-            count,
-            size=parse_pair(size, "--size", "64x64", least=1),
-            edges=edges,
-            generations=parse_count(generations, "-g"),
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-        )
-    table = "\n".join(map(dumps, records)) if json else _as_csv(records)
-    if output is None:
-        show(table, carry_on=True)
-    else:
-        with atomic_write(output) as file:
-            file.write(f"{table}\n".encode())
-    if plot is not None:
-        plot_sweep(records, plot)
-
-
-def _as_csv(records: list[dict[str, Any]]) -> str:
-    """Rules are in canonical spelling, which no spreadsheet takes for a formula."""
-    import csv
-    import io
-
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue().rstrip("\n")
+    total = len(names) * len(shares) * count
+    table = SweepTable(output, plot, json, total)
+    sides, limit = parse_pair(size, "--size", "64x64", least=1), parse_count(generations, "-g")
+    boards = plan_boards(names, shares, count, sides, edges, limit)
+    with run_batches(run_board, boards, workers, scheduler) as records:
+        table.write(records)
 
 
 @command

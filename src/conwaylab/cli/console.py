@@ -1,44 +1,58 @@
 """Results on standard output, and messages and progress on standard error."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from conwaylab.core.errors import printable
+from conwaylab.core.errors import ReaderGone, RunError, printable
+from conwaylab.system.streams import discard, is_broken_pipe
 
 _QUIET_SECONDS = 0.5
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    """A message that cannot be given is no reason to stop."""
+    try:
+        print(printable(message), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+@contextmanager
+def writing_output() -> Iterator[None]:
+    """Around writes to standard output."""
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)
+        if is_broken_pipe(error):
+            raise ReaderGone("the output has no reader") from None
+        raise RunError(f"cannot write the output: {error.strerror or error}") from None
 
 
 def show(text: str, carry_on: bool = False) -> None:
     """Print a result. If its reader has gone, end quietly, or `carry_on` without it."""
     try:
-        print(text, flush=True)
-    except BrokenPipeError:
-        discard_output()
+        with writing_output():
+            print(text)
+    except ReaderGone:
         if not carry_on:
             sys.exit(0)
-
-
-def discard_output() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager
 def progress_bar(unit: str, total: int, is_wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """A function to call with the amount done. The bar appears on a terminal, after a moment."""
-    due = time.monotonic() + _QUIET_SECONDS if is_wanted and sys.stderr.isatty() else float("inf")
+    is_shown = is_wanted and sys.stderr.isatty()
+    due = time.perf_counter() + _QUIET_SECONDS if is_shown else float("inf")
     with ExitStack() as stack:
         bars: list[tuple[Any, Any]] = []
 
         def update(done: int) -> None:
-            if time.monotonic() < due:
+            if time.perf_counter() < due:
                 return
             if not bars:
                 from rich import progress

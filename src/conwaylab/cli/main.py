@@ -11,8 +11,9 @@ import click
 
 from conwaylab import __version__
 from conwaylab.cli import analysis_commands, interactive_commands, run_command
-from conwaylab.cli.console import discard_output, say
-from conwaylab.core.errors import LifeError, RunError
+from conwaylab.cli.console import say
+from conwaylab.core.errors import LifeError, ReaderGone, RunError
+from conwaylab.system.streams import discard, is_broken_pipe
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,11 +42,18 @@ for command in (
 def main() -> NoReturn:
     # Nothing here does linear algebra, and starting those threads slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in ("stdout", "stderr"):
+        if not getattr(sys, name):  # it was closed, or this is pythonw
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     warnings.showwarning = lambda message, *_, **__: say(str(message))
     status = _status()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C would only spoil the clean-up
+    try:
+        sys.stderr.flush()
+    except OSError:
+        discard(sys.stderr)
     sys.exit(status)
 
 
@@ -55,6 +63,8 @@ def _status() -> int:
         sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         return 130
+    except ReaderGone:
+        return 1
     except LifeError as error:
         say(f"life: {error}")
         return 1 if isinstance(error, RunError) else 2
@@ -62,8 +72,8 @@ def _status() -> int:
         say("life: out of memory")
         return 1
     except OSError as error:
-        discard_output()
-        if not isinstance(error, BrokenPipeError):
+        discard(sys.stdout)
+        if not is_broken_pipe(error):
             say(f"life: {error.strerror or error}")
         return 1
     except click.UsageError as error:

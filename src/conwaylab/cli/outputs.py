@@ -2,12 +2,13 @@
 
 import sys
 
-from conwaylab.cli.console import say
+from conwaylab.cli.console import say, writing_output
 from conwaylab.cli.run_flags import RunFlags
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import require_writable
 from conwaylab.world.saving import save_document
-from conwaylab.world.world import World, simulation_of
+from conwaylab.world.world import World
 
 _PLOT_POINTS = 1000
 
@@ -51,21 +52,22 @@ class Output:
     def add_frame(self, world: World) -> None:
         self._recorder.add(world)
 
-    def save(self, world: World) -> None:
-        if self._path is None:
-            return
-        if self.is_animation:
-            self._recorder.save(self._path)
-            return
+    @property
+    def holds_a_whole_world(self) -> bool:
+        return self._format in ("rle", "mc")
+
+    def save_animation(self) -> None:
+        self._recorder.save(self._path or "")
+
+    def save(self, document: Document) -> None:
         if self.is_standard_output:
             from conwaylab.formats import write
 
-            data, notices = write(simulation_of(world).document(), self._format or "rle")
-            sys.stdout.buffer.write(data)
+            data, notices = write(document, self._format or "rle")
+            with writing_output():
+                sys.stdout.buffer.write(data)
         else:
-            notices = save_document(
-                simulation_of(world).document(), self._path, self._format, self._cell_size
-            )
+            notices = save_document(document, self._path or "", self._format, self._cell_size)
         for notice in notices:
             say(notice)
 

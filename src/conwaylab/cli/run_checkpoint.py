@@ -1,38 +1,32 @@
 """`life run --checkpoint`: a macrocell file whose last comment names the run that it belongs to."""
 
 import hashlib
-import os
-import time
 from dataclasses import replace
 from typing import Any
 
 from conwaylab.cli.console import say
 from conwaylab.cli.source_flags import Source
+from conwaylab.core.checkpoints import has_checkpoint
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import require_writable
 from conwaylab.world.saving import save_document
 from conwaylab.world.world import World, simulation_of, world_of
-
-_LEAST_SECONDS = 1.0
-_RUNNING_PER_SAVING = 20
 
 
 class Checkpoint:
     def __init__(self, path: str, source: Source, start: World) -> None:
-        require_writable(path)
         self._path, self._start = path, start
         # An unseeded random start differs every time, so it is known by its flags.
         is_unseeded = source.random is not None and source.seed is None
         cells = f"{source.random} {source.region}" if is_unseeded else hash(start.pattern)
         identity = f"{cells} {start.rule} {start.board} {start.generation}"
         self._mark = f"Checkpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-        self._due = time.monotonic() + _LEAST_SECONDS
 
     def resumed(self, goal: int, options: dict[str, Any]) -> World:
         """The saved world if there is one, or else the start."""
         from conwaylab.formats import read_file
 
-        if not os.path.exists(self._path) or not os.path.getsize(self._path):
+        if not has_checkpoint(self._path):
             return self._start
         saved, name = read_file(self._path), quoted(self._path, 200)
         if saved.comments[-1:] != (self._mark,):
@@ -42,14 +36,9 @@ class Checkpoint:
         say(f"Resuming from generation {saved.generation}.")
         return world_of(replace(saved, comments=saved.comments[:-1]), **options)
 
-    def save_if_due(self, world: World) -> None:
-        if (start := time.monotonic()) >= self._due:
-            self.save(world)
-            end = time.monotonic()
-            self._due = end + max(_LEAST_SECONDS, _RUNNING_PER_SAVING * (end - start))
+    def marked(self, world: World) -> Document:
+        document = simulation_of(world).document()
+        return replace(document, comments=(*document.comments, self._mark))
 
     def save(self, world: World) -> None:
-        document = simulation_of(world).document()
-        save_document(
-            replace(document, comments=(*document.comments, self._mark)), self._path, "mc"
-        )
+        save_document(self.marked(world), self._path, "mc")

@@ -3,14 +3,15 @@
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from json import dumps
 
 from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.opening import open_world
-from conwaylab.cli.outputs import Output, Plot
-from conwaylab.cli.run_checkpoint import Checkpoint
+from conwaylab.cli.run_files import RunFiles
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
+from conwaylab.core.checkpoints import PeriodicSave
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.render import text
@@ -33,8 +34,8 @@ class Run:
             self._every = whole(parse_count(flags.every, "--every"), "--every", 1)
         if flags.style is not None:
             text.require_style(flags.style)
-        self._output = Output(flags)
-        self._plot = None if flags.plot is None else Plot(flags.plot)
+        self._files = files = RunFiles(flags)
+        self._output, self._plot = files.output, files.plot
         options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
         self._world = open_world(source, **options)
         self._start = self._world.generation
@@ -43,36 +44,46 @@ class Run:
         )
         whole(self._start + self._count, "the generation")
         self._output.plan(self._count // (self._every or 1) + 1)
-        self._checkpoint = None
-        if flags.checkpoint is not None:
-            if self._plot or self._output.is_animation:
-                raise LifeError(
-                    "--checkpoint keeps only the cells, so it cannot resume a plot or GIF"
-                )
-            self._checkpoint = Checkpoint(flags.checkpoint, source, self._world)
-            self._world = self._checkpoint.resumed(self._start + self._count, options)
+        self._saving = None
+        if checkpoint := files.keep_checkpoint(source, self._world):
+            self._world = checkpoint.resumed(self._start + self._count, options)
+            self._saving = PeriodicSave(partial(checkpoint.save, self._world))
+        self._resumed_at = self._world.generation
 
-    def _until_stable(self, limit: int | None) -> int:
+    def _until_stable(self, given: int | None) -> int:
         from conwaylab.analysis.fate.budget import GENERATIONS
         from conwaylab.analysis.fate.identify import identify
 
-        identity = identify(self._world, generations=GENERATIONS if limit is None else limit)
+        limit = GENERATIONS if given is None else given
+        try:
+            identity = identify(self._world, generations=limit)
+        except RunError as error:
+            say(f"Could not tell where it settles: {error}")
+            return limit  # the run should meet the same failure, and save how far it got
         say(str(identity).splitlines()[0])
         return identity.generation - self._start
+
+    @property
+    def _has_stepped(self) -> bool:
+        return self._world.generation > self._resumed_at
 
     def carry_out(self) -> None:
         try:
             self._step_to_the_end()
-        except (KeyboardInterrupt, RunError) as stop:
-            self._save_what_there_is(
-                "Interrupted" if isinstance(stop, KeyboardInterrupt) else "Stopped"
-            )
-            raise
-        try:
-            self._save()
+            _, error = self._files.save(self._world, self._has_stepped)
         except KeyboardInterrupt:
             self._save_what_there_is("Interrupted")
             raise
+        except Exception as failure:
+            is_refusal = isinstance(failure, LifeError) and not isinstance(failure, RunError)
+            if is_refusal and not self._has_stepped:
+                raise
+            self._save_what_there_is("Stopped")
+            if is_refusal:
+                raise RunError(str(failure)) from None
+            raise
+        if error:
+            raise error
         if not self._output.is_standard_output:
             self._report_end()
 
@@ -110,26 +121,17 @@ class Run:
                 while world.generation < goal:
                     world.step(goal - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
-                    if self._checkpoint:
-                        self._checkpoint.save_if_due(world)
-
-    def _save(self) -> None:
-        if self._checkpoint:
-            self._checkpoint.save(self._world)
-        self._output.save(self._world)
-        if self._plot:
-            self._plot.save(self._world)
+                    if self._saving:
+                        self._saving.if_due()
 
     def _save_what_there_is(self, why: str) -> None:
+        saved, error = self._files.save(self._world, self._has_stepped)
         message = f"{why} at generation {self._world.generation}"
-        files = self._flags.output, self._flags.checkpoint, self._flags.plot
-        try:
-            self._save()
-        except LifeError as error:
-            say(f"{message}, which could not be saved: {error}")
-        else:
-            saved = " and ".join(name for name in files if name)
-            say(f"{message}, which is saved in {saved}." if saved else f"{message}.")
+        if saved:
+            message += f", which is saved in {' and '.join(dict.fromkeys(saved))}"
+        if error:
+            message += f", but {error}" if saved else f", which could not be saved: {error}"
+        say(message if error else f"{message}.")
 
     def _report(self, world: World) -> None:
         if self._flags.json:
@@ -146,7 +148,7 @@ class Run:
             )
         else:
             report = "\n".join(filter(None, (text.heading(world), self._drawing()))) + "\n"
-        show(report, carry_on=bool(self._flags.output or self._plot or self._checkpoint))
+        show(report, carry_on=bool(self._flags.output or self._plot or self._saving))
 
     def _report_end(self) -> None:
         world = self._world

@@ -23,23 +23,26 @@ _MOST_FILES = 2000
 
 def cache_key(*what: object) -> str:
     """`what` is all but the source that the code depends on, its target included."""
-    parts = what, llvmlite.__version__, _source_digest()
+    parts = what, llvmlite.__version__, source_digest()
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 @cache
-def _source_digest() -> str:
-    """All of the package, since compiled code takes in constants and functions from any layer."""
+def source_digest() -> str:
+    """All of the package, since compiled code takes in constants and functions from any layer.
+
+    It is the same on every system, so that a cluster's machines can compare it.
+    """
     paths = [
-        os.path.join(folder, name)
+        os.path.join(folder, name).removeprefix(_PACKAGE).replace(os.sep, "/")
         for folder, _, names in os.walk(_PACKAGE)
         for name in names
         if name.endswith(".py")
     ]
     digest = hashlib.sha256()
     for path in sorted(paths):
-        with open(path, "rb", buffering=0) as source:
-            digest.update(f"\0{path.removeprefix(_PACKAGE)}\0".encode() + source.read())
+        with open(_PACKAGE + path, "rb", buffering=0) as source:
+            digest.update(f"\0{path}\0".encode() + source.read().replace(b"\r", b""))
     return digest.hexdigest()
 
 

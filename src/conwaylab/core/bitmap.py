@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 Bitmap = NDArray[np.uint8]
 States = NDArray[np.uint8]
 
+STRIP_LEVEL = 19
+_THIN = 64
+
 
 class Rect(NamedTuple):
     x: int
@@ -52,6 +55,20 @@ class Rect(NamedTuple):
         """The rows and columns that this rectangle takes in an array of `outer`."""
         x, y = self.x - outer.x, self.y - outer.y
         return slice(y, y + self.height), slice(x, x + self.width)
+
+
+def strips(area: Rect) -> list[Rect]:
+    """A long thin area in lengths of 2**STRIP_LEVEL, and any other whole.
+
+    On its way into or out of a tree a thin area is padded to whole leaves, up to 16 times its size.
+    """
+    x, y, width, height = area
+    length = 1 << STRIP_LEVEL
+    if height < _THIN < width:
+        return [Rect(x + n, y, min(length, width - n), height) for n in range(0, width, length)]
+    if width < _THIN < height:
+        return [Rect(x, y + n, width, min(length, height - n)) for n in range(0, height, length)]
+    return [area]
 
 
 def planes_for(highest_state: int) -> int:

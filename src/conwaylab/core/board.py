@@ -149,12 +149,18 @@ def clipped(area: Rect, board: Board | None) -> Rect | None:
 
 def make_board(size: tuple[int, int], edges: str) -> Board:
     """A board by the name of its edges. A Klein bottle twists its top and bottom."""
-    if edges not in LETTERS:
-        raise unknown_edges(edges)
+    if as_edges(edges) not in LETTERS:
+        raise _unknown_edges(edges)
     return Board(edges, *size, twist="x" if edges == "klein" else "")
 
 
-def unknown_edges(edges: object) -> LifeError:
+def as_edges(edges: object) -> str | None:
+    if edges is None or (isinstance(edges, str) and edges in EDGES):
+        return edges
+    raise _unknown_edges(edges)
+
+
+def _unknown_edges(edges: object) -> LifeError:
     return LifeError(f"unknown edges {quoted(edges)}: choose from {', '.join(EDGES)}")
 
 

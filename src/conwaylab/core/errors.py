@@ -21,6 +21,10 @@ class Unavailable(RunError):
     """An engine cannot start on this computer, whatever the cells."""
 
 
+class ReaderGone(RunError):
+    """A pipe has been closed at its other end, as `head` does."""
+
+
 class LifeWarning(UserWarning):
     """Something was left out on reading or writing, such as a rule that a format cannot hold."""
 
@@ -32,5 +36,15 @@ def printable(text: str) -> str:
 
 def quoted(value: object, longest: int = 60) -> str:
     """Users' text, short and safe enough to stand inside a message."""
-    text = str(value)
+    try:
+        text = str(value)
+    except ValueError:  # Python will not spell out an int of over 4,300 digits
+        return "a number that large" if isinstance(value, int) else f"this {type(value).__name__}"
     return f"'{printable(text[:longest])}{'...' if len(text) > longest else ''}'"
+
+
+def as_text(value: object, what: str) -> str:
+    try:
+        return str(value)
+    except ValueError:
+        raise LifeError(f"{what} cannot be {quoted(value)}") from None

@@ -2,27 +2,47 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import combinations
 from typing import BinaryIO
 
-from conwaylab.core.errors import LifeError, RunError, quoted
-from conwaylab.system.files import StrPath, replacing, why_unwritable
+from conwaylab.core.errors import LifeError, ReaderGone, RunError, quoted
+from conwaylab.system.files import StrPath, is_same_file, replacing, why_unwritable
+from conwaylab.system.streams import is_broken_pipe, is_stream
+
+
+def file_name(path: StrPath) -> str:
+    with suppress(TypeError, ValueError):
+        if not isinstance(path, bytes) and b"\0" not in os.fsencode(path):
+            return os.fsdecode(path)
+    raise LifeError(f"{quoted(path)} is not a file name")
 
 
 def require_writable(path: StrPath) -> None:
     """Refuse a hopeless destination, so that callers can do so before a long run."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise LifeError(f"{quoted(path)} is not a file name")
-    if cause := why_unwritable(path):
-        raise LifeError(f"cannot write {quoted(path, 200)}: {cause}")
+    if cause := why_unwritable(file_name(path)):
+        raise LifeError(_cannot_write(path, cause))
+
+
+def require_apart(files: dict[str, str | None]) -> None:
+    """Refuse flags that would write over each other's files."""
+    for (flag, path), (other_flag, other) in combinations(files.items(), 2):
+        if path and other and is_same_file(path, other):
+            raise LifeError(f"{flag} and {other_flag} name the same file, {quoted(path, 200)}")
 
 
 @contextmanager
-def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
-    """A binary file that replaces `path` whole, or not at all."""
-    require_writable(path)
+def atomic_write(path: StrPath, may_rename: bool = False) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` whole, or not at all. See `replacing`."""
+    if cause := why_unwritable(name := file_name(path)):
+        raise RunError(_cannot_write(path, cause))
     try:
-        with replacing(path) as file:
+        with replacing(name, may_rename) as file:
             yield file
     except OSError as error:
-        raise RunError(f"cannot write {quoted(path, 200)}: {error.strerror or error}") from error
+        kind = ReaderGone if is_broken_pipe(error) and is_stream(name) else RunError
+        raise kind(_cannot_write(path, error.strerror or error)) from error
+
+
+def _cannot_write(path: StrPath, cause: object) -> str:
+    return f"cannot write {quoted(path, 200)}: {cause}"

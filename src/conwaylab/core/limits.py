@@ -6,6 +6,7 @@ RUN_LENGTH = 10**15
 TREE_DEPTH = 4096
 TREE_NODES = 1 << 25
 NUMBER_DIGITS = 1001
+PLACE_DIGITS = 1240  # of a coordinate that cells have got to, which can be past 2**TREE_DEPTH
 BOARD_SIDE = 2_000_000_000
 ARRAY_CELLS = 1 << 32
 LISTED_CELLS = 1 << 30

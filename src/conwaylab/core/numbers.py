@@ -1,18 +1,21 @@
 """Exact numbers from what users type or pass."""
 
+import math
 import operator
 import re
 from fractions import Fraction
 from typing import Any
 
 from conwaylab.core import limits
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, as_text, quoted
 
-_TOO_LARGE = 10**limits.NUMBER_DIGITS
+_TOO_LARGE = {digits: 10**digits for digits in (limits.NUMBER_DIGITS, limits.PLACE_DIGITS)}
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
 
 
-def whole(value: Any, what: str, least: int | None = None) -> int:
+def whole(
+    value: Any, what: str, least: int | None = None, digits: int = limits.NUMBER_DIGITS
+) -> int:
     """`value` as an int. A float counts as the decimal it prints as, so 1e30 is 10**30."""
     if isinstance(value, float) and value.is_integer():
         value = int(Fraction(repr(float(value))))
@@ -20,20 +23,22 @@ def whole(value: Any, what: str, least: int | None = None) -> int:
         number = operator.index(value)
     except TypeError:
         raise LifeError(f"{what} must be a whole number, not {quoted(value)}") from None
-    if abs(number) >= _TOO_LARGE:
-        raise _too_many_digits(what)
+    if abs(number) >= _TOO_LARGE[digits]:
+        raise _too_many_digits(what, digits)
     if least is not None and number < least:
         raise LifeError(f"{what} must be {least} or more, not {number}")
     return number
 
 
-def pair(value: Any, what: str, least: int | None = None) -> tuple[int, int]:
+def pair(
+    value: Any, what: str, least: int | None = None, digits: int = limits.NUMBER_DIGITS
+) -> tuple[int, int]:
     """`value` as two ints, such as a position or a size."""
     try:
         first, second = value
     except (TypeError, ValueError):
         raise LifeError(f"{what} must be two whole numbers, not {quoted(value)}") from None
-    return whole(first, what, least), whole(second, what, least)
+    return whole(first, what, least, digits), whole(second, what, least, digits)
 
 
 def parse_count(text: str, what: str) -> int:
@@ -67,9 +72,21 @@ def parse_pair(text: str, what: str, example: str, least: int | None = None) -> 
     return pair((int(match[1]), int(match[2])), what, least)
 
 
+def real(value: Any) -> float:
+    """`value` as a float, infinite if it is too large for one. Anything but a number is NaN."""
+    if isinstance(value, str | bytes | bytearray):
+        return math.nan
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+    except (TypeError, ValueError):
+        return math.nan
+
+
 def parse_density(value: object) -> float:
     """A share from 0 to 1, given as a number or written like `1/3`, `0.37` or `37%`."""
-    text = str(value).replace(" ", "").lower()
+    text = as_text(value, "density").replace(" ", "").lower()
     match = re.fullmatch(rf"({_DECIMAL}(?:e-?[0-9]+)?)(?:/({_DECIMAL})|(%))?", text)
     if match and (divisor := 100.0 if match[3] else float(match[2] or 1)):
         share = float(match[1]) / divisor
@@ -80,7 +97,8 @@ def parse_density(value: object) -> float:
 
 def parse_bytes(value: object) -> int:
     """An amount of memory, given in bytes or written like `500M` or `2G`."""
-    match = re.fullmatch(rf"({_DECIMAL}) ?([kmgt]?)(?:i?b)?", str(value).strip().lower())
+    text = as_text(value, "memory").strip().lower()
+    match = re.fullmatch(rf"({_DECIMAL}) ?([kmgt]?)(?:i?b)?", text)
     if not match or len(match[1]) > 20 or not float(match[1]):
         raise LifeError(f"memory must be an amount like 500M or 2G, not {quoted(value)}")
     return int(Fraction(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
@@ -88,9 +106,11 @@ def parse_bytes(value: object) -> int:
 
 def format_bytes(amount: int) -> str:
     """An amount of memory in the largest unit that suits it."""
-    power = min(max(amount.bit_length() - 1, 0) // 10, 6)
+    if amount >= 1 << 70:
+        return "over 1000 EB"
+    power = max(amount.bit_length() - 1, 0) // 10
     return f"{amount / 1024**power:.4g} {('bytes', 'KB', 'MB', 'GB', 'TB', 'PB', 'EB')[power]}"
 
 
-def _too_many_digits(what: str) -> LifeError:
-    return LifeError(f"{what} is too large: the limit is {limits.NUMBER_DIGITS} digits")
+def _too_many_digits(what: str, digits: int = limits.NUMBER_DIGITS) -> LifeError:
+    return LifeError(f"{what} is too large: the limit is {digits} digits")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
+from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import pair, whole
@@ -43,9 +43,9 @@ class Pattern:
     _y = 0
 
     def __init__(self, cells: Iterable[tuple[int, int]] = ()) -> None:
-        if isinstance(cells, str | bytes) or not isinstance(cells, Iterable):
+        if isinstance(cells, str | bytes) or not np.iterable(cells):
             raise LifeError("Pattern takes (x, y) pairs: for a name or text, use pattern()")
-        if places := [pair(cell, "a cell's position") for cell in cells]:
+        if places := [as_cell(cell) for cell in cells]:
             self._tree, self._x, self._y = tree_of(from_cells(*np.array(places, object).T))
 
     @staticmethod
@@ -69,7 +69,7 @@ class Pattern:
 
     def shift(self, x: int, y: int) -> Pattern:
         """The pattern moved right by x and down by y."""
-        return from_tree(self._tree, self._x + whole(x, "x"), self._y + whole(y, "y"))
+        return moved_by(self, whole(x, "x"), whole(y, "y"))
 
     def transform(self, name: str) -> Pattern:
         """The pattern turned or mirrored, with the top left corner of its bounds kept in place.
@@ -122,7 +122,7 @@ class Pattern:
         return ((left + x, top + y) for x, y in zip(columns.tolist(), rows.tolist(), strict=True))
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        return bool(self.raster((*pair(cell, "a cell's position"), 1, 1))[0, 0])
+        return bool(self.raster((*as_cell(cell), 1, 1))[0, 0])
 
     def __bool__(self) -> bool:
         return bool(self._tree.root)
@@ -213,10 +213,14 @@ def changed_cells(before: Pattern, after: Pattern) -> int:
     return before._combine(after, np.bitwise_xor).population
 
 
+def moved_by(pattern: Pattern, x: int, y: int) -> Pattern:
+    return from_tree(pattern._tree, pattern._x + x, pattern._y + y)
+
+
 def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
     """The pattern with the top left corner of its bounds at (x, y)."""
     left, top, _, _ = pattern.bounds or (0, 0, 0, 0)
-    return from_tree(pattern._tree, pattern._x + x - left, pattern._y + y - top)
+    return moved_by(pattern, x - left, y - top)
 
 
 def rectangle(area: Rect) -> Pattern:
@@ -229,10 +233,14 @@ def from_bitmap(cells: Bitmap, x: int = 0, y: int = 0) -> Pattern:
 
 def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
     """The cells from `area`'s corner on, in whole bytes, so perhaps a little past its end."""
-    area = area.shift(-pattern._x, -pattern._y)
-    leaves = area.coarse(LEAF_LEVEL)
-    x, y, _, _ = leaves.fine(LEAF_LEVEL)
-    cells = bitmap.crop(queries.leaf_bitmap(pattern._tree, leaves), area.shift(-x, -y))
+    parts = []
+    for strip in bitmap.strips(area.shift(-pattern._x, -pattern._y)):
+        leaves = strip.coarse(LEAF_LEVEL)
+        x, y, _, _ = leaves.fine(LEAF_LEVEL)
+        part = bitmap.crop(queries.leaf_bitmap(pattern._tree, leaves), strip.shift(-x, -y))
+        is_whole = strip[2:] == area[2:]
+        parts.append(part if is_whole else part.copy())  # a view would keep its padding
+    cells = np.concatenate(parts, 2 if area.width > area.height else 1) if parts[1:] else parts[0]
     missing = planes - len(cells)
     return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
 
@@ -303,12 +311,17 @@ def as_states(array: ArrayLike) -> States:
     return cells.astype(np.uint8, copy=False)
 
 
+def as_cell(cell: Any) -> tuple[int, int]:
+    return pair(cell, "a cell's position", None, limits.PLACE_DIGITS)
+
+
 def as_rect(window: Any) -> Rect:
     try:
         x, y, width, height = window
     except (TypeError, ValueError):
         raise LifeError(f"a window is (x, y, width, height), not {quoted(window)}") from None
-    return Rect(*pair((x, y), "a window's corner"), *pair((width, height), "a window's size", 0))
+    size = pair((width, height), "a window's size", 0, limits.PLACE_DIGITS)
+    return Rect(*pair((x, y), "a window's corner", None, limits.PLACE_DIGITS), *size)
 
 
 def as_view(window: Any, zoom: int) -> tuple[Rect, int]:

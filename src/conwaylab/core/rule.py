@@ -4,10 +4,10 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from conwaylab.core.bitmap import planes_for
+from conwaylab.core.caching import cached_property
 
 Colour = tuple[int, int, int]
 Nearby = Callable[[int, int], int]  # the state at (dx, dy) from some cell

@@ -15,7 +15,7 @@ ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE]
 def engine_named(name: str) -> EngineKind | None:
     """None for AUTO."""
     names = [AUTO, *(kind.name for kind in ENGINES)]
-    if name not in names:
+    if not isinstance(name, str) or name not in names:
         raise LifeError(f"unknown engine {quoted(name)}: choose from {', '.join(names)}")
     return next((kind for kind in ENGINES if kind.name == name), None)
 

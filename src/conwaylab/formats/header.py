@@ -14,7 +14,7 @@ from conwaylab.formats.lines import at_line, fault
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule
 
-INTEGER = rf"[-+]?[0-9]{{1,{limits.NUMBER_DIGITS}}}"
+INTEGER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}"
 _HISTORY_STATES = 7
 _COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells
 
@@ -78,6 +78,8 @@ class Header:
 def coordinates(text: str, line: int) -> tuple[int, int]:
     if match := re.fullmatch(rf"({INTEGER})(?:\s*[,;]\s*|\s+)({INTEGER})", text.strip()):
         return int(match[1]), int(match[2])
+    if re.search(f"[0-9]{{{limits.PLACE_DIGITS + 1}}}", text[: 4 * limits.PLACE_DIGITS]):
+        raise fault(line, f"a coordinate is too large: the limit is {limits.PLACE_DIGITS} digits")
     raise fault(line, f"two whole coordinates are needed, not {quoted(text.strip())}")
 
 

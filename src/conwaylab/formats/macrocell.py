@@ -22,6 +22,8 @@ from conwaylab.formats.lines import fault, line_of
 
 Numbers = NDArray[Any]
 
+FIRST_LINE = "[M2] (conwaylab)"
+
 _DRAWN_LEVEL = 3
 _DRAWN = re.compile(rb"(?:[.*]{0,8}+\$){0,7}+[.*]{0,8}+\$?")
 _BRANCH = re.compile(rb"[0-9]{1,18}+(?:[ \t]++[0-9]{1,18}+){4}")
@@ -142,7 +144,7 @@ def _joined_squares(squares: Numbers, table: Numbers) -> Numbers:
 
 
 def write(document: Document) -> bytes:
-    lines = ["[M2] (conwaylab)", f"#R {golly_rule(document)}"]
+    lines = [FIRST_LINE, f"#R {golly_rule(document)}"]
     if document.generation:
         lines.append(f"#G {document.generation}")
     pieces = [joined(lines + comment_lines(document, "#C "))]

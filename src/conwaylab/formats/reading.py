@@ -7,11 +7,13 @@ from typing import IO
 from conwaylab.core import limits
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.files import file_name
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
 from conwaylab.formats import apgcode
 from conwaylab.formats.cleanup import cleaned
 from conwaylab.formats.header import Header
+from conwaylab.formats.macrocell import FIRST_LINE
 from conwaylab.formats.recognition import recognise
 from conwaylab.formats.sizes import too_large
 from conwaylab.formats.unpacking import read_bounded, unpacked
@@ -26,6 +28,10 @@ def read(data: bytes | str, rule: Rule | None = None) -> Document:
         raise LifeError(f"a pattern must be given as text or bytes, not {type(data).__name__}")
     if len(data) > limits.FILE_BYTES:
         raise too_large("the text", limits.FILE_BYTES)
+    return _read_any_size(data, rule)
+
+
+def _read_any_size(data: bytes | str, rule: Rule | None) -> Document:
     try:
         data = unpacked(data) if isinstance(data, bytes) else data
         require_memory(2 * len(data), "reading the pattern")
@@ -56,18 +62,18 @@ def read_stream(stream: IO[bytes], rule: Rule | None = None) -> Document:
 
 def read_file(path: StrPath, rule: Rule | None = None) -> Document:
     """The pattern in a file, whatever its suffix. Errors name the file."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise LifeError(f"{quoted(path)} is not a file name")
-    name = quoted(path, 200)
+    name = quoted(file_name(path), 200)
     try:
         with open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
+            limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
+            # Our own macrocell files have no limit, since there is no smaller way to save one.
+            if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
                 raise too_large("the file", limits.FILE_BYTES)
-            return read(read_bounded(file, limits.FILE_BYTES, "the file"), rule)
+            return _read_any_size(read_bounded(file, limit, "the file"), rule)
     except FileNotFoundError:
         raise LifeError(f"cannot read {name}: there is no such file") from None
-    except (OSError, UnicodeEncodeError) as error:
-        cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
+    except OSError as error:
+        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
         raise LifeError(f"cannot read {name}: {cause}") from None
     except LifeError as error:
         raise LifeError(f"{name}: {error}") from None

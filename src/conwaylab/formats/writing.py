@@ -5,13 +5,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from conwaylab.core import limits
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.core.files import atomic_write, file_name
 from conwaylab.core.pattern import highest_state
 from conwaylab.formats import life105, life106, macrocell
 from conwaylab.formats.runs import rle
+from conwaylab.formats.sizes import too_large_for
 from conwaylab.formats.text_grids import cells, matrix
 from conwaylab.rules.life_like import LIFE
 from conwaylab.system.files import StrPath
@@ -44,6 +46,7 @@ SUFFIXES = {
     ".csv": "csv",
 }
 _GOLLY_REACH = 10**9
+_FARTHEST = 10**limits.PLACE_DIGITS - 100  # Life 1.05 gives a block's corner, which may lie further
 
 
 def write(document: Document, format: str) -> tuple[bytes, list[str]]:
@@ -51,12 +54,19 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     if not isinstance(format, str) or format not in _FORMATS:
         raise LifeError(f"unknown format {quoted(format)}: choose from {', '.join(FORMATS)}")
     title, writer, holds = _FORMATS[format]
-    data = writer(document)
-    notices = [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
     x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
-    is_far = max(-x, -y, x + width, y + height) > _GOLLY_REACH
-    if is_far and "position" in holds and format != "mc" and not document.board:
+    reach = max(-x, -y, x + width, y + height) if "position" in holds else 0
+    if reach > _FARTHEST:
+        raise LifeError(f"a coordinate is too large: the limit is {limits.PLACE_DIGITS} digits")
+    data = writer(document)
+    if len(data) > limits.FILE_BYTES and format != "mc":
+        raise too_large_for(title)
+    notices = [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
+    is_finite = document.board and document.board.is_finite
+    if reach > _GOLLY_REACH and format != "mc" and not is_finite:
         notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
+    if format == "mc" and document.rule.phases > 1:
+        notices.append(f"Golly cannot read .mc under {document.rule}, which flashes: give it .rle")
     return data, notices
 
 
@@ -97,11 +107,13 @@ def format_for(path: StrPath) -> str:
 
 def write_file(document: Document, path: StrPath, format: str | None = None) -> list[str]:
     """Write atomically, with gzip if the name ends in `.gz`, and return the notices."""
-    require_writable(path)
-    data, notices = write(document, format or format_for(path))
-    if os.fspath(path).lower().endswith(".gz"):
+    name = file_name(path)
+    data, notices = write(document, format or format_for(name))
+    if name.lower().endswith(".gz"):
         import gzip
 
+        if len(data) > limits.UNPACKED_BYTES:
+            raise too_large_for("a compressed file")
         data = gzip.compress(data, compresslevel=6, mtime=0)
     with atomic_write(path) as file:
         file.write(data)

@@ -8,9 +8,9 @@ from typing import Any
 from conwaylab.compiler.native.loader import NotBuilt, load_native, without_building
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import whole
-from conwaylab.player.background import in_background
 from conwaylab.player.history import Timeline
 from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
+from conwaylab.system.workers import in_background
 from conwaylab.world.world import World, simulation_of
 
 TICK_SECONDS = 0.012

@@ -33,11 +33,11 @@ from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, moved_to
-from conwaylab.player.background import in_background
 from conwaylab.player.history import Memento, Timeline, UndoStack
 from conwaylab.player.lines import line
 from conwaylab.player.playback import Playback
 from conwaylab.player.viewport import Viewport
+from conwaylab.system.workers import in_background
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import PASTE_MODES, World, world_of
@@ -63,7 +63,7 @@ class Player(Playback):
         self,
         world: World,
         *,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = time.perf_counter,
         delay: float | None = None,
         memory: int = HISTORY_BYTES,
     ) -> None:

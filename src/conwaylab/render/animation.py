@@ -6,15 +6,15 @@ the frames so far have needed, and is scaled down further on writing if later on
 
 import io
 import zlib
-from typing import BinaryIO, NamedTuple, SupportsFloat
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import atomic_write, require_writable
-from conwaylab.core.numbers import format_bytes, whole
+from conwaylab.core.files import atomic_write, file_name, require_writable
+from conwaylab.core.numbers import format_bytes, real, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.render.gif import write_gif
 from conwaylab.render.painter import Painter, Sizes, checked_cell_size, choose_painter
@@ -51,7 +51,7 @@ class Recorder:
     """Collects one world's generations as frames. `cell_size` is in pixels."""
 
     def __init__(self, cell_size: int | None = None, fps: float = 10) -> None:
-        if not isinstance(fps, SupportsFloat) or not SLOWEST_FPS <= float(fps) <= FASTEST_FPS:
+        if not SLOWEST_FPS <= real(fps) <= FASTEST_FPS:
             raise LifeError(
                 f"a GIF plays {SLOWEST_FPS} to {FASTEST_FPS} frames a second, not {quoted(fps)}"
             )
@@ -117,7 +117,7 @@ def animate(
     that holds them all. `cell_size` is in pixels, and `fps` is frames a second.
     """
     require_writable(path)
-    if (name := str(path).lower()).endswith((".png", ".apng", ".mp4", ".webm", ".webp")):
+    if (name := file_name(path).lower()).endswith((".png", ".apng", ".mp4", ".webm", ".webp")):
         raise LifeError(f"animations are GIFs: use .gif instead of .{name.rpartition('.')[2]}")
     _record(source, generations, every, Recorder(cell_size, fps)).save(path)
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
@@ -26,7 +26,6 @@ def png_bytes(document: Document, cell_size: int | None = None) -> bytes:
 
 
 def save_png(document: Document, path: StrPath, cell_size: int | None = None) -> None:
-    require_writable(path)
     png = png_bytes(document, cell_size)
     with atomic_write(path) as file:
         file.write(png)

@@ -35,8 +35,12 @@ def require_matplotlib() -> None:
 
 def require_plot(path: StrPath) -> None:
     """Refuse, before a long run, a plot that could not be written after it."""
-    require_matplotlib()
+    _require_format(path)
     require_writable(path)
+
+
+def _require_format(path: StrPath) -> None:
+    require_matplotlib()
     if _format(path) not in FORMATS:
         suffixes = ", ".join(f".{name}" for name in FORMATS)
         raise LifeError(f"cannot write a plot as {quoted(path, 200)}: use one of {suffixes}")
@@ -44,13 +48,13 @@ def require_plot(path: StrPath) -> None:
 
 def plot_population(generations: Sequence[int], populations: Sequence[int], path: StrPath) -> None:
     """Write a plot of population against time, in the format that the suffix names."""
-    require_plot(path)
+    _require_format(path)
     _save(population_figure(generations, populations), path)
 
 
 def plot_sweep(records: Sequence[Mapping[str, Any]], path: StrPath) -> None:
     """Write plots of final density and settling time against starting density."""
-    require_plot(path)
+    _require_format(path)
     _save(sweep_figure(records), path)
 
 

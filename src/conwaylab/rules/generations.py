@@ -3,8 +3,9 @@
 import operator
 import re
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
+from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Logic, Nearby, Shade, Wires
 from conwaylab.rules import life_like, maps

@@ -1,11 +1,11 @@
 """Two-state rules over 3×3 cells, whichever notation they were written in."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from conwaylab.core.caching import cached_property
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.core.rule import Logic, Nearby, Rule
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE

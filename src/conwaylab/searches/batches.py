@@ -1,24 +1,31 @@
 """Running the same batches on local threads or on a Dask cluster, with results in order."""
 
 import logging
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from typing import Any, TypeVar
+from contextlib import closing, contextmanager
+from typing import Any, Protocol, TypeVar
 
-from conwaylab.core import limits
-from conwaylab.core.errors import LifeError, RunError, printable, quoted
+from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.numbers import whole
-from conwaylab.system.interrupts import cancel_with
+from conwaylab.searches.cluster import cluster_at
 from conwaylab.system.threads import core_count
+from conwaylab.system.workers import Workers
 
 Result = TypeVar("Result")
+Progress = Callable[[int], object]
 
-_CONNECT_SECONDS = 4
 _AHEAD = 4  # batches in hand for each worker
+_WORKERS_PER_CORE = 4  # more would only take memory
+
+
+class _Pool(Protocol):
+    @property
+    def count(self) -> int: ...
+
+    def submit(self, work: Callable[..., Any], *arguments: Any) -> Any: ...
+
+    def result(self, future: Any) -> Any: ...
 
 
 @contextmanager
@@ -29,63 +36,36 @@ def run_batches(
     scheduler: Any,
 ) -> Iterator[Iterator[Result]]:
     """`work(*batch)` for each batch. `scheduler` is an address, a Dask Client or None."""
-    count = core_count() if workers is None else min(whole(workers, "workers", 1), limits.THREADS)
-    with ExitStack() as stack:
-        if scheduler is None:
-            cancelled = threading.Event()
-            pool = ThreadPoolExecutor(count, initializer=cancel_with, initargs=(cancelled,))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            stack.callback(cancelled.set)
-            yield _in_order(partial(pool.submit, work), batches, lambda: count)
-        else:
-            client = stack.enter_context(_connected(scheduler))
-            submit = partial(client.submit, work, pure=False)
-            yield _in_order(submit, batches, lambda: sum(client.nthreads().values()) or 1)
+    asked = None if workers is None else whole(workers, "workers", 1)
+    with closing(_threads(asked)) if scheduler is None else cluster_at(scheduler) as pool:
+        yield _in_order(pool, work, batches)
+
+
+def checked_progress(progress: Progress | None) -> Progress:
+    is_off = progress is None or (isinstance(progress, int) and not progress)
+    if not is_off and not callable(progress):
+        raise LifeError(f"progress must be a function that takes a count, not {quoted(progress)}")
+    return progress or (lambda done: None)
+
+
+def _threads(asked: int | None) -> Workers:
+    cores = core_count()
+    pool = Workers(min(asked or cores, _WORKERS_PER_CORE * cores))
+    if pool.count < (asked or 0):
+        logging.getLogger("conwaylab").warning(
+            "This computer can put %d of those workers to use.", pool.count
+        )
+    return pool
 
 
 def _in_order(
-    submit: Callable[..., Any], batches: Iterable[tuple[Any, ...]], workers: Callable[[], int]
+    pool: _Pool, work: Callable[..., Any], batches: Iterable[tuple[Any, ...]]
 ) -> Iterator[Any]:
     """Only a few batches are in hand at a time, which keeps memory flat."""
     pending: deque[Any] = deque()
-    window = 0
-    for number, batch in enumerate(batches):
-        if number % 64 == 0:  # workers may have come or gone
-            window = _AHEAD * workers()
-        pending.append(submit(*batch))
-        while len(pending) >= window:
-            yield pending.popleft().result()
+    for batch in batches:
+        pending.append(pool.submit(work, *batch))
+        while len(pending) >= _AHEAD * pool.count:
+            yield pool.result(pending.popleft())
     while pending:
-        yield pending.popleft().result()
-
-
-@contextmanager
-def _connected(scheduler: Any) -> Iterator[Any]:
-    try:
-        import distributed
-    except ImportError:
-        raise LifeError("a scheduler needs the cluster extra: conwaylab[cluster]") from None
-    with ExitStack() as stack:
-        if isinstance(scheduler, distributed.Client):
-            client = scheduler
-        elif isinstance(scheduler, str) and scheduler.strip():
-            try:
-                client = distributed.Client(
-                    scheduler, timeout=_CONNECT_SECONDS, set_as_default=False
-                )
-            except (OSError, ValueError, TypeError) as error:
-                cause = printable(str(error))[:120]
-                raise LifeError(
-                    f"cannot reach the scheduler {quoted(scheduler)}: {cause}"
-                ) from None
-            stack.callback(client.close)
-        else:
-            raise LifeError(f"a scheduler is an address or a Dask Client, not {quoted(scheduler)}")
-        if not client.nthreads():
-            logging.getLogger("conwaylab").warning(
-                "The cluster has no workers yet. Waiting for one."
-            )
-        try:
-            yield client
-        except (distributed.KilledWorker, CancelledError, ImportError, ConnectionError) as error:
-            raise RunError(f"the cluster failed: {printable(str(error))[:200]}") from error
+        yield pool.result(pending.popleft())

@@ -1,7 +1,6 @@
 """A search's totals on disk. They always cover soups 0 to n exactly, so none is counted twice."""
 
 import json
-import os
 from collections import Counter
 
 from conwaylab.core.errors import LifeError, quoted
@@ -40,12 +39,12 @@ def load_checkpoint(path: StrPath, rule: str, seed: str | None) -> tuple[str, Ta
             float(record["seconds"]),
         )
     except OSError as error:
-        raise LifeError(f"cannot read {quoted(os.fspath(path), 200)}: {error.strerror}") from None
+        raise LifeError(f"cannot read {quoted(path, 200)}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise LifeError(f"{quoted(os.fspath(path), 200)} is not a search checkpoint") from None
+        raise LifeError(f"{quoted(path, 200)} is not a search checkpoint") from None
     if saved_rule != rule or seed not in (None, saved_seed):
         raise LifeError(
-            f"{quoted(os.fspath(path), 200)} is the checkpoint of another search: "
+            f"{quoted(path, 200)} is the checkpoint of another search: "
             f"rule {quoted(saved_rule)}, seed {quoted(saved_seed)}"
         )
     return saved_seed, tally, seconds

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,13 +11,13 @@ from conwaylab.analysis.fate.settling import tail_period
 from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.analysis.search import SearchResult
 from conwaylab.compiler.native.loader import load_native
-from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import require_writable
+from conwaylab.core.checkpoints import PeriodicSave, has_checkpoint
+from conwaylab.core.errors import LifeError, LifeWarning, as_text, quoted
 from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import SOUP_PREFIX
 from conwaylab.rules.registry import parse_rule_and_board
-from conwaylab.searches.batches import run_batches
+from conwaylab.searches.batches import Progress, checked_progress, run_batches
 from conwaylab.searches.checkpoint import load_checkpoint, save_checkpoint
 from conwaylab.searches.soups import loops
 from conwaylab.searches.soups.counter import census_soups, soup_world
@@ -26,7 +27,6 @@ from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import uninterrupted
 
 _LARGEST_BATCH = 1000
-_CHECKPOINT_SECONDS = 1.0
 _LONGEST_REPORTED = 5
 
 
@@ -45,37 +45,57 @@ def search(
     It runs on `workers` local threads, or on the Dask `scheduler`, an address or a Client. Totals
     are kept in `checkpoint`, and taken up from it. `progress` is told how many soups are done.
     """
-    total, parsed = whole(soups, "soups", 0), soup_rule(rule)
-    text, tally, seconds = None if seed is None else str(seed), Tally(), 0.0
-    if checkpoint is not None:
-        require_writable(checkpoint)
-        if os.path.exists(checkpoint):
-            text, tally, seconds = load_checkpoint(checkpoint, parsed.name, text)
-        if tally.soups > total:
-            raise LifeError(f"{quoted(checkpoint, 200)} already holds {tally.soups} soups")
-    text = random_seed() if text is None else text
-    size = min(total // 32 + 1, _LARGEST_BATCH)
-    starts = range(tally.soups, total, size)
-    batches = ((parsed, text, start, min(start + size, total)) for start in starts)
-    with run_batches(census_soups, batches, workers, scheduler) as results:
-        if scheduler is None:
-            load_native(loops.__name__)  # here, rather than in every thread at once
-        saved = time.perf_counter()
-        began = saved - seconds
-        try:
-            for result in results:
-                with uninterrupted():
-                    tally.merge(result)
-                if progress:
+    job = Search(soups, seed, rule, checkpoint)
+    try:
+        return job.run(workers, scheduler, checked_progress(progress))
+    finally:
+        if job.save_error:
+            warnings.warn(str(job.save_error), LifeWarning, stacklevel=2)
+
+
+class Search:
+    """`save_error` is why the last totals are not in the checkpoint, if they are not."""
+
+    def __init__(
+        self, soups: int, seed: str | int | None, rule: str | Rule, checkpoint: StrPath | None
+    ) -> None:
+        self._total, self._rule, self._path = whole(soups, "soups", 0), soup_rule(rule), checkpoint
+        self._tally, self._seconds = Tally(), 0.0
+        text = None if seed is None else as_text(seed, "a seed")
+        self.is_resumed = checkpoint is not None and has_checkpoint(checkpoint)
+        if checkpoint and self.is_resumed:
+            text, self._tally, self._seconds = load_checkpoint(checkpoint, self._rule.name, text)
+        if self._tally.soups > self._total:
+            raise LifeError(f"{quoted(checkpoint, 200)} already holds {self._tally.soups} soups")
+        self._seed = random_seed() if text is None else text
+        self.save_error: LifeError | None = None
+
+    def run(self, workers: int | None, scheduler: Any, progress: Progress) -> SearchResult:
+        total, tally = self._total, self._tally
+        size = min(total // 32 + 1, _LARGEST_BATCH)
+        starts = range(tally.soups, total, size)
+        batches = ((self._rule, self._seed, start, min(start + size, total)) for start in starts)
+        with run_batches(census_soups, batches, workers, scheduler) as results:
+            if scheduler is None:
+                load_native(loops.__name__)  # here, rather than in every thread at once
+            began, saving = time.perf_counter() - self._seconds, PeriodicSave(self._save)
+            try:
+                for result in results:
+                    with uninterrupted():
+                        tally.merge(result)
+                    self._seconds = time.perf_counter() - began
                     progress(tally.soups)
-                if checkpoint is not None and time.perf_counter() > saved + _CHECKPOINT_SECONDS:
-                    saved = time.perf_counter()
-                    save_checkpoint(checkpoint, parsed.name, text, tally, saved - began)
-        finally:
-            seconds = time.perf_counter() - began
-            if checkpoint is not None:
-                save_checkpoint(checkpoint, parsed.name, text, tally, seconds)
-    return _result(parsed, text, tally, seconds)
+                    saving.if_due()
+            finally:
+                try:
+                    self._save()
+                except LifeError as error:
+                    self.save_error = error
+        return _result(self._rule, self._seed, tally, self._seconds)
+
+    def _save(self) -> None:
+        if self._path is not None:
+            save_checkpoint(self._path, self._rule.name, self._seed, self._tally, self._seconds)
 
 
 def random_seed() -> str:

@@ -1,8 +1,9 @@
 """How random boards end, over rules, densities and seeds."""
 
-import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.repeats import find_repeat
@@ -11,7 +12,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import pair, parse_density, whole
 from conwaylab.core.rule import Rule
 from conwaylab.rules.registry import parse_rule_and_board
-from conwaylab.searches.batches import run_batches
+from conwaylab.searches.batches import checked_progress, run_batches
 from conwaylab.world.world import World, simulation_of
 
 COLUMNS = ("rule", "density", "seed", "generations", "final_density", "settled_at", "period")
@@ -34,6 +35,24 @@ def sweep(
     Each board runs until it repeats, or for `generations`, after which `settled_at` and `period`
     are None. `workers`, `scheduler` and `progress` are as in `search`.
     """
+    report, records = checked_progress(progress), []
+    boards = plan_boards(rules, densities, seeds, size, edges, generations)
+    with run_batches(run_board, boards, workers, scheduler) as results:
+        for record in results:
+            records.append(record)
+            report(len(records))
+    return records
+
+
+def plan_boards(
+    rules: str | Rule | Iterable[str | Rule],
+    densities: float | str | Iterable[float | str],
+    seeds: int | Iterable[int],
+    size: tuple[int, int],
+    edges: str,
+    generations: int,
+) -> Iterator[tuple[Any, ...]]:
+    """The arguments of each `run_board`. They are checked now, and made one at a time."""
     board = make_board(pair(size, "a board's size", 1), edges)
     parsed = []
     for given in _listed(rules):
@@ -41,24 +60,23 @@ def sweep(
         if suffix:
             raise LifeError("a sweep takes its board from size and edges, not from a rule")
         parsed.append(rule)
-    shares = [parse_density(density) for density in _listed(densities)]
-    numbers = seeds if isinstance(seeds, Iterable) else range(whole(seeds, "seeds", 1))
-    limit = whole(generations, "generations", 0)
-    runs = itertools.product(parsed, shares, [whole(seed, "seed", 0) for seed in numbers])
-    batches = ((*run, (board.width, board.height), edges, limit) for run in runs)
-    records = []
-    with run_batches(run_board, batches, workers, scheduler) as results:
-        for record in results:
-            records.append(record)
-            if progress:
-                progress(len(records))
-    return records
+    shares, numbers = [parse_density(density) for density in _listed(densities)], _seeds(seeds)
+    rest = (board.width, board.height), edges, whole(generations, "generations", 0)
+    return ((rule, share, seed, *rest) for rule in parsed for share in shares for seed in numbers)
+
+
+def _seeds(seeds: Any) -> Sequence[int]:
+    if isinstance(seeds, range):
+        for end in (*seeds[:1], *seeds[-1:]):
+            whole(end, "seed", 0)
+        return seeds
+    if np.iterable(seeds):
+        return [whole(seed, "seed", 0) for seed in seeds]
+    return range(whole(seeds, "seeds", 1))
 
 
 def _listed(values: Any) -> list[Any]:
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )
+    return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
 def run_board(

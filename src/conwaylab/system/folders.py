@@ -1,6 +1,8 @@
-"""The user's own folders. None of them need exist yet."""
+"""The user's own folders. None of them need exist yet. With no home, each raises an OSError."""
 
+import errno
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,15 +12,21 @@ import platformdirs
 def cache_folder() -> Path:
     if chosen := os.environ.get("CONWAYLAB_CACHE"):
         return Path(chosen)
+    return _in_home(lambda: platformdirs.user_cache_path("conwaylab", appauthor=False))
+
+
+def data_folder() -> Path:
+    return _in_home(lambda: platformdirs.user_data_path("conwaylab", appauthor=False))
+
+
+def data_file(name: str) -> Path:
+    """A file in the data folder. On Windows an older one may lie in a `conwaylab` inside that."""
+    older = data_folder() / "conwaylab" / name
+    return older if older.exists() else data_folder() / name
+
+
+def _in_home(find: Callable[[], Path]) -> Path:
     with suppress(RuntimeError, KeyError):
-        if (folder := platformdirs.user_cache_path("conwaylab")).is_absolute():
+        if (folder := find()).is_absolute():
             return folder
-    raise FileNotFoundError("there is no home folder")
-
-
-def checkpoint_folder() -> Path:
-    return platformdirs.user_data_path("conwaylab")
-
-
-def autosave_folder() -> Path:
-    return platformdirs.user_data_path("conwaylab", appauthor=False) / "autosave"
+    raise FileNotFoundError(errno.ENOENT, "there is no home folder")

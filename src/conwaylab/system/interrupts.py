@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+WAIT_SECONDS = 0.1  # on Windows Ctrl-C cannot cut a wait, so a long one is made of these
+
 
 class _Holder:
     """A SIGINT handler that only takes note."""
@@ -33,7 +35,7 @@ def _handler() -> Any:
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Ctrl-C takes effect at the end of this block."""
-    if not callable(handler := _handler()):
+    if not callable(handler := _handler()) or isinstance(handler, _Holder):
         yield
         return
     holder = _Holder(handler)

@@ -2,23 +2,43 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from conwaylab.system import cgroups
+
 if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
+    from conwaylab.system.workers import Workers
+
+# For each version: where it is mounted, and the files that hold the quota and then its period.
+_QUOTAS = ("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
 
 
 def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may run on, within its container's share of their time."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_container_cores()])
+
+
+@cache
+def _container_cores() -> list[int]:
+    """Each control group's quota in cores, rounded up."""
+    groups, cores = cgroups.own_groups("cpu"), []
+    for mount, names in _QUOTAS:
+        for folder in cgroups.folders(cgroups.ROOT / mount, groups):
+            with suppress(OSError, ValueError):
+                words = " ".join((folder / name).read_text() for name in names).split()
+                quota, period = map(int, words)
+                if quota > 0:
+                    cores.append(-(-quota // period))
+    return cores
 
 
 def share(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
     """Call `work(part, start, stop)` at once for equal parts of `range(items)`."""
     spans = [(part, items * part // parts, items * (part + 1) // parts) for part in range(parts)]
-    others = [_pool(os.getpid()).submit(work, *span) for span in spans[1:]]
+    others = [_workers(os.getpid()).submit(work, *span) for span in spans[1:]]
     try:
         work(*spans[0])
     finally:
@@ -28,8 +48,8 @@ def share(work: Callable[[int, int, int], object], items: int, parts: int) -> No
 
 
 @cache
-def _pool(process: int) -> "ThreadPoolExecutor":
-    """A pool for each process, since a forked child has none of its parent's threads."""
-    from concurrent.futures import ThreadPoolExecutor
+def _workers(process: int) -> "Workers":
+    """Some for each process, since a forked child has none of its parent's threads."""
+    from conwaylab.system.workers import Workers
 
-    return ThreadPoolExecutor(max(core_count(), 2), thread_name_prefix="conwaylab")
+    return Workers(max(core_count(), 2))

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Region
@@ -26,6 +27,7 @@ from conwaylab.world.world import World
 _FRAME_SECONDS = 1 / 40
 _BREATH_SECONDS = 0.002  # between ticks, so that keys are answered during a long jump
 _LEFT_BUTTON = 1
+_NO_STYLE = Style()  # under NO_COLOR, Textual fails on a segment whose style is None
 
 
 def play(world: World, style: str | None = None, delay: float | None = None) -> None:
@@ -35,7 +37,7 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
         app.run()
     if app.canvas.controls.has_unsaved_edits:
         autosave = Autosave(offers_earlier=False)
-        autosave.save(app.player.simulation.document(), app.player.revision)
+        autosave.save_last(app.player.simulation.document(), app.player.revision)
         print(f"Your edits are kept in {printable(str(autosave.path))}", file=sys.stderr)
     if app.is_interrupted:
         raise KeyboardInterrupt
@@ -99,7 +101,7 @@ class Canvas(Widget, can_focus=True):
             self.controls.player.play()
 
     def render_line(self, y: int) -> Strip:
-        return self.lines[y] if y < len(self.lines) else Strip.blank(self.size.width)
+        return self.lines[y] if y < len(self.lines) else Strip.blank(self.size.width, _NO_STYLE)
 
     def _redraw(self) -> None:
         width, height = self.size
@@ -126,7 +128,7 @@ class Canvas(Widget, can_focus=True):
                 is_stale |= player.tick() | controls.collect_identity()
             except LifeError as error:
                 controls.notice, is_stale = str(error), True
-            if is_stale and (now := time.monotonic()) >= next_frame:
+            if is_stale and (now := time.perf_counter()) >= next_frame:
                 self._redraw()
                 next_frame, is_stale = now + _FRAME_SECONDS, False
             wait = player.wait()

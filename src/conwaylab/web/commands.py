@@ -7,9 +7,9 @@ from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.player.background import in_background
 from conwaylab.player.gestures import Selecting, Stroke
 from conwaylab.player.player import Player
+from conwaylab.system.workers import in_background
 from conwaylab.web import reports
 from conwaylab.web.client import Client
 from conwaylab.web.frames import TIMELINE_STEPS

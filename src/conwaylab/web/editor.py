@@ -10,8 +10,8 @@ from contextlib import suppress
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.player.autosave import Autosave
-from conwaylab.player.background import in_background
 from conwaylab.player.player import Player
+from conwaylab.system.workers import in_background
 from conwaylab.web import commands
 from conwaylab.web.client import Client
 from conwaylab.web.frames import frame
@@ -38,7 +38,8 @@ class Editor:
         self._is_open, self._is_fitted = True, False
         self._last_edit: tuple[Document, int] = self.player.simulation.document(), 0
         self._saving: Future[None] | None = None
-        self._saved_revision, self._saved_at = 0, time.monotonic()
+        self._is_save_failing = False
+        self._saved_revision, self._saved_at = 0, time.perf_counter()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -69,9 +70,9 @@ class Editor:
         self._inbox.put(self.player.pause)
         self._thread.join(0.3)
         if self._autosave and self._thread.is_alive():
-            self._autosave.save(*self._last_edit)
+            self._autosave.save_last(*self._last_edit)
         elif self._autosave:
-            self._autosave.save(self.player.simulation.document(), self.player.revision)
+            self._autosave.save_last(self.player.simulation.document(), self.player.revision)
 
     def _run(self) -> None:
         while self._is_open:
@@ -91,8 +92,8 @@ class Editor:
         wait = self.player.wait() if self._clients else None
         with suppress(queue.Empty):
             self._inbox.get(timeout=_PAUSED_SAVE_SECONDS / 2 if wait is None else wait)()
-            deadline = time.monotonic() + _MESSAGE_SECONDS
-            while time.monotonic() < deadline:
+            deadline = time.perf_counter() + _MESSAGE_SECONDS
+            while time.perf_counter() < deadline:
                 self._inbox.get_nowait()()
 
     def _refresh(self) -> None:
@@ -103,7 +104,7 @@ class Editor:
         for client in self._clients:
             client.is_stale = True
 
-    def _complain(self, error: Exception) -> None:
+    def _complain(self, error: BaseException) -> None:
         for client in self._clients:
             commands.complain(client, error)
 
@@ -159,14 +160,15 @@ class Editor:
         autosave, player = self._autosave, self.player
         if self._saving and self._saving.done():
             saving, self._saving = self._saving, None
-            if error := saving.exception():
-                for client in self._clients:
-                    commands.complain(client, error)
+            error = saving.exception()
+            if error and not self._is_save_failing:  # once is enough
+                self._complain(error)
+            self._is_save_failing = bool(error)
         if not autosave or self._saving or player.revision == self._saved_revision:
             return
         is_paused = player.wait() is None or not self._clients
         interval = _PAUSED_SAVE_SECONDS if is_paused else _RUNNING_SAVE_SECONDS
-        if time.monotonic() - self._saved_at > interval:
-            self._saved_revision, self._saved_at = player.revision, time.monotonic()
+        if time.perf_counter() - self._saved_at > interval:
+            self._saved_revision, self._saved_at = player.revision, time.perf_counter()
             document, revision = player.simulation.document(), player.revision
             self._saving = in_background(lambda: autosave.save(document, revision))

@@ -1,6 +1,6 @@
 """Serving the editor on loopback."""
 
-import os
+import errno
 import secrets
 import socket
 import sys
@@ -12,9 +12,9 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from conwaylab.core.errors import LifeError, RunError
+from conwaylab.core.errors import LifeError, RunError, printable
 from conwaylab.player.autosave import Autosave
-from conwaylab.player.background import in_background
+from conwaylab.system.workers import in_background
 from conwaylab.web.app import make_app
 from conwaylab.web.editor import Editor
 from conwaylab.web.messages import MESSAGE_BYTES
@@ -61,7 +61,7 @@ def running(
             try:
                 editor.close()
             except LifeError as error:
-                print(error, file=sys.stderr)
+                print(printable(str(error)), file=sys.stderr)
             thread.join(0.4)
 
 
@@ -71,7 +71,8 @@ def _listen(port: int | None) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
+        own_words = str(error.strerror or error).partition(" (while")[0].lower()
+        cause = "address already in use" if error.errno == errno.EADDRINUSE else own_words
         raise LifeError(f"cannot listen on port {port or 0}: {cause}") from None
     # Connections inherit this. Without it a small frame can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import make_board
+from conwaylab.core.board import as_edges, make_board
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, as_states
@@ -31,7 +31,7 @@ def evolve(
         raise LifeError(f"evolve needs an array with 2 or more axes, not {states.ndim}")
     height, width = states.shape[-2:]
     parsed, board = parse_rule_and_board(rule)
-    if edges == "open":
+    if as_edges(edges) == "open":
         raise LifeError("an array has edges: for the open plane, use a World")
     if edges is not None or not board:
         board = make_board((max(width, 1), max(height, 1)), "dead" if edges is None else edges)

@@ -24,7 +24,8 @@ def load(
 ) -> World:
     """The world in a file of any format that we read, compressed or not.
 
-    `rule`, `size` and `edges` replace what the file says, and `options` are passed on to World.
+    `rule`, `size` and `edges` replace what the file says, and `options` are World's `engine`,
+    `threads` and `memory`.
     """
     document = read_file(path, None if rule is None else parse_rule_and_board(rule)[0])
     return _opened(document, rule, size, edges, options)

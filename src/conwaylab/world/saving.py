@@ -1,6 +1,8 @@
 """Writing a world to a file."""
 
 from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.files import file_name
 from conwaylab.system.files import StrPath
 
 
@@ -8,7 +10,10 @@ def save_document(
     document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
 ) -> list[str]:
     """Write a pattern file or a PNG, and return what it could not hold."""
-    if format == "png" or (format is None and str(path).lower().endswith(".png")):
+    name = file_name(path)
+    if format is not None and not isinstance(format, str):
+        raise LifeError(f"a format is a name like 'rle', not {quoted(format)}")
+    if format == "png" or (format is None and name.lower().endswith(".png")):
         from conwaylab.render.image import save_png
 
         save_png(document, path, cell_size)

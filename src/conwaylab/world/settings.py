@@ -1,14 +1,18 @@
 """From what a user asks for to a rule, a board and cells that suit each other."""
 
+import math
 import os
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import EDGES, Board, make_board, unknown_edges
+from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.numbers import pair, parse_bytes, parse_density, whole
+from conwaylab.core.errors import LifeError, as_text, quoted
+from conwaylab.core.numbers import pair, parse_bytes, parse_density, real, whole
 from conwaylab.core.pattern import Pattern, highest_state, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import random_pattern
@@ -26,8 +30,7 @@ def with_settings(
     if rule is not None:
         parsed, suffix = parse_rule_and_board(rule)
         document, board = replace(document, rule=parsed), suffix or board
-    if edges is not None and edges not in EDGES:
-        raise unknown_edges(edges)
+    edges = as_edges(edges)
     if size is not None:
         size = pair(size, "a board's size", 1)
     if edges == "open":
@@ -88,9 +91,20 @@ def require_state(state: int, rule: Rule) -> None:
         raise LifeError(f"cell state {state} is not allowed in the {rule.states}-state rule {rule}")
 
 
-def require_timeout(timeout: float | None) -> None:
-    if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
+def as_timeout(timeout: float | None) -> float:
+    """Seconds, which are infinite for None."""
+    seconds = math.inf if timeout is None else real(timeout)
+    if not seconds >= 0:
         raise LifeError(f"timeout must be 0 or more seconds, not {quoted(timeout)}")
+    return seconds
+
+
+def as_comments(comments: Any) -> list[str]:
+    if isinstance(comments, str):
+        return comments.splitlines()
+    if isinstance(comments, bytes) or not np.iterable(comments):
+        raise LifeError(f"comments must be text or a list of lines, not {quoted(comments)}")
+    return [as_text(line, "a comment") for line in comments]
 
 
 def engine_setup(document: Document, threads: int | None, memory: int | str | None) -> Setup:

@@ -18,6 +18,7 @@ from conwaylab.core.pattern import Pattern, from_cells
 from conwaylab.core.rule import Nearby, Rule
 from conwaylab.engines.protocol import Setup
 from conwaylab.engines.registry import AUTO, engine_named
+from conwaylab.system.forks import unforked, unlock_in_children
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.stepper import Stepper
@@ -37,6 +38,7 @@ class Simulation:
         self._edits: dict[Pair, int] = {}  # single cells wait here, to be merged in bulk
         self.comments = list(document.comments)
         self.lock = threading.RLock()
+        unlock_in_children(self)
 
     @property
     def rule(self) -> Rule:
@@ -67,12 +69,12 @@ class Simulation:
 
     @property
     def population(self) -> int:
-        with self.lock:
+        with self.lock, unforked():
             return self._cells().population()
 
     @property
     def bounds(self) -> Rect | None:
-        with self.lock:
+        with self.lock, unforked():
             return self._cells().bounds()
 
     @property
@@ -83,7 +85,7 @@ class Simulation:
 
     @property
     def pattern(self) -> Pattern:
-        with self.lock:
+        with self.lock, unforked():
             return self._cells().pattern()
 
     def _cells(self) -> Stepper:
@@ -97,11 +99,11 @@ class Simulation:
         return self._stepper
 
     def raster(self, view: Rect, zoom: int = 0) -> States:
-        with self.lock:
+        with self.lock, unforked():
             return self._cells().raster(view, zoom)
 
     def state_at(self, cell: Pair) -> int:
-        with self.lock:
+        with self.lock, unforked():
             if cell in self._edits:
                 return self._edits[cell]
             return int(self._stepper.raster(Rect(*cell, 1, 1), 0)[0, 0])
@@ -116,8 +118,8 @@ class Simulation:
         return state
 
     def document(self) -> Document:
-        with self.lock:
-            comments = tuple(map(str, self.comments))
+        with self.lock, unforked():
+            comments = tuple(settings.as_comments(self.comments))
             return Document(self.pattern, self.rule, self.board, self.generation, comments)
 
     def describe(self) -> str:
@@ -133,7 +135,9 @@ class Simulation:
         with self.lock:
             whole(self.generation + generations, "the generation")
             if generations:
-                self._cells().step(generations, timeout)
+                with unforked():
+                    stepper = self._cells()
+                stepper.step(generations, timeout)
         return self
 
     def set_state(self, cell: Pair, state: int) -> None:
@@ -144,13 +148,13 @@ class Simulation:
     def set_cells(self, pattern: Pattern, generation: int | None = None) -> None:
         """Replace the cells, and perhaps the generation, keeping what the engine has learnt."""
         settings.require_fit(pattern, self.rule, self.board)
-        with self.lock:
+        with self.lock, unforked():
             self._edits.clear()
             self._stepper.replace(pattern, self.generation if generation is None else generation)
 
     def adopt(self, document: Document) -> None:
         """Become what the document says, or refuse and stay as it was."""
-        with self.lock:
+        with self.lock, unforked():
             if (self.rule, self.board) == (document.rule, document.board):
                 self.set_cells(document.pattern, document.generation)
             else:

@@ -4,14 +4,15 @@ import time
 
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.errors import RunError
+from conwaylab.core.errors import DoesNotFit, Outgrown, RunError
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines.auto import AutoEngine
 from conwaylab.engines.protocol import Engine, Setup
 from conwaylab.engines.registry import AUTO, candidates
+from conwaylab.system.forks import unforked
 from conwaylab.system.interrupts import uninterrupted
 
-_SLICE_SECONDS = 0.1  # Ctrl-C waits for at most one slice
+_SLICE_SECONDS = 0.1  # Ctrl-C, or a fork, waits for at most one slice
 
 
 class Stepper:
@@ -38,16 +39,20 @@ class Stepper:
         goal = self.generation + generations
         deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)
         try:
-            engine = self._loaded_engine()
+            with unforked():
+                engine = self._loaded_engine()
             while self.generation < goal:
                 seconds = min(max(deadline - time.perf_counter(), 0.001), _SLICE_SECONDS)
-                with uninterrupted():
+                with unforked(), uninterrupted():
                     start = stepping_clock()
                     if done := engine.advance(goal - self.generation, seconds):
                         self.generation, self._pattern = self.generation + done, None
                     self.seconds += stepping_clock() - start
                 if time.perf_counter() >= deadline:
                     break
+        except DoesNotFit as error:
+            # Cells that an engine could not even take are bad input, and no failure of the run.
+            raise Outgrown(str(error)) if self._is_loaded else error from None
         except MemoryError:
             raise RunError(f"out of memory at generation {self.generation}") from None
 

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board, parse_board
+from conwaylab.core.board import Board, as_edges, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.numbers import pair, whole
-from conwaylab.core.pattern import Pattern, as_states, as_view, moved_to, rectangle
+from conwaylab.core.pattern import Pattern, as_cell, as_states, as_view, moved_to, rectangle
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
@@ -57,9 +57,8 @@ class World:
         memory: int | str | None = None,
     ) -> None:
         document = settings.with_settings(_document_of_cells(cells), rule, size, edges)
-        lines = comments.splitlines() if isinstance(comments, str) else comments
-        start = whole(generation, "generation", 0)
-        document = replace(document, generation=start, comments=tuple(lines))
+        start, lines = whole(generation, "generation", 0), tuple(settings.as_comments(comments))
+        document = replace(document, generation=start, comments=lines)
         self._simulation = Simulation(document, engine, threads, memory)
 
     @staticmethod
@@ -77,7 +76,8 @@ class World:
 
         A seed gives the same cells on every machine. `options` are passed on to World.
         """
-        world = World(None, rule, size=None if edges == "open" else size, edges=edges, **options)
+        is_open = as_edges(edges) == "open"
+        world = World(None, rule, size=None if is_open else size, edges=edges, **options)
         seed = settings.random_seed() if seed is None else seed
         area = size if region is None else region
         world.pattern = settings.random_cells(area, density, seed, world._simulation.board)
@@ -138,7 +138,9 @@ class World:
 
     @comments.setter
     def comments(self, comments: list[str]) -> None:
-        self._simulation.comments = comments
+        # A list stays the caller's own, so that changing it later still counts.
+        lines = settings.as_comments(comments)
+        self._simulation.comments = comments if isinstance(comments, list) else lines
 
     def step(self, generations: int = 1, *, timeout: float | None = None) -> World:
         """Advance in place, and return the world.
@@ -146,8 +148,7 @@ class World:
         After `timeout` seconds or Ctrl-C it stops at a whole generation, which `generation` tells.
         """
         count = whole(generations, "generations", 0)
-        settings.require_timeout(timeout)
-        self._simulation.step(count, timeout)
+        self._simulation.step(count, settings.as_timeout(timeout))
         return self
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
@@ -169,7 +170,7 @@ class World:
             self._simulation.set_state(self._place(cell), value)
 
     def _place(self, cell: Pair) -> Pair:
-        (x, y), board = pair(cell, "a cell's position"), self._simulation.board
+        (x, y), board = as_cell(cell), self._simulation.board
         if board and not board.holds(Rect(x, y, 1, 1)):
             raise LifeError(f"cell ({x}, {y}) is not on the {board.describe()}")
         return x, y

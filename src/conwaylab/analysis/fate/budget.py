@@ -9,7 +9,7 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
 from conwaylab.system.interrupts import check_cancelled
-from conwaylab.world.settings import require_timeout, with_settings
+from conwaylab.world.settings import as_timeout, with_settings
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
@@ -29,8 +29,7 @@ class OutOfBudget(Exception):
 class Budget:
     def __init__(self, generations: int, timeout: float | None = None) -> None:
         self.generations = whole(generations, "generations", 0)
-        require_timeout(timeout)
-        self._deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        self._deadline = time.perf_counter() + as_timeout(timeout)
         self._used = self._cells = 0
 
     @property
@@ -50,7 +49,7 @@ class Budget:
 
     def check_time(self) -> None:
         check_cancelled()
-        if time.monotonic() > self._deadline:
+        if time.perf_counter() > self._deadline:
             raise OutOfBudget(self._used)
 
 

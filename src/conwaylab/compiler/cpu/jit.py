@@ -1,7 +1,6 @@
 """Machine code in this process: making it from LLVM modules, and loading it."""
 
 import ctypes
-import os
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -9,20 +8,23 @@ from functools import lru_cache
 import llvmlite.binding as llvm
 
 from conwaylab.compiler.cpu.target import Target
+from conwaylab.system.forks import unforked
+
+_lock = threading.Lock()
 
 
 class MachineCode:
     """A loaded object file. Its functions last as long as this object does."""
 
     def __init__(self, object_file: bytes, target: Target) -> None:
-        with _lock:
+        with unforked(), _lock:
             host = llvm.parse_assembly(f'target triple = "{target.triple}"')
             self._engine = llvm.create_mcjit_compiler(host, target_machine(target))
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
             self._engine.finalize_object()
 
     def address(self, name: str) -> int:
-        with _lock:
+        with unforked(), _lock:
             return int(self._engine.get_function_address(name))
 
 
@@ -34,7 +36,7 @@ def function_at(address: int, arguments: int) -> Callable[..., int]:
 
 def assemble(module: object, target: Target) -> bytes:
     """An object file from a module of LLVM IR."""
-    with _lock:
+    with unforked(), _lock:
         return bytes(target_machine(target).emit_object(llvm.parse_assembly(str(module))))
 
 
@@ -43,12 +45,4 @@ def target_machine(target: Target) -> llvm.TargetMachine:
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_triple(target.triple).create_target_machine(
         cpu=target.cpu, features=target.features, opt=2, jit=True
-    )
-
-
-# Waiting here before a fork keeps a child from inheriting LLVM in the middle of its work.
-_lock = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
     )

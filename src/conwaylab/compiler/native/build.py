@@ -1,8 +1,8 @@
-"""The child process of `loader`: writes a module's object file to standard output."""
+"""Compiling a module of loops with Numba. Only the process that `child` starts imports this."""
 
 import inspect
-import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -21,7 +21,7 @@ _POLICY = {
 }
 
 
-def object_file(module: str) -> bytes:
+def write_object_file(module: str, path: str) -> None:
     """The functions in the module's EXPORTS, callable from C, and nothing that they do not need."""
     machine = target_machine(best_target())
     exports, done = import_module(module).EXPORTS, dict[Any, Any]()
@@ -35,7 +35,7 @@ def object_file(module: str) -> bytes:
     needs = [f.name for f in linked.functions if f.is_declaration and f.name[:5] != "llvm."]
     if needs:
         raise RuntimeError(f"{module} needs run-time support: {needs}")
-    return bytes(machine.emit_object(linked))
+    Path(path).write_bytes(machine.emit_object(linked))
 
 
 def _compile(loop: Any, done: dict[Any, Any]) -> Any:
@@ -71,7 +71,3 @@ def _with_c_entry(function: Any) -> Any:
         if not item.is_declaration and item.name != function.__name__:
             item.linkage = "internal"
     return module
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(object_file(sys.argv[1]))

@@ -5,12 +5,9 @@ compiles each module of them once into a cached object file. So no run pays for 
 Ctrl-C or a fork cannot catch it half-way.
 """
 
-import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
@@ -18,12 +15,10 @@ from conwaylab.compiler.cache import cache_key, cached, stored
 from conwaylab.compiler.clock import compiling
 from conwaylab.compiler.cpu.jit import MachineCode, function_at
 from conwaylab.compiler.cpu.target import best_target
-from conwaylab.core.errors import Unavailable
-from conwaylab.system.interrupts import interruptible
+from conwaylab.core.errors import Unavailable, printable
+from conwaylab.system.forks import forkable
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
-
-_PACKAGE = Path(__file__).parents[2]
 
 _loaded: dict[str, MachineCode] = {}
 _may_build = ContextVar("may_build", default=True)
@@ -71,23 +66,17 @@ def _key(module: str) -> str:
 
 def _build(module: str) -> bytes:
     import logging
-    import subprocess
+
+    from conwaylab.compiler.native.child import compile_in_child
 
     if not _may_build.get():
         raise NotBuilt(module)
     part = module.split(".")[-2]
-    logging.getLogger("conwaylab").warning("Compiling %s for this computer, just this once.", part)
-    environment = {name: text for name, text in os.environ.items() if not name.startswith("NUMBA_")}
-    environment["PYTHONPATH"] = os.pathsep.join(
-        map(str, [_PACKAGE.parent, *filter(None, sys.path)])
-    )
-    command = [sys.executable, "-P", "-m", "conwaylab.compiler.native.build", module]
-    with interruptible():
-        child = subprocess.run(
-            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    with forkable():  # logging needs a lock that a waiting fork holds
+        logging.getLogger("conwaylab").warning(
+            "Compiling %s for this computer, just this once.", part
         )
-    if child.returncode:
-        lines = child.stderr.decode(errors="replace").strip().splitlines()
-        cause = lines[-1] if lines else f"exit status {child.returncode}"
-        raise Unavailable(f"could not compile {part}: {cause}")
-    return child.stdout
+    try:
+        return compile_in_child(module)
+    except OSError as error:
+        raise Unavailable(f"could not compile {part}: {printable(str(error))}") from None

@@ -14,6 +14,7 @@ from conwaylab.core.tree.quadtree import (
     Quadtree,
     build,
     distinct,
+    lifted,
     with_planes,
 )
 
@@ -32,14 +33,11 @@ def reframe(tree: Quadtree, x: int, y: int, level: int) -> Quadtree:
     side = 1 << tree.level
     if not tree.root or not Rect(x, y, 1 << level, 1 << level).overlap(Rect(0, 0, side, side)):
         return EMPTY
-    tables, root = list(tree.branches), tree.root
-    while LEAF_LEVEL + len(tables) < level:
-        tables.append(np.array([[0, 0, 0, 0], [root, 0, 0, 0]], np.uint32))
-        root = 1
+    tree = lifted(tree, level)
     quads = np.zeros((1, 4), np.uint32)
-    quads[0, 2 * (y < 0) + (x < 0)] = root
+    quads[0, 2 * (y < 0) + (x < 0)] = tree.root
     branches = []
-    for below, table in reversed(list(enumerate(tables, LEAF_LEVEL))):
+    for below, table in reversed(list(enumerate(tree.branches, LEAF_LEVEL))):
         sixteen = table[quads].reshape(-1, 2, 2, 2, 2).transpose(0, 1, 3, 2, 4).reshape(-1, 4, 4)
         nine = sixteen[:, y >> below & 1 :, x >> below & 1 :]
         if below >= level:

@@ -10,13 +10,14 @@ nodes and never the number of cells.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core import limits
-from conwaylab.core.bitmap import Bitmap
+from conwaylab.core.bitmap import STRIP_LEVEL, Bitmap, Rect, crop, strips
 from conwaylab.core.errors import DoesNotFit
 
 LEAF_LEVEL = 4
@@ -99,6 +100,9 @@ def from_bitmap(bitmap: Bitmap) -> Quadtree:
     planes, height, width = bitmap.shape
     if not bitmap.size:
         return EMPTY
+    if len(areas := strips(Rect(0, 0, 8 * width, height))) > 1:
+        x, y, _, _ = np.array(areas).T >> STRIP_LEVEL
+        return _joined(x, y, [from_bitmap(crop(bitmap, area)) for area in areas], STRIP_LEVEL)
     if height % LEAF_SIDE or width % 2:
         bitmap = np.pad(bitmap, ((0, 0), (0, -height % LEAF_SIDE), (0, width % 2)))
     words = np.ascontiguousarray(bitmap).view(np.uint16)
@@ -111,6 +115,37 @@ def from_leaves(columns: NDArray[Any], rows: NDArray[Any], leaves: Leaves) -> Qu
     """A tree with each leaf at its own place, counted in leaves from 0."""
     if not len(leaves):
         return EMPTY
+    return build(np.concatenate([np.zeros_like(leaves[:1]), leaves]), _above(columns, rows), 1)
+
+
+def _joined(
+    columns: NDArray[Any], rows: NDArray[Any], trees: list[Quadtree], level: int
+) -> Quadtree:
+    """A tree with each of these, which are of at most `level`, at its own place."""
+    planes, trees = max(tree.planes for tree in trees), [lifted(tree, level) for tree in trees]
+    below = [with_planes(tree.leaves, planes) for tree in trees]
+    leaves, branches = np.concatenate(below), []
+    for tables in zip(*(tree.branches for tree in trees), strict=True):
+        firsts = accumulate(map(len, below), initial=0)
+        branches.append(np.concatenate([table + np.uint32(next(firsts)) for table in tables]))
+        below = list(tables)
+    # Any table's first row is empty, and the places take the roots as nodes 1 and up.
+    firsts = accumulate(map(len, below), initial=0)
+    branches[-1] = branches[-1][[0, *(next(firsts) + tree.root for tree in trees)]]
+    return build(leaves, [*branches, *_above(columns, rows)], 1)
+
+
+def lifted(tree: Quadtree, level: int) -> Quadtree:
+    """The same cells at the top left of a tree of at least this level."""
+    tables, root = list(tree.branches), tree.root
+    while LEAF_LEVEL + len(tables) < level:
+        tables.append(np.array([[0, 0, 0, 0], [root, 0, 0, 0]], np.uint32))
+        root = 1
+    return Quadtree(tree.leaves, tuple(tables), root)
+
+
+def _above(columns: NDArray[Any], rows: NDArray[Any]) -> list[Nodes]:
+    """The tables above nodes 1 and up, which lie at these places. The root is node 1."""
     branches = []
     while columns.any() or rows.any():
         quadrants = (2 * (rows & 1) + (columns & 1)).astype(np.intp)
@@ -118,7 +153,7 @@ def from_leaves(columns: NDArray[Any], rows: NDArray[Any], leaves: Leaves) -> Qu
         table = np.zeros((len(columns) + 1, 4), np.uint32)
         table[parents + 1, quadrants] = np.arange(1, len(parents) + 1)
         branches.append(table)
-    return build(np.concatenate([np.zeros_like(leaves[:1]), leaves]), branches, 1)
+    return branches
 
 
 def group_places(

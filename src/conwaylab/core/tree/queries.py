@@ -44,12 +44,18 @@ def _extent(tree: Quadtree, low: list[int], high: list[int]) -> tuple[int, int]:
         for table in reversed(tree.branches):
             children = table[nodes]
             half = outer if children[:, outer].any() else inner
-            nodes, place = np.unique(children[:, half]), 2 * place + (half is high)
+            nodes, place = _different(children[:, half]), 2 * place + (half is high)
         rows = np.bitwise_or.reduce(tree.leaves[nodes], axis=(0, 1))
         if low == [0, 2]:
             rows = np.bitwise_or.reduce(rows) >> np.arange(LEAF_SIDE) & 1
         ends.append(place * LEAF_SIDE + int(np.flatnonzero(rows)[0 if outer is low else -1]))
     return ends[0], ends[1]
+
+
+def _different(nodes: Nodes) -> Nodes:
+    """`np.unique` hashes, which for many nodes is far slower than this."""
+    ordered = np.sort(nodes, axis=None)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def checksum(tree: Quadtree, x: int, y: int) -> int:

@@ -4,7 +4,7 @@ import re
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import highest_state
+from conwaylab.core.pattern import highest_state, moved_by
 from conwaylab.formats.header import (
     INTEGER,
     Header,
@@ -50,7 +50,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
         if remark.startswith("#"):
             header.add_comment(remark)
     if position:
-        return header.document(header.from_golly(pattern.shift(*position)))
+        return header.document(header.from_golly(moved_by(pattern, *position)))
     return header.document(pattern.shift(*_default_corner(header.board, *size)))
 
 

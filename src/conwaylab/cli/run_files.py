@@ -1,0 +1,79 @@
+"""Saving where a run has got to. One file that fails costs none of the others."""
+
+from contextlib import suppress
+
+from conwaylab.cli.outputs import Output, Plot
+from conwaylab.cli.run_checkpoint import Checkpoint
+from conwaylab.cli.run_flags import RunFlags
+from conwaylab.cli.source_flags import Source
+from conwaylab.core.errors import LifeError, ReaderGone, RunError, quoted
+from conwaylab.core.files import require_apart
+from conwaylab.system.files import is_same_file
+from conwaylab.world.rescue import rescue
+from conwaylab.world.world import World, simulation_of
+
+
+class RunFiles:
+    """Making one checks the flags. `checkpoint` waits for `keep_checkpoint`."""
+
+    def __init__(self, flags: RunFlags) -> None:
+        self._flags = flags
+        self.output = Output(flags)
+        self.plot = None if flags.plot is None else Plot(flags.plot)
+        self.checkpoint: Checkpoint | None = None
+        if flags.checkpoint is not None and (self.plot or self.output.is_animation):
+            raise LifeError("--checkpoint keeps only the cells, so it cannot resume a plot or GIF")
+        output = None if self.output.is_standard_output else flags.output
+        require_apart({"-o": output, "--plot": flags.plot})
+        self._is_one_file = bool(
+            output and flags.checkpoint and is_same_file(output, flags.checkpoint)
+        )
+        if self._is_one_file and not self.output.holds_a_whole_world:
+            raise LifeError(
+                f"-o and --checkpoint name the same file, {quoted(output, 200)}: "
+                "a run can resume only from .mc or .rle"
+            )
+
+    def keep_checkpoint(self, source: Source, start: World) -> Checkpoint | None:
+        if self._flags.checkpoint is not None:
+            self.checkpoint = Checkpoint(self._flags.checkpoint, source, start)
+        return self.checkpoint
+
+    def save(self, world: World, is_new_work: bool) -> tuple[list[str], LifeError | None]:
+        """The files that were saved, and an error for the rest. New work is rescued if need be."""
+        flags, saved, errors = self._flags, [], []
+        writers = [
+            (flags.checkpoint, self.checkpoint.save if self.checkpoint else None),
+            (flags.output, self._save_output),
+            (flags.plot, self.plot.save if self.plot else None),
+        ]
+        for name, write in writers:
+            try:
+                if name and write:
+                    write(world)
+                    saved.append(name)
+            except LifeError as error:
+                errors.append(error)
+            except MemoryError:
+                errors.append(RunError(f"there is not enough memory to write {quoted(name, 200)}"))
+        # A reader that quits has had all that it wants.
+        faults = [error for error in errors if not isinstance(error, ReaderGone)]
+        if not faults:
+            return saved, next(iter(errors), None)
+        message = "; ".join(dict.fromkeys(map(str, faults)))
+        is_kept = flags.checkpoint in saved or (
+            flags.output in saved and self.output.holds_a_whole_world
+        )
+        if is_new_work and not is_kept:
+            with suppress(LifeError, MemoryError):
+                if place := rescue(simulation_of(world).document()):
+                    message += f". Generation {world.generation} is kept in {place}"
+        return saved, type(faults[0])(message)
+
+    def _save_output(self, world: World) -> None:
+        if self.output.is_animation:
+            self.output.save_animation()
+        elif self.checkpoint and self._is_one_file:
+            self.output.save(self.checkpoint.marked(world))
+        else:
+            self.output.save(simulation_of(world).document())
