@@ -13,6 +13,16 @@ import pytest
 from conwaylab.system import buffers
 
 
+def forbid(page):
+    if sys.platform == "win32":
+        before = ctypes.byref(ctypes.c_ulong())
+        assert ctypes.windll.kernel32.VirtualProtect(
+            page, ctypes.c_size_t(mmap.PAGESIZE), 1, before
+        )
+    else:
+        assert ctypes.CDLL(None).mprotect(page, mmap.PAGESIZE, 0) == 0
+
+
 def guard(side):
     """Also refuse the address of any other memory, so that no buffer can go unguarded."""
     address, blocks = buffers.address, weakref.WeakSet()
@@ -31,7 +41,7 @@ def guard(side):
         block = np.frombuffer(pages, np.uint8)
         for edge in (0, mmap.PAGESIZE + inner):
             page = ctypes.c_void_p(address(block) + edge)
-            assert ctypes.CDLL(None).mprotect(page, mmap.PAGESIZE, 0) == 0
+            forbid(page)
         start = mmap.PAGESIZE + ((inner - size) // 64 * 64 if side == "after" else 0)
         return block[start : start + size]
 
@@ -57,6 +67,9 @@ def exercise():
         for edges in ("dead", "torus"):
             one, two = (World.random(size, 0.4, 1, edges=edges, threads=n).step(19) for n in (1, 2))
             assert one.pattern == two.pattern
+    for size in [(70001, 3), (3, 70001), (40, 30001)]:
+        for edges in ("dead", "torus", "klein"):
+            assert World.random(size, 0.4, 1, edges=edges).step(3).bounds
     start = Pattern(oracle.soup(1, 90, 50))
     for rule in ("B3/S23", "/2/3"):
         ends = [

@@ -14,7 +14,6 @@ from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.errors import DoesNotFit
-from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.grid.lane_grid import LaneGrid
@@ -71,13 +70,8 @@ class GridEngine:
         board, (_, _, width, height) = self._board, window
         if max(width, height) > limits.BOARD_SIDE:
             raise DoesNotFit(f"the pattern is {width}x{height}, too large for the grid engine")
-        needed = width * height * self._planes // 4
-        if needed > (self._setup.memory or needed):
-            raise DoesNotFit(
-                f"a {width}x{height} grid needs {format_bytes(needed)}, past the memory allowed"
-            )
         shape = board if board.is_finite else Board("dead", width, height)
-        return LaneGrid(self._setup.rule, shape, board.wraps)
+        return LaneGrid(self._setup.rule, shape, board.wraps, budget=self._setup.memory)
 
     def _margin(self, bounds: Rect | None) -> int:
         """How many generations cannot take these cells out of the window."""

@@ -12,15 +12,16 @@ from conwaylab.compiler.cpu.emitter import INT64, Emitter, Int, Vector
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import RING_SLOTS, Job, Move
+from conwaylab.engines.grid.layout import RING_SLOTS, WORD_BYTES, Job, Move
 
 
-def write(rule: Rule, target: Target, walled: bool, deep: bool) -> Any:
+def write(rule: Rule, target: Target, walled: bool, deep: bool, tall: bool = False) -> Any:
     """With `walled`, every result is masked, which keeps the cells past a dead edge dead.
 
-    `deep` adds the fetching ahead, which would only slow a grid that fits the cache.
+    `deep` adds the fetching ahead, which would only slow a grid that fits the cache. With
+    `tall`, a row's mask is a whole vector instead of a word.
     """
-    return _GridWriter(rule, walled, deep, target).write()
+    return _GridWriter(rule, walled, deep, tall, target).write()
 
 
 class _Fetch(NamedTuple):
@@ -31,11 +32,12 @@ class _Fetch(NamedTuple):
 
 
 class _GridWriter:
-    def __init__(self, rule: Rule, walled: bool, deep: bool, target: Target) -> None:
+    def __init__(self, rule: Rule, walled: bool, deep: bool, tall: bool, target: Target) -> None:
         self.code = code = Emitter(target, 1, 64, target.vector_bytes // 8)
         self.stencils = stencils(rule, target.ternary)
         self.planes, self.walled, self.deep = rule.planes, walled, deep
         self.vector_bytes = target.vector_bytes
+        self.row_mask_bytes = target.vector_bytes if tall else WORD_BYTES
         self.row_bytes = rule.planes * target.vector_bytes
         self.job = Job(*(code.load_int(code.arguments[0], 8 * n) for n in range(len(Job._fields))))
 
@@ -71,12 +73,17 @@ class _GridWriter:
         is_upward = move.shift.compare(">", 0)
         up = code.broadcast(code.choose(is_upward, move.shift, 0).value)
         down = code.broadcast(code.choose(is_upward, 0, move.shift * -1).value)
-        with code.loop(0, move.vectors * move.stride, move.stride) as each:
-            old, new = code.load(destination, each.index), code.load(origin, each.index)
+        with code.loop(0, move.vectors, carried=[destination.value, origin.value]) as each:
+            to, source = (Int(builder, address) for address in each.carried)
+            old, new = code.load(to), code.load(source)
             if shifts:
                 new = builder.lshr(builder.shl(new, up), down)
             change = builder.and_(builder.xor(old, new), mask)
-            code.store(builder.xor(old, change), destination, each.index)
+            code.store(builder.xor(old, change), to)
+            each.carried = [
+                (to + move.destination_stride).value,
+                (source + move.origin_stride).value,
+            ]
         return []
 
     def _wavefront(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
@@ -144,7 +151,7 @@ class _GridWriter:
         carried = [
             *across(-row_bytes),
             *across(0),
-            (job.row_masks + top * 8).value,
+            (job.row_masks + top * self.row_mask_bytes).value,
             fetch.start.value,
         ]
         with code.loop(0, rows * row_bytes, 2 * row_bytes, carried) as walk:
@@ -159,7 +166,13 @@ class _GridWriter:
             cells = stencil.down.run([*above, *below, *own], code.gate)
             for n, (value, offset) in enumerate(zip(cells, offsets, strict=True)):
                 if self.walled and is_seen[n]:
-                    row = code.broadcast(code.load_int(masks, 8 * (n // self.planes)).value)
+                    row = self._row_mask(masks, n // self.planes)
                     value = code.builder.and_(value, code.builder.and_(wall, row))
                 code.store(value, output, offset)
-            walk.carried = [*below, (masks + 16 * self.walled).value, fetched.value]
+            masks += 2 * self.row_mask_bytes * self.walled
+            walk.carried = [*below, masks.value, fetched.value]
+
+    def _row_mask(self, masks: Int, row: int) -> Vector:
+        if self.row_mask_bytes == WORD_BYTES:
+            return self.code.broadcast(self.code.load_int(masks, row * WORD_BYTES).value)
+        return self.code.load(masks, row * self.row_mask_bytes)

@@ -1,8 +1,5 @@
 """A rectangle of cells as `layout` keeps them, with the means to step, fill and read it."""
 
-import math
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,9 +7,22 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied
 from conwaylab.core.board import Board
+from conwaylab.core.caching import cached_property
+from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.memory import require_memory
+from conwaylab.core.numbers import format_bytes
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import BYTE_LANES, RING_SLOTS, SLACK, Job, plan_layout
+from conwaylab.engines.grid import transfer
+from conwaylab.engines.grid.layout import (
+    RING_SLOTS,
+    SLACK,
+    WORD_BYTES,
+    Axis,
+    Job,
+    as_vectors,
+    plan_layout,
+)
+from conwaylab.engines.grid.moves import plan_moves
 from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
 from conwaylab.system.threads import core_count, share
 
@@ -20,31 +30,45 @@ KERNEL = "conwaylab.engines.grid.kernel"
 
 _BLOCK_BYTES = 8 << 10
 _BYTES_PER_THREAD = 4 << 20  # less work than this in a pass is not worth waking a thread for
-_CHUNK_CELLS = 1 << 21
 
 
 class LaneGrid:
-    """`wraps` tells, for x and y, whether a plain board is a loop along that axis."""
+    """`wraps` tells, for x and y, whether a plain board is a loop along that axis.
+
+    `budget` is the bytes that it may keep, padding and tables included.
+    """
 
     def __init__(
-        self, rule: Rule, board: Board, wraps: tuple[bool, bool], is_batch: bool = False
+        self,
+        rule: Rule,
+        board: Board,
+        wraps: tuple[bool, bool],
+        is_batch: bool = False,
+        budget: int | None = None,
     ) -> None:
         target = current_target()
         self.layout = layout = plan_layout(board, wraps, rule.planes, target.vector_bytes, is_batch)
-        self.nbytes = math.prod(layout.shape)
-        # Two buffers, about as much again to move cells in or out, and tables along each side.
-        tables = 1024 * (board.width + board.height) // (1 if not board.is_plain else 32)
-        require_memory(4 * self.nbytes + tables, f"a {board.width}x{board.height} grid")
-        self._kernel = load_kernel(KERNEL, rule, not all(wraps), layout.ghosts > 1)
+        self.nbytes = layout.nbytes
+        mask_sizes = layout.vector_bytes, layout.row_mask_bytes
+        # Two buffers, and two masks for each column and for each row.
+        kept = 2 * (self.nbytes + layout.shape[0] * mask_sizes[0] + layout.shape[1] * mask_sizes[1])
+        name = f"a {board.width}x{board.height} grid"
+        _require_budget(kept, budget, name)
+        require_memory(kept + 2 * self.nbytes, name)  # and room to move cells in or out
+        assert rule.logic
+        moves, masks = plan_moves(layout, board, rule.logic.seen_planes)
+        _require_budget(kept + moves.nbytes + masks.nbytes, budget, name)
+        is_walled = not all(wraps)
+        is_tall = is_walled and layout.row_mask_bytes > WORD_BYTES
+        self._kernel = load_kernel(KERNEL, rule, is_walled, layout.ghosts > 1, is_tall)
         self._buffers: list[NDArray[np.uint8]] = list(
             aligned_zeros((2, *layout.shape), slack=SLACK)
         )
-        assert rule.logic
-        moves, masks = layout.moves(board, rule.logic.seen_planes)
         self._moves, self._move_masks = aligned_copy(moves), aligned_copy(masks)
-        columns = layout.column_masks(layout.ghosts) | np.uint8(255 * wraps[0])
-        rows = layout.row_masks(layout.ghosts) | np.uint8(255 * wraps[1])
-        self._column_walls, self._row_walls = aligned_copy(columns), aligned_copy(rows.repeat(8))
+        self._column_walls, self._row_walls = (
+            _walls(axis, layout.ghosts, size)
+            for axis, size in zip((layout.x, layout.y), mask_sizes, strict=True)
+        )
         blocks = -(-layout.y.span * layout.row_bytes // _BLOCK_BYTES) if layout.ghosts > 1 else 1
         self._block_rows = -(-layout.y.span // (2 * blocks)) * 2
         self._is_clear_outside = board.is_plain and not any(wraps)
@@ -115,7 +139,7 @@ class LaneGrid:
             move_masks=address(self._move_masks),
             move_count=len(self._moves),
             column_masks=address(self._column_walls) + ghosts * layout.vector_bytes,
-            row_masks=address(self._row_walls) + ghosts * 8,
+            row_masks=address(self._row_walls) + ghosts * layout.row_mask_bytes,
         )
 
     def _call(self, job: Job[int], part: int = 0) -> None:
@@ -124,45 +148,18 @@ class LaneGrid:
 
     def write(self, bitmap: Bitmap) -> None:
         """Fill the board from a bitmap that is at least as large."""
-        x, y, planes = self.layout.x, self.layout.y, self.layout.planes
-        chunk = max(_CHUNK_CELLS // (x.span * x.lanes), 1)
-        for top in range(0, y.span, chunk):
-            count = min(chunk, y.span - top)
-            lines = np.zeros((planes, count, x.lanes * x.span), np.uint8)
-            for lane in range(BYTE_LANES):
-                first = lane * y.span + top - y.border
-                start, stop = max(first, 0), min(first + count, y.length)
-                if start < stop:
-                    bits = np.unpackbits(bitmap[:, start:stop], -1, x.length, bitorder="little")
-                    bits *= np.uint8(1 << lane)
-                    lines[:, start - first : stop - first, x.border : x.border + x.length] |= bits
-            patches = lines.reshape(planes, count, x.lanes, x.span)
-            self.cells[:, top : top + count] = patches.transpose(3, 1, 0, 2)
+        transfer.write(self.layout, self.cells, bitmap)
 
     def read(self, area: Rect) -> Bitmap:
         """A bitmap of a rectangle that lies on the board."""
-        x, y, planes = self.layout.x, self.layout.y, self.layout.planes
-        left, first = area.x + x.border, area.y + y.border
-        lanes = slice(left // x.span, (left + area.width - 1) // x.span + 1)
-        bitmap = np.empty((planes, area.height, -(-area.width // 8)), np.uint8)
-        chunk = max(_CHUNK_CELLS // (x.span * (lanes.stop - lanes.start)), 1)
-        # Rows that lie a whole span apart share their bytes, so they are read together.
-        for start in range(0, min(area.height, y.span), chunk):
-            rows = first + np.arange(start, min(start + chunk, area.height, y.span))
-            patches = self.cells[:, rows % y.span, :, lanes].transpose(2, 1, 3, 0)
-            lines = patches.reshape(planes, len(rows), -1)[..., left % x.span :][..., : area.width]
-            for top in range(start, area.height, y.span):
-                count = min(len(rows), area.height - top)
-                bit = (1 << (rows[:count] + top - start) // y.span).astype(np.uint8)[:, None]
-                packed = np.packbits(lines[:, :count] & bit, axis=-1, bitorder="little")
-                bitmap[:, top : top + count] = packed
-        return bitmap
+        return transfer.read(self.layout, self.cells, area)
 
     @cached_property
     def _on_board(self) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
         """Masks for the columns, as bytes, and for the rows, as words."""
-        rows = np.repeat(self.layout.row_masks(0), 8).view(np.uint64)
-        return self.layout.column_masks(0)[:, None], rows[:, None]
+        layout = self.layout
+        rows = layout.y.masks(0, layout.row_mask_bytes).view(np.uint64)
+        return layout.x.masks(0, layout.vector_bytes)[:, None], rows
 
     def live(self) -> NDArray[np.uint8]:
         """[column, row, byte] with a bit for each cell of the board not in state 0."""
@@ -178,15 +175,40 @@ class LaneGrid:
         return count_bits(self.live().view(np.uint64))
 
     def bounds(self) -> Rect | None:
-        live = self.live()
-        rows = np.bitwise_or.reduce(np.bitwise_or.reduce(live, axis=0), axis=1)
-        ys = self.layout.y.cells(0)[np.unpackbits(rows[:, None], axis=1, bitorder="little") != 0]
-        if not len(ys):
-            return None
+        live = self.live().view(np.uint64)
+        rows = np.bitwise_or.reduce(live, axis=0)
         # Folding the rows in half keeps NumPy's inner loop long, which a reduction would not.
         while live.shape[1] > 1:
             half = (live.shape[1] + 1) // 2
             live = live[:, :half] | live[:, -half:]
-        xs = self.layout.x.cells(0)[live[:, 0] != 0]
-        left, top = int(xs.min()), int(ys.min())
-        return Rect(left, top, int(xs.max()) - left + 1, int(ys.max()) - top + 1)
+        columns = live[:, 0]
+        bits = int.from_bytes(np.bitwise_or.reduce(min(rows, columns, key=len)).tobytes(), "little")
+        if not bits:
+            return None
+        left, right = _ends(self.layout.x, columns, bits)
+        top, bottom = _ends(self.layout.y, rows, bits)
+        return Rect(left, top, right - left + 1, bottom - top + 1)
+
+
+def _ends(axis: Axis, vectors: NDArray[np.uint64], live_bits: int) -> list[int]:
+    """The first and last live cell along an axis, from what is alive at each of its places."""
+    ends = []
+    for end, lanes in ((0, range(axis.lanes)), (-1, reversed(range(axis.lanes)))):
+        lane = next(lane for lane in lanes if axis.bits_of(lane) & live_bits)
+        mask = as_vectors([axis.bits_of(lane)], vectors[0].nbytes).view(np.uint64)
+        place = int((vectors & mask).nonzero()[0][end])
+        ends.append(lane * axis.span + place - axis.border)
+    return ends
+
+
+def _walls(axis: Axis, ghosts: int, size: int) -> NDArray[np.uint8]:
+    """The masks that keep the cells past a dead edge dead."""
+    walls = aligned_copy(axis.masks(ghosts, size))
+    if axis.wraps:
+        walls[...] = 255
+    return walls
+
+
+def _require_budget(needed: int, budget: int | None, name: str) -> None:
+    if budget and needed > budget:
+        raise DoesNotFit(f"{name} needs {format_bytes(needed)}, past the memory allowed")

@@ -1,17 +1,20 @@
-"""Where the grid engine keeps each cell, and how the cells past an edge are filled in.
+"""Where the grid engine keeps each cell.
 
-The board is cut into equal patches, one for each bit of a vector: across into as many as a vector
-has bytes, and down into the 8 bits of a byte. The grid is an array [column, row, plane] of vectors,
-and each vector holds the same cell of every patch. A cell's neighbours are then simply the same bit
-of the neighbouring vectors, so stepping needs no shifts at all.
+The board is cut into equal patches, one for each bit of a vector. The grid is an array
+[column, row, plane] of vectors, and each vector holds the same cell of every patch. A cell's
+neighbours are then simply the same bit of the neighbouring vectors, so stepping needs no shifts.
 
-Around the array lie ghost columns and rows, which repeat the cells just outside each patch. A list
-of masked copies, the moves, refreshes them. Moves also join the board's edges, so one kernel serves
-every topology. In a batch, each bit is a whole board instead of a patch.
+Patches are numbered down and then across. Usually there are 8 down, the bits of a byte, and as many
+across as a vector has bytes. A thin board would be mostly padding that way, so it has more patches
+along its length. In a batch, each bit is a whole board instead of a patch.
+
+Around the array lie ghost columns and rows, which repeat the cells just outside each patch. `moves`
+refreshes them.
 """
 
-from collections import defaultdict
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,9 +23,11 @@ from numpy.typing import NDArray
 from conwaylab.core.board import Board
 
 BYTE_LANES = 8
+WORD_BYTES = 8
 RING_SLOTS = 4
 SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
 _DEEPEST_PASS = 8
+_CACHE_BYTES = 1 << 18
 
 Number = TypeVar("Number")
 
@@ -50,20 +55,21 @@ class Job(NamedTuple, Generic[Number]):
 
 
 class Move(NamedTuple, Generic[Number]):
-    """Copy the masked bits of some vectors that lie `stride` bytes apart."""
+    """Copy the masked bits of some evenly spaced vectors."""
 
     destination: Number
     origin: Number
-    stride: Number
+    destination_stride: Number
+    origin_stride: Number
     vectors: Number
     shift: Number  # within each byte; upward if positive
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """`length` cells in `lanes` pieces of `span`. Cell i is at place i % span of lane i // span.
 
     A `border` of 1 adds a cell at each end, which moves fill in for a twisted or shifted edge.
+    `first_bits` are those of a vector, taken as an int, that are in lane 0.
     """
 
     length: int
@@ -71,36 +77,37 @@ class Axis:
     lanes: int
     span: int
     border: int
+    first_bits: int
+    bits_apart: int
 
-    @staticmethod
-    def cut(length: int, wraps: bool, lanes: int, border: int, multiple: int = 1) -> "Axis":
-        span = -(-(length + 2 * border) // (lanes * multiple)) * multiple
-        return Axis(length, wraps, lanes, span, border)
+    def bits_of(self, lane: int) -> int:
+        return self.first_bits << lane * self.bits_apart
 
-    def cells(self, ghosts: int) -> NDArray[np.int64]:
-        """The coordinate at each [place, lane], ghost places included."""
-        places = np.arange(-ghosts, self.span + ghosts)
-        return places[:, None] + self.span * np.arange(self.lanes) - self.border
+    def bits_inside(self, place: int) -> int:
+        """The bits whose cell at this place, which may be a ghost's, lies on the board."""
+        first = max(-((place - self.border) // self.span), 0)
+        end = min(-((place - self.border - self.length) // self.span), self.lanes)
+        # The lanes' bits do not overlap, so they add up as a geometric series.
+        series = max(self.bits_of(max(end, 0)) - self.bits_of(first), 0)
+        return series // ((1 << self.bits_apart) - 1)
 
-    def is_inside(self, ghosts: int) -> NDArray[np.bool_]:
-        cells = self.cells(ghosts)
-        return (cells >= 0) & (cells < self.length)
+    def masks(self, ghosts: int, size: int) -> NDArray[np.uint8]:
+        """[place, byte]: the first `size` bytes of `bits_inside`, which changes at few places."""
+        places = range(-ghosts, self.span + ghosts)
+        ends = self.border, self.border + self.length
+        changes = {
+            place for end in ends for place in places[(end + ghosts) % self.span :: self.span]
+        }
+        stretches = list(pairwise(sorted({places.start, *changes, places.stop})))
+        masks = as_vectors([self.bits_inside(start) for start, _ in stretches], size)
+        return masks.repeat([stop - start for start, stop in stretches], axis=0)
 
-    def copies(self, ghosts: int) -> dict[tuple[int, int, int], list[int]]:
-        """The lanes that need each (place, place to copy from, lanes further on it is)."""
-        stored = self.length + 2 * self.border
-        # Only ghost places, and those just past the last cell, can need a copy.
-        places = {*range(-ghosts, 0), *range(self.span, self.span + ghosts)}
-        places |= {cell % self.span for cell in range(stored, stored + ghosts)}
-        copies = defaultdict(list)
-        for place in sorted(places):
-            for lane in range(self.lanes):
-                cell = lane * self.span + place
-                if 0 <= cell < stored or (self.wraps and cell < stored + ghosts):
-                    origin_lane, origin = divmod(cell % stored, self.span)
-                    if (origin, origin_lane) != (place, lane):
-                        copies[place, origin, origin_lane - lane].append(lane)
-        return copies
+
+def as_vectors(masks: list[int], size: int) -> NDArray[np.uint8]:
+    """[mask, byte], of each int's lowest `size` bytes."""
+    lowest = (1 << 8 * size) - 1
+    data = b"".join([(mask & lowest).to_bytes(size, "little") for mask in masks])
+    return np.frombuffer(data, np.uint8).reshape(-1, size)
 
 
 @dataclass(frozen=True)
@@ -122,75 +129,52 @@ class Layout:
         return self.x.span + 2 * self.ghosts, rows, self.planes, self.vector_bytes
 
     @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape)
+
+    @property
     def pitch(self) -> int:
         return self.shape[1] * self.row_bytes
 
+    @property
+    def row_mask_bytes(self) -> int:
+        """A row's mask repeats after each column of patches, so a word is usually enough."""
+        return WORD_BYTES if self.y.lanes <= 8 * WORD_BYTES else self.vector_bytes
+
     def offset(self, column: Any, row: Any) -> Any:
         return column * self.pitch + row * self.row_bytes
-
-    def column_masks(self, ghosts: int) -> NDArray[np.uint8]:
-        """[column, byte]: 255 where a patch's column lies on the board."""
-        masks = self.x.is_inside(ghosts).astype(np.uint8) * np.uint8(255)
-        return np.ascontiguousarray(np.broadcast_to(masks, (len(masks), self.vector_bytes)))
-
-    def row_masks(self, ghosts: int) -> NDArray[np.uint8]:
-        """[row]: the bits whose patch's row lies on the board."""
-        inside = self.y.is_inside(ghosts)
-        bits = np.broadcast_to(inside, (len(inside), BYTE_LANES))
-        return np.packbits(bits, axis=1, bitorder="little")[:, 0]
-
-    def moves(self, board: Board, seen_planes: int) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-        """A table of Move records, and the mask of each. Columns come last, to fill the corners."""
-        moves, masks = [], []
-        for (row, origin, further), lanes in self.y.copies(self.ghosts).items():
-            bits = sum(1 << lane for lane in lanes) if self.y.lanes > 1 else 255
-            for plane in range(0, self.row_bytes, self.vector_bytes):
-                ends = self.offset(0, row) + plane, self.offset(0, origin) + plane
-                moves.append(Move(*ends, self.pitch, self.x.span, -further))
-                masks.append(np.full(self.vector_bytes, bits, np.uint8))
-        vectors = (self.y.span + 2 * self.ghosts) * self.planes
-        for (column, origin, further), lanes in self.x.copies(self.ghosts).items():
-            ends = self.offset(column, -self.ghosts), self.offset(origin, -self.ghosts) + further
-            moves.append(Move(*ends, self.vector_bytes, vectors, 0))
-            masks.append(np.zeros(self.vector_bytes, np.uint8))
-            masks[-1][lanes if self.x.lanes > 1 else slice(None)] = 255
-        table = np.array(moves, np.int64).reshape(-1, len(Move._fields))
-        mask_table = np.array(masks, np.uint8).reshape(-1, self.vector_bytes)
-        if board.is_plain:
-            return table, mask_table
-        stitches, stitch_masks = self._stitches(board)
-        next_plane = Move(self.vector_bytes, self.vector_bytes, 0, 0, 0)
-        others = (stitches + np.multiply(next_plane, n) for n in range(1, seen_planes))
-        all_masks = [*[stitch_masks] * seen_planes, mask_table]
-        return np.concatenate([stitches, *others, table]), np.concatenate(all_masks)
-
-    def _stitches(self, board: Board) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-        """One move for each cell of the border, in plane 0."""
-        xs, ys = np.arange(-1, board.width + 1), np.arange(board.height)
-        x = np.concatenate([xs, xs, np.full_like(ys, -1), np.full_like(ys, board.width)])
-        y = np.concatenate([np.full_like(xs, -1), np.full_like(xs, board.height), ys, ys])
-        from_x, from_y = board.across(x, y)
-        (byte, column), (from_byte, from_column) = (divmod(n + 1, self.x.span) for n in (x, from_x))
-        (bit, row), (from_bit, from_row) = (divmod(n + 1, self.y.span) for n in (y, from_y))
-        origin = self.offset(from_column, from_row) + from_byte - byte
-        ones = np.ones_like(x)
-        moves = np.stack(Move(self.offset(column, row), origin, ones, ones, bit - from_bit), axis=1)
-        if self.x.lanes == 1:
-            return moves, np.full((len(x), self.vector_bytes), 255, np.uint8)
-        masks = np.zeros((len(x), self.vector_bytes), np.uint8)
-        masks[np.arange(len(x)), byte] = 1 << bit
-        return moves, masks
 
 
 def plan_layout(
     board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int, is_batch: bool
 ) -> Layout:
-    border = int(not board.is_plain)
-    x = Axis.cut(board.width, wraps[0], 1 if is_batch else vector_bytes, border)
-    y = Axis.cut(board.height, wraps[1], 1 if is_batch else BYTE_LANES, border, multiple=2)
+    def cut(across: int, down: int) -> Layout:
+        return cut_into(across, down, board, wraps, planes, vector_bytes)
+
+    usual = cut(1, 1) if is_batch else cut(vector_bytes, BYTE_LANES)
+    if is_batch or usual.nbytes <= _CACHE_BYTES:
+        return usual
+    bits = 8 * vector_bytes
+    smallest = min(
+        (cut(bits >> n, 1 << n) for n in range(bits.bit_length())), key=lambda each: each.nbytes
+    )
+    # The usual cut is the quickest to fill and to read, which is worth some padding.
+    return smallest if 3 * smallest.nbytes < 2 * usual.nbytes else usual
+
+
+def cut_into(
+    across: int, down: int, board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int
+) -> Layout:
+    """So many patches each way: one in all for a batch, or else one for each bit of a vector."""
+    border, all_bits = int(not board.is_plain), (1 << 8 * vector_bytes) - 1
+    width, height = board.width + 2 * border, board.height + 2 * border
+    columns, rows = -(-width // across), -(-height // (2 * down)) * 2
+    first_column = all_bits if across == 1 else (1 << down) - 1
+    x = Axis(board.width, wraps[0], across, columns, border, first_column, down)
+    y = Axis(board.height, wraps[1], down, rows, border, all_bits // ((1 << down) - 1), 1)
     # Several generations a pass save memory traffic, but repeat work in the ghost cells.
-    fits_cache = x.span * y.span * planes * vector_bytes <= 1 << 18
-    span = min(x.span, y.span)
+    fits_cache = columns * rows * planes * vector_bytes <= _CACHE_BYTES
+    span = min(columns, rows)
     depth = min(span // 8, span // 16 + 2, _DEEPEST_PASS) // 2 * 2  # the kernel fetches by twos
     ghosts = 1 if fits_cache or border else max(depth, 1)
     return Layout(x, y, ghosts, planes, vector_bytes)

@@ -1,0 +1,102 @@
+"""The masked copies that refresh a grid's ghost cells.
+
+They also join the board's edges, so one kernel serves every topology. Each copies a whole run of
+vectors, so their number follows the patches and not the length of an edge.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core.board import Board, Coordinates
+from conwaylab.engines.grid.layout import Axis, Layout, Move, as_vectors
+
+Tables = tuple[NDArray[np.int64], NDArray[np.uint8]]  # Move records, and the mask of each
+
+_BORDER_CELLS_AT_ONCE = 1 << 15
+
+
+def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Tables:
+    """Borders come first, then rows, and columns last, to fill the corners."""
+    size, ghosts, pitch = layout.vector_bytes, layout.ghosts, layout.pitch
+    moves, masks = [], []
+    for row, origin, further, shift, mask in _copies(layout.y, ghosts, size):
+        for plane in range(0, layout.row_bytes, size):
+            ends = layout.offset(0, row) + plane, layout.offset(0, origin) + plane + further
+            moves.append(Move(*ends, pitch, pitch, layout.x.span, shift))
+            masks.append(mask)
+    vectors = (layout.y.span + 2 * ghosts) * layout.planes
+    for column, origin, further, shift, mask in _copies(layout.x, ghosts, size):
+        ends = layout.offset(column, -ghosts), layout.offset(origin, -ghosts) + further
+        moves.append(Move(*ends, size, size, vectors, shift))
+        masks.append(mask)
+    copies = np.array(moves, np.int64).reshape(-1, len(Move._fields)), as_vectors(masks, size)
+    if board.is_plain:
+        return copies
+    next_plane = np.array(Move(size, size, 0, 0, 0, 0))
+    stitches = [_stitches(layout, board, x, y) for x, y in _border(board)]
+    parts = [(table + next_plane * n, bits) for n in range(seen_planes) for table, bits in stitches]
+    tables, all_masks = zip(*parts, copies, strict=True)
+    return np.concatenate(tables), np.concatenate(all_masks)
+
+
+def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, int, int, int, int]]:
+    """Each place to fill, the place to copy, how many bytes further on, a shift and a mask."""
+    stored = axis.length + 2 * axis.border
+    # Only ghost places, and those just past the last cell, can need a copy.
+    places = {*range(-ghosts, 0), *range(axis.span, axis.span + ghosts)}
+    places |= {cell % axis.span for cell in range(stored, stored + ghosts)}
+    copies = defaultdict(list)
+    for place in sorted(places):
+        for lane in range(axis.lanes):
+            cell = lane * axis.span + place
+            if 0 <= cell < stored or (axis.wraps and cell < stored + ghosts):
+                origin_lane, origin = divmod(cell % stored, axis.span)
+                if (origin, origin_lane) != (place, lane):
+                    copies[place, origin, origin_lane - lane].append(lane)
+    every_byte = int.from_bytes(b"\1" * vector_bytes)
+    for (place, origin, lanes_further), lanes in copies.items():
+        # The low bits of each byte come from one byte, and the rest from the next.
+        further, slip = divmod(lanes_further * axis.bits_apart, 8)
+        mask, low = sum(map(axis.bits_of, lanes)), every_byte * (255 >> slip)
+        if mask & low:
+            yield place, origin, further, -slip, mask & low
+        if mask & ~low:
+            yield place, origin, further + 1, 8 - slip, mask & ~low
+
+
+def _border(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
+    """The x and y of the cells just outside the board, side after side, some at a time."""
+    width, height = board.width + 2, board.height
+    for start in range(0, 2 * (width + height), _BORDER_CELLS_AT_ONCE):
+        n = np.arange(start, min(start + _BORDER_CELLS_AT_ONCE, 2 * (width + height)))
+        is_in_a_row, down = n < 2 * width, n - 2 * width
+        x = np.where(is_in_a_row, n % width - 1, np.where(down < height, -1, board.width))
+        yield x, np.where(is_in_a_row, np.where(n < width, -1, height), down % height)
+
+
+def _stitches(layout: Layout, board: Board, x: Coordinates, y: Coordinates) -> Tables:
+    """The moves that fill these cells of the border, in plane 0."""
+
+    def located(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
+        (across, column), (down, row) = divmod(x + 1, layout.x.span), divmod(y + 1, layout.y.span)
+        return layout.offset(column, row), across * layout.y.lanes + down
+
+    (to, bit), (origin, from_bit) = located(x, y), located(*board.across(x, y))
+    ends = np.stack([to, origin + from_bit // 8 - bit // 8])
+    strides = np.diff(ends, append=0)
+    # A run ends where either end leaves its patch or changes its stride.
+    is_start = np.ones(len(x), bool)
+    is_start[1:] = (np.diff(bit) != 0) | (np.diff(from_bit) != 0)
+    is_start[2:] |= ~is_start[1:-1] & (strides[:, 1:-1] != strides[:, :-2]).any(axis=0)
+    starts = np.flatnonzero(is_start)
+    bit, shift = bit[starts], (bit % 8 - from_bit % 8)[starts]
+    lengths = np.diff(starts, append=len(x))
+    table = np.vstack([ends[:, starts], strides[:, starts], lengths, shift]).T
+    if layout.x.lanes == layout.y.lanes == 1:
+        return table, np.full((len(starts), layout.vector_bytes), 255, np.uint8)
+    masks = np.zeros((len(starts), layout.vector_bytes), np.uint8)
+    masks[np.arange(len(starts)), bit // 8] = 1 << bit % 8
+    return table, masks
