@@ -253,6 +253,31 @@ def test_a_child_forked_in_mid_step_gets_a_whole_generation(size, options, work)
 
 
 @pytest.mark.posix
+@pytest.mark.parametrize("first", ["", "import logging"])
+def test_a_fork_waits_for_a_step_that_is_starting_its_threads(first):
+    """Their first start imports logging, which has a lock and a fork hook of its own."""
+    script = f"""if True:
+        import os, signal, sys, threading, time
+        from conwaylab.system import forks, threads
+        {first}
+        def step():
+            with forks.unforked():
+                is_stepping.set()
+                time.sleep(0.3)
+                threads.share(lambda *span: spans.append(span), 5, 2)
+        signal.alarm(30)
+        is_stepping, spans = threading.Event(), []
+        threading.Thread(target=step).start()
+        is_stepping.wait()
+        sys.unraisablehook = lambda error: print(error.exc_value)
+        if os.fork():
+            os.wait()
+        else:
+            print(sorted(spans))"""
+    assert python(script) == "[(0, 0, 2), (1, 2, 5)]\n"
+
+
+@pytest.mark.posix
 def test_a_fork_in_mid_compile_spoils_neither_process(tmp_path):
     script = """if True:
         import glob, os, signal, sys, threading, time

@@ -80,4 +80,7 @@ def _in_child() -> None:
 
 
 if hasattr(os, "register_at_fork"):
+    # Hooks run newest first, and logging's takes a lock that the work we wait for may need.
+    import logging  # noqa: F401
+
     os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)
