@@ -13,7 +13,7 @@ class Document:
 
     Readers do not check that the cells suit the board, since a caller may yet replace the board.
     `is_grid` marks a full grid of cells, whose dead-edged board is only the size of the text.
-    `notices` says what a reader had to leave out.
+    `notices` says what a reader had to leave out, and `doubts` why the cells may not be those meant.
     """
 
     pattern: Pattern
@@ -23,3 +23,4 @@ class Document:
     comments: tuple[str, ...] = ()
     is_grid: bool = False
     notices: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()

@@ -297,6 +297,18 @@ def highest_state(pattern: Pattern) -> int:
     return less_one + 1
 
 
+def below_state(pattern: Pattern, limit: int) -> Pattern:
+    """Only the cells whose state is less than `limit`."""
+    if highest_state(pattern) < limit:
+        return pattern
+    tree = pattern._tree
+    rows = np.ascontiguousarray(tree.leaves.transpose(1, 0, 2))[..., None]
+    is_kept = bitmap.unpack(rows.view(np.uint8)) < limit
+    mask = np.packbits(is_kept, axis=-1, bitorder="little").view(np.uint16)
+    kept = quadtree.build(tree.leaves & mask.transpose(0, 2, 1), tree.branches, tree.root)
+    return from_tree(kept, pattern._x, pattern._y)
+
+
 def as_states(array: ArrayLike) -> States:
     """A bool or integer array as uint8, without a copy if it can be helped."""
     try:

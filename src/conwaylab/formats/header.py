@@ -30,6 +30,7 @@ class Header:
     generation: int = 0
     comments: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def rule(self) -> Rule:
@@ -61,6 +62,11 @@ class Header:
         """Keep the text of a line like `#C text`."""
         self.comments.append(printable(re.sub(r"^#(?:[A-Za-z](?: |\t|$)| )?", "", line)))
 
+    def warn(self, text: str) -> None:
+        """A doubt that is strong enough to be a notice too."""
+        self.doubts.append(text)
+        self.notices.append(text)
+
     def bad_state(self, name: object) -> str:
         rule = "LifeHistory" if self.is_history else self.rule
         return f"cell state {name} is not allowed in the {self.states}-state rule {rule}"
@@ -71,8 +77,10 @@ class Header:
         return pattern.shift(-left, -top)
 
     def document(self, pattern: Pattern, is_grid: bool = False) -> Document:
-        comments, notices = tuple(self.comments), tuple(self.notices)
-        return Document(pattern, self.rule, self.board, self.generation, comments, is_grid, notices)
+        comments, remarks = tuple(self.comments), (tuple(self.notices), tuple(self.doubts))
+        return Document(
+            pattern, self.rule, self.board, self.generation, comments, is_grid, *remarks
+        )
 
 
 def coordinates(text: str, line: int) -> tuple[int, int]:

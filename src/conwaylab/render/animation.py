@@ -17,7 +17,7 @@ from conwaylab.core.files import atomic_write, file_name, require_writable
 from conwaylab.core.numbers import format_bytes, real, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.render.gif import write_gif
-from conwaylab.render.painter import Painter, Sizes, checked_cell_size, choose_painter
+from conwaylab.render.painter import Crop, Painter, Sizes, checked_cell_size, choose_painter
 from conwaylab.system.files import StrPath
 from conwaylab.world.world import World, simulation_of
 
@@ -50,12 +50,15 @@ def require_frames(count: int) -> None:
 class Recorder:
     """Collects one world's generations as frames. `cell_size` is in pixels."""
 
-    def __init__(self, cell_size: int | None = None, fps: float = 10) -> None:
+    def __init__(
+        self, cell_size: int | None = None, fps: float = 10, crop: Crop | None = None
+    ) -> None:
         if not SLOWEST_FPS <= real(fps) <= FASTEST_FPS:
             raise LifeError(
                 f"a GIF plays {SLOWEST_FPS} to {FASTEST_FPS} frames a second, not {quoted(fps)}"
             )
         self._cell_size, self._fps = checked_cell_size(cell_size), float(fps)
+        self._crop = crop
         self._frames: list[_Frame] = []
         self._bytes = 0
         self._bounds: Rect | None = None
@@ -71,7 +74,7 @@ class Recorder:
         rule, board = simulation.rule, simulation.board
         if not (board and board.is_finite) and (live := world.bounds):
             bounds = bounds.union(live) if bounds else live
-        painter = choose_painter(bounds, rule, board, self._cell_size, GIF_SIZES)
+        painter = choose_painter(bounds, rule, board, self._cell_size, GIF_SIZES, self._crop)
         cells = bitmap.pack(world.raster(painter.view, painter.zoom))
         packed = zlib.compress(cells.tobytes(), 1)
         if self._bytes + len(packed) > MOST_BYTES:
@@ -94,11 +97,17 @@ class Recorder:
 
 
 def gif_bytes(
-    world: World, generations: int, *, every: int = 1, cell_size: int | None = None, fps: float = 10
+    world: World,
+    generations: int,
+    *,
+    every: int = 1,
+    cell_size: int | None = None,
+    fps: float = 10,
+    crop: Crop | None = None,
 ) -> bytes:
     """As `animate`, in memory."""
     gif = io.BytesIO()
-    _record(world, generations, every, Recorder(cell_size, fps)).write(gif)
+    _record(world, generations, every, Recorder(cell_size, fps, crop)).write(gif)
     return gif.getvalue()
 
 

@@ -10,7 +10,7 @@ from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
-from conwaylab.render.painter import Sizes, checked_cell_size, choose_painter
+from conwaylab.render.painter import Crop, Sizes, checked_cell_size, choose_painter
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
 from conwaylab.system.files import StrPath
@@ -19,10 +19,10 @@ PNG_SIZES = Sizes(liked=1024, largest=4096, limit=32768)
 _SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin
 
 
-def png_bytes(document: Document, cell_size: int | None = None) -> bytes:
-    """The board, or else the live cells' bounds. `cell_size` is in pixels."""
+def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | None = None) -> bytes:
+    """The crop, or the board, or else the live cells' bounds. `cell_size` is in pixels."""
     size = checked_cell_size(cell_size)
-    return _png(document.pattern, document.rule, document.board, size, PNG_SIZES)
+    return _png(document.pattern, document.rule, document.board, size, PNG_SIZES, crop)
 
 
 def save_png(document: Document, path: StrPath, cell_size: int | None = None) -> None:
@@ -44,9 +44,14 @@ def thumbnail_png(
 
 
 def _png(
-    pattern: Pattern, rule: Rule, board: Board | None, cell_size: int | None, sizes: Sizes
+    pattern: Pattern,
+    rule: Rule,
+    board: Board | None,
+    cell_size: int | None,
+    sizes: Sizes,
+    crop: Crop | None = None,
 ) -> bytes:
-    painter = choose_painter(pattern.bounds, rule, board, cell_size, sizes)
+    painter = choose_painter(pattern.bounds, rule, board, cell_size, sizes, crop)
     image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
     image.putpalette(painter.palette)
     png = io.BytesIO()

@@ -1,6 +1,7 @@
 """From cells to pixels: what to show, at what scale, and in which colours."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,13 @@ class Sizes:
     liked: int  # cells are enlarged up to this
     largest: int  # past this the image is scaled down
     limit: int  # past this a cell size is refused
+
+
+class Crop(NamedTuple):
+    """Exactly the cells to show, and the least zoom to show them at."""
+
+    area: Rect
+    zoom: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,10 +111,15 @@ def checked_cell_size(cell_size: int | None) -> int | None:
 
 
 def choose_painter(
-    bounds: Rect | None, rule: Rule, board: Board | None, cell_size: int | None, sizes: Sizes
+    bounds: Rect | None,
+    rule: Rule,
+    board: Board | None,
+    cell_size: int | None,
+    sizes: Sizes,
+    crop: Crop | None = None,
 ) -> Painter:
     """A given cell size is kept exactly. Without one, the scale and a margin are chosen."""
-    area = stretched(bounds or Rect(0, 0, 1, 1), board)
+    area, zoom = crop or (stretched(bounds or Rect(0, 0, 1, 1), board), 0)
     if cell_size is not None:
         painter = Painter(area, 0, cell_size, rule)
         width, height = painter.size
@@ -117,8 +130,12 @@ def choose_painter(
             )
         require_memory(4 * width * height, f"a picture of {width}x{height} pixels")
         return painter
-    zoom = max(max(area.width, area.height).bit_length() - sizes.largest.bit_length() - 1, 0)
-    while max((view := _with_margin(area.coarse(zoom), board))[2:]) > sizes.largest:
+
+    def view_at(zoom: int) -> Rect:
+        return area.coarse(zoom) if crop else _with_margin(area.coarse(zoom), board)
+
+    zoom = max(max(area.width, area.height).bit_length() - sizes.largest.bit_length() - 1, zoom)
+    while max((view := view_at(zoom))[2:]) > sizes.largest:
         zoom += 1
     # Zoomed-out squares stay single pixels, lest they be taken for cells.
     larger = (

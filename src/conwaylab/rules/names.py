@@ -50,6 +50,12 @@ def _key(name: str) -> str:
 
 
 _BY_KEY = {_key(name): spelling for name, spelling in COMMON_NAMES.items()}
+_BY_SPELLING = {spelling: name for name, spelling in reversed(COMMON_NAMES.items())}
+
+
+def common_name(spelling: str) -> str:
+    """The first name of a rule in its canonical spelling, or "" if it has none."""
+    return _BY_SPELLING.get(spelling, "")
 
 
 def spelt_out(text: str) -> str:

@@ -73,14 +73,22 @@ class TableRule(Rule):
         return self.tables[generation % self.phases][index]
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        state, count = nearby(0, 0), self.live_neighbours(nearby)
-        lives = self.is_live(self.fate(nearby, generation))
+        """In the rule's own terms, and so of the true cells where we keep their complement."""
+        now, then = self._is_inverted(generation), self._is_inverted(generation + 1)
+        state, count = nearby(0, 0) ^ now, self.live_neighbours(nearby)
+        count = len(self.offsets) - count if now else count
+        lives = self.is_live(self.fate(nearby, generation)) ^ then
         fate = (("stays dead", "is born"), ("dies", "survives"))[state][lives]
         opening = f"{'Alive' if state else 'Dead'} with {count} neighbour{'s' * (count != 1)}"
-        return f"{opening}: it {fate}, {self._reason(state, count, generation)}."
+        which = "every" if now and then else "this" if now else "the next"
+        note = f" B0 fills space, so {which} generation is drawn inverted." * (now or then)
+        return f"{opening}: it {fate}, {self._reason(state, count)}.{note}"
 
-    def _reason(self, state: int, count: int, generation: int) -> str:
-        table, mask = self.tables[generation % self.phases], NEIGHBOURS[self.neighbourhood]
+    def _is_inverted(self, generation: int) -> bool:
+        return bool(self.table[0] and (self.table[511] or generation % 2))
+
+    def _reason(self, state: int, count: int) -> str:
+        table, mask = self.table, NEIGHBOURS[self.neighbourhood]
         outcomes = {(n.bit_count(), table[n | state * CENTRE]) for n in range(512) if n & mask == n}
         if {(count, 0), (count, 1)} <= outcomes:
             return "because of how they are arranged"

@@ -1,8 +1,8 @@
-"""Holding Ctrl-C back over work that must not be cut, and passing it on to other threads."""
+"""Holding Ctrl-C and other signals back over work that must not be cut, and passing them on."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -57,6 +57,36 @@ def interruptible() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, holder)
+
+
+@contextmanager
+def ending_gently(on_request: Callable[[], object]) -> Iterator[None]:
+    """A kill or a hang-up calls `on_request`, which should end this block, and then takes effect.
+
+    A signal that is ignored, as under nohup, or that the program handles, is left alone.
+    """
+    endings = [
+        number
+        for number in signal.Signals
+        if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
+        and signal.getsignal(number) == signal.SIG_DFL
+        and threading.current_thread() is threading.main_thread()
+    ]
+    received: list[int] = []
+
+    def handle(number: int, _frame: object) -> None:
+        received.append(number)
+        on_request()
+
+    for number in endings:
+        signal.signal(number, handle)
+    try:
+        yield
+    finally:
+        for number in endings:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 class _Worker(threading.local):

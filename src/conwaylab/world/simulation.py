@@ -20,6 +20,7 @@ from conwaylab.engines.protocol import Setup
 from conwaylab.engines.registry import AUTO, engine_named
 from conwaylab.system.forks import unforked, unlock_in_children
 from conwaylab.world import settings
+from conwaylab.world.journal import Journal
 from conwaylab.world.settings import Pair
 from conwaylab.world.stepper import Stepper
 
@@ -37,6 +38,7 @@ class Simulation:
         self._stepper = _stepper_for(document, engine, threads, memory)
         self._edits: dict[Pair, int] = {}  # single cells wait here, to be merged in bulk
         self.comments = list(document.comments)
+        self.journal: Journal | None = None
         self.lock = threading.RLock()
         unlock_in_children(self)
 
@@ -151,6 +153,15 @@ class Simulation:
         with self.lock, unforked():
             self._edits.clear()
             self._stepper.replace(pattern, self.generation if generation is None else generation)
+            if self.journal:
+                self.journal.add(self.generation, pattern)
+
+    def take_journal(self) -> Journal:
+        """What has been set since the last call, which starts the record if it is the first."""
+        with self.lock, unforked():
+            self._cells()
+            journal, self.journal = self.journal or Journal(), Journal()
+            return journal
 
     def adopt(self, document: Document) -> None:
         """Become what the document says, or refuse and stay as it was."""

@@ -43,9 +43,11 @@ def read(text: bytes, start: int, header: Header) -> Document:
         raise fault(line_of(text, line.start() if line else start), "no cells follow the header")
     pattern = read_runs(text, start, end, _alphabet(text, start, end, header), header)
     if end == len(text) and pattern.bounds and pattern.bounds.y + pattern.bounds.height < size[1]:
-        header.notices.append("the cells end early and without '!': the text may be cut short")
+        header.warn("the cells end early and without '!': the text may be cut short")
+    elif end == len(text):
+        header.doubts.append("the cells end without '!': the text may be cut short")
     if re.compile(rb"\n[ \t]*" + SIZE).search(text, end):
-        header.notices.append("the text holds several patterns: read only the first")
+        header.warn("the text holds several patterns: read only the first")
     for _, remark in numbered(text[end + 1 :]):
         if remark.startswith("#"):
             header.add_comment(remark)

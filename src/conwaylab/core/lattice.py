@@ -1,0 +1,73 @@
+"""The turns and flips of the square and the hexagonal lattice.
+
+On the hexagonal one each row lies half a cell to the left of the one above, so a cell's neighbours
+are all of the square's but the north-east and the south-west.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.pattern import TRANSFORMS, Pattern, from_cells, list_cells, moved_by, moved_to
+
+MOST_SHEARED_CELLS = 1 << 22
+
+
+class Turn(NamedTuple):
+    """A turn or a flip about the cell (0, 0), as the places that (1, 0) and (0, 1) go to."""
+
+    east: tuple[int, int] = (1, 0)
+    south: tuple[int, int] = (0, 1)
+
+    def cell(self, x: int, y: int) -> tuple[int, int]:
+        return x * self.east[0] + y * self.south[0], x * self.east[1] + y * self.south[1]
+
+    def then(self, other: Turn) -> Turn:
+        return Turn(other.cell(*self.east), other.cell(*self.south))
+
+    def area(self, area: Rect) -> Rect:
+        """The bounds of where an area's cells go."""
+        x, y, width, height = area
+        corners = [self.cell(x + dx, y + dy) for dx in (0, width - 1) for dy in (0, height - 1)]
+        xs, ys = zip(*corners, strict=True)
+        return Rect(min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1)
+
+    def pattern(self, pattern: Pattern) -> Pattern:
+        if not (bounds := pattern.bounds) or self == Turn():
+            return pattern
+        if name := _SQUARE_NAMES.get(self):
+            return moved_to(pattern.transform(name), *self.area(bounds)[:2])
+        # The others shear the square's rows, which a quadtree can only do cell by cell.
+        if pattern.population > MOST_SHEARED_CELLS:
+            raise LifeError(f"a hexagonal turn or flip takes at most {MOST_SHEARED_CELLS:,} cells")
+        x, y, states = list_cells(pattern)
+        cells = np.stack([x, y]).astype(object if max(bounds[2:]) >> 60 else np.int64)
+        x, y = np.array(self).T @ cells
+        return moved_by(from_cells(x, y, states), *self.cell(bounds.x, bounds.y))
+
+
+def _square_turn(transpose: bool, flip_x: bool, flip_y: bool) -> Turn:
+    swap = Turn((0, 1), (1, 0)) if transpose else Turn()
+    return swap.then(Turn((1 - 2 * flip_x, 0), (0, 1 - 2 * flip_y)))
+
+
+SQUARE = {name: _square_turn(*how) for name, how in TRANSFORMS.items()}
+_SQUARE_NAMES = {turn: name for name, turn in SQUARE.items()}
+# The smallest turn is 60 degrees, and the flips are left for right and top for bottom as drawn.
+_HEXAGONAL = SQUARE | {
+    "rotate-90": Turn((1, 1), (-1, 0)),
+    "rotate-270": Turn((0, -1), (1, 1)),
+    "flip-x": Turn((-1, 0), (1, 1)),
+    "flip-y": Turn((1, 0), (-1, -1)),
+}
+
+
+def turn_named(name: str, is_hexagonal: bool) -> Turn:
+    """The lattice's own symmetry that comes nearest to one of Pattern.transform's."""
+    if name not in SQUARE:
+        raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(SQUARE)}")
+    return (_HEXAGONAL if is_hexagonal else SQUARE)[name]
