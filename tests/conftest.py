@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import commands
@@ -18,7 +19,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Without cached bytecode, each of the hundreds of commands would start a third slower.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-DEBIANS_TOOLS = {"bgolly", "golly_patterns", "browser"}
+DEBIANS_TOOLS = {"bgolly", "golly_patterns", "browser", "firefox"}
 SYSTEMS = {
     "posix": os.name == "posix",
     "linux": sys.platform == "linux",
@@ -52,6 +53,29 @@ def golly_patterns():
     folder = Path("/usr/share/golly/Patterns")
     require(folder.is_dir(), "Golly's pattern collection")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    import pages
+
+    require(shutil.which("chromium"), "chromium")
+    with pages.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def server():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def visit(browser, server):
+    import pages
+
+    with pages.visiting(browser, server) as visit:
+        yield visit
 
 
 @pytest.fixture(scope="session")

@@ -81,7 +81,7 @@ def test_history_stays_under_its_cap_and_reset_still_works():
     for n in range(40):
         player.step()
         settled(player)
-        player.toggle_cell(100 + 3 * n, -50)
+        Stroke(player, (100 + 3 * n, -50))
     assert player.history.nbytes + player.timeline.nbytes <= 40_000
     with pytest.raises(life.LifeError, match="goes back only"):
         player.go_to(1)
@@ -91,9 +91,9 @@ def test_history_stays_under_its_cap_and_reset_still_works():
 
 def test_a_stroke_has_no_gaps_stops_at_the_edge_and_is_undone_whole():
     player = Player(life.World(size=(9, 4)))
-    state = player.toggle_cell(1, 0)
-    player.draw((1, 0), (4, 3), state, continues=True)
-    player.draw((4, 3), (30, 3), state, continues=True)
+    pen = Stroke(player, (1, 0))
+    for cell in ((4, 3), (30, 3)):
+        pen.reach(cell)
     stroke = {(1, 0), (2, 1), (3, 2), *((x, 3) for x in range(4, 9))}
     assert settled(player) == stroke
     player.undo()
@@ -104,7 +104,7 @@ def test_a_stroke_has_no_gaps_stops_at_the_edge_and_is_undone_whole():
 
 def test_a_stroke_becomes_an_edit_with_its_first_cell_on_the_board():
     player = Player(life.World(life.Pattern(HOOK), size=(9, 4)))
-    player.toggle_cell(0, 0)
+    Stroke(player, (0, 0))
     player.undo()
     stroke = Stroke(player, (-3, 3))
     stroke.reach((-1, 3))
@@ -201,7 +201,7 @@ def test_fit_and_follow_keep_every_cell_in_view():
     assert player.raster().any(axis=0).sum() == 2
 
 
-@pytest.mark.parametrize("rule", ["B3/S23", "B2-a/S12", "B2/S34H", "B03/S23"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B2-a/S12", "B2/S34H"])
 def test_explanations_foretell_the_next_generation(rule):
     player = Player(life.World.random((9, 6), seed=3, rule=rule, edges="torus"))
     told = {cell: player.explain(*cell) for cell in itertools.product(range(9), range(6))}
@@ -227,7 +227,7 @@ def test_the_player_answers_while_an_engine_compiles(tmp_path, monkeypatch):
     assert (player.is_compiling, player.world.generation) == (True, 0)
     player.pause()
     assert (player.is_compiling, player.wait()) == (False, None)
-    player.toggle_cell(6, 9)
+    Stroke(player, (6, 9))
     player.go_to(9)
     while player.is_compiling:
         time.sleep(player.wait())

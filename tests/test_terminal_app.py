@@ -2,15 +2,21 @@ import asyncio
 import functools
 import os
 import select
+import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
+from commands import wait_until
 from oracle import normalised, soup, step
 from textual import events
 
 import conwaylab as life
+from conwaylab.player import works
 from conwaylab.render.text import STYLES, draw
 from conwaylab.terminal.app import PlayerApp
 
@@ -180,6 +186,64 @@ async def test_identify_names_the_object():
         assert app.player.world.generation == 0
 
 
+@asynchronous
+async def test_works_are_saved_as_it_goes_and_listed_with_pictures():
+    app = PlayerApp(board(()), "ascii")
+    async with app.run_test(size=(12, 10)) as pilot:
+        await type_keys(pilot, *"plljp   ")
+        await until(lambda: list(works.recent()))
+        await type_keys(pilot, *"nd")
+        await until(lambda: len(list(works.recent())) == 2)
+    app = PlayerApp(world := board())
+    async with app.run_test(size=(90, 12)) as pilot:
+        await until(lambda: "A lists it" in screen(app)[-1])
+        await type_keys(pilot, "a")
+        await until(lambda: "Enter opens" in screen(app)[-1])
+        assert screen(app)[4].split()[:4] == ["▀▀█", *list(works.recent())[1].time.split()]
+        await type_keys(pilot, "down", "enter")
+        drawn = {(6, 4), (7, 4), (8, 4), (8, 5)}
+        assert set(world.pattern) == step(drawn, 3, size=(12, 8))
+        await type_keys(pilot, "r")
+        assert set(world.pattern) == drawn
+
+
+@asynchronous
+async def test_opening_asks_when_the_reader_has_a_doubt():
+    app = PlayerApp(world := board())
+    async with app.run_test(size=(120, 20)) as pilot:
+        await type_keys(pilot, *"obo$2bo$2o", "enter")
+        assert "cut short. Open it anyway?" in screen(app)[-1]
+        await type_keys(pilot, "n", "enter")
+        assert set(world.pattern) == GLIDER
+        await type_keys(pilot, *"obo$2bo$2o", "enter", "y", "enter")
+        assert set(world.pattern) == {(1, 0), (2, 1), (0, 2), (1, 2)}
+
+
+@asynchronous
+async def test_undo_and_following_bring_back_the_glyphs():
+    app = PlayerApp(life.World(life.Pattern(GLIDER)))
+    async with app.run_test(size=(80, 24)) as pilot:
+        first = screen(app)[:-2]
+        await type_keys(pilot, *"o999bo$o!", "enter")
+        assert app.canvas.controls.view.name.startswith("braille 1:")
+        await type_keys(pilot, "ctrl+z")
+        assert screen(app)[:-2] == first
+        await type_keys(pilot, *"[[[[t")
+        assert screen(app)[:-2] == first
+
+
+@asynchronous
+async def test_a_slow_answer_does_not_cover_a_newer_one():
+    app = PlayerApp(board())
+    async with app.run_test(size=(120, 20)) as pilot:
+        controls, slow = app.canvas.controls, Future()
+        app.player.identify = lambda cell: slow
+        await type_keys(pilot, "i", "e")
+        slow.set_result("an old answer")
+        await until(lambda: not controls.awaited)
+        assert "neighbour" in controls.notice
+
+
 PLAY_FROM_STDIN = """
 import fcntl, sys, termios
 import conwaylab as life
@@ -195,22 +259,10 @@ except life.LifeError as error:
 """
 
 
-@pytest.mark.linux
-@pytest.mark.parametrize(
-    ("key", "status", "env"),
-    [
-        (b"q", 0, {}),
-        (b"\x03", 130, {}),
-        (b" q", 0, {}),
-        (b"\x01xq", 0, {}),
-        (b"?? \x01q", 0, {"NO_COLOR": "1"}),
-    ],
-)
-def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, env, tmp_path):
-    import termios
-
+@contextmanager
+def glider_in_a_terminal(env):
     ours, theirs = os.openpty()
-    settings, output, deadline = termios.tcgetattr(theirs), bytearray(), time.time() + PATIENCE
+    output, deadline = bytearray(), time.time() + PATIENCE
 
     def read_until(expected):
         while expected not in output:
@@ -226,22 +278,66 @@ def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, env, tm
         start_new_session=True,
         env={**os.environ, "TERM": "xterm", "COLUMNS": "80", "LINES": "24", **env},
     )
-    try:
-        process.stdin.write(b"bo$2bo$3o!")
-        process.stdin.close()
-        read_until(b"Population 5")
-        os.write(ours, key)
-        read_until(b"\x1b[?1049l")
-        assert process.wait(PATIENCE) == status
-        assert termios.tcgetattr(ours) == settings
-        kept = [normalised(set(life.load(path).pattern)) for path in tmp_path.rglob("*.mc")]
-        assert kept == [{(1, 0), (0, 1), (0, 2), (1, 2), (2, 2)}] * (b"x" in key)
-        if kept:
-            read_until(b"Your edits are kept in")
-    finally:
-        process.kill()
-        os.close(ours)
-        os.close(theirs)
+    with open(ours, "wb", 0) as keyboard, open(theirs):
+        import termios
+
+        settings = termios.tcgetattr(theirs)
+        try:
+            process.stdin.write(b"bo$2bo$3o!")
+            process.stdin.close()
+            read_until(b"Population 5")
+            yield SimpleNamespace(
+                process=process,
+                keyboard=keyboard,
+                read_until=read_until,
+                is_restored=lambda: termios.tcgetattr(theirs) == settings,
+            )
+        finally:
+            process.kill()
+
+
+def kept_in(folder):
+    return [normalised(set(life.load(path).pattern)) for path in folder.rglob("*.mc")]
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("key", "status", "env"),
+    [
+        (b"q", 0, {}),
+        (b"\x03", 130, {}),
+        (b" q", 0, {}),
+        (b"\x01xq", 0, {}),
+        (b"?? \x01q", 0, {"NO_COLOR": "1"}),
+    ],
+)
+def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, env, tmp_path):
+    with glider_in_a_terminal(env) as terminal:
+        terminal.keyboard.write(key)
+        terminal.read_until(b"\x1b[?1049l")
+        assert terminal.process.wait(PATIENCE) == status
+        assert terminal.is_restored()
+        assert kept_in(tmp_path) == [{(1, 0), (0, 1), (0, 2), (1, 2), (2, 2)}] * (b"x" in key)
+        if b"x" in key:
+            terminal.read_until(b"Your edits are kept in")
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_a_kill_or_a_closed_terminal_keeps_the_edits(ending, tmp_path):
+    with glider_in_a_terminal({}) as terminal:
+        terminal.keyboard.write(b"\x01x")
+        wait_until(lambda: kept_in(tmp_path))  # after which the next save is a second away
+        terminal.keyboard.write(b"yi")
+        terminal.read_until(b"Identifying")
+        if ending == "SIGTERM":
+            terminal.process.terminate()
+            terminal.read_until(b"Your edits are kept in")
+            assert terminal.is_restored()
+        else:
+            terminal.keyboard.close()
+        assert terminal.process.wait(PATIENCE) == -signal.Signals[ending]
+        assert kept_in(tmp_path) == [{(1, 2), (0, 1), (0, 0), (1, 0), (2, 0)}]
 
 
 @pytest.mark.posix

@@ -9,6 +9,7 @@ import time
 import pytest
 
 import conwaylab as life
+from conwaylab.player.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.web import commands
 from conwaylab.web.client import Client
@@ -46,6 +47,11 @@ FIELDS = {
     "generations": [1, 3],
     "continues": [True, False],
     "explains": [True],
+    "right": [-1, 0, 1],
+    "down": [-1, 0, 1],
+    "pans": [True, False],
+    "action": ["tap", "toggle_pen", "toggle_selecting", "toggle_moving"],
+    "area": ["view", "selection", "all"],
     "cuts": [True, False],
     "text": TEXTS,
     "data": [None, None, *(base64.b64encode(t.encode(errors="replace")).decode() for t in TEXTS)],
@@ -56,7 +62,7 @@ FIELDS = {
     "density": ["1/3", "0", "200%"],
     "rule": ["B3/S23", "B3/S23", "B2/S/C3", "B2/S34H", "B03/S23", "B3/S23:T0,9", "B3/S23:K9*,7"],
     "edges": [None, "open", "dead", "torus", "sphere"],
-    "size": ["31x17", "9x9", "1x1", "0x0"],
+    "size": ["", "31x17", "9x9", "1x1", "0x0"],
 }
 # Analysis has a budget of seconds, which a quick run cannot spend on every message.
 SLOW = ("identify", "census", "library")
@@ -78,7 +84,7 @@ def fuzz(seed, kinds, count=200):
     rng, replies = random.Random(seed), []
     player = Player(life.World(life.pattern("glider")), memory=200_000)
     player.viewport.resize(120, 90)
-    client = Client(lambda header, payload: replies.append(packed(header, payload)))
+    client = Client(lambda header, payload: replies.append(packed(header, payload)), Cursor(player))
     for _ in range(count):
         text, before = random_message(rng, kinds), simulation_of(player.world).document()
         try:
@@ -88,6 +94,7 @@ def fuzz(seed, kinds, count=200):
             assert simulation_of(player.world).document() == before, text
         if player.speed < 8:
             player.tick(0.001)
+            player.fill_graph(0.001)
         assert packed(*frame(player, client))
     for job in client.jobs:
         job.result(120)

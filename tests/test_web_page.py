@@ -1,96 +1,22 @@
 """The page in Chromium, against a real server."""
 
 import gzip
-import shutil
 from collections import deque
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import oracle
-import pytest
-from conftest import require
+from pages import HOOK, board, button, colour_of, drag, pixel, shows
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import conwaylab as life
 from conwaylab.core.rule import Shade
 from conwaylab.rules.generations import Generations
-from conwaylab.web.server import running
 from conwaylab.world.world import simulation_of
-
-HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(shutil.which("chromium"), "chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def server():
-    with ExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-def visit(browser, server):
-    errors = []
-
-    def visit(world, width=1100, **options):
-        context = browser.new_context(viewport={"width": width, "height": 700}, **options)
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(server.enter_context(running(world)))
-        shows(page, population=world.population)
-        return page
-
-    yield visit
-    for context in browser.contexts:
-        context.close()
-    assert not errors
 
 
 class Painted(Generations):
     colours = Shade("dead"), Shade("live"), Shade("dying", 0.5), Shade("live", colour=(10, 200, 30))
-
-
-def board(cells=(), rule="B3/S23"):
-    return life.World(life.Pattern(cells), rule, size=(20, 12))
-
-
-def shows(page, **texts):
-    for name, text in texts.items():
-        expect(page.locator(f"#{name}")).to_have_text(str(text))
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def pixel(page, x, y):
-    """The middle of a cell of a 20x12 board that fills the canvas."""
-    box = page.locator("#cells").bounding_box()
-    size = min(box["width"] // 20, box["height"] // 12)
-    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    return middle[0] + (x - 9.5) * size, middle[1] + (y - 5.5) * size
-
-
-def drag(page, start, end):
-    page.mouse.move(*pixel(page, *start))
-    page.mouse.down()
-    page.mouse.move(*pixel(page, *end))
-    page.mouse.up()
-
-
-def colour_of(page, x, y):
-    script = """([x, y]) => {
-        const canvas = document.querySelector("#cells"), box = canvas.getBoundingClientRect();
-        return [...canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data];
-    }"""
-    return tuple(page.evaluate(script, list(pixel(page, x, y))))
 
 
 def test_draw_play_go_back_and_reload(visit):
@@ -264,12 +190,6 @@ def test_drawing_while_it_runs(visit):
 
 def test_a_dropped_connection_comes_back(visit):
     page = visit(world := board(HOOK))
-    page.add_init_script(
-        "window.sockets = []; window.WebSocket = class extends WebSocket "
-        "{ constructor(address) { super(address); sockets.push(this); } }"
-    )
-    page.reload()
-    shows(page, population=5)
     page.evaluate("sockets[0].close()")
     page.wait_for_function("() => sockets[1]?.readyState === 1")
     button(page, "Step").click()
@@ -280,9 +200,11 @@ def test_a_dropped_connection_comes_back(visit):
 # What a notebook does with a widget: import its one module, and carry its messages both ways.
 NOTEBOOK = """async ([source, assets]) => {
     const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-    const on = (_, receive) => setInterval(async () => {
+    window.listeners = {};
+    const on = (event, listener) => (listeners[event] = listener);
+    setInterval(async () => {
         for (const [content, bytes] of await fromPython())
-            receive(content, [new DataView(Uint8Array.from(bytes).buffer)]);
+            listeners["msg:custom"](content, [new DataView(Uint8Array.from(bytes).buffer)]);
     }, 20);
     const model = { get: () => assets, send: (content) => toPython(content), on };
     (await import(address)).default.render({ model, el: document.body });
@@ -301,4 +223,10 @@ def test_the_notebooks_widget_runs_from_its_bundle(browser):
         page.mouse.click(*pixel(page, 5, 2))
         button(page, "Step").click()
         shows(page, generation=1)
-    assert set(world.pattern) == oracle.step(HOOK, size=(20, 12))
+        assert set(world.pattern) == oracle.step(HOOK, size=(20, 12))
+        large = {"name": "a.rle", "mimeType": "text/plain", "buffer": bytes((7 << 20) + 1)}
+        page.locator("#file-input").set_input_files(large)
+        expect(page.locator("#message")).to_contain_text("up to 7 MB")
+        widget._receive = lambda *_: None  # the kernel restarts
+        page.evaluate("listeners.comm_live_update()")
+        expect(page.get_by_text("Python is not answering")).to_be_visible()

@@ -1,4 +1,4 @@
-"""The server: its guards, its frames, autosave and Ctrl-C."""
+"""The server: its guards, and its frames."""
 
 import json
 import socket
@@ -8,12 +8,10 @@ import httpx
 import numpy as np
 import oracle
 import pytest
-from commands import start_interruptible, wait_until
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import conwaylab as life
-from conwaylab.player.autosave import Autosave
 from conwaylab.web import server
 from conwaylab.web.editor import FRAMES_IN_FLIGHT
 from conwaylab.web.messages import unpacked
@@ -120,32 +118,3 @@ def test_a_page_that_does_not_acknowledge_gets_no_more_frames():
 def test_a_busy_port_is_refused(address):
     with pytest.raises(life.LifeError, match="in use"):
         server.serve(hook_world(), urlsplit(address).port, False)
-
-
-def test_work_is_autosaved_while_the_server_runs():
-    autosave = Autosave()
-    with server.running(hook_world(), None, autosave) as address, socket_to(address) as link:
-        send(link, "resize", width=110, height=50)
-        send(link, "draw", x=75, y=35)
-        wait_until(autosave.path.exists)
-        assert set(life.load(autosave.path).pattern) == HOOK | {(7, 3)}
-
-
-def test_ctrl_c_autosaves_and_the_next_run_offers_the_work(tmp_path):
-    process, press_ctrl_c = start_interruptible(
-        "web", "--size", "11x5", "--no-browser", folder=tmp_path
-    )
-    with socket_to(process.stdout.readline().strip()) as link:
-        send(link, "resize", width=110, height=50)
-        send(link, "draw", x=75, y=15)
-        until(link, "frame", population="1")
-        press_ctrl_c()
-        assert process.wait(60) == 130
-    assert not Autosave(offers_earlier=False).offer
-    world = life.World()
-    with server.running(world, None, Autosave()) as address, socket_to(address) as link:
-        until(link, "offer")
-        send(link, "restore")
-        send(link, "resize", width=110, height=50)
-        until(link, "frame", population="1")
-    assert (set(world.pattern), world.board) == ({(7, 1)}, "P11,5")

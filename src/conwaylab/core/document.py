@@ -13,7 +13,7 @@ class Document:
 
     Readers do not check that the cells suit the board, since a caller may yet replace the board.
     `is_grid` marks a full grid of cells, whose dead-edged board is only the size of the text.
-    `notices` says what a reader had to leave out, and `doubts` why the cells may not be those meant.
+    `notices` says what a reader had to leave out, and `doubts` why the cells may be wrong.
     """
 
     pattern: Pattern

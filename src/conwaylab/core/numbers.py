@@ -104,6 +104,12 @@ def parse_bytes(value: object) -> int:
     return int(Fraction(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
 
 
+def short_number(number: int) -> str:
+    """Digits in groups, or if there are many the first few and a power of ten."""
+    digits = str(number)
+    return f"{number:,}" if len(digits) <= 15 else f"{digits[0]}.{digits[1:6]}e{len(digits) - 1}"
+
+
 def format_bytes(amount: int) -> str:
     """An amount of memory in the largest unit that suits it."""
     if amount >= 1 << 70:

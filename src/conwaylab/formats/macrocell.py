@@ -94,6 +94,8 @@ def _check(levels: Numbers, children: Numbers, lines: list[int], header: Header)
         raise fault(lines[-1], "the last node does not hold the others: the file is cut short")
     if not np.bincount(links.ravel(), minlength=len(links))[1:-1].all():
         header.warn("some nodes are never used: the file may be cut short")
+    elif levels[-1] <= _DRAWN_LEVEL:
+        header.doubts.append("it has only one small square of cells: the file may be cut short")
 
 
 def _drawn_rows(drawn: list[bytes]) -> NDArray[np.uint8]:

@@ -1,74 +1,98 @@
-"""Work kept as macrocell files in the user's data folder, one for each run of a player."""
+"""Saving a player's work as it goes, in the background, with a file for each world."""
 
+import math
 import threading
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
-from conwaylab import formats
-from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError
-from conwaylab.system.files import remove
-from conwaylab.system.folders import data_folder
+from conwaylab.player import works
+from conwaylab.player.editing import Editing
+from conwaylab.player.works import Work
+from conwaylab.system.workers import in_background
 from conwaylab.world.rescue import dated_name, rescue
 
-_KEPT_FILES = 10
+POLL_SECONDS = 0.5
+_EDITING_SECONDS, _RUNNING_SECONDS = 1.0, 20.0
 
 
 class Autosave:
-    """Each run has its own file, so that ignoring the offer of earlier work does not destroy it.
+    """Each world is known by its timeline's number."""
 
-    `offer` says when the earlier work was saved, and is empty if there is none to offer.
-    """
-
-    def __init__(self, offers_earlier: bool = True) -> None:
-        self._name = dated_name()
-        self._lock = threading.Lock()
-        self._saved_revision = 0
-        self.offer = ""
-        if offers_earlier and (files := _files()):
-            saved_at, self._earlier = files[-1]
-            self.offer = time.strftime("%Y-%m-%d at %H:%M", time.localtime(saved_at))
+    def __init__(self, player: Editing) -> None:
+        self._player, player.on_change = player, self._take
+        self._names: dict[int, str] = {}
+        self._paths: dict[int, Path] = {}
+        self._waiting: dict[int, Work | None] = {}  # None once every edit has been undone
+        self._waiting_lock, self._writing_lock = threading.Lock(), threading.Lock()
+        self._saving: Future[None] | None = None
+        self._is_failing = False
+        self._revision = player.revision
+        self._saved_at = -math.inf
 
     @property
-    def path(self) -> Path:
-        return _folder() / self._name
+    def paths(self) -> list[Path]:
+        """The macrocell files that this run has written."""
+        return list(self._paths.values())
 
-    def earlier(self) -> Document:
-        if not self.offer:
-            raise LifeError("there is no earlier work to restore")
-        return formats.read_file(self._earlier)
+    def _take(self) -> None:
+        """Note the player's work for the next save."""
+        self._revision, timeline = self._player.revision, self._player.timeline
+        work = self._player.work() if timeline.is_work else None
+        if work and not work.drawing.pattern:
+            return  # erasing everything must not erase the saved drawing too
+        with self._waiting_lock:
+            self._waiting.pop(timeline.number, None)
+            if work:
+                self._names.setdefault(timeline.number, dated_name())
+            if timeline.number in self._names:
+                self._waiting[timeline.number] = work
 
-    def save(self, document: Document, revision: int) -> None:
-        """Write the document, unless a later revision has been written already."""
-        with self._lock:
-            if revision <= self._saved_revision:
+    def save_if_due(self) -> None:
+        """For the player's thread to call every `POLL_SECONDS`. A run of failures raises once."""
+        if saving := self._saving:
+            if not saving.done():
                 return
-            try:
-                _folder().mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise RunError(f"cannot autosave: {error.strerror}") from None
-            formats.write_file(document, self.path)
-            self._saved_revision = revision
-            for _, path in _files()[:-_KEPT_FILES]:
-                remove(path)
+            was_failing, self._is_failing = self._is_failing, bool(saving.exception())
+            self._saving = None
+            if not was_failing:
+                saving.result()
+        player, waited = self._player, time.perf_counter() - self._saved_at
+        interval = _RUNNING_SECONDS if player.is_running else _EDITING_SECONDS
+        if player.revision != self._revision and waited > interval:
+            self._take()
+        if self._waiting and waited > _EDITING_SECONDS:
+            self._saved_at = time.perf_counter()
+            self._saving = in_background(self.write_waiting)
 
-    def save_last(self, document: Document, revision: int) -> None:
-        """As `save`, when there will be no other chance. The error says where it went instead."""
+    def write_waiting(self) -> None:
+        """Any thread may call this."""
+        with self._writing_lock:
+            with self._waiting_lock:
+                batch = list(self._waiting.items())
+            for number, work in batch:
+                if work:
+                    self._paths[number] = works.write(self._names[number], work)
+                elif self._paths.pop(number, None):
+                    works.discard(self._names[number])
+                with self._waiting_lock:
+                    if self._waiting.get(number) is work:
+                        self._waiting.pop(number, None)
+
+    def save_last(self, is_player_free: bool = True) -> None:
+        """Save now, as there will be no other chance. The error says where it went instead.
+
+        While the player is stuck in a step, any thread can still save the edits.
+        """
+        if is_player_free and self._player.revision != self._revision:
+            self._take()
         try:
-            self.save(document, revision)
+            self.write_waiting()
         except LifeError as error:
-            if place := rescue(document):
-                raise RunError(f"{error}. The work is kept in {place}") from None
+            # The drawing is what cannot be made again, and the cells shown follow from it.
+            unsaved = filter(None, self._waiting.copy().values())
+            drawings = [work.timeline.document(work.drawing) for work in unsaved]
+            if places := ", ".join(str(place) for place in map(rescue, drawings) if place):
+                raise RunError(f"{error}. The work is kept in {places}") from None
             raise
-
-
-def _folder() -> Path:
-    return data_folder() / "autosave"
-
-
-def _files() -> list[tuple[float, Path]]:
-    """The saved files with their times, oldest first."""
-    try:
-        return sorted((path.stat().st_mtime, path) for path in _folder().glob("*.mc"))
-    except OSError:
-        return []

@@ -1,139 +1,114 @@
-"""What the player remembers, within a cap on memory: the timeline, and undo and redo."""
+"""Undo and redo, of everything that the user can see and go back to."""
 
-from bisect import bisect_left, bisect_right
+from collections import Counter
 from typing import NamedTuple
 
-from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, tree_of
-
-_MOST_SAMPLES = 512
-_OBJECT_BYTES = 2048  # what Python spends on a pattern beside its arrays
+from conwaylab.player.selection import Selection
+from conwaylab.player.timeline import Checkpoint, Timeline
+from conwaylab.player.viewport import Viewport
 
 
-def bytes_of(pattern: Pattern) -> int:
-    return tree_of(pattern)[0].nbytes + _OBJECT_BYTES
+class Moment(NamedTuple):
+    """`shown` is the cells at `generation`, or else the nearest known before it."""
 
-
-class Checkpoint(NamedTuple):
+    timeline: Timeline
     generation: int
-    pattern: Pattern
-    is_edit: bool  # stepping from an earlier checkpoint would not give these cells
-    nbytes: int
-
-
-class Timeline:
-    """Checkpoints from which any generation since `start` can be stepped to again.
-
-    `samples` holds (generation, population) in order, spread from `start` to `end`.
-    `origin` is where Reset goes, and outlives the checkpoints that the cap drops.
-    """
-
-    def __init__(self, pattern: Pattern, generation: int, memory: int) -> None:
-        self._memory = memory
-        self.origin = Checkpoint(generation, pattern, True, bytes_of(pattern))
-        self._checkpoints = [self.origin]
-        self.samples = [(generation, pattern.population)]
+    shown: Checkpoint
+    view: Viewport
+    selection: Selection | None
 
     @property
-    def start(self) -> int:
-        return self._checkpoints[0].generation
-
-    @property
-    def end(self) -> int:
-        return self.samples[-1][0]
-
-    @property
-    def nbytes(self) -> int:
-        return sum(point.nbytes for point in self._checkpoints)
-
-    def _count_through(self, generation: int) -> int:
-        return bisect_right(self._checkpoints, generation, key=lambda point: point.generation)
-
-    def latest(self, generation: int) -> Checkpoint:
-        """The last checkpoint at or before a generation, which must not be before `start`."""
-        return self._checkpoints[self._count_through(generation) - 1]
-
-    def is_edited_at(self, generation: int) -> bool:
-        point = self.latest(generation)
-        return point.is_edit and point.generation == generation
-
-    def sample(self, generation: int, population: int) -> None:
-        if generation <= self.end:
-            return
-        self.samples.append((generation, population))
-        if len(self.samples) > _MOST_SAMPLES:
-            first, span = self.samples[0], generation - self.samples[0][0]
-            slots = {
-                (at - first[0]) * (_MOST_SAMPLES // 2) // span: (at, n) for at, n in self.samples
-            }
-            self.samples = [first, *(sample for sample in slots.values() if sample != first)]
-
-    def keep(self, pattern: Pattern, generation: int, is_edit: bool = False) -> None:
-        """Add a checkpoint. An edit replaces everything from its generation on."""
-        point = Checkpoint(generation, pattern, is_edit, bytes_of(pattern))
-        if is_edit:
-            del self._checkpoints[self._count_through(generation - 1) :]
-            del self.samples[bisect_left(self.samples, (generation, 0)) :]
-            self.samples.append((generation, pattern.population))
-            if generation <= self.origin.generation:
-                self.origin = point
-        elif self.latest(generation).generation == generation:
-            return
-        self._checkpoints.insert(self._count_through(generation), point)
-        self._shrink()
-
-    def _shrink(self) -> None:
-        points = self._checkpoints
-        while len(points) > 1 and self.nbytes > self._memory:
-            # Dropping one that can be stepped to again costs only time, so those go first.
-            spare = [n for n in range(1, len(points) - 1) if not points[n].is_edit]
-            if spare:
-                del points[min(spare, key=lambda n: points[n + 1][0] - points[n - 1][0])]
-            else:
-                del points[0 if points[-1].is_edit or len(points) > 2 else 1]
-        self.samples = self.samples[bisect_left(self.samples, (self.start, 0)) :] or [
-            (self.start, points[0].pattern.population)
-        ]
-
-
-class Memento(NamedTuple):
-    """A world as it was, and a number that tells which timeline it belongs to."""
-
-    document: Document
-    era: int
+    def checkpoints(self) -> set[Checkpoint]:
+        return {*self.timeline.checkpoints, self.shown}
 
 
 class UndoStack:
-    """The oldest states are forgotten first. The latest is kept whatever its size."""
+    """What it holds beyond the present timeline stays within `memory` bytes.
+
+    The oldest moments are forgotten first. The latest is kept whatever its size.
+    """
 
     def __init__(self, memory: int) -> None:
         self._memory = memory
-        self.past: list[Memento] = []
-        self.future: list[Memento] = []
+        self.past: list[Moment] = []
+        self.future: list[Moment] = []
+        self.gesture: object = None  # the drag that made the last step, and may yet add to it
+        self._future_before_gesture: list[Moment] = []
+        # Moments share most of their checkpoints, and each is paid for once.
+        self._holders: Counter[Checkpoint] = Counter()
+        self._held_bytes = 0
+        self.nbytes = 0
 
-    @property
-    def nbytes(self) -> int:
-        return sum(bytes_of(memento.document.pattern) for memento in self.past + self.future)
+    def record(
+        self, before: Moment, present: Timeline, gesture: object = None, keeps_future: bool = False
+    ) -> None:
+        self.gesture, self._future_before_gesture = gesture, list(self.future) if gesture else []
+        while self.future and not keeps_future:
+            self._pop(self.future)
+        self._push(self.past, before)
+        self._shrink(present)
 
-    def record(self, before: Memento) -> None:
-        self.future.clear()
-        self.past.append(before)
-        self._shrink()
+    def retract(self) -> Moment:
+        """Forget the gesture's step as if it had never been made, and give the moment before it."""
+        for moment in self._future_before_gesture:
+            self._push(self.future, moment)
+        self.gesture, self._future_before_gesture = None, []
+        return self._pop(self.past)
 
-    def undo(self, now: Memento) -> Memento:
+    def undo(self, now: Moment) -> Moment:
         return self._move(now, self.past, self.future)
 
-    def redo(self, now: Memento) -> Memento:
+    def redo(self, now: Moment) -> Moment:
         return self._move(now, self.future, self.past)
 
-    def _move(self, now: Memento, source: list[Memento], target: list[Memento]) -> Memento:
-        memento = source.pop()
-        target.append(now)
-        self._shrink()
-        return memento
+    def _move(self, now: Moment, source: list[Moment], target: list[Moment]) -> Moment:
+        self.gesture, self._future_before_gesture = None, []
+        moment = self._pop(source)
+        self._push(target, now)
+        self._shrink(moment.timeline)
+        return moment
 
-    def _shrink(self) -> None:
-        excess = self.nbytes - self._memory
+    def _push(self, stack: list[Moment], moment: Moment) -> None:
+        stack.append(moment)
+        self._hold(moment)
+
+    def _hold(self, moment: Moment) -> None:
+        points = moment.checkpoints
+        self._held_bytes += sum(point.nbytes for point in points if point not in self._holders)
+        self._held_bytes += _own_bytes(moment)
+        self._holders.update(points)
+
+    def _pop(self, stack: list[Moment], index: int = -1) -> Moment:
+        moment = stack.pop(index)
+        self._held_bytes -= _own_bytes(moment)
+        for point in moment.checkpoints:
+            self._holders[point] -= 1
+            if not self._holders[point]:
+                del self._holders[point]
+                self._held_bytes -= point.nbytes
+        return moment
+
+    def _is_too_large(self, present: Timeline) -> bool:
+        shared = sum(point.nbytes for point in present.checkpoints if point in self._holders)
+        self.nbytes = self._held_bytes - shared
+        return self.nbytes > self._memory
+
+    def _shrink(self, present: Timeline) -> None:
+        if not self._is_too_large(present):
+            return
+        # Checkpoints that only save time go before any step does.
         for stack in (self.past, self.future):
-            while excess > 0 and len(stack) > 1:
-                excess -= bytes_of(stack.pop(0).document.pattern)
+            for index, moment in enumerate(stack):
+                if (lean := moment.timeline.lean) is not moment.timeline:
+                    stack.insert(index, self._pop(stack, index)._replace(timeline=lean))
+                    self._hold(stack[index])
+        for stack in (self.past, self.future):
+            while self._is_too_large(present) and len(stack) > 1:
+                self._pop(stack, 0)
+
+
+def _own_bytes(moment: Moment) -> int:
+    """Roughly, for its lists and its floating cells."""
+    timeline, selection = moment.timeline, moment.selection
+    lists = 8 * len(timeline.checkpoints) + 64 * len(timeline.graph.samples)
+    return lists + (selection.nbytes if selection else 0)

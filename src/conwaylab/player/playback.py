@@ -8,10 +8,12 @@ from typing import Any
 from conwaylab.compiler.native.loader import NotBuilt, load_native, without_building
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import whole
-from conwaylab.player.history import Timeline
 from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
+from conwaylab.player.survey import Survey
+from conwaylab.player.timeline import Checkpoint, Timeline
+from conwaylab.player.viewing import Viewing
 from conwaylab.system.workers import in_background
-from conwaylab.world.world import World, simulation_of
+from conwaylab.world.world import World
 
 TICK_SECONDS = 0.012
 _COMPILE_POLL_SECONDS = 0.05
@@ -19,19 +21,22 @@ _REPLAY_SECONDS = 0.25  # of stepping between checkpoints, and so of waiting for
 _SNAPSHOT_SHARE = 20  # stepping gets at least this many times the time that checkpoints take
 
 
-class Playback:
-    """The half of `Player` that deals with time."""
+class Playback(Viewing):
+    """The part of `Player` that deals with time."""
 
     def __init__(
         self, world: World, clock: Callable[[], float], delay: float | None, memory: int
     ) -> None:
-        self.world, self.simulation = world, simulation_of(world)
+        super().__init__(world)
         self.is_playing = False
         self.speed = DEFAULT_SPEED
         self.delay = delay
         self.goal: int | None = None
         self.revision = 0
-        self.timeline = Timeline(world.pattern, world.generation, memory)
+        self.timeline = Timeline.starting_at(self.simulation.document(), memory)
+        self.simulation.take_journal()
+        self._generation = world.generation  # as the player left it, for a program may step too
+        self._survey = Survey()
         self._clock = clock
         self._due = 0.0
         self._compiling: Future[Any] | None = None
@@ -111,6 +116,7 @@ class Playback:
             if not self.is_playing or self._clock() < self._due:
                 return False
             self.goal = self.world.generation + self._next_stride()
+        self.goal = max(self.goal, self.timeline.start)
         before = self.revision, self.is_compiling
         try:
             self._approach(self.goal, budget)
@@ -150,15 +156,39 @@ class Playback:
                 world.step(goal - before, timeout=budget)
         except NotBuilt as missing:
             self._compiling = in_background(partial(load_native, missing.module))
-        self._unsaved_seconds += self._clock() - start
-        if world.generation == before:
-            return
-        self.timeline.sample(world.generation, world.population)
+        finally:
+            self._unsaved_seconds += self._clock() - start
+            if world.generation != before:
+                self._moved()
         if self._unsaved_seconds > max(_REPLAY_SECONDS, _SNAPSHOT_SHARE * self._snapshot_seconds):
-            start = self._clock()
-            self.timeline.keep(world.pattern, world.generation)
-            self._unsaved_seconds, self._snapshot_seconds = 0.0, self._clock() - start
-        self._moved()
+            self.keep_shown()
+
+    def keep_shown(self) -> None:
+        """Make a checkpoint here."""
+        start = self._clock()
+        self.timeline = self.timeline.keeping(self._shown())
+        self._unsaved_seconds, self._snapshot_seconds = 0.0, self._clock() - start
+
+    def _shown(self) -> Checkpoint:
+        point = self.timeline.latest(self._generation)
+        if point.generation == self._generation:
+            return point
+        return Checkpoint(self._generation, self.world.pattern, is_edit=False)
 
     def _moved(self) -> None:
-        self.revision += 1
+        """After any change that the player makes to the cells or the generation."""
+        self.simulation.take_journal()
+        self.revision, self._generation = self.revision + 1, self.world.generation
+        self.timeline = self.timeline.sampled(self._generation, self.world.population)
+        self._follow()
+
+    @property
+    def can_fill_graph(self) -> bool:
+        return not self.is_running and self._survey.has_work(self.timeline)
+
+    def fill_graph(self, budget: float = TICK_SECONDS) -> bool:
+        """Spend an idle moment on the graph's gaps. True if it has changed."""
+        before = self.timeline
+        if self.can_fill_graph:
+            self.timeline = self._survey.advance(before, budget)
+        return self.timeline is not before

@@ -15,9 +15,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from conwaylab.core.errors import LifeError, RunError, printable, quoted
-from conwaylab.player.autosave import Autosave
+from conwaylab.player.autosave import POLL_SECONDS
 from conwaylab.player.player import Player
-from conwaylab.terminal.controls import KEY_HELP, Controls
+from conwaylab.system.interrupts import ending_gently
+from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.keyboard import terminal_input
 from conwaylab.terminal.lines import screen_lines, status_rows
 from conwaylab.terminal.view import View
@@ -33,12 +34,15 @@ _NO_STYLE = Style()  # under NO_COLOR, Textual fails on a segment whose style is
 def play(world: World, style: str | None = None, delay: float | None = None) -> None:
     """Play and edit `world` until the user quits. With a `delay` in seconds it starts running."""
     app = PlayerApp(world, style, delay)
-    with terminal_input():
-        app.run()
-    if app.canvas.controls.has_unsaved_edits:
-        autosave = Autosave(offers_earlier=False)
-        autosave.save_last(app.player.simulation.document(), app.player.revision)
-        print(f"Your edits are kept in {printable(str(autosave.path))}", file=sys.stderr)
+    autosave = app.canvas.controls.autosave
+    with ending_gently(app.request_end):
+        try:
+            with terminal_input():
+                app.run()
+        finally:
+            autosave.save_last()
+        for path in autosave.paths:
+            print(f"Your edits are kept in {printable(str(path))}", file=sys.stderr)
     if app.is_interrupted:
         raise KeyboardInterrupt
     if app.return_code:
@@ -58,10 +62,14 @@ class PlayerApp(App[None]):
         self.canvas = Canvas(
             Controls(self.player, View(self.player, style), self.copy_to_clipboard)
         )
-        self.is_interrupted = False
+        self.is_interrupted = self.must_end = False
 
     def compose(self) -> ComposeResult:
         yield self.canvas
+
+    def request_end(self) -> None:
+        """For a signal's handler, which may have cut into anything."""
+        self.must_end = True
 
     def interrupt(self) -> None:
         self.is_interrupted = True
@@ -77,13 +85,13 @@ class Canvas(Widget, can_focus=True):
         super().__init__()
         self.controls = controls
         self.lines: list[Strip] = []
-        self._help_top: int | None = None
         self._dragged_from: Pair | None = None
         self._is_panning = False
         self._wake = asyncio.Event()
 
     def on_mount(self) -> None:
         self.focus()
+        self.controls.offer_works()
 
     def on_resize(self, event: events.Resize) -> None:
         is_first = not self.lines
@@ -105,7 +113,7 @@ class Canvas(Widget, can_focus=True):
 
     def _redraw(self) -> None:
         width, height = self.size
-        old, self.lines = self.lines, screen_lines(self.controls, width, height, self._help_top)
+        old, self.lines = self.lines, screen_lines(self.controls, width, height)
         changed = [y for y, line in enumerate(self.lines) if y >= len(old) or line != old[y]]
         if changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
@@ -123,21 +131,25 @@ class Canvas(Widget, can_focus=True):
     async def _keep_time(self) -> None:
         controls, player = self.controls, self.controls.player
         next_frame, is_stale = 0.0, False
-        while True:
+        while not self.app.must_end:
             try:
-                is_stale |= player.tick() | controls.collect_identity()
+                is_stale |= player.tick() | controls.collect_answer()
+                controls.autosave.save_if_due()
             except LifeError as error:
                 controls.notice, is_stale = str(error), True
             if is_stale and (now := time.perf_counter()) >= next_frame:
                 self._redraw()
                 next_frame, is_stale = now + _FRAME_SECONDS, False
-            wait = player.wait()
-            if is_stale or controls.identifying:
-                wait = min(_FRAME_SECONDS, math.inf if wait is None else wait)
+            longest = _FRAME_SECONDS if is_stale or controls.awaited else POLL_SECONDS
+            wait = longest if (due := player.wait()) is None else min(due, longest)
             self._wake.clear()
             with suppress(TimeoutError):
-                async with asyncio.timeout(None if wait is None else max(wait, _BREATH_SECONDS)):
+                async with asyncio.timeout(max(wait, _BREATH_SECONDS)):
                     await self._wake.wait()
+        # A terminal that has hung up may never let go, so the work is saved first.
+        with suppress(LifeError):
+            controls.autosave.write_waiting()
+        self.app.exit()
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
@@ -150,17 +162,7 @@ class Canvas(Widget, can_focus=True):
             self.app.exit()
         else:
             with self._acting():
-                self._press(key)
-
-    def _press(self, key: str) -> None:
-        if self._help_top is not None:
-            scroll = {"up": -1, "down": 1}.get(key)
-            last = KEY_HELP.count("\n")
-            self._help_top = scroll and min(max(self._help_top + scroll, 0), last)
-        elif key == "?" and not self.controls.question:
-            self._help_top, self.controls.notice = 0, ""
-        else:
-            self.controls.press(key)
+                controls.press(key)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
@@ -169,25 +171,20 @@ class Canvas(Widget, can_focus=True):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         controls, height = self.controls, self.size.height
-        if (
-            self._help_top is not None
-            or controls.question
-            or event.y >= height - status_rows(height)
-        ):
+        if controls.sheet or controls.question or event.y >= height - status_rows(height):
             return
         self.capture_mouse()
         self._dragged_from, self._is_panning = (event.x, event.y), event.button != _LEFT_BUTTON
         with self._acting():
             controls.notice = ""
-            controls.pointer.lift()
+            controls.cursor.lift()
             if self._is_panning:
-                controls.player.is_following = False
                 return
-            controls.pointer.move_to(controls.view.cell_at((event.x, event.y)))
+            controls.cursor.move_to(controls.view.cell_at((event.x, event.y)))
             if event.ctrl or event.shift or event.meta:
-                controls.pointer.toggle_selecting()
+                controls.cursor.grab()
             else:
-                controls.pointer.press()
+                controls.cursor.press()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         controls, place = self.controls, (event.x, event.y)
@@ -197,13 +194,13 @@ class Canvas(Widget, can_focus=True):
                 self._dragged_from = place
         elif self._dragged_from or controls.player.floating:
             with self._acting():
-                controls.pointer.move_to(controls.view.cell_at(place))
+                controls.cursor.move_to(controls.view.cell_at(place))
 
     def on_mouse_up(self) -> None:
         self.release_mouse()
         self._dragged_from = None
         with self._acting():
-            self.controls.pointer.lift()
+            self.controls.cursor.lift()
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         with self._acting():

@@ -3,38 +3,24 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from conwaylab.catalog.sources import resolve
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.player.history import Memento
+from conwaylab.player import works
+from conwaylab.player.autosave import Autosave
+from conwaylab.player.cursor import Cursor
 from conwaylab.player.player import Player
-from conwaylab.terminal.pointer import Pointer
+from conwaylab.player.refitting import doubt_about
+from conwaylab.system.workers import in_background
+from conwaylab.terminal.sheets import KeyList, Sheet, WorkList
 from conwaylab.terminal.view import View
 from conwaylab.world.saving import save_document
-
-KEY_HELP = """\
-Enter      run or stop               click, drag   draw or erase
-Space      step                      h j k l       move the cursor
-B          step back                 Shift+arrows  the same
-R          reset                     D             flip the cell, or paste
-G          go to a generation        P             pen down or up
-+ -        faster, slower            V, Ctrl+drag  select
-                                     Ctrl+A        select all
-] [ wheel  zoom in, out              Ctrl+X C V    cut, copy, paste
-arrows     pan (or right-drag)       > <           rotate the selection or paste
-F          fit                       X Y           flip it
-T          follow                    Delete        clear the selection
-                                     Esc           drop the selection and cursor
-S          save                      Ctrl+Z Y      undo, redo
-O          open a file or a name     N             clear
-U          change the rule           %             fill at random
-W          change the board
-I          identify                  ?             these keys
-E          explain the cell          Q             quit"""
 
 _DIRECTIONS = {
     ("left", "h"): (-1, 0),
@@ -42,8 +28,8 @@ _DIRECTIONS = {
     ("up", "k"): (0, -1),
     ("right", "l"): (1, 0),
 }
-# Any other key ends a stroke of the pen, or a selection that is being made.
-_KEYS_THAT_GO_ON = {*"hjklpv", *(f"shift+{arrow}" for arrow, _ in _DIRECTIONS)}
+# Any other key ends a stroke of the pen, or a selection that is being made or moved.
+_KEYS_THAT_GO_ON = {*"hjklpvmdcxy<>", *(f"shift+{arrow}" for arrow, _ in _DIRECTIONS)}
 
 
 @dataclass
@@ -53,26 +39,27 @@ class Question:
     reply: str = ""
 
 
+@dataclass
+class Awaited:
+    words: str
+    future: Future[Any]
+    on_answer: Callable[[Any], None]
+    era: int
+
+
 class Controls:
     """Keys are named as Textual names them, except that a printable one is its character."""
 
     def __init__(self, player: Player, view: View, to_clipboard: Callable[[str], None]) -> None:
-        self.player, self.view, self.pointer = player, view, Pointer(player, view)
+        self.player, self.view, self.cursor = player, view, Cursor(player)
+        self.autosave = Autosave(player)
         self.notice = ""
         self.question: Question | None = None
-        self.identifying: Future[Any] | None = None
+        self.sheet: Sheet | None = None
+        self.awaited: Awaited | None = None
         self._to_clipboard = to_clipboard
         self._saved_as = ""
-        self._saved_edit: Memento | None = None
         self._actions = self._moving_actions() | self._editing_actions()
-
-    @property
-    def has_unsaved_edits(self) -> bool:
-        return self._last_edit() is not self._saved_edit
-
-    def _last_edit(self) -> Memento | None:
-        past = self.player.history.past
-        return past[-1] if past else None
 
     def _moving_actions(self) -> dict[str, Callable[[], object]]:
         player, view = self.player, self.view
@@ -87,21 +74,23 @@ class Controls:
             "-": player.slower,
             "]": partial(view.zoom, 1),
             "[": partial(view.zoom, -1),
-            "f": view.fit,
-            "t": self._toggle_following,
+            "f": player.fit,
+            "t": player.toggle_following,
         }
         for (arrow, letter), direction in _DIRECTIONS.items():
-            actions[arrow] = partial(self._pan, *direction)
-            actions[letter] = actions[f"shift+{arrow}"] = partial(self.pointer.nudge, *direction)
+            actions[arrow] = partial(view.pan, *direction)
+            actions[letter] = actions[f"shift+{arrow}"] = partial(self.cursor.nudge, *direction)
         return actions
 
     def _editing_actions(self) -> dict[str, Callable[[], object]]:
-        player, pointer = self.player, self.pointer
+        player, cursor = self.player, self.cursor
         return {
-            "d": pointer.tap,
-            "p": pointer.toggle_pen,
-            "v": pointer.toggle_selecting,
-            "escape": pointer.cancel,
+            "d": cursor.tap,
+            "c": cursor.tap,
+            "p": cursor.toggle_pen,
+            "v": cursor.toggle_selecting,
+            "m": cursor.toggle_moving,
+            "escape": self._cancel,
             "ctrl+a": player.select_all,
             "ctrl+x": lambda: self._copied(player.cut()),
             "ctrl+c": lambda: self._copied(player.copy()),
@@ -119,6 +108,7 @@ class Controls:
             "s": self._ask_to_save,
             "ctrl+s": self._ask_to_save,
             "o": partial(self._ask, "Open a file, a name or an apgcode", self._open),
+            "a": self._list_works,
             "u": partial(self._ask, "Rule, like B36/S23", self._change_rule),
             "w": partial(self._ask, "Board, like 80x40, 80x40 torus or open", self._change_board),
             "i": self._identify,
@@ -129,9 +119,14 @@ class Controls:
         self.notice = ""
         if self.question:
             self._edit_reply(self.question, key)
+        elif sheet := self.sheet:
+            self.sheet = None  # so that it is out of the way of an error
+            self.sheet = sheet if sheet.press(key) else None
+        elif key == "?":
+            self.sheet = KeyList()
         elif action := self._actions.get(key.lower()):
             if key.lower() not in _KEYS_THAT_GO_ON:
-                self.pointer.lift()
+                self.cursor.lift()
             action()
 
     def receive(self, pasted: str) -> None:
@@ -144,6 +139,15 @@ class Controls:
     def _ask(self, words: str, on_answer: Callable[[str], None], reply: str = "") -> None:
         self.question = Question(words, on_answer, reply)
 
+    def _confirm(self, words: str, action: Callable[[], None], otherwise: str) -> None:
+        def on_answer(reply: str) -> None:
+            if reply.lower() in ("y", "yes"):
+                action()
+            else:
+                self.notice = otherwise
+
+        self._ask(f"{words} (y/n)", on_answer)
+
     def _edit_reply(self, question: Question, key: str) -> None:
         if key in ("enter", "escape"):
             self.question = None
@@ -154,43 +158,65 @@ class Controls:
         elif len(key) == 1:
             question.reply += key
 
-    def _pan(self, right: int, down: int) -> None:
-        self.player.is_following = False
-        self.view.pan(right, down)
-
-    def _toggle_following(self) -> None:
-        self.player.is_following = not self.player.is_following
+    def _cancel(self) -> None:
+        self.cursor.hide()
+        self.player.cancel_paste()
+        self.player.select(None)
 
     def _go_to(self, reply: str) -> None:
         self.player.go_to(parse_count(reply, "the generation"))
 
     def _change_rule(self, reply: str) -> None:
-        size = self.player.world.size
-        self.player.change_settings(rule=reply)
-        if self.player.world.size != size:
-            self.view.fit()
+        self.notice = self.player.change_settings(rule=reply)
 
     def _change_board(self, reply: str) -> None:
         words = reply.lower().split()
         edges = words.pop() if words[-1].isalpha() else None
         size = parse_pair(" ".join(words), "a board's size", "80x40", 1) if words else None
         self.player.change_settings(size=size, edges=edges)
-        self.view.fit()
+        self.player.fit()
 
     def _open(self, reply: str) -> None:
         document = resolve(os.path.expanduser(reply), files=True)
+        if doubt := doubt_about(document):
+            words = f"{quoted(reply)}: {doubt}. Open it anyway?"
+            self._confirm(words, partial(self._load, document), "Not opened.")
+        else:
+            self._load(document)
+
+    def _load(self, document: Document) -> None:
         self.player.load(document)
         self.notice = " ".join(document.notices)
-        self.view.fit()
+
+    def offer_works(self) -> None:
+        """Mention the newest of the earlier works, if there is one."""
+
+        def mention(work: works.Summary | None) -> None:
+            self.notice = f"Your work was autosaved on {work.time}: A lists it." if work else ""
+
+        self._await("", in_background(lambda: next(works.recent(), None)), mention)
+
+    def _list_works(self) -> None:
+        def find() -> list[works.Summary]:
+            with suppress(LifeError):  # the periodic save reports it
+                self.autosave.write_waiting()
+            return list(works.recent())
+
+        def show(found: list[works.Summary]) -> None:
+            if not found:
+                raise LifeError("there are no autosaved works yet")
+            self.sheet = WorkList(found, lambda name: self.player.resume(works.read(name)))
+
+        self._await("Looking for works...", in_background(find), show)
 
     def _copied(self, rle: str) -> None:
         self._to_clipboard(rle)
         self.notice = "Copied. Ctrl+V pastes."
 
     def _start_paste(self, source: str | None = None) -> None:
-        self.player.start_paste(source)
-        self.pointer.lift()
-        self.pointer.shown()
+        self.notice = self.player.start_paste(source)
+        self.cursor.lift()
+        self.cursor.shown()
 
     def _ask_to_save(self) -> None:
         self.player.pause()
@@ -198,39 +224,37 @@ class Controls:
 
     def _confirm_save(self, name: str) -> None:
         if name != self._saved_as and os.path.isfile(os.path.expanduser(name)):
-            self._ask(f"Replace {quoted(name)}? (y/n)", partial(self._save_if_agreed, name))
+            self._confirm(f"Replace {quoted(name)}?", partial(self._save, name), "Not saved.")
         else:
             self._save(name)
-
-    def _save_if_agreed(self, name: str, reply: str) -> None:
-        if reply.lower() in ("y", "yes"):
-            self._save(name)
-        else:
-            self.notice = "Not saved."
 
     def _save(self, name: str) -> None:
         notices = save_document(self.player.simulation.document(), os.path.expanduser(name))
-        self._saved_edit = self._last_edit()
         self._saved_as, self.notice = name, " ".join([f"Saved {quoted(name, 200)}.", *notices])
 
     def _explain(self) -> None:
-        x, y = self.pointer.shown()
+        x, y = self.cursor.shown()
         self.notice = f"({x}, {y}) {self.player.explain(x, y)}"
 
     def _identify(self) -> None:
         """Ask about the selection, or else the object under the cursor, or else everything."""
-        cell, player = self.pointer.cell, self.player
+        cell, player = self.cursor.cell, self.player
         is_on_object = cell and not player.selection and cell in player.world.pattern
-        self.identifying = self.identifying or player.identify(cell if is_on_object else None)
-        self.notice = "Identifying..."
+        self._await("Identifying...", player.identify(cell if is_on_object else None), self._say)
 
-    def collect_identity(self) -> bool:
-        """Show what `i` found, if it has just finished."""
-        if not (future := self.identifying) or not future.done():
+    def _say(self, answer: object) -> None:
+        self.notice = str(answer)
+
+    def _await(self, words: str, future: Future[Any], on_answer: Callable[[Any], None]) -> None:
+        self.notice, self.awaited = words, Awaited(words, future, on_answer, self.player.era)
+
+    def collect_answer(self) -> bool:
+        """Show what has just finished in the background, unless something newer is showing."""
+        if not (awaited := self.awaited) or not awaited.future.done():
             return False
-        self.identifying = None
-        try:
-            self.notice = str(future.result())
-        except LifeError as error:
-            self.notice = str(error)
+        self.awaited = None
+        is_screen_free = self.notice in ("", awaited.words) and not (self.question or self.sheet)
+        if is_screen_free and awaited.era == self.player.era:
+            self.notice = ""
+            awaited.on_answer(awaited.future.result())
         return True

@@ -12,14 +12,14 @@ from rich.style import Style
 from textual.strip import Strip
 
 from conwaylab.core.errors import printable
+from conwaylab.core.numbers import short_number
 from conwaylab.terminal import glyphs
-from conwaylab.terminal.controls import KEY_HELP, Controls
+from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.glyphs import Drawing
 
 _STATUS = Style(color="#e8eef8", bgcolor="#26344f", bold=True)
 _HINTS = Style(color="#b4c0d6", bgcolor="#26344f")
 _NOTICE = Style(color="#101010", bgcolor="#ffd77a")
-_MOST_EXACT_DIGITS = 15
 
 
 @cache
@@ -33,17 +33,16 @@ def status_rows(height: int) -> int:
     return min(max(height - 1, 0), 2)
 
 
-def screen_lines(controls: Controls, width: int, height: int, help_top: int | None) -> list[Strip]:
-    """Every line of the screen. The keys replace the cells from line `help_top` of their list."""
+def screen_lines(controls: Controls, width: int, height: int) -> list[Strip]:
     rows = height - status_rows(height)
-    if help_top is None:
-        lines = _cell_lines(controls.view.draw(controls.pointer.cell))
+    if not (sheet := controls.sheet):
+        lines = _cell_lines(controls.view.draw(controls.cursor.cell))
         blank = _style(glyphs.LIVE, glyphs.OUTSIDE if controls.player.world.size else glyphs.BOARD)
         hints = _hints(controls)
     else:
         blank = _style(glyphs.LIVE, glyphs.BOARD)
-        lines = [_line(line, blank, width) for line in KEY_HELP.split("\n")[help_top:]]
-        hints = "Up and Down scroll · Esc goes back · Q quits"
+        lines = [_line(line, blank, width) for line in sheet.lines(rows)]
+        hints = sheet.hints
     lines = [line.adjust_cell_length(width, blank) for line in lines[:rows]]
     lines += [Strip.blank(width, blank)] * (rows - len(lines))
     footer = [_line(_status(controls, width), _STATUS, width), _line(hints, _HINTS, width)]
@@ -86,18 +85,11 @@ def _message(controls: Controls, width: int) -> list[str]:
     ]
 
 
-def _number(number: int) -> str:
-    digits = str(number)
-    if len(digits) <= _MOST_EXACT_DIGITS:
-        return f"{number:,}"
-    return f"{digits[0]}.{digits[1:6]}e{len(digits) - 1}"
-
-
 def _status(controls: Controls, width: int) -> str:
     """The line in full if it fits, or else with short words and the board as its suffix."""
     world = controls.player.world
     board = controls.player.simulation.board
-    generation, population = _number(world.generation), _number(world.population)
+    generation, population = short_number(world.generation), short_number(world.population)
     place = board.describe() if board else "open plane"
     full = f"Generation {generation}  Population {population}  {world.rule}  {place}"
     short = f"Gen {generation}  Pop {population}  {world.rule}  {board or 'open'}"
@@ -105,15 +97,14 @@ def _status(controls: Controls, width: int) -> str:
 
 
 def _hints(controls: Controls) -> str:
-    player, pointer = controls.player, controls.pointer
+    player, gesture = controls.player, controls.cursor.gesture
     is_busy = player.is_running
     parts = [
         "Compiling, just this once" if player.is_compiling else "Running" if is_busy else "Paused",
         player.speed_label,
         controls.view.name,
         player.is_following and "following",
-        pointer.stroke and "pen down",
-        pointer.selecting and "selecting",
+        gesture and gesture.label,
         "D or a click pastes" if player.floating else f"Enter {'stops' if is_busy else 'runs'}",
         "? keys",
         "Q quits",

@@ -1,27 +1,32 @@
 """What each of the page's messages does. None of them names a file."""
 
 from collections.abc import Callable
+from functools import partial
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve
-from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.player.gestures import Selecting, Stroke
+from conwaylab.player.gestures import Gesture, Stroke, grab
 from conwaylab.player.player import Player
-from conwaylab.system.workers import in_background
+from conwaylab.player.refitting import doubt_about, suggested_size
+from conwaylab.render.painter import Crop
 from conwaylab.web import reports
 from conwaylab.web.client import Client
-from conwaylab.web.frames import TIMELINE_STEPS
+from conwaylab.web.frames import TIMELINE_STEPS, pointed_cell
 from conwaylab.web.messages import Message
+from conwaylab.world.settings import Pair
 
 _LARGEST_CANVAS = 8192
-_MOST_JOBS = 4
+_PAN_PIXELS = 64
 # These messages have no fields, and are the player's methods of the same name.
 _PLAIN = (
     *("play", "pause", "toggle", "step", "step_back", "reset", "faster", "slower", "fit"),
     *("clear", "undo", "redo", "select_all", "delete"),
 )
+_CURSOR_ACTIONS = "tap", "toggle_pen", "toggle_selecting", "toggle_moving"
+# Any other message ends the cursor's stroke, or the selection that it is making or moving.
+_CURSOR_GOES_ON = "nudge", "cursor", "point", "resize", "zoom", "transform"
 
 Handler = Callable[[Player, Client, Message], None]
 _HANDLERS: dict[str, Handler] = {}
@@ -29,6 +34,8 @@ _HANDLERS: dict[str, Handler] = {}
 
 def perform(player: Player, client: Client, message: Message) -> None:
     kind = message.choice("type", names())
+    if kind not in _CURSOR_GOES_ON:
+        client.cursor.lift()
     if kind in _PLAIN:
         getattr(player, kind)()
     else:
@@ -39,33 +46,19 @@ def names() -> tuple[str, ...]:
     return *_PLAIN, *_HANDLERS
 
 
-def complain(client: Client, error: BaseException) -> None:
-    """Show an error in the page. One that is not the user's doing is named as ours."""
-    text = str(error) if isinstance(error, LifeError) else f"internal error: {error!r}"
-    client.send({"type": "error", "text": text}, b"")
-
-
 def _command(handler: Handler) -> Handler:
     _HANDLERS[handler.__name__] = handler
     return handler
 
 
+# The view and time
+
+
 @_command
 def resize(player: Player, client: Client, message: Message) -> None:
     width, height = (min(message.integer(side, 1), _LARGEST_CANVAS) for side in ("width", "height"))
-    view, board = player.viewport, player.simulation.board
-    # A board that filled the window goes on filling it.
-    was_whole = board and board.is_finite and _shows_all(player, board.width, board.height)
     client.size = width, height
-    view.resize(width, height)
-    if was_whole:
-        player.fit()
-
-
-def _shows_all(player: Player, width: int, height: int) -> bool:
-    view = player.viewport
-    is_centred = 2 * view.x == width and 2 * view.y == height
-    return is_centred and width * view.scale <= view.width and height * view.scale <= view.height
+    player.resize(width, height)
 
 
 @_command
@@ -76,19 +69,17 @@ def point(player: Player, client: Client, message: Message) -> None:
 
 @_command
 def pan(player: Player, client: Client, message: Message) -> None:
-    player.viewport.pan(*message.pixel())
-    player.is_following = False
+    player.pan(*message.pixel())
 
 
 @_command
 def zoom(player: Player, client: Client, message: Message) -> None:
-    around = message.pixel() if message.has("x") else None
-    player.viewport.zoom_by(message.integer("steps", -64, 64), around)
+    player.zoom(message.integer("steps", -64, 64), message.pixel() if message.has("x") else None)
 
 
 @_command
 def follow(player: Player, client: Client, message: Message) -> None:
-    player.is_following = not player.is_following
+    player.toggle_following()
 
 
 @_command
@@ -108,52 +99,83 @@ def scrub(player: Player, client: Client, message: Message) -> None:
     player.go_to(start + (share + TIMELINE_STEPS // 2) // TIMELINE_STEPS)
 
 
+# Editing
+
+
+def _drag(
+    player: Player, client: Client, message: Message, begin: Callable[[Player, Pair], Gesture]
+) -> None:
+    client.pointer = message.pixel()
+    cell = player.viewport.cell_at(*client.pointer)
+    if message.flag("continues") and client.gesture:
+        client.gesture.reach(cell)
+        return
+    client.cursor.hide()
+    client.gesture = None
+    if not player.floating:  # or else the page had not yet heard of the paste
+        client.gesture = begin(player, cell)
+
+
 @_command
 def draw(player: Player, client: Client, message: Message) -> None:
-    if player.viewport.zoom:
-        raise LifeError("zoom in to draw: a pixel now stands for many cells")
-    cell = player.viewport.cell_at(*message.pixel())
-    if message.flag("continues") and client.stroke:
-        client.stroke.reach(cell)
-    else:
-        client.stroke = Stroke(player, cell)
-    player.is_following = False
+    _drag(player, client, message, Stroke)
 
 
 @_command
 def select(player: Player, client: Client, message: Message) -> None:
-    cell = player.viewport.cell_at(*message.pixel())
-    if message.flag("continues") and client.selecting:
-        client.selecting.reach(cell)
+    _drag(player, client, message, grab)
+
+
+@_command
+def retract(player: Player, client: Client, message: Message) -> None:
+    gesture, client.gesture = client.gesture, None
+    if gesture:
+        gesture.cancel()
+
+
+@_command
+def nudge(player: Player, client: Client, message: Message) -> None:
+    """An arrow key, which with `pans` moves the view unless the cursor is showing."""
+    right, down = message.integer("right", -1, 1), message.integer("down", -1, 1)
+    if message.flag("pans") and not client.cursor.cell:
+        player.pan(right * _PAN_PIXELS, down * _PAN_PIXELS)
     else:
-        client.selecting = Selecting(player, cell)
+        _take_over_from_pointer(player, client)
+        client.cursor.nudge(right, down)
+
+
+@_command
+def cursor(player: Player, client: Client, message: Message) -> None:
+    action = message.choice("action", _CURSOR_ACTIONS)
+    _take_over_from_pointer(player, client)
+    getattr(client.cursor, action)()
+
+
+def _take_over_from_pointer(player: Player, client: Client) -> None:
+    """A paste stays where its preview is."""
+    if player.floating:
+        client.cursor.cell = pointed_cell(player, client)
+    client.pointer = None
 
 
 @_command
 def cancel(player: Player, client: Client, message: Message) -> None:
     if player.floating:
         player.cancel_paste()
-    else:
+    elif player.selection:
         player.select(None)
+    else:
+        client.cursor.hide()
 
 
 @_command
 def copy(player: Player, client: Client, message: Message) -> None:
-    text = player.cut() if message.flag("cuts") else player.copy()
-    client.send({"type": "clipboard", "text": text}, b"")
+    client.reply("clipboard", player.cut() if message.flag("cuts") else player.copy())
 
 
 @_command
 def start_paste(player: Player, client: Client, message: Message) -> None:
-    if not message.has("text"):
-        player.start_paste()
-        return
-    document = resolve(message.text("text"))
-    player.start_paste(document.pattern)
-    notices = list(document.notices)
-    if document.rule != player.simulation.rule:
-        notices.append(f"this pattern is for {document.rule}: open it to take its rule too")
-    _notify(client, notices)
+    client.notify(player.start_paste(message.text("text") if message.has("text") else None))
 
 
 @_command
@@ -172,23 +194,29 @@ def random_fill(player: Player, client: Client, message: Message) -> None:
     player.random_fill(message.text("density"))
 
 
+# Whole worlds
+
+
 @_command
 def load(player: Player, client: Client, message: Message) -> None:
-    if message.has("data"):
-        open_document(player, client, formats.read(message.data("data")))
+    """Where the reader has a doubt, the world is replaced only by a later `load_anyway`."""
+    client.doubted = None
+    has_data = message.has("data")
+    document = formats.read(message.data("data")) if has_data else resolve(message.text("text"))
+    if doubt := doubt_about(document):
+        client.doubted = document
+        client.reply("question", doubt)
     else:
-        open_document(player, client, resolve(message.text("text")))
+        player.load(document)
+        client.notify("; ".join(document.notices))
 
 
-def open_document(player: Player, client: Client, document: Document) -> None:
-    player.viewport.is_sheared = document.rule.is_hexagonal
-    player.load(document)
-    _notify(client, list(document.notices))
-
-
-def _notify(client: Client, notices: list[str]) -> None:
-    if notices:
-        client.send({"type": "notice", "text": "; ".join(notices)}, b"")
+@_command
+def load_anyway(player: Player, client: Client, message: Message) -> None:
+    if document := client.doubted:
+        client.doubted = None
+        player.load(document)
+        client.notify("; ".join(each for each in document.notices if each not in document.doubts))
 
 
 @_command
@@ -196,53 +224,55 @@ def settings(player: Player, client: Client, message: Message) -> None:
     """A board after the rule's colon holds unless the message has edges too."""
     edges = message.text("edges") if message.has("edges") else None
     size = None
-    if edges not in (None, "open"):
+    if edges not in (None, "open") and message.text("size").strip():
         size = parse_pair(message.text("size"), "the board's size", "40x30", 1)
-    player.change_settings(message.text("rule"), size, edges)
+    client.notify(player.change_settings(message.text("rule"), size, edges))
+
+
+@_command
+def suggest_size(player: Player, client: Client, message: Message) -> None:
+    width, height = suggested_size(player.simulation.document(), message.text("edges"))
+    client.reply("size", f"{width}x{height}")
+
+
+# Replies that take time
 
 
 @_command
 def library(player: Player, client: Client, message: Message) -> None:
-    words = message.text("words")[:200]
-    _reply_later(client, reports.library, words)
+    client.reply_later(partial(reports.library, message.text("words")[:200]))
 
 
 @_command
 def download(player: Player, client: Client, message: Message) -> None:
     format = message.choice("format", reports.DOWNLOADS)
     generations = message.integer("generations", 1, 1000) if format == "gif" else 0
+    crop = _crop(player, message) if format in ("png", "gif") else None
     document = player.simulation.document()
-    _reply_later(client, reports.download, document, format, generations)
+    client.reply_later(partial(reports.download, document, format, generations, crop))
+
+
+def _crop(player: Player, message: Message) -> Crop | None:
+    area = message.choice("area", ("view", "selection", "all")) if message.has("area") else "all"
+    if area == "selection":
+        if not player.selection:
+            raise LifeError("nothing is selected")
+        return Crop(player.selection)
+    if area == "view":
+        if not player.visible:
+            raise LifeError("the board is out of view")
+        return Crop(player.visible, player.viewport.zoom)
+    return None
 
 
 @_command
 def identify(player: Player, client: Client, message: Message) -> None:
     at = player.viewport.cell_at(*message.pixel()) if message.has("x") else None
-    _require_free_hands(client)
     found = player.identify(at)
-    _reply_later(client, lambda: reports.identity(found.result()))
+    client.reply_later(lambda: reports.identity(found.result()))
 
 
 @_command
 def census(player: Player, client: Client, message: Message) -> None:
-    _require_free_hands(client)
     found = player.census()
-    _reply_later(client, lambda: reports.census(found.result()))
-
-
-def _require_free_hands(client: Client) -> None:
-    client.jobs = [job for job in client.jobs if not job.done()]
-    if len(client.jobs) >= _MOST_JOBS:
-        raise LifeError("still working on earlier requests: try again in a moment")
-
-
-def _reply_later(client: Client, report: Callable[..., reports.Reply], *arguments: object) -> None:
-    _require_free_hands(client)
-
-    def reply() -> None:
-        try:
-            client.send(*report(*arguments))
-        except Exception as error:
-            complain(client, error)
-
-    client.jobs.append(in_background(reply))
+    client.reply_later(lambda: reports.census(found.result()))

@@ -1,19 +1,20 @@
 """The editor behind the page: one thread that owns the player, whatever carries the messages."""
 
+import math
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
-from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.player.autosave import Autosave
+from conwaylab.player.autosave import POLL_SECONDS, Autosave
+from conwaylab.player.cursor import Cursor
 from conwaylab.player.player import Player
-from conwaylab.system.workers import in_background
-from conwaylab.web import commands
-from conwaylab.web.client import Client
+from conwaylab.system.workers import first_result
+from conwaylab.web import commands, recent
+from conwaylab.web.client import Client, complaint
 from conwaylab.web.frames import frame
 from conwaylab.web.messages import Header, Message
 from conwaylab.world.world import World
@@ -21,25 +22,26 @@ from conwaylab.world.world import World
 FRAMES_IN_FLIGHT = 2
 _LONGEST_INBOX = 64
 _MESSAGE_SECONDS = 0.02  # a flood of messages gives way to frames this often
-_PAUSED_SAVE_SECONDS, _RUNNING_SAVE_SECONDS = 2.0, 20.0
 _COMMENT_CHARACTERS = 20_000
 
 
 class Editor:
     """Any thread may call the public methods. A page gets a new frame only as it acknowledges
     old ones, so a slow page gets fewer frames and never a queue of them.
+
+    The world waits while no page is open. Where a page can go without a word, it counts as gone
+    once it has left a frame unanswered for `patience` seconds.
     """
 
-    def __init__(self, world: World, autosave: Autosave | None = None) -> None:
+    def __init__(self, world: World, autosaves: bool = False, patience: float = math.inf) -> None:
         self.player = Player(world)
-        self._autosave = autosave
+        self._autosave = Autosave(self.player) if autosaves else None
+        self._recent = recent.Recent(self.player, self._autosave)
+        self._patience = patience
         self._clients: list[Client] = []
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._is_open, self._is_fitted = True, False
-        self._last_edit: tuple[Document, int] = self.player.simulation.document(), 0
-        self._saving: Future[None] | None = None
-        self._is_save_failing = False
-        self._saved_revision, self._saved_at = 0, time.perf_counter()
+        self._released = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -48,10 +50,9 @@ class Editor:
         return self._inbox.qsize() > _LONGEST_INBOX
 
     def connect(self, send: Callable[[Header, bytes], None]) -> Client:
-        client = Client(send)
+        client = Client(send, Cursor(self.player))
         self._inbox.put(lambda: self._clients.append(client))
-        if self._autosave and self._autosave.offer:
-            send({"type": "offer", "text": self._autosave.offer}, b"")
+        self._recent.make_offer(client)
         return client
 
     def disconnect(self, client: Client) -> None:
@@ -60,45 +61,73 @@ class Editor:
     def receive(self, client: Client, text: object) -> None:
         self._inbox.put(lambda: self._handle(client, text))
 
-    def refresh(self) -> None:
-        """Show what Python code has done to the world."""
-        self._inbox.put(self._refresh)
+    def hold(self) -> None:
+        """Leave the world to a program until `release`. Pages' messages wait meanwhile."""
+        self.release()
+        released = self._released = threading.Event()
+        is_held: Future[None] = Future()
+
+        def wait() -> None:
+            try:
+                with self._turn():
+                    self.player.keep_shown()
+            finally:
+                is_held.set_result(None)
+            released.wait()
+
+        if self._is_open:
+            self._inbox.put(wait)
+            first_result(is_held)
+
+    def release(self) -> None:
+        """Go on, and show what the program has done."""
+        self._released.set()
+        self._inbox.put(lambda: None)
 
     def close(self) -> None:
         """Stop, and save. If a step takes too long, save the last edit instead of waiting."""
         self._is_open = False
-        self._inbox.put(self.player.pause)
+        self.release()
         self._thread.join(0.3)
-        if self._autosave and self._thread.is_alive():
-            self._autosave.save_last(*self._last_edit)
-        elif self._autosave:
-            self._autosave.save_last(self.player.simulation.document(), self.player.revision)
+        self.player.simulation.journal = None
+        if self._autosave:
+            self._autosave.save_last(is_player_free=not self._thread.is_alive())
 
     def _run(self) -> None:
         while self._is_open:
             try:
                 self._read_inbox()
-                # With no page open the world waits, so that a closed tab does not keep a core busy.
-                if self._clients and self.player.tick():
-                    self._mark_stale()
-                self._send_frames()
-                self._save_if_due()
+                with self._turn():
+                    if self._is_watched and (self.player.tick() or self.player.fill_graph()):
+                        self._mark_stale()
+                    self._send_frames()
             except Exception as error:
                 self.player.pause()
                 self._mark_stale()
                 self._complain(error)
+            self._save_if_due()
+
+    @property
+    def _is_watched(self) -> bool:
+        return self._is_open and not all(each.is_away(self._patience) for each in self._clients)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """The world is ours, and the player knows of anything that a program has done to it."""
+        with self.player.simulation.lock:
+            if self._is_open and self.player.refresh():
+                self._mark_stale()
+            yield
 
     def _read_inbox(self) -> None:
-        wait = self.player.wait() if self._clients else None
+        player, wait = self.player, None
+        if self._is_watched:
+            wait = 0.0 if player.can_fill_graph else player.wait()
         with suppress(queue.Empty):
-            self._inbox.get(timeout=_PAUSED_SAVE_SECONDS / 2 if wait is None else wait)()
+            self._inbox.get(timeout=POLL_SECONDS if wait is None else min(wait, POLL_SECONDS))()
             deadline = time.perf_counter() + _MESSAGE_SECONDS
             while time.perf_counter() < deadline:
                 self._inbox.get_nowait()()
-
-    def _refresh(self) -> None:
-        self.player.refresh()
-        self._mark_stale()
 
     def _mark_stale(self) -> None:
         for client in self._clients:
@@ -106,69 +135,56 @@ class Editor:
 
     def _complain(self, error: BaseException) -> None:
         for client in self._clients:
-            commands.complain(client, error)
+            client.send(complaint(error), b"")
 
     def _look_through(self, client: Client) -> None:
-        view = self.player.viewport
-        view.is_sheared = self.player.simulation.rule.is_hexagonal
         if client.size:
-            view.resize(*client.size)
+            self.player.resize(*client.size)
             if not self._is_fitted:
                 self._is_fitted = True
                 self.player.fit()
 
     def _handle(self, client: Client, text: object) -> None:
-        client.handled += 1
+        client.handled, client.about, client.silent_since = client.handled + 1, "", None
         try:
             message = Message(text)
-            kind = message.text("type")
-            if kind == "ack":
+            client.about = message.text("type")[:40]
+            if client.about == "ack":
                 client.unacknowledged = max(client.unacknowledged - 1, 0)
                 return
             self._mark_stale()
-            self._look_through(client)
-            if kind in ("restore", "dismiss") and self._autosave:
-                if kind == "restore":
-                    commands.open_document(self.player, client, self._autosave.earlier())
-                self._autosave.offer = ""
-                return
-            player = self.player
-            before = player.revision
-            commands.perform(player, client, message)
-            world = player.simulation
-            if player.revision != before and player.timeline.is_edited_at(world.generation):
-                self._last_edit = world.document(), player.revision
+            with self._turn():
+                self._look_through(client)
+                if client.about in recent.MESSAGES:
+                    self._recent.perform(client, message)
+                else:
+                    commands.perform(self.player, client, message)
         except LifeError as error:
-            commands.complain(client, error)
+            client.reply("error", str(error))
 
     def _send_frames(self) -> None:
         for client in self._clients:
-            if client.is_stale and client.size and client.unacknowledged < FRAMES_IN_FLIGHT:
+            if not client.size:
+                continue
+            if client.comments != (comments := self.player.world.comments):
+                client.comments = list(comments)
+                text = "\n".join(map(str, comments))[:_COMMENT_CHARACTERS]
+                client.send({"type": "comments", "text": text}, b"")
+            if not client.is_stale:
+                continue
+            client.silent_since = client.silent_since or time.perf_counter()
+            if client.unacknowledged < FRAMES_IN_FLIGHT:
                 self._look_through(client)
-                if client.comments != (comments := self.player.world.comments):
-                    client.comments = list(comments)
-                    text = "\n".join(map(str, comments))[:_COMMENT_CHARACTERS]
-                    client.send({"type": "comments", "text": text}, b"")
                 client.is_stale = False
                 try:
                     client.send(*frame(self.player, client))
                     client.unacknowledged += 1
                 except Exception as error:
-                    commands.complain(client, error)
+                    client.send(complaint(error), b"")
 
     def _save_if_due(self) -> None:
-        autosave, player = self._autosave, self.player
-        if self._saving and self._saving.done():
-            saving, self._saving = self._saving, None
-            error = saving.exception()
-            if error and not self._is_save_failing:  # once is enough
-                self._complain(error)
-            self._is_save_failing = bool(error)
-        if not autosave or self._saving or player.revision == self._saved_revision:
-            return
-        is_paused = player.wait() is None or not self._clients
-        interval = _PAUSED_SAVE_SECONDS if is_paused else _RUNNING_SAVE_SECONDS
-        if time.perf_counter() - self._saved_at > interval:
-            self._saved_revision, self._saved_at = player.revision, time.perf_counter()
-            document, revision = player.simulation.document(), player.revision
-            self._saving = in_background(lambda: autosave.save(document, revision))
+        try:
+            if self._autosave and self._is_open:
+                self._autosave.save_if_due()
+        except Exception as error:
+            self._complain(error)

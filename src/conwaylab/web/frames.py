@@ -3,14 +3,14 @@
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import clipped
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
+from conwaylab.rules.names import common_name
 from conwaylab.web.client import Client
 from conwaylab.web.messages import Header
+from conwaylab.world.settings import Pair
 
 TIMELINE_STEPS = 10_000
-_GRAPH_POINTS = 160
 
 
 def frame(player: Player, client: Client) -> tuple[Header, bytes]:
@@ -20,20 +20,19 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
     bit, lowest first, with no padding between rows.
     """
     world, view, rule = player.world, player.viewport, player.simulation.rule
-    visible = clipped(view.window.fine(view.zoom), player.simulation.board)
+    visible = player.visible
     window = visible.coarse(view.zoom) if visible else view.window._replace(width=0, height=0)
     cells = world.raster(window, view.zoom)
     is_packed = rule.states == 2 or view.zoom > 0
     payload = (np.packbits(cells, bitorder="little") if is_packed else cells).tobytes()
-    pointed = client.pointer and view.cell_at(*client.pointer)
-    preview = None
+    preview = paste_area = None
     if player.floating:
-        placed = player.floating_at(*pointed or view.cell_at(view.width // 2, view.height // 2))
+        placed, paste_area = player.floating_at(*pointed_cell(player, client) or view.middle)
         if preview := _inside(placed.bounds, window, view.zoom):
             ghost = placed.raster(preview.shift(window.x, window.y), view.zoom)
             payload += np.packbits(ghost, bitorder="little").tobytes()
     left, top = view.pixel_of(window.x << view.zoom, window.y << view.zoom)
-    is_explained = client.explains and not view.zoom
+    cursor = client.cursor.cell
     header = {
         "type": "frame",
         "handled": client.handled,
@@ -43,17 +42,22 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "top": top,
         "cellSize": view.cell_size,
         "zoom": view.zoom,
-        "place": f"{window.x:x},{window.y:x},{window.width},{window.height},{view.zoom}",
+        "corner": (str(window.x), str(window.y)),
         "isHex": view.is_sheared,
         "isPacked": is_packed,
         "states": rule.states,
         "colours": rule.colours,
         "selection": _inside(player.selection, window, view.zoom),
         "preview": preview,
-        "pointed": f"{pointed[0]}, {pointed[1]}" if pointed else "",
-        "explanation": player.explain(*pointed) if pointed and is_explained else "",
+        "pasteArea": _inside(paste_area, window, view.zoom),
+        "cursor": _inside(cursor and Rect(*cursor, 1, 1), window, view.zoom),
     }
-    return header | _status(player) | _timeline(player), payload
+    return header | _words(player, client) | _status(player) | _timeline(player), payload
+
+
+def pointed_cell(player: Player, client: Client) -> Pair | None:
+    """The cell under the pointer or the cursor, whichever has moved last."""
+    return player.viewport.cell_at(*client.pointer) if client.pointer else client.cursor.cell
 
 
 def _inside(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
@@ -62,12 +66,36 @@ def _inside(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
     return shared and shared.shift(-window.x, -window.y)
 
 
+def _words(player: Player, client: Client) -> Header:
+    """What is said of the pointed cell, and for a screen reader of the cursor."""
+    pointed, cursor = pointed_cell(player, client), client.cursor
+    is_near = not player.viewport.zoom
+    is_explained = is_near and (client.explains or not client.pointer)
+    spoken = []
+    if cell := cursor.cell:
+        area = player.selection
+        spoken = [
+            f"Column {cell[0]}, row {cell[1]}.",
+            cursor.gesture and f"{cursor.gesture.label.capitalize()}.",
+            player.floating and "C puts the paste down.",
+            area and f"{area.width} by {area.height} selected.",
+            is_near and player.explain(*cell),
+        ]
+    return {
+        "pointed": f"{pointed[0]}, {pointed[1]}" if pointed else "",
+        "explanation": player.explain(*pointed) if pointed and is_explained else "",
+        "gesture": cursor.gesture.label if cursor.gesture else "",
+        "announcement": " ".join(part for part in spoken if isinstance(part, str)),
+    }
+
+
 def _status(player: Player) -> Header:
     world, board = player.world, player.simulation.board
     return {
         "generation": str(world.generation),
         "population": str(world.population),
         "rule": world.rule,
+        "ruleName": common_name(world.rule),
         "board": board.describe() if board else "open plane",
         "size": f"{board.width}x{board.height}" if board else "",
         "edges": world.edges,
@@ -85,14 +113,17 @@ def _status(player: Player) -> Header:
 
 
 def _timeline(player: Player) -> Header:
-    timeline = player.timeline
+    timeline, generation = player.timeline, player.world.generation
     start, length = timeline.start, max(timeline.end - timeline.start, 1)
-    samples = timeline.samples[:-1][:: len(timeline.samples) // _GRAPH_POINTS + 1]
-    samples.append(timeline.samples[-1])
-    peak = max(population for _, population in samples) or 1
+    runs = timeline.graph.runs
+    peak = max(population for run in runs for _, population in run) or 1
     return {
-        "graph": [((at - start) * TIMELINE_STEPS // length, n * 100 // peak) for at, n in samples],
-        "position": min(
-            (player.world.generation - start) * TIMELINE_STEPS // length, TIMELINE_STEPS
-        ),
+        "graph": [
+            [((at - start) * TIMELINE_STEPS // length, n * 100 // peak) for at, n in run]
+            for run in runs
+        ],
+        "position": (generation - start) * TIMELINE_STEPS // length,
+        "world": timeline.number,
+        "era": player.era,
+        "edit": timeline.latest_edit(generation).number,
     }

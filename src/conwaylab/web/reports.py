@@ -11,16 +11,17 @@ from conwaylab.catalog import lookup
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.player.works import Summary
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
-from conwaylab.web.messages import Header
+from conwaylab.render.painter import Crop
+from conwaylab.web.client import Reply
 from conwaylab.world.world import world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
     from conwaylab.analysis.identify import Identity
 
-Reply = tuple[Header, bytes]
 DOWNLOADS = ("rle", "mc", "png", "gif")
 _CENSUS_ROWS = 200
 
@@ -29,9 +30,13 @@ _CENSUS_ROWS = 200
 def _thumbnail(source: str) -> str:
     """A data address for a picture of a built-in name or an apgcode, or "" if it has no cells."""
     try:
-        document = resolve(source)
+        return _picture(resolve(source))
     except LifeError:
         return ""
+
+
+@lru_cache(256)
+def _picture(document: Document) -> str:
     picture = thumbnail_png(document.pattern, document.rule, side=128)
     return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
 
@@ -50,12 +55,22 @@ def library(words: str) -> Reply:
     return {"type": "library", "words": words, "rows": rows}, b""
 
 
-def download(document: Document, format: str, generations: int) -> Reply:
+def work_card(work: Summary) -> dict[str, str]:
+    return {
+        "name": work.name,
+        "title": work.time,
+        "note": "",
+        "description": work.description,
+        "picture": _picture(work.thumbnail),
+    }
+
+
+def download(document: Document, format: str, generations: int, crop: Crop | None) -> Reply:
     notices: list[str] = []
     if format == "png":
-        data = png_bytes(document)
+        data = png_bytes(document, crop=crop)
     elif format == "gif":
-        data = gif_bytes(world_of(document), generations)
+        data = gif_bytes(world_of(document), generations, crop=crop)
     else:
         data, notices = formats.write(document, format)
     return {"type": "download", "name": f"life.{format}", "text": "; ".join(notices)}, data

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from conwaylab.core.errors import LifeError, RunError, printable
-from conwaylab.player.autosave import Autosave
+from conwaylab.system.interrupts import ending_gently
 from conwaylab.system.workers import in_background
 from conwaylab.web.app import make_app
 from conwaylab.web.editor import Editor
@@ -21,23 +21,22 @@ from conwaylab.web.messages import MESSAGE_BYTES
 from conwaylab.world.world import World
 
 
-def serve(world: World, port: int | None, open_browser: bool, offer_autosave: bool = True) -> None:
-    """Print the editor's address and serve it until Ctrl-C, which autosaves and is passed on."""
-    with running(world, port, Autosave(offer_autosave)) as address:
+def serve(world: World, port: int | None, open_browser: bool) -> None:
+    """Print the editor's address and serve it. Ctrl-C or a kill autosaves and is passed on."""
+    requests_to_end: list[None] = []
+    with ending_gently(lambda: requests_to_end.append(None)), running(world, port, True) as address:
         print(address, flush=True)
         if open_browser:
             in_background(lambda: webbrowser.open(address))
-        while True:
+        while not requests_to_end:
             time.sleep(0.2)
 
 
 @contextmanager
-def running(
-    world: World, port: int | None = None, autosave: Autosave | None = None
-) -> Iterator[str]:
+def running(world: World, port: int | None = None, autosaves: bool = False) -> Iterator[str]:
     """A server on its own thread, and its address with the token."""
     with _listen(port) as listener:
-        editor, token = Editor(world, autosave), secrets.token_urlsafe(24)
+        editor, token = Editor(world, autosaves), secrets.token_urlsafe(24)
         config = uvicorn.Config(
             make_app(editor, token),
             log_config=None,

@@ -14,6 +14,40 @@ from conwaylab.web.messages import Header
 from conwaylab.world.world import World
 
 _PAGE = "editor.html", "editor.css"
+_PATIENCE_SECONDS = 1.0  # a notebook does not tell the kernel that its tab has closed
+
+
+class SharedEditor(Editor):
+    """The one editor that all of a world's widgets show. It holds still while a cell runs."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world, patience=_PATIENCE_SECONDS)
+        self.widgets = 0
+        self._running_cells = 0  # a magic such as %%capture runs one inside another
+        self._hooks = {"pre_run_cell": self.before_cell, "post_run_cell": self.after_cell}
+        self._shell = get_ipython()
+        if self._shell:
+            for event, hook in self._hooks.items():
+                self._shell.events.register(event, hook)
+
+    def before_cell(self, _info: object = None) -> None:
+        self._running_cells += 1
+        if self._running_cells == 1:
+            self.hold()
+
+    def after_cell(self, _result: object = None) -> None:
+        self._running_cells = max(self._running_cells - 1, 0)
+        if not self._running_cells:
+            self.release()
+
+    def close(self) -> None:
+        if self._shell:
+            for event, hook in self._hooks.items():
+                self._shell.events.unregister(event, hook)
+        super().close()
+
+
+_editors: dict[World, SharedEditor] = {}
 
 
 class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
@@ -24,16 +58,12 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._editor = Editor(world)
+        self._editor = _editors[world] = _editors.get(world) or SharedEditor(world)
+        self._editor.widgets += 1
         self._pages: dict[str, Client] = {}
-        self._shell = get_ipython()
+        self._is_closed = False
         super().__init__()
         self.on_msg(self._receive)
-        if self._shell:
-            self._shell.events.register("post_run_cell", self._after_cell)
-
-    def _after_cell(self, _result: object) -> None:
-        self._editor.refresh()
 
     def _receive(self, _widget: object, content: Any, _buffers: object) -> None:
         if not isinstance(content, dict) or not isinstance(page := content.get("page"), str):
@@ -50,8 +80,11 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
             self._editor.receive(self._pages[page], content.get("text"))
 
     def close(self) -> None:
-        self._editor.close()
-        if shell := self._shell:
-            self._shell = None
-            shell.events.unregister("post_run_cell", self._after_cell)
+        if not self._is_closed:
+            self._is_closed = True
+            while self._pages:
+                self._editor.disconnect(self._pages.popitem()[1])
+            self._editor.widgets -= 1
+            if not self._editor.widgets:
+                _editors.pop(self._editor.player.world).close()
         super().close()

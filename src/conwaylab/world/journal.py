@@ -1,4 +1,4 @@
-"""A record of the times when a world's cells were set, for an editor that shares it with a program."""
+"""When a world's cells were set, and to what, for an editor that shares it with a program."""
 
 from dataclasses import dataclass, field
 

@@ -12,8 +12,8 @@ from conwaylab.world.saving import save_document
 
 
 def dated_name() -> str:
-    """A macrocell file's name that no other has."""
-    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.mc"
+    """A name, without a suffix, that no other file has."""
+    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
 def rescue(document: Document) -> Path | None:
@@ -22,7 +22,7 @@ def rescue(document: Document) -> Path | None:
 
     for find_folder in (data_folder, tempfile.gettempdir):
         with suppress(OSError, LifeError, MemoryError):
-            path = Path(find_folder(), f"rescued-{dated_name()}")
+            path = Path(find_folder(), f"rescued-{dated_name()}.mc")
             path.parent.mkdir(parents=True, exist_ok=True)
             save_document(document, path)
             return path

@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 
 /** @import {Editor} from "./editor.js" */
 
-const PAN_PIXELS = 64;
+const DIRECTIONS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
 
 /** @type {[string, Record<string, string>][]} each line of the list, and its keys' actions */
 const KEYS = [
@@ -14,8 +14,12 @@ const KEYS = [
   ["Reset", { R: "reset" }],
   ["Faster, slower", { "+": "faster", "-": "slower" }],
   ["Zoom in, out", { "]": "zoomIn", "[": "zoomOut" }],
-  ["Pan", { "←": "left", "↑": "up", "↓": "down", "→": "right" }],
-  ["Fit", { F: "fit" }],
+  ["Pan, or move the cell cursor if it shows", { "←": "left", "↑": "up", "↓": "down", "→": "right" }],
+  ["Show and move the cell cursor", { "Shift+arrows": "" }],
+  ["Flip its cell, or put the paste down", { C: "tap" }],
+  ["Pen down or up", { P: "pen" }],
+  ["Select with it, move the selection", { V: "selecting", M: "moving" }],
+  ["Fit, follow", { F: "fit", T: "follow" }],
   ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
   ["Undo, redo", { "Ctrl+Z": "undo", "Ctrl+Y": "redo" }],
   ["Cut, copy", { "Ctrl+X": "cut", "Ctrl+C": "copy" }],
@@ -24,7 +28,7 @@ const KEYS = [
   ["Delete the selection", { Delete: "delete" }],
   ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
   ["Flip", { X: "flipX", Y: "flipY" }],
-  ["Cancel", { Escape: "cancel" }],
+  ["Close the panel, or drop the paste, selection or cursor", { Escape: "escape" }],
   ["Identify", { I: "identify" }],
   ["This list", { "?": "keys" }],
 ];
@@ -43,7 +47,8 @@ function actionFor(event) {
   if (hasControl && event.shiftKey && name === "Z") return "redo";
   if (event.altKey && key.startsWith("Arrow")) return undefined;
   const chord = hasControl ? `Ctrl+${name}` : name;
-  return KEYS.map(([, keys]) => keys[chord]).find(Boolean);
+  const action = KEYS.map(([, keys]) => keys[chord]).find(Boolean);
+  return action && event.shiftKey && key.startsWith("Arrow") ? `cursor-${action}` : action;
 }
 
 /** An action that is not here is sent as a message of its own name.
@@ -55,13 +60,20 @@ function makeActions(editor) {
     dom.one("#offer").hidden = true;
     send(type);
   };
+  const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
+    [name, () => send("nudge", { right, down, pans: true })],
+    [`cursor-${name}`, () => send("nudge", { right, down })],
+  ]);
   return {
+    ...Object.fromEntries(arrows),
+    tap: () => send("cursor", { action: "tap" }),
+    pen: () => send("cursor", { action: "toggle_pen" }),
+    selecting: () => send("cursor", { action: "toggle_selecting" }),
+    moving: () => send("cursor", { action: "toggle_moving" }),
+    escape: () => escape(editor),
+    keepWorld: () => (dom.one("#question").hidden = true),
     zoomIn: () => send("zoom", { steps: 1 }),
     zoomOut: () => send("zoom", { steps: -1 }),
-    left: () => send("pan", { x: -PAN_PIXELS, y: 0 }),
-    right: () => send("pan", { x: PAN_PIXELS, y: 0 }),
-    up: () => send("pan", { x: 0, y: -PAN_PIXELS }),
-    down: () => send("pan", { x: 0, y: PAN_PIXELS }),
     drawTool: () => chooseTool(editor, "draw"),
     panTool: () => chooseTool(editor, "pan"),
     selectTool: () => chooseTool(editor, "select"),
@@ -83,7 +95,21 @@ function makeActions(editor) {
     closePanel: () => panels.show(""),
     restore: () => answerOffer("restore"),
     dismiss: () => answerOffer("dismiss"),
+    allWorks: () => {
+      answerOffer("dismiss");
+      panels.show("recent");
+    },
   };
+}
+
+/** Put away whatever is in front. @param {Editor} editor */
+function escape(editor) {
+  const { dom, panels, board } = editor;
+  const isAimingPaste = board.frame?.isPasting && !dom.focused?.closest("aside");
+  if (!dom.one("#question").hidden) dom.one("#question").hidden = true;
+  else if (panels.current && !isAimingPaste) panels.show("");
+  else if (!dom.focused?.closest("#go")) editor.send("cancel");
+  editor.focus();
 }
 
 /** @param {Editor} editor @param {string} tool */
@@ -109,24 +135,24 @@ export function watchControls(editor) {
     else send(name);
   }
 
-  dom.root.tabIndex = -1;
+  dom.one("#message").addEventListener("click", () => editor.say(""));
   dom.root.addEventListener("click", (event) => {
     const button = targetOf(event).closest("button");
     if (!button) return;
-    // After a click with the mouse, Space and Enter should play rather than click again.
-    if (event.detail) editor.focus();
     const { action, tool, panel, format } = button.dataset;
     if (action) act(action);
     if (tool) chooseTool(editor, tool);
     if (panel) panels.toggle(panel);
-    if (format) send("download", { format, generations: Number(dom.input("#gif-length").value) });
+    if (panel && panels.current && !event.detail) dom.one("aside").focus();
+    if (!format) return;
+    send("download", { format, area: dom.input("#area").value, generations: Number(dom.input("#gif-length").value) });
   });
 
   dom.root.addEventListener("keydown", (event) => {
     const target = targetOf(event);
     event.stopPropagation(); // a notebook has its own use for these keys
     const isTheControlsOwn =
-      target.matches(TEXT_FIELDS) ||
+      (target.matches(TEXT_FIELDS) && event.key !== "Escape") ||
       (target.matches("button, [type=checkbox]") && ["Enter", " "].includes(event.key)) ||
       (target.matches("[type=range]") && event.key.startsWith("Arrow"));
     const action = isTheControlsOwn ? undefined : actionFor(event);
@@ -138,8 +164,7 @@ export function watchControls(editor) {
   // Browsers aim a paste at the text caret, which need not be where the focus is.
   /** @param {ClipboardEvent} event */
   function paste(event) {
-    const focused = dom.root.querySelector(":focus");
-    if (!dom.root.matches(":focus-within") || focused?.matches(TEXT_FIELDS)) return;
+    if (!dom.focused || dom.focused.matches(TEXT_FIELDS)) return;
     event.preventDefault();
     event.stopPropagation();
     const file = event.clipboardData?.files[0];
@@ -148,8 +173,12 @@ export function watchControls(editor) {
   }
   document.addEventListener("paste", paste, { capture: true, signal: editor.lifetime.signal });
 
-  dom.root.addEventListener("dragover", (event) => event.preventDefault());
+  // A file may be dropped anywhere, but text opens only on the cells. A field takes it as typing.
+  /** @param {DragEvent} event */
+  const opens = (event) => event.dataTransfer?.types.includes("Files") || targetOf(event) === editor.board.canvas;
+  dom.root.addEventListener("dragover", (event) => opens(event) && event.preventDefault());
   dom.root.addEventListener("drop", (event) => {
+    if (!opens(event)) return;
     event.preventDefault();
     event.stopPropagation();
     const file = event.dataTransfer?.files[0];
@@ -167,7 +196,6 @@ export function watchControls(editor) {
   });
   dom.one("#go").addEventListener("submit", (event) => {
     event.preventDefault();
-    editor.say("");
     send("go_to", { text: dom.input("#go-input").value });
   });
 

@@ -1,6 +1,7 @@
 /** Drawing a frame on the canvas. */
 
-import { Shader, makePalette, unpackBits } from "./colours.js";
+import { makePalette, unpackBits } from "./colours.js";
+import { Shader } from "./shader.js";
 
 /** @import {Area, Frame, Point} from "./types.js" */
 /** @import {Dom} from "./dom.js" */
@@ -11,6 +12,9 @@ const HEXAGON = [[0, 1 / 6], [0.5, -1 / 6], [1, 1 / 6], [1, 5 / 6], [0.5, 7 / 6]
 
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+/** Equal for two frames that show the same cells. @param {Frame} frame */
+const placeOf = ({ corner, columns, rows, zoom }) => String([corner, columns, rows, zoom]);
 
 /** @param {Path2D} path @param {number} x @param {number} y @param {number} size */
 function addHexagon(path, x, y, size) {
@@ -43,9 +47,8 @@ export class Board {
     const [, , width, height] = frame.preview ?? [0, 0, 0, 0];
     const rest = payload.subarray(frame.isPacked ? Math.ceil(count / 8) : count);
     this.preview = unpackBits(rest, width * height);
-    const hasMoved = frame.place !== this.frame?.place;
+    const hasMoved = !this.frame || placeOf(frame) !== placeOf(this.frame);
     this.unconfirmed = this.unconfirmed.filter((cell) => !hasMoved && cell.message > frame.handled);
-    for (const { at, state } of this.unconfirmed) cells[at] = state;
     this.shader.update(frame, cells, this.dom.input("#trails").checked);
     this.frame = frame;
   }
@@ -63,9 +66,17 @@ export class Board {
    * @param {Point} point @param {number} state @param {number} message */
   sketch(point, state, message) {
     const at = this.indexAt(point);
-    if (at < 0) return;
-    this.shader.cells[at] = state;
-    this.unconfirmed.push({ at, state, message });
+    if (at >= 0) this.unconfirmed.push({ at, state, message });
+  }
+
+  forgetSketches() {
+    this.unconfirmed = [];
+  }
+
+  /** @param {Point} point */
+  stateAt(point) {
+    const at = this.indexAt(point);
+    return this.unconfirmed.filter((cell) => cell.at === at).pop()?.state ?? this.shader.shown?.cells[at];
   }
 
   draw() {
@@ -88,7 +99,9 @@ export class Board {
     context.fillStyle = colour("paper");
     context.fill(this.outline(frame, frame.isHex && !frame.size ? [-2, -2, whole[2] + 4, whole[3] + 4] : whole));
     const [hasTrails, showsChanges] = ["#trails", "#changes"].map((id) => dom.input(id).checked);
-    this.shader.paint(this.pixelsFor(whole), palette, hasTrails, showsChanges);
+    const cells = this.pixelsFor(whole);
+    this.shader.paint(cells, palette, hasTrails, showsChanges);
+    for (const { at, state } of this.unconfirmed) cells[at] = palette[state];
     this.drawPixels(frame, whole);
     if (dom.input("#grid").checked && frame.cellSize >= SMALLEST_OUTLINED_CELL) {
       context.strokeStyle = colour("lines");
@@ -99,14 +112,21 @@ export class Board {
       this.preview.forEach((isAlive, at) => (pixels[at] = isAlive && palette[1]));
       context.globalAlpha = 0.55;
       this.drawPixels(frame, frame.preview);
+      context.globalAlpha = 1;
     }
     context.fillStyle = context.strokeStyle = colour("mark");
-    for (const area of [frame.selection, frame.preview]) {
+    for (const area of [frame.selection, frame.pasteArea]) {
       if (!area) continue;
       context.globalAlpha = 0.14;
       context.fill(this.outline(frame, area));
       context.globalAlpha = 1;
       context.stroke(this.outline(frame, area));
+    }
+    if (frame.cursor) {
+      context.strokeStyle = colour("cursor");
+      context.lineWidth = 3;
+      context.stroke(this.outline(frame, frame.cursor));
+      context.lineWidth = 1;
     }
   }
 

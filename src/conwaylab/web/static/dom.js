@@ -42,6 +42,12 @@ export class Dom {
     this.root = root;
   }
 
+  /** The editor's element that has the focus. Unlike `:focus`, this holds in an inactive window. */
+  get focused() {
+    const { activeElement } = /** @type {Document | ShadowRoot} */ (this.root.getRootNode());
+    return this.root.contains(activeElement) ? activeElement : null;
+  }
+
   /** @param {string} selector */
   one(selector) {
     return /** @type {HTMLElement} */ (this.root.querySelector(selector));

@@ -3,41 +3,48 @@
 import { watchControls } from "./actions.js";
 import { Board } from "./board.js";
 import { Dom, setIcon } from "./dom.js";
+import { watchFocus } from "./focus.js";
+import { Link } from "./link.js";
 import { Panels } from "./panels.js";
 import { watchPointer } from "./pointer.js";
 import { showStatus } from "./status.js";
 
-/** @import {Header, Send} from "./types.js" */
+/** @import {Header, Point, Send} from "./types.js" */
 
-const LONGEST_MESSAGE = 64 << 20;
 const MESSAGE_MILLISECONDS = 8000;
 
 export class Editor {
-  /** @type {((text: string) => void) | null} */
-  channel = null;
-  sent = 0;
+  link = new Link(() => this.showLink());
   framesToAcknowledge = 0;
   isRepaintDue = false;
   messageTimer = 0;
+  /** Which of the page's messages the note that is showing answers. */
+  saidAbout = 0;
   lifetime = new AbortController();
 
   /** @type {Send} */
   send = (type, fields = {}) => {
     const text = JSON.stringify({ type, ...fields });
-    if (text.length > LONGEST_MESSAGE) this.say("That text is too long: the limit is 64 MB.", true);
-    else if (this.channel) {
-      this.channel(text);
-      this.sent += 1;
+    const { megabytes, advice } = this.limit;
+    // A notebook wraps the text in JSON again, and adds a header.
+    if (text.length > 1 << 16 && new Blob([JSON.stringify(text)]).size > (megabytes << 20) - 4096) {
+      this.say(`That text is over the limit of ${megabytes} MB: ${advice}.`, true);
+    } else if (this.link.send(type, text, Boolean(fields.continues))) {
+      this.say("");
+      this.dom.one("#question").hidden = true;
     }
-    return this.sent;
+    return this.link.sent;
   };
 
-  /** @param {HTMLElement} root the `.life` element of editor.html */
-  constructor(root) {
+  /** @param {HTMLElement} root the `.life` element of editor.html
+   * @param {{megabytes: number, advice: string}} limit on a message, and what to do past it */
+  constructor(root, limit) {
+    this.limit = limit;
     this.dom = new Dom(root);
     this.board = new Board(this.dom);
     this.panels = new Panels(this);
     for (const button of this.dom.all("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
+    watchFocus(this);
     watchControls(this);
     watchPointer(this);
     this.watchPreferences();
@@ -46,12 +53,26 @@ export class Editor {
 
   /** @param {((text: string) => void) | null} channel null when the connection is lost */
   connect(channel) {
-    this.channel = channel;
-    this.sent = this.framesToAcknowledge = 0;
-    this.board.unconfirmed = [];
-    this.dom.one("#offline").hidden = Boolean(channel);
+    this.framesToAcknowledge = this.saidAbout = 0;
+    this.link.connect(channel);
     this.panels.stopWaiting();
     this.reportSize();
+  }
+
+  /** Nothing may look as if it had been kept unless Python has it. */
+  showLink() {
+    const { dom, link } = this;
+    dom.one("#offline").hidden = Boolean(link.channel);
+    dom.one("#silent").hidden = !link.isSilent;
+    dom.root.toggleAttribute("data-offline", !link.isLive);
+    this.board.forgetSketches();
+    this.repaint();
+  }
+
+  /** @param {Point} point @param {number} state @param {number} message */
+  sketch(point, state, message) {
+    if (this.link.isLive) this.board.sketch(point, state, message);
+    this.repaint();
   }
 
   reportSize() {
@@ -99,13 +120,14 @@ export class Editor {
       if (!this.board.frame) return;
       this.board.draw();
       showStatus(this.dom, this.board.frame);
-      this.panels.showSettings(this.board.frame);
     });
   }
 
   /** @param {string} text "" takes the message away */
-  say(text, isError = false) {
+  say(text, isError = false, request = this.link.sent) {
     const note = this.dom.one("#message");
+    if (!note.hidden && request < this.saidAbout) return;
+    this.saidAbout = request;
     note.textContent = text;
     note.hidden = !text;
     note.classList.toggle("bad", isError);
@@ -115,38 +137,59 @@ export class Editor {
 
   /** @param {Header} header @param {Uint8Array} payload */
   receive(header, payload) {
+    const { dom, panels } = this;
+    this.link.heard();
     switch (header.type) {
       case "frame":
         this.board.accept(header, payload);
+        panels.follow(header);
         this.framesToAcknowledge += 1;
         return this.repaint();
-      case "error":
-        this.panels.stopWaiting();
-        return this.say(header.text, true);
-      case "notice":
-        return this.say(header.text);
       case "offer":
-        this.dom.one("#offer").hidden = false;
-        return this.dom.write("#offer-text", `Your work was autosaved on ${header.text}.`);
+        dom.one("#offer").hidden = false;
+        dom.one("#offer img").setAttribute("src", header.work.picture);
+        return dom.write("#offer-text", `Your work was autosaved on ${header.text}.`);
       case "comments":
-        return this.dom.write("#comments", header.text);
+        return dom.write("#comments", header.text);
       case "clipboard":
-        return void this.copy(header.text);
+        return void this.copy(header.text, header.request);
       case "download":
-        this.say(header.text);
+        if (header.text) this.say(header.text, false, header.request);
         return download(header.name, payload);
       case "library":
-        return this.panels.showLibrary(header.words, header.rows);
+        return panels.showLibrary(header.words, header.rows);
       case "analysis":
-        return this.panels.showAnalysis(header.text, header.picture, header.rows);
+        return panels.takeAnalysis(header);
+      default:
+        if (!this.link.isOutdated(header)) this.takeAnswer(header);
     }
   }
 
-  /** @param {string} text */
-  async copy(text) {
+  /** The answers that count only until the user asks for something newer. @param {Header} header */
+  takeAnswer(header) {
+    const { dom, panels } = this;
+    switch (header.type) {
+      case "error":
+        if (header.about) panels.stopWaiting(header.about);
+        return this.say(header.text, true, header.request);
+      case "notice":
+        return this.say(header.text, false, header.request);
+      case "question":
+        dom.write("#question-text", `Replace your world with this pattern? Note that ${header.text}.`);
+        dom.one("#question").hidden = false;
+        return dom.one("#question .primary").focus();
+      case "size":
+        return panels.settings.showSuggestion(header.text);
+      case "recent":
+        return panels.showRecent(header.rows);
+    }
+  }
+
+  /** @param {string} text @param {number} [request] */
+  async copy(text, request) {
     try {
       await navigator.clipboard.writeText(text);
-      this.say("Copied as RLE.");
+      this.say("Copied as RLE.", false, request);
     } catch {
       this.dom.input("#source").value = text;
       this.panels.show("file");

@@ -3,7 +3,8 @@
 import { Editor } from "./editor.js";
 
 const RETRY_MILLISECONDS = 1000;
-const editor = new Editor(/** @type {HTMLElement} */ (document.querySelector(".life")));
+const LIMIT = { megabytes: 64, advice: "give the file to `life web`" };
+const editor = new Editor(/** @type {HTMLElement} */ (document.querySelector(".life")), LIMIT);
 
 function connect() {
   const socket = new WebSocket(`ws://${location.host}/ws${location.search}`);

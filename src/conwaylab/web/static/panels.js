@@ -1,34 +1,34 @@
-/** The side panel: library, analysis, world, file and view. */
+/** The side panel: library, analysis, world, file, recent works and view. */
 
 import { element } from "./dom.js";
+import { SettingsForm } from "./settings.js";
 
 /** @import {Card, Frame} from "./types.js" */
 /** @import {Editor} from "./editor.js" */
 
-const LARGEST_FILE = 47 << 20; // as base64, this fits the server's limit on a message
 const WORKING = "Working…";
+const NOTHING_ANALYSED = Object.freeze({ request: Infinity, world: 0 });
 
 export class Panels {
   current = "";
-  /** What the World form last took from a frame. */
-  settings = { rule: "", edges: "", size: "" };
   isSearching = false;
+  /** @type {{request: number, world: number}} */
+  analysed = NOTHING_ANALYSED;
+  /** @type {FileReader | null} */
+  reader = null;
 
   /** @param {Editor} editor */
   constructor(editor) {
     const { dom } = editor;
     this.editor = editor;
     this.dom = dom;
+    this.settings = new SettingsForm(editor);
     dom.one("#search").addEventListener("input", () => this.search());
-    dom.one("#edges-input").addEventListener("change", () => this.enableSize());
-    dom.one("#settings").addEventListener("submit", (event) => {
-      event.preventDefault();
-      this.applySettings();
-    });
     const chooser = dom.input("#file-input");
     chooser.addEventListener("change", () => {
       if (chooser.files?.length) this.openFile(chooser.files[0]);
       chooser.value = "";
+      editor.focus();
     });
   }
 
@@ -42,6 +42,8 @@ export class Panels {
       button.setAttribute("aria-expanded", String(button.dataset.panel === name));
     }
     if (name === "library") this.search();
+    if (name === "recent") this.editor.send("recent");
+    if (name === "world") this.settings.fill();
   }
 
   /** @param {string} name */
@@ -82,9 +84,10 @@ export class Panels {
     return row.picture ? element("li", picture, body) : element("li", body);
   }
 
-  /** @param {"identify" | "census"} type @param {object} [fields] */
+  /** @param {"identify" | "census"} type @param {Record<string, unknown>} [fields] */
   analyse(type, fields) {
-    this.editor.send(type, fields);
+    if (!this.editor.link.channel) return;
+    this.analysed = { request: this.editor.send(type, fields), world: 0 };
     this.show("analyse");
     this.showAnalysis(WORKING, "", []);
   }
@@ -99,45 +102,45 @@ export class Panels {
     this.dom.one("#census-rows").replaceChildren(...cards);
   }
 
-  /** An error or a new connection means that an awaited reply may never come. */
-  stopWaiting() {
-    this.isSearching = false;
-    if (this.dom.one("#analysis").textContent === WORKING) this.dom.write("#analysis", "");
+  /** @param {{request?: number, text: string, picture: string, rows: Card[]}} answer */
+  takeAnalysis({ request, text, picture, rows }) {
+    if (request === this.analysed.request) this.showAnalysis(text, picture, rows);
   }
 
-  /** @param {Frame} frame */
-  showSettings({ rule, edges, size }) {
-    const old = this.settings;
-    if (rule === old.rule && edges === old.edges && size === old.size) return;
-    this.settings = { rule, edges, size };
-    for (const [name, value] of Object.entries(this.settings)) {
-      this.dom.input(`#${name}-input`).value = value;
+  /** @param {Card[]} rows */
+  showRecent(rows) {
+    const cards = rows.map((row) => this.card(row, { Open: "restore" }));
+    if (!cards.length) cards.push(element("li", "Nothing has been autosaved yet."));
+    this.dom.one("#recent-rows").replaceChildren(...cards);
+  }
+
+  /** The reply to a message of this type, or without one to any, will never come.
+   * @param {string} [type] */
+  stopWaiting(type) {
+    if (!type || type === "library") this.isSearching = false;
+    if ((!type || type === "identify" || type === "census") && this.dom.one("#analysis").textContent === WORKING) {
+      this.showAnalysis("", "", []);
     }
-    this.enableSize();
   }
 
-  enableSize() {
-    const size = this.dom.input("#size-input");
-    size.disabled = this.dom.input("#edges-input").value === "open";
-    if (!size.disabled) size.value ||= size.placeholder;
-  }
-
-  applySettings() {
-    const [rule, edges, size] = ["rule", "edges", "size"].map(
-      (name) => this.dom.input(`#${name}-input`).value,
-    );
-    const isSameBoard = edges === this.settings.edges && size === this.settings.size;
-    this.editor.say("");
-    this.editor.send("settings", isSameBoard ? { rule } : { rule, edges, size });
+  /** What was found about one world is taken away when another replaces it. @param {Frame} frame */
+  follow(frame) {
+    this.settings.follow(frame);
+    if (frame.handled >= this.analysed.request) this.analysed.world ||= frame.world;
+    if (this.analysed.world && this.analysed.world !== frame.world) {
+      this.analysed = NOTHING_ANALYSED;
+      this.showAnalysis("", "", []);
+    }
   }
 
   /** @param {File} file */
   openFile(file) {
     const { editor } = this;
-    if (file.size > LARGEST_FILE) {
-      return editor.say(`The page opens files of up to ${LARGEST_FILE >> 20} MB: give this one to \`life web\`.`, true);
-    }
-    const reader = new FileReader();
+    const { megabytes, advice } = editor.limit;
+    const largest = Math.ceil((megabytes * 3) / 4) - 1; // as base64, this fits in a message
+    if (file.size > largest << 20) return editor.say(`Files of up to ${largest} MB open here: ${advice}.`, true);
+    this.reader?.abort();
+    const reader = (this.reader = new FileReader());
     reader.onload = () => editor.send("load", { data: String(reader.result).split(",")[1] ?? "" });
     reader.onerror = () => editor.say(`Cannot read ${file.name}.`, true);
     reader.readAsDataURL(file);

@@ -4,6 +4,9 @@
 /** @import {Editor} from "./editor.js" */
 
 const TOUCH_SLOP = 8; // pixels that a finger moves before it draws, in case a second is coming
+const PINCH_MILLISECONDS = 1500; // a second finger this soon means that the first was not drawing
+const HOLD_MILLISECONDS = 500;
+const DOUBLE_CLICK = { milliseconds: 600, pixels: 16 };
 const PINCH_STEP = 1.35;
 const WHEEL_STEP = 60;
 
@@ -11,49 +14,69 @@ const WHEEL_STEP = 60;
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 /** @param {Point[]} points */
 const middle = ([a, b]) => ({ x: (a.x + b.x) >> 1, y: (a.y + b.y) >> 1 });
+const ignore = () => {};
+
+/** @param {Editor} editor */
+const currentTool = ({ board, dom }) => (board.frame?.isPasting ? "paste" : (dom.root.dataset.tool ?? ""));
 
 /**
- * Start what the current tool does, and give what to do as the pointer is dragged.
- * @param {Editor} editor @param {Point} start @param {boolean} pans
+ * Start what a tool does, and give what to do as the pointer is dragged.
+ * @param {Editor} editor @param {Point} start @param {string} tool
  * @returns {(from: Point, to: Point) => void}
  */
-function beginGesture(editor, start, pans) {
+function beginGesture(editor, start, tool) {
   const { send, board } = editor;
-  const tool = pans ? "pan" : board.frame?.isPasting ? "paste" : editor.dom.root.dataset.tool;
   if (tool === "paste") {
     send("paste", start);
-    return () => {};
+    return ignore;
   }
   if (tool === "inspect") {
     editor.panels.analyse("identify", start);
-    return () => {};
+    return ignore;
   }
   if (tool === "select") {
     send("select", start);
     return (_, to) => send("select", { ...to, continues: true });
   }
   if (tool === "draw" && !board.frame?.zoom) {
-    const state = board.shader.cells[board.indexAt(start)] === 1 ? 0 : 1;
-    board.sketch(start, state, send("draw", start));
-    editor.repaint();
-    return (from, to) => {
-      const message = send("draw", { ...to, continues: true });
-      if (board.indexAt(from) !== board.indexAt(to)) board.sketch(to, state, message);
-      editor.repaint();
-    };
+    const state = board.stateAt(start) === 1 ? 0 : 1;
+    editor.sketch(start, state, send("draw", start));
+    return (_, to) => editor.sketch(to, state, send("draw", { ...to, continues: true }));
   }
   if (tool === "draw") editor.say("Zoom in to draw. This far out, dragging pans.");
   return (from, to) => send("pan", { x: from.x - to.x, y: from.y - to.y });
+}
+
+/**
+ * The first half of a double click may take away what it was aimed at, such as a button or a paste.
+ * This gives a test for a second half that then lands on the cells.
+ * @param {Editor} editor @returns {() => boolean}
+ */
+function watchDoubleClicks(editor) {
+  let last = { x: 0, y: 0, time: -Infinity, wasUsedUp: false };
+  let isStray = false;
+  /** @param {PointerEvent} event */
+  function note({ clientX: x, clientY: y, timeStamp: time, target }) {
+    const isSecond = time - last.time < DOUBLE_CLICK.milliseconds && distance(last, { x, y }) < DOUBLE_CLICK.pixels;
+    const isOnce = target !== editor.board.canvas || ["paste", "inspect"].includes(currentTool(editor));
+    isStray = isSecond && last.wasUsedUp;
+    last = { x, y, time, wasUsedUp: isStray || isOnce };
+  }
+  editor.dom.root.addEventListener("pointerdown", note, { capture: true });
+  editor.dom.root.addEventListener("keydown", () => (last.wasUsedUp = false), { capture: true });
+  return () => isStray;
 }
 
 /** @param {Editor} editor */
 export function watchPointer(editor) {
   const { send, dom } = editor;
   const { canvas } = editor.board;
+  const isStrayClick = watchDoubleClicks(editor);
   /** @type {Map<number, Point>} */
   const pressed = new Map();
   /** @type {((from: Point, to: Point) => void) | null} null while a finger has yet to move */
   let drag = null;
+  let firstFinger = { time: 0, timer: 0, isHeld: false, hasEdited: false };
   let pinchSpan = 0;
   let wheel = 0;
 
@@ -61,6 +84,34 @@ export function watchPointer(editor) {
   function pointOf(event) {
     const box = canvas.getBoundingClientRect();
     return { x: Math.floor(event.clientX - box.left), y: Math.floor(event.clientY - box.top) };
+  }
+
+  /** @param {Point} point */
+  function pointAt(point, explains = dom.input("#explains").checked) {
+    send("point", { ...point, explains });
+  }
+
+  /** A finger cannot hover, so holding it still asks about the cell. @param {Point} point @param {number} time */
+  function touch(point, time) {
+    const ask = () => {
+      firstFinger.isHeld = currentTool(editor) !== "paste";
+      pointAt(point, true);
+    };
+    drag = null;
+    firstFinger = { time, timer: setTimeout(ask, HOLD_MILLISECONDS), isHeld: false, hasEdited: false };
+  }
+
+  /** @param {number} time */
+  function beginPinch(time) {
+    const [first, second] = pressed.values();
+    if (firstFinger.hasEdited && time - firstFinger.time < PINCH_MILLISECONDS) {
+      editor.board.forgetSketches();
+      send("retract");
+    }
+    firstFinger.hasEdited = false;
+    pinchSpan = Math.max(distance(first, second), 1);
+    drag = ignore;
+    send("point");
   }
 
   /** @param {Point[]} before @param {Point[]} after */
@@ -76,36 +127,47 @@ export function watchPointer(editor) {
 
   canvas.addEventListener("pointerdown", (event) => {
     const point = pointOf(event);
+    clearTimeout(firstFinger.timer);
     canvas.setPointerCapture(event.pointerId);
     pressed.set(event.pointerId, point);
-    if (pressed.size > 1) {
-      const [first, second] = pressed.values();
-      pinchSpan = Math.max(distance(first, second), 1);
-      drag = () => {};
-    } else if (event.pointerType === "touch") drag = null;
-    else drag = beginGesture(editor, point, event.button !== 0 || event.shiftKey);
+    if (pressed.size > 1) beginPinch(event.timeStamp);
+    else if (isStrayClick()) drag = ignore;
+    else if (event.pointerType === "touch") touch(point, event.timeStamp);
+    else drag = beginGesture(editor, point, event.button !== 0 || event.shiftKey ? "pan" : currentTool(editor));
   });
 
   canvas.addEventListener("pointermove", (event) => {
     const [from, to] = [pressed.get(event.pointerId), pointOf(event)];
-    if (!from) return void send("point", { ...to, explains: dom.input("#explains").checked });
+    if (!from) return pointAt(to);
     if (!drag && distance(from, to) < TOUCH_SLOP) return;
+    clearTimeout(firstFinger.timer);
     const before = [...pressed.values()];
     pressed.set(event.pointerId, to);
     if (pressed.size > 1) return pinch(before, [...pressed.values()]);
-    // A finger cannot hover, so it drags the preview and puts it down as it lifts.
-    if (!drag && editor.board.frame?.isPasting) return void send("point", to);
-    drag ??= beginGesture(editor, from, false);
-    drag(from, to);
+    const tool = currentTool(editor);
+    // A finger drags a paste's preview, and puts it down as it lifts.
+    if (!drag && tool !== "paste") {
+      drag = beginGesture(editor, from, tool);
+      firstFinger.hasEdited = tool === "select" || (tool === "draw" && !editor.board.frame?.zoom);
+    }
+    drag?.(from, to);
+    pointAt(to);
   });
 
-  canvas.addEventListener("pointerup", (event) => {
-    const point = pressed.get(event.pointerId);
-    if (point && !drag) beginGesture(editor, point, false);
+  /** @param {PointerEvent} event */
+  function release(event) {
+    const [point, tool] = [pressed.get(event.pointerId), currentTool(editor)];
+    clearTimeout(firstFinger.timer);
+    firstFinger.hasEdited = false;
     pressed.delete(event.pointerId);
-  });
-  canvas.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
-  canvas.addEventListener("pointerleave", () => send("point"));
+    const isTap = point && !drag && !firstFinger.isHeld && event.type === "pointerup";
+    if (isTap) beginGesture(editor, point, tool);
+    if (isTap && tool === "pan") pointAt(point, true);
+    else if (event.pointerType === "touch" && (drag || !firstFinger.isHeld)) send("point");
+  }
+  canvas.addEventListener("pointerup", release);
+  canvas.addEventListener("pointercancel", release);
+  canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || send("point"));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 
   /** @param {WheelEvent} event */

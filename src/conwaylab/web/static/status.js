@@ -18,6 +18,7 @@ export function showStatus(dom, frame) {
     dom.write(`#${name}`, isCount ? readable(frame[name]) : frame[name]);
     dom.one(`#${name}`).title = frame[name];
   }
+  dom.write("#rule-name", frame.ruleName);
   const { zoom } = frame;
   dom.write("#scale", zoom ? `1:${zoom > 12 ? `2^${zoom}` : 2 ** zoom}` : `${frame.cellSize}:1`);
   dom.write("#speed-label", frame.speedLabel);
@@ -39,12 +40,20 @@ export function showStatus(dom, frame) {
   dom.one("#compiling").hidden = !frame.isCompiling;
   dom.one("#arrange").hidden = !frame.isPasting && !frame.hasSelection;
   dom.write("#arrange-text", frame.isPasting ? "Click to place" : "Selection");
+  dom.one("#put-down").hidden = !frame.isPasting;
+  dom.write("#arrange [data-action=cancel]", frame.isPasting ? "Cancel" : "Done");
   dom.one("#hover").hidden = !frame.pointed;
-  dom.write("#hover", `(${frame.pointed}) ${frame.explanation}`);
+  dom.write("#hover", `(${frame.pointed}) ${frame.explanation}${frame.gesture && ` · ${frame.gesture}`}`);
+  // While it runs, a screen reader is told only where the cursor has gone.
+  const place = (/** @type {string | null} */ text) => text?.split(".")[0];
+  if (!frame.isRunning || place(frame.announcement) !== place(dom.one("#announcement").textContent)) {
+    dom.write("#announcement", frame.announcement);
+  }
 
-  const line = `M${frame.graph.map(([x, y]) => `${x},${100 - y}`).join("L")}`;
-  dom.one("#graph-line").setAttribute("d", line);
-  dom.one("#graph-area").setAttribute("d", `${line}V100H0z`);
+  // A stretch of one sample is a line of no length, which shows as a dot.
+  const lines = frame.graph.map((run) => `M${run.map(([x, y]) => `${x},${100 - y}`).join("L")}h0`);
+  dom.one("#graph-line").setAttribute("d", lines.join(""));
+  dom.one("#graph-area").setAttribute("d", lines.map((line, at) => `${line}V100H${frame.graph[at][0][0]}z`).join(""));
   dom.one("#graph-cursor").setAttribute("d", `M${frame.position},-12V100`);
   dom.one("#timeline").setAttribute("aria-valuetext", `generation ${frame.generation}`);
 }

@@ -13,18 +13,23 @@
  * @property {number} top
  * @property {number} cellSize
  * @property {number} zoom
- * @property {string} place equal in two frames that show the same cells
+ * @property {[string, string]} corner where the first cell is in the world
  * @property {boolean} isHex
  * @property {boolean} isPacked
  * @property {number} states
  * @property {StateColour[]} colours one for each state
  * @property {Area | null} selection
- * @property {Area | null} preview
+ * @property {Area | null} preview what the payload has of the paste, which may wrap
+ * @property {Area | null} pasteArea
+ * @property {Area | null} cursor
  * @property {string} pointed
  * @property {string} explanation
+ * @property {string} gesture what moving the cursor does
+ * @property {string} announcement
  * @property {string} generation
  * @property {string} population
  * @property {string} rule
+ * @property {string} ruleName
  * @property {string} board
  * @property {string} size
  * @property {string} edges
@@ -38,21 +43,28 @@
  * @property {number} speed
  * @property {number} topSpeed
  * @property {string} speedLabel
- * @property {[number, number][]} graph
+ * @property {[number, number][][]} graph the stretches that are known
  * @property {number} position
+ * @property {number} world changes when another is opened
+ * @property {number} era changes when earlier frames stop being this one's past
+ * @property {number} edit the last edit at or before this generation
  */
 
 /** @typedef {Record<"name" | "title" | "note" | "description" | "picture", string>} Card */
 
+/** @typedef {{about?: string, request?: number}} Request the type and number of the message answered */
+
 /**
- * @typedef {Frame
- *   | {type: "error" | "notice" | "offer" | "comments" | "clipboard", text: string}
+ * @typedef {Request & (Frame
+ *   | {type: "error" | "notice" | "question" | "size" | "comments" | "clipboard", text: string}
+ *   | {type: "offer", text: string, work: Card}
+ *   | {type: "recent", rows: Card[]}
  *   | {type: "download", name: string, text: string}
  *   | {type: "library", words: string, rows: Card[]}
- *   | {type: "analysis", text: string, picture: string, rows: Card[]}} Header
+ *   | {type: "analysis", text: string, picture: string, rows: Card[]})} Header
  */
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {(type: string, fields?: object) => number} Send gives the message's number */
+/** @typedef {(type: string, fields?: Record<string, unknown>) => number} Send gives the message's number */
 
 export {};

@@ -1,0 +1,73 @@
+"""Identify and census in the background, for the whole of a world or for a part of it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
+from conwaylab.core.pattern import Pattern
+from conwaylab.system.interrupts import cancel_with
+from conwaylab.system.workers import in_background
+from conwaylab.world.settings import Pair
+from conwaylab.world.world import World, world_of
+
+if TYPE_CHECKING:
+    from conwaylab.analysis.census import Census
+    from conwaylab.analysis.identify import Identity
+
+Answer = TypeVar("Answer")
+Part = Pattern | Pair | None  # some of the cells, or the object at a cell, or all
+
+ANALYSIS_SECONDS = 5.0
+
+
+class Inquiry:
+    """One question at a time: a new one cancels the last, whose future raises CancelledError."""
+
+    def __init__(self) -> None:
+        self._cancelled = threading.Event()
+
+    def identify(self, document: Document, part: Part) -> Future[Identity]:
+        def work() -> Identity:
+            from conwaylab.analysis.fate.identify import identify
+
+            return identify(_subject(document, part), timeout=ANALYSIS_SECONDS)
+
+        return self._start(work)
+
+    def census(self, document: Document, part: Part) -> Future[Census]:
+        def work() -> Census:
+            from conwaylab.analysis.fate.census import census
+
+            return census(_subject(document, part), timeout=ANALYSIS_SECONDS)
+
+        return self._start(work)
+
+    def _start(self, work: Callable[[], Answer]) -> Future[Answer]:
+        self._cancelled.set()
+        cancelled = self._cancelled = threading.Event()
+
+        def cancellable() -> Answer:
+            cancel_with(cancelled)
+            return work()
+
+        return in_background(cancellable)
+
+
+def _subject(document: Document, part: Part) -> World:
+    """A separate world of the cells in question."""
+    from conwaylab.analysis.objects.groups import object_at
+
+    if part is None:
+        return world_of(document)
+    if not isinstance(part, Pattern) and not (part := object_at(world_of(document), *part)):
+        raise LifeError("there is no object at that cell")
+    # A part is judged alone on the open plane, unless it may reach round joined edges.
+    board, bounds = document.board, part.bounds
+    wraps = board and bounds and board.edges != "dead" and not board.holds(bounds.grow(1))
+    return world_of(replace(document, pattern=part, board=board if wraps else None))

@@ -1,0 +1,60 @@
+"""Making cells suit another rule or board, and choosing a board that suits the cells."""
+
+from dataclasses import replace
+
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
+from conwaylab.core.pattern import Pattern, below_state
+from conwaylab.core.rule import Rule
+from conwaylab.system.memory import free_memory
+from conwaylab.world import settings
+from conwaylab.world.settings import Pair
+
+_SMALLEST_SUGGESTION = 80, 50
+
+
+def with_new_settings(
+    before: Document, rule: str | None, size: Pair | None, edges: str | None
+) -> tuple[Document, str]:
+    """The document under whichever settings are given, and a notice of any cells dropped."""
+    try:
+        after = settings.with_settings(before, rule, size, edges)
+    except LifeError:
+        if size or edges in (None, "open"):
+            raise
+        after = settings.with_settings(before, rule, suggested_size(before, edges), edges)
+    cells, notice = within_states(before.pattern, before.rule, after.rule)
+    return settings.refitted(before, replace(after, pattern=cells)), notice
+
+
+def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
+    """Without the cells in states that the new rule lacks, and a notice if there were any."""
+    kept = below_state(cells, new.states)
+    count = cells.population - kept.population
+    kind = "dying " * all(shade.kind == "dying" for shade in old.colours[new.states :])
+    notice = f"dropped {count:,} {kind}cell{'s' * (count != 1)} that {new} has no state for"
+    return kept, notice if count else ""
+
+
+def suggested_size(document: Document, edges: str | None) -> Pair:
+    """The present board's size, or else one that leaves the cells some room."""
+    board, bounds = document.board or Board("dead", 0, 0), document.pattern.bounds
+    sides = zip(
+        (board.width, board.height),
+        bounds[2:] if bounds else (0, 0),
+        _SMALLEST_SUGGESTION,
+        strict=True,
+    )
+    width, height = (own or max(-(-cells // 8) * 10, least) for own, cells, least in sides)
+    if edges == "sphere":
+        width = height = max(width, height)
+    if not board.is_finite and width * height * document.rule.planes > free_memory():
+        raise LifeError("the pattern is too large for any board that would fit in memory")
+    return width, height
+
+
+def doubt_about(document: Document) -> str:
+    """Why to ask before this replaces the world, or "" if there is no reason."""
+    doubts = *document.doubts, *["it has no live cells"] * (not document.pattern)
+    return "; ".join(doubts)

@@ -1,0 +1,145 @@
+"""A world's whole story: its starting drawing, and the edits that were made along the way."""
+
+from __future__ import annotations
+
+import itertools
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
+
+from conwaylab.core.caching import cached_property
+from conwaylab.core.document import Document
+from conwaylab.core.pattern import Pattern, tree_of
+from conwaylab.player.graph import Graph
+
+MOST_CHECKPOINTS = 4096
+_OBJECT_BYTES = 2048  # what Python spends on a pattern beside its arrays
+_new_number = itertools.count(1).__next__
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    generation: int
+    pattern: Pattern
+    is_edit: bool = True  # or else stepping from an earlier checkpoint gives the same cells
+    number: int = field(default_factory=_new_number)
+
+    @cached_property
+    def nbytes(self) -> int:
+        return tree_of(self.pattern)[0].nbytes + _OBJECT_BYTES
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Checkpoints from which any generation since `start` can be stepped to. It never changes.
+
+    `setting` has the rule, the board and the comments. The checkpoints stay within `memory` bytes.
+    `origin` is where Reset goes, and is the first of them unless that cap has dropped it.
+    Every version of one opened or cleared world has the same `number`. It `is_work` once edited.
+    """
+
+    setting: Document
+    origin: Checkpoint
+    checkpoints: tuple[Checkpoint, ...]
+    graph: Graph
+    memory: int
+    number: int = field(default_factory=_new_number)
+    is_work: bool = False
+
+    @staticmethod
+    def starting_at(document: Document, memory: int) -> Timeline:
+        origin = Checkpoint(document.generation, document.pattern)
+        setting = Document(Pattern(), document.rule, document.board, comments=document.comments)
+        return Timeline(setting, origin, (origin,), _graph_of(origin), memory)
+
+    @property
+    def start(self) -> int:
+        return self.checkpoints[0].generation
+
+    @property
+    def end(self) -> int:
+        """The furthest generation that has been reached."""
+        return self.graph.end
+
+    @property
+    def nbytes(self) -> int:
+        return sum(point.nbytes for point in self.checkpoints)
+
+    @cached_property
+    def edits(self) -> tuple[Checkpoint, ...]:
+        """The origin and every edit after it."""
+        later = (point for point in self.checkpoints if point.is_edit and point is not self.origin)
+        return self.origin, *later
+
+    def document(self, point: Checkpoint) -> Document:
+        return replace(self.setting, pattern=point.pattern, generation=point.generation)
+
+    def _count_through(self, generation: int) -> int:
+        return bisect_right(self.checkpoints, generation, key=lambda point: point.generation)
+
+    def latest(self, generation: int) -> Checkpoint:
+        """The last checkpoint at or before a generation, which must not be before `start`."""
+        return self.checkpoints[self._count_through(generation) - 1]
+
+    def latest_edit(self, generation: int) -> Checkpoint:
+        earlier = reversed(self.checkpoints[: self._count_through(generation)])
+        return next(point for point in earlier if point.is_edit)
+
+    def sampled(self, generation: int, population: int) -> Timeline:
+        return replace(self, graph=self.graph.with_sample(generation, population))
+
+    def keeping(self, point: Checkpoint) -> Timeline:
+        """With cells that were stepped to, so that they need not be again."""
+        if self.latest(point.generation).generation == point.generation:
+            return self
+        at, points = self._count_through(point.generation), self.checkpoints
+        return replace(self, checkpoints=(*points[:at], point, *points[at:]))._capped()
+
+    @property
+    def lean(self) -> Timeline:
+        """Without the checkpoints that only save time."""
+        if len(self.edits) == len(self.checkpoints) + (self.start > self.origin.generation):
+            return self
+        return replace(self, checkpoints=tuple(each for each in self.checkpoints if each.is_edit))
+
+    def until(self, generation: int) -> Timeline:
+        """Without anything after a generation."""
+        points = self.checkpoints[: self._count_through(generation)]
+        return replace(self, checkpoints=points, graph=self.graph.until(generation))
+
+    def since(self, generation: int) -> Timeline:
+        """Without the way to anything before the edit at a generation, except the origin."""
+        points = self.checkpoints[self._count_through(generation - 1) :]
+        graph = self.graph.since(generation, points[0].pattern.population)
+        return replace(self, checkpoints=points, graph=graph)
+
+    def reset(self) -> Timeline:
+        """Only the origin. Without its later edits it is another work, so that they stay saved."""
+        if len(self.edits) > 1:
+            return Timeline.starting_at(self.document(self.origin), self.memory)
+        return replace(self, checkpoints=(self.origin,), graph=_graph_of(self.origin))
+
+    def edited(self, generation: int, pattern: Pattern) -> Timeline:
+        """With these cells in place of everything from their generation on."""
+        point, before = Checkpoint(generation, pattern), self.until(generation - 1)
+        return replace(
+            self,
+            origin=point if generation == self.origin.generation else self.origin,
+            checkpoints=(*before.checkpoints, point),
+            graph=before.graph.with_sample(generation, pattern.population),
+            is_work=True,
+        )._capped()
+
+    def _capped(self) -> Timeline:
+        points, excess = list(self.checkpoints), self.nbytes - self.memory
+        while len(points) > 1 and (excess > 0 or len(points) > MOST_CHECKPOINTS):
+            # Dropping one that can be stepped to again costs only time, so those go first.
+            places = [*(point.generation for point in points), self.end]
+            spare = (n for n, point in enumerate(points) if not point.is_edit)
+            least_missed = min(spare, key=lambda n: places[n + 1] - places[n - 1], default=0)
+            excess -= points.pop(least_missed).nbytes
+        kept = replace(self, checkpoints=tuple(points))
+        return kept if kept.start == self.start else kept.since(kept.start)
+
+
+def _graph_of(point: Checkpoint) -> Graph:
+    return Graph(((point.generation, point.pattern.population),))
