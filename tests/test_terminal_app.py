@@ -336,7 +336,8 @@ def test_a_kill_or_a_closed_terminal_keeps_the_edits(ending, tmp_path):
             assert terminal.is_restored()
         else:
             terminal.keyboard.close()
-        assert terminal.process.wait(PATIENCE) == -signal.Signals[ending]
+        number = signal.Signals[ending]
+        assert terminal.process.wait(PATIENCE) in (-number, 128 + number)
         assert kept_in(tmp_path) == [{(1, 2), (0, 1), (0, 0), (1, 0), (2, 0)}]
 
 

@@ -133,7 +133,7 @@ def test_pictures_show_the_view_the_selection_or_everything(visit):
         for generation, frame in enumerate(frames):
             expected = {(x - 1, y) for x, y in oracle.step(HOOK, generation)}
             assert oracle.cells_of(frame[12::24, 12::24]) == expected
-    page = visit(world := life.World(life.pattern("gosper-glider-gun")))
+    page = visit(world := life.World(life.pattern("gosper-glider-gun")), width=1500)
     page.get_by_label("Go to generation").fill("1e6")
     button(page, "Go").click()
     shows(page, generation="1,000,000")

@@ -222,3 +222,17 @@ def test_a_hang_up_that_is_ignored_stays_so():
     process.send_signal(signal.SIGHUP)
     process.terminate()
     assert (address[:4], process.wait(60)) == ("http", -signal.SIGTERM)
+
+
+@pytest.mark.posix
+def test_a_stuck_program_still_saves_and_ends():
+    script = """
+import signal, threading
+from conwaylab.system import interrupts
+interrupts._STUCK_SECONDS = 0.01
+with interrupts.ending_gently(lambda: print("saved", flush=True)):
+    signal.raise_signal(signal.SIGHUP)
+    threading.Event().wait()
+"""
+    process = start(first=script)
+    assert (process.communicate(timeout=60)[0], process.returncode) == ("saved\n", 129)

@@ -1,5 +1,6 @@
 """Holding Ctrl-C and other signals back over work that must not be cut, and passing them on."""
 
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 WAIT_SECONDS = 0.1  # on Windows Ctrl-C cannot cut a wait, so a long one is made of these
+_STUCK_SECONDS = 2.0
 
 
 class _Holder:
@@ -60,9 +62,10 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def ending_gently(on_request: Callable[[], object]) -> Iterator[None]:
-    """A kill or a hang-up calls `on_request`, which should end this block, and then takes effect.
+def ending_gently(last_resort: Callable[[], object] | None = None) -> Iterator[list[int]]:
+    """A kill or a hang-up takes effect at the end of this block, which should watch the list.
 
+    If the block is stuck, any `last_resort` is called on another thread, and then the process ends.
     A signal that is ignored, as under nohup, or that the program handles, is left alone.
     """
     endings = [
@@ -74,14 +77,21 @@ def ending_gently(on_request: Callable[[], object]) -> Iterator[None]:
     ]
     received: list[int] = []
 
+    def give_up(last_resort: Callable[[], object]) -> None:
+        try:
+            last_resort()
+        finally:
+            os._exit(128 + received[0])
+
     def handle(number: int, _frame: object) -> None:
         received.append(number)
-        on_request()
+        if last_resort:
+            threading.Timer(_STUCK_SECONDS, give_up, [last_resort]).start()
 
     for number in endings:
         signal.signal(number, handle)
     try:
-        yield
+        yield received
     finally:
         for number in endings:
             signal.signal(number, signal.SIG_DFL)

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from rich.style import Style
 from textual import events
@@ -35,7 +36,8 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
     """Play and edit `world` until the user quits. With a `delay` in seconds it starts running."""
     app = PlayerApp(world, style, delay)
     autosave = app.canvas.controls.autosave
-    with ending_gently(app.request_end):
+    # Textual can wait for ever to write to a terminal that has hung up.
+    with ending_gently(partial(autosave.save_last, is_player_free=False)) as app.endings:
         try:
             with terminal_input():
                 app.run()
@@ -62,14 +64,11 @@ class PlayerApp(App[None]):
         self.canvas = Canvas(
             Controls(self.player, View(self.player, style), self.copy_to_clipboard)
         )
-        self.is_interrupted = self.must_end = False
+        self.is_interrupted = False
+        self.endings: list[int] = []  # the signals that have asked it to end
 
     def compose(self) -> ComposeResult:
         yield self.canvas
-
-    def request_end(self) -> None:
-        """For a signal's handler, which may have cut into anything."""
-        self.must_end = True
 
     def interrupt(self) -> None:
         self.is_interrupted = True
@@ -131,7 +130,7 @@ class Canvas(Widget, can_focus=True):
     async def _keep_time(self) -> None:
         controls, player = self.controls, self.controls.player
         next_frame, is_stale = 0.0, False
-        while not self.app.must_end:
+        while not self.app.endings:
             try:
                 is_stale |= player.tick() | controls.collect_answer()
                 controls.autosave.save_if_due()
@@ -146,9 +145,6 @@ class Canvas(Widget, can_focus=True):
             with suppress(TimeoutError):
                 async with asyncio.timeout(max(wait, _BREATH_SECONDS)):
                     await self._wake.wait()
-        # A terminal that has hung up may never let go, so the work is saved first.
-        with suppress(LifeError):
-            controls.autosave.write_waiting()
         self.app.exit()
 
     def on_key(self, event: events.Key) -> None:

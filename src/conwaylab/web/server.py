@@ -23,12 +23,11 @@ from conwaylab.world.world import World
 
 def serve(world: World, port: int | None, open_browser: bool) -> None:
     """Print the editor's address and serve it. Ctrl-C or a kill autosaves and is passed on."""
-    requests_to_end: list[None] = []
-    with ending_gently(lambda: requests_to_end.append(None)), running(world, port, True) as address:
+    with ending_gently() as endings, running(world, port, True) as address:
         print(address, flush=True)
         if open_browser:
             in_background(lambda: webbrowser.open(address))
-        while not requests_to_end:
+        while not endings:
             time.sleep(0.2)
 
 
