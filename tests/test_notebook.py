@@ -13,6 +13,7 @@ from traitlets.config import Config
 import conwaylab as life
 from conwaylab.web import notebook
 from conwaylab.web import widget as widgets
+from conwaylab.world.world import simulation_of
 
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
 SIZE = 11, 5
@@ -119,6 +120,12 @@ def test_playing_waits_for_a_cell_and_for_a_page_that_has_gone(world, page, run_
     time.sleep(0.2)
     assert world.generation == left_at
     page.until(lambda frame: int(frame["generation"]) > left_at)
+
+
+def test_a_cell_does_not_wait_for_a_thread_that_has_the_world(world, page, run_cell):
+    with simulation_of(world).lock:
+        run_cell("world[0, 3] = 1")
+    assert page.do("fit")["population"] == "6"
 
 
 def test_two_views_of_one_world_agree(world, page):

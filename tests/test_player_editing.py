@@ -240,6 +240,16 @@ def test_following_holds_and_zooms_back_in():
     assert scales[0] == scales[4] == scales[6] == opened > scales[1] == scales[5] > scales[2]
 
 
+def test_following_leaves_a_fitted_board_alone():
+    player = Player(life.World(life.Pattern(GLIDER), size=(200, 120)))
+    player.toggle_following()
+    player.fit()
+    fitted = replace(player.viewport)
+    for action in (player.step, player.reset):
+        action()
+        assert (player.is_following, player.viewport) == (True, fitted)
+
+
 def test_following_keeps_a_chosen_scale_and_ends_when_the_cells_no_longer_fit():
     player = Player(life.World(life.pattern("gosper-glider-gun")))
     player.toggle_following()

@@ -86,8 +86,7 @@ class Editing(Playback):
             self.history.record(before, new, keeps_future=not drops_edits)
         else:
             self.timeline = new
-        if self.is_following:
-            self.fit()
+        self._follow(closely=True)
 
     def _start(self, timeline: Timeline, shown: Checkpoint | None = None) -> None:
         before, shown = self._moment(), shown or timeline.origin

@@ -27,17 +27,19 @@ class Viewing:
         self._is_following = is_following
         if is_following:
             self.viewport.free_to_follow()
-            self._follow()
+            self._follow(closely=True)
 
     def toggle_following(self) -> None:
         self.is_following = not self.is_following
 
-    def _follow(self) -> None:
+    def _follow(self, closely: bool = False) -> None:
         """Bring the view into line with the world, after a change to either."""
         view = self.viewport
         view.is_sheared = self.simulation.rule.is_hexagonal and not view.is_snapped
         if self.is_following and (bounds := self.world.bounds):
             view.follow(bounds)
+            if closely:
+                view.close_in_on(bounds)
 
     @property
     def visible(self) -> Rect | None:
@@ -80,6 +82,7 @@ class Viewing:
         area = area._replace(width=area.width or 1, height=area.height or 1)
         if board and board.is_finite:
             view.fill_with(area)
+            view.closest = view.scale
         else:
             view.fit(area.grow(max(area[2:]) // 16), view.roomy_scale)
-        view.free_to_follow()
+            view.free_to_follow()

@@ -164,6 +164,12 @@ class Viewport:
         """Forget any scale that the user has zoomed out to."""
         self.closest = max(self.scale, self.roomy_scale)
 
+    def close_in_on(self, area: Rect) -> None:
+        """Zoom in as far as following may, if that is any further."""
+        (closer := replace(self)).fit(area.grow(max(area.width, area.height) // 16), self.closest)
+        if closer.scale > self.scale:
+            self.look_as(closer)
+
     def follow(self, area: Rect) -> None:
         """Keep an area in view, moving only once it leaves the screen or has become small on it."""
         side, closer = max(area.width, area.height), replace(self)

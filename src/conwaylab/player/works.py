@@ -144,12 +144,12 @@ def recent() -> Iterator[Summary]:
     """The works that can be read, newest first."""
     for name, saved_at in _saved().items():
         with suppress(LifeError):
-            yield _summary(name, saved_at)
+            yield _summary(_folder(), name, saved_at)
 
 
 @lru_cache(2 * KEPT_WORKS)
-def _summary(name: str, saved_at: float) -> Summary:
-    with suppress(*_DAMAGE), zipfile.ZipFile(_folder() / f"{name}.zip") as archive:
+def _summary(folder: Path, name: str, saved_at: float) -> Summary:
+    with suppress(*_DAMAGE), zipfile.ZipFile(folder / f"{name}.zip") as archive:
         if not archive.testzip():
             return Summary(name, saved_at, formats.read(archive.read("thumbnail.mc")))
     return Summary(name, saved_at, _thumbnail(_plain(name)))

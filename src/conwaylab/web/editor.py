@@ -5,14 +5,13 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 from conwaylab.core.errors import LifeError
 from conwaylab.player.autosave import POLL_SECONDS, Autosave
 from conwaylab.player.cursor import Cursor
 from conwaylab.player.player import Player
-from conwaylab.system.workers import first_result
+from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.web import commands, recent
 from conwaylab.web.client import Client, complaint
 from conwaylab.web.frames import frame
@@ -41,7 +40,7 @@ class Editor:
         self._clients: list[Client] = []
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._is_open, self._is_fitted = True, False
-        self._released = threading.Event()
+        self._released, self._is_locked_out = threading.Event(), False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -65,19 +64,20 @@ class Editor:
         """Leave the world to a program until `release`. Pages' messages wait meanwhile."""
         self.release()
         released = self._released = threading.Event()
-        is_held: Future[None] = Future()
+        is_held = threading.Event()
 
         def wait() -> None:
             try:
                 with self._turn():
                     self.player.keep_shown()
             finally:
-                is_held.set_result(None)
+                is_held.set()
             released.wait()
 
-        if self._is_open:
-            self._inbox.put(wait)
-            first_result(is_held)
+        self._inbox.put(wait)
+        # A thread of the program's may be in a long step, which is no reason to stop its others.
+        while self._is_open and not is_held.wait(WAIT_SECONDS) and not self._is_locked_out:
+            pass
 
     def release(self) -> None:
         """Go on, and show what the program has done."""
@@ -114,7 +114,9 @@ class Editor:
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """The world is ours, and the player knows of anything that a program has done to it."""
+        self._is_locked_out = True
         with self.player.simulation.lock:
+            self._is_locked_out = False
             if self._is_open and self.player.refresh():
                 self._mark_stale()
             yield

@@ -11,7 +11,8 @@ from conwaylab.web.assets import assets
 from conwaylab.web.client import Client
 from conwaylab.web.editor import Editor
 from conwaylab.web.messages import Header
-from conwaylab.world.world import World
+from conwaylab.world.simulation import Simulation
+from conwaylab.world.world import World, simulation_of
 
 _PAGE = "editor.html", "editor.css"
 _PATIENCE_SECONDS = 1.0  # a notebook does not tell the kernel that its tab has closed
@@ -47,7 +48,7 @@ class SharedEditor(Editor):
         super().close()
 
 
-_editors: dict[World, SharedEditor] = {}
+_editors: dict[Simulation, SharedEditor] = {}
 
 
 class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
@@ -58,7 +59,8 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._editor = _editors[world] = _editors.get(world) or SharedEditor(world)
+        simulation = simulation_of(world)
+        self._editor = _editors[simulation] = _editors.get(simulation) or SharedEditor(world)
         self._editor.widgets += 1
         self._pages: dict[str, Client] = {}
         self._is_closed = False
@@ -86,5 +88,5 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
                 self._editor.disconnect(self._pages.popitem()[1])
             self._editor.widgets -= 1
             if not self._editor.widgets:
-                _editors.pop(self._editor.player.world).close()
+                _editors.pop(self._editor.player.simulation).close()
         super().close()

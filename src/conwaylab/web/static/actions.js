@@ -58,7 +58,7 @@ function makeActions(editor) {
   /** @param {string} type */
   const answerOffer = (type) => {
     dom.one("#offer").hidden = true;
-    send(type);
+    send(type, { text: dom.one("#offer").dataset.work });
   };
   const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
     [name, () => send("nudge", { right, down, pans: true })],

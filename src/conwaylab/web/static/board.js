@@ -13,9 +13,6 @@ const HEXAGON = [[0, 1 / 6], [0.5, -1 / 6], [1, 1 / 6], [1, 5 / 6], [0.5, 7 / 6]
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
-/** Equal for two frames that show the same cells. @param {Frame} frame */
-const placeOf = ({ corner, columns, rows, zoom }) => String([corner, columns, rows, zoom]);
-
 /** @param {Path2D} path @param {number} x @param {number} y @param {number} size */
 function addHexagon(path, x, y, size) {
   path.moveTo(x + HEXAGON[5][0] * size, y + HEXAGON[5][1] * size);
@@ -47,7 +44,7 @@ export class Board {
     const [, , width, height] = frame.preview ?? [0, 0, 0, 0];
     const rest = payload.subarray(frame.isPacked ? Math.ceil(count / 8) : count);
     this.preview = unpackBits(rest, width * height);
-    const hasMoved = !this.frame || placeOf(frame) !== placeOf(this.frame);
+    const hasMoved = frame.place !== this.frame?.place;
     this.unconfirmed = this.unconfirmed.filter((cell) => !hasMoved && cell.message > frame.handled);
     this.shader.update(frame, cells, this.dom.input("#trails").checked);
     this.frame = frame;

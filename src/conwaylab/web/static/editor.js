@@ -147,6 +147,7 @@ export class Editor {
         return this.repaint();
       case "offer":
         dom.one("#offer").hidden = false;
+        dom.one("#offer").dataset.work = header.work.name;
         dom.one("#offer img").setAttribute("src", header.work.picture);
         return dom.write("#offer-text", `Your work was autosaved on ${header.text}.`);
       case "comments":

@@ -31,4 +31,10 @@ export function watchFocus(editor) {
     if (target.closest(".check")) setTimeout(() => editor.focus());
     if (target.closest("button, .check")) editor.focus();
   });
+  for (const list of editor.dom.all("section > label select")) {
+    let isByPointer = false;
+    list.addEventListener("pointerdown", () => (isByPointer = true));
+    list.addEventListener("keydown", () => (isByPointer = false));
+    list.addEventListener("change", () => isByPointer && editor.focus());
+  }
 }

@@ -18,10 +18,10 @@ const UNKNOWN = 255;
 /** Values for one frame's cells, laid out for another's. Those that it lacks keep what `into` has.
  * @param {Uint8Array} values @param {Frame} from @param {Frame} to @param {() => Uint8Array} into */
 function carry(values, from, to, into) {
-  const [right, down] = [0, 1].map((axis) => Number(BigInt(from.corner[axis]) - BigInt(to.corner[axis])));
-  if (from.zoom !== to.zoom) return into();
-  if (!right && !down && from.columns === to.columns && from.rows === to.rows) return values;
+  if (from.place === to.place) return values;
   const result = into();
+  if (from.zoom !== to.zoom) return result;
+  const [right, down] = [0, 1].map((axis) => Number(BigInt(from.corner[axis]) - BigInt(to.corner[axis])));
   const [first, last] = [Math.max(right, 0), Math.min(right + from.columns, to.columns)];
   for (let row = Math.max(down, 0); first < last && row < Math.min(down + from.rows, to.rows); row++) {
     const start = (row - down) * from.columns - right;

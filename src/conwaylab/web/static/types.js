@@ -13,6 +13,7 @@
  * @property {number} top
  * @property {number} cellSize
  * @property {number} zoom
+ * @property {string} place equal in two frames that show the same cells
  * @property {[string, string]} corner where the first cell is in the world
  * @property {boolean} isHex
  * @property {boolean} isPacked
@@ -43,7 +44,8 @@
  * @property {number} speed
  * @property {number} topSpeed
  * @property {string} speedLabel
- * @property {[number, number][][]} graph the stretches that are known
+ * @property {[number, number][]} graph
+ * @property {number[]} stretches how many of its points lie between one gap and the next
  * @property {number} position
  * @property {number} world changes when another is opened
  * @property {number} era changes when earlier frames stop being this one's past
