@@ -350,6 +350,19 @@ def test_checkpoints_that_only_save_time_go_before_any_undo_step():
     assert len(player.history.past) == len(HOOK)
 
 
+def test_past_the_most_edits_the_oldest_go_but_the_drawing_stays(monkeypatch):
+    monkeypatch.setattr("conwaylab.player.timeline.MOST_CHECKPOINTS", 4)
+    player, frames = player_of(), []
+    for generation in range(9):
+        go(player, generation)
+        player.draw((3 * generation, 0), (3 * generation + 2, generation % 2))
+        frames.append(settled(player))
+    assert player.timeline.start == 5
+    assert [go(player, generation) for generation in range(5, 9)] == frames[5:]
+    player.reset()
+    assert settled(player) == frames[0]
+
+
 def test_a_program_that_edits_too_many_generations_leaves_no_false_past():
     player, frames = player_of(), []
     for n in range(50):

@@ -34,6 +34,15 @@ function carry(values, from, to, into) {
 const moved = (values, from, to, fill) =>
   values && carry(values, from, to, () => new Uint8Array(to.columns * to.rows).fill(fill));
 
+// Tables, because branches on a soup's cells are too often mispredicted.
+const HEAT = new Uint8Array(UNKNOWN + 1).fill(TRAIL_LENGTH + 1, 1, UNKNOWN);
+const COOLED = Uint8Array.from({ length: 2 * TRAIL_LENGTH + 2 }, (_, sum) => sum && Math.min(sum - 1, TRAIL_LENGTH));
+
+/** Trails fade, and start afresh where there was life. @param {Uint8Array} warmth @param {Uint8Array} earlier */
+function age(warmth, earlier) {
+  for (let at = 0; at < warmth.length; at++) warmth[at] = COOLED[warmth[at] + HEAT[earlier[at]]];
+}
+
 export class Shader {
   /** @type {Arrival | null} */
   arrival = null;
@@ -50,9 +59,7 @@ export class Shader {
     } else if (steps > 0) {
       const earlier = /** @type {Uint8Array} */ (moved(shown.cells, shown.frame, frame, UNKNOWN));
       const warmth = hasTrails ? (moved(arrival.warmth, arrival.frame, frame, 0) ?? new Uint8Array(cells.length)) : null;
-      for (let at = 0; warmth && at < warmth.length; at++) {
-        warmth[at] = earlier[at] && earlier[at] !== UNKNOWN ? TRAIL_LENGTH : warmth[at] && warmth[at] - 1;
-      }
+      if (warmth) age(warmth, earlier);
       // With an edit between two frames, nothing tells a birth from a drawn cell.
       arrival = { frame, cells, earlier: frame.edit === shown.frame.edit ? earlier : null, warmth };
     } else if (arrival.earlier && frame.edit !== arrival.frame.edit) {
