@@ -215,6 +215,16 @@ def test_no_file_cut_short_opens_without_a_doubt(format):
         assert doubt_about(document), text[:length]
 
 
+@pytest.mark.parametrize("edges", ["dead", "torus"])
+def test_a_drag_that_starts_against_an_edge_stays_under_the_pointer(edges):
+    player = Player(life.World(life.Pattern([(8, 1), (8, 2)]), size=(9, 7), edges=edges))
+    player.select(Rect(6, 0, 3, 4))
+    drag = Moving(player, (6, 1))
+    for cell in ((8, 1), (5, 2)):
+        drag.reach(cell)
+    assert (settled(player), len(player.history.past)) == ({(7, 2), (7, 3)}, 1)
+
+
 def test_following_holds_and_zooms_back_in():
     player = Player(life.World(life.pattern("gosper-glider-gun")))
     player.resize(1100, 600)
@@ -237,7 +247,8 @@ def test_following_holds_and_zooms_back_in():
         view = player.viewport
         assert player.world.pattern.crop(view.window.fine(view.zoom)) == player.world.pattern
         scales.append(view.scale)
-    assert scales[0] == scales[4] == scales[6] == opened > scales[1] == scales[5] > scales[2]
+    assert scales[0] == scales[4] == scales[6] == opened > scales[1] > scales[2]
+    assert opened > scales[3] == scales[5] > scales[2]
 
 
 def test_following_leaves_a_fitted_board_alone():

@@ -69,6 +69,7 @@ class Player(Editing):
         super().__init__(world, clock, delay, memory)
         self.clipboard = Pattern()
         self._inquiry = Inquiry()
+        self._carrier: object = None  # the drag that last moved the selection
 
     # Drawing
 
@@ -150,10 +151,10 @@ class Player(Editing):
 
     def move_selection(self, right: int, down: int, gesture: object = None) -> None:
         lifted = self.require_selection().lift(self.world.pattern)
-        x, y = lifted.offset
-        if gesture is None or gesture is not self.history.gesture:
-            x, y = lifted.offset_shown(self.simulation.board)
-        self.is_following = False
+        # A drag that an edge holds back keeps its lead, so the cells come back under the pointer.
+        is_continued = gesture is not None and gesture is self._carrier
+        x, y = lifted.offset if is_continued else lifted.offset_shown(self.simulation.board)
+        self._carrier, self.is_following = gesture, False
         self._float(lifted._replace(offset=(x + right, y + down)), gesture)
 
     def _float(self, lifted: Lifted, gesture: object = None) -> None:
