@@ -99,35 +99,32 @@ class Editing(Playback):
 
     # Cells
 
-    def _edit(self, cells: Pattern, gesture: object = None) -> bool:
-        """Make these the cells, and say whether that changed any. A gesture is one step."""
+    def _edit(self, cells: Pattern, gesture: object = None) -> None:
+        """Make these the cells, unless they are already. A gesture is one step."""
         if cells == self.world.pattern:
-            return False
+            return
         is_continued = gesture is not None and gesture is self.history.gesture
         before = self.history.past[-1] if is_continued else self._moment()
         if is_continued and (before.generation, before.shown.pattern) == (self._generation, cells):
             self.retract(gesture)  # it has come back to where it began
-            return True
+            return
         self.simulation.set_cells(cells)
         self.timeline = self.timeline.edited(self._generation, cells)
         if not is_continued:
             self.history.record(before, self.timeline, gesture)
         self._moved()
         self.on_change()
-        return True
 
     def refresh(self) -> bool:
         """Take what a program has done to the world as one edit, and say if there was any."""
-        journal, known, now = (
-            self.simulation.take_journal(),
-            self._generation,
-            self.world.generation,
-        )
-        changes, before, timeline = journal.entries, self._moment_at(known), self.timeline
-        if before.shown.generation == known and changes.get(known) == before.shown.pattern:
+        journal, timeline = self.simulation.take_journal(), self.timeline
+        changes, known, now = journal.entries, self._generation, self.world.generation
+        point = timeline.latest(known)
+        if point.generation == known and changes.get(known) == point.pattern:
             del changes[known]
         if not changes and now == known:
             return False
+        before = self._moment_at(known)
         # A program's steps do not pass through the edits that lie ahead.
         is_edit = bool(changes) or timeline.latest_edit(now).generation > known
         timeline = timeline.until(known) if is_edit else timeline
