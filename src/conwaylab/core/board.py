@@ -135,6 +135,10 @@ class Board:
         return x % width, y % height
 
 
+def described(board: Board | None) -> str:
+    return board.describe() if board else "open plane"
+
+
 def stretched(area: Rect, board: Board | None) -> Rect:
     """The board, or along an infinite axis the area."""
     x, width = (0, board.width) if board and board.width else (area.x, area.width)

@@ -77,9 +77,9 @@ class Header:
         return pattern.shift(-left, -top)
 
     def document(self, pattern: Pattern, is_grid: bool = False) -> Document:
-        comments, remarks = tuple(self.comments), (tuple(self.notices), tuple(self.doubts))
+        comments, notices, doubts = tuple(self.comments), tuple(self.notices), tuple(self.doubts)
         return Document(
-            pattern, self.rule, self.board, self.generation, comments, is_grid, *remarks
+            pattern, self.rule, self.board, self.generation, comments, is_grid, notices, doubts
         )
 
 

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 
 from conwaylab.core.errors import LifeError, RunError
@@ -79,6 +80,12 @@ class Autosave:
                 with self._waiting_lock:
                     if self._waiting.get(number) is work:
                         self._waiting.pop(number, None)
+
+    def listing(self) -> list[works.Summary]:
+        """The recent works, with this run's up to date. Any thread may call this."""
+        with suppress(LifeError):  # the periodic save reports it
+            self.write_waiting()
+        return list(works.recent())
 
     def save_last(self, is_player_free: bool = True) -> None:
         """Save now, as there will be no other chance. The error says where it went instead.

@@ -1,9 +1,9 @@
 """Editing by keys: a cursor on a cell, which can draw, select, move and paste."""
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import stretched
 from conwaylab.player.gestures import Gesture, Moving, Selecting, Stroke, grab
 from conwaylab.player.player import Player
+from conwaylab.player.wrapping import nudge_onto
 from conwaylab.world.settings import Pair
 
 
@@ -25,8 +25,8 @@ class Cursor:
         return self.cell
 
     def _on_board(self, x: int, y: int) -> Pair:
-        left, top, width, height = stretched(Rect(x, y, 1, 1), self._player.simulation.board)
-        return min(max(x, left), left + width - 1), min(max(y, top), top + height - 1)
+        right, down = nudge_onto(Rect(x, y, 1, 1), self._player.simulation.board)
+        return x + right, y + down
 
     def nudge(self, right: int, down: int) -> None:
         (x, y), zoom = self.shown(), self._player.viewport.zoom

@@ -19,6 +19,7 @@ from weakref import WeakKeyDictionary
 
 from conwaylab import formats
 from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.board import described
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.files import atomic_write
@@ -73,8 +74,7 @@ class Summary(NamedTuple):
     @property
     def description(self) -> str:
         rule, board = self.thumbnail.rule, self.thumbnail.board
-        place = board.describe() if board else "open plane"
-        return f"{rule}, {place}, generation {short_number(self.thumbnail.generation)}"
+        return f"{rule}, {described(board)}, generation {short_number(self.thumbnail.generation)}"
 
 
 def write(name: str, work: Work) -> Path:
@@ -145,6 +145,10 @@ def recent() -> Iterator[Summary]:
     for name, saved_at in _saved().items():
         with suppress(LifeError):
             yield _summary(_folder(), name, saved_at)
+
+
+def newest() -> Summary | None:
+    return next(recent(), None)
 
 
 @lru_cache(2 * KEPT_WORKS)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -194,20 +193,15 @@ class Controls:
         def mention(work: works.Summary | None) -> None:
             self.notice = f"Your work was autosaved on {work.time}: A lists it." if work else ""
 
-        self._await("", in_background(lambda: next(works.recent(), None)), mention)
+        self._await("", in_background(works.newest), mention)
 
     def _list_works(self) -> None:
-        def find() -> list[works.Summary]:
-            with suppress(LifeError):  # the periodic save reports it
-                self.autosave.write_waiting()
-            return list(works.recent())
-
         def show(found: list[works.Summary]) -> None:
             if not found:
                 raise LifeError("there are no autosaved works yet")
             self.sheet = WorkList(found, lambda name: self.player.resume(works.read(name)))
 
-        self._await("Looking for works...", in_background(find), show)
+        self._await("Looking for works...", in_background(self.autosave.listing), show)
 
     def _copied(self, rle: str) -> None:
         self._to_clipboard(rle)

@@ -11,6 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from conwaylab.core.board import described
 from conwaylab.core.errors import printable
 from conwaylab.core.numbers import short_number
 from conwaylab.terminal import glyphs
@@ -90,8 +91,7 @@ def _status(controls: Controls, width: int) -> str:
     world = controls.player.world
     board = controls.player.simulation.board
     generation, population = short_number(world.generation), short_number(world.population)
-    place = board.describe() if board else "open plane"
-    full = f"Generation {generation}  Population {population}  {world.rule}  {place}"
+    full = f"Generation {generation}  Population {population}  {world.rule}  {described(board)}"
     short = f"Gen {generation}  Pop {population}  {world.rule}  {board or 'open'}"
     return full if len(full) <= width else short
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import described
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.rules.names import common_name
@@ -97,7 +98,7 @@ def _status(player: Player) -> Header:
         "population": str(world.population),
         "rule": world.rule,
         "ruleName": common_name(world.rule),
-        "board": board.describe() if board else "open plane",
+        "board": described(board),
         "size": f"{board.width}x{board.height}" if board else "",
         "edges": world.edges,
         "isRunning": player.is_running,

@@ -1,7 +1,6 @@
 """The page's list of recent works, and its offer of the newest."""
 
 from concurrent.futures import Future
-from contextlib import suppress
 
 from conwaylab.core.errors import LifeError
 from conwaylab.player import works
@@ -23,7 +22,7 @@ class Recent:
         self._player, self._autosave = player, autosave
         self._offer: Future[Summary | None] | None = None
         if autosave:
-            self._offer = in_background(lambda: next(works.recent(), None))
+            self._offer = in_background(works.newest)
 
     def make_offer(self, client: Client) -> None:
         def send(offer: Future[Summary | None]) -> None:
@@ -49,7 +48,5 @@ class Recent:
         return work.name
 
     def _listing(self) -> Reply:
-        if self._autosave:
-            with suppress(LifeError):  # the periodic save reports it
-                self._autosave.write_waiting()
-        return {"type": "recent", "rows": [work_card(work) for work in works.recent()]}, b""
+        found = self._autosave.listing() if self._autosave else works.recent()
+        return {"type": "recent", "rows": [work_card(work) for work in found]}, b""
