@@ -71,8 +71,11 @@ def button(page, name):
 
 
 def pixel(page, x, y):
+    return pixel_in(page.locator("#cells").bounding_box(), x, y)
+
+
+def pixel_in(box, x, y):
     """The middle of a cell of a 20x12 board that fills the canvas."""
-    box = page.locator("#cells").bounding_box()
     size = min(box["width"] // 20, box["height"] // 12)
     middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     return middle[0] + (x - 9.5) * size, middle[1] + (y - 5.5) * size

@@ -9,7 +9,7 @@ import oracle
 import pytest
 from commands import wait_until
 from conftest import require
-from pages import HOOK, board
+from pages import HOOK, board, pixel_in
 from websockets.sync.client import connect
 
 from conwaylab.web.server import running
@@ -48,11 +48,8 @@ class Firefox:
         self._act("key", downs + [{"type": "keyUp", "value": key} for key in reversed(chord)])
 
     def _move_to(self, x, y):
-        """The middle of a cell of a 20x12 board that fills the canvas."""
         box = self.value("document.getElementById('cells').getBoundingClientRect()")
-        size = min(box["width"] // 20, box["height"] // 12)
-        x = box["x"] + box["width"] / 2 + (x - 9.5) * size
-        y = box["y"] + box["height"] / 2 + (y - 5.5) * size
+        x, y = pixel_in(box, x, y)
         return {"type": "pointerMove", "x": round(x), "y": round(y)}
 
     def drag(self, start, end):

@@ -1,5 +1,6 @@
 """Saved work: what is kept, when, and how it comes back."""
 
+import json
 import os
 import shutil
 import signal
@@ -164,6 +165,19 @@ def test_a_work_from_a_later_release_opens_as_its_cells():
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("work.json", '{"version": 99}')
     assert drawings() == [HOOK]
+
+
+def test_a_later_version_is_not_read_as_this_one():
+    shown = go(player := player_of(HOOK), 3)
+    path = works.write("w", player.work()).with_suffix(".zip")
+    assert drawings() == [HOOK]
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["work.json"] = json.dumps(json.loads(members["work.json"]) | {"version": 99})
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    assert drawings() == [shown] != [HOOK]
 
 
 def test_the_server_saves_as_it_goes_lists_works_and_names_no_path(tmp_path):
