@@ -8,6 +8,7 @@ import oracle
 import pytest
 from commands import wait_until
 from IPython.core.interactiveshell import InteractiveShell
+from test_player import HOOK
 from traitlets.config import Config
 
 import conwaylab as life
@@ -15,7 +16,6 @@ from conwaylab.web import notebook
 from conwaylab.web import widget as widgets
 from conwaylab.world.world import simulation_of
 
-HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
 SIZE = 11, 5
 
 

@@ -23,6 +23,12 @@ class Rect(NamedTuple):
     width: int
     height: int
 
+    @property
+    def corners(self) -> list[tuple[int, int]]:
+        """The four cells in its corners."""
+        x, y, width, height = self
+        return [(x + dx, y + dy) for dx in (0, width - 1) for dy in (0, height - 1)]
+
     def overlap(self, other: "Rect") -> "Rect | None":
         x, y = max(self.x, other.x), max(self.y, other.y)
         width = min(self.x + self.width, other.x + other.width) - x

@@ -31,9 +31,7 @@ class Turn(NamedTuple):
 
     def area(self, area: Rect) -> Rect:
         """The bounds of where an area's cells go."""
-        x, y, width, height = area
-        corners = [self.cell(x + dx, y + dy) for dx in (0, width - 1) for dy in (0, height - 1)]
-        xs, ys = zip(*corners, strict=True)
+        xs, ys = zip(*(self.cell(*corner) for corner in area.corners), strict=True)
         return Rect(min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1)
 
     def pattern(self, pattern: Pattern) -> Pattern:

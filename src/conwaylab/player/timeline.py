@@ -94,10 +94,14 @@ class Timeline:
         at, points = self._count_through(point.generation), self.checkpoints
         return replace(self, checkpoints=(*points[:at], point, *points[at:]))._capped()
 
+    @cached_property
+    def _has_only_edits(self) -> bool:
+        return all(point.is_edit for point in self.checkpoints)
+
     @property
     def lean(self) -> Timeline:
         """Without the checkpoints that only save time."""
-        if len(self.edits) == len(self.checkpoints) + (self.start > self.origin.generation):
+        if self._has_only_edits:
             return self
         return replace(self, checkpoints=tuple(each for each in self.checkpoints if each.is_edit))
 

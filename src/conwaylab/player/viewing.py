@@ -61,9 +61,9 @@ class Viewing:
         self.is_following = False
 
     def reveal(self, cell: Pair) -> None:
-        if not self.viewport.shows(Rect(*cell, 1, 1)):
-            self.viewport.reveal(cell)
-            self.is_following = False
+        """Pan just far enough to show a cell."""
+        if any(overhang := self.viewport.overhang(cell)):
+            self.pan(*overhang)
 
     def zoom(self, steps: int, around: Pair | None = None) -> None:
         """Following goes on at the new scale, unless the cells no longer fit."""

@@ -94,20 +94,13 @@ class Viewport:
         right, bottom = (number >> self.zoom for number in self.cell_at(width - 1, height - 1))
         return Rect(left, top, right - left + 1, bottom - top + 1)
 
-    def _overhang(self, cell: Pair) -> Pair:
+    def overhang(self, cell: Pair) -> Pair:
         """How many pixels to pan by to show the whole of a cell."""
         (x, y), (width, height), side = self.pixel_of(*cell), self._size, self.cell_size
         return x - min(max(x, 0), width - side), y - min(max(y, 0), height - side)
 
     def shows(self, area: Rect) -> bool:
-        x, y, width, height = area
-        corners = ((x + dx, y + dy) for dx in (0, width - 1) for dy in (0, height - 1))
-        return all(self._overhang(corner) == (0, 0) for corner in corners)
-
-    def reveal(self, cell: Pair) -> None:
-        """Pan just far enough to show a cell."""
-        if any(overhang := self._overhang(cell)):
-            self.pan(*overhang)
+        return all(self.overhang(corner) == (0, 0) for corner in area.corners)
 
     def pan(self, right: int, down: int) -> None:
         """Move the view by this many pixels."""

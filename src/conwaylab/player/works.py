@@ -45,7 +45,7 @@ _DAMAGE = (
     zlib.error,
 )
 
-# An edit is written at every save, and is slow to put into words only once.
+# Every save writes every edit, so each is encoded only once.
 _packed_edits: WeakKeyDictionary[Checkpoint, bytes] = WeakKeyDictionary()
 
 

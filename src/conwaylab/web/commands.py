@@ -5,6 +5,7 @@ from functools import partial
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.player.gestures import Gesture, Stroke, grab
@@ -207,16 +208,19 @@ def load(player: Player, client: Client, message: Message) -> None:
         client.doubted = document
         client.reply("question", doubt)
     else:
-        player.load(document)
-        client.notify("; ".join(document.notices))
+        _open(player, client, document)
 
 
 @_command
 def load_anyway(player: Player, client: Client, message: Message) -> None:
     if document := client.doubted:
         client.doubted = None
-        player.load(document)
-        client.notify("; ".join(each for each in document.notices if each not in document.doubts))
+        _open(player, client, document)
+
+
+def _open(player: Player, client: Client, document: Document) -> None:
+    player.load(document)
+    client.notify("; ".join(each for each in document.notices if each not in document.doubts))
 
 
 @_command

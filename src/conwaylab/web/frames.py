@@ -1,5 +1,7 @@
 """One frame: the visible cells, and everything that the page shows around them."""
 
+from functools import cache
+
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
@@ -71,6 +73,7 @@ def _inside(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
 def _words(player: Player, client: Client) -> Header:
     """What is said of the pointed cell, and for a screen reader of the cursor."""
     pointed, cursor = pointed_cell(player, client), client.cursor
+    explain = cache(player.explain)  # the two are often one cell
     is_near = not player.viewport.zoom
     is_explained = is_near and (client.explains or not client.pointer)
     spoken = []
@@ -81,11 +84,11 @@ def _words(player: Player, client: Client) -> Header:
             cursor.gesture and f"{cursor.gesture.label.capitalize()}.",
             player.floating and "C puts the paste down.",
             area and f"{area.width} by {area.height} selected.",
-            is_near and player.explain(*cell),
+            is_near and explain(*cell),
         ]
     return {
         "pointed": f"{pointed[0]}, {pointed[1]}" if pointed else "",
-        "explanation": player.explain(*pointed) if pointed and is_explained else "",
+        "explanation": explain(*pointed) if pointed and is_explained else "",
         "gesture": cursor.gesture.label if cursor.gesture else "",
         "announcement": " ".join(part for part in spoken if isinstance(part, str)),
     }
