@@ -2,7 +2,8 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import llvmlite.binding as llvm
@@ -13,18 +14,25 @@ from conwaylab.system.forks import unforked
 _lock = threading.Lock()
 
 
+@contextmanager
+def using_llvm() -> Iterator[None]:
+    """One thread at a time may."""
+    with unforked(), _lock:
+        yield
+
+
 class MachineCode:
     """A loaded object file. Its functions last as long as this object does."""
 
     def __init__(self, object_file: bytes, target: Target) -> None:
-        with unforked(), _lock:
+        with using_llvm():
             host = llvm.parse_assembly(f'target triple = "{target.triple}"')
             self._engine = llvm.create_mcjit_compiler(host, target_machine(target))
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
             self._engine.finalize_object()
 
     def address(self, name: str) -> int:
-        with unforked(), _lock:
+        with using_llvm():
             return int(self._engine.get_function_address(name))
 
 
@@ -36,7 +44,7 @@ def function_at(address: int, arguments: int) -> Callable[..., int]:
 
 def assemble(module: object, target: Target) -> bytes:
     """An object file from a module of LLVM IR."""
-    with unforked(), _lock:
+    with using_llvm():
         return bytes(target_machine(target).emit_object(llvm.parse_assembly(str(module))))
 
 

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
-from conwaylab.compiler.cpu.emitter import Emitter, Int, Vector
+from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.flow import Int, Vector
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
 

@@ -7,7 +7,7 @@ operands, with the first as the highest bit.
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partialmethod
+from functools import cache, partialmethod
 from typing import NamedTuple, TypeVar, cast
 
 from conwaylab.core.rule import Wires
@@ -137,6 +137,12 @@ def _pruned(circuit: Circuit) -> Circuit:
 
 
 _THREE = variables(3)
+
+
+@cache
+def ternary_table(table: int, operands: int) -> int:
+    """A gate's table for an instruction with three operands, of which the last may be ignored."""
+    return bitwise_gate(table, *_THREE[:operands]) & 0xFF
 
 
 def _fused(circuit: Circuit) -> Circuit:

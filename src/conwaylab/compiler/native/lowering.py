@@ -18,7 +18,8 @@ from numba.extending import (
     register_model,
 )
 
-from conwaylab.compiler.cpu.emitter import INT64, emit_prefetch
+from conwaylab.compiler.cpu.emitter import emit_prefetch
+from conwaylab.compiler.flow import INT64
 from conwaylab.compiler.native import tools
 from conwaylab.compiler.native.records import (
     Field,

@@ -8,8 +8,9 @@ and written once a pass. It is fetched a little at a time meanwhile, so that no 
 
 from typing import Any, NamedTuple
 
-from conwaylab.compiler.cpu.emitter import INT64, Emitter, Int, Vector
+from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
+from conwaylab.compiler.flow import INT64, Int, Vector
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.layout import RING_SLOTS, WORD_BYTES, Job, Move

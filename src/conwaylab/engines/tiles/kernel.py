@@ -9,9 +9,10 @@ from typing import Any
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import INT64, Emitter, Int, Vector
+from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.cpu.window import advance
+from conwaylab.compiler.flow import INT64, Int, Vector
 from conwaylab.core.rule import Rule
 from conwaylab.engines.tiles.layout import (
     AROUND,

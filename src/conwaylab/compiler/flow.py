@@ -1,0 +1,109 @@
+"""What every emitter of LLVM IR has: 64-bit integers, loops and branches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from llvmlite import ir
+
+Vector = Any  # an llvmlite value
+INT64 = ir.IntType(64)
+
+
+def _arithmetic(operation: str) -> Callable[[Int, Int | int], Int]:
+    def apply(self: Int, other: Int | int) -> Int:
+        return Int(self.builder, getattr(self.builder, operation)(self.value, raw(other)))
+
+    return apply
+
+
+@dataclass(frozen=True, eq=False)
+class Int:
+    """A 64-bit integer or address at run time."""
+
+    builder: ir.IRBuilder
+    value: Any
+
+    __add__ = _arithmetic("add")
+    __sub__ = _arithmetic("sub")
+    __mul__ = _arithmetic("mul")
+    __floordiv__ = _arithmetic("udiv")
+    __and__ = _arithmetic("and_")
+    __or__ = _arithmetic("or_")
+    __rshift__ = _arithmetic("lshr")
+
+    def compare(self, relation: str, other: Int | int) -> Any:
+        return self.builder.icmp_signed(relation, self.value, raw(other))
+
+
+def raw(number: Int | int) -> Any:
+    return number.value if isinstance(number, Int) else INT64(number)
+
+
+def intrinsic(builder: ir.IRBuilder, name: str, result: Any, *operands: Any) -> Any:
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
+    function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
+    return builder.call(function, operands)
+
+
+@dataclass
+class Loop:
+    """Inside a loop, set `carried` to the values for the next turn. After it, read the last."""
+
+    index: Int
+    carried: list[Vector]
+
+
+class Flow:
+    """The body of a function named `kernel`, whose arguments are 64-bit integers."""
+
+    def __init__(self, triple: str, arguments: int, result: Any = INT64) -> None:
+        self.module = ir.Module()
+        self.module.triple = triple
+        function = ir.Function(self.module, ir.FunctionType(result, [INT64] * arguments), "kernel")
+        self.builder = ir.IRBuilder(function.append_basic_block())
+        self.arguments = [Int(self.builder, argument) for argument in function.args]
+
+    @contextmanager
+    def loop(
+        self, start: Int | int, stop: Int | int, step: Int | int = 1, carried: Sequence[Vector] = ()
+    ) -> Iterator[Loop]:
+        """`for index in range(start, stop, step)`, with values carried from turn to turn."""
+        builder = self.builder
+        before, body, after = builder.block, *(builder.append_basic_block() for _ in range(2))
+        first = [raw(start), *carried]
+        builder.cbranch(builder.icmp_signed("<", raw(start), raw(stop)), body, after)
+        builder.position_at_end(body)
+        current = [builder.phi(value.type) for value in first]
+        loop = Loop(Int(builder, current[0]), current[1:])
+        yield loop
+        following, end = [(loop.index + step).value, *loop.carried], builder.block
+        builder.cbranch(builder.icmp_signed("<", following[0], raw(stop)), body, after)
+        builder.position_at_end(after)
+        final = [builder.phi(value.type) for value in first]
+        for phis in (current, final):
+            for phi, initial, latest in zip(phis, first, following, strict=True):
+                phi.add_incoming(initial, before)
+                phi.add_incoming(latest, end)
+        loop.carried = final[1:]
+
+    def choose(self, condition: Any, yes: Int | int, no: Int | int) -> Int:
+        return Int(self.builder, self.builder.select(condition, raw(yes), raw(no)))
+
+    def either(
+        self, condition: Any, yes: Callable[[], list[Vector]], no: Callable[[], list[Vector]]
+    ) -> list[Vector]:
+        """The values of whichever branch runs."""
+        outcomes = []
+        with self.builder.if_else(condition) as branches:
+            for branch, emit in zip(branches, (yes, no), strict=True):
+                with branch:
+                    outcomes.append((emit(), self.builder.block))
+        merged = [self.builder.phi(value.type) for value in outcomes[0][0]]
+        for values, block in outcomes:
+            for phi, value in zip(merged, values, strict=True):
+                phi.add_incoming(value, block)
+        return merged
