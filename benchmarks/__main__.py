@@ -1,4 +1,4 @@
-"""Prints a table for each group that is named, or for all of them."""
+"""Prints a table for each group that is named, or for all that need no GPU."""
 
 import platform
 import sys
@@ -8,11 +8,12 @@ from conwaylab.compiler.cpu.target import current_target
 from conwaylab.system.threads import core_count
 
 GROUPS = ("grid", "hashlife", "soups", "files", "rules", "frames", "search", "scaling")
+ON_REQUEST = ("gpu",)
 
 
 def main(names):
-    if unknown := set(names) - set(GROUPS):
-        sys.exit(f"unknown group {unknown.pop()}: choose from {', '.join(GROUPS)}")
+    if unknown := set(names) - {*GROUPS, *ON_REQUEST}:
+        sys.exit(f"unknown group {unknown.pop()}: choose from {', '.join(GROUPS + ON_REQUEST)}")
     target = current_target()
     print(f"{target.cpu}, {target.name}, {core_count()} cores, Python {platform.python_version()}")
     for name in names or GROUPS:

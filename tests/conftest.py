@@ -3,12 +3,14 @@ import shutil
 import signal
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import commands
 import pytest
 from hypothesis import settings
 
+from conwaylab import LifeError
 from conwaylab.system.folders import cache_folder, data_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -34,6 +36,37 @@ def pytest_collection_modifyitems(items):
         for mark, is_here in SYSTEMS.items():
             if item.get_closest_marker(mark) and not is_here:
                 item.add_marker(pytest.mark.skip(f"only for {mark}"))
+
+
+@cache
+def why_no_card():
+    from conwaylab.engines.gpu.launching import on_card
+
+    try:
+        with on_card():
+            return None
+    except LifeError as error:
+        return str(error)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and why_no_card():
+        pytest.skip(why_no_card())
+
+
+@pytest.fixture
+def mock():
+    import mock_card
+
+    with mock_card.installed() as driver:
+        yield driver
+
+
+@pytest.fixture(params=["mock", pytest.param("real", marks=pytest.mark.gpu)])
+def card(request):
+    """The test runs once on the CPU, and once on a real card if there is one."""
+    if request.param == "mock":
+        request.getfixturevalue("mock")
 
 
 def require(is_present, what):

@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 AROUND = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
 
 
@@ -39,6 +41,25 @@ def step(cells, generations=1, rule=LIFE, size=None, torus=False):
             if is_inside(x, y) and rule([wrap(x + dx, y + dy) in cells for dx, dy in AROUND])
         }
     return cells
+
+
+def step_arrays(boards, generations, rule=LIFE, torus=False, states=2, start=0):
+    """The same for [..., row, column], with dying states, and with B0 held as Golly holds it."""
+    table = np.array([rule([n >> bit & 1 for bit in range(8, -1, -1)]) for n in range(512)], bool)
+    boards, (height, width) = np.array(boards, int), np.shape(boards)[-2:]
+    border = [(0, 0)] * (boards.ndim - 2) + [(1, 1)] * 2
+
+    def is_inverted(generation):
+        return bool(table[0] and (table[511] or generation % 2))
+
+    for now in range(start, start + generations):
+        alive = np.pad(boards == 1, border, "wrap" if torus else "constant") ^ is_inverted(now)
+        index = 0
+        for dx, dy in AROUND:
+            index = 2 * index + alive[..., 1 + dy :, 1 + dx :][..., :height, :width]
+        lives = (table[index] ^ is_inverted(now + 1)) & (boards < 2)
+        boards = np.where(lives, 1, np.where(boards > 0, (boards + 1) % states, 0))
+    return boards.astype(np.uint8)
 
 
 def soup(seed, width, height, density=0.4, at=(0, 0)):

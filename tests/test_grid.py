@@ -83,7 +83,7 @@ def test_evolve_takes_any_layout_and_leaves_it_alone(dtype, view):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (([[0.5]],), "bool or integer"),
+        (([["1"]],), "bool or integer"),
         (([1, 0],), "2 or more axes"),
         (([[2]],), "state 2"),
         (([[-1]],), "state -1"),

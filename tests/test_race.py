@@ -13,7 +13,7 @@ from conwaylab.core.errors import DoesNotFit, Unavailable
 from conwaylab.core.pattern import rectangle
 from conwaylab.engines import registry
 from conwaylab.engines.auto import AutoEngine
-from conwaylab.engines.protocol import EngineKind, Setup
+from conwaylab.engines.protocol import EngineKind, Forecast, Setup
 from conwaylab.engines.race import SHORTEST_STRETCH, TRIAL_SHARE
 from conwaylab.rules.life_like import LIFE
 
@@ -117,6 +117,17 @@ def test_short_jobs_earn_a_trial_by_coming_one_after_another(jobs, is_tried, tra
 def test_a_hopeless_engine_is_never_made(track):
     track.run([track.kind("one", 1000), track.kind("two", 1e9, speed=lambda _: 900)], 50_000)
     assert track.setups == [("one", None)]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "hope", "rate", "winner"),
+    [(3, 1e6, 1e6, "slow"), (5, 1e6, 1e6, "card"), (99, 900, 1e6, "slow"), (99, 1e6, 500, "slow")],
+)
+def test_a_forecast_earns_one_trial_if_the_job_repays_it(seconds, hope, rate, winner, track):
+    card = track.kind("card", rate, forecast=lambda _: Forecast(hope, handover_seconds=2))
+    assert track.run([track.kind("slow", 1000), card], 1000 * seconds) == winner
+    assert [name for name, _ in track.setups].count("card") == (seconds > 4 and hope > 1000)
+    assert winner == "slow" or track.seconds["slow"] == SHORTEST_STRETCH
 
 
 def test_an_engine_that_learns_is_kept_and_given_time(track):

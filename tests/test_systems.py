@@ -74,10 +74,10 @@ def test_ctrl_c_is_heard_while_a_batch_is_waited_for(tmp_path):
     flags = "--rules", "B34/S34", "--size", "500x400", "-g", "1e15", "--densities", "0.4"
     saying = """
         from conwaylab.searches import sweep
-        def run_board(*batch, run=sweep.run_board):
+        def run_boards(*batch, run=sweep.run_boards):
             print("begun", flush=True)
             return run(*batch)
-        sweep.run_board = run_board"""
+        sweep.run_boards = run_boards"""
     process, press_ctrl_c = start_interruptible(
         "sweep", *flags, folder=tmp_path, first=saying, as_on_windows=True
     )

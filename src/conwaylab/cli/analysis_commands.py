@@ -148,15 +148,13 @@ def sweep(
 ) -> None:
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
     from conwaylab.cli.sweep_table import SweepTable
-    from conwaylab.searches.batches import run_batches
-    from conwaylab.searches.sweep import plan_boards, run_board
+    from conwaylab.searches.sweep import Sweep
 
     names, shares, count = rules.split(","), densities.split(","), parse_count(seeds, "--seeds")
     total = len(names) * len(shares) * count
     table = SweepTable(output, plot, json, total)
     sides, limit = parse_pair(size, "--size", "64x64", least=1), parse_count(generations, "-g")
-    boards = plan_boards(names, shares, count, sides, edges, limit)
-    with run_batches(run_board, boards, workers, scheduler) as records:
+    with Sweep(names, shares, count, sides, edges, limit).run(workers, scheduler) as records:
         table.write(records)
 
 

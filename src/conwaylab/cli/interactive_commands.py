@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conwaylab.cli.options import command, style_option
+from conwaylab.cli.options import command, engine_option, style_option
 from conwaylab.cli.source_flags import Source, source_options
 from conwaylab.core.errors import LifeError
 
@@ -40,26 +40,34 @@ def prompt(start: Source) -> None:
     "--delay", type=float, metavar="SECONDS", help="Start at once, with this long a generation."
 )
 @style_option
-def play(start: Source, delay: float | None, style: str | None) -> None:
+@engine_option
+def play(start: Source, delay: float | None, style: str | None, engine: str) -> None:
     """Watch and edit a pattern in the terminal."""
     from conwaylab.terminal.app import play
 
-    play(_world_or_gun(start), style, delay)
+    play(_world_or_gun(start, engine), style, delay)
 
 
 @command
 @source_options
 @click.option("--port", type=int, metavar="N", help="Default: any free port.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def web(start: Source, port: int | None, no_browser: bool) -> None:
+@engine_option
+def web(start: Source, port: int | None, no_browser: bool, engine: str) -> None:
     """Watch and edit a pattern in the browser."""
     from conwaylab.web.server import serve
 
-    serve(_world_or_gun(start), port, not no_browser)
+    serve(_world_or_gun(start, engine), port, not no_browser)
 
 
-def _world_or_gun(start: Source) -> "World":
+def _world_or_gun(start: Source, engine: str) -> "World":
     from conwaylab.cli.opening import open_world
+    from conwaylab.engines.registry import AUTO
+    from conwaylab.world.world import simulation_of
 
     is_bare = not start.has_cells and start.size is None and ":" not in (start.rule or "")
-    return open_world(start._replace(source="gosper-glider-gun") if is_bare else start)
+    source = start._replace(source="gosper-glider-gun") if is_bare else start
+    world = open_world(source, engine=engine)
+    if engine != AUTO:
+        simulation_of(world).start_engine()
+    return world

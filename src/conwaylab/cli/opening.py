@@ -14,13 +14,15 @@ from conwaylab.core.pattern import TRANSFORMS, Pattern, moved_to
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world import settings
+from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, world_of
 
 
 def open_world(flags: Source, **options: Any) -> World:
     size = None if flags.size is None else parse_pair(flags.size, "--size", "20x10", least=1)
     at = None if flags.at is None else parse_pair(flags.at, "--at", "25,2")
-    document = _from_source(flags, size) if flags.random is None else _from_random(flags, size)
+    is_random = flags.random is not None
+    document = _from_random(flags, size, options) if is_random else _from_source(flags, size)
     if at:
         document = replace(document, pattern=moved_to(document.pattern, *at))
     world = world_of(document, **options)
@@ -45,7 +47,7 @@ def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
     return settings.refitted(document, changed)
 
 
-def _from_random(flags: Source, size: tuple[int, int] | None) -> Document:
+def _from_random(flags: Source, size: tuple[int, int] | None, options: dict[str, Any]) -> Document:
     if flags.source is not None:
         raise LifeError("give either a SOURCE or --random, not both")
     board_size = None if flags.edges == "open" else size
@@ -59,7 +61,8 @@ def _from_random(flags: Source, size: tuple[int, int] | None) -> Document:
     if not size:
         raise LifeError("--random needs an area: add --size WxH for a board, or --region WxH")
     seed = settings.random_seed() if flags.seed is None else parse_count(flags.seed, "--seed")
-    pattern = settings.random_cells(size, flags.random, seed, document.board)
+    soup = settings.centred_soup(size, flags.random, seed, document.board)
+    pattern = Simulation(document, **options).random_cells(soup)
     return replace(
         document,
         pattern=pattern if flags.transform is None else pattern.transform(flags.transform),

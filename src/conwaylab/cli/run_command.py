@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from conwaylab.cli.options import command, json_option, style_option
+from conwaylab.cli.options import command, engine_option, json_option, style_option
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source, source_options
 
@@ -26,7 +26,7 @@ from conwaylab.cli.source_flags import Source, source_options
 @click.option("--fps", default=10.0, metavar="N", help="Frames a second in a .gif. Default 10.")
 @click.option("--plot", metavar="FILE", help="Plot population against time.")
 @click.option("--checkpoint", metavar="FILE", help="Save here as it goes, and resume from here.")
-@click.option("--engine", default="auto", metavar="NAME", help="auto, grid, tiles or hashlife.")
+@engine_option
 @click.option("--threads", type=int, metavar="N", help="Default: every core.")
 @click.option("--memory", metavar="SIZE", help="Such as 2G. Default: half of what is free.")
 def run(start: Source, **flags: Any) -> None:

@@ -12,7 +12,7 @@ from conwaylab.cli.run_files import RunFiles
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
 from conwaylab.core.checkpoints import PeriodicSave
-from conwaylab.core.errors import LifeError, RunError
+from conwaylab.core.errors import LifeError, RunError, Unavailable
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.render import text
 from conwaylab.world.world import World, simulation_of
@@ -76,7 +76,7 @@ class Run:
             raise
         except Exception as failure:
             is_refusal = isinstance(failure, LifeError) and not isinstance(failure, RunError)
-            if is_refusal and not self._has_stepped:
+            if (is_refusal or isinstance(failure, Unavailable)) and not self._has_stepped:
                 raise
             self._save_what_there_is("Stopped")
             if is_refusal:

@@ -17,6 +17,8 @@ from conwaylab.core.numbers import pair, whole
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
 
+Merge = Callable[[Leaves, Leaves], Leaves]  # each cell's result depends on that cell alone
+
 # Each symmetry as: transpose, then flip x, then flip y. Turns are clockwise.
 TRANSFORMS = {
     "identity": (False, False, False),
@@ -41,6 +43,8 @@ class Pattern:
     _tree: Quadtree = quadtree.EMPTY
     _x = 0
     _y = 0
+    # A subclass may leave its cells with the engine of this name, and make a tree only on demand.
+    _keeper = ""
 
     def __init__(self, cells: Iterable[tuple[int, int]] = ()) -> None:
         if isinstance(cells, str | bytes) or not np.iterable(cells):
@@ -66,6 +70,14 @@ class Pattern:
         """(x, y, width, height) of the live cells, or None if there are none."""
         area = queries.bounds(self._tree)
         return area and area.shift(self._x, self._y)
+
+    @property
+    def _highest_state(self) -> int:
+        return queries.highest_state(self._tree)
+
+    @property
+    def _nbytes(self) -> int:
+        return self._tree.nbytes
 
     def shift(self, x: int, y: int) -> Pattern:
         """The pattern moved right by x and down by y."""
@@ -139,13 +151,15 @@ class Pattern:
     def __xor__(self, other: Pattern) -> Pattern:
         return self._combine(other, lambda a, b: a & ~_mask(b) | b & ~_mask(a))
 
-    def _combine(self, other: Pattern, merge: Callable[[Leaves, Leaves], Leaves]) -> Pattern:
+    def _combine(self, other: Pattern, merge: Merge) -> Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented
         if not self.bounds or not other.bounds:
             # One full and one empty row tell whether this merge keeps the side that has cells.
             probe = (np.full((1, 1, 1), bool(side), np.uint16) for side in (self, other))
             return (self or other) if merge(*probe).any() else Pattern()
+        if other._keeper:
+            return other._combine(self, lambda theirs, ours: merge(ours, theirs))
         # The larger tree keeps its alignment, so only the smaller one's leaves are cut anew.
         anchor = max(self, other, key=lambda side: side._tree.nbytes)
         area = self.bounds.union(other.bounds)
@@ -160,7 +174,9 @@ class Pattern:
             return NotImplemented
         if (self.bounds, self.population) != (other.bounds, other.population):
             return False
-        return self._tree is other._tree or not self._combine(other, np.bitwise_xor)
+        is_kept = self._keeper or other._keeper
+        is_shared = self is other if is_kept else self._tree is other._tree
+        return is_shared or not self._combine(other, np.bitwise_xor)
 
     def __hash__(self) -> int:
         return queries.checksum(self._tree, self._x, self._y)
@@ -198,6 +214,15 @@ def tree_of(pattern: Pattern) -> tuple[Quadtree, int, int]:
     return pattern._tree, pattern._x, pattern._y
 
 
+def keeper_of(pattern: Pattern) -> str:
+    """The name of the engine that has a pattern's cells, or "" if they are only a tree."""
+    return pattern._keeper
+
+
+def bytes_of(pattern: Pattern) -> int:
+    return pattern._nbytes
+
+
 def centred_tree(pattern: Pattern) -> Quadtree:
     """The smallest tree, of level 5 or more, that is centred on (0, 0) and holds the pattern."""
     return pattern._centred
@@ -214,6 +239,8 @@ def changed_cells(before: Pattern, after: Pattern) -> int:
 
 
 def moved_by(pattern: Pattern, x: int, y: int) -> Pattern:
+    if pattern._keeper and not x and not y:
+        return pattern
     return from_tree(pattern._tree, pattern._x + x, pattern._y + y)
 
 
@@ -287,14 +314,7 @@ def list_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any], States]:
 
 
 def highest_state(pattern: Pattern) -> int:
-    leaves = pattern._tree.leaves
-    if leaves.shape[1] == 1:
-        return int(bool(pattern))
-    less_one, highest = 0, np.full_like(leaves[:, 0], 0xFFFF)
-    for plane in range(leaves.shape[1] - 1, 0, -1):
-        if (higher := highest & leaves[:, plane]).any():
-            less_one, highest = less_one | 1 << plane - 1, higher
-    return less_one + 1
+    return pattern._highest_state
 
 
 def below_state(pattern: Pattern, limit: int) -> Pattern:
@@ -309,12 +329,16 @@ def below_state(pattern: Pattern, limit: int) -> Pattern:
     return from_tree(kept, pattern._x, pattern._y)
 
 
-def as_states(array: ArrayLike) -> States:
-    """A bool or integer array as uint8, without a copy if it can be helped."""
+def as_array(array: ArrayLike) -> NDArray[Any]:
     try:
-        cells = np.asarray(array)
+        return np.asarray(array)
     except ValueError:
         raise LifeError("the array's rows differ in length") from None
+
+
+def as_states(array: ArrayLike) -> States:
+    """A bool or integer array as uint8, without a copy if it can be helped."""
+    cells = as_array(array)
     if cells.dtype.kind not in "biu" and cells.size:
         raise LifeError(f"cells must be bool or integer, not {cells.dtype}")
     if cells.size and not 0 <= cells.min() <= cells.max() <= 255:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from conwaylab.compiler.clock import compiling, stepping_clock
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import DoesNotFit, Unavailable
-from conwaylab.core.pattern import Pattern, tree_of
+from conwaylab.core.pattern import Pattern, keeper_of, tree_of
 from conwaylab.core.tree.queries import leaf_count
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
 from conwaylab.engines.protocol import Engine, EngineKind, Outline, Setup
@@ -26,7 +26,7 @@ class AutoEngine:
         self._setup, self._kinds, self._clock = setup, kinds, clock
         self.kind = kinds[0]
         self._engines: dict[EngineKind, Engine] = {}  # that one, and any that learn
-        self._race = Race(kinds)
+        self._race = Race(kinds, setup)
         self._skipper: CycleSkipper | None = None
         self._generation = self._goal = 0
 
@@ -35,13 +35,15 @@ class AutoEngine:
         return self._engines[self.kind]
 
     def load(self, pattern: Pattern, generation: int) -> None:
-        self._race, self._generation, self._goal = Race(self._kinds), generation, 0
+        self._race, self._generation, self._goal = Race(self._kinds, self._setup), generation, 0
         self._restart_with(self._starters(pattern), pattern)
 
     def _starters(self, pattern: Pattern) -> list[EngineKind]:
         """The cheapest to start with, and then those that might hold what it cannot."""
         if len(self._kinds) == 1:
             return [self.kind]
+        if keepers := [kind for kind in self._kinds if kind.name == keeper_of(pattern)]:
+            return [*keepers, *(kind for kind in self._kinds if kind not in keepers)]
         tree, (_, _, width, height) = tree_of(pattern)[0], pattern.bounds or (0, 0, 0, 0)
         outline = Outline(width, height, leaf_count(tree), len(tree.leaves))
         costs = {kind: kind.start_cost(outline) for kind in self._kinds}
@@ -52,7 +54,7 @@ class AutoEngine:
         """Go on with the first of these that can take the cells."""
         for kind in kinds:
             try:
-                self._hand_over(kind, pattern)
+                self._hand_over(kind, lambda: pattern)
             except _CANNOT:
                 self._race.retire(kind)
                 if kind is kinds[-1]:
@@ -61,10 +63,11 @@ class AutoEngine:
                 self._race.restart_with(kind)
                 return
 
-    def _hand_over(self, kind: EngineKind, pattern: Pattern) -> None:
+    def _hand_over(self, kind: EngineKind, cells: Callable[[], Pattern]) -> None:
+        """The cells are asked for only once the engine has started."""
         with compiling():
             engine = self._engines.get(kind) or kind.make(self._share_for(kind))
-        engine.load(pattern, self._generation)
+        engine.load(cells(), self._generation)
         self._engines = {each: kept for each, kept in self._engines.items() if each.learns}
         self.kind, self._engines[kind], self._skipper = kind, engine, None
 
@@ -104,9 +107,9 @@ class AutoEngine:
             self._watch_for_cycles(remaining, race.rate)
             race.begin(turn)
             return
-        start, pattern = self._clock(), self.snapshot()
+        start = self._clock()
         try:
-            self._hand_over(turn.kind, pattern)
+            self._hand_over(turn.kind, self.snapshot)
         except _CANNOT:
             race.retire(turn.kind)
             race.restart_with(self.kind)

@@ -10,6 +10,7 @@ from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
+from conwaylab.core.soup import Soup
 from conwaylab.system.memory import free_memory
 
 
@@ -64,6 +65,11 @@ class Outline(NamedTuple):
         return self.leaves > 20 * self.distinct_leaves + 10_000
 
 
+class Forecast(NamedTuple):
+    rate: float  # generations a second
+    handover_seconds: float  # to start the engine and give it the cells
+
+
 @dataclass(frozen=True, eq=False)
 class EngineKind:
     """What an engine supports and costs. Estimates are rough: they only choose the first engine and
@@ -84,8 +90,15 @@ class EngineKind:
     is_sparse: bool = False
     # Whether it speeds up as it goes, and so is worth keeping while another engine runs.
     learns: bool = False
-    # A quicker way than one at a time to step an array of [board, row, column].
-    step_boards: Callable[[States, int, Setup], States] | None = None
+    # A quicker way than one at a time to step an array of [board, row, column] by some
+    # generations, from a given one.
+    step_boards: Callable[[States, int, int, Setup], States] | None = None
+    # Whether `auto` should consider it for a setup that it supports. It must cost nothing to ask.
+    is_offered: Callable[[Setup], bool] = lambda setup: True
+    # In place of `speed`, for one that is slow to start and whose speed the cells do not change.
+    forecast: Callable[[Setup], Forecast] | None = None
+    # A soup on the board, made where this engine keeps its cells.
+    make_soup: Callable[[Soup, Setup], Pattern] | None = None
 
 
 def needs_logic(setup: Setup) -> str | None:

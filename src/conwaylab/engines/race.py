@@ -4,17 +4,21 @@ Nothing predicts which engine will win, so they race: the fastest so far runs fo
 then another may take the cells for a shorter trial. A trial makes real progress, and trials are
 held to a share of the time. That share grows for an engine that learns when the leader could not
 finish soon, because only such an engine can speed up without limit.
+
+An engine with a forecast is the exception. It gets one trial, as soon as the rest of the job would
+repay its handover, and while it leads only a sparse engine may challenge it.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from conwaylab.engines.protocol import EngineKind, Measurable
+from conwaylab.engines.protocol import EngineKind, Measurable, Setup
 
 SHORTEST_STRETCH = 0.01
 TRIAL_SHARE = 0.1
 _UNOPPOSED_STRETCH = 1.0
+_FORECAST_TRIAL_SECONDS = 0.1
 _TOO_LATE_SECONDS = 0.25  # a job with less than this to go cannot repay a trial
 # A job shorter than these is not worth loading, or compiling, another engine for.
 _LOADING_SECONDS, _COMPILING_SECONDS = 0.1, 3.0
@@ -38,7 +42,8 @@ class _Record:
 class Race:
     """Call `begin`, then `note` each piece of work until no seconds are left, and then `review`."""
 
-    def __init__(self, kinds: Sequence[EngineKind]) -> None:
+    def __init__(self, kinds: Sequence[EngineKind], setup: Setup) -> None:
+        self._setup = setup
         # Sparse engines are tried first, having the most to gain.
         self._records = {kind: _Record() for kind in sorted(kinds, key=lambda k: not k.is_sparse)}
         self._elapsed = self._earlier_jobs_seconds = self._handover_seconds = 0.0
@@ -104,6 +109,12 @@ class Race:
     def _next_trial(self, remaining: float, cells: Measurable) -> Turn | None:
         time_left = remaining / self.rate
         for kind, record in self._records.items():
+            if kind.forecast and not record.rate and not record.has_failed:
+                rate, handover = kind.forecast(self._setup)
+                if self._seconds_to_come(time_left) * (1 - self.rate / rate) > 2 * handover:
+                    return Turn(kind, _FORECAST_TRIAL_SECONDS)
+            if kind.forecast or (self.runner.forecast and not kind.is_sparse):
+                continue
             allowed = TRIAL_SHARE * self._elapsed + SHORTEST_STRETCH
             if kind.learns:
                 allowed += min(0.02 * time_left, 0.65 * self._elapsed)

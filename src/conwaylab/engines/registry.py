@@ -1,6 +1,9 @@
 """The engines, and which of them can run a rule on a board."""
 
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import DoesNotFit, LifeError, Unavailable, quoted
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.soup import Soup
+from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
 from conwaylab.engines.protocol import EngineKind, Setup
@@ -9,7 +12,9 @@ from conwaylab.engines.tiles.kind import TILES
 AUTO = "auto"
 
 # Where nothing else decides between two engines, the earlier is taken.
-ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE]
+ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE, GPU]
+
+_LARGE_SOUP = 1 << 28  # cells, which take the CPU longer than another engine takes to start
 
 
 def engine_named(name: str) -> EngineKind | None:
@@ -26,7 +31,20 @@ def candidates(choice: str, setup: Setup) -> list[EngineKind]:
         if refusal := kind.refusal(setup):
             raise LifeError(f"the {kind.name} engine {refusal}")
         return [kind]
-    if kinds := [kind for kind in ENGINES if not kind.refusal(setup)]:
+    if kinds := [kind for kind in ENGINES if not kind.refusal(setup) and kind.is_offered(setup)]:
         return kinds
     place = f"a {setup.board.describe()}" if setup.board else "the open plane"
     raise LifeError(f"no engine runs {setup.rule} on {place}")
+
+
+def engines_soup(soup: Soup, choice: str, setup: Setup) -> Pattern | None:
+    """The soup as made by the chosen engine, or by one that AUTO finds worth it, if any."""
+    if choice != AUTO or soup.area.width * soup.area.height >= _LARGE_SOUP:
+        for kind in candidates(choice, setup):
+            try:
+                if kind.make_soup:
+                    return kind.make_soup(soup, setup)
+            except (DoesNotFit, Unavailable):
+                if choice != AUTO:
+                    raise
+    return None

@@ -8,14 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from conwaylab.core.errors import LifeError, RunError
+from conwaylab.core.pattern import keeper_of
 from conwaylab.player import works
 from conwaylab.player.editing import Editing
+from conwaylab.player.timeline import Checkpoint
 from conwaylab.player.works import Work
 from conwaylab.system.workers import in_background
 from conwaylab.world.rescue import dated_name, rescue
 
 POLL_SECONDS = 0.5
 _EDITING_SECONDS, _RUNNING_SECONDS = 1.0, 20.0
+_MOST_CELLS_FROM_GPU = (
+    1 << 25
+)  # more would take gigabytes, and longer than from one save to the next
 
 
 class Autosave:
@@ -29,6 +34,7 @@ class Autosave:
         self._waiting_lock, self._writing_lock = threading.Lock(), threading.Lock()
         self._saving: Future[None] | None = None
         self._is_failing = False
+        self._too_large: dict[int, bool] = {}  # and whether the user has been told
         self._revision = player.revision
         self._saved_at = -math.inf
 
@@ -43,6 +49,11 @@ class Autosave:
         work = self._player.work() if timeline.is_work else None
         if work and not work.drawing.pattern:
             return  # erasing everything must not erase the saved drawing too
+        if work and any(map(_is_too_large, timeline.edits)):
+            self._too_large.setdefault(timeline.number, False)
+            return
+        if work and _is_too_large(work.shown):
+            work = Work(timeline, timeline.latest_edit(work.shown.generation))
         with self._waiting_lock:
             self._waiting.pop(timeline.number, None)
             if work:
@@ -66,6 +77,12 @@ class Autosave:
         if self._waiting and waited > _EDITING_SECONDS:
             self._saved_at = time.perf_counter()
             self._saving = in_background(self.write_waiting)
+        if self._too_large.get(player.timeline.number) is False:
+            self._too_large[player.timeline.number] = True
+            raise RunError(
+                f"a drawing of over {_MOST_CELLS_FROM_GPU:,} cells on the GPU is not autosaved: "
+                "save it yourself to keep it"
+            )
 
     def write_waiting(self) -> None:
         """Any thread may call this."""
@@ -103,3 +120,7 @@ class Autosave:
             if places := ", ".join(str(place) for place in map(rescue, drawings) if place):
                 raise RunError(f"{error}. The work is kept in {places}") from None
             raise
+
+
+def _is_too_large(point: Checkpoint) -> bool:
+    return bool(keeper_of(point.pattern)) and point.pattern.population > _MOST_CELLS_FROM_GPU

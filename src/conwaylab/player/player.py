@@ -33,6 +33,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.lattice import turn_named
 from conwaylab.core.pattern import Pattern, from_cells, moved_to, rectangle
+from conwaylab.core.soup import Soup
 from conwaylab.player.editing import Editing
 from conwaylab.player.inquiry import Inquiry
 from conwaylab.player.lines import line
@@ -48,7 +49,8 @@ if TYPE_CHECKING:
     from conwaylab.analysis.identify import Identity
 
 HISTORY_BYTES = 256 << 20
-_LARGEST_FILL = 1 << 26
+_LARGEST_FILL = 1 << 26  # cells, unless an engine makes them
+_TOO_MUCH_TO_FILL = f"select an area of up to {_LARGEST_FILL:,} cells to fill"
 
 
 class Player(Editing):
@@ -90,11 +92,10 @@ class Player(Editing):
         """Fill the selection, or else the board, or else what is in view."""
         board = self.simulation.board
         whole = self.simulation.extent if board and board.is_finite else self.visible
-        area = self.selection or whole
-        if not area or area.width * area.height > _LARGEST_FILL:
-            raise LifeError(f"select an area of up to {_LARGEST_FILL:,} cells to fill")
+        if not (area := self.selection or whole):
+            raise LifeError(_TOO_MUCH_TO_FILL)
         seed = settings.random_seed() if seed is None else seed
-        soup = settings.random_cells(area[2:], density, seed, None).shift(area.x, area.y)
+        soup = self.simulation.random_cells(settings.soup_in(area, density, seed), _modest_soup)
         self._edit(self.world.pattern - self.world.pattern.crop(area) | soup)
 
     # Selecting
@@ -229,3 +230,9 @@ class Player(Editing):
 
     def _part(self) -> Pattern | None:
         return wrapped(self._chosen(), self.simulation.board) if self._selection else None
+
+
+def _modest_soup(soup: Soup) -> Pattern:
+    if soup.area.width * soup.area.height > _LARGEST_FILL:
+        raise LifeError(_TOO_MUCH_TO_FILL)
+    return soup.pattern()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.lattice import Turn
-from conwaylab.core.pattern import Pattern, moved_by, tree_of
+from conwaylab.core.pattern import Pattern, bytes_of, moved_by
 from conwaylab.player.wrapping import nudge_onto, wrapped
 from conwaylab.world.settings import Pair
 
@@ -56,7 +56,7 @@ class Selection:
 
     @property
     def nbytes(self) -> int:
-        return sum(tree_of(part)[0].nbytes for part in self.lifted[:2]) if self.lifted else 0
+        return sum(map(bytes_of, self.lifted[:2])) if self.lifted else 0
 
     def put_down(self) -> Selection:
         return replace(self, lifted=None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, tree_of
+from conwaylab.core.pattern import Pattern, bytes_of
 from conwaylab.player.graph import Graph
 
 MOST_CHECKPOINTS = 4096
@@ -25,7 +25,7 @@ class Checkpoint:
 
     @cached_property
     def nbytes(self) -> int:
-        return tree_of(self.pattern)[0].nbytes + _OBJECT_BYTES
+        return bytes_of(self.pattern) + _OBJECT_BYTES
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,21 +1,34 @@
 """How random boards end, over rules, densities and seeds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
-from conwaylab.analysis.fate.repeats import find_repeat
+from conwaylab.analysis.fate.repeats import Ending, find_repeat
+from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import make_board
-from conwaylab.core.errors import LifeError
+from conwaylab.core.document import Document
+from conwaylab.core.errors import DoesNotFit, LifeError, Unavailable
 from conwaylab.core.numbers import pair, parse_density, whole
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
+from conwaylab.core.soup import Soup
+from conwaylab.engines.gpu import kind as gpu
+from conwaylab.engines.protocol import Setup
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import checked_progress, run_batches
-from conwaylab.world.world import World, simulation_of
+from conwaylab.world.simulation import Simulation
 
 COLUMNS = ("rule", "density", "seed", "generations", "final_density", "settled_at", "period")
+
+Record = dict[str, Any]
+
+_FEWEST_CARD_BOARDS = 64  # of one rule
+_CARD_BOARDS, _CARD_CELLS = 1024, 1 << 28  # in a batch
 
 
 def sweep(
@@ -29,40 +42,69 @@ def sweep(
     workers: int | None = None,
     scheduler: Any = None,
     progress: Callable[[int], object] | None = None,
-) -> list[dict[str, Any]]:
+) -> list[Record]:
     """One record for each rule, density and seed, in that order. `seeds=3` means 0, 1 and 2.
 
     Each board runs until it repeats, or for `generations`, after which `settled_at` and `period`
     are None. `workers`, `scheduler` and `progress` are as in `search`.
     """
     report, records = checked_progress(progress), []
-    boards = plan_boards(rules, densities, seeds, size, edges, generations)
-    with run_batches(run_board, boards, workers, scheduler) as results:
+    with Sweep(rules, densities, seeds, size, edges, generations).run(
+        workers, scheduler
+    ) as results:
         for record in results:
             records.append(record)
             report(len(records))
     return records
 
 
-def plan_boards(
-    rules: str | Rule | Iterable[str | Rule],
-    densities: float | str | Iterable[float | str],
-    seeds: int | Iterable[int],
-    size: tuple[int, int],
-    edges: str,
-    generations: int,
-) -> Iterator[tuple[Any, ...]]:
-    """The arguments of each `run_board`. They are checked now, and made one at a time."""
-    board = make_board(pair(size, "a board's size", 1), edges)
-    parsed = []
-    for given in _listed(rules):
-        rule, suffix = parse_rule_and_board(given)
-        if suffix:
-            raise LifeError("a sweep takes its board from size and edges, not from a rule")
-        parsed.append(rule)
-    shares, numbers = [parse_density(density) for density in _listed(densities)], _seeds(seeds)
-    rest = (board.width, board.height), edges, whole(generations, "generations", 0)
-    return ((rule, share, seed, *rest) for rule in parsed for share in shares for seed in numbers)
+class Sweep:
+    """Making one checks its arguments. The boards are made only as they are needed.
+
+    A batch is one board, until a worker says that it has a card to step many on.
+    """
+
+    def __init__(
+        self,
+        rules: str | Rule | Iterable[str | Rule],
+        densities: float | str | Iterable[float | str],
+        seeds: int | Iterable[int],
+        size: tuple[int, int],
+        edges: str,
+        generations: int,
+    ) -> None:
+        self._board = make_board(pair(size, "a board's size", 1), edges)
+        self._rules = []
+        for given in _listed(rules):
+            rule, suffix = parse_rule_and_board(given)
+            if suffix:
+                raise LifeError("a sweep takes its board from size and edges, not from a rule")
+            self._rules.append(rule)
+        self._densities = [parse_density(density) for density in _listed(densities)]
+        self._seeds, self._generations = _seeds(seeds), whole(generations, "generations", 0)
+        self._has_card = False
+
+    @contextmanager
+    def run(self, workers: int | None, scheduler: Any) -> Iterator[Iterator[Record]]:
+        with run_batches(run_boards, self._batches(), workers, scheduler) as results:
+            yield self._records(results)
+
+    def _batches(self) -> Iterator[tuple[Setup, list[Soup], int, bool]]:
+        area = Rect(0, 0, self._board.width, self._board.height)
+        # A card needs a second to start, and as long again for each rule.
+        boards = len(self._densities) * len(self._seeds[:_CARD_BOARDS])
+        most = min(_CARD_CELLS // (area.width * area.height), _CARD_BOARDS)
+        wants_card = min(boards, most) >= _FEWEST_CARD_BOARDS
+        for rule in self._rules:
+            soups = (Soup(area, share, seed) for share in self._densities for seed in self._seeds)
+            setup = Setup(rule, self._board, threads=1)
+            while batch := list(islice(soups, most if self._has_card else 1)):
+                yield setup, batch, self._generations, wants_card
+
+    def _records(self, results: Iterator[tuple[list[Record], bool]]) -> Iterator[Record]:
+        for records, has_card in results:
+            self._has_card |= has_card
+            yield from records
 
 
 def _seeds(seeds: Any) -> Sequence[int]:
@@ -79,16 +121,38 @@ def _listed(values: Any) -> list[Any]:
     return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
-def run_board(
-    rule: Rule, density: float, seed: int, size: tuple[int, int], edges: str, generations: int
-) -> dict[str, Any]:
-    world = simulation_of(World.random(size, density, seed, rule=rule, edges=edges, threads=1))
-    settled_at = period = None
+def run_boards(
+    setup: Setup, soups: list[Soup], generations: int, wants_card: bool
+) -> tuple[list[Record], bool]:
+    """The records, and whether this machine has a card for such boards."""
+    endings: list[Ending | None] = [None] * len(soups)
+    has_card = False
+    if wants_card and gpu.may_be_chosen() and not gpu.GPU.refusal(setup):
+        from conwaylab.engines.gpu.launching import on_card
+        from conwaylab.searches import card_sweep
+
+        with suppress(DoesNotFit, Unavailable):
+            with on_card():
+                has_card = True
+            if len(soups) > 1:
+                endings = card_sweep.endings(soups, setup, generations)
+    records = []
+    for soup, ending in zip(soups, endings, strict=True):
+        generation, population, period = ending or _ending(soup, setup, generations)
+        density, settled_at = (
+            population / (soup.area.width * soup.area.height),
+            period and generation,
+        )
+        values = setup.rule.name, soup.density, soup.seed, generation, density, settled_at, period
+        records.append(dict(zip(COLUMNS, values, strict=True)))
+    return records, has_card
+
+
+def _ending(soup: Soup, setup: Setup, generations: int) -> Ending:
+    world, period = Simulation(Document(Pattern(), setup.rule, setup.board), threads=1), None
+    world.set_cells(world.random_cells(soup))
     try:
         world, period, _ = find_repeat(world, Budget(generations))
-        settled_at = world.generation
     except OutOfBudget:
         world.step(generations)
-    final_density = world.population / (size[0] * size[1])
-    values = rule.name, density, seed, world.generation, final_density, settled_at, period
-    return dict(zip(COLUMNS, values, strict=True))
+    return Ending(world.generation, world.population, period)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, Protocol
 from weakref import WeakSet
@@ -23,6 +23,7 @@ _door = threading.RLock()  # held by a fork while it waits, so that no new work 
 _all_locks: WeakSet[threading.RLock] = WeakSet()
 _collected = ExitStack()
 _owners: WeakSet[_HasLock] = WeakSet()
+_preparations: list[Callable[[], None]] = []
 
 
 class _Own(threading.local):
@@ -63,10 +64,17 @@ def unlock_in_children(owner: _HasLock) -> None:
     _owners.add(owner)
 
 
+def before_forks(prepare: Callable[[], None]) -> None:
+    """Call this at each fork, once no other thread is inside `unforked`."""
+    _preparations.append(prepare)
+
+
 def _before_fork() -> None:
     _collected.enter_context(_door)
     for lock in list(_all_locks):
         _collected.enter_context(lock)
+    for prepare in _preparations:
+        prepare()
 
 
 def _after_fork() -> None:

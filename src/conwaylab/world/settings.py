@@ -15,7 +15,7 @@ from conwaylab.core.errors import LifeError, as_text, quoted
 from conwaylab.core.numbers import pair, parse_bytes, parse_density, real, whole
 from conwaylab.core.pattern import Pattern, highest_state, moved_to
 from conwaylab.core.rule import Rule
-from conwaylab.core.soup import random_pattern
+from conwaylab.core.soup import Soup
 from conwaylab.engines.protocol import Setup
 from conwaylab.rules.registry import parse_rule_and_board
 
@@ -63,13 +63,17 @@ def centred(pattern: Pattern, board: Board) -> Pattern:
     return moved_to(pattern, *board.centre(width, height))
 
 
-def random_cells(size: Pair, density: object, seed: int, board: Board | None) -> Pattern:
+def centred_soup(size: Pair, density: object, seed: int, board: Board | None) -> Soup:
     """A random rectangle, centred if there is a board."""
     width, height = pair(size, "a random region's size", 1)
     x, y = board.centre(width, height) if board else (0, 0)
     if board and not board.holds(Rect(x, y, width, height)):
         raise LifeError(f"a {width}x{height} region does not fit on the {board.describe()}")
-    return random_pattern(width, height, parse_density(density), whole(seed, "seed", 0)).shift(x, y)
+    return soup_in(Rect(x, y, width, height), density, seed)
+
+
+def soup_in(area: Rect, density: object, seed: int) -> Soup:
+    return Soup(area, parse_density(density), whole(seed, "seed", 0))
 
 
 def random_seed() -> int:

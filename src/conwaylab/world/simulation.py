@@ -6,6 +6,7 @@ Its rule and board are objects where a World gives names, and it trusts the type
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,9 @@ from conwaylab.core.document import Document
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, from_cells
 from conwaylab.core.rule import Nearby, Rule
+from conwaylab.core.soup import Soup
 from conwaylab.engines.protocol import Setup
-from conwaylab.engines.registry import AUTO, engine_named
+from conwaylab.engines.registry import AUTO, engine_named, engines_soup
 from conwaylab.system.forks import unforked, unlock_in_children
 from conwaylab.world import settings
 from conwaylab.world.journal import Journal
@@ -141,6 +143,16 @@ class Simulation:
                     stepper = self._cells()
                 stepper.step(generations, timeout)
         return self
+
+    def start_engine(self) -> None:
+        """Find out now, and not at the first step, if the engine cannot take the cells."""
+        with self.lock:
+            self._stepper.step(0, None)
+
+    def random_cells(self, soup: Soup, make: Callable[[Soup], Pattern] = Soup.pattern) -> Pattern:
+        """A soup on the board, which is left to `make` if no engine has a better way."""
+        made = engines_soup(soup, self._stepper.choice, self._stepper.setup)
+        return make(soup) if made is None else made
 
     def set_state(self, cell: Pair, state: int) -> None:
         """The cell must be on the board, and the state one of the rule's."""

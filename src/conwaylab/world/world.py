@@ -39,8 +39,8 @@ class World:
 
     `cells` is a Pattern, whose cells keep their positions, or a [row, column] array, which is a
     board of its own size. `size` is (width, height), and alone means dead edges. `edges` is dead,
-    torus, klein, cross, sphere or open. `engine` is auto, grid, tiles or hashlife, and `memory` is
-    in bytes or like "2G".
+    torus, klein, cross, sphere or open. `engine` is auto, grid, tiles, hashlife or gpu, and
+    `memory` is in bytes or like "2G".
     """
 
     def __init__(
@@ -79,8 +79,9 @@ class World:
         is_open = as_edges(edges) == "open"
         world = World(None, rule, size=None if is_open else size, edges=edges, **options)
         seed = settings.random_seed() if seed is None else seed
-        area = size if region is None else region
-        world.pattern = settings.random_cells(area, density, seed, world._simulation.board)
+        area, simulation = size if region is None else region, world._simulation
+        soup = settings.centred_soup(area, density, seed, simulation.board)
+        world.pattern = simulation.random_cells(soup)
         world.comments.append(settings.random_comment(density, seed))
         return world
 

@@ -36,11 +36,19 @@ class Budget:
     def left(self) -> int:
         return self.generations - self._used
 
-    def step(self, world: Simulation, generations: int, population: int = 0) -> None:
-        """Advance the world that is being followed."""
+    def _afford(self, generations: int, population: int) -> None:
         self._cells += population
         if generations > self.left or (self._cells > _MOST_CELLS and self._used > 64):
             raise OutOfBudget(self._used)
+
+    def spend(self, generations: int, population: int) -> None:
+        """Pay for steps that are made elsewhere."""
+        self._afford(generations, population)
+        self._used += generations
+
+    def step(self, world: Simulation, generations: int, population: int = 0) -> None:
+        """Advance the world that is being followed."""
+        self._afford(generations, population)
         self.check_time()
         goal = world.generation + generations
         while world.step(goal - world.generation, timeout=0.2).generation < goal:

@@ -17,23 +17,48 @@ class Repeat(NamedTuple):
     displacement: tuple[int, int]
 
 
+class Ending(NamedTuple):
+    """A board at the start of its cycle or, without a period, at its last generation."""
+
+    generation: int
+    population: int
+    period: int | None
+
+
+class Lookout:
+    """What has been seen of one world, at so many generations `elapsed`."""
+
+    def __init__(self, phases: int) -> None:
+        self._phases = phases
+        self._populations: set[int] = set()
+        self._checksums: dict[tuple[int, int], int] = {}
+
+    def could_repeat(self, elapsed: int, population: int) -> bool:
+        """A population that is new cannot be a repeat, and is much cheaper than a checksum."""
+        is_known = population in self._populations
+        self._populations.add(population)
+        return is_known or elapsed < _SINGLE_STEPS
+
+    def gap(self, elapsed: int, checksum: int) -> int:
+        """The generations since this checksum was first seen."""
+        return elapsed - self._checksums.setdefault((checksum, elapsed % self._phases), elapsed)
+
+
+def next_stride(elapsed: int, left: int) -> int:
+    """Longer strides, always a multiple of the last, keep the looking cheaper than the stepping."""
+    stride = _STRIDE << max((elapsed // (32 * _STRIDE)).bit_length() - 1, 0) // 2
+    return 1 if elapsed < _SINGLE_STEPS or left < stride else stride - elapsed % stride
+
+
 def find_repeat(world: Simulation, budget: Budget) -> Repeat:
     """Follow a copy of the world until it repeats: in place on a board, or anywhere if open."""
-    ahead, phases = world.copy(), world.rule.phases
-    populations: set[int] = set()
-    checksums: dict[tuple[int, int], int] = {}
+    ahead, lookout = world.copy(), Lookout(world.rule.phases)
     while True:
         elapsed, population = ahead.generation - world.generation, ahead.population
-        # A population that is new cannot be a repeat, and is much cheaper than a checksum.
-        if population in populations or elapsed < _SINGLE_STEPS:
-            earlier = checksums.setdefault((_checksum(ahead), elapsed % phases), elapsed)
-            if earlier < elapsed and _motion(ahead, elapsed - earlier):
-                return _refined(world, ahead, elapsed - earlier)
-        populations.add(population)
-        # Longer strides, always a multiple of the last, keep the looking cheaper than the stepping.
-        stride = _STRIDE << max((elapsed // (32 * _STRIDE)).bit_length() - 1, 0) // 2
-        is_near_an_end = elapsed < _SINGLE_STEPS or budget.left < stride
-        budget.step(ahead, 1 if is_near_an_end else stride - elapsed % stride, population)
+        gap = lookout.could_repeat(elapsed, population) and lookout.gap(elapsed, _checksum(ahead))
+        if gap and _motion(ahead, gap):
+            return _refined(world, ahead, gap)
+        budget.step(ahead, next_stride(elapsed, budget.left), population)
 
 
 def _checksum(world: Simulation) -> int:
@@ -57,14 +82,14 @@ def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
 
 def _refined(world: Simulation, cycling: Simulation, period: int) -> Repeat:
     phases = world.rule.phases
-    for prime in _prime_factors(period // phases):
+    for prime in prime_factors(period // phases):
         if _motion(cycling, period // prime):
             period //= prime
     start = earliest(world, cycling.generation, lambda each: bool(_motion(each, period)))
     return Repeat(start, period, _motion(start, period) or (0, 0))
 
 
-def _prime_factors(number: int) -> list[int]:
+def prime_factors(number: int) -> list[int]:
     factors, prime = [], 2
     while prime * prime <= number:
         if number % prime:

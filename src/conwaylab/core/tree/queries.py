@@ -28,6 +28,17 @@ def _total(tree: Quadtree, amounts: NDArray[Any]) -> int:
     return int(amounts[tree.root])
 
 
+def highest_state(tree: Quadtree) -> int:
+    leaves = tree.leaves
+    if leaves.shape[1] == 1:
+        return int(bool(tree.root))
+    less_one, highest = 0, np.full_like(leaves[:, 0], 0xFFFF)
+    for plane in range(leaves.shape[1] - 1, 0, -1):
+        if (higher := highest & leaves[:, plane]).any():
+            less_one, highest = less_one | 1 << plane - 1, higher
+    return less_one + 1
+
+
 def bounds(tree: Quadtree) -> Rect | None:
     if not tree.root:
         return None

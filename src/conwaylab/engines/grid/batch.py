@@ -12,8 +12,8 @@ _LARGEST_BATCHED_BOARD = 1 << 18
 _VECTORS_PER_CONVERSION = 20_000  # what Python spends on one board, in the kernel's terms
 
 
-def step_boards(boards: States, generations: int, setup: Setup) -> States:
-    """A new array of [board, row, column], `generations` on."""
+def step_boards(boards: States, generations: int, now: int, setup: Setup) -> States:
+    """A new array of [board, row, column], `generations` on from generation `now`."""
     rule, board = setup.rule, setup.board
     assert board, "an array has edges"
     group = 8 * current_target().vector_bytes
@@ -27,18 +27,18 @@ def step_boards(boards: States, generations: int, setup: Setup) -> States:
     result = np.empty(boards.shape, np.uint8)
     for start in range(0, len(boards), count):
         planes = split_planes(boards[start : start + count], rule.planes)
-        result[start : start + count] = join_planes(step_some(grid, planes, generations))
+        result[start : start + count] = join_planes(step_some(grid, planes, generations, now))
     return result
 
 
-def _step_one(grid: LaneGrid, planes: States, generations: int) -> States:
+def _step_one(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
     _, _, height, width = planes.shape
     grid.write(np.packbits(planes[:, 0], axis=-1, bitorder="little"))
-    _step(grid, generations)
+    _step(grid, generations, now)
     return np.unpackbits(grid.read(Rect(0, 0, width, height)), -1, width, "little")[:, None]
 
 
-def _step_group(grid: LaneGrid, planes: States, generations: int) -> States:
+def _step_group(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
     _, count, height, width = planes.shape
     border = grid.layout.x.border
     inside = np.s_[border : border + width, border : border + height, :, : -(-count // 8)]
@@ -47,7 +47,7 @@ def _step_group(grid: LaneGrid, planes: States, generations: int) -> States:
         some = planes[:, bit::8]
         packed[:, : some.shape[1]] |= some * np.uint8(1 << bit)
     grid.cells[inside] = packed.transpose(3, 2, 0, 1)
-    _step(grid, generations)
+    _step(grid, generations, now)
     packed[...] = grid.cells[inside].transpose(2, 3, 1, 0)
     result = np.empty(planes.shape, np.uint8)
     for bit in range(8):
@@ -56,7 +56,7 @@ def _step_group(grid: LaneGrid, planes: States, generations: int) -> States:
     return result
 
 
-def _step(grid: LaneGrid, generations: int) -> None:
+def _step(grid: LaneGrid, generations: int, now: int) -> None:
     stride = max(_BYTES_PER_CALL // grid.nbytes, grid.layout.ghosts)
     for done in range(0, generations, stride):
-        grid.step(min(stride, generations - done), done & 1, None)
+        grid.step(min(stride, generations - done), now + done & 1, None)

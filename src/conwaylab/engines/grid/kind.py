@@ -13,10 +13,10 @@ def _make(setup: Setup) -> Engine:
     return GridEngine(setup)
 
 
-def _step_boards(boards: States, generations: int, setup: Setup) -> States:
+def _step_boards(boards: States, generations: int, now: int, setup: Setup) -> States:
     from conwaylab.engines.grid.batch import step_boards
 
-    return step_boards(boards, generations, setup)
+    return step_boards(boards, generations, now, setup)
 
 
 def _speed(cells: Measurable) -> float:

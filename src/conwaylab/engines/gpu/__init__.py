@@ -1,0 +1,1 @@
+"""The GPU engine. `engine.py` says how it works."""

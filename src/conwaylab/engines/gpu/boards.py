@@ -1,0 +1,170 @@
+"""What can be done to boards that lie on a card, a method for each kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core import bitmap
+from conwaylab.core.bitmap import Bitmap, Rect, States
+from conwaylab.core.pattern import Pattern, framed, tree_of
+from conwaylab.core.soup import Soup
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, with_planes
+from conwaylab.core.tree.queries import placed_leaves
+from conwaylab.engines.gpu.driver import SCRATCH_BYTES
+from conwaylab.engines.gpu.kernels import arrays, reading, soup, writing
+from conwaylab.engines.gpu.kernels.items import warps_for
+from conwaylab.engines.gpu.launching import Queue, Writer
+from conwaylab.engines.gpu.layout import Layout
+
+_FURTHEST_ZOOM = 6  # any further out, each of a few lanes would have too much to read
+_TALLY_WARPS = 8192
+_PLANE_CLOCKS = 2000  # roughly, for a warp to move its items of one plane
+
+
+class Tally(NamedTuple):
+    """Each has an entry for every board. `corners` are left, top, and just past right, bottom."""
+
+    populations: NDArray[np.int64]
+    checksums: NDArray[np.uint64]
+    corners: NDArray[np.uint32]
+    highest_states: NDArray[np.uint32]
+
+
+class Boards(NamedTuple):
+    queue: Queue
+    layout: Layout
+    address: int
+
+    @property
+    def _scratch(self) -> int:
+        return self.queue.card.scratch.address
+
+    def _run(
+        self, write: Writer, fixed: tuple[int, ...], count: int, effort: int = 1, **arguments: int
+    ) -> None:
+        clocks = _PLANE_CLOCKS * self.layout.planes * effort
+        self.queue.run(write, fixed, warps_for(count), clocks, count=count, **arguments)
+
+    def tally(self) -> Tally:
+        (_, height, planes, boards), words = self.layout, self.layout.words
+        part_words = 256 * -(-words * height // (256 * max(_TALLY_WARPS // boards, 1)))
+        parts = -(-words * height // part_words)
+        records = np.empty((boards, parts, reading.TALLY_WORDS), np.uint32)
+        assert records.nbytes <= SCRATCH_BYTES
+        shape = {"words": words, "height": height, "boards": boards, "parts": parts}
+        places = {"source": self.address, "result": self._scratch, "part_words": part_words}
+        clocks = 4 * planes * part_words
+        self.queue.run(reading.tally, (planes,), boards * parts, clocks, **shape, **places)
+        self.queue.read(self._scratch, records)
+        checksums = np.bitwise_xor.reduce(records[..., 1:3].copy().view(np.uint64)[..., 0], 1)
+        maxima = records[..., 3:].max(1)
+        corners = np.hstack([~maxima[:, :2], maxima[:, 2:4]])
+        return Tally(records[..., 0].sum(1, np.int64), checksums, corners, maxima[:, 4])
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        """Of the first board, as `Pattern.raster`."""
+        if not (area := view.fine(zoom).overlap(self.layout.area)):
+            return np.zeros((view.height, view.width), np.uint8)
+        near = min(zoom, _FURTHEST_ZOOM)
+        seen, side = area.coarse(near), 1 << near
+        pixels = np.empty(seen.width * seen.height, np.uint8)
+        shape = {"words": self.layout.words, "height": self.layout.height, "side": side}
+        places = {"source": self.address, "result": self._scratch, "left": seen.x, "top": seen.y}
+        for first in range(0, len(pixels), SCRATCH_BYTES):
+            part, rest = pixels[first:][:SCRATCH_BYTES], {"width": seen.width, "first": first}
+            self._run(
+                reading.raster, (self.layout.planes,), len(part), side, **shape, **places, **rest
+            )
+            self.queue.read(self._scratch, part)
+        picture = pixels.reshape(seen.height, seen.width)
+        if zoom == near:
+            return bitmap.fit_into(picture, seen, view)
+        further = min(zoom - near, max(self.layout[:2]).bit_length())
+        return bitmap.raster(bitmap.pack(picture), seen.x, seen.y, view, further)
+
+    def read_rows(self, top: int, count: int) -> Bitmap:
+        """Of the first board, in whole words."""
+        rows = np.empty((self.layout.planes, count, 4 * self.layout.words), np.uint8)
+        for n, plane in enumerate(rows):
+            self.queue.read(self.address + n * self.layout.plane_bytes + top * rows.shape[2], plane)
+        return rows
+
+    def clear(self) -> None:
+        self.queue.clear(self.address, self.layout.nbytes)
+
+    def put_pattern(self, pattern: Pattern) -> None:
+        """Make it the cells of the first board, which must hold it."""
+        self.clear()
+        (tree, x, y), (width, height, planes, _) = tree_of(pattern), self.layout
+        if x % LEAF_SIDE or y % LEAF_SIDE or tree.level > 32:
+            tree, x, y = framed(pattern, 0, 0, max(width, height, LEAF_SIDE).bit_length()), 0, 0
+        columns, rows, which = placed_leaves(tree)
+        places = np.stack([columns + (x >> LEAF_LEVEL), rows + (y >> LEAF_LEVEL)], 1)
+        most = SCRATCH_BYTES // (8 + 2 * LEAF_SIDE * planes)
+        shape = {"result": self.address, "words": self.layout.words, "height": height}
+        addresses = {"places": self._scratch, "leaves": self._scratch + 8 * most}
+        for first in range(0, len(which), most):
+            leaves = with_planes(tree.leaves.take(which[first:][:most], 0), planes)
+            self.queue.write(places[first:][:most].astype(np.uint32), addresses["places"])
+            self.queue.write(leaves, addresses["leaves"])
+            self._run(writing.put_leaves, (planes,), LEAF_SIDE * len(leaves), **shape, **addresses)
+
+    def put_soup(self, recipe: Soup) -> None:
+        """Make it the cells of the first board, which must hold it."""
+        self.clear()
+        (left, top, width, height), digits = recipe.area, recipe.digits
+        count, generator = -(-width // 64) * height, np.random.PCG64(recipe.seed).state["state"]
+        state, increment = (divmod(generator[name], 1 << 64) for name in ("state", "inc"))
+        self.queue.run(
+            soup.soup,
+            (),
+            -(-count // soup.WARP_WORDS),
+            30_000 + 4000 * len(digits),
+            state_high=state[0],
+            state_low=state[1],
+            increment_high=increment[0],
+            increment_low=increment[1],
+            digits=int(digits[::-1] or "0", 2),
+            digit_count=len(digits),
+            start=-recipe.is_full,
+            left=left,
+            top=top,
+            width=width,
+            count=count,
+            result=self.address,
+            words=self.layout.words,
+        )
+
+    def put_merged(self, left: int, right: int, keeps: int) -> None:
+        """As `kernels.writing.merge`. Either side may be these boards."""
+        sides, count = {"left": left, "right": right}, self.layout.plane_bytes // 4
+        self._run(
+            writing.merge, (self.layout.planes,), count, result=self.address, keeps=keeps, **sides
+        )
+
+    def put_chosen(self, source: int, chosen: NDArray[np.bool_]) -> None:
+        """Copy some of the boards at another address."""
+        self.queue.write(chosen, self._scratch)
+        shape = {"size": self.layout.words * self.layout.height, "boards": self.layout.boards}
+        places = {"source": source, "result": self.address, "chosen": self._scratch}
+        self._run(writing.copy_chosen, (), self.layout.nbytes // 4, **shape, **places)
+
+    def pack(self, array: int, states: int, is_trusted: bool) -> bool:
+        """Take the cells from an array of bytes, and say if all are below `states`.
+
+        That means waiting for the stream, unless the array is trusted.
+        """
+        alarm = self._scratch
+        if not is_trusted:
+            self.queue.clear(alarm, 4)
+        self._convert(arrays.pack, states, array, alarm=alarm)
+        return is_trusted or not self.queue.read(alarm, np.empty(1, np.uint32))[0]
+
+    def unpack(self, array: int) -> None:
+        self._convert(arrays.unpack, self.layout.planes, array)
+
+    def _convert(self, write: Writer, depth: int, array: int, **arguments: int) -> None:
+        width = self.layout.width
+        fixed, count = (depth, width % 32 == array % 16 == 0), self.layout.plane_bytes // 2
+        self._run(write, fixed, count, array=array, cells=self.address, width=width, **arguments)

@@ -1,0 +1,66 @@
+"""The GPU engine: every cell of a finite board, every generation, on an NVIDIA card.
+
+A board is a bit a cell for each plane (`layout`), and a pass steps it from one buffer into another
+by up to 16 generations without touching memory in between (`kernels.stepping`, `plan`). A snapshot
+shares the buffer (`held`), which is then never written again.
+"""
+
+import weakref
+
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.pattern import Pattern
+from conwaylab.engines.gpu.driver import Memory
+from conwaylab.engines.gpu.held import HeldPattern
+from conwaylab.engines.gpu.launching import on_card
+from conwaylab.engines.gpu.plan import Job, next_pass
+from conwaylab.engines.gpu.shelf import Shelf
+from conwaylab.engines.protocol import Setup, keep_going
+
+_BURST_SECONDS = 0.02  # by the plan's estimate, before looking at the clock
+
+
+class GpuEngine:
+    def __init__(self, setup: Setup) -> None:
+        self._shelf = Shelf.of(setup)
+        self._shelf.engine = weakref.ref(self)
+        with on_card() as queue:
+            self._job = Job.of(queue.card, setup)
+        self._cells: HeldPattern
+        self._spare: Memory | None = None
+        self._is_shared, self._phase = True, 0
+
+    def load(self, pattern: Pattern, generation: int) -> None:
+        self._spare, self._is_shared, self._phase = None, True, generation & 1
+        vars(self).pop("_cells", None)  # or it would be moved to the host to make room
+        self._cells = HeldPattern.of(pattern, self._shelf)
+
+    def advance(self, generations: int, seconds: float) -> int:
+        burst = min(seconds, _BURST_SECONDS)
+        return keep_going(lambda left: self._step(left, burst), generations, seconds)
+
+    def _step(self, left: int, seconds: float) -> int:
+        with on_card() as queue:
+            step, times = next_pass(self._job, left, self._phase)
+            times = 1 if self._is_shared else min(times, int(seconds / step.seconds) or 1)
+            source = self._cells.memory(queue)
+            result = self._spare or self._shelf.allocate(queue, self._cells)
+            step.run(queue, (source.address, result.address), self._phase, times)
+            if times % 2 == 0:
+                source, result = result, source
+            self._cells = HeldPattern(self._shelf, result)
+            self._spare, self._is_shared = None if self._is_shared else source, False
+        self._phase = (self._phase + times * step.generations) & 1
+        return times * step.generations
+
+    def snapshot(self) -> Pattern:
+        self._spare, self._is_shared = None, True  # an edit will want the spare's room
+        return self._cells
+
+    def raster(self, view: Rect, zoom: int) -> States:
+        return self._cells.raster(view, zoom)
+
+    def population(self) -> int:
+        return self._cells.population
+
+    def bounds(self) -> Rect | None:
+        return self._cells.bounds

@@ -1,0 +1,29 @@
+"""Sharing out a job of many small items, such as words or pixels."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from conwaylab.compiler.flow import Int
+from conwaylab.compiler.gpu.warp import Lanes, Warp
+
+_EACH = 16  # for a lane
+
+
+def warps_for(count: int) -> int:
+    return -(-count // (32 * _EACH))
+
+
+@contextmanager
+def items(warp: Warp, count: Int, together: int = 1) -> Iterator[list[tuple[Lanes, Lanes]]]:
+    """A loop over a lane's items, each as its number and whether the lane really has one.
+
+    A lane without one is given the last, so that it can load like the rest. To load for several
+    `together` hides the wait for memory.
+    """
+    first = warp.number * (32 * _EACH)
+    left = count - first
+    with warp.repeat(
+        warp.choose(left.compare("<", 32 * _EACH), left, 32 * _EACH), [], 32 * together
+    ) as turn:
+        numbers = [warp.lane + (first + turn.index + 32 * n) for n in range(together)]
+        yield [(number.at_most(count - 1), number < count) for number in numbers]

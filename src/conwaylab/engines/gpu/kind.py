@@ -1,0 +1,66 @@
+"""What the GPU engine supports and costs. Nothing here loads the driver until it is needed."""
+
+import math
+import sys
+from functools import cache
+from importlib.util import find_spec
+
+from conwaylab.core.board import described
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.soup import Soup
+from conwaylab.engines.gpu.layout import NAME, layout_of
+from conwaylab.engines.protocol import Engine, EngineKind, Forecast, Setup, needs_logic
+
+_IS_TRIED = False  # until the tests marked `gpu` have passed on a real card
+_SMALLEST_OFFER = 1 << 17  # bytes of board: the CPU steps less in the time of a launch
+# These are for a modest card, and the race then measures the real one.
+_BYTES_PER_SECOND = 5e11
+_GENERATION_SECONDS = 1e-6
+_STARTING_SECONDS, _COMPILING_SECONDS = 1.0, 0.5
+_HANDOVER_SECONDS_PER_BYTE = 3e-8
+
+
+def _make(setup: Setup) -> Engine:
+    from conwaylab.engines.gpu.engine import GpuEngine
+
+    return GpuEngine(setup)
+
+
+def _make_soup(soup: Soup, setup: Setup) -> Pattern:
+    from conwaylab.engines.gpu.held import HeldPattern
+    from conwaylab.engines.gpu.shelf import Shelf
+
+    return HeldPattern.of_soup(soup, Shelf.of(setup))
+
+
+def _refusal(setup: Setup) -> str | None:
+    if (board := setup.board) and board.is_finite and board.is_plain:
+        return needs_logic(setup)
+    return f"runs on a finite torus or board with dead edges, not on the {described(board)}"
+
+
+@cache
+def may_be_chosen() -> bool:
+    """By `auto` or a sweep, unasked."""
+    return _IS_TRIED and bool(find_spec("cuda") and find_spec("cuda.bindings"))
+
+
+def _forecast(setup: Setup) -> Forecast:
+    size = layout_of(setup).nbytes
+    starting = _STARTING_SECONDS * ("cuda.bindings.driver" not in sys.modules)
+    return Forecast(
+        rate=1 / (_GENERATION_SECONDS + size / _BYTES_PER_SECOND),
+        handover_seconds=starting + _COMPILING_SECONDS + size * _HANDOVER_SECONDS_PER_BYTE,
+    )
+
+
+GPU = EngineKind(
+    NAME,
+    _make,
+    refusal=_refusal,
+    start_cost=lambda outline: math.inf,
+    speed=lambda cells: 0.0,
+    is_offered=lambda setup: layout_of(setup).nbytes >= _SMALLEST_OFFER and may_be_chosen(),
+    forecast=_forecast,
+    make_soup=_make_soup,
+)

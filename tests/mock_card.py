@@ -1,0 +1,354 @@
+"""A stand-in for NVIDIA's driver, whose kernels run on the CPU with a warp as a 32-lane vector.
+
+It is stricter than a card. New memory holds rubbish, and a launch fails if any lane touches an
+address that is not allocated, or that is not a multiple of its size.
+"""
+
+import ctypes
+import enum
+import gc
+import os
+import threading
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import llvmlite.binding as llvm
+import numpy as np
+import pytest
+from llvmlite import ir
+
+from conwaylab.compiler.cpu.jit import MachineCode, function_at, target_machine, using_llvm
+from conwaylab.compiler.cpu.target import best_target
+from conwaylab.compiler.flow import INT64, Int, intrinsic
+from conwaylab.compiler.gpu.warp import Lanes, Warp
+from conwaylab.engines.gpu import driver, kind, launching
+
+# `bounds` lists each allocation's first and last address, and ends with a 0.
+_ACCESS = """
+define internal i1 @may_touch_BITS(i64 %at) {
+  %first = load ptr, ptr @bounds
+  %slip = urem i64 %at, BYTES
+  %is_aligned = icmp eq i64 %slip, 0
+  %end = add i64 %at, BYTES
+  br i1 %is_aligned, label %next, label %stray
+next:
+  %entry = phi ptr [%first, %0], [%following, %check]
+  %low = load i64, ptr %entry
+  %is_last = icmp eq i64 %low, 0
+  br i1 %is_last, label %stray, label %check
+check:
+  %second = getelementptr i64, ptr %entry, i64 1
+  %following = getelementptr i64, ptr %entry, i64 2
+  %high = load i64, ptr %second
+  %above = icmp uge i64 %at, %low
+  %below = icmp ule i64 %end, %high
+  %inside = and i1 %above, %below
+  br i1 %inside, label %fine, label %next
+fine:
+  ret i1 true
+stray:
+  store i64 1, ptr @strays
+  ret i1 false
+}
+"""
+_EACH_LANE = """
+define <32 x iBITS> @NAME_BITS(<32 x iBITS> %given, <32 x i64> %places, <32 x i8> %mask) noinline {
+  br label %lane
+lane:
+  %n = phi i32 [0, %0], [%following, %done]
+  %before = phi <32 x iBITS> [%given, %0], [%after, %done]
+  %flag = extractelement <32 x i8> %mask, i32 %n
+  %is_on = icmp ne i8 %flag, 0
+  br i1 %is_on, label %check, label %done
+check:
+  %at = extractelement <32 x i64> %places, i32 %n
+  %may = call i1 @may_touch_BITS(i64 %at)
+  br i1 %may, label %touch, label %done
+touch:
+  %pointer = inttoptr i64 %at to ptr
+  %own = extractelement <32 x iBITS> %given, i32 %n
+  %old = load iBITS, ptr %pointer, align 1
+  %both = or iBITS %old, %own
+  store iBITS STORED, ptr %pointer, align 1
+  %changed = insertelement <32 x iBITS> %before, iBITS %old, i32 %n
+  br label %done
+done:
+  %after = phi <32 x iBITS> [%before, %lane], [%before, %check], [%changed, %touch]
+  %following = add i32 %n, 1
+  %more = icmp ult i32 %following, 32
+  br i1 %more, label %lane, label %end
+end:
+  ret <32 x iBITS> %after
+}
+"""
+_COMMON = """
+@bounds = global ptr null
+@strays = global i64 0
+define <32 x i32> @shuffle(<32 x i32> %words, <32 x i32> %sources) noinline {
+  br label %lane
+lane:
+  %n = phi i32 [0, %0], [%following, %lane]
+  %before = phi <32 x i32> [%words, %0], [%after, %lane]
+  %source = extractelement <32 x i32> %sources, i32 %n
+  %word = extractelement <32 x i32> %words, i32 %source
+  %after = insertelement <32 x i32> %before, i32 %word, i32 %n
+  %following = add i32 %n, 1
+  %more = icmp ult i32 %following, 32
+  br i1 %more, label %lane, label %end
+end:
+  ret <32 x i32> %after
+}
+define i64 @watch(ptr %bounds) {
+  %strays = load i64, ptr @strays
+  store ptr %bounds, ptr @bounds
+  store i64 0, ptr @strays
+  ret i64 %strays
+}
+"""
+_STORED = {"load": "%old", "store": "%own", "set_bits": "%both"}
+
+
+class VectorWarp(Warp):
+    """A hidden first argument is the warp's number."""
+
+    def __init__(self, arguments):
+        super().__init__(best_target().triple, 1 + arguments)
+        self.number, *self.arguments = self.arguments
+        self.lane = Lanes(self, self.type(64)(list(range(32))))
+        self.accesses = set()
+        assert isinstance(self.number, Int)
+
+    def type(self, bits):
+        return ir.VectorType(ir.IntType(bits), 32)
+
+    def _broadcast(self, scalar):
+        kind = self.type(scalar.type.width)
+        if isinstance(scalar, ir.Constant):
+            return kind([scalar] * 32)
+        first = self.builder.insert_element(kind(None), scalar, INT64(0))
+        return self.builder.shuffle_vector(first, first, self.type(32)(None))
+
+    def _access(self, name, value, address, where):
+        self.accesses.add((name, value.bits))
+        operands = value.value, address.value, where.to(8).value
+        return Lanes(
+            self, intrinsic(self.builder, f"{name}_{value.bits}", value.value.type, *operands)
+        )
+
+    def load(self, address, bits=32):
+        return self._access("load", self.spread(0, bits), address, self.spread(1, 8))
+
+    def store(self, value, address, where):
+        self._access("store", value, address, where)
+
+    def set_bits(self, word, address, where):
+        self._access("set_bits", word, address, where)
+
+    def shuffle(self, word, source):
+        operands = word.value, (source.to(32) & 31).value
+        return Lanes(self, intrinsic(self.builder, "shuffle", self.type(32), *operands))
+
+    def funnel(self, high, low, shift):
+        operands = high.value, low.value, self.spread(shift, 32).value
+        return Lanes(self, intrinsic(self.builder, "llvm.fshr.v32i32", self.type(32), *operands))
+
+    def gate(self, table, *words):
+        """Split on the first operand, which is the index's highest bit."""
+        if not words:
+            return self.spread(-table, 32)
+        half = 1 << len(words) - 1
+        low, high = (self.gate(part, *words[1:]) for part in (table % (1 << half), table >> half))
+        return low ^ (low ^ high) & words[0]
+
+    def finish(self):
+        self.builder.ret(INT64(0))
+        texts = [(_ACCESS, bits) for bits in {bits for _, bits in self.accesses}]
+        for name, bits in self.accesses:
+            texts.append((_EACH_LANE.replace("NAME", name).replace("STORED", _STORED[name]), bits))
+        helpers = "".join(t.replace("BITS", str(n)).replace("BYTES", str(n // 8)) for t, n in texts)
+        target = best_target()
+        with using_llvm():
+            module = llvm.parse_assembly(str(self.module))
+            module.link_in(
+                llvm.parse_assembly(f'target triple = "{target.triple}"{_COMMON}{helpers}')
+            )
+            module.verify()
+            count = len(self.builder.function.args)
+            return bytes([count]) + target_machine(target).emit_object(module)
+
+
+Result = enum.IntEnum(
+    "Result",
+    [
+        f"CUDA_{name}"
+        for name in [
+            "SUCCESS",
+            "ERROR_OUT_OF_MEMORY",
+            "ERROR_NO_DEVICE",
+            "ERROR_NOT_INITIALIZED",
+            "ERROR_ILLEGAL_ADDRESS",
+            "ERROR_INVALID_CONTEXT",
+            "ERROR_SYSTEM_DRIVER_MISMATCH",
+        ]
+    ],
+    start=0,
+)
+OK = Result.CUDA_SUCCESS
+
+
+class _Names:
+    def __getattr__(self, name):
+        return name.removeprefix("CU_DEVICE_ATTRIBUTE_")
+
+
+class MockDriver:
+    """The functions of `cuda.bindings.driver` that the package calls."""
+
+    CUdevice_attribute, CUstream = _Names(), int
+
+    def __init__(self):
+        self.version, self.start, self.capacity = 12_040, OK, 1 << 30
+        self.attributes = {
+            "COMPUTE_CAPABILITY_MAJOR": 9,
+            "COMPUTE_CAPABILITY_MINOR": 0,
+            "MULTIPROCESSOR_COUNT": 1,
+            "CLOCK_RATE": 1_000_000,
+        }
+        self.blocks, self.peak, self.launches, self.waits = {}, 0, [], 0
+        self.process, self.thread = None, threading.local()
+
+    @property
+    def used(self):
+        return sum(block.nbytes for block in list(self.blocks.values()))
+
+    def _ready(self):
+        assert self.process == os.getpid(), "the driver was used across a fork"
+        assert getattr(self.thread, "depth", 0), "no context is current"
+
+    def _within(self, address, size):
+        self._ready()
+        assert any(at <= address <= at + b.nbytes - size for at, b in list(self.blocks.items()))
+        return address
+
+    def cuDriverGetVersion(self):
+        return OK, self.version
+
+    def cuInit(self, flags):
+        self.process = os.getpid()
+        return (self.start,)
+
+    def cuDeviceGet(self, number):
+        return OK, number
+
+    def cuDeviceGetName(self, size, device):
+        return OK, b"Mock 1000\0  "
+
+    def cuDeviceGetAttribute(self, name, device):
+        return OK, self.attributes[name]
+
+    def cuDevicePrimaryCtxRetain(self, device):
+        return OK, "context"
+
+    def cuCtxPushCurrent(self, context):
+        self.thread.depth = getattr(self.thread, "depth", 0) + 1
+        self._ready()
+        return (OK,)
+
+    def cuCtxPopCurrent(self):
+        self.thread.depth -= 1
+        return OK, "context"
+
+    def cuStreamCreate(self, flags):
+        return OK, "own"
+
+    def cuStreamSynchronize(self, stream):
+        self._ready()
+        self.waits += 1
+        return (OK,)
+
+    def cuMemGetInfo(self):
+        return OK, max(self.capacity - self.used, 0), self.capacity
+
+    def cuMemAlloc(self, size):
+        self._ready()
+        if self.used + size > self.capacity:
+            return Result.CUDA_ERROR_OUT_OF_MEMORY, 0
+        return OK, self.lend(size).ctypes.data
+
+    def lend(self, size):
+        """An allocation as an array of bytes."""
+        whole = np.full(size + 256, 0xA5, np.uint8)
+        block = whole[-whole.ctypes.data % 128 :][:size]
+        self.blocks[block.ctypes.data] = block
+        self.peak = max(self.peak, self.used)
+        return block
+
+    def cuMemFree(self, address):
+        self._ready()
+        del self.blocks[address]
+        return (OK,)
+
+    def cuMemsetD8Async(self, address, value, size, stream):
+        ctypes.memset(self._within(address, size), value, size)
+        return (OK,)
+
+    def cuMemcpyHtoDAsync(self, result, source, size, stream):
+        ctypes.memmove(self._within(result, size), source, size)
+        return (OK,)
+
+    def cuMemcpyDtoHAsync(self, result, source, size, stream):
+        ctypes.memmove(result, self._within(source, size), size)
+        return (OK,)
+
+    def cuMemcpyDtoDAsync(self, result, source, size, stream):
+        ctypes.memmove(self._within(result, size), self._within(source, size), size)
+        return (OK,)
+
+    def cuModuleLoadData(self, image):
+        self._ready()
+        return OK, SimpleNamespace(count=image[0], code=MachineCode(image[1:-1], best_target()))
+
+    def cuModuleGetFunction(self, module, name):
+        module.kernel = function_at(module.code.address(name.decode()), module.count)
+        module.watch = function_at(module.code.address("watch"), 1)
+        return OK, module
+
+    def cuModuleUnload(self, module):
+        return (OK,)
+
+    def cuLaunchKernel(self, module, warps, *rest):
+        self._ready()
+        *shape, stream, pointers, _ = rest
+        assert shape == [1, 1, 32, 1, 1, 0]
+        assert 0 < warps < 1 << 31
+        places = (ctypes.c_uint64 * module.count).from_address(pointers)
+        first, *arguments = (ctypes.c_int64.from_address(place).value for place in places)
+        ends = [end for at, block in list(self.blocks.items()) for end in (at, at + block.nbytes)]
+        bounds = np.array([*ends, 0], np.uint64)
+        module.watch(bounds.ctypes.data)
+        for number in reversed(range(first, first + warps)):
+            module.kernel(number, *arguments)
+        self.launches.append((stream, warps))
+        assert not module.watch(0), "a lane touched memory that is not its to touch"
+        return (OK,)
+
+
+def _forget():
+    for cached in (driver._start, driver._card, launching.load_kernel):
+        cached.cache_clear()
+
+
+@contextmanager
+def installed():
+    mock = MockDriver()
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        mock.replaces = driver.api
+        monkeypatch.setattr(driver, "api", lambda: mock)
+        monkeypatch.setattr(launching, "PtxWarp", VectorWarp)
+        monkeypatch.setattr(kind, "may_be_chosen", lambda: True)
+        _forget()
+        try:
+            yield mock
+        finally:
+            _forget()
+            gc.collect()  # so that no later fork looks for this card's boards
