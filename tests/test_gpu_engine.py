@@ -15,7 +15,7 @@ from commands import life as command
 from commands import records, start_interruptible
 from rule_cases import DYING, FLASHING, LIFE, by_name
 
-from conwaylab import LifeError, Pattern, World, evolve, load, pattern
+from conwaylab import LifeError, Pattern, World, evolve, identify, load, pattern
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import keeper_of
 from conwaylab.engines import registry
@@ -240,6 +240,16 @@ def test_a_fault_is_one_line_if_asked_for_and_else_unseen(cause, mock, eager_aut
     expected = World.random((70, 45), 0.4, 1, engine="grid").step(90_000)
     world = World.random((70, 45), 0.4, 1).step(90_000)
     assert (world.engine, world.pattern) == ("grid", expected.pattern)
+
+
+def test_a_world_on_the_card_can_be_identified_and_skips_its_cycles(card, eager_auto):
+    ours, theirs = (
+        World.random((20, 12), 0.4, 1, edges="torus", engine=n) for n in ("auto", "grid")
+    )
+    verdict = identify(ours)
+    assert verdict == identify(World(theirs.to_numpy(), edges="torus"))
+    laps = verdict.generation + (10**30 - verdict.generation) % verdict.period
+    assert (ours.step(10**30).engine, ours.pattern) == ("gpu", theirs.step(laps).pattern)
 
 
 def test_auto_leaves_a_card_that_fills_up(mock, eager_auto):

@@ -18,9 +18,8 @@ from conwaylab.world.rescue import dated_name, rescue
 
 POLL_SECONDS = 0.5
 _EDITING_SECONDS, _RUNNING_SECONDS = 1.0, 20.0
-_MOST_CELLS_FROM_GPU = (
-    1 << 25
-)  # more would take gigabytes, and longer than from one save to the next
+# More would take gigabytes to save, and longer than the time from one save to the next.
+_MOST_CELLS_FROM_GPU = 1 << 25
 
 
 class Autosave:

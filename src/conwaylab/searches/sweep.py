@@ -49,9 +49,8 @@ def sweep(
     are None. `workers`, `scheduler` and `progress` are as in `search`.
     """
     report, records = checked_progress(progress), []
-    with Sweep(rules, densities, seeds, size, edges, generations).run(
-        workers, scheduler
-    ) as results:
+    job = Sweep(rules, densities, seeds, size, edges, generations)
+    with job.run(workers, scheduler) as results:
         for record in results:
             records.append(record)
             report(len(records))
@@ -61,7 +60,7 @@ def sweep(
 class Sweep:
     """Making one checks its arguments. The boards are made only as they are needed.
 
-    A batch is one board, until a worker says that it has a card to step many on.
+    A batch is one board, unless the last worker to answer has a card to step many on.
     """
 
     def __init__(
@@ -103,7 +102,7 @@ class Sweep:
 
     def _records(self, results: Iterator[tuple[list[Record], bool]]) -> Iterator[Record]:
         for records, has_card in results:
-            self._has_card |= has_card
+            self._has_card = has_card
             yield from records
 
 
@@ -132,17 +131,15 @@ def run_boards(
         from conwaylab.searches import card_sweep
 
         with suppress(DoesNotFit, Unavailable):
-            with on_card():
-                has_card = True
             if len(soups) > 1:
                 endings = card_sweep.endings(soups, setup, generations)
+            with on_card():
+                has_card = True
     records = []
     for soup, ending in zip(soups, endings, strict=True):
         generation, population, period = ending or _ending(soup, setup, generations)
-        density, settled_at = (
-            population / (soup.area.width * soup.area.height),
-            period and generation,
-        )
+        density = population / (soup.area.width * soup.area.height)
+        settled_at = generation if period else None
         values = setup.rule.name, soup.density, soup.seed, generation, density, settled_at, period
         records.append(dict(zip(COLUMNS, values, strict=True)))
     return records, has_card
