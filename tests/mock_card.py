@@ -6,7 +6,6 @@ address that is not allocated, or that is not a multiple of its size.
 
 import ctypes
 import enum
-import gc
 import os
 import threading
 from contextlib import contextmanager
@@ -21,7 +20,7 @@ from conwaylab.compiler.cpu.jit import MachineCode, function_at, target_machine,
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.compiler.flow import INT64, Int, intrinsic
 from conwaylab.compiler.gpu.warp import Lanes, Warp
-from conwaylab.engines.gpu import driver, kind, launching
+from conwaylab.engines.gpu import driver, kind, launching, shelf
 
 # `bounds` lists each allocation's first and last address, and ends with a 0.
 _ACCESS = """
@@ -351,4 +350,4 @@ def installed():
             yield mock
         finally:
             _forget()
-            gc.collect()  # so that no later fork looks for this card's boards
+            shelf.residents.clear()  # so that no later fork looks for this card's boards
