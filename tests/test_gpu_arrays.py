@@ -189,6 +189,8 @@ def test_tensors_on_the_cpu_and_tracers():
     for stepped in (evolve(given, device="gpu"), evolve(given.float().requires_grad_())):
         assert stepped.is_cpu
         assert np.array_equal(stepped, LIFE.after(boards, 1, "dead"))
+    with pytest.raises(LifeError, match="needs a dense tensor"):
+        evolve(given.to_sparse())
     with pytest.raises(LifeError, match="cannot be traced"):
         jax.jit(evolve)(boards)
 

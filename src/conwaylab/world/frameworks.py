@@ -75,6 +75,8 @@ class Foreign(ABC):
 
 class _Torch(Foreign):
     def __init__(self, module: Any, array: Any) -> None:
+        if array.layout != module.strided or array.is_meta:
+            raise LifeError("evolve needs a dense tensor that holds its cells")
         super().__init__(module, array.detach())
         self.is_readable = array.is_cpu and not array.requires_grad and self.type_name != "bfloat16"
         if array.is_cuda and not module.version.hip:
