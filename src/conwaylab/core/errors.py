@@ -21,6 +21,10 @@ class Unavailable(RunError):
     """An engine cannot start on this computer, whatever the cells."""
 
 
+# Another engine may do better after these. Any other error is the caller's to hear.
+ENGINE_CANNOT = DoesNotFit, Unavailable
+
+
 class ReaderGone(RunError):
     """A pipe has been closed at its other end, as `head` does."""
 

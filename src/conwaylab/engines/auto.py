@@ -6,15 +6,12 @@ from dataclasses import replace
 
 from conwaylab.compiler.clock import compiling, stepping_clock
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.errors import DoesNotFit, Unavailable
+from conwaylab.core.errors import ENGINE_CANNOT
 from conwaylab.core.pattern import Pattern, keeper_of, tree_of
 from conwaylab.core.tree.queries import leaf_count
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
 from conwaylab.engines.protocol import Engine, EngineKind, Outline, Setup
 from conwaylab.engines.race import Race
-
-# Another engine may do better after these. Any other error is the caller's to hear.
-_CANNOT = DoesNotFit, Unavailable
 
 
 class AutoEngine:
@@ -55,7 +52,7 @@ class AutoEngine:
         for kind in kinds:
             try:
                 self._hand_over(kind, lambda: pattern)
-            except _CANNOT:
+            except ENGINE_CANNOT:
                 self._race.retire(kind)
                 if kind is kinds[-1]:
                     raise
@@ -90,7 +87,7 @@ class AutoEngine:
         start, stepper = self._clock(), self._skipper or self._engine
         try:
             done = stepper.advance(generations, min(seconds, race.seconds_left))
-        except _CANNOT:
+        except ENGINE_CANNOT:
             race.retire(self.kind)
             if not race.rescuers():
                 raise
@@ -110,7 +107,7 @@ class AutoEngine:
         start = self._clock()
         try:
             self._hand_over(turn.kind, self.snapshot)
-        except _CANNOT:
+        except ENGINE_CANNOT:
             race.retire(turn.kind)
             race.restart_with(self.kind)
         else:

@@ -1,6 +1,6 @@
 """The engines, and which of them can run a rule on a board."""
 
-from conwaylab.core.errors import DoesNotFit, LifeError, Unavailable, quoted
+from conwaylab.core.errors import ENGINE_CANNOT, LifeError, quoted
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.kind import GPU
@@ -44,7 +44,7 @@ def engines_soup(soup: Soup, choice: str, setup: Setup) -> Pattern | None:
             try:
                 if kind.make_soup:
                     return kind.make_soup(soup, setup)
-            except (DoesNotFit, Unavailable):
+            except ENGINE_CANNOT:
                 if choice != AUTO:
                     raise
     return None

@@ -12,7 +12,7 @@ from conwaylab.analysis.fate.repeats import Ending, find_repeat
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import make_board
 from conwaylab.core.document import Document
-from conwaylab.core.errors import DoesNotFit, LifeError, Unavailable
+from conwaylab.core.errors import ENGINE_CANNOT, LifeError
 from conwaylab.core.numbers import pair, parse_density, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -130,7 +130,7 @@ def run_boards(
         from conwaylab.engines.gpu.launching import on_card
         from conwaylab.searches import card_sweep
 
-        with suppress(DoesNotFit, Unavailable):
+        with suppress(*ENGINE_CANNOT):
             if len(soups) > 1:
                 endings = card_sweep.endings(soups, setup, generations)
             with on_card():

@@ -7,7 +7,7 @@ import numpy as np
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import as_edges, make_board
-from conwaylab.core.errors import DoesNotFit, LifeError, Unavailable, quoted
+from conwaylab.core.errors import ENGINE_CANNOT, DoesNotFit, LifeError, quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, as_array, as_states
@@ -114,7 +114,7 @@ def _step_foreign(foreign: Foreign, request: _Request, may_use_card: bool) -> An
         if may_use_card and foreign.card is not None and is_steppable:
             try:
                 return foreign.restored(_step_in_place(foreign, foreign.card, cells, request))
-            except (DoesNotFit, Unavailable):
+            except ENGINE_CANNOT:
                 if request.needs_gpu:
                     raise
         return foreign.restored(foreign.from_host(_step_on_host(foreign.to_host(cells), request)))
@@ -124,7 +124,7 @@ def _step_in_place(foreign: Foreign, card: int, cells: Any, request: _Request) -
     from conwaylab.engines.gpu import batch
 
     setup, boards, frames, shape, _ = request
-    with foreign.working():
+    with foreign.working():  # again, so that a full card is DoesNotFit in time to fall back
         arrays = cells, foreign.empty(shape), foreign.empty((batch.workspace_bytes(setup, boards),))
         lent = batch.Lent(card, foreign.stream, *map(foreign.address, arrays))
     if not batch.step_in_place(lent, boards, frames, setup, is_trusted=foreign.type_name == "bool"):

@@ -14,7 +14,7 @@ import numpy as np
 
 from conwaylab.core.bitmap import Bitmap, Rect, States, planes_for
 from conwaylab.core.caching import cached_property
-from conwaylab.core.errors import DoesNotFit, Unavailable
+from conwaylab.core.errors import ENGINE_CANNOT
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import (
     Merge,
@@ -36,8 +36,6 @@ from conwaylab.engines.gpu.shelf import Shelf, residents
 _SMALL_CROP = 1 << 24  # cells
 _TREE_BYTES_PER_BYTE = 8  # at the peak of building one
 _LEFT_ALONE, _RIGHT_ALONE = 1, 4  # bits of `_keeps`
-
-_CANNOT = DoesNotFit, Unavailable
 
 
 class HeldPattern(Pattern):
@@ -110,7 +108,7 @@ class HeldPattern(Pattern):
     @cached_property
     def _tally(self) -> Tally | None:
         """None if the card is out of reach."""
-        with suppress(*_CANNOT), self._boards() as boards:
+        with suppress(*ENGINE_CANNOT), self._boards() as boards:
             return boards.tally()
         return None
 
@@ -148,7 +146,7 @@ class HeldPattern(Pattern):
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         view, zoom = as_view(window, zoom)
-        with suppress(*_CANNOT), self._boards() as boards:
+        with suppress(*ENGINE_CANNOT), self._boards() as boards:
             return boards.raster(view, zoom)
         return self._plain.raster(view, zoom)
 
@@ -163,7 +161,7 @@ class HeldPattern(Pattern):
             other = other.crop(area)
         fits = not other.bounds or area.union(other.bounds) == area
         if fits and planes_for(highest_state(other)) <= self.layout.planes:
-            with suppress(*_CANNOT):
+            with suppress(*ENGINE_CANNOT):
                 return self._merged(other, keeps)
         return self._plain._combine(from_tree(*tree_of(other)), merge)
 
