@@ -21,7 +21,7 @@ _GATE_CLOCKS = 2
 _LAUNCH_CLOCKS = 6000
 _SETUP_CLOCKS = 800  # for a warp to find its place
 _LONGEST_WARP = 1_500_000  # clocks
-_BANDS_AT_ONCE = 3  # on a scheduler: as many as its registers hold, to hide each other's waits
+_BANDS_AT_ONCE = 3  # on a scheduler: as many as Life's registers allow, to hide waits
 _LONGEST_PASS = 1024  # generations
 _DEPTHS = 2, 4, 8, 12, 16, 24, 32, 48
 _REGISTERS = 128  # for cells and signals, of the 255 that a lane can have
@@ -133,12 +133,13 @@ def _bands(job: Job, most: int) -> Iterator[Pass]:
         return
     strips, row_clocks = _up(job.layout.words, 31), _GATE_CLOCKS * (generations * gates + 12)
     wave = _BANDS_AT_ONCE * job.card.schedulers
-    warps = wave * _up(int(row_clocks * height) * strips * boards, _LONGEST_WARP * wave)
-    rows = _up(height, max(warps // (strips * boards), 1))
-    shape = {"strips": strips, "bands_down": _up(height, rows), "band_rows": rows}
+    wanted = wave * _up(int(row_clocks * height) * strips * boards, _LONGEST_WARP * wave)
+    rows = _up(height, max(wanted // (strips * boards), 1))
+    down = _up(height, rows)
+    shape = {"strips": strips, "bands_down": down, "band_rows": rows}
     clocks = _SETUP_CLOCKS + row_clocks * (rows + 2 * generations)
-    fixed, warps = (_edges(job, True), generations), strips * _up(height, rows) * boards
-    yield Pass(job, bands, fixed, generations, warps, clocks, shape)
+    fixed = _edges(job, True), generations
+    yield Pass(job, bands, fixed, generations, strips * down * boards, clocks, shape)
 
 
 def _windows(job: Job, most: int) -> Iterator[Pass]:
