@@ -67,6 +67,7 @@ def card(request):
     """The test runs once on the CPU, and once on a real card if there is one."""
     if request.param == "mock":
         request.getfixturevalue("mock")
+    return request.param
 
 
 def require(is_present, what):

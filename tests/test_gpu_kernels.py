@@ -83,7 +83,7 @@ def test_windows_of_any_shape(case, edges, card):
 def test_bands_of_any_height(case, edges, card):
     def some(job):
         step, height = next(plan._bands(job, 16)), job.layout.height
-        if case is not LIFE:  # the full depth is slow to compile for the CPU
+        if card == "mock" and case is not LIFE:  # the full depth is slow to compile for the CPU
             step = step._replace(fixed=(step.fixed[0], 4), generations=4)
         for rows in {height, 7, 20}:
             shape = step.shape | {"band_rows": rows, "bands_down": -(-height // rows)}
