@@ -4,6 +4,7 @@ import os
 import tempfile
 import time
 from functools import partial
+from unittest.mock import patch
 
 import torch
 
@@ -76,6 +77,11 @@ def seconds(work):
     return time.perf_counter() - start
 
 
+def choosing_card(may):
+    """Whether `auto` and sweeps take the card, even while it counts as untried."""
+    return patch.object(kind, "may_be_chosen", lambda: may)
+
+
 def free_bytes():
     with on_card():
         return call("cuMemGetInfo")[0]
@@ -144,14 +150,14 @@ def sweeps():
 
     rate(200)
     yield figure("sweep of 64² boards, boards a second", rate(10_000))
-    may_be_chosen, kind.may_be_chosen = kind.may_be_chosen, lambda: False
-    yield figure("the same on the CPU alone", rate(100))
-    kind.may_be_chosen = may_be_chosen
+    with choosing_card(False):
+        alone = rate(100)
+    yield figure("the same on the CPU alone", alone)
 
 
 def measure():
     os.environ["CUDA_CACHE_DISABLE"] = "1"
-    with tempfile.TemporaryDirectory() as os.environ["CONWAYLAB_CACHE"]:
+    with tempfile.TemporaryDirectory() as os.environ["CONWAYLAB_CACHE"], choosing_card(True):
         with on_card() as queue:
             yield figure(f"{queue.card.name}, multiprocessors", queue.card.schedulers // 4)
         for part in (new_rules, boards, memory, batches, editor, sweeps):
