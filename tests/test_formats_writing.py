@@ -22,6 +22,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, moved_to, rectangle
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule, parse_rule_and_board
+from conwaylab.world.saving import save_document
 
 GLIDER = Pattern([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])
 SPECS = ["B3/S23", "B36/S23:T91,70", "B2/S34H:K80*+1,71", "345/2/4", "/2/256:P90,0", "B2-a/S12"]
@@ -138,7 +139,7 @@ def test_a_file_past_the_size_limit_is_written_only_as_plain_macrocell(tmp_path,
         with (
             nullcontext() if name == "a.mc" else pytest.raises(LifeError, match=r"save it as \.mc")
         ):
-            formats.write_file(document, tmp_path / name, format)
+            save_document(document, tmp_path / name, format)
     (written,) = tmp_path.iterdir()
     assert written.stat().st_size > 1000 and formats.read_file(written) == document
 
@@ -148,7 +149,7 @@ def test_a_file_past_the_size_limit_is_written_only_as_plain_macrocell(tmp_path,
 )
 @pytest.mark.parametrize("format", ["rle", "mc"])
 def test_a_notice_says_when_golly_cannot_read_it(bgolly, rule, format, tmp_path):
-    notices = formats.write_file(Document(GLIDER, parse_rule(rule)), tmp_path / "a", format)
+    notices = save_document(Document(GLIDER, parse_rule(rule)), tmp_path / "a", format)
     statuses = [
         subprocess.run(
             [bgolly, "-m", "2", "-a", algorithm, tmp_path / "a"], capture_output=True
@@ -187,10 +188,10 @@ def test_losses_are_said(format, lost):
 
 
 def test_files_by_suffix(tmp_path):
-    assert formats.write_file(Document(GLIDER, LIFE), tmp_path / "a.Cells.GZ") == []
+    assert save_document(Document(GLIDER, LIFE), tmp_path / "a.Cells.GZ") == []
     assert gzip.decompress((tmp_path / "a.Cells.GZ").read_bytes()) == b"!\n.O.\n..O\nOOO\n"
     with pytest.raises(LifeError, match=r"a\.doc.*\.rle, \.cells"):
-        formats.write_file(Document(GLIDER, LIFE), tmp_path / "a.doc")
+        save_document(Document(GLIDER, LIFE), tmp_path / "a.doc")
     with pytest.raises(LifeError, match="unknown format 'doc'"):
         formats.write(Document(GLIDER, LIFE), "doc")
     assert [path.name for path in tmp_path.iterdir()] == ["a.Cells.GZ"]
@@ -215,7 +216,7 @@ def test_golly_reads_what_we_write(bgolly, tmp_path, spec, format):
     if format in ("rle", "mc"):
         cells = random_cells(5, rule.states)
     cells = moved_to(cells, 0, 0) if format == "cells" else cells.shift(3, 7)
-    formats.write_file(Document(cells, rule, board, 0, ("o" * 30_000,)), tmp_path / "ours", format)
+    save_document(Document(cells, rule, board, 0, ("o" * 30_000,)), tmp_path / "ours", format)
     theirs = through_golly(bgolly, tmp_path / "ours", rule, tmp_path)
     assert (theirs.pattern, theirs.rule, theirs.board) == (cells, rule, board)
 

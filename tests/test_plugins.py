@@ -28,6 +28,7 @@ from conwaylab.rules import registry as rules
 from conwaylab.rules.table import TableRule
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.view import View
+from conwaylab.world.world import simulation_of
 
 RED, BLUE = (255, 0, 0), (0, 102, 255)
 
@@ -226,7 +227,9 @@ def test_front_ends_ask_the_rule_for_colours_and_explanations(plugged_in, tmp_pa
     world.save(tmp_path / "a.png", cell_size=1)
     pixels = np.array(Image.open(tmp_path / "a.png").convert("RGB"))
     assert np.array_equal(pixels, np.array([(255, 255, 255), RED, BLUE])[START])
-    assert picture(world, "ascii", None)[0] == "\n".join(map("".join, np.where(START, "O", "-")))
+    assert picture(simulation_of(world), "ascii", None)[0] == "\n".join(
+        map("".join, np.where(START, "O", "-"))
+    )
     view = View(player := Player(world), "ascii")
     view.resize(11, 7)
     inks = np.array(glyphs.PALETTE)[view.draw(None).foreground]

@@ -6,9 +6,10 @@ from oracle import cells_of, soup, step
 from PIL import Image, ImageSequence
 
 import conwaylab as life
-from conwaylab.render import animation, colours
-from conwaylab.render.animation import Recorder, gif_bytes
+from conwaylab.render import colours
+from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
+from conwaylab.render.recorder import Recorder
 from conwaylab.world.world import simulation_of
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -96,7 +97,7 @@ def test_equal_frames_are_kept_at_the_rate_asked_for(tmp_path):
 def test_early_frames_are_scaled_down_to_match_later_ones():
     recorder, gif = Recorder(), io.BytesIO()
     for cells in [], [(3, 1)], [(3, 1), (2**90, 2**88)]:
-        recorder.add(life.World(life.Pattern(cells)))
+        recorder.add(simulation_of(life.World(life.Pattern(cells))))
     recorder.write(gif)
     assert frames(gif.getvalue()) == [set(), {(1, 1)}, {(1, 1), (1025, 257)}]
 
@@ -118,9 +119,9 @@ def test_bad_animations_are_refused(options, message, tmp_path):
 
 
 def test_recording_stops_at_its_memory_limit(monkeypatch):
-    monkeypatch.setattr(animation, "MOST_BYTES", 2000)
+    monkeypatch.setattr("conwaylab.render.recorder.MOST_BYTES", 2000)
     recorder, world = Recorder(), life.World.random((100, 90), seed=1)
-    recorder.add(world)
+    recorder.add(simulation_of(world))
     with pytest.raises(life.LifeError, match="at frame 2"):
-        recorder.add(world)
+        recorder.add(simulation_of(world))
     assert len(recorder) == 1

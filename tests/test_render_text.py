@@ -4,6 +4,7 @@ from oracle import cells_of, soup
 
 import conwaylab as life
 from conwaylab.render.text import STYLES, draw, heading, picture, text_size
+from conwaylab.world.world import simulation_of
 
 STATES = np.array([[1, 0, 0], [1, 1, 0]], np.uint8)
 
@@ -42,7 +43,9 @@ def test_dying_cells_have_their_own_symbol():
 @pytest.mark.parametrize("cells", [soup(1, 7, 4), {(5, 1)}, set()])
 def test_a_printed_generation_reads_back(style, cells):
     world = life.World(life.Pattern(cells), size=(7, 4), generation=3)
-    read = life.loads(f"{heading(world)}\n{picture(world, style, None)[0]}")
+    read = life.loads(
+        f"{heading(simulation_of(world))}\n{picture(simulation_of(world), style, None)[0]}"
+    )
     assert (cells_of(read.to_numpy()), read.size, read.generation) == (cells, (7, 4), 3)
 
 
@@ -64,23 +67,23 @@ def test_heading():
 def test_the_most_readable_style_that_fits_is_chosen(fit, style, zoom):
     world = life.World(life.Pattern(soup(2, 20, 12)), size=(20, 12))
     cells = world.raster((0, 0, 20 >> zoom, 12 >> zoom), zoom)
-    assert picture(world, None, fit) == (draw(cells, style), zoom)
+    assert picture(simulation_of(world), None, fit) == (draw(cells, style), zoom)
 
 
 def test_a_vast_pattern_is_scaled_down_or_refused():
     world = life.World(life.Pattern([(0, 0), (2**100, 2**99)]))
-    assert picture(world, "ascii", (5, 9)) == ("O----\n-----\n----O", 98)
+    assert picture(simulation_of(world), "ascii", (5, 9)) == ("O----\n-----\n----O", 98)
     with pytest.raises(life.LifeError, match="too many to draw"):
-        picture(world, "braille", None)
+        picture(simulation_of(world), "braille", None)
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_no_room_still_shows_life(style):
     world = life.World(life.Pattern([(-900, -4), (70, 300)]))
-    assert picture(world, style, (1, 1))[0].strip(" ⠀○-")
+    assert picture(simulation_of(world), style, (1, 1))[0].strip(" ⠀○-")
 
 
 def test_an_empty_plane_and_an_unknown_style():
-    assert picture(life.World(), None, (80, 24)) == ("", 0)
+    assert picture(simulation_of(life.World()), None, (80, 24)) == ("", 0)
     with pytest.raises(life.LifeError, match="unknown style"):
-        picture(life.World(), "fancy", None)
+        picture(simulation_of(life.World()), "fancy", None)

@@ -13,7 +13,7 @@ from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core import bitmap
 from conwaylab.core.tree import quadtree
-from conwaylab.engines.grid import lane_grid, layout
+from conwaylab.engines.grid import lane_grid, layout, plan
 
 BOARDS = [
     *("P{},{}", "T{},{}", "T{}+3,{}", "T{},{}-5"),
@@ -80,7 +80,8 @@ def test_every_cut_agrees_with_the_usual_one(cpu, power, size, board, rule, seed
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CONWAYLAB_CPU", cpu)
         usual = outcome()
-        patch.setattr(lane_grid, "plan_layout", cut)
+        patch.setattr(plan, "plan_layout", cut)
+        patch.setattr(lane_grid, "plan_for", plan.Plan)  # which keeps none
         assert outcome() == usual
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from conwaylab.analysis.fate.census import census
     from conwaylab.analysis.fate.identify import identify
-    from conwaylab.catalog.sources import pattern
+    from conwaylab.catalog.loading import load, loads, pattern
+    from conwaylab.catalog.lookup import patterns
     from conwaylab.core.errors import LifeError, LifeWarning
     from conwaylab.core.pattern import Pattern
     from conwaylab.render.animation import animate
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from conwaylab.searches.sweep import sweep
     from conwaylab.web.notebook import view
     from conwaylab.world.arrays import evolve
-    from conwaylab.world.loading import load, loads
-    from conwaylab.world.world import World
+    from conwaylab.world.world import World, dumps
 
 __version__ = "0.1.0"
 
@@ -26,11 +26,13 @@ __all__ = [
     "World",
     "animate",
     "census",
+    "dumps",
     "evolve",
     "identify",
     "load",
     "loads",
     "pattern",
+    "patterns",
     "search",
     "sweep",
     "view",
@@ -44,11 +46,13 @@ _HOMES = {
     "World": "world.world",
     "animate": "render.animation",
     "census": "analysis.fate.census",
+    "dumps": "world.world",
     "evolve": "world.arrays",
     "identify": "analysis.fate.identify",
-    "load": "world.loading",
-    "loads": "world.loading",
-    "pattern": "catalog.sources",
+    "load": "catalog.loading",
+    "loads": "catalog.loading",
+    "pattern": "catalog.loading",
+    "patterns": "catalog.lookup",
     "search": "searches.search",
     "sweep": "searches.sweep",
     "view": "web.notebook",

@@ -1,15 +1,22 @@
-"""Finding built-in patterns by name or by words."""
+"""Finding patterns by name or by words. A search imports no NumPy, and so starts quickly."""
+
+from __future__ import annotations
 
 import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from conwaylab import formats
+from conwaylab.catalog.collected import collected
+from conwaylab.catalog.entries import Filed, name_key
 from conwaylab.core.caching import cached_property
-from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.errors import LifeError, quoted
+
+if TYPE_CHECKING:
+    from conwaylab.core.document import Document
+    from conwaylab.core.pattern import Pattern
 
 
 @dataclass(frozen=True)
@@ -32,11 +39,22 @@ class Entry:
 
     @cached_property
     def document(self) -> Document:
+        from conwaylab import formats
+
         return formats.read(f"x = 0, y = 0, rule = {self.rule}\n{self.cells}")
 
     @property
     def pattern(self) -> Pattern:
         return self.document.pattern
+
+    @cached_property
+    def names_key(self) -> str:
+        return "\n".join(map(name_key, (self.name, self.title, *self.aliases)))
+
+    @cached_property
+    def words_key(self) -> str:
+        words = self.kind, self.description, self.rule, self.apgcode or ""
+        return "\n".join([self.names_key, *map(name_key, words)])
 
 
 @cache
@@ -47,17 +65,9 @@ def entries() -> tuple[Entry, ...]:
     return tuple(Entry(name, **table) for name, table in tables.items())
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_'’-]", "", name.lower())
-
-
 @cache
 def _by_key() -> dict[str, Entry]:
-    return {
-        _key(name): entry
-        for entry in entries()
-        for name in (entry.name, entry.title, *entry.aliases)
-    }
+    return {key: entry for entry in entries() for key in entry.names_key.split("\n")}
 
 
 def is_like_a_name(text: str) -> bool:
@@ -66,37 +76,52 @@ def is_like_a_name(text: str) -> bool:
 
 def named(text: str) -> Entry | None:
     """The built-in pattern of this name, whatever its case, spaces and hyphens."""
-    return _by_key().get(_key(text)) if is_like_a_name(text) else None
+    return _by_key().get(name_key(text)) if is_like_a_name(text) else None
+
+
+def filed(text: str) -> Filed | None:
+    """The same in the user's collections, by a file's name, its full name or its title."""
+    if not re.fullmatch(r"[^\n]{0,400}[^\n!]", text.strip()):
+        return None
+    by_key = collected(_by_key()).by_key
+    return by_key.get(text.strip()) or by_key.get(name_key(text))
 
 
 def suggestion(text: str) -> str | None:
-    """The built-in name nearest to a misspelt one, if any is near."""
+    """The name nearest to a misspelt one, if any is near, and a built-in one if possible."""
     import difflib
 
-    key = _key(text[:100])
-    near = difflib.get_close_matches(key, _by_key(), n=1, cutoff=0.7)
-    near = near or [known for known in _by_key() if len(key) > 2 and key in known]
-    return _by_key()[near[0]].name if near else None
+    key = name_key(text[:100])
+    for by_key in (_by_key(), collected(_by_key()).by_key):
+        near = difflib.get_close_matches(key, by_key, n=1, cutoff=0.7)
+        if near := near or [known for known in by_key if len(key) > 2 and key in known]:
+            return by_key[near[0]].name
+    return None
 
 
-def find(words: str) -> list[Entry]:
+def find(words: str) -> list[Entry | Filed]:
     """The entries that mention every word, with those that have them in their names first."""
-    wanted = [_key(word) for word in words.split()]
+    wanted = [name_key(word) for word in words.split()]
     # "guns" should find each gun.
     wanted = [word.removesuffix("s") if len(word) > 3 else word for word in wanted]
+    found: list[Entry | Filed] = [*entries(), *collected(_by_key()).entries]
+    for word in wanted:
+        found = [entry for entry in found if word in entry.words_key]
+    exact = f"\n{name_key(words)}\n"
 
-    def mentions(*texts: str | None) -> bool:
-        keys = [_key(text) for text in texts if text]
-        return all(any(word in key for key in keys) for word in wanted)
+    def rank(entry: Entry | Filed) -> tuple[bool, bool]:
+        names = entry.names_key
+        return exact not in f"\n{names}\n", not all(word in names for word in wanted)
 
-    found = [
-        entry
-        for entry in entries()
-        if mentions(*_names(entry), entry.kind, entry.description, entry.rule, entry.apgcode)
-    ]
-    exact = _by_key().get(_key(words))
-    return sorted(found, key=lambda entry: (entry is not exact, not mentions(*_names(entry))))
+    return sorted(found, key=rank)
 
 
-def _names(entry: Entry) -> tuple[str, ...]:
-    return entry.name, entry.title, *entry.aliases
+def patterns(words: str = "") -> list[dict[str, str]]:
+    """The patterns that mention every word, built in or in the user's collections.
+
+    Each is a record with its name, title, kind, rule and description. `load` takes the name.
+    """
+    if not isinstance(words, str):
+        raise LifeError(f"the words to look for must be text, not {quoted(words)}")
+    keys = "name", "title", "kind", "rule", "description"
+    return [{key: getattr(entry, key) for key in keys} for entry in find(words)]

@@ -1,19 +1,21 @@
-"""What a SOURCE is: a file, a soup's id, a built-in name, an apgcode or a pattern's text."""
+"""What a SOURCE is: a file, a soup's id, a name, an apgcode or a pattern's text."""
 
 import os
+import re
 import sys
-import warnings
 from dataclasses import replace
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
 from conwaylab.formats.apgcode import is_apgcode
+from conwaylab.formats.header import NO_HINTS, Hints
 from conwaylab.rules.life_like import LIFE
+
+_LIKE_A_PATH = re.compile(r"(?=.*(?:[/\\]|\.[A-Za-z]{2}))[^\n]{0,4000}[^\n!]")
 
 
 def resolve(
@@ -23,6 +25,7 @@ def resolve(
     files: bool = False,
     streams: bool = False,
     text: bool = True,
+    hints: Hints = NO_HINTS,
 ) -> Document:
     """The world that a source names, with `rule` in place of its own.
 
@@ -34,25 +37,28 @@ def resolve(
     if streams and source == "-":
         if not sys.stdin:
             raise LifeError("there is no standard input to read")
-        return formats.read_stream(sys.stdin.buffer, rule)
+        return formats.read_stream(sys.stdin.buffer, rule, hints)
     if files and (os.path.isfile(source) or (streams and _is_stream(source))):
-        return formats.read_file(source, rule)
+        return formats.read_file(source, rule, hints)
     if source.startswith(SOUP_PREFIX):
         return Document(soup_pattern(source.removeprefix(SOUP_PREFIX)), rule or LIFE)
     if entry := lookup.named(source):
         return replace(entry.document, rule=rule) if rule else entry.document
     if is_apgcode(source):
         return formats.read(source, rule)
-    if text:
+    if filed := lookup.filed(source):
+        return formats.read_file(filed.path, rule, hints)
+    if text and not (files and _LIKE_A_PATH.fullmatch(source)):
         try:
-            return formats.read(source, rule)
+            return formats.read(source, rule, hints)
         except LifeError:
             if not lookup.is_like_a_name(source):
                 raise
+    if not files:
         raise LifeError(f"unknown pattern {quoted(source.strip())}: {_advice(source)}")
-    if files and (os.path.isdir(source) or any(mark in source for mark in "./\\")):
-        return formats.read_file(source, rule)  # which says why it cannot
-    raise LifeError(f"no file or built-in pattern is called {quoted(source)}: {_advice(source)}")
+    if os.path.isdir(source) or any(mark in source for mark in "./\\"):
+        return formats.read_file(source, rule, hints)  # which finds it in a zip, or says why not
+    raise LifeError(f"no file or named pattern is called {quoted(source)}: {_advice(source)}")
 
 
 def _is_stream(path: str) -> bool:
@@ -62,11 +68,3 @@ def _is_stream(path: str) -> bool:
 def _advice(misspelt: str) -> str:
     near = lookup.suggestion(misspelt)
     return f"did you mean '{near}'?" if near else "`life patterns` lists the names"
-
-
-def pattern(source: str) -> Pattern:
-    """The cells of a built-in name (`glider`), an apgcode (`xq4_153`) or pasted text."""
-    found = resolve(source)
-    for notice in found.notices:
-        warnings.warn(notice, LifeWarning, stacklevel=2)
-    return found.pattern

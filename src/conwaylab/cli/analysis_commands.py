@@ -14,6 +14,8 @@ from conwaylab.core.files import require_writable
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.system.files import remove
 
+_WIDEST_NAMES = 28  # a longer one pushes its own line along
+
 _budget_option = click.option(
     "-g", "--generations", default="100000", metavar="N", help="Give up after N. Default 100000."
 )
@@ -128,6 +130,11 @@ def _own_checkpoint(job: str) -> str | None:
 @click.option(
     "-g", "--generations", default="10000", metavar="N", help="Stop a board after N. Default 10000."
 )
+@click.option(
+    "--complement/--no-complement",
+    default=None,
+    help="Under B0, Golly's complemented cells or the true ones. Default: Golly's, with a notice.",
+)
 @_workers_option
 @_scheduler_option
 @click.option("-o", "--output", metavar="FILE", help="Write the table here.")
@@ -140,6 +147,7 @@ def sweep(
     size: str,
     edges: str,
     generations: str,
+    complement: bool | None,
     workers: int | None,
     scheduler: str | None,
     output: str | None,
@@ -149,19 +157,23 @@ def sweep(
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
     from conwaylab.cli.sweep_table import SweepTable
     from conwaylab.searches.sweep import Sweep
+    from conwaylab.world.settings import complement_notice
 
     names, shares, count = rules.split(","), densities.split(","), parse_count(seeds, "--seeds")
     total = len(names) * len(shares) * count
     table = SweepTable(output, plot, json, total)
     sides, limit = parse_pair(size, "--size", "64x64", least=1), parse_count(generations, "-g")
-    with Sweep(names, shares, count, sides, edges, limit).run(workers, scheduler) as records:
+    job = Sweep(names, shares, count, sides, edges, limit, complement)
+    for rule in job.surprising_rules:
+        say(f"{complement_notice(rule)}: add --no-complement for the true cells.")
+    with job.run(workers, scheduler) as records:
         table.write(records)
 
 
 @command
 @click.argument("words", nargs=-1)
 def patterns(words: tuple[str, ...]) -> None:
-    """List or search the built-in patterns.
+    """List or search the named patterns. They are built in, in CONWAYLAB_PATTERNS, or Golly's.
 
     WORDS: Words to look for.
     """
@@ -172,9 +184,11 @@ def patterns(words: tuple[str, ...]) -> None:
     if not found:
         near = lookup.suggestion(query)
         advice = f": did you mean '{near}'?" if near else ""
-        raise LifeError(f"no built-in pattern matches {quoted(query)}{advice}")
-    names, kinds = (max(len(getattr(entry, key)) for entry in found) for key in ("name", "kind"))
-    show("\n".join(f"{e.name:<{names}}  {e.kind:<{kinds}}  {e.description}" for e in found))
+        raise LifeError(f"no pattern matches {quoted(query)}{advice}")
+    names = min(max(len(entry.name) for entry in found), _WIDEST_NAMES)
+    kinds = max(len(entry.kind) for entry in found)
+    lines = (f"{e.name:<{names}}  {e.kind:<{kinds}}  {e.description or e.title}" for e in found)
+    show("\n".join(lines))
 
 
 def _show_result(result: Any, json: bool) -> None:

@@ -38,8 +38,10 @@ def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
     document = Document(Pattern(), LIFE)
     if flags.source is not None:
         from conwaylab.catalog.sources import resolve
+        from conwaylab.formats import Hints
 
-        document = resolve(flags.source, rule, files=True, streams=True, text=False)
+        hints = Hints(flags.pairs, flags.cell_size)
+        document = resolve(flags.source, rule, files=True, streams=True, text=False, hints=hints)
     document = _turned(document, flags.transform)
     changed = settings.with_settings(document, flags.rule, size, flags.edges)
     if flags.source is None and not changed.board:

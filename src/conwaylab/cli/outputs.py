@@ -5,10 +5,11 @@ import sys
 from conwaylab.cli.console import say, writing_output
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import require_writable
-from conwaylab.world.saving import save_document
-from conwaylab.world.world import World
+from conwaylab.core.errors import LifeError
+from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.world.saving import FILMS, PICTURES, chosen_format, encoded, save_document
+from conwaylab.world.statistics import Statistics
+from conwaylab.world.world import World, simulation_of
 
 _PLOT_POINTS = 1000
 
@@ -17,57 +18,54 @@ class Output:
     """What `-o` asks for, if anything: a pattern file, a picture or an animation."""
 
     def __init__(self, flags: RunFlags) -> None:
-        self._path, self._format, self._cell_size = flags.output, flags.format, flags.cell_size
-        self.is_standard_output = self._path == "-"
-        suffix = (self._path or "").lower()[-4:] if self._format is None else ""
-        self.is_animation = suffix == ".gif"
-        if self._path is None:
-            if self._format is not None:
+        self._path, self._format, self._cell_size = flags.output or "", "", flags.cell_size
+        self.is_standard_output, self.is_animation = self._path == "-", False
+        if flags.output is None:
+            if flags.format is not None:
                 raise LifeError("--format goes with -o")
             return
         if not self.is_standard_output:
             require_writable(self._path)
+        self._format = chosen_format(
+            ".rle" if self.is_standard_output else self._path, flags.format
+        )
+        self.is_animation = self._format in FILMS
         if self.is_animation:
-            from conwaylab.render.animation import Recorder
+            from conwaylab.render.recorder import Recorder
 
-            self._recorder = Recorder(flags.cell_size, flags.fps)
-        elif suffix == ".png":
+            self._recorder = Recorder(flags.cell_size, flags.fps, format=self._format)
+        elif self._format in PICTURES:
             from conwaylab.render.painter import checked_cell_size
 
             checked_cell_size(flags.cell_size)
-        else:
-            from conwaylab.formats import FORMATS, format_for
-
-            if self._format is None:
-                self._format = "rle" if self.is_standard_output else format_for(self._path)
-            if self._format not in FORMATS:
-                raise LifeError(f"unknown format {quoted(self._format)}: use {', '.join(FORMATS)}")
 
     def plan(self, frames: int) -> None:
         if self.is_animation:
-            from conwaylab.render.animation import require_frames
+            from conwaylab.render.recorder import require_frames
 
             require_frames(frames)
 
     def add_frame(self, world: World) -> None:
-        self._recorder.add(world)
+        self._recorder.add(simulation_of(world))
 
     @property
     def holds_a_whole_world(self) -> bool:
         return self._format in ("rle", "mc")
 
     def save_animation(self) -> None:
-        self._recorder.save(self._path or "")
+        if self.is_standard_output:
+            with writing_output():
+                self._recorder.write(sys.stdout.buffer)
+        else:
+            self._recorder.save(self._path)
 
     def save(self, document: Document) -> None:
         if self.is_standard_output:
-            from conwaylab.formats import write
-
-            data, notices = write(document, self._format or "rle")
+            data, notices = encoded(document, self._format, self._cell_size)
             with writing_output():
                 sys.stdout.buffer.write(data)
         else:
-            notices = save_document(document, self._path or "", self._format, self._cell_size)
+            notices = save_document(document, self._path, self._format, self._cell_size)
         for notice in notices:
             say(notice)
 
@@ -93,3 +91,21 @@ class Plot:
 
         self.add(world)
         plot_population(list(self._populations), list(self._populations.values()), self._path)
+
+
+class StatsTable:
+    """`--stats`. Once it has begun, it must make all of the world's steps."""
+
+    def __init__(self, path: str) -> None:
+        require_writable(path)
+        self._path = path
+
+    def begin(self, world: World, generations: int, every: int) -> Statistics:
+        self._statistics = Statistics(simulation_of(world), generations, every)
+        return self._statistics
+
+    def save(self, world: World) -> None:
+        rows = self._statistics.rows
+        with atomic_write(self._path) as file:
+            file.write(f"{','.join(rows[0])}\n".encode())
+            file.writelines(b"%d,%d,%d,%d\n" % tuple(row.values()) for row in rows)

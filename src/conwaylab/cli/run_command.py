@@ -17,14 +17,24 @@ from conwaylab.cli.source_flags import Source, source_options
 @click.option("--until-stable", is_flag=True, help="Stop where it settles, within N generations.")
 @click.option("--every", metavar="K", help="Report the start and every Kth.")
 @style_option
+@click.option("--symbols", metavar="TEXT", help="Your own for dead and live cells, such as '.#'.")
 @json_option
 @click.option(
-    "-o", "--output", metavar="FILE", help="Save as .rle .cells .lif .mc .txt .csv .png .gif, or -."
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Save as .rle .cells .lif .mc .txt .csv .npy .png .svg .gif .mp4, or -.",
 )
-@click.option("--format", metavar="NAME", help="rle, cells, life105, life106, mc, matrix or csv.")
-@click.option("--cell-size", type=int, metavar="PIXELS", help="For .png and .gif.")
-@click.option("--fps", default=10.0, metavar="N", help="Frames a second in a .gif. Default 10.")
+@click.option(
+    "--format",
+    metavar="NAME",
+    help="rle, cells, life105, life106, mc, matrix, csv, npy, png, svg, gif or mp4.",
+)
+@click.option(
+    "--fps", default=10.0, metavar="N", help="Frames a second in a .gif or .mp4. Default 10."
+)
 @click.option("--plot", metavar="FILE", help="Plot population against time.")
+@click.option("--stats", metavar="FILE", help="Save population, births and deaths as CSV.")
 @click.option("--checkpoint", metavar="FILE", help="Save here as it goes, and resume from here.")
 @engine_option
 @click.option("--threads", type=int, metavar="N", help="Default: every core.")
@@ -33,4 +43,4 @@ def run(start: Source, **flags: Any) -> None:
     """Step a pattern, then draw it, report on it or save it."""
     from conwaylab.cli.running import Run
 
-    Run(start, RunFlags(**flags)).carry_out()
+    Run(start, RunFlags(cell_size=start.cell_size, **flags)).carry_out()

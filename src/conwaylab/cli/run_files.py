@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from conwaylab.cli.outputs import Output, Plot
+from conwaylab.cli.outputs import Output, Plot, StatsTable
 from conwaylab.cli.run_checkpoint import Checkpoint
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
@@ -20,11 +20,14 @@ class RunFiles:
         self._flags = flags
         self.output = Output(flags)
         self.plot = None if flags.plot is None else Plot(flags.plot)
+        self.stats = None if flags.stats is None else StatsTable(flags.stats)
         self.checkpoint: Checkpoint | None = None
-        if flags.checkpoint is not None and (self.plot or self.output.is_animation):
-            raise LifeError("--checkpoint keeps only the cells, so it cannot resume a plot or GIF")
+        if flags.checkpoint is not None and (self.plot or self.stats or self.output.is_animation):
+            raise LifeError(
+                "--checkpoint keeps only the cells, so it cannot resume a plot, statistics or a GIF"
+            )
         output = None if self.output.is_standard_output else flags.output
-        require_apart({"-o": output, "--plot": flags.plot})
+        require_apart({"-o": output, "--plot": flags.plot, "--stats": flags.stats})
         self._is_one_file = bool(
             output and flags.checkpoint and is_same_file(output, flags.checkpoint)
         )
@@ -46,6 +49,7 @@ class RunFiles:
             (flags.checkpoint, self.checkpoint.save if self.checkpoint else None),
             (flags.output, self._save_output),
             (flags.plot, self.plot.save if self.plot else None),
+            (flags.stats, self.stats.save if self.stats else None),
         ]
         for name, write in writers:
             try:

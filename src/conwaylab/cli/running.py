@@ -15,6 +15,8 @@ from conwaylab.core.checkpoints import PeriodicSave
 from conwaylab.core.errors import LifeError, RunError, Unavailable
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.render import text
+from conwaylab.world.simulation import Simulation
+from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
 _PROGRESS_SECONDS = 0.2
@@ -32,12 +34,15 @@ class Run:
         self._every = None
         if flags.every is not None:
             self._every = whole(parse_count(flags.every, "--every"), "--every", 1)
-        if flags.style is not None:
-            text.require_style(flags.style)
+        self._style = "ascii" if flags.style is None and flags.symbols is not None else flags.style
+        if self._style is not None:
+            text.require_style(self._style)
         self._files = files = RunFiles(flags)
         self._output, self._plot = files.output, files.plot
         options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
         self._world = open_world(source, **options)
+        if self._style and flags.symbols is not None:
+            text.symbols_for(simulation_of(self._world).rule, flags.symbols, self._style)
         self._start = self._world.generation
         self._count = (
             self._until_stable(given) if flags.until_stable else 1 if given is None else given
@@ -49,6 +54,9 @@ class Run:
             self._world = checkpoint.resumed(self._start + self._count, options)
             self._saving = PeriodicSave(partial(checkpoint.save, self._world))
         self._resumed_at = self._world.generation
+        self._stepper: Simulation | Statistics = simulation_of(self._world)
+        if files.stats:
+            self._stepper = files.stats.begin(self._world, self._count, self._every or 1)
 
     def _until_stable(self, given: int | None) -> int:
         from conwaylab.analysis.fate.budget import GENERATIONS
@@ -99,10 +107,9 @@ class Run:
 
     @property
     def _prints_frames(self) -> bool:
-        is_asked_for = self._flags.json or self._flags.style is not None
-        is_taken = self._output.is_standard_output or (
-            self._output.is_animation and not is_asked_for
-        )
+        is_asked_for = self._flags.json or self._style is not None
+        has_other_use = self._output.is_animation or bool(self._files.stats)
+        is_taken = self._output.is_standard_output or (has_other_use and not is_asked_for)
         return bool(self._every) and not is_taken
 
     def _step_to_the_end(self) -> None:
@@ -119,7 +126,7 @@ class Run:
                 ahead = min([self._count - done, *(step - done % step for step, _ in tasks)])
                 goal = world.generation + ahead
                 while world.generation < goal:
-                    world.step(goal - world.generation, timeout=_PROGRESS_SECONDS)
+                    self._stepper.step(goal - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
                     if self._saving:
                         self._saving.if_due()
@@ -147,8 +154,14 @@ class Run:
                 }
             )
         else:
-            report = "\n".join(filter(None, (text.heading(world), self._drawing()))) + "\n"
-        show(report, carry_on=bool(self._flags.output or self._plot or self._saving))
+            report = (
+                "\n".join(filter(None, (text.heading(simulation_of(world)), self._drawing())))
+                + "\n"
+            )
+        show(
+            report,
+            carry_on=bool(self._flags.output or self._plot or self._saving or self._files.stats),
+        )
 
     def _report_end(self) -> None:
         world = self._world
@@ -161,14 +174,11 @@ class Run:
 
     def _drawing(self) -> str:
         """A named style in a pipe or a file gets every cell, so that it can be read back."""
-        style, (columns, rows) = self._flags.style, shutil.get_terminal_size()
-        if style and not sys.stdout.isatty():
-            return text.picture(self._world, style, None)[0]
+        world, style, (columns, rows) = self._world, self._style, shutil.get_terminal_size()
         # A named style may scroll, but never wraps.
-        drawing, zoom = text.picture(
-            self._world, style, (columns, 1000 if style else max(rows - 3, 1))
-        )
+        room = columns, 1000 if style else max(rows - 3, 1)
+        fit = None if style and not sys.stdout.isatty() else room
+        drawing, zoom = text.picture(simulation_of(world), style, fit, self._flags.symbols)
         if zoom and not self._prints_frames:
-            side = 1 << zoom if zoom < 20 else f"2^{zoom}"
-            say(f"Scaled to fit: each mark stands for {side} by {side} cells.")
+            say(text.scale_note(zoom))
         return drawing

@@ -17,6 +17,8 @@ class Source(NamedTuple):
     random: str | None
     region: str | None
     seed: str | None
+    pairs: str | None
+    cell_size: int | None
 
     @property
     def has_cells(self) -> bool:
@@ -40,10 +42,12 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--random", metavar="DENSITY", help="Random cells instead: 1/3, 0.37 or 37%.")
     @click.option("--region", metavar="WxH", help="The area of the random cells.")
     @click.option("--seed", metavar="N", help="The seed of the random cells.")
+    @click.option("--pairs", metavar="ORDER", help="For a list of coordinates: x-y or row-col.")
+    @click.option("--cell-size", type=int, metavar="PIXELS", help="For pictures, read or written.")
     @wraps(function)
     def with_source(**flags: Any) -> None:
         function(Source(*map(flags.pop, Source._fields)), **flags)
 
-    meaning = "A file, - for standard input, a name, an apgcode or a soup."
+    meaning = "A file, archive.zip/file, - for standard input, a name, an apgcode or a soup."
     with_source.__doc__ = f"{function.__doc__}\n\nSOURCE: {meaning}"
     return with_source

@@ -101,6 +101,17 @@ def join_planes(bits: NDArray[np.uint8]) -> States:
     return states
 
 
+def plane_bits(state: int) -> int:
+    """One cell's planes as the bits of an int, with plane 0 lowest."""
+    return state if state < 2 else state - 1 << 1
+
+
+def state_of(words: list[int], bit: int) -> int:
+    """The state of the cell that has this bit of a word from each plane."""
+    bits = sum((word >> bit & 1) << plane for plane, word in enumerate(words))
+    return bits if bits < 2 else (bits >> 1) + 1
+
+
 def pack(states: States) -> Bitmap:
     planes = planes_for(int(states.max(initial=0)))
     return np.packbits(split_planes(states, planes), axis=-1, bitorder="little")

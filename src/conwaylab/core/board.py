@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ LETTERS = {"dead": "P", "torus": "T", "klein": "K", "cross": "C", "sphere": "S"}
 EDGES = (*LETTERS, "open")
 
 Coordinates = NDArray[np.int64]
+Place = TypeVar("Place", int, Coordinates)
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,9 @@ class Board:
             not self.height or 0 <= y <= self.height - height
         )
 
+    def has(self, x: int, y: int) -> bool:
+        return (0 <= x < self.width or not self.width) and (0 <= y < self.height or not self.height)
+
     def require(self, area: Rect | None) -> None:
         """Refuse a pattern with these bounds unless it lies on the board."""
         if area and not self.holds(area):
@@ -106,30 +110,30 @@ class Board:
 
     def wrap(self, x: int, y: int) -> tuple[int, int] | None:
         """The cell at a place on the board or one step beyond it, or None past a dead edge."""
+        if self.has(x, y):
+            return x, y
         if self.edges == "dead":
-            return (x, y) if self.holds(Rect(x, y, 1, 1)) else None
+            return None
         if self.is_plain:
             return x % self.width if self.width else x, y % self.height if self.height else y
-        xs, ys = self.across(np.array([x]), np.array([y]))
-        return int(xs[0]), int(ys[0])
+        return self.across(x, y)
 
-    def across(self, x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
+    def across(self, x: Place, y: Place) -> tuple[Place, Place]:
         """The cells of a finite board that stand in for those one step beyond joined edges."""
         width, height = self.width, self.height
         over_x, over_y = x // width, y // height
-        near_x, near_y = np.clip(x, 0, width - 1), np.clip(y, 0, height - 1)
         if self.edges in ("cross", "sphere"):
-            is_corner = (over_x != 0) & (over_y != 0)
-            stays = is_corner | (over_x == 0) & (over_y == 0)
+            near_x, near_y = x - over_x, y - over_y
+            moves = (over_x ^ over_y) & 1  # a corner stays where it is
             if self.edges == "sphere":
                 far_x, far_y = near_y, near_x
             else:
                 far_x, far_y = width - 1 - near_x, height - 1 - near_y
-            return np.where(stays, near_x, far_x), np.where(stays, near_y, far_y)
+            return near_x + moves * (far_x - near_x), near_y + moves * (far_y - near_y)
         if self.twist == "x":
-            x = np.where(over_y, width - 1 - x - self.shift_x, x)
+            x = x + (over_y & 1) * (width - 1 - 2 * x - self.shift_x)
         elif self.twist == "y":
-            y = np.where(over_x, height - 1 - y - self.shift_y, y)
+            y = y + (over_x & 1) * (height - 1 - 2 * y - self.shift_y)
         else:
             x, y = x + over_y * self.shift_x, y + over_x * self.shift_y
         return x % width, y % height
@@ -171,7 +175,9 @@ def _unknown_edges(edges: object) -> LifeError:
 def parse_board(suffix: str) -> Board | None:
     """The board of a suffix like `T30+5,20`, or None if it is infinite both ways."""
     side = r"([0-9]{1,20})(\*?)([-+][0-9]{1,20})?"
-    match = re.fullmatch(rf"([PTKCS]){side}(?:,{side})?", "".join(suffix.upper().split()))
+    # As in Golly, a missing width is 0, and a missing height is the width.
+    bare = re.sub(r"^([PT])(?=,|$)", r"\g<1>0", "".join(suffix.upper().split()))
+    match = re.fullmatch(rf"([PTKCS]){side}(?:,(?:{side})?)?", bare)
     if not match:
         raise LifeError(f"unknown board {quoted(suffix)}: write one like T30,20 or P100,100")
     edges = next(name for name, letter in LETTERS.items() if letter == match[1])

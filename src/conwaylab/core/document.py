@@ -13,6 +13,7 @@ class Document:
 
     Readers do not check that the cells suit the board, since a caller may yet replace the board.
     `is_grid` marks a full grid of cells, whose dead-edged board is only the size of the text.
+    `is_placed` marks a list of coordinates, which stay as they are on any board that holds them.
     `notices` says what a reader had to leave out, and `doubts` why the cells may be wrong.
     """
 
@@ -24,3 +25,4 @@ class Document:
     is_grid: bool = False
     notices: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    is_placed: bool = False

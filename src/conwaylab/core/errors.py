@@ -30,7 +30,7 @@ class ReaderGone(RunError):
 
 
 class LifeWarning(UserWarning):
-    """Something was left out on reading or writing, such as a rule that a format cannot hold."""
+    """Something was left out or may not be what was meant, such as a rule that a file lacks."""
 
 
 def printable(text: str) -> str:
@@ -41,7 +41,8 @@ def printable(text: str) -> str:
 def quoted(value: object, longest: int = 60) -> str:
     """Users' text, short and safe enough to stand inside a message."""
     try:
-        text = str(value)
+        # A world's own text is a drawing.
+        text = repr(value) if hasattr(value, "_repr_png_") else str(value)
     except ValueError:  # Python will not spell out an int of over 4,300 digits
         return "a number that large" if isinstance(value, int) else f"this {type(value).__name__}"
     return f"'{printable(text[:longest])}{'...' if len(text) > longest else ''}'"

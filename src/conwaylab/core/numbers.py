@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+import sys
 from fractions import Fraction
 from typing import Any
 
@@ -39,6 +40,12 @@ def pair(
     except (TypeError, ValueError):
         raise LifeError(f"{what} must be two whole numbers, not {quoted(value)}") from None
     return whole(first, what, least, digits), whole(second, what, least, digits)
+
+
+def as_length(population: int) -> int:
+    if population > sys.maxsize:
+        raise LifeError("there are more cells than len() can give: use .population")
+    return population
 
 
 def parse_count(text: str, what: str) -> int:

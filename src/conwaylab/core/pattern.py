@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from conwaylab.core import bitmap, limits
+from conwaylab.core import bitmap, limits, listing, merges
+from conwaylab.core.arguments import as_cell, as_rect, as_states, as_view, converted
 from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.listing import Listing
 from conwaylab.core.memory import require_memory
-from conwaylab.core.numbers import pair, whole
+from conwaylab.core.merges import Merge
+from conwaylab.core.numbers import as_length, whole
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
 
-Merge = Callable[[Leaves, Leaves], Leaves]  # each cell's result depends on that cell alone
+_LARGEST_LISTED_ARRAY = 1 << 16
 
 # Each symmetry as: transpose, then flip x, then flip y. Turns are clockwise.
 TRANSFORMS = {
@@ -35,12 +38,12 @@ TRANSFORMS = {
 class Pattern:
     """An immutable set of live cells, each at an (x, y) with x running right and y down.
 
-    `Pattern([(0, 0), (1, 0)])` makes one from positions. `|`, `&`, `^` and `-` work as for sets.
-    Where both sides have a cell, `|` keeps the right one's state and `&` the left one's.
+    `Pattern([(0, 0), (1, 0)])` makes one from positions. `|`, `&`, `^`, `-` and `<=` work as for
+    sets. Where both sides have a cell, `|` keeps the right one's state and `&` the left one's.
     """
 
-    # The tree's top left corner is at (_x, _y), which makes a shift free.
-    _tree: Quadtree = quadtree.EMPTY
+    # Either form gives the other on demand. Its corner is at (_x, _y), which makes a shift free.
+    _form: Quadtree | Listing = quadtree.EMPTY
     _x = 0
     _y = 0
     # A subclass may leave its cells with the engine of this name, and make a tree only on demand.
@@ -50,7 +53,8 @@ class Pattern:
         if isinstance(cells, str | bytes) or not np.iterable(cells):
             raise LifeError("Pattern takes (x, y) pairs: for a name or text, use pattern()")
         if places := [as_cell(cell) for cell in cells]:
-            self._tree, self._x, self._y = tree_of(from_cells(*np.array(places, object).T))
+            made = from_places(places)
+            self._form, self._x, self._y = made._form, made._x, made._y
 
     @staticmethod
     def from_numpy(array: ArrayLike) -> Pattern:
@@ -58,26 +62,44 @@ class Pattern:
         states = as_states(array)
         if states.ndim != 2:
             raise LifeError(f"a pattern needs an array with 2 axes, not {states.ndim}")
+        if states.size <= _LARGEST_LISTED_ARRAY and np.count_nonzero(states) <= listing.MOST_CELLS:
+            return from_listing(listing.from_array(states))
         return from_bitmap(bitmap.pack(states))
+
+    @property
+    def _tree(self) -> Quadtree:
+        return self._form.tree if isinstance(self._form, Listing) else self._form
+
+    @cached_property
+    def _listing(self) -> Listing | None:
+        """None for a pattern that is empty or large."""
+        form = self._form
+        if isinstance(form, Quadtree):
+            return listing.from_tree(form)
+        return form
 
     @cached_property
     def population(self) -> int:
         """The number of cells in any state but 0."""
-        return queries.population(self._tree)
+        return len(self._listing.keys) if self._listing else queries.population(self._tree)
 
     @cached_property
     def bounds(self) -> Rect | None:
         """(x, y, width, height) of the live cells, or None if there are none."""
-        area = queries.bounds(self._tree)
+        if isinstance(self._form, Listing):
+            return Rect(self._x, self._y, *self._form.bounds[2:])
+        area = self._listing.bounds if self._listing else queries.bounds(self._tree)
         return area and area.shift(self._x, self._y)
 
     @property
     def _highest_state(self) -> int:
-        return queries.highest_state(self._tree)
+        form = self._form
+        return form.highest_state if isinstance(form, Listing) else queries.highest_state(form)
 
     @property
     def _nbytes(self) -> int:
-        return self._tree.nbytes
+        """A small pattern may come to have both forms, which are of about one size."""
+        return 2 * self._listing.nbytes if self._listing else self._tree.nbytes
 
     def shift(self, x: int, y: int) -> Pattern:
         """The pattern moved right by x and down by y."""
@@ -93,6 +115,8 @@ class Pattern:
             raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(TRANSFORMS)}")
         if not self.bounds:
             return self
+        if self._listing:
+            return _placed(self._listing.turned(*TRANSFORMS[name]), *self.bounds[:2])
         turned = from_tree(algebra.mirror(self._tree, *TRANSFORMS[name]))
         return moved_to(turned, self.bounds.x, self.bounds.y)
 
@@ -101,11 +125,20 @@ class Pattern:
         shared = self.bounds and self.bounds.overlap(as_rect(window))
         if shared == self.bounds:
             return self
-        return self & rectangle(shared) if shared else Pattern()
+        if not shared or not self.bounds:
+            return Pattern()
+        if cells := self._listing:
+            x, y, _, _ = self.bounds
+            kept = cells.inside(shared.shift(-x, -y))
+            return from_listing(listing.from_keys(cells.keys[kept], cells.states[kept]), x, y)
+        return self & rectangle(shared)
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
         """A uint8 [row, column] array of the states in (x, y, width, height), or in the bounds."""
         return self.raster((self.bounds or (0, 0, 0, 0)) if window is None else window)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return converted(self.to_numpy(), dtype, copy)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         """A picture in which each pixel is a square of 2**zoom cells a side.
@@ -114,8 +147,13 @@ class Pattern:
         Further out it is 1 if its square holds any life.
         """
         view, zoom = as_view(window, zoom)
-        if not self._tree.root or not view.width or not view.height:
+        if not self or not view.width or not view.height:
             return np.zeros((view.height, view.width), np.uint8)
+        if zoom == 0 and self._listing:
+            seen, states = self.crop(view), np.zeros((view.height, view.width), np.uint8)
+            if seen.bounds and (cells := seen._listing):
+                states[seen.bounds.within(view)][cells.y, cells.x] = cells.states
+            return states
         if zoom == 0:
             return queries.raster(self._tree, view.shift(-self._x, -self._y), 0)
         return queries.centred_raster(self._centred, view, zoom)
@@ -130,55 +168,85 @@ class Pattern:
     def __iter__(self) -> Iterator[tuple[int, int]]:
         """The (x, y) of each live cell, in reading order."""
         left, top, _, _ = self.bounds or (0, 0, 0, 0)
+        if self._listing:
+            return iter(self._listing.places(left, top))
         columns, rows, _ = list_cells(self)
         return ((left + x, top + y) for x, y in zip(columns.tolist(), rows.tolist(), strict=True))
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        return bool(self.raster((*as_cell(cell), 1, 1))[0, 0])
+        return bool(self._states_at([as_cell(cell)])[0])
+
+    def _states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
+        form, left, top = self._form, self._x, self._y
+        if isinstance(form, Listing):
+            return [form.state_at(x - left, y - top) for x, y in cells]
+        return queries.states_at(form, left, top, cells)
+
+    def __len__(self) -> int:
+        return as_length(self.population)
 
     def __bool__(self) -> bool:
-        return bool(self._tree.root)
+        return isinstance(self._form, Listing) or bool(self._form.root)
 
     def __or__(self, other: Pattern) -> Pattern:
-        return self._combine(other, lambda a, b: a & ~_mask(b) | b)
+        return self._combine(other, merges.UNION)
 
     def __and__(self, other: Pattern) -> Pattern:
-        return self._combine(other, lambda a, b: a & _mask(b))
+        return self._combine(other, merges.OVERLAP)
 
     def __sub__(self, other: Pattern) -> Pattern:
-        return self._combine(other, lambda a, b: a & ~_mask(b))
+        return self._combine(other, merges.DIFFERENCE)
 
     def __xor__(self, other: Pattern) -> Pattern:
-        return self._combine(other, lambda a, b: a & ~_mask(b) | b & ~_mask(a))
+        return self._combine(other, merges.EITHER)
+
+    def __le__(self, other: Pattern) -> bool:
+        """Whether the other has every cell of this one, in the same state."""
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self.population <= other.population and other & self == self
+
+    def __lt__(self, other: Pattern) -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self.population < other.population and self <= other
 
     def _combine(self, other: Pattern, merge: Merge) -> Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented
         if not self.bounds or not other.bounds:
-            # One full and one empty row tell whether this merge keeps the side that has cells.
-            probe = (np.full((1, 1, 1), bool(side), np.uint16) for side in (self, other))
-            return (self or other) if merge(*probe).any() else Pattern()
+            is_kept = merge.keeps_left if self else merge.keeps_right
+            return (self or other) if is_kept else Pattern()
         if other._keeper:
-            return other._combine(self, lambda theirs, ours: merge(ours, theirs))
+            return other._combine(self, merge.swapped())
+        area, (x, y, _, _) = self.bounds.union(other.bounds), self.bounds
+        if self._listing and other._listing and max(area[2:]) <= listing.LONGEST_SIDE:
+            dx, dy = other.bounds.x - x, other.bounds.y - y
+            cells = listing.combine(self._listing, other._listing, dx, dy, merge.states)
+            return from_listing(cells, x, y)
         # The larger tree keeps its alignment, so only the smaller one's leaves are cut anew.
         anchor = max(self, other, key=lambda side: side._tree.nbytes)
-        area = self.bounds.union(other.bounds)
         level = max(area.width, area.height, LEAF_SIDE).bit_length()
         x = area.x - (area.x - anchor._x) % (1 << level)
         y = area.y - (area.y - anchor._y) % (1 << level)
         trees = framed(self, x, y, level + 1), framed(other, x, y, level + 1)
-        return from_tree(algebra.combine(*trees, merge), x, y)
+        return from_tree(algebra.combine(*trees, merge.leaves), x, y)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
             return NotImplemented
         if (self.bounds, self.population) != (other.bounds, other.population):
             return False
+        if (ours := self._listing) and (theirs := other._listing):
+            is_alike = ours.states.tobytes() == theirs.states.tobytes()
+            return is_alike and ours.keys.tobytes() == theirs.keys.tobytes()
         is_kept = self._keeper or other._keeper
         is_shared = self is other if is_kept else self._tree is other._tree
-        return is_shared or not self._combine(other, np.bitwise_xor)
+        return is_shared or not self._combine(other, merges.CHANGES)
 
     def __hash__(self) -> int:
+        if self._listing and self.bounds:
+            return self._listing.checksum(*self.bounds[:2])
         return queries.checksum(self._tree, self._x, self._y)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -194,19 +262,49 @@ class Pattern:
         return thumbnail_png(self)
 
 
-def _mask(leaves: Leaves) -> Leaves:
-    return occupied(leaves, axis=1)[:, None]
-
-
 def unpickle(leaves: Leaves, branches: tuple[Any, ...], root: int, x: int, y: int) -> Pattern:
     """Saved pickles name this function, so its place and arguments are fixed."""
     return from_tree(quadtree.build(leaves, branches, root), x, y)
 
 
 def from_tree(tree: Quadtree, x: int = 0, y: int = 0) -> Pattern:
-    pattern = Pattern()
-    pattern._tree, pattern._x, pattern._y = tree, x, y
+    return _placed(tree, x, y)
+
+
+def from_listing(cells: Listing | None, x: int = 0, y: int = 0) -> Pattern:
+    """The cells' bounds count from (x, y)."""
+    if not cells:
+        return _placed(quadtree.EMPTY, 0, 0)
+    form = cells if len(cells.keys) <= listing.MOST_CELLS else cells.tree
+    return _placed(form, x + cells.bounds.x, y + cells.bounds.y)
+
+
+def _placed(form: Quadtree | Listing, x: int, y: int) -> Pattern:
+    pattern = Pattern.__new__(Pattern)
+    pattern._form, pattern._x, pattern._y = form, x, y
     return pattern
+
+
+def from_places(places: list[tuple[int, int]], state: int = 1) -> Pattern:
+    """One or more cells, which may repeat."""
+    if len(places) <= listing.MOST_CELLS:
+        columns, rows = zip(*places, strict=True)
+        left, top = min(columns), min(rows)
+        if max(max(columns) - left, max(rows) - top) < listing.LONGEST_SIDE:
+            keys = np.array(sorted({y - top << 32 | x - left for x, y in places}), np.int64)
+            states = np.full(len(keys), state, np.uint8)
+            return from_listing(listing.from_keys(keys, states), left, top)
+    x, y = np.array(places, object).T
+    return from_cells(x, y, np.full(len(x), state, np.uint8))
+
+
+def listing_of(pattern: Pattern) -> Listing | None:
+    """The cells of a pattern that is small and not empty."""
+    return pattern._listing
+
+
+def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
+    return pattern._states_at(cells)
 
 
 def tree_of(pattern: Pattern) -> tuple[Quadtree, int, int]:
@@ -235,13 +333,15 @@ def framed(pattern: Pattern, x: int, y: int, level: int) -> Quadtree:
 
 def changed_cells(before: Pattern, after: Pattern) -> int:
     """How many cells differ in state."""
-    return before._combine(after, np.bitwise_xor).population
+    return before._combine(after, merges.CHANGES).population
 
 
 def moved_by(pattern: Pattern, x: int, y: int) -> Pattern:
-    if pattern._keeper and not x and not y:
+    if not x and not y:
         return pattern
-    return from_tree(pattern._tree, pattern._x + x, pattern._y + y)
+    moved = _placed(pattern._form, pattern._x + x, pattern._y + y)
+    vars(moved)["_listing"] = pattern._listing  # so that a tree is listed once for all its copies
+    return moved
 
 
 def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
@@ -279,15 +379,8 @@ def from_cells(x: NDArray[Any], y: NDArray[Any], states: States | None = None) -
     left, top = int(x.min()), int(y.min())
     if max(int(x.max()) - left, int(y.max()) - top) >= 1 << 63:
         x, y = x.astype(object), y.astype(object)
-    x, y = x - left, y - top
-    columns, rows, which = quadtree.group_places(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
     states = np.ones(len(x), np.uint8) if states is None else states
-    planes = bitmap.split_planes(states, bitmap.planes_for(int(states.max())))
-    leaves = np.zeros((len(columns), len(planes), LEAF_SIDE), np.uint16)
-    row, column = (y % LEAF_SIDE).astype(np.intp), (x % LEAF_SIDE).astype(np.uint16)
-    for plane, bits in enumerate(planes):
-        np.bitwise_or.at(leaves[:, plane], (which, row), bits << column)
-    return from_tree(quadtree.from_leaves(columns, rows, leaves), left, top)
+    return from_tree(quadtree.from_cells(x - left, y - top, states), left, top)
 
 
 def list_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any], States]:
@@ -327,46 +420,3 @@ def below_state(pattern: Pattern, limit: int) -> Pattern:
     mask = np.packbits(is_kept, axis=-1, bitorder="little").view(np.uint16)
     kept = quadtree.build(tree.leaves & mask.transpose(0, 2, 1), tree.branches, tree.root)
     return from_tree(kept, pattern._x, pattern._y)
-
-
-def as_array(array: ArrayLike) -> NDArray[Any]:
-    try:
-        return np.asarray(array)
-    except ValueError:
-        raise LifeError("the array's rows differ in length") from None
-
-
-def as_states(array: ArrayLike) -> States:
-    """A bool or integer array as uint8, without a copy if it can be helped."""
-    cells = as_array(array)
-    if cells.dtype.kind not in "biu" and cells.size:
-        raise LifeError(f"cells must be bool or integer, not {cells.dtype}")
-    if cells.size and not 0 <= cells.min() <= cells.max() <= 255:
-        wrong = cells.min() if cells.min() < 0 else cells.max()
-        raise LifeError(f"cell state {wrong} is out of range")
-    return cells.astype(np.uint8, copy=False)
-
-
-def as_cell(cell: Any) -> tuple[int, int]:
-    return pair(cell, "a cell's position", None, limits.PLACE_DIGITS)
-
-
-def as_rect(window: Any) -> Rect:
-    try:
-        x, y, width, height = window
-    except (TypeError, ValueError):
-        raise LifeError(f"a window is (x, y, width, height), not {quoted(window)}") from None
-    size = pair((width, height), "a window's size", 0, limits.PLACE_DIGITS)
-    return Rect(*pair((x, y), "a window's corner", None, limits.PLACE_DIGITS), *size)
-
-
-def as_view(window: Any, zoom: int) -> tuple[Rect, int]:
-    """The arguments of `raster`, checked."""
-    view = as_rect(window)
-    if max(view.width, 1) * max(view.height, 1) > limits.ARRAY_CELLS:
-        raise LifeError(
-            f"{view.width}x{view.height} cells are too many for an array: "
-            "ask for a window, or save the pattern as .mc"
-        )
-    require_memory(3 * view.width * view.height, f"an array of {view.width}x{view.height} cells")
-    return view, min(whole(zoom, "zoom", 0), limits.TREE_DEPTH)

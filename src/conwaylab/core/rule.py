@@ -28,6 +28,7 @@ class Wire(Protocol):
     def __or__(self, other: Self) -> Self: ...
     def __xor__(self, other: Self) -> Self: ...
     def __sub__(self, other: Self) -> Self: ...
+    def __invert__(self) -> Self: ...
 
 
 Wires = Sequence[Wire]
@@ -80,6 +81,14 @@ class Rule(ABC):
     def phases(self) -> int:
         """2 if odd and even generations step differently."""
         return 1
+
+    @property
+    def uncomplemented(self) -> "Rule | None":
+        """If any generation is held complemented, the same rule on the true cells.
+
+        Empty space does not stay empty under that, so it is only for a finite board.
+        """
+        return None
 
     @property
     def is_hexagonal(self) -> bool:

@@ -1,7 +1,7 @@
 """The engine that moves the cells between the others, as `race` tells it to."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from conwaylab.compiler.clock import compiling, stepping_clock
@@ -9,9 +9,11 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import ENGINE_CANNOT
 from conwaylab.core.pattern import Pattern, keeper_of, tree_of
 from conwaylab.core.tree.queries import leaf_count
+from conwaylab.engines import shortcuts
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
 from conwaylab.engines.protocol import Engine, EngineKind, Outline, Setup
 from conwaylab.engines.race import Race
+from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
 
 
 class AutoEngine:
@@ -78,15 +80,34 @@ class AutoEngine:
         return replace(setup, memory=max(int(share * setup.memory_budget()), 1))
 
     def advance(self, generations: int, seconds: float) -> int:
+        return self._take_turn(
+            lambda limit: (self._skipper or self._engine).advance(generations, limit),
+            generations,
+            seconds,
+        )
+
+    def advance_counting(self, generations: int, seconds: float) -> Counts:
+        counts = NO_COUNTS
+
+        def count(limit: float) -> int:
+            nonlocal counts
+            self._skipper = None  # it would lose track of the generation
+            counts = shortcuts.advance_counting(self._engine, generations, limit)
+            return len(counts)
+
+        self._take_turn(count, generations, seconds)
+        return counts
+
+    def _take_turn(self, work: Callable[[float], int], generations: int, seconds: float) -> int:
         race = self._race
         if self._goal != self._generation + generations:
             self._goal = self._generation + generations
             race.begin_job()
         if race.seconds_left <= 0:
             self._begin_next_turn(generations)
-        start, stepper = self._clock(), self._skipper or self._engine
+        start = self._clock()
         try:
-            done = stepper.advance(generations, min(seconds, race.seconds_left))
+            done = work(min(seconds, race.seconds_left))
         except ENGINE_CANNOT:
             race.retire(self.kind)
             if not race.rescuers():
@@ -119,6 +140,13 @@ class AutoEngine:
             return
         if remaining > rate * (5 + 4 * seconds_per_stride(board)):
             self._skipper = CycleSkipper(self._engine, board, rate)
+
+    def states_at(self, cells: Sequence[Cell]) -> list[int]:
+        return shortcuts.states_at(self._engine, cells)
+
+    def set_states(self, states: Mapping[Cell, int]) -> bool:
+        self._skipper = None  # what it has seen is no longer these cells' past
+        return shortcuts.set_states(self._engine, states)
 
     def snapshot(self) -> Pattern:
         return self._engine.snapshot()

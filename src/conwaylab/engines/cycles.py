@@ -1,13 +1,20 @@
 """Skipping ahead on a finite board, which must sooner or later repeat itself."""
 
 import math
+from collections.abc import Callable
 
+import numpy as np
+
+from conwaylab.compiler.clock import stepping_clock
+from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines.protocol import Engine
 from conwaylab.system.interrupts import interruptible
 
 _COMMON_PERIODS = 120
+_FEWEST_SKIPPED = 1 << 14  # generations of an array
+_STEPPING_PER_LOOK = 10
 
 
 def seconds_per_stride(board: Board) -> float:
@@ -15,17 +22,25 @@ def seconds_per_stride(board: Board) -> float:
     return 0.05 + 1e-7 * board.width * board.height
 
 
-class CycleSkipper:
-    """Brent's method, comparing cells once a stride. The longer a stride's list of factors, the
-    sooner it meets a period, so it has those of common oscillators and of a lap of the board.
+def _stride(width: int, height: int, generations_per_second: float, seconds: float) -> int:
+    """The longer a stride's list of factors, the sooner it meets a period. So it has those of
+    common oscillators and, if that takes less than a second, of a lap of the board.
     """
+    with_lap = _COMMON_PERIODS * math.lcm(width, height)
+    stride = with_lap if with_lap < generations_per_second else _COMMON_PERIODS
+    while stride < generations_per_second * seconds:
+        stride *= 2
+    return stride
+
+
+class CycleSkipper:
+    """Brent's method, comparing cells once a stride."""
 
     def __init__(self, engine: Engine, board: Board, generations_per_second: float) -> None:
         self._engine = engine
-        with_lap = _COMMON_PERIODS * math.lcm(board.width, board.height)
-        self._stride = with_lap if with_lap < generations_per_second else _COMMON_PERIODS
-        while self._stride < generations_per_second * seconds_per_stride(board):
-            self._stride *= 2
+        self._stride = _stride(
+            board.width, board.height, generations_per_second, seconds_per_stride(board)
+        )
         self._landmark: Pattern | None = None
         self._since_landmark = self._patience = self._period = 0
         self._until_next_look = self._stride
@@ -54,3 +69,39 @@ class CycleSkipper:
                 0,
             )
         self._until_next_look = self._stride
+
+
+def skipping_cycles(
+    step: Callable[[int, States], States], generations: int, boards: States
+) -> States:
+    """The same for an array of [board, row, column], each of which has a period of its own.
+
+    `step` makes a new array, some generations on from an even one.
+    """
+    if generations < _FEWEST_SKIPPED:
+        return step(generations, boards)
+    # Two timed steps tell what a call costs, and what a generation does.
+    seconds = []
+    for count in (_COMMON_PERIODS, 16 * _COMMON_PERIODS):
+        start = stepping_clock()
+        boards, generations = step(count, boards), generations - count
+        seconds.append(max(stepping_clock() - start, 1e-6))
+    rate = 16 * _COMMON_PERIODS / seconds[1]
+    _, height, width = boards.shape
+    stride = _stride(width, height, rate, _STEPPING_PER_LOOK * seconds[0])
+    result, numbers = np.empty_like(boards), np.arange(len(boards))
+    landmarks, since_landmark, patience = boards, 0, stride
+
+    def finish(chosen: States, left: int) -> States:
+        return step(left, chosen) if left and len(chosen) else chosen
+
+    while len(boards) and generations >= stride:
+        boards, generations = step(stride, boards), generations - stride
+        since_landmark += stride
+        if (is_repeat := (boards == landmarks).all(axis=(1, 2))).any():
+            result[numbers[is_repeat]] = finish(boards[is_repeat], generations % since_landmark)
+            boards, landmarks, numbers = (each[~is_repeat] for each in (boards, landmarks, numbers))
+        if since_landmark >= patience:
+            landmarks, since_landmark, patience = boards, 0, 2 * patience
+    result[numbers] = finish(boards, generations)
+    return result

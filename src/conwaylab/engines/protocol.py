@@ -13,6 +13,10 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.soup import Soup
 from conwaylab.system.memory import free_memory
 
+# From [board, row, column], a new array with one like it for each generation that is wanted. The
+# first axis is left out if there is only one.
+BoardStepper = Callable[[States], States]
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -34,7 +38,10 @@ class Measurable(Protocol):
 
 
 class Engine(Measurable, Protocol):
-    """Cells in the form that one algorithm steps best. Past its room, it raises DoesNotFit."""
+    """Cells in the form that one algorithm steps best. Past its room, it raises DoesNotFit.
+
+    `shortcuts` has three more methods, which an engine may do without.
+    """
 
     def load(self, pattern: Pattern, generation: int) -> None:
         """Replace the cells. The generation matters only to a rule with phases."""
@@ -90,9 +97,9 @@ class EngineKind:
     is_sparse: bool = False
     # Whether it speeds up as it goes, and so is worth keeping while another engine runs.
     learns: bool = False
-    # A quicker way than one at a time to step an array of [board, row, column] by some
-    # generations, from a given one.
-    step_boards: Callable[[States, int, int, Setup], States] | None = None
+    # Prepares a quicker way than one at a time to step arrays to the generations in a range, which
+    # has only one unless it starts at 0.
+    board_stepper: Callable[[Setup, range], BoardStepper] | None = None
     # Whether `auto` should consider it for a setup that it supports. It must cost nothing to ask.
     is_offered: Callable[[Setup], bool] = lambda setup: True
     # In place of `speed`, for one that is slow to start and whose speed the cells do not change.

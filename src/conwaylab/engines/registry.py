@@ -6,7 +6,7 @@ from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
-from conwaylab.engines.protocol import EngineKind, Setup
+from conwaylab.engines.protocol import BoardStepper, EngineKind, Setup
 from conwaylab.engines.tiles.kind import TILES
 
 AUTO = "auto"
@@ -35,6 +35,12 @@ def candidates(choice: str, setup: Setup) -> list[EngineKind]:
         return kinds
     place = f"a {setup.board.describe()}" if setup.board else "the open plane"
     raise LifeError(f"no engine runs {setup.rule} on {place}")
+
+
+def board_stepper(setup: Setup, frames: range) -> BoardStepper | None:
+    """That of the first engine that has one for this setup."""
+    makers = [kind.board_stepper for kind in candidates(AUTO, setup) if kind.board_stepper]
+    return makers[0](setup, frames) if makers else None
 
 
 def engines_soup(soup: Soup, choice: str, setup: Setup) -> Pattern | None:

@@ -1,6 +1,16 @@
-"""Pattern files: any text in, a Document out, and back."""
+"""Pattern files: any file in, a Document out, and back."""
 
+from conwaylab.formats.header import Hints
 from conwaylab.formats.reading import read, read_file, read_stream
-from conwaylab.formats.writing import FORMATS, format_for, write, write_file
+from conwaylab.formats.writing import FORMATS, SUFFIXES, compressed, write
 
-__all__ = ["FORMATS", "format_for", "read", "read_file", "read_stream", "write", "write_file"]
+__all__ = [
+    "FORMATS",
+    "SUFFIXES",
+    "Hints",
+    "compressed",
+    "read",
+    "read_file",
+    "read_stream",
+    "write",
+]

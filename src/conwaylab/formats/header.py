@@ -1,13 +1,14 @@
 """What a file says besides its cells: rule, board, generation and comments."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
-from conwaylab.core.numbers import parse_count
+from conwaylab.core.numbers import parse_count, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.formats.lines import at_line, fault
@@ -15,8 +16,26 @@ from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule
 
 INTEGER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}"
-_HISTORY_STATES = 7
+_MARKED_STATES = {"history": 7, "super": 26}  # of which the odd ones are alive
+ORDERS = ("x-y", "row-col")
 _COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a caller knows that a file may not say."""
+
+    pairs: str | None = None  # it is a list of coordinates, in this one of ORDERS
+    cell_size: int | None = None  # in pixels, if it is an image
+
+    def __post_init__(self) -> None:
+        if self.pairs is not None and not (isinstance(self.pairs, str) and self.pairs in ORDERS):
+            raise LifeError(f"pairs must be {' or '.join(ORDERS)}, not {quoted(self.pairs)}")
+        if self.cell_size is not None:
+            object.__setattr__(self, "cell_size", whole(self.cell_size, "the cell size", 1))
+
+
+NO_HINTS = Hints()
 
 
 @dataclass
@@ -24,8 +43,10 @@ class Header:
     """Filled in by a reader. `override` is the caller's rule, which wins over the file's."""
 
     override: Rule | None = None
+    hints: Hints = NO_HINTS
     own_rule: Rule = LIFE
-    is_history: bool = False
+    marked_rule: str = ""  # the name of a rule whose states are markings on `own_rule`
+    marked_states: int = 0
     board: Board | None = None
     generation: int = 0
     comments: list[str] = field(default_factory=list)
@@ -39,17 +60,21 @@ class Header:
     @property
     def states(self) -> int:
         """How many states the file's cells may have."""
-        return _HISTORY_STATES if self.is_history else self.rule.states
+        return self.marked_states or self.rule.states
 
     def set_rule(self, text: str, line: int) -> None:
         name, _, suffix = text.partition(":")
-        self.is_history = name.strip().lower() in ("lifehistory", "b3/s23history")
-        if self.is_history:
-            self.notices.append("read LifeHistory as B3/S23 and dropped its markings")
+        marked = re.fullmatch(r"(?i)(.+?)\s*(history|super)", name.strip())
         with at_line(line):
             self.board = parse_board(suffix) if suffix.strip() else None
+            if marked and (base := _two_state_rule(marked[1])):
+                self.own_rule, self.marked_states = base, _MARKED_STATES[marked[2].lower()]
+                self.marked_rule = f"{'Life' if base == LIFE else base}{marked[2].title()}"
+                self.notices.append(f"read {self.marked_rule} as {base} and dropped its markings")
+                return
+            self.marked_rule, self.marked_states = "", 0
             try:
-                self.own_rule = LIFE if self.is_history or not name.strip() else parse_rule(name)
+                self.own_rule = parse_rule(name) if name.strip() else LIFE
             except LifeError:
                 if not self.override:
                     raise
@@ -68,7 +93,7 @@ class Header:
         self.notices.append(text)
 
     def bad_state(self, name: object) -> str:
-        rule = "LifeHistory" if self.is_history else self.rule
+        rule = self.marked_rule or self.rule
         return f"cell state {name} is not allowed in the {self.states}-state rule {rule}"
 
     def from_golly(self, pattern: Pattern) -> Pattern:
@@ -83,8 +108,16 @@ class Header:
         )
 
 
+def _two_state_rule(name: str) -> Rule | None:
+    with suppress(LifeError):
+        if (rule := parse_rule(name)).states == 2:
+            return rule
+    return None
+
+
 def coordinates(text: str, line: int) -> tuple[int, int]:
-    if match := re.fullmatch(rf"({INTEGER})(?:\s*[,;]\s*|\s+)({INTEGER})", text.strip()):
+    bare = re.sub(r"^[(\[{](.*)[)\]}][,;]?$", r"\1", text.strip()).strip()
+    if match := re.fullmatch(rf"({INTEGER})(?:\s*[,;]\s*|\s+)({INTEGER})", bare):
         return int(match[1]), int(match[2])
     if re.search(f"[0-9]{{{limits.PLACE_DIGITS + 1}}}", text[: 4 * limits.PLACE_DIGITS]):
         raise fault(line, f"a coordinate is too large: the limit is {limits.PLACE_DIGITS} digits")

@@ -40,7 +40,7 @@ _BATCH = 1 << 14
 def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(400 * text.count(b"\n"), "reading the pattern")
     drawn, branches, lines, is_drawn = [], [], [0], [False]
-    first_line = line_of(text, start)
+    first_line, is_timeline = line_of(text, start), _is_timeline(text, header)
     for number, line in enumerate(map(bytes.strip, text[start:].split(b"\n")[1:]), first_line + 1):
         if _BRANCH.fullmatch(line):
             branches.append(line)
@@ -61,11 +61,25 @@ def read(text: bytes, start: int, header: Header) -> Document:
         nodes[1:][~has_drawing[1:]] = numbers.reshape(-1, 5)
     levels, children = nodes[:, 0], nodes[:, 1:]
     _check(levels, children, lines, header)
-    if header.is_history:
+    if not is_timeline:
+        _check_whole(levels, children, lines, header)
+    if header.marked_states:
         children[levels == 1] &= 1
     tree = _tree(levels, children, has_drawing, _drawn_rows(drawn))
     half = 1 << int(levels[-1]) - 1
     return header.document(header.from_golly(from_tree(tree, -half, 1 - half)))
+
+
+def _is_timeline(text: bytes, header: Header) -> bool:
+    """Golly's recording of several generations, each a tree that a `#FRAME` line closes."""
+    if b"#FRAMES" not in text or not (stated := re.search(rb"(?m)^\s*#FRAMES ([0-9]{1,9})", text)):
+        return False
+    frames = len(re.findall(rb"(?m)^[ \t]*#FRAME [0-9]+ [0-9]+", text))
+    if frames < int(stated[1]):
+        cause = f"the timeline has {frames} of its {int(stated[1])} frames: the file is cut short"
+        raise fault(line_of(text, stated.end()), cause)
+    header.notices.append(f"the file is a timeline of {frames} frames: read only its last cells")
+    return True
 
 
 def _read_remark(line: str, number: int, header: Header) -> None:
@@ -73,6 +87,8 @@ def _read_remark(line: str, number: int, header: Header) -> None:
         header.set_rule(line[2:], number)
     elif re.match(r"(?i)#G\s", line):
         header.set_generation(line[2:], number)
+    elif re.match(r"#FRAMES? [0-9]", line):
+        return
     elif line.startswith("#"):
         header.add_comment(line)
     elif line:
@@ -90,6 +106,10 @@ def _check(levels: Numbers, children: Numbers, lines: list[int], header: Header)
         raise fault(lines[node], f"node {links[node, child]} is used before it is defined")
     for node, child in np.argwhere((links > 0) & (levels[links] != levels[:, None] - 1))[:1]:
         raise fault(lines[node], f"node {links[node, child]} is not of level {levels[node] - 1}")
+
+
+def _check_whole(levels: Numbers, children: Numbers, lines: list[int], header: Header) -> None:
+    links = children * (levels != 1)[:, None]
     if (levels[:-1] >= levels[-1]).any():
         raise fault(lines[-1], "the last node does not hold the others: the file is cut short")
     if not np.bincount(links.ravel(), minlength=len(links))[1:-1].all():

@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from functools import partial
 from typing import IO
 
 from conwaylab.core import limits
@@ -10,34 +12,66 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import file_name
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
-from conwaylab.formats import apgcode
+from conwaylab.formats import apgcode, images, npy
 from conwaylab.formats.cleanup import cleaned
-from conwaylab.formats.header import Header
+from conwaylab.formats.header import NO_HINTS, Header, Hints
 from conwaylab.formats.macrocell import FIRST_LINE
-from conwaylab.formats.recognition import recognise
+from conwaylab.formats.recognition import read_grid_or_pairs, recognise
 from conwaylab.formats.sizes import too_large
+from conwaylab.formats.text_grids import grid
 from conwaylab.formats.unpacking import read_bounded, unpacked
 from conwaylab.system.files import StrPath
 
 _ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
 
 
-def read(data: bytes | str, rule: Rule | None = None) -> Document:
+def read(data: bytes | str, rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
     """The pattern in a text or in a file's bytes. `rule` replaces its rule but not its board."""
     if not isinstance(data, bytes | str):
         raise LifeError(f"a pattern must be given as text or bytes, not {type(data).__name__}")
     if len(data) > limits.FILE_BYTES:
         raise too_large("the text", limits.FILE_BYTES)
-    return _read_any_size(data, rule)
+    return _read_any_size(data, Header(rule, hints))
 
 
-def _read_any_size(data: bytes | str, rule: Rule | None) -> Document:
+def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -> Document:
     try:
-        data = unpacked(data) if isinstance(data, bytes) else data
+        if isinstance(data, bytes):
+            data = unpacked(data)
+            if data.startswith(b"PK") and (document := _read_zip(data, header, may_be_zip)):
+                return document
+            if data.startswith(npy.MAGIC):
+                return npy.read(data, header)
+            if images.MAGIC.match(data):
+                return images.read(data, header)
         require_memory(2 * len(data), "reading the pattern")
-        return _read_text(cleaned(data), Header(rule))
+        return _read_text(cleaned(data), header)
     except MemoryError:
         raise LifeError("there is not enough memory to read the pattern") from None
+
+
+def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
+    from conwaylab.formats import archives
+
+    if not data.startswith(archives.MAGIC):
+        return None
+    if not is_allowed:
+        raise LifeError("this is a zip inside a zip: unpack the outer one")
+    name, member = archives.only_pattern(
+        data, partial(is_readable, rule=header.override, hints=header.hints)
+    )
+    try:
+        return _read_any_size(member, header, may_be_zip=False)
+    except LifeError as error:
+        raise LifeError(f"{quoted(name)} in the zip: {error}") from None
+
+
+def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) -> bool:
+    """Whether a file that could be anything holds some cells."""
+    try:
+        return bool(_read_any_size(data, Header(rule, hints), may_be_zip=False).pattern)
+    except LifeError:
+        return False
 
 
 def _read_text(text: bytes, header: Header) -> Document:
@@ -47,29 +81,43 @@ def _read_text(text: bytes, header: Header) -> Document:
         code = word[1].decode()
         if apgcode.is_apgcode(code):
             return header.document(apgcode.decode(code))
+    if images.TEXT_MAGIC.match(text):
+        with suppress(LifeError):  # one with only 0 and 1 is a grid under a title
+            if not header.hints.cell_size:
+                return grid.read(text, 0, Header(header.override))
+        return images.read(text, header)
     reader, text, start = recognise(text)
+    if header.hints.pairs and reader is not read_grid_or_pairs:
+        raise LifeError(
+            "--pairs is for a bare list of coordinates, and this has a format of its own"
+        )
     return reader(text, start, header)
 
 
-def read_stream(stream: IO[bytes], rule: Rule | None = None) -> Document:
+def read_stream(stream: IO[bytes], rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
     """The pattern in a binary stream such as standard input."""
     try:
         data = read_bounded(stream, limits.FILE_BYTES, "the input")
     except OSError as error:
         raise LifeError(f"cannot read the input: {error.strerror or error}") from None
-    return read(data, rule)
+    return read(data, rule, hints)
 
 
-def read_file(path: StrPath, rule: Rule | None = None) -> Document:
-    """The pattern in a file, whatever its suffix. Errors name the file."""
-    name = quoted(file_name(path), 200)
+def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
+    """The pattern in a file or in `archive.zip/member`, whatever its suffix. Errors name it."""
+    name, header = quoted(file_name(path), 200), Header(rule, hints)
     try:
+        if not os.path.exists(path):
+            from conwaylab.formats import archives
+
+            if inside := archives.split_member(file_name(path)):
+                return _read_any_size(archives.named_member(*inside), header, may_be_zip=False)
         with open(path, "rb") as file:
             limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
             # Our own macrocell files have no limit, since there is no smaller way to save one.
             if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
                 raise too_large("the file", limits.FILE_BYTES)
-            return _read_any_size(read_bounded(file, limit, "the file"), rule)
+            return _read_any_size(read_bounded(file, limit, "the file"), header)
     except FileNotFoundError:
         raise LifeError(f"cannot read {name}: there is no such file") from None
     except OSError as error:

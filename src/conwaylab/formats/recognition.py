@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from conwaylab.core.document import Document
-from conwaylab.formats import life105, life106, macrocell
+from conwaylab.core.errors import LifeError
+from conwaylab.formats import life105, life106, macrocell, pairs
 from conwaylab.formats.header import Header
 from conwaylab.formats.lines import line_end
 from conwaylab.formats.runs import mcell, rle
@@ -24,6 +26,9 @@ _SIGNATURE = re.compile(
     rb"|(?P<life106>#[ \t]*Life[ \t]*1\.06)|(?P<mcell>#MCell)"
     rb"|(?![#!])(?:[^\n]{0,200}?[ \t:\"'])??(?P<rle>" + rle.SIZE + rb"))"
 )
+_AFTER_A_SIZE = re.compile(
+    rb"[ \t,;]*+(?i:\s*+rule[ \t]*+[=:BS0-9]|\s*+(?:#|\Z|[0-9bo.A-Xp-z]*+[$!]|[0-9bo.A-X]++\n))"
+)
 _BLOCKS = re.compile(rb"(?m)^[ \t]*+#P\b.*\n[ \t]*+[.*]+[ \t]*$")
 _REMARK = re.compile(rb"(?m)^[ \t]*+#")
 _PLAINTEXT = re.compile(rb"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<row>[.Oo*]++[ \t]*+$))?")
@@ -37,7 +42,7 @@ _WORDS = re.compile(rb"(?m)^[ \t]*+(?![#!])[^\n]*?[A-Za-z]{2}")
 
 def recognise(text: bytes) -> tuple[Reader, bytes, int]:
     """The reader, the text less any words after the pattern, and the offset where it starts."""
-    if any(sign in text for sign in (b"=", b"#", b"[")) and (found := _SIGNATURE.search(text)):
+    if any(sign in text for sign in (b"=", b"#", b"[")) and (found := _signature(text)):
         name = next(name for name in _READERS if found[name])
         start = found.start(name)
         is_self_closing = name in ("rle", "mcell")
@@ -50,7 +55,33 @@ def recognise(text: bytes) -> tuple[Reader, bytes, int]:
                 return cells.read, _before_words(text, found.start()), found.start()
         if (first_run := _bare_runs(text)) is not None:
             return rle.read, text, first_run
-    return grid.read, text, 0
+    return read_grid_or_pairs, text, 0
+
+
+def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
+    """Two columns of 0 and 1 could be either, and are a grid unless the caller says otherwise."""
+    if header.hints.pairs:
+        return pairs.read(text, header)
+    try:
+        document = grid.read(text, start, header)
+    except LifeError:
+        if not pairs.could_be_pairs(text):
+            raise
+        return pairs.read(text, Header(header.override, header.hints))
+    if document.board and document.board.width == 2 and pairs.could_be_pairs(text):
+        notice = "read as a grid 2 cells wide: for coordinates, give --pairs x-y or row-col"
+        return replace(document, notices=(*document.notices, notice))
+    return document
+
+
+def _signature(text: bytes) -> re.Match[bytes] | None:
+    """The first that is not a sentence with `x = 5, y = 3` in it, unless there is no other."""
+    first = None
+    for found in _SIGNATURE.finditer(text):
+        if not found["rle"] or _AFTER_A_SIZE.match(text, found.end()):
+            return found
+        first = first or found
+    return first
 
 
 def _bare_runs(text: bytes) -> int | None:

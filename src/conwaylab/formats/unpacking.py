@@ -24,10 +24,8 @@ def read_bounded(stream: IO[bytes], limit: int, what: str) -> bytes:
     return gathered.getvalue()
 
 
-def unpacked(data: bytes) -> bytes:
-    """The data itself, unless it is compressed."""
-    if data.startswith(b"PK\x03\x04"):
-        raise LifeError("this is a zip archive or a workbook: unpack it, or save the sheet as CSV")
+def unpacked(data: bytes, length: int | None = None) -> bytes:
+    """The data itself, unless it is compressed. With `length`, only about that much is wanted."""
     kind = next((name for magic, name in _MAGIC.items() if data.startswith(magic)), None)
     if not kind:
         return data
@@ -38,6 +36,8 @@ def unpacked(data: bytes) -> bytes:
     codec = {"gzip": gzip, "bzip2": bz2, "xz": lzma}[kind]
     try:
         with codec.open(io.BytesIO(data)) as stream:
+            if length:
+                return bytes(stream.read(length))
             return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
     except EOFError:
         raise LifeError(f"the {kind} data is truncated") from None

@@ -1,6 +1,5 @@
 """Writing a Document in a named format, and saying what that format leaves out."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -9,14 +8,12 @@ from conwaylab.core import limits
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import atomic_write, file_name
 from conwaylab.core.pattern import highest_state
-from conwaylab.formats import life105, life106, macrocell
+from conwaylab.formats import life105, life106, macrocell, npy
 from conwaylab.formats.runs import rle
 from conwaylab.formats.sizes import too_large_for
 from conwaylab.formats.text_grids import cells, matrix
 from conwaylab.rules.life_like import LIFE
-from conwaylab.system.files import StrPath
 
 
 class _Format(NamedTuple):
@@ -34,6 +31,7 @@ _FORMATS = {
     "mc": _Format("macrocell", macrocell.write, _EVERYTHING),
     "matrix": _Format("a 0/1 matrix", partial(matrix.write, separator=b" "), ("grid",)),
     "csv": _Format("CSV", partial(matrix.write, separator=b","), ("grid",)),
+    "npy": _Format("a NumPy array", npy.write, ("grid", "states")),
 }
 FORMATS = tuple(_FORMATS)
 SUFFIXES = {
@@ -44,6 +42,7 @@ SUFFIXES = {
     ".mc": "mc",
     ".txt": "matrix",
     ".csv": "csv",
+    ".npy": "npy",
 }
 _GOLLY_REACH = 10**9
 _FARTHEST = 10**limits.PLACE_DIGITS - 100  # Life 1.05 gives a block's corner, which may lie further
@@ -93,28 +92,9 @@ def _losses(document: Document, holds: tuple[str, ...]) -> list[str]:
     return [str(fact) for name, fact in facts.items() if fact and name not in holds]
 
 
-def format_for(path: StrPath) -> str:
-    """The format that a file's suffix stands for, whether or not `.gz` follows it."""
-    name = os.path.basename(path).lower().removesuffix(".gz")
-    for suffix, format in SUFFIXES.items():
-        if name.endswith(suffix):
-            return format
-    raise LifeError(
-        f"cannot tell a format from the name {quoted(path, 200)}: "
-        f"end it in {', '.join(SUFFIXES)}, with or without .gz"
-    )
+def compressed(data: bytes) -> bytes:
+    import gzip
 
-
-def write_file(document: Document, path: StrPath, format: str | None = None) -> list[str]:
-    """Write atomically, with gzip if the name ends in `.gz`, and return the notices."""
-    name = file_name(path)
-    data, notices = write(document, format or format_for(name))
-    if name.lower().endswith(".gz"):
-        import gzip
-
-        if len(data) > limits.UNPACKED_BYTES:
-            raise too_large_for("a compressed file")
-        data = gzip.compress(data, compresslevel=6, mtime=0)
-    with atomic_write(path) as file:
-        file.write(data)
-    return notices
+    if len(data) > limits.UNPACKED_BYTES:
+        raise too_large_for("a compressed file")
+    return gzip.compress(data, compresslevel=6, mtime=0)

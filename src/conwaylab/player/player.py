@@ -42,7 +42,8 @@ from conwaylab.player.selection import Lifted, Selection, floated
 from conwaylab.player.wrapping import wrapped
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
-from conwaylab.world.world import PASTE_MODES, World
+from conwaylab.world.simulation import PASTE_MODES
+from conwaylab.world.world import World
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census

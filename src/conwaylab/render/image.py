@@ -6,14 +6,12 @@ from PIL import Image
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
 from conwaylab.render.painter import Crop, Sizes, checked_cell_size, choose_painter
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
-from conwaylab.system.files import StrPath
 
 PNG_SIZES = Sizes(liked=1024, largest=4096, limit=32768)
 _SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin
@@ -23,12 +21,6 @@ def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | Non
     """The crop, or the board, or else the live cells' bounds. `cell_size` is in pixels."""
     size = checked_cell_size(cell_size)
     return _png(document.pattern, document.rule, document.board, size, PNG_SIZES, crop)
-
-
-def save_png(document: Document, path: StrPath, cell_size: int | None = None) -> None:
-    png = png_bytes(document, cell_size)
-    with atomic_write(path) as file:
-        file.write(png)
 
 
 def thumbnail_png(

@@ -54,6 +54,10 @@ class Painter:
         return self.rule.is_hexagonal and self.cell_size >= _SMALLEST_HEXAGON
 
     @property
+    def is_ruled(self) -> bool:
+        return self.cell_size >= _SMALLEST_RULED_CELL
+
+    @property
     def size(self) -> tuple[int, int]:
         """The image's width and height."""
         width, height, side = self.view.width, self.view.height, self.cell_size
@@ -75,7 +79,7 @@ class Painter:
             return self._hexagons(states)
         side = self.cell_size
         pixels = states if side == 1 else states.repeat(side, 1).repeat(side, 0)
-        if side >= _SMALLEST_RULED_CELL:
+        if self.is_ruled:
             pixels[side - 1 :: side] = pixels[:, side - 1 :: side] = _GRID
         return pixels
 

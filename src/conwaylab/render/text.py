@@ -7,7 +7,7 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
-from conwaylab.world.world import World, simulation_of
+from conwaylab.world.simulation import Simulation
 
 STYLES = ("circles", "boxed", "ascii", "blocks", "braille")
 MOST_CHARACTERS = 10**8
@@ -18,6 +18,7 @@ SYMBOLS = {"circles": "○●◐", "boxed": "○●◐", "ascii": "-O%"}
 _HALF_BLOCKS = " ▀░▄█▄░▀░"  # indexed by the upper cell's kind plus three times the lower one's
 _BRAILLE_BITS = ((0, 3), (1, 4), (2, 5), (6, 7))
 _MOST_READABLE_FIRST = ("circles", "blocks", "braille")
+_LARGEST_PRINTED = 200, 200  # columns and rows
 
 Characters = NDArray[np.uint16]
 
@@ -39,15 +40,19 @@ def text_size(width: int, height: int, style: str) -> tuple[int, int]:
     }[style]
 
 
-def draw(states: States, style: str) -> str:
-    """A [row, column] array of places in KINDS as lines of text, with no newline at the end."""
+def draw(states: States, style: str, symbols: str = "") -> str:
+    """A [row, column] array as lines of text, with no newline at the end.
+
+    It holds places in `symbols`, if there are any, and else in KINDS.
+    """
     height, width = states.shape
     columns, rows = text_size(width, height, style)
     if not states.size:
         return ""
-    lines = np.full((rows, columns + 1), ord(" "), "<u2")
+    size = 4 if max(symbols or " ") > "\uffff" else 2
+    lines = np.full((rows, columns + 1), ord(" "), f"<u{size}")
     lines[:, -1] = ord("\n")
-    text, kinds = lines[:, :-1], np.minimum(states, 2)
+    text, kinds = lines[:, :-1], states if symbols else np.minimum(states, 2)
     if style == "braille":
         text[:] = braille(states)
     elif style == "blocks":
@@ -57,10 +62,10 @@ def draw(states: States, style: str) -> str:
         text[::2] = _ruled_line(width, "├┼┤")
         text[0], text[-1] = _ruled_line(width, "┌┬┐"), _ruled_line(width, "└┴┘")
         text[1::2, ::4] = ord("│")
-        text[1::2, 2::4] = _codes(SYMBOLS[style])[kinds]
+        text[1::2, 2::4] = _codes(symbols or SYMBOLS[style])[kinds]
     else:
-        text[:, :: 2 if style == "circles" else 1] = _codes(SYMBOLS[style])[kinds]
-    return lines.reshape(-1)[:-1].tobytes().decode("utf-16-le")
+        text[:, :: 2 if style == "circles" else 1] = _codes(symbols or SYMBOLS[style])[kinds]
+    return lines.reshape(-1)[:-1].tobytes().decode(f"utf-{8 * size}-le")
 
 
 def braille(states: States) -> Characters:
@@ -75,7 +80,7 @@ def braille(states: States) -> Characters:
 
 
 def _codes(symbols: str) -> Characters:
-    return np.frombuffer(symbols.encode("utf-16-le"), "<u2")
+    return np.array([*map(ord, symbols)], np.min_scalar_type(ord(max(symbols))))
 
 
 def _ruled_line(width: int, joints: str) -> Characters:
@@ -83,26 +88,57 @@ def _ruled_line(width: int, joints: str) -> Characters:
     return _codes(left + f"───{middle}" * (width - 1) + f"───{right}")
 
 
-def heading(world: World) -> str:
+def symbols_for(rule: Rule, symbols: object, style: str) -> str:
+    """A user's symbols as one for each state."""
+    if style not in SYMBOLS:
+        raise LifeError(f"the {style} style has symbols of its own: use {', '.join(SYMBOLS)}")
+    given = symbols.replace("\ufe0f", "") if isinstance(symbols, str) else ""  # of an emoji
+    if len(given) not in (2, 3, rule.states) or not given.isprintable():
+        raise LifeError(
+            "symbols are a printable character for dead cells and then one for live, like '.#', "
+            f"or one for each state, not {quoted(symbols)}"
+        )
+    if len(given) == rule.states:
+        return given
+    by_kind = given + SYMBOLS[style][2]
+    return "".join(by_kind[KINDS.index(shade.kind)] for shade in rule.colours)
+
+
+def heading(world: Simulation) -> str:
     """Such as `Generation 3: 12 of 100 cells alive`, with a total only on a finite board."""
-    width, height = world.size or (0, 0)
-    population, total = world.population, width * height
+    population, total = (
+        world.population,
+        world.board.width * world.board.height if world.board else 0,
+    )
     count = f"{population} of {total}" if total else str(population)
     noun = "cell" if (total or population) == 1 else "cells"
     return f"Generation {world.generation}: {count} {noun} alive"
 
 
-def picture(world: World, style: str | None, fit: tuple[int, int] | None) -> tuple[str, int]:
+def printed(world: Simulation) -> str:
+    """What `print` shows. It is ASCII, which every stream can take, and never enormous."""
+    drawing, zoom = picture(world, "ascii", _LARGEST_PRINTED)
+    return f"{drawing}\n{scale_note(zoom)}" if zoom else drawing
+
+
+def scale_note(zoom: int) -> str:
+    side = 1 << zoom if zoom < 20 else f"2^{zoom}"
+    return f"Scaled to fit: each mark stands for {side} by {side} cells."
+
+
+def picture(
+    world: Simulation, style: str | None, fit: tuple[int, int] | None, symbols: str | None = None
+) -> tuple[str, int]:
     """The board, or else the live cells' bounds, as text, and the zoom at which it is drawn.
 
     With `fit`, in columns and rows, each drawn cell stands for a square of 2**zoom cells a side.
     """
-    simulation = simulation_of(world)
-    area, zoom = simulation.extent, 0
+    area, zoom = world.extent, 0
     if style is None:
         suitable = (each for each in _MOST_READABLE_FIRST if not fit or _fits(area, each, fit))
         style = next(suitable, "braille")
     require_style(style)
+    own = "" if symbols is None else symbols_for(world.rule, symbols, style)
     if not area.width or not area.height:
         return "", 0
     if fit is None:
@@ -111,9 +147,10 @@ def picture(world: World, style: str | None, fit: tuple[int, int] | None) -> tup
         widest = max(area.width, area.height).bit_length()
         while not _fits(area.coarse(zoom), style, fit):
             if zoom == widest:  # an area across an axis never shrinks below two squares
-                return draw(np.array([[bool(world.population)]], np.uint8), style), zoom
+                return draw(np.array([[bool(world.population)]], np.uint8), style, own), zoom
             zoom += 1
-    return draw(_kinds(world.raster(area.coarse(zoom), zoom), simulation.rule), style), zoom
+    states = world.raster(area.coarse(zoom), zoom)
+    return draw(states if own else _kinds(states, world.rule), style, own), zoom
 
 
 def _kinds(states: States, rule: Rule) -> States:

@@ -33,6 +33,9 @@ class Counts(NamedTuple):
 
 
 def parse(text: str) -> TableRule | None:
+    # With only one of the two letters, Golly takes every count for that one, wherever it stands.
+    if lone := re.fullmatch(rf"(?i)(?=[0-9])({COUNTS})([bs])({COUNTS}[hv]?)", text):
+        text = lone[2] + lone[1] + lone[3]
     counts = read_counts(text, SPELLINGS)
     return counts.rule if counts else None
 
@@ -63,8 +66,12 @@ def _with_count(count: int, mask: int) -> frozenset[int]:
 def _parse_counts(text: str, part: str, mask: int) -> set[int]:
     """The neighbourhoods that a list like `23-a4ei` stands for."""
     chosen: set[int] = set()
+    # As in Golly, a digit that is repeated pools its letters, and any minus is for them all.
+    pooled: dict[int, tuple[str, str]] = {}
     for digit, minus, letters in re.findall(r"([0-9])(-?)([^0-9]*)", part):
-        count = int(digit)
+        earlier = pooled.get(int(digit), ("", ""))
+        pooled[int(digit)] = earlier[0] or (letters and minus), earlier[1] + letters
+    for count, (minus, letters) in pooled.items():
         if count > mask.bit_count():
             raise LifeError(
                 f"rule {quoted(text)}: neighbour count {count} is out of range "

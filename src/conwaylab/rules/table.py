@@ -52,6 +52,10 @@ class TableRule(Rule):
     def logic(self) -> Logic:
         return Logic(tuple((table,) for table in self.tables))
 
+    @cached_property
+    def uncomplemented(self) -> Rule | None:
+        return _TrueCells(self.name, 2, self.table, self.neighbourhood) if self.table[0] else None
+
     @property
     def is_hexagonal(self) -> bool:
         return self.neighbourhood == "hex"
@@ -98,3 +102,24 @@ class TableRule(Rule):
             return f"since this rule has no {event}"
         choices = " or ".join(filter(None, (", ".join(counts[:-1]), counts[-1])))
         return f"since {event} takes {choices}"
+
+
+@dataclass(frozen=True)
+class _TrueCells(TableRule):
+    """A B0 rule as it stands. A compiled table must start with 0, so this has the opposite one."""
+
+    @cached_property
+    def tables(self) -> tuple[bytes, ...]:
+        return (self.table,)
+
+    @cached_property
+    def logic(self) -> Logic:
+        dies = bytes(1 - alive for alive in self.table)
+        return Logic(((dies,),), next_planes=lambda planes, answers: [~answers[0]])
+
+    @cached_property
+    def uncomplemented(self) -> Rule | None:
+        return None
+
+    def _is_inverted(self, generation: int) -> bool:
+        return False

@@ -21,6 +21,7 @@ from conwaylab.engines.gpu import kind as gpu
 from conwaylab.engines.protocol import Setup
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import checked_progress, run_batches
+from conwaylab.world.settings import stepped_rule, warn_of_complement
 from conwaylab.world.simulation import Simulation
 
 COLUMNS = ("rule", "density", "seed", "generations", "final_density", "settled_at", "period")
@@ -42,14 +43,18 @@ def sweep(
     workers: int | None = None,
     scheduler: Any = None,
     progress: Callable[[int], object] | None = None,
+    complement: bool | None = None,
 ) -> list[Record]:
     """One record for each rule, density and seed, in that order. `seeds=3` means 0, 1 and 2.
 
     Each board runs until it repeats, or for `generations`, after which `settled_at` and `period`
-    are None. `workers`, `scheduler` and `progress` are as in `search`.
+    are None. `workers`, `scheduler` and `progress` are as in `search`, and `complement` as in
+    `evolve`.
     """
     report, records = checked_progress(progress), []
-    job = Sweep(rules, densities, seeds, size, edges, generations)
+    job = Sweep(rules, densities, seeds, size, edges, generations, complement)
+    for rule in job.surprising_rules:
+        warn_of_complement(rule, stacklevel=3)
     with job.run(workers, scheduler) as results:
         for record in results:
             records.append(record)
@@ -71,6 +76,7 @@ class Sweep:
         size: tuple[int, int],
         edges: str,
         generations: int,
+        complement: bool | None = None,
     ) -> None:
         self._board = make_board(pair(size, "a board's size", 1), edges)
         self._rules = []
@@ -78,7 +84,10 @@ class Sweep:
             rule, suffix = parse_rule_and_board(given)
             if suffix:
                 raise LifeError("a sweep takes its board from size and edges, not from a rule")
-            self._rules.append(rule)
+            self._rules.append(stepped_rule(rule, complement))
+        self.surprising_rules = [
+            rule for rule in self._rules if complement is None and rule.uncomplemented
+        ]
         self._densities = [parse_density(density) for density in _listed(densities)]
         self._seeds, self._generations = _seeds(seeds), whole(generations, "generations", 0)
         self._has_card = False

@@ -1,5 +1,6 @@
-"""Memory for machine code. It all comes from `allocate`, where a test can put guard pages."""
+"""Memory for machine code. All but users' arrays comes from `allocate`, which a test can guard."""
 
+import ctypes
 import math
 import sys
 from typing import Any
@@ -46,3 +47,11 @@ def allocate(size: int) -> NDArray[np.uint8]:
 def address(array: NDArray[Any]) -> int:
     start: int = array.__array_interface__["data"][0]
     return start
+
+
+def foreign_address(array: NDArray[Any]) -> int:
+    """Of a contiguous array from anywhere. With no slack, code must keep strictly within it."""
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
+    except TypeError:  # that way is the quickest, but only for an array that can be written
+        return array.ctypes.data

@@ -6,7 +6,7 @@ import sys
 
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.render.text import heading, picture
-from conwaylab.world.world import World
+from conwaylab.world.world import World, simulation_of
 
 _CELL = re.compile(r"[(\[]?\s*([-+]?[0-9]{1,30})(?:\s*,\s*|\s+)([-+]?[0-9]{1,30})\s*[)\]]?")
 _END = (-1, -1)
@@ -18,7 +18,9 @@ def run_prompt(world: World, ask_for_cells: bool = True) -> None:
     width, height = world.size or (0, 0)
     if not width or not height:
         raise LifeError("life prompt needs a board with a width and a height, such as --size 10x10")
-    picture(world, "boxed", None)  # a board too large to draw is refused before any typing
+    picture(
+        simulation_of(world), "boxed", None
+    )  # a board too large to draw is refused before any typing
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.closed:
         _tolerate_bad_bytes(sys.stdin)
     has_input = _ask_for_cells(world, width, height) if ask_for_cells else True
@@ -70,4 +72,5 @@ def _wants_a_step() -> bool:
 
 
 def _show(world: World) -> None:
-    print(f"\n{heading(world)}\n{picture(world, 'boxed', None)[0]}")
+    simulation = simulation_of(world)
+    print(f"\n{heading(simulation)}\n{picture(simulation, 'boxed', None)[0]}")

@@ -3,16 +3,19 @@
 from importlib.util import find_spec
 from typing import Any
 
+from conwaylab.catalog.loading import load
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.world.world import World
 
 
-def view(world: World | Pattern) -> Any:
+def view(world: World | Pattern | str) -> Any:
     """The browser editor as a notebook widget, which edits `world` in place.
 
-    A Pattern is put in a new World. Either way the widget's `world` is the one being edited.
+    A Pattern, a name or a text is put in a new World. The widget's `world` is the one being edited.
     """
+    if isinstance(world, str):
+        world = load(world)
     if not isinstance(world, World | Pattern):
         raise LifeError(f"view takes a World or a Pattern, not {type(world).__name__}")
     if not find_spec("anywidget"):

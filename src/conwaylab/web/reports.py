@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import base64
+import time
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
+from conwaylab.catalog.entries import Filed
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
@@ -24,6 +27,12 @@ if TYPE_CHECKING:
 
 DOWNLOADS = ("rle", "mc", "png", "gif")
 _CENSUS_ROWS = 200
+_LIBRARY_FILES = 100  # in one reply
+_DRAWING_SECONDS = 0.05
+_LARGEST_DRAWN_FILE = 2 << 20
+_MOST_FILE_PICTURES = 4096
+
+_file_pictures: dict[Filed, str] = {}
 
 
 @lru_cache(1024)
@@ -42,17 +51,35 @@ def _picture(document: Document) -> str:
 
 
 def library(words: str) -> Reply:
-    rows = [
-        {
-            "name": entry.name,
-            "title": entry.title,
-            "note": entry.kind if entry.rule == "B3/S23" else f"{entry.kind}, {entry.rule}",
-            "description": entry.description,
-            "picture": _thumbnail(entry.name),
-        }
-        for entry in lookup.find(words)
-    ]
-    return {"type": "library", "words": words, "rows": rows}, b""
+    """Files are drawn for only a moment. If that leaves any, the page asks again."""
+    rows, files, is_whole = [], 0, True
+    found, deadline = lookup.find(words), 0.0
+    for entry in found:
+        if not isinstance(entry, Filed):
+            name, note, picture = entry.name, entry.kind, _thumbnail(entry.name)
+        elif (files := files + 1) <= _LIBRARY_FILES:
+            name = note = entry.full_name
+            deadline = deadline or time.perf_counter() + _DRAWING_SECONDS
+            if entry not in _file_pictures and time.perf_counter() < deadline:
+                _draw_file(entry)
+            picture, is_whole = _file_pictures.get(entry, ""), is_whole and entry in _file_pictures
+        else:
+            continue
+        note = note if entry.rule == "B3/S23" else f"{note}, {entry.rule}"
+        card = {"name": name, "title": entry.title, "note": note, "description": entry.description}
+        rows.append(card | {"picture": picture})
+    more = max(files - _LIBRARY_FILES, 0)
+    return {"type": "library", "words": words, "rows": rows, "more": more, "whole": is_whole}, b""
+
+
+def _draw_file(entry: Filed) -> None:
+    if len(_file_pictures) > _MOST_FILE_PICTURES:
+        _file_pictures.clear()
+    picture = ""
+    with suppress(LifeError):
+        if entry.size <= _LARGEST_DRAWN_FILE:
+            picture = _picture.__wrapped__(formats.read_file(entry.path))
+    _file_pictures[entry] = picture
 
 
 def work_card(work: Summary) -> dict[str, str]:

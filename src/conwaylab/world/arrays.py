@@ -1,34 +1,77 @@
 """Stepping arrays."""
 
 import math
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
+from conwaylab.core.arguments import as_array, highest, whole_states
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import as_edges, make_board
+from conwaylab.core.board import Board, as_edges, make_board
+from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import ENGINE_CANNOT, DoesNotFit, LifeError, quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern, as_array, as_states
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
+from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.gpu.kind import GPU
-from conwaylab.engines.protocol import Setup
-from conwaylab.engines.registry import AUTO, candidates
+from conwaylab.engines.protocol import BoardStepper, Setup
+from conwaylab.engines.registry import AUTO, board_stepper, candidates
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world.frameworks import Foreign, as_foreign
-from conwaylab.world.settings import require_state
+from conwaylab.world.patterns import evolve_pattern
+from conwaylab.world.settings import doubt_pairs, require_state, stepped_rule, warn_of_complement
 from conwaylab.world.stepper import Stepper
+from conwaylab.world.world import World
 
 _HIGHEST_HELD = {"bool": 1, "int8": 127}
+_LONGEST_IN_PLACE = 1 << 20  # generations. Past this it pays to look for cycles, from the host.
 
 
-class _Request(NamedTuple):
-    setup: Setup
-    boards: int
-    frames: range  # the generations that are wanted
-    shape: tuple[int, ...]  # of the result
-    needs_gpu: bool
+class _Request:
+    """A call's arguments, checked. A loop makes the same one again and again, so it is kept."""
+
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        type_name: str,
+        generations: int,
+        given_rule: str | Rule,
+        edges: str | None,
+        history: bool,
+        device: str | None,
+        complement: bool | None,
+    ) -> None:
+        count, (rule, board) = (
+            whole(generations, "generations", 0),
+            parse_rule_and_board(given_rule),
+        )
+        self.setup = Setup(stepped_rule(rule, complement), _board_for(shape, board, edges))
+        if rule.states - 1 > _HIGHEST_HELD.get(type_name, 255):
+            raise LifeError(
+                f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
+            )
+        self.is_surprising = complement is None and bool(rule.uncomplemented)
+        self.needs_gpu = device == "gpu"
+        if self.needs_gpu:
+            candidates(GPU.name, self.setup)
+        self.frames = range(0 if history else count, count + 1)  # the generations that are wanted
+        self.boards_shape = math.prod(shape[:-2]), *shape[-2:]
+        self.shape = (count + 1, *shape) if history else shape  # of the result
+        self.size = math.prod(self.shape)
+        if history and (count | self.size) >> 62:
+            raise DoesNotFit(f"a history of {quoted(count)} generations would not fit in memory")
+
+    @cached_property
+    def step_on_cpu(self) -> BoardStepper:
+        one_by_one = partial(_step_one_by_one, self.setup, self.frames)
+        return board_stepper(self.setup, self.frames) or one_by_one
+
+
+_kept_request = lru_cache(maxsize=64, typed=True)(_Request)
 
 
 def evolve(
@@ -39,71 +82,65 @@ def evolve(
     *,
     history: bool = False,
     device: str | None = None,
+    complement: bool | None = None,
 ) -> Any:
     """A new array, of the same shape and type, that is `generations` on from `array`.
 
     The last two axes are a board's rows and columns, and any before them are a batch of boards.
     `edges` is dead (the default), torus, klein, cross or sphere, unless the rule names a board.
-    With `history`, a new first axis has every generation from 0.
+    With `history`, a new first axis has every generation from 0. A Pattern gives a Pattern, on the
+    open plane.
 
     `device` is cpu or gpu. Left out, a PyTorch, CuPy or JAX array is stepped where it is. The
     result is of that kind if `device` is named or NumPy cannot read the array, and else NumPy's.
+
+    Under a rule with B0, `complement=False` takes and gives the true cells, and True gives Golly's.
     """
     if not (device is None or (isinstance(device, str) and device in ("cpu", "gpu"))):
         raise LifeError(f"unknown device {quoted(device)}: choose cpu or gpu")
-    if not isinstance(history, bool | np.bool_):
+    if history is not False and not isinstance(history, bool | np.bool_):
         raise LifeError(f"history must be True or False, not {quoted(history)}")
-    count = whole(generations, "generations", 0)
-
-    def request(shape: tuple[int, ...], type_name: str) -> _Request:
-        setup = _setup_for(shape, type_name, rule, edges)
-        if device == "gpu":
-            candidates(GPU.name, setup)
-        frames, result = (
-            range(0 if history else count, count + 1),
-            (count + 1,) * bool(history) + shape,
-        )
-        if max(result) >> 62 or math.prod(result) >> 62:
-            raise DoesNotFit(f"a history of {quoted(count)} generations would not fit in memory")
-        return _Request(setup, math.prod(shape[:-2]), frames, result, device == "gpu")
-
-    foreign = as_foreign(array)
+    options, foreign = (generations, rule, edges, history, device, complement), None
+    if type(array) is not np.ndarray:
+        if isinstance(array, Pattern):
+            return evolve_pattern(array, *options)
+        if isinstance(array, World | str):
+            raise LifeError(
+                "evolve takes an array or a Pattern: load() gives a World, which has step()"
+            )
+        doubt_pairs(array, "evolve(Pattern(cells))", stacklevel=3)
+        foreign = as_foreign(array)
     if foreign and (device or foreign.card is not None or not foreign.is_readable):
-        wanted = request(foreign.shape, foreign.type_name)
-        result = _step_foreign(foreign, wanted, may_use_card=device != "cpu")
+        request = _request(foreign.shape, foreign.type_name, *options)
+        result = _step_foreign(foreign, request, may_use_card=device != "cpu")
         return np.array(result) if foreign.is_readable and not device else result
-    states, dtype = _states_and_type(array)
-    return _step_on_host(states, request(states.shape, dtype.name)).astype(dtype, copy=False)
+    states, dtype = whole_states(cells := as_array(array)), cells.dtype
+    request = _request(states.shape, dtype.type.__name__, *options)
+    result = _step_on_host(states, request, request.needs_gpu)
+    return result.view(dtype) if dtype.itemsize == 1 else result.astype(dtype)
 
 
-def _states_and_type(array: Any) -> tuple[States, np.dtype[Any]]:
-    if (cells := as_array(array)).dtype.kind != "f":
-        return as_states(cells), cells.dtype
-    with np.errstate(invalid="ignore"):
-        states = cells.astype(np.uint8)
-    if (is_wrong := states != cells).any():
-        raise LifeError(f"cell state {cells[is_wrong][0]} is out of range")
-    return states, cells.dtype
+def _request(*arguments: Any) -> _Request:
+    try:
+        request = _kept_request(*arguments)
+    except TypeError:  # an argument has no hash
+        request = _Request(*arguments)
+    if request.is_surprising:
+        warn_of_complement(request.setup.rule, stacklevel=4)
+    return request
 
 
-def _setup_for(
-    shape: tuple[int, ...], type_name: str, rule: str | Rule, edges: str | None
-) -> Setup:
+def _board_for(shape: tuple[int, ...], named: Board | None, edges: str | None) -> Board:
     if len(shape) < 2:
         raise LifeError(f"evolve needs an array with 2 or more axes, not {len(shape)}")
     height, width = shape[-2:]
-    parsed, board = parse_rule_and_board(rule)
     if as_edges(edges) == "open":
-        raise LifeError("an array has edges: for the open plane, use a World")
-    if edges is not None or not board:
-        board = make_board((max(width, 1), max(height, 1)), "dead" if edges is None else edges)
-    elif (board.width, board.height) != (width, height):
-        raise LifeError(f"the array is {width}x{height}, but the rule is for a {board.describe()}")
-    if parsed.states - 1 > _HIGHEST_HELD.get(type_name, 255):
-        raise LifeError(
-            f"an array of {type_name} cannot hold the {parsed.states} states of {parsed}"
-        )
-    return Setup(parsed, board)
+        raise LifeError("an array has edges: for the open plane, use a Pattern or a World")
+    if edges is not None or not named:
+        return make_board((max(width, 1), max(height, 1)), "dead" if edges is None else edges)
+    if (named.width, named.height) != (width, height):
+        raise LifeError(f"the array is {width}x{height}, but the rule is for a {named.describe()}")
+    return named
 
 
 def _step_foreign(foreign: Foreign, request: _Request, may_use_card: bool) -> Any:
@@ -111,19 +148,28 @@ def _step_foreign(foreign: Foreign, request: _Request, may_use_card: bool) -> An
     with foreign.working():
         cells = foreign.as_bytes()
         is_steppable = all(foreign.shape) and not GPU.refusal(request.setup)
+
+        def by_way_of_host(on_gpu: bool) -> Any:
+            stepped = _step_on_host(foreign.to_host(cells), request, on_gpu)
+            return foreign.restored(foreign.from_host(stepped))
+
         if may_use_card and foreign.card is not None and is_steppable:
-            try:
+            with suppress(*() if request.needs_gpu else ENGINE_CANNOT):
+                if request.frames[0] > _LONGEST_IN_PLACE:
+                    return by_way_of_host(on_gpu=True)
                 return foreign.restored(_step_in_place(foreign, foreign.card, cells, request))
-            except ENGINE_CANNOT:
-                if request.needs_gpu:
-                    raise
-        return foreign.restored(foreign.from_host(_step_on_host(foreign.to_host(cells), request)))
+        return by_way_of_host(request.needs_gpu)
 
 
 def _step_in_place(foreign: Foreign, card: int, cells: Any, request: _Request) -> Any:
     from conwaylab.engines.gpu import batch
 
-    setup, boards, frames, shape, _ = request
+    setup, boards, frames, shape = (
+        request.setup,
+        request.boards_shape[0],
+        request.frames,
+        request.shape,
+    )
     with foreign.working():  # again, so that a full card is DoesNotFit in time to fall back
         arrays = cells, foreign.empty(shape), foreign.empty((batch.workspace_bytes(setup, boards),))
         lent = batch.Lent(card, foreign.stream, *map(foreign.address, arrays))
@@ -132,35 +178,41 @@ def _step_in_place(foreign: Foreign, card: int, cells: Any, request: _Request) -
     return arrays[1]
 
 
-def _step_on_host(states: States, request: _Request) -> States:
-    setup, count, frames, shape, needs_gpu = request
-    require_state(int(states.max(initial=0)), setup.rule)
-    if not states.size:
-        return np.zeros(shape, np.uint8)
-    boards = states.reshape(count, *states.shape[-2:])
-    if len(frames) == 1 and not needs_gpu:
-        return _step_on_cpu(boards, frames[0], 0, setup).reshape(shape)
-    require_memory(math.prod(shape), "the result")
-    result = np.empty((len(frames), *boards.shape), np.uint8)
-    if needs_gpu:
-        from conwaylab.engines.gpu.batch import step_from_host
-
-        step_from_host(boards, frames, setup, result)
+def _step_on_host(states: States, request: _Request, on_gpu: bool) -> States:
+    setup, frames = request.setup, request.frames
+    if not request.size:
+        return np.zeros(request.shape, np.uint8)
+    require_state(highest(states), setup.rule)
+    require_memory(request.size, "the result")
+    boards = states.reshape(request.boards_shape)
+    if not on_gpu:
+        result = request.step_on_cpu(boards)
+    elif frames[0] > _LONGEST_IN_PLACE:
+        result = skipping_cycles(partial(_last_on_gpu, setup), frames[0], boards)
     else:
-        result[0] = boards
-        for generation in frames[:-1]:
-            result[generation + 1] = _step_on_cpu(result[generation], 1, generation, setup)
-    return result.reshape(shape)
+        result = _step_on_gpu(boards, frames, setup)
+    return result.reshape(request.shape)
 
 
-def _step_on_cpu(boards: States, generations: int, now: int, setup: Setup) -> States:
-    """All at once if an engine can, or else one at a time."""
-    for kind in candidates(AUTO, setup):
-        if kind.step_boards:
-            return kind.step_boards(boards, generations, now, setup)
-    stepper, result = Stepper(Pattern(), 0, setup, AUTO), np.empty_like(boards)
-    for board, stepped in zip(boards, result, strict=True):
-        stepper.replace(Pattern.from_numpy(board), now)
-        stepper.step(generations, None)
-        stepped[...] = stepper.raster(Rect(0, 0, *board.shape[::-1]), 0)
+def _step_on_gpu(boards: States, frames: range, setup: Setup) -> States:
+    from conwaylab.engines.gpu.batch import step_from_host
+
+    step_from_host(
+        boards, frames, setup, result := np.empty((len(frames), *boards.shape), np.uint8)
+    )
+    return result
+
+
+def _last_on_gpu(setup: Setup, generations: int, boards: States) -> States:
+    return _step_on_gpu(boards, range(generations, generations + 1), setup).reshape(boards.shape)
+
+
+def _step_one_by_one(setup: Setup, frames: range, boards: States) -> States:
+    stepper = Stepper(Pattern(), 0, setup, AUTO)
+    result = np.empty((len(frames), *boards.shape), np.uint8)
+    for number, board in enumerate(boards):
+        stepper.replace(Pattern.from_numpy(board), 0)
+        for stepped, generation in zip(result[:, number], frames, strict=True):
+            stepper.step(generation - stepper.generation, None)
+            stepped[...] = stepper.raster(Rect(0, 0, *board.shape[::-1]), 0)
     return result

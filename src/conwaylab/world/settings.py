@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, as_text, quoted
+from conwaylab.core.errors import LifeError, LifeWarning, as_text, quoted
 from conwaylab.core.numbers import pair, parse_bytes, parse_density, real, whole
 from conwaylab.core.pattern import Pattern, highest_state, moved_to
 from conwaylab.core.rule import Rule
@@ -53,6 +54,8 @@ def refitted(before: Document, after: Document) -> Document:
     old, new, bounds = before.board, after.board, after.pattern.bounds
     if not new or not bounds or (old and (old.width, old.height) == (new.width, new.height)):
         return after
+    if after.is_placed and new.holds(bounds):
+        return after
     if old and old.is_finite and new.holds(Rect(0, 0, old.width, old.height)):
         return replace(after, pattern=after.pattern.shift(*new.centre(old.width, old.height)))
     return replace(after, pattern=centred(after.pattern, new))
@@ -93,6 +96,35 @@ def require_fit(pattern: Pattern, rule: Rule, board: Board | None) -> None:
 def require_state(state: int, rule: Rule) -> None:
     if state >= rule.states:
         raise LifeError(f"cell state {state} is not allowed in the {rule.states}-state rule {rule}")
+
+
+def doubt_pairs(cells: object, remedy: str, stacklevel: int) -> None:
+    """Positions look like an array of two columns, which is what they are taken for."""
+    if not isinstance(cells, list | tuple | set | frozenset) or not cells:
+        return
+    if all(isinstance(row, tuple) and len(row) == 2 and np.isscalar(row[0]) for row in cells):
+        advice = f"for cells at these (x, y), write {remedy}"
+        if isinstance(cells, set | frozenset):
+            raise LifeError(f"a set is not an array: {advice}")
+        message = f"the pairs are read as the rows of a 2x{len(cells)} board: {advice}"
+        warnings.warn(f"{message}, and for a board use lists", LifeWarning, stacklevel=stacklevel)
+
+
+def stepped_rule(rule: Rule, complement: bool | None) -> Rule:
+    """The rule that gives the true cells or, as by default, Golly's complemented ones."""
+    if complement is not None and not isinstance(complement, bool | np.bool_):
+        raise LifeError(f"complement must be True or False, not {quoted(complement)}")
+    return rule if complement is None or complement else rule.uncomplemented or rule
+
+
+def warn_of_complement(rule: Rule, stacklevel: int) -> None:
+    remedy = "write complement=False for the true cells, or complement=True to keep this"
+    warnings.warn(f"{complement_notice(rule)}: {remedy}", LifeWarning, stacklevel=stacklevel)
+
+
+def complement_notice(rule: Rule) -> str:
+    which = "odd generations are" if rule.phases > 1 else "every generation is"
+    return f"{rule} has B0, so as in Golly {which} held complemented"
 
 
 def as_timeout(timeout: float | None) -> float:

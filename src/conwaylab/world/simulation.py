@@ -5,26 +5,35 @@ Its rule and board are objects where a World gives names, and it trusts the type
 
 from __future__ import annotations
 
+import operator
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product, starmap
 from typing import Any
-
-import numpy as np
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.document import Document
 from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern, from_cells
+from conwaylab.core.pattern import Pattern, from_places, listing_of, rectangle
 from conwaylab.core.rule import Nearby, Rule
 from conwaylab.core.soup import Soup
 from conwaylab.engines.protocol import Setup
 from conwaylab.engines.registry import AUTO, engine_named, engines_soup
+from conwaylab.engines.shortcuts import Counts
 from conwaylab.system.forks import unforked, unlock_in_children
 from conwaylab.world import settings
 from conwaylab.world.journal import Journal
 from conwaylab.world.settings import Pair
 from conwaylab.world.stepper import Stepper
+
+PASTE_MODES = {
+    "or": operator.or_,
+    "xor": operator.xor,
+    "copy": lambda old, new: old - rectangle(new.bounds) | new if new else old,
+    "erase": operator.sub,
+}
+_MOST_EDITS = 4096  # more are merged sooner as patterns than one by one
 
 
 class Simulation:
@@ -38,7 +47,7 @@ class Simulation:
         memory: int | str | None = None,
     ) -> None:
         self._stepper = _stepper_for(document, engine, threads, memory)
-        self._edits: dict[Pair, int] = {}  # single cells wait here, to be merged in bulk
+        self._edits: dict[Pair, int] = {}  # single cells wait here until they are needed
         self.comments = list(document.comments)
         self.journal: Journal | None = None
         self.lock = threading.RLock()
@@ -94,30 +103,41 @@ class Simulation:
 
     def _cells(self) -> Stepper:
         """The stepper, with any waiting edits merged in. The lock must be held."""
-        if self._edits:
-            x, y = np.array(list(self._edits), object).T
-            states = np.array(list(self._edits.values()), np.uint8)
-            kept = self._stepper.pattern() - from_cells(x, y)
-            live = states != 0
-            self.set_cells(kept | from_cells(x[live], y[live], states[live]))
+        if not (edits := self._edits):
+            return self._stepper
+        # A journal needs the whole pattern anyway.
+        if not self.journal and len(edits) <= _MOST_EDITS and self._stepper.set_states(edits):
+            edits.clear()
+        else:
+            cells = self._stepper.pattern() - from_places(list(edits))
+            for state in set(edits.values()) - {0}:
+                cells |= from_places([cell for cell in edits if edits[cell] == state], state)
+            self.set_cells(cells)
         return self._stepper
 
     def raster(self, view: Rect, zoom: int = 0) -> States:
         with self.lock, unforked():
             return self._cells().raster(view, zoom)
 
-    def state_at(self, cell: Pair) -> int:
+    def states_at(self, cells: Sequence[Pair]) -> list[int]:
+        """The cells must be on the board."""
         with self.lock, unforked():
-            if cell in self._edits:
-                return self._edits[cell]
-            return int(self._stepper.raster(Rect(*cell, 1, 1), 0)[0, 0])
+            states, edits = self._stepper.states_at(cells), self._edits
+            return list(map(edits.get, cells, states)) if edits else states
+
+    def live_neighbours(self, x: int, y: int) -> int:
+        rule, board = self._stepper.setup.rule, self._stepper.setup.board
+        cells, reach = [(x + dx, y + dy) for dx, dy in rule.offsets], rule.radius
+        if board and not (reach <= x < board.width - reach and reach <= y < board.height - reach):
+            cells = [cell for cell in starmap(board.wrap, cells) if cell]
+        return sum(map(rule.is_live, self.states_at(cells)))
 
     def nearby(self, x: int, y: int) -> Nearby:
         """The states round a cell, across joined edges too."""
 
         def state(dx: int, dy: int) -> int:
             cell = self.board.wrap(x + dx, y + dy) if self.board else (x + dx, y + dy)
-            return self.state_at(cell) if cell else 0
+            return self.states_at([cell])[0] if cell else 0
 
         return state
 
@@ -135,13 +155,19 @@ class Simulation:
     def copy(self) -> Simulation:
         return Simulation(self.document(), **self.options)
 
-    def step(self, generations: int = 1, timeout: float | None = None) -> Simulation:
+    def step(
+        self,
+        generations: int = 1,
+        timeout: float | None = None,
+        take_counts: Callable[[Counts], None] | None = None,
+    ) -> Simulation:
+        """`take_counts` is given the counts of every generation that is made, some at a time."""
         with self.lock:
             whole(self.generation + generations, "the generation")
             if generations:
                 with unforked():
                     stepper = self._cells()
-                stepper.step(generations, timeout)
+                stepper.step(generations, timeout, take_counts)
         return self
 
     def start_engine(self) -> None:
@@ -158,6 +184,33 @@ class Simulation:
         """The cell must be on the board, and the state one of the rule's."""
         with self.lock:
             self._edits[cell] = state
+
+    def paste(self, pattern: Pattern, mode: str) -> None:
+        """The pattern must suit the rule and the board, unless it is to be erased."""
+        with self.lock:
+            if (edits := self._as_edits(pattern, mode)) is None:
+                self.set_cells(PASTE_MODES[mode](self.pattern, pattern))
+            else:
+                self._edits.update(edits)
+
+    def _as_edits(self, pattern: Pattern, mode: str) -> dict[Pair, int] | None:
+        """What a small paste does to single cells."""
+        if mode == "erase" and self.board and pattern.bounds:
+            pattern = pattern.crop(stretched(pattern.bounds, self.board))
+        if not pattern.bounds:
+            return {}
+        x, y, width, height = pattern.bounds
+        if not (small := listing_of(pattern)) or (mode == "copy" and width * height > _MOST_EDITS):
+            return None
+        cells, states = small.places(x, y), small.states.tolist()
+        if mode == "erase":
+            return dict.fromkeys(cells, 0)
+        if mode == "xor":
+            states = [
+                new * (not old) for new, old in zip(states, self.states_at(cells), strict=True)
+            ]
+        cleared = product(range(x, x + width), range(y, y + height)) if mode == "copy" else ()
+        return dict.fromkeys(cleared, 0) | dict(zip(cells, states, strict=True))
 
     def set_cells(self, pattern: Pattern, generation: int | None = None) -> None:
         """Replace the cells, and perhaps the generation, keeping what the engine has learnt."""

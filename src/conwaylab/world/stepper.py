@@ -1,14 +1,17 @@
 """A world's cells and generation, wherever they are at the moment."""
 
 import time
+from collections.abc import Callable, Mapping, Sequence
 
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import DoesNotFit, Outgrown, RunError
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, states_at
+from conwaylab.engines import shortcuts
 from conwaylab.engines.auto import AutoEngine
 from conwaylab.engines.protocol import Engine, Setup
 from conwaylab.engines.registry import AUTO, candidates
+from conwaylab.engines.shortcuts import Cell, Counts
 from conwaylab.system.forks import unforked
 from conwaylab.system.interrupts import uninterrupted
 
@@ -35,7 +38,21 @@ class Stepper:
         with uninterrupted():
             self._pattern, self.generation, self._is_loaded = pattern, generation, False
 
-    def step(self, generations: int, timeout: float | None) -> None:
+    def set_states(self, states: Mapping[Cell, int]) -> bool:
+        """Edit the cells in the engine, if it has them and can. See `shortcuts.set_states`."""
+        if not self._is_loaded:
+            return False
+        pattern, self._pattern = self._pattern, None
+        if not (is_done := shortcuts.set_states(self._holder(), states)):
+            self._pattern = pattern
+        return is_done
+
+    def step(
+        self,
+        generations: int,
+        timeout: float | None,
+        take_counts: Callable[[Counts], None] | None = None,
+    ) -> None:
         goal = self.generation + generations
         deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)
         try:
@@ -45,7 +62,13 @@ class Stepper:
                 seconds = min(max(deadline - time.perf_counter(), 0.001), _SLICE_SECONDS)
                 with unforked(), uninterrupted():
                     start = stepping_clock()
-                    if done := engine.advance(goal - self.generation, seconds):
+                    if take_counts:
+                        counts = shortcuts.advance_counting(engine, goal - self.generation, seconds)
+                        done = len(counts)
+                        take_counts(counts)
+                    else:
+                        done = engine.advance(goal - self.generation, seconds)
+                    if done:
                         self.generation, self._pattern = self.generation + done, None
                     self.seconds += stepping_clock() - start
                 if time.perf_counter() >= deadline:
@@ -83,6 +106,11 @@ class Stepper:
         if self._pattern is None and view.width and view.height:
             return self._holder().raster(view, zoom)
         return (self._pattern or Pattern()).raster(view, zoom)
+
+    def states_at(self, cells: Sequence[Cell]) -> list[int]:
+        if self._pattern is None:
+            return shortcuts.states_at(self._holder(), cells)
+        return states_at(self._pattern, cells)
 
     def population(self) -> int:
         return self._holder().population() if self._pattern is None else self._pattern.population

@@ -2,36 +2,32 @@
 
 from __future__ import annotations
 
-import operator
+import io
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from conwaylab.core.arguments import as_cell, as_states, as_view, converted
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.numbers import pair, whole
-from conwaylab.core.pattern import Pattern, as_cell, as_states, as_view, moved_to, rectangle
+from conwaylab.core.numbers import as_length, pair, whole
+from conwaylab.core.pattern import Pattern, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
-from conwaylab.world.saving import save_document
+from conwaylab.world.frames import Frame
+from conwaylab.world.saving import bare_document, save_document, write_to
 from conwaylab.world.settings import Pair
-from conwaylab.world.simulation import Simulation
-
-PASTE_MODES = {
-    "or": operator.or_,
-    "xor": operator.xor,
-    "copy": lambda old, new: old - rectangle(new.bounds) | new if new else old,
-    "erase": operator.sub,
-}
+from conwaylab.world.simulation import PASTE_MODES, Simulation
+from conwaylab.world.statistics import Statistics
 
 
 class World:
@@ -152,17 +148,84 @@ class World:
         self._simulation.step(count, settings.as_timeout(timeout))
         return self
 
+    def run(self, generations: int, every: int = 1) -> Iterator[Frame]:
+        """Advance in place as it is iterated, with a frame for the start, for each `every`th
+        generation after it, and for the last.
+        """
+        count, every = whole(generations, "generations", 0), whole(every, "every", 1)
+
+        def frames() -> Iterator[Frame]:
+            yield self._frame(0)
+            for done in range(0, count, every):
+                yield self._frame(min(every, count - done))
+
+        return frames()
+
+    def _frame(self, generations: int) -> Frame:
+        with (simulation := self._simulation).lock:
+            cells = simulation.step(generations).pattern
+            return Frame(simulation.generation, simulation.population, cells, simulation.board)
+
+    def stats(self, generations: int, every: int = 1) -> list[dict[str, int]]:
+        """Advance in place, with a record for each generation that `run` would give a frame for.
+
+        Its keys are generation, population, and the births and deaths of that one generation.
+        """
+        count, every = whole(generations, "generations", 0), whole(every, "every", 1)
+        with self._simulation.lock:
+            statistics = Statistics(self._simulation, count, every)
+            statistics.step(count)
+        return statistics.rows
+
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
         """A uint8 [row, column] array of (x, y, width, height), or of the board, or the bounds."""
         with self._simulation.lock:
             return self.raster(self._simulation.extent if window is None else window)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return converted(self.to_numpy(), dtype, copy)
+
+    def text(self, symbols: str | None = None, style: str = "ascii") -> str:
+        """The board, or else the bounds, as lines of text with every cell.
+
+        `symbols` has a character for dead and one for live cells, as in ".#", and perhaps a third
+        for dying ones, or else one for each state. The other styles are circles, boxed, blocks and
+        braille.
+        """
+        from conwaylab.render.text import picture, require_style
+
+        require_style(style)
+        with self._simulation.lock:
+            return picture(self._simulation, style, None, symbols)[0]
+
+    def __str__(self) -> str:
+        from conwaylab.render.text import printed
+
+        with self._simulation.lock:
+            return printed(self._simulation) or repr(self)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         """As `Pattern.raster`."""
         return self._simulation.raster(*as_view(window, zoom))
 
     def __getitem__(self, cell: Pair) -> int:
-        return self._simulation.state_at(self._place(cell))
+        return self._simulation.states_at([self._place(cell)])[0]
+
+    def __contains__(self, cell: Pair) -> bool:
+        (x, y), board = as_cell(cell), self._simulation.board
+        is_on_board = not board or board.has(x, y)
+        return is_on_board and bool(self._simulation.states_at([(x, y)])[0])
+
+    def __iter__(self) -> Iterator[Pair]:
+        """The (x, y) of each live cell as they are now, in reading order."""
+        return iter(self.pattern)
+
+    def __len__(self) -> int:
+        return as_length(self.population)
+
+    def __bool__(self) -> bool:
+        """A world is true even with no cells, so that `world or default` keeps it."""
+        return True
 
     def __setitem__(self, cell: Pair, state: int) -> None:
         value = whole(int(state) if isinstance(state, np.bool_) else state, "a cell's state", 0)
@@ -172,15 +235,14 @@ class World:
 
     def _place(self, cell: Pair) -> Pair:
         (x, y), board = as_cell(cell), self._simulation.board
-        if board and not board.holds(Rect(x, y, 1, 1)):
+        if board and not board.has(x, y):
             raise LifeError(f"cell ({x}, {y}) is not on the {board.describe()}")
         return x, y
 
     def neighbors(self, x: int, y: int) -> int:
         """How many of a cell's neighbours are alive, across joined edges too. The dying are not."""
-        simulation = self._simulation
-        with simulation.lock:
-            return simulation.rule.live_neighbours(simulation.nearby(*self._place((x, y))))
+        with self._simulation.lock:
+            return self._simulation.live_neighbours(*self._place((x, y)))
 
     def paste(self, pattern: Pattern, at: Pair | None = None, mode: str = "or") -> World:
         """Put a pattern in, with the corner of its bounds `at` a place or else where it is.
@@ -191,10 +253,10 @@ class World:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
         pattern = _as_pattern(pattern)
         placed = pattern if at is None else moved_to(pattern, *pair(at, "at"))
-        if mode != "erase":
-            settings.require_fit(placed, self._simulation.rule, self._simulation.board)
         with self._simulation.lock:
-            self.pattern = PASTE_MODES[mode](self.pattern, placed)
+            if mode != "erase":
+                settings.require_fit(placed, self._simulation.rule, self._simulation.board)
+            self._simulation.paste(placed, mode)
         return self
 
     def copy(self) -> World:
@@ -202,13 +264,15 @@ class World:
         return world_of(self._simulation.document(), **self._simulation.options)
 
     def save(
-        self, path: StrPath, format: str | None = None, *, cell_size: int | None = None
+        self, path: StrPath | IO[Any], format: str | None = None, *, cell_size: int | None = None
     ) -> None:
         """Write a file, in the format that its suffix names unless `format` does.
 
-        A LifeWarning says what the format cannot hold. `cell_size` is in pixels, for PNG.
+        `path` may be an open file, which gets RLE if nothing names a format. A LifeWarning says
+        what the format cannot hold. `cell_size` is in pixels, for pictures.
         """
-        for notice in save_document(self._simulation.document(), path, format, cell_size):
+        save: Any = write_to if hasattr(path, "write") else save_document
+        for notice in save(self._simulation.document(), path, format, cell_size):
             warnings.warn(notice, LifeWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -224,6 +288,17 @@ class World:
         from conwaylab.render.image import thumbnail_png
 
         return thumbnail_png(self.pattern, self._simulation.rule, self._simulation.board)
+
+
+def dumps(source: World | Pattern, format: str = "rle") -> str:
+    """What `World.save` would write, in any format that is text."""
+    if not isinstance(source, World | Pattern):
+        raise LifeError(f"dumps takes a World or a Pattern, not {type(source).__name__}")
+    document = source._simulation.document() if isinstance(source, World) else bare_document(source)
+    notices = write_to(document, text := io.StringIO(), format)
+    for notice in notices:
+        warnings.warn(notice, LifeWarning, stacklevel=2)
+    return text.getvalue()
 
 
 def simulation_of(world: World) -> Simulation:
@@ -258,9 +333,10 @@ def _as_pattern(pattern: object) -> Pattern:
 
 def _document_of_cells(cells: Pattern | ArrayLike | None) -> Document:
     if cells is None or isinstance(cells, Pattern):
-        return Document(cells or Pattern(), LIFE)
+        return Document(Pattern() if cells is None else cells, LIFE)
     if isinstance(cells, str | bytes | World):
-        raise LifeError("World takes a Pattern or an array: for a name or text, use pattern()")
+        raise LifeError("World takes a Pattern or an array: for a name or text, use load()")
+    settings.doubt_pairs(cells, "World(Pattern(cells))", stacklevel=4)
     states = as_states(cells)
     pattern = Pattern.from_numpy(states)
     return Document(pattern, LIFE, Board("dead", *pair(states.shape[::-1], "an array's size", 1)))

@@ -1,17 +1,22 @@
 """How long an analysis may go on."""
 
+import os
 import time
 
+from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
+from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import check_cancelled
-from conwaylab.world.settings import as_timeout, with_settings
+from conwaylab.world.settings import as_timeout, refitted, with_settings
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
+
+Source = Pattern | World | StrPath  # a string is anything that `load` takes
 
 GENERATIONS = 100_000
 # Live cells, summed over the generations followed. It stops a pattern that explodes.
@@ -61,13 +66,16 @@ class Budget:
             raise OutOfBudget(self._used)
 
 
-def private_world(source: Pattern | World, rule: str | Rule | None) -> Simulation:
+def private_world(source: Source, rule: str | Rule | None) -> Simulation:
     """A world that an analysis may step, with the cells of its argument."""
     if isinstance(source, Pattern):
         document, memory = Document(source, LIFE), None
     elif isinstance(source, World):
         original = simulation_of(source)
         document, memory = original.document(), original.options["memory"]
+    elif isinstance(source, str | os.PathLike):
+        warn_of(found := document_of(source, rule), stacklevel=4)
+        return Simulation(refitted(found, with_settings(found, rule, None, None)))
     else:
-        raise LifeError(f"expected a Pattern or a World, not {quoted(source)}")
+        raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
     return Simulation(with_settings(document, rule, None, None), memory=memory)

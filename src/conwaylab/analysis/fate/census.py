@@ -4,23 +4,21 @@ from collections import Counter
 from collections.abc import Iterable
 
 from conwaylab.analysis.census import DEPENDS_ON_BOARD, Census, commonest_first, names_of
-from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, private_world
+from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat
 from conwaylab.analysis.fate.settling import Ash, Gun, as_ash, follow, settling_point
 from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.analysis.objects.groups import Placed, envelope, groups
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
-from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.world.simulation import Simulation
-from conwaylab.world.world import World
 
 _LONGEST_BOARD_TRAILS = 60
 
 
 def census(
-    source: Pattern | World,
+    source: Source,
     rule: str | Rule | None = None,
     *,
     generations: int = GENERATIONS,

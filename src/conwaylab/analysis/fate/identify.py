@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, private_world
+from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.census import count_objects, groups_on_board
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat
 from conwaylab.analysis.fate.settling import Ash, Gun, follow, settling_point
@@ -12,16 +12,15 @@ from conwaylab.analysis.objects.apgcodes import apgcode, name_of
 from conwaylab.analysis.objects.canvas import find_cycle, is_separable
 from conwaylab.catalog.lookup import entries
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, changed_cells, moved_to
+from conwaylab.core.pattern import changed_cells, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.world.simulation import Simulation
-from conwaylab.world.world import World
 
 _LARGEST_CODED = 1 << 22  # cells in the bounds, over all phases
 
 
 def identify(
-    source: Pattern | World,
+    source: Source,
     rule: str | Rule | None = None,
     *,
     generations: int = GENERATIONS,

@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import INT64, Flow, Int, Vector, intrinsic, raw
-from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, ternary_table
+from conwaylab.compiler.logic.circuit import AND, AND_NOT, NOR, OR, XOR, ternary_table
 
 
 def emit_prefetch(builder: ir.IRBuilder, pointer: Any) -> None:
@@ -75,6 +75,8 @@ class Emitter(Flow):
         a, b = operands
         if table == AND_NOT:
             return self.builder.and_(a, self.builder.not_(b))
+        if table == NOR:
+            return self.builder.not_(self.builder.or_(a, b))
         return {AND: self.builder.and_, OR: self.builder.or_, XOR: self.builder.xor}[table](a, b)
 
     def _ternary_gate(self, table: int, operands: Sequence[Vector]) -> Vector:

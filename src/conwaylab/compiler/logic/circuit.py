@@ -14,7 +14,7 @@ from conwaylab.core.rule import Wires
 
 Value = TypeVar("Value")
 
-AND, OR, XOR, AND_NOT = 0b1000, 0b1110, 0b0110, 0b0100
+AND, OR, XOR, AND_NOT, NOR = 0b1000, 0b1110, 0b0110, 0b0100, 0b0001
 XOR3, MAJORITY = 0b10010110, 0b11101000
 
 
@@ -118,6 +118,9 @@ class _Wire:
     __or__ = partialmethod(_gate, OR)
     __xor__ = partialmethod(_gate, XOR)
     __sub__ = partialmethod(_gate, AND_NOT)
+
+    def __invert__(self) -> "_Wire":
+        return self._gate(NOR, self)
 
 
 def _pruned(circuit: Circuit) -> Circuit:

@@ -22,6 +22,7 @@ from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar,
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.core.caching import cached_property
 from conwaylab.system.buffers import address, aligned_zeros
 
 U8 = Annotated[int, "B"]
@@ -92,6 +93,13 @@ class Pointer(View, Generic[Item]):
     def __len__(self) -> int:
         """How many items there are from here on. Compiled loops cannot ask."""
         return (len(self._memory) - self._offset) // self._size
+
+    @cached_property
+    def items(self) -> memoryview:
+        """The numbers from here on, for Python to reach quickly one at a time."""
+        kind: Any = self._format
+        items: memoryview = self._memory[self._offset :].cast(kind)
+        return items
 
     @property
     def array(self) -> NDArray[Any]:

@@ -17,7 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core import limits
-from conwaylab.core.bitmap import STRIP_LEVEL, Bitmap, Rect, crop, strips
+from conwaylab.core.bitmap import (
+    STRIP_LEVEL,
+    Bitmap,
+    Rect,
+    States,
+    crop,
+    planes_for,
+    split_planes,
+    strips,
+)
 from conwaylab.core.errors import DoesNotFit
 
 LEAF_LEVEL = 4
@@ -109,6 +118,17 @@ def from_bitmap(bitmap: Bitmap) -> Quadtree:
     squares = words.reshape(planes, -1, LEAF_SIDE, words.shape[2]).transpose(1, 3, 0, 2)
     rows, columns = np.nonzero(squares.any(axis=(2, 3)))
     return from_leaves(columns, rows, squares[rows, columns])
+
+
+def from_cells(x: NDArray[Any], y: NDArray[Any], states: States) -> Quadtree:
+    """One or more cells, at places that count from 0."""
+    columns, rows, which = group_places(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
+    planes = split_planes(states, planes_for(int(states.max())))
+    leaves = np.zeros((len(columns), len(planes), LEAF_SIDE), np.uint16)
+    row, column = (y % LEAF_SIDE).astype(np.intp), (x % LEAF_SIDE).astype(np.uint16)
+    for plane, bits in enumerate(planes):
+        np.bitwise_or.at(leaves[:, plane], (which, row), bits << column)
+    return from_leaves(columns, rows, leaves)
 
 
 def from_leaves(columns: NDArray[Any], rows: NDArray[Any], leaves: Leaves) -> Quadtree:

@@ -1,5 +1,6 @@
 """What a quadtree holds: population, bounds, leaves and pictures."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Nodes, Quadtree
+
+CHECKSUM_BASES = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4D
 
 
 def population(tree: Quadtree) -> int:
@@ -71,7 +74,7 @@ def _different(nodes: Nodes) -> Nodes:
 
 def checksum(tree: Quadtree, x: int, y: int) -> int:
     """The sum of a**x * b**y over the live cells: the same however a tree frames them."""
-    a, b, modulus = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4D, 1 << 64
+    (a, b), modulus = CHECKSUM_BASES, 1 << 64
     across, down = (
         np.array([pow(base, n, modulus) for n in range(LEAF_SIDE)], np.uint64) for base in (a, b)
     )
@@ -96,6 +99,28 @@ def placed_leaves(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
         nodes = children[parents, quadrants]
         columns, rows = 2 * columns[parents] + (quadrants & 1), 2 * rows[parents] + (quadrants >> 1)
     return columns, rows, nodes
+
+
+def states_at(tree: Quadtree, left: int, top: int, cells: Sequence[tuple[int, int]]) -> list[int]:
+    """For a few cells, with the tree's corner at (left, top). Neighbours share most of the way."""
+    branches, leaves, depth = tree.branches, tree.leaves, len(tree.branches)
+    path, last_column, last_row = [tree.root] * (depth + 1), 1 << depth, 0  # the leaf comes first
+    is_plain, states = leaves.shape[1] == 1, []
+    for x, y in cells:
+        x, y = x - left, y - top
+        column, row = x >> LEAF_LEVEL, y >> LEAF_LEVEL
+        if (column | row) >> depth:
+            states.append(0)
+            continue
+        if differ := column ^ last_column | row ^ last_row:
+            last_column, last_row = column, row
+            for n in range(min(differ.bit_length(), depth) - 1, -1, -1):
+                path[n] = branches[n].item(path[n + 1], 2 * (row >> n & 1) + (column >> n & 1))
+        if is_plain:
+            states.append(leaves.item(path[0], 0, y & 15) >> (x & 15) & 1)
+        else:
+            states.append(bitmap.state_of(leaves[path[0], :, y & 15].tolist(), x & 15))
+    return states
 
 
 def node_grid(tree: Quadtree, level: int, view: Rect) -> Nodes:

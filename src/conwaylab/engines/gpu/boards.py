@@ -1,5 +1,7 @@
 """What can be done to boards that lie on a card, a method for each kernel."""
 
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -89,6 +91,36 @@ class Boards(NamedTuple):
         for n, plane in enumerate(rows):
             self.queue.read(self.address + n * self.layout.plane_bytes + top * rows.shape[2], plane)
         return rows
+
+    def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
+        """Of the first board."""
+        is_inside = [0 <= x < self.layout.width and 0 <= y < self.layout.height for x, y in cells]
+        words = self._words(list(compress(cells, is_inside)))
+        return [
+            bitmap.state_of(words[x >> 5, y], x & 31) if is_there else 0
+            for (x, y), is_there in zip(cells, is_inside, strict=True)
+        ]
+
+    def set_states(self, states: Mapping[tuple[int, int], int]) -> None:
+        words = self._words(list(states))
+        for (x, y), state in states.items():
+            planes, mask, bits = words[x >> 5, y], 1 << (x & 31), bitmap.plane_bits(state)
+            planes[:] = (word & ~mask | mask * (bits >> n & 1) for n, word in enumerate(planes))
+        for place, planes in words.items():
+            for address, word in zip(self._addresses(*place), planes, strict=True):
+                self.queue.write(np.array([word], np.uint32), address)
+
+    def _words(self, cells: list[tuple[int, int]]) -> dict[tuple[int, int], list[int]]:
+        """Each plane's word at the column and row of each cell."""
+        word = np.empty(1, np.uint32)
+        return {
+            place: [self.queue.read(address, word).item() for address in self._addresses(*place)]
+            for place in {(x >> 5, y) for x, y in cells}
+        }
+
+    def _addresses(self, column: int, row: int) -> range:
+        first = self.address + 4 * (row * self.layout.words + column)
+        return range(first, first + self.layout.nbytes, self.layout.plane_bytes)
 
     def clear(self) -> None:
         self.queue.clear(self.address, self.layout.nbytes)

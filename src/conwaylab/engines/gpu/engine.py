@@ -6,16 +6,20 @@ shares the buffer (`held`), which is then never written again.
 """
 
 import weakref
+from collections.abc import Mapping, Sequence
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, states_at
+from conwaylab.engines.gpu.boards import Boards
 from conwaylab.engines.gpu.driver import Memory
 from conwaylab.engines.gpu.held import HeldPattern
 from conwaylab.engines.gpu.launching import on_card
 from conwaylab.engines.gpu.plan import Job, next_pass
 from conwaylab.engines.gpu.shelf import Shelf
 from conwaylab.engines.protocol import Setup, keep_going
+from conwaylab.engines.shortcuts import Cell
 
+_MOST_EDITS = 64  # each is a trip to the card, so more are merged there in one pass
 _BURST_SECONDS = 0.02  # by the plan's estimate, before looking at the clock
 
 
@@ -51,6 +55,18 @@ class GpuEngine:
             self._spare, self._is_shared = None if self._is_shared else source, False
         self._phase = (self._phase + times * step.generations) & 1
         return times * step.generations
+
+    def states_at(self, cells: Sequence[Cell]) -> list[int]:
+        return states_at(self._cells, cells)
+
+    def set_states(self, states: Mapping[Cell, int]) -> bool:
+        if self._is_shared or len(states) > _MOST_EDITS:
+            return False
+        with on_card() as queue:
+            memory = self._cells.memory(queue)
+            self._cells = HeldPattern(self._shelf, memory)  # which has yet to count them
+            Boards(queue, self._shelf.layout, memory.address).set_states(states)
+        return True
 
     def snapshot(self) -> Pattern:
         self._spare, self._is_shared = None, True  # an edit will want the spare's room

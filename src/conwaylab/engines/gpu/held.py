@@ -5,26 +5,20 @@ It is counted, drawn and combined there, and becomes a quadtree only when someth
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from operator import attrgetter
 from typing import Any, cast
 
 import numpy as np
 
+from conwaylab.core.arguments import as_view
 from conwaylab.core.bitmap import Bitmap, Rect, States, planes_for
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import ENGINE_CANNOT
 from conwaylab.core.memory import require_memory
-from conwaylab.core.pattern import (
-    Merge,
-    Pattern,
-    as_view,
-    from_bitmap,
-    from_tree,
-    highest_state,
-    tree_of,
-)
+from conwaylab.core.merges import Merge
+from conwaylab.core.pattern import Pattern, from_bitmap, from_tree, highest_state, tree_of
 from conwaylab.core.soup import Soup
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.gpu.boards import Boards, Tally
@@ -42,7 +36,8 @@ class HeldPattern(Pattern):
     """The cells are in `memory`, or else in a copy on the host, or else follow from `recipe`."""
 
     _keeper = NAME
-    _tree, _x, _y = (cast(Any, property(attrgetter(f"_plain.{n}"))) for n in ("_tree", "_x", "_y"))
+    _form, _x, _y = (cast(Any, property(attrgetter(f"_plain.{n}"))) for n in ("_form", "_x", "_y"))
+    _listing = cast(Any, None)
 
     def __init__(self, shelf: Shelf, memory: Memory | None, recipe: Soup | None = None) -> None:
         self.shelf, self.layout = shelf, shelf.layout
@@ -150,6 +145,11 @@ class HeldPattern(Pattern):
             return boards.raster(view, zoom)
         return self._plain.raster(view, zoom)
 
+    def _states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
+        with suppress(*ENGINE_CANNOT), self._boards() as boards:
+            return boards.states_at(cells)
+        return self._plain._states_at(cells)
+
     def __bool__(self) -> bool:
         return self.population > 0
 
@@ -184,7 +184,7 @@ class HeldPattern(Pattern):
 
 def _keeps(merge: Merge) -> int:
     """What a merge does, for `kernels.writing.merge`: tried on a cell in state 1 and one in 2."""
-    none, left, right = (np.array([[[n & 1], [n >> 1]]], np.uint16) for n in range(3))
-    both = merge(left, right)[0, :, 0]
-    kept = merge(left, none).any(), both[0], merge(none, right).any(), both[1]
+    left, right = (np.array([[[n & 1], [n >> 1]]], np.uint16) for n in (1, 2))
+    both = merge.leaves(left, right)[0, :, 0]
+    kept = merge.keeps_left, both[0], merge.keeps_right, both[1]
     return sum(int(each) << n for n, each in enumerate(kept))

@@ -6,7 +6,7 @@ generations as the margin is wide, and is then measured again and perhaps laid o
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -18,9 +18,11 @@ from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.grid.lane_grid import LaneGrid
 from conwaylab.engines.protocol import Setup
+from conwaylab.engines.shortcuts import Cell, Counts
 
 _FIRST_GUESS = 1e9  # bytes of grid a second, low enough for any rule
 _SMALLEST_MARGIN = 16
+_MOST_COUNTS = 4096  # rows in one call
 
 
 class GridEngine:
@@ -83,23 +85,63 @@ class GridEngine:
         return min(gaps)
 
     def advance(self, generations: int, seconds: float) -> int:
+        count, affordable = self._plan_steps(generations, seconds)
+        start = time.perf_counter()
+        self._grid.step(count, self._phase, self._setup.threads)
+        self._note_steps(count, affordable, time.perf_counter() - start)
+        return count
+
+    def advance_counting(self, generations: int, seconds: float) -> Counts:
+        # It makes no use of threads or of deep passes.
+        count, affordable = self._plan_steps(min(generations, _MOST_COUNTS), seconds / 4)
+        start = time.perf_counter()
+        counts = self._grid.step_counting(count, self._phase)
+        self._note_steps(count, affordable, time.perf_counter() - start)
+        return counts
+
+    def _plan_steps(self, generations: int, seconds: float) -> tuple[int, int]:
+        """How many generations to make now, and how many the time alone would allow."""
         if not self._safe_generations:
             bounds = self.bounds()
             self._safe_generations = self._margin(bounds)
             if bounds and self._safe_generations < _SMALLEST_MARGIN:
                 self._follow(bounds)
-        grid, whole_pass = self._grid, self._grid.layout.ghosts
-        affordable = int(seconds * self._bytes_per_second / grid.nbytes)
+        whole_pass = self._grid.layout.ghosts
+        affordable = int(seconds * self._bytes_per_second / self._grid.nbytes)
         count = min(generations, self._safe_generations, affordable // whole_pass * whole_pass or 1)
-        start = time.perf_counter()
-        grid.step(count, self._phase, self._setup.threads)
-        measured = count * grid.nbytes / max(time.perf_counter() - start, 1e-6)
+        return count, affordable
+
+    def _note_steps(self, count: int, affordable: int, seconds: float) -> None:
+        measured = count * self._grid.nbytes / max(seconds, 1e-6)
         # A short call is mostly overhead, so it is no evidence of a slow kernel.
         if count >= affordable // 2 or measured > self._bytes_per_second:
             self._bytes_per_second = measured
         self._phase = (self._phase + count) & 1
         self._safe_generations -= count
-        return count
+
+    def states_at(self, cells: Sequence[Cell]) -> list[int]:
+        if self._board.is_finite:
+            return self._grid.states_at(cells)
+        left, top, width, height = self._window
+        places = [(x - left, y - top) for x, y in cells]
+        inside = [(x, y) for x, y in places if 0 <= x < width and 0 <= y < height]
+        states = self._grid.states_at(inside)
+        if len(inside) == len(cells):
+            return states
+        known = dict(zip(inside, states, strict=True))
+        return [known.get(place, 0) for place in places]
+
+    def set_states(self, states: Mapping[Cell, int]) -> bool:
+        left, top, _, _ = self._window
+        if not self._board.is_finite:
+            columns, rows = zip(*states, strict=True)
+            x, y = min(columns), min(rows)
+            margin = self._margin(Rect(x, y, max(columns) - x + 1, max(rows) - y + 1))
+            if margin < 0:
+                return False
+            self._safe_generations = min(self._safe_generations, margin)
+        self._grid.set_states([(x - left, y - top) for x, y in states], states.values())
+        return True
 
     def snapshot(self) -> Pattern:
         x, y, width, height = self._window

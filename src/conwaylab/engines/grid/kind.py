@@ -1,7 +1,13 @@
 """What the grid engine supports and costs. The engine itself is imported on first use."""
 
-from conwaylab.core.bitmap import States
-from conwaylab.engines.protocol import Engine, EngineKind, Measurable, Setup, needs_logic
+from conwaylab.engines.protocol import (
+    BoardStepper,
+    Engine,
+    EngineKind,
+    Measurable,
+    Setup,
+    needs_logic,
+)
 
 _CELLS_PER_SECOND = 6e10
 _MARGIN = 128
@@ -13,10 +19,10 @@ def _make(setup: Setup) -> Engine:
     return GridEngine(setup)
 
 
-def _step_boards(boards: States, generations: int, now: int, setup: Setup) -> States:
-    from conwaylab.engines.grid.batch import step_boards
+def _board_stepper(setup: Setup, frames: range) -> BoardStepper:
+    from conwaylab.engines.grid.batch import board_stepper
 
-    return step_boards(boards, generations, now, setup)
+    return board_stepper(setup, frames)
 
 
 def _speed(cells: Measurable) -> float:
@@ -32,5 +38,5 @@ GRID = EngineKind(
     refusal=needs_logic,
     start_cost=lambda outline: (outline.width + _MARGIN) * (outline.height + _MARGIN),
     speed=_speed,
-    step_boards=_step_boards,
+    board_stepper=_board_stepper,
 )

@@ -1,13 +1,14 @@
 """A rectangle of cells as `layout` keeps them, with the means to step, fill and read it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
-from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied
+from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.board import Board
-from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import format_bytes
@@ -20,13 +21,13 @@ from conwaylab.engines.grid.layout import (
     Axis,
     Job,
     as_vectors,
-    plan_layout,
 )
-from conwaylab.engines.grid.moves import plan_moves
-from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
+from conwaylab.engines.grid.plan import plan_for
+from conwaylab.system.buffers import address, aligned_zeros
 from conwaylab.system.threads import core_count, share
 
 KERNEL = "conwaylab.engines.grid.kernel"
+COUNTING_KERNEL = "conwaylab.engines.grid.counting_kernel"
 
 _BLOCK_BYTES = 8 << 10
 _BYTES_PER_THREAD = 4 << 20  # less work than this in a pass is not worth waking a thread for
@@ -46,8 +47,10 @@ class LaneGrid:
         is_batch: bool = False,
         budget: int | None = None,
     ) -> None:
-        target = current_target()
-        self.layout = layout = plan_layout(board, wraps, rule.planes, target.vector_bytes, is_batch)
+        assert rule.logic
+        planes, vector_bytes = (rule.planes, rule.logic.seen_planes), current_target().vector_bytes
+        self._rule, self._plan = rule, plan_for(board, wraps, *planes, vector_bytes, is_batch)
+        self.layout = layout = self._plan.layout
         self.nbytes = layout.nbytes
         mask_sizes = layout.vector_bytes, layout.row_mask_bytes
         # Two buffers, and two masks for each column and for each row.
@@ -55,23 +58,17 @@ class LaneGrid:
         name = f"a {board.width}x{board.height} grid"
         _require_budget(kept, budget, name)
         require_memory(kept + 2 * self.nbytes, name)  # and room to move cells in or out
-        assert rule.logic
-        moves, masks = plan_moves(layout, board, rule.logic.seen_planes)
-        _require_budget(kept + moves.nbytes + masks.nbytes, budget, name)
+        self._moves, self._move_masks = self._plan.moves
+        _require_budget(kept + self._moves.nbytes + self._move_masks.nbytes, budget, name)
         is_walled = not all(wraps)
         is_tall = is_walled and layout.row_mask_bytes > WORD_BYTES
         self._kernel = load_kernel(KERNEL, rule, is_walled, layout.ghosts > 1, is_tall)
         self._buffers: list[NDArray[np.uint8]] = list(
             aligned_zeros((2, *layout.shape), slack=SLACK)
         )
-        self._moves, self._move_masks = aligned_copy(moves), aligned_copy(masks)
-        self._column_walls, self._row_walls = (
-            _walls(axis, layout.ghosts, size)
-            for axis, size in zip((layout.x, layout.y), mask_sizes, strict=True)
-        )
+        self._column_walls, self._row_walls = self._plan.walls
         blocks = -(-layout.y.span * layout.row_bytes // _BLOCK_BYTES) if layout.ghosts > 1 else 1
         self._block_rows = -(-layout.y.span // (2 * blocks)) * 2
-        self._is_clear_outside = board.is_plain and not any(wraps)
         self._rings: list[NDArray[np.uint8]] = []  # these and the jobs are one for each thread
         self._jobs: list[NDArray[np.int64]] = []
 
@@ -93,11 +90,7 @@ class LaneGrid:
         parts = min(
             threads or core_count(), self.nbytes * generations // _BYTES_PER_THREAD, columns
         )
-        while len(self._rings) < max(parts, 1):
-            ring_rows = self._block_rows + 2 * self.layout.ghosts + 3
-            slots = RING_SLOTS * (self.layout.ghosts - 1)
-            self._rings.append(aligned_zeros((slots, ring_rows * self.layout.row_bytes)))
-            self._jobs.append(aligned_zeros((len(Job._fields),), np.int64))
+        self._equip(parts)
         job = self._job(passes, generations, phase & 1)
         if parts <= 1:
             self._call(job)
@@ -109,6 +102,27 @@ class LaneGrid:
                 )
         if passes % 2:
             self._buffers.reverse()
+
+    def _equip(self, threads: int) -> None:
+        while len(self._rings) < max(threads, 1):
+            ring_rows = self._block_rows + 2 * self.layout.ghosts + 3
+            slots = RING_SLOTS * (self.layout.ghosts - 1)
+            self._rings.append(aligned_zeros((slots, ring_rows * self.layout.row_bytes)))
+            self._jobs.append(aligned_zeros((len(Job._fields),), np.int64))
+
+    def step_counting(self, generations: int, phase: int) -> NDArray[np.int64]:
+        """A row for each generation, with its population and its births."""
+        masks, counts = self._plan.on_board, aligned_zeros((generations, 2), np.int64)
+        is_tall = bool(masks) and self.layout.row_mask_bytes > WORD_BYTES
+        counter = load_kernel(COUNTING_KERNEL, self._rule, bool(masks), is_tall)
+        self._equip(1)
+        self._jobs[0][:] = self._job(1, 1, phase)
+        columns, rows = map(address, masks) if masks else (0, 0)
+        job = address(self._jobs[0])
+        counter(self._kernel.address, job, generations, address(counts), columns, rows)
+        if generations % 2:
+            self._buffers.reverse()
+        return counts
 
     def _run_shared(self, job: Job[int], parts: int) -> None:
         def work(part: int, start: int, stop: int) -> None:
@@ -154,21 +168,34 @@ class LaneGrid:
         """A bitmap of a rectangle that lies on the board."""
         return transfer.read(self.layout, self.cells, area)
 
-    @cached_property
-    def _on_board(self) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
-        """Masks for the columns, as bytes, and for the rows, as words."""
-        layout = self.layout
-        rows = layout.y.masks(0, layout.row_mask_bytes).view(np.uint64)
-        return layout.x.masks(0, layout.vector_bytes)[:, None], rows
+    def states_at(self, cells: Iterable[tuple[int, int]]) -> list[int]:
+        """The cells must lie on the board."""
+        grid, places = self._buffers[0], self.layout.places(cells)
+        if self.layout.planes == 1:
+            return [
+                grid.item(column, row, 0, bit >> 3) >> (bit & 7) & 1 for column, row, bit in places
+            ]
+        return [
+            state_of(grid[column, row, :, bit >> 3].tolist(), bit & 7)
+            for column, row, bit in places
+        ]
+
+    def set_states(self, cells: Iterable[tuple[int, int]], states: Iterable[int]) -> None:
+        grid, planes = self._buffers[0].data, range(self.layout.planes)
+        for (column, row, bit), state in zip(self.layout.places(cells), states, strict=True):
+            bits, mask = plane_bits(state), 1 << (bit & 7)
+            for plane in planes:
+                byte = column, row, plane, bit >> 3
+                grid[byte] = grid[byte] & ~mask | mask * (bits >> plane & 1)
 
     def live(self) -> NDArray[np.uint8]:
         """[column, row, byte] with a bit for each cell of the board not in state 0."""
-        if self._is_clear_outside:
+        if not self._plan.on_board:
             return occupied(self.cells, 2)
-        columns, rows = self._on_board
-        live: NDArray[np.uint8] = occupied(self.cells, 2) & columns
+        columns, rows = self._plan.on_board
+        live: NDArray[np.uint8] = occupied(self.cells, 2) & columns[:, None]
         words = live.view(np.uint64)
-        words &= rows
+        words &= rows.view(np.uint64)
         return live
 
     def population(self) -> int:
@@ -199,14 +226,6 @@ def _ends(axis: Axis, vectors: NDArray[np.uint64], live_bits: int) -> list[int]:
         place = int((vectors & mask).nonzero()[0][end])
         ends.append(lane * axis.span + place - axis.border)
     return ends
-
-
-def _walls(axis: Axis, ghosts: int, size: int) -> NDArray[np.uint8]:
-    """The masks that keep the cells past a dead edge dead."""
-    walls = aligned_copy(axis.masks(ghosts, size))
-    if axis.wraps:
-        walls[...] = 255
-    return walls
 
 
 def _require_budget(needed: int, budget: int | None, name: str) -> None:

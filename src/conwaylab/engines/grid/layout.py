@@ -13,6 +13,7 @@ refreshes them.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -143,6 +144,17 @@ class Layout:
 
     def offset(self, column: Any, row: Any) -> Any:
         return column * self.pitch + row * self.row_bytes
+
+    def places(self, cells: Iterable[tuple[int, int]]) -> list[tuple[int, int, int]]:
+        """Each cell's column and row, ghosts included, and its bit of the vector there."""
+        columns, rows, lanes, border = self.x.span, self.y.span, self.y.lanes, self.x.border
+        ghosts, places = self.ghosts, []
+        for x, y in cells:
+            x, y = x + border, y + border
+            places.append(
+                (x % columns + ghosts, y % rows + ghosts, x // columns * lanes + y // rows)
+            )
+        return places
 
 
 def plan_layout(

@@ -36,7 +36,7 @@ def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Tables:
     if board.is_plain:
         return copies
     next_plane = np.array(Move(size, size, 0, 0, 0, 0))
-    stitches = [_stitches(layout, board, x, y) for x, y in _border(board)]
+    stitches = [_stitches(layout, board, x, y) for x, y in border_cells(board)]
     parts = [(table + next_plane * n, bits) for n in range(seen_planes) for table, bits in stitches]
     tables, all_masks = zip(*parts, copies, strict=True)
     return np.concatenate(tables), np.concatenate(all_masks)
@@ -67,7 +67,7 @@ def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, i
             yield place, origin, further + 1, 8 - slip, mask & ~low
 
 
-def _border(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
+def border_cells(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
     """The x and y of the cells just outside the board, side after side, some at a time."""
     width, height = board.width + 2, board.height
     for start in range(0, 2 * (width + height), _BORDER_CELLS_AT_ONCE):

@@ -10,6 +10,8 @@ show on the way. A jump that runs out of time or room stops, and takes up its wo
 tables have grown or been collected.
 """
 
+from collections.abc import Mapping, Sequence
+
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import Outgrown, RunError
@@ -19,6 +21,7 @@ from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import prune
 from conwaylab.engines.hashlife.store import NodeStore
 from conwaylab.engines.protocol import Setup, keep_going
+from conwaylab.engines.shortcuts import Cell
 
 _FIRST_POWER = 5
 _NODES_PER_CALL = 4000  # a few milliseconds
@@ -69,6 +72,15 @@ class HashLifeEngine:
     def _out_of_memory(self) -> Outgrown:
         budget = format_bytes(self._store.budget)
         return Outgrown(f"the pattern does not fit in the {budget} of memory that HashLife may use")
+
+    def states_at(self, cells: Sequence[Cell]) -> list[int]:
+        tree = self._store.view()
+        corner = -(1 << tree.level - 1)
+        return queries.states_at(tree, corner, corner, cells)
+
+    def set_states(self, states: Mapping[Cell, int]) -> bool:
+        self._longest_jump = 1 << _FIRST_POWER
+        return all(self._store.set_state(x, y, state) for (x, y), state in states.items())
 
     def snapshot(self) -> Pattern:
         return from_tree(prune(self._store.view()), self._corner, self._corner)

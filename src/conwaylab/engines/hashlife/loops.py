@@ -3,7 +3,7 @@ every result that it finished is remembered, so it is soon back where it was.
 """
 
 from conwaylab.compiler.native.records import as_words
-from conwaylab.compiler.native.tools import call, compiled, inlined, prefetch
+from conwaylab.compiler.native.tools import call, compiled, inlined, prefetch, wrapping_product
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
     FOUR,
@@ -11,6 +11,7 @@ from conwaylab.engines.hashlife.layout import (
     NINE,
     NORTH,
     NW,
+    PLANE_WORDS,
     SE,
     SOUTH,
     STOPPED,
@@ -200,4 +201,39 @@ def jump(store: Store) -> int:
     return 0
 
 
-EXPORTS = (jump, add_level, fill_index, count_cells, collect)
+@compiled
+def with_state(store: Store, number: int, level: int, size: int, bits: int) -> int:
+    """A node with these plane bits in the cell at `place`, whose x and y have `size` bytes each."""
+    x, y = store.place, store.place + size
+    if level == LEAF_LEVEL:
+        row, old, new = y[0] & 15, cells_of(store, number), store.new_leaf
+        for word in range(store.leaf_words):
+            new[word] = old[word]
+        mask = wrapping_product(1 << (x[0] & 15), 1 << 16 * (row & 3))
+        for word in range(row >> 2, store.leaf_words, PLANE_WORDS):
+            new[word] = new[word] | mask if bits >> (word >> 2) & 1 else new[word] & ~mask
+        return find_leaf(store, new)
+    byte, bit = level - 1 >> 3, level - 1 & 7
+    quadrant, four = 2 * (y[byte] >> bit & 1) + (x[byte] >> bit & 1), store.nodes[number].children
+    child = with_state(store, four[quadrant], level - 1, size, bits)
+    nw, ne = child if quadrant == NW else four[NW], child if quadrant == NE else four[NE]
+    sw, se = child if quadrant == SW else four[SW], child if quadrant == SE else four[SE]
+    return join(store, nw, ne, sw, se, level)
+
+
+@compiled
+def set_state(store: Store, level: int, size: int, bits: int) -> int:
+    """Pad the root up to `level`, and set a cell in it. It changes only if that succeeds."""
+    root = store.root
+    for below in range(store.level, level):
+        root = padded(store, root, below)
+        if root < 0:
+            return STOPPED
+    root = with_state(store, root, level, size, bits)
+    if root < 0:
+        return STOPPED
+    store.root, store.level = root, level
+    return 0
+
+
+EXPORTS = (jump, set_state, add_level, fill_index, count_cells, collect)

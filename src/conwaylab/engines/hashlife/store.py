@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import U32, pointer_to, zeros
+from conwaylab.compiler.native.records import U8, U32, pointer_to, zeros
 from conwaylab.core import limits
+from conwaylab.core.bitmap import plane_bits
 from conwaylab.core.rule import Rule
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, with_planes
 from conwaylab.engines.hashlife import loops, table_loops
@@ -24,6 +25,7 @@ from conwaylab.engines.hashlife.layout import (
     Table,
 )
 from conwaylab.system.buffers import aligned_copy, aligned_zeros
+from conwaylab.system.interrupts import uninterrupted
 
 KERNEL = "conwaylab.engines.hashlife.kernel"
 
@@ -82,6 +84,7 @@ class NodeStore:
         self._state = state = Store.new()
         state.kernel = load_kernel(KERNEL, rule)
         self._jump = native(loops, loops.jump)
+        self._set_state = native(loops, loops.set_state)
         self._add_level = native(loops, table_loops.add_level)
         self._fill_index = native(loops, table_loops.fill_index)
         self._collect = native(loops, table_loops.collect)
@@ -93,13 +96,15 @@ class NodeStore:
         self._leaves = _Table(LEAF_LEVEL, leaf_bytes, capacity)
         state.node_table, state.leaf_table = self._nodes.header, self._leaves.header
         state.new_leaf, state.frames = zeros(int, state.leaf_words), zeros(Frame, 64)
-        state.level = LEAF_LEVEL + 1
+        state.place, state.level = zeros(U8, limits.TREE_DEPTH // 4), LEAF_LEVEL + 1
         self._point_at_rows()
         self._chores: deque[Iterator[None]] = deque()
 
     def _point_at_rows(self) -> None:
         self._state.nodes = pointer_to(self._nodes.rows, Node)
         self._state.leaves = pointer_to(self._leaves.rows, int)
+        self._cells = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
+        self._children = self._nodes.rows.view(np.uint32)[:, :4]
 
     @property
     def nbytes(self) -> int:
@@ -111,12 +116,11 @@ class NodeStore:
 
     def view(self) -> Quadtree:
         """The pattern as a tree over the live tables. Any other call may spoil it."""
-        leaves = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
-        children = self._nodes.rows.view(np.uint32)[:, :4]
-        return Quadtree(leaves, (children,) * (self.level - LEAF_LEVEL), self._state.root)
+        state = self._state
+        return Quadtree(self._cells, (self._children,) * (state.level - LEAF_LEVEL), state.root)
 
     def population(self) -> int:
-        children = self.view().branches[0]
+        children = self._children
         total, nodes = 0, {self._state.root: 1}
         # Compiled code counts whatever fits 32 bits. The few larger nodes are split here.
         for level in range(self.level, LEAF_LEVEL, -1):
@@ -146,6 +150,21 @@ class NodeStore:
         words, numbers = pointer_to(aligned_copy(rows), int), zeros(U32, len(rows))
         self._add_level(self._state, words, len(rows), level, numbers)
         return numbers.array
+
+    def set_state(self, x: int, y: int, state: int) -> bool:
+        """False if there is no room for that."""
+        level = max(self.level, max(x, ~x, y, ~y).bit_length() + 1)
+        if level >= limits.TREE_DEPTH - 1:
+            return False
+        half, size = 1 << level - 1, level + 7 >> 3
+        place = (y + half << 8 * size | x + half).to_bytes(2 * size, "little")
+        self._state.place.items[: 2 * size] = place
+        while self._chores or self._set_state(self._state, level, size, plane_bits(state)):
+            with uninterrupted():
+                if not self.make_room(5 * level):
+                    return False
+                self._finish_chores()
+        return True
 
     def jump(self, power: int, phase: int, work: int) -> bool:
         """Try to advance by 2**power generations, stepping about `work` nodes at most."""

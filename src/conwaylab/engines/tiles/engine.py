@@ -9,19 +9,30 @@ whose period divides two passes therefore cost nothing.
 Tiles are added as changes reach them. When the pool is full it is rebuilt without the empty ones.
 """
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from conwaylab.compiler.native.loader import native
 from conwaylab.core import bitmap
-from conwaylab.core.bitmap import Rect, States, count_bits, occupied
+from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.errors import DoesNotFit, Outgrown
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
 from conwaylab.engines.protocol import Setup, keep_going
+from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
 from conwaylab.engines.tiles import WIDEST, loops
-from conwaylab.engines.tiles.layout import EVERYONE, ITSELF, PLANE_WORDS, TILE_HALO, TILE_SIDE, Pool
+from conwaylab.engines.tiles.layout import (
+    EVERYONE,
+    ITSELF,
+    PLANE_WORDS,
+    TILE_HALO,
+    TILE_SIDE,
+    TILE_WORDS,
+    Pool,
+)
 from conwaylab.engines.tiles.leaves import (
     Cells,
     Places,
@@ -36,16 +47,19 @@ from conwaylab.system.threads import core_count, share
 _TILES_PER_CALL = 40_000  # a few milliseconds
 _TILES_PER_THREAD = 4000
 _SPARE_TILES = 1024
+_REACH = 1 << 62  # no tile lies further out
 
 
 class TileEngine:
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._budget = setup, setup.memory_budget()
+        self._setup, self._budget, self._planes = setup, setup.memory_budget(), setup.rule.planes
         self._link_tiles = native(loops, loops.link_tiles)
         self._run_passes = native(loops, loops.run_passes)
         self._wake = native(loops, loops.wake)
         self._step_tiles = native(loops, loops.step_tiles)
         self._end_pass = native(loops, loops.end_pass)
+        self._find_tile = native(loops, loops.find_tile)
+        self._open_tile = native(loops, loops.open_tile)
         self._pool: Pool
         self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves
 
@@ -58,7 +72,7 @@ class TileEngine:
             left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
             tree = framed(pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length())
         self._capacity_for(queries.leaf_count(tree) // 2)
-        planes = self._setup.rule.planes
+        planes = self._planes
         if tree.root:
             columns, rows, leaves = queries.placed_leaves(tree)
             tiles = tiles_from_leaves(columns, rows, with_planes(tree.leaves, planes)[leaves])
@@ -94,6 +108,13 @@ class TileEngine:
         if length != self._pool.time >> 1:
             self._wake_everything(length)
         return length * keep_going(self._make_passes, generations // length, seconds)
+
+    def advance_counting(self, generations: int, seconds: float) -> Counts:
+        """After a pass of one generation, the older buffer has the one before."""
+        if not self.advance(1, seconds):
+            return NO_COUNTS
+        now, before = (occupied(tile_cells(self._pool, age), 1).view(np.uint64) for age in (0, 1))
+        return np.array([[count_bits(now), count_bits(now & ~before)]])
 
     def _wake_everything(self, length: int) -> None:
         """The older buffer is of no use to passes of a new length, until two have been made."""
@@ -136,6 +157,37 @@ class TileEngine:
         list_changed_tiles(new)
         new.time, new.stay_awake = old.time, old.stay_awake
         self._pool = new
+
+    def states_at(self, cells: Sequence[Cell]) -> list[int]:
+        pool, left, top, size = self._pool, self._x, self._y, self._planes * PLANE_WORDS
+        words, states = loops.cells_after(pool, pool.passes).items, []
+        firsts: dict[Cell, int] = {}
+        for x, y in cells:
+            x, y = x - left, y - top
+            tile = x // TILE_SIDE, y // TILE_SIDE
+            if (first := firsts.get(tile)) is None:
+                is_near = abs(x) + abs(y) < _REACH
+                first = firsts[tile] = self._find_tile(pool, *tile) * size if is_near else 0
+            word, bit = first + TILE_WORDS[y % TILE_SIDE], x % TILE_SIDE + TILE_HALO
+            if size == PLANE_WORDS:
+                states.append(words[word] >> bit & 1)
+            else:
+                states.append(state_of(words[word : first + size : PLANE_WORDS].tolist(), bit))
+        return states
+
+    def set_states(self, states: Mapping[Cell, int]) -> bool:
+        pool, size = self._pool, self._planes * PLANE_WORDS
+        words = loops.cells_after(pool, pool.passes).items
+        for (x, y), state in states.items():
+            x, y = x - self._x, y - self._y
+            if abs(x) + abs(y) >= WIDEST // 2:
+                return False
+            if not (number := self._open_tile(pool, x // TILE_SIDE, y // TILE_SIDE)):
+                return False
+            first, mask = number * size + TILE_WORDS[y % TILE_SIDE], 1 << x % TILE_SIDE + TILE_HALO
+            for plane, word in enumerate(range(first, (number + 1) * size, PLANE_WORDS)):
+                words[word] = words[word] & ~mask | mask * (plane_bits(state) >> plane & 1)
+        return True
 
     def _live_tiles(self, area: Rect | None = None) -> tuple[Places, Places, Cells]:
         """The tiles with life in them, or just those of them that touch an area of cells."""

@@ -12,7 +12,7 @@ from conwaylab.compiler.native.tools import (
     take_marks,
     without_lowest_one,
 )
-from conwaylab.engines.tiles.layout import AROUND, MARKS_AT_ONCE, SELF, Pool, Tile
+from conwaylab.engines.tiles.layout import AROUND, EVERYONE, ITSELF, MARKS_AT_ONCE, SELF, Pool, Tile
 
 STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
 
@@ -140,4 +140,27 @@ def run_passes(pool: Pool, passes: int, work: int, crowd: int) -> int:
     return passes
 
 
-EXPORTS = (link_tiles, wake, step_tiles, end_pass, run_passes)
+@compiled
+def find_tile(pool: Pool, x: int, y: int) -> int:
+    return pool.index[slot_for(pool, x, y)]
+
+
+@compiled
+def open_tile(pool: Pool, x: int, y: int) -> int:
+    """The number of a tile that is about to be edited, or 0 if the pool is full.
+
+    It stays awake for two passes, or it could fall asleep with the edit still in the older buffer.
+    """
+    number = find_tile(pool, x, y)
+    if not number:
+        number = add_tile(pool, x, y)
+    if not number or pool.awake_count >= pool.capacity:
+        return 0
+    if not pool.tiles[number].seen_by:
+        pool.awake[pool.awake_count] = number
+        pool.awake_count += 1
+    pool.tiles[number].seen_by, pool.stay_awake = EVERYONE, ITSELF
+    return number
+
+
+EXPORTS = (link_tiles, wake, step_tiles, end_pass, run_passes, find_tile, open_tile)

@@ -10,6 +10,7 @@ from conwaylab.formats.lines import at_line, fault, line_of, numbered
 from conwaylab.formats.runs.reader import LETTERS, alphabet, read_runs
 
 _ALPHABET = alphabet(b".", b"", LETTERS, b"abcdefghij")
+_COLOURS = alphabet(b".", LETTERS)  # MCell can colour the live cells of any two-state rule
 _GAMES = ("life", "generations")
 
 
@@ -33,7 +34,8 @@ def read(text: bytes, start: int, header: Header) -> Document:
     if "#L" not in fields:
         raise fault(first_line, "this MCell file has no #L lines of cells")
     cells = "\n".join(body).encode()
-    pattern = read_runs(cells, 0, len(cells), _ALPHABET, header)
+    is_coloured = header.states == header.own_rule.states == 2
+    pattern = read_runs(cells, 0, len(cells), _COLOURS if is_coloured else _ALPHABET, header)
     if "#BOARD" in fields:
         header.board = _board(*fields["#BOARD"], wraps=fields.get("#WRAP", "0")[0] == "1")
     if header.board and pattern.bounds:

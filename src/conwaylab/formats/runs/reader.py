@@ -103,7 +103,7 @@ def _tokens(text: bytes, header: Header, reach: int) -> tuple[States, NDArray[An
         states[which], places[which] = full, prefixes
     if states.max() > highest:
         raise _TokenError(places[np.argmax(states > highest)], header.bad_state("{}"))
-    if header.is_history:
+    if header.marked_states:
         states &= 1
     return states, _counts(padded, places, reach), row_ends
 

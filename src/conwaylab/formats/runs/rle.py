@@ -4,7 +4,8 @@ import re
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import highest_state, moved_by
+from conwaylab.core.errors import LifeError
+from conwaylab.core.pattern import Pattern, highest_state, moved_by
 from conwaylab.formats.header import (
     INTEGER,
     Header,
@@ -41,7 +42,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
     text, end = _find_end(text, start, header)
     if end == len(text) and not re.compile(rb"\S").search(text, start):
         raise fault(line_of(text, line.start() if line else start), "no cells follow the header")
-    pattern = read_runs(text, start, end, _alphabet(text, start, end, header), header)
+    pattern = _cells(text, start, end, size, header)
     if end == len(text) and pattern.bounds and pattern.bounds.y + pattern.bounds.height < size[1]:
         header.warn("the cells end early and without '!': the text may be cut short")
     elif end == len(text):
@@ -88,6 +89,23 @@ def _find_end(text: bytes, start: int, header: Header) -> tuple[bytes, int]:
         header.add_comment(text[remark:start].decode(errors="replace").rstrip())
         blanked = blanked or bytearray(text)
         blanked[remark:start] = b" " * (start - remark)
+
+
+def _cells(text: bytes, start: int, end: int, size: tuple[int, int], header: Header) -> Pattern:
+    """Under a two-state rule, other letters may mark some of the live cells."""
+    try:
+        return read_runs(text, start, end, _alphabet(text, start, end, header), header)
+    except LifeError:
+        letters = bytes(sorted(set(text[start:end].translate(None, b"0123456789$bo \t\n"))))
+        if header.states > 2 or end == len(text) or not re.fullmatch(rb"[XYZa-z]+", letters):
+            raise
+        pattern = read_runs(text, start, end, alphabet(b"b", b"o" + letters), header)
+        # x, y and z are the custom. Others may be slips or words, unless the size bears them out.
+        x, y, width, height = pattern.bounds or (0, 0, 0, 0)
+        if letters.strip(b"xyz") and (x + width > size[0] or y + height > size[1]):
+            raise
+    header.notices.append(f"read {', '.join(map(repr, letters.decode()))} as live cells")
+    return pattern
 
 
 def _alphabet(text: bytes, start: int, end: int, header: Header) -> bytes:

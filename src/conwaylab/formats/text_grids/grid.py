@@ -6,6 +6,8 @@ beside them that looks like a damaged row is refused instead of being passed ove
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from conwaylab.core.board import Board
@@ -16,7 +18,13 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.formats.header import Header
 from conwaylab.formats.lines import fault
 from conwaylab.formats.text_grids import cells
-from conwaylab.formats.text_grids.literals import OPEN_BRACKET, SECOND_ARRAY, Lines, literal_rows
+from conwaylab.formats.text_grids.literals import (
+    OPEN_BRACKET,
+    SECOND_ARRAY,
+    Lines,
+    filled_as_in_c,
+    literal_rows,
+)
 from conwaylab.formats.text_grids.picture import from_rows
 from conwaylab.formats.text_grids.symbols import (
     BARS,
@@ -43,15 +51,35 @@ Headings = list[tuple[int, re.Match[str]]]
 def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(8 * len(text) + 400 * text.count(b"\n"), "reading the grid")
     decoded = text[start:].decode(errors="replace")
+    try:
+        return _read(decoded, header)
+    except LifeError:
+        # Exercises often give the number of generations last.
+        above, _, last = decoded.rstrip(" \t\n,;").rpartition("\n")
+        if not re.fullmatch(r'[\s"]*+[0-9]{1,9}"?', last):
+            raise
+        with suppress(LifeError):
+            document = _read(above, header, left_out=last.strip(' \t"'))
+            notice = f"ignored the number {last.strip()} after the grid: for generations, give -g"
+            return replace(document, notices=(*document.notices, notice))
+        raise
+
+
+def _read(decoded: str, header: Header, left_out: str = "") -> Document:
+    """`left_out` is a last line, which must not be one that could be a damaged row."""
     lines = dict(enumerate(decoded.split("\n"), 1))
     headings = _read_headings(lines, header)
     rows, words = _sorted_lines(list(lines.items()))
     size: dict[int, list[int]] = {}
     if array := _array_rows(decoded, has_other_rows=bool(rows)):
-        rows = array
+        rows = filled_as_in_c(decoded, array)
     elif rows:
         rows, size = _without_size(rows, words)
         _refuse_damaged_rows(rows, [line for line in words if line[0] not in size], lines)
+        is_packed = bool(re.fullmatch(r"\s*[01]+\s*", rows[-1][1]))
+        is_sized = sum(map(len, size.values())) == 2
+        if left_out and not is_sized and (is_packed or left_out in ("0", "1")):
+            raise LifeError("the last line may be a row")
         if not size and _is_plaintext(rows):
             numbers, by_number = range(rows[0][0], rows[-1][0] + 1), dict(rows)
             picture = [by_number.get(number, "").strip() for number in numbers]

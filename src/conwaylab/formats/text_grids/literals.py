@@ -2,6 +2,9 @@
 
 import re
 
+from conwaylab.core.memory import require_memory
+from conwaylab.formats.lines import fault
+
 Lines = list[tuple[int, str]]
 
 # Faults stand among the rows, since they matter only if the other rows prove to be cells.
@@ -17,6 +20,7 @@ _GROUP = re.compile(
     r"(?:vec!|&|c(?=\()|(?:listOf|arrayOf|intArrayOf|List\.of|Array)(?=\()|new ?\w*\[\] ?)?"
     r"(?P<open>[\[{(])(?P<items>[^\[\]{}()]*+)[\]})](?![ ]?[\[{]|\w)"
 )
+_C_ARRAY = re.compile(r"\[ ?(\w*+) ?\] ?\[ ?(\w++) ?\]\s*+=?\s*+\{")
 _ITEM_WORDS = re.compile(r"(?i)true|false|dead|alive")
 _STRING = re.compile(r"\"([^\"\n]*)\"|'([^'\n]*)'")
 
@@ -26,6 +30,8 @@ def literal_rows(text: str) -> Lines:
     if not any(bracket in text for bracket in "[{("):
         return []
     text = _CODE_COMMENT.sub("", text)
+    if _C_ARRAY.search(text):
+        text = re.sub(r"\{(\s*+)\}", r"{0\1}", text)
     rows: Lines = []
     number, counted, last_end = 1, 0, 0
     for group in _GROUP.finditer(text):
@@ -45,6 +51,32 @@ def literal_rows(text: str) -> Lines:
     if rows and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
         rows.append((text.rstrip().count("\n") + 1, OPEN_BRACKET))
     return rows
+
+
+def filled_as_in_c(text: str, rows: Lines) -> Lines:
+    """A C initialiser may leave out the zeros that end a row, and the rows that end the array."""
+    declared = _C_ARRAY.search(text)
+    if not declared or not all(
+        re.fullmatch(r"[01](?:\s*,\s*[01])*+[\s,]*", row) for _, row in rows
+    ):
+        return rows
+    digits = [(number, re.sub(r"[\s,]", "", row)) for number, row in rows]
+    height = _constant(declared[1], text) or len(rows)
+    width = _constant(declared[2], text) or max(len(row) for _, row in digits)
+    for place, (number, row) in enumerate(digits):
+        if len(row) > width or place >= height:
+            raise fault(number, f"the array is declared with only {height} rows of {width} cells")
+    require_memory(8 * width * height + 400 * height, "reading the grid")
+    digits += [(rows[-1][0], "")] * (height - len(rows))
+    return [(number, row.ljust(width, "0")) for number, row in digits]
+
+
+def _constant(name: str, text: str) -> int:
+    """A number, or the one that the text gives to a name, or else 0."""
+    if name.isdecimal():
+        return int(name[:12])
+    found = re.search(rf"\b{name}\b[ \t=]++([0-9]{{1,9}})[ \t]*+(?:[;,/]|$)", text, re.M)
+    return int(found[1]) if name and found else 0
 
 
 def _split(items: str, number: int, is_nested: bool) -> Lines:

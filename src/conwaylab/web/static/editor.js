@@ -158,7 +158,7 @@ export class Editor {
         if (header.text) this.say(header.text, false, header.request);
         return download(header.name, payload);
       case "library":
-        return panels.showLibrary(header.words, header.rows);
+        return panels.showLibrary(header);
       case "analysis":
         return panels.takeAnalysis(header);
       default:

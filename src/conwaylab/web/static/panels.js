@@ -9,9 +9,13 @@ import { SettingsForm } from "./settings.js";
 const WORKING = "Working…";
 const NOTHING_ANALYSED = Object.freeze({ request: Infinity, world: 0 });
 
+/** @param {Card} row */
+const picture = (row) => Object.assign(new Image(), { alt: "", src: row.picture });
+
 export class Panels {
   current = "";
   isSearching = false;
+  listed = "";
   /** @type {{request: number, world: number}} */
   analysed = NOTHING_ANALYSED;
   /** @type {FileReader | null} */
@@ -61,13 +65,27 @@ export class Panels {
     return this.dom.input("#search").value.slice(0, 100).replace(/\p{Cs}/gu, "");
   }
 
-  /** @param {string} words @param {Card[]} rows */
-  showLibrary(words, rows) {
+  /** Until a reply is `whole`, asking again brings more of its pictures.
+   * @param {{words: string, rows: Card[], more: number, whole: boolean}} reply */
+  showLibrary({ words, rows, more, whole }) {
     this.isSearching = false;
     if (words !== this.words()) return this.search();
-    const cards = rows.map((row) => this.card(row, { Open: "load", Place: "start_paste" }));
-    if (!cards.length) cards.push(element("li", "No pattern matches."));
-    this.dom.one("#library-rows").replaceChildren(...cards);
+    const list = this.dom.one("#library-rows");
+    const listed = JSON.stringify([more, rows.map((row) => [row.name, row.title, row.description])]);
+    if (listed === this.listed) {
+      // The cards stay, so that a click or the focus on one is not lost.
+      rows.forEach((row, n) => {
+        const card = list.children[n];
+        if (row.picture && !card.querySelector("img")) card.prepend(picture(row));
+      });
+    } else {
+      const cards = rows.map((row) => this.card(row, { Open: "load", Place: "start_paste" }));
+      if (more) cards.push(element("li", `${more.toLocaleString()} more: add words to narrow the search.`));
+      if (!cards.length) cards.push(element("li", "No pattern matches."));
+      list.replaceChildren(...cards);
+      this.listed = listed;
+    }
+    if (!whole && this.current === "library") this.search();
   }
 
   /** @param {Card} row @param {Record<string, string>} buttons labels and their messages */
@@ -80,8 +98,7 @@ export class Panels {
       button.setAttribute("aria-label", `${label} ${row.title}`);
       button.addEventListener("click", () => this.editor.send(type, { text: row.name }));
     }
-    const picture = Object.assign(new Image(), { alt: "", src: row.picture });
-    return row.picture ? element("li", picture, body) : element("li", body);
+    return row.picture ? element("li", picture(row), body) : element("li", body);
   }
 
   /** @param {"identify" | "census"} type @param {Record<string, unknown>} [fields] */

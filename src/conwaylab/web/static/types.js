@@ -62,7 +62,7 @@
  *   | {type: "offer", text: string, work: Card}
  *   | {type: "recent", rows: Card[]}
  *   | {type: "download", name: string, text: string}
- *   | {type: "library", words: string, rows: Card[]}
+ *   | {type: "library", words: string, rows: Card[], more: number, whole: boolean}
  *   | {type: "analysis", text: string, picture: string, rows: Card[]})} Header
  */
 

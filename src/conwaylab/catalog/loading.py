@@ -1,0 +1,99 @@
+"""Worlds and patterns from files, names and text."""
+
+import os
+import warnings
+from typing import IO, Any
+
+from conwaylab import formats
+from conwaylab.catalog.sources import resolve
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, LifeWarning, quoted
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+from conwaylab.formats.header import NO_HINTS, Hints
+from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule_and_board
+from conwaylab.system.files import StrPath
+from conwaylab.world import settings
+from conwaylab.world.settings import Pair
+from conwaylab.world.world import World, world_of
+
+
+def load(
+    path: StrPath | IO[Any],
+    *,
+    rule: str | Rule | None = None,
+    size: Pair | None = None,
+    edges: str | None = None,
+    pairs: str | None = None,
+    cell_size: int | None = None,
+    **options: Any,
+) -> World:
+    """The world in a file of any format that we read, or else that a name or a code stands for.
+
+    `path` may be an open file. `rule`, `size` and `edges` replace what the source says. `pairs` is
+    x-y or row-col for a list of coordinates, and `cell_size` is in pixels for a picture. `options`
+    are World's `engine`, `threads` and `memory`.
+    """
+    document = document_of(path, rule, Hints(pairs, cell_size))
+    return _opened(document, rule, size, edges, options)
+
+
+def loads(
+    text: str | bytes,
+    *,
+    rule: str | Rule | None = None,
+    size: Pair | None = None,
+    edges: str | None = None,
+    pairs: str | None = None,
+    cell_size: int | None = None,
+    **options: Any,
+) -> World:
+    """As `load`, from a file's contents."""
+    document = formats.read(text, _own_rule(rule), Hints(pairs, cell_size))
+    return _opened(document, rule, size, edges, options)
+
+
+def pattern(source: str) -> Pattern:
+    """The cells of a name (`glider`), an apgcode (`xq4_153`) or pasted text, without their rule."""
+    warn_of(found := resolve(source), stacklevel=3)
+    if found.rule != LIFE:
+        what = quoted(source) if "\n" not in source else "this pattern"
+        message = f"{what} belongs to the rule {found.rule}, which a Pattern does not keep"
+        warnings.warn(f"{message}: use load() for a World that does", LifeWarning, stacklevel=2)
+    return found.pattern
+
+
+def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -> Document:
+    """Of anything that `load` takes."""
+    parsed = _own_rule(rule)
+    if hasattr(source, "read"):
+        try:
+            data = source.read()
+        except UnicodeError:
+            raise LifeError(
+                "the open file is not text in its encoding: open it with 'rb'"
+            ) from None
+        except (OSError, ValueError) as error:
+            raise LifeError(f"cannot read the open file: {quoted(error, 200)}") from None
+        return formats.read(data, parsed, hints)
+    if not isinstance(source, str) or os.path.isfile(source):
+        return formats.read_file(source, parsed, hints)
+    return resolve(source, parsed, files=True, streams=True, hints=hints)
+
+
+def warn_of(document: Document, stacklevel: int) -> None:
+    for notice in document.notices:
+        warnings.warn(notice, LifeWarning, stacklevel=stacklevel)
+
+
+def _own_rule(rule: str | Rule | None) -> Rule | None:
+    return None if rule is None else parse_rule_and_board(rule)[0]
+
+
+def _opened(
+    document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None, options: Any
+) -> World:
+    warn_of(document, stacklevel=4)
+    changed = settings.with_settings(document, rule, size, edges)
+    return world_of(settings.refitted(document, changed), **options)

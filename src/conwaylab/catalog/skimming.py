@@ -1,0 +1,90 @@
+"""A file's title, rule and description, from its first lines and without reading its cells."""
+
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from conwaylab.catalog.entries import name_key
+from conwaylab.core.errors import LifeError, printable
+from conwaylab.core.suffixes import GRIDS, PATTERNS, split_suffix
+from conwaylab.formats import archives
+from conwaylab.formats.cleanup import cleaned
+from conwaylab.formats.reading import is_readable
+from conwaylab.formats.unpacking import unpacked
+from conwaylab.rules.registry import parse_rule
+
+# Its name in a zip, its size, title, rule and description, and the keys of its names and words.
+Row = tuple[str, int, str, str, str, str, str]
+
+_HEAD_BYTES = 1 << 16
+_LARGEST_TRIED = 1 << 20  # of the files that only reading can tell
+_LONGEST_DESCRIPTION = 160
+_RULE = re.compile(
+    r"(?m)^\s*(?:x\s*=.*?(?i:rule)\s*=|#(?:R|r|RULE|GOLLY)\s(?!\s*-?\d+\s+-?\d+))\s*([^\s:]+)"
+)
+_REMARK = re.compile(r"(?m)^[ \t]*(?:#([CcDNO])(?![A-Z])|!(Name:)?)[ \t]*(.*)")
+
+
+def skim(path: str, name: str, size: int) -> Iterator[Row]:
+    """A row for each pattern in a file, which may be a zip."""
+    if split_suffix(path)[1] != ".zip":
+        with open(path, "rb") as file:
+            yield from _rows("", name, size, file.read)
+        return
+    with archives.opened(path) as archive:
+        for member in archives.members(archive):
+            read = partial(_read_member, archive, member)
+            yield from _rows(member.filename, member.filename, member.file_size, read)
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, length: int) -> bytes:
+    with archive.open(member) as stream:
+        return stream.read(length)
+
+
+def _rows(member: str, name: str, size: int, read: Callable[[int], bytes]) -> Iterator[Row]:
+    stem, suffix = split_suffix(name)
+    if suffix not in PATTERNS and (suffix not in GRIDS or size > _LARGEST_TRIED):
+        return
+    data, text = read(_LARGEST_TRIED), ""
+    if suffix in GRIDS and not is_readable(data):
+        return
+    with suppress(LifeError):  # it is listed all the same, and opening it says what is wrong
+        head = unpacked(data, _HEAD_BYTES)[:_HEAD_BYTES]
+        size *= 1 if data.startswith(head) else 10
+        text = cleaned(head[: head.rfind(b"\n")] if len(head) == _HEAD_BYTES else head).decode()
+    base = stem.rpartition("/")[2]
+    title, remarks = _title_and_remarks(text)
+    title, rule = title or printable(base), _rule(text)
+    description = remarks
+    if len(remarks) > _LONGEST_DESCRIPTION:
+        description = remarks[: _LONGEST_DESCRIPTION - 3].rsplit(" ", 1)[0] + "..."
+    names = f"{name_key(base)}\n{name_key(title)}"
+    words = "\n".join([names, *map(name_key, (stem, rule, remarks[:1000]))])
+    yield member, size, title, rule, description, names, words
+
+
+def _title_and_remarks(text: str) -> tuple[str, str]:
+    title, remarks, authors = "", [], []
+    for letter, label, line in _REMARK.findall(text):
+        if letter == "N" or label:
+            title = (
+                title or split_suffix(line)[0]
+                if split_suffix(line)[1] in PATTERNS
+                else title or line
+            )
+        elif letter == "O":
+            authors.append(f"By {line.strip().rstrip('.')}.")
+        else:
+            remarks.append(re.sub(r"(?:https?://|www\.)\S+", "", line))
+    return printable(title.strip()[:80]), printable(" ".join(" ".join(remarks + authors).split()))
+
+
+def _rule(text: str) -> str:
+    name = found[1].strip(",;") if (found := _RULE.search(text)) else "B3/S23"
+    try:
+        return parse_rule(name).name
+    except LifeError:
+        return printable(name[:100])

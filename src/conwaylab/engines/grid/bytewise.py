@@ -1,0 +1,129 @@
+"""Stepping arrays as they are, with a byte for each cell.
+
+That is many times slower than a grid's bit for each, but there is nothing to convert. So it wins
+for a few generations, and when every generation is wanted.
+
+A band of a board's rows is copied into scratch memory, with a ghost cell all round. The kernel
+steps it from there straight into the result.
+"""
+
+from functools import lru_cache
+from typing import Generic, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.compiler.cpu.jit import function_at
+from conwaylab.compiler.cpu.kernels import load_kernel
+from conwaylab.compiler.cpu.target import Target
+from conwaylab.core.bitmap import States
+from conwaylab.core.board import Board
+from conwaylab.core.rule import Rule
+from conwaylab.engines.grid.layout import Number
+from conwaylab.engines.grid.moves import border_cells
+from conwaylab.engines.protocol import Setup
+from conwaylab.system.buffers import address, aligned_copy, aligned_zeros, foreign_address
+
+KERNEL = "conwaylab.engines.grid.bytewise_kernel"
+
+_BAND_BYTES = 24 << 10
+_LONGEST_SIDE = 1 << 16
+_LARGEST_TWISTED = 1 << 25  # cells, since such a board is one band
+_LARGEST_KEPT_SCRATCH = 1 << 20
+_VECTORS_PER_CALL = 1 << 23  # compiled code is left this often, so that Ctrl-C is heard
+
+
+class Shape(NamedTuple, Generic[Number]):
+    """What the kernel knows of a board, as int64."""
+
+    width: Number
+    height: Number
+    wraps: Number  # or else the ghost cells are 0, until the stitches set them
+    band_rows: Number
+    pitch: Number  # between the rows of the scratch
+    stitches: Number  # the address of pairs of places in the scratch: to, and from
+    stitch_count: Number
+
+
+def vector_bytes(target: Target) -> int:
+    """Wider vectors gain nothing on rows in memory, and slow some processors for a while after."""
+    return min(target.vector_bytes, 32)
+
+
+class Bytewise:
+    """For boards of one shape. Any number of threads may use it at once."""
+
+    def __init__(self, rule: Rule, board: Board, size: int) -> None:
+        self._kernel = load_kernel(KERNEL, rule)
+        self._call = function_at(self._kernel.address, 8)
+        # A row starts a vector in, after its west ghost. One more vector has room for its east one.
+        pitch = (-(-board.width // size) + 1) * size
+        rows = (
+            min(max(_BAND_BYTES // pitch & -2, 8), board.height) if board.is_plain else board.height
+        )
+        self._stitches = aligned_copy(_stitches(board, pitch, size))
+        stitches = address(self._stitches), len(self._stitches)
+        shape = Shape(board.width, board.height, int(all(board.wraps)), rows, pitch, *stitches)
+        self._shape = aligned_copy(np.array(shape, np.int64))
+        self._shape_address = address(self._shape)
+        self._scratch_bytes = (rows + 3) * pitch + 2 * size  # rows are stepped in pairs
+        self._spare_scratch: list[tuple[NDArray[np.uint8], int]] = []
+        self._area = board.width * board.height
+        vectors = -(-board.width // size) * board.height
+        self._stride = max(_VECTORS_PER_CALL // vectors, 1)  # generations of one board
+        self._stride_in_place = self._stride if rows == board.height else 1
+
+    def step(self, generations: int, boards: States) -> States:
+        """A new array, one or more generations on from an even one."""
+        boards, stride, done = np.ascontiguousarray(boards), self._stride_in_place, 0
+        while done < generations:
+            result = np.empty_like(boards)
+            self.run(boards, result, min(stride, generations - done), done, 0)
+            boards, done = result, done + stride
+        return boards
+
+    def fill(self, frames: States) -> None:
+        """Make each of [generation, board, row, column] from the one before."""
+        for done in range(0, len(frames) - 1, self._stride):
+            count = min(self._stride, len(frames) - 1 - done)
+            self.run(frames[done], frames[done + 1], count, done, frames[0].size)
+
+    def run(self, boards: States, result: States, generations: int, now: int, pitch: int) -> None:
+        """Both are contiguous. Each generation after the first lies `pitch` bytes further on."""
+        try:
+            scratch = self._spare_scratch.pop()
+        except IndexError:
+            memory = aligned_zeros((self._scratch_bytes,))
+            scratch = memory, address(memory)
+        source, target, left = foreign_address(boards), foreign_address(result), len(boards)
+        shape, most = self._shape_address, self._stride // generations
+        while left > most:
+            self._call(shape, scratch[1], source, target, most, generations, now & 1, pitch)
+            source, target, left = (
+                source + most * self._area,
+                target + most * self._area,
+                left - most,
+            )
+        self._call(shape, scratch[1], source, target, left, generations, now & 1, pitch)
+        if self._scratch_bytes <= _LARGEST_KEPT_SCRATCH:
+            self._spare_scratch.append(scratch)
+
+
+@lru_cache(maxsize=64)
+def bytewise_for(setup: Setup, target: Target) -> Bytewise | None:
+    """None for a board whose scratch would be too large."""
+    board = setup.board
+    assert board, "an array has edges"
+    if max(board.width, board.height) > _LONGEST_SIDE:
+        return None
+    if not board.is_plain and board.width * board.height > _LARGEST_TWISTED:
+        return None
+    return Bytewise(setup.rule, board, vector_bytes(target))
+
+
+def _stitches(board: Board, pitch: int, first: int) -> NDArray[np.int64]:
+    pairs = [np.zeros((0, 2), np.int64)]
+    for ghosts in () if board.is_plain else border_cells(board):
+        ends = [(y + 1) * pitch + first + x for x, y in (ghosts, board.across(*ghosts))]
+        pairs.append(np.stack(ends, axis=1))
+    return np.concatenate(pairs)

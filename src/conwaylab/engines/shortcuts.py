@@ -1,0 +1,44 @@
+"""Three things that an engine may do in place, by a method of the same name.
+
+For one that does not, they are done the long way.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core.bitmap import Rect
+from conwaylab.engines.protocol import Engine
+
+Cell = tuple[int, int]
+# A row for each generation: its population, and how many of those cells were in state 0 before.
+Counts = NDArray[np.int64 | np.object_]
+
+NO_COUNTS: Counts = np.zeros((0, 2), np.int64)
+
+
+def states_at(engine: Engine, cells: Sequence[Cell]) -> list[int]:
+    """The cells are few, and on the board."""
+    own: Callable[..., list[int]] | None = getattr(engine, "states_at", None)
+    return own(cells) if own else [int(engine.raster(Rect(*cell, 1, 1), 0)[0, 0]) for cell in cells]
+
+
+def set_states(engine: Engine, states: Mapping[Cell, int]) -> bool:
+    """False if the cells must be loaded afresh instead. Some may have been set even so, as they
+    may after Ctrl-C, and setting them all again puts that right.
+    """
+    own: Callable[..., bool] | None = getattr(engine, "set_states", None)
+    return bool(own and own(states))
+
+
+def advance_counting(engine: Engine, generations: int, seconds: float) -> Counts:
+    """As `advance`, but with a row for each generation that was made."""
+    own: Callable[..., Counts] | None = getattr(engine, "advance_counting", None)
+    if own:
+        return own(generations, seconds)
+    before = engine.snapshot()
+    if not engine.advance(1, seconds):
+        return NO_COUNTS
+    after = engine.snapshot()
+    return np.array([[after.population, (after - before).population]], object)

@@ -1,0 +1,102 @@
+"""Zip archives, and telling by their names which files are patterns."""
+
+import io
+import os
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from conwaylab.core import limits
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.suffixes import GRIDS, PATTERNS, PICTURES, is_hidden, split_suffix
+from conwaylab.formats.sizes import too_large
+from conwaylab.formats.unpacking import read_bounded
+
+MAGIC = b"PK\x03\x04", b"PK\x05\x06"
+
+_MOST_LISTED = 8
+_MOST_TRIED, _LARGEST_TRIED = 20, 1 << 24  # of the files that only reading can tell
+
+
+@contextmanager
+def opened(file: str | IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            yield archive
+    except (LifeError, MemoryError, FileNotFoundError, PermissionError):
+        raise
+    except NotImplementedError:
+        raise LifeError("the zip is compressed in an unusual way: unpack it first") from None
+    except Exception as error:  # each way of compressing has errors of its own
+        cause = "needs a password" if "password" in str(error) else "is damaged or cut short"
+        raise LifeError(f"the zip {cause}") from None
+
+
+def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [each for each in archive.infolist() if not (each.is_dir() or is_hidden(each.filename))]
+
+
+def contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.file_size > limits.UNPACKED_BYTES:
+        raise too_large(f"{quoted(member.filename)}, unpacked,", limits.UNPACKED_BYTES)
+    with archive.open(member) as stream:
+        return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
+
+
+def split_member(path: str) -> tuple[str, str] | None:
+    """The two parts of `archive.zip/member.rle`, if there is such an archive."""
+    for found in re.finditer(r"(?i)\.(?:zip|npz)[/\\]", path):
+        if os.path.isfile(archive := path[: found.end() - 1]):
+            return archive, path[found.end() :]
+    return None
+
+
+def named_member(path: str, name: str) -> bytes:
+    with opened(path) as archive:
+        for member in archive.infolist():
+            if (
+                member.filename.replace("\\", "/") == name.replace("\\", "/")
+                and not member.is_dir()
+            ):
+                return contents(archive, member)
+        base = re.split(r"[/\\]", name)[-1].lower()
+        near = [each for each in members(archive) if base in each.filename.lower()]
+        advice = f": did you mean {_listed(near)}?" if near else ""
+        raise LifeError(f"the zip has no such file{advice}")
+
+
+def only_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tuple[str, bytes]:
+    """The name and the bytes of an archive's one pattern, whatever else is there."""
+    with opened(io.BytesIO(data)) as archive:
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            raise LifeError("this is a workbook or a document: save the sheet as CSV")
+        files = members(archive)
+
+        def ending_in(suffixes: tuple[str, ...]) -> list[zipfile.ZipInfo]:
+            return [each for each in files if split_suffix(each.filename)[1] in suffixes]
+
+        found, grids = ending_in(PATTERNS), ending_in((*GRIDS, ""))
+        if not found and (len(grids) > _MOST_TRIED or len(files) == 1):
+            found = grids or files
+        found = found or [
+            each
+            for each in grids
+            if each.file_size > _LARGEST_TRIED or is_readable(contents(archive, each))
+        ]
+        found = found or ending_in(PICTURES)
+        if not found:
+            raise LifeError(
+                "no pattern found in the zip" + f", which has {_listed(files)}" * bool(files)
+            )
+        if found[1:]:
+            raise LifeError(
+                f"the zip holds {len(found):,} patterns, so add / and one's name: {_listed(found)}"
+            )
+        return found[0].filename, contents(archive, found[0])
+
+
+def _listed(files: list[zipfile.ZipInfo]) -> str:
+    names = [quoted(each.filename) for each in files[:_MOST_LISTED]]
+    return ", ".join(names + ["..."] * (len(files) > _MOST_LISTED))

@@ -1,0 +1,72 @@
+"""Pictures of cells, in two tones. The commoner tone is dead."""
+
+import io
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core import limits
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
+from conwaylab.core.memory import require_memory
+from conwaylab.core.pattern import Pattern
+from conwaylab.formats.header import Header
+
+# Pillow is asked for these alone, since some of its other readers start programs.
+_FORMATS = "PNG", "GIF", "JPEG", "BMP", "PPM", "TIFF", "WEBP"
+MAGIC = re.compile(
+    rb"(?s)\x89PNG|GIF8[79]a|\xff\xd8\xff|BM.{4}\0{4}|P[4-6]\s++[#0-9]|II\*\0|MM\0\*|RIFF.{4}WEBP"
+)
+TEXT_MAGIC = re.compile(rb"P[1-3]\s++[#0-9]")
+
+
+def read(data: bytes, header: Header) -> Document:
+    tones, side = _tones(data, header), header.hints.cell_size or 1
+    height, width = tones.shape
+    # A ruled picture may have one more line than it has cells.
+    if min(width, height) < side or max(width % side, height % side) > max(side // 4, 1):
+        raise LifeError(
+            f"a picture of {width}x{height} pixels is not cells of {side} pixels a side"
+        )
+    middles = tones[side // 2 :: side, side // 2 :: side][: height // side, : width // side]
+    is_dark = middles < (float(middles.min()) + float(middles.max())) / 2
+    is_dark_alive = 2 * np.count_nonzero(is_dark) <= is_dark.size
+    scale = f"{side} pixels a cell" if side > 1 else "one pixel a cell (see --cell-size)"
+    tone = "lighter" if is_dark_alive else "darker"
+    header.notices.append(f"read the picture at {scale}, with the commoner, {tone} tone dead")
+    header.board = Board("dead", width // side, height // side)
+    return header.document(Pattern.from_numpy(is_dark == is_dark_alive), is_grid=True)
+
+
+def _tones(data: bytes, header: Header) -> NDArray[Any]:
+    from PIL import Image, ImageOps
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            file = Image.open(io.BytesIO(data), formats=_FORMATS)
+            if file.width * file.height > limits.IMAGE_PIXELS:
+                raise Image.DecompressionBombError
+            require_memory(24 * file.width * file.height, "reading the picture")
+            if getattr(file, "is_animated", False):
+                header.notices.append("the picture has several frames: read only the first")
+            image = ImageOps.exif_transpose(file)
+            assert image
+            if image.mode.startswith(("I", "F")):
+                return np.asarray(np.nan_to_num(np.asarray(image)))
+            tones, opacity = np.asarray(image.convert("RGBA").convert("LA")).transpose(2, 0, 1)
+    except Image.DecompressionBombError:
+        raise LifeError(
+            f"the picture is past the limit of {limits.IMAGE_PIXELS:,} pixels"
+        ) from None
+    except (LifeError, MemoryError):
+        raise
+    except Exception:  # each of Pillow's readers has errors of its own
+        raise LifeError("the picture is damaged or cut short") from None
+    # What is see-through shows whichever of black and white the drawing stands out against.
+    is_drawn = opacity >= 128
+    is_dark_ink = is_drawn.any() and tones[is_drawn].min() < 128
+    return np.where(is_drawn, tones, np.uint8(255 * is_dark_ink))

@@ -1,0 +1,56 @@
+"""NumPy's `.npy` files. One that would need pickle is refused."""
+
+import io
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from conwaylab.core import limits
+from conwaylab.core.arguments import whole_states
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
+from conwaylab.core.memory import require_memory
+from conwaylab.core.pattern import Pattern, from_cells, highest_state
+from conwaylab.formats.header import Header
+from conwaylab.formats.sizes import too_large_for
+from conwaylab.formats.text_grids import matrix
+
+MAGIC = b"\x93NUMPY"
+
+
+def read(data: bytes, header: Header) -> Document:
+    require_memory(4 * len(data), "reading the array")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            array = np.load(io.BytesIO(data), allow_pickle=False)
+    except Exception as error:  # its header is Python, which can be wrong in many ways
+        if "pickle" in str(error):
+            raise LifeError("the array holds Python objects: save one of numbers") from None
+        raise LifeError("the .npy file is damaged or cut short") from None
+    array = array.squeeze() if array.ndim > 2 else array
+    if array.ndim != 2 or not array.size:
+        shape = "x".join(map(str, array.shape)) or "one number"
+        raise LifeError(f"the array is {shape}, but a board has rows and columns and nothing else")
+    if order := header.hints.pairs:
+        if array.shape[1] != 2 or array.dtype.kind not in "iu":
+            raise LifeError("coordinates are an array of integers with two columns")
+        x, y = array.astype(object).T[:: 1 if order == "x-y" else -1]
+        return replace(header.document(from_cells(x, y)), is_placed=True)
+    pattern = Pattern.from_numpy(whole_states(array))
+    if (state := highest_state(pattern)) >= header.states:
+        advice = "give a --rule that has it" + ", or --pairs for coordinates" * (
+            array.shape[1] == 2
+        )
+        raise LifeError(f"{header.bad_state(state)}: {advice}")
+    header.board = Board("dead", array.shape[1], array.shape[0])
+    return header.document(pattern, is_grid=True)
+
+
+def write(document: Document) -> bytes:
+    area, file = matrix.area(document), io.BytesIO()
+    if area.width * area.height > limits.FILE_BYTES:
+        raise too_large_for("a NumPy array")
+    np.save(file, np.ascontiguousarray(document.pattern.to_numpy(area)))
+    return file.getvalue()

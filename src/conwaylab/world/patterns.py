@@ -1,0 +1,104 @@
+"""Stepping a Pattern on the open plane. A small one goes as an array, and so starts no engine."""
+
+import warnings
+from functools import lru_cache
+
+import numpy as np
+
+from conwaylab.core import listing
+from conwaylab.core.board import Board, as_edges
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, LifeWarning
+from conwaylab.core.listing import Listing, Numbers
+from conwaylab.core.numbers import whole
+from conwaylab.core.pattern import Pattern, from_listing, highest_state, listing_of
+from conwaylab.core.rule import Rule
+from conwaylab.engines.protocol import BoardStepper, Setup
+from conwaylab.engines.registry import board_stepper
+from conwaylab.rules.registry import parse_rule_and_board
+from conwaylab.world import settings
+from conwaylab.world.simulation import Simulation
+
+_MOST_GENERATIONS = 128
+_LARGEST_ARRAY, _LARGEST_UNSQUEEZED = 1 << 18, 1 << 14  # cells
+
+
+def evolve_pattern(
+    pattern: Pattern,
+    generations: int,
+    given_rule: str | Rule,
+    edges: str | None,
+    history: bool,
+    device: str | None,
+    complement: bool | None,
+) -> Pattern:
+    """The arguments are those of `evolve`."""
+    generations, (rule, board) = (
+        whole(generations, "generations", 0),
+        parse_rule_and_board(given_rule),
+    )
+    if board or as_edges(edges) not in (None, "open") or device == "gpu":
+        raise LifeError(
+            "a Pattern is stepped on the open plane, by the CPU: put it in a World for a board"
+        )
+    if history:
+        raise LifeError("history is for arrays: for a Pattern's frames, use World(pattern).run()")
+    if complement is not None and settings.stepped_rule(rule, complement) is not rule:
+        raise LifeError(f"{rule} fills the open plane, so its true cells need an array")
+    if complement is None and rule.uncomplemented:
+        remedy = "write complement=True to keep this, or step a World, which counts generations"
+        warnings.warn(f"{settings.complement_notice(rule)}: {remedy}", LifeWarning, stacklevel=3)
+    settings.require_state(highest_state(pattern), rule)
+    if not pattern.bounds or not generations:
+        return pattern
+    if (cells := listing_of(pattern)) and generations <= _MOST_GENERATIONS:
+        stepped = _as_an_array(cells, *pattern.bounds[:2], generations, rule)
+        if stepped is not None:
+            return stepped
+    return Simulation(Document(pattern, rule)).step(generations).pattern
+
+
+def _as_an_array(
+    cells: Listing, left: int, top: int, generations: int, rule: Rule
+) -> Pattern | None:
+    """None if the array would be too large, or no engine has a quick way with it."""
+    reach, (_, _, width, height) = generations * rule.radius, cells.bounds
+    x, y = cells.x, cells.y
+    if is_squeezed := width * height > _LARGEST_UNSQUEEZED:
+        if max(width, height) + 2 * reach > listing.LONGEST_SIDE:
+            return None
+        (x, columns), (y, rows) = _squeezed(x, reach), _squeezed(y, reach)
+        width, height = len(columns) - 2 * reach, len(rows) - 2 * reach
+    # Rounding up makes for few shapes, each of which is planned once.
+    width, height = width + 2 * reach + 31 & -32, height + 2 * reach + 7 & -8
+    if width * height > _LARGEST_ARRAY or not rule.logic:
+        return None
+    if not (step := _stepper(rule, width, height, generations)):
+        return None
+    board = np.zeros((1, height, width), np.uint8)
+    board[0, reach:, reach:][y, x] = cells.states
+    after = step(board)[0]
+    if not is_squeezed:
+        return from_listing(listing.from_array(after), left - reach, top - reach)
+    y, x = np.divmod(places := after.ravel().astype(bool).nonzero()[0], width)
+    stepped = listing.from_keys(rows[y] << 32 | columns[x], after.take(places))
+    return from_listing(stepped, left - reach, top - reach)
+
+
+@lru_cache(maxsize=256)
+def _stepper(rule: Rule, width: int, height: int, generations: int) -> BoardStepper | None:
+    setup = Setup(rule, Board("dead", width, height))
+    return board_stepper(setup, range(generations, generations + 1))
+
+
+def _squeezed(places: Numbers, reach: int) -> tuple[Numbers, Numbers]:
+    """Leave out the lines that no cell can reach in time, since nothing crosses them either.
+
+    This gives the new places, and where each line came from, counting from `reach` before 0.
+    """
+    kept: list[int] = []
+    end = 0
+    for place in sorted(set(places.tolist())):
+        kept += range(max(place, end), end := place + 2 * reach + 1)
+    lines = np.array(kept)
+    return lines.searchsorted(places), lines

@@ -1,0 +1,71 @@
+"""Population, births and deaths, as a world runs.
+
+A birth is a cell that leaves state 0, and a death one that returns to it. A row has those of its
+own generation, however far apart the rows are.
+"""
+
+import time
+
+import numpy as np
+
+from conwaylab.core import limits
+from conwaylab.core.errors import LifeError
+from conwaylab.core.memory import require_memory
+from conwaylab.core.numbers import short_number
+from conwaylab.engines.shortcuts import Counts
+from conwaylab.world.simulation import Simulation
+
+_BYTES_PER_ROW = 320
+# Up to these, counting every generation costs less than stopping for each row.
+_CLOSEST_STOPS, _LARGEST_BOARD = 64, 1 << 20
+
+
+class Statistics:
+    """Rows for the start, for every `every`th of the next generations, and for the last."""
+
+    def __init__(self, simulation: Simulation, generations: int, every: int) -> None:
+        if (rows := 1 + -(-generations // every)) > limits.STATISTICS_ROWS:
+            raise LifeError(
+                f"the statistics would have {short_number(rows)} rows, and the limit is "
+                f"{limits.STATISTICS_ROWS:,}: run fewer generations, or give a larger `every`"
+            )
+        require_memory(rows * _BYTES_PER_ROW, "a table of so many generations")
+        self._simulation, self._every = simulation, every
+        self._start = self._now = simulation.generation
+        self._end, self._population = self._start + generations, simulation.population
+        self.rows = [
+            {"generation": self._start, "population": self._population, "births": 0, "deaths": 0}
+        ]
+        area = board.width * board.height if (board := simulation.board) else 0
+        self._counts_all = every == 1 or (every <= _CLOSEST_STOPS and 0 < area <= _LARGEST_BOARD)
+
+    def step(self, generations: int, timeout: float = float("inf")) -> None:
+        """Step the world, in place of its own `step`."""
+        world, deadline = self._simulation, time.perf_counter() + timeout
+        goal = world.generation + generations
+        while (now := world.generation) < goal and (left := deadline - time.perf_counter()) > 0:
+            due = min(now + self._every - (now - self._start) % self._every, self._end)
+            if self._counts_all or now + 1 == due:
+                if self._now != now:
+                    self._now, self._population = now, world.population
+                world.step(goal - now if self._counts_all else 1, left, self._take)
+            else:
+                world.step(min(due - 1, goal) - now, left)
+
+    def _take(self, counts: Counts) -> None:
+        if not len(counts):
+            return
+        first, (populations, births) = self._now + 1, counts.T
+        deaths = births - populations + np.concatenate([[self._population], populations[:-1]])
+        self._now, self._population = self._now + len(counts), int(populations[-1])
+        parts = [slice((self._start - first) % self._every, None, self._every)]
+        if self._now == self._end and (self._end - self._start) % self._every:
+            parts.append(slice(-1, None))
+        for part in parts:
+            columns = (column[part].tolist() for column in (populations, births, deaths))
+            self.rows += [
+                {"generation": generation, "population": alive, "births": born, "deaths": died}
+                for generation, alive, born, died in zip(
+                    range(first, self._now + 1)[part], *columns, strict=True
+                )
+            ]
