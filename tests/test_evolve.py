@@ -1,0 +1,181 @@
+"""`evolve` on arrays: as bytes, on grids, over cycles, and with the true cells under B0."""
+
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracle
+import pytest
+from commands import life as command
+from rule_cases import DYING, FLASHING, INVERTED, LIFE, LOPSIDED, MANY_STATES, by_name
+
+from conwaylab import LifeError, LifeWarning, World, evolve, sweep
+from conwaylab.compiler.cpu.target import host_targets
+from conwaylab.engines.grid import bytewise, plan
+
+SHAPES = [(1, 1), (1, 40), (41, 1), (3, 7, 5), (2, 2, 9, 32), (5, 33), (2, 13, 100), (23, 3001)]
+
+
+@pytest.mark.parametrize(
+    ("cpu", "case"),
+    [*((cpu, LOPSIDED) for cpu in host_targets()), *(("", c) for c in (DYING, FLASHING, MANY_STATES))],
+    ids=by_name,
+)
+def test_a_few_generations_and_their_history(cpu, case, monkeypatch):
+    monkeypatch.setenv("CONWAYLAB_CPU", cpu)
+    for shape in SHAPES:
+        for edges in ("dead", "torus"):
+            boards = case.boards(*shape)
+            boards.flags.writeable = False
+            frames = [case.after(boards, n, edges) for n in range(4)]
+            options = {"rule": case.name, "edges": edges, "complement": True}
+            assert np.array_equal(evolve(boards, 3, **options), frames[3])
+            assert np.array_equal(evolve(boards, 3, history=True, **options), frames)
+
+
+@pytest.mark.parametrize("board", ["K9*,7", "K10,8*+1", "T37+5,6", "T9,8-3", "C35,4", "S9"])
+def test_twisted_edges_agree_with_a_world(board):
+    rule = f"{LOPSIDED.name}:{board}"
+    boards = LIFE.boards(3, *World(None, rule).size[::-1])
+    expected = [World(each, rule).step(5).to_numpy() for each in boards]
+    assert np.array_equal(evolve(boards, 5, rule), expected)
+
+
+def test_long_calls_are_cut_into_pieces(monkeypatch):
+    monkeypatch.setattr(bytewise, "_VECTORS_PER_CALL", 30)
+    bytewise.bytewise_for.cache_clear()
+    boards, options = FLASHING.boards(7, 9, 13), {"rule": FLASHING.name, "complement": True}
+    frames = [FLASHING.after(boards, n, "dead") for n in range(9)]
+    assert np.array_equal(evolve(boards, 8, history=True, **options), frames)
+    assert all(np.array_equal(evolve(boards, n, **options), frames[n]) for n in (1, 7))
+    bytewise.bytewise_for.cache_clear()
+
+
+def test_a_board_too_long_to_stay_as_bytes():
+    boards = LIFE.boards(2, 3, 70_001)
+    frames = [LIFE.after(boards, n, "torus") for n in range(3)]
+    assert np.array_equal(evolve(boards, 2, edges="torus", history=True), frames)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", ">i4", "uint64", "float16", "float64"])
+def test_the_type_comes_back_and_the_array_is_new(dtype):
+    boards = LIFE.boards(12, 2, 9).astype(dtype).T[::-1]
+    for generations in (0, 2):
+        after = evolve(boards, generations)
+        assert (after.dtype, np.shares_memory(after, boards)) == (boards.dtype, False)
+        assert np.array_equal(after, LIFE.after(boards, generations, "dead"))
+
+
+def test_any_byte_but_zero_is_true():
+    """As in the arrays of Pillow's two-tone pictures."""
+    board = LIFE.boards(6, 9)
+    assert np.array_equal(evolve((255 * board).view(bool)), LIFE.after(board, 1, "dead"))
+
+
+def test_threads_share_a_shape():
+    boards = LIFE.boards(64, 50, 70)
+    with ThreadPoolExecutor(4) as pool:
+        stepped = list(pool.map(lambda board: evolve(board, 8), boards))
+    assert np.array_equal(stepped, LIFE.after(boards, 8, "dead"))
+
+
+def test_a_shape_is_laid_out_once(monkeypatch):
+    board = LIFE.boards(300, 411)
+    evolve(board, 99), World(board).step()
+    monkeypatch.setattr(plan, "plan_layout", None)
+    monkeypatch.setattr(plan, "plan_moves", None)
+    assert np.array_equal(evolve(board[::-1], 98), World(board[::-1]).step(98).to_numpy())
+
+
+def far_future(case, board, generations):
+    """By the oracle, on a torus, two generations at a time."""
+    seen = {}
+    while board.tobytes() not in seen:
+        seen[board.tobytes()] = 2 * len(seen), board
+        board = case.after(board, 2, "torus")
+    start = seen[board.tobytes()][0]
+    return case.after(board, (generations - start) % (2 * len(seen) - start), "torus")
+
+
+@pytest.mark.parametrize("device", [None, "gpu"])
+def test_each_board_skips_its_own_cycle(device, request):
+    if device:
+        request.getfixturevalue("mock")
+    boards = LIFE.boards(6, 5, 7)
+    boards[0] = np.pad([[0, 1, 0], [0, 0, 1], [1, 1, 1]], ((0, 2), (0, 4)))  # a period of 140
+    expected = [far_future(LIFE, board, 10**30 + 11) for board in boards]
+    assert np.array_equal(evolve(boards, 10**30 + 11, edges="torus", device=device), expected)
+
+
+@pytest.mark.parametrize("generations", [20_001, 10**30 + 1])
+def test_cycles_keep_the_phase(generations):
+    boards = FLASHING.boards(3, 4, 5)
+    stepped = evolve(boards, generations, FLASHING.name, "torus", complement=True)
+    assert np.array_equal(stepped, [far_future(FLASHING, each, generations) for each in boards])
+
+
+def true_step(case, boards, edges):
+    """B0 with no complement, and with the cells past a dead edge really dead."""
+    height, width = boards.shape[-2:]
+    wide = np.pad(boards, [(0, 0), (1, 1), (1, 1)], "wrap" if edges == "torus" else "constant")
+    nine = [wide[:, 1 + dy :, 1 + dx :][:, :height, :width] for dx, dy in oracle.AROUND]
+    table = np.array([case.fate([n >> bit & 1 for bit in range(9)]) for n in range(512)], np.uint8)
+    return table[sum(cells.astype(int) << bit for bit, cells in enumerate(nine))]
+
+
+@pytest.mark.parametrize("edges", ["dead", "torus"])
+@pytest.mark.parametrize(
+    ("case", "device", "cpu"),
+    [(FLASHING, None, ""), (INVERTED, None, list(host_targets())[-1]), (FLASHING, "gpu", "")],
+    ids=by_name,
+)
+def test_the_true_cells_under_b0(case, device, cpu, edges, request, monkeypatch):
+    monkeypatch.setenv("CONWAYLAB_CPU", cpu)
+    if device:
+        request.getfixturevalue("mock")
+    options = {"rule": case.name, "edges": edges, "device": device, "complement": False}
+    for shape, generations in [((2, 7, 37), 3), *[((200, 5, 6), 71), ((1, 70, 301), 91)] * (not device)]:
+        expected = boards = case.boards(*shape)
+        for _ in range(generations):
+            expected = true_step(case, expected, edges)
+        assert np.array_equal(evolve(boards, generations, **options), expected)
+        assert np.array_equal(evolve(evolve(boards, 1, **options), generations - 1, **options), expected)
+
+
+def test_b0_warns_each_time_unless_the_caller_has_chosen():
+    board = FLASHING.boards(4, 7)
+    for _ in range(2):
+        with pytest.warns(LifeWarning, match="write complement=False for the true cells") as caught:
+            assert np.array_equal(evolve(board, 1, FLASHING.name), FLASHING.after(board, 1, "dead"))
+        assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        assert np.array_equal(evolve(board, complement=False), LIFE.after(board, 1, "dead"))
+        evolve(board, 1, FLASHING.name, complement=True)
+
+
+@pytest.mark.parametrize("edges", ["dead", "torus"])
+def test_a_sweep_of_the_true_cells(edges):
+    options = {"size": (9, 6), "edges": edges, "workers": 1}
+    (record,) = sweep("AntiLife", 0.6, [4], complement=False, **options)
+    board, seen = World.random((9, 6), 0.6, 4).to_numpy()[None], {}
+    while board.tobytes() not in seen:
+        seen[board.tobytes()] = len(seen)
+        board = true_step(INVERTED, board, edges)
+    start = seen[board.tobytes()]
+    assert (record["settled_at"], record["period"]) == (start, len(seen) - start)
+    assert (record["rule"], record["final_density"]) == (INVERTED.name, board.mean())
+
+
+def test_a_sweep_under_b0_keeps_its_result_and_warns():
+    with pytest.warns(LifeWarning, match="every generation is held complemented"):
+        anti, life = sweep(["AntiLife", "Life"], size=(12, 9))
+    assert anti["final_density"] == life["final_density"]
+    flags = "sweep", "--rules", "AntiLife", "--densities", 0.5, "--seeds", 1, "--size", "12x9"
+    held, true = command(*flags), command(*flags, "--no-complement")
+    assert "add --no-complement" in held.stderr and str(life["final_density"]) in held.stdout
+    assert not true.stderr and float(true.stdout.split()[-1].split(",")[4]) > 0.5
+
+
+def test_a_world_is_not_taken_for_its_array():
+    with pytest.raises(LifeError, match="has step"):
+        evolve(World(size=(4, 3), edges="torus"))
