@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from conwaylab import LifeError
 from conwaylab.system.folders import cache_folder, data_folder
+from conwaylab.world import arrays, patterns
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -20,6 +21,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Without cached bytecode, each of the hundreds of commands would start a third slower.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.pop("CONWAYLAB_PATTERNS", None)
 
 DEBIANS_TOOLS = {"bgolly", "golly_patterns", "browser", "firefox"}
 SYSTEMS = {
@@ -135,6 +137,14 @@ def private_data_folder_for_shared_fixtures(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def private_data_folder(tmp_path, monkeypatch):
     keep_data_in(tmp_path / "data", monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+def no_stepper_outlives_its_test():
+    """Steppers are kept between calls, and would carry a test's patches into the next."""
+    yield
+    arrays._kept_request.cache_clear()
+    patterns._stepper.cache_clear()
 
 
 @pytest.fixture(autouse=True)
