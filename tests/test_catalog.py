@@ -112,15 +112,15 @@ def test_replicators_become_two(entry):
 
 @pytest.mark.parametrize("source", ["glider", " GLIDER\n", "bo$2bo$3o!", ".O\n..O\nOOO"])
 def test_a_source_is_a_name_or_text(source):
-    assert set(sources.pattern(source)) == GLIDER
+    assert set(conwaylab.pattern(source)) == GLIDER
 
 
 def test_a_source_may_be_an_apgcode():
-    assert set(sources.pattern("xq4_153")) == {(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)}
+    assert set(conwaylab.pattern("xq4_153")) == {(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)}
 
 
 def test_names_forgive_spelling_and_carry_their_rule():
-    assert sources.pattern("Gosper_Glider gun").population == 36
+    assert conwaylab.pattern("Gosper_Glider gun").population == 36
     assert lookup.named("Kok’s Galaxy")
     assert not lookup.named("glider.rle")
     assert str(sources.resolve("replicator").rule) == "B36/S23"
@@ -141,17 +141,20 @@ def test_names_forgive_spelling_and_carry_their_rule():
 )
 def test_bad_sources(source, message):
     with pytest.raises(LifeError, match=message):
-        sources.pattern(source)
+        conwaylab.pattern(source)
 
 
 def test_pattern_warns_of_what_it_drops():
     with pytest.warns(LifeWarning, match="markings"):
-        assert set(sources.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")) == {(1, 0)}
+        assert set(conwaylab.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")) == {(1, 0)}
 
 
 def test_find_needs_every_word():
-    assert [entry.name for entry in lookup.find("guns Herschel")] == ["simkin-glider-gun"]
-    assert len(lookup.find("")) == len(lookup.entries())
+    def built_in(words):
+        return [entry.name for entry in lookup.find(words) if entry.kind != "file"]
+
+    assert built_in("guns Herschel") == ["simkin-glider-gun"]
+    assert len(built_in("")) == len(lookup.entries())
 
 
 def test_common_names(cases):
@@ -175,7 +178,7 @@ def test_a_file_comes_first_only_where_files_are_allowed(tmp_path, monkeypatch):
 def test_only_a_caller_that_can_wait_reads_a_pipe():
     reading, writing = os.pipe()
     with open(reading), open(writing, "w") as pipe:
-        with pytest.raises(LifeError):
+        with pytest.raises(LifeError, match="a pipe"):
             sources.resolve(f"/dev/fd/{reading}", files=True)
         pipe.write("bo$2bo$3o!")
         pipe.close()

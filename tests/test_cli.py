@@ -141,7 +141,7 @@ def test_what_a_format_cannot_hold_is_said(tmp_path):
         ("run \x1b[2J", "no file"),
         ("census gosper-glider-gun", "gun"),
         ("search --soups 5 --rule /2/3", "two-state"),
-        ("patterns zzzz", "no built-in pattern"),
+        ("patterns zzzz", "no pattern matches"),
     ],
 )
 def test_bad_input_gets_one_line(command, cause, tmp_path):

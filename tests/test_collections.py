@@ -83,7 +83,9 @@ def test_the_index_follows_the_files(mine, tmp_path, monkeypatch):
 
 def test_a_bad_collection_costs_none_of_the_others(mine, tmp_path, monkeypatch):
     (tmp_path / "wiki.zip").write_bytes(b"PK\x03\x04 no more")
-    monkeypatch.setenv("CONWAYLAB_PATTERNS", f"{tmp_path / 'gone'}{os.pathsep}{os.environ['CONWAYLAB_PATTERNS']}")
+    monkeypatch.setenv(
+        "CONWAYLAB_PATTERNS", f"{tmp_path / 'gone'}{os.pathsep}{os.environ['CONWAYLAB_PATTERNS']}"
+    )
     with pytest.warns(LifeWarning, match="is left out") as caught:
         assert set(life.load("zork")) == HOOK
     assert len(caught) == 2

@@ -31,8 +31,15 @@ def pasted(old, new, mode):
 
 
 def counted(before, after, generation):
-    births, deaths = (np.count_nonzero((a == 0) & (b > 0)) for a, b in ((before, after), (after, before)))
-    return {"generation": generation, "population": np.count_nonzero(after), "births": births, "deaths": deaths}
+    births, deaths = (
+        np.count_nonzero((a == 0) & (b > 0)) for a, b in ((before, after), (after, before))
+    )
+    return {
+        "generation": generation,
+        "population": np.count_nonzero(after),
+        "births": births,
+        "deaths": deaths,
+    }
 
 
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)

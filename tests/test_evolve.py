@@ -18,7 +18,10 @@ SHAPES = [(1, 1), (1, 40), (41, 1), (3, 7, 5), (2, 2, 9, 32), (5, 33), (2, 13, 1
 
 @pytest.mark.parametrize(
     ("cpu", "case"),
-    [*((cpu, LOPSIDED) for cpu in host_targets()), *(("", c) for c in (DYING, FLASHING, MANY_STATES))],
+    [
+        *((cpu, LOPSIDED) for cpu in host_targets()),
+        *(("", c) for c in (DYING, FLASHING, MANY_STATES)),
+    ],
     ids=by_name,
 )
 def test_a_few_generations_and_their_history(cpu, case, monkeypatch):
@@ -134,12 +137,17 @@ def test_the_true_cells_under_b0(case, device, cpu, edges, request, monkeypatch)
     if device:
         request.getfixturevalue("mock")
     options = {"rule": case.name, "edges": edges, "device": device, "complement": False}
-    for shape, generations in [((2, 7, 37), 3), *[((200, 5, 6), 71), ((1, 70, 301), 91)] * (not device)]:
+    for shape, generations in [
+        ((2, 7, 37), 3),
+        *[((200, 5, 6), 71), ((1, 70, 301), 91)] * (not device),
+    ]:
         expected = boards = case.boards(*shape)
         for _ in range(generations):
             expected = true_step(case, expected, edges)
         assert np.array_equal(evolve(boards, generations, **options), expected)
-        assert np.array_equal(evolve(evolve(boards, 1, **options), generations - 1, **options), expected)
+        assert np.array_equal(
+            evolve(evolve(boards, 1, **options), generations - 1, **options), expected
+        )
 
 
 def test_b0_warns_each_time_unless_the_caller_has_chosen():

@@ -92,7 +92,19 @@ def test_a_size_and_a_count_make_a_board(first):
 
 
 def test_coordinates_keep_their_place_on_a_board_that_holds_them():
-    done = command("run", "-", "--pairs", "row-col", "--size", "8x5", "-g", 0, "--style", "ascii", stdin=listed("{y} {x}"))
+    done = command(
+        "run",
+        "-",
+        "--pairs",
+        "row-col",
+        "--size",
+        "8x5",
+        "-g",
+        0,
+        "--style",
+        "ascii",
+        stdin=listed("{y} {x}"),
+    )
     assert not done.stderr and np.array_equal(life.loads(done.stdout).to_numpy(), BOARD)
     far = life.loads(f"x y\n{-(10**40)} 7\n3 2")
     assert set(far) == {(-(10**40), 7), (3, 2)}
@@ -113,7 +125,8 @@ def test_a_first_line_that_may_be_a_size():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("2 1\n3\n6 2\n1 3", "line 2: two whole coordinates"),
+        ("2 1\n3 2\n6\n1 3", "line 3: two whole coordinates"),
+        ("2 1\n3\n6 2\n1 3", "line 2: 3 cells are promised"),
         ("2 1\n3 2\n6 2 9", "line 3: two whole coordinates"),
         ("2 1\n3 2\n6 2.5", "line 3: two whole coordinates"),
         ("2 1\nthree two\n6 2", "line 2: two whole coordinates"),
@@ -131,8 +144,8 @@ def test_a_first_line_that_may_be_a_size():
         ("0 1 0\n0 0 1\n1", "row 3 has 1 cells"),
         ("int[][] b = {{0,1,0}, {1}, {1,1,1}};", "row 2 has 1 cells"),
         ("int b[2][2] = {{0,1,0}, {1}};", "declared with only 2 rows of 2"),
-        ("x = 3, y = 2\n3o$2o\nthanks!", "'t' cannot stand"),
-        ("x = 3, y = 2, rule = /2/3\n3o$bxo!", "'x' cannot stand"),
+        ("x = 3, y = 2\n3o$2o\nthanks!", "line 3: 'h' cannot stand"),
+        ("x = 3, y = 2, rule = /2/3\n3o$bxo!", "line 2: .* not allowed in the 3-state rule"),
     ],
 )
 def test_refusals(text, cause):
@@ -158,7 +171,10 @@ def test_grids_with_less_or_more(text):
     [
         ("x = 7, y = 4\n$2ba$3bc2bo$b2wX!", "B3/S23"),
         ("$2bx$3by2bo$b2oz!", "B3/S23"),
-        ("x = 5, y = 3 is where it goes.\nx = 7, y = 4, rule = B36/S23\n$2bo$3bo2bo$b3o!", "B36/S23"),
+        (
+            "x = 5, y = 3 is where it goes.\nx = 7, y = 4, rule = B36/S23\n$2bo$3bo2bo$b3o!",
+            "B36/S23",
+        ),
         ("x = 7, y = 4, rule = B2-a/S12Super\nB$2.pA$3.M2.W$H3A!", "B2-a/S12"),
         ("x = 7, y = 4, rule = highlifehistory\nB$2.C$3.E2.A$D3A!", "B36/S23"),
         ("#MCell 4.20\n#RULE 23/36\n#L $2.A$3.X2.H$.3B", "B36/S23"),
@@ -188,7 +204,10 @@ def picture(dead, live, dtype=np.uint8, side=1):
         (saved(picture((255, 255, 255, 0), (255, 255, 255, 255))), None),
         (saved(picture((250, 240, 200), (0, 160, 0), side=10), "JPEG", quality=60), 10),
         (saved(picture(255, 0, side=6).crop((0, 0, 49, 31)), "WEBP", lossless=True), 6),
-        (b"P2\n8 5\n255\n" + b" ".join(b"%d" % (255 - 200 * n) for n in BOARD.ravel().tolist()), None),
+        (
+            b"P2\n8 5\n255\n" + b" ".join(b"%d" % (255 - 200 * n) for n in BOARD.ravel().tolist()),
+            None,
+        ),
     ],
     ids=lambda value: "picture" if isinstance(value, bytes) else None,
 )
@@ -214,7 +233,9 @@ READABLE = {
     "floats": npy(np.asfortranarray(BOARD.astype(">f4"))),
     "one channel": gzip.compress(npy(BOARD[..., None] > 0)),
     "npz": zipped({"arr_0.npy": npy(BOARD)}),
-    "in a folder": zipped({"a/": "", "a/p.RLE.gz": gzip.compress(RLE), "a/p.png": "", "a/.p.rle": ""}),
+    "in a folder": zipped(
+        {"a/": "", "a/p.RLE.gz": gzip.compress(RLE), "a/p.png": "", "a/.p.rle": ""}
+    ),
     "beside a readme": zipped({"README.txt": "Hello there", "p.txt": listed("{x} {y}")}),
     "no suffix": zipped({"p": RLE, "p.lua": "print(1)"}, zipfile.ZIP_LZMA),
 }
@@ -280,16 +301,37 @@ def test_lifewikis_syntheses_with_other_letters():
             assert formats.read(data).pattern == formats.read(plain).pattern
 
 
-def test_gollys_timeline(bgolly, tmp_path):
-    (start := tmp_path / "start.rle").write_text("x = 7, y = 3\nbo$3bo$2o2b3o!")
-    flags = ["-q", "-q", "-a", "HashLife", "-t", "-i", "64", "-m", "256"]
-    subprocess.run([bgolly, *flags, "-o", tmp_path / "t.mc", start], check=True, capture_output=True)
-    text = (tmp_path / "t.mc").read_text()
-    document = formats.read(text)
-    assert (document.generation, document.comments, document.doubts) == (256, (), ())
-    assert set(document.pattern) == oracle.step(life.load(start), 256)
+@pytest.mark.parametrize(
+    ("rule", "cells", "stride"),
+    [
+        ("B3/S23", "bo$3bo$2o2b3o!", 64),
+        ("B3/S23", "3o!", 1),  # whose last frame is its first
+        ("B3/S23", "2o!", 1),
+        ("/2/3", "2A$B!", 2),
+    ],
+)
+def test_gollys_timeline(rule, cells, stride, bgolly, tmp_path):
+    (start := tmp_path / "start.rle").write_text(f"x = 7, y = 3, rule = {rule}\n{cells}")
+    world, path = life.load(start), tmp_path / "timeline.mc"
+    flags = ["-a", golly.algorithm_for(world), "-t", "-i", str(stride), "-m", str(4 * stride)]
+    subprocess.run([bgolly, *flags, "-o", path, start], check=True, capture_output=True)
+    document = formats.read(text := path.read_text())
+    assert (document.generation, document.comments, document.doubts) == (4 * stride, (), ())
+    assert document.pattern == golly.golly_step(world, 4 * stride, tmp_path)
     with pytest.raises(LifeError, match="4 of its 5 frames"):
         formats.read(text[: text.rindex("#FRAME")])
+    with pytest.raises(LifeError, match="node 999, which is never defined"):
+        formats.read(text[: text.rindex("#FRAME")] + "#FRAME 4 999")
+
+
+@pytest.mark.parametrize(
+    ("generation", "ending", "cells"),
+    [(10, "", {(0, 0)}), (14, "", {(0, 0), (1, 0)}), (15, "$$$$$$$..*$\n4 0 5 0 0", {(2, 0)})],
+)
+def test_a_timeline_that_was_wound_back_or_run_on(generation, ending, cells):
+    frames = "$$$$$$$*$\n4 0 1 0 0\n#FRAME 0 2\n$$$$$$$**$\n4 0 3 0 0\n#FRAME 1 4\n"
+    text = f"[M2]\n#G {generation}\n#FRAMES 2 10 2^2\n{frames}{ending}"
+    assert set(formats.read(text).pattern) == cells
 
 
 @pytest.mark.parametrize(
@@ -298,7 +340,11 @@ def test_gollys_timeline(bgolly, tmp_path):
         ("B2-a2-c/S1", "B2-ac/S1"),
         ("B2a2/S1", "B2a/S1"),
         ("B22-a/S1", "B2-a/S1"),
-        ("B2a2-c/S1", "B2-ac/S1"),
+        ("B2a2-c/S1", "B2a/S1"),
+        ("B2-c2a/S1", "B2-c/S1"),
+        ("B2-a2/S1", "B2-a/S1"),
+        ("B22a/S1", "B2/S1"),
+        ("B2ac2-a/S1", "B2c/S1"),
         ("B3/S2a32c", "B3/S2ac3"),
         ("1/2a2/4", "1/2a/4"),
         ("23B3", "B23/S"),

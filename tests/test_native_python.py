@@ -187,7 +187,9 @@ def film_cells(path, side):
     frames = read_frames(str(path))
     width, height = next(frames)["size"]
     pictures = (np.frombuffer(frame, np.uint8).reshape(height, width, 3) for frame in frames)
-    return [oracle.cells_of(each[side // 2 :: side, side // 2 :: side, 0] < 128) for each in pictures]
+    return [
+        oracle.cells_of(each[side // 2 :: side, side // 2 :: side, 0] < 128) for each in pictures
+    ]
 
 
 def test_videos(tmp_path):
@@ -197,7 +199,11 @@ def test_videos(tmp_path):
     world.save(tmp_path / "start.rle")
     command("run", tmp_path / "start.rle", "-g", 3, "--cell-size", 9, "-o", tmp_path / "c.mp4")
     frames = [oracle.step(HOOK, n, size=(7, 5)) for n in range(4)]
-    assert [film_cells(tmp_path / f"{name}.mp4", 9) for name in "abc"] == [frames, frames[:1], frames]
+    assert [film_cells(tmp_path / f"{name}.mp4", 9) for name in "abc"] == [
+        frames,
+        frames[:1],
+        frames,
+    ]
 
 
 def test_a_video_needs_its_extra(tmp_path, monkeypatch):

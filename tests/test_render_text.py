@@ -51,8 +51,9 @@ def test_a_printed_generation_reads_back(style, cells):
 
 def test_heading():
     cells = life.Pattern([(0, 0), (3, 1)])
-    assert heading(life.World(cells, size=(5, 4))) == "Generation 0: 2 of 20 cells alive"
-    assert heading(life.World(cells, generation=7)) == "Generation 7: 2 cells alive"
+    on_board, on_plane = life.World(cells, size=(5, 4)), life.World(cells, generation=7)
+    assert heading(simulation_of(on_board)) == "Generation 0: 2 of 20 cells alive"
+    assert heading(simulation_of(on_plane)) == "Generation 7: 2 cells alive"
 
 
 @pytest.mark.parametrize(

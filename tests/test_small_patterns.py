@@ -71,7 +71,7 @@ def test_a_run_of_operations_agrees_with_dictionaries(most_cells, monkeypatch):
 
 
 def test_both_forms_have_one_hash(monkeypatch):
-    cells = oracle.soup(1, 40, 19, at=(-10**20, 7))
+    cells = oracle.soup(1, 40, 19, at=(-(10**20), 7))
     listed = Pattern(cells)
     checksum = hash(listed)
     monkeypatch.setattr(listing, "MOST_CELLS", 0)

@@ -107,7 +107,7 @@ def test_a_float_counts_as_it_prints():
         lambda: World.random((3, 3), seed=-1),
         lambda: Pattern([(1, 2, 3)]),
         lambda: Pattern().transform("spin"),
-        lambda: life.identify("glider"),
+        lambda: life.identify(5),
         lambda: life.sweep(rules=[5]),
     ],
 )

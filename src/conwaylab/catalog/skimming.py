@@ -70,11 +70,8 @@ def _title_and_remarks(text: str) -> tuple[str, str]:
     title, remarks, authors = "", [], []
     for letter, label, line in _REMARK.findall(text):
         if letter == "N" or label:
-            title = (
-                title or split_suffix(line)[0]
-                if split_suffix(line)[1] in PATTERNS
-                else title or line
-            )
+            stem, suffix = split_suffix(line)
+            title = title or (stem if suffix in PATTERNS else line)
         elif letter == "O":
             authors.append(f"By {line.strip().rstrip('.')}.")
         else:

@@ -56,6 +56,8 @@ def resolve(
                 raise
     if not files:
         raise LifeError(f"unknown pattern {quoted(source.strip())}: {_advice(source)}")
+    if _is_stream(source):
+        raise LifeError(f"cannot read {quoted(source, 200)} here: it is a pipe or a device")
     if os.path.isdir(source) or any(mark in source for mark in "./\\"):
         return formats.read_file(source, rule, hints)  # which finds it in a zip, or says why not
     raise LifeError(f"no file or named pattern is called {quoted(source)}: {_advice(source)}")

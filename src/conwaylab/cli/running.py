@@ -154,14 +154,10 @@ class Run:
                 }
             )
         else:
-            report = (
-                "\n".join(filter(None, (text.heading(simulation_of(world)), self._drawing())))
-                + "\n"
-            )
-        show(
-            report,
-            carry_on=bool(self._flags.output or self._plot or self._saving or self._files.stats),
-        )
+            heading = text.heading(simulation_of(world))
+            report = "\n".join(filter(None, (heading, self._drawing()))) + "\n"
+        has_files = self._flags.output or self._plot or self._saving or self._files.stats
+        show(report, carry_on=bool(has_files))
 
     def _report_end(self) -> None:
         world = self._world

@@ -82,10 +82,8 @@ class Listing:
     def checksum(self, x: int, y: int) -> int:
         """As that of a tree, with the corner of the bounds at (x, y)."""
         (a, b), modulus = CHECKSUM_BASES, 1 << 64
-        across, down = (
-            np.uint64(a) ** self.x.view(np.uint64),
-            np.uint64(b) ** self.y.view(np.uint64),
-        )
+        across = np.uint64(a) ** self.x.view(np.uint64)
+        down = np.uint64(b) ** self.y.view(np.uint64)
         return int(across @ down) * pow(a, x, modulus) * pow(b, y, modulus) % modulus
 
 

@@ -91,7 +91,7 @@ class AutoEngine:
 
         def count(limit: float) -> int:
             nonlocal counts
-            self._skipper = None  # it would lose track of the generation
+            self._forget_cycles()  # they would lose track of the generation
             counts = shortcuts.advance_counting(self._engine, generations, limit)
             return len(counts)
 
@@ -141,11 +141,16 @@ class AutoEngine:
         if remaining > rate * (5 + 4 * seconds_per_stride(board)):
             self._skipper = CycleSkipper(self._engine, board, rate)
 
+    def _forget_cycles(self) -> None:
+        if self._skipper:
+            self._skipper = None
+            self._race.restart_with(self.kind)  # skipped laps are no measure of its speed
+
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         return shortcuts.states_at(self._engine, cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
-        self._skipper = None  # what it has seen is no longer these cells' past
+        self._forget_cycles()
         return shortcuts.set_states(self._engine, states)
 
     def snapshot(self) -> Pattern:

@@ -5,6 +5,7 @@ Nodes are numbered from 1 in the order of their lines, and 0 is empty. Two-state
 """
 
 import re
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ FIRST_LINE = "[M2] (conwaylab)"
 _DRAWN_LEVEL = 3
 _DRAWN = re.compile(rb"(?:[.*]{0,8}+\$){0,7}+[.*]{0,8}+\$?")
 _BRANCH = re.compile(rb"[0-9]{1,18}+(?:[ \t]++[0-9]{1,18}+){4}")
+_FRAMES = re.compile(
+    rb"(?m)^[ \t]*+#FRAMES ([0-9]{1,9})(?: ([0-9]{1,400}) ([0-9]{1,5})\^([0-9]{1,3}))?"
+)
+_FRAME = re.compile(rb"(?m)^[ \t]*+#FRAME [0-9]++ ([0-9]{1,18})")
 _ROWS = np.array(
     [
         f"{byte:b}"[::-1].rstrip("0").replace("0", ".").replace("1", "*") + "$"
@@ -40,7 +45,7 @@ _BATCH = 1 << 14
 def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(400 * text.count(b"\n"), "reading the pattern")
     drawn, branches, lines, is_drawn = [], [], [0], [False]
-    first_line, is_timeline = line_of(text, start), _is_timeline(text, header)
+    first_line = line_of(text, start)
     for number, line in enumerate(map(bytes.strip, text[start:].split(b"\n")[1:]), first_line + 1):
         if _BRANCH.fullmatch(line):
             branches.append(line)
@@ -51,7 +56,10 @@ def read(text: bytes, start: int, header: Header) -> Document:
             continue
         lines.append(number)
         is_drawn.append(line[0] in b".*$")
-    if len(lines) == 1:
+    root = _timeline_root(text, lines[-1], header)
+    if root and root >= len(lines):
+        raise fault(lines[-1] or first_line, f"a frame has node {root}, which is never defined")
+    if len(lines) == 1 or root == 0:
         return header.document(Pattern())
     has_drawing = np.array(is_drawn)
     nodes = np.zeros((len(lines), 5), np.int64)
@@ -61,8 +69,14 @@ def read(text: bytes, start: int, header: Header) -> Document:
         nodes[1:][~has_drawing[1:]] = numbers.reshape(-1, 5)
     levels, children = nodes[:, 0], nodes[:, 1:]
     _check(levels, children, lines, header)
-    if not is_timeline:
+    if root is None:
         _check_whole(levels, children, lines, header)
+    else:
+        kept = _reached_from(root, levels, children)
+        is_branch = levels != 1
+        children[is_branch] = (kept.cumsum() - 1)[children[is_branch]]
+        drawn = list(compress(drawn, kept[has_drawing]))
+        levels, children, has_drawing = levels[kept], children[kept], has_drawing[kept]
     if header.marked_states:
         children[levels == 1] &= 1
     tree = _tree(levels, children, has_drawing, _drawn_rows(drawn))
@@ -70,16 +84,32 @@ def read(text: bytes, start: int, header: Header) -> Document:
     return header.document(header.from_golly(from_tree(tree, -half, 1 - half)))
 
 
-def _is_timeline(text: bytes, header: Header) -> bool:
-    """Golly's recording of several generations, each a tree that a `#FRAME` line closes."""
-    if b"#FRAMES" not in text or not (stated := re.search(rb"(?m)^\s*#FRAMES ([0-9]{1,9})", text)):
-        return False
-    frames = len(re.findall(rb"(?m)^[ \t]*#FRAME [0-9]+ [0-9]+", text))
-    if frames < int(stated[1]):
-        cause = f"the timeline has {frames} of its {int(stated[1])} frames: the file is cut short"
-        raise fault(line_of(text, stated.end()), cause)
-    header.notices.append(f"the file is a timeline of {frames} frames: read only its last cells")
-    return True
+def _timeline_root(text: bytes, last_line: int, header: Header) -> int | None:
+    """The number of the present cells' node, or -1 for the last, if the file is a timeline.
+
+    That is Golly's recording of several generations, each a tree that a `#FRAME` line closes. The
+    present cells follow, unless a frame has them already.
+    """
+    if b"#FRAMES" not in text or not (stated := _FRAMES.search(text)):
+        return None
+    frames = list(_FRAME.finditer(text))
+    if len(frames) < max(int(stated[1]), 1):
+        cause = f"the timeline has {len(frames)} of its {int(stated[1])} frames"
+        raise fault(line_of(text, stated.end()), f"{cause}: the file is cut short")
+    header.notices.append(f"the file is a timeline of {len(frames)} frames: read only its present")
+    if last_line > line_of(text, frames[-1].end()):
+        return -1
+    start, base, power = (int(number or 0) for number in stated.groups()[1:])
+    place, rest = divmod(header.generation - start, max(base**power, 1))
+    return int(frames[place if not rest and 0 <= place < len(frames) else -1][1])
+
+
+def _reached_from(root: int, levels: Numbers, children: Numbers) -> NDArray[np.bool_]:
+    is_reached = np.zeros(len(levels), bool)
+    is_reached[[0, root]] = True
+    for level in range(levels[root], 1, -1):
+        is_reached[children[is_reached & (levels == level)]] = True
+    return is_reached
 
 
 def _read_remark(line: str, number: int, header: Header) -> None:

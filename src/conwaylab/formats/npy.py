@@ -40,10 +40,8 @@ def read(data: bytes, header: Header) -> Document:
         return replace(header.document(from_cells(x, y)), is_placed=True)
     pattern = Pattern.from_numpy(whole_states(array))
     if (state := highest_state(pattern)) >= header.states:
-        advice = "give a --rule that has it" + ", or --pairs for coordinates" * (
-            array.shape[1] == 2
-        )
-        raise LifeError(f"{header.bad_state(state)}: {advice}")
+        or_else = ", or --pairs for coordinates" if array.shape[1] == 2 else ""
+        raise LifeError(f"{header.bad_state(state)}: give a --rule that has it{or_else}")
     header.board = Board("dead", array.shape[1], array.shape[0])
     return header.document(pattern, is_grid=True)
 

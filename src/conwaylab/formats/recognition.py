@@ -34,7 +34,7 @@ _REMARK = re.compile(rb"(?m)^[ \t]*+#")
 _PLAINTEXT = re.compile(rb"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<row>[.Oo*]++[ \t]*+$))?")
 # Without a header, run-length text shows itself by a row's end or by a count before its `!`.
 _RUN_LINES = re.compile(
-    rb"(?m)^(?:[ \t]*+(?:[0-9bo.$A-Xp-y]++[ \t]*+|[0-9bo$ \t]++)(?:\n|\Z|(?=!)))++!?"
+    rb"(?m)^(?:[ \t]*+(?:[0-9bo.$A-Xp-z]++[ \t]*+|[0-9bo$ \t]++)(?:\n|\Z|(?=!)))++!?"
 )
 _RUNS_IN_A_SENTENCE = re.compile(rb"(?<=[ :])[0-9bo]*+\$[0-9bo$]*+!")
 _WORDS = re.compile(rb"(?m)^[ \t]*+(?![#!])[^\n]*?[A-Za-z]{2}")

@@ -24,7 +24,7 @@ Characters = NDArray[np.uint16]
 
 
 def require_style(style: str) -> None:
-    if style not in STYLES:
+    if not isinstance(style, str) or style not in STYLES:
         raise LifeError(f"unknown style {quoted(style)}: choose from {', '.join(STYLES)}")
 
 
@@ -106,10 +106,8 @@ def symbols_for(rule: Rule, symbols: object, style: str) -> str:
 
 def heading(world: Simulation) -> str:
     """Such as `Generation 3: 12 of 100 cells alive`, with a total only on a finite board."""
-    population, total = (
-        world.population,
-        world.board.width * world.board.height if world.board else 0,
-    )
+    population = world.population
+    total = world.board.width * world.board.height if world.board else 0
     count = f"{population} of {total}" if total else str(population)
     noun = "cell" if (total or population) == 1 else "cells"
     return f"Generation {world.generation}: {count} {noun} alive"

@@ -66,12 +66,9 @@ def _with_count(count: int, mask: int) -> frozenset[int]:
 def _parse_counts(text: str, part: str, mask: int) -> set[int]:
     """The neighbourhoods that a list like `23-a4ei` stands for."""
     chosen: set[int] = set()
-    # As in Golly, a digit that is repeated pools its letters, and any minus is for them all.
-    pooled: dict[int, tuple[str, str]] = {}
+    met: set[int] = set()
     for digit, minus, letters in re.findall(r"([0-9])(-?)([^0-9]*)", part):
-        earlier = pooled.get(int(digit), ("", ""))
-        pooled[int(digit)] = earlier[0] or (letters and minus), earlier[1] + letters
-    for count, (minus, letters) in pooled.items():
+        count = int(digit)
         if count > mask.bit_count():
             raise LifeError(
                 f"rule {quoted(text)}: neighbour count {count} is out of range "
@@ -81,7 +78,11 @@ def _parse_counts(text: str, part: str, mask: int) -> set[int]:
         if wrong := [letter for letter in letters if letter not in known]:
             raise LifeError(f"rule {quoted(text)}: '{wrong[0]}' cannot follow {count} here")
         named = {n for letter in letters for n in known[letter]}
-        chosen |= named if letters and not minus else _with_count(count, mask) - named
+        # As in Golly, a digit that comes again only adds or removes the letters that follow it.
+        if count not in met and (minus or not letters):
+            chosen |= _with_count(count, mask)
+        chosen = chosen - named if minus else chosen | named
+        met.add(count)
     return chosen
 
 

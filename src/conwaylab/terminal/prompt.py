@@ -18,9 +18,8 @@ def run_prompt(world: World, ask_for_cells: bool = True) -> None:
     width, height = world.size or (0, 0)
     if not width or not height:
         raise LifeError("life prompt needs a board with a width and a height, such as --size 10x10")
-    picture(
-        simulation_of(world), "boxed", None
-    )  # a board too large to draw is refused before any typing
+    # A board too large to draw is refused before any typing.
+    picture(simulation_of(world), "boxed", None)
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.closed:
         _tolerate_bad_bytes(sys.stdin)
     has_input = _ask_for_cells(world, width, height) if ask_for_cells else True

@@ -45,10 +45,8 @@ class _Request:
         device: str | None,
         complement: bool | None,
     ) -> None:
-        count, (rule, board) = (
-            whole(generations, "generations", 0),
-            parse_rule_and_board(given_rule),
-        )
+        count = whole(generations, "generations", 0)
+        rule, board = parse_rule_and_board(given_rule)
         self.setup = Setup(stepped_rule(rule, complement), _board_for(shape, board, edges))
         if rule.states - 1 > _HIGHEST_HELD.get(type_name, 255):
             raise LifeError(
@@ -164,12 +162,8 @@ def _step_foreign(foreign: Foreign, request: _Request, may_use_card: bool) -> An
 def _step_in_place(foreign: Foreign, card: int, cells: Any, request: _Request) -> Any:
     from conwaylab.engines.gpu import batch
 
-    setup, boards, frames, shape = (
-        request.setup,
-        request.boards_shape[0],
-        request.frames,
-        request.shape,
-    )
+    setup, frames, shape = request.setup, request.frames, request.shape
+    boards = request.boards_shape[0]
     with foreign.working():  # again, so that a full card is DoesNotFit in time to fall back
         arrays = cells, foreign.empty(shape), foreign.empty((batch.workspace_bytes(setup, boards),))
         lent = batch.Lent(card, foreign.stream, *map(foreign.address, arrays))
@@ -197,9 +191,8 @@ def _step_on_host(states: States, request: _Request, on_gpu: bool) -> States:
 def _step_on_gpu(boards: States, frames: range, setup: Setup) -> States:
     from conwaylab.engines.gpu.batch import step_from_host
 
-    step_from_host(
-        boards, frames, setup, result := np.empty((len(frames), *boards.shape), np.uint8)
-    )
+    result = np.empty((len(frames), *boards.shape), np.uint8)
+    step_from_host(boards, frames, setup, result)
     return result
 
 

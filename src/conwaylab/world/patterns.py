@@ -33,10 +33,8 @@ def evolve_pattern(
     complement: bool | None,
 ) -> Pattern:
     """The arguments are those of `evolve`."""
-    generations, (rule, board) = (
-        whole(generations, "generations", 0),
-        parse_rule_and_board(given_rule),
-    )
+    generations = whole(generations, "generations", 0)
+    rule, board = parse_rule_and_board(given_rule)
     if board or as_edges(edges) not in (None, "open") or device == "gpu":
         raise LifeError(
             "a Pattern is stepped on the open plane, by the CPU: put it in a World for a board"

@@ -78,7 +78,7 @@ def write_to(
         format = "rle"
         with suppress(LifeError):
             format = chosen_format(str(getattr(file, "name", "")), None)
-    format = chosen_format("", format or "?")
+    format = chosen_format(".rle", format)
     is_text = isinstance(file, io.TextIOBase) or bool(getattr(file, "encoding", None))
     if is_text and format in _BINARY:
         raise LifeError(f"{format} is not text: save it to a path, or to a file opened with 'wb'")
