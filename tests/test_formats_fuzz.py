@@ -12,7 +12,10 @@ from conwaylab import formats
 from conwaylab.core.errors import LifeError
 
 SAMPLES = [
-    *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("cases/inputs/*_*"))),
+    *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("cases/*inputs/*_*"))),
+    (Path(__file__).parent / "cases/more-inputs/array.npy").read_bytes(),
+    b"[M2]\n#G 14\n#FRAMES 2 10 2^2\n$*$\n4 0 1 0 0\n#FRAME 0 2\n$**$\n4 0 3 1 0\n#FRAME 1 4\n",
+    b"id,x,y,state\n0,2,1,1\n1,3,-2,true\n2,6,2,0\n",
     b"#MCell 4.00\n#GAME Generations\n#RULE 23/3/60\n#BOARD 30x20\n#WRAP 1\n#L 2.A3aB$\n#L 12bC",
     b"x = 4, y = 2, rule = 23/3/256:K20*,9\n2pA.yO$300B!",
     b"[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 0 3\n5 4 0 0 4\n",

@@ -48,8 +48,32 @@ def guard(side):
     buffers.allocate, buffers.address = allocate, guarded_address
 
 
+def exercise_users_arrays():
+    """These have no slack after them, so each ends right at its guard."""
+    from conwaylab.compiler.cpu.target import current_target
+    from conwaylab.core.board import make_board
+    from conwaylab.engines.grid.bytewise import bytewise_for
+    from conwaylab.engines.protocol import Setup
+    from conwaylab.rules.life_like import LIFE
+
+    for width, height in [(1, 1), (5, 3), (31, 2), (33, 17), (64, 9), (3001, 23)]:
+        for edges in ("dead", "torus", "klein"):
+            size, cells = 3 * width * height, oracle.soup(1, width, height)
+            block = buffers.allocate(-(-size // mmap.PAGESIZE) * mmap.PAGESIZE)
+            for memory in (block[:size], block[-size:]):
+                frames = memory.reshape(3, 1, height, width)
+                frames[0] = 0
+                for x, y in cells:
+                    frames[0, 0, y, x] = 1
+                setup = Setup(LIFE, make_board((width, height), edges))
+                (stepper := bytewise_for(setup, current_target())).fill(frames)
+                assert np.array_equal(stepper.step(1, frames[2]), stepper.step(3, frames[0]))
+
+
 def exercise():
     from conwaylab import Pattern, World, evolve, search  # only now, to get the guarded functions
+
+    exercise_users_arrays()
 
     for width, height in [(1, 1), (1, 40), (40, 1), (31, 15), (33, 17), (64, 16), (65, 33)]:
         cells = oracle.soup(1, width, height)
@@ -58,6 +82,8 @@ def exercise():
             assert set(world.pattern) == oracle.step(
                 cells, 3, size=world.size, torus=edges != "dead"
             )
+            world[width - 1, height - 1] = world[0, 0] = 1
+            assert world.stats(3)[-1]["population"] == len(world.pattern)
         for rule in ("B3/S23", "345/2/9"):
             for edges in ("klein", "cross"):
                 array = world.to_numpy()
@@ -73,9 +99,10 @@ def exercise():
     start = Pattern(oracle.soup(1, 90, 50))
     for rule in ("B3/S23", "/2/3"):
         ends = [
-            World(start, rule, engine=engine, memory="4M").step(301).pattern
+            World(start, rule, engine=engine, memory="4M").step(301).paste(start, (-99, 7)).step()
             for engine in ("grid", "tiles", "hashlife")
         ]
+        ends = [world.pattern for world in ends]
         assert ends[0] == ends[1] == ends[2]
     assert search(300, "guard").soups == search(3, "guard", rule="B2/S").unsettled_count * 100
 

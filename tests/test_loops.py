@@ -84,6 +84,9 @@ def test_plain_engines_give_the_oracles_cells_in_little_room(engine, memory, see
     for generations in (1, 37, 6, 64):
         cells = oracle.step(cells, generations)
         assert (world.step(generations).population, set(world.pattern)) == (len(cells), cells)
+        for cell in [(generations, 9), (-24, 5), (-23, 5), (-23, 4), min(cells)]:
+            world[cell] = cell not in cells
+            cells ^= {cell}
 
 
 @pytest.mark.parametrize("engine", ["tiles", "hashlife"])
