@@ -1,0 +1,1 @@
+"""Lists of coordinates, as courses, interviews and programs give them."""
