@@ -51,7 +51,7 @@ def read(text: bytes, header: Header) -> Document:
     body, heading = _REMARK.sub("", decoded), _heading(decoded)
     is_bracketed = bool(BRACKETED.search(body))
     lines, order = bracketed_pairs(body) if is_bracketed else (_bare_rows(body, heading), None)
-    if not lines:
+    if not lines or (len(lines) == len(lines[0].numbers) == 1):
         raise LifeError("no coordinates found: write two whole numbers on each line")
     size = count = states = None
     if heading and not is_bracketed and (table := table_rows(heading.text, lines, header)):
@@ -63,7 +63,7 @@ def read(text: bytes, header: Header) -> Document:
     for line in lines:
         if len(line.numbers) != 2:
             raise not_a_pair(line.number, decoded)
-    if not is_bracketed and not (count and count.numbers[0] == len(lines)):
+    if not (is_bracketed or set(states or ()) - {1}) and not (count and count.numbers[0] == len(lines)):
         lines = _without_end_mark(lines, header)
     if count and count.numbers[0] != len(lines):
         promised = quoted(count.numbers[0])[1:-1]
