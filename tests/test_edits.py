@@ -190,3 +190,16 @@ def test_statistics_far_apart():
     assert (last["generation"], last["population"]) == (10**30, gun.population)
     with pytest.raises(LifeError, match="the limit is 10,000,000"):
         gun.stats(10**8)
+
+
+@pytest.mark.parametrize("per_step", [1, 50])
+def test_edited_tiles_go_back_to_sleep(per_step):
+    """Lone cells die at once, and must leave neither ghosts nor work behind them."""
+    world = World(block := life.pattern("block"), engine="tiles").step()
+    for n in range(60):
+        for row in range(per_step):
+            world[100 * n + 50, 100 * row] = 1
+        assert world.step().pattern == block
+    if per_step == 1:
+        assert simulation_of(world)._stepper._engine._pool.awake_count < 30
+    assert world.step().pattern == world.step().pattern == block

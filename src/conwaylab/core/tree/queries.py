@@ -106,20 +106,22 @@ def states_at(tree: Quadtree, left: int, top: int, cells: Sequence[tuple[int, in
     branches, leaves, depth = tree.branches, tree.leaves, len(tree.branches)
     path, last_column, last_row = [tree.root] * (depth + 1), 1 << depth, 0  # the leaf comes first
     is_plain, states = leaves.shape[1] == 1, []
+    found: dict[tuple[int, int], int] = {}
     for x, y in cells:
         x, y = x - left, y - top
-        column, row = x >> LEAF_LEVEL, y >> LEAF_LEVEL
-        if (column | row) >> depth:
-            states.append(0)
-            continue
-        if differ := column ^ last_column | row ^ last_row:
-            last_column, last_row = column, row
+        column, row = place = x >> LEAF_LEVEL, y >> LEAF_LEVEL
+        if (leaf := found.get(place)) is None:
+            if (column | row) >> depth:
+                states.append(0)
+                continue
+            differ, last_column, last_row = column ^ last_column | row ^ last_row, column, row
             for n in range(min(differ.bit_length(), depth) - 1, -1, -1):
                 path[n] = branches[n].item(path[n + 1], 2 * (row >> n & 1) + (column >> n & 1))
+            leaf = found[place] = path[0]
         if is_plain:
-            states.append(leaves.item(path[0], 0, y & 15) >> (x & 15) & 1)
+            states.append(leaves.item(leaf, 0, y & 15) >> (x & 15) & 1)
         else:
-            states.append(bitmap.state_of(leaves[path[0], :, y & 15].tolist(), x & 15))
+            states.append(bitmap.state_of(leaves[leaf, :, y & 15].tolist(), x & 15))
     return states
 
 

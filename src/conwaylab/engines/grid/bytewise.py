@@ -23,6 +23,7 @@ from conwaylab.engines.grid.layout import Number
 from conwaylab.engines.grid.moves import border_cells
 from conwaylab.engines.protocol import Setup
 from conwaylab.system.buffers import address, aligned_copy, aligned_zeros, foreign_address
+from conwaylab.system.threads import core_count, share
 
 KERNEL = "conwaylab.engines.grid.bytewise_kernel"
 
@@ -31,6 +32,7 @@ _LONGEST_SIDE = 1 << 16
 _LARGEST_TWISTED = 1 << 25  # cells, since such a board is one band
 _LARGEST_KEPT_SCRATCH = 1 << 20
 _VECTORS_PER_CALL = 1 << 23  # compiled code is left this often, so that Ctrl-C is heard
+_VECTORS_PER_THREAD = 1 << 18
 
 
 class Shape(NamedTuple, Generic[Number]):
@@ -69,8 +71,8 @@ class Bytewise:
         self._scratch_bytes = (rows + 3) * pitch + 2 * size  # rows are stepped in pairs
         self._spare_scratch: list[tuple[NDArray[np.uint8], int]] = []
         self._area = board.width * board.height
-        vectors = -(-board.width // size) * board.height
-        self._stride = max(_VECTORS_PER_CALL // vectors, 1)  # generations of one board
+        self._vectors = -(-board.width // size) * board.height
+        self._stride = max(_VECTORS_PER_CALL // self._vectors, 1)  # generations of one board
         self._stride_in_place = self._stride if rows == board.height else 1
 
     def step(self, generations: int, boards: States) -> States:
@@ -90,6 +92,19 @@ class Bytewise:
 
     def run(self, boards: States, result: States, generations: int, now: int, pitch: int) -> None:
         """Both are contiguous. Each generation after the first lies `pitch` bytes further on."""
+        count = len(boards)
+        if (parts := min(count * generations * self._vectors // _VECTORS_PER_THREAD, count)) < 2:
+            self._run_here(boards, result, generations, now, pitch)
+            return
+
+        def run_part(_: int, start: int, stop: int) -> None:
+            self._run_here(boards[start:stop], result[start:stop], generations, now, pitch)
+
+        share(run_part, count, min(parts, core_count()))
+
+    def _run_here(
+        self, boards: States, result: States, generations: int, now: int, pitch: int
+    ) -> None:
         try:
             scratch = self._spare_scratch.pop()
         except IndexError:
@@ -99,11 +114,8 @@ class Bytewise:
         shape, most = self._shape_address, self._stride // generations
         while left > most:
             self._call(shape, scratch[1], source, target, most, generations, now & 1, pitch)
-            source, target, left = (
-                source + most * self._area,
-                target + most * self._area,
-                left - most,
-            )
+            done = most * self._area
+            source, target, left = source + done, target + done, left - most
         self._call(shape, scratch[1], source, target, left, generations, now & 1, pitch)
         if self._scratch_bytes <= _LARGEST_KEPT_SCRATCH:
             self._spare_scratch.append(scratch)

@@ -123,7 +123,7 @@ class TileEngine:
         pool.tiles.array["seen_by"][: pool.used] = any_cells(tile_cells(pool)) * EVERYONE
         list_changed_tiles(pool)
         pool.time = 2 * length + pool.time % 2
-        pool.stay_awake = ITSELF
+        pool.stay_awake, pool.edited_count = ITSELF, 0
 
     def _make_passes(self, passes: int) -> int:
         pool, threads = self._pool, self._setup.threads or core_count()
@@ -155,7 +155,7 @@ class TileEngine:
         tile_cells(new, age=1)[1:] = before[kept]
         new.tiles.array["seen_by"][1 : new.used] = tiles["seen_by"][kept]
         list_changed_tiles(new)
-        new.time, new.stay_awake = old.time, old.stay_awake
+        new.time, new.stay_awake = old.time, ITSELF if old.edited_count else old.stay_awake
         self._pool = new
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:

@@ -20,6 +20,7 @@ ITSELF = 1 << SELF
 EVERYONE = (1 << len(AROUND)) - 1
 
 MARKS_AT_ONCE = 64
+MOST_EDITED = 32
 
 
 class Tile(Record):
@@ -49,3 +50,5 @@ class Pool(Record):
     passes: int
     time: int  # twice the generations in a pass, plus the phase to start in
     stay_awake: int  # added to `seen_by` during the next pass
+    edited: Pointer[U32] = inline(MOST_EDITED)  # tiles that stay awake even so
+    edited_count: int

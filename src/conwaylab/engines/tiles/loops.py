@@ -12,7 +12,16 @@ from conwaylab.compiler.native.tools import (
     take_marks,
     without_lowest_one,
 )
-from conwaylab.engines.tiles.layout import AROUND, EVERYONE, ITSELF, MARKS_AT_ONCE, SELF, Pool, Tile
+from conwaylab.engines.tiles.layout import (
+    AROUND,
+    EVERYONE,
+    ITSELF,
+    MARKS_AT_ONCE,
+    MOST_EDITED,
+    SELF,
+    Pool,
+    Tile,
+)
 
 STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
 
@@ -123,6 +132,9 @@ def end_pass(pool: Pool) -> None:
         for n in range(pool.awake_count):
             pool.tiles[pool.awake[n]].seen_by |= pool.stay_awake
         pool.stay_awake = 0
+    while pool.edited_count:
+        pool.edited_count -= 1
+        pool.tiles[pool.edited[pool.edited_count]].seen_by |= ITSELF
 
 
 @compiled
@@ -159,7 +171,12 @@ def open_tile(pool: Pool, x: int, y: int) -> int:
     if not pool.tiles[number].seen_by:
         pool.awake[pool.awake_count] = number
         pool.awake_count += 1
-    pool.tiles[number].seen_by, pool.stay_awake = EVERYONE, ITSELF
+    pool.tiles[number].seen_by = EVERYONE
+    if pool.edited_count == MOST_EDITED:
+        pool.stay_awake = ITSELF
+    elif not pool.edited_count or pool.edited[pool.edited_count - 1] != number:
+        pool.edited[pool.edited_count] = number
+        pool.edited_count += 1
     return number
 
 

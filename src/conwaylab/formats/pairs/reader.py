@@ -63,7 +63,9 @@ def read(text: bytes, header: Header) -> Document:
     for line in lines:
         if len(line.numbers) != 2:
             raise not_a_pair(line.number, decoded)
-    if not (is_bracketed or set(states or ()) - {1}) and not (count and count.numbers[0] == len(lines)):
+    if not (is_bracketed or set(states or ()) - {1}) and not (
+        count and count.numbers[0] == len(lines)
+    ):
         lines = _without_end_mark(lines, header)
     if count and count.numbers[0] != len(lines):
         promised = quoted(count.numbers[0])[1:-1]
