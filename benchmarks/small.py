@@ -3,13 +3,11 @@
 import os
 import time
 from functools import partial
-from itertools import cycle
 
 import numpy as np
 
 import conwaylab as life
 from benchmarks.common import LIFE, figure, weigh
-from conwaylab.world.world import simulation_of
 
 _TURN_SECONDS = 0.004
 
@@ -44,40 +42,25 @@ def units(*calls):
 
 
 def worlds():
-    """Soups that have died down, so that one step costs much the same as the next."""
     for side in (32, 4000):
-        yield (
-            f"{side}² torus",
-            side,
-            life.World.random((side, side), 0.37, 1, edges="torus").step(2),
-        )
+        world = life.World.random((side, side), 0.37, 1, edges="torus")
+        yield f"{side}² torus", side, world.step(300)
     for engine in ("grid", "tiles", "hashlife", "auto"):
         world = life.World.random((300, 300), 0.37, 1, edges="open", engine=engine)
-        yield f"300² soup, {engine}", 300, world.step(2)
+        yield f"300² soup, {engine}", 300, world.step(300)
 
 
 def edited_step_units(world, side, edit):
-    """What an edit adds to a step. It is timed inside the loop, as far as the engine's having it.
-
-    What the engine then spends on the changed cells' future is stepping.
-    """
-    places = cycle(np.random.default_rng(2).integers(0, side - 3, (1000, 2)).tolist())
-    settle, unit, best = (
-        simulation_of(world).step,
-        partial(rolled, soup(32, 32)),
-        np.full(2, np.inf),
-    )
-    for _ in range(20):
-        seconds = np.zeros(2)
-        for _ in range(20):
-            start = time.perf_counter()
-            edit(*next(places))
-            simulation_of(world)._cells()
-            seconds[0] += time.perf_counter() - start
-            settle()
-        seconds[1] = 20 * best_seconds(unit, rounds=1)[0]
-        best = np.minimum(best, seconds)
-    return best[0] / best[1]
+    """What an edit adds to a step. Steps with and without one take turns, as the world changes."""
+    extras = []
+    for x, y in np.random.default_rng(2).integers(0, side - 3, (1000, 2)).tolist():
+        start = time.perf_counter()
+        edit(x, y)
+        world.step()
+        middle = time.perf_counter()
+        world.step()
+        extras.append(middle - start - (time.perf_counter() - middle))
+    return np.median(extras) / best_seconds(partial(rolled, soup(32, 32)))[0]
 
 
 def measure():

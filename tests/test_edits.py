@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import oracle
 import pytest
 from rule_cases import DYING, FLASHING, LIFE, LOPSIDED, by_name
 
@@ -203,3 +204,13 @@ def test_edited_tiles_go_back_to_sleep(per_step):
     if per_step == 1:
         assert simulation_of(world)._stepper._engine._pool.awake_count < 30
     assert world.step().pattern == world.step().pattern == block
+
+
+@pytest.mark.parametrize("generations", [4, 10**30, 10**1000], ids=["near", "far", "farthest"])
+def test_reads_and_edits_at_any_depth(generations):
+    glider, far = life.pattern("glider"), generations // 4
+    world = World(glider, engine="hashlife").step(generations)
+    assert [world[far + x, far + 2] for x in range(-1, 4)] == [0, 1, 1, 1, 0]
+    assert (world.neighbors(far + 1, far + 1), world[-8 * generations, 0]) == (5, 0)
+    cloud = Pattern(oracle.soup(2, 50, 30)).shift(far - 20, far - 9)
+    assert world.paste(cloud, mode="xor").pattern == cloud ^ glider.shift(far, far)

@@ -74,9 +74,7 @@ class HashLifeEngine:
         return Outgrown(f"the pattern does not fit in the {budget} of memory that HashLife may use")
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
-        tree = self._store.view()
-        corner = -(1 << tree.level - 1)
-        return queries.states_at(tree, corner, corner, cells)
+        return self._store.states_at(cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         self._longest_jump = 1 << _FIRST_POWER

@@ -54,7 +54,7 @@ class Store(Record):
     new_leaf: Pointer[int]
     kernel: Kernel
     frames: Pointer[Frame]  # by level
-    place: Pointer[U8]  # of a cell to set: x and then y from the root's corner, lowest byte first
+    place: Pointer[U8]  # of each cell: x and then y from the root's corner, lowest byte first
     root: int
     level: int
     jump: int  # twice the log of the generations, plus the phase to start in

@@ -2,7 +2,7 @@
 every result that it finished is remembered, so it is soon back where it was.
 """
 
-from conwaylab.compiler.native.records import as_words
+from conwaylab.compiler.native.records import U8, Pointer, as_words
 from conwaylab.compiler.native.tools import call, compiled, inlined, prefetch, wrapping_product
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
@@ -201,9 +201,29 @@ def jump(store: Store) -> int:
     return 0
 
 
+@inlined
+def quadrant_of(place: Pointer[U8], size: int, level: int) -> int:
+    """The child of a node that holds a place, whose x and y have `size` bytes each."""
+    byte, bit = level - 1 >> 3, level - 1 & 7
+    return 2 * (place[size + byte] >> bit & 1) + (place[byte] >> bit & 1)
+
+
+@compiled
+def read_states(store: Store, count: int, size: int) -> None:
+    """Replace the first bytes of `place` by the states at the `count` places that it has."""
+    for n in range(count):
+        place, number = store.place + 2 * size * n, store.root
+        for level in range(store.level, LEAF_LEVEL, -1):
+            number = store.nodes[number].children[quadrant_of(place, size, level)]
+        row, cells, bits = place[size] & 15, cells_of(store, number), 0
+        for word in range(row >> 2, store.leaf_words, PLANE_WORDS):
+            bits |= (cells[word] >> 16 * (row & 3) + (place[0] & 15) & 1) << (word >> 2)
+        store.place[n] = bits if bits < 2 else (bits >> 1) + 1
+
+
 @compiled
 def with_state(store: Store, number: int, level: int, size: int, bits: int) -> int:
-    """A node with these plane bits in the cell at `place`, whose x and y have `size` bytes each."""
+    """A node with these plane bits in the cell at `place`."""
     x, y = store.place, store.place + size
     if level == LEAF_LEVEL:
         row, old, new = y[0] & 15, cells_of(store, number), store.new_leaf
@@ -213,8 +233,7 @@ def with_state(store: Store, number: int, level: int, size: int, bits: int) -> i
         for word in range(row >> 2, store.leaf_words, PLANE_WORDS):
             new[word] = new[word] | mask if bits >> (word >> 2) & 1 else new[word] & ~mask
         return find_leaf(store, new)
-    byte, bit = level - 1 >> 3, level - 1 & 7
-    quadrant, four = 2 * (y[byte] >> bit & 1) + (x[byte] >> bit & 1), store.nodes[number].children
+    quadrant, four = quadrant_of(store.place, size, level), store.nodes[number].children
     child = with_state(store, four[quadrant], level - 1, size, bits)
     nw, ne = child if quadrant == NW else four[NW], child if quadrant == NE else four[NE]
     sw, se = child if quadrant == SW else four[SW], child if quadrant == SE else four[SE]
@@ -236,4 +255,4 @@ def set_state(store: Store, level: int, size: int, bits: int) -> int:
     return 0
 
 
-EXPORTS = (jump, set_state, add_level, fill_index, count_cells, collect)
+EXPORTS = (jump, read_states, set_state, add_level, fill_index, count_cells, collect)

@@ -1,7 +1,7 @@
 """HashLife's memory: two tables that grow up to a budget, and are then collected."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,7 @@ class NodeStore:
         self._state = state = Store.new()
         state.kernel = load_kernel(KERNEL, rule)
         self._jump = native(loops, loops.jump)
+        self._read_states = native(loops, loops.read_states)
         self._set_state = native(loops, loops.set_state)
         self._add_level = native(loops, table_loops.add_level)
         self._fill_index = native(loops, table_loops.fill_index)
@@ -96,7 +97,7 @@ class NodeStore:
         self._leaves = _Table(LEAF_LEVEL, leaf_bytes, capacity)
         state.node_table, state.leaf_table = self._nodes.header, self._leaves.header
         state.new_leaf, state.frames = zeros(int, state.leaf_words), zeros(Frame, 64)
-        state.place, state.level = zeros(U8, limits.TREE_DEPTH // 4), LEAF_LEVEL + 1
+        state.place, state.level = zeros(U8, limits.TREE_DEPTH // 2), LEAF_LEVEL + 1
         self._point_at_rows()
         self._chores: deque[Iterator[None]] = deque()
 
@@ -150,6 +151,25 @@ class NodeStore:
         words, numbers = pointer_to(aligned_copy(rows), int), zeros(U32, len(rows))
         self._add_level(self._state, words, len(rows), level, numbers)
         return numbers.array
+
+    def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
+        level, buffer = self._state.level, self._state.place.items
+        half, size = 1 << level - 1, level + 7 >> 3
+        places = [
+            (y + half << 8 * size | x + half).to_bytes(2 * size, "little")
+            for x, y in cells
+            if not (x + half | y + half) >> level
+        ]
+        states: list[int] = []
+        for start in range(0, len(places), most := len(buffer) // (2 * size)):
+            count = len(some := places[start : start + most])
+            buffer[: 2 * size * count] = b"".join(some)
+            self._read_states(self._state, count, size)
+            states += buffer[:count]
+        if len(states) == len(cells):
+            return states
+        inside = iter(states)
+        return [0 if (x + half | y + half) >> level else next(inside) for x, y in cells]
 
     def set_state(self, x: int, y: int, state: int) -> bool:
         """False if there is no room for that."""
