@@ -6,6 +6,17 @@ import numpy as np
 
 AROUND = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
 
+MOVES = {
+    "identity": lambda x, y: (x, y),
+    "rotate-90": lambda x, y: (-y, x),
+    "rotate-180": lambda x, y: (-x, -y),
+    "rotate-270": lambda x, y: (y, -x),
+    "flip-x": lambda x, y: (-x, y),
+    "flip-y": lambda x, y: (x, -y),
+    "transpose": lambda x, y: (y, x),
+    "anti-transpose": lambda x, y: (-y, -x),
+}
+
 
 def life_like(birth, survival):
     """A rule as a function from nine 0s and 1s, in reading order, to the centre's fate."""

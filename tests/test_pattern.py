@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracle import cells_of, normalised, soup
+from oracle import MOVES, cells_of, normalised, soup
 
 from conwaylab import LifeError, Pattern
 from conwaylab.core.bitmap import Rect
@@ -14,17 +14,6 @@ near = st.integers(-70, 70)
 anywhere = near | st.integers(-(10**30), 10**30)
 cell_sets = st.sets(st.tuples(near, near), max_size=60)
 scattered = st.sets(st.tuples(anywhere, anywhere), max_size=8)
-
-MOVES = {
-    "identity": lambda x, y: (x, y),
-    "rotate-90": lambda x, y: (-y, x),
-    "rotate-180": lambda x, y: (-x, -y),
-    "rotate-270": lambda x, y: (y, -x),
-    "flip-x": lambda x, y: (-x, y),
-    "flip-y": lambda x, y: (x, -y),
-    "transpose": lambda x, y: (y, x),
-    "anti-transpose": lambda x, y: (-y, -x),
-}
 
 
 @given(cell_sets | scattered)

@@ -15,16 +15,6 @@ from conwaylab.core import listing
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import TRANSFORMS, from_cells, listing_of, rectangle, states_at
 
-TURNS = {
-    "identity": lambda x, y: (x, y),
-    "rotate-90": lambda x, y: (-y, x),
-    "rotate-180": lambda x, y: (-x, -y),
-    "rotate-270": lambda x, y: (y, -x),
-    "flip-x": lambda x, y: (-x, y),
-    "flip-y": lambda x, y: (x, -y),
-    "transpose": lambda x, y: (y, x),
-    "anti-transpose": lambda x, y: (-y, -x),
-}
 MODELS = {
     operator.or_: lambda a, b: a | b,
     operator.and_: lambda a, b: {cell: a[cell] for cell in a.keys() & b.keys()},
@@ -59,7 +49,7 @@ def test_a_run_of_operations_agrees_with_dictionaries(most_cells, monkeypatch):
         model, pattern = expected(model, other), combine(pattern, tree_of(other))
         if model and turn % 3 == 0:
             name, (left, top, _, _) = rng.choice(list(TRANSFORMS)), pattern.bounds
-            turned = {TURNS[name](*cell): state for cell, state in model.items()}
+            turned = {oracle.MOVES[name](*cell): state for cell, state in model.items()}
             dx, dy = left - min(x for x, _ in turned), top - min(y for _, y in turned)
             model = {(x + dx + 1, y + dy): state for (x, y), state in turned.items()}
             pattern = pattern.transform(name).shift(1, 0)
