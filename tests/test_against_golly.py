@@ -107,7 +107,7 @@ def test_boards(board, rule, tmp_path):
     end = start.copy().step(151)
     assert_same_as_golly(start, [end], tmp_path)
     if all(start.size):
-        batch = evolve(np.stack([states] * 40), 151, f"{rule}:{suffix}")
+        batch = evolve(np.stack([states] * 40), 151, f"{rule}:{suffix}", complement=True)
         assert np.array_equal(batch[-1], end.to_numpy())
 
 

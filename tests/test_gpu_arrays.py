@@ -25,7 +25,9 @@ def test_history(case, device, card, monkeypatch):
     monkeypatch.setattr(batch, "_GROUP_CELLS", 2500)
     for shape, generations in [((2, 3, 9, 64), 5), ((45, 70), 2), ((3, 4), 0), ((0, 3, 4), 2)]:
         boards = case.boards(*shape).astype(np.int16)
-        frames = evolve(boards, generations, case.name, "torus", history=True, device=device)
+        frames = evolve(
+            boards, generations, case.name, "torus", history=True, device=device, complement=True
+        )
         assert (type(frames), frames.dtype) == (np.ndarray, np.int16)
         assert np.array_equal(frames, frames_of(case, boards, generations, "torus"))
 
@@ -229,6 +231,7 @@ def on_cpu(*arguments, **options):
 def test_a_sweep_has_the_cpus_records(case, edges, generations, card, batches):
     arguments = case.name, [0.1, 0, 0.4], 9
     options = {"size": (13, 10), "edges": edges, "generations": generations, "workers": 1}
+    options["complement"] = True
     assert sweep(*arguments, **options) == on_cpu(*arguments, **options)
     assert [sum(map(bool, each)) for each in batches] == [23]
 

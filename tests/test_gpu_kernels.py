@@ -99,7 +99,7 @@ def test_bands_of_any_height(case, edges, card):
 def test_the_plans_own_choices(case, edges, card):
     for shape in [(70, 32, 32), (2, 35, 70)]:
         boards = case.boards(*shape)
-        stepped = evolve(boards, 19, case.name, edges, device="gpu")
+        stepped = evolve(boards, 19, case.name, edges, device="gpu", complement=True)
         assert np.array_equal(stepped, case.after(boards, 19, edges))
 
 

@@ -151,6 +151,7 @@ def test_a_first_line_that_may_be_a_size():
         ("x,y\n3,2\n6,2,1", "line 3: there are more columns"),
         ("x,y,alive\n3,2,1\n6,2,", "line 3: a state is needed"),
         ("x,y\n0", "no coordinates found"),
+        ("2, 1)\n(3, 2)\n(6, 2)", "line 1: two whole coordinates"),
         ("x,y,generation\n2,1,0\n3,2,1", "'generation' is neither"),
         ("x,y,state\n2,1,1\n3,2,2", "state 2 is not allowed"),
         ("4 4\n2\n2 1\n6 2", "line 1: .* does not fit"),

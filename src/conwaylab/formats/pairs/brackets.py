@@ -11,7 +11,7 @@ BRACKETED = re.compile(rf"[(\[{{]{_ITEM}(?:[,;]|(?<=\s)){_ITEM}[)\]}}]")
 _PAIR = rf"{NUMBER}, ?{NUMBER}"
 _ROW_OF_PAIRS = re.compile(rf"(?m)^[ \t]*+{_PAIR}(?:(?:; ?|[ \t]++){_PAIR})++[ \t;]*+$")
 _LOOSE_NUMBER = re.compile(r"(?<![\w.])[0-9]")
-_OPENED_NUMBER = re.compile(r"[\[({][-\s]*+[0-9]")
+_HALF_A_PAIR = re.compile(r"[\[({][-\s]*+[0-9]|, ?-?[0-9]++[)\]}]")
 _WORDS = re.compile(r"(?m)^[^\[({\n]*[A-Za-z]{2}.*|^.*=")
 
 
@@ -30,7 +30,7 @@ def bracketed_pairs(text: str) -> tuple[list[Line], str | None]:
         gap = text[end : found.start() if found else None]
         # Titles and sentences round the list may have numbers in them.
         checked = gap if end and found else _WORDS.sub("", gap)
-        if (stray := _LOOSE_NUMBER.search(checked)) and (end or _OPENED_NUMBER.search(checked)):
+        if (stray := _LOOSE_NUMBER.search(checked)) and (end or _HALF_A_PAIR.search(checked)):
             raise not_a_pair(number + checked.count("\n", 0, stray.start()), text)
         number += gap.count("\n")
         if not found:
