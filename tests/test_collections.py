@@ -114,3 +114,10 @@ def test_the_editors_library(mine, visit, monkeypatch):
     button(page, "Open Great Zork").click()
     shows(page, population=4)
     assert (set(world), world.rule) == (HOOK, "B36/S23")
+
+
+@pytest.mark.parametrize("name", ["[old] gun", "a$b", "boom!"])
+def test_names_with_marks_of_cells_in_them(name, tmp_path, monkeypatch):
+    (tmp_path / f"{name}.rle").write_text("3o$o!")
+    monkeypatch.setenv("CONWAYLAB_PATTERNS", str(tmp_path))
+    assert set(life.load(name)) == {(0, 0), (1, 0), (2, 0), (0, 1)}

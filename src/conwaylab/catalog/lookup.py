@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from conwaylab.core.document import Document
     from conwaylab.core.pattern import Pattern
 
+_LONGEST_NAME = 400
+_PLAINLY_CELLS = re.compile(r"[0-9bo.A-X]*+[$!][0-9bo.A-X$!]*+|[\[{][-0-9 ,()\[\]{}]*+")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -81,10 +84,11 @@ def named(text: str) -> Entry | None:
 
 def filed(text: str) -> Filed | None:
     """The same in the user's collections, by a file's name, its full name or its title."""
-    if not re.fullmatch(r"[^\n]{0,400}[^\n!]", text.strip()):
-        return None
+    bare = text.strip()
+    if not 0 < len(bare) <= _LONGEST_NAME or "\n" in bare or _PLAINLY_CELLS.fullmatch(bare):
+        return None  # without a look through the folders
     by_key = collected(_by_key()).by_key
-    return by_key.get(text.strip()) or by_key.get(name_key(text))
+    return by_key.get(bare) or by_key.get(name_key(bare))
 
 
 def suggestion(text: str) -> str | None:
