@@ -9,7 +9,6 @@ from conwaylab.core.errors import LifeError
 from conwaylab.formats import life105, life106, macrocell
 from conwaylab.formats.header import Header
 from conwaylab.formats.lines import line_end
-from conwaylab.formats.pairs import reader as pairs
 from conwaylab.formats.runs import mcell, rle
 from conwaylab.formats.text_grids import cells, grid
 
@@ -61,6 +60,8 @@ def recognise(text: bytes) -> tuple[Reader, bytes, int]:
 
 def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
     """Two columns of 0 and 1 could be either, and are a grid unless the caller says otherwise."""
+    from conwaylab.formats.pairs import reader as pairs  # which other formats need not wait for
+
     if header.hints.pairs:
         return pairs.read(text, header)
     try:

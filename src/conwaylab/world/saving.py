@@ -75,7 +75,6 @@ def write_to(
 ) -> list[str]:
     """The same for a caller's open file, which stays open and does its own compressing."""
     if format is None:
-        format = "rle"
         with suppress(LifeError):
             format = chosen_format(str(getattr(file, "name", "")), None)
     format = chosen_format(".rle", format)

@@ -104,8 +104,6 @@ class NodeStore:
     def _point_at_rows(self) -> None:
         self._state.nodes = pointer_to(self._nodes.rows, Node)
         self._state.leaves = pointer_to(self._leaves.rows, int)
-        self._cells = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
-        self._children = self._nodes.rows.view(np.uint32)[:, :4]
 
     @property
     def nbytes(self) -> int:
@@ -117,11 +115,12 @@ class NodeStore:
 
     def view(self) -> Quadtree:
         """The pattern as a tree over the live tables. Any other call may spoil it."""
-        state = self._state
-        return Quadtree(self._cells, (self._children,) * (state.level - LEAF_LEVEL), state.root)
+        leaves = self._leaves.rows.view(np.uint16).reshape(-1, self._planes, LEAF_SIDE)
+        children = self._nodes.rows.view(np.uint32)[:, :4]
+        return Quadtree(leaves, (children,) * (self.level - LEAF_LEVEL), self._state.root)
 
     def population(self) -> int:
-        children = self._children
+        children = self.view().branches[0]
         total, nodes = 0, {self._state.root: 1}
         # Compiled code counts whatever fits 32 bits. The few larger nodes are split here.
         for level in range(self.level, LEAF_LEVEL, -1):

@@ -24,6 +24,7 @@ class Line(NamedTuple):
     number: int
     text: str
     numbers: list[int]  # or none, if it has anything else
+    state: int = 1
 
 
 def whole_number(field: str) -> int | None:

@@ -4,7 +4,6 @@ columns, a count, or a board's size and then a count.
 
 import re
 from dataclasses import replace
-from itertools import repeat
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
@@ -53,9 +52,9 @@ def read(text: bytes, header: Header) -> Document:
     lines, order = bracketed_pairs(body) if is_bracketed else (_bare_rows(body, heading), None)
     if not lines or (len(lines) == len(lines[0].numbers) == 1):
         raise LifeError("no coordinates found: write two whole numbers on each line")
-    size = count = states = None
+    size = count = None
     if heading and not is_bracketed and (table := table_rows(heading.text, lines, header)):
-        lines, states = table
+        lines = table
     else:
         size, count, lines = _leading_lines(lines)
     if count and lines[1:] and len(lines[-1].numbers) == 1:
@@ -63,9 +62,7 @@ def read(text: bytes, header: Header) -> Document:
     for line in lines:
         if len(line.numbers) != 2:
             raise not_a_pair(line.number, decoded)
-    if not (is_bracketed or set(states or ()) - {1}) and not (
-        count and count.numbers[0] == len(lines)
-    ):
+    if not is_bracketed and not (count and count.numbers[0] == len(lines)):
         lines = _without_end_mark(lines, header)
     if count and count.numbers[0] != len(lines):
         promised = quoted(count.numbers[0])[1:-1]
@@ -76,8 +73,7 @@ def read(text: bytes, header: Header) -> Document:
     if not (is_bracketed or count or heading):
         _doubt_first_line(lines, header)
     across = int(order == "row-col")
-    cells = [(line.numbers[across], line.numbers[1 - across]) for line in lines]
-    pattern = _pattern(cells, states, header)
+    pattern = _pattern(lines, across, header)
     if size:
         with at_line(size.number):
             header.board = Board("dead", size.numbers[across], size.numbers[1 - across])
@@ -114,7 +110,9 @@ def _leading_lines(lines: list[Line]) -> tuple[Line | None, Line | None, list[Li
 
 
 def _without_end_mark(lines: list[Line], header: Header) -> list[Line]:
-    """Textbook programs read pairs until `-1 -1`."""
+    """Textbook programs read pairs until `-1 -1`. A table of several states is not for those."""
+    if any(line.state != 1 for line in lines):
+        return lines
     rest = lines[:-1]
     if rest and lines[-1].numbers == [-1, -1] and all(min(line.numbers) >= 0 for line in rest):
         header.notices.append(f"took the -1 -1 on line {lines[-1].number} for the end of the list")
@@ -123,16 +121,17 @@ def _without_end_mark(lines: list[Line], header: Header) -> list[Line]:
 
 
 def _doubt_first_line(lines: list[Line], header: Header) -> None:
-    (number, _, (first, second)), rest = lines[0], lines[1:]
-    if rest and all(0 <= a < first and 0 <= b < second for _, _, (a, b) in rest):
+    number, ((first, second), *rest) = lines[0].number, (line.numbers for line in lines)
+    if rest and all(0 <= a < first and 0 <= b < second for a, b in rest):
         header.notices.append(f"read line {number} as a cell: if it is the board's size, delete it")
 
 
-def _pattern(cells: list[tuple[int, int]], states: list[int] | None, header: Header) -> Pattern:
+def _pattern(lines: list[Line], across: int, header: Header) -> Pattern:
+    """`across` is the place of x in a pair."""
     pattern = Pattern()
-    for state in sorted(set(states or [1]) - {0}):
+    for state in sorted({line.state for line in lines} - {0}):
         if not 0 < state < header.states:
             raise LifeError(header.bad_state(quoted(state)[1:-1]))
-        stated = zip(cells, states or repeat(1), strict=False)
-        pattern |= from_places([cell for cell, own in stated if own == state], state)
+        pairs = (line.numbers for line in lines if line.state == state)
+        pattern |= from_places([(pair[across], pair[1 - across]) for pair in pairs], state)
     return pattern

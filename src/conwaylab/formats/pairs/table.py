@@ -13,10 +13,8 @@ _INDEX_NAMES = {"", "id", "index", "n", "no", "cell", "unnamed"}
 _STATE_WORDS = {"true": 1, "false": 0, "alive": 1, "live": 1, "dead": 0}
 
 
-def table_rows(
-    heading: str, lines: list[Line], header: Header
-) -> tuple[list[Line], list[int]] | None:
-    """Each line with only its coordinates, and the states. None if the heading is a sentence."""
+def table_rows(heading: str, lines: list[Line], header: Header) -> list[Line] | None:
+    """Each line with only its coordinates, and its state. None if the heading is a sentence."""
     separator = separator_in(heading)
     names = [re.findall(r"[a-z]+", each.lower()) or [""] for each in _fields(heading, separator)]
     axes = [n for n, name in enumerate(names) if AXES.keys() & name]
@@ -33,13 +31,12 @@ def table_rows(
         if len(row) > len(names):
             raise fault(line.number, f"there are more columns than the header's {len(names)}")
         row += [""] * (len(names) - len(row))
-    states = [1] * len(lines)
     for n, name in enumerate(names):
         if n in axes or _INDEX_NAMES.intersection(name):
             continue
         column = [_STATE_WORDS.get(row[n].lower(), whole_number(row[n])) for row in rows]
         if _STATE_NAMES.intersection(name):
-            states = [_state(*each) for each in zip(column, lines, strict=True)]
+            lines = [_with_state(*each) for each in zip(column, lines, strict=True)]
         elif any(value is not None for value in column):
             cause = "is neither a coordinate nor a state: delete it"
             raise LifeError(f"the column {quoted(' '.join(name))} {cause}")
@@ -47,7 +44,7 @@ def table_rows(
             header.notices.append(f"ignored the column {quoted(' '.join(name))}")
     pairs = ([whole_number(row[n]) for n in axes] for row in rows)
     kept = ([each for each in pair if each is not None] for pair in pairs)
-    return [line._replace(numbers=pair) for line, pair in zip(lines, kept, strict=True)], states
+    return [line._replace(numbers=pair) for line, pair in zip(lines, kept, strict=True)]
 
 
 def _fields(text: str, separator: str | None) -> list[str]:
@@ -59,7 +56,7 @@ def _fields(text: str, separator: str | None) -> list[str]:
     return fields
 
 
-def _state(value: int | None, line: Line) -> int:
+def _with_state(value: int | None, line: Line) -> Line:
     if value is None:
         raise fault(line.number, f"a state is needed in {quoted(line.text.strip())}")
-    return value
+    return line._replace(state=value)
