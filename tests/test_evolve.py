@@ -44,7 +44,10 @@ def test_twisted_edges_agree_with_a_world(board):
     assert np.array_equal(evolve(boards, 5, rule), expected)
 
 
-def test_long_calls_are_cut_into_pieces(monkeypatch):
+@pytest.mark.parametrize("cores", [1, 3])
+def test_long_calls_are_cut_into_pieces(cores, monkeypatch):
+    monkeypatch.setattr(bytewise, "core_count", lambda: cores)
+    monkeypatch.setattr(bytewise, "_VECTORS_PER_THREAD", 10)
     monkeypatch.setattr(bytewise, "_VECTORS_PER_CALL", 30)
     bytewise.bytewise_for.cache_clear()
     boards, options = FLASHING.boards(7, 9, 13), {"rule": FLASHING.name, "complement": True}
