@@ -19,7 +19,8 @@ from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import stretched
-from conwaylab.core.rule import Logic, Rule, Shade
+from conwaylab.core.rule import Rule, Shade
+from conwaylab.core.rule_forms import Logic
 from conwaylab.engines import registry as engines
 from conwaylab.engines.protocol import EngineKind
 from conwaylab.player.player import Player

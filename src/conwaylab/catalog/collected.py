@@ -17,10 +17,10 @@ from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, LifeWarning, printable, quoted
 from conwaylab.core.suffixes import GRIDS, PATTERNS, is_hidden, split_suffix
 from conwaylab.system.files import replacing
-from conwaylab.system.folders import cache_folder
+from conwaylab.system.folders import cache_folder, listed_in
 from conwaylab.system.golly import golly_folder
 
-_INDEX_VERSION = 1
+_INDEX_VERSION = 2
 _SUFFIXES = (*PATTERNS, *GRIDS, ".zip")
 
 
@@ -47,10 +47,9 @@ def collected(taken_keys: Collection[str]) -> Collected:
 
 
 def _sources() -> Iterator[_Source]:
-    given = os.environ.get("CONWAYLAB_PATTERNS", "").split(os.pathsep)
     roots = {
         os.path.realpath(path): os.path.basename(os.path.abspath(path)).removesuffix(".zip")
-        for path in (os.path.expanduser(each.strip('"')) for each in given if each)
+        for path in listed_in("CONWAYLAB_PATTERNS")
     }
     if golly := golly_folder("Patterns"):
         roots.setdefault(os.path.realpath(golly), "golly")

@@ -27,15 +27,17 @@ def load(
     edges: str | None = None,
     pairs: str | None = None,
     cell_size: int | None = None,
+    marks: bool = False,
     **options: Any,
 ) -> World:
     """The world in a file of any format that we read, or else that a name or a code stands for.
 
     `path` may be an open file. `rule`, `size` and `edges` replace what the source says. `pairs` is
-    x-y or row-col for a list of coordinates, and `cell_size` is in pixels for a picture. `options`
-    are World's `engine`, `threads` and `memory`.
+    x-y or row-col for a list of coordinates, and `cell_size` is in pixels for a picture. `marks`
+    keeps the markings of History and Super rules. `options` are World's `engine`, `threads` and
+    `memory`.
     """
-    document = document_of(path, rule, Hints(pairs, cell_size))
+    document = document_of(path, rule, Hints(pairs, cell_size, marks))
     return _opened(document, rule, size, edges, options)
 
 
@@ -47,10 +49,11 @@ def loads(
     edges: str | None = None,
     pairs: str | None = None,
     cell_size: int | None = None,
+    marks: bool = False,
     **options: Any,
 ) -> World:
     """As `load`, from a file's contents."""
-    document = formats.read(text, _own_rule(rule), Hints(pairs, cell_size))
+    document = formats.read(text, _own_rule(rule), Hints(pairs, cell_size, marks))
     return _opened(document, rule, size, edges, options)
 
 

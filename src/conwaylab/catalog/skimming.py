@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import partial
 
 from conwaylab.catalog.entries import name_key
+from conwaylab.core import zips
+from conwaylab.core.cleanup import cleaned
 from conwaylab.core.errors import LifeError, printable
 from conwaylab.core.suffixes import GRIDS, PATTERNS, split_suffix
-from conwaylab.formats import archives
-from conwaylab.formats.cleanup import cleaned
 from conwaylab.formats.reading import is_readable
 from conwaylab.formats.unpacking import unpacked
-from conwaylab.rules.registry import parse_rule
+from conwaylab.rules.registry import rule_without_file
 
 # Its name in a zip, its size, title, rule and description, and the keys of its names and words.
 Row = tuple[str, int, str, str, str, str, str]
@@ -33,8 +33,8 @@ def skim(path: str, name: str, size: int) -> Iterator[Row]:
         with open(path, "rb") as file:
             yield from _rows("", name, size, file.read)
         return
-    with archives.opened(path) as archive:
-        for member in archives.members(archive):
+    with zips.opened(path) as archive:
+        for member in zips.members(archive):
             read = partial(_read_member, archive, member)
             yield from _rows(member.filename, member.filename, member.file_size, read)
 
@@ -55,7 +55,7 @@ def _rows(member: str, name: str, size: int, read: Callable[[int], bytes]) -> It
         head = unpacked(data, _HEAD_BYTES)[:_HEAD_BYTES]
         size *= 1 if data.startswith(head) else 10
         text = cleaned(head[: head.rfind(b"\n")] if len(head) == _HEAD_BYTES else head).decode()
-    base = stem.rpartition("/")[2]
+    base, text = stem.rpartition("/")[2], text.partition("\n@RULE ")[0]
     title, remarks = _title_and_remarks(text)
     title, rule = title or printable(base), _rule(text)
     description = remarks
@@ -81,7 +81,7 @@ def _title_and_remarks(text: str) -> tuple[str, str]:
 
 def _rule(text: str) -> str:
     name = found[1].strip(",;") if (found := _RULE.search(text)) else "B3/S23"
-    try:
-        return parse_rule(name).name
-    except LifeError:
-        return printable(name[:100])
+    with suppress(LifeError):
+        if rule := rule_without_file(name):
+            return rule.name
+    return printable(name[:100])

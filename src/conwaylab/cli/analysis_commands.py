@@ -156,10 +156,12 @@ def sweep(
 ) -> None:
     """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
     from conwaylab.cli.sweep_table import SweepTable
+    from conwaylab.rules.ranges.notation import split_list
     from conwaylab.searches.sweep import Sweep
     from conwaylab.world.settings import complement_notice
 
-    names, shares, count = rules.split(","), densities.split(","), parse_count(seeds, "--seeds")
+    names, shares = list(split_list(rules)), densities.split(",")
+    count = parse_count(seeds, "--seeds")
     total = len(names) * len(shares) * count
     table = SweepTable(output, plot, json, total)
     sides, limit = parse_pair(size, "--size", "64x64", least=1), parse_count(generations, "-g")

@@ -40,7 +40,7 @@ def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
         from conwaylab.catalog.sources import resolve
         from conwaylab.formats import Hints
 
-        hints = Hints(flags.pairs, flags.cell_size)
+        hints = Hints(flags.pairs, flags.cell_size, flags.marks)
         document = resolve(flags.source, rule, files=True, streams=True, text=False, hints=hints)
     document = _turned(document, flags.transform)
     changed = settings.with_settings(document, flags.rule, size, flags.edges)

@@ -6,7 +6,7 @@ import click
 
 json_option = click.option("--json", is_flag=True, help="Print JSON instead of text.")
 engine_option = click.option(
-    "--engine", default="auto", metavar="NAME", help="auto, grid, tiles, hashlife or gpu."
+    "--engine", default="auto", metavar="NAME", help="auto, grid, tiles, hashlife, range or gpu."
 )
 style_option = click.option(
     "--style", metavar="STYLE", help="circles, boxed, ascii, blocks or braille."

@@ -19,16 +19,16 @@ class Checkpoint:
         # An unseeded random start differs every time, so it is known by its flags.
         is_unseeded = source.random is not None and source.seed is None
         cells = f"{source.random} {source.region}" if is_unseeded else hash(start.pattern)
-        identity = f"{cells} {start.rule} {start.board} {start.generation}"
+        identity = f"{cells} {simulation_of(start).rule.full_name} {start.board} {start.generation}"
         self._mark = f"Checkpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
 
     def resumed(self, goal: int, options: dict[str, Any]) -> World:
         """The saved world if there is one, or else the start."""
-        from conwaylab.formats import read_file
+        from conwaylab.formats import WITH_MARKS, read_file
 
         if not has_checkpoint(self._path):
             return self._start
-        saved, name = read_file(self._path), quoted(self._path, 200)
+        saved, name = read_file(self._path, hints=WITH_MARKS), quoted(self._path, 200)
         if saved.comments[-1:] != (self._mark,):
             raise LifeError(f"{name} is not a checkpoint of this run: remove it, or name another")
         if saved.generation > goal:

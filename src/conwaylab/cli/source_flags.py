@@ -19,6 +19,7 @@ class Source(NamedTuple):
     seed: str | None
     pairs: str | None
     cell_size: int | None
+    marks: bool
 
     @property
     def has_cells(self) -> bool:
@@ -29,7 +30,9 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
     """Add the flags to a command, which gets them together as its first argument."""
 
     @click.argument("source", required=False)
-    @click.option("--rule", metavar="RULE", help="Such as B36/S23, /2/3 or HighLife.")
+    @click.option(
+        "--rule", metavar="RULE", help="Such as B36/S23, HighLife, WireWorld or a .rule file."
+    )
     @click.option("--size", metavar="WxH", help="A board of this width and height.")
     @click.option("--edges", metavar="EDGES", help="dead, torus, klein, cross, sphere or open.")
     @click.option("--at", metavar="X,Y", help="Where the top left corner goes.")
@@ -44,6 +47,7 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--seed", metavar="N", help="The seed of the random cells.")
     @click.option("--pairs", metavar="ORDER", help="For a list of coordinates: x-y or row-col.")
     @click.option("--cell-size", type=int, metavar="PIXELS", help="For pictures, read or written.")
+    @click.option("--marks", is_flag=True, help="Keep the markings of History and Super rules.")
     @wraps(function)
     def with_source(**flags: Any) -> None:
         function(Source(*map(flags.pop, Source._fields)), **flags)

@@ -31,8 +31,11 @@ class Int:
     __sub__ = _arithmetic("sub")
     __mul__ = _arithmetic("mul")
     __floordiv__ = _arithmetic("udiv")
+    __mod__ = _arithmetic("urem")
     __and__ = _arithmetic("and_")
     __or__ = _arithmetic("or_")
+    __xor__ = _arithmetic("xor")
+    __lshift__ = _arithmetic("shl")
     __rshift__ = _arithmetic("lshr")
 
     def compare(self, relation: str, other: Int | int) -> Any:
@@ -89,6 +92,30 @@ class Flow:
                 phi.add_incoming(initial, before)
                 phi.add_incoming(latest, end)
         loop.carried = final[1:]
+
+    def repeat(self, first: Sequence[Int | int], turn: Callable[..., tuple[Any, ...]]) -> list[Int]:
+        """Emit `turn(*numbers)`, which gives whether to go round again and then the next numbers.
+
+        It runs at least once, and the result is the last numbers that it gave.
+        """
+        builder = self.builder
+        before, body, after = builder.block, *(builder.append_basic_block() for _ in range(2))
+        builder.branch(body)
+        builder.position_at_end(body)
+        current = [builder.phi(INT64) for _ in first]
+        goes_on, *following = turn(*(Int(builder, phi) for phi in current))
+        for phi, initial, latest in zip(current, first, following, strict=True):
+            phi.add_incoming(raw(initial), before)
+            phi.add_incoming(raw(latest), builder.block)
+        builder.cbranch(goes_on, body, after)
+        builder.position_at_end(after)
+        return following
+
+    def least(self, first: Int, second: Int | int) -> Int:
+        return self.choose(first.compare("<", second), first, second)
+
+    def most(self, first: Int, second: Int | int) -> Int:
+        return self.choose(first.compare(">", second), first, second)
 
     def choose(self, condition: Any, yes: Int | int, no: Int | int) -> Int:
         return Int(self.builder, self.builder.select(condition, raw(yes), raw(no)))

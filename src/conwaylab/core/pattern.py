@@ -410,13 +410,18 @@ def highest_state(pattern: Pattern) -> int:
     return pattern._highest_state
 
 
-def below_state(pattern: Pattern, limit: int) -> Pattern:
-    """Only the cells whose state is less than `limit`."""
-    if highest_state(pattern) < limit:
+def restated(pattern: Pattern, states: Sequence[int]) -> Pattern:
+    """The cells with each state n made `states[n]`, or 0 where the list is too short."""
+    if list(states[: (count := highest_state(pattern) + 1)]) == list(range(count)):
         return pattern
-    tree = pattern._tree
-    rows = np.ascontiguousarray(tree.leaves.transpose(1, 0, 2))[..., None]
-    is_kept = bitmap.unpack(rows.view(np.uint8)) < limit
-    mask = np.packbits(is_kept, axis=-1, bitorder="little").view(np.uint16)
-    kept = quadtree.build(tree.leaves & mask.transpose(0, 2, 1), tree.branches, tree.root)
-    return from_tree(kept, pattern._x, pattern._y)
+    tree = algebra.restated(
+        pattern._tree, np.array([*states, *[0] * (256 - len(states))], np.uint8)
+    )
+    return from_tree(tree, pattern._x, pattern._y)
+
+
+def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
+    """The shift that turns one pattern into the other, if there is one."""
+    old, new = before.bounds or (0, 0), after.bounds or (0, 0)
+    moved = new[0] - old[0], new[1] - old[1]
+    return moved if before.shift(*moved) == after else None

@@ -4,10 +4,14 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, NamedTuple
 
-from conwaylab.core.bitmap import planes_for
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core.bitmap import States, planes_for
 from conwaylab.core.caching import cached_property
+from conwaylab.core.rule_forms import Logic, Lookup, Tally
 
 Colour = tuple[int, int, int]
 Nearby = Callable[[int, int], int]  # the state at (dx, dy) from some cell
@@ -21,34 +25,25 @@ class Shade(NamedTuple):
     colour: Colour | None = None
 
 
-class Wire(Protocol):
-    """One bit of every cell. It combines as the set of the cells in which it is 1."""
-
-    def __and__(self, other: Self) -> Self: ...
-    def __or__(self, other: Self) -> Self: ...
-    def __xor__(self, other: Self) -> Self: ...
-    def __sub__(self, other: Self) -> Self: ...
-    def __invert__(self) -> Self: ...
+def ageing_shades(states: int) -> tuple[Shade, ...]:
+    """For a rule in which every state after 1 is a step of dying."""
+    ages = (age / max(states - 3, 1) for age in range(states - 2))
+    return Shade("dead"), Shade("live"), *(Shade("dying", age) for age in ages)
 
 
-Wires = Sequence[Wire]
+def explain_dying(state: int, states: int) -> str:
+    fate = "is dead next" if state + 1 == states else f"moves on to state {state + 1}"
+    return f"Dying (state {state}): it {fate}, whatever its neighbours."
 
 
-class Logic(NamedTuple):
-    """A 3×3 rule as gates over the planes of `bitmap`, which is what the compiler takes.
+class Surroundings(NamedTuple):
+    """A Nearby that has all of the square round a cell at once, as a long range needs."""
 
-    Each cell shows its neighbours some `signals`, made from its first `seen_planes` planes. For
-    each signal, a table turns its nine bits round a cell into an answer. `next_planes` then has
-    all of the cell's own planes and those answers. The defaults make a two-state rule.
+    states: States
 
-    A cell in state 0 may change only in the seen planes. A table is indexed by the nine bits in
-    reading order, north-west highest, and its first entry must be 0.
-    """
-
-    tables: tuple[tuple[bytes, ...], ...]  # [phase][signal]
-    seen_planes: int = 1
-    signals: Callable[[Wires], Wires] = lambda seen: seen
-    next_planes: Callable[[Wires, Wires], Wires] = lambda planes, answers: answers
+    def __call__(self, dx: int, dy: int) -> int:
+        middle = len(self.states) // 2
+        return int(self.states[middle + dy, middle + dx])
 
 
 @dataclass(frozen=True)
@@ -72,10 +67,28 @@ class Rule(ABC):
     def fate(self, nearby: Nearby, generation: int) -> int:
         """A cell's state in the generation after this one."""
 
+    # A rule with none of these three forms needs an engine of its own.
+
     @property
     def logic(self) -> Logic | None:
-        """None if the rule cannot be compiled, and so needs an engine of its own."""
         return None
+
+    @property
+    def lookup(self) -> Lookup | None:
+        return None
+
+    @property
+    def tally(self) -> Tally | None:
+        return None
+
+    @property
+    def definition(self) -> str:
+        """The `.rule` text that must go with the name for another computer to know it, if any."""
+        return ""
+
+    def at(self, x: int, y: int) -> "Rule":
+        """The rule as this cell has it, which differs only on a lattice of triangles."""
+        return self
 
     @property
     def phases(self) -> int:
@@ -105,6 +118,18 @@ class Rule(ABC):
         """One for each state."""
         return Shade("dead"), *[Shade("live")] * (self.states - 1)
 
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        """One for each state, which is "" where it has none."""
+        kinds = [shade.kind for shade in self.colours]
+        names = {"dead": "dead", "live": "alive" * (kinds.count("live") == 1), "dying": "dying"}
+        return tuple(names[kind] for kind in kinds)
+
+    def called(self, state: int) -> str:
+        """Such as `state 3 (wire)`."""
+        name = self.state_names[state]
+        return f"state {state} ({name})" if name else f"state {state}"
+
     def is_live(self, state: int) -> bool:
         """Whether a cell in this state counts as a live neighbour."""
         return state != 0
@@ -124,6 +149,14 @@ class Rule(ABC):
         """How far along either axis a change can travel in one generation."""
         return max(max(abs(dx), abs(dy)) for dx, dy in self.offsets)
 
+    @cached_property
+    def footprint(self) -> NDArray[np.bool_]:
+        """Which cells of the [row, column] square round a cell are its neighbours."""
+        square = np.zeros((2 * self.radius + 1,) * 2, bool)
+        for dx, dy in self.offsets:
+            square[self.radius + dy, self.radius + dx] = True
+        return square
+
     @property
     def planes(self) -> int:
         return planes_for(self.states - 1)
@@ -133,6 +166,11 @@ class Rule(ABC):
         """A hash of all but the name, which is the same in every process."""
         family, (_, *rest) = self.__reduce__()
         return hashlib.sha256(repr((family, rest)).encode()).hexdigest()
+
+    @property
+    def full_name(self) -> str:
+        """The name, with enough more to tell apart two tables that share it."""
+        return f"{self.name} {self.fingerprint[:16]}" if self.definition else self.name
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Saved pickles name a family's class and give its fields in order, so those are fixed."""

@@ -136,10 +136,12 @@ class AutoEngine:
 
     def _watch_for_cycles(self, remaining: int, rate: float) -> None:
         board = self._setup.board
-        if not board or not board.is_finite or self._skipper:
+        # On the open plane, an engine that learns does better than this.
+        is_hopeful = board.is_finite if board else not any(kind.learns for kind in self._kinds)
+        if not is_hopeful or self._skipper:
             return
         if remaining > rate * (5 + 4 * seconds_per_stride(board)):
-            self._skipper = CycleSkipper(self._engine, board, rate)
+            self._skipper = CycleSkipper(self._engine, self._setup, self._generation, rate)
 
     def _forget_cycles(self) -> None:
         if self._skipper:

@@ -1,4 +1,4 @@
-"""Skipping ahead on a finite board, which must sooner or later repeat itself."""
+"""Skipping ahead once cells repeat themselves, as on a finite board they must sooner or later."""
 
 import math
 from collections.abc import Callable
@@ -8,8 +8,8 @@ import numpy as np
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board
-from conwaylab.core.pattern import Pattern
-from conwaylab.engines.protocol import Engine
+from conwaylab.core.pattern import Pattern, displacement
+from conwaylab.engines.protocol import Engine, Setup
 from conwaylab.system.interrupts import interruptible
 
 _COMMON_PERIODS = 120
@@ -17,9 +17,9 @@ _FEWEST_SKIPPED = 1 << 14  # generations of an array
 _STEPPING_PER_LOOK = 10
 
 
-def seconds_per_stride(board: Board) -> float:
+def seconds_per_stride(board: Board | None) -> float:
     """Long enough that comparing the cells once a stride costs only a few percent."""
-    return 0.05 + 1e-7 * board.width * board.height
+    return 0.05 + (1e-7 * board.width * board.height if board else 0)
 
 
 def _stride(width: int, height: int, generations_per_second: float, seconds: float) -> int:
@@ -34,23 +34,31 @@ def _stride(width: int, height: int, generations_per_second: float, seconds: flo
 
 
 class CycleSkipper:
-    """Brent's method, comparing cells once a stride."""
+    """Brent's method, comparing cells once a stride. On the open plane they may have moved."""
 
-    def __init__(self, engine: Engine, board: Board, generations_per_second: float) -> None:
-        self._engine = engine
-        self._stride = _stride(
-            board.width, board.height, generations_per_second, seconds_per_stride(board)
-        )
+    def __init__(
+        self, engine: Engine, setup: Setup, generation: int, generations_per_second: float
+    ) -> None:
+        self._engine, self._setup, self._generation = engine, setup, generation
+        width, height = (board.width, board.height) if (board := setup.board) else (1, 1)
+        self._stride = _stride(width, height, generations_per_second, seconds_per_stride(board))
+        self._moved = 0, 0
         self._landmark: Pattern | None = None
         self._since_landmark = self._patience = self._period = 0
         self._until_next_look = self._stride
 
     def advance(self, generations: int, seconds: float) -> int:
+        self._generation += (done := self._advance(generations, seconds))
+        return done
+
+    def _advance(self, generations: int, seconds: float) -> int:
         if not self._period and not self._until_next_look:
             self._look()
         if self._period:
-            whole_laps = generations - generations % self._period
-            return whole_laps or self._engine.advance(generations, seconds)
+            laps, (dx, dy) = generations // self._period, self._moved
+            if laps and (dx or dy):  # a period is even, so the phase is the same
+                self._engine.load(self._engine.snapshot().shift(laps * dx, laps * dy), self._generation)
+            return laps * self._period or self._engine.advance(generations, seconds)
         done = self._engine.advance(min(generations, self._until_next_look), seconds)
         self._since_landmark += done
         self._until_next_look -= done
@@ -59,7 +67,7 @@ class CycleSkipper:
     def _look(self) -> None:
         with interruptible():
             cells = self._engine.snapshot()
-            is_repeat = cells == self._landmark
+            is_repeat = cells == self._landmark or self._has_only_moved(cells)
         if is_repeat:
             self._period = self._since_landmark
         elif self._since_landmark >= self._patience:
@@ -69,6 +77,14 @@ class CycleSkipper:
                 0,
             )
         self._until_next_look = self._stride
+
+    def _has_only_moved(self, cells: Pattern) -> bool:
+        if self._setup.board or self._landmark is None:
+            return False
+        moved, rule = displacement(self._landmark, cells), self._setup.rule
+        if moved and rule.at(*moved) == rule:
+            self._moved = moved
+        return any(self._moved)
 
 
 def skipping_cycles(

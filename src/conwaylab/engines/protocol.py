@@ -110,7 +110,14 @@ class EngineKind:
 
 def needs_logic(setup: Setup) -> str | None:
     """The refusal of an engine whose kernel is compiled from the rule."""
-    return None if setup.rule.logic else f"runs rules over 3x3 cells, not {setup.rule}"
+    if setup.rule.logic:
+        return None
+    is_table = setup.rule.lookup
+    return f"runs {'tables of two states only' if is_table else 'rules over 3x3 cells'}, not {setup.rule}"
+
+
+def needs_logic_or_lookup(setup: Setup) -> str | None:
+    return None if setup.rule.lookup else needs_logic(setup)
 
 
 def needs_open_plane(setup: Setup) -> str | None:

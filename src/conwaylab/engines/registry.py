@@ -7,12 +7,13 @@ from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
 from conwaylab.engines.protocol import BoardStepper, EngineKind, Setup
+from conwaylab.engines.range.kind import RANGE
 from conwaylab.engines.tiles.kind import TILES
 
 AUTO = "auto"
 
 # Where nothing else decides between two engines, the earlier is taken.
-ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE, GPU]
+ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE, RANGE, GPU]
 
 _LARGE_SOUP = 1 << 28  # cells, which take the CPU longer than another engine takes to start
 
@@ -34,7 +35,8 @@ def candidates(choice: str, setup: Setup) -> list[EngineKind]:
     if kinds := [kind for kind in ENGINES if not kind.refusal(setup) and kind.is_offered(setup)]:
         return kinds
     place = f"a {setup.board.describe()}" if setup.board else "the open plane"
-    raise LifeError(f"no engine runs {setup.rule} on {place}")
+    why = f": the range engine {RANGE.refusal(setup)}" if setup.rule.tally else ""
+    raise LifeError(f"no engine runs {setup.rule} on {place}{why}")
 
 
 def board_stepper(setup: Setup, frames: range) -> BoardStepper | None:

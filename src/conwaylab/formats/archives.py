@@ -1,17 +1,15 @@
 """Zip archives, and telling by their names which files are patterns."""
 
 import io
-import os
 import re
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO
+from collections.abc import Callable
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.suffixes import GRIDS, PATTERNS, PICTURES, is_hidden, split_suffix
-from conwaylab.formats.sizes import too_large
+from conwaylab.core.sizes import too_large
+from conwaylab.core.suffixes import GRIDS, PATTERNS, PICTURES, split_suffix
+from conwaylab.core.zips import members, opened
 from conwaylab.formats.unpacking import read_bounded
 
 MAGIC = b"PK\x03\x04", b"PK\x05\x06"
@@ -20,37 +18,11 @@ _MOST_LISTED = 8
 _MOST_TRIED, _LARGEST_TRIED = 20, 1 << 24  # of the files that only reading can tell
 
 
-@contextmanager
-def opened(file: str | IO[bytes]) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            yield archive
-    except (LifeError, MemoryError, FileNotFoundError, PermissionError):
-        raise
-    except NotImplementedError:
-        raise LifeError("the zip is compressed in an unusual way: unpack it first") from None
-    except Exception as error:  # each way of compressing has errors of its own
-        cause = "needs a password" if "password" in str(error) else "is damaged or cut short"
-        raise LifeError(f"the zip {cause}") from None
-
-
-def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    return [each for each in archive.infolist() if not (each.is_dir() or is_hidden(each.filename))]
-
-
 def contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.file_size > limits.UNPACKED_BYTES:
         raise too_large(f"{quoted(member.filename)}, unpacked,", limits.UNPACKED_BYTES)
     with archive.open(member) as stream:
         return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
-
-
-def split_member(path: str) -> tuple[str, str] | None:
-    """The two parts of `archive.zip/member.rle`, if there is such an archive."""
-    for found in re.finditer(r"(?i)\.(?:zip|npz)[/\\]", path):
-        if os.path.isfile(archive := path[: found.end() - 1]):
-            return archive, path[found.end() :]
-    return None
 
 
 def named_member(path: str, name: str) -> bytes:

@@ -1,22 +1,24 @@
 """What a file says besides its cells: rule, board, generation and comments."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from conwaylab.core import limits
-from conwaylab.core.board import Board, parse_board
+from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
+from conwaylab.core.lines import at_line, fault
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.formats.lines import at_line, fault
+from conwaylab.rules.files.shelves import Shelf
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.registry import parse_rule
+from conwaylab.rules.markings.rule import MarkedRule, unmarked
+from conwaylab.rules.registry import board_after, parse_rule
 
 INTEGER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}"
-_MARKED_STATES = {"history": 7, "super": 26}  # of which the odd ones are alive
 ORDERS = ("x-y", "row-col")
 _COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells
 
@@ -27,26 +29,31 @@ class Hints:
 
     pairs: str | None = None  # it is a list of coordinates, in this one of ORDERS
     cell_size: int | None = None  # in pixels, if it is an image
+    marks: bool = False  # whether to keep the markings of History and Super, though they do nothing
 
     def __post_init__(self) -> None:
         if self.pairs is not None and not (isinstance(self.pairs, str) and self.pairs in ORDERS):
             raise LifeError(f"pairs must be {' or '.join(ORDERS)}, not {quoted(self.pairs)}")
         if self.cell_size is not None:
             object.__setattr__(self, "cell_size", whole(self.cell_size, "the cell size", 1))
+        if not isinstance(self.marks, bool | np.bool_):
+            raise LifeError(f"marks must be True or False, not {quoted(self.marks)}")
 
 
-NO_HINTS = Hints()
+NO_HINTS, WITH_MARKS = Hints(), Hints(marks=True)
 
 
 @dataclass
 class Header:
-    """Filled in by a reader. `override` is the caller's rule, which wins over the file's."""
+    """Filled in by a reader. `override` is the caller's rule, which wins over the file's.
+
+    `shelves` are the pattern's own places for a rule's table.
+    """
 
     override: Rule | None = None
     hints: Hints = NO_HINTS
+    shelves: tuple[Shelf, ...] = ()
     own_rule: Rule = LIFE
-    marked_rule: str = ""  # the name of a rule whose states are markings on `own_rule`
-    marked_states: int = 0
     board: Board | None = None
     generation: int = 0
     comments: list[str] = field(default_factory=list)
@@ -58,26 +65,30 @@ class Header:
         return self.override or self.own_rule
 
     @property
+    def _marks_to_drop(self) -> MarkedRule | None:
+        """The file's rule, if its markings would mean something else under the caller's."""
+        own, given = self.own_rule, self.override
+        if not given or not isinstance(own, MarkedRule) or not own.has_plain_reading:
+            return None
+        has_them = isinstance(given, MarkedRule) or (given.lookup and given.states >= own.states)
+        return None if has_them else own
+
+    @property
     def states(self) -> int:
         """How many states the file's cells may have."""
-        return self.marked_states or self.rule.states
+        return (self._marks_to_drop or self.rule).states
 
     def set_rule(self, text: str, line: int) -> None:
         name, _, suffix = text.partition(":")
-        marked = re.fullmatch(r"(?i)(.+?)\s*(history|super)", name.strip())
         with at_line(line):
-            self.board = parse_board(suffix) if suffix.strip() else None
-            if marked and (base := _two_state_rule(marked[1])):
-                self.own_rule, self.marked_states = base, _MARKED_STATES[marked[2].lower()]
-                self.marked_rule = f"{'Life' if base == LIFE else base}{marked[2].title()}"
-                self.notices.append(f"read {self.marked_rule} as {base} and dropped its markings")
-                return
-            self.marked_rule, self.marked_states = "", 0
-            try:
-                self.own_rule = parse_rule(name) if name.strip() else LIFE
-            except LifeError:
-                if not self.override:
-                    raise
+            self.board = board_after(suffix)
+        try:
+            self.own_rule = parse_rule(name, self.shelves) if name.strip() else LIFE
+        except LifeError as error:
+            if not self.override:
+                # A fault in a table has a line of its own.
+                is_placed = re.search(r": line [0-9]+: ", str(error))
+                raise error if is_placed else fault(line, error) from None
 
     def set_generation(self, text: str, line: int) -> None:
         with at_line(line):
@@ -93,7 +104,7 @@ class Header:
         self.notices.append(text)
 
     def bad_state(self, name: object) -> str:
-        rule = self.marked_rule or self.rule
+        rule = self._marks_to_drop or self.rule
         return f"cell state {name} is not allowed in the {self.states}-state rule {rule}"
 
     def from_golly(self, pattern: Pattern) -> Pattern:
@@ -103,16 +114,15 @@ class Header:
 
     def document(self, pattern: Pattern, is_grid: bool = False) -> Document:
         comments, notices, doubts = tuple(self.comments), tuple(self.notices), tuple(self.doubts)
-        return Document(
+        document = Document(
             pattern, self.rule, self.board, self.generation, comments, is_grid, notices, doubts
         )
-
-
-def _two_state_rule(name: str) -> Rule | None:
-    with suppress(LifeError):
-        if (rule := parse_rule(name)).states == 2:
-            return rule
-    return None
+        if marked := self._marks_to_drop:
+            plain = replace(document, pattern=marked.live_cells(pattern))
+        elif self.override or self.hints.marks or (plain := unmarked(document)) is document:
+            return document
+        notice = f"read {self.own_rule} as {plain.rule} and dropped its markings"
+        return replace(plain, notices=(notice, *notices))
 
 
 def coordinates(text: str, line: int) -> tuple[int, int]:
@@ -141,6 +151,11 @@ def comment_lines(document: Document, prefix: str) -> list[str]:
         for line in comment.splitlines() or [""]
         for start in range(0, len(line) or 1, _COMMENT_LENGTH)
     ]
+
+
+def table_lines(document: Document, prefix: str = "") -> list[str]:
+    """See `posted_rules`."""
+    return [prefix + line for line in document.rule.definition.splitlines()]
 
 
 def joined(lines: list[str]) -> bytes:

@@ -6,13 +6,13 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.document import Document
+from conwaylab.core.lines import fault, line_of, numbered
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, from_cells, tree_of
+from conwaylab.core.sizes import too_large_for
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.formats.header import Header, comment_lines, coordinates, joined, to_golly
-from conwaylab.formats.lines import fault, line_of, numbered
-from conwaylab.formats.sizes import too_large_for
 from conwaylab.formats.text_grids.cells import checked_row
 from conwaylab.rules.life_like import LIFE
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.document import Document
+from conwaylab.core.lines import line_end, line_of
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import from_cells, list_cells
+from conwaylab.core.sizes import too_large_for
 from conwaylab.formats.header import Header, coordinates
 from conwaylab.formats.life105 import read_remark
-from conwaylab.formats.lines import line_end, line_of
-from conwaylab.formats.sizes import too_large_for
 
 _PLAIN_LINES = re.compile(rb"(?:[ \t]*+-?[0-9]{1,18}+[ \t]++-?[0-9]{1,18}+[ \t]*+\n)++")
 _BATCH = 1 << 16

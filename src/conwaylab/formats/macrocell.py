@@ -14,12 +14,19 @@ from numpy.typing import NDArray
 from conwaylab.core import bitmap, limits
 from conwaylab.core.document import Document
 from conwaylab.core.errors import quoted
+from conwaylab.core.lines import fault, line_of
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, centred_tree, from_tree, highest_state
 from conwaylab.core.tree import quadtree
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves
-from conwaylab.formats.header import Header, comment_lines, golly_rule, joined, to_golly
-from conwaylab.formats.lines import fault, line_of
+from conwaylab.formats.header import (
+    Header,
+    comment_lines,
+    golly_rule,
+    joined,
+    table_lines,
+    to_golly,
+)
 
 Numbers = NDArray[Any]
 
@@ -77,8 +84,6 @@ def read(text: bytes, start: int, header: Header) -> Document:
         children[is_branch] = (kept.cumsum() - 1)[children[is_branch]]
         drawn = list(compress(drawn, kept[has_drawing]))
         levels, children, has_drawing = levels[kept], children[kept], has_drawing[kept]
-    if header.marked_states:
-        children[levels == 1] &= 1
     tree = _tree(levels, children, has_drawing, _drawn_rows(drawn))
     half = 1 << int(levels[-1]) - 1
     return header.document(header.from_golly(from_tree(tree, -half, 1 - half)))
@@ -201,7 +206,7 @@ def write(document: Document) -> bytes:
     lines = [FIRST_LINE, f"#R {golly_rule(document)}"]
     if document.generation:
         lines.append(f"#G {document.generation}")
-    pieces = [joined(lines + comment_lines(document, "#C "))]
+    pieces = [joined(lines + comment_lines(document, "#C ") + table_lines(document, "#T "))]
     if not document.pattern:
         return pieces[0]
     tree = quadtree.prune(centred_tree(to_golly(document).shift(0, -1)))

@@ -13,8 +13,8 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, from_cells, highest_state
+from conwaylab.core.sizes import too_large_for
 from conwaylab.formats.header import Header
-from conwaylab.formats.sizes import too_large_for
 from conwaylab.formats.text_grids import matrix
 
 MAGIC = b"\x93NUMPY"

@@ -7,19 +7,22 @@ from functools import partial
 from typing import IO
 
 from conwaylab.core import limits
+from conwaylab.core.cleanup import cleaned
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import file_name
 from conwaylab.core.memory import require_memory
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.formats import apgcode, images, npy
-from conwaylab.formats.cleanup import cleaned
+from conwaylab.core.sizes import too_large
+from conwaylab.formats import apgcode, images, npy, posted_rules
 from conwaylab.formats.header import NO_HINTS, Header, Hints
 from conwaylab.formats.macrocell import FIRST_LINE
 from conwaylab.formats.recognition import read_grid_or_pairs, recognise
-from conwaylab.formats.sizes import too_large
 from conwaylab.formats.text_grids import grid
 from conwaylab.formats.unpacking import read_bounded, unpacked
+from conwaylab.rules.files import shelves
+from conwaylab.rules.registry import rule_in
 from conwaylab.system.files import StrPath
 
 _ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
@@ -60,6 +63,7 @@ def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
     name, member = archives.only_pattern(
         data, partial(is_readable, rule=header.override, hints=header.hints)
     )
+    header.shelves = shelves.archive(data, "in the pattern's zip"), *header.shelves
     try:
         return _read_any_size(member, header, may_be_zip=False)
     except LifeError as error:
@@ -75,6 +79,12 @@ def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) 
 
 
 def _read_text(text: bytes, header: Header) -> Document:
+    text, tables = posted_rules.split_off(text)
+    header.shelves = shelves.posted(tables), *header.shelves
+    if tables and re.fullmatch(rb"(?:\s++|#.*+)*+", text):  # a rule by itself, to draw under
+        name, table = next(iter(tables.items()))
+        header.own_rule = rule_in(shelves.Source(name, "", table))
+        return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
     if word := _ONE_WORD.fullmatch(text):
@@ -108,15 +118,18 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
     name, header = quoted(file_name(path), 200), Header(rule, hints)
     try:
         if not os.path.exists(path):
+            from conwaylab.core.zips import split_member
             from conwaylab.formats import archives
 
-            if inside := archives.split_member(file_name(path)):
+            if inside := split_member(file_name(path)):
+                header.shelves = shelves.archive(inside[0], "in its zip"), _beside(inside[0])
                 return _read_any_size(archives.named_member(*inside), header, may_be_zip=False)
         with open(path, "rb") as file:
             limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
             # Our own macrocell files have no limit, since there is no smaller way to save one.
             if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
                 raise too_large("the file", limits.FILE_BYTES)
+            header.shelves = (_beside(file_name(path)),)
             return _read_any_size(read_bounded(file, limit, "the file"), header)
     except FileNotFoundError:
         raise LifeError(f"cannot read {name}: there is no such file") from None
@@ -125,3 +138,7 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
         raise LifeError(f"cannot read {name}: {cause}") from None
     except LifeError as error:
         raise LifeError(f"{name}: {error}") from None
+
+
+def _beside(path: str) -> shelves.Shelf:
+    return shelves.folder(os.path.dirname(path) or ".", "beside the file")

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.lines import line_end
 from conwaylab.formats import life105, life106, macrocell
 from conwaylab.formats.header import Header
-from conwaylab.formats.lines import line_end
 from conwaylab.formats.runs import mcell, rle
 from conwaylab.formats.text_grids import cells, grid
 

@@ -7,7 +7,7 @@ from typing import IO
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
-from conwaylab.formats.sizes import too_large
+from conwaylab.core.sizes import too_large
 
 _BLOCK = 1 << 24
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}

@@ -9,9 +9,9 @@ from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import highest_state
+from conwaylab.core.sizes import too_large_for
 from conwaylab.formats import life105, life106, macrocell, npy
 from conwaylab.formats.runs import rle
-from conwaylab.formats.sizes import too_large_for
 from conwaylab.formats.text_grids import cells, matrix
 from conwaylab.rules.life_like import LIFE
 
@@ -22,7 +22,7 @@ class _Format(NamedTuple):
     holds: tuple[str, ...]
 
 
-_EVERYTHING = ("rule", "board", "position", "generation", "states", "comments")
+_EVERYTHING = ("rule", "table", "board", "position", "generation", "states", "comments")
 _FORMATS = {
     "rle": _Format("RLE", rle.write, _EVERYTHING),
     "cells": _Format("plaintext", cells.write, ("comments",)),
@@ -64,7 +64,9 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     is_finite = document.board and document.board.is_finite
     if reach > _GOLLY_REACH and format != "mc" and not is_finite:
         notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
-    if format == "mc" and document.rule.phases > 1:
+    if format == "mc" and document.rule.tally:
+        notices.append(f"Golly cannot read .mc under {document.rule}, a range rule: give it .rle")
+    elif format == "mc" and document.rule.phases > 1:
         notices.append(f"Golly cannot read .mc under {document.rule}, which flashes: give it .rle")
     return data, notices
 
@@ -72,10 +74,11 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
 def _losses(document: Document, holds: tuple[str, ...]) -> list[str]:
     board, bounds = document.board, document.pattern.bounds
     x, y, _, _ = bounds or (0, 0, 0, 0)
-    are_dying = all(shade.kind == "dying" for shade in document.rule.colours[2:])
+    are_dying = set(document.rule.state_names[2:]) <= {"dying"}
     higher = "dying cells" if are_dying else "states above 1"
     facts = {
         "rule": document.rule != LIFE and f"the rule {document.rule}",
+        "table": "rule" in holds and document.rule.definition and f"the table of {document.rule}",
         "board": board and f"the {board.describe()}",
         "position": (x or y) and f"the position ({x}, {y})",
         "generation": document.generation and f"the generation {document.generation}",

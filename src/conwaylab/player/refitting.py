@@ -5,7 +5,7 @@ from dataclasses import replace
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.pattern import Pattern, below_state
+from conwaylab.core.pattern import Pattern, restated
 from conwaylab.core.rule import Rule
 from conwaylab.system.memory import free_memory
 from conwaylab.world import settings
@@ -30,7 +30,7 @@ def with_new_settings(
 
 def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
     """Without the cells in states that the new rule lacks, and a notice if there were any."""
-    kept = below_state(cells, new.states)
+    kept = restated(cells, range(new.states))
     count = cells.population - kept.population
     kind = "dying " * all(shade.kind == "dying" for shade in old.colours[new.states :])
     notice = f"dropped {count:,} {kind}cell{'s' * (count != 1)} that {new} has no state for"

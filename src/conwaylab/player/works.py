@@ -120,10 +120,10 @@ def read(name: str) -> Work:
 
 
 def _from_archive(archive: zipfile.ZipFile) -> Work:
-    index, shown = json.loads(archive.read("work.json")), formats.read(archive.read("shown.mc"))
+    index, shown = json.loads(archive.read("work.json")), _document(archive.read("shown.mc"))
     if index["version"] != _VERSION:
         raise LifeError("the work is from a later release")
-    first, *later = (formats.read(archive.read(f"edit-{n}.mc.gz")) for n in range(index["edits"]))
+    first, *later = (_document(archive.read(f"edit-{n}.mc.gz")) for n in range(index["edits"]))
     timeline = Timeline.starting_at(replace(first, comments=shown.comments), _UNCAPPED)
     for edit in later:
         timeline = timeline.edited(edit.generation, edit.pattern)
@@ -134,7 +134,7 @@ def _from_archive(archive: zipfile.ZipFile) -> Work:
 
 
 def _plain(name: str) -> Document:
-    document = formats.read_file(_folder() / f"{name}.mc")
+    document = formats.read_file(_folder() / f"{name}.mc", hints=formats.WITH_MARKS)
     if document.doubts or not document.pattern:
         raise LifeError(f"the work {quoted(name)} is damaged or empty")
     return document
@@ -155,7 +155,7 @@ def newest() -> Summary | None:
 def _summary(folder: Path, name: str, saved_at: float) -> Summary:
     with suppress(*_DAMAGE), zipfile.ZipFile(folder / f"{name}.zip") as archive:
         if not archive.testzip():
-            return Summary(name, saved_at, formats.read(archive.read("thumbnail.mc")))
+            return Summary(name, saved_at, _document(archive.read("thumbnail.mc")))
     return Summary(name, saved_at, _thumbnail(_plain(name)))
 
 
@@ -167,6 +167,10 @@ def _thumbnail(document: Document) -> Document:
 
 def _text(document: Document) -> bytes:
     return formats.write(document, "mc")[0]
+
+
+def _document(text: bytes) -> Document:
+    return formats.read(text, hints=formats.WITH_MARKS)
 
 
 def _folder() -> Path:

@@ -7,7 +7,8 @@ from functools import reduce
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import Logic, Nearby, Shade, Wires
+from conwaylab.core.rule import Nearby, Shade, ageing_shades, explain_dying
+from conwaylab.core.rule_forms import Logic, Wires
 from conwaylab.rules import life_like, maps
 from conwaylab.rules.life_like import COUNTS
 from conwaylab.rules.table import TableRule
@@ -27,8 +28,7 @@ class Generations(TableRule):
 
     @cached_property
     def colours(self) -> tuple[Shade, ...]:
-        ages = (age / max(self.states - 3, 1) for age in range(self.states - 2))
-        return Shade("dead"), Shade("live"), *(Shade("dying", age) for age in ages)
+        return ageing_shades(self.states)
 
     def is_live(self, state: int) -> bool:
         return state == 1
@@ -42,8 +42,7 @@ class Generations(TableRule):
     def explain(self, nearby: Nearby, generation: int) -> str:
         if (state := nearby(0, 0)) < 2:
             return super().explain(nearby, generation)
-        fate = "is dead next" if state + 1 == self.states else f"moves on to state {state + 1}"
-        return f"Dying (state {state}): it {fate}, whatever its neighbours."
+        return explain_dying(state, self.states)
 
     @cached_property
     def logic(self) -> Logic:

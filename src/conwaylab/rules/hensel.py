@@ -1,4 +1,4 @@
-"""Hensel's letters, which name the arrangements of a cell's eight neighbours.
+"""Hensel's letters, which name the arrangements of eight neighbours, and Callahan's for six.
 
 A neighbourhood is nine bits in reading order, with the north-west cell as the highest.
 """
@@ -10,6 +10,7 @@ BIT = {name: 256 >> place for place, name in enumerate(_READING_ORDER)}
 BIT_AT = {(place % 3 - 1, place // 3 - 1): 256 >> place for place in range(9)}  # by (dx, dy)
 CENTRE = BIT["C"]
 _RING = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+_HEXAGONAL_RING = ("N", "E", "SE", "S", "W", "NW")
 
 # One arrangement for each letter. Its turns and mirror images share the letter.
 _EXAMPLES = {
@@ -43,22 +44,28 @@ _EXAMPLES = {
         "z": "NE W E SW",
     },
 }
+_HEXAGONAL_EXAMPLES = {
+    2: {"o": "N E", "m": "N SE", "p": "N S"},
+    3: {"o": "N E SE", "m": "N E S", "p": "N SE W"},
+}
 
 
 @cache
-def arrangements(count: int) -> dict[str, frozenset[int]]:
+def arrangements(count: int, is_hexagonal: bool = False) -> dict[str, frozenset[int]]:
     """The neighbourhoods, centre dead, of each letter for `count` live neighbours."""
-    if count > 4:
-        ring = 511 - CENTRE
-        opposite = arrangements(8 - count)
-        return {letter: frozenset(ring ^ n for n in group) for letter, group in opposite.items()}
-    return {letter: _images(example) for letter, example in _EXAMPLES.get(count, {}).items()}
+    ring = _HEXAGONAL_RING if is_hexagonal else _RING
+    if 2 * count > len(ring):
+        whole, opposite = sum(map(BIT.__getitem__, ring)), len(ring) - count
+        groups = arrangements(opposite, is_hexagonal).items()
+        return {letter: frozenset(whole ^ n for n in group) for letter, group in groups}
+    examples = (_HEXAGONAL_EXAMPLES if is_hexagonal else _EXAMPLES).get(count, {})
+    return {letter: _images(example, ring) for letter, example in examples.items()}
 
 
-def _images(example: str) -> frozenset[int]:
-    places = [_RING.index(name) for name in example.split()]
+def _images(example: str, ring: tuple[str, ...]) -> frozenset[int]:
+    places = [ring.index(name) for name in example.split()]
     return frozenset(
-        sum(BIT[_RING[(mirror * place + turn) % 8]] for place in places)
+        sum(BIT[ring[(mirror * place + turn) % len(ring)]] for place in places)
         for mirror in (1, -1)
-        for turn in (0, 2, 4, 6)
+        for turn in range(0, len(ring), 2 if ring == _RING else 1)
     )

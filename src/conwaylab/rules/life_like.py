@@ -1,6 +1,6 @@
 """Rules written as the neighbour counts for birth and survival, such as `B3/S23`.
 
-Hensel's letters may narrow a count, and a last `H` or `V` names another neighbourhood.
+Letters (see `hensel`) may narrow a count, and a last `H` or `V` names another neighbourhood.
 """
 
 import re
@@ -12,7 +12,7 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.rules.hensel import CENTRE, arrangements
 from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, TableRule
 
-COUNTS = r"(?:[0-9][-0-9aceijknqrtwyz]*)?"
+COUNTS = r"(?:[0-9][-0-9aceijkmnopqrtwyz]*)?"
 SPELLINGS = (
     rf"b(?P<b>{COUNTS})(?:/?s|/|$)(?P<s>{COUNTS})",
     rf"s(?P<s>{COUNTS})(?:/?b|/|$)(?P<b>{COUNTS})",
@@ -63,6 +63,12 @@ def _with_count(count: int, mask: int) -> frozenset[int]:
     return frozenset(n for n in range(512) if n & mask == n and n.bit_count() == count)
 
 
+def _letters(count: int, mask: int) -> dict[str, frozenset[int]]:
+    """In the order in which they are written."""
+    is_lettered = mask != NEIGHBOURS["von-neumann"]
+    return arrangements(count, mask == NEIGHBOURS["hex"]) if is_lettered else {}
+
+
 def _parse_counts(text: str, part: str, mask: int) -> set[int]:
     """The neighbourhoods that a list like `23-a4ei` stands for."""
     chosen: set[int] = set()
@@ -74,7 +80,7 @@ def _parse_counts(text: str, part: str, mask: int) -> set[int]:
                 f"rule {quoted(text)}: neighbour count {count} is out of range "
                 f"(0 to {mask.bit_count()})"
             )
-        known = arrangements(count) if mask == NEIGHBOURS["moore"] else {}
+        known = _letters(count, mask)
         if wrong := [letter for letter in letters if letter not in known]:
             raise LifeError(f"rule {quoted(text)}: '{wrong[0]}' cannot follow {count} here")
         named = {n for letter in letters for n in known[letter]}
@@ -93,7 +99,7 @@ def _spell_counts(chosen: set[int], mask: int) -> str:
         if every and every <= chosen:
             spelling += str(count)
         elif every & chosen:
-            letters = sorted(arrangements(count).items())
+            letters = _letters(count, mask).items()
             present = "".join(letter for letter, group in letters if group <= chosen)
             absent = "".join(letter for letter, group in letters if not group <= chosen)
             spelling += str(count) + min(present, "-" + absent, key=len)

@@ -1,55 +1,126 @@
 """The families of rules, and finding the one that a text is written in."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from typing import Self
 
+from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.files import file_name
 from conwaylab.core.rule import Rule
-from conwaylab.rules import generations, life_like, maps
+from conwaylab.rules import generations, life_like, maps, wolfram
+from conwaylab.rules.files import shelves
+from conwaylab.rules.files.shelves import Shelf, Source
 from conwaylab.rules.names import spelt_out
+
+
+def _range_rule(text: str) -> Rule | None:
+    from conwaylab.rules.ranges import notation
+
+    return notation.parse(text)
+
+
+def _marked_rule(text: str) -> Rule | None:
+    from conwaylab.rules.markings import rule
+
+    return rule.parse(text, rule_without_file)
+
 
 # Asked in turn. Each gives None for a text that is not in its notation, and raises LifeError for
 # one that is but has a fault.
-FAMILIES: list[Callable[[str], Rule | None]] = [life_like.parse, maps.parse, generations.parse]
+FAMILIES: list[Callable[[str], Rule | None]] = [
+    life_like.parse,
+    maps.parse,
+    generations.parse,
+    wolfram.parse,
+    _range_rule,
+    _marked_rule,
+]
 
-_LONGEST = 400
+
+class TableName(str):
+    """A table's name that keeps the table, so that `rule=world.rule` needs no file."""
+
+    rule: Rule
+
+    @classmethod
+    def of(cls, rule: Rule) -> Self:
+        name = cls(rule.name)
+        name.rule = rule
+        return name
 
 
-def parse_rule_and_board(given: str | Rule) -> tuple[Rule, Board | None]:
-    """A rule with an optional board after a colon, such as `B3/S23:T12,7`. A Rule is itself."""
-    if isinstance(given, Rule):
-        return given, None
+def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Board | None]:
+    """A rule with an optional board after a colon, such as `B3/S23:T12,7`. A Rule is itself.
+
+    It may be the path of a `.rule` file, so it must come from the user's own program or command.
+    """
+    if isinstance(given, Rule | TableName):
+        return given if isinstance(given, Rule) else given.rule, None
+    if isinstance(given, os.PathLike):
+        return _at_path(file_name(given)), None
     if not isinstance(given, str):
         raise LifeError(f"a rule must be text like 'B3/S23', not {quoted(given)}")
+    if "." in given and (path := re.fullmatch(r"(?is)(.*\.rule)(?::([^/\\]*))?", given.strip())):
+        return _at_path(file_name(path[1])), board_after(path[2] or "")
     name, _, suffix = given.partition(":")
-    return parse_rule(name), parse_board(suffix) if suffix.strip() else None
+    return parse_rule(name), board_after(suffix)
+
+
+def board_after(suffix: str) -> Board | None:
+    return parse_board(suffix) if suffix.strip() else None
+
+
+def parse_rule(text: str, near: Sequence[Shelf] = ()) -> Rule:
+    """A rule in any spelling that Golly accepts, or by its common name or that of its table.
+
+    `near` are a pattern's own shelves, where a table may even have one of the common names.
+    """
+    text, fault = text.strip(), None
+    try:
+        known = rule_without_file(text)
+    except LifeError as error:  # the name of a table can look like a slip in some notation
+        known, fault = None, error
+    if known and (not near or _is_notation(text)):
+        return known
+    from conwaylab.rules.files import finding
+    from conwaylab.rules.refusals import refusal
+
+    places = [*near]
+    if not known:
+        places += *shelves.users_shelves(), finding.BUILT_IN, *shelves.gollys_shelves()
+    if rule := finding.find_rule(text, places) or known:
+        return rule
+    raise fault or refusal(text, [shelf.place for shelf in places if finding.is_name(text)])
 
 
 @lru_cache(maxsize=256)
-def parse_rule(text: str) -> Rule:
-    """A rule in any spelling that Golly accepts, or by its common name."""
-    text = text.strip()
-    if len(text) > _LONGEST:
-        raise LifeError(f"rule {quoted(text)} is too long")
-    text = spelt_out(text)
-    for parse in FAMILIES:
-        if rule := parse(text):
-            return rule
-    raise _unsupported(text)
-
-
-def _unsupported(text: str) -> LifeError:
-    if text[:3].upper() == "MAP" and len(text) > 8:
-        return LifeError(f"rule {quoted(text)}: MAP needs 86, 22 or 6 base64 characters")
-    if re.match(r"r[0-9]+,c[0-9]+,|[0-9]+(,[0-9]+){4}$", text.lower()):
-        return LifeError(f"rule {quoted(text)} is a Larger than Life rule: not supported yet")
-    if re.fullmatch(r"w[0-9]+", text.lower()):
-        return LifeError(
-            f"rule {quoted(text)} is one of Wolfram's one-dimensional rules: not supported yet"
+def rule_without_file(text: str) -> Rule | None:
+    """By its notation or its common name."""
+    if len(text) > limits.RULE_LETTERS:
+        raise LifeError(
+            f"rule {quoted(text)} is too long: the limit is {limits.RULE_LETTERS:,} characters"
         )
-    return LifeError(
-        f"unknown rule {quoted(text)}: write one like B3/S23 or name one like HighLife "
-        "(rule tables are not supported yet)"
-    )
+    text = spelt_out(text)
+    return next(filter(None, (parse(text) for parse in FAMILIES)), None)
+
+
+def _is_notation(text: str) -> bool:
+    """Whether it means the same wherever it is read, so that no table can have it for a name."""
+    with suppress(LifeError):
+        return text.lower() == "life" or (spelt_out(text) == text and bool(rule_without_file(text)))
+    return False
+
+
+def rule_in(source: Source) -> Rule:
+    from conwaylab.rules.files import finding
+
+    return finding.rule_in(source, _is_notation)
+
+
+def _at_path(path: str) -> Rule:
+    return rule_in(shelves.at_path(os.path.expanduser(path)))

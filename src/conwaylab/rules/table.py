@@ -1,5 +1,6 @@
 """Two-state rules over 3×3 cells, whichever notation they were written in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.pattern import TRANSFORMS
-from conwaylab.core.rule import Logic, Nearby, Rule
+from conwaylab.core.rule import Nearby, Rule
+from conwaylab.core.rule_forms import Logic
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
@@ -17,6 +19,15 @@ NEIGHBOURS: dict[Neighbourhood, int] = {
     "hex": 511 - CENTRE - BIT["NE"] - BIT["SW"],
     "von-neumann": BIT["N"] + BIT["E"] + BIT["S"] + BIT["W"],
 }
+
+
+def table_of(fate: Callable[[Nearby], int]) -> bytes:
+    """Which of the 512 neighbourhoods of 0s and 1s leave their centre in state 1."""
+
+    def lives(bits: int) -> bool:
+        return fate(lambda dx, dy: int(bits & BIT_AT[dx, dy] > 0)) == 1
+
+    return bytes(map(lives, range(512)))
 
 
 @dataclass(frozen=True)
@@ -84,9 +95,7 @@ class TableRule(Rule):
         lives = self.is_live(self.fate(nearby, generation)) ^ then
         fate = (("stays dead", "is born"), ("dies", "survives"))[state][lives]
         opening = f"{'Alive' if state else 'Dead'} with {count} neighbour{'s' * (count != 1)}"
-        which = "every" if now and then else "this" if now else "the next"
-        note = f" B0 fills space, so {which} generation is drawn inverted." * (now or then)
-        return f"{opening}: it {fate}, {self._reason(state, count)}.{note}"
+        return f"{opening}: it {fate}, {self._reason(state, count)}.{inversion_note(now, then)}"
 
     def _is_inverted(self, generation: int) -> bool:
         return bool(self.table[0] and (self.table[511] or generation % 2))
@@ -100,8 +109,17 @@ class TableRule(Rule):
         counts = [str(number) for number, lives in sorted(outcomes) if lives]
         if not counts:
             return f"since this rule has no {event}"
-        choices = " or ".join(filter(None, (", ".join(counts[:-1]), counts[-1])))
-        return f"since {event} takes {choices}"
+        return f"since {event} takes {one_of(counts)}"
+
+
+def one_of(choices: list[str]) -> str:
+    return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))
+
+
+def inversion_note(now: bool, then: bool) -> str:
+    """To follow an explanation, if this generation or the next is held complemented."""
+    which = "every" if now and then else "this" if now else "the next"
+    return f" B0 fills space, so {which} generation is drawn inverted." * (now or then)
 
 
 @dataclass(frozen=True)

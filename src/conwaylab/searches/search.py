@@ -64,7 +64,9 @@ class Search:
         text = None if seed is None else as_text(seed, "a seed")
         self.is_resumed = checkpoint is not None and has_checkpoint(checkpoint)
         if checkpoint and self.is_resumed:
-            text, self._tally, self._seconds = load_checkpoint(checkpoint, self._rule.name, text)
+            text, self._tally, self._seconds = load_checkpoint(
+                checkpoint, self._rule.full_name, text
+            )
         if self._tally.soups > self._total:
             raise LifeError(f"{quoted(checkpoint, 200)} already holds {self._tally.soups} soups")
         self._seed = random_seed() if text is None else text
@@ -95,7 +97,9 @@ class Search:
 
     def _save(self) -> None:
         if self._path is not None:
-            save_checkpoint(self._path, self._rule.name, self._seed, self._tally, self._seconds)
+            save_checkpoint(
+                self._path, self._rule.full_name, self._seed, self._tally, self._seconds
+            )
 
 
 def random_seed() -> str:

@@ -25,6 +25,12 @@ def data_file(name: str) -> Path:
     return older if older.exists() else data_folder() / name
 
 
+def listed_in(variable: str) -> list[str]:
+    """The paths in an environment variable that lists them as PATH does."""
+    given = os.environ.get(variable, "").split(os.pathsep)
+    return [os.path.expanduser(each.strip('"')) for each in given if each]
+
+
 def _in_home(find: Callable[[], Path]) -> Path:
     with suppress(RuntimeError, KeyError):
         if (folder := find()).is_absolute():

@@ -53,6 +53,7 @@ class _Request:
                 f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
             )
         self.is_surprising = complement is None and bool(rule.uncomplemented)
+        self.table = rule if rule.lookup else None
         self.needs_gpu = device == "gpu"
         if self.needs_gpu:
             candidates(GPU.name, self.setup)
@@ -121,6 +122,9 @@ def evolve(
 def _request(*arguments: Any) -> _Request:
     try:
         request = _kept_request(*arguments)
+        if request.table and request.table != parse_rule_and_board(arguments[3])[0]:
+            _kept_request.cache_clear()  # the name now stands for another table
+            request = _kept_request(*arguments)
     except TypeError:  # an argument has no hash
         request = _Request(*arguments)
     if request.is_surprising:

@@ -69,7 +69,7 @@ def _as_an_array(
         width, height = len(columns) - 2 * reach, len(rows) - 2 * reach
     # Rounding up makes for few shapes, each of which is planned once.
     width, height = width + 2 * reach + 31 & -32, height + 2 * reach + 7 & -8
-    if width * height > _LARGEST_ARRAY or not rule.logic:
+    if width * height > _LARGEST_ARRAY or not (rule.logic or rule.lookup):
         return None
     if not (step := _stepper(rule, width, height, generations)):
         return None

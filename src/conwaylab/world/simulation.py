@@ -11,12 +11,14 @@ from collections.abc import Callable, Sequence
 from itertools import product, starmap
 from typing import Any
 
+import numpy as np
+
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.document import Document
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, from_places, listing_of, rectangle
-from conwaylab.core.rule import Nearby, Rule
+from conwaylab.core.rule import Nearby, Rule, Surroundings
 from conwaylab.core.soup import Soup
 from conwaylab.engines.protocol import Setup
 from conwaylab.engines.registry import AUTO, engine_named, engines_soup
@@ -127,6 +129,8 @@ class Simulation:
 
     def live_neighbours(self, x: int, y: int) -> int:
         rule, board = self._stepper.setup.rule, self._stepper.setup.board
+        if rule.tally:
+            return rule.at(x, y).live_neighbours(self.nearby(x, y))
         cells, reach = [(x + dx, y + dy) for dx, dy in rule.offsets], rule.radius
         if board and not (reach <= x < board.width - reach and reach <= y < board.height - reach):
             cells = [cell for cell in starmap(board.wrap, cells) if cell]
@@ -134,12 +138,25 @@ class Simulation:
 
     def nearby(self, x: int, y: int) -> Nearby:
         """The states round a cell, across joined edges too."""
+        if self.rule.tally:
+            return Surroundings(self._unrolled(Rect(x, y, 1, 1).grow(self.rule.radius)))
 
         def state(dx: int, dy: int) -> int:
             cell = self.board.wrap(x + dx, y + dy) if self.board else (x + dx, y + dy)
             return self.states_at([cell])[0] if cell else 0
 
         return state
+
+    def _unrolled(self, area: Rect) -> States:
+        """The cells of an area, in which a torus comes round as often as need be."""
+        if not self.board or self.board.edges != "torus":
+            return self.raster(area)
+        (columns, across), (rows, down) = (
+            _loop(area.x, area.width, self.board.width),
+            _loop(area.y, area.height, self.board.height),
+        )
+        parts = [[self.raster(Rect(x, y, w, h)) for x, w in columns] for y, h in rows]
+        return np.block(parts)[np.ix_(down, across)]
 
     def document(self) -> Document:
         with self.lock, unforked():
@@ -240,6 +257,17 @@ class Simulation:
                 self._stepper = _stepper_for(document, **options)
                 self._edits.clear()
             self.comments = list(document.comments)
+
+
+def _loop(start: int, length: int, side: int) -> tuple[list[Pair], list[int]]:
+    """Along one axis of a torus: the start and length of each stretch to read, and where each
+    place of a line then lies in them.
+    """
+    if not side:
+        return [(start, length)], list(range(length))
+    start, read = start % side, min(length, side)
+    stretches = [(start, min(read, side - start)), (0, start + read - side)]
+    return [each for each in stretches if each[1] > 0], [n % side for n in range(length)]
 
 
 def _stepper_for(

@@ -20,7 +20,7 @@ from conwaylab.core.numbers import as_length, pair, whole
 from conwaylab.core.pattern import Pattern, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.registry import parse_rule_and_board
+from conwaylab.rules.registry import TableName, parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
 from conwaylab.world.frames import Frame
@@ -35,8 +35,8 @@ class World:
 
     `cells` is a Pattern, whose cells keep their positions, or a [row, column] array, which is a
     board of its own size. `size` is (width, height), and alone means dead edges. `edges` is dead,
-    torus, klein, cross, sphere or open. `engine` is auto, grid, tiles, hashlife or gpu, and
-    `memory` is in bytes or like "2G".
+    torus, klein, cross, sphere or open. `engine` is auto, grid, tiles, hashlife, range or
+    gpu, and `memory` is in bytes or like "2G".
     """
 
     def __init__(
@@ -84,7 +84,8 @@ class World:
     @property
     def rule(self) -> str:
         """The rule in its canonical spelling, such as "B3/S23"."""
-        return self._simulation.rule.name
+        rule = self._simulation.rule
+        return TableName.of(rule) if rule.lookup else rule.name
 
     @property
     def board(self) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.core.pattern import displacement, moved_to
 from conwaylab.world.simulation import Simulation
 
 _STRIDE = 12
@@ -64,20 +64,18 @@ def find_repeat(world: Simulation, budget: Budget) -> Repeat:
 def _checksum(world: Simulation) -> int:
     if world.board and 0 < world.board.width * world.board.height <= 1 << 22:
         return hash(world.raster(world.extent).tobytes())
-    return hash(world.pattern if world.board else moved_to(world.pattern, 0, 0))
+    x, y, _, _ = world.bounds or (0, 0, 0, 0)
+    return hash(
+        world.pattern if world.board else (moved_to(world.pattern, 0, 0), world.rule.at(x, y))
+    )
 
 
 def _motion(world: Simulation, generations: int) -> tuple[int, int] | None:
     """How far the cells have moved after so many generations, if they are otherwise the same."""
     moved = displacement(world.pattern, world.copy().step(generations).pattern)
-    return None if world.board and moved != (0, 0) else moved
-
-
-def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
-    """The shift that turns one pattern into the other, if there is one."""
-    old, new = before.bounds or (0, 0), after.bounds or (0, 0)
-    moved = new[0] - old[0], new[1] - old[1]
-    return moved if before.shift(*moved) == after else None
+    if moved and any(moved) and (world.board or world.rule.at(*moved) != world.rule):
+        return None
+    return moved
 
 
 def _refined(world: Simulation, cycling: Simulation, period: int) -> Repeat:

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.fate.repeats import Repeat, displacement, earliest
+from conwaylab.analysis.fate.repeats import Repeat, earliest
 from conwaylab.analysis.objects.groups import Placed, envelope, groups, may_collide
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, from_cells
+from conwaylab.core.pattern import Pattern, displacement, from_cells
 from conwaylab.world.simulation import Simulation
 
 _LEAST_EVIDENCE = 24

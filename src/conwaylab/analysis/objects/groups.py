@@ -55,11 +55,12 @@ def label_groups(xs: NDArray[Any], ys: NDArray[Any], reach: int) -> NDArray[np.i
     stride = int(xs.max()) + 2 * reach + 1
     keys = ys * stride + xs
     ends = []
-    for offset in (dy * stride + dx for dy in range(reach + 1) for dx in range(-reach, reach + 1)):
-        if offset > 0:
-            found = np.minimum(np.searchsorted(keys, keys + offset), len(keys) - 1)
-            linked = np.flatnonzero(keys[found] == keys + offset)
-            ends.append(np.stack([linked, found[linked]]))
+    # In each row, the cells within reach are joined among themselves to the first or the last.
+    for dy in range(reach + 1):
+        firsts = np.searchsorted(keys, keys + (dy * stride - reach if dy else 1))
+        lasts = np.searchsorted(keys, keys + dy * stride + reach, "right") - 1
+        linked = np.flatnonzero(firsts <= lasts)
+        ends += (np.stack([linked, found[linked]]) for found in (firsts, lasts))
     links, labels = np.concatenate(ends, axis=1), np.arange(len(keys))
     while links.size:
         np.minimum.at(labels, links.max(axis=0), links.min(axis=0))

@@ -44,6 +44,14 @@ class Emitter(Flow):
     def store(self, value: Vector, address: Int, offset: Int | int = 0) -> None:
         self.builder.store(value, self._pointer(address, offset, value.type), align=1)
 
+    def load_ints(self, address: Int, count: int) -> list[Int]:
+        return [self.load_int(address, 8 * n) for n in range(count)]
+
+    def store_int(
+        self, number: Int | int, address: Int, offset: Int | int = 0, bits: int = 64
+    ) -> None:
+        self.store(self.builder.trunc(raw(number), ir.IntType(bits)), address, offset)
+
     def prefetch(self, address: Int) -> None:
         emit_prefetch(self.builder, self._pointer(address, 0, ir.IntType(8)))
 

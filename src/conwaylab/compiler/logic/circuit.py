@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, partialmethod
 from typing import NamedTuple, TypeVar, cast
 
-from conwaylab.core.rule import Wires
+from conwaylab.core.rule_forms import Wires
 
 Value = TypeVar("Value")
 

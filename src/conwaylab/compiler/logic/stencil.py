@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conwaylab.compiler.logic.circuit import (
+    OR,
     Circuit,
     Netlist,
     bitwise_gate,
@@ -20,7 +21,8 @@ from conwaylab.compiler.logic.circuit import (
 )
 from conwaylab.compiler.logic.known_circuits import KNOWN_CIRCUITS
 from conwaylab.compiler.logic.synthesis import circuits
-from conwaylab.core.rule import Logic, Rule
+from conwaylab.core.rule import Rule
+from conwaylab.core.rule_forms import Logic
 from conwaylab.rules.hensel import BIT_AT, CENTRE
 
 # The summaries of the row above a cell, of its own row and of the row below.
@@ -28,6 +30,7 @@ Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
 Features = Callable[[Netlist, Rows, bool], list[int]]
 
 _NINE = variables(9)
+_ANY_OF_NINE = bytes(n > 0 for n in range(512))
 
 
 class Stencil(NamedTuple):
@@ -78,7 +81,9 @@ def _stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -
 
 
 def _summary(net: Netlist, three: Sequence[int], table: bytes) -> Sequence[int]:
-    """Three wires that say all that a table needs of three cells. The middle is the middle cell."""
+    """What a table needs of three cells: one wire, or three with the middle cell in the middle."""
+    if table == _ANY_OF_NINE:
+        return [net.gate(OR, net.gate(OR, three[0], three[1]), three[2])]
     if not _is_totalistic(table):
         return three
     total, carry = net.full_adder(*three)
@@ -87,6 +92,9 @@ def _summary(net: Netlist, three: Sequence[int], table: bytes) -> Sequence[int]:
 
 def _answers(net: Netlist, rows: Sequence[Sequence[int]], table: bytes, mask: int) -> list[int]:
     """What a table says of the upper and the lower cell, from the summaries of four rows."""
+    if table == _ANY_OF_NINE:
+        shared = net.gate(OR, *rows[1], *rows[2])
+        return [net.gate(OR, shared, *outer) for outer in (rows[0], rows[3])]
     if known := KNOWN_CIRCUITS.get((table, net.ternary)):
         sums = [wire for summary in rows for wire in summary[::2]]
         return known.run([*sums, rows[1][1], rows[2][1]], net.gate)
@@ -105,6 +113,7 @@ def _is_totalistic(table: bytes) -> bool:
     return all(fates[n & CENTRE, n.bit_count()] == alive for n, alive in enumerate(table))
 
 
+@lru_cache(maxsize=16)
 def _from_row_sums(table: bytes, ternary: bool) -> tuple[Features, Circuit]:
     def features(net: Netlist, rows: Rows, is_lower: bool) -> list[int]:
         # The two rows that both cells see go first, so that their half of each adder is shared.
@@ -120,6 +129,7 @@ def _from_row_sums(table: bytes, ternary: bool) -> tuple[Features, Circuit]:
     return features, _smallest(features, signals, table, ternary, effort=50)
 
 
+@lru_cache(maxsize=16)
 def _from_cells(mask: int, table: bytes, ternary: bool) -> tuple[Features, Circuit]:
     def features(net: Netlist, rows: Rows, is_lower: bool) -> list[int]:
         nine = [wire for row in rows for wire in row]

@@ -210,6 +210,7 @@ _ON_WORDS: dict[Any, Callable[..., Any]] = {
     tools.lowest_one: lambda b, _, word: b.cttz(word, ir.IntType(1)(1)),
     tools.without_lowest_one: lambda b, _, word: b.and_(word, b.sub(word, INT64(1))),
     tools.shift_down: lambda b, _, word, bits: b.lshr(word, bits),
+    tools.shift_up: lambda b, _, word, bits: b.shl(word, bits),
     tools.wrapping_product: lambda b, _, first, second: b.mul(first, second),
     tools.wrapping_sum: lambda b, _, first, second: b.add(first, second),
 }

@@ -8,7 +8,7 @@ bits, signed. Python can call the loops in a module's EXPORTS, whose arguments c
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from conwaylab.compiler.native.records import U8, U32, Pointer
+from conwaylab.compiler.native.records import U8, U32, Pointer, View
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
@@ -29,7 +29,7 @@ def inlined(function: Loop) -> Loop:
     return function
 
 
-def call(kernel: Callable[..., int], *arguments: int | Pointer[Any]) -> int:
+def call(kernel: Callable[..., int], *arguments: int | View) -> int:
     return kernel(*arguments)
 
 
@@ -50,6 +50,11 @@ def lowest_one(word: int) -> int:
 def shift_down(word: int, bits: int) -> int:
     """`>>` that brings in zeros."""
     return _signed((word & _WORD) >> bits)
+
+
+def shift_up(word: int, bits: int) -> int:
+    """`<<` that lets bits fall off the top."""
+    return _signed(word << bits)
 
 
 def wrapping_product(first: int, second: int) -> int:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from conwaylab.core.bitmap import Rect
+from conwaylab.core import bitmap
+from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.tree.quadtree import (
     EMPTY,
     LEAF_LEVEL,
@@ -114,3 +115,10 @@ def filled(width: int, height: int) -> Quadtree:
         )
         branches.append((3 * tall[:, None, :, None] + wide[None, :, None, :]).reshape(9, 4))
     return build(leaves, branches, 4)
+
+
+def restated(tree: Quadtree, states: States) -> Quadtree:
+    """Each state n becomes `states[n]`, and that of 0 must be 0."""
+    rows = np.ascontiguousarray(tree.leaves.transpose(1, 0, 2))[..., None]
+    planes = bitmap.pack(states[bitmap.unpack(rows.view(np.uint8))]).view(np.uint16)
+    return build(planes[..., 0].transpose(1, 0, 2), tree.branches, tree.root)

@@ -36,7 +36,7 @@ class _BytewiseWriter:
         self.code = code = Emitter(target, 8, 64, self.size // 8)
         self.stencils, self.bytes = stencils(rule, target.ternary), ir.VectorType(_BYTE, self.size)
         record, self.scratch = code.arguments[:2]
-        self.shape = Shape(*(code.load_int(record, 8 * n) for n in range(len(Shape._fields))))
+        self.shape = Shape(*code.load_ints(record, len(Shape._fields)))
         self.wraps = self.shape.wraps.compare("!=", 0)
 
     def write(self) -> Any:

@@ -6,7 +6,7 @@ from conwaylab.engines.protocol import (
     EngineKind,
     Measurable,
     Setup,
-    needs_logic,
+    needs_logic_or_lookup,
 )
 
 _CELLS_PER_SECOND = 6e10
@@ -14,12 +14,20 @@ _MARGIN = 128
 
 
 def _make(setup: Setup) -> Engine:
+    if not setup.rule.logic:
+        from conwaylab.engines.lookup.grid import LookupGrid
+
+        return LookupGrid.engine(setup)
     from conwaylab.engines.grid.engine import GridEngine
 
     return GridEngine(setup)
 
 
 def _board_stepper(setup: Setup, frames: range) -> BoardStepper:
+    if not setup.rule.logic:
+        from conwaylab.engines.lookup.grid import LookupGrid
+
+        return LookupGrid.board_stepper(setup, frames)
     from conwaylab.engines.grid.batch import board_stepper
 
     return board_stepper(setup, frames)
@@ -35,7 +43,7 @@ def _speed(cells: Measurable) -> float:
 GRID = EngineKind(
     "grid",
     _make,
-    refusal=needs_logic,
+    refusal=needs_logic_or_lookup,
     start_cost=lambda outline: (outline.width + _MARGIN) * (outline.height + _MARGIN),
     speed=_speed,
     board_stepper=_board_stepper,

@@ -9,9 +9,7 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.board import Board
-from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.memory import require_memory
-from conwaylab.core.numbers import format_bytes
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid import transfer
 from conwaylab.engines.grid.layout import (
@@ -23,6 +21,7 @@ from conwaylab.engines.grid.layout import (
     as_vectors,
 )
 from conwaylab.engines.grid.plan import plan_for
+from conwaylab.engines.windowed import require_budget
 from conwaylab.system.buffers import address, aligned_zeros
 from conwaylab.system.threads import core_count, share
 
@@ -56,10 +55,10 @@ class LaneGrid:
         # Two buffers, and two masks for each column and for each row.
         kept = 2 * (self.nbytes + layout.shape[0] * mask_sizes[0] + layout.shape[1] * mask_sizes[1])
         name = f"a {board.width}x{board.height} grid"
-        _require_budget(kept, budget, name)
+        require_budget(kept, budget, name)
         require_memory(kept + 2 * self.nbytes, name)  # and room to move cells in or out
         self._moves, self._move_masks = self._plan.moves
-        _require_budget(kept + self._moves.nbytes + self._move_masks.nbytes, budget, name)
+        require_budget(kept + self._moves.nbytes + self._move_masks.nbytes, budget, name)
         is_walled = not all(wraps)
         is_tall = is_walled and layout.row_mask_bytes > WORD_BYTES
         self._kernel = load_kernel(KERNEL, rule, is_walled, layout.ghosts > 1, is_tall)
@@ -226,8 +225,3 @@ def _ends(axis: Axis, vectors: NDArray[np.uint64], live_bits: int) -> list[int]:
         place = int((vectors & mask).nonzero()[0][end])
         ends.append(lane * axis.span + place - axis.border)
     return ends
-
-
-def _require_budget(needed: int, budget: int | None, name: str) -> None:
-    if budget and needed > budget:
-        raise DoesNotFit(f"{name} needs {format_bytes(needed)}, past the memory allowed")

@@ -7,7 +7,7 @@ from conwaylab.engines.protocol import (
     EngineKind,
     Outline,
     Setup,
-    needs_logic,
+    needs_logic_or_lookup,
     needs_open_plane,
 )
 
@@ -32,7 +32,7 @@ def _start_cost(outline: Outline) -> float:
 HASHLIFE = EngineKind(
     "hashlife",
     _make,
-    refusal=lambda setup: needs_open_plane(setup) or needs_logic(setup),
+    refusal=lambda setup: needs_open_plane(setup) or needs_logic_or_lookup(setup),
     start_cost=_start_cost,
     speed=lambda cells: math.inf,
     is_ready=_is_ready,

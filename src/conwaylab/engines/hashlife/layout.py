@@ -1,7 +1,7 @@
 """The memory that the HashLife engine shares with its loops."""
 
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.native.records import U8, U16, U32, Pointer, Record, inline
+from conwaylab.compiler.native.records import U8, U16, U32, Pointer, Record, View, inline
 
 NW, NE, SW, SE = range(4)
 NORTH, SOUTH = range(2)  # a node's children as two words, each with its west child in the low half
@@ -53,6 +53,7 @@ class Store(Record):
     leaf_words: int
     new_leaf: Pointer[int]
     kernel: Kernel
+    kernels_memory: View  # only a kernel that looks fates up has any
     frames: Pointer[Frame]  # by level
     place: Pointer[U8]  # of each cell: x and then y from the root's corner, lowest byte first
     root: int

@@ -68,7 +68,8 @@ def step_leaves(store: Store, nw: int, ne: int, sw: int, se: int, time: int) -> 
     """The leaf in the middle of four, some generations on. See `kernel.write`."""
     north = cells_of(store, nw), cells_of(store, ne)
     south = cells_of(store, sw), cells_of(store, se)
-    call(store.kernel, north[0], north[1], south[0], south[1], store.new_leaf, time)
+    result, memory = store.new_leaf, store.kernels_memory
+    call(store.kernel, north[0], north[1], south[0], south[1], result, time, memory)
     return find_leaf(store, store.new_leaf)
 
 

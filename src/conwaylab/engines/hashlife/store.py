@@ -82,7 +82,13 @@ class NodeStore:
     def __init__(self, rule: Rule, budget: int) -> None:
         self.budget, self._planes = budget, rule.planes
         self._state = state = Store.new()
-        state.kernel = load_kernel(KERNEL, rule)
+        if rule.logic:
+            state.kernel, state.kernels_memory = load_kernel(KERNEL, rule), zeros(int, 1)
+        else:
+            from conwaylab.engines.lookup.leaves import leaf_kernel
+
+            state.kernel, state.kernels_memory = leaf_kernel(rule, budget // 8)
+            self.budget -= budget // 8
         self._jump = native(loops, loops.jump)
         self._read_states = native(loops, loops.read_states)
         self._set_state = native(loops, loops.set_state)

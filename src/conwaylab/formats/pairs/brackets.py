@@ -2,7 +2,7 @@
 
 import re
 
-from conwaylab.formats.lines import fault
+from conwaylab.core.lines import fault
 from conwaylab.formats.pairs.fields import NUMBER, Line, lines_of, not_a_pair, order_named_in
 
 _ITEM = rf"\s*+(?:[\"']?([A-Za-z]{{1,9}})[\"']?\s*+[:=]\s*+)?({NUMBER})\s*+"

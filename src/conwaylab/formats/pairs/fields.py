@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.formats.lines import fault
+from conwaylab.core.lines import fault
 
 NUMBER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}+(?:\.0*+)?+(?![0-9])"
 SEPARATORS = " \t,;|\"'"

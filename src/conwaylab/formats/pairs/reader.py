@@ -8,10 +8,10 @@ from dataclasses import replace
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.lines import at_line, fault
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, from_places
 from conwaylab.formats.header import Header
-from conwaylab.formats.lines import at_line, fault
 from conwaylab.formats.pairs.brackets import BRACKETED, bracketed_pairs, with_brackets
 from conwaylab.formats.pairs.fields import Line, lines_of, not_a_pair, order_named_in, rows_among
 from conwaylab.formats.pairs.table import table_rows

@@ -4,8 +4,8 @@ import csv
 import re
 
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.lines import fault
 from conwaylab.formats.header import Header
-from conwaylab.formats.lines import fault
 from conwaylab.formats.pairs.fields import AXES, Line, separator_in, whole_number
 
 _STATE_NAMES = {"state", "alive", "live", "value"}

@@ -5,13 +5,17 @@ import re
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import quoted
+from conwaylab.core.lines import at_line, fault, line_of, numbered
 from conwaylab.formats.header import Header
-from conwaylab.formats.lines import at_line, fault, line_of, numbered
 from conwaylab.formats.runs.reader import LETTERS, alphabet, read_runs
 
 _ALPHABET = alphabet(b".", b"", LETTERS, b"abcdefghij")
 _COLOURS = alphabet(b".", LETTERS)  # MCell can colour the live cells of any two-state rule
-_GAMES = ("life", "generations")
+_GAMES = ("life", "generations", "larger than life")
+# MCell writes these as whole tables. The longer kind of the first numbers its markings otherwise.
+_HISTORY = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2"
+_TABLES = {_HISTORY: "LifeHistory", "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1": "B3/S23"}
+_LONGER_HISTORY = str.maketrans("CEH", "ECD")
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
@@ -27,13 +31,21 @@ def read(text: bytes, start: int, header: Header) -> Document:
             header.add_comment(line)
         fields[key] = value, number
     game, number = fields.get("#GAME", ("Life", 0))
-    if "#GOLLY" not in fields and game.lower() not in _GAMES and not header.override:
-        raise fault(number, f"MCell's {quoted(game)} rules are not supported yet")
-    if rule := fields.get("#GOLLY") or fields.get("#RULE"):
-        header.set_rule(*rule)
+    rule, rule_line = fields.get("#GOLLY") or fields.get("#RULE", ("", 0))
+    known = next((name for table, name in _TABLES.items() if rule.startswith(table)), None)
+    if not ("#GOLLY" in fields or known or game.lower() in _GAMES or header.override):
+        raise fault(
+            number,
+            f"MCell's {quoted(game)} rules are not supported: add a #GOLLY line that names a table",
+        )
+    header.set_rule(known or rule, rule_line)
     if "#L" not in fields:
         raise fault(first_line, "this MCell file has no #L lines of cells")
-    cells = "\n".join(body).encode()
+    cells = (
+        "\n".join(body)
+        .translate(_LONGER_HISTORY if rule.startswith(f"{_HISTORY},") else {})
+        .encode()
+    )
     is_coloured = header.states == header.own_rule.states == 2
     pattern = read_runs(cells, 0, len(cells), _COLOURS if is_coloured else _ALPHABET, header)
     if "#BOARD" in fields:

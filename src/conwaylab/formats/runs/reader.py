@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from conwaylab.core import limits
 from conwaylab.core.bitmap import States
 from conwaylab.core.errors import quoted
+from conwaylab.core.lines import fault, line_of
 from conwaylab.core.pattern import Pattern
 from conwaylab.formats.canvas import Canvas
 from conwaylab.formats.header import Header
-from conwaylab.formats.lines import fault, line_of
 
 LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWX"
 
@@ -103,8 +103,6 @@ def _tokens(text: bytes, header: Header, reach: int) -> tuple[States, NDArray[An
         states[which], places[which] = full, prefixes
     if states.max() > highest:
         raise _TokenError(places[np.argmax(states > highest)], header.bad_state("{}"))
-    if header.marked_states:
-        states &= 1
     return states, _counts(padded, places, reach), row_ends
 
 

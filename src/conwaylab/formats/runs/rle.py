@@ -5,6 +5,7 @@ import re
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.lines import fault, line_end, line_of, numbered
 from conwaylab.core.pattern import Pattern, highest_state, moved_by
 from conwaylab.formats.header import (
     INTEGER,
@@ -13,9 +14,9 @@ from conwaylab.formats.header import (
     coordinates,
     golly_rule,
     joined,
+    table_lines,
     to_golly,
 )
-from conwaylab.formats.lines import fault, line_end, line_of, numbered
 from conwaylab.formats.runs.reader import LETTERS, alphabet, read_runs
 from conwaylab.formats.runs.writer import write_runs
 
@@ -131,4 +132,6 @@ def write(document: Document) -> bytes:
         lines.insert(0, f"#CXRLE Pos={x},{y}{generation}")
     lines.append(f"x = {width}, y = {height}, rule = {golly_rule(document)}")
     is_multistate = document.rule.states > 2 or highest_state(pattern) > 1
-    return b"".join([joined(lines), *write_runs(pattern, is_multistate)])
+    return b"".join(
+        [joined(lines), *write_runs(pattern, is_multistate), joined(table_lines(document))]
+    )

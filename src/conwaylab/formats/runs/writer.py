@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from conwaylab.core import bitmap, limits
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, tree_of
+from conwaylab.core.sizes import too_large_for
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.formats.runs.reader import LETTERS
-from conwaylab.formats.sizes import too_large_for
 
 Numbers = NDArray[Any]
 

@@ -5,8 +5,8 @@ import re
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable, quoted
+from conwaylab.core.lines import fault, line_of, numbered
 from conwaylab.formats.header import Header, comment_lines, joined
-from conwaylab.formats.lines import fault, line_of, numbered
 from conwaylab.formats.text_grids.picture import from_rows, to_rows
 
 LIVE = "Oo*"

@@ -13,10 +13,10 @@ from itertools import pairwise
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.lines import fault
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern
 from conwaylab.formats.header import Header
-from conwaylab.formats.lines import fault
 from conwaylab.formats.text_grids import cells
 from conwaylab.formats.text_grids.literals import (
     OPEN_BRACKET,

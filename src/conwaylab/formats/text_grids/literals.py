@@ -2,8 +2,8 @@
 
 import re
 
+from conwaylab.core.lines import fault
 from conwaylab.core.memory import require_memory
-from conwaylab.formats.lines import fault
 
 Lines = list[tuple[int, str]]
 

@@ -8,8 +8,8 @@ from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.sizes import too_large_for
 from conwaylab.formats.canvas import Canvas
-from conwaylab.formats.sizes import too_large_for
 
 _BAND_CELLS = 1 << 20
 

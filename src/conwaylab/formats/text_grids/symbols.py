@@ -3,7 +3,7 @@
 import re
 
 from conwaylab.core.errors import quoted
-from conwaylab.formats.lines import fault
+from conwaylab.core.lines import fault
 
 # Of two symbols the heavier is alive, so `O` is alive beside `.` and dead beside `X`.
 _WEIGHTS = (

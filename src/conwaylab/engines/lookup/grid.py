@@ -1,0 +1,80 @@
+"""The grid engine's cells under a table or a tree.
+
+Two buffers take turns, each with a ghost cell all round. A block that sleeps is the same in both,
+so it costs nothing. A ghost that changes wakes the blocks beside it, as any other cell does.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.compiler.cpu.kernels import load_kernel
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.board import Board
+from conwaylab.core.rule_forms import Transitions
+from conwaylab.engines.byte_grid import ByteGrid
+from conwaylab.engines.grid.moves import border_cells
+from conwaylab.engines.lookup.layout import BLOCK_LEVEL, Job, new_memo, program_for
+from conwaylab.engines.protocol import Setup
+from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
+
+KERNEL = "conwaylab.engines.lookup.board_kernel"
+
+_BLOCKS_PER_CALL = 1 << 15
+_MOST_GENERATIONS = 1 << 30
+_FLAG_MARGIN = 2  # a ghost's block, and the one beyond that it wakes
+
+
+class LookupGrid(ByteGrid):
+    def __init__(self, setup: Setup, board: Board, wraps: tuple[bool, bool]) -> None:
+        super().__init__(setup, board, wraps)
+        rule, (width, height) = setup.rule, (board.width, board.height)
+        _, _, across, down = Rect(0, 0, width, height).coarse(BLOCK_LEVEL).grow(_FLAG_MARGIN)
+        self._pitch, self._block_pitch = width + 2, across + 8
+        stitch_bytes = 48 * (width + height + 2) * (any(wraps) or not board.is_plain)
+        self._require_room(
+            2 * ((height + 2) * self._pitch + down * self._block_pitch) + stitch_bytes
+        )
+        self._kernel = load_kernel(KERNEL, rule)
+        # A long table is slow on every neighbourhood that its memo lacks.
+        scan = rule.lookup.masks.shape[2] if isinstance(rule.lookup, Transitions) else 0
+        self._blocks_per_call = _BLOCKS_PER_CALL // (1 + scan // 1024)
+        self._program, self._memo = program_for(rule), new_memo(rule)
+        self._buffers = aligned_zeros((2, height + 2, self._pitch))
+        self._flags = aligned_zeros((2, down, self._block_pitch))
+        self._stitches = aligned_copy(
+            self._stitch_list() if stitch_bytes else np.zeros(0, np.int64)
+        )
+        self._views = {address(each[1:-1, 1:-1]): each[1:-1, 1:-1] for each in self._buffers}
+        flags = [address(each[_FLAG_MARGIN:, _FLAG_MARGIN:]) for each in self._flags]
+        job = [0, *self._views, *flags, self._pitch, width, height, self._block_pitch]
+        job += address(self._stitches), len(self._stitches)
+        self._job = aligned_copy(np.array(Job(*job, address(self._program), address(self._memo))))
+        self._job_address = address(self._job)
+
+    def _stitch_list(self) -> NDArray[np.int64]:
+        board, rows = self._board, []
+        for x, y in border_cells(board):
+            if board.is_plain:
+                from_x = x % board.width if self._wraps[0] else x
+                from_y = y % board.height if self._wraps[1] else y
+            else:
+                from_x, from_y = board.across(x, y)
+            block = (y >> BLOCK_LEVEL) * self._block_pitch + (x >> BLOCK_LEVEL)
+            rows.append(np.stack([y * self._pitch + x, from_y * self._pitch + from_x, block], 1))
+        return np.concatenate(rows)
+
+    @property
+    def cells(self) -> States:
+        return self._views[self._job.item(Job._fields.index("source"))]
+
+    def note_edit(self, area: Rect | None = None) -> None:
+        row = Job._fields.index("row")
+        if area and not self._job[row]:
+            blocks = area.coarse(BLOCK_LEVEL).grow(1).shift(_FLAG_MARGIN, _FLAG_MARGIN)
+            self._flags[:, *blocks.within(Rect(0, 0, 0, 0))] = 1
+        else:
+            self._flags[...], self._job[row] = 1, 0
+
+    def work(self, generations: int, phase: int) -> int:
+        most = min(generations, _MOST_GENERATIONS)
+        return self._kernel(self._job_address, most, self._blocks_per_call)

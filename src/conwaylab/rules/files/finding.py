@@ -1,0 +1,82 @@
+"""From a name or a path to a rule."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from conwaylab.core import limits
+from conwaylab.core.cleanup import cleaned
+from conwaylab.core.errors import LifeError
+from conwaylab.core.sizes import too_large
+from conwaylab.rules.files import built_in
+from conwaylab.rules.files.rule import FileRule, built_in_rule, file_rule, program_of
+from conwaylab.rules.files.sections import Sections, split_sections
+from conwaylab.rules.files.shelves import Shelf, Source
+from conwaylab.rules.names import name_key
+
+# No name can be a path, need quoting in a header, or start a formula in a spreadsheet.
+_NAME = re.compile(r"\w(?:[-+.'()&=,\w]{0,238}[-+()\w])?")
+_LOOKS = "@NAMES", "@COLORS"
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text))
+
+
+def _built_in(name: str) -> Source | None:
+    for known in built_in.NAMES:
+        if name_key(known) == name_key(name):
+            return Source(known, "the built-in rule", built_in_rule(known).text.encode())
+    return None
+
+
+BUILT_IN = Shelf("among the built-in rules", _built_in)
+
+
+def find_rule(name: str, shelves: Sequence[Shelf]) -> FileRule | None:
+    """The first file with a table or a tree. As in Golly, one before it that has only names or
+    colours lends those, and `Foo-shared.rule` fills in for `Foo-1.rule`.
+    """
+    sources: list[Source] = []
+    for shelf in shelves:
+        if (is_name(name) or shelf is BUILT_IN) and (source := shelf.find(name)):
+            sources.append(source)
+            if program_of(_sections(source)):
+                break
+    if not sources or not program_of(own := _sections(sources[-1])):
+        return None
+    # A pattern's own table is whole, and must be the same on every computer.
+    is_shared = "-" in name and sources[-1].title and not all(each in own for each in _LOOKS)
+    shared = f"{name.rpartition('-')[0]}-shared"
+    lenders = [shelf.find(shared) for shelf in shelves if is_shared and is_name(shared)]
+    return _rule(sources[-1].name, sources[-1], (*sources, *filter(None, lenders)))
+
+
+def rule_in(source: Source, is_taken: Callable[[str], bool]) -> FileRule:
+    """Under the name that it gives itself, if that can stand in a pattern's header."""
+    heading = _sections(source).get("@RULE", [(0, "")])[0][1].split()
+    name = re.sub(r"[^-\w]+", "_", source.name).strip("-")[:200] or "Rule"
+    name = heading[1] if heading[1:] and is_name(heading[1]) else name
+    return _rule(f"{name}-table" if is_taken(name) else name, source, (source,))
+
+
+@lru_cache(maxsize=16)
+def _sections(source: Source) -> Sections:
+    try:
+        if len(source.data.lstrip()) > limits.RULE_FILE_BYTES:
+            raise too_large("the rule", limits.RULE_FILE_BYTES)
+        return split_sections(cleaned(source.data))
+    except LifeError as error:
+        cause = str(error).removeprefix("no pattern found: ")
+        raise LifeError(f"{source.title}: {cause}".removeprefix(": ")) from None
+
+
+@lru_cache(maxsize=16)
+def _rule(name: str, source: Source, lenders: tuple[Source, ...]) -> FileRule:
+    sections = dict(_sections(source))
+    for lender in reversed(lenders):
+        sections |= {each: lines for each, lines in _sections(lender).items() if each in _LOOKS}
+    try:
+        return file_rule(name, sections)
+    except LifeError as error:
+        raise LifeError(f"{source.title or '@RULE ' + name}: {error}") from None

@@ -1,0 +1,114 @@
+"""The places that may hold `.rule` files: folders, zips, and a pattern's own text."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import IO, NamedTuple
+
+from conwaylab.core import limits
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.sizes import too_large
+from conwaylab.system.folders import listed_in
+from conwaylab.system.golly import golly_folder
+
+
+class Source(NamedTuple):
+    """`title` is for messages, or "" if the lines are those of the pattern that is being read."""
+
+    name: str
+    title: str
+    data: bytes
+
+
+class Shelf(NamedTuple):
+    """`place` follows "looked". `find` takes a name with no path in it, in any letter case."""
+
+    place: str
+    find: Callable[[str], Source | None]
+
+
+def posted(definitions: Mapping[str, bytes]) -> Shelf:
+    def find(name: str) -> Source | None:
+        match = _closest(name, list(definitions))
+        return Source(match, "", definitions[match]) if match else None
+
+    others = f" (which defines only {quoted(', '.join(definitions))})" * bool(definitions)
+    return Shelf(f"after the pattern{others}", find)
+
+
+def folder(path: str, place: str) -> Shelf:
+    return Shelf(place, partial(_in_folder, path))
+
+
+def archive(zipped: str | bytes, place: str) -> Shelf:
+    """`zipped` is a path, or the zip itself."""
+    return Shelf(place, partial(_in_archive, zipped))
+
+
+def users_shelves() -> Iterator[Shelf]:
+    for path in listed_in("CONWAYLAB_RULES"):
+        is_archive = os.path.isfile(path)
+        note = "" if is_archive or os.path.isdir(path) else ", which does not exist"
+        yield (archive if is_archive else folder)(path, f"in {quoted(path, 200)}{note}")
+
+
+def gollys_shelves() -> Iterator[Shelf]:
+    if path := golly_folder("Rules"):
+        yield folder(path, f"in {quoted(path, 200)}")
+
+
+def _closest(name: str, names: list[str]) -> str | None:
+    alike = sorted(each for each in names if each.lower() == name.lower())
+    return name if name in alike else next(iter(alike), None)
+
+
+def _in_folder(path: str, name: str) -> Source | None:
+    file = f"{name}.rule"
+    if not os.path.isfile(os.path.join(path, file)):
+        with suppress(OSError):
+            file = _closest(file, os.listdir(path)) or file
+    return at_path(found) if os.path.isfile(found := os.path.join(path, file)) else None
+
+
+def _in_archive(zipped: str | bytes, name: str) -> Source | None:
+    from conwaylab.core import zips
+
+    where = quoted(zipped, 200) if isinstance(zipped, str) else "the zip"
+    try:
+        with zips.opened(zipped if isinstance(zipped, str) else io.BytesIO(zipped)) as opened:
+            members = reversed(zips.members(opened))
+            by_name = {re.split(r"[/\\]", each.filename)[-1]: each for each in members}
+            if not (file := _closest(f"{name}.rule", list(by_name))):
+                return None
+            with opened.open(by_name[file]) as stream:
+                return _read(stream, file, f"{quoted(file, 200)} in {where}")
+    except (OSError, LifeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise LifeError(f"cannot look for {quoted(name + '.rule')} in {where}: {cause}") from None
+
+
+def at_path(path: str) -> Source:
+    """Which may be `archive.zip/Name.rule`."""
+    from conwaylab.core import zips
+
+    file, title = re.split(r"[/\\]", path)[-1], quoted(path, 200)
+    try:
+        inside = None if os.path.exists(path) else zips.split_member(path)
+        if inside and (found := _in_archive(inside[0], file[: -len(".rule")])):
+            return found
+        with open(path, "rb") as stream:
+            return _read(stream, file, title)
+    except (FileNotFoundError, NotADirectoryError):
+        raise LifeError(f"cannot read {title}: there is no such file") from None
+    except OSError as error:
+        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
+        raise LifeError(f"cannot read {title}: {cause}") from None
+
+
+def _read(stream: IO[bytes], file: str, title: str) -> Source:
+    if len(data := stream.read(limits.RULE_FILE_BYTES + 1)) > limits.RULE_FILE_BYTES:
+        raise too_large(f"the rule file {title}", limits.RULE_FILE_BYTES)
+    return Source(file[: -len(".rule")], title, data)

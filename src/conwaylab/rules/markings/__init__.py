@@ -1,0 +1,1 @@
+"""History, Super and Investigator: any two-state rule over 3×3 cells, with markings."""

@@ -1,0 +1,37 @@
+"""Naming what a text is, when it is no rule that we run."""
+
+import re
+from collections.abc import Sequence
+
+from conwaylab.core.errors import LifeError, quoted
+
+_UNSUPPORTED = {
+    r"jvn29|nobili32|hutton32": "is one of von Neumann's self-replicating rules (Golly's JvN)",
+    r"m(?:s,d)?[0-9]+(?:[,;][0-9]+){15}": "is a Margolus rule",
+    r"2?pca4(?:,[0-9]+)+": "is a partitioned (PCA) rule",
+    r"(?=.*[0-9])[bs]?[0-9xyz]*[/_]?[bs]?[0-9xyz]*(?:/[cg]?[0-9]+)?l[eviob]?": "is in LifeViewer's "
+    "triangular notation",
+    r"[-/\w]*/[-/\w]*ht": "is in LifeViewer's tripod notation",
+    r".+\|.+": "alternates between two rules",
+}
+
+
+def refusal(text: str, places: Sequence[str]) -> LifeError:
+    """`places` are where its `.rule` file was looked for, if it could be the name of one."""
+    bare = "".join(text.lower().split())
+    for notation, what in _UNSUPPORTED.items():
+        if re.fullmatch(notation, bare[:200]):
+            return LifeError(f"rule {quoted(text)} {what}, which is not supported")
+    if (
+        bare.startswith("map")
+        and len(text) > 8
+        and (not places or re.search("[0-9A-Z]{3}", text[3:]))
+    ):
+        return LifeError(f"rule {quoted(text)}: MAP needs 86, 22 or 6 base64 characters")
+    advice = "write one like B3/S23 or name one like HighLife"
+    if places:
+        advice += (
+            f", or put {quoted(text + '.rule')} in a folder that CONWAYLAB_RULES lists. "
+            f"Looked for its table {', '.join(places)}"
+        )
+    return LifeError(f"unknown rule {quoted(text)}: {advice}")

@@ -1,0 +1,38 @@
+"""Wolfram's one-dimensional rules, such as `W110`, drawn down the plane as in Golly.
+
+Each row grows from the one above it, and no cell ever dies.
+"""
+
+import re
+from dataclasses import dataclass
+
+from conwaylab.core.caching import cached_property
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.rule import Nearby
+from conwaylab.rules.hensel import CENTRE
+from conwaylab.rules.table import TableRule
+
+
+@dataclass(frozen=True)
+class Wolfram(TableRule):
+    @cached_property
+    def offsets(self) -> list[tuple[int, int]]:
+        return [(-1, -1), (0, -1), (1, -1)]
+
+    def explain(self, nearby: Nearby, generation: int) -> str:
+        if nearby(0, 0):
+            return "Alive: it survives, since earlier rows stay as they were drawn."
+        above = "".join(str(nearby(*offset)) for offset in self.offsets)
+        fate = self.fate(nearby, generation)
+        outcome = "is born" if fate else "stays dead"
+        return f"Dead below {above}: it {outcome}, since {self} turns {above} into {fate}."
+
+
+def parse(text: str) -> Wolfram | None:
+    if not (match := re.fullmatch(r"[Ww] ?([0-9]{1,9})", text)):
+        return None
+    if (number := int(match[1])) > 254 or number % 2:
+        raise LifeError(f"rule {quoted(text)}: Wolfram's number must be even, from 0 to 254")
+    return Wolfram(
+        f"W{number}", 2, bytes(bool(n & CENTRE or number >> (n >> 6) & 1) for n in range(512))
+    )
