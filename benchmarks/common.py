@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PATTERNS = Path("/usr/share/golly/Patterns")
+RULES = PATTERNS.with_name("Rules")
 LIFE = [sys.executable, "-m", "conwaylab"]
 MB = 1 << 20
 
@@ -70,7 +71,7 @@ def ours(*arguments, repeats=5):
 
 def bgolly(path, generations, algorithm, repeats=3):
     """The better of single steps and one large step, less the time to load."""
-    base = ["bgolly", "-a", algorithm, "-M", "4000"]
+    base = ["bgolly", "-a", algorithm, "-s", f"{RULES}/", "-M", "4000"]
     loading = min(weigh([*base, "-q", "-q", "-m", 0, path])[0] for _ in range(3))
     outcomes = []
     for step in ([], ["-i", generations]) * repeats:

@@ -106,6 +106,8 @@ class EngineKind:
     forecast: Callable[[Setup], Forecast] | None = None
     # A soup on the board, made where this engine keeps its cells.
     make_soup: Callable[[Soup, Setup], Pattern] | None = None
+    # Its record for a setup that it runs in some other way, if this is one.
+    variant: Callable[[Setup], "EngineKind | None"] = lambda setup: None
 
 
 def needs_logic(setup: Setup) -> str | None:

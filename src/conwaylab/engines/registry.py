@@ -31,9 +31,9 @@ def candidates(choice: str, setup: Setup) -> list[EngineKind]:
     if kind := engine_named(choice):
         if refusal := kind.refusal(setup):
             raise LifeError(f"the {kind.name} engine {refusal}")
-        return [kind]
+        return [kind.variant(setup) or kind]
     if kinds := [kind for kind in ENGINES if not kind.refusal(setup) and kind.is_offered(setup)]:
-        return kinds
+        return [kind.variant(setup) or kind for kind in kinds]
     place = f"a {setup.board.describe()}" if setup.board else "the open plane"
     why = f": the range engine {RANGE.refusal(setup)}" if setup.rule.tally else ""
     raise LifeError(f"no engine runs {setup.rule} on {place}{why}")

@@ -26,6 +26,7 @@ from conwaylab.compiler.native.records import (
     Kind,
     Pointer,
     Record,
+    address_of,
     as_words,
     dtype_of,
     number_format,
@@ -172,6 +173,7 @@ _define(operator.add, _PointerType, lambda pointer: pointer, _item_address)
 _define(operator.sub, _PointerType, lambda pointer: pointer, _address_before)
 _define(operator.getitem, _PointerType, lambda pointer: numba_type(pointer.target), _get_item)
 _define(operator.setitem, _PointerType, types.none, _set_item)
+_define(address_of, _PointerType, types.int64, lambda builder, _, at: builder.ptrtoint(at, INT64))
 _define(as_words, _PointerType, _PointerType(int), lambda builder, _, start: start)
 
 

@@ -121,6 +121,10 @@ def as_words(pointer: Pointer[Any]) -> Pointer[int]:
     return Pointer(int, pointer._memory, pointer.address - pointer._offset, pointer._offset)
 
 
+def address_of(pointer: Pointer[Any]) -> int:
+    return pointer.address
+
+
 class _Inline(NamedTuple):
     length: int
 

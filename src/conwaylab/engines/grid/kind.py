@@ -1,5 +1,8 @@
 """What the grid engine supports and costs. The engine itself is imported on first use."""
 
+from dataclasses import replace
+from functools import partial
+
 from conwaylab.engines.protocol import (
     BoardStepper,
     Engine,
@@ -9,35 +12,39 @@ from conwaylab.engines.protocol import (
     needs_logic_or_lookup,
 )
 
-_CELLS_PER_SECOND = 6e10
+_CELLS_PER_SECOND, _LOOKUPS_PER_SECOND = 6e10, 5e8
 _MARGIN = 128
 
 
 def _make(setup: Setup) -> Engine:
-    if not setup.rule.logic:
-        from conwaylab.engines.lookup.grid import LookupGrid
-
-        return LookupGrid.engine(setup)
     from conwaylab.engines.grid.engine import GridEngine
 
     return GridEngine(setup)
 
 
 def _board_stepper(setup: Setup, frames: range) -> BoardStepper:
-    if not setup.rule.logic:
-        from conwaylab.engines.lookup.grid import LookupGrid
-
-        return LookupGrid.board_stepper(setup, frames)
     from conwaylab.engines.grid.batch import board_stepper
 
     return board_stepper(setup, frames)
 
 
-def _speed(cells: Measurable) -> float:
+def _make_for_tables(setup: Setup) -> Engine:
+    from conwaylab.engines.lookup.grid import LookupGrid
+
+    return LookupGrid.engine(setup)
+
+
+def _board_stepper_for_tables(setup: Setup, frames: range) -> BoardStepper:
+    from conwaylab.engines.lookup.grid import LookupGrid
+
+    return LookupGrid.board_stepper(setup, frames)
+
+
+def _speed(cells_per_second: float, cells: Measurable) -> float:
     if not (bounds := cells.bounds()):
         return 0.0
     _, _, width, height = bounds.grow(_MARGIN)
-    return _CELLS_PER_SECOND / min(width * height, 1 << 60)
+    return cells_per_second / min(width * height, 1 << 60)
 
 
 GRID = EngineKind(
@@ -45,6 +52,13 @@ GRID = EngineKind(
     _make,
     refusal=needs_logic_or_lookup,
     start_cost=lambda outline: (outline.width + _MARGIN) * (outline.height + _MARGIN),
-    speed=_speed,
+    speed=partial(_speed, _CELLS_PER_SECOND),
     board_stepper=_board_stepper,
+    variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
+)
+_FOR_TABLES: EngineKind = replace(
+    GRID,
+    make=_make_for_tables,
+    speed=partial(_speed, _LOOKUPS_PER_SECOND),
+    board_stepper=_board_stepper_for_tables,
 )

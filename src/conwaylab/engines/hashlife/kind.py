@@ -1,6 +1,8 @@
 """What HashLife supports and costs. The engine itself is imported on first use."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 from conwaylab.engines.protocol import (
     Engine,
@@ -18,10 +20,10 @@ def _make(setup: Setup) -> Engine:
     return HashLifeEngine(setup)
 
 
-def _is_ready() -> bool:
+def _is_ready(*engines: str) -> bool:
     from conwaylab.compiler.native.loader import is_built
 
-    return is_built("conwaylab.engines.hashlife.loops")
+    return all(is_built(f"conwaylab.engines.{name}.loops") for name in engines)
 
 
 def _start_cost(outline: Outline) -> float:
@@ -35,7 +37,15 @@ HASHLIFE = EngineKind(
     refusal=lambda setup: needs_open_plane(setup) or needs_logic_or_lookup(setup),
     start_cost=_start_cost,
     speed=lambda cells: math.inf,
-    is_ready=_is_ready,
+    is_ready=partial(_is_ready, "hashlife"),
     is_sparse=True,
     learns=True,
+    variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
+)
+_is_ready_for_tables = partial(_is_ready, "hashlife", "lookup")
+# Under a table it is not far behind the grid even in chaos, so it starts if it has been compiled.
+_FOR_TABLES: EngineKind = replace(
+    HASHLIFE,
+    start_cost=lambda outline: 0 if _is_ready_for_tables() else _start_cost(outline),
+    is_ready=_is_ready_for_tables,
 )

@@ -1,7 +1,7 @@
 """HashLife's memory: two tables that grow up to a budget, and are then collected."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -82,13 +82,16 @@ class NodeStore:
     def __init__(self, rule: Rule, budget: int) -> None:
         self.budget, self._planes = budget, rule.planes
         self._state = state = Store.new()
+        self._on_moving_leaves: Callable[[], None] = lambda: None
+        self._kernels_bytes = 0
         if rule.logic:
             state.kernel, state.kernels_memory = load_kernel(KERNEL, rule), zeros(int, 1)
         else:
-            from conwaylab.engines.lookup.leaves import leaf_kernel
+            from conwaylab.engines.lookup.leaves import LookupLeaves
 
-            state.kernel, state.kernels_memory = leaf_kernel(rule, budget // 8)
-            self.budget -= budget // 8
+            lookup = LookupLeaves(rule, budget // 8)
+            state.kernel, state.kernels_memory = lookup.kernel, lookup.memory
+            self._kernels_bytes, self._on_moving_leaves = lookup.nbytes, lookup.forget_leaves
         self._jump = native(loops, loops.jump)
         self._read_states = native(loops, loops.read_states)
         self._set_state = native(loops, loops.set_state)
@@ -113,7 +116,8 @@ class NodeStore:
 
     @property
     def nbytes(self) -> int:
-        return sum(table.capacity * table.row_cost for table in (self._nodes, self._leaves))
+        tables = self._nodes, self._leaves
+        return self._kernels_bytes + sum(table.capacity * table.row_cost for table in tables)
 
     @property
     def level(self) -> int:
@@ -247,6 +251,8 @@ class NodeStore:
 
     def _indexing(self, table: _Table) -> Iterator[None]:
         self._point_at_rows()  # they may just have moved
+        if table is self._leaves:
+            self._on_moving_leaves()
         for start, end in table.chunks():
             self._fill_index(self._state, table.level, start, end)
             yield

@@ -1,35 +1,57 @@
 """The memory of HashLife's base case under a table or a tree.
 
-A square is 8×8 cells, with a word for each plane and a byte of that for each row.
+A patch is 4×4 cells, and each different one has a 16-bit number, with 0 for empty space. A square
+is 8×8 cells as one word: the numbers of its NW, NE, SW and SE patches, lowest first.
+
+In the three caches a new entry takes the place of whichever shares its slot. A slot is a hash of
+the cells plus the number of generations, so an entry need not hold that.
 """
 
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.native.records import U8, Pointer, Record, View
+from conwaylab.compiler.native.records import U8, U16, Pointer, Record, View, inline
+
+PATCH_BITS = 16
+NO_SQUARE = -1  # since no patch has the highest number
 
 
-class Cache(Record):
-    """An entry is a number of generations, some squares, and one square for their middle by then.
+class Patch(Record):
+    upper: int  # two rows, with a byte for each cell
+    lower: int
+    slot: int  # in the index
 
-    A new entry takes the place of whichever shares its hash, so nothing is ever collected.
-    """
 
-    entries: Pointer[int]
-    bits: int
-    key_words: int
+class KnownSquare(Record):
+    square: int
+    middle: int  # a patch
+
+
+class KnownFour(Record):
+    squares: Pointer[int] = inline(4)
+    middle: int  # a square
+
+
+class KnownLeaf(Record):
+    leaf: int  # its address, which holds until HashLife moves its leaves
+    squares: Pointer[int] = inline(4)
 
 
 class LeafMemory(Record):
     planes: int
+    leaf_shift: int  # which keeps the addresses of any two leaves apart
     kernel: Kernel
     program: View
     memo: View
-    of_squares: Cache
-    of_fours: Cache
-    # Scratch, in squares.
-    window: Pointer[int]  # 4×4, from the four leaves
-    nine: Pointer[int]  # 3×3, half way
-    four: Pointer[int]  # 2×2, as they are looked up
-    quarters: Pointer[int]  # 3×3 results of 4×4 cells, each at the top left of its square
-    square: Pointer[int]
-    result: Pointer[int]  # 2×2
-    states: Pointer[U8]  # two squares with a byte for each cell
+    patches: Pointer[Patch]
+    patch_planes: Pointer[int]  # for each patch and plane, its bits as at the left of a leaf's word
+    patch_index: Pointer[U16]  # open-addressed, with two slots for each patch
+    patch_bits: int
+    patch_count: int
+    cache_bits: int
+    squares: Pointer[KnownSquare]
+    fours: Pointer[KnownFour]
+    leaves: Pointer[KnownLeaf]
+    # Scratch, in rows of four whatever their length.
+    window: Pointer[int] = inline(16)
+    window_slots: Pointer[int] = inline(12)
+    inner: Pointer[int] = inline(12)
+    states: Pointer[U8] = inline(128)  # two squares, with a byte for each cell

@@ -2,30 +2,43 @@
 
 from conwaylab.compiler.cpu.kernels import Kernel, load_kernel
 from conwaylab.compiler.native.loader import load_native
-from conwaylab.compiler.native.records import U8, pointer_to, zeros
+from conwaylab.compiler.native.records import U8, U16, pointer_to, zeros
 from conwaylab.core.rule import Rule
 from conwaylab.engines.lookup.layout import new_memo, program_for
-from conwaylab.engines.lookup.leaf_layout import Cache, LeafMemory
+from conwaylab.engines.lookup.leaf_layout import (
+    PATCH_BITS,
+    KnownFour,
+    KnownLeaf,
+    KnownSquare,
+    LeafMemory,
+    Patch,
+)
 
 KERNEL, LOOPS = "conwaylab.engines.lookup.kernel", "conwaylab.engines.lookup.loops"
 
-_MOST_ENTRIES = 1 << 16  # more would be slower to fetch than they are to make again
+_FEWEST_BITS, _MOST_CACHE_BITS = 9, 17
 
 
-def leaf_kernel(rule: Rule, budget: int) -> tuple[Kernel, LeafMemory]:
-    """The base case, and its last argument."""
-    memory, planes = LeafMemory.new(), rule.planes
-    memory.planes, memory.kernel = planes, load_kernel(KERNEL, rule)
-    memory.program, memory.memo = pointer_to(program_for(rule), U8), pointer_to(new_memo(rule), U8)
-    memory.of_squares, memory.of_fours = (_cache(n * planes, planes, budget // 2) for n in (1, 4))
-    memory.window, memory.nine, memory.four = (zeros(int, n * planes) for n in (16, 9, 4))
-    memory.quarters, memory.square, memory.result = (zeros(int, n * planes) for n in (9, 1, 4))
-    memory.states = zeros(U8, 128)
-    return Kernel(load_native(LOOPS)), memory
+class LookupLeaves:
+    """HashLife's kernel, and `memory` for its last argument."""
 
+    def __init__(self, rule: Rule, budget: int) -> None:
+        self.kernel, self.memory = Kernel(load_native(LOOPS)), LeafMemory.new()
+        memory, planes = self.memory, rule.planes
+        memory.planes, memory.kernel = planes, load_kernel(KERNEL, rule)
+        memory.leaf_shift = (32 * planes).bit_length() - 1
+        memory.program, memory.memo = (pointer_to(get(rule), U8) for get in (program_for, new_memo))
+        patch_bytes = Patch.SIZE + 8 * planes + 4
+        slot_bytes = KnownSquare.SIZE + KnownFour.SIZE + KnownLeaf.SIZE
+        affordable = max((budget // (patch_bytes + slot_bytes)).bit_length() - 1, _FEWEST_BITS)
+        memory.patch_bits = min(affordable, PATCH_BITS)
+        memory.cache_bits = min(affordable, _MOST_CACHE_BITS)
+        patches, slots = 1 << memory.patch_bits, 1 << memory.cache_bits
+        memory.patches, memory.patch_planes = zeros(Patch, patches), zeros(int, patches * planes)
+        memory.patch_index, memory.squares = zeros(U16, 2 * patches), zeros(KnownSquare, slots)
+        memory.fours, memory.leaves = zeros(KnownFour, slots), zeros(KnownLeaf, slots)
+        self.nbytes = patches * patch_bytes + slots * slot_bytes
 
-def _cache(key_words: int, planes: int, budget: int) -> Cache:
-    cache, words = Cache.new(), 1 + key_words + planes
-    cache.bits = min(max(budget // (8 * words), 2), _MOST_ENTRIES).bit_length() - 1
-    cache.entries, cache.key_words = zeros(int, words << cache.bits), key_words
-    return cache
+    def forget_leaves(self) -> None:
+        """HashLife has moved them."""
+        self.memory.leaves.array["leaf"] = 0

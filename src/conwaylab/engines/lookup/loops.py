@@ -1,187 +1,208 @@
 """HashLife's base case under a table or a tree.
 
 To look up all that four leaves need would take 4,400 fates. So the recursion goes on below the
-leaves, through 16×16 and 8×8 cells, with caches that know them by their cells and not by number.
-Only an 8×8 square that is new is stepped cell by cell.
+leaves, through 16×16 and 8×8 cells, and only a new 8×8 square is stepped cell by cell. No number
+outlives a call, so when the patches run out all is forgotten, and nothing is ever collected.
 """
 
-from conwaylab.compiler.native.records import U8, Pointer, as_words
+from conwaylab.compiler.native.records import Pointer, address_of, as_words
 from conwaylab.compiler.native.tools import (
     call,
     compiled,
     inlined,
     mix,
+    prefetch,
     shift_down,
     shift_up,
     wrapping_product,
     wrapping_sum,
 )
-from conwaylab.engines.lookup.leaf_layout import Cache, LeafMemory
+from conwaylab.engines.lookup.leaf_layout import NO_SQUARE, LeafMemory
 
-EACH_BYTE, EVEN_BYTES, EVEN_PAIRS = 0x0101010101010101, 0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF
-LOW_HALF = 0xFFFFFFFF
-GATHER = 0x0102040810204080
-
-
-@inlined
-def entry_for(cache: Cache, planes: int, key: Pointer[int], time: int) -> Pointer[int]:
-    """The entry with this key. If it is new, its first word is 0 and the rest is to be filled."""
-    words, blend = cache.key_words, time
-    for n in range(words):
-        blend = wrapping_product(blend ^ key[n], -0x61C8864680B583EB)
-        blend ^= shift_down(blend, 29)
-    entry = cache.entries + shift_down(mix(blend, 0), 64 - cache.bits) * (1 + words + planes)
-    differ = entry[0] ^ time
-    for n in range(words):
-        differ |= entry[1 + n] ^ key[n]
-    if differ:
-        entry[0] = 0
-        for n in range(words):
-            entry[1 + n] = key[n]
-    return entry
+EACH_BYTE, WEST, HALF = 0x0101010101010101, 0x0000FFFF0000FFFF, 0xFFFFFFFF
+PATCHES_PER_CALL = 64 + 13 * 13 + 1
 
 
 @inlined
-def is_empty(words: Pointer[int], count: int) -> bool:
-    anything = 0
-    for n in range(count):
-        anything |= words[n]
-    return anything == 0
-
-
-@inlined
-def as_bytes(row: int) -> int:
-    """A byte for each of eight bits."""
-    row = (row | row << 28) & 0x0000000F0000000F
-    row = (row | row << 14) & 0x0003000300030003
-    return (row | row << 7) & EACH_BYTE
+def as_bytes(rows: int) -> int:
+    """A byte for each of the four lowest bits of two 16-bit rows."""
+    return wrapping_product(rows & 15 | (rows >> 16 & 15) << 32, 0x204081) & EACH_BYTE
 
 
 @compiled
-def step_cells(memory: LeafMemory, time: int, result: Pointer[int]) -> None:
-    """The middle 4×4 of `square`, one or two generations on. For the planes, see `bitmap`."""
-    square, states = memory.square, memory.states
-    for y in range(8):
-        higher, is_high = 0, 0
-        for plane in range(1, memory.planes):
-            bits = as_bytes(square[plane] >> 8 * y & 255)
-            higher, is_high = higher | shift_up(bits, plane - 1), is_high | bits
-        as_words(states)[y] = wrapping_sum(higher, is_high | as_bytes(square[0] >> 8 * y & 255))
-    if time == 2:
-        call(memory.kernel, memory.program, memory.memo, states + 9, states + 73, 6)
-    source, target = states + 64 * (time - 1), states + 64 * (2 - time)
-    call(memory.kernel, memory.program, memory.memo, source + 18, target + 18, 4)
-    store_planes(target + 18, memory.planes, result)
+def find_patch(memory: LeafMemory, upper: int, lower: int) -> int:
+    if upper | lower == 0:
+        return 0
+    index, slot = memory.patch_index, shift_down(mix(upper, lower), 63 - memory.patch_bits)
+    while index[slot]:
+        patch = memory.patches[index[slot]]
+        if (patch.upper ^ upper) | (patch.lower ^ lower) == 0:
+            return index[slot]
+        slot = slot + 1 & (2 << memory.patch_bits) - 1
+    number = index[slot] = memory.patch_count = memory.patch_count + 1
+    patch = memory.patches[number]
+    patch.upper, patch.lower, patch.slot = upper, lower, slot
+    for plane in range(memory.planes):
+        rows = shift_up(plane_rows(lower, plane), 32) | plane_rows(upper, plane)
+        memory.patch_planes[number * memory.planes + plane] = rows
+    return number
 
 
 @inlined
-def store_planes(states: Pointer[U8], planes: int, result: Pointer[int]) -> None:
-    for plane in range(planes):
-        result[plane] = 0
-    for y in range(4):
-        higher = 0
-        for x in range(4):
-            result[0] |= (states[8 * y + x] == 1) << 8 * y + x
-            higher |= max(states[8 * y + x] - 1, 0) << 8 * x
-        for plane in range(1, planes):
-            row = shift_down(wrapping_product(higher >> plane - 1 & EACH_BYTE, GATHER), 56)
-            result[plane] |= row << 8 * y
+def plane_rows(states: int, plane: int) -> int:
+    """Two 16-bit rows from eight states. For the planes, see `bitmap`."""
+    rows = 0
+    for n in range(8):
+        state = states >> 8 * n & 255
+        bits = state if state < 2 else state - 1 << 1
+        rows |= (bits >> plane & 1) << (n & 3) + 4 * (n & 4)
+    return rows
+
+
+@inlined
+def patch_of(memory: LeafMemory, words: Pointer[int], left: int) -> int:
+    """The patch from this column on, in one word of each of a leaf's planes."""
+    upper, lower, high = 0, 0, 0
+    for plane in range(1, memory.planes):
+        rows = words[4 * plane] >> left
+        upper |= shift_up(as_bytes(rows), plane - 1)
+        lower |= shift_up(as_bytes(rows >> 32), plane - 1)
+        high |= rows
+    high |= words[0] >> left  # each state but 0 is one more than its higher planes say
+    upper, lower = wrapping_sum(upper, as_bytes(high)), wrapping_sum(lower, as_bytes(high >> 32))
+    return find_patch(memory, upper, lower)
 
 
 @compiled
-def step_square(memory: LeafMemory, time: int, result: Pointer[int]) -> None:
-    planes, known = memory.planes, memory.square
-    if not is_empty(known, planes):
-        entry = entry_for(memory.of_squares, planes, known, time)
-        known = entry + (1 + planes)
-        if not entry[0]:
-            step_cells(memory, time, known)
-            entry[0] = time
-    for plane in range(planes):
-        result[plane] = known[plane]
-
-
-@inlined
-def cut(four: Pointer[int], pitch: int, planes: int, x: int, y: int, square: Pointer[int]) -> None:
-    """The square at (x, y) among four, of which the lower two are `pitch` squares further on."""
-    west, south = wrapping_product(255 >> x, EACH_BYTE), four + pitch * planes
-    for n in range(planes):
-        upper = shift_down(four[n], x) & west | shift_up(four[planes + n], 8 - x) & ~west
-        lower = shift_down(south[n], x) & west | shift_up(south[planes + n], 8 - x) & ~west
-        # In two halves, since a shift by 64 is not defined.
-        upper = shift_down(shift_down(upper, 4 * y), 4 * y)
-        square[n] = upper | shift_up(shift_up(lower, 32 - 4 * y), 32 - 4 * y)
-
-
-@inlined
-def join_quarters(nw: Pointer[int], planes: int, square: Pointer[int]) -> None:
-    sw = nw + 3 * planes
-    for n in range(planes):
-        square[n] = nw[n] | nw[planes + n] << 4 | shift_up(sw[n] | sw[planes + n] << 4, 32)
-
-
-@compiled
-def step_new_four(memory: LeafMemory, time: int, result: Pointer[int]) -> None:
-    """The middle square of `four`, one, two or four generations on."""
-    planes, quarters = memory.planes, memory.quarters
-    for y in range(3 if time == 4 else 0):
-        for x in range(3):
-            cut(memory.four, 2, planes, 4 * x, 4 * y, memory.square)
-            step_square(memory, 2, quarters + (3 * y + x) * planes)
+def step_cells(memory: LeafMemory, square: int, time: int) -> int:
+    """The middle patch of a square, up to two generations on."""
+    states, rows = memory.states, as_words(memory.states)
     for y in range(2):
-        for x in range(2):
-            quarter = quarters + (3 * y + x) * planes
-            if time == 4:
-                join_quarters(quarter, planes, memory.square)
-            else:
-                cut(memory.four, 2, planes, 2 + 4 * x, 2 + 4 * y, memory.square)
-            step_square(memory, min(time, 2), quarter)
-    join_quarters(quarters, planes, result)
-
-
-@compiled
-def step_four(
-    memory: LeafMemory, nw: Pointer[int], pitch: int, time: int, result: Pointer[int]
-) -> None:
-    planes, known = memory.planes, memory.four
-    if time == 0:
-        cut(nw, pitch, planes, 4, 4, result)
-        return
-    for n in range(2 * planes):
-        known[n], known[2 * planes + n] = nw[n], nw[pitch * planes + n]
-    if not is_empty(known, 4 * planes):
-        entry = entry_for(memory.of_fours, planes, known, time)
-        known = entry + (1 + 4 * planes)
-        if not entry[0]:
-            step_new_four(memory, time, known)
-            entry[0] = time
-    for plane in range(planes):
-        result[plane] = known[plane]
+        west = memory.patches[square >> 32 * y & 0xFFFF]
+        east = memory.patches[square >> 32 * y + 16 & 0xFFFF]
+        for n in range(2):
+            a, b = (west.lower, east.lower) if n else (west.upper, east.upper)
+            rows[4 * y + 2 * n] = a & HALF | shift_up(b, 32)
+            rows[4 * y + 2 * n + 1] = shift_down(a, 32) | b & ~HALF
+    for generation in range(time):
+        inset = 3 - time + generation
+        source, result = (
+            states + 64 * generation + 9 * inset,
+            states + 64 - 64 * generation + 9 * inset,
+        )
+        call(memory.kernel, memory.program, memory.memo, source, result, 8 - 2 * inset)
+    rows = rows + 8 * (time & 1)
+    upper = rows[2] >> 16 & HALF | shift_up(rows[3] >> 16, 32)
+    return find_patch(memory, upper, rows[4] >> 16 & HALF | shift_up(rows[5] >> 16, 32))
 
 
 @inlined
-def narrowed(rows: int) -> int:
-    """The low bytes of four rows of 16 bits."""
-    rows &= EVEN_BYTES
-    rows = (rows | rows >> 8) & EVEN_PAIRS
-    return (rows | rows >> 16) & LOW_HALF
+def slot_of(memory: LeafMemory, key: int, time: int) -> int:
+    return shift_down(key, 64 - memory.cache_bits) + time & (1 << memory.cache_bits) - 1
 
 
 @inlined
-def widened(rows: int) -> int:
-    rows &= LOW_HALF
-    rows = (rows | rows << 16) & EVEN_PAIRS
-    return (rows | rows << 8) & EVEN_BYTES
+def plan_square(memory: LeafMemory, n: int, square: int, time: int) -> None:
+    """Note a square, and start fetching its entry."""
+    memory.inner[n] = square
+    prefetch(memory.squares + slot_of(memory, mix(square, 0), time))
+
+
+@inlined
+def step_square(memory: LeafMemory, square: int, time: int) -> int:
+    if square == 0:
+        return 0
+    known = memory.squares[slot_of(memory, mix(square, 0), time)]
+    if known.square != square:
+        known.square, known.middle = square, step_cells(memory, square, time)
+    return known.middle
+
+
+@inlined
+def across(west: int, east: int) -> int:
+    """The square that straddles two side by side."""
+    return west >> 16 & WEST | shift_up(east & WEST, 16)
+
+
+@inlined
+def down(north: int, south: int) -> int:
+    return shift_down(north, 32) | shift_up(south, 32)
+
+
+@inlined
+def joined(nw: Pointer[int]) -> int:
+    """The square of four patches in scratch."""
+    return nw[0] | nw[1] << 16 | nw[4] << 32 | shift_up(nw[5], 48)
 
 
 @compiled
-def take_leaf(leaf: Pointer[int], planes: int, nw: Pointer[int]) -> None:
-    for plane in range(planes):
-        for y in range(2):
-            upper, lower = leaf[4 * plane + 2 * y], leaf[4 * plane + 2 * y + 1]
-            for x in range(2):
-                square = narrowed(upper >> 8 * x) | shift_up(narrowed(lower >> 8 * x), 32)
-                nw[(4 * y + x) * planes + plane] = square
+def step_new_four(memory: LeafMemory, nw: Pointer[int], time: int) -> int:
+    inner, second = memory.inner, min(time, 2)
+    north, south = across(nw[0], nw[1]), across(nw[4], nw[5])
+    for x in range(3):
+        upper, lower = (north, south) if x == 1 else (nw[x >> 1], nw[4 + (x >> 1)])
+        plan_square(memory, x, upper, time - second)
+        plan_square(memory, 4 + x, down(upper, lower), time - second)
+        plan_square(memory, 8 + x, lower, time - second)
+    for n in range(11):
+        if n & 3 < 3:
+            inner[n] = step_square(memory, inner[n], time - second)
+    for n in range(6):
+        if n & 3 < 2:
+            plan_square(memory, n, joined(inner + n), second)
+    for n in range(6):
+        if n & 3 < 2:
+            inner[n] = step_square(memory, inner[n], second)
+    return joined(inner)
+
+
+@inlined
+def step_fours(memory: LeafMemory, side: int, time: int) -> None:
+    """Make each of side×side squares in the window the middle of the four that start with it."""
+    for n in range(4 * side):
+        if n & 3 < side:
+            nw = memory.window + n
+            slot = slot_of(memory, mix(mix(nw[0], nw[1]), mix(nw[4], nw[5])), time)
+            memory.window_slots[n] = slot
+            prefetch(memory.fours + slot)
+            prefetch(as_words(memory.fours + slot) + 4)
+    for n in range(4 * side):
+        if n & 3 < side:
+            nw = memory.window + n
+            if time == 0 or nw[0] | nw[1] | nw[4] | nw[5] == 0:
+                nw[0] = down(across(nw[0], nw[1]), across(nw[4], nw[5]))
+                continue
+            known = memory.fours[memory.window_slots[n]]
+            key = known.squares
+            if (key[0] ^ nw[0]) | (key[1] ^ nw[1]) | (key[2] ^ nw[4]) | (key[3] ^ nw[5]):
+                key[0], key[1], key[2], key[3] = nw[0], nw[1], nw[4], nw[5]
+                known.middle = step_new_four(memory, nw, time)
+            nw[0] = known.middle
+
+
+@compiled
+def take_leaf(memory: LeafMemory, leaf: Pointer[int], nw: Pointer[int]) -> None:
+    place = address_of(leaf)
+    known = memory.leaves[place >> memory.leaf_shift & (1 << memory.cache_bits) - 1]
+    if known.leaf != place:
+        known.leaf = place
+        for n in range(4):
+            for patch in range(4):
+                words, left = leaf + ((n & 2) + (patch >> 1)), 8 * (n & 1) + 4 * (patch & 1)
+                memory.inner[patch + (patch & 2)] = patch_of(memory, words, left)
+            known.squares[n] = joined(memory.inner)
+    for n in range(4):
+        nw[n + (n & 2)] = known.squares[n]
+
+
+@compiled
+def forget(memory: LeafMemory) -> None:
+    for number in range(1, memory.patch_count + 1):
+        memory.patch_index[memory.patches[number].slot] = 0
+    memory.patch_count = 0
+    for slot in range(1 << memory.cache_bits):
+        memory.squares[slot].square, memory.leaves[slot].leaf = NO_SQUARE, 0
+        memory.fours[slot].squares[0] = NO_SQUARE
 
 
 @compiled
@@ -190,28 +211,35 @@ def kernel(
     ne: Pointer[int],
     sw: Pointer[int],
     se: Pointer[int],
-    leaf: Pointer[int],
+    result: Pointer[int],
     time: int,
     memory: LeafMemory,
 ) -> None:
     """As `hashlife.kernel.write`."""
-    planes, window, nine, result = memory.planes, memory.window, memory.nine, memory.result
-    take_leaf(nw, planes, window)
-    take_leaf(ne, planes, window + 2 * planes)
-    take_leaf(sw, planes, window + 8 * planes)
-    take_leaf(se, planes, window + 10 * planes)
-    second = min(time >> 1, 4)
-    for y in range(3):
-        for x in range(3):
-            corner = window + (4 * y + x) * planes
-            step_four(memory, corner, 4, (time >> 1) - second, nine + (3 * y + x) * planes)
-    for n in range(4):
-        step_four(memory, nine + (n + (n >> 1)) * planes, 3, second, result + n * planes)
-    for plane in range(planes):
-        for word in range(4):
-            west, down = result + ((word & 2) * planes + plane), 32 * (word & 1)
-            rows = widened(west[0] >> down) | shift_up(widened(west[planes] >> down), 8)
-            leaf[4 * plane + word] = rows
+    if memory.patch_count + PATCHES_PER_CALL >= 1 << memory.patch_bits:
+        forget(memory)
+    planes, window, second = memory.planes, memory.window, min(time >> 1, 4)
+    take_leaf(memory, nw, window)
+    take_leaf(memory, ne, window + 2)
+    take_leaf(memory, sw, window + 8)
+    take_leaf(memory, se, window + 10)
+    step_fours(memory, 3, (time >> 1) - second)
+    step_fours(memory, 2, second)
+    for word in range(4):
+        west, east = (
+            window[2 * (word & 2)] >> 32 * (word & 1),
+            window[2 * (word & 2) + 1] >> 32 * (word & 1),
+        )
+        a, b = (
+            memory.patch_planes + (west & 0xFFFF) * planes,
+            memory.patch_planes + (west >> 16 & 0xFFFF) * planes,
+        )
+        c, d = (
+            memory.patch_planes + (east & 0xFFFF) * planes,
+            memory.patch_planes + (east >> 16 & 0xFFFF) * planes,
+        )
+        for n in range(planes):
+            result[4 * n + word] = a[n] | b[n] << 4 | c[n] << 8 | shift_up(d[n], 12)
 
 
 EXPORTS = (kernel,)

@@ -1,0 +1,89 @@
+"""Range rules, tables and markings on one thread beside bgolly."""
+
+import os
+import statistics
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import conwaylab as life
+from benchmarks.common import LIFE, PATTERNS, RULES, bgolly, figure, ours, require_agreement, weigh
+
+# Each keeps a soup of this density busy. The last two numbers are generations and the target.
+RANGES = {
+    "Bosco's rule": ("Bosco", 0.5, 1000, 15),
+    "circular, range 5": ("R5,C0,M1,S27..46,B27..36,NC", 0.5, 300, 3),
+    "circular, range 25": ("R25,C0,M1,S575..985,B575..765,NC", 0.35, 40, 3),
+    "square, range 100": ("R100,C0,M1,S11300..19400,B11300..15000,NM", 0.33, 200, 3),
+    "diamond, range 100": ("R100,C0,M1,S5650..9700,B5650..7500,NN", 0.33, 50, 3),
+    "circular, range 100": ("R100,C0,M1,S8880..15200,B8880..11800,NC", 0.33, 10, 3),
+}
+TABLES = {
+    "WireWorld/primes.mc": 20,
+    "Loops/Evoloop.rle": 13,
+    "Loops/Langtons-Loops.rle": 13,
+    "Self-Rep/Devore/Devore-rep.rle": 20,
+    "Other-Rules/HPP-demo.rle": 9,
+    "Other-Rules/Ed-rep.rle": 8,
+}
+
+
+def race(name, path, generations, algorithm, *flags):
+    own = ours(path, "-g", generations, "--threads", 1, *flags, repeats=3)
+    golly = bgolly(path, generations, algorithm, repeats=2)
+    require_agreement(name, own, golly)
+    return f"{name}: {own.seconds:.3f} s, bgolly {golly.seconds:.2f}", golly.seconds / own.seconds
+
+
+def torus_file(folder, rule, side, density):
+    path = Path(folder) / "torus.rle"
+    life.World.random((side, side), density, 1, rule=rule, edges="torus").save(path)
+    return path
+
+
+def megabytes(folder, rule, density, side):
+    """Ours and bgolly's."""
+    path = torus_file(folder, rule, side, density)
+    golly = weigh(["bgolly", "-a", "Larger than Life", "-q", "-q", "-m", 2, path])[1]
+    return ours(path, "-g", 2, "--threads", 1, repeats=2).megabytes, golly
+
+
+def ranges(folder):
+    for name, (rule, density, generations, target) in RANGES.items():
+        path = torus_file(folder, rule, 1024, density)
+        yield *race(f"{name}, 1024² torus", path, generations, "Larger than Life"), ">=", target
+    for name in ("circular, range 5", "square, range 100"):
+        (small, golly_small), (own, golly) = (
+            megabytes(folder, *RANGES[name][:2], side) for side in (1024, 16384)
+        )
+        yield figure(f"{name}, 1024²: peak MB, against bgolly's {golly_small:.0f}", small)
+        yield f"{name}, 16384²: peak {own:.0f} MB ÷ bgolly's {golly:.0f}", own / golly, "<=", 1
+
+
+def tables():
+    ratios = []
+    for file, power in TABLES.items():
+        path = PATTERNS / file
+        what, ratio = race(f"{path.stem} 2^{power}", path, 1 << power, "RuleLoader")
+        ratios.append(ratio)
+        yield what, ratio, ">=", 1
+    yield "tables: bgolly ÷ ours, geometric mean", statistics.geometric_mean(ratios), ">=", 2
+
+
+def readiness(folder):
+    with mock.patch.dict(os.environ, CONWAYLAB_CACHE=str(Path(folder) / "empty")):
+        seconds, name = max(
+            (weigh([*LIFE, "run", "block", "--rule", path, "-g", 1, "--json"])[0], path.stem)
+            for path in RULES.glob("*.rule")
+        )
+    yield f"slowest rule file ({name}), command to first step, uncached, seconds", seconds, "<=", 3
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from ranges(folder)
+        yield from tables()
+        path = Path(folder) / "history.rle"
+        life.World.random((1024, 1024), 0.37, 1, rule="LifeHistory", edges="open").save(path)
+        yield *race("LifeHistory, 1024² soup", path, 128, "RuleLoader", "--marks"), ">=", 20
+        yield from readiness(folder)
