@@ -7,7 +7,18 @@ from importlib import import_module
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.system.threads import core_count
 
-GROUPS = ("grid", "small", "hashlife", "soups", "files", "rules", "families", "frames", "search", "scaling")
+GROUPS = (
+    "grid",
+    "small",
+    "hashlife",
+    "soups",
+    "files",
+    "rules",
+    "families",
+    "frames",
+    "search",
+    "scaling",
+)
 ON_REQUEST = ("gpu",)
 
 

@@ -9,14 +9,14 @@ from unittest import mock
 import conwaylab as life
 from benchmarks.common import LIFE, PATTERNS, RULES, bgolly, figure, ours, require_agreement, weigh
 
-# Each keeps a soup of this density busy. The last two numbers are generations and the target.
+# The long ranges go by majority, which keeps a soup alive. The numbers are generations and a target.
 RANGES = {
-    "Bosco's rule": ("Bosco", 0.5, 1000, 15),
-    "circular, range 5": ("R5,C0,M1,S27..46,B27..36,NC", 0.5, 300, 3),
-    "circular, range 25": ("R25,C0,M1,S575..985,B575..765,NC", 0.35, 40, 3),
-    "square, range 100": ("R100,C0,M1,S11300..19400,B11300..15000,NM", 0.33, 200, 3),
-    "diamond, range 100": ("R100,C0,M1,S5650..9700,B5650..7500,NN", 0.33, 50, 3),
-    "circular, range 100": ("R100,C0,M1,S8880..15200,B8880..11800,NC", 0.33, 10, 3),
+    "Bosco's rule": ("Bosco", 1000, 15),
+    "circular, range 5": ("R5,C0,M1,S27..46,B27..36,NC", 100, 3),
+    "circular, range 25": ("R25,C0,M1,S1027..2053,B1027..2053,NC", 20, 3),
+    "square, range 100": ("R100,C0,M1,S20000..40401,B20000..40401,NM", 300, 3),
+    "diamond, range 100": ("R100,C0,M1,S10000..20201,B10000..20201,NN", 100, 3),
+    "circular, range 100": ("R100,C0,M1,S15700..31757,B15700..31757,NC", 5, 3),
 }
 TABLES = {
     "WireWorld/primes.mc": 20,
@@ -35,29 +35,29 @@ def race(name, path, generations, algorithm, *flags):
     return f"{name}: {own.seconds:.3f} s, bgolly {golly.seconds:.2f}", golly.seconds / own.seconds
 
 
-def torus_file(folder, rule, side, density):
+def torus_file(folder, rule, side, generations=0):
     path = Path(folder) / "torus.rle"
-    life.World.random((side, side), density, 1, rule=rule, edges="torus").save(path)
+    life.World.random((side, side), 0.5, 1, rule=rule, edges="torus").step(generations).save(path)
     return path
 
 
-def megabytes(folder, rule, density, side):
-    """Ours and bgolly's."""
-    path = torus_file(folder, rule, side, density)
+def megabytes(folder, rule, side):
+    """Ours and bgolly's, from a soup that has run for long enough to make a short file."""
+    path = torus_file(folder, rule, side, 10)
     golly = weigh(["bgolly", "-a", "Larger than Life", "-q", "-q", "-m", 2, path])[1]
     return ours(path, "-g", 2, "--threads", 1, repeats=2).megabytes, golly
 
 
 def ranges(folder):
-    for name, (rule, density, generations, target) in RANGES.items():
-        path = torus_file(folder, rule, 1024, density)
+    for name, (rule, generations, target) in RANGES.items():
+        path = torus_file(folder, rule, 1024)
         yield *race(f"{name}, 1024² torus", path, generations, "Larger than Life"), ">=", target
     for name in ("circular, range 5", "square, range 100"):
         (small, golly_small), (own, golly) = (
-            megabytes(folder, *RANGES[name][:2], side) for side in (1024, 16384)
+            megabytes(folder, RANGES[name][0], side) for side in (1024, 10000)
         )
         yield figure(f"{name}, 1024²: peak MB, against bgolly's {golly_small:.0f}", small)
-        yield f"{name}, 16384²: peak {own:.0f} MB ÷ bgolly's {golly:.0f}", own / golly, "<=", 1
+        yield f"{name}, 10000²: peak {own:.0f} MB ÷ bgolly's {golly:.0f}", own / golly, "<=", 1
 
 
 def tables():

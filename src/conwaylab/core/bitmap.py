@@ -112,6 +112,11 @@ def state_of(words: list[int], bit: int) -> int:
     return bits if bits < 2 else (bits >> 1) + 1
 
 
+def set_bit(memory: memoryview, index: tuple[int, ...], bit: int, value: int) -> None:
+    """Make one bit of a byte the lowest bit of `value`."""
+    memory[index] = memory[index] & ~(1 << bit) | (value & 1) << bit
+
+
 def pack(states: States) -> Bitmap:
     planes = planes_for(int(states.max(initial=0)))
     return np.packbits(split_planes(states, planes), axis=-1, bitorder="little")

@@ -1,6 +1,8 @@
 """The forms in which engines take a rule: as gates, as data to look up, or as a weighted sum."""
 
+import operator
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -38,6 +40,20 @@ class Logic(NamedTuple):
     seen_planes: int = 1
     signals: Callable[[Wires], Wires] = lambda seen: seen
     next_planes: Callable[[Wires, Wires], Wires] = lambda planes, answers: answers
+
+
+def aged(states: int, planes: Wires, answers: Wires) -> Wires:
+    """`next_planes` with dying states. Plane 0 is the live cells, and the others count an age."""
+    (alive, *age), (lives,) = planes, answers
+    dying = reduce(operator.or_, age)
+    # Ages never pass the last one, so having all of its bits is enough to tell it.
+    last_bits = (bit for place, bit in enumerate(age) if states - 2 >> place & 1)
+    is_last = reduce(operator.and_, last_bits)
+    carry, following = dying | (alive - lives), [lives - dying]
+    for bit in age:
+        following.append((bit ^ carry) - is_last)
+        carry = bit & carry
+    return following
 
 
 class Tree(NamedTuple):

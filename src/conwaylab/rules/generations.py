@@ -1,14 +1,13 @@
 """Generations rules, such as `345/2/4`: a two-state rule, and then a number of states."""
 
-import operator
 import re
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Nearby, Shade, ageing_shades, explain_dying
-from conwaylab.core.rule_forms import Logic, Wires
+from conwaylab.core.rule_forms import Logic, aged
 from conwaylab.rules import life_like, maps
 from conwaylab.rules.life_like import COUNTS
 from conwaylab.rules.table import TableRule
@@ -46,20 +45,7 @@ class Generations(TableRule):
 
     @cached_property
     def logic(self) -> Logic:
-        return Logic(((self.table,),), next_planes=self._aged)
-
-    def _aged(self, planes: Wires, answers: Wires) -> Wires:
-        """Plane 0 is the live cells, and the others count a dying cell's age."""
-        (alive, *age), (lives,) = planes, answers
-        dying = reduce(operator.or_, age)
-        # Ages never pass the last one, so having all of its bits is enough to tell it.
-        last_bits = (bit for place, bit in enumerate(age) if self.states - 2 >> place & 1)
-        is_last = reduce(operator.and_, last_bits)
-        carry, following = dying | (alive - lives), [lives - dying]
-        for bit in age:
-            following.append((bit ^ carry) - is_last)
-            carry = bit & carry
-        return following
+        return Logic(((self.table,),), next_planes=partial(aged, self.states))
 
 
 def parse(text: str) -> TableRule | None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
-from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, state_of
+from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, set_bit, state_of
 from conwaylab.core.board import Board
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
@@ -182,10 +182,9 @@ class LaneGrid:
     def set_states(self, cells: Iterable[tuple[int, int]], states: Iterable[int]) -> None:
         grid, planes = self._buffers[0].data, range(self.layout.planes)
         for (column, row, bit), state in zip(self.layout.places(cells), states, strict=True):
-            bits, mask = plane_bits(state), 1 << (bit & 7)
+            bits = plane_bits(state)
             for plane in planes:
-                byte = column, row, plane, bit >> 3
-                grid[byte] = grid[byte] & ~mask | mask * (bits >> plane & 1)
+                set_bit(grid, (column, row, plane, bit >> 3), bit & 7, bits >> plane)
 
     def live(self) -> NDArray[np.uint8]:
         """[column, row, byte] with a bit for each cell of the board not in state 0."""

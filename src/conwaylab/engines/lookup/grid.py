@@ -4,27 +4,31 @@ Two buffers take turns, each with a ghost cell all round. A block that sleeps is
 so it costs nothing. A ghost that changes wakes the blocks beside it, as any other cell does.
 """
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
-from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.bitmap import Bitmap, Rect, States, join_planes, split_planes
 from conwaylab.core.board import Board
 from conwaylab.core.rule_forms import Transitions
-from conwaylab.engines.byte_grid import ByteGrid
 from conwaylab.engines.grid.moves import border_cells
 from conwaylab.engines.lookup.layout import BLOCK_LEVEL, Job, new_memo, program_for
+from conwaylab.engines.pausing import PausingGrid
 from conwaylab.engines.protocol import Setup
+from conwaylab.engines.shortcuts import Cell
 from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
 
 KERNEL = "conwaylab.engines.lookup.board_kernel"
 
 _BLOCKS_PER_CALL = 1 << 15
 _MOST_GENERATIONS = 1 << 30
+_CELLS_AT_ONCE = 1 << 18  # to or from a bitmap, which takes several times as many bytes
 _FLAG_MARGIN = 2  # a ghost's block, and the one beyond that it wakes
 
 
-class LookupGrid(ByteGrid):
+class LookupGrid(PausingGrid):
     def __init__(self, setup: Setup, board: Board, wraps: tuple[bool, bool]) -> None:
         super().__init__(setup, board, wraps)
         rule, (width, height) = setup.rule, (board.width, board.height)
@@ -64,10 +68,11 @@ class LookupGrid(ByteGrid):
         return np.concatenate(rows)
 
     @property
-    def cells(self) -> States:
+    def _cells(self) -> States:
         return self._views[self._job.item(Job._fields.index("source"))]
 
-    def note_edit(self, area: Rect | None = None) -> None:
+    def _wake(self, area: Rect | None = None) -> None:
+        """Those blocks that an edit can affect, or all."""
         row = Job._fields.index("row")
         if area and not self._job[row]:
             blocks = area.coarse(BLOCK_LEVEL).grow(1).shift(_FLAG_MARGIN, _FLAG_MARGIN)
@@ -78,3 +83,49 @@ class LookupGrid(ByteGrid):
     def work(self, generations: int, phase: int) -> int:
         most = min(generations, _MOST_GENERATIONS)
         return self._kernel(self._job_address, most, self._blocks_per_call)
+
+    def write_states(self, states: States) -> None:
+        self._cells[...] = states
+        self._wake()
+
+    def read_states(self) -> States:
+        return self._cells
+
+    def live(self) -> NDArray[np.uint8]:
+        return np.packbits(self._cells, axis=-1)
+
+    def _bands(self, area: Rect) -> Iterator[tuple[slice, States]]:
+        cells, rows = self._cells[area.within(Rect(0, 0, 0, 0))], _CELLS_AT_ONCE // area.width + 1
+        for top in range(0, area.height, rows):
+            yield slice(top, min(top + rows, area.height)), cells[top : top + rows]
+
+    def write(self, bitmap: Bitmap) -> None:
+        for rows, band in self._bands(Rect(0, 0, self._board.width, self._board.height)):
+            band[...] = join_planes(np.unpackbits(bitmap[:, rows], -1, band.shape[1], "little"))
+        self._wake()
+
+    def read(self, area: Rect) -> Bitmap:
+        planes = self._setup.rule.planes
+        bitmap = np.empty((planes, area.height, -(-area.width // 8)), np.uint8)
+        for rows, band in self._bands(area):
+            bitmap[:, rows] = np.packbits(split_planes(band, planes), -1, "little")
+        return bitmap
+
+    def states_at(self, cells: Iterable[Cell]) -> list[int]:
+        grid = self._cells
+        return [grid.item(y, x) for x, y in cells]
+
+    def set_states(self, cells: Iterable[Cell], states: Iterable[int]) -> None:
+        for (x, y), state in zip(cells, states, strict=True):
+            self._wake(Rect(x, y, 1, 1))
+            self._cells[y, x] = state
+
+    def population(self) -> int:
+        return int(np.count_nonzero(self._cells))
+
+    def bounds(self) -> Rect | None:
+        if not len(rows := self._cells.max(axis=1).nonzero()[0]):
+            return None
+        top, bottom = int(rows[0]), int(rows[-1])
+        columns = self._cells[top : bottom + 1].max(axis=0).nonzero()[0]
+        return Rect(int(columns[0]), top, int(columns[-1] - columns[0]) + 1, bottom - top + 1)

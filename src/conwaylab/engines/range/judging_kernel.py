@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.flow import Int, Vector
+from conwaylab.compiler.flow import INT64, Int, Vector
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Spans, sum_range
 from conwaylab.engines.range.layout import (
@@ -23,6 +23,8 @@ from conwaylab.engines.range.layout import (
 from conwaylab.engines.range.plan import ALONG_ROWS, SIGNALS, plan_for
 
 _BYTE = ir.IntType(8)
+_FEW_PAIRS = 4  # whose addresses fit in registers
+_EACH_BYTE = 0x0101010101010101
 _CHUNK = ir.VectorType(_BYTE, CHUNK)
 
 
@@ -38,7 +40,7 @@ def write(rule: Rule, target: Target) -> Any:
 class _Writer:
     def __init__(self, rule: Rule, target: Target) -> None:
         assert rule.tally
-        self.tally, self.radius = rule.tally, rule.radius
+        self.tally, self.radius, self.planes = rule.tally, rule.radius, rule.planes
         self.plan, self.layout = plan_for(rule), layout_for(rule)
         self.size = self.plan.lane_bytes
         self.lanes = max(target.vector_bytes // self.size, 8)
@@ -46,6 +48,10 @@ class _Writer:
         self.job = Job(*code.load_ints(code.arguments[0], len(Job._fields)))
         self.scratch, self.bytes = code.arguments[1], ir.VectorType(_BYTE, self.lanes)
         self.addresses = self._line(self.layout.lines)
+        # The row itself is aligned, since a load across two cache lines costs less than a store.
+        self.cell_line = self._line(CELL_LINE) + (CHUNK + -self.layout.margin % CHUNK)
+        width, margin = self.job.width, self.layout.margin
+        self.first_copy = (width + margin - 1) // width * width * self.job.wraps_x * -1 + margin
 
     def _line(self, number: Int | int) -> Int:
         return self.scratch + self.job.line * number
@@ -56,10 +62,11 @@ class _Writer:
         with builder.if_then(start.compare("==", 0)):
             with code.loop(self.scratch, self.addresses, CHUNK) as each:
                 code.store(_CHUNK(None), each.index)
+            self._stage(first_row - self.radius)
         with code.loop(start, stop) as turn:
             y, slot = first_row + turn.index - 2 * self.radius, turn.index % self.layout.depth
-            self._stage(y + self.radius)
             self._extend_sources(slot)
+            self._stage(y + self.radius + 1)  # well ahead, or the loads would wait for these stores
             self._aim(slot)
             with builder.if_else(y.compare(">=", first_row)) as (in_the_band, above_it):
                 with in_the_band:
@@ -70,25 +77,49 @@ class _Writer:
         return code.finish()
 
     def _stage(self, y: Int) -> None:
-        """Copy a row to the line of cells, as often as a torus needs to fill the margins."""
+        """Spell a row out on the line of cells, as often as a torus needs to fill the margins."""
         code, job, margin = self.code, self.job, self.layout.margin
-        wrapped = (y + job.height * self.radius) % job.height
-        is_there = code.builder.or_(job.wraps_y.compare("!=", 0), wrapped.compare("==", y))
-        row = code.choose(is_there, job.cells + wrapped * job.pitch, job.empty_row)
-        lead = (job.width + margin - 1) // job.width * job.width * job.wraps_x
-        length, line = job.width + 2 * margin, self._line(CELL_LINE)
+
+        def beyond() -> list[Vector]:
+            wrapped = job.cells + (y + job.height * self.radius) % job.height * job.pitch
+            return [code.choose(job.wraps_y.compare("!=", 0), wrapped, job.empty_row).value]
+
+        is_inside = code.builder.icmp_unsigned("<", y.value, job.height.value)
+        (start,) = code.either(is_inside, lambda: [(job.cells + y * job.pitch).value], beyond)
+        row = Int(code.builder, start)
+        length, line = job.width + 2 * margin, self.cell_line
         end = code.choose(job.wraps_x.compare("!=", 0), length, margin + 1)
-        with code.loop(lead * -1 + margin, end, job.width) as copy:
-            first, last = code.most(copy.index * -1, 0), code.least(job.width, length - copy.index)
+        with code.loop(self.first_copy, end, job.width) as copy:
+            first, last = (
+                code.most(copy.index * -1, 0) & -CHUNK,
+                code.least(job.width, length - copy.index),
+            )
             with code.loop(first, last, CHUNK) as x:
-                code.store(code.load(row, x.index, _CHUNK), line + copy.index, x.index)
+                code.store(self._states(row + (x.index >> 3)), line + copy.index, x.index)
+
+    def _states(self, word: Int) -> Vector:
+        """As `bitmap.join_planes`, but with 0 for dying cells unless any of those count."""
+        builder, flags = self.code.builder, ir.VectorType(ir.IntType(1), CHUNK)
+        planes = self._planes(word, 64, self.planes if any(self.tally.signals[2:]) else 1)
+        parts = [reduce(builder.or_, planes), *planes[1:]]
+        values = (
+            builder.select(
+                builder.bitcast(bits, flags), _CHUNK([1 << max(n - 1, 0)] * CHUNK), _CHUNK(None)
+            )
+            for n, bits in enumerate(parts)
+        )
+        return reduce(builder.add, values)
+
+    def _planes(self, place: Int, cells: int, count: int) -> list[Any]:
+        kind = ir.IntType(cells)
+        return [self.code.load(place, self.job.plane_pitch * n, kind) for n in range(count)]
 
     def _extend_sources(self, slot: Int) -> None:
         code, builder, layout = self.code, self.code.builder, self.layout
         rings = [layout.first_ring + n * layout.depth for n in range(len(self.plan.sources))]
         older = code.choose(slot.compare("==", 0), layout.depth - 1, slot - 1)
         lines = [(self._line(slot + ring), self._line(older + ring)) for ring in rings]
-        cells, length = self._line(CELL_LINE), self.job.width + 2 * layout.margin
+        cells, length = self.cell_line, self.job.width + 2 * layout.margin
         with code.loop(0, length, self.lanes, [code.constant(0)]) as x:
             signals, at = self._signals(code.load(cells, x.index, self.bytes)), x.index * self.size
             for source, (line, above) in zip(self.plan.sources, lines, strict=True):
@@ -105,23 +136,27 @@ class _Writer:
 
     def _signals(self, states: Vector) -> Vector:
         code, builder = self.code, self.code.builder
-        if self.tally.signals == (0, 1):
+        if self.tally.signals[1] == 1 and not any(self.tally.signals[2:]):
             return builder.zext(states, code.vector)
         signals = code.constant(0)
         for state, signal in enumerate(self.tally.signals):
             if signal:
-                signals = builder.select(self._is(states, state), code.constant(signal), signals)
+                is_it = builder.icmp_unsigned("==", states, self.bytes([state] * self.lanes))
+                signals = builder.select(is_it, code.constant(signal), signals)
         return signals
 
-    def _is(self, states: Vector, state: int) -> Vector:
-        return self.code.builder.icmp_unsigned("==", states, self.bytes([state] * self.lanes))
-
     def _running_sums(self, values: Vector) -> Vector:
-        """First within each 16 bytes, where shifts are cheap, and then from block to block."""
-        code, lanes, block = self.code, self.lanes, 16 // self.size
-        for step in (1 << n for n in range(lanes.bit_length() - 1)):
-            if step < block:
-                picks = [n - step if n % block >= step else lanes for n in range(lanes)]
+        """First within each word, where shifts are cheap, and then from word to word."""
+        code, lanes, word = self.code, self.lanes, 8 // self.size
+        steps = [1 << n for n in range(lanes.bit_length() - 1)]
+        if self.size == 1 and min(self.tally.signals) >= 0:
+            # One product sums within each word, since no eight signals carry out of a byte.
+            words = ir.VectorType(INT64, lanes // 8)
+            product = code.builder.mul(code.builder.bitcast(values, words), words(_EACH_BYTE))
+            values, steps = code.builder.bitcast(product, code.vector), steps[3:]
+        for step in steps:
+            if step < word:
+                picks = [n - step if n % word >= step else lanes for n in range(lanes)]
             else:
                 picks = [n - n % step - 1 if n & step else lanes for n in range(lanes)]
             values = code.builder.add(values, code.shuffle(values, code.constant(0), picks))
@@ -145,30 +180,42 @@ class _Writer:
             for n in range(len(self.plan.sums))
         ]
         if y:
-            cells, verdicts = job.cells + y * job.pitch, job.verdicts + y * job.verdict_pitch
+            cells, verdicts = job.cells + y * job.pitch, job.verdicts + y * job.pitch
+        count = len(self.layout.pairs)
+        few = [self._pair(16 * n) for n in range(count)] if count <= _FEW_PAIRS else None
         with code.loop(0, job.width, self.lanes) as x:
             at, first, sums = x.index * self.size, 0, []
             for line, pairs in zip(kept, self.plan.sums, strict=True):
                 total = code.load(line, at) if stride else code.constant(0)
-                sums.append(self._plus_pairs(total, range(first, first := first + len(pairs)), at))
+                own = range(first, first := first + len(pairs))
+                if few:
+                    terms = (self._term(*few[n], at) for n in own)
+                    sums.append(reduce(code.builder.add, terms, total))
+                else:
+                    sums.append(self._plus_pairs(total, own, at))
                 if stride:
                     code.store(sums[-1], line, at)
             if y:
-                lives = self._lives(self._own_sums(sums, y), code.load(cells, x.index, self.bytes))
-                bits = code.builder.bitcast(lives, ir.IntType(self.lanes))
-                code.store(bits, verdicts, x.index >> 3)
+                planes = self._planes(cells + (x.index >> 3), self.lanes, self.planes)
+                code.store(self._lives(self._own_sums(sums, y), planes), verdicts, x.index >> 3)
+
+    def _pair(self, place: Int | int) -> tuple[Int, Int, Vector | None]:
+        """The addresses at this place, and their weight unless all are 1."""
+        code, weight = self.code, None
+        if any(size != 1 for _, _, size in self.plan.pairs):
+            row = self.job.pairs + place * (PAIR_WORDS // 2)
+            weight = code.broadcast(code.load(row, 16 * TAP_WORDS, code.vector.element))
+        plus, minus = code.load_ints(self.addresses + place, 2)
+        return plus, minus, weight
+
+    def _term(self, plus: Int, minus: Int, weight: Vector | None, at: Int) -> Vector:
+        term = self.code.builder.sub(self.code.load(plus, at), self.code.load(minus, at))
+        return self.code.builder.mul(term, weight) if weight else term
 
     def _plus_pairs(self, total: Vector, pairs: range, at: Int) -> Vector:
-        code, builder = self.code, self.code.builder
-        is_weighted = any(weight != 1 for _, _, weight in self.plan.pairs)
-        with code.loop(16 * pairs.start, 16 * pairs.stop, 16, [total]) as pair:
-            plus, minus = code.load_ints(self.addresses + pair.index, 2)
-            term = builder.sub(code.load(plus, at), code.load(minus, at))
-            if is_weighted:
-                place = pair.index * (PAIR_WORDS // 2) + 16 * TAP_WORDS
-                weight = code.load(self.job.pairs, place, code.vector.element)
-                term = builder.mul(term, code.broadcast(weight))
-            pair.carried = [builder.add(pair.carried[0], term)]
+        with self.code.loop(16 * pairs.start, 16 * pairs.stop, 16, [total]) as pair:
+            term = self._term(*self._pair(pair.index), at)
+            pair.carried = [self.code.builder.add(pair.carried[0], term)]
         return pair.carried[0]
 
     def _own_sums(self, sums: list[Vector], y: Int) -> Vector:
@@ -179,13 +226,17 @@ class _Writer:
         even, odd = (self.code.shuffle(*order, picks) for order in (sums, sums[::-1]))
         return self.code.builder.select((y + self.job.parity & 1).compare("==", 0), even, odd)
 
-    def _lives(self, sums: Vector, states: Vector) -> Vector:
+    def _lives(self, sums: Vector, planes: list[Any]) -> Any:
+        """A bit for each lane."""
         builder = self.code.builder
 
         def under(births: Spans, survivals: Spans) -> list[Vector]:
-            born = builder.and_(self._is(states, 0), self._within(sums, births))
-            survives = builder.and_(self._is(states, 1), self._within(sums, survivals))
-            return [builder.or_(born, survives)]
+            born, survives = (
+                builder.bitcast(self._within(sums, spans), planes[0].type)
+                for spans in (births, survivals)
+            )
+            empty = builder.not_(reduce(builder.or_, planes))
+            return [builder.or_(builder.and_(empty, born), builder.and_(planes[0], survives))]
 
         phases = zip(self.tally.births, self.tally.survivals, strict=True)
         even, *odd = (partial(under, *phase) for phase in phases)

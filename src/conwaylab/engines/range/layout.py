@@ -1,7 +1,7 @@
 """The memory that the range engine shares with its kernels.
 
 A thread's scratch is a number of lines of one pitch, each a row of the area with a margin at both
-ends: zeros, the cells of the newest row, the sums of the last rows, and then a ring of the recent
+ends: zeros, the states of the newest row, the sums of the last rows, and then a ring of the recent
 rows of each source.
 """
 
@@ -17,6 +17,7 @@ from conwaylab.engines.range.plan import Tap, plan_for
 from conwaylab.system.buffers import aligned_copy
 
 CHUNK = 64  # cells or bytes that may be read or written past the end of a row
+STRIDE = 256  # cells that age at once. A row of the bitmap has that many to spare.
 ZERO_LINE, CELL_LINE, FIRST_SUM_LINE = range(3)
 TAP_WORDS, PAIR_WORDS = 3, 8
 
@@ -24,19 +25,19 @@ TAP_WORDS, PAIR_WORDS = 3, 8
 class Job(NamedTuple, Generic[Number]):
     """An area to step as if it were the board, as int64. All cells outside it are in state 0."""
 
-    cells: Number
+    cells: Number  # a bitmap, in which the area starts on a word
     pitch: Number
+    plane_pitch: Number
     width: Number
     height: Number
     wraps_x: Number
     wraps_y: Number
     empty_row: Number
-    verdicts: Number  # a bit for each cell that is in state 1 next
-    verdict_pitch: Number
+    verdicts: Number  # one more plane, of the cells that are in state 1 next
     line: Number  # the pitch of the scratch
     pairs: Number
     phase: Number
-    parity: Number  # of x + y at the area's corner
+    parity: Number  # of the area's first row
 
 
 class Layout(NamedTuple):
@@ -51,7 +52,7 @@ class Layout(NamedTuple):
 
     def line_bytes(self, width: int) -> int:
         """An odd number of cache lines, so that the rows of a ring do not evict each other."""
-        return ((width + 2 * self.margin + 2 * CHUNK) * self.lane_bytes // 64 + 1 | 1) * 64
+        return ((width + 2 * self.margin + 3 * CHUNK) * self.lane_bytes // 64 + 1 | 1) * 64
 
     def scratch_bytes(self, width: int) -> int:
         """The lines, and after them two addresses for each pair."""
