@@ -9,7 +9,7 @@ from unittest import mock
 import conwaylab as life
 from benchmarks.common import LIFE, PATTERNS, RULES, bgolly, figure, ours, require_agreement, weigh
 
-# The long ranges go by majority, which keeps a soup alive. The numbers are generations and a target.
+# Long ranges go by majority, which keeps a soup alive. Then come generations and a target.
 RANGES = {
     "Bosco's rule": ("Bosco", 1000, 15),
     "circular, range 5": ("R5,C0,M1,S27..46,B27..36,NC", 100, 3),
@@ -37,7 +37,8 @@ def race(name, path, generations, algorithm, *flags):
 
 def torus_file(folder, rule, side, generations=0):
     path = Path(folder) / "torus.rle"
-    life.World.random((side, side), 0.5, 1, rule=rule, edges="torus").step(generations).save(path)
+    cells = life.World.random((side, side), 0.5, 1, rule=rule, edges="torus").step(generations)
+    life.World(cells.pattern, rule, size=(side, side), edges="torus").save(path)
     return path
 
 

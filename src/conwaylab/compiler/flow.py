@@ -93,7 +93,9 @@ class Flow:
                 phi.add_incoming(latest, end)
         loop.carried = final[1:]
 
-    def repeat(self, first: Sequence[Int | int], turn: Callable[..., tuple[Any, ...]]) -> list[Int]:
+    def do_while(
+        self, first: Sequence[Int | int], turn: Callable[..., tuple[Any, ...]]
+    ) -> list[Int]:
         """Emit `turn(*numbers)`, which gives whether to go round again and then the next numbers.
 
         It runs at least once, and the result is the last numbers that it gave.

@@ -114,8 +114,8 @@ def needs_logic(setup: Setup) -> str | None:
     """The refusal of an engine whose kernel is compiled from the rule."""
     if setup.rule.logic:
         return None
-    is_table = setup.rule.lookup
-    return f"runs {'tables of two states only' if is_table else 'rules over 3x3 cells'}, not {setup.rule}"
+    which = "tables of two states only" if setup.rule.lookup else "rules over 3x3 cells"
+    return f"runs {which}, not {setup.rule}"
 
 
 def needs_logic_or_lookup(setup: Setup) -> str | None:

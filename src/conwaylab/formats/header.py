@@ -30,6 +30,7 @@ class Hints:
     pairs: str | None = None  # it is a list of coordinates, in this one of ORDERS
     cell_size: int | None = None  # in pixels, if it is an image
     marks: bool = False  # whether to keep the markings of History and Super, though they do nothing
+    table: Rule | None = None  # the rule in use, for a pattern that names it and cannot find it
 
     def __post_init__(self) -> None:
         if self.pairs is not None and not (isinstance(self.pairs, str) and self.pairs in ORDERS):
@@ -85,9 +86,10 @@ class Header:
         try:
             self.own_rule = parse_rule(name, self.shelves) if name.strip() else LIFE
         except LifeError as error:
-            if not self.override:
-                # A fault in a table has a line of its own.
-                is_placed = re.search(r": line [0-9]+: ", str(error))
+            is_placed = re.search(r": line [0-9]+: ", str(error))  # in a table that was found
+            if self.hints.table and self.hints.table.name == name.strip() and not is_placed:
+                self.own_rule = self.hints.table
+            elif not self.override:
                 raise error if is_placed else fault(line, error) from None
 
     def set_generation(self, text: str, line: int) -> None:

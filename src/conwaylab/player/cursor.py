@@ -4,7 +4,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.player.gestures import Gesture, Moving, Selecting, Stroke, grab
 from conwaylab.player.player import Player
 from conwaylab.player.wrapping import nudge_onto
-from conwaylab.world.settings import Pair
+from conwaylab.world.settings import Pair, require_state
 
 
 class Cursor:
@@ -14,6 +14,19 @@ class Cursor:
         self._player = player
         self.cell: Pair | None = None
         self.gesture: Gesture | None = None
+        self._pen, self._pens_rule = 1, player.simulation.rule
+
+    @property
+    def pen(self) -> int:
+        """The state that it and its user's pointer draw in, which is 1 under each new rule."""
+        return self._pen if self._pens_rule == self._player.simulation.rule else 1
+
+    def choose_pen(self, state: int) -> None:
+        require_state(state, rule := self._player.simulation.rule)
+        self._pen, self._pens_rule = state, rule
+
+    def cycle_pen(self, steps: int) -> None:
+        self.choose_pen((self.pen + steps) % self._player.simulation.rule.states)
 
     def shown(self) -> Pair:
         """The cursor's cell, which comes to the middle if it was hidden or out of view."""
@@ -48,7 +61,7 @@ class Cursor:
         elif was_moving:
             self._player.select(None)
         else:
-            self.gesture = Stroke(self._player, cell)
+            self.gesture = Stroke(self._player, cell, self.pen)
 
     def tap(self) -> None:
         self.press()

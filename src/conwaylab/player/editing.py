@@ -6,6 +6,8 @@ from dataclasses import replace
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+from conwaylab.formats import Hints
 from conwaylab.player import refitting
 from conwaylab.player.history import Moment, UndoStack
 from conwaylab.player.playback import Playback
@@ -39,9 +41,14 @@ class Editing(Playback):
 
     # Whole worlds
 
+    @property
+    def hints(self) -> Hints:
+        """For reading anything that is to be edited."""
+        return Hints(marks=True, table=self.simulation.rule)
+
     def load(self, source: str | Document) -> None:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text."""
-        document = resolve(source) if isinstance(source, str) else source
+        document = resolve(source, hints=self.hints) if isinstance(source, str) else source
         self._start(Timeline.starting_at(document, self.timeline.memory))
         self.fit()
 
@@ -59,7 +66,7 @@ class Editing(Playback):
         self._start(Timeline.starting_at(empty, self.timeline.memory))
 
     def change_settings(
-        self, rule: str | None = None, size: Pair | None = None, edges: str | None = None
+        self, rule: str | Rule | None = None, size: Pair | None = None, edges: str | None = None
     ) -> str:
         """Change whichever of the rule, the board's size and its edges are given.
 

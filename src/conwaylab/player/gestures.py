@@ -11,15 +11,15 @@ from conwaylab.world.settings import Pair
 
 
 class Stroke:
-    """Draws, or erases if it starts on a drawn cell."""
+    """Draws in the state `pen`, or erases if it starts on a cell in that state."""
 
     label = "pen down"
 
-    def __init__(self, player: Player, cell: Pair) -> None:
+    def __init__(self, player: Player, cell: Pair, pen: int = 1) -> None:
         if player.viewport.zoom:
             raise LifeError("zoom in with ] to draw: a pixel now stands for many cells")
         self._player, self._end = player, cell
-        self._state = int(not player.is_on_board(cell) or player.world[cell] != 1)
+        self._state = 0 if player.is_on_board(cell) and player.world[cell] == pen else pen
         player.draw(cell, cell, self._state, self)
 
     def reach(self, cell: Pair) -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
+from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.interrupts import cancel_with
 from conwaylab.system.workers import in_background
 from conwaylab.world.settings import Pair
@@ -65,7 +66,9 @@ def _subject(document: Document, part: Part) -> World:
 
     if part is None:
         return world_of(document)
-    if not isinstance(part, Pattern) and not (part := object_at(world_of(document), *part)):
+    if not isinstance(part, Pattern) and not (
+        part := object_at(world_of(document := unmarked(document)), *part)
+    ):
         raise LifeError("there is no object at that cell")
     # A part is judged alone on the open plane, unless it may reach round joined edges.
     board, bounds = document.board, part.bounds

@@ -10,7 +10,7 @@ A method that refuses raises LifeError and leaves the world as it was.
     Editing    load resume clear reset change_settings undo redo retract refresh
     Player     draw random_fill selection select select_all copy cut delete transform
                move_selection start_paste floating floating_at paste cancel_paste clipboard
-               explain identify census
+               explain neighbours identify census
 
 Drags are in `gestures`. Positions are cells. `revision` grows whenever the world changes.
 """
@@ -20,14 +20,16 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
+from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve
-from conwaylab.core.bitmap import Rect
+from conwaylab.core.bitmap import Rect, fit_into
 from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
@@ -40,6 +42,7 @@ from conwaylab.player.lines import line
 from conwaylab.player.refitting import within_states
 from conwaylab.player.selection import Lifted, Selection, floated
 from conwaylab.player.wrapping import wrapped
+from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import PASTE_MODES
@@ -174,15 +177,17 @@ class Player(Editing):
         """
         rule = self.simulation.rule
         if isinstance(source, str):
-            document = resolve(source)
+            hints = replace(self.hints, marks=isinstance(rule, MarkedRule))
+            document = resolve(source, hints=hints)
         else:
             document = Document(self.clipboard if source is None else source, rule)
         cells, dropped = within_states(document.pattern, document.rule, rule)
         if not cells:
             raise LifeError("there are no live cells to paste")
         self.floating = cells
+        plain = rule.plain if isinstance(rule, MarkedRule) else rule
         advice = f"this pattern is for {document.rule}: open it to take its rule too"
-        notices = *document.notices, dropped, advice * (document.rule != rule)
+        notices = *document.notices, dropped, advice * (document.rule not in (rule, plain))
         return "; ".join(filter(None, notices))
 
     def _centred_on(self, x: int, y: int) -> Pattern:
@@ -219,7 +224,18 @@ class Player(Editing):
         world = self.simulation
         if not self.is_on_board((x, y)):
             return ""
-        return world.rule.explain(cache(world.nearby(x, y)), world.generation)
+        return world.rule.at(x, y).explain(world.nearby(x, y), world.generation)
+
+    def neighbours(self, cell: Pair, window: Rect) -> NDArray[np.bool_] | None:
+        """Which cells of a window count for this one, if they reach past the eight round it."""
+        rule, board = self.simulation.rule.at(*cell), self.simulation.board
+        if rule.radius == 1 or self.viewport.zoom or not self.is_on_board(cell):
+            return None
+        area, shown = Rect(*cell, 1, 1).grow(rule.radius), np.zeros(window[:1:-1], bool)
+        width, height = (board.width, board.height) if board and any(board.wraps) else (0, 0)
+        for dx, dy in product({-width, 0, width}, {-height, 0, height}):
+            shown |= fit_into(rule.footprint, area.shift(dx, dy), window)
+        return shown
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
         """Identify the object at a cell, or else the selection, or else all, in the background."""

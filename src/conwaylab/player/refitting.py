@@ -7,6 +7,8 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, restated
 from conwaylab.core.rule import Rule
+from conwaylab.rules.markings.rule import MarkedRule
+from conwaylab.rules.registry import board_after, parse_rule
 from conwaylab.system.memory import free_memory
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
@@ -15,26 +17,44 @@ _SMALLEST_SUGGESTION = 80, 50
 
 
 def with_new_settings(
-    before: Document, rule: str | None, size: Pair | None, edges: str | None
+    before: Document, rule: str | Rule | None, size: Pair | None, edges: str | None
 ) -> tuple[Document, str]:
-    """The document under whichever settings are given, and a notice of any cells dropped."""
+    """The document under whichever settings are given, and a notice of any cells dropped.
+
+    A page may have sent the rule's text, so that is never taken for a path.
+    """
+    start = before
+    if isinstance(rule, str):
+        name, _, suffix = rule.partition(":")
+        rule = before.rule if name.strip() == before.rule.name else parse_rule(name)
+        start = replace(before, board=board_after(suffix) or before.board)
     try:
-        after = settings.with_settings(before, rule, size, edges)
+        after = settings.with_settings(start, rule, size, edges)
     except LifeError:
         if size or edges in (None, "open"):
             raise
-        after = settings.with_settings(before, rule, suggested_size(before, edges), edges)
+        after = settings.with_settings(start, rule, suggested_size(before, edges), edges)
     cells, notice = within_states(before.pattern, before.rule, after.rule)
     return settings.refitted(before, replace(after, pattern=cells)), notice
 
 
 def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
     """Without the cells in states that the new rule lacks, and a notice if there were any."""
+    if isinstance(old, MarkedRule) and not (new.lookup and new.states >= old.states):
+        return _remarked(cells, old, new)
     kept = restated(cells, range(new.states))
     count = cells.population - kept.population
     kind = "dying " * all(shade.kind == "dying" for shade in old.colours[new.states :])
     notice = f"dropped {count:,} {kind}cell{'s' * (count != 1)} that {new} has no state for"
     return kept, notice if count else ""
+
+
+def _remarked(cells: Pattern, old: MarkedRule, new: Rule) -> tuple[Pattern, str]:
+    """Markings that mean nothing under the new rule leave cells that are plainly dead or alive."""
+    is_alike = isinstance(new, MarkedRule) and new.has_plain_reading == old.has_plain_reading
+    shared = new.states if is_alike else 2
+    kept = restated(cells, [n if n < shared else old.is_live(n) for n in range(old.states)])
+    return kept, f"dropped the markings that {new} has no state for" * (kept != cells)
 
 
 def suggested_size(document: Document, edges: str | None) -> Pair:

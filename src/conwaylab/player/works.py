@@ -25,6 +25,7 @@ from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import short_number
 from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.formats.posted_rules import split_off
 from conwaylab.player.timeline import Checkpoint, Timeline
 from conwaylab.system.files import remove
 from conwaylab.system.folders import data_folder
@@ -94,7 +95,9 @@ def write(name: str, work: Work) -> Path:
         for number, edit in enumerate(timeline.edits):
             if edit not in _packed_edits:
                 cells = replace(timeline.document(edit), comments=())
-                _packed_edits[edit] = gzip.compress(_text(cells), 1)
+                _packed_edits[edit] = gzip.compress(
+                    split_off(_text(cells))[0], 1
+                )  # shown.mc has any table
             archive.writestr(f"edit-{number}.mc.gz", _packed_edits[edit])
     with atomic_write(path := folder / f"{name}.mc") as file:
         file.write(text)
@@ -123,7 +126,9 @@ def _from_archive(archive: zipfile.ZipFile) -> Work:
     index, shown = json.loads(archive.read("work.json")), _document(archive.read("shown.mc"))
     if index["version"] != _VERSION:
         raise LifeError("the work is from a later release")
-    first, *later = (_document(archive.read(f"edit-{n}.mc.gz")) for n in range(index["edits"]))
+    first, *later = (
+        formats.read(archive.read(f"edit-{n}.mc.gz"), shown.rule) for n in range(index["edits"])
+    )
     timeline = Timeline.starting_at(replace(first, comments=shown.comments), _UNCAPPED)
     for edit in later:
         timeline = timeline.edited(edit.generation, edit.pattern)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from conwaylab.core.rule import Colour, Shade
+from conwaylab.core.rule import Colour, Rule, Shade
 
 DEAD: Colour = (255, 255, 255)
 LIVE: Colour = (22, 42, 82)
@@ -26,3 +26,11 @@ class Theme(NamedTuple):
 
 
 PAPER = Theme(DEAD, LIVE, (214, 64, 38), (252, 214, 140))
+
+
+def grid_colour(rule: Rule) -> Colour:
+    """Lines that are faint against the rule's empty space."""
+    if not (own := rule.colours[0].colour):
+        return GRID
+    red, green, blue = (part + (128 - part) // 4 for part in own)
+    return red, green, blue

@@ -69,7 +69,7 @@ class Painter:
     @property
     def palette(self) -> bytes:
         palette = [colours.PAPER.colour(shade) for shade in self.rule.colours]
-        palette.insert(_GRID, colours.GRID)
+        palette.insert(_GRID, colours.grid_colour(self.rule))
         return np.array(palette[:256], np.uint8).tobytes()
 
     def paint(self, states: States) -> Pixels:

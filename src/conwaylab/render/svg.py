@@ -24,20 +24,19 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
         width, height = 12 * width + 6 * (height - 1), 11 * height + 3
     outlines = _hexagons(states) if painter.is_hexagonal else _runs(states)
     fills = [_hex(colours.PAPER.colour(shade)) for shade in rule.colours]
+    grid = _hex(colours.grid_colour(rule))
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{pixels_across}" height="{pixels_down}" '
         f'viewBox="0 0 {width} {height}" preserveAspectRatio="none">',
         f'<rect width="{width}" height="{height}" fill="{fills[0]}"/>',
     ]
-    style = (
-        f'stroke="{_hex(colours.GRID)}"' if painter.is_hexagonal else 'shape-rendering="crispEdges"'
-    )
+    style = f'stroke="{grid}"' if painter.is_hexagonal else 'shape-rendering="crispEdges"'
     for state, parts in sorted(outlines.items()):
         lines.append(f'<path fill="{fills[state]}" {style} d="{"".join(parts)}"/>')
     if painter.is_ruled and not painter.is_hexagonal:
         rules = [f"M{x} 0v{height}" for x in range(width + 1)]
         rules += [f"M0 {y}h{width}" for y in range(height + 1)]
-        pen = f'stroke="{_hex(colours.GRID)}" stroke-width="{1 / painter.cell_size:.3g}"'
+        pen = f'stroke="{grid}" stroke-width="{1 / painter.cell_size:.3g}"'
         lines.append(f'<path fill="none" {pen} d="{"".join(rules)}"/>')
     return "\n".join([*lines, "</svg>\n"]).encode()
 

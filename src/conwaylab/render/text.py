@@ -1,5 +1,7 @@
 """Cells as plain text. Characters are laid out as arrays of code points, never one at a time."""
 
+import string
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,7 @@ MOST_CHARACTERS = 10**8
 KINDS = ("dead", "live", "dying")
 # One for each kind. No reader knows the dying symbols, so they are never taken for live cells.
 SYMBOLS = {"circles": "○●◐", "boxed": "○●◐", "ascii": "-O%"}
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase  # for a table, as RLE starts
 _HALF_BLOCKS = " ▀░▄█▄░▀░"  # indexed by the upper cell's kind plus three times the lower one's
 _BRAILLE_BITS = ((0, 3), (1, 4), (2, 5), (6, 7))
 _MOST_READABLE_FIRST = ("circles", "blocks", "braille")
@@ -148,6 +151,8 @@ def picture(
                 return draw(np.array([[bool(world.population)]], np.uint8), style, own), zoom
             zoom += 1
     states = world.raster(area.coarse(zoom), zoom)
+    if world.rule.lookup and world.rule.states > 2 and style in SYMBOLS and not (own or zoom):
+        own = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
     return draw(states if own else _kinds(states, world.rule), style, own), zoom
 
 

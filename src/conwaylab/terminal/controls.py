@@ -16,10 +16,12 @@ from conwaylab.player.autosave import Autosave
 from conwaylab.player.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.player.refitting import doubt_about
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.workers import in_background
-from conwaylab.terminal.sheets import KeyList, Sheet, WorkList
+from conwaylab.terminal.sheets import KeyList, Sheet, StateList, WorkList
 from conwaylab.terminal.view import View
 from conwaylab.world.saving import save_document
+from conwaylab.world.settings import Pair
 
 _DIRECTIONS = {
     ("left", "h"): (-1, 0),
@@ -53,6 +55,7 @@ class Controls:
         self.player, self.view, self.cursor = player, view, Cursor(player)
         self.autosave = Autosave(player)
         self.notice = ""
+        self.explained: Pair | None = None  # the cell that the notice is about
         self.question: Question | None = None
         self.sheet: Sheet | None = None
         self.awaited: Awaited | None = None
@@ -87,6 +90,10 @@ class Controls:
             "d": cursor.tap,
             "c": cursor.tap,
             "p": cursor.toggle_pen,
+            "z": self._list_states,
+            ",": partial(cursor.cycle_pen, -1),
+            ".": partial(cursor.cycle_pen, 1),
+            **{str(state): partial(cursor.choose_pen, state) for state in range(10)},
             "v": cursor.toggle_selecting,
             "m": cursor.toggle_moving,
             "escape": self._cancel,
@@ -115,7 +122,7 @@ class Controls:
         }
 
     def press(self, key: str) -> None:
-        self.notice = ""
+        self.notice, self.explained = "", None
         if self.question:
             self._edit_reply(self.question, key)
         elif sheet := self.sheet:
@@ -166,7 +173,13 @@ class Controls:
         self.player.go_to(parse_count(reply, "the generation"))
 
     def _change_rule(self, reply: str) -> None:
-        self.notice = self.player.change_settings(rule=reply)
+        is_path = reply.lower().endswith(".rule")
+        self.notice = self.player.change_settings(
+            parse_rule_and_board(reply)[0] if is_path else reply
+        )
+
+    def _list_states(self) -> None:
+        self.sheet = StateList(self.player.simulation.rule, self.cursor.pen, self.cursor.choose_pen)
 
     def _change_board(self, reply: str) -> None:
         words = reply.lower().split()
@@ -176,7 +189,7 @@ class Controls:
         self.player.fit()
 
     def _open(self, reply: str) -> None:
-        document = resolve(os.path.expanduser(reply), files=True)
+        document = resolve(os.path.expanduser(reply), files=True, hints=self.player.hints)
         if doubt := doubt_about(document):
             words = f"{quoted(reply)}: {doubt}. Open it anyway?"
             self._confirm(words, partial(self._load, document), "Not opened.")
@@ -227,7 +240,7 @@ class Controls:
         self._saved_as, self.notice = name, " ".join([f"Saved {quoted(name, 200)}.", *notices])
 
     def _explain(self) -> None:
-        x, y = self.cursor.shown()
+        x, y = self.explained = self.cursor.shown()
         self.notice = f"({x}, {y}) {self.player.explain(x, y)}"
 
     def _identify(self) -> None:

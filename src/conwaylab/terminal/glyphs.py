@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core.rule import Rule, Shade
+from conwaylab.core.rule import Colour, Rule, Shade
 from conwaylab.render import text
 from conwaylab.render.colours import Theme
 from conwaylab.render.text import Characters
@@ -20,17 +20,21 @@ Colours = NDArray[np.uint8]
 
 DYING_SHADES = 12
 # Where one character covers several cells, the later paper shows, and the earlier ink.
-FAINT, OUTSIDE, BOARD, SELECTED, CURSOR, LIVE_AT_CURSOR, FLOATING, LIVE, FIRST_DYING = range(9)
+FAINT, OUTSIDE, BOARD, NEIGHBOUR, SELECTED, CURSOR = range(6)
+LIVE_AT_CURSOR, LIVE_NEIGHBOUR, FLOATING, LIVE, FIRST_DYING = range(6, 11)
 FIRST_OWN = FIRST_DYING + DYING_SHADES
 _THEME = Theme((14, 16, 22), (232, 238, 248), (255, 140, 60), (130, 45, 60))
 _LEVELS = range(0, 256, 51)  # a rule's own colours are rounded to a cube of these
+_LIGHT = 3 * 80
 PALETTE = (
     (78, 88, 108),
     (48, 48, 48),
     _THEME.dead,
+    (16, 74, 72),
     (30, 70, 130),
     (150, 110, 20),
     (255, 205, 60),
+    (110, 235, 215),
     (90, 220, 140),
     _THEME.live,
     *(_THEME.colour(Shade("dying", age / (DYING_SHADES - 1))) for age in range(DYING_SHADES)),
@@ -44,12 +48,21 @@ def inks(rule: Rule) -> Colours:
     return np.array([_ink(shade) for shade in rule.colours], np.uint8)
 
 
+def board_paper(rule: Rule) -> int:
+    """A rule's own colour for empty space, if that is so light that its others need it."""
+    own = rule.colours[0].colour
+    return _nearest(own) if own and sum(own) > _LIGHT else BOARD
+
+
+def _nearest(colour: Colour) -> int:
+    return PALETTE.index(tuple(_LEVELS[round(part / _LEVELS.step)] for part in colour), FIRST_OWN)
+
+
 def _ink(shade: Shade) -> int:
     if shade.kind == "dead":
         return 0
     if shade.colour:
-        nearest = tuple(_LEVELS[round(part / _LEVELS.step)] for part in shade.colour)
-        return PALETTE.index(nearest, FIRST_OWN)
+        return _nearest(shade.colour)
     return LIVE if shade.kind == "live" else FIRST_DYING + int(shade.age * (DYING_SHADES - 1))
 
 
@@ -72,7 +85,9 @@ class Glyphs(NamedTuple):
 def _stamped(stamps: NDArray[np.uint16], ink: Colours, paper: Colours) -> Drawing:
     """`stamps` is [kind, row, column], for dead, live and dying cells."""
     _, rows, columns = stamps.shape
-    kinds = (ink != 0).view(np.uint8) + ((ink >= FIRST_DYING) & (ink < FIRST_OWN))
+    # A cell with a colour of its own keeps it under the cursor, which shows through the shading.
+    is_shaded = (ink >= FIRST_DYING) & ((ink < FIRST_OWN) | (paper == CURSOR))
+    kinds = (ink != 0).view(np.uint8) + is_shaded
     foreground, background = (each.repeat(rows, 0).repeat(columns, 1) for each in (ink, paper))
     characters = stamps[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
     characters[(background == OUTSIDE) & (foreground == 0)] = ord(" ")
@@ -86,7 +101,7 @@ def _stamp_glyphs(*kinds: str) -> Glyphs:
 
 
 def _half_blocks(ink: Colours, paper: Colours) -> Drawing:
-    colour = np.where(ink, ink, paper)
+    colour = np.where((ink != 0) & ((ink < FIRST_OWN) | (paper != CURSOR)), ink, paper)
     upper, lower = colour[::2], colour[1::2]
     has_upper, has_lower = ink[::2] != 0, ink[1::2] != 0
     is_plain, is_low = upper == lower, has_lower & ~has_upper

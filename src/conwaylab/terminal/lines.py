@@ -14,9 +14,11 @@ from textual.strip import Strip
 from conwaylab.core.board import described
 from conwaylab.core.errors import printable
 from conwaylab.core.numbers import short_number
+from conwaylab.core.rule import Rule
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.glyphs import Drawing
+from conwaylab.terminal.sheets import StateList
 
 _STATUS = Style(color="#e8eef8", bgcolor="#26344f", bold=True)
 _HINTS = Style(color="#b4c0d6", bgcolor="#26344f")
@@ -37,12 +39,19 @@ def status_rows(height: int) -> int:
 def screen_lines(controls: Controls, width: int, height: int) -> list[Strip]:
     rows = height - status_rows(height)
     if not (sheet := controls.sheet):
-        lines = _cell_lines(controls.view.draw(controls.cursor.cell))
-        blank = _style(glyphs.LIVE, glyphs.OUTSIDE if controls.player.world.size else glyphs.BOARD)
+        explained = controls.explained if controls.notice else None
+        lines = _cell_lines(controls.view.draw(controls.cursor.cell, explained))
+        world = controls.player.simulation
+        blank = _style(
+            glyphs.LIVE, glyphs.OUTSIDE if world.board else glyphs.board_paper(world.rule)
+        )
         hints = _hints(controls)
     else:
         blank = _style(glyphs.LIVE, glyphs.BOARD)
         lines = [_line(line, blank, width) for line in sheet.lines(rows)]
+        if isinstance(sheet, StateList):
+            swatches = (_swatch(sheet.rule, state) for state in sheet.page(rows))
+            lines = [Strip.join(parts) for parts in zip(swatches, lines, strict=True)]
         hints = sheet.hints
     lines = [line.adjust_cell_length(width, blank) for line in lines[:rows]]
     lines += [Strip.blank(width, blank)] * (rows - len(lines))
@@ -68,6 +77,11 @@ def _cell_lines(drawing: Drawing) -> list[Strip]:
         segments = [Segment(line[a:b], _style(look >> 8, look & 255)) for (a, b), look in runs]
         lines.append(Strip(segments, columns))
     return lines
+
+
+def _swatch(rule: Rule, state: int) -> Strip:
+    colour = int(glyphs.inks(rule)[state]) or glyphs.board_paper(rule)
+    return _line(" ███", _style(colour, glyphs.BOARD), 4)
 
 
 def _line(text: str, style: Style, width: int) -> Strip:
@@ -98,13 +112,14 @@ def _status(controls: Controls, width: int) -> str:
 
 def _hints(controls: Controls) -> str:
     player, gesture = controls.player, controls.cursor.gesture
-    is_busy = player.is_running
+    is_busy, rule, pen = player.is_running, player.simulation.rule, controls.cursor.pen
     parts = [
         "Compiling, just this once" if player.is_compiling else "Running" if is_busy else "Paused",
         player.speed_label,
         controls.view.name,
         player.is_following and "following",
         gesture and gesture.label,
+        (rule.states > 2 or not pen) and f"Z: {rule.called(pen)}",
         "D or a click pastes" if player.floating else f"Enter {'stops' if is_busy else 'runs'}",
         "? keys",
         "Q quits",

@@ -1,7 +1,8 @@
-"""Lists that take the place of the cells until they are put away: the keys, and recent works."""
+"""Lists that take the place of the cells until they are put away: keys, states and works."""
 
 from collections.abc import Callable
 
+from conwaylab.core.rule import Rule
 from conwaylab.player.works import Summary, miniature
 from conwaylab.render.text import draw
 
@@ -22,7 +23,7 @@ S          save                      Esc           put it down, hide the cursor
 O          open a file or a name     Ctrl+Z Y      undo, redo
 A          autosaved works           N             clear
 U          change the rule           %             fill at random
-W          change the board
+W          change the board          Z , . 0-9     choose the state to draw in
 I          identify                  ?             these keys
 E          explain the cell          Q             quit"""
 
@@ -76,4 +77,29 @@ class WorkList:
         return key in _SCROLL
 
 
-Sheet = KeyList | WorkList
+class StateList:
+    hints = "Up and Down choose · Enter draws in it · Esc goes back · Q quits"
+
+    def __init__(self, rule: Rule, pen: int, on_choice: Callable[[int], None]) -> None:
+        self.rule, self._chosen, self._on_choice = rule, pen, on_choice
+
+    def page(self, height: int) -> range:
+        first = self._chosen - self._chosen % max(height, 1)
+        return range(first, min(first + height, self.rule.states))
+
+    def lines(self, height: int) -> list[str]:
+        """Each is to follow a swatch of its state's colour."""
+        return [
+            f" {'▶' if state == self._chosen else ' '} {state:3}  {self.rule.state_names[state]}"
+            for state in self.page(height)
+        ]
+
+    def press(self, key: str) -> bool:
+        """Whether the sheet stays."""
+        if key == "enter":
+            self._on_choice(self._chosen)
+        self._chosen = (self._chosen + _SCROLL.get(key, 0)) % self.rule.states
+        return key in _SCROLL
+
+
+Sheet = KeyList | StateList | WorkList

@@ -97,7 +97,7 @@ class View:
     def cell_at(self, place: Pair) -> Pair:
         return self._viewport.cell_at(*self._pixel_at(place))
 
-    def draw(self, cursor: Pair | None) -> Drawing:
+    def draw(self, cursor: Pair | None, explained: Pair | None = None) -> Drawing:
         player, window, zoom = self._player, self._viewport.window, self._viewport.zoom
         ink = glyphs.inks(player.simulation.rule)[player.raster()]
         paper = np.full_like(ink, glyphs.OUTSIDE)
@@ -108,7 +108,14 @@ class View:
         ):
             if area and (seen := area.coarse(zoom).overlap(window)):
                 paper[seen.within(window)] = colour
+        if explained and (neighbours := player.neighbours(explained, window)) is not None:
+            paper[neighbours & (paper == glyphs.BOARD)] = glyphs.NEIGHBOUR
+            ink[(paper == glyphs.NEIGHBOUR) & (ink == glyphs.LIVE)] = glyphs.LIVE_NEIGHBOUR
         ink[(paper == glyphs.CURSOR) & (ink == glyphs.LIVE)] = glyphs.LIVE_AT_CURSOR
         if cursor and player.floating:
             ink[player.floating_at(*cursor)[0].raster(window, zoom) != 0] = glyphs.FLOATING
-        return GLYPHS[self._styles[self._viewport.cell_size]].draw(ink, paper)
+        drawing = GLYPHS[self._styles[self._viewport.cell_size]].draw(ink, paper)
+        if (own := glyphs.board_paper(player.simulation.rule)) != glyphs.BOARD:
+            for colours in (drawing.foreground, drawing.background):
+                colours[colours == glyphs.BOARD] = own
+        return drawing

@@ -119,7 +119,12 @@ def _drag(
 
 @_command
 def draw(player: Player, client: Client, message: Message) -> None:
-    _drag(player, client, message, Stroke)
+    _drag(player, client, message, partial(Stroke, pen=client.cursor.pen))
+
+
+@_command
+def choose_pen(player: Player, client: Client, message: Message) -> None:
+    client.cursor.choose_pen(message.integer("state", 0, 255))
 
 
 @_command
@@ -202,8 +207,10 @@ def random_fill(player: Player, client: Client, message: Message) -> None:
 def load(player: Player, client: Client, message: Message) -> None:
     """Where the reader has a doubt, the world is replaced only by a later `load_anyway`."""
     client.doubted = None
-    has_data = message.has("data")
-    document = formats.read(message.data("data")) if has_data else resolve(message.text("text"))
+    if message.has("data"):
+        document = formats.read(message.data("data"), hints=player.hints)
+    else:
+        document = resolve(message.text("text"), hints=player.hints)
     if doubt := doubt_about(document):
         client.doubted = document
         client.reply("question", doubt)

@@ -17,9 +17,10 @@ TIMELINE_STEPS = 10_000
 
 
 def frame(player: Player, client: Client) -> tuple[Header, bytes]:
-    """The payload is the visible part of the board, row by row, and then any paste preview.
+    """The payload is the visible part of the board, row by row, then any paste preview, and then
+    any neighbours of the cell that is explained.
 
-    A cell takes a byte if states above 1 can be seen. Otherwise, and in the preview, it takes a
+    A cell takes a byte if states above 1 can be seen. Otherwise, and in the other two, it takes a
     bit, lowest first, with no padding between rows.
     """
     world, view, rule = player.world, player.viewport, player.simulation.rule
@@ -34,6 +35,9 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         if preview := _inside(placed.bounds, window, view.zoom):
             ghost = placed.raster(preview.shift(window.x, window.y), view.zoom)
             payload += np.packbits(ghost, bitorder="little").tobytes()
+    explained = _explained_cell(player, client)
+    if (neighbours := player.neighbours(explained, window) if explained else None) is not None:
+        payload += np.packbits(neighbours, bitorder="little").tobytes()
     left, top = view.pixel_of(window.x << view.zoom, window.y << view.zoom)
     cursor = client.cursor.cell
     header = {
@@ -51,6 +55,9 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "isPacked": is_packed,
         "states": rule.states,
         "colours": rule.colours,
+        "stateNames": rule.state_names,
+        "pen": client.cursor.pen,
+        "hasNeighbours": neighbours is not None,
         "selection": _inside(player.selection, window, view.zoom),
         "preview": preview,
         "pasteArea": _inside(paste_area, window, view.zoom),
@@ -64,6 +71,11 @@ def pointed_cell(player: Player, client: Client) -> Pair | None:
     return player.viewport.cell_at(*client.pointer) if client.pointer else client.cursor.cell
 
 
+def _explained_cell(player: Player, client: Client) -> Pair | None:
+    is_wanted = client.explains or not client.pointer
+    return pointed_cell(player, client) if is_wanted and not player.viewport.zoom else None
+
+
 def _inside(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
     """The visible part of an area, counted from the window's corner."""
     shared = area and area.coarse(zoom).overlap(window)
@@ -75,7 +87,7 @@ def _words(player: Player, client: Client) -> Header:
     pointed, cursor = pointed_cell(player, client), client.cursor
     explain = cache(player.explain)  # the two are often one cell
     is_near = not player.viewport.zoom
-    is_explained = is_near and (client.explains or not client.pointer)
+    explained = _explained_cell(player, client)
     spoken = []
     if cell := cursor.cell:
         area = player.selection
@@ -88,7 +100,7 @@ def _words(player: Player, client: Client) -> Header:
         ]
     return {
         "pointed": f"{pointed[0]}, {pointed[1]}" if pointed else "",
-        "explanation": explain(*pointed) if pointed and is_explained else "",
+        "explanation": explain(*explained) if explained else "",
         "gesture": cursor.gesture.label if cursor.gesture else "",
         "announcement": " ".join(part for part in spoken if isinstance(part, str)),
     }

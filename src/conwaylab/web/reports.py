@@ -78,7 +78,7 @@ def _draw_file(entry: Filed) -> None:
     picture = ""
     with suppress(LifeError):
         if entry.size <= _LARGEST_DRAWN_FILE:
-            picture = _picture.__wrapped__(formats.read_file(entry.path))
+            picture = _picture.__wrapped__(formats.read_file(entry.path, hints=formats.WITH_MARKS))
     _file_pictures[entry] = picture
 
 

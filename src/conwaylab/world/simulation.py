@@ -8,6 +8,7 @@ from __future__ import annotations
 import operator
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import product, starmap
 from typing import Any
 
@@ -141,6 +142,7 @@ class Simulation:
         if self.rule.tally:
             return Surroundings(self._unrolled(Rect(x, y, 1, 1).grow(self.rule.radius)))
 
+        @cache
         def state(dx: int, dy: int) -> int:
             cell = self.board.wrap(x + dx, y + dy) if self.board else (x + dx, y + dy)
             return self.states_at([cell])[0] if cell else 0

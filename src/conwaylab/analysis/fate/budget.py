@@ -10,6 +10,7 @@ from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.settings import as_timeout, refitted, with_settings
@@ -67,7 +68,10 @@ class Budget:
 
 
 def private_world(source: Source, rule: str | Rule | None) -> Simulation:
-    """A world that an analysis may step, with the cells of its argument."""
+    """A world that an analysis may step, with the cells of its argument.
+
+    Idle markings are left out, or their trails would keep a ship from ever repeating.
+    """
     if isinstance(source, Pattern):
         document, memory = Document(source, LIFE), None
     elif isinstance(source, World):
@@ -75,7 +79,7 @@ def private_world(source: Source, rule: str | Rule | None) -> Simulation:
         document, memory = original.document(), original.options["memory"]
     elif isinstance(source, str | os.PathLike):
         warn_of(found := document_of(source, rule), stacklevel=4)
-        return Simulation(refitted(found, with_settings(found, rule, None, None)))
+        return Simulation(unmarked(refitted(found, with_settings(found, rule, None, None))))
     else:
         raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
-    return Simulation(with_settings(document, rule, None, None), memory=memory)
+    return Simulation(unmarked(with_settings(document, rule, None, None)), memory=memory)

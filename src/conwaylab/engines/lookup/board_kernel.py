@@ -14,7 +14,7 @@ _LOOKS_PER_BLOCK = 64  # at eight that sleep, in the time that it takes to step 
 
 
 def write(rule: Rule, target: Target) -> Any:
-    """kernel(job, generations, blocks) gives the generations made in stepping about so many blocks."""
+    """kernel(job, generations, blocks) gives the generations made, within about so many blocks."""
     code = Emitter(target, 3, 64, 8)
     builder, (record, generations, blocks) = code.builder, code.arguments
     job = Job(*code.load_ints(record, len(Job._fields)))
@@ -47,7 +47,8 @@ def write(rule: Rule, target: Target) -> Any:
         def step_eight(start: Int, flags: Int) -> list[Any]:
             code.store_int(0, awake + first, start)
             with code.loop(0, 8) as n:
-                with builder.if_then((flags >> (n.index << 3) & 1).compare("!=", 0)):
+                is_awake = (flags >> (n.index << 3) & 1).compare("!=", 0)
+                with builder.if_then(is_awake):
                     step_block(start + n.index)
             return [INT64(8 * _LOOKS_PER_BLOCK)]
 
@@ -65,7 +66,7 @@ def write(rule: Rule, target: Target) -> Any:
             stitch(source, result, awake)
         work += step_row(row, *buffers) + code.choose(is_first, job.stitch_count, 0)
         is_last = (row + 1 << BLOCK_LEVEL).compare(">=", job.height)
-        following = done + 1, 0, result, source, woken, awake
+        following: tuple[Int | int, ...] = done + 1, 0, result, source, woken, awake
         done, *state = (
             code.choose(is_last, *both)
             for both in zip(following, (done, row + 1, *buffers), strict=True)
@@ -73,7 +74,7 @@ def write(rule: Rule, target: Target) -> Any:
         has_time = work.compare("<", blocks * _LOOKS_PER_BLOCK)
         return builder.and_(has_time, done.compare("<", generations)), done, work, *state
 
-    done, _, *state = code.repeat([0, 0, *job[:5]], turn)
+    done, _, *state = code.do_while([0, 0, *job[:5]], turn)
     for n, value in enumerate(state):
         code.store_int(value, record, 8 * n)
     return code.finish(done)

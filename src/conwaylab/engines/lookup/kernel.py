@@ -93,7 +93,7 @@ class CellWriter:
             is_empty, following = words.compare("==", 0), at + (lowest((words | 256).value) << 3)
             return builder.and_(is_empty, following.compare("<", size)), following
 
-        (at,) = code.repeat([0], scan)
+        (at,) = code.do_while([0], scan)
         is_matched, at = at.compare("<", size), code.least(at, size - 8)
         match = code.least((at << 3) + lowest(allowed(at, INT64)), len(table.outputs))
         return code.choose(

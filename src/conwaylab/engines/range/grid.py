@@ -1,7 +1,7 @@
 """The range engine's grid: a bitmap, and one more plane for each cell's verdict.
 
-A generation covers only the live cells' bounds and the rule's radius round them. First every cell is
-judged, by sums that `plan` makes short. That changes no cell, so threads share it in bands and a
+A generation covers only the live cells' bounds and the rule's radius round them. First each cell
+is judged, by sums that `plan` makes short. That changes no cell, so threads share it in bands and a
 long one can pause. Then one quick pass changes the cells in place and finds their new bounds.
 """
 
@@ -98,7 +98,7 @@ class RangeGrid(PausingGrid):
 
     def _measured(self) -> Rect | None:
         live = bitmap.occupied(self._planes[:-1].view(np.uint64))
-        if not len(rows := live.any(axis=1).nonzero()[0].tolist()):
+        if not len(rows := np.flatnonzero(live.any(axis=1)).tolist()):
             return None
         columns = int.from_bytes(np.bitwise_or.reduce(live).tobytes(), "little")
         left = (columns & -columns).bit_length() - 1

@@ -41,7 +41,7 @@ class Job(NamedTuple, Generic[Number]):
 
 
 class Layout(NamedTuple):
-    """In `pairs`, a tap is its ring's first line, how many rows old it is, and its byte in a line."""
+    """In `pairs`, a tap is its ring's first line, its age in rows, and its byte in a line."""
 
     margin: int
     lane_bytes: int

@@ -18,6 +18,8 @@ const KEYS = [
   ["Show and move the cell cursor", { "Shift+arrows": "" }],
   ["Flip its cell, or put the paste down", { C: "tap" }],
   ["Pen down or up", { P: "pen" }],
+  ["Draw in the last or the next state", { ",": "lastState", ".": "nextState" }],
+  ["Draw in the state of that number", { "0–9": "" }],
   ["Select with it, move the selection", { V: "selecting", M: "moving" }],
   ["Fit, follow", { F: "fit", T: "follow" }],
   ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
@@ -46,6 +48,7 @@ function actionFor(event) {
   const hasControl = (event.ctrlKey && !event.altKey) || event.metaKey;
   if (hasControl && event.shiftKey && name === "Z") return "redo";
   if (event.altKey && key.startsWith("Arrow")) return undefined;
+  if (!hasControl && /^[0-9]$/.test(key)) return `state-${key}`;
   const chord = hasControl ? `Ctrl+${name}` : name;
   const action = KEYS.map(([, keys]) => keys[chord]).find(Boolean);
   return action && event.shiftKey && key.startsWith("Arrow") ? `cursor-${action}` : action;
@@ -66,6 +69,9 @@ function makeActions(editor) {
   ]);
   return {
     ...Object.fromEntries(arrows),
+    ...Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`state-${n}`, () => editor.palette.choose(n)])),
+    lastState: () => editor.palette.cycle(-1),
+    nextState: () => editor.palette.cycle(1),
     tap: () => send("cursor", { action: "tap" }),
     pen: () => send("cursor", { action: "toggle_pen" }),
     selecting: () => send("cursor", { action: "toggle_selecting" }),
@@ -139,9 +145,10 @@ export function watchControls(editor) {
   dom.root.addEventListener("click", (event) => {
     const button = targetOf(event).closest("button");
     if (!button) return;
-    const { action, tool, panel, format } = button.dataset;
+    const { action, tool, panel, format, state } = button.dataset;
     if (action) act(action);
-    if (tool) chooseTool(editor, tool);
+    if (state) editor.palette.choose(Number(state));
+    if (tool || state) chooseTool(editor, tool ?? "draw");
     if (panel) panels.toggle(panel);
     if (panel && panels.current && !event.detail) dom.one("aside").focus();
     if (!format) return;

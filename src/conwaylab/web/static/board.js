@@ -1,6 +1,6 @@
 /** Drawing a frame on the canvas. */
 
-import { makePalette, unpackBits } from "./colours.js";
+import { makePalette, NEIGHBOUR, ownBackground, unpackBits } from "./colours.js";
 import { Shader } from "./shader.js";
 
 /** @import {Area, Frame, Point} from "./types.js" */
@@ -25,6 +25,8 @@ export class Board {
   shader = new Shader();
   /** @type {Uint8Array} */
   preview = new Uint8Array();
+  /** @type {Uint8Array} */
+  neighbours = new Uint8Array();
   /** @type {{at: number, state: number, message: number}[]} drawn here, not yet in a frame */
   unconfirmed = [];
   scratch = document.createElement("canvas");
@@ -44,6 +46,7 @@ export class Board {
     const [, , width, height] = frame.preview ?? [0, 0, 0, 0];
     const rest = payload.subarray(frame.isPacked ? Math.ceil(count / 8) : count);
     this.preview = unpackBits(rest, width * height);
+    this.neighbours = unpackBits(rest.subarray(Math.ceil((width * height) / 8)), frame.hasNeighbours ? count : 0);
     const hasMoved = frame.place !== this.frame?.place;
     this.unconfirmed = this.unconfirmed.filter((cell) => !hasMoved && cell.message > frame.handled);
     this.shader.update(frame, cells, this.dom.input("#trails").checked);
@@ -80,7 +83,8 @@ export class Board {
     const { canvas, context, frame, dom } = this;
     if (!frame) return;
     const style = getComputedStyle(dom.root);
-    const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
+    const own = ownBackground(frame.colours);
+    const colour = (/** @type {string} */ name) => own[name] ?? style.getPropertyValue(`--${name}`).trim();
     const ratio = window.devicePixelRatio;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * ratio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -104,13 +108,8 @@ export class Board {
       context.strokeStyle = colour("lines");
       this.drawGrid(frame);
     }
-    if (frame.preview) {
-      const pixels = this.pixelsFor(frame.preview);
-      this.preview.forEach((isAlive, at) => (pixels[at] = isAlive && palette[1]));
-      context.globalAlpha = 0.55;
-      this.drawPixels(frame, frame.preview);
-      context.globalAlpha = 1;
-    }
+    if (frame.hasNeighbours) this.tint(frame, whole, this.neighbours, palette[NEIGHBOUR], 0.3);
+    if (frame.preview) this.tint(frame, frame.preview, this.preview, palette[1], 0.55);
     context.fillStyle = context.strokeStyle = colour("mark");
     for (const area of [frame.selection, frame.pasteArea]) {
       if (!area) continue;
@@ -125,6 +124,16 @@ export class Board {
       context.stroke(this.outline(frame, frame.cursor));
       context.lineWidth = 1;
     }
+  }
+
+  /** Lay a colour over some cells of an area.
+   * @param {Frame} frame @param {Area} area @param {Uint8Array} cells @param {number} pixel @param {number} alpha */
+  tint(frame, area, cells, pixel, alpha) {
+    const pixels = this.pixelsFor(area);
+    cells.forEach((isChosen, at) => (pixels[at] = isChosen && pixel));
+    this.context.globalAlpha = alpha;
+    this.drawPixels(frame, area);
+    this.context.globalAlpha = 1;
   }
 
   /** @param {Frame} frame @param {Area} area */

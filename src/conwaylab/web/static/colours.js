@@ -5,7 +5,8 @@
 // A shade is a cell state, or one of these beyond the states.
 export const BORN = 256;
 export const DIED = 257;
-export const TRAIL = 258;
+export const NEIGHBOUR = 258;
+export const TRAIL = 259;
 export const TRAIL_LENGTH = 24;
 
 /** Red, green and blue as an ImageData pixel. @param {number[]} channels */
@@ -21,6 +22,14 @@ function blend(from, to = from, share = 0) {
   return opaque(channels);
 }
 
+/** Where a rule colours empty space, these take the place of the theme's.
+ * @param {StateColour[]} states @returns {Record<string, string>} */
+export function ownBackground([[, , own]]) {
+  if (!own) return {};
+  const paper = `#${own.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+  return { paper, lines: "#80808040" };
+}
+
 /** The pixel for each shade. Dead cells are clear.
  * @param {(name: string) => string} colour @param {StateColour[]} states */
 export function makePalette(colour, states) {
@@ -32,6 +41,7 @@ export function makePalette(colour, states) {
   });
   palette[BORN] = blend(colour("born"));
   palette[DIED] = blend(colour("died"));
+  palette[NEIGHBOUR] = blend(colour("mark"));
   for (let warmth = 1; warmth <= TRAIL_LENGTH; warmth++) {
     palette[TRAIL + warmth] = blend(colour("paper"), colour("trail"), warmth / TRAIL_LENGTH);
   }

@@ -5,6 +5,7 @@ import { Board } from "./board.js";
 import { Dom, setIcon } from "./dom.js";
 import { watchFocus } from "./focus.js";
 import { Link } from "./link.js";
+import { Palette } from "./palette.js";
 import { Panels } from "./panels.js";
 import { watchPointer } from "./pointer.js";
 import { showStatus } from "./status.js";
@@ -42,6 +43,7 @@ export class Editor {
     this.limit = limit;
     this.dom = new Dom(root);
     this.board = new Board(this.dom);
+    this.palette = new Palette(this);
     this.panels = new Panels(this);
     for (const button of this.dom.all("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
     watchFocus(this);
@@ -53,7 +55,7 @@ export class Editor {
 
   /** @param {((text: string) => void) | null} channel null when the connection is lost */
   connect(channel) {
-    this.framesToAcknowledge = this.saidAbout = 0;
+    this.framesToAcknowledge = this.saidAbout = this.palette.chosenIn = 0;
     this.link.connect(channel);
     this.panels.stopWaiting();
     this.reportSize();
@@ -142,6 +144,7 @@ export class Editor {
     switch (header.type) {
       case "frame":
         this.board.accept(header, payload);
+        this.palette.follow(header);
         panels.follow(header);
         this.framesToAcknowledge += 1;
         return this.repaint();

@@ -39,7 +39,7 @@ function beginGesture(editor, start, tool) {
     return (_, to) => send("select", { ...to, continues: true });
   }
   if (tool === "draw" && !board.frame?.zoom) {
-    const state = board.stateAt(start) === 1 ? 0 : 1;
+    const state = board.stateAt(start) === editor.palette.state ? 0 : editor.palette.state;
     editor.sketch(start, state, send("draw", start));
     return (_, to) => editor.sketch(to, state, send("draw", { ...to, continues: true }));
   }
