@@ -22,6 +22,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Without cached bytecode, each of the hundreds of commands would start a third slower.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.pop("CONWAYLAB_PATTERNS", None)
+os.environ.pop("CONWAYLAB_RULES", None)
 
 DEBIANS_TOOLS = {"bgolly", "golly_patterns", "browser", "firefox"}
 SYSTEMS = {

@@ -2,17 +2,35 @@
 
 import subprocess
 import warnings
+import zipfile
 from pathlib import Path
 
 import conwaylab as life
-from conwaylab.rules.registry import parse_rule
+from conwaylab.core.suffixes import PATTERNS, split_suffix
+from conwaylab.core.zips import members, split_member
+from conwaylab.rules.markings.rule import MarkedRule
+from conwaylab.world.world import simulation_of
 
-FOLDERS = ("Life", "Life-Like", "HashLife", "Non-Totalistic", "Generations")
+RULES = Path("/usr/share/golly/Rules")
+RLE_ONLY = "QuickLife", "Larger than Life"
 
 
 def collection(root):
-    files = (path for folder in FOLDERS for path in (root / folder).rglob("*") if path.is_file())
-    return sorted(path for path in files if path.suffix not in (".lua", ".py", ".pl", ".zip"))
+    """Every pattern, with those in zips as `archive.zip/member`."""
+    files = [path for path in root.rglob("*") if path.is_file()]
+    for path in [path for path in files if path.suffix == ".zip"]:
+        with zipfile.ZipFile(path) as archive:
+            files += (path / member.filename for member in members(archive))
+    return sorted(path for path in files if split_suffix(path.name)[1] in PATTERNS)
+
+
+def unzipped(path, folder):
+    """A file that bgolly can read, and the folder of its rules."""
+    if not (inside := split_member(str(path))):
+        return path, RULES
+    with zipfile.ZipFile(inside[0]) as archive:
+        archive.extractall(folder)
+    return folder / inside[1], next((rule.parent for rule in folder.rglob("*.rule")), RULES)
 
 
 def load_quietly(path, **options):
@@ -21,21 +39,27 @@ def load_quietly(path, **options):
         return life.load(path, **options)
 
 
-def run_bgolly(path, generation, folder, algorithm="HashLife"):
+def run_bgolly(path, generation, folder, algorithm="HashLife", rules=RULES, **options):
     """The cells at an absolute generation. Only macrocell output keeps their position."""
-    output = Path(folder) / ("golly.rle" if algorithm == "QuickLife" else "golly.mc")
+    output = Path(folder) / ("golly.rle" if algorithm in RLE_ONLY else "golly.mc")
     output.unlink(missing_ok=True)
-    command = ["bgolly", "-q", "-q", "-a", algorithm, "-s", "/usr/share/golly/Rules/"]
+    command = ["bgolly", "-q", "-q", "-a", algorithm, "-s", f"{rules}/"]
     command += ["-m", str(generation), "-o", str(output), str(path)]
     subprocess.run(command, check=True, capture_output=True, timeout=900)
-    return load_quietly(output).pattern
+    return load_quietly(output, **options).pattern
 
 
-def golly_step(world, generations, folder):
+def golly_step(world, generations, folder, rules=RULES):
     """What bgolly makes of a world."""
     world.save(start := Path(folder) / "start.rle")
-    return run_bgolly(start, world.generation + generations, folder, algorithm_for(world))
+    goal = world.generation + generations
+    return run_bgolly(start, goal, folder, algorithm_for(world), rules, rule=world.rule)
 
 
 def algorithm_for(world):
-    return "Generations" if parse_rule(world.rule).states > 2 else "HashLife"
+    rule = simulation_of(world).rule
+    if rule.tally:
+        return "Larger than Life"
+    if rule.lookup or isinstance(rule, MarkedRule):
+        return "RuleLoader"
+    return "Generations" if rule.states > 2 else "QuickLife" if rule.phases > 1 else "HashLife"

@@ -4,7 +4,6 @@ CI takes a fixed sample of the collection. WHOLE_COLLECTION=1 takes all of it.
 """
 
 import base64
-import gzip
 import os
 import random
 import re
@@ -12,11 +11,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from golly import algorithm_for, collection, golly_step, load_quietly, run_bgolly
+from golly import (
+    RLE_ONLY,
+    algorithm_for,
+    collection,
+    golly_step,
+    load_quietly,
+    run_bgolly,
+    unzipped,
+)
 
 from conwaylab import LifeError, Pattern, World, evolve
 from conwaylab.rules.hensel import arrangements
 from conwaylab.rules.registry import parse_rule
+from conwaylab.world.world import simulation_of
 
 pytestmark = pytest.mark.usefixtures("bgolly")
 
@@ -50,6 +58,8 @@ FAMILIES = {
         f"{digits(rng, 0, 8)}/2{digits(rng, 3, 8)}/{rng.choice([3, 4, 9, 256])}"
     ),
     "Hensel Generations": lambda rng: f"{hensel(rng, 0)}/{hensel(rng, 1)}/{rng.randint(3, 7)}",
+    "Wolfram": lambda rng: f"W{2 * rng.randrange(128)}",
+    "History": lambda rng: "LifeHistory",
     "B0": lambda rng: f"B0{digits(rng, 1, 8)}/S{digits(rng, 0, 7)}",
     "B0 with S8": lambda rng: f"B0{digits(rng, 1, 8)}/S{digits(rng, 0, 7)}8",
 }
@@ -96,7 +106,9 @@ def test_rule_families_on_every_engine(family, seed, tmp_path):
 
 
 @pytest.mark.parametrize("board", BOARDS)
-@pytest.mark.parametrize("rule", ["B34/S234", "345/2/4", "B2-a3/S12", "B013/S23"])
+@pytest.mark.parametrize(
+    "rule", ["B34/S234", "345/2/4", "B2-a3/S12", "B013/S23", "Sand-square4cyclic_emulated", "HPP"]
+)
 def test_boards(board, rule, tmp_path):
     rng = random.Random(board + rule)
     width, height = rng.randint(5, 70), rng.randint(5, 40)
@@ -112,46 +124,45 @@ def test_boards(board, rule, tmp_path):
 
 
 ROOT = Path("/usr/share/golly/Patterns")
-REFUSED = {"HashLife/wolfram22.mc": "Wolfram"}
-FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 9]
+FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 11]
 
 
-def test_only_the_listed_files_of_the_whole_collection_are_refused(golly_patterns):
-    refused = {}
-    for path in collection(ROOT):
-        try:
-            load_quietly(path)
-        except LifeError as error:
-            refused[path.relative_to(ROOT).as_posix()] = str(error)
-    assert refused.keys() == REFUSED.keys()
-    assert all(cause in refused[name] for name, cause in REFUSED.items())
+def opened(path, **options):
+    """None for the three rules of Golly's JvN algorithm."""
+    try:
+        return load_quietly(path, marks=True, **options)
+    except LifeError as error:
+        if re.search("'(JvN29|Nobili32|Hutton32)' is one of von Neumann's", str(error)):
+            return None
+        raise
 
 
-def has_history(path):
-    data = path.read_bytes()
-    text = gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
-    return re.search(rb"^(x.*rule *=|#R) *LifeHistory", text, re.M)
+def test_only_von_neumanns_patterns_are_refused(golly_patterns):
+    refused = [path for path in collection(ROOT) if not opened(path)]
+    assert {path.relative_to(ROOT).parts[:2] for path in refused} == {("Self-Rep", "JvN")}
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(ROOT)))
 @pytest.mark.parametrize(
-    ("engine", "generations"), [("auto", 100), ("hashlife", 101), ("tiles", 37)]
+    "path",
+    [path for path in FILES if "JvN" not in path.parts or opened(path)],
+    ids=lambda path: str(path.relative_to(ROOT)),
 )
-def test_collection(path, engine, generations, golly_patterns, tmp_path):
-    if cause := REFUSED.get(path.relative_to(ROOT).as_posix()):
-        with pytest.raises(LifeError, match=cause):
-            load_quietly(path)
-        return
-    world = load_quietly(path)
-    if engine != "auto" and not world.board and (engine == "hashlife" or world.population < 10**7):
-        world = load_quietly(path, engine=engine)
-    world.step(generations)
-    if parse_rule(world.rule).phases > 1:
-        expected = run_bgolly(path, world.generation, tmp_path, "QuickLife")
-        assert np.array_equal(world.pattern.to_numpy(), expected.to_numpy())
-    else:
-        algorithm = "RuleLoader" if has_history(path) else algorithm_for(world)
-        assert world.pattern == run_bgolly(path, world.generation, tmp_path, algorithm)
+def test_collection(path, golly_patterns, tmp_path):
+    file, rules = unzipped(path, tmp_path)
+    world = opened(path)
+    rule, algorithm, ends = simulation_of(world).rule, algorithm_for(world), [world]
+    if not world.board and not rule.tally:
+        ends.append(opened(path, engine="hashlife"))
+        if rule.logic and world.population < 10**7:
+            ends.append(opened(path, engine="tiles"))
+    goal = world.generation + 100
+    expected = run_bgolly(file, goal, tmp_path, algorithm, rules, rule=rule)
+    for end in ends:
+        cells = end.step(37).step(63).pattern
+        if algorithm in RLE_ONLY:
+            assert np.array_equal(cells.to_numpy(), expected.to_numpy())
+        else:
+            assert cells == expected
 
 
 @pytest.mark.parametrize("name", ["agar-p3", "herringbone-agar-p14", "lightspeed-bubble"])

@@ -35,7 +35,7 @@ def moved(cells, dx, dy):
 def test_entries_are_complete_and_start_at_the_origin():
     assert len(lookup.entries()) >= 60
     for entry in lookup.entries():
-        assert entry.kind in (*PERIODIC, "gun", "puffer", "methuselah", "replicator")
+        assert entry.kind in (*PERIODIC, "gun", "puffer", "methuselah", "replicator", "turmite")
         assert entry.pattern.bounds[:2] == (0, 0), entry.name
         for name in (entry.name, entry.title, *entry.aliases):
             assert lookup.find(name)[0] is entry
@@ -59,9 +59,39 @@ def test_period_and_displacement(entry):
 
 
 @each(*PERIODIC, where=lambda entry: entry.rule not in RULES)
-def test_ships_with_dying_cells(entry):
-    world = conwaylab.World(entry.pattern, rule=entry.rule)
-    assert world.step(entry.period).pattern == entry.pattern.shift(*entry.displacement)
+def test_periods_in_other_families(entry):
+    found = conwaylab.identify(entry.name)
+    assert (found.kind, found.period, found.name) == (entry.kind, entry.period, entry.title)
+    moved = entry.pattern.shift(*entry.displacement or (0, 0))
+    assert conwaylab.load(entry.name).step(entry.period).pattern == moved
+
+
+@each("turmite")
+def test_the_ant_builds_its_highway(entry):
+    black, (x, y), (dx, dy) = set(), (0, 0), (0, -1)
+    for _ in range(11_000):
+        dx, dy = (dy, -dx) if (x, y) in black else (-dy, dx)
+        black ^= {(x, y)}
+        x, y = x + dx, y + dy
+    world = conwaylab.load(entry.name).step(11_000)
+    assert (set(world), world[x, y] > 1) == (black | {(x, y)}, True)
+    laps, population, ant = 10**20, world.population, world[x, y]
+    world.step(laps * entry.period)
+    assert world.population == population + laps * entry.growth
+    assert world[x + laps * entry.displacement[0], y + laps * entry.displacement[1]] == ant
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "beats"),
+    [
+        ("wireworld-diodes", (16, 1), [6, 14, 22]),
+        ("wireworld-diodes", (16, 5), []),
+        ("wireworld-xor", (18, 4), [1, 9, 15]),
+    ],
+)
+def test_wireworlds_circuits_give_their_signals(name, cell, beats):
+    world = conwaylab.load(name)
+    assert [n for n in range(1, 25) if world.step()[cell] == 1] == beats
 
 
 @each("gun")

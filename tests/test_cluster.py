@@ -57,6 +57,15 @@ def test_a_rule_reaches_the_workers_whole(client):
     assert [{**record, "rule": "B36/S125"}] == life.sweep("B36/S125", size=(20, 12))
 
 
+def test_a_table_reaches_workers_that_lack_its_file(client, tmp_path):
+    path = tmp_path / "Mine.rule"
+    path.write_text(f"@RULE Mine\n{parse_rule('WireWorld').text}")
+    rule = life.World(None, path).rule
+    path.unlink()
+    (record,) = life.sweep(rule, size=(20, 12), scheduler=client)
+    assert [{**record, "rule": "WireWorld"}] == life.sweep("WireWorld", size=(20, 12))
+
+
 def test_an_unreachable_scheduler():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

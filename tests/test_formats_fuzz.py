@@ -19,6 +19,10 @@ SAMPLES = [
     b"#MCell 4.00\n#GAME Generations\n#RULE 23/3/60\n#BOARD 30x20\n#WRAP 1\n#L 2.A3aB$\n#L 12bC",
     b"x = 4, y = 2, rule = 23/3/256:K20*,9\n2pA.yO$300B!",
     b"[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 0 3\n5 4 0 0 4\n",
+    b"x = 4, y = 2, rule = LifeSuper:T9,9\n2AF$pA.I!",
+    b"x = 3, y = 1, rule = R2,C5,S4-9,12,B6-8,N@891891H\nABD!",
+    b"[M2]\n#R T\n#T @RULE T\n#T @TABLE\n#T n_states:3\n#T neighborhood:Moore\n#T symmetries:none\n"
+    b"#T 1000000002\n1 0 1 2 0\n2 1 0 0 1\n",
     b"xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
     b"  0 1 2\n0 X   X\n1   X X\n",
     b"+---+\n|* *|\n|** |\n+---+\n",

@@ -270,7 +270,7 @@ def test_what_life_run_prints(style, size, density):
         ("x = 3, y = 3\nbo$\n2b?o!", r"line 3: '\?' cannot"),
         ("x = 3, y = 3\nbo$2", "line 2: the cells end in the middle"),
         ("x = 3, y = 3, rule = /2/3\nA$pB!", "line 2: cell state 26"),
-        ("x = 3, y = 3, rule = R5,C0,M1,S34..58,B34..45,NM\no!", "Larger than Life"),
+        ("x = 3, y = 3, rule = Nobili32\no!", "line 1: .*von Neumann"),
         ("#CXRLE Pos=1\nx = 1, y = 1\no!", "line 1: two whole"),
         ("bo$2b?o$\n3o$2o!", "line 1: "),
         ("bo$2bo$\n3o$2?o$\no!", "line 2: "),

@@ -70,10 +70,23 @@ def exercise_users_arrays():
                 assert np.array_equal(stepper.step(1, frames[2]), stepper.step(3, frames[0]))
 
 
+def exercise_other_families():
+    from conwaylab import World
+
+    ranges = "Bosco", "R9,C5,S9-90,B9-60,NC", "R3,C2,S4-40,B0-9,NL", "R130,C2,S1-9999,B1-999,NN"
+    for rule in (*ranges, "WireWorld", "Langtons-Ant"):
+        for size in [(1, 1), (1, 40), (63, 2), (64, 9), (257, 33), (700, 600)]:
+            for edges in ("dead", "torus", "open"):
+                world = World.random(size, 0.4, 1, rule=rule, edges=edges)
+                world[size[0] - 1, size[1] - 1] = 1
+                assert world.step(2).stats(1)[-1]["population"] == len(world.pattern)
+
+
 def exercise():
     from conwaylab import Pattern, World, evolve, search  # only now, to get the guarded functions
 
     exercise_users_arrays()
+    exercise_other_families()
 
     for width, height in [(1, 1), (1, 40), (40, 1), (31, 15), (33, 17), (64, 16), (65, 33)]:
         cells = oracle.soup(1, width, height)

@@ -149,8 +149,9 @@ class Immigration(Rule):
 def plugged_in(monkeypatch):
     monkeypatch.setattr(rules, "FAMILIES", [*rules.FAMILIES, Rivals.parse])
     monkeypatch.setattr(engines, "ENGINES", [*engines.ENGINES, PATIENT])
+    rules.rule_without_file.cache_clear()
     yield
-    rules.parse_rule.cache_clear()
+    rules.rule_without_file.cache_clear()
 
 
 NAMELESS = Rivals.random(3, "my own")  # no parser could make it again from its name

@@ -106,6 +106,20 @@ def test_pickles_of_version_2_open():
     assert dying.step().to_numpy((-3, 7, 3, 2)).tolist() == [[2, 0, 0], [3, 26, 0]]
 
 
+@pytest.mark.parametrize("name", ["table.rle", "table.mc"])
+def test_files_with_their_own_table_open(name):
+    world = life.load(SAVED / name)
+    assert (world.rule, world.step(2).to_numpy((2, 0, 3, 1)).tolist()) == ("Drift", [[1, 0, 2]])
+
+
+def test_pickles_of_each_family_open():
+    table, *others = pickle.loads((SAVED / "families.pickle").read_bytes())
+    assert table.step(2).to_numpy((2, 0, 3, 1)).tolist() == [[1, 0, 2]]
+    assert [world.rule for world in others] == ["R2,C3,S2-5,B3,NC", "B36/S23Super", "W30"]
+    for world in others:
+        assert world.step(3).pattern == life.World(life.Pattern(ACORN), world.rule).step(3).pattern
+
+
 def test_pickled_results_open():
     saved, cells = (
         pickle.loads((SAVED / "results.pickle").read_bytes()),

@@ -210,7 +210,8 @@ def test_the_real_engines_start_on_what_suits_them(cells, if_built, otherwise, m
         def load(self, cells, generation):
             pass
 
-    kinds = [replace(kind, make=lambda _: Idle()) for kind in registry.ENGINES]
+    kinds = registry.candidates("auto", Setup(LIFE))
+    kinds = [replace(kind, make=lambda _: Idle()) for kind in kinds]
     for is_built, expected in ((True, if_built), (False, otherwise)):
         monkeypatch.setattr(loader, "is_built", lambda _, answer=is_built: answer)
         auto = AutoEngine(Setup(LIFE), kinds)

@@ -30,6 +30,23 @@ SPELLINGS = {
     "B2/S1": ["B2cekain/S1ce"],
     "/2/3": ["Brian's Brain", "B2/S/3", "B2/S/C3", "g3b2s", "brians-brain"],
     "34/2/5H": ["34/2/5h", "34/2H/5"],
+    "B2o/S2m34H": ["b2os2m34h", "B2-mp/S2m3omp4H", "2m34/2oH"],
+    "2-o/3o/4H": ["2mp/3o/4H"],
+    "W110": ["w110", "W 110"],
+    "R5,C0,M1,S34..58,B34..45,NM": [
+        "5,34,45,34,58",
+        "Bosco's Rule",
+        "bugs",
+        "r5,c2,m1,s34..58,b34..45",
+    ],
+    "R2,C0,S4-9,12,B6-8": ["R2,C2,S12,4-6,7,8-9,B6-8,NM", "R2, C1, S4-9, 12, B6-8"],
+    "R2,C5,S,B3,N@891891H": ["r2,c5,s,b3,n@891891h"],
+    "R1,C4,S3-6,B,NW111101111,012A": ["R1,C4,S3-6,B,NW111101111,012a"],
+    "LifeHistory": ["lifehistory", "B3/S23History", "23/3 History"],
+    "B36/S23Super": ["HighLifeSuper"],
+    "B3/S23HInvestigator": ["LifeHInvestigator"],
+    "WireWorld": ["wireworld", "Wire World"],
+    "Langtons-Ant": ["Langton's Ant", "langtons-ant"],
     LIFE_MAP: [LIFE_MAP + "=="],
 }
 
@@ -53,9 +70,33 @@ def test_a_map_rule_can_be_life():
         ("23/3/257", "2 to 256"),
         ("23/03/4", "cannot have B0"),
         ("MAPARYXfhZof", "86, 22 or 6"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("W110", "Wolfram"),
-        ("WireWorld", "rule tables"),
+        ("W31", "must be even"),
+        ("W256", "0 to 254"),
+        ("B2o/S2m", "'o' cannot follow 2"),
+        ("B1o/SH", "'o' cannot follow 1"),
+        ("R501,C0,S1,B1", "range must be from 1 to 500"),
+        ("R251,C0,S1,B1,NL", "1 to 250 for NL"),
+        ("R51,C0,S1,B1,NG", "1 to 50 for NG"),
+        ("R2,C257,S1,B1", "2 to 256"),
+        ("R2,C2,S25,B1", "count 25 is out of range .0 to 24"),
+        ("R2,C2,S9-4,B1", "must start with the lower"),
+        ("R2,C3,S4,B0-2", "cannot have B0"),
+        ("R2,C2,S4,B3,NQ", "unknown neighbourhood 'NQ'"),
+        ("R2,C2,S4,B3,N@89189", "needs 6 hexadecimal digits"),
+        ("R1,C2,S4,B3,NW1111", "needs 9 or 18"),
+        ("R1,C3,S4,B3,NW111101111,01", "state weights need 3"),
+        ("R2,C2,B3,S4", "write a range rule like"),
+        ("BoscoHistory", "two-state rule over 3x3"),
+        ("/2/3Super", "two-state rule over 3x3"),
+        ("Life" + "History" * 280, "unknown rule"),
+        ("B3/S23" + "3" * 2000, "limit is 2,000"),
+        *((name, "von Neumann") for name in ("JvN29", "Nobili32", "hutton32")),
+        ("M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15", "Margolus"),
+        ("MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15", "Margolus"),
+        ("2PCA4,0,2,4,3,8,10,6,7,1,9,5,11,12,13,14,15", "PCA"),
+        *((name, "triangular") for name in ("B456/S34L", "B4XY/S3ZLV", "12/3/5LE")),
+        ("B3/S23|B36/S23", "alternates"),
+        ("Maple", "unknown rule"),
         ("", "unknown rule"),
         ("B3/S23:X5,5", "unknown board"),
         ("B3/S23:S5,6", "square"),
@@ -89,7 +130,18 @@ def test_b0_follows_gollys_convention():
 
 
 @pytest.mark.parametrize(
-    "text", ["B3/S23", "B2-a/S12", "B2/S34H", "34/2/5H", "MAPARYXfw", "MAPQAAAAA"]
+    "text",
+    [
+        "B3/S23",
+        "B2-a/S12",
+        "B2/S34H",
+        "34/2/5H",
+        "MAPARYXfw",
+        "MAPQAAAAA",
+        "W30",
+        "R2,C0,S3-6,B3,N3",
+        "R2,C0,S3,B3-4,NA",
+    ],
 )
 def test_a_rules_symmetries_are_the_transforms_that_commute_with_a_step(text):
     def stepped(cells):
@@ -128,7 +180,9 @@ def fuzz(rng):
     text = list(rng.choice(seeds))
     for _ in range(rng.randint(1, 4)):
         at = rng.randint(0, len(text))
-        piece = rng.choice([*"0123456789/-:,*+_=BSHVTKCMAPacekyzwx ٣\0é", "9" * 30, "9" * 5000, ""])
+        piece = rng.choice(
+            [*"0123456789/-:,*+_=.@#BSHVTKCMAPRNWLacekyzwxomp ٣\0é", "9" * 30, "9" * 5000, ""]
+        )
         text[at : at + rng.randint(0, 1)] = piece
     with contextlib.suppress(LifeError):
         rule, board = parse_rule_and_board("".join(text))

@@ -66,8 +66,18 @@ def _world_or_gun(start: Source, engine: str) -> "World":
     from conwaylab.world.world import simulation_of
 
     is_bare = not start.has_cells and start.size is None and ":" not in (start.rule or "")
-    source = start._replace(source="gosper-glider-gun") if is_bare else start
+    source = start._replace(source=_example_for(start.rule)) if is_bare else start
     world = open_world(source._replace(marks=True), engine=engine)
     if engine != AUTO:
         simulation_of(world).start_engine()
     return world
+
+
+def _example_for(given: str | None) -> str:
+    """The gun, unless the rule is of another kind altogether and has a pattern in the library."""
+    from conwaylab.catalog.lookup import entries
+    from conwaylab.rules.registry import parse_rule_and_board
+
+    rule = parse_rule_and_board("Life" if given is None else given)[0]
+    own = (entry.name for entry in entries() if entry.rule == rule.name and not rule.logic)
+    return next(own, "gosper-glider-gun")

@@ -1,6 +1,7 @@
 """Bounded boards: their size, how their edges join, and Golly's suffix for them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
@@ -13,6 +14,8 @@ from conwaylab.core.errors import LifeError, quoted
 
 LETTERS = {"dead": "P", "torus": "T", "klein": "K", "cross": "C", "sphere": "S"}
 EDGES = (*LETTERS, "open")
+
+_BORDER_CELLS_AT_ONCE = 1 << 15
 
 Coordinates = NDArray[np.int64]
 Place = TypeVar("Place", int, Coordinates)
@@ -137,6 +140,16 @@ class Board:
         else:
             x, y = x + over_y * self.shift_x, y + over_x * self.shift_y
         return x % width, y % height
+
+
+def border_cells(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
+    """The x and y of the cells just outside the board, side after side, some at a time."""
+    width, height = board.width + 2, board.height
+    for start in range(0, 2 * (width + height), _BORDER_CELLS_AT_ONCE):
+        n = np.arange(start, min(start + _BORDER_CELLS_AT_ONCE, 2 * (width + height)))
+        is_in_a_row, down = n < 2 * width, n - 2 * width
+        x = np.where(is_in_a_row, n % width - 1, np.where(down < height, -1, board.width))
+        yield x, np.where(is_in_a_row, np.where(n < width, -1, height), down % height)
 
 
 def described(board: Board | None) -> str:

@@ -36,7 +36,8 @@ def explain_dying(state: int, states: int) -> str:
     return f"Dying (state {state}): it {fate}, whatever its neighbours."
 
 
-class Surroundings(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Surroundings:
     """A Nearby that has all of the square round a cell at once, as a long range needs."""
 
     states: States

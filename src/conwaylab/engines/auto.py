@@ -136,8 +136,8 @@ class AutoEngine:
 
     def _watch_for_cycles(self, remaining: int, rate: float) -> None:
         board = self._setup.board
-        # On the open plane, an engine that learns does better than this.
-        is_hopeful = board.is_finite if board else not any(kind.learns for kind in self._kinds)
+        rule = self._setup.rule  # on the open plane HashLife does better, if it can run this
+        is_hopeful = board.is_finite if board else not (rule.logic or rule.lookup)
         if not is_hopeful or self._skipper:
             return
         if remaining > rate * (5 + 4 * seconds_per_stride(board)):

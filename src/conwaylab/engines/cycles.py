@@ -56,10 +56,9 @@ class CycleSkipper:
             self._look()
         if self._period:
             laps, (dx, dy) = generations // self._period, self._moved
-            if laps and (dx or dy):  # a period is even, so the phase is the same
-                self._engine.load(
-                    self._engine.snapshot().shift(laps * dx, laps * dy), self._generation
-                )
+            if laps and (dx or dy):
+                cells = self._engine.snapshot().shift(laps * dx, laps * dy)
+                self._engine.load(cells, self._generation + laps * self._period)
             return laps * self._period or self._engine.advance(generations, seconds)
         done = self._engine.advance(min(generations, self._until_next_look), seconds)
         self._since_landmark += done

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
@@ -12,6 +12,8 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import Soup
 from conwaylab.system.memory import free_memory
+
+Number = TypeVar("Number")
 
 # From [board, row, column], a new array with one like it for each generation that is wanted. The
 # first axis is left out if there is only one.

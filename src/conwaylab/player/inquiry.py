@@ -66,10 +66,10 @@ def _subject(document: Document, part: Part) -> World:
 
     if part is None:
         return world_of(document)
-    if not isinstance(part, Pattern) and not (
-        part := object_at(world_of(document := unmarked(document)), *part)
-    ):
-        raise LifeError("there is no object at that cell")
+    if not isinstance(part, Pattern):
+        document = unmarked(document)  # or its trail would be part of it
+        if not (part := object_at(world_of(document), *part)):
+            raise LifeError("there is no object at that cell")
     # A part is judged alone on the open plane, unless it may reach round joined edges.
     board, bounds = document.board, part.bounds
     wraps = board and bounds and board.edges != "dead" and not board.holds(bounds.grow(1))

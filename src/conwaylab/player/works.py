@@ -95,9 +95,8 @@ def write(name: str, work: Work) -> Path:
         for number, edit in enumerate(timeline.edits):
             if edit not in _packed_edits:
                 cells = replace(timeline.document(edit), comments=())
-                _packed_edits[edit] = gzip.compress(
-                    split_off(_text(cells))[0], 1
-                )  # shown.mc has any table
+                without_table, _ = split_off(_text(cells))  # shown.mc has that
+                _packed_edits[edit] = gzip.compress(without_table, 1)
             archive.writestr(f"edit-{number}.mc.gz", _packed_edits[edit])
     with atomic_write(path := folder / f"{name}.mc") as file:
         file.write(text)

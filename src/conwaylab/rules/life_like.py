@@ -64,7 +64,6 @@ def _with_count(count: int, mask: int) -> frozenset[int]:
 
 
 def _letters(count: int, mask: int) -> dict[str, frozenset[int]]:
-    """In the order in which they are written."""
     is_lettered = mask != NEIGHBOURS["von-neumann"]
     return arrangements(count, mask == NEIGHBOURS["hex"]) if is_lettered else {}
 
@@ -99,10 +98,12 @@ def _spell_counts(chosen: set[int], mask: int) -> str:
         if every and every <= chosen:
             spelling += str(count)
         elif every & chosen:
-            letters = _letters(count, mask).items()
+            letters = sorted(_letters(count, mask).items())
             present = "".join(letter for letter, group in letters if group <= chosen)
             absent = "".join(letter for letter, group in letters if not group <= chosen)
-            spelling += str(count) + min(present, "-" + absent, key=len)
+            # Where the two are as short, Golly has the first on squares, and lifelib the other.
+            forms = (present, "-" + absent)[:: -1 if mask == NEIGHBOURS["hex"] else 1]
+            spelling += str(count) + min(forms, key=len)
     return spelling
 
 

@@ -93,7 +93,7 @@ def parse_rule(text: str, near: Sequence[Shelf] = ()) -> Rule:
     places = [*near]
     if not known:
         places += *shelves.users_shelves(), finding.BUILT_IN, *shelves.gollys_shelves()
-    if rule := finding.find_rule(text, places) or known:
+    if rule := finding.find_rule(text, places, is_needed=not known) or known:
         return rule
     raise fault or refusal(text, [shelf.place for shelf in places if finding.is_name(text)])
 

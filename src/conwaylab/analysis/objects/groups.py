@@ -54,7 +54,7 @@ def label_groups(xs: NDArray[Any], ys: NDArray[Any], reach: int) -> NDArray[np.i
     xs, ys = _closed_up(xs, reach), _closed_up(ys, reach)
     stride = int(xs.max()) + 2 * reach + 1
     keys = ys * stride + xs
-    ends = []
+    ends: list[NDArray[np.intp]] = []
     # In each row, the cells within reach are joined among themselves to the first or the last.
     for dy in range(reach + 1):
         firsts = np.searchsorted(keys, keys + (dy * stride - reach if dy else 1))

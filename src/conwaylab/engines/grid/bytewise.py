@@ -17,11 +17,9 @@ from conwaylab.compiler.cpu.jit import function_at
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.core.bitmap import States
-from conwaylab.core.board import Board
+from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import Number
-from conwaylab.engines.grid.moves import border_cells
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import Number, Setup
 from conwaylab.system.buffers import address, aligned_copy, aligned_zeros, foreign_address
 from conwaylab.system.threads import core_count, share
 

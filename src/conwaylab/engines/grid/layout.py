@@ -16,12 +16,13 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.board import Board
+from conwaylab.engines.protocol import Number
 
 BYTE_LANES = 8
 WORD_BYTES = 8
@@ -29,8 +30,6 @@ RING_SLOTS = 4
 SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
 _DEEPEST_PASS = 8
 _CACHE_BYTES = 1 << 18
-
-Number = TypeVar("Number")
 
 
 class Job(NamedTuple, Generic[Number]):

@@ -10,12 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core.board import Board, Coordinates
+from conwaylab.core.board import Board, Coordinates, border_cells
 from conwaylab.engines.grid.layout import Axis, Layout, Move, as_vectors
 
 Tables = tuple[NDArray[np.int64], NDArray[np.uint8]]  # Move records, and the mask of each
-
-_BORDER_CELLS_AT_ONCE = 1 << 15
 
 
 def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Tables:
@@ -65,16 +63,6 @@ def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, i
             yield place, origin, further, -slip, mask & low
         if mask & ~low:
             yield place, origin, further + 1, 8 - slip, mask & ~low
-
-
-def border_cells(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
-    """The x and y of the cells just outside the board, side after side, some at a time."""
-    width, height = board.width + 2, board.height
-    for start in range(0, 2 * (width + height), _BORDER_CELLS_AT_ONCE):
-        n = np.arange(start, min(start + _BORDER_CELLS_AT_ONCE, 2 * (width + height)))
-        is_in_a_row, down = n < 2 * width, n - 2 * width
-        x = np.where(is_in_a_row, n % width - 1, np.where(down < height, -1, board.width))
-        yield x, np.where(is_in_a_row, np.where(n < width, -1, height), down % height)
 
 
 def _stitches(layout: Layout, board: Board, x: Coordinates, y: Coordinates) -> Tables:

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.core.bitmap import Bitmap, Rect, States, join_planes, split_planes
-from conwaylab.core.board import Board
+from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule_forms import Transitions
-from conwaylab.engines.grid.moves import border_cells
 from conwaylab.engines.lookup.layout import BLOCK_LEVEL, Job, new_memo, program_for
 from conwaylab.engines.pausing import PausingGrid
 from conwaylab.engines.protocol import Setup
@@ -48,11 +47,14 @@ class LookupGrid(PausingGrid):
         self._stitches = aligned_copy(
             self._stitch_list() if stitch_bytes else np.zeros(0, np.int64)
         )
-        self._views = {address(each[1:-1, 1:-1]): each[1:-1, 1:-1] for each in self._buffers}
+        self._views: dict[int, States] = {
+            address(each[1:-1, 1:-1]): each[1:-1, 1:-1] for each in self._buffers
+        }
         flags = [address(each[_FLAG_MARGIN:, _FLAG_MARGIN:]) for each in self._flags]
         job = [0, *self._views, *flags, self._pitch, width, height, self._block_pitch]
         job += address(self._stitches), len(self._stitches)
-        self._job = aligned_copy(np.array(Job(*job, address(self._program), address(self._memo))))
+        job += address(self._program), address(self._memo)
+        self._job = aligned_copy(np.array(Job._make(job), np.int64))
         self._job_address = address(self._job)
 
     def _stitch_list(self) -> NDArray[np.int64]:

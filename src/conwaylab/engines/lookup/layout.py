@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Tree
-from conwaylab.engines.grid.layout import Number
+from conwaylab.engines.protocol import Number
 from conwaylab.system.buffers import aligned_copy, aligned_zeros
 
 MEMO_BITS = 16
@@ -41,7 +41,7 @@ class Job(NamedTuple, Generic[Number]):
 
 def node_shift(tree: Tree) -> int:
     """A node's choices are padded to 2**this, and each is held shifted up by as much."""
-    return (tree.nodes.shape[1] - 1).bit_length()
+    return (len(tree.nodes[0]) - 1).bit_length()
 
 
 @lru_cache(maxsize=8)

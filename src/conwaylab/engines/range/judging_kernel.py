@@ -223,7 +223,9 @@ class _Writer:
         if len(sums) == 1:
             return sums[0]
         picks = [n + n % 2 * self.lanes for n in range(self.lanes)]
-        even, odd = (self.code.shuffle(*order, picks) for order in (sums, sums[::-1]))
+        even, odd = (
+            self.code.shuffle(first, second, picks) for first, second in (sums, sums[::-1])
+        )
         return self.code.builder.select((y + self.job.parity & 1).compare("==", 0), even, odd)
 
     def _lives(self, sums: Vector, planes: list[Any]) -> Any:

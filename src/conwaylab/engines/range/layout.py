@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import Number
+from conwaylab.engines.protocol import Number
 from conwaylab.engines.range.plan import Tap, plan_for
 from conwaylab.system.buffers import aligned_copy
 

@@ -33,9 +33,11 @@ def _built_in(name: str) -> Source | None:
 BUILT_IN = Shelf("among the built-in rules", _built_in)
 
 
-def find_rule(name: str, shelves: Sequence[Shelf]) -> FileRule | None:
+def find_rule(name: str, shelves: Sequence[Shelf], is_needed: bool) -> FileRule | None:
     """The first file with a table or a tree. As in Golly, one before it that has only names or
     colours lends those, and `Foo-shared.rule` fills in for `Foo-1.rule`.
+
+    If the rule `is_needed`, to find only such lenders is an error.
     """
     sources: list[Source] = []
     for shelf in shelves:
@@ -43,7 +45,7 @@ def find_rule(name: str, shelves: Sequence[Shelf]) -> FileRule | None:
             sources.append(source)
             if program_of(_sections(source)):
                 break
-    if not sources or not program_of(own := _sections(sources[-1])):
+    if not sources or not (program_of(own := _sections(sources[-1])) or is_needed):
         return None
     # A pattern's own table is whole, and must be the same on every computer.
     is_shared = "-" in name and sources[-1].title and not all(each in own for each in _LOOKS)

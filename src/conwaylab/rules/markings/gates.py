@@ -106,7 +106,7 @@ def _super(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
 
 def _inheritance(born: Wire, near: Near) -> Iterable[Move]:
     """A new cell takes its parents' colour if they agree. State 3 gives way to a colour that leaves
-    no trail, and state 7 to one that does. Otherwise it is in state 1, or 13 if none leaves a trail.
+    no trail, and state 7 to one that does. Otherwise it takes 1, or 13 if none leaves a trail.
     """
     trailless, mixed = near[_NO_TRAIL[:1]], born - born
     for state in _NO_TRAIL[1:]:

@@ -109,7 +109,7 @@ class MarkedRule(Rule):
     def fate(self, nearby: Nearby, generation: int) -> int:
         seen = {BIT_AT[cell]: self._signals[nearby(*cell)] for cell in ((0, 0), *self.offsets)}
         answers = [
-            _Bit(table[sum(bit for bit, signals in seen.items() if signals[n])])
+            _Bit(table[sum(bit * bool(signals[n]) for bit, signals in seen.items())])
             for n, table in enumerate(self.logic.tables[generation % self.phases])
         ]
         planes = self.logic.next_planes(self._planes(nearby(0, 0)), answers)

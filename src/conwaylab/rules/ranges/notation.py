@@ -71,7 +71,7 @@ def _spans(text: str) -> Spans:
 
 
 def split_list(text: str) -> Iterator[str]:
-    """The rules in a list. A semicolon always parts two, and so does a comma outside a range rule."""
+    """The rules in a list. A semicolon parts two, and so does a comma outside a range rule."""
     for group in text.split(";"):
         parts = group.split(",")
         while parts:
