@@ -13,7 +13,7 @@ from golly import golly_step
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
-from conwaylab.engines.range import grid
+from conwaylab.engines.range import grid, islands
 from conwaylab.rules.ranges.notation import split_list
 from conwaylab.rules.registry import parse_rule
 from conwaylab.world.world import simulation_of
@@ -182,3 +182,30 @@ def test_sweep_takes_every_family():
         world = World.random((30, 20), 0.5, 0, rule=row["rule"], edges="torus")
         density = world.step(int(row["generations"])).population / 600
         assert float(row["final_density"]) == pytest.approx(density, abs=1e-4)
+
+
+def test_islands_part_meet_and_are_edited_as_one_window_would(monkeypatch):
+    monkeypatch.setattr(islands, "_NARROWEST_STRAIT", 1)
+    bug = life.load("bug").pattern
+    cells = bug | bug.transform("flip-x").shift(300, 3) | bug.transform("rotate-90").shift(141, 30)
+    cells |= life.load("bosco").pattern.shift(0, -200)
+    free, counts = World(cells, BOSCO), set()
+    boxed = World(cells.shift(700, 700), BOSCO, size=(1500, 1500))
+    for turn in range(12):
+        assert free.step(37).stats(2) == boxed.step(37).stats(2)
+        counts.add(len(simulation_of(free)._stepper._engine._engine._islands))
+        if turn == 7:
+            free.paste(bug, (-90, 0)), boxed.paste(bug, (610, 700))
+        assert free.bounds == boxed.bounds.shift(-700, -700)
+        assert np.array_equal(
+            free.raster((-88, -88, 187, 187), 3),
+            boxed.pattern.shift(-700, -700).raster((-88, -88, 187, 187), 3),
+        )
+        assert free.pattern == boxed.pattern.shift(-700, -700)
+    assert len(counts) > 1
+
+
+def test_cells_may_lie_any_distance_apart():
+    bug = life.load("bug").pattern
+    world = World(cells := bug | bug.shift(-(10**25), 10**12), BOSCO).step(12)
+    assert (world.pattern, world[13, 0], world[3, 0]) == (cells.shift(10, 0), 1, 0)

@@ -242,6 +242,16 @@ def test_whatever_is_saved_carries_the_table(tmp_path):
     assert "@RULE" not in life.dumps(World(START, "WireWorld"))
 
 
+@pytest.mark.parametrize("flags", [[], ["--rule", "Drift.rule:T30,9"]])
+def test_a_run_resumes_without_its_rules_file(flags, tmp_path):
+    (tmp_path / "a.rle").write_text(CELLS)
+    (tmp_path / "Drift.rule").write_text(DRIFT)
+    run = "run", "a.rle", *flags, "--checkpoint", "c.mc", "-o", "-", "-g"
+    before = life.loads(command(*run, 2).stdout).pattern
+    (tmp_path / "Drift.rule").unlink()
+    assert life.loads(command(*run, 5).stdout).pattern == before.shift(3, 0)
+
+
 def test_a_checkpoint_is_not_resumed_under_an_edited_table(tmp_path):
     (tmp_path / "a.rle").write_text(CELLS + DRIFT)
     command("run", "a.rle", "-g", 2, "--checkpoint", "c.mc")

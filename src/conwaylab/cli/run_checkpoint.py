@@ -1,16 +1,40 @@
 """`life run --checkpoint`: a macrocell file whose last comment names the run that it belongs to."""
 
 import hashlib
+import re
 from dataclasses import replace
 from typing import Any
 
 from conwaylab.cli.console import say
+from conwaylab.cli.opening import open_world
 from conwaylab.cli.source_flags import Source
 from conwaylab.core.checkpoints import has_checkpoint
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.rules.registry import TableName, split_board
 from conwaylab.world.saving import save_document
 from conwaylab.world.world import World, simulation_of, world_of
+
+_NO_TABLE = re.compile(r"unknown rule .* Looked for its table|\.rule': there is no such file")
+
+
+def open_start(source: Source, path: str | None, options: dict[str, Any]) -> World:
+    """If a rule's file has gone since the run began, the checkpoint's own table stands in."""
+    try:
+        return open_world(source, **options)
+    except LifeError as error:
+        if not (path and _NO_TABLE.search(str(error)) and has_checkpoint(path)):
+            raise
+        if not (rule := _read(path).rule).definition or source.source == "-":
+            raise
+    _, board = split_board(source.rule or "")
+    return open_world(source._replace(rule=TableName.of(rule, board)), **options)
+
+
+def _read(path: str) -> Document:
+    from conwaylab.formats import WITH_MARKS, read_file
+
+    return read_file(path, hints=WITH_MARKS)
 
 
 class Checkpoint:
@@ -24,11 +48,9 @@ class Checkpoint:
 
     def resumed(self, goal: int, options: dict[str, Any]) -> World:
         """The saved world if there is one, or else the start."""
-        from conwaylab.formats import WITH_MARKS, read_file
-
         if not has_checkpoint(self._path):
             return self._start
-        saved, name = read_file(self._path, hints=WITH_MARKS), quoted(self._path, 200)
+        saved, name = _read(self._path), quoted(self._path, 200)
         if saved.comments[-1:] != (self._mark,):
             raise LifeError(f"{name} is not a checkpoint of this run: remove it, or name another")
         if saved.generation > goal:

@@ -7,7 +7,7 @@ from functools import partial
 from json import dumps
 
 from conwaylab.cli.console import progress_bar, say, show
-from conwaylab.cli.opening import open_world
+from conwaylab.cli.run_checkpoint import open_start
 from conwaylab.cli.run_files import RunFiles
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
@@ -40,7 +40,7 @@ class Run:
         self._files = files = RunFiles(flags)
         self._output, self._plot = files.output, files.plot
         options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
-        self._world = open_world(source, **options)
+        self._world = open_start(source, flags.checkpoint, options)
         if self._style and flags.symbols is not None:
             text.symbols_for(simulation_of(self._world).rule, flags.symbols, self._style)
         self._start = self._world.generation

@@ -19,7 +19,7 @@ _STEPPING_PER_LOOK = 10
 
 def seconds_per_stride(board: Board | None) -> float:
     """Long enough that comparing the cells once a stride costs only a few percent."""
-    return 0.05 + (1e-7 * board.width * board.height if board else 0)
+    return 0.05 + 1e-7 * board.width * board.height if board else 0.005
 
 
 def _stride(width: int, height: int, generations_per_second: float, seconds: float) -> int:

@@ -13,7 +13,7 @@ from conwaylab.core.bitmap import States, count_bits
 from conwaylab.core.board import Board
 from conwaylab.core.memory import require_memory
 from conwaylab.engines.cycles import skipping_cycles
-from conwaylab.engines.protocol import BoardStepper, Engine, Setup, keep_going
+from conwaylab.engines.protocol import BoardStepper, Setup, keep_going
 from conwaylab.engines.shortcuts import NO_COUNTS, Counts
 from conwaylab.engines.windowed import Grid, WindowedEngine, require_budget
 
@@ -49,8 +49,8 @@ class PausingGrid(Grid):
         require_memory(needed + bitmaps, name)
 
     @classmethod
-    def engine(cls, setup: Setup) -> Engine:
-        return _PausingEngine(setup, cls)
+    def engine(cls, setup: Setup) -> "PausingEngine":
+        return PausingEngine(setup, cls)
 
     @classmethod
     def board_stepper(cls, setup: Setup, frames: range) -> BoardStepper:
@@ -78,7 +78,7 @@ class PausingGrid(Grid):
         return result
 
 
-class _PausingEngine(WindowedEngine[PausingGrid]):
+class PausingEngine(WindowedEngine[PausingGrid]):
     def __init__(self, setup: Setup, kind: type[PausingGrid]) -> None:
         super().__init__(setup)
         self._kind = kind
@@ -90,12 +90,12 @@ class _PausingEngine(WindowedEngine[PausingGrid]):
         return keep_going(self._work, generations, seconds)
 
     def _work(self, generations: int) -> int:
-        most = min(generations, self._room())
+        most = min(generations, self.room())
         self._note_generations(done := self._grid.work(most, self._phase))
         return done
 
     def advance_counting(self, generations: int, seconds: float) -> Counts:
-        self._room()  # so that the window stays where it is
+        self.room()  # so that the window stays where it is
         before = self._grid.live()
         if not self.advance(1, seconds):
             return NO_COUNTS

@@ -100,7 +100,7 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
                 gaps += [before, self._window[2 + axis] - bounds[2 + axis] - before]
         return min(gaps) // self._radius
 
-    def _room(self) -> int:
+    def room(self) -> int:
         """The generations that can be made now, which is at least one."""
         if not self._safe_generations:
             bounds = self.bounds()

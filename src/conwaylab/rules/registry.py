@@ -46,11 +46,12 @@ class TableName(str):
     """A table's name that keeps the table, so that `rule=world.rule` needs no file."""
 
     rule: Rule
+    board: str  # a suffix, or ""
 
     @classmethod
-    def of(cls, rule: Rule) -> Self:
+    def of(cls, rule: Rule, board: str = "") -> Self:
         name = cls(rule.name)
-        name.rule = rule
+        name.rule, name.board = rule, board
         return name
 
 
@@ -59,16 +60,25 @@ def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Bo
 
     It may be the path of a `.rule` file, so it must come from the user's own program or command.
     """
-    if isinstance(given, Rule | TableName):
-        return given if isinstance(given, Rule) else given.rule, None
+    if isinstance(given, Rule):
+        return given, None
+    if isinstance(given, TableName):
+        return given.rule, board_after(given.board)
     if isinstance(given, os.PathLike):
         return _at_path(file_name(given)), None
     if not isinstance(given, str):
         raise LifeError(f"a rule must be text like 'B3/S23', not {quoted(given)}")
-    if "." in given and (path := re.fullmatch(r"(?is)(.*\.rule)(?::([^/\\]*))?", given.strip())):
-        return _at_path(file_name(path[1])), board_after(path[2] or "")
-    name, _, suffix = given.partition(":")
-    return parse_rule(name), board_after(suffix)
+    name, suffix = split_board(given)
+    is_path = name[-5:].lower() == ".rule"
+    return _at_path(file_name(name)) if is_path else parse_rule(name), board_after(suffix)
+
+
+def split_board(text: str) -> tuple[str, str]:
+    """The parts before and after the colon. A path may have one of its own, after its drive."""
+    if "." in text and (path := re.fullmatch(r"(?is)(.*\.rule)(?::([^/\\]*))?", text.strip())):
+        return path[1], path[2] or ""
+    name, _, suffix = text.partition(":")
+    return name, suffix
 
 
 def board_after(suffix: str) -> Board | None:

@@ -41,7 +41,7 @@ class GridEngine(WindowedEngine[LaneGrid]):
 
     def _plan_steps(self, generations: int, seconds: float) -> tuple[int, int]:
         """How many generations to make now, and how many the time alone would allow."""
-        room = self._room()
+        room = self.room()
         whole_pass = self._grid.layout.ghosts
         affordable = int(seconds * self._bytes_per_second / self._grid.nbytes)
         count = min(generations, room, affordable // whole_pass * whole_pass or 1)

@@ -23,7 +23,7 @@ from conwaylab.engines.range.layout import (
 from conwaylab.engines.range.plan import ALONG_ROWS, SIGNALS, plan_for
 
 _BYTE = ir.IntType(8)
-_FEW_PAIRS = 4  # whose addresses fit in registers
+_FEW = 4  # pairs, whose addresses fit in registers
 _EACH_BYTE = 0x0101010101010101
 _CHUNK = ir.VectorType(_BYTE, CHUNK)
 
@@ -174,27 +174,31 @@ class _Writer:
                 code.store_int(self._line(line) + byte, self.addresses, pair.index * 16 + 8 * side)
 
     def _sum_row(self, turn: Int, y: Int | None) -> None:
+        """Pairs are added a few at a time, each along the whole row, so that memory is read in
+        order. The last few are added as the cells are judged.
+        """
         code, job, stride = self.code, self.job, self.plan.stride
-        kept = [
-            self._line((turn & max(stride - 1, 0)) + FIRST_SUM_LINE + n * stride)
-            for n in range(len(self.plan.sums))
-        ]
+        lines, last_pairs, start = [], [], 0
+        for n, pairs in enumerate(self.plan.sums):
+            lines.append(
+                self._line((turn & max(stride - 1, 0)) + FIRST_SUM_LINE + n * max(stride, 1))
+            )
+            rest, stop = start + max(len(pairs) - 1, 0) // _FEW * _FEW, start + len(pairs)
+            with code.loop(16 * start, 16 * rest, 16 * _FEW) as group:
+                some = [self._pair(group.index + 16 * each) for each in range(_FEW)]
+                with code.loop(0, job.width * self.size, self.lanes * self.size) as at:
+                    code.store(self._sum(lines[-1], some, at.index), lines[-1], at.index)
+            last_pairs.append([self._pair(16 * each) for each in range(rest, stop)])
+            start = stop
         if y:
             cells, verdicts = job.cells + y * job.pitch, job.verdicts + y * job.pitch
-        count = len(self.layout.pairs)
-        few = [self._pair(16 * n) for n in range(count)] if count <= _FEW_PAIRS else None
         with code.loop(0, job.width, self.lanes) as x:
-            at, first, sums = x.index * self.size, 0, []
-            for line, pairs in zip(kept, self.plan.sums, strict=True):
-                total = code.load(line, at) if stride else code.constant(0)
-                own = range(first, first := first + len(pairs))
-                if few:
-                    terms = (self._term(*few[n], at) for n in own)
-                    sums.append(reduce(code.builder.add, terms, total))
-                else:
-                    sums.append(self._plus_pairs(total, own, at))
-                if stride:
-                    code.store(sums[-1], line, at)
+            place = x.index * self.size
+            sums = [
+                self._sum(line, few, place) for line, few in zip(lines, last_pairs, strict=True)
+            ]
+            for line, total in zip(lines, sums, strict=True):
+                code.store(total if stride else code.constant(0), line, place)
             if y:
                 planes = self._planes(cells + (x.index >> 3), self.lanes, self.planes)
                 code.store(self._lives(self._own_sums(sums, y), planes), verdicts, x.index >> 3)
@@ -208,15 +212,13 @@ class _Writer:
         plus, minus = code.load_ints(self.addresses + place, 2)
         return plus, minus, weight
 
-    def _term(self, plus: Int, minus: Int, weight: Vector | None, at: Int) -> Vector:
-        term = self.code.builder.sub(self.code.load(plus, at), self.code.load(minus, at))
-        return self.code.builder.mul(term, weight) if weight else term
-
-    def _plus_pairs(self, total: Vector, pairs: range, at: Int) -> Vector:
-        with self.code.loop(16 * pairs.start, 16 * pairs.stop, 16, [total]) as pair:
-            term = self._term(*self._pair(pair.index), at)
-            pair.carried = [self.code.builder.add(pair.carried[0], term)]
-        return pair.carried[0]
+    def _sum(self, line: Int, pairs: list[tuple[Int, Int, Vector | None]], at: Int) -> Vector:
+        code, builder = self.code, self.code.builder
+        total = code.load(line, at)
+        for plus, minus, weight in pairs:
+            term = builder.sub(code.load(plus, at), code.load(minus, at))
+            total = builder.add(total, builder.mul(term, weight) if weight else term)
+        return total
 
     def _own_sums(self, sums: list[Vector], y: Int) -> Vector:
         """On triangles, cells take the two sums by turns."""

@@ -5,8 +5,9 @@ from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, Setup
 
 def _make(setup: Setup) -> Engine:
     from conwaylab.engines.range.grid import RangeGrid
+    from conwaylab.engines.range.islands import Islands
 
-    return RangeGrid.engine(setup)
+    return RangeGrid.engine(setup) if setup.board else Islands(setup)
 
 
 def _board_stepper(setup: Setup, frames: range) -> BoardStepper:

@@ -62,7 +62,10 @@ class Layout(NamedTuple):
 @lru_cache(maxsize=64)
 def layout_for(rule: Rule) -> Layout:
     plan, margin = plan_for(rule), rule.radius + 1
-    depth, first_ring = 2 * margin + plan.stride, FIRST_SUM_LINE + len(plan.sums) * plan.stride
+    depth, first_ring = (
+        2 * margin + plan.stride,
+        FIRST_SUM_LINE + len(plan.sums) * (plan.stride or 1),
+    )
     sources = plan.sources
 
     def words(tap: Tap | None) -> tuple[int, int, int]:
