@@ -9,9 +9,10 @@ import numpy as np
 import oracle
 import pytest
 
-from conwaylab import LifeError, Pattern, World, identify, pattern
+from conwaylab import LifeError, Pattern, World, formats, identify, pattern
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.rules.names import COMMON_NAMES
+from conwaylab.rules.ranges.notation import split_list
 from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 
 LIFE_MAP = (
@@ -187,8 +188,10 @@ def fuzz(rng):
     with contextlib.suppress(LifeError):
         rule, board = parse_rule_and_board("".join(text))
         assert parse_rule_and_board(f"{rule}:{board or ''}") == (rule, board)
+        assert rule.radius > 9 or rule.fate(lambda dx, dy: 0, 0) == 0
     with contextlib.suppress(LifeError):
-        assert pattern("xs1_" + "".join(text[3:])).population >= 0
+        assert formats.read("xs1_" + "".join(text[3:])).pattern.population >= 0
+    assert ",".join(split_list(whole := "".join(text))) == whole.replace(";", ",")
 
 
 def test_fuzz():
