@@ -163,6 +163,12 @@ def test_files_keep_the_rule(format):
     assert (copy.rule, copy.board, copy.pattern) == (world.rule, world.board, world.pattern)
 
 
+def test_what_a_run_prints_reads_back():
+    world = life.loads(command("run", "bug", "-g", 2, "--style", "ascii").stdout)
+    expected = life.load("bug").step(2).to_numpy()
+    assert (world.rule, world.to_numpy().tolist()) == (BOSCO, expected.tolist())
+
+
 def test_a_list_of_rules_splits_round_range_rules():
     rules = [
         *("B3/S23", "R2,C5,S4-9,12,B6-8,11", "23/3", BOSCO, "B2", "5,34,45,34,58", "Seeds"),

@@ -76,6 +76,7 @@ def test_a_map_rule_can_be_life():
         ("B2o/S2m", "'o' cannot follow 2"),
         ("B1o/SH", "'o' cannot follow 1"),
         ("R501,C0,S1,B1", "range must be from 1 to 500"),
+        ("R0,C0,S1,B1", "range must be from 1 to 500"),
         ("R251,C0,S1,B1,NL", "1 to 250 for NL"),
         ("R51,C0,S1,B1,NG", "1 to 50 for NG"),
         ("R2,C257,S1,B1", "2 to 256"),

@@ -19,6 +19,7 @@ from conwaylab.core.tree.quadtree import (
     with_planes,
 )
 
+_LEAVES_AT_ONCE = 1 << 12  # as a byte for each cell
 _REVERSED_BYTES = np.packbits(
     np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little"), bitorder="big"
 )
@@ -119,6 +120,9 @@ def filled(width: int, height: int) -> Quadtree:
 
 def restated(tree: Quadtree, states: States) -> Quadtree:
     """Each state n becomes `states[n]`, and that of 0 must be 0."""
-    rows = np.ascontiguousarray(tree.leaves.transpose(1, 0, 2))[..., None]
-    planes = bitmap.pack(states[bitmap.unpack(rows.view(np.uint8))]).view(np.uint16)
-    return build(planes[..., 0].transpose(1, 0, 2), tree.branches, tree.root)
+    planes, parts = bitmap.planes_for(int(states.max())), []
+    for leaves in np.array_split(tree.leaves, len(tree.leaves) // _LEAVES_AT_ONCE + 1):
+        rows = np.ascontiguousarray(leaves.transpose(1, 0, 2))[..., None]
+        packed = bitmap.pack(states[bitmap.unpack(rows.view(np.uint8))]).view(np.uint16)
+        parts.append(with_planes(packed[..., 0].transpose(1, 0, 2), planes))
+    return build(np.concatenate(parts), tree.branches, tree.root)

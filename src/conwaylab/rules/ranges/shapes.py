@@ -43,7 +43,8 @@ class Shape(NamedTuple):
 
 def read_shape(text: str, reach: int, states: int, has_middle: bool) -> Shape:
     """A list of weights has one for the middle cell, and so takes no notice of `has_middle`."""
-    if not 1 <= reach <= (longest := LONGEST_RANGES.get(text, LONGEST_RANGE)):
+    longest = LONGEST_RANGES.get(text, LONGEST_RANGE)
+    if not 1 <= reach <= longest:
         where = f" for N{text}" * (text in LONGEST_RANGES)
         raise LifeError(f"the range must be from 1 to {longest}{where}")
     side = 2 * reach + 1
