@@ -71,10 +71,11 @@ def test_without_a_boundary_the_odd_states_follow_the_plain_rule(plain, scheme):
     assert np.array_equal(marked % 2, life.evolve(start % 2, 5, plain, "torus", complement=True))
 
 
-def test_the_gpu_keeps_markings(card):
-    start = oracles.random_states(random.Random(1), 7, 70, 21)
-    on_card = life.evolve(start, 9, "LifeHistory", "torus", device="gpu")
-    assert np.array_equal(on_card, life.evolve(start, 9, "LifeHistory", "torus"))
+@pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
+def test_the_gpu_keeps_markings(rule, card):
+    start = oracles.random_states(random.Random(1), parse_rule(rule).states, 70, 21)
+    on_card = life.evolve(start, 9, rule, "torus", device="gpu")
+    assert np.array_equal(on_card, life.evolve(start, 9, rule, "torus"))
 
 
 def test_idle_markings_are_dropped_unless_they_are_asked_for():

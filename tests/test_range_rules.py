@@ -138,6 +138,11 @@ def test_range_1_runs_on_every_engine_and_is_life():
     for engine in ("grid", "tiles", "hashlife", "range"):
         world = life.load("acorn", rule="1,3,3,3,4", engine=engine).step(99)
         assert world.pattern == life.load("acorn").step(99).pattern
+    own, plain = (
+        World.random((7, 5), 0.5, 1, rule=r, edges="klein") for r in ("1,3,3,3,4", "Life")
+    )
+    assert [own.neighbors(x, 0) for x in range(7)] == [plain.neighbors(x, 0) for x in range(7)]
+    assert own.step(3).pattern == plain.step(3).pattern
 
 
 @pytest.mark.parametrize(

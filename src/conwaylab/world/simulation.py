@@ -139,7 +139,7 @@ class Simulation:
 
     def nearby(self, x: int, y: int) -> Nearby:
         """The states round a cell, across joined edges too."""
-        if self.rule.tally:
+        if self.rule.tally and self.rule.radius > 1:  # and so on a plain board, if any
             return Surroundings(self._unrolled(Rect(x, y, 1, 1).grow(self.rule.radius)))
 
         @cache

@@ -41,11 +41,8 @@ def read(text: bytes, start: int, header: Header) -> Document:
     header.set_rule(known or rule, rule_line)
     if "#L" not in fields:
         raise fault(first_line, "this MCell file has no #L lines of cells")
-    cells = (
-        "\n".join(body)
-        .translate(_LONGER_HISTORY if rule.startswith(f"{_HISTORY},") else {})
-        .encode()
-    )
+    renumbering = _LONGER_HISTORY if rule.startswith(f"{_HISTORY},") else {}
+    cells = "\n".join(body).translate(renumbering).encode()
     is_coloured = header.states == header.own_rule.states == 2
     pattern = read_runs(cells, 0, len(cells), _COLOURS if is_coloured else _ALPHABET, header)
     if "#BOARD" in fields:
