@@ -15,7 +15,6 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.rules.files.shelves import Shelf
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.markings.rule import MarkedRule, unmarked
 from conwaylab.rules.registry import board_after, parse_rule
 
 INTEGER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}"
@@ -66,13 +65,17 @@ class Header:
         return self.override or self.own_rule
 
     @property
-    def _marks_to_drop(self) -> MarkedRule | None:
+    def _marks_to_drop(self) -> Rule | None:
         """The file's rule, if its markings would mean something else under the caller's."""
         own, given = self.own_rule, self.override
-        if not given or not isinstance(own, MarkedRule) or not own.has_plain_reading:
+        if not given or own.states == 2:
             return None
+        from conwaylab.rules.markings.rule import MarkedRule
+
         has_them = isinstance(given, MarkedRule) or (given.lookup and given.states >= own.states)
-        return None if has_them else own
+        return (
+            own if isinstance(own, MarkedRule) and own.has_plain_reading and not has_them else None
+        )
 
     @property
     def states(self) -> int:
@@ -119,8 +122,12 @@ class Header:
         document = Document(
             pattern, self.rule, self.board, self.generation, comments, is_grid, notices, doubts
         )
+        if self.own_rule.states == 2:
+            return document
+        from conwaylab.rules.markings.rule import live_cells, unmarked
+
         if marked := self._marks_to_drop:
-            plain = replace(document, pattern=marked.live_cells(pattern))
+            plain = replace(document, pattern=live_cells(pattern, marked))
         elif self.override or self.hints.marks or (plain := unmarked(document)) is document:
             return document
         notice = f"read {self.own_rule} as {plain.rule} and dropped its markings"

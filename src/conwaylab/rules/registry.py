@@ -12,10 +12,18 @@ from conwaylab.core.board import Board, parse_board
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import file_name
 from conwaylab.core.rule import Rule
-from conwaylab.rules import generations, life_like, maps, wolfram
+from conwaylab.rules import generations, life_like, maps
 from conwaylab.rules.files import shelves
 from conwaylab.rules.files.shelves import Shelf, Source
 from conwaylab.rules.names import spelt_out
+
+# These three are imported late, since most runs are short and never ask them.
+
+
+def _wolframs_rule(text: str) -> Rule | None:
+    from conwaylab.rules import wolfram
+
+    return wolfram.parse(text)
 
 
 def _range_rule(text: str) -> Rule | None:
@@ -36,7 +44,7 @@ FAMILIES: list[Callable[[str], Rule | None]] = [
     life_like.parse,
     maps.parse,
     generations.parse,
-    wolfram.parse,
+    _wolframs_rule,
     _range_rule,
     _marked_rule,
 ]

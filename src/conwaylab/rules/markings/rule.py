@@ -96,9 +96,6 @@ class MarkedRule(Rule):
         """Whether these cells would do just the same without their markings."""
         return self.has_plain_reading and not restated(cells, [*[0] * BOUNDARY, 1])
 
-    def live_cells(self, cells: Pattern) -> Pattern:
-        return restated(cells, [self.is_live(state) for state in range(self.states)])
-
     def _planes(self, state: int) -> Wires:
         return [_Bit(plane_bits(state) >> plane & 1) for plane in range(self.planes)]
 
@@ -140,9 +137,13 @@ def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | 
     return MarkedRule(spelling, SCHEMES[scheme].states, plain, scheme)
 
 
+def live_cells(cells: Pattern, rule: Rule) -> Pattern:
+    return restated(cells, [rule.is_live(state) for state in range(rule.states)])
+
+
 def unmarked(document: Document) -> Document:
     """Under the plain rule, if that makes no difference to what the live cells do."""
     rule, cells = document.rule, document.pattern
     if isinstance(rule, MarkedRule) and rule.are_only_marked(cells):
-        return replace(document, pattern=rule.live_cells(cells), rule=rule.plain)
+        return replace(document, pattern=live_cells(cells, rule), rule=rule.plain)
     return document
