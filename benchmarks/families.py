@@ -29,8 +29,15 @@ TABLES = {
 
 
 def race(name, path, generations, algorithm, *flags):
-    own = ours(path, "-g", generations, "--threads", 1, *flags, repeats=3)
-    golly = bgolly(path, generations, algorithm, repeats=2)
+    """They take turns, so that a slow spell of the machine hits both."""
+    turns = [
+        (
+            ours(path, "-g", generations, "--threads", 1, *flags, repeats=2),
+            bgolly(path, generations, algorithm, repeats=1),
+        )
+        for _ in range(3)
+    ]
+    own, golly = map(min, zip(*turns, strict=True))
     require_agreement(name, own, golly)
     return f"{name}: {own.seconds:.3f} s, bgolly {golly.seconds:.2f}", golly.seconds / own.seconds
 
