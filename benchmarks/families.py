@@ -3,11 +3,12 @@
 import os
 import statistics
 import tempfile
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
 import conwaylab as life
-from benchmarks.common import LIFE, PATTERNS, RULES, bgolly, figure, ours, require_agreement, weigh
+from benchmarks.common import LIFE, PATTERNS, RULES, bgolly, ours, require_agreement, weigh
 
 # Long ranges go by majority, which keeps a soup alive. Then come generations and a target.
 RANGES = {
@@ -60,12 +61,9 @@ def ranges(folder):
     for name, (rule, generations, target) in RANGES.items():
         path = torus_file(folder, rule, 1024)
         yield *race(f"{name}, 1024² torus", path, generations, "Larger than Life"), ">=", target
-    for name in ("circular, range 5", "square, range 100"):
-        (small, golly_small), (own, golly) = (
-            megabytes(folder, RANGES[name][0], side) for side in (1024, 10000)
-        )
-        yield figure(f"{name}, 1024²: peak MB, against bgolly's {golly_small:.0f}", small)
-        yield f"{name}, 10000²: peak {own:.0f} MB ÷ bgolly's {golly:.0f}", own / golly, "<=", 1
+    for name, side in product(("circular, range 5", "square, range 100"), (1024, 10000)):
+        own, golly = megabytes(folder, RANGES[name][0], side)
+        yield f"{name}, {side}²: peak {own:.0f} MB ÷ bgolly's {golly:.0f}", own / golly, "<=", 1
 
 
 def tables():
