@@ -182,3 +182,13 @@ def test_an_editor_keeps_what_the_rule_has_states_for():
 )
 def test_each_family_explains_a_cell(source, cell, sentence):
     assert Player(life.loads(source, marks=True)).explain(*cell) == sentence
+
+
+def test_a_summary_does_not_call_markings_alive():
+    printed = command("run", "-", "-g", 3, stdin=WALLED_BLOCK).stdout
+    assert printed.endswith("3: 6 cells alive or marked, rule LifeHistory, open plane\n")
+    start = life.loads(
+        command("run", "glider", "--rule", "B36/S23History", "-g", 0).stdout, marks=True
+    )
+    assert start.rule == "B36/S23History"
+    assert np.array_equal(start.pattern.to_numpy(), GLIDER.to_numpy())

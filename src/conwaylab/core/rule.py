@@ -126,6 +126,11 @@ class Rule(ABC):
         names = {"dead": "dead", "live": "alive" * (kinds.count("live") == 1), "dying": "dying"}
         return tuple(names[kind] for kind in kinds)
 
+    @property
+    def counted_as(self) -> str:
+        """What to call the cells that a population counts, which are all but those in state 0."""
+        return "alive"
+
     def called(self, state: int) -> str:
         """Such as `state 3 (wire)`."""
         name = self.state_names[state]

@@ -113,7 +113,7 @@ def heading(world: Simulation) -> str:
     total = world.board.width * world.board.height if world.board else 0
     count = f"{population} of {total}" if total else str(population)
     noun = "cell" if (total or population) == 1 else "cells"
-    return f"Generation {world.generation}: {count} {noun} alive"
+    return f"Generation {world.generation}: {count} {noun} {world.rule.counted_as}"
 
 
 def printed(world: Simulation) -> str:

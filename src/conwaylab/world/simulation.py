@@ -169,7 +169,8 @@ class Simulation:
         """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
         population, board = self.population, self.board
         cells = "1 cell" if population == 1 else f"{population} cells"
-        return f"{cells} alive, rule {self.rule}, {board.describe() if board else 'open plane'}"
+        space = board.describe() if board else "open plane"
+        return f"{cells} {self.rule.counted_as}, rule {self.rule}, {space}"
 
     def copy(self) -> Simulation:
         return Simulation(self.document(), **self.options)

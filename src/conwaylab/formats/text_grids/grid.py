@@ -41,7 +41,7 @@ _NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
 _SIZE = re.compile(r"([0-9]{1,9})(?:[\sX×,;]+([0-9]{1,9}))?[\s,;]*")
 _HEADING = re.compile(
     r"Generation (?P<generation>[0-9,]+): (?P<alive>[0-9,]+) (?:of (?P<total>[0-9,]+) )?"
-    r"cells? alive(?:, rule (?P<rule>[^\s,]+(?:,[^\s,]+)*))?.*"
+    r"cells? alive(?: or marked)?(?:, rule (?P<rule>[^\s,]+(?:,[^\s,]+)*))?.*"
 )
 _NO_PATTERN = "no pattern found: the text is not RLE, a grid or any other known format"
 

@@ -84,6 +84,10 @@ class MarkedRule(Rule):
     def state_names(self) -> tuple[str, ...]:
         return tuple(name for name, _ in PALETTES[self.scheme])
 
+    @property
+    def counted_as(self) -> str:
+        return "alive or marked"
+
     def is_live(self, state: int) -> bool:
         return state in SCHEMES[self.scheme].live[0]
 
