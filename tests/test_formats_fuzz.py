@@ -46,16 +46,22 @@ def mutated(rng):
     return bytes(data)
 
 
-def is_read(data):
-    """Whether the data is a pattern. One that is must come back the same from macrocell."""
+def document_in(data):
+    """None if it is refused, which must be in one printable line."""
     try:
-        document = formats.read(data)
+        return formats.read(data)
     except LifeError as error:
         assert str(error).isprintable(), data
-        return False
+        return None
     except Exception as error:
         error.add_note(repr(data))
         raise
+
+
+def is_read(data):
+    """Whether the data is a pattern. One that is must come back the same from macrocell."""
+    if (document := document_in(data)) is None:
+        return False
     assert formats.read(formats.write(document, "mc")[0]).pattern == document.pattern, data
     return True
 

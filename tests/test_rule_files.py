@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from commands import life as command
 from commands import records
+from test_formats_fuzz import document_in
 
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World, formats
@@ -284,14 +285,8 @@ def fuzz(rng):
         at = rng.randint(0, len(data))
         end = at + rng.choice([0, 1, 1, 3, 30])
         data[at:end] = rng.choice([b"", data[at:end] * 2, *[rng.choice(pieces).encode()] * 3])
-    try:
-        document = formats.read(bytes(data))
-    except LifeError as error:
-        assert str(error).isprintable(), data
+    if (document := document_in(bytes(data))) is None:
         return False
-    except Exception as error:
-        error.add_note(repr(data))
-        raise
     rule = document.rule
     for format in ("rle", "mc"):
         assert formats.read(formats.write(document, format)[0]).rule == rule, data

@@ -117,8 +117,9 @@ def set_bit(memory: memoryview, index: tuple[int, ...], bit: int, value: int) ->
     memory[index] = memory[index] & ~(1 << bit) | (value & 1) << bit
 
 
-def pack(states: States) -> Bitmap:
-    planes = planes_for(int(states.max(initial=0)))
+def pack(states: States, planes: int | None = None) -> Bitmap:
+    """In so many planes, or else in the fewest that hold these states."""
+    planes = planes or planes_for(int(states.max(initial=0)))
     return np.packbits(split_planes(states, planes), axis=-1, bitorder="little")
 
 

@@ -1,4 +1,4 @@
-"""Writing users' files, with errors that name the file and the cause."""
+"""Users' files, with errors that name the file and the cause."""
 
 import os
 from collections.abc import Iterator
@@ -16,6 +16,14 @@ def file_name(path: StrPath) -> str:
         if not isinstance(path, bytes) and b"\0" not in os.fsencode(path):
             return os.fsdecode(path)
     raise LifeError(f"{quoted(path)} is not a file name")
+
+
+def cannot_read(path: StrPath, error: OSError) -> LifeError:
+    if isinstance(error, FileNotFoundError):
+        cause: object = "there is no such file"
+    else:
+        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
+    return LifeError(f"cannot read {quoted(file_name(path), 200)}: {cause}")
 
 
 def require_writable(path: StrPath) -> None:

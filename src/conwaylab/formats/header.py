@@ -72,10 +72,9 @@ class Header:
             return None
         from conwaylab.rules.markings.rule import MarkedRule
 
-        has_them = isinstance(given, MarkedRule) or (given.lookup and given.states >= own.states)
-        return (
-            own if isinstance(own, MarkedRule) and own.has_plain_reading and not has_them else None
-        )
+        if not (isinstance(own, MarkedRule) and own.has_plain_reading):
+            return None
+        return None if isinstance(given, MarkedRule) or own.fits_table(given) else own
 
     @property
     def states(self) -> int:

@@ -10,7 +10,7 @@ from conwaylab.core import limits
 from conwaylab.core.cleanup import cleaned
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import file_name
+from conwaylab.core.files import cannot_read, file_name
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -131,11 +131,8 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
                 raise too_large("the file", limits.FILE_BYTES)
             header.shelves = (_beside(file_name(path)),)
             return _read_any_size(read_bounded(file, limit, "the file"), header)
-    except FileNotFoundError:
-        raise LifeError(f"cannot read {name}: there is no such file") from None
     except OSError as error:
-        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
-        raise LifeError(f"cannot read {name}: {cause}") from None
+        raise cannot_read(path, error) from None
     except LifeError as error:
         raise LifeError(f"{name}: {error}") from None
 

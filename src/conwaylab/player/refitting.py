@@ -40,7 +40,7 @@ def with_new_settings(
 
 def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
     """Without the cells in states that the new rule lacks, and a notice if there were any."""
-    if isinstance(old, MarkedRule) and not (new.lookup and new.states >= old.states):
+    if isinstance(old, MarkedRule) and not old.fits_table(new):
         return _remarked(cells, old, new)
     kept = restated(cells, range(new.states))
     count = cells.population - kept.population

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board, stretched
+from conwaylab.core.board import Board, described, stretched
 from conwaylab.core.document import Document
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, from_places, listing_of, rectangle
@@ -169,8 +169,7 @@ class Simulation:
         """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
         population, board = self.population, self.board
         cells = "1 cell" if population == 1 else f"{population} cells"
-        space = board.describe() if board else "open plane"
-        return f"{cells} {self.rule.counted_as}, rule {self.rule}, {space}"
+        return f"{cells} {self.rule.counted_as}, rule {self.rule}, {described(board)}"
 
     def copy(self) -> Simulation:
         return Simulation(self.document(), **self.options)

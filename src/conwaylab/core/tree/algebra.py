@@ -123,6 +123,6 @@ def restated(tree: Quadtree, states: States) -> Quadtree:
     planes, parts = bitmap.planes_for(int(states.max())), []
     for leaves in np.array_split(tree.leaves, len(tree.leaves) // _LEAVES_AT_ONCE + 1):
         rows = np.ascontiguousarray(leaves.transpose(1, 0, 2))[..., None]
-        packed = bitmap.pack(states[bitmap.unpack(rows.view(np.uint8))]).view(np.uint16)
-        parts.append(with_planes(packed[..., 0].transpose(1, 0, 2), planes))
+        packed = bitmap.pack(states[bitmap.unpack(rows.view(np.uint8))], planes).view(np.uint16)
+        parts.append(packed[..., 0].transpose(1, 0, 2))
     return build(np.concatenate(parts), tree.branches, tree.root)

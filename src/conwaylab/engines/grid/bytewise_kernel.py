@@ -49,7 +49,7 @@ class _BytewiseWriter:
             before = code.choose(generation.index.compare("==", 0), source, after - frame_pitch)
             with code.loop(0, shape.height, shape.band_rows) as band:
                 rest = shape.height - band.index
-                rows = code.choose(rest.compare("<", shape.band_rows), rest, shape.band_rows)
+                rows = code.least(rest, shape.band_rows)
                 self._gather(before + board.index, before + size, band.index, rows)
                 first = after + board.index + band.index * shape.width
                 even, *odd = (
@@ -137,13 +137,13 @@ class _BytewiseWriter:
         """Two rows, or one if the second is past `stop`. Their last `rest` cells are from here."""
         code, builder, shape = self.code, self.code.builder, self.shape
         places, last_whole = (first, first + shape.width), end - self.size + 1
-        limit = code.choose(stop.compare("<", last_whole), stop, last_whole)
+        limit = code.least(stop, last_whole)
         with builder.if_else(places[1].compare("<", limit), likely=True) as (whole, in_bytes):
             with whole:
                 for vector, place in zip(states, places, strict=True):
                     code.store(vector, place)
             with in_bytes:
-                count = code.choose(rest.compare("<", self.size), rest, self.size)
+                count = code.least(rest, self.size)
                 spare = self.scratch + (shape.band_rows + 3) * shape.pitch + self.size
                 for vector, place in zip(states, places, strict=True):
                     code.store(vector, spare)

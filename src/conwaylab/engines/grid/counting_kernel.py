@@ -46,7 +46,7 @@ class _CountingWriter:
     def __init__(self, rule: Rule, target: Target, masked: bool, tall: bool) -> None:
         self.code = code = Emitter(target, 6, 64, target.vector_bytes // 8)
         self.step, self.record, self.generations, self.counts, *self.masks = code.arguments
-        self.job = Job(*(code.load_int(self.record, 8 * n) for n in range(len(Job._fields))))
+        self.job = Job(*code.load_ints(self.record, len(Job._fields)))
         self.masked, self.tall, self.adder = masked, tall, _adder(target.ternary)
         self.vector_bytes, self.row_bytes = target.vector_bytes, rule.planes * target.vector_bytes
 

@@ -40,7 +40,7 @@ class _GridWriter:
         self.vector_bytes = target.vector_bytes
         self.row_mask_bytes = target.vector_bytes if tall else WORD_BYTES
         self.row_bytes = rule.planes * target.vector_bytes
-        self.job = Job(*(code.load_int(code.arguments[0], 8 * n) for n in range(len(Job._fields))))
+        self.job = Job(*code.load_ints(code.arguments[0], len(Job._fields)))
 
     def write(self) -> Any:
         code, job = self.code, self.job
@@ -51,7 +51,7 @@ class _GridWriter:
             self._refresh(source)
             with code.loop(0, job.rows, job.block_rows) as block:
                 rest = job.rows - block.index
-                rows = code.choose(rest.compare("<", job.block_rows), rest, job.block_rows)
+                rows = code.least(rest, job.block_rows)
                 phase = job.phase + turn.index * job.generations
                 self._wavefront(source, result, block.index, rows, phase)
         return code.finish()
@@ -60,7 +60,7 @@ class _GridWriter:
         code, job = self.code, self.job
         with code.loop(0, job.move_count) as each:
             record = job.moves + each.index * (8 * len(Move._fields))
-            move = Move(*(code.load_int(record, 8 * n) for n in range(len(Move._fields))))
+            move = Move(*code.load_ints(record, len(Move._fields)))
             mask = code.load(job.move_masks, each.index * self.vector_bytes)
             code.either(
                 move.shift.compare("==", 0),
@@ -94,7 +94,7 @@ class _GridWriter:
         with code.loop(job.first_column - last, job.end_column + last) as front:
             # The front must be two columns further on before each later generation can start.
             ready = (front.index - job.first_column + last >> 1) + 1
-            depth = code.choose(ready.compare("<", job.generations), ready, job.generations)
+            depth = code.least(ready, job.generations)
             with code.loop(0, depth) as each:
                 done, column = each.index, front.index - each.index
                 margin = last - done

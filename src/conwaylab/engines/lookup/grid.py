@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
-from conwaylab.core.bitmap import Bitmap, Rect, States, join_planes, split_planes
+from conwaylab.core.bitmap import Bitmap, Rect, States, pack, unpack
 from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule_forms import Transitions
 from conwaylab.engines.lookup.layout import BLOCK_LEVEL, Job, new_memo, program_for
@@ -103,14 +103,14 @@ class LookupGrid(PausingGrid):
 
     def write(self, bitmap: Bitmap) -> None:
         for rows, band in self._bands(Rect(0, 0, self._board.width, self._board.height)):
-            band[...] = join_planes(np.unpackbits(bitmap[:, rows], -1, band.shape[1], "little"))
+            band[...] = unpack(bitmap[:, rows])[:, : band.shape[1]]
         self._wake()
 
     def read(self, area: Rect) -> Bitmap:
         planes = self._setup.rule.planes
         bitmap = np.empty((planes, area.height, -(-area.width // 8)), np.uint8)
         for rows, band in self._bands(area):
-            bitmap[:, rows] = np.packbits(split_planes(band, planes), -1, "little")
+            bitmap[:, rows] = pack(band, planes)
         return bitmap
 
     def states_at(self, cells: Iterable[Cell]) -> list[int]:

@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.flow import INT64, Int, intrinsic
+from conwaylab.compiler.flow import INT64, Int
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Transitions, Tree
 from conwaylab.engines.lookup.layout import MEMO_BITS, node_shift
@@ -86,7 +86,7 @@ class CellWriter:
             return bits
 
         def lowest(bits: Any) -> Int:
-            return Int(builder, intrinsic(builder, "llvm.cttz.i64", INT64, bits, ir.IntType(1)(0)))
+            return Int(builder, builder.cttz(bits, ir.IntType(1)(0)))
 
         def scan(at: Int) -> tuple[Any, Int]:
             words = Int(builder, builder.zext(code.nonzero_lanes(allowed(at, _MASK)), INT64))

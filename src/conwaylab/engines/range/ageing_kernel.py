@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.flow import INT64, Int, intrinsic
+from conwaylab.compiler.flow import INT64, Int
 from conwaylab.compiler.logic.circuit import Netlist
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import aged
@@ -47,10 +47,8 @@ def write(rule: Rule, target: Target) -> Any:
         bits = code.load_int(columns, x.index >> 3)
         code.store_int(0, columns, x.index >> 3)
         before, after = (
-            Int(
-                builder, intrinsic(builder, f"llvm.{name}.i64", INT64, bits.value, ir.IntType(1)(0))
-            )
-            for name in ("cttz", "ctlz")
+            Int(builder, zeros(bits.value, ir.IntType(1)(0)))
+            for zeros in (builder.cttz, builder.ctlz)
         )
         x.carried = _widened(code, x.carried, bits, x.index + before, x.index + CHUNK - after)
     for n, value in enumerate((x.carried[0], y.carried[0], x.carried[1], y.carried[1])):

@@ -69,7 +69,7 @@ class RangeGrid(PausingGrid):
         return bitmap.crop(self._cells, area)
 
     def write_states(self, states: States) -> None:
-        self.write(np.packbits(bitmap.split_planes(states, len(self._cells)), -1, "little"))
+        self.write(bitmap.pack(states, len(self._cells)))
 
     def read_states(self) -> States:
         return bitmap.unpack(self._cells)[:, : self._board.width]

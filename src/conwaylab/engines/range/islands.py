@@ -44,9 +44,11 @@ class Islands:
         """The generations that every island can make now, which is at least one."""
         if not self._safe_generations:
             sizes = (_size(island.bounds()) for island in self._islands)
-            if self._nearest() < 4 * self._radius or any(map(operator.gt, sizes, self._spreads)):
+            nearest = self._nearest()
+            if nearest < 4 * self._radius or any(map(operator.gt, sizes, self._spreads)):
                 self.load(self.snapshot(), self._generation)
-            self._safe_generations = self._nearest() // (2 * self._radius)
+                nearest = self._nearest()
+            self._safe_generations = nearest // (2 * self._radius)
         return min(self._safe_generations, *(island.room() for island in self._islands))
 
     def _nearest(self) -> int:

@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.files import cannot_read
 from conwaylab.core.sizes import too_large
 from conwaylab.system.folders import listed_in
 from conwaylab.system.golly import golly_folder
@@ -101,11 +102,10 @@ def at_path(path: str) -> Source:
             return found
         with open(path, "rb") as stream:
             return _read(stream, file, title)
-    except (FileNotFoundError, NotADirectoryError):
-        raise LifeError(f"cannot read {title}: there is no such file") from None
+    except NotADirectoryError:  # as for a member that its zip lacks
+        raise cannot_read(path, FileNotFoundError()) from None
     except OSError as error:
-        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
-        raise LifeError(f"cannot read {title}: {cause}") from None
+        raise cannot_read(path, error) from None
 
 
 def _read(stream: IO[bytes], file: str, title: str) -> Source:

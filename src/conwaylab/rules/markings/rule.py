@@ -96,6 +96,10 @@ class MarkedRule(Rule):
         """Whether all markings but boundaries leave the live cells to the plain rule."""
         return self.scheme != "Investigator"
 
+    def fits_table(self, other: Rule) -> bool:
+        """Whether the other is a table with all of these states, which are then left to it."""
+        return bool(other.lookup) and other.states >= self.states
+
     def are_only_marked(self, cells: Pattern) -> bool:
         """Whether these cells would do just the same without their markings."""
         return self.has_plain_reading and not restated(cells, [*[0] * BOUNDARY, 1])

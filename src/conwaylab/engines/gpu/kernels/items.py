@@ -22,8 +22,6 @@ def items(warp: Warp, count: Int, together: int = 1) -> Iterator[list[tuple[Lane
     """
     first = warp.number * (32 * _EACH)
     left = count - first
-    with warp.repeat(
-        warp.choose(left.compare("<", 32 * _EACH), left, 32 * _EACH), [], 32 * together
-    ) as turn:
+    with warp.repeat(warp.least(left, 32 * _EACH), [], 32 * together) as turn:
         numbers = [warp.lane + (first + turn.index + 32 * n) for n in range(together)]
         yield [(number.at_most(count - 1), number < count) for number in numbers]

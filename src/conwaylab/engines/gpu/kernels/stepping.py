@@ -229,7 +229,7 @@ def bands(
     board = line // bands_down
     word = warp.lane + (warp.number - line * strips) * 31
     top = (line - board * bands_down) * band_rows
-    count = warp.choose((height - top).compare("<", band_rows), height - top, band_rows)
+    count = warp.least(height - top, band_rows)
     column = _Column(warp, edges, word, (lane - 1, lane + 1), width, copies)
     pitch = column.words * 4
     start, plane_bytes = board * height * pitch, boards * height * pitch
