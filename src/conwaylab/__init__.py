@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from conwaylab.analysis.fate.census import census
     from conwaylab.analysis.fate.identify import identify
+    from conwaylab.analysis.fate.objects import objects
     from conwaylab.catalog.loading import load, loads, pattern
     from conwaylab.catalog.lookup import patterns
     from conwaylab.core.errors import LifeError, LifeWarning
     from conwaylab.core.pattern import Pattern
     from conwaylab.render.animation import animate
+    from conwaylab.searches.many import census_many
     from conwaylab.searches.search import search
     from conwaylab.searches.sweep import sweep
     from conwaylab.web.notebook import view
@@ -26,11 +28,13 @@ __all__ = [
     "World",
     "animate",
     "census",
+    "census_many",
     "dumps",
     "evolve",
     "identify",
     "load",
     "loads",
+    "objects",
     "pattern",
     "patterns",
     "search",
@@ -46,11 +50,13 @@ _HOMES = {
     "World": "world.world",
     "animate": "render.animation",
     "census": "analysis.fate.census",
+    "census_many": "searches.many",
     "dumps": "world.world",
     "evolve": "world.arrays",
     "identify": "analysis.fate.identify",
     "load": "catalog.loading",
     "loads": "catalog.loading",
+    "objects": "analysis.fate.objects",
     "pattern": "catalog.loading",
     "patterns": "catalog.lookup",
     "search": "searches.search",

@@ -1,12 +1,7 @@
 """What `census` answers, and the table of objects that other results share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-from conwaylab.analysis.objects.apgcodes import name_of
-
-# apgsearch's prefix for what has no code of its own.
-DEPENDS_ON_BOARD = "zz_BOARD"
 
 
 @dataclass(frozen=True)
@@ -28,13 +23,6 @@ class Census:
 
 def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
-
-
-def names_of(codes: Iterable[str], rule_name: str) -> dict[str, str]:
-    names = {code: name_of(code, rule_name) for code in codes}
-    if DEPENDS_ON_BOARD in names:
-        names[DEPENDS_ON_BOARD] = "depends on the board's edges"
-    return {code: name for code, name in names.items() if name}
 
 
 def table_lines(objects: Mapping[str, int], names: Mapping[str, str]) -> list[str]:

@@ -1,6 +1,6 @@
 """What `search` answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from conwaylab.analysis.census import table_lines
 from conwaylab.core.errors import printable
@@ -15,6 +15,7 @@ class SearchResult:
     `objects` maps apgcodes to counts, commonest first, and `samples` to the first soups that made
     them. `longest_lived` maps soups to the generation from which their population repeats.
     `unsettled` maps the first 10,000 soups that were not counted to "grows" or "unsettled".
+    `growing` says what the first 10,000 that are proved to be guns, puffers or rakes are.
     """
 
     rule: str
@@ -27,6 +28,11 @@ class SearchResult:
     longest_lived: dict[str, int]
     unsettled_count: int
     unsettled: dict[str, str]
+    symmetry: str = "C1"
+    growing: dict[str, str] = field(default_factory=dict)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update({"growing": {}} | state)  # a pickle of version 1 has none
 
     def __str__(self) -> str:
         rate = self.soups / max(self.seconds, 1e-9)
@@ -38,11 +44,12 @@ class SearchResult:
             ],
             "Rarest:": [f"{code}  {' '.join(self.samples[code])}" for code in rare],
             f"Not counted ({self.unsettled_count}):": [
-                f"{soup}  {why}" for soup, why in self.unsettled.items()
+                f"{soup}  {self.growing.get(soup, why)}" for soup, why in self.unsettled.items()
             ],
         }
+        kind = "soups" if self.symmetry == "C1" else f"{self.symmetry} soups"
         lines = [
-            f"{self.soups} soups of seed {self.seed} in {self.rule}: "
+            f"{self.soups} {kind} of seed {self.seed} in {self.rule}: "
             f"{self.seconds:.2f} s, {rate:,.0f} a second"
         ]
         for title, rows in sections.items():

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -16,12 +16,14 @@ from conwaylab.catalog.entries import Filed
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, LifeWarning, printable, quoted
 from conwaylab.core.suffixes import GRIDS, PATTERNS, is_hidden, split_suffix
-from conwaylab.system.files import replacing
+from conwaylab.system.files import StrPath, replacing
 from conwaylab.system.folders import cache_folder, listed_in
 from conwaylab.system.golly import golly_folder
 
 _INDEX_VERSION = 2
 _SUFFIXES = (*PATTERNS, *GRIDS, ".zip")
+
+Skimmer = Callable[[str, str, int], Iterator[Any]]  # takes a path, its name and its size
 
 
 class _File(NamedTuple):
@@ -30,7 +32,7 @@ class _File(NamedTuple):
     time: int
 
 
-class _Source(NamedTuple):
+class Source(NamedTuple):
     label: str
     root: str
     files: tuple[_File, ...]
@@ -43,22 +45,26 @@ class Collected(NamedTuple):
 
 def collected(taken_keys: Collection[str]) -> Collected:
     """The collections as they are now. `taken_keys` are those of the built-in names."""
-    return _collected(tuple(_sources()), frozenset(taken_keys))
+    return _collected(tuple(_sources(golly_folder("Patterns"))), frozenset(taken_keys))
 
 
-def _sources() -> Iterator[_Source]:
+def users_sources() -> tuple[Source, ...]:
+    return tuple(_sources(None))
+
+
+def _sources(golly: StrPath | None) -> Iterator[Source]:
     roots = {
         os.path.realpath(path): os.path.basename(os.path.abspath(path)).removesuffix(".zip")
         for path in listed_in("CONWAYLAB_PATTERNS")
     }
-    if golly := golly_folder("Patterns"):
+    if golly:
         roots.setdefault(os.path.realpath(golly), "golly")
     labels: list[str] = []
     for root, label in roots.items():
         labels.append(label)
         try:
             number = f"-{labels.count(label)}" if labels.count(label) > 1 else ""
-            yield _Source(label + number, root, tuple(_files(root)))
+            yield Source(label + number, root, tuple(_files(root)))
         except OSError as error:
             _leave_out(root, error.strerror)
 
@@ -90,14 +96,14 @@ def _files(root: str) -> Iterator[_File]:
 
 
 @lru_cache(maxsize=1)
-def _collected(sources: tuple[_Source, ...], taken_keys: frozenset[str]) -> Collected:
+def _collected(sources: tuple[Source, ...], taken_keys: frozenset[str]) -> Collected:
     entries: list[Filed] = []
     by_key: dict[str, Filed] = {}
     by_title: dict[str, Filed] = {}
     for source in sources:
         rows = [
             (_stem_and_suffix(file.name, row[0]), file, row)
-            for file, found in zip(source.files, _index(source), strict=True)
+            for file, found in zip(source.files, indexed(source, "patterns", _skim), strict=True)
             for row in found
         ]
         # Of two files with one name, the richer format has it.
@@ -124,17 +130,17 @@ def _stem_and_suffix(name: str, member: str) -> tuple[str, str]:
     return split_suffix(f"{name[: -len('.zip')]}/{member}".lstrip("/") if member else name)
 
 
-def _index(source: _Source) -> list[list[Any]]:
-    """The rows of each file."""
+def indexed(source: Source, kind: str, skim: Skimmer) -> list[list[Any]]:
+    """The rows that `skim` gives for each file. Each kind of row has an index of its own."""
     digest = hashlib.sha256(os.fsencode(source.root)).hexdigest()[:16]
-    name = f"patterns-{_INDEX_VERSION}-{digest}.json"
+    name = f"{kind}-{_INDEX_VERSION}-{digest}.json"
     known: dict[str, list[Any]] = {}
     with suppress(OSError, ValueError):
         seal, _, text = (cache_folder() / name).read_bytes().partition(b"\n")
         known = json.loads(text) if seal == _seal(text) else {}
     keys = [f"{file.size} {file.time} {file.name}" for file in source.files]
     rows = [
-        known[key] if key in known else _skimmed(source, file)
+        known[key] if key in known else _skimmed(source, file, skim)
         for key, file in zip(keys, source.files, strict=True)
     ]
     index = {key: found for key, found in zip(keys, rows, strict=True) if found is not None}
@@ -150,10 +156,14 @@ def _seal(text: bytes) -> bytes:
     return hashlib.sha256(text).hexdigest().encode()
 
 
-def _skimmed(source: _Source, file: _File) -> list[Any] | None:
-    """None if it cannot be read now, so that it is tried again."""
+def _skim(path: str, name: str, size: int) -> Iterator[Any]:
     from conwaylab.catalog.skimming import skim
 
+    return skim(path, name, size)
+
+
+def _skimmed(source: Source, file: _File, skim: Skimmer) -> list[Any] | None:
+    """None if it cannot be read now, so that it is tried again."""
     path = os.path.join(source.root, file.name) if file.name else source.root
     try:
         return list(skim(path, file.name or os.path.basename(path), file.size))

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from conwaylab.catalog.entries import name_key
 from conwaylab.core import zips
@@ -27,24 +28,7 @@ _RULE = re.compile(
 _REMARK = re.compile(r"(?m)^[ \t]*(?:#([CcDNO])(?![A-Z])|!(Name:)?)[ \t]*(.*)")
 
 
-def skim(path: str, name: str, size: int) -> Iterator[Row]:
-    """A row for each pattern in a file, which may be a zip."""
-    if split_suffix(path)[1] != ".zip":
-        with open(path, "rb") as file:
-            yield from _rows("", name, size, file.read)
-        return
-    with zips.opened(path) as archive:
-        for member in zips.members(archive):
-            read = partial(_read_member, archive, member)
-            yield from _rows(member.filename, member.filename, member.file_size, read)
-
-
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, length: int) -> bytes:
-    with archive.open(member) as stream:
-        return stream.read(length)
-
-
-def _rows(member: str, name: str, size: int, read: Callable[[int], bytes]) -> Iterator[Row]:
+def skimmed_rows(member: str, name: str, size: int, read: Callable[[int], bytes]) -> Iterator[Row]:
     stem, suffix = split_suffix(name)
     if suffix not in PATTERNS and (suffix not in GRIDS or size > _LARGEST_TRIED):
         return
@@ -64,6 +48,25 @@ def _rows(member: str, name: str, size: int, read: Callable[[int], bytes]) -> It
     names = f"{name_key(base)}\n{name_key(title)}"
     words = "\n".join([names, *map(name_key, (stem, rule, remarks[:1000]))])
     yield member, size, title, rule, description, names, words
+
+
+def skim(
+    path: str, name: str, size: int, rows: Callable[..., Iterator[Any]] = skimmed_rows
+) -> Iterator[Any]:
+    """A row for each pattern in a file, which may be a zip."""
+    if split_suffix(path)[1] != ".zip":
+        with open(path, "rb") as file:
+            yield from rows("", name, size, file.read)
+        return
+    with zips.opened(path) as archive:
+        for member in zips.members(archive):
+            read = partial(_read_member, archive, member)
+            yield from rows(member.filename, member.filename, member.file_size, read)
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, length: int) -> bytes:
+    with archive.open(member) as stream:
+        return stream.read(length)
 
 
 def _title_and_remarks(text: str) -> tuple[str, str]:

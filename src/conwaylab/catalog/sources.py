@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
+from conwaylab.catalog.soups import soup_named
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Rule
-from conwaylab.core.soup import SOUP_PREFIX, soup_pattern
 from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.formats.header import NO_HINTS, Hints
 from conwaylab.rules.life_like import LIFE
@@ -40,8 +40,8 @@ def resolve(
         return formats.read_stream(sys.stdin.buffer, rule, hints)
     if files and (os.path.isfile(source) or (streams and _is_stream(source))):
         return formats.read_file(source, rule, hints)
-    if source.startswith(SOUP_PREFIX):
-        return Document(soup_pattern(source.removeprefix(SOUP_PREFIX)), rule or LIFE)
+    if (soup := soup_named(source)) is not None:
+        return Document(soup, rule or LIFE)
     if entry := lookup.named(source):
         return replace(entry.document, rule=rule) if rule else entry.document
     if is_apgcode(source):

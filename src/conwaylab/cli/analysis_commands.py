@@ -62,6 +62,9 @@ def census(start: Source, generations: str, timeout: float | None, json: bool) -
 @click.option("--soups", required=True, metavar="N", help="How many soups: 10000, 1e6.")
 @click.option("--seed", metavar="TEXT", help="Default: a random one.")
 @click.option("--rule", default="B3/S23", metavar="RULE", help="Any two-state rule.")
+@click.option(
+    "--symmetry", default="C1", metavar="NAME", help="apgsearch's, such as D8_1. Default C1."
+)
 @_workers_option
 @_scheduler_option
 @click.option("--checkpoint", metavar="FILE", help="Default: in your data folder, until it ends.")
@@ -70,19 +73,23 @@ def search(
     soups: str,
     seed: str | None,
     rule: str,
+    symmetry: str,
     workers: int | None,
     scheduler: str | None,
     checkpoint: str | None,
     json: bool,
 ) -> None:
-    """Count what seeded 16x16 soups leave, numbered as in apgsearch."""
+    """Count what seeded soups leave, made and numbered as in apgsearch."""
+    from conwaylab.catalog.soups import as_symmetry
     from conwaylab.searches.search import Search, soup_rule
 
-    total = parse_count(soups, "--soups")
-    path = checkpoint or _own_checkpoint(f"{soup_rule(rule)} {total} {seed!r}")
-    job = Search(total, seed, rule, path)
+    total, symmetry = parse_count(soups, "--soups"), as_symmetry(symmetry)
+    # Earlier releases' checkpoints are all of C1, and are named without it.
+    words = f"{soup_rule(rule)} {total} {seed!r}" + f" {symmetry}" * (symmetry != "C1")
+    path = checkpoint or _own_checkpoint(words)
+    job = Search(total, seed, rule, symmetry, path)
     if job.is_resumed:
-        say("Resuming from the checkpoint.")
+        say(job.notice or "Resuming from the checkpoint.")
     try:
         with progress_bar("soups", total) as progress:
             result = job.run(workers, scheduler, progress)

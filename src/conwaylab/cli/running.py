@@ -69,7 +69,7 @@ class Run:
             say(f"Could not tell where it settles: {error}")
             return limit  # the run should meet the same failure, and save how far it got
         say(str(identity).splitlines()[0])
-        return identity.generation - self._start
+        return limit if identity.kind in ("puffer", "rake") else identity.generation - self._start
 
     @property
     def _has_stepped(self) -> bool:

@@ -6,13 +6,23 @@ are all of the square's but the north-east and the south-west.
 
 from __future__ import annotations
 
+from functools import lru_cache
+from itertools import accumulate, chain, product
 from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.pattern import TRANSFORMS, Pattern, from_cells, list_cells, moved_by, moved_to
+from conwaylab.core.pattern import (
+    TRANSFORMS,
+    Pattern,
+    from_cells,
+    list_cells,
+    moved_by,
+    turned_about_origin,
+)
+from conwaylab.core.rule import Rule
 
 MOST_SHEARED_CELLS = 1 << 22
 
@@ -38,7 +48,7 @@ class Turn(NamedTuple):
         if not (bounds := pattern.bounds) or self == Turn():
             return pattern
         if name := _SQUARE_NAMES.get(self):
-            return moved_to(pattern.transform(name), *self.area(bounds)[:2])
+            return turned_about_origin(pattern, name)
         # The others shear the square's rows, which a quadtree can only do cell by cell.
         if pattern.population > MOST_SHEARED_CELLS:
             raise LifeError(f"a hexagonal turn or flip takes at most {MOST_SHEARED_CELLS:,} cells")
@@ -69,3 +79,24 @@ def turn_named(name: str, is_hexagonal: bool) -> Turn:
     if name not in SQUARE:
         raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(SQUARE)}")
     return (_HEXAGONAL if is_hexagonal else SQUARE)[name]
+
+
+@lru_cache(maxsize=64)
+def turns_of(rule: Rule) -> tuple[Turn, ...]:
+    """The turns and flips that make no difference to a rule, the identity first."""
+    if rule.states > 2 or not rule.logic:
+        return tuple(SQUARE[name] for name in rule.symmetries)
+    turns = list(SQUARE.values())
+    if rule.is_hexagonal:
+        sixths = accumulate([_HEXAGONAL["rotate-90"]] * 5, Turn.then, initial=Turn())
+        turns = [turn.then(flip) for turn in sixths for flip in (Turn(), SQUARE["transpose"])]
+    cells = [(x, y) for y, x in product((-1, 0, 1), repeat=2)]
+    fates = np.frombuffer(b"".join(chain(*rule.logic.tables)), np.uint8).reshape([-1] + [2] * 9)
+
+    def is_alike(turn: Turn) -> bool:
+        # The two corners that a hexagonal rule ignores stay where they are.
+        axes = [cells.index(turn.cell(*cell) if cell in seen else cell) + 1 for cell in cells]
+        return np.array_equal(fates, fates.transpose(0, *axes))
+
+    seen = [(x, y) for x, y in cells if not rule.is_hexagonal or x * y >= 0]
+    return tuple(filter(is_alike, turns))

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from conwaylab.core import bitmap, limits, listing, merges
+from conwaylab.core import bitmap, copies, listing, merges
 from conwaylab.core.arguments import as_cell, as_rect, as_states, as_view, converted
-from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
+from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.listing import Listing
-from conwaylab.core.memory import require_memory
 from conwaylab.core.merges import Merge
 from conwaylab.core.numbers import as_length, whole
 from conwaylab.core.tree import algebra, quadtree, queries
@@ -132,6 +131,36 @@ class Pattern:
             kept = cells.inside(shared.shift(-x, -y))
             return from_listing(listing.from_keys(cells.keys[kept], cells.states[kept]), x, y)
         return self & rectangle(shared)
+
+    def find(self, other: Pattern, orientations: bool = True) -> list[Pattern]:
+        """Each copy of the other that no further live cell touches, where it is, in reading order.
+
+        With `orientations`, its turns and mirror images count too.
+        """
+        return copies.listed(self._copies(other, Pattern(), orientations))
+
+    def replace(self, old: Pattern, new: Pattern, orientations: bool = True) -> Pattern:
+        """The pattern with `new` for each copy of `old` that `find` would give, however many.
+
+        Each goes where it lies beside `old` as given, turned as that copy is.
+        """
+        kept, given = self, Pattern()
+        for each in self._copies(old, new, orientations):
+            kept, given = kept - each.cells_of(each.old), given | each.cells_of(each.new)
+        return kept | given
+
+    def _copies(self, old: Pattern, new: Pattern, orientations: bool) -> list[copies.Copies]:
+        if not isinstance(orientations, bool | np.bool_):
+            raise LifeError(f"orientations must be True or False, not {quoted(orientations)}")
+        old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
+        names = TRANSFORMS if orientations else ["identity"]
+        swaps = ((turned_about_origin(old, n), turned_about_origin(new, n)) for n in names)
+        return copies.find_copies(self, swaps)
+
+    def _matched(self, work: Callable[..., tuple[Quadtree, int]], shape: Pattern) -> Pattern:
+        """What a function of `tree.matching` makes of these cells."""
+        tree, margin = work(self._tree, list_cells(shape))
+        return from_tree(tree, self._x - margin, self._y - margin)
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
         """A uint8 [row, column] array of the states in (x, y, width, height), or in the bounds."""
@@ -262,6 +291,12 @@ class Pattern:
         return thumbnail_png(self)
 
 
+def as_pattern(pattern: object) -> Pattern:
+    if not isinstance(pattern, Pattern):
+        raise LifeError(f"expected a Pattern, not {type(pattern).__name__}")
+    return pattern
+
+
 def unpickle(leaves: Leaves, branches: tuple[Any, ...], root: int, x: int, y: int) -> Pattern:
     """Saved pickles name this function, so its place and arguments are fixed."""
     return from_tree(quadtree.build(leaves, branches, root), x, y)
@@ -383,27 +418,25 @@ def from_cells(x: NDArray[Any], y: NDArray[Any], states: States | None = None) -
     return from_tree(quadtree.from_cells(x - left, y - top, states), left, top)
 
 
-def list_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any], States]:
+def list_cells(pattern: Pattern) -> queries.CellList:
     """x, y and state of each live cell in reading order, counted from the corner of the bounds."""
-    if pattern.population > limits.LISTED_CELLS:
-        raise LifeError(
-            f"the pattern has {pattern.population:,} cells, too many to list: "
-            "crop it to a window, or save it as .mc"
-        )
-    require_memory(64 * pattern.population, "listing the pattern's cells")
-    tree = pattern._tree
-    columns, rows, leaves = queries.placed_leaves(tree)
-    which, row = np.nonzero(occupied(tree.leaves, axis=1)[leaves])
-    words = np.ascontiguousarray(tree.leaves[leaves[which], :, row].T)
-    states = bitmap.unpack(words[:, :, None].view(np.uint8))
-    word, column = np.nonzero(states)
-    x = columns[which[word]] * LEAF_SIDE + column
-    y = rows[which[word]] * LEAF_SIDE + row[word]
-    # Leaves come in Z order, which already runs left to right within any one row.
-    order = np.argsort(y, kind="stable")
-    if len(order):
-        x, y = x - x.min(), y - y.min()
-    return x[order], y[order], states[word, column][order]
+    x, y, states = queries.cells(pattern._tree)
+    return (x - x.min(), y - y[0], states) if len(x) else (x, y, states)
+
+
+def placed_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
+    """x and y of each live cell in reading order, as int64 if that leaves them room to move."""
+    left, top, width, height = pattern.bounds or (0, 0, 0, 0)
+    x, y = (small.x, small.y) if (small := pattern._listing) else list_cells(pattern)[:2]
+    kind = object if abs(left) + abs(top) + width + height >> 60 else np.int64
+    return x.astype(kind) + left, y.astype(kind) + top
+
+
+def turned_about_origin(pattern: Pattern, name: str) -> Pattern:
+    """As `transform`, but it is the cell (0, 0) that keeps its place."""
+    (transpose, flip_x, flip_y), (x, y, w, h) = TRANSFORMS[name], pattern.bounds or (0, 0, 0, 0)
+    x, y, w, h = (y, x, h, w) if transpose else (x, y, w, h)
+    return moved_to(pattern.transform(name), 1 - x - w if flip_x else x, 1 - y - h if flip_y else y)
 
 
 def highest_state(pattern: Pattern) -> int:

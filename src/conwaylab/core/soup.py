@@ -1,6 +1,5 @@
 """Random cells that are the same on every machine."""
 
-import hashlib
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,6 @@ from conwaylab.core.bitmap import Bitmap, Rect
 from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern, from_bitmap
 
-SOUP_PREFIX = "soup:"
 CHUNK_WORDS = 1 << 17
 _PRECISION = 32
 
@@ -60,13 +58,3 @@ class Soup(NamedTuple):
         rows = cells.reshape(height, -1)[:, :row_bytes]
         rows[:, -1] &= np.uint8(255 >> -width % 8)
         return rows[None]
-
-
-def soup_bytes(soup_id: str) -> bytes:
-    """apgsearch's 16×16 soup of a seed followed by a number: two bytes a row, high bit leftmost."""
-    return hashlib.sha256(soup_id.encode(errors="replace")).digest()
-
-
-def soup_pattern(soup_id: str) -> Pattern:
-    cells = np.unpackbits(np.frombuffer(soup_bytes(soup_id), np.uint8))
-    return Pattern.from_numpy(cells.reshape(16, 16))

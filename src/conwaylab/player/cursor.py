@@ -1,9 +1,9 @@
 """Editing by keys: a cursor on a cell, which can draw, select, move and paste."""
 
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.wrapping import nudge_onto
 from conwaylab.player.gestures import Gesture, Moving, Selecting, Stroke, grab
 from conwaylab.player.player import Player
-from conwaylab.player.wrapping import nudge_onto
 from conwaylab.world.settings import Pair, require_state
 
 

@@ -36,12 +36,12 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.lattice import turn_named
 from conwaylab.core.pattern import Pattern, from_cells, moved_to, rectangle
 from conwaylab.core.soup import Soup
+from conwaylab.core.wrapping import wrapped
 from conwaylab.player.editing import Editing
 from conwaylab.player.inquiry import Inquiry
 from conwaylab.player.lines import line
 from conwaylab.player.refitting import within_states
 from conwaylab.player.selection import Lifted, Selection, floated
-from conwaylab.player.wrapping import wrapped
 from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair

@@ -9,7 +9,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.lattice import Turn
 from conwaylab.core.pattern import Pattern, bytes_of, moved_by
-from conwaylab.player.wrapping import nudge_onto, wrapped
+from conwaylab.core.wrapping import nudge_onto, wrapped
 from conwaylab.world.settings import Pair
 
 

@@ -15,6 +15,7 @@ from conwaylab.system.workers import Workers
 Result = TypeVar("Result")
 Progress = Callable[[int], object]
 
+_LARGEST_BATCH = 1000
 _AHEAD = 4  # batches in hand for each worker
 _WORKERS_PER_CORE = 4  # more would only take memory
 
@@ -39,6 +40,10 @@ def run_batches(
     asked = None if workers is None else whole(workers, "workers", 1)
     with closing(_threads(asked)) if scheduler is None else cluster_at(scheduler) as pool:
         yield _in_order(pool, work, batches)
+
+
+def batch_size(soups: int) -> int:
+    return min(soups // 32 + 1, _LARGEST_BATCH)
 
 
 def checked_progress(progress: Progress | None) -> Progress:

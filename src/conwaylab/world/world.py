@@ -17,7 +17,7 @@ from conwaylab.core.board import Board, as_edges, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.numbers import as_length, pair, whole
-from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.core.pattern import Pattern, as_pattern, moved_to
 from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import TableName, parse_rule_and_board
@@ -127,7 +127,7 @@ class World:
 
     @pattern.setter
     def pattern(self, pattern: Pattern) -> None:
-        self._simulation.set_cells(_as_pattern(pattern))
+        self._simulation.set_cells(as_pattern(pattern))
 
     @property
     def comments(self) -> list[str]:
@@ -252,7 +252,7 @@ class World:
         """
         if not isinstance(mode, str) or mode not in PASTE_MODES:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
-        pattern = _as_pattern(pattern)
+        pattern = as_pattern(pattern)
         placed = pattern if at is None else moved_to(pattern, *pair(at, "at"))
         with self._simulation.lock:
             if mode != "erase":
@@ -324,12 +324,6 @@ def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> Wor
         board = parse_board(suffix)
     document = Document(pattern, parsed, board, options.pop("generation"), options.pop("comments"))
     return world_of(document, **options)
-
-
-def _as_pattern(pattern: object) -> Pattern:
-    if not isinstance(pattern, Pattern):
-        raise LifeError(f"expected a Pattern, not {type(pattern).__name__}")
-    return pattern
 
 
 def _document_of_cells(cells: Pattern | ArrayLike | None) -> Document:

@@ -1,14 +1,17 @@
 """How long an analysis may go on."""
 
 import os
-import time
+from collections.abc import Callable, Iterator
 
+from conwaylab.analysis.identify import not_settled
 from conwaylab.catalog.loading import document_of, warn_of
+from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
+from conwaylab.engines.shortcuts import Counts
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.files import StrPath
@@ -25,61 +28,96 @@ _MOST_CELLS = 2 * 10**9
 
 
 class OutOfBudget(Exception):
-    """`generations` were followed without an answer."""
+    """`generations` were followed without an answer. `ran_out` is a key of `identify.BUDGETS`."""
 
-    def __init__(self, generations: int) -> None:
-        super().__init__(f"not settled after {generations} generations")
-        self.generations = generations
+    def __init__(self, generations: int, ran_out: str) -> None:
+        super().__init__(not_settled(generations, ran_out))
+        self.generations, self.ran_out = generations, ran_out
 
 
 class Budget:
+    """It notes the populations that it is told of, for an estimate if it runs out."""
+
     def __init__(self, generations: int, timeout: float | None = None) -> None:
         self.generations = whole(generations, "generations", 0)
-        self._deadline = time.perf_counter() + as_timeout(timeout)
-        self._used = self._cells = 0
+        self._deadline = stepping_clock() + as_timeout(timeout)
+        self.used = self._cells = 0
+        self.times: list[int] = []
+        self.populations: list[int] = []
 
     @property
     def left(self) -> int:
-        return self.generations - self._used
+        return self.generations - self.used
 
-    def _afford(self, generations: int, population: int) -> None:
-        self._cells += population
-        if generations > self.left or (self._cells > _MOST_CELLS and self._used > 64):
-            raise OutOfBudget(self._used)
+    def step(self, world: Simulation, generations: int, population: int) -> None:
+        """Advance the world that is being followed, which has this population now."""
+        self._require(generations)
+        self._note([population])
+        for done in self._slices(world, generations):
+            self.used += done
 
-    def spend(self, generations: int, population: int) -> None:
-        """Pay for steps that are made elsewhere."""
-        self._afford(generations, population)
-        self._used += generations
+    def count(self, world: Simulation, generations: int) -> list[int]:
+        """The same, as far as there is budget, with the population after each generation."""
+        self._require(1)
+        taken: list[int] = []
 
-    def step(self, world: Simulation, generations: int, population: int = 0) -> None:
-        """Advance the world that is being followed."""
-        self._afford(generations, population)
-        self.check_time()
-        goal = world.generation + generations
-        while world.step(goal - world.generation, timeout=0.2).generation < goal:
-            self.check_time()
-        self._used += generations
+        def take(counts: Counts) -> None:
+            self._note(populations := counts[:, 0].tolist(), 1)
+            self.used += len(populations)
+            taken.extend(populations)
+
+        for _ in self._slices(world, min(generations, self.left), take):
+            self._require(0)
+        return taken
+
+    def look_ahead(
+        self, world: Simulation, generations: int, take: Callable[[Counts], None] | None = None
+    ) -> Simulation:
+        """Step a world for a proof, which costs only time."""
+        for _ in self._slices(world, generations, take):
+            pass
+        return world
 
     def check_time(self) -> None:
         check_cancelled()
-        if time.perf_counter() > self._deadline:
-            raise OutOfBudget(self._used)
+        if stepping_clock() > self._deadline:
+            raise OutOfBudget(self.used, "timeout")
+
+    def _slices(
+        self, world: Simulation, generations: int, take: Callable[[Counts], None] | None = None
+    ) -> Iterator[int]:
+        goal = world.generation + generations
+        while (now := world.generation) < goal:
+            self.check_time()
+            yield world.step(goal - now, 0.1, take).generation - now
+
+    def _note(self, populations: list[int], delay: int = 0) -> None:
+        self.times += range(self.used + delay, self.used + delay + len(populations))
+        self.populations += populations
+        self._cells += sum(populations)
+
+    def _require(self, generations: int) -> None:
+        if generations > self.left:
+            raise OutOfBudget(self.used, "generations")
+        if self._cells > _MOST_CELLS and self.used > 64:
+            raise OutOfBudget(self.used, "cells")
+
+
+def _document(source: Source, rule: str | Rule | None) -> Document:
+    """Idle markings are left out, or their trails would keep a ship from ever repeating."""
+    if isinstance(source, Pattern):
+        document = with_settings(Document(source, LIFE), rule, None, None)
+    elif isinstance(source, World):
+        document = with_settings(simulation_of(source).document(), rule, None, None)
+    elif isinstance(source, str | os.PathLike):
+        warn_of(found := document_of(source, rule), stacklevel=5)
+        document = refitted(found, with_settings(found, rule, None, None))
+    else:
+        raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
+    return unmarked(document)
 
 
 def private_world(source: Source, rule: str | Rule | None) -> Simulation:
-    """A world that an analysis may step, with the cells of its argument.
-
-    Idle markings are left out, or their trails would keep a ship from ever repeating.
-    """
-    if isinstance(source, Pattern):
-        document, memory = Document(source, LIFE), None
-    elif isinstance(source, World):
-        original = simulation_of(source)
-        document, memory = original.document(), original.options["memory"]
-    elif isinstance(source, str | os.PathLike):
-        warn_of(found := document_of(source, rule), stacklevel=4)
-        return Simulation(unmarked(refitted(found, with_settings(found, rule, None, None))))
-    else:
-        raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
-    return Simulation(unmarked(with_settings(document, rule, None, None)), memory=memory)
+    """A world that an analysis may step, with the cells of its argument."""
+    memory = simulation_of(source).options["memory"] if isinstance(source, World) else None
+    return Simulation(_document(source, rule), memory=memory)

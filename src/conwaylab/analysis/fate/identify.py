@@ -1,22 +1,32 @@
 """Saying what a pattern is."""
 
 import math
+from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
+from conwaylab.analysis.census import commonest_first
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
-from conwaylab.analysis.fate.census import count_objects, groups_on_board
-from conwaylab.analysis.fate.repeats import Repeat, find_repeat
-from conwaylab.analysis.fate.settling import Ash, Gun, follow, settling_point
+from conwaylab.analysis.fate.census import count_objects, objects_of_cycle
+from conwaylab.analysis.fate.growth import Growth
+from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind, speed_of
+from conwaylab.analysis.fate.series import growth_estimate
+from conwaylab.analysis.fate.shortcuts import fate_of
 from conwaylab.analysis.identify import Identity
-from conwaylab.analysis.objects.apgcodes import apgcode, name_of
-from conwaylab.analysis.objects.canvas import find_cycle, is_separable
-from conwaylab.catalog.lookup import entries
+from conwaylab.analysis.objects.boards import as_one, has_room
+from conwaylab.analysis.objects.canvas import is_separable
+from conwaylab.analysis.objects.names import engine_name, names_of, title_of
+from conwaylab.analysis.objects.pieces import Cluster, velocity_of, whole_piece
+from conwaylab.analysis.objects.trails import short_run
+from conwaylab.analysis.soups.grower import Ash
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import changed_cells, moved_to
+from conwaylab.core.pattern import Pattern, changed_cells
 from conwaylab.core.rule import Rule
+from conwaylab.engines.shortcuts import Counts
 from conwaylab.world.simulation import Simulation
 
 _LARGEST_CODED = 1 << 22  # cells in the bounds, over all phases
+_LARGEST_ON_TORUS, _LONGEST_ON_TORUS = 10_000, 512
 
 
 def identify(
@@ -31,108 +41,148 @@ def identify(
     try:
         identity = _identity(world, budget)
     except OutOfBudget as stop:
-        reached = world.generation + stop.generations
-        identity = Identity("unsettled", world.rule.name, reached, followed=stop.generations)
-    return identity if identity.name else replace(identity, name=_catalog_name(world))
+        is_bounded = world.board and world.board.is_finite
+        identity = Identity(
+            "unsettled",
+            world.rule.name,
+            world.generation + stop.generations,
+            followed=stop.generations,
+            ran_out=stop.ran_out,
+            growth_estimate=None
+            if is_bounded
+            else growth_estimate(budget.times, budget.populations),
+        )
+    counts = identity.objects or identity.emits
+    name = identity.name or title_of(world.pattern, world.rule)
+    return replace(identity, name=name, names=counts and names_of(counts, world.rule))
 
 
 def _identity(world: Simulation, budget: Budget) -> Identity:
-    has_objects = is_separable(world.rule)
-    if has_objects and not world.board:
-        fate = follow(world, budget)
+    rule = world.rule
+    if is_separable(rule) and not world.board:
+        fate = fate_of(world, budget)
     else:
-        fate = _ship_on_torus(world) or find_repeat(world, budget)
-    if isinstance(fate, Gun):
-        return Identity(
-            "gun",
-            world.rule.name,
-            world.generation,
-            world.population,
-            fate.period,
-            displacement=(0, 0),
-        )
-    settled = settling_point(world, fate) if isinstance(fate, Ash) else fate.start
+        fate = _ship_on_board(world) or find_repeat(world, budget)
+    if isinstance(fate, Growth):
+        return _growing(fate, world)
+    settled = fate.start if isinstance(fate, Repeat) else fate
     if not settled.population:
-        return Identity("dies", world.rule.name, settled.generation, 0)
-    if isinstance(fate, Repeat) and settled.generation == world.generation:
+        return Identity("dies", rule.name, settled.generation, 0)
+    if isinstance(fate, Ash):
+        clusters = fate.clusters
+        # The period is that of what stays behind, or of the ships if nothing does.
+        staying = [cluster for cluster in clusters if not any(cluster.displacement)]
+        period = math.lcm(*{cluster.period for cluster in staying or clusters})
+        if fate.generation == world.generation and len({each.velocity for each in clusters}) == 1:
+            dx, dy, time = clusters[0].velocity
+            return _periodic(
+                Repeat(world, period, (dx * period // time, dy * period // time)), budget
+            )
+        objects = count_objects(clusters)
+    elif settled.generation == world.generation:
         return _periodic(fate, budget)
-    identity = Identity(
-        "settles", world.rule.name, settled.generation, settled.population, fate.period
+    else:
+        period, objects = (
+            fate.period,
+            objects_of_cycle(fate, budget) if is_separable(rule) else None,
+        )
+    return Identity(
+        "settles", rule.name, settled.generation, settled.population, period, objects=objects
     )
-    if not has_objects:
-        return identity
-    found = fate.found if isinstance(fate, Ash) else groups_on_board(fate)
-    return replace(identity, objects=count_objects(found))
 
 
-def _ship_on_torus(world: Simulation) -> Repeat | None:
+def _growing(growth: Growth, world: Simulation) -> Identity:
+    """Several engines together have a displacement only if they move alike."""
+    engines = growth.engines
+    is_named = len(engines) > 1 or engine_name(*engines[0], world.rule)
+    period, emits = math.lcm(*(engine.period for engine in engines)), Counter[str]()
+    for engine in engines:
+        emits.update({code: n * period // engine.period for code, n in engine.emits.items()})
+    kinds = {engine.kind for engine in engines}
+    (dx, dy, time), *others = {velocity_of(each.displacement, each.period) for each in engines}
+    moved = None if others else (dx * period // time, dy * period // time)
+    return Identity(
+        next(kind for kind in ("puffer", "rake", "gun") if kind in kinds),
+        world.rule.name,
+        world.generation,
+        world.population,
+        period,
+        moved,
+        speed=moved and speed_of(period, moved),
+        name=title_of(world.pattern, world.rule) or (growth.described() if is_named else None),
+        emits=commonest_first(emits),
+    )
+
+
+def _ship_on_board(world: Simulation) -> Repeat | None:
     """A ship with room to fly is a ship, though it comes back to where it was in the end."""
-    board, rule, bounds = world.board, world.rule, world.bounds
-    if not (board and bounds and board.edges == "torus" and is_separable(rule)):
+    board, rule = world.board, world.rule
+    if not board or board.edges == "dead" or not is_separable(rule):
         return None
-    if world.generation % rule.phases or world.population > 10_000:
+    if world.generation % rule.phases or world.population > _LARGEST_ON_TORUS:
         return None
-    if math.prod(bounds[2:]) > _LARGEST_CODED:
-        return None
-    cycle = find_cycle(world.pattern.to_numpy(), rule, 512)
-    if not cycle or not any(cycle.displacement):
-        return None
-    reach = cycle.canvas.unpack(cycle.envelope)[1]
-    if not board.holds(reach._replace(x=0, y=0).grow(1).shift(1, 1)):
-        return None
-    start = Simulation(Document(world.pattern, rule, generation=world.generation))
-    return Repeat(start, cycle.period, cycle.displacement)
+    for cells in as_one(world.document()):
+        cluster = _cluster_of(cells, rule, _LONGEST_ON_TORUS, _LARGEST_CODED)
+        if cluster and any(cluster.displacement) and has_room(cluster, board):
+            start = Simulation(Document(cells, rule, generation=world.generation))
+            return Repeat(start, cluster.period, cluster.displacement)
+    return None
+
+
+def _cluster_of(cells: Pattern, rule: Rule, longest: int, largest: int) -> Cluster | None:
+    is_modest = cells.bounds and math.prod(cells.bounds[2:]) <= largest
+    return whole_piece(cells, rule, longest).cluster if is_modest else None
 
 
 def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     start, period, moved = repeat
-    rule, moves, ahead = start.rule, any(moved), start.copy()
-    is_coded = is_separable(rule) and math.prod((start.bounds or ())[2:]) * period <= _LARGEST_CODED
-    populations, phases, changes = [], [], 0
-    for _ in range(period):
-        budget.check_time()
-        before = ahead.pattern
-        populations.append(before.population)
-        if is_coded and ahead.generation % rule.phases == 0:
-            phases.append(before.to_numpy())
-        changes += changed_cells(before, ahead.step().pattern)
-    # On a board it has a code only if it does the same without the board.
-    if is_coded and start.board:
-        alone = find_cycle(phases[0], rule, period)
-        is_coded = bool(alone and alone.period == period and alone.displacement == moved)
-    code = apgcode(phases, period, moves) if is_coded else None
+    rule, cluster = start.rule, None
+    if is_separable(rule):
+        even = short_run(start.document()).step() if start.generation % rule.phases else start
+        # On a board it has a code only if it does the same without the board.
+        for cells in as_one(even.document()):
+            alone = _cluster_of(cells, rule, period, _LARGEST_CODED // period)
+            if alone and (alone.period, alone.displacement) == (period, moved):
+                cluster = alone
+                break
+    if cluster and not start.board:
+        frames = cluster.cycle.frames
+        populations = [frame.bit_count() for frame in frames]
+        changes = sum((before ^ after).bit_count() for before, after in pairwise(frames))
+    else:
+        populations, changes = _measured(start, period, budget)
+    code = cluster.code if cluster else None
     return Identity(
-        "spaceship" if moves else "still life" if period == 1 else "oscillator",
+        periodic_kind(period, moved),
         rule.name,
         start.generation,
         start.population,
         period,
         moved,
-        speed=_speed(period, *moved) if moves else None,
-        population_range=(min(populations), max(populations)),
-        heat=round(changes / period, 2),
+        speed=speed_of(period, moved),
+        population_range=(min(populations), max(populations)) if populations else None,
+        heat=round(changes / period, 2) if populations else None,
         apgcode=code,
-        name=name_of(code, rule.name) if code else None,
+        name=code and names_of([code], rule).get(code),
     )
 
 
-def _speed(period: int, dx: int, dy: int) -> str:
-    """Such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`."""
-    common = math.gcd(period, dx, dy)
-    short, long = sorted((abs(dx) // common, abs(dy) // common))
-    fraction = "c" if period == common else f"c/{period // common}"
-    if 0 < short < long:
-        return f"({long},{short}){fraction} oblique"
-    return f"{long if long > 1 else ''}{fraction} {'diagonal' if short else 'orthogonal'}"
+def _measured(start: Simulation, period: int, budget: Budget) -> tuple[list[int], int]:
+    """The populations of one period, and how many cells change in all, if it is within budget."""
+    ahead, populations, changes = short_run(start.document()), list[int](), 0
 
+    def take(counts: Counts) -> None:
+        nonlocal changes
+        populations.extend(counts[:, 0].tolist())
+        changes += 2 * sum(counts[:, 1].tolist())  # a period has as many deaths as births
 
-def _catalog_name(world: Simulation) -> str | None:
-    """The title of the built-in pattern with these cells, in any orientation that behaves alike."""
-    if not 0 < world.population < 10_000:
-        return None
-    for entry in entries():
-        if entry.rule == world.rule.name and entry.pattern.population == world.population:
-            cells = moved_to(world.pattern, 0, 0)
-            if any(cells.transform(name) == entry.pattern for name in world.rule.symmetries):
-                return entry.title
-    return None
+    if period > budget.generations:
+        return [], 0
+    if start.rule.states == 2:
+        budget.look_ahead(ahead, period, take)
+        return populations, changes
+    for _ in range(period):
+        before = ahead.pattern
+        populations.append(before.population)
+        changes += changed_cells(before, budget.look_ahead(ahead, 1).pattern)
+    return populations, changes

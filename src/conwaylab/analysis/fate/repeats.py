@@ -1,5 +1,6 @@
 """When a whole world starts to repeat itself. Checksums only suggest; cells decide."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,6 +16,22 @@ class Repeat(NamedTuple):
     start: Simulation  # at the first generation of the cycle
     period: int
     displacement: tuple[int, int]
+
+
+def periodic_kind(period: int, moved: tuple[int, int]) -> str:
+    return "spaceship" if any(moved) else "still life" if period == 1 else "oscillator"
+
+
+def speed_of(period: int, moved: tuple[int, int]) -> str | None:
+    """Such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`."""
+    if not any(moved):
+        return None
+    (dx, dy), common = moved, math.gcd(period, *moved)
+    short, long = sorted((abs(dx) // common, abs(dy) // common))
+    fraction = "c" if period == common else f"c/{period // common}"
+    if 0 < short < long:
+        return f"({long},{short}){fraction} oblique"
+    return f"{long if long > 1 else ''}{fraction} {'diagonal' if short else 'orthogonal'}"
 
 
 class Ending(NamedTuple):
@@ -56,8 +73,8 @@ def find_repeat(world: Simulation, budget: Budget) -> Repeat:
     while True:
         elapsed, population = ahead.generation - world.generation, ahead.population
         gap = lookout.could_repeat(elapsed, population) and lookout.gap(elapsed, _checksum(ahead))
-        if gap and _motion(ahead, gap):
-            return _refined(world, ahead, gap)
+        if gap and _motion(ahead, gap, budget):
+            return refined(world, ahead, gap, budget)
         budget.step(ahead, next_stride(elapsed, budget.left), population)
 
 
@@ -70,21 +87,24 @@ def _checksum(world: Simulation) -> int:
     )
 
 
-def _motion(world: Simulation, generations: int) -> tuple[int, int] | None:
+def _motion(world: Simulation, generations: int, budget: Budget) -> tuple[int, int] | None:
     """How far the cells have moved after so many generations, if they are otherwise the same."""
-    moved = displacement(world.pattern, world.copy().step(generations).pattern)
+    moved = displacement(world.pattern, budget.look_ahead(world.copy(), generations).pattern)
     if moved and any(moved) and (world.board or world.rule.at(*moved) != world.rule):
         return None
     return moved
 
 
-def _refined(world: Simulation, cycling: Simulation, period: int) -> Repeat:
+def refined(world: Simulation, cycling: Simulation, period: int, budget: Budget) -> Repeat:
+    """The true period and its start, given a later state that repeats with a multiple of it."""
     phases = world.rule.phases
     for prime in prime_factors(period // phases):
-        if _motion(cycling, period // prime):
+        if _motion(cycling, period // prime, budget):
             period //= prime
-    start = earliest(world, cycling.generation, lambda each: bool(_motion(each, period)))
-    return Repeat(start, period, _motion(start, period) or (0, 0))
+    start = earliest(
+        world, cycling.generation, lambda each: bool(_motion(each, period, budget)), budget
+    )
+    return Repeat(start, period, _motion(start, period, budget) or (0, 0))
 
 
 def prime_factors(number: int) -> list[int]:
@@ -99,13 +119,13 @@ def prime_factors(number: int) -> list[int]:
 
 
 def earliest(
-    world: Simulation, latest: int, has_settled: Callable[[Simulation], bool]
+    world: Simulation, latest: int, has_settled: Callable[[Simulation], bool], budget: Budget
 ) -> Simulation:
     """The world at the first generation that has settled, given that `latest` has."""
     if has_settled(world):
         return world.copy()
     while latest - world.generation > 1:
-        middle = world.copy().step((latest - world.generation) // 2)
+        middle = budget.look_ahead(world.copy(), (latest - world.generation) // 2)
         if has_settled(middle):
             latest = middle.generation
         else:

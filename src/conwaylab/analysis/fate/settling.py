@@ -1,139 +1,121 @@
 """Following a two-state pattern on the open plane until its fate is known.
 
-A repeating population only says when to look. A pattern has settled once its cells fall into groups
-that each repeat alone and can never meet.
+The population only says when to look. A pattern has settled once its cells fall into pieces that
+each repeat alone and can never meet.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.fate.repeats import Repeat, earliest
-from conwaylab.analysis.objects.groups import Placed, envelope, groups, may_collide
-from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, displacement, from_cells
+from conwaylab.analysis.fate.growth import MULTIPLES, Growth, find_growth
+from conwaylab.analysis.fate.repeats import Repeat, earliest, refined
+from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
+from conwaylab.analysis.objects.paths import first_meeting
+from conwaylab.analysis.objects.pieces import Piece, cells_of
+from conwaylab.analysis.objects.splitting import HORIZON, split
+from conwaylab.analysis.objects.trails import short_run
+from conwaylab.analysis.soups.grower import Ash
+from conwaylab.core import limits
+from conwaylab.core.pattern import displacement
 from conwaylab.world.simulation import Simulation
 
-_LEAST_EVIDENCE = 24
-_LONGEST_TRAILS = 4096
-_GUN_MARGIN = 32
+Fate = Repeat | Ash | Growth
+
+_FURTHEST_HORIZON = 8192
+_SHORTEST_JUMP = 256
 
 
-class Ash(NamedTuple):
-    world: Simulation  # at some generation after it has settled
-    found: list[Placed]
+class Watch:
+    """A copy of a world that runs on, and what its population suggests."""
 
-    @property
-    def period(self) -> int:
-        """The period of what stays behind, or of the ships if nothing does."""
-        clusters = [each.cluster for each in self.found if each.cluster]
-        staying = [cluster for cluster in clusters if not any(cluster.displacement)]
-        return math.lcm(*(cluster.period for cluster in staying or clusters))
+    def __init__(self, world: Simulation, budget: Budget) -> None:
+        self._world, self._budget = world, budget
+        self._tried: set[int] = set()
+        self._next_proof: dict[int, int] = {}
+        self.restart(world)
 
+    def restart(self, world: Simulation) -> None:
+        is_limited = world.options["memory"] is not None
+        self.ahead = world.copy() if is_limited else short_run(world.document())
+        self.populations = np.array([world.population])
 
-class Gun(NamedTuple):
-    period: int
+    def run_on(self) -> None:
+        """To an even generation, if the budget allows."""
+        generations = 2 * LEAST_EVIDENCE + len(self.populations) // 4
+        generations += (self.ahead.generation + generations) % self.ahead.rule.phases
+        self.populations = np.append(self.populations, self._budget.count(self.ahead, generations))
 
-
-def follow(world: Simulation, budget: Budget) -> Repeat | Ash | Gun:
-    """A Repeat if the pattern itself comes back. One that dies leaves Ash with nothing in it."""
-    ahead, phases = world.copy(), world.rule.phases
-    populations, next_look = [world.population], 2 * _LEAST_EVIDENCE
-    size = world.bounds and world.bounds[2:]
-    while populations[-1]:
-        budget.step(ahead, 1, populations[-1])
-        elapsed = len(populations)
-        populations.append(ahead.population)
-        is_alike = populations[-1] == populations[0] and elapsed % phases == 0
-        is_alike = is_alike and (ahead.bounds or ())[2:] == size
-        if is_alike and (moved := displacement(world.pattern, ahead.pattern)):
-            return Repeat(world, elapsed, moved)
-        if (elapsed >= next_look or budget.left < phases) and ahead.generation % phases == 0:
-            next_look = elapsed + _LEAST_EVIDENCE + elapsed // 8
-            if period := tail_period(populations):
-                if ash := as_ash(ahead, period):
-                    return ash
-            elif gun := _as_gun(world, ahead, populations):
-                return gun
-    return Ash(ahead, [])
-
-
-def tail_period(values: Sequence[int]) -> int:
-    """The shortest period with which the values have lately been repeating, or 0."""
-    newest_first = np.array(values[::-1])
-    lags = np.flatnonzero(newest_first[1 : len(values) // 3 + 1] == newest_first[0]) + 1
-    for lag in map(int, lags):
-        span = min(max(2 * lag, _LEAST_EVIDENCE), len(values) - lag)
-        if np.array_equal(newest_first[:span], newest_first[lag : lag + span]):
-            return lag
-    return 0
-
-
-def as_ash(world: Simulation, population_period: int) -> Ash | None:
-    """The world's groups, if each repeats alone and they can never meet."""
-    rule, span = world.rule, math.lcm(population_period, 4)
-    while True:
-        found = []
-        trails = envelope(world, min(span, _LONGEST_TRAILS))
-        for placed in groups(world.pattern, trails, rule, 4 * span + 256):
-            if not placed.cluster:
-                return None
-            found.append(placed)
-        # A period that the population hid has cells that the trails have missed so far.
-        longest = max((each.cluster.period for each in found if each.cluster), default=1)
-        if longest <= span:
-            return None if found and may_collide(found) else Ash(world.copy(), found)
-        span = longest
-
-
-def _as_gun(start: Simulation, world: Simulation, populations: list[int]) -> Gun | None:
-    """A gun's own area repeats, while all that is new outside it is ships."""
-    period = tail_period([b - a for a, b in pairwise(populations)])
-    if not period or not start.bounds or populations[-1] <= populations[-1 - period]:
+    def repeat(self, lag: int) -> Repeat | None:
+        """If the whole comes back after a few times the population's period."""
+        lag = math.lcm(lag, self.ahead.rule.phases)
+        now, later = self.ahead.pattern, short_run(self.ahead.document())
+        for period in (lag * multiple for multiple in MULTIPLES):
+            self._budget.look_ahead(later, self.ahead.generation + period - later.generation)
+            is_alike = (later.bounds or ())[2:] == (now.bounds or ())[2:]
+            if is_alike and displacement(now, later.pattern):
+                return refined(self._world, self.ahead, period, self._budget)
         return None
-    area, later, rule = start.bounds.grow(_GUN_MARGIN), world.copy(), world.rule
-    for multiple in range(period, 9 * period, period):
-        later.step(period)
-        if multiple % rule.phases or later.pattern.crop(area) != world.pattern.crop(area):
+
+    def first_repeat(self) -> Repeat | None:
+        """The same, as soon as the first populations have come again."""
+        lag = whole_period(self.populations)
+        if not lag or lag in self._tried:
+            return None
+        self._tried.add(lag)
+        return self.repeat(lag)
+
+    def growth(self) -> Growth | None:
+        """A proof is costly, so one that fails is tried again only much later."""
+        lag, used = growth_period(self.populations), self._budget.used
+        if not lag or used < self._next_proof.get(lag, 0):
+            return None
+        self._next_proof[lag] = 16 * used
+        return find_growth(Simulation(self.ahead.document()), lag, self._budget)
+
+
+def follow(world: Simulation, budget: Budget) -> Fate:
+    """One that dies leaves Ash with nothing in it."""
+    watch = Watch(world, budget)
+    while watch.populations[-1]:
+        watch.run_on()
+        if not watch.populations[-1]:
+            break
+        if fate := watch.first_repeat() or watch.growth():
+            return fate
+        if not (lag := tail_period(watch.populations)):
             continue
-        # Over four periods the ships are back in phase, whichever way they fly.
-        new = Simulation(Document(later.step(3 * multiple).pattern - world.pattern, rule))
-        found = [each.cluster for each in groups(new.pattern, envelope(new, 4), rule, 256)]
-        is_gun = found and all(each and any(each.displacement) for each in found)
-        return Gun(multiple) if is_gun else None
-    return None
+        if (pieces := free_pieces(watch.ahead, lag, budget)) is None:
+            if repeat := watch.repeat(lag):
+                return repeat
+        elif (calm := first_meeting(pieces)) is None:
+            return _ash(world, watch.ahead, pieces, budget)
+        elif calm > _SHORTEST_JUMP and budget.left:
+            ahead = Simulation(watch.ahead.document(), **world.options)
+            budget.step(ahead, min(calm, budget.left), ahead.population)
+            watch.restart(ahead)
+    death = watch.ahead.generation + 1 - int(np.count_nonzero(watch.populations == 0))
+    return Ash(death, 0, [])
 
 
-def settling_point(world: Simulation, ash: Ash) -> Simulation:
-    """The world at the first generation whose cells are just the ash, run backwards."""
-    fleets: dict[tuple[int, tuple[int, int]], list[Placed]] = defaultdict(list)
-    for placed in ash.found:
-        assert placed.cluster, "ash is periodic"
-        fleets[placed.cluster.period, placed.cluster.displacement].append(placed)
-    parts = {
-        motion: Simulation(Document(_pattern_of(fleet), world.rule))
-        for motion, fleet in fleets.items()
-    }
+def free_pieces(world: Simulation, period: int, budget: Budget) -> list[Piece] | None:
+    """All of its cells, if they fall into pieces that repeat with about this period."""
+    if world.generation % world.rule.phases or world.population > limits.SPLIT_CELLS:
+        return None
+    free, knots = split(world.pattern, world.rule, horizon_for(period), budget.check_time)
+    return None if knots else free
+
+
+def horizon_for(period: int) -> int:
+    return min(max(HORIZON, 2 * MULTIPLES[-1] * period), _FURTHEST_HORIZON)
+
+
+def _ash(world: Simulation, settled: Simulation, pieces: list[Piece], budget: Budget) -> Ash:
+    """From the first generation whose cells are just these pieces, run backwards."""
 
     def is_ash(candidate: Simulation) -> bool:
-        cells = Pattern()
-        for (period, (dx, dy)), part in parts.items():
-            laps, phase = divmod(candidate.generation - ash.world.generation, period)
-            cells |= part.copy().step(phase).pattern.shift(laps * dx, laps * dy)
-        return cells == candidate.pattern
+        return candidate.pattern == cells_of(pieces, candidate.generation - settled.generation)
 
-    return earliest(world, ash.world.generation, is_ash)
-
-
-def _pattern_of(fleet: list[Placed]) -> Pattern:
-    xs, ys = [], []
-    for x, y, states, _ in fleet:
-        rows, columns = np.nonzero(states)
-        xs.append(columns.astype(object) + x)
-        ys.append(rows.astype(object) + y)
-    return from_cells(np.concatenate(xs), np.concatenate(ys))
+    first = earliest(world, settled.generation, is_ash, budget)
+    return Ash(first.generation, first.population, [piece.periodic for piece in pieces])

@@ -1,39 +1,35 @@
 """The canonical apgcode of a periodic object."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from conwaylab.catalog.names import common_name
-from conwaylab.core.bitmap import States
+from conwaylab.analysis.objects.canvas import Offsets
+from conwaylab.core.lattice import turns_of
+from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import wechsler
-from conwaylab.rules import maps
-from conwaylab.rules.life_like import LIFE
-
-_NAMES_OF_LIFE = LIFE.name, maps.spell(LIFE.table)
 
 
-def apgcode(phases: Iterable[States], period: int, moves: bool) -> str:
-    """The shortest code, then the first in ASCII order, over the phases and eight orientations."""
-    arrays = list(phases)
-    best = min((_best_orientation(a.tobytes(), a.shape[1]) for a in arrays), key=_rank)
+def apgcode(phases: Sequence[Offsets], rule: Rule, period: int, moves: bool) -> str:
+    """The shortest code, then the first in ASCII order, over the phases and over the orientations
+    that make no difference to the rule.
+    """
+    codes = []
+    for offsets in phases:
+        turned = offsets @ _matrices(rule)
+        turned -= turned.min(axis=1, keepdims=True)
+        for view, (right, bottom) in zip(turned, turned.max(axis=1).tolist(), strict=True):
+            cells = np.zeros((bottom + 1, right + 1), bool)
+            cells[view[:, 1], view[:, 0]] = True
+            codes.append(wechsler(cells))
+    best = min(codes, key=lambda code: (len(code), code))
     if period == 1 and not moves:
-        return f"xs{np.count_nonzero(arrays[0])}_{best}"
+        return f"xs{len(phases[0])}_{best}"
     return f"x{'q' if moves else 'p'}{period}_{best}"
 
 
-def name_of(code: str, rule_name: str) -> str | None:
-    """Only Life's objects have names. Results keep nothing of a rule but its name."""
-    return common_name(code) if rule_name in _NAMES_OF_LIFE else None
-
-
-def _rank(code: str) -> tuple[int, str]:
-    return len(code), code
-
-
-@lru_cache(maxsize=4096)
-def _best_orientation(cells: bytes, width: int) -> str:
-    array = np.frombuffer(cells, np.uint8).reshape(-1, width)
-    views = (each[::dy, ::dx] for each in (array, array.T) for dy in (1, -1) for dx in (1, -1))
-    return min(map(wechsler, views), key=_rank)
+@lru_cache(maxsize=64)
+def _matrices(rule: Rule) -> NDArray[np.int64]:
+    return np.array(turns_of(rule))

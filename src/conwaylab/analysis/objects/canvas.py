@@ -7,12 +7,13 @@ would cost far more than the stepping.
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR
+from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, Netlist
 from conwaylab.compiler.logic.stencil import stencils
-from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
 
@@ -23,6 +24,11 @@ _GATES: dict[int, Callable[[int, int], int]] = {
     AND_NOT: lambda a, b: a & ~b,
 }
 _FIRST_MARGIN = 4
+_LARGEST_AREA = 1 << 24
+_MOST_BITS = 1 << 28  # in all the frames of a cycle
+
+Offsets = NDArray[np.int64]  # a row of x and y for each cell
+_Program = tuple[list[tuple[Callable[[int, int], int], int, int]], tuple[int, ...]]
 
 
 def is_separable(rule: Rule) -> bool:
@@ -42,47 +48,72 @@ class Canvas:
 
     def __init__(self, rule: Rule, width: int, height: int) -> None:
         self.width, self.height = width, height
-        self._stencils = stencils(rule, False)
-        self.phases = len(self._stencils)
-        self.rim = self.pack(
-            np.pad(np.zeros((height - 2, width - 2), np.uint8), 1, constant_values=1)
-        )
+        self._programs, self._is_hexagonal = _programs(rule), rule.is_hexagonal
+        self.phases = len(self._programs)
+        cells = np.ones((height, width), bool)
+        cells[1:-1, 1:-1] = False
+        self.rim = _as_int(cells)
 
-    def pack(self, states: States, margin: int = 0) -> int:
-        cells = np.zeros((self.height, self.width), np.uint8)
-        cells[margin : margin + states.shape[0], margin : margin + states.shape[1]] = states
-        return int.from_bytes(np.packbits(cells, bitorder="little").tobytes(), "little")
+    def pack(self, offsets: Offsets, margin: int) -> int:
+        cells = np.zeros((self.height, self.width), bool)
+        cells[margin:, margin:][offsets[:, 1], offsets[:, 0]] = True
+        return _as_int(cells)
 
-    def unpack(self, cells: int) -> tuple[States, Rect]:
-        """Some cells as an array cut to their bounds, and those bounds."""
-        area = self.width * self.height
-        packed = np.frombuffer(cells.to_bytes(area // 8 + 1, "little"), np.uint8)
-        states = np.unpackbits(packed, count=area, bitorder="little").reshape(-1, self.width)
-        ys, xs = np.nonzero(states)
-        x, y = int(xs.min()), int(ys[0])
-        bounds = Rect(x, y, int(xs.max()) - x + 1, int(ys[-1]) - y + 1)
-        return states[y : y + bounds.height, x : x + bounds.width], bounds
+    def unpack(self, cells: int, margin: int) -> Offsets:
+        """In reading order."""
+        packed = np.frombuffer(cells.to_bytes(cells.bit_length() // 8 + 1, "little"), np.uint8)
+        (places,) = np.unpackbits(packed, bitorder="little").view(bool).nonzero()
+        offsets = np.empty((len(places), 2), np.int64)
+        np.divmod(places, self.width, offsets[:, 1], offsets[:, 0])
+        return offsets - margin
 
     def step(self, cells: int, generation: int) -> int:
-        across, down = self._stencils[generation % self.phases]
-        row = across.run([cells << 1, cells, cells >> 1], _gate)
-        above, below = ([s << self.width for s in row], [s >> self.width for s in row])
-        # The circuit also makes the row below, which here is part of the same integer.
-        return down.run([*above, *row, *below, *[0] * len(row)], _gate)[0]
+        (across, down), width = self._programs[generation % self.phases], self.width
+        row = _run(across, [cells << 1, cells, cells >> 1])
+        return _run(down, [*[s << width for s in row], *row, *[s >> width for s in row]])[0]
 
     def dilate(self, cells: int) -> int:
-        cells |= cells << 1 | cells >> 1
+        """With their neighbours."""
+        west, east = cells | cells >> 1, cells | cells << 1
+        if self._is_hexagonal:
+            return west | east | west >> self.width | east << self.width
+        cells = west | east
         return cells | cells << self.width | cells >> self.width
 
     def flood(self, seed: int, cells: int) -> int:
-        """The part of `cells` that king's moves join to `seed`."""
+        """The part of `cells` that steps between neighbours join to `seed`."""
         while (grown := self.dilate(seed) & cells) != seed:
             seed = grown
         return seed
 
+    def shifted(self, cells: int, dx: int, dy: int) -> int:
+        bits = dy * self.width + dx
+        return cells << bits if bits >= 0 else cells >> -bits
 
-def _gate(table: int, a: int, b: int) -> int:
-    return _GATES[table](a, b)
+
+def _as_int(cells: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(cells, bitorder="little").tobytes(), "little")
+
+
+@lru_cache(maxsize=64)
+def _programs(rule: Rule) -> list[list[_Program]]:
+    """Each phase's two circuits, in the form that Python runs fastest."""
+    programs = []
+    for across, down in stencils(rule, False):
+        # The second also makes the row below, from a fourth row. Here that is all one integer.
+        net = Netlist(3 * len(across.outputs))
+        inputs = [*range(net.inputs), *[0] * len(across.outputs)]
+        circuits = across, net.finish(down.run(inputs, net.gate)[:1])
+        programs.append(
+            [([(_GATES[t], a, b) for t, (a, b) in c.gates], c.outputs) for c in circuits]
+        )
+    return programs
+
+
+def _run(program: _Program, wires: list[int]) -> list[int]:
+    for gate, first, second in program[0]:
+        wires.append(gate(wires[first], wires[second]))
+    return [wires[wire] for wire in program[1]]
 
 
 @dataclass(frozen=True)
@@ -98,26 +129,21 @@ class Cycle:
     def period(self) -> int:
         return len(self.frames) - 1
 
-    @property
-    def envelope(self) -> int:
-        cells = 0
-        for frame in self.frames:
-            cells |= frame
-        return cells
 
-
-def find_cycle(states: States, rule: Rule, longest: int) -> Cycle | None:
+def find_cycle(offsets: Offsets, rule: Rule, longest: int) -> Cycle | None:
     """How some cells at an even generation repeat by themselves, if they do within `longest`."""
-    height, width = states.shape
+    width, height = (offsets.max(axis=0) + 1).tolist()
     margin = _FIRST_MARGIN
     while margin <= 2 * max(width, height) + 64:
+        if (area := (width + 2 * margin) * (height + 2 * margin)) > _LARGEST_AREA:
+            return None
         canvas = Canvas(rule, width + 2 * margin, height + 2 * margin)
-        frames = [canvas.pack(states, margin)]
+        frames = [canvas.pack(offsets, margin)]
         seen = {(_shape(frames[0]), 0): 0}
         while not frames[-1] & canvas.rim:
             generation = len(frames)
             frames.append(canvas.step(frames[-1], generation - 1))
-            if not frames[-1] or generation > longest:
+            if not frames[-1] or generation > longest or generation * area > _MOST_BITS:
                 return None
             first = seen.setdefault((_shape(frames[-1]), generation % canvas.phases), generation)
             if first == 0 and not frames[-1] & canvas.rim:

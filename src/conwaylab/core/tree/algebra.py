@@ -26,20 +26,26 @@ _REVERSED_BYTES = np.packbits(
 
 
 def reframe(tree: Quadtree, x: int, y: int, level: int) -> Quadtree:
-    """The square of side 2**level whose corner is at (x, y) in `tree`.
-
-    Each new node straddles a quad of four old ones, always at the same offset within a level.
-    """
+    """The square of side 2**level whose corner is at (x, y) in `tree`."""
     if (x, y, level) == (0, 0, tree.level):
         return tree
     side = 1 << tree.level
     if not tree.root or not Rect(x, y, 1 << level, 1 << level).overlap(Rect(0, 0, side, side)):
         return EMPTY
-    tree = lifted(tree, level)
+    quads, branches = windows(lifted(tree, level), x, y, level, LEAF_LEVEL)
+    return build(_straddle(tree.leaves, quads, x % LEAF_SIDE, y % LEAF_SIDE), branches, 0)
+
+
+def windows(tree: Quadtree, x: int, y: int, level: int, lowest: int) -> tuple[Nodes, list[Nodes]]:
+    """The square of side 2**level at (x, y), as tables from level `lowest` up. Its root is node 0.
+
+    Each new node straddles a quad of four old ones, always at the same offset within a level. The
+    different quads of the lowest level come first.
+    """
     quads = np.zeros((1, 4), np.uint32)
     quads[0, 2 * (y < 0) + (x < 0)] = tree.root
     branches = []
-    for below, table in reversed(list(enumerate(tree.branches, LEAF_LEVEL))):
+    for below, table in reversed(list(enumerate(tree.branches[lowest - LEAF_LEVEL :], lowest))):
         sixteen = table[quads].reshape(-1, 2, 2, 2, 2).transpose(0, 1, 3, 2, 4).reshape(-1, 4, 4)
         nine = sixteen[:, y >> below & 1 :, x >> below & 1 :]
         if below >= level:
@@ -48,8 +54,7 @@ def reframe(tree: Quadtree, x: int, y: int, level: int) -> Quadtree:
         four = [nine[:, row : row + 2, column : column + 2] for row in (0, 1) for column in (0, 1)]
         quads, children = distinct(np.stack(four, axis=1).reshape(-1, 4))
         branches.append(children.reshape(-1, 4))
-    leaves = _straddle(tree.leaves, quads, x % LEAF_SIDE, y % LEAF_SIDE)
-    return build(leaves, branches[::-1], 0)
+    return quads, branches[::-1]
 
 
 def _straddle(leaves: Leaves, quads: Nodes, x: int, y: int) -> Leaves:

@@ -155,6 +155,13 @@ def _joined(
     return build(leaves, [*branches, *_above(columns, rows)], 1)
 
 
+def side_by_side(tree: Quadtree, level: int, quads: Nodes) -> Quadtree:
+    """A row of squares, each of four of a tree's nodes of this level. The first must be empty."""
+    columns = np.arange(1, len(quads))
+    tables = *tree.branches[: level - LEAF_LEVEL], quads, *_above(columns, np.zeros_like(columns))
+    return Quadtree(tree.leaves, tables, 1)
+
+
 def lifted(tree: Quadtree, level: int) -> Quadtree:
     """The same cells at the top left of a tree of at least this level."""
     tables, root = list(tree.branches), tree.root

@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core import bitmap
+from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
+from conwaylab.core.errors import LifeError
+from conwaylab.core.memory import require_memory
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Nodes, Quadtree
 
 CHECKSUM_BASES = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4D
+
+CellList = tuple[NDArray[Any], NDArray[Any], States]  # x, y and state
 
 
 def population(tree: Quadtree) -> int:
@@ -99,6 +103,26 @@ def placed_leaves(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
         nodes = children[parents, quadrants]
         columns, rows = 2 * columns[parents] + (quadrants & 1), 2 * rows[parents] + (quadrants >> 1)
     return columns, rows, nodes
+
+
+def cells(tree: Quadtree) -> CellList:
+    """The live cells in reading order, counted from the tree's corner."""
+    if (count := population(tree)) > limits.LISTED_CELLS:
+        raise LifeError(
+            f"the pattern has {count:,} cells, too many to list: "
+            "crop it to a window, or save it as .mc"
+        )
+    require_memory(64 * count, "listing the pattern's cells")
+    columns, rows, leaves = placed_leaves(tree)
+    which, row = np.nonzero(occupied(tree.leaves, axis=1)[leaves])
+    words = np.ascontiguousarray(tree.leaves[leaves[which], :, row].T)
+    states = bitmap.unpack(words[:, :, None].view(np.uint8))
+    word, column = np.nonzero(states)
+    x = columns[which[word]] * LEAF_SIDE + column
+    y = rows[which[word]] * LEAF_SIDE + row[word]
+    # Leaves come in Z order, which already runs left to right within any one row.
+    order = np.argsort(y, kind="stable")
+    return x[order], y[order], states[word, column][order]
 
 
 def states_at(tree: Quadtree, left: int, top: int, cells: Sequence[tuple[int, int]]) -> list[int]:

@@ -4,7 +4,7 @@ These operations are all that such a caller needs to know of tiles. It holds a p
 as a tile's number, which lasts until the next `plant`, and counts time in passes since then.
 """
 
-from conwaylab.compiler.native.records import U16, U32, Pointer, Record, as_words, zeros
+from conwaylab.compiler.native.records import U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.compiler.native.tools import (
     call,
     compiled,
@@ -31,7 +31,8 @@ from conwaylab.engines.tiles.loops import add_tile, cells_after, run_passes, slo
 from conwaylab.engines.tiles.pool import new_pool
 
 PASS_GENERATIONS = TILE_HALO
-SEED_SIDE = 16
+SEED_MARGIN = TILE_HALO
+MEMORIES = 2
 NO_ROOM = -1
 
 _ONE_GENERATION = 2  # as a pool's `time`
@@ -42,6 +43,9 @@ class Dish(Record):
     populations: Pointer[U32]  # of each tile, as `grow` left it
     stale: Pointer[U32]  # tile numbers
     next_cells: Pointer[U32]  # one tile, a generation on
+    memories: Pointer[int]  # MEMORIES copies of the cells
+    remembered: Pointer[int] = inline(MEMORIES)  # the words in each
+    counted_from: int  # a tile that has not changed since this pass is empty
 
 
 class Cell(Record):
@@ -55,13 +59,15 @@ def new_dish(rule: Rule, tiles: int) -> Dish:
     dish = Dish.new()
     dish.pool, dish.next_cells = new_pool(rule, tiles), zeros(U32, PLANE_WORDS)
     dish.populations, dish.stale = zeros(U32, tiles), zeros(U32, tiles)
+    dish.memories = zeros(int, MEMORIES * tiles * PLANE_BYTES >> 3)
     return dish
 
 
 @compiled
-def plant(dish: Dish, rows: Pointer[U16]) -> None:
-    """Start again with SEED_SIDE rows of cells, lowest bit leftmost. They go in the middle of one
-    tile, which one pass cannot leave.
+def plant(dish: Dish, keys: Pointer[int], count: int) -> None:
+    """Start again with some cells, each `y << 32 | x`, of which there must be room for all.
+
+    They move by SEED_MARGIN, so that 16×16 of them lie where one pass cannot leave their tile.
     """
     pool = dish.pool
     for number in range(pool.used - 1, 0, -1):  # newest first, so that no probe sequence is cut
@@ -73,11 +79,20 @@ def plant(dish: Dish, rows: Pointer[U16]) -> None:
     for first in range(0, pool.used, MARKS_AT_ONCE):  # a full pool leaves marks behind
         take_marks(pool.marks + first)
     pool.used, pool.passes, pool.time, pool.stay_awake = 1, 0, 2 * PASS_GENERATIONS, ITSELF
-    number, margin = add_tile(pool, 0, 0), (TILE_SIDE - SEED_SIDE) // 2
-    for row in range(SEED_SIDE):
-        _rows_of(pool, number)[TILE_WORDS[margin + row]] = rows[row] << TILE_HALO + margin
-    pool.tiles[number].seen_by, pool.tiles[number].changed = ITSELF, 1
-    pool.awake[0], pool.awake_count = number, 1
+    number, left, top, furthest = 0, -TILE_SIDE, 0, 0
+    for n in range(count):
+        x, y = (keys[n] & 0xFFFFFFFF) + SEED_MARGIN, (keys[n] >> 32) + SEED_MARGIN
+        if not (0 <= x - left < TILE_SIDE and 0 <= y - top < TILE_SIDE):
+            left, top = x - x % TILE_SIDE, y - y % TILE_SIDE
+            number = _tile_under(pool, x, y)
+            if not number:
+                number = add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
+        _rows_of(pool, number)[TILE_WORDS[y - top]] |= 1 << TILE_HALO + x - left
+        furthest = max(furthest, x, y)
+    for number in range(1, pool.used):
+        pool.tiles[number].seen_by = ITSELF if furthest < TILE_SIDE - TILE_HALO else EVERYONE
+        pool.tiles[number].changed, pool.awake[number - 1] = 1, number
+    pool.awake_count, dish.counted_from = pool.used - 1, 0
 
 
 @compiled
@@ -92,11 +107,9 @@ def grow(dish: Dish, passes: int, crowd: int) -> int:
         dish.stale[stale_count] = number
         stale_count += pool.tiles[number].changed > since
         total += dish.populations[number]
-    cells = cells_after(pool, pool.passes)
     for n in range(stale_count):
-        number, count = dish.stale[n], 0
-        for word in range(PLANE_BYTES >> 3):
-            count += count_ones(as_words(cells + number * PLANE_WORDS)[word])
+        number = dish.stale[n]
+        count = _count_tile(pool, number)
         total += count - dish.populations[number]
         dish.populations[number] = count
     return total
@@ -171,6 +184,89 @@ def is_vacant(dish: Dish, left: int, top: int, right: int, bottom: int, since: i
             if pool.tiles[number].changed > since or dish.populations[number]:
                 return False
     return True
+
+
+@compiled
+def remember(dish: Dish, slot: int) -> None:
+    """Keep the cells in one of MEMORIES slots, until the next `plant`."""
+    pool = dish.pool
+    cells, kept = as_words(_rows_of(pool, 0)), _memory(dish, slot)
+    dish.remembered[slot] = pool.used * PLANE_BYTES >> 3
+    for word in range(dish.remembered[slot]):
+        kept[word] = cells[word]
+
+
+@compiled
+def recall(dish: Dish, slot: int) -> None:
+    """Go back to the cells in a slot. From then on use `step` and `count_cells`, and not `grow`."""
+    pool, size = dish.pool, dish.remembered[slot]
+    cells, kept = as_words(_rows_of(pool, 0)), _memory(dish, slot)
+    for word in range(pool.used * PLANE_BYTES >> 3):
+        cells[word] = kept[word] if word < size else 0
+    _wake_everything(dish, PASS_GENERATIONS)
+
+
+@compiled
+def undo_pass(dish: Dish) -> None:
+    """Go back by the last pass, and make each from now on a single generation."""
+    dish.pool.passes += 1
+    _wake_everything(dish, 1)
+
+
+@inlined
+def step(dish: Dish, passes: int) -> bool:
+    """False if the dish is full."""
+    return run_passes(dish.pool, passes, 1 << 60, 1 << 60) == passes
+
+
+@compiled
+def count_cells(dish: Dish) -> int:
+    pool, total = dish.pool, 0
+    for number in range(1, pool.used):
+        if pool.tiles[number].changed >= dish.counted_from:
+            total += _count_tile(pool, number)
+    return total
+
+
+@inlined
+def is_alive(dish: Dish, x: int, y: int) -> bool:
+    row = _rows_of(dish.pool, _tile_under(dish.pool, x, y))[TILE_WORDS[y % TILE_SIDE]]
+    return row >> TILE_HALO + x % TILE_SIDE & 1 == 1
+
+
+@compiled
+def _wake_everything(dish: Dish, generations: int) -> None:
+    """The older buffer is of no use any more. A tile that is empty and stays so needs no count."""
+    pool = dish.pool
+    pool.passes += 2
+    pool.time, pool.stay_awake, pool.awake_count = 2 * generations, ITSELF, 0
+    older, dish.counted_from = as_words(cells_after(pool, pool.passes + 1)), pool.passes
+    for number in range(1, pool.used):
+        cells, any_cells = as_words(_rows_of(pool, number)), 0
+        for word in range(PLANE_BYTES >> 3):
+            any_cells, older[(number * PLANE_BYTES >> 3) + word] = any_cells | cells[word], 0
+        if any_cells:
+            pool.tiles[number].seen_by, pool.tiles[number].changed = EVERYONE, pool.passes
+            pool.awake[pool.awake_count] = number
+            pool.awake_count += 1
+
+
+@inlined
+def _memory(dish: Dish, slot: int) -> Pointer[int]:
+    return dish.memories + (slot * dish.pool.capacity * PLANE_BYTES >> 3)
+
+
+@inlined
+def _tile_under(pool: Pool, x: int, y: int) -> int:
+    return pool.index[slot_for(pool, x // TILE_SIDE, y // TILE_SIDE)]
+
+
+@inlined
+def _count_tile(pool: Pool, number: int) -> int:
+    cells, count = as_words(_rows_of(pool, number)), 0
+    for word in range(PLANE_BYTES >> 3):
+        count += count_ones(cells[word])
+    return count
 
 
 @inlined

@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from conwaylab.compiler.native.loader import native
+from conwaylab.compiler.native.records import zeros
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.errors import DoesNotFit, Outgrown
@@ -46,6 +47,7 @@ from conwaylab.system.threads import core_count, share
 
 _TILES_PER_CALL = 40_000  # a few milliseconds
 _TILES_PER_THREAD = 4000
+_COUNTS_PER_CALL = 4096
 _SPARE_TILES = 1024
 _REACH = 1 << 62  # no tile lies further out
 
@@ -55,6 +57,7 @@ class TileEngine:
         self._setup, self._budget, self._planes = setup, setup.memory_budget(), setup.rule.planes
         self._link_tiles = native(loops, loops.link_tiles)
         self._run_passes = native(loops, loops.run_passes)
+        self._count_passes = native(loops, loops.count_passes)
         self._wake = native(loops, loops.wake)
         self._step_tiles = native(loops, loops.step_tiles)
         self._end_pass = native(loops, loops.end_pass)
@@ -113,8 +116,15 @@ class TileEngine:
         """After a pass of one generation, the older buffer has the one before."""
         if not self.advance(1, seconds):
             return NO_COUNTS
-        now, before = (occupied(tile_cells(self._pool, age), 1).view(np.uint64) for age in (0, 1))
-        return np.array([[count_bits(now), count_bits(now & ~before)]])
+        pool, passes = self._pool, min(generations - 1, _COUNTS_PER_CALL)
+        now, before = (occupied(tile_cells(pool, age), 1).view(np.uint64) for age in (0, 1))
+        counts = zeros(int, 2 * passes + 4)
+        rows = counts.array.reshape(-1, 2)
+        rows[0, 0], rows[1] = count_bits(before), (count_bits(now), count_bits(now & ~before))
+        done = passes and self._count_passes(pool, passes, _TILES_PER_CALL, self._planes, counts)
+        if passes and not done:
+            self._rebuild()
+        return rows[1 : done + 2]
 
     def _wake_everything(self, length: int) -> None:
         """The older buffer is of no use to passes of a new length, until two have been made."""

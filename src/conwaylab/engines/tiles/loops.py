@@ -1,10 +1,11 @@
 """The tile engine's scheduler: wake the tiles that can see a change, and step them."""
 
-from conwaylab.compiler.native.records import U32, Pointer
+from conwaylab.compiler.native.records import U32, Pointer, as_words
 from conwaylab.compiler.native.tools import (
     call,
     compiled,
     copy_chosen,
+    count_ones,
     inlined,
     lowest_one,
     mix,
@@ -18,6 +19,7 @@ from conwaylab.engines.tiles.layout import (
     ITSELF,
     MARKS_AT_ONCE,
     MOST_EDITED,
+    PLANE_WORDS,
     SELF,
     Pool,
     Tile,
@@ -153,6 +155,42 @@ def run_passes(pool: Pool, passes: int, work: int, crowd: int) -> int:
 
 
 @compiled
+def count_awake(pool: Pool, planes: int, sign: int, counts: Pointer[int]) -> None:
+    """Add or take off the cells that the awake tiles have in the older buffer, and those of them
+    that the newer one lacks.
+    """
+    newer, older = cells_after(pool, pool.passes), cells_after(pool, pool.passes + 1)
+    words, cells, fresh = PLANE_WORDS // 2, 0, 0
+    for n in range(pool.awake_count):
+        first = pool.awake[n] * planes * PLANE_WORDS
+        for word in range(words):
+            ours, theirs = as_words(older + first)[word], as_words(newer + first)[word]
+            for plane in range(1, planes):
+                ours |= as_words(older + first)[plane * words + word]
+                theirs |= as_words(newer + first)[plane * words + word]
+            cells, fresh = cells + count_ones(ours), fresh + count_ones(ours & ~theirs)
+    counts[0], counts[1] = counts[0] + sign * cells, counts[1] + sign * fresh
+
+
+@compiled
+def count_passes(pool: Pool, passes: int, work: int, planes: int, counts: Pointer[int]) -> int:
+    """As `run_passes`, for passes of one generation. `counts` has a population and births for the
+    last two, and gains a pair with each. A sleeping tile's births are its last deaths.
+    """
+    for done in range(passes):
+        if work < 0 or not wake(pool):
+            return done
+        last = counts + 2 * done
+        last[4], last[5] = last[0], last[3] - last[2] + last[0]
+        count_awake(pool, planes, -1, last + 4)
+        step_tiles(pool, 0, pool.awake_count)
+        count_awake(pool, planes, 1, last + 4)
+        end_pass(pool)
+        work -= pool.awake_count + 1
+    return passes
+
+
+@compiled
 def find_tile(pool: Pool, x: int, y: int) -> int:
     return pool.index[slot_for(pool, x, y)]
 
@@ -180,4 +218,4 @@ def open_tile(pool: Pool, x: int, y: int) -> int:
     return number
 
 
-EXPORTS = (link_tiles, wake, step_tiles, end_pass, run_passes, find_tile, open_tile)
+EXPORTS = (link_tiles, wake, step_tiles, end_pass, run_passes, count_passes, find_tile, open_tile)

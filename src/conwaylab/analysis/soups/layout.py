@@ -1,8 +1,8 @@
-"""The memory that a soup search shares with its loops."""
+"""The memory that a grower of soups shares with its loops."""
 
-from conwaylab.compiler.native.records import U16, U32, Pointer, Record, inline, zeros
+from conwaylab.compiler.native.records import U32, Pointer, Record, inline, zeros
 from conwaylab.core.rule import Rule
-from conwaylab.engines.tiles.dish import PASS_GENERATIONS, Cell, Dish, new_dish
+from conwaylab.engines.tiles.dish import MEMORIES, PASS_GENERATIONS, Cell, Dish, new_dish
 
 SAMPLE_PASSES = 6  # the population is sampled this often
 SAMPLE_GENERATIONS = PASS_GENERATIONS * SAMPLE_PASSES
@@ -15,11 +15,14 @@ CANVAS_SIDE = 512
 SHAPE_BITS = 15
 EXAMPLES = 3
 MOST_ESCAPED = 64
+MOST_FOUND = MOST_CELLS + MOST_ESCAPED
+MOST_SPOTS = 1 << 20
+MOST_LOGGED = 1 << 16
 
 # Why `run_soups` returned, and (when negative) what a soup's lifespan is replaced by.
 PAUSED, NEW_SHAPE = 1, 2
 GROWS, UNSETTLED = -1, -2
-TANGLED = -3  # less the generation from which its population repeats
+TANGLED = -3  # less the generation from which Python should follow it
 
 
 class Shape(Record):
@@ -34,9 +37,15 @@ class Shape(Record):
     top: int
     right: int
     bottom: int
+    first_phase: int  # in `phase_starts`
     count: int
     example_count: int
     examples: Pointer[int] = inline(EXAMPLES)
+
+
+class Spot(Record):
+    x: int
+    y: int
 
 
 class Thing(Record):
@@ -50,9 +59,19 @@ class Thing(Record):
 
 class Search(Record):
     dish: Dish
-    soups: Pointer[U16]  # the rows of one after another
+    seeds: Pointer[int]  # the cells of one soup after another, as `plant` takes them
+    seed_starts: Pointer[int]
     soup_count: int
+    last_sample: int
     lifespans: Pointer[int]
+    # If it is exact, a lifespan is the generation that has settled, and things are logged
+    # instead of counted. Otherwise it is the first sample whose population repeats.
+    is_exact: int
+    populations: Pointer[int]  # of each soup, on settling
+    log: Pointer[U32]  # slots in the table of shapes
+    log_count: int
+    log_ends: Pointer[int]  # of each soup
+    remembered: Pointer[int] = inline(MEMORIES)  # the sample in each of the dish's slots
     soup: int  # the one in hand
     sample: int  # how far it has run, or 0 if it has not started
     lag: int  # if not 0, its population repeats at this lag and a census is due
@@ -65,6 +84,8 @@ class Search(Record):
     cluster: Pointer[U32]  # cell numbers
     island: Pointer[U32]
     shapes: Pointer[Shape]
+    spots: Pointer[Spot]  # the cells of every phase of every shape
+    phase_starts: Pointer[U32]
     found: Pointer[Thing]
     found_count: int
     escaped: Pointer[Thing]  # the ships that were taken out
@@ -83,6 +104,8 @@ def new_search(rule: Rule) -> Search:
     search.history, search.matches = zeros(int, LAST_SAMPLE + 1), zeros(int, LONGEST_LAG + 1)
     search.canvas, search.cells = zeros(U32, CANVAS_SIDE**2), zeros(Cell, MOST_CELLS)
     search.cluster, search.island = zeros(U32, MOST_CELLS), zeros(U32, MOST_CELLS)
-    search.found = zeros(Thing, MOST_CELLS + MOST_ESCAPED)
+    search.found = zeros(Thing, MOST_FOUND)
+    search.spots, search.phase_starts = zeros(Spot, MOST_SPOTS), zeros(U32, MOST_SPOTS + 1)
+    search.log = zeros(U32, MOST_LOGGED + MOST_FOUND)
     search.escaped = zeros(Thing, MOST_ESCAPED)
     return search

@@ -4,12 +4,12 @@ Islands of touching cells are tried first, since a few dozen of them make up nea
 an island cannot stand alone is its whole cluster looked up. Python explains each new shape, once.
 """
 
+from conwaylab.analysis.soups.layout import CANVAS_SIDE, MOST_CELLS, SHAPE_BITS, Search, Thing
 from conwaylab.compiler.native.records import U32, Pointer
 from conwaylab.compiler.native.tools import compiled, inlined, mix, shift_down, wrapping_sum
 from conwaylab.engines.tiles.dish import NO_ROOM, list_cells
-from conwaylab.searches.soups.layout import CANVAS_SIDE, MOST_CELLS, SHAPE_BITS, Search, Thing
 
-SETTLED, NOT_PERIODIC, UNKNOWN, MAY_COLLIDE = 0, 1, 2, 3
+SETTLED, NOT_PERIODIC, UNKNOWN, MAY_COLLIDE, MAY_TOUCH = 0, 1, 2, 3, 4
 IN_CLUSTER, IN_ISLAND = 1, 2
 
 
@@ -82,9 +82,9 @@ def shape_slot(search: Search, key: int) -> int:
 
 
 @inlined
-def add_found(search: Search, slot: int, x: int, y: int) -> None:
+def add_found(search: Search, slot: int, x: int, y: int, erased: int) -> None:
     thing = search.found[search.found_count]
-    thing.slot, thing.x, thing.y = slot, x, y
+    thing.slot, thing.x, thing.y, thing.erased = slot, x, y, erased
     search.found_count += 1
 
 
@@ -107,7 +107,7 @@ def recognise(search: Search, is_island: bool, size: int) -> int:
         return UNKNOWN
     if search.shapes[slot].period == 0:
         return NOT_PERIODIC
-    add_found(search, slot, left, top)
+    add_found(search, slot, left, top, 0)
     return SETTLED
 
 
@@ -159,14 +159,25 @@ def paths_cross(search: Search, first: Thing, second: Thing) -> bool:
 
 
 @inlined
-def any_paths_cross(search: Search) -> bool:
-    for ship in range(search.found_count):
-        shape = search.shapes[search.found[ship].slot]
-        if shape.dx | shape.dy:
+def are_close(search: Search, first: Thing, second: Thing) -> bool:
+    a, b = search.shapes[first.slot], search.shapes[second.slot]
+    x, y = second.x - first.x, second.y - first.y
+    return a.left - b.right < x < a.right - b.left and a.top - b.bottom < y < a.bottom - b.top
+
+
+@inlined
+def judge_paths(search: Search) -> int:
+    """Two generations of cells do not show whether a longer period brings neighbours together."""
+    outcome = SETTLED
+    for n in range(search.found_count):
+        thing, shape = search.found[n], search.shapes[search.found[n].slot]
+        if shape.dx | shape.dy or shape.period > 2:
             for other in range(search.found_count):
-                if paths_cross(search, search.found[ship], search.found[other]):
-                    return True
-    return False
+                if paths_cross(search, thing, search.found[other]):
+                    return MAY_COLLIDE
+                if other != n and are_close(search, thing, search.found[other]):
+                    outcome = MAY_TOUCH
+    return outcome
 
 
 @compiled
@@ -176,5 +187,6 @@ def try_census(search: Search) -> int:
     if outcome != SETTLED:
         return outcome
     for n in range(search.escaped_count):
-        add_found(search, search.escaped[n].slot, search.escaped[n].x, search.escaped[n].y)
-    return MAY_COLLIDE if any_paths_cross(search) else SETTLED
+        ship = search.escaped[n]
+        add_found(search, ship.slot, ship.x, ship.y, ship.erased)
+    return judge_paths(search)

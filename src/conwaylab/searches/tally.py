@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.searches.soups.layout import EXAMPLES, GROWS, UNSETTLED
+from conwaylab.analysis.soups.layout import EXAMPLES, GROWS, UNSETTLED
 
 LONGEST_KEPT = 8
 UNSETTLED_KEPT = 10_000
@@ -23,6 +23,7 @@ class Tally:
     longest: list[tuple[int, int]] = field(default_factory=list)  # (rough lifespan, soup)
     unsettled_count: int = 0
     unsettled: list[tuple[int, bool]] = field(default_factory=list)  # (soup, whether it grows)
+    growing: list[tuple[int, str]] = field(default_factory=list)  # (soup, its guns and puffers)
 
     def add_objects(self, counts: Mapping[str, int], examples: Mapping[str, Sequence[int]]) -> None:
         self.objects.update(counts)
@@ -50,3 +51,4 @@ class Tally:
         self.soups += other.soups
         self.add_objects(other.objects, other.examples)
         self._add_soups(other.longest, other.unsettled, other.unsettled_count)
+        self.growing = sorted([*self.growing, *other.growing])[:UNSETTLED_KEPT]

@@ -5,6 +5,15 @@ checked at every sample: if anything has been near where the ship would be, the 
 with its ships left in. So the census is the same either way.
 """
 
+from conwaylab.analysis.soups.census_loops import (
+    SETTLED,
+    clear_canvas,
+    flood_island,
+    gather_cells,
+    paths_cross,
+    recognise,
+)
+from conwaylab.analysis.soups.layout import MOST_ESCAPED, SAMPLE_GENERATIONS, SAMPLE_PASSES, Search
 from conwaylab.compiler.native.tools import compiled
 from conwaylab.engines.tiles.dish import (
     awake_count,
@@ -13,15 +22,6 @@ from conwaylab.engines.tiles.dish import (
     is_vacant,
     lonely_tile,
 )
-from conwaylab.searches.soups.census_loops import (
-    SETTLED,
-    clear_canvas,
-    flood_island,
-    gather_cells,
-    paths_cross,
-    recognise,
-)
-from conwaylab.searches.soups.layout import MOST_ESCAPED, SAMPLE_GENERATIONS, SAMPLE_PASSES, Search
 
 LARGEST_SHIP = 6  # cells: small enough to be far from the edge of the tiles around it
 

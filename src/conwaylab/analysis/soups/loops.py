@@ -1,20 +1,19 @@
 """The compiled path from soup to counts: run each on tiles until its population repeats."""
 
-from conwaylab.compiler.native.tools import compiled
-from conwaylab.engines.tiles.dish import NO_ROOM, SEED_SIDE, effort, grow, plant
-from conwaylab.searches.soups.census_loops import (
+from conwaylab.analysis.soups.census_loops import (
+    MAY_TOUCH,
     NOT_PERIODIC,
     SETTLED,
     UNKNOWN,
     shape_slot,
     try_census,
 )
-from conwaylab.searches.soups.layout import (
+from conwaylab.analysis.soups.layout import (
     EXAMPLES,
     GROWS,
-    LAST_SAMPLE,
     LONGEST_LAG,
     MOST_AWAKE,
+    MOST_LOGGED,
     NEW_SHAPE,
     PAUSED,
     SAMPLE_GENERATIONS,
@@ -23,17 +22,28 @@ from conwaylab.searches.soups.layout import (
     UNSETTLED,
     Search,
 )
-from conwaylab.searches.soups.ship_loops import fly_ships, take_out_ships
+from conwaylab.analysis.soups.settling_loops import (
+    plant_soup,
+    remember_sample,
+    settling_point,
+    stays_ash,
+)
+from conwaylab.analysis.soups.ship_loops import fly_ships, take_out_ships
+from conwaylab.compiler.native.tools import compiled
+from conwaylab.engines.tiles.dish import MEMORIES, NO_ROOM, effort, grow
 
 STILL_RUNNING, NEEDS_PYTHON = -100, -101
 # Chance repeats are common, so Python hears of a new shape only after this many in a row.
 REPEATS_TO_LEARN = 8
 FAILURES_TO_GIVE_UP = 64
+STEADY_SAMPLES = 64
 
 
 @compiled
 def start_soup(search: Search) -> None:
-    plant(search.dish, search.soups + SEED_SIDE * search.soup)
+    plant_soup(search)
+    for slot in range(MEMORIES):
+        search.remembered[slot] = 0
     for lag in range(LONGEST_LAG + 1):
         search.matches[lag] = 0
     search.failures = search.lag = search.escaped_count = search.escaped_population = 0
@@ -72,41 +82,86 @@ def count_found(search: Search) -> None:
 
 
 @compiled
+def log_found(search: Search) -> None:
+    for n in range(search.found_count):
+        search.log[search.log_count + n] = search.found[n].slot
+    search.log_count += search.found_count
+
+
+@compiled
+def grows_steadily(search: Search) -> bool:
+    """Whether the population has lately gained the same in each of some number of samples."""
+    history, sample = search.history, search.sample
+    for lag in range(1, sample // 4):
+        now, gain = sample, history[sample] - history[sample - lag]
+        while now > lag and history[now] - history[now - lag] == gain:
+            now -= 1
+        if gain > 0 and sample - now > max(2 * lag, STEADY_SAMPLES):
+            return True
+    return False
+
+
+@compiled
+def give_up(search: Search, otherwise: int) -> int:
+    """Python may yet prove what a soup is, unless it is exploding."""
+    if grows_steadily(search):
+        return TANGLED - search.sample * SAMPLE_GENERATIONS
+    last, middle = search.history[search.sample], search.history[search.sample // 2]
+    return GROWS if 2 * last > 3 * middle else otherwise
+
+
+@compiled
+def finish(search: Search, lag: int, outcome: int) -> int:
+    """Count a soup whose things have all been found."""
+    lifespan = repeats_from(search, lag)
+    if outcome == MAY_TOUCH and not stays_ash(search):
+        return TANGLED - lifespan
+    if not search.is_exact:
+        count_found(search)
+        return lifespan
+    lifespan = settling_point(search)
+    if lifespan < 0:
+        return TANGLED
+    log_found(search)
+    return lifespan
+
+
+@compiled
 def run_on(search: Search) -> int:
     """Take the soup one sample further. Returns its lifespan, why it has none, or STILL_RUNNING."""
     if not search.lag:
         population = grow(search.dish, SAMPLE_PASSES, MOST_AWAKE)
         if population == NO_ROOM:
-            return GROWS
+            return give_up(search, TANGLED - search.sample * SAMPLE_GENERATIONS)
         search.lag = take_sample(search, population + search.escaped_population)
         if not fly_ships(search):
             search.sample, search.keeps_ships = 0, 1
             return STILL_RUNNING
         if not search.keeps_ships and not search.lag:
             take_out_ships(search)
-    lag = search.lag
+        if search.is_exact:
+            remember_sample(search)
+    lag, sample = search.lag, search.sample
     if lag:
         repeats, outcome = search.matches[lag], try_census(search)
         if outcome == UNKNOWN and repeats >= REPEATS_TO_LEARN:
             return NEEDS_PYTHON
         search.lag = 0
-        if outcome == SETTLED:
-            count_found(search)
-            return repeats_from(search, lag)
+        if outcome in (SETTLED, MAY_TOUCH):
+            return finish(search, lag, outcome)
         search.failures += outcome == NOT_PERIODIC and repeats >= REPEATS_TO_LEARN
         if search.failures > FAILURES_TO_GIVE_UP:
             return TANGLED - repeats_from(search, lag)
-    if search.sample < LAST_SAMPLE:
-        return STILL_RUNNING
-    last, middle = search.history[search.sample], search.history[search.sample // 2]
-    return GROWS if 2 * last > 3 * middle else UNSETTLED
+    if sample >= search.last_sample or (sample % STEADY_SAMPLES == 0 and grows_steadily(search)):
+        return give_up(search, UNSETTLED)
+    return STILL_RUNNING
 
 
 @compiled
 def run_soups(search: Search, work: int) -> int:
     """Go on with the soups for about `work` tile passes. Returns 0 when all are done."""
     while search.soup < search.soup_count:
-        if work < 0:
+        if work < 0 or search.log_count > MOST_LOGGED:
             return PAUSED
         if search.sample == 0:
             start_soup(search)
@@ -115,7 +170,7 @@ def run_soups(search: Search, work: int) -> int:
         if outcome == NEEDS_PYTHON:
             return NEW_SHAPE
         if outcome != STILL_RUNNING:
-            search.lifespans[search.soup] = outcome
+            search.lifespans[search.soup], search.log_ends[search.soup] = outcome, search.log_count
             search.soup, search.sample, search.keeps_ships = search.soup + 1, 0, 0
     return 0
 

@@ -1,0 +1,192 @@
+"""Splitting a generation into objects, each where it is."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.growth import Growth, among
+from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
+from conwaylab.analysis.fate.settling import Watch
+from conwaylab.analysis.objects.boards import Claims, leftovers, lumps, take_apart
+from conwaylab.analysis.objects.canvas import is_separable
+from conwaylab.analysis.objects.names import engine_name, names_of, title_of
+from conwaylab.analysis.objects.pieces import Piece, cells_of, velocity_of, whole_piece
+from conwaylab.analysis.objects.splitting import HORIZON
+from conwaylab.analysis.objects.trails import short_run
+from conwaylab.analysis.placed import PlacedObject
+from conwaylab.core import limits
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
+from conwaylab.core.numbers import short_number
+from conwaylab.core.pattern import Pattern, from_places, moved_to
+from conwaylab.core.rule import Rule
+from conwaylab.core.wrapping import carried, unrolled
+from conwaylab.world.simulation import Simulation
+
+_KNOT_GENERATIONS = 2048
+_LUMP_GENERATIONS = 400
+_COMMON_MULTIPLE = 120  # of the periods that a board's edges give most often
+_MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
+
+
+class _Found(NamedTuple):
+    """`alone` is what to follow for more of an object: the same unrolled, or with what it acts on."""
+
+    object: PlacedObject
+    alone: Document
+
+
+def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject]:
+    """The separate things in this generation, in reading order. Each live cell is in just one."""
+    document = private_world(source, rule).document()
+    found = [each.object for each in _found_in(document, Budget(0))]
+    names = names_of({each.apgcode for each in found if each.apgcode}, document.rule)
+    found = [
+        replace(each, name=names.get(each.apgcode)) if each.apgcode else each for each in found
+    ]
+    return sorted(found, key=lambda each: (each.pattern.bounds or ())[1::-1])
+
+
+def object_at(document: Document, area: Rect, budget: Budget) -> Document | None:
+    """A world with just the object that has a cell in an area, or else within a few cells of it."""
+    cells, board = document.pattern, document.board
+    nearby = (cells.crop(area.grow(margin)) for margin in range(2 * document.rule.radius + 1))
+    if not (touched := next(filter(None, nearby), None)) or not touched.bounds:
+        return None
+    top_row = touched.crop(touched.bounds._replace(height=1)).bounds or touched.bounds
+    cell = top_row.x, top_row.y
+    if cells.population > _MOST_INSPECTED:
+        window = Rect(*cell, 1, 1).grow(_INSPECTED_REACH)
+        cells = carried(unrolled(cells, board, _INSPECTED_REACH).crop(window), board)
+    found = _found_in(replace(document, pattern=cells), budget)
+    return next(each.alone for each in found if cell in each.object.pattern)
+
+
+def _found_in(document: Document, budget: Budget) -> list[_Found]:
+    if (population := document.pattern.population) > limits.SPLIT_CELLS:
+        raise LifeError(
+            f"the pattern has {short_number(population)} cells, and at most "
+            f"{limits.SPLIT_CELLS:,} can be split into objects: crop it to a window"
+        )
+    if is_separable(document.rule):
+        return _Finder(document, budget).find()
+    judge = cache(lambda alone: _repeat_from_now(alone, budget))
+    found = []
+    for lump in lumps(document):
+        alone = replace(
+            document, pattern=lump, board=document.board if _is_near_edge(lump, document) else None
+        )
+        x, y, _, _ = lump.bounds or (0, 0, 0, 0)
+        # Copies of one shape are judged once, unless its place may matter.
+        is_anywhere = not alone.board and document.rule.at(x, y) == document.rule
+        repeat = judge(replace(alone, pattern=moved_to(lump, 0, 0)) if is_anywhere else alone)
+        found.append(
+            _Found(
+                _lump_object(lump, repeat, document.rule),
+                alone if repeat else replace(document, pattern=lump),
+            )
+        )
+    return found
+
+
+def _is_near_edge(lump: Pattern, document: Document) -> bool:
+    board, bounds = document.board, lump.bounds
+    return bool(board and bounds and not board.holds(bounds.grow(2 * document.rule.radius)))
+
+
+def _repeat_from_now(document: Document, budget: Budget) -> Repeat | None:
+    budget.check_time()
+    with suppress(OutOfBudget):
+        repeat = find_repeat(short_run(document), Budget(_LUMP_GENERATIONS))
+        return repeat if repeat.start.generation == document.generation else None
+    return None
+
+
+def _lump_object(lump: Pattern, repeat: Repeat | None, rule: Rule) -> PlacedObject:
+    if not repeat:
+        return PlacedObject("active", lump, name=title_of(lump, rule))
+    _, period, moved = repeat
+    return PlacedObject(
+        periodic_kind(period, moved), lump, None, title_of(lump, rule), period, moved
+    )
+
+
+class _Finder:
+    """For a rule whose objects have apgcodes. Engines and large oscillators take their cells first,
+    since some of their parts are objects too.
+    """
+
+    def __init__(self, document: Document, budget: Budget) -> None:
+        self._document, self._rule, self._budget = document, document.rule, budget
+        self._claims, self._found = Claims(document), list[_Found]()
+        self._lasting = cache(self._lasting_fate)
+
+    def find(self) -> list[_Found]:
+        document = self._document
+        pieces, knots, delay = take_apart(document, HORIZON, self._budget.check_time)
+        for knot in knots if not delay else ():
+            self._take_knot(knot)
+        for piece in pieces:
+            self._take_object(piece, delay)
+        around = {cell: n for n, knot in enumerate(knots) for p in knot for cell in p.cells()}
+        knot_cells = cache(lambda n: carried(cells_of(knots[n]), document.board))
+        later = cache(lambda: short_run(document).step(_COMMON_MULTIPLE).pattern)
+        for lump in leftovers(document, self._claims):
+            alone, repeat = replace(document, pattern=lump), None
+            if _is_near_edge(lump, document) and lump <= later():
+                repeat = _repeat_from_now(alone, self._budget)
+            if not repeat and not delay and (n := around.get(next(iter(lump)))) is not None:
+                alone = replace(document, pattern=knot_cells(n))
+            self._found.append(_Found(_lump_object(lump, repeat, self._rule), alone))
+        return self._found
+
+    def _take_object(self, piece: Piece, delay: int) -> None:
+        cells, cluster = piece.cells(-delay), piece.periodic
+        if places := self._claims.take(cells):
+            motion = cluster.period, cluster.displacement
+            found = PlacedObject(
+                periodic_kind(*motion), from_places(places), cluster.code, None, *motion
+            )
+            unwrapped = found.pattern if places is cells else from_places(cells)
+            self._found.append(_Found(found, self._on_the_plane(unwrapped)))
+
+    def _take_knot(self, knot: list[Piece]) -> None:
+        cells, rule = cells_of(knot), self._rule
+        if not cells.bounds or _is_near_edge(cells, self._document):
+            return
+        x, y, _, _ = cells.bounds
+        fate = self._lasting(moved_to(cells, 0, 0))
+        if isinstance(fate, Repeat) and not fate.start.generation:
+            whole = whole_piece(cells, rule, fate.period)
+            for part in whole.cluster.parts if whole.cluster else ():
+                self._take_object(part.moved(x, y), 0)
+            self._take(_lump_object(cells, fate, rule))
+        elif isinstance(fate, Growth) and len(fate.engines) == 1:
+            (engine,), later = fate.engines, fate.world.pattern.shift(x, y)
+            velocity = velocity_of(engine.displacement, engine.period)
+            output = [p for p in knot if p.cluster and p.cluster.velocity != velocity]
+            cells -= cells_of(among(output, later, fate.world.generation))
+            again = short_run(Document(cells, rule)).step(engine.period).pattern
+            if cells.shift(*engine.displacement) <= again:  # or else it has yet to get going
+                name = engine_name(*engine, rule) or title_of(cells, rule)
+                self._take(PlacedObject(engine.kind, cells, None, name, *engine[:2]))
+
+    def _take(self, found: PlacedObject) -> None:
+        if self._claims.take(list(found.pattern)):
+            self._found.append(_Found(found, self._on_the_plane(found.pattern)))
+
+    def _on_the_plane(self, cells: Pattern) -> Document:
+        return Document(cells, self._rule, None, self._document.generation)
+
+    def _lasting_fate(self, cells: Pattern) -> Repeat | Growth | None:
+        self._budget.check_time()
+        watch = Watch(Simulation(Document(cells, self._rule)), Budget(_KNOT_GENERATIONS))
+        with suppress(OutOfBudget):
+            while watch.populations[-1]:
+                watch.run_on()
+                if fate := watch.first_repeat() or watch.growth():
+                    return fate
+        return None

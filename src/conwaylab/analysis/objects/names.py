@@ -1,0 +1,93 @@
+"""What objects and engines are called."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from conwaylab.analysis.objects.pieces import Cluster, Piece, cells_of, whole_piece
+from conwaylab.catalog.lookup import Entry, entries
+from conwaylab.catalog.names import NATURAL_PUFFERS, common_name
+from conwaylab.catalog.shapes import filed_shapes, shape_key
+from conwaylab.core.lattice import turns_of
+from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.core.rule import Rule
+from conwaylab.formats.apgcode import decode
+from conwaylab.rules.life_like import LIFE
+
+# apgsearch's prefix for what has no code of its own.
+DEPENDS_ON_BOARD = "zz_BOARD"
+
+_MOST_NAMED_CELLS = 10_000
+
+
+def names_of(codes: Iterable[str], rule: Rule) -> dict[str, str]:
+    """For those that have one: Life's own, or else one from the user's collections."""
+    names = {code: _common_name(code, rule) for code in codes}
+    if not all(names.values()) and (shapes := filed_shapes()):
+        for code in (code for code, name in names.items() if not name):
+            if cluster := _cluster_of(code, rule):
+                rules = [rule.name, *[LIFE.name] * bool(_in_life(code, rule))]
+                phases = [cells_of([Piece(0, 0, offsets, None)]) for offsets in cluster.phases]
+                names[code] = _filed_title(phases[:: rule.phases], rule, rules, shapes)
+    return {code: name for code, name in names.items() if name}
+
+
+def engine_name(
+    period: int, displacement: tuple[int, int], emits: Mapping[str, int], rule: Rule
+) -> str | None:
+    """Of the puffers that soups make, which their pace and their trails tell apart."""
+    distances = sorted(map(abs, displacement))
+    for name, (*motion, trail) in NATURAL_PUFFERS.items():
+        if rule == LIFE and motion == [period, distances] and trail == emits:
+            return name
+    return None
+
+
+def title_of(cells: Pattern, rule: Rule) -> str | None:
+    """That of the built-in pattern or the file with these cells, in any orientation that acts alike."""
+    if not 0 < cells.population < _MOST_NAMED_CELLS:
+        return None
+    for entry in _entries_by_size(rule.name).get(cells.population, ()):
+        if any(moved_to(turn.pattern(cells), 0, 0) == entry.pattern for turn in turns_of(rule)):
+            return entry.title
+    return _filed_title([cells], rule, [rule.name], shapes) if (shapes := filed_shapes()) else None
+
+
+@lru_cache(maxsize=16)
+def _entries_by_size(rule_name: str) -> dict[int, list[Entry]]:
+    found = defaultdict(list)
+    for entry in entries():
+        if entry.rule == rule_name and not entry.apgcode:
+            found[entry.pattern.population].append(entry)
+    return found
+
+
+def _filed_title(
+    phases: Sequence[Pattern], rule: Rule, rule_names: list[str], shapes: dict[str, str]
+) -> str | None:
+    turned = [turn.pattern(phase) for phase in phases for turn in turns_of(rule)]
+    keys = (shape_key(cells, name) for name in rule_names for cells in turned)
+    return min(
+        (shapes[key] for key in keys if key in shapes), key=lambda t: (len(t), t), default=None
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _common_name(code: str, rule: Rule) -> str | None:
+    if code == DEPENDS_ON_BOARD:
+        return "depends on the board's edges"
+    if rule == LIFE:
+        return common_name(code)
+    alike = _in_life(code, rule)
+    return alike and common_name(alike.code)
+
+
+def _in_life(code: str, rule: Rule) -> Cluster | None:
+    """The same cells under Life, if they are alike there in every generation."""
+    ours, theirs = _cluster_of(code, rule), _cluster_of(code, LIFE)
+    return theirs if ours and theirs and ours.cycle.frames == theirs.cycle.frames else None
+
+
+def _cluster_of(code: str, rule: Rule) -> Cluster | None:
+    period = 1 if code.startswith("xs") else int(code[2 : code.index("_")])
+    return whole_piece(decode(code), rule, period).cluster

@@ -1,0 +1,78 @@
+"""Whether things that move steadily can ever meet. It is all in whole numbers, so it is exact."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
+
+from conwaylab.analysis.objects.pieces import Box, Piece, Velocity
+from conwaylab.analysis.objects.splitting import fleets
+
+_MOST_MEETINGS = 1000
+
+
+def may_meet(a: Box, ours: Iterable[Velocity], b: Box, theirs: Iterable[Velocity]) -> bool:
+    """Whether two boxes can come to overlap, each going at any mixture of its velocities."""
+    ways = [_closing(first, second) for first in ours for second in theirs]
+    gap = _gap(a, b)
+    for axis in ((1, 0), (0, 1), *((-y, x) for x, y in ways if x or y)):
+        (low, high), moves = _span(gap, *axis), [axis[0] * x + axis[1] * y for x, y in ways]
+        if (low >= 0 and max(moves, default=0) <= 0) or (high <= 0 and min(moves, default=0) >= 0):
+            return False
+    return True
+
+
+def first_meeting(pieces: Iterable[Piece]) -> int | None:
+    """For how many generations periodic pieces surely keep apart, or None if they do for ever."""
+    pairs = combinations(fleets(pieces).items(), 2)
+    meetings = (time for first, second in pairs for time in _meetings(*first, *second))
+    times = list(islice(meetings, _MOST_MEETINGS))
+    return min(times, default=None) if len(times) < _MOST_MEETINGS else 0
+
+
+def _meetings(
+    ours: Velocity, movers: list[Piece], theirs: Velocity, others: list[Piece]
+) -> Iterator[int]:
+    """One fleet is sorted into lanes along its way, so that few pairs need a look."""
+    closing = _closing(ours, theirs)
+    x, y = (each // math.gcd(*closing) for each in closing)
+
+    def lanes_of(box: Box) -> range:
+        low, high = _span(box, -y, x)
+        return range(low // (abs(x) + abs(y)), high // (abs(x) + abs(y)) + 1)
+
+    lanes = defaultdict(list)
+    for entry in sorted((_span(piece.box, x, y)[0], piece.box) for piece in movers):
+        for lane in lanes_of(entry[1]):
+            lanes[lane].append(entry)
+    for other in others:
+        box, behind = other.box, set()
+        front = _span(box, x, y)[1]
+        for lane in lanes_of(box):
+            for rear, mover in lanes.get(lane, ()):
+                if rear >= front:
+                    break
+                behind.add(mover)
+        for mover in behind:
+            if may_meet(mover, [ours], box, [theirs]):
+                gap, time = _gap(mover, box), ours[2] * theirs[2]
+                yield max(
+                    0, *(gap[n + 2 * (c < 0)] * time // c for n, c in enumerate(closing) if c)
+                )
+
+
+def _closing(ours: Velocity, theirs: Velocity) -> tuple[int, int]:
+    """How far one gains on the other in the product of their times."""
+    return ours[0] * theirs[2] - theirs[0] * ours[2], ours[1] * theirs[2] - theirs[1] * ours[2]
+
+
+def _gap(a: Box, b: Box) -> Box:
+    """The moves of `a` that make it overlap `b` are those strictly inside this."""
+    return b[0] - a[2], b[1] - a[3], b[2] - a[0], b[3] - a[1]
+
+
+def _span(box: Box, x: int, y: int) -> tuple[int, int]:
+    """The least and the most of x * across + y * down in a box."""
+    left, top, right, bottom = box
+    (near_x, far_x), (near_y, far_y) = sorted((x * left, x * right)), sorted((y * top, y * bottom))
+    return near_x + near_y, far_x + far_y

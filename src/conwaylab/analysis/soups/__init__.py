@@ -1,0 +1,1 @@
+"""The compiled path from any small pattern to its census."""

@@ -1,0 +1,130 @@
+"""Holding a soup's cells against its ash, run forwards or backwards by arithmetic.
+
+The generation at which a soup settles is the first whose cells are just its ash. The samples show
+a time before that, and the soup is run on again from the last memory of it that is early enough.
+"""
+
+from conwaylab.analysis.soups.layout import SAMPLE_GENERATIONS, SAMPLE_PASSES, Search, Thing
+from conwaylab.compiler.native.records import U32, Pointer
+from conwaylab.compiler.native.tools import compiled, inlined
+from conwaylab.engines.tiles.dish import (
+    MEMORIES,
+    PASS_GENERATIONS,
+    count_cells,
+    is_alive,
+    plant,
+    recall,
+    remember,
+    step,
+    undo_pass,
+)
+
+SAMPLES_PER_MEMORY = 4
+LONGEST_JOINT_PERIOD = 4096
+
+
+@compiled
+def plant_soup(search: Search) -> None:
+    first = search.seed_starts[search.soup]
+    plant(search.dish, search.seeds + first, search.seed_starts[search.soup + 1] - first)
+
+
+@inlined
+def remember_sample(search: Search) -> None:
+    """Not while the population repeats, since it may have settled."""
+    if search.sample % SAMPLES_PER_MEMORY == 0 and not search.lag:
+        slot = int(search.remembered[1] < search.remembered[0])
+        remember(search.dish, slot)
+        search.remembered[slot] = search.sample
+
+
+@inlined
+def phase_of(search: Search, thing: Thing, time: int) -> Pointer[U32]:
+    """Where a thing's spots start and end, so many generations after it was found."""
+    shape = search.shapes[thing.slot]
+    return search.phase_starts + (shape.first_phase + time % shape.period)
+
+
+@compiled
+def ash_population(search: Search, time: int) -> int:
+    total = 0
+    for n in range(search.found_count):
+        phase = phase_of(search, search.found[n], time)
+        total += phase[1] - phase[0]
+    return total
+
+
+@compiled
+def is_ash(search: Search, time: int, sample: int) -> bool:
+    """Whether the dish holds just that, less the ships that had been taken out by this sample."""
+    missing = count_cells(search.dish)
+    for is_counted in range(2):  # the count is the quicker way to find that it does not
+        for n in range(search.found_count):
+            thing = search.found[n]
+            if 0 < thing.erased <= sample * SAMPLE_PASSES:
+                continue
+            shape, phase = search.shapes[thing.slot], phase_of(search, thing, time)
+            if not is_counted:
+                missing -= phase[1] - phase[0]
+                continue
+            laps = time // shape.period
+            x, y = thing.x + laps * shape.dx, thing.y + laps * shape.dy
+            for spot in range(phase[0], phase[1]):
+                if not is_alive(search.dish, x + search.spots[spot].x, y + search.spots[spot].y):
+                    return False
+        if missing:
+            return False
+    return True
+
+
+@compiled
+def stays_ash(search: Search) -> bool:
+    """Whether the things do as they would alone, until all are back in phase. It spoils the soup."""
+    period = PASS_GENERATIONS
+    for n in range(search.found_count):
+        multiple = period
+        while multiple % search.shapes[search.found[n].slot].period:
+            multiple += period
+        period = multiple
+        if period > LONGEST_JOINT_PERIOD:
+            return False
+    for time in range(PASS_GENERATIONS, period + 1, PASS_GENERATIONS):
+        if not step(search.dish, 1) or not is_ash(search, time, search.sample):
+            return False
+    return True
+
+
+@compiled
+def settling_point(search: Search) -> int:
+    """The generation, or -1 if there is no room to find it. Its population is noted too."""
+    dish, end, unsettled = search.dish, search.sample * SAMPLE_GENERATIONS, search.sample
+    while unsettled:
+        if search.history[unsettled] != ash_population(
+            search, unsettled * SAMPLE_GENERATIONS - end
+        ):
+            break
+        unsettled -= 1
+    chosen = start = 0
+    for slot in range(MEMORIES):
+        if start < search.remembered[slot] <= unsettled:
+            chosen, start = slot, search.remembered[slot]
+    if start:
+        recall(dish, chosen)
+    else:
+        plant_soup(search)
+    now = unsettled * SAMPLE_GENERATIONS
+    if not step(dish, (unsettled - start) * SAMPLE_PASSES):
+        return -1
+    while not is_ash(search, now - end, start):
+        now += PASS_GENERATIONS
+        if now > end or not step(dish, 1):
+            return -1
+    if now:
+        undo_pass(dish)
+        now -= PASS_GENERATIONS
+        while not is_ash(search, now - end, start):
+            now += 1
+            if not step(dish, 1):
+                return -1
+    search.populations[search.soup] = ash_population(search, now - end)
+    return now

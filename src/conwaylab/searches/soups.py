@@ -1,0 +1,71 @@
+"""The census of a batch of one seed's soups, on one core."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from conwaylab.analysis.fate.budget import Budget, OutOfBudget
+from conwaylab.analysis.fate.census import NoCensus, counted
+from conwaylab.analysis.fate.growth import Growth
+from conwaylab.analysis.fate.series import growth_estimate
+from conwaylab.analysis.fate.settling import follow
+from conwaylab.analysis.soups import layout
+from conwaylab.analysis.soups.grower import Seeds, grower_for
+from conwaylab.catalog.soups import soup_arrays, soup_id, soup_pattern
+from conwaylab.core.document import Document
+from conwaylab.core.rule import Rule
+from conwaylab.engines.tiles.kind import TILES
+from conwaylab.searches.tally import Tally
+from conwaylab.world.simulation import Simulation
+
+
+class Soups(NamedTuple):
+    rule: Rule
+    seed: str
+    symmetry: str
+
+    def id_of(self, number: int) -> str:
+        return soup_id(f"{self.seed}{number}", self.symmetry)
+
+    def world(self, number: int) -> Simulation:
+        """One soup by itself. Threads are for whole batches."""
+        cells = soup_pattern(f"{self.seed}{number}", self.symmetry)
+        return Simulation(Document(cells, self.rule), TILES.name, threads=1)
+
+    def seeds(self, start: int, stop: int) -> Seeds:
+        cells = soup_arrays([f"{self.seed}{n}" for n in range(start, stop)], self.symmetry)
+        count, height, width = cells.shape
+        keys = np.arange(height)[:, None] << 32 | np.arange(width)
+        is_alive = cells.reshape(count, -1).view(bool)
+        places = np.flatnonzero(is_alive)
+        return Seeds(keys.take(places % keys.size), np.count_nonzero(is_alive, axis=1))
+
+
+def census_soups(soups: Soups, start: int, stop: int) -> Tally:
+    """Soups `start` to `stop`. The result does not depend on what was run before."""
+    with grower_for(soups.rule) as grower:
+        objects, examples, lifespans = grower.count(soups.seeds(start, stop))
+    tally = Tally(stop - start)
+    tally.add_objects(objects, {code: [start + n for n in examples[code]] for code in objects})
+    for index in np.flatnonzero(lifespans <= layout.TANGLED).tolist():
+        world = soups.world(start + index).step(layout.TANGLED - int(lifespans[index]))
+        lifespans[index] = _count_in_python(tally, start + index, world)
+    tally.add_lifespans(start, lifespans)
+    return tally
+
+
+def _count_in_python(tally: Tally, number: int, world: Simulation) -> int:
+    """For steady growth, and for ash whose parts lie far apart or have long periods."""
+    budget = Budget(layout.LAST_SAMPLE * layout.SAMPLE_GENERATIONS)
+    try:
+        fate = follow(world, budget)
+        if isinstance(fate, Growth):
+            tally.growing.append((number, fate.described()))
+            return layout.GROWS
+        lifespan, objects = counted(fate, budget)
+    except (OutOfBudget, NoCensus):
+        return (
+            layout.GROWS if growth_estimate(budget.times, budget.populations) else layout.UNSETTLED
+        )
+    tally.add_objects(objects, {code: [number] for code in objects})
+    return lifespan

@@ -1,1 +1,0 @@
-"""The compiled path from a soup to its census."""
