@@ -16,6 +16,7 @@ GROUPS = (
     "rules",
     "families",
     "frames",
+    "analysis",
     "search",
     "scaling",
 )

@@ -1,6 +1,6 @@
 """Holding `identify` against what LifeWiki's comments state. Run it for the whole table.
 
-    python tests/lifewiki.py lifewiki.zip
+python tests/lifewiki.py lifewiki.zip
 """
 
 import re
@@ -17,18 +17,9 @@ import conwaylab as life
 
 ZIP = Path(__file__).parents[2] / "shared" / "outside" / "lifewiki.zip"
 
-# The first of these words in a comment says what the file is.
-_KINDS = {
-    "oscillator": "periodic",
-    "spaceship": "periodic",
-    "cordership": "periodic",
-    "tagalong": "periodic",
-    "gun": "growing",
-    "puffer": "growing",
-    "rake": "growing",
-    "backrake": "growing",
-    "methuselah": "methuselah",
-}
+# Such a file shows a reaction or a wick, and its comment states the period of a part or a product.
+_OTHER = r"synthes|collection|fuse|wick|agar|reflect|conduit|g-to-h|collide|almost|technology"
+_GROWING = r"\b(gun|gunstar|puffer|(back)?rake|switch engine)\b"
 _GROUPS = {"oscillator": "periodic", "spaceship": "periodic", "settles": "methuselah"}
 _GROUPS |= dict.fromkeys(["gun", "puffer", "rake"], "growing") | {"dies": "methuselah"}
 
@@ -50,12 +41,11 @@ def claim_of(text):
     lifespans = {int(n.replace(",", "")) for n in re.findall(r"lifespan (?:of )?(\d[\d,]*)", words)}
     if not (periods or speeds or lifespans):
         return None
-    kind = re.search(rf"\b({'|'.join(_KINDS)})\b", words)
-    group = "methuselah" if lifespans else _KINDS[kind[1]] if kind else "periodic"
-    # These state the period of something that the file makes, or of a part of it.
-    if re.search(r"synthes|collection|fuse|wick|agar|reflector|eater that|conduit", words[:120]):
-        group = "other"
-    return Claim(group, periods, speeds, lifespans, "pseudo" in words)
+    opening = words[:120]
+    is_growing = re.search(_GROWING, re.split("oscillator|spaceship", opening)[0])
+    group = "methuselah" if lifespans else "growing" if is_growing else "periodic"
+    group = "other" if re.search(_OTHER, opening) else group
+    return Claim(group, periods, speeds, lifespans, "pseudo" in text.lower())
 
 
 def agrees(claim, found):

@@ -190,7 +190,7 @@ def test_find_needs_every_word():
 def test_common_names(cases):
     assert common_name("xs7_25ac") == "long boat"
     assert common_name("xq4_6frc") == "lightweight spaceship"
-    assert common_name("xs18_2egm9a4zx346") is None
+    assert common_name("xs18_8ehlmzw12452") is None
     counts = json.loads((cases / "census-20000.json").read_text())["objects"]
     assert all(common_name(code) for code, count in counts.items() if count > 1)
 

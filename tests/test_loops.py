@@ -2,6 +2,7 @@
 
 import random
 import struct
+from types import SimpleNamespace
 
 import numpy as np
 import oracle
@@ -9,9 +10,13 @@ import pytest
 
 import conwaylab as life
 from conwaylab import Pattern, World
-from conwaylab.analysis.objects.groups import Placed, label_groups, may_collide
-from conwaylab.analysis.objects.separation import Cluster
-from conwaylab.compiler.native.records import U8, U16, U32, Pointer, Record, as_words, inline, zeros
+from conwaylab.analysis.fate.shortcuts import seeds_of
+from conwaylab.analysis.objects.groups import label_groups
+from conwaylab.analysis.objects.paths import first_meeting
+from conwaylab.analysis.objects.pieces import Piece, velocity_of
+from conwaylab.analysis.soups import census_loops, grower
+from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_search
+from conwaylab.compiler.native.records import U8, U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import centred_tree, rectangle
 from conwaylab.engines.hashlife import store
@@ -20,13 +25,12 @@ from conwaylab.engines.tiles import dish
 from conwaylab.engines.tiles import engine as tiles
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule
-from conwaylab.searches.soups import census_loops, counter
-from conwaylab.searches.soups.layout import CANVAS_SIDE, new_search
+from conwaylab.searches.soups import Soups
 
 
 def run_plainly(monkeypatch):
     """Engines made from now on call the loops themselves instead of their machine code."""
-    for user in (tiles, store, counter):
+    for user in (tiles, store, grower):
         monkeypatch.setattr(user, "native", lambda module, loop: loop)
 
 
@@ -126,15 +130,26 @@ def tile_memory():
     for generations in (40, 3):
         while generations:
             generations -= engine.advance(generations, 60)
+    assert len(engine.advance_counting(3, 60)) == 3
     pool = engine._pool
     return [pool.tiles, pool.index, pool.awake, pool.even_cells, pool.odd_cells]
 
 
 def search_memory(rule=LIFE, count=10):
-    soups = counter._SoupCounter(rule)
-    assert soups.count("plain", 0, count).objects
+    soups = grower.Grower(rule)
+    assert soups.count(Soups(rule, "plain", "C1").seeds(0, count)).objects
     search = soups._search
     return [search.shapes, search.lifespans, search.history, search.dish.pool.tiles, search.escaped]
+
+
+def exact_memory():
+    """The last soup lies across several tiles, and has two gliders side by side."""
+    soups, glider = grower.Grower(LIFE), life.pattern("glider")
+    patterns = [*(life.pattern(f"soup:plain{n}") for n in (1, 2)), life.pattern("diehard")]
+    patterns[-1] |= (glider | glider.shift(5, 0)).shift(50, 30)
+    assert soups.settle(seeds_of(patterns), 5000, lambda: None)[-1].generation == 130
+    search = soups._search
+    return [search.lifespans, search.populations, search.log, search.dish.pool.even_cells]
 
 
 def cluster_memory():
@@ -143,7 +158,7 @@ def cluster_memory():
 
 
 @pytest.mark.parametrize(
-    "memory_after", [hashlife_memory, tile_memory, search_memory, cluster_memory]
+    "memory_after", [hashlife_memory, tile_memory, search_memory, exact_memory, cluster_memory]
 )
 def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch):
     compiled = memory_after()
@@ -154,10 +169,10 @@ def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch)
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_dish_lists_this_generation_and_the_next(seed):
-    plate, rows, listed = dish.new_dish(LIFE, 64), zeros(U16, 16), zeros(dish.Cell, 999)
-    for cells in (oracle.soup(seed + 9, 16, 16), oracle.soup(seed, 16, 13)):
-        rows.array[:] = [sum(1 << x for x, y in cells if y == row) for row in range(16)]
-        dish.plant(plate, rows)
+    plate, keys, listed = dish.new_dish(LIFE, 64), zeros(int, 999), zeros(dish.Cell, 999)
+    for cells in (oracle.soup(seed + 9, 47, 23), oracle.soup(seed, 16, 13)):
+        keys.array[: len(cells)] = [y << 32 | x for x, y in cells]
+        dish.plant(plate, keys, len(cells))
         now = oracle.step({(x + 4, y + 4) for x, y in cells}, 9 * dish.PASS_GENERATIONS)
         assert [dish.grow(plate, passes, 64) for passes in (2, 7)][-1] == len(now)
         found = listed.array[: dish.list_cells(plate, 0, listed, 999)].tolist()
@@ -185,21 +200,20 @@ def test_flood_agrees_with_label_groups(flood, members, reach, seed):
     assert 10 < len(set(labels)) < len(cells)
 
 
-def test_paths_cross_agrees_with_may_collide():
+def test_paths_cross_agrees_with_whole_numbers():
     rng, search, verdicts = random.Random(1), new_search(LIFE), []
     motions = [(1, (0, 0)), (2, (0, 0)), (4, (1, 1)), (4, (-1, 1)), (4, (0, -2)), (8, (2, 2))]
     motions += [(4, (2, 0)), (8, (-2, 1))]
     for _ in range(1500):
         found, search.found_count = [], 0
         for slot in range(rng.randint(2, 4)):
-            reach = Rect(
-                rng.randint(-2, 0), rng.randint(-2, 0), rng.randint(2, 7), rng.randint(2, 5)
-            )
-            cluster, shape = Cluster(*rng.choice(motions), reach, ()), search.shapes[slot]
-            shape.period, (shape.dx, shape.dy) = cluster.period, cluster.displacement
-            shape.left, shape.top, shape.right, shape.bottom = cluster.box
-            found.append(Placed(rng.randint(-40, 40), rng.randint(-30, 30), None, cluster))
-            census_loops.add_found(search, slot, found[-1].x, found[-1].y)
-        verdicts.append(census_loops.any_paths_cross(search))
-        assert verdicts[-1] == may_collide(found), found
+            box = rng.randint(-2, 0), rng.randint(-2, 0), rng.randint(3, 9), rng.randint(3, 7)
+            (period, moved), shape = rng.choice(motions), search.shapes[slot]
+            shape.period, (shape.dx, shape.dy) = period, moved
+            shape.left, shape.top, shape.right, shape.bottom = box
+            cluster = SimpleNamespace(box=box, velocity=velocity_of(moved, period))
+            found.append(Piece(rng.randint(-40, 40), rng.randint(-30, 30), None, cluster))
+            census_loops.add_found(search, slot, found[-1].x, found[-1].y, 0)
+        verdicts.append(census_loops.judge_paths(search) == census_loops.MAY_COLLIDE)
+        assert verdicts[-1] == (first_meeting(found) is not None), found
     assert 200 < sum(verdicts) < 1300

@@ -89,10 +89,10 @@ def test_the_graph_fills_in_after_a_jump(visit):
 def test_nothing_old_stands_over_something_newer(visit, monkeypatch):
     may_answer, has_answered, census = threading.Event(), threading.Event(), reports.census
 
-    def slow_census(found):
+    def slow_census(*found):
         may_answer.wait(60)
         has_answered.set()
-        return census(found)
+        return census(*found)
 
     monkeypatch.setattr(reports, "census", slow_census)
     page = visit(board(life.pattern("loaf").shift(3, 2)))

@@ -1,7 +1,7 @@
 """apgsearch's soups. Each is made from the SHA-256 of its text: a seed followed by a number.
 
 The 256 bits fill a square or a strip, high bit first. A symmetric soup has that square at its
-bottom left, and turned or mirrored copies in some of the other corners, which may overlap by a line.
+bottom right, and turned or mirrored copies in other corners, which may overlap by a line.
 """
 
 import re
@@ -64,11 +64,11 @@ def soup_arrays(texts: Sequence[str], symmetry: str) -> States:
     elif symmetry == "C2_2" and not texts[0].startswith("l_"):  # apgsearch's own exception
         square = across
     soups = np.zeros((len(square), height, width), np.uint8)
-    soups[:, -16:, :16] = square
+    soups[:, -16:, -16:] = square
     if width > 16:
-        soups[:, :16, -16:] |= square[:, ::-1, ::-1]
+        soups[:, :16, :16] |= square[:, ::-1, ::-1]
     if height > 16 and not symmetry.startswith("C2"):
-        soups[:, :16, :16] |= beside[:, ::-1]
+        soups[:, :16, -16:] |= beside[:, ::-1]
         if width > 16:
-            soups[:, -16:, -16:] |= beside[:, :, ::-1]
+            soups[:, -16:, :16] |= beside[:, :, ::-1]
     return soups

@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from conwaylab import __version__
-from conwaylab.cli import analysis_commands, interactive_commands, run_command
+from conwaylab.cli import analysis_commands, interactive_commands, object_commands, run_command
 from conwaylab.cli.console import say
 from conwaylab.core.errors import LifeError, ReaderGone, RunError
 from conwaylab.system.streams import discard, is_broken_pipe
@@ -32,6 +32,8 @@ for command in (
     interactive_commands.web,
     analysis_commands.identify,
     analysis_commands.census,
+    object_commands.objects,
+    object_commands.find,
     analysis_commands.search,
     analysis_commands.sweep,
     analysis_commands.patterns,

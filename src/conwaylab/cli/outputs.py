@@ -3,7 +3,6 @@
 import sys
 
 from conwaylab.cli.console import say, writing_output
-from conwaylab.cli.run_flags import RunFlags
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.files import atomic_write, require_writable
@@ -17,27 +16,31 @@ _PLOT_POINTS = 1000
 class Output:
     """What `-o` asks for, if anything: a pattern file, a picture or an animation."""
 
-    def __init__(self, flags: RunFlags) -> None:
-        self._path, self._format, self._cell_size = flags.output or "", "", flags.cell_size
+    def __init__(
+        self,
+        path: str | None,
+        format: str | None = None,
+        cell_size: int | None = None,
+        fps: float = 1,
+    ) -> None:
+        self._path, self._format, self._cell_size = path or "", "", cell_size
         self.is_standard_output, self.is_animation = self._path == "-", False
-        if flags.output is None:
-            if flags.format is not None:
+        if path is None:
+            if format is not None:
                 raise LifeError("--format goes with -o")
             return
         if not self.is_standard_output:
             require_writable(self._path)
-        self._format = chosen_format(
-            ".rle" if self.is_standard_output else self._path, flags.format
-        )
+        self._format = chosen_format(".rle" if self.is_standard_output else self._path, format)
         self.is_animation = self._format in FILMS
         if self.is_animation:
             from conwaylab.render.recorder import Recorder
 
-            self._recorder = Recorder(flags.cell_size, flags.fps, format=self._format)
+            self._recorder = Recorder(cell_size, fps, format=self._format)
         elif self._format in PICTURES:
             from conwaylab.render.painter import checked_cell_size
 
-            checked_cell_size(flags.cell_size)
+            checked_cell_size(cell_size)
 
     def plan(self, frames: int) -> None:
         if self.is_animation:

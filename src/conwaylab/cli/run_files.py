@@ -18,7 +18,7 @@ class RunFiles:
 
     def __init__(self, flags: RunFlags) -> None:
         self._flags = flags
-        self.output = Output(flags)
+        self.output = Output(flags.output, flags.format, flags.cell_size, flags.fps)
         self.plot = None if flags.plot is None else Plot(flags.plot)
         self.stats = None if flags.stats is None else StatsTable(flags.stats)
         self.checkpoint: Checkpoint | None = None

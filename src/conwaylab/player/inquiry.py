@@ -8,13 +8,13 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
+from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.interrupts import cancel_with
 from conwaylab.system.workers import in_background
-from conwaylab.world.settings import Pair
 from conwaylab.world.world import World, world_of
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from conwaylab.analysis.identify import Identity
 
 Answer = TypeVar("Answer")
-Part = Pattern | Pair | None  # some of the cells, or the object at a cell, or all
+Part = Pattern | Rect | None  # some of the cells, or the object in a square, or all
 
 ANALYSIS_SECONDS = 5.0
 
@@ -62,15 +62,25 @@ class Inquiry:
 
 def _subject(document: Document, part: Part) -> World:
     """A separate world of the cells in question."""
-    from conwaylab.analysis.objects.groups import object_at
-
+    if isinstance(part, Rect):
+        return world_of(_object_at(unmarked(document), part))  # or its trail would be part of it
     if part is None:
         return world_of(document)
-    if not isinstance(part, Pattern):
-        document = unmarked(document)  # or its trail would be part of it
-        if not (part := object_at(world_of(document), *part)):
-            raise LifeError("there is no object at that cell")
-    # A part is judged alone on the open plane, unless it may reach round joined edges.
+    # A selection is judged alone on the open plane, unless it touches an edge.
     board, bounds = document.board, part.bounds
-    wraps = board and bounds and board.edges != "dead" and not board.holds(bounds.grow(1))
-    return world_of(replace(document, pattern=part, board=board if wraps else None))
+    touches = board and bounds and not board.holds(bounds.grow(document.rule.radius))
+    return world_of(replace(document, pattern=part, board=board if touches else None))
+
+
+def _object_at(document: Document, square: Rect) -> Document:
+    from conwaylab.analysis.fate.budget import Budget, OutOfBudget
+    from conwaylab.analysis.fate.objects import object_at
+
+    try:
+        if found := object_at(document, square, Budget(0, ANALYSIS_SECONDS)):
+            return found
+    except OutOfBudget:
+        raise LifeError(
+            "too much is going on round that cell: select the part to identify"
+        ) from None
+    raise LifeError("there is no object at that cell")

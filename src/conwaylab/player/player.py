@@ -10,7 +10,7 @@ A method that refuses raises LifeError and leaves the world as it was.
     Editing    load resume clear reset change_settings undo redo retract refresh
     Player     draw random_fill selection select select_all copy cut delete transform
                move_selection start_paste floating floating_at paste cancel_paste clipboard
-               explain neighbours identify census
+               find found replace_copies explain neighbours identify census
 
 Drags are in `gestures`. Positions are cells. `revision` grows whenever the world changes.
 """
@@ -34,9 +34,11 @@ from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.lattice import turn_named
+from conwaylab.core.numbers import short_number
 from conwaylab.core.pattern import Pattern, from_cells, moved_to, rectangle
 from conwaylab.core.soup import Soup
 from conwaylab.core.wrapping import wrapped
+from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.player.editing import Editing
 from conwaylab.player.inquiry import Inquiry
 from conwaylab.player.lines import line
@@ -51,6 +53,7 @@ from conwaylab.world.world import World
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
     from conwaylab.analysis.identify import Identity
+    from conwaylab.analysis.matching import Matches
 
 HISTORY_BYTES = 256 << 20
 _LARGEST_FILL = 1 << 26  # cells, unless an engine makes them
@@ -75,6 +78,7 @@ class Player(Editing):
         super().__init__(world, clock, delay, memory)
         self.clipboard = Pattern()
         self._inquiry = Inquiry()
+        self._found = -1, Pattern()  # the revision that was searched, and the copies in it
         self._carrier: object = None  # the drag that last moved the selection
 
     # Drawing
@@ -175,25 +179,27 @@ class Player(Editing):
 
         The result is any notices about it.
         """
+        self.floating, notices = self._to_paste(source)
+        return notices
+
+    def _to_paste(self, source: str | Pattern | None) -> tuple[Pattern, str]:
         rule = self.simulation.rule
+        plain = rule.plain if isinstance(rule, MarkedRule) else rule
         if isinstance(source, str):
             hints = replace(self.hints, marks=isinstance(rule, MarkedRule))
-            document = resolve(source, hints=hints)
+            # An apgcode is of whichever rule it was found in.
+            document = resolve(source, plain if is_apgcode(source) else None, hints=hints)
         else:
             document = Document(self.clipboard if source is None else source, rule)
         cells, dropped = within_states(document.pattern, document.rule, rule)
         if not cells:
             raise LifeError("there are no live cells to paste")
-        self.floating = cells
-        plain = rule.plain if isinstance(rule, MarkedRule) else rule
         advice = f"this pattern is for {document.rule}: open it to take its rule too"
         notices = *document.notices, dropped, advice * (document.rule not in (rule, plain))
-        return "; ".join(filter(None, notices))
+        return cells, "; ".join(filter(None, notices))
 
     def _centred_on(self, x: int, y: int) -> Pattern:
-        if not self.floating or not (bounds := self.floating.bounds):
-            return Pattern()
-        return moved_to(self.floating, x - bounds.width // 2, y - bounds.height // 2)
+        return _centred(self.floating, x, y) if self.floating else Pattern()
 
     def floating_at(self, x: int, y: int) -> tuple[Pattern, Rect | None]:
         """The paste centred on a cell, wrapped if it can be put down there, and its own bounds."""
@@ -217,6 +223,36 @@ class Player(Editing):
     def cancel_paste(self) -> None:
         self.floating = None
 
+    # Find and replace
+
+    def find(self) -> str:
+        """Mark each copy of the selected cells that stands apart, and say how many there are."""
+        matches = self._matches(Pattern())
+        self._found = self.revision, matches.cells()
+        return f"Found {_copies(matches.count)}."
+
+    @property
+    def found(self) -> Pattern:
+        """The cells of those copies, until the world changes."""
+        return self._found[1] if self._found[0] == self.revision else Pattern()
+
+    def replace_copies(self, source: str | None = None) -> str:
+        """Centre what `start_paste` would take on each of those copies instead, as one edit."""
+        new, notices = self._to_paste(source)
+        matches = self._matches(new)
+        self.pause()
+        self._edit(matches.replaced())
+        return " ".join(filter(None, (f"Replaced {_copies(matches.count)}.", notices)))
+
+    def _matches(self, new: Pattern) -> Matches:
+        from conwaylab.analysis.matching import Matches
+
+        self.require_selection()
+        if not (bounds := (old := self._chosen()).bounds):
+            raise LifeError("there are no live cells in the selection")
+        middle = bounds.x + bounds.width // 2, bounds.y + bounds.height // 2
+        return Matches(self.simulation.document(), old, _centred(new, *middle))
+
     # Questions
 
     def explain(self, x: int, y: int) -> str:
@@ -239,7 +275,12 @@ class Player(Editing):
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
         """Identify the object at a cell, or else the selection, or else all, in the background."""
-        return self._inquiry.identify(self.simulation.document(), at or self._part())
+        part = self.square_at(*at) if at else self._part()
+        return self._inquiry.identify(self.simulation.document(), part)
+
+    def square_at(self, x: int, y: int) -> Rect:
+        """The cells that are drawn together with this one."""
+        return Rect(x, y, 1, 1).coarse(self.viewport.zoom).fine(self.viewport.zoom)
 
     def census(self) -> Future[Census]:
         """Count what the selection, or else everything, settles into, in the background."""
@@ -247,6 +288,17 @@ class Player(Editing):
 
     def _part(self) -> Pattern | None:
         return wrapped(self._chosen(), self.simulation.board) if self._selection else None
+
+
+def _copies(count: int) -> str:
+    if not count:
+        return "no copy that stands apart from other cells"
+    return "1 copy" if count == 1 else f"{short_number(count)} copies"
+
+
+def _centred(cells: Pattern, x: int, y: int) -> Pattern:
+    _, _, width, height = cells.bounds or (0, 0, 0, 0)
+    return moved_to(cells, x - width // 2, y - height // 2)
 
 
 def _modest_soup(soup: Soup) -> Pattern:

@@ -118,6 +118,7 @@ class Controls:
             "u": partial(self._ask, "Rule, like B36/S23", self._change_rule),
             "w": partial(self._ask, "Board, like 80x40, 80x40 torus or open", self._change_board),
             "i": self._identify,
+            "/": self._find,
             "e": self._explain,
         }
 
@@ -246,8 +247,21 @@ class Controls:
     def _identify(self) -> None:
         """Ask about the selection, or else the object under the cursor, or else everything."""
         cell, player = self.cursor.cell, self.player
-        is_on_object = cell and not player.selection and cell in player.world.pattern
+        is_on_object = (
+            cell and not player.selection and player.world.pattern.crop(player.square_at(*cell))
+        )
         self._await("Identifying...", player.identify(cell if is_on_object else None), self._say)
+
+    def _find(self) -> None:
+        def replace(source: str) -> None:
+            self.notice = self.player.replace_copies(source)
+
+        self.player.pause()
+        count = self.player.find()
+        if self.player.found:
+            self._ask(f"{count} Replace with a name, an apgcode or RLE", replace)
+        else:
+            self.notice = count
 
     def _say(self, answer: object) -> None:
         self.notice = str(answer)

@@ -24,8 +24,8 @@ O          open a file or a name     Ctrl+Z Y      undo, redo
 A          autosaved works           N             clear
 U          change the rule           %             fill at random
 W          change the board          Z , . 0-9     choose the state to draw in
-I          identify                  ?             these keys
-E          explain the cell          Q             quit"""
+I          identify                  /             find and replace the selection
+E          explain the cell          ? Q           these keys, quit"""
 
 _SCROLL = {"up": -1, "down": 1}
 _PICTURE_COLUMNS, _PICTURE_ROWS = 12, 3

@@ -196,6 +196,17 @@ def transform(player: Player, client: Client, message: Message) -> None:
 
 
 @_command
+def find(player: Player, client: Client, message: Message) -> None:
+    player.pause()
+    client.notify(player.find())
+
+
+@_command
+def replace(player: Player, client: Client, message: Message) -> None:
+    client.notify(player.replace_copies(message.text("text").strip() or None))
+
+
+@_command
 def random_fill(player: Player, client: Client, message: Message) -> None:
     player.random_fill(message.text("density"))
 
@@ -279,11 +290,11 @@ def _crop(player: Player, message: Message) -> Crop | None:
 @_command
 def identify(player: Player, client: Client, message: Message) -> None:
     at = player.viewport.cell_at(*message.pixel()) if message.has("x") else None
-    found = player.identify(at)
-    client.reply_later(lambda: reports.identity(found.result()))
+    found, rule = player.identify(at), player.simulation.rule
+    client.reply_later(lambda: reports.identity(found.result(), rule))
 
 
 @_command
 def census(player: Player, client: Client, message: Message) -> None:
-    found = player.census()
-    client.reply_later(lambda: reports.census(found.result()))
+    found, rule = player.census(), player.simulation.rule
+    client.reply_later(lambda: reports.census(found.result(), rule))

@@ -17,10 +17,10 @@ TIMELINE_STEPS = 10_000
 
 
 def frame(player: Player, client: Client) -> tuple[Header, bytes]:
-    """The payload is the visible part of the board, row by row, then any paste preview, and then
-    any neighbours of the cell that is explained.
+    """The payload is the visible part of the board, row by row, then any paste preview, any
+    neighbours of the cell that is explained, and any copies that have been found.
 
-    A cell takes a byte if states above 1 can be seen. Otherwise, and in the other two, it takes a
+    A cell takes a byte if states above 1 can be seen. Otherwise, and in the others, it takes a
     bit, lowest first, with no padding between rows.
     """
     world, view, rule = player.world, player.viewport, player.simulation.rule
@@ -38,6 +38,8 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
     explained = _explained_cell(player, client)
     if (neighbours := player.neighbours(explained, window) if explained else None) is not None:
         payload += np.packbits(neighbours, bitorder="little").tobytes()
+    if found := player.found:
+        payload += np.packbits(found.raster(window, view.zoom), bitorder="little").tobytes()
     left, top = view.pixel_of(window.x << view.zoom, window.y << view.zoom)
     cursor = client.cursor.cell
     header = {
@@ -58,6 +60,7 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "stateNames": rule.state_names,
         "pen": client.cursor.pen,
         "hasNeighbours": neighbours is not None,
+        "hasFound": bool(found),
         "selection": _inside(player.selection, window, view.zoom),
         "preview": preview,
         "pasteArea": _inside(paste_area, window, view.zoom),

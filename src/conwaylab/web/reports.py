@@ -14,6 +14,8 @@ from conwaylab.catalog.entries import Filed
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.rule import Rule
+from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.player.works import Summary
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
@@ -36,10 +38,10 @@ _file_pictures: dict[Filed, str] = {}
 
 
 @lru_cache(1024)
-def _thumbnail(source: str) -> str:
+def _thumbnail(source: str, rule: Rule | None = None) -> str:
     """A data address for a picture of a built-in name or an apgcode, or "" if it has no cells."""
     try:
-        return _picture(resolve(source))
+        return _picture(resolve(source, rule))
     except LifeError:
         return ""
 
@@ -103,19 +105,20 @@ def download(document: Document, format: str, generations: int, crop: Crop | Non
     return {"type": "download", "name": f"life.{format}", "text": "; ".join(notices)}, data
 
 
-def identity(found: Identity) -> Reply:
-    picture = _thumbnail(found.apgcode) if found.apgcode else ""
+def identity(found: Identity, rule: Rule) -> Reply:
+    picture = _thumbnail(found.apgcode, rule) if found.apgcode else ""
     return {"type": "analysis", "text": str(found), "picture": picture, "rows": []}, b""
 
 
-def census(found: Census) -> Reply:
+def census(found: Census, rule: Rule) -> Reply:
+    """A card has no name if there are no cells to place."""
     rows = [
         {
-            "name": code,
+            "name": code if is_apgcode(code) else "",
             "title": found.names.get(code, code),
             "note": f"× {count:,}",
             "description": code,
-            "picture": _thumbnail(code),
+            "picture": _thumbnail(code, rule) if is_apgcode(code) else "",
         }
         for code, count in list(found.objects.items())[:_CENSUS_ROWS]
     ]

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from conwaylab.analysis.identify import not_settled
 from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.compiler.clock import stepping_clock
@@ -12,6 +14,7 @@ from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.engines.shortcuts import Counts
+from conwaylab.engines.tiles.kind import TILES
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.files import StrPath
@@ -49,10 +52,16 @@ class Budget:
     def left(self) -> int:
         return self.generations - self.used
 
+    def spend(self, generations: int, population: int) -> None:
+        """Pay for steps that are made elsewhere."""
+        self._note([population])
+        self._require(generations)
+        self.used += generations
+
     def step(self, world: Simulation, generations: int, population: int) -> None:
         """Advance the world that is being followed, which has this population now."""
-        self._require(generations)
         self._note([population])
+        self._require(generations)
         for done in self._slices(world, generations):
             self.used += done
 
@@ -66,8 +75,13 @@ class Budget:
             self.used += len(populations)
             taken.extend(populations)
 
-        for _ in self._slices(world, min(generations, self.left), take):
-            self._require(0)
+        if world.options["engine"] == TILES.name:
+            for _ in self._slices(world, min(generations, self.left), take):
+                self._require(0)
+        else:  # the others would take two snapshots to count each generation's births
+            for _ in range(min(generations, self.left)):
+                take(np.array([[self.look_ahead(world, 1).population]], object))
+                self._require(0)
         return taken
 
     def look_ahead(

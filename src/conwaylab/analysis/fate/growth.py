@@ -14,17 +14,18 @@ one before, so all of those paths are known.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import prime_factors, speed_of
-from conwaylab.analysis.objects.groups import grouped_cells, label_groups
+from conwaylab.analysis.objects.groups import grouped, label_groups
 from conwaylab.analysis.objects.names import engine_name
 from conwaylab.analysis.objects.paths import first_meeting, may_meet
-from conwaylab.analysis.objects.pieces import Box, Piece, Velocity, cells_of, velocity_of
+from conwaylab.analysis.objects.pieces import Box, Piece, Velocity, bounds_of, cells_of, velocity_of
+from conwaylab.analysis.objects.sights import Sight
 from conwaylab.analysis.objects.splitting import HORIZON, REACH, fleets, split
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.core.bitmap import Rect
@@ -37,6 +38,7 @@ Pair = tuple[int, int]
 # A symmetric engine's population repeats several times in its period.
 MULTIPLES = 1, 2, 3, 4, 6, 8
 _SPARE_MARGIN = 32
+_LONGEST_SHORT_RUN = 4096
 _MOST_CELLS = 1 << 18
 _MOST_CANDIDATES = 24
 
@@ -79,7 +81,10 @@ class _Window(NamedTuple):
 def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
     """The population has been gaining the same in every `lag` generations."""
     lag = math.lcm(lag, world.rule.phases)
-    ahead, wait = world.copy(), max(12 * lag, 256)
+    wait = max(12 * lag, 256)
+    ahead = (
+        short_run(world.document()) if wait < _LONGEST_SHORT_RUN else Simulation(world.document())
+    )
     ahead.step(world.generation % world.rule.phases)
     # What an engine makes needs time to fill its window, and most if the two move nearly alike.
     for _ in range(4):
@@ -87,106 +92,95 @@ def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
             break
         if budget.look_ahead(ahead, wait).population > _MOST_CELLS:
             break
-        proof, later = _Proof(ahead, budget), ahead.copy()
+        proof, later = _Proof(ahead, wait // 4, budget), ahead.copy()
         for period in (lag * multiple for multiple in MULTIPLES):
             budget.look_ahead(later, ahead.generation + period - later.generation)
-            if engines := proof.engines(later.pattern, period):
+            if engines := proof.engines(Sight(*placed_cells(later.pattern)), period):
                 return Growth(engines, ahead)
         wait *= 3
     return None
 
 
 class _Proof:
-    def __init__(self, world: Simulation, budget: Budget) -> None:
-        self._now, self._rule, self._budget = world.pattern, world.rule, budget
-        self._shapes = _shapes_of(self._now)
+    """Parts that are further apart than `gap` are taken for separate engines."""
 
-    def engines(self, later: Pattern, period: int) -> list[Engine] | None:
+    def __init__(self, world: Simulation, gap: int, budget: Budget) -> None:
+        self._world, self._rule, self._gap, self._budget = world, world.rule, gap, budget
+        self._now = Sight(*placed_cells(world.pattern))
+        self._islands = list(chain(*self._now.shapes.values()))
+
+    def engines(self, later: Sight, period: int) -> list[Engine] | None:
         windows = list(self._windows(later, period))
         if not windows or not (divided := self._divide(windows, later, period)):
             return None
         cores, free = divided
-        made = later - cells_of(free, period)
-        engines, tracks = [], []
-        for window, core in zip(windows, cores, strict=True):
-            (dx, dy), bounds = window.displacement, core.bounds
-            assert bounds, "a window is made round some cells"
-            zone, velocity = bounds.grow(_light(period, dx, dy)), velocity_of((dx, dy), period)
-            near = _inside(free, zone)
-            if not all(_holds(window.outer, box) for box in (_box(zone), *(p.box for p in near))):
+        # What the free objects leave unexplained must be the engines again, and their new objects.
+        made, engines, tracks = later.without(free, period), [], []
+        for (moved, _, outer), core in zip(windows, cores, strict=True):
+            zone = bounds_of(core).grow(_light(period, *moved))
+            box, velocity, near = _box(zone), velocity_of(moved, period), []
+            for piece in free:
+                if may_meet(box, (), piece.box, ()):
+                    near.append(piece)
+                elif may_meet(box, [velocity], piece.box, [piece.periodic.velocity]):
+                    return None
+            if not all(_holds(outer, each) for each in (box, *(piece.box for piece in near))):
                 return None
-            is_near = set(map(id, near))
-            others = (piece for piece in free if id(piece) not in is_near)
-            if any(may_meet(_box(zone), [velocity], p.box, [p.periodic.velocity]) for p in others):
+            parts = [part.moved(p.x, p.y) for p in near for part in p.periodic.parts]
+            new = made.shifted(-moved[0], -moved[1]).among(parts)
+            again = [piece.moved(*moved) for piece in (*core, *new)]
+            if not new or len(made.among(again)) < len(again):
                 return None
-            parts = [
-                part.moved(piece.x, piece.y) for piece in near for part in piece.periodic.parts
-            ]
-            new = among(parts, made.shift(-dx, -dy).crop(window.outer))
-            if not (whole := (core | cells_of(new)).shift(dx, dy)) <= made or not new:
-                return None
-            made -= whole
-            tracks.append(_Track(_box(zone), velocity, new))
+            made = made.without(again)
+            tracks.append(_Track(box, velocity, new))
             emits = Counter(part.periodic.code for part in new)
-            engines.append(self._simplest(Engine(period, (dx, dy), emits), zone))
+            engines.append(self._simplest(Engine(period, moved, emits), zone))
         return None if made or _any_meet(tracks, free) else engines
 
-    def _windows(self, later: Pattern, period: int) -> Iterator[_Window]:
+    def _windows(self, later: Sight, period: int) -> Iterator[_Window]:
         """One for each way in which something has moved that leaves more cells than it had."""
-        for (dx, dy), seed in _moves(self._shapes, _shapes_of(later), period):
+        for (dx, dy), seed in _moves(self._now, later, period, self._gap):
             self._budget.check_time()
-            x, y = placed_cells(self._now ^ later.shift(-dx, -dy))
-            beyond = (
-                seed.x - x,
-                x - (seed.x + seed.width - 1),
-                seed.y - y,
-                y - (seed.y + seed.height - 1),
-            )
-            clear = int(np.max(beyond, axis=0).min()) - 1
-            spare = clear - _light(period, dx, dy)
-            if spare >= _SPARE_MARGIN:
+            clear = self._now.alike_around(seed, later.shifted(-dx, -dy))
+            if (spare := clear - _light(period, dx, dy)) >= _SPARE_MARGIN:
                 inner = seed.grow(spare // 3)
-                cells = cells_of(piece for piece in self._pieces if _touches(piece, inner))
-                alone = self._budget.look_ahead(short_run(Document(cells, self._rule)), period)
-                if alone.population > cells.population:
+                cells = cells_of(piece for piece in self._islands if _touches(piece, inner))
+                if self._alone(cells, period).population > cells.population:
                     yield _Window((dx, dy), inner, seed.grow(clear))
 
-    @property
-    def _pieces(self) -> Iterator[Piece]:
-        return (piece for pieces in self._shapes.values() for piece in pieces)
+    def _alone(self, cells: Pattern, generations: int) -> Simulation:
+        return self._budget.look_ahead(short_run(Document(cells, self._rule)), generations)
 
     def _divide(
-        self, windows: list[_Window], later: Pattern, period: int
-    ) -> tuple[list[Pattern], list[Piece]] | None:
-        """The cells of each engine, and all the rest, if that is objects that go their own way."""
+        self, windows: list[_Window], later: Sight, period: int
+    ) -> tuple[list[list[Piece]], list[Piece]] | None:
+        """The pieces of each engine, and all the rest, if that is objects that go their own way."""
         cores: list[list[Piece]] = [[] for _ in windows]
         rest: list[Piece] = []
-        for piece in self._pieces:
+        for piece in self._islands:
             pairs = zip(cores, windows, strict=True)
             next((core for core, w in pairs if _touches(piece, w.inner)), rest).append(piece)
-        horizon = max(HORIZON, period)
-        found = split(cells_of(rest), self._rule, horizon, self._budget.check_time)
-        free = among(found.free, later, period)
+        found = split(cells_of(rest), self._rule, max(HORIZON, period), self._budget.check_time)
+        free = later.among(found.free, period)
         is_free = set(map(id, free))
-        strays = [piece for piece in found.free if id(piece) not in is_free]
-        for piece in (*strays, *(piece for knot in found.knots for piece in knot)):
-            homes = [
-                core for core, w in zip(cores, windows, strict=True) if _touches(piece, w.outer)
-            ]
-            if not homes:
+        # An object that the line has cut through goes to the engine.
+        for piece in chain((p for p in found.free if id(p) not in is_free), *found.knots):
+            pairs = zip(cores, windows, strict=True)
+            if (
+                home := next((core for core, w in pairs if _touches(piece, w.outer)), None)
+            ) is None:
                 return None
-            homes[0].append(piece)
-        is_sound = all(cores) and first_meeting(free) is None
-        return ([cells_of(core) for core in cores], free) if is_sound else None
+            home.append(piece)
+        return (cores, free) if all(cores) and first_meeting(free) is None else None
 
     def _simplest(self, engine: Engine, zone: Rect) -> Engine:
-        """What it makes can hide its true period from the population."""
+        """Other objects can hide its true period from the population."""
         for prime in prime_factors(engine.period // self._rule.phases):
             period, (dx, dy), emits = engine
             if math.gcd(prime, dx, dy, *emits.values()) == prime:
-                world = short_run(Document(self._now, self._rule))
-                sooner = self._budget.look_ahead(world, period // prime).pattern
-                if sooner.shift(-dx // prime, -dy // prime).crop(zone) == self._now.crop(zone):
+                cells = self._alone(self._world.pattern, period // prime).pattern
+                sooner = Sight(*placed_cells(cells))
+                if self._now.alike_around(zone, sooner.shifted(-dx // prime, -dy // prime)) >= 0:
                     fewer = Counter({code: count // prime for code, count in emits.items()})
                     engine = Engine(period // prime, (dx // prime, dy // prime), fewer)
         return engine
@@ -222,31 +216,25 @@ def _any_meet(tracks: list[_Track], free: list[Piece]) -> bool:
     )
 
 
-def _shapes_of(cells: Pattern) -> dict[bytes, list[Piece]]:
-    """The islands of touching cells, by shape."""
-    shapes, (xs, ys) = defaultdict(list), placed_cells(cells)
-    for x, y, offsets in grouped_cells(xs, ys, label_groups(xs, ys, 1)) if cells else ():
-        shapes[offsets.tobytes()].append(Piece(x, y, offsets, None))
-    return shapes
-
-
-def _moves(
-    before: dict[bytes, list[Piece]], after: dict[bytes, list[Piece]], period: int
-) -> list[tuple[Pair, Rect]]:
-    """The shifts that take every copy of some shape to every later one, each with their bounds.
+def _moves(before: Sight, after: Sight, period: int, gap: int) -> list[tuple[Pair, Rect]]:
+    """The shifts that take every copy of some shape to every later one, with the bounds of those
+    that lie within about `gap` of each other.
 
     The shapes of what an engine makes grow in number, and so have none.
     """
     seeds: dict[Pair, list[Piece]] = defaultdict(list)
-    for shape, pieces in before.items():
-        if len(pieces) == len(others := after.get(shape, [])):
+    for shape, pieces in before.shapes.items():
+        if len(pieces) == len(others := after.shapes.get(shape, [])):
             places = (sorted(piece[:2] for piece in each) for each in (pieces, others))
             shifts = {(b[0] - a[0], b[1] - a[1]) for a, b in zip(*places, strict=True)}
-            if len(shifts) == 1:
-                seeds[shifts.pop()] += pieces
-    ranked = sorted(seeds.items(), key=lambda item: -sum(len(p.offsets) for p in item[1]))
-    possible = [(shift, pieces) for shift, pieces in ranked if max(map(abs, shift)) <= period]
-    return [(shift, _bounds(pieces)) for shift, pieces in possible[:_MOST_CANDIDATES]]
+            if len(shifts) == 1 and max(map(abs, shift := shifts.pop())) <= period:
+                seeds[shift] += pieces
+    found = []
+    for shift, pieces in seeds.items():
+        xs, ys = np.array([piece[:2] for piece in pieces], object).T
+        found += [(shift, near) for near in grouped(pieces, label_groups(xs // gap, ys // gap, 1))]
+    found.sort(key=lambda each: -sum(len(piece.offsets) for piece in each[1]))
+    return [(shift, bounds_of(pieces)) for shift, pieces in found[:_MOST_CANDIDATES]]
 
 
 def _light(period: int, dx: int, dy: int) -> int:
@@ -254,25 +242,9 @@ def _light(period: int, dx: int, dy: int) -> int:
     return 2 * (period + max(abs(dx), abs(dy)))
 
 
-def among(pieces: list[Piece], cells: Pattern, generations: int = 0) -> list[Piece]:
-    """Those that are wholly in the cells after so many generations by themselves."""
-    missing = set(cells_of(pieces, generations) - cells)
-    return [piece for piece in pieces if missing.isdisjoint(piece.cells(generations))]
-
-
-def _inside(pieces: list[Piece], area: Rect) -> list[Piece]:
-    return [piece for piece in pieces if may_meet(_box(area), (), piece.box, ())]
-
-
 def _touches(piece: Piece, area: Rect) -> bool:
     """By its corner, which is as good as any other cell."""
     return 0 <= piece.x - area.x < area.width and 0 <= piece.y - area.y < area.height
-
-
-def _bounds(pieces: list[Piece]) -> Rect:
-    bounds = cells_of(pieces).bounds
-    assert bounds
-    return bounds
 
 
 def _box(area: Rect) -> Box:

@@ -13,14 +13,14 @@ from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind, 
 from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.fate.shortcuts import fate_of
 from conwaylab.analysis.identify import Identity
-from conwaylab.analysis.objects.boards import as_one, has_room
+from conwaylab.analysis.objects.boards import as_one, has_room, runs_alike
 from conwaylab.analysis.objects.canvas import is_separable
 from conwaylab.analysis.objects.names import engine_name, names_of, title_of
-from conwaylab.analysis.objects.pieces import Cluster, velocity_of, whole_piece
+from conwaylab.analysis.objects.pieces import Piece, cells_of, velocity_of, whole_piece
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.analysis.soups.grower import Ash
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, changed_cells
+from conwaylab.core.pattern import changed_cells
 from conwaylab.core.rule import Rule
 from conwaylab.engines.shortcuts import Counts
 from conwaylab.world.simulation import Simulation
@@ -54,7 +54,7 @@ def identify(
         )
     counts = identity.objects or identity.emits
     name = identity.name or title_of(world.pattern, world.rule)
-    return replace(identity, name=name, names=counts and names_of(counts, world.rule))
+    return replace(identity, name=name, names=names_of(counts, world.rule) if counts else None)
 
 
 def _identity(world: Simulation, budget: Budget) -> Identity:
@@ -78,7 +78,7 @@ def _identity(world: Simulation, budget: Budget) -> Identity:
             return _periodic(
                 Repeat(world, period, (dx * period // time, dy * period // time)), budget
             )
-        objects = count_objects(clusters)
+        objects: dict[str, int] | None = count_objects(clusters)
     elif settled.generation == world.generation:
         return _periodic(fate, budget)
     else:
@@ -121,17 +121,21 @@ def _ship_on_board(world: Simulation) -> Repeat | None:
         return None
     if world.generation % rule.phases or world.population > _LARGEST_ON_TORUS:
         return None
-    for cells in as_one(world.document()):
-        cluster = _cluster_of(cells, rule, _LONGEST_ON_TORUS, _LARGEST_CODED)
-        if cluster and any(cluster.displacement) and has_room(cluster, board):
-            start = Simulation(Document(cells, rule, generation=world.generation))
-            return Repeat(start, cluster.period, cluster.displacement)
+    piece = _as_one_piece(world.document(), _LONGEST_ON_TORUS, _LARGEST_CODED)
+    if not piece or not any(piece.periodic.displacement) or not has_room(piece.periodic, board):
+        return None
+    start = Simulation(Document(cells_of([piece]), rule, generation=world.generation))
+    return Repeat(start, piece.periodic.period, piece.periodic.displacement)
+
+
+def _as_one_piece(document: Document, longest: int, largest: int) -> Piece | None:
+    """All of an even generation, if it repeats on the plane, and does the same on any board."""
+    for cells in as_one(document):
+        if cells.bounds and math.prod(cells.bounds[2:]) <= largest:
+            piece = whole_piece(cells, document.rule, longest)
+            if piece.cluster and (not document.board or runs_alike(piece, document.board)):
+                return piece
     return None
-
-
-def _cluster_of(cells: Pattern, rule: Rule, longest: int, largest: int) -> Cluster | None:
-    is_modest = cells.bounds and math.prod(cells.bounds[2:]) <= largest
-    return whole_piece(cells, rule, longest).cluster if is_modest else None
 
 
 def _periodic(repeat: Repeat, budget: Budget) -> Identity:
@@ -139,12 +143,9 @@ def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     rule, cluster = start.rule, None
     if is_separable(rule):
         even = short_run(start.document()).step() if start.generation % rule.phases else start
-        # On a board it has a code only if it does the same without the board.
-        for cells in as_one(even.document()):
-            alone = _cluster_of(cells, rule, period, _LARGEST_CODED // period)
-            if alone and (alone.period, alone.displacement) == (period, moved):
-                cluster = alone
-                break
+        piece = _as_one_piece(even.document(), period, _LARGEST_CODED // period)
+        # A ship that goes round a board repeats sooner on the plane.
+        cluster = piece.cluster if piece and piece.periodic.displacement == moved else None
     if cluster and not start.board:
         frames = cluster.cycle.frames
         populations = [frame.bit_count() for frame in frames]

@@ -6,13 +6,14 @@ from functools import cache
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_world
-from conwaylab.analysis.fate.growth import Growth, among
+from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import Watch
 from conwaylab.analysis.objects.boards import Claims, leftovers, lumps, take_apart
 from conwaylab.analysis.objects.canvas import is_separable
 from conwaylab.analysis.objects.names import engine_name, names_of, title_of
 from conwaylab.analysis.objects.pieces import Piece, cells_of, velocity_of, whole_piece
+from conwaylab.analysis.objects.sights import Sight
 from conwaylab.analysis.objects.splitting import HORIZON
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.analysis.placed import PlacedObject
@@ -21,7 +22,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import short_number
-from conwaylab.core.pattern import Pattern, from_places, moved_to
+from conwaylab.core.pattern import Pattern, from_places, moved_to, placed_cells
 from conwaylab.core.rule import Rule
 from conwaylab.core.wrapping import carried, unrolled
 from conwaylab.world.simulation import Simulation
@@ -33,7 +34,7 @@ _MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
 
 
 class _Found(NamedTuple):
-    """`alone` is what to follow for more of an object: the same unrolled, or with what it acts on."""
+    """`alone` is what to follow to learn more: the same unrolled, or with what it acts on."""
 
     object: PlacedObject
     alone: Document
@@ -51,9 +52,10 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
 
 
 def object_at(document: Document, area: Rect, budget: Budget) -> Document | None:
-    """A world with just the object that has a cell in an area, or else within a few cells of it."""
+    """A world with just the object that has a cell in a square, or else in the squares round it."""
     cells, board = document.pattern, document.board
-    nearby = (cells.crop(area.grow(margin)) for margin in range(2 * document.rule.radius + 1))
+    margins = range(0, (2 * document.rule.radius + 1) * area.width, area.width)
+    nearby = (cells.crop(area.grow(margin)) for margin in margins)
     if not (touched := next(filter(None, nearby), None)) or not touched.bounds:
         return None
     top_row = touched.crop(touched.bounds._replace(height=1)).bounds or touched.bounds
@@ -168,7 +170,7 @@ class _Finder:
             (engine,), later = fate.engines, fate.world.pattern.shift(x, y)
             velocity = velocity_of(engine.displacement, engine.period)
             output = [p for p in knot if p.cluster and p.cluster.velocity != velocity]
-            cells -= cells_of(among(output, later, fate.world.generation))
+            cells -= cells_of(Sight(*placed_cells(later)).among(output, fate.world.generation))
             again = short_run(Document(cells, rule)).step(engine.period).pattern
             if cells.shift(*engine.displacement) <= again:  # or else it has yet to get going
                 name = engine_name(*engine, rule) or title_of(cells, rule)

@@ -72,12 +72,12 @@ class Watch:
         if not lag or used < self._next_proof.get(lag, 0):
             return None
         self._next_proof[lag] = 16 * used
-        return find_growth(Simulation(self.ahead.document()), lag, self._budget)
+        return find_growth(self.ahead, lag, self._budget)
 
 
 def follow(world: Simulation, budget: Budget) -> Fate:
     """One that dies leaves Ash with nothing in it."""
-    watch = Watch(world, budget)
+    watch, landings = Watch(world, budget), [world]
     while watch.populations[-1]:
         watch.run_on()
         if not watch.populations[-1]:
@@ -90,11 +90,13 @@ def follow(world: Simulation, budget: Budget) -> Fate:
             if repeat := watch.repeat(lag):
                 return repeat
         elif (calm := first_meeting(pieces)) is None:
-            return _ash(world, watch.ahead, pieces, budget)
-        elif calm > _SHORTEST_JUMP and budget.left:
+            return _ash(landings, watch.ahead, pieces, budget)
+        elif calm > max(_SHORTEST_JUMP, len(budget.populations)) and budget.left:
+            # A jump loses the history, so it must outlast the calm spells of any slow puffer.
             ahead = Simulation(watch.ahead.document(), **world.options)
             budget.step(ahead, min(calm, budget.left), ahead.population)
             watch.restart(ahead)
+            landings.append(ahead)
     death = watch.ahead.generation + 1 - int(np.count_nonzero(watch.populations == 0))
     return Ash(death, 0, [])
 
@@ -111,11 +113,17 @@ def horizon_for(period: int) -> int:
     return min(max(HORIZON, 2 * MULTIPLES[-1] * period), _FURTHEST_HORIZON)
 
 
-def _ash(world: Simulation, settled: Simulation, pieces: list[Piece], budget: Budget) -> Ash:
-    """From the first generation whose cells are just these pieces, run backwards."""
+def _ash(
+    landings: list[Simulation], settled: Simulation, pieces: list[Piece], budget: Budget
+) -> Ash:
+    """From the first generation whose cells are just these pieces, run backwards.
+
+    `landings` are the start and the end of each jump.
+    """
 
     def is_ash(candidate: Simulation) -> bool:
         return candidate.pattern == cells_of(pieces, candidate.generation - settled.generation)
 
-    first = earliest(world, settled.generation, is_ash, budget)
+    start = next((each for each in landings[:0:-1] if not is_ash(each)), landings[0])
+    first = earliest(start, settled.generation, is_ash, budget)
     return Ash(first.generation, first.population, [piece.periodic for piece in pieces])

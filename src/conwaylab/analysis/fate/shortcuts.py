@@ -23,9 +23,9 @@ def fate_of(world: Simulation, budget: Budget) -> Fate:
     cells, rule = world.pattern, world.rule
     if world.generation % rule.phases or not cells.bounds or not is_seed(cells):
         return follow(world, budget)
-    if max(cells.bounds[2:]) <= _WIDEST_GLANCE:
-        if cluster := whole_piece(cells, rule, min(_LONGEST_GLANCE, budget.left)).cluster:
-            return Ash(world.generation, cells.population, [cluster])
+    is_tiny, glance = max(cells.bounds[2:]) <= _WIDEST_GLANCE, min(_LONGEST_GLANCE, budget.left)
+    if is_tiny and (cluster := whole_piece(cells, rule, glance).cluster):
+        return Ash(world.generation, cells.population, [cluster])
     # One question does not repay compiling the loops, and a command asks only one.
     if is_built(loops.__name__) or next(_times_wanted):
         with grower_for(rule) as grower:

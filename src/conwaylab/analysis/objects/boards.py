@@ -67,13 +67,17 @@ def take_apart(document: Document, horizon: int, check_time: Callable[[], None])
 
 def _ignores_edges(piece: Piece, board: Board) -> bool:
     """For one period. A ship may yet fly into a dead edge."""
-    cluster, area = piece.periodic, piece.periodic.sweep.shift(piece.x, piece.y)
-    if board.edges == "dead":
-        return board.holds(area)
-    if board.holds(area.grow(1)) or has_room(cluster, board):
+    area = piece.periodic.sweep.shift(piece.x, piece.y)
+    if board.holds(area.grow(1)) or has_room(piece.periodic, board):
         return True
-    if not any(board.has(*cell) for cell in piece.cells()):
-        return False
+    return any(board.has(*cell) for cell in piece.cells()) and runs_alike(piece, board)
+
+
+def runs_alike(piece: Piece, board: Board) -> bool:
+    """Whether it has the same cells on the board as on the plane, for a period."""
+    cluster = piece.periodic
+    if board.edges == "dead":
+        return board.holds(cluster.sweep.shift(piece.x, piece.y))
     world = short_run(Document(carried(cells_of([piece]), board), cluster.rule, board))
     frames = (cells_of([piece], time) for time in range(1, cluster.period + 1))
     return all(world.step().pattern == carried(frame, board) for frame in frames)

@@ -16,9 +16,8 @@ Item = TypeVar("Item")
 
 def label_groups(xs: Places, ys: Places, reach: int) -> Labels:
     """A number for each cell, shared by cells that are joined by steps of at most `reach`."""
-    xs, ys = _closed_up(xs, reach), _closed_up(ys, reach)
-    stride = int(xs.max()) + 2 * reach + 1
-    keys, which = np.unique(ys * stride + xs, return_inverse=True)
+    keys, stride = place_keys(xs, ys, reach)
+    keys, which = np.unique(keys, return_inverse=True)
     ends: list[Labels] = []
     # In each row, the cells within reach are joined among themselves to the first or the last.
     for dy in range(reach + 1):
@@ -47,6 +46,13 @@ def _joined(links: Labels, count: int) -> Labels:
     return labels
 
 
+def place_keys(xs: Places, ys: Places, reach: int) -> tuple[NDArray[np.int64], int]:
+    """A number for each place, and how much a row adds. Steps of up to `reach` are kept."""
+    xs, ys = _closed_up(xs, reach), _closed_up(ys, reach)
+    stride = int(xs.max()) + 2 * reach + 1
+    return ys * stride + xs, stride
+
+
 def _closed_up(places: Places, reach: int) -> NDArray[np.int64]:
     """Coordinates from 0, with wide gaps narrowed if that is needed for two to fit 64 bits."""
     if int(places.max()) - int(lowest := places.min()) < 1 << 30:
@@ -59,7 +65,7 @@ def _closed_up(places: Places, reach: int) -> NDArray[np.int64]:
 def grouped_cells(
     xs: Places, ys: Places, labels: Labels, *more: NDArray[np.int64]
 ) -> Iterator[tuple[int, int, Offsets]]:
-    """The corner of each group, and its cells from there in reading order, with any more columns."""
+    """The corner of each group, and its cells from there in reading order, with `more` columns."""
     order = np.argsort(labels, kind="stable")
     xs, ys, labels = xs[order], ys[order], labels[order]
     starts = np.flatnonzero(np.diff(labels, prepend=-1))

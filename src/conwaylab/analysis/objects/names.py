@@ -44,7 +44,7 @@ def engine_name(
 
 
 def title_of(cells: Pattern, rule: Rule) -> str | None:
-    """That of the built-in pattern or the file with these cells, in any orientation that acts alike."""
+    """Of the built-in pattern or the file with these cells, in any orientation that acts alike."""
     if not 0 < cells.population < _MOST_NAMED_CELLS:
         return None
     for entry in _entries_by_size(rule.name).get(cells.population, ()):
@@ -79,7 +79,7 @@ def _common_name(code: str, rule: Rule) -> str | None:
     if rule == LIFE:
         return common_name(code)
     alike = _in_life(code, rule)
-    return alike and common_name(alike.code)
+    return common_name(alike.code) if alike else None
 
 
 def _in_life(code: str, rule: Rule) -> Cluster | None:

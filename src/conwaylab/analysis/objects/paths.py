@@ -15,25 +15,30 @@ def may_meet(a: Box, ours: Iterable[Velocity], b: Box, theirs: Iterable[Velocity
     """Whether two boxes can come to overlap, each going at any mixture of its velocities."""
     ways = [_closing(first, second) for first in ours for second in theirs]
     gap = _gap(a, b)
+    if not ways:
+        return gap[0] < 0 < gap[2] and gap[1] < 0 < gap[3]
     for axis in ((1, 0), (0, 1), *((-y, x) for x, y in ways if x or y)):
         (low, high), moves = _span(gap, *axis), [axis[0] * x + axis[1] * y for x, y in ways]
-        if (low >= 0 and max(moves, default=0) <= 0) or (high <= 0 and min(moves, default=0) >= 0):
+        if (low >= 0 and max(moves) <= 0) or (high <= 0 and min(moves) >= 0):
             return False
     return True
 
 
 def first_meeting(pieces: Iterable[Piece]) -> int | None:
     """For how many generations periodic pieces surely keep apart, or None if they do for ever."""
-    pairs = combinations(fleets(pieces).items(), 2)
+    boxes = {way: [piece.box for piece in fleet] for way, fleet in fleets(pieces).items()}
+    pairs = combinations(sorted(boxes.items(), key=lambda fleet: len(fleet[1])), 2)
     meetings = (time for first, second in pairs for time in _meetings(*first, *second))
     times = list(islice(meetings, _MOST_MEETINGS))
     return min(times, default=None) if len(times) < _MOST_MEETINGS else 0
 
 
 def _meetings(
-    ours: Velocity, movers: list[Piece], theirs: Velocity, others: list[Piece]
+    ours: Velocity, movers: list[Box], theirs: Velocity, others: list[Box]
 ) -> Iterator[int]:
     """One fleet is sorted into lanes along its way, so that few pairs need a look."""
+    if not may_meet(_hull(movers), [ours], _hull(others), [theirs]):
+        return
     closing = _closing(ours, theirs)
     x, y = (each // math.gcd(*closing) for each in closing)
 
@@ -42,12 +47,11 @@ def _meetings(
         return range(low // (abs(x) + abs(y)), high // (abs(x) + abs(y)) + 1)
 
     lanes = defaultdict(list)
-    for entry in sorted((_span(piece.box, x, y)[0], piece.box) for piece in movers):
+    for entry in sorted((_span(box, x, y)[0], box) for box in movers):
         for lane in lanes_of(entry[1]):
             lanes[lane].append(entry)
-    for other in others:
-        box, behind = other.box, set()
-        front = _span(box, x, y)[1]
+    for box in others:
+        front, behind = _span(box, x, y)[1], set()
         for lane in lanes_of(box):
             for rear, mover in lanes.get(lane, ()):
                 if rear >= front:
@@ -59,6 +63,11 @@ def _meetings(
                 yield max(
                     0, *(gap[n + 2 * (c < 0)] * time // c for n, c in enumerate(closing) if c)
                 )
+
+
+def _hull(boxes: list[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def _closing(ours: Velocity, theirs: Velocity) -> tuple[int, int]:
@@ -74,5 +83,6 @@ def _gap(a: Box, b: Box) -> Box:
 def _span(box: Box, x: int, y: int) -> tuple[int, int]:
     """The least and the most of x * across + y * down in a box."""
     left, top, right, bottom = box
-    (near_x, far_x), (near_y, far_y) = sorted((x * left, x * right)), sorted((y * top, y * bottom))
-    return near_x + near_y, far_x + far_y
+    left, right = (x * left, x * right) if x > 0 else (x * right, x * left)
+    top, bottom = (y * top, y * bottom) if y > 0 else (y * bottom, y * top)
+    return left + top, right + bottom

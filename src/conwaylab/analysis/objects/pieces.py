@@ -58,7 +58,8 @@ class Cluster:
         seen = [cells - (dx * n // time, dy * n // time) for n, cells in enumerate(self.phases)]
         corner = (cells := np.concatenate(seen)).min(axis=0)
         keys = np.unique((cells - corner) @ (1 << 32, 1))
-        return np.stack(np.divmod(keys, 1 << 32), 1) + corner
+        halo: Offsets = np.stack(np.divmod(keys, 1 << 32), 1) + corner
+        return halo
 
     @cached_property
     def box(self) -> Box:
@@ -139,7 +140,7 @@ def piece_of(x: int, y: int, offsets: Offsets, rule: Rule, longest: int) -> Piec
 
 def _described(offsets: bytes, rule: Rule, longest: int) -> Cluster | None:
     cycle = find_cycle(np.frombuffer(offsets, np.int64).reshape(-1, 2), rule, longest)
-    return cycle and Cluster(cycle, rule)
+    return Cluster(cycle, rule) if cycle else None
 
 
 _remembered = lru_cache(maxsize=1 << 14)(_described)
@@ -165,3 +166,9 @@ def cells_of(pieces: Iterable[Piece], generations: int = 0) -> Pattern:
     """After so many generations by themselves."""
     placed = [piece.after(generations) for piece in pieces]
     return from_cells(*spread(placed)[:2]) if placed else Pattern()
+
+
+def bounds_of(pieces: Sequence[Piece]) -> Rect:
+    xs, ys, _ = spread([piece[:3] for piece in pieces])
+    left, top = int(xs.min()), int(ys.min())
+    return Rect(left, top, int(xs.max()) - left + 1, int(ys.max()) - top + 1)

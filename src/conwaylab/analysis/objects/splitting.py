@@ -28,7 +28,7 @@ LONGEST_ISLAND_PERIOD = 4
 LONGEST_CLUSTER_PERIOD = 64
 _WIDEST_SPARK_GAP = 12
 _LARGEST_ISLAND = 1000
-_MOST_MERGED = 32
+_SMALLEST_CROWD = 32
 
 
 class Split(NamedTuple):
@@ -110,6 +110,12 @@ def fleets(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
     return found
 
 
+def _are_calm(fleet: list[Piece]) -> bool:
+    """Whether three generations have shown already that these leave each other alone."""
+    is_still = not any(fleet[0].periodic.displacement)
+    return len(fleet) < 2 or (is_still and all(piece.periodic.period <= 2 for piece in fleet))
+
+
 class _Splitter:
     def __init__(self, rule: Rule, check_time: Callable[[], None]) -> None:
         self._rule, self._check_time = rule, check_time
@@ -117,32 +123,32 @@ class _Splitter:
     def with_neighbours(self, pieces: list[Piece]) -> Split:
         """Join those that move alike and can touch, or make a knot of them if that is no object."""
         free, knots = [], []
-        for velocity, fleet in fleets(pieces).items():
-            is_calm = not any(velocity[:2]) and all(p.periodic.period <= 2 for p in fleet)
-            while len(fleet) > 1 and not is_calm:
-                groups, fleet, is_calm = self._near_sets(fleet, Pattern(), REACH), [], True
+        for fleet in fleets(pieces).values():
+            has_grown = not _are_calm(fleet)
+            while has_grown:
+                groups, fleet, has_grown = self._near_sets(fleet, Pattern(), REACH), [], False
                 for group in groups:
                     period = math.lcm(*(piece.periodic.period for piece in group))
-                    if len(group) == 1 or (
-                        len(group) > _MOST_MERGED and self._coexist(group, period)
-                    ):
+                    if _are_calm(group) or self._coexist(group, period):
                         fleet += group
                     elif whole := self._merged(group, 4 * period + LONGEST_CLUSTER_PERIOD):
                         fleet.append(whole)
-                        is_calm = False  # together they may reach further
+                        has_grown = True  # together they may reach further
                     else:
                         knots.append(group)
             free += fleet
         return Split(free, knots)
 
     def _coexist(self, pieces: list[Piece], period: int) -> bool:
-        """Whether each does just what it would alone. For a crowd, this is quicker than a canvas."""
+        """Whether they are a crowd in which each does as it would alone. A canvas would be slow."""
+        if len(pieces) < _SMALLEST_CROWD or period > HORIZON:
+            return False
         world = short_run(Document(cells_of(pieces), self._rule))
-        for time in range(1, min(period, HORIZON) + 1):
+        for time in range(1, period + 1):
             self._check_time()
             if world.step().pattern != cells_of(pieces, time):
                 return False
-        return period <= HORIZON
+        return True
 
     def along_trails(
         self, free: list[Piece], knots: list[list[Piece]], span: int

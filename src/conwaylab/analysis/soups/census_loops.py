@@ -147,15 +147,17 @@ def recognise_all(search: Search) -> int:
 def paths_cross(search: Search, first: Thing, second: Thing) -> bool:
     """Whether two things move differently, and will ever overlap."""
     a, b = search.shapes[first.slot], search.shapes[second.slot]
-    closing_x, closing_y = a.dx / a.period - b.dx / b.period, a.dy / a.period - b.dy / b.period
-    if closing_x == 0 and closing_y == 0:
-        return False
+    across, down = a.dx * b.period - b.dx * a.period, a.dy * b.period - b.dy * a.period
     x, y = second.x - first.x, second.y - first.y
-    # Along an axis with no relative motion, the overlap is for always or never.
-    per_x, per_y = 1 / closing_x if closing_x else 1e30, 1 / closing_y if closing_y else 1e30
-    x0, x1 = (x + b.left - a.right) * per_x, (x + b.right - a.left) * per_x
-    y0, y1 = (y + b.top - a.bottom) * per_y, (y + b.bottom - a.top) * per_y
-    return max(min(x0, x1), min(y0, y1), 0.0) < min(max(x0, x1), max(y0, y1))
+    # The first must move by strictly more than the least of these, and less than the most.
+    left, right = x + b.left - a.right, x + b.right - a.left
+    top, bottom = y + b.top - a.bottom, y + b.bottom - a.top
+    if (left >= 0 and across <= 0) or (right <= 0 and across >= 0):
+        return False
+    if (top >= 0 and down <= 0) or (bottom <= 0 and down >= 0):
+        return False
+    least = min(across * top, across * bottom) - max(down * left, down * right)
+    return least < 0 < max(across * top, across * bottom) - min(down * left, down * right)
 
 
 @inlined

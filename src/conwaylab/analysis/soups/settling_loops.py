@@ -79,7 +79,7 @@ def is_ash(search: Search, time: int, sample: int) -> bool:
 
 @compiled
 def stays_ash(search: Search) -> bool:
-    """Whether the things do as they would alone, until all are back in phase. It spoils the soup."""
+    """Whether the things do as they would alone, until all are back in phase. It runs the dish."""
     period = PASS_GENERATIONS
     for n in range(search.found_count):
         multiple = period

@@ -72,7 +72,7 @@ def _copies(shape: CellList, back: int, cells: CellList) -> CellList:
 
 
 def _mapped(tree: Quadtree, reach: int, answer: Callable[[CellList], CellList]) -> Cornered:
-    """`answer` gives each place a state from the square of side `reach` that has its corner there."""
+    """`answer` gives each place a state from the square of side `reach` with its corner there."""
     if not tree.root:
         return EMPTY, 0
     population, is_listable = queries.population(tree), tree.level <= _DEEPEST_LISTED

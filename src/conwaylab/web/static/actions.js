@@ -95,6 +95,7 @@ function makeActions(editor) {
     random: () => send("random_fill", { density: dom.input("#density").value }),
     openText: () => send("load", { text: dom.input("#source").value }),
     placeText: () => send("start_paste", { text: dom.input("#source").value }),
+    replace: () => send("replace", { text: dom.input("#replacement").value }),
     identify: () => panels.analyse("identify"),
     census: () => panels.analyse("census"),
     keys: () => panels.toggle("keys"),

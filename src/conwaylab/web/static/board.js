@@ -1,6 +1,6 @@
 /** Drawing a frame on the canvas. */
 
-import { makePalette, NEIGHBOUR, ownBackground, unpackBits } from "./colours.js";
+import { FOUND, makePalette, NEIGHBOUR, ownBackground, unpackBits } from "./colours.js";
 import { Shader } from "./shader.js";
 
 /** @import {Area, Frame, Point} from "./types.js" */
@@ -27,6 +27,8 @@ export class Board {
   preview = new Uint8Array();
   /** @type {Uint8Array} */
   neighbours = new Uint8Array();
+  /** @type {Uint8Array} */
+  found = new Uint8Array();
   /** @type {{at: number, state: number, message: number}[]} drawn here, not yet in a frame */
   unconfirmed = [];
   scratch = document.createElement("canvas");
@@ -46,7 +48,9 @@ export class Board {
     const [, , width, height] = frame.preview ?? [0, 0, 0, 0];
     const rest = payload.subarray(frame.isPacked ? Math.ceil(count / 8) : count);
     this.preview = unpackBits(rest, width * height);
-    this.neighbours = unpackBits(rest.subarray(Math.ceil((width * height) / 8)), frame.hasNeighbours ? count : 0);
+    const masks = rest.subarray(Math.ceil((width * height) / 8));
+    this.neighbours = unpackBits(masks, frame.hasNeighbours ? count : 0);
+    this.found = unpackBits(masks.subarray(Math.ceil(this.neighbours.length / 8)), frame.hasFound ? count : 0);
     const hasMoved = frame.place !== this.frame?.place;
     this.unconfirmed = this.unconfirmed.filter((cell) => !hasMoved && cell.message > frame.handled);
     this.shader.update(frame, cells, this.dom.input("#trails").checked);
@@ -109,6 +113,7 @@ export class Board {
       this.drawGrid(frame);
     }
     if (frame.hasNeighbours) this.tint(frame, whole, this.neighbours, palette[NEIGHBOUR], 0.3);
+    if (frame.hasFound) this.tint(frame, whole, this.found, palette[FOUND], 1);
     if (frame.preview) this.tint(frame, frame.preview, this.preview, palette[1], 0.55);
     context.fillStyle = context.strokeStyle = colour("mark");
     for (const area of [frame.selection, frame.pasteArea]) {

@@ -6,7 +6,8 @@
 export const BORN = 256;
 export const DIED = 257;
 export const NEIGHBOUR = 258;
-export const TRAIL = 259;
+export const FOUND = 259;
+export const TRAIL = 260;
 export const TRAIL_LENGTH = 24;
 
 /** Red, green and blue as an ImageData pixel. @param {number[]} channels */
@@ -42,6 +43,7 @@ export function makePalette(colour, states) {
   palette[BORN] = blend(colour("born"));
   palette[DIED] = blend(colour("died"));
   palette[NEIGHBOUR] = blend(colour("mark"));
+  palette[FOUND] = blend(colour("cursor"));
   for (let warmth = 1; warmth <= TRAIL_LENGTH; warmth++) {
     palette[TRAIL + warmth] = blend(colour("paper"), colour("trail"), warmth / TRAIL_LENGTH);
   }

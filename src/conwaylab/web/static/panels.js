@@ -115,7 +115,7 @@ export class Panels {
     image.hidden = !picture;
     if (picture) image.setAttribute("src", picture);
     this.dom.write("#analysis", text);
-    const cards = rows.map((row) => this.card(row, { Place: "start_paste" }));
+    const cards = rows.map((row) => this.card(row, row.name ? { Place: "start_paste" } : {}));
     this.dom.one("#census-rows").replaceChildren(...cards);
   }
 

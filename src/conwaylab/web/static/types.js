@@ -21,7 +21,8 @@
  * @property {StateColour[]} colours one for each state
  * @property {string[]} stateNames each of which may be ""
  * @property {number} pen the state that this page draws in
- * @property {boolean} hasNeighbours whether the payload ends with those of the explained cell
+ * @property {boolean} hasNeighbours whether the payload has those of the explained cell
+ * @property {boolean} hasFound whether it ends with the copies that have been found
  * @property {Area | null} selection
  * @property {Area | null} preview what the payload has of the paste, which may wrap
  * @property {Area | null} pasteArea
