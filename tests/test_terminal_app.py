@@ -178,6 +178,18 @@ async def test_settings_opening_and_bad_pastes():
 
 
 @asynchronous
+async def test_find_and_replace():
+    block, tub = life.pattern("block"), life.pattern("tub")
+    app = PlayerApp(life.World(block | block.shift(9, 4)))
+    async with app.run_test(size=(120, 20)) as pilot:
+        app.player.select(block.bounds)
+        await pilot.press("/")
+        await until(lambda: "Found 2 copies. Replace with" in "".join(screen(app)))
+        await pilot.press(*"tub", "enter")
+        assert app.player.world.pattern == tub | tub.shift(9, 4)
+
+
+@asynchronous
 async def test_identify_names_the_object():
     app = PlayerApp(life.World(life.Pattern(GLIDER)))
     async with app.run_test(size=(200, 20)) as pilot:

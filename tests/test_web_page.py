@@ -89,6 +89,52 @@ def test_files_bad_input_and_comments(visit):
             assert life.load(download.value.path()).pattern == world.pattern
 
 
+def test_find_and_replace(visit):
+    boat, tub = life.pattern("boat"), life.pattern("tub")
+    start = (
+        boat.shift(2, 2) | boat.transform("flip-x").shift(12, 6) | life.pattern("block").shift(8, 1)
+    )
+    page = visit(world := board(start))
+    button(page, "Select").click()
+    drag(page, (1, 1), (5, 5))
+    button(page, "Analyse").click()
+    settle(page)
+    plain = colour_of(page, 13, 6)
+    button(page, "Find copies").click()
+    expect(page.locator("#message")).to_have_text("Found 2 copies.")
+    settle(page)
+    assert colour_of(page, 13, 6) != plain == colour_of(page, 8, 1)
+    page.get_by_label("Replace with").fill("tub")
+    button(page, "Replace all").click()
+    assert cells(page, world) == {
+        *tub.shift(2, 2),
+        *tub.shift(12, 6),
+        (8, 1),
+        (9, 1),
+        (8, 2),
+        (9, 2),
+    }
+    button(page, "Undo").click()
+    assert cells(page, world) == set(start)
+
+
+def test_a_census_card_places_its_object_under_any_rule(visit):
+    world = board({(0, 0), (0, 1), (1, 0), (1, 1), (8, 8), (9, 8), (10, 8)}, "B36/S23")
+    page = visit(world)
+    button(page, "Analyse").click()
+    button(page, "Census").click()
+    button(page, "Place block").click()
+    settle(page)
+    expect(page.locator("#message")).to_be_hidden()
+    page.mouse.click(*pixel(page, 5, 4))
+    assert {(4, 3), (5, 4)} < cells(page, world)
+    page = visit(life.World([[1] * 9, [0] * 9, [0] * 9], "B/S2", edges="torus"))
+    button(page, "Analyse").click()
+    button(page, "Census").click()
+    expect(page.locator("#census-rows")).to_contain_text("zz_BOARD")
+    expect(page.locator("#census-rows button")).to_have_count(0)
+
+
 def test_library_identify_and_census(visit):
     page = visit(world := board({*life.pattern("loaf").shift(3, 2), (15, 8), (16, 8), (17, 8)}))
     button(page, "Inspect").click()

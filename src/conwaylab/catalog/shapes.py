@@ -38,4 +38,5 @@ def _shape_rows(
     for row in skimmed_rows(member, name, size, lambda _: data):
         with suppress(LifeError):
             found = formats.read(data)
-            yield shape_key(found.pattern, found.rule.name), row[2]
+            if found.is_grid or not found.board:
+                yield shape_key(found.pattern, found.rule.name), row[2]

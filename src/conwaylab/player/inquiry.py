@@ -19,6 +19,7 @@ from conwaylab.world.world import World, world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
+    from conwaylab.analysis.fate.objects import Found
     from conwaylab.analysis.identify import Identity
 
 Answer = TypeVar("Answer")
@@ -37,11 +38,19 @@ class Inquiry:
         def work() -> Identity:
             from conwaylab.analysis.fate.identify import identify
 
-            return identify(_subject(document, part), timeout=ANALYSIS_SECONDS)
+            if not isinstance(part, Rect):
+                return identify(_subject(document, part), timeout=ANALYSIS_SECONDS)
+            thing, alone = _object_at(unmarked(document), part)  # or its trail would be part of it
+            found = identify(world_of(alone), timeout=ANALYSIS_SECONDS)
+            if found.name or thing.kind != "active":
+                return found
+            return replace(
+                found, name=f"These cells and those near them, {len(alone.pattern):,} in all"
+            )
 
         return self._start(work)
 
-    def census(self, document: Document, part: Part) -> Future[Census]:
+    def census(self, document: Document, part: Pattern | None) -> Future[Census]:
         def work() -> Census:
             from conwaylab.analysis.fate.census import census
 
@@ -60,10 +69,8 @@ class Inquiry:
         return in_background(cancellable)
 
 
-def _subject(document: Document, part: Part) -> World:
+def _subject(document: Document, part: Pattern | None) -> World:
     """A separate world of the cells in question."""
-    if isinstance(part, Rect):
-        return world_of(_object_at(unmarked(document), part))  # or its trail would be part of it
     if part is None:
         return world_of(document)
     # A selection is judged alone on the open plane, unless it touches an edge.
@@ -72,7 +79,7 @@ def _subject(document: Document, part: Part) -> World:
     return world_of(replace(document, pattern=part, board=board if touches else None))
 
 
-def _object_at(document: Document, square: Rect) -> Document:
+def _object_at(document: Document, square: Rect) -> Found:
     from conwaylab.analysis.fate.budget import Budget, OutOfBudget
     from conwaylab.analysis.fate.objects import object_at
 

@@ -44,6 +44,7 @@ class Budget:
     def __init__(self, generations: int, timeout: float | None = None) -> None:
         self.generations = whole(generations, "generations", 0)
         self._deadline = stepping_clock() + as_timeout(timeout)
+        self.is_timed = timeout is not None
         self.used = self._cells = 0
         self.times: list[int] = []
         self.populations: list[int] = []

@@ -33,7 +33,7 @@ _COMMON_MULTIPLE = 120  # of the periods that a board's edges give most often
 _MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     """`alone` is what to follow to learn more: the same unrolled, or with what it acts on."""
 
     object: PlacedObject
@@ -51,8 +51,8 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
     return sorted(found, key=lambda each: (each.pattern.bounds or ())[1::-1])
 
 
-def object_at(document: Document, area: Rect, budget: Budget) -> Document | None:
-    """A world with just the object that has a cell in a square, or else in the squares round it."""
+def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
+    """The object that has a cell in a square, or else in the squares round it."""
     cells, board = document.pattern, document.board
     margins = range(0, (2 * document.rule.radius + 1) * area.width, area.width)
     nearby = (cells.crop(area.grow(margin)) for margin in margins)
@@ -64,10 +64,10 @@ def object_at(document: Document, area: Rect, budget: Budget) -> Document | None
         window = Rect(*cell, 1, 1).grow(_INSPECTED_REACH)
         cells = carried(unrolled(cells, board, _INSPECTED_REACH).crop(window), board)
     found = _found_in(replace(document, pattern=cells), budget)
-    return next(each.alone for each in found if cell in each.object.pattern)
+    return next(each for each in found if cell in each.object.pattern)
 
 
-def _found_in(document: Document, budget: Budget) -> list[_Found]:
+def _found_in(document: Document, budget: Budget) -> list[Found]:
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
         raise LifeError(
             f"the pattern has {short_number(population)} cells, and at most "
@@ -86,7 +86,7 @@ def _found_in(document: Document, budget: Budget) -> list[_Found]:
         is_anywhere = not alone.board and document.rule.at(x, y) == document.rule
         repeat = judge(replace(alone, pattern=moved_to(lump, 0, 0)) if is_anywhere else alone)
         found.append(
-            _Found(
+            Found(
                 _lump_object(lump, repeat, document.rule),
                 alone if repeat else replace(document, pattern=lump),
             )
@@ -123,10 +123,10 @@ class _Finder:
 
     def __init__(self, document: Document, budget: Budget) -> None:
         self._document, self._rule, self._budget = document, document.rule, budget
-        self._claims, self._found = Claims(document), list[_Found]()
+        self._claims, self._found = Claims(document), list[Found]()
         self._lasting = cache(self._lasting_fate)
 
-    def find(self) -> list[_Found]:
+    def find(self) -> list[Found]:
         document = self._document
         pieces, knots, delay = take_apart(document, HORIZON, self._budget.check_time)
         for knot in knots if not delay else ():
@@ -142,7 +142,7 @@ class _Finder:
                 repeat = _repeat_from_now(alone, self._budget)
             if not repeat and not delay and (n := around.get(next(iter(lump)))) is not None:
                 alone = replace(document, pattern=knot_cells(n))
-            self._found.append(_Found(_lump_object(lump, repeat, self._rule), alone))
+            self._found.append(Found(_lump_object(lump, repeat, self._rule), alone))
         return self._found
 
     def _take_object(self, piece: Piece, delay: int) -> None:
@@ -153,7 +153,7 @@ class _Finder:
                 periodic_kind(*motion), from_places(places), cluster.code, None, *motion
             )
             unwrapped = found.pattern if places is cells else from_places(cells)
-            self._found.append(_Found(found, self._on_the_plane(unwrapped)))
+            self._found.append(Found(found, self._on_the_plane(unwrapped)))
 
     def _take_knot(self, knot: list[Piece]) -> None:
         cells, rule = cells_of(knot), self._rule
@@ -178,7 +178,7 @@ class _Finder:
 
     def _take(self, found: PlacedObject) -> None:
         if self._claims.take(list(found.pattern)):
-            self._found.append(_Found(found, self._on_the_plane(found.pattern)))
+            self._found.append(Found(found, self._on_the_plane(found.pattern)))
 
     def _on_the_plane(self, cells: Pattern) -> Document:
         return Document(cells, self._rule, None, self._document.generation)

@@ -27,7 +27,7 @@ def fate_of(world: Simulation, budget: Budget) -> Fate:
     if is_tiny and (cluster := whole_piece(cells, rule, glance).cluster):
         return Ash(world.generation, cells.population, [cluster])
     # One question does not repay compiling the loops, and a command asks only one.
-    if is_built(loops.__name__) or next(_times_wanted):
+    if is_built(loops.__name__) or (not budget.is_timed and next(_times_wanted)):
         with grower_for(rule) as grower:
             (ash,) = grower.settle(seeds_of([cells]), budget.left, budget.check_time)
         if isinstance(ash, Ash) and ash.generation <= budget.left:
