@@ -166,7 +166,9 @@ def test_collection(path, golly_patterns, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["agar-p3", "herringbone-agar-p14", "lightspeed-bubble"])
-def test_agars_after_10000_generations(name, golly_patterns, tmp_path):
+def test_agars_after_many_generations(name, golly_patterns, tmp_path):
     (path,) = golly_patterns.rglob(f"{name}.rle")
-    expected = run_bgolly(path, 10_000, tmp_path, "QuickLife")
-    assert np.array_equal(load_quietly(path).step(10_000).pattern.to_numpy(), expected.to_numpy())
+    # bgolly takes 2 ms for each generation of the bubble.
+    count = 1000 if "bubble" in name and not os.environ.get("WHOLE_COLLECTION") else 10_000
+    expected = run_bgolly(path, count, tmp_path, "QuickLife")
+    assert np.array_equal(load_quietly(path).step(count).pattern.to_numpy(), expected.to_numpy())

@@ -20,6 +20,7 @@ RULES = {
     "B36/S23": life_like({3, 6}, {2, 3}),
     "B2/S": life_like({2}, set()),
 }
+GROWING = "gun", "puffer", "rake"
 PERIODIC = ("still life", "oscillator", "spaceship")
 
 
@@ -35,7 +36,7 @@ def moved(cells, dx, dy):
 def test_entries_are_complete_and_start_at_the_origin():
     assert len(lookup.entries()) >= 60
     for entry in lookup.entries():
-        assert entry.kind in (*PERIODIC, "gun", "puffer", "methuselah", "replicator", "turmite")
+        assert entry.kind in (*PERIODIC, *GROWING, "methuselah", "replicator", "turmite")
         assert entry.pattern.bounds[:2] == (0, 0), entry.name
         for name in (entry.name, entry.title, *entry.aliases):
             assert lookup.find(name)[0] is entry
@@ -106,7 +107,7 @@ def test_guns_return_and_leave_one_glider(entry):
     assert len(step(after, entry.period)) == len(after) + entry.growth
 
 
-@each("puffer")
+@each("puffer", "rake")
 def test_puffers_move_and_leave_a_trail(entry):
     world = conwaylab.World(entry.pattern)
     periods = 2000 // entry.period

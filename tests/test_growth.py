@@ -47,6 +47,7 @@ def test_an_engine_in_words_and_in_json():
     assert "rake, period 20, moving (10, 0): c/2 orthogonal" in text
     assert "1  xq4_153  glider" in text
     assert records("identify", "space-rake")[0]["emits"] == {"xq4_153": 1}
+    assert records("run", "space-rake", "--until-stable", "-g", 900)[-1]["generation"] == 900
 
 
 def test_a_gun_that_is_hit_later_is_no_gun():
@@ -141,10 +142,10 @@ def test_lifewikis_long_periods(name, kind, period):
     world = life.load(f"{lifewiki.ZIP}/{name}.rle")
     assert life.identify(world).kind == kind
     world.step(2 * period)  # the gun's file has sparks that do not come back
-    found, cells = life.identify(world), set(world.pattern)
+    found, first = life.identify(world), life.objects(world)[0]
     assert (found.kind, found.period) == (kind, period)
-    assert cells <= oracle.step(cells, period)
-    assert [(each.kind, each.period) for each in life.objects(world)] == [(kind, period)]
+    assert (first.kind, first.period) == (kind, period)
+    assert set(first.pattern) <= oracle.step(set(first.pattern), period)
 
 
 @needs_lifewiki

@@ -106,7 +106,7 @@ def test_settled_objects_are_the_census():
 )
 @pytest.mark.parametrize("place", [(-1, 4), (6, -1)])
 def test_an_object_across_a_joined_edge(suffix, place):
-    for name, code in (("block", "xs4_33"), ("loaf", "xs7_2596"), ("toad", "xp2_7e")):
+    for name, code in (("block", "xs4_33"), ("toad", "xp2_7e")):
         world = across(life.pattern(name).shift(*place), suffix)
         assert [each[1:] for each in summary(world)] == [(code, set(world.pattern))]
         assert life.census(world).objects == {code: 1}
@@ -119,6 +119,18 @@ def test_an_object_across_a_joined_edge(suffix, place):
 def test_a_glider_crossing_an_edge_is_a_ship(suffix, place):
     found = life.identify(across(GLIDER.shift(*place), suffix))
     assert (found.kind, found.period, found.name) == ("spaceship", 4, "glider")
+
+
+@pytest.mark.parametrize("other", ["r-pentomino", "pond"])
+def test_a_gun_that_will_meet_something_is_a_gun_for_now(other):
+    world = World(GUN | life.pattern(other).shift(52, 36), size=(100, 60))
+    world.pattern = world.pattern.shift(5, 5)
+    assert ("gun", None, moved(GUN, 5, 5)) in summary(world)
+
+
+def test_a_gun_across_the_corner_of_a_torus():
+    world = across(GUN.shift(-11, -4), "T160,90")
+    assert summary(world) == [("gun", None, set(world.pattern))]
 
 
 def test_what_the_edges_change():

@@ -46,7 +46,7 @@ def test_ids_samples_and_checkpoints(tmp_path):
     rarest = list(result["objects"])[-1]
     assert (soup := result["samples"][rarest][0]).startswith("soup/D8_1:k")
     assert rarest in life.census(soup).objects
-    with pytest.raises(LifeError, match="another search.*symmetry 'D8_1'"):
+    with pytest.raises(LifeError, match=r"another search.*symmetry 'D8_1'"):
         life.search(60, "k", checkpoint=tmp_path / "a.json")
     for call in (lambda: life.search(1, symmetry="D8"), lambda: life.load("soup/D8:k1")):
         with pytest.raises(LifeError, match="unknown symmetry 'D8'"):

@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import closing
 
 import oracle
-from pages import HOOK, board, button, colour_of, drag, pixel, shows
+from pages import HOOK, board, button, cells, colour_of, drag, pixel, settle, shows
 from PIL import Image
 from playwright.sync_api import expect
 

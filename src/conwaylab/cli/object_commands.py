@@ -51,10 +51,7 @@ def objects(start: Source, json: bool) -> None:
 @click.option("-o", "--output", metavar="FILE", help="Write the result, or else just the copies.")
 @json_option
 def find(start: Source, what: str | None, new: str | None, output: str | None, json: bool) -> None:
-    """Find each copy of a small pattern that stands apart, and perhaps replace it.
-
-    WHAT: The pattern to find, in any orientation. It and WITH are given as a SOURCE is.
-    """
+    """Find each copy of WHAT that stands apart, in any orientation. WHAT is given as SOURCE is."""
     from conwaylab.analysis.matching import Matches
     from conwaylab.catalog.sources import resolve
     from conwaylab.cli.opening import open_world

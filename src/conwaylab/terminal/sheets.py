@@ -24,7 +24,7 @@ O          open a file or a name     Ctrl+Z Y      undo, redo
 A          autosaved works           N             clear
 U          change the rule           %             fill at random
 W          change the board          Z , . 0-9     choose the state to draw in
-I          identify                  /             find and replace the selection
+I          identify                  /             find and replace
 E          explain the cell          ? Q           these keys, quit"""
 
 _SCROLL = {"up": -1, "down": 1}

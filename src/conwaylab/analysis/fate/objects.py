@@ -1,18 +1,27 @@
 """Splitting a generation into objects, each where it is."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import Watch
-from conwaylab.analysis.objects.boards import Claims, leftovers, lumps, take_apart
-from conwaylab.analysis.objects.canvas import is_separable
+from conwaylab.analysis.objects.boards import Claims, ignores_edges, leftovers, lumps, take_apart
+from conwaylab.analysis.objects.canvas import is_separable, may_come_back
 from conwaylab.analysis.objects.names import engine_name, names_of, title_of
-from conwaylab.analysis.objects.pieces import Piece, cells_of, velocity_of, whole_piece
+from conwaylab.analysis.objects.pieces import (
+    Piece,
+    bounds_of,
+    cells_of,
+    offsets_of,
+    velocity_of,
+    whole_piece,
+)
 from conwaylab.analysis.objects.sights import Sight
 from conwaylab.analysis.objects.splitting import HORIZON
 from conwaylab.analysis.objects.trails import short_run
@@ -28,6 +37,7 @@ from conwaylab.core.wrapping import carried, unrolled
 from conwaylab.world.simulation import Simulation
 
 _KNOT_GENERATIONS = 2048
+_SHORTEST_GUN_HORIZON = 32
 _LUMP_GENERATIONS = 400
 _COMMON_MULTIPLE = 120  # of the periods that a board's edges give most often
 _MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
@@ -75,23 +85,19 @@ def _found_in(document: Document, budget: Budget) -> list[Found]:
         )
     if is_separable(document.rule):
         return _Finder(document, budget).find()
-    judge = cache(lambda alone: _repeat_from_now(alone, budget))
-    found = []
+    return list(_judged_lumps(document, budget))
+
+
+def _judged_lumps(document: Document, budget: Budget) -> Iterator[Found]:
+    """Copies of one shape are judged once, unless their places may matter."""
+    judge, rule = cache(lambda alone: _repeat_from_now(alone, budget)), document.rule
     for lump in lumps(document):
-        alone = replace(
-            document, pattern=lump, board=document.board if _is_near_edge(lump, document) else None
-        )
-        x, y, _, _ = lump.bounds or (0, 0, 0, 0)
-        # Copies of one shape are judged once, unless its place may matter.
-        is_anywhere = not alone.board and document.rule.at(x, y) == document.rule
-        repeat = judge(replace(alone, pattern=moved_to(lump, 0, 0)) if is_anywhere else alone)
-        found.append(
-            Found(
-                _lump_object(lump, repeat, document.rule),
-                alone if repeat else replace(document, pattern=lump),
-            )
-        )
-    return found
+        alone = free = replace(document, pattern=lump)
+        if not _is_near_edge(lump, document):
+            is_anywhere = rule.at(*(lump.bounds or (0, 0))[:2]) == rule
+            free = replace(alone, pattern=moved_to(lump, 0, 0) if is_anywhere else lump, board=None)
+        repeat = judge(free)
+        yield Found(_lump_object(lump, repeat, rule), free if repeat else alone)
 
 
 def _is_near_edge(lump: Pattern, document: Document) -> bool:
@@ -128,8 +134,8 @@ class _Finder:
 
     def find(self) -> list[Found]:
         document = self._document
-        pieces, knots, delay = take_apart(document, HORIZON, self._budget.check_time)
-        for knot in knots if not delay else ():
+        pieces, knots, earlier, delay = take_apart(document, HORIZON, self._budget.check_time)
+        for knot in chain(knots, self._guns_in(earlier)) if not delay else ():
             self._take_knot(knot)
         for piece in pieces:
             self._take_object(piece, delay)
@@ -145,6 +151,18 @@ class _Finder:
             self._found.append(Found(_lump_object(lump, repeat, self._rule), alone))
         return self._found
 
+    def _guns_in(self, earlier: dict[int, list[list[Piece]]]) -> Iterator[list[Piece]]:
+        """A gun that is bound to meet something later is a gun for now."""
+        for span, knots in earlier.items():
+            for knot in knots if span >= _SHORTEST_GUN_HORIZON else ():
+                self._budget.check_time()
+                active = [piece for piece in knot if not piece.cluster]
+                if active and not self._claims.left.isdisjoint(active[0].cells()):
+                    x, y, _, _ = bounds_of(knot)
+                    cells, wanted = offsets_of(knot, x, y), offsets_of(active, x, y)
+                    if may_come_back(cells, wanted, self._rule, span):
+                        yield knot
+
     def _take_object(self, piece: Piece, delay: int) -> None:
         cells, cluster = piece.cells(-delay), piece.periodic
         if places := self._claims.take(cells):
@@ -156,29 +174,38 @@ class _Finder:
             self._found.append(Found(found, self._on_the_plane(unwrapped)))
 
     def _take_knot(self, knot: list[Piece]) -> None:
-        cells, rule = cells_of(knot), self._rule
-        if not cells.bounds or _is_near_edge(cells, self._document):
-            return
-        x, y, _, _ = cells.bounds
+        cells, rule, board = cells_of(knot), self._rule, self._document.board
+        x, y, _, _ = bounds_of(knot)
         fate = self._lasting(moved_to(cells, 0, 0))
         if isinstance(fate, Repeat) and not fate.start.generation:
             whole = whole_piece(cells, rule, fate.period)
-            for part in whole.cluster.parts if whole.cluster else ():
-                self._take_object(part.moved(x, y), 0)
-            self._take(_lump_object(cells, fate, rule))
+            if not whole.cluster:
+                self._take(_lump_object(cells, fate, rule))
+            elif not board or ignores_edges(whole, board):
+                for part in whole.cluster.parts:
+                    self._take_object(part.moved(x, y), 0)
         elif isinstance(fate, Growth) and len(fate.engines) == 1:
             (engine,), later = fate.engines, fate.world.pattern.shift(x, y)
             velocity = velocity_of(engine.displacement, engine.period)
             output = [p for p in knot if p.cluster and p.cluster.velocity != velocity]
             cells -= cells_of(Sight(*placed_cells(later)).among(output, fate.world.generation))
-            again = short_run(Document(cells, rule)).step(engine.period).pattern
-            if cells.shift(*engine.displacement) <= again:  # or else it has yet to get going
+            laps, (dx, dy) = fate.world.generation // engine.period, engine.displacement
+            again = short_run(Document(cells, rule)).step(laps * engine.period).pattern
+            if cells.shift(laps * dx, laps * dy) <= again:  # or else it has yet to get going
                 name = engine_name(*engine, rule) or title_of(cells, rule)
                 self._take(PlacedObject(engine.kind, cells, None, name, *engine[:2]))
 
     def _take(self, found: PlacedObject) -> None:
-        if self._claims.take(list(found.pattern)):
-            self._found.append(Found(found, self._on_the_plane(found.pattern)))
+        """Nothing is known of its other phases, so it may cross only the edges of a roomy torus."""
+        cells, board = found.pattern, self._document.board
+        if board and cells.bounds and _is_near_edge(cells, self._document):
+            room = Rect(0, 0, 2 * cells.bounds.width, 2 * cells.bounds.height)
+            if board.edges != "torus" or not board.holds(room):
+                return
+        if places := self._claims.take(list(cells)):
+            self._found.append(
+                Found(replace(found, pattern=from_places(places)), self._on_the_plane(cells))
+            )
 
     def _on_the_plane(self, cells: Pattern) -> Document:
         return Document(cells, self._rule, None, self._document.generation)

@@ -105,7 +105,7 @@ def free_pieces(world: Simulation, period: int, budget: Budget) -> list[Piece] |
     """All of its cells, if they fall into pieces that repeat with about this period."""
     if world.generation % world.rule.phases or world.population > limits.SPLIT_CELLS:
         return None
-    free, knots = split(world.pattern, world.rule, horizon_for(period), budget.check_time)
+    free, knots, _ = split(world.pattern, world.rule, horizon_for(period), budget.check_time)
     return None if knots else free
 
 

@@ -43,10 +43,11 @@ class Claims:
 
 
 class Unrolled(NamedTuple):
-    """The periodic objects and the knots of the first even generation, `delay` from now."""
+    """The periodic objects and knots, as in a Split, of the even generation `delay` from now."""
 
     objects: list[Piece]
     knots: list[list[Piece]]
+    earlier: dict[int, list[list[Piece]]]
     delay: int
 
 
@@ -54,18 +55,18 @@ def take_apart(document: Document, horizon: int, check_time: Callable[[], None])
     """The objects are those that the edges leave alone. One across an edge is there twice."""
     rule, board, delay = document.rule, document.board, document.generation % document.rule.phases
     cells = short_run(document).step(delay).pattern
-    free, knots = split(unrolled(cells, board, _MARGIN), rule, horizon, check_time)
+    free, knots, earlier = split(unrolled(cells, board, _MARGIN), rule, horizon, check_time)
     objects = [
         part.moved(piece.x, piece.y)
         for piece in chain(free, *knots)
         if piece.cluster
         for part in piece.cluster.parts
     ]
-    kept = [piece for piece in objects if not board or _ignores_edges(piece, board)]
-    return Unrolled(kept, knots, delay)
+    kept = [piece for piece in objects if not board or ignores_edges(piece, board)]
+    return Unrolled(kept, knots, earlier, delay)
 
 
-def _ignores_edges(piece: Piece, board: Board) -> bool:
+def ignores_edges(piece: Piece, board: Board) -> bool:
     """For one period. A ship may yet fly into a dead edge."""
     area = piece.periodic.sweep.shift(piece.x, piece.y)
     if board.holds(area.grow(1)) or has_room(piece.periodic, board):

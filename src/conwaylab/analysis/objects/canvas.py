@@ -156,6 +156,18 @@ def find_cycle(offsets: Offsets, rule: Rule, longest: int) -> Cycle | None:
     return None
 
 
+def may_come_back(offsets: Offsets, wanted: Offsets, rule: Rule, longest: int) -> bool:
+    """Whether some of the cells seem to be alive again within `longest`, whatever else is."""
+    margin = longest // 2
+    width, height = (offsets.max(axis=0) + 1 + 2 * margin).tolist()
+    if width * height * longest > _MOST_BITS:
+        return False
+    canvas = Canvas(rule, width, height)
+    cells, sought = canvas.pack(offsets, margin), canvas.pack(wanted, margin)
+    inside = (1 << width * height) - 1 ^ canvas.rim
+    return any((cells := canvas.step(cells, n) & inside) & sought == sought for n in range(longest))
+
+
 def _lowest(cells: int) -> int:
     return (cells & -cells).bit_length() - 1
 

@@ -168,6 +168,13 @@ def cells_of(pieces: Iterable[Piece], generations: int = 0) -> Pattern:
     return from_cells(*spread(placed)[:2]) if placed else Pattern()
 
 
+def offsets_of(pieces: Sequence[Piece], x: int, y: int) -> Offsets:
+    """Their cells from a place that is not far from them, piece after piece."""
+    return np.concatenate(
+        [piece.offsets + np.array([piece.x - x, piece.y - y]) for piece in pieces]
+    )
+
+
 def bounds_of(pieces: Sequence[Piece]) -> Rect:
     xs, ys, _ = spread([piece[:3] for piece in pieces])
     left, top = int(xs.min()), int(ys.min())

@@ -16,7 +16,14 @@ import numpy as np
 
 from conwaylab.analysis.objects.canvas import Offsets
 from conwaylab.analysis.objects.groups import grouped, grouped_cells, label_groups, label_owners
-from conwaylab.analysis.objects.pieces import Piece, Velocity, cells_of, piece_of, spread
+from conwaylab.analysis.objects.pieces import (
+    Piece,
+    Velocity,
+    cells_of,
+    offsets_of,
+    piece_of,
+    spread,
+)
 from conwaylab.analysis.objects.trails import envelope, short_run
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern, placed_cells
@@ -34,11 +41,13 @@ _SMALLEST_CROWD = 32
 class Split(NamedTuple):
     """`free` pieces are periodic, and those that move alike never disturb each other.
 
-    Each of the `knots` is pieces that act on each other, and do not repeat as a whole.
+    Each of the `knots` is pieces that act on each other, and do not repeat as a whole. `earlier`
+    has the knots as they were at each shorter horizon.
     """
 
     free: list[Piece]
     knots: list[list[Piece]]
+    earlier: dict[int, list[list[Piece]]]
 
 
 def split(cells: Pattern, rule: Rule, horizon: int, check_time: Callable[[], None]) -> Split:
@@ -47,14 +56,16 @@ def split(cells: Pattern, rule: Rule, horizon: int, check_time: Callable[[], Non
     splitter = _Splitter(rule, check_time)
     free, knots = splitter.with_neighbours([piece for piece in pieces if piece.cluster])
     knots += ([piece] for piece in pieces if not piece.cluster)
-    span, has_joined = 4, False
+    span, has_joined, earlier = 4, False, {}
     while knots and span <= horizon:
         free, knots, joined = splitter.along_trails(free, knots, span)
+        if 2 * span <= horizon:
+            earlier[span] = knots
         free, span, has_joined = free + joined, 2 * span, has_joined or bool(joined)
     if has_joined:
         free, more = splitter.with_neighbours(free)
         knots += more
-    return Split(free, knots)
+    return Split(free, knots, earlier)
 
 
 def _small_pieces(cells: Pattern, rule: Rule, check_time: Callable[[], None]) -> list[Piece]:
@@ -120,7 +131,7 @@ class _Splitter:
     def __init__(self, rule: Rule, check_time: Callable[[], None]) -> None:
         self._rule, self._check_time = rule, check_time
 
-    def with_neighbours(self, pieces: list[Piece]) -> Split:
+    def with_neighbours(self, pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]]:
         """Join those that move alike and can touch, or make a knot of them if that is no object."""
         free, knots = [], []
         for fleet in fleets(pieces).values():
@@ -137,7 +148,7 @@ class _Splitter:
                     else:
                         knots.append(group)
             free += fleet
-        return Split(free, knots)
+        return free, knots
 
     def _coexist(self, pieces: list[Piece], period: int) -> bool:
         """Whether they are a crowd in which each does as it would alone. A canvas would be slow."""
@@ -184,7 +195,6 @@ class _Splitter:
 
     def _merged(self, pieces: list[Piece], longest: int) -> Piece | None:
         self._check_time()
-        xs, ys, owners = spread([piece[:3] for piece in pieces])
-        ((x, y, offsets),) = grouped_cells(xs, ys, np.zeros_like(owners))
-        whole = piece_of(x, y, offsets, self._rule, longest)
+        offsets = offsets_of(pieces, *(place := pieces[0][:2]))
+        whole = piece_of(*place, offsets[np.lexsort(offsets.T)], self._rule, longest)
         return whole if whole.cluster else None
