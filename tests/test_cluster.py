@@ -41,6 +41,8 @@ def test_a_killed_worker_changes_nothing(client):
     local = life.search(14_000, "cluster", workers=1)
     assert not victims
     assert {**vars(remote), "seconds": 0} == {**vars(local), "seconds": 0}
+    remote, local = (life.search(40, "s", scheduler=on, symmetry="C4_1") for on in (client, None))
+    assert (remote.objects, remote.samples) == (local.objects, local.samples)
 
 
 def test_a_sweep_by_address(client):

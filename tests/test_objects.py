@@ -121,6 +121,12 @@ def test_a_glider_crossing_an_edge_is_a_ship(suffix, place):
     assert (found.kind, found.period, found.name) == ("spaceship", 4, "glider")
 
 
+def test_a_ship_crossing_an_edge_at_an_odd_generation_of_a_flashing_rule():
+    world = across(life.pattern("xq2_16").shift(-1, -1), "T25,19", "B013568/S01").step()
+    assert summary(world) == [("spaceship", "xq2_16", set(world.pattern))]
+    assert (life.identify(world).kind, life.identify(world).generation) == ("spaceship", 1)
+
+
 @pytest.mark.parametrize("other", ["r-pentomino", "pond"])
 def test_a_gun_that_will_meet_something_is_a_gun_for_now(other):
     world = World(GUN | life.pattern(other).shift(52, 36), size=(100, 60))

@@ -31,10 +31,8 @@ class Matches:
         """Keep those that are wholly on the board, and note those that are partly."""
         if not found.corners.bounds or not found.old.bounds:
             return found
-        (x, y, width, height), (_, _, wide, tall) = (
-            stretched(found.corners.bounds, board),
-            found.old.bounds,
-        )
+        x, y, width, height = stretched(found.corners.bounds, board)
+        _, _, wide, tall = found.old.bounds
         dx, dy = (wide - 1) * bool(board.width), (tall - 1) * bool(board.height)
         inside = found.corners.crop(Rect(x, y, max(width - dx, 0), max(height - dy, 0)))
         for corner in found.corners.crop(Rect(x - dx, y - dy, width + dx, height + dy)) - inside:

@@ -13,7 +13,7 @@ one before, so all of those paths are known.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, product
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import prime_factors, speed_of
 from conwaylab.analysis.objects.groups import grouped, label_groups
 from conwaylab.analysis.objects.names import engine_name
-from conwaylab.analysis.objects.paths import first_meeting, may_meet
+from conwaylab.analysis.objects.paths import first_meeting, hull, may_meet, overlap
 from conwaylab.analysis.objects.pieces import Box, Piece, Velocity, bounds_of, cells_of, velocity_of
 from conwaylab.analysis.objects.sights import Sight
 from conwaylab.analysis.objects.splitting import HORIZON, REACH, fleets, split
@@ -118,12 +118,10 @@ class _Proof:
         made, engines, tracks = later.without(free, period), [], []
         for (moved, _, outer), core in zip(windows, cores, strict=True):
             zone = bounds_of(core).grow(_light(period, *moved))
-            box, velocity, near = _box(zone), velocity_of(moved, period), []
-            for piece in free:
-                if may_meet(box, (), piece.box, ()):
-                    near.append(piece)
-                elif may_meet(box, [velocity], piece.box, [piece.periodic.velocity]):
-                    return None
+            box, velocity = _box(zone), velocity_of(moved, period)
+            near = [piece for piece in free if overlap(box, piece.box)]
+            if _any_meet_box(box, [velocity], [p for p in free if not overlap(box, p.box)]):
+                return None
             if not all(_holds(outer, each) for each in (box, *(piece.box for piece in near))):
                 return None
             parts = [part.moved(p.x, p.y) for p in near for part in p.periodic.parts]
@@ -209,11 +207,19 @@ def _any_meet(tracks: list[_Track], free: list[Piece]) -> bool:
         if ways[0] != theirs[0] and may_meet(box, ways, other, theirs):
             return True
     return any(
-        may_meet(box, ways, piece.box, [velocity])
+        _any_meet_box(box, ways, fleet)
         for (box, ways, _), (velocity, fleet) in product(streams, fleets(free).items())
         if velocity != ways[0]
-        for piece in fleet
     )
+
+
+def _any_meet_box(box: Box, ways: Sequence[Velocity], pieces: list[Piece]) -> bool:
+    for velocity, fleet in fleets(pieces).items():
+        boxes = [piece.box for piece in fleet]
+        is_possible = may_meet(box, ways, hull(boxes), [velocity])
+        if is_possible and any(may_meet(box, ways, other, [velocity]) for other in boxes):
+            return True
+    return False
 
 
 def _moves(before: Sight, after: Sight, period: int, gap: int) -> list[tuple[Pair, Rect]]:

@@ -16,12 +16,13 @@ from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.objects.boards import as_one, has_room, runs_alike
 from conwaylab.analysis.objects.canvas import is_separable
 from conwaylab.analysis.objects.names import engine_name, names_of, title_of
-from conwaylab.analysis.objects.pieces import Piece, cells_of, velocity_of, whole_piece
+from conwaylab.analysis.objects.pieces import Piece, Velocity, cells_of, velocity_of, whole_piece
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.analysis.soups.grower import Ash
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import changed_cells
 from conwaylab.core.rule import Rule
+from conwaylab.core.wrapping import carried
 from conwaylab.engines.shortcuts import Counts
 from conwaylab.world.simulation import Simulation
 
@@ -42,15 +43,14 @@ def identify(
         identity = _identity(world, budget)
     except OutOfBudget as stop:
         is_bounded = world.board and world.board.is_finite
+        estimate = growth_estimate(budget.times, budget.populations)
         identity = Identity(
             "unsettled",
             world.rule.name,
             world.generation + stop.generations,
             followed=stop.generations,
             ran_out=stop.ran_out,
-            growth_estimate=None
-            if is_bounded
-            else growth_estimate(budget.times, budget.populations),
+            growth_estimate=None if is_bounded else estimate,
         )
     counts = identity.objects or identity.emits
     name = identity.name or title_of(world.pattern, world.rule)
@@ -74,18 +74,13 @@ def _identity(world: Simulation, budget: Budget) -> Identity:
         staying = [cluster for cluster in clusters if not any(cluster.displacement)]
         period = math.lcm(*{cluster.period for cluster in staying or clusters})
         if fate.generation == world.generation and len({each.velocity for each in clusters}) == 1:
-            dx, dy, time = clusters[0].velocity
-            return _periodic(
-                Repeat(world, period, (dx * period // time, dy * period // time)), budget
-            )
+            return _periodic(Repeat(world, period, _moved(clusters[0].velocity, period)), budget)
         objects: dict[str, int] | None = count_objects(clusters)
     elif settled.generation == world.generation:
         return _periodic(fate, budget)
     else:
-        period, objects = (
-            fate.period,
-            objects_of_cycle(fate, budget) if is_separable(rule) else None,
-        )
+        period = fate.period
+        objects = objects_of_cycle(fate, budget) if is_separable(rule) else None
     return Identity(
         "settles", rule.name, settled.generation, settled.population, period, objects=objects
     )
@@ -99,8 +94,8 @@ def _growing(growth: Growth, world: Simulation) -> Identity:
     for engine in engines:
         emits.update({code: n * period // engine.period for code, n in engine.emits.items()})
     kinds = {engine.kind for engine in engines}
-    (dx, dy, time), *others = {velocity_of(each.displacement, each.period) for each in engines}
-    moved = None if others else (dx * period // time, dy * period // time)
+    velocity, *others = {velocity_of(each.displacement, each.period) for each in engines}
+    moved = None if others else _moved(velocity, period)
     return Identity(
         next(kind for kind in ("puffer", "rake", "gun") if kind in kinds),
         world.rule.name,
@@ -114,22 +109,33 @@ def _growing(growth: Growth, world: Simulation) -> Identity:
     )
 
 
+def _moved(velocity: Velocity, period: int) -> tuple[int, int]:
+    dx, dy, time = velocity
+    return dx * period // time, dy * period // time
+
+
 def _ship_on_board(world: Simulation) -> Repeat | None:
     """A ship with room to fly is a ship, though it comes back to where it was in the end."""
     board, rule = world.board, world.rule
     if not board or board.edges == "dead" or not is_separable(rule):
         return None
-    if world.generation % rule.phases or world.population > _LARGEST_ON_TORUS:
+    if world.population > _LARGEST_ON_TORUS:
         return None
-    piece = _as_one_piece(world.document(), _LONGEST_ON_TORUS, _LARGEST_CODED)
+    piece = _as_one_piece(world, _LONGEST_ON_TORUS, _LARGEST_CODED)
     if not piece or not any(piece.periodic.displacement) or not has_room(piece.periodic, board):
         return None
-    start = Simulation(Document(cells_of([piece]), rule, generation=world.generation))
+    cells = cells_of([piece], -(world.generation % rule.phases))
+    if carried(cells, board) != world.pattern:
+        return None
+    start = Simulation(Document(cells, rule, generation=world.generation))
     return Repeat(start, piece.periodic.period, piece.periodic.displacement)
 
 
-def _as_one_piece(document: Document, longest: int, largest: int) -> Piece | None:
-    """All of an even generation, if it repeats on the plane, and does the same on any board."""
+def _as_one_piece(world: Simulation, longest: int, largest: int) -> Piece | None:
+    """The first even generation, if it repeats on the plane and does the same on its board."""
+    document = world.document()
+    if world.generation % world.rule.phases:
+        document = short_run(document).step().document()
     for cells in as_one(document):
         if cells.bounds and math.prod(cells.bounds[2:]) <= largest:
             piece = whole_piece(cells, document.rule, longest)
@@ -142,8 +148,7 @@ def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     start, period, moved = repeat
     rule, cluster = start.rule, None
     if is_separable(rule):
-        even = short_run(start.document()).step() if start.generation % rule.phases else start
-        piece = _as_one_piece(even.document(), period, _LARGEST_CODED // period)
+        piece = _as_one_piece(start, period, _LARGEST_CODED // period)
         # A ship that goes round a board repeats sooner on the plane.
         cluster = piece.cluster if piece and piece.periodic.displacement == moved else None
     if cluster and not start.board:

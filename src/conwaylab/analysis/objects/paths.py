@@ -13,15 +13,16 @@ _MOST_MEETINGS = 1000
 
 def may_meet(a: Box, ours: Iterable[Velocity], b: Box, theirs: Iterable[Velocity]) -> bool:
     """Whether two boxes can come to overlap, each going at any mixture of its velocities."""
-    ways = [_closing(first, second) for first in ours for second in theirs]
-    gap = _gap(a, b)
-    if not ways:
-        return gap[0] < 0 < gap[2] and gap[1] < 0 < gap[3]
+    ways, gap = [_closing(first, second) for first in ours for second in theirs], _gap(a, b)
     for axis in ((1, 0), (0, 1), *((-y, x) for x, y in ways if x or y)):
         (low, high), moves = _span(gap, *axis), [axis[0] * x + axis[1] * y for x, y in ways]
         if (low >= 0 and max(moves) <= 0) or (high <= 0 and min(moves) >= 0):
             return False
     return True
+
+
+def overlap(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
 def first_meeting(pieces: Iterable[Piece]) -> int | None:
@@ -37,7 +38,7 @@ def _meetings(
     ours: Velocity, movers: list[Box], theirs: Velocity, others: list[Box]
 ) -> Iterator[int]:
     """One fleet is sorted into lanes along its way, so that few pairs need a look."""
-    if not may_meet(_hull(movers), [ours], _hull(others), [theirs]):
+    if not may_meet(hull(movers), [ours], hull(others), [theirs]):
         return
     closing = _closing(ours, theirs)
     x, y = (each // math.gcd(*closing) for each in closing)
@@ -65,7 +66,7 @@ def _meetings(
                 )
 
 
-def _hull(boxes: list[Box]) -> Box:
+def hull(boxes: list[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 

@@ -20,6 +20,8 @@ from conwaylab.core.caching import cached_property
 
 @dataclass(eq=False)
 class Sight:
+    """The cells are in reading order."""
+
     xs: Places
     ys: Places
 
@@ -62,8 +64,9 @@ class Sight:
         return Sight(self.xs[~is_theirs], self.ys[~is_theirs])
 
     def _shared(self, other: Sight) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which of the cells of each the other has too."""
+        """Which of the cells of each the other has too. The other's may be in any order."""
         keys, _ = place_keys(np.append(self.xs, other.xs), np.append(self.ys, other.ys), 0)
-        _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        is_twice = counts[which] > 1
-        return is_twice[: len(self.xs)], is_twice[len(self.xs) :]
+        ours, theirs = keys[: len(self.xs)], keys[len(self.xs) :]
+        places = ours.searchsorted(theirs)
+        is_ours = np.append(ours, -1)[places] == theirs
+        return np.bincount(places[is_ours], minlength=len(ours)) > 0, is_ours
