@@ -90,13 +90,14 @@ def turns_of(rule: Rule) -> tuple[Turn, ...]:
     if rule.is_hexagonal:
         sixths = accumulate([_HEXAGONAL["rotate-90"]] * 5, Turn.then, initial=Turn())
         turns = [turn.then(flip) for turn in sixths for flip in (Turn(), SQUARE["transpose"])]
+    tables = b"".join(chain(*rule.logic.tables))
+    return tuple(turn for turn in turns if keeps_tables(turn, tables, rule.is_hexagonal))
+
+
+def keeps_tables(turn: Turn, tables: bytes, is_hexagonal: bool = False) -> bool:
+    """Whether a turn makes no difference to one or more tables of 3×3 cells, laid end to end."""
     cells = [(x, y) for y, x in product((-1, 0, 1), repeat=2)]
-    fates = np.frombuffer(b"".join(chain(*rule.logic.tables)), np.uint8).reshape([-1] + [2] * 9)
-
-    def is_alike(turn: Turn) -> bool:
-        # The two corners that a hexagonal rule ignores stay where they are.
-        axes = [cells.index(turn.cell(*cell) if cell in seen else cell) + 1 for cell in cells]
-        return np.array_equal(fates, fates.transpose(0, *axes))
-
-    seen = [(x, y) for x, y in cells if not rule.is_hexagonal or x * y >= 0]
-    return tuple(filter(is_alike, turns))
+    # The two corners that a hexagonal rule ignores stay where they are.
+    turned = [(x, y) if is_hexagonal and x * y < 0 else turn.cell(x, y) for x, y in cells]
+    fates = np.frombuffer(tables, np.uint8).reshape([-1] + [2] * 9)  # an axis for each cell
+    return np.array_equal(fates, fates.transpose(0, *(cells.index(cell) + 1 for cell in turned)))

@@ -4,10 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-import numpy as np
-
 from conwaylab.core.caching import cached_property
-from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.core.rule import Nearby, Rule
 from conwaylab.core.rule_forms import Logic
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
@@ -73,14 +70,9 @@ class TableRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        fates = np.frombuffer(self.table, np.uint8).reshape([2] * 9)  # an axis for each cell
+        from conwaylab.core.lattice import SQUARE, keeps_tables  # a plain run never asks
 
-        def turned(transpose: bool, flip_x: bool, flip_y: bool) -> bytes:
-            cells = np.arange(9).reshape(3, 3)
-            cells = (cells.T if transpose else cells)[:: 1 - 2 * flip_y, :: 1 - 2 * flip_x]
-            return fates.transpose(cells.ravel()).tobytes()
-
-        return tuple(name for name, how in TRANSFORMS.items() if turned(*how) == self.table)
+        return tuple(name for name, turn in SQUARE.items() if keeps_tables(turn, self.table))
 
     def fate(self, nearby: Nearby, generation: int) -> int:
         cells = (0, 0), *self.offsets

@@ -13,30 +13,27 @@ one before, so all of those paths are known.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, product
+from collections.abc import Iterator
+from itertools import chain, combinations, product, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.fate.repeats import prime_factors, speed_of
+from conwaylab.analysis.fate.repeats import likely_periods, prime_factors, speed_of
 from conwaylab.analysis.objects.groups import grouped, label_groups
 from conwaylab.analysis.objects.names import engine_name
-from conwaylab.analysis.objects.paths import first_meeting, hull, may_meet, overlap
+from conwaylab.analysis.objects.paths import boxed_fleets, first_meeting, may_meet, overlap
 from conwaylab.analysis.objects.pieces import Box, Piece, Velocity, bounds_of, cells_of, velocity_of
 from conwaylab.analysis.objects.sights import Sight
-from conwaylab.analysis.objects.splitting import HORIZON, REACH, fleets, split
+from conwaylab.analysis.objects.splitting import HORIZON, REACH, split
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern, placed_cells
+from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import Simulation
 
-Pair = tuple[int, int]
-
-# A symmetric engine's population repeats several times in its period.
-MULTIPLES = 1, 2, 3, 4, 6, 8
 _SPARE_MARGIN = 32
 _LONGEST_SHORT_RUN = 4096
 _MOST_CELLS = 1 << 18
@@ -80,8 +77,7 @@ class _Window(NamedTuple):
 
 def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
     """The population has been gaining the same in every `lag` generations."""
-    lag = math.lcm(lag, world.rule.phases)
-    wait = max(12 * lag, 256)
+    wait = max(12 * math.lcm(lag, world.rule.phases), 256)
     ahead = (
         short_run(world.document()) if wait < _LONGEST_SHORT_RUN else Simulation(world.document())
     )
@@ -92,9 +88,8 @@ def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
             break
         if budget.look_ahead(ahead, wait).population > _MOST_CELLS:
             break
-        proof, later = _Proof(ahead, wait // 4, budget), ahead.copy()
-        for period in (lag * multiple for multiple in MULTIPLES):
-            budget.look_ahead(later, ahead.generation + period - later.generation)
+        proof = _Proof(ahead, wait // 4, budget)
+        for period, later in likely_periods(ahead.copy(), lag, budget):
             if engines := proof.engines(Sight(*placed_cells(later.pattern)), period):
                 return Growth(engines, ahead)
         wait *= 3
@@ -120,11 +115,12 @@ class _Proof:
             zone = bounds_of(core).grow(_light(period, *moved))
             box, velocity = _box(zone), velocity_of(moved, period)
             near = [piece for piece in free if overlap(box, piece.box)]
-            if _any_meet_box(box, [velocity], [p for p in free if not overlap(box, p.box)]):
+            far = boxed_fleets(piece for piece in free if not overlap(box, piece.box))
+            if any(fleet.may_meet(box, [velocity]) for fleet in far):
                 return None
             if not all(_holds(outer, each) for each in (box, *(piece.box for piece in near))):
                 return None
-            parts = [part.moved(p.x, p.y) for p in near for part in p.periodic.parts]
+            parts = [part for piece in near for part in piece.parts]
             new = made.shifted(-moved[0], -moved[1]).among(parts)
             again = [piece.moved(*moved) for piece in (*core, *new)]
             if not new or len(made.among(again)) < len(again):
@@ -132,8 +128,8 @@ class _Proof:
             made = made.without(again)
             tracks.append(_Track(box, velocity, new))
             emits = Counter(part.periodic.code for part in new)
-            engines.append(self._simplest(Engine(period, moved, emits), zone))
-        return None if made or _any_meet(tracks, free) else engines
+            engines.append((Engine(period, moved, emits), zone))
+        return None if made or _any_meet(tracks, free) else list(starmap(self._simplest, engines))
 
     def _windows(self, later: Sight, period: int) -> Iterator[_Window]:
         """One for each way in which something has moved that leaves more cells than it had."""
@@ -163,12 +159,10 @@ class _Proof:
         is_free = set(map(id, free))
         # An object that the line has cut through goes to the engine.
         for piece in chain((p for p in found.free if id(p) not in is_free), *found.knots):
-            pairs = zip(cores, windows, strict=True)
-            if (
-                home := next((core for core, w in pairs if _touches(piece, w.outer)), None)
-            ) is None:
+            homes = [c for c, w in zip(cores, windows, strict=True) if _touches(piece, w.outer)]
+            if not homes:
                 return None
-            home.append(piece)
+            homes[0].append(piece)
         return (cores, free) if all(cores) and first_meeting(free) is None else None
 
     def _simplest(self, engine: Engine, zone: Rect) -> Engine:
@@ -207,19 +201,10 @@ def _any_meet(tracks: list[_Track], free: list[Piece]) -> bool:
         if ways[0] != theirs[0] and may_meet(box, ways, other, theirs):
             return True
     return any(
-        _any_meet_box(box, ways, fleet)
-        for (box, ways, _), (velocity, fleet) in product(streams, fleets(free).items())
-        if velocity != ways[0]
+        fleet.may_meet(box, ways)
+        for (box, ways, _), fleet in product(streams, boxed_fleets(free))
+        if fleet.velocity != ways[0]
     )
-
-
-def _any_meet_box(box: Box, ways: Sequence[Velocity], pieces: list[Piece]) -> bool:
-    for velocity, fleet in fleets(pieces).items():
-        boxes = [piece.box for piece in fleet]
-        is_possible = may_meet(box, ways, hull(boxes), [velocity])
-        if is_possible and any(may_meet(box, ways, other, [velocity]) for other in boxes):
-            return True
-    return False
 
 
 def _moves(before: Sight, after: Sight, period: int, gap: int) -> list[tuple[Pair, Rect]]:

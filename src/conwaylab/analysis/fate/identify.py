@@ -15,7 +15,7 @@ from conwaylab.analysis.fate.shortcuts import fate_of
 from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.objects.boards import as_one, has_room, runs_alike
 from conwaylab.analysis.objects.canvas import is_separable
-from conwaylab.analysis.objects.names import engine_name, names_of, title_of
+from conwaylab.analysis.objects.names import engine_name, names_of, titles_of
 from conwaylab.analysis.objects.pieces import Piece, Velocity, cells_of, velocity_of, whole_piece
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.analysis.soups.grower import Ash
@@ -53,7 +53,13 @@ def identify(
             growth_estimate=None if is_bounded else estimate,
         )
     counts = identity.objects or identity.emits
-    name = identity.name or title_of(world.pattern, world.rule)
+    # An engine's own name says only what sort it is, so a title comes before it.
+    title = (
+        next(titles_of([world.pattern], world.rule))
+        if identity.emits or not identity.name
+        else None
+    )
+    name = title or identity.name
     return replace(identity, name=name, names=names_of(counts, world.rule) if counts else None)
 
 
@@ -104,7 +110,7 @@ def _growing(growth: Growth, world: Simulation) -> Identity:
         period,
         moved,
         speed=moved and speed_of(period, moved),
-        name=title_of(world.pattern, world.rule) or (growth.described() if is_named else None),
+        name=growth.described() if is_named else None,
         emits=commonest_first(emits),
     )
 

@@ -13,7 +13,7 @@ from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import Watch
 from conwaylab.analysis.objects.boards import Claims, ignores_edges, leftovers, lumps, take_apart
 from conwaylab.analysis.objects.canvas import is_separable, may_come_back
-from conwaylab.analysis.objects.names import engine_name, names_of, title_of
+from conwaylab.analysis.objects.names import engine_name, names_of, titles_of
 from conwaylab.analysis.objects.pieces import (
     Piece,
     bounds_of,
@@ -53,10 +53,14 @@ class Found(NamedTuple):
 def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject]:
     """The separate things in this generation, in reading order. Each live cell is in just one."""
     document = private_world(source, rule).document()
-    found = [each.object for each in _found_in(document, Budget(0))]
+    found = [each.object for each in _found_in(document, Budget(0))[0]]
     names = names_of({each.apgcode for each in found if each.apgcode}, document.rule)
+    titles = titles_of(
+        (each.pattern for each in found if not each.apgcode and not each.name), document.rule
+    )
     found = [
-        replace(each, name=names.get(each.apgcode)) if each.apgcode else each for each in found
+        replace(each, name=names.get(each.apgcode) if each.apgcode else each.name or next(titles))
+        for each in found
     ]
     return sorted(found, key=lambda each: (each.pattern.bounds or ())[1::-1])
 
@@ -73,11 +77,17 @@ def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
     if cells.population > _MOST_INSPECTED:
         window = Rect(*cell, 1, 1).grow(_INSPECTED_REACH)
         cells = carried(unrolled(cells, board, _INSPECTED_REACH).crop(window), board)
-    found = _found_in(replace(document, pattern=cells), budget)
-    return next(each for each in found if cell in each.object.pattern)
+    found, knots = _found_in(replace(document, pattern=cells), budget)
+    thing, alone = next(each for each in found if cell in each.object.pattern)
+    if thing.kind == "active":
+        first = next(iter(thing.pattern))
+        if knot := next((k for k in knots if any(first in piece.cells() for piece in k)), None):
+            alone = replace(document, pattern=carried(cells_of(knot), board))
+    return Found(thing, alone)
 
 
-def _found_in(document: Document, budget: Budget) -> list[Found]:
+def _found_in(document: Document, budget: Budget) -> tuple[list[Found], list[list[Piece]]]:
+    """The objects, and any knots that are known of this very generation."""
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
         raise LifeError(
             f"the pattern has {short_number(population)} cells, and at most "
@@ -85,7 +95,7 @@ def _found_in(document: Document, budget: Budget) -> list[Found]:
         )
     if is_separable(document.rule):
         return _Finder(document, budget).find()
-    return list(_judged_lumps(document, budget))
+    return list(_judged_lumps(document, budget)), []
 
 
 def _judged_lumps(document: Document, budget: Budget) -> Iterator[Found]:
@@ -97,7 +107,7 @@ def _judged_lumps(document: Document, budget: Budget) -> Iterator[Found]:
             is_anywhere = rule.at(*(lump.bounds or (0, 0))[:2]) == rule
             free = replace(alone, pattern=moved_to(lump, 0, 0) if is_anywhere else lump, board=None)
         repeat = judge(free)
-        yield Found(_lump_object(lump, repeat, rule), free if repeat else alone)
+        yield Found(_lump_object(lump, repeat), free if repeat else alone)
 
 
 def _is_near_edge(lump: Pattern, document: Document) -> bool:
@@ -113,13 +123,11 @@ def _repeat_from_now(document: Document, budget: Budget) -> Repeat | None:
     return None
 
 
-def _lump_object(lump: Pattern, repeat: Repeat | None, rule: Rule) -> PlacedObject:
+def _lump_object(lump: Pattern, repeat: Repeat | None) -> PlacedObject:
     if not repeat:
-        return PlacedObject("active", lump, name=title_of(lump, rule))
+        return PlacedObject("active", lump)
     _, period, moved = repeat
-    return PlacedObject(
-        periodic_kind(period, moved), lump, None, title_of(lump, rule), period, moved
-    )
+    return PlacedObject(periodic_kind(period, moved), lump, period=period, displacement=moved)
 
 
 class _Finder:
@@ -132,24 +140,20 @@ class _Finder:
         self._claims, self._found = Claims(document), list[Found]()
         self._lasting = cache(self._lasting_fate)
 
-    def find(self) -> list[Found]:
+    def find(self) -> tuple[list[Found], list[list[Piece]]]:
         document = self._document
         pieces, knots, earlier, delay = take_apart(document, HORIZON, self._budget.check_time)
         for knot in chain(knots, self._guns_in(earlier)) if not delay else ():
             self._take_knot(knot)
         for piece in pieces:
             self._take_object(piece, delay)
-        around = {cell: n for n, knot in enumerate(knots) for p in knot for cell in p.cells()}
-        knot_cells = cache(lambda n: carried(cells_of(knots[n]), document.board))
         later = cache(lambda: short_run(document).step(_COMMON_MULTIPLE).pattern)
         for lump in leftovers(document, self._claims):
             alone, repeat = replace(document, pattern=lump), None
             if _is_near_edge(lump, document) and lump <= later():
                 repeat = _repeat_from_now(alone, self._budget)
-            if not repeat and not delay and (n := around.get(next(iter(lump)))) is not None:
-                alone = replace(document, pattern=knot_cells(n))
-            self._found.append(Found(_lump_object(lump, repeat, self._rule), alone))
-        return self._found
+            self._found.append(Found(_lump_object(lump, repeat), alone))
+        return self._found, [] if delay else knots
 
     def _guns_in(self, earlier: dict[int, list[list[Piece]]]) -> Iterator[list[Piece]]:
         """A gun that is bound to meet something later is a gun for now."""
@@ -180,10 +184,10 @@ class _Finder:
         if isinstance(fate, Repeat) and not fate.start.generation:
             whole = whole_piece(cells, rule, fate.period)
             if not whole.cluster:
-                self._take(_lump_object(cells, fate, rule))
+                self._take(_lump_object(cells, fate))
             elif not board or ignores_edges(whole, board):
-                for part in whole.cluster.parts:
-                    self._take_object(part.moved(x, y), 0)
+                for part in whole.parts:
+                    self._take_object(part, 0)
         elif isinstance(fate, Growth) and len(fate.engines) == 1:
             (engine,), later = fate.engines, fate.world.pattern.shift(x, y)
             velocity = velocity_of(engine.displacement, engine.period)
@@ -192,7 +196,7 @@ class _Finder:
             laps, (dx, dy) = fate.world.generation // engine.period, engine.displacement
             again = short_run(Document(cells, rule)).step(laps * engine.period).pattern
             if cells.shift(laps * dx, laps * dy) <= again:  # or else it has yet to get going
-                name = engine_name(*engine, rule) or title_of(cells, rule)
+                name = engine_name(*engine, rule)
                 self._take(PlacedObject(engine.kind, cells, None, name, *engine[:2]))
 
     def _take(self, found: PlacedObject) -> None:

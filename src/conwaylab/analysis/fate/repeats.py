@@ -1,13 +1,15 @@
 """When a whole world starts to repeat itself. Checksums only suggest; cells decide."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.core.pattern import displacement, moved_to
 from conwaylab.world.simulation import Simulation
 
+# A symmetric pattern's population repeats several times in its period.
+MULTIPLES = 1, 2, 3, 4, 6, 8
 _STRIDE = 12
 _SINGLE_STEPS = 24
 
@@ -93,6 +95,13 @@ def _motion(world: Simulation, generations: int, budget: Budget) -> tuple[int, i
     if moved and any(moved) and (world.board or world.rule.at(*moved) != world.rule):
         return None
     return moved
+
+
+def likely_periods(world: Simulation, lag: int, budget: Budget) -> Iterator[tuple[int, Simulation]]:
+    """Each that a population's period suggests, with this very world stepped on by so much."""
+    start, lag = world.generation, math.lcm(lag, world.rule.phases)
+    for period in (lag * multiple for multiple in MULTIPLES):
+        yield period, budget.look_ahead(world, start + period - world.generation)
 
 
 def refined(world: Simulation, cycling: Simulation, period: int, budget: Budget) -> Repeat:

@@ -4,13 +4,11 @@ The population only says when to look. A pattern has settled once its cells fall
 each repeat alone and can never meet.
 """
 
-import math
-
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.fate.growth import MULTIPLES, Growth, find_growth
-from conwaylab.analysis.fate.repeats import Repeat, earliest, refined
+from conwaylab.analysis.fate.growth import Growth, find_growth
+from conwaylab.analysis.fate.repeats import MULTIPLES, Repeat, earliest, likely_periods, refined
 from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
 from conwaylab.analysis.objects.paths import first_meeting
 from conwaylab.analysis.objects.pieces import Piece, cells_of
@@ -49,10 +47,8 @@ class Watch:
 
     def repeat(self, lag: int) -> Repeat | None:
         """If the whole comes back after a few times the population's period."""
-        lag = math.lcm(lag, self.ahead.rule.phases)
-        now, later = self.ahead.pattern, short_run(self.ahead.document())
-        for period in (lag * multiple for multiple in MULTIPLES):
-            self._budget.look_ahead(later, self.ahead.generation + period - later.generation)
+        now = self.ahead.pattern
+        for period, later in likely_periods(short_run(self.ahead.document()), lag, self._budget):
             is_alike = (later.bounds or ())[2:] == (now.bounds or ())[2:]
             if is_alike and displacement(now, later.pattern):
                 return refined(self._world, self.ahead, period, self._budget)

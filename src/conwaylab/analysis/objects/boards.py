@@ -56,12 +56,7 @@ def take_apart(document: Document, horizon: int, check_time: Callable[[], None])
     rule, board, delay = document.rule, document.board, document.generation % document.rule.phases
     cells = short_run(document).step(delay).pattern
     free, knots, earlier = split(unrolled(cells, board, _MARGIN), rule, horizon, check_time)
-    objects = [
-        part.moved(piece.x, piece.y)
-        for piece in chain(free, *knots)
-        if piece.cluster
-        for part in piece.cluster.parts
-    ]
+    objects = [part for piece in chain(free, *knots) if piece.cluster for part in piece.parts]
     kept = [piece for piece in objects if not board or ignores_edges(piece, board)]
     return Unrolled(kept, knots, earlier, delay)
 

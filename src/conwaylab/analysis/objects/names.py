@@ -1,8 +1,8 @@
 """What objects and engines are called."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 
 from conwaylab.analysis.objects.pieces import Cluster, Piece, cells_of, whole_piece
 from conwaylab.catalog.lookup import Entry, entries
@@ -43,14 +43,23 @@ def engine_name(
     return None
 
 
-def title_of(cells: Pattern, rule: Rule) -> str | None:
-    """Of the built-in pattern or the file with these cells, in any orientation that acts alike."""
-    if not 0 < cells.population < _MOST_NAMED_CELLS:
-        return None
+def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
+    """Of the built-in pattern or the file with each one's cells, turned as the rule allows."""
+    shapes = cache(filed_shapes)  # which looks through the user's folders
+    for cells in patterns:
+        if not 0 < cells.population < _MOST_NAMED_CELLS:
+            yield None
+        elif title := _built_in_title(cells, rule):
+            yield title
+        else:
+            yield _filed_title([cells], rule, [rule.name], shapes()) if shapes() else None
+
+
+def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
     for entry in _entries_by_size(rule.name).get(cells.population, ()):
         if any(moved_to(turn.pattern(cells), 0, 0) == entry.pattern for turn in turns_of(rule)):
             return entry.title
-    return _filed_title([cells], rule, [rule.name], shapes) if (shapes := filed_shapes()) else None
+    return None
 
 
 @lru_cache(maxsize=16)

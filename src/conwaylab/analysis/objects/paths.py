@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import combinations, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations, islice, starmap
+from typing import NamedTuple
 
 from conwaylab.analysis.objects.pieces import Box, Piece, Velocity
 from conwaylab.analysis.objects.splitting import fleets
@@ -25,20 +26,37 @@ def overlap(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
+class Fleet(NamedTuple):
+    """The boxes of things that move alike, and one round them all."""
+
+    velocity: Velocity
+    boxes: list[Box]
+    hull: Box
+
+    def may_meet(self, box: Box, ways: Sequence[Velocity]) -> bool:
+        is_possible = may_meet(box, ways, self.hull, [self.velocity])
+        return is_possible and any(may_meet(box, ways, own, [self.velocity]) for own in self.boxes)
+
+
+def boxed_fleets(pieces: Iterable[Piece]) -> list[Fleet]:
+    found = []
+    for velocity, fleet in fleets(pieces).items():
+        lefts, tops, rights, bottoms = zip(*(boxes := [piece.box for piece in fleet]), strict=True)
+        found.append(Fleet(velocity, boxes, (min(lefts), min(tops), max(rights), max(bottoms))))
+    return found
+
+
 def first_meeting(pieces: Iterable[Piece]) -> int | None:
     """For how many generations periodic pieces surely keep apart, or None if they do for ever."""
-    boxes = {way: [piece.box for piece in fleet] for way, fleet in fleets(pieces).items()}
-    pairs = combinations(sorted(boxes.items(), key=lambda fleet: len(fleet[1])), 2)
-    meetings = (time for first, second in pairs for time in _meetings(*first, *second))
-    times = list(islice(meetings, _MOST_MEETINGS))
+    pairs = combinations(sorted(boxed_fleets(pieces), key=lambda fleet: len(fleet.boxes)), 2)
+    times = list(islice(chain.from_iterable(starmap(_meetings, pairs)), _MOST_MEETINGS))
     return min(times, default=None) if len(times) < _MOST_MEETINGS else 0
 
 
-def _meetings(
-    ours: Velocity, movers: list[Box], theirs: Velocity, others: list[Box]
-) -> Iterator[int]:
+def _meetings(first: Fleet, second: Fleet) -> Iterator[int]:
     """One fleet is sorted into lanes along its way, so that few pairs need a look."""
-    if not may_meet(hull(movers), [ours], hull(others), [theirs]):
+    (ours, movers, _), (theirs, others, _) = first, second
+    if not may_meet(first.hull, [ours], second.hull, [theirs]):
         return
     closing = _closing(ours, theirs)
     x, y = (each // math.gcd(*closing) for each in closing)
@@ -64,11 +82,6 @@ def _meetings(
                 yield max(
                     0, *(gap[n + 2 * (c < 0)] * time // c for n, c in enumerate(closing) if c)
                 )
-
-
-def hull(boxes: list[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def _closing(ours: Velocity, theirs: Velocity) -> tuple[int, int]:

@@ -115,6 +115,11 @@ class Piece(NamedTuple):
         left, top, right, bottom = self.periodic.box
         return self.x + left, self.y + top, self.x + right, self.y + bottom
 
+    @property
+    def parts(self) -> list[Piece]:
+        """The objects in it, where they are."""
+        return [part.moved(self.x, self.y) for part in self.periodic.parts]
+
     def moved(self, dx: int, dy: int) -> Piece:
         return Piece(self.x + dx, self.y + dy, self.offsets, self.cluster)
 

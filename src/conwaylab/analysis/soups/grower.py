@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conwaylab.analysis.objects.pieces import Cluster, Piece
 from conwaylab.analysis.objects.splitting import (
@@ -19,11 +18,10 @@ from conwaylab.analysis.objects.splitting import (
 from conwaylab.analysis.soups import census_loops, layout, loops
 from conwaylab.compiler.native.loader import native
 from conwaylab.compiler.native.records import pointer_to, zeros
+from conwaylab.core.listing import Numbers
 from conwaylab.core.rule import Rule
 from conwaylab.system.buffers import aligned_copy
 from conwaylab.system.interrupts import check_cancelled
-
-Numbers = NDArray[np.int64]
 
 WIDEST_SEED = layout.CANVAS_SIDE
 _WORK_PER_CALL = 1_000_000  # some tens of milliseconds

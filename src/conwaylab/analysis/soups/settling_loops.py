@@ -45,35 +45,35 @@ def phase_of(search: Search, thing: Thing, time: int) -> Pointer[U32]:
     return search.phase_starts + (shape.first_phase + time % shape.period)
 
 
+@inlined
+def is_in_dish(thing: Thing, sample: int) -> bool:
+    """All is but the ships that had been taken out by this sample."""
+    return not 0 < thing.erased <= sample * SAMPLE_PASSES
+
+
 @compiled
-def ash_population(search: Search, time: int) -> int:
+def ash_population(search: Search, time: int, sample: int) -> int:
     total = 0
     for n in range(search.found_count):
         phase = phase_of(search, search.found[n], time)
-        total += phase[1] - phase[0]
+        total += (phase[1] - phase[0]) * is_in_dish(search.found[n], sample)
     return total
 
 
 @compiled
 def is_ash(search: Search, time: int, sample: int) -> bool:
-    """Whether the dish holds just that, less the ships that had been taken out by this sample."""
-    missing = count_cells(search.dish)
-    for is_counted in range(2):  # the count is the quicker way to find that it does not
-        for n in range(search.found_count):
-            thing = search.found[n]
-            if 0 < thing.erased <= sample * SAMPLE_PASSES:
-                continue
+    """Whether the dish holds just that."""
+    if count_cells(search.dish) != ash_population(search, time, sample):
+        return False
+    for n in range(search.found_count):
+        thing = search.found[n]
+        if is_in_dish(thing, sample):
             shape, phase = search.shapes[thing.slot], phase_of(search, thing, time)
-            if not is_counted:
-                missing -= phase[1] - phase[0]
-                continue
             laps = time // shape.period
             x, y = thing.x + laps * shape.dx, thing.y + laps * shape.dy
             for spot in range(phase[0], phase[1]):
                 if not is_alive(search.dish, x + search.spots[spot].x, y + search.spots[spot].y):
                     return False
-        if missing:
-            return False
     return True
 
 
@@ -99,9 +99,8 @@ def settling_point(search: Search) -> int:
     """The generation, or -1 if there is no room to find it. Its population is noted too."""
     dish, end, unsettled = search.dish, search.sample * SAMPLE_GENERATIONS, search.sample
     while unsettled:
-        if search.history[unsettled] != ash_population(
-            search, unsettled * SAMPLE_GENERATIONS - end
-        ):
+        time = unsettled * SAMPLE_GENERATIONS - end
+        if search.history[unsettled] != ash_population(search, time, 0):
             break
         unsettled -= 1
     chosen = start = 0
@@ -126,5 +125,5 @@ def settling_point(search: Search) -> int:
             now += 1
             if not step(dish, 1):
                 return -1
-    search.populations[search.soup] = ash_population(search, now - end)
+    search.populations[search.soup] = ash_population(search, now - end, 0)
     return now
