@@ -198,12 +198,15 @@ def test_analysis_commands():
     assert "gosper-glider-gun" in life("patterns", "gun").stdout
 
 
-def test_no_job_imports_numba():
+def test_no_job_imports_the_translator():
     script = (
         "import sys, conwaylab as l; l.World(l.pattern('acorn')).step(10**9); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert "llvmlite" in modules.split() and "numba" not in modules.split()
+    assert (
+        "llvmlite" in modules.split()
+        and "conwaylab.compiler.native.translator" not in modules.split()
+    )
 
 
 def test_a_small_job_compiles_only_its_rule(tmp_path):

@@ -37,10 +37,7 @@ def python(script, **options):
 
 def test_nothing_of_the_users_reaches_the_compiler(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("print('hello')")
-    (tmp_path / ".numba_config.yaml").write_text("disable_jit: 1")
-    for module in ("numba", "yaml", "scipy"):
-        (tmp_path / f"{module}.py").write_text("raise SystemExit('a file of the user was run')")
-    env = {"PYTHONPATH": str(tmp_path), "CONWAYLAB_CACHE": "cache", "NUMBA_DISABLE_JIT": "1"}
+    env = {"PYTHONPATH": str(tmp_path), "CONWAYLAB_CACHE": "cache", "PYTHONOPTIMIZE": "2"}
     for is_first in (True, False):
         done = life(
             "run", "acorn", "-g", 50, "--engine", "tiles", "-o", "a.rle", env=env, cwd=tmp_path
@@ -302,11 +299,10 @@ def test_intel_macs_get_the_last_versions_with_wheels(machine, is_capped):
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
     mac = {"sys_platform": "darwin", "platform_machine": machine}
     needs = [Requirement(line) for line in project["project"]["dependencies"]]
-    for name, last, later in (("llvmlite", "0.45.1", "0.46.0"), ("numba", "0.62.1", "0.63.0")):
-        rules = [
-            n.specifier
-            for n in needs
-            if n.name == name and (not n.marker or n.marker.evaluate(mac))
-        ]
-        assert all(last in rule for rule in rules)
-        assert all(later in rule for rule in rules) != is_capped
+    rules = [
+        n.specifier
+        for n in needs
+        if n.name == "llvmlite" and (not n.marker or n.marker.evaluate(mac))
+    ]
+    assert all("0.45.1" in rule for rule in rules)
+    assert all("0.46.0" in rule for rule in rules) != is_capped

@@ -1,1 +1,1 @@
-"""Loops that are written in Python, know no rule, and are compiled once by Numba."""
+"""Loops that are written in plain Python, know no rule, and are compiled once."""

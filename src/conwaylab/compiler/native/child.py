@@ -1,6 +1,6 @@
 """Running `build` where nothing of the user's can reach it.
 
-It gets no `site` and so no `sitecustomize`, no settings for Python or Numba, an empty folder to
+It gets no `site` and so no `sitecustomize`, no settings for Python, an empty folder to
 work in, and a path to only the packages that it needs. Its object comes back in a file.
 """
 
@@ -15,7 +15,7 @@ from pathlib import Path
 from conwaylab.system.forks import forkable
 from conwaylab.system.interrupts import WAIT_SECONDS, interruptible, uninterrupted
 
-_PACKAGES = "llvmlite", "numba", "numpy", "platformdirs"
+_PACKAGES = "llvmlite", "numpy", "platformdirs"
 _KEPT_SETTINGS = "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"
 # PYTHONPATH would put the packages' folders ahead of the standard library.
 _SCRIPT = """import sys
@@ -74,6 +74,6 @@ def _environment() -> dict[str, str]:
     kept = {
         name: value
         for name, value in os.environ.items()
-        if name in _KEPT_SETTINGS or not name.startswith(("PYTHON", "NUMBA_"))
+        if name in _KEPT_SETTINGS or not name.startswith("PYTHON")
     }
     return kept | {"OPENBLAS_NUM_THREADS": "1"}

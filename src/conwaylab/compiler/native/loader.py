@@ -1,8 +1,7 @@
 """Loading the loops as machine code.
 
-They know no rule, and what Numba makes of them needs nothing of Numba at run time. A child process
-compiles each module of them once into a cached object file. So no run pays for importing Numba, and
-Ctrl-C or a fork cannot catch it half-way.
+They know no rule, so each module of them is compiled once into a cached object file. A child
+process does that, so that Ctrl-C need not wait for LLVM and a fork cannot catch it half-way.
 """
 
 from collections.abc import Callable, Iterator

@@ -2,7 +2,10 @@
 
 A loop is a plain function of ints and of the views in `records`, fully annotated. It runs as it
 stands, and `lowering` says what each tool becomes in machine code. Numbers must stay within 64
-bits, signed. Python can call the loops in a module's EXPORTS, whose arguments cannot be bool.
+bits, signed. Python can call the loops in a module's EXPORTS.
+
+It may use assignments, `if`, `while`, `for` over a range, operators, `min`, `max`, `abs` and `int`,
+other loops, and its module's numbers and tuples of them. Each variable keeps to one type.
 """
 
 from collections.abc import Callable
@@ -58,7 +61,7 @@ def shift_up(word: int, bits: int) -> int:
 
 
 def wrapping_product(first: int, second: int) -> int:
-    """Numba's own * and + promise LLVM that nothing overflows, which hashing needs to."""
+    """A loop's own * and + promise LLVM that nothing overflows, which hashing needs to."""
     return _signed(first * second)
 
 

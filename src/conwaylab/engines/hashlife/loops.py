@@ -66,10 +66,9 @@ def remember(store: Store, number: int, level: int, result: int) -> int:
 @compiled
 def step_leaves(store: Store, nw: int, ne: int, sw: int, se: int, time: int) -> int:
     """The leaf in the middle of four, some generations on. See `kernel.write`."""
-    north = cells_of(store, nw), cells_of(store, ne)
-    south = cells_of(store, sw), cells_of(store, se)
+    a, b, c, d = cells_of(store, nw), cells_of(store, ne), cells_of(store, sw), cells_of(store, se)
     result, memory = store.new_leaf, store.kernels_memory
-    call(store.kernel, north[0], north[1], south[0], south[1], result, time, memory)
+    call(store.kernel, a, b, c, d, result, time, memory)
     return find_leaf(store, store.new_leaf)
 
 
@@ -78,9 +77,9 @@ def middle(store: Store, nw: int, ne: int, sw: int, se: int, level: int) -> int:
     """The node in the middle of four of its own level."""
     if level == LEAF_LEVEL:
         return step_leaves(store, nw, ne, sw, se, 0)
-    north = store.nodes[nw].children[SE], store.nodes[ne].children[SW]
-    south = store.nodes[sw].children[NE], store.nodes[se].children[NW]
-    return join(store, north[0], north[1], south[0], south[1], level)
+    nw, ne = store.nodes[nw].children[SE], store.nodes[ne].children[SW]
+    sw, se = store.nodes[sw].children[NE], store.nodes[se].children[NW]
+    return join(store, nw, ne, sw, se, level)
 
 
 @inlined

@@ -81,7 +81,7 @@ def step_cells(memory: LeafMemory, square: int, time: int) -> int:
         west = memory.patches[square >> 32 * y & 0xFFFF]
         east = memory.patches[square >> 32 * y + 16 & 0xFFFF]
         for n in range(2):
-            a, b = (west.lower, east.lower) if n else (west.upper, east.upper)
+            a, b = west.lower if n else west.upper, east.lower if n else east.upper
             rows[4 * y + 2 * n] = a & HALF | shift_up(b, 32)
             rows[4 * y + 2 * n + 1] = shift_down(a, 32) | b & ~HALF
     for generation in range(time):
@@ -140,7 +140,7 @@ def step_new_four(memory: LeafMemory, nw: Pointer[int], time: int) -> int:
     inner, second = memory.inner, min(time, 2)
     north, south = across(nw[0], nw[1]), across(nw[4], nw[5])
     for x in range(3):
-        upper, lower = (north, south) if x == 1 else (nw[x >> 1], nw[4 + (x >> 1)])
+        upper, lower = north if x == 1 else nw[x >> 1], south if x == 1 else nw[4 + (x >> 1)]
         plan_square(memory, x, upper, time - second)
         plan_square(memory, 4 + x, down(upper, lower), time - second)
         plan_square(memory, 8 + x, lower, time - second)

@@ -73,9 +73,9 @@ def plant(dish: Dish, keys: Pointer[int], count: int) -> None:
     for number in range(pool.used - 1, 0, -1):  # newest first, so that no probe sequence is cut
         pool.index[slot_for(pool, pool.tiles[number].x, pool.tiles[number].y)] = 0
         dish.populations[number] = 0
-    for cells in (as_words(pool.even_cells), as_words(pool.odd_cells)):
+    for age in range(2):
         for word in range(pool.used * PLANE_BYTES >> 3):
-            cells[word] = 0
+            as_words(cells_after(pool, age))[word] = 0
     for first in range(0, pool.used, MARKS_AT_ONCE):  # a full pool leaves marks behind
         take_marks(pool.marks + first)
     pool.used, pool.passes, pool.time, pool.stay_awake = 1, 0, 2 * PASS_GENERATIONS, ITSELF
