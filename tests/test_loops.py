@@ -19,7 +19,7 @@ from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_search
 from conwaylab.compiler.native.records import U8, U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import centred_tree, rectangle
-from conwaylab.engines.hashlife import store
+from conwaylab.engines.hashlife import store, tables
 from conwaylab.engines.protocol import Setup
 from conwaylab.engines.tiles import dish
 from conwaylab.engines.tiles import engine as tiles
@@ -30,7 +30,7 @@ from conwaylab.searches.soups import Soups
 
 def run_plainly(monkeypatch):
     """Engines made from now on call the loops themselves instead of their machine code."""
-    for user in (tiles, store, grower):
+    for user in (tiles, store, tables, grower):
         monkeypatch.setattr(user, "native", lambda module, loop: loop)
 
 
@@ -118,10 +118,10 @@ def hashlife_memory():
     nodes = store.NodeStore(LIFE, 60_000)
     nodes.set_root(centred_tree(Pattern(oracle.soup(4, 50, 31))))
     for power in (0, 2, 6, 1, 7):
-        while nodes.do_a_chore() or not nodes.jump(power, 0, 10):
-            assert nodes.make_room()
-    state = nodes._state
-    return [state.nodes, state.leaves, state.node_table.index, state.leaf_table.index, state.frames]
+        while not nodes.jump(power, 0, 10):
+            pass
+    state, frames = nodes._state, nodes._crew.leader.frames
+    return [state.nodes, state.leaves, state.node_table.index, state.leaf_table.index, frames]
 
 
 def tile_memory():

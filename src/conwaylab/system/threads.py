@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from conwaylab.system import cgroups
 
 if TYPE_CHECKING:
     from conwaylab.system.workers import Workers
+
+Result = TypeVar("Result")
 
 # For each version: where it is mounted, and the files that hold the quota and then its period.
 _QUOTAS = ("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
@@ -35,16 +37,22 @@ def _container_cores() -> list[int]:
     return cores
 
 
-def share(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
-    """Call `work(part, start, stop)` at once for equal parts of `range(items)`."""
-    spans = [(part, items * part // parts, items * (part + 1) // parts) for part in range(parts)]
-    others = [_workers(os.getpid()).submit(work, *span) for span in spans[1:]]
+def together(work: Callable[[int], Result], parts: int) -> list[Result]:
+    """Call `work(part)` for each part, at once if there are threads free. So no part may wait for
+    one that has yet to start.
+    """
+    others = [_workers(os.getpid()).submit(work, part) for part in range(1, parts)]
     try:
-        work(*spans[0])
+        first = work(0)
     finally:
         # The callers' buffers must outlive every thread that writes to them.
-        for other in others:
-            other.result()
+        rest = [other.result() for other in others]
+    return [first, *rest]
+
+
+def share(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
+    """Call `work(part, start, stop)` at once for equal parts of `range(items)`."""
+    together(lambda part: work(part, items * part // parts, items * (part + 1) // parts), parts)
 
 
 @cache

@@ -19,6 +19,9 @@ def object_file(*exports: object) -> bytes:
     """These loops, callable from C by their own names, and nothing that they do not need."""
     machine, source = target_machine(best_target()), ir.Module()
     source.triple, source.data_layout = machine.triple, str(machine.target_data)
+    if machine.triple.startswith("x86"):
+        # Where a loop has no `if`, that is because a branch would fail too often.
+        llvm.set_option("", "--x86-cmov-converter=false")
     names = [translate(loop, source).name for loop in exports]
     code = llvm.parse_assembly(str(source))
     code.verify()

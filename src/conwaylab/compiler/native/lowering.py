@@ -18,6 +18,7 @@ from conwaylab.compiler.native.records import (
     address_of,
     as_words,
     dtype_of,
+    is_shared,
     number_format,
 )
 
@@ -55,6 +56,9 @@ class Place(NamedTuple):
         builder, kind = self.builder, plain_kind(self.kind)
         if self.is_inline:
             return Value(self.address, kind)
+        if is_shared(self.kind):
+            number = builder.load_atomic(self.address, "acquire", self.size, typ=self.width)
+            return Value(builder.zext(number, INT64))
         if number_format(self.kind):
             return Value(builder.zext(builder.load(self.address, align=1, typ=self.width), INT64))
         target = builder.load(self.address, typ=type_of(kind))
@@ -65,11 +69,21 @@ class Place(NamedTuple):
     def set(self, value: Value) -> None:
         if not number_format(self.kind) or value.kind is not int:
             raise TypeError("a loop can only store numbers")
-        self.builder.store(self.builder.trunc(value.code, self.width), self.address, align=1)
+        builder, number = self.builder, self.builder.trunc(value.code, self.width)
+        if is_shared(self.kind):
+            # The builder's own `store_atomic` fails on a pointer that has no type.
+            store = ir.StoreAtomicInstr(builder.block, number, self.address, "release", self.size)
+            builder._insert(store)
+        else:
+            builder.store(number, self.address, align=1)
+
+    @property
+    def size(self) -> int:
+        return dtype_of(self.kind).itemsize
 
     @property
     def width(self) -> Any:
-        return ir.IntType(8 * dtype_of(self.kind).itemsize)
+        return ir.IntType(8 * self.size)
 
 
 def field_place(builder: Any, record: Value, name: str) -> Place:
@@ -106,6 +120,28 @@ def _copy_chosen(builder: Any, destination: Any, source: Any, bits: Any) -> Any:
     return builder.zext(builder.bitcast(is_zero, _BYTE), INT64)
 
 
+def _match_eight(builder: Any, address: Any, flip: Any, limit: Any) -> Any:
+    def each(number: Any) -> Any:
+        lone = builder.insert_element(zeros, builder.trunc(number, _EIGHT.element), INT64(0))
+        return builder.shuffle_vector(lone, lone, zeros)
+
+    zeros, items = ir.Constant(_EIGHT, None), builder.load(address, align=1, typ=_EIGHT)
+    low, high = (
+        builder.zext(builder.bitcast(holds, _BYTE), INT64)
+        for holds in (
+            builder.icmp_unsigned("<", builder.xor(items, each(flip)), each(limit)),
+            builder.icmp_unsigned("==", items, zeros),
+        )
+    )
+    return builder.or_(low, builder.shl(high, INT64(8)))
+
+
+def _exchange(builder: Any, address: Any, *numbers: Any) -> Any:
+    old, new = (builder.trunc(number, _EIGHT.element) for number in numbers)
+    outcome = builder.cmpxchg(address, old, new, "acq_rel", "acquire")
+    return builder.zext(builder.extract_value(outcome, 1), INT64)
+
+
 def _extreme(relation: str) -> Callable[..., Any]:
     def choose(builder: Any, best: Any, *others: Any) -> Any:
         for other in others:
@@ -130,6 +166,9 @@ _ON_NUMBERS: dict[Any, Callable[..., Any]] = {
     tools.prefetch: emit_prefetch,
     tools.take_marks: _take_marks,
     tools.copy_chosen: _copy_chosen,
+    tools.match_eight: _match_eight,
+    tools.exchange: _exchange,
+    tools.take_tickets: lambda b, counter, count: b.atomic_rmw("add", counter, count, "acq_rel"),
     tools.count_ones: lambda b, word: b.ctpop(word),
     tools.lowest_one: lambda b, word: b.cttz(word, ir.IntType(1)(1)),
     tools.without_lowest_one: lambda b, word: b.and_(word, b.sub(word, INT64(1))),

@@ -28,6 +28,10 @@ from conwaylab.system.buffers import address, aligned_zeros
 U8 = Annotated[int, "B"]
 U16 = Annotated[int, "H"]
 U32 = Annotated[int, "I"]
+# A thread that reads one of these also sees all that its writer had written before it.
+Shared = Annotated[int, "q", "shared"]
+SharedU16 = Annotated[int, "H", "shared"]
+SharedU32 = Annotated[int, "I", "shared"]
 
 Item = TypeVar("Item")
 Kind = Any  # an annotation: a number, a Record, a Pointer, or anything else with an `address`
@@ -36,6 +40,10 @@ Kind = Any  # an annotation: a number, a Record, a Pointer, or anything else wit
 def number_format(kind: Kind) -> str | None:
     """A number's letter in `struct` and NumPy alike, or None for any other kind."""
     return "q" if kind is int else getattr(kind, "__metadata__", [None])[0]
+
+
+def is_shared(kind: Kind) -> bool:
+    return "shared" in getattr(kind, "__metadata__", ())
 
 
 def dtype_of(item: Kind) -> np.dtype[Any]:

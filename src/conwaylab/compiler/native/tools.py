@@ -8,6 +8,7 @@ It may use assignments, `if`, `while`, `for` over a range, operators, `min`, `ma
 other loops, and its module's numbers and tuples of them. Each variable keeps to one type.
 """
 
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 LOOPS: dict[Callable[..., Any], bool] = {}
 
 _WORD = (1 << 64) - 1
+_one_at_a_time = threading.Lock()
 
 
 def compiled(function: Loop) -> Loop:
@@ -86,6 +88,30 @@ def copy_chosen(destination: Pointer[U32], source: Pointer[U32], bits: int) -> i
     for n in range(8):
         destination[n] = source[n] * (bits >> n & 1)
     return bits & sum(1 << n for n in range(8) if not source[n])
+
+
+def match_eight(items: Pointer[Any], flip: int, limit: int) -> int:
+    """Which of eight U32 are below a limit once some bits are flipped, as a byte, and above that a
+    byte for which are 0. Each is read just once.
+    """
+    eight = [items[n] for n in range(8)]
+    return sum((item ^ flip < limit) << n | (item == 0) << 8 + n for n, item in enumerate(eight))
+
+
+def exchange(item: Pointer[Any], old: int, new: int) -> bool:
+    """Replace a U32 if it is still `old`. No other thread can come between."""
+    with _one_at_a_time:
+        if is_same := item[0] == old:
+            item[0] = new
+    return bool(is_same)
+
+
+def take_tickets(counter: Pointer[Any], count: int) -> int:
+    """Add to a 64-bit number, and give what it was. No other thread can come between."""
+    with _one_at_a_time:
+        first: int = counter[0]
+        counter[0] = first + count
+    return first
 
 
 def _signed(number: int) -> int:

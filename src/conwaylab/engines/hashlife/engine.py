@@ -7,10 +7,11 @@ eight generations, which the rule's kernel makes in registers.
 Any number of generations is a sum of jumps by powers of two. The short ones come first, while the
 pattern is smallest, and each is at most twice the last, so that a long run has whole generations to
 show on the way. A jump that runs out of time or room stops, and takes up its work again after the
-tables have grown or been collected.
+tables have grown or been collected. `jump_loops` says how threads share one.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect, States
@@ -20,16 +21,18 @@ from conwaylab.core.pattern import Pattern, centred_tree, from_tree
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import prune
 from conwaylab.engines.hashlife.store import NodeStore
+from conwaylab.engines.hashlife.tables import NoRoom
 from conwaylab.engines.protocol import Setup, keep_going
 from conwaylab.engines.shortcuts import Cell
 
 _FIRST_POWER = 5
-_NODES_PER_CALL = 4000  # a few milliseconds
+_FEWEST_NODES, _MOST_NODES = 4000, 100_000  # for each thread in one call
+_NODES_PER_SECOND = 1e6  # few enough for any rule
 
 
 class HashLifeEngine:
     def __init__(self, setup: Setup) -> None:
-        self._store = NodeStore(setup.rule, setup.memory_budget())
+        self._store = NodeStore(setup.rule, setup.memory_budget(), setup.usable_threads())
         self._phases = setup.rule.phases
         self._phase = 0
         self._longest_jump = 1
@@ -42,25 +45,26 @@ class HashLifeEngine:
         self._longest_jump = 1 << _FIRST_POWER
 
     def advance(self, generations: int, seconds: float) -> int:
-        return keep_going(self._try_jump, generations, seconds)
+        work = int(min(max(seconds * _NODES_PER_SECOND, _FEWEST_NODES), _MOST_NODES))
+        return keep_going(partial(self._try_jump, work), generations, seconds)
 
-    def _try_jump(self, generations: int) -> int:
+    def _try_jump(self, work: int, generations: int) -> int:
         store = self._store
-        if store.do_a_chore():
-            return 0
         if store.level >= limits.TREE_DEPTH - 1:
             raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
         power = self._next_power(generations)
-        if store.jump(power, self._phase, _NODES_PER_CALL):
-            self._longest_jump = max(self._longest_jump, 2 << power)
-            self._phase = (self._phase + (1 << power)) % self._phases
-            return 1 << power
-        if not store.make_room():
+        try:
+            if not store.jump(power, self._phase, work):
+                return 0
+        except NoRoom:
             store.forget_jump()
             if not power:
-                raise self._out_of_memory()
+                raise self._out_of_memory() from None
             self._longest_jump = 1 << power // 2
-        return 0
+            return 0
+        self._longest_jump = max(self._longest_jump, 2 << power)
+        self._phase = (self._phase + (1 << power)) % self._phases
+        return 1 << power
 
     def _next_power(self, generations: int) -> int:
         # Long jumps always start in a B0 rule's even phase, so their results can be shared.
@@ -70,7 +74,7 @@ class HashLifeEngine:
         return min(in_pairs & -in_pairs, self._longest_jump).bit_length() - 1
 
     def _out_of_memory(self) -> Outgrown:
-        budget = format_bytes(self._store.budget)
+        budget = format_bytes(self._store.tables.budget)
         return Outgrown(f"the pattern does not fit in the {budget} of memory that HashLife may use")
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
