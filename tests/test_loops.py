@@ -10,12 +10,12 @@ import pytest
 
 import conwaylab as life
 from conwaylab import Pattern, World
-from conwaylab.analysis.fate.shortcuts import seeds_of
 from conwaylab.analysis.objects.groups import label_groups
 from conwaylab.analysis.objects.paths import first_meeting
 from conwaylab.analysis.objects.pieces import Piece, velocity_of
 from conwaylab.analysis.soups import census_loops, grower
 from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_search
+from conwaylab.analysis.soups.seeds import seeds_of
 from conwaylab.compiler.native.records import U8, U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import centred_tree, rectangle
@@ -173,7 +173,10 @@ def test_a_dish_lists_this_generation_and_the_next(seed):
     for cells in (oracle.soup(seed + 9, 47, 23), oracle.soup(seed, 16, 13)):
         keys.array[: len(cells)] = [y << 32 | x for x, y in cells]
         dish.plant(plate, keys, len(cells))
-        now = oracle.step({(x + 4, y + 4) for x, y in cells}, 9 * dish.PASS_GENERATIONS)
+        now = oracle.step(
+            {(x + dish.SEED_MARGIN, y + dish.SEED_MARGIN) for x, y in cells},
+            9 * dish.PASS_GENERATIONS,
+        )
         assert [dish.grow(plate, passes, 64) for passes in (2, 7)][-1] == len(now)
         found = listed.array[: dish.list_cells(plate, 0, listed, 999)].tolist()
         assert {(x, y) for x, y, phases, _ in found if phases & 1} == now

@@ -5,9 +5,9 @@ bottom right, and turned or mirrored copies in other corners, which may overlap 
 """
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States
 from conwaylab.core.errors import LifeError, quoted
@@ -42,16 +42,20 @@ def soup_named(source: str) -> Pattern | None:
 
 
 def soup_pattern(text: str, symmetry: str) -> Pattern:
-    return Pattern.from_numpy(soup_arrays([text], symmetry)[0])
-
-
-def soup_arrays(texts: Sequence[str], symmetry: str) -> States:
-    """[soup, row, column]. The texts are of one seed."""
     import hashlib
 
+    digest = np.frombuffer(hashlib.sha256(soup_bytes(text)).digest(), np.uint8)
+    return Pattern.from_numpy(soup_arrays(digest, text, symmetry)[0])
+
+
+def soup_bytes(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def soup_arrays(digests: NDArray[np.uint8], seed: str, symmetry: str) -> States:
+    """[soup, row, column], from the digests of texts that start with one seed."""
     width, height = SYMMETRIES[symmetry]
-    digests = b"".join([hashlib.sha256(text.encode(errors="replace")).digest() for text in texts])
-    bits = np.unpackbits(np.frombuffer(digests, np.uint8))
+    bits = np.unpackbits(digests)
     if symmetry == "C1" or height < 16:
         return bits.reshape(-1, height, width)
     square = beside = bits.reshape(-1, 16, 16)
@@ -61,7 +65,7 @@ def soup_arrays(texts: Sequence[str], symmetry: str) -> States:
         beside = other if symmetry.startswith("D4") else square
     elif symmetry.startswith("C4"):
         beside = across
-    elif symmetry == "C2_2" and not texts[0].startswith("l_"):  # apgsearch's own exception
+    elif symmetry == "C2_2" and not seed.startswith("l_"):  # apgsearch's own exception
         square = across
     soups = np.zeros((len(square), height, width), np.uint8)
     soups[:, -16:, -16:] = square

@@ -15,7 +15,7 @@ from conwaylab.system.workers import Workers
 Result = TypeVar("Result")
 Progress = Callable[[int], object]
 
-_LARGEST_BATCH = 1000
+_LARGE_BATCH, _LARGEST_BATCH = 1000, 4000
 _AHEAD = 4  # batches in hand for each worker
 _WORKERS_PER_CORE = 4  # more would only take memory
 
@@ -43,7 +43,8 @@ def run_batches(
 
 
 def batch_size(soups: int) -> int:
-    return min(soups // 32 + 1, _LARGEST_BATCH)
+    """Each holds the GIL for a moment, so they are large where there are plenty to go round."""
+    return max(min(soups // 32 + 1, _LARGE_BATCH), min(soups // 128, _LARGEST_BATCH))
 
 
 def checked_progress(progress: Progress | None) -> Progress:

@@ -10,8 +10,9 @@ from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.fate.settling import follow
 from conwaylab.analysis.soups import layout
-from conwaylab.analysis.soups.grower import Seeds, grower_for
-from conwaylab.catalog.soups import soup_arrays, soup_id, soup_pattern
+from conwaylab.analysis.soups.grower import grower_for
+from conwaylab.analysis.soups.seeds import Seeds, digests_of, seeds_from
+from conwaylab.catalog.soups import soup_arrays, soup_bytes, soup_id, soup_pattern
 from conwaylab.core.document import Document
 from conwaylab.core.rule import Rule
 from conwaylab.engines.tiles.kind import TILES
@@ -33,12 +34,8 @@ class Soups(NamedTuple):
         return Simulation(Document(cells, self.rule), TILES.name, threads=1)
 
     def seeds(self, start: int, stop: int) -> Seeds:
-        cells = soup_arrays([f"{self.seed}{n}" for n in range(start, stop)], self.symmetry)
-        count, height, width = cells.shape
-        keys = np.arange(height)[:, None] << 32 | np.arange(width)
-        is_alive = cells.reshape(count, -1).view(bool)
-        places = np.flatnonzero(is_alive)
-        return Seeds(keys.take(places % keys.size), np.count_nonzero(is_alive, axis=1))
+        digests = digests_of(soup_bytes(self.seed), start, stop)
+        return seeds_from(soup_arrays(digests, self.seed, self.symmetry))
 
 
 def census_soups(soups: Soups, start: int, stop: int) -> Tally:

@@ -1,6 +1,8 @@
 """Running compiled code, which does not hold the GIL, on several cores."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -35,6 +37,20 @@ def _container_cores() -> list[int]:
                 if quota > 0:
                     cores.append(-(-quota // period))
     return cores
+
+
+class Yielder:
+    """The system's function that offers the rest of a thread's turn to any other."""
+
+    def __init__(self) -> None:
+        if sys.platform == "win32":
+            self._function = ctypes.windll.kernel32.SwitchToThread
+        else:
+            self._function = ctypes.CDLL(None).sched_yield
+        self.address = ctypes.cast(self._function, ctypes.c_void_p).value
+
+    def __call__(self) -> int:
+        return int(self._function())
 
 
 def together(work: Callable[[int], Result], parts: int) -> list[Result]:

@@ -4,16 +4,16 @@ Threads that share fine-grained work can slow each other down: if there is too l
 their cores share no cache, or if other programs have those cores. None of that can be foreseen.
 """
 
-_TRIAL_SECONDS = 0.005
+_TRIAL_SECONDS = 0.004
 _SHORTEST_STRETCH, _LONGEST_STRETCH = 0.02, 0.32
 _MARGIN = 1.1  # by which a trial must win
 
 
 class Throttle:
-    """It starts at one thread. After each stretch, it briefly tries twice or half as many."""
+    """After each stretch, it briefly tries twice or half as many."""
 
-    def __init__(self, most: int) -> None:
-        self.threads = self._best = 1
+    def __init__(self, first: int, most: int) -> None:
+        self.threads = self._best = first
         self._most, self._tries_more = most, True
         self._stretch, self._best_rate = _SHORTEST_STRETCH, 0.0
         self._work = self._seconds = 0.0

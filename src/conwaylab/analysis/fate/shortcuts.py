@@ -1,15 +1,13 @@
 """The fate of a two-state pattern on the open plane, by the quickest way that can tell it."""
 
-from collections.abc import Sequence
 from itertools import count
-
-import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.settling import Fate, follow
 from conwaylab.analysis.objects.pieces import whole_piece
 from conwaylab.analysis.soups import loops
-from conwaylab.analysis.soups.grower import WIDEST_SEED, Ash, Seeds, grower_for
+from conwaylab.analysis.soups.grower import WIDEST_SEED, Ash, grower_for
+from conwaylab.analysis.soups.seeds import seeds_of
 from conwaylab.compiler.native.loader import is_built
 from conwaylab.core.pattern import Pattern, listing_of
 from conwaylab.world.simulation import Simulation
@@ -39,8 +37,3 @@ def is_seed(cells: Pattern) -> bool:
     """Whether the compiled loops can take it."""
     small = listing_of(cells)
     return bool(small and max(small.bounds[2:]) <= WIDEST_SEED and small.highest_state == 1)
-
-
-def seeds_of(patterns: Sequence[Pattern]) -> Seeds:
-    keys = [small.keys for small in map(listing_of, patterns) if small]
-    return Seeds(np.concatenate(keys), np.array(list(map(len, keys))))

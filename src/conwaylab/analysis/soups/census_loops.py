@@ -32,9 +32,9 @@ def paint_canvas(search: Search, count: int) -> bool:
 
 
 @compiled
-def gather_cells(search: Search, centre: int) -> bool:
+def gather_cells(search: Search, tile: int) -> bool:
     """Start a census of what `list_cells` gives, if there is room. `clear_canvas` must follow."""
-    count = list_cells(search.dish, centre, search.cells + 1, MOST_CELLS - 1)
+    count = list_cells(search.dish, tile, search.cells + 1, MOST_CELLS - 1)
     return paint_canvas(search, count) and count != NO_ROOM
 
 

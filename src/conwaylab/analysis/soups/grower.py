@@ -16,22 +16,15 @@ from conwaylab.analysis.objects.splitting import (
     faithful,
 )
 from conwaylab.analysis.soups import census_loops, layout, loops
+from conwaylab.analysis.soups.seeds import Seeds
 from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import pointer_to, zeros
+from conwaylab.compiler.native.records import zeros
 from conwaylab.core.listing import Numbers
 from conwaylab.core.rule import Rule
-from conwaylab.system.buffers import aligned_copy
 from conwaylab.system.interrupts import check_cancelled
 
 WIDEST_SEED = layout.CANVAS_SIDE
 _WORK_PER_CALL = 1_000_000  # some tens of milliseconds
-
-
-class Seeds(NamedTuple):
-    """The cells of one soup after another, as a Listing's keys, and how many each has."""
-
-    keys: Numbers
-    sizes: Numbers
 
 
 class Ash(NamedTuple):
@@ -123,7 +116,7 @@ class Grower:
     def _run(self, seeds: Seeds, take: Callable[[], None], check_time: Callable[[], None]) -> None:
         """`take` must move the results so far out of the loops' memory."""
         search, count = self._search, len(seeds.sizes)
-        search.seeds = pointer_to(aligned_copy(np.append(seeds.keys, 0)), int)
+        search.seeds = seeds.keys
         search.seed_starts, search.lifespans = zeros(int, count + 1), zeros(int, count)
         search.populations, search.log_ends = zeros(int, count), zeros(int, count)
         np.cumsum(seeds.sizes, out=search.seed_starts.array[1:])

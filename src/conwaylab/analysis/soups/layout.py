@@ -91,7 +91,6 @@ class Search(Record):
     escaped: Pointer[Thing]  # the ships that were taken out
     escaped_count: int
     escaped_population: int
-    keeps_ships: int
     # The group that is not in the table, and has to be explained.
     new_key: int
     new_is_island: int

@@ -12,7 +12,6 @@ from conwaylab.analysis.soups.layout import (
     EXAMPLES,
     GROWS,
     LONGEST_LAG,
-    MOST_AWAKE,
     MOST_LOGGED,
     NEW_SHAPE,
     PAUSED,
@@ -22,15 +21,17 @@ from conwaylab.analysis.soups.layout import (
     UNSETTLED,
     Search,
 )
+from conwaylab.analysis.soups.seed_loops import hash_soups, list_keys
 from conwaylab.analysis.soups.settling_loops import (
+    forget_samples,
     plant_soup,
     remember_sample,
     settling_point,
     stays_ash,
 )
-from conwaylab.analysis.soups.ship_loops import fly_ships, take_out_ships
+from conwaylab.analysis.soups.ship_loops import grow_sample, take_out_ships
 from conwaylab.compiler.native.tools import compiled
-from conwaylab.engines.tiles.dish import MEMORIES, NO_ROOM, effort, grow
+from conwaylab.engines.tiles.dish import NO_ROOM, effort
 
 STILL_RUNNING, NEEDS_PYTHON = -100, -101
 # Chance repeats are common, so Python hears of a new shape only after this many in a row.
@@ -42,8 +43,7 @@ STEADY_SAMPLES = 64
 @compiled
 def start_soup(search: Search) -> None:
     plant_soup(search)
-    for slot in range(MEMORIES):
-        search.remembered[slot] = 0
+    forget_samples(search)
     for lag in range(LONGEST_LAG + 1):
         search.matches[lag] = 0
     search.failures = search.lag = search.escaped_count = search.escaped_population = 0
@@ -130,16 +130,12 @@ def finish(search: Search, lag: int, outcome: int) -> int:
 def run_on(search: Search) -> int:
     """Take the soup one sample further. Returns its lifespan, why it has none, or STILL_RUNNING."""
     if not search.lag:
-        population = grow(search.dish, SAMPLE_PASSES, MOST_AWAKE)
+        population = grow_sample(search)
         if population == NO_ROOM:
             return give_up(search, TANGLED - search.sample * SAMPLE_GENERATIONS)
-        search.lag = take_sample(search, population + search.escaped_population)
-        if not fly_ships(search):
-            search.sample, search.keeps_ships = 0, 1
-            return STILL_RUNNING
-        if not search.keeps_ships and not search.lag:
+        search.lag = take_sample(search, population)
+        if not search.lag:  # or else it may have settled
             take_out_ships(search)
-        if search.is_exact:
             remember_sample(search)
     lag, sample = search.lag, search.sample
     if lag:
@@ -171,8 +167,8 @@ def run_soups(search: Search, work: int) -> int:
             return NEW_SHAPE
         if outcome != STILL_RUNNING:
             search.lifespans[search.soup], search.log_ends[search.soup] = outcome, search.log_count
-            search.soup, search.sample, search.keeps_ships = search.soup + 1, 0, 0
+            search.soup, search.sample = search.soup + 1, 0
     return 0
 
 
-EXPORTS = (run_soups, shape_slot)
+EXPORTS = (run_soups, shape_slot, hash_soups, list_keys)

@@ -31,11 +31,31 @@ def plant_soup(search: Search) -> None:
 
 @inlined
 def remember_sample(search: Search) -> None:
-    """Not while the population repeats, since it may have settled."""
-    if search.sample % SAMPLES_PER_MEMORY == 0 and not search.lag:
-        slot = int(search.remembered[1] < search.remembered[0])
+    slot = int(search.remembered[1] < search.remembered[0])
+    newest = search.remembered[1 - slot]
+    if search.sample >= newest + SAMPLES_PER_MEMORY:
         remember(search.dish, slot)
         search.remembered[slot] = search.sample
+
+
+@inlined
+def forget_samples(search: Search) -> None:
+    for slot in range(MEMORIES):
+        search.remembered[slot] = 0
+
+
+@compiled
+def go_back(search: Search, latest: int) -> int:
+    """To the last sample up to this that is remembered, or to the start. Says which it was."""
+    chosen = start = 0
+    for slot in range(MEMORIES):
+        if start < search.remembered[slot] <= latest:
+            chosen, start = slot, search.remembered[slot]
+    if start:
+        recall(search.dish, chosen, start * SAMPLE_PASSES)
+    else:
+        plant_soup(search)
+    return start
 
 
 @inlined
@@ -103,15 +123,7 @@ def settling_point(search: Search) -> int:
         if search.history[unsettled] != ash_population(search, time, 0):
             break
         unsettled -= 1
-    chosen = start = 0
-    for slot in range(MEMORIES):
-        if start < search.remembered[slot] <= unsettled:
-            chosen, start = slot, search.remembered[slot]
-    if start:
-        recall(dish, chosen)
-    else:
-        plant_soup(search)
-    now = unsettled * SAMPLE_GENERATIONS
+    start, now = go_back(search, unsettled), unsettled * SAMPLE_GENERATIONS
     if not step(dish, (unsettled - start) * SAMPLE_PASSES):
         return -1
     while not is_ash(search, now - end, start):

@@ -1,8 +1,8 @@
 """Taking escaping ships out of a soup, where they would cost a third of all the stepping.
 
-A lone ship with nothing ahead of it is erased and followed by arithmetic. That is a guess, which is
-checked at every sample: if anything has been near where the ship would be, the soup is run again
-with its ships left in. So the census is the same either way.
+A ship that is alone in its tile with nothing ahead is erased, and followed by arithmetic. That is a
+guess, which is checked at every sample: if anything has been near where a ship would be, the soup
+goes back to its last memory and is run on with the ships in. So the census is the same either way.
 """
 
 from conwaylab.analysis.soups.census_loops import (
@@ -13,22 +13,37 @@ from conwaylab.analysis.soups.census_loops import (
     paths_cross,
     recognise,
 )
-from conwaylab.analysis.soups.layout import MOST_ESCAPED, SAMPLE_GENERATIONS, SAMPLE_PASSES, Search
-from conwaylab.compiler.native.tools import compiled
+from conwaylab.analysis.soups.layout import (
+    MOST_AWAKE,
+    MOST_ESCAPED,
+    SAMPLE_GENERATIONS,
+    SAMPLE_PASSES,
+    Search,
+    Thing,
+)
+from conwaylab.analysis.soups.settling_loops import forget_samples, go_back, is_in_dish, phase_of
+from conwaylab.compiler.native.tools import compiled, inlined
 from conwaylab.engines.tiles.dish import (
+    NO_ROOM,
+    PASS_GENERATIONS,
     awake_count,
-    erase_around,
+    draw,
+    erase,
+    grow,
     is_clear_ahead,
     is_vacant,
     lonely_tile,
 )
 
-LARGEST_SHIP = 6  # cells: small enough to be far from the edge of the tiles around it
+LARGEST_SHIP = 6  # cells
+# A shape's box already reaches two cells to the right and down. Tiles are seen only after each
+# pass, and within one a spark could reach this much further and be gone again.
+REACH, SPARK = 2, PASS_GENERATIONS - 2
 
 
 @compiled
 def is_lone_ship(search: Search, tile: int) -> bool:
-    """Whether a tile and its neighbours hold just one known ship, which is then the first found."""
+    """Whether a tile holds just one known ship, which is then the first found."""
     size = flood_island(search, 1) if gather_cells(search, tile) else -1
     clear_canvas(search)
     if size != search.cell_count - 1 or recognise(search, True, size) != SETTLED:
@@ -38,14 +53,26 @@ def is_lone_ship(search: Search, tile: int) -> bool:
 
 
 @compiled
+def is_undisturbed(search: Search, ship: Thing, own_tile: int) -> bool:
+    """Whether all is vacant round a ship's way to the next sample. See `is_vacant`."""
+    shape = search.shapes[ship.slot]
+    laps = SAMPLE_GENERATIONS // shape.period
+    dx, dy, x, y = laps * shape.dx, laps * shape.dy, ship.x, ship.y
+    left, right = x + shape.left + min(dx, 0) - REACH - SPARK, x + shape.right + max(dx, 0) + SPARK
+    top, bottom = y + shape.top + min(dy, 0) - REACH - SPARK, y + shape.bottom + max(dy, 0) + SPARK
+    return is_vacant(search.dish, left, top, right, bottom, search.sample * SAMPLE_PASSES, own_tile)
+
+
+@compiled
 def has_clear_path(search: Search, tile: int) -> bool:
     """Whether the ship just found, in this tile, seems to have nothing in its way."""
-    ship = search.found[0]
+    ship, shape = search.found[0], search.shapes[search.found[0].slot]
+    if not is_undisturbed(search, ship, tile):
+        return False
     for n in range(search.escaped_count):
         if paths_cross(search, ship, search.escaped[n]):
             return False
-    shape = search.shapes[ship.slot]
-    return is_clear_ahead(search.dish, tile, shape.dx, shape.dy)
+    return is_clear_ahead(search.dish, tile, ship.x + 1, ship.y + 1, shape.dx, shape.dy)
 
 
 @compiled
@@ -59,23 +86,43 @@ def take_out_ships(search: Search) -> None:
             ship.slot, ship.x, ship.y = found.slot, found.x, found.y
             ship.erased = search.sample * SAMPLE_PASSES
             search.escaped_count += 1
-            search.escaped_population += erase_around(search.dish, tile)
+            search.escaped_population += erase(search.dish, tile)
+
+
+@inlined
+def fly(search: Search, ship: Thing, samples: int) -> None:
+    shape = search.shapes[ship.slot]
+    laps = samples * (SAMPLE_GENERATIONS // shape.period)
+    ship.x, ship.y = ship.x + laps * shape.dx, ship.y + laps * shape.dy
 
 
 @compiled
-def fly_ships(search: Search) -> bool:
-    """Move the erased ships on by one sample. Returns False if one may have met something."""
+def redo_with_ships(search: Search) -> int:
+    """As `grow_sample`, from the last memory and with every ship put back."""
+    start = go_back(search, search.sample)
     for n in range(search.escaped_count):
         ship = search.escaped[n]
-        shape = search.shapes[ship.slot]
-        laps = SAMPLE_GENERATIONS // shape.period
-        dx, dy = laps * shape.dx, laps * shape.dy
-        # Its box already reaches two cells to the right and down.
-        left, right = ship.x + shape.left + min(dx, 0) - 2, ship.x + shape.right + max(dx, 0)
-        top, bottom = ship.y + shape.top + min(dy, 0) - 2, ship.y + shape.bottom + max(dy, 0)
-        ship.x, ship.y = ship.x + dx, ship.y + dy
-        # Erasing it shows as a change in the next pass, too soon for anything to have come near.
-        quiet_since = max((search.sample - 1) * SAMPLE_PASSES, ship.erased + 1)
-        if not is_vacant(search.dish, left, top, right, bottom, quiet_since):
-            return False
-    return True
+        if not is_in_dish(ship, start):
+            fly(search, ship, start - search.sample)
+            phase = phase_of(search, ship, 0)
+            for spot in range(phase[0], phase[1]):
+                x, y = ship.x + search.spots[spot].x, ship.y + search.spots[spot].y
+                if not draw(search.dish, x, y):
+                    return NO_ROOM
+    search.escaped_count = search.escaped_population = 0
+    forget_samples(search)
+    return grow(search.dish, (search.sample + 1 - start) * SAMPLE_PASSES, MOST_AWAKE)
+
+
+@compiled
+def grow_sample(search: Search) -> int:
+    """The population at the next sample, with the ships that are out, or NO_ROOM."""
+    population = grow(search.dish, SAMPLE_PASSES, MOST_AWAKE)
+    if population == NO_ROOM:
+        return NO_ROOM
+    for n in range(search.escaped_count):
+        if not is_undisturbed(search, search.escaped[n], 0):
+            return redo_with_ships(search)
+    for n in range(search.escaped_count):
+        fly(search, search.escaped[n], 1)
+    return population + search.escaped_population

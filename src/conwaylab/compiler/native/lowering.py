@@ -25,6 +25,7 @@ from conwaylab.compiler.native.records import (
 ADDRESS = ir.PointerType()
 _BYTE = ir.IntType(8)
 _EIGHT = ir.VectorType(ir.IntType(32), 8)
+_ZEROS = ir.Constant(_EIGHT, None)
 
 
 class Value(NamedTuple):
@@ -112,28 +113,21 @@ def _take_marks(builder: Any, address: Any) -> Any:
     return builder.bitcast(builder.icmp_unsigned("!=", marks, zeros), INT64)
 
 
-def _copy_chosen(builder: Any, destination: Any, source: Any, bits: Any) -> Any:
-    zeros, words = ir.Constant(_EIGHT, None), builder.load(source, align=1, typ=_EIGHT)
-    is_chosen = builder.bitcast(builder.trunc(bits, _BYTE), ir.VectorType(ir.IntType(1), 8))
-    builder.store(builder.select(is_chosen, words, zeros), destination, align=1)
-    is_zero = builder.and_(is_chosen, builder.icmp_unsigned("==", words, zeros))
-    return builder.zext(builder.bitcast(is_zero, _BYTE), INT64)
+def _eight_times(builder: Any, number: Any) -> Any:
+    lone = builder.insert_element(_ZEROS, builder.trunc(number, _EIGHT.element), INT64(0))
+    return builder.shuffle_vector(lone, lone, _ZEROS)
+
+
+def _as_bits(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, _BYTE), INT64)
 
 
 def _match_eight(builder: Any, address: Any, flip: Any, limit: Any) -> Any:
-    def each(number: Any) -> Any:
-        lone = builder.insert_element(zeros, builder.trunc(number, _EIGHT.element), INT64(0))
-        return builder.shuffle_vector(lone, lone, zeros)
-
-    zeros, items = ir.Constant(_EIGHT, None), builder.load(address, align=1, typ=_EIGHT)
-    low, high = (
-        builder.zext(builder.bitcast(holds, _BYTE), INT64)
-        for holds in (
-            builder.icmp_unsigned("<", builder.xor(items, each(flip)), each(limit)),
-            builder.icmp_unsigned("==", items, zeros),
-        )
-    )
-    return builder.or_(low, builder.shl(high, INT64(8)))
+    items = builder.load(address, align=1, typ=_EIGHT)
+    flipped = builder.xor(items, _eight_times(builder, flip))
+    below = _as_bits(builder, builder.icmp_unsigned("<", flipped, _eight_times(builder, limit)))
+    empty = _as_bits(builder, builder.icmp_unsigned("==", items, _ZEROS))
+    return builder.or_(below, builder.shl(empty, INT64(8)))
 
 
 def _exchange(builder: Any, address: Any, *numbers: Any) -> Any:
@@ -165,7 +159,6 @@ _ON_NUMBERS: dict[Any, Callable[..., Any]] = {
     tools.call: _call,
     tools.prefetch: emit_prefetch,
     tools.take_marks: _take_marks,
-    tools.copy_chosen: _copy_chosen,
     tools.match_eight: _match_eight,
     tools.exchange: _exchange,
     tools.take_tickets: lambda b, counter, count: b.atomic_rmw("add", counter, count, "acq_rel"),

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from conwaylab.compiler.native.records import U8, U32, Pointer, View
+from conwaylab.compiler.native.records import U8, Pointer, View
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
@@ -81,13 +81,6 @@ def take_marks(marks: Pointer[U8]) -> int:
 
 def without_lowest_one(word: int) -> int:
     return _signed(word & word - 1)
-
-
-def copy_chosen(destination: Pointer[U32], source: Pointer[U32], bits: int) -> int:
-    """Copy those of eight items that have a bit, and zero the rest. Returns which were 0."""
-    for n in range(8):
-        destination[n] = source[n] * (bits >> n & 1)
-    return bits & sum(1 << n for n in range(8) if not source[n])
 
 
 def match_eight(items: Pointer[Any], flip: int, limit: int) -> int:

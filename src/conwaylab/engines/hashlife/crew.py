@@ -26,7 +26,7 @@ class Crew:
     def __init__(self, state: Store, rule: Rule, budget: int, threads: int) -> None:
         self._state, self._rule = state, rule
         self.size = size = min(threads, budget // _BYTES_PER_THREAD or 1)
-        self.throttle = Throttle(size)
+        self.throttle = Throttle(1, size)
         self._lookup_budget = budget // (8 * size)
         self._lookups: list[LookupLeaves] = []
         self.workers: list[Worker] = []

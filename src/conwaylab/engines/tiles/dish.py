@@ -16,8 +16,6 @@ from conwaylab.compiler.native.tools import (
 )
 from conwaylab.core.rule import Rule
 from conwaylab.engines.tiles.layout import (
-    EVERYONE,
-    ITSELF,
     MARKS_AT_ONCE,
     PLANE_BYTES,
     PLANE_WORDS,
@@ -25,24 +23,27 @@ from conwaylab.engines.tiles.layout import (
     TILE_HALO,
     TILE_SIDE,
     TILE_WORDS,
+    WINDOW_ROWS,
     Pool,
 )
-from conwaylab.engines.tiles.loops import add_tile, cells_after, run_passes, slot_for
-from conwaylab.engines.tiles.pool import new_pool
+from conwaylab.engines.tiles.loops import add_pending, add_tile, cells_after, run_passes, slot_for
+from conwaylab.engines.tiles.pool import LOOK_AHEAD, new_pool
 
 PASS_GENERATIONS = TILE_HALO
-SEED_MARGIN = TILE_HALO
+SEED_MARGIN = TILE_SIDE - 8
 MEMORIES = 2
 NO_ROOM = -1
 
 _ONE_GENERATION = 2  # as a pool's `time`
+_HALF_A_LANE = TILE_SIDE // 2 + 9  # what a small ship sweeps, to the middle of a tile
 
 
 class Dish(Record):
     pool: Pool
     populations: Pointer[U32]  # of each tile, as `grow` left it
     stale: Pointer[U32]  # tile numbers
-    next_cells: Pointer[U32]  # one tile, a generation on
+    next_cells: Pointer[U32]  # a generation on
+    changes: Pointer[U32]  # the kernel's scratch, as it looks ahead
     memories: Pointer[int]  # MEMORIES copies of the cells
     remembered: Pointer[int] = inline(MEMORIES)  # the words in each
     counted_from: int  # a tile that has not changed since this pass is empty
@@ -57,8 +58,9 @@ class Cell(Record):
 
 def new_dish(rule: Rule, tiles: int) -> Dish:
     dish = Dish.new()
-    dish.pool, dish.next_cells = new_pool(rule, tiles), zeros(U32, PLANE_WORDS)
-    dish.populations, dish.stale = zeros(U32, tiles), zeros(U32, tiles)
+    dish.pool, dish.next_cells = new_pool(rule, tiles), zeros(U32, tiles * PLANE_WORDS)
+    dish.populations, dish.stale = zeros(U32, tiles), zeros(U32, tiles + LOOK_AHEAD)
+    dish.changes = zeros(U32, tiles)
     dish.memories = zeros(int, MEMORIES * tiles * PLANE_BYTES >> 3)
     return dish
 
@@ -67,7 +69,7 @@ def new_dish(rule: Rule, tiles: int) -> Dish:
 def plant(dish: Dish, keys: Pointer[int], count: int) -> None:
     """Start again with some cells, each `y << 32 | x`, of which there must be room for all.
 
-    They move by SEED_MARGIN, so that 16×16 of them lie where one pass cannot leave their tile.
+    They move by SEED_MARGIN, which centres 16×16 of them on four tiles, with room to grow.
     """
     pool = dish.pool
     for number in range(pool.used - 1, 0, -1):  # newest first, so that no probe sequence is cut
@@ -76,10 +78,10 @@ def plant(dish: Dish, keys: Pointer[int], count: int) -> None:
     for age in range(2):
         for word in range(pool.used * PLANE_BYTES >> 3):
             as_words(cells_after(pool, age))[word] = 0
-    for first in range(0, pool.used, MARKS_AT_ONCE):  # a full pool leaves marks behind
+    for first in range(0, pool.used, MARKS_AT_ONCE):
         take_marks(pool.marks + first)
-    pool.used, pool.passes, pool.time, pool.stay_awake = 1, 0, 2 * PASS_GENERATIONS, ITSELF
-    number, left, top, furthest = 0, -TILE_SIDE, 0, 0
+    pool.used, pool.passes, pool.time, pool.stay_awake = 1, 0, 2 * PASS_GENERATIONS, False
+    number, left, top = 0, -TILE_SIDE, 0
     for n in range(count):
         x, y = (keys[n] & 0xFFFFFFFF) + SEED_MARGIN, (keys[n] >> 32) + SEED_MARGIN
         if not (0 <= x - left < TILE_SIDE and 0 <= y - top < TILE_SIDE):
@@ -88,11 +90,10 @@ def plant(dish: Dish, keys: Pointer[int], count: int) -> None:
             if not number:
                 number = add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
         _rows_of(pool, number)[TILE_WORDS[y - top]] |= 1 << TILE_HALO + x - left
-        furthest = max(furthest, x, y)
+    pool.pending_count = pool.awake_count = dish.counted_from = 0
     for number in range(1, pool.used):
-        pool.tiles[number].seen_by = ITSELF if furthest < TILE_SIDE - TILE_HALO else EVERYONE
-        pool.tiles[number].changed, pool.awake[number - 1] = 1, number
-    pool.awake_count, dish.counted_from = pool.used - 1, 0
+        pool.tiles[number].changed = 1
+        add_pending(pool, number)
 
 
 @compiled
@@ -122,13 +123,20 @@ def effort(dish: Dish, passes: int) -> int:
 
 
 @compiled
-def list_cells(dish: Dish, centre: int, cells: Pointer[Cell], room: int) -> int:
-    """List the cells in and round a tile, or all if `centre` is 0. Gives how many, or NO_ROOM."""
-    pool, count = dish.pool, 0
-    for n in range(SELF + 1 if centre else pool.used):
-        number = pool.tiles[centre].around[n] if centre else n
-        if number and count != NO_ROOM and _population_around(dish, number):
-            count = _list_tile(dish, number, cells, count, room)
+def list_cells(dish: Dish, tile: int, cells: Pointer[Cell], room: int) -> int:
+    """List the cells in a tile, or in all if that is 0. Gives how many, or NO_ROOM."""
+    pool, listed, count = dish.pool, 0, 0
+    for number in range(tile or 1, tile + 1 if tile else pool.used):
+        dish.stale[listed] = number
+        listed += _population_around(dish, number) > 0
+    call(
+        pool.kernel,
+        _rows_of(pool, 0), dish.next_cells, pool.tiles, dish.stale, listed, _ONE_GENERATION, 0,
+        pool.marks, 0, dish.changes,
+    )  # fmt: skip
+    for n in range(listed):
+        if count != NO_ROOM:
+            count = _list_tile(dish, dish.stale[n], cells, count, room)
     return count
 
 
@@ -139,49 +147,63 @@ def awake_count(dish: Dish) -> int:
 
 @inlined
 def lonely_tile(dish: Dish, n: int, most: int) -> int:
-    """The nth awake tile, if it has cells but no more than `most` in and round it. Otherwise 0."""
-    number = dish.pool.awake[n]
-    return number if dish.populations[number] and _population_around(dish, number) <= most else 0
+    """The nth awake tile, if it has from 1 to `most` cells, and alone of those round it has just
+    changed. Otherwise 0.
+    """
+    tiles, number = dish.pool.tiles, dish.pool.awake[n]
+    if not 0 < dish.populations[number] <= most:
+        return 0
+    stirring = 0
+    for direction in range(SELF):
+        stirring += tiles[tiles[number].around[direction]].changed == dish.pool.passes
+    return 0 if stirring or not tiles[number].seen_by else number
 
 
 @compiled
-def is_clear_ahead(dish: Dish, centre: int, dx: int, dy: int) -> bool:
-    """Whether no cells lie near the line from a tile in this direction, its neighbours' apart."""
-    pool, home = dish.pool, dish.pool.tiles[centre]
-    for number in range(1, pool.used):
-        if dish.populations[number]:
-            x, y = pool.tiles[number].x - home.x, pool.tiles[number].y - home.y
-            is_in_line = abs(x * dy - y * dx) <= abs(dx) + abs(dy)
-            if is_in_line and x * dx + y * dy > 0 and max(abs(x), abs(y)) > 1:
-                return False
-    return True
+def is_clear_ahead(dish: Dish, home: int, x: int, y: int, dx: int, dy: int) -> bool:
+    """Whether no other tile with cells lies near the line from a place in this direction."""
+    tiles, width, obstacles = dish.pool.tiles, (abs(dx) + abs(dy)) * _HALF_A_LANE, 0
+    for number in range(1, dish.pool.used):
+        across = tiles[number].x * TILE_SIDE + TILE_SIDE // 2 - x
+        down = tiles[number].y * TILE_SIDE + TILE_SIDE // 2 - y
+        is_ahead = (abs(across * dy - down * dx) <= width) & (across * dx + down * dy > 0)
+        obstacles += is_ahead & (dish.populations[number] > 0) & (number != home)
+    return not obstacles
 
 
 @compiled
-def erase_around(dish: Dish, centre: int) -> int:
-    """Empty a tile and its neighbours, and say how many cells that was."""
-    pool, erased = dish.pool, 0
-    for direction in range(SELF + 1):
-        number = pool.tiles[centre].around[direction]
-        if dish.populations[number]:
-            erased += dish.populations[number]
-            dish.populations[number] = 0
-            for word in range(PLANE_WORDS):
-                _rows_of(pool, number)[word] = 0
-            pool.tiles[number].seen_by = EVERYONE
-            pool.awake[pool.awake_count] = number  # being listed twice does no harm
-            pool.awake_count += 1
+def erase(dish: Dish, number: int) -> int:
+    """Empty a tile that has just changed, with no cells near its own. Says how many it had."""
+    erased, dish.populations[number] = dish.populations[number], 0
+    for word in range(PLANE_WORDS):
+        _rows_of(dish.pool, number)[word] = 0
     return erased
 
 
+@compiled
+def draw(dish: Dish, x: int, y: int) -> bool:
+    """Add a cell to what has just been recalled. False if the dish is full."""
+    pool = dish.pool
+    number = _tile_under(pool, x, y) or add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
+    if not number:
+        return False
+    if pool.tiles[number].changed <= pool.passes:
+        _wake(pool, number)
+    _rows_of(pool, number)[TILE_WORDS[y % TILE_SIDE]] |= 1 << TILE_HALO + x % TILE_SIDE
+    return True
+
+
 @inlined
-def is_vacant(dish: Dish, left: int, top: int, right: int, bottom: int, since: int) -> bool:
-    """Whether the tiles under these cells are empty, and have not changed after pass `since`."""
+def is_vacant(
+    dish: Dish, left: int, top: int, right: int, bottom: int, since: int, exception: int
+) -> bool:
+    """Whether the tiles under these cells, but for one, have been empty after every pass since."""
     pool = dish.pool
     for y in range(top // TILE_SIDE, bottom // TILE_SIDE + 1):
         for x in range(left // TILE_SIDE, right // TILE_SIDE + 1):
             number = pool.index[slot_for(pool, x, y)]
-            if pool.tiles[number].changed > since or dish.populations[number]:
+            is_busy = (pool.tiles[number].changed > since) | (dish.populations[number] > 0)
+            if is_busy & (number != exception):
                 return False
     return True
 
@@ -197,9 +219,10 @@ def remember(dish: Dish, slot: int) -> None:
 
 
 @compiled
-def recall(dish: Dish, slot: int) -> None:
-    """Go back to the cells in a slot. From then on use `step` and `count_cells`, and not `grow`."""
+def recall(dish: Dish, slot: int, passes: int) -> None:
+    """Go back to the cells in a slot, which are from after so many passes."""
     pool, size = dish.pool, dish.remembered[slot]
+    pool.passes = passes
     cells, kept = as_words(_rows_of(pool, 0)), _memory(dish, slot)
     for word in range(pool.used * PLANE_BYTES >> 3):
         cells[word] = kept[word] if word < size else 0
@@ -209,13 +232,13 @@ def recall(dish: Dish, slot: int) -> None:
 @compiled
 def undo_pass(dish: Dish) -> None:
     """Go back by the last pass, and make each from now on a single generation."""
-    dish.pool.passes += 1
+    dish.pool.passes -= 1
     _wake_everything(dish, 1)
 
 
 @inlined
 def step(dish: Dish, passes: int) -> bool:
-    """False if the dish is full."""
+    """False if the dish is full. Use `count_cells` after this, and no longer `grow`."""
     return run_passes(dish.pool, passes, 1 << 60, 1 << 60) == passes
 
 
@@ -238,17 +261,21 @@ def is_alive(dish: Dish, x: int, y: int) -> bool:
 def _wake_everything(dish: Dish, generations: int) -> None:
     """The older buffer is of no use any more. A tile that is empty and stays so needs no count."""
     pool = dish.pool
-    pool.passes += 2
-    pool.time, pool.stay_awake, pool.awake_count = 2 * generations, ITSELF, 0
+    pool.time, pool.stay_awake, pool.pending_count = 2 * generations, generations == 1, 0
     older, dish.counted_from = as_words(cells_after(pool, pool.passes + 1)), pool.passes
     for number in range(1, pool.used):
         cells, any_cells = as_words(_rows_of(pool, number)), 0
         for word in range(PLANE_BYTES >> 3):
             any_cells, older[(number * PLANE_BYTES >> 3) + word] = any_cells | cells[word], 0
+        dish.populations[number] = pool.tiles[number].changed = 0
         if any_cells:
-            pool.tiles[number].seen_by, pool.tiles[number].changed = EVERYONE, pool.passes
-            pool.awake[pool.awake_count] = number
-            pool.awake_count += 1
+            _wake(pool, number)
+
+
+@inlined
+def _wake(pool: Pool, number: int) -> None:
+    pool.tiles[number].changed = pool.passes + 1
+    add_pending(pool, number)
 
 
 @inlined
@@ -284,22 +311,23 @@ def _population_around(dish: Dish, number: int) -> int:
 
 @inlined
 def _list_tile(dish: Dish, number: int, cells: Pointer[Cell], count: int, room: int) -> int:
-    pool, tile = dish.pool, dish.pool.tiles[number]
-    now, soon = cells_after(pool, pool.passes), dish.next_cells
-    # The tile's own record lists its number. This look ahead must not count as a change.
-    seen_by, results = tile.seen_by, soon - number * PLANE_WORDS
-    call(
-        pool.kernel, now, results, pool.tiles, tile.around + SELF, 1, _ONE_GENERATION, tile.changed
-    )
-    tile.seen_by = seen_by
-    for row in range(TILE_SIDE):
-        present, coming = _rows_of(pool, number)[TILE_WORDS[row]], soon[TILE_WORDS[row]]
+    tile, now = dish.pool.tiles[number], _rows_of(dish.pool, number)
+    soon, words = dish.next_cells + number * PLANE_WORDS, 0
+    for word in range(PLANE_WORDS):
+        words |= (now[word] | soon[word] != 0) << word
+    while words:
+        word, words = lowest_one(words), without_lowest_one(words)
+        present, coming, y = (
+            now[word],
+            soon[word],
+            tile.y * TILE_SIDE + WINDOW_ROWS[word] - TILE_HALO,
+        )
         either = present | coming
+        if count + count_ones(either) > room:
+            return NO_ROOM
         while either:
-            if count >= room:
-                return NO_ROOM
             bit, either, cell = lowest_one(either), without_lowest_one(either), cells[count]
-            cell.x, cell.y = tile.x * TILE_SIDE + bit - TILE_HALO, tile.y * TILE_SIDE + row
+            cell.x, cell.y = tile.x * TILE_SIDE + bit - TILE_HALO, y
             cell.phases, cell.mark = (present >> bit & 1) | (coming >> bit & 1) << 1, 0
             count += 1
     return count

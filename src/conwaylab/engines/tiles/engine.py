@@ -4,19 +4,23 @@ The plane is cut into 24×24 tiles, each with links to its eight neighbours. A p
 awake tiles by up to four generations, each as a 32×32 window in registers. There are two buffers,
 and a pass overwrites the one from two passes ago. A tile whose surroundings are what they were two
 passes ago would get the cells that are already there, so it sleeps. Still lifes and oscillators
-whose period divides two passes therefore cost nothing.
+whose period divides two passes therefore cost nothing. A pass of four generations is long enough
+for nearly all of those, so it looks back only one pass, and tiles fall asleep sooner.
 
 Tiles are added as changes reach them. When the pool is full it is rebuilt without the empty ones.
 """
 
+import time
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from conwaylab.compiler.native.loader import native
 from conwaylab.compiler.native.records import zeros
+from conwaylab.compiler.native.team import new_team
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
+from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import DoesNotFit, Outgrown
 from conwaylab.core.numbers import format_bytes
 from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
@@ -27,7 +31,6 @@ from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
 from conwaylab.engines.tiles import WIDEST, loops
 from conwaylab.engines.tiles.layout import (
     EVERYONE,
-    ITSELF,
     PLANE_WORDS,
     TILE_HALO,
     TILE_SIDE,
@@ -43,10 +46,11 @@ from conwaylab.engines.tiles.leaves import (
     tiles_from_leaves,
 )
 from conwaylab.engines.tiles.pool import bytes_per_tile, list_changed_tiles, new_pool, tile_cells
-from conwaylab.system.threads import core_count, share
+from conwaylab.system.threads import together
+from conwaylab.system.throttle import Throttle
 
-_TILES_PER_CALL = 40_000  # a few milliseconds
-_TILES_PER_THREAD = 4000
+_TILES_PER_CALL = 90_000  # for each thread: a few milliseconds
+_TILES_PER_THREAD = 200
 _COUNTS_PER_CALL = 4096
 _SPARE_TILES = 1024
 _REACH = 1 << 62  # no tile lies further out
@@ -54,15 +58,15 @@ _REACH = 1 << 62  # no tile lies further out
 
 class TileEngine:
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._budget, self._planes = setup, setup.memory_budget(), setup.rule.planes
+        self._setup, self._planes = setup, setup.rule.planes
         self._link_tiles = native(loops, loops.link_tiles)
         self._run_passes = native(loops, loops.run_passes)
         self._count_passes = native(loops, loops.count_passes)
-        self._wake = native(loops, loops.wake)
-        self._step_tiles = native(loops, loops.step_tiles)
-        self._end_pass = native(loops, loops.end_pass)
+        self._share_passes = native(loops, loops.share_passes)
         self._find_tile = native(loops, loops.find_tile)
         self._open_tile = native(loops, loops.open_tile)
+        self._threads = setup.usable_threads()
+        self._throttle = Throttle(self._threads, self._threads)
         self._pool: Pool
         self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves
 
@@ -86,7 +90,13 @@ class TileEngine:
         self._pool.time = generation & 1
         self._x, self._y = left, top
 
+    @cached_property
+    def _budget(self) -> int:
+        return self._setup.memory_budget()
+
     def _capacity_for(self, tiles: int) -> int:
+        if tiles <= _SPARE_TILES and not self._setup.memory:
+            return 2 * tiles + _SPARE_TILES  # asking the system would cost more than a short job
         # Half of the budget, since the old pool and the new exist together for a moment.
         room = self._budget // (2 * bytes_per_tile(self._setup.rule))
         if tiles + tiles // 8 + 9 > room:
@@ -98,7 +108,7 @@ class TileEngine:
 
     def _new_pool(self, xs: Places, ys: Places, cells: Cells, least: int = 0) -> Pool:
         count = len(xs) + 1
-        pool = new_pool(self._setup.rule, self._capacity_for(max(count, least)))
+        pool = new_pool(self._setup.rule, self._capacity_for(max(count, least)), self._threads)
         pool.tiles.array["x"][1:count], pool.tiles.array["y"][1:count] = xs, ys
         self._link_tiles(pool, count)
         tile_cells(pool)[1:] = cells
@@ -133,24 +143,31 @@ class TileEngine:
         pool.tiles.array["seen_by"][: pool.used] = any_cells(tile_cells(pool)) * EVERYONE
         list_changed_tiles(pool)
         pool.time = 2 * length + pool.time % 2
-        pool.stay_awake, pool.edited_count = ITSELF, 0
+        pool.stay_awake, pool.edited_count = True, 0
 
     def _make_passes(self, passes: int) -> int:
-        pool, threads = self._pool, self._setup.threads or core_count()
-        awake = pool.awake_count
+        pool, throttle = self._pool, self._throttle
+        awake = pool.awake_count + pool.pending_count
         if not awake and passes > 1:
             return passes - passes % 2  # two passes change nothing
-        crowd = 2 * _TILES_PER_THREAD if threads > 1 else pool.capacity
-        if awake <= crowd:
-            done = self._run_passes(pool, min(passes, 1 << 30), _TILES_PER_CALL, crowd)
-        elif done := int(self._wake(pool)):
-            awake = pool.awake_count
-            parts = max(min(threads, awake // _TILES_PER_THREAD), 1)
-            share(lambda _, start, stop: self._step_tiles(pool, start, stop), awake, parts)
-            self._end_pass(pool)
+        start, threads = time.perf_counter(), min(throttle.threads, awake // _TILES_PER_THREAD)
+        if threads > 1:
+            done = self._make_shared_passes(
+                min(passes, threads * _TILES_PER_CALL // awake + 1), threads
+            )
+        else:
+            done = self._run_passes(pool, min(passes, 1 << 30), _TILES_PER_CALL, pool.capacity)
+        if awake >= 2 * _TILES_PER_THREAD:
+            throttle.note(done * (awake + pool.awake_count), time.perf_counter() - start)
         if not done:
             self._rebuild()
         return done
+
+    def _make_shared_passes(self, passes: int, threads: int) -> int:
+        pool, before, team = self._pool, self._pool.passes, new_team(threads, 2 * passes + 1)
+        counts = zeros(int, threads)
+        together(lambda seat: self._share_passes(pool, team, seat, counts), threads)
+        return pool.passes - before
 
     def _rebuild(self) -> None:
         """A pool with room to grow, less the tiles that are empty and asleep, in reading order."""
@@ -165,7 +182,7 @@ class TileEngine:
         tile_cells(new, age=1)[1:] = before[kept]
         new.tiles.array["seen_by"][1 : new.used] = tiles["seen_by"][kept]
         list_changed_tiles(new)
-        new.time, new.stay_awake = old.time, ITSELF if old.edited_count else old.stay_awake
+        new.time, new.stay_awake = old.time, bool(old.edited_count or old.stay_awake)
         self._pool = new
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:

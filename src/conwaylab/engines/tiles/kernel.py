@@ -28,15 +28,19 @@ _AROUND, _SEEN_BY, _CHANGED = (
     Tile.FIELDS[name].offset for name in ("around", "seen_by", "changed")
 )
 _INNER = (1 << TILE_SIDE) - 1 << TILE_HALO
+_EIGHT = ir.VectorType(ir.IntType(32), 8)
 _PREFETCH_FROM = 200  # fewer tiles than this are in the cache already
 
 
 def write(rule: Rule, target: Target) -> Any:
-    """kernel(cells, results, tiles, awake, count, time, stamp): up to 4 generations on.
+    """kernel(cells, results, tiles, awake, count, time, stamp, marks, spare mark, pending): up to
+    4 generations on.
 
     `awake` lists tile numbers as uint32, which count from `cells`, `results` and `tiles` alike. A
-    tile changes if its new result differs from what `results` held. Its Tile record is told who
-    can see that, and its `changed` becomes `stamp`.
+    tile changes if its result differs from what `results` held, or after 4 generations from its
+    `cells`. Unless `stamp` is 0, its `changed` becomes that, and the tiles that can see the change
+    go in its `seen_by` and are marked. If some are missing it joins `pending`, whose length is
+    returned.
     """
     return _TileWriter(rule, target).write()
 
@@ -49,10 +53,11 @@ def _band(row: int) -> int:
 class _TileWriter:
     def __init__(self, rule: Rule, target: Target) -> None:
         self.rule, self.tile_bytes = rule, rule.planes * PLANE_BYTES
-        self.code = code = Emitter(target, 7, 32, max(target.vector_bytes // 4, 8))
-        self.cells, self.results, self.tiles, self.awake, self.count, self.time, self.stamp = (
-            code.arguments
-        )
+        self.code = code = Emitter(target, 10, 32, max(target.vector_bytes // 4, 8))
+        self.cells, self.results, self.tiles, self.awake, self.count = code.arguments[:5]
+        self.time, self.stamp, self.marks, self.spare_mark, self.pending = code.arguments[5:]
+        is_longest = (self.time >> 1).compare("==", TILE_HALO)
+        self.earlier = code.choose(is_longest, self.cells, self.results)
         self.offsets = range(0, self.tile_bytes, 4 * code.lanes)
         self.bands = [_band(row) for row in WINDOW_ROWS[: code.lanes]]  # alike in every vector
 
@@ -65,8 +70,16 @@ class _TileWriter:
             has_partner = (each.index + 1).compare("<", self.count)
             partner = code.choose(has_partner, each.index + 1, each.index)
             numbers = [self._number(each.index), self._number(partner)]
-            self._put_back(numbers, self._step_pair(*map(self._gather, numbers)))
-        return code.finish()
+            windows = self._step_pair(*map(self._gather, numbers))
+            self._put_back([each.index, partner], numbers, windows)
+        marked = code.choose(self.stamp.compare(">", 0), self.count, 0)
+        # In the loop above, each pair would wait for the last one's marks.
+        with code.loop(0, marked, 1, [INT64(0)]) as each:
+            number, listed = self._number(each.index), Int(code.builder, each.carried[0])
+            change = code.load_int(self.pending, each.index * 4, 32)
+            code.store_int(number, self.pending, listed * 4, 32)
+            each.carried = [(listed + self._mark(number, change)).value]
+        return code.finish(Int(code.builder, each.carried[0]))
 
     def _number(self, place: Int) -> Int:
         return self.code.load_int(self.awake, place * 4, bits=32)
@@ -130,44 +143,74 @@ class _TileWriter:
         twos = list(zip(paired[::2], paired[1::2], strict=True))
         return [[code.shuffle(*two, picks) for two in twos] for picks in halves]
 
-    def _put_back(self, numbers: list[Int], windows: list[list[Vector]]) -> None:
-        """All is compared before any is stored, since a pair may be one tile twice."""
+    def _put_back(self, places: list[Int], numbers: list[Int], windows: list[list[Vector]]) -> None:
+        """All is compared before any is stored, since a pair may be one tile twice.
+
+        For now `pending` gets a bit for each byte that has changed, in rows folded into eight.
+        """
         code, builder = self.code, self.code.builder
         inner = code.constant([_INNER * (abs(band) < 2) for band in self.bands])
         stores = []
-        for number, window in zip(numbers, windows, strict=True):
-            result, record, changes = (
-                self.results + number * self.tile_bytes,
-                self._record(number),
-                [],
+        for place, number, window in zip(places, numbers, windows, strict=True):
+            result, earlier = (
+                each + number * self.tile_bytes for each in (self.results, self.earlier)
             )
+            changes = []
             for offset, vector in zip(self.offsets, window, strict=True):
                 new = builder.and_(vector, inner)
-                changes.append(builder.xor(new, code.load(result, offset)))
+                changes.append(builder.xor(new, code.load(earlier, offset)))
                 stores.append((new, result, offset))
-            seen_by = self._who_sees(reduce(builder.or_, changes))
-            before = code.load_int(record, _CHANGED)
-            changed = code.choose(seen_by.compare("!=", 0), self.stamp, before)
-            # LLVM would make a branch of it, which fails too often.
-            changed.value.set_metadata("unpredictable", code.module.add_metadata([]))
-            stores.append((changed.value, record, _CHANGED))
-            stores.append((builder.trunc(seen_by.value, ir.IntType(32)), record, _SEEN_BY))
+            change = reduce(builder.or_, changes)
+            eights = [
+                code.shuffle(change, change, range(n, n + 8)) for n in range(0, code.lanes, 8)
+            ]
+            as_bytes = builder.bitcast(
+                reduce(builder.or_, eights), ir.VectorType(ir.IntType(8), 32)
+            )
+            stores.append((code.nonzero_lanes(as_bytes), self.pending, place * 4))
         for store in stores:
             code.store(*store)
 
-    def _who_sees(self, changes: Vector) -> Int:
-        """A row's first and last byte hold just the cells that the tiles beside it can see."""
-        code, builder, size = self.code, self.code.builder, 4 * self.code.lanes
-        changed = code.nonzero_lanes(builder.bitcast(changes, ir.VectorType(ir.IntType(8), size)))
+    def _mark(self, number: Int, change: Int) -> Int:
+        """Note who sees a tile's change, and give 1 if any of them is missing. Changes are too
+        erratic to branch on, so the spare mark stands in for each that sees none.
+        """
+        code, builder, record = self.code, self.code.builder, self._record(number)
+        around = code.load(record, _AROUND, _EIGHT)
+
+        def if_changed(yes: Int | int, no: Int | int) -> Int:
+            chosen = code.choose(change.compare("!=", 0), yes, no)
+            chosen.value.set_metadata("unpredictable", code.module.add_metadata([]))
+            return chosen
+
+        def eight_times(value: Int) -> Vector:
+            return code.broadcast(builder.trunc(value.value, _EIGHT.element), 8)
+
+        def as_bits(truths: Vector) -> Int:
+            return Int(builder, builder.zext(builder.bitcast(truths, ir.IntType(8)), INT64))
+
+        seen = builder.and_(eight_times(change), self._views())
+        sees = builder.icmp_unsigned("!=", seen, _EIGHT(None))
+        is_missing = builder.icmp_unsigned("==", around, _EIGHT(None))
+        chosen = builder.select(sees, around, eight_times(self.spare_mark))
+        pairs = builder.bitcast(chosen, ir.VectorType(INT64, 4))
+        code.store_int(1, self.marks, if_changed(number, self.spare_mark), 8)
+        for n in range(4):
+            pair = Int(builder, builder.extract_element(pairs, INT64(n)))
+            code.store_int(1, self.marks, pair & 0xFFFFFFFF, 8)
+            code.store_int(1, self.marks, pair >> 32, 8)
+        code.store_int(if_changed(ITSELF, 0) | as_bits(sees), record, _SEEN_BY, 32)
+        code.store_int(if_changed(self.stamp, code.load_int(record, _CHANGED)), record, _CHANGED)
+        return code.choose((as_bits(sees) & as_bits(is_missing)).compare("!=", 0), 1, 0)
+
+    def _views(self) -> Vector:
+        """The bytes that each neighbour sees. A row's first and last hold just what those beside it do."""
         views = [
             sum(
                 {-1: 0b0001, 0: 0b1111, 1: 0b1000}[dx] << 4 * lane
-                for lane, band in enumerate(self.bands)
+                for lane, band in enumerate(self.bands[:8])
                 if dy in (0, band)
             )
             for dx, dy in AROUND[:8]
         ]
-        each = ir.Constant(ir.VectorType(changed.type, 8), views)
-        neighbours = code.nonzero_lanes(builder.and_(code.broadcast(changed, 8), each))
-        itself = code.choose(builder.icmp_unsigned("!=", changed, changed.type(0)), ITSELF, 0)
-        return itself | Int(builder, builder.zext(neighbours, INT64))
+        return _EIGHT(views)

@@ -34,7 +34,6 @@ class Tile(Record):
 
 
 class Pool(Record):
-    watchers: Pointer[U32] = inline(SELF)  # the neighbours that are about to be marked
     kernel: Kernel
     # The cells after an even and an odd number of passes. Each pass overwrites the older.
     even_cells: Pointer[U32]
@@ -46,9 +45,12 @@ class Pool(Record):
     index_bits: int
     awake: Pointer[U32]  # tile numbers
     awake_count: int
-    marks: Pointer[U8]  # one for each tile, set only while the next awake list is made
+    # One for each tile, set if it will be awake in the next pass. Then a spare line for each thread.
+    marks: Pointer[U8]
+    pending: Pointer[U32]  # tiles whose `seen_by` is not all in the marks yet
+    pending_count: int
     passes: int
     time: int  # twice the generations in a pass, plus the phase to start in
-    stay_awake: int  # added to `seen_by` during the next pass
+    stay_awake: int  # whether the tiles of the next pass stay awake for one more
     edited: Pointer[U32] = inline(MOST_EDITED)  # tiles that stay awake even so
     edited_count: int

@@ -1,10 +1,10 @@
 """The tile engine's scheduler: wake the tiles that can see a change, and step them."""
 
 from conwaylab.compiler.native.records import U32, Pointer, as_words
+from conwaylab.compiler.native.team import NO_PART, Team, next_part
 from conwaylab.compiler.native.tools import (
     call,
     compiled,
-    copy_chosen,
     count_ones,
     inlined,
     lowest_one,
@@ -22,7 +22,6 @@ from conwaylab.engines.tiles.layout import (
     PLANE_WORDS,
     SELF,
     Pool,
-    Tile,
 )
 
 STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
@@ -71,15 +70,27 @@ def link_tiles(pool: Pool, count: int) -> None:
 
 
 @compiled
-def add_neighbours(pool: Pool, tile: Tile, missing: int) -> bool:
-    """Add and mark a tile's neighbours in the directions that have a bit, if there is room."""
-    while missing:
-        direction, missing = lowest_one(missing), without_lowest_one(missing)
-        new = add_tile(pool, tile.x + STEPS_X[direction], tile.y + STEPS_Y[direction])
-        if not new:
-            return False
-        pool.marks[new] = 1
+def mark_pending(pool: Pool) -> bool:
+    """Mark all that see the pending tiles, adding any that do not exist, if there is room."""
+    while pool.pending_count:
+        tile = pool.tiles[pool.pending[pool.pending_count - 1]]
+        watchers = tile.seen_by
+        while watchers:
+            way, watchers = lowest_one(watchers), without_lowest_one(watchers)
+            if not (
+                tile.around[way] or add_tile(pool, tile.x + STEPS_X[way], tile.y + STEPS_Y[way])
+            ):
+                return False
+            pool.marks[tile.around[way]] = 1
+        pool.pending_count -= 1
     return True
+
+
+@inlined
+def add_pending(pool: Pool, number: int) -> None:
+    """Wake a tile and all round it. There must be room in the list."""
+    pool.tiles[number].seen_by, pool.pending[pool.pending_count] = EVERYONE, number
+    pool.pending_count += 1
 
 
 @inlined
@@ -100,43 +111,43 @@ def wake(pool: Pool) -> bool:
     """Replace the awake tiles by those that can see their changes. Returns False if the pool is
     too full for that, and it must then be rebuilt.
     """
-    for n in range(pool.awake_count):
-        number = pool.awake[n]
-        tile = pool.tiles[number]
-        seen_by = tile.seen_by
-        # Changes are too erratic to branch on, so a tile that sees none has tile 0 marked instead.
-        missing = copy_chosen(pool.watchers, tile.around, seen_by)
-        for direction in range(SELF):
-            pool.marks[pool.watchers[direction]] = 1
-        pool.marks[number * (seen_by >> SELF)] = 1
-        if missing and not add_neighbours(pool, tile, missing):
-            return False
+    if pool.pending_count and not mark_pending(pool):
+        return False
     pool.marks[0] = 0
     list_marked(pool)
     return True
 
 
 @inlined
-def step_tiles(pool: Pool, start: int, stop: int) -> None:
-    """Step some of the awake tiles. Threads may share the list out."""
+def step_tiles(pool: Pool, start: int, stop: int, spare_mark: int) -> int:
+    """Step some of the awake tiles. Gives how many are pending, which are listed from `start`."""
     stamp = pool.passes + 1
     cells, results = cells_after(pool, pool.passes), cells_after(pool, stamp)
-    call(
-        pool.kernel, cells, results, pool.tiles, pool.awake + start, stop - start, pool.time, stamp
-    )
+    awake, pending = pool.awake + start, pool.pending + start
+    return call(
+        pool.kernel,
+        cells, results, pool.tiles, awake, stop - start, pool.time, stamp,
+        pool.marks, spare_mark, pending,
+    )  # fmt: skip
 
 
 @inlined
-def end_pass(pool: Pool) -> None:
-    pool.passes += 1
+def keep_awake(pool: Pool, number: int) -> None:
+    pool.tiles[number].seen_by |= ITSELF
+    pool.marks[number] = 1
+
+
+@inlined
+def end_pass(pool: Pool, pending_count: int) -> None:
+    pool.passes, pool.pending_count = pool.passes + 1, pending_count
     pool.time ^= pool.time >> 1 & 1
     if pool.stay_awake:
         for n in range(pool.awake_count):
-            pool.tiles[pool.awake[n]].seen_by |= pool.stay_awake
+            keep_awake(pool, pool.awake[n])
         pool.stay_awake = 0
     while pool.edited_count:
         pool.edited_count -= 1
-        pool.tiles[pool.edited[pool.edited_count]].seen_by |= ITSELF
+        keep_awake(pool, pool.edited[pool.edited_count])
 
 
 @compiled
@@ -148,10 +159,40 @@ def run_passes(pool: Pool, passes: int, work: int, crowd: int) -> int:
     for done in range(passes):
         if work < 0 or pool.awake_count > crowd or not wake(pool):
             return done
-        step_tiles(pool, 0, pool.awake_count)
-        end_pass(pool)
+        end_pass(pool, step_tiles(pool, 0, pool.awake_count, 0))
         work -= pool.awake_count + 1
     return passes
+
+
+@compiled
+def share_passes(pool: Pool, team: Team, own: int, pending_counts: Pointer[int]) -> None:
+    """A pass is two of the team's stages. Every part steps its share of the tiles, and then the
+    first wakes those of the next pass. It starts with a `wake`, and stops early if one fails.
+    """
+    part = next_part(team, own)
+    while part != NO_PART:
+        stage, count, size = team.seats[own].stage, pool.awake_count, team.size
+        if stage % 2 == 0:
+            start, stop = count * part // size, count * (part + 1) // size
+            spare_mark = pool.capacity + MARKS_AT_ONCE * (part + 1)
+            pending_counts[part] = step_tiles(pool, start, stop, spare_mark)
+        elif part == 0:
+            if stage > 1:
+                end_pass(pool, gathered(pool, pending_counts, size))
+            if stage == team.last_stage or not wake(pool):
+                team.last_stage = stage
+        part = next_part(team, own)
+
+
+@inlined
+def gathered(pool: Pool, counts: Pointer[int], parts: int) -> int:
+    """Close up the parts' lists of pending tiles, and say how many there are."""
+    total = 0
+    for part in range(parts):
+        for n in range(counts[part]):
+            pool.pending[total + n] = pool.pending[pool.awake_count * part // parts + n]
+        total += counts[part]
+    return total
 
 
 @compiled
@@ -183,9 +224,9 @@ def count_passes(pool: Pool, passes: int, work: int, planes: int, counts: Pointe
         last = counts + 2 * done
         last[4], last[5] = last[0], last[3] - last[2] + last[0]
         count_awake(pool, planes, -1, last + 4)
-        step_tiles(pool, 0, pool.awake_count)
+        pending_count = step_tiles(pool, 0, pool.awake_count, 0)
         count_awake(pool, planes, 1, last + 4)
-        end_pass(pool)
+        end_pass(pool, pending_count)
         work -= pool.awake_count + 1
     return passes
 
@@ -204,18 +245,16 @@ def open_tile(pool: Pool, x: int, y: int) -> int:
     number = find_tile(pool, x, y)
     if not number:
         number = add_tile(pool, x, y)
-    if not number or pool.awake_count >= pool.capacity:
+    if not number or pool.pending_count >= pool.capacity:
         return 0
-    if not pool.tiles[number].seen_by:
-        pool.awake[pool.awake_count] = number
-        pool.awake_count += 1
-    pool.tiles[number].seen_by = EVERYONE
+    if pool.tiles[number].seen_by != EVERYONE:
+        add_pending(pool, number)
     if pool.edited_count == MOST_EDITED:
-        pool.stay_awake = ITSELF
+        pool.stay_awake = True
     elif not pool.edited_count or pool.edited[pool.edited_count - 1] != number:
         pool.edited[pool.edited_count] = number
         pool.edited_count += 1
     return number
 
 
-EXPORTS = (link_tiles, wake, step_tiles, end_pass, run_passes, count_passes, find_tile, open_tile)
+EXPORTS = (link_tiles, run_passes, share_passes, count_passes, find_tile, open_tile)

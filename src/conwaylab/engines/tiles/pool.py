@@ -12,10 +12,10 @@ from conwaylab.system.buffers import aligned_zeros
 
 KERNEL = "conwaylab.engines.tiles.kernel"
 
-_LOOK_AHEAD = 16  # how far past the end of the awake list the kernel may read
+LOOK_AHEAD = 16  # how far past the end of the awake list the kernel may read
 
 
-def new_pool(rule: Rule, capacity: int) -> Pool:
+def new_pool(rule: Rule, capacity: int, threads: int = 1) -> Pool:
     pool = Pool.new()
     pool.kernel = load_kernel(KERNEL, rule)
     cells = aligned_zeros((2, capacity, rule.planes, PLANE_WORDS), np.uint32)
@@ -23,13 +23,13 @@ def new_pool(rule: Rule, capacity: int) -> Pool:
     pool.tiles, pool.used, pool.capacity = zeros(Tile, capacity), 1, capacity
     pool.index_bits = (2 * capacity - 1).bit_length()
     pool.index = zeros(U32, 1 << pool.index_bits)
-    pool.awake = zeros(U32, capacity + _LOOK_AHEAD)
-    pool.marks = zeros(U8, capacity + MARKS_AT_ONCE)
+    pool.awake, pool.pending = zeros(U32, capacity + LOOK_AHEAD), zeros(U32, capacity)
+    pool.marks = zeros(U8, capacity + MARKS_AT_ONCE * (threads + 1))
     return pool
 
 
 def bytes_per_tile(rule: Rule) -> int:
-    return 2 * rule.planes * PLANE_BYTES + Tile.SIZE + 24
+    return 2 * rule.planes * PLANE_BYTES + Tile.SIZE + 28
 
 
 def tile_cells(pool: Pool, age: int = 0) -> Cells:
@@ -39,7 +39,7 @@ def tile_cells(pool: Pool, age: int = 0) -> Cells:
 
 
 def list_changed_tiles(pool: Pool) -> None:
-    """Make the awake list match `seen_by`."""
+    """Make the pending list match `seen_by`."""
     changed = np.flatnonzero(pool.tiles.array["seen_by"][: pool.used])
-    pool.awake.array[: len(changed)], pool.marks.array[...] = changed, 0
-    pool.awake_count = len(changed)
+    pool.pending.array[: len(changed)], pool.marks.array[...] = changed, 0
+    pool.awake_count = pool.pending_count = len(changed)
