@@ -8,6 +8,7 @@ from conwaylab.compiler.cpu.target import current_target
 from conwaylab.system.threads import core_count
 
 GROUPS = (
+    "first",
     "grid",
     "small",
     "hashlife",

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ PATTERNS = Path("/usr/share/golly/Patterns")
 RULES = PATTERNS.with_name("Rules")
 LIFE = [sys.executable, "-m", "conwaylab"]
 MB = 1 << 20
+CHECKOUT = Path(__file__).parents[1]
+RELEASE = "2f3eeb9"
 
 # An installed package has its bytecode, so a checkout should too.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -59,11 +62,20 @@ def weigh(command):
     return seconds, megabytes, output
 
 
-def ours(*arguments, repeats=5):
+@contextmanager
+def released():
+    """The command of the last release, from git. It needs Numba."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "-C", CHECKOUT, "archive", RELEASE, "src"])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield ["env", f"PYTHONPATH={folder}/src", *LIFE]
+
+
+def ours(*arguments, repeats=5, command=LIFE):
     """The best stepping time of `life run`."""
     outcomes = []
     for _ in range(repeats):
-        _, megabytes, output = weigh([*LIFE, "run", *arguments, "--json"])
+        _, megabytes, output = weigh([*command, "run", *arguments, "--json"])
         record = json.loads(output)
         outcomes.append(Outcome(record["seconds"], megabytes, record["population"]))
     return min(outcomes)

@@ -16,7 +16,10 @@ def measure():
             require_agreement(name, auto, golly, *each)
             times = f"{auto.seconds:.3f} s on one thread, QuickLife {golly.seconds:.2f}"
             yield f"{name}: {times}", golly.seconds / auto.seconds, ">=", goal
-            yield figure(f"{name}, two threads", golly.seconds / ours(*flags, 2).seconds)
+            turns = [[ours(*flags, n, repeats=1) for n in (1, 2)] for _ in range(7)]
+            one, two = map(min, zip(*turns, strict=True))
+            row = f"{name}, two threads ÷ one", one.seconds / two.seconds
+            yield (*row, ">=", 1.4) if side == 2048 else figure(*row)
             share = auto.seconds / (1.5 * min(each).seconds + 0.2)
             yield f"{name}: auto ÷ (1.5 × best engine + 0.2 s)", share, "<=", 1
         # They take turns, so that a slow spell of the machine hits both.

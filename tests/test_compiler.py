@@ -20,11 +20,8 @@ AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
 TWELVE = variables(12)
 KERNELS = {
-    "grid": partial(grid.write, walled=False, deep=False),
-    "walled grid": partial(grid.write, walled=True, deep=False),
-    "deep grid": partial(grid.write, walled=False, deep=True),
-    "deep walled grid": partial(grid.write, walled=True, deep=True),
-    "tall grid": partial(grid.write, walled=True, deep=False, tall=True),
+    "grid": partial(grid.write, deep=False),
+    "deep grid": partial(grid.write, deep=True),
     "leaf": leaf.write,
     "tile": tile.write,
 }

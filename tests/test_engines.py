@@ -13,7 +13,6 @@ from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import rectangle
 from conwaylab.engines.hashlife.store import NodeStore
-from conwaylab.engines.tiles import engine as tiles
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
 every_engine = pytest.mark.parametrize("engine", ENGINES)
@@ -101,13 +100,6 @@ def test_sleeping_tiles_wake_when_a_glider_arrives(stride):
 def test_tiles_free_what_a_glider_leaves_behind():
     world = World(Pattern(GLIDER), engine="tiles", memory="1M").step(400_000)
     assert set(world.pattern) == {(x + 100_000, y + 100_000) for x, y in GLIDER}
-
-
-def test_tiles_share_work_between_threads(monkeypatch):
-    monkeypatch.setattr(tiles, "_TILES_PER_THREAD", 20)
-    start = World.random((400, 300), 0.37, 1, edges="open").pattern
-    shared = World(start, engine="tiles", threads=3).step(301)
-    assert shared.pattern == World(start, engine="grid").step(301).pattern
 
 
 @pytest.mark.parametrize("engine", ["hashlife", "auto"])

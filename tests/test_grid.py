@@ -51,6 +51,7 @@ def test_the_window_follows_a_pattern_that_travels(board):
 def test_large_boards_take_several_generations_a_pass(cpu, edges, threads, monkeypatch):
     monkeypatch.setenv("CONWAYLAB_CPU", cpu)
     monkeypatch.setattr(lane_grid, "_BYTES_PER_THREAD", 1000)
+    monkeypatch.setattr(lane_grid, "_BYTES_PER_PART", 1000)
     world = World.random((6211, 2203), 0.4, 1, edges=edges, threads=threads)
     expected = roll_step(world.to_numpy(), 11, edges == "torus")
     assert np.array_equal(world.step(11).to_numpy(), expected)

@@ -1,5 +1,6 @@
 """Symmetric soups, and any small patterns on the search's compiled path."""
 
+import hashlib
 import json
 import shutil
 from collections import Counter
@@ -14,6 +15,7 @@ from commands import records
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern
 from conwaylab.analysis.soups import layout
+from conwaylab.analysis.soups.seeds import digests_of
 from conwaylab.catalog.soups import SYMMETRIES
 from conwaylab.rules.life_like import LIFE
 from conwaylab.searches.soups import Soups, census_soups
@@ -51,6 +53,24 @@ def test_ids_samples_and_checkpoints(tmp_path):
     for call in (lambda: life.search(1, symmetry="D8"), lambda: life.load("soup/D8:k1")):
         with pytest.raises(LifeError, match="unknown symmetry 'D8'"):
             call()
+
+
+@pytest.mark.parametrize("length", [0, 1, 44, 45, 53, 54, 55, 56, 62, 63, 64, 119, 300])
+def test_the_loops_hash_as_hashlib_does(length):
+    seed = ("é".encode() * length)[:length]
+    for start in (0, 95, 10**9 - 2, 2**63 - 14):
+        texts = (seed + str(number).encode() for number in range(start, start + 12))
+        expected = b"".join(hashlib.sha256(text).digest() for text in texts)
+        assert digests_of(seed, start, start + 12).tobytes() == expected
+
+
+def test_a_ship_that_is_taken_out_and_then_hit_is_put_back():
+    """The glider is erased with nothing ahead, and the R-pentomino may spread into its way."""
+    census, erased = life.census_many, GLIDER.shift(-70, -70)
+    starts = [erased | life.pattern("r-pentomino").shift(x, 40 - x) for x in range(-25, 90, 6)]
+    assert census(starts) == [general_census(start) for start in starts]
+    apart = Counter(general_census(life.pattern("r-pentomino")).objects) + Counter(xq4_153=1)
+    assert 3 < sum(found.objects != apart for found in census(starts)) < len(starts)
 
 
 def test_switch_engines_are_named():

@@ -5,14 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
-from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import Soup
-from conwaylab.system import threads
 from conwaylab.system.memory import free_memory
 
 Number = TypeVar("Number")
@@ -33,10 +31,6 @@ class Setup:
 
     def memory_budget(self) -> int:
         return self.memory or free_memory() // 2
-
-    def usable_threads(self) -> int:
-        """More than there are cores would only get in each other's way."""
-        return min(self.threads or limits.THREADS, threads.core_count())
 
 
 class Measurable(Protocol):

@@ -21,7 +21,7 @@ _UNOPPOSED_STRETCH = 1.0
 _FORECAST_TRIAL_SECONDS = 0.1
 _TOO_LATE_SECONDS = 0.25  # a job with less than this to go cannot repay a trial
 # A job shorter than these is not worth loading, or compiling, another engine for.
-_LOADING_SECONDS, _COMPILING_SECONDS = 0.1, 3.0
+_LOADING_SECONDS, _COMPILING_SECONDS = 0.1, 1.0
 _HANDOVER_SECONDS_PER_CELL = 2e-7
 _FOREVER = 1e18
 

@@ -10,10 +10,11 @@ from conwaylab.analysis.census import Census
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.census import NoCensus, count_objects, counted
 from conwaylab.analysis.fate.settling import follow
-from conwaylab.analysis.fate.shortcuts import is_seed, seeds_of
+from conwaylab.analysis.fate.shortcuts import is_seed
 from conwaylab.analysis.objects.names import names_of
 from conwaylab.analysis.soups import layout, loops
 from conwaylab.analysis.soups.grower import Ash, grower_for
+from conwaylab.analysis.soups.seeds import seeds_of
 from conwaylab.compiler.native.loader import load_native
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted

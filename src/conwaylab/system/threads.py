@@ -25,6 +25,11 @@ def core_count() -> int:
     return min([cores or 1, *_container_cores()])
 
 
+def usable_threads(wanted: int | None) -> int:
+    """More than there are cores would only get in each other's way."""
+    return min(wanted, core_count()) if wanted else core_count()
+
+
 @cache
 def _container_cores() -> list[int]:
     """Each control group's quota in cores, rounded up."""

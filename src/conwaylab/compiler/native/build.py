@@ -1,4 +1,4 @@
-"""Compiling a module of loops. Only the process that `child` starts imports this."""
+"""From loops to an object file. It is slow to import, and not needed once the cache has them."""
 
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +12,10 @@ from conwaylab.compiler.native.translator import translate
 
 
 def write_object_file(module: str, path: str) -> None:
+    """For the process that `child` starts, since it changes a setting of LLVM's for good."""
+    if best_target().triple.startswith("x86"):
+        # Where a loop has no `if`, that is because a branch would fail too often.
+        llvm.set_option("", "--x86-cmov-converter=false")
     Path(path).write_bytes(object_file(*import_module(module).EXPORTS))
 
 
@@ -19,9 +23,6 @@ def object_file(*exports: object) -> bytes:
     """These loops, callable from C by their own names, and nothing that they do not need."""
     machine, source = target_machine(best_target()), ir.Module()
     source.triple, source.data_layout = machine.triple, str(machine.target_data)
-    if machine.triple.startswith("x86"):
-        # Where a loop has no `if`, that is because a branch would fail too often.
-        llvm.set_option("", "--x86-cmov-converter=false")
     names = [translate(loop, source).name for loop in exports]
     code = llvm.parse_assembly(str(source))
     code.verify()

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 from conwaylab.compiler.cache import cache_key, cached, stored
 from conwaylab.compiler.clock import compiling
-from conwaylab.compiler.cpu.jit import MachineCode, function_at
+from conwaylab.compiler.cpu.jit import MachineCode, function_at, using_llvm
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.core.errors import Unavailable, printable
 from conwaylab.system.forks import forkable
@@ -45,18 +45,38 @@ def is_built(module: str) -> bool:
 
 def native(module: ModuleType, loop: Loop) -> Loop:
     """The machine code of a loop that a module exports."""
-    address = load_native(module.__name__).address(loop.__name__)
+    return _function(load_native(module.__name__), loop)
+
+
+def small_native(loop: Loop) -> Loop:
+    """The same for one that compiles as quickly as a kernel does, and so needs no child."""
+    name = f"{loop.__module__}.{loop.__name__}"
+
+    def build() -> bytes:
+        from conwaylab.compiler.native.build import object_file
+
+        with using_llvm():
+            return object_file(loop)
+
+    return _function(_load(name, build), loop)
+
+
+def _function(code: MachineCode, loop: Loop) -> Loop:
+    address = code.address(loop.__name__)
     assert address, f"{loop.__name__} is not in EXPORTS"
     return cast(Loop, function_at(address, loop.__code__.co_argcount))
 
 
 def load_native(module: str) -> MachineCode:
+    return _load(module, lambda: _build(module))
+
+
+def _load(name: str, build: Callable[[], bytes]) -> MachineCode:
     """The first code loaded stays for good, since callers keep addresses inside it."""
-    if module not in _loaded:
+    if name not in _loaded:
         with compiling():
-            code = cached(_key(module), lambda: _build(module))
-            _loaded.setdefault(module, MachineCode(code, best_target()))
-    return _loaded[module]
+            _loaded.setdefault(name, MachineCode(cached(_key(name), build), best_target()))
+    return _loaded[name]
 
 
 def _key(module: str) -> str:

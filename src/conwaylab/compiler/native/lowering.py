@@ -1,6 +1,6 @@
 """What the views of `records` and the instructions of `tools` are in LLVM IR.
 
-Every number is an i64, and a truth is 0 or 1. Only the child process of `loader` imports this.
+Every number is an i64, and a truth is 0 or 1.
 """
 
 from collections.abc import Callable
@@ -37,8 +37,8 @@ class Value(NamedTuple):
 
 def plain_kind(annotation: Kind) -> Kind:
     """All that is not a view is a number, and so a kernel is just its address."""
-    is_record = isinstance(annotation, type) and issubclass(annotation, Record)
-    return annotation if is_record or get_origin(annotation) is Pointer else int
+    kind = get_origin(annotation) or annotation
+    return annotation if isinstance(kind, type) and issubclass(kind, Record | Pointer) else int
 
 
 def type_of(kind: Kind) -> Any:

@@ -59,7 +59,7 @@ def _wait_for(team: Team, stage: int) -> None:
 
 @compiled
 def next_part(team: Team, own: int) -> int:
-    """Finish the part in hand, and take another of the seat's `stage`, or give NO_PART at the end."""
+    """Finish the part in hand and take another, of the seat's `stage`, or at the end NO_PART."""
     seat = team.seats[own]
     if seat.part != NO_PART:
         team.parts[seat.part].done = seat.stage

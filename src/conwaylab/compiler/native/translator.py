@@ -1,7 +1,7 @@
-"""From the source of a loop to LLVM IR. Only the child process of `loader` imports this.
+"""From the source of a loop to LLVM IR.
 
-Annotations and records give every type, so nothing is inferred. Numba, which does infer, takes ten
-times as long over the same loops. `tools` says which part of Python they may use.
+Annotations and records give every type, so nothing is inferred. That makes a first run's compiling
+several times quicker than Numba's. `tools` says which part of Python a loop may use.
 """
 
 import ast
@@ -9,7 +9,7 @@ import builtins
 import inspect
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from llvmlite import ir
 
@@ -74,7 +74,7 @@ class _Translator(ast.NodeVisitor):
         self.builder.ret(ir.Constant(self.function.return_value.type, None))
         self.slots.branch(first)
 
-    def generic_visit(self, node: ast.AST) -> Any:
+    def generic_visit(self, node: ast.AST) -> NoReturn:
         raise TypeError(f"{self.loop.__name__} cannot be compiled: {ast.unparse(node)}")
 
     # Statements
@@ -112,7 +112,8 @@ class _Translator(ast.NodeVisitor):
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if not isinstance(target, ast.Name):
-            return self._place(target).set(value)
+            self._place(target).set(value)
+            return
         if target.id not in self.variables:
             self.variables[target.id] = Value(self.slots.alloca(type_of(value.kind)), value.kind)
         slot = self.variables[target.id]
@@ -139,7 +140,7 @@ class _Translator(ast.NodeVisitor):
     def visit_For(self, node: ast.For) -> None:
         """Over a range, whose step must be written with a minus sign if it is negative."""
         if not isinstance(node.iter, ast.Call) or ast.unparse(node.iter.func) != "range":
-            return self.generic_visit(node.iter)  # type: ignore[no-any-return]
+            self.generic_visit(node.iter)
         builder, given = self.builder, [self.visit(each).code for each in node.iter.args]
         start, stop, step = [*[INT64(0)] * (len(given) == 1), *given, INT64(1)][:3]
         is_downward = len(given) == 3 and isinstance(node.iter.args[2], ast.UnaryOp)
@@ -187,7 +188,7 @@ class _Translator(ast.NodeVisitor):
     def _number(self, node: ast.expr, number: object) -> Value:
         if not isinstance(number, int) or not -1 << 63 <= number < 1 << 63:
             self.generic_visit(node)
-        return Value(INT64(number * 1))  # type: ignore[operator]
+        return Value(INT64(int(number)))
 
     def visit_Constant(self, node: ast.Constant) -> Value:
         return self._number(node, node.value)

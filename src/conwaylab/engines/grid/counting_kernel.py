@@ -23,8 +23,8 @@ def write(rule: Rule, target: Target, masked: bool, tall: bool) -> Any:
     """kernel(step, job, generations, counts, column masks, row masks).
 
     `step` is the stepping kernel, and its `job` is of one generation. `counts` gets the population
-    and the births after each. With `masked` only the cells in both masks count, and `tall` is as
-    for the stepping kernel.
+    and the births after each. With `masked` only the cells in both masks count, and with `tall` a
+    row's mask is a whole vector instead of a word.
     """
     return _CountingWriter(rule, target, masked, tall).write()
 
@@ -67,7 +67,7 @@ class _CountingWriter:
     def _count(self, before: Int, after: Int) -> list[Any]:
         """Each of the two sums is its digits, and then a count in each lane."""
         code, job, size = self.code, self.job, _DIGITS + 1
-        whole_groups = job.rows & -(1 << _DIGITS)
+        whole_groups = job.end_row & -(1 << _DIGITS)
         with code.loop(0, job.end_column, 1, [code.constant(0)] * (2 * size)) as column:
             # Backwards, since the last columns are still in the cache, and the first are next.
             x = job.end_column - column.index - 1
@@ -79,7 +79,7 @@ class _CountingWriter:
                 for (*digits, total), vectors in zip(sums, zip(*rows, strict=True), strict=True):
                     *digits, carry = self.adder.run([*digits, *vectors], code.gate)
                     group.carried += [*digits, self._added(total, carry, _DIGITS)]
-            with code.loop(whole_groups, job.rows, 1, group.carried) as rest:
+            with code.loop(whole_groups, job.end_row, 1, group.carried) as rest:
                 for n, vector in enumerate(self._row(*grids, x, rest.index, 0), 1):
                     rest.carried[n * size - 1] = self._added(rest.carried[n * size - 1], vector, 0)
             column.carried = rest.carried

@@ -13,16 +13,14 @@ from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import INT64, Int, Vector
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import RING_SLOTS, WORD_BYTES, Job, Move
+from conwaylab.engines.grid.layout import RING_SLOTS, WALL_BYTES, Job, Move
+
+_SHORT_CIRCUIT = 40  # gates for two rows, beside which a loop's own cost shows
 
 
-def write(rule: Rule, target: Target, walled: bool, deep: bool, tall: bool = False) -> Any:
-    """With `walled`, every result is masked, which keeps the cells past a dead edge dead.
-
-    `deep` adds the fetching ahead, which would only slow a grid that fits the cache. With
-    `tall`, a row's mask is a whole vector instead of a word.
-    """
-    return _GridWriter(rule, walled, deep, tall, target).write()
+def write(rule: Rule, target: Target, deep: bool) -> Any:
+    """Without `deep` each pass is one generation, which suits a grid that fits the cache."""
+    return _GridWriter(rule, deep, target).write()
 
 
 class _Fetch(NamedTuple):
@@ -33,12 +31,11 @@ class _Fetch(NamedTuple):
 
 
 class _GridWriter:
-    def __init__(self, rule: Rule, walled: bool, deep: bool, tall: bool, target: Target) -> None:
+    def __init__(self, rule: Rule, deep: bool, target: Target) -> None:
         self.code = code = Emitter(target, 1, 64, target.vector_bytes // 8)
         self.stencils = stencils(rule, target.ternary)
-        self.planes, self.walled, self.deep = rule.planes, walled, deep
+        self.planes, self.deep = rule.planes, deep
         self.vector_bytes = target.vector_bytes
-        self.row_mask_bytes = target.vector_bytes if tall else WORD_BYTES
         self.row_bytes = rule.planes * target.vector_bytes
         self.job = Job(*code.load_ints(code.arguments[0], len(Job._fields)))
 
@@ -49,11 +46,11 @@ class _GridWriter:
             source = code.choose(is_odd, job.result, job.source)
             result = code.choose(is_odd, job.source, job.result)
             self._refresh(source)
-            with code.loop(0, job.rows, job.block_rows) as block:
-                rest = job.rows - block.index
-                rows = code.least(rest, job.block_rows)
+            with code.loop(job.first_row, job.end_row, job.block_rows) as block:
+                rows = code.least(job.end_row - block.index, job.block_rows)
                 phase = job.phase + turn.index * job.generations
-                self._wavefront(source, result, block.index, rows, phase)
+                advance = self._wavefront if self.deep else self._sweep
+                advance(source, result, block.index, rows, phase)
         return code.finish()
 
     def _refresh(self, grid: Int) -> None:
@@ -76,7 +73,7 @@ class _GridWriter:
         down = code.broadcast(code.choose(is_upward, 0, move.shift * -1).value)
         with code.loop(0, move.vectors, carried=[destination.value, origin.value]) as each:
             to, source = (Int(builder, address) for address in each.carried)
-            old, new = code.load(to), code.load(source)
+            old, new = code.load(to, move.rest), code.load(source)
             if shifts:
                 new = builder.lshr(builder.shl(new, up), down)
             change = builder.and_(builder.xor(old, new), mask)
@@ -86,6 +83,15 @@ class _GridWriter:
                 (source + move.origin_stride).value,
             ]
         return []
+
+    def _sweep(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
+        """A pass of one generation."""
+        job = self.job
+        with self.code.loop(job.first_column, job.end_column) as column:
+            offset = column.index * job.pitch + top * self.row_bytes
+            own, output = source + offset, result + offset
+            self._step_column([own - job.pitch, own, own + job.pitch], output, rows, phase, None)
+            self._clear_walls(output, column.index, top, rows)
 
     def _wavefront(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
         code, job = self.code, self.job
@@ -117,30 +123,28 @@ class _GridWriter:
                 share = (done >> 1) * stride * ((rows >> 1) + last)
                 fetch = _Fetch(coming + (top - last) * self.row_bytes + share, stride)
 
-                def walk(stencil: Stencil) -> list[Vector]:
-                    height = rows + margin * 2
-                    self._column(stencil, inputs, output, column, first_row, height, fetch)
-                    return []
+                height = rows + margin * 2
+                self._step_column(inputs, output, height, phase + done, fetch)
+                self._clear_walls(output, column, first_row, height)
 
-                if len(self.stencils) == 1:
-                    walk(self.stencils[0])
-                else:
-                    even, odd = self.stencils
-                    is_even = (phase + done & 1).compare("==", 0)
-                    code.either(is_even, lambda: walk(even), lambda: walk(odd))
+    def _step_column(
+        self, inputs: list[Int], output: Int, rows: Int, phase: Int, fetch: _Fetch | None
+    ) -> None:
+        def walk(stencil: Stencil) -> list[Vector]:
+            self._walk(stencil, inputs, output, rows, fetch)
+            return []
 
-    def _column(
-        self,
-        stencil: Stencil,
-        inputs: list[Int],
-        output: Int,
-        column: Int,
-        top: Int,
-        rows: Int,
-        fetch: _Fetch,
+        even, *odd = self.stencils
+        if odd:
+            self.code.either((phase & 1).compare("==", 0), lambda: walk(even), lambda: walk(odd[0]))
+        else:
+            walk(even)
+
+    def _walk(
+        self, stencil: Stencil, inputs: list[Int], output: Int, rows: Int, fetch: _Fetch | None
     ) -> None:
         """Walk down one column two rows at a time, keeping each row's sums for the next turn."""
-        code, job, row_bytes = self.code, self.job, self.row_bytes
+        code, row_bytes = self.code, self.row_bytes
         is_seen = [n % self.planes < stencil.seen_planes for n in range(2 * self.planes)]
 
         def across(row: Int | int) -> list[Vector]:
@@ -148,32 +152,42 @@ class _GridWriter:
             cells = [code.load(side, offset) for offset in planes for side in inputs]
             return stencil.across.run(cells, code.gate)
 
-        wall = code.load(job.column_masks, column * self.vector_bytes) if self.walled else None
-        carried = [
-            *across(-row_bytes),
-            *across(0),
-            (job.row_masks + top * self.row_mask_bytes).value,
-            fetch.start.value,
-        ]
-        with code.loop(0, rows * row_bytes, 2 * row_bytes, carried) as walk:
-            above = walk.carried[:-2]
-            masks, fetched = (Int(code.builder, value) for value in walk.carried[-2:])
-            if self.deep:
+        def two_rows(row: Int, carried: list[Vector]) -> list[Vector]:
+            above, fetched = carried[:-1], Int(code.builder, carried[-1])
+            if fetch:
                 code.prefetch(fetched)
                 fetched += fetch.stride
-            below = [*across(walk.index + row_bytes), *across(walk.index + 2 * row_bytes)]
-            offsets = [walk.index + n * self.vector_bytes for n in range(2 * self.planes)]
+            below = [*across(row + row_bytes), *across(row + 2 * row_bytes)]
+            offsets = [row + n * self.vector_bytes for n in range(2 * self.planes)]
             own = [code.load(inputs[1], at) for n, at in enumerate(offsets) if not is_seen[n]]
             cells = stencil.down.run([*above, *below, *own], code.gate)
-            for n, (value, offset) in enumerate(zip(cells, offsets, strict=True)):
-                if self.walled and is_seen[n]:
-                    row = self._row_mask(masks, n // self.planes)
-                    value = code.builder.and_(value, code.builder.and_(wall, row))
+            for value, offset in zip(cells, offsets, strict=True):
                 code.store(value, output, offset)
-            masks += 2 * self.row_mask_bytes * self.walled
-            walk.carried = [*below, masks.value, fetched.value]
+            return [*below, fetched.value]
 
-    def _row_mask(self, masks: Int, row: int) -> Vector:
-        if self.row_mask_bytes == WORD_BYTES:
-            return self.code.broadcast(self.code.load_int(masks, row * WORD_BYTES).value)
-        return self.code.load(masks, row * self.row_mask_bytes)
+        carried = [*across(-row_bytes), *across(0), fetch.start.value if fetch else INT64(0)]
+        start: Int | int = 0
+        for height in (4, 2) if len(stencil.down.gates) <= _SHORT_CIRCUIT else (2,):
+            end = (rows & -height) * row_bytes
+            with code.loop(start, end, height * row_bytes, carried) as walk:
+                for row in range(0, height, 2):
+                    walk.carried = two_rows(walk.index + row * row_bytes, walk.carried)
+            start, carried = end, walk.carried
+
+    def _clear_walls(self, output: Int, column: Int, top: Int, rows: Int) -> None:
+        """Few places have any, so this costs less than masking each result."""
+        code, job = self.code, self.job
+
+        def clear(start: Int, count: Int | int, mask: Int) -> None:
+            bits = code.load(mask)
+            with code.loop(0, count * self.row_bytes, self.vector_bytes) as each:
+                code.store(code.builder.and_(code.load(start, each.index), bits), start, each.index)
+
+        with code.loop(job.column_walls, job.row_walls, WALL_BYTES) as wall:
+            is_here = code.load_int(wall.index).compare("==", column)
+            with code.builder.if_then(is_here):
+                clear(output, rows, wall.index + 8)
+        with code.loop(job.row_walls, job.end_of_walls, WALL_BYTES) as wall:
+            row = code.load_int(wall.index) - top
+            with code.builder.if_then(code.builder.icmp_unsigned("<", row.value, rows.value)):
+                clear(output + row * self.row_bytes, 1, wall.index + 8)

@@ -1,6 +1,7 @@
 """A rectangle of cells as `layout` keeps them, with the means to step, fill and read it."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,8 @@ from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid import transfer
 from conwaylab.engines.grid.layout import (
-    RING_SLOTS,
     SLACK,
+    WALL_BYTES,
     WORD_BYTES,
     Axis,
     Job,
@@ -23,13 +24,16 @@ from conwaylab.engines.grid.layout import (
 from conwaylab.engines.grid.plan import plan_for
 from conwaylab.engines.windowed import require_budget
 from conwaylab.system.buffers import address, aligned_zeros
-from conwaylab.system.threads import core_count, share
+from conwaylab.system.threads import usable_threads
+
+if TYPE_CHECKING:
+    from conwaylab.engines.grid.shares import Shares
 
 KERNEL = "conwaylab.engines.grid.kernel"
 COUNTING_KERNEL = "conwaylab.engines.grid.counting_kernel"
 
-_BLOCK_BYTES = 8 << 10
-_BYTES_PER_THREAD = 4 << 20  # less work than this in a pass is not worth waking a thread for
+# Less work than these is not worth a thread's share of a pass, or waking it.
+_BYTES_PER_PART, _BYTES_PER_THREAD = 1 << 20, 4 << 20
 
 
 class LaneGrid:
@@ -52,24 +56,21 @@ class LaneGrid:
         self.layout = layout = self._plan.layout
         self.nbytes = layout.nbytes
         mask_sizes = layout.vector_bytes, layout.row_mask_bytes
-        # Two buffers, and two masks for each column and for each row.
-        kept = 2 * (self.nbytes + layout.shape[0] * mask_sizes[0] + layout.shape[1] * mask_sizes[1])
+        # Two buffers, and a mask for each column and for each row.
+        kept = 2 * self.nbytes + layout.shape[0] * mask_sizes[0] + layout.shape[1] * mask_sizes[1]
         name = f"a {board.width}x{board.height} grid"
         require_budget(kept, budget, name)
         require_memory(kept + 2 * self.nbytes, name)  # and room to move cells in or out
-        self._moves, self._move_masks = self._plan.moves
-        require_budget(kept + self._moves.nbytes + self._move_masks.nbytes, budget, name)
-        is_walled = not all(wraps)
-        is_tall = is_walled and layout.row_mask_bytes > WORD_BYTES
-        self._kernel = load_kernel(KERNEL, rule, is_walled, layout.ghosts > 1, is_tall)
+        self._moves = moves = self._plan.moves
+        require_budget(kept + moves.table.nbytes + moves.masks.nbytes, budget, name)
+        self._kernel = load_kernel(KERNEL, rule, layout.ghosts > 1)
         self._buffers: list[NDArray[np.uint8]] = list(
             aligned_zeros((2, *layout.shape), slack=SLACK)
         )
-        self._column_walls, self._row_walls = self._plan.walls
-        blocks = -(-layout.y.span * layout.row_bytes // _BLOCK_BYTES) if layout.ghosts > 1 else 1
-        self._block_rows = -(-layout.y.span // (2 * blocks)) * 2
-        self._rings: list[NDArray[np.uint8]] = []  # these and the jobs are one for each thread
-        self._jobs: list[NDArray[np.int64]] = []
+        self._block_rows = layout.block_rows(layout.y.span)
+        self._rings = aligned_zeros(layout.rings_shape)
+        self._record = aligned_zeros((len(Job._fields),), np.int64)
+        self._shares: Shares | None = None
 
     @property
     def cells(self) -> NDArray[np.uint8]:
@@ -85,79 +86,61 @@ class LaneGrid:
                 phase += count * each
 
     def _run(self, passes: int, generations: int, phase: int, threads: int | None) -> None:
-        columns = self.layout.x.span
-        parts = min(
-            threads or core_count(), self.nbytes * generations // _BYTES_PER_THREAD, columns
-        )
-        self._equip(parts)
-        job = self._job(passes, generations, phase & 1)
-        if parts <= 1:
-            self._call(job)
+        job, work = self._job(passes, generations, phase & 1), self.nbytes * generations
+        most = min(work // _BYTES_PER_PART, passes * work // _BYTES_PER_THREAD)
+        if most > 1 and (parts := min(most, usable_threads(threads))) > 1:
+            self._shares_for(parts).run(self._kernel, job)
         else:
-            for _ in range(passes):
-                self._run_shared(job._replace(passes=1), parts)
-                job = job._replace(
-                    source=job.result, result=job.source, phase=job.phase + generations
-                )
+            self._record[:] = job
+            self._kernel(address(self._record))
         if passes % 2:
             self._buffers.reverse()
 
-    def _equip(self, threads: int) -> None:
-        while len(self._rings) < max(threads, 1):
-            ring_rows = self._block_rows + 2 * self.layout.ghosts + 3
-            slots = RING_SLOTS * (self.layout.ghosts - 1)
-            self._rings.append(aligned_zeros((slots, ring_rows * self.layout.row_bytes)))
-            self._jobs.append(aligned_zeros((len(Job._fields),), np.int64))
+    def _shares_for(self, parts: int) -> "Shares":
+        from conwaylab.engines.grid.shares import Shares
+
+        if not self._shares or self._shares.parts != parts:
+            self._shares = Shares(self.layout, self._moves, parts)
+        return self._shares
 
     def step_counting(self, generations: int, phase: int) -> NDArray[np.int64]:
         """A row for each generation, with its population and its births."""
         masks, counts = self._plan.on_board, aligned_zeros((generations, 2), np.int64)
         is_tall = bool(masks) and self.layout.row_mask_bytes > WORD_BYTES
         counter = load_kernel(COUNTING_KERNEL, self._rule, bool(masks), is_tall)
-        self._equip(1)
-        self._jobs[0][:] = self._job(1, 1, phase)
+        self._record[:] = self._job(1, 1, phase)
         columns, rows = map(address, masks) if masks else (0, 0)
-        job = address(self._jobs[0])
+        job = address(self._record)
         counter(self._kernel.address, job, generations, address(counts), columns, rows)
         if generations % 2:
             self._buffers.reverse()
         return counts
 
-    def _run_shared(self, job: Job[int], parts: int) -> None:
-        def work(part: int, start: int, stop: int) -> None:
-            rings = address(self._rings[part])
-            own = job._replace(first_column=start, end_column=stop, rings=rings, move_count=0)
-            self._call(own, part)
-
-        self._call(job._replace(rows=0))  # the moves alone
-        share(work, job.end_column, parts)
-
     def _job(self, passes: int, generations: int, phase: int) -> Job[int]:
         layout, ghosts = self.layout, self.layout.ghosts
         source, result = (address(grid) + layout.offset(ghosts, ghosts) for grid in self._buffers)
+        walls, column_walls = self._plan.walls
         return Job(
             source=source,
             result=result,
             pitch=layout.pitch,
-            rows=layout.y.span,
+            first_row=0,
+            end_row=layout.y.span,
             first_column=0,
             end_column=layout.x.span,
             passes=passes,
             generations=generations,
             phase=phase,
             block_rows=self._block_rows,
-            rings=address(self._rings[0]),
-            ring_pitch=self._rings[0].shape[1],
-            moves=address(self._moves),
-            move_masks=address(self._move_masks),
-            move_count=len(self._moves),
-            column_masks=address(self._column_walls) + ghosts * layout.vector_bytes,
-            row_masks=address(self._row_walls) + ghosts * layout.row_mask_bytes,
+            rings=address(self._rings),
+            ring_pitch=self._rings.shape[1],
+            moves=address(self._moves.table),
+            move_masks=address(self._moves.masks),
+            move_count=len(self._moves.table),
+            column_walls=address(walls),
+            row_walls=address(walls) + column_walls * WALL_BYTES,
+            end_of_walls=address(walls) + walls.nbytes,
         )
-
-    def _call(self, job: Job[int], part: int = 0) -> None:
-        self._jobs[part][:] = job
-        self._kernel(address(self._jobs[part]))
 
     def write(self, bitmap: Bitmap) -> None:
         """Fill the board from a bitmap that is at least as large."""

@@ -27,9 +27,13 @@ from conwaylab.engines.protocol import Number
 BYTE_LANES = 8
 WORD_BYTES = 8
 RING_SLOTS = 4
+# A wall is a column or a row that has cells just past a dead edge: its number, and then a mask
+# without them. While those are kept dead, none further out can come to life.
+WALL_BYTES = 8 + 64
 SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
 _DEEPEST_PASS = 8
 _CACHE_BYTES = 1 << 18
+_BLOCK_BYTES = 8 << 10
 
 
 class Job(NamedTuple, Generic[Number]):
@@ -38,7 +42,8 @@ class Job(NamedTuple, Generic[Number]):
     source: Number  # the address of column 0, row 0. Source and result swap after each pass.
     result: Number
     pitch: Number
-    rows: Number
+    first_row: Number  # even, as is the next
+    end_row: Number
     first_column: Number
     end_column: Number
     passes: Number
@@ -50,8 +55,9 @@ class Job(NamedTuple, Generic[Number]):
     moves: Number
     move_masks: Number
     move_count: Number
-    column_masks: Number
-    row_masks: Number
+    column_walls: Number  # these run up to the rows' walls
+    row_walls: Number
+    end_of_walls: Number
 
 
 class Move(NamedTuple, Generic[Number]):
@@ -63,6 +69,7 @@ class Move(NamedTuple, Generic[Number]):
     origin_stride: Number
     vectors: Number
     shift: Number  # within each byte; upward if positive
+    rest: Number  # how far past the destination the other bits come from: 0 leaves them alone
 
 
 class Axis(NamedTuple):
@@ -91,14 +98,16 @@ class Axis(NamedTuple):
         series = max(self.bits_of(max(end, 0)) - self.bits_of(first), 0)
         return series // ((1 << self.bits_apart) - 1)
 
-    def masks(self, ghosts: int, size: int) -> NDArray[np.uint8]:
+    def wall_places(self, depth: int) -> list[int]:
+        """Among its own places, and the ghosts' up to a depth."""
+        cells = () if self.wraps else (self.border - 1, self.border + self.length)
+        places = {cell - lane * self.span for cell in cells for lane in range(self.lanes)}
+        return sorted(place for place in places if -depth <= place < self.span + depth)
+
+    def masks(self, size: int) -> NDArray[np.uint8]:
         """[place, byte]: the first `size` bytes of `bits_inside`, which changes at few places."""
-        places = range(-ghosts, self.span + ghosts)
-        ends = self.border, self.border + self.length
-        changes = {
-            place for end in ends for place in places[(end + ghosts) % self.span :: self.span]
-        }
-        stretches = list(pairwise(sorted({places.start, *changes, places.stop})))
+        changes = self.border % self.span, (self.border + self.length) % self.span
+        stretches = list(pairwise(sorted({0, *changes, self.span})))
         masks = as_vectors([self.bits_inside(start) for start, _ in stretches], size)
         return masks.repeat([stop - start for start, stop in stretches], axis=0)
 
@@ -140,6 +149,17 @@ class Layout:
     def row_mask_bytes(self) -> int:
         """A row's mask repeats after each column of patches, so a word is usually enough."""
         return WORD_BYTES if self.y.lanes <= 8 * WORD_BYTES else self.vector_bytes
+
+    @property
+    def rings_shape(self) -> tuple[int, int]:
+        """Of one thread's generations in between, as [slot, byte]."""
+        rows = min(self.y.span, _BLOCK_BYTES // self.row_bytes + 2) + 2 * self.ghosts | 1
+        return RING_SLOTS * (self.ghosts - 1), (rows + 2) * self.row_bytes
+
+    def block_rows(self, rows: int) -> int:
+        """So many rows are walked in equal blocks, whose rings fit the cache."""
+        blocks = -(-rows * self.row_bytes // _BLOCK_BYTES) if self.ghosts > 1 else 1
+        return -(-rows // (2 * blocks)) * 2
 
     def offset(self, column: Any, row: Any) -> Any:
         return column * self.pitch + row * self.row_bytes

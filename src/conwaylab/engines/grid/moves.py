@@ -6,38 +6,56 @@ vectors, so their number follows the patches and not the length of an edge.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.board import Board, Coordinates, border_cells
 from conwaylab.engines.grid.layout import Axis, Layout, Move, as_vectors
+from conwaylab.system.buffers import aligned_copy
 
-Tables = tuple[NDArray[np.int64], NDArray[np.uint8]]  # Move records, and the mask of each
+Table = NDArray[np.int64]
+Masks = NDArray[np.uint8]
+Tables = tuple[Table, Masks]  # Move records, and the mask of each
 
 
-def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Tables:
-    """Borders come first, then rows, and columns last, to fill the corners."""
+class Moves(NamedTuple):
+    """Those for borders come first, then rows, and columns last, to fill the corners."""
+
+    table: Table
+    masks: Masks
+    first_for_columns: int
+
+
+def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Moves:
     size, ghosts, pitch = layout.vector_bytes, layout.ghosts, layout.pitch
-    moves, masks = [], []
+    moves, masks = list[Move[int]](), list[int]()
     for row, origin, further, shift, mask in _copies(layout.y, ghosts, size):
         for plane in range(0, layout.row_bytes, size):
             ends = layout.offset(0, row) + plane, layout.offset(0, origin) + plane + further
-            moves.append(Move(*ends, pitch, pitch, layout.x.span, shift))
+            moves.append(Move(*ends, pitch, pitch, layout.x.span, shift, 0))
             masks.append(mask)
-    vectors = (layout.y.span + 2 * ghosts) * layout.planes
+    vectors, for_rows = (layout.y.span + 2 * ghosts) * layout.planes, len(moves)
     for column, origin, further, shift, mask in _copies(layout.x, ghosts, size):
         ends = layout.offset(column, -ghosts), layout.offset(origin, -ghosts) + further
-        moves.append(Move(*ends, size, size, vectors, shift))
+        rest = 0
+        # On a torus the last move is often for all the other bits, and the two can be one.
+        last, is_rest = moves[-1] if moves else None, masks[-1:] == [(1 << 8 * size) - 1 ^ mask]
+        if last and is_rest and (last.destination, last.shift) == (ends[0], 0):
+            rest = last.origin - last.destination
+            del moves[-1], masks[-1]
+        moves.append(Move(*ends, size, size, vectors, shift, rest))
         masks.append(mask)
     copies = np.array(moves, np.int64).reshape(-1, len(Move._fields)), as_vectors(masks, size)
-    if board.is_plain:
-        return copies
-    next_plane = np.array(Move(size, size, 0, 0, 0, 0))
-    stitches = [_stitches(layout, board, x, y) for x, y in border_cells(board)]
+    next_plane = np.array(Move(size, size, 0, 0, 0, 0, 0))
+    borders = () if board.is_plain else border_cells(board)
+    stitches = [_stitches(layout, board, x, y) for x, y in borders]
     parts = [(table + next_plane * n, bits) for n in range(seen_planes) for table, bits in stitches]
-    tables, all_masks = zip(*parts, copies, strict=True)
-    return np.concatenate(tables), np.concatenate(all_masks)
+    table, all_masks = (
+        aligned_copy(np.concatenate(each)) for each in zip(*parts, copies, strict=True)
+    )
+    return Moves(table, all_masks, len(table) - len(moves) + for_rows)
 
 
 def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, int, int, int, int]]:
@@ -82,7 +100,7 @@ def _stitches(layout: Layout, board: Board, x: Coordinates, y: Coordinates) -> T
     starts = np.flatnonzero(is_start)
     bit, shift = bit[starts], (bit % 8 - from_bit % 8)[starts]
     lengths = np.diff(starts, append=len(x))
-    table = np.vstack([ends[:, starts], strides[:, starts], lengths, shift]).T
+    table = np.vstack([ends[:, starts], strides[:, starts], lengths, shift, 0 * shift]).T
     if layout.x.lanes == layout.y.lanes == 1:
         return table, np.full((len(starts), layout.vector_bytes), 255, np.uint8)
     masks = np.zeros((len(starts), layout.vector_bytes), np.uint8)

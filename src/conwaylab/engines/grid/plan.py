@@ -2,18 +2,13 @@
 
 from functools import lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
-
 from conwaylab.core.board import Board
 from conwaylab.core.caching import cached_property
-from conwaylab.engines.grid.layout import Axis, Layout, plan_layout
-from conwaylab.engines.grid.moves import Tables, plan_moves
+from conwaylab.engines.grid.layout import WALL_BYTES, Layout, as_vectors, plan_layout
+from conwaylab.engines.grid.moves import Masks, Moves, plan_moves
 from conwaylab.system.buffers import aligned_copy
 
 _LONGEST_KEPT_SIDE = 1 << 16  # the tables grow with the sides
-
-Masks = NDArray[np.uint8]
 
 
 class Plan:
@@ -32,25 +27,30 @@ class Plan:
         self._board, self._seen_planes = board, seen_planes
 
     @cached_property
-    def moves(self) -> Tables:
-        moves, masks = plan_moves(self.layout, self._board, self._seen_planes)
-        return aligned_copy(moves), aligned_copy(masks)
+    def moves(self) -> Moves:
+        return plan_moves(self.layout, self._board, self._seen_planes)
 
     @cached_property
-    def walls(self) -> tuple[Masks, Masks]:
-        """For the columns and the rows, the masks that keep the cells past a dead edge dead."""
+    def walls(self) -> tuple[Masks, int]:
+        """The columns' and then the rows', and how many are the columns'."""
         layout = self.layout
-        columns = _walls(layout.x, layout.ghosts, layout.vector_bytes)
-        return columns, _walls(layout.y, layout.ghosts, layout.row_mask_bytes)
+        columns, rows = (
+            [
+                axis.bits_inside(place) << 64 | place % 2**64
+                for place in axis.wall_places(layout.ghosts - 1)
+            ]
+            for axis in (layout.x, layout.y)
+        )
+        return aligned_copy(as_vectors([*columns, *rows], WALL_BYTES)), len(columns)
 
     @cached_property
     def on_board(self) -> tuple[Masks, Masks] | None:
-        """The same for the cells of the board, or None if no other bit is ever set."""
+        """The bits of the board's cells in each column and row, or None if no other is set."""
         x, y = self.layout.x, self.layout.y
         is_exact = all(not axis.wraps or axis.length == axis.lanes * axis.span for axis in (x, y))
         if self._board.is_plain and is_exact:
             return None
-        columns, rows = x.masks(0, self.layout.vector_bytes), y.masks(0, self.layout.row_mask_bytes)
+        columns, rows = x.masks(self.layout.vector_bytes), y.masks(self.layout.row_mask_bytes)
         return aligned_copy(columns), aligned_copy(rows)
 
 
@@ -67,10 +67,3 @@ def plan_for(
 ) -> Plan:
     make = _kept_plan if max(board.width, board.height) <= _LONGEST_KEPT_SIDE else Plan
     return make(board, wraps, planes, seen_planes, vector_bytes, is_batch)
-
-
-def _walls(axis: Axis, ghosts: int, size: int) -> Masks:
-    walls = aligned_copy(axis.masks(ghosts, size))
-    if axis.wraps:
-        walls[...] = 255
-    return walls

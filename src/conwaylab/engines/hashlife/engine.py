@@ -24,15 +24,16 @@ from conwaylab.engines.hashlife.store import NodeStore
 from conwaylab.engines.hashlife.tables import NoRoom
 from conwaylab.engines.protocol import Setup, keep_going
 from conwaylab.engines.shortcuts import Cell
+from conwaylab.system.threads import usable_threads
 
 _FIRST_POWER = 5
-_FEWEST_NODES, _MOST_NODES = 4000, 100_000  # for each thread in one call
-_NODES_PER_SECOND = 1e6  # few enough for any rule
+_LONGEST_CALL = 0.025  # seconds
+_FEWEST_NODES, _MOST_NODES = 1000, 100_000  # for each thread in one call
 
 
 class HashLifeEngine:
     def __init__(self, setup: Setup) -> None:
-        self._store = NodeStore(setup.rule, setup.memory_budget(), setup.usable_threads())
+        self._store = NodeStore(setup.rule, setup.memory_budget(), usable_threads(setup.threads))
         self._phases = setup.rule.phases
         self._phase = 0
         self._longest_jump = 1
@@ -45,11 +46,13 @@ class HashLifeEngine:
         self._longest_jump = 1 << _FIRST_POWER
 
     def advance(self, generations: int, seconds: float) -> int:
-        work = int(min(max(seconds * _NODES_PER_SECOND, _FEWEST_NODES), _MOST_NODES))
-        return keep_going(partial(self._try_jump, work), generations, seconds)
+        return keep_going(
+            partial(self._try_jump, min(seconds, _LONGEST_CALL)), generations, seconds
+        )
 
-    def _try_jump(self, work: int, generations: int) -> int:
+    def _try_jump(self, seconds: float, generations: int) -> int:
         store = self._store
+        work = int(min(_FEWEST_NODES + seconds * store.nodes_per_second, _MOST_NODES))
         if store.level >= limits.TREE_DEPTH - 1:
             raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
         power = self._next_power(generations)

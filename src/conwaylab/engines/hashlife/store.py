@@ -47,6 +47,7 @@ class NodeStore:
         self._crew = Crew(state, rule, budget, threads)
         self.tables = Tables(state, self._crew, budget)
         self._stamp, self._is_under_way = 0, False
+        self.nodes_per_second = 0.0  # that a thread has lately stepped
 
     @property
     def level(self) -> int:
@@ -146,7 +147,8 @@ class NodeStore:
         threads = min(throttle.threads, self.tables.most_threads)
         root = self._work(top, min(work, _NODES_IN_A_TRIAL) if throttle.is_trial else work, threads)
         useful = sum(worker.useful for worker in self._crew.workers[:threads])
-        throttle.note(useful, time.perf_counter() - start)
+        throttle.note(useful, seconds := time.perf_counter() - start)
+        self.nodes_per_second = useful / threads / seconds
         return root
 
     def _work(self, top: int, work: int, threads: int) -> int:

@@ -46,7 +46,7 @@ from conwaylab.engines.tiles.leaves import (
     tiles_from_leaves,
 )
 from conwaylab.engines.tiles.pool import bytes_per_tile, list_changed_tiles, new_pool, tile_cells
-from conwaylab.system.threads import together
+from conwaylab.system.threads import together, usable_threads
 from conwaylab.system.throttle import Throttle
 
 _TILES_PER_CALL = 90_000  # for each thread: a few milliseconds
@@ -65,7 +65,7 @@ class TileEngine:
         self._share_passes = native(loops, loops.share_passes)
         self._find_tile = native(loops, loops.find_tile)
         self._open_tile = native(loops, loops.open_tile)
-        self._threads = setup.usable_threads()
+        self._threads = usable_threads(setup.threads)
         self._throttle = Throttle(self._threads, self._threads)
         self._pool: Pool
         self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves

@@ -150,7 +150,7 @@ class _TileWriter:
         """
         code, builder = self.code, self.code.builder
         inner = code.constant([_INNER * (abs(band) < 2) for band in self.bands])
-        stores = []
+        stores: list[tuple[Vector, Int, Int | int]] = []
         for place, number, window in zip(places, numbers, windows, strict=True):
             result, earlier = (
                 each + number * self.tile_bytes for each in (self.results, self.earlier)
@@ -204,7 +204,7 @@ class _TileWriter:
         return code.choose((as_bits(sees) & as_bits(is_missing)).compare("!=", 0), 1, 0)
 
     def _views(self) -> Vector:
-        """The bytes that each neighbour sees. A row's first and last hold just what those beside it do."""
+        """The bytes that each neighbour sees. Those beside a row see just its first or last."""
         views = [
             sum(
                 {-1: 0b0001, 0: 0b1111, 1: 0b1000}[dx] << 4 * lane

@@ -45,7 +45,7 @@ class Pool(Record):
     index_bits: int
     awake: Pointer[U32]  # tile numbers
     awake_count: int
-    # One for each tile, set if it will be awake in the next pass. Then a spare line for each thread.
+    # One for each tile, set if it is to be awake next. Then a spare cache line for each thread.
     marks: Pointer[U8]
     pending: Pointer[U32]  # tiles whose `seen_by` is not all in the marks yet
     pending_count: int
