@@ -89,7 +89,7 @@ class LaneGrid:
         job, work = self._job(passes, generations, phase & 1), self.nbytes * generations
         most = min(work // _BYTES_PER_PART, passes * work // _BYTES_PER_THREAD)
         if most > 1 and (parts := min(most, usable_threads(threads))) > 1:
-            self._shares_for(parts).run(self._kernel, job)
+            self._shares_for(parts).run(job)
         else:
             self._record[:] = job
             self._kernel(address(self._record))
@@ -100,7 +100,7 @@ class LaneGrid:
         from conwaylab.engines.grid.shares import Shares
 
         if not self._shares or self._shares.parts != parts:
-            self._shares = Shares(self.layout, self._moves, parts)
+            self._shares = Shares(self._kernel, self.layout, self._moves, parts)
         return self._shares
 
     def step_counting(self, generations: int, phase: int) -> NDArray[np.int64]:

@@ -34,8 +34,9 @@ def take_part(schedule: Schedule, team: Team, own: int) -> None:
 
 
 class Shares:
-    def __init__(self, layout: Layout, moves: Moves, parts: int) -> None:
-        self.parts, self._take_part = parts, small_native(take_part)
+    def __init__(self, kernel: Kernel, layout: Layout, moves: Moves, parts: int) -> None:
+        self.parts, self._kernel, self._take_part = parts, kernel, small_native(take_part)
+        self._schedules: dict[Job[int], Schedule] = {}  # one for each kind of pass
         self._rings = aligned_zeros((parts, *layout.rings_shape))
         split = moves.first_for_columns
         self._moves = [
@@ -62,15 +63,19 @@ class Shares:
         first, end = (layout.x.span * n // self.parts for n in (part, part + 1))
         return own | {"first_column": first, "end_column": end}
 
-    def run(self, kernel: Kernel, job: Job[int]) -> None:
-        even = job._replace(passes=1)
-        odd = even._replace(source=job.result, result=job.source, phase=job.phase + job.generations)
-        jobs = aligned_copy(
-            np.array([[each._replace(**own) for own in self._own] for each in (even, odd)])
-        )
-        schedule, team = Schedule.new(), new_team(self.parts, _STAGES * job.passes)
-        schedule.kernel, schedule.jobs = kernel, pointer_to(jobs, int)
+    def run(self, job: Job[int]) -> None:
+        if (even := job._replace(passes=1)) not in self._schedules:
+            self._schedules[even] = self._schedule_for(even)
+        schedule, team = self._schedules[even], new_team(self.parts, _STAGES * job.passes)
         together(lambda seat: self._take_part(schedule, team, seat), self.parts)
+
+    def _schedule_for(self, even: Job[int]) -> Schedule:
+        phase = even.phase + even.generations
+        odd = even._replace(source=even.result, result=even.source, phase=phase)
+        jobs = np.array([[each._replace(**own) for own in self._own] for each in (even, odd)])
+        schedule = Schedule.new()
+        schedule.kernel, schedule.jobs = self._kernel, pointer_to(aligned_copy(jobs), int)
+        return schedule
 
 
 def _in_columns(layout: Layout, table: Table, masks: Masks, part: int, parts: int) -> Tables:
