@@ -101,10 +101,10 @@ def test_the_cheapest_to_start_has_a_short_job_to_itself(track):
     assert list(track.seconds) == ["cheap"]
 
 
-@pytest.mark.parametrize(("seconds", "is_tried"), [(2, False), (4, True)])
+@pytest.mark.parametrize(("seconds", "is_tried"), [(0.7, False), (2, True)])
 def test_only_a_long_job_waits_for_a_compile(seconds, is_tried, track):
     fast = track.kind("fast", 1e4, is_sparse=True, is_ready=lambda: False)
-    track.run([track.kind("slow", 1000), fast], 1000 * seconds)
+    track.run([track.kind("slow", 1000), fast], int(1000 * seconds))
     assert ("fast" in track.seconds) == is_tried
 
 

@@ -64,7 +64,7 @@ def test_ctrl_c_ends_a_compile_and_leaves_nothing(tmp_path):
     wait_until(lambda: list(temporary.glob("*/log")))
     press_ctrl_c()
     assert process.wait(60) == 130
-    assert (len(list(tmp_path.glob("*.code"))), list(temporary.iterdir())) == (1, [])
+    assert (list(tmp_path.glob("*.code")), list(temporary.iterdir())) == ([], [])
 
 
 def test_ctrl_c_is_heard_while_a_batch_is_waited_for(tmp_path):

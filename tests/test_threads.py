@@ -148,7 +148,7 @@ def test_the_pattern_can_be_read_between_any_two_chores(teams):
     assert chores > 20
 
 
-@pytest.mark.parametrize("action", ["edit", "replace"])
+@pytest.mark.parametrize("action", ["edit", "edit large tables", "replace"])
 def test_a_world_that_is_stopped_in_mid_collection_goes_on(action, teams, monkeypatch):
     engines, make = [], hashlife.HashLifeEngine
     monkeypatch.setattr(hashlife, "HashLifeEngine", lambda s: engines.append(make(s)) or engines[0])
@@ -160,8 +160,10 @@ def test_a_world_that_is_stopped_in_mid_collection_goes_on(action, teams, monkey
         world.step(512, timeout=0)
     monkeypatch.setattr(tables, "_MARKS_PER_CHORE", 2000)
     alone = World(start, engine="grid").step(world.generation)
+    if action == "edit large tables":
+        monkeypatch.setattr(store, "_QUICK_BYTES", 0)
     for each in (world, alone):
-        if action == "edit":
+        if action != "replace":
             each[3, -40] = each[4, -40] = each[5, -40] = 1
         else:
             each.pattern = start.shift(7, 1)

@@ -54,7 +54,7 @@ class Table(Record):
     bits: int
     taken: Pointer[int]  # a bit for each row in use
     words: int  # in that
-    lot_words: int
+    lot_words: int  # of those, how many a thread claims at a time
     cursor: Pointer[int]  # the first word that is in no thread's lot, on a cache line of its own
     is_full: Shared
 

@@ -30,6 +30,7 @@ from conwaylab.system.buffers import aligned_copy
 
 _NODES_ALONE = 4000  # a jump's first millisecond does not repay waking threads
 _NODES_IN_A_TRIAL = 20_000
+_QUICK_BYTES = 1 << 27  # Ctrl-C waits for an edit, but not for the load that replaces one
 
 
 class NodeStore:
@@ -110,7 +111,7 @@ class NodeStore:
         return [0 if (x + half | y + half) >> level else next(inside) for x, y in cells]
 
     def set_state(self, x: int, y: int, state: int) -> bool:
-        """False if there is no room for that."""
+        """False if there is no room for that, or none that can be made quickly."""
         level = max(self.level, max(x, ~x, y, ~y).bit_length() + 1)
         if level >= limits.TREE_DEPTH - 1:
             return False
@@ -119,7 +120,7 @@ class NodeStore:
         self._state.place.items[: 2 * size] = place
         arguments = self._state, self._crew.leader, level, size, plane_bits(state)
         while self.tables.is_busy or self._set_state(*arguments):
-            if not self.tables.make_room(5 * level, 1):
+            if self.tables.nbytes > _QUICK_BYTES or not self.tables.make_room(5 * level, 1):
                 return False
         return True
 

@@ -53,11 +53,8 @@ class _Table:
 
     def resize(self, capacity: int) -> None:
         """The index is left empty. Nothing has changed if this raises MemoryError."""
-        header, taken, index = (
-            self.header,
-            zeros(int, capacity // 64),
-            zeros(SharedU32, 2 * capacity),
-        )
+        header = self.header
+        taken, index = zeros(int, capacity // 64), zeros(SharedU32, 2 * capacity)
         taken.array[: len(header.taken)] = header.taken.array
         header.taken, header.words, header.index = taken, len(taken), index
         header.bits = capacity.bit_length() - 1

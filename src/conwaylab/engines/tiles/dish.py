@@ -317,11 +317,8 @@ def _list_tile(dish: Dish, number: int, cells: Pointer[Cell], count: int, room: 
         words |= (now[word] | soon[word] != 0) << word
     while words:
         word, words = lowest_one(words), without_lowest_one(words)
-        present, coming, y = (
-            now[word],
-            soon[word],
-            tile.y * TILE_SIDE + WINDOW_ROWS[word] - TILE_HALO,
-        )
+        present, coming = now[word], soon[word]
+        y = tile.y * TILE_SIDE + WINDOW_ROWS[word] - TILE_HALO
         either = present | coming
         if count + count_ones(either) > room:
             return NO_ROOM

@@ -152,9 +152,8 @@ class TileEngine:
             return passes - passes % 2  # two passes change nothing
         start, threads = time.perf_counter(), min(throttle.threads, awake // _TILES_PER_THREAD)
         if threads > 1:
-            done = self._make_shared_passes(
-                min(passes, threads * _TILES_PER_CALL // awake + 1), threads
-            )
+            affordable = threads * _TILES_PER_CALL // awake + 1
+            done = self._make_shared_passes(min(passes, affordable), threads)
         else:
             done = self._run_passes(pool, min(passes, 1 << 30), _TILES_PER_CALL, pool.capacity)
         if awake >= 2 * _TILES_PER_THREAD:
