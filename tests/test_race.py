@@ -141,6 +141,14 @@ def test_an_engine_that_learns_is_kept_and_given_time(track):
     assert {("first", 1000), ("steady", 250)} <= set(track.setups)
 
 
+@pytest.mark.parametrize("later", [1e5, 800, 100])
+def test_an_engine_that_learns_and_comes_close_runs_on_within_its_share(later, track):
+    learner = track.kind("learner", lambda age: 800 if age < 0.03 else later, learns=True)
+    track.run([track.kind("steady", 1000, is_sparse=True), learner], 4000, memory=1000)
+    assert track.now < 4 * (1 + 1.5 * TRIAL_SHARE)
+    assert (track.seconds["steady"] == SHORTEST_STRETCH) == (later > 1000)
+
+
 @pytest.mark.parametrize(("hope", "is_tried"), [(3000, False), (9000, True)])
 def test_an_engine_that_learns_is_left_only_for_a_clearly_better_one(hope, is_tried, track):
     other = track.kind("other", hope, speed=lambda _: hope)

@@ -207,12 +207,12 @@ def test_the_throttle_follows_a_change_and_keeps_to_one_core():
     throttle, lone = Throttle(1, 2), Throttle(1, 1)
     for speedup, expected in ((1.8, 2), (0.7, 1), (1.8, 2)):
         used = []
-        for _ in range(1000):
+        for _ in range(1500):
             used.append(throttle.threads)
             throttle.note(speedup if throttle.threads == 2 else 1, 0.001)
             lone.note(1, 0.001)
             assert lone.threads == 1
-        assert used[500:].count(expected) > 450
+        assert used[1000:].count(expected) > 480
 
 
 if __name__ == "__main__":

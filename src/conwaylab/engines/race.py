@@ -3,7 +3,8 @@
 Nothing predicts which engine will win, so they race: the fastest so far runs for a stretch, and
 then another may take the cells for a shorter trial. A trial makes real progress, and trials are
 held to a share of the time. That share grows for an engine that learns when the leader could not
-finish soon, because only such an engine can speed up without limit.
+finish soon, because only such an engine can speed up without limit. If it comes close, its trial
+goes on, and is charged only for the time lost.
 
 An engine with a forecast is the exception. It gets one trial, as soon as the rest of the job would
 repay its handover, and while it leads only a sparse engine may challenge it.
@@ -102,7 +103,12 @@ class Race:
         was_trial = runner is not self._leader
         self._leader = max(runner, self._leader, key=lambda kind: self._records[kind].rate)
         if self._leader is not runner:
-            record.trial_seconds += self._stretch_seconds + 2 * self._handover_seconds
+            best = self._records[self._leader].rate
+            is_close = was_trial and runner.learns and 2 * rate > best
+            record.trial_seconds += self._stretch_seconds * (1 - is_close * rate / best)
+            if is_close and record.trial_seconds < self._allowance(runner, remaining / best):
+                return Turn(runner, self._stretch_length)
+            record.trial_seconds += 2 * self._handover_seconds
         trial = None if was_trial else self._next_trial(remaining, cells)
         return trial or Turn(self._leader, max(self._elapsed / 8, SHORTEST_STRETCH))
 
@@ -115,10 +121,7 @@ class Race:
                     return Turn(kind, _FORECAST_TRIAL_SECONDS)
             if kind.forecast or (self.runner.forecast and not kind.is_sparse):
                 continue
-            allowed = TRIAL_SHARE * self._elapsed + SHORTEST_STRETCH
-            if kind.learns:
-                allowed += min(0.02 * time_left, 0.65 * self._elapsed)
-            trial = Turn(kind, allowed - record.trial_seconds)
+            trial = Turn(kind, self._allowance(kind, time_left) - record.trial_seconds)
             least = max(SHORTEST_STRETCH, self._handover_seconds, record.trial_seconds / 2)
             if kind is self.runner or record.has_failed or trial.seconds < least:
                 continue
@@ -128,6 +131,11 @@ class Race:
                 return trial
             record.not_before = 1.5 * self._elapsed  # even asking has a cost
         return None
+
+    def _allowance(self, kind: EngineKind, time_left: float) -> float:
+        """The seconds that all of an engine's trials so far may cost."""
+        extra = min(0.02 * time_left, 0.65 * self._elapsed) if kind.learns else 0
+        return TRIAL_SHARE * self._elapsed + SHORTEST_STRETCH + extra
 
     def _spares_space(self, kind: EngineKind) -> bool:
         """Leaving empty space alone is so nearly always a gain that it needs no estimate."""

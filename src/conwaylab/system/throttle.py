@@ -5,7 +5,7 @@ their cores share no cache, or if other programs have those cores. None of that 
 """
 
 _TRIAL_SECONDS = 0.004
-_SHORTEST_STRETCH, _LONGEST_STRETCH = 0.02, 0.32
+_SHORTEST_STRETCH, _LONGEST_STRETCH = 0.04, 0.32
 _MARGIN = 1.1  # by which a trial must win
 
 

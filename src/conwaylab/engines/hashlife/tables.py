@@ -208,7 +208,7 @@ class Tables:
             work(worker, start + size * part // threads, start + size * (part + 1) // threads)
 
         words = words or table.header.words
-        threads = min(self.most_threads, 4 * words // _WORDS_PER_CHORE or 1)
+        threads = min(self.most_threads, words // _WORDS_PER_CHORE or 1)
         for start in range(0, words, threads * _WORDS_PER_CHORE):
             size = min(threads * _WORDS_PER_CHORE, words - start)
             self._crew.run(partial(do_part, start, size, threads), threads)
