@@ -1,26 +1,24 @@
 """The soup search, census included, beside the last release."""
 
 import json
+import re
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.common import LIFE, figure, released, weigh
 
-SAMPLES_A_SECOND = 100
-# The first soups teach it the common objects.
+SAMPLES_A_SECOND = 200
+# The first search teaches it the common objects.
 _WATCHED = """
-import time, conwaylab as life
-life.search(200_000, "learning", workers=1)
-def watched(*arguments):
-    return census(*arguments)
-import conwaylab.searches.search as module
+import time, conwaylab as life, conwaylab.searches.search as module
+life.search(1_000_000, "learning", workers=1)
+def watched(*batch):
+    return census(*batch)
 census, module.census_soups = module.census_soups, watched
-def waiting():
-    return life.search(1_000_000, "benchmark", workers=1)
-start = time.process_time()
-waiting()
-print("seconds", time.process_time() - start)
+def merging():
+    return life.search(1_000_000, "benchmark", workers=1).seconds
+print("seconds", merging())
 """
 
 
@@ -35,12 +33,16 @@ def run(soups, workers, command=LIFE):
 def gil_share():
     """py-spy samples whichever thread holds the GIL, if any does."""
     with tempfile.NamedTemporaryFile("r") as stacks:
-        spy = Path(sys.executable).with_name("py-spy"), "record", "--gil", "--format", "raw"
-        flags = "--rate", SAMPLES_A_SECOND, "--output", stacks.name, "--"
+        spy = Path(sys.executable).with_name("py-spy"), "record", "--gil", "--nonblocking"
+        flags = "--format", "raw", "--rate", SAMPLES_A_SECOND, "--output", stacks.name, "--"
         output = weigh([*spy, *flags, sys.executable, "-c", _WATCHED])[2]
-        lines = [line for line in stacks if "watched (" in line or "waiting (" in line]
-    seconds = float(output.split("seconds ")[1].split()[0])
-    return sum(int(line.split()[-1]) for line in lines) / SAMPLES_A_SECOND / seconds
+        held = sum(int(line.split()[-1]) for line in stacks if re.search("watched|merging", line))
+    seconds, read, lost = (
+        float(re.search(rf"{word} ([\d.]+)", output)[1])
+        for word in ("seconds", "Samples:", "Errors:")
+    )
+    # A stack that changes as it is read is lost, and those are all of a thread with the GIL.
+    return held * (1 + lost / read) / SAMPLES_A_SECOND / seconds
 
 
 def measure():

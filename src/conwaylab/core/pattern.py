@@ -412,10 +412,13 @@ def from_cells(x: NDArray[Any], y: NDArray[Any], states: States | None = None) -
     if not len(x):
         return Pattern()
     left, top = int(x.min()), int(y.min())
-    if max(int(x.max()) - left, int(y.max()) - top) >= 1 << 63:
+    if (extent := max(int(x.max()) - left, int(y.max()) - top)) >= 1 << 63:
         x, y = x.astype(object), y.astype(object)
-    states = np.ones(len(x), np.uint8) if states is None else states
-    return from_tree(quadtree.from_cells(x - left, y - top, states), left, top)
+    x, y, states = x - left, y - top, np.ones(len(x), np.uint8) if states is None else states
+    if len(x) <= listing.MOST_CELLS and extent < listing.LONGEST_SIDE:
+        keys, firsts = np.unique(y.astype(np.int64) << 32 | x.astype(np.int64), return_index=True)
+        return from_listing(listing.from_keys(keys, states[firsts]), left, top)
+    return from_tree(quadtree.from_cells(x, y, states), left, top)
 
 
 def list_cells(pattern: Pattern) -> queries.CellList:

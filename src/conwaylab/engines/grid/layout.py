@@ -9,7 +9,7 @@ across as a vector has bytes. A thin board would be mostly padding that way, so 
 along its length. In a batch, each bit is a whole board instead of a patch.
 
 Around the array lie ghost columns and rows, which repeat the cells just outside each patch. `moves`
-refreshes them.
+refreshes them, and `shares` divides that work and the stepping between threads.
 """
 
 import math

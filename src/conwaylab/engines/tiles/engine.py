@@ -8,6 +8,7 @@ whose period divides two passes therefore cost nothing. A pass of four generatio
 for nearly all of those, so it looks back only one pass, and tiles fall asleep sooner.
 
 Tiles are added as changes reach them. When the pool is full it is rebuilt without the empty ones.
+Threads divide the list of awake tiles, in `loops.share_passes`.
 """
 
 import time
@@ -22,10 +23,19 @@ from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import DoesNotFit, Outgrown
+from conwaylab.core.listing import MOST_CELLS
 from conwaylab.core.numbers import format_bytes
-from conwaylab.core.pattern import Pattern, framed, from_tree, tree_of
+from conwaylab.core.pattern import (
+    Pattern,
+    framed,
+    from_cells,
+    from_tree,
+    listing_of,
+    moved_by,
+    tree_of,
+)
 from conwaylab.core.tree import queries
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, from_leaves, with_planes
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, from_leaves, with_planes
 from conwaylab.engines.protocol import Setup, keep_going
 from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
 from conwaylab.engines.tiles import WIDEST, loops
@@ -41,8 +51,10 @@ from conwaylab.engines.tiles.leaves import (
     Cells,
     Places,
     any_cells,
+    cells_from_tiles,
     leaves_from_tiles,
     tile_rows,
+    tiles_from_cells,
     tiles_from_leaves,
 )
 from conwaylab.engines.tiles.pool import bytes_per_tile, list_changed_tiles, new_pool, tile_cells
@@ -74,21 +86,28 @@ class TileEngine:
         x, y, width, height = pattern.bounds or Rect(0, 0, 1, 1)
         if max(width, height) > WIDEST:
             raise DoesNotFit("the pattern is too wide for tiles: use the hashlife engine")
-        tree, left, top = tree_of(pattern)
-        if left % LEAF_SIDE or top % LEAF_SIDE or 1 << tree.level > WIDEST:
-            left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
-            tree = framed(pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length())
-        self._capacity_for(queries.leaf_count(tree) // 2)
-        planes = self._planes
-        if tree.root:
-            columns, rows, leaves = queries.placed_leaves(tree)
-            tiles = tiles_from_leaves(columns, rows, with_planes(tree.leaves, planes)[leaves])
+        left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
+        if small := listing_of(pattern):
+            places = small.x + (x - left), small.y + (y - top)
+            tiles = tiles_from_cells(*places, small.states, self._planes)
         else:
-            nowhere = np.zeros(0, np.int64)
-            tiles = nowhere, nowhere, np.zeros((0, planes, PLANE_WORDS), np.uint32)
+            tree, *corner = tree_of(pattern)
+            if corner[0] % LEAF_SIDE or corner[1] % LEAF_SIDE or 1 << tree.level > WIDEST:
+                tree = framed(pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length())
+            else:
+                left, top = corner
+            tiles = self._tiles_of(tree)
         self._pool = self._new_pool(*tiles)
         self._pool.time = generation & 1
         self._x, self._y = left, top
+
+    def _tiles_of(self, tree: Quadtree) -> tuple[Places, Places, Cells]:
+        self._capacity_for(queries.leaf_count(tree) // 2)
+        if not tree.root:
+            nowhere = np.zeros(0, np.int64)
+            return nowhere, nowhere, np.zeros((0, self._planes, PLANE_WORDS), np.uint32)
+        columns, rows, leaves = queries.placed_leaves(tree)
+        return tiles_from_leaves(columns, rows, with_planes(tree.leaves, self._planes)[leaves])
 
     @cached_property
     def _budget(self) -> int:
@@ -229,6 +248,8 @@ class TileEngine:
         xs, ys, cells = self._live_tiles()
         if not len(xs):
             return Pattern()
+        if len(xs) <= MOST_CELLS and count_bits(cells.view(np.uint64)) <= MOST_CELLS:
+            return moved_by(from_cells(*cells_from_tiles(xs, ys, cells)), self._x, self._y)
         columns, rows, leaves = leaves_from_tiles(xs, ys, cells)
         left, top = int(columns.min()), int(rows.min())
         tree = from_leaves(columns - left, rows - top, leaves)

@@ -1,4 +1,4 @@
-"""Between tiles and a Pattern's leaves.
+"""Between tiles and a Pattern's leaves, or its list of cells.
 
 Two tiles a side are three leaves a side, so cells pass through such squares, a word a row.
 """
@@ -8,8 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.core.bitmap import States, join_planes, split_planes
 from conwaylab.core.tree.quadtree import LEAF_SIDE, Leaves, group_places
-from conwaylab.engines.tiles.layout import PLANE_WORDS, TILE_HALO, TILE_SIDE, TILE_WORDS
+from conwaylab.engines.tiles.layout import (
+    PLANE_WORDS,
+    TILE_HALO,
+    TILE_SIDE,
+    TILE_WORDS,
+    WINDOW_ROWS,
+)
 
 Places = NDArray[np.int64]
 Cells = NDArray[np.uint32]  # [tile, plane, word], with rows as in TILE_WORDS
@@ -25,6 +32,33 @@ def any_cells(cells: NDArray[Any]) -> NDArray[np.bool_]:
 def tile_rows(cells: Cells) -> NDArray[np.uint32]:
     """[tile, plane, row], with the lowest bit leftmost."""
     return np.take(cells, TILE_WORDS, axis=-1) >> np.uint32(TILE_HALO)
+
+
+def tiles_from_cells(
+    x: Places, y: Places, states: States, planes: int
+) -> tuple[Places, Places, Cells]:
+    """Places count from 0, in cells going in and in tiles coming out."""
+    xs, ys, which = group_places(x // TILE_SIDE, y // TILE_SIDE)
+    cells, words = (
+        np.zeros((len(xs), planes, PLANE_WORDS), np.uint32),
+        np.take(TILE_WORDS, y % TILE_SIDE),
+    )
+    bits = split_planes(states, planes).astype(np.uint32) << (x % TILE_SIDE + TILE_HALO).astype(
+        np.uint32
+    )
+    np.bitwise_or.at(cells, (which, np.arange(planes)[:, None], words), bits)
+    return xs, ys, cells
+
+
+def cells_from_tiles(xs: Places, ys: Places, cells: Cells) -> tuple[Places, Places, States]:
+    """The reverse of `tiles_from_cells`, in no order."""
+    tile, word = np.nonzero(np.bitwise_or.reduce(cells, axis=1))
+    rows = np.ascontiguousarray(cells[tile, :, word].T)
+    states = join_planes(np.unpackbits(rows.view(np.uint8), axis=1, bitorder="little"))
+    places = np.flatnonzero(states != 0)
+    row, bit = np.divmod(places, 32)
+    x, y = xs[tile] * TILE_SIDE - TILE_HALO, ys[tile] * TILE_SIDE + np.take(WINDOW_ROWS, word)
+    return x[row] + bit, y[row] - TILE_HALO, states[places]
 
 
 def tiles_from_leaves(
