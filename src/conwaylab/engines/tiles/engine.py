@@ -62,7 +62,7 @@ from conwaylab.system.threads import together, usable_threads
 from conwaylab.system.throttle import Throttle
 
 _TILES_PER_CALL = 90_000  # for each thread: a few milliseconds
-_TILES_PER_THREAD = 200
+_TILES_PER_THREAD = 400
 _COUNTS_PER_CALL = 4096
 _SPARE_TILES = 1024
 _REACH = 1 << 62  # no tile lies further out
