@@ -32,7 +32,7 @@ class Throttle:
             self._try_another(rate)
         elif rate <= _MARGIN * self._best_rate:
             self.threads, self._tries_more = self._best, not self._tries_more
-            self._stretch = min(4 * self._stretch, _LONGEST_STRETCH)
+            self._stretch = min(2 * self._stretch, _LONGEST_STRETCH)
         else:
             self._best, self._stretch = self.threads, _SHORTEST_STRETCH
             if self._tries_more and self._best < self._most:

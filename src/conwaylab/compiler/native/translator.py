@@ -115,7 +115,9 @@ class _Translator(ast.NodeVisitor):
             self._place(target).set(value)
             return
         if target.id not in self.variables:
-            self.variables[target.id] = Value(self.slots.alloca(type_of(value.kind)), value.kind)
+            address = self.slots.alloca(type_of(value.kind))
+            address.type = ADDRESS  # llvmlite 0.45 would write `ptr*`, which it cannot read
+            self.variables[target.id] = Value(address, value.kind)
         slot = self.variables[target.id]
         if slot.kind != value.kind:
             raise TypeError(f"{target.id} has two types in {self.loop.__name__}")
@@ -195,7 +197,7 @@ class _Translator(ast.NodeVisitor):
 
     def visit_Name(self, node: ast.Name) -> Value:
         if slot := self.variables.get(node.id):
-            return Value(self.builder.load(slot.code), slot.kind)
+            return Value(self.builder.load(slot.code, typ=type_of(slot.kind)), slot.kind)
         return self._number(node, self._global(node))
 
     def _place(self, node: ast.expr) -> Place:

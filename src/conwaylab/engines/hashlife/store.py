@@ -146,6 +146,8 @@ class NodeStore:
     def _work_together(self, top: int, work: int) -> int:
         throttle, start = self._crew.throttle, time.perf_counter()
         threads = min(throttle.threads, self.tables.most_threads)
+        if threads > len(self._crew.workers):  # starting them is no measure of their speed
+            return self._work(top, min(work, _NODES_ALONE), threads)
         root = self._work(top, min(work, _NODES_IN_A_TRIAL) if throttle.is_trial else work, threads)
         useful = sum(worker.useful for worker in self._crew.workers[:threads])
         throttle.note(useful, seconds := time.perf_counter() - start)
