@@ -166,7 +166,7 @@ class TileEngine:
 
     def _make_passes(self, passes: int) -> int:
         pool, throttle = self._pool, self._throttle
-        awake = pool.awake_count + pool.pending_count
+        awake = max(pool.awake_count, pool.pending_count)
         if not awake and passes > 1:
             return passes - passes % 2  # two passes change nothing
         start, threads = time.perf_counter(), min(throttle.threads, awake // _TILES_PER_THREAD)
