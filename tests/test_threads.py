@@ -8,6 +8,7 @@ import random
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import oracle
@@ -15,6 +16,7 @@ import pytest
 
 import conwaylab as life
 from conwaylab import Pattern, World
+from conwaylab.compiler.cpu.target import best_target, host_targets
 from conwaylab.compiler.native.team import NO_PART, new_team, next_part
 from conwaylab.core.pattern import centred_tree, from_tree
 from conwaylab.core.tree.quadtree import prune
@@ -114,6 +116,17 @@ def test_threads_give_the_oracles_cells(teams):
         teams.clear()
         assert set(World(Pattern(cells), engine=engine, threads=5).step(64).pattern) == expected
         assert max(teams) == 5
+
+
+@pytest.mark.parametrize("engine", ["tiles", "grid"])
+def test_the_widest_vectors_layout_runs_on_any_cpu(engine, teams, monkeypatch):
+    """LLVM cuts them into narrower ones, so all of AVX-512's path is tried but its gates."""
+    wide = replace(best_target(), name="wide", vector_bytes=64, ternary=False)
+    monkeypatch.setitem(host_targets(), "wide", wide)
+    monkeypatch.setenv("CONWAYLAB_CPU", "wide")
+    cells, size = oracle.soup(6, 131, 77), (131, 77) if engine == "grid" else None
+    world = World(Pattern(cells), size=size, engine=engine, threads=3).step(41)
+    assert set(world.pattern) == oracle.step(cells, 41, size=size)
 
 
 def test_threads_never_add_a_row_twice(teams):
