@@ -11,6 +11,7 @@ from conwaylab.system.threads import Yielder
 
 NO_PART = -1
 _SPINS = 1 << 14  # some microseconds, after which a thread that holds a part may want this core
+_YIELDER = Yielder()
 
 
 class Part(Record):
@@ -43,7 +44,7 @@ def new_team(size: int, stages: int) -> Team:
     team = Team.new()
     team.parts, team.seats, team.size = zeros(Part, size), zeros(Seat, size), size
     team.seats.array["stage"], team.seats.array["part"] = 1, NO_PART
-    team.last_stage, team.let_others_run = stages, Yielder()
+    team.last_stage, team.let_others_run = stages, _YIELDER
     return team
 
 

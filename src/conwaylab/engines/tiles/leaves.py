@@ -39,13 +39,9 @@ def tiles_from_cells(
 ) -> tuple[Places, Places, Cells]:
     """Places count from 0, in cells going in and in tiles coming out."""
     xs, ys, which = group_places(x // TILE_SIDE, y // TILE_SIDE)
-    cells, words = (
-        np.zeros((len(xs), planes, PLANE_WORDS), np.uint32),
-        np.take(TILE_WORDS, y % TILE_SIDE),
-    )
-    bits = split_planes(states, planes).astype(np.uint32) << (x % TILE_SIDE + TILE_HALO).astype(
-        np.uint32
-    )
+    cells = np.zeros((len(xs), planes, PLANE_WORDS), np.uint32)
+    words, shifts = np.take(TILE_WORDS, y % TILE_SIDE), x % TILE_SIDE + TILE_HALO
+    bits = (split_planes(states, planes) << shifts).astype(np.uint32)
     np.bitwise_or.at(cells, (which, np.arange(planes)[:, None], words), bits)
     return xs, ys, cells
 
