@@ -19,6 +19,7 @@ GROUPS = (
     "frames",
     "analysis",
     "search",
+    "solve",
     "scaling",
 )
 ON_REQUEST = ("gpu",)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from conwaylab.searches.many import census_many
     from conwaylab.searches.search import search
     from conwaylab.searches.sweep import sweep
+    from conwaylab.solve.discovery import discover
+    from conwaylab.solve.predecessors import predecessor
     from conwaylab.web.notebook import view
     from conwaylab.world.arrays import evolve
     from conwaylab.world.world import World, dumps
@@ -29,6 +31,7 @@ __all__ = [
     "animate",
     "census",
     "census_many",
+    "discover",
     "dumps",
     "evolve",
     "identify",
@@ -37,6 +40,7 @@ __all__ = [
     "objects",
     "pattern",
     "patterns",
+    "predecessor",
     "search",
     "sweep",
     "view",
@@ -51,6 +55,7 @@ _HOMES = {
     "animate": "render.animation",
     "census": "analysis.fate.census",
     "census_many": "searches.many",
+    "discover": "solve.discovery",
     "dumps": "world.world",
     "evolve": "world.arrays",
     "identify": "analysis.fate.identify",
@@ -59,6 +64,7 @@ _HOMES = {
     "objects": "analysis.fate.objects",
     "pattern": "catalog.loading",
     "patterns": "catalog.lookup",
+    "predecessor": "solve.predecessors",
     "search": "searches.search",
     "sweep": "searches.sweep",
     "view": "web.notebook",

@@ -44,14 +44,16 @@ def show(text: str, carry_on: bool = False) -> None:
 
 
 @contextmanager
-def progress_bar(unit: str, total: int, is_wanted: bool = True) -> Iterator[Callable[[int], None]]:
-    """A function to call with the amount done. The bar appears on a terminal, after a moment."""
+def progress_bar(unit: str, total: float, is_wanted: bool = True) -> Iterator[Callable[..., None]]:
+    """A function to call with the amount done, and any words to follow its unit. The bar appears on
+    a terminal, after a moment.
+    """
     is_shown = is_wanted and sys.stderr.isatty()
     due = time.perf_counter() + _QUIET_SECONDS if is_shown else float("inf")
     with ExitStack() as stack:
         bars: list[tuple[Any, Any]] = []
 
-        def update(done: int) -> None:
+        def update(done: int, words: str = "") -> None:
             if time.perf_counter() < due:
                 return
             if not bars:
@@ -69,6 +71,6 @@ def progress_bar(unit: str, total: int, is_wanted: bool = True) -> Iterator[Call
                 bars.append((stack.enter_context(bar), bar.add_task("", total=1)))
             bar, task = bars[0]
             count = f"{done:,}" if done < 10**15 else f"10^{len(str(done)) - 1}"
-            bar.update(task, completed=done / max(total, 1), description=f"{count} {unit}")
+            bar.update(task, completed=done / max(total, 1), description=f"{count} {unit}{words}")
 
         yield update

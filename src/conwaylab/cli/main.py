@@ -10,7 +10,13 @@ from typing import NoReturn
 import click
 
 from conwaylab import __version__
-from conwaylab.cli import analysis_commands, interactive_commands, object_commands, run_command
+from conwaylab.cli import (
+    analysis_commands,
+    interactive_commands,
+    object_commands,
+    run_command,
+    solve_commands,
+)
 from conwaylab.cli.console import say
 from conwaylab.core.errors import LifeError, ReaderGone, RunError
 from conwaylab.system.streams import discard, is_broken_pipe
@@ -36,6 +42,8 @@ for command in (
     object_commands.find,
     analysis_commands.search,
     analysis_commands.sweep,
+    solve_commands.reverse,
+    solve_commands.discover,
     analysis_commands.patterns,
 ):
     life.add_command(command)

@@ -13,6 +13,7 @@ from conwaylab.cli.console import say, show
 from conwaylab.cli.options import command, json_option
 from conwaylab.cli.source_flags import Source, source_options
 from conwaylab.core.errors import LifeError, printable
+from conwaylab.core.numbers import counted
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -39,9 +40,7 @@ def objects(start: Source, json: bool) -> None:
         (_place(each.pattern), each.kind, each.apgcode or _size(each.pattern), each.name or "")
         for each in found
     ]
-    _show_table(
-        f"{_counted(len(found), 'object', 'objects')} at generation {world.generation}", rows
-    )
+    _show_table(f"{counted(len(found), 'object')} at generation {world.generation}", rows)
 
 
 @command
@@ -77,7 +76,7 @@ def find(start: Source, what: str | None, new: str | None, output: str | None, j
         return found.pattern
 
     found = Matches(document, cells_of(what), Pattern() if new is None else cells_of(new))
-    summary = _counted(found.count, "copy", "copies") + " replaced" * (new is not None)
+    summary = counted(found.count, "copy", "copies") + " replaced" * (new is not None)
     if new is not None or output is not None:
         file.save(replace(document, pattern=found.cells() if new is None else found.replaced()))
     if json:
@@ -88,16 +87,12 @@ def find(start: Source, what: str | None, new: str | None, output: str | None, j
         _show_table(summary, [(_place(copy), _size(copy)) for copy in found.listed()])
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count} {one if count == 1 else many}"
-
-
 def _place(cells: Pattern) -> str:
     return "{},{}".format(*cells.bounds or ())
 
 
 def _size(cells: Pattern) -> str:
-    return "{2}x{3}, ".format(*cells.bounds or ()) + _counted(cells.population, "cell", "cells")
+    return "{2}x{3}, ".format(*cells.bounds or ()) + counted(cells.population, "cell")
 
 
 def _show_table(head: str, rows: Sequence[Sequence[str]]) -> None:

@@ -51,6 +51,12 @@ def highest(cells: NDArray[Any]) -> int:
     return int(cells.item(cells.argmax()) if cells.size < _SMALL else cells.max())
 
 
+def as_flag(value: object, what: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise LifeError(f"{what} must be True or False, not {quoted(value)}")
+    return bool(value)
+
+
 def as_cell(cell: Any) -> tuple[int, int]:
     if type(cell) is tuple and len(cell) == 2:
         x, y = cell

@@ -117,6 +117,10 @@ def short_number(number: int) -> str:
     return f"{number:,}" if len(digits) <= 15 else f"{digits[0]}.{digits[1:6]}e{len(digits) - 1}"
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
 def format_bytes(amount: int) -> str:
     """An amount of memory in the largest unit that suits it."""
     if amount >= 1 << 70:

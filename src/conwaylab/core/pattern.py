@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.core import bitmap, copies, listing, merges
-from conwaylab.core.arguments import as_cell, as_rect, as_states, as_view, converted
+from conwaylab.core.arguments import as_cell, as_flag, as_rect, as_states, as_view, converted
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
@@ -150,10 +150,8 @@ class Pattern:
         return kept | given
 
     def _copies(self, old: Pattern, new: Pattern, orientations: bool) -> list[copies.Copies]:
-        if not isinstance(orientations, bool | np.bool_):
-            raise LifeError(f"orientations must be True or False, not {quoted(orientations)}")
         old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
-        names = TRANSFORMS if orientations else ["identity"]
+        names = TRANSFORMS if as_flag(orientations, "orientations") else ["identity"]
         swaps = ((turned_about_origin(old, n), turned_about_origin(new, n)) for n in names)
         return copies.find_copies(self, swaps)
 

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from conwaylab.core import limits
+from conwaylab.core.arguments import as_flag
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
@@ -36,8 +35,7 @@ class Hints:
             raise LifeError(f"pairs must be {' or '.join(ORDERS)}, not {quoted(self.pairs)}")
         if self.cell_size is not None:
             object.__setattr__(self, "cell_size", whole(self.cell_size, "the cell size", 1))
-        if not isinstance(self.marks, bool | np.bool_):
-            raise LifeError(f"marks must be True or False, not {quoted(self.marks)}")
+        as_flag(self.marks, "marks")
 
 
 NO_HINTS, WITH_MARKS = Hints(), Hints(marks=True)

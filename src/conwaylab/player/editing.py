@@ -122,6 +122,14 @@ class Editing(Playback):
         self._moved()
         self.on_change()
 
+    def go_back_to(self, parent: Document) -> None:
+        """Put a parent of the first generation, which must be showing, before the timeline."""
+        before, origin = self._moment(), Checkpoint(parent.generation, parent.pattern)
+        # Under markings the parent is of the plain rule, and would not leave the same marks.
+        self._enter(before.timeline.after(origin, parent.rule != self.simulation.rule), origin)
+        self.history.record(before, self.timeline)
+        self.pause()
+
     def refresh(self) -> bool:
         """Take what a program has done to the world as one edit, and say if there was any."""
         journal, timeline = self.simulation.take_journal(), self.timeline

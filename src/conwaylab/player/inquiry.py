@@ -1,4 +1,4 @@
-"""Identify and census in the background, for the whole of a world or for a part of it."""
+"""Questions in the background: identify and census, of a world or a part of it, and its parent."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ Answer = TypeVar("Answer")
 Part = Pattern | Rect | None  # some of the cells, or the object in a square, or all
 
 ANALYSIS_SECONDS = 5.0
+_TIDYING_SECONDS = 0.5  # the first parent that is found has many cells that do nothing
 
 
 class Inquiry:
@@ -58,8 +59,25 @@ class Inquiry:
 
         return self._start(work)
 
-    def _start(self, work: Callable[[], Answer]) -> Future[Answer]:
+    def parent(self, document: Document) -> Future[Document]:
+        def work() -> Document:
+            from conwaylab.solve.effort import SECONDS, Effort
+            from conwaylab.solve.predecessors import Ancestry
+
+            ancestry, effort = Ancestry(document), Effort(SECONDS)
+            if not ancestry.search(effort):
+                raise LifeError(ancestry.denial(effort))
+            ancestry.minimize(Effort(_TIDYING_SECONDS))
+            assert ancestry.parent
+            return ancestry.parent
+
+        return self._start(work)
+
+    def cancel(self) -> None:
         self._cancelled.set()
+
+    def _start(self, work: Callable[[], Answer]) -> Future[Answer]:
+        self.cancel()
         cancelled = self._cancelled = threading.Event()
 
         def cancellable() -> Answer:

@@ -7,10 +7,10 @@ A method that refuses raises LifeError and leaves the world as it was.
     Viewing    viewport raster resize pan zoom reveal fit is_following
     Playback   play pause toggle step step_back go_to tick wait fill_graph timeline
                faster slower set_speed speed speed_label delay is_playing is_running is_compiling
-    Editing    load resume clear reset change_settings undo redo retract refresh
+    Editing    load resume clear reset change_settings undo redo retract refresh go_back_to
     Player     draw random_fill selection select select_all copy cut delete transform
                move_selection start_paste floating floating_at paste cancel_paste clipboard
-               find found replace_copies explain neighbours identify census
+               find found replace_copies explain neighbours identify census parentage
 
 Drags are in `gestures`. Positions are cells. `revision` grows whenever the world changes.
 """
@@ -42,6 +42,7 @@ from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.player.editing import Editing
 from conwaylab.player.inquiry import Inquiry
 from conwaylab.player.lines import line
+from conwaylab.player.parentage import Parentage
 from conwaylab.player.refitting import within_states
 from conwaylab.player.selection import Lifted, Selection, floated
 from conwaylab.rules.markings.rule import MarkedRule
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from conwaylab.analysis.matching import Matches
 
 HISTORY_BYTES = 256 << 20
+_PARENT_POLL_SECONDS = 0.1
 _LARGEST_FILL = 1 << 26  # cells, unless an engine makes them
 _TOO_MUCH_TO_FILL = f"select an area of up to {_LARGEST_FILL:,} cells to fill"
 
@@ -78,8 +80,20 @@ class Player(Editing):
         super().__init__(world, clock, delay, memory)
         self.clipboard = Pattern()
         self._inquiry = Inquiry()
+        self.parentage = Parentage(self)
         self._found = -1, Pattern()  # the revision that was searched, and the copies in it
         self._carrier: object = None  # the drag that last moved the selection
+
+    def step_back(self, generations: int = 1) -> None:
+        """At the first generation, it offers to find a parent."""
+        if not self.is_running:
+            self.parentage.offer()
+        super().step_back(generations)
+
+    def wait(self) -> float | None:
+        """While a parent is sought, the front end is to wake for `parentage.collect` too."""
+        due = super().wait()
+        return _PARENT_POLL_SECONDS if due is None and self.parentage.seconds is not None else due
 
     # Drawing
 

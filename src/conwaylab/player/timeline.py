@@ -133,6 +133,25 @@ class Timeline:
             is_work=True,
         )._capped()
 
+    def after(self, parent: Checkpoint, needs_edit: bool) -> Timeline:
+        """With a new origin just before the old, and every generation renumbered to follow it.
+
+        It `needs_edit` if the step from there does not give every state of the old origin.
+        """
+        delay = parent.generation + 1 - self.start
+        later = (
+            Checkpoint(
+                point.generation + delay,
+                point.pattern,
+                needs_edit if point is self.origin else point.is_edit,
+            )
+            for point in self.checkpoints
+        )
+        samples = ((generation + delay, count) for generation, count in self.graph.samples)
+        graph = Graph((*_graph_of(parent).samples, *samples))
+        points = parent, *later
+        return replace(self, origin=parent, checkpoints=points, graph=graph, is_work=True)._capped()
+
     def _capped(self) -> Timeline:
         points, excess = list(self.checkpoints), self.nbytes - self.memory
         while len(points) > 1 and (excess > 0 or len(points) > MOST_CHECKPOINTS):

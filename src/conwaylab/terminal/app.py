@@ -132,7 +132,7 @@ class Canvas(Widget, can_focus=True):
         next_frame, is_stale = 0.0, False
         while not self.app.endings:
             try:
-                is_stale |= player.tick() | controls.collect_answer()
+                is_stale |= player.tick() | controls.collect_answer() | controls.collect_parent()
                 controls.autosave.save_if_due()
             except LifeError as error:
                 controls.notice, is_stale = str(error), True

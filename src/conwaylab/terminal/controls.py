@@ -124,6 +124,11 @@ class Controls:
 
     def press(self, key: str) -> None:
         self.notice, self.explained = "", None
+        if (parentage := self.player.parentage).is_offered:
+            if key.lower() == "y":
+                parentage.accept()
+                return
+            parentage.cancel()
         if self.question:
             self._edit_reply(self.question, key)
         elif sheet := self.sheet:
@@ -166,6 +171,8 @@ class Controls:
             question.reply += key
 
     def _cancel(self) -> None:
+        if self.player.parentage.cancel():
+            return
         self.cursor.hide()
         self.player.cancel_paste()
         self.player.select(None)
@@ -268,6 +275,12 @@ class Controls:
 
     def _await(self, words: str, future: Future[Any], on_answer: Callable[[Any], None]) -> None:
         self.notice, self.awaited = words, Awaited(words, future, on_answer, self.player.era)
+
+    def collect_parent(self) -> bool:
+        """True while there is a search to show, and as it ends."""
+        is_searching = self.player.parentage.seconds is not None
+        self.notice = self.player.parentage.collect() or self.notice
+        return is_searching
 
     def collect_answer(self) -> bool:
         """Show what has just finished in the background, unless something newer is showing."""

@@ -91,13 +91,20 @@ def _line(text: str, style: Style, width: int) -> Strip:
 def _message(controls: Controls, width: int) -> list[str]:
     if question := controls.question:
         return chop_cells(printable(f"{question.words}: {question.reply}▏"), max(width, 2))
-    lines = [printable(line) for line in controls.notice.splitlines()]
+    lines = [printable(line) for line in (controls.notice or _parentage(controls)).splitlines()]
     wrapped = [part for line in lines for part in textwrap.wrap(line, max(width, 1))]
     return [
         part
         for line in wrapped
         for part in (chop_cells(line, max(width, 2)) if cell_len(line) > width else [line])
     ]
+
+
+def _parentage(controls: Controls) -> str:
+    parentage = controls.player.parentage
+    if (seconds := parentage.seconds) is not None:
+        return f"Looking for a parent... {seconds} s. Esc cancels."
+    return "This is the first generation. Y looks for a parent." * parentage.is_offered
 
 
 def _status(controls: Controls, width: int) -> str:

@@ -9,7 +9,7 @@ from conwaylab.render.text import draw
 KEY_HELP = """\
 Enter      run or stop               click, drag   draw or erase
 Space      step                      h j k l       move the cursor
-B          step back                 Shift+arrows  the same
+B          step back, find a parent  Shift+arrows  the same
 R          reset                     D or C        flip the cell, or paste
 G          go to a generation        P             pen down or up
 + -        faster, slower            V, Ctrl+drag  select

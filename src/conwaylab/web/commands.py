@@ -100,6 +100,16 @@ def scrub(player: Player, client: Client, message: Message) -> None:
     player.go_to(start + (share + TIMELINE_STEPS // 2) // TIMELINE_STEPS)
 
 
+@_command
+def cancel_parent(player: Player, client: Client, message: Message) -> None:
+    player.parentage.cancel()
+
+
+@_command
+def find_parent(player: Player, client: Client, message: Message) -> None:
+    player.parentage.accept()
+
+
 # Editing
 
 

@@ -90,6 +90,7 @@ class Editor:
         self.release()
         self._thread.join(0.3)
         self.player.simulation.journal = None
+        self.player.parentage.cancel()
         if self._autosave:
             self._autosave.save_last(is_player_free=not self._thread.is_alive())
 
@@ -100,6 +101,7 @@ class Editor:
                 with self._turn():
                     if self._is_watched and (self.player.tick() or self.player.fill_graph()):
                         self._mark_stale()
+                    self._collect_parent()
                     self._send_frames()
             except Exception as error:
                 self.player.pause()
@@ -130,6 +132,14 @@ class Editor:
             deadline = time.perf_counter() + _MESSAGE_SECONDS
             while time.perf_counter() < deadline:
                 self._inbox.get_nowait()()
+
+    def _collect_parent(self) -> None:
+        if self.player.parentage.seconds is None:
+            return
+        self._mark_stale()
+        if notice := self.player.parentage.collect():
+            for client in self._clients:
+                client.send({"type": "notice", "text": notice}, b"")
 
     def _mark_stale(self) -> None:
         for client in self._clients:

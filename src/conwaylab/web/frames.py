@@ -121,6 +121,8 @@ def _status(player: Player) -> Header:
         "edges": world.edges,
         "isRunning": player.is_running,
         "isCompiling": player.is_compiling,
+        "offersParent": player.parentage.is_offered,
+        "parentSeconds": player.parentage.seconds,
         "isFollowing": player.is_following,
         "isPasting": player.floating is not None,
         "hasSelection": player.selection is not None,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from conwaylab.core.arguments import as_array, highest, whole_states
+from conwaylab.core.arguments import as_array, as_flag, highest, whole_states
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.caching import cached_property
@@ -97,8 +97,8 @@ def evolve(
     """
     if not (device is None or (isinstance(device, str) and device in ("cpu", "gpu"))):
         raise LifeError(f"unknown device {quoted(device)}: choose cpu or gpu")
-    if history is not False and not isinstance(history, bool | np.bool_):
-        raise LifeError(f"history must be True or False, not {quoted(history)}")
+    if history is not False:
+        as_flag(history, "history")
     options, foreign = (generations, rule, edges, history, device, complement), None
     if type(array) is not np.ndarray:
         if isinstance(array, Pattern):

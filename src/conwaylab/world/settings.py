@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from conwaylab.core import limits
+from conwaylab.core.arguments import as_flag
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.document import Document
@@ -112,9 +113,9 @@ def doubt_pairs(cells: object, remedy: str, stacklevel: int) -> None:
 
 def stepped_rule(rule: Rule, complement: bool | None) -> Rule:
     """The rule that gives the true cells or, as by default, Golly's complemented ones."""
-    if complement is not None and not isinstance(complement, bool | np.bool_):
-        raise LifeError(f"complement must be True or False, not {quoted(complement)}")
-    return rule if complement is None or complement else rule.uncomplemented or rule
+    if complement is None or as_flag(complement, "complement"):
+        return rule
+    return rule.uncomplemented or rule
 
 
 def warn_of_complement(rule: Rule, stacklevel: int) -> None:

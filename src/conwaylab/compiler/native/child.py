@@ -1,7 +1,7 @@
 """Running `build` where nothing of the user's can reach it.
 
-It gets no `site` and so no `sitecustomize`, no settings for Python, an empty folder to
-work in, and a path to only the packages that it needs. Its object comes back in a file.
+It gets an empty folder to work in, and a path to only the packages that it needs. Its object comes
+back in a file.
 """
 
 import os
@@ -12,11 +12,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from conwaylab.system.children import bare_python
 from conwaylab.system.forks import forkable
 from conwaylab.system.interrupts import WAIT_SECONDS, interruptible, uninterrupted
 
 _PACKAGES = "llvmlite", "numpy", "platformdirs"
-_KEPT_SETTINGS = "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"
 # PYTHONPATH would put the packages' folders ahead of the standard library.
 _SCRIPT = """import sys
 sys.path += sys.argv[3:]
@@ -42,13 +42,12 @@ def compile_in_child(module: str) -> bytes:
 
 def _run(arguments: list[str], log: Path) -> int:
     with log.open("wb") as output:
-        child = subprocess.Popen(
-            [sys.executable, "-S", "-P", "-X", "utf8", "-c", _SCRIPT, *arguments],
+        child = bare_python(
+            ["-c", _SCRIPT, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             cwd=log.parent,
-            env=_environment(),
         )
     try:
         with forkable(), interruptible():
@@ -68,12 +67,3 @@ def _import_path() -> list[str]:
         if any(os.path.isfile(os.path.join(folder, name, "__init__.py")) for name in _PACKAGES)
     ]
     return [str(Path(__file__).parents[3]), *folders]
-
-
-def _environment() -> dict[str, str]:
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if name in _KEPT_SETTINGS or not name.startswith("PYTHON")
-    }
-    return kept | {"OPENBLAS_NUM_THREADS": "1"}

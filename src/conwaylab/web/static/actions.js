@@ -10,7 +10,7 @@ const DIRECTIONS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
 const KEYS = [
   ["Run or stop", { Enter: "toggle" }],
   ["Step", { Space: "step" }],
-  ["Step back", { B: "step_back" }],
+  ["Step back, or offer to find a parent", { B: "step_back" }],
   ["Reset", { R: "reset" }],
   ["Faster, slower", { "+": "faster", "-": "slower" }],
   ["Zoom in, out", { "]": "zoomIn", "[": "zoomOut" }],
@@ -29,7 +29,7 @@ const KEYS = [
   ["Select all", { "Ctrl+A": "select_all" }],
   ["Delete the selection", { Delete: "delete" }],
   ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
-  ["Flip", { X: "flipX", Y: "flipY" }],
+  ["Flip", { X: "flipX", Y: "yes" }],
   ["Close the panel, or drop the paste, selection or cursor", { Escape: "escape" }],
   ["Identify", { I: "identify" }],
   ["This list", { "?": "keys" }],
@@ -92,6 +92,7 @@ function makeActions(editor) {
     turnLeft: () => send("transform", { name: "rotate-270" }),
     flipX: () => send("transform", { name: "flip-x" }),
     flipY: () => send("transform", { name: "flip-y" }),
+    yes: () => (editor.board.frame?.offersParent ? send("find_parent") : send("transform", { name: "flip-y" })),
     random: () => send("random_fill", { density: dom.input("#density").value }),
     openText: () => send("load", { text: dom.input("#source").value }),
     placeText: () => send("start_paste", { text: dom.input("#source").value }),
@@ -114,6 +115,7 @@ function escape(editor) {
   const { dom, panels, board } = editor;
   const isAimingPaste = board.frame?.isPasting && !dom.focused?.closest("aside");
   if (!dom.one("#question").hidden) dom.one("#question").hidden = true;
+  else if (dom.all("#parent, #reversing").some((note) => !note.hidden)) editor.send("cancel_parent");
   else if (panels.current && !isAimingPaste) panels.show("");
   else if (!dom.focused?.closest("#go")) editor.send("cancel");
   editor.focus();

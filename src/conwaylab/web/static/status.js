@@ -38,6 +38,9 @@ export function showStatus(dom, frame) {
   dom.input("[data-action=cut]").disabled = !frame.hasSelection;
   dom.one("[data-action=follow]").setAttribute("aria-pressed", String(frame.isFollowing));
   dom.one("#compiling").hidden = !frame.isCompiling;
+  dom.one("#parent").hidden = !frame.offersParent;
+  dom.one("#reversing").hidden = frame.parentSeconds === null;
+  dom.write("#parent-seconds", `${frame.parentSeconds ?? 0} s`);
   dom.one("#arrange").hidden = !frame.isPasting && !frame.hasSelection;
   dom.write("#arrange-text", frame.isPasting ? "Click to place" : "Selection");
   dom.one("#put-down").hidden = !frame.isPasting;

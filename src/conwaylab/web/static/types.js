@@ -40,6 +40,8 @@
  * @property {string} edges
  * @property {boolean} isRunning
  * @property {boolean} isCompiling
+ * @property {boolean} offersParent
+ * @property {number | null} parentSeconds how long the search for one has taken, if there is a search
  * @property {boolean} isFollowing
  * @property {boolean} isPasting
  * @property {boolean} hasSelection

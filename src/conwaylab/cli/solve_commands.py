@@ -1,0 +1,168 @@
+"""`life reverse` and `life discover`."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from conwaylab.cli.console import progress_bar, say, show
+from conwaylab.cli.options import command
+from conwaylab.cli.source_flags import Source, source_options
+from conwaylab.core.errors import LifeError
+from conwaylab.core.numbers import counted, parse_count, parse_pair, whole
+
+if TYPE_CHECKING:
+    from conwaylab.cli.outputs import Output
+    from conwaylab.core.document import Document
+    from conwaylab.solve.effort import Effort
+
+_IMPOSSIBLE = 3  # the exit status
+_GAP = 8  # cells between the boxes of patterns that share a file
+
+_timeout_option = click.option(
+    "--timeout", type=float, default=60, metavar="SECONDS", help="Default 60. It may be inf."
+)
+_output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Default: RLE on standard output."
+)
+
+
+@command
+@source_options
+@click.option("-g", "--generations", default="1", metavar="N", help="How far back. Default 1.")
+@click.option(
+    "--margin", default="2", metavar="N", help="Room round an open plane's cells. Default 2."
+)
+@click.option("--fewest", is_flag=True, help="Lower its population for as long as there is time.")
+@_timeout_option
+@_output_option
+def reverse(
+    start: Source, generations: str, margin: str, fewest: bool, timeout: float, output: str | None
+) -> None:
+    """Find a pattern that becomes this one. The status is 3 if it is proved that none does."""
+    from conwaylab.cli.opening import open_world
+    from conwaylab.rules.markings.rule import unmarked
+    from conwaylab.solve.effort import Effort
+    from conwaylab.solve.predecessors import Ancestry
+    from conwaylab.world.world import simulation_of
+
+    back, room = parse_count(generations, "-g"), parse_count(margin, "--margin")
+    file = _file_for(output, start.cell_size)
+    ancestry = Ancestry(unmarked(simulation_of(open_world(start)).document()), back, room)
+    doubt = "there may be one with fewer"
+
+    def best() -> str:
+        return counted(len(ancestry.parent.pattern), "cell") if ancestry.parent else "none"
+
+    try:
+        with _showing(effort := Effort(timeout), best):
+            denial = "" if ancestry.search(effort) else ancestry.denial(effort)
+            doubt = ancestry.minimize(effort) if fewest and not denial else ""
+    finally:  # after Ctrl-C too
+        if parent := ancestry.parent:
+            _deliver(parent, file)
+            verdict = f", but {doubt}" if doubt else f", the fewest {ancestry.scope}" * fewest
+            say(f"Found a predecessor of {best()}{verdict}.")
+    if denial:
+        _deny(denial)
+
+
+@command
+@click.option("--size", required=True, metavar="WxH", help="The box that it stays in.")
+@click.option("--period", default="1", metavar="P", help="Default 1, for a still life.")
+@click.option("--move", default="0,0", metavar="X,Y", help="How far a spaceship goes in a period.")
+@click.option("--rule", default="B3/S23", metavar="RULE", help="Any two-state rule over 3x3 cells.")
+@click.option("--symmetry", default="C1", metavar="NAME", help="As for search, such as D2_+1.")
+@click.option("--max-population", metavar="N", help="The most live cells.")
+@click.option("--alive", multiple=True, metavar="X,Y", help="A cell that must be. Repeat for more.")
+@click.option("--dead", multiple=True, metavar="X,Y", help="Likewise.")
+@click.option("--count", default="1", metavar="N", help="How many, each with its own apgcode.")
+@_timeout_option
+@_output_option
+def discover(
+    size: str,
+    period: str,
+    move: str,
+    rule: str,
+    symmetry: str,
+    max_population: str | None,
+    alive: tuple[str, ...],
+    dead: tuple[str, ...],
+    count: str,
+    timeout: float,
+    output: str | None,
+) -> None:
+    """Find a still life, oscillator or spaceship to order. The status is 3 if there is none."""
+    from conwaylab.core.document import Document
+    from conwaylab.solve.discovery import Order
+    from conwaylab.solve.effort import Effort
+
+    wanted, file = whole(parse_count(count, "--count"), "--count", 1), _file_for(output, None)
+    order = Order(
+        box := parse_pair(size, "--size", "16x6", least=1),
+        parse_count(period, "--period"),
+        parse_pair(move, "--move", "0,1"),
+        rule,
+        symmetry,
+        None if max_population is None else parse_count(max_population, "--max-population"),
+        [parse_pair(cell, "--alive", "3,4") for cell in alive],
+        [parse_pair(cell, "--dead", "3,4") for cell in dead],
+    )
+    found, doubt = order.found, "There may be more."
+    try:
+        with _showing(effort := Effort(timeout), lambda: str(len(found) or "none")):
+            doubt = order.search(effort, wanted)
+    finally:
+        if file.is_standard_output:
+            for code, cells in found.items():
+                _deliver(Document(cells, order.rule, comments=(code,)), file)
+        elif found:
+            row = (cells.shift(n * (box[0] + _GAP), 0) for n, cells in enumerate(found.values()))
+            file.save(Document(reduce(or_, row), order.rule, comments=tuple(found)))
+        if found:
+            rest = "" if len(found) == wanted else doubt or order.denial()
+            say(f"Found {counted(len(found), 'pattern')}. {rest}".strip())
+    if not found:
+        _deny(order.denial())
+
+
+def _deny(denial: str) -> NoReturn:
+    say(denial)
+    raise click.exceptions.Exit(_IMPOSSIBLE)
+
+
+def _file_for(output: str | None, cell_size: int | None) -> Output:
+    from conwaylab.cli.outputs import Output
+
+    file = Output("-" if output is None else output, cell_size=cell_size)
+    if file.is_animation:
+        raise LifeError("the answer is a pattern or a picture, not an animation")
+    return file
+
+
+@contextmanager
+def _showing(effort: Effort, best: Callable[[], str]) -> Iterator[None]:
+    """A bar of the time that is allowed."""
+    with progress_bar("s", effort.allowed) as update:
+        effort.on_progress = lambda: update(int(effort.seconds), f", {best()} so far")
+        yield
+
+
+def _deliver(document: Document, file: Output) -> None:
+    """A terminal gets a drawing before the RLE."""
+    from conwaylab.render import text
+    from conwaylab.world.simulation import Simulation
+
+    if file.is_standard_output and sys.stdout.isatty():
+        columns, rows = shutil.get_terminal_size()
+        drawing, zoom = text.picture(Simulation(document), None, (columns, max(rows - 3, 1)))
+        if drawing and not zoom:
+            show(drawing)
+    file.save(document)

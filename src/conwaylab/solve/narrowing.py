@@ -1,0 +1,51 @@
+"""Trying easier questions whose answers would do too: in smaller boxes, and with more symmetry.
+
+Spare room is no help to a solver, which fills it with cells that lead nowhere. An oscillator that
+takes it seconds in 8x8 takes it minutes in 12x12.
+"""
+
+import heapq
+from collections.abc import Callable, Sequence
+
+from conwaylab.solve.effort import Effort, Job
+from conwaylab.solve.symmetry import NAMES, Frame, Layouts
+from conwaylab.world.settings import Pair
+
+_SHORT_SIDES = 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32
+_STRETCHES = 1, 2, 3
+_ROOMY = 40  # cells: a frame with fewer to choose is quick anyway
+_LARGEST_SHARE = 0.6
+_FIRST_SECONDS, _GROWTH = 0.1, 3
+
+
+def easier_frames(size: Pair, symmetry: str, layouts: Layouts) -> list[Frame]:
+    boxes = [
+        (min(width, size[0]), min(height, size[1]))
+        for side in _SHORT_SIDES
+        for stretch in _STRETCHES
+        for width, height in ((side * stretch, side), (side, side * stretch))
+    ]
+    most = max(frame.choices for frame in layouts.frames(size, symmetry))
+    frames = (
+        frame
+        for box in dict.fromkeys(boxes)
+        if most >= _ROOMY and not (layouts.may_turn and box[0] < box[1] and box[::-1] in boxes)
+        for name in (NAMES if symmetry == "C1" else [symmetry])
+        for frame in layouts.frames(box, name)
+    )
+    return [frame for frame in dict.fromkeys(frames) if frame.choices <= most * _LARGEST_SHARE]
+
+
+def try_each(easier: Sequence[Frame], job_for: Callable[[Frame], Job], effort: Effort) -> Job:
+    """Each starts again with more time whenever its turn comes, which is sooner for a small one."""
+
+    def turn(number: int, seconds: float) -> tuple[float, int, float]:
+        short, long = sorted(easier[number].area[2:])  # a thin area is easier than a square
+        return seconds * easier[number].choices ** 3 * short / long, number, seconds
+
+    waiting = sorted(turn(number, _FIRST_SECONDS) for number in range(len(easier)))
+    while waiting:
+        _, number, seconds = heapq.heappop(waiting)
+        if not effort.run(job_for(easier[number]), seconds):
+            heapq.heappush(waiting, turn(number, seconds * _GROWTH))
+        yield

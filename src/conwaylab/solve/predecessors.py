@@ -1,0 +1,172 @@
+"""Running a world backwards.
+
+The cells near the live ones are tried first, if they are few beside all that are allowed. That
+leaves the rest of a board clean, and reaches patterns whose bounds would be too large.
+"""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from conwaylab.analysis.fate.budget import Source, private_world
+from conwaylab.analysis.objects.canvas import require_separable
+from conwaylab.core import limits
+from conwaylab.core.arguments import as_flag
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import stretched
+from conwaylab.core.document import Document
+from conwaylab.core.errors import DoesNotFit, LifeWarning
+from conwaylab.core.numbers import counted
+from conwaylab.core.pattern import moved_by
+from conwaylab.solve.cells import Layer, Places, grown, places_in, places_of
+from conwaylab.solve.clauses import require_steps
+from conwaylab.solve.effort import SECONDS, Effort, Job, OutOfTime
+from conwaylab.solve.formula import Formula
+from conwaylab.solve.lineage import Lineage, Region
+from conwaylab.solve.race import first_solution, require_solver
+from conwaylab.solve.sizes import as_reach, too_large
+from conwaylab.world.world import World, world_of
+
+_MARGIN = 2
+_NEAR = 8  # the furthest from a live cell that an early try looks, whatever the margin
+_TRY = 15  # the most seconds for one
+
+
+def predecessor(
+    world: Source,
+    generations: int = 1,
+    margin: int = _MARGIN,
+    timeout: float | None = SECONDS,
+    *,
+    fewest: bool = False,
+) -> World | None:
+    """A world that becomes this one after `generations`, or None if it is proved that none does.
+
+    On the open plane it lies within `margin` cells of this one's bounds. A LifeError says if
+    `timeout` seconds pass with no answer. With `fewest` it has as few cells as can be, or else a
+    LifeWarning says that it is only the best so far.
+    """
+    effort, fewest = Effort(timeout), as_flag(fewest, "fewest")
+    ancestry = Ancestry(private_world(world, None).document(), generations, margin)
+    if ancestry.search(effort) and fewest and (doubt := ancestry.minimize(effort)):
+        warnings.warn(f"this is a predecessor, but {doubt}", LifeWarning, stacklevel=2)
+    return world_of(ancestry.parent) if ancestry.parent else None
+
+
+class Ancestry:
+    """The question of what came before some cells."""
+
+    def __init__(self, child: Document, generations: int = 1, margin: int = _MARGIN) -> None:
+        self._generations = as_reach(generations, "generations", 0)
+        self._margin = as_reach(margin, "the margin", 0)
+        require_separable(child.rule, "finding a predecessor")
+        require_solver()
+        # No generation is negative, and under B0 it matters whether one is odd.
+        start = child.generation - self._generations
+        start = max(start, start % child.rule.phases)
+        # The work is done beside (0, 0), where places fit in 64 bits.
+        x, y = self._corner = stretched(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[:2]
+        self._child = Document(moved_by(child.pattern, -x, -y), child.rule, child.board, start)
+        self._bounds = self._child.pattern.bounds or Rect(0, 0, 0, 0)
+        self._lineage, self._is_orphan = Lineage(self._child, self._generations), False
+        area = stretched(self._bounds.grow(self._margin), child.board)
+        self._size = area.width * area.height
+        is_in_reach = self._size <= limits.UNKNOWN_CELLS
+        self._everywhere = self._region_from(places_in(area)) if is_in_reach else None
+        self._regions = [*self._near_regions(), *filter(None, [self._everywhere])]
+        if not self._regions and not self._is_trivial:
+            raise too_large(f"a search {self.scope}")
+
+    @property
+    def parent(self) -> Document | None:
+        """The best so far."""
+        if not (frames := self._lineage.frames):
+            return None
+        return replace(self._child, pattern=moved_by(frames[0], *self._corner))
+
+    def search(self, effort: Effort) -> bool:
+        """Whether there is one."""
+        lineage = self._lineage
+        if self._is_trivial:
+            lineage.accept(self._child.pattern)
+            return True
+        try:
+            for region in self._regions:
+                seconds = math.inf if region is self._regions[-1] else min(effort.allowed / 4, _TRY)
+                if effort.run(lineage.find(region), seconds) and lineage.frames:
+                    return True
+        except OutOfTime as error:
+            raise OutOfTime(f"no predecessor was found, but there may be one: {error}") from None
+        if not self._everywhere:
+            raise too_large(f"no predecessor lies near the live cells, and a search {self.scope}")
+        return False
+
+    def minimize(self, effort: Effort) -> str:
+        """Lower the parent's population. Unless it ends up as the least, say why not."""
+        if self._is_trivial:
+            return ""
+        region = self._regions[-1]
+        patches = self._lineage.lower_in_patches(region[0], effort)
+        try:
+            if self._everywhere and len(region[0]) <= limits.COUNTED_UNKNOWN_CELLS:
+                effort.share(self._lineage.lower(region), patches)
+                return ""
+            effort.run(patches)
+            reason = f"a proof takes at most {limits.COUNTED_UNKNOWN_CELLS:,} unknown cells"
+        except (OutOfTime, DoesNotFit) as error:
+            reason = str(error)
+        return f"there may be one with fewer: {reason}"
+
+    def denial(self, effort: Effort) -> str:
+        """What a search that found nothing has proved. Any time left goes to proving more."""
+        back = f" {self._generations} generations back" * (self._generations > 1)
+        with suppress(OutOfTime, DoesNotFit):
+            effort.run(self._try_any_surroundings())
+        if self._is_orphan:
+            return (
+                f"There is no predecessor{back} {self.scope}, or anywhere else: this is a "
+                "Garden of Eden, which no surroundings could give a parent."
+            )
+        return f"There is no predecessor{back} {self.scope}."
+
+    @property
+    def _is_trivial(self) -> bool:
+        return not self._child.pattern or not self._generations
+
+    @property
+    def scope(self) -> str:
+        board, margin = self._child.board, f"within a margin of {counted(self._margin, 'cell')}"
+        if not board:
+            return margin
+        return f"on the {board.describe()}" + f" {margin}" * (not board.is_finite)
+
+    def _near_regions(self) -> Iterator[Region]:
+        """Beside the live cells and then within the margin of them, if that is worth a try."""
+        cells, most = self._child.pattern, limits.UNKNOWN_CELLS
+        if not 0 < cells.population <= most or max(self._bounds[2:]) > limits.BOARD_SIDE:
+            return
+        most, places = self._size // 2 if self._everywhere else most, places_of(cells)
+        for distance in range((furthest := min(self._margin, _NEAR)) + 1):
+            places = grown(places, self._child.board) if distance else places
+            if len(places) > most:
+                return
+            if distance in (1, furthest) and (region := self._region_from(places)):
+                yield region
+
+    def _region_from(self, places: Places) -> Region | None:
+        """Only the first generation is confined. The others may spread at the speed of light."""
+        region, total = [places], len(places)
+        while len(region) < self._generations and total <= limits.UNKNOWN_CELLS:
+            region.append(grown(region[-1], self._child.board))
+            total += len(region[-1])
+        return region if total <= limits.UNKNOWN_CELLS else None
+
+    def _try_any_surroundings(self) -> Job:
+        """Look for anything that gives the cells within the bounds, whatever it gives outside."""
+        formula, child, window = Formula(), self._child, places_in(self._bounds)
+        layers = [Layer.unknown(grown(window, None), formula), Layer.known(child.pattern)]
+        generation = child.generation + self._generations - 1
+        yield from require_steps(formula, child.rule, None, generation, layers, [window])
+        self._is_orphan = (yield from first_solution(formula, layers[0])) is None
