@@ -23,12 +23,24 @@ class Case(NamedTuple):
         return oracle.step_arrays(boards, generations, self.fate, torus, self.states, start)
 
 
+def table_of(fate):
+    nines = ([n >> bit & 1 for bit in range(8, -1, -1)] for n in range(512))
+    return np.array(list(map(fate, nines)), np.uint8)
+
+
+def map_name(fate):
+    return "MAP" + base64.b64encode(np.packbits(table_of(fate))).decode().rstrip("=")
+
+
 def _lopsided():
     """No turn or flip leaves this rule the same."""
     rng = random.Random(5)
     table = [0, *(rng.random() < 0.35 for _ in range(511))]
-    name = "MAP" + base64.b64encode(np.packbits(table)).decode().rstrip("=")
-    return Case(name, lambda nine: table[int("".join(map(str, nine)), 2)])
+
+    def fate(nine):
+        return table[int("".join(map(str, nine)), 2)]
+
+    return Case(map_name(fate), fate)
 
 
 LIFE = Case("B3/S23", oracle.LIFE)

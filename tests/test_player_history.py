@@ -17,6 +17,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.player import works
 from conwaylab.player.gestures import Moving, Stroke
 from conwaylab.player.player import Player
+from conwaylab.world.world import simulation_of
 
 SIZE = 9, 7
 CELLS = st.tuples(st.integers(0, SIZE[0] - 1), st.integers(0, SIZE[1] - 1))
@@ -88,6 +89,17 @@ class Editor(RuleBasedStateMachine):
         self.player.step_back()
         generation = max(self.story.generation - 1, min(self.story.edits))
         self.story = self.story._replace(generation=generation)
+
+    @precondition(lambda self: self.story.generation == min(self.story.edits))
+    @rule()
+    def go_back_to_a_parent(self):
+        if parent := life.predecessor(self.player.world):
+            self.player.go_back_to(simulation_of(parent).document())
+            name, edits, start = self.story
+            first = max(start - 1, 0)
+            later = {at + first + 1 - start: cells for at, cells in edits.items() if at > start}
+            self.past.append((self.story, self.selection_before))
+            self.story, self.future = Story(name, {first: set(parent)} | later, first), []
 
     @rule(cell=CELLS, length=st.integers(0, 3), is_cancelled=st.booleans())
     def draw(self, cell, length, is_cancelled):

@@ -47,7 +47,11 @@ SOUND = {
     "x": 1,
     "y": 1,
 }
-SOUND_FOR = {"pattern": {"source": "glider"}, "animate": {"path": "a.gif"}}
+SOUND_FOR = {
+    "pattern": {"source": "glider"},
+    "animate": {"path": "a.gif"},
+    "predecessor": {"world": Pattern([(0, 0)])},
+}
 OPTIONS = "engine", "threads", "memory"
 
 

@@ -39,8 +39,11 @@ class Lineage:
 
     def accept(self, cells: Pattern) -> None:
         """Take an ancestor, once stepping has shown that it is one."""
-        child = self._child
-        world = Simulation(Document(cells, child.rule, child.board, child.generation))
+        child, board = self._child, self._child.board
+        # A vast board is slow to step, and makes no difference to cells that cannot reach its edge.
+        if board and (not cells.bounds or board.holds(cells.bounds.grow(self._generations + 1))):
+            board = None
+        world = Simulation(Document(cells, child.rule, board, child.generation))
         frames = [cells, *(world.step(1).pattern for _ in range(self._generations))]
         if frames[-1] != child.pattern:
             raise RunError("internal error: the solver's predecessor does not step to the pattern")
