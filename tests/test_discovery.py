@@ -136,11 +136,10 @@ def test_each_symmetry_is_the_searchs(name):
         assert name.startswith("D2") or found.bounds.width % 2 == soup.bounds.width % 2
 
 
-def test_a_symmetry_is_turned_to_suit_the_move_or_the_box():
+def test_a_symmetry_is_turned_to_suit_the_move():
     ship = life.discover((4, 6), 1, (0, 1), "B2/S", "D2_+2")
     require_true(ship, (4, 6), 1, (0, 1), FATES["B2/S"])
     assert "flip-x" in turns_keeping(set(ship))
-    assert life.identify(life.discover((4, 2), symmetry="D2_+2")).name == "block"
     assert life.discover((1, 1), symmetry="D8_4") is None
 
 

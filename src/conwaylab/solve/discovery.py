@@ -110,15 +110,14 @@ class Order:
 
     def search(self, effort: Effort, count: int = 1) -> str:
         """Look until there are so many, or no more. If time runs out after the first, say so."""
-        if max(map(abs, self._move)) > self._period:  # faster than light
+        frame = self._layouts.frames(self._box[2:], self._symmetry)[0]
+        if not frame.choices or max(map(abs, self._move)) > self._period:  # nothing outruns light
             return ""
-        size, job_for = self._box[2:], partial(self._search_in, count)
-        frames = self._layouts.frames(size, self._symmetry)
-        is_free = frames and not self._alive and not self._dead
-        easier = easier_frames(size, self._symmetry, self._layouts) if is_free else []
+        is_fixed, job_for = self._alive or self._dead, partial(self._search_in, count)
+        easier = [] if is_fixed else easier_frames(frame, self._symmetry, self._layouts)
         try:
             with suppress(_Enough):
-                effort.share(_in_turn(map(job_for, frames)), try_each(easier, job_for, effort))
+                effort.share(job_for(frame), try_each(easier, job_for, effort))
         except OutOfTime as error:
             if not self.found:
                 raise OutOfTime(
@@ -204,11 +203,6 @@ class Order:
             raise RunError(f"internal error: the solver's pattern is no {self._wanted}")
         offsets = [np.column_stack(placed_cells(phase)) for phase in phases[:-1:stride]]
         return apgcode(offsets, self.rule, self._period, any(self._move))
-
-
-def _in_turn(jobs: Iterable[Job]) -> Job:
-    for job in jobs:
-        yield from job
 
 
 def _plain_rule(given: str | Rule) -> Rule:

@@ -6,10 +6,10 @@ takes it seconds in 8x8 takes it minutes in 12x12.
 
 import heapq
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from conwaylab.solve.effort import Effort, Job
 from conwaylab.solve.symmetry import NAMES, Frame, Layouts
-from conwaylab.world.settings import Pair
 
 _SHORT_SIDES = 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32
 _STRETCHES = 1, 2, 3
@@ -18,22 +18,24 @@ _LARGEST_SHARE = 0.6
 _FIRST_SECONDS, _GROWTH = 0.1, 3
 
 
-def easier_frames(size: Pair, symmetry: str, layouts: Layouts) -> list[Frame]:
-    boxes = [
-        (min(width, size[0]), min(height, size[1]))
-        for side in _SHORT_SIDES
-        for stretch in _STRETCHES
+def easier_frames(whole: Frame, symmetry: str, layouts: Layouts) -> list[Frame]:
+    if whole.choices < _ROOMY:
+        return []
+    boxes = {
+        (min(width, whole.area.width), min(height, whole.area.height))
+        for side, stretch in product(_SHORT_SIDES, _STRETCHES)
         for width, height in ((side * stretch, side), (side, side * stretch))
-    ]
-    most = max(frame.choices for frame in layouts.frames(size, symmetry))
-    frames = (
-        frame
-        for box in dict.fromkeys(boxes)
-        if most >= _ROOMY and not (layouts.may_turn and box[0] < box[1] and box[::-1] in boxes)
-        for name in (NAMES if symmetry == "C1" else [symmetry])
-        for frame in layouts.frames(box, name)
-    )
-    return [frame for frame in dict.fromkeys(frames) if frame.choices <= most * _LARGEST_SHARE]
+    }
+    if symmetry != "C1":
+        frames = [layouts.frames(box, symmetry)[0] for box in sorted(boxes)]
+    else:
+        if layouts.may_turn:
+            boxes -= {(short, long) for long, short in boxes if short < long}
+        frames = [
+            frame for each in product(sorted(boxes), NAMES) for frame in layouts.frames(*each)
+        ]
+    most = whole.choices * _LARGEST_SHARE
+    return [frame for frame in dict.fromkeys(frames) if 0 < frame.choices <= most]
 
 
 def try_each(easier: Sequence[Frame], job_for: Callable[[Frame], Job], effort: Effort) -> Job:

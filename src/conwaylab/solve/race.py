@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _MOST_CLAUSES_HERE, _SECONDS_HERE, _CONFLICTS_HERE = 20_000, 0.03, 300
 _CONFLICTS = 5000  # between two words with a child
 _MOST_CHILDREN = 16
-_CLAUSE_BYTES, _VARIABLE_BYTES = 150, 400
+_CLAUSE_BYTES, _VARIABLE_BYTES = 200, 400
 
 # The solvers take these in turn, and each has its own seed too.
 _STYLES: list[dict[str, int]] = [

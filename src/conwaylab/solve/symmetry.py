@@ -80,9 +80,8 @@ class Layouts:
             raise LifeError(f"nothing with the symmetry {name} can move by {self._displacement}")
 
     def frames(self, size: Pair, name: str) -> list[Frame]:
-        """Those that fit in a box, with the roomier first."""
-        frames = dict.fromkeys(_frame(size, *way) for way in self._ways[name])
-        return sorted((each for each in frames if each.choices), key=lambda each: -each.choices)
+        """One for each way, with the search's own first."""
+        return [_frame(size, *way) for way in self._ways[name]]
 
 
 @cache

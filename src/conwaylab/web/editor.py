@@ -137,9 +137,12 @@ class Editor:
         if self.player.parentage.seconds is None:
             return
         self._mark_stale()
-        if notice := self.player.parentage.collect():
-            for client in self._clients:
-                client.send({"type": "notice", "text": notice}, b"")
+        try:
+            if notice := self.player.parentage.collect():
+                for client in self._clients:
+                    client.send({"type": "notice", "text": notice}, b"")
+        except LifeError as error:
+            self._complain(error)
 
     def _mark_stale(self) -> None:
         for client in self._clients:
