@@ -3,6 +3,7 @@
 After adding to the surface, `python tests/test_promises.py` adds the new lines to the list.
 """
 
+import csv
 import dataclasses
 import inspect
 import json
@@ -74,7 +75,9 @@ def test_whole_worlds_open(name):
     assert (world.generation, world.comments) == (2**70, ["An acorn"])
 
 
-@pytest.mark.parametrize("name", ["board.105.lif", "board.lif", "board.txt", "board.csv"])
+@pytest.mark.parametrize(
+    "name", ["board.105.lif", "board.lif", "board.txt", "board.csv", "board.npy"]
+)
 def test_plainer_formats_open(name):
     assert set(life.load(SAVED / name).pattern) == PLACED
 
@@ -90,6 +93,35 @@ def test_dying_cells_open(name):
         "345/2/40",
         [[1, 0, 39], [2, 25, 0]],
     )
+
+
+def test_a_picture_opens():
+    with pytest.warns(life.LifeWarning, match="dead"):
+        assert set(life.load(SAVED / "board.png", cell_size=3).pattern) == PLACED
+
+
+def test_markings_and_long_ranges_open():
+    marked, wide = life.load(SAVED / "marks.rle", marks=True), life.load(SAVED / "range.mc")
+    assert (marked.rule, marked.to_numpy().tolist()) == ("B36/S23Super", [[1, 0, 25], [2, 3, 0]])
+    assert (wide.rule, wide.board, set(wide.pattern)) == ("R2,C3,S2-5,B3,NC", "T14,9", PLACED)
+
+
+def test_statistics_have_the_same_columns():
+    with (SAVED / "stats.csv").open() as file:
+        rows = [{key: int(text) for key, text in row.items()} for row in csv.DictReader(file)]
+    assert rows == life.load("acorn").stats(4, every=2)
+
+
+def test_a_row_of_discoveries_opens():
+    row = life.load(SAVED / "discovered.rle")
+    assert sorted(each.apgcode for each in life.objects(row)) == sorted(row.comments)
+
+
+def test_pickled_objects_and_frames_open():
+    (glider,), frame = pickle.loads((SAVED / "objects-and-frames.pickle").read_bytes())
+    assert (glider.name, glider.pattern) == ("glider", life.pattern("glider"))
+    assert (frame.generation, frame.to_numpy().shape) == (3, (9, 14))
+    assert set(frame.pattern) == oracle.step(PLACED, 3, size=(14, 9), torus=True)
 
 
 def test_pickles_open():
@@ -136,6 +168,13 @@ def test_a_runs_checkpoint_resumes(tmp_path):
     done = command("run", "acorn", "-g", 30, "--checkpoint", checkpoint, "-o", "-")
     assert "Resuming from generation 20" in done.stderr
     assert set(life.loads(done.stdout).pattern) == oracle.step(ACORN, 30)
+
+
+def test_a_checkpoint_resumes_with_its_own_table(tmp_path):
+    checkpoint = shutil.copy(SAVED / "table-checkpoint.mc", tmp_path)
+    done = command("run", SAVED / "table.rle", "-g", 5, "--checkpoint", checkpoint, "-o", "-")
+    assert "Resuming from generation 2" in done.stderr
+    assert life.loads(done.stdout).to_numpy((5, 0, 3, 1)).tolist() == [[1, 0, 2]]
 
 
 def test_a_searchs_checkpoint_resumes(tmp_path):

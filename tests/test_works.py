@@ -160,6 +160,14 @@ def test_released_autosaves_and_works_open():
     assert (go(player, 20), go(player, 0)) == (edited, GLIDER)
 
 
+def test_a_released_work_opens_with_its_own_table():
+    (folder := data_folder() / "autosave").mkdir(parents=True)
+    shutil.copy(SAVED / "table-work.zip", folder)
+    (player := player_of()).resume(works.read("table-work"))
+    assert (player.world.rule, settled(player)) == ("Drift", {(2, 0), (4, 0), (0, 3)})
+    assert (go(player, 3), go(player, 0)) == ({(3, 0), (5, 0), (1, 3)}, {(0, 0), (2, 0)})
+
+
 def test_a_work_from_a_later_release_opens_as_its_cells():
     path = save("w", HOOK).with_suffix(".zip")
     with zipfile.ZipFile(path, "w") as archive:

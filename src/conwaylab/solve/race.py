@@ -35,11 +35,15 @@ _CONFLICTS = 5000  # between two words with a child
 _MOST_CHILDREN = 16
 _CLAUSE_BYTES, _VARIABLE_BYTES = 200, 400
 
-# The solvers take these in turn, and each has its own seed too.
-_STYLES: list[dict[str, int]] = [
-    {"phase": 0, "stabilizeonly": 1, "reluctant": 256, "rephase": 0, "scorefactor": 850},
-    {"phase": 0},
-]
+# A pattern is mended a patch at a time, which suits CaDiCaL's stable mode with a short memory and
+# no new guesses. Cells start dead, and lucky guesses would be tried again at each attempt.
+_USUAL = {"phase": 0, "lucky": 0, "scorefactor": 950}
+_MENDING = _USUAL | {"stabilizeonly": 1, "rephase": 0}
+_STYLES = (
+    _MENDING | {"scorefactor": 850, "reluctant": 256},
+    _MENDING | {"scorefactor": 900, "reverse": 1},
+    _USUAL,
+)
 
 
 def require_solver() -> str:
@@ -75,15 +79,14 @@ def first_solution(formula: Formula, layer: Layer) -> Generator[None, None, Patt
 
 
 def _options(number: int) -> dict[str, int]:
-    is_repeat = number >= len(_STYLES)
-    shuffles = {"shuffle": is_repeat, "shufflerandom": is_repeat, "rephase": 1} if is_repeat else {}
-    # Its lucky guesses would be made again at every attempt.
-    return _STYLES[number % len(_STYLES)] | shuffles | {"seed": number, "lucky": 0}
+    """A seed matters only to new guesses, so solvers of one style also forget at other rates."""
+    lap, style = number // len(_STYLES), _STYLES[number % len(_STYLES)]
+    return style | {"seed": number, "scorefactor": style["scorefactor"] - 5 * lap}
 
 
 def _answers_here(formula: Formula, wanted: int) -> Generator[Answer]:
     """For as long as they come sooner than a child would start."""
-    with closing(solver.Solver(_options(1))) as own:
+    with closing(solver.Solver(_USUAL)) as own:
         heard, since = 0, time.perf_counter()
         while formula.clauses <= _MOST_CLAUSES_HERE and time.perf_counter() < since + _SECONDS_HERE:
             news, heard = formula.parts[heard:], len(formula.parts)
