@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -39,6 +40,12 @@ def pytest_collection_modifyitems(items):
         for mark, is_here in SYSTEMS.items():
             if item.get_closest_marker(mark) and not is_here:
                 item.add_marker(pytest.mark.skip(f"only for {mark}"))
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage would go through every test and all that they import."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @cache

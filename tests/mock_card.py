@@ -173,7 +173,8 @@ class VectorWarp(Warp):
             )
             module.verify()
             count = len(self.builder.function.args)
-            return bytes([count]) + target_machine(target).emit_object(module)
+            # Optimizing would take longer than the tests run the code.
+            return bytes([count]) + target_machine(target, effort=0).emit_object(module)
 
 
 Result = enum.IntEnum(

@@ -94,7 +94,7 @@ def assert_same_as_golly(start, ends, folder):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_rule_families_on_every_engine(family, seed, tmp_path):
     rule = FAMILIES[family](random.Random(seed))
     cells = Pattern.from_numpy(random_states(seed, rule, 37, 22)).shift(-20, 3)

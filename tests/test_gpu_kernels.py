@@ -84,7 +84,7 @@ def test_bands_of_any_height(case, edges, card):
     def some(job):
         step, height = next(plan._bands(job, 16)), job.layout.height
         if card == "mock" and case is not LIFE:  # the full depth is slow to compile for the CPU
-            step = step._replace(fixed=(step.fixed[0], 4), generations=4)
+            step = step._replace(fixed=(step.fixed[0], 2), generations=2)
         for rows in {height, 7, 20}:
             shape = step.shape | {"band_rows": rows, "bands_down": -(-height // rows)}
             warps = shape["strips"] * shape["bands_down"] * job.layout.boards

@@ -18,7 +18,7 @@ HUGE = 10**5000  # too long for str()
 ODD_VALUES = [
     *(None, True, -1, -2.5, 1j, math.nan, -math.inf),
     *(HUGE, -HUGE, Fraction(HUGE, 3), Decimal("sNaN")),
-    *("", "what", "\0", "\ud800", "\x1b[2J\n", "x" * 5000),
+    *("", "what", "\0", "\ud800", "\x1b[2J\n", "what" * 1250),
     *(b"\xff", bytearray(b"1"), Path("no/such")),
     *([], [None], [[]], ["a", "b"], [HUGE], {}, {"a": 1}, {2}),
     *((HUGE, 1), (1, 2, HUGE, 4), (1, 2, 3)),

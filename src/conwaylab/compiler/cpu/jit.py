@@ -48,9 +48,9 @@ def assemble(module: object, target: Target) -> bytes:
         return bytes(target_machine(target).emit_object(llvm.parse_assembly(str(module))))
 
 
-def target_machine(target: Target) -> llvm.TargetMachine:
+def target_machine(target: Target, effort: int = 2) -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_triple(target.triple).create_target_machine(
-        cpu=target.cpu, features=target.features, opt=2, jit=True
+        cpu=target.cpu, features=target.features, opt=effort, jit=True
     )
