@@ -13,6 +13,7 @@ from hypothesis import settings
 
 from conwaylab import LifeError
 from conwaylab.system.folders import cache_folder, data_folder
+from conwaylab.system.threads import core_count
 from conwaylab.world import arrays, patterns
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -31,6 +32,11 @@ SYSTEMS = {
     "linux": sys.platform == "linux",
     "windows": os.name == "nt",
 }
+
+
+def pytest_xdist_auto_num_workers():
+    """One to spare, for the time that tests wait on browsers, terminals and clusters."""
+    return core_count() + 1
 
 
 def pytest_collection_modifyitems(items):

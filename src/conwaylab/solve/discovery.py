@@ -59,7 +59,7 @@ def discover(
 
 
 class _Enough(Exception):
-    pass
+    """Ends every job at once."""
 
 
 class Order:
@@ -161,7 +161,7 @@ class Order:
         self._require_true_period(formula, layers)
         self._require_placing(formula, layers, frame)
         if self._most is not None:
-            formula.require_all(-formula.more_than(first.literals)[min(self._most, len(places)) :])
+            formula.require_all(-formula.more_than(first.literals)[self._most :])
         with closing(solutions(formula, first)) as found:
             for cells in found:
                 if cells:
@@ -176,10 +176,8 @@ class Order:
         """A shorter period would go a prime number of times into this one and into the move."""
         dx, dy = self._move
         for times in _primes_of(math.gcd(self._period // self.rule.phases, dx, dy)):
-            early, again = (
-                layers[self._period // times],
-                layers[0].shifted(dx // times, dy // times),
-            )
+            early = layers[self._period // times]
+            again = layers[0].shifted(dx // times, dy // times)
             places = np.union1d(early.places, again.places)
             formula.require_unlike(early.at(places), again.at(places))
 
@@ -198,8 +196,10 @@ class Order:
         world, stride = Simulation(Document(cells, self.rule)), self.rule.phases
         phases = [cells, *(world.step(1).pattern for _ in range(self._period))]
         moves = [displacement(cells, later) for later in phases[stride::stride]]
-        is_confined = all(phase == phase.crop(self._box) for phase in phases[:-1])
-        if not is_confined or moves != [None] * (len(moves) - 1) + [self._move]:
+        is_allowed = all(phase == phase.crop(self._box) for phase in phases[:-1])
+        is_allowed &= self._alive <= cells and not cells & self._dead
+        is_allowed &= self._most is None or cells.population <= self._most
+        if not is_allowed or moves != [None] * (len(moves) - 1) + [self._move]:
             raise RunError(f"internal error: the solver's pattern is no {self._wanted}")
         offsets = [np.column_stack(placed_cells(phase)) for phase in phases[:-1:stride]]
         return apgcode(offsets, self.rule, self._period, any(self._move))

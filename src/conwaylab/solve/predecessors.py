@@ -31,7 +31,8 @@ from conwaylab.world.world import World, world_of
 
 _MARGIN = 2
 _NEAR = 8  # the furthest from a live cell that an early try looks, whatever the margin
-_TRY = 15  # the most seconds for one
+_NEAR_SECONDS = 15  # the most for one such try
+_ORPHAN_SECONDS = 5  # the least that is allowed for the proof of a Garden of Eden
 
 
 def predecessor(
@@ -71,6 +72,7 @@ class Ancestry:
         self._child = Document(moved_by(child.pattern, -x, -y), child.rule, child.board, start)
         self._bounds = self._child.pattern.bounds or Rect(0, 0, 0, 0)
         self._lineage, self._is_orphan = Lineage(self._child, self._generations), False
+        self._is_trivial = not child.pattern or not self._generations
         area = stretched(self._bounds.grow(self._margin), child.board)
         self._size = area.width * area.height
         is_in_reach = self._size <= limits.UNKNOWN_CELLS
@@ -92,9 +94,10 @@ class Ancestry:
         if self._is_trivial:
             lineage.accept(self._child.pattern)
             return True
+        early = min(effort.allowed / 4, _NEAR_SECONDS)
         try:
             for region in self._regions:
-                seconds = math.inf if region is self._regions[-1] else min(effort.allowed / 4, _TRY)
+                seconds = math.inf if region is self._regions[-1] else early
                 if effort.run(lineage.find(region), seconds) and lineage.frames:
                     return True
         except OutOfTime as error:
@@ -120,20 +123,16 @@ class Ancestry:
         return f"there may be one with fewer: {reason}"
 
     def denial(self, effort: Effort) -> str:
-        """What a search that found nothing has proved. Any time left goes to proving more."""
+        """What a search that found nothing has proved. A little more time goes to proving more."""
         back = f" {self._generations} generations back" * (self._generations > 1)
         with suppress(OutOfTime, DoesNotFit):
-            effort.run(self._try_any_surroundings())
+            effort.run(self._try_any_surroundings(), max(3 * effort.seconds, _ORPHAN_SECONDS))
         if self._is_orphan:
             return (
                 f"There is no predecessor{back} {self.scope}, or anywhere else: this is a "
                 "Garden of Eden, which no surroundings could give a parent."
             )
         return f"There is no predecessor{back} {self.scope}."
-
-    @property
-    def _is_trivial(self) -> bool:
-        return not self._child.pattern or not self._generations
 
     @property
     def scope(self) -> str:
