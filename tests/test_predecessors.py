@@ -163,6 +163,24 @@ def test_a_soup_is_reversed_by_any_number_of_solvers(cores, monkeypatch):
     assert oracle.step(set(found.pattern), size=(25, 22), torus=True) == cells
 
 
+def test_the_work_goes_on_with_the_processes_that_the_system_gives(monkeypatch):
+    allowance, start = [True], race.bare_python
+
+    def start_if_allowed(*arguments, **options):
+        if not allowance:
+            raise BlockingIOError(11, "too many processes")
+        allowance.pop()
+        return start(*arguments, **options)
+
+    monkeypatch.setattr(race, "core_count", lambda: 3)
+    monkeypatch.setattr(race, "bare_python", start_if_allowed)
+    monkeypatch.setattr(race, "_MOST_CLAUSES_HERE", 0)
+    world = World(Pattern(HOOK), size=(5, 4)).step()
+    assert life.predecessor(world).step().pattern == world.pattern
+    with pytest.raises(LifeError, match="cannot start a process for the solver: too many"):
+        life.predecessor(world)
+
+
 def test_the_fewest_cells_are_proved_or_else_a_warning_says_not(monkeypatch):
     assert life.predecessor("block", fewest=True).population == 3
     blocks = {(x + 9 * n, y + n) for x in (0, 1) for y in (0, 1) for n in range(3)}

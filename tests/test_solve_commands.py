@@ -1,6 +1,7 @@
 """`life reverse` and `life discover`, and the solvers' processes."""
 
 import re
+from contextlib import suppress
 
 import oracle
 import psutil
@@ -49,19 +50,21 @@ def test_without_the_extra_the_message_says_how_to_get_it():
 
 
 def solvers_of(process):
-    def solvers():
-        children = psutil.Process(process.pid).children(recursive=True)
-        return [each for each in children if sum(each.cpu_times()[:2]) > 0.2 and is_solver(each)]
+    """Once some are at work."""
+    found = []
 
-    wait_until(solvers)
-    return solvers()
+    def look():
+        found.extend(filter(is_solver, psutil.Process(process.pid).children(recursive=True)))
+        return found
+
+    wait_until(look)
+    return found
 
 
 def is_solver(process):
-    try:
-        return any(word.endswith("solver.py") for word in process.cmdline())
-    except psutil.Error:
-        return False
+    with suppress(psutil.Error, OSError):  # it may end at any moment
+        return sum(process.cpu_times()[:2]) > 0.2 and "solver.py" in " ".join(process.cmdline())
+    return False
 
 
 def test_ctrl_c_stops_the_solvers_and_keeps_the_best_so_far(tmp_path):

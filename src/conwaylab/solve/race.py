@@ -30,7 +30,7 @@ from conwaylab.system.workers import Workers
 if TYPE_CHECKING:
     from conwaylab.solve.solver import Answer
 
-_MOST_CLAUSES_HERE, _SECONDS_HERE, _CONFLICTS_HERE = 20_000, 0.03, 300
+_MOST_CLAUSES_HERE, _SECONDS_HERE, _CONFLICTS_HERE = 20_000, 0.1, 300
 _CONFLICTS = 5000  # between two words with a child
 _MOST_CHILDREN = 16
 _CLAUSE_BYTES, _VARIABLE_BYTES = 200, 400
@@ -85,7 +85,7 @@ def _options(number: int) -> dict[str, int]:
 
 
 def _answers_here(formula: Formula, wanted: int) -> Generator[Answer]:
-    """For as long as they come sooner than a child would start."""
+    """For as long as they come about as soon as children would start."""
     with closing(solver.Solver(_USUAL)) as own:
         heard, since = 0, time.perf_counter()
         while formula.clauses <= _MOST_CLAUSES_HERE and time.perf_counter() < since + _SECONDS_HERE:
@@ -100,8 +100,7 @@ def _answers_of_children(formula: Formula, wanted: int) -> Generator[Answer]:
     count = max(min(core_count(), _MOST_CHILDREN, free_memory() // 2 // each), 1)
     with ExitStack() as stack:
         workers = stack.enter_context(closing(Workers(count)))
-        with uninterrupted():
-            idle = [stack.enter_context(closing(_Child(n))) for n in range(workers.count)]
+        idle = _children(workers.count, stack)
         busy: dict[Future[Answer], _Child] = {}
         while True:
             for child in idle:
@@ -112,6 +111,20 @@ def _answers_of_children(formula: Formula, wanted: int) -> Generator[Answer]:
                 idle.append(busy.pop(future))
                 yield future.result()
             yield None
+
+
+@uninterrupted()
+def _children(count: int, stack: ExitStack) -> list[_Child]:
+    """As many as the system will give. The stack closes them."""
+    children, reason = [], ""
+    for number in range(count):
+        try:
+            children.append(stack.enter_context(closing(_Child(number))))
+        except OSError as error:
+            reason = error.strerror or str(error)
+    if not children:
+        raise RunError(f"cannot start a process for the solver: {reason}")
+    return children
 
 
 class _Child:
