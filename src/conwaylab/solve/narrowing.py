@@ -1,7 +1,7 @@
 """Trying easier questions whose answers would do too: in smaller boxes, and with more symmetry.
 
 Spare room is no help to a solver, which fills it with cells that lead nowhere. An oscillator that
-takes it seconds in 8x8 takes it minutes in 12x12.
+takes it seconds in 8x8 takes it over a minute in 12x12.
 """
 
 import heapq
