@@ -224,6 +224,11 @@ def test_only_what_no_surroundings_could_help_is_called_a_garden_of_eden():
     assert "Garden of Eden" in denial(World(Pattern(HOOK), "B/S0"))
 
 
+def test_a_rule_under_which_nothing_lives():
+    assert "Garden of Eden" in denial(World(Pattern(HOOK), "B/S"))
+    assert life.discover((4, 3), rule="B/S") is None
+
+
 def test_running_out_of_time_is_no_proof():
     with pytest.raises(LifeError, match="there may be one: time ran out"):
         life.predecessor(World.random((40, 30), 0.4, 1, edges="torus").step(4), 4, timeout=0.1)

@@ -43,7 +43,8 @@ class Formula:
         """The clauses hold with each row's literals in the place of the variables 1, 2, ..."""
         if rows.size and template:
             # Laid out so that a template's numbers, negative ones too, are indexes into a row.
-            signed = np.hstack([rows[:, :1], rows, -rows[:, ::-1]]).astype(np.intc)
+            false = np.full((len(rows), 1), FALSE)
+            signed = np.hstack([false, rows, -rows[:, ::-1]]).astype(np.intc)
             self.parts.append((template, signed.shape[1], signed.tobytes()))
             self.clauses += len(template) * len(rows)
 

@@ -13,7 +13,7 @@ from operator import itemgetter
 
 TYPE_CHECKING = False  # `typing` is slow to import too
 
-# Clauses as indexes into a row, the length of a row, and the rows as C ints.
+# Clauses as indexes into a row, the length of a row, and the rows as C ints. Item 0 is false.
 Clauses = tuple[tuple[tuple[int, ...], ...], int, bytes]
 if TYPE_CHECKING:
     from typing import Literal
@@ -34,8 +34,8 @@ class Solver:
         """Add clauses, and search for so many conflicts. `wanted` is the last variable to tell."""
         calls, handle, add = self._calls, self._handle, self._calls.cadical195_add_cl
         for template, length, data in news:
-            # The first literal comes twice, since a getter of one item gives no tuple.
-            getters = [itemgetter(*clause, clause[0]) for clause in template]
+            # A getter of one item gives no tuple, so one comes twice. An empty clause is false.
+            getters = [itemgetter(*clause, *(clause[:1] or (0, 0))) for clause in template]
             literals = memoryview(data).cast("i")
             for start in range(0, len(literals), length):
                 row = literals[start : start + length].tolist()
