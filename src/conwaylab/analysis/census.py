@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from conwaylab.core.numbers import counted
+
 
 @dataclass(frozen=True)
 class Census:
@@ -17,7 +19,7 @@ class Census:
 
     def __str__(self) -> str:
         total = sum(self.objects.values())
-        head = f"{total} object{'s' * (total != 1)}, settled at generation {self.generation}"
+        head = f"{counted(total, 'object')}, settled at generation {self.generation}"
         return "\n".join([head, *table_lines(self.objects, self.names)])
 
 

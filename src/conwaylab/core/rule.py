@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States, planes_for
 from conwaylab.core.caching import cached_property
+from conwaylab.core.numbers import counted
 from conwaylab.core.rule_forms import Logic, Lookup, Tally
 
 Colour = tuple[int, int, int]
@@ -145,7 +146,7 @@ class Rule(ABC):
         state, fate = nearby(0, 0), self.fate(nearby, generation)
         count = self.live_neighbours(nearby)
         outcome = "stays as it is" if fate == state else f"goes to state {fate}"
-        return f"State {state} with {count} live neighbour{'s' * (count != 1)}: it {outcome}."
+        return f"State {state} with {counted(count, 'live neighbour')}: it {outcome}."
 
     def live_neighbours(self, nearby: Nearby) -> int:
         return sum(self.is_live(nearby(dx, dy)) for dx, dy in self.offsets)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from conwaylab.core.caching import cached_property
+from conwaylab.core.numbers import counted
 from conwaylab.core.rule import Nearby, Rule
 from conwaylab.core.rule_forms import Logic
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
@@ -86,7 +87,7 @@ class TableRule(Rule):
         count = len(self.offsets) - count if now else count
         lives = self.is_live(self.fate(nearby, generation)) ^ then
         fate = (("stays dead", "is born"), ("dies", "survives"))[state][lives]
-        opening = f"{'Alive' if state else 'Dead'} with {count} neighbour{'s' * (count != 1)}"
+        opening = f"{'Alive' if state else 'Dead'} with {counted(count, 'neighbour')}"
         return f"{opening}: it {fate}, {self._reason(state, count)}.{inversion_note(now, then)}"
 
     def _is_inverted(self, generation: int) -> bool:

@@ -65,9 +65,8 @@ class Formula:
         """For each row of three, whether at least one, two and three are true. Rows that are alike
         share their answers.
         """
-        triples, order = np.sort(triples), np.arange(len(triples))
-        for column in triples.T:  # several times as fast as `unique` along an axis
-            order = order[column[order].argsort(kind="stable")]
+        triples = np.sort(triples)
+        order = np.lexsort(triples.T)
         is_new = np.diff(triples[order], axis=0, prepend=0).any(axis=1)
         counts = self.new_variables(3 * int(is_new.sum())).reshape(-1, 3)
         self.require(_COUNT_OF_THREE, np.hstack([triples[order[is_new]], counts]))

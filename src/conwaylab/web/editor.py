@@ -139,8 +139,7 @@ class Editor:
         self._mark_stale()
         try:
             if notice := self.player.parentage.collect():
-                for client in self._clients:
-                    client.send({"type": "notice", "text": notice}, b"")
+                self._tell_all({"type": "notice", "text": notice})
         except LifeError as error:
             self._complain(error)
 
@@ -149,8 +148,11 @@ class Editor:
             client.is_stale = True
 
     def _complain(self, error: BaseException) -> None:
+        self._tell_all(complaint(error))
+
+    def _tell_all(self, header: Header) -> None:
         for client in self._clients:
-            client.send(complaint(error), b"")
+            client.send(header, b"")
 
     def _look_through(self, client: Client) -> None:
         if client.size:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States
 from conwaylab.core.caching import cached_property
+from conwaylab.core.numbers import counted
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.core.rule import Nearby, Rule, Shade, Surroundings, ageing_shades, explain_dying
 from conwaylab.core.rule_forms import Logic, Spans, Tally, sum_range
@@ -174,7 +175,7 @@ class RangeRule(Rule):
             seen = f"a weighted count of {count}"
         else:
             itself = ", itself included" * (self.has_middle and state)
-            seen = f"{count} live cell{'s' * (count != 1)} in range {self.reach}{itself}"
+            seen = f"{counted(count, 'live cell')} in range {self.reach}{itself}"
         fate = (("stays dead", "is born"), ("dies", "survives"))[state][self._lives(true_cells)]
         counts = spans.spelt(self.survivals if state else self.births, " to ")
         reason = f"{event} takes {one_of(counts)}" if counts else f"this rule has no {event}"

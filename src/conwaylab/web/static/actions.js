@@ -29,7 +29,7 @@ const KEYS = [
   ["Select all", { "Ctrl+A": "select_all" }],
   ["Delete the selection", { Delete: "delete" }],
   ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
-  ["Flip", { X: "flipX", Y: "yes" }],
+  ["Flip", { X: "flipX", Y: "yesOrFlipY" }],
   ["Close the panel, or drop the paste, selection or cursor", { Escape: "escape" }],
   ["Identify", { I: "identify" }],
   ["This list", { "?": "keys" }],
@@ -63,6 +63,7 @@ function makeActions(editor) {
     dom.one("#offer").hidden = true;
     send(type, { text: dom.one("#offer").dataset.work });
   };
+  const flipY = () => send("transform", { name: "flip-y" });
   const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
     [name, () => send("nudge", { right, down, pans: true })],
     [`cursor-${name}`, () => send("nudge", { right, down })],
@@ -91,8 +92,8 @@ function makeActions(editor) {
     turnRight: () => send("transform", { name: "rotate-90" }),
     turnLeft: () => send("transform", { name: "rotate-270" }),
     flipX: () => send("transform", { name: "flip-x" }),
-    flipY: () => send("transform", { name: "flip-y" }),
-    yes: () => (editor.board.frame?.offersParent ? send("find_parent") : send("transform", { name: "flip-y" })),
+    flipY,
+    yesOrFlipY: () => (editor.board.frame?.offersParent ? send("find_parent") : flipY()),
     random: () => send("random_fill", { density: dom.input("#density").value }),
     openText: () => send("load", { text: dom.input("#source").value }),
     placeText: () => send("start_paste", { text: dom.input("#source").value }),
