@@ -66,6 +66,13 @@ threading.Thread(target=listen, daemon=True).start()
     return start(*arguments, first=listening + textwrap.dedent(first), **options), sign.touch
 
 
+def size_or_0(path):
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
 def wait_until(condition, seconds=90):
     deadline = time.perf_counter() + seconds
     while not condition():

@@ -39,6 +39,21 @@ def load_quietly(path, **options):
         return life.load(path, **options)
 
 
+def emulated(states, rule, board, generation=0):
+    """The world of a file from Golly that has these two-state cells on a finite board."""
+    height, width = states.shape
+    rows = "$".join("".join("bo"[cell] for cell in row) for row in states.tolist())
+    header = f"#CXRLE Gen={generation}\nx = {width}, y = {height}, rule = {rule}:{board}"
+    return life.loads(f"{header}\n{rows}!")
+
+
+def held(world):
+    """A finite board as Golly would hold it, read from its RLE under a rule without B0."""
+    with warnings.catch_warnings(action="ignore"):
+        text = life.dumps(world).replace(f"rule = {world.rule}:", "rule = B3/S23:")
+    return life.loads(text).to_numpy()
+
+
 def run_bgolly(path, generation, folder, algorithm="HashLife", rules=RULES, **options):
     """The cells at an absolute generation. Only macrocell output keeps their position."""
     output = Path(folder) / ("golly.rle" if algorithm in RLE_ONLY else "golly.mc")

@@ -54,14 +54,16 @@ def step(cells, generations=1, rule=LIFE, size=None, torus=False):
     return cells
 
 
-def step_arrays(boards, generations, rule=LIFE, torus=False, states=2, start=0):
-    """The same for [..., row, column], with dying states, and with B0 held as Golly holds it."""
+def step_arrays(boards, generations, rule=LIFE, torus=False, states=2, start=0, as_golly=True):
+    """The same for [..., row, column], with dying states. B0 is held as Golly holds it, or else
+    with the true cells, and with those past a dead edge really dead.
+    """
     table = np.array([rule([n >> bit & 1 for bit in range(8, -1, -1)]) for n in range(512)], bool)
     boards, (height, width) = np.array(boards, int), np.shape(boards)[-2:]
     border = [(0, 0)] * (boards.ndim - 2) + [(1, 1)] * 2
 
     def is_inverted(generation):
-        return bool(table[0] and (table[511] or generation % 2))
+        return bool(as_golly and table[0] and (table[511] or generation % 2))
 
     for now in range(start, start + generations):
         alive = np.pad(boards == 1, border, "wrap" if torus else "constant") ^ is_inverted(now)

@@ -22,6 +22,13 @@ class Case(NamedTuple):
         torus = edges == "torus"
         return oracle.step_arrays(boards, generations, self.fate, torus, self.states, start)
 
+    def truly_after(self, boards, generations, edges):
+        """The same with the true cells under B0, as a finite board has them."""
+        torus = edges == "torus"
+        return oracle.step_arrays(
+            boards, generations, self.fate, torus, self.states, as_golly=False
+        )
+
 
 def table_of(fate):
     nines = ([n >> bit & 1 for bit in range(8, -1, -1)] for n in range(512))

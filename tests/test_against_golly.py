@@ -15,7 +15,9 @@ from golly import (
     RLE_ONLY,
     algorithm_for,
     collection,
+    emulated,
     golly_step,
+    held,
     load_quietly,
     run_bgolly,
     unzipped,
@@ -89,7 +91,9 @@ def assert_same_as_golly(start, ends, folder):
         assert [end.pattern for end in ends] == [expected] * len(ends)
     else:
         expected = step_in_quicklife(start, generations, folder)
-        assert np.array_equal(ends[0].pattern.to_numpy(), expected.to_numpy())
+        is_finite = start.size and all(start.size)
+        ours = Pattern.from_numpy(held(ends[0])) if is_finite else ends[0].pattern
+        assert np.array_equal(ours.to_numpy(), expected.to_numpy())
         assert len({end.pattern for end in ends}) == 1
 
 
@@ -116,11 +120,14 @@ def test_boards(board, rule, tmp_path):
     suffix = board.format(w=width, h=height, s=rng.randint(1, 4))
     states = random_states(1, rule, width, width if board[0] == "S" else height)
     start = World(Pattern.from_numpy(states), f"{rule}:{suffix}")
+    is_b0_on_a_board = rule.startswith("B0") and all(start.size)
+    if is_b0_on_a_board:
+        start = emulated(states, rule, suffix)
     end = start.copy().step(151)
     assert_same_as_golly(start, [end], tmp_path)
     if all(start.size):
         batch = evolve(np.stack([states] * 40), 151, f"{rule}:{suffix}", complement=True)
-        assert np.array_equal(batch[-1], end.to_numpy())
+        assert np.array_equal(batch[-1], held(end) if is_b0_on_a_board else end.to_numpy())
 
 
 ROOT = Path("/usr/share/golly/Patterns")
@@ -130,7 +137,7 @@ FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 11]
 def opened(path, **options):
     """None for the three rules of Golly's JvN algorithm."""
     try:
-        return load_quietly(path, marks=True, **options)
+        return load_quietly(path, **options)
     except LifeError as error:
         if re.search("'(JvN29|Nobili32|Hutton32)' is one of von Neumann's", str(error)):
             return None

@@ -9,7 +9,7 @@ from oracle import life_like, normalised, step
 import conwaylab
 from conwaylab.catalog import lookup, sources
 from conwaylab.catalog.names import common_name
-from conwaylab.core.errors import LifeError, LifeWarning
+from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.formats import apgcode
 from conwaylab.rules.registry import parse_rule
@@ -175,9 +175,9 @@ def test_bad_sources(source, message):
         conwaylab.pattern(source)
 
 
-def test_pattern_warns_of_what_it_drops():
-    with pytest.warns(LifeWarning, match="markings"):
-        assert set(conwaylab.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")) == {(1, 0)}
+def test_pattern_keeps_markings():
+    marked = conwaylab.pattern("x = 2, y = 1, rule = LifeHistory\nBC!")
+    assert (marked.to_numpy().tolist(), set(marked)) == ([[2, 3]], {(1, 0)})
 
 
 def test_find_needs_every_word():

@@ -53,6 +53,12 @@ def test_a_run_of_edits_steps_and_reads(engine, edges, case, request):
     size = None if margin else (53, 29)
     start = Pattern.from_numpy(model).shift(-margin, -margin)
     world = World(start, case.name, size=size, edges=edges, engine=engine)
+
+    def after(generations):
+        if edges == "open":
+            return case.after(model, generations, edges, world.generation)
+        return case.truly_after(model, generations, edges)
+
     while world.generation < 45:
         x, y, action = rng.randrange(50), rng.randrange(26), rng.randrange(8)
         here = np.s_[margin + y : margin + y + 4, margin + x : margin + x + 4]
@@ -65,11 +71,11 @@ def test_a_run_of_edits_steps_and_reads(engine, edges, case, request):
         elif action == 3:
             assert world.pattern == Pattern.from_numpy(model).shift(-margin, -margin)
         elif action == 4:
-            before, model = model, case.after(model, 1, edges, world.generation)
+            before, model = model, after(1)
             assert world.stats(1)[1] == counted(before, model, world.generation)
         else:
             generations = rng.choice([1, 1, 1, 2, 4])
-            model = case.after(model, generations, edges, world.generation)
+            model = after(generations)
             assert world.step(generations).population == np.count_nonzero(model)
         x, y = rng.choice([(x, y), (x, y), (0, y), (52, 28), (x, 0)])
         wide = np.pad(model, 1, "wrap" if edges == "torus" else "constant")

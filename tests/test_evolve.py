@@ -1,15 +1,16 @@
 """`evolve` on arrays: as bytes, on grids, over cycles, and with the true cells under B0."""
 
-import warnings
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
-import oracle
 import pytest
 from commands import life as command
 from rule_cases import DYING, FLASHING, INVERTED, LIFE, LOPSIDED, MANY_STATES, by_name
 
-from conwaylab import LifeError, LifeWarning, World, evolve, sweep
+from conwaylab import LifeError, World, evolve, sweep
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.engines.grid import bytewise, plan
 
@@ -120,15 +121,6 @@ def test_cycles_keep_the_phase(generations):
     assert np.array_equal(stepped, [far_future(FLASHING, each, generations) for each in boards])
 
 
-def true_step(case, boards, edges):
-    """B0 with no complement, and with the cells past a dead edge really dead."""
-    height, width = boards.shape[-2:]
-    wide = np.pad(boards, [(0, 0), (1, 1), (1, 1)], "wrap" if edges == "torus" else "constant")
-    nine = [wide[:, 1 + dy :, 1 + dx :][:, :height, :width] for dx, dy in oracle.AROUND]
-    table = np.array([case.fate([n >> bit & 1 for bit in range(9)]) for n in range(512)], np.uint8)
-    return table[sum(cells.astype(int) << bit for bit, cells in enumerate(nine))]
-
-
 @pytest.mark.parametrize("edges", ["dead", "torus"])
 @pytest.mark.parametrize(
     ("case", "device", "cpu"),
@@ -139,52 +131,76 @@ def test_the_true_cells_under_b0(case, device, cpu, edges, request, monkeypatch)
     monkeypatch.setenv("CONWAYLAB_CPU", cpu)
     if device:
         request.getfixturevalue("mock")
-    options = {"rule": case.name, "edges": edges, "device": device, "complement": False}
+    options = {"rule": case.name, "edges": edges, "device": device}
     for shape, generations in [
         ((2, 7, 37), 3),
         *[((200, 5, 6), 71), ((1, 70, 301), 91)] * (not device),
     ]:
-        expected = boards = case.boards(*shape)
-        for _ in range(generations):
-            expected = true_step(case, expected, edges)
+        expected = case.truly_after(boards := case.boards(*shape), generations, edges)
         assert np.array_equal(evolve(boards, generations, **options), expected)
         assert np.array_equal(
             evolve(evolve(boards, 1, **options), generations - 1, **options), expected
         )
 
 
-def test_b0_warns_each_time_unless_the_caller_has_chosen():
-    board = FLASHING.boards(4, 7)
-    for _ in range(2):
-        with pytest.warns(LifeWarning, match="write complement=False for the true cells") as caught:
-            assert np.array_equal(evolve(board, 1, FLASHING.name), FLASHING.after(board, 1, "dead"))
-        assert caught[0].filename == __file__
-    with warnings.catch_warnings(action="error"):
-        assert np.array_equal(evolve(board, complement=False), LIFE.after(board, 1, "dead"))
-        evolve(board, 1, FLASHING.name, complement=True)
-
-
 @pytest.mark.parametrize("edges", ["dead", "torus"])
 def test_a_sweep_of_the_true_cells(edges):
     options = {"size": (9, 6), "edges": edges, "workers": 1}
-    (record,) = sweep("AntiLife", 0.6, [4], complement=False, **options)
+    (record,) = sweep("AntiLife", 0.6, [4], **options)
     board, seen = World.random((9, 6), 0.6, 4).to_numpy()[None], {}
     while board.tobytes() not in seen:
         seen[board.tobytes()] = len(seen)
-        board = true_step(INVERTED, board, edges)
+        board = INVERTED.truly_after(board, 1, edges)
     start = seen[board.tobytes()]
     assert (record["settled_at"], record["period"]) == (start, len(seen) - start)
+    assert (record["width"], record["height"], record["edges"]) == (9, 6, edges)
     assert (record["rule"], record["final_density"]) == (INVERTED.name, board.mean())
 
 
-def test_a_sweep_under_b0_keeps_its_result_and_warns():
-    with pytest.warns(LifeWarning, match="every generation is held complemented"):
-        anti, life = sweep(["AntiLife", "Life"], size=(12, 9))
+def test_a_sweep_gives_gollys_cells_when_asked():
+    anti, life = sweep(["AntiLife", "Life"], size=(12, 9), complement=True)
     assert anti["final_density"] == life["final_density"]
     flags = "sweep", "--rules", "AntiLife", "--densities", 0.5, "--seeds", 1, "--size", "12x9"
-    held, true = command(*flags), command(*flags, "--no-complement")
-    assert "add --no-complement" in held.stderr and str(life["final_density"]) in held.stdout
+    held, true = command(*flags, "--complement"), command(*flags)
+    assert not held.stderr and str(life["final_density"]) in held.stdout
     assert not true.stderr and float(true.stdout.split()[-1].split(",")[4]) > 0.5
+
+
+@pytest.mark.parametrize("name", ["torch", "jax"])
+def test_an_array_on_the_cpu_comes_back_as_its_own_kind(name, monkeypatch):
+    """The frameworks are too large to install for this, so a stand-in has what `evolve` uses."""
+
+    class Array:
+        layout, is_meta, is_cuda = "strided", False, False
+        device = mock.Mock(**{"client.platform_version": "cpu"})
+
+        def __init__(self, cells, device=None):
+            self.cells, self.shape, self.dtype = cells, cells.shape, cells.dtype
+
+        def astype(self, kind):
+            return Array(self.cells.astype(kind)) if isinstance(kind, str) else self
+
+        def devices(self):
+            return {self.device}
+
+        def __array__(self, dtype=None, copy=None):
+            return self.cells
+
+        to = astype
+        detach = contiguous = cpu = lambda self: self
+
+    names = {
+        "strided": "strided",
+        "uint8": "uint8",
+        "bool": "bool",
+        "core": SimpleNamespace(Tracer=()),
+    }
+    makers = dict.fromkeys(["Tensor", "Array", "from_numpy", "device_put"], Array)
+    monkeypatch.setitem(sys.modules, name, SimpleNamespace(**names, **makers))
+    board = LIFE.boards(5, 8).astype(bool)
+    stepped = evolve(Array(board), 3)
+    assert (type(stepped), stepped.dtype) == (Array, bool)
+    assert np.array_equal(stepped, LIFE.after(board, 3, "dead"))
 
 
 def test_a_world_is_not_taken_for_its_array():

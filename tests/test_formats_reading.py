@@ -53,7 +53,7 @@ def test_shared_cases(name):
         with pytest.raises(LifeError, match=f"{re.escape(name)}.*{CAUSES[name]}"):
             formats.read_file(INPUTS / name)
         return
-    document = formats.read_file(INPUTS / name)
+    document = formats.read_file(INPUTS / name, hints=formats.Hints(marks=False))
     assert normalised(set(document.pattern)) == set(map(tuple, expected["cells"]))
     assert str(document.rule) == expected["rule"]
     assert document.is_grid == name.startswith(("matrix", "array", "grid"))
@@ -308,7 +308,6 @@ def test_a_given_rule_replaces_the_rule_but_not_the_board():
 @pytest.mark.parametrize(
     ("text", "notice"),
     [
-        ("x = 1, y = 1, rule = LifeHistory:T9,4\nC!", "markings"),
         (RLE + RLE, "several patterns"),
         ("x = 3, y = 3\nbo$2bo", "cut short"),
     ],

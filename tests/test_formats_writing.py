@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracle import normalised, soup
 
+import conwaylab
 from conwaylab import World, formats, load
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
@@ -59,6 +60,26 @@ def test_rle_and_macrocell_keep_everything(format, document):
 @given(documents(SPECS[:3]))
 def test_life_105_keeps_all_but_the_generation(document):
     assert again(document, "life105") == replace(document, generation=0)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("options", "version"),
+    [
+        ({}, "1.06"),
+        ({"rule": "B36/S23"}, "1.05"),
+        ({"size": (12, 7), "edges": "torus"}, "1.05"),
+        ({"comments": ["A hook"]}, "1.05"),
+    ],
+)
+def test_a_lif_file_has_the_version_that_loses_least(options, version, tmp_path):
+    world = conwaylab.World([(3, 1), (4, 1), (4, 2)], **options)
+    world.save(tmp_path / "a.lif")
+    with open(tmp_path / "b.life", "w") as file:
+        world.save(file)
+    for path in tmp_path / "a.lif", tmp_path / "b.life":
+        assert path.read_text().startswith(f"#Life {version}")
+        assert conwaylab.dumps(conwaylab.load(path)) == conwaylab.dumps(world)
 
 
 @given(documents(SPECS[:3]))

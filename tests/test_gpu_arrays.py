@@ -126,12 +126,9 @@ def test_an_array_at_an_odd_address(framework):
 def test_which_kind_comes_back(framework):
     up, down = framework
     given = up(boards := LIFE.boards(9, 12))
-    is_jax = "jax" in type(given).__module__
     for options in ({}, {"device": "cpu"}, {"edges": "klein"}):
         stepped = evolve(given, 3, **options)
-        is_numpy = is_jax and "device" not in options
-        assert type(stepped) is (np.ndarray if is_numpy else type(given))
-        assert is_numpy or stepped.device == given.device
+        assert (type(stepped), stepped.device) == (type(given), given.device)
         assert np.array_equal(down(stepped), evolve(boards, 3, **options))
     assert evolve(up(np.zeros((0, 4, 4), np.uint8)), device="gpu").shape == (0, 4, 4)
 

@@ -64,7 +64,7 @@ def test_steps_edits_and_snapshots_in_any_order(case, edges, card):
         action, x, y = rng.choice("ssepkrc"), rng.randrange(60), rng.randrange(38)
         if action == "s":
             count = rng.choice([1, 2, 7, 35])
-            cells = case.after(cells, count, edges, world.generation)
+            cells = case.truly_after(cells, count, edges)
             world.step(count)
         elif action == "e":
             world[x, y] = cells[y, x] = rng.randrange(case.states)

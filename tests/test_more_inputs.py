@@ -30,7 +30,6 @@ NOTICES = {
     "matrix_then_steps.txt": "ignored the number 4",
     "image_black_on_white.png": "lighter tone dead",
     "image_white_on_black.pgm": "darker tone dead",
-    "rle_super.rle": "LifeSuper as B3/S23",
 }
 LIFEWIKI = Path(__file__).parents[2] / "shared" / "outside" / "lifewiki.zip"
 CELLS = [(2, 1), (3, 2), (6, 2), (1, 3), (2, 3), (3, 3)]
@@ -44,7 +43,7 @@ def test_shared_cases(name):
         with pytest.raises(LifeError, match=CAUSES[name]):
             formats.read_file(INPUTS / name)
         return
-    document = formats.read_file(INPUTS / name)
+    document = formats.read_file(INPUTS / name, hints=Hints(marks=False))
     assert oracle.normalised(set(document.pattern)) == set(map(tuple, EXPECTED[name]["cells"]))
     assert str(document.rule) == EXPECTED[name]["rule"]
     assert NOTICES.get(name, "") in "".join(document.notices)
@@ -116,12 +115,35 @@ def test_coordinates_keep_their_place_on_a_board_that_holds_them():
     assert set(far) == {(-(10**40), 7), (3, 2)}
 
 
-@pytest.mark.parametrize("text", ["0 1\n1 1\n0 0", "x,y\n0,1\n1,1\n0,0", "[(0,1), (1,1), (0,0)]"])
-def test_what_reads_as_a_grid_still_does(text):
+@pytest.mark.parametrize("text", ["0 1\n1 1\n0 0", "[[0,1], [1,1], [0,0]]"])
+def test_bare_columns_of_0_and_1_are_a_grid(text):
     document = formats.read(text)
     assert (set(document.pattern), str(document.board)) == ({(1, 0), (0, 1), (1, 1)}, "P2,3")
-    assert bool(document.notices) == (text[0] != "0")
     assert set(life.loads(text, pairs="x-y")) == {(0, 1), (1, 1), (0, 0)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n0,1\n1,1\n0,0",
+        "X Y\n0 1\n1 1\n0 0",
+        "row;col\r\n1;0\r\n1;1\r\n0;0\r\n",
+        '"x","y"\n0,1\n1,1\n0,0',
+        "# x y\n0 1\n1 1\n0 0",
+        "x,y,alive\n0,1,1\n1,1,1\n1,0,0\n0,0,1",
+        "x,y,name\n0,1,a\n1,1,b\n0,0,c",
+        "[(0,1), (1,1), (0,0)]",
+        "cells = {(0, 1), (1, 1), (0, 0)}",
+    ],
+)
+def test_named_columns_and_tuples_of_0_and_1_are_positions(text):
+    document = formats.read(text)
+    assert (set(document.pattern), document.board) == ({(0, 1), (1, 1), (0, 0)}, None)
+
+
+@pytest.mark.parametrize("title", ["Grid (rows, columns)", "x across, y down"])
+def test_a_title_that_speaks_of_axes_leaves_a_wider_grid_a_grid(title):
+    assert life.loads(f"{title}\n0,1,0\n1,1,0").to_numpy().tolist() == [[0, 1, 0], [1, 1, 0]]
 
 
 def test_a_first_line_that_may_be_a_size():
@@ -198,7 +220,7 @@ def test_grids_with_less_or_more(text):
     ],
 )
 def test_other_letters_and_markings(text, rule):
-    document = formats.read(text)
+    document = formats.read(text, hints=Hints(marks=False))
     assert (set(document.pattern), document.rule.name) == (set(CELLS), rule)
 
 

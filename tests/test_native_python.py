@@ -135,21 +135,25 @@ def test_names_and_text_bring_their_rule(tmp_path, monkeypatch):
         with pytest.raises(LifeError, match=cause):
             life.load(source)
     for source in ("seeds-moon", life.dumps(moon)):
-        with pytest.warns(LifeWarning, match=r"belongs to the rule B2/S.*use load\(\)"):
-            assert life.pattern(source) == moon.pattern
+        assert (life.pattern(source), life.pattern(source).rule) == (moon.pattern, "B2/S")
 
 
-def test_pairs_are_still_a_board_but_warn():
-    block = [(0, 1), (1, 1), (1, 0), (0, 0)]
-    with pytest.warns(LifeWarning, match=r"2x4 board.*World\(Pattern\(cells\)\)") as caught:
-        assert World(block).to_numpy().tolist() == [*map(list, block)]
-    assert caught[0].filename == __file__
-    with pytest.warns(LifeWarning, match=r"evolve\(Pattern\(cells\)\)"):
-        assert life.evolve(block).shape == (4, 2)
-    with pytest.raises(LifeError, match=r"World\(Pattern\(cells\)\)"):
-        World(set(block))
-    with warnings.catch_warnings(action="error"):
-        World([*map(list, block)]), World([(0, 1, 1), (1, 0, 0)])
+@pytest.mark.parametrize("kind", [list, tuple, set, frozenset, iter])
+def test_tuples_of_two_integers_are_positions(kind):
+    corner = [(0, 1), (1, 1), (np.int64(1), 0)]
+    world = World(kind(corner))
+    assert (set(world), world.board) == (set(corner), None)
+    assert set(life.evolve(kind(corner))) == oracle.step(corner)
+    assert set(World(size=(4, 3)).paste(kind(corner))) == set(corner)
+    assert life.identify(kind(corner)).objects == {"xs4_33": 1}
+    assert World(kind([])).population == 0
+
+
+@pytest.mark.parametrize(
+    "rows", [[[0, 1], [1, 1], [1, 0]], [(0, 1, 1), (1, 0, 0)], [(True, False), (True, True)]]
+)
+def test_other_rows_are_a_board(rows):
+    assert np.array_equal(World(rows).to_numpy(), rows)
 
 
 def test_every_suffix_is_listed_and_works(tmp_path):
@@ -157,7 +161,7 @@ def test_every_suffix_is_listed_and_works(tmp_path):
         hook().save(tmp_path / "a.doc")
     suffixes = set(re.findall(r" (\.\w+)", str(refusal.value))) - {".gz"}
     assert {".rle", ".npy", ".png", ".svg", ".gif", ".mp4"} < suffixes
-    for suffix in suffixes - {".svg", ".mp4"}:
+    for suffix in suffixes - {".mp4"}:
         with warnings.catch_warnings(action="ignore"):
             hook().save(path := tmp_path / f"a{suffix}", cell_size=8)
             cells = set(life.load(path, cell_size=8))

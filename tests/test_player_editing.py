@@ -274,22 +274,31 @@ def test_following_keeps_a_chosen_scale_and_ends_when_the_cells_no_longer_fit():
 
 
 @pytest.mark.parametrize(("birth", "survival"), [({0, 3}, {2, 3}), ({0, 1, 4}, {2, 7, 8})])
-def test_explanations_under_b0_are_of_the_true_cells(birth, survival):
+@pytest.mark.parametrize("is_open", [False, True])
+def test_explanations_under_b0_are_of_the_true_cells(birth, survival, is_open):
     name = f"B{''.join(map(str, birth))}/S{''.join(map(str, sorted(survival)))}"
-    player = Player(life.World.random((9, 6), seed=3, rule=name, edges="torus"))
-    board, rule = set(itertools.product(range(9), range(6))), oracle.life_like(birth, survival)
-    cells = board - settled(player) if 8 in survival else settled(player)
+    player = Player(
+        life.World.random((9, 6), seed=3, rule=name, edges="open" if is_open else "torus")
+    )
+    # The open plane's cells are followed on a torus that is too large to make a difference.
+    left, width, height = (-4, 17, 14) if is_open else (0, 9, 6)
+    board = set(itertools.product(range(left, left + width), range(left, left + height)))
+    rule = oracle.life_like(birth, survival)
+    cells = board - settled(player) if is_open and 8 in survival else settled(player)
     for generation in range(3):
         following = set()
         for x, y in board:
-            nine = [((x + dx) % 9, (y + dy) % 6) in cells for dx, dy in oracle.AROUND]
+            nine = [
+                ((x + dx - left) % width + left, (y + dy - left) % height + left) in cells
+                for dx, dy in oracle.AROUND
+            ]
             text = player.explain(x, y)
             assert text.startswith(f"{'Alive' if nine[4] else 'Dead'} with {sum(nine) - nine[4]} ")
             assert ("born" in text or "survives" in text) == rule(nine)
             assert ("birth takes 0" in text) != nine[4]
             following |= {(x, y)} if rule(nine) else set()
         which = "every" if 8 in survival else "this" if generation % 2 else "the next"
-        assert text.endswith(f"{which} generation is drawn inverted.")
+        assert text.endswith(f"{which} generation is drawn inverted.") == is_open
         player.step()
         cells = following
 

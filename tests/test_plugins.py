@@ -321,4 +321,6 @@ def test_a_search_never_goes_by_the_rules_name():
             named.longest_lived,
         )
         soup = life.pattern("soup:whole1")
-        assert str(life.identify(soup, rule)) == str(life.identify(soup, name))
+        assert str(life.identify(soup, rule)) == str(life.identify(soup, name)).replace(
+            name, "mine"
+        )

@@ -5,6 +5,7 @@ import zipfile
 from functools import cache
 from itertools import combinations, product
 
+import golly
 import numpy as np
 import oracle
 import pytest
@@ -120,15 +121,24 @@ def test_a_parent_on_the_open_plane_is_in_place(back, margin):
 
 
 @pytest.mark.parametrize("case", [FLASHING, INVERTED], ids=by_name)
+@pytest.mark.parametrize("edges", ["torus", "dead"])
+@pytest.mark.parametrize(("generation", "back"), [(0, 1), (0, 2), (3, 1), (4, 1)])
+def test_under_b0_a_board_has_a_parent_of_its_true_cells(case, edges, generation, back):
+    cells = case.truly_after(case.boards(5, 7), back, edges)
+    found = life.predecessor(World(cells, case.name, edges=edges, generation=generation), back)
+    assert found.generation == max(generation - back, 0)
+    assert np.array_equal(case.truly_after(found.to_numpy(), back, edges), cells)
+
+
+@pytest.mark.parametrize("case", [FLASHING, INVERTED], ids=by_name)
 @pytest.mark.parametrize(
     ("generation", "back", "earlier"), [(0, 1, 1), (0, 2, 0), (3, 1, 2), (4, 1, 3)]
 )
-def test_under_b0_the_parent_has_the_right_parity(case, generation, back, earlier):
-    cells = case.after(case.boards(5, 7), back, "torus", earlier)
-    world = World(cells, case.name, edges="torus", generation=generation)
-    found = life.predecessor(world, back)
+def test_under_gollys_b0_the_parent_has_the_right_parity(case, generation, back, earlier):
+    cells = case.after(case.boards(5, 7), back, "dead", earlier)
+    found = life.predecessor(golly.emulated(cells, case.name, "P7,5", generation), back)
     assert found.generation == (earlier if case is FLASHING else max(generation - back, 0))
-    assert np.array_equal(case.after(found.to_numpy(), back, "torus", found.generation), cells)
+    assert np.array_equal(case.after(golly.held(found), back, "dead", found.generation), cells)
 
 
 @pytest.mark.parametrize("suffix", ["T0,3", "T6,0", "P0,3", "P6,0", "K60*,40", "C60,40", "S50"])

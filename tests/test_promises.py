@@ -13,17 +13,23 @@ import re
 import shutil
 from pathlib import Path
 
+import golly
+import numpy as np
 import oracle
 import pytest
 from commands import life as command
 from commands import records
+from rule_cases import FLASHING, INVERTED
 
 import conwaylab as life
 from conwaylab.analysis.census import Census
 from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.search import SearchResult
 from conwaylab.cli.main import life as commands
+from conwaylab.player import works
+from conwaylab.player.player import Player
 from conwaylab.searches.sweep import COLUMNS
+from conwaylab.system.folders import data_folder
 
 SURFACE = Path(__file__).with_name("public_surface.txt")
 SAVED = Path(__file__).with_name("saved")
@@ -101,9 +107,98 @@ def test_a_picture_opens():
 
 
 def test_markings_and_long_ranges_open():
-    marked, wide = life.load(SAVED / "marks.rle", marks=True), life.load(SAVED / "range.mc")
+    marked, wide = life.load(SAVED / "marks.rle"), life.load(SAVED / "range.mc")
     assert (marked.rule, marked.to_numpy().tolist()) == ("B36/S23Super", [[1, 0, 25], [2, 3, 0]])
     assert (wide.rule, wide.board, set(wide.pattern)) == ("R2,C3,S2-5,B3,NC", "T14,9", PLACED)
+
+
+def test_a_picture_that_is_mostly_alive_opens():
+    with pytest.warns(life.LifeWarning, match="dead"):
+        assert life.load(SAVED / "block.png", cell_size=6).to_numpy().tolist() == [[1, 1], [1, 1]]
+
+
+def assert_goes_on_as_in_golly(world, case, edges, start=None):
+    """The samples are an acorn at generation 3, which Golly's convention stepped and saved."""
+    start = life.Pattern(PLACED).to_numpy((0, 0, 14, 9)) if start is None else start
+    for _ in range(3):
+        held = case.after(start, world.generation, edges)
+        assert np.array_equal(golly.held(world), held)
+        is_inverted = case is INVERTED or world.generation % 2
+        assert np.array_equal(world.to_numpy(), held ^ is_inverted)
+        world = life.loads(life.dumps(world.step(5)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("name", "case", "edges"),
+    [
+        ("b0.rle", FLASHING, "dead"),
+        ("b0-s8.mc", INVERTED, "dead"),
+        ("b0-torus.rle", FLASHING, "torus"),
+    ],
+    ids=["b0.rle", "b0-s8.mc", "b0-torus.rle"],
+)
+def test_b0_files_go_on_to_the_same_cells(name, case, edges):
+    world = life.load(SAVED / name)
+    assert (world.generation, world.comments, world.edges) == (3, ["An acorn"], edges)
+    assert_goes_on_as_in_golly(world, case, edges)
+    if name.endswith(".rle"):
+        assert life.dumps(life.load(SAVED / name)) == (SAVED / name).read_text()
+
+
+def test_a_b0_file_without_a_generation_goes_on_to_the_same_cells():
+    start = INVERTED.after(life.Pattern(PLACED).to_numpy((0, 0, 14, 9)), 3, "torus")
+    assert_goes_on_as_in_golly(life.load(SAVED / "b0.105.lif"), INVERTED, "torus", start)
+
+
+def test_b0_pickles_go_on_to_the_same_cells():
+    *worlds, wide, marked = pickle.loads((SAVED / "b0.pickle").read_bytes())
+    kinds = [(case, edges) for case in (FLASHING, INVERTED) for edges in ("dead", "torus")]
+    for world, (case, edges) in zip(worlds, kinds, strict=True):
+        assert_goes_on_as_in_golly(world, case, edges)
+    start = life.Pattern(PLACED).to_numpy((0, 0, 14, 9))
+    held = life.evolve(start, 8, wide.rule, complement=True)
+    assert np.array_equal(golly.held(wide.step(5)), held)
+    held = life.evolve(start, 8, marked.rule, "torus", complement=True)
+    assert np.array_equal(life.loads(life.dumps(marked.step(2))).step(3).to_numpy(), held)
+
+
+def test_a_b0_work_goes_on_to_the_same_cells():
+    (folder := data_folder() / "autosave").mkdir(parents=True)
+    shutil.copy(SAVED / "b0-work.zip", folder)
+    (summary,) = works.recent()
+    (player := Player(life.World())).resume(works.read(summary.name))
+    edited = FLASHING.after(life.Pattern(PLACED).to_numpy((0, 0, 14, 9)), 1, "dead")
+    edited[0, :3] = 1
+    assert np.array_equal(golly.held(player.world), FLASHING.after(edited, 2, "dead", start=1))
+    player.go_to(1)
+    assert np.array_equal(player.world.to_numpy(), 1 - edited)
+    player.reset()
+    assert set(player.world) == PLACED
+
+
+def test_a_b0_checkpoint_resumes(tmp_path):
+    checkpoint = shutil.copy(SAVED / "b0-checkpoint.mc", tmp_path)
+    done = command("run", SAVED / "b0.rle", "-g", 6, "--checkpoint", checkpoint, "-o", "-")
+    assert "Resuming from generation 5" in done.stderr
+    assert_goes_on_as_in_golly(life.loads(done.stdout), FLASHING, "dead")
+
+
+def test_a_marked_world_opens():
+    states = [[0, 4, 2, 0, 0], [2, 2, 1, 0, 4], [4, 4, 4, 1, 0], [0, 1, 1, 1, 0]]
+    for world in (
+        life.load(SAVED / "history.rle"),
+        pickle.loads((SAVED / "history.pickle").read_bytes()),
+    ):
+        assert (world.rule, world.generation, world.population) == ("LifeHistory", 4, 5)
+        assert world.to_numpy().tolist() == states
+
+
+def test_a_checkpoint_that_dropped_its_markings_resumes(tmp_path):
+    checkpoint = shutil.copy(SAVED / "history-checkpoint.mc", tmp_path)
+    done = command("run", SAVED / "history.rle", "-g", 8, "--checkpoint", checkpoint, "-o", "-")
+    assert "Resuming from generation 8" in done.stderr
+    assert set(life.loads(done.stdout)) == oracle.step(set(life.load(SAVED / "history.rle")), 8)
 
 
 def test_statistics_have_the_same_columns():

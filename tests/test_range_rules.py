@@ -5,6 +5,7 @@ import pickle
 import random
 
 import family_oracles as oracles
+import golly
 import numpy as np
 import pytest
 from commands import life as command
@@ -36,7 +37,11 @@ def test_every_neighbourhood_on_every_board(letter, states, has_b0, monkeypatch)
     for edges in ("dead", "torus"):
         expected = oracles.step(oracle, start, 3, [edges == "torus"] * 2)
         world = on_board(start, rule, edges, engine="range")
-        assert np.array_equal(world.step().step(2).to_numpy(), expected)
+        if has_b0:
+            text = life.dumps(golly.emulated(start, rule, world.board))
+            world = life.loads(text, engine="range")
+        world.step().step(2)
+        assert np.array_equal(golly.held(world) if has_b0 else world.to_numpy(), expected)
         assert np.array_equal(life.evolve([start], 3, rule, edges, complement=True)[0], expected)
     margin = 4 * reach + 2
     expected = Pattern.from_numpy(oracles.step(oracle, np.pad(start, margin), 2))

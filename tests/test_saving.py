@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import oracle
 import pytest
-from commands import life, limit, records, start, start_interruptible, wait_until
+from commands import life, limit, records, size_or_0, start, start_interruptible, wait_until
 
 import conwaylab
 from conwaylab.system.folders import data_folder
@@ -235,13 +235,6 @@ def test_a_file_held_for_a_moment_is_still_replaced(tmp_path):
         process = start("run", "acorn", "-o", end, first=REFUSING_WHILE_HELD)
         wait_until(lambda: any(map(size_or_0, tmp_path.glob("*.part"))))
     assert (process.wait(60), cells_in(end)) == (0, oracle.step(ACORN))
-
-
-def size_or_0(path):
-    try:
-        return path.stat().st_size
-    except OSError:
-        return 0
 
 
 def test_a_held_checkpoint_only_warns_and_is_saved_once_it_is_free(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from rule_cases import DYING, FLASHING, LOPSIDED, by_name
 
 import conwaylab as life
-from conwaylab import LifeError, LifeWarning, Pattern
+from conwaylab import LifeError, Pattern
 from conwaylab.core import listing
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import TRANSFORMS, from_cells, listing_of, rectangle, states_at
@@ -80,7 +80,7 @@ def test_subsets_and_length():
     with pytest.raises(LifeError, match=r"use \.population"):
         len(rectangle(Rect(0, 0, 10**10, 10**10)))
     with pytest.raises(TypeError):
-        assert glider <= {(0, 0)}
+        assert glider <= [(0, 0)]
 
 
 @pytest.mark.parametrize("gap", [0, 9, 30, 5000, 2**29, 10**20])
@@ -109,14 +109,9 @@ def test_a_glider_goes_far_at_once():
         ({"edges": "torus"}, "open plane"),
         ({"rule": "B3/S23:T9,9"}, "open plane"),
         ({"history": True}, r"World\(pattern\).run"),
-        ({"rule": "B03/S23", "complement": False}, "fills the open plane"),
+        ({"complement": None}, "True or False"),
     ],
 )
 def test_what_a_pattern_cannot_have(options, cause):
     with pytest.raises(LifeError, match=cause):
         life.evolve(life.pattern("glider"), **options)
-
-
-def test_a_pattern_under_b0_warns():
-    with pytest.warns(LifeWarning, match="odd generations .* complement=True"):
-        assert len(life.evolve(Pattern([(0, 0)]), 1, "B03/S23")) == 9

@@ -125,7 +125,7 @@ def test_a_search_resumes_from_where_windows_once_kept_its_checkpoint():
     )
     done = life("search", "--soups", 30, "--json")
     assert json.loads(done.stdout)["objects"] == conwaylab.search(30, "saved").objects
-    assert not list(old.iterdir())
+    assert not list(data_folder().iterdir())
 
 
 @pytest.mark.linux

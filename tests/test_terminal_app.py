@@ -259,11 +259,13 @@ async def test_a_slow_answer_does_not_cover_a_newer_one():
 PLAY_FROM_STDIN = """
 import fcntl, sys, termios
 import conwaylab as life
+from conwaylab.system.interrupts import endings_as_ctrl_c
 from conwaylab.terminal.app import play
 if sys.stdout.isatty():
     fcntl.ioctl(1, termios.TIOCSCTTY, 0)
 try:
-    play(life.loads(sys.stdin.read()), "ascii")
+    with endings_as_ctrl_c():
+        play(life.loads(sys.stdin.read()), "ascii")
 except KeyboardInterrupt:
     sys.exit(130)
 except life.LifeError as error:

@@ -95,7 +95,7 @@ def test_a_frame_is_the_visible_cells_as_bits(address):
         send(link, "resize", width=1100, height=500)
         header, payload = until(link, "frame")
     assert (header["columns"], header["rows"], len(payload)) == (11, 5, 7)
-    assert header["states"] == len(header["colours"]) == 2
+    assert len(header["colours"]) == 2
     bits = np.unpackbits(np.frombuffer(payload, np.uint8), count=55, bitorder="little")
     assert oracle.cells_of(bits.reshape(5, 11)) == HOOK
 

@@ -249,12 +249,17 @@ def test_a_hang_up_that_is_ignored_stays_so():
 @pytest.mark.posix
 def test_a_stuck_program_still_saves_and_ends():
     script = """
-import signal, threading
-from conwaylab.system import interrupts
-interrupts._STUCK_SECONDS = 0.01
-with interrupts.ending_gently(lambda: print("saved", flush=True)):
+import contextlib, signal, threading
+from conwaylab import World
+from conwaylab.system.interrupts import endings_as_ctrl_c
+from conwaylab.terminal import app
+def hang(_):
     signal.raise_signal(signal.SIGHUP)
     threading.Event().wait()
+app._STUCK_SECONDS, app.PlayerApp.run, app.terminal_input = 0.01, hang, contextlib.nullcontext
+app.Autosave.save_last = lambda *_, **__: print("saved", flush=True)
+with endings_as_ctrl_c():
+    app.play(World())
 """
     process = start(first=script)
     assert (process.communicate(timeout=60)[0], process.returncode) == ("saved\n", 129)

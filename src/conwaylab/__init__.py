@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from conwaylab.world.arrays import evolve
     from conwaylab.world.world import World, dumps
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "LifeError",

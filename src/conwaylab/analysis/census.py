@@ -1,8 +1,9 @@
 """What `census` answers, and the table of objects that other results share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from conwaylab.core.errors import printable
 from conwaylab.core.numbers import counted
 
 
@@ -10,17 +11,23 @@ from conwaylab.core.numbers import counted
 class Census:
     """`objects` maps apgcodes to counts, commonest first, and `names` those that have a name.
 
-    `generation` is when the pattern settled.
+    `generation` is when the pattern settled. `rule` is None only in a pickle of version 1.
     """
 
     generation: int
     objects: dict[str, int]
     names: dict[str, str]
+    rule: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         total = sum(self.objects.values())
         head = f"{counted(total, 'object')}, settled at generation {self.generation}"
-        return "\n".join([head, *table_lines(self.objects, self.names)])
+        return "\n".join([head + rule_note(self.rule), *table_lines(self.objects, self.names)])
+
+
+def rule_note(rule: str | None) -> str:
+    """Return the words that end a verdict, which name its rule unless that is Life."""
+    return "" if rule in (None, "B3/S23") else printable(f" (rule {rule})")
 
 
 def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:

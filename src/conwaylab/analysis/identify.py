@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from conwaylab.analysis.census import table_lines
+from conwaylab.analysis.census import rule_note, table_lines
 from conwaylab.catalog.names import common_name
 from conwaylab.core.errors import printable
 
@@ -51,7 +51,7 @@ class Identity:
     names: dict[str, str] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        lines = [(f"{self.name}: " if self.name else "") + self._verdict()]
+        lines = [(f"{self.name}: " if self.name else "") + self._verdict() + rule_note(self.rule)]
         if self.population_range:
             low, high = self.population_range
             lines.append(f"population {low}" + (f" to {high}" if high > low else ""))

@@ -6,21 +6,24 @@ from conwaylab.core.board import Board, stretched
 from conwaylab.core.copies import Copies
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.lattice import turns_of
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.wrapping import carried, unrolled
 from conwaylab.world.settings import require_fit
 
 
 class Matches:
-    """The copies of `old`. `new` is what would replace one, as it lies beside `old`."""
+    """The copies of `old`. `new` is what would replace one, as it lies beside `old`.
+
+    Markings play no part in what is found.
+    """
 
     def __init__(self, document: Document, old: Pattern, new: Pattern) -> None:
         self._document, board = document, document.board
-        old, new = copies.require_small(old), copies.require_small(new)
-        swaps = [(turn.pattern(old), turn.pattern(new)) for turn in turns_of(document.rule)]
+        self._living = living_cells(document.pattern, document.rule)
+        old, new = copies.require_small(living_cells(old, document.rule)), copies.require_small(new)
+        swaps = [(turn.pattern(old), turn.pattern(new)) for turn in document.rule.turns]
         reach = max(max((shape.bounds or (0, 0, 0, 0))[2:]) for shape, _ in swaps)
-        self._inside = copies.find_copies(unrolled(document.pattern, board, reach + 1), swaps)
+        self._inside = copies.find_copies(unrolled(self._living, board, reach + 1), swaps)
         # One that lies across an edge is found on both sides of it.
         self._across: dict[Pattern, Pattern] = {}
         if board and board.edges != "dead":
@@ -37,7 +40,7 @@ class Matches:
         inside = found.corners.crop(Rect(x, y, max(width - dx, 0), max(height - dy, 0)))
         for corner in found.corners.crop(Rect(x - dx, y - dy, width + dx, height + dy)) - inside:
             cells = carried(found.old.shift(*corner), board)
-            if cells.population == found.old.population and cells <= self._document.pattern:
+            if cells.population == found.old.population and cells <= self._living:
                 self._across.setdefault(cells, found.new.shift(*corner))
         return found._replace(corners=inside)
 

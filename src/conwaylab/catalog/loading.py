@@ -6,12 +6,13 @@ from typing import IO, Any
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve
+from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, tagged
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_tag import RuleTag
 from conwaylab.formats.header import NO_HINTS, Hints
-from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
@@ -27,15 +28,15 @@ def load(
     edges: str | None = None,
     pairs: str | None = None,
     cell_size: int | None = None,
-    marks: bool = False,
+    marks: bool = True,
     **options: Any,
 ) -> World:
     """The world in a file of any format that we read, or else that a name or a code stands for.
 
     `path` may be an open file. `rule`, `size` and `edges` replace what the source says. `pairs` is
-    x-y or row-col for a list of coordinates, and `cell_size` is in pixels for a picture. `marks`
-    keeps the markings of History and Super rules. `options` are World's `engine`, `threads` and
-    `memory`.
+    x-y or row-col for a list of coordinates, and `cell_size` is in pixels for a picture.
+    `marks=False` drops the markings of History and Super rules. `options` are World's `engine`,
+    `threads` and `memory`.
     """
     document = document_of(path, rule, Hints(pairs, cell_size, marks))
     return _opened(document, rule, size, edges, options)
@@ -49,7 +50,7 @@ def loads(
     edges: str | None = None,
     pairs: str | None = None,
     cell_size: int | None = None,
-    marks: bool = False,
+    marks: bool = True,
     **options: Any,
 ) -> World:
     """As `load`, from a file's contents."""
@@ -58,13 +59,10 @@ def loads(
 
 
 def pattern(source: str) -> Pattern:
-    """The cells of a name (`glider`), an apgcode (`xq4_153`) or pasted text, without their rule."""
-    warn_of(found := resolve(source), stacklevel=3)
-    if found.rule != LIFE:
-        what = quoted(source) if "\n" not in source else "this pattern"
-        message = f"{what} belongs to the rule {found.rule}, which a Pattern does not keep"
-        warnings.warn(f"{message}: use load() for a World that does", LifeWarning, stacklevel=2)
-    return found.pattern
+    """The cells of a name (`glider`), an apgcode (`xq4_153`) or pasted text, with any rule."""
+    warn_of(found := with_true_cells(resolve(source)), stacklevel=3)
+    tag = RuleTag.of(found.rule, found.generation) if found.names_rule else None
+    return tagged(found.pattern, tag)
 
 
 def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -> Document:

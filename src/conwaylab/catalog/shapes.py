@@ -9,6 +9,7 @@ from conwaylab.catalog.collected import Source, indexed, users_sources
 from conwaylab.catalog.skimming import skim, skimmed_rows
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.rules.markings.rule import unmarked
 
 _LARGEST_FILE = 1 << 14  # bytes
 
@@ -37,6 +38,6 @@ def _shape_rows(
     data = read(size)
     for row in skimmed_rows(member, name, size, lambda _: data):
         with suppress(LifeError):
-            found = formats.read(data)
+            found = unmarked(formats.read(data))
             if found.is_grid or not found.board:
                 yield shape_key(found.pattern, found.rule.name), row[2]

@@ -3,11 +3,11 @@
 import os
 import re
 import sys
-from dataclasses import replace
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
 from conwaylab.catalog.soups import soup_named
+from conwaylab.core.b0 import with_rule
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Rule
@@ -41,9 +41,9 @@ def resolve(
     if files and (os.path.isfile(source) or (streams and _is_stream(source))):
         return formats.read_file(source, rule, hints)
     if (soup := soup_named(source)) is not None:
-        return Document(soup, rule or LIFE)
+        return with_rule(Document(soup, LIFE, names_rule=False), rule or LIFE)
     if entry := lookup.named(source):
-        return replace(entry.document, rule=rule) if rule else entry.document
+        return with_rule(entry.document, rule) if rule else entry.document
     if is_apgcode(source):
         return formats.read(source, rule)
     if filed := lookup.filed(source):

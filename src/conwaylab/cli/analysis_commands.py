@@ -10,7 +10,6 @@ from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.options import command, json_option
 from conwaylab.cli.source_flags import Source, source_options
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import require_writable
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.system.files import remove
 
@@ -81,46 +80,36 @@ def search(
 ) -> None:
     """Count what seeded soups leave, made and numbered as in apgsearch."""
     from conwaylab.catalog.soups import as_symmetry
+    from conwaylab.cli.search_checkpoint import own_checkpoint
+    from conwaylab.core.checkpoints import holding_checkpoint
     from conwaylab.searches.search import Search, soup_rule
 
     total, symmetry = parse_count(soups, "--soups"), as_symmetry(symmetry)
     # Earlier releases' checkpoints are all of C1, and are named without it.
     words = f"{soup_rule(rule)} {total} {seed!r}" + f" {symmetry}" * (symmetry != "C1")
-    path = checkpoint or _own_checkpoint(words)
-    job = Search(total, seed, rule, symmetry, path)
-    if job.is_resumed:
-        say(job.notice or "Resuming from the checkpoint.")
-    try:
-        with progress_bar("soups", total) as progress:
-            result = job.run(workers, scheduler, progress)
-    except BaseException as stop:
-        if job.save_error:
-            say(f"The last totals are not saved: {job.save_error}")
-        if isinstance(stop, KeyboardInterrupt):
-            is_saved = path and not job.save_error
-            say("Interrupted. The same command goes on from here." if is_saved else "Interrupted.")
-        raise
-    _show_result(result, json)
-    if path and not checkpoint:
-        remove(path)
-    elif job.save_error:
-        raise job.save_error
-
-
-def _own_checkpoint(job: str) -> str | None:
-    """A file that the same command will find again, or None if there is nowhere to write."""
-    import hashlib
-
-    from conwaylab.system.folders import data_file
-
-    name = hashlib.sha256(job.encode(errors="replace")).hexdigest()[:16]
-    try:
-        (path := data_file(f"search-{name}.json")).parent.mkdir(parents=True, exist_ok=True)
-        require_writable(path)
-    except (OSError, LifeError):
-        say("There is no folder for a checkpoint, so name a file with --checkpoint to keep one.")
-        return None
-    return str(path)
+    with holding_checkpoint(checkpoint) if checkpoint else own_checkpoint(words) as path:
+        job = Search(total, seed, rule, symmetry, path)
+        if job.is_resumed:
+            say(job.notice or "Resuming from the checkpoint.")
+        try:
+            with progress_bar("soups", total) as progress:
+                result = job.run(workers, scheduler, progress)
+        except BaseException as stop:
+            if job.save_error:
+                say(f"The last totals are not saved: {job.save_error}")
+            if isinstance(stop, KeyboardInterrupt):
+                is_saved = path and not job.save_error
+                say(
+                    "Interrupted. The same command goes on from here."
+                    if is_saved
+                    else "Interrupted."
+                )
+            raise
+        _show_result(result, json)
+        if path and not checkpoint:
+            remove(path)
+        elif job.save_error:
+            raise job.save_error
 
 
 @command
@@ -139,8 +128,7 @@ def _own_checkpoint(job: str) -> str | None:
 )
 @click.option(
     "--complement/--no-complement",
-    default=None,
-    help="Under B0, Golly's complemented cells or the true ones. Default: Golly's, with a notice.",
+    help="Under B0, Golly's complemented cells or the true ones. Default: the true ones.",
 )
 @_workers_option
 @_scheduler_option
@@ -154,7 +142,7 @@ def sweep(
     size: str,
     edges: str,
     generations: str,
-    complement: bool | None,
+    complement: bool,
     workers: int | None,
     scheduler: str | None,
     output: str | None,
@@ -165,7 +153,6 @@ def sweep(
     from conwaylab.cli.sweep_table import SweepTable
     from conwaylab.rules.ranges.notation import split_list
     from conwaylab.searches.sweep import Sweep
-    from conwaylab.world.settings import complement_notice
 
     names, shares = list(split_list(rules)), densities.split(",")
     count = parse_count(seeds, "--seeds")
@@ -173,8 +160,6 @@ def sweep(
     table = SweepTable(output, plot, json, total)
     sides, limit = parse_pair(size, "--size", "64x64", least=1), parse_count(generations, "-g")
     job = Sweep(names, shares, count, sides, edges, limit, complement)
-    for rule in job.surprising_rules:
-        say(f"{complement_notice(rule)}: add --no-complement for the true cells.")
     with job.run(workers, scheduler) as records:
         table.write(records)
 

@@ -3,10 +3,11 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from conwaylab.core.errors import ReaderGone, RunError, printable
+from conwaylab.system.interrupts import interruptible_if_stuck, is_stopping, uninterrupted
 from conwaylab.system.streams import discard, is_broken_pipe
 
 _QUIET_SECONDS = 0.5
@@ -21,11 +22,26 @@ def say(message: str) -> None:
 
 
 @contextmanager
+def saving() -> Iterator[None]:
+    """Finish this block whatever signal comes. A user who has asked to stop is told why to wait."""
+
+    def announce() -> None:
+        with suppress(RuntimeError):  # the signal may have come in the middle of another message
+            say("Saving…")
+
+    if was_stopping := is_stopping():
+        announce()
+    with uninterrupted(on_interrupt=None if was_stopping else announce):
+        yield
+
+
+@contextmanager
 def writing_output() -> Iterator[None]:
     """Around writes to standard output."""
     try:
-        yield
-        sys.stdout.flush()
+        with interruptible_if_stuck():
+            yield
+            sys.stdout.flush()
     except OSError as error:
         discard(sys.stdout)
         if is_broken_pipe(error):
@@ -68,9 +84,18 @@ def progress_bar(unit: str, total: float, is_wanted: bool = True) -> Iterator[Ca
                     transient=True,
                     redirect_stdout=False,
                 )
-                bars.append((stack.enter_context(bar), bar.add_task("", total=1)))
+                stack.callback(_remove_bar, bar)
+                bar.start()
+                bars.append((bar, bar.add_task("", total=1)))
             bar, task = bars[0]
             count = f"{done:,}" if done < 10**15 else f"10^{len(str(done)) - 1}"
             bar.update(task, completed=done / max(total, 1), description=f"{count} {unit}{words}")
 
         yield update
+
+
+def _remove_bar(bar: Any) -> None:
+    try:
+        bar.stop()
+    except OSError:  # the terminal has been closed
+        discard(sys.stderr)

@@ -67,7 +67,7 @@ def _world_or_gun(start: Source, engine: str) -> "World":
 
     is_bare = not start.has_cells and start.size is None and ":" not in (start.rule or "")
     source = start._replace(source=_example_for(start.rule)) if is_bare else start
-    world = open_world(source._replace(marks=True), engine=engine)
+    world = open_world(source, engine=engine)
     if engine != AUTO:
         simulation_of(world).start_engine()
     return world

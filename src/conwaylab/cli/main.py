@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 import warnings
 from typing import NoReturn
@@ -19,6 +18,7 @@ from conwaylab.cli import (
 )
 from conwaylab.cli.console import say
 from conwaylab.core.errors import LifeError, ReaderGone, RunError
+from conwaylab.system.interrupts import endings_as_ctrl_c
 from conwaylab.system.streams import discard, is_broken_pipe
 
 
@@ -58,8 +58,8 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     warnings.showwarning = lambda message, *_, **__: say(str(message))
-    status = _status()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C would only spoil the clean-up
+    with endings_as_ctrl_c():
+        status = _status()
     try:
         sys.stderr.flush()
     except OSError:

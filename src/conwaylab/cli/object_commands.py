@@ -27,20 +27,22 @@ if TYPE_CHECKING:
 @json_option
 def objects(start: Source, json: bool) -> None:
     """List the objects in a pattern as it is now, with their places."""
+    from conwaylab.analysis.census import rule_note
     from conwaylab.analysis.fate.objects import objects
     from conwaylab.cli.opening import open_world
     from conwaylab.world.world import simulation_of
 
     found = objects(world := open_world(start))
     if json:
-        record = _recorder(simulation_of(world).rule)
+        record = _recorder(simulation_of(world).rule.unmarked)
         show(dumps([vars(each) | record(each.pattern) for each in found]))
         return
     rows = [
         (_place(each.pattern), each.kind, each.apgcode or _size(each.pattern), each.name or "")
         for each in found
     ]
-    _show_table(f"{counted(len(found), 'object')} at generation {world.generation}", rows)
+    rule = rule_note(simulation_of(world).rule.unmarked.name)
+    _show_table(f"{counted(len(found), 'object')} at generation {world.generation}{rule}", rows)
 
 
 @command
@@ -80,7 +82,7 @@ def find(start: Source, what: str | None, new: str | None, output: str | None, j
     if new is not None or output is not None:
         file.save(replace(document, pattern=found.cells() if new is None else found.replaced()))
     if json:
-        show(dumps(list(map(_recorder(document.rule), found.listed()))))
+        show(dumps(list(map(_recorder(document.rule.unmarked), found.listed()))))
     elif new is not None or output is not None:
         say(summary)
     else:

@@ -5,6 +5,7 @@ from typing import Any
 
 from conwaylab.cli.console import say
 from conwaylab.cli.source_flags import Source
+from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
@@ -64,7 +65,7 @@ def _from_random(flags: Source, size: tuple[int, int] | None, options: dict[str,
         raise LifeError("--random needs an area: add --size WxH for a board, or --region WxH")
     seed = settings.random_seed() if flags.seed is None else parse_count(flags.seed, "--seed")
     soup = settings.centred_soup(size, flags.random, seed, document.board)
-    pattern = Simulation(document, **options).random_cells(soup)
+    pattern = Simulation(with_true_cells(document), **options).random_cells(soup)
     return replace(
         document,
         pattern=pattern if flags.transform is None else pattern.transform(flags.transform),

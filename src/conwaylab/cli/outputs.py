@@ -6,6 +6,7 @@ from conwaylab.cli.console import say, writing_output
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.system.files import StrPath
 from conwaylab.world.saving import FILMS, PICTURES, chosen_format, encoded, save_document
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
@@ -108,7 +109,10 @@ class StatsTable:
         return self._statistics
 
     def save(self, world: World) -> None:
+        self.save_as(self._path)
+
+    def save_as(self, path: StrPath) -> None:
         rows = self._statistics.rows
-        with atomic_write(self._path) as file:
+        with atomic_write(path) as file:
             file.write(f"{','.join(rows[0])}\n".encode())
             file.writelines(b"%d,%d,%d,%d\n" % tuple(row.values()) for row in rows)

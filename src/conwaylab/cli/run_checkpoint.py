@@ -3,15 +3,19 @@
 import hashlib
 import re
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from conwaylab.cli.console import say
 from conwaylab.cli.opening import open_world
 from conwaylab.cli.source_flags import Source
+from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.checkpoints import has_checkpoint
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.rules.registry import TableName, split_board
+from conwaylab.core.rule import TableName
+from conwaylab.rules.markings.rule import unmarked
+from conwaylab.rules.registry import split_board
 from conwaylab.world.saving import save_document
 from conwaylab.world.world import World, simulation_of, world_of
 
@@ -32,26 +36,42 @@ def open_start(source: Source, path: str | None, options: dict[str, Any]) -> Wor
 
 
 def _read(path: str) -> Document:
-    from conwaylab.formats import WITH_MARKS, read_file
+    from conwaylab.formats import read_file
 
-    return read_file(path, hints=WITH_MARKS)
+    return read_file(path)
+
+
+def _mark_of(source: Source, start: Document, version: int) -> str:
+    """Return the comment that names a run."""
+    # An unseeded random start differs every time, so it is known by its flags.
+    is_unseeded = source.random is not None and source.seed is None
+    cells = f"{source.random} {source.region}" if is_unseeded else hash(start.pattern)
+    identity = f"{cells} {start.rule.full_name} {start.board} {start.generation}"
+    if version > 1:
+        identity += f" version {version}"
+    return f"Checkpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
 
 
 class Checkpoint:
     def __init__(self, path: str, source: Source, start: World) -> None:
-        self._path, self._start = path, start
-        # An unseeded random start differs every time, so it is known by its flags.
-        is_unseeded = source.random is not None and source.seed is None
-        cells = f"{source.random} {source.region}" if is_unseeded else hash(start.pattern)
-        identity = f"{cells} {simulation_of(start).rule.full_name} {start.board} {start.generation}"
-        self._mark = f"Checkpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        self._path, self._source, self._start = path, source, start
+        self._mark = _mark_of(source, simulation_of(start).document(), version=2)
+
+    def _is_ours(self, saved: Document) -> bool:
+        """In version 1 a run started from Golly's cells under B0, and mostly without markings."""
+        start = simulation_of(self._start).document()
+        starts = (
+            form for each in (start, unmarked(start)) for form in (each, with_golly_cells(each))
+        )
+        older = (_mark_of(self._source, each, version=1) for each in starts)
+        return bool(saved.comments) and saved.comments[-1] in chain([self._mark], older)
 
     def resumed(self, goal: int, options: dict[str, Any]) -> World:
         """The saved world if there is one, or else the start."""
         if not has_checkpoint(self._path):
             return self._start
         saved, name = _read(self._path), quoted(self._path, 200)
-        if saved.comments[-1:] != (self._mark,):
+        if not self._is_ours(saved):
             raise LifeError(f"{name} is not a checkpoint of this run: remove it, or name another")
         if saved.generation > goal:
             raise LifeError(f"{name} is already at generation {saved.generation}, past {goal}")

@@ -1,5 +1,6 @@
 """`life run`."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -43,4 +44,5 @@ def run(start: Source, **flags: Any) -> None:
     """Step a pattern, then draw it, report on it or save it."""
     from conwaylab.cli.running import Run
 
-    Run(start, RunFlags(cell_size=start.cell_size, **flags)).carry_out()
+    with ExitStack() as locks:
+        Run(start, RunFlags(cell_size=start.cell_size, **flags), locks).carry_out()

@@ -9,7 +9,7 @@ from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, ReaderGone, RunError, quoted
 from conwaylab.core.files import require_apart
 from conwaylab.system.files import is_same_file
-from conwaylab.world.rescue import rescue
+from conwaylab.world.rescue import rescue, rescue_file
 from conwaylab.world.world import World, simulation_of
 
 
@@ -36,6 +36,11 @@ class RunFiles:
                 f"-o and --checkpoint name the same file, {quoted(output, 200)}: "
                 "a run can resume only from .mc or .rle"
             )
+
+    @property
+    def has_any(self) -> bool:
+        flags = self._flags
+        return any((flags.output, flags.checkpoint, flags.plot, flags.stats))
 
     def keep_checkpoint(self, source: Source, start: World) -> Checkpoint | None:
         if self._flags.checkpoint is not None:
@@ -72,6 +77,9 @@ class RunFiles:
             with suppress(LifeError, MemoryError):
                 if place := rescue(simulation_of(world).document()):
                     message += f". Generation {world.generation} is kept in {place}"
+        is_table_lost = is_new_work and flags.stats not in saved
+        if self.stats and is_table_lost and (place := rescue_file(".csv", self.stats.save_as)):
+            message += f". The statistics are kept in {place}"
         return saved, type(faults[0])(message)
 
     def _save_output(self, world: World) -> None:

@@ -3,15 +3,16 @@
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from json import dumps
 
-from conwaylab.cli.console import progress_bar, say, show
+from conwaylab.cli.console import progress_bar, saving, say, show
 from conwaylab.cli.run_checkpoint import open_start
 from conwaylab.cli.run_files import RunFiles
 from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
-from conwaylab.core.checkpoints import PeriodicSave
+from conwaylab.core.checkpoints import PeriodicSave, holding_checkpoint
 from conwaylab.core.errors import LifeError, RunError, Unavailable
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.render import text
@@ -28,7 +29,8 @@ Task = tuple[int, Callable[[World], None]]
 class Run:
     """Making one checks every flag, so that no slip comes to light only after a long run."""
 
-    def __init__(self, source: Source, flags: RunFlags) -> None:
+    def __init__(self, source: Source, flags: RunFlags, locks: ExitStack) -> None:
+        """`locks` is to hold the checkpoint's lock until the run has ended."""
         self._flags = flags
         given = None if flags.generations is None else parse_count(flags.generations, "-g")
         self._every = None
@@ -39,6 +41,7 @@ class Run:
             text.require_style(self._style)
         self._files = files = RunFiles(flags)
         self._output, self._plot = files.output, files.plot
+        locks.enter_context(holding_checkpoint(flags.checkpoint))
         options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
         self._world = open_start(source, flags.checkpoint, options)
         if self._style and flags.symbols is not None:
@@ -49,6 +52,8 @@ class Run:
         )
         whole(self._start + self._count, "the generation")
         self._output.plan(self._count // (self._every or 1) + 1)
+        self._saved: list[str] | None = None
+        self._save_error: LifeError | None = None
         self._saving = None
         if checkpoint := files.keep_checkpoint(source, self._world):
             self._world = checkpoint.resumed(self._start + self._count, options)
@@ -69,7 +74,8 @@ class Run:
             say(f"Could not tell where it settles: {error}")
             return limit  # the run should meet the same failure, and save how far it got
         say(str(identity).splitlines()[0])
-        return limit if identity.kind in ("puffer", "rake") else identity.generation - self._start
+        never_settles = identity.kind in ("gun", "puffer", "rake")
+        return limit if never_settles else identity.generation - self._start
 
     @property
     def _has_stepped(self) -> bool:
@@ -78,7 +84,7 @@ class Run:
     def carry_out(self) -> None:
         try:
             self._step_to_the_end()
-            _, error = self._files.save(self._world, self._has_stepped)
+            self._save()
         except KeyboardInterrupt:
             self._save_what_there_is("Interrupted")
             raise
@@ -90,8 +96,8 @@ class Run:
             if is_refusal:
                 raise RunError(str(failure)) from None
             raise
-        if error:
-            raise error
+        if self._save_error:
+            raise self._save_error
         if not self._output.is_standard_output:
             self._report_end()
 
@@ -131,8 +137,15 @@ class Run:
                     if self._saving:
                         self._saving.if_due()
 
+    def _save(self) -> None:
+        """Write the files, unless that has been done. Ctrl-C takes effect only afterwards."""
+        if self._saved is None:
+            with saving() if self._files.has_any else nullcontext():
+                self._saved, self._save_error = self._files.save(self._world, self._has_stepped)
+
     def _save_what_there_is(self, why: str) -> None:
-        saved, error = self._files.save(self._world, self._has_stepped)
+        self._save()
+        saved, error = self._saved, self._save_error
         message = f"{why} at generation {self._world.generation}"
         if saved:
             message += f", which is saved in {' and '.join(dict.fromkeys(saved))}"
@@ -156,8 +169,7 @@ class Run:
         else:
             heading = text.heading(simulation_of(world))
             report = "\n".join(filter(None, (heading, self._drawing()))) + "\n"
-        has_files = self._flags.output or self._plot or self._saving or self._files.stats
-        show(report, carry_on=bool(has_files))
+        show(report, carry_on=self._files.has_any)
 
     def _report_end(self) -> None:
         world = self._world

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from conwaylab.cli.console import progress_bar, say, show
+from conwaylab.cli.console import progress_bar, saving, say, show
 from conwaylab.cli.options import command
 from conwaylab.cli.source_flags import Source, source_options
-from conwaylab.core.errors import LifeError
+from conwaylab.core.errors import LifeError, ReaderGone
 from conwaylab.core.numbers import counted, parse_count, parse_pair, whole
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def reverse(
     start: Source, generations: str, margin: str, fewest: bool, timeout: float, output: str | None
 ) -> None:
     """Find a pattern that becomes this one. The status is 3 if it is proved that none does."""
+    from conwaylab.analysis.census import rule_note
     from conwaylab.cli.opening import open_world
     from conwaylab.rules.markings.rule import unmarked
     from conwaylab.solve.effort import Effort
@@ -67,9 +68,9 @@ def reverse(
             doubt = ancestry.minimize(effort) if fewest and not denial else ""
     finally:  # after Ctrl-C too
         if parent := ancestry.parent:
-            _deliver(parent, file)
+            _deliver([parent], parent, file)
             verdict = f", but {doubt}" if doubt else f", the fewest {ancestry.scope}" * fewest
-            say(f"Found a predecessor of {best()}{verdict}.")
+            say(f"Found a predecessor of {best()}{verdict}{rule_note(parent.rule.name)}.")
     if denial:
         _deny(denial)
 
@@ -120,13 +121,10 @@ def discover(
         with _showing(effort := Effort(timeout), lambda: str(len(found) or "none")):
             doubt = order.search(effort, wanted)
     finally:
-        if file.is_standard_output:
-            for code, cells in found.items():
-                _deliver(Document(cells, order.rule, comments=(code,)), file)
-        elif found:
-            row = (cells.shift(n * (box[0] + _GAP), 0) for n, cells in enumerate(found.values()))
-            file.save(Document(reduce(or_, row), order.rule, comments=tuple(found)))
         if found:
+            each = [Document(cells, order.rule, comments=(code,)) for code, cells in found.items()]
+            row = (cells.shift(n * (box[0] + _GAP), 0) for n, cells in enumerate(found.values()))
+            _deliver(each, Document(reduce(or_, row), order.rule, comments=tuple(found)), file)
             rest = "" if len(found) == wanted else doubt or order.denial()
             say(f"Found {counted(len(found), 'pattern')}. {rest}".strip())
     if not found:
@@ -155,14 +153,34 @@ def _showing(effort: Effort, best: Callable[[], str]) -> Iterator[None]:
         yield
 
 
-def _deliver(document: Document, file: Output) -> None:
-    """A terminal gets a drawing before the RLE."""
+def _deliver(answers: list[Document], together: Document, file: Output) -> None:
+    """Write each answer to standard output, or all of them to the file, or else rescue them."""
+    from conwaylab.world.rescue import rescue
+
+    with saving():
+        try:
+            for document in answers if file.is_standard_output else [together]:
+                if file.is_standard_output and sys.stdout.isatty():
+                    _draw(document)
+                file.save(document)
+        except ReaderGone:
+            raise
+        except LifeError as error:
+            if place := rescue(together):
+                failure = type(error)(f"{error}. The answer is kept in {place}")
+            elif not file.is_standard_output:
+                _file_for(None, None).save(together)
+                failure = type(error)(f"{error}. The answer is on standard output")
+            else:
+                raise
+            raise failure from None
+
+
+def _draw(document: Document) -> None:
     from conwaylab.render import text
     from conwaylab.world.simulation import Simulation
 
-    if file.is_standard_output and sys.stdout.isatty():
-        columns, rows = shutil.get_terminal_size()
-        drawing, zoom = text.picture(Simulation(document), None, (columns, max(rows - 3, 1)))
-        if drawing and not zoom:
-            show(drawing)
-    file.save(document)
+    columns, rows = shutil.get_terminal_size()
+    drawing, zoom = text.picture(Simulation(document), None, (columns, max(rows - 3, 1)))
+    if drawing and not zoom:
+        show(drawing)

@@ -47,7 +47,11 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
     @click.option("--seed", metavar="N", help="The seed of the random cells.")
     @click.option("--pairs", metavar="ORDER", help="For a list of coordinates: x-y or row-col.")
     @click.option("--cell-size", type=int, metavar="PIXELS", help="For pictures, read or written.")
-    @click.option("--marks", is_flag=True, help="Keep the markings of History and Super rules.")
+    @click.option(
+        "--marks/--no-marks",
+        default=True,
+        help="Keep or drop the markings of History and Super. Default: keep.",
+    )
     @wraps(function)
     def with_source(**flags: Any) -> None:
         function(Source(*map(flags.pop, Source._fields)), **flags)

@@ -1,5 +1,6 @@
 """Checking the arrays, cells and windows that users pass."""
 
+from collections.abc import Iterator, Set
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,24 @@ def as_cell(cell: Any) -> tuple[int, int]:
         if type(x) is type(y) is int and -_NEAR < x < _NEAR and -_NEAR < y < _NEAR:
             return cell
     return pair(cell, "a cell's position", None, limits.PLACE_DIGITS)
+
+
+def are_positions(cells: object) -> bool:
+    """Whether this lists cells by their (x, y), and so is not an array.
+
+    In a list or a tuple, each must be a tuple of two integers. Lists in a list are an array's rows.
+    """
+    if isinstance(cells, list | tuple):
+        return all(map(_is_position, cells))
+    return isinstance(cells, Set | Iterator)
+
+
+def _is_position(cell: object) -> bool:
+    return (
+        isinstance(cell, tuple)
+        and len(cell) == 2
+        and all(isinstance(part, int | np.integer) and not isinstance(part, bool) for part in cell)
+    )
 
 
 def as_rect(window: Any) -> Rect:

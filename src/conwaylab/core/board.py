@@ -27,6 +27,7 @@ class Board:
 
     `twist` says which coordinate a Klein bottle reverses: x across the top and bottom edges, or y
     across the sides. `shift_x` moves cells that cross the top or bottom, `shift_y` the sides.
+    `emulates_b0` marks dead edges that act as Golly's do under a B0 rule: see `core.b0`.
     """
 
     edges: str
@@ -35,6 +36,7 @@ class Board:
     twist: Literal["", "x", "y"] = ""
     shift_x: int = 0
     shift_y: int = 0
+    emulates_b0: bool = False
 
     def __post_init__(self) -> None:
         if max(self.width, self.height) > limits.BOARD_SIDE:
@@ -60,6 +62,8 @@ class Board:
         """The board in words, such as `12x7 torus`."""
         size = "x".join(str(side or "infinite") for side in (self.width, self.height))
         kind = {"dead": "board with dead edges", "klein": "Klein bottle", "cross": "cross-surface"}
+        if self.emulates_b0:
+            return f"{size} board with Golly's B0 edges"
         words = f"{size} {kind.get(self.edges, self.edges)}"
         return words if self.is_plain else f"{words} ({self})"
 

@@ -3,16 +3,38 @@
 import os
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.files import file_name, require_writable
 from conwaylab.system.files import StrPath
+from conwaylab.system.locks import FileInUse, locked
 from conwaylab.system.streams import is_stream
 
 _LEAST_SECONDS = 1.0
 _RUNNING_PER_SAVING = 20
 _RUNNING_PER_FAILURE = 2  # which is mostly waiting, and leaves the work unprotected
+
+
+class CheckpointInUse(LifeError):
+    """Another job is saving to this checkpoint."""
+
+
+@contextmanager
+def holding_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
+    """Keep other jobs from resuming or overwriting a checkpoint during this block, and give it."""
+    if path is None or is_stream(file_name(path)):
+        yield path
+        return
+    try:
+        with locked(path):
+            yield path
+    except FileInUse:
+        raise CheckpointInUse(
+            f"another job is using the checkpoint {quoted(path, 200)}: "
+            "wait for it to end, or name another"
+        ) from None
 
 
 def has_checkpoint(path: StrPath) -> bool:

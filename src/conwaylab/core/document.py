@@ -1,9 +1,9 @@
 """Everything that a file can say about a world."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from conwaylab.core.board import Board
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.rule import Rule
 
 
@@ -15,6 +15,7 @@ class Document:
     `is_grid` marks a full grid of cells, whose dead-edged board is only the size of the text.
     `is_placed` marks a list of coordinates, which stay as they are on any board that holds them.
     `notices` says what a reader had to leave out, and `doubts` why the cells may be wrong.
+    `names_rule` is False for a source that has no rule of its own, and so is taken for Life.
     """
 
     pattern: Pattern
@@ -26,3 +27,10 @@ class Document:
     notices: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     is_placed: bool = False
+    names_rule: bool = field(default=True, compare=False)
+
+
+def without_markings(document: Document) -> Document:
+    """Return just the living cells, under the plain rule."""
+    rule = document.rule
+    return replace(document, pattern=living_cells(document.pattern, rule), rule=rule.unmarked)

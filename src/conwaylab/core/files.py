@@ -40,12 +40,12 @@ def require_apart(files: dict[str, str | None]) -> None:
 
 
 @contextmanager
-def atomic_write(path: StrPath, may_rename: bool = False) -> Iterator[BinaryIO]:
+def atomic_write(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` whole, or not at all. See `replacing`."""
     if cause := why_unwritable(name := file_name(path)):
         raise RunError(_cannot_write(path, cause))
     try:
-        with replacing(name, may_rename) as file:
+        with replacing(name, keeps_part) as file:
             yield file
     except OSError as error:
         kind = ReaderGone if is_broken_pipe(error) and is_stream(name) else RunError

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from itertools import accumulate, chain, product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,9 @@ from conwaylab.core.pattern import (
     moved_by,
     turned_about_origin,
 )
-from conwaylab.core.rule import Rule
+
+if TYPE_CHECKING:
+    from conwaylab.core.rule import Rule
 
 MOST_SHEARED_CELLS = 1 << 22
 
@@ -84,7 +86,7 @@ def turn_named(name: str, is_hexagonal: bool) -> Turn:
 @lru_cache(maxsize=64)
 def turns_of(rule: Rule) -> tuple[Turn, ...]:
     """The turns and flips that make no difference to a rule, the identity first."""
-    if rule.states > 2 or not rule.logic:
+    if not rule.logic:
         return tuple(SQUARE[name] for name in rule.symmetries)
     turns = list(SQUARE.values())
     if rule.is_hexagonal:

@@ -1,23 +1,38 @@
-"""Pattern: positioned cells and nothing else."""
+"""Pattern: positioned cells, which remember the rule that they came from."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.core import bitmap, copies, listing, merges
-from conwaylab.core.arguments import as_cell, as_flag, as_rect, as_states, as_view, converted
+from conwaylab.core.arguments import (
+    are_positions,
+    as_cell,
+    as_flag,
+    as_rect,
+    as_states,
+    as_view,
+    converted,
+)
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.listing import Listing
 from conwaylab.core.merges import Merge
 from conwaylab.core.numbers import as_length, whole
+from conwaylab.core.rule_tag import RuleTag, joined
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
+
+if TYPE_CHECKING:
+    from conwaylab.core.rule import Rule
+
+CellSet = Set[tuple[int, int]]
 
 _LARGEST_LISTED_ARRAY = 1 << 16
 
@@ -38,8 +53,14 @@ class Pattern:
     """An immutable set of live cells, each at an (x, y) with x running right and y down.
 
     `Pattern([(0, 0), (1, 0)])` makes one from positions. `|`, `&`, `^`, `-` and `<=` work as for
-    sets. Where both sides have a cell, `|` keeps the right one's state and `&` the left one's.
+    sets, and take a set of positions on either side. Where both sides have a cell, `|` keeps the
+    right one's state and `&` the left one's.
     """
+
+    # Patterns that differ only in their tag share one __dict__, and so all that is cached in it.
+    __slots__ = ("__dict__", "__weakref__", "_tag", "_untagged")
+    _tag: RuleTag | None
+    _untagged: Pattern  # it is set only if there is a tag
 
     # Either form gives the other on demand. Its corner is at (_x, _y), which makes a shift free.
     _form: Quadtree | Listing = quadtree.EMPTY
@@ -51,6 +72,7 @@ class Pattern:
     def __init__(self, cells: Iterable[tuple[int, int]] = ()) -> None:
         if isinstance(cells, str | bytes) or not np.iterable(cells):
             raise LifeError("Pattern takes (x, y) pairs: for a name or text, use pattern()")
+        self._tag = None
         if places := [as_cell(cell) for cell in cells]:
             made = from_places(places)
             self._form, self._x, self._y = made._form, made._x, made._y
@@ -77,14 +99,32 @@ class Pattern:
             return listing.from_tree(form)
         return form
 
-    @cached_property
+    @property
+    def rule(self) -> str | None:
+        """The rule that it came from, which is the default wherever a rule is needed.
+
+        It is None for bare cells, and where patterns of different rules were combined.
+        """
+        tag = self._tag
+        return tag.rule.public_name if tag and len(tag.rules) == 1 else None
+
+    @property
+    def _marked_rule(self) -> Rule | None:
+        return self._tag.marked_rule if self._tag else None
+
+    @property
     def population(self) -> int:
-        """The number of cells in any state but 0."""
+        """The number of cells in any state but 0, less the dead ones that are only marked."""
+        marked = self._marked_rule
+        return population_under(self, marked) if marked else self._cell_count
+
+    @cached_property
+    def _cell_count(self) -> int:
         return len(self._listing.keys) if self._listing else queries.population(self._tree)
 
     @cached_property
     def bounds(self) -> Rect | None:
-        """(x, y, width, height) of the live cells, or None if there are none."""
+        """(x, y, width, height) of the cells in any state but 0, or None if there are none."""
         if isinstance(self._form, Listing):
             return Rect(self._x, self._y, *self._form.bounds[2:])
         area = self._listing.bounds if self._listing else queries.bounds(self._tree)
@@ -102,7 +142,7 @@ class Pattern:
 
     def shift(self, x: int, y: int) -> Pattern:
         """The pattern moved right by x and down by y."""
-        return moved_by(self, whole(x, "x"), whole(y, "y"))
+        return tagged(moved_by(self, whole(x, "x"), whole(y, "y")), self._tag)
 
     def transform(self, name: str) -> Pattern:
         """The pattern turned or mirrored, with the top left corner of its bounds kept in place.
@@ -115,9 +155,11 @@ class Pattern:
         if not self.bounds:
             return self
         if self._listing:
-            return _placed(self._listing.turned(*TRANSFORMS[name]), *self.bounds[:2])
-        turned = from_tree(algebra.mirror(self._tree, *TRANSFORMS[name]))
-        return moved_to(turned, self.bounds.x, self.bounds.y)
+            turned = _placed(self._listing.turned(*TRANSFORMS[name]), *self.bounds[:2])
+        else:
+            mirrored = from_tree(algebra.mirror(self._tree, *TRANSFORMS[name]))
+            turned = moved_to(mirrored, self.bounds.x, self.bounds.y)
+        return tagged(turned, self._tag)
 
     def crop(self, window: tuple[int, int, int, int]) -> Pattern:
         """The cells inside (x, y, width, height), where they are."""
@@ -125,35 +167,58 @@ class Pattern:
         if shared == self.bounds:
             return self
         if not shared or not self.bounds:
-            return Pattern()
+            return tagged(Pattern(), self._tag)
         if cells := self._listing:
             x, y, _, _ = self.bounds
             kept = cells.inside(shared.shift(-x, -y))
-            return from_listing(listing.from_keys(cells.keys[kept], cells.states[kept]), x, y)
+            inside = from_listing(listing.from_keys(cells.keys[kept], cells.states[kept]), x, y)
+            return tagged(inside, self._tag)
         return self & rectangle(shared)
 
-    def find(self, other: Pattern, orientations: bool = True) -> list[Pattern]:
+    def find(self, other: Pattern | CellSet, orientations: bool = True) -> list[Pattern]:
         """Each copy of the other that no further live cell touches, where it is, in reading order.
 
-        With `orientations`, its turns and mirror images count too.
+        With `orientations`, the turns and mirror images that make no difference to the rule count
+        too. Markings are ignored.
         """
-        return copies.listed(self._copies(other, Pattern(), orientations))
+        found, tag = self._copies(other, Pattern(), orientations)
+        return [tagged(each, tag) for each in copies.listed(found)]
 
-    def replace(self, old: Pattern, new: Pattern, orientations: bool = True) -> Pattern:
+    def replace(
+        self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool = True
+    ) -> Pattern:
         """The pattern with `new` for each copy of `old` that `find` would give, however many.
 
         Each goes where it lies beside `old` as given, turned as that copy is.
         """
-        kept, given = self, Pattern()
-        for each in self._copies(old, new, orientations):
+        found, tag = self._copies(old, new, orientations)
+        kept, given = untagged(self), Pattern()
+        for each in found:
             kept, given = kept - each.cells_of(each.old), given | each.cells_of(each.new)
-        return kept | given
+        return tagged(kept | given, tag)
 
-    def _copies(self, old: Pattern, new: Pattern, orientations: bool) -> list[copies.Copies]:
+    def _copies(
+        self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool
+    ) -> tuple[list[copies.Copies], RuleTag | None]:
+        """Return the copies and their tag. The other two's rule counts only if this has none."""
         old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
-        names = TRANSFORMS if as_flag(orientations, "orientations") else ["identity"]
-        swaps = ((turned_about_origin(old, n), turned_about_origin(new, n)) for n in names)
-        return copies.find_copies(self, swaps)
+        tag = self._tag or joined([old._tag, new._tag])
+        turns: list[Callable[[Pattern], Pattern]]
+        if tag:
+            turns = [turn.pattern for turn in tag.turns]
+            new = cells_under(new, tag.marked_rule or tag.rules[0])
+        else:
+            turns = [partial(turned_about_origin, name=name) for name in TRANSFORMS]
+        turns = turns if as_flag(orientations, "orientations") else turns[:1]
+        sought = tagged(old, old._tag or tag)._living
+        swaps = ((turn(sought), turn(untagged(new))) for turn in turns)
+        return copies.find_copies(self._living, swaps), tag
+
+    @property
+    def _living(self) -> Pattern:
+        """The cells without their tag or any markings."""
+        marked = self._marked_rule
+        return living_cells(untagged(self), marked) if marked else untagged(self)
 
     def _matched(self, work: Callable[..., tuple[Quadtree, int]], shape: Pattern) -> Pattern:
         """What a function of `tree.matching` makes of these cells."""
@@ -194,6 +259,8 @@ class Pattern:
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
         """The (x, y) of each live cell, in reading order."""
+        if self._marked_rule:
+            return iter(self._living)
         left, top, _, _ = self.bounds or (0, 0, 0, 0)
         if self._listing:
             return iter(self._listing.places(left, top))
@@ -201,7 +268,8 @@ class Pattern:
         return ((left + x, top + y) for x, y in zip(columns.tolist(), rows.tolist(), strict=True))
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        return bool(self._states_at([as_cell(cell)])[0])
+        (state,), marked = self._states_at([as_cell(cell)]), self._marked_rule
+        return marked.is_live(state) if marked else bool(state)
 
     def _states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
         form, left, top = self._form, self._x, self._y
@@ -215,32 +283,67 @@ class Pattern:
     def __bool__(self) -> bool:
         return isinstance(self._form, Listing) or bool(self._form.root)
 
-    def __or__(self, other: Pattern) -> Pattern:
-        return self._combine(other, merges.UNION)
+    def __or__(self, other: Pattern | CellSet) -> Pattern:
+        return self._operate(other, merges.UNION)
 
-    def __and__(self, other: Pattern) -> Pattern:
-        return self._combine(other, merges.OVERLAP)
+    def __and__(self, other: Pattern | CellSet) -> Pattern:
+        return self._operate(other, merges.OVERLAP)
 
-    def __sub__(self, other: Pattern) -> Pattern:
-        return self._combine(other, merges.DIFFERENCE)
+    def __sub__(self, other: Pattern | CellSet) -> Pattern:
+        return self._operate(other, merges.DIFFERENCE)
 
-    def __xor__(self, other: Pattern) -> Pattern:
-        return self._combine(other, merges.EITHER)
+    def __xor__(self, other: Pattern | CellSet) -> Pattern:
+        return self._operate(other, merges.EITHER)
 
-    def __le__(self, other: Pattern) -> bool:
-        """Whether the other has every cell of this one, in the same state."""
+    def __ror__(self, other: CellSet) -> Pattern:
+        return self._operate(other, merges.UNION.swapped())
+
+    def __rand__(self, other: CellSet) -> Pattern:
+        return self._operate(other, merges.OVERLAP.swapped())
+
+    def __rsub__(self, other: CellSet) -> Pattern:
+        return self._operate(other, merges.DIFFERENCE.swapped())
+
+    def __rxor__(self, other: CellSet) -> Pattern:
+        return self._operate(other, merges.EITHER.swapped())
+
+    def _operate(self, other: Pattern | CellSet, merge: Merge) -> Pattern:
         if not isinstance(other, Pattern):
-            return NotImplemented
-        return self.population <= other.population and other & self == self
+            if not isinstance(other, Set):
+                return NotImplemented
+            other = Pattern(other)
+        tag = self._tag if self._tag == other._tag else joined([self._tag, other._tag])
+        return tagged(untagged(self)._combine(untagged(other), merge), tag)
 
-    def __lt__(self, other: Pattern) -> bool:
-        if not isinstance(other, Pattern):
-            return NotImplemented
-        return self.population < other.population and self <= other
+    def __le__(self, other: Pattern | CellSet) -> bool:
+        return self._compare(other, _is_subset)
+
+    def __lt__(self, other: Pattern | CellSet) -> bool:
+        return self._compare(other, _is_proper_subset)
+
+    def __ge__(self, other: Pattern | CellSet) -> bool:
+        return self._compare(other, lambda ours, theirs: _is_subset(theirs, ours))
+
+    def __gt__(self, other: Pattern | CellSet) -> bool:
+        return self._compare(other, lambda ours, theirs: _is_proper_subset(theirs, ours))
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return self._compare(other, _are_equal)
+        except LifeError:
+            if isinstance(other, Set):  # it holds something other than positions
+                return False
+            raise
+
+    def _compare(self, other: object, holds: Callable[[Pattern, Pattern], bool]) -> bool:
+        """A set has no states, so it is compared with the positions that iteration gives."""
+        if isinstance(other, Pattern):
+            return holds(untagged(self), untagged(other))
+        if isinstance(other, Set):
+            return holds(restated(self._living, [0, *[1] * 255]), Pattern(other))
+        return NotImplemented  # type: ignore[no-any-return]
 
     def _combine(self, other: Pattern, merge: Merge) -> Pattern:
-        if not isinstance(other, Pattern):
-            return NotImplemented
         if not self.bounds or not other.bounds:
             is_kept = merge.keeps_left if self else merge.keeps_right
             return (self or other) if is_kept else Pattern()
@@ -259,18 +362,6 @@ class Pattern:
         trees = framed(self, x, y, level + 1), framed(other, x, y, level + 1)
         return from_tree(algebra.combine(*trees, merge.leaves), x, y)
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Pattern):
-            return NotImplemented
-        if (self.bounds, self.population) != (other.bounds, other.population):
-            return False
-        if (ours := self._listing) and (theirs := other._listing):
-            is_alike = ours.states.tobytes() == theirs.states.tobytes()
-            return is_alike and ours.keys.tobytes() == theirs.keys.tobytes()
-        is_kept = self._keeper or other._keeper
-        is_shared = self is other if is_kept else self._tree is other._tree
-        return is_shared or not self._combine(other, merges.CHANGES)
-
     def __hash__(self) -> int:
         if self._listing and self.bounds:
             return self._listing.checksum(*self.bounds[:2])
@@ -278,7 +369,8 @@ class Pattern:
 
     def __reduce__(self) -> tuple[Any, ...]:
         tree = self._tree
-        return unpickle, (tree.leaves, tree.branches, tree.root, self._x, self._y)
+        cells = tree.leaves, tree.branches, tree.root, self._x, self._y
+        return unpickle, (*cells, *(self._tag or ()))
 
     def __repr__(self) -> str:
         return f"<Pattern of {self.population} cells in {self.bounds and tuple(self.bounds)}>"
@@ -286,18 +378,94 @@ class Pattern:
     def _repr_png_(self) -> bytes:
         from conwaylab.render.image import thumbnail_png
 
-        return thumbnail_png(self)
+        return thumbnail_png(self, self._tag.rule if self._tag and self.rule else None)
 
 
-def as_pattern(pattern: object) -> Pattern:
-    if not isinstance(pattern, Pattern):
-        raise LifeError(f"expected a Pattern, not {type(pattern).__name__}")
-    return pattern
+def _are_equal(first: Pattern, second: Pattern) -> bool:
+    if (first.bounds, first._cell_count) != (second.bounds, second._cell_count):
+        return False
+    if (ours := first._listing) and (theirs := second._listing):
+        is_alike = ours.states.tobytes() == theirs.states.tobytes()
+        return is_alike and ours.keys.tobytes() == theirs.keys.tobytes()
+    is_kept = first._keeper or second._keeper
+    is_shared = first is second if is_kept else first._tree is second._tree
+    return is_shared or not first._combine(second, merges.CHANGES)
 
 
-def unpickle(leaves: Leaves, branches: tuple[Any, ...], root: int, x: int, y: int) -> Pattern:
-    """Saved pickles name this function, so its place and arguments are fixed."""
-    return from_tree(quadtree.build(leaves, branches, root), x, y)
+def _is_subset(part: Pattern, whole: Pattern) -> bool:
+    """Whether `whole` has every cell of `part`, in the same state."""
+    return part._cell_count <= whole._cell_count and _are_equal(whole & part, part)
+
+
+def _is_proper_subset(part: Pattern, whole: Pattern) -> bool:
+    return part._cell_count < whole._cell_count and _is_subset(part, whole)
+
+
+def as_pattern(cells: Any) -> Pattern:
+    if isinstance(cells, Pattern):
+        return cells
+    if not are_positions(cells):
+        raise LifeError(f"expected a Pattern or (x, y) pairs, not {type(cells).__name__}")
+    return Pattern(cells)
+
+
+def unpickle(
+    leaves: Leaves,
+    branches: tuple[Any, ...],
+    root: int,
+    x: int,
+    y: int,
+    rules: tuple[Rule, ...] = (),
+    is_odd: bool = False,
+) -> Pattern:
+    """Saved pickles name this function, so its place and arguments are fixed.
+
+    Version 1 has only the cells, and version 2 adds the fields of their tag.
+    """
+    cells = from_tree(quadtree.build(leaves, branches, root), x, y)
+    return tagged(cells, RuleTag(rules, is_odd) if rules else None)
+
+
+def tag_of(pattern: Pattern) -> RuleTag | None:
+    return pattern._tag
+
+
+def tagged(pattern: Pattern, tag: RuleTag | None) -> Pattern:
+    """Return the same cells with this tag, or with none. Nothing is copied."""
+    if pattern._tag is tag:
+        return pattern
+    original = untagged(pattern)
+    if not tag:
+        return original
+    twin = object.__new__(type(original))
+    twin.__dict__, twin._tag, twin._untagged = original.__dict__, tag, original
+    return twin
+
+
+def untagged(pattern: Pattern) -> Pattern:
+    return pattern._untagged if pattern._tag else pattern
+
+
+def cells_under(pattern: Pattern, rule: Rule) -> Pattern:
+    """Take a user's pattern in: drop its tag, and any markings that the rule has no states for."""
+    marked = pattern._marked_rule
+    return pattern._living if marked and marked.loses_markings_under(rule) else untagged(pattern)
+
+
+def living_cells(cells: Pattern, rule: Rule) -> Pattern:
+    """Drop any markings, which leaves the living cells in state 1."""
+    if not rule.has_markings:
+        return cells
+    return restated(cells, [rule.is_live(state) for state in range(rule.states)])
+
+
+def population_under(cells: Pattern, rule: Rule) -> int:
+    """Count the cells in any state but 0, less the dead ones that are only marked."""
+    if not rule.has_markings:
+        return cells._cell_count
+    if small := cells._listing:
+        return sum(map(rule.is_live, small.states.tolist()))
+    return queries.count_in_states(cells._tree, filter(rule.is_live, range(rule.states)))
 
 
 def from_tree(tree: Quadtree, x: int = 0, y: int = 0) -> Pattern:
@@ -314,7 +482,7 @@ def from_listing(cells: Listing | None, x: int = 0, y: int = 0) -> Pattern:
 
 def _placed(form: Quadtree | Listing, x: int, y: int) -> Pattern:
     pattern = Pattern.__new__(Pattern)
-    pattern._form, pattern._x, pattern._y = form, x, y
+    pattern._form, pattern._x, pattern._y, pattern._tag = form, x, y, None
     return pattern
 
 

@@ -1,10 +1,12 @@
 """What every layer may ask of a rule. The families in `rules` answer."""
 
+from __future__ import annotations
+
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,9 @@ from conwaylab.core.bitmap import States, planes_for
 from conwaylab.core.caching import cached_property
 from conwaylab.core.numbers import counted
 from conwaylab.core.rule_forms import Logic, Lookup, Tally
+
+if TYPE_CHECKING:
+    from conwaylab.core.lattice import Turn
 
 Colour = tuple[int, int, int]
 Nearby = Callable[[int, int], int]  # the state at (dx, dy) from some cell
@@ -88,7 +93,7 @@ class Rule(ABC):
         """The `.rule` text that must go with the name for another computer to know it, if any."""
         return ""
 
-    def at(self, x: int, y: int) -> "Rule":
+    def at(self, x: int, y: int) -> Rule:
         """The rule as this cell has it, which differs only on a lattice of triangles."""
         return self
 
@@ -97,13 +102,40 @@ class Rule(ABC):
         """2 if odd and even generations step differently."""
         return 1
 
-    @property
-    def uncomplemented(self) -> "Rule | None":
-        """If any generation is held complemented, the same rule on the true cells.
+    # A rule with B0 has two forms, which `core.b0` explains. Parsing gives the complemented one.
 
-        Empty space does not stay empty under that, so it is only for a finite board.
-        """
+    def is_inverted(self, generation: int) -> bool:
+        """Whether this generation's cells are held as the complement of the true ones."""
+        return False
+
+    @property
+    def uncomplemented(self) -> Rule | None:
+        """The same rule on the true cells, or None if it holds no generation complemented."""
         return None
+
+    @property
+    def complemented(self) -> Rule:
+        """The form in which empty space stays empty, which for most rules is the rule itself."""
+        return self
+
+    @property
+    def fills_space(self) -> bool:
+        """Whether this is a B0 rule on the true cells, which only a finite board can hold."""
+        return self.complemented is not self
+
+    @property
+    def unmarked(self) -> Rule:
+        """The rule without its markings, such as B3/S23 for LifeHistory."""
+        return self
+
+    @property
+    def has_markings(self) -> bool:
+        """Whether some states only mark dead cells, and so do not count in a population."""
+        return self.unmarked is not self
+
+    def loses_markings_under(self, other: Rule) -> bool:
+        """Whether cells that move to the other rule must become plainly dead or alive."""
+        return False
 
     @property
     def is_hexagonal(self) -> bool:
@@ -116,6 +148,13 @@ class Rule(ABC):
         return ("identity",)
 
     @property
+    def turns(self) -> tuple[Turn, ...]:
+        """The turns and flips of its lattice that make no difference to it, the identity first."""
+        from conwaylab.core.lattice import turns_of
+
+        return turns_of(self)
+
+    @property
     def colours(self) -> tuple[Shade, ...]:
         """One for each state."""
         return Shade("dead"), *[Shade("live")] * (self.states - 1)
@@ -126,11 +165,6 @@ class Rule(ABC):
         kinds = [shade.kind for shade in self.colours]
         names = {"dead": "dead", "live": "alive" * (kinds.count("live") == 1), "dying": "dying"}
         return tuple(names[kind] for kind in kinds)
-
-    @property
-    def counted_as(self) -> str:
-        """What to call the cells that a population counts, which are all but those in state 0."""
-        return "alive"
 
     def called(self, state: int) -> str:
         """Such as `state 3 (wire)`."""
@@ -179,9 +213,29 @@ class Rule(ABC):
         """The name, with enough more to tell apart two tables that share it."""
         return f"{self.name} {self.fingerprint[:16]}" if self.definition else self.name
 
+    @property
+    def public_name(self) -> str:
+        """What users see as the `rule` of a World or a Pattern. Any `rule=` takes it back."""
+        return TableName.of(self) if self.lookup else self.name
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Saved pickles name a family's class and give its fields in order, so those are fixed."""
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     def __str__(self) -> str:
         return self.name
+
+
+class TableName(str):
+    """A table's name that keeps the table, so that `rule=world.rule` needs no file."""
+
+    __module__ = "conwaylab.rules.registry"  # saved pickles look for it there
+
+    rule: Rule
+    board: str  # a suffix, or ""
+
+    @classmethod
+    def of(cls, rule: Rule, board: str = "") -> Self:
+        name = cls(rule.name)
+        name.rule, name.board = rule, board
+        return name

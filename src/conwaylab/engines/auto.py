@@ -92,7 +92,7 @@ class AutoEngine:
         def count(limit: float) -> int:
             nonlocal counts
             self._forget_cycles()  # they would lose track of the generation
-            counts = shortcuts.advance_counting(self._engine, generations, limit)
+            counts = shortcuts.advance_counting(self._engine, self._setup.rule, generations, limit)
             return len(counts)
 
         self._take_turn(count, generations, seconds)

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.pattern import living_cells
+from conwaylab.core.rule import Rule
 from conwaylab.engines.protocol import Engine
 
 Cell = tuple[int, int]
@@ -32,13 +34,16 @@ def set_states(engine: Engine, states: Mapping[Cell, int]) -> bool:
     return bool(own and own(states))
 
 
-def advance_counting(engine: Engine, generations: int, seconds: float) -> Counts:
-    """As `advance`, but with a row for each generation that was made."""
+def advance_counting(engine: Engine, rule: Rule, generations: int, seconds: float) -> Counts:
+    """As `advance`, but with a row for each generation that was made.
+
+    An engine's own method would count markings too, so it is not used where there are any.
+    """
     own: Callable[..., Counts] | None = getattr(engine, "advance_counting", None)
-    if own:
+    if own and not rule.has_markings:
         return own(generations, seconds)
-    before = engine.snapshot()
+    before = living_cells(engine.snapshot(), rule)
     if not engine.advance(1, seconds):
         return NO_COUNTS
-    after = engine.snapshot()
+    after = living_cells(engine.snapshot(), rule)
     return np.array([[after.population, (after - before).population]], object)

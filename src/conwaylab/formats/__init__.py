@@ -1,13 +1,12 @@
 """Pattern files: any file in, a Document out, and back."""
 
-from conwaylab.formats.header import WITH_MARKS, Hints
+from conwaylab.formats.header import Hints
 from conwaylab.formats.reading import read, read_file, read_stream
 from conwaylab.formats.writing import FORMATS, SUFFIXES, compressed, write
 
 __all__ = [
     "FORMATS",
     "SUFFIXES",
-    "WITH_MARKS",
     "Hints",
     "compressed",
     "read",

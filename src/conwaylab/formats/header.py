@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from conwaylab.core import limits
 from conwaylab.core.arguments import as_flag
+from conwaylab.core.b0 import as_opened, with_rule
 from conwaylab.core.board import Board
-from conwaylab.core.document import Document
+from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.lines import at_line, fault
 from conwaylab.core.numbers import parse_count, whole
@@ -27,7 +28,7 @@ class Hints:
 
     pairs: str | None = None  # it is a list of coordinates, in this one of ORDERS
     cell_size: int | None = None  # in pixels, if it is an image
-    marks: bool = False  # whether to keep the markings of History and Super, though they do nothing
+    marks: bool = True  # whether to keep the markings of History and Super
     table: Rule | None = None  # the rule in use, for a pattern that names it and cannot find it
 
     def __post_init__(self) -> None:
@@ -38,7 +39,7 @@ class Hints:
         as_flag(self.marks, "marks")
 
 
-NO_HINTS, WITH_MARKS = Hints(), Hints(marks=True)
+NO_HINTS = Hints()
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Header:
     hints: Hints = NO_HINTS
     shelves: tuple[Shelf, ...] = ()
     own_rule: Rule = LIFE
+    names_rule: bool = False
     board: Board | None = None
     generation: int = 0
     comments: list[str] = field(default_factory=list)
@@ -64,15 +66,10 @@ class Header:
 
     @property
     def _marks_to_drop(self) -> Rule | None:
-        """The file's rule, if its markings would mean something else under the caller's."""
-        own, given = self.own_rule, self.override
-        if not given or own.states == 2:
-            return None
-        from conwaylab.rules.markings.rule import MarkedRule
-
-        if not (isinstance(own, MarkedRule) and own.has_plain_reading):
-            return None
-        return None if isinstance(given, MarkedRule) or own.fits_table(given) else own
+        """The file's rule, if its markings are unwanted or mean nothing under the caller's."""
+        own = self.own_rule
+        target = self.rule if self.hints.marks else own.unmarked
+        return own if own.loses_markings_under(target) else None
 
     @property
     def states(self) -> int:
@@ -81,6 +78,7 @@ class Header:
 
     def set_rule(self, text: str, line: int) -> None:
         name, _, suffix = text.partition(":")
+        self.names_rule = bool(name.strip())
         with at_line(line):
             self.board = board_after(suffix)
         try:
@@ -115,20 +113,28 @@ class Header:
         return pattern.shift(-left, -top)
 
     def document(self, pattern: Pattern, is_grid: bool = False) -> Document:
-        comments, notices, doubts = tuple(self.comments), tuple(self.notices), tuple(self.doubts)
-        document = Document(
-            pattern, self.rule, self.board, self.generation, comments, is_grid, notices, doubts
+        rule, notices = self.own_rule, tuple(self.notices)
+        if is_grid:  # it is not one of Golly's formats, so under B0 it has the true cells
+            rule = rule.uncomplemented or rule
+        document = as_opened(
+            Document(
+                pattern,
+                rule,
+                self.board,
+                self.generation,
+                tuple(self.comments),
+                is_grid,
+                notices,
+                tuple(self.doubts),
+                names_rule=self.names_rule,
+            )
         )
-        if self.own_rule.states == 2:
-            return document
-        from conwaylab.rules.markings.rule import live_cells, unmarked
-
         if marked := self._marks_to_drop:
-            plain = replace(document, pattern=live_cells(pattern, marked))
-        elif self.override or self.hints.marks or (plain := unmarked(document)) is document:
-            return document
-        notice = f"read {self.own_rule} as {plain.rule} and dropped its markings"
-        return replace(plain, notices=(notice, *notices))
+            document = without_markings(document)
+            if self.hints.marks and document.pattern != pattern:
+                notice = f"read {marked} as {self.rule} and dropped its markings"
+                document = replace(document, notices=(notice, *notices))
+        return with_rule(document, self.override) if self.override else document
 
 
 def coordinates(text: str, line: int) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Pictures of cells, in two tones. The commoner tone is dead."""
+"""Pictures of cells in two tones. The commoner is dead, unless the colours are our own."""
 
 import io
 import re
@@ -22,6 +22,8 @@ MAGIC = re.compile(
     rb"(?s)\x89PNG|GIF8[79]a|\xff\xd8\xff|BM.{4}\0{4}|P[4-6]\s++[#0-9]|II\*\0|MM\0\*|RIFF.{4}WEBP"
 )
 TEXT_MAGIC = re.compile(rb"P[1-3]\s++[#0-9]")
+# A picture of ours that carries no world is known by its live cells, grid lines and dead cells.
+_OWN_LIVE_TONE, _OWN_OTHER_TONES = 41, (226, 255)
 
 
 def read(data: bytes, header: Header) -> Document:
@@ -34,10 +36,13 @@ def read(data: bytes, header: Header) -> Document:
         )
     middles = tones[side // 2 :: side, side // 2 :: side][: height // side, : width // side]
     is_dark = middles < (float(middles.min()) + float(middles.max())) / 2
-    is_dark_alive = 2 * np.count_nonzero(is_dark) <= is_dark.size
+    is_dark_alive, why = bool(2 * np.count_nonzero(is_dark) <= is_dark.size), "commoner, "
+    is_own_live = middles == _OWN_LIVE_TONE
+    if is_own_live.any() and np.isin(middles[~is_own_live], _OWN_OTHER_TONES).all():
+        is_dark, is_dark_alive, why = is_own_live, True, ""
     scale = f"{side} pixels a cell" if side > 1 else "one pixel a cell (see --cell-size)"
     tone = "lighter" if is_dark_alive else "darker"
-    header.notices.append(f"read the picture at {scale}, with the commoner, {tone} tone dead")
+    header.notices.append(f"read the picture at {scale}, with the {why}{tone} tone dead")
     header.board = Board("dead", width // side, height // side)
     return header.document(Pattern.from_numpy(is_dark == is_dark_alive), is_grid=True)
 

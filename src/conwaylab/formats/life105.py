@@ -43,7 +43,9 @@ def read_remark(line: str, number: int, header: Header) -> None:
     """A `#` line of either Life 1.05 or 1.06."""
     if re.match(r"(?i)#R\s", line):
         header.set_rule(line[2:], number)
-    elif not re.match(r"(?i)#N$|#\s*Life\s*1\.0[56]", line):
+    elif line.upper() == "#N":  # the normal rule
+        header.names_rule = True
+    elif not re.match(r"(?i)#\s*Life\s*1\.0[56]", line):
         header.add_comment(line)
 
 

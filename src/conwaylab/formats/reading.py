@@ -15,7 +15,7 @@ from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.sizes import too_large
-from conwaylab.formats import apgcode, images, npy, posted_rules
+from conwaylab.formats import apgcode, embedded, images, npy, posted_rules
 from conwaylab.formats.header import NO_HINTS, Header, Hints
 from conwaylab.formats.macrocell import FIRST_LINE
 from conwaylab.formats.recognition import read_grid_or_pairs, recognise
@@ -45,12 +45,24 @@ def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -
                 return document
             if data.startswith(npy.MAGIC):
                 return npy.read(data, header)
+            if (carried := embedded.carried_by(data)) is not None:
+                return _read_carried(carried, header)
             if images.MAGIC.match(data):
                 return images.read(data, header)
         require_memory(2 * len(data), "reading the pattern")
         return _read_text(cleaned(data), header)
     except MemoryError:
         raise LifeError("there is not enough memory to read the pattern") from None
+
+
+def _read_carried(carried: bytes, header: Header) -> Document:
+    if not carried:
+        raise LifeError("the pattern was too large for this picture to hold: save it as .mc")
+    try:
+        text = unpacked(carried)
+    except LifeError:
+        raise LifeError("the picture is damaged or cut short") from None
+    return _read_text(cleaned(text), header)
 
 
 def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
@@ -83,7 +95,7 @@ def _read_text(text: bytes, header: Header) -> Document:
     header.shelves = shelves.posted(tables), *header.shelves
     if tables and re.fullmatch(rb"(?:\s++|#.*+)*+", text):  # a rule by itself, to draw under
         name, table = next(iter(tables.items()))
-        header.own_rule = rule_in(shelves.Source(name, "", table))
+        header.own_rule, header.names_rule = rule_in(shelves.Source(name, "", table)), True
         return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")

@@ -59,10 +59,10 @@ def recognise(text: bytes) -> tuple[Reader, bytes, int]:
 
 
 def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
-    """Two columns of 0 and 1 could be either, and are a grid unless the caller says otherwise."""
+    """Two columns of 0 and 1 are a grid, unless the text or the caller says that they are pairs."""
     from conwaylab.formats.pairs import reader as pairs  # which other formats need not wait for
 
-    if header.hints.pairs:
+    if header.hints.pairs or pairs.are_plainly_pairs(text):
         return pairs.read(text, header)
     try:
         document = grid.read(text, start, header)

@@ -1,12 +1,14 @@
 """Writing a Document in a named format, and saying what that format leaves out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from conwaylab.core import limits
+from conwaylab.core.b0 import as_saved, differs_from_golly, with_true_cells
 from conwaylab.core.board import Board
-from conwaylab.core.document import Document
+from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import highest_state
 from conwaylab.core.sizes import too_large_for
@@ -34,11 +36,13 @@ _FORMATS = {
     "npy": _Format("a NumPy array", npy.write, ("grid", "states")),
 }
 FORMATS = tuple(_FORMATS)
+# What the suffixes .lif and .life stand for: Life 1.06, or 1.05 where that holds more.
+LIF = "lif"
 SUFFIXES = {
     ".rle": "rle",
     ".cells": "cells",
-    ".lif": "life106",
-    ".life": "life106",
+    ".lif": LIF,
+    ".life": LIF,
     ".mc": "mc",
     ".txt": "matrix",
     ".csv": "csv",
@@ -50,24 +54,38 @@ _FARTHEST = 10**limits.PLACE_DIGITS - 100  # Life 1.05 gives a block's corner, w
 
 def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     """The file's bytes, and a notice for each thing that they leave out."""
+    if format == LIF:
+        has_more = document.rule.unmarked != LIFE or document.board or document.comments
+        format = "life105" if has_more else "life106"
     if not isinstance(format, str) or format not in _FORMATS:
         raise LifeError(f"unknown format {quoted(format)}: choose from {', '.join(FORMATS)}")
     title, writer, holds = _FORMATS[format]
+    notices = []
+    if "states" not in holds and document.rule.has_markings:
+        if highest_state(document.pattern) > 1:
+            notices.append(f"{title} cannot hold markings: only the living cells are written")
+        document = with_true_cells(without_markings(document))
     x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
     reach = max(-x, -y, x + width, y + height) if "position" in holds else 0
     if reach > _FARTHEST:
         raise LifeError(f"a coordinate is too large: the limit is {limits.PLACE_DIGITS} digits")
-    data = writer(document)
+    saved = document if "generation" in holds else replace(document, generation=0)
+    data = writer(as_saved(saved) if "rule" in holds else saved)
     if len(data) > limits.FILE_BYTES and format != "mc":
         raise too_large_for(title)
-    notices = [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
+    notices += [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
     is_finite = document.board and document.board.is_finite
     if reach > _GOLLY_REACH and format != "mc" and not is_finite:
         notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
     if format == "mc" and document.rule.tally:
         notices.append(f"Golly cannot read .mc under {document.rule}, a range rule: give it .rle")
-    elif format == "mc" and document.rule.phases > 1:
+    elif format == "mc" and document.rule.complemented.phases > 1:
         notices.append(f"Golly cannot read .mc under {document.rule}, which flashes: give it .rle")
+    elif "rule" in holds and differs_from_golly(document) and not document.rule.has_markings:
+        notices.append(
+            f"Golly will step this board to other cells, because under {document.rule} it lets "
+            "those past a dead edge come alive"
+        )
     return data, notices
 
 

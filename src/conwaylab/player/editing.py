@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from conwaylab.catalog.sources import resolve
+from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -44,12 +45,12 @@ class Editing(Playback):
     @property
     def hints(self) -> Hints:
         """For reading anything that is to be edited."""
-        return Hints(marks=True, table=self.simulation.rule)
+        return Hints(table=self.simulation.rule)
 
     def load(self, source: str | Document) -> None:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text."""
         document = resolve(source, hints=self.hints) if isinstance(source, str) else source
-        self._start(Timeline.starting_at(document, self.timeline.memory))
+        self._start(Timeline.starting_at(with_true_cells(document), self.timeline.memory))
         self.fit()
 
     def work(self) -> Work:
@@ -108,7 +109,7 @@ class Editing(Playback):
 
     def _edit(self, cells: Pattern, gesture: object = None) -> None:
         """Make these the cells, unless they are already. A gesture is one step."""
-        if cells == self.world.pattern:
+        if cells == self.simulation.pattern:
             return
         is_continued = gesture is not None and gesture is self.history.gesture
         before = self.history.past[-1] if is_continued else self._moment()

@@ -12,7 +12,6 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
-from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.interrupts import cancel_with
 from conwaylab.system.workers import in_background
 from conwaylab.world.world import World, world_of
@@ -41,7 +40,7 @@ class Inquiry:
 
             if not isinstance(part, Rect):
                 return identify(_subject(document, part), timeout=ANALYSIS_SECONDS)
-            thing, alone = _object_at(unmarked(document), part)  # or its trail would be part of it
+            thing, alone = _object_at(document, part)
             found = identify(world_of(alone), timeout=ANALYSIS_SECONDS)
             if found.name or thing.kind != "active":
                 return found
@@ -91,10 +90,14 @@ def _subject(document: Document, part: Pattern | None) -> World:
     """A separate world of the cells in question."""
     if part is None:
         return world_of(document)
-    # A selection is judged alone on the open plane, unless it touches an edge.
+    # A selection is judged alone on the open plane, unless it touches an edge, or lies in the
+    # live background of a B0 rule.
     board, bounds = document.board, part.bounds
     touches = board and bounds and not board.holds(bounds.grow(document.rule.radius))
-    return world_of(replace(document, pattern=part, board=board if touches else None))
+    is_inverted = document.rule.complemented.is_inverted(document.generation)
+    return world_of(
+        replace(document, pattern=part, board=board if touches or is_inverted else None)
+    )
 
 
 def _object_at(document: Document, square: Rect) -> Found:

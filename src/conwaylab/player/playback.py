@@ -173,7 +173,7 @@ class Playback(Viewing):
         point = self.timeline.latest(self._generation)
         if point.generation == self._generation:
             return point
-        return Checkpoint(self._generation, self.world.pattern, is_edit=False)
+        return Checkpoint(self._generation, self.simulation.pattern, is_edit=False)
 
     def _moved(self) -> None:
         """After any change that the player makes to the cells or the generation."""

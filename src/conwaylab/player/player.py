@@ -35,7 +35,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.lattice import turn_named
 from conwaylab.core.numbers import short_number
-from conwaylab.core.pattern import Pattern, from_cells, moved_to, rectangle
+from conwaylab.core.pattern import Pattern, from_cells, living_cells, moved_to, rectangle
 from conwaylab.core.soup import Soup
 from conwaylab.core.wrapping import wrapped
 from conwaylab.formats.apgcode import is_apgcode
@@ -45,7 +45,6 @@ from conwaylab.player.lines import line
 from conwaylab.player.parentage import Parentage
 from conwaylab.player.refitting import within_states
 from conwaylab.player.selection import Lifted, Selection, floated
-from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import PASTE_MODES
@@ -102,7 +101,7 @@ class Player(Editing):
         settings.require_state(state, self.simulation.rule)
         if places := [cell for cell in line(start, end) if self.is_on_board(cell)]:
             self.is_following = False  # or the cells would move from under the pen
-            (x, y), old = np.array(places, object).T, self.world.pattern
+            (x, y), old = np.array(places, object).T, self.simulation.pattern
             cells = from_cells(x, y, np.full(len(places), state or 1, np.uint8))
             self._edit(old | cells if state else old - cells, gesture)
 
@@ -118,7 +117,7 @@ class Player(Editing):
             raise LifeError(_TOO_MUCH_TO_FILL)
         seed = settings.random_seed() if seed is None else seed
         soup = self.simulation.random_cells(settings.soup_in(area, density, seed), _modest_soup)
-        self._edit(self.world.pattern - self.world.pattern.crop(area) | soup)
+        self._edit(self.simulation.pattern - self.simulation.pattern.crop(area) | soup)
 
     # Selecting
 
@@ -142,7 +141,7 @@ class Player(Editing):
 
     def _chosen(self) -> Pattern:
         """The selected cells, or else all."""
-        cells, board = self.world.pattern, self.simulation.board
+        cells, board = self.simulation.pattern, self.simulation.board
         return self._selection.cells(cells, board) if self._selection else cells
 
     def copy(self) -> str:
@@ -161,7 +160,7 @@ class Player(Editing):
 
     def delete(self) -> None:
         selection = self.require_selection()
-        self._edit(selection.lift(self.world.pattern).ground)
+        self._edit(selection.lift(self.simulation.pattern).ground)
         self._selection = selection.put_down()
 
     def transform(self, name: str) -> None:
@@ -170,10 +169,10 @@ class Player(Editing):
         if self.floating:
             self.floating = turn.pattern(self.floating)
         else:
-            self._float(self.require_selection().lift(self.world.pattern).turned(turn))
+            self._float(self.require_selection().lift(self.simulation.pattern).turned(turn))
 
     def move_selection(self, right: int, down: int, gesture: object = None) -> None:
-        lifted = self.require_selection().lift(self.world.pattern)
+        lifted = self.require_selection().lift(self.simulation.pattern)
         # A drag that an edge holds back keeps its lead, so the cells come back under the pointer.
         is_continued = gesture is not None and gesture is self._carrier
         x, y = lifted.offset if is_continued else lifted.offset_shown(self.simulation.board)
@@ -198,9 +197,9 @@ class Player(Editing):
 
     def _to_paste(self, source: str | Pattern | None) -> tuple[Pattern, str]:
         rule = self.simulation.rule
-        plain = rule.plain if isinstance(rule, MarkedRule) else rule
+        plain = rule.unmarked.complemented
         if isinstance(source, str):
-            hints = replace(self.hints, marks=isinstance(rule, MarkedRule))
+            hints = replace(self.hints, marks=not rule.lookup)  # a table would take them for states
             # An apgcode is of whichever rule it was found in.
             document = resolve(source, plain if is_apgcode(source) else None, hints=hints)
         else:
@@ -209,7 +208,8 @@ class Player(Editing):
         if not cells:
             raise LifeError("there are no live cells to paste")
         advice = f"this pattern is for {document.rule}: open it to take its rule too"
-        notices = *document.notices, dropped, advice * (document.rule not in (rule, plain))
+        is_foreign = document.rule.unmarked.complemented != plain
+        notices = *document.notices, dropped, advice if is_foreign else ""
         return cells, "; ".join(filter(None, notices))
 
     def _centred_on(self, x: int, y: int) -> Pattern:
@@ -227,7 +227,11 @@ class Player(Editing):
         """Put the paste down, centred on a cell. Modes are World.paste's."""
         if mode not in PASTE_MODES:
             raise LifeError(f"a paste mode is one of {', '.join(PASTE_MODES)}")
-        placed, board, cells = self._centred_on(x, y), self.simulation.board, self.world.pattern
+        placed, board, cells = (
+            self._centred_on(x, y),
+            self.simulation.board,
+            self.simulation.pattern,
+        )
         if bounds := placed.bounds:
             if mode == "copy":  # a wrapped pattern's bounds would take in the whole board
                 cells, mode = cells - wrapped(rectangle(bounds), board), "or"
@@ -262,7 +266,7 @@ class Player(Editing):
         from conwaylab.analysis.matching import Matches
 
         self.require_selection()
-        if not (bounds := (old := self._chosen()).bounds):
+        if not (bounds := (old := living_cells(self._chosen(), self.simulation.rule)).bounds):
             raise LifeError("there are no live cells in the selection")
         middle = bounds.x + bounds.width // 2, bounds.y + bounds.height // 2
         return Matches(self.simulation.document(), old, _centred(new, *middle))

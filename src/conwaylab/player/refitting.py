@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from conwaylab.core.b0 import with_golly_cells, with_rule, with_true_cells
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
@@ -23,19 +24,31 @@ def with_new_settings(
 
     A page may have sent the rule's text, so that is never taken for a path.
     """
-    start = before
+    suffix = ""
     if isinstance(rule, str):
         name, _, suffix = rule.partition(":")
         rule = before.rule if name.strip() == before.rule.name else parse_rule(name)
-        start = replace(before, board=board_after(suffix) or before.board)
+    start = with_rule(before, rule or before.rule)
+    start = replace(start, board=board_after(suffix) or start.board)
     try:
-        after = settings.with_settings(start, rule, size, edges)
+        after = settings.with_settings(start, None, size, edges)
     except LifeError:
         if size or edges in (None, "open"):
             raise
-        after = settings.with_settings(start, rule, suggested_size(before, edges), edges)
-    cells, notice = within_states(before.pattern, before.rule, after.rule)
-    return settings.refitted(before, replace(after, pattern=cells)), notice
+        after = settings.with_settings(start, None, suggested_size(before, edges), edges)
+    cells, notice = within_states(after.pattern, before.rule, after.rule)
+    after = replace(after, pattern=cells)
+    if after.rule == before.rule and not _is_finite(after.board):
+        # A B0 pattern goes on as it was only if it leaves its board in the open plane's form.
+        after = replace(with_golly_cells(before), board=after.board)
+    after = with_true_cells(settings.refitted(before, after))
+    if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
+        after = replace(after, board=replace(after.board, emulates_b0=False))
+    return after, notice
+
+
+def _is_finite(board: Board | None) -> bool:
+    return bool(board and board.is_finite)
 
 
 def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:

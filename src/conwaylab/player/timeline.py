@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, bytes_of
+from conwaylab.core.pattern import Pattern, bytes_of, population_under
+from conwaylab.core.rule import Rule
 from conwaylab.player.graph import Graph
 
 MOST_CHECKPOINTS = 4096
@@ -49,7 +50,7 @@ class Timeline:
     def starting_at(document: Document, memory: int) -> Timeline:
         origin = Checkpoint(document.generation, document.pattern)
         setting = Document(Pattern(), document.rule, document.board, comments=document.comments)
-        return Timeline(setting, origin, (origin,), _graph_of(origin), memory)
+        return Timeline(setting, origin, (origin,), _graph_of(origin, setting.rule), memory)
 
     @property
     def start(self) -> int:
@@ -113,14 +114,16 @@ class Timeline:
     def since(self, generation: int) -> Timeline:
         """Without the way to anything before the edit at a generation, except the origin."""
         points = self.checkpoints[self._count_through(generation - 1) :]
-        graph = self.graph.since(generation, points[0].pattern.population)
+        graph = self.graph.since(generation, population_under(points[0].pattern, self.setting.rule))
         return replace(self, checkpoints=points, graph=graph)
 
     def reset(self) -> Timeline:
         """Only the origin. Without its later edits it is another work, so that they stay saved."""
         if len(self.edits) > 1:
             return Timeline.starting_at(self.document(self.origin), self.memory)
-        return replace(self, checkpoints=(self.origin,), graph=_graph_of(self.origin))
+        return replace(
+            self, checkpoints=(self.origin,), graph=_graph_of(self.origin, self.setting.rule)
+        )
 
     def edited(self, generation: int, pattern: Pattern) -> Timeline:
         """With these cells in place of everything from their generation on."""
@@ -129,7 +132,9 @@ class Timeline:
             self,
             origin=point if generation == self.origin.generation else self.origin,
             checkpoints=(*before.checkpoints, point),
-            graph=before.graph.with_sample(generation, pattern.population),
+            graph=before.graph.with_sample(
+                generation, population_under(pattern, self.setting.rule)
+            ),
             is_work=True,
         )._capped()
 
@@ -148,7 +153,7 @@ class Timeline:
             for point in self.checkpoints
         )
         samples = ((generation + delay, count) for generation, count in self.graph.samples)
-        graph = Graph((*_graph_of(parent).samples, *samples))
+        graph = Graph((*_graph_of(parent, self.setting.rule).samples, *samples))
         points = parent, *later
         return replace(self, origin=parent, checkpoints=points, graph=graph, is_work=True)._capped()
 
@@ -164,5 +169,5 @@ class Timeline:
         return kept if kept.start == self.start else kept.since(kept.start)
 
 
-def _graph_of(point: Checkpoint) -> Graph:
-    return Graph(((point.generation, point.pattern.population),))
+def _graph_of(point: Checkpoint, rule: Rule) -> Graph:
+    return Graph(((point.generation, population_under(point.pattern, rule)),))

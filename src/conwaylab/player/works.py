@@ -18,6 +18,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from conwaylab import formats
+from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import described
 from conwaylab.core.document import Document
@@ -25,6 +26,7 @@ from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import short_number
 from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.core.rule import Rule
 from conwaylab.formats.posted_rules import split_off
 from conwaylab.player.timeline import Checkpoint, Timeline
 from conwaylab.system.files import remove
@@ -126,7 +128,7 @@ def _from_archive(archive: zipfile.ZipFile) -> Work:
     if index["version"] != _VERSION:
         raise LifeError("the work is from a later release")
     first, *later = (
-        formats.read(archive.read(f"edit-{n}.mc.gz"), shown.rule) for n in range(index["edits"])
+        _document(archive.read(f"edit-{n}.mc.gz"), shown.rule) for n in range(index["edits"])
     )
     timeline = Timeline.starting_at(replace(first, comments=shown.comments), _UNCAPPED)
     for edit in later:
@@ -138,10 +140,10 @@ def _from_archive(archive: zipfile.ZipFile) -> Work:
 
 
 def _plain(name: str) -> Document:
-    document = formats.read_file(_folder() / f"{name}.mc", hints=formats.WITH_MARKS)
-    if document.doubts or not document.pattern:
+    document = formats.read_file(_folder() / f"{name}.mc")
+    if document.doubts or not (document.pattern or document.rule.uncomplemented):
         raise LifeError(f"the work {quoted(name)} is damaged or empty")
-    return document
+    return with_true_cells(document)
 
 
 def recent() -> Iterator[Summary]:
@@ -159,22 +161,23 @@ def newest() -> Summary | None:
 def _summary(folder: Path, name: str, saved_at: float) -> Summary:
     with suppress(*_DAMAGE), zipfile.ZipFile(folder / f"{name}.zip") as archive:
         if not archive.testzip():
-            return Summary(name, saved_at, _document(archive.read("thumbnail.mc")))
+            return Summary(name, saved_at, formats.read(archive.read("thumbnail.mc")))
     return Summary(name, saved_at, _thumbnail(_plain(name)))
 
 
 def _thumbnail(document: Document) -> Document:
     """The same with only a small picture of the cells, whose place on the board means nothing."""
     cells = Pattern.from_numpy(miniature(document.pattern, _THUMBNAIL_CELLS, _THUMBNAIL_CELLS))
-    return replace(document, pattern=cells, comments=())
+    # Under this form of a B0 rule, the picture is saved as it is.
+    return replace(document, pattern=cells, rule=document.rule.complemented, comments=())
 
 
 def _text(document: Document) -> bytes:
     return formats.write(document, "mc")[0]
 
 
-def _document(text: bytes) -> Document:
-    return formats.read(text, hints=formats.WITH_MARKS)
+def _document(text: bytes, rule: Rule | None = None) -> Document:
+    return with_true_cells(formats.read(text, rule))
 
 
 def _folder() -> Path:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image
 
+from conwaylab.formats.embedded import gif_extension
 from conwaylab.render.painter import Pixels
 
 _GLOBAL_PALETTE_OF_256 = 0xF7
@@ -18,10 +19,16 @@ _KEEP_FRAME = 1  # the next frame is drawn over this one
 
 
 def write_gif(
-    file: BinaryIO, size: tuple[int, int], palette: bytes, frames: Iterable[Pixels], fps: float
+    file: BinaryIO,
+    size: tuple[int, int],
+    palette: bytes,
+    frames: Iterable[Pixels],
+    fps: float,
+    first_world: bytes,
 ) -> None:
+    """`first_world` is the first frame's, as `embedded.packed` gives it."""
     file.write(b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, 0, 0))
-    file.write(palette.ljust(3 * 256, b"\0") + _LOOP_FOREVER)
+    file.write(palette.ljust(3 * 256, b"\0") + _LOOP_FOREVER + gif_extension(first_world))
     previous = None
     for number, pixels in enumerate(frames):
         rows, columns = _changed(previous, pixels)

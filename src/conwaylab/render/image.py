@@ -2,14 +2,22 @@
 
 import io
 
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
-from conwaylab.render.painter import Crop, Sizes, checked_cell_size, choose_painter
+from conwaylab.formats import embedded
+from conwaylab.render.painter import (
+    Crop,
+    Painter,
+    Sizes,
+    checked_cell_size,
+    choose_painter,
+    embedded_world,
+)
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
 
@@ -20,7 +28,12 @@ _SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin
 def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | None = None) -> bytes:
     """The crop, or the board, or else the live cells' bounds. `cell_size` is in pixels."""
     size = checked_cell_size(cell_size)
-    return _png(document.pattern, document.rule, document.board, size, PNG_SIZES, crop)
+    painter = choose_painter(
+        document.pattern.bounds, document.rule, document.board, size, PNG_SIZES, crop
+    )
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(embedded.PNG_CHUNK, embedded_world(document, painter, crop))
+    return _png(document.pattern, painter, chunks)
 
 
 def thumbnail_png(
@@ -32,20 +45,12 @@ def thumbnail_png(
         # A bare Pattern has no rule to say what its higher states are, so they are drawn as dying.
         states = highest_state(pattern) + 1
         rule = Generations("", states, LIFE.table) if states > 2 else LIFE
-    return _png(pattern, rule, board, None, Sizes(side, side, side))
+    return _png(pattern, choose_painter(pattern.bounds, rule, board, None, Sizes(side, side, side)))
 
 
-def _png(
-    pattern: Pattern,
-    rule: Rule,
-    board: Board | None,
-    cell_size: int | None,
-    sizes: Sizes,
-    crop: Crop | None = None,
-) -> bytes:
-    painter = choose_painter(pattern.bounds, rule, board, cell_size, sizes, crop)
+def _png(pattern: Pattern, painter: Painter, chunks: PngImagePlugin.PngInfo | None = None) -> bytes:
     image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
     image.putpalette(painter.palette)
     png = io.BytesIO()
-    image.save(png, "PNG")
+    image.save(png, "PNG", pnginfo=chunks)
     return png.getvalue()

@@ -1,6 +1,6 @@
 """From cells to pixels: what to show, at what scale, and in which colours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, stretched
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
+from conwaylab.formats import embedded
 from conwaylab.render import colours
 
 Pixels = NDArray[np.uint8]  # [row, column] indices into the palette
@@ -108,6 +110,13 @@ def _hexagon(side: int) -> NDArray[np.bool_]:
     y = np.abs(np.arange(tall) - (tall - 1) / 2)[:, None]
     inside: NDArray[np.bool_] = np.maximum(x, x / 2 + y * 3**0.5 / 2) < (side - 1) / 2
     return inside
+
+
+def embedded_world(document: Document, painter: Painter, crop: Crop | None = None) -> bytes:
+    """Return what a picture needs to be read back. A cropped one carries only what it shows."""
+    if crop:
+        document = replace(document, pattern=document.pattern.crop(crop.area), comments=())
+    return embedded.packed(document, is_scaled_down=painter.zoom > 0)
 
 
 def checked_cell_size(cell_size: int | None) -> int | None:

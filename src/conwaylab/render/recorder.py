@@ -17,7 +17,14 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import atomic_write
 from conwaylab.core.numbers import format_bytes, real
 from conwaylab.render.gif import write_gif
-from conwaylab.render.painter import Crop, Painter, Sizes, checked_cell_size, choose_painter
+from conwaylab.render.painter import (
+    Crop,
+    Painter,
+    Sizes,
+    checked_cell_size,
+    choose_painter,
+    embedded_world,
+)
 from conwaylab.render.video import ffmpeg, write_mp4
 from conwaylab.system.files import StrPath
 from conwaylab.world.simulation import Simulation
@@ -66,7 +73,7 @@ class Recorder:
             )
         if format == "mp4":
             ffmpeg()
-        self._write = write_mp4 if format == "mp4" else write_gif
+        self._is_gif, self._first_world = format == "gif", b""
         self._cell_size, self._fps = checked_cell_size(cell_size), float(fps)
         self._crop = crop
         self._frames: list[_Frame] = []
@@ -91,6 +98,8 @@ class Recorder:
                 f"the animation passes its limit of {format_bytes(MOST_BYTES)} at frame "
                 f"{len(self._frames) + 1:,}: run fewer generations, or put more between frames"
             )
+        if self._is_gif and not self._frames:
+            self._first_world = embedded_world(world.document(), painter, self._crop)
         self._frames.append(_Frame(painter.view, painter.zoom, packed))
         self._bytes, self._bounds, self._painter = self._bytes + len(packed), bounds, painter
 
@@ -98,7 +107,10 @@ class Recorder:
         if not (painter := self._painter):
             raise LifeError("the animation has no frames")
         pictures = (painter.paint(each.states(painter.view, painter.zoom)) for each in self._frames)
-        self._write(file, painter.size, painter.palette, pictures, self._fps)
+        if self._is_gif:
+            write_gif(file, painter.size, painter.palette, pictures, self._fps, self._first_world)
+        else:
+            write_mp4(file, painter.size, painter.palette, pictures, self._fps)
 
     def save(self, path: StrPath) -> None:
         with atomic_write(path) as file:

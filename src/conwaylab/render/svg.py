@@ -6,9 +6,10 @@ from conwaylab.core.bitmap import States
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Colour
+from conwaylab.formats import embedded
 from conwaylab.render import colours
 from conwaylab.render.image import PNG_SIZES
-from conwaylab.render.painter import checked_cell_size, choose_painter
+from conwaylab.render.painter import checked_cell_size, choose_painter, embedded_world
 
 MOST_SHAPES = 2_000_000
 _HEXAGON = "l6 3v8l-6 3l-6 -3v-8z"  # from its top, with 12 across and 11 from row to row
@@ -25,9 +26,10 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     outlines = _hexagons(states) if painter.is_hexagonal else _runs(states)
     fills = [_hex(colours.PAPER.colour(shade)) for shade in rule.colours]
     grid = _hex(colours.grid_colour(rule))
+    world = embedded.svg_attribute(embedded_world(document, painter))
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{pixels_across}" height="{pixels_down}" '
-        f'viewBox="0 0 {width} {height}" preserveAspectRatio="none">',
+        f'viewBox="0 0 {width} {height}" preserveAspectRatio="none" {world}>',
         f'<rect width="{width}" height="{height}" fill="{fills[0]}"/>',
     ]
     style = f'stroke="{grid}"' if painter.is_hexagonal else 'shape-rendering="crispEdges"'

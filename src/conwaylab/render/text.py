@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.memory import require_memory
+from conwaylab.core.pattern import living_cells
 from conwaylab.core.rule import Rule
 from conwaylab.world.simulation import Simulation
 
@@ -113,7 +114,7 @@ def heading(world: Simulation) -> str:
     total = world.board.width * world.board.height if world.board else 0
     count = f"{population} of {total}" if total else str(population)
     noun = "cell" if (total or population) == 1 else "cells"
-    return f"Generation {world.generation}: {count} {noun} {world.rule.counted_as}"
+    return f"Generation {world.generation}: {count} {noun} alive"
 
 
 def printed(world: Simulation) -> str:
@@ -150,7 +151,10 @@ def picture(
             if zoom == widest:  # an area across an axis never shrinks below two squares
                 return draw(np.array([[bool(world.population)]], np.uint8), style, own), zoom
             zoom += 1
-    states = world.raster(area.coarse(zoom), zoom)
+    if world.rule.has_markings and (zoom or style == "braille"):  # they would look alive
+        states = living_cells(world.pattern, world.rule).raster(area.coarse(zoom), zoom)
+    else:
+        states = world.raster(area.coarse(zoom), zoom)
     if world.rule.lookup and world.rule.states > 2 and style in SYMBOLS and not (own or zoom):
         own = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
     return draw(states if own else _kinds(states, world.rule), style, own), zoom

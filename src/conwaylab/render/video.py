@@ -34,7 +34,10 @@ def write_mp4(
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         draft = Path(folder, "draft.mp4")
         command = [ffmpeg(), "-v", "error", *given.split(), *wanted.split(), str(draft)]
-        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        # In a session of its own, a second Ctrl-C at the terminal cannot cut the film short.
+        encoder = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+        )
         with suppress(OSError), encoder:  # if it stops reading, its status and log say why
             assert encoder.stdin
             for pixels in frames:

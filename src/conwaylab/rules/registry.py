@@ -5,13 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Self
 
 from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import file_name
-from conwaylab.core.rule import Rule
+from conwaylab.core.rule import Rule, TableName
 from conwaylab.rules import generations, life_like, maps
 from conwaylab.rules.files import shelves
 from conwaylab.rules.files.shelves import Shelf, Source
@@ -48,19 +47,6 @@ FAMILIES: list[Callable[[str], Rule | None]] = [
     _range_rule,
     _marked_rule,
 ]
-
-
-class TableName(str):
-    """A table's name that keeps the table, so that `rule=world.rule` needs no file."""
-
-    rule: Rule
-    board: str  # a suffix, or ""
-
-    @classmethod
-    def of(cls, rule: Rule, board: str = "") -> Self:
-        name = cls(rule.name)
-        name.rule, name.board = rule, board
-        return name
 
 
 def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Board | None]:

@@ -82,7 +82,7 @@ class TableRule(Rule):
 
     def explain(self, nearby: Nearby, generation: int) -> str:
         """In the rule's own terms, and so of the true cells where we keep their complement."""
-        now, then = self._is_inverted(generation), self._is_inverted(generation + 1)
+        now, then = self.is_inverted(generation), self.is_inverted(generation + 1)
         state, count = nearby(0, 0) ^ now, self.live_neighbours(nearby)
         count = len(self.offsets) - count if now else count
         lives = self.is_live(self.fate(nearby, generation)) ^ then
@@ -90,7 +90,7 @@ class TableRule(Rule):
         opening = f"{'Alive' if state else 'Dead'} with {counted(count, 'neighbour')}"
         return f"{opening}: it {fate}, {self._reason(state, count)}.{inversion_note(now, then)}"
 
-    def _is_inverted(self, generation: int) -> bool:
+    def is_inverted(self, generation: int) -> bool:
         return bool(self.table[0] and (self.table[511] or generation % 2))
 
     def _reason(self, state: int, count: int) -> str:
@@ -132,5 +132,9 @@ class _TrueCells(TableRule):
     def uncomplemented(self) -> Rule | None:
         return None
 
-    def _is_inverted(self, generation: int) -> bool:
+    @cached_property
+    def complemented(self) -> Rule:
+        return TableRule(self.name, 2, self.table, self.neighbourhood)
+
+    def is_inverted(self, generation: int) -> bool:
         return False

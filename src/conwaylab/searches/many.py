@@ -8,7 +8,7 @@ import numpy as np
 
 from conwaylab.analysis.census import Census
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
-from conwaylab.analysis.fate.census import NoCensus, count_objects, counted
+from conwaylab.analysis.fate.census import NoCensus, census, count_objects, counted
 from conwaylab.analysis.fate.settling import follow
 from conwaylab.analysis.fate.shortcuts import is_seed
 from conwaylab.analysis.objects.names import names_of
@@ -18,56 +18,76 @@ from conwaylab.analysis.soups.seeds import seeds_of
 from conwaylab.compiler.native.loader import load_native
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.pattern import Pattern, highest_state
+from conwaylab.core.pattern import Pattern, highest_state, tag_of
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_tag import joined
+from conwaylab.rules.life_like import LIFE
 from conwaylab.searches.batches import batch_size, run_batches
 from conwaylab.searches.search import soup_rule
 from conwaylab.system.interrupts import check_cancelled
-from conwaylab.world.settings import require_state
+from conwaylab.world.settings import document_of_pattern, require_state
 from conwaylab.world.simulation import Simulation
 
 _Counts = tuple[int, dict[str, int]]  # the generation that has settled, and its objects
 
 
-def census_many(patterns: Iterable[Pattern], rule: str | Rule = "B3/S23") -> list[Census | None]:
-    """What `census` gives for each Pattern on the open plane, or None if it does not settle."""
-    parsed = soup_rule(rule, "census_many")
+def census_many(patterns: Iterable[Pattern], rule: str | Rule | None = None) -> list[Census | None]:
+    """What `census` gives for each Pattern on the open plane, or None if it does not settle.
+
+    `rule` is by default the one that the patterns share, or else B3/S23.
+    """
     if isinstance(patterns, Pattern | str | bytes) or not np.iterable(patterns):
         raise LifeError(f"census_many takes a list of Patterns, not {quoted(patterns)}")
     given = list(patterns)
     for number, cells in enumerate(given):
         if not isinstance(cells, Pattern):
             raise LifeError(f"item {number} is not a Pattern, but {quoted(cells)}")
-        require_state(highest_state(cells), parsed)
-    size = batch_size(len(given))
-    batches = ((given[start : start + size], parsed) for start in range(0, len(given), size))
+    if rule is None:
+        tag = joined(map(tag_of, given))
+        rule = tag.rule if tag else LIFE
+        if rule.has_markings:
+            return [_census_or_none(cells, rule) for cells in given]
+    parsed = soup_rule(rule, "census_many")
+    starts = [document_of_pattern(cells, parsed) for cells in given]
+    for start in starts:
+        require_state(highest_state(start.pattern), parsed)
+    size = batch_size(len(starts))
+    batches = ((starts[first : first + size], parsed) for first in range(0, len(starts), size))
     with run_batches(_count_each, batches, None, None) as results:
         load_native(loops.__name__)  # here, rather than in every thread at once
         found = list(chain.from_iterable(results))
     names = names_of({code for each in found if each for code in each[1]}, parsed)
     return [
-        each and Census(*each, {code: names[code] for code in each[1] if code in names})
+        each
+        and Census(*each, {code: names[code] for code in each[1] if code in names}, parsed.name)
         for each in found
     ]
 
 
-def _count_each(patterns: list[Pattern], rule: Rule) -> list[_Counts | None]:
-    fates: list[Ash | int] = [layout.TANGLED] * len(patterns)
-    if small := [number for number, cells in enumerate(patterns) if is_seed(cells)]:
+def _census_or_none(cells: Pattern, rule: Rule) -> Census | None:
+    with suppress(LifeError):
+        return census(cells, rule)
+    return None
+
+
+def _count_each(starts: list[Document], rule: Rule) -> list[_Counts | None]:
+    fates: list[Ash | int] = [layout.TANGLED] * len(starts)
+    small = [n for n, start in enumerate(starts) if is_seed(start.pattern) and not start.generation]
+    if small:
         with grower_for(rule) as grower:
-            seeds = seeds_of([patterns[number] for number in small])
+            seeds = seeds_of([starts[number].pattern for number in small])
             for number, fate in zip(
                 small, grower.settle(seeds, GENERATIONS, check_cancelled), strict=True
             ):
                 fates[number] = fate
-    return [_counts(cells, fate, rule) for cells, fate in zip(patterns, fates, strict=True)]
+    return [_counts(start, fate) for start, fate in zip(starts, fates, strict=True)]
 
 
-def _counts(cells: Pattern, fate: Ash | int, rule: Rule) -> _Counts | None:
+def _counts(start: Document, fate: Ash | int) -> _Counts | None:
     if isinstance(fate, Ash):
         return fate.generation, count_objects(fate.clusters)
     if fate != layout.GROWS:
         with suppress(OutOfBudget, NoCensus):
             budget = Budget(GENERATIONS)
-            return counted(follow(Simulation(Document(cells, rule), threads=1), budget), budget)
+            return counted(follow(Simulation(start, threads=1), budget), budget)
     return None

@@ -15,7 +15,7 @@ from conwaylab.analysis.soups import loops
 from conwaylab.analysis.soups.layout import SAMPLE_GENERATIONS
 from conwaylab.catalog.soups import as_symmetry
 from conwaylab.compiler.native.loader import load_native
-from conwaylab.core.checkpoints import PeriodicSave, has_checkpoint
+from conwaylab.core.checkpoints import PeriodicSave, has_checkpoint, holding_checkpoint
 from conwaylab.core.errors import LifeError, LifeWarning, as_text
 from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
@@ -46,14 +46,15 @@ def search(
     It runs on `workers` local threads, or on the Dask `scheduler`, an address or a Client. Totals
     are kept in `checkpoint`, and taken up from it. `progress` is told how many soups are done.
     """
-    job = Search(soups, seed, rule, symmetry, checkpoint)
-    if job.notice:
-        warnings.warn(job.notice, LifeWarning, stacklevel=2)
-    try:
-        return job.run(workers, scheduler, checked_progress(progress))
-    finally:
-        if job.save_error:
-            warnings.warn(str(job.save_error), LifeWarning, stacklevel=2)
+    with holding_checkpoint(checkpoint):
+        job = Search(soups, seed, rule, symmetry, checkpoint)
+        if job.notice:
+            warnings.warn(job.notice, LifeWarning, stacklevel=2)
+        try:
+            return job.run(workers, scheduler, checked_progress(progress))
+        finally:
+            if job.save_error:
+                warnings.warn(str(job.save_error), LifeWarning, stacklevel=2)
 
 
 class Search:
@@ -100,6 +101,7 @@ class Search:
                     self.save_error = error
         return _result(self._soups, tally, self._seconds)
 
+    @uninterrupted()
     def _save(self) -> None:
         if self._path is not None:
             save_checkpoint(self._path, self._soups, self._tally, self._seconds)

@@ -21,10 +21,13 @@ from conwaylab.engines.gpu import kind as gpu
 from conwaylab.engines.protocol import Setup
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import checked_progress, run_batches
-from conwaylab.world.settings import stepped_rule, warn_of_complement
+from conwaylab.world.settings import stepped_rule
 from conwaylab.world.simulation import Simulation
 
-COLUMNS = ("rule", "density", "seed", "generations", "final_density", "settled_at", "period")
+COLUMNS = (
+    *("rule", "density", "seed", "generations", "final_density", "settled_at", "period"),
+    *("width", "height", "edges"),
+)
 
 Record = dict[str, Any]
 
@@ -43,7 +46,7 @@ def sweep(
     workers: int | None = None,
     scheduler: Any = None,
     progress: Callable[[int], object] | None = None,
-    complement: bool | None = None,
+    complement: bool = False,
 ) -> list[Record]:
     """One record for each rule, density and seed, in that order. `seeds=3` means 0, 1 and 2.
 
@@ -53,8 +56,6 @@ def sweep(
     """
     report, records = checked_progress(progress), []
     job = Sweep(rules, densities, seeds, size, edges, generations, complement)
-    for rule in job.surprising_rules:
-        warn_of_complement(rule, stacklevel=3)
     with job.run(workers, scheduler) as results:
         for record in results:
             records.append(record)
@@ -76,7 +77,7 @@ class Sweep:
         size: tuple[int, int],
         edges: str,
         generations: int,
-        complement: bool | None = None,
+        complement: bool,
     ) -> None:
         self._board = make_board(pair(size, "a board's size", 1), edges)
         self._rules = []
@@ -85,9 +86,6 @@ class Sweep:
             if suffix:
                 raise LifeError("a sweep takes its board from size and edges, not from a rule")
             self._rules.append(stepped_rule(rule, complement))
-        self.surprising_rules = [
-            rule for rule in self._rules if complement is None and rule.uncomplemented
-        ]
         self._densities = [parse_density(density) for density in _listed(densities)]
         self._seeds, self._generations = _seeds(seeds), whole(generations, "generations", 0)
         self._has_card = False
@@ -135,7 +133,8 @@ def run_boards(
     """The records, and whether this machine has a card for such boards."""
     endings: list[Ending | None] = [None] * len(soups)
     has_card = False
-    if wants_card and gpu.may_be_chosen() and not gpu.GPU.refusal(setup):
+    is_suited = not gpu.GPU.refusal(setup) and not setup.rule.has_markings  # it would count them
+    if wants_card and is_suited and gpu.may_be_chosen():
         from conwaylab.engines.gpu.launching import on_card
         from conwaylab.searches import card_sweep
 
@@ -144,13 +143,16 @@ def run_boards(
                 endings = card_sweep.endings(soups, setup, generations)
             with on_card():
                 has_card = True
-    records = []
+    records, board = [], setup.board
+    assert board, "a sweep has a finite board"
     for soup, ending in zip(soups, endings, strict=True):
         generation, population, period = ending or _ending(soup, setup, generations)
         density = population / (soup.area.width * soup.area.height)
         settled_at = generation if period else None
         values = setup.rule.name, soup.density, soup.seed, generation, density, settled_at, period
-        records.append(dict(zip(COLUMNS, values, strict=True)))
+        records.append(
+            dict(zip(COLUMNS, (*values, board.width, board.height, board.edges), strict=True))
+        )
     return records, has_card
 
 

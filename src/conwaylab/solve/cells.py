@@ -15,7 +15,7 @@ from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
 Places = NDArray[np.int64]  # each is y * 2**32 + x, where x may be negative too
 
 _ROW = 1 << 32
-_NOWHERE = np.iinfo(np.int64).max  # beyond a dead edge
+NOWHERE = np.iinfo(np.int64).max  # beyond a dead edge
 _SQUARE = np.array([dy * _ROW + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1)])
 
 
@@ -51,7 +51,7 @@ def squares_round(places: Places, board: Board | None) -> Places:
     is_off |= (board.height > 0) & ((y < 0) | (y >= board.height))
     x, y = x[is_off], y[is_off]
     if board.edges == "dead":
-        squares[is_off] = _NOWHERE
+        squares[is_off] = NOWHERE
     elif board.is_finite:
         squares[is_off] = places_at(*board.across(x, y))
     else:
@@ -64,7 +64,7 @@ def squares_round(places: Places, board: Board | None) -> Places:
 def grown(places: Places, board: Board | None) -> Places:
     """With their neighbours, and in order."""
     every = np.sort(squares_round(places, board), axis=None)
-    return np.extract(every != np.append(every[1:], _NOWHERE), every)
+    return np.extract(every != np.append(every[1:], NOWHERE), every)
 
 
 class Layer(NamedTuple):
@@ -89,6 +89,8 @@ class Layer(NamedTuple):
         return Layer(places, literals)
 
     def at(self, places: Places) -> Literals:
+        if not len(self.places):
+            return np.full(places.shape, FALSE)
         found = self.places.searchsorted(places).clip(max=len(self.places) - 1)
         return np.where(self.places[found] == places, self.literals[found], FALSE)
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conwaylab.core.b0 import is_outside_alive
 from conwaylab.core.board import Board
 from conwaylab.core.rule import Rule
-from conwaylab.solve.cells import Layer, Places, grown, squares_round
+from conwaylab.solve.cells import NOWHERE, Layer, Places, grown, squares_round
 from conwaylab.solve.cover import Flags, Template, clauses_against
 from conwaylab.solve.effort import Job
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
@@ -48,7 +49,12 @@ def require_steps(
     for step, (before, after) in enumerate(pairwise(layers)):
         places = only[step] if only else np.union1d(grown(before.places, board), after.places)
         (table,) = rule.logic.tables[(generation + step) % rule.phases]
-        _require_fates(formula, table, before.at(squares_round(places, board)), after.at(places))
+        if rule.fills_space:  # its compiled table tells which cells will be dead
+            table = bytes(1 - is_dead for is_dead in table)
+        inputs = before.at(squares := squares_round(places, board))
+        if is_outside_alive(rule, board, generation + step):
+            inputs[squares == NOWHERE] = TRUE
+        _require_fates(formula, table, inputs, after.at(places))
         yield
 
 

@@ -15,9 +15,10 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.numbers import counted, pair, whole
-from conwaylab.core.pattern import Pattern, displacement, placed_cells
+from conwaylab.core.pattern import Pattern, displacement, placed_cells, tag_of, tagged
 from conwaylab.core.rule import Rule
-from conwaylab.rules.markings.rule import unmarked
+from conwaylab.core.rule_tag import RuleTag, joined
+from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.solve.cells import Layer, coordinates, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
@@ -37,7 +38,7 @@ def discover(
     size: Pair,
     period: int = 1,
     displacement: Pair = (0, 0),
-    rule: str | Rule = "B3/S23",
+    rule: str | Rule | None = None,
     symmetry: str = "C1",
     timeout: float | None = SECONDS,
     *,
@@ -49,13 +50,16 @@ def discover(
     it is proved that there is none.
 
     Until it repeats it stays in a box of `size`, whose top left cell is (0, 0). `max_population`,
-    `alive` and `dead` are of the generation that is returned. A LifeError says if `timeout` seconds
-    pass with no answer.
+    `alive` and `dead` are of the generation that is returned. `rule` is by default theirs, or else
+    B3/S23. A LifeError says if `timeout` seconds pass with no answer.
     """
     effort = Effort(timeout)
+    if rule is None:
+        tag = joined(tag_of(cells) for cells in (alive, dead) if isinstance(cells, Pattern))
+        rule = tag.rule if tag else LIFE
     order = Order(size, period, displacement, rule, symmetry, max_population, alive, dead)
     order.search(effort)
-    return next(iter(order.found.values()), None)
+    return next((tagged(cells, RuleTag.of(order.rule)) for cells in order.found.values()), None)
 
 
 class _Enough(Exception):
@@ -100,7 +104,7 @@ class Order:
     def _fixed(self, given: Cells, state: str) -> Pattern:
         if isinstance(given, str | bytes) or not np.iterable(given):
             raise LifeError(f"{state} must be a Pattern or (x, y) pairs, not {quoted(given)}")
-        cells = given if isinstance(given, Pattern) else Pattern(given)
+        cells = Pattern(given)
         if cells != cells.crop(self._box):
             raise LifeError(
                 f"a cell that is fixed {state} lies outside the box, which is from (0, 0) to "
@@ -211,9 +215,8 @@ def _plain_rule(given: str | Rule) -> Rule:
         raise LifeError(
             "patterns are discovered on the open plane: leave the board out of the rule"
         )
-    rule = unmarked(Document(Pattern(), rule)).rule
-    require_separable(rule, "discovering a pattern")
-    return rule
+    require_separable(rule.unmarked, "discovering a pattern")
+    return rule.unmarked
 
 
 def _primes_of(number: int) -> list[int]:

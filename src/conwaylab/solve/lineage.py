@@ -41,7 +41,8 @@ class Lineage:
         """Take an ancestor, once stepping has shown that it is one."""
         child, board = self._child, self._child.board
         # A vast board is slow to step, and makes no difference to cells that cannot reach its edge.
-        if board and (not cells.bounds or board.holds(cells.bounds.grow(self._generations + 1))):
+        reach = cells.bounds and cells.bounds.grow(self._generations + 1)
+        if board and not child.rule.fills_space and (not reach or board.holds(reach)):
             board = None
         world = Simulation(Document(cells, child.rule, board, child.generation))
         frames = [cells, *(world.step(1).pattern for _ in range(self._generations))]

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from conwaylab.analysis.census import rule_note
 from conwaylab.analysis.fate.budget import Source, private_world
 from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.core import limits
 from conwaylab.core.arguments import as_flag
+from conwaylab.core.b0 import differs_from_golly, phases_on, with_golly_cells, with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import stretched
 from conwaylab.core.document import Document
@@ -56,6 +58,13 @@ def predecessor(
     return world_of(ancestry.parent) if ancestry.parent else None
 
 
+def _needs_emulation(child: Document) -> bool:
+    """Whether this is a large B0 board, best solved on the few cells that Golly would hold."""
+    if not (child.rule.fills_space and child.board) or differs_from_golly(child):
+        return False
+    return child.board.width * child.board.height > limits.COUNTED_UNKNOWN_CELLS
+
+
 class Ancestry:
     """The question of what came before some cells."""
 
@@ -64,15 +73,20 @@ class Ancestry:
         self._margin = as_reach(margin, "the margin", 0)
         require_separable(child.rule, "finding a predecessor")
         require_solver()
+        self._is_emulated = _needs_emulation(child)
+        if self._is_emulated:
+            child = with_golly_cells(child)
         # No generation is negative, and under B0 it matters whether one is odd.
         start = child.generation - self._generations
-        start = max(start, start % child.rule.phases)
+        start = max(start, start % phases_on(child.rule, child.board))
         # The work is done beside (0, 0), where places fit in 64 bits.
         x, y = self._corner = stretched(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[:2]
         self._child = Document(moved_by(child.pattern, -x, -y), child.rule, child.board, start)
         self._bounds = self._child.pattern.bounds or Rect(0, 0, 0, 0)
+        if child.rule.fills_space:  # so the dead cells need explaining as much as the live ones
+            self._bounds = stretched(self._bounds, child.board)
         self._lineage, self._is_orphan = Lineage(self._child, self._generations), False
-        self._is_trivial = not child.pattern or not self._generations
+        self._is_trivial = not (child.pattern or child.rule.fills_space) or not self._generations
         area = stretched(self._bounds.grow(self._margin), child.board)
         self._size = area.width * area.height
         is_in_reach = self._size <= limits.UNKNOWN_CELLS
@@ -86,7 +100,8 @@ class Ancestry:
         """The best so far."""
         if not (frames := self._lineage.frames):
             return None
-        return replace(self._child, pattern=moved_by(frames[0], *self._corner))
+        parent = replace(self._child, pattern=moved_by(frames[0], *self._corner))
+        return with_true_cells(parent) if self._is_emulated else parent
 
     def search(self, effort: Effort) -> bool:
         """Whether there is one."""
@@ -125,14 +140,15 @@ class Ancestry:
     def denial(self, effort: Effort) -> str:
         """What a search that found nothing has proved. A little more time goes to proving more."""
         back = f" {self._generations} generations back" * (self._generations > 1)
+        rule = rule_note(self._child.rule.name)
         with suppress(OutOfTime, DoesNotFit):
             effort.run(self._try_any_surroundings(), max(3 * effort.seconds, _ORPHAN_SECONDS))
         if self._is_orphan:
             return (
                 f"There is no predecessor{back} {self.scope}, or anywhere else: this is a "
-                "Garden of Eden, which no surroundings could give a parent."
+                f"Garden of Eden, which no surroundings could give a parent{rule}."
             )
-        return f"There is no predecessor{back} {self.scope}."
+        return f"There is no predecessor{back} {self.scope}{rule}."
 
     @property
     def scope(self) -> str:
@@ -144,6 +160,8 @@ class Ancestry:
     def _near_regions(self) -> Iterator[Region]:
         """Beside the live cells and then within the margin of them, if that is worth a try."""
         cells, most = self._child.pattern, limits.UNKNOWN_CELLS
+        if self._child.rule.fills_space:
+            return
         if not 0 < cells.population <= most or max(self._bounds[2:]) > limits.BOARD_SIDE:
             return
         most, places = self._size // 2 if self._everywhere else most, places_of(cells)

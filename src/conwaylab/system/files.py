@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from conwaylab.system import streams
+from conwaylab.system.interrupts import interruptible_if_stuck
 from conwaylab.system.streams import StrPath as StrPath
 
 # Antivirus and indexers open each new file for a moment, and Windows cannot move an open one.
@@ -48,13 +49,14 @@ def is_same_file(first: StrPath, second: StrPath) -> bool:
 
 
 @contextmanager
-def replacing(path: StrPath, may_rename: bool = False) -> Iterator[BinaryIO]:
+def replacing(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only once it is complete and on disk.
 
-    If it cannot, with `may_rename` it is left beside `path` under a name that the error gives.
+    With `keeps_part`, what has been written is kept after any failure of the system's, and the
+    error says where: at `path` if there is no older file there, and otherwise beside it.
     """
     if streams.is_stream(path):
-        with streams.opened(path) as file:
+        with interruptible_if_stuck(), streams.opened(path) as file:
             yield file
         return
     target = Path(os.path.realpath(path))
@@ -65,7 +67,11 @@ def replacing(path: StrPath, may_rename: bool = False) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _put_in_place(draft, target, may_rename)
+        _put_in_place(draft, target)
+    except OSError as error:
+        if keeps_part and draft.exists() and draft.stat().st_size:
+            raise OSError(error.errno, f"{error.strerror}, {_keep(draft, target)}") from error
+        raise
     finally:
         remove(draft)
 
@@ -97,16 +103,22 @@ def _take_over_rights(draft: Path, target: Path) -> None:
         os.utime(draft)
 
 
-def _put_in_place(draft: Path, target: Path, may_rename: bool) -> None:
+def _put_in_place(draft: Path, target: Path) -> None:
     try:
         _patiently(os.replace, draft, target)
     except OSError as error:
         is_held = sys.platform == "win32" and isinstance(error, PermissionError)
         cause = "another program has it open" if is_held else error.strerror
-        if may_rename:
-            spare = draft.rename(target.with_stem(f"{target.stem[:50]}-{os.urandom(4).hex()}"))
-            cause = f"{cause}, so {spare.name} is beside it instead"
         raise OSError(error.errno, cause) from error
+
+
+def _keep(draft: Path, target: Path) -> str:
+    """Give the draft a name that it can keep, and return the words that tell which."""
+    if not target.exists():
+        draft.rename(target)
+        return "so it has only what came before that"
+    spare = draft.rename(target.with_stem(f"{target.stem[:50]}-{os.urandom(4).hex()}"))
+    return f"so what was written is beside it, in {spare.name}"
 
 
 def _patiently(action: Callable[..., None], *paths: StrPath) -> None:

@@ -19,12 +19,6 @@ def data_folder() -> Path:
     return _in_home(lambda: platformdirs.user_data_path("conwaylab", appauthor=False))
 
 
-def data_file(name: str) -> Path:
-    """A file in the data folder. On Windows an older one may lie in a `conwaylab` inside that."""
-    older = data_folder() / "conwaylab" / name
-    return older if older.exists() else data_folder() / name
-
-
 def listed_in(variable: str) -> list[str]:
     """The paths in an environment variable that lists them as PATH does."""
     given = os.environ.get(variable, "").split(os.pathsep)

@@ -1,25 +1,81 @@
-"""Holding Ctrl-C and other signals back over work that must not be cut, and passing them on."""
+"""Ctrl-C: making other signals act like it, and holding it back over work that must not be cut."""
 
-import os
 import signal
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 WAIT_SECONDS = 0.1  # on Windows Ctrl-C cannot cut a wait, so a long one is made of these
-_STUCK_SECONDS = 2.0
+_STUCK_SECONDS = 1.0
+_ENDINGS = "SIGTERM", "SIGHUP", "SIGBREAK"
+
+_endings_received: list[int] = []
+
+
+@contextmanager
+def endings_as_ctrl_c() -> Iterator[None]:
+    """In this block, which is a whole command, a kill or a hang-up acts as Ctrl-C does.
+
+    No second KeyboardInterrupt is raised while the first is being handled, since that is when work
+    is saved. At the end the signal takes its usual effect, so that its sender sees that it did. One
+    that is ignored, as under nohup, stays so.
+    """
+    ignores_ctrl_c = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    endings = [
+        number
+        for number in signal.Signals
+        if number.name in _ENDINGS and signal.getsignal(number) == signal.SIG_DFL
+    ]
+
+    def on_ending(number: int, frame: object) -> None:
+        _endings_received.append(number)
+        if callable(handler := _handler()):
+            handler(signal.SIGINT, frame)
+
+    def on_ctrl_c(*_: object) -> None:
+        if (_endings_received or not ignores_ctrl_c) and not is_stopping():
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, on_ctrl_c)
+    for number in endings:
+        signal.signal(number, on_ending)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # now it would only spoil the clean-up
+        for number in endings:
+            signal.signal(number, signal.SIG_DFL)
+        if received := ending_signal():
+            signal.raise_signal(received)
+
+
+def ending_signal() -> int | None:
+    """Return the first kill or hang-up that has been treated as Ctrl-C, if any."""
+    return next(iter(_endings_received), None)
+
+
+def is_stopping() -> bool:
+    """Whether this thread is handling a KeyboardInterrupt, or an error that followed from one."""
+    error = sys.exception()
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
 
 
 class _Holder:
     """A SIGINT handler that only takes note."""
 
-    def __init__(self, handler: Any) -> None:
-        self.handler = handler
+    def __init__(self, handler: Any, on_interrupt: Callable[[], object] | None) -> None:
+        self.handler, self._on_interrupt = handler, on_interrupt
         self.is_pending = False
 
     def __call__(self, *_: object) -> None:
-        self.is_pending = True
+        is_first, self.is_pending = not self.is_pending, True
+        if is_first and self._on_interrupt:
+            self._on_interrupt()
 
     def release(self) -> None:
         signal.signal(signal.SIGINT, self.handler)
@@ -35,12 +91,12 @@ def _handler() -> Any:
 
 
 @contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Ctrl-C takes effect at the end of this block."""
+def uninterrupted(on_interrupt: Callable[[], object] | None = None) -> Iterator[None]:
+    """Ctrl-C takes effect at the end of this block. `on_interrupt` hears of it at once."""
     if not callable(handler := _handler()) or isinstance(handler, _Holder):
         yield
         return
-    holder = _Holder(handler)
+    holder = _Holder(handler, on_interrupt)
     try:
         signal.signal(signal.SIGINT, holder)
         yield
@@ -62,41 +118,26 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def ending_gently(last_resort: Callable[[], object] | None = None) -> Iterator[list[int]]:
-    """A kill or a hang-up takes effect at the end of this block, which should watch the list.
+def interruptible_if_stuck() -> Iterator[None]:
+    """A write inside `uninterrupted` that could wait for ever, as one to a pipe can.
 
-    If the block is stuck, any `last_resort` is called on another thread, and then the process ends.
-    A signal that is ignored, as under nohup, or that the program handles, is left alone.
+    Once it has lasted a second, a new Ctrl-C raises InterruptedError in it.
     """
-    endings = [
-        number
-        for number in signal.Signals
-        if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
-        and signal.getsignal(number) == signal.SIG_DFL
-        and threading.current_thread() is threading.main_thread()
-    ]
-    received: list[int] = []
+    if not isinstance(holder := _handler(), _Holder):
+        yield
+        return
+    stuck_at = time.perf_counter() + _STUCK_SECONDS
 
-    def give_up(last_resort: Callable[[], object]) -> None:
-        try:
-            last_resort()
-        finally:
-            os._exit(128 + received[0])
+    def on_ctrl_c(*_: object) -> None:
+        holder()
+        if time.perf_counter() > stuck_at:
+            raise InterruptedError("it was not being read")
 
-    def handle(number: int, _frame: object) -> None:
-        received.append(number)
-        if last_resort:
-            threading.Timer(_STUCK_SECONDS, give_up, [last_resort]).start()
-
-    for number in endings:
-        signal.signal(number, handle)
+    signal.signal(signal.SIGINT, on_ctrl_c)
     try:
-        yield received
+        yield
     finally:
-        for number in endings:
-            signal.signal(number, signal.SIG_DFL)
-        if received:
-            signal.raise_signal(received[0])
+        signal.signal(signal.SIGINT, holder)
 
 
 class _Worker(threading.local):

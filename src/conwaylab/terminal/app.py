@@ -2,11 +2,13 @@
 
 import asyncio
 import math
+import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 
 from rich.style import Style
 from textual import events
@@ -16,9 +18,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from conwaylab.core.errors import LifeError, RunError, printable, quoted
-from conwaylab.player.autosave import POLL_SECONDS
+from conwaylab.player.autosave import POLL_SECONDS, Autosave
 from conwaylab.player.player import Player
-from conwaylab.system.interrupts import ending_gently
+from conwaylab.system.interrupts import ending_signal, uninterrupted
 from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.keyboard import terminal_input
 from conwaylab.terminal.lines import screen_lines, status_rows
@@ -28,6 +30,7 @@ from conwaylab.world.world import World
 
 _FRAME_SECONDS = 1 / 40
 _BREATH_SECONDS = 0.002  # between ticks, so that keys are answered during a long jump
+_STUCK_SECONDS = 2.0
 _LEFT_BUTTON = 1
 _NO_STYLE = Style()  # under NO_COLOR, Textual fails on a segment whose style is None
 
@@ -36,12 +39,19 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
     """Play and edit `world` until the user quits. With a `delay` in seconds it starts running."""
     app = PlayerApp(world, style, delay)
     autosave = app.canvas.controls.autosave
+
+    def stop() -> None:
+        app.should_stop = True
+        timer.start()
+
     # Textual can wait for ever to write to a terminal that has hung up.
-    with ending_gently(partial(autosave.save_last, is_player_free=False)) as app.endings:
+    timer = threading.Timer(_STUCK_SECONDS, _save_and_exit, [autosave])
+    with uninterrupted(on_interrupt=stop):
         try:
             with terminal_input():
                 app.run()
         finally:
+            timer.cancel()
             autosave.save_last()
         for path in autosave.paths:
             print(f"Your edits are kept in {printable(str(path))}", file=sys.stderr)
@@ -49,6 +59,13 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
         raise KeyboardInterrupt
     if app.return_code:
         raise RunError("the terminal player stopped on an error")
+
+
+def _save_and_exit(autosave: Autosave) -> None:
+    try:
+        autosave.save_last(is_player_free=False)
+    finally:
+        os._exit(128 + (ending_signal() or signal.SIGINT))
 
 
 class PlayerApp(App[None]):
@@ -65,7 +82,7 @@ class PlayerApp(App[None]):
             Controls(self.player, View(self.player, style), self.copy_to_clipboard)
         )
         self.is_interrupted = False
-        self.endings: list[int] = []  # the signals that have asked it to end
+        self.should_stop = False  # whether a signal has asked it to
 
     def compose(self) -> ComposeResult:
         yield self.canvas
@@ -130,7 +147,7 @@ class Canvas(Widget, can_focus=True):
     async def _keep_time(self) -> None:
         controls, player = self.controls, self.controls.player
         next_frame, is_stale = 0.0, False
-        while not self.app.endings:
+        while not self.app.should_stop:
             try:
                 is_stale |= player.tick() | controls.collect_answer() | controls.collect_parent()
                 controls.autosave.save_if_due()

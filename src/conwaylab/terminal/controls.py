@@ -255,7 +255,9 @@ class Controls:
         """Ask about the selection, or else the object under the cursor, or else everything."""
         cell, player = self.cursor.cell, self.player
         is_on_object = (
-            cell and not player.selection and player.world.pattern.crop(player.square_at(*cell))
+            cell
+            and not player.selection
+            and player.simulation.pattern.crop(player.square_at(*cell))
         )
         self._await("Identifying...", player.identify(cell if is_on_object else None), self._say)
 

@@ -55,7 +55,6 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "corner": (str(window.x), str(window.y)),
         "isHex": view.is_sheared,
         "isPacked": is_packed,
-        "states": rule.states,
         "colours": rule.colours,
         "stateNames": rule.state_names,
         "pen": client.cursor.pen,
@@ -138,11 +137,12 @@ def _timeline(player: Player) -> Header:
     timeline, generation = player.timeline, player.world.generation
     start, length = timeline.start, max(timeline.end - timeline.start, 1)
     runs = timeline.graph.runs
-    samples = [sample for run in runs for sample in run]
-    peak = max(population for _, population in samples) or 1
+    peak = max(population for run in runs for _, population in run) or 1
     return {
-        "graph": [((at - start) * TIMELINE_STEPS // length, n * 100 // peak) for at, n in samples],
-        "stretches": [len(run) for run in runs],
+        "graph": [
+            [((at - start) * TIMELINE_STEPS // length, n * 100 // peak) for at, n in run]
+            for run in runs
+        ],
         "position": (generation - start) * TIMELINE_STEPS // length,
         "world": timeline.number,
         "era": player.era,

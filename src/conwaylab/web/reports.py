@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from conwaylab import formats
+from conwaylab.analysis.census import rule_note
 from conwaylab.catalog import lookup
 from conwaylab.catalog.entries import Filed
 from conwaylab.catalog.sources import resolve
@@ -80,7 +81,7 @@ def _draw_file(entry: Filed) -> None:
     picture = ""
     with suppress(LifeError):
         if entry.size <= _LARGEST_DRAWN_FILE:
-            picture = _picture.__wrapped__(formats.read_file(entry.path, hints=formats.WITH_MARKS))
+            picture = _picture.__wrapped__(formats.read_file(entry.path))
     _file_pictures[entry] = picture
 
 
@@ -124,6 +125,7 @@ def census(found: Census, rule: Rule) -> Reply:
     ]
     total = sum(found.objects.values())
     text = f"{total:,} object{'s' * (total != 1)} at generation {found.generation:,}"
+    text += rule_note(found.rule)
     if len(found.objects) > len(rows):
         text += f". These are the commonest {len(rows)} of {len(found.objects):,} kinds."
     return {"type": "analysis", "text": text, "picture": "", "rows": rows}, b""

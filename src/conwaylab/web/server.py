@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from conwaylab.core.errors import LifeError, RunError, printable
-from conwaylab.system.interrupts import ending_gently
+from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.system.workers import in_background
 from conwaylab.web.app import make_app
 from conwaylab.web.editor import Editor
@@ -22,13 +22,13 @@ from conwaylab.world.world import World
 
 
 def serve(world: World, port: int | None, open_browser: bool) -> None:
-    """Print the editor's address and serve it. Ctrl-C or a kill autosaves and is passed on."""
-    with ending_gently() as endings, running(world, port, True) as address:
+    """Print the editor's address and serve it. Ctrl-C autosaves and is passed on."""
+    with running(world, port, True) as address:
         print(address, flush=True)
         if open_browser:
             in_background(lambda: webbrowser.open(address))
-        while not endings:
-            time.sleep(0.2)
+        while True:
+            time.sleep(WAIT_SECONDS)
 
 
 @contextmanager

@@ -7,23 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from conwaylab.core.arguments import as_array, as_flag, highest, whole_states
+from conwaylab.core.arguments import are_positions, as_array, as_flag, highest, whole_states
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import ENGINE_CANNOT, DoesNotFit, LifeError, quoted
 from conwaylab.core.memory import require_memory
 from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
 from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.protocol import BoardStepper, Setup
 from conwaylab.engines.registry import AUTO, board_stepper, candidates
+from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world.frameworks import Foreign, as_foreign
 from conwaylab.world.patterns import evolve_pattern
-from conwaylab.world.settings import doubt_pairs, require_state, stepped_rule, warn_of_complement
+from conwaylab.world.settings import require_state, stepped_rule
 from conwaylab.world.stepper import Stepper
 from conwaylab.world.world import World
 
@@ -39,20 +40,19 @@ class _Request:
         shape: tuple[int, ...],
         type_name: str,
         generations: int,
-        given_rule: str | Rule,
+        given_rule: str | Rule | None,
         edges: str | None,
         history: bool,
         device: str | None,
-        complement: bool | None,
+        complement: bool,
     ) -> None:
         count = whole(generations, "generations", 0)
-        rule, board = parse_rule_and_board(given_rule)
+        rule, board = parse_rule_and_board(LIFE if given_rule is None else given_rule)
         self.setup = Setup(stepped_rule(rule, complement), _board_for(shape, board, edges))
         if rule.states - 1 > _HIGHEST_HELD.get(type_name, 255):
             raise LifeError(
                 f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
             )
-        self.is_surprising = complement is None and bool(rule.uncomplemented)
         self.table = rule if rule.lookup else None
         self.needs_gpu = device == "gpu"
         if self.needs_gpu:
@@ -76,43 +76,42 @@ _kept_request = lru_cache(maxsize=64, typed=True)(_Request)
 def evolve(
     array: Any,
     generations: int = 1,
-    rule: str | Rule = "B3/S23",
+    rule: str | Rule | None = None,
     edges: str | None = None,
     *,
     history: bool = False,
     device: str | None = None,
-    complement: bool | None = None,
+    complement: bool = False,
 ) -> Any:
     """A new array, of the same shape and type, that is `generations` on from `array`.
 
     The last two axes are a board's rows and columns, and any before them are a batch of boards.
     `edges` is dead (the default), torus, klein, cross or sphere, unless the rule names a board.
-    With `history`, a new first axis has every generation from 0. A Pattern gives a Pattern, on the
-    open plane.
+    With `history`, a new first axis has every generation from 0. A Pattern, or a list or set of
+    (x, y) tuples, gives a Pattern on the open plane. `rule` is by default the Pattern's own, or
+    else B3/S23.
 
-    `device` is cpu or gpu. Left out, a PyTorch, CuPy or JAX array is stepped where it is. The
-    result is of that kind if `device` is named or NumPy cannot read the array, and else NumPy's.
+    A PyTorch, CuPy or JAX array gives one of the same kind, in the same place. It is stepped where
+    it is, unless `device` is cpu or gpu.
 
-    Under a rule with B0, `complement=False` takes and gives the true cells, and True gives Golly's.
+    Under a rule with B0 an array has the true cells, or with `complement` those that Golly holds.
     """
     if not (device is None or (isinstance(device, str) and device in ("cpu", "gpu"))):
         raise LifeError(f"unknown device {quoted(device)}: choose cpu or gpu")
     if history is not False:
         as_flag(history, "history")
-    options, foreign = (generations, rule, edges, history, device, complement), None
+    options = generations, rule, edges, history, device, complement
     if type(array) is not np.ndarray:
-        if isinstance(array, Pattern):
-            return evolve_pattern(array, *options)
+        if isinstance(array, Pattern) or are_positions(array):
+            as_flag(complement, "complement")
+            return evolve_pattern(as_pattern(array), generations, rule, edges, history, device)
         if isinstance(array, World | str):
             raise LifeError(
                 "evolve takes an array or a Pattern: load() gives a World, which has step()"
             )
-        doubt_pairs(array, "evolve(Pattern(cells))", stacklevel=3)
-        foreign = as_foreign(array)
-    if foreign and (device or foreign.card is not None or not foreign.is_readable):
-        request = _request(foreign.shape, foreign.type_name, *options)
-        result = _step_foreign(foreign, request, may_use_card=device != "cpu")
-        return np.array(result) if foreign.is_readable and not device else result
+        if foreign := as_foreign(array):
+            request = _request(foreign.shape, foreign.type_name, *options)
+            return _step_foreign(foreign, request, may_use_card=device != "cpu")
     states, dtype = whole_states(cells := as_array(array)), cells.dtype
     request = _request(states.shape, dtype.type.__name__, *options)
     result = _step_on_host(states, request, request.needs_gpu)
@@ -127,8 +126,6 @@ def _request(*arguments: Any) -> _Request:
             request = _kept_request(*arguments)
     except TypeError:  # an argument has no hash
         request = _Request(*arguments)
-    if request.is_surprising:
-        warn_of_complement(request.setup.rule, stacklevel=4)
     return request
 
 

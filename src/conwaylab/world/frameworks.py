@@ -18,7 +18,6 @@ class Foreign(ABC):
     # The NVIDIA card that it is on, and the caller's stream there, if the framework shows one.
     card: int | None = None
     stream: int | None = None
-    is_readable = False  # by NumPy
 
     def __init__(self, module: Any, array: Any) -> None:
         self.module, self.array = module, array
@@ -78,7 +77,6 @@ class _Torch(Foreign):
         if array.layout != module.strided or array.is_meta:
             raise LifeError("evolve needs a dense tensor that holds its cells")
         super().__init__(module, array.detach())
-        self.is_readable = array.is_cpu and not array.requires_grad and self.type_name != "bfloat16"
         if array.is_cuda and not module.version.hip:
             self.card = array.device.index
             self.stream = module.cuda.current_stream(self.card).cuda_stream
@@ -127,8 +125,6 @@ class _CuPy(Foreign):
 
 class _Jax(Foreign):
     """JAX shows no stream. So its work is waited for, and ours is done when `evolve` returns."""
-
-    is_readable = True
 
     def __init__(self, module: Any, array: Any) -> None:
         if isinstance(array, module.core.Tracer):

@@ -1,21 +1,19 @@
 """Stepping a Pattern on the open plane. A small one goes as an array, and so starts no engine."""
 
-import warnings
 from functools import lru_cache
 
 import numpy as np
 
 from conwaylab.core import listing
 from conwaylab.core.board import Board, as_edges
-from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, LifeWarning
+from conwaylab.core.errors import LifeError
 from conwaylab.core.listing import Listing, Numbers
 from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern, from_listing, highest_state, listing_of
+from conwaylab.core.pattern import Pattern, from_listing, highest_state, listing_of, tagged
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_tag import RuleTag
 from conwaylab.engines.protocol import BoardStepper, Setup
 from conwaylab.engines.registry import board_stepper
-from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world import settings
 from conwaylab.world.simulation import Simulation
 
@@ -26,34 +24,30 @@ _LARGEST_ARRAY, _LARGEST_UNSQUEEZED = 1 << 18, 1 << 14  # cells
 def evolve_pattern(
     pattern: Pattern,
     generations: int,
-    given_rule: str | Rule,
+    given_rule: str | Rule | None,
     edges: str | None,
     history: bool,
     device: str | None,
-    complement: bool | None,
 ) -> Pattern:
     """The arguments are those of `evolve`."""
     generations = whole(generations, "generations", 0)
-    rule, board = parse_rule_and_board(given_rule)
-    if board or as_edges(edges) not in (None, "open") or device == "gpu":
+    start = settings.document_of_pattern(pattern, given_rule)
+    if start.board or as_edges(edges) not in (None, "open") or device == "gpu":
         raise LifeError(
             "a Pattern is stepped on the open plane, by the CPU: put it in a World for a board"
         )
     if history:
         raise LifeError("history is for arrays: for a Pattern's frames, use World(pattern).run()")
-    if complement is not None and settings.stepped_rule(rule, complement) is not rule:
-        raise LifeError(f"{rule} fills the open plane, so its true cells need an array")
-    if complement is None and rule.uncomplemented:
-        remedy = "write complement=True to keep this, or step a World, which counts generations"
-        warnings.warn(f"{settings.complement_notice(rule)}: {remedy}", LifeWarning, stacklevel=3)
+    pattern, rule = start.pattern, start.rule
     settings.require_state(highest_state(pattern), rule)
+    tag = RuleTag.of(rule, start.generation + generations)
     if not pattern.bounds or not generations:
-        return pattern
-    if (cells := listing_of(pattern)) and generations <= _MOST_GENERATIONS:
+        return tagged(pattern, tag)
+    if (cells := listing_of(pattern)) and generations <= _MOST_GENERATIONS and not start.generation:
         stepped = _as_an_array(cells, *pattern.bounds[:2], generations, rule)
         if stepped is not None:
-            return stepped
-    return Simulation(Document(pattern, rule)).step(generations).pattern
+            return tagged(stepped, tag)
+    return tagged(Simulation(start).step(generations).pattern, tag)
 
 
 def _as_an_array(

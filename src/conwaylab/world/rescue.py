@@ -1,8 +1,10 @@
-"""A last place for cells that could not be saved where they were meant to go."""
+"""A last place for results that could not be saved where they were meant to go."""
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from conwaylab.core.document import Document
@@ -17,13 +19,18 @@ def dated_name() -> str:
 
 
 def rescue(document: Document) -> Path | None:
-    """Save in the data folder, or else in the temporary one, and say where."""
+    """Save cells in the data folder, or else in the temporary one, and say where."""
+    return rescue_file(".mc", partial(save_document, document))
+
+
+def rescue_file(suffix: str, save: Callable[[Path], object]) -> Path | None:
+    """Do the same for any file that `save` writes."""
     import tempfile
 
     for find_folder in (data_folder, tempfile.gettempdir):
         with suppress(OSError, LifeError, MemoryError):
-            path = Path(find_folder(), f"rescued-{dated_name()}.mc")
+            path = Path(find_folder(), f"rescued-{dated_name()}{suffix}")
             path.parent.mkdir(parents=True, exist_ok=True)
-            save_document(document, path)
+            save(path)
             return path
     return None

@@ -2,15 +2,14 @@
 
 import io
 import os
-from contextlib import suppress
 from typing import IO, Any
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.files import atomic_write, file_name
-from conwaylab.core.pattern import Pattern, highest_state
-from conwaylab.rules.life_like import LIFE
+from conwaylab.core.pattern import Pattern, highest_state, tag_of
 from conwaylab.system.files import StrPath
+from conwaylab.world.settings import document_of_pattern, require_fit
 
 FILMS = ("gif", "mp4")
 PICTURES = ("png", "svg", *FILMS)
@@ -74,10 +73,10 @@ def write_to(
     document: Document, file: IO[Any], format: str | None, cell_size: int | None = None
 ) -> list[str]:
     """The same for a caller's open file, which stays open and does its own compressing."""
-    if format is None:
-        with suppress(LifeError):
-            format = chosen_format(str(getattr(file, "name", "")), None)
-    format = chosen_format(".rle", format)
+    try:
+        format = chosen_format(str(getattr(file, "name", "")), format)
+    except LifeError:
+        format = chosen_format(".rle", format)
     is_text = isinstance(file, io.TextIOBase) or bool(getattr(file, "encoding", None))
     if is_text and format in _BINARY:
         raise LifeError(f"{format} is not text: save it to a path, or to a file opened with 'wb'")
@@ -92,7 +91,9 @@ def write_to(
 
 
 def bare_document(pattern: Pattern) -> Document:
-    """A Pattern has no rule, so it is written as Life's."""
-    if (state := highest_state(pattern)) > 1:
+    """Return what to write of a Pattern. One that has no rule is written as Life's."""
+    if not tag_of(pattern) and (state := highest_state(pattern)) > 1:
         raise LifeError(f"cells in state {state} need their rule: use World(pattern, rule)")
-    return Document(pattern, LIFE)
+    document = document_of_pattern(pattern)
+    require_fit(document.pattern, document.rule, None)
+    return document

@@ -2,7 +2,6 @@
 
 import math
 import os
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -10,28 +9,58 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.arguments import as_flag
+from conwaylab.core.b0 import with_rule
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
-from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, LifeWarning, as_text, quoted
+from conwaylab.core.document import Document, without_markings
+from conwaylab.core.errors import LifeError, as_text, quoted
 from conwaylab.core.numbers import pair, parse_bytes, parse_density, real, whole
-from conwaylab.core.pattern import Pattern, highest_state, moved_to
+from conwaylab.core.pattern import Pattern, cells_under, highest_state, moved_to, tag_of
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import Soup
 from conwaylab.engines.protocol import Setup
+from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 
 Pair = tuple[int, int]
+
+
+def document_of_pattern(
+    pattern: Pattern,
+    rule: str | Rule | None = None,
+    size: Pair | None = None,
+    edges: str | None = None,
+    board: Board | None = None,
+) -> Document:
+    """Put a user's pattern under the given rule, or else its own, or else Life.
+
+    `board` holds unless the other arguments replace it. The generation is 0, or 1 for an odd
+    generation of a B0 rule that stays complemented.
+    """
+    tag, suffix = tag_of(pattern), None
+    if rule is None:
+        parsed = tag.rule if tag else LIFE
+    else:
+        parsed, suffix = parse_rule_and_board(rule)
+    document = Document(cells_under(pattern, parsed), parsed.complemented, suffix or board)
+    if size is not None or edges is not None:
+        document = with_settings(document, None, size, edges)
+    if document.board and document.board.is_finite:
+        return replace(document, rule=parsed.uncomplemented or parsed)
+    return replace(document, generation=1) if tag and tag.is_odd_under(parsed) else document
 
 
 def with_settings(
     document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None
 ) -> Document:
     """The document with its rule and board replaced as far as they are given. Cells stay put."""
-    board = document.board
+    suffix = None
     if rule is not None:
         parsed, suffix = parse_rule_and_board(rule)
-        document, board = replace(document, rule=parsed), suffix or board
+        if document.rule.loses_markings_under(parsed):
+            document = without_markings(document)
+        document = with_rule(document, parsed)
+    board = suffix or document.board
     edges = as_edges(edges)
     if size is not None:
         size = pair(size, "a board's size", 1)
@@ -99,33 +128,9 @@ def require_state(state: int, rule: Rule) -> None:
         raise LifeError(f"cell state {state} is not allowed in the {rule.states}-state rule {rule}")
 
 
-def doubt_pairs(cells: object, remedy: str, stacklevel: int) -> None:
-    """Positions look like an array of two columns, which is what they are taken for."""
-    if not isinstance(cells, list | tuple | set | frozenset) or not cells:
-        return
-    if all(isinstance(row, tuple) and len(row) == 2 and np.isscalar(row[0]) for row in cells):
-        advice = f"for cells at these (x, y), write {remedy}"
-        if isinstance(cells, set | frozenset):
-            raise LifeError(f"a set is not an array: {advice}")
-        message = f"the pairs are read as the rows of a 2x{len(cells)} board: {advice}"
-        warnings.warn(f"{message}, and for a board use lists", LifeWarning, stacklevel=stacklevel)
-
-
-def stepped_rule(rule: Rule, complement: bool | None) -> Rule:
-    """The rule that gives the true cells or, as by default, Golly's complemented ones."""
-    if complement is None or as_flag(complement, "complement"):
-        return rule
-    return rule.uncomplemented or rule
-
-
-def warn_of_complement(rule: Rule, stacklevel: int) -> None:
-    remedy = "write complement=False for the true cells, or complement=True to keep this"
-    warnings.warn(f"{complement_notice(rule)}: {remedy}", LifeWarning, stacklevel=stacklevel)
-
-
-def complement_notice(rule: Rule) -> str:
-    which = "odd generations are" if rule.phases > 1 else "every generation is"
-    return f"{rule} has B0, so as in Golly {which} held complemented"
+def stepped_rule(rule: Rule, complement: bool) -> Rule:
+    """Return the form of a rule that gives a finite board's true cells, or else Golly's."""
+    return rule if as_flag(complement, "complement") else rule.uncomplemented or rule
 
 
 def as_timeout(timeout: float | None) -> float:

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from conwaylab.core.b0 import is_outside_alive, phases_on
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, described, stretched
 from conwaylab.core.document import Document
@@ -63,6 +64,10 @@ class Simulation:
     @property
     def board(self) -> Board | None:
         return self._stepper.setup.board
+
+    @property
+    def phases(self) -> int:
+        return phases_on(self.rule, self.board)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -130,7 +135,7 @@ class Simulation:
 
     def live_neighbours(self, x: int, y: int) -> int:
         rule, board = self._stepper.setup.rule, self._stepper.setup.board
-        if rule.tally:
+        if rule.tally or (board and board.emulates_b0):
             return rule.at(x, y).live_neighbours(self.nearby(x, y))
         cells, reach = [(x + dx, y + dy) for dx, dy in rule.offsets], rule.radius
         if board and not (reach <= x < board.width - reach and reach <= y < board.height - reach):
@@ -139,13 +144,19 @@ class Simulation:
 
     def nearby(self, x: int, y: int) -> Nearby:
         """The states round a cell, across joined edges too."""
+        outside = int(is_outside_alive(self.rule, self.board, self.generation))
         if self.rule.tally and self.rule.radius > 1:  # and so on a plain board, if any
-            return Surroundings(self._unrolled(Rect(x, y, 1, 1).grow(self.rule.radius)))
+            square = self._unrolled(area := Rect(x, y, 1, 1).grow(self.rule.radius))
+            if outside:
+                is_outside = np.ones(square.shape, bool)
+                is_outside[(area.overlap(self.extent) or area).within(area)] = False
+                square = square | is_outside
+            return Surroundings(square)
 
         @cache
         def state(dx: int, dy: int) -> int:
             cell = self.board.wrap(x + dx, y + dy) if self.board else (x + dx, y + dy)
-            return self.states_at([cell])[0] if cell else 0
+            return self.states_at([cell])[0] if cell else outside
 
         return state
 
@@ -169,7 +180,7 @@ class Simulation:
         """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
         population, board = self.population, self.board
         cells = "1 cell" if population == 1 else f"{population} cells"
-        return f"{cells} {self.rule.counted_as}, rule {self.rule}, {described(board)}"
+        return f"{cells} alive, rule {self.rule}, {described(board)}"
 
     def copy(self) -> Simulation:
         return Simulation(self.document(), **self.options)

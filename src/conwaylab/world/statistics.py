@@ -1,7 +1,8 @@
 """Population, births and deaths, as a world runs.
 
-A birth is a cell that leaves state 0, and a death one that returns to it. A row has those of its
-own generation, however far apart the rows are.
+A birth is a cell that leaves state 0, and a death one that returns to it. Under markings they
+are the cells that come alive and die. A row has those of its own generation, however far apart the
+rows are.
 """
 
 import time

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import DoesNotFit, Outgrown, RunError
-from conwaylab.core.pattern import Pattern, states_at
+from conwaylab.core.pattern import Pattern, population_under, states_at
 from conwaylab.engines import shortcuts
 from conwaylab.engines.auto import AutoEngine
+from conwaylab.engines.emulated_b0 import EmulatedB0Engine
 from conwaylab.engines.protocol import Engine, Setup
 from conwaylab.engines.registry import AUTO, candidates
 from conwaylab.engines.shortcuts import Cell, Counts
@@ -32,7 +34,8 @@ class Stepper:
 
     @property
     def engine_name(self) -> str:
-        return (self._engine.kind if isinstance(self._engine, AutoEngine) else self._kinds[0]).name
+        engine = self._engine.inner if isinstance(self._engine, EmulatedB0Engine) else self._engine
+        return (engine.kind if isinstance(engine, AutoEngine) else self._kinds[0]).name
 
     def replace(self, pattern: Pattern, generation: int) -> None:
         with uninterrupted():
@@ -63,7 +66,8 @@ class Stepper:
                 with unforked(), uninterrupted():
                     start = stepping_clock()
                     if take_counts:
-                        counts = shortcuts.advance_counting(engine, goal - self.generation, seconds)
+                        rule, left = self.setup.rule, goal - self.generation
+                        counts = shortcuts.advance_counting(engine, rule, left, seconds)
                         done = len(counts)
                         take_counts(counts)
                     else:
@@ -79,10 +83,15 @@ class Stepper:
         except MemoryError:
             raise RunError(f"out of memory at generation {self.generation}") from None
 
+    def _new_engine(self, setup: Setup) -> Engine:
+        if setup.board and setup.board.emulates_b0 and setup.rule.fills_space:
+            rule = setup.rule.complemented
+            return EmulatedB0Engine(self._new_engine(replace(setup, rule=rule)), rule, setup.board)
+        return AutoEngine(setup, self._kinds) if self.choice == AUTO else self._kinds[0].make(setup)
+
     def _loaded_engine(self) -> Engine:
         if not self._engine:
-            setup, kinds = self.setup, self._kinds
-            self._engine = AutoEngine(setup, kinds) if self.choice == AUTO else kinds[0].make(setup)
+            self._engine = self._new_engine(self.setup)
         if not self._is_loaded:
             pattern = self.pattern()
             try:
@@ -113,7 +122,10 @@ class Stepper:
         return states_at(self._pattern, cells)
 
     def population(self) -> int:
-        return self._holder().population() if self._pattern is None else self._pattern.population
+        """An engine would count markings too, so under those the cells are counted here."""
+        if self._pattern is None and not self.setup.rule.has_markings:
+            return self._holder().population()
+        return population_under(self.pattern(), self.setup.rule)
 
     def bounds(self) -> Rect | None:
         return self._holder().bounds() if self._pattern is None else self._pattern.bounds

@@ -6,21 +6,22 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from conwaylab.core.arguments import as_cell, as_states, as_view, converted
+from conwaylab.core.arguments import are_positions, as_cell, as_states, as_view, converted
+from conwaylab.core.b0 import as_opened, as_saved, with_true_cells
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.numbers import as_length, pair, whole
-from conwaylab.core.pattern import Pattern, as_pattern, moved_to
+from conwaylab.core.pattern import Pattern, as_pattern, cells_under, moved_to, tagged
 from conwaylab.core.rule import Rule
-from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.registry import TableName, parse_rule_and_board
+from conwaylab.core.rule_tag import RuleTag
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
 from conwaylab.world.frames import Frame
@@ -29,32 +30,37 @@ from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import PASTE_MODES, Simulation
 from conwaylab.world.statistics import Statistics
 
+Cells = Pattern | Iterable[Pair] | ArrayLike
+
 
 class World:
     """A pattern with its rule, board, generation and comments.
 
-    `cells` is a Pattern, whose cells keep their positions, or a [row, column] array, which is a
-    board of its own size. `size` is (width, height), and alone means dead edges. `edges` is dead,
+    `cells` is a Pattern or (x, y) tuples, which keep their positions, or a [row, column] array,
+    which is a board of its own size. `rule` is by default the Pattern's own, or else B3/S23.
+    `size` is (width, height), and alone means dead edges. `edges` is dead,
     torus, klein, cross, sphere or open. `engine` is auto, grid, tiles, hashlife, range or
     gpu, and `memory` is in bytes or like "2G".
     """
 
     def __init__(
         self,
-        cells: Pattern | ArrayLike | None = None,
-        rule: str | Rule = "B3/S23",
+        cells: Cells | None = None,
+        rule: str | Rule | None = None,
         *,
         size: Pair | None = None,
         edges: str | None = None,
-        generation: int = 0,
+        generation: int | None = None,
         comments: Iterable[str] = (),
         engine: str = "auto",
         threads: int | None = None,
         memory: int | str | None = None,
     ) -> None:
-        document = settings.with_settings(_document_of_cells(cells), rule, size, edges)
-        start, lines = whole(generation, "generation", 0), tuple(settings.as_comments(comments))
-        document = replace(document, generation=start, comments=lines)
+        pattern, own_board = _pattern_and_board(cells)
+        document = settings.document_of_pattern(pattern, rule, size, edges, own_board)
+        if generation is not None:
+            document = replace(document, generation=whole(generation, "generation", 0))
+        document = replace(document, comments=tuple(settings.as_comments(comments)))
         self._simulation = Simulation(document, engine, threads, memory)
 
     @staticmethod
@@ -84,8 +90,7 @@ class World:
     @property
     def rule(self) -> str:
         """The rule in its canonical spelling, such as "B3/S23"."""
-        rule = self._simulation.rule
-        return TableName.of(rule) if rule.lookup else rule.name
+        return self._simulation.rule.complemented.public_name
 
     @property
     def board(self) -> str | None:
@@ -112,22 +117,23 @@ class World:
 
     @property
     def population(self) -> int:
-        """The number of cells in any state but 0."""
+        """The number of cells in any state but 0, less the dead ones that are only marked."""
         return self._simulation.population
 
     @property
     def bounds(self) -> Rect | None:
-        """(x, y, width, height) of the live cells, or None if there are none."""
+        """(x, y, width, height) of the cells in any state but 0, or None if there are none."""
         return self._simulation.bounds
 
     @property
     def pattern(self) -> Pattern:
-        """The cells as they are now. Assigning to it replaces them all."""
-        return self._simulation.pattern
+        """The cells as they are now, with the rule. Assigning to it replaces only the cells."""
+        with (simulation := self._simulation).lock:
+            return tagged(simulation.pattern, RuleTag.of(simulation.rule, simulation.generation))
 
     @pattern.setter
     def pattern(self, pattern: Pattern) -> None:
-        self._simulation.set_cells(as_pattern(pattern))
+        self._simulation.set_cells(cells_under(as_pattern(pattern), self._simulation.rule))
 
     @property
     def comments(self) -> list[str]:
@@ -164,7 +170,8 @@ class World:
 
     def _frame(self, generations: int) -> Frame:
         with (simulation := self._simulation).lock:
-            cells = simulation.step(generations).pattern
+            simulation.step(generations)
+            cells = self.pattern
             return Frame(simulation.generation, simulation.population, cells, simulation.board)
 
     def stats(self, generations: int, every: int = 1) -> list[dict[str, int]]:
@@ -214,8 +221,10 @@ class World:
 
     def __contains__(self, cell: Pair) -> bool:
         (x, y), board = as_cell(cell), self._simulation.board
-        is_on_board = not board or board.has(x, y)
-        return is_on_board and bool(self._simulation.states_at([(x, y)])[0])
+        if board and not board.has(x, y):
+            return False
+        (state,), rule = self._simulation.states_at([(x, y)]), self._simulation.rule
+        return rule.is_live(state) if rule.has_markings else bool(state)
 
     def __iter__(self) -> Iterator[Pair]:
         """The (x, y) of each live cell as they are now, in reading order."""
@@ -252,7 +261,7 @@ class World:
         """
         if not isinstance(mode, str) or mode not in PASTE_MODES:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
-        pattern = as_pattern(pattern)
+        pattern = cells_under(as_pattern(pattern), self._simulation.rule)
         placed = pattern if at is None else moved_to(pattern, *pair(at, "at"))
         with self._simulation.lock:
             if mode != "erase":
@@ -277,7 +286,7 @@ class World:
             warnings.warn(notice, LifeWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        document, options = self._simulation.document(), self._simulation.options
+        document, options = as_saved(self._simulation.document()), self._simulation.options
         options["board"] = document.board and str(document.board)
         options["generation"], options["comments"] = document.generation, document.comments
         return unpickle, (document.pattern, document.rule, options)
@@ -288,7 +297,9 @@ class World:
     def _repr_png_(self) -> bytes:
         from conwaylab.render.image import thumbnail_png
 
-        return thumbnail_png(self.pattern, self._simulation.rule, self._simulation.board)
+        return thumbnail_png(
+            self._simulation.pattern, self._simulation.rule, self._simulation.board
+        )
 
 
 def dumps(source: World | Pattern, format: str = "rle") -> str:
@@ -310,7 +321,7 @@ def simulation_of(world: World) -> Simulation:
 def world_of(document: Document, **options: Any) -> World:
     """`options` are the engine, threads and memory."""
     world = World.__new__(World)
-    world._simulation = Simulation(document, **options)
+    world._simulation = Simulation(with_true_cells(document), **options)
     return world
 
 
@@ -318,20 +329,21 @@ def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> Wor
     """Saved pickles name this function, so its place and arguments are fixed.
 
     In version 1 the rule is a name, with the board after it. In version 2 the rule is whole.
+    Under B0, the cells are as in an RLE file.
     """
     (parsed, board), options = parse_rule_and_board(rule), dict(options)
     if suffix := options.pop("board", None):
         board = parse_board(suffix)
     document = Document(pattern, parsed, board, options.pop("generation"), options.pop("comments"))
-    return world_of(document, **options)
+    return world_of(as_opened(document), **options)
 
 
-def _document_of_cells(cells: Pattern | ArrayLike | None) -> Document:
-    if cells is None or isinstance(cells, Pattern):
-        return Document(Pattern() if cells is None else cells, LIFE)
+def _pattern_and_board(cells: Cells | None) -> tuple[Pattern, Board | None]:
+    """Only an array has a board of its own."""
+    if cells is None or isinstance(cells, Pattern) or are_positions(cells):
+        return as_pattern(() if cells is None else cells), None
     if isinstance(cells, str | bytes | World):
         raise LifeError("World takes a Pattern or an array: for a name or text, use load()")
-    settings.doubt_pairs(cells, "World(Pattern(cells))", stacklevel=4)
-    states = as_states(cells)
+    states = as_states(cast(ArrayLike, cells))
     pattern = Pattern.from_numpy(states)
-    return Document(pattern, LIFE, Board("dead", *pair(states.shape[::-1], "an array's size", 1)))
+    return pattern, Board("dead", *pair(states.shape[::-1], "an array's size", 1))

@@ -1,29 +1,32 @@
 """How long an analysis may go on."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from conwaylab.analysis.identify import not_settled
 from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.compiler.clock import stepping_clock
+from conwaylab.core.arguments import are_positions
+from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
 from conwaylab.engines.shortcuts import Counts
 from conwaylab.engines.tiles.kind import TILES
-from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import check_cancelled
-from conwaylab.world.settings import as_timeout, refitted, with_settings
+from conwaylab.world.settings import Pair, as_timeout, document_of_pattern, refitted, with_settings
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
-Source = Pattern | World | StrPath  # a string is anything that `load` takes
+Source = Pattern | Iterable[Pair] | World | StrPath  # a string is anything that `load` takes
 
 GENERATIONS = 100_000
 # Live cells, summed over the generations followed. It stops a pattern that explodes.
@@ -52,6 +55,12 @@ class Budget:
     @property
     def left(self) -> int:
         return self.generations - self.used
+
+    def restarted(self) -> Budget:
+        """Return a budget for another try, with all of the generations and the same deadline."""
+        again = Budget(self.generations)
+        again._deadline, again.is_timed = self._deadline, self.is_timed
+        return again
 
     def spend(self, generations: int, population: int) -> None:
         """Pay for steps that are made elsewhere."""
@@ -120,8 +129,8 @@ class Budget:
 
 def _document(source: Source, rule: str | Rule | None) -> Document:
     """Idle markings are left out, or their trails would keep a ship from ever repeating."""
-    if isinstance(source, Pattern):
-        document = with_settings(Document(source, LIFE), rule, None, None)
+    if isinstance(source, Pattern) or are_positions(source):
+        document = document_of_pattern(as_pattern(source), rule)
     elif isinstance(source, World):
         document = with_settings(simulation_of(source).document(), rule, None, None)
     elif isinstance(source, str | os.PathLike):
@@ -129,7 +138,7 @@ def _document(source: Source, rule: str | Rule | None) -> Document:
         document = refitted(found, with_settings(found, rule, None, None))
     else:
         raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
-    return unmarked(document)
+    return with_true_cells(unmarked(document))
 
 
 def private_world(source: Source, rule: str | Rule | None) -> Simulation:

@@ -3,19 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from conwaylab.analysis.census import Census, commonest_first
+from conwaylab.analysis.census import Census, commonest_first, rule_note
+from conwaylab.analysis.fate.boundaries import without_trails
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat
 from conwaylab.analysis.fate.settling import Fate, free_pieces, horizon_for
 from conwaylab.analysis.fate.shortcuts import fate_of
-from conwaylab.analysis.objects.boards import Claims, leftovers, take_apart
-from conwaylab.analysis.objects.canvas import require_separable
+from conwaylab.analysis.objects.boards import Claims, against_background, leftovers, take_apart
+from conwaylab.analysis.objects.canvas import is_separable, require_separable
 from conwaylab.analysis.objects.names import DEPENDS_ON_BOARD, names_of
 from conwaylab.analysis.objects.pieces import Cluster
 from conwaylab.analysis.soups.grower import Ash
-from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError
+from conwaylab.core.document import Document, without_markings
+from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.rule import Rule
 
 _MOMENTS, _BETWEEN_MOMENTS = 8, 36
@@ -36,15 +37,21 @@ def census(
 
     A LifeError says if it has not settled within `generations` or `timeout` seconds.
     """
-    world = private_world(source, rule)
-    require_separable(world.rule, "a census")
+    world = start = private_world(source, rule)
+    require_separable(world.rule.unmarked, "a census")
+    budget = Budget(generations, timeout)
     try:
-        budget = Budget(generations, timeout)
-        fate = find_repeat(world, budget) if world.board else fate_of(world, budget)
+        world = without_trails(start, budget)
+        is_free = is_separable(world.rule) and not world.board
+        fate = fate_of(world, budget) if is_free else find_repeat(world, budget)
         settled, objects = counted(fate, budget)
-    except (OutOfBudget, NoCensus) as error:
-        raise LifeError(str(error)) from None
-    return Census(settled, objects, names_of(objects, world.rule))
+    except OutOfBudget as error:
+        raise RunError(f"{error}{rule_note(world.rule.name)}") from None
+    except NoCensus as error:
+        raise LifeError(f"{error}{rule_note(world.rule.name)}") from None
+    # A later generation means that boundary cells have had their effect on the way.
+    used = world.rule if world.generation == start.generation else start.rule
+    return Census(settled, objects, names_of(objects, world.rule.unmarked), used.name)
 
 
 def counted(fate: Fate, budget: Budget) -> tuple[int, dict[str, int]]:
@@ -61,8 +68,9 @@ def counted(fate: Fate, budget: Budget) -> tuple[int, dict[str, int]]:
 
 def objects_of_cycle(repeat: Repeat, budget: Budget) -> dict[str, int] | None:
     """On a board a ship may be passing something, so a few moments are tried."""
-    world = repeat.start.copy().step(repeat.start.generation % repeat.start.rule.phases)
-    if not world.board:
+    start = against_background(without_markings(repeat.start.document()))
+    world = repeat.start.copy().step(start.generation % start.rule.phases)
+    if not world.board and not world.rule.has_markings:
         pieces = free_pieces(world, repeat.period, budget)
         return None if pieces is None else count_objects(piece.periodic for piece in pieces)
     attempts = [_on_board(world.document(), repeat.period, budget)]
@@ -72,6 +80,8 @@ def objects_of_cycle(repeat: Repeat, budget: Budget) -> dict[str, int] | None:
 
 
 def _on_board(document: Document, period: int, budget: Budget) -> Counter[str]:
+    """What lasts only because of the edges, or of boundary cells, has no apgcode."""
+    document = against_background(without_markings(document))
     claims = Claims(document)
     pieces = take_apart(
         document, min(2 * period + 2, horizon_for(period)), budget.check_time

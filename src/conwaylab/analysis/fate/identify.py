@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from conwaylab.analysis.census import commonest_first
+from conwaylab.analysis.fate.boundaries import without_trails
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.census import count_objects, objects_of_cycle
 from conwaylab.analysis.fate.growth import Growth
@@ -13,7 +14,7 @@ from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind, 
 from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.fate.shortcuts import fate_of
 from conwaylab.analysis.identify import Identity
-from conwaylab.analysis.objects.boards import as_one, has_room, runs_alike
+from conwaylab.analysis.objects.boards import against_background, as_one, has_room, runs_alike
 from conwaylab.analysis.objects.canvas import is_separable
 from conwaylab.analysis.objects.names import engine_name, names_of, titles_of
 from conwaylab.analysis.objects.pieces import Piece, Velocity, cells_of, velocity_of, whole_piece
@@ -38,9 +39,11 @@ def identify(
     timeout: float | None = None,
 ) -> Identity:
     """Follow a copy for at most `generations`, or `timeout` seconds, and say what it is."""
-    world, budget = private_world(source, rule), Budget(generations, timeout)
+    world = start = private_world(source, rule)
+    budget = Budget(generations, timeout)
     try:
-        identity = _identity(world, budget)
+        world = without_trails(start, budget)
+        identity = _identity(start, world, budget)
     except OutOfBudget as stop:
         is_bounded = world.board and world.board.is_finite
         estimate = growth_estimate(budget.times, budget.populations)
@@ -53,40 +56,44 @@ def identify(
             growth_estimate=None if is_bounded else estimate,
         )
     counts = identity.objects or identity.emits
+    names = names_of(counts, world.rule.unmarked) if counts else None
+    if world.generation != start.generation:  # boundary cells have had their effect on the way
+        return replace(identity, rule=start.rule.name, names=names)
     # An engine's own name says only what sort it is, so a title comes before it.
     title = (
         next(titles_of([world.pattern], world.rule))
         if identity.emits or not identity.name
         else None
     )
-    name = title or identity.name
-    return replace(identity, name=name, names=names_of(counts, world.rule) if counts else None)
+    return replace(identity, name=title or identity.name, names=names)
 
 
-def _identity(world: Simulation, budget: Budget) -> Identity:
+def _identity(start: Simulation, world: Simulation, budget: Budget) -> Identity:
+    """`world` is what to follow to learn about `start`, and may be at a later generation."""
     rule = world.rule
     if is_separable(rule) and not world.board:
         fate = fate_of(world, budget)
     else:
         fate = _ship_on_board(world) or find_repeat(world, budget)
     if isinstance(fate, Growth):
-        return _growing(fate, world)
+        identity = _growing(fate, world)
+        return replace(identity, generation=start.generation, population=start.population)
     settled = fate.start if isinstance(fate, Repeat) else fate
-    if not settled.population:
+    if not settled.population and not rule.fills_space:
         return Identity("dies", rule.name, settled.generation, 0)
     if isinstance(fate, Ash):
         clusters = fate.clusters
         # The period is that of what stays behind, or of the ships if nothing does.
         staying = [cluster for cluster in clusters if not any(cluster.displacement)]
         period = math.lcm(*{cluster.period for cluster in staying or clusters})
-        if fate.generation == world.generation and len({each.velocity for each in clusters}) == 1:
+        if fate.generation == start.generation and len({each.velocity for each in clusters}) == 1:
             return _periodic(Repeat(world, period, _moved(clusters[0].velocity, period)), budget)
         objects: dict[str, int] | None = count_objects(clusters)
-    elif settled.generation == world.generation:
+    elif settled.generation == start.generation:
         return _periodic(fate, budget)
     else:
         period = fate.period
-        objects = objects_of_cycle(fate, budget) if is_separable(rule) else None
+        objects = objects_of_cycle(fate, budget) if is_separable(rule.unmarked) else None
     return Identity(
         "settles", rule.name, settled.generation, settled.population, period, objects=objects
     )
@@ -125,22 +132,23 @@ def _ship_on_board(world: Simulation) -> Repeat | None:
     board, rule = world.board, world.rule
     if not board or board.edges == "dead" or not is_separable(rule):
         return None
-    if world.population > _LARGEST_ON_TORUS:
+    document = against_background(world.document())
+    if document.pattern.population > _LARGEST_ON_TORUS:
         return None
-    piece = _as_one_piece(world, _LONGEST_ON_TORUS, _LARGEST_CODED)
+    piece = _as_one_piece(document, _LONGEST_ON_TORUS, _LARGEST_CODED)
     if not piece or not any(piece.periodic.displacement) or not has_room(piece.periodic, board):
         return None
-    cells = cells_of([piece], -(world.generation % rule.phases))
-    if carried(cells, board) != world.pattern:
+    cells = cells_of([piece], -(document.generation % document.rule.phases))
+    if carried(cells, board) != document.pattern:
         return None
-    start = Simulation(Document(cells, rule, generation=world.generation))
+    # Under B0 the rest of the board counts in its population. Otherwise the plane is quicker.
+    start = world if rule.fills_space else Simulation(Document(cells, rule, None, world.generation))
     return Repeat(start, piece.periodic.period, piece.periodic.displacement)
 
 
-def _as_one_piece(world: Simulation, longest: int, largest: int) -> Piece | None:
+def _as_one_piece(document: Document, longest: int, largest: int) -> Piece | None:
     """The first even generation, if it repeats on the plane and does the same on its board."""
-    document = world.document()
-    if world.generation % world.rule.phases:
+    if document.generation % document.rule.phases:
         document = short_run(document).step().document()
     for cells in as_one(document):
         if cells.bounds and math.prod(cells.bounds[2:]) <= largest:
@@ -154,7 +162,9 @@ def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     start, period, moved = repeat
     rule, cluster = start.rule, None
     if is_separable(rule):
-        piece = _as_one_piece(start, period, _LARGEST_CODED // period)
+        piece = _as_one_piece(
+            against_background(start.document()), period, _LARGEST_CODED // period
+        )
         # A ship that goes round a board repeats sooner on the plane.
         cluster = piece.cluster if piece and piece.periodic.displacement == moved else None
     if cluster and not start.board:
@@ -190,7 +200,7 @@ def _measured(start: Simulation, period: int, budget: Budget) -> tuple[list[int]
 
     if period > budget.generations:
         return [], 0
-    if start.rule.states == 2:
+    if start.rule.states == 2 or start.rule.has_markings:
         budget.look_ahead(ahead, period, take)
         return populations, changes
     for _ in range(period):

@@ -11,7 +11,14 @@ from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import Watch
-from conwaylab.analysis.objects.boards import Claims, ignores_edges, leftovers, lumps, take_apart
+from conwaylab.analysis.objects.boards import (
+    Claims,
+    against_background,
+    ignores_edges,
+    leftovers,
+    lumps,
+    take_apart,
+)
 from conwaylab.analysis.objects.canvas import is_separable, may_come_back
 from conwaylab.analysis.objects.names import engine_name, names_of, titles_of
 from conwaylab.analysis.objects.pieces import (
@@ -27,13 +34,16 @@ from conwaylab.analysis.objects.splitting import HORIZON
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.analysis.placed import PlacedObject
 from conwaylab.core import limits
+from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.document import Document
+from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError
 from conwaylab.core.numbers import short_number
-from conwaylab.core.pattern import Pattern, from_places, moved_to, placed_cells
+from conwaylab.core.pattern import Pattern, from_places, moved_to, placed_cells, tagged
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_tag import RuleTag
 from conwaylab.core.wrapping import carried, unrolled
+from conwaylab.rules.markings.rule import MarkedRule, unmarked
 from conwaylab.world.simulation import Simulation
 
 _KNOT_GENERATIONS = 2048
@@ -52,7 +62,19 @@ class Found(NamedTuple):
 
 def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject]:
     """The separate things in this generation, in reading order. Each live cell is in just one."""
-    document = private_world(source, rule).document()
+    document = _living(private_world(source, rule).document())
+    tag = RuleTag.of(document.rule, document.generation)
+    return [replace(each, pattern=tagged(each.pattern, tag)) for each in objects_in(document)]
+
+
+def _living(document: Document) -> Document:
+    """An object is what its cells would do alone, so even a boundary is left out."""
+    rule = document.rule
+    is_history = isinstance(rule, MarkedRule) and rule.has_plain_reading
+    return with_true_cells(without_markings(document) if is_history else unmarked(document))
+
+
+def objects_in(document: Document) -> list[PlacedObject]:
     found = [each.object for each in _found_in(document, Budget(0))[0]]
     names = names_of({each.apgcode for each in found if each.apgcode}, document.rule)
     titles = titles_of(
@@ -67,6 +89,9 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
 
 def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
     """The object that has a cell in a square, or else in the squares round it."""
+    document = _living(document)
+    if _has_live_background(document):
+        return _found_in(document, budget)[0][0]
     cells, board = document.pattern, document.board
     margins = range(0, (2 * document.rule.radius + 1) * area.width, area.width)
     nearby = (cells.crop(area.grow(margin)) for margin in margins)
@@ -88,24 +113,44 @@ def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
 
 def _found_in(document: Document, budget: Budget) -> tuple[list[Found], list[list[Piece]]]:
     """The objects, and any knots that are known of this very generation."""
+    if _has_live_background(document):
+        return [_background_as_one_object(document, budget)], []
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
         raise LifeError(
             f"the pattern has {short_number(population)} cells, and at most "
             f"{limits.SPLIT_CELLS:,} can be split into objects: crop it to a window"
         )
+    if not document.pattern:
+        return [], []
     if is_separable(document.rule):
         return _Finder(document, budget).find()
     return list(_judged_lumps(document, budget)), []
 
 
+def _has_live_background(document: Document) -> bool:
+    against = against_background(document)
+    is_inverted = against.rule.is_inverted(against.generation)
+    return document.rule.fills_space and is_inverted and bool(document.pattern)
+
+
+def _background_as_one_object(document: Document, budget: Budget) -> Found:
+    """A live background joins all the cells. With one hole in it, it is what that hole is."""
+    holes = _found_in(against_background(document), budget)[0]
+    if len(holes) == 1 and holes[0].object.apgcode:
+        return Found(replace(holes[0].object, pattern=document.pattern), document)
+    return Found(_lump_object(document.pattern, _repeat_from_now(document, budget)), document)
+
+
 def _judged_lumps(document: Document, budget: Budget) -> Iterator[Found]:
     """Copies of one shape are judged once, unless their places may matter."""
     judge, rule = cache(lambda alone: _repeat_from_now(alone, budget)), document.rule
-    for lump in lumps(document):
+    against = against_background(document)
+    for lump in lumps(against):
         alone = free = replace(document, pattern=lump)
         if not _is_near_edge(lump, document):
             is_anywhere = rule.at(*(lump.bounds or (0, 0))[:2]) == rule
-            free = replace(alone, pattern=moved_to(lump, 0, 0) if is_anywhere else lump, board=None)
+            cells = moved_to(lump, 0, 0) if is_anywhere else lump
+            free = replace(against, pattern=cells, board=None)
         repeat = judge(free)
         yield Found(_lump_object(lump, repeat), free if repeat else alone)
 
@@ -136,7 +181,9 @@ class _Finder:
     """
 
     def __init__(self, document: Document, budget: Budget) -> None:
-        self._document, self._rule, self._budget = document, document.rule, budget
+        # The two have the same cells, and differ only in the form of a B0 rule.
+        self._as_given, self._document = document, against_background(document)
+        self._rule, self._budget = self._document.rule, budget
         self._claims, self._found = Claims(document), list[Found]()
         self._lasting = cache(self._lasting_fate)
 
@@ -147,9 +194,9 @@ class _Finder:
             self._take_knot(knot)
         for piece in pieces:
             self._take_object(piece, delay)
-        later = cache(lambda: short_run(document).step(_COMMON_MULTIPLE).pattern)
+        later = cache(lambda: short_run(self._as_given).step(_COMMON_MULTIPLE).pattern)
         for lump in leftovers(document, self._claims):
-            alone, repeat = replace(document, pattern=lump), None
+            alone, repeat = replace(self._as_given, pattern=lump), None
             if _is_near_edge(lump, document) and lump <= later():
                 repeat = _repeat_from_now(alone, self._budget)
             self._found.append(Found(_lump_object(lump, repeat), alone))

@@ -71,7 +71,7 @@ def next_stride(elapsed: int, left: int) -> int:
 
 def find_repeat(world: Simulation, budget: Budget) -> Repeat:
     """Follow a copy of the world until it repeats: in place on a board, or anywhere if open."""
-    ahead, lookout = world.copy(), Lookout(world.rule.phases)
+    ahead, lookout = world.copy(), Lookout(world.phases)
     while True:
         elapsed, population = ahead.generation - world.generation, ahead.population
         gap = lookout.could_repeat(elapsed, population) and lookout.gap(elapsed, _checksum(ahead))
@@ -99,14 +99,14 @@ def _motion(world: Simulation, generations: int, budget: Budget) -> tuple[int, i
 
 def likely_periods(world: Simulation, lag: int, budget: Budget) -> Iterator[tuple[int, Simulation]]:
     """Each that a population's period suggests, with this very world stepped on by so much."""
-    start, lag = world.generation, math.lcm(lag, world.rule.phases)
+    start, lag = world.generation, math.lcm(lag, world.phases)
     for period in (lag * multiple for multiple in MULTIPLES):
         yield period, budget.look_ahead(world, start + period - world.generation)
 
 
 def refined(world: Simulation, cycling: Simulation, period: int, budget: Budget) -> Repeat:
     """The true period and its start, given a later state that repeats with a multiple of it."""
-    phases = world.rule.phases
+    phases = world.phases
     for prime in prime_factors(period // phases):
         if _motion(cycling, period // prime, budget):
             period //= prime

@@ -11,6 +11,7 @@ from conwaylab.analysis.objects.groups import grouped, label_groups, label_owner
 from conwaylab.analysis.objects.pieces import Cluster, Piece, cells_of
 from conwaylab.analysis.objects.splitting import split
 from conwaylab.analysis.objects.trails import envelope, short_run
+from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
@@ -49,6 +50,19 @@ class Unrolled(NamedTuple):
     knots: list[list[Piece]]
     earlier: dict[int, list[list[Piece]]]
     delay: int
+
+
+def against_background(document: Document) -> Document:
+    """Return the cells that differ from the background, under a rule that leaves space empty.
+
+    That is the document itself, unless it has the true cells of a B0 rule. Where the background
+    flashes, the commoner state is taken for it, and the generation is made odd if that is alive.
+    """
+    rule, board = document.rule, document.board
+    if board and rule.fills_space and rule.complemented.phases > 1 and not board.emulates_b0:
+        is_alive = 2 * document.pattern.population > board.width * board.height
+        document = replace(document, generation=int(is_alive))
+    return with_golly_cells(document)
 
 
 def take_apart(document: Document, horizon: int, check_time: Callable[[], None]) -> Unrolled:

@@ -98,6 +98,7 @@ def _as_int(cells: NDArray[np.bool_]) -> int:
 @lru_cache(maxsize=64)
 def _programs(rule: Rule) -> list[list[_Program]]:
     """Each phase's two circuits, in the form that Python runs fastest."""
+    assert not rule.fills_space, "a canvas is empty round its cells"
     programs = []
     for across, down in stencils(rule, False):
         # The second also makes the row below, from a fourth row. Here that is all one integer.

@@ -22,6 +22,7 @@ _MOST_NAMED_CELLS = 10_000
 
 def names_of(codes: Iterable[str], rule: Rule) -> dict[str, str]:
     """For those that have one: Life's own, or else one from the user's collections."""
+    rule = rule.complemented
     names = {code: _common_name(code, rule) for code in codes}
     if not all(names.values()) and (shapes := filed_shapes()):
         for code in (code for code, name in names.items() if not name):
@@ -45,6 +46,7 @@ def engine_name(
 
 def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
     """Of the built-in pattern or the file with each one's cells, turned as the rule allows."""
+    rule = rule.complemented
     shapes = cache(filed_shapes)  # which looks through the user's folders
     for cells in patterns:
         if not 0 < cells.population < _MOST_NAMED_CELLS:

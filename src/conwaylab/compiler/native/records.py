@@ -55,11 +55,9 @@ class View:
 
     def __init__(self, memory: memoryview, start: int) -> None:
         self._memory, self.address = memory, start
-
-    @property
-    def _as_parameter_(self) -> int:
-        """What ctypes passes to machine code."""
-        return self.address
+        # ctypes passes this to machine code. It must not be a property, because Ctrl-C during
+        # Python code that ctypes calls would be reported as a ctypes.ArgumentError.
+        self._as_parameter_ = start
 
 
 class Pointer(View, Generic[Item]):

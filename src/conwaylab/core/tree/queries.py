@@ -1,6 +1,6 @@
 """What a quadtree holds: population, bounds, leaves and pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,17 @@ CellList = tuple[NDArray[Any], NDArray[Any], States]  # x, y and state
 def population(tree: Quadtree) -> int:
     cells = np.bitwise_count(occupied(tree.leaves, axis=1)).sum(axis=1, dtype=np.int64)
     return _total(tree, cells)
+
+
+def count_in_states(tree: Quadtree, states: Iterable[int]) -> int:
+    """How many cells are in one of these states, none of which may be 0."""
+    planes = tree.leaves.transpose(1, 0, 2)
+    chosen = np.zeros_like(planes[0])
+    for bits in map(bitmap.plane_bits, states):
+        if not bits >> len(planes):
+            matches = [plane if bits >> n & 1 else ~plane for n, plane in enumerate(planes)]
+            chosen |= np.bitwise_and.reduce(matches)
+    return _total(tree, np.bitwise_count(chosen).sum(axis=1, dtype=np.int64))
 
 
 def leaf_count(tree: Quadtree) -> int:

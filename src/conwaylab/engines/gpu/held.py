@@ -18,7 +18,7 @@ from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import ENGINE_CANNOT
 from conwaylab.core.memory import require_memory
 from conwaylab.core.merges import Merge
-from conwaylab.core.pattern import Pattern, from_bitmap, from_tree, highest_state, tree_of
+from conwaylab.core.pattern import Pattern, from_bitmap, from_tree, highest_state, tree_of, untagged
 from conwaylab.core.soup import Soup
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.gpu.boards import Boards, Tally
@@ -40,7 +40,7 @@ class HeldPattern(Pattern):
     _listing = cast(Any, None)
 
     def __init__(self, shelf: Shelf, memory: Memory | None, recipe: Soup | None = None) -> None:
-        self.shelf, self.layout = shelf, shelf.layout
+        self.shelf, self.layout, self._tag = shelf, shelf.layout, None
         self._memory, self._recipe = memory, recipe
         self._copy: Bitmap | None = None
         if memory:
@@ -68,7 +68,8 @@ class HeldPattern(Pattern):
         if not self._memory:
             memory = self.shelf.allocate(queue, *in_use)
             self._put_in(Boards(queue, self.layout, memory.address))
-            self._memory, residents[id(self)] = memory, self
+            original = cast(HeldPattern, untagged(self))  # which outlives any tagged twin
+            self._memory, residents[id(original)] = memory, original
         return self._memory
 
     def _put_in(self, boards: Boards) -> None:
@@ -121,7 +122,7 @@ class HeldPattern(Pattern):
         return from_bitmap(rows[..., x // 8 : (x + width) // 8], x, y)
 
     @cached_property
-    def population(self) -> int:
+    def _cell_count(self) -> int:
         return int(self._tally.populations[0]) if self._tally else self._plain.population
 
     @cached_property
@@ -151,10 +152,10 @@ class HeldPattern(Pattern):
         return self._plain._states_at(cells)
 
     def __bool__(self) -> bool:
-        return self.population > 0
+        return self._cell_count > 0
 
     def _combine(self, other: Pattern, merge: Merge) -> Pattern:
-        if not isinstance(other, Pattern) or not self or not other:
+        if not self or not other:
             return super()._combine(other, merge)
         keeps, area = _keeps(merge), self.layout.area
         if not keeps & _RIGHT_ALONE:

@@ -14,7 +14,7 @@ from conwaylab.core.pattern import Pattern, from_places
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs.brackets import BRACKETED, bracketed_pairs, with_brackets
 from conwaylab.formats.pairs.fields import Line, lines_of, not_a_pair, order_named_in, rows_among
-from conwaylab.formats.pairs.table import table_rows
+from conwaylab.formats.pairs.table import names_columns, table_rows
 
 _REMARK = re.compile(r"(?:#(?!N/A|[A-Z/0]++[!?])|//).*")  # but not a spreadsheet's error
 _NOT_A_CELL = re.compile(r"[2-9]|-1")
@@ -42,6 +42,19 @@ def could_be_pairs(text: bytes) -> bool:
     is_most = 2 * len(twos) >= sum(bool(line.numbers) for line in lines)
     is_alone = len(twos) == 1 < len(lines) and lines[0].numbers != [1]
     return is_most and not is_alone and any(map(_NOT_A_CELL.search, twos))
+
+
+def are_plainly_pairs(text: bytes) -> bool:
+    """Whether the text has tuples of two, or columns that are named as coordinates."""
+    start = text[: 1 << 16].decode(errors="replace")
+    body = _REMARK.sub("", start)
+    if pairs := [found[0] for found in BRACKETED.finditer(body)]:
+        are_tuples = all(pair.startswith("(") for pair in pairs)
+        has_other_rows = any(line.numbers[1:] for line in lines_of(BRACKETED.sub("", body)))
+        return are_tuples and not has_other_rows and could_be_pairs(text)
+    if not (heading := _heading(start)) or not (rows := _bare_rows(body, heading)):
+        return False
+    return len(rows[0].numbers) == 2 or names_columns(heading.text, rows[0])
 
 
 def read(text: bytes, header: Header) -> Document:

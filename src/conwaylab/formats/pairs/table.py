@@ -13,6 +13,14 @@ _INDEX_NAMES = {"", "id", "index", "n", "no", "cell", "unnamed"}
 _STATE_WORDS = {"true": 1, "false": 0, "alive": 1, "live": 1, "dead": 0}
 
 
+def names_columns(heading: str, row: Line) -> bool:
+    """Whether a heading is a table's, with a name for each of the row's fields and no others."""
+    separator = separator_in(heading)
+    names = [name.lower() for name in _fields(heading, separator)]
+    is_known = all(name in AXES or name in _STATE_NAMES | _INDEX_NAMES for name in names)
+    return is_known and len(_fields(row.text, separator)) - len(names) in (0, 1)
+
+
 def table_rows(heading: str, lines: list[Line], header: Header) -> list[Line] | None:
     """Each line with only its coordinates, and its state. None if the heading is a sentence."""
     separator = separator_in(heading)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError
+from conwaylab.core.lattice import SQUARE
 from conwaylab.core.lines import fault
 from conwaylab.core.rule import Nearby, Rule, Shade
 from conwaylab.core.rule_forms import Logic, Lookup, Tree
@@ -17,7 +18,7 @@ from conwaylab.rules.files.sections import (
     read_names,
     split_sections,
 )
-from conwaylab.rules.files.symmetries import INPUTS
+from conwaylab.rules.files.symmetries import INPUTS, allows
 from conwaylab.rules.files.tables import Table, read_table
 from conwaylab.rules.files.trees import read_tree
 from conwaylab.rules.table import table_of
@@ -62,6 +63,18 @@ class FileRule(Rule):
     @property
     def is_hexagonal(self) -> bool:
         return self.lookup.inputs == INPUTS["hexagonal"]
+
+    @cached_property
+    def symmetries(self) -> tuple[str, ...]:
+        """Those that a table declares. A tree declares none."""
+        if not isinstance(self._program, Table):
+            return super().symmetries
+        inputs, declared = self.lookup.inputs, self._program.symmetry
+        return tuple(
+            name
+            for name, turn in SQUARE.items()
+            if allows(declared, inputs, [turn.cell(*offset) for offset in inputs])
+        )
 
     @cached_property
     def colours(self) -> tuple[Shade, ...]:

@@ -29,6 +29,14 @@ SYMMETRIES = {
 Orders = NDArray[np.uint8]  # [variant, input], each an index into the inputs as they were written
 
 
+def allows(symmetry: str, inputs: Sequence[Offset], moved: Sequence[Offset]) -> bool:
+    """Whether a symmetry covers the turn or flip that takes the inputs to these places."""
+    if set(moved) != set(inputs):
+        return False
+    order = [inputs.index(place) for place in moved]
+    return symmetry == "permute" or order in _turns(symmetry, len(inputs) - 1).tolist()
+
+
 def variant_count(symmetry: str, inputs: Sequence[int]) -> int:
     if symmetry != "permute":
         return len(_turns(symmetry, len(inputs) - 1))

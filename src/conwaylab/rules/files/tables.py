@@ -28,6 +28,7 @@ class Table(NamedTuple):
     transitions: Transitions
     ends: NDArray[np.int64]  # of the transitions that each of `lines` stands for
     lines: list[str]
+    symmetry: str  # as declared, or "none" if the order of a line's variants could matter
 
 
 class _Transition(NamedTuple):
@@ -152,7 +153,13 @@ class _Reader:
                 packed = np.packbits(members[state].take(terms), bitorder="little")
                 bits[: len(packed)] = packed
         transitions = Transitions(inputs, masks, rows[:, -1].astype(np.uint8))
-        return Table(transitions, np.cumsum([len(block) for block in blocks]), self._lines)
+        ends = np.cumsum([len(block) for block in blocks])
+        # Where a result is a neighbour's state, two variants of one line can match and disagree.
+        copies_a_neighbour = any(
+            terms[-1] < 0 and terms[-1] != terms[0] for terms, _ in self._transitions
+        )
+        symmetry = "none" if copies_a_neighbour else self._symmetry
+        return Table(transitions, ends, self._lines, symmetry)
 
     def _expand(self, terms: list[int], bound: list[tuple[int, ...]]) -> NDArray[np.int32]:
         """In Golly's order, which decides between variants that overlap: by the bound states, of

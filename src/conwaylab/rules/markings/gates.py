@@ -27,6 +27,10 @@ class Scheme(NamedTuple):
 
     def logic(self, tables: Sequence[bytes], any_near: bytes) -> Logic:
         planes = planes_for(self.states - 1)
+        # A compiled table must start with 0, so under B0 it tells which cells will be dead.
+        is_opposite = bool(tables[0][0])
+        if is_opposite:
+            tables = [bytes(1 - alive for alive in table) for table in tables]
 
         def signals(seen: Wires) -> Wires:
             cell = _decoded(seen)
@@ -34,7 +38,8 @@ class Scheme(NamedTuple):
 
         def next_planes(own: Wires, answers: Wires) -> Wires:
             near = dict(zip(self.watched, answers[len(self.live) :], strict=True))
-            moves = list(self.moves(_decoded(own), answers[: len(self.live)], near))
+            lives = [~answer if is_opposite else answer for answer in answers[: len(self.live)]]
+            moves = list(self.moves(_decoded(own), lives, near))
             return [
                 _any(wire for state, wire in moves if plane_bits(state) >> plane & 1)
                 for plane in range(planes)

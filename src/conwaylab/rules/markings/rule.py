@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from conwaylab.core.bitmap import plane_bits, state_of
 from conwaylab.core.caching import cached_property
-from conwaylab.core.document import Document
+from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import Pattern, restated
 from conwaylab.core.rule import Nearby, Rule, Shade
 from conwaylab.core.rule_forms import Logic, Wires
 from conwaylab.rules.hensel import BIT_AT, CENTRE
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.markings.gates import BOUNDARY, SCHEMES
+from conwaylab.rules.markings.gates import BOUNDARY, SCHEMES, Scheme
 from conwaylab.rules.markings.palettes import PALETTES
 from conwaylab.rules.table import TableRule
 
@@ -47,6 +47,10 @@ class MarkedRule(Rule):
     scheme: str
 
     @property
+    def gates(self) -> Scheme:
+        return SCHEMES[self.scheme]
+
+    @property
     def offsets(self) -> list[tuple[int, int]]:
         return self.plain.offsets
 
@@ -54,11 +58,30 @@ class MarkedRule(Rule):
     def logic(self) -> Logic:
         mask = CENTRE + sum(BIT_AT[offset] for offset in self.offsets)
         any_near = bytes(n & mask > 0 for n in range(512))
-        return SCHEMES[self.scheme].logic(self.plain.tables, any_near)
+        return self.gates.logic(self.plain.tables, any_near)
 
     @property
     def phases(self) -> int:
         return self.plain.phases
+
+    def is_inverted(self, generation: int) -> bool:
+        return self.plain.is_inverted(generation)
+
+    @cached_property
+    def uncomplemented(self) -> Rule | None:
+        return self._over(true_rule) if (true_rule := self.plain.uncomplemented) else None
+
+    @cached_property
+    def complemented(self) -> Rule:
+        return self._over(self.plain.complemented) if self.plain.fills_space else self
+
+    def _over(self, plain: Rule) -> Rule:
+        assert isinstance(plain, TableRule)
+        return replace(self, plain=plain)
+
+    @property
+    def unmarked(self) -> Rule:
+        return self.plain
 
     @property
     def is_hexagonal(self) -> bool:
@@ -84,12 +107,8 @@ class MarkedRule(Rule):
     def state_names(self) -> tuple[str, ...]:
         return tuple(name for name, _ in PALETTES[self.scheme])
 
-    @property
-    def counted_as(self) -> str:
-        return "alive or marked"
-
     def is_live(self, state: int) -> bool:
-        return state in SCHEMES[self.scheme].live[0]
+        return state in self.gates.live[0]
 
     @property
     def has_plain_reading(self) -> bool:
@@ -100,9 +119,13 @@ class MarkedRule(Rule):
         """Whether the other is a table with all of these states, which are then left to it."""
         return bool(other.lookup) and other.states >= self.states
 
+    def loses_markings_under(self, other: Rule) -> bool:
+        return self.has_plain_reading and not other.has_markings and not self.fits_table(other)
+
     def are_only_marked(self, cells: Pattern) -> bool:
         """Whether these cells would do just the same without their markings."""
-        return self.has_plain_reading and not restated(cells, [*[0] * BOUNDARY, 1])
+        acting = [BOUNDARY] if self.has_plain_reading else range(2, self.states)
+        return not restated(cells, [state in acting for state in range(self.states)])
 
     def _planes(self, state: int) -> Wires:
         return [_Bit(plane_bits(state) >> plane & 1) for plane in range(self.planes)]
@@ -145,13 +168,8 @@ def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | 
     return MarkedRule(spelling, SCHEMES[scheme].states, plain, scheme)
 
 
-def live_cells(cells: Pattern, rule: Rule) -> Pattern:
-    return restated(cells, [rule.is_live(state) for state in range(rule.states)])
-
-
 def unmarked(document: Document) -> Document:
-    """Under the plain rule, if that makes no difference to what the live cells do."""
-    rule, cells = document.rule, document.pattern
-    if isinstance(rule, MarkedRule) and rule.are_only_marked(cells):
-        return replace(document, pattern=live_cells(cells, rule), rule=rule.plain)
-    return document
+    """Drop the markings if that makes no difference to what the living cells do."""
+    rule = document.rule
+    is_idle = isinstance(rule, MarkedRule) and rule.are_only_marked(document.pattern)
+    return without_markings(document) if is_idle else document

@@ -57,7 +57,7 @@ def _rule(match: re.Match[str] | None) -> RangeRule:
     most = sum_range(rule.shape.weights, rule.signals)[1] + (shape[0] == "W" and middle == "1")
     if (highest := max((last for _, last in births + survivals), default=0)) > most:
         raise LifeError(f"count {highest} is out of range (0 to {most})")
-    if rule.fills_space and states > 2:
+    if rule.has_b0 and states > 2:
         raise LifeError("a rule with dying states cannot have B0")
     return rule
 

@@ -65,13 +65,13 @@ class RangeRule(Rule):
         return self.signals[state] * int(self._weights.sum())
 
     @cached_property
-    def fills_space(self) -> bool:
+    def has_b0(self) -> bool:
         return spans.has(self.births, self._count_amid(0))
 
     @cached_property
     def _inversions(self) -> tuple[bool, ...]:
         """Whether each phase is held complemented."""
-        if not (self.fills_space and self.is_complemented):
+        if not (self.has_b0 and self.is_complemented):
             return (False,)
         return (True,) if spans.has(self.survivals, self._count_amid(1)) else (False, True)
 
@@ -82,6 +82,10 @@ class RangeRule(Rule):
     @cached_property
     def uncomplemented(self) -> Rule | None:
         return replace(self, is_complemented=False) if any(self._inversions) else None
+
+    @property
+    def complemented(self) -> Rule:
+        return self if self.is_complemented else replace(self, is_complemented=True)
 
     @cached_property
     def tally(self) -> Tally:
@@ -156,17 +160,17 @@ class RangeRule(Rule):
             self.survivals if state else self.births, self._count(square)
         )
 
-    def _is_inverted(self, generation: int) -> bool:
+    def is_inverted(self, generation: int) -> bool:
         return self._inversions[generation % self.phases]
 
     def fate(self, nearby: Nearby, generation: int) -> int:
-        true_cells, state = self._square(nearby) ^ self._is_inverted(generation), nearby(0, 0)
-        if self._lives(true_cells) != self._is_inverted(generation + 1):
+        true_cells, state = self._square(nearby) ^ self.is_inverted(generation), nearby(0, 0)
+        if self._lives(true_cells) != self.is_inverted(generation + 1):
             return 1
         return state and (state + 1) % self.states
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        now, then = self._is_inverted(generation), self._is_inverted(generation + 1)
+        now, then = self.is_inverted(generation), self.is_inverted(generation + 1)
         true_cells = self._square(nearby) ^ now
         if (state := int(true_cells[self.radius, self.radius])) > 1:
             return explain_dying(state, self.states)

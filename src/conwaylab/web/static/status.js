@@ -54,11 +54,9 @@ export function showStatus(dom, frame) {
   }
 
   // A stretch of one sample is a line of no length, which shows as a dot.
-  const points = [...frame.graph];
-  const runs = frame.stretches.map((length) => points.splice(0, length));
-  const lines = runs.map((run) => `M${run.map(([x, y]) => `${x},${100 - y}`).join("L")}h0`);
+  const lines = frame.graph.map((run) => `M${run.map(([x, y]) => `${x},${100 - y}`).join("L")}h0`);
   dom.one("#graph-line").setAttribute("d", lines.join(""));
-  dom.one("#graph-area").setAttribute("d", lines.map((line, at) => `${line}V100H${runs[at][0][0]}z`).join(""));
+  dom.one("#graph-area").setAttribute("d", lines.map((line, at) => `${line}V100H${frame.graph[at][0][0]}z`).join(""));
   dom.one("#graph-cursor").setAttribute("d", `M${frame.position},-12V100`);
   dom.one("#timeline").setAttribute("aria-valuetext", `generation ${frame.generation}`);
 }

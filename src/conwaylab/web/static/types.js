@@ -17,7 +17,6 @@
  * @property {[string, string]} corner where the first cell is in the world
  * @property {boolean} isHex
  * @property {boolean} isPacked
- * @property {number} states
  * @property {StateColour[]} colours one for each state
  * @property {string[]} stateNames each of which may be ""
  * @property {number} pen the state that this page draws in
@@ -50,8 +49,7 @@
  * @property {number} speed
  * @property {number} topSpeed
  * @property {string} speedLabel
- * @property {[number, number][]} graph
- * @property {number[]} stretches how many of its points lie between one gap and the next
+ * @property {[number, number][][]} graph the points of each stretch between two gaps
  * @property {number} position
  * @property {number} world changes when another is opened
  * @property {number} era changes when earlier frames stop being this one's past

@@ -1,0 +1,106 @@
+"""Moving between the true cells of a B0 rule and the ones that Golly holds.
+
+Under B0 a dead cell with no live neighbours is born, so all of empty space comes alive. With S8 it
+stays so, and otherwise it flashes. Golly *emulates* such a rule: whenever that background is alive,
+it holds the complement of the true cells, and so empty space stays empty. We do the same on the
+open plane, on strips and in Golly's file formats. A finite board holds the true cells.
+
+A document's rule says which cells it has: it `fills_space` if they are the true ones.
+
+Where edges are joined, the two forms give the same history. They differ at a dead edge, because the
+emulation lets the cells outside follow the background, where ours stay dead. So a board from one of
+Golly's files is marked `emulates_b0`, and one with really dead edges says so in a saved comment.
+"""
+
+from dataclasses import replace
+
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import Board
+from conwaylab.core.document import Document
+from conwaylab.core.pattern import Pattern, rectangle
+from conwaylab.core.rule import Rule
+
+# Saved files have this comment, so its words are fixed.
+_NOT_EMULATED = "conwaylab steps this board without Golly's emulation of B0."
+
+
+def complement(cells: Pattern, board: Board) -> Pattern:
+    """Return the cells of a finite board that are not among these."""
+    return rectangle(Rect(0, 0, board.width, board.height)) - cells
+
+
+def with_true_cells(document: Document) -> Document:
+    """Return the document as a World holds it, which on a finite board is with the true cells.
+
+    Markings that were made on the complemented cells have no true form, and so stay as they are.
+    """
+    rule, board, cells = document.rule, document.board, document.pattern
+    if not (board and board.is_finite):
+        return replace(document, rule=rule.complemented) if rule.fills_space else document
+    if rule.uncomplemented and not rule.has_markings:
+        board.require(cells.bounds)
+        return replace(
+            document,
+            pattern=complement(cells, board) if rule.is_inverted(document.generation) else cells,
+            rule=rule.uncomplemented,
+            board=replace(board, emulates_b0=board.edges == "dead"),
+        )
+    if board.emulates_b0 and (rule.has_markings or not rule.fills_space):
+        return replace(document, board=replace(board, emulates_b0=False))
+    return document
+
+
+def with_golly_cells(document: Document) -> Document:
+    """Return the document with the cells that Golly would hold. Marked cells stay as they are."""
+    rule, board, cells = document.rule, document.board, document.pattern
+    if not rule.fills_space:
+        return document
+    is_inverted = rule.complemented.is_inverted(document.generation) and not rule.has_markings
+    if is_inverted and board and board.is_finite:
+        cells = complement(cells, board)
+    return replace(document, pattern=cells, rule=rule.complemented)
+
+
+def with_rule(document: Document, rule: Rule) -> Document:
+    """Put the document under another rule. On a finite board, its true cells stay the same."""
+    if rule.complemented == document.rule.complemented:
+        return document
+    return replace(with_true_cells(document), rule=rule.uncomplemented or rule)
+
+
+def differs_from_golly(document: Document) -> bool:
+    """Whether emulating B0 would step this document to other cells."""
+    rule, board = document.rule, document.board
+    if not (rule.fills_space and board and board.is_finite):
+        return False
+    return rule.has_markings or (board.edges == "dead" and not board.emulates_b0)
+
+
+def phases_on(rule: Rule, board: Board | None) -> int:
+    """Return 2 if odd and even generations step differently, by the rule or by the edges."""
+    return (rule.complemented if board and board.emulates_b0 else rule).phases
+
+
+def is_outside_alive(rule: Rule, board: Board | None, generation: int) -> bool:
+    """Whether the cells past a dead edge count as alive in this generation."""
+    is_emulated = bool(board and board.emulates_b0) and rule.fills_space
+    return is_emulated and rule.complemented.is_inverted(generation)
+
+
+def as_saved(document: Document) -> Document:
+    """Return what a pickle or a file in one of Golly's formats holds of a document."""
+    if differs_from_golly(document):
+        document = replace(document, comments=(_NOT_EMULATED, *document.comments))
+    return with_golly_cells(document)
+
+
+def as_opened(saved: Document) -> Document:
+    """Undo `as_saved` if the file has its comment.
+
+    Any other file keeps Golly's cells for now, since its reader may yet choose another board.
+    """
+    true_rule = saved.rule.uncomplemented
+    if not true_rule or _NOT_EMULATED not in saved.comments:
+        return saved
+    comments = tuple(line for line in saved.comments if line != _NOT_EMULATED)
+    return replace(saved, pattern=with_true_cells(saved).pattern, rule=true_rule, comments=comments)
