@@ -135,8 +135,10 @@ def living(states):
 
 @pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
 @pytest.mark.parametrize("side", [9, 90])
-def test_counts_are_of_the_living_cells(rule, side):
+@pytest.mark.parametrize("has_boundaries", [False, True])
+def test_counts_are_of_the_living_cells(rule, side, has_boundaries):
     start = oracles.random_states(random.Random(1), parse_rule(rule).states, side + 5, side)
+    start[start == 6] = 6 if has_boundaries else 0
     world = World(start, rule, edges="torus")
     frames = [living(frame) for frame in life.evolve(start, 3, rule, "torus", history=True)]
     counts = [(len(b), len(b - a), len(a - b)) for a, b in pairwise(frames)]

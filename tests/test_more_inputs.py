@@ -141,9 +141,14 @@ def test_named_columns_and_tuples_of_0_and_1_are_positions(text):
     assert (set(document.pattern), document.board) == ({(0, 1), (1, 1), (0, 0)}, None)
 
 
-@pytest.mark.parametrize("title", ["Grid (rows, columns)", "x across, y down"])
+@pytest.mark.parametrize("title", ["Grid (rows, columns)", "x across, y down", "rows cols\n2 3"])
 def test_a_title_that_speaks_of_axes_leaves_a_wider_grid_a_grid(title):
     assert life.loads(f"{title}\n0,1,0\n1,1,0").to_numpy().tolist() == [[0, 1, 0], [1, 1, 0]]
+
+
+def test_a_named_column_with_no_values_is_refused():
+    with pytest.raises(LifeError, match="line 2: two whole coordinates"):
+        life.loads("x,y\n0,\n1,\n1,")
 
 
 def test_a_first_line_that_may_be_a_size():

@@ -41,6 +41,10 @@ def test_every_world_comes_back(name, cell_size, suffix, tmp_path):
     assert facts(life.load(path)) == facts(life.load(path, cell_size=cell_size)) == facts(world)
 
 
+def test_an_svg_comes_back_as_text():
+    assert facts(life.loads(life.dumps(world := WORLDS["far"](), "svg"))) == facts(world)
+
+
 def test_an_animation_comes_back_as_its_first_frame(tmp_path):
     command("run", "acorn", "-g", 30, "--every", 10, "-o", tmp_path / "a.gif")
     assert facts(life.load(tmp_path / "a.gif")) == facts(life.load("acorn"))

@@ -60,9 +60,8 @@ class Checkpoint:
     def _is_ours(self, saved: Document) -> bool:
         """In version 1 a run started from Golly's cells under B0, and mostly without markings."""
         start = simulation_of(self._start).document()
-        starts = (
-            form for each in (start, unmarked(start)) for form in (each, with_golly_cells(each))
-        )
+        starts = [start, unmarked(start)]
+        starts += [with_golly_cells(each) for each in starts]
         older = (_mark_of(self._source, each, version=1) for each in starts)
         return bool(saved.comments) and saved.comments[-1] in chain([self._mark], older)
 

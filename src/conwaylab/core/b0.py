@@ -21,7 +21,7 @@ from conwaylab.core.pattern import Pattern, rectangle
 from conwaylab.core.rule import Rule
 
 # Saved files have this comment, so its words are fixed.
-_NOT_EMULATED = "conwaylab steps this board without Golly's emulation of B0."
+_NOT_EMULATED = "conwaylab steps this board without emulating B0."
 
 
 def complement(cells: Pattern, board: Board) -> Pattern:

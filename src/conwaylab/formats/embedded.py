@@ -22,7 +22,7 @@ _GIF_START = b"!\xff\x0bconwaylab01"
 _GIF_HEADER_BYTES = 13 + 3 * 256 + 19  # the size, the palette, and the block that makes it loop
 _GIF_BLOCK_BYTES = 255
 _SVG_ATTRIBUTE = "data-conwaylab"
-_SVG = re.compile(rb'<svg [^>]{0,400}?%b="([A-Za-z0-9+/=]*+)"' % _SVG_ATTRIBUTE.encode())
+_SVG = re.compile(rb'\s*+<svg [^>]{0,400}?%b="([A-Za-z0-9+/=]*+)"' % _SVG_ATTRIBUTE.encode())
 
 
 def packed(document: Document, is_scaled_down: bool) -> bytes:
@@ -45,14 +45,18 @@ def svg_attribute(data: bytes) -> str:
     return f'{_SVG_ATTRIBUTE}="{base64.b64encode(data).decode()}"'
 
 
-def carried_by(file: bytes) -> bytes | None:
-    """Return what `packed` gave for this picture, or None if it is not one of ours."""
+def in_image(file: bytes) -> bytes | None:
+    """Return what `packed` gave for a PNG or a GIF, or None if this is not one of ours."""
     if file.startswith(b"\x89PNG"):
         return _in_png(file)
-    if file.startswith(b"GIF") and file.startswith(_GIF_START, _GIF_HEADER_BYTES):
-        return _in_gif(file)
-    if found := _SVG.match(file):
-        with suppress(ValueError):
+    is_our_gif = file.startswith(b"GIF") and file.startswith(_GIF_START, _GIF_HEADER_BYTES)
+    return _in_gif(file) if is_our_gif else None
+
+
+def in_svg(text: bytes) -> bytes | None:
+    """Return the same for an SVG."""
+    with suppress(ValueError):
+        if found := _SVG.match(text):
             return base64.b64decode(found[1])
     return None
 

@@ -45,7 +45,7 @@ def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -
                 return document
             if data.startswith(npy.MAGIC):
                 return npy.read(data, header)
-            if (carried := embedded.carried_by(data)) is not None:
+            if (carried := embedded.in_image(data)) is not None:
                 return _read_carried(carried, header)
             if images.MAGIC.match(data):
                 return images.read(data, header)
@@ -58,10 +58,11 @@ def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -
 def _read_carried(carried: bytes, header: Header) -> Document:
     if not carried:
         raise LifeError("the pattern was too large for this picture to hold: save it as .mc")
-    try:
+    text = b""
+    with suppress(LifeError):
         text = unpacked(carried)
-    except LifeError:
-        raise LifeError("the picture is damaged or cut short") from None
+    if not text.startswith(FIRST_LINE.encode()):
+        raise LifeError("the picture is damaged or cut short")
     return _read_text(cleaned(text), header)
 
 
@@ -91,6 +92,8 @@ def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) 
 
 
 def _read_text(text: bytes, header: Header) -> Document:
+    if (carried := embedded.in_svg(text)) is not None:
+        return _read_carried(carried, header)
     text, tables = posted_rules.split_off(text)
     header.shelves = shelves.posted(tables), *header.shelves
     if tables and re.fullmatch(rb"(?:\s++|#.*+)*+", text):  # a rule by itself, to draw under

@@ -48,8 +48,7 @@ def batch_size(soups: int) -> int:
 
 
 def checked_progress(progress: Progress | None) -> Progress:
-    is_off = progress is None or (isinstance(progress, int) and not progress)
-    if not is_off and not callable(progress):
+    if progress is not None and not callable(progress):
         raise LifeError(f"progress must be a function that takes a count, not {quoted(progress)}")
     return progress or (lambda done: None)
 

@@ -21,6 +21,16 @@ _BYTES_PER_ROW = 320
 _CLOSEST_STOPS, _LARGEST_BOARD = 64, 1 << 20
 
 
+def _quickest_twin(world: Simulation) -> Simulation:
+    """Return the world, or else a copy without markings, whose cells an engine can count itself."""
+    if not world.rule.has_markings:
+        return world
+    from conwaylab.rules.markings.rule import unmarked  # which a plain run need not wait for
+
+    plain = unmarked(world.document())
+    return world if plain.rule.has_markings else Simulation(plain, **world.options)
+
+
 class Statistics:
     """Rows for the start, for every `every`th of the next generations, and for the last."""
 
@@ -31,7 +41,7 @@ class Statistics:
                 f"{limits.STATISTICS_ROWS:,}: run fewer generations, or give a larger `every`"
             )
         require_memory(rows * _BYTES_PER_ROW, "a table of so many generations")
-        self._simulation, self._every = simulation, every
+        self._simulation, self._counted, self._every = simulation, _quickest_twin(simulation), every
         self._start = self._now = simulation.generation
         self._end, self._population = self._start + generations, simulation.population
         self.rows = [
@@ -42,7 +52,15 @@ class Statistics:
 
     def step(self, generations: int, timeout: float = float("inf")) -> None:
         """Step the world, in place of its own `step`."""
-        world, deadline = self._simulation, time.perf_counter() + timeout
+        try:
+            self._count(generations, timeout)
+            self._simulation.step(self._counted.generation - self._simulation.generation)
+        finally:
+            while self.rows[-1]["generation"] > self._simulation.generation:
+                self.rows.pop()  # after Ctrl-C, a twin may have got ahead
+
+    def _count(self, generations: int, timeout: float) -> None:
+        world, deadline = self._counted, time.perf_counter() + timeout
         goal = world.generation + generations
         while (now := world.generation) < goal and (left := deadline - time.perf_counter()) > 0:
             due = min(now + self._every - (now - self._start) % self._every, self._end)

@@ -45,7 +45,7 @@ def could_be_pairs(text: bytes) -> bool:
 
 
 def are_plainly_pairs(text: bytes) -> bool:
-    """Whether the text has tuples of two, or columns that are named as coordinates."""
+    """Whether a text that could pass for a grid has tuples of two, or columns named x and y."""
     start = text[: 1 << 16].decode(errors="replace")
     body = _REMARK.sub("", start)
     if pairs := [found[0] for found in BRACKETED.finditer(body)]:
@@ -54,7 +54,9 @@ def are_plainly_pairs(text: bytes) -> bool:
         return are_tuples and not has_other_rows and could_be_pairs(text)
     if not (heading := _heading(start)) or not (rows := _bare_rows(body, heading)):
         return False
-    return len(rows[0].numbers) == 2 or names_columns(heading.text, rows[0])
+    if any(_NOT_A_CELL.search(row.text) for row in rows):
+        return False  # if it can be read as a grid at all, that is the grid's size
+    return all(len(row.numbers) == 2 for row in rows) or names_columns(heading.text, rows[0])
 
 
 def read(text: bytes, header: Header) -> Document:

@@ -14,11 +14,11 @@ _STATE_WORDS = {"true": 1, "false": 0, "alive": 1, "live": 1, "dead": 0}
 
 
 def names_columns(heading: str, row: Line) -> bool:
-    """Whether a heading is a table's, with a name for each of the row's fields and no others."""
+    """Whether a heading is a table's, with a name that we know for each of the row's fields."""
     separator = separator_in(heading)
     names = [name.lower() for name in _fields(heading, separator)]
     is_known = all(name in AXES or name in _STATE_NAMES | _INDEX_NAMES for name in names)
-    return is_known and len(_fields(row.text, separator)) - len(names) in (0, 1)
+    return is_known and len(_fields(row.text, separator)) <= len(names)
 
 
 def table_rows(heading: str, lines: list[Line], header: Header) -> list[Line] | None:
