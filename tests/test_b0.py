@@ -22,9 +22,10 @@ SHIP_RULE = "B013568/S01"
 
 
 def assert_has(world, cells):
+    """The counts come first, while it is still the engine that has the cells."""
+    assert (world.population, world.bounds) == (cells.sum(), Pattern.from_numpy(cells).bounds)
     assert np.array_equal(world.to_numpy(), cells)
-    assert (set(world), world.population) == (oracle.cells_of(cells), cells.sum())
-    assert world.bounds == Pattern.from_numpy(cells).bounds
+    assert set(world) == oracle.cells_of(cells)
 
 
 def test_an_empty_torus_flashes():
@@ -50,6 +51,37 @@ def test_a_world_has_the_true_cells_from_any_generation(case, edges):
     for generations in (0, 1, 2, 33):
         assert_has(world.step(generations), cells := case.truly_after(cells, generations, edges))
         assert_has(World(world.pattern, size=world.size, edges=edges), cells)
+
+
+@pytest.mark.parametrize(
+    ("rule", "engine"),
+    [
+        *((rule, engine) for rule in (FLASHING.name, "AntiLife") for engine in ("grid", "gpu")),
+        ("B013/S23History", "grid"),
+        ("R1,C2,S2-3,B0-1", "range"),
+        ("R2,C2,S5-9,B0-3", "range"),
+    ],
+)
+@pytest.mark.parametrize("shape", [(29, 53), (1, 40), (40, 1), (70, 301), (64, 128)])
+@EDGES
+def test_no_engine_counts_what_comes_alive_outside_the_board(rule, engine, shape, edges, request):
+    if engine == "gpu":
+        request.getfixturevalue("mock")
+    start = FLASHING.boards(*shape)
+    frames = life.evolve(start, 20, rule, edges, history=True) % 2
+    if rule == FLASHING.name:
+        assert np.array_equal(frames[20], FLASHING.truly_after(start, 20, edges))
+    world = World(start, rule, edges=edges, engine=engine)
+    for generations in 1, 2, 15:
+        cells = frames[world.step(generations).generation]
+        assert world.population == cells.sum()
+        assert world.bounds == world.pattern.bounds
+        assert set(world) == oracle.cells_of(cells)
+    for row, before, after in zip(world.stats(2)[1:], frames[18:], frames[19:], strict=False):
+        assert (row["population"], row["births"]) == (after.sum(), np.sum(after > before))
+    for zoom in 0, 1, 3:
+        view = -2, -2, shape[1] + 20, shape[0] + 20
+        assert np.array_equal(world.step().raster(view, zoom), world.pattern.raster(view, zoom))
 
 
 @pytest.mark.parametrize("board", ["K14*,9", "C14,9", "S9", "T14+3,9"])

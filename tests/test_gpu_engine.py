@@ -109,7 +109,7 @@ def test_a_snapshot_is_a_pattern_like_any_other(card):
         first.crop((20, 17, 9, 30)).to_numpy((20, 17, 9, 28)), states[0][17:, 20:29]
     )
     with pytest.raises(LifeError, match="state 5 is not allowed"):
-        World(first)
+        World(first, "Life")
 
 
 def test_the_editor_never_takes_the_board_off_the_card(card, no_trees, monkeypatch):

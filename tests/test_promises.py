@@ -201,6 +201,34 @@ def test_a_checkpoint_that_dropped_its_markings_resumes(tmp_path):
     assert set(life.loads(done.stdout)) == oracle.step(set(life.load(SAVED / "history.rle")), 8)
 
 
+@pytest.mark.parametrize("suffix", ["png", "gif", "svg"])
+def test_pictures_that_carry_their_world_open(suffix):
+    world = life.load(SAVED / f"world.{suffix}")
+    assert (set(world.pattern), world.rule, world.board) == (PLACED, "B36/S23", "T14,9")
+    assert (world.generation, world.comments) == (2**70, ["An acorn"])
+
+
+def test_a_b0_board_with_really_dead_edges_opens():
+    start = life.Pattern(PLACED).to_numpy((0, 0, 14, 9))
+    world = life.load(SAVED / "b0-true.rle").step(4)
+    assert np.array_equal(world.to_numpy(), FLASHING.truly_after(start, 7, "dead"))
+
+
+def test_patterns_with_their_rule_open():
+    plain, odd = pickle.loads((SAVED / "patterns-2.pickle").read_bytes())
+    assert (set(plain), plain.rule) == (PLACED, "B36/S23")
+    assert (len(odd), len(life.evolve(odd))) == (9, 5)
+
+
+def test_a_checkpoint_of_version_2_resumes(tmp_path):
+    checkpoint = shutil.copy(SAVED / "checkpoint-2.mc", tmp_path)
+    run = "run", SAVED / "history.rle", "-g", 8, "--checkpoint", checkpoint, "-o", "-"
+    assert "not a checkpoint of this run" in command(*run, "--no-marks", status=2).stderr
+    done = command(*run)
+    assert "Resuming from generation 8" in done.stderr
+    assert life.loads(done.stdout).pattern == life.load(SAVED / "history.rle").step(8).pattern
+
+
 def test_statistics_have_the_same_columns():
     with (SAVED / "stats.csv").open() as file:
         rows = [{key: int(text) for key, text in row.items()} for row in csv.DictReader(file)]

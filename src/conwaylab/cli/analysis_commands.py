@@ -99,11 +99,8 @@ def search(
                 say(f"The last totals are not saved: {job.save_error}")
             if isinstance(stop, KeyboardInterrupt):
                 is_saved = path and not job.save_error
-                say(
-                    "Interrupted. The same command goes on from here."
-                    if is_saved
-                    else "Interrupted."
-                )
+                advice = " The same command goes on from here." if is_saved else ""
+                say(f"Interrupted.{advice}")
             raise
         _show_result(result, json)
         if path and not checkpoint:

@@ -239,7 +239,7 @@ class Pattern:
         Further out it is 1 if its square holds any life.
         """
         view, zoom = as_view(window, zoom)
-        if not self or not view.width or not view.height:
+        if not untagged(self) or not view.width or not view.height:
             return np.zeros((view.height, view.width), np.uint8)
         if zoom == 0 and self._listing:
             seen, states = self.crop(view), np.zeros((view.height, view.width), np.uint8)
@@ -281,6 +281,8 @@ class Pattern:
         return as_length(self.population)
 
     def __bool__(self) -> bool:
+        if self._marked_rule:
+            return self.population > 0
         return isinstance(self._form, Listing) or bool(self._form.root)
 
     def __or__(self, other: Pattern | CellSet) -> Pattern:

@@ -208,7 +208,7 @@ class Player(Editing):
         if not cells:
             raise LifeError("there are no live cells to paste")
         advice = f"this pattern is for {document.rule}: open it to take its rule too"
-        is_foreign = document.rule.unmarked.complemented != plain
+        is_foreign = document.names_rule and document.rule.unmarked.complemented != plain
         notices = *document.notices, dropped, advice if is_foreign else ""
         return cells, "; ".join(filter(None, notices))
 

@@ -42,6 +42,7 @@ def with_new_settings(
         # A B0 pattern goes on as it was only if it leaves its board in the open plane's form.
         after = replace(with_golly_cells(before), board=after.board)
     after = with_true_cells(settings.refitted(before, after))
+    # Golly's edges come only with a file, and are never what a user has chosen here.
     if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
         after = replace(after, board=replace(after.board, emulates_b0=False))
     return after, notice

@@ -11,6 +11,7 @@ from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.census import NoCensus, census, count_objects, counted
 from conwaylab.analysis.fate.settling import follow
 from conwaylab.analysis.fate.shortcuts import is_seed
+from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.analysis.objects.names import names_of
 from conwaylab.analysis.soups import layout, loops
 from conwaylab.analysis.soups.grower import Ash, grower_for
@@ -18,14 +19,12 @@ from conwaylab.analysis.soups.seeds import seeds_of
 from conwaylab.compiler.native.loader import load_native
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.pattern import Pattern, highest_state, tag_of
+from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_tag import joined
-from conwaylab.rules.life_like import LIFE
+from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import batch_size, run_batches
-from conwaylab.searches.search import soup_rule
 from conwaylab.system.interrupts import check_cancelled
-from conwaylab.world.settings import document_of_pattern, require_state
+from conwaylab.world.settings import document_of_pattern, require_state, shared_rule
 from conwaylab.world.simulation import Simulation
 
 _Counts = tuple[int, dict[str, int]]  # the generation that has settled, and its objects
@@ -42,26 +41,27 @@ def census_many(patterns: Iterable[Pattern], rule: str | Rule | None = None) -> 
     for number, cells in enumerate(given):
         if not isinstance(cells, Pattern):
             raise LifeError(f"item {number} is not a Pattern, but {quoted(cells)}")
-    if rule is None:
-        tag = joined(map(tag_of, given))
-        rule = tag.rule if tag else LIFE
-        if rule.has_markings:
-            return [_census_or_none(cells, rule) for cells in given]
-    parsed = soup_rule(rule, "census_many")
+    parsed, board = parse_rule_and_board(shared_rule(given) if rule is None else rule)
+    require_separable(parsed.unmarked, "census_many")
+    if board:
+        raise LifeError("census_many runs on the open plane: leave the board out of the rule")
     starts = [document_of_pattern(cells, parsed) for cells in given]
     for start in starts:
         require_state(highest_state(start.pattern), parsed)
+    if parsed.has_markings:  # the compiled loops know nothing of boundary cells
+        return [_census_or_none(cells, parsed) for cells in given]
     size = batch_size(len(starts))
     batches = ((starts[first : first + size], parsed) for first in range(0, len(starts), size))
     with run_batches(_count_each, batches, None, None) as results:
         load_native(loops.__name__)  # here, rather than in every thread at once
         found = list(chain.from_iterable(results))
     names = names_of({code for each in found if each for code in each[1]}, parsed)
-    return [
-        each
-        and Census(*each, {code: names[code] for code in each[1] if code in names}, parsed.name)
-        for each in found
-    ]
+
+    def named(generation: int, objects: dict[str, int]) -> Census:
+        known = {code: names[code] for code in objects if code in names}
+        return Census(generation, objects, known, parsed.name)
+
+    return [named(*each) if each else None for each in found]
 
 
 def _census_or_none(cells: Pattern, rule: Rule) -> Census | None:

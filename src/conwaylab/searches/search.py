@@ -111,11 +111,11 @@ def random_seed() -> str:
     return f"k_{os.urandom(5).hex()}_"
 
 
-def soup_rule(given: str | Rule, purpose: str = "a search") -> Rule:
+def soup_rule(given: str | Rule) -> Rule:
     rule, board = parse_rule_and_board(given)
-    require_separable(rule, purpose)
+    require_separable(rule, "a search")
     if board:
-        raise LifeError(f"{purpose} runs on the open plane: leave the board out of the rule")
+        raise LifeError("a search runs on the open plane: leave the board out of the rule")
     return rule
 
 

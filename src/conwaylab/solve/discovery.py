@@ -15,10 +15,9 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.numbers import counted, pair, whole
-from conwaylab.core.pattern import Pattern, displacement, placed_cells, tag_of, tagged
+from conwaylab.core.pattern import Pattern, displacement, placed_cells, tagged
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_tag import RuleTag, joined
-from conwaylab.rules.life_like import LIFE
+from conwaylab.core.rule_tag import RuleTag
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.solve.cells import Layer, coordinates, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
@@ -28,7 +27,7 @@ from conwaylab.solve.narrowing import easier_frames, try_each
 from conwaylab.solve.race import require_solver, solutions
 from conwaylab.solve.sizes import as_reach, too_large
 from conwaylab.solve.symmetry import Frame, Layouts, keeps
-from conwaylab.world.settings import Pair
+from conwaylab.world.settings import Pair, shared_rule
 from conwaylab.world.simulation import Simulation
 
 Cells = Pattern | Iterable[Pair]
@@ -55,8 +54,7 @@ def discover(
     """
     effort = Effort(timeout)
     if rule is None:
-        tag = joined(tag_of(cells) for cells in (alive, dead) if isinstance(cells, Pattern))
-        rule = tag.rule if tag else LIFE
+        rule = shared_rule(cells for cells in (alive, dead) if isinstance(cells, Pattern))
     order = Order(size, period, displacement, rule, symmetry, max_population, alive, dead)
     order.search(effort)
     return next((tagged(cells, RuleTag.of(order.rule)) for cells in order.found.values()), None)

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -17,12 +18,19 @@ from conwaylab.core.errors import LifeError, as_text, quoted
 from conwaylab.core.numbers import pair, parse_bytes, parse_density, real, whole
 from conwaylab.core.pattern import Pattern, cells_under, highest_state, moved_to, tag_of
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_tag import joined
 from conwaylab.core.soup import Soup
 from conwaylab.engines.protocol import Setup
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 
 Pair = tuple[int, int]
+
+
+def shared_rule(patterns: Iterable[Pattern]) -> Rule:
+    """Return the rule that these came from, or Life if none has one. They must not disagree."""
+    tag = joined(map(tag_of, patterns))
+    return tag.rule if tag else LIFE
 
 
 def document_of_pattern(

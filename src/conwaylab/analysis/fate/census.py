@@ -67,7 +67,10 @@ def counted(fate: Fate, budget: Budget) -> tuple[int, dict[str, int]]:
 
 
 def objects_of_cycle(repeat: Repeat, budget: Budget) -> dict[str, int] | None:
-    """On a board a ship may be passing something, so a few moments are tried."""
+    """On a board a ship may be passing something, so a few moments are tried.
+
+    Under B0 they are moments at which the background is dead, if there are any.
+    """
     start = against_background(without_markings(repeat.start.document()))
     world = repeat.start.copy().step(start.generation % start.rule.phases)
     if not world.board and not world.rule.has_markings:

@@ -162,9 +162,8 @@ def _periodic(repeat: Repeat, budget: Budget) -> Identity:
     start, period, moved = repeat
     rule, cluster = start.rule, None
     if is_separable(rule):
-        piece = _as_one_piece(
-            against_background(start.document()), period, _LARGEST_CODED // period
-        )
+        document = against_background(start.document())
+        piece = _as_one_piece(document, period, _LARGEST_CODED // period)
         # A ship that goes round a board repeats sooner on the plane.
         cluster = piece.cluster if piece and piece.periodic.displacement == moved else None
     if cluster and not start.board:

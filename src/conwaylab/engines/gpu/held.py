@@ -152,7 +152,7 @@ class HeldPattern(Pattern):
         return self._plain._states_at(cells)
 
     def __bool__(self) -> bool:
-        return self._cell_count > 0
+        return self.population > 0
 
     def _combine(self, other: Pattern, merge: Merge) -> Pattern:
         if not self or not other:

@@ -21,6 +21,7 @@ from conwaylab.engines.grid.layout import (
     Job,
     as_vectors,
 )
+from conwaylab.engines.grid.moves import Masks
 from conwaylab.engines.grid.plan import plan_for
 from conwaylab.engines.windowed import require_budget
 from conwaylab.system.buffers import address, aligned_zeros
@@ -78,6 +79,11 @@ class LaneGrid:
         layout, ghosts = self.layout, self.layout.ghosts
         return self._buffers[0][ghosts:-ghosts, ghosts : ghosts + layout.y.span]
 
+    @property
+    def _on_board(self) -> tuple[Masks, Masks] | None:
+        """The masks for counting, or None if nothing lives in the padding, as it does under B0."""
+        return None if self._plan.is_exact and not self._rule.fills_space else self._plan.on_board
+
     def step(self, generations: int, phase: int, threads: int | None) -> None:
         passes, rest = divmod(generations, self.layout.ghosts)
         for count, each in ((passes, self.layout.ghosts), (1, rest)):
@@ -105,7 +111,7 @@ class LaneGrid:
 
     def step_counting(self, generations: int, phase: int) -> NDArray[np.int64]:
         """A row for each generation, with its population and its births."""
-        masks, counts = self._plan.on_board, aligned_zeros((generations, 2), np.int64)
+        masks, counts = self._on_board, aligned_zeros((generations, 2), np.int64)
         is_tall = bool(masks) and self.layout.row_mask_bytes > WORD_BYTES
         counter = load_kernel(COUNTING_KERNEL, self._rule, bool(masks), is_tall)
         self._record[:] = self._job(1, 1, phase)
@@ -171,9 +177,9 @@ class LaneGrid:
 
     def live(self) -> NDArray[np.uint8]:
         """[column, row, byte] with a bit for each cell of the board not in state 0."""
-        if not self._plan.on_board:
+        if not (masks := self._on_board):
             return occupied(self.cells, 2)
-        columns, rows = self._plan.on_board
+        columns, rows = masks
         live: NDArray[np.uint8] = occupied(self.cells, 2) & columns[:, None]
         words = live.view(np.uint64)
         words &= rows.view(np.uint64)

@@ -28,7 +28,7 @@ BYTE_LANES = 8
 WORD_BYTES = 8
 RING_SLOTS = 4
 # A wall is a column or a row that has cells just past a dead edge: its number, and then a mask
-# without them. While those are kept dead, none further out can come to life.
+# without them. While those are kept dead, none further out can affect the board.
 WALL_BYTES = 8 + 64
 SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
 _DEEPEST_PASS = 8

@@ -44,12 +44,16 @@ class Plan:
         return aligned_copy(as_vectors([*columns, *rows], WALL_BYTES)), len(columns)
 
     @cached_property
-    def on_board(self) -> tuple[Masks, Masks] | None:
-        """The bits of the board's cells in each column and row, or None if no other is set."""
+    def is_exact(self) -> bool:
+        """Whether only the board's own cells can be set, as long as empty space stays empty."""
+        axes = self.layout.x, self.layout.y
+        fits = all(not axis.wraps or axis.length == axis.lanes * axis.span for axis in axes)
+        return self._board.is_plain and fits
+
+    @cached_property
+    def on_board(self) -> tuple[Masks, Masks]:
+        """The bits of the board's cells in each column and row."""
         x, y = self.layout.x, self.layout.y
-        is_exact = all(not axis.wraps or axis.length == axis.lanes * axis.span for axis in (x, y))
-        if self._board.is_plain and is_exact:
-            return None
         columns, rows = x.masks(self.layout.vector_bytes), y.masks(self.layout.row_mask_bytes)
         return aligned_copy(columns), aligned_copy(rows)
 
