@@ -116,7 +116,7 @@ def _keep(draft: Path, target: Path) -> str:
     """Give the draft a name that it can keep, and return the words that tell which."""
     if not target.exists():
         draft.rename(target)
-        return "so it has only what came before that"
+        return "so it holds only what was written until then"
     spare = draft.rename(target.with_stem(f"{target.stem[:50]}-{os.urandom(4).hex()}"))
     return f"so what was written is beside it, in {spare.name}"
 
