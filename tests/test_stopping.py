@@ -98,11 +98,11 @@ def test_more_signals_do_not_cut_the_save(name, tmp_path):
 
 
 def test_ctrl_c_during_the_last_save_waits_for_it(tmp_path):
-    options = {"folder": tmp_path, "first": SLOW_SAVING, "cwd": tmp_path, "errors": "replace"}
+    options = {"folder": tmp_path, "first": SLOW_SAVING, "cwd": tmp_path}
     process, press_ctrl_c = start_interruptible("run", "acorn", "-g", 9, "-o", "a.rle", **options)
     assert process.stderr.readline() == "syncing\n"
     press_ctrl_c()
-    assert process.stderr.readline().startswith("Saving")
+    assert process.stderr.readline() == "Saving…\n"
     (tmp_path / "go").touch()
     assert "syncing" not in process.stderr.read()
     assert (process.wait(60), set(conwaylab.load(tmp_path / "a.rle"))) == (

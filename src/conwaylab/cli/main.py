@@ -55,8 +55,8 @@ def main() -> NoReturn:
     for name in ("stdout", "stderr"):
         if not getattr(sys, name):  # it was closed, or this is pythonw
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     warnings.showwarning = lambda message, *_, **__: say(str(message))
     with endings_as_ctrl_c():
         status = _status()

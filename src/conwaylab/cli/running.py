@@ -54,10 +54,10 @@ class Run:
         self._output.plan(self._count // (self._every or 1) + 1)
         self._saved: list[str] | None = None
         self._save_error: LifeError | None = None
-        self._saving = None
+        self._periodic_save = None
         if checkpoint := files.keep_checkpoint(source, self._world):
             self._world = checkpoint.resumed(self._start + self._count, options)
-            self._saving = PeriodicSave(partial(checkpoint.save, self._world))
+            self._periodic_save = PeriodicSave(partial(checkpoint.save, self._world))
         self._resumed_at = self._world.generation
         self._stepper: Simulation | Statistics = simulation_of(self._world)
         if files.stats:
@@ -134,8 +134,8 @@ class Run:
                 while world.generation < goal:
                     self._stepper.step(goal - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
-                    if self._saving:
-                        self._saving.if_due()
+                    if self._periodic_save:
+                        self._periodic_save.if_due()
 
     def _save(self) -> None:
         """Write the files, unless that has been done. Ctrl-C takes effect only afterwards."""
