@@ -20,14 +20,16 @@ ACORN = set(conwaylab.pattern("acorn"))
 SMALL_SWEEP = "sweep", "--densities", "0.3", "--size", "14x9"
 ENDLESS_RUN = "run", "--random", "1/3", "--seed", 1, "--size", "90x70", "--rule", "B34/S34"
 SIGNALS = pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-# Each save says that it has begun, and then waits until a file `go` exists.
+# A save of a.rle says that it has begun, and then waits until a file `go` exists.
 SLOW_SAVING = """
 import os, sys, time
-def fsync(_):
-    print("syncing", file=sys.stderr, flush=True)
-    while not os.path.exists("go"):
-        time.sleep(0.01)
-os.fsync = fsync
+def replace(draft, target, replace=os.replace):
+    if os.path.basename(target) == "a.rle":
+        print("replacing", file=sys.stderr, flush=True)
+        while not os.path.exists("go"):
+            time.sleep(0.01)
+    replace(draft, target)
+os.replace = replace
 """
 
 
@@ -88,7 +90,7 @@ def test_closing_the_terminal_under_a_progress_bar_saves(command, tmp_path):
 def test_more_signals_do_not_cut_the_save(name, tmp_path):
     process = start_endless_run("-o", "a.rle", first=SLOW_SAVING, cwd=tmp_path)
     process.send_signal(signal.SIGINT)
-    assert [process.stderr.readline() for _ in range(2)] == ["Saving…\n", "syncing\n"]
+    assert [process.stderr.readline() for _ in range(2)] == ["Saving…\n", "replacing\n"]
     for _ in range(3):
         process.send_signal(signal.Signals[name])
         time.sleep(0.05)
@@ -100,11 +102,11 @@ def test_more_signals_do_not_cut_the_save(name, tmp_path):
 def test_ctrl_c_during_the_last_save_waits_for_it(tmp_path):
     options = {"folder": tmp_path, "first": SLOW_SAVING, "cwd": tmp_path}
     process, press_ctrl_c = start_interruptible("run", "acorn", "-g", 9, "-o", "a.rle", **options)
-    assert process.stderr.readline() == "syncing\n"
+    assert process.stderr.readline() == "replacing\n"
     press_ctrl_c()
     assert process.stderr.readline() == "Saving…\n"
     (tmp_path / "go").touch()
-    assert "syncing" not in process.stderr.read()
+    assert "replacing" not in process.stderr.read()
     assert (process.wait(60), set(conwaylab.load(tmp_path / "a.rle"))) == (
         130,
         oracle.step(ACORN, 9),
