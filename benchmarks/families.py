@@ -29,7 +29,7 @@ TABLES = {
 }
 
 
-def race(name, path, generations, algorithm):
+def race(name, path, generations, algorithm, has_markings=False):
     """They take turns, so that a slow spell of the machine hits both."""
     turns = [
         (
@@ -39,7 +39,7 @@ def race(name, path, generations, algorithm):
         for _ in range(3)
     ]
     own, golly = map(min, zip(*turns, strict=True))
-    if name.startswith("LifeHistory"):  # Golly's population counts the markings too
+    if has_markings:  # Golly's population counts the markings too
         cells = life.load(path).step(generations).to_numpy()
         own = own._replace(population=int((cells > 0).sum()))
     require_agreement(name, own, golly)
@@ -94,5 +94,6 @@ def measure():
         yield from tables()
         path = Path(folder) / "history.rle"
         life.World.random((1024, 1024), 0.37, 1, rule="LifeHistory", edges="open").save(path)
-        yield *race("LifeHistory, 1024² soup", path, 128, "RuleLoader"), ">=", 20
+        what, ratio = race("LifeHistory, 1024² soup", path, 128, "RuleLoader", has_markings=True)
+        yield what, ratio, ">=", 20
         yield from readiness(folder)

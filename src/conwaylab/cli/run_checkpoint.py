@@ -14,7 +14,6 @@ from conwaylab.core.checkpoints import has_checkpoint
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import TableName
-from conwaylab.rules.markings.rule import unmarked
 from conwaylab.rules.registry import split_board
 from conwaylab.world.saving import save_document
 from conwaylab.world.world import World, simulation_of, world_of
@@ -59,6 +58,8 @@ class Checkpoint:
 
     def _is_ours(self, saved: Document) -> bool:
         """In version 1 a run started from Golly's cells under B0, and mostly without markings."""
+        from conwaylab.rules.markings.rule import unmarked  # which a plain run need not wait for
+
         start = simulation_of(self._start).document()
         starts = [start, unmarked(start)]
         starts += [with_golly_cells(each) for each in starts]

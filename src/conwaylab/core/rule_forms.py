@@ -42,6 +42,11 @@ class Logic(NamedTuple):
     next_planes: Callable[[Wires, Wires], Wires] = lambda planes, answers: answers
 
 
+def opposite_table(table: bytes) -> bytes:
+    """Return the table with every 0 made 1, and every 1 made 0."""
+    return bytes(1 - answer for answer in table)
+
+
 def aged(states: int, planes: Wires, answers: Wires) -> Wires:
     """`next_planes` with dying states. Plane 0 is the live cells, and the others count an age."""
     (alive, *age), (lives,) = planes, answers

@@ -38,7 +38,7 @@ def with_new_settings(
         after = settings.with_settings(start, None, suggested_size(before, edges), edges)
     cells, notice = within_states(after.pattern, before.rule, after.rule)
     after = replace(after, pattern=cells)
-    if after.rule == before.rule and not _is_finite(after.board):
+    if after.rule == before.rule and not (after.board and after.board.is_finite):
         # A B0 pattern goes on as it was only if it leaves its board in the open plane's form.
         after = replace(with_golly_cells(before), board=after.board)
     after = with_true_cells(settings.refitted(before, after))
@@ -46,10 +46,6 @@ def with_new_settings(
     if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
         after = replace(after, board=replace(after.board, emulates_b0=False))
     return after, notice
-
-
-def _is_finite(board: Board | None) -> bool:
-    return bool(board and board.is_finite)
 
 
 def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:

@@ -7,7 +7,7 @@ from typing import Literal
 from conwaylab.core.caching import cached_property
 from conwaylab.core.numbers import counted
 from conwaylab.core.rule import Nearby, Rule
-from conwaylab.core.rule_forms import Logic
+from conwaylab.core.rule_forms import Logic, opposite_table
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
@@ -48,7 +48,7 @@ class TableRule(Rule):
         """
         if not self.table[0]:
             return (self.table,)
-        inverted = bytes(1 - alive for alive in self.table)
+        inverted = opposite_table(self.table)
         if self.table[511]:
             return (inverted[::-1],)
         return inverted, self.table[::-1]
@@ -125,7 +125,7 @@ class _TrueCells(TableRule):
 
     @cached_property
     def logic(self) -> Logic:
-        dies = bytes(1 - alive for alive in self.table)
+        dies = opposite_table(self.table)
         return Logic(((dies,),), next_planes=lambda planes, answers: [~answers[0]])
 
     @cached_property

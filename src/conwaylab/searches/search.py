@@ -111,11 +111,11 @@ def random_seed() -> str:
     return f"k_{os.urandom(5).hex()}_"
 
 
-def soup_rule(given: str | Rule) -> Rule:
+def soup_rule(given: str | Rule, purpose: str = "a search", allows_markings: bool = False) -> Rule:
     rule, board = parse_rule_and_board(given)
-    require_separable(rule, "a search")
+    require_separable(rule.unmarked if allows_markings else rule, purpose)
     if board:
-        raise LifeError("a search runs on the open plane: leave the board out of the rule")
+        raise LifeError(f"{purpose} runs on the open plane: leave the board out of the rule")
     return rule
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from conwaylab.core.b0 import is_outside_alive
 from conwaylab.core.board import Board
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_forms import opposite_table
 from conwaylab.solve.cells import NOWHERE, Layer, Places, grown, squares_round
 from conwaylab.solve.cover import Flags, Template, clauses_against
 from conwaylab.solve.effort import Job
@@ -50,7 +51,7 @@ def require_steps(
         places = only[step] if only else np.union1d(grown(before.places, board), after.places)
         (table,) = rule.logic.tables[(generation + step) % rule.phases]
         if rule.fills_space:  # its compiled table tells which cells will be dead
-            table = bytes(1 - is_dead for is_dead in table)
+            table = opposite_table(table)
         inputs = before.at(squares := squares_round(places, board))
         if is_outside_alive(rule, board, generation + step):
             inputs[squares == NOWHERE] = TRUE

@@ -90,7 +90,7 @@ class World:
     @property
     def rule(self) -> str:
         """The rule in its canonical spelling, such as "B3/S23"."""
-        return self._simulation.rule.complemented.public_name
+        return self._simulation.rule.public_name
 
     @property
     def board(self) -> str | None:

@@ -26,7 +26,8 @@ from conwaylab.world.simulation import Simulation
 
 _WALL, _TOUCHED = 2, 3  # states
 _SHORTEST_STRIDE = 64  # generations
-# Generations for each cell of the way. It allows for a ship from a rake, both of period a million.
+# The most generations that anything is taken to need to move one cell towards a boundary. That is
+# enough for a ship of period a million, made by a rake of period a million.
 _SLOWEST_CROSSING = 1 << 40
 
 
@@ -77,9 +78,10 @@ def without_trails(world: Simulation, budget: Budget) -> Simulation:
     """
     if not (isinstance(world.rule, MarkedRule) and world.rule.has_plain_reading):
         return world
-    if _living(_with_walls(world, notes_contact=False).step()) != _living(world.copy().step()):
+    following = world.copy().step()
+    if _living(_with_walls(world, notes_contact=False).step()) != _living(following):
         # Some of Super's markings stop a birth beside a boundary, which clears them at once.
-        world = world.copy().step()
+        world = following
     if _can_ignore_boundaries(world, budget):
         return _plain(world)
     for later in _later_generations(world, budget):
@@ -103,7 +105,7 @@ def _can_ignore_boundaries(world: Simulation, budget: Budget) -> bool:
 
 
 def _later_generations(world: Simulation, budget: Budget) -> Iterator[Simulation]:
-    """Step a copy in growing strides until the budget ends, and give it after each."""
+    """Step a copy in growing strides until the budget ends, and yield it after each stride."""
     ahead, trial = world.copy(), budget.restarted()
     while trial.left:
         stride = min(max(_SHORTEST_STRIDE, trial.used // 2), trial.left)

@@ -14,6 +14,7 @@ from conwaylab.analysis.fate.settling import Watch
 from conwaylab.analysis.objects.boards import (
     Claims,
     against_background,
+    has_live_background,
     ignores_edges,
     leftovers,
     lumps,
@@ -62,12 +63,12 @@ class Found(NamedTuple):
 
 def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject]:
     """The separate things in this generation, in reading order. Each live cell is in just one."""
-    document = _living(private_world(source, rule).document())
+    document = _live_cells_only(private_world(source, rule).document())
     tag = RuleTag.of(document.rule, document.generation)
     return [replace(each, pattern=tagged(each.pattern, tag)) for each in objects_in(document)]
 
 
-def _living(document: Document) -> Document:
+def _live_cells_only(document: Document) -> Document:
     """An object is what its cells would do alone, so even a boundary is left out."""
     rule = document.rule
     is_history = isinstance(rule, MarkedRule) and rule.has_plain_reading
@@ -89,8 +90,8 @@ def objects_in(document: Document) -> list[PlacedObject]:
 
 def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
     """The object that has a cell in a square, or else in the squares round it."""
-    document = _living(document)
-    if _has_live_background(document):
+    document = _live_cells_only(document)
+    if has_live_background(document):
         return _found_in(document, budget)[0][0]
     cells, board = document.pattern, document.board
     margins = range(0, (2 * document.rule.radius + 1) * area.width, area.width)
@@ -113,7 +114,7 @@ def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
 
 def _found_in(document: Document, budget: Budget) -> tuple[list[Found], list[list[Piece]]]:
     """The objects, and any knots that are known of this very generation."""
-    if _has_live_background(document):
+    if has_live_background(document):
         return [_background_as_one_object(document, budget)], []
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
         raise LifeError(
@@ -125,12 +126,6 @@ def _found_in(document: Document, budget: Budget) -> tuple[list[Found], list[lis
     if is_separable(document.rule):
         return _Finder(document, budget).find()
     return list(_judged_lumps(document, budget)), []
-
-
-def _has_live_background(document: Document) -> bool:
-    against = against_background(document)
-    is_inverted = against.rule.is_inverted(against.generation)
-    return document.rule.fills_space and is_inverted and bool(document.pattern)
 
 
 def _background_as_one_object(document: Document, budget: Budget) -> Found:

@@ -58,11 +58,23 @@ def against_background(document: Document) -> Document:
     That is the document itself, unless it has the true cells of a B0 rule. Where the background
     flashes, the commoner state is taken for it, and the generation is made odd if that is alive.
     """
+    return with_golly_cells(replace(document, generation=_background_generation(document)))
+
+
+def has_live_background(document: Document) -> bool:
+    """Whether these are the true cells of a B0 rule, and some of them are the background."""
+    rule = document.rule
+    if not (rule.fills_space and document.pattern):
+        return False
+    return rule.complemented.is_inverted(_background_generation(document))
+
+
+def _background_generation(document: Document) -> int:
+    """Return a generation in which empty space is in the same state as the background."""
     rule, board = document.rule, document.board
     if board and rule.fills_space and rule.complemented.phases > 1 and not board.emulates_b0:
-        is_alive = 2 * document.pattern.population > board.width * board.height
-        document = replace(document, generation=int(is_alive))
-    return with_golly_cells(document)
+        return int(2 * document.pattern.population > board.width * board.height)
+    return document.generation
 
 
 def take_apart(document: Document, horizon: int, check_time: Callable[[], None]) -> Unrolled:

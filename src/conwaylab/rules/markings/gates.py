@@ -6,7 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from conwaylab.core.bitmap import plane_bits, planes_for
-from conwaylab.core.rule_forms import Logic, Wire, Wires
+from conwaylab.core.rule_forms import Logic, Wire, Wires, opposite_table
 
 Cell = Mapping[int, Wire]
 Group = tuple[int, ...]
@@ -30,7 +30,7 @@ class Scheme(NamedTuple):
         # A compiled table must start with 0, so under B0 it tells which cells will be dead.
         is_opposite = bool(tables[0][0])
         if is_opposite:
-            tables = [bytes(1 - alive for alive in table) for table in tables]
+            tables = [opposite_table(table) for table in tables]
 
         def signals(seen: Wires) -> Wires:
             cell = _decoded(seen)
