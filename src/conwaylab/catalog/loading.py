@@ -59,7 +59,10 @@ def loads(
 
 
 def pattern(source: str) -> Pattern:
-    """The cells of a name (`glider`), an apgcode (`xq4_153`) or pasted text, with any rule."""
+    """Return the cells of a name (`glider`), an apgcode (`xq4_153`) or pasted text.
+
+    If the source names a rule, the Pattern has it as its `rule`.
+    """
     warn_of(found := with_true_cells(resolve(source)), stacklevel=3)
     tag = RuleTag.of(found.rule, found.generation) if found.names_rule else None
     return tagged(found.pattern, tag)

@@ -15,10 +15,10 @@ from conwaylab.system.folders import data_folder
 
 @contextmanager
 def own_checkpoint(command: str) -> Iterator[str | None]:
-    """Hold a file that the same command will find again, or give None if there is no folder.
+    """Hold a file that the same command will find again, or yield None if there is no folder.
 
-    Several of one command may run at once, each with a file of its own. A file that an earlier one
-    has left is taken before a new one.
+    The same command may be running several times at once, and each run gets a file of its own. A
+    file that an earlier run has left is taken before a new one.
     """
     stem = f"search-{hashlib.sha256(command.encode(errors='replace')).hexdigest()[:16]}"
     try:

@@ -23,7 +23,7 @@ class CheckpointInUse(LifeError):
 
 @contextmanager
 def holding_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
-    """Keep other jobs from resuming or overwriting a checkpoint during this block, and give it."""
+    """Yield the path of a checkpoint that no other job can resume or overwrite meanwhile."""
     if path is None or is_stream(file_name(path)):
         yield path
         return

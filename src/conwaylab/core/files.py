@@ -41,7 +41,7 @@ def require_apart(files: dict[str, str | None]) -> None:
 
 @contextmanager
 def atomic_write(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
-    """A binary file that replaces `path` whole, or not at all. See `replacing`."""
+    """Yield a binary file that replaces `path` once complete. `replacing` explains `keeps_part`."""
     if cause := why_unwritable(name := file_name(path)):
         raise RunError(_cannot_write(path, cause))
     try:

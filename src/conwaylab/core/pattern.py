@@ -200,7 +200,7 @@ class Pattern:
     def _copies(
         self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool
     ) -> tuple[list[copies.Copies], RuleTag | None]:
-        """Return the copies and their tag. The other two's rule counts only if this has none."""
+        """Return the copies, and this pattern's tag or else the one that `old` and `new` share."""
         old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
         tag = self._tag or joined([old._tag, new._tag])
         turns: list[Callable[[Pattern], Pattern]]

@@ -133,7 +133,8 @@ def run_boards(
     """The records, and whether this machine has a card for such boards."""
     endings: list[Ending | None] = [None] * len(soups)
     has_card = False
-    is_suited = not gpu.GPU.refusal(setup) and not setup.rule.has_markings  # it would count them
+    # The card would count markings as live cells.
+    is_suited = not gpu.GPU.refusal(setup) and not setup.rule.has_markings
     if wants_card and is_suited and gpu.may_be_chosen():
         from conwaylab.engines.gpu.launching import on_card
         from conwaylab.searches import card_sweep

@@ -82,7 +82,7 @@ class PlayerApp(App[None]):
             Controls(self.player, View(self.player, style), self.copy_to_clipboard)
         )
         self.is_interrupted = False
-        self.should_stop = False  # whether a signal has asked it to
+        self.should_stop = False  # set when a signal asks the player to stop
 
     def compose(self) -> ComposeResult:
         yield self.canvas

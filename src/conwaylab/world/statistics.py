@@ -21,8 +21,8 @@ _BYTES_PER_ROW = 320
 _CLOSEST_STOPS, _LARGEST_BOARD = 64, 1 << 20
 
 
-def _quickest_twin(world: Simulation) -> Simulation:
-    """Return the world, or else a copy without markings, whose cells an engine can count itself."""
+def _unmarked_if_possible(world: Simulation) -> Simulation:
+    """Return a copy without markings if they change nothing, since engines count that faster."""
     if not world.rule.has_markings:
         return world
     from conwaylab.rules.markings.rule import unmarked  # which a plain run need not wait for
@@ -41,7 +41,8 @@ class Statistics:
                 f"{limits.STATISTICS_ROWS:,}: run fewer generations, or give a larger `every`"
             )
         require_memory(rows * _BYTES_PER_ROW, "a table of so many generations")
-        self._simulation, self._counted, self._every = simulation, _quickest_twin(simulation), every
+        self._simulation, self._every = simulation, every
+        self._counted = _unmarked_if_possible(simulation)
         self._start = self._now = simulation.generation
         self._end, self._population = self._start + generations, simulation.population
         self.rows = [

@@ -81,7 +81,7 @@ class LaneGrid:
 
     @property
     def _on_board(self) -> tuple[Masks, Masks] | None:
-        """The masks for counting, or None if nothing lives in the padding, as it does under B0."""
+        """The masks for counting, or None if the padding is sure to be empty. B0 can fill it."""
         return None if self._plan.is_exact and not self._rule.fills_space else self._plan.on_board
 
     def step(self, generations: int, phase: int, threads: int | None) -> None:
