@@ -11,7 +11,7 @@ from rule_cases import DYING, FLASHING, LIFE, MANY_STATES, by_name
 from conwaylab import LifeError, evolve, sweep
 from conwaylab.analysis.fate import budget
 from conwaylab.engines.gpu import batch, crowd, kind
-from conwaylab.searches import card_sweep
+from conwaylab.searches import batch_endings
 from conwaylab.searches import sweep as sweeping
 
 
@@ -199,12 +199,12 @@ def batches(monkeypatch):
     """The endings of each batch that a sweep steps on the card."""
     seen = []
 
-    def endings(*arguments, find=card_sweep.endings):
+    def endings(*arguments, find=batch_endings.find_endings):
         seen.append(find(*arguments))
         return seen[-1]
 
-    monkeypatch.setattr(card_sweep, "endings", endings)
-    monkeypatch.setattr(sweeping, "_FEWEST_CARD_BOARDS", 8)
+    monkeypatch.setattr(batch_endings, "find_endings", endings)
+    monkeypatch.setattr(sweeping, "_MIN_BATCH_BOARDS", 8)
     return seen
 
 

@@ -1,11 +1,14 @@
 """What a World needs from an engine, and what `auto` needs to know to choose one."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
-from conwaylab.core.bitmap import Rect, States
+import numpy as np
+from numpy.typing import NDArray
+
+from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
@@ -14,6 +17,7 @@ from conwaylab.core.soup import Soup
 from conwaylab.system.memory import free_memory
 
 Number = TypeVar("Number")
+Batch = TypeVar("Batch", bound="BoardBatch")
 
 # From [board, row, column], a new array with one like it for each generation that is wanted. The
 # first axis is left out if there is only one.
@@ -59,6 +63,32 @@ class Engine(Measurable, Protocol):
 
     def raster(self, view: Rect, zoom: int) -> States:
         """As Pattern.raster."""
+
+
+class BoardBatch(Protocol):
+    """A BoardBatch holds many boards of one size, which an engine steps and compares together.
+
+    A batch is immutable, so each method that changes cells returns a new batch.
+    """
+
+    def __len__(self) -> int: ...
+
+    def populations_and_checksums(self) -> tuple[list[int], list[int]]: ...
+
+    def step(self: Batch, generations: int, now: int = 0) -> Batch:
+        """Step every board from generation `now`, of which only the parity matters."""
+
+    def step_each(self: Batch, generations: NDArray[np.int64]) -> Batch:
+        """Step each board by its own count, starting from an even generation."""
+
+    def replace_boards(self: Batch, other: Batch, chosen: NDArray[np.bool_]) -> Batch:
+        """Take the chosen boards from `other`, and the rest from this batch."""
+
+    def differs(self: Batch, other: Batch) -> NDArray[np.bool_]:
+        """Return, for each board, whether any of its cells differs from the board in `other`."""
+
+
+BatchLoader = Callable[[Sequence[Bitmap]], BoardBatch]
 
 
 class Outline(NamedTuple):
@@ -108,6 +138,8 @@ class EngineKind:
     forecast: Callable[[Setup], Forecast] | None = None
     # A soup on the board, made where this engine keeps its cells.
     make_soup: Callable[[Soup, Setup], Pattern] | None = None
+    # Starts the engine and returns its way to load a BoardBatch, or None if it offers no batches.
+    batch_loader: Callable[[Setup], BatchLoader | None] = lambda setup: None
     # Its record for a setup that it runs in some other way, if this is one.
     variant: Callable[[Setup], "EngineKind | None"] = lambda setup: None
 

@@ -6,7 +6,7 @@ from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
-from conwaylab.engines.protocol import BoardStepper, EngineKind, Setup
+from conwaylab.engines.protocol import BatchLoader, BoardStepper, EngineKind, Setup
 from conwaylab.engines.range.kind import RANGE
 from conwaylab.engines.tiles.kind import TILES
 
@@ -43,6 +43,12 @@ def board_stepper(setup: Setup, frames: range) -> BoardStepper | None:
     """That of the first engine that has one for this setup."""
     makers = [kind.board_stepper for kind in candidates(AUTO, setup) if kind.board_stepper]
     return makers[0](setup, frames) if makers else None
+
+
+def batch_loader(setup: Setup) -> BatchLoader | None:
+    """Start the first engine that offers to step batches of such boards, and return its loader."""
+    loaders = (kind.batch_loader(setup) for kind in ENGINES if not kind.refusal(setup))
+    return next(filter(None, loaders), None)
 
 
 def engines_soup(soup: Soup, choice: str, setup: Setup) -> Pattern | None:

@@ -17,9 +17,10 @@ from conwaylab.core.numbers import pair, parse_density, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import Soup
-from conwaylab.engines.gpu import kind as gpu
 from conwaylab.engines.protocol import Setup
+from conwaylab.engines.registry import batch_loader
 from conwaylab.rules.registry import parse_rule_and_board
+from conwaylab.searches import batch_endings
 from conwaylab.searches.batches import checked_progress, run_batches
 from conwaylab.world.settings import stepped_rule
 from conwaylab.world.simulation import Simulation
@@ -31,8 +32,10 @@ COLUMNS = (
 
 Record = dict[str, Any]
 
-_FEWEST_CARD_BOARDS = 64  # of one rule
-_CARD_BOARDS, _CARD_CELLS = 1024, 1 << 28  # in a batch
+# An engine that steps batches may need a second to start, and as long again for each rule.
+_MIN_BATCH_BOARDS = 64
+_MAX_BATCH_BOARDS = 1024
+_MAX_BATCH_CELLS = 1 << 28
 
 
 def sweep(
@@ -66,7 +69,7 @@ def sweep(
 class Sweep:
     """Making one checks its arguments. The boards are made only as they are needed.
 
-    A batch is one board, unless the last worker to answer has a card to step many on.
+    A batch is one board, unless the last worker to answer has an engine that steps many at once.
     """
 
     def __init__(
@@ -88,7 +91,7 @@ class Sweep:
             self._rules.append(stepped_rule(rule, complement))
         self._densities = [parse_density(density) for density in _listed(densities)]
         self._seeds, self._generations = _seeds(seeds), whole(generations, "generations", 0)
-        self._has_card = False
+        self._can_batch = False
 
     @contextmanager
     def run(self, workers: int | None, scheduler: Any) -> Iterator[Iterator[Record]]:
@@ -97,19 +100,18 @@ class Sweep:
 
     def _batches(self) -> Iterator[tuple[Setup, list[Soup], int, bool]]:
         area = Rect(0, 0, self._board.width, self._board.height)
-        # A card needs a second to start, and as long again for each rule.
-        boards = len(self._densities) * len(self._seeds[:_CARD_BOARDS])
-        most = min(_CARD_CELLS // (area.width * area.height), _CARD_BOARDS)
-        wants_card = min(boards, most) >= _FEWEST_CARD_BOARDS
+        boards = len(self._densities) * len(self._seeds[:_MAX_BATCH_BOARDS])
+        batch_size = min(_MAX_BATCH_CELLS // (area.width * area.height), _MAX_BATCH_BOARDS)
+        is_worth_batching = min(boards, batch_size) >= _MIN_BATCH_BOARDS
         for rule in self._rules:
             soups = (Soup(area, share, seed) for share in self._densities for seed in self._seeds)
             setup = Setup(rule, self._board, threads=1)
-            while batch := list(islice(soups, most if self._has_card else 1)):
-                yield setup, batch, self._generations, wants_card
+            while batch := list(islice(soups, batch_size if self._can_batch else 1)):
+                yield setup, batch, self._generations, is_worth_batching
 
     def _records(self, results: Iterator[tuple[list[Record], bool]]) -> Iterator[Record]:
-        for records, has_card in results:
-            self._has_card = has_card
+        for records, can_batch in results:
+            self._can_batch = can_batch
             yield from records
 
 
@@ -128,22 +130,19 @@ def _listed(values: Any) -> list[Any]:
 
 
 def run_boards(
-    setup: Setup, soups: list[Soup], generations: int, wants_card: bool
+    setup: Setup, soups: list[Soup], generations: int, is_worth_batching: bool
 ) -> tuple[list[Record], bool]:
-    """The records, and whether this machine has a card for such boards."""
+    """Return the soups' records, and whether this machine can step such boards in batches."""
     endings: list[Ending | None] = [None] * len(soups)
-    has_card = False
-    # The card would count markings as live cells.
-    is_suited = not gpu.GPU.refusal(setup) and not setup.rule.has_markings
-    if wants_card and is_suited and gpu.may_be_chosen():
-        from conwaylab.engines.gpu.launching import on_card
-        from conwaylab.searches import card_sweep
-
+    can_batch = False
+    # A BoardBatch would count markings as live cells.
+    if is_worth_batching and not setup.rule.has_markings:
         with suppress(*ENGINE_CANNOT):
-            if len(soups) > 1:
-                endings = card_sweep.endings(soups, setup, generations)
-            with on_card():
-                has_card = True
+            load_batch = batch_loader(setup)
+            if load_batch and len(soups) > 1:
+                batch = load_batch([soup.bitmap() for soup in soups])
+                endings = batch_endings.find_endings(batch, setup.rule.phases, generations)
+            can_batch = load_batch is not None
     records, board = [], setup.board
     assert board, "a sweep has a finite board"
     for soup, ending in zip(soups, endings, strict=True):
@@ -154,7 +153,7 @@ def run_boards(
         records.append(
             dict(zip(COLUMNS, (*values, board.width, board.height, board.edges), strict=True))
         )
-    return records, has_card
+    return records, can_batch
 
 
 def _ending(soup: Soup, setup: Setup, generations: int) -> Ending:

@@ -1,4 +1,4 @@
-"""Many boards of one shape and generation that stay on the card, to be stepped and compared."""
+"""The GPU's BoardBatch: many boards that stay on the GPU, to be stepped and compared together."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _KEEP_ALL = 0b1111
 
 @dataclass(frozen=True)
 class Crowd:
-    """It never changes."""
+    """This class implements `engines.protocol.BoardBatch` over one read-only GPU buffer."""
 
     job: Job
     memory: Memory
@@ -48,29 +48,33 @@ class Crowd:
         with on_card() as queue:
             return Boards(queue, self.job.layout, self.memory.address).tally()
 
-    def after(self, generations: int, now: int = 0) -> Crowd:
-        """Of the present generation, only its parity matters."""
+    def __len__(self) -> int:
+        return self.job.layout.boards
+
+    def populations_and_checksums(self) -> tuple[list[int], list[int]]:
+        tally = self.tally()
+        return tally.populations.tolist(), tally.checksums.tolist()
+
+    def step(self, generations: int, now: int = 0) -> Crowd:
         with self._copy() as (boards, memory):
             spare = _allocate(self.job)
             buffers = memory.address, spare.address
             result = step_fully(boards.queue, self.job, buffers, generations, now)[0]
         return Crowd(self.job, memory if result == memory.address else spare)
 
-    def after_each(self, generations: NDArray[np.int64]) -> Crowd:
-        """Each board by its own count, from an even generation."""
-        crowd = self
+    def step_each(self, generations: NDArray[np.int64]) -> Crowd:
+        batch = self
         for bit in reversed(range(int(generations.max()).bit_length())):
             if (chosen := generations >> bit & 1 == 1).any():
-                crowd = crowd.with_some(crowd.after(1 << bit), chosen)
-        return crowd
+                batch = batch.replace_boards(batch.step(1 << bit), chosen)
+        return batch
 
-    def with_some(self, other: Crowd, chosen: NDArray[np.bool_]) -> Crowd:
+    def replace_boards(self, other: Crowd, chosen: NDArray[np.bool_]) -> Crowd:
         with self._copy() as (boards, memory):
             boards.put_chosen(other.memory.address, chosen)
         return Crowd(self.job, memory)
 
     def differs(self, other: Crowd) -> NDArray[np.bool_]:
-        """For each board, cell by cell."""
         with self._copy() as (boards, _memory):
             boards.put_merged(boards.address, other.memory.address, _KEEP_ALL)
             return boards.tally().populations > 0

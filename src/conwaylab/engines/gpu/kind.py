@@ -2,14 +2,14 @@
 
 import math
 import sys
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 
 from conwaylab.core.board import described
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.layout import NAME, layout_of
-from conwaylab.engines.protocol import Engine, EngineKind, Forecast, Setup, needs_logic
+from conwaylab.engines.protocol import BatchLoader, Engine, EngineKind, Forecast, Setup, needs_logic
 
 _IS_TRIED = False  # until the tests marked `gpu` have passed on a real card
 _SMALLEST_OFFER = 1 << 17  # bytes of board: the CPU steps less in the time of a launch
@@ -31,6 +31,16 @@ def _make_soup(soup: Soup, setup: Setup) -> Pattern:
     from conwaylab.engines.gpu.shelf import Shelf
 
     return HeldPattern.of_soup(soup, Shelf.of(setup))
+
+
+def _batch_loader(setup: Setup) -> BatchLoader | None:
+    if not may_be_chosen():
+        return None
+    from conwaylab.engines.gpu.crowd import Crowd
+    from conwaylab.engines.gpu.launching import on_card
+
+    with on_card():  # This raises an error if there is no usable GPU.
+        return partial(Crowd.of, setup=setup)
 
 
 def _refusal(setup: Setup) -> str | None:
@@ -63,4 +73,5 @@ GPU = EngineKind(
     is_offered=lambda setup: layout_of(setup).nbytes >= _SMALLEST_OFFER and may_be_chosen(),
     forecast=_forecast,
     make_soup=_make_soup,
+    batch_loader=_batch_loader,
 )
