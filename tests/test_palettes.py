@@ -10,7 +10,7 @@ from conwaylab.player.player import Player
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.lines import screen_lines
-from conwaylab.terminal.view import View
+from conwaylab.terminal.view import TerminalView
 
 CROSS = "R2,C2,S1,B2,N+"
 NAMED = """@RULE Named
@@ -76,7 +76,7 @@ def test_the_page_shows_a_long_neighbourhood(visit):
 
 def terminal(world, keys):
     player = Player(world)
-    controls = Controls(player, View(player, "ascii"), print)
+    controls = Controls(player, TerminalView(player, "ascii"), print)
     controls.view.resize(20, 12)
     for key in keys:
         controls.press(key)
@@ -97,7 +97,9 @@ def test_the_terminal_shows_a_long_neighbourhood_and_a_light_background():
     controls = terminal(board(rule=CROSS), "e")
     (x, y), window = controls.cursor.cell, controls.player.viewport.window
     assert window == Rect(0, 0, 20, 12)
-    shown = np.argwhere(controls.view.draw(None, controls.explained).background == glyphs.NEIGHBOUR)
+    shown = np.argwhere(
+        controls.view.draw(None, controls.explained_cell).background == glyphs.NEIGHBOUR
+    )
     assert {(column - x, row - y) for row, column in shown.tolist()} == {
         offset for n in (-2, -1, 1, 2) for offset in ((n, 0), (0, n))
     }

@@ -28,7 +28,7 @@ from conwaylab.render.text import picture
 from conwaylab.rules import registry as rules
 from conwaylab.rules.table import TableRule
 from conwaylab.terminal import glyphs
-from conwaylab.terminal.view import View
+from conwaylab.terminal.view import TerminalView
 from conwaylab.world.world import simulation_of
 
 RED, BLUE = (255, 0, 0), (0, 102, 255)
@@ -232,7 +232,7 @@ def test_front_ends_ask_the_rule_for_colours_and_explanations(plugged_in, tmp_pa
     assert picture(simulation_of(world), "ascii", None)[0] == "\n".join(
         map("".join, np.where(START, "O", "-"))
     )
-    view = View(player := Player(world), "ascii")
+    view = TerminalView(player := Player(world), "ascii")
     view.resize(11, 7)
     inks = np.array(glyphs.PALETTE)[view.draw(None).foreground]
     assert np.array_equal(inks[START > 0], pixels[START > 0])

@@ -252,7 +252,7 @@ async def test_a_slow_answer_does_not_cover_a_newer_one():
         app.player.identify = lambda cell: slow
         await type_keys(pilot, "i", "e")
         slow.set_result("an old answer")
-        await until(lambda: not controls.awaited)
+        await until(lambda: not controls.background_task)
         assert "neighbour" in controls.notice
 
 

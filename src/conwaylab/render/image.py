@@ -13,7 +13,7 @@ from conwaylab.formats import embedded
 from conwaylab.render.painter import (
     Crop,
     Painter,
-    Sizes,
+    SizeLimits,
     checked_cell_size,
     choose_painter,
     embedded_world,
@@ -21,7 +21,7 @@ from conwaylab.render.painter import (
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
 
-PNG_SIZES = Sizes(liked=1024, largest=4096, limit=32768)
+PNG_SIZES = SizeLimits(preferred=1024, largest=4096, limit=32768)
 _SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin
 
 
@@ -45,7 +45,9 @@ def thumbnail_png(
         # A bare Pattern has no rule to say what its higher states are, so they are drawn as dying.
         states = highest_state(pattern) + 1
         rule = Generations("", states, LIFE.table) if states > 2 else LIFE
-    return _png(pattern, choose_painter(pattern.bounds, rule, board, None, Sizes(side, side, side)))
+    return _png(
+        pattern, choose_painter(pattern.bounds, rule, board, None, SizeLimits(side, side, side))
+    )
 
 
 def _png(pattern: Pattern, painter: Painter, chunks: PngImagePlugin.PngInfo | None = None) -> bytes:

@@ -27,10 +27,10 @@ _INDEX_OF_STATE = np.array([*range(_GRID), *range(_GRID + 1, 256), 255], np.uint
 
 
 @dataclass(frozen=True)
-class Sizes:
+class SizeLimits:
     """An image's longer side, in pixels."""
 
-    liked: int  # cells are enlarged up to this
+    preferred: int  # cells are enlarged up to this
     largest: int  # past this the image is scaled down
     limit: int  # past this a cell size is refused
 
@@ -128,7 +128,7 @@ def choose_painter(
     rule: Rule,
     board: Board | None,
     cell_size: int | None,
-    sizes: Sizes,
+    sizes: SizeLimits,
     crop: Crop | None = None,
 ) -> Painter:
     """A given cell size is kept exactly. Without one, the scale and a margin are chosen."""
@@ -154,7 +154,7 @@ def choose_painter(
     larger = (
         Painter(view, 0, side, rule) for side in range(_LARGEST_CHOSEN_CELL, 1, -1) if not zoom
     )
-    fitting = (painter for painter in larger if max(painter.size) <= sizes.liked)
+    fitting = (painter for painter in larger if max(painter.size) <= sizes.preferred)
     return next(fitting, Painter(view, zoom, 1, rule))
 
 

@@ -1,7 +1,9 @@
-"""Animations in a steady viewport.
+"""Records generations as the frames of a GIF or MP4, all shown in one fixed viewport.
 
-The viewport is known only after the last frame. So each frame is kept packed, at the zoom that
-the frames so far have needed, and is scaled down further on writing if later ones spread wider.
+The viewport must cover every frame, so it is known only after the last one. Each frame is therefore
+stored compressed, at the zoom that the frames so far have needed. If later frames spread wider, the
+earlier ones are scaled down further when the file is written. At zoom z, a pixel stands for 2**z by
+2**z cells.
 """
 
 import io
@@ -20,44 +22,50 @@ from conwaylab.render.gif import write_gif
 from conwaylab.render.painter import (
     Crop,
     Painter,
-    Sizes,
+    SizeLimits,
     checked_cell_size,
     choose_painter,
     embedded_world,
 )
-from conwaylab.render.video import ffmpeg, write_mp4
+from conwaylab.render.video import find_ffmpeg, write_mp4
 from conwaylab.system.files import StrPath
 from conwaylab.world.simulation import Simulation
 
-MOST_FRAMES = 10_000
+MAX_FRAMES = 10_000
 MOST_BYTES = 512 << 20
-SLOWEST_FPS = 0.01
-FASTEST_FPS = {"gif": 50, "mp4": 240}  # browsers slow down any faster GIF
-FILM_SIZES = Sizes(liked=640, largest=1100, limit=8192)
+MIN_FPS = 0.01
+MAX_FPS = {"gif": 50, "mp4": 240}  # Browsers slow down any faster GIF.
+ANIMATION_SIZES = SizeLimits(preferred=640, largest=1100, limit=8192)
 
 
-class _Frame(NamedTuple):
+class _PackedFrame(NamedTuple):
+    """A _PackedFrame holds the cells of `view` at `zoom`, as bit planes compressed with zlib."""
+
     view: Rect
     zoom: int
-    packed: bytes
+    compressed: bytes
 
     def states(self, view: Rect, zoom: int) -> States:
+        """Return the frame's cell states in another view, at the same zoom or a higher one."""
         shape = -1, self.view.height, (self.view.width + 7) // 8
-        cells = np.frombuffer(zlib.decompress(self.packed), np.uint8).reshape(shape)
+        cells = np.frombuffer(zlib.decompress(self.compressed), np.uint8).reshape(shape)
         return bitmap.raster(cells, self.view.x, self.view.y, view, zoom - self.zoom)
 
 
 def require_frames(count: int) -> None:
-    """Refuse a planned animation before the run, if it has too many frames."""
-    if count > MOST_FRAMES:
+    """Raise LifeError if `count` frames are too many. Callers can check this before a long run."""
+    if count > MAX_FRAMES:
         raise LifeError(
-            f"the animation would have {count:,} frames, and the limit is {MOST_FRAMES:,}: "
+            f"the animation would have {count:,} frames, and the limit is {MAX_FRAMES:,}: "
             "run fewer generations, or put more between frames with --every"
         )
 
 
 class Recorder:
-    """Collects one world's generations as frames of a gif or an mp4. `cell_size` is in pixels."""
+    """A Recorder collects generations of one world, and writes them as a GIF or an MP4.
+
+    `cell_size` is in pixels, `fps` is frames a second, and `format` is "gif" or "mp4".
+    """
 
     def __init__(
         self,
@@ -66,49 +74,62 @@ class Recorder:
         crop: Crop | None = None,
         format: str = "gif",
     ) -> None:
-        if not SLOWEST_FPS <= real(fps) <= FASTEST_FPS[format]:
+        if not MIN_FPS <= real(fps) <= MAX_FPS[format]:
+            medium = "a GIF" if format == "gif" else "a video"
             raise LifeError(
-                f"{'a GIF' if format == 'gif' else 'a video'} plays {SLOWEST_FPS} to "
-                f"{FASTEST_FPS[format]} frames a second, not {quoted(fps)}"
+                f"{medium} plays {MIN_FPS} to {MAX_FPS[format]} frames a second, not {quoted(fps)}"
             )
         if format == "mp4":
-            ffmpeg()
-        self._is_gif, self._first_world = format == "gif", b""
-        self._cell_size, self._fps = checked_cell_size(cell_size), float(fps)
+            find_ffmpeg()  # If FFmpeg is missing, fail now and not after the run.
+        self._is_gif = format == "gif"
+        self._embedded_world = b""  # A GIF carries its first generation, so that it can be loaded.
+        self._cell_size = checked_cell_size(cell_size)
+        self._fps = float(fps)
         self._crop = crop
-        self._frames: list[_Frame] = []
-        self._bytes = 0
-        self._bounds: Rect | None = None
+        self._frames: list[_PackedFrame] = []
+        self._total_bytes = 0
+        self._bounds: Rect | None = None  # This covers the live cells of every frame so far.
         self._painter: Painter | None = None
 
     def __len__(self) -> int:
         return len(self._frames)
 
     def add(self, world: Simulation) -> None:
-        """Take a frame of the world as it is now. A refusal keeps the earlier frames."""
+        """Add the world's current generation as a frame.
+
+        If that would pass a limit, raise LifeError and keep the earlier frames.
+        """
         require_frames(len(self._frames) + 1)
-        rule, board, bounds = world.rule, world.board, self._bounds
+        rule, board = world.rule, world.board
+        bounds = self._bounds
         if not (board and board.is_finite) and (live := world.bounds):
             bounds = bounds.union(live) if bounds else live
-        painter = choose_painter(bounds, rule, board, self._cell_size, FILM_SIZES, self._crop)
+        painter = choose_painter(bounds, rule, board, self._cell_size, ANIMATION_SIZES, self._crop)
         cells = bitmap.pack(world.raster(painter.view, painter.zoom))
-        packed = zlib.compress(cells.tobytes(), 1)
-        if self._bytes + len(packed) > MOST_BYTES:
+        compressed = zlib.compress(cells.tobytes(), level=1)
+        if self._total_bytes + len(compressed) > MOST_BYTES:
             raise LifeError(
                 f"the animation passes its limit of {format_bytes(MOST_BYTES)} at frame "
                 f"{len(self._frames) + 1:,}: run fewer generations, or put more between frames"
             )
         if self._is_gif and not self._frames:
-            self._first_world = embedded_world(world.document(), painter, self._crop)
-        self._frames.append(_Frame(painter.view, painter.zoom, packed))
-        self._bytes, self._bounds, self._painter = self._bytes + len(packed), bounds, painter
+            self._embedded_world = embedded_world(world.document(), painter, self._crop)
+        self._frames.append(_PackedFrame(painter.view, painter.zoom, compressed))
+        self._total_bytes += len(compressed)
+        self._bounds = bounds
+        self._painter = painter
 
     def write(self, file: BinaryIO) -> None:
+        """Encode all the frames, in the viewport that was chosen for the last one."""
         if not (painter := self._painter):
             raise LifeError("the animation has no frames")
-        pictures = (painter.paint(each.states(painter.view, painter.zoom)) for each in self._frames)
+        pictures = (
+            painter.paint(frame.states(painter.view, painter.zoom)) for frame in self._frames
+        )
         if self._is_gif:
-            write_gif(file, painter.size, painter.palette, pictures, self._fps, self._first_world)
+            write_gif(
+                file, painter.size, painter.palette, pictures, self._fps, self._embedded_world
+            )
         else:
             write_mp4(file, painter.size, painter.palette, pictures, self._fps)
 
@@ -118,8 +139,9 @@ class Recorder:
 
 
 def still_film(document: Document, format: str, cell_size: int | None) -> bytes:
-    """An animation of one frame."""
-    recorder, film = Recorder(cell_size, format=format), io.BytesIO()
+    """Return a GIF or MP4 whose only frame shows the document."""
+    recorder = Recorder(cell_size, format=format)
+    output = io.BytesIO()
     recorder.add(Simulation(document))
-    recorder.write(film)
-    return film.getvalue()
+    recorder.write(output)
+    return output.getvalue()

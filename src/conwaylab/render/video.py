@@ -14,7 +14,7 @@ from conwaylab.core.errors import LifeError, RunError, printable
 from conwaylab.render.painter import Pixels
 
 
-def ffmpeg() -> str:
+def find_ffmpeg() -> str:
     try:
         from imageio_ffmpeg import get_ffmpeg_exe
 
@@ -33,7 +33,7 @@ def write_mp4(
     # It goes back to write the start last, so it needs a real file.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         draft = Path(folder, "draft.mp4")
-        command = [ffmpeg(), "-v", "error", *given.split(), *wanted.split(), str(draft)]
+        command = [find_ffmpeg(), "-v", "error", *given.split(), *wanted.split(), str(draft)]
         # In a session of its own, a second Ctrl-C at the terminal cannot cut the film short.
         encoder = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True

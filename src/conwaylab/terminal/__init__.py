@@ -1,1 +1,8 @@
-"""Front ends for the terminal: the prompt and the player."""
+"""The two terminal front ends: the full-screen player and the line-by-line prompt.
+
+`life play` is a Textual application that drives a `Player`. Start at `app.py`, which receives the
+terminal's events. `controls.py` says what each key does, `view.py` maps the viewport onto
+characters, `glyphs.py` draws the cells, `sheets.py` has the full-screen lists, and `lines.py` puts
+the screen together. `keyboard.py` finds the terminal when the input is piped. `life prompt` is all
+in `prompt.py`, and does not use Textual.
+"""

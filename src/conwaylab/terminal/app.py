@@ -1,4 +1,8 @@
-"""`life play`: Textual's events go to the controls, and the lines that changed are drawn again."""
+"""The Textual application behind `life play`.
+
+It passes keyboard and mouse events to `Controls`, runs the playback loop, and redraws the screen
+lines that have changed.
+"""
 
 import asyncio
 import math
@@ -23,35 +27,38 @@ from conwaylab.player.player import Player
 from conwaylab.system.interrupts import ending_signal, uninterrupted
 from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.keyboard import terminal_input
-from conwaylab.terminal.lines import screen_lines, status_rows
-from conwaylab.terminal.view import View
+from conwaylab.terminal.lines import footer_height, screen_lines
+from conwaylab.terminal.view import TerminalView
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World
 
 _FRAME_SECONDS = 1 / 40
-_BREATH_SECONDS = 0.002  # between ticks, so that keys are answered during a long jump
-_STUCK_SECONDS = 2.0
+_MIN_SLEEP_SECONDS = 0.002  # A pause between ticks lets keys be handled during a long jump.
+_STUCK_SECONDS = 2.0  # After a signal, Textual has this long to exit before the process is ended.
 _LEFT_BUTTON = 1
-_NO_STYLE = Style()  # under NO_COLOR, Textual fails on a segment whose style is None
+_NO_STYLE = Style()  # Under NO_COLOR, Textual fails on a segment whose style is None.
 
 
 def play(world: World, style: str | None = None, delay: float | None = None) -> None:
-    """Play and edit `world` until the user quits. With a `delay` in seconds it starts running."""
+    """Play and edit `world` until the user quits.
+
+    If `delay`, the number of seconds for each generation, is given, playback starts at once.
+    """
     app = PlayerApp(world, style, delay)
     autosave = app.canvas.controls.autosave
 
     def stop() -> None:
         app.should_stop = True
-        timer.start()
+        watchdog.start()
 
     # Textual can wait for ever to write to a terminal that has hung up.
-    timer = threading.Timer(_STUCK_SECONDS, _save_and_exit, [autosave])
+    watchdog = threading.Timer(_STUCK_SECONDS, _save_and_exit, [autosave])
     with uninterrupted(on_interrupt=stop):
         try:
             with terminal_input():
                 app.run()
         finally:
-            timer.cancel()
+            watchdog.cancel()
             autosave.save_last()
         for path in autosave.paths:
             print(f"Your edits are kept in {printable(str(path))}", file=sys.stderr)
@@ -62,6 +69,7 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
 
 
 def _save_and_exit(autosave: Autosave) -> None:
+    """Save the user's edits and end the process at once, with the exit status for the signal."""
     try:
         autosave.save_last(is_player_free=False)
     finally:
@@ -69,31 +77,37 @@ def _save_and_exit(autosave: Autosave) -> None:
 
 
 class PlayerApp(App[None]):
+    """A PlayerApp is the Textual application. Its only widget is a `PlayerWidget`."""
+
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    CSS = "Screen { overflow: hidden; } Canvas { width: 100%; height: 100%; }"
+    CSS = "Screen { overflow: hidden; } PlayerWidget { width: 100%; height: 100%; }"
 
     def __init__(self, world: World, style: str | None = None, delay: float | None = None) -> None:
         if delay is not None and not 0 <= delay < math.inf:
             raise LifeError(f"the delay must be 0 or more seconds, not {quoted(delay)}")
         super().__init__()
         self.player = Player(world, delay=delay)
-        self.canvas = Canvas(
-            Controls(self.player, View(self.player, style), self.copy_to_clipboard)
+        self.canvas = PlayerWidget(
+            Controls(self.player, TerminalView(self.player, style), self.copy_to_clipboard)
         )
         self.is_interrupted = False
-        self.should_stop = False  # set when a signal asks the player to stop
+        self.should_stop = False  # This is set when a signal asks the player to stop.
 
     def compose(self) -> ComposeResult:
         yield self.canvas
 
     def interrupt(self) -> None:
+        """Exit because of Ctrl-C, which `play` then raises as KeyboardInterrupt."""
         self.is_interrupted = True
         self.exit()
 
 
-class Canvas(Widget, can_focus=True):
-    """The whole screen. One widget takes every key in order, so fast typing is never misread."""
+class PlayerWidget(Widget, can_focus=True):
+    """A PlayerWidget fills the screen and receives all input.
+
+    Because a single widget handles every key in order, fast typing never reaches the wrong handler.
+    """
 
     app: PlayerApp
 
@@ -101,67 +115,78 @@ class Canvas(Widget, can_focus=True):
         super().__init__()
         self.controls = controls
         self.lines: list[Strip] = []
-        self._dragged_from: Pair | None = None
+        self._drag_position: Pair | None = None
         self._is_panning = False
-        self._wake = asyncio.Event()
+        self._wake_event = asyncio.Event()
 
     def on_mount(self) -> None:
         self.focus()
-        self.controls.offer_works()
+        self.controls.announce_latest_autosave()
 
     def on_resize(self, event: events.Resize) -> None:
-        is_first = not self.lines
+        is_first_resize = not self.lines
         self.controls.view.resize(
-            event.size.width, event.size.height - status_rows(event.size.height)
+            event.size.width, event.size.height - footer_height(event.size.height)
         )
         self._redraw()
-        if is_first:
+        if is_first_resize:
             if self.controls.player.delay is not None:
                 self.call_after_refresh(self._start_playing)
-            self.run_worker(self._keep_time(), exclusive=True)
+            self.run_worker(self._run_playback_loop(), exclusive=True)
 
     def _start_playing(self) -> None:
-        with self._acting():
+        with self._user_action():
             self.controls.player.play()
 
     def render_line(self, y: int) -> Strip:
         return self.lines[y] if y < len(self.lines) else Strip.blank(self.size.width, _NO_STYLE)
 
     def _redraw(self) -> None:
+        """Rebuild the screen's lines, and have Textual repaint the ones that changed."""
         width, height = self.size
-        old, self.lines = self.lines, screen_lines(self.controls, width, height)
+        old = self.lines
+        self.lines = screen_lines(self.controls, width, height)
         changed = [y for y, line in enumerate(self.lines) if y >= len(old) or line != old[y]]
         if changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     @contextmanager
-    def _acting(self) -> Iterator[None]:
-        """Around anything that the user does: a refusal becomes a notice."""
+    def _user_action(self) -> Iterator[None]:
+        """Wrap a user's action: show a LifeError as a notice, then redraw and wake playback."""
         try:
             yield
         except LifeError as error:
             self.controls.notice = str(error)
         self._redraw()
-        self._wake.set()
+        self._wake_event.set()
 
-    async def _keep_time(self) -> None:
+    async def _run_playback_loop(self) -> None:
+        """Step the player, poll background work and redraw, until the app is asked to stop."""
         controls, player = self.controls, self.controls.player
-        next_frame, is_stale = 0.0, False
+        next_frame_time = 0.0
+        needs_redraw = False
         while not self.app.should_stop:
             try:
-                is_stale |= player.tick() | controls.collect_answer() | controls.collect_parent()
+                # All three must run, so they are joined with `|`, which does not short-circuit.
+                needs_redraw |= (
+                    player.tick() | controls.poll_background_task() | controls.poll_parent_search()
+                )
                 controls.autosave.save_if_due()
             except LifeError as error:
-                controls.notice, is_stale = str(error), True
-            if is_stale and (now := time.perf_counter()) >= next_frame:
+                controls.notice = str(error)
+                needs_redraw = True
+            now = time.perf_counter()
+            if needs_redraw and now >= next_frame_time:
                 self._redraw()
-                next_frame, is_stale = now + _FRAME_SECONDS, False
-            longest = _FRAME_SECONDS if is_stale or controls.awaited else POLL_SECONDS
-            wait = longest if (due := player.wait()) is None else min(due, longest)
-            self._wake.clear()
+                next_frame_time = now + _FRAME_SECONDS
+                needs_redraw = False
+            timeout = _FRAME_SECONDS if needs_redraw or controls.background_task else POLL_SECONDS
+            if (until_next_tick := player.wait()) is not None:
+                timeout = min(until_next_tick, timeout)
+            self._wake_event.clear()
             with suppress(TimeoutError):
-                async with asyncio.timeout(max(wait, _BREATH_SECONDS)):
-                    await self._wake.wait()
+                async with asyncio.timeout(max(timeout, _MIN_SLEEP_SECONDS)):
+                    await self._wake_event.wait()
         self.app.exit()
 
     def on_key(self, event: events.Key) -> None:
@@ -169,26 +194,29 @@ class Canvas(Widget, can_focus=True):
         event.prevent_default()
         controls = self.controls
         key = event.character if event.is_printable and event.character else event.key
-        if key == "ctrl+c" and (controls.question or not controls.player.selection):
+        if key == "ctrl+c" and (controls.prompt or not controls.player.selection):
             self.app.interrupt()
-        elif key in ("q", "Q") and not controls.question:
+        elif key in ("q", "Q") and not controls.prompt:
             self.app.exit()
         else:
-            with self._acting():
+            with self._user_action():
                 controls.press(key)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
-        with self._acting():
-            self.controls.receive(event.text)
+        with self._user_action():
+            self.controls.paste_text(event.text)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        controls, height = self.controls, self.size.height
-        if controls.sheet or controls.question or event.y >= height - status_rows(height):
+        """Start a drag: draw with the left button, select with a modifier key, or else pan."""
+        controls = self.controls
+        height = self.size.height
+        if controls.list_screen or controls.prompt or event.y >= height - footer_height(height):
             return
         self.capture_mouse()
-        self._dragged_from, self._is_panning = (event.x, event.y), event.button != _LEFT_BUTTON
-        with self._acting():
+        self._drag_position = (event.x, event.y)
+        self._is_panning = event.button != _LEFT_BUTTON
+        with self._user_action():
             controls.notice = ""
             controls.cursor.lift()
             if self._is_panning:
@@ -200,25 +228,26 @@ class Canvas(Widget, can_focus=True):
                 controls.cursor.press()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        controls, place = self.controls, (event.x, event.y)
-        if self._dragged_from and self._is_panning:
-            with self._acting():
-                controls.view.drag(self._dragged_from, place)
-                self._dragged_from = place
-        elif self._dragged_from or controls.player.floating:
-            with self._acting():
-                controls.cursor.move_to(controls.view.cell_at(place))
+        controls = self.controls
+        position = (event.x, event.y)
+        if self._drag_position and self._is_panning:
+            with self._user_action():
+                controls.view.drag(self._drag_position, position)
+                self._drag_position = position
+        elif self._drag_position or controls.player.floating:
+            with self._user_action():
+                controls.cursor.move_to(controls.view.cell_at(position))
 
     def on_mouse_up(self) -> None:
         self.release_mouse()
-        self._dragged_from = None
-        with self._acting():
+        self._drag_position = None
+        with self._user_action():
             self.controls.cursor.lift()
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        with self._acting():
+        with self._user_action():
             self.controls.view.zoom(1, (event.x, event.y))
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        with self._acting():
+        with self._user_action():
             self.controls.view.zoom(-1, (event.x, event.y))

@@ -1,4 +1,9 @@
-"""What each key does, and the questions and notices that go with them."""
+"""The key bindings of `life play`, and the prompts and notices that the keys bring up.
+
+A notice is a message at the foot of the screen, which the next key clears. A prompt asks for a line
+of text. A list screen, such as the key help, replaces the cells until it is closed. A "work" is an
+autosaved editing session.
+"""
 
 import os
 from collections.abc import Callable
@@ -18,52 +23,65 @@ from conwaylab.player.player import Player
 from conwaylab.player.refitting import doubt_about
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.workers import in_background
-from conwaylab.terminal.sheets import KeyList, Sheet, StateList, WorkList
-from conwaylab.terminal.view import View
+from conwaylab.terminal.sheets import AutosaveList, KeyList, ListScreen, StateList
+from conwaylab.terminal.view import TerminalView
 from conwaylab.world.saving import save_document
 from conwaylab.world.settings import Pair
 
+_MAX_PASTED_REPLY = 4096  # characters
 _DIRECTIONS = {
     ("left", "h"): (-1, 0),
     ("down", "j"): (0, 1),
     ("up", "k"): (0, -1),
     ("right", "l"): (1, 0),
 }
-# Any other key ends a stroke of the pen, or a selection that is being made or moved.
-_KEYS_THAT_GO_ON = {*"hjklpvmdcxy<>", *(f"shift+{arrow}" for arrow, _ in _DIRECTIONS)}
+# A gesture is a pen stroke, or a selection that is being made or moved. Any other key ends it.
+_KEYS_THAT_KEEP_GESTURE = {*"hjklpvmdcxy<>", *(f"shift+{arrow}" for arrow, _ in _DIRECTIONS)}
 
 
 @dataclass
-class Question:
-    words: str
-    on_answer: Callable[[str], None]
+class TextPrompt:
+    """A TextPrompt is a question on the screen, with the reply that has been typed so far."""
+
+    label: str
+    on_submit: Callable[[str], None]
     reply: str = ""
 
 
 @dataclass
-class Awaited:
-    words: str
+class BackgroundTask:
+    """A BackgroundTask is work on another thread, whose result goes to `on_result`."""
+
+    progress_notice: str
     future: Future[Any]
-    on_answer: Callable[[Any], None]
-    era: int
+    on_result: Callable[[Any], None]
+    era: int  # The result is dropped if the player's `era` has changed since the task began.
 
 
 class Controls:
-    """Keys are named as Textual names them, except that a printable one is its character."""
+    """This class turns key presses into calls on the player, and holds the interface's state.
 
-    def __init__(self, player: Player, view: View, to_clipboard: Callable[[str], None]) -> None:
-        self.player, self.view, self.cursor = player, view, Cursor(player)
+    A printable key is named by its character. Every other key has Textual's name for it.
+    """
+
+    def __init__(
+        self, player: Player, view: TerminalView, copy_to_clipboard: Callable[[str], None]
+    ) -> None:
+        self.player = player
+        self.view = view
+        self.cursor = Cursor(player)
         self.autosave = Autosave(player)
         self.notice = ""
-        self.explained: Pair | None = None  # the cell that the notice is about
-        self.question: Question | None = None
-        self.sheet: Sheet | None = None
-        self.awaited: Awaited | None = None
-        self._to_clipboard = to_clipboard
-        self._saved_as = ""
-        self._actions = self._moving_actions() | self._editing_actions()
+        self.explained_cell: Pair | None = None  # The notice explains this cell's next state.
+        self.prompt: TextPrompt | None = None
+        self.list_screen: ListScreen | None = None
+        self.background_task: BackgroundTask | None = None
+        self._copy_to_clipboard = copy_to_clipboard
+        self._last_saved_name = ""
+        self._actions = self._navigation_actions() | self._editing_actions()
 
-    def _moving_actions(self) -> dict[str, Callable[[], object]]:
+    def _navigation_actions(self) -> dict[str, Callable[[], object]]:
+        """Return the actions for the keys that control playback, the view and the cursor."""
         player, view = self.player, self.view
         actions: dict[str, Callable[[], object]] = {
             "enter": player.toggle,
@@ -85,6 +103,7 @@ class Controls:
         return actions
 
     def _editing_actions(self) -> dict[str, Callable[[], object]]:
+        """Return the actions for the keys that edit, open, save and analyse the pattern."""
         player, cursor = self.player, self.cursor
         return {
             "d": cursor.tap,
@@ -98,8 +117,8 @@ class Controls:
             "m": cursor.toggle_moving,
             "escape": self._cancel,
             "ctrl+a": player.select_all,
-            "ctrl+x": lambda: self._copied(player.cut()),
-            "ctrl+c": lambda: self._copied(player.copy()),
+            "ctrl+x": lambda: self._copy_rle(player.cut()),
+            "ctrl+c": lambda: self._copy_rle(player.copy()),
             "ctrl+v": self._start_paste,
             ">": partial(player.transform, "rotate-90"),
             "<": partial(player.transform, "rotate-270"),
@@ -114,7 +133,7 @@ class Controls:
             "s": self._ask_to_save,
             "ctrl+s": self._ask_to_save,
             "o": partial(self._ask, "Open a file, a name or an apgcode", self._open),
-            "a": self._list_works,
+            "a": self._list_autosaves,
             "u": partial(self._ask, "Rule, like B36/S23", self._change_rule),
             "w": partial(self._ask, "Board, like 80x40, 80x40 torus or open", self._change_board),
             "i": self._identify,
@@ -123,54 +142,64 @@ class Controls:
         }
 
     def press(self, key: str) -> None:
-        self.notice, self.explained = "", None
-        if (parentage := self.player.parentage).is_offered:
+        """Handle a key. A pending offer, prompt or list screen takes it before the bindings do."""
+        self.notice = ""
+        self.explained_cell = None
+        parent_search = self.player.parentage
+        if parent_search.is_offered:
             if key.lower() == "y":
-                parentage.accept()
+                parent_search.accept()
                 return
-            parentage.cancel()
-        if self.question:
-            self._edit_reply(self.question, key)
-        elif sheet := self.sheet:
-            self.sheet = None  # so that it is out of the way of an error
-            self.sheet = sheet if sheet.press(key) else None
+            parent_search.cancel()
+        if self.prompt:
+            self._edit_reply(self.prompt, key)
+        elif list_screen := self.list_screen:
+            self.list_screen = None  # Close it first, so that it stays closed if `press` raises.
+            if list_screen.press(key):
+                self.list_screen = list_screen
         elif key == "?":
-            self.sheet = KeyList()
+            self.list_screen = KeyList()
         elif action := self._actions.get(key.lower()):
-            if key.lower() not in _KEYS_THAT_GO_ON:
+            if key.lower() not in _KEYS_THAT_KEEP_GESTURE:
                 self.cursor.lift()
             action()
 
-    def receive(self, pasted: str) -> None:
-        """Take text from the terminal's own paste."""
-        if self.question:
-            self.question.reply += printable(pasted[:4096].strip())
+    def paste_text(self, pasted: str) -> None:
+        """Add text that the terminal pasted to the open prompt, or else paste it as a pattern."""
+        if self.prompt:
+            self.prompt.reply += printable(pasted[:_MAX_PASTED_REPLY].strip())
         else:
             self._start_paste(pasted)
 
-    def _ask(self, words: str, on_answer: Callable[[str], None], reply: str = "") -> None:
-        self.question = Question(words, on_answer, reply)
+    def _ask(self, label: str, on_submit: Callable[[str], None], reply: str = "") -> None:
+        self.prompt = TextPrompt(label, on_submit, reply)
 
-    def _confirm(self, words: str, action: Callable[[], None], otherwise: str) -> None:
-        def on_answer(reply: str) -> None:
+    def _confirm(self, question: str, action: Callable[[], None], declined_notice: str) -> None:
+        """Ask a yes-or-no question. Run `action` on yes, and otherwise show `declined_notice`."""
+
+        def on_submit(reply: str) -> None:
             if reply.lower() in ("y", "yes"):
                 action()
             else:
-                self.notice = otherwise
+                self.notice = declined_notice
 
-        self._ask(f"{words} (y/n)", on_answer)
+        self._ask(f"{question} (y/n)", on_submit)
 
-    def _edit_reply(self, question: Question, key: str) -> None:
+    def _edit_reply(self, prompt: TextPrompt, key: str) -> None:
+        """Apply a key to the prompt's reply. Enter submits the reply, and Escape discards it."""
         if key in ("enter", "escape"):
-            self.question = None
-            if key == "enter" and question.reply.strip():
-                question.on_answer(question.reply.strip())
-        elif key in ("backspace", "ctrl+u"):
-            question.reply = question.reply[:-1] if key == "backspace" else ""
+            self.prompt = None
+            if key == "enter" and prompt.reply.strip():
+                prompt.on_submit(prompt.reply.strip())
+        elif key == "backspace":
+            prompt.reply = prompt.reply[:-1]
+        elif key == "ctrl+u":
+            prompt.reply = ""
         elif len(key) == 1:
-            question.reply += key
+            prompt.reply += key
 
     def _cancel(self) -> None:
+        """Cancel the parent search if there is one, or else the cursor, paste and selection."""
         if self.player.parentage.cancel():
             return
         self.cursor.hide()
@@ -181,15 +210,19 @@ class Controls:
         self.player.go_to(parse_count(reply, "the generation"))
 
     def _change_rule(self, reply: str) -> None:
+        """Switch to the rule that `reply` names, which may be the path of a `.rule` file."""
         is_path = reply.lower().endswith(".rule")
         self.notice = self.player.change_settings(
             parse_rule_and_board(reply)[0] if is_path else reply
         )
 
     def _list_states(self) -> None:
-        self.sheet = StateList(self.player.simulation.rule, self.cursor.pen, self.cursor.choose_pen)
+        self.list_screen = StateList(
+            self.player.simulation.rule, self.cursor.pen, self.cursor.choose_pen
+        )
 
     def _change_board(self, reply: str) -> None:
+        """Change the board to a size, a kind of edge, or both, as in `80x40 torus`."""
         words = reply.lower().split()
         edges = words.pop() if words[-1].isalpha() else None
         size = parse_pair(" ".join(words), "a board's size", "80x40", 1) if words else None
@@ -197,10 +230,11 @@ class Controls:
         self.player.fit()
 
     def _open(self, reply: str) -> None:
+        """Open a file, name or apgcode. Ask first if it is empty or may have been misread."""
         document = resolve(os.path.expanduser(reply), files=True, hints=self.player.hints)
         if doubt := doubt_about(document):
-            words = f"{quoted(reply)}: {doubt}. Open it anyway?"
-            self._confirm(words, partial(self._load, document), "Not opened.")
+            question = f"{quoted(reply)}: {doubt}. Open it anyway?"
+            self._confirm(question, partial(self._load, document), "Not opened.")
         else:
             self._load(document)
 
@@ -208,89 +242,114 @@ class Controls:
         self.player.load(document)
         self.notice = " ".join(document.notices)
 
-    def offer_works(self) -> None:
-        """Mention the newest of the earlier works, if there is one."""
+    def announce_latest_autosave(self) -> None:
+        """Look up the newest autosaved work in the background, and mention it in a notice."""
 
         def mention(work: works.Summary | None) -> None:
             self.notice = f"Your work was autosaved on {work.time}: A lists it." if work else ""
 
-        self._await("", in_background(works.newest), mention)
+        self._watch_task("", in_background(works.newest), mention)
 
-    def _list_works(self) -> None:
-        def show(found: list[works.Summary]) -> None:
-            if not found:
+    def _list_autosaves(self) -> None:
+        def show(summaries: list[works.Summary]) -> None:
+            if not summaries:
                 raise LifeError("there are no autosaved works yet")
-            self.sheet = WorkList(found, lambda name: self.player.resume(works.read(name)))
+            self.list_screen = AutosaveList(
+                summaries, lambda name: self.player.resume(works.read(name))
+            )
 
-        self._await("Looking for works...", in_background(self.autosave.listing), show)
+        self._watch_task("Looking for works...", in_background(self.autosave.listing), show)
 
-    def _copied(self, rle: str) -> None:
-        self._to_clipboard(rle)
+    def _copy_rle(self, rle: str) -> None:
+        self._copy_to_clipboard(rle)
         self.notice = "Copied. Ctrl+V pastes."
 
     def _start_paste(self, source: str | None = None) -> None:
+        """Float the pattern in `source`, or else the clipboard, at the cursor."""
         self.notice = self.player.start_paste(source)
         self.cursor.lift()
         self.cursor.shown()
 
     def _ask_to_save(self) -> None:
         self.player.pause()
-        self._ask("Save as (.rle, .mc, .cells, .txt, .png)", self._confirm_save, self._saved_as)
+        self._ask(
+            "Save as (.rle, .mc, .cells, .txt, .png)", self._confirm_save, self._last_saved_name
+        )
 
     def _confirm_save(self, name: str) -> None:
-        if name != self._saved_as and os.path.isfile(os.path.expanduser(name)):
+        """Save as `name`, asking before replacing any file but the one that was saved last."""
+        if name != self._last_saved_name and os.path.isfile(os.path.expanduser(name)):
             self._confirm(f"Replace {quoted(name)}?", partial(self._save, name), "Not saved.")
         else:
             self._save(name)
 
     def _save(self, name: str) -> None:
         notices = save_document(self.player.simulation.document(), os.path.expanduser(name))
-        self._saved_as, self.notice = name, " ".join([f"Saved {quoted(name, 200)}.", *notices])
+        self._last_saved_name = name
+        self.notice = " ".join([f"Saved {quoted(name, 200)}.", *notices])
 
     def _explain(self) -> None:
-        x, y = self.explained = self.cursor.shown()
+        """Show why the cell under the cursor will have the state that it has next."""
+        x, y = self.explained_cell = self.cursor.shown()
         self.notice = f"({x}, {y}) {self.player.explain(x, y)}"
 
     def _identify(self) -> None:
-        """Ask about the selection, or else the object under the cursor, or else everything."""
-        cell, player = self.cursor.cell, self.player
+        """Identify the selection, or else the object under the cursor, or else everything."""
+        player = self.player
+        cell = self.cursor.cell
         is_on_object = (
             cell
             and not player.selection
             and player.simulation.pattern.crop(player.square_at(*cell))
         )
-        self._await("Identifying...", player.identify(cell if is_on_object else None), self._say)
+        self._watch_task(
+            "Identifying...", player.identify(cell if is_on_object else None), self._show_answer
+        )
 
     def _find(self) -> None:
+        """Mark the copies of the selection, and if there are any, ask what to replace them with."""
+
         def replace(source: str) -> None:
             self.notice = self.player.replace_copies(source)
 
         self.player.pause()
-        count = self.player.find()
+        summary = self.player.find()
         if self.player.found:
-            self._ask(f"{count} Replace with a name, an apgcode or RLE", replace)
+            self._ask(f"{summary} Replace with a name, an apgcode or RLE", replace)
         else:
-            self.notice = count
+            self.notice = summary
 
-    def _say(self, answer: object) -> None:
+    def _show_answer(self, answer: object) -> None:
         self.notice = str(answer)
 
-    def _await(self, words: str, future: Future[Any], on_answer: Callable[[Any], None]) -> None:
-        self.notice, self.awaited = words, Awaited(words, future, on_answer, self.player.era)
+    def _watch_task(
+        self, progress_notice: str, future: Future[Any], on_result: Callable[[Any], None]
+    ) -> None:
+        """Show `progress_notice`, and have `poll_background_task` deliver the future's result."""
+        self.notice = progress_notice
+        self.background_task = BackgroundTask(progress_notice, future, on_result, self.player.era)
 
-    def collect_parent(self) -> bool:
-        """True while there is a search to show, and as it ends."""
+    def poll_parent_search(self) -> bool:
+        """Show the outcome of the search for a parent, which is a previous generation.
+
+        Return whether a search was running, in which case the screen needs redrawing.
+        """
         is_searching = self.player.parentage.seconds is not None
         self.notice = self.player.parentage.collect() or self.notice
         return is_searching
 
-    def collect_answer(self) -> bool:
-        """Show what has just finished in the background, unless something newer is showing."""
-        if not (awaited := self.awaited) or not awaited.future.done():
+    def poll_background_task(self) -> bool:
+        """Return whether the background task has just finished, and if so show its result.
+
+        The result is dropped if it is out of date, or if something newer is on the screen.
+        """
+        task = self.background_task
+        if not task or not task.future.done():
             return False
-        self.awaited = None
-        is_screen_free = self.notice in ("", awaited.words) and not (self.question or self.sheet)
-        if is_screen_free and awaited.era == self.player.era:
+        self.background_task = None
+        has_newer_notice = self.notice not in ("", task.progress_notice)
+        is_screen_busy = has_newer_notice or self.prompt or self.list_screen
+        if not is_screen_busy and task.era == self.player.era:
             self.notice = ""
-            awaited.on_answer(awaited.future.result())
+            task.on_result(task.future.result())
         return True

@@ -1,6 +1,9 @@
-"""The ways to draw cells as coloured characters.
+"""The styles in which `life play` draws cells as coloured characters.
 
-Each cell has an ink, which is 0 if it is dead, and a paper behind it. Both index `PALETTE`.
+A style takes two [row, column] arrays of indices into `PALETTE`: each cell's own colour, which is 0
+for a dead cell, and the background behind it. It returns a `CharacterGrid`. Large styles draw a
+sprite of several characters for each cell, and small styles pack several cells into one character.
+A custom colour is one that the rule itself gives to a state.
 """
 
 from collections.abc import Callable
@@ -16,116 +19,148 @@ from conwaylab.render import text
 from conwaylab.render.colours import Theme
 from conwaylab.render.text import Characters
 
-Colours = NDArray[np.uint8]
+PaletteIndices = NDArray[np.uint8]
 
 DYING_SHADES = 12
-# Where one character covers several cells, the later paper shows, and the earlier ink.
-FAINT, OUTSIDE, BOARD, NEIGHBOUR, SELECTED, CURSOR = range(6)
+# These are indices into PALETTE. Where one character covers several cells, it shows the highest
+# background index and the lowest cell colour index among them.
+GRID_LINE, OUTSIDE, BOARD, NEIGHBOUR, SELECTED, CURSOR = range(6)
 LIVE_AT_CURSOR, LIVE_NEIGHBOUR, FLOATING, LIVE, FIRST_DYING = range(6, 11)
-FIRST_OWN = FIRST_DYING + DYING_SHADES
+FIRST_CUSTOM = FIRST_DYING + DYING_SHADES
 _THEME = Theme((14, 16, 22), (232, 238, 248), (255, 140, 60), (130, 45, 60))
-_LEVELS = range(0, 256, 51)  # a rule's own colours are rounded to a cube of these
-_LIGHT = 3 * 80
+_CUBE_LEVELS = range(0, 256, 51)  # Custom colours are rounded to these RGB levels.
+_LIGHT_RGB_SUM = 3 * 80
 PALETTE = (
-    (78, 88, 108),
-    (48, 48, 48),
-    _THEME.dead,
-    (16, 74, 72),
-    (30, 70, 130),
-    (150, 110, 20),
-    (255, 205, 60),
-    (110, 235, 215),
-    (90, 220, 140),
-    _THEME.live,
+    (78, 88, 108),  # GRID_LINE
+    (48, 48, 48),  # OUTSIDE
+    _THEME.dead,  # BOARD
+    (16, 74, 72),  # NEIGHBOUR
+    (30, 70, 130),  # SELECTED
+    (150, 110, 20),  # CURSOR
+    (255, 205, 60),  # LIVE_AT_CURSOR
+    (110, 235, 215),  # LIVE_NEIGHBOUR
+    (90, 220, 140),  # FLOATING
+    _THEME.live,  # LIVE
     *(_THEME.colour(Shade("dying", age / (DYING_SHADES - 1))) for age in range(DYING_SHADES)),
-    *product(_LEVELS, repeat=3),
+    *product(_CUBE_LEVELS, repeat=3),
 )
 
 
 @lru_cache(maxsize=8)
-def inks(rule: Rule) -> Colours:
-    """The ink of each state."""
-    return np.array([_ink(shade) for shade in rule.colours], np.uint8)
+def state_colours(rule: Rule) -> PaletteIndices:
+    """Return the palette index of each of the rule's states, which is 0 for a dead state."""
+    return np.array([_shade_index(shade) for shade in rule.colours], np.uint8)
 
 
-def board_paper(rule: Rule) -> int:
-    """A rule's own colour for empty space, if that is so light that its others need it."""
-    own = rule.colours[0].colour
-    return _nearest(own) if own and sum(own) > _LIGHT else BOARD
+def board_background(rule: Rule) -> int:
+    """Return the palette index for empty space on the board.
+
+    That is the usual dark colour, unless the rule has a light custom colour for state 0. The rule's
+    other colours were then chosen for a light background, so the custom one is used.
+    """
+    custom = rule.colours[0].colour
+    return _nearest_index(custom) if custom and sum(custom) > _LIGHT_RGB_SUM else BOARD
 
 
-def _nearest(colour: Colour) -> int:
-    return PALETTE.index(tuple(_LEVELS[round(part / _LEVELS.step)] for part in colour), FIRST_OWN)
+def _nearest_index(colour: Colour) -> int:
+    """Return the index of the nearest colour in the palette's RGB cube."""
+    return PALETTE.index(
+        tuple(_CUBE_LEVELS[round(channel / _CUBE_LEVELS.step)] for channel in colour), FIRST_CUSTOM
+    )
 
 
-def _ink(shade: Shade) -> int:
+def _shade_index(shade: Shade) -> int:
+    """Return the palette index for the way in which a rule wants a state to look."""
     if shade.kind == "dead":
         return 0
     if shade.colour:
-        return _nearest(shade.colour)
+        return _nearest_index(shade.colour)
     return LIVE if shade.kind == "live" else FIRST_DYING + int(shade.age * (DYING_SHADES - 1))
 
 
-class Drawing(NamedTuple):
+class CharacterGrid(NamedTuple):
+    """A CharacterGrid holds a code point and two palette indices for each [row, column]."""
+
     characters: Characters
-    foreground: Colours
-    background: Colours
+    foreground: PaletteIndices
+    background: PaletteIndices
 
 
-class Glyphs(NamedTuple):
-    """`across` by `down` cells take `columns` by `rows` characters."""
+class GlyphStyle(NamedTuple):
+    """A GlyphStyle draws `cells_wide` by `cells_high` cells as `columns` by `rows` characters."""
 
     columns: int
     rows: int
-    across: int
-    down: int
-    draw: Callable[[Colours, Colours], Drawing]
+    cells_wide: int
+    cells_high: int
+    draw: Callable[[PaletteIndices, PaletteIndices], CharacterGrid]
 
 
-def _stamped(stamps: NDArray[np.uint16], ink: Colours, paper: Colours) -> Drawing:
-    """`stamps` is [kind, row, column], for dead, live and dying cells."""
-    _, rows, columns = stamps.shape
-    # A cell with a colour of its own keeps it under the cursor, which shows through the shading.
-    is_shaded = (ink >= FIRST_DYING) & ((ink < FIRST_OWN) | (paper == CURSOR))
-    kinds = (ink != 0).view(np.uint8) + is_shaded
-    foreground, background = (each.repeat(rows, 0).repeat(columns, 1) for each in (ink, paper))
-    characters = stamps[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
+def _draw_sprites(
+    sprites: NDArray[np.uint16], cell_colours: PaletteIndices, backgrounds: PaletteIndices
+) -> CharacterGrid:
+    """Draw each cell as a sprite, which is a small rectangle of characters.
+
+    `sprites` is indexed by [kind, row, column], where the kinds are dead, live and dying.
+    """
+    _, rows, columns = sprites.shape
+    # A dying cell is drawn shaded. So is a cell with a custom colour when it is under the cursor,
+    # which lets the cell keep its colour while the cursor shows through.
+    is_shaded = (cell_colours >= FIRST_DYING) & (
+        (cell_colours < FIRST_CUSTOM) | (backgrounds == CURSOR)
+    )
+    kinds = (cell_colours != 0).view(np.uint8) + is_shaded  # 0 is dead, 1 is solid, 2 is shaded.
+    foreground, background = (
+        layer.repeat(rows, 0).repeat(columns, 1) for layer in (cell_colours, backgrounds)
+    )
+    characters = sprites[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
     characters[(background == OUTSIDE) & (foreground == 0)] = ord(" ")
-    foreground[(characters >= ord("─")) & (characters <= ord("╿"))] = FAINT  # ruled lines
-    return Drawing(characters, foreground, background)
+    is_box_drawing = (characters >= ord("─")) & (characters <= ord("╿"))
+    foreground[is_box_drawing] = GRID_LINE
+    return CharacterGrid(characters, foreground, background)
 
 
-def _stamp_glyphs(*kinds: str) -> Glyphs:
-    stamps = np.array([[[*map(ord, row)] for row in kind.split("/")] for kind in kinds], np.uint16)
-    return Glyphs(stamps.shape[2], stamps.shape[1], 1, 1, partial(_stamped, stamps))
+def _sprite_style(*kinds: str) -> GlyphStyle:
+    """Return the style with these dead, live and dying sprites, whose rows are separated by `/`."""
+    sprites = np.array([[[*map(ord, row)] for row in kind.split("/")] for kind in kinds], np.uint16)
+    return GlyphStyle(sprites.shape[2], sprites.shape[1], 1, 1, partial(_draw_sprites, sprites))
 
 
-def _half_blocks(ink: Colours, paper: Colours) -> Drawing:
-    colour = np.where((ink != 0) & ((ink < FIRST_OWN) | (paper != CURSOR)), ink, paper)
+def _draw_half_blocks(cell_colours: PaletteIndices, backgrounds: PaletteIndices) -> CharacterGrid:
+    """Draw two cells, one above the other, in each character."""
+    colour = np.where(
+        (cell_colours != 0) & ((cell_colours < FIRST_CUSTOM) | (backgrounds != CURSOR)),
+        cell_colours,
+        backgrounds,
+    )
     upper, lower = colour[::2], colour[1::2]
-    has_upper, has_lower = ink[::2] != 0, ink[1::2] != 0
-    is_plain, is_low = upper == lower, has_lower & ~has_upper
-    shapes = [is_plain & has_upper, is_plain, is_low]
-    characters = np.select(shapes, [*map(ord, "█ ▄")], ord("▀")).astype(np.uint16)
-    background = np.select([is_plain, is_low], [paper[::2], upper], lower)
-    # A space shows no foreground, and sharing the live one makes for long runs of one style.
-    foreground = np.select([is_plain & ~has_upper, is_low], [np.uint8(LIVE), lower], upper)
-    return Drawing(characters, foreground, background)
+    has_upper, has_lower = cell_colours[::2] != 0, cell_colours[1::2] != 0
+    is_uniform, is_lower_only = upper == lower, has_lower & ~has_upper
+    conditions = [is_uniform & has_upper, is_uniform, is_lower_only]
+    characters = np.select(conditions, [*map(ord, "█ ▄")], ord("▀")).astype(np.uint16)
+    background = np.select([is_uniform, is_lower_only], [backgrounds[::2], upper], lower)
+    # A space has no visible foreground. Giving it the live colour makes longer runs of one style.
+    foreground = np.select([is_uniform & ~has_upper, is_lower_only], [np.uint8(LIVE), lower], upper)
+    return CharacterGrid(characters, foreground, background)
 
 
-def _braille(ink: Colours, paper: Colours) -> Drawing:
-    shape = len(ink) // 4, 4, -1, 2
-    first = np.where(ink, ink, np.uint8(255)).reshape(shape).min((1, 3))
-    foreground = np.where(first == 255, np.uint8(LIVE), first)
-    return Drawing(text.braille(ink), foreground, paper.reshape(shape).max((1, 3)))
+def _draw_braille(cell_colours: PaletteIndices, backgrounds: PaletteIndices) -> CharacterGrid:
+    """Draw 2×4 cells as the dots of each braille character."""
+    shape = len(cell_colours) // 4, 4, -1, 2
+    # Dead cells count as 255, so that the minimum is taken over the other cells only.
+    lowest = np.where(cell_colours, cell_colours, np.uint8(255)).reshape(shape).min((1, 3))
+    foreground = np.where(lowest == 255, np.uint8(LIVE), lowest)
+    return CharacterGrid(
+        text.braille(cell_colours), foreground, backgrounds.reshape(shape).max((1, 3))
+    )
 
 
 GLYPHS = {
-    "large": _stamp_glyphs(" ·  /    ", "███ /▀▀▀ ", "▒▒▒ /▀▀▀ "),
-    "squares": _stamp_glyphs("· ", "██", "▒▒"),
-    "circles": _stamp_glyphs(*(f"{symbol} " for symbol in text.SYMBOLS["circles"])),
-    "boxed": _stamp_glyphs(*(f" {symbol} │/───┼" for symbol in text.SYMBOLS["boxed"])),
-    "ascii": _stamp_glyphs(*text.SYMBOLS["ascii"]),
-    "blocks": Glyphs(1, 1, 1, 2, _half_blocks),
-    "braille": Glyphs(1, 1, 2, 4, _braille),
+    "large": _sprite_style(" ·  /    ", "███ /▀▀▀ ", "▒▒▒ /▀▀▀ "),
+    "squares": _sprite_style("· ", "██", "▒▒"),
+    "circles": _sprite_style(*(f"{symbol} " for symbol in text.SYMBOLS["circles"])),
+    "boxed": _sprite_style(*(f" {symbol} │/───┼" for symbol in text.SYMBOLS["boxed"])),
+    "ascii": _sprite_style(*text.SYMBOLS["ascii"]),
+    "blocks": GlyphStyle(1, 1, 1, 2, _draw_half_blocks),
+    "braille": GlyphStyle(1, 1, 2, 4, _draw_braille),
 }

@@ -1,4 +1,4 @@
-"""Finding the terminal, also when standard input was a pipe."""
+"""Connects `life play` to the keyboard, even when a pattern was piped to standard input."""
 
 import os
 import sys
@@ -12,7 +12,10 @@ _NO_TERMINAL = "life play needs a terminal: for a pipe or a file, use life run -
 
 @contextmanager
 def terminal_input() -> Iterator[None]:
-    """Make descriptor 0, which Textual reads, the terminal for the length of this block."""
+    """Make descriptor 0, which Textual reads, refer to the terminal during this block.
+
+    Raise LifeError if there is no terminal.
+    """
     # Textual draws on standard error, and measures standard output.
     if not (os.isatty(1) and os.isatty(2)) or os.environ.get("TERM") == "dumb" or not sys.__stdin__:
         raise LifeError(_NO_TERMINAL)
@@ -23,11 +26,11 @@ def terminal_input() -> Iterator[None]:
         terminal = os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDWR)
     except OSError:
         raise LifeError(_NO_TERMINAL) from None
-    pipe = os.dup(0)
+    original_stdin = os.dup(0)
     try:
         os.dup2(terminal, 0)
         yield
     finally:
-        os.dup2(pipe, 0)
-        os.close(pipe)
+        os.dup2(original_stdin, 0)
+        os.close(original_stdin)
         os.close(terminal)

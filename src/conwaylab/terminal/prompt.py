@@ -1,4 +1,8 @@
-"""`life prompt`: ask for live cells, then step on request, over plain standard input and output."""
+"""`life prompt`, a dialogue on plain standard input and output.
+
+It asks for the live cells, and then prints one generation after another for as long as the user
+wants.
+"""
 
 import io
 import re
@@ -8,52 +12,53 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.render.text import heading, picture
 from conwaylab.world.world import World, simulation_of
 
-_CELL = re.compile(r"[(\[]?\s*([-+]?[0-9]{1,30})(?:\s*,\s*|\s+)([-+]?[0-9]{1,30})\s*[)\]]?")
-_END = (-1, -1)
+_CELL_PATTERN = re.compile(r"[(\[]?\s*([-+]?[0-9]{1,30})(?:\s*,\s*|\s+)([-+]?[0-9]{1,30})\s*[)\]]?")
+_END_MARKER = (-1, -1)
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False, "q": False, "quit": False}
 
 
 def run_prompt(world: World, ask_for_cells: bool = True) -> None:
-    """Hold the dialogue, changing `world` as it goes. The end of input ends either question."""
+    """Run the dialogue, changing `world` in place. The dialogue also ends at the end of input."""
     width, height = world.size or (0, 0)
     if not width or not height:
         raise LifeError("life prompt needs a board with a width and a height, such as --size 10x10")
-    # A board too large to draw is refused before any typing.
+    # Drawing now refuses a board that is too large to draw, before the user has typed anything.
     picture(simulation_of(world), "boxed", None)
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.closed:
         _tolerate_bad_bytes(sys.stdin)
-    has_input = _ask_for_cells(world, width, height) if ask_for_cells else True
-    _show(world)
-    while has_input and _wants_a_step():
-        _show(world.step())
+    has_more_input = _ask_for_cells(world, width, height) if ask_for_cells else True
+    _print_world(world)
+    while has_more_input and _ask_whether_to_step():
+        _print_world(world.step())
 
 
 def _tolerate_bad_bytes(stream: io.TextIOWrapper) -> None:
+    """Make the stream replace bytes that it cannot decode, instead of raising an error."""
     try:
         stream.reconfigure(errors="replace")
-    except io.UnsupportedOperation:  # it has been read from already, and keeps its setting
+    except io.UnsupportedOperation:  # A stream that has been read from cannot be reconfigured.
         return
 
 
 def _ask(question: str) -> str | None:
-    """The reply, or None at the end of input."""
+    """Print a question and return the reply, or None at the end of input."""
     print(question, end="", flush=True)
     line = sys.stdin.readline() if sys.stdin and not sys.stdin.closed else ""
     if not (line.endswith("\n") and sys.stdin.isatty() and sys.stdout.isatty()):
-        print()  # no terminal has echoed the end of the line
+        print()  # No terminal echoed a newline, so end the line here.
     return line.strip().lstrip("\ufeff") if line else None
 
 
 def _ask_for_cells(world: World, width: int, height: int) -> bool:
-    """Bring cells to life until `-1 -1`, and tell whether there may be more input."""
+    """Set the cells that the user enters. Return True at `-1 -1`, or False at the end of input."""
     ranges = f"Rows are 0 to {height - 1} and columns are 0 to {width - 1}."
     print(f"Enter each live cell as its row and column, and -1 -1 to finish.\n{ranges}")
     while (reply := _ask("Live cell (row column): ")) is not None:
-        if not (match := _CELL.fullmatch(reply)):
+        if not (match := _CELL_PATTERN.fullmatch(reply)):
             print(f"{quoted(reply)} is not a cell. Enter two whole numbers, like 0 1, or -1 -1.")
             continue
         row, column = int(match[1]), int(match[2])
-        if (row, column) == _END:
+        if (row, column) == _END_MARKER:
             return True
         if 0 <= row < height and 0 <= column < width:
             world[column, row] = 1
@@ -62,7 +67,7 @@ def _ask_for_cells(world: World, width: int, height: int) -> bool:
     return False
 
 
-def _wants_a_step() -> bool:
+def _ask_whether_to_step() -> bool:
     while (reply := _ask("Next generation? (y/n): ")) is not None:
         if reply.lower() in _ANSWERS:
             return _ANSWERS[reply.lower()]
@@ -70,6 +75,6 @@ def _wants_a_step() -> bool:
     return False
 
 
-def _show(world: World) -> None:
+def _print_world(world: World) -> None:
     simulation = simulation_of(world)
     print(f"\n{heading(simulation)}\n{picture(simulation, 'boxed', None)[0]}")

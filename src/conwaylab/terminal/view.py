@@ -1,7 +1,8 @@
-"""The player's viewport on a grid of characters.
+"""Maps the player's viewport onto the terminal's grid of characters.
 
-A viewport pixel is a braille dot, and each cell size has its glyphs. With a chosen style, a pixel
-is one cell of that style instead.
+The viewport measures in pixels. Normally a pixel is one braille dot, and each cell size in pixels
+has its own style of glyphs. If the user has chosen a style, a pixel is one cell of that style
+instead. At a `zoom` above 0, each drawn cell stands for a square of 2**zoom cells a side.
 """
 
 from dataclasses import replace
@@ -14,53 +15,70 @@ from conwaylab.player.player import Player
 from conwaylab.player.viewport import Viewport
 from conwaylab.render.text import require_style
 from conwaylab.terminal import glyphs
-from conwaylab.terminal.glyphs import GLYPHS, Drawing
+from conwaylab.terminal.glyphs import GLYPHS, CharacterGrid
 from conwaylab.world.settings import Pair
 
-_STYLE_OF_SIZE = {1: "braille", 2: "blocks", 4: "squares", 8: "large"}
-_ROOMY_SIZE = 4
+_STYLE_BY_CELL_SIZE = {1: "braille", 2: "blocks", 4: "squares", 8: "large"}
+_PREFERRED_CELL_SIZE = 4
 
 
-def _onto_board(start: int, length: int, side: int) -> int:
-    """How far to move a window along one axis to show the most of a board. Side 0 is infinite."""
+def _shift_onto_board(start: int, length: int, side: int) -> int:
+    """Return how far to move a window along one axis so that it shows the most of the board.
+
+    `side` is the board's length on that axis, where 0 means infinite.
+    """
     if not side:
         return 0
     spare = side - length
-    return (spare // 2 if spare < 0 else min(max(start, 0), spare)) - start
+    best_start = spare // 2 if spare < 0 else min(max(start, 0), spare)
+    return best_start - start
 
 
-class View:
-    """With a `style`, every zoom is drawn in it. Places are (column, row) on the screen."""
+class TerminalView:
+    """A TerminalView draws the viewport, and converts screen positions to cells.
+
+    A position is a (column, row) on the screen. If `style` is given, it is used at every zoom.
+    """
 
     def __init__(self, player: Player, style: str | None) -> None:
         if style is not None:
             require_style(style)
-        self._player, self._viewport = player, (viewport := player.viewport)
-        self._styles = _STYLE_OF_SIZE if style is None else {1: style}
-        viewport.is_snapped, viewport.is_sheared = True, False
+        self._player = player
+        self._viewport = viewport = player.viewport
+        self._styles = _STYLE_BY_CELL_SIZE if style is None else {1: style}
+        viewport.is_snapped = True
+        viewport.is_sheared = False
         viewport.cell_sizes = tuple(self._styles)
-        viewport.roomy_scale = Fraction(_ROOMY_SIZE if style is None else 1)
-        self._as_opened: Viewport = replace(viewport)
+        viewport.roomy_scale = Fraction(_PREFERRED_CELL_SIZE if style is None else 1)
+        self._initial_viewport: Viewport = replace(viewport)
 
     @property
     def name(self) -> str:
+        """The current style and scale, such as `braille 1:4`."""
         zoom = self._viewport.zoom
-        scale = "" if not zoom else f" 1:{1 << zoom}" if zoom < 14 else f" 1:2^{zoom}"
-        return self._styles[self._viewport.cell_size] + scale
+        style = self._styles[self._viewport.cell_size]
+        if zoom == 0:
+            return style
+        return f"{style} 1:{1 << zoom}" if zoom < 14 else f"{style} 1:2^{zoom}"
 
     def resize(self, columns: int, rows: int) -> None:
-        """A view that the user has not touched is chosen afresh."""
-        is_untouched = self._viewport == self._as_opened and not self._player.history.past
-        shape = GLYPHS[self._styles[1]]
+        """Resize the viewport. If the user has neither moved it nor edited, fit it afresh."""
+        is_untouched = self._viewport == self._initial_viewport and not self._player.history.past
+        style = GLYPHS[self._styles[1]]
         self._player.resize(
-            max(columns // shape.columns, 1) * shape.across, max(rows // shape.rows, 1) * shape.down
+            max(columns // style.columns, 1) * style.cells_wide,
+            max(rows // style.rows, 1) * style.cells_high,
         )
         if is_untouched and not self._player.is_following:
-            self._open()
-            self._as_opened = replace(self._viewport)
+            self._choose_initial_view()
+            self._initial_viewport = replace(self._viewport)
 
-    def _open(self) -> None:
-        """Fit, but in a chosen style show every live cell sooner than all of a large board."""
+    def _choose_initial_view(self) -> None:
+        """Fit the world on the screen.
+
+        If the user chose a style and the board is too large for it, show the live cells at full
+        size when they fit, instead of the whole board scaled down.
+        """
         self._player.fit()
         viewport, world = self._viewport, self._player.world
         bounds = world.bounds
@@ -69,53 +87,65 @@ class View:
         if bounds.width <= viewport.width and bounds.height <= viewport.height:
             viewport.zoom = 0
             viewport.centre_on(bounds)
-            window, (width, height) = viewport.window, world.size or (0, 0)
+            window = viewport.window
+            width, height = world.size or (0, 0)
             viewport.pan(
-                _onto_board(window.x, window.width, width),
-                _onto_board(window.y, window.height, height),
+                _shift_onto_board(window.x, window.width, width),
+                _shift_onto_board(window.y, window.height, height),
             )
 
     def zoom(self, step: int, around: Pair | None = None) -> None:
-        """Go one step in, or out if `step` is -1, keeping a place or the middle still."""
-        self._player.zoom(step, around and self._pixel_at(around))
+        """Zoom in for a `step` of 1 or out for -1, about a position or else the centre."""
+        self._player.zoom(step, self._pixel_at(around) if around else None)
 
     def pan(self, right: int, down: int) -> None:
-        """Move an eighth of the screen."""
-        (_, _, width, height), size = self._viewport.window, self._viewport.cell_size
+        """Pan by the given numbers of steps. A step is an eighth of the screen."""
+        _, _, width, height = self._viewport.window
+        size = self._viewport.cell_size
         self._player.pan(right * max(width // 8, 1) * size, down * max(height // 8, 1) * size)
 
     def drag(self, start: Pair, end: Pair) -> None:
+        """Pan so that the cell at position `start` moves to position `end`."""
         (x, y), (to_x, to_y) = self._pixel_at(start), self._pixel_at(end)
         self._player.pan(x - to_x, y - to_y)
 
-    def _pixel_at(self, place: Pair) -> Pair:
+    def _pixel_at(self, position: Pair) -> Pair:
         size = self._viewport.cell_size
-        shape = GLYPHS[self._styles[size]]
-        column, row = place[0] // shape.columns, place[1] // shape.rows
-        return column * shape.across * size, row * shape.down * size
+        style = GLYPHS[self._styles[size]]
+        column, row = position[0] // style.columns, position[1] // style.rows
+        return column * style.cells_wide * size, row * style.cells_high * size
 
-    def cell_at(self, place: Pair) -> Pair:
-        return self._viewport.cell_at(*self._pixel_at(place))
+    def cell_at(self, position: Pair) -> Pair:
+        return self._viewport.cell_at(*self._pixel_at(position))
 
-    def draw(self, cursor: Pair | None, explained: Pair | None = None) -> Drawing:
-        player, window, zoom = self._player, self._viewport.window, self._viewport.zoom
-        ink = glyphs.inks(player.simulation.rule)[player.raster()]
-        paper = np.full_like(ink, glyphs.OUTSIDE)
+    def draw(self, cursor: Pair | None, explained_cell: Pair | None = None) -> CharacterGrid:
+        """Draw the visible cells, with the selection, the cursor and any floating paste.
+
+        The neighbours of `explained_cell` are highlighted.
+        """
+        player = self._player
+        window, zoom = self._viewport.window, self._viewport.zoom
+        cell_colours = glyphs.state_colours(player.simulation.rule)[player.raster()]
+        backgrounds = np.full_like(cell_colours, glyphs.OUTSIDE)
         for area, colour in (
             (player.visible, glyphs.BOARD),
             (player.selection, glyphs.SELECTED),
-            (cursor and Rect(*cursor, 1, 1), glyphs.CURSOR),
+            (Rect(*cursor, 1, 1) if cursor else None, glyphs.CURSOR),
         ):
-            if area and (seen := area.coarse(zoom).overlap(window)):
-                paper[seen.within(window)] = colour
-        if explained and (neighbours := player.neighbours(explained, window)) is not None:
-            paper[neighbours & (paper == glyphs.BOARD)] = glyphs.NEIGHBOUR
-            ink[(paper == glyphs.NEIGHBOUR) & (ink == glyphs.LIVE)] = glyphs.LIVE_NEIGHBOUR
-        ink[(paper == glyphs.CURSOR) & (ink == glyphs.LIVE)] = glyphs.LIVE_AT_CURSOR
+            if area and (visible := area.coarse(zoom).overlap(window)):
+                backgrounds[visible.within(window)] = colour
+        if explained_cell and (neighbours := player.neighbours(explained_cell, window)) is not None:
+            backgrounds[neighbours & (backgrounds == glyphs.BOARD)] = glyphs.NEIGHBOUR
+            cell_colours[(backgrounds == glyphs.NEIGHBOUR) & (cell_colours == glyphs.LIVE)] = (
+                glyphs.LIVE_NEIGHBOUR
+            )
+        cell_colours[(backgrounds == glyphs.CURSOR) & (cell_colours == glyphs.LIVE)] = (
+            glyphs.LIVE_AT_CURSOR
+        )
         if cursor and player.floating:
-            ink[player.floating_at(*cursor)[0].raster(window, zoom) != 0] = glyphs.FLOATING
-        drawing = GLYPHS[self._styles[self._viewport.cell_size]].draw(ink, paper)
-        if (own := glyphs.board_paper(player.simulation.rule)) != glyphs.BOARD:
+            cell_colours[player.floating_at(*cursor)[0].raster(window, zoom) != 0] = glyphs.FLOATING
+        drawing = GLYPHS[self._styles[self._viewport.cell_size]].draw(cell_colours, backgrounds)
+        if (background := glyphs.board_background(player.simulation.rule)) != glyphs.BOARD:
             for colours in (drawing.foreground, drawing.background):
-                colours[colours == glyphs.BOARD] = own
+                colours[colours == glyphs.BOARD] = background
         return drawing
