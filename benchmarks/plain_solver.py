@@ -1,68 +1,84 @@
-"""The yardstick for the solver: Life as 190 clauses a cell, on one CaDiCaL as it comes."""
+"""This is the baseline for our solver: the textbook SAT encoding of Life, on a default CaDiCaL.
+
+Each cell of each generation is a variable, which is a positive integer. A clause is a list of
+literals, of which at least one must hold, and the literal -n means that variable n is false. It
+takes 190 clauses to tie a cell to the nine cells of the generation before.
+"""
 
 from itertools import combinations, product
 
 import numpy as np
 from pysat.solvers import Cadical195
 
-DEAD = 1  # a variable that is false
-CENTRE, FATE = 9, 10  # the eight neighbours come first
-SQUARE = [*(step for step in product((-1, 0, 1), repeat=2) if any(step)), (0, 0)]
+DEAD = 1  # This variable is always false.
+# In the clauses for one cell, 1 to 8 are its neighbours, 9 is itself, and 10 is its next state.
+NEIGHBOURS = range(1, 9)
+CENTRE = 9
+NEXT = 10
+OFFSETS = [*(offset for offset in product((-1, 0, 1), repeat=2) if any(offset)), (0, 0)]
 
 
 def life_clauses():
-    """In groups of one length."""
-    eight = range(1, 9)
-    return [
-        [[*(-n for n in four), -FATE] for four in combinations(eight, 4)],
-        [[*seven, -FATE] for seven in combinations(eight, 7)],
-        [[*six, CENTRE, -FATE] for six in combinations(eight, 6)],
-        [[*(-n if n in three else n for n in eight), FATE] for three in combinations(eight, 3)],
-        [
-            [*(-n for n in two), *[n for n in eight if n not in two][:5], -CENTRE, FATE]
-            for two in combinations(eight, 2)
-        ],
+    """Return the clauses for one cell, in groups whose clauses all have the same length."""
+    dies_with_four = [[*(-n for n in four), -NEXT] for four in combinations(NEIGHBOURS, 4)]
+    dies_under_two = [[*seven, -NEXT] for seven in combinations(NEIGHBOURS, 7)]
+    unborn_under_three = [[*six, CENTRE, -NEXT] for six in combinations(NEIGHBOURS, 6)]
+    lives_with_three = [
+        [*(-n if n in three else n for n in NEIGHBOURS), NEXT]
+        for three in combinations(NEIGHBOURS, 3)
     ]
+    survives_with_two = [
+        [*(-n for n in two), *[n for n in NEIGHBOURS if n not in two][:5], -CENTRE, NEXT]
+        for two in combinations(NEIGHBOURS, 2)
+    ]
+    return [dies_with_four, dies_under_two, unborn_under_three, lives_with_three, survives_with_two]
 
 
 def step_clauses(before, after):
-    """Both are tori of variables."""
-    inputs = [np.roll(before, step, (0, 1)) for step in SQUARE]
-    cells = np.stack([before, *inputs, after], axis=-1).reshape(-1, FATE + 1)
+    """Yield the clauses that make `after` follow `before`. Both are tori of variables."""
+    inputs = [np.roll(before, offset, (0, 1)) for offset in OFFSETS]
+    # The first column is a placeholder, since the clauses count from 1.
+    cells = np.stack([before, *inputs, after], axis=-1).reshape(-1, NEXT + 1)
     for group in map(np.array, life_clauses()):
         yield from (cells[:, abs(group)] * np.sign(group)).reshape(-1, group.shape[1]).tolist()
 
 
-def variables(*shape):
+def new_variables(*shape):
     return np.arange(np.prod(shape)).reshape(shape) + DEAD + 1
 
 
-def is_solved(*groups):
+def is_satisfiable(*clause_groups):
     with Cadical195([[-DEAD]]) as solver:
-        for group in groups:
-            solver.append_formula(group)
+        for clauses in clause_groups:
+            solver.append_formula(clauses)
         return solver.solve()
 
 
 def has_parent(cells):
-    """On a torus."""
-    before, after = variables(2, *cells.shape)
-    known = np.where(cells, after, -after).reshape(-1, 1).tolist()
-    return is_solved(known, step_clauses(before, after))
+    """Return whether any pattern on a torus becomes `cells` in one generation."""
+    before, after = new_variables(2, *cells.shape)
+    known_cells = np.where(cells, after, -after).reshape(-1, 1).tolist()
+    return is_satisfiable(known_cells, step_clauses(before, after))
 
 
 def has_pattern(size, period, displacement=(0, 0)):
-    """The period of one that stays put must be prime."""
-    *layers, differs = variables(period + 1, *size[::-1])
+    """Return whether an oscillator or a spaceship fits in a box of this size.
+
+    An oscillator's period must be prime, because only still lifes are ruled out.
+    """
+    *phases, differs = new_variables(period + 1, *size[::-1])
     dx, dy = displacement
-    # Room for the cells round the box and round where it moves to.
-    room = [(1, 1 + dy), (1, 1 + dx)]
-    padded = [np.pad(layer, room, constant_values=DEAD) for layer in layers]
+    # The padding holds the dead cells round the box, and round the place that it moves to.
+    padding = [(1, 1 + dy), (1, 1 + dx)]
+    padded = [np.pad(phase, padding, constant_values=DEAD) for phase in phases]
     padded.append(np.roll(padded[0], (dy, dx), (0, 1)))
-    wishes = [layers[0].ravel().tolist()]
-    if not dx and not dy:
-        wishes = [differs.ravel().tolist()]
+    if dx or dy:
+        # A spaceship must have a live cell.
+        conditions = [phases[0].ravel().tolist()]
+    else:
+        # An oscillator must have a cell that differs between its first two phases.
+        conditions = [differs.ravel().tolist()]
         for sign in (1, -1):
-            unlike = np.stack([-differs, sign * layers[0], sign * layers[1]], axis=-1)
-            wishes += unlike.reshape(-1, 3).tolist()
-    return is_solved(wishes, *map(step_clauses, padded, padded[1:]))
+            clauses = np.stack([-differs, sign * phases[0], sign * phases[1]], axis=-1)
+            conditions += clauses.reshape(-1, 3).tolist()
+    return is_satisfiable(conditions, *map(step_clauses, padded, padded[1:]))

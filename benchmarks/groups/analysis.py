@@ -1,0 +1,102 @@
+"""This group times identify, census, objects and find. `benchmarks.timing` defines the unit."""
+
+from functools import partial
+from itertools import product
+
+import conwaylab as life
+from benchmarks.rows import Row
+from benchmarks.timing import best_rates, best_seconds, time_call, time_in_units, unit_seconds
+from conwaylab.catalog.lookup import entries
+from conwaylab.catalog.soups import soup_pattern
+from conwaylab.core.pattern import TRANSFORMS
+
+GLIDER = life.pattern("glider")
+BLOCK = life.pattern("block")
+CENSUS_SOUPS = 2000
+SEARCH_SOUPS = 40_000
+SPACING = 12  # The objects of a lattice are this many cells apart.
+
+
+def lattice(shapes, side):
+    """Return a square of side × side objects, which are taken from `shapes` in rotation."""
+    places = enumerate(product(range(0, SPACING * side, SPACING), repeat=2))
+    return life.Pattern(
+        (x + dx, y + dy) for n, (x, y) in places for dx, dy in shapes[n % len(shapes)]
+    )
+
+
+def four_fleets(side):
+    """Return side × side gliders, in four squares that fly apart."""
+    quarter = lattice([GLIDER], side // 2).shift(9, 9)
+    distance = SPACING * side // 2 + 18
+    half = quarter | quarter.transform("flip-x").shift(-distance, 0)
+    return half | half.transform("flip-y").shift(0, -distance)
+
+
+def measure_small_calls():
+    life.census_many([GLIDER])  # This compiles the code, so that compiling is not timed.
+    glider, pentomino = time_in_units(
+        partial(life.identify, GLIDER), partial(life.identify, life.pattern("r-pentomino"))
+    )
+    yield Row("identify a glider, in units", glider, at_most=20)
+    yield Row("identify the R-pentomino, in units", pentomino, at_most=400)
+    # Each soup is counted once, so the time includes classifying the shapes that are new in it.
+    soups = [soup_pattern(f"census{number}", "C1") for number in range(CENSUS_SOUPS)]
+    seconds_each = time_call(lambda: [life.census(soup) for soup in soups]) / len(soups)
+    yield Row("census of a 16×16 soup, mean units", seconds_each / unit_seconds(), at_most=200)
+
+
+def measure_growing_patterns():
+    life.identify("gosper-glider-gun")  # This compiles the code, so that compiling is not timed.
+    for entry in entries():
+        if entry.kind in ("puffer", "rake"):
+            seconds = time_call(partial(life.identify, entry.name))
+            yield Row(f"identify {entry.name}, in seconds", seconds, at_most=1)
+
+
+def measure_searches():
+    soups = [soup_pattern(f"benchmark{number}", "C1") for number in range(SEARCH_SOUPS)]
+    search_rate, census_rate = best_rates(
+        lambda: life.search(SEARCH_SOUPS, "benchmark").soups,
+        lambda: len(life.census_many(soups)),
+        rounds=3,
+    )
+    yield Row("search, soups a second", search_rate)
+    yield Row("census_many ÷ search", census_rate / search_rate, at_least=0.5)
+    # Each round has a new seed, because symmetric soups never stop making new shapes.
+    (symmetric_rate,) = best_rates(
+        lambda: life.search(SEARCH_SOUPS, symmetry="D8_1").soups, rounds=3
+    )
+    yield Row("D8_1 soups ÷ C1", symmetric_rate / search_rate, at_least=0.2)
+
+
+def measure_scaling():
+    shapes = [
+        life.pattern(name).transform(transform)
+        for name in ("boat", "toad", "loaf")
+        for transform in TRANSFORMS
+    ]
+    # Each case has a function that builds the pattern, and the object for `find` to look for.
+    cases = {
+        "gliders in one fleet": (partial(lattice, [GLIDER]), GLIDER),
+        "gliders in four fleets": (four_fleets, GLIDER),
+        "still lifes and oscillators": (partial(lattice, [*shapes, BLOCK]), shapes[0]),
+    }
+    for name, (build, wanted) in cases.items():
+        few = build(36)  # 1,296 objects
+        many = build(114)  # 12,996 objects
+        calls = {
+            "identify": life.identify,
+            "objects": life.objects,
+            "find": partial(life.Pattern.find, other=wanted),
+        }
+        for call_name, call in calls.items():
+            short, long = best_seconds(partial(call, few), partial(call, many), rounds=5)
+            yield Row(f"{call_name}, ten times the {name} ({long:.2f} s)", long / short, at_most=12)
+
+
+def measure():
+    yield from measure_small_calls()
+    yield from measure_growing_patterns()
+    yield from measure_searches()
+    yield from measure_scaling()
