@@ -81,7 +81,7 @@ def test_positions(name, corner, generation):
 @pytest.mark.parametrize(
     "data",
     [
-        *(RLE.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")),
+        *(f"\ufeff{RLE}".encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32-le")),
         # Named, since gzip stamps the time and pytest's workers must agree on every test's id.
         *(pytest.param(way.compress(RLE.encode()), id=way.__name__) for way in (gzip, bz2, lzma)),
         ("#C café\n" + RLE).encode("cp1252"),
@@ -174,7 +174,14 @@ def test_full_grids(text):
     assert (document.board, document.is_grid) == (Board("dead", 5, 4), True)
 
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", [RLE, f"#C Müller\n{RLE}", drawn("○", "●", "")])
+def test_utf_16_with_no_byte_order_mark_is_refused(encoding, text):
+    with pytest.raises(LifeError, match="UTF-16 with no byte-order mark"):
+        formats.read(text.encode(encoding))
 
 
 @pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
@@ -198,7 +205,9 @@ def test_a_grid_reads_in_every_encoding(symbols, gap):
 @pytest.mark.parametrize(
     "start", [b"\xef\xbb\xbf#C caf\xe9", "#C 日本語、。".encode("shift_jis"), b"#C \x81\x85\x9d"]
 )
-def test_a_remark_in_a_muddled_encoding_costs_no_cells(start):
+def test_a_remark_in_a_muddled_encoding_costs_no_cells(start, monkeypatch):
+    # Beautiful Soup's optional detectors must never be asked, since not everyone has the same.
+    monkeypatch.setattr("bs4.dammit.chardet_module", object())
     document = formats.read(start + b"\n" + RLE.replace("B3", "B36").encode())
     assert (set(document.pattern), str(document.rule), len(document.comments)) == (
         SHIP,

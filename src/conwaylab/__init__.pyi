@@ -1,0 +1,23 @@
+# These are the public names. Type checkers read this file, and so does lazy_loader at run time.
+from .analysis.fate.census import census as census
+from .analysis.fate.identify import identify as identify
+from .analysis.fate.objects import objects as objects
+from .catalog.loading import load as load
+from .catalog.loading import loads as loads
+from .catalog.loading import pattern as pattern
+from .catalog.lookup import patterns as patterns
+from .core.errors import LifeError as LifeError
+from .core.errors import LifeWarning as LifeWarning
+from .core.pattern import Pattern as Pattern
+from .render.animation import animate as animate
+from .searches.many import census_many as census_many
+from .searches.search import search as search
+from .searches.sweep import sweep as sweep
+from .solve.discovery import discover as discover
+from .solve.predecessors import predecessor as predecessor
+from .web.notebook import view as view
+from .world.arrays import evolve as evolve
+from .world.world import World as World
+from .world.world import dumps as dumps
+
+__version__: str
