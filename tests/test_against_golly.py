@@ -1,10 +1,9 @@
 """Random rules of each family and random boards, and Golly's own collection, against bgolly.
 
-CI takes a fixed sample of the collection. WHOLE_COLLECTION=1 takes all of it.
+Every eleventh file of the collection is in the quick test run, and the rest are marked slow.
 """
 
 import base64
-import os
 import random
 import re
 from pathlib import Path
@@ -98,7 +97,7 @@ def assert_same_as_golly(start, ends, folder):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_rule_families_on_every_engine(family, seed, tmp_path):
     rule = FAMILIES[family](random.Random(seed))
     cells = Pattern.from_numpy(random_states(seed, rule, 37, 22)).shift(-20, 3)
@@ -131,7 +130,6 @@ def test_boards(board, rule, tmp_path):
 
 
 ROOT = Path("/usr/share/golly/Patterns")
-FILES = collection(ROOT)[:: 1 if os.environ.get("WHOLE_COLLECTION") else 11]
 
 
 def opened(path, **options):
@@ -151,7 +149,11 @@ def test_only_von_neumanns_patterns_are_refused(golly_patterns):
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in FILES if "JvN" not in path.parts or opened(path)],
+    [
+        pytest.param(path, marks=pytest.mark.slow if number % 11 else ())
+        for number, path in enumerate(collection(ROOT))
+        if "JvN" not in path.parts or opened(path)
+    ],
     ids=lambda path: str(path.relative_to(ROOT)),
 )
 def test_collection(path, golly_patterns, tmp_path):
@@ -162,20 +164,22 @@ def test_collection(path, golly_patterns, tmp_path):
         ends.append(opened(path, engine="hashlife"))
         if rule.logic and world.population < 10**7:
             ends.append(opened(path, engine="tiles"))
-    goal = world.generation + 100
-    expected = run_bgolly(file, goal, tmp_path, algorithm, rules, rule=rule)
-    for end in ends:
-        cells = end.step(37).step(63).pattern
-        if algorithm in RLE_ONLY:
-            assert np.array_equal(cells.to_numpy(), expected.to_numpy())
-        else:
-            assert cells == expected
+    for generations in (37, 63):  # to an odd generation, and then to an even one
+        goal = world.generation + generations
+        expected = run_bgolly(file, goal, tmp_path, algorithm, rules, rule=rule)
+        for end in ends:
+            cells = end.step(generations).pattern
+            if algorithm in RLE_ONLY:
+                assert np.array_equal(cells.to_numpy(), expected.to_numpy())
+            else:
+                assert cells == expected
 
 
-@pytest.mark.parametrize("name", ["agar-p3", "herringbone-agar-p14", "lightspeed-bubble"])
-def test_agars_after_many_generations(name, golly_patterns, tmp_path):
+@pytest.mark.parametrize(
+    "name",
+    ["agar-p3", "herringbone-agar-p14", pytest.param("lightspeed-bubble", marks=pytest.mark.slow)],
+)
+def test_agars_after_10000_generations(name, golly_patterns, tmp_path):
     (path,) = golly_patterns.rglob(f"{name}.rle")
-    # bgolly takes 2 ms for each generation of the bubble.
-    count = 1000 if "bubble" in name and not os.environ.get("WHOLE_COLLECTION") else 10_000
-    expected = run_bgolly(path, count, tmp_path, "QuickLife")
-    assert np.array_equal(load_quietly(path).step(count).pattern.to_numpy(), expected.to_numpy())
+    expected = run_bgolly(path, 10_000, tmp_path, "QuickLife")
+    assert np.array_equal(load_quietly(path).step(10_000).pattern.to_numpy(), expected.to_numpy())

@@ -132,10 +132,7 @@ def test_the_true_cells_under_b0(case, device, cpu, edges, request, monkeypatch)
     if device:
         request.getfixturevalue("mock")
     options = {"rule": case.name, "edges": edges, "device": device}
-    for shape, generations in [
-        ((2, 7, 37), 3),
-        *[((200, 5, 6), 71), ((1, 70, 301), 91)] * (not device),
-    ]:
+    for shape, generations in [((2, 7, 37), 3), ((200, 5, 6), 71), ((1, 70, 301), 91)]:
         expected = case.truly_after(boards := case.boards(*shape), generations, edges)
         assert np.array_equal(evolve(boards, generations, **options), expected)
         assert np.array_equal(
@@ -168,7 +165,7 @@ def test_a_sweep_gives_gollys_cells_when_asked():
 
 @pytest.mark.parametrize("name", ["torch", "jax"])
 def test_an_array_on_the_cpu_comes_back_as_its_own_kind(name, monkeypatch):
-    """The frameworks are too large to install for this, so a stand-in has what `evolve` uses."""
+    """A stand-in has what `evolve` uses, since only the slow tests have the real libraries."""
 
     class Array:
         layout, is_meta, is_cuda = "strided", False, False

@@ -142,12 +142,12 @@ def test_nowhere_to_write_a_cache():
     assert acorn_in_a_new_process("tiles", env=env) == ACORN_AT_50
 
 
+@pytest.mark.slow
 def test_eight_first_runs_at_once_and_then_a_spoilt_cache(tmp_path):
     env = {"CONWAYLAB_CACHE": str(tmp_path)}
     with ThreadPoolExecutor(8) as pool:
         runs = pool.map(
-            lambda engine: acorn_in_a_new_process(engine, env=env),
-            ["grid", "grid", "grid", "tiles"] * 2,
+            lambda engine: acorn_in_a_new_process(engine, env=env), ["grid", "tiles"] * 4
         )
         assert list(runs) == [ACORN_AT_50] * 8
     first, second, third = sorted(tmp_path.glob("*.code"))

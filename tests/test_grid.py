@@ -63,9 +63,7 @@ def test_a_batch_equals_its_boards(edges, batch):
     boards = np.random.default_rng(0).random((*batch, 9, 14)) < 0.4
     result = evolve(boards, 6, "B36/S23", edges)
     assert (result.shape, result.dtype) == (boards.shape, boards.dtype)
-    for board, stepped in zip(
-        *(each.reshape(-1, 9, 14)[::37] for each in (boards, result)), strict=True
-    ):
+    for board, stepped in zip(*(each.reshape(-1, 9, 14) for each in (boards, result)), strict=True):
         assert np.array_equal(stepped, World(board, "B36/S23", edges=edges).step(6).to_numpy())
 
 

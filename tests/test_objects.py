@@ -106,7 +106,7 @@ def test_settled_objects_are_the_census():
 )
 @pytest.mark.parametrize("place", [(-1, 4), (6, -1)])
 def test_an_object_across_a_joined_edge(suffix, place):
-    for name, code in (("block", "xs4_33"), ("toad", "xp2_7e")):
+    for name, code in (("block", "xs4_33"), ("loaf", "xs7_2596"), ("toad", "xp2_7e")):
         world = across(life.pattern(name).shift(*place), suffix)
         assert [each[1:] for each in summary(world)] == [(code, set(world.pattern))]
         assert life.census(world).objects == {code: 1}

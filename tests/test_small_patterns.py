@@ -43,7 +43,7 @@ def test_a_run_of_operations_agrees_with_dictionaries(most_cells, monkeypatch):
     monkeypatch.setattr(listing, "MOST_CELLS", most_cells)
     rng = random.Random(most_cells)
     model, pattern = {}, Pattern()
-    for turn in range(25):
+    for turn in range(40):
         other, (combine, expected) = some_states(rng), rng.choice(list(MODELS.items()))
         assert (tree_of(other) <= pattern) == (other.items() <= model.items())
         model, pattern = expected(model, other), combine(pattern, tree_of(other))

@@ -106,6 +106,12 @@ def test_messages_work_or_are_refused(seed):
     fuzz(seed, [name for name in commands.names() if name not in SLOW])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_messages_that_ask_for_analysis_work_or_are_refused_too(seed):
+    fuzz(seed, commands.names())
+
+
 if __name__ == "__main__":
     deadline, seed = time.perf_counter() + float(sys.argv[1]), random.randrange(10**9)
     while time.perf_counter() < deadline:

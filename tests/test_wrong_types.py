@@ -18,7 +18,7 @@ HUGE = 10**5000  # too long for str()
 ODD_VALUES = [
     *(None, True, -1, -2.5, 1j, math.nan, -math.inf),
     *(HUGE, -HUGE, Fraction(HUGE, 3), Decimal("sNaN")),
-    *("", "what", "\0", "\ud800", "\x1b[2J\n", "what" * 1250),
+    *("", "what", "\0", "\ud800", "\x1b[2J\n", "what" * 1250, "x" * 5000),
     *(b"\xff", bytearray(b"1"), Path("no/such")),
     *([], [None], [[]], ["a", "b"], [HUGE], {}, {"a": 1}, {2}),
     *((HUGE, 1), (1, 2, HUGE, 4), (1, 2, 3)),
@@ -81,7 +81,9 @@ def arguments():
         parameters = inspect.signature(find()).parameters
         for argument in parameters:
             for each in OPTIONS if argument == "options" else [argument]:
-                yield pytest.param(name, find, each, id=f"{name}-{each}")
+                # The long run of "x" is a row of 5,000 cells, which takes long to split up.
+                marks = pytest.mark.slow if (name, each) == ("objects", "source") else ()
+                yield pytest.param(name, find, each, marks=marks, id=f"{name}-{each}")
 
 
 def use(result):
