@@ -1,1 +1,8 @@
-"""Worlds as text, images, animations and plots."""
+"""Draws worlds as text, still images, animations and plots.
+
+Start at `painter.py`, which chooses the area and scale of a picture and turns cells into pixels.
+`image.py` writes its output as PNG, and `svg.py` draws the same picture as vectors. `animation.py`
+runs a world and passes its generations to `recorder.py`, which encodes them with `gif.py` or
+`video.py`. `colours.py` has the colours that these share. `text.py` draws cells as characters, and
+`plot.py` draws charts with Matplotlib.
+"""

@@ -1,4 +1,4 @@
-"""Running a copy of a world for an animation."""
+"""Makes an animation by running a copy of a world and recording its generations."""
 
 import io
 
@@ -21,7 +21,7 @@ def gif_bytes(
     fps: float = 10,
     crop: Crop | None = None,
 ) -> bytes:
-    """As `animate`, in memory."""
+    """Return the GIF that `animate` would write. If `crop` is given, it shows only that area."""
     gif = io.BytesIO()
     _record(world, generations, every, Recorder(cell_size, fps, crop)).write(gif)
     return gif.getvalue()
@@ -36,23 +36,28 @@ def animate(
     cell_size: int | None = None,
     fps: float = 10,
 ) -> None:
-    """Write a looping GIF, or an `.mp4`, of the next `generations`, leaving `source` as it is.
+    """Write a looping GIF, or an `.mp4`, of the next `generations`. `source` is not changed.
 
-    The frames are the start, each `every`th generation after it, and the last, in one viewport
-    that holds them all. `cell_size` is in pixels, and `fps` is frames a second.
+    The frames show the starting generation, each `every`th generation after it, and the last one.
+    They share one viewport, which is large enough for all of them. `cell_size` is in pixels, and
+    `fps` is frames a second.
     """
     require_writable(path)
-    if (name := file_name(path).lower()).endswith((".png", ".apng", ".svg", ".webm", ".webp")):
+    name = file_name(path).lower()
+    if name.endswith((".png", ".apng", ".svg", ".webm", ".webp")):
         raise LifeError(f"for an animation, use .gif or .mp4 instead of .{name.rpartition('.')[2]}")
     recorder = Recorder(cell_size, fps, format="mp4" if name.endswith(".mp4") else "gif")
     _record(source, generations, every, recorder).save(path)
 
 
 def _record(source: object, generations: int, every: int, recorder: Recorder) -> Recorder:
+    """Run a copy of `source`, add its frames to `recorder`, and return the recorder."""
     if not isinstance(source, World | Pattern):
         raise LifeError(f"expected a World or a Pattern, not {type(source).__name__}")
-    generations, every = whole(generations, "generations", 0), whole(every, "every", 1)
-    require_frames(1 + -(-generations // every))
+    generations = whole(generations, "generations", 0)
+    every = whole(every, "every", 1)
+    step_count = (generations + every - 1) // every
+    require_frames(1 + step_count)
     world = simulation_of(source.copy() if isinstance(source, World) else World(source))
     recorder.add(world)
     for done in range(0, generations, every):

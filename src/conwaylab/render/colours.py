@@ -1,4 +1,8 @@
-"""The colours of cells."""
+"""The colours in which cells and grid lines are drawn.
+
+A rule describes each of its states with a `Shade`: dead, live or dying, and perhaps a custom
+colour. A `Theme` supplies the colour wherever the rule does not.
+"""
 
 from typing import NamedTuple
 
@@ -10,27 +14,35 @@ GRID: Colour = (222, 227, 235)
 
 
 class Theme(NamedTuple):
+    """A Theme holds the default colours. Dying cells fade from `youngest` to `oldest`."""
+
     dead: Colour
     live: Colour
-    youngest: Colour  # of the dying
+    youngest: Colour
     oldest: Colour
 
     def colour(self, shade: Shade) -> Colour:
+        """Return the shade's custom colour if it has one, or else this theme's colour."""
         if shade.colour:
             return shade.colour
         if shade.kind == "dying":
-            ends = zip(self.youngest, self.oldest, strict=True)
-            red, green, blue = (round(a + (b - a) * shade.age) for a, b in ends)
+            channel_pairs = zip(self.youngest, self.oldest, strict=True)
+            red, green, blue = (
+                round(start + (end - start) * shade.age) for start, end in channel_pairs
+            )
             return red, green, blue
         return self.live if shade.kind == "live" else self.dead
 
 
-PAPER = Theme(DEAD, LIVE, (214, 64, 38), (252, 214, 140))
+LIGHT_THEME = Theme(DEAD, LIVE, (214, 64, 38), (252, 214, 140))
 
 
 def grid_colour(rule: Rule) -> Colour:
-    """Lines that are faint against the rule's empty space."""
-    if not (own := rule.colours[0].colour):
+    """Return a colour for grid lines that is faint against the rule's empty space.
+
+    If the rule has a custom background, the lines are a quarter of the way from it to mid grey.
+    """
+    if not (background := rule.colours[0].colour):
         return GRID
-    red, green, blue = (part + (128 - part) // 4 for part in own)
+    red, green, blue = (channel + (128 - channel) // 4 for channel in background)
     return red, green, blue

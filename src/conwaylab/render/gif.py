@@ -1,6 +1,7 @@
-"""A looping GIF, written a frame at a time.
+"""Writes a looping GIF one frame at a time.
 
-Pillow compresses each frame. Its own writer would hold them all in memory, and merge equal ones.
+Pillow only compresses each frame. Its own GIF writer is not used, because that holds every frame in
+memory and merges frames that are equal.
 """
 
 import struct
@@ -14,8 +15,9 @@ from conwaylab.formats.embedded import gif_extension
 from conwaylab.render.painter import Pixels
 
 _GLOBAL_PALETTE_OF_256 = 0xF7
+_TRAILER = b";"
 _LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
-_KEEP_FRAME = 1  # the next frame is drawn over this one
+_DO_NOT_DISPOSE = 1  # With this disposal method, the next frame is drawn over this one.
 
 
 def write_gif(
@@ -24,34 +26,39 @@ def write_gif(
     palette: bytes,
     frames: Iterable[Pixels],
     fps: float,
-    first_world: bytes,
+    embedded_world: bytes,
 ) -> None:
-    """`first_world` is the first frame's, as `embedded.packed` gives it."""
+    """Write the frames as a GIF, storing only the rectangle that changed in each one.
+
+    `embedded_world` is the first frame's world as `embedded.packed` returns it. It is stored in the
+    file so that the GIF can be loaded as a pattern.
+    """
     file.write(b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, 0, 0))
-    file.write(palette.ljust(3 * 256, b"\0") + _LOOP_FOREVER + gif_extension(first_world))
+    file.write(palette.ljust(3 * 256, b"\0") + _LOOP_FOREVER + gif_extension(embedded_world))
     previous = None
-    for number, pixels in enumerate(frames):
-        rows, columns = _changed(previous, pixels)
+    for index, pixels in enumerate(frames):
+        rows, columns = _changed_area(previous, pixels)
         # Delays are in hundredths of a second. Rounding the running total keeps the mean rate.
-        hundredths = round((number + 1) * 100 / fps) - round(number * 100 / fps)
+        hundredths = round((index + 1) * 100 / fps) - round(index * 100 / fps)
         file.writelines(
             GifImagePlugin.getdata(
                 Image.fromarray(pixels[rows, columns]),
                 (columns.start, rows.start),
                 duration=10 * hundredths,
-                disposal=_KEEP_FRAME,
+                disposal=_DO_NOT_DISPOSE,
             )
         )
         previous = pixels
-    file.write(b";")
+    file.write(_TRAILER)
 
 
-def _changed(before: Pixels | None, after: Pixels) -> tuple[slice, slice]:
-    """The rows and columns to draw again. A frame needs at least one pixel."""
+def _changed_area(before: Pixels | None, after: Pixels) -> tuple[slice, slice]:
+    """Return the rows and columns that differ, or one pixel if none do: no frame can be empty."""
     if before is None:
         return slice(0, None), slice(0, None)
     differs = before != after
-    rows, columns = np.flatnonzero(differs.any(1)), np.flatnonzero(differs.any(0))
+    rows = np.flatnonzero(differs.any(axis=1))
+    columns = np.flatnonzero(differs.any(axis=0))
     if not len(rows):
         return slice(0, 1), slice(0, 1)
     return slice(int(rows[0]), int(rows[-1]) + 1), slice(int(columns[0]), int(columns[-1]) + 1)

@@ -1,4 +1,4 @@
-"""Still pictures, as PNG."""
+"""Draws still pictures as PNG files."""
 
 import io
 
@@ -22,35 +22,42 @@ from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
 
 PNG_SIZES = SizeLimits(preferred=1024, largest=4096, limit=32768)
-_SMALLEST_THUMBNAIL = 4  # two squares astride an axis, and a margin
+# A pattern that crosses an axis takes two pixels at any zoom, and the margin takes two more.
+_MIN_THUMBNAIL_SIDE = 4
 
 
 def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | None = None) -> bytes:
-    """The crop, or the board, or else the live cells' bounds. `cell_size` is in pixels."""
+    """Return a PNG of the crop, or else of the board, or else of the live cells' bounding box.
+
+    `cell_size` is in pixels. The world is embedded in the file, so that the PNG can be loaded as a
+    pattern.
+    """
     size = checked_cell_size(cell_size)
     painter = choose_painter(
         document.pattern.bounds, document.rule, document.board, size, PNG_SIZES, crop
     )
     chunks = PngImagePlugin.PngInfo()
     chunks.add(embedded.PNG_CHUNK, embedded_world(document, painter, crop))
-    return _png(document.pattern, painter, chunks)
+    return _encode_png(document.pattern, painter, chunks)
 
 
 def thumbnail_png(
     pattern: Pattern, rule: Rule | None = None, board: Board | None = None, side: int = 320
 ) -> bytes:
-    """A picture of any pattern, at most `side` pixels each way."""
-    side = whole(side, "a thumbnail's side", _SMALLEST_THUMBNAIL)
+    """Return a PNG of a pattern of any size, at most `side` pixels wide and high."""
+    side = whole(side, "a thumbnail's side", _MIN_THUMBNAIL_SIDE)
     if not rule:
         # A bare Pattern has no rule to say what its higher states are, so they are drawn as dying.
         states = highest_state(pattern) + 1
         rule = Generations("", states, LIFE.table) if states > 2 else LIFE
-    return _png(
+    return _encode_png(
         pattern, choose_painter(pattern.bounds, rule, board, None, SizeLimits(side, side, side))
     )
 
 
-def _png(pattern: Pattern, painter: Painter, chunks: PngImagePlugin.PngInfo | None = None) -> bytes:
+def _encode_png(
+    pattern: Pattern, painter: Painter, chunks: PngImagePlugin.PngInfo | None = None
+) -> bytes:
     image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
     image.putpalette(painter.palette)
     png = io.BytesIO()

@@ -1,4 +1,9 @@
-"""From cells to pixels: what to show, at what scale, and in which colours."""
+"""Chooses the area and scale of a picture, and turns cell states into pixels.
+
+Two numbers give the scale. A pattern that is too large for the picture is zoomed out: at zoom z,
+each square of 2**z by 2**z cells is drawn as one. The cell size is the number of pixels along the
+side of each drawn cell or square.
+"""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,27 +21,27 @@ from conwaylab.core.rule import Rule
 from conwaylab.formats import embedded
 from conwaylab.render import colours
 
-Pixels = NDArray[np.uint8]  # [row, column] indices into the palette
+Pixels = NDArray[np.uint8]  # An image is a [row, column] array of palette indices.
 
-_LARGEST_CHOSEN_CELL = 24
-_SMALLEST_RULED_CELL = 5
-_SMALLEST_HEXAGON = 6
-_GRID = 2
-# The grid takes a place in the palette, so the last two of 256 states share one.
-_INDEX_OF_STATE = np.array([*range(_GRID), *range(_GRID + 1, 256), 255], np.uint8)
+_MAX_AUTOMATIC_CELL_SIZE = 24
+_MIN_CELL_SIZE_FOR_GRID = 5
+_MIN_CELL_SIZE_FOR_HEXAGONS = 6
+_GRID_INDEX = 2
+# The grid's colour takes one of the 256 palette entries, so states 254 and 255 share the last.
+_INDEX_OF_STATE = np.array([*range(_GRID_INDEX), *range(_GRID_INDEX + 1, 256), 255], np.uint8)
 
 
 @dataclass(frozen=True)
 class SizeLimits:
-    """An image's longer side, in pixels."""
+    """A SizeLimits holds three thresholds for an image's longer side, in pixels."""
 
-    preferred: int  # cells are enlarged up to this
-    largest: int  # past this the image is scaled down
-    limit: int  # past this a cell size is refused
+    preferred: int  # Cells are enlarged for as long as the image stays within this.
+    largest: int  # With no cell size given, a larger image is scaled down to fit this.
+    limit: int  # A given cell size is refused if the image would be larger than this.
 
 
 class Crop(NamedTuple):
-    """Exactly the cells to show, and the least zoom to show them at."""
+    """A Crop is the exact area to show, with no margin, and the lowest zoom to show it at."""
 
     area: Rect
     zoom: int = 0
@@ -44,7 +49,11 @@ class Crop(NamedTuple):
 
 @dataclass(frozen=True)
 class Painter:
-    """Paints `view`, which is in squares of side 2**zoom, with `cell_size` pixels to a square."""
+    """A Painter draws one area at one scale, in the colours of one rule.
+
+    `view` is measured in squares of 2**zoom cells a side, and each square is `cell_size` pixels
+    wide.
+    """
 
     view: Rect
     zoom: int
@@ -53,73 +62,88 @@ class Painter:
 
     @property
     def is_hexagonal(self) -> bool:
-        return self.rule.is_hexagonal and self.cell_size >= _SMALLEST_HEXAGON
+        return self.rule.is_hexagonal and self.cell_size >= _MIN_CELL_SIZE_FOR_HEXAGONS
 
     @property
-    def is_ruled(self) -> bool:
-        return self.cell_size >= _SMALLEST_RULED_CELL
+    def has_grid_lines(self) -> bool:
+        return self.cell_size >= _MIN_CELL_SIZE_FOR_GRID
 
     @property
     def size(self) -> tuple[int, int]:
-        """The image's width and height."""
-        width, height, side = self.view.width, self.view.height, self.cell_size
+        """The image's width and height, in pixels."""
+        width, height = self.view.width, self.view.height
+        side = self.cell_size
         if self.is_hexagonal:
-            pitch, tall = _hexagon_rows(side)
-            return width * side + (height - 1) * side // 2, (height - 1) * pitch + tall
+            row_spacing, hexagon_height = _hexagon_dimensions(side)
+            return width * side + (height - 1) * side // 2, (
+                height - 1
+            ) * row_spacing + hexagon_height
         return width * side, height * side
 
     @property
     def palette(self) -> bytes:
-        palette = [colours.PAPER.colour(shade) for shade in self.rule.colours]
-        palette.insert(_GRID, colours.grid_colour(self.rule))
+        """The red, green and blue bytes of each palette entry."""
+        palette = [colours.LIGHT_THEME.colour(shade) for shade in self.rule.colours]
+        palette.insert(_GRID_INDEX, colours.grid_colour(self.rule))
         return np.array(palette[:256], np.uint8).tobytes()
 
     def paint(self, states: States) -> Pixels:
-        if self.rule.states > _GRID:
+        """Return the image for `states`, which holds one state for each square of the view."""
+        if self.rule.states > _GRID_INDEX:
             states = _INDEX_OF_STATE[states]
         if self.is_hexagonal:
-            return self._hexagons(states)
+            return self._paint_hexagons(states)
         side = self.cell_size
         pixels = states if side == 1 else states.repeat(side, 1).repeat(side, 0)
-        if self.is_ruled:
-            pixels[side - 1 :: side] = pixels[:, side - 1 :: side] = _GRID
+        if self.has_grid_lines:
+            pixels[side - 1 :: side] = pixels[:, side - 1 :: side] = _GRID_INDEX
         return pixels
 
-    def _hexagons(self, indices: Pixels) -> Pixels:
-        """Each row lies half a cell left of the one above, so NE and SW do not touch a cell."""
-        side, (pitch, tall) = self.cell_size, _hexagon_rows(self.cell_size)
-        inside = np.tile(_hexagon(side), len(indices[0]))
-        pixels = np.full(self.size[::-1], _GRID, np.uint8)
-        for number, row in enumerate(indices):
-            top, left = number * pitch, (len(indices) - 1 - number) * side // 2
-            band = pixels[top : top + tall, left : left + inside.shape[1]]
+    def _paint_hexagons(self, indices: Pixels) -> Pixels:
+        """Return the image with a hexagon for each cell.
+
+        Each row is shifted half a cell to the left of the row above. A cell then touches its six
+        hexagonal neighbours, and not the cells to its north-east and south-west.
+        """
+        side = self.cell_size
+        row_spacing, hexagon_height = _hexagon_dimensions(side)
+        inside = np.tile(_hexagon_mask(side), len(indices[0]))
+        pixels = np.full(self.size[::-1], _GRID_INDEX, np.uint8)
+        for y, row in enumerate(indices):
+            top = y * row_spacing
+            left = (len(indices) - 1 - y) * side // 2
+            band = pixels[top : top + hexagon_height, left : left + inside.shape[1]]
             np.copyto(band, row.repeat(side), where=inside)
         return pixels
 
 
-def _hexagon_rows(side: int) -> tuple[int, int]:
-    """The distance between rows of hexagons, and the height of one."""
-    pitch = round(side * 3**0.5 / 2)
-    return pitch, round(pitch * 4 / 3)
+def _hexagon_dimensions(side: int) -> tuple[int, int]:
+    """Return the spacing of rows and the height of a hexagon, for hexagons `side` pixels wide."""
+    row_spacing = round(side * 3**0.5 / 2)
+    return row_spacing, round(row_spacing * 4 / 3)
 
 
-def _hexagon(side: int) -> NDArray[np.bool_]:
-    """The pixels of one cell, less a gap that shows as the grid."""
-    _, tall = _hexagon_rows(side)
+def _hexagon_mask(side: int) -> NDArray[np.bool_]:
+    """Return a mask of the pixels in one hexagon, less a gap in which the grid colour shows."""
+    _, hexagon_height = _hexagon_dimensions(side)
     x = np.abs(np.arange(side) - (side - 2) / 2)
-    y = np.abs(np.arange(tall) - (tall - 1) / 2)[:, None]
+    y = np.abs(np.arange(hexagon_height) - (hexagon_height - 1) / 2)[:, None]
     inside: NDArray[np.bool_] = np.maximum(x, x / 2 + y * 3**0.5 / 2) < (side - 1) / 2
     return inside
 
 
 def embedded_world(document: Document, painter: Painter, crop: Crop | None = None) -> bytes:
-    """Return what a picture needs to be read back. A cropped one carries only what it shows."""
+    """Return the data that lets a picture be loaded as a pattern.
+
+    A cropped picture carries only the cells that it shows, and no comments.
+    """
     if crop:
         document = replace(document, pattern=document.pattern.crop(crop.area), comments=())
     return embedded.packed(document, is_scaled_down=painter.zoom > 0)
 
 
 def checked_cell_size(cell_size: int | None) -> int | None:
+    """Return `cell_size`, raising LifeError unless it is None or a whole number of at least 1."""
     return None if cell_size is None else whole(cell_size, "the cell size", 1)
 
 
@@ -131,8 +155,12 @@ def choose_painter(
     sizes: SizeLimits,
     crop: Crop | None = None,
 ) -> Painter:
-    """A given cell size is kept exactly. Without one, the scale and a margin are chosen."""
-    area, zoom = crop or (stretched(bounds or Rect(0, 0, 1, 1), board), 0)
+    """Return a Painter for the crop, or else for the board, or else for the cells in `bounds`.
+
+    A given `cell_size` is used exactly. Otherwise the scale is chosen to suit `sizes`, and a
+    picture that is not cropped gets a margin.
+    """
+    area, zoom = crop or Crop(stretched(bounds or Rect(0, 0, 1, 1), board))
     if cell_size is not None:
         painter = Painter(area, 0, cell_size, rule)
         width, height = painter.size
@@ -147,17 +175,22 @@ def choose_painter(
     def view_at(zoom: int) -> Rect:
         return area.coarse(zoom) if crop else _with_margin(area.coarse(zoom), board)
 
+    # Start from a lower bound on the zoom, so that a huge pattern needs only a few tries.
     zoom = max(max(area.width, area.height).bit_length() - sizes.largest.bit_length() - 1, zoom)
-    while max((view := view_at(zoom))[2:]) > sizes.largest:
+    view = view_at(zoom)
+    while max(view.width, view.height) > sizes.largest:
         zoom += 1
-    # Zoomed-out squares stay single pixels, lest they be taken for cells.
-    larger = (
-        Painter(view, 0, side, rule) for side in range(_LARGEST_CHOSEN_CELL, 1, -1) if not zoom
-    )
-    fitting = (painter for painter in larger if max(painter.size) <= sizes.preferred)
-    return next(fitting, Painter(view, zoom, 1, rule))
+        view = view_at(zoom)
+    if zoom == 0:  # Zoomed-out squares stay single pixels, so that they are not mistaken for cells.
+        for side in range(_MAX_AUTOMATIC_CELL_SIZE, 1, -1):
+            painter = Painter(view, 0, side, rule)
+            if max(painter.size) <= sizes.preferred:
+                return painter
+    return Painter(view, zoom, 1, rule)
 
 
 def _with_margin(view: Rect, board: Board | None) -> Rect:
-    across, down = int(not (board and board.width)), int(not (board and board.height))
-    return Rect(view.x - across, view.y - down, view.width + 2 * across, view.height + 2 * down)
+    """Return `view` with a margin of one square along each axis on which the board is unbounded."""
+    dx = 0 if board and board.width else 1
+    dy = 0 if board and board.height else 1
+    return Rect(view.x - dx, view.y - dy, view.width + 2 * dx, view.height + 2 * dy)

@@ -1,4 +1,8 @@
-"""Plots, drawn by Matplotlib's figures without pyplot."""
+"""Draws charts of population and of density sweeps with Matplotlib.
+
+A sweep runs random starting patterns at several densities, and has one record for each run. Figures
+are made directly and not through pyplot, so no window or global state is involved.
+"""
 
 from __future__ import annotations
 
@@ -21,27 +25,29 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = ("png", "svg", "pdf", "eps", "jpg", "jpeg", "webp")
-_LARGEST_PLAIN = 10**7
-_UNITS = ", in units of 1e"
-_MOST_MARKERS = 60
+_SCALING_THRESHOLD = 10**7  # Numbers this large are scaled down or offset before they are plotted.
+_UNITS_LABEL = ", in units of 1e"
+_MAX_POINTS_WITH_MARKERS = 60
 _MARKERS = "osD^v"
-_LONGEST_LABEL = 40
+_MAX_LABEL_LENGTH = 40
 
 
 def require_matplotlib() -> None:
+    """Raise LifeError if Matplotlib, which is optional, is not installed."""
     if find_spec("matplotlib") is None:
         raise LifeError("plots need Matplotlib: install the plot extra, as in conwaylab[plot]")
 
 
 def require_plot(path: StrPath) -> None:
-    """Refuse, before a long run, a plot that could not be written after it."""
+    """Raise LifeError if no plot could be written to `path`. Call this before a long run."""
     _require_format(path)
     require_writable(path)
 
 
 def _require_format(path: StrPath) -> None:
+    """Raise LifeError unless Matplotlib is installed and the path's suffix is a known format."""
     require_matplotlib()
-    if _format(path) not in FORMATS:
+    if _format_of(path) not in FORMATS:
         suffixes = ", ".join(f".{name}" for name in FORMATS)
         raise LifeError(f"cannot write a plot as {quoted(path, 200)}: use one of {suffixes}")
 
@@ -59,37 +65,53 @@ def plot_sweep(records: Sequence[Mapping[str, Any]], path: StrPath) -> None:
 
 
 def population_figure(generations: Sequence[int], populations: Sequence[int]) -> Figure:
+    """Return a figure of population against generation."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
     if not len(generations) or len(generations) != len(populations):
         raise LifeError("a plot needs at least one generation, and a population for each")
-    (x, x_label), (y, y_label) = _axis(generations, "Generation"), _axis(populations, "Population")
+    x, x_label = _scale_for_axis(generations, "Generation")
+    y, y_label = _scale_for_axis(populations, "Population")
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
-    axes.plot(x, y, marker="o" if len(x) <= _MOST_MARKERS else "", markersize=3, linewidth=1.2)
+    axes.plot(
+        x, y, marker="o" if len(x) <= _MAX_POINTS_WITH_MARKERS else "", markersize=3, linewidth=1.2
+    )
     for axis, label in (axes.xaxis, x_label), (axes.yaxis, y_label):
-        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=_UNITS not in label))
+        axis.set_major_locator(
+            MaxNLocator(8, steps=[1, 2, 5, 10], integer=_UNITS_LABEL not in label)
+        )
     axes.update_datalim([(x[0], 0)])
-    _finish(axes, x_label, y_label)
+    _style_axes(axes, x_label, y_label)
     return figure
 
 
-def _axis(numbers: Sequence[int], name: str) -> tuple[list[float], str]:
-    """Exact numbers of any size as modest floats, and a label that says how they were reduced."""
+def _scale_for_axis(numbers: Sequence[int], name: str) -> tuple[list[float], str]:
+    """Return integers of any size as floats that can be plotted, and the label for their axis.
+
+    The label is `name`, followed by any offset and unit that were applied.
+    """
     exact = [int(number) for number in numbers]
-    least, most = min(exact), max(exact)
-    # A short stretch far from zero would round to a single float.
-    start = least if least >= _LARGEST_PLAIN and 0 < (most - least) * 10**4 < least else 0
-    power = int(math.log10(most - start)) if most - start >= _LARGEST_PLAIN else 0
-    if start:
-        name += f" − {start:,}" if start < 10**30 else " − its lowest value"
+    lowest, highest = min(exact), max(exact)
+    # A narrow range far from zero could round to a single float, so its lowest value is subtracted.
+    offset = (
+        lowest if lowest >= _SCALING_THRESHOLD and 0 < (highest - lowest) * 10**4 < lowest else 0
+    )
+    power = int(math.log10(highest - offset)) if highest - offset >= _SCALING_THRESHOLD else 0
+    if offset:
+        name += f" − {offset:,}" if offset < 10**30 else " − its lowest value"
     unit = 10**power
-    return [(n - start) / unit for n in exact], f"{name}{_UNITS}{power}" if power else name
+    label = f"{name}{_UNITS_LABEL}{power}" if power else name
+    return [(n - offset) / unit for n in exact], label
 
 
 def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:
-    """Each run is a dot, and each rule's means are a line. Unsettled runs have no settling time."""
+    """Return a figure of final density and of settling time, each against starting density.
+
+    Each run is a dot, and each rule's means form a line. Runs that did not settle are left out of
+    the second plot.
+    """
     from matplotlib.figure import Figure
 
     if not records:
@@ -99,16 +121,17 @@ def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:
         by_rule[str(record["rule"])].append(record)
     figure = Figure(figsize=(11, 4.5), layout="constrained")
     density, settling = figure.subplots(1, 2, sharex=True)
-    for number, runs in enumerate(by_rule.values()):
-        look = {"color": f"C{number % 10}", "marker": _MARKERS[number // 10 % len(_MARKERS)]}
-        _plot_runs(density, runs, "final_density", look)
-        _plot_runs(settling, runs, "settled_at", look)
-    _finish(density, "Starting density", "Final density")
-    _finish(settling, "Starting density", "Generations to settle")
+    for index, runs in enumerate(by_rule.values()):
+        # Matplotlib has ten default colours, so the marker changes after every ten rules.
+        style = {"color": f"C{index % 10}", "marker": _MARKERS[index // 10 % len(_MARKERS)]}
+        _plot_runs(density, runs, "final_density", style)
+        _plot_runs(settling, runs, "settled_at", style)
+    _style_axes(density, "Starting density", "Final density")
+    _style_axes(settling, "Starting density", "Generations to settle")
     if unsettled := sum(record["settled_at"] is None for record in records):
         note = f"{unsettled} of {len(records)} runs did not settle and are left out"
         settling.set_title(note, fontsize="medium")
-    labels = [printable(rule)[:_LONGEST_LABEL] for rule in by_rule]
+    labels = [printable(rule)[:_MAX_LABEL_LENGTH] for rule in by_rule]
     legend = figure.legend(density.lines, labels, loc="outside right upper", frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
@@ -116,18 +139,20 @@ def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:
 
 
 def _plot_runs(
-    axes: Axes, runs: Sequence[Mapping[str, Any]], key: str, look: dict[str, Any]
+    axes: Axes, runs: Sequence[Mapping[str, Any]], key: str, style: dict[str, Any]
 ) -> None:
+    """Plot each run's value for `key` against its density, and a line through the means."""
     points = [(float(run["density"]), float(run[key])) for run in runs if run[key] is not None]
-    axes.scatter([x for x, _ in points], [y for _, y in points], s=8, alpha=0.25, **look)
+    axes.scatter([x for x, _ in points], [y for _, y in points], s=8, alpha=0.25, **style)
     values: dict[float, list[float]] = {x: [] for x in sorted(float(r["density"]) for r in runs)}
     for x, y in points:
         values[x].append(y)
-    means = [fmean(found) if found else math.nan for found in values.values()]
-    axes.plot(list(values), means, markersize=4, **look)
+    means = [fmean(ys) if ys else math.nan for ys in values.values()]
+    axes.plot(list(values), means, markersize=4, **style)
 
 
-def _finish(axes: Axes, x_label: str, y_label: str) -> None:
+def _style_axes(axes: Axes, x_label: str, y_label: str) -> None:
+    """Label the axes, start the y axis at zero, and apply the look that all the plots share."""
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.autoscale_view()
     axes.set_ylim(bottom=0)
@@ -136,7 +161,7 @@ def _finish(axes: Axes, x_label: str, y_label: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _format(path: StrPath) -> str:
+def _format_of(path: StrPath) -> str:
     return Path(path).suffix.lower().removeprefix(".")
 
 
@@ -144,6 +169,6 @@ def _save(figure: Figure, path: StrPath) -> None:
     picture = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(picture, format=_format(path), dpi=120)
+        figure.savefig(picture, format=_format_of(path), dpi=120)
     with atomic_write(path) as file:
         file.write(picture.getvalue())

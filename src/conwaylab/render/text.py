@@ -1,4 +1,9 @@
-"""Cells as plain text. Characters are laid out as arrays of code points, never one at a time."""
+"""Draws cells as plain text.
+
+For speed, the text is laid out in NumPy arrays of code points, and never a character at a time. A
+state's kind is dead, live or dying, and most styles draw only the kind. A pattern that is too large
+is zoomed out: at zoom z, each drawn cell stands for a square of 2**z cells a side.
+"""
 
 import string
 
@@ -13,27 +18,31 @@ from conwaylab.core.rule import Rule
 from conwaylab.world.simulation import Simulation
 
 STYLES = ("circles", "boxed", "ascii", "blocks", "braille")
-MOST_CHARACTERS = 10**8
+MAX_CHARACTERS = 10**8
 
 KINDS = ("dead", "live", "dying")
-# One for each kind. No reader knows the dying symbols, so they are never taken for live cells.
+# These styles have a symbol for each of KINDS. No file reader accepts the dying symbols, so a
+# dying cell is never read back as a live one.
 SYMBOLS = {"circles": "○●◐", "boxed": "○●◐", "ascii": "-O%"}
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase  # for a table, as RLE starts
-_HALF_BLOCKS = " ▀░▄█▄░▀░"  # indexed by the upper cell's kind plus three times the lower one's
-_BRAILLE_BITS = ((0, 3), (1, 4), (2, 5), (6, 7))
+# The states of a rule table are drawn as letters, starting from A as they do in RLE.
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
+_HALF_BLOCKS = " ▀░▄█▄░▀░"  # The index is the upper cell's kind plus three times the lower one's.
+_BRAILLE_BITS = ((0, 3), (1, 4), (2, 5), (6, 7))  # This is each dot's bit, by [row][column].
+_BLANK_BRAILLE = 0x2800
 _MOST_READABLE_FIRST = ("circles", "blocks", "braille")
-_LARGEST_PRINTED = 200, 200  # columns and rows
+_MAX_PRINTED_SIZE = 200, 200  # columns and rows
 
 Characters = NDArray[np.uint16]
 
 
 def require_style(style: str) -> None:
+    """Raise LifeError unless `style` is one of STYLES."""
     if not isinstance(style, str) or style not in STYLES:
         raise LifeError(f"unknown style {quoted(style)}: choose from {', '.join(STYLES)}")
 
 
 def text_size(width: int, height: int, style: str) -> tuple[int, int]:
-    """The columns and rows of text that this many cells take."""
+    """Return the columns and rows of text that `width` by `height` cells take in a style."""
     require_style(style)
     return {
         "circles": (2 * width - 1, height),
@@ -45,71 +54,81 @@ def text_size(width: int, height: int, style: str) -> tuple[int, int]:
 
 
 def draw(states: States, style: str, symbols: str = "") -> str:
-    """A [row, column] array as lines of text, with no newline at the end.
+    """Return a [row, column] array of cells as lines of text, with no newline at the end.
 
-    It holds places in `symbols`, if there are any, and else in KINDS.
+    The array holds indices into `symbols` if that is given, and otherwise indices into KINDS.
     """
     height, width = states.shape
     columns, rows = text_size(width, height, style)
     if not states.size:
         return ""
-    size = 4 if max(symbols or " ") > "\uffff" else 2
-    lines = np.full((rows, columns + 1), ord(" "), f"<u{size}")
+    char_bytes = 4 if max(symbols or " ") > "\uffff" else 2
+    lines = np.full((rows, columns + 1), ord(" "), f"<u{char_bytes}")
     lines[:, -1] = ord("\n")
-    text, kinds = lines[:, :-1], states if symbols else np.minimum(states, 2)
+    text = lines[:, :-1]
+    kinds = states if symbols else np.minimum(states, 2)
     if style == "braille":
         text[:] = braille(states)
     elif style == "blocks":
         kinds = np.pad(kinds, ((0, height % 2), (0, 0)))
-        text[:] = _codes(_HALF_BLOCKS)[kinds[::2] + 3 * kinds[1::2]]
+        text[:] = _code_points(_HALF_BLOCKS)[kinds[::2] + 3 * kinds[1::2]]
     elif style == "boxed":
-        text[::2] = _ruled_line(width, "├┼┤")
-        text[0], text[-1] = _ruled_line(width, "┌┬┐"), _ruled_line(width, "└┴┘")
+        text[::2] = _border_line(width, "├┼┤")
+        text[0], text[-1] = _border_line(width, "┌┬┐"), _border_line(width, "└┴┘")
         text[1::2, ::4] = ord("│")
-        text[1::2, 2::4] = _codes(symbols or SYMBOLS[style])[kinds]
+        text[1::2, 2::4] = _code_points(symbols or SYMBOLS[style])[kinds]
     else:
-        text[:, :: 2 if style == "circles" else 1] = _codes(symbols or SYMBOLS[style])[kinds]
-    return lines.reshape(-1)[:-1].tobytes().decode(f"utf-{8 * size}-le")
+        spacing = 2 if style == "circles" else 1
+        text[:, ::spacing] = _code_points(symbols or SYMBOLS[style])[kinds]
+    return lines.reshape(-1)[:-1].tobytes().decode(f"utf-{8 * char_bytes}-le")
 
 
 def braille(states: States) -> Characters:
-    """A character for each 2×4 cells, with a dot for each cell in any state but 0."""
+    """Return a braille code point for each 2×4 cells, with a dot for each cell that is not 0."""
     height, width = states.shape
     dots = np.pad(states != 0, ((0, -height % 4), (0, width % 2))).view(np.uint8)
-    characters = np.full(dots[::4, ::2].shape, 0x2800, np.uint16)
+    characters = np.full(dots[::4, ::2].shape, _BLANK_BRAILLE, np.uint16)
     for row, bits in enumerate(_BRAILLE_BITS):
         for column, bit in enumerate(bits):
             characters |= dots[row::4, column::2] << bit
     return characters
 
 
-def _codes(symbols: str) -> Characters:
+def _code_points(symbols: str) -> Characters:
     return np.array([*map(ord, symbols)], np.min_scalar_type(ord(max(symbols))))
 
 
-def _ruled_line(width: int, joints: str) -> Characters:
+def _border_line(width: int, joints: str) -> Characters:
+    """Return a horizontal line of the boxed style, with these left, inner and right joints."""
     left, middle, right = tuple(joints)
-    return _codes(left + f"───{middle}" * (width - 1) + f"───{right}")
+    return _code_points(left + f"───{middle}" * (width - 1) + f"───{right}")
 
 
 def symbols_for(rule: Rule, symbols: object, style: str) -> str:
-    """A user's symbols as one for each state."""
+    """Check the symbols that a user gave, and return a string with one for each state.
+
+    The user may give one for each state, or symbols for dead, live and optionally dying cells.
+    """
     if style not in SYMBOLS:
         raise LifeError(f"the {style} style has symbols of its own: use {', '.join(SYMBOLS)}")
-    given = symbols.replace("\ufe0f", "") if isinstance(symbols, str) else ""  # of an emoji
-    if len(given) not in (2, 3, rule.states) or not given.isprintable():
+    # An emoji may be followed by the variation selector U+FE0F, which is not a symbol itself.
+    characters = symbols.replace("\ufe0f", "") if isinstance(symbols, str) else ""
+    if len(characters) not in (2, 3, rule.states) or not characters.isprintable():
         raise LifeError(
             "symbols are a printable character for dead cells and then one for live, like '.#', "
             f"or one for each state, not {quoted(symbols)}"
         )
-    if len(given) == rule.states:
-        return given
-    by_kind = given + SYMBOLS[style][2]
+    if len(characters) == rule.states:
+        return characters
+    by_kind = characters + SYMBOLS[style][2]
     return "".join(by_kind[KINDS.index(shade.kind)] for shade in rule.colours)
 
 
 def heading(world: Simulation) -> str:
-    """Such as `Generation 3: 12 of 100 cells alive`, with a total only on a finite board."""
+    """Return a line such as `Generation 3: 12 of 100 cells alive`.
+
+    The total is given only for a finite board.
+    """
     population = world.population
     total = world.board.width * world.board.height if world.board else 0
     count = f"{population} of {total}" if total else str(population)
@@ -118,12 +137,16 @@ def heading(world: Simulation) -> str:
 
 
 def printed(world: Simulation) -> str:
-    """What `print` shows. It is ASCII, which every stream can take, and never enormous."""
-    drawing, zoom = picture(world, "ascii", _LARGEST_PRINTED)
+    """Return the text that `print(world)` shows.
+
+    It is ASCII, which every stream can encode, and a large world is scaled down.
+    """
+    drawing, zoom = picture(world, "ascii", _MAX_PRINTED_SIZE)
     return f"{drawing}\n{scale_note(zoom)}" if zoom else drawing
 
 
 def scale_note(zoom: int) -> str:
+    """Return the sentence that tells the reader how far a drawing is zoomed out."""
     side = 1 << zoom if zoom < 20 else f"2^{zoom}"
     return f"Scaled to fit: each mark stands for {side} by {side} cells."
 
@@ -131,48 +154,67 @@ def scale_note(zoom: int) -> str:
 def picture(
     world: Simulation, style: str | None, fit: tuple[int, int] | None, symbols: str | None = None
 ) -> tuple[str, int]:
-    """The board, or else the live cells' bounds, as text, and the zoom at which it is drawn.
+    """Return a drawing of the board, or else of the live cells' bounding box, and its zoom.
 
-    With `fit`, in columns and rows, each drawn cell stands for a square of 2**zoom cells a side.
+    If `fit` is given, as columns and rows, the drawing is zoomed out until it fits. If `style` is
+    None, the most readable style that fits is used.
     """
-    area, zoom = world.extent, 0
+    area = world.extent
+    zoom = 0
     if style is None:
-        suitable = (each for each in _MOST_READABLE_FIRST if not fit or _fits(area, each, fit))
+        suitable = (
+            candidate
+            for candidate in _MOST_READABLE_FIRST
+            if not fit or _fits(area, candidate, fit)
+        )
         style = next(suitable, "braille")
     require_style(style)
-    own = "" if symbols is None else symbols_for(world.rule, symbols, style)
+    custom_symbols = "" if symbols is None else symbols_for(world.rule, symbols, style)
     if not area.width or not area.height:
         return "", 0
     if fit is None:
         _require_printable(area, style)
     else:
-        widest = max(area.width, area.height).bit_length()
+        max_zoom = max(area.width, area.height).bit_length()
         while not _fits(area.coarse(zoom), style, fit):
-            if zoom == widest:  # an area across an axis never shrinks below two squares
-                return draw(np.array([[bool(world.population)]], np.uint8), style, own), zoom
+            if zoom == max_zoom:  # An area across an axis never shrinks below two squares.
+                return draw(
+                    np.array([[bool(world.population)]], np.uint8), style, custom_symbols
+                ), zoom
             zoom += 1
-    if world.rule.has_markings and (zoom or style == "braille"):  # they would look alive
+    if world.rule.has_markings and (zoom or style == "braille"):
+        # Markings, such as LifeHistory's trail, would look like live cells here, so leave them out.
         states = living_cells(world.pattern, world.rule).raster(area.coarse(zoom), zoom)
     else:
         states = world.raster(area.coarse(zoom), zoom)
-    if world.rule.lookup and world.rule.states > 2 and style in SYMBOLS and not (own or zoom):
-        own = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
-    return draw(states if own else _kinds(states, world.rule), style, own), zoom
+    if (
+        world.rule.lookup
+        and world.rule.states > 2
+        and style in SYMBOLS
+        and not (custom_symbols or zoom)
+    ):
+        custom_symbols = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
+    return draw(
+        states if custom_symbols else _states_to_kinds(states, world.rule), style, custom_symbols
+    ), zoom
 
 
-def _kinds(states: States, rule: Rule) -> States:
+def _states_to_kinds(states: States, rule: Rule) -> States:
+    """Return the cells with each state replaced by its kind's index in KINDS."""
     kinds = [KINDS.index(shade.kind) for shade in rule.colours]
     return states if kinds == [0, 1] else np.array(kinds, np.uint8)[states]
 
 
 def _fits(view: Rect, style: str, fit: tuple[int, int]) -> bool:
+    """Return whether a drawing of `view` fits in `fit`. A single cell always counts as fitting."""
     columns, rows = text_size(view.width, view.height, style)
     return (columns <= fit[0] and rows <= fit[1]) or view.width == view.height == 1
 
 
 def _require_printable(area: Rect, style: str) -> None:
+    """Raise an error if a drawing of every cell in `area` would be too large."""
     columns, rows = text_size(area.width, area.height, style)
-    if (columns + 1) * rows > MOST_CHARACTERS:
+    if (columns + 1) * rows > MAX_CHARACTERS:
         raise LifeError(
             f"{area.width}x{area.height} cells are too many to draw in the {style} style: "
             "save a .png, which is scaled down, or a .mc file"

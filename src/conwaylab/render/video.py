@@ -1,4 +1,4 @@
-"""MP4 files, which FFmpeg encodes."""
+"""Writes MP4 videos by piping raw frames to FFmpeg."""
 
 import shutil
 import subprocess
@@ -15,6 +15,7 @@ from conwaylab.render.painter import Pixels
 
 
 def find_ffmpeg() -> str:
+    """Return the path of FFmpeg, or raise LifeError if the video extra is not installed."""
     try:
         from imageio_ffmpeg import get_ffmpeg_exe
 
@@ -26,25 +27,33 @@ def find_ffmpeg() -> str:
 def write_mp4(
     file: BinaryIO, size: tuple[int, int], palette: bytes, frames: Iterable[Pixels], fps: float
 ) -> None:
+    """Encode frames of palette indices as H.264, and write the MP4 to `file`."""
     colours = np.frombuffer(palette, np.uint8).reshape(-1, 3)
-    width, height = (side + side % 2 for side in size)  # as players need
-    given = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
-    wanted = "-c:v libx264 -pix_fmt yuv420p -crf 18 -preset veryfast -movflags +faststart"
-    # It goes back to write the start last, so it needs a real file.
+    width, height = (side + side % 2 for side in size)  # Video players need even sides.
+    input_options = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+    output_options = "-c:v libx264 -pix_fmt yuv420p -crf 18 -preset veryfast -movflags +faststart"
+    # FFmpeg seeks back to write the start of the file last, so it cannot write to a pipe.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        draft = Path(folder, "draft.mp4")
-        command = [find_ffmpeg(), "-v", "error", *given.split(), *wanted.split(), str(draft)]
-        # In a session of its own, a second Ctrl-C at the terminal cannot cut the film short.
+        temporary = Path(folder, "draft.mp4")
+        command = [
+            find_ffmpeg(),
+            "-v",
+            "error",
+            *input_options.split(),
+            *output_options.split(),
+            str(temporary),
+        ]
+        # FFmpeg gets its own session, so that a second Ctrl-C cannot cut the video short.
         encoder = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
         )
-        with suppress(OSError), encoder:  # if it stops reading, its status and log say why
+        with suppress(OSError), encoder:  # If FFmpeg stops reading, its log says why.
             assert encoder.stdin
             for pixels in frames:
-                even = np.pad(pixels, ((0, height - size[1]), (0, width - size[0])), "edge")
-                encoder.stdin.write(colours.take(even, 0).tobytes())
+                padded = np.pad(pixels, ((0, height - size[1]), (0, width - size[0])), "edge")
+                encoder.stdin.write(colours.take(padded, 0).tobytes())
         if encoder.wait():
             log.seek(0)
             raise RunError(f"FFmpeg failed: {printable(log.read(200).decode(errors='replace'))}")
-        with draft.open("rb") as film:
-            shutil.copyfileobj(film, file)
+        with temporary.open("rb") as video:
+            shutil.copyfileobj(video, file)

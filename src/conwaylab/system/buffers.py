@@ -1,4 +1,8 @@
-"""Memory for machine code. All but users' arrays comes from `allocate`, which a test can guard."""
+"""Allocates the aligned arrays that compiled machine code reads and writes.
+
+Apart from users' own arrays, all such memory comes from `allocate`. A test replaces that function
+with one that adds guard pages, to catch any access out of bounds.
+"""
 
 import ctypes
 import math
@@ -8,27 +12,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+_CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
 
 
 def aligned_zeros(
     shape: tuple[int, ...], dtype: DTypeLike = np.uint8, slack: int = 0
 ) -> NDArray[Any]:
-    """A zeroed array that starts on a cache line, with `slack` more bytes to read at each end."""
+    """Return a zeroed array in memory that starts on a cache line.
+
+    `slack` bytes of padding come before and after the array, for code that reads past its ends.
+    """
     size = math.prod(shape) * np.dtype(dtype).itemsize
     return allocate(size + 2 * slack)[slack : slack + size].view(dtype).reshape(shape)
 
 
 def aligned_copy(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a copy of `array` that starts on a cache line."""
     copy = aligned_zeros(array.shape, array.dtype)
     copy[...] = array
     return copy
 
 
 def allocate(size: int) -> NDArray[np.uint8]:
-    """Zeroed bytes that start on a cache line. Large blocks get huge pages where Linux allows."""
+    """Return `size` zeroed bytes that start on a cache line.
+
+    On Linux, a large block is aligned to a huge page and asks for huge pages.
+    """
     if size < _HUGE_PAGE // 16 or sys.platform != "linux":
-        block, boundary = np.zeros(size + 64, np.uint8), 64
+        block = np.zeros(size + _CACHE_LINE, np.uint8)
+        alignment = _CACHE_LINE
     else:
         import contextlib
         import mmap
@@ -39,19 +52,24 @@ def allocate(size: int) -> NDArray[np.uint8]:
             raise MemoryError(str(error)) from error
         with contextlib.suppress(OSError):
             pages.madvise(mmap.MADV_HUGEPAGE)
-        block, boundary = np.frombuffer(pages, np.uint8), _HUGE_PAGE
-    start = -address(block) % boundary
+        block = np.frombuffer(pages, np.uint8)
+        alignment = _HUGE_PAGE
+    start = -address(block) % alignment
     return block[start : start + size]
 
 
 def address(array: NDArray[Any]) -> int:
+    """Return the memory address of the array's first element."""
     start: int = array.__array_interface__["data"][0]
     return start
 
 
 def foreign_address(array: NDArray[Any]) -> int:
-    """Of a contiguous array from anywhere. With no slack, code must keep strictly within it."""
+    """Return the address of a contiguous array that need not have come from `allocate`.
+
+    Such an array has no padding, so machine code must stay strictly within it.
+    """
     try:
         return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
-    except TypeError:  # that way is the quickest, but only for an array that can be written
+    except TypeError:  # The ctypes call is quicker, but it refuses a read-only array.
         return array.ctypes.data

@@ -1,21 +1,23 @@
-"""Starting Python where nothing of the user's can reach it."""
+"""Starts child Python processes that are isolated from the user's Python configuration."""
 
 import os
 import subprocess
 import sys
 from typing import Any
 
-_KEPT_SETTINGS = "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"
+_INHERITED_VARIABLES = "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"
 
 
 def bare_python(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """It gets no `site` and so no `sitecustomize`, no settings for Python, and only the standard
-    library on its path. `options` are Popen's.
+    """Start an isolated Python interpreter with `arguments`, passing `options` to Popen.
+
+    The child does not import `site`, and so no `sitecustomize`. It has only the standard library on
+    its path, and inherits no PYTHON* environment variables except `_INHERITED_VARIABLES`.
     """
-    kept = {
+    environment = {
         name: value
         for name, value in os.environ.items()
-        if name in _KEPT_SETTINGS or not name.startswith("PYTHON")
+        if name in _INHERITED_VARIABLES or not name.startswith("PYTHON")
     }
     command = [sys.executable, "-S", "-P", "-X", "utf8", *arguments]
-    return subprocess.Popen(command, env=kept | {"OPENBLAS_NUM_THREADS": "1"}, **options)
+    return subprocess.Popen(command, env=environment | {"OPENBLAS_NUM_THREADS": "1"}, **options)

@@ -1,4 +1,8 @@
-"""Writing a file so that a failure leaves the old one whole."""
+"""Writes files atomically, so that a failure leaves the old file intact.
+
+The new contents go to a hidden temporary file beside the target, which is then renamed over it. A
+stream, such as a pipe or a device, cannot be replaced and is written directly.
+"""
 
 import errno
 import os
@@ -14,14 +18,18 @@ from conwaylab.system import streams
 from conwaylab.system.interrupts import interruptible_if_stuck
 from conwaylab.system.streams import StrPath as StrPath
 
-# Antivirus and indexers open each new file for a moment, and Windows cannot move an open one.
+# Antivirus programs and indexers briefly open each new file, and Windows cannot move or remove an
+# open file. These are the pauses between attempts.
 _RETRY_SECONDS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6
 
 
 def why_unwritable(path: StrPath) -> str | None:
-    """Permissions do not tell the whole story, so this makes and removes a draft."""
-    if sys.platform == "win32" and (mark := re.search(r'[<>:"|?*]', os.path.basename(path))):
-        return f"Windows does not allow {mark[0]} in a file's name"
+    """Return the reason why `path` cannot be written, or None if it can.
+
+    Permission bits are not conclusive, so this also creates and removes a temporary file.
+    """
+    if sys.platform == "win32" and (forbidden := re.search(r'[<>:"|?*]', os.path.basename(path))):
+        return f"Windows does not allow {forbidden[0]} in a file's name"
     try:
         if os.path.isdir(path or os.curdir):
             return "it is a folder"
@@ -34,60 +42,64 @@ def why_unwritable(path: StrPath) -> str | None:
             target.stat()
             if not os.access(target, os.W_OK):
                 return "it is read-only"
-        (draft := _draft_for(target)).touch(exist_ok=False)
+        temporary = _temporary_path(target)
+        temporary.touch(exist_ok=False)
     except OSError as error:
         is_denied = error.errno in (errno.EACCES, errno.EROFS)
         return "its folder is read-only" if is_denied else error.strerror
-    remove(draft)
+    remove(temporary)
     return None
 
 
 def is_same_file(first: StrPath, second: StrPath) -> bool:
-    """Whether replacing one would replace the other. Neither need exist."""
-    one, other = (os.path.normcase(os.path.realpath(path)) for path in (first, second))
-    return one == other and not streams.is_stream(first)
+    """Return whether replacing one path would replace the other. Neither has to exist."""
+    first_real, second_real = (os.path.normcase(os.path.realpath(path)) for path in (first, second))
+    return first_real == second_real and not streams.is_stream(first)
 
 
 @contextmanager
 def replacing(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` only once it is complete and on disk.
+    """Yield a binary file that replaces `path` only once it is complete and on disk.
 
-    With `keeps_part`, what has been written is kept after any failure of the system's, and the
-    error says where: at `path` if there is no older file there, and otherwise beside it.
+    If `keeps_part` is true, the partial file is kept after an OSError, and the error says where: at
+    `path` if there is no older file there, and otherwise beside it.
     """
     if streams.is_stream(path):
-        with interruptible_if_stuck(), streams.opened(path) as file:
+        with interruptible_if_stuck(), streams.open_for_writing(path) as file:
             yield file
         return
     target = Path(os.path.realpath(path))
-    draft = _draft_for(target)
+    temporary = _temporary_path(target)
     try:
-        with draft.open("xb") as file:
-            _take_over_rights(draft, target)
+        with temporary.open("xb") as file:
+            _copy_permissions(temporary, target)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _put_in_place(draft, target)
+        _replace_target(temporary, target)
     except OSError as error:
-        if keeps_part and draft.exists() and draft.stat().st_size:
-            raise OSError(error.errno, f"{error.strerror}, {_keep(draft, target)}") from error
+        if keeps_part and temporary.exists() and temporary.stat().st_size:
+            raise OSError(
+                error.errno, f"{error.strerror}, {_keep_partial_file(temporary, target)}"
+            ) from error
         raise
     finally:
-        remove(draft)
+        remove(temporary)
 
 
 def remove(path: StrPath) -> None:
-    """For a file that does no harm if it stays."""
+    """Remove a file that is harmless if left, ignoring any failure."""
     with suppress(OSError):
-        _patiently(os.remove, path)
+        _call_with_retries(os.remove, path)
 
 
-def _draft_for(target: Path) -> Path:
+def _temporary_path(target: Path) -> Path:
+    """Return a random hidden name in the same folder as `target`."""
     return target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
 
 
-def _take_over_rights(draft: Path, target: Path) -> None:
-    """Give the draft the old file's group, owner and permissions, each as far as is allowed."""
+def _copy_permissions(temporary: Path, target: Path) -> None:
+    """Give the temporary file the target's group, owner and permissions, as far as is allowed."""
     try:
         old = target.stat()
     except FileNotFoundError:
@@ -95,33 +107,36 @@ def _take_over_rights(draft: Path, target: Path) -> None:
     import shutil
 
     if sys.platform != "win32":
+        # Group and owner are set separately, since one may be allowed without the other.
         for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
             with suppress(OSError):
-                os.chown(draft, owner, group)
+                os.chown(temporary, owner, group)
     with suppress(OSError):
-        shutil.copystat(target, draft)
-        os.utime(draft)
+        shutil.copystat(target, temporary)
+        os.utime(temporary)  # copystat copied the old times too, so set them to now.
 
 
-def _put_in_place(draft: Path, target: Path) -> None:
+def _replace_target(temporary: Path, target: Path) -> None:
+    """Rename the temporary file over the target, or raise an OSError that names the cause."""
     try:
-        _patiently(os.replace, draft, target)
+        _call_with_retries(os.replace, temporary, target)
     except OSError as error:
-        is_held = sys.platform == "win32" and isinstance(error, PermissionError)
-        cause = "another program has it open" if is_held else error.strerror
+        is_in_use = sys.platform == "win32" and isinstance(error, PermissionError)
+        cause = "another program has it open" if is_in_use else error.strerror
         raise OSError(error.errno, cause) from error
 
 
-def _keep(draft: Path, target: Path) -> str:
-    """Give the draft a name that it can keep, and return the words that tell which."""
+def _keep_partial_file(temporary: Path, target: Path) -> str:
+    """Give an incomplete file a permanent name, and return a clause that says where it is."""
     if not target.exists():
-        draft.rename(target)
+        temporary.rename(target)
         return "so it holds only what was written until then"
-    spare = draft.rename(target.with_stem(f"{target.stem[:50]}-{os.urandom(4).hex()}"))
-    return f"so what was written is beside it, in {spare.name}"
+    sibling = temporary.rename(target.with_stem(f"{target.stem[:50]}-{os.urandom(4).hex()}"))
+    return f"so what was written is beside it, in {sibling.name}"
 
 
-def _patiently(action: Callable[..., None], *paths: StrPath) -> None:
+def _call_with_retries(action: Callable[..., None], *paths: StrPath) -> None:
+    """Call `action(*paths)`, trying again after a pause whenever it raises PermissionError."""
     for seconds in _RETRY_SECONDS:
         with suppress(PermissionError):
             return action(*paths)

@@ -1,8 +1,11 @@
-"""Keeping a fork from copying another thread's work half done.
+"""Stops `os.fork` from copying data that another thread is in the middle of changing.
 
-A forked child has only the thread that forked, so whatever the others were changing stays as it
-was, and their locks stay taken. Each thread has a lock here that it holds over such work, and a
-fork first collects them all. They are plain locks, since Ctrl-C can cut an `__exit__` in Python.
+A forked child has only the thread that forked. Whatever the other threads were changing stays half
+changed, and their locks are never released. To prevent this, each thread has a lock here, which it
+holds during such work by means of `unforked`, and a fork first acquires every thread's lock.
+
+`unforked` returns the lock itself and not a context manager written in Python, because Ctrl-C could
+interrupt a Python `__exit__` before it had released the lock.
 """
 
 from __future__ import annotations
@@ -16,79 +19,93 @@ from weakref import WeakSet
 
 
 class _HasLock(Protocol):
+    """A _HasLock is any object whose `lock` attribute can be replaced after a fork."""
+
     lock: threading.RLock
 
 
-_door = threading.RLock()  # held by a fork while it waits, so that no new work gets ahead of it
-_all_locks: WeakSet[threading.RLock] = WeakSet()
-_collected = ExitStack()
-_owners: WeakSet[_HasLock] = WeakSet()
-_preparations: list[Callable[[], None]] = []
+# A fork holds this lock while it waits for the others, so that no new work can start ahead of it.
+_fork_gate = threading.RLock()
+_thread_locks: WeakSet[threading.RLock] = WeakSet()
+_locks_held_by_fork = ExitStack()
+_lock_owners: WeakSet[_HasLock] = WeakSet()
+_fork_callbacks: list[Callable[[], None]] = []
 
 
-class _Own(threading.local):
+class _ThreadLock(threading.local):
+    """This class gives each thread its own lock, and registers it in `_thread_locks`."""
+
     def __init__(self) -> None:
         self.lock: Any = threading.RLock()
-        with _door:
-            _all_locks.add(self.lock)
+        with _fork_gate:
+            _thread_locks.add(self.lock)
 
 
-_own = _Own()
+_this_thread = _ThreadLock()
 
 
 def unforked() -> AbstractContextManager[bool]:
-    """A fork waits for the end of this block, so take any lock that is held for long first."""
-    lock: AbstractContextManager[bool] = _own.lock
-    if not _own.lock._is_owned():
-        with _door:
+    """Return a context manager that makes any fork wait until its block has ended.
+
+    Acquire any lock that may be held for a long time before entering the block, or a fork will wait
+    for that too.
+    """
+    lock: AbstractContextManager[bool] = _this_thread.lock
+    if not _this_thread.lock._is_owned():
+        with _fork_gate:  # Wait here while a fork is under way.
             pass
     return lock
 
 
 @contextmanager
 def forkable() -> Iterator[None]:
-    """A stretch inside `unforked` where nothing is half done."""
+    """Allow forks during part of an `unforked` block in which no data is half changed."""
     depth = 0
     try:
-        while _own.lock._is_owned():
-            _own.lock.release()
+        while _this_thread.lock._is_owned():
+            _this_thread.lock.release()
             depth += 1
         yield
     finally:
         for _ in range(depth):
-            _own.lock.acquire()
+            _this_thread.lock.acquire()
 
 
 def unlock_in_children(owner: _HasLock) -> None:
-    """In a forked child, the owner gets a new lock in place of one that a lost thread held."""
-    _owners.add(owner)
+    """Give `owner` a new `lock` in each forked child, where the old one's holder may not exist."""
+    _lock_owners.add(owner)
 
 
-def before_forks(prepare: Callable[[], None]) -> None:
-    """Call this at each fork, once no other thread is inside `unforked`."""
-    _preparations.append(prepare)
+def before_forks(callback: Callable[[], None]) -> None:
+    """Register `callback` to run before each fork, once no other thread is inside `unforked`."""
+    _fork_callbacks.append(callback)
 
 
 def _before_fork() -> None:
-    _collected.enter_context(_door)
-    for lock in list(_all_locks):
-        _collected.enter_context(lock)
-    for prepare in _preparations:
-        prepare()
+    """Wait until no other thread is inside `unforked`, and then run the registered callbacks."""
+    _locks_held_by_fork.enter_context(_fork_gate)
+    for lock in list(_thread_locks):
+        _locks_held_by_fork.enter_context(lock)
+    for callback in _fork_callbacks:
+        callback()
 
 
 def _after_fork() -> None:
-    _collected.pop_all().close()
+    """Release the locks that `_before_fork` acquired."""
+    _locks_held_by_fork.pop_all().close()
 
 
-def _in_child() -> None:
+def _after_fork_in_child() -> None:
     _after_fork()
-    for owner in _owners:
+    for owner in _lock_owners:
         owner.lock = threading.RLock()
 
 
 if hasattr(os, "register_at_fork"):
-    # Hooks run newest first, and logging's takes a lock that the work we wait for may need.
+    # Before a fork, the newest hook runs first. The hook of `logging` takes a lock that the work we
+    # wait for may need, so `logging` is imported here to make its hook run after ours.
     import logging  # noqa: F401
 
-    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child
+    )

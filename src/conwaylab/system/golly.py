@@ -1,11 +1,11 @@
-"""Where Golly keeps its files, if it is installed."""
+"""Finds the files of Golly, the best-known Life program, if it is installed."""
 
 import glob
 import os
 import shutil
 
-_ON_WINDOWS = ("$ProgramFiles/[Gg]olly*",)
-_ELSEWHERE = (
+_WINDOWS_LOCATIONS = ("$ProgramFiles/[Gg]olly*",)
+_UNIX_LOCATIONS = (
     "/usr/share/golly",
     "/usr/local/share/golly",
     "/Applications/[Gg]olly*",
@@ -14,11 +14,16 @@ _ELSEWHERE = (
 
 
 def golly_folder(name: str) -> str | None:
-    """One of its folders, such as Patterns: beside the program, or else in a usual place."""
-    homes = []
+    """Return the path of one of Golly's folders, such as `Patterns`, or None if it is not found.
+
+    It is looked for near the `golly` program on the PATH first, and then in the usual install
+    locations.
+    """
+    roots = []
     if program := shutil.which("golly"):
-        beside = os.path.dirname(os.path.realpath(program))
-        homes = [beside, os.path.join(os.path.dirname(beside), "share", "golly")]
-    for place in _ON_WINDOWS if os.name == "nt" else _ELSEWHERE:
-        homes += sorted(glob.glob(os.path.expanduser(os.path.expandvars(place))), reverse=True)
-    return next((path for home in homes if os.path.isdir(path := os.path.join(home, name))), None)
+        program_folder = os.path.dirname(os.path.realpath(program))
+        roots = [program_folder, os.path.join(os.path.dirname(program_folder), "share", "golly")]
+    for location in _WINDOWS_LOCATIONS if os.name == "nt" else _UNIX_LOCATIONS:
+        roots += sorted(glob.glob(os.path.expanduser(os.path.expandvars(location))), reverse=True)
+    candidates = (os.path.join(root, name) for root in roots)
+    return next(filter(os.path.isdir, candidates), None)

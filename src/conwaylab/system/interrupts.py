@@ -1,4 +1,10 @@
-"""Ctrl-C: making other signals act like it, and holding it back over work that must not be cut."""
+"""Controls when and how long jobs are interrupted.
+
+`endings_as_ctrl_c` makes the termination signals (SIGTERM, SIGHUP and SIGBREAK) act like Ctrl-C, so
+that a command has only one way of stopping. `uninterrupted` defers Ctrl-C during work that must be
+finished. Python delivers signals only to the main thread, so jobs on other threads poll
+`check_cancelled` instead.
+"""
 
 import signal
 import sys
@@ -8,128 +14,137 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-WAIT_SECONDS = 0.1  # on Windows Ctrl-C cannot cut a wait, so a long one is made of these
+# On Windows, Ctrl-C cannot interrupt a wait, so long waits are split into waits of this length.
+WAIT_SECONDS = 0.1
 _STUCK_SECONDS = 1.0
-_ENDINGS = "SIGTERM", "SIGHUP", "SIGBREAK"
+_TERMINATION_SIGNALS = "SIGTERM", "SIGHUP", "SIGBREAK"
 
-_endings_received: list[int] = []
+_received_signals: list[int] = []
 
 
 @contextmanager
 def endings_as_ctrl_c() -> Iterator[None]:
-    """In this block, which is a whole command, a kill or a hang-up acts as Ctrl-C does.
+    """Treat the termination signals as Ctrl-C in this block, which should enclose a whole command.
 
-    No second KeyboardInterrupt is raised while the first is being handled, since that is when work
-    is saved. At the end the signal takes its usual effect, so that its sender sees that it did. One
-    that is ignored, as under nohup, stays so.
+    No second KeyboardInterrupt is raised while the first is being handled, because that is when
+    work is saved. When the block ends, a termination signal that arrived is raised again with its
+    default action, so that the sender sees the process die of it. A signal that was being ignored,
+    as under nohup, stays ignored.
     """
     ignores_ctrl_c = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
-    endings = [
+    termination_signals = [
         number
         for number in signal.Signals
-        if number.name in _ENDINGS and signal.getsignal(number) == signal.SIG_DFL
+        if number.name in _TERMINATION_SIGNALS and signal.getsignal(number) == signal.SIG_DFL
     ]
 
-    def on_ending(number: int, frame: object) -> None:
-        _endings_received.append(number)
-        if callable(handler := _handler()):
+    def on_termination(number: int, frame: object) -> None:
+        _received_signals.append(number)
+        if callable(handler := _current_handler()):
             handler(signal.SIGINT, frame)
 
     def on_ctrl_c(*_: object) -> None:
-        if (_endings_received or not ignores_ctrl_c) and not is_stopping():
+        if (_received_signals or not ignores_ctrl_c) and not is_stopping():
             raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, on_ctrl_c)
-    for number in endings:
-        signal.signal(number, on_ending)
+    for number in termination_signals:
+        signal.signal(number, on_termination)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # now it would only spoil the clean-up
-        for number in endings:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C would now only disturb the clean-up.
+        for number in termination_signals:
             signal.signal(number, signal.SIG_DFL)
         if received := ending_signal():
             signal.raise_signal(received)
 
 
 def ending_signal() -> int | None:
-    """Return the first kill or hang-up that has been treated as Ctrl-C, if any."""
-    return next(iter(_endings_received), None)
+    """Return the first termination signal that has been treated as Ctrl-C, or None."""
+    return next(iter(_received_signals), None)
 
 
 def is_stopping() -> bool:
-    """Whether this thread is handling a KeyboardInterrupt, or an error that followed from one."""
+    """Return whether this thread is handling a KeyboardInterrupt, or an error raised during one."""
     error = sys.exception()
     while error and not isinstance(error, KeyboardInterrupt):
         error = error.__context__
     return error is not None
 
 
-class _Holder:
-    """A SIGINT handler that only takes note."""
+class _DeferringHandler:
+    """A _DeferringHandler records a SIGINT, to pass it on to the original `handler` later."""
 
     def __init__(self, handler: Any, on_interrupt: Callable[[], object] | None) -> None:
-        self.handler, self._on_interrupt = handler, on_interrupt
+        self.handler = handler
+        self._on_interrupt = on_interrupt
         self.is_pending = False
 
     def __call__(self, *_: object) -> None:
-        is_first, self.is_pending = not self.is_pending, True
+        is_first = not self.is_pending
+        self.is_pending = True
         if is_first and self._on_interrupt:
             self._on_interrupt()
 
     def release(self) -> None:
+        """Restore the original handler, and call it if a SIGINT arrived in the meantime."""
         signal.signal(signal.SIGINT, self.handler)
         if self.is_pending:
             self.is_pending = False
             self.handler(signal.SIGINT, None)
 
 
-def _handler() -> Any:
-    """The handler that could interrupt this thread, if any."""
+def _current_handler() -> Any:
+    """Return the SIGINT handler, or None if this is not the main thread and so gets no signals."""
     is_main = threading.current_thread() is threading.main_thread()
     return signal.getsignal(signal.SIGINT) if is_main else None
 
 
 @contextmanager
 def uninterrupted(on_interrupt: Callable[[], object] | None = None) -> Iterator[None]:
-    """Ctrl-C takes effect at the end of this block. `on_interrupt` hears of it at once."""
-    if not callable(handler := _handler()) or isinstance(handler, _Holder):
+    """Defer Ctrl-C until the end of this block. The first Ctrl-C calls `on_interrupt` at once.
+
+    The block has no effect inside another `uninterrupted` block, or on any thread but the main one.
+    """
+    handler = _current_handler()
+    if not callable(handler) or isinstance(handler, _DeferringHandler):
         yield
         return
-    holder = _Holder(handler, on_interrupt)
+    deferring = _DeferringHandler(handler, on_interrupt)
     try:
-        signal.signal(signal.SIGINT, holder)
+        signal.signal(signal.SIGINT, deferring)
         yield
     finally:
-        holder.release()
+        deferring.release()
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """A long wait inside `uninterrupted` that is safe to leave."""
-    if not isinstance(holder := _handler(), _Holder):
+    """Allow Ctrl-C in part of an `uninterrupted` block, such as a wait that is safe to leave."""
+    if not isinstance(deferring := _current_handler(), _DeferringHandler):
         yield
         return
     try:
-        holder.release()
+        deferring.release()
         yield
     finally:
-        signal.signal(signal.SIGINT, holder)
+        signal.signal(signal.SIGINT, deferring)
 
 
 @contextmanager
 def interruptible_if_stuck() -> Iterator[None]:
-    """A write inside `uninterrupted` that could wait for ever, as one to a pipe can.
+    """Let Ctrl-C end a write that is blocked, as on a pipe, inside an `uninterrupted` block.
 
-    Once it has lasted a second, a new Ctrl-C raises InterruptedError in it.
+    Once this block has lasted `_STUCK_SECONDS`, a new Ctrl-C raises InterruptedError in it.
     """
-    if not isinstance(holder := _handler(), _Holder):
+    if not isinstance(deferring := _current_handler(), _DeferringHandler):
         yield
         return
     stuck_at = time.perf_counter() + _STUCK_SECONDS
 
     def on_ctrl_c(*_: object) -> None:
-        holder()
+        deferring()
         if time.perf_counter() > stuck_at:
             raise InterruptedError("it was not being read")
 
@@ -137,24 +152,29 @@ def interruptible_if_stuck() -> Iterator[None]:
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, holder)
+        signal.signal(signal.SIGINT, deferring)
 
 
-class _Worker(threading.local):
-    cancelled: threading.Event | None = None
+class _CancellationState(threading.local):
+    """This class holds, for each thread, the event that cancels the thread's job."""
+
+    cancel_event: threading.Event | None = None
 
 
-_worker = _Worker()
+_this_thread = _CancellationState()
 
 
 def cancel_with(event: threading.Event) -> None:
-    """Once the event is set, `check_cancelled` raises in this thread."""
-    _worker.cancelled = event
+    """Make `check_cancelled` raise in the calling thread once `event` is set."""
+    _this_thread.cancel_event = event
 
 
 def check_cancelled() -> None:
-    """Long jobs on a worker thread call this now and then, so that Ctrl-C need not wait."""
-    if _worker.cancelled and _worker.cancelled.is_set():
+    """Raise CancelledError if this thread's job has been cancelled.
+
+    Long jobs on worker threads call this regularly, so that Ctrl-C does not have to wait for them.
+    """
+    if _this_thread.cancel_event and _this_thread.cancel_event.is_set():
         from concurrent.futures import CancelledError
 
         raise CancelledError

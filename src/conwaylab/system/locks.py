@@ -1,4 +1,4 @@
-"""Telling other processes that a file is in use."""
+"""Locks files, so that two processes do not work on the same file at once."""
 
 import hashlib
 import os
@@ -10,15 +10,16 @@ from conwaylab.system.streams import StrPath
 
 
 class FileInUse(Exception):
-    """Another job holds the lock."""
+    """This error means that another job holds the file's lock."""
 
 
 @contextmanager
 def locked(path: StrPath) -> Iterator[None]:
-    """Hold a file's lock for this block. The system frees it if the process is killed.
+    """Hold the lock for `path` during this block, or raise FileInUse if another job holds it.
 
-    The file itself is replaced at each save, so the lock is a file of its own, in the data folder.
-    Where that cannot be written, the block runs without a lock.
+    The file itself is replaced at each save, so the lock is a separate file in the data folder. If
+    that folder cannot be written, the block runs without a lock. The system frees the lock if the
+    process is killed.
     """
     from filelock import FileLock, Timeout
 
@@ -31,10 +32,10 @@ def locked(path: StrPath) -> Iterator[None]:
         except OSError:
             pass
         else:
-            stack.callback(_remove, lock.lock_file)
+            stack.callback(_remove_lock_file, lock.lock_file)
         yield
 
 
-def _remove(lock_file: str) -> None:
-    with suppress(OSError):  # on Windows it goes when it is released
+def _remove_lock_file(lock_file: str) -> None:
+    with suppress(OSError):  # On Windows this fails, but releasing the lock removes the file.
         os.remove(lock_file)
