@@ -1,30 +1,39 @@
-"""Skipping ahead once cells repeat themselves, as on a finite board they must sooner or later."""
+"""Skipping ahead once the cells repeat, as on a finite board they must sooner or later.
+
+Comparing cells costs far more than stepping them by one generation, so they are sampled only once
+in each *stride* of many generations. The gap between two equal samples is a multiple of the period,
+and any whole number of such gaps can be skipped.
+"""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board
-from conwaylab.core.pattern import Pattern, displacement
+from conwaylab.core.cycles import CycleFinder, repeat_displacement
+from conwaylab.core.pattern import Pattern
 from conwaylab.engines.protocol import Engine, Setup
 from conwaylab.system.interrupts import interruptible
 
-_COMMON_PERIODS = 120
-_FEWEST_SKIPPED = 1 << 14  # generations of an array
-_STEPPING_PER_LOOK = 10
+_COMMON_PERIODS = 120  # a multiple of the periods of the common oscillators
+_FEWEST_SKIPPED = 1 << 14  # An array that runs for fewer generations is simply stepped.
+_STEPPING_PER_SAMPLE = 10  # An array's stride takes this many times as long as a short call.
 
 
 def seconds_per_stride(board: Board | None) -> float:
-    """Long enough that comparing the cells once a stride costs only a few percent."""
+    """Return how long a stride must take for the comparisons to cost only a few percent."""
     return 0.05 + 1e-7 * board.width * board.height if board else 0.005
 
 
 def _stride(width: int, height: int, generations_per_second: float, seconds: float) -> int:
-    """The longer a stride's list of factors, the sooner it meets a period. So it has those of
-    common oscillators and, if that takes less than a second, of a lap of the board.
+    """Return the number of generations between samples, which will take at least `seconds`.
+
+    A stride that the period divides finds the cycle soonest. So it is a multiple of the common
+    periods and, if that takes less than a second, of the time for a ship to go round the board.
     """
     with_lap = _COMMON_PERIODS * math.lcm(width, height)
     stride = with_lap if with_lap < generations_per_second else _COMMON_PERIODS
@@ -34,91 +43,97 @@ def _stride(width: int, height: int, generations_per_second: float, seconds: flo
 
 
 class CycleSkipper:
-    """Brent's method, comparing cells once a stride. On the open plane they may have moved."""
+    """A CycleSkipper steps an engine until its cells repeat, and then skips whole periods.
+
+    On the open plane the cells may repeat in another place, and are then moved by arithmetic.
+    """
 
     def __init__(
         self, engine: Engine, setup: Setup, generation: int, generations_per_second: float
     ) -> None:
-        self._engine, self._setup, self._generation = engine, setup, generation
-        width, height = (board.width, board.height) if (board := setup.board) else (1, 1)
+        self._engine = engine
+        self._setup = setup
+        self._start = generation
+        board = setup.board
+        width, height = (board.width, board.height) if board else (1, 1)
         self._stride = _stride(width, height, generations_per_second, seconds_per_stride(board))
+        self._finder = CycleFinder[Pattern]()
+        self._elapsed = 0
+        self._next_sample = self._stride
+        self._period = 0  # until a repeat is found
         self._moved = 0, 0
-        self._landmark: Pattern | None = None
-        self._since_landmark = self._patience = self._period = 0
-        self._until_next_look = self._stride
 
     def advance(self, generations: int, seconds: float) -> int:
-        self._generation += (done := self._advance(generations, seconds))
+        """Step or skip up to `generations` in about `seconds`, and return how many were done."""
+        if not self._period and self._elapsed == self._next_sample:
+            self._take_sample()
+        if not self._period:
+            generations = min(generations, self._next_sample - self._elapsed)
+        if 0 < self._period <= generations:
+            done = self._skip(generations // self._period)
+        else:
+            done = self._engine.advance(generations, seconds)
+        self._elapsed += done
         return done
 
-    def _advance(self, generations: int, seconds: float) -> int:
-        if not self._period and not self._until_next_look:
-            self._look()
-        if self._period:
-            laps, (dx, dy) = generations // self._period, self._moved
-            if laps and (dx or dy):
-                cells = self._engine.snapshot().shift(laps * dx, laps * dy)
-                self._engine.load(cells, self._generation + laps * self._period)
-            return laps * self._period or self._engine.advance(generations, seconds)
-        done = self._engine.advance(min(generations, self._until_next_look), seconds)
-        self._since_landmark += done
-        self._until_next_look -= done
-        return done
-
-    def _look(self) -> None:
+    def _take_sample(self) -> None:
+        rule, board = self._setup.rule, self._setup.board
         with interruptible():
             cells = self._engine.snapshot()
-            is_repeat = cells == self._landmark or self._has_only_moved(cells)
-        if is_repeat:
-            self._period = self._since_landmark
-        elif self._since_landmark >= self._patience:
-            self._landmark, self._patience, self._since_landmark = (
-                cells,
-                2 * self._since_landmark,
-                0,
-            )
-        self._until_next_look = self._stride
-
-    def _has_only_moved(self, cells: Pattern) -> bool:
-        if self._setup.board or self._landmark is None:
-            return False
-        moved, rule = displacement(self._landmark, cells), self._setup.rule
-        if moved and rule.at(*moved) == rule:
+            gap, earlier = self._finder.look_back(self._elapsed, cells)
+            moved = repeat_displacement(earlier, cells, rule, board) if gap else None
+        if moved:
+            self._period = gap
             self._moved = moved
-        return any(self._moved)
+        self._next_sample += self._stride
+
+    def _skip(self, periods: int) -> int:
+        generations = periods * self._period
+        dx, dy = self._moved
+        if dx or dy:
+            cells = self._engine.snapshot().shift(periods * dx, periods * dy)
+            self._engine.load(cells, self._start + self._elapsed + generations)
+        return generations
 
 
 def skipping_cycles(
     step: Callable[[int, States], States], generations: int, boards: States
 ) -> States:
-    """The same for an array of [board, row, column], each of which has a period of its own.
+    """Step an array of [board, row, column], and skip ahead on each board that repeats.
 
-    `step` makes a new array, some generations on from an even one.
+    `step(count, boards)` must return a new array, `count` generations on from an even generation.
     """
     if generations < _FEWEST_SKIPPED:
         return step(generations, boards)
-    # Two timed steps tell what a call costs, and what a generation does.
+    # Two timed steps tell what a call costs, and what a generation costs.
     seconds = []
     for count in (_COMMON_PERIODS, 16 * _COMMON_PERIODS):
         start = stepping_clock()
-        boards, generations = step(count, boards), generations - count
+        boards = step(count, boards)
+        generations -= count
         seconds.append(max(stepping_clock() - start, 1e-6))
     rate = 16 * _COMMON_PERIODS / seconds[1]
     _, height, width = boards.shape
-    stride = _stride(width, height, rate, _STEPPING_PER_LOOK * seconds[0])
-    result, numbers = np.empty_like(boards), np.arange(len(boards))
-    landmarks, since_landmark, patience = boards, 0, stride
+    stride = _stride(width, height, rate, _STEPPING_PER_SAMPLE * seconds[0])
 
     def finish(chosen: States, left: int) -> States:
         return step(left, chosen) if left and len(chosen) else chosen
 
-    while len(boards) and generations >= stride:
-        boards, generations = step(stride, boards), generations - stride
-        since_landmark += stride
-        if (is_repeat := (boards == landmarks).all(axis=(1, 2))).any():
-            result[numbers[is_repeat]] = finish(boards[is_repeat], generations % since_landmark)
-            boards, landmarks, numbers = (each[~is_repeat] for each in (boards, landmarks, numbers))
-        if since_landmark >= patience:
-            landmarks, since_landmark, patience = boards, 0, 2 * patience
-    result[numbers] = finish(boards, generations)
+    # `boards` holds only those that have not repeated yet, and `indexes` their places in `result`.
+    result = np.empty_like(boards)
+    indexes = np.arange(len(boards))
+    finder = CycleFinder[tuple[States, NDArray[np.intp]]]()
+    elapsed = 0
+    finder.look_back(elapsed, (boards, indexes))
+    while len(boards) and elapsed + stride <= generations:
+        boards = step(stride, boards)
+        elapsed += stride
+        gap, (earlier, earlier_indexes) = finder.look_back(elapsed, (boards, indexes))
+        if len(earlier) > len(boards):
+            earlier = earlier[earlier_indexes.searchsorted(indexes)]
+        is_repeat = (boards == earlier).all(axis=(1, 2))
+        if is_repeat.any():
+            result[indexes[is_repeat]] = finish(boards[is_repeat], (generations - elapsed) % gap)
+            boards, indexes = boards[~is_repeat], indexes[~is_repeat]
+    result[indexes] = finish(boards, generations - elapsed)
     return result

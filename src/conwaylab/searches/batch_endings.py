@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
-from conwaylab.analysis.fate.repeats import Ending, Lookout, next_stride, prime_factors
+from conwaylab.analysis.fate.repeats import Ending, SampleHistory, next_stride
+from conwaylab.core.cycles import least_periods
 from conwaylab.engines.protocol import BoardBatch
 from conwaylab.system.interrupts import check_cancelled
 
@@ -22,8 +23,12 @@ def find_endings(origin: BoardBatch, phases: int, generations: int) -> list[Endi
     """
     found, gaps, results = _first_repeats(origin, phases, generations)
     cycling = origin.step_each(found + found % 2)
-    is_true = (gaps > 0) & ~cycling.differs(cycling.step_each(gaps))
-    periods = _least_periods(cycling, gaps, phases)
+
+    def are_periods(trials: Counts | list[int]) -> NDArray[np.bool_]:
+        return ~cycling.differs(cycling.step_each(np.asarray(trials)))
+
+    is_true = (gaps > 0) & are_periods(gaps)
+    periods = np.array(least_periods(gaps.tolist(), phases, are_periods))
     starts = _starts(origin, periods * is_true, int(found.max()))
     populations, _ = origin.step_each(starts).populations_and_checksums()
     for n in np.flatnonzero(is_true):
@@ -34,19 +39,19 @@ def find_endings(origin: BoardBatch, phases: int, generations: int) -> list[Endi
 def _first_repeats(
     batch: BoardBatch, phases: int, generations: int
 ) -> tuple[Counts, Counts, list[Ending | None]]:
-    """When each board seemed to repeat and after what gap, and the endings of the rest."""
+    """Return when each board seemed to repeat and after what gap, and how the others ended."""
     count = len(batch)
     found, gaps = np.zeros((2, count), np.int64)
     unsettled: list[Ending | None] = [None] * count
-    watched, now = {n: (Lookout(phases), Budget(generations)) for n in range(count)}, 0
+    watched = {n: (SampleHistory(phases), Budget(generations)) for n in range(count)}
+    now = 0
     while watched:
         check_cancelled()
         populations, checksums = batch.populations_and_checksums()
         stride = next_stride(now, generations - now)
-        for n, (lookout, budget) in list(watched.items()):
-            if lookout.could_repeat(now, populations[n]) and (
-                gap := lookout.gap(now, checksums[n])
-            ):
+        for n, (history, budget) in list(watched.items()):
+            gap = history.gap(now, checksums[n]) if history.could_repeat(now, populations[n]) else 0
+            if gap:
                 found[n], gaps[n] = now, gap
                 del watched[n]
                 continue
@@ -56,20 +61,17 @@ def _first_repeats(
                 unsettled[n] = Ending(now, populations[n], None) if now == generations else None
                 del watched[n]
         if watched:
-            batch, now = batch.step(stride, now), now + stride
+            batch = batch.step(stride, now)
+            now += stride
     return found, gaps, unsettled
 
 
-def _least_periods(cycling: BoardBatch, multiples: Counts, phases: int) -> Counts:
-    periods, factors = multiples, [prime_factors(each // phases) for each in multiples.tolist()]
-    while any(factors):
-        shorter = periods // np.array([primes.pop() if primes else 1 for primes in factors])
-        periods = np.where(cycling.differs(cycling.step_each(shorter)), periods, shorter)
-    return periods
-
-
 def _starts(origin: BoardBatch, periods: Counts, latest: int) -> Counts:
-    """Leap by each power of two in turn, as long as that still falls short of the cycle."""
+    """Return the generation at which each board's cycle starts.
+
+    This is the binary search of `repeats.earliest`, arranged so that all of the boards step by the
+    same count. Each leaps by each power of two in turn, if that still falls short of its cycle.
+    """
     behind, ahead = origin, origin.step_each(periods)
     starts = behind.differs(ahead).astype(np.int64)
     for bit in reversed(range(latest.bit_length())):

@@ -12,6 +12,7 @@ from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.catalog.soups import as_symmetry
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.cycles import prime_factors
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
 from conwaylab.core.numbers import counted, pair, whole
@@ -175,9 +176,13 @@ class Order:
                 yield
 
     def _require_true_period(self, formula: Formula, layers: list[Layer]) -> None:
-        """A shorter period would go a prime number of times into this one and into the move."""
+        """Rule out every shorter period.
+
+        It is enough to rule out this period divided by each prime that also divides the move.
+        """
         dx, dy = self._move
-        for times in _primes_of(math.gcd(self._period // self.rule.phases, dx, dy)):
+        common = math.gcd(self._period // self.rule.phases, dx, dy)
+        for times in sorted(set(prime_factors(common))):
             early = layers[self._period // times]
             again = layers[0].shifted(dx // times, dy // times)
             places = np.union1d(early.places, again.places)
@@ -215,8 +220,3 @@ def _plain_rule(given: str | Rule) -> Rule:
         )
     require_separable(rule.unmarked, "discovering a pattern")
     return rule.unmarked
-
-
-def _primes_of(number: int) -> list[int]:
-    factors = [n for n in range(2, number + 1) if not number % n]
-    return [n for n in factors if all(n % smaller for smaller in factors if smaller < n)]

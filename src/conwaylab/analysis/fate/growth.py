@@ -20,15 +20,16 @@ from typing import NamedTuple
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.fate.repeats import likely_periods, prime_factors, speed_of
+from conwaylab.analysis.fate.repeats import likely_periods, speed_of
 from conwaylab.analysis.objects.groups import grouped, label_groups
 from conwaylab.analysis.objects.names import engine_name
-from conwaylab.analysis.objects.paths import boxed_fleets, first_meeting, may_meet, overlap
-from conwaylab.analysis.objects.pieces import Box, Piece, Velocity, bounds_of, cells_of, velocity_of
+from conwaylab.analysis.objects.paths import Fleet, first_meeting, fleets_of, overlap
+from conwaylab.analysis.objects.pieces import Box, Piece, bounds_of, cells_of, velocity_of
 from conwaylab.analysis.objects.sights import Sight
 from conwaylab.analysis.objects.splitting import HORIZON, REACH, split
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.cycles import least_period
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern, placed_cells
 from conwaylab.world.settings import Pair
@@ -115,8 +116,9 @@ class _Proof:
             zone = bounds_of(core).grow(_light(period, *moved))
             box, velocity = _box(zone), velocity_of(moved, period)
             near = [piece for piece in free if overlap(box, piece.box)]
-            far = boxed_fleets(piece for piece in free if not overlap(box, piece.box))
-            if any(fleet.may_meet(box, [velocity]) for fleet in far):
+            far = [piece for piece in free if not overlap(box, piece.box)]
+            path = Fleet([box], velocity)
+            if any(map(path.may_hit, fleets_of(far))):
                 return None
             if not all(_holds(outer, each) for each in (box, *(piece.box for piece in near))):
                 return None
@@ -126,10 +128,12 @@ class _Proof:
             if not new or len(made.among(again)) < len(again):
                 return None
             made = made.without(again)
-            tracks.append(_Track(box, velocity, new))
+            tracks.append(_Track(path, fleets_of(new, velocity)))
             emits = Counter(part.periodic.code for part in new)
             engines.append((Engine(period, moved, emits), zone))
-        return None if made or _any_meet(tracks, free) else list(starmap(self._simplest, engines))
+        if made or any(starmap(Fleet.may_hit, _must_keep_apart(tracks, fleets_of(free)))):
+            return None
+        return list(starmap(self._simplest, engines))
 
     def _windows(self, later: Sight, period: int) -> Iterator[_Window]:
         """One for each way in which something has moved that leaves more cells than it had."""
@@ -166,45 +170,46 @@ class _Proof:
         return (cores, free) if all(cores) and first_meeting(free) is None else None
 
     def _simplest(self, engine: Engine, zone: Rect) -> Engine:
-        """Other objects can hide its true period from the population."""
-        for prime in prime_factors(engine.period // self._rule.phases):
-            period, (dx, dy), emits = engine
-            if math.gcd(prime, dx, dy, *emits.values()) == prime:
-                cells = self._alone(self._world.pattern, period // prime).pattern
-                sooner = Sight(*placed_cells(cells))
-                if self._now.alike_around(zone, sooner.shifted(-dx // prime, -dy // prime)) >= 0:
-                    fewer = Counter({code: count // prime for code, count in emits.items()})
-                    engine = Engine(period // prime, (dx // prime, dy // prime), fewer)
-        return engine
+        """Reduce an engine to its least period, which other objects can hide in the population."""
+        period, (dx, dy), emits = engine
+
+        def is_period(trial: int) -> bool:
+            times = period // trial
+            if math.gcd(dx, dy, *emits.values()) % times:
+                return False
+            sooner = Sight(*placed_cells(self._alone(self._world.pattern, trial).pattern))
+            return self._now.alike_around(zone, sooner.shifted(-dx // times, -dy // times)) >= 0
+
+        times = period // least_period(period, self._rule.phases, is_period)
+        fewer = Counter({code: count // times for code, count in emits.items()})
+        return Engine(period // times, (dx // times, dy // times), fewer)
 
 
 class _Track(NamedTuple):
-    """An engine's window, and what it makes in one period."""
+    """A Track holds the path of an engine's zone, and the paths of all that the engine will make.
 
-    box: Box
-    velocity: Velocity
-    new: list[Piece]
-
-
-def _any_meet(tracks: list[_Track], free: list[Piece]) -> bool:
-    """An object to come goes first as its engine does, and then at its own speed.
-
-    Two that move alike keep as far apart as they were when the later was made, inside its window.
+    An object that is still to be made travels first with its engine, and then by itself. So each
+    fleet of the `output` has two velocities: its own, and then the engine's.
     """
-    streams = [(p.box, (p.periodic.velocity, t.velocity), t) for t in tracks for p in t.new]
-    if any(may_meet(a.box, [a.velocity], b.box, [b.velocity]) for a, b in combinations(tracks, 2)):
-        return True
-    for (box, ways, source), track in product(streams, tracks):
-        if track is not source and may_meet(box, ways, track.box, [track.velocity]):
-            return True
-    for (box, ways, _), (other, theirs, _) in combinations(streams, 2):
-        if ways[0] != theirs[0] and may_meet(box, ways, other, theirs):
-            return True
-    return any(
-        fleet.may_meet(box, ways)
-        for (box, ways, _), fleet in product(streams, boxed_fleets(free))
-        if fleet.velocity != ways[0]
-    )
+
+    zone: Fleet
+    output: list[Fleet]
+
+
+def _must_keep_apart(tracks: list[_Track], free: list[Fleet]) -> Iterator[tuple[Fleet, Fleet]]:
+    """Yield the pairs of fleets that must never collide if the engines are to run for ever.
+
+    Two objects with the same velocity need no test. They stay as far apart as they were when the
+    later one was made, inside its engine's window.
+    """
+    for first, second in combinations(tracks, 2):
+        yield first.zone, second.zone
+        yield from product([first.zone], second.output)
+        yield from product([second.zone], first.output)
+    output = [fleet for track in tracks for fleet in track.output]
+    for ours, theirs in chain(combinations(output, 2), product(output, free)):
+        if ours.velocities[0] != theirs.velocities[0]:
+            yield ours, theirs
 
 
 def _moves(before: Sight, after: Sight, period: int, gap: int) -> list[tuple[Pair, Rect]]:

@@ -1,35 +1,47 @@
-"""When a whole world starts to repeat itself. Checksums only suggest; cells decide."""
+"""Finding when a whole world starts to repeat, under any rule and on any board.
+
+The world is sampled in ever longer strides. Two samples with the same checksum suggest a period,
+and stepping on by that much and comparing the cells confirms it. The period is then reduced to the
+least one, and a binary search finds the generation at which the cycle starts.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.core.pattern import displacement, moved_to
+from conwaylab.analysis.objects.trails import short_run
+from conwaylab.core.cycles import CycleFinder, least_period, repeat_displacement
+from conwaylab.core.pattern import moved_to
 from conwaylab.world.simulation import Simulation
 
 # A symmetric pattern's population repeats several times in its period.
 MULTIPLES = 1, 2, 3, 4, 6, 8
-_STRIDE = 12
-_SINGLE_STEPS = 24
+_SHORTEST_STRIDE = 12
+_SINGLE_STEPS = 24  # So many generations at the start are all sampled.
+_LARGEST_RASTER = 1 << 22  # cells
 
 
 class Repeat(NamedTuple):
+    """A Repeat describes the cycle that a world ends in."""
+
     start: Simulation  # at the first generation of the cycle
     period: int
     displacement: tuple[int, int]
 
 
 def periodic_kind(period: int, moved: tuple[int, int]) -> str:
-    return "spaceship" if any(moved) else "still life" if period == 1 else "oscillator"
+    if any(moved):
+        return "spaceship"
+    return "still life" if period == 1 else "oscillator"
 
 
 def speed_of(period: int, moved: tuple[int, int]) -> str | None:
-    """Such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`."""
+    """Return a speed such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`."""
     if not any(moved):
         return None
-    (dx, dy), common = moved, math.gcd(period, *moved)
-    short, long = sorted((abs(dx) // common, abs(dy) // common))
+    common = math.gcd(period, *moved)
+    short, long = sorted(abs(distance) // common for distance in moved)
     fraction = "c" if period == common else f"c/{period // common}"
     if 0 < short < long:
         return f"({long},{short}){fraction} oblique"
@@ -37,100 +49,116 @@ def speed_of(period: int, moved: tuple[int, int]) -> str | None:
 
 
 class Ending(NamedTuple):
-    """A board at the start of its cycle or, without a period, at its last generation."""
+    """An Ending is a board at the start of its cycle or, with no period, where it was left."""
 
     generation: int
     population: int
     period: int | None
 
 
-class Lookout:
-    """What has been seen of one world, at so many generations `elapsed`."""
+class SampleHistory:
+    """A SampleHistory holds the populations and checksums that one world has had so far."""
 
     def __init__(self, phases: int) -> None:
-        self._phases = phases
         self._populations: set[int] = set()
-        self._checksums: dict[tuple[int, int], int] = {}
+        self._finder = CycleFinder[None](phases)
 
     def could_repeat(self, elapsed: int, population: int) -> bool:
-        """A population that is new cannot be a repeat, and is much cheaper than a checksum."""
+        """Record a population, and return whether this sample is worth a checksum.
+
+        A new population cannot be a repeat, and it is much cheaper to find than a checksum.
+        """
         is_known = population in self._populations
         self._populations.add(population)
         return is_known or elapsed < _SINGLE_STEPS
 
     def gap(self, elapsed: int, checksum: int) -> int:
-        """The generations since this checksum was first seen."""
-        return elapsed - self._checksums.setdefault((checksum, elapsed % self._phases), elapsed)
+        """Record a checksum, and return how many generations ago it was seen, or 0 if it is new."""
+        return self._finder.look_back(elapsed, None, checksum)[0]
 
 
 def next_stride(elapsed: int, left: int) -> int:
-    """Longer strides, always a multiple of the last, keep the looking cheaper than the stepping."""
-    stride = _STRIDE << max((elapsed // (32 * _STRIDE)).bit_length() - 1, 0) // 2
+    """Return the number of generations to the next sample, when `left` more are allowed.
+
+    The stride doubles each time that the run grows fourfold, which keeps the sampling cheaper than
+    the stepping. Samples fall on multiples of the stride, so they stay in step with earlier ones.
+    """
+    doublings = max((elapsed // (32 * _SHORTEST_STRIDE)).bit_length() - 1, 0) // 2
+    stride = _SHORTEST_STRIDE << doublings
     return 1 if elapsed < _SINGLE_STEPS or left < stride else stride - elapsed % stride
 
 
 def find_repeat(world: Simulation, budget: Budget) -> Repeat:
     """Follow a copy of the world until it repeats: in place on a board, or anywhere if open."""
-    ahead, lookout = world.copy(), Lookout(world.phases)
+    ahead = world.copy()
+    history = SampleHistory(world.phases)
     while True:
-        elapsed, population = ahead.generation - world.generation, ahead.population
-        gap = lookout.could_repeat(elapsed, population) and lookout.gap(elapsed, _checksum(ahead))
-        if gap and _motion(ahead, gap, budget):
-            return refined(world, ahead, gap, budget)
+        elapsed = ahead.generation - world.generation
+        population = ahead.population
+        if history.could_repeat(elapsed, population):
+            gap = history.gap(elapsed, _checksum(ahead))
+            if gap and _displacement_after(ahead, gap, budget):
+                return _exact_repeat(world, ahead, gap, budget)
         budget.step(ahead, next_stride(elapsed, budget.left), population)
 
 
-def _checksum(world: Simulation) -> int:
-    if world.board and 0 < world.board.width * world.board.height <= 1 << 22:
-        return hash(world.raster(world.extent).tobytes())
-    x, y, _, _ = world.bounds or (0, 0, 0, 0)
-    return hash(
-        world.pattern if world.board else (moved_to(world.pattern, 0, 0), world.rule.at(x, y))
-    )
+def confirm_repeat(world: Simulation, ahead: Simulation, lag: int, budget: Budget) -> Repeat | None:
+    """Return the world's cycle if `ahead`, a later state of it, repeats as its population suggests.
 
-
-def _motion(world: Simulation, generations: int, budget: Budget) -> tuple[int, int] | None:
-    """How far the cells have moved after so many generations, if they are otherwise the same."""
-    moved = displacement(world.pattern, budget.look_ahead(world.copy(), generations).pattern)
-    if moved and any(moved) and (world.board or world.rule.at(*moved) != world.rule):
-        return None
-    return moved
+    `lag` is the period of the population.
+    """
+    cells = ahead.pattern
+    for period, later in likely_periods(short_run(ahead.document()), lag, budget):
+        if repeat_displacement(cells, later.pattern, world.rule, world.board):
+            return _exact_repeat(world, ahead, period, budget)
+    return None
 
 
 def likely_periods(world: Simulation, lag: int, budget: Budget) -> Iterator[tuple[int, Simulation]]:
-    """Each that a population's period suggests, with this very world stepped on by so much."""
-    start, lag = world.generation, math.lcm(lag, world.phases)
+    """Yield each period that a population of period `lag` suggests, and step the world that far."""
+    start = world.generation
+    lag = math.lcm(lag, world.phases)
     for period in (lag * multiple for multiple in MULTIPLES):
         yield period, budget.look_ahead(world, start + period - world.generation)
 
 
-def refined(world: Simulation, cycling: Simulation, period: int, budget: Budget) -> Repeat:
-    """The true period and its start, given a later state that repeats with a multiple of it."""
-    phases = world.phases
-    for prime in prime_factors(period // phases):
-        if _motion(cycling, period // prime, budget):
-            period //= prime
-    start = earliest(
-        world, cycling.generation, lambda each: bool(_motion(each, period, budget)), budget
-    )
-    return Repeat(start, period, _motion(start, period, budget) or (0, 0))
+def _checksum(world: Simulation) -> int:
+    """Return a hash of the cells, which on the open plane does not depend on where they are."""
+    if not world.board:
+        x, y, _, _ = world.bounds or (0, 0, 0, 0)
+        return hash((moved_to(world.pattern, 0, 0), world.rule.at(x, y)))
+    if 0 < world.board.width * world.board.height <= _LARGEST_RASTER:
+        return hash(world.raster(world.extent).tobytes())
+    return hash(world.pattern)
 
 
-def prime_factors(number: int) -> list[int]:
-    factors, prime = [], 2
-    while prime * prime <= number:
-        if number % prime:
-            prime += 1
-        else:
-            factors.append(prime)
-            number //= prime
-    return [*factors, number] if number > 1 else factors
+def _displacement_after(
+    world: Simulation, generations: int, budget: Budget
+) -> tuple[int, int] | None:
+    """Return how far the cells move in so many generations, or None if they do not repeat then."""
+    cells = world.pattern
+    later = budget.look_ahead(world.copy(), generations)
+    return repeat_displacement(cells, later.pattern, world.rule, world.board)
+
+
+def _exact_repeat(world: Simulation, cycling: Simulation, multiple: int, budget: Budget) -> Repeat:
+    """Return the world's cycle, given a later state that repeats after `multiple` generations."""
+
+    def repeats(state: Simulation, generations: int) -> bool:
+        return _displacement_after(state, generations, budget) is not None
+
+    period = least_period(multiple, world.phases, lambda trial: repeats(cycling, trial))
+    start = earliest(world, cycling.generation, lambda state: repeats(state, period), budget)
+    return Repeat(start, period, _displacement_after(start, period, budget) or (0, 0))
 
 
 def earliest(
     world: Simulation, latest: int, has_settled: Callable[[Simulation], bool], budget: Budget
 ) -> Simulation:
-    """The world at the first generation that has settled, given that `latest` has."""
+    """Return a copy of the world at the first generation that has settled, by binary search.
+
+    Generation `latest` must be known to have settled.
+    """
     if has_settled(world):
         return world.copy()
     while latest - world.generation > 1:

@@ -1,12 +1,16 @@
-"""What a population's history suggests. It only says when to look: cells decide."""
+"""Looking for periods and growth in a series of populations, one for each generation.
 
-from collections.abc import Sequence
+The population only suggests a period. The caller must compare cells to confirm it. A *lag* is a
+trial period, at which the series is compared with itself.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-LEAST_EVIDENCE = 24
+LEAST_EVIDENCE = 24  # A lag must hold for so many generations, if the series is long enough.
 _SHORTEST_ESTIMATE = 200  # generations
 _WINDOWS = 8
 
@@ -14,59 +18,68 @@ Series = NDArray[Any]
 
 
 def tail_period(values: Series | Sequence[int]) -> int:
-    """The shortest period with which the values have lately been repeating, or 0."""
-    newest_first = np.asarray(values)[::-1]
-    for lag in _lags(newest_first, len(values) // 3):
-        span = min(max(2 * lag, LEAST_EVIDENCE), len(values) - lag)
-        if np.array_equal(newest_first[:span], newest_first[lag : lag + span]):
-            return lag
-    return 0
+    """Return the least period with which the series has lately repeated twice, or 0."""
+    return _least_lag(np.asarray(values)[::-1], len(values) // 3, periods=2)
 
 
 def whole_period(values: Series) -> int:
-    """The shortest with which they have all been repeating, though perhaps not twice yet, or 0."""
-    lags = _lags(values, len(values) - LEAST_EVIDENCE)
-    return next((lag for lag in lags if np.array_equal(values[:-lag], values[lag:])), 0)
+    """Return the least period of the whole series, even if it has only begun to repeat, or 0."""
+    return _least_lag(values, len(values) - LEAST_EVIDENCE, periods=len(values))
 
 
 def growth_period(values: Series) -> int:
-    """The shortest over which they have lately gained the same each time, or 0.
+    """Return the least period in which the series has lately risen by the same amount, or 0.
 
-    What is gained may itself have any phase, as a new ship's population has.
+    The amount may depend on the phase, as the population of a newly made ship does.
     """
-    newest_first = values[::-1]
-    lags = np.arange(1, (len(values) - LEAST_EVIDENCE) // 3)
-    lags = lags[newest_first[lags] < newest_first[0]]
-    for back in range(LEAST_EVIDENCE):
-        lags = lags[
-            newest_first[back] + newest_first[back + 2 * lags] == 2 * newest_first[back + lags]
-        ]
+    longest = (len(values) - LEAST_EVIDENCE) // 3 - 1
+    return _least_lag(values[::-1], longest, periods=1, holds=_rises_evenly, terms=3)
+
+
+def _rises_evenly(newest: Series, middle: Series, oldest: Series) -> NDArray[np.bool_]:
+    result: NDArray[np.bool_] = (newest > middle) & (newest + oldest == 2 * middle)
+    return result
+
+
+def _least_lag(
+    values: Series,
+    longest: int,
+    periods: int,
+    holds: Callable[..., NDArray[np.bool_]] = np.equal,
+    terms: int = 2,
+) -> int:
+    """Return the least lag up to `longest` that fits the start of a series, or 0 if none does.
+
+    `holds` is given `terms` values that lie one lag apart. The lag fits if that is true throughout
+    the first `periods` lags, and for at least LEAST_EVIDENCE values, as far as the series goes.
+    """
+    # The first few values are tested for all lags at once, which rules out nearly all of them.
+    lags = np.arange(1, longest + 1)
+    for index in range(min(LEAST_EVIDENCE, len(values) - longest)):
+        if not len(lags):
+            return 0
+        rest = values[index:]
+        lags = lags[holds(rest[0], rest[lags], *(rest[n * lags] for n in range(2, terms)))]
     for lag in lags.tolist():
-        gains = newest_first[: 2 * lag] - newest_first[lag : 3 * lag]
-        if np.array_equal(gains[:lag], gains[lag:]) and gains.min() > 0:
+        span = min(max(periods * lag, LEAST_EVIDENCE), len(values) - lag)
+        if holds(*(values[n * lag : n * lag + span] for n in range(terms))).all():
             return int(lag)
     return 0
 
 
-def _lags(values: Series, longest: int) -> list[int]:
-    """Those at which the first few values come again."""
-    lags = np.arange(1, longest + 1)
-    for index in range(min(LEAST_EVIDENCE, len(values) - longest)):
-        lags = lags[values[index + lags] == values[index]]
-    found: list[int] = lags.tolist()
-    return found
-
-
 def growth_estimate(times: Sequence[int], populations: Sequence[int]) -> str | None:
-    """`linear` or `quadratic`, if the population looks so over all but its first quarter."""
+    """Return `linear` or `quadratic`, if the population grows that way after its first quarter."""
     if not times or times[-1] < _SHORTEST_ESTIMATE:
         return None
-    end, peak = times[-1], max(populations) or 1  # as shares, since either may be past a float
-    shares = [time / end for time in times], [count / peak for count in populations]
+    # Both axes are scaled to end at 1, since the numbers themselves may be too large for a float.
+    peak = max(populations) or 1
+    shares = [time / times[-1] for time in times], [count / peak for count in populations]
     curve = np.interp(np.linspace(0.25, 1, 64 * _WINDOWS), *shares)
     means = curve.reshape(_WINDOWS, -1).mean(axis=1)
     if not (np.diff(means) > 0).all() or means[-1] < 1.2 * means[0]:
         return None
-    # A square gains 1.7 times as much in the later of these as in the earlier.
-    speeding = (means[-1] - means[-4]) / (means[3] - means[0])
-    return "quadratic" if speeding > 1.4 else "linear" if speeding > 0.7 else None
+    # Quadratic growth gains 1.7 times as much in the last windows as in the first ones.
+    acceleration = (means[-1] - means[-4]) / (means[3] - means[0])
+    if acceleration > 1.4:
+        return "quadratic"
+    return "linear" if acceleration > 0.7 else None

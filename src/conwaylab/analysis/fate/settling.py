@@ -8,7 +8,7 @@ import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
-from conwaylab.analysis.fate.repeats import MULTIPLES, Repeat, earliest, likely_periods, refined
+from conwaylab.analysis.fate.repeats import MULTIPLES, Repeat, confirm_repeat, earliest
 from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
 from conwaylab.analysis.objects.paths import first_meeting
 from conwaylab.analysis.objects.pieces import Piece, cells_of
@@ -16,7 +16,6 @@ from conwaylab.analysis.objects.splitting import HORIZON, split
 from conwaylab.analysis.objects.trails import short_run
 from conwaylab.analysis.soups.grower import Ash
 from conwaylab.core import limits
-from conwaylab.core.pattern import displacement
 from conwaylab.world.simulation import Simulation
 
 Fate = Repeat | Ash | Growth
@@ -46,16 +45,11 @@ class Watch:
         self.populations = np.append(self.populations, self._budget.count(self.ahead, generations))
 
     def repeat(self, lag: int) -> Repeat | None:
-        """If the whole comes back after a few times the population's period."""
-        now = self.ahead.pattern
-        for period, later in likely_periods(short_run(self.ahead.document()), lag, self._budget):
-            is_alike = (later.bounds or ())[2:] == (now.bounds or ())[2:]
-            if is_alike and displacement(now, later.pattern):
-                return refined(self._world, self.ahead, period, self._budget)
-        return None
+        """Return the cycle, if the cells repeat within a few of the population's periods."""
+        return confirm_repeat(self._world, self.ahead, lag, self._budget)
 
     def first_repeat(self) -> Repeat | None:
-        """The same, as soon as the first populations have come again."""
+        """Return the cycle, if the population has repeated from the start and the cells do too."""
         lag = whole_period(self.populations)
         if not lag or lag in self._tried:
             return None

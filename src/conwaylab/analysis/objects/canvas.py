@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, Netlist
 from conwaylab.compiler.logic.stencil import stencils
+from conwaylab.core.cycles import CycleFinder
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
 
@@ -80,12 +81,6 @@ class Canvas:
         cells = west | east
         return cells | cells << self.width | cells >> self.width
 
-    def flood(self, seed: int, cells: int) -> int:
-        """The part of `cells` that steps between neighbours join to `seed`."""
-        while (grown := self.dilate(seed) & cells) != seed:
-            seed = grown
-        return seed
-
     def shifted(self, cells: int, dx: int, dy: int) -> int:
         bits = dy * self.width + dx
         return cells << bits if bits >= 0 else cells >> -bits
@@ -132,26 +127,35 @@ class Cycle:
 
 
 def find_cycle(offsets: Offsets, rule: Rule, longest: int) -> Cycle | None:
-    """How some cells at an even generation repeat by themselves, if they do within `longest`."""
+    """Return the cycle of some cells at an even generation, if alone they come back in time.
+
+    `longest` is the longest period to look for. Cells that reach the canvas's rim are run again on
+    a canvas with a wider margin.
+    """
     width, height = (offsets.max(axis=0) + 1).tolist()
     margin = _FIRST_MARGIN
     while margin <= 2 * max(width, height) + 64:
         if (area := (width + 2 * margin) * (height + 2 * margin)) > _LARGEST_AREA:
             return None
         canvas = Canvas(rule, width + 2 * margin, height + 2 * margin)
-        frames = [canvas.pack(offsets, margin)]
-        seen = {(_shape(frames[0]), 0): 0}
-        while not frames[-1] & canvas.rim:
+        finder: CycleFinder[int] = CycleFinder(canvas.phases)
+        last_generation = min(longest, _MOST_BITS // area)
+        cells = canvas.pack(offsets, margin)
+        frames: list[int] = []
+        while not cells & canvas.rim:
             generation = len(frames)
-            frames.append(canvas.step(frames[-1], generation - 1))
-            if not frames[-1] or generation > longest or generation * area > _MOST_BITS:
+            frames.append(cells)
+            # The key is the shape: the cells, shifted so that the first of them is in bit 0.
+            first_bit = (cells & -cells).bit_length() - 1
+            gap, earlier_bit = finder.look_back(generation, first_bit, cells >> first_bit)
+            if 0 < gap < generation:  # The cells have turned into something else that repeats.
                 return None
-            first = seen.setdefault((_shape(frames[-1]), generation % canvas.phases), generation)
-            if first == 0 and not frames[-1] & canvas.rim:
-                before, after = (divmod(_lowest(f), canvas.width) for f in (frames[0], frames[-1]))
-                moved = after[1] - before[1], after[0] - before[0]
-                return Cycle(canvas, margin, tuple(frames), moved)
-            if 0 < first < generation:
+            if gap:
+                old_y, old_x = divmod(earlier_bit, canvas.width)
+                new_y, new_x = divmod(first_bit, canvas.width)
+                return Cycle(canvas, margin, tuple(frames), (new_x - old_x, new_y - old_y))
+            cells = canvas.step(cells, generation)
+            if not cells or generation >= last_generation:
                 return None
         margin *= 3
     return None
@@ -167,11 +171,3 @@ def may_come_back(offsets: Offsets, wanted: Offsets, rule: Rule, longest: int) -
     cells, sought = canvas.pack(offsets, margin), canvas.pack(wanted, margin)
     inside = (1 << width * height) - 1 ^ canvas.rim
     return any((cells := canvas.step(cells, n) & inside) & sought == sought for n in range(longest))
-
-
-def _lowest(cells: int) -> int:
-    return (cells & -cells).bit_length() - 1
-
-
-def _shape(cells: int) -> int:
-    return cells >> max(_lowest(cells), 0)

@@ -1,101 +1,133 @@
-"""Whether things that move steadily can ever meet. It is all in whole numbers, so it is exact."""
+"""Deciding whether objects that move steadily can ever collide.
+
+Each object is stood for by a box that travels with it, and that another box must overlap before the
+two objects can interact. A *fleet* is a set of boxes that all move alike. The test is the
+separating axis theorem, applied to the region that one box sweeps out as seen from the other. It is
+all done in whole numbers, so it is exact.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, islice, starmap
-from typing import NamedTuple
+from itertools import combinations, islice, product
 
 from conwaylab.analysis.objects.pieces import Box, Piece, Velocity
 from conwaylab.analysis.objects.splitting import fleets
 
-_MOST_MEETINGS = 1000
+Vector = tuple[int, int]
+
+_MOST_COLLISIONS = 1000  # With so many to come, the earliest is not looked for.
 
 
-def may_meet(a: Box, ours: Iterable[Velocity], b: Box, theirs: Iterable[Velocity]) -> bool:
-    """Whether two boxes can come to overlap, each going at any mixture of its velocities."""
-    ways, gap = [_closing(first, second) for first in ours for second in theirs], _gap(a, b)
-    for axis in ((1, 0), (0, 1), *((-y, x) for x, y in ways if x or y)):
-        (low, high), moves = _span(gap, *axis), [axis[0] * x + axis[1] * y for x, y in ways]
-        if (low >= 0 and max(moves) <= 0) or (high <= 0 and min(moves) >= 0):
-            return False
-    return True
+class Fleet:
+    """A Fleet is one or more boxes that move at one velocity, or at any mixture of several."""
+
+    def __init__(self, boxes: list[Box], *velocities: Velocity) -> None:
+        self.boxes = boxes
+        self.velocities = velocities
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        self.hull = min(lefts), min(tops), max(rights), max(bottoms)
+
+    def may_hit(self, other: "Fleet") -> bool:
+        return any(_collisions(self, other))
+
+
+def fleets_of(pieces: Iterable[Piece], *also: Velocity) -> list[Fleet]:
+    """Group periodic pieces by velocity. The fleets may `also` travel at some other velocities."""
+    return [
+        Fleet([piece.box for piece in members], velocity, *also)
+        for velocity, members in fleets(pieces).items()
+    ]
+
+
+def first_meeting(pieces: Iterable[Piece]) -> int | None:
+    """Return for how many generations periodic pieces surely keep apart, or None if for ever."""
+    pairs = combinations(sorted(fleets_of(pieces), key=lambda fleet: len(fleet.boxes)), 2)
+    all_times = (
+        _time_to_overlap(ours, first.velocities[0], theirs, second.velocities[0])
+        for first, second in pairs
+        for ours, theirs in _collisions(first, second)
+    )
+    times = list(islice(all_times, _MOST_COLLISIONS))
+    return min(times, default=None) if len(times) < _MOST_COLLISIONS else 0
 
 
 def overlap(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
-class Fleet(NamedTuple):
-    """The boxes of things that move alike, and one round them all."""
-
-    velocity: Velocity
-    boxes: list[Box]
-    hull: Box
-
-    def may_meet(self, box: Box, ways: Sequence[Velocity]) -> bool:
-        is_possible = may_meet(box, ways, self.hull, [self.velocity])
-        return is_possible and any(may_meet(box, ways, own, [self.velocity]) for own in self.boxes)
-
-
-def boxed_fleets(pieces: Iterable[Piece]) -> list[Fleet]:
-    found = []
-    for velocity, fleet in fleets(pieces).items():
-        lefts, tops, rights, bottoms = zip(*(boxes := [piece.box for piece in fleet]), strict=True)
-        found.append(Fleet(velocity, boxes, (min(lefts), min(tops), max(rights), max(bottoms))))
-    return found
-
-
-def first_meeting(pieces: Iterable[Piece]) -> int | None:
-    """For how many generations periodic pieces surely keep apart, or None if they do for ever."""
-    pairs = combinations(sorted(boxed_fleets(pieces), key=lambda fleet: len(fleet.boxes)), 2)
-    times = list(islice(chain.from_iterable(starmap(_meetings, pairs)), _MOST_MEETINGS))
-    return min(times, default=None) if len(times) < _MOST_MEETINGS else 0
-
-
-def _meetings(first: Fleet, second: Fleet) -> Iterator[int]:
-    """One fleet is sorted into lanes along its way, so that few pairs need a look."""
-    (ours, movers, _), (theirs, others, _) = first, second
-    if not may_meet(first.hull, [ours], second.hull, [theirs]):
+def _collisions(first: Fleet, second: Fleet) -> Iterator[tuple[Box, Box]]:
+    """Yield each pair of boxes, one from each fleet, that can come to overlap."""
+    headings = [_relative_velocity(*pair) for pair in product(first.velocities, second.velocities)]
+    if not _can_overlap(first.hull, second.hull, headings):
         return
-    closing = _closing(ours, theirs)
-    x, y = (each // math.gcd(*closing) for each in closing)
+    pairs: Iterable[tuple[Box, Box]] = product(first.boxes, second.boxes)
+    if len(first.boxes) > 1 and len(headings) == 1 and any(headings[0]):
+        pairs = _pairs_in_one_lane(first.boxes, second.boxes, headings[0])
+    yield from (pair for pair in pairs if _can_overlap(*pair, headings))
+
+
+def _can_overlap(a: Box, b: Box, headings: Sequence[Vector]) -> bool:
+    """Return whether `a` can come to overlap `b`, by moving along any mixture of the headings."""
+    shifts = _overlapping_shifts(a, b)
+    for axis_x, axis_y in ((1, 0), (0, 1), *((-y, x) for x, y in headings if x or y)):
+        low, high = _projection(shifts, axis_x, axis_y)
+        moves = [axis_x * x + axis_y * y for x, y in headings]
+        if (low >= 0 and max(moves) <= 0) or (high <= 0 and min(moves) >= 0):
+            return False
+    return True
+
+
+def _pairs_in_one_lane(
+    movers: list[Box], targets: list[Box], heading: Vector
+) -> Iterator[tuple[Box, Box]]:
+    """Yield the pairs in which the mover shares a lane with the target and has not passed it.
+
+    Lanes are narrow strips along the heading. Sorting boxes into them leaves few pairs to test.
+    """
+    x, y = (each // math.gcd(*heading) for each in heading)
+    lane_width = abs(x) + abs(y)
 
     def lanes_of(box: Box) -> range:
-        low, high = _span(box, -y, x)
-        return range(low // (abs(x) + abs(y)), high // (abs(x) + abs(y)) + 1)
+        low, high = _projection(box, -y, x)
+        return range(low // lane_width, high // lane_width + 1)
 
     lanes = defaultdict(list)
-    for entry in sorted((_span(box, x, y)[0], box) for box in movers):
-        for lane in lanes_of(entry[1]):
-            lanes[lane].append(entry)
-    for box in others:
-        front, behind = _span(box, x, y)[1], set()
-        for lane in lanes_of(box):
+    for rear, mover in sorted((_projection(box, x, y)[0], box) for box in movers):
+        for lane in lanes_of(mover):
+            lanes[lane].append((rear, mover))
+    for target in targets:
+        front = _projection(target, x, y)[1]
+        behind = set()
+        for lane in lanes_of(target):
             for rear, mover in lanes.get(lane, ()):
                 if rear >= front:
                     break
                 behind.add(mover)
-        for mover in behind:
-            if may_meet(mover, [ours], box, [theirs]):
-                gap, time = _gap(mover, box), ours[2] * theirs[2]
-                yield max(
-                    0, *(gap[n + 2 * (c < 0)] * time // c for n, c in enumerate(closing) if c)
-                )
+        yield from ((mover, target) for mover in behind)
 
 
-def _closing(ours: Velocity, theirs: Velocity) -> tuple[int, int]:
-    """How far one gains on the other in the product of their times."""
+def _time_to_overlap(a: Box, ours: Velocity, b: Box, theirs: Velocity) -> int:
+    """Return the whole generations before two boxes that are on course to overlap do so."""
+    left, top, right, bottom = _overlapping_shifts(a, b)
+    dx, dy = _relative_velocity(ours, theirs)
+    axes = (left if dx > 0 else right, dx), (top if dy > 0 else bottom, dy)
+    time = ours[2] * theirs[2]
+    return max(0, *(distance * time // speed for distance, speed in axes if speed))
+
+
+def _relative_velocity(ours: Velocity, theirs: Velocity) -> Vector:
+    """Return how far the first gains on the second in the product of their two times."""
     return ours[0] * theirs[2] - theirs[0] * ours[2], ours[1] * theirs[2] - theirs[1] * ours[2]
 
 
-def _gap(a: Box, b: Box) -> Box:
-    """The moves of `a` that make it overlap `b` are those strictly inside this."""
+def _overlapping_shifts(a: Box, b: Box) -> Box:
+    """Return the box whose interior is every shift of `a` that makes it overlap `b`."""
     return b[0] - a[2], b[1] - a[3], b[2] - a[0], b[3] - a[1]
 
 
-def _span(box: Box, x: int, y: int) -> tuple[int, int]:
-    """The least and the most of x * across + y * down in a box."""
+def _projection(box: Box, x: int, y: int) -> tuple[int, int]:
+    """Return the least and the greatest dot product of (x, y) with a point of the box."""
     left, top, right, bottom = box
     left, right = (x * left, x * right) if x > 0 else (x * right, x * left)
     top, bottom = (y * top, y * bottom) if y > 0 else (y * bottom, y * top)

@@ -13,7 +13,7 @@ _MOST_TRIALS = 3000  # groups of islands to try, before a cluster counts as one 
 
 def separated(cycle: Cycle) -> list[Frames]:
     """The islands in as many self-sustaining groups as can be found."""
-    islands = list(_ship_islands(cycle) if any(cycle.displacement) else _still_islands(cycle))
+    islands = list(_islands(cycle))
     if len(islands) == 1:
         return islands
     canvas, trials = cycle.canvas, _MOST_TRIALS
@@ -59,29 +59,31 @@ def _sustains(canvas: Canvas, frames: Frames) -> bool:
     )
 
 
-def _still_islands(cycle: Cycle) -> Iterator[Frames]:
-    """The connected parts of the cells that are ever alive."""
-    rest = reduce(operator.or_, cycle.frames)
-    while rest:
-        island = cycle.canvas.flood(rest & -rest, rest)
-        rest ^= island
-        yield tuple(frame & island for frame in cycle.frames)
+def _islands(cycle: Cycle) -> Iterator[Frames]:
+    """Yield the connected parts of a cycle, each as its cells in every frame.
 
-
-def _ship_islands(cycle: Cycle) -> Iterator[Frames]:
-    """The parts that are connected in space and time, since ships may share a path."""
-    canvas, period, (dx, dy) = cycle.canvas, cycle.period, cycle.displacement
-    rest = list(cycle.frames)
+    The flood fill runs through a stack of layers, in which a cell also touches its neighbours in
+    the layers before and after. Ships may share a path, so each of their frames is a layer. For
+    anything else there is one layer, of all the cells that are ever alive.
+    """
+    canvas = cycle.canvas
+    dx, dy = cycle.displacement
+    rest = list(cycle.frames) if dx or dy else [reduce(operator.or_, cycle.frames)]
+    last = len(rest) - 1
     while any(rest):
-        island, before = [0] * (period + 1), None
-        start = next(t for t, frame in enumerate(rest) if frame)
-        island[start] = rest[start] & -rest[start]
+        start = next(t for t, layer in enumerate(rest) if layer)
+        island = [0] * len(rest)
+        island[start] = rest[start] & -rest[start]  # the lowest bit
+        before = None
         while island != before:
             before = island.copy()
-            for t in range(period + 1):
-                around = island[max(t - 1, 0)] | island[t] | island[min(t + 1, period)]
-                island[t] = canvas.flood(canvas.dilate(around) & rest[t], rest[t])
-            island[period] |= canvas.shifted(island[0], dx, dy)
-            island[0] |= canvas.shifted(island[period], -dx, -dy)
-        rest = [frame ^ part for frame, part in zip(rest, island, strict=True)]
-        yield tuple(island)
+            for t, layer in enumerate(rest):
+                cells = island[max(t - 1, 0)] | island[t] | island[min(t + 1, last)]
+                while (grown := canvas.dilate(cells) & layer) != cells:
+                    cells = grown
+                island[t] = cells
+            # The last frame is the first one again, moved.
+            island[last] |= canvas.shifted(island[0], dx, dy)
+            island[0] |= canvas.shifted(island[last], -dx, -dy)
+        rest = [layer ^ part for layer, part in zip(rest, island, strict=True)]
+        yield tuple(frame & island[min(t, last)] for t, frame in enumerate(cycle.frames))
