@@ -12,8 +12,8 @@ from conwaylab import LifeError, Pattern
 from conwaylab.catalog.soups import soup_pattern
 from conwaylab.solve import race
 from conwaylab.solve.discovery import Order
-from conwaylab.solve.effort import Effort
 from conwaylab.solve.symmetry import NAMES
+from conwaylab.system.deadline import Deadline
 
 
 def lopsided(nine):
@@ -42,7 +42,7 @@ def require_true(cells, size, period, move=(0, 0), fate=oracle.LIFE):
 
 def everything(size, period, move=(0, 0), rule="B3/S23", most=None, alive=(), dead=()):
     order = Order(size, period, move, rule, "C1", most, alive, dead)
-    assert order.search(Effort(60), 10**6) == ""
+    assert order.search(Deadline(60), 10**6) == ""
     return order.found
 
 

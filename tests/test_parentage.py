@@ -15,6 +15,7 @@ from test_terminal_app import asynchronous, screen, type_keys, until
 import conwaylab as life
 from conwaylab.player import works
 from conwaylab.player.player import Player
+from conwaylab.solve.jobs import run_job
 from conwaylab.solve.predecessors import Ancestry
 from conwaylab.terminal.app import PlayerApp
 
@@ -31,9 +32,9 @@ def endless(monkeypatch):
     """No search finds anything. The result is set once one has been stopped."""
     is_stopped = threading.Event()
 
-    def search(self, effort):
+    def search(self, deadline):
         try:
-            effort.run(is_stopped.wait(0.01) for _ in iter(int, 1))
+            run_job((is_stopped.wait(0.01) for _ in iter(int, 1)), deadline)
         finally:
             is_stopped.set()
 

@@ -17,8 +17,8 @@ import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World
 from conwaylab.core.board import parse_board
 from conwaylab.solve import cover, race
-from conwaylab.solve.effort import Effort
 from conwaylab.solve.predecessors import Ancestry
+from conwaylab.system.deadline import Deadline
 from conwaylab.world.world import simulation_of
 
 HOOK = {(0, 0), (1, 0), (2, 0), (3, 0), (3, 1)}
@@ -204,15 +204,15 @@ def test_the_fewest_cells_are_proved_or_else_a_warning_says_not(monkeypatch):
 def test_the_best_so_far_is_kept_when_time_runs_out():
     world = life.load("pulsar")
     ancestry = Ancestry(simulation_of(world).document(), 1)
-    assert ancestry.search(Effort(60))
-    assert "time ran out" in ancestry.minimize(Effort(0.2))
+    assert ancestry.search(Deadline(60))
+    assert "time ran out" in ancestry.minimize(Deadline(0.2))
     assert oracle.step(set(ancestry.parent.pattern)) == set(world.pattern)
 
 
 def denial(world, generations=1, margin=2):
     ancestry = Ancestry(simulation_of(world).document(), generations, margin)
-    assert not ancestry.search(Effort(60))
-    return ancestry.denial(Effort(60))
+    assert not ancestry.search(Deadline(60))
+    return ancestry.denial(Deadline(60))
 
 
 @pytest.mark.skipif(not ZIP.exists(), reason="LifeWiki's collection is not at hand")

@@ -3,19 +3,9 @@
 from dataclasses import dataclass, field
 
 from conwaylab.analysis.census import rule_note, table_lines
+from conwaylab.analysis.fate.budget import not_settled
 from conwaylab.catalog.names import common_name
 from conwaylab.core.errors import printable
-
-BUDGETS = {
-    "generations": "the limit on generations",
-    "timeout": "the timeout",
-    "cells": "the limit on cells followed",
-}
-
-
-def not_settled(generations: int | None, ran_out: str | None) -> str:
-    reason = f": {BUDGETS[ran_out]} was reached" if ran_out else ""
-    return f"not settled after {generations} generations{reason}"
 
 
 @dataclass(frozen=True)

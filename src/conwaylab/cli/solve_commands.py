@@ -21,7 +21,7 @@ from conwaylab.core.numbers import counted, parse_count, parse_pair, whole
 if TYPE_CHECKING:
     from conwaylab.cli.outputs import Output
     from conwaylab.core.document import Document
-    from conwaylab.solve.effort import Effort
+    from conwaylab.system.deadline import Deadline
 
 _IMPOSSIBLE = 3  # the exit status
 _GAP = 8  # cells between the boxes of patterns that share a file
@@ -50,7 +50,6 @@ def reverse(
     from conwaylab.analysis.census import rule_note
     from conwaylab.cli.opening import open_world
     from conwaylab.rules.markings.rule import unmarked
-    from conwaylab.solve.effort import Effort
     from conwaylab.solve.predecessors import Ancestry
     from conwaylab.world.world import simulation_of
 
@@ -63,9 +62,9 @@ def reverse(
         return counted(len(ancestry.parent.pattern), "cell") if ancestry.parent else "none"
 
     try:
-        with _showing(effort := Effort(timeout), best):
-            denial = "" if ancestry.search(effort) else ancestry.denial(effort)
-            doubt = ancestry.minimize(effort) if fewest and not denial else ""
+        with _showing_progress(timeout, best) as deadline:
+            denial = "" if ancestry.search(deadline) else ancestry.denial(deadline)
+            doubt = ancestry.minimize(deadline) if fewest and not denial else ""
     finally:  # after Ctrl-C too
         if parent := ancestry.parent:
             _deliver([parent], parent, file)
@@ -103,7 +102,6 @@ def discover(
     """Find a still life, oscillator or spaceship to order. The status is 3 if there is none."""
     from conwaylab.core.document import Document
     from conwaylab.solve.discovery import Order
-    from conwaylab.solve.effort import Effort
 
     wanted, file = whole(parse_count(count, "--count"), "--count", 1), _file_for(output, None)
     order = Order(
@@ -118,8 +116,8 @@ def discover(
     )
     found, doubt = order.found, "There may be more."
     try:
-        with _showing(effort := Effort(timeout), lambda: str(len(found) or "none")):
-            doubt = order.search(effort, wanted)
+        with _showing_progress(timeout, lambda: str(len(found) or "none")) as deadline:
+            doubt = order.search(deadline, wanted)
     finally:
         if found:
             each = [Document(cells, order.rule, comments=(code,)) for code, cells in found.items()]
@@ -146,11 +144,15 @@ def _file_for(output: str | None, cell_size: int | None) -> Output:
 
 
 @contextmanager
-def _showing(effort: Effort, best: Callable[[], str]) -> Iterator[None]:
-    """A bar of the time that is allowed."""
-    with progress_bar("s", effort.allowed) as update:
-        effort.on_progress = lambda: update(int(effort.seconds), f", {best()} so far")
-        yield
+def _showing_progress(timeout: float, best: Callable[[], str]) -> Iterator[Deadline]:
+    """Start a deadline, and show a bar of the time used beside the best answer so far."""
+    from conwaylab.system.deadline import Deadline
+    from conwaylab.world.settings import as_timeout
+
+    deadline = Deadline(as_timeout(timeout))
+    with progress_bar("s", deadline.seconds) as update:
+        deadline.on_check = lambda: update(int(deadline.elapsed), f", {best()} so far")
+        yield deadline
 
 
 def _deliver(answers: list[Document], together: Document, file: Output) -> None:

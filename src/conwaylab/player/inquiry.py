@@ -12,6 +12,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
+from conwaylab.system.deadline import Deadline
 from conwaylab.system.interrupts import cancel_with
 from conwaylab.system.workers import in_background
 from conwaylab.world.world import World, world_of
@@ -60,13 +61,14 @@ class Inquiry:
 
     def parent(self, document: Document) -> Future[Document]:
         def work() -> Document:
-            from conwaylab.solve.effort import SECONDS, Effort
+            from conwaylab.solve.jobs import DEFAULT_TIMEOUT
             from conwaylab.solve.predecessors import Ancestry
 
-            ancestry, effort = Ancestry(document), Effort(SECONDS)
-            if not ancestry.search(effort):
-                raise LifeError(ancestry.denial(effort))
-            ancestry.minimize(Effort(_TIDYING_SECONDS))
+            ancestry = Ancestry(document)
+            deadline = Deadline(DEFAULT_TIMEOUT)
+            if not ancestry.search(deadline):
+                raise LifeError(ancestry.denial(deadline))
+            ancestry.minimize(Deadline(_TIDYING_SECONDS))
             assert ancestry.parent
             return ancestry.parent
 

@@ -18,8 +18,8 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import opposite_table
 from conwaylab.solve.cells import NOWHERE, Layer, Places, grown, squares_round
 from conwaylab.solve.cover import Flags, Template, clauses_against
-from conwaylab.solve.effort import Job
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
+from conwaylab.solve.jobs import Job
 
 _CENTRE = 4
 

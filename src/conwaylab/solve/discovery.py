@@ -22,13 +22,14 @@ from conwaylab.core.rule_tag import RuleTag
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.solve.cells import Layer, coordinates, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
-from conwaylab.solve.effort import SECONDS, Effort, Job, OutOfTime
 from conwaylab.solve.formula import Formula
+from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_with_helper
 from conwaylab.solve.narrowing import easier_frames, try_each
 from conwaylab.solve.race import require_solver, solutions
 from conwaylab.solve.sizes import as_reach, too_large
 from conwaylab.solve.symmetry import Frame, Layouts, keeps
-from conwaylab.world.settings import Pair, shared_rule
+from conwaylab.system.deadline import Deadline, OutOfTime
+from conwaylab.world.settings import Pair, as_timeout, shared_rule
 from conwaylab.world.simulation import Simulation
 
 Cells = Pattern | Iterable[Pair]
@@ -40,7 +41,7 @@ def discover(
     displacement: Pair = (0, 0),
     rule: str | Rule | None = None,
     symmetry: str = "C1",
-    timeout: float | None = SECONDS,
+    timeout: float | None = DEFAULT_TIMEOUT,
     *,
     max_population: int | None = None,
     alive: Cells = (),
@@ -53,11 +54,11 @@ def discover(
     `alive` and `dead` are of the generation that is returned. `rule` is by default theirs, or else
     B3/S23. A LifeError says if `timeout` seconds pass with no answer.
     """
-    effort = Effort(timeout)
+    deadline = Deadline(as_timeout(timeout))
     if rule is None:
         rule = shared_rule(cells for cells in (alive, dead) if isinstance(cells, Pattern))
     order = Order(size, period, displacement, rule, symmetry, max_population, alive, dead)
-    order.search(effort)
+    order.search(deadline)
     return next((tagged(cells, RuleTag.of(order.rule)) for cells in order.found.values()), None)
 
 
@@ -111,7 +112,7 @@ class Order:
             )
         return cells
 
-    def search(self, effort: Effort, count: int = 1) -> str:
+    def search(self, deadline: Deadline, count: int = 1) -> str:
         """Look until there are so many, or no more. If time runs out after the first, say so."""
         frame = self._layouts.frames(self._box[2:], self._symmetry)[0]
         if not frame.choices or max(map(abs, self._move)) > self._period:  # nothing outruns light
@@ -120,10 +121,10 @@ class Order:
         easier = [] if is_fixed else easier_frames(frame, self._symmetry, self._layouts)
         try:
             with suppress(_Enough):
-                effort.share(job_for(frame), try_each(easier, job_for, effort))
+                run_with_helper(job_for(frame), try_each(easier, job_for, deadline), deadline)
         except OutOfTime as error:
             if not self.found:
-                raise OutOfTime(
+                raise RunError(
                     f"no {self._wanted} was found, but there may be one: {error}"
                 ) from None
             return f"There may be more: {error}."

@@ -17,9 +17,10 @@ from conwaylab.solve.cells import (
     places_of,
 )
 from conwaylab.solve.clauses import require_steps
-from conwaylab.solve.effort import Effort, Job
 from conwaylab.solve.formula import FALSE, Formula
+from conwaylab.solve.jobs import Job, run_job
 from conwaylab.solve.race import first_solution, solutions
+from conwaylab.system.deadline import Deadline
 from conwaylab.world.simulation import Simulation
 
 Region = list[Places]  # where cells are unknown, in each generation before the last
@@ -64,7 +65,7 @@ class Lineage:
         yield from self._require(formula, layers)
         yield from self._lower(formula, layers[0], Pattern())
 
-    def lower_in_patches(self, allowed: Places, effort: Effort) -> Job:
+    def lower_in_patches(self, allowed: Places, deadline: Deadline) -> Job:
         """Solve a small square at a time with the rest held still, and larger ones once that stops
         helping. It soon clears away cells that do nothing, but it proves nothing.
         """
@@ -76,7 +77,7 @@ class Lineage:
                 for patch in live[spread, None]:
                     for _ in range(radius):
                         patch = grown(patch, self._child.board)
-                    effort.run(self._lower_patch(np.intersect1d(patch, allowed)), seconds)
+                    run_job(self._lower_patch(np.intersect1d(patch, allowed)), deadline, seconds)
                     yield
 
     def _lower_patch(self, patch: Places) -> Job:

@@ -8,8 +8,9 @@ import heapq
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from conwaylab.solve.effort import Effort, Job
+from conwaylab.solve.jobs import Job, run_job
 from conwaylab.solve.symmetry import NAMES, Frame, Layouts
+from conwaylab.system.deadline import Deadline
 
 _SHORT_SIDES = 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32
 _STRETCHES = 1, 2, 3
@@ -38,7 +39,7 @@ def easier_frames(whole: Frame, symmetry: str, layouts: Layouts) -> list[Frame]:
     return [frame for frame in dict.fromkeys(frames) if 0 < frame.choices <= most]
 
 
-def try_each(easier: Sequence[Frame], job_for: Callable[[Frame], Job], effort: Effort) -> Job:
+def try_each(easier: Sequence[Frame], job_for: Callable[[Frame], Job], deadline: Deadline) -> Job:
     """Each starts again with more time whenever its turn comes, which is sooner for a small one."""
 
     def turn(number: int, seconds: float) -> tuple[float, int, float]:
@@ -48,6 +49,6 @@ def try_each(easier: Sequence[Frame], job_for: Callable[[Frame], Job], effort: E
     waiting = sorted(turn(number, _FIRST_SECONDS) for number in range(len(easier)))
     while waiting:
         _, number, seconds = heapq.heappop(waiting)
-        if not effort.run(job_for(easier[number]), seconds):
+        if not run_job(job_for(easier[number]), deadline, seconds):
             heapq.heappush(waiting, turn(number, seconds * _GROWTH))
         yield

@@ -19,16 +19,18 @@ from conwaylab.core.b0 import differs_from_golly, phases_on, with_golly_cells, w
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import stretched
 from conwaylab.core.document import Document
-from conwaylab.core.errors import DoesNotFit, LifeWarning
+from conwaylab.core.errors import DoesNotFit, LifeWarning, RunError
 from conwaylab.core.numbers import counted
 from conwaylab.core.pattern import moved_by
 from conwaylab.solve.cells import Layer, Places, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
-from conwaylab.solve.effort import SECONDS, Effort, Job, OutOfTime
 from conwaylab.solve.formula import Formula
+from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
 from conwaylab.solve.lineage import Lineage, Region
 from conwaylab.solve.race import first_solution, require_solver
 from conwaylab.solve.sizes import as_reach, too_large
+from conwaylab.system.deadline import Deadline, OutOfTime
+from conwaylab.world.settings import as_timeout
 from conwaylab.world.world import World, world_of
 
 _MARGIN = 2
@@ -41,7 +43,7 @@ def predecessor(
     world: Source,
     generations: int = 1,
     margin: int = _MARGIN,
-    timeout: float | None = SECONDS,
+    timeout: float | None = DEFAULT_TIMEOUT,
     *,
     fewest: bool = False,
 ) -> World | None:
@@ -51,9 +53,10 @@ def predecessor(
     `timeout` seconds pass with no answer. With `fewest` it has as few cells as can be, or else a
     LifeWarning says that it is only the best so far.
     """
-    effort, fewest = Effort(timeout), as_flag(fewest, "fewest")
+    deadline = Deadline(as_timeout(timeout))
+    fewest = as_flag(fewest, "fewest")
     ancestry = Ancestry(private_world(world, None).document(), generations, margin)
-    if ancestry.search(effort) and fewest and (doubt := ancestry.minimize(effort)):
+    if ancestry.search(deadline) and fewest and (doubt := ancestry.minimize(deadline)):
         warnings.warn(f"this is a predecessor, but {doubt}", LifeWarning, stacklevel=2)
     return world_of(ancestry.parent) if ancestry.parent else None
 
@@ -103,46 +106,47 @@ class Ancestry:
         parent = replace(self._child, pattern=moved_by(frames[0], *self._corner))
         return with_true_cells(parent) if self._is_emulated else parent
 
-    def search(self, effort: Effort) -> bool:
+    def search(self, deadline: Deadline) -> bool:
         """Whether there is one."""
         lineage = self._lineage
         if self._is_trivial:
             lineage.accept(self._child.pattern)
             return True
-        early = min(effort.allowed / 4, _NEAR_SECONDS)
+        early = min(deadline.seconds / 4, _NEAR_SECONDS)
         try:
             for region in self._regions:
                 seconds = math.inf if region is self._regions[-1] else early
-                if effort.run(lineage.find(region), seconds) and lineage.frames:
+                if run_job(lineage.find(region), deadline, seconds) and lineage.frames:
                     return True
         except OutOfTime as error:
-            raise OutOfTime(f"no predecessor was found, but there may be one: {error}") from None
+            raise RunError(f"no predecessor was found, but there may be one: {error}") from None
         if not self._everywhere:
             raise too_large(f"no predecessor lies near the live cells, and a search {self.scope}")
         return False
 
-    def minimize(self, effort: Effort) -> str:
+    def minimize(self, deadline: Deadline) -> str:
         """Lower the parent's population. Unless it ends up as the least, say why not."""
         if self._is_trivial:
             return ""
         region = self._regions[-1]
-        patches = self._lineage.lower_in_patches(region[0], effort)
+        patches = self._lineage.lower_in_patches(region[0], deadline)
         try:
             if self._everywhere and len(region[0]) <= limits.COUNTED_UNKNOWN_CELLS:
-                effort.share(self._lineage.lower(region), patches)
+                run_with_helper(self._lineage.lower(region), patches, deadline)
                 return ""
-            effort.run(patches)
+            run_job(patches, deadline)
             reason = f"a proof takes at most {limits.COUNTED_UNKNOWN_CELLS:,} unknown cells"
         except (OutOfTime, DoesNotFit) as error:
             reason = str(error)
         return f"there may be one with fewer: {reason}"
 
-    def denial(self, effort: Effort) -> str:
+    def denial(self, deadline: Deadline) -> str:
         """What a search that found nothing has proved. A little more time goes to proving more."""
         back = f" {self._generations} generations back" * (self._generations > 1)
         rule = rule_note(self._child.rule.name)
         with suppress(OutOfTime, DoesNotFit):
-            effort.run(self._try_any_surroundings(), max(3 * effort.seconds, _ORPHAN_SECONDS))
+            seconds = max(3 * deadline.elapsed, _ORPHAN_SECONDS)
+            run_job(self._try_any_surroundings(), deadline, seconds)
         if self._is_orphan:
             return (
                 f"There is no predecessor{back} {self.scope}, or anywhere else: this is a "

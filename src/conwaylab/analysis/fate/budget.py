@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from conwaylab.analysis.identify import not_settled
 from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.arguments import are_positions
@@ -20,8 +19,8 @@ from conwaylab.core.rule import Rule
 from conwaylab.engines.shortcuts import Counts
 from conwaylab.engines.tiles.kind import TILES
 from conwaylab.rules.markings.rule import unmarked
+from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.system.files import StrPath
-from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.settings import Pair, as_timeout, document_of_pattern, refitted, with_settings
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
@@ -32,9 +31,21 @@ GENERATIONS = 100_000
 # Live cells, summed over the generations followed. It stops a pattern that explodes.
 _MOST_CELLS = 2 * 10**9
 
+_LIMITS = {
+    "generations": "the limit on generations",
+    "timeout": "the timeout",
+    "cells": "the limit on cells followed",
+}
+
+
+def not_settled(generations: int | None, ran_out: str | None) -> str:
+    """Return the verdict on a pattern that was followed until one of the limits was reached."""
+    reason = f": {_LIMITS[ran_out]} was reached" if ran_out else ""
+    return f"not settled after {generations} generations{reason}"
+
 
 class OutOfBudget(Exception):
-    """`generations` were followed without an answer. `ran_out` is a key of `identify.BUDGETS`."""
+    """`generations` were followed without an answer. `ran_out` is a key of `_LIMITS`."""
 
     def __init__(self, generations: int, ran_out: str) -> None:
         super().__init__(not_settled(generations, ran_out))
@@ -42,11 +53,15 @@ class OutOfBudget(Exception):
 
 
 class Budget:
-    """It notes the populations that it is told of, for an estimate if it runs out."""
+    """A Budget limits an analysis in generations, in time, and in cells followed.
+
+    Time spent compiling does not count. The budget also records the populations that it is told
+    of, from which growth can be estimated if it runs out.
+    """
 
     def __init__(self, generations: int, timeout: float | None = None) -> None:
         self.generations = whole(generations, "generations", 0)
-        self._deadline = stepping_clock() + as_timeout(timeout)
+        self._deadline = Deadline(as_timeout(timeout), stepping_clock)
         self.is_timed = timeout is not None
         self.used = self._cells = 0
         self.times: list[int] = []
@@ -103,9 +118,10 @@ class Budget:
         return world
 
     def check_time(self) -> None:
-        check_cancelled()
-        if stepping_clock() > self._deadline:
-            raise OutOfBudget(self.used, "timeout")
+        try:
+            self._deadline.check()
+        except OutOfTime:
+            raise OutOfBudget(self.used, "timeout") from None
 
     def _slices(
         self, world: Simulation, generations: int, take: Callable[[Counts], None] | None = None

@@ -1,0 +1,42 @@
+"""Running the solver's work in small pieces, so that it can be timed, paused and stopped.
+
+A *job* is a generator that yields several times a second. Closing it stops its solvers. Both of the
+functions here raise OutOfTime when the deadline passes.
+"""
+
+import math
+from collections.abc import Generator
+from contextlib import closing
+
+from conwaylab.system.deadline import Deadline
+
+DEFAULT_TIMEOUT = 60  # seconds
+_TURN_SECONDS = 0.15
+
+Job = Generator[None]
+
+
+def run_job(job: Job, deadline: Deadline, seconds: float = math.inf) -> bool:
+    """Run a job for up to about `seconds`, close it, and return whether it finished."""
+    with closing(job):
+        return _advance(job, deadline, seconds)
+
+
+def run_with_helper(job: Job, helper: Job, deadline: Deadline) -> None:
+    """Run a job to its end. While its helper has work, they take equal turns, the helper first."""
+    with closing(job), closing(helper):
+        start = deadline.elapsed
+        while not _advance(helper, deadline, _TURN_SECONDS):
+            if _advance(job, deadline, deadline.elapsed - start):
+                return
+            start = deadline.elapsed
+        _advance(job, deadline, math.inf)
+
+
+def _advance(job: Job, deadline: Deadline, seconds: float) -> bool:
+    end = deadline.elapsed + seconds
+    for _ in job:
+        deadline.check()
+        if deadline.elapsed >= end:
+            return False
+    return True
