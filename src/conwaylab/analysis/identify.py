@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from conwaylab.analysis.census import rule_note, table_lines
-from conwaylab.analysis.fate.budget import not_settled
+from conwaylab.analysis.reporting import not_settled
 from conwaylab.catalog.names import common_name
 from conwaylab.core.errors import printable
 

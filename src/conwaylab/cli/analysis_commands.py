@@ -79,14 +79,17 @@ def search(
     json: bool,
 ) -> None:
     """Count what seeded soups leave, made and numbered as in apgsearch."""
+    from conwaylab.analysis.objects.canvas import open_plane_rule
     from conwaylab.catalog.soups import as_symmetry
     from conwaylab.cli.search_checkpoint import own_checkpoint
     from conwaylab.core.checkpoints import holding_checkpoint
-    from conwaylab.searches.search import Search, soup_rule
+    from conwaylab.searches.search import Search
 
     total, symmetry = parse_count(soups, "--soups"), as_symmetry(symmetry)
     # Earlier releases' checkpoints are all of C1, and are named without it.
-    words = f"{soup_rule(rule)} {total} {seed!r}" + f" {symmetry}" * (symmetry != "C1")
+    words = f"{open_plane_rule(rule, 'a search')} {total} {seed!r}"
+    if symmetry != "C1":
+        words += f" {symmetry}"
     with holding_checkpoint(checkpoint) if checkpoint else own_checkpoint(words) as path:
         job = Search(total, seed, rule, symmetry, path)
         if job.is_resumed:

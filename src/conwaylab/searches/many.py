@@ -11,6 +11,7 @@ from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.census import NoCensus, census, count_objects, counted
 from conwaylab.analysis.fate.settling import follow
 from conwaylab.analysis.fate.shortcuts import is_seed
+from conwaylab.analysis.objects.canvas import open_plane_rule
 from conwaylab.analysis.objects.names import names_of
 from conwaylab.analysis.soups import layout, loops
 from conwaylab.analysis.soups.grower import Ash, grower_for
@@ -21,7 +22,6 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import Pattern, highest_state
 from conwaylab.core.rule import Rule
 from conwaylab.searches.batches import batch_size, run_batches
-from conwaylab.searches.search import soup_rule
 from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.settings import document_of_pattern, require_state, shared_rule
 from conwaylab.world.simulation import Simulation
@@ -41,7 +41,7 @@ def census_many(patterns: Iterable[Pattern], rule: str | Rule | None = None) -> 
         if not isinstance(cells, Pattern):
             raise LifeError(f"item {number} is not a Pattern, but {quoted(cells)}")
     chosen = shared_rule(given) if rule is None else rule
-    parsed = soup_rule(chosen, "census_many", allows_markings=True)
+    parsed = open_plane_rule(chosen, "census_many", allows_markings=True)
     starts = [document_of_pattern(cells, parsed) for cells in given]
     for start in starts:
         require_state(highest_state(start.pattern), parsed)

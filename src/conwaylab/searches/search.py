@@ -8,7 +8,7 @@ from typing import Any
 
 from conwaylab.analysis.census import commonest_first
 from conwaylab.analysis.fate.series import tail_period
-from conwaylab.analysis.objects.canvas import require_separable
+from conwaylab.analysis.objects.canvas import open_plane_rule
 from conwaylab.analysis.objects.names import names_of
 from conwaylab.analysis.search import SearchResult
 from conwaylab.analysis.soups import loops
@@ -19,7 +19,6 @@ from conwaylab.core.checkpoints import PeriodicSave, has_checkpoint, holding_che
 from conwaylab.core.errors import LifeError, LifeWarning, as_text
 from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
-from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches.batches import Progress, batch_size, checked_progress, run_batches
 from conwaylab.searches.checkpoint import load_checkpoint, save_checkpoint
 from conwaylab.searches.soups import Soups, census_soups
@@ -70,7 +69,7 @@ class Search:
     ) -> None:
         self._total, self._path = whole(soups, "soups", 0), checkpoint
         text = random_seed() if seed is None else as_text(seed, "a seed")
-        self._soups = Soups(soup_rule(rule), text, as_symmetry(symmetry))
+        self._soups = Soups(open_plane_rule(rule, "a search"), text, as_symmetry(symmetry))
         self._tally, self._seconds, self.notice = Tally(), 0.0, ""
         self.is_resumed = checkpoint is not None and has_checkpoint(checkpoint)
         if checkpoint and self.is_resumed:
@@ -109,14 +108,6 @@ class Search:
 
 def random_seed() -> str:
     return f"k_{os.urandom(5).hex()}_"
-
-
-def soup_rule(given: str | Rule, purpose: str = "a search", allows_markings: bool = False) -> Rule:
-    rule, board = parse_rule_and_board(given)
-    require_separable(rule.unmarked if allows_markings else rule, purpose)
-    if board:
-        raise LifeError(f"{purpose} runs on the open plane: leave the board out of the rule")
-    return rule
 
 
 def _result(soups: Soups, tally: Tally, seconds: float) -> SearchResult:

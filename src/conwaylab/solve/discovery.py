@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from conwaylab.analysis.objects.apgcodes import apgcode
-from conwaylab.analysis.objects.canvas import require_separable
+from conwaylab.analysis.objects.canvas import open_plane_rule
 from conwaylab.catalog.soups import as_symmetry
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
@@ -19,7 +19,6 @@ from conwaylab.core.numbers import counted, pair, whole
 from conwaylab.core.pattern import Pattern, displacement, placed_cells, tagged
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
-from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.solve.cells import Layer, coordinates, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
@@ -81,7 +80,7 @@ class Order:
         dead: Cells,
     ) -> None:
         self.found: dict[str, Pattern] = {}
-        self.rule = _plain_rule(rule)
+        self.rule = open_plane_rule(rule, "discovering a pattern", allows_markings=True).unmarked
         self._box = Rect(0, 0, *pair(size, "the box's size", 1))
         self._period = as_reach(period, "the period", 1)
         if self._period % self.rule.phases:
@@ -211,13 +210,3 @@ class Order:
             raise RunError(f"internal error: the solver's pattern is no {self._wanted}")
         offsets = [np.column_stack(placed_cells(phase)) for phase in phases[:-1:stride]]
         return apgcode(offsets, self.rule, self._period, any(self._move))
-
-
-def _plain_rule(given: str | Rule) -> Rule:
-    rule, board = parse_rule_and_board(given)
-    if board:
-        raise LifeError(
-            "patterns are discovered on the open plane: leave the board out of the rule"
-        )
-    require_separable(rule.unmarked, "discovering a pattern")
-    return rule.unmarked

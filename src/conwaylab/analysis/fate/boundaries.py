@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.objects import objects_in
-from conwaylab.analysis.fate.repeats import Repeat, earliest, find_repeat
+from conwaylab.analysis.fate.repeats import Repeat, earliest
 from conwaylab.analysis.fate.settling import Fate
-from conwaylab.analysis.fate.shortcuts import fate_of
+from conwaylab.analysis.fate.shortcuts import FateSearch
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import without_markings
 from conwaylab.core.pattern import Pattern, highest_state, living_cells, restated
@@ -71,30 +71,38 @@ def _plain(world: Simulation) -> Simulation:
     return Simulation(with_true_cells(without_markings(world.document())), **world.options)
 
 
-def without_trails(world: Simulation, budget: Budget) -> Simulation:
-    """Return what an analysis should follow in place of a world with boundaries.
+def without_trails(search: FateSearch) -> FateSearch:
+    """Return the search that an analysis should use in place of one of a world with boundaries.
 
-    It may be at a later generation. A world under any other kind of rule is returned as it is.
+    Its world may be at a later generation. Under any other kind of rule, `search` is returned.
     """
+    world, budget = search.world, search.budget
     if not (isinstance(world.rule, MarkedRule) and world.rule.has_plain_reading):
-        return world
+        return search
     following = world.copy().step()
     if _living(_with_walls(world, notes_contact=False).step()) != _living(following):
         # Some of Super's markings stop a birth beside a boundary, which clears them at once.
         world = following
-    if _can_ignore_boundaries(world, budget):
-        return _plain(world)
+    plain = _plain_search(world, budget)
+    if _can_ignore_boundaries(world, plain, budget):
+        return plain
     for later in _later_generations(world, budget):
         quiet = max(_SHORTEST_STRIDE, later.generation - world.generation)
-        if not _makes_contact(later, quiet, budget) and _can_ignore_boundaries(later, budget):
-            return _plain(_after_last_contact(world, later.generation, budget))
-    return _with_walls(world, notes_contact=False)
+        if _makes_contact(later, quiet, budget):
+            continue
+        if _can_ignore_boundaries(later, _plain_search(later, budget), budget):
+            return _plain_search(_after_last_contact(world, later.generation, budget), budget)
+    return FateSearch(_with_walls(world, notes_contact=False), budget)
 
 
-def _can_ignore_boundaries(world: Simulation, budget: Budget) -> bool:
-    plain, trial = _plain(world), budget.restarted()
+def _plain_search(world: Simulation, budget: Budget) -> FateSearch:
+    return FateSearch(_plain(world), budget.restarted())
+
+
+def _can_ignore_boundaries(world: Simulation, plain: FateSearch, budget: Budget) -> bool:
+    """Return whether the world ends as it does without boundaries, which `plain` finds out."""
     try:
-        fate = find_repeat(plain, trial) if plain.board else fate_of(plain, trial)
+        fate = plain.fate()
     except OutOfBudget as stop:
         if stop.ran_out == "timeout":
             raise

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from conwaylab.analysis.reporting import not_settled
 from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.arguments import are_positions
@@ -31,21 +32,9 @@ GENERATIONS = 100_000
 # Live cells, summed over the generations followed. It stops a pattern that explodes.
 _MOST_CELLS = 2 * 10**9
 
-_LIMITS = {
-    "generations": "the limit on generations",
-    "timeout": "the timeout",
-    "cells": "the limit on cells followed",
-}
-
-
-def not_settled(generations: int | None, ran_out: str | None) -> str:
-    """Return the verdict on a pattern that was followed until one of the limits was reached."""
-    reason = f": {_LIMITS[ran_out]} was reached" if ran_out else ""
-    return f"not settled after {generations} generations{reason}"
-
 
 class OutOfBudget(Exception):
-    """`generations` were followed without an answer. `ran_out` is a key of `_LIMITS`."""
+    """`generations` were followed without an answer. `ran_out` is a key of `reporting.LIMITS`."""
 
     def __init__(self, generations: int, ran_out: str) -> None:
         super().__init__(not_settled(generations, ran_out))

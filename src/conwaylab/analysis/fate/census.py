@@ -7,11 +7,11 @@ from conwaylab.analysis.census import Census, commonest_first, rule_note
 from conwaylab.analysis.fate.boundaries import without_trails
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.growth import Growth
-from conwaylab.analysis.fate.repeats import Repeat, find_repeat
+from conwaylab.analysis.fate.repeats import Repeat
 from conwaylab.analysis.fate.settling import Fate, free_pieces, horizon_for
-from conwaylab.analysis.fate.shortcuts import fate_of
+from conwaylab.analysis.fate.shortcuts import FateSearch
 from conwaylab.analysis.objects.boards import Claims, against_background, leftovers, take_apart
-from conwaylab.analysis.objects.canvas import is_separable, require_separable
+from conwaylab.analysis.objects.canvas import require_separable
 from conwaylab.analysis.objects.names import DEPENDS_ON_BOARD, names_of
 from conwaylab.analysis.objects.pieces import Cluster
 from conwaylab.analysis.soups.grower import Ash
@@ -37,18 +37,17 @@ def census(
 
     A LifeError says if it has not settled within `generations` or `timeout` seconds.
     """
-    world = start = private_world(source, rule)
-    require_separable(world.rule.unmarked, "a census")
-    budget = Budget(generations, timeout)
+    start = private_world(source, rule)
+    require_separable(start.rule.unmarked, "a census")
+    search = FateSearch(start, Budget(generations, timeout))
     try:
-        world = without_trails(start, budget)
-        is_free = is_separable(world.rule) and not world.board
-        fate = fate_of(world, budget) if is_free else find_repeat(world, budget)
-        settled, objects = counted(fate, budget)
+        search = without_trails(search)
+        settled, objects = counted(search.fate(), search.budget)
     except OutOfBudget as error:
-        raise RunError(f"{error}{rule_note(world.rule.name)}") from None
+        raise RunError(f"{error}{rule_note(search.world.rule.name)}") from None
     except NoCensus as error:
-        raise LifeError(f"{error}{rule_note(world.rule.name)}") from None
+        raise LifeError(f"{error}{rule_note(search.world.rule.name)}") from None
+    world = search.world
     # A later generation means that boundary cells have had their effect on the way.
     used = world.rule if world.generation == start.generation else start.rule
     return Census(settled, objects, names_of(objects, world.rule.unmarked), used.name)

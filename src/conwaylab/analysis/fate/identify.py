@@ -10,9 +10,9 @@ from conwaylab.analysis.fate.boundaries import without_trails
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.census import count_objects, objects_of_cycle
 from conwaylab.analysis.fate.growth import Growth
-from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind, speed_of
+from conwaylab.analysis.fate.repeats import Repeat, periodic_kind, speed_of
 from conwaylab.analysis.fate.series import growth_estimate
-from conwaylab.analysis.fate.shortcuts import fate_of
+from conwaylab.analysis.fate.shortcuts import FateSearch
 from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.objects.boards import against_background, as_one, has_room, runs_alike
 from conwaylab.analysis.objects.canvas import is_separable
@@ -39,22 +39,14 @@ def identify(
     timeout: float | None = None,
 ) -> Identity:
     """Follow a copy for at most `generations`, or `timeout` seconds, and say what it is."""
-    world = start = private_world(source, rule)
-    budget = Budget(generations, timeout)
+    start = private_world(source, rule)
+    search = FateSearch(start, Budget(generations, timeout))
     try:
-        world = without_trails(start, budget)
-        identity = _identity(start, world, budget)
+        search = without_trails(search)
+        identity = _identity(start, search)
     except OutOfBudget as stop:
-        is_bounded = world.board and world.board.is_finite
-        estimate = growth_estimate(budget.times, budget.populations)
-        identity = Identity(
-            "unsettled",
-            world.rule.name,
-            world.generation + stop.generations,
-            followed=stop.generations,
-            ran_out=stop.ran_out,
-            growth_estimate=None if is_bounded else estimate,
-        )
+        identity = _unsettled(search, stop)
+    world = search.world
     counts = identity.objects or identity.emits
     names = names_of(counts, world.rule.unmarked) if counts else None
     if world.generation != start.generation:  # boundary cells have had their effect on the way
@@ -68,13 +60,24 @@ def identify(
     return replace(identity, name=title or identity.name, names=names)
 
 
-def _identity(start: Simulation, world: Simulation, budget: Budget) -> Identity:
-    """`world` is what to follow to learn about `start`, and may be at a later generation."""
+def _unsettled(search: FateSearch, stop: OutOfBudget) -> Identity:
+    world, budget = search.world, search.budget
+    is_bounded = world.board and world.board.is_finite
+    return Identity(
+        "unsettled",
+        world.rule.name,
+        world.generation + stop.generations,
+        followed=stop.generations,
+        ran_out=stop.ran_out,
+        growth_estimate=None if is_bounded else growth_estimate(budget.times, budget.populations),
+    )
+
+
+def _identity(start: Simulation, search: FateSearch) -> Identity:
+    """Return what `start` is, by a search whose world may be at a later generation."""
+    world, budget = search.world, search.budget
     rule = world.rule
-    if is_separable(rule) and not world.board:
-        fate = fate_of(world, budget)
-    else:
-        fate = _ship_on_board(world) or find_repeat(world, budget)
+    fate = _ship_on_board(world) or search.fate()
     if isinstance(fate, Growth):
         identity = _growing(fate, world)
         return replace(identity, generation=start.generation, population=start.population)

@@ -17,6 +17,7 @@ from conwaylab.compiler.logic.stencil import stencils
 from conwaylab.core.cycles import CycleFinder
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
+from conwaylab.rules.registry import parse_rule_and_board
 
 _GATES: dict[int, Callable[[int, int], int]] = {
     AND: operator.and_,
@@ -42,6 +43,18 @@ def require_separable(rule: Rule, purpose: str) -> None:
         raise LifeError(f"{purpose} needs a two-state rule, and {rule} has {rule.states} states")
     if not is_separable(rule):
         raise LifeError(f"{purpose} needs a rule over 3x3 cells, and {rule} is not one")
+
+
+def open_plane_rule(given: str | Rule, purpose: str, allows_markings: bool = False) -> Rule:
+    """Parse a rule for work that needs a separable rule and no board.
+
+    `purpose` names the work in error messages.
+    """
+    rule, board = parse_rule_and_board(given)
+    require_separable(rule.unmarked if allows_markings else rule, purpose)
+    if board:
+        raise LifeError(f"{purpose} runs on the open plane: leave the board out of the rule")
+    return rule
 
 
 class Canvas:
