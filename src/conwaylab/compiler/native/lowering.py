@@ -1,10 +1,16 @@
-"""What the views of `records` and the instructions of `tools` are in LLVM IR.
+"""The LLVM IR for the types, memory accesses, operators and intrinsics that compiled loops use.
 
-Every number is an i64, and a truth is 0 or 1.
+Every integer is an i64, and a bool is 0 or 1. A record or a pointer is a bare address. The type of
+a value, as the translator sees it, is called its *kind*, to tell it from its LLVM type. A kind is
+`int`, a Record class, `Pointer[item]`, KERNEL, or None for a call that returns nothing.
 """
 
+import ast
+import inspect
+import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple, get_args, get_origin
+from functools import cache, partial
+from typing import Any, NamedTuple, get_args
 
 from llvmlite import ir
 
@@ -23,155 +29,261 @@ from conwaylab.compiler.native.records import (
 )
 
 ADDRESS = ir.PointerType()
+# This is the kind of a field that is not a number, a record or a pointer. Such a field holds the
+# address of some machine code, and a loop can do nothing with it but call it.
+KERNEL = object()
+
 _BYTE = ir.IntType(8)
-_EIGHT = ir.VectorType(ir.IntType(32), 8)
-_ZEROS = ir.Constant(_EIGHT, None)
+_INT32 = ir.IntType(32)
+_EIGHT_ZEROS = ir.Constant(ir.VectorType(_INT32, 8), None)
+
+
+# Kinds
 
 
 class Value(NamedTuple):
-    """`kind` is `int`, the class of a record, or a Pointer to some kind."""
+    """A Value is the result of an expression: an LLVM value, and its kind."""
 
     code: Any
     kind: Kind = int
 
+    @property
+    def constant(self) -> int | None:
+        """The integer, if it is known at compile time."""
+        return self.code.constant if isinstance(self.code, ir.Constant) else None
 
-def plain_kind(annotation: Kind) -> Kind:
-    """All that is not a view is a number, and so a kernel is just its address."""
-    kind = get_origin(annotation) or annotation
-    return annotation if isinstance(kind, type) and issubclass(kind, Record | Pointer) else int
+
+class Signature(NamedTuple):
+    """A Signature holds the kinds that a function takes and returns."""
+
+    parameters: list[Kind]
+    result: Kind
 
 
-def type_of(kind: Kind) -> Any:
-    return INT64 if plain_kind(kind) is int else ADDRESS
+def is_record(kind: Kind) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Record)
+
+
+def is_pointer(kind: Kind) -> bool:
+    """Return whether a kind is a Pointer to numbers or to records."""
+    if getattr(kind, "__origin__", None) is not Pointer:
+        return False
+    (item,) = get_args(kind)
+    return bool(number_format(item)) or is_record(item)
+
+
+def kind_of(annotation: Any) -> Kind:
+    """Return the kind of the values that an annotation describes."""
+    if annotation is None or is_record(annotation) or is_pointer(annotation):
+        return annotation
+    return int if annotation is bool or number_format(annotation) else KERNEL
+
+
+def llvm_type(kind: Kind) -> Any:
+    return ADDRESS if is_record(kind) or is_pointer(kind) else INT64
+
+
+@cache
+def signature_of(loop: Callable[..., Any]) -> Signature:
+    *parameters, result = map(kind_of, inspect.get_annotations(loop, eval_str=True).values())
+    return Signature(parameters, result)
+
+
+def intrinsic_signature(intrinsic: Any, given: list[Kind]) -> Signature:
+    """Return an intrinsic's signature. Where it allows a choice, follow the given arguments."""
+    if intrinsic in (int, abs):
+        return Signature([int], int)
+    if intrinsic in (min, max):
+        return Signature([int] * max(len(given), 2), int)
+    if intrinsic is tools.call:
+        return Signature([KERNEL, *(kind or int for kind in given[1:])], int)
+    *parameters, result = inspect.get_annotations(intrinsic).values()
+    if given and is_pointer(given[0]) and parameters[0] is not int:
+        # Only the size of the items matters, and not whether threads share them.
+        (wanted,), (item,) = get_args(parameters[0]), get_args(given[0])
+        if wanted is Any or dtype_of(wanted) == dtype_of(item):
+            parameters[0] = given[0]
+    return Signature(parameters, kind_of(result))
+
+
+# Memory
 
 
 class Place(NamedTuple):
-    """Where a field or an item lies. A record or an inline array is its own address."""
+    """A Place is the address of a record's field or of a pointer's item, with its annotation.
+
+    `is_inline` means that a record or an array lies at the address itself, so nothing is loaded.
+    """
 
     builder: Any
     address: Any
     kind: Kind
     is_inline: bool = False
 
-    def get(self) -> Value:
-        builder, kind = self.builder, plain_kind(self.kind)
+    def load(self) -> Value:
+        builder = self.builder
+        kind = kind_of(self.kind)
         if self.is_inline:
             return Value(self.address, kind)
+        if kind is not int:
+            target = builder.load(self.address, typ=llvm_type(kind))
+            # Only Python sets an address, so a store in a loop is no reason to load one again.
+            target.set_metadata("invariant.load", builder.module.add_metadata([]))
+            return Value(target, kind)
+        dtype = dtype_of(self.kind)
+        stored_type = ir.IntType(8 * dtype.itemsize)
         if is_shared(self.kind):
-            number = builder.load_atomic(self.address, "acquire", self.size, typ=self.width)
-            return Value(builder.zext(number, INT64))
-        if number_format(self.kind):
-            return Value(builder.zext(builder.load(self.address, align=1, typ=self.width), INT64))
-        target = builder.load(self.address, typ=type_of(kind))
-        # Only Python sets an address, so a store in a loop is no reason to load one again.
-        target.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return Value(target, kind)
+            number = builder.load_atomic(self.address, "acquire", dtype.itemsize, typ=stored_type)
+        else:
+            number = builder.load(self.address, align=1, typ=stored_type)
+        extend = builder.sext if dtype.kind == "i" else builder.zext
+        return Value(extend(number, INT64))
 
-    def set(self, value: Value) -> None:
-        if not number_format(self.kind) or value.kind is not int:
-            raise TypeError("a loop can only store numbers")
-        builder, number = self.builder, self.builder.trunc(value.code, self.width)
+    def store(self, number: Any) -> None:
+        builder = self.builder
+        size = dtype_of(self.kind).itemsize
+        number = builder.trunc(number, ir.IntType(8 * size))
         if is_shared(self.kind):
             # The builder's own `store_atomic` fails on a pointer that has no type.
-            store = ir.StoreAtomicInstr(builder.block, number, self.address, "release", self.size)
+            store = ir.StoreAtomicInstr(builder.block, number, self.address, "release", size)
             builder._insert(store)
         else:
             builder.store(number, self.address, align=1)
-
-    @property
-    def size(self) -> int:
-        return dtype_of(self.kind).itemsize
-
-    @property
-    def width(self) -> Any:
-        return ir.IntType(8 * self.size)
 
 
 def field_place(builder: Any, record: Value, name: str) -> Place:
     field = record.kind.FIELDS[name]
     address = builder.gep(record.code, [INT64(field.offset)], source_etype=_BYTE)
-    return Place(builder, address, field.kind, bool(field.length))
+    return Place(builder, address, field.kind, is_inline=bool(field.length))
 
 
 def item_place(builder: Any, pointer: Value, index: Any) -> Place:
     (item,) = get_args(pointer.kind)
     offset = builder.mul(index, INT64(dtype_of(item).itemsize))
     address = builder.gep(pointer.code, [offset], source_etype=_BYTE)
-    return Place(builder, address, item, not number_format(item))
+    return Place(builder, address, item, is_inline=is_record(item))
 
 
-def _call(builder: Any, kernel: Any, *arguments: Any) -> Any:
+# Operators
+
+
+def _floor_correction(builder: Any, remainder: Any, divisor: Any) -> Any:
+    """Return -1 where Python's quotient is one less than the machine's, and otherwise 0.
+
+    The machine rounds towards zero and Python rounds down. They differ if there is a remainder
+    and its sign is not the divisor's.
+    """
+    signs_differ = builder.icmp_signed("<", builder.xor(remainder, divisor), INT64(0))
+    is_inexact = builder.icmp_signed("!=", remainder, INT64(0))
+    return builder.sext(builder.and_(is_inexact, signs_differ), INT64)
+
+
+def _floor_divide(builder: Any, dividend: Any, divisor: Any) -> Any:
+    correction = _floor_correction(builder, builder.srem(dividend, divisor), divisor)
+    return builder.add(builder.sdiv(dividend, divisor), correction)
+
+
+def _modulo(builder: Any, dividend: Any, divisor: Any) -> Any:
+    remainder = builder.srem(dividend, divisor)
+    correction = _floor_correction(builder, remainder, divisor)
+    return builder.add(remainder, builder.and_(divisor, correction))
+
+
+def _shift_right(builder: Any, number: Any, count: Any) -> Any:
+    """Shift by at most 63, which already leaves only the sign.
+
+    LLVM removes the limit wherever it can prove that the count is below it, as in `x >> (n & 63)`.
+    """
+    is_small = builder.icmp_unsigned("<", count, INT64(63))
+    return builder.ashr(number, builder.select(is_small, count, INT64(63)))
+
+
+class Operator(NamedTuple):
+    """`evaluate` applies an operator to two constants, and `emit` writes it for two LLVM values."""
+
+    evaluate: Callable[[int, int], int]
+    emit: Callable[[Any, Any, Any], Any]
+
+
+# The flag "nsw", or "no signed wrap", promises LLVM that the result fits.
+OPERATORS: dict[type[ast.operator], Operator] = {
+    ast.Add: Operator(operator.add, partial(ir.IRBuilder.add, flags=["nsw"])),
+    ast.Sub: Operator(operator.sub, partial(ir.IRBuilder.sub, flags=["nsw"])),
+    ast.Mult: Operator(operator.mul, partial(ir.IRBuilder.mul, flags=["nsw"])),
+    ast.FloorDiv: Operator(operator.floordiv, _floor_divide),
+    ast.Mod: Operator(operator.mod, _modulo),
+    ast.BitAnd: Operator(operator.and_, ir.IRBuilder.and_),
+    ast.BitOr: Operator(operator.or_, ir.IRBuilder.or_),
+    ast.BitXor: Operator(operator.xor, ir.IRBuilder.xor),
+    ast.LShift: Operator(operator.lshift, ir.IRBuilder.shl),
+    ast.RShift: Operator(operator.rshift, _shift_right),
+}
+
+
+# Intrinsics
+
+
+def _call_kernel(builder: Any, kernel: Any, *arguments: Any) -> Any:
     words = [each if each.type == INT64 else builder.ptrtoint(each, INT64) for each in arguments]
-    kind = ir.FunctionType(INT64, [INT64] * len(words))
-    return builder.call(builder.inttoptr(kernel, kind.as_pointer()), words)
+    function_type = ir.FunctionType(INT64, [INT64] * len(words))
+    return builder.call(builder.inttoptr(kernel, function_type.as_pointer()), words)
 
 
-def _take_marks(builder: Any, address: Any) -> Any:
+def _take_nonzero_mask(builder: Any, address: Any) -> Any:
     zeros = ir.Constant(ir.VectorType(_BYTE, 64), None)
-    marks = builder.load(address, align=1, typ=zeros.type)
+    flags = builder.load(address, align=1, typ=zeros.type)
     builder.store(zeros, address, align=1)
-    return builder.bitcast(builder.icmp_unsigned("!=", marks, zeros), INT64)
+    return builder.bitcast(builder.icmp_unsigned("!=", flags, zeros), INT64)
 
 
-def _eight_times(builder: Any, number: Any) -> Any:
-    lone = builder.insert_element(_ZEROS, builder.trunc(number, _EIGHT.element), INT64(0))
-    return builder.shuffle_vector(lone, lone, _ZEROS)
+def _match_eight(builder: Any, address: Any, tag: Any, limit: Any) -> Any:
+    def broadcast(number: Any) -> Any:
+        vector = builder.insert_element(_EIGHT_ZEROS, builder.trunc(number, _INT32), INT64(0))
+        return builder.shuffle_vector(vector, vector, _EIGHT_ZEROS)
+
+    def bit_mask(comparisons: Any) -> Any:
+        return builder.zext(builder.bitcast(comparisons, _BYTE), INT64)
+
+    items = builder.load(address, align=1, typ=_EIGHT_ZEROS.type)
+    untagged = builder.xor(items, broadcast(tag))
+    matches = bit_mask(builder.icmp_unsigned("<", untagged, broadcast(limit)))
+    empties = bit_mask(builder.icmp_unsigned("==", items, _EIGHT_ZEROS))
+    return builder.or_(matches, builder.shl(empties, INT64(8)))
 
 
-def _as_bits(builder: Any, truths: Any) -> Any:
-    return builder.zext(builder.bitcast(truths, _BYTE), INT64)
-
-
-def _match_eight(builder: Any, address: Any, flip: Any, limit: Any) -> Any:
-    items = builder.load(address, align=1, typ=_EIGHT)
-    flipped = builder.xor(items, _eight_times(builder, flip))
-    below = _as_bits(builder, builder.icmp_unsigned("<", flipped, _eight_times(builder, limit)))
-    empty = _as_bits(builder, builder.icmp_unsigned("==", items, _ZEROS))
-    return builder.or_(below, builder.shl(empty, INT64(8)))
-
-
-def _exchange(builder: Any, address: Any, *numbers: Any) -> Any:
-    old, new = (builder.trunc(number, _EIGHT.element) for number in numbers)
+def _compare_and_swap(builder: Any, address: Any, old: Any, new: Any) -> Any:
+    old, new = builder.trunc(old, _INT32), builder.trunc(new, _INT32)
     outcome = builder.cmpxchg(address, old, new, "acq_rel", "acquire")
     return builder.zext(builder.extract_value(outcome, 1), INT64)
 
 
-def _extreme(relation: str) -> Callable[..., Any]:
-    def choose(builder: Any, best: Any, *others: Any) -> Any:
-        for other in others:
-            best = builder.select(builder.icmp_signed(relation, other, best), other, best)
-        return best
-
-    return choose
+def _extreme(relation: str, builder: Any, best: Any, *others: Any) -> Any:
+    """Return the least of the values if the relation is "<", or the greatest if it is ">"."""
+    for other in others:
+        best = builder.select(builder.icmp_signed(relation, other, best), other, best)
+    return best
 
 
-def _on_numbers(emit: Callable[..., Any]) -> Callable[..., Value]:
-    """For an instruction that needs no kinds, and gives a number or nothing."""
-    return lambda builder, *values: Value(emit(builder, *(value.code for value in values)))
-
-
-_ON_NUMBERS: dict[Any, Callable[..., Any]] = {
-    int: lambda b, number: number,
-    min: _extreme("<"),
-    max: _extreme(">"),
-    abs: lambda b, number: _extreme(">")(b, number, b.neg(number)),
-    address_of: lambda b, address: b.ptrtoint(address, INT64),
-    tools.call: _call,
+# Each function here takes the builder and then the LLVM values of the intrinsic's arguments.
+INTRINSICS: dict[Any, Callable[..., Any]] = {
+    int: lambda builder, number: number,
+    min: partial(_extreme, "<"),
+    max: partial(_extreme, ">"),
+    abs: lambda builder, number: _extreme(">", builder, number, builder.neg(number)),
+    address_of: lambda builder, address: builder.ptrtoint(address, INT64),
+    as_words: lambda builder, address: address,
+    tools.call: _call_kernel,
     tools.prefetch: emit_prefetch,
-    tools.take_marks: _take_marks,
+    tools.take_marks: _take_nonzero_mask,
     tools.match_eight: _match_eight,
-    tools.exchange: _exchange,
-    tools.take_tickets: lambda b, counter, count: b.atomic_rmw("add", counter, count, "acq_rel"),
-    tools.count_ones: lambda b, word: b.ctpop(word),
-    tools.lowest_one: lambda b, word: b.cttz(word, ir.IntType(1)(1)),
-    tools.without_lowest_one: lambda b, word: b.and_(word, b.sub(word, INT64(1))),
-    tools.shift_down: lambda b, word, bits: b.lshr(word, bits),
-    tools.shift_up: lambda b, word, bits: b.shl(word, bits),
-    tools.wrapping_product: lambda b, first, second: b.mul(first, second),
-    tools.wrapping_sum: lambda b, first, second: b.add(first, second),
-}
-# Each takes the builder and then its arguments as Values.
-INSTRUCTIONS: dict[Any, Callable[..., Value]] = {
-    **{function: _on_numbers(emit) for function, emit in _ON_NUMBERS.items()},
-    as_words: lambda b, pointer: Value(pointer.code, Pointer[int]),
+    tools.exchange: _compare_and_swap,
+    tools.take_tickets: lambda builder, *operands: builder.atomic_rmw("add", *operands, "acq_rel"),
+    tools.count_ones: ir.IRBuilder.ctpop,
+    # The flag tells LLVM that the word is never zero.
+    tools.lowest_one: partial(ir.IRBuilder.cttz, flag=ir.IntType(1)(1)),
+    tools.without_lowest_one: lambda builder, word: builder.and_(word, builder.sub(word, INT64(1))),
+    tools.shift_down: ir.IRBuilder.lshr,
+    tools.shift_up: ir.IRBuilder.shl,
+    tools.wrapping_product: ir.IRBuilder.mul,
+    tools.wrapping_sum: ir.IRBuilder.add,
 }

@@ -1,118 +1,140 @@
-"""What the loops are written with: two marks, and the instructions that Python lacks.
+"""The decorators that mark a function for compiling, and the intrinsics that it may call.
 
-A loop is a plain function of ints and of the views in `records`, fully annotated. It runs as it
-stands, and `lowering` says what each tool becomes in machine code. Numbers must stay within 64
-bits, signed. Python can call the loops in a module's EXPORTS.
+Such a function is called a *loop*, and `translator.py` says which part of Python it may use. An
+*intrinsic* stands for a machine instruction that Python has no operator for. Its definition here
+is what runs when the loop runs as ordinary Python, and `lowering.py` has its machine code. An
+assertion here states a condition that the machine code relies on and does not check.
 
-It may use assignments, `if`, `while`, `for` over a range, operators, `min`, `max`, `abs` and `int`,
-other loops, and its module's numbers and tuples of them. Each variable keeps to one type.
+A *word* is a signed 64-bit integer, thought of as 64 bits in two's complement.
 """
 
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from conwaylab.compiler.native.records import U8, Pointer, View
+from conwaylab.compiler.native.records import U8, U32, Pointer, View
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
-# Each loop, and whether it should become part of its callers.
-LOOPS: dict[Callable[..., Any], bool] = {}
+# Every loop is a key of this dictionary.
+IS_INLINED: dict[Callable[..., Any], bool] = {}
 
-_WORD = (1 << 64) - 1
-_one_at_a_time = threading.Lock()
+_WORD_MASK = (1 << 64) - 1
+_atomic_lock = threading.Lock()
 
 
 def compiled(function: Loop) -> Loop:
-    """A loop that stays a function of its own. It may call itself."""
-    LOOPS[function] = False
+    """Mark a loop that gets a machine-code function of its own, and so may call itself."""
+    IS_INLINED[function] = False
     return function
 
 
 def inlined(function: Loop) -> Loop:
-    LOOPS[function] = True
+    """Mark a loop whose code is copied into each of its callers."""
+    IS_INLINED[function] = True
     return function
 
 
 def call(kernel: Callable[..., int], *arguments: int | View) -> int:
+    """Call machine code that was compiled separately, and that a record's field points to."""
     return kernel(*arguments)
 
 
 def prefetch(pointer: Pointer[Any]) -> None:
-    """Start fetching what will soon be read. It has no other effect."""
+    """Start loading an address into the processor's cache. This has no other effect."""
 
 
 def count_ones(word: int) -> int:
-    return (word & _WORD).bit_count()
+    """Return the number of bits that are set in a word."""
+    return (word & _WORD_MASK).bit_count()
 
 
 def lowest_one(word: int) -> int:
-    """The place of the lowest bit that is set. There must be one."""
+    """Return the position of the lowest set bit of a word, which must not be zero."""
     assert word
     return (word & -word).bit_length() - 1
 
 
-def shift_down(word: int, bits: int) -> int:
-    """`>>` that brings in zeros."""
-    return _signed((word & _WORD) >> bits)
+def without_lowest_one(word: int) -> int:
+    """Return the word with its lowest set bit cleared."""
+    return _wrap(word & (word - 1))
 
 
-def shift_up(word: int, bits: int) -> int:
-    """`<<` that lets bits fall off the top."""
-    return _signed(word << bits)
+def shift_down(word: int, count: int) -> int:
+    """Shift a word right by 0 to 63 bits, filling it with zeros instead of its sign."""
+    assert 0 <= count < 64
+    return _wrap((word & _WORD_MASK) >> count)
+
+
+def shift_up(word: int, count: int) -> int:
+    """Shift a word left by 0 to 63 bits, discarding the bits that overflow."""
+    assert 0 <= count < 64
+    return _wrap(word << count)
 
 
 def wrapping_product(first: int, second: int) -> int:
-    """A loop's own * and + promise LLVM that nothing overflows, which hashing needs to."""
-    return _signed(first * second)
+    """Multiply modulo 2**64. A loop's own `*` must never overflow."""
+    return _wrap(first * second)
 
 
 def wrapping_sum(first: int, second: int) -> int:
-    return _signed(first + second)
+    """Add modulo 2**64. A loop's own `+` must never overflow."""
+    return _wrap(first + second)
 
 
-def take_marks(marks: Pointer[U8]) -> int:
-    """Which of 64 bytes are not zero, as bits. They are all left zero."""
-    bits = 0
+def take_marks(flags: Pointer[U8]) -> int:
+    """Clear 64 bytes, and return a word with bit n set if byte n was not zero."""
+    mask = 0
     for n in range(64):
-        bits, marks[n] = bits | bool(marks[n]) << n, 0
-    return _signed(bits)
+        if flags[n]:
+            mask |= 1 << n
+        flags[n] = 0
+    return _wrap(mask)
 
 
-def without_lowest_one(word: int) -> int:
-    return _signed(word & word - 1)
+def match_eight(slots: Pointer[U32], tag: int, limit: int) -> int:
+    """Probe eight slots of a hash table at once, reading each slot only once.
 
-
-def match_eight(items: Pointer[Any], flip: int, limit: int) -> int:
-    """Which of eight U32 are below a limit once some bits are flipped, as a byte, and above that a
-    byte for which are 0. Each is read just once.
+    Bit n of the result is set if `slots[n] ^ tag` is below the limit. Bit 8 + n is set if slot n
+    is zero.
     """
-    eight = [items[n] for n in range(8)]
-    return sum((item ^ flip < limit) << n | (item == 0) << 8 + n for n, item in enumerate(eight))
+    assert 0 <= tag < 1 << 32 and 0 <= limit < 1 << 32
+    mask = 0
+    for n in range(8):
+        entry = slots[n]
+        if (entry ^ tag) < limit:
+            mask |= 1 << n
+        if entry == 0:
+            mask |= 1 << (8 + n)
+    return mask
 
 
-def exchange(item: Pointer[Any], old: int, new: int) -> bool:
-    """Replace a U32 if it is still `old`. No other thread can come between."""
-    with _one_at_a_time:
-        if is_same := item[0] == old:
-            item[0] = new
-    return bool(is_same)
+def exchange(item: Pointer[U32], old: int, new: int) -> bool:
+    """Atomically replace a 32-bit item if it equals `old`, and return whether it did."""
+    assert 0 <= old < 1 << 32
+    with _atomic_lock:
+        if item[0] != old:
+            return False
+        item[0] = new
+        return True
 
 
-def take_tickets(counter: Pointer[Any], count: int) -> int:
-    """Add to a 64-bit number, and give what it was. No other thread can come between."""
-    with _one_at_a_time:
-        first: int = counter[0]
-        counter[0] = first + count
-    return first
+def take_tickets(counter: Pointer[int], amount: int) -> int:
+    """Atomically add to a 64-bit counter, and return its earlier value."""
+    with _atomic_lock:
+        earlier = counter[0]
+        counter[0] = earlier + amount
+    return earlier
 
 
-def _signed(number: int) -> int:
-    return (number + (1 << 63) & _WORD) - (1 << 63)
+def _wrap(number: int) -> int:
+    """Return the low 64 bits of a number as a signed integer."""
+    return ((number + (1 << 63)) & _WORD_MASK) - (1 << 63)
 
 
 @inlined
 def mix(first: int, second: int) -> int:
-    """A hash of two words. Its high bits are the best."""
+    """Return a multiplicative hash of two words. Its high bits are the most evenly spread."""
+    # The multipliers are large odd numbers. The first is 2**64 divided by the golden ratio.
     blend = wrapping_product(first, -0x61C8864680B583EB) ^ second
     return wrapping_product(blend ^ shift_down(blend, 32), -0x3D4D51C2D82B14B1)

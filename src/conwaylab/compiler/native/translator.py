@@ -1,319 +1,309 @@
-"""From the source of a loop to LLVM IR.
+"""Translate a subset of Python to LLVM IR, and refuse whatever lies outside the subset.
 
-Annotations and records give every type, so nothing is inferred. That makes a first run's compiling
-several times quicker than Numba's. `tools` says which part of Python a loop may use.
+A *loop* is a top-level function that is marked `@compiled` or `@inlined`. It can run as ordinary
+Python or as machine code, with the same results. Annotations and records give every type, so
+nothing is inferred, which makes compiling several times quicker than with Numba. This file
+translates statements, and `expressions.py` translates expressions.
+
+A loop may use:
+
+- positional parameters without defaults. Each parameter, and the result, is annotated as an
+  integer, a bool, a Record or a Pointer from `records.py`. The result may also be None.
+- assignment, `if`, `while`, `for` over a `range`, `break`, `continue` and `return`. A `while` or
+  `for` has no `else`. Each variable keeps one type.
+- on integers, every operator except `/`, `**`, `@`, `is` and unary `+`. `in` takes a tuple that is
+  written in place. `//` and `%` round down, and `>>` takes any count, as in Python.
+- a record's fields, a pointer's items, and a pointer plus or minus an integer.
+- calls to other loops, to the intrinsics, and to `min`, `max`, `abs` and `int`.
+- global integers and tuples of integers. These are read once, at compile time.
+
+Anything else raises TranslationError, with the file and line. So does a variable that is read
+before every path has assigned it, a path that ends without the result, and a statement that can
+never run. No test is assumed to be true or false, except the constant in `while True`.
+
+Machine code makes no checks, because they would slow the inner loops. Its behaviour is undefined
+unless the author keeps to the following conditions:
+
+1. The loop would raise no exception as Python. That rules out division by zero, a negative shift
+   count, a step of zero, an index out of bounds, a number too large for the field that stores it,
+   and an argument that an intrinsic rejects.
+2. Every integer fits in 64 bits, signed. That includes arguments, intermediate results, the
+   quotient behind a `%`, and the first value past the end of a range. The count of a `<<` is below
+   64, even if the number is 0. Code that must wrap round, such as a hash, uses the intrinsics.
+3. No index into a tuple is negative.
+4. Each record or pointer that Python supplies has the type that its annotation says.
+
+The translator refuses a constant divisor, shift count, step or index that is always wrong, and
+arithmetic on constants that overflows. Running the loop as Python checks the first condition, and
+running it under `tests/checked_loops.py` checks the second and third as well.
+
+When Python calls the machine code, the result is always an int. A bool comes back as 0 or 1, None
+as 0, and a record or pointer as its address.
 """
 
 import ast
-import builtins
-import inspect
+import linecache
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 
 from conwaylab.compiler.flow import INT64
-from conwaylab.compiler.native.lowering import (
-    ADDRESS,
-    INSTRUCTIONS,
-    Place,
-    Value,
-    field_place,
-    item_place,
-    plain_kind,
-    type_of,
-)
-from conwaylab.compiler.native.records import Pointer
-from conwaylab.compiler.native.tools import LOOPS
-
-_SIGNED = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
-_BITWISE = {
-    ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor", ast.LShift: "shl", ast.RShift: "ashr",
-}  # fmt: skip
-_RELATIONS = {
-    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
-}  # fmt: skip
+from conwaylab.compiler.native.expressions import ExpressionTranslator, TranslationError
+from conwaylab.compiler.native.lowering import ADDRESS, KERNEL, Value, llvm_type, signature_of
+from conwaylab.compiler.native.tools import IS_INLINED
 
 
-def translate(loop: Any, module: ir.Module) -> ir.Function:
-    """Add a loop to a module, with all that it calls, unless it is there already."""
-    name = f"{loop.__module__}.{loop.__name__}"
-    if name not in module.globals:
-        *arguments, result = map(type_of, inspect.get_annotations(loop).values())
-        function = ir.Function(module, ir.FunctionType(result, arguments), name)
-        function.linkage = "internal"
-        function.attributes.add("nounwind")
-        if LOOPS[loop]:
-            function.attributes.add("alwaysinline")
-        _Translator(loop, function).write()
-    return module.globals[name]
+class Program:
+    """A Program is an LLVM module, together with the loops that have been translated into it."""
+
+    def __init__(self) -> None:
+        self.module = ir.Module()
+        self._functions: dict[Callable[..., Any], ir.Function] = {}
+
+    def translate(self, loop: Any) -> ir.Function:
+        """Return the loop's LLVM function, adding it and all that it calls if it is new."""
+        if loop not in self._functions:
+            definition = _checked_definition(loop)
+            parameters, result = signature_of(loop)
+            function_type = ir.FunctionType(llvm_type(result), map(llvm_type, parameters))
+            name = self.module.get_unique_name(f"{loop.__module__}.{loop.__name__}")
+            function = self._functions[loop] = ir.Function(self.module, function_type, name)
+            function.linkage = "internal"
+            function.attributes.add("nounwind")
+            if IS_INLINED[loop]:
+                function.attributes.add("alwaysinline")
+            _StatementTranslator(loop, function, self.translate).translate_body(definition)
+        return self._functions[loop]
+
+
+def _checked_definition(loop: Any) -> ast.FunctionDef:
+    """Return the loop's syntax tree. Raise TranslationError if its signature is unsupported."""
+    code = loop.__code__
+    definition = _definitions_by_line(code.co_filename).get(code.co_firstlineno)
+    if definition is None:
+        raise TranslationError(loop, code.co_firstlineno, "it is not a top-level def in a file")
+    arguments = definition.args
+    annotations = [*(argument.annotation for argument in arguments.args), definition.returns]
+    has_variable_count = arguments.vararg or arguments.kwarg or arguments.defaults
+    if has_variable_count or arguments.posonlyargs or arguments.kwonlyargs:
+        reason = "its parameters must be plain names, with no defaults, `*` or `/`"
+    elif None in annotations:
+        reason = "every parameter and the result must be annotated"
+    elif {None, KERNEL} & set(signature_of(loop).parameters) or signature_of(loop).result is KERNEL:
+        reason = "its annotations must be integers, records, or pointers to either"
+    else:
+        return definition
+    raise TranslationError(loop, definition.lineno, reason)
 
 
 @cache
-def _definitions(module: Any) -> dict[str, ast.FunctionDef]:
-    statements = ast.parse(inspect.getsource(module)).body
-    return {each.name: each for each in statements if isinstance(each, ast.FunctionDef)}
+def _definitions_by_line(path: str) -> dict[int, ast.FunctionDef]:
+    """Return a file's top-level functions by their first line, which may be a decorator's."""
+    return {
+        min([statement.lineno, *(each.lineno for each in statement.decorator_list)]): statement
+        for statement in ast.parse("".join(linecache.getlines(path))).body
+        if isinstance(statement, ast.FunctionDef)
+    }
 
 
-class _Translator(ast.NodeVisitor):
-    """Visiting an expression gives its Value. Variables live on the stack, for LLVM to lift."""
+class _LoopTargets(NamedTuple):
+    """These are the blocks to which `continue` and `break` jump in a `while` or a `for`."""
 
-    def __init__(self, loop: Any, function: ir.Function) -> None:
-        self.loop, self.function = loop, function
-        self.slots = ir.IRBuilder(function.append_basic_block())
-        self.builder = ir.IRBuilder(function.append_basic_block())
-        self.variables: dict[str, Value] = {}
-        self.exits: list[tuple[Any, Any]] = []  # of each open loop: to continue, and to break
+    head: ir.Block
+    after: ir.Block
 
-    def write(self) -> None:
-        first, annotations = self.builder.block, inspect.get_annotations(self.loop)
-        for (name, kind), argument in zip(annotations.items(), self.function.args, strict=False):
-            self._assign(ast.Name(name), Value(argument, plain_kind(kind)))
-        self._run(_definitions(inspect.getmodule(self.loop))[self.loop.__name__].body)
-        self.builder.ret(ir.Constant(self.function.return_value.type, None))
-        self.slots.branch(first)
 
-    def generic_visit(self, node: ast.AST) -> NoReturn:
-        raise TypeError(f"{self.loop.__name__} cannot be compiled: {ast.unparse(node)}")
+class _StatementTranslator(ExpressionTranslator):
+    """This class translates the body of one loop.
 
-    # Statements
+    Variables live in stack slots, which LLVM's optimiser turns into registers. As it goes, the
+    translator works out which variables are definitely assigned. Each jump notes the variables
+    that are assigned when it is taken, and a block starts with those common to all jumps into it.
+    """
 
-    def _run(self, statements: list[ast.stmt]) -> None:
+    def translate_body(self, definition: ast.FunctionDef) -> None:
+        self._slot_builder = ir.IRBuilder(self.function.append_basic_block())
+        self._open_loops: list[_LoopTargets] = []
+        self._assigned_on_entry: dict[ir.Block, set[str]] = {}
+        parameters, self._result_kind = signature_of(self.loop)
+        first_block = self.function.append_basic_block()
+        self.builder.position_at_end(first_block)
+        arguments = map(Value, self.function.args, parameters)
+        for parameter, argument in zip(definition.args.args, arguments, strict=True):
+            self._assign(ast.copy_location(ast.Name(parameter.arg), parameter), argument)
+        self._translate_all(definition.body)
+        if self._is_reachable:
+            if self._result_kind is not None:
+                self.refuse(definition.body[-1], "a path reaches the end without a `return`")
+            self.builder.ret(INT64(0))
+        self._slot_builder.branch(first_block)
+
+    def _translate_all(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
+            if not self._is_reachable:
+                self.refuse(statement, "this statement can never run")
             self.visit(statement)
 
-    def _blocks(self, count: int) -> list[Any]:
+    # Blocks and jumps
+
+    @property
+    def _is_reachable(self) -> bool:
+        return not self.builder.block.is_terminated
+
+    def _new_blocks(self, count: int) -> list[ir.Block]:
         return [self.function.append_basic_block() for _ in range(count)]
 
-    def _jump(self, target: Any, going_on_in: Any = None) -> None:
-        self.builder.branch(target)
-        self.builder.position_at_end(going_on_in or self.function.append_basic_block())
+    def _note_jump(self, target: ir.Block) -> None:
+        earlier = self._assigned_on_entry.get(target, self.assigned)
+        self._assigned_on_entry[target] = earlier & self.assigned
+
+    def _jump(self, target: ir.Block) -> None:
+        """End the current block with a jump, unless it has ended already."""
+        if self._is_reachable:
+            self._note_jump(target)
+            self.builder.branch(target)
+
+    def _branch(self, condition: Any, if_true: ir.Block, if_false: ir.Block) -> None:
+        self._note_jump(if_true)
+        self._note_jump(if_false)
+        self.builder.cbranch(condition, if_true, if_false)
+
+    def _enter(self, block: ir.Block) -> None:
+        """Go on writing in a block, after all the forward jumps to it have been written."""
+        self.builder.position_at_end(block)
+        if block in self._assigned_on_entry:
+            self.assigned = set(self._assigned_on_entry[block])
+        else:
+            self.builder.unreachable()
+
+    # Simple statements
 
     def visit_Expr(self, node: ast.Expr) -> None:
-        if not isinstance(node.value, ast.Constant):  # a docstring
+        is_docstring = isinstance(node.value, ast.Constant)
+        if not is_docstring:
             self.visit(node.value)
 
     def visit_Assign(self, node: ast.Assign) -> None:
-        is_tuple = isinstance(node.value, ast.Tuple)
-        values = [self.visit(each) for each in _items(node.value)]
+        """Evaluate the whole right side, and then assign the targets from left to right."""
+        values = [self.visit(item) for item in _tuple_items(node.value)]
         for target in node.targets:
-            if isinstance(target, ast.Tuple) != is_tuple:
-                self.generic_visit(node)
-            for each, value in zip(_items(target), values, strict=True):
-                self._assign(each, value)
+            items = _tuple_items(target)
+            is_unpacking = isinstance(target, ast.Tuple)
+            if is_unpacking != isinstance(node.value, ast.Tuple) or len(items) != len(values):
+                self.refuse(node, "the two sides of the assignment have different shapes")
+            for item, value in zip(items, values, strict=True):
+                self._assign(item, value)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(node.target, ast.Name):
-            self._assign(node.target, self._operate(node.op, self.visit(node.target), node.value))
+            self._assign(node.target, self.operate(node, self.visit(node.target), node.value))
         else:
-            place = self._place(node.target)
-            place.set(self._operate(node.op, place.get(), node.value))
+            place = self.writable_place(node.target)
+            place.store(self.operate(node, place.load(), node.value).code)
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if not isinstance(target, ast.Name):
-            self._place(target).set(value)
+            self.writable_place(target).store(self.require_integer(target, value).code)
             return
-        if target.id not in self.variables:
-            address = self.slots.alloca(type_of(value.kind))
-            address.type = ADDRESS  # llvmlite 0.45 would write `ptr*`, which it cannot read
-            self.variables[target.id] = Value(address, value.kind)
-        slot = self.variables[target.id]
+        if value.kind is None:
+            self.refuse(target, f"`{target.id}` is given the result of a call that returns None")
+        if target.id not in self.slots:
+            address = self._slot_builder.alloca(llvm_type(value.kind))
+            address.type = ADDRESS  # llvmlite 0.45 would write `ptr*`, which it cannot read.
+            self.slots[target.id] = Value(address, value.kind)
+        slot = self.slots[target.id]
         if slot.kind != value.kind:
-            raise TypeError(f"{target.id} has two types in {self.loop.__name__}")
+            self.refuse(target, f"`{target.id}` is given values of two types")
         self.builder.store(value.code, slot.code)
+        self.assigned.add(target.id)
 
     def visit_Return(self, node: ast.Return) -> None:
-        self.builder.ret(self.visit(node.value).code if node.value else INT64(0))
-        self.builder.position_at_end(self.function.append_basic_block())
+        result = self.visit(node.value) if node.value else Value(None, None)
+        if result.kind != self._result_kind:
+            self.refuse(node, "this `return` does not give the type in the annotation")
+        self.builder.ret(INT64(0) if result.kind is None else result.code)
+
+    # Control flow
 
     def visit_If(self, node: ast.If) -> None:
-        yes, no, after = self._blocks(3)
-        self.builder.cbranch(self._truth(self.visit(node.test)), yes, no)
-        self.builder.position_at_end(yes)
-        self._run(node.body)
-        self._jump(after, no)
-        self._run(node.orelse)
-        self._jump(after, after)
+        if_true, if_false, after = self._new_blocks(3)
+        self._branch(self.is_true(self.integer(node.test)), if_true, if_false)
+        for block, statements in (if_true, node.body), (if_false, node.orelse):
+            self._enter(block)
+            self._translate_all(statements)
+            self._jump(after)
+        self._enter(after)
 
     def visit_While(self, node: ast.While) -> None:
-        self._repeat(node, lambda: self._truth(self.visit(node.test)), lambda: None)
+        body, targets = self._start_loop(node)
+        test = self.integer(node.test)
+        if test.constant:
+            self._jump(body)
+        else:
+            self._branch(self.is_true(test), body, targets.after)
+        self._enter(body)
+        self._finish_loop(node, targets)
 
     def visit_For(self, node: ast.For) -> None:
-        """Over a range, whose step must be written with a minus sign if it is negative."""
-        if not isinstance(node.iter, ast.Call) or ast.unparse(node.iter.func) != "range":
-            self.generic_visit(node.iter)
-        builder, given = self.builder, [self.visit(each).code for each in node.iter.args]
-        start, stop, step = [*[INT64(0)] * (len(given) == 1), *given, INT64(1)][:3]
-        is_downward = len(given) == 3 and isinstance(node.iter.args[2], ast.UnaryOp)
-        counter = self.slots.alloca(INT64)
+        """Count in a hidden slot, so that assigning to the loop's variable has no effect on it."""
+        builder = self.builder
+        start, stop, step = self._range_arguments(node.iter)
+        counter = self._slot_builder.alloca(INT64)
         builder.store(start, counter)
-
-        def take_next() -> None:
-            self._assign(node.target, Value(index := builder.load(counter)))
-            builder.store(builder.add(index, step, flags=["nsw"]), counter)
-
-        relation = ">" if is_downward else "<"
-        self._repeat(
-            node, lambda: builder.icmp_signed(relation, builder.load(counter), stop), take_next
+        body, targets = self._start_loop(node)
+        index = builder.load(counter)
+        # LLVM drops one of the two comparisons if the step is a constant.
+        is_in_range = builder.select(
+            builder.icmp_signed(">", step, INT64(0)),
+            builder.icmp_signed("<", index, stop),
+            builder.icmp_signed(">", index, stop),
         )
+        self._branch(is_in_range, body, targets.after)
+        self._enter(body)
+        self._assign(node.target, Value(index))
+        builder.store(builder.add(index, step, flags=["nsw"]), counter)
+        self._finish_loop(node, targets)
 
-    def _repeat(
-        self, node: ast.While | ast.For, test: Callable[[], Any], begin: Callable[[], None]
-    ) -> None:
+    def _range_arguments(self, node: ast.expr) -> list[Any]:
+        """Return the start, stop and step of a call to `range`."""
+        if not isinstance(node, ast.Call) or self.global_value(node.func) is not range:
+            self.refuse(node, "a `for` must run over the built-in `range`")
+        if node.keywords or not 1 <= len(node.args) <= 3:
+            self.refuse(node, "`range` takes one to three positional arguments")
+        values = [self.integer(argument) for argument in node.args]
+        if len(values) == 1:
+            values.insert(0, Value(INT64(0)))
+        if len(values) == 2:
+            values.append(Value(INT64(1)))
+        if values[2].constant == 0:
+            self.refuse(node, "the step of the range is zero")
+        return [value.code for value in values]
+
+    def _start_loop(self, node: ast.While | ast.For) -> tuple[ir.Block, _LoopTargets]:
+        """Enter the block that will hold the test. Return the body's block and the jump targets."""
         if node.orelse:
-            self.generic_visit(node)
-        head, body, after = self._blocks(3)
-        self._jump(head, head)
-        self.builder.cbranch(test(), body, after)
-        self.builder.position_at_end(body)
-        self.exits.append((head, after))
-        begin()
-        self._run(node.body)
-        self.exits.pop()
-        self._jump(head, after)
+            self.refuse(node, "a `while` or `for` cannot have an `else`")
+        head, body, after = self._new_blocks(3)
+        self._jump(head)
+        self._enter(head)
+        return body, _LoopTargets(head, after)
+
+    def _finish_loop(self, node: ast.While | ast.For, targets: _LoopTargets) -> None:
+        self._open_loops.append(targets)
+        self._translate_all(node.body)
+        self._open_loops.pop()
+        self._jump(targets.head)
+        self._enter(targets.after)
 
     def visit_Continue(self, node: ast.Continue) -> None:
-        self._jump(self.exits[-1][0])
+        self._jump(self._open_loops[-1].head)
 
     def visit_Break(self, node: ast.Break) -> None:
-        self._jump(self.exits[-1][1])
-
-    # Expressions
-
-    def _global(self, node: ast.expr) -> Any:
-        """What a name means outside the loop, or None for anything else."""
-        if not isinstance(node, ast.Name) or node.id in self.loop.__code__.co_varnames:
-            return None
-        return self.loop.__globals__.get(node.id, getattr(builtins, node.id, None))
-
-    def _number(self, node: ast.expr, number: object) -> Value:
-        if not isinstance(number, int) or not -1 << 63 <= number < 1 << 63:
-            self.generic_visit(node)
-        return Value(INT64(int(number)))
-
-    def visit_Constant(self, node: ast.Constant) -> Value:
-        return self._number(node, node.value)
-
-    def visit_Name(self, node: ast.Name) -> Value:
-        if slot := self.variables.get(node.id):
-            return Value(self.builder.load(slot.code, typ=type_of(slot.kind)), slot.kind)
-        return self._number(node, self._global(node))
-
-    def _place(self, node: ast.expr) -> Place:
-        if isinstance(node, ast.Attribute):
-            return field_place(self.builder, self.visit(node.value), node.attr)
-        assert isinstance(node, ast.Subscript)
-        is_table = isinstance(self._global(node.value), tuple)
-        pointer = self._table(self._global(node.value)) if is_table else self.visit(node.value)
-        return item_place(self.builder, pointer, self.visit(node.slice).code)
-
-    def _table(self, numbers: tuple[int, ...]) -> Value:
-        module, kind = self.function.module, ir.ArrayType(INT64, len(numbers))
-        table = ir.GlobalVariable(module, kind, module.get_unique_name("table"))
-        table.initializer, table.global_constant = kind(numbers), True
-        table.linkage = "internal"
-        return Value(self.builder.bitcast(table, ADDRESS), Pointer[int])
-
-    def visit_Attribute(self, node: ast.Attribute) -> Value:
-        return self._place(node).get()
-
-    def visit_Subscript(self, node: ast.Subscript) -> Value:
-        return self._place(node).get()
-
-    def visit_Call(self, node: ast.Call) -> Value:
-        callee, values = self._global(node.func), [self.visit(each) for each in node.args]
-        if node.keywords or (callee not in INSTRUCTIONS and callee not in LOOPS):
-            self.generic_visit(node)
-        if callee in INSTRUCTIONS:
-            return INSTRUCTIONS[callee](self.builder, *values)
-        *kinds, result = map(plain_kind, inspect.get_annotations(callee).values())
-        if kinds != [value.kind for value in values]:
-            self.generic_visit(node)
-        function = translate(callee, self.function.module)
-        return Value(self.builder.call(function, [value.code for value in values]), result)
-
-    def visit_BinOp(self, node: ast.BinOp) -> Value:
-        return self._operate(node.op, self.visit(node.left), node.right)
-
-    def _operate(self, operator: ast.operator, left: Value, right: ast.expr) -> Value:
-        builder, kind, first, second = (
-            self.builder,
-            type(operator),
-            left.code,
-            self.visit(right).code,
-        )
-        if left.kind is not int and kind in (ast.Add, ast.Sub):
-            items = second if kind is ast.Add else builder.neg(second)
-            return Value(item_place(builder, left, items).address, left.kind)
-        if kind in _SIGNED:
-            return Value(getattr(builder, _SIGNED[kind])(first, second, flags=["nsw"]))
-        if kind in _BITWISE:
-            return Value(getattr(builder, _BITWISE[kind])(first, second))
-        # The machine rounds towards zero, and Python down.
-        rest = builder.srem(first, second)
-        is_opposite = builder.icmp_signed("<", builder.xor(rest, second), INT64(0))
-        borrow = builder.sext(builder.and_(self._truth(Value(rest)), is_opposite), INT64)
-        if kind is ast.FloorDiv:
-            return Value(builder.add(builder.sdiv(first, second), borrow))
-        if kind is not ast.Mod:
-            self.generic_visit(ast.BinOp(ast.Name("x"), operator, right))
-        return Value(builder.add(rest, builder.and_(second, borrow)))
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
-        builder, operand = self.builder, self.visit(node.operand)
-        if isinstance(node.op, ast.Not):
-            return Value(builder.zext(builder.not_(self._truth(operand)), INT64))
-        change = {ast.USub: builder.neg, ast.Invert: builder.not_}[type(node.op)]
-        return Value(change(operand.code))
-
-    def _truth(self, value: Value) -> Any:
-        return self.builder.icmp_signed("!=", value.code, INT64(0))
-
-    def _either(self, test: Value, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
-        outcomes = []
-        with self.builder.if_else(self._truth(test)) as branches:
-            for branch, emit in zip(branches, (yes, no), strict=True):
-                with branch:
-                    outcomes.append((emit(), self.builder.block))
-        (kind,) = {value.kind for value, _ in outcomes}
-        merged = self.builder.phi(type_of(kind))
-        for value, block in outcomes:
-            merged.add_incoming(value.code, block)
-        return Value(merged, kind)
-
-    def visit_IfExp(self, node: ast.IfExp) -> Value:
-        test = self.visit(node.test)
-        return self._either(test, lambda: self.visit(node.body), lambda: self.visit(node.orelse))
-
-    def visit_BoolOp(self, node: ast.BoolOp) -> Value:
-        first: Value = self.visit(node.values[0])
-        if len(node.values) == 1:
-            return first
-        ways = [lambda: self.visit(ast.BoolOp(node.op, node.values[1:])), lambda: first]
-        return self._either(first, *(ways if isinstance(node.op, ast.And) else reversed(ways)))
-
-    def visit_Compare(self, node: ast.Compare) -> Value:
-        return self._compare(self.visit(node.left), node.ops, node.comparators)
-
-    def _compare(self, left: Value, relations: list[ast.cmpop], others: list[ast.expr]) -> Value:
-        builder, relation = self.builder, type(relations[0])
-        if relation in (ast.In, ast.NotIn):
-            found = ir.IntType(1)(0)
-            for item in _items(others[0]):
-                found = builder.or_(
-                    found, builder.icmp_signed("==", left.code, self.visit(item).code)
-                )
-            return Value(builder.zext(found if relation is ast.In else builder.not_(found), INT64))
-        right = self.visit(others[0])
-        holds = builder.icmp_signed(_RELATIONS[relation], left.code, right.code)
-        result = Value(builder.zext(holds, INT64))
-        if len(relations) == 1:
-            return result
-        return self._either(
-            result, lambda: self._compare(right, relations[1:], others[1:]), lambda: result
-        )
+        self._jump(self._open_loops[-1].after)
 
 
-def _items(node: ast.expr) -> list[ast.expr]:
+def _tuple_items(node: ast.expr) -> list[ast.expr]:
+    """Return the items of a tuple, or a list of just the node if it is not a tuple."""
     return node.elts if isinstance(node, ast.Tuple) else [node]
