@@ -153,3 +153,15 @@ def test_a_sample_of_lifewiki_agrees_with_its_comments():
     claims = [each for each in lifewiki.claims(lifewiki.ZIP) if each[2].group != "other"]
     for name, data, claim in claims[::16]:
         assert lifewiki.agrees(claim, lifewiki.identified(data)), name
+
+
+@pytest.mark.slow
+@needs_lifewiki
+def test_all_but_four_of_lifewikis_files_agree_with_their_comments():
+    """docs/analysis.md says why each of the four differs."""
+    differing = [
+        name.removesuffix(".rle")
+        for name, data, claim in lifewiki.claims(lifewiki.ZIP)
+        if claim.group != "other" and not lifewiki.agrees(claim, lifewiki.identified(data))
+    ]
+    assert differing == ["alternatepiorbital", "fumaroleonbeluchenkosp13", "linepuffer", "ruler"]
