@@ -163,7 +163,7 @@ def test_names_forgive_spelling_and_carry_their_rule():
     [
         ("glidr", "did you mean 'glider'"),
         ("gosper", "did you mean 'gosper-glider-gun'"),
-        ("marmalade", "life patterns"),
+        ("marmalade", r"patterns\(\) lists the names"),
         ("xs5_33", "holds 4 cells"),
         ("x = 1, y = 1\nok!", "line 2"),
         ("", "empty"),

@@ -46,7 +46,7 @@ def test_shared_cases(name):
     document = formats.read_file(INPUTS / name, hints=Hints(marks=False))
     assert oracle.normalised(set(document.pattern)) == set(map(tuple, EXPECTED[name]["cells"]))
     assert str(document.rule) == EXPECTED[name]["rule"]
-    assert NOTICES.get(name, "") in "".join(document.notices)
+    assert NOTICES.get(name, "") in "".join(map(str, document.notices))
 
 
 def listed(item, between="\n"):
@@ -87,7 +87,7 @@ def listed(item, between="\n"):
 def test_coordinates(text, is_guessed):
     document = formats.read(text)
     assert (set(document.pattern), document.board) == (set(CELLS), None)
-    assert ("x then y" in "".join(document.notices)) == is_guessed
+    assert ("x then y" in "".join(map(str, document.notices))) == is_guessed
 
 
 @pytest.mark.parametrize("first", ["5 8\n6\n", "5 8 6\n"])
@@ -258,7 +258,7 @@ def picture(dead, live, dtype=np.uint8, side=1):
 def test_pictures(data, side):
     document = formats.read(data, None, Hints(cell_size=side))
     assert (set(document.pattern), str(document.board)) == (set(CELLS), "P8,5")
-    assert "commoner" in document.notices[0]
+    assert "commoner" in str(document.notices[0])
 
 
 def npy(array):
@@ -287,7 +287,7 @@ UNREADABLE = {
     "holds Python objects": npy(np.array([[{}]], object)),
     "is 2x5x8": npy(np.stack([BOARD, BOARD])),
     "state 0.5": npy(BOARD / 2),
-    "give a --rule": npy(2 * BOARD),
+    "give a rule=": npy(2 * BOARD),
     "npy file is damaged": npy(BOARD)[:-3],
     "picture is damaged": saved(picture(0, 255))[:50],
     "zip is damaged": zipped({"p.rle": RLE})[:-30],

@@ -9,6 +9,7 @@ from conwaylab.catalog.sources import resolve
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
+from conwaylab.core.messages import text_for
 from conwaylab.core.pattern import Pattern, tagged
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
@@ -88,7 +89,7 @@ def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -
 
 def warn_of(document: Document, stacklevel: int) -> None:
     for notice in document.notices:
-        warnings.warn(notice, LifeWarning, stacklevel=stacklevel)
+        warnings.warn(text_for("python", notice), LifeWarning, stacklevel=stacklevel)
 
 
 def _own_rule(rule: str | Rule | None) -> Rule | None:

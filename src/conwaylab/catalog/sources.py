@@ -10,6 +10,7 @@ from conwaylab.catalog.soups import soup_named
 from conwaylab.core.b0 import with_rule
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.messages import Wording
 from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.formats.header import NO_HINTS, Hints
@@ -55,18 +56,26 @@ def resolve(
             if not lookup.is_like_a_name(source):
                 raise
     if not files:
-        raise LifeError(f"unknown pattern {quoted(source.strip())}: {_advice(source)}")
+        raise _unknown_name(f"unknown pattern {quoted(source.strip())}", source)
     if _is_stream(source):
         raise LifeError(f"cannot read {quoted(source, 200)} here: it is a pipe or a device")
     if os.path.isdir(source) or any(mark in source for mark in "./\\"):
         return formats.read_file(source, rule, hints)  # which finds it in a zip, or says why not
-    raise LifeError(f"no file or named pattern is called {quoted(source)}: {_advice(source)}")
+    raise _unknown_name(f"no file or named pattern is called {quoted(source)}", source)
 
 
 def _is_stream(path: str) -> bool:
     return os.path.exists(path) and not os.path.isdir(path)
 
 
-def _advice(misspelt: str) -> str:
-    near = lookup.suggestion(misspelt)
-    return f"did you mean '{near}'?" if near else "`life patterns` lists the names"
+def _unknown_name(cause: str, name: str) -> LifeError:
+    """Return an error that suggests a similar name, or else says where the names are listed."""
+    if similar := lookup.suggestion(name):
+        return LifeError(f"{cause}: did you mean '{similar}'?")
+    return LifeError(
+        Wording(
+            python=f"{cause}: patterns() lists the names",
+            command=f"{cause}: `life patterns` lists the names",
+            page=f"{cause}: the Library lists the names",
+        )
+    )

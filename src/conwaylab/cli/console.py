@@ -7,16 +7,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from conwaylab.core.errors import ReaderGone, RunError, printable
+from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.system.interrupts import interruptible_if_stuck, is_stopping, uninterrupted
 from conwaylab.system.streams import discard, is_broken_pipe
 
 _QUIET_SECONDS = 0.5
 
 
-def say(message: str) -> None:
-    """A message that cannot be given is no reason to stop."""
+def say(message: UserMessage) -> None:
+    """Print a message on standard error. A failure to print it does not stop the job."""
     try:
-        print(printable(message), file=sys.stderr, flush=True)
+        print(printable(text_for("command", message)), file=sys.stderr, flush=True)
     except OSError:
         discard(sys.stderr)
 

@@ -18,6 +18,7 @@ from conwaylab.cli import (
 )
 from conwaylab.cli.console import say
 from conwaylab.core.errors import LifeError, ReaderGone, RunError
+from conwaylab.core.messages import join_messages
 from conwaylab.system.interrupts import endings_as_ctrl_c
 from conwaylab.system.streams import discard, is_broken_pipe
 
@@ -76,7 +77,7 @@ def _status() -> int:
     except ReaderGone:
         return 1
     except LifeError as error:
-        say(f"life: {error}")
+        say(join_messages(": ", ["life", error.message]))
         return 1 if isinstance(error, RunError) else 2
     except MemoryError:
         say("life: out of memory")

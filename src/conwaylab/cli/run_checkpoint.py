@@ -1,7 +1,6 @@
 """`life run --checkpoint`: a macrocell file whose last comment names the run that it belongs to."""
 
 import hashlib
-import re
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -12,21 +11,22 @@ from conwaylab.cli.source_flags import Source
 from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.checkpoints import has_checkpoint
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 from conwaylab.core.rule import TableName
 from conwaylab.rules.registry import split_board
 from conwaylab.world.saving import save_document
 from conwaylab.world.world import World, simulation_of, world_of
 
-_NO_TABLE = re.compile(r"unknown rule .* Looked for its table|\.rule': there is no such file")
-
 
 def open_start(source: Source, path: str | None, options: dict[str, Any]) -> World:
-    """If a rule's file has gone since the run began, the checkpoint's own table stands in."""
+    """Open the world that the run starts from.
+
+    If the rule's file has gone since the run began, use the table in the checkpoint at `path`.
+    """
     try:
         return open_world(source, **options)
-    except LifeError as error:
-        if not (path and _NO_TABLE.search(str(error)) and has_checkpoint(path)):
+    except RuleTableNotFound:
+        if not (path and has_checkpoint(path)):
             raise
         if not (rule := _read(path).rule).definition or source.source == "-":
             raise

@@ -8,6 +8,7 @@ from conwaylab.cli.run_flags import RunFlags
 from conwaylab.cli.source_flags import Source
 from conwaylab.core.errors import LifeError, ReaderGone, RunError, quoted
 from conwaylab.core.files import require_apart
+from conwaylab.core.messages import text_for
 from conwaylab.system.files import is_same_file
 from conwaylab.world.rescue import rescue, rescue_file
 from conwaylab.world.world import World, simulation_of
@@ -69,7 +70,7 @@ class RunFiles:
         faults = [error for error in errors if not isinstance(error, ReaderGone)]
         if not faults:
             return saved, next(iter(errors), None)
-        message = "; ".join(dict.fromkeys(map(str, faults)))
+        message = "; ".join(dict.fromkeys(text_for("command", error.message) for error in faults))
         is_kept = flags.checkpoint in saved or (
             flags.output in saved and self.output.holds_a_whole_world
         )

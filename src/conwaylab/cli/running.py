@@ -89,12 +89,13 @@ class Run:
             self._save_what_there_is("Interrupted")
             raise
         except Exception as failure:
-            is_refusal = isinstance(failure, LifeError) and not isinstance(failure, RunError)
-            if (is_refusal or isinstance(failure, Unavailable)) and not self._has_stepped:
+            is_bad_input = isinstance(failure, LifeError) and not isinstance(failure, RunError)
+            if (is_bad_input or isinstance(failure, Unavailable)) and not self._has_stepped:
                 raise
             self._save_what_there_is("Stopped")
-            if is_refusal:
-                raise RunError(str(failure)) from None
+            if isinstance(failure, LifeError) and is_bad_input:
+                # Once the run has begun, any failure gets the exit status of a failed run.
+                raise RunError(failure.message) from None
             raise
         if self._save_error:
             raise self._save_error

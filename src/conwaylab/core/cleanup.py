@@ -43,8 +43,7 @@ def cleaned(data: bytes | str) -> bytes:
     text = data.encode(errors="replace") if isinstance(data, str) else data
     if b"\0" in text:
         raise LifeError(
-            "no pattern found: this is not a text file, or it is cut short, "
-            "or it is UTF-16 with no byte-order mark"
+            "this is not a text file, or it is cut short, or it is UTF-16 with no byte-order mark"
         )
     if b"\r" in text:
         text = text.replace(b"\r", b"" if b"\n" in text else b"\n")

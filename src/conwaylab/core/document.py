@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from conwaylab.core.board import Board
+from conwaylab.core.messages import UserMessage
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.rule import Rule
 
@@ -24,7 +25,7 @@ class Document:
     generation: int = 0
     comments: tuple[str, ...] = ()
     is_grid: bool = False
-    notices: tuple[str, ...] = ()
+    notices: tuple[UserMessage, ...] = ()
     doubts: tuple[str, ...] = ()
     is_placed: bool = False
     names_rule: bool = field(default=True, compare=False)

@@ -1,54 +1,109 @@
-"""The errors and warnings that users see."""
+"""The errors and warnings that users see, and helpers that quote users' text safely in them.
+
+Code tells causes apart by an error's class and fields, and never by its wording.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from conwaylab.core.messages import UserMessage, join_messages
 
 
 class LifeError(ValueError):
-    """Something that the user can put right. The message is one line that names the cause."""
+    """A LifeError reports something that the user can put right, in one line that names the cause.
+
+    `str(error)` is worded for Python, and `message` has the wording for every interface. If the
+    cause lies in a file or a text, `file` and `line` say where, as far as that is known.
+    """
+
+    file: str | None = None
+    line: int | None = None
+
+    def __init__(self, message: UserMessage = "") -> None:
+        super().__init__(str(message))
+        self.message = message
+
+    def add_context(self, prefix: str, file: str | None = None, line: int | None = None) -> None:
+        """Put `prefix` before the message, and record the location if it is not known already.
+
+        One file can lead to another, as a pattern does to its rule. The fields describe the
+        innermost file, since that is the one to correct.
+        """
+        self.message = join_messages(": ", [prefix, self.message])
+        self.args = (str(self.message),)
+        if self.file is None:
+            self.file = file
+            self.line = self.line or line
+
+
+class ParseError(LifeError):
+    """One line of a pattern or of a rule table is malformed."""
+
+
+class RuleTableNotFound(LifeError):
+    """A rule was given by the name or path of a `.rule` file, and there is no such file."""
 
 
 class RunError(LifeError):
-    """Good input that could not be carried through, such as on a full disk."""
+    """The input was good, but the job could not be finished, as on a full disk."""
 
 
 class DoesNotFit(LifeError):
-    """The cells need more room than there is in this form. Another engine may yet hold them."""
+    """The cells need more room than this representation has. Another engine may yet hold them."""
 
 
 class Outgrown(DoesNotFit, RunError):
-    """The same, found out in the course of a run."""
+    """The cells fitted at the start of a run, and have since grown too large."""
 
 
 class Unavailable(RunError):
     """An engine cannot start on this computer, whatever the cells."""
 
 
-# Another engine may do better after these. Any other error is the caller's to hear.
+# After one of these errors, another engine is tried. Any other error goes to the caller.
 ENGINE_CANNOT = DoesNotFit, Unavailable
 
 
 class ReaderGone(RunError):
-    """A pipe has been closed at its other end, as `head` does."""
+    """The program that was reading our output has closed the pipe, as `head` does."""
 
 
 class LifeWarning(UserWarning):
     """Something was left out or may not be what was meant, such as a rule that a file lacks."""
 
 
+@contextmanager
+def error_context(prefix: str, file: str | None = None, line: int | None = None) -> Iterator[None]:
+    """Call `add_context` on any LifeError that the block raises."""
+    try:
+        yield
+    except LifeError as error:
+        error.add_context(prefix, file, line)
+        raise
+
+
 def printable(text: str) -> str:
-    """Users' text with control characters replaced, so that it cannot drive a terminal."""
-    return "".join(char if char.isprintable() else " " if char.isspace() else "?" for char in text)
+    """Return the text with control characters replaced, so that it cannot drive a terminal."""
+
+    def replacement(character: str) -> str:
+        return " " if character.isspace() else "?"
+
+    return "".join(char if char.isprintable() else replacement(char) for char in text)
 
 
 def quoted(value: object, longest: int = 60) -> str:
-    """Users' text, short and safe enough to stand inside a message."""
+    """Return a user's value in quotes, made short and safe enough to stand inside a message."""
     try:
-        # A world's own text is a drawing.
+        # A world or a pattern is shown by its repr, because its str is a whole drawing.
         text = repr(value) if hasattr(value, "_repr_png_") else str(value)
-    except ValueError:  # Python will not spell out an int of over 4,300 digits
+    except ValueError:  # Python refuses to write out an int of over 4,300 digits.
         return "a number that large" if isinstance(value, int) else f"this {type(value).__name__}"
-    return f"'{printable(text[:longest])}{'...' if len(text) > longest else ''}'"
+    ellipsis = "..." if len(text) > longest else ""
+    return f"'{printable(text[:longest])}{ellipsis}'"
 
 
 def as_text(value: object, what: str) -> str:
+    """Return `str(value)`, or raise a LifeError that names `what` if Python cannot write it out."""
     try:
         return str(value)
     except ValueError:

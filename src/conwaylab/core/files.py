@@ -18,12 +18,16 @@ def file_name(path: StrPath) -> str:
     raise LifeError(f"{quoted(path)} is not a file name")
 
 
-def cannot_read(path: StrPath, error: OSError) -> LifeError:
+def cannot_read(path: StrPath, error: OSError, kind: type[LifeError] = LifeError) -> LifeError:
+    """Return an error of class `kind` that says why the file could not be read."""
     if isinstance(error, FileNotFoundError):
         cause: object = "there is no such file"
     else:
         cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
-    return LifeError(f"cannot read {quoted(file_name(path), 200)}: {cause}")
+    name = file_name(path)
+    failure = kind(f"cannot read {quoted(name, 200)}: {cause}")
+    failure.file = name
+    return failure
 
 
 def require_writable(path: StrPath) -> None:

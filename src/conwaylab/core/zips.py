@@ -10,19 +10,25 @@ from typing import IO
 from conwaylab.core.errors import LifeError
 from conwaylab.core.suffixes import is_hidden
 
+_ENCRYPTED_FLAG = 1
+
 
 @contextmanager
 def opened(file: str | IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    """Open a zip, and turn any failure to open it or to read a member into a LifeError."""
+    is_encrypted = False
     try:
         with zipfile.ZipFile(file) as archive:
+            is_encrypted = any(each.flag_bits & _ENCRYPTED_FLAG for each in archive.infolist())
             yield archive
     except (LifeError, MemoryError, FileNotFoundError, PermissionError):
         raise
     except NotImplementedError:
         raise LifeError("the zip is compressed in an unusual way: unpack it first") from None
-    except Exception as error:  # each way of compressing has errors of its own
-        cause = "needs a password" if "password" in str(error) else "is damaged or cut short"
-        raise LifeError(f"the zip {cause}") from None
+    except Exception as error:  # Each compression method has errors of its own.
+        if is_encrypted and isinstance(error, RuntimeError):
+            raise LifeError("the zip needs a password") from None
+        raise LifeError("the zip is damaged or cut short") from None
 
 
 def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:

@@ -8,8 +8,9 @@ from conwaylab.core.arguments import as_flag
 from conwaylab.core.b0 import as_opened, with_rule
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document, without_markings
-from conwaylab.core.errors import LifeError, printable, quoted
+from conwaylab.core.errors import LifeError, ParseError, printable, quoted
 from conwaylab.core.lines import at_line, fault
+from conwaylab.core.messages import UserMessage, Wording
 from conwaylab.core.numbers import parse_count, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -33,7 +34,10 @@ class Hints:
 
     def __post_init__(self) -> None:
         if self.pairs is not None and not (isinstance(self.pairs, str) and self.pairs in ORDERS):
-            raise LifeError(f"pairs must be {' or '.join(ORDERS)}, not {quoted(self.pairs)}")
+            cause = f"must be {' or '.join(ORDERS)}, not {quoted(self.pairs)}"
+            raise LifeError(
+                Wording(f"pairs {cause}", f"--pairs {cause}", page=f"the order of pairs {cause}")
+            )
         if self.cell_size is not None:
             object.__setattr__(self, "cell_size", whole(self.cell_size, "the cell size", 1))
         as_flag(self.marks, "marks")
@@ -57,7 +61,7 @@ class Header:
     board: Board | None = None
     generation: int = 0
     comments: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    notices: list[UserMessage] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
     @property
@@ -77,18 +81,25 @@ class Header:
         return (self._marks_to_drop or self.rule).states
 
     def set_rule(self, text: str, line: int) -> None:
+        """Take the file's rule and board from `text`.
+
+        A rule that cannot be found is no error if the caller has supplied one.
+        """
         name, _, suffix = text.partition(":")
         self.names_rule = bool(name.strip())
         with at_line(line):
             self.board = board_after(suffix)
         try:
             self.own_rule = parse_rule(name, self.shelves) if name.strip() else LIFE
-        except LifeError as error:
-            is_placed = re.search(r": line [0-9]+: ", str(error))  # in a table that was found
-            if self.hints.table and self.hints.table.name == name.strip() and not is_placed:
+        except ParseError:  # The rule's table was found, and the error names a line of that table.
+            if not self.override:
+                raise
+        except LifeError:
+            if self.hints.table and self.hints.table.name == name.strip():
                 self.own_rule = self.hints.table
             elif not self.override:
-                raise error if is_placed else fault(line, error) from None
+                with at_line(line):
+                    raise
 
     def set_generation(self, text: str, line: int) -> None:
         with at_line(line):

@@ -13,6 +13,7 @@ from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
+from conwaylab.core.messages import UserMessage, Wording
 from conwaylab.core.pattern import Pattern
 from conwaylab.formats.header import Header
 
@@ -40,11 +41,23 @@ def read(data: bytes, header: Header) -> Document:
     is_own_live = middles == _OWN_LIVE_TONE
     if is_own_live.any() and np.isin(middles[~is_own_live], _OWN_OTHER_TONES).all():
         is_dark, is_dark_alive, why = is_own_live, True, ""
-    scale = f"{side} pixels a cell" if side > 1 else "one pixel a cell (see --cell-size)"
     tone = "lighter" if is_dark_alive else "darker"
-    header.notices.append(f"read the picture at {scale}, with the {why}{tone} tone dead")
+    header.notices.append(_scale_notice(side, f"{why}{tone}"))
     header.board = Board("dead", width // side, height // side)
     return header.document(Pattern.from_numpy(is_dark == is_dark_alive), is_grid=True)
+
+
+def _scale_notice(cell_size: int, dead_tone: str) -> UserMessage:
+    """Return the notice that says how the pixels were turned into cells."""
+    ending = f"with the {dead_tone} tone dead"
+    if cell_size > 1:
+        return f"read the picture at {cell_size} pixels a cell, {ending}"
+    start = "read the picture at one pixel a cell"
+    return Wording(
+        python=f"{start} (see cell_size= in load() or loads()), {ending}",
+        command=f"{start} (see --cell-size), {ending}",
+        page=f"{start}, {ending}",
+    )
 
 
 def _tones(data: bytes, header: Header) -> NDArray[Any]:

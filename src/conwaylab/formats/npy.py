@@ -1,6 +1,7 @@
 """NumPy's `.npy` files. One that would need pickle is refused."""
 
 import io
+import re
 import warnings
 from dataclasses import replace
 
@@ -12,12 +13,15 @@ from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
+from conwaylab.core.messages import with_advice
 from conwaylab.core.pattern import Pattern, from_cells, highest_state
 from conwaylab.core.sizes import too_large_for
 from conwaylab.formats.header import Header
 from conwaylab.formats.text_grids import matrix
 
 MAGIC = b"\x93NUMPY"
+# After ten bytes comes a header of one line, in which '|O' is the type of Python objects.
+_OBJECT_HEADER = re.compile(rb"(?s:.{10}).*'\|O'")
 
 
 def read(data: bytes, header: Header) -> Document:
@@ -25,8 +29,8 @@ def read(data: bytes, header: Header) -> Document:
     try:
         with warnings.catch_warnings(action="ignore"):
             array = np.load(io.BytesIO(data), allow_pickle=False)
-    except Exception as error:  # its header is Python, which can be wrong in many ways
-        if "pickle" in str(error):
+    except Exception:  # The header is a Python literal, which can be wrong in many ways.
+        if _OBJECT_HEADER.match(data):
             raise LifeError("the array holds Python objects: save one of numbers") from None
         raise LifeError("the .npy file is damaged or cut short") from None
     array = array.squeeze() if array.ndim > 2 else array
@@ -40,8 +44,12 @@ def read(data: bytes, header: Header) -> Document:
         return replace(header.document(from_cells(x, y)), is_placed=True)
     pattern = Pattern.from_numpy(whole_states(array))
     if (state := highest_state(pattern)) >= header.states:
-        or_else = ", or --pairs for coordinates" if array.shape[1] == 2 else ""
-        raise LifeError(f"{header.bad_state(state)}: give a --rule that has it{or_else}")
+        python = "give a rule= that has it"
+        command = "give a --rule that has it"
+        if array.shape[1] == 2:
+            python += ", or give pairs= to load() or loads() for coordinates"
+            command += ", or --pairs for coordinates"
+        raise LifeError(with_advice(header.bad_state(state), python=python, command=command))
     header.board = Board("dead", array.shape[1], array.shape[0])
     return header.document(pattern, is_grid=True)
 

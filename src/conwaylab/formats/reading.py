@@ -9,9 +9,10 @@ from typing import IO
 from conwaylab.core import limits
 from conwaylab.core.cleanup import cleaned
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, error_context, quoted
 from conwaylab.core.files import cannot_read, file_name
 from conwaylab.core.memory import require_memory
+from conwaylab.core.messages import Wording
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.sizes import too_large
@@ -50,7 +51,7 @@ def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -
             if images.MAGIC.match(data):
                 return images.read(data, header)
         require_memory(2 * len(data), "reading the pattern")
-        return _read_text(cleaned(data), header)
+        return _read_text(data, header)
     except MemoryError:
         raise LifeError("there is not enough memory to read the pattern") from None
 
@@ -63,7 +64,7 @@ def _read_carried(carried: bytes, header: Header) -> Document:
         text = unpacked(carried)
     if not text.startswith(FIRST_LINE.encode()):
         raise LifeError("the picture is damaged or cut short")
-    return _read_text(cleaned(text), header)
+    return _read_text(text, header)
 
 
 def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
@@ -77,10 +78,8 @@ def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
         data, partial(is_readable, rule=header.override, hints=header.hints)
     )
     header.shelves = shelves.archive(data, "in the pattern's zip"), *header.shelves
-    try:
+    with error_context(f"{quoted(name)} in the zip", file=name):
         return _read_any_size(member, header, may_be_zip=False)
-    except LifeError as error:
-        raise LifeError(f"{quoted(name)} in the zip: {error}") from None
 
 
 def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) -> bool:
@@ -91,7 +90,9 @@ def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) 
         return False
 
 
-def _read_text(text: bytes, header: Header) -> Document:
+def _read_text(data: bytes | str, header: Header) -> Document:
+    with error_context("no pattern found"):
+        text = cleaned(data)
     if (carried := embedded.in_svg(text)) is not None:
         return _read_carried(carried, header)
     text, tables = posted_rules.split_off(text)
@@ -113,8 +114,9 @@ def _read_text(text: bytes, header: Header) -> Document:
         return images.read(text, header)
     reader, text, start = recognise(text)
     if header.hints.pairs and reader is not read_grid_or_pairs:
+        cause = "is for a bare list of coordinates, and this has a format of its own"
         raise LifeError(
-            "--pairs is for a bare list of coordinates, and this has a format of its own"
+            Wording(f"pairs= {cause}", f"--pairs {cause}", page=f"an order of pairs {cause}")
         )
     return reader(text, start, header)
 
@@ -130,13 +132,14 @@ def read_stream(stream: IO[bytes], rule: Rule | None = None, hints: Hints = NO_H
 
 def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
     """The pattern in a file or in `archive.zip/member`, whatever its suffix. Errors name it."""
-    name, header = quoted(file_name(path), 200), Header(rule, hints)
+    name = file_name(path)
+    header = Header(rule, hints)
     try:
         if not os.path.exists(path):
             from conwaylab.core.zips import split_member
             from conwaylab.formats import archives
 
-            if inside := split_member(file_name(path)):
+            if inside := split_member(name):
                 header.shelves = shelves.archive(inside[0], "in its zip"), _beside(inside[0])
                 return _read_any_size(archives.named_member(*inside), header, may_be_zip=False)
         with open(path, "rb") as file:
@@ -144,12 +147,13 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
             # Our own macrocell files have no limit, since there is no smaller way to save one.
             if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
                 raise too_large("the file", limits.FILE_BYTES)
-            header.shelves = (_beside(file_name(path)),)
+            header.shelves = (_beside(name),)
             return _read_any_size(read_bounded(file, limit, "the file"), header)
     except OSError as error:
         raise cannot_read(path, error) from None
     except LifeError as error:
-        raise LifeError(f"{name}: {error}") from None
+        error.add_context(quoted(name, 200), file=name)
+        raise
 
 
 def _beside(path: str) -> shelves.Shelf:

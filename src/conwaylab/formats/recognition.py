@@ -7,6 +7,7 @@ from dataclasses import replace
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.lines import line_end
+from conwaylab.core.messages import with_advice
 from conwaylab.formats import life105, life106, macrocell
 from conwaylab.formats.header import Header
 from conwaylab.formats.runs import mcell, rle
@@ -71,7 +72,11 @@ def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
             raise
         return pairs.read(text, Header(header.override, header.hints))
     if document.board and document.board.width == 2 and pairs.could_be_pairs(text):
-        notice = "read as a grid 2 cells wide: for coordinates, give --pairs x-y or row-col"
+        notice = with_advice(
+            "read as a grid 2 cells wide",
+            python="for coordinates, give pairs='x-y' or 'row-col' to load() or loads()",
+            command="for coordinates, give --pairs x-y or row-col",
+        )
         return replace(document, notices=(*document.notices, notice))
     return document
 

@@ -34,6 +34,7 @@ from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.lattice import turn_named
+from conwaylab.core.messages import UserMessage, join_messages
 from conwaylab.core.numbers import short_number
 from conwaylab.core.pattern import Pattern, from_cells, living_cells, moved_to, rectangle
 from conwaylab.core.soup import Soup
@@ -187,7 +188,7 @@ class Player(Editing):
 
     # Pasting
 
-    def start_paste(self, source: str | Pattern | None = None) -> str:
+    def start_paste(self, source: str | Pattern | None = None) -> UserMessage:
         """Make `floating` a pattern, or a name, apgcode or text, or else the clipboard.
 
         The result is any notices about it.
@@ -195,7 +196,7 @@ class Player(Editing):
         self.floating, notices = self._to_paste(source)
         return notices
 
-    def _to_paste(self, source: str | Pattern | None) -> tuple[Pattern, str]:
+    def _to_paste(self, source: str | Pattern | None) -> tuple[Pattern, UserMessage]:
         rule = self.simulation.rule
         plain = rule.unmarked.complemented
         if isinstance(source, str):
@@ -210,7 +211,7 @@ class Player(Editing):
         advice = f"this pattern is for {document.rule}: open it to take its rule too"
         is_foreign = document.names_rule and document.rule.unmarked.complemented != plain
         notices = *document.notices, dropped, advice if is_foreign else ""
-        return cells, "; ".join(filter(None, notices))
+        return cells, join_messages("; ", notices)
 
     def _centred_on(self, x: int, y: int) -> Pattern:
         return _centred(self.floating, x, y) if self.floating else Pattern()
@@ -254,13 +255,13 @@ class Player(Editing):
         """The cells of those copies, until the world changes."""
         return self._found[1] if self._found[0] == self.revision else Pattern()
 
-    def replace_copies(self, source: str | None = None) -> str:
+    def replace_copies(self, source: str | None = None) -> UserMessage:
         """Centre what `start_paste` would take on each of those copies instead, as one edit."""
         new, notices = self._to_paste(source)
         matches = self._matches(new)
         self.pause()
         self._edit(matches.replaced())
-        return " ".join(filter(None, (f"Replaced {_copies(matches.count)}.", notices)))
+        return join_messages(" ", [f"Replaced {_copies(matches.count)}.", notices])
 
     def _matches(self, new: Pattern) -> Matches:
         from conwaylab.analysis.matching import Matches

@@ -17,6 +17,7 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.files import atomic_write
+from conwaylab.core.messages import Wording
 from conwaylab.core.numbers import format_bytes, real
 from conwaylab.render.gif import write_gif
 from conwaylab.render.painter import (
@@ -55,10 +56,11 @@ class _PackedFrame(NamedTuple):
 def require_frames(count: int) -> None:
     """Raise LifeError if `count` frames are too many. Callers can check this before a long run."""
     if count > MAX_FRAMES:
-        raise LifeError(
+        text = (
             f"the animation would have {count:,} frames, and the limit is {MAX_FRAMES:,}: "
-            "run fewer generations, or put more between frames with --every"
+            "run fewer generations, or put more between frames"
         )
+        raise LifeError(Wording(f"{text} with every=", f"{text} with --every", page=text))
 
 
 class Recorder:

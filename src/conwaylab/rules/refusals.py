@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 
 _UNSUPPORTED = {
     r"jvn29|nobili32|hutton32": "is one of von Neumann's self-replicating rules (Golly's JvN)",
@@ -17,7 +17,10 @@ _UNSUPPORTED = {
 
 
 def refusal(text: str, places: Sequence[str]) -> LifeError:
-    """`places` are where its `.rule` file was looked for, if it could be the name of one."""
+    """Return the error that explains why `text` is not a rule that we can run.
+
+    `places` lists where its `.rule` file was looked for. It is empty if the text cannot name one.
+    """
     bare = "".join(text.lower().split())
     for notation, what in _UNSUPPORTED.items():
         if re.fullmatch(notation, bare[:200]):
@@ -28,10 +31,10 @@ def refusal(text: str, places: Sequence[str]) -> LifeError:
         and (not places or re.search("[0-9A-Z]{3}", text[3:]))
     ):
         return LifeError(f"rule {quoted(text)}: MAP needs 86, 22 or 6 base64 characters")
-    advice = "write one like B3/S23 or name one like HighLife"
-    if places:
-        advice += (
-            f", or put {quoted(text + '.rule')} in a folder that CONWAYLAB_RULES lists. "
-            f"Looked for its table {', '.join(places)}"
-        )
-    return LifeError(f"unknown rule {quoted(text)}: {advice}")
+    message = f"unknown rule {quoted(text)}: write one like B3/S23 or name one like HighLife"
+    if not places:
+        return LifeError(message)
+    return RuleTableNotFound(
+        f"{message}, or put {quoted(text + '.rule')} in a folder that CONWAYLAB_RULES lists. "
+        f"Looked for its table {', '.join(places)}"
+    )

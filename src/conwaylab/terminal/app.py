@@ -22,6 +22,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from conwaylab.core.errors import LifeError, RunError, printable, quoted
+from conwaylab.core.messages import text_for
 from conwaylab.player.autosave import POLL_SECONDS, Autosave
 from conwaylab.player.player import Player
 from conwaylab.system.interrupts import ending_signal, uninterrupted
@@ -156,7 +157,7 @@ class PlayerWidget(Widget, can_focus=True):
         try:
             yield
         except LifeError as error:
-            self.controls.notice = str(error)
+            self.controls.notice = text_for("command", error.message)
         self._redraw()
         self._wake_event.set()
 
@@ -173,7 +174,7 @@ class PlayerWidget(Widget, can_focus=True):
                 )
                 controls.autosave.save_if_due()
             except LifeError as error:
-                controls.notice = str(error)
+                controls.notice = text_for("command", error.message)
                 needs_redraw = True
             now = time.perf_counter()
             if needs_redraw and now >= next_frame_time:

@@ -15,6 +15,7 @@ from typing import Any
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
+from conwaylab.core.messages import join_messages, text_for
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.player import works
 from conwaylab.player.autosave import Autosave
@@ -240,7 +241,7 @@ class Controls:
 
     def _load(self, document: Document) -> None:
         self.player.load(document)
-        self.notice = " ".join(document.notices)
+        self.notice = text_for("command", join_messages(" ", document.notices))
 
     def announce_latest_autosave(self) -> None:
         """Look up the newest autosaved work in the background, and mention it in a notice."""
@@ -266,7 +267,7 @@ class Controls:
 
     def _start_paste(self, source: str | None = None) -> None:
         """Float the pattern in `source`, or else the clipboard, at the cursor."""
-        self.notice = self.player.start_paste(source)
+        self.notice = text_for("command", self.player.start_paste(source))
         self.cursor.lift()
         self.cursor.shown()
 
@@ -310,7 +311,7 @@ class Controls:
         """Mark the copies of the selection, and if there are any, ask what to replace them with."""
 
         def replace(source: str) -> None:
-            self.notice = self.player.replace_copies(source)
+            self.notice = text_for("command", self.player.replace_copies(source))
 
         self.player.pause()
         summary = self.player.find()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.player.cursor import Cursor
 from conwaylab.player.gestures import Gesture
 from conwaylab.system.workers import in_background
@@ -48,10 +49,10 @@ class Client:
     def _request(self) -> Header:
         return {"about": self.about, "request": self.handled}
 
-    def reply(self, kind: str, text: str) -> None:
-        self.send({"type": kind, "text": text} | self._request, b"")
+    def reply(self, kind: str, message: UserMessage) -> None:
+        self.send({"type": kind, "text": text_for("page", message)} | self._request, b"")
 
-    def notify(self, notice: str) -> None:
+    def notify(self, notice: UserMessage) -> None:
         if notice:
             self.reply("notice", notice)
 
@@ -72,8 +73,8 @@ class Client:
 
 
 def complaint(error: BaseException) -> Header:
-    """An error for the page to show. One that is not the user's doing is named as ours."""
+    """Return the reply that shows an error on the page. Any but a LifeError is an internal one."""
     if isinstance(error, CancelledError):
         error = LifeError("a newer question has taken this one's place")
-    text = str(error) if isinstance(error, LifeError) else f"internal error: {error!r}"
-    return {"type": "error", "text": text}
+    message = error.message if isinstance(error, LifeError) else f"internal error: {error!r}"
+    return {"type": "error", "text": text_for("page", message)}

@@ -7,6 +7,7 @@ from conwaylab import formats
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.messages import join_messages
 from conwaylab.core.numbers import parse_count, parse_pair
 from conwaylab.player.gestures import Gesture, Stroke, grab
 from conwaylab.player.player import Player
@@ -248,7 +249,9 @@ def load_anyway(player: Player, client: Client, message: Message) -> None:
 
 def _open(player: Player, client: Client, document: Document) -> None:
     player.load(document)
-    client.notify("; ".join(each for each in document.notices if each not in document.doubts))
+    # The user has already been asked about the doubts.
+    notices = [notice for notice in document.notices if notice not in document.doubts]
+    client.notify(join_messages("; ", notices))
 
 
 @_command

@@ -177,7 +177,7 @@ class Editor:
                 else:
                     commands.perform(self.player, client, message)
         except LifeError as error:
-            client.reply("error", str(error))
+            client.reply("error", error.message)
 
     def _send_frames(self) -> None:
         for client in self._clients:

@@ -12,6 +12,7 @@ import numpy as np
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError
 from conwaylab.core.memory import require_memory
+from conwaylab.core.messages import Wording
 from conwaylab.core.numbers import short_number
 from conwaylab.engines.shortcuts import Counts
 from conwaylab.world.simulation import Simulation
@@ -36,10 +37,12 @@ class Statistics:
 
     def __init__(self, simulation: Simulation, generations: int, every: int) -> None:
         if (rows := 1 + -(-generations // every)) > limits.STATISTICS_ROWS:
-            raise LifeError(
+            text = (
                 f"the statistics would have {short_number(rows)} rows, and the limit is "
-                f"{limits.STATISTICS_ROWS:,}: run fewer generations, or give a larger `every`"
+                f"{limits.STATISTICS_ROWS:,}: run fewer generations"
             )
+            advice = f"{text}, or give a larger"
+            raise LifeError(Wording(f"{advice} every=", f"{advice} --every", page=text))
         require_memory(rows * _BYTES_PER_ROW, "a table of so many generations")
         self._simulation, self._every = simulation, every
         self._counted = _unmarked_if_possible(simulation)

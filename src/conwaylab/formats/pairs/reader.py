@@ -10,6 +10,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.lines import at_line, fault
 from conwaylab.core.memory import require_memory
+from conwaylab.core.messages import with_advice
 from conwaylab.core.pattern import Pattern, from_places
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs.brackets import BRACKETED, bracketed_pairs, with_brackets
@@ -84,7 +85,12 @@ def read(text: bytes, header: Header) -> Document:
         raise fault(count.number, f"{promised} cells are promised, but there are {len(lines)}")
     order = header.hints.pairs or order or (order_named_in(heading.text) if heading else None)
     if not order:
-        header.notices.append("read the pairs as x then y: for rows first, give --pairs row-col")
+        notice = with_advice(
+            "read the pairs as x then y",
+            python="for rows first, give pairs='row-col' to load() or loads()",
+            command="for rows first, give --pairs row-col",
+        )
+        header.notices.append(notice)
     if not (is_bracketed or count or heading):
         _doubt_first_line(lines, header)
     across = int(order == "row-col")

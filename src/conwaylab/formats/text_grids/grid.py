@@ -15,6 +15,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.lines import fault
 from conwaylab.core.memory import require_memory
+from conwaylab.core.messages import with_advice
 from conwaylab.core.pattern import Pattern
 from conwaylab.formats.header import Header
 from conwaylab.formats.text_grids import cells
@@ -60,7 +61,11 @@ def read(text: bytes, start: int, header: Header) -> Document:
             raise
         with suppress(LifeError):
             document = _read(above, header, left_out=last.strip(' \t"'))
-            notice = f"ignored the number {last.strip()} after the grid: for generations, give -g"
+            notice = with_advice(
+                f"ignored the number {last.strip()} after the grid",
+                python="for generations, call a World's step()",
+                command="for generations, give -g",
+            )
             return replace(document, notices=(*document.notices, notice))
         raise
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from conwaylab.core import limits
 from conwaylab.core.cleanup import cleaned
-from conwaylab.core.errors import LifeError
+from conwaylab.core.errors import error_context
 from conwaylab.core.sizes import too_large
 from conwaylab.rules.files import built_in
 from conwaylab.rules.files.rule import FileRule, built_in_rule, file_rule, program_of
@@ -64,13 +64,10 @@ def rule_in(source: Source, is_taken: Callable[[str], bool]) -> FileRule:
 
 @lru_cache(maxsize=16)
 def _sections(source: Source) -> Sections:
-    try:
+    with error_context(source.title, file=source.file):
         if len(source.data.lstrip()) > limits.RULE_FILE_BYTES:
             raise too_large("the rule", limits.RULE_FILE_BYTES)
         return split_sections(cleaned(source.data))
-    except LifeError as error:
-        cause = str(error).removeprefix("no pattern found: ")
-        raise LifeError(f"{source.title}: {cause}".removeprefix(": ")) from None
 
 
 @lru_cache(maxsize=16)
@@ -78,7 +75,5 @@ def _rule(name: str, source: Source, lenders: tuple[Source, ...]) -> FileRule:
     sections = dict(_sections(source))
     for lender in reversed(lenders):
         sections |= {each: lines for each, lines in _sections(lender).items() if each in _LOOKS}
-    try:
+    with error_context(source.title or f"@RULE {name}", file=source.file):
         return file_rule(name, sections)
-    except LifeError as error:
-        raise LifeError(f"{source.title or '@RULE ' + name}: {error}") from None

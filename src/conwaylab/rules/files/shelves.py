@@ -9,7 +9,7 @@ from functools import partial
 from typing import IO, NamedTuple
 
 from conwaylab.core import limits
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 from conwaylab.core.files import cannot_read
 from conwaylab.core.sizes import too_large
 from conwaylab.system.folders import listed_in
@@ -17,11 +17,16 @@ from conwaylab.system.golly import golly_folder
 
 
 class Source(NamedTuple):
-    """`title` is for messages, or "" if the lines are those of the pattern that is being read."""
+    """A Source holds the unparsed text of one `.rule` file.
+
+    `title` names the file in messages. It is empty if the table stands in the text of the pattern
+    that is being read. `file` is the file's path or its name in a zip, if it has either.
+    """
 
     name: str
     title: str
     data: bytes
+    file: str | None = None
 
 
 class Shelf(NamedTuple):
@@ -85,30 +90,33 @@ def _in_archive(zipped: str | bytes, name: str) -> Source | None:
             if not (file := _closest(f"{name}.rule", list(by_name))):
                 return None
             with opened.open(by_name[file]) as stream:
-                return _read(stream, file, f"{quoted(file, 200)} in {where}")
+                return _read(stream, by_name[file].filename, f"{quoted(file, 200)} in {where}")
     except (OSError, LifeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise LifeError(f"cannot look for {quoted(name + '.rule')} in {where}: {cause}") from None
 
 
 def at_path(path: str) -> Source:
-    """Which may be `archive.zip/Name.rule`."""
+    """Read the `.rule` file at a path, which may have the form `archive.zip/Name.rule`."""
     from conwaylab.core import zips
 
-    file, title = re.split(r"[/\\]", path)[-1], quoted(path, 200)
     try:
         inside = None if os.path.exists(path) else zips.split_member(path)
-        if inside and (found := _in_archive(inside[0], file[: -len(".rule")])):
+        if inside and (found := _in_archive(inside[0], _rule_name(path))):
             return found
         with open(path, "rb") as stream:
-            return _read(stream, file, title)
-    except NotADirectoryError:  # as for a member that its zip lacks
-        raise cannot_read(path, FileNotFoundError()) from None
+            return _read(stream, path, quoted(path, 200))
+    except (FileNotFoundError, NotADirectoryError):  # The second is for a member that a zip lacks.
+        raise cannot_read(path, FileNotFoundError(), RuleTableNotFound) from None
     except OSError as error:
         raise cannot_read(path, error) from None
 
 
-def _read(stream: IO[bytes], file: str, title: str) -> Source:
+def _rule_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1][: -len(".rule")]
+
+
+def _read(stream: IO[bytes], path: str, title: str) -> Source:
     if len(data := stream.read(limits.RULE_FILE_BYTES + 1)) > limits.RULE_FILE_BYTES:
         raise too_large(f"the rule file {title}", limits.RULE_FILE_BYTES)
-    return Source(file[: -len(".rule")], title, data)
+    return Source(_rule_name(path), title, data, path)

@@ -42,7 +42,7 @@ def read_table(section: Sequence[Line]) -> Table:
         try:
             reader.read(line)
         except LifeError as error:
-            raise fault(number, error) from None
+            raise fault(number, error.message) from None
     if missing := reader.missing_setting():
         raise fault(section[-1][0], missing)
     return reader.table()

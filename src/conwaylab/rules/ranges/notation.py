@@ -8,7 +8,7 @@ HROT      R2,C2,S4-9,12,B6-8,NN
 import re
 from collections.abc import Iterator
 
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, error_context, quoted
 from conwaylab.core.rule_forms import Spans, sum_range
 from conwaylab.rules.ranges import spans
 from conwaylab.rules.ranges.rule import RangeRule
@@ -30,10 +30,8 @@ def parse(text: str) -> RangeRule | None:
         bare = evans.expand(r"R\1,C0,M1,S\4..\5,B\2..\3")
     if not re.match(r"R[0-9]+,", bare):
         return None
-    try:
+    with error_context(f"rule {quoted(text)}"):
         return _rule(re.fullmatch(_MCELL, bare) or re.fullmatch(_HROT, bare))
-    except LifeError as error:
-        raise LifeError(f"rule {quoted(text)}: {error}") from None
 
 
 def _rule(match: re.Match[str] | None) -> RangeRule:
