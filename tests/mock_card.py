@@ -18,8 +18,8 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.jit import MachineCode, function_at, target_machine, using_llvm
 from conwaylab.compiler.cpu.target import best_target
-from conwaylab.compiler.flow import INT64, Int, intrinsic
-from conwaylab.compiler.gpu.warp import Lanes, Warp
+from conwaylab.compiler.flow import INT64, Int, call_intrinsic
+from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.engines.gpu import driver, kind, launching, shelf
 
 # `bounds` lists each allocation's first and last address, and ends with a 0.
@@ -104,7 +104,7 @@ define i64 @watch(ptr %bounds) {
   ret i64 %strays
 }
 """
-_STORED = {"load": "%old", "store": "%own", "set_bits": "%both"}
+_STORED = {"load": "%old", "store": "%own", "atomic_or": "%both"}
 
 
 class VectorWarp(Warp):
@@ -113,48 +113,39 @@ class VectorWarp(Warp):
     def __init__(self, arguments):
         super().__init__(best_target().triple, 1 + arguments)
         self.number, *self.arguments = self.arguments
-        self.lane = Lanes(self, self.type(64)(list(range(32))))
+        self.lane = Int(self, ir.VectorType(INT64, 32)(list(range(32))))
         self.accesses = set()
-        assert isinstance(self.number, Int)
-
-    def type(self, bits):
-        return ir.VectorType(ir.IntType(bits), 32)
-
-    def _broadcast(self, scalar):
-        kind = self.type(scalar.type.width)
-        if isinstance(scalar, ir.Constant):
-            return kind([scalar] * 32)
-        first = self.builder.insert_element(kind(None), scalar, INT64(0))
-        return self.builder.shuffle_vector(first, first, self.type(32)(None))
 
     def _access(self, name, value, address, where):
         self.accesses.add((name, value.bits))
         operands = value.value, address.value, where.to(8).value
-        return Lanes(
-            self, intrinsic(self.builder, f"{name}_{value.bits}", value.value.type, *operands)
+        return Int(
+            self, call_intrinsic(self.builder, f"{name}_{value.bits}", value.value.type, *operands)
         )
 
     def load(self, address, bits=32):
-        return self._access("load", self.spread(0, bits), address, self.spread(1, 8))
+        return self._access("load", self.broadcast(0, bits), address, self.broadcast(1, 8))
 
     def store(self, value, address, where):
         self._access("store", value, address, where)
 
-    def set_bits(self, word, address, where):
-        self._access("set_bits", word, address, where)
+    def atomic_or(self, word, address, where):
+        self._access("atomic_or", word, address, where)
 
     def shuffle(self, word, source):
         operands = word.value, (source.to(32) & 31).value
-        return Lanes(self, intrinsic(self.builder, "shuffle", self.type(32), *operands))
+        return Int(self, call_intrinsic(self.builder, "shuffle", word.value.type, *operands))
 
-    def funnel(self, high, low, shift):
-        operands = high.value, low.value, self.spread(shift, 32).value
-        return Lanes(self, intrinsic(self.builder, "llvm.fshr.v32i32", self.type(32), *operands))
+    def funnel_shift(self, high, low, shift):
+        operands = high.value, low.value, self.broadcast(shift, 32).value
+        return Int(
+            self, call_intrinsic(self.builder, "llvm.fshr.v32i32", low.value.type, *operands)
+        )
 
     def gate(self, table, *words):
         """Split on the first operand, which is the index's highest bit."""
         if not words:
-            return self.spread(-table, 32)
+            return self.broadcast(-table, 32)
         half = 1 << len(words) - 1
         low, high = (self.gate(part, *words[1:]) for part in (table % (1 << half), table >> half))
         return low ^ (low ^ high) & words[0]

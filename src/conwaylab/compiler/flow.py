@@ -1,30 +1,57 @@
-"""What every emitter of LLVM IR has: 64-bit integers, loops and branches."""
+"""The integers, loops and branches that kernels for the CPU and for the GPU are written with.
+
+A kernel is an inner loop that is generated at run time, usually for one rule. A Python function
+generates it by calling the methods of a `Flow`, and each call *emits* (appends) instructions of
+LLVM's intermediate representation, or IR. So `a + b` on two `Int`s adds nothing now. It emits an
+addition, and returns an `Int` that stands for the sum that the kernel will compute.
+
+IR assigns each value only once. A value that changes from one iteration of a loop to the next must
+therefore be declared as *carried* by that loop, which makes a phi node for it.
+
+`cpu.emitter` and `gpu.warp` extend Flow with the memory and vector operations of their targets.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import ir
 
-Vector = Any  # an llvmlite value
+Vector = Any  # a bare llvmlite value, usually a vector of cells
+Value = Any  # an Int or a Vector
 INT64 = ir.IntType(64)
+_DEFINED_FOR_ZERO = ir.IntType(1)(0)  # the flag with which LLVM counts all the bits of 0 as zeros
 
 
-def _arithmetic(operation: str) -> Callable[[Int, Int | int], Int]:
-    def apply(self: Int, other: Int | int) -> Int:
-        return Int(self.builder, getattr(self.builder, operation)(self.value, raw(other)))
+def _arithmetic(instruction: str) -> Callable[[Int, Int | int], Int]:
+    def emit(self: Int, other: Int | int) -> Int:
+        operation = getattr(self.flow.builder, instruction)
+        return Int(self.flow, operation(self.value, self._operand(other)))
 
-    return apply
+    return emit
+
+
+def _comparison(relation: str) -> Callable[[Int, Int | int], Int]:
+    def emit(self: Int, other: Int | int) -> Int:
+        truth = self.flow.builder.icmp_unsigned(relation, self.value, self._operand(other))
+        return Int(self.flow, truth)
+
+    return emit
 
 
 @dataclass(frozen=True, eq=False)
 class Int:
-    """A 64-bit integer or address at run time."""
+    """An Int stands for an integer, an address or a vector of integers in a running kernel.
 
-    builder: ir.IRBuilder
+    An operator converts its right operand to the type of its left one, and its result wraps round.
+    All operators are unsigned, so `x < n` is false for a negative x. A comparison gives a
+    *condition*, which is an Int of one bit.
+    """
+
+    flow: Flow
     value: Any
 
     __add__ = _arithmetic("add")
@@ -37,102 +64,195 @@ class Int:
     __xor__ = _arithmetic("xor")
     __lshift__ = _arithmetic("shl")
     __rshift__ = _arithmetic("lshr")
+    __lt__ = _comparison("<")
+    __gt__ = _comparison(">")
+    equals = _comparison("==")
+    differs_from = _comparison("!=")
 
-    def compare(self, relation: str, other: Int | int) -> Any:
-        return self.builder.icmp_signed(relation, self.value, raw(other))
+    def __invert__(self) -> Int:
+        return self ^ -1
+
+    def _operand(self, other: Int | int) -> Any:
+        return self.flow.convert(other, self.value.type).value
+
+    @property
+    def bits(self) -> int:
+        return _width(self.value.type)
+
+    def to(self, bits: int) -> Int:
+        """Return this number truncated, or extended with zeros, to a width of `bits`."""
+        cast = self.flow.builder.trunc if bits < self.bits else self.flow.builder.zext
+        return Int(self.flow, cast(self.value, with_width(self.value.type, bits)))
+
+    def compare_signed(self, relation: str, other: Int | int) -> Int:
+        """Return whether a relation such as "<=" holds when both numbers are read as signed."""
+        truth = self.flow.builder.icmp_signed(relation, self.value, self._operand(other))
+        return Int(self.flow, truth)
+
+    def where(self, condition: Int, otherwise: Int | int = 0) -> Int:
+        """Return this number where the condition holds, and `otherwise` where it does not."""
+        chosen = self.flow.builder.select(condition.value, self.value, self._operand(otherwise))
+        return Int(self.flow, chosen)
+
+    def unsigned_min(self, other: Int | int) -> Int:
+        return self.where(self < other, other)
+
+    def unsigned_max(self, other: Int | int) -> Int:
+        return self.where(self > other, other)
+
+    def signed_min(self, other: Int | int) -> Int:
+        return self.where(self.compare_signed("<", other), other)
+
+    def signed_max(self, other: Int | int) -> Int:
+        return self.where(self.compare_signed(">", other), other)
+
+    def count_ones(self) -> Int:
+        return self._count_bits("ctpop")
+
+    def count_leading_zeros(self) -> Int:
+        return self._count_bits("ctlz", _DEFINED_FOR_ZERO)
+
+    def count_trailing_zeros(self) -> Int:
+        return self._count_bits("cttz", _DEFINED_FOR_ZERO)
+
+    def _count_bits(self, intrinsic: str, *flags: Any) -> Int:
+        kind = self.value.type
+        shape = f"v{kind.count}" if isinstance(kind, ir.VectorType) else ""
+        name = f"llvm.{intrinsic}.{shape}i{self.bits}"
+        return Int(self.flow, call_intrinsic(self.flow.builder, name, kind, self.value, *flags))
 
 
-def raw(number: Int | int) -> Any:
-    return number.value if isinstance(number, Int) else INT64(number)
+def _width(kind: Any) -> int:
+    return int(getattr(kind, "element", kind).width)
 
 
-def intrinsic(builder: ir.IRBuilder, name: str, result: Any, *operands: Any) -> Any:
-    kind = ir.FunctionType(result, [operand.type for operand in operands])
+def with_width(kind: Any, bits: int) -> Any:
+    """Return an integer or vector type like `kind`, whose integers have this many bits."""
+    element = ir.IntType(bits)
+    return ir.VectorType(element, kind.count) if isinstance(kind, ir.VectorType) else element
+
+
+def call_intrinsic(builder: ir.IRBuilder, name: str, result_type: Any, *operands: Any) -> Any:
+    """Emit a call to the named function, and declare that function if this is its first use."""
+    kind = ir.FunctionType(result_type, [operand.type for operand in operands])
     function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
     return builder.call(function, operands)
 
 
 @dataclass
-class Loop:
-    """Inside a loop, set `carried` to the values for the next turn. After it, read the last."""
+class LoopState:
+    """A LoopState holds the index and the carried values of a loop.
+
+    The loop's body reads `carried`, and sets it to the values for the next iteration. After the
+    loop, `carried` holds the final values.
+    """
 
     index: Int
-    carried: list[Vector]
+    carried: list[Value]
 
 
 class Flow:
-    """The body of a function named `kernel`, whose arguments are 64-bit integers."""
+    """A Flow emits the body of one function, named `kernel`, whose arguments are 64-bit Ints."""
 
-    def __init__(self, triple: str, arguments: int, result: Any = INT64) -> None:
+    def __init__(self, triple: str, argument_count: int, result_type: Any = INT64) -> None:
         self.module = ir.Module()
         self.module.triple = triple
-        function = ir.Function(self.module, ir.FunctionType(result, [INT64] * arguments), "kernel")
+        signature = ir.FunctionType(result_type, [INT64] * argument_count)
+        function = ir.Function(self.module, signature, "kernel")
         self.builder = ir.IRBuilder(function.append_basic_block())
-        self.arguments = [Int(self.builder, argument) for argument in function.args]
+        self.arguments = [Int(self, argument) for argument in function.args]
+
+    def convert(self, number: Int | int, kind: Any = INT64) -> Int:
+        """Return a number as an Int of an LLVM type. A scalar fills every lane of a vector type."""
+        if isinstance(number, int):
+            return Int(self, kind(number % (1 << _width(kind))))
+        value = number.to(_width(kind)).value
+        if isinstance(kind, ir.VectorType) and not isinstance(value.type, ir.VectorType):
+            first_lane = self.builder.insert_element(kind(None), value, INT64(0))
+            value = self.builder.shuffle_vector(first_lane, first_lane, with_width(kind, 32)(None))
+        return Int(self, value)
 
     @contextmanager
     def loop(
-        self, start: Int | int, stop: Int | int, step: Int | int = 1, carried: Sequence[Vector] = ()
-    ) -> Iterator[Loop]:
-        """`for index in range(start, stop, step)`, with values carried from turn to turn."""
-        builder = self.builder
-        before, body, after = builder.block, *(builder.append_basic_block() for _ in range(2))
-        first = [raw(start), *carried]
-        builder.cbranch(builder.icmp_signed("<", raw(start), raw(stop)), body, after)
-        builder.position_at_end(body)
-        current = [builder.phi(value.type) for value in first]
-        loop = Loop(Int(builder, current[0]), current[1:])
-        yield loop
-        following, end = [(loop.index + step).value, *loop.carried], builder.block
-        builder.cbranch(builder.icmp_signed("<", following[0], raw(stop)), body, after)
-        builder.position_at_end(after)
-        final = [builder.phi(value.type) for value in first]
-        for phis in (current, final):
-            for phi, initial, latest in zip(phis, first, following, strict=True):
-                phi.add_incoming(initial, before)
-                phi.add_incoming(latest, end)
-        loop.carried = final[1:]
+        self, start: Int | int, stop: Int | int, step: Int | int = 1, carried: Sequence[Value] = ()
+    ) -> Iterator[LoopState]:
+        """Emit `for index in range(start, stop, step)`, with the `with` block as its body.
 
-    def do_while(
-        self, first: Sequence[Int | int], turn: Callable[..., tuple[Any, ...]]
-    ) -> list[Int]:
-        """Emit `turn(*numbers)`, which gives whether to go round again and then the next numbers.
-
-        It runs at least once, and the result is the last numbers that it gave.
+        The bounds are signed, and the step must be positive. `carried` gives the first values of
+        the variables that the body changes.
         """
         builder = self.builder
-        before, body, after = builder.block, *(builder.append_basic_block() for _ in range(2))
+        entry, body, after = builder.block, *(builder.append_basic_block() for _ in range(2))
+        initial = [self.convert(start), *carried]
+        builder.cbranch(initial[0].compare_signed("<", stop).value, body, after)
+        builder.position_at_end(body)
+        current = self._new_phis(initial)
+        state = LoopState(current[0], current[1:])
+        yield state
+        updated = [state.index + step, *state.carried]
+        body_end = builder.block
+        builder.cbranch(updated[0].compare_signed("<", stop).value, body, after)
+        builder.position_at_end(after)
+        final = self._new_phis(initial)
+        for phis in (current, final):
+            _add_incoming(phis, initial, entry)
+            _add_incoming(phis, updated, body_end)
+        state.carried = final[1:]
+
+    def do_while(
+        self, carried: Sequence[Int | int], emit_body: Callable[..., Sequence[Int]]
+    ) -> list[Int]:
+        """Emit a loop that runs at least once, and return the final carried values.
+
+        `emit_body` takes the carried values. It returns a condition that says whether to repeat,
+        followed by the values for the next iteration.
+        """
+        builder = self.builder
+        entry, body, after = builder.block, *(builder.append_basic_block() for _ in range(2))
+        initial = [self.convert(number) for number in carried]
         builder.branch(body)
         builder.position_at_end(body)
-        current = [builder.phi(INT64) for _ in first]
-        goes_on, *following = turn(*(Int(builder, phi) for phi in current))
-        for phi, initial, latest in zip(current, first, following, strict=True):
-            phi.add_incoming(raw(initial), before)
-            phi.add_incoming(raw(latest), builder.block)
-        builder.cbranch(goes_on, body, after)
+        current = self._new_phis(initial)
+        repeats, *updated = emit_body(*current)
+        _add_incoming(current, initial, entry)
+        _add_incoming(current, updated, builder.block)
+        builder.cbranch(repeats.value, body, after)
         builder.position_at_end(after)
-        return following
+        return updated
 
-    def least(self, first: Int, second: Int | int) -> Int:
-        return self.choose(first.compare("<", second), first, second)
+    def if_then(self, condition: Int, likely: bool | None = None) -> AbstractContextManager[Any]:
+        """Emit the `with` block so that it runs only if the condition holds."""
+        block: AbstractContextManager[Any] = self.builder.if_then(condition.value, likely)
+        return block
 
-    def most(self, first: Int, second: Int | int) -> Int:
-        return self.choose(first.compare(">", second), first, second)
-
-    def choose(self, condition: Any, yes: Int | int, no: Int | int) -> Int:
-        return Int(self.builder, self.builder.select(condition, raw(yes), raw(no)))
-
-    def either(
-        self, condition: Any, yes: Callable[[], list[Vector]], no: Callable[[], list[Vector]]
-    ) -> list[Vector]:
-        """The values of whichever branch runs."""
+    def branch(
+        self, condition: Int, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
+    ) -> list[Value]:
+        """Emit the two arms of an `if`, and return the values of whichever arm runs."""
         outcomes = []
-        with self.builder.if_else(condition) as branches:
-            for branch, emit in zip(branches, (yes, no), strict=True):
-                with branch:
+        with self.builder.if_else(condition.value) as arms:
+            for arm, emit in zip(arms, (then, otherwise), strict=True):
+                with arm:
                     outcomes.append((emit(), self.builder.block))
-        merged = [self.builder.phi(value.type) for value in outcomes[0][0]]
+        merged = self._new_phis(outcomes[0][0])
         for values, block in outcomes:
-            for phi, value in zip(merged, values, strict=True):
-                phi.add_incoming(value, block)
+            _add_incoming(merged, values, block)
         return merged
+
+    def _new_phis(self, examples: Sequence[Value]) -> list[Value]:
+        """Return a phi node for each example, wrapped in an Int if the example is one."""
+        phis = []
+        for example in examples:
+            phi = self.builder.phi(_unwrap(example).type)
+            phis.append(Int(self, phi) if isinstance(example, Int) else phi)
+        return phis
+
+
+def _add_incoming(phis: Sequence[Value], values: Sequence[Value], block: ir.Block) -> None:
+    """Give the phi nodes the values that they take when control arrives from `block`."""
+    for phi, value in zip(phis, values, strict=True):
+        _unwrap(phi).add_incoming(_unwrap(value), block)
+
+
+def _unwrap(value: Value) -> Any:
+    return value.value if isinstance(value, Int) else value

@@ -16,5 +16,6 @@ class cached_property(Generic[Value]):
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         if instance is None:
             return cast(Value, self)
-        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        # If two threads compute it at once, both get the first value, whose address may be in use.
+        value: Value = vars(instance).setdefault(self._compute.__name__, self._compute(instance))
         return value

@@ -27,8 +27,8 @@ def advance(
     with code.loop(0, time >> 1, 1, window) as each:
         now = each.carried
         if odd:
-            each.carried = code.either(
-                (time + each.index & 1).compare("==", 0),
+            each.carried = code.branch(
+                (time + each.index & 1).equals(0),
                 lambda: _generation(code, even, now, groups),
                 lambda: _generation(code, odd[0], now, groups),
             )

@@ -1,26 +1,29 @@
-"""Typed views of the memory that Python shares with compiled loops.
+"""Typed views of the memory that Python shares with machine code.
 
 A layout is declared once, as a class:
 
     class Tile(Record):
-        around: Pointer[U32] = inline(9)    # the items themselves
-        x: int                              # 64 bits
+        around: Pointer[U32] = inline(9)    # nine items, stored in the record itself
+        x: int                              # a signed 64-bit number
 
     class Pool(Record):
-        tiles: Pointer[Tile]                # an address, and so is a field that is a Record
+        tiles: Pointer[Tile]                # an address, as is a field whose type is a Record
 
-Python and the loops then both say `pool.tiles[n].around[d]`. Here each access is checked against
-the bounds of its array, and each store against the range of its type. In machine code a view is a
-bare address. Every number reads as an `int`, however narrow it is in memory.
+Python and the compiled loops (see `tools`) then both write `pool.tiles[n].around[d]`. In Python,
+each access is checked against the bounds of its array, and each store against the range of its
+type. In machine code a view is a bare address. Every number is read as an `int`, however narrow it
+is in memory. Kernels, which are emitted as IR, use the same classes through `load_fields` and
+`store_fields` in `cpu.emitter`.
 
-Only Python may set a field that holds an address, and the record then keeps its target alive.
+Only Python may set a field that holds a view, and the record then keeps that view's memory alive.
+A field of type `int` may hold an address too, but it keeps nothing alive.
 """
 
 import struct
 from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.core.caching import cached_property
 from conwaylab.system.buffers import address, aligned_zeros
@@ -28,66 +31,81 @@ from conwaylab.system.buffers import address, aligned_zeros
 U8 = Annotated[int, "B"]
 U16 = Annotated[int, "H"]
 U32 = Annotated[int, "I"]
-# A thread that reads one of these also sees all that its writer had written before it.
+# These types are for numbers that one thread writes while another reads. They are accessed
+# atomically, and a thread that reads one also sees all that its writer had written before it.
 Shared = Annotated[int, "q", "shared"]
 SharedU16 = Annotated[int, "H", "shared"]
 SharedU32 = Annotated[int, "I", "shared"]
 
 Item = TypeVar("Item")
-Kind = Any  # an annotation: a number, a Record, a Pointer, or anything else with an `address`
+# A kind is the annotation of a field or an item: a number type, a Record, a Pointer, or any other
+# class whose instances have an `address`.
+Kind = Any
 
 
 def number_format(kind: Kind) -> str | None:
-    """A number's letter in `struct` and NumPy alike, or None for any other kind."""
+    """Return a number type's letter in `struct` and NumPy alike, or None for any other kind."""
     return "q" if kind is int else getattr(kind, "__metadata__", [None])[0]
 
 
 def is_shared(kind: Kind) -> bool:
+    """Return whether this is one of the `Shared` number types."""
     return "shared" in getattr(kind, "__metadata__", ())
 
 
 def dtype_of(item: Kind) -> np.dtype[Any]:
+    """Return the NumPy type of a number type or of a Record."""
     return np.dtype(number_format(item) or item.DTYPE)
 
 
 class View:
-    """`memory` is all that may be reached through the view, and begins at address `start`."""
+    """A view is a block of memory that can be passed to machine code as its address.
+
+    `memory` is all that may be reached through the view, and `start` is the view's address.
+    """
 
     def __init__(self, memory: memoryview, start: int) -> None:
-        self._memory, self.address = memory, start
+        self._memory = memory
+        self.address = start
         # ctypes passes this to machine code. It must not be a property, because Ctrl-C during
         # Python code that ctypes calls would be reported as a ctypes.ArgumentError.
         self._as_parameter_ = start
 
 
 class Pointer(View, Generic[Item]):
-    """A place in an array. Adding to it moves it by whole items, and indexes count up from it."""
+    """A Pointer is a position in an array of numbers or of records.
+
+    As in C, adding to a Pointer moves it by whole items, and index 0 is the item that it points
+    at. An index may not be negative.
+    """
 
     def __init__(self, item: Kind, memory: memoryview, start: int, offset: int = 0) -> None:
         super().__init__(memory, start + offset)
-        self._item, self._offset = item, offset
+        self._item = item
+        self._offset = offset
         self._format = number_format(item)
         self._size = struct.calcsize(self._format) if self._format else item.SIZE
 
-    def _place(self, index: int) -> int:
-        place = self._offset + index * self._size
-        if index < 0 or not 0 <= place <= len(self._memory) - self._size:
-            raise IndexError(f"item {place // self._size} of {len(self._memory) // self._size}")
-        return place
+    def _offset_of(self, index: int) -> int:
+        """Return an item's offset in the whole array, or raise IndexError if it lies outside."""
+        offset = self._offset + index * self._size
+        if index < 0 or not 0 <= offset <= len(self._memory) - self._size:
+            raise IndexError(f"item {offset // self._size} of {len(self._memory) // self._size}")
+        return offset
 
     def __getitem__(self, index: int) -> Item:
-        place = self._place(index)
+        offset = self._offset_of(index)
         value: Item
         if self._format:
-            (value,) = struct.unpack_from(self._format, self._memory, place)
+            (value,) = struct.unpack_from(self._format, self._memory, offset)
         else:
-            memory = self._memory[place : place + self._size]
+            memory = self._memory[offset : offset + self._size]
             value = self._item(memory, self.address + index * self._size)
         return value
 
     def __setitem__(self: "Pointer[int]", index: int, number: int) -> None:
         assert self._format, "a record is set field by field"
-        struct.pack_into(self._format, self._memory, self._place(index), number)
+        struct.pack_into(self._format, self._memory, self._offset_of(index), number)
 
     def __add__(self, items: int) -> "Pointer[Item]":
         start = self.address - self._offset
@@ -97,37 +115,42 @@ class Pointer(View, Generic[Item]):
         return self + -items
 
     def __len__(self) -> int:
-        """How many items there are from here on. Compiled loops cannot ask."""
+        """Return the number of items from this position on. Compiled loops cannot call this."""
         return (len(self._memory) - self._offset) // self._size
 
     @cached_property
     def items(self) -> memoryview:
-        """The numbers from here on, for Python to reach quickly one at a time."""
-        kind: Any = self._format
-        items: memoryview = self._memory[self._offset :].cast(kind)
+        """Return the numbers from this position on, in the form that Python indexes fastest."""
+        letter: Any = self._format
+        items: memoryview = self._memory[self._offset :].cast(letter)
         return items
 
     @property
     def array(self) -> NDArray[Any]:
-        """The items from here on, for NumPy to work on in bulk."""
+        """Return the items from this position on, as a NumPy array that shares their memory."""
         return np.frombuffer(self._memory, dtype_of(self._item), offset=self._offset)
 
 
 def pointer_to(array: NDArray[Any], item: Kind) -> Pointer[Any]:
-    """The array must be one of `system.buffers`, whole or cut along its first axis."""
+    """Return a Pointer to the start of an array's memory, read as items of this kind.
+
+    The array must come from `system.buffers`, either whole or sliced along its first axis.
+    """
     return Pointer(item, array.reshape(-1).view(np.uint8).data, address(array))
 
 
 def zeros(item: Kind, count: int) -> Pointer[Any]:
+    """Return a Pointer to a new array of `count` items that are all zero."""
     return pointer_to(aligned_zeros((count,), dtype_of(item)), item)
 
 
 def as_words(pointer: Pointer[Any]) -> Pointer[int]:
-    """The same memory as 64-bit integers."""
+    """Return a Pointer that reads the same memory as 64-bit integers."""
     return Pointer(int, pointer._memory, pointer.address - pointer._offset, pointer._offset)
 
 
 def address_of(pointer: Pointer[Any]) -> int:
+    """Return a Pointer's address. A compiled loop must call this instead of reading `address`."""
     return pointer.address
 
 
@@ -136,37 +159,49 @@ class _Inline(NamedTuple):
 
 
 def inline(length: int) -> Any:
-    """Marks a Pointer field whose items lie in the record itself."""
+    """Mark a Pointer field as an array of `length` items that lie in the record itself."""
     return _Inline(length)
 
 
 class Field:
-    """`length` is 0 unless the items are inline."""
+    """A Field is the descriptor that reads and writes one field of a Record.
+
+    `offset` is in bytes from the start of the record. `length` is the number of items in an inline
+    array, and is 0 for any other field.
+    """
 
     def __init__(self, name: str, kind: Kind, length: int, offset: int) -> None:
-        self.name, self.kind, self.length, self.offset = name, kind, length, offset
-        self._format = number_format(kind)
+        self.name = name
+        self.kind = kind
+        self.length = length
+        self.offset = offset
+        self._is_number = bool(number_format(kind))
+        self.packing = struct.Struct(number_format(kind) or "q")  # a view is stored as its address
 
     def __get__(self, record: "Record | None", owner: type) -> Any:
         if record is None:
             return self
-        if self._format:
-            return struct.unpack_from(self._format, record._memory, self.offset)[0]
+        if self._is_number:
+            return self.packing.unpack_from(record._memory, self.offset)[0]
         if not self.length:
             return vars(record)[self.name]
-        (item,), start = get_args(self.kind), self.offset
-        memory = record._memory[start : start + self.length * dtype_of(item).itemsize]
-        return Pointer(item, memory, record.address + start)
+        (item,) = get_args(self.kind)
+        end = self.offset + self.length * dtype_of(item).itemsize
+        return Pointer(item, record._memory[self.offset : end], record.address + self.offset)
 
     def __set__(self, record: "Record", value: Any) -> None:
         assert not self.length, "inline items are set one by one"
-        if not self._format:
-            vars(record)[self.name], value = value, value.address
-        struct.pack_into(self._format or "q", record._memory, self.offset, value)
+        if not self._is_number:
+            vars(record)[self.name] = value
+            value = value.address
+        self.packing.pack_into(record._memory, self.offset, value)
 
 
 class Record(View):
-    """Fields lie in the order of their annotations, aligned as in C."""
+    """A Record is a C struct, whose fields lie in the order of its class's annotations.
+
+    Each subclass has a `SIZE` in bytes, its `FIELDS` by name, and an equivalent NumPy `DTYPE`.
+    """
 
     DTYPE: ClassVar[np.dtype[Any]]
     SIZE: ClassVar[int]
@@ -175,20 +210,44 @@ class Record(View):
     def __init_subclass__(cls) -> None:
         kinds = cls.__annotations__
         lengths = {name: getattr(cls, name, _Inline(0)).length for name in kinds}
-        parts = [
+        members = [
             (name, dtype_of(*get_args(kind)), lengths[name])
             if lengths[name]
             else (name, number_format(kind) or "q")
             for name, kind in kinds.items()
         ]
-        cls.DTYPE = np.dtype(parts, align=True)
-        cls.SIZE, cls.FIELDS = cls.DTYPE.itemsize, {}
+        cls.DTYPE = np.dtype(members, align=True)
+        cls.SIZE = cls.DTYPE.itemsize
+        cls.FIELDS = {}
         for name, (_, offset, *_) in (cls.DTYPE.fields or {}).items():
             cls.FIELDS[name] = Field(name, kinds[name], lengths[name], offset)
             setattr(cls, name, cls.FIELDS[name])
 
     @classmethod
-    def new(cls) -> Self:
-        """A record of zeros, in memory of its own."""
-        record: Self = zeros(cls, 1)[0]
+    def new(cls, **numbers: int) -> Self:
+        """Return a record in memory of its own. The fields that are not given are zero."""
+        memory = aligned_zeros((cls.SIZE,))
+        record = cls(memory.data, address(memory))
+        record.update(**numbers)
         return record
+
+    @classmethod
+    def array_of(cls, count: int, **columns: ArrayLike) -> NDArray[Any]:
+        """Return a NumPy array of `count` new records, filled from an array or a number per field.
+
+        The fields that are not given are zero.
+        """
+        records = aligned_zeros((count,), cls.DTYPE)
+        for name, column in columns.items():
+            records[name] = column
+        return records
+
+    def update(self, **numbers: int) -> None:
+        """Set several number fields, which is quicker than assigning to each in turn."""
+        for name, number in numbers.items():
+            field = self.FIELDS[name]
+            field.packing.pack_into(self._memory, field.offset, number)
+
+    def copy_from(self, other: Self) -> None:
+        """Overwrite this record with another's bytes. That keeps none of its views alive."""
+        self._memory[:] = other._memory

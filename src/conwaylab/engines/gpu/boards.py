@@ -52,17 +52,22 @@ class Boards(NamedTuple):
         (_, height, planes, boards), words = self.layout, self.layout.words
         part_words = 256 * -(-words * height // (256 * max(_TALLY_WARPS // boards, 1)))
         parts = -(-words * height // part_words)
-        records = np.empty((boards, parts, reading.TALLY_WORDS), np.uint32)
+        records = np.empty((boards, parts), reading.PartTally.DTYPE)
         assert records.nbytes <= SCRATCH_BYTES
         shape = {"words": words, "height": height, "boards": boards, "parts": parts}
         places = {"source": self.address, "result": self._scratch, "part_words": part_words}
         clocks = 4 * planes * part_words
         self.queue.run(reading.tally, (planes,), boards * parts, clocks, **shape, **places)
         self.queue.read(self._scratch, records)
-        checksums = np.bitwise_xor.reduce(records[..., 1:3].copy().view(np.uint64)[..., 0], 1)
-        maxima = records[..., 3:].max(1)
-        corners = np.hstack([~maxima[:, :2], maxima[:, 2:4]])
-        return Tally(records[..., 0].sum(1, np.int64), checksums, corners, maxima[:, 4])
+        checksums = records["checksum_high"].astype(np.uint64) << 32 | records["checksum_low"]
+        left, top = ~records["not_left"].max(1), ~records["not_top"].max(1)
+        corners = np.stack([left, top, records["right"].max(1), records["bottom"].max(1)], 1)
+        return Tally(
+            records["population"].sum(1, np.int64),
+            np.bitwise_xor.reduce(checksums, 1),
+            corners,
+            records["highest_state"].max(1),
+        )
 
     def raster(self, view: Rect, zoom: int) -> States:
         """Of the first board, as `Pattern.raster`."""
@@ -132,13 +137,15 @@ class Boards(NamedTuple):
         if x % LEAF_SIDE or y % LEAF_SIDE or tree.level > 32:
             tree, x, y = framed(pattern, 0, 0, max(width, height, LEAF_SIDE).bit_length()), 0, 0
         columns, rows, which = placed_leaves(tree)
-        places = np.stack([columns + (x >> LEAF_LEVEL), rows + (y >> LEAF_LEVEL)], 1)
-        most = SCRATCH_BYTES // (8 + 2 * LEAF_SIDE * planes)
+        places = writing.LeafPosition.array_of(
+            len(which), column=columns + (x >> LEAF_LEVEL), row=rows + (y >> LEAF_LEVEL)
+        )
+        most = SCRATCH_BYTES // (places.itemsize + 2 * LEAF_SIDE * planes)
         shape = {"result": self.address, "words": self.layout.words, "height": height}
-        addresses = {"places": self._scratch, "leaves": self._scratch + 8 * most}
+        addresses = {"places": self._scratch, "leaves": self._scratch + places.itemsize * most}
         for first in range(0, len(which), most):
             leaves = with_planes(tree.leaves.take(which[first:][:most], 0), planes)
-            self.queue.write(places[first:][:most].astype(np.uint32), addresses["places"])
+            self.queue.write(places[first:][:most], addresses["places"])
             self.queue.write(leaves, addresses["leaves"])
             self._run(writing.put_leaves, (planes,), LEAF_SIDE * len(leaves), **shape, **addresses)
 

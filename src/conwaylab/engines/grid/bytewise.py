@@ -8,7 +8,6 @@ steps it from there straight into the result.
 """
 
 from functools import lru_cache
-from typing import Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +15,12 @@ from numpy.typing import NDArray
 from conwaylab.compiler.cpu.jit import function_at
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import Target
+from conwaylab.compiler.native.records import Record
 from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule import Rule
-from conwaylab.engines.protocol import Number, Setup
-from conwaylab.system.buffers import address, aligned_copy, aligned_zeros, foreign_address
+from conwaylab.engines.protocol import Setup
+from conwaylab.system.buffers import address, aligned_zeros, foreign_address
 from conwaylab.system.threads import core_count, share
 
 KERNEL = "conwaylab.engines.grid.bytewise_kernel"
@@ -33,16 +33,23 @@ _VECTORS_PER_CALL = 1 << 23  # compiled code is left this often, so that Ctrl-C 
 _VECTORS_PER_THREAD = 1 << 18
 
 
-class Shape(NamedTuple, Generic[Number]):
-    """What the kernel knows of a board, as int64."""
+class GhostCopy(Record):
+    """A GhostCopy fills one ghost cell of a twisted or shifted edge. Both are scratch offsets."""
 
-    width: Number
-    height: Number
-    wraps: Number  # or else the ghost cells are 0, until the stitches set them
-    band_rows: Number
-    pitch: Number  # between the rows of the scratch
-    stitches: Number  # the address of pairs of places in the scratch: to, and from
-    stitch_count: Number
+    destination: int
+    origin: int
+
+
+class BoardShape(Record):
+    """A BoardShape holds what the kernel knows about a board."""
+
+    width: int
+    height: int
+    wraps: int  # 1 for a torus; otherwise the ghost cells are 0 until the stitches set them
+    band_rows: int
+    pitch: int  # the bytes from one row of the scratch to the next
+    stitches: int  # the address of an array of GhostCopy
+    stitch_count: int
 
 
 def vector_bytes(target: Target) -> int:
@@ -61,11 +68,16 @@ class Bytewise:
         rows = (
             min(max(_BAND_BYTES // pitch & -2, 8), board.height) if board.is_plain else board.height
         )
-        self._stitches = aligned_copy(_stitches(board, pitch, size))
-        stitches = address(self._stitches), len(self._stitches)
-        shape = Shape(board.width, board.height, int(all(board.wraps)), rows, pitch, *stitches)
-        self._shape = aligned_copy(np.array(shape, np.int64))
-        self._shape_address = address(self._shape)
+        self._stitches = _stitches(board, pitch, size)
+        self._shape = BoardShape.new(
+            width=board.width,
+            height=board.height,
+            wraps=all(board.wraps),
+            band_rows=rows,
+            pitch=pitch,
+            stitches=address(self._stitches),
+            stitch_count=len(self._stitches),
+        )
         self._scratch_bytes = (rows + 3) * pitch + 2 * size  # rows are stepped in pairs
         self._spare_scratch: list[tuple[NDArray[np.uint8], int]] = []
         self._area = board.width * board.height
@@ -109,7 +121,7 @@ class Bytewise:
             memory = aligned_zeros((self._scratch_bytes,))
             scratch = memory, address(memory)
         source, target, left = foreign_address(boards), foreign_address(result), len(boards)
-        shape, most = self._shape_address, self._stride // generations
+        shape, most = self._shape.address, self._stride // generations
         while left > most:
             self._call(shape, scratch[1], source, target, most, generations, now & 1, pitch)
             done = most * self._area
@@ -131,9 +143,13 @@ def bytewise_for(setup: Setup, target: Target) -> Bytewise | None:
     return Bytewise(setup.rule, board, vector_bytes(target))
 
 
-def _stitches(board: Board, pitch: int, first: int) -> NDArray[np.int64]:
-    pairs = [np.zeros((0, 2), np.int64)]
-    for ghosts in () if board.is_plain else border_cells(board):
-        ends = [(y + 1) * pitch + first + x for x, y in (ghosts, board.across(*ghosts))]
-        pairs.append(np.stack(ends, axis=1))
-    return np.concatenate(pairs)
+def _stitches(board: Board, pitch: int, first: int) -> NDArray[np.void]:
+    """Return a GhostCopy for each ghost cell, or none if the board's edges are plain."""
+    if board.is_plain:
+        return GhostCopy.array_of(0)
+    edges = [
+        [(y + 1) * pitch + first + x for x, y in (ghosts, board.across(*ghosts))]
+        for ghosts in border_cells(board)
+    ]
+    destination, origin = np.concatenate(edges, axis=1)
+    return GhostCopy.array_of(len(origin), destination=destination, origin=origin)

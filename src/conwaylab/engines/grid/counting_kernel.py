@@ -11,10 +11,10 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.flow import INT64, Int, Vector, intrinsic
+from conwaylab.compiler.flow import INT64, Int, Vector, call_intrinsic
 from conwaylab.compiler.logic.circuit import Circuit, Netlist
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import WORD_BYTES, Job
+from conwaylab.engines.grid.layout import WORD_BYTES, GridJob
 
 _DIGITS = 4  # of the running sum, which takes in 2**_DIGITS rows at a time
 
@@ -46,22 +46,21 @@ class _CountingWriter:
     def __init__(self, rule: Rule, target: Target, masked: bool, tall: bool) -> None:
         self.code = code = Emitter(target, 6, 64, target.vector_bytes // 8)
         self.step, self.record, self.generations, self.counts, *self.masks = code.arguments
-        self.job = Job(*code.load_ints(self.record, len(Job._fields)))
+        self.job = code.load_fields(GridJob, self.record)
         self.masked, self.tall, self.adder = masked, tall, _adder(target.ternary)
         self.vector_bytes, self.row_bytes = target.vector_bytes, rule.planes * target.vector_bytes
 
     def write(self) -> Any:
         code, job, builder = self.code, self.job, self.code.builder
-        with code.loop(0, self.generations, 1, [job.source.value, job.result.value]) as turn:
-            before, after = (Int(builder, grid) for grid in turn.carried)
-            fields = {"source": before, "result": after, "phase": job.phase + turn.index}
-            for name, value in fields.items():
-                code.store(value.value, self.record, 8 * Job._fields.index(name))
+        with code.loop(0, self.generations, 1, [job.source, job.result]) as turn:
+            before, after = turn.carried
+            phase = job.phase + turn.index
+            code.store_fields(GridJob, self.record, source=before, result=after, phase=phase)
             signature = ir.FunctionType(INT64, [INT64]).as_pointer()
             builder.call(builder.inttoptr(self.step.value, signature), [self.record.value])
             for n, total in enumerate(self._count(before, after)):
                 code.store(total, self.counts + turn.index * 16, 8 * n)
-            turn.carried = [after.value, before.value]
+            turn.carried = [after, before]
         return code.finish()
 
     def _count(self, before: Int, after: Int) -> list[Any]:
@@ -88,7 +87,7 @@ class _CountingWriter:
             for place, digit in enumerate(digits):
                 total = self._added(total, digit, place)
             name = f"llvm.vector.reduce.add.v{code.lanes}i64"
-            totals.append(intrinsic(code.builder, name, INT64, total))
+            totals.append(call_intrinsic(code.builder, name, INT64, total))
         return totals
 
     def _row(self, before: Int, after: Int, column: Int, first: Int, n: int) -> list[Vector]:
@@ -104,12 +103,12 @@ class _CountingWriter:
             row = (
                 code.load(rows, (first + n) * self.vector_bytes)
                 if self.tall
-                else code.broadcast(code.load_int(rows, (first + n) * WORD_BYTES).value)
+                else code.broadcast(code.load_int(rows, (first + n) * WORD_BYTES))
             )
             live = reduce(builder.and_, [live, row, code.load(columns, column * self.vector_bytes)])
         return [live, builder.and_(live, builder.not_(old))]
 
     def _added(self, total: Vector, bits: Vector, place: int) -> Vector:
         code = self.code
-        count = intrinsic(code.builder, f"llvm.ctpop.v{code.lanes}i64", code.vector, bits)
+        count = call_intrinsic(code.builder, f"llvm.ctpop.v{code.lanes}i64", code.vector, bits)
         return code.builder.add(total, code.shift(count, place))

@@ -6,14 +6,15 @@ next is made. Generations in between live in small rings that stay in cache, so 
 and written once a pass. It is fetched a little at a time meanwhile, so that no step waits for it.
 """
 
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.flow import INT64, Int, Vector
+from conwaylab.compiler.flow import Int, Vector
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
-from conwaylab.engines.grid.layout import RING_SLOTS, WALL_BYTES, Job, Move
+from conwaylab.engines.grid.layout import RING_SLOTS, GridJob, Move, Wall
 
 _SHORT_CIRCUIT = 40  # gates for two rows, beside which a loop's own cost shows
 
@@ -37,17 +38,17 @@ class _GridWriter:
         self.planes, self.deep = rule.planes, deep
         self.vector_bytes = target.vector_bytes
         self.row_bytes = rule.planes * target.vector_bytes
-        self.job = Job(*code.load_ints(code.arguments[0], len(Job._fields)))
+        self.job = code.load_fields(GridJob, code.arguments[0])
 
     def write(self) -> Any:
         code, job = self.code, self.job
         with code.loop(0, job.passes) as turn:
-            is_odd = (turn.index & 1).compare("!=", 0)
-            source = code.choose(is_odd, job.result, job.source)
-            result = code.choose(is_odd, job.source, job.result)
+            is_odd = (turn.index & 1).differs_from(0)
+            source = job.result.where(is_odd, job.source)
+            result = job.source.where(is_odd, job.result)
             self._refresh(source)
             with code.loop(job.first_row, job.end_row, job.block_rows) as block:
-                rows = code.least(job.end_row - block.index, job.block_rows)
+                rows = (job.end_row - block.index).signed_min(job.block_rows)
                 phase = job.phase + turn.index * job.generations
                 advance = self._wavefront if self.deep else self._sweep
                 advance(source, result, block.index, rows, phase)
@@ -56,32 +57,28 @@ class _GridWriter:
     def _refresh(self, grid: Int) -> None:
         code, job = self.code, self.job
         with code.loop(0, job.move_count) as each:
-            record = job.moves + each.index * (8 * len(Move._fields))
-            move = Move(*code.load_ints(record, len(Move._fields)))
+            move = code.load_fields(Move, job.moves + each.index * Move.SIZE)
             mask = code.load(job.move_masks, each.index * self.vector_bytes)
-            code.either(
-                move.shift.compare("==", 0),
+            code.branch(
+                move.shift.equals(0),
                 lambda: self._move(grid, move, mask, shifts=False),
                 lambda: self._move(grid, move, mask, shifts=True),
             )
 
-    def _move(self, grid: Int, move: Move[Int], mask: Vector, shifts: bool) -> list[Vector]:
+    def _move(self, grid: Int, move: SimpleNamespace, mask: Vector, shifts: bool) -> list[Vector]:
         code, builder = self.code, self.code.builder
         destination, origin = grid + move.destination, grid + move.origin
-        is_upward = move.shift.compare(">", 0)
-        up = code.broadcast(code.choose(is_upward, move.shift, 0).value)
-        down = code.broadcast(code.choose(is_upward, 0, move.shift * -1).value)
-        with code.loop(0, move.vectors, carried=[destination.value, origin.value]) as each:
-            to, source = (Int(builder, address) for address in each.carried)
+        is_upward = move.shift.compare_signed(">", 0)
+        up = code.broadcast(move.shift.where(is_upward))
+        down = code.broadcast(code.convert(0).where(is_upward, move.shift * -1))
+        with code.loop(0, move.vectors, carried=[destination, origin]) as each:
+            to, source = each.carried
             old, new = code.load(to, move.rest), code.load(source)
             if shifts:
                 new = builder.lshr(builder.shl(new, up), down)
             change = builder.and_(builder.xor(old, new), mask)
             code.store(builder.xor(old, change), to)
-            each.carried = [
-                (to + move.destination_stride).value,
-                (source + move.origin_stride).value,
-            ]
+            each.carried = [to + move.destination_stride, source + move.origin_stride]
         return []
 
     def _sweep(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
@@ -96,29 +93,27 @@ class _GridWriter:
     def _wavefront(self, source: Int, result: Int, top: Int, rows: Int, phase: Int) -> None:
         code, job = self.code, self.job
         last = job.generations - 1
-        stride = Int(code.builder, INT64(2 * self.row_bytes)) // ((last >> 1) + 1)
+        stride = code.convert(2 * self.row_bytes) // ((last >> 1) + 1)
         with code.loop(job.first_column - last, job.end_column + last) as front:
             # The front must be two columns further on before each later generation can start.
             ready = (front.index - job.first_column + last >> 1) + 1
-            depth = code.least(ready, job.generations)
+            depth = ready.signed_min(job.generations)
             with code.loop(0, depth) as each:
                 done, column = each.index, front.index - each.index
                 margin = last - done
                 first_row = top - margin
 
-                def place(grid: Int, in_grid: Any, ring: Int, column: Int) -> Int:
+                def place(grid: Int, in_grid: Int, ring: Int, column: Int) -> Int:
                     slot = ring * RING_SLOTS + (column & RING_SLOTS - 1)
                     in_ring = job.rings + slot * job.ring_pitch + (done + 1) * self.row_bytes
-                    own = grid + column * job.pitch + first_row * self.row_bytes
-                    return code.choose(in_grid, own, in_ring)
+                    own: Int = grid + column * job.pitch + first_row * self.row_bytes
+                    return own.where(in_grid, in_ring)
 
-                is_first = done.compare("==", 0)
+                is_first = done.equals(0)
                 inputs = [place(source, is_first, done - 1, column + side) for side in (-1, 0, 1)]
-                output = place(result, margin.compare("==", 0), done, column)
-                coming = code.choose(
-                    (done & 1).compare("==", 0),
-                    source + (front.index + 2) * job.pitch,
-                    result + (front.index + 1 - last) * job.pitch,
+                output = place(result, margin.equals(0), done, column)
+                coming = (source + (front.index + 2) * job.pitch).where(
+                    (done & 1).equals(0), result + (front.index + 1 - last) * job.pitch
                 )
                 share = (done >> 1) * stride * ((rows >> 1) + last)
                 fetch = _Fetch(coming + (top - last) * self.row_bytes + share, stride)
@@ -136,7 +131,7 @@ class _GridWriter:
 
         even, *odd = self.stencils
         if odd:
-            self.code.either((phase & 1).compare("==", 0), lambda: walk(even), lambda: walk(odd[0]))
+            self.code.branch((phase & 1).equals(0), lambda: walk(even), lambda: walk(odd[0]))
         else:
             walk(even)
 
@@ -153,7 +148,7 @@ class _GridWriter:
             return stencil.across.run(cells, code.gate)
 
         def two_rows(row: Int, carried: list[Vector]) -> list[Vector]:
-            above, fetched = carried[:-1], Int(code.builder, carried[-1])
+            *above, fetched = carried
             if fetch:
                 code.prefetch(fetched)
                 fetched += fetch.stride
@@ -163,9 +158,9 @@ class _GridWriter:
             cells = stencil.down.run([*above, *below, *own], code.gate)
             for value, offset in zip(cells, offsets, strict=True):
                 code.store(value, output, offset)
-            return [*below, fetched.value]
+            return [*below, fetched]
 
-        carried = [*across(-row_bytes), *across(0), fetch.start.value if fetch else INT64(0)]
+        carried = [*across(-row_bytes), *across(0), fetch.start if fetch else code.convert(0)]
         start: Int | int = 0
         for height in (4, 2) if len(stencil.down.gates) <= _SHORT_CIRCUIT else (2,):
             end = (rows & -height) * row_bytes
@@ -178,16 +173,16 @@ class _GridWriter:
         """Few places have any, so this costs less than masking each result."""
         code, job = self.code, self.job
 
-        def clear(start: Int, count: Int | int, mask: Int) -> None:
-            bits = code.load(mask)
+        def clear(start: Int, count: Int | int, wall: Int) -> None:
+            bits = code.load(code.load_fields(Wall, wall).mask)
             with code.loop(0, count * self.row_bytes, self.vector_bytes) as each:
                 code.store(code.builder.and_(code.load(start, each.index), bits), start, each.index)
 
-        with code.loop(job.column_walls, job.row_walls, WALL_BYTES) as wall:
-            is_here = code.load_int(wall.index).compare("==", column)
-            with code.builder.if_then(is_here):
-                clear(output, rows, wall.index + 8)
-        with code.loop(job.row_walls, job.end_of_walls, WALL_BYTES) as wall:
-            row = code.load_int(wall.index) - top
-            with code.builder.if_then(code.builder.icmp_unsigned("<", row.value, rows.value)):
-                clear(output + row * self.row_bytes, 1, wall.index + 8)
+        with code.loop(job.column_walls, job.row_walls, Wall.SIZE) as wall:
+            is_here = code.load_fields(Wall, wall.index).place.equals(column)
+            with code.if_then(is_here):
+                clear(output, rows, wall.index)
+        with code.loop(job.row_walls, job.end_of_walls, Wall.SIZE) as wall:
+            row = code.load_fields(Wall, wall.index).place - top
+            with code.if_then(row < rows):
+                clear(output + row * self.row_bytes, 1, wall.index)

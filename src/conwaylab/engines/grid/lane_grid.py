@@ -13,14 +13,7 @@ from conwaylab.core.board import Board
 from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid import transfer
-from conwaylab.engines.grid.layout import (
-    SLACK,
-    WALL_BYTES,
-    WORD_BYTES,
-    Axis,
-    Job,
-    as_vectors,
-)
+from conwaylab.engines.grid.layout import SLACK, WORD_BYTES, Axis, GridJob, as_vectors
 from conwaylab.engines.grid.moves import Masks
 from conwaylab.engines.grid.plan import plan_for
 from conwaylab.engines.windowed import require_budget
@@ -68,9 +61,11 @@ class LaneGrid:
         self._buffers: list[NDArray[np.uint8]] = list(
             aligned_zeros((2, *layout.shape), slack=SLACK)
         )
-        self._block_rows = layout.block_rows(layout.y.span)
+        self._origin = layout.offset(layout.ghosts, layout.ghosts)  # of column 0, row 0
         self._rings = aligned_zeros(layout.rings_shape)
-        self._record = aligned_zeros((len(Job._fields),), np.int64)
+        self._job = GridJob.new()
+        self._job.copy_from(self._plan.job)
+        self._job.rings = address(self._rings)
         self._shares: Shares | None = None
 
     @property
@@ -92,13 +87,13 @@ class LaneGrid:
                 phase += count * each
 
     def _run(self, passes: int, generations: int, phase: int, threads: int | None) -> None:
-        job, work = self._job(passes, generations, phase & 1), self.nbytes * generations
+        self._prepare_job(passes, generations, phase & 1)
+        work = self.nbytes * generations
         most = min(work // _BYTES_PER_PART, passes * work // _BYTES_PER_THREAD)
         if most > 1 and (parts := min(most, usable_threads(threads))) > 1:
-            self._shares_for(parts).run(job)
+            self._shares_for(parts).run(self._job)
         else:
-            self._record[:] = job
-            self._kernel(address(self._record))
+            self._kernel(self._job.address)
         if passes % 2:
             self._buffers.reverse()
 
@@ -114,38 +109,19 @@ class LaneGrid:
         masks, counts = self._on_board, aligned_zeros((generations, 2), np.int64)
         is_tall = bool(masks) and self.layout.row_mask_bytes > WORD_BYTES
         counter = load_kernel(COUNTING_KERNEL, self._rule, bool(masks), is_tall)
-        self._record[:] = self._job(1, 1, phase)
+        self._prepare_job(1, 1, phase)
         columns, rows = map(address, masks) if masks else (0, 0)
-        job = address(self._record)
-        counter(self._kernel.address, job, generations, address(counts), columns, rows)
+        counter(
+            self._kernel.address, self._job.address, generations, address(counts), columns, rows
+        )
         if generations % 2:
             self._buffers.reverse()
         return counts
 
-    def _job(self, passes: int, generations: int, phase: int) -> Job[int]:
-        layout, ghosts = self.layout, self.layout.ghosts
-        source, result = (address(grid) + layout.offset(ghosts, ghosts) for grid in self._buffers)
-        walls, column_walls = self._plan.walls
-        return Job(
-            source=source,
-            result=result,
-            pitch=layout.pitch,
-            first_row=0,
-            end_row=layout.y.span,
-            first_column=0,
-            end_column=layout.x.span,
-            passes=passes,
-            generations=generations,
-            phase=phase,
-            block_rows=self._block_rows,
-            rings=address(self._rings),
-            ring_pitch=self._rings.shape[1],
-            moves=address(self._moves.table),
-            move_masks=address(self._moves.masks),
-            move_count=len(self._moves.table),
-            column_walls=address(walls),
-            row_walls=address(walls) + column_walls * WALL_BYTES,
-            end_of_walls=address(walls) + walls.nbytes,
+    def _prepare_job(self, passes: int, generations: int, phase: int) -> None:
+        source, result = (address(grid) + self._origin for grid in self._buffers)
+        self._job.update(
+            source=source, result=result, passes=passes, generations=generations, phase=phase
         )
 
     def write(self, bitmap: Bitmap) -> None:

@@ -16,60 +16,71 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Generic, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.compiler.native.records import U8, Pointer, Record, inline
 from conwaylab.core.board import Board
-from conwaylab.engines.protocol import Number
 
 BYTE_LANES = 8
 WORD_BYTES = 8
 RING_SLOTS = 4
-# A wall is a column or a row that has cells just past a dead edge: its number, and then a mask
-# without them. While those are kept dead, none further out can affect the board.
-WALL_BYTES = 8 + 64
+WIDEST_VECTOR = 64  # in bytes
 SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
 _DEEPEST_PASS = 8
 _CACHE_BYTES = 1 << 18
 _BLOCK_BYTES = 8 << 10
 
 
-class Job(NamedTuple, Generic[Number]):
-    """The grid kernel's argument is the address of these, as int64. Pitches are in bytes."""
+class GridJob(Record):
+    """A GridJob is the grid kernel's one argument: which cells to step, and for how long.
 
-    source: Number  # the address of column 0, row 0. Source and result swap after each pass.
-    result: Number
-    pitch: Number
-    first_row: Number  # even, as is the next
-    end_row: Number
-    first_column: Number
-    end_column: Number
-    passes: Number
-    generations: Number  # in each pass, at most the depth of the ghost cells
-    phase: Number
-    block_rows: Number  # an even number
-    rings: Number
-    ring_pitch: Number
-    moves: Number
-    move_masks: Number
-    move_count: Number
-    column_walls: Number  # these run up to the rows' walls
-    row_walls: Number
-    end_of_walls: Number
+    A pitch is a distance in bytes. The fields that hold addresses keep no memory alive.
+    """
+
+    source: int  # the address of column 0, row 0; source and result swap after each pass
+    result: int
+    pitch: int  # from one column to the next
+    first_row: int  # an even number, as is `end_row`
+    end_row: int
+    first_column: int
+    end_column: int
+    passes: int
+    generations: int  # in each pass, and at most the depth of the ghost cells
+    phase: int
+    block_rows: int  # an even number
+    rings: int  # the address of the ring buffers for the generations within a pass
+    ring_pitch: int
+    moves: int  # the address of an array of Move
+    move_masks: int  # the address of a vector for each Move
+    move_count: int
+    column_walls: int  # the address of an array of Wall, which ends where `row_walls` starts
+    row_walls: int
+    end_of_walls: int
 
 
-class Move(NamedTuple, Generic[Number]):
-    """Copy the masked bits of some evenly spaced vectors."""
+class Move(Record):
+    """A Move copies the masked bits of some evenly spaced vectors. Its offsets are in bytes."""
 
-    destination: Number
-    origin: Number
-    destination_stride: Number
-    origin_stride: Number
-    vectors: Number
-    shift: Number  # within each byte; upward if positive
-    rest: Number  # how far past the destination the other bits come from: 0 leaves them alone
+    destination: int
+    origin: int
+    destination_stride: int
+    origin_stride: int
+    vectors: int
+    shift: int  # of the bits within each byte, to the left if it is positive
+    rest: int  # how far past the destination the unmasked bits come from; 0 leaves them alone
+
+
+class Wall(Record):
+    """A Wall is a column or a row that has cells just past a dead edge of the board.
+
+    The kernel keeps those cells dead, so no cell further out can affect the board.
+    """
+
+    place: int  # the number of the column or row
+    mask: Pointer[U8] = inline(WIDEST_VECTOR)  # every bit except those cells'
 
 
 class Axis(NamedTuple):

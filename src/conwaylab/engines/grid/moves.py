@@ -15,9 +15,10 @@ from conwaylab.core.board import Board, Coordinates, border_cells
 from conwaylab.engines.grid.layout import Axis, Layout, Move, as_vectors
 from conwaylab.system.buffers import aligned_copy
 
-Table = NDArray[np.int64]
+Table = NDArray[np.void]  # an array of records
 Masks = NDArray[np.uint8]
 Tables = tuple[Table, Masks]  # Move records, and the mask of each
+Copy = tuple[int, int, int, int]  # a Move's destination, origin, shift and rest
 
 
 class Moves(NamedTuple):
@@ -29,33 +30,54 @@ class Moves(NamedTuple):
 
 
 def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Moves:
-    size, ghosts, pitch = layout.vector_bytes, layout.ghosts, layout.pitch
-    moves, masks = list[Move[int]](), list[int]()
-    for row, origin, further, shift, mask in _copies(layout.y, ghosts, size):
+    """Return all the moves that refresh the ghost cells of a board with this layout."""
+    borders = () if board.is_plain else border_cells(board)
+    planes = range(0, seen_planes * layout.vector_bytes, layout.vector_bytes)
+    parts = [_stitches(layout, board, x, y, plane) for plane in planes for x, y in borders]
+    parts += _row_moves(layout), _column_moves(layout)
+    tables, masks = zip(*parts, strict=True)
+    table = aligned_copy(np.concatenate(tables, dtype=Move.DTYPE))
+    return Moves(table, aligned_copy(np.concatenate(masks)), len(table) - len(tables[-1]))
+
+
+def _row_moves(layout: Layout) -> Tables:
+    size = layout.vector_bytes
+    copies, masks = [], []
+    for row, origin, further, shift, mask in _copies(layout.y, layout.ghosts, size):
         for plane in range(0, layout.row_bytes, size):
             ends = layout.offset(0, row) + plane, layout.offset(0, origin) + plane + further
-            moves.append(Move(*ends, pitch, pitch, layout.x.span, shift, 0))
+            copies.append((*ends, shift, 0))
             masks.append(mask)
-    vectors, for_rows = (layout.y.span + 2 * ghosts) * layout.planes, len(moves)
+    return _move_table(copies, layout.pitch, layout.x.span), as_vectors(masks, size)
+
+
+def _column_moves(layout: Layout) -> Tables:
+    size, ghosts = layout.vector_bytes, layout.ghosts
+    all_bits = (1 << 8 * size) - 1
+    copies, masks = list[Copy](), list[int]()
     for column, origin, further, shift, mask in _copies(layout.x, ghosts, size):
-        ends = layout.offset(column, -ghosts), layout.offset(origin, -ghosts) + further
+        destination = layout.offset(column, -ghosts)
         rest = 0
         # On a torus the last move is often for all the other bits, and the two can be one.
-        last, is_rest = moves[-1] if moves else None, masks[-1:] == [(1 << 8 * size) - 1 ^ mask]
-        if last and is_rest and (last.destination, last.shift) == (ends[0], 0):
-            rest = last.origin - last.destination
-            del moves[-1], masks[-1]
-        moves.append(Move(*ends, size, size, vectors, shift, rest))
+        if masks and masks[-1] == all_bits ^ mask:
+            last_destination, last_origin, last_shift, _ = copies[-1]
+            if last_destination == destination and not last_shift:
+                rest = last_origin - destination
+                del copies[-1], masks[-1]
+        copies.append((destination, layout.offset(origin, -ghosts) + further, shift, rest))
         masks.append(mask)
-    copies = np.array(moves, np.int64).reshape(-1, len(Move._fields)), as_vectors(masks, size)
-    next_plane = np.array(Move(size, size, 0, 0, 0, 0, 0))
-    borders = () if board.is_plain else border_cells(board)
-    stitches = [_stitches(layout, board, x, y) for x, y in borders]
-    parts = [(table + next_plane * n, bits) for n in range(seen_planes) for table, bits in stitches]
-    table, all_masks = (
-        aligned_copy(np.concatenate(each)) for each in zip(*parts, copies, strict=True)
+    vectors = (layout.y.span + 2 * ghosts) * layout.planes
+    return _move_table(copies, size, vectors), as_vectors(masks, size)
+
+
+def _move_table(copies: list[Copy], stride: int, vectors: int) -> Table:
+    destination, origin, shift, rest = np.array(copies, np.int64).reshape(-1, 4).T
+    table = Move.array_of(
+        len(copies), destination=destination, origin=origin, shift=shift, rest=rest
     )
-    return Moves(table, all_masks, len(table) - len(moves) + for_rows)
+    table["destination_stride"] = table["origin_stride"] = stride
+    table["vectors"] = vectors
+    return table
 
 
 def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, int, int, int, int]]:
@@ -83,12 +105,12 @@ def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, i
             yield place, origin, further + 1, 8 - slip, mask & ~low
 
 
-def _stitches(layout: Layout, board: Board, x: Coordinates, y: Coordinates) -> Tables:
-    """The moves that fill these cells of the border, in plane 0."""
+def _stitches(layout: Layout, board: Board, x: Coordinates, y: Coordinates, plane: int) -> Tables:
+    """Return the moves that fill these cells of the border, in the plane at this byte offset."""
 
     def located(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
         (across, column), (down, row) = divmod(x + 1, layout.x.span), divmod(y + 1, layout.y.span)
-        return layout.offset(column, row), across * layout.y.lanes + down
+        return layout.offset(column, row) + plane, across * layout.y.lanes + down
 
     (to, bit), (origin, from_bit) = located(x, y), located(*board.across(x, y))
     ends = np.stack([to, origin + from_bit // 8 - bit // 8])
@@ -99,8 +121,9 @@ def _stitches(layout: Layout, board: Board, x: Coordinates, y: Coordinates) -> T
     is_start[2:] |= ~is_start[1:-1] & (strides[:, 1:-1] != strides[:, :-2]).any(axis=0)
     starts = np.flatnonzero(is_start)
     bit, shift = bit[starts], (bit % 8 - from_bit % 8)[starts]
-    lengths = np.diff(starts, append=len(x))
-    table = np.vstack([ends[:, starts], strides[:, starts], lengths, shift, 0 * shift]).T
+    table = Move.array_of(len(starts), vectors=np.diff(starts, append=len(x)), shift=shift)
+    table["destination"], table["origin"] = ends[:, starts]
+    table["destination_stride"], table["origin_stride"] = strides[:, starts]
     if layout.x.lanes == layout.y.lanes == 1:
         return table, np.full((len(starts), layout.vector_bytes), 255, np.uint8)
     masks = np.zeros((len(starts), layout.vector_bytes), np.uint8)

@@ -4,9 +4,16 @@ from functools import lru_cache
 
 from conwaylab.core.board import Board
 from conwaylab.core.caching import cached_property
-from conwaylab.engines.grid.layout import WALL_BYTES, Layout, as_vectors, plan_layout
-from conwaylab.engines.grid.moves import Masks, Moves, plan_moves
-from conwaylab.system.buffers import aligned_copy
+from conwaylab.engines.grid.layout import (
+    WIDEST_VECTOR,
+    GridJob,
+    Layout,
+    Wall,
+    as_vectors,
+    plan_layout,
+)
+from conwaylab.engines.grid.moves import Masks, Moves, Table, plan_moves
+from conwaylab.system.buffers import address, aligned_copy
 
 _LONGEST_KEPT_SIDE = 1 << 16  # the tables grow with the sides
 
@@ -31,17 +38,32 @@ class Plan:
         return plan_moves(self.layout, self._board, self._seen_planes)
 
     @cached_property
-    def walls(self) -> tuple[Masks, int]:
-        """The columns' and then the rows', and how many are the columns'."""
+    def walls(self) -> tuple[Table, int]:
+        """Return an array of Wall, with the columns before the rows, and the number of columns."""
+        x, y = self.layout.x, self.layout.y
+        columns, rows = (axis.wall_places(self.layout.ghosts - 1) for axis in (x, y))
+        masks = [*map(x.bits_inside, columns), *map(y.bits_inside, rows)]
+        vectors = as_vectors(masks, WIDEST_VECTOR)
+        return Wall.array_of(len(masks), place=columns + rows, mask=vectors), len(columns)
+
+    @cached_property
+    def job(self) -> GridJob:
+        """Return a job for the whole grid, with the fields set that depend only on its shape."""
         layout = self.layout
-        columns, rows = (
-            [
-                axis.bits_inside(place) << 64 | place % 2**64
-                for place in axis.wall_places(layout.ghosts - 1)
-            ]
-            for axis in (layout.x, layout.y)
+        walls, column_count = self.walls
+        return GridJob.new(
+            pitch=layout.pitch,
+            end_row=layout.y.span,
+            end_column=layout.x.span,
+            block_rows=layout.block_rows(layout.y.span),
+            ring_pitch=layout.rings_shape[1],
+            moves=address(self.moves.table),
+            move_masks=address(self.moves.masks),
+            move_count=len(self.moves.table),
+            column_walls=address(walls),
+            row_walls=address(walls) + column_count * Wall.SIZE,
+            end_of_walls=address(walls) + walls.nbytes,
         )
-        return aligned_copy(as_vectors([*columns, *rows], WALL_BYTES)), len(columns)
 
     @cached_property
     def is_exact(self) -> bool:

@@ -1,27 +1,30 @@
 """A grid's passes, shared between threads that stay in machine code.
 
 A pass is three of a team's stages: the moves for borders and rows, those for columns, and then the
-stepping. Every part of each is one call of the kernel, with a Job that is made beforehand.
+stepping. Every part of each is one call of the kernel, with a GridJob that is made beforehand.
 """
 
+from itertools import product
+
 import numpy as np
+from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import Kernel
 from conwaylab.compiler.native.loader import small_native
-from conwaylab.compiler.native.records import Pointer, Record, pointer_to
+from conwaylab.compiler.native.records import Pointer, Record, zeros
 from conwaylab.compiler.native.team import NO_PART, Team, new_team, next_part
 from conwaylab.compiler.native.tools import call, compiled
-from conwaylab.engines.grid.layout import Job, Layout, Move
+from conwaylab.engines.grid.layout import GridJob, Layout
 from conwaylab.engines.grid.moves import Masks, Moves, Table, Tables
 from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
 from conwaylab.system.threads import together
 
-_STAGES, _JOB_WORDS = 3, len(Job._fields)
+_STAGES = 3
 
 
 class Schedule(Record):
     kernel: Kernel
-    jobs: Pointer[int]  # for each stage of an even pass and of an odd one, and for each part
+    jobs: Pointer[GridJob]  # for each stage of an even pass and of an odd one, and for each part
 
 
 @compiled
@@ -29,19 +32,19 @@ def take_part(schedule: Schedule, team: Team, own: int) -> None:
     part = next_part(team, own)
     while part != NO_PART:
         stage = (team.seats[own].stage - 1) % (2 * _STAGES)
-        call(schedule.kernel, schedule.jobs + (stage * team.size + part) * _JOB_WORDS)
+        call(schedule.kernel, schedule.jobs[stage * team.size + part])
         part = next_part(team, own)
 
 
 class Shares:
     def __init__(self, kernel: Kernel, layout: Layout, moves: Moves, parts: int) -> None:
         self.parts, self._kernel, self._take_part = parts, kernel, small_native(take_part)
-        self._schedules: dict[Job[int], Schedule] = {}  # one for each kind of pass
+        self._schedules: dict[tuple[int, ...], Schedule] = {}  # one for each kind of pass
         self._rings = aligned_zeros((parts, *layout.rings_shape))
         split = moves.first_for_columns
         self._moves = [
             *(
-                _in_columns(layout, moves.table[:split], moves.masks, n, parts)
+                _in_columns(layout, moves.table[:split], moves.masks[:split], n, parts)
                 for n in range(parts)
             ),
             *(_in_rows(moves.table[split:], moves.masks[split:], n, parts) for n in range(parts)),
@@ -63,45 +66,50 @@ class Shares:
         first, end = (layout.x.span * n // self.parts for n in (part, part + 1))
         return own | {"first_column": first, "end_column": end}
 
-    def run(self, job: Job[int]) -> None:
-        if (even := job._replace(passes=1)) not in self._schedules:
-            self._schedules[even] = self._schedule_for(even)
-        schedule, team = self._schedules[even], new_team(self.parts, _STAGES * job.passes)
-        together(lambda seat: self._take_part(schedule, team, seat), self.parts)
+    def run(self, job: GridJob) -> None:
+        key = job.source, job.generations, job.phase
+        if key not in self._schedules:
+            self._schedules[key] = self._schedule_for(job)
+        schedule, team = self._schedules[key], new_team(self.parts, _STAGES * job.passes)
+        together(lambda thread: self._take_part(schedule, team, thread), self.parts)
 
-    def _schedule_for(self, even: Job[int]) -> Schedule:
-        phase = even.phase + even.generations
-        odd = even._replace(source=even.result, result=even.source, phase=phase)
-        jobs = np.array([[each._replace(**own) for own in self._own] for each in (even, odd)])
+    def _schedule_for(self, job: GridJob) -> Schedule:
+        odd_pass = {
+            "source": job.result,
+            "result": job.source,
+            "phase": job.phase + job.generations,
+        }
         schedule = Schedule.new()
-        schedule.kernel, schedule.jobs = self._kernel, pointer_to(aligned_copy(jobs), int)
+        schedule.kernel = self._kernel
+        schedule.jobs = zeros(GridJob, 2 * len(self._own))
+        for n, (of_pass, of_part) in enumerate(product(({}, odd_pass), self._own)):
+            schedule.jobs[n].copy_from(job)
+            schedule.jobs[n].update(passes=1, **of_pass, **of_part)
         return schedule
 
 
-def _in_columns(layout: Layout, table: Table, masks: Masks, part: int, parts: int) -> Tables:
-    """What the moves write in a part's own columns, since two of them may change one vector."""
-    moves = Move(*table.T)
+def _in_columns(layout: Layout, moves: Table, masks: Masks, part: int, parts: int) -> Tables:
+    """Return the moves cut down to a part's own columns, since two moves may change one vector."""
     low, high = (
-        layout.offset(layout.x.span * n // parts, -layout.ghosts) - moves.destination
+        layout.offset(layout.x.span * n // parts, -layout.ghosts) - moves["destination"]
         for n in (part, part + 1)
     )
-    stride = np.where(moves.vectors > 1, moves.destination_stride, 1)
+    vectors = moves["vectors"]
+    stride = np.where(vectors > 1, moves["destination_stride"], 1)
     first = np.where(stride > 0, -(-low // stride), high // stride + 1)
     end = np.where(stride > 0, -(-high // stride), low // stride + 1)
-    return _cut(moves, masks, first.clip(0, moves.vectors), end.clip(0, moves.vectors))
+    return _cut(moves, masks, first.clip(0, vectors), end.clip(0, vectors))
 
 
-def _in_rows(table: Table, masks: Masks, part: int, parts: int) -> Tables:
-    moves = Move(*table.T)
-    return _cut(moves, masks, moves.vectors * part // parts, moves.vectors * (part + 1) // parts)
+def _in_rows(moves: Table, masks: Masks, part: int, parts: int) -> Tables:
+    vectors = moves["vectors"]
+    return _cut(moves, masks, vectors * part // parts, vectors * (part + 1) // parts)
 
 
-def _cut(moves: Move[Table], masks: Masks, first: Table, end: Table) -> Tables:
-    """A stretch of each move's run of vectors."""
-    shorter = moves._replace(
-        destination=moves.destination + first * moves.destination_stride,
-        origin=moves.origin + first * moves.origin_stride,
-        vectors=end - first,
-    )
-    kept = np.flatnonzero(end > first)
-    return aligned_copy(np.stack(shorter, 1)[kept]), aligned_copy(masks[kept])
+def _cut(moves: Table, masks: Masks, first: NDArray[np.int64], end: NDArray[np.int64]) -> Tables:
+    """Return each move cut down to its vectors from `first` to `end`, less those left with none."""
+    shorter = moves.copy()
+    shorter["destination"] += first * moves["destination_stride"]
+    shorter["origin"] += first * moves["origin_stride"]
+    shorter["vectors"] = end - first
+    return aligned_copy(shorter[end > first]), aligned_copy(masks[end > first])

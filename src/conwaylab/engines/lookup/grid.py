@@ -13,11 +13,11 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.core.bitmap import Bitmap, Rect, States, pack, unpack
 from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule_forms import Transitions
-from conwaylab.engines.lookup.layout import BLOCK_LEVEL, Job, new_memo, program_for
+from conwaylab.engines.lookup.layout import BLOCK_LEVEL, LookupJob, Stitch, new_memo, program_for
 from conwaylab.engines.pausing import PausingGrid
 from conwaylab.engines.protocol import Setup
 from conwaylab.engines.shortcuts import Cell
-from conwaylab.system.buffers import address, aligned_copy, aligned_zeros
+from conwaylab.system.buffers import address, aligned_zeros
 
 KERNEL = "conwaylab.engines.lookup.board_kernel"
 
@@ -33,7 +33,7 @@ class LookupGrid(PausingGrid):
         rule, (width, height) = setup.rule, (board.width, board.height)
         _, _, across, down = Rect(0, 0, width, height).coarse(BLOCK_LEVEL).grow(_FLAG_MARGIN)
         self._pitch, self._block_pitch = width + 2, across + 8
-        stitch_bytes = 48 * (width + height + 2) * (any(wraps) or not board.is_plain)
+        stitch_bytes = 2 * Stitch.SIZE * (width + height + 2) * (any(wraps) or not board.is_plain)
         self._require_room(
             2 * ((height + 2) * self._pitch + down * self._block_pitch) + stitch_bytes
         )
@@ -44,21 +44,30 @@ class LookupGrid(PausingGrid):
         self._program, self._memo = program_for(rule), new_memo(rule)
         self._buffers = aligned_zeros((2, height + 2, self._pitch))
         self._flags = aligned_zeros((2, down, self._block_pitch))
-        self._stitches = aligned_copy(
-            self._stitch_list() if stitch_bytes else np.zeros(0, np.int64)
-        )
+        self._stitches = self._make_stitches() if stitch_bytes else Stitch.array_of(0)
         self._views: dict[int, States] = {
             address(each[1:-1, 1:-1]): each[1:-1, 1:-1] for each in self._buffers
         }
-        flags = [address(each[_FLAG_MARGIN:, _FLAG_MARGIN:]) for each in self._flags]
-        job = [0, *self._views, *flags, self._pitch, width, height, self._block_pitch]
-        job += address(self._stitches), len(self._stitches)
-        job += address(self._program), address(self._memo)
-        self._job = aligned_copy(np.array(Job._make(job), np.int64))
-        self._job_address = address(self._job)
+        source, result = self._views
+        awake, woken = (address(each[_FLAG_MARGIN:, _FLAG_MARGIN:]) for each in self._flags)
+        self._job = LookupJob.new(
+            source=source,
+            result=result,
+            awake=awake,
+            woken=woken,
+            pitch=self._pitch,
+            width=width,
+            height=height,
+            block_pitch=self._block_pitch,
+            stitches=address(self._stitches),
+            stitch_count=len(self._stitches),
+            program=address(self._program),
+            memo=address(self._memo),
+        )
 
-    def _stitch_list(self) -> NDArray[np.int64]:
-        board, rows = self._board, []
+    def _make_stitches(self) -> NDArray[np.void]:
+        """Return a Stitch for each ghost cell round the board."""
+        board, edges = self._board, []
         for x, y in border_cells(board):
             if board.is_plain:
                 from_x = x % board.width if self._wraps[0] else x
@@ -66,25 +75,26 @@ class LookupGrid(PausingGrid):
             else:
                 from_x, from_y = board.across(x, y)
             block = (y >> BLOCK_LEVEL) * self._block_pitch + (x >> BLOCK_LEVEL)
-            rows.append(np.stack([y * self._pitch + x, from_y * self._pitch + from_x, block], 1))
-        return np.concatenate(rows)
+            edges.append([y * self._pitch + x, from_y * self._pitch + from_x, block])
+        place, origin, block = np.concatenate(edges, axis=1)
+        return Stitch.array_of(len(place), place=place, origin=origin, block=block)
 
     @property
     def _cells(self) -> States:
-        return self._views[self._job.item(Job._fields.index("source"))]
+        return self._views[self._job.source]
 
     def _wake(self, area: Rect | None = None) -> None:
         """Those blocks that an edit can affect, or all."""
-        row = Job._fields.index("row")
-        if area and not self._job[row]:
+        if area and not self._job.row:
             blocks = area.coarse(BLOCK_LEVEL).grow(1).shift(_FLAG_MARGIN, _FLAG_MARGIN)
             self._flags[:, *blocks.within(Rect(0, 0, 0, 0))] = 1
         else:
-            self._flags[...], self._job[row] = 1, 0
+            self._flags[...] = 1
+            self._job.row = 0
 
     def work(self, generations: int, phase: int) -> int:
         most = min(generations, _MOST_GENERATIONS)
-        return self._kernel(self._job_address, most, self._blocks_per_call)
+        return self._kernel(self._job.address, most, self._blocks_per_call)
 
     def write_states(self, states: States) -> None:
         self._cells[...] = states

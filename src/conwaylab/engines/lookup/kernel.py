@@ -10,7 +10,7 @@ from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import INT64, Int
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Transitions, Tree
-from conwaylab.engines.lookup.layout import MEMO_BITS, node_shift
+from conwaylab.engines.lookup.layout import MEMO_BITS, Memo, node_shift
 
 _GOLDEN_RATIO = -0x61C8864680B583EB
 _MASK = ir.VectorType(INT64, 8)
@@ -20,9 +20,7 @@ def write(rule: Rule, target: Target) -> Any:
     """kernel(program, memo, source, result, side): a square in rows of 8 bytes."""
     code = Emitter(target, 5, 64, 8)
     program, memo, source, result, side = code.arguments
-    CellWriter(code, rule, program, memo, Int(code.builder, INT64(8))).step(
-        source, result, side, side
-    )
+    CellWriter(code, rule, program, memo, code.convert(8)).step(source, result, side, side)
     return code.finish()
 
 
@@ -34,8 +32,8 @@ class CellWriter:
 
     def step(self, source: Int, result: Int, width: Int, height: Int) -> Int:
         """The result is 0 if no cell changed."""
-        code, builder = self.code, self.code.builder
-        with code.loop(0, height * self.pitch, self.pitch, [INT64(0)]) as row:
+        code = self.code
+        with code.loop(0, height * self.pitch, self.pitch, [code.convert(0)]) as row:
             rows = {dy: source + row.index + self.pitch * dy for dy in (-1, 0, 1)}
             results = result + row.index
             with code.loop(0, width, 1, row.carried) as x:
@@ -46,9 +44,10 @@ class CellWriter:
                 else:
                     fate = self._recall(self.lookup, cells, own)
                 code.store_int(fate, results, x.index, 8)
-                x.carried = [builder.or_(x.carried[0], (fate ^ own).value)]
+                x.carried = [x.carried[0] | fate ^ own]
             row.carried = x.carried
-        return Int(builder, row.carried[0])
+        changed: Int = row.carried[0]
+        return changed
 
     def _walk(self, tree: Tree, cells: dict[int, Int]) -> Int:
         code, shift = self.code, node_shift(tree)
@@ -59,18 +58,19 @@ class CellWriter:
         return node >> shift
 
     def _recall(self, table: Transitions, cells: dict[int, Int], own: Int) -> Int:
-        code, builder = self.code, self.code.builder
-        key, neighbours = Int(builder, INT64(0)), sorted((dy, dx) for dx, dy in table.inputs[1:])
+        code = self.code
+        key = code.convert(0)
+        neighbours = sorted((dy, dx) for dx, dy in table.inputs[1:])
         # Neighbours that lie side by side are read together.
         for _, group in groupby(enumerate(neighbours), lambda n: (n[1][0], n[1][1] - n[0])):
             (place, (dy, dx)), *others = group
             key |= code.load_int(cells[dy], dx, 8 + 8 * len(others)) << 8 * place
         slot = (key * _GOLDEN_RATIO >> 64 - MEMO_BITS) + own & (1 << MEMO_BITS) - 1
-        fates = self.memo + (8 << MEMO_BITS)
-        with builder.if_then(code.load_int(self.memo, slot << 3).compare("!=", key), likely=False):
-            code.store_int(key, self.memo, slot << 3)
-            code.store_int(self._match(table, cells, own), fates, slot, 8)
-        return code.load_int(fates, slot, 8)
+        memo = code.load_fields(Memo, self.memo)
+        with code.if_then(code.load_int(memo.keys, slot << 3).differs_from(key), likely=False):
+            code.store_int(key, memo.keys, slot << 3)
+            code.store_int(self._match(table, cells, own), memo.fates, slot, 8)
+        return code.load_int(memo.fates, slot, 8)
 
     def _match(self, table: Transitions, cells: dict[int, Int], own: Int) -> Int:
         code, builder, (_, states, size) = self.code, self.code.builder, table.masks.shape
@@ -85,17 +85,15 @@ class CellWriter:
                 bits = builder.and_(bits, code.load(mask, at, kind))
             return bits
 
-        def lowest(bits: Any) -> Int:
-            return Int(builder, builder.cttz(bits, ir.IntType(1)(0)))
-
-        def scan(at: Int) -> tuple[Any, Int]:
-            words = Int(builder, builder.zext(code.nonzero_lanes(allowed(at, _MASK)), INT64))
-            is_empty, following = words.compare("==", 0), at + (lowest((words | 256).value) << 3)
-            return builder.and_(is_empty, following.compare("<", size)), following
+        def scan(at: Int) -> tuple[Int, Int]:
+            words = code.nonzero_lanes(allowed(at, _MASK)).to(64)
+            is_empty = words.equals(0)
+            following = at + ((words | 256).count_trailing_zeros() << 3)
+            return is_empty & following.compare_signed("<", size), following
 
         (at,) = code.do_while([0], scan)
-        is_matched, at = at.compare("<", size), code.least(at, size - 8)
-        match = code.least((at << 3) + lowest(allowed(at, INT64)), len(table.outputs))
-        return code.choose(
-            is_matched, code.load_int(self.program + table.masks.size, match, 8), own
-        )
+        is_matched = at.compare_signed("<", size)
+        at = at.signed_min(size - 8)
+        match = (at << 3) + Int(code, allowed(at, INT64)).count_trailing_zeros()
+        match = match.signed_min(len(table.outputs))
+        return code.load_int(self.program + table.masks.size, match, 8).where(is_matched, own)

@@ -7,36 +7,51 @@ the key need not hold that too.
 """
 
 from functools import lru_cache
-from typing import Any, Generic, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.compiler.native.records import U8, Pointer, Record, inline
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Tree
-from conwaylab.engines.protocol import Number
 from conwaylab.system.buffers import aligned_copy, aligned_zeros
 
 MEMO_BITS = 16
 BLOCK_LEVEL = 3  # a square block sleeps while nothing in or beside it changes
 
 
-class Job(NamedTuple, Generic[Number]):
-    """A board, as int64. The kernel changes the first five."""
+class LookupJob(Record):
+    """A LookupJob describes a board to the kernel, which updates the first five fields."""
 
-    row: Number  # of blocks, which is next in the generation that is under way
-    source: Number
-    result: Number
-    awake: Number  # a byte for each block, with one more all round
-    woken: Number  # the same for the next generation
-    pitch: Number
-    width: Number
-    height: Number
-    block_pitch: Number
-    stitches: Number  # for each cell past a joined edge: its place, its origin's, and its block's
-    stitch_count: Number
-    program: Number
-    memo: Number
+    row: int  # the next row of blocks in the generation that is under way
+    source: int  # the address of the top left cell, as is `result`
+    result: int
+    awake: int  # the address of a byte for each block, with a margin all round
+    woken: int  # the same for the next generation
+    pitch: int
+    width: int
+    height: int
+    block_pitch: int
+    stitches: int  # the address of an array of Stitch
+    stitch_count: int
+    program: int
+    memo: int
+
+
+class Stitch(Record):
+    """A Stitch fills one ghost cell beyond a joined edge. Its fields are offsets in bytes."""
+
+    place: int  # of the ghost cell
+    origin: int  # of the cell that it copies
+    block: int  # of the flag for the ghost cell's block
+
+
+class Memo(Record):
+    """A Memo caches the neighbourhoods that a table has matched, in 2**MEMO_BITS slots."""
+
+    keys: Pointer[int] = inline(1 << MEMO_BITS)
+    fates: Pointer[U8] = inline(1 << MEMO_BITS)
 
 
 def node_shift(tree: Tree) -> int:
@@ -56,9 +71,8 @@ def program_for(rule: Rule) -> NDArray[Any]:
     return nodes
 
 
-def new_memo(rule: Rule) -> NDArray[np.uint8]:
-    if isinstance(rule.lookup, Tree):
-        return aligned_zeros((8,))
-    memo = aligned_zeros((9 << MEMO_BITS,))
-    memo[: 8 * 256 : 8] = 1  # zeros would be hits for a lone cell, and key 1 hashes elsewhere
+def new_memo(rule: Rule) -> NDArray[np.void]:
+    """Return an array of one empty Memo, or of none for a tree, which needs no memo."""
+    memo = Memo.array_of(0 if isinstance(rule.lookup, Tree) else 1)
+    memo["keys"][:, :256] = 1  # zeros would be hits for a lone cell, and key 1 hashes elsewhere
     return memo

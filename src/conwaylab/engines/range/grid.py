@@ -17,7 +17,7 @@ from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board
 from conwaylab.engines.pausing import PausingGrid
 from conwaylab.engines.protocol import Setup
-from conwaylab.engines.range.layout import CHUNK, STRIDE, Job, layout_for
+from conwaylab.engines.range.layout import CHUNK, STRIDE, LiveBounds, RangeJob, layout_for
 from conwaylab.engines.shortcuts import Cell
 from conwaylab.system.buffers import address, aligned_zeros
 from conwaylab.system.threads import core_count, share
@@ -50,11 +50,21 @@ class RangeGrid(PausingGrid):
         self._planes = aligned_zeros(shape)
         self._cells = self._planes[:-1, :-1, : -(-board.width // 8)]
         self._scratch = [aligned_zeros((scratch,))]
-        self._job = aligned_zeros((len(Job._fields),), np.int64)
-        self._found = aligned_zeros((4 + chunks,), np.int64)
-        self._addresses = [
-            address(each) for each in (self._planes, self._layout.pairs, self._job, self._found)
-        ]
+        self._planes_address = address(self._planes)
+        plane_pitch, pitch, _ = self._planes.strides
+        self._job = RangeJob.new(
+            pitch=pitch,
+            plane_pitch=plane_pitch,
+            empty_row=self._planes_address + board.height * pitch,
+            pairs=address(self._layout.pairs),
+        )
+        self._bounds = LiveBounds.array_of(1)
+        self._live_columns = aligned_zeros((chunks,), np.int64)
+        self._ageing_arguments = (
+            self._job.address,
+            address(self._bounds),
+            address(self._live_columns),
+        )
         self._scratch_addresses = [address(self._scratch[0])]
         self._occupied: Rect | None = None  # no cell outside it is alive
         self._is_tight = True
@@ -110,13 +120,12 @@ class RangeGrid(PausingGrid):
         if not self._turn:
             self._begin(phase)
         _, _, width, height = self._area
-        job, found = self._addresses[2:]
         start, lead = self._turn, 2 * self._radius
         stop = start + _WORK_PER_CALL // self._row_work(width) + 1
 
         def judge(band: int, top: int, end: int) -> None:
             if start < (last := min(stop, end - top + lead)):
-                self._judge(job, self._scratch_addresses[band], top, start, last)
+                self._judge(self._job.address, self._scratch_addresses[band], top, start, last)
 
         if self._bands_now > 1:
             share(judge, height, self._bands_now)
@@ -125,8 +134,8 @@ class RangeGrid(PausingGrid):
         if stop < -(-height // self._bands_now) + lead:
             self._turn = stop
             return 0
-        self._age(job, found)
-        left, top, right, bottom = self._found[:4].tolist()
+        self._age(*self._ageing_arguments)
+        left, top, right, bottom = self._bounds.item()
         x, y = self._area.x + left, self._area.y + top
         self._occupied = Rect(x, y, right - left, bottom - top) if right else None
         self._turn, self._is_tight = 0, True
@@ -146,20 +155,16 @@ class RangeGrid(PausingGrid):
         while len(self._scratch) < self._bands_now:
             self._scratch.append(aligned_zeros(self._scratch[0].shape))
             self._scratch_addresses.append(address(self._scratch[-1]))
-        (planes, pairs, _, _), (plane_pitch, pitch, _) = self._addresses, self._planes.strides
-        corner = planes + y * pitch + x // 8
-        self._job[:] = Job(
+        plane_pitch, pitch, _ = self._planes.strides
+        corner = self._planes_address + y * pitch + x // 8
+        self._job.update(
             cells=corner,
-            pitch=pitch,
-            plane_pitch=plane_pitch,
             width=width,
             height=height,
-            wraps_x=int(wraps_x),
-            wraps_y=int(wraps_y),
-            empty_row=planes + self._board.height * pitch,
+            wraps_x=wraps_x,
+            wraps_y=wraps_y,
             verdicts=corner + len(self._cells) * plane_pitch,
             line=self._layout.line_bytes(width),
-            pairs=pairs,
             phase=phase,
             parity=y & 1,
         )

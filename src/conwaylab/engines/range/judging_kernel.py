@@ -14,10 +14,11 @@ from conwaylab.engines.range.layout import (
     CELL_LINE,
     CHUNK,
     FIRST_SUM_LINE,
-    PAIR_WORDS,
-    TAP_WORDS,
     ZERO_LINE,
-    Job,
+    PairAddresses,
+    RangeJob,
+    TapLocation,
+    TapPair,
     layout_for,
 )
 from conwaylab.engines.range.plan import ALONG_ROWS, SIGNALS, plan_for
@@ -45,7 +46,7 @@ class _Writer:
         self.size = self.plan.lane_bytes
         self.lanes = max(target.vector_bytes // self.size, 8)
         self.code = code = Emitter(target, 5, 8 * self.size, self.lanes)
-        self.job = Job(*code.load_ints(code.arguments[0], len(Job._fields)))
+        self.job = code.load_fields(RangeJob, code.arguments[0])
         self.scratch, self.bytes = code.arguments[1], ir.VectorType(_BYTE, self.lanes)
         self.addresses = self._line(self.layout.lines)
         # The row itself is aligned, since a load across two cache lines costs less than a store.
@@ -54,12 +55,13 @@ class _Writer:
         self.first_copy = (width + margin - 1) // width * width * self.job.wraps_x * -1 + margin
 
     def _line(self, number: Int | int) -> Int:
-        return self.scratch + self.job.line * number
+        pitch: Int = self.job.line
+        return self.scratch + pitch * number
 
     def write(self) -> Any:
         code, builder = self.code, self.code.builder
         first_row, start, stop = code.arguments[2:]
-        with builder.if_then(start.compare("==", 0)):
+        with code.if_then(start.equals(0)):
             with code.loop(self.scratch, self.addresses, CHUNK) as each:
                 code.store(_CHUNK(None), each.index)
             self._stage(first_row - self.radius)
@@ -68,7 +70,8 @@ class _Writer:
             self._extend_sources(slot)
             self._stage(y + self.radius + 1)  # well ahead, or the loads would wait for these stores
             self._aim(slot)
-            with builder.if_else(y.compare(">=", first_row)) as (in_the_band, above_it):
+            is_in_band = y.compare_signed(">=", first_row)
+            with builder.if_else(is_in_band.value) as (in_the_band, above_it):
                 with in_the_band:
                     self._sum_row(turn.index, y)
                 with above_it:
@@ -80,20 +83,16 @@ class _Writer:
         """Spell a row out on the line of cells, as often as a torus needs to fill the margins."""
         code, job, margin = self.code, self.job, self.layout.margin
 
-        def beyond() -> list[Vector]:
+        def beyond() -> list[Int]:
             wrapped = job.cells + (y + job.height * self.radius) % job.height * job.pitch
-            return [code.choose(job.wraps_y.compare("!=", 0), wrapped, job.empty_row).value]
+            return [wrapped.where(job.wraps_y.differs_from(0), job.empty_row)]
 
-        is_inside = code.builder.icmp_unsigned("<", y.value, job.height.value)
-        (start,) = code.either(is_inside, lambda: [(job.cells + y * job.pitch).value], beyond)
-        row = Int(code.builder, start)
+        (row,) = code.branch(y < job.height, lambda: [job.cells + y * job.pitch], beyond)
         length, line = job.width + 2 * margin, self.cell_line
-        end = code.choose(job.wraps_x.compare("!=", 0), length, margin + 1)
+        end = length.where(job.wraps_x.differs_from(0), margin + 1)
         with code.loop(self.first_copy, end, job.width) as copy:
-            first, last = (
-                code.most(copy.index * -1, 0) & -CHUNK,
-                code.least(job.width, length - copy.index),
-            )
+            first = (copy.index * -1).signed_max(0) & -CHUNK
+            last = job.width.signed_min(length - copy.index)
             with code.loop(first, last, CHUNK) as x:
                 code.store(self._states(row + (x.index >> 3)), line + copy.index, x.index)
 
@@ -117,7 +116,7 @@ class _Writer:
     def _extend_sources(self, slot: Int) -> None:
         code, builder, layout = self.code, self.code.builder, self.layout
         rings = [layout.first_ring + n * layout.depth for n in range(len(self.plan.sources))]
-        older = code.choose(slot.compare("==", 0), layout.depth - 1, slot - 1)
+        older = code.convert(layout.depth - 1).where(slot.equals(0), slot - 1)
         lines = [(self._line(slot + ring), self._line(older + ring)) for ring in rings]
         cells, length = self.cell_line, self.job.width + 2 * layout.margin
         with code.loop(0, length, self.lanes, [code.constant(0)]) as x:
@@ -166,12 +165,13 @@ class _Writer:
         """Work out where each tap reads from in this turn."""
         code, depth = self.code, self.layout.depth
         with code.loop(0, len(self.layout.pairs)) as pair:
-            for side in range(2):
-                tap = self.job.pairs + (pair.index * PAIR_WORDS + side * TAP_WORDS) * 8
-                ring, age, byte = code.load_ints(tap, TAP_WORDS)
-                row = code.choose(slot.compare("<", age), slot + depth, slot) - age
-                line = code.choose(ring.compare("==", ZERO_LINE), ring, ring + row)
-                code.store_int(self._line(line) + byte, self.addresses, pair.index * 16 + 8 * side)
+            taps = code.load_fields(TapPair, self.job.pairs + pair.index * TapPair.SIZE).taps
+            for n, side in enumerate(("plus", "minus")):
+                tap = code.load_fields(TapLocation, taps + n * TapLocation.SIZE)
+                row = (slot + depth).where(slot.compare_signed("<", tap.age), slot) - tap.age
+                line = tap.ring.where(tap.ring.equals(ZERO_LINE), tap.ring + row)
+                addresses = self.addresses + pair.index * PairAddresses.SIZE
+                code.store_fields(PairAddresses, addresses, **{side: self._line(line) + tap.byte})
 
     def _sum_row(self, turn: Int, y: Int | None) -> None:
         """Pairs are added a few at a time, each along the whole row, so that memory is read in
@@ -179,16 +179,17 @@ class _Writer:
         """
         code, job, stride = self.code, self.job, self.plan.stride
         lines, last_pairs, start = [], [], 0
+        size = PairAddresses.SIZE
         for n, pairs in enumerate(self.plan.sums):
             lines.append(
                 self._line((turn & max(stride - 1, 0)) + FIRST_SUM_LINE + n * max(stride, 1))
             )
             rest, stop = start + max(len(pairs) - 1, 0) // _FEW * _FEW, start + len(pairs)
-            with code.loop(16 * start, 16 * rest, 16 * _FEW) as group:
-                some = [self._pair(group.index + 16 * each) for each in range(_FEW)]
+            with code.loop(size * start, size * rest, size * _FEW) as group:
+                some = [self._pair(group.index + size * each) for each in range(_FEW)]
                 with code.loop(0, job.width * self.size, self.lanes * self.size) as at:
                     code.store(self._sum(lines[-1], some, at.index), lines[-1], at.index)
-            last_pairs.append([self._pair(16 * each) for each in range(rest, stop)])
+            last_pairs.append([self._pair(size * each) for each in range(rest, stop)])
             start = stop
         if y:
             cells, verdicts = job.cells + y * job.pitch, job.verdicts + y * job.pitch
@@ -207,10 +208,10 @@ class _Writer:
         """The addresses at this place, and their weight unless all are 1."""
         code, weight = self.code, None
         if any(size != 1 for _, _, size in self.plan.pairs):
-            row = self.job.pairs + place * (PAIR_WORDS // 2)
-            weight = code.broadcast(code.load(row, 16 * TAP_WORDS, code.vector.element))
-        plus, minus = code.load_ints(self.addresses + place, 2)
-        return plus, minus, weight
+            pair = self.job.pairs + place * (TapPair.SIZE // PairAddresses.SIZE)
+            weight = code.broadcast(code.load_fields(TapPair, pair).weight)
+        addresses = code.load_fields(PairAddresses, self.addresses + place)
+        return addresses.plus, addresses.minus, weight
 
     def _sum(self, line: Int, pairs: list[tuple[Int, Int, Vector | None]], at: Int) -> Vector:
         code, builder = self.code, self.code.builder
@@ -228,7 +229,7 @@ class _Writer:
         even, odd = (
             self.code.shuffle(first, second, picks) for first, second in (sums, sums[::-1])
         )
-        return self.code.builder.select((y + self.job.parity & 1).compare("==", 0), even, odd)
+        return self.code.builder.select((y + self.job.parity & 1).equals(0).value, even, odd)
 
     def _lives(self, sums: Vector, planes: list[Any]) -> Any:
         """A bit for each lane."""
@@ -244,7 +245,7 @@ class _Writer:
 
         phases = zip(self.tally.births, self.tally.survivals, strict=True)
         even, *odd = (partial(under, *phase) for phase in phases)
-        return (self.code.either(self.job.phase.compare("==", 0), even, *odd) if odd else even())[0]
+        return (self.code.branch(self.job.phase.equals(0), even, *odd) if odd else even())[0]
 
     def _within(self, sums: Vector, spans: Spans) -> Vector:
         code, builder = self.code, self.code.builder

@@ -24,9 +24,6 @@ from conwaylab.engines.tiles.layout import (
     Tile,
 )
 
-_AROUND, _SEEN_BY, _CHANGED = (
-    Tile.FIELDS[name].offset for name in ("around", "seen_by", "changed")
-)
 _INNER = (1 << TILE_SIDE) - 1 << TILE_HALO
 _EIGHT = ir.VectorType(ir.IntType(32), 8)
 _PREFETCH_FROM = 200  # fewer tiles than this are in the cache already
@@ -56,30 +53,31 @@ class _TileWriter:
         self.code = code = Emitter(target, 10, 32, max(target.vector_bytes // 4, 8))
         self.cells, self.results, self.tiles, self.awake, self.count = code.arguments[:5]
         self.time, self.stamp, self.marks, self.spare_mark, self.pending = code.arguments[5:]
-        is_longest = (self.time >> 1).compare("==", TILE_HALO)
-        self.earlier = code.choose(is_longest, self.cells, self.results)
+        is_longest = (self.time >> 1).equals(TILE_HALO)
+        self.earlier = self.cells.where(is_longest, self.results)
         self.offsets = range(0, self.tile_bytes, 4 * code.lanes)
         self.bands = [_band(row) for row in WINDOW_ROWS[: code.lanes]]  # alike in every vector
 
     def write(self) -> Any:
         code = self.code
         with code.loop(0, self.count, 2) as each:
-            with code.builder.if_then(self.count.compare(">", _PREFETCH_FROM)):
+            with code.if_then(self.count.compare_signed(">", _PREFETCH_FROM)):
                 self._prefetch(each.index)
                 self._prefetch(each.index + 1)
-            has_partner = (each.index + 1).compare("<", self.count)
-            partner = code.choose(has_partner, each.index + 1, each.index)
+            has_partner = (each.index + 1).compare_signed("<", self.count)
+            partner = (each.index + 1).where(has_partner, each.index)
             numbers = [self._number(each.index), self._number(partner)]
             windows = self._step_pair(*map(self._gather, numbers))
             self._put_back([each.index, partner], numbers, windows)
-        marked = code.choose(self.stamp.compare(">", 0), self.count, 0)
+        marked = self.count.where(self.stamp.compare_signed(">", 0))
         # In the loop above, each pair would wait for the last one's marks.
-        with code.loop(0, marked, 1, [INT64(0)]) as each:
-            number, listed = self._number(each.index), Int(code.builder, each.carried[0])
+        with code.loop(0, marked, 1, [code.convert(0)]) as each:
+            (listed,) = each.carried
+            number = self._number(each.index)
             change = code.load_int(self.pending, each.index * 4, 32)
             code.store_int(number, self.pending, listed * 4, 32)
-            each.carried = [(listed + self._mark(number, change)).value]
-        return code.finish(Int(code.builder, each.carried[0]))
+            each.carried = [listed + self._mark(number, change)]
+        return code.finish(each.carried[0])
 
     def _number(self, place: Int) -> Int:
         return self.code.load_int(self.awake, place * 4, bits=32)
@@ -89,9 +87,8 @@ class _TileWriter:
 
     def _neighbour(self, number: Int, dx: int, dy: int) -> Int:
         if dx or dy:
-            number = self.code.load_int(
-                self._record(number), _AROUND + 4 * AROUND.index((dx, dy)), bits=32
-            )
+            around = self.code.load_fields(Tile, self._record(number)).around
+            number = self.code.load_int(around, 4 * AROUND.index((dx, dy)), bits=32)
         return self.cells + number * self.tile_bytes
 
     def _prefetch(self, place: Int) -> None:
@@ -167,7 +164,7 @@ class _TileWriter:
             as_bytes = builder.bitcast(
                 reduce(builder.or_, eights), ir.VectorType(ir.IntType(8), 32)
             )
-            stores.append((code.nonzero_lanes(as_bytes), self.pending, place * 4))
+            stores.append((code.nonzero_lanes(as_bytes).value, self.pending, place * 4))
         for store in stores:
             code.store(*store)
 
@@ -176,18 +173,18 @@ class _TileWriter:
         erratic to branch on, so the spare mark stands in for each that sees none.
         """
         code, builder, record = self.code, self.code.builder, self._record(number)
-        around = code.load(record, _AROUND, _EIGHT)
+        around = code.load(code.load_fields(Tile, record).around, 0, _EIGHT)
 
         def if_changed(yes: Int | int, no: Int | int) -> Int:
-            chosen = code.choose(change.compare("!=", 0), yes, no)
+            chosen = code.convert(yes).where(change.differs_from(0), no)
             chosen.value.set_metadata("unpredictable", code.module.add_metadata([]))
             return chosen
 
         def eight_times(value: Int) -> Vector:
-            return code.broadcast(builder.trunc(value.value, _EIGHT.element), 8)
+            return code.convert(value, _EIGHT).value
 
         def as_bits(truths: Vector) -> Int:
-            return Int(builder, builder.zext(builder.bitcast(truths, ir.IntType(8)), INT64))
+            return Int(code, builder.bitcast(truths, ir.IntType(8))).to(64)
 
         seen = builder.and_(eight_times(change), self._views())
         sees = builder.icmp_unsigned("!=", seen, _EIGHT(None))
@@ -196,12 +193,13 @@ class _TileWriter:
         pairs = builder.bitcast(chosen, ir.VectorType(INT64, 4))
         code.store_int(1, self.marks, if_changed(number, self.spare_mark), 8)
         for n in range(4):
-            pair = Int(builder, builder.extract_element(pairs, INT64(n)))
+            pair = Int(code, builder.extract_element(pairs, INT64(n)))
             code.store_int(1, self.marks, pair & 0xFFFFFFFF, 8)
             code.store_int(1, self.marks, pair >> 32, 8)
-        code.store_int(if_changed(ITSELF, 0) | as_bits(sees), record, _SEEN_BY, 32)
-        code.store_int(if_changed(self.stamp, code.load_int(record, _CHANGED)), record, _CHANGED)
-        return code.choose((as_bits(sees) & as_bits(is_missing)).compare("!=", 0), 1, 0)
+        code.store_fields(Tile, record, seen_by=if_changed(ITSELF, 0) | as_bits(sees))
+        last_change = code.load_fields(Tile, record).changed
+        code.store_fields(Tile, record, changed=if_changed(self.stamp, last_change))
+        return (as_bits(sees) & as_bits(is_missing)).differs_from(0).to(64)
 
     def _views(self) -> Vector:
         """The bytes that each neighbour sees. Those beside a row see just its first or last."""

@@ -8,7 +8,7 @@ import operator
 from functools import reduce
 
 from conwaylab.compiler.flow import Int
-from conwaylab.compiler.gpu.warp import Lanes, Warp
+from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.core.bitmap import planes_for
 from conwaylab.engines.gpu.kernels.items import items
 
@@ -29,7 +29,7 @@ def pack(
 ) -> None:
     """A state that is too high sets a bit in the word at `alarm`."""
     with items(warp, count, _TOGETHER if is_flat else 1) as some:
-        loaded = [_load(number, array, width, is_flat) for number, _ in some]
+        loaded = [_load(warp, number, array, width, is_flat) for number, _ in some]
         for (number, is_real), fours in zip(some, loaded, strict=True):
             for plane, bits in enumerate(
                 zip(*(_planes(each, states) for each in fours), strict=True)
@@ -41,7 +41,7 @@ def pack(
                 address = (number + count * plane) * 2 + cells
                 warp.store(reduce(operator.or_, nibbles).to(16), address, is_real)
         excess = reduce(operator.or_, (_excess(each, states) for fours in loaded for each in fours))
-        warp.set_bits(excess, warp.spread(alarm), excess > 0)
+        warp.atomic_or(excess, warp.broadcast(alarm), excess > 0)
 
 
 def unpack(
@@ -64,30 +64,29 @@ def unpack(
                 warp.store(state, row + x + n, is_real & (x + n < width))
 
 
-def _place(number: Lanes, array: Int, width: Int) -> tuple[Lanes, Lanes]:
+def _place(number: Int, array: Int, width: Int) -> tuple[Int, Int]:
     """The address of an item's row, and its first column."""
     in_row = (width + 31 >> 5) * 2
     return number // in_row * width + array, number % in_row * 16
 
 
-def _load(number: Lanes, array: Int, width: Int, is_flat: bool) -> list[Lanes]:
-    warp = number.warp
+def _load(warp: Warp, number: Int, array: Int, width: Int, is_flat: bool) -> list[Int]:
     if is_flat:
         sixteen = warp.load(number * 16 + array, 128)
         return [(sixteen >> 32 * n).to(32) for n in range(4)]
     row, x = _place(number, array, width)
     states = [
-        warp.load(row + (x + n).at_most(width - 1), 8).to(32).where(x + n < width) << n % 4 * 8
+        warp.load(row + (x + n).unsigned_min(width - 1), 8).to(32).where(x + n < width) << n % 4 * 8
         for n in range(16)
     ]
     return [reduce(operator.or_, states[n : n + 4]) for n in range(0, 16, 4)]
 
 
-def _is_nonzero(four: Lanes) -> Lanes:
+def _is_nonzero(four: Int) -> Int:
     return ((four & 0x7F * _ONES) + 0x7F * _ONES | four) >> 7 & _ONES
 
 
-def _planes(four: Lanes, states: int) -> list[Lanes]:
+def _planes(four: Int, states: int) -> list[Int]:
     """Each is in the lowest bit of every byte."""
     if states == 2:
         return [four]
@@ -96,7 +95,7 @@ def _planes(four: Lanes, states: int) -> list[Lanes]:
     return [four & ~_is_nonzero(less_one), *ages]
 
 
-def _excess(four: Lanes, states: int) -> Lanes:
+def _excess(four: Int, states: int) -> Int:
     """Not 0 if any byte is too high a state."""
     if states == 2:
         return four & ~_ONES
@@ -104,7 +103,7 @@ def _excess(four: Lanes, states: int) -> Lanes:
     return (even | odd) & 0x1000100
 
 
-def _states(nibbles: list[Lanes]) -> Lanes:
+def _states(nibbles: list[Int]) -> Int:
     alive, *ages = (each * 0x204081 & _ONES for each in nibbles)
     if not ages:
         return alive

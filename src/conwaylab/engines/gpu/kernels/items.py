@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from conwaylab.compiler.flow import Int
-from conwaylab.compiler.gpu.warp import Lanes, Warp
+from conwaylab.compiler.gpu.warp import Warp
 
 _EACH = 16  # for a lane
 
@@ -14,7 +14,7 @@ def warps_for(count: int) -> int:
 
 
 @contextmanager
-def items(warp: Warp, count: Int, together: int = 1) -> Iterator[list[tuple[Lanes, Lanes]]]:
+def items(warp: Warp, count: Int, together: int = 1) -> Iterator[list[tuple[Int, Int]]]:
     """A loop over a lane's items, each as its number and whether the lane really has one.
 
     A lane without one is given the last, so that it can load like the rest. To load for several
@@ -22,6 +22,6 @@ def items(warp: Warp, count: Int, together: int = 1) -> Iterator[list[tuple[Lane
     """
     first = warp.number * (32 * _EACH)
     left = count - first
-    with warp.repeat(warp.least(left, 32 * _EACH), [], 32 * together) as turn:
+    with warp.loop(0, left.signed_min(32 * _EACH), 32 * together) as turn:
         numbers = [warp.lane + (first + turn.index + 32 * n) for n in range(together)]
-        yield [(number.at_most(count - 1), number < count) for number in numbers]
+        yield [(number.unsigned_min(count - 1), number < count) for number in numbers]

@@ -1,7 +1,7 @@
 """The same random cells as `core.soup`, each lane leaping to its own place in PCG64's stream."""
 
 from conwaylab.compiler.flow import Int
-from conwaylab.compiler.gpu.warp import Lanes, Warp
+from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.core.soup import CHUNK_WORDS
 
 WARP_WORDS = 1 << 10  # it divides a chunk
@@ -9,7 +9,7 @@ WARP_WORDS = 1 << 10  # it divides a chunk
 _MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 
 # Some steps of the generator, which take a state to `state * factor + term`.
-Leap = tuple[Lanes, Lanes]
+Leap = tuple[Int, Int]
 
 
 def soup(
@@ -32,38 +32,40 @@ def soup(
     """Add a soup of `count` 64-bit words to a board. Each word begins as `start`, and takes in a
     random one for each of the density's `digits`, from the lowest.
     """
-    seed = warp.spread(state_high, 128) << 64 | state_low
-    step = warp.spread(_MULTIPLIER, 128), warp.spread(increment_high, 128) << 64 | increment_low
+    seed = warp.broadcast(state_high, 128) << 64 | state_low
+    step = (
+        warp.broadcast(_MULTIPLIER, 128),
+        warp.broadcast(increment_high, 128) << 64 | increment_low,
+    )
     first, row_words = warp.number * WARP_WORDS, (width + 63) >> 6
     chunk = first & -CHUNK_WORDS
-    length = warp.spread(count - chunk).at_most(CHUNK_WORDS)
+    length = warp.broadcast(count - chunk).unsigned_min(CHUNK_WORDS)
     drawn = warp.lane + (chunk * digit_count + first - chunk + 1)
-    next_word, next_digit = _repeated(step, warp.spread(32)), _repeated(step, length)
-    with warp.repeat(WARP_WORDS, [_after(seed, _repeated(step, drawn))], 32) as turn:
-        with warp.repeat(digit_count, [*turn.carried, warp.spread(start)]) as digit:
+    next_word, next_digit = _repeated(warp, step, warp.broadcast(32)), _repeated(warp, step, length)
+    with warp.loop(0, WARP_WORDS, 32, [_after(seed, _repeated(warp, step, drawn))]) as turn:
+        with warp.loop(0, digit_count, 1, [*turn.carried, warp.broadcast(start)]) as digit:
             state, cells = digit.carried
-            random, is_one = _output(state), warp.spread(digits >> digit.index & 1) > 0
+            random, is_one = _output(state), warp.broadcast(digits >> digit.index & 1) > 0
             digit.carried = [
                 _after(state, next_digit),
                 (cells | random).where(is_one, cells & random),
             ]
         number = warp.lane + (first + turn.index)
         x, y = number % row_words * 64, number // row_words + top
-        on_board = (warp.spread(1, 128) << (warp.spread(width) - x).at_most(64)) - 1
+        on_board = (warp.broadcast(1, 128) << (warp.broadcast(width) - x).unsigned_min(64)) - 1
         placed = (on_board & digit.carried[1]).where(number < count) << (left & 31)
         for n in range(3):
             word, address = (placed >> 32 * n).to(32), y * words + (x + left >> 5) + n
-            warp.set_bits(word, address * 4 + result, word > 0)
+            warp.atomic_or(word, address * 4 + result, word > 0)
         turn.carried = [_after(turn.carried[0], next_word)]
 
 
-def _after(state: Lanes, leap: Leap) -> Lanes:
+def _after(state: Int, leap: Leap) -> Int:
     return state * leap[0] + leap[1]
 
 
-def _repeated(leap: Leap, times: Lanes) -> Leap:
-    warp = times.warp
-    with warp.repeat(48, [warp.spread(1, 128), warp.spread(0, 128), *leap]) as bit:
+def _repeated(warp: Warp, leap: Leap, times: Int) -> Leap:
+    with warp.loop(0, 48, 1, [warp.broadcast(1, 128), warp.broadcast(0, 128), *leap]) as bit:
         factor, term, *doubling = bit.carried
         leap, is_set = (doubling[0], doubling[1]), times >> bit.index & 1 > 0
         bit.carried = [
@@ -75,7 +77,7 @@ def _repeated(leap: Leap, times: Lanes) -> Leap:
     return bit.carried[0], bit.carried[1]
 
 
-def _output(state: Lanes) -> Lanes:
+def _output(state: Int) -> Int:
     high = (state >> 64).to(64)
     folded, turn = high ^ state, high >> 58
     return folded >> turn | folded << (~turn + 1 & 63)

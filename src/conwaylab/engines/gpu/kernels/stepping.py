@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from conwaylab.compiler.flow import Int
-from conwaylab.compiler.gpu.warp import Lanes, Warp
+from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
 from conwaylab.engines.gpu.layout import MARGIN, Edges
 
-Row = list[Lanes]  # a word for each plane, or the signals that `across` makes of them
+Row = list[Int]  # a word for each plane, or the signals that `across` makes of them
 
 
 class _Column:
@@ -28,8 +28,8 @@ class _Column:
         self,
         warp: Warp,
         edges: Edges,
-        word: Lanes,
-        ring: tuple[Lanes, Lanes] | None,
+        word: Int,
+        ring: tuple[Int, Int] | None,
         width: Int,
         copies: Int,
     ) -> None:
@@ -40,40 +40,40 @@ class _Column:
         self._first, self._shift = (left >> 5) * 4, left.to(32) & 31
         self._second = ((left >> 5) + 1).where((left >> 5) + 1 < words) * 4
         # Past the end of a ragged row comes its start again, more than once if the row is short.
-        self._before_seam = warp.low_bits(warp.spread(width) - left)
+        self._before_seam = warp.low_bit_mask(warp.broadcast(width) - left)
         self._after_seam = (self._before_seam + 1) * copies
 
-        def on_board(offset: int) -> Lanes:
-            end = warp.spread(width + offset)
-            return warp.low_bits(end - (word * 32).at_most(end))
+        def on_board(offset: int) -> Int:
+            end = warp.broadcast(width + offset)
+            return warp.low_bit_mask(end - (word * 32).unsigned_min(end))
 
         self._kept = on_board(0)
-        self._wall = on_board(margin) & warp.spread(-1, 32).where(word > 0, -1 << margin)
+        self._wall = on_board(margin) & warp.broadcast(-1, 32).where(word > 0, -1 << margin)
 
-    def wall(self, y: Lanes, height: Int) -> Lanes | None:
+    def wall(self, y: Int, height: Int) -> Int | None:
         """The cells of a row that can live, if that is not all."""
         return self._wall.where(y < height) if self._edges.is_walled else None
 
-    def fetch(self, row: Lanes, wall: Lanes | None) -> Lanes:
+    def fetch(self, row: Int, wall: Int | None) -> Int:
         warp, edges = self._warp, self._edges
         cells = warp.load(row + self._first)
         if edges.has_margin:
-            cells = warp.funnel(warp.load(row + self._second), cells, self._shift)
+            cells = warp.funnel_shift(warp.load(row + self._second), cells, self._shift)
         if edges.is_ragged:
             cells = cells & self._before_seam | warp.load(row) * self._after_seam
         return cells & wall if wall else cells
 
-    def aligned(self, cells: Lanes) -> Lanes:
+    def aligned(self, cells: Int) -> Int:
         """The word to store. The last lane of a ring with a margin has none."""
         if self._edges.has_margin and self._ring:
-            cells = self._warp.funnel(self._warp.shuffle(cells, self._ring[1]), cells, MARGIN)
+            cells = self._warp.funnel_shift(self._warp.shuffle(cells, self._ring[1]), cells, MARGIN)
         return cells & self._kept if self._edges.is_ragged else cells
 
     def signals(self, stencil: Stencil, row: Row) -> Row:
         threes = [each for cells in row[: stencil.seen_planes] for each in self._three(cells)]
         return stencil.across.run(threes, self._warp.gate)
 
-    def _three(self, cells: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    def _three(self, cells: Int) -> tuple[Int, Int, Int]:
         if not self._ring:
             return cells << 1, cells, cells >> 1
         warp, (west, east) = self._warp, self._ring
@@ -81,7 +81,7 @@ class _Column:
             west, east = warp.shuffle(cells, west), warp.shuffle(cells, east)
         else:
             west = east = cells
-        return warp.funnel(cells, west, 31), cells, warp.funnel(east, cells, 1)
+        return warp.funnel_shift(cells, west, 31), cells, warp.funnel_shift(east, cells, 1)
 
 
 def _two_rows(
@@ -89,7 +89,7 @@ def _two_rows(
     stencil: Stencil,
     signals: Sequence[Row],
     rows: Sequence[Row],
-    walls: Sequence[Lanes | None],
+    walls: Sequence[Int | None],
 ) -> list[Row]:
     """The next generation of two rows, given the signals of the four rows about them."""
     seen, planes = stencil.seen_planes, len(rows[0])
@@ -101,15 +101,15 @@ def _two_rows(
     ]
 
 
-def _split(words: Sequence[Lanes], length: int) -> list[Row]:
+def _split(words: Sequence[Int], length: int) -> list[Row]:
     return [list(words[start : start + length]) for start in range(0, len(words), length)]
 
 
-def _joined(rows: Sequence[Row]) -> list[Lanes]:
+def _joined(rows: Sequence[Row]) -> list[Int]:
     return [word for row in rows for word in row]
 
 
-def _below(y: Lanes, height: Int) -> Lanes:
+def _below(y: Int, height: Int) -> Int:
     return (y + 1).where(y + 1 < height)
 
 
@@ -147,7 +147,7 @@ def windows(
     east = lane + 1 - (place + 1).where(place.equals(lanes_across - 1))
     ring = (west, east) if not is_one_lane else None if edges.is_walled else (lane, lane)
 
-    slots = warp.spread(32) // size
+    slots = warp.broadcast(32) // size
     window = slots * warp.number + slot
     strip, band = window % windows_across, window // windows_across % windows_down
     board = window // (windows_across * windows_down)
@@ -155,17 +155,17 @@ def windows(
     word = strip * own_words + place
     column = _Column(warp, edges, word, ring, width, copies)
     pitch, top = (column.words * 4), band * own_rows
-    start, plane_bytes = board.at_most(boards - 1) * height * pitch, boards * height * pitch
+    start, plane_bytes = board.unsigned_min(boards - 1) * height * pitch, boards * height * pitch
     offset = level.to(64) * depth - margin_rows
 
     walls = [column.wall((top + offset).to(32) + n, height) for n in range(depth)]
     y, cells = ((top + offset + margin_rows * height) % height).to(32), []
     for wall in walls:
-        row = start + source + y.to(64) * warp.spread(pitch, 32)
+        row = start + source + y.to(64) * warp.broadcast(pitch, 32)
         cells += [column.fetch(row + plane_bytes * n, wall) for n in range(rule.planes)]
         y = _below(y, height)
 
-    def generation(stencil: Stencil, now: list[Lanes]) -> list[Lanes]:
+    def generation(stencil: Stencil, now: list[Int]) -> list[Int]:
         rows = _split(now, rule.planes)
         used = {n for gate in stencil.down.gates for n in gate.operands} | {*stencil.down.outputs}
 
@@ -188,13 +188,13 @@ def windows(
             following += _two_rows(warp, stencil, near, rows[n : n + 2], walls[n : n + 2])
         return _joined(following)
 
-    with warp.repeat(generations, cells) as turn:
+    with warp.loop(0, generations, 1, cells) as turn:
         even, *odd = (partial(generation, each, turn.carried) for each in stencils(rule, True))
-        is_even = (phase + turn.index & 1).compare("==", 0)
+        is_even = (phase + turn.index & 1).equals(0)
         turn.carried = warp.branch(is_even, even, odd[0]) if odd else even()
 
     is_own = (slot < slots) & (board < boards) & (place < own_words) & (word < column.words)
-    count = (warp.spread(height) - top).at_most(own_rows).to(32).where(is_own)
+    count = (warp.broadcast(height) - top).unsigned_min(own_rows).to(32).where(is_own)
     address = start + result + (top + offset) * pitch + word * 4
     for n, planes in enumerate(_split(turn.carried, rule.planes)):
         for plane, each in enumerate(planes):
@@ -229,26 +229,26 @@ def bands(
     board = line // bands_down
     word = warp.lane + (warp.number - line * strips) * 31
     top = (line - board * bands_down) * band_rows
-    count = warp.least(height - top, band_rows)
+    count = (height - top).signed_min(band_rows)
     column = _Column(warp, edges, word, (lane - 1, lane + 1), width, copies)
     pitch = column.words * 4
     start, plane_bytes = board * height * pitch, boards * height * pitch
-    own_rows = warp.spread(count, 32).where((lane < 31) & (word < column.words))
-    first = warp.spread(top - generations, 32)
+    own_rows = warp.broadcast(count, 32).where((lane < 31) & (word < column.words))
+    first = warp.broadcast(top - generations, 32)
 
-    def fetch(y: Lanes, row_number: Lanes) -> tuple[Lanes, list[Lanes]]:
+    def fetch(y: Int, row_number: Int) -> tuple[Int, list[Int]]:
         cells = []
         for n in range(2):
-            row = y.to(64) * warp.spread(pitch, 32) + (source + start)
+            row = y.to(64) * warp.broadcast(pitch, 32) + (source + start)
             wall, y = column.wall(row_number + n, height), _below(y, height)
             cells += [column.fetch(row + plane_bytes * n, wall) for n in range(rule.planes)]
         return y, cells
 
-    y, fetched = fetch((warp.spread(top + (height - 1) * generations) % height).to(32), first)
+    y, fetched = fetch((warp.broadcast(top + (height - 1) * generations) % height).to(32), first)
     widths = [len(phases[n % len(phases)].across.outputs) for n in range(generations)]
-    memory = [warp.spread(0, 32)] * sum(2 * each + rule.planes for each in widths)
+    memory = [warp.broadcast(0, 32)] * sum(2 * each + rule.planes for each in widths)
     target = word * 4 + (result + start + (top - 2 * generations) * pitch)
-    with warp.repeat(count + 2 * generations, [y, target, *fetched, *memory], 2) as turn:
+    with warp.loop(0, count + 2 * generations, 2, [y, target, *fetched, *memory]) as turn:
         y, target, *rest = turn.carried
         kept, row_number = iter(rest), first + turn.index
         rows = [[next(kept) for _ in range(rule.planes)] for _ in range(2)]
@@ -264,7 +264,7 @@ def bands(
             masks = walls[stage + 1], walls[stage]
             rows = _two_rows(warp, stencil, old + new, (last, rows[0]), masks)
         for n, planes in enumerate(rows):
-            is_own = warp.spread(turn.index + (n - 2 * generations), 32) < own_rows
+            is_own = warp.broadcast(turn.index + (n - 2 * generations), 32) < own_rows
             for plane, each in enumerate(planes):
                 warp.store(column.aligned(each), target + plane_bytes * plane, is_own)
             target += pitch

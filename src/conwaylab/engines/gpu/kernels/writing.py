@@ -5,7 +5,15 @@ from functools import reduce
 
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
+from conwaylab.compiler.native.records import U32, Record
 from conwaylab.engines.gpu.kernels.items import items
+
+
+class LeafPosition(Record):
+    """A LeafPosition says where a quadtree's leaf goes on a board, in units of whole leaves."""
+
+    column: U32
+    row: U32
 
 
 def put_leaves(
@@ -19,10 +27,13 @@ def put_leaves(
     words: Int,
     height: Int,
 ) -> None:
-    """A quadtree's leaves, each at a 32-bit column and row. An item is one row of a leaf."""
+    """Put a quadtree's leaves at the LeafPositions in `places`. An item is one row of a leaf."""
     with items(warp, count) as [(number, is_real)]:
         leaf, line = number >> 4, number & 15
-        column, row = (warp.load(leaf * 8 + places + 4 * n).to(64) for n in range(2))
+        column, row = (
+            warp.load(leaf * LeafPosition.SIZE + places + field.offset).to(64)
+            for field in LeafPosition.FIELDS.values()
+        )
         y = row * 16 + line
         for plane in range(planes):
             cells = warp.load(((leaf * planes + plane) * 16 + line) * 2 + leaves, 16)
@@ -36,7 +47,7 @@ def merge(
     """The bits of `keeps` say which cells stay, from the lowest: those of the left where it is
     alone and where it is not, and then the same for the right. Two that stay are XORed.
     """
-    masks = [warp.spread(0, 32) - (keeps >> n & 1) for n in range(4)]
+    masks = [warp.broadcast(0, 32) - (keeps >> n & 1) for n in range(4)]
     with items(warp, count) as [(number, is_real)]:
         offsets = [(number + count * plane) * 4 for plane in range(planes)]
         ours, theirs = ([warp.load(each + side) for each in offsets] for side in (left, right))
