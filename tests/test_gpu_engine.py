@@ -17,9 +17,9 @@ from rule_cases import DYING, FLASHING, LIFE, by_name
 
 from conwaylab import LifeError, Pattern, World, evolve, identify, load, pattern
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.pattern import keeper_of
+from conwaylab.core.pattern import storage_of
 from conwaylab.engines import registry
-from conwaylab.engines.gpu import driver, held, kind
+from conwaylab.engines.gpu import driver, kind, storage
 from conwaylab.engines.protocol import Forecast
 from conwaylab.player import autosave, player
 from conwaylab.player.player import Player
@@ -41,11 +41,11 @@ def on_gpu(case=LIFE, size=(70, 45), edges="torus", **options):
 def no_trees(monkeypatch):
     """Only small parts of a board may come to the host as a quadtree."""
 
-    def small_only(cells, x, y, make=held.from_bitmap):
+    def small_only(cells, x, y, make=storage.from_bitmap):
         assert cells.size < 200, "a whole board left the card"
         return make(cells, x, y)
 
-    monkeypatch.setattr(held, "from_bitmap", small_only)
+    monkeypatch.setattr(storage, "from_bitmap", small_only)
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_snapshot_is_a_pattern_like_any_other(card):
             for right, plain_right in pairs:
                 assert combine(left, right) == combine(plain_left, plain_right)
     first, plain = ours[0], theirs[0]
-    assert keeper_of(first) == "gpu"
+    assert storage_of(first).engine_name == "gpu"
     assert (hash(first), list(first), repr(first)) == (hash(plain), list(plain), repr(plain))
     assert first.shift(-3, 9).transform("rotate-90") == plain.shift(-3, 9).transform("rotate-90")
     assert np.array_equal(
@@ -141,7 +141,7 @@ def test_the_editor_never_takes_the_board_off_the_card(card, no_trees, monkeypat
 
 
 def test_the_editor_says_once_that_it_cannot_autosave_so_much(mock, monkeypatch):
-    monkeypatch.setattr(autosave, "_MOST_CELLS_FROM_GPU", 50)
+    monkeypatch.setattr(autosave, "_MAX_CELLS_FROM_DEVICE", 50)
     editor = Player(World(rule="B12/S", size=(70, 45), engine="gpu"))
     saving = autosave.Autosave(editor)
     editor.draw((30, 20), (31, 20))

@@ -15,36 +15,42 @@ if TYPE_CHECKING:
 
 
 class Copies(NamedTuple):
-    """Where one shape lies. `corners` has a cell for the (0, 0) of each copy, and no list is made,
-    so there may be any number.
+    """This class records every place where one shape, in one orientation, lies in a pattern.
+
+    `corners` has a cell at the top left corner of each copy. It is a compressed Pattern and not a
+    list, so there may be any number of copies.
     """
 
     corners: Pattern
-    old: Pattern  # the corner of its bounds is (0, 0)
-    new: Pattern  # as it lies beside that
+    old: Pattern  # the shape, with the top left corner of its bounds at (0, 0)
+    new: Pattern  # the replacement, positioned relative to `old`
 
     def cells_of(self, shape: Pattern) -> Pattern:
-        """`old` or `new`, at every copy."""
+        """Return a shape, which is `old` or `new`, repeated at every copy."""
         if not shape.bounds:
             return shape
-        return self.corners._matched(matching.stamped, shape).shift(*shape.bounds[:2])
+        return self.corners._match(matching.stamp, shape).shift(*shape.bounds[:2])
 
 
-def find_copies(pattern: Pattern, swaps: Iterable[tuple[Pattern, Pattern]]) -> list[Copies]:
-    """For each old shape and its new one, the copies that no other live cell touches.
+def find_copies(pattern: Pattern, pairs: Iterable[tuple[Pattern, Pattern]]) -> list[Copies]:
+    """For each (old, new) pair, find the copies of `old` that no other live cell touches.
 
-    Of two swaps with the same old shape, the first counts.
+    If two pairs have the same old shape, only the first counts.
     """
-    firsts: dict[Pattern, Pattern] = {}
-    for old, new in swaps:
+    replacements: dict[Pattern, Pattern] = {}
+    for old, new in pairs:
         if not old.bounds:
             raise LifeError("the pattern to find has no live cells")
         x, y, _, _ = old.bounds
-        firsts.setdefault(old.shift(-x, -y), new.shift(-x, -y))
-    return [Copies(pattern._matched(matching.corners_of, o), o, n) for o, n in firsts.items()]
+        replacements.setdefault(old.shift(-x, -y), new.shift(-x, -y))
+    return [
+        Copies(pattern._match(matching.find_corners, old), old, new)
+        for old, new in replacements.items()
+    ]
 
 
 def require_small(shape: Pattern) -> Pattern:
+    """Return the shape, or raise a LifeError if it is too large to search for or to stamp."""
     _, _, width, height = shape.bounds or (0, 0, 0, 0)
     if max(width, height) > limits.SOUGHT_SIDE or shape.population > limits.SOUGHT_CELLS:
         raise LifeError(
@@ -59,11 +65,11 @@ def count_of(found: list[Copies]) -> int:
 
 
 def listed(found: list[Copies]) -> list[Pattern]:
-    """Each copy by itself, in the reading order of their corners."""
+    """Return each copy as its own Pattern, in the reading order of their corners."""
     if (count := count_of(found)) > limits.LISTED_COPIES:
         raise LifeError(
             f"there are {short_number(count)} copies, and at most {limits.LISTED_COPIES:,} can be "
             "listed: crop the pattern to a window"
         )
-    places = sorted((y, x, n) for n, copies in enumerate(found) for x, y in copies.corners)
-    return [found[n].old.shift(x, y) for y, x, n in places]
+    corners = sorted((y, x, n) for n, copies in enumerate(found) for x, y in copies.corners)
+    return [found[n].old.shift(x, y) for y, x, n in corners]

@@ -1,15 +1,25 @@
-"""Pattern: positioned cells, which remember the rule that they came from."""
+"""Pattern, the immutable set of positioned cells that users hold and that engines exchange.
+
+A Pattern is a pair: a Storage, which has the cells, and an optional RuleTag, which names the rule
+that they came from. This class checks users' arguments, and passes the tag on to each result. The
+work on cells is done in `storage` and `storage_operations`.
+
+Some rules, such as LifeHistory, have *markings*: states that only annotate a cell. A dead cell with
+a marking is stored like any other, but it is not counted, iterated over or searched for.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from conwaylab.core import bitmap, copies, listing, merges
+from conwaylab.core import bitmap, copies, merges, storage
+from conwaylab.core import storage_operations as operations
 from conwaylab.core.arguments import (
     are_positions,
     as_cell,
@@ -20,23 +30,22 @@ from conwaylab.core.arguments import (
     converted,
 )
 from conwaylab.core.bitmap import Bitmap, Rect, States
-from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.listing import Listing
 from conwaylab.core.merges import Merge
 from conwaylab.core.numbers import as_length, whole
 from conwaylab.core.rule_tag import RuleTag, joined
+from conwaylab.core.storage import Storage, TreeStorage
 from conwaylab.core.tree import algebra, quadtree, queries
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves, Quadtree
 
 if TYPE_CHECKING:
     from conwaylab.core.rule import Rule
 
 CellSet = Set[tuple[int, int]]
 
-_LARGEST_LISTED_ARRAY = 1 << 16
-
-# Each symmetry as: transpose, then flip x, then flip y. Turns are clockwise.
+# Each symmetry is three steps: whether to transpose, then to flip x, then to flip y.
+# Rotations are clockwise.
 TRANSFORMS = {
     "identity": (False, False, False),
     "rotate-90": (True, True, False),
@@ -48,60 +57,39 @@ TRANSFORMS = {
     "anti-transpose": (True, True, True),
 }
 
+_ALL_STATES_TO_ONE = [0] + [1] * 255
+
 
 class Pattern:
     """An immutable set of live cells, each at an (x, y) with x running right and y down.
 
     `Pattern([(0, 0), (1, 0)])` makes one from positions. `|`, `&`, `^`, `-` and `<=` work as for
     sets, and take a set of positions on either side. Where both sides have a cell, `|` keeps the
-    right one's state and `&` the left one's.
+    right side's state and `&` keeps the left side's.
     """
 
-    # Patterns that differ only in their tag share one __dict__, and so all that is cached in it.
-    __slots__ = ("__dict__", "__weakref__", "_tag", "_untagged")
+    __slots__ = ("__weakref__", "_storage", "_tag")
+    _storage: Storage
     _tag: RuleTag | None
-    _untagged: Pattern  # it is set only if there is a tag
-
-    # Either form gives the other on demand. Its corner is at (_x, _y), which makes a shift free.
-    _form: Quadtree | Listing = quadtree.EMPTY
-    _x = 0
-    _y = 0
-    # A subclass may leave its cells with the engine of this name, and make a tree only on demand.
-    _keeper = ""
 
     def __init__(self, cells: Iterable[tuple[int, int]] = ()) -> None:
         if isinstance(cells, str | bytes) or not np.iterable(cells):
             raise LifeError("Pattern takes (x, y) pairs: for a name or text, use pattern()")
+        positions = [as_cell(cell) for cell in cells]
+        self._storage = storage.store_positions(positions) if positions else storage.EMPTY
         self._tag = None
-        if places := [as_cell(cell) for cell in cells]:
-            made = from_places(places)
-            self._form, self._x, self._y = made._form, made._x, made._y
 
     @staticmethod
     def from_numpy(array: ArrayLike) -> Pattern:
-        """The cells of a [row, column] array of states, with its corner at (0, 0)."""
+        """Return the cells of a [row, column] array of states, with its corner at (0, 0)."""
         states = as_states(array)
         if states.ndim != 2:
             raise LifeError(f"a pattern needs an array with 2 axes, not {states.ndim}")
-        if states.size <= _LARGEST_LISTED_ARRAY and np.count_nonzero(states) <= listing.MOST_CELLS:
-            return from_listing(listing.from_array(states))
-        return from_bitmap(bitmap.pack(states))
-
-    @property
-    def _tree(self) -> Quadtree:
-        return self._form.tree if isinstance(self._form, Listing) else self._form
-
-    @cached_property
-    def _listing(self) -> Listing | None:
-        """None for a pattern that is empty or large."""
-        form = self._form
-        if isinstance(form, Quadtree):
-            return listing.from_tree(form)
-        return form
+        return from_storage(storage.store_array(states))
 
     @property
     def rule(self) -> str | None:
-        """The rule that it came from, which is the default wherever a rule is needed.
+        """The rule that the pattern came from, which is the default wherever a rule is needed.
 
         It is None for bare cells, and where patterns of different rules were combined.
         """
@@ -109,269 +97,206 @@ class Pattern:
         return tag.rule.public_name if tag and len(tag.rules) == 1 else None
 
     @property
-    def _marked_rule(self) -> Rule | None:
-        return self._tag.marked_rule if self._tag else None
-
-    @property
     def population(self) -> int:
-        """The number of cells in any state but 0, less the dead ones that are only marked."""
-        marked = self._marked_rule
-        return population_under(self, marked) if marked else self._cell_count
+        """The number of cells in any state but 0, less the dead cells that are only marked."""
+        if self._tag and (rule := self._tag.marked_rule):
+            return operations.count_live(self._storage, rule)
+        return self._storage.cell_count
 
-    @cached_property
-    def _cell_count(self) -> int:
-        return len(self._listing.keys) if self._listing else queries.population(self._tree)
-
-    @cached_property
-    def bounds(self) -> Rect | None:
-        """(x, y, width, height) of the cells in any state but 0, or None if there are none."""
-        if isinstance(self._form, Listing):
-            return Rect(self._x, self._y, *self._form.bounds[2:])
-        area = self._listing.bounds if self._listing else queries.bounds(self._tree)
-        return area and area.shift(self._x, self._y)
-
-    @property
-    def _highest_state(self) -> int:
-        form = self._form
-        return form.highest_state if isinstance(form, Listing) else queries.highest_state(form)
-
-    @property
-    def _nbytes(self) -> int:
-        """A small pattern may come to have both forms, which are of about one size."""
-        return 2 * self._listing.nbytes if self._listing else self._tree.nbytes
+    # Hot loops read this property, and `attrgetter` spares them a Python call.
+    bounds = cast(
+        "Rect | None",
+        property(
+            attrgetter("_storage.bounds"),
+            doc="The (x, y, width, height) of the cells in any state but 0, or None if empty.",
+        ),
+    )
 
     def shift(self, x: int, y: int) -> Pattern:
-        """The pattern moved right by x and down by y."""
-        return tagged(moved_by(self, whole(x, "x"), whole(y, "y")), self._tag)
+        """Return the pattern moved right by x and down by y."""
+        x, y = whole(x, "x"), whole(y, "y")
+        return from_storage(self._storage.shift(x, y), self._tag) if x or y else self
 
     def transform(self, name: str) -> Pattern:
-        """The pattern turned or mirrored, with the top left corner of its bounds kept in place.
+        """Return the pattern rotated or mirrored. The top left corner of its bounds stays in place.
 
         The names are identity, rotate-90, rotate-180, rotate-270 (clockwise), flip-x (left for
         right), flip-y, transpose and anti-transpose.
         """
         if not isinstance(name, str) or name not in TRANSFORMS:
             raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(TRANSFORMS)}")
-        if not self.bounds:
-            return self
-        if self._listing:
-            turned = _placed(self._listing.turned(*TRANSFORMS[name]), *self.bounds[:2])
-        else:
-            mirrored = from_tree(algebra.mirror(self._tree, *TRANSFORMS[name]))
-            turned = moved_to(mirrored, self.bounds.x, self.bounds.y)
-        return tagged(turned, self._tag)
+        return from_storage(operations.transform(self._storage, *TRANSFORMS[name]), self._tag)
 
     def crop(self, window: tuple[int, int, int, int]) -> Pattern:
-        """The cells inside (x, y, width, height), where they are."""
-        shared = self.bounds and self.bounds.overlap(as_rect(window))
-        if shared == self.bounds:
+        """Return the cells inside (x, y, width, height), which stay where they are."""
+        if self._storage.is_empty:
             return self
-        if not shared or not self.bounds:
-            return tagged(Pattern(), self._tag)
-        if cells := self._listing:
-            x, y, _, _ = self.bounds
-            kept = cells.inside(shared.shift(-x, -y))
-            inside = from_listing(listing.from_keys(cells.keys[kept], cells.states[kept]), x, y)
-            return tagged(inside, self._tag)
-        return self & rectangle(shared)
+        inside = operations.crop(self._storage, as_rect(window))
+        return self if inside is self._storage else from_storage(inside, self._tag)
 
     def find(self, other: Pattern | CellSet, orientations: bool = True) -> list[Pattern]:
-        """Each copy of the other that no further live cell touches, where it is, in reading order.
+        """Return each copy of `other` that no further live cell touches, in reading order.
 
-        With `orientations`, the turns and mirror images that make no difference to the rule count
-        too. Markings are ignored.
+        Each copy is where it lies in this pattern. With `orientations`, the rotations and mirror
+        images that make no difference to the rule count too. Markings are ignored.
         """
-        found, tag = self._copies(other, Pattern(), orientations)
-        return [tagged(each, tag) for each in copies.listed(found)]
+        found, tag = self._find_copies(other, Pattern(), orientations)
+        return [tagged(copy, tag) for copy in copies.listed(found)]
 
     def replace(
         self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool = True
     ) -> Pattern:
-        """The pattern with `new` for each copy of `old` that `find` would give, however many.
+        """Return the pattern with `new` in place of each copy of `old` that `find` would give.
 
-        Each goes where it lies beside `old` as given, turned as that copy is.
+        There may be any number of copies. Each replacement is placed and oriented relative to its
+        copy as `new` is to `old`.
         """
-        found, tag = self._copies(old, new, orientations)
-        kept, given = untagged(self), Pattern()
-        for each in found:
-            kept, given = kept - each.cells_of(each.old), given | each.cells_of(each.new)
-        return tagged(kept | given, tag)
+        found, tag = self._find_copies(old, new, orientations)
+        remaining = tagged(self, None)
+        added = Pattern()
+        for group in found:
+            remaining -= group.cells_of(group.old)
+            added |= group.cells_of(group.new)
+        return tagged(remaining | added, tag)
 
-    def _copies(
+    def _find_copies(
         self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool
     ) -> tuple[list[copies.Copies], RuleTag | None]:
         """Return the copies, and this pattern's tag or else the one that `old` and `new` share."""
         old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
         tag = self._tag or joined([old._tag, new._tag])
-        turns: list[Callable[[Pattern], Pattern]]
+        symmetries: list[Callable[[Pattern], Pattern]]
         if tag:
-            turns = [turn.pattern for turn in tag.turns]
+            symmetries = [turn.pattern for turn in tag.turns]
             new = cells_under(new, tag.marked_rule or tag.rules[0])
         else:
-            turns = [partial(turned_about_origin, name=name) for name in TRANSFORMS]
-        turns = turns if as_flag(orientations, "orientations") else turns[:1]
-        sought = tagged(old, old._tag or tag)._living
-        swaps = ((turn(sought), turn(untagged(new))) for turn in turns)
-        return copies.find_copies(self._living, swaps), tag
+            symmetries = [partial(turned_about_origin, name=name) for name in TRANSFORMS]
+        if not as_flag(orientations, "orientations"):
+            symmetries = symmetries[:1]
+        old = tagged(old, old._tag or tag)._live_cells()
+        replacements = ((symmetry(old), symmetry(new)) for symmetry in symmetries)
+        return copies.find_copies(self._live_cells(), replacements), tag
 
-    @property
-    def _living(self) -> Pattern:
-        """The cells without their tag or any markings."""
-        marked = self._marked_rule
-        return living_cells(untagged(self), marked) if marked else untagged(self)
+    def _match(self, function: Callable[..., tuple[Quadtree, int]], shape: Pattern) -> Pattern:
+        """Apply a function of `tree.matching` to this pattern and a small shape, for `copies`."""
+        host = self._storage.on_host
+        tree, margin = function(host.tree, operations.cell_arrays(shape._storage))
+        return from_storage(TreeStorage(tree, host.x - margin, host.y - margin))
 
-    def _matched(self, work: Callable[..., tuple[Quadtree, int]], shape: Pattern) -> Pattern:
-        """What a function of `tree.matching` makes of these cells."""
-        tree, margin = work(self._tree, list_cells(shape))
-        return from_tree(tree, self._x - margin, self._y - margin)
+    def _live_cells(self) -> Pattern:
+        """Return the cells without their tag or any markings."""
+        if not self._tag:
+            return self
+        cells = from_storage(self._storage)
+        rule = self._tag.marked_rule
+        return living_cells(cells, rule) if rule else cells
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
-        """A uint8 [row, column] array of the states in (x, y, width, height), or in the bounds."""
-        return self.raster((self.bounds or (0, 0, 0, 0)) if window is None else window)
+        """Return the states in (x, y, width, height), or in the bounds, as uint8 [row, column]."""
+        if window is None:
+            window = self.bounds or (0, 0, 0, 0)
+        return self.raster(window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return converted(self.to_numpy(), dtype, copy)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
-        """A picture in which each pixel is a square of 2**zoom cells a side.
+        """Return a picture in which each pixel is a square of 2**zoom cells a side.
 
         `window` is (x, y, width, height) in such pixels. At zoom 0 a pixel is a cell's state.
-        Further out it is 1 if its square holds any life.
+        Further out, a pixel is 1 if its square holds any life.
         """
         view, zoom = as_view(window, zoom)
-        if not untagged(self) or not view.width or not view.height:
+        if not view.width or not view.height:
             return np.zeros((view.height, view.width), np.uint8)
-        if zoom == 0 and self._listing:
-            seen, states = self.crop(view), np.zeros((view.height, view.width), np.uint8)
-            if seen.bounds and (cells := seen._listing):
-                states[seen.bounds.within(view)][cells.y, cells.x] = cells.states
-            return states
-        if zoom == 0:
-            return queries.raster(self._tree, view.shift(-self._x, -self._y), 0)
-        return queries.centred_raster(self._centred, view, zoom)
-
-    @cached_property
-    def _centred(self) -> Quadtree:
-        x, y, width, height = self.bounds or (0, 0, 1, 1)
-        reach = max(-x, -y, x + width, y + height, LEAF_SIDE)
-        level = (reach - 1).bit_length() + 1
-        return framed(self, -(1 << level - 1), -(1 << level - 1), level)
+        return self._storage.raster(view, zoom)
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
-        """The (x, y) of each live cell, in reading order."""
-        if self._marked_rule:
-            return iter(self._living)
-        left, top, _, _ = self.bounds or (0, 0, 0, 0)
-        if self._listing:
-            return iter(self._listing.places(left, top))
-        columns, rows, _ = list_cells(self)
-        return ((left + x, top + y) for x, y in zip(columns.tolist(), rows.tolist(), strict=True))
+        """Iterate over the (x, y) of each live cell, in reading order."""
+        cells = self._live_cells() if self._tag and self._tag.marked_rule else self
+        return operations.positions(cells._storage)
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        (state,), marked = self._states_at([as_cell(cell)]), self._marked_rule
-        return marked.is_live(state) if marked else bool(state)
-
-    def _states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
-        form, left, top = self._form, self._x, self._y
-        if isinstance(form, Listing):
-            return [form.state_at(x - left, y - top) for x, y in cells]
-        return queries.states_at(form, left, top, cells)
+        (state,) = self._storage.states_at([as_cell(cell)])
+        if self._tag and (rule := self._tag.marked_rule):
+            return rule.is_live(state)
+        return state != 0
 
     def __len__(self) -> int:
         return as_length(self.population)
 
     def __bool__(self) -> bool:
-        if self._marked_rule:
+        if self._tag and self._tag.marked_rule:
             return self.population > 0
-        return isinstance(self._form, Listing) or bool(self._form.root)
+        return not self._storage.is_empty
 
     def __or__(self, other: Pattern | CellSet) -> Pattern:
-        return self._operate(other, merges.UNION)
+        return self._combine(other, merges.UNION)
 
     def __and__(self, other: Pattern | CellSet) -> Pattern:
-        return self._operate(other, merges.OVERLAP)
+        return self._combine(other, merges.INTERSECTION)
 
     def __sub__(self, other: Pattern | CellSet) -> Pattern:
-        return self._operate(other, merges.DIFFERENCE)
+        return self._combine(other, merges.DIFFERENCE)
 
     def __xor__(self, other: Pattern | CellSet) -> Pattern:
-        return self._operate(other, merges.EITHER)
+        return self._combine(other, merges.SYMMETRIC_DIFFERENCE)
 
     def __ror__(self, other: CellSet) -> Pattern:
-        return self._operate(other, merges.UNION.swapped())
+        return self._combine(other, merges.UNION.swapped())
 
     def __rand__(self, other: CellSet) -> Pattern:
-        return self._operate(other, merges.OVERLAP.swapped())
+        return self._combine(other, merges.INTERSECTION.swapped())
 
     def __rsub__(self, other: CellSet) -> Pattern:
-        return self._operate(other, merges.DIFFERENCE.swapped())
+        return self._combine(other, merges.DIFFERENCE.swapped())
 
     def __rxor__(self, other: CellSet) -> Pattern:
-        return self._operate(other, merges.EITHER.swapped())
+        return self._combine(other, merges.SYMMETRIC_DIFFERENCE.swapped())
 
-    def _operate(self, other: Pattern | CellSet, merge: Merge) -> Pattern:
+    def _combine(self, other: Pattern | CellSet, merge: Merge) -> Pattern:
         if not isinstance(other, Pattern):
             if not isinstance(other, Set):
                 return NotImplemented
             other = Pattern(other)
         tag = self._tag if self._tag == other._tag else joined([self._tag, other._tag])
-        return tagged(untagged(self)._combine(untagged(other), merge), tag)
+        return from_storage(operations.combine(self._storage, other._storage, merge), tag)
 
     def __le__(self, other: Pattern | CellSet) -> bool:
-        return self._compare(other, _is_subset)
+        return self._compare(other, operations.is_subset)
 
     def __lt__(self, other: Pattern | CellSet) -> bool:
-        return self._compare(other, _is_proper_subset)
+        return self._compare(other, operations.is_proper_subset)
 
     def __ge__(self, other: Pattern | CellSet) -> bool:
-        return self._compare(other, lambda ours, theirs: _is_subset(theirs, ours))
+        return self._compare(other, lambda ours, theirs: operations.is_subset(theirs, ours))
 
     def __gt__(self, other: Pattern | CellSet) -> bool:
-        return self._compare(other, lambda ours, theirs: _is_proper_subset(theirs, ours))
+        return self._compare(other, lambda ours, theirs: operations.is_proper_subset(theirs, ours))
 
     def __eq__(self, other: object) -> bool:
         try:
-            return self._compare(other, _are_equal)
+            return self._compare(other, operations.are_equal)
         except LifeError:
-            if isinstance(other, Set):  # it holds something other than positions
+            if isinstance(other, Set):  # The set holds something other than positions.
                 return False
             raise
 
-    def _compare(self, other: object, holds: Callable[[Pattern, Pattern], bool]) -> bool:
-        """A set has no states, so it is compared with the positions that iteration gives."""
+    def _compare(self, other: object, relation: Callable[[Storage, Storage], bool]) -> bool:
+        """Test a relation. A set has no states, so it is compared with the live positions alone."""
         if isinstance(other, Pattern):
-            return holds(untagged(self), untagged(other))
+            return relation(self._storage, other._storage)
         if isinstance(other, Set):
-            return holds(restated(self._living, [0, *[1] * 255]), Pattern(other))
+            positions = operations.map_states(self._live_cells()._storage, _ALL_STATES_TO_ONE)
+            return relation(positions, Pattern(other)._storage)
         return NotImplemented  # type: ignore[no-any-return]
 
-    def _combine(self, other: Pattern, merge: Merge) -> Pattern:
-        if not self.bounds or not other.bounds:
-            is_kept = merge.keeps_left if self else merge.keeps_right
-            return (self or other) if is_kept else Pattern()
-        if other._keeper:
-            return other._combine(self, merge.swapped())
-        area, (x, y, _, _) = self.bounds.union(other.bounds), self.bounds
-        if self._listing and other._listing and max(area[2:]) <= listing.LONGEST_SIDE:
-            dx, dy = other.bounds.x - x, other.bounds.y - y
-            cells = listing.combine(self._listing, other._listing, dx, dy, merge.states)
-            return from_listing(cells, x, y)
-        # The larger tree keeps its alignment, so only the smaller one's leaves are cut anew.
-        anchor = max(self, other, key=lambda side: side._tree.nbytes)
-        level = max(area.width, area.height, LEAF_SIDE).bit_length()
-        x = area.x - (area.x - anchor._x) % (1 << level)
-        y = area.y - (area.y - anchor._y) % (1 << level)
-        trees = framed(self, x, y, level + 1), framed(other, x, y, level + 1)
-        return from_tree(algebra.combine(*trees, merge.leaves), x, y)
-
     def __hash__(self) -> int:
-        if self._listing and self.bounds:
-            return self._listing.checksum(*self.bounds[:2])
-        return queries.checksum(self._tree, self._x, self._y)
+        return operations.checksum(self._storage)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        tree = self._tree
-        cells = tree.leaves, tree.branches, tree.root, self._x, self._y
+        host = self._storage.on_host
+        cells = host.tree.leaves, host.tree.branches, host.tree.root, host.x, host.y
         return unpickle, (*cells, *(self._tag or ()))
 
     def __repr__(self) -> str:
@@ -383,27 +308,20 @@ class Pattern:
         return thumbnail_png(self, self._tag.rule if self._tag and self.rule else None)
 
 
-def _are_equal(first: Pattern, second: Pattern) -> bool:
-    if (first.bounds, first._cell_count) != (second.bounds, second._cell_count):
-        return False
-    if (ours := first._listing) and (theirs := second._listing):
-        is_alike = ours.states.tobytes() == theirs.states.tobytes()
-        return is_alike and ours.keys.tobytes() == theirs.keys.tobytes()
-    is_kept = first._keeper or second._keeper
-    is_shared = first is second if is_kept else first._tree is second._tree
-    return is_shared or not first._combine(second, merges.CHANGES)
+def from_storage(cells: Storage, tag: RuleTag | None = None) -> Pattern:
+    pattern = Pattern.__new__(Pattern)
+    pattern._storage = cells
+    pattern._tag = tag
+    return pattern
 
 
-def _is_subset(part: Pattern, whole: Pattern) -> bool:
-    """Whether `whole` has every cell of `part`, in the same state."""
-    return part._cell_count <= whole._cell_count and _are_equal(whole & part, part)
-
-
-def _is_proper_subset(part: Pattern, whole: Pattern) -> bool:
-    return part._cell_count < whole._cell_count and _is_subset(part, whole)
+# These two return the halves of a Pattern to the rest of the package, without a Python call.
+storage_of: Callable[[Pattern], Storage] = attrgetter("_storage")
+tag_of: Callable[[Pattern], RuleTag | None] = attrgetter("_tag")
 
 
 def as_pattern(cells: Any) -> Pattern:
+    """Return a user's argument, which is a Pattern or (x, y) pairs, as a Pattern."""
     if isinstance(cells, Pattern):
         return cells
     if not are_positions(cells):
@@ -420,212 +338,177 @@ def unpickle(
     rules: tuple[Rule, ...] = (),
     is_odd: bool = False,
 ) -> Pattern:
-    """Saved pickles name this function, so its place and arguments are fixed.
+    """Rebuild a pickled Pattern. Old pickles name this function, so it cannot move.
 
     Version 1 has only the cells, and version 2 adds the fields of their tag.
     """
-    cells = from_tree(quadtree.build(leaves, branches, root), x, y)
-    return tagged(cells, RuleTag(rules, is_odd) if rules else None)
-
-
-def tag_of(pattern: Pattern) -> RuleTag | None:
-    return pattern._tag
+    cells = TreeStorage(quadtree.build(leaves, branches, root), x, y)
+    return from_storage(cells, RuleTag(rules, is_odd) if rules else None)
 
 
 def tagged(pattern: Pattern, tag: RuleTag | None) -> Pattern:
     """Return the same cells with this tag, or with none. Nothing is copied."""
-    if pattern._tag is tag:
-        return pattern
-    original = untagged(pattern)
-    if not tag:
-        return original
-    twin = object.__new__(type(original))
-    twin.__dict__, twin._tag, twin._untagged = original.__dict__, tag, original
-    return twin
-
-
-def untagged(pattern: Pattern) -> Pattern:
-    return pattern._untagged if pattern._tag else pattern
+    return pattern if pattern._tag is tag else from_storage(pattern._storage, tag)
 
 
 def cells_under(pattern: Pattern, rule: Rule) -> Pattern:
-    """Take a user's pattern in: drop its tag, and any markings that the rule has no states for."""
-    marked = pattern._marked_rule
-    return pattern._living if marked and marked.loses_markings_under(rule) else untagged(pattern)
+    """Return a user's pattern without its tag, or any markings that the rule has no states for."""
+    if not pattern._tag:
+        return pattern
+    marked_rule = pattern._tag.marked_rule
+    if marked_rule and marked_rule.loses_markings_under(rule):
+        return pattern._live_cells()
+    return from_storage(pattern._storage)
 
 
-def living_cells(cells: Pattern, rule: Rule) -> Pattern:
-    """Drop any markings, which leaves the living cells in state 1."""
+def living_cells(pattern: Pattern, rule: Rule) -> Pattern:
+    """Drop any markings, which leaves the live cells in state 1."""
     if not rule.has_markings:
-        return cells
-    return restated(cells, [rule.is_live(state) for state in range(rule.states)])
+        return pattern
+    return restated(pattern, [rule.is_live(state) for state in range(rule.states)])
 
 
-def population_under(cells: Pattern, rule: Rule) -> int:
-    """Count the cells in any state but 0, less the dead ones that are only marked."""
-    if not rule.has_markings:
-        return cells._cell_count
-    if small := cells._listing:
-        return sum(map(rule.is_live, small.states.tolist()))
-    return queries.count_in_states(cells._tree, filter(rule.is_live, range(rule.states)))
+def restated(pattern: Pattern, states: Sequence[int]) -> Pattern:
+    """Change each state n to `states[n]`, or to 0 where that list is too short."""
+    cells = operations.map_states(pattern._storage, states)
+    return pattern if cells is pattern._storage else from_storage(cells)
+
+
+def turned_about_origin(pattern: Pattern, name: str) -> Pattern:
+    """Return the pattern rotated or mirrored about the cell (0, 0), without its tag."""
+    transpose, flip_x, flip_y = TRANSFORMS[name]
+    left, top, width, height = pattern.bounds or (0, 0, 0, 0)
+    x, y = left, top
+    if transpose:
+        x, y, width, height = y, x, height, width
+    if flip_x:
+        x = 1 - x - width
+    if flip_y:
+        y = 1 - y - height
+    cells = operations.transform(pattern._storage, transpose, flip_x, flip_y)
+    return from_storage(cells.shift(x - left, y - top))
 
 
 def from_tree(tree: Quadtree, x: int = 0, y: int = 0) -> Pattern:
-    return _placed(tree, x, y)
-
-
-def from_listing(cells: Listing | None, x: int = 0, y: int = 0) -> Pattern:
-    """The cells' bounds count from (x, y)."""
-    if not cells:
-        return _placed(quadtree.EMPTY, 0, 0)
-    form = cells if len(cells.keys) <= listing.MOST_CELLS else cells.tree
-    return _placed(form, x + cells.bounds.x, y + cells.bounds.y)
-
-
-def _placed(form: Quadtree | Listing, x: int, y: int) -> Pattern:
-    pattern = Pattern.__new__(Pattern)
-    pattern._form, pattern._x, pattern._y, pattern._tag = form, x, y, None
-    return pattern
-
-
-def from_places(places: list[tuple[int, int]], state: int = 1) -> Pattern:
-    """One or more cells, which may repeat."""
-    if len(places) <= listing.MOST_CELLS:
-        columns, rows = zip(*places, strict=True)
-        left, top = min(columns), min(rows)
-        if max(max(columns) - left, max(rows) - top) < listing.LONGEST_SIDE:
-            keys = np.array(sorted({y - top << 32 | x - left for x, y in places}), np.int64)
-            states = np.full(len(keys), state, np.uint8)
-            return from_listing(listing.from_keys(keys, states), left, top)
-    x, y = np.array(places, object).T
-    return from_cells(x, y, np.full(len(x), state, np.uint8))
-
-
-def listing_of(pattern: Pattern) -> Listing | None:
-    """The cells of a pattern that is small and not empty."""
-    return pattern._listing
-
-
-def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
-    return pattern._states_at(cells)
-
-
-def tree_of(pattern: Pattern) -> tuple[Quadtree, int, int]:
-    """A pattern's tree and where its corner lies."""
-    return pattern._tree, pattern._x, pattern._y
-
-
-def keeper_of(pattern: Pattern) -> str:
-    """The name of the engine that has a pattern's cells, or "" if they are only a tree."""
-    return pattern._keeper
-
-
-def bytes_of(pattern: Pattern) -> int:
-    return pattern._nbytes
-
-
-def centred_tree(pattern: Pattern) -> Quadtree:
-    """The smallest tree, of level 5 or more, that is centred on (0, 0) and holds the pattern."""
-    return pattern._centred
-
-
-def framed(pattern: Pattern, x: int, y: int, level: int) -> Quadtree:
-    """The square of side 2**level whose corner is at (x, y)."""
-    return algebra.reframe(pattern._tree, x - pattern._x, y - pattern._y, level)
-
-
-def changed_cells(before: Pattern, after: Pattern) -> int:
-    """How many cells differ in state."""
-    return before._combine(after, merges.CHANGES).population
-
-
-def moved_by(pattern: Pattern, x: int, y: int) -> Pattern:
-    if not x and not y:
-        return pattern
-    moved = _placed(pattern._form, pattern._x + x, pattern._y + y)
-    vars(moved)["_listing"] = pattern._listing  # so that a tree is listed once for all its copies
-    return moved
-
-
-def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
-    """The pattern with the top left corner of its bounds at (x, y)."""
-    left, top, _, _ = pattern.bounds or (0, 0, 0, 0)
-    return moved_by(pattern, x - left, y - top)
-
-
-def rectangle(area: Rect) -> Pattern:
-    return from_tree(algebra.filled(area.width, area.height), area.x, area.y)
+    """Return the cells of a tree whose top left corner is at (x, y)."""
+    return from_storage(TreeStorage(tree, x, y))
 
 
 def from_bitmap(cells: Bitmap, x: int = 0, y: int = 0) -> Pattern:
+    """Return the cells of a bitmap whose top left corner is at (x, y)."""
     return from_tree(quadtree.from_bitmap(cells), x, y)
 
 
+def from_listing(cells: Listing | None, x: int = 0, y: int = 0) -> Pattern:
+    """Return the cells of a listing whose bounds count from (x, y)."""
+    return from_storage(storage.store_listing(cells, x, y))
+
+
+def from_places(positions: list[tuple[int, int]], state: int = 1) -> Pattern:
+    """Return one or more cells of one state. A position may repeat."""
+    return from_storage(storage.store_positions(positions, state))
+
+
+def from_cells(x: NDArray[Any], y: NDArray[Any], states: States | None = None) -> Pattern:
+    """Return cells from arrays of int64 or of Python ints. A cell may repeat, in the same state."""
+    if states is None:
+        states = np.ones(len(x), np.uint8)
+    return from_storage(storage.store_cells(x, y, states))
+
+
+def rectangle(area: Rect) -> Pattern:
+    """Return a pattern in which every cell of the area is in state 1."""
+    return from_tree(algebra.rectangle(area.width, area.height), area.x, area.y)
+
+
+def listing_of(pattern: Pattern) -> Listing | None:
+    """Return the cells as a list, or None if the pattern is large or empty."""
+    return storage_of(pattern).listing
+
+
+def tree_of(pattern: Pattern) -> tuple[Quadtree, int, int]:
+    """Return a pattern's tree, and the x and y of the tree's top left corner."""
+    host = storage_of(pattern).on_host
+    return host.tree, host.x, host.y
+
+
+def centred_tree(pattern: Pattern) -> Quadtree:
+    """Return the smallest tree of level 5 or more that is centred on (0, 0) and holds the cells."""
+    return storage_of(pattern).on_host.centred_tree
+
+
+def framed(pattern: Pattern, x: int, y: int, level: int) -> Quadtree:
+    """Return the square of side 2**level whose top left corner is at (x, y)."""
+    return storage_of(pattern).on_host.square_tree(x, y, level)
+
+
 def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
-    """The cells from `area`'s corner on, in whole bytes, so perhaps a little past its end."""
+    """Return the cells of an area. Rows are whole bytes, so they may run a little past its end."""
+    tree, left, top = tree_of(pattern)
     parts = []
-    for strip in bitmap.strips(area.shift(-pattern._x, -pattern._y)):
+    for strip in bitmap.strips(area.shift(-left, -top)):
         leaves = strip.coarse(LEAF_LEVEL)
         x, y, _, _ = leaves.fine(LEAF_LEVEL)
-        part = bitmap.crop(queries.leaf_bitmap(pattern._tree, leaves), strip.shift(-x, -y))
+        part = bitmap.crop(queries.leaf_bitmap(tree, leaves), strip.shift(-x, -y))
         is_whole = strip[2:] == area[2:]
-        parts.append(part if is_whole else part.copy())  # a view would keep its padding
-    cells = np.concatenate(parts, 2 if area.width > area.height else 1) if parts[1:] else parts[0]
+        parts.append(part if is_whole else part.copy())  # A view would keep its padding alive.
+    long_axis = 2 if area.width > area.height else 1
+    cells = np.concatenate(parts, long_axis) if len(parts) > 1 else parts[0]
     missing = planes - len(cells)
     return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
 
 
-def from_cells(x: NDArray[Any], y: NDArray[Any], states: States | None = None) -> Pattern:
-    """Cells from arrays of int64 or of Python ints. A cell may repeat, but in one state only."""
-    if not len(x):
-        return Pattern()
-    left, top = int(x.min()), int(y.min())
-    if (extent := max(int(x.max()) - left, int(y.max()) - top)) >= 1 << 63:
-        x, y = x.astype(object), y.astype(object)
-    x, y, states = x - left, y - top, np.ones(len(x), np.uint8) if states is None else states
-    if len(x) <= listing.MOST_CELLS and extent < listing.LONGEST_SIDE:
-        keys, firsts = np.unique(y.astype(np.int64) << 32 | x.astype(np.int64), return_index=True)
-        return from_listing(listing.from_keys(keys, states[firsts]), left, top)
-    return from_tree(quadtree.from_cells(x, y, states), left, top)
-
-
 def list_cells(pattern: Pattern) -> queries.CellList:
-    """x, y and state of each live cell in reading order, counted from the corner of the bounds."""
-    x, y, states = queries.cells(pattern._tree)
-    return (x - x.min(), y - y[0], states) if len(x) else (x, y, states)
+    """Return each cell's x, y and state in reading order, counted from the corner of the bounds."""
+    return operations.cell_arrays(storage_of(pattern))
 
 
 def placed_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
-    """x and y of each live cell in reading order, as int64 if that leaves them room to move."""
+    """Return each cell's x and y in reading order, as int64 if that leaves them room to move."""
     left, top, width, height = pattern.bounds or (0, 0, 0, 0)
-    x, y = (small.x, small.y) if (small := pattern._listing) else list_cells(pattern)[:2]
-    kind = object if abs(left) + abs(top) + width + height >> 60 else np.int64
-    return x.astype(kind) + left, y.astype(kind) + top
+    small = storage_of(pattern).listing
+    x, y = (small.x, small.y) if small else list_cells(pattern)[:2]
+    dtype = np.int64 if abs(left) + abs(top) + width + height < 1 << 60 else object
+    return x.astype(dtype) + left, y.astype(dtype) + top
 
 
-def turned_about_origin(pattern: Pattern, name: str) -> Pattern:
-    """As `transform`, but it is the cell (0, 0) that keeps its place."""
-    (transpose, flip_x, flip_y), (x, y, w, h) = TRANSFORMS[name], pattern.bounds or (0, 0, 0, 0)
-    x, y, w, h = (y, x, h, w) if transpose else (x, y, w, h)
-    return moved_to(pattern.transform(name), 1 - x - w if flip_x else x, 1 - y - h if flip_y else y)
+def moved_by(pattern: Pattern, dx: int, dy: int) -> Pattern:
+    """Shift a pattern that has no tag, without the checks that `Pattern.shift` makes."""
+    return from_storage(storage_of(pattern).shift(dx, dy)) if dx or dy else pattern
+
+
+def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
+    """Shift a pattern that has no tag, so that the top left corner of its bounds is at (x, y)."""
+    left, top, _, _ = pattern.bounds or (0, 0, 0, 0)
+    return moved_by(pattern, x - left, y - top)
+
+
+def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
+    return storage_of(pattern).states_at(cells)
 
 
 def highest_state(pattern: Pattern) -> int:
-    return pattern._highest_state
+    return storage_of(pattern).highest_state
 
 
-def restated(pattern: Pattern, states: Sequence[int]) -> Pattern:
-    """The cells with each state n made `states[n]`, or 0 where the list is too short."""
-    if list(states[: (count := highest_state(pattern) + 1)]) == list(range(count)):
-        return pattern
-    tree = algebra.restated(
-        pattern._tree, np.array([*states, *[0] * (256 - len(states))], np.uint8)
-    )
-    return from_tree(tree, pattern._x, pattern._y)
+def bytes_of(pattern: Pattern) -> int:
+    """Return roughly how much memory the pattern's cells take."""
+    return storage_of(pattern).nbytes
+
+
+def population_under(pattern: Pattern, rule: Rule) -> int:
+    """Count the cells in any state but 0, less the dead cells that are only marked."""
+    cells = storage_of(pattern)
+    return operations.count_live(cells, rule) if rule.has_markings else cells.cell_count
+
+
+def changed_cells(before: Pattern, after: Pattern) -> int:
+    """Count the cells whose states differ between two patterns."""
+    return operations.combine(storage_of(before), storage_of(after), merges.CHANGES).cell_count
 
 
 def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
-    """The shift that turns one pattern into the other, if there is one."""
+    """Return the shift that turns one pattern into the other, or None if no shift does."""
     old, new = before.bounds or (0, 0), after.bounds or (0, 0)
-    moved = new[0] - old[0], new[1] - old[1]
-    return moved if before.shift(*moved) == after else None
+    offset = new[0] - old[0], new[1] - old[1]
+    return offset if before.shift(*offset) == after else None

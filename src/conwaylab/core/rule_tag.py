@@ -1,7 +1,7 @@
-"""What a Pattern remembers of the rule that it came from.
+"""The tag with which a Pattern records the rule that it came from.
 
-Only the patterns that users hold have a tag. Inside the package the rule travels beside the cells,
-in a Document, so a tag is put on as cells go out and is taken off as they come in.
+Only the patterns that users hold have a tag. Inside the package the rule is passed beside the
+cells, in a Document. So a tag is added when cells go to the user, and removed when they come back.
 """
 
 from __future__ import annotations
@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 
 class RuleTag(NamedTuple):
-    """`rules` has more than one only if patterns of different rules were combined.
+    """A RuleTag holds a pattern's rule, or several if patterns of different rules were combined.
 
-    `is_odd` marks an odd generation of a B0 rule on the open plane, which is held complemented.
+    `is_odd` marks an odd generation of a B0 rule (one under which empty space comes alive) on the
+    open plane. Such a generation is stored with its live and dead cells swapped: see `core.b0`.
     """
 
     rules: tuple[Rule, ...]
@@ -27,11 +28,12 @@ class RuleTag(NamedTuple):
 
     @staticmethod
     def of(rule: Rule, generation: int = 0) -> RuleTag:
+        """Return the tag for cells that are at this generation under this rule."""
         return RuleTag((rule.complemented,), generation % rule.phases == 1)
 
     @property
     def rule(self) -> Rule:
-        """The one rule. It is an error to ask for it where there are several."""
+        """The pattern's only rule. This raises a LifeError if there are several."""
         if len(self.rules) > 1:
             names = " and ".join(rule.full_name for rule in self.rules)
             raise LifeError(
@@ -41,25 +43,30 @@ class RuleTag(NamedTuple):
         return self.rules[0]
 
     def is_odd_under(self, rule: Rule) -> bool:
+        """Return whether the cells are an odd generation of this very B0 rule."""
         return self.is_odd and rule.complemented in self.rules
 
     @property
     def marked_rule(self) -> Rule | None:
+        """The first of the rules that has markings, such as LifeHistory, if any has."""
         return next((rule for rule in self.rules if rule.has_markings), None)
 
     @property
     def turns(self) -> list[Turn]:
-        """The turns and flips that make no difference to any of the rules."""
+        """The rotations and reflections that make no difference to any of the rules."""
         first, *others = self.rules
         return [turn for turn in first.turns if all(turn in rule.turns for rule in others)]
 
 
 def joined(tags: Iterable[RuleTag | None]) -> RuleTag | None:
-    """Return the tag of a pattern that is made of others. Life gives way to LifeHistory."""
+    """Return the tag of a pattern that is made from patterns with these tags.
+
+    A rule with markings stands in for its plain rule, so Life and LifeHistory give LifeHistory.
+    """
     distinct = list(dict.fromkeys(tag for tag in tags if tag))
     if len(distinct) < 2:
         return distinct[0] if distinct else None
     rules = dict.fromkeys(rule for tag in distinct for rule in tag.rules)
     covered = {rule.unmarked for rule in rules if rule.has_markings}
-    kept = tuple(rule for rule in rules if rule not in covered)
-    return RuleTag(kept, any(tag.is_odd for tag in distinct))
+    remaining = tuple(rule for rule in rules if rule not in covered)
+    return RuleTag(remaining, any(tag.is_odd for tag in distinct))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from conwaylab.compiler.clock import compiling, stepping_clock
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import ENGINE_CANNOT
-from conwaylab.core.pattern import Pattern, keeper_of, tree_of
+from conwaylab.core.pattern import Pattern, storage_of, tree_of
 from conwaylab.core.tree.queries import leaf_count
 from conwaylab.engines import shortcuts
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
@@ -41,8 +41,9 @@ class AutoEngine:
         """The cheapest to start with, and then those that might hold what it cannot."""
         if len(self._kinds) == 1:
             return [self.kind]
-        if keepers := [kind for kind in self._kinds if kind.name == keeper_of(pattern)]:
-            return [*keepers, *(kind for kind in self._kinds if kind not in keepers)]
+        holder = storage_of(pattern).engine_name
+        if holders := [kind for kind in self._kinds if kind.name == holder]:
+            return [*holders, *(kind for kind in self._kinds if kind not in holders)]
         tree, (_, _, width, height) = tree_of(pattern)[0], pattern.bounds or (0, 0, 0, 0)
         outline = Outline(width, height, leaf_count(tree), len(tree.leaves))
         costs = {kind: kind.start_cost(outline) for kind in self._kinds}

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.soup import Soup
+from conwaylab.engines.foreign import ForeignArray
 from conwaylab.system.memory import free_memory
 
 Number = TypeVar("Number")
@@ -91,6 +93,33 @@ class BoardBatch(Protocol):
 BatchLoader = Callable[[Sequence[Bitmap]], BoardBatch]
 
 
+class DeviceArray(Protocol):
+    """A DeviceArray is a caller's array that already lies in an engine's own memory."""
+
+    def allocating(self) -> AbstractContextManager[None]:
+        """Return a context in which new arrays go to this device. A full one raises DoesNotFit."""
+
+    def step(self, cells: Any, setup: Setup, frames: range, shape: tuple[int, ...]) -> Any:
+        """Step `cells`, the array's uint8 form, to each generation in `frames`.
+
+        Return a new uint8 array of this shape on the device, or None if a cell has a state that
+        the rule does not.
+        """
+
+
+class Device(NamedTuple):
+    """A Device is the hardware, other than the CPU, on which an engine runs.
+
+    `evolve(device=...)` chooses a device by the name of its engine.
+    """
+
+    label: str  # what messages call it
+    # Steps a NumPy array of [board, row, column], and returns one for each generation in a range.
+    step_host_array: Callable[[States, range, Setup], States]
+    # Returns None for an array that is not on this device. It must be quick to call.
+    as_device_array: Callable[[ForeignArray], DeviceArray | None]
+
+
 class Outline(NamedTuple):
     """What is cheap to know of a pattern. Leaves are the 16×16 squares with any life in them."""
 
@@ -140,6 +169,8 @@ class EngineKind:
     make_soup: Callable[[Soup, Setup], Pattern] | None = None
     # Starts the engine and returns its way to load a BoardBatch, or None if it offers no batches.
     batch_loader: Callable[[Setup], BatchLoader | None] = lambda setup: None
+    # None for an engine that runs on the CPU.
+    device: Device | None = None
     # Its record for a setup that it runs in some other way, if this is one.
     variant: Callable[[Setup], "EngineKind | None"] = lambda setup: None
 

@@ -6,7 +6,7 @@ from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
-from conwaylab.engines.protocol import BatchLoader, BoardStepper, EngineKind, Setup
+from conwaylab.engines.protocol import BatchLoader, BoardStepper, Device, EngineKind, Setup
 from conwaylab.engines.range.kind import RANGE
 from conwaylab.engines.tiles.kind import TILES
 
@@ -24,6 +24,11 @@ def engine_named(name: str) -> EngineKind | None:
     if not isinstance(name, str) or name not in names:
         raise LifeError(f"unknown engine {quoted(name)}: choose from {', '.join(names)}")
     return next((kind for kind in ENGINES if kind.name == name), None)
+
+
+def devices() -> dict[str, Device]:
+    """Return the device of each engine that does not run on the CPU, by the engine's name."""
+    return {kind.name: kind.device for kind in ENGINES if kind.device}
 
 
 def candidates(choice: str, setup: Setup) -> list[EngineKind]:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from conwaylab.core.errors import LifeError, RunError
-from conwaylab.core.pattern import keeper_of
+from conwaylab.core.pattern import storage_of
+from conwaylab.engines.registry import devices
 from conwaylab.player import works
 from conwaylab.player.editing import Editing
 from conwaylab.player.timeline import Checkpoint
@@ -18,8 +19,9 @@ from conwaylab.world.rescue import dated_name, rescue
 
 POLL_SECONDS = 0.5
 _EDITING_SECONDS, _RUNNING_SECONDS = 1.0, 20.0
-# More would take gigabytes to save, and longer than the time from one save to the next.
-_MOST_CELLS_FROM_GPU = 1 << 25
+# More cells than this would take gigabytes to copy from an engine's device, and longer than the
+# time from one save to the next.
+_MAX_CELLS_FROM_DEVICE = 1 << 25
 
 
 class Autosave:
@@ -33,7 +35,8 @@ class Autosave:
         self._waiting_lock, self._writing_lock = threading.Lock(), threading.Lock()
         self._saving: Future[None] | None = None
         self._is_failing = False
-        self._too_large: dict[int, bool] = {}  # and whether the user has been told
+        # For each drawing that is too large, the device that holds it, or "" once the user is told.
+        self._too_large: dict[int, str] = {}
         self._revision = player.revision
         self._saved_at = -math.inf
 
@@ -48,8 +51,9 @@ class Autosave:
         work = self._player.work() if timeline.is_work else None
         if work and not work.drawing.pattern:
             return  # erasing everything must not erase the saved drawing too
-        if work and any(map(_is_too_large, timeline.edits)):
-            self._too_large.setdefault(timeline.number, False)
+        if work and (large_edit := next(filter(_is_too_large, timeline.edits), None)):
+            device = devices()[storage_of(large_edit.pattern).engine_name]
+            self._too_large.setdefault(timeline.number, device.label)
             return
         if work and _is_too_large(work.shown):
             work = Work(timeline, timeline.latest_edit(work.shown.generation))
@@ -76,11 +80,11 @@ class Autosave:
         if self._waiting and waited > _EDITING_SECONDS:
             self._saved_at = time.perf_counter()
             self._saving = in_background(self.write_waiting)
-        if self._too_large.get(player.timeline.number) is False:
-            self._too_large[player.timeline.number] = True
+        if device := self._too_large.get(player.timeline.number):
+            self._too_large[player.timeline.number] = ""
             raise RunError(
-                f"a drawing of over {_MOST_CELLS_FROM_GPU:,} cells on the GPU is not autosaved: "
-                "save it yourself to keep it"
+                f"a drawing of over {_MAX_CELLS_FROM_DEVICE:,} cells on the {device} is not "
+                "autosaved: save it yourself to keep it"
             )
 
     def write_waiting(self) -> None:
@@ -122,4 +126,5 @@ class Autosave:
 
 
 def _is_too_large(point: Checkpoint) -> bool:
-    return bool(keeper_of(point.pattern)) and point.pattern.population > _MOST_CELLS_FROM_GPU
+    cells = storage_of(point.pattern)
+    return bool(cells.engine_name) and cells.cell_count > _MAX_CELLS_FROM_DEVICE

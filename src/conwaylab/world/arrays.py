@@ -1,7 +1,10 @@
-"""Stepping arrays."""
+"""`evolve`, which steps an array of boards, or a Pattern, without a World.
+
+An array may be NumPy's or a *foreign* one (PyTorch, CuPy or JAX). It is stepped on the CPU, or on
+the *device* of an engine that has its own hardware. The *host* is main memory.
+"""
 
 import math
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -17,17 +20,17 @@ from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
 from conwaylab.engines.cycles import skipping_cycles
-from conwaylab.engines.gpu.kind import GPU
-from conwaylab.engines.protocol import BoardStepper, Setup
-from conwaylab.engines.registry import AUTO, board_stepper, candidates
+from conwaylab.engines.foreign import ForeignArray, as_foreign
+from conwaylab.engines.protocol import BoardStepper, Device, DeviceArray, Setup
+from conwaylab.engines.registry import AUTO, board_stepper, candidates, devices, engine_named
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
-from conwaylab.world.frameworks import Foreign, as_foreign
 from conwaylab.world.patterns import evolve_pattern
 from conwaylab.world.settings import require_state, stepped_rule
 from conwaylab.world.stepper import Stepper
 from conwaylab.world.world import World
 
+_DEVICE_NAMES = "cpu", *devices()
 _HIGHEST_HELD = {"bool": 1, "int8": 127}
 _LONGEST_IN_PLACE = 1 << 20  # generations. Past this it pays to look for cycles, from the host.
 
@@ -54,9 +57,10 @@ class _Request:
                 f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
             )
         self.table = rule if rule.lookup else None
-        self.needs_gpu = device == "gpu"
-        if self.needs_gpu:
-            candidates(GPU.name, self.setup)
+        self.device_name = device
+        self.device: Device | None = None
+        if device and device != "cpu":
+            self.device = candidates(device, self.setup)[0].device
         self.frames = range(0 if history else count, count + 1)  # the generations that are wanted
         self.boards_shape = math.prod(shape[:-2]), *shape[-2:]
         self.shape = (count + 1, *shape) if history else shape  # of the result
@@ -96,8 +100,8 @@ def evolve(
 
     Under a rule with B0 an array has the true cells, or with `complement` those that Golly holds.
     """
-    if not (device is None or (isinstance(device, str) and device in ("cpu", "gpu"))):
-        raise LifeError(f"unknown device {quoted(device)}: choose cpu or gpu")
+    if device is not None and not (isinstance(device, str) and device in _DEVICE_NAMES):
+        raise LifeError(f"unknown device {quoted(device)}: choose {' or '.join(_DEVICE_NAMES)}")
     if history is not False:
         as_flag(history, "history")
     options = generations, rule, edges, history, device, complement
@@ -111,10 +115,10 @@ def evolve(
             )
         if foreign := as_foreign(array):
             request = _request(foreign.shape, foreign.type_name, *options)
-            return _step_foreign(foreign, request, may_use_card=device != "cpu")
+            return _step_foreign(foreign, request)
     states, dtype = whole_states(cells := as_array(array)), cells.dtype
     request = _request(states.shape, dtype.type.__name__, *options)
-    result = _step_on_host(states, request, request.needs_gpu)
+    result = _step_on_host(states, request, request.device)
     return result.view(dtype) if dtype.itemsize == 1 else result.astype(dtype)
 
 
@@ -142,63 +146,65 @@ def _board_for(shape: tuple[int, ...], named: Board | None, edges: str | None) -
     return named
 
 
-def _step_foreign(foreign: Foreign, request: _Request, may_use_card: bool) -> Any:
-    """What the card cannot do goes by way of the host, unless the GPU was asked for."""
-    with foreign.working():
-        cells = foreign.as_bytes()
-        is_steppable = all(foreign.shape) and not GPU.refusal(request.setup)
-
-        def by_way_of_host(on_gpu: bool) -> Any:
-            stepped = _step_on_host(foreign.to_host(cells), request, on_gpu)
-            return foreign.restored(foreign.from_host(stepped))
-
-        if may_use_card and foreign.card is not None and is_steppable:
-            with suppress(*() if request.needs_gpu else ENGINE_CANNOT):
-                if request.frames[0] > _LONGEST_IN_PLACE:
-                    return by_way_of_host(on_gpu=True)
-                return foreign.restored(_step_in_place(foreign, foreign.card, cells, request))
-        return by_way_of_host(request.needs_gpu)
+def _step_foreign(foreign: ForeignArray, request: _Request) -> Any:
+    """Step another framework's array, and return the result as the same kind of array."""
+    for name, device in devices().items():
+        if device_array := device.as_device_array(foreign):
+            with device_array.allocating():
+                return _step_device_array(foreign, device_array, name, request)
+    return _step_through_host(foreign, foreign.as_bytes(), request, request.device)
 
 
-def _step_in_place(foreign: Foreign, card: int, cells: Any, request: _Request) -> Any:
-    from conwaylab.engines.gpu import batch
+def _step_device_array(
+    foreign: ForeignArray, device_array: DeviceArray, engine_name: str, request: _Request
+) -> Any:
+    """Step an array where it lies. If that fails, the CPU steps it, unless a device was named."""
+    cells = foreign.as_bytes()
+    engine = engine_named(engine_name)
+    assert engine
+    is_allowed = request.device_name in (None, engine_name)
+    if is_allowed and request.size and not engine.refusal(request.setup):
+        try:
+            if request.frames[0] > _LONGEST_IN_PLACE:
+                return _step_through_host(foreign, cells, request, engine.device)
+            result = device_array.step(cells, request.setup, request.frames, request.shape)
+            if result is None:
+                require_state(int(cells.max()), request.setup.rule)
+            return foreign.cast(result, foreign.type_name)
+        except ENGINE_CANNOT:
+            if request.device:
+                raise
+    return _step_through_host(foreign, cells, request, request.device)
 
-    setup, frames, shape = request.setup, request.frames, request.shape
-    boards = request.boards_shape[0]
-    with foreign.working():  # again, so that a full card is DoesNotFit in time to fall back
-        arrays = cells, foreign.empty(shape), foreign.empty((batch.workspace_bytes(setup, boards),))
-        lent = batch.Lent(card, foreign.stream, *map(foreign.address, arrays))
-    if not batch.step_in_place(lent, boards, frames, setup, is_trusted=foreign.type_name == "bool"):
-        require_state(int(cells.max()), setup.rule)
-    return arrays[1]
+
+def _step_through_host(
+    foreign: ForeignArray, cells: Any, request: _Request, device: Device | None
+) -> Any:
+    """Step `cells`, the uint8 form of a foreign array, by way of NumPy."""
+    result = _step_on_host(foreign.to_host(cells), request, device)
+    return foreign.cast(foreign.from_host(result), foreign.type_name)
 
 
-def _step_on_host(states: States, request: _Request, on_gpu: bool) -> States:
+def _step_on_host(states: States, request: _Request, device: Device | None) -> States:
+    """Step a NumPy array on the device, or on the CPU if that is None."""
     setup, frames = request.setup, request.frames
     if not request.size:
         return np.zeros(request.shape, np.uint8)
     require_state(highest(states), setup.rule)
     require_memory(request.size, "the result")
     boards = states.reshape(request.boards_shape)
-    if not on_gpu:
+    if not device:
         result = request.step_on_cpu(boards)
     elif frames[0] > _LONGEST_IN_PLACE:
-        result = skipping_cycles(partial(_last_on_gpu, setup), frames[0], boards)
+        result = skipping_cycles(partial(_step_on_device, device, setup), frames[0], boards)
     else:
-        result = _step_on_gpu(boards, frames, setup)
+        result = device.step_host_array(boards, frames, setup)
     return result.reshape(request.shape)
 
 
-def _step_on_gpu(boards: States, frames: range, setup: Setup) -> States:
-    from conwaylab.engines.gpu.batch import step_from_host
-
-    result = np.empty((len(frames), *boards.shape), np.uint8)
-    step_from_host(boards, frames, setup, result)
-    return result
-
-
-def _last_on_gpu(setup: Setup, generations: int, boards: States) -> States:
-    return _step_on_gpu(boards, range(generations, generations + 1), setup).reshape(boards.shape)
+def _step_on_device(device: Device, setup: Setup, generations: int, boards: States) -> States:
+    last_frame = range(generations, generations + 1)
+    return device.step_host_array(boards, last_frame, setup).reshape(boards.shape)
 
 
 def _step_one_by_one(setup: Setup, frames: range, boards: States) -> States:

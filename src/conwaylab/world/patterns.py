@@ -32,7 +32,7 @@ def evolve_pattern(
     """The arguments are those of `evolve`."""
     generations = whole(generations, "generations", 0)
     start = settings.document_of_pattern(pattern, given_rule)
-    if start.board or as_edges(edges) not in (None, "open") or device == "gpu":
+    if start.board or as_edges(edges) not in (None, "open") or device not in (None, "cpu"):
         raise LifeError(
             "a Pattern is stepped on the open plane, by the CPU: put it in a World for a board"
         )

@@ -1,4 +1,7 @@
-"""New quadtrees from old: moved, combined, mirrored and filled."""
+"""New quadtrees from old ones: cutting out squares, combining, mirroring and changing states.
+
+A *quad* is a 2×2 block of nodes of one level, as four row numbers in the order NW, NE, SW, SE.
+"""
 
 from collections.abc import Callable
 
@@ -15,40 +18,46 @@ from conwaylab.core.tree.quadtree import (
     Quadtree,
     build,
     distinct,
-    lifted,
+    grow_to_level,
     with_planes,
 )
 
-_LEAVES_AT_ONCE = 1 << 12  # as a byte for each cell
+_LEAVES_AT_ONCE = 1 << 12  # `map_states` unpacks this many at a time, to a byte for each cell.
 _REVERSED_BYTES = np.packbits(
     np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little"), bitorder="big"
 )
 
 
 def reframe(tree: Quadtree, x: int, y: int, level: int) -> Quadtree:
-    """The square of side 2**level whose corner is at (x, y) in `tree`."""
+    """Return the square of side 2**level whose top left corner is at (x, y) in `tree`."""
     if (x, y, level) == (0, 0, tree.level):
         return tree
     side = 1 << tree.level
     if not tree.root or not Rect(x, y, 1 << level, 1 << level).overlap(Rect(0, 0, side, side)):
         return EMPTY
-    quads, branches = windows(lifted(tree, level), x, y, level, LEAF_LEVEL)
-    return build(_straddle(tree.leaves, quads, x % LEAF_SIDE, y % LEAF_SIDE), branches, 0)
+    quads, branches = distinct_windows(grow_to_level(tree, level), x, y, level, LEAF_LEVEL)
+    return build(_cut_leaves(tree.leaves, quads, x % LEAF_SIDE, y % LEAF_SIDE), branches, 0)
 
 
-def windows(tree: Quadtree, x: int, y: int, level: int, lowest: int) -> tuple[Nodes, list[Nodes]]:
-    """The square of side 2**level at (x, y), as tables from level `lowest` up. Its root is node 0.
+def distinct_windows(
+    tree: Quadtree, x: int, y: int, level: int, lowest: int
+) -> tuple[Nodes, list[Nodes]]:
+    """Describe the square of side 2**level at (x, y) in terms of the tree's own nodes.
 
-    Each new node straddles a quad of four old ones, always at the same offset within a level. The
-    different quads of the lowest level come first.
+    Each node of the square straddles a quad of the tree's nodes, at an offset that is the same
+    throughout a level. Return the distinct quads of level `lowest`, and the square's tables above
+    that level. The square's root is node 0.
     """
     quads = np.zeros((1, 4), np.uint32)
-    quads[0, 2 * (y < 0) + (x < 0)] = tree.root
+    root_row = 1 if y < 0 else 0
+    root_column = 1 if x < 0 else 0
+    quads[0, 2 * root_row + root_column] = tree.root
     branches = []
     for below, table in reversed(list(enumerate(tree.branches[lowest - LEAF_LEVEL :], lowest))):
+        # A quad has 4×4 children, of which the new node's four children straddle 3×3.
         sixteen = table[quads].reshape(-1, 2, 2, 2, 2).transpose(0, 1, 3, 2, 4).reshape(-1, 4, 4)
         nine = sixteen[:, y >> below & 1 :, x >> below & 1 :]
-        if below >= level:
+        if below >= level:  # We are still descending to the square itself.
             quads = nine[:, :2, :2].reshape(1, 4)
             continue
         four = [nine[:, row : row + 2, column : column + 2] for row in (0, 1) for column in (0, 1)]
@@ -57,17 +66,18 @@ def windows(tree: Quadtree, x: int, y: int, level: int, lowest: int) -> tuple[No
     return quads, branches[::-1]
 
 
-def _straddle(leaves: Leaves, quads: Nodes, x: int, y: int) -> Leaves:
+def _cut_leaves(leaves: Leaves, quads: Nodes, x: int, y: int) -> Leaves:
+    """Cut a leaf out of each quad of leaves, at the offset (x, y)."""
     west, east = (
         np.concatenate([leaves[quads[:, side], :, y:], leaves[quads[:, side + 2], :, :y]], axis=2)
         for side in (0, 1)
     )
-    moved = west >> x | east << LEAF_SIDE - x if x else west
+    moved = (west >> x) | (east << (LEAF_SIDE - x)) if x else west
     return np.asarray(moved, np.uint16)
 
 
 def combine(left: Quadtree, right: Quadtree, merge: Callable[[Leaves, Leaves], Leaves]) -> Quadtree:
-    """Two trees of one level, merged leaf by leaf."""
+    """Merge two trees of the same level, visiting each distinct pair of nodes once."""
     pairs = np.array([[left.root, right.root]], np.uint32)
     branches = []
     for ours, theirs in zip(reversed(left.branches), reversed(right.branches), strict=True):
@@ -83,20 +93,24 @@ def combine(left: Quadtree, right: Quadtree, merge: Callable[[Leaves, Leaves], L
 
 
 def mirror(tree: Quadtree, transpose: bool, flip_x: bool, flip_y: bool) -> Quadtree:
-    """The tree transposed, then flipped."""
-    leaves, order = tree.leaves, np.arange(4).reshape(2, 2)
+    """Return the tree transposed, and then flipped."""
+    leaves = tree.leaves
+    order = np.arange(4).reshape(2, 2)  # the old child that goes in each quadrant
     if transpose:
-        leaves, order = _transposed(leaves), order.T
+        leaves = _transpose_leaves(leaves)
+        order = order.T
     if flip_x:
         leaves = _REVERSED_BYTES[np.ascontiguousarray(leaves).view(np.uint8)].view(np.uint16)
-        leaves, order = leaves.byteswap(), order[:, ::-1]
+        leaves = leaves.byteswap()
+        order = order[:, ::-1]
     if flip_y:
-        leaves, order = leaves[:, :, ::-1], order[::-1]
+        leaves = leaves[:, :, ::-1]
+        order = order[::-1]
     return build(leaves, [table[:, order.ravel()] for table in tree.branches], tree.root)
 
 
-def _transposed(leaves: Leaves) -> Leaves:
-    """Swap the off-diagonal blocks of side 8, then 4, 2 and 1."""
+def _transpose_leaves(leaves: Leaves) -> Leaves:
+    """Transpose each leaf by swapping its off-diagonal blocks of side 8, then 4, 2 and 1."""
     result = leaves.copy()
     for side, mask in ((8, 0x00FF), (4, 0x0F0F), (2, 0x3333), (1, 0x5555)):
         halves = result.reshape(-1, 2, side)
@@ -106,9 +120,11 @@ def _transposed(leaves: Leaves) -> Leaves:
     return result
 
 
-def filled(width: int, height: int) -> Quadtree:
-    """A live rectangle at the top left. Each level has nine nodes: 3 * tall + wide, where tall
-    and wide are 0 for none of the node, 1 for the part that the rectangle's edge cuts, 2 for all.
+def rectangle(width: int, height: int) -> Quadtree:
+    """Return a tree with a solid rectangle of cells in state 1 at its top left.
+
+    Each level has nine nodes, numbered 3 * tall + wide. `tall` and `wide` say how much of the
+    node's height and width is filled: 0 for none, 1 for up to the rectangle's edge, and 2 for all.
     """
     rows = np.array([0, (1 << width % LEAF_SIDE) - 1, 0xFFFF], np.uint16)
     is_live = np.arange(LEAF_SIDE) < np.array([[0], [height % LEAF_SIDE], [LEAF_SIDE]])
@@ -120,12 +136,13 @@ def filled(width: int, height: int) -> Quadtree:
             for length in (width, height)
         )
         branches.append((3 * tall[:, None, :, None] + wide[None, :, None, :]).reshape(9, 4))
-    return build(leaves, branches, 4)
+    return build(leaves, branches, 4)  # Both edges cut the root, so it is node 3 * 1 + 1.
 
 
-def restated(tree: Quadtree, states: States) -> Quadtree:
-    """Each state n becomes `states[n]`, and that of 0 must be 0."""
-    planes, parts = bitmap.planes_for(int(states.max())), []
+def map_states(tree: Quadtree, states: States) -> Quadtree:
+    """Change each state n to `states[n]`. State 0 must stay 0."""
+    planes = bitmap.planes_for(int(states.max()))
+    parts = []
     for leaves in np.array_split(tree.leaves, len(tree.leaves) // _LEAVES_AT_ONCE + 1):
         rows = np.ascontiguousarray(leaves.transpose(1, 0, 2))[..., None]
         packed = bitmap.pack(states[bitmap.unpack(rows.view(np.uint8))], planes).view(np.uint16)

@@ -1,8 +1,9 @@
-"""Finding a shape in a quadtree, and stamping one wherever a quadtree has a cell.
+"""Finding a small shape in a quadtree, and stamping a shape wherever a quadtree has a cell.
 
-Both give each cell an answer that depends only on a small square to its right and below. So a node
-at least that large needs only the window of itself and three neighbours, and each distinct window
-is worked out once, however often the tree repeats it.
+Both are *local maps*: each cell's result depends only on a small square to its right and below. So
+the results in a node at least that large depend only on its *window*, which is the node and its
+three neighbours to the east, south and south-east. Each distinct window is worked out once, however
+often the tree repeats it.
 """
 
 from collections.abc import Callable
@@ -17,92 +18,104 @@ from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import EMPTY, LEAF_LEVEL, Quadtree
 from conwaylab.core.tree.queries import CellList
 
-_DEEPEST_LISTED = 30  # so that a cell's place fits one key
+_MAX_LISTED_LEVEL = 30  # Up to this level, a cell's x and y fit in one 64-bit key.
 _FEW_CELLS = 4096
+_BYTES_PER_STAMPED_CELL = 96
 
-Cornered = tuple[Quadtree, int]  # and how far its corner lies up and left of the given tree's
+# A resulting tree, and how far its corner lies above and to the left of the given tree's corner.
+TreeWithMargin = tuple[Quadtree, int]
+LocalMap = Callable[[CellList], CellList]
 
 
-def corners_of(tree: Quadtree, shape: CellList) -> Cornered:
-    """A cell at the corner of each copy of the shape that no other live cell touches."""
+def find_corners(tree: Quadtree, shape: CellList) -> TreeWithMargin:
+    """Return a cell at the corner of each copy of the shape that no other live cell touches."""
+    x, y, states = shape
+    # The template is the shape, moved by (1, 1), inside a border of cells that must be dead.
+    x, y = x + 1, y + 1
+    cells = set(zip(x.tolist(), y.tolist(), strict=True))
+    offsets = -1, 0, 1
+    nearby = {(column + dx, row + dy) for column, row in cells for dx in offsets for dy in offsets}
+    border = [(column, row, 0) for column, row in sorted(nearby - cells)]
+    template = np.concatenate([np.stack([x, y, states], 1), border])
+    reach = int(template[:, :2].max()) + 1
+    corners, margin = _map_locally(tree, reach, partial(_match_template, template))
+    return corners, margin - 1
+
+
+def stamp(tree: Quadtree, shape: CellList) -> TreeWithMargin:
+    """Return a copy of the shape at each cell of the tree, with its corner on that cell."""
     x, y, _ = shape
-    near = {
-        (column + dx, row + dy)
-        for column, row in zip(x.tolist(), y.tolist(), strict=True)
-        for dx in range(3)
-        for dy in range(3)
-    }
-    moat = sorted(near - set(zip((x + 1).tolist(), (y + 1).tolist(), strict=True)))
-    wanted = np.concatenate([np.stack([x + 1, y + 1, shape[2]], 1), np.pad(moat, ((0, 0), (0, 1)))])
-    found, margin = _mapped(tree, int(wanted[:, :2].max()) + 1, partial(_matches, wanted))
-    return found, margin - 1
+    extent = int(max(x.max(), y.max()))
+    copies, margin = _map_locally(tree, extent + 1, partial(_stamp_cells, shape, extent))
+    return copies, margin - extent
 
 
-def stamped(tree: Quadtree, shape: CellList) -> Cornered:
-    """A copy of the shape with its corner at each cell."""
-    last = int(max(shape[0].max(), shape[1].max()))
-    copies, margin = _mapped(tree, last + 1, partial(_copies, shape, last))
-    return copies, margin - last
-
-
-def _matches(wanted: NDArray[np.int64], cells: CellList) -> CellList:
-    """`wanted` has rows of x, y and state, of which the first is alive."""
+def _match_template(template: NDArray[np.int64], cells: CellList) -> CellList:
+    """Return each match's origin. The template has rows of x, y and state, led by a live cell."""
     x, y, states = cells
-    stride = int(x.max()) + 2 * int(wanted[:, 0].max()) + 1
-    keys, steps = (
-        y * stride + x,
-        (wanted[:, 1] - wanted[0, 1]) * stride + wanted[:, 0] - wanted[0, 0],
-    )
-    chosen = np.arange(len(keys))
-    for step, state in zip(steps.tolist(), wanted[:, 2].tolist(), strict=True):
-        sought = keys[chosen] + step
-        places = np.minimum(keys.searchsorted(sought), len(keys) - 1)
-        chosen = chosen[states[places] * (keys[places] == sought) == state]
-        if not len(chosen):
+    first_x, first_y, _ = template[0]
+    stride = int(x.max()) + 2 * int(template[:, 0].max()) + 1
+    keys = y * stride + x
+    key_offsets = (template[:, 1] - first_y) * stride + template[:, 0] - first_x
+    candidates = np.arange(len(keys))
+    for offset, state in zip(key_offsets.tolist(), template[:, 2].tolist(), strict=True):
+        wanted = keys[candidates] + offset
+        indexes = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+        found_states = states[indexes] * (keys[indexes] == wanted)
+        candidates = candidates[found_states == state]
+        if not len(candidates):
             break
-    return x[chosen] - wanted[0, 0], y[chosen] - wanted[0, 1], np.ones(len(chosen), np.uint8)
+    return x[candidates] - first_x, y[candidates] - first_y, np.ones(len(candidates), np.uint8)
 
 
-def _copies(shape: CellList, back: int, cells: CellList) -> CellList:
-    """Where copies overlap, the first has its way."""
-    require_memory(96 * len(cells[0]) * len(shape[0]), "placing so many copies")
-    x, y = ((cells[axis][:, None] + shape[axis]).ravel() for axis in (0, 1))
+def _stamp_cells(shape: CellList, extent: int, cells: CellList) -> CellList:
+    """Copy the shape to each cell, moved up and left by `extent`. In an overlap, the first wins."""
+    shape_x, shape_y, shape_states = shape
+    cell_x, cell_y, _ = cells
+    require_memory(_BYTES_PER_STAMPED_CELL * len(cell_x) * len(shape_x), "placing so many copies")
+    x = (cell_x[:, None] + shape_x).ravel()
+    y = (cell_y[:, None] + shape_y).ravel()
     _, firsts = np.unique(y * (int(x.max()) + 1) + x, return_index=True)
-    return x[firsts] - back, y[firsts] - back, shape[2][firsts % len(shape[2])]
+    return x[firsts] - extent, y[firsts] - extent, shape_states[firsts % len(shape_states)]
 
 
-def _mapped(tree: Quadtree, reach: int, answer: Callable[[CellList], CellList]) -> Cornered:
-    """`answer` gives each place a state from the square of side `reach` with its corner there."""
+def _map_locally(tree: Quadtree, reach: int, function: LocalMap) -> TreeWithMargin:
+    """Apply a function that gives each cell a state from the `reach` × `reach` square at that cell.
+
+    The function runs on the tree's distinct windows, or on all of its cells if those are fewer.
+    """
     if not tree.root:
         return EMPTY, 0
-    population, is_listable = queries.population(tree), tree.level <= _DEEPEST_LISTED
+    population = queries.population(tree)
+    is_listable = tree.level <= _MAX_LISTED_LEVEL
     if not is_listable or population > _FEW_CELLS:
         level = max((reach - 1).bit_length(), LEAF_LEVEL)
-        tree = quadtree.lifted(tree, level)
-        # Answers may lie before the first cell, so the tree goes in the last quarter of a new one.
-        outer = np.array([[0, 0, 0, 0], [0, 0, 0, tree.root]], np.uint32)
-        roomy = Quadtree(tree.leaves, (*tree.branches, outer), 1)
-        windows, above = algebra.windows(roomy, 0, 0, roomy.level, level)
-        row = quadtree.side_by_side(roomy, level, windows)
+        tree = quadtree.grow_to_level(tree, level)
+        # Results may lie before the first cell, so the tree becomes a new root's south-east child.
+        new_root = np.array([[0, 0, 0, 0], [0, 0, 0, tree.root]], np.uint32)
+        padded = Quadtree(tree.leaves, (*tree.branches, new_root), 1)
+        windows, upper_tables = algebra.distinct_windows(padded, 0, 0, padded.level, level)
+        row = quadtree.side_by_side(padded, level, windows)
         if not is_listable or queries.population(row) < population:
-            return _by_windows(row, level, len(windows), above, answer), 1 << tree.level
-    x, y, states = answer(queries.cells(tree))
-    return quadtree.from_cells(x + reach, y + reach, states) if len(x) else EMPTY, reach
+            return _map_windows(row, level, len(windows), upper_tables, function), 1 << tree.level
+    x, y, states = function(queries.cells(tree))
+    result = quadtree.from_cells(x + reach, y + reach, states) if len(x) else EMPTY
+    return result, reach
 
 
-def _by_windows(
-    row: Quadtree,
-    level: int,
-    count: int,
-    above: list[quadtree.Nodes],
-    answer: Callable[[CellList], CellList],
+def _map_windows(
+    row: Quadtree, level: int, count: int, upper_tables: list[quadtree.Nodes], function: LocalMap
 ) -> Quadtree:
-    """The answers in the first node of each window of the row, under the tables `above`."""
-    x, y, states = answer(queries.cells(row))
-    kept = (x >> level & 1 == 0) & (y >> level == 0) & (x >= 0)
-    if not kept.any():
+    """Apply the function to a row of `count` windows, and hang the results under `upper_tables`.
+
+    Only the results in each window's north-west node are complete, so the rest are dropped.
+    """
+    x, y, states = function(queries.cells(row))
+    is_complete = ((x >> level) & 1 == 0) & (y >> level == 0) & (x >= 0)
+    if not is_complete.any():
         return EMPTY
-    answers = quadtree.lifted(quadtree.from_cells(x[kept], y[kept], states[kept]), level)
-    nodes = queries.node_grid(answers, level, Rect(0, 0, 2 * count, 1))[0, ::2]
-    tables = [*answers.branches[: level - LEAF_LEVEL], nodes[above[0]], *above[1:]]
-    return quadtree.build(answers.leaves, tables, 0)
+    results = quadtree.from_cells(x[is_complete], y[is_complete], states[is_complete])
+    results = quadtree.grow_to_level(results, level)
+    nodes = queries.node_grid(results, level, Rect(0, 0, 2 * count, 1))[0, ::2]
+    tables = [*results.branches[: level - LEAF_LEVEL], nodes[upper_tables[0]], *upper_tables[1:]]
+    return quadtree.build(results.leaves, tables, 0)

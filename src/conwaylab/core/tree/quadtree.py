@@ -1,8 +1,10 @@
-"""A square of cells as a tree in which equal parts are stored once.
+"""A square of cells as a quadtree in which equal parts are stored once, and ways to build one.
 
-A leaf is 16×16 cells: uint16 [plane, row], lowest bit leftmost, planes as in `bitmap`. Each level
-above is a uint32 table of [node, child], with children in the order NW, NE, SW, SE. Row 0 of every
-table is the empty node, and no other node is empty. A tree of level k has side 2**k.
+A node of level k is a square of side 2**k. The leaves are at level 4, and so are 16×16 cells. They
+are one uint16 array of [leaf, plane, row], with the lowest bit leftmost and the bit planes as in
+`bitmap`. Each higher level is a uint32 *table* of [node, child]. A node's four children, in the
+order NW, NE, SW, SE, are row numbers in the level below. Row 0 of every level is the empty node,
+and no other node is empty.
 
 Every function works on one whole level at a time, so its cost follows the number of distinct
 nodes and never the number of cells.
@@ -38,6 +40,8 @@ Nodes = NDArray[np.uint32]
 
 @dataclass(frozen=True, eq=False)
 class Quadtree:
+    """A Quadtree holds the leaves, a table for each higher level, and the root's row number."""
+
     leaves: Leaves
     branches: tuple[Nodes, ...]  # lowest level first
     root: int
@@ -59,10 +63,11 @@ EMPTY = Quadtree(np.zeros((1, 1, LEAF_SIDE), np.uint16), (), 0)
 
 
 def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
-    """The different rows, led by a row of zeros, and where each given row went."""
+    """Return the distinct rows, led by a row of zeros, and each given row's index among them."""
     if len(rows) > limits.TREE_NODES:
         raise DoesNotFit(f"the pattern needs more than {limits.TREE_NODES:,} tree nodes on a level")
-    given, rows = rows, np.zeros((len(rows) + 1, *rows.shape[1:]), rows.dtype)
+    given = rows
+    rows = np.zeros((len(given) + 1, *given.shape[1:]), given.dtype)
     rows[1:] = given
     words = rows.reshape(len(rows), -1).view(np.uint64)
     # Sorting one hash per row is many times faster than sorting the rows. Zeros hash to zero.
@@ -70,33 +75,34 @@ def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
     for column in words.T:
         keys = (keys ^ column) * np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(29)
-    # Asking `unique` for the samples too would force a slower, stable sort.
-    kinds, places = np.unique(keys, return_inverse=True)
-    samples = np.empty(len(kinds), np.intp)
-    samples[places] = np.arange(len(rows))
-    if len(kinds) < len(rows) and not np.array_equal(words.take(samples[places], 0), words):
-        _, samples, places = np.unique(words, axis=0, return_index=True, return_inverse=True)
-    return rows.take(samples, 0), places.reshape(-1)[1:].astype(np.uint32)
+    # `samples` has a row for each hash. Asking `unique` for it would force a slower, stable sort.
+    hashes, inverse = np.unique(keys, return_inverse=True)
+    samples = np.empty(len(hashes), np.intp)
+    samples[inverse] = np.arange(len(rows))
+    if len(hashes) < len(rows) and not np.array_equal(words.take(samples[inverse], 0), words):
+        # Two different rows have the same hash, so the rows themselves must be sorted.
+        _, samples, inverse = np.unique(words, axis=0, return_index=True, return_inverse=True)
+    return rows.take(samples, 0), inverse.reshape(-1)[1:].astype(np.uint32)
 
 
 def build(leaves: Leaves, branches: Sequence[NDArray[Any]], root: int) -> Quadtree:
-    """A read-only tree from tables that may hold repeated or empty nodes in any row."""
+    """Return a read-only tree from tables that may hold repeated or empty nodes in any row."""
     if LEAF_LEVEL + len(branches) > limits.TREE_DEPTH:
         raise DoesNotFit(f"the pattern is too large: the limit is 2^{limits.TREE_DEPTH} a side")
     while leaves.shape[1] > 1 and not leaves[:, -1].any():
         leaves = leaves[:, :-1]
-    leaves, renamed = distinct(leaves)
+    leaves, new_numbers = distinct(leaves)
     tables = []
     for children in branches:
-        table, renamed = distinct(renamed[children])
+        table, new_numbers = distinct(new_numbers[children])
         tables.append(table)
     for table in (leaves, *tables):
         table.flags.writeable = False
-    return Quadtree(leaves, tuple(tables), int(renamed[root])) if renamed[root] else EMPTY
+    return Quadtree(leaves, tuple(tables), int(new_numbers[root])) if new_numbers[root] else EMPTY
 
 
 def prune(tree: Quadtree) -> Quadtree:
-    """A copy with only the nodes that the root reaches."""
+    """Return a copy of the tree with only the nodes that the root reaches."""
     reached = np.array([tree.root], np.uint32)
     branches = []
     for table in reversed(tree.branches):
@@ -106,12 +112,14 @@ def prune(tree: Quadtree) -> Quadtree:
 
 
 def from_bitmap(bitmap: Bitmap) -> Quadtree:
+    """Return a tree whose top left corner is the bitmap's."""
     planes, height, width = bitmap.shape
     if not bitmap.size:
         return EMPTY
-    if len(areas := strips(Rect(0, 0, 8 * width, height))) > 1:
+    areas = strips(Rect(0, 0, 8 * width, height))
+    if len(areas) > 1:
         x, y, _, _ = np.array(areas).T >> STRIP_LEVEL
-        return _joined(x, y, [from_bitmap(crop(bitmap, area)) for area in areas], STRIP_LEVEL)
+        return _join_trees(x, y, [from_bitmap(crop(bitmap, area)) for area in areas], STRIP_LEVEL)
     if height % LEAF_SIDE or width % 2:
         bitmap = np.pad(bitmap, ((0, 0), (0, -height % LEAF_SIDE), (0, width % 2)))
     words = np.ascontiguousarray(bitmap).view(np.uint16)
@@ -121,58 +129,69 @@ def from_bitmap(bitmap: Bitmap) -> Quadtree:
 
 
 def from_cells(x: NDArray[Any], y: NDArray[Any], states: States) -> Quadtree:
-    """One or more cells, at places that count from 0."""
-    columns, rows, which = group_places(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
+    """Return a tree of one or more cells, whose coordinates must not be negative."""
+    columns, rows, leaf_numbers = group_places(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
     planes = split_planes(states, planes_for(int(states.max())))
     leaves = np.zeros((len(columns), len(planes), LEAF_SIDE), np.uint16)
     row, column = (y % LEAF_SIDE).astype(np.intp), (x % LEAF_SIDE).astype(np.uint16)
     for plane, bits in enumerate(planes):
-        np.bitwise_or.at(leaves[:, plane], (which, row), bits << column)
+        np.bitwise_or.at(leaves[:, plane], (leaf_numbers, row), bits << column)
     return from_leaves(columns, rows, leaves)
 
 
 def from_leaves(columns: NDArray[Any], rows: NDArray[Any], leaves: Leaves) -> Quadtree:
-    """A tree with each leaf at its own place, counted in leaves from 0."""
+    """Return a tree with each leaf at its own column and row, which count leaves from 0."""
     if not len(leaves):
         return EMPTY
-    return build(np.concatenate([np.zeros_like(leaves[:1]), leaves]), _above(columns, rows), 1)
+    leaves = np.concatenate([np.zeros_like(leaves[:1]), leaves])
+    return build(leaves, _parent_tables(columns, rows), 1)
 
 
-def _joined(
+def _join_trees(
     columns: NDArray[Any], rows: NDArray[Any], trees: list[Quadtree], level: int
 ) -> Quadtree:
-    """A tree with each of these, which are of at most `level`, at its own place."""
-    planes, trees = max(tree.planes for tree in trees), [lifted(tree, level) for tree in trees]
+    """Join trees of at most `level` into one. Their columns and rows count nodes of that level."""
+    planes = max(tree.planes for tree in trees)
+    trees = [grow_to_level(tree, level) for tree in trees]
     below = [with_planes(tree.leaves, planes) for tree in trees]
-    leaves, branches = np.concatenate(below), []
+    leaves = np.concatenate(below)
+    branches = []
     for tables in zip(*(tree.branches for tree in trees), strict=True):
-        firsts = accumulate(map(len, below), initial=0)
-        branches.append(np.concatenate([table + np.uint32(next(firsts)) for table in tables]))
+        offsets = accumulate(map(len, below), initial=0)
+        branches.append(np.concatenate([table + np.uint32(next(offsets)) for table in tables]))
         below = list(tables)
-    # Any table's first row is empty, and the places take the roots as nodes 1 and up.
-    firsts = accumulate(map(len, below), initial=0)
-    branches[-1] = branches[-1][[0, *(next(firsts) + tree.root for tree in trees)]]
-    return build(leaves, [*branches, *_above(columns, rows)], 1)
+    # The top table keeps only the empty node and then the roots, as `_parent_tables` expects.
+    offsets = accumulate(map(len, below), initial=0)
+    branches[-1] = branches[-1][[0, *(next(offsets) + tree.root for tree in trees)]]
+    return build(leaves, [*branches, *_parent_tables(columns, rows)], 1)
 
 
 def side_by_side(tree: Quadtree, level: int, quads: Nodes) -> Quadtree:
-    """A row of squares, each of four of a tree's nodes of this level. The first must be empty."""
+    """Return a tree that is a row of squares, each made of four of a tree's nodes of this level.
+
+    `quads` lists the nodes of each square. The first square must be empty.
+    """
     columns = np.arange(1, len(quads))
-    tables = *tree.branches[: level - LEAF_LEVEL], quads, *_above(columns, np.zeros_like(columns))
+    tables = (
+        *tree.branches[: level - LEAF_LEVEL],
+        quads,
+        *_parent_tables(columns, np.zeros_like(columns)),
+    )
     return Quadtree(tree.leaves, tables, 1)
 
 
-def lifted(tree: Quadtree, level: int) -> Quadtree:
-    """The same cells at the top left of a tree of at least this level."""
-    tables, root = list(tree.branches), tree.root
+def grow_to_level(tree: Quadtree, level: int) -> Quadtree:
+    """Return the same cells at the top left of a tree of at least this level."""
+    tables = list(tree.branches)
+    root = tree.root
     while LEAF_LEVEL + len(tables) < level:
         tables.append(np.array([[0, 0, 0, 0], [root, 0, 0, 0]], np.uint32))
         root = 1
     return Quadtree(tree.leaves, tuple(tables), root)
 
 
-def _above(columns: NDArray[Any], rows: NDArray[Any]) -> list[Nodes]:
-    """The tables above nodes 1 and up, which lie at these places. The root is node 1."""
+def _parent_tables(columns: NDArray[Any], rows: NDArray[Any]) -> list[Nodes]:
+    """Return the tables above nodes 1, 2, ..., which lie at these positions. The root is node 1."""
     branches = []
     while columns.any() or rows.any():
         quadrants = (2 * (rows & 1) + (columns & 1)).astype(np.intp)
@@ -186,16 +205,17 @@ def _above(columns: NDArray[Any], rows: NDArray[Any]) -> list[Nodes]:
 def group_places(
     columns: NDArray[Any], rows: NDArray[Any]
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.intp]]:
-    """The different places in reading order, and which of them each given place is."""
+    """Return the distinct positions in reading order, and each given one's index among them."""
     span = int(columns.max()) + 1
     if span * (int(rows.max()) + 1) < 1 << 63:
         keys = rows.astype(np.int64) * span + columns.astype(np.int64)
     else:
         keys = rows.astype(object) * span + columns.astype(object)
-    keys, which = np.unique(keys, return_inverse=True)
-    return keys % span, keys // span, which
+    keys, inverse = np.unique(keys, return_inverse=True)
+    return keys % span, keys // span, inverse
 
 
 def with_planes(leaves: Leaves, planes: int) -> Leaves:
+    """Return the leaves with empty planes added, so that they have this many."""
     missing = planes - leaves.shape[1]
     return np.pad(leaves, ((0, 0), (0, missing), (0, 0))) if missing else leaves

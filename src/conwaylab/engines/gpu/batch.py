@@ -6,6 +6,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from conwaylab.core.bitmap import States
 from conwaylab.engines.gpu.boards import Boards
 from conwaylab.engines.gpu.driver import Memory
@@ -43,8 +45,9 @@ def step_in_place(lent: Lent, boards: int, frames: range, setup: Setup, is_trust
     return True
 
 
-def step_from_host(boards: States, frames: range, setup: Setup, result: States) -> None:
-    """The states must be the rule's."""
+def step_from_host(boards: States, frames: range, setup: Setup) -> States:
+    """Step a NumPy array, whose states must be valid for the rule, in groups of boards."""
+    result = np.empty((len(frames), *boards.shape), np.uint8)
     most = max(_GROUP_CELLS // boards[0].size, 1)
     for first in range(0, len(boards), most):
         group = boards[first : first + most]
@@ -60,6 +63,7 @@ def step_from_host(boards: States, frames: range, setup: Setup, result: States) 
             for frame, stepped in zip(result, _at_frames(queue, job, cells, frames), strict=True):
                 stepped.unpack(array.address)
                 queue.read(array.address, frame[first : first + most])
+    return result
 
 
 def _at_frames(queue: Queue, job: Job, cells: Boards, frames: range) -> Iterator[Boards]:

@@ -2,20 +2,20 @@
 
 A board is a bit a cell for each plane (`layout`), and a pass steps it from one buffer into another
 by up to 16 generations without touching memory in between (`kernels.stepping`, `plan`). A snapshot
-shares the buffer (`held`), which is then never written again.
+shares the buffer (`storage`), which is then never written again.
 """
 
 import weakref
 from collections.abc import Mapping, Sequence
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.pattern import Pattern, states_at
+from conwaylab.core.pattern import Pattern, from_storage, storage_of
 from conwaylab.engines.gpu.boards import Boards
 from conwaylab.engines.gpu.driver import Memory
-from conwaylab.engines.gpu.held import HeldPattern
 from conwaylab.engines.gpu.launching import on_card
 from conwaylab.engines.gpu.plan import Job, next_pass
 from conwaylab.engines.gpu.shelf import Shelf
+from conwaylab.engines.gpu.storage import GpuStorage
 from conwaylab.engines.protocol import Setup, keep_going
 from conwaylab.engines.shortcuts import Cell
 
@@ -29,14 +29,14 @@ class GpuEngine:
         self._shelf.engine = weakref.ref(self)
         with on_card() as queue:
             self._job = Job.of(queue.card, setup)
-        self._cells: HeldPattern
+        self._cells: GpuStorage
         self._spare: Memory | None = None
         self._is_shared, self._phase = True, 0
 
     def load(self, pattern: Pattern, generation: int) -> None:
         self._spare, self._is_shared, self._phase = None, True, generation & 1
         vars(self).pop("_cells", None)  # or it would be moved to the host to make room
-        self._cells = HeldPattern.of(pattern, self._shelf)
+        self._cells = GpuStorage.of(storage_of(pattern), self._shelf)
 
     def advance(self, generations: int, seconds: float) -> int:
         burst = min(seconds, _BURST_SECONDS)
@@ -51,32 +51,32 @@ class GpuEngine:
             step.run(queue, (source.address, result.address), self._phase, times)
             if times % 2 == 0:
                 source, result = result, source
-            self._cells = HeldPattern(self._shelf, result)
+            self._cells = GpuStorage(self._shelf, result)
             self._spare, self._is_shared = None if self._is_shared else source, False
         self._phase = (self._phase + times * step.generations) & 1
         return times * step.generations
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
-        return states_at(self._cells, cells)
+        return self._cells.states_at(cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         if self._is_shared or len(states) > _MOST_EDITS:
             return False
         with on_card() as queue:
             memory = self._cells.memory(queue)
-            self._cells = HeldPattern(self._shelf, memory)  # which has yet to count them
+            self._cells = GpuStorage(self._shelf, memory)  # which has yet to count them
             Boards(queue, self._shelf.layout, memory.address).set_states(states)
         return True
 
     def snapshot(self) -> Pattern:
         self._spare, self._is_shared = None, True  # an edit will want the spare's room
-        return self._cells
+        return from_storage(self._cells)
 
     def raster(self, view: Rect, zoom: int) -> States:
-        return self._cells.raster(view, zoom)
+        return from_storage(self._cells).raster(view, zoom)
 
     def population(self) -> int:
-        return self._cells.population
+        return self._cells.cell_count
 
     def bounds(self) -> Rect | None:
         return self._cells.bounds

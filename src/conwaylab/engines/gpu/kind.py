@@ -5,11 +5,21 @@ import sys
 from functools import cache, partial
 from importlib.util import find_spec
 
+from conwaylab.core.bitmap import States
 from conwaylab.core.board import described
-from conwaylab.core.pattern import Pattern
+from conwaylab.core.pattern import Pattern, from_storage
 from conwaylab.core.soup import Soup
+from conwaylab.engines.gpu.frameworks import as_cuda_array
 from conwaylab.engines.gpu.layout import NAME, layout_of
-from conwaylab.engines.protocol import BatchLoader, Engine, EngineKind, Forecast, Setup, needs_logic
+from conwaylab.engines.protocol import (
+    BatchLoader,
+    Device,
+    Engine,
+    EngineKind,
+    Forecast,
+    Setup,
+    needs_logic,
+)
 
 _IS_TRIED = False  # until the tests marked `gpu` have passed on a real card
 _SMALLEST_OFFER = 1 << 17  # bytes of board: the CPU steps less in the time of a launch
@@ -27,10 +37,10 @@ def _make(setup: Setup) -> Engine:
 
 
 def _make_soup(soup: Soup, setup: Setup) -> Pattern:
-    from conwaylab.engines.gpu.held import HeldPattern
     from conwaylab.engines.gpu.shelf import Shelf
+    from conwaylab.engines.gpu.storage import GpuStorage
 
-    return HeldPattern.of_soup(soup, Shelf.of(setup))
+    return from_storage(GpuStorage.of_soup(soup, Shelf.of(setup)))
 
 
 def _batch_loader(setup: Setup) -> BatchLoader | None:
@@ -41,6 +51,12 @@ def _batch_loader(setup: Setup) -> BatchLoader | None:
 
     with on_card():  # This raises an error if there is no usable GPU.
         return partial(Crowd.of, setup=setup)
+
+
+def _step_host_array(boards: States, frames: range, setup: Setup) -> States:
+    from conwaylab.engines.gpu.batch import step_from_host
+
+    return step_from_host(boards, frames, setup)
 
 
 def _refusal(setup: Setup) -> str | None:
@@ -74,4 +90,5 @@ GPU = EngineKind(
     forecast=_forecast,
     make_soup=_make_soup,
     batch_loader=_batch_loader,
+    device=Device("GPU", _step_host_array, as_cuda_array),
 )

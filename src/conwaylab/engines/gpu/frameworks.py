@@ -1,0 +1,84 @@
+"""Stepping a PyTorch, CuPy or JAX array on the NVIDIA GPU where it already lies.
+
+The result and the workspace come from the framework's own allocator, and the work is queued on the
+caller's CUDA stream. The driver is loaded only when an array is stepped.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from math import prod
+from typing import Any, NamedTuple
+
+from conwaylab.core.errors import DoesNotFit
+from conwaylab.engines.foreign import CuPyArray, ForeignArray, JaxArray, TorchArray
+from conwaylab.engines.protocol import Setup
+
+
+class CudaArray(NamedTuple):
+    """This class implements `engines.protocol.DeviceArray` for a foreign array on a GPU."""
+
+    foreign: ForeignArray
+    device_number: int
+    stream: int | None  # the caller's stream, if the framework reveals it
+    allocate: Callable[[tuple[int, ...]], Any]  # returns a new uint8 array of this shape
+    address_of: Callable[[Any], int]
+    # CuPy allocates on the current device, so this makes the array's device current.
+    select_device: Callable[[], AbstractContextManager[object]] = nullcontext
+
+    @contextmanager
+    def allocating(self) -> Iterator[None]:
+        try:
+            with self.select_device():
+                yield
+        except (RuntimeError, MemoryError) as error:
+            if "out of memory" in str(error).lower():
+                raise DoesNotFit("the GPU is full: it has no room for the result") from None
+            raise
+
+    def step(self, cells: Any, setup: Setup, frames: range, shape: tuple[int, ...]) -> Any:
+        from conwaylab.engines.gpu import batch
+
+        boards = prod(self.foreign.shape[:-2])
+        with self.allocating():
+            result = self.allocate(shape)
+            workspace = self.allocate((batch.workspace_bytes(setup, boards),))
+            addresses = map(self.address_of, (cells, result, workspace))
+            buffers = batch.Lent(self.device_number, self.stream, *addresses)
+        is_trusted = self.foreign.type_name == "bool"
+        return result if batch.step_in_place(buffers, boards, frames, setup, is_trusted) else None
+
+
+def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
+    """Return a way to step the array in place, or None if it is not on a single NVIDIA GPU."""
+    module, array = foreign.module, foreign.array
+    if isinstance(foreign, TorchArray) and array.is_cuda and not module.version.hip:
+        return CudaArray(
+            foreign,
+            array.device.index,
+            module.cuda.current_stream(array.device.index).cuda_stream,
+            allocate=lambda shape: array.new_empty(shape, dtype=module.uint8),
+            address_of=lambda tensor: int(tensor.data_ptr()),
+        )
+    if isinstance(foreign, CuPyArray):
+        with array.device:
+            stream = module.cuda.get_current_stream().ptr
+        return CudaArray(
+            foreign,
+            array.device.id,
+            stream,
+            allocate=lambda shape: module.empty(shape, "uint8"),
+            address_of=lambda each: int(each.data.ptr),
+            select_device=lambda: array.device,
+        )
+    if isinstance(foreign, JaxArray) and len(foreign.devices) == 1:
+        (device,) = foreign.devices
+        if "cuda" in device.client.platform_version.lower():
+            # JAX reveals no stream, so we wait for its work, and finish ours before returning.
+            return CudaArray(
+                foreign,
+                device.local_hardware_id,
+                stream=None,
+                allocate=lambda shape: module.numpy.zeros(shape, "uint8", device=device),
+                address_of=lambda each: int(each.block_until_ready().unsafe_buffer_pointer()),
+            )
+    return None
