@@ -1,13 +1,21 @@
-/** What the buttons and keys do. */
+/**
+ * Connects the editor's buttons, keys, sliders, pastes and dropped files to actions.
+ *
+ * An action is identified by a name, which comes from KEY_BINDINGS or from a button's `data-action`.
+ */
 
-import { element } from "./dom.js";
+import { makeElement } from "./dom.js";
 
-/** @import {Editor} from "./editor.js" */
+/** @import {EditorPage} from "./editor.js" */
 
 const DIRECTIONS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
 
-/** @type {[string, Record<string, string>][]} each line of the list, and its keys' actions */
-const KEYS = [
+/**
+ * Each entry is a row of the Keys panel: a description, and the action for each of its keys. A key whose
+ * action is "" is listed for the user, but handled elsewhere.
+ * @type {[string, Record<string, string>][]}
+ */
+const KEY_BINDINGS = [
   ["Run or stop", { Enter: "toggle" }],
   ["Step", { Space: "step" }],
   ["Step back, or offer to find a parent", { B: "step_back" }],
@@ -18,14 +26,14 @@ const KEYS = [
   ["Show and move the cell cursor", { "Shift+arrows": "" }],
   ["Flip its cell, or put the paste down", { C: "tap" }],
   ["Pen down or up", { P: "pen" }],
-  ["Draw in the last or the next state", { ",": "lastState", ".": "nextState" }],
+  ["Draw in the last or the next state", { ",": "previousState", ".": "nextState" }],
   ["Draw in the state of that number", { "0–9": "" }],
   ["Select with it, move the selection", { V: "selecting", M: "moving" }],
   ["Fit, follow", { F: "fit", T: "follow" }],
   ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
   ["Undo, redo", { "Ctrl+Z": "undo", "Ctrl+Y": "redo" }],
   ["Cut, copy", { "Ctrl+X": "cut", "Ctrl+C": "copy" }],
-  ["Paste", { "Ctrl+V": "" }], // the browser's paste event brings the text without a prompt
+  ["Paste", { "Ctrl+V": "" }], // The paste event handles this, since it needs no permission prompt.
   ["Select all", { "Ctrl+A": "select_all" }],
   ["Delete the selection", { Delete: "delete" }],
   ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
@@ -34,34 +42,46 @@ const KEYS = [
   ["Identify", { I: "identify" }],
   ["This list", { "?": "keys" }],
 ];
-/** @type {Record<string, string>} */
-const KEY_NAMES = {
+/**
+ * This maps the browser's names for some keys to the names used in KEY_BINDINGS.
+ * @type {Record<string, string>}
+ */
+const KEY_ALIASES = {
   " ": "Space", "=": "+", _: "-", Backspace: "Delete",
   ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→",
 };
 
-/** @param {KeyboardEvent} event */
+/**
+ * Return the name of the action that a key press is bound to, if any.
+ * @param {KeyboardEvent} event
+ */
 function actionFor(event) {
   const { key } = event;
-  const name = KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
+  const name = KEY_ALIASES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
   // Windows reports AltGr, which some layouts need for brackets, as Ctrl and Alt.
   const hasControl = (event.ctrlKey && !event.altKey) || event.metaKey;
   if (hasControl && event.shiftKey && name === "Z") return "redo";
   if (event.altKey && key.startsWith("Arrow")) return undefined;
   if (!hasControl && /^[0-9]$/.test(key)) return `state-${key}`;
   const chord = hasControl ? `Ctrl+${name}` : name;
-  const action = KEYS.map(([, keys]) => keys[chord]).find(Boolean);
+  const action = KEY_BINDINGS.map(([, keys]) => keys[chord]).find(Boolean);
   return action && event.shiftKey && key.startsWith("Arrow") ? `cursor-${action}` : action;
 }
 
-/** An action that is not here is sent as a message of its own name.
- * @param {Editor} editor @returns {Record<string, () => unknown>} */
+/**
+ * Return the actions that the page implements, by name. Any other action is sent to Python as a message whose
+ * type is the action's name.
+ * @param {EditorPage} editor @returns {Record<string, () => unknown>}
+ */
 function makeActions(editor) {
   const { send, dom, panels } = editor;
-  /** @param {string} type */
+  /**
+   * Hide the offer to restore an autosaved work, and send the user's answer.
+   * @param {string} type
+   */
   const answerOffer = (type) => {
-    dom.one("#offer").hidden = true;
-    send(type, { text: dom.one("#offer").dataset.work });
+    dom.get("#offer").hidden = true;
+    send(type, { text: dom.get("#offer").dataset.work });
   };
   const flipY = () => send("transform", { name: "flip-y" });
   const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
@@ -70,15 +90,15 @@ function makeActions(editor) {
   ]);
   return {
     ...Object.fromEntries(arrows),
-    ...Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`state-${n}`, () => editor.palette.choose(n)])),
-    lastState: () => editor.palette.cycle(-1),
-    nextState: () => editor.palette.cycle(1),
+    ...Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`state-${n}`, () => editor.statePicker.choose(n)])),
+    previousState: () => editor.statePicker.cycle(-1),
+    nextState: () => editor.statePicker.cycle(1),
     tap: () => send("cursor", { action: "tap" }),
     pen: () => send("cursor", { action: "toggle_pen" }),
     selecting: () => send("cursor", { action: "toggle_selecting" }),
     moving: () => send("cursor", { action: "toggle_moving" }),
-    escape: () => escape(editor),
-    keepWorld: () => (dom.one("#question").hidden = true),
+    escape: () => handleEscape(editor),
+    keepWorld: () => (dom.get("#question").hidden = true),
     zoomIn: () => send("zoom", { steps: 1 }),
     zoomOut: () => send("zoom", { steps: -1 }),
     drawTool: () => chooseTool(editor, "draw"),
@@ -94,10 +114,10 @@ function makeActions(editor) {
     flipX: () => send("transform", { name: "flip-x" }),
     flipY,
     yesOrFlipY: () => (editor.board.frame?.offersParent ? send("find_parent") : flipY()),
-    random: () => send("random_fill", { density: dom.input("#density").value }),
-    openText: () => send("load", { text: dom.input("#source").value }),
-    placeText: () => send("start_paste", { text: dom.input("#source").value }),
-    replace: () => send("replace", { text: dom.input("#replacement").value }),
+    random: () => send("random_fill", { density: dom.getInput("#density").value }),
+    openText: () => send("load", { text: dom.getInput("#source").value }),
+    placeText: () => send("start_paste", { text: dom.getInput("#source").value }),
+    replace: () => send("replace", { text: dom.getInput("#replacement").value }),
     identify: () => panels.analyse("identify"),
     census: () => panels.analyse("census"),
     keys: () => panels.toggle("keys"),
@@ -111,21 +131,27 @@ function makeActions(editor) {
   };
 }
 
-/** Put away whatever is in front. @param {Editor} editor */
-function escape(editor) {
+/**
+ * Close or cancel the frontmost thing: a question, a parent search, the panel, or an edit in progress.
+ * @param {EditorPage} editor
+ */
+function handleEscape(editor) {
   const { dom, panels, board } = editor;
-  const isAimingPaste = board.frame?.isPasting && !dom.focused?.closest("aside");
-  if (!dom.one("#question").hidden) dom.one("#question").hidden = true;
-  else if (dom.all("#parent, #reversing").some((note) => !note.hidden)) editor.send("cancel_parent");
-  else if (panels.current && !isAimingPaste) panels.show("");
+  const isPlacingPaste = board.frame?.isPasting && !dom.focused?.closest("aside");
+  if (!dom.get("#question").hidden) dom.get("#question").hidden = true;
+  else if (dom.getAll("#parent, #reversing").some((note) => !note.hidden)) editor.send("cancel_parent");
+  else if (panels.current && !isPlacingPaste) panels.show("");
   else if (!dom.focused?.closest("#go")) editor.send("cancel");
   editor.focus();
 }
 
-/** @param {Editor} editor @param {string} tool */
+/**
+ * Make `tool` the pointer's tool, and show its button as pressed.
+ * @param {EditorPage} editor @param {string} tool
+ */
 function chooseTool({ dom }, tool) {
   dom.root.dataset.tool = tool;
-  for (const button of dom.all("button[data-tool]")) {
+  for (const button of dom.getAll("button[data-tool]")) {
     button.setAttribute("aria-pressed", String(button.dataset.tool === tool));
   }
 }
@@ -134,47 +160,57 @@ function chooseTool({ dom }, tool) {
 const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
 const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, select";
 
-/** @param {Editor} editor */
-export function watchControls(editor) {
+/**
+ * Add the event listeners for everything but the canvas's pointer events.
+ * @param {EditorPage} editor
+ */
+export function bindControls(editor) {
   const { send, dom, panels } = editor;
   const actions = makeActions(editor);
   /** @param {string} name */
-  function act(name) {
-    editor.say("");
+  function runAction(name) {
+    editor.showMessage("");
     if (name in actions) actions[name]();
     else send(name);
   }
 
-  dom.one("#message").addEventListener("click", () => editor.say(""));
+  dom.get("#message").addEventListener("click", () => editor.showMessage(""));
   dom.root.addEventListener("click", (event) => {
     const button = targetOf(event).closest("button");
     if (!button) return;
     const { action, tool, panel, format, state } = button.dataset;
-    if (action) act(action);
-    if (state) editor.palette.choose(Number(state));
+    if (action) runAction(action);
+    if (state) editor.statePicker.choose(Number(state));
     if (tool || state) chooseTool(editor, tool ?? "draw");
     if (panel) panels.toggle(panel);
-    if (panel && panels.current && !event.detail) dom.one("aside").focus();
+    const isFromKeyboard = event.detail === 0;
+    if (panel && panels.current && isFromKeyboard) dom.get("aside").focus();
     if (!format) return;
-    send("download", { format, area: dom.input("#area").value, generations: Number(dom.input("#gif-length").value) });
+    const area = dom.getInput("#area").value;
+    const generations = Number(dom.getInput("#gif-length").value);
+    send("download", { format, area, generations });
   });
 
   dom.root.addEventListener("keydown", (event) => {
     const target = targetOf(event);
-    event.stopPropagation(); // a notebook has its own use for these keys
-    const isTheControlsOwn =
+    event.stopPropagation(); // Otherwise a notebook would treat the key as its own shortcut.
+    const belongsToControl =
       (target.matches(TEXT_FIELDS) && event.key !== "Escape") ||
       (target.matches("button, [type=checkbox]") && ["Enter", " "].includes(event.key)) ||
       (target.matches("[type=range]") && event.key.startsWith("Arrow"));
-    const action = isTheControlsOwn ? undefined : actionFor(event);
-    if (!action || (action === "copy" && target !== editor.board.canvas && String(getSelection()))) return;
+    const action = belongsToControl ? undefined : actionFor(event);
+    const isCopyingText = action === "copy" && target !== editor.board.canvas && String(getSelection()) !== "";
+    if (!action || isCopyingText) return;
     event.preventDefault();
-    act(action);
+    runAction(action);
   });
 
-  // Browsers aim a paste at the text caret, which need not be where the focus is.
-  /** @param {ClipboardEvent} event */
-  function paste(event) {
+  /**
+   * Open a pasted file, or start placing pasted text. This listens on the whole document, because browsers
+   * send a paste to the text caret, which may not be where the focus is.
+   * @param {ClipboardEvent} event
+   */
+  function handlePaste(event) {
     if (!dom.focused || dom.focused.matches(TEXT_FIELDS)) return;
     event.preventDefault();
     event.stopPropagation();
@@ -182,14 +218,19 @@ export function watchControls(editor) {
     if (file) panels.openFile(file);
     else send("start_paste", { text: event.clipboardData?.getData("text/plain") || null });
   }
-  document.addEventListener("paste", paste, { capture: true, signal: editor.lifetime.signal });
+  document.addEventListener("paste", handlePaste, { capture: true, signal: editor.lifetime.signal });
 
-  // A file may be dropped anywhere, but text opens only on the cells. A field takes it as typing.
-  /** @param {DragEvent} event */
-  const opens = (event) => event.dataTransfer?.types.includes("Files") || targetOf(event) === editor.board.canvas;
-  dom.root.addEventListener("dragover", (event) => opens(event) && event.preventDefault());
+  /**
+   * Return whether a drop would open a pattern. A file opens anywhere, but text opens only on the canvas, so
+   * that it can still be dropped into a text field.
+   * @param {DragEvent} event
+   */
+  const canOpen = (event) => event.dataTransfer?.types.includes("Files") || targetOf(event) === editor.board.canvas;
+  dom.root.addEventListener("dragover", (event) => {
+    if (canOpen(event)) event.preventDefault();
+  });
   dom.root.addEventListener("drop", (event) => {
-    if (!opens(event)) return;
+    if (!canOpen(event)) return;
     event.preventDefault();
     event.stopPropagation();
     const file = event.dataTransfer?.files[0];
@@ -197,7 +238,8 @@ export function watchControls(editor) {
     else send("load", { text: event.dataTransfer?.getData("text/plain") ?? "" });
   });
 
-  const [speed, timeline] = [dom.input("#speed"), dom.input("#timeline")];
+  const speed = dom.getInput("#speed");
+  const timeline = dom.getInput("#timeline");
   speed.addEventListener("input", () => send("speed", { level: speed.valueAsNumber }));
   timeline.addEventListener("input", () => send("scrub", { position: timeline.valueAsNumber }));
   timeline.addEventListener("keydown", (event) => {
@@ -205,13 +247,14 @@ export function watchControls(editor) {
     event.preventDefault();
     send(["ArrowLeft", "ArrowDown"].includes(event.key) ? "step_back" : "step");
   });
-  dom.one("#go").addEventListener("submit", (event) => {
+  dom.get("#go").addEventListener("submit", (event) => {
     event.preventDefault();
-    send("go_to", { text: dom.input("#go-input").value });
+    send("go_to", { text: dom.getInput("#go-input").value });
   });
 
-  for (const [meaning, keys] of KEYS) {
-    const caps = Object.keys(keys).map((key) => element("kbd", key));
-    dom.one("#key-rows").append(element("tr", element("td", ...caps), element("td", meaning)));
+  // Fill in the Keys panel.
+  for (const [meaning, keys] of KEY_BINDINGS) {
+    const keyLabels = Object.keys(keys).map((key) => makeElement("kbd", key));
+    dom.get("#key-rows").append(makeElement("tr", makeElement("td", ...keyLabels), makeElement("td", meaning)));
   }
 }

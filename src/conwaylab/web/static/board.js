@@ -1,48 +1,68 @@
-/** Drawing a frame on the canvas. */
+/**
+ * Draws the cells of the latest frame on the canvas.
+ *
+ * A frame is Python's description of what is visible, with a binary payload of cells (see web/frames.py). A
+ * cell's index counts along the frame's rows. On a hexagonal grid, each row is drawn half a cell to the left
+ * of the row above.
+ */
 
-import { FOUND, makePalette, NEIGHBOUR, ownBackground, unpackBits } from "./colours.js";
-import { Shader } from "./shader.js";
+import { FOUND, makePalette, NEIGHBOUR, backgroundOverrides, unpackBits } from "./colours.js";
+import { CellHistory } from "./history.js";
 
 /** @import {Area, Frame, Point} from "./types.js" */
 /** @import {Dom} from "./dom.js" */
 
-const SMALLEST_OUTLINED_CELL = 6;
-// Corners of a hexagon that tiles rows one cell apart, as shares of a cell.
-const HEXAGON = [[0, 1 / 6], [0.5, -1 / 6], [1, 1 / 6], [1, 5 / 6], [0.5, 7 / 6], [0, 5 / 6]];
+const MIN_OUTLINED_CELL_SIZE = 6;
+// These are the corners, in cell widths, of a hexagon that tiles the plane in rows one cell width apart.
+const HEXAGON_CORNERS = [[0, 1 / 6], [0.5, -1 / 6], [1, 1 / 6], [1, 5 / 6], [0.5, 7 / 6], [0, 5 / 6]];
 
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
-/** @param {Path2D} path @param {number} x @param {number} y @param {number} size */
+/**
+ * Add the outline of the hexagonal cell at (x, y) to a path.
+ * @param {Path2D} path @param {number} x @param {number} y @param {number} size
+ */
 function addHexagon(path, x, y, size) {
-  path.moveTo(x + HEXAGON[5][0] * size, y + HEXAGON[5][1] * size);
-  for (const [across, down] of HEXAGON) path.lineTo(x + across * size, y + down * size);
+  path.moveTo(x + HEXAGON_CORNERS[5][0] * size, y + HEXAGON_CORNERS[5][1] * size);
+  for (const [dx, dy] of HEXAGON_CORNERS) path.lineTo(x + dx * size, y + dy * size);
 }
 
-export class Board {
+/** A BoardCanvas holds the latest frame, and draws it with its grid, selection and other overlays. */
+export class BoardCanvas {
   /** @type {Frame | null} */
   frame = null;
-  shader = new Shader();
+  history = new CellHistory();
+  // These three masks have a byte for each cell: the floating paste, the neighbours of the cell that is
+  // being explained, and the copies that Find has marked.
   /** @type {Uint8Array} */
   preview = new Uint8Array();
   /** @type {Uint8Array} */
   neighbours = new Uint8Array();
   /** @type {Uint8Array} */
   found = new Uint8Array();
-  /** @type {{at: number, state: number, message: number}[]} drawn here, not yet in a frame */
-  unconfirmed = [];
+  /**
+   * These cells have been drawn by the user, but no frame includes them yet. `request` is the number of the
+   * message that drew each one.
+   * @type {{index: number, state: number, request: number}[]}
+   */
+  pendingCells = [];
+  // Cells are painted into `image` at one pixel each, and enlarged by way of the `scratch` canvas.
   scratch = document.createElement("canvas");
   image = new ImageData(1, 1);
 
   /** @param {Dom} dom */
   constructor(dom) {
     this.dom = dom;
-    this.canvas = /** @type {HTMLCanvasElement} */ (dom.one("#cells"));
+    this.canvas = /** @type {HTMLCanvasElement} */ (dom.get("#cells"));
     this.context = contextOf(this.canvas);
   }
 
-  /** @param {Frame} frame @param {Uint8Array} payload */
-  accept(frame, payload) {
+  /**
+   * Unpack a new frame. Its payload holds the cells, and then any of the three masks, at a bit a cell.
+   * @param {Frame} frame @param {Uint8Array} payload
+   */
+  setFrame(frame, payload) {
     const count = frame.columns * frame.rows;
     const cells = frame.isPacked ? unpackBits(payload, count) : payload.slice(0, count);
     const [, , width, height] = frame.preview ?? [0, 0, 0, 0];
@@ -52,12 +72,15 @@ export class Board {
     this.neighbours = unpackBits(masks, frame.hasNeighbours ? count : 0);
     this.found = unpackBits(masks.subarray(Math.ceil(this.neighbours.length / 8)), frame.hasFound ? count : 0);
     const hasMoved = frame.place !== this.frame?.place;
-    this.unconfirmed = this.unconfirmed.filter((cell) => !hasMoved && cell.message > frame.handled);
-    this.shader.update(frame, cells, this.dom.input("#trails").checked);
+    this.pendingCells = this.pendingCells.filter((cell) => !hasMoved && cell.request > frame.handled);
+    this.history.update(frame, cells, this.dom.getInput("#trails").checked);
     this.frame = frame;
   }
 
-  /** Where in the frame the cell under a pixel is, or -1. @param {Point} point */
+  /**
+   * Return the index of the cell under a point on the canvas, or -1 if there is none.
+   * @param {Point} point
+   */
   indexAt({ x, y }) {
     if (!this.frame) return -1;
     const { left, top, cellSize, columns, rows, isHex } = this.frame;
@@ -66,34 +89,41 @@ export class Board {
     return column >= 0 && column < columns && row >= 0 && row < rows ? row * columns + column : -1;
   }
 
-  /** Show a drawn cell without waiting for the server.
-   * @param {Point} point @param {number} state @param {number} message */
-  sketch(point, state, message) {
-    const at = this.indexAt(point);
-    if (at >= 0) this.unconfirmed.push({ at, state, message });
+  /**
+   * Show a cell that the user has drawn, without waiting for Python to confirm it.
+   * @param {Point} point @param {number} state @param {number} request
+   */
+  addPendingCell(point, state, request) {
+    const index = this.indexAt(point);
+    if (index >= 0) this.pendingCells.push({ index, state, request });
   }
 
-  forgetSketches() {
-    this.unconfirmed = [];
+  clearPendingCells() {
+    this.pendingCells = [];
   }
 
-  /** @param {Point} point */
+  /**
+   * Return the state of the cell under a point, taking pending cells into account.
+   * @param {Point} point
+   */
   stateAt(point) {
-    const at = this.indexAt(point);
-    return this.unconfirmed.filter((cell) => cell.at === at).pop()?.state ?? this.shader.shown?.cells[at];
+    const index = this.indexAt(point);
+    return this.pendingCells.filter((cell) => cell.index === index).pop()?.state ?? this.history.shown?.cells[index];
   }
 
+  /** Redraw the whole canvas. */
   draw() {
     const { canvas, context, frame, dom } = this;
     if (!frame) return;
     const style = getComputedStyle(dom.root);
-    const own = ownBackground(frame.colours);
-    const colour = (/** @type {string} */ name) => own[name] ?? style.getPropertyValue(`--${name}`).trim();
+    const overrides = backgroundOverrides(frame.colours);
+    const colour = (/** @type {string} */ name) => overrides[name] ?? style.getPropertyValue(`--${name}`).trim();
     const ratio = window.devicePixelRatio;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * ratio));
+    const width = Math.round(canvas.clientWidth * ratio);
+    const height = Math.round(canvas.clientHeight * ratio);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     context.resetTransform();
-    context.fillStyle = colour("void");
+    context.fillStyle = colour("outside");
     context.fillRect(0, 0, width, height);
     if (!frame.columns) return;
     context.setTransform(ratio, 0, 0, ratio, frame.left * ratio, frame.top * ratio);
@@ -101,21 +131,24 @@ export class Board {
     /** @type {Area} */
     const whole = [0, 0, frame.columns, frame.rows];
     const palette = makePalette(colour, frame.colours);
-    context.fillStyle = colour("paper");
-    context.fill(this.outline(frame, frame.isHex && !frame.size ? [-2, -2, whole[2] + 4, whole[3] + 4] : whole));
-    const [hasTrails, showsChanges] = ["#trails", "#changes"].map((id) => dom.input(id).checked);
-    const cells = this.pixelsFor(whole);
-    this.shader.paint(cells, palette, hasTrails, showsChanges);
-    for (const { at, state } of this.unconfirmed) cells[at] = palette[state];
+    context.fillStyle = colour("board");
+    // An unbounded hexagonal grid is filled two cells further, so that its slanted edges are out of sight.
+    const isOpenHex = frame.isHex && !frame.size;
+    context.fill(this.outline(frame, isOpenHex ? [-2, -2, frame.columns + 4, frame.rows + 4] : whole));
+    const hasTrails = dom.getInput("#trails").checked;
+    const showsChanges = dom.getInput("#changes").checked;
+    const cells = this.pixelBufferFor(whole);
+    this.history.paint(cells, palette, hasTrails, showsChanges);
+    for (const { index, state } of this.pendingCells) cells[index] = palette[state];
     this.drawPixels(frame, whole);
-    if (dom.input("#grid").checked && frame.cellSize >= SMALLEST_OUTLINED_CELL) {
-      context.strokeStyle = colour("lines");
+    if (dom.getInput("#grid").checked && frame.cellSize >= MIN_OUTLINED_CELL_SIZE) {
+      context.strokeStyle = colour("grid");
       this.drawGrid(frame);
     }
     if (frame.hasNeighbours) this.tint(frame, whole, this.neighbours, palette[NEIGHBOUR], 0.3);
     if (frame.hasFound) this.tint(frame, whole, this.found, palette[FOUND], 1);
     if (frame.preview) this.tint(frame, frame.preview, this.preview, palette[1], 0.55);
-    context.fillStyle = context.strokeStyle = colour("mark");
+    context.fillStyle = context.strokeStyle = colour("highlight");
     for (const area of [frame.selection, frame.pasteArea]) {
       if (!area) continue;
       context.globalAlpha = 0.14;
@@ -131,17 +164,26 @@ export class Board {
     }
   }
 
-  /** Lay a colour over some cells of an area.
-   * @param {Frame} frame @param {Area} area @param {Uint8Array} cells @param {number} pixel @param {number} alpha */
+  /**
+   * Blend the colour `pixel` over each cell of an area that is set in the mask `cells`.
+   * @param {Frame} frame
+   * @param {Area} area
+   * @param {Uint8Array} cells
+   * @param {number} pixel
+   * @param {number} alpha
+   */
   tint(frame, area, cells, pixel, alpha) {
-    const pixels = this.pixelsFor(area);
-    cells.forEach((isChosen, at) => (pixels[at] = isChosen && pixel));
+    const pixels = this.pixelBufferFor(area);
+    cells.forEach((isMasked, index) => (pixels[index] = isMasked ? pixel : 0));
     this.context.globalAlpha = alpha;
     this.drawPixels(frame, area);
     this.context.globalAlpha = 1;
   }
 
-  /** @param {Frame} frame @param {Area} area */
+  /**
+   * Return the path around an area. It is a parallelogram on a hexagonal grid.
+   * @param {Frame} frame @param {Area} area
+   */
   outline({ cellSize, isHex }, [x, y, width, height]) {
     const path = new Path2D();
     for (const [column, row] of [[x, y], [x + width, y], [x + width, y + height], [x, y + height]]) {
@@ -151,8 +193,11 @@ export class Board {
     return path;
   }
 
-  /** One pixel for each cell of an area, for `drawPixels` to enlarge. @param {Area} area */
-  pixelsFor([, , width, height]) {
+  /**
+   * Return a buffer with a pixel for each cell of an area, for the caller to fill before `drawPixels`.
+   * @param {Area} area
+   */
+  pixelBufferFor([, , width, height]) {
     if (this.image.width !== width || this.image.height !== height) {
       this.image = new ImageData(width, height);
       Object.assign(this.scratch, { width, height });
@@ -160,10 +205,13 @@ export class Board {
     return new Uint32Array(this.image.data.buffer);
   }
 
-  /** @param {Frame} frame @param {Area} area */
+  /**
+   * Enlarge the pixel buffer onto the canvas, as the cells of an area.
+   * @param {Frame} frame @param {Area} area
+   */
   drawPixels({ cellSize: size, isHex }, [x, y, width, height]) {
     const { context, scratch } = this;
-    if (isHex && size >= SMALLEST_OUTLINED_CELL) return this.drawHexagons(size, x, y);
+    if (isHex && size >= MIN_OUTLINED_CELL_SIZE) return this.drawHexagons(size, x, y);
     contextOf(scratch).putImageData(this.image, 0, 0);
     context.imageSmoothingEnabled = false;
     if (!isHex) return context.drawImage(scratch, x * size, y * size, width * size, height * size);
@@ -173,26 +221,32 @@ export class Board {
     }
   }
 
-  /** @param {number} size @param {number} x @param {number} y */
+  /**
+   * Draw each pixel of the buffer that is not transparent as a hexagon, starting at cell (x, y).
+   * @param {number} size @param {number} x @param {number} y
+   */
   drawHexagons(size, x, y) {
     const { context, image } = this;
     const pixels = new Uint32Array(image.data.buffer);
     const hexagon = new Path2D();
     addHexagon(hexagon, 0, 0, size);
-    let current = 0;
-    pixels.forEach((pixel, at) => {
+    let currentPixel = 0;
+    pixels.forEach((pixel, index) => {
       if (!pixel) return;
-      if (pixel !== current) context.fillStyle = `rgb(${image.data.subarray(4 * at, 4 * at + 3)})`;
-      current = pixel;
-      const row = y + Math.floor(at / image.width);
-      const left = (x + (at % image.width) - row / 2) * size;
+      if (pixel !== currentPixel) context.fillStyle = `rgb(${image.data.subarray(4 * index, 4 * index + 3)})`;
+      currentPixel = pixel;
+      const row = y + Math.floor(index / image.width);
+      const left = (x + (index % image.width) - row / 2) * size;
       context.translate(left, row * size);
       context.fill(hexagon);
       context.translate(-left, -row * size);
     });
   }
 
-  /** @param {Frame} frame */
+  /**
+   * Draw the lines between cells in the context's stroke colour.
+   * @param {Frame} frame
+   */
   drawGrid({ cellSize: size, columns, rows, isHex }) {
     const { context } = this;
     const path = new Path2D();

@@ -1,5 +1,6 @@
-/** Finding and filling the editor's elements. Text only ever goes in as text. */
+/** Helpers that find, create and fill the editor's elements. Text is never inserted as HTML. */
 
+/** Each icon is an SVG path on a 24 by 24 grid. */
 const ICONS = {
   draw: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
   pan: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
@@ -18,7 +19,10 @@ const ICONS = {
   pause: "M7 5h2v14H7zM15 5h2v14h-2z",
 };
 
-/** @param {HTMLElement} button @param {string} name */
+/**
+ * Put the named icon at the start of a button.
+ * @param {HTMLElement} button @param {string} name
+ */
 export function setIcon(button, name) {
   const namespace = "http://www.w3.org/2000/svg";
   const icon = document.createElementNS(namespace, "svg");
@@ -29,44 +33,50 @@ export function setIcon(button, name) {
   button.prepend(icon);
 }
 
-/** @param {string} tag @param {(Node | string)[]} children */
-export function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
+/**
+ * Return a new element with these children.
+ * @param {string} tag @param {(Node | string)[]} children
+ */
+export function makeElement(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
 }
 
+/** A Dom looks up elements under one editor's root. A notebook may show several editors at once. */
 export class Dom {
   /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
   }
 
-  /** The editor's element that has the focus. Unlike `:focus`, this holds in an inactive window. */
+  /** The editor's focused element, or null. Unlike `:focus`, this also works in an inactive window. */
   get focused() {
     const { activeElement } = /** @type {Document | ShadowRoot} */ (this.root.getRootNode());
     return this.root.contains(activeElement) ? activeElement : null;
   }
 
   /** @param {string} selector */
-  one(selector) {
+  get(selector) {
     return /** @type {HTMLElement} */ (this.root.querySelector(selector));
   }
 
   /** @param {string} selector */
-  all(selector) {
+  getAll(selector) {
     return /** @type {HTMLElement[]} */ ([...this.root.querySelectorAll(selector)]);
   }
 
   /** @param {string} selector */
-  input(selector) {
-    return /** @type {HTMLInputElement} */ (this.one(selector));
+  getInput(selector) {
+    return /** @type {HTMLInputElement} */ (this.get(selector));
   }
 
-  /** Leaves equal text alone, so that it can be selected while frames arrive.
-   * @param {string} selector @param {string} text */
-  write(selector, text) {
-    const target = this.one(selector);
+  /**
+   * Set an element's text. Unchanged text is left alone, so that it stays selected while frames arrive.
+   * @param {string} selector @param {string} text
+   */
+  setText(selector, text) {
+    const target = this.get(selector);
     if (target.textContent !== text) target.textContent = text;
   }
 }

@@ -1,82 +1,106 @@
-/** The editor, over any channel that carries text out and headers with bytes in. */
+/**
+ * The browser's editor. Start reading the page's code here.
+ *
+ * Python owns the world. The page sends it a JSON message for each thing that the user does, and gets back a
+ * header and a binary payload. Most of those are frames, which describe everything that is on the screen (see
+ * types.js). main.js carries the messages over a WebSocket, and widget.js over a notebook's channel.
+ *
+ * board.js draws the cells, status.js fills in the text around them, states.js is the row of states, and
+ * panels.js is the side panel. actions.js and pointer.js handle input. connection.js numbers the messages.
+ */
 
-import { watchControls } from "./actions.js";
-import { Board } from "./board.js";
+import { bindControls } from "./actions.js";
+import { BoardCanvas } from "./board.js";
+import { Connection } from "./connection.js";
 import { Dom, setIcon } from "./dom.js";
-import { watchFocus } from "./focus.js";
-import { Link } from "./link.js";
-import { Palette } from "./palette.js";
-import { Panels } from "./panels.js";
-import { watchPointer } from "./pointer.js";
+import { keepFocusInEditor } from "./focus.js";
+import { SidePanel } from "./panels.js";
+import { bindPointer } from "./pointer.js";
+import { StatePicker } from "./states.js";
 import { showStatus } from "./status.js";
 
 /** @import {Header, Point, Send} from "./types.js" */
 
 const MESSAGE_MILLISECONDS = 8000;
+const ALWAYS_FITS_LENGTH = 1 << 16; // Text up to this long is not worth measuring against the limit.
+const ENVELOPE_BYTES = 4096;
 
-export class Editor {
-  link = new Link(() => this.showLink());
+/** An EditorPage owns the parts of one editor, and routes messages between them and Python. */
+export class EditorPage {
+  connection = new Connection(() => this.showConnectionState());
   framesToAcknowledge = 0;
-  isRepaintDue = false;
+  isRepaintScheduled = false;
   messageTimer = 0;
-  /** Which of the page's messages the note that is showing answers. */
-  saidAbout = 0;
+  /** This is the number of the request that the message on the screen answers. */
+  shownMessageRequest = 0;
+  /** Aborting this removes the listeners that the editor added outside its own elements. */
   lifetime = new AbortController();
 
-  /** @type {Send} */
+  /**
+   * Send a message to Python and return its number. If it is too large, show an error instead.
+   * @type {Send}
+   */
   send = (type, fields = {}) => {
     const text = JSON.stringify({ type, ...fields });
-    const { megabytes, advice } = this.limit;
-    // A notebook wraps the text in JSON again, and adds a header.
-    if (text.length > 1 << 16 && new Blob([JSON.stringify(text)]).size > (megabytes << 20) - 4096) {
-      this.say(`That text is over the limit of ${megabytes} MB: ${advice}.`, true);
-    } else if (this.link.send(type, text, Boolean(fields.continues))) {
-      this.say("");
-      this.dom.one("#question").hidden = true;
+    const { megabytes, advice } = this.messageLimit;
+    // A notebook encodes the text as JSON a second time and adds an envelope, so allow for both.
+    const maxBytes = (megabytes << 20) - ENVELOPE_BYTES;
+    if (text.length > ALWAYS_FITS_LENGTH && new Blob([JSON.stringify(text)]).size > maxBytes) {
+      this.showMessage(`That text is over the limit of ${megabytes} MB: ${advice}.`, true);
+    } else if (this.connection.send(type, text, Boolean(fields.continues))) {
+      this.showMessage("");
+      this.dom.get("#question").hidden = true;
     }
-    return this.link.sent;
+    return this.connection.sentCount;
   };
 
   /** @param {HTMLElement} root the `.life` element of editor.html
-   * @param {{megabytes: number, advice: string}} limit on a message, and what to do past it */
+   * @param {{megabytes: number, advice: string}} limit the largest message, and what to do with larger input */
   constructor(root, limit) {
-    this.limit = limit;
+    this.messageLimit = limit;
     this.dom = new Dom(root);
-    this.board = new Board(this.dom);
-    this.palette = new Palette(this);
-    this.panels = new Panels(this);
-    for (const button of this.dom.all("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
-    watchFocus(this);
-    watchControls(this);
-    watchPointer(this);
-    this.watchPreferences();
+    this.board = new BoardCanvas(this.dom);
+    this.statePicker = new StatePicker(this);
+    this.panels = new SidePanel(this);
+    for (const button of this.dom.getAll("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
+    keepFocusInEditor(this);
+    bindControls(this);
+    bindPointer(this);
+    this.bindPreferences();
     new ResizeObserver(() => this.reportSize()).observe(this.board.canvas);
   }
 
   /** @param {((text: string) => void) | null} channel null when the connection is lost */
   connect(channel) {
-    this.framesToAcknowledge = this.saidAbout = this.palette.chosenIn = 0;
-    this.link.connect(channel);
+    this.framesToAcknowledge = this.shownMessageRequest = this.statePicker.choiceRequest = 0;
+    this.connection.connect(channel);
     this.panels.stopWaiting();
     this.reportSize();
   }
 
-  /** Nothing may look as if it had been kept unless Python has it. */
-  showLink() {
-    const { dom, link } = this;
-    dom.one("#offline").hidden = Boolean(link.channel);
-    dom.one("#silent").hidden = !link.isSilent;
-    dom.root.toggleAttribute("data-offline", !link.isLive);
-    this.board.forgetSketches();
+  /**
+   * Show whether Python can be reached. Pending cells are dropped, so that nothing looks as if it had been
+   * saved when Python may not have received it.
+   */
+  showConnectionState() {
+    const { dom, connection } = this;
+    dom.get("#offline").hidden = Boolean(connection.channel);
+    dom.get("#silent").hidden = !connection.isUnresponsive;
+    dom.root.toggleAttribute("data-offline", !connection.isLive);
+    this.board.clearPendingCells();
     this.repaint();
   }
 
-  /** @param {Point} point @param {number} state @param {number} message */
-  sketch(point, state, message) {
-    if (this.link.isLive) this.board.sketch(point, state, message);
+  /**
+   * Show a drawn cell at once, unless Python is not responding.
+   * @param {Point} point @param {number} state @param {number} request
+   */
+  addPendingCell(point, state, request) {
+    if (this.connection.isLive) this.board.addPendingCell(point, state, request);
     this.repaint();
   }
 
+  /** Tell Python the size of the canvas. */
   reportSize() {
     const { clientWidth: width, clientHeight: height } = this.board.canvas;
     if (width && height) this.send("resize", { width, height });
@@ -86,18 +110,20 @@ export class Editor {
     this.board.canvas.focus({ preventScroll: true });
   }
 
-  /** The View panel's choices last as long as the browser will store them. */
-  watchPreferences() {
+  /** Apply the View panel's settings, and keep them in localStorage if the browser allows that. */
+  bindPreferences() {
     const { dom } = this;
     const prefersDark = matchMedia("(prefers-color-scheme: dark)");
     const apply = () => {
-      const choice = dom.input("#theme").value;
+      const choice = dom.getInput("#theme").value;
       const isDark = prefersDark.matches || document.body.dataset.jpThemeLight === "false";
-      dom.root.dataset.theme = choice === "auto" ? (isDark ? "dark" : "light") : choice;
+      const automaticTheme = isDark ? "dark" : "light";
+      dom.root.dataset.theme = choice === "auto" ? automaticTheme : choice;
       this.repaint();
     };
-    for (const { id } of dom.all("#view input, #view select")) {
-      const [control, key] = [dom.input(`#${id}`), `conwaylab.${id}`];
+    for (const { id } of dom.getAll("#view input, #view select")) {
+      const control = dom.getInput(`#${id}`);
+      const key = `conwaylab.${id}`;
       const property = control.type === "checkbox" ? "checked" : "value";
       control.addEventListener("change", apply);
       try {
@@ -112,12 +138,14 @@ export class Editor {
     apply();
   }
 
-  /** Frames are acknowledged once painted, so a slow or hidden page is sent fewer. */
+  /**
+   * Schedule a repaint. Frames are acknowledged only then, so Python sends fewer to a slow or hidden page.
+   */
   repaint() {
-    if (this.isRepaintDue) return;
-    this.isRepaintDue = true;
+    if (this.isRepaintScheduled) return;
+    this.isRepaintScheduled = true;
     requestAnimationFrame(() => {
-      this.isRepaintDue = false;
+      this.isRepaintScheduled = false;
       for (; this.framesToAcknowledge; this.framesToAcknowledge--) this.send("ack");
       if (!this.board.frame) return;
       this.board.draw();
@@ -125,63 +153,73 @@ export class Editor {
     });
   }
 
-  /** @param {string} text "" takes the message away */
-  say(text, isError = false, request = this.link.sent) {
-    const note = this.dom.one("#message");
-    if (!note.hidden && request < this.saidAbout) return;
-    this.saidAbout = request;
+  /**
+   * Show a message for a few seconds, or hide the message if `text` is empty. The call is ignored if a
+   * message about a newer request is showing.
+   * @param {string} text
+   */
+  showMessage(text, isError = false, request = this.connection.sentCount) {
+    const note = this.dom.get("#message");
+    if (!note.hidden && request < this.shownMessageRequest) return;
+    this.shownMessageRequest = request;
     note.textContent = text;
     note.hidden = !text;
-    note.classList.toggle("bad", isError);
+    note.classList.toggle("error", isError);
     clearTimeout(this.messageTimer);
-    if (text) this.messageTimer = setTimeout(() => this.say(""), MESSAGE_MILLISECONDS);
+    if (text) this.messageTimer = setTimeout(() => this.showMessage(""), MESSAGE_MILLISECONDS);
   }
 
-  /** @param {Header} header @param {Uint8Array} payload */
+  /**
+   * Handle a message from Python.
+   * @param {Header} header @param {Uint8Array} payload
+   */
   receive(header, payload) {
     const { dom, panels } = this;
-    this.link.heard();
+    this.connection.markResponsive();
     switch (header.type) {
       case "frame":
-        this.board.accept(header, payload);
-        this.palette.follow(header);
-        panels.follow(header);
+        this.board.setFrame(header, payload);
+        this.statePicker.update(header);
+        panels.update(header);
         this.framesToAcknowledge += 1;
         return this.repaint();
       case "offer":
-        dom.one("#offer").hidden = false;
-        dom.one("#offer").dataset.work = header.work.name;
-        dom.one("#offer img").setAttribute("src", header.work.picture);
-        return dom.write("#offer-text", `Your work was autosaved on ${header.text}.`);
+        dom.get("#offer").hidden = false;
+        dom.get("#offer").dataset.work = header.work.name;
+        dom.get("#offer img").setAttribute("src", header.work.picture);
+        return dom.setText("#offer-text", `Your work was autosaved on ${header.text}.`);
       case "comments":
-        return dom.write("#comments", header.text);
+        return dom.setText("#comments", header.text);
       case "clipboard":
         return void this.copy(header.text, header.request);
       case "download":
-        if (header.text) this.say(header.text, false, header.request);
+        if (header.text) this.showMessage(header.text, false, header.request);
         return download(header.name, payload);
       case "library":
         return panels.showLibrary(header);
       case "analysis":
-        return panels.takeAnalysis(header);
+        return panels.receiveAnalysis(header);
       default:
-        if (!this.link.isOutdated(header)) this.takeAnswer(header);
+        if (!this.connection.isOutdated(header)) this.receiveReply(header);
     }
   }
 
-  /** The answers that count only until the user asks for something newer. @param {Header} header */
-  takeAnswer(header) {
+  /**
+   * Handle one of the replies that are shown only if no newer request has been made.
+   * @param {Header} header
+   */
+  receiveReply(header) {
     const { dom, panels } = this;
     switch (header.type) {
       case "error":
         if (header.about) panels.stopWaiting(header.about);
-        return this.say(header.text, true, header.request);
+        return this.showMessage(header.text, true, header.request);
       case "notice":
-        return this.say(header.text, false, header.request);
+        return this.showMessage(header.text, false, header.request);
       case "question":
-        dom.write("#question-text", `Replace your world with this pattern? Note that ${header.text}.`);
-        dom.one("#question").hidden = false;
-        return dom.one("#question .primary").focus();
+        dom.setText("#question-text", `Replace your world with this pattern? Note that ${header.text}.`);
+        dom.get("#question").hidden = false;
+        return dom.get("#question .primary").focus();
       case "size":
         return panels.settings.showSuggestion(header.text);
       case "recent":
@@ -189,20 +227,26 @@ export class Editor {
     }
   }
 
-  /** @param {string} text @param {number} [request] */
+  /**
+   * Put RLE text on the clipboard, or in the File panel if the browser refuses.
+   * @param {string} text @param {number} [request]
+   */
   async copy(text, request) {
     try {
       await navigator.clipboard.writeText(text);
-      this.say("Copied as RLE.", false, request);
+      this.showMessage("Copied as RLE.", false, request);
     } catch {
-      this.dom.input("#source").value = text;
+      this.dom.getInput("#source").value = text;
       this.panels.show("file");
-      this.say("The browser keeps its clipboard closed, so the RLE is in the File panel.");
+      this.showMessage("The browser does not allow access to the clipboard, so the RLE is in the File panel.");
     }
   }
 }
 
-/** @param {string} name @param {Uint8Array} bytes */
+/**
+ * Have the browser save `bytes` as a file.
+ * @param {string} name @param {Uint8Array} bytes
+ */
 function download(name, bytes) {
   const href = URL.createObjectURL(new Blob([bytes.slice()]));
   Object.assign(document.createElement("a"), { href, download: name }).click();

@@ -1,11 +1,15 @@
-/** The editor as a whole page, over a WebSocket that reconnects. */
+/** The entry point of `life web`. It runs the editor as a whole page, over a WebSocket. */
 
-import { Editor } from "./editor.js";
+import { EditorPage } from "./editor.js";
 
 const RETRY_MILLISECONDS = 1000;
-const LIMIT = { megabytes: 64, advice: "give the file to `life web`" };
-const editor = new Editor(/** @type {HTMLElement} */ (document.querySelector(".life")), LIMIT);
+const MESSAGE_LIMIT = { megabytes: 64, advice: "give the file to `life web`" };
+const editor = new EditorPage(/** @type {HTMLElement} */ (document.querySelector(".life")), MESSAGE_LIMIT);
 
+/**
+ * Open the WebSocket, and open it again whenever it closes. Each message from the server is a 4-byte length,
+ * a JSON header of that length, and then a binary payload.
+ */
 function connect() {
   const socket = new WebSocket(`ws://${location.host}/ws${location.search}`);
   socket.binaryType = "arraybuffer";

@@ -1,48 +1,62 @@
-/** The side panel: library, analysis, world, file, recent works and view. */
+/**
+ * The side panel, which shows one section at a time: Library, Analyse, World, File, Recent, View or Keys.
+ *
+ * Patterns in the library, objects in a census and autosaved works are all listed as cards, each of which has
+ * a thumbnail, some text and buttons.
+ */
 
-import { element } from "./dom.js";
+import { makeElement } from "./dom.js";
 import { SettingsForm } from "./settings.js";
 
 /** @import {Card, Frame} from "./types.js" */
-/** @import {Editor} from "./editor.js" */
+/** @import {EditorPage} from "./editor.js" */
 
 const WORKING = "Working…";
-const NOTHING_ANALYSED = Object.freeze({ request: Infinity, world: 0 });
+const NO_ANALYSIS = Object.freeze({ request: Infinity, world: 0 });
 
 /** @param {Card} row */
-const picture = (row) => Object.assign(new Image(), { alt: "", src: row.picture });
+const makeThumbnail = (row) => Object.assign(new Image(), { alt: "", src: row.picture });
 
-export class Panels {
+/** A SidePanel opens and closes the sections, and fills them with Python's replies. */
+export class SidePanel {
+  /** This is the id of the open section, or "" if the panel is closed. */
   current = "";
   isSearching = false;
-  listed = "";
-  /** @type {{request: number, world: number}} */
-  analysed = NOTHING_ANALYSED;
+  /** This holds the text of the library cards on the screen, as JSON, to detect a change. */
+  libraryKey = "";
+  /**
+   * This identifies the request and the world that the analysis is about. A `world` of 0 is not yet known.
+   * @type {{request: number, world: number}}
+   */
+  analysisSource = NO_ANALYSIS;
   /** @type {FileReader | null} */
   reader = null;
 
-  /** @param {Editor} editor */
+  /** @param {EditorPage} editor */
   constructor(editor) {
     const { dom } = editor;
     this.editor = editor;
     this.dom = dom;
     this.settings = new SettingsForm(editor);
-    dom.one("#search").addEventListener("input", () => this.search());
-    const chooser = dom.input("#file-input");
-    chooser.addEventListener("change", () => {
-      if (chooser.files?.length) this.openFile(chooser.files[0]);
-      chooser.value = "";
+    dom.get("#search").addEventListener("input", () => this.search());
+    const fileInput = dom.getInput("#file-input");
+    fileInput.addEventListener("change", () => {
+      if (fileInput.files?.length) this.openFile(fileInput.files[0]);
+      fileInput.value = "";
       editor.focus();
     });
   }
 
-  /** @param {string} name a section's id, or "" to close the panel */
+  /**
+   * Open a section, and refresh its contents.
+   * @param {string} name a section's id, or "" to close the panel
+   */
   show(name) {
     const { dom } = this;
     this.current = name;
-    dom.one("aside").hidden = !name;
-    for (const section of dom.all("aside section")) section.hidden = section.id !== name;
-    for (const button of dom.all("[data-panel]")) {
+    dom.get("aside").hidden = !name;
+    for (const section of dom.getAll("aside section")) section.hidden = section.id !== name;
+    for (const button of dom.getAll("[data-panel]")) {
       button.setAttribute("aria-expanded", String(button.dataset.panel === name));
     }
     if (name === "library") this.search();
@@ -55,111 +69,143 @@ export class Panels {
     this.show(name === this.current ? "" : name);
   }
 
-  /** One search is out at a time, and its reply starts the next if the words have changed. */
+  /**
+   * Search the library. Only one request is in flight at a time, and its reply starts another if the text has
+   * changed.
+   */
   search() {
-    if (!this.isSearching) this.editor.send("library", { words: this.words() });
+    if (!this.isSearching) this.editor.send("library", { words: this.searchText() });
     this.isSearching = true;
   }
 
-  words() {
-    return this.dom.input("#search").value.slice(0, 100).replace(/\p{Cs}/gu, "");
+  /** Return the search box's text, cut to 100 characters and without any unpaired surrogates. */
+  searchText() {
+    return this.dom.getInput("#search").value.slice(0, 100).replace(/\p{Cs}/gu, "");
   }
 
-  /** Until a reply is `whole`, asking again brings more of its pictures.
-   * @param {{words: string, rows: Card[], more: number, whole: boolean}} reply */
+  /**
+   * Show the results of a search. If `whole` is false, some pictures are missing, and searching again fetches
+   * more of them. `more` counts the matches that were left out.
+   * @param {{words: string, rows: Card[], more: number, whole: boolean}} reply
+   */
   showLibrary({ words, rows, more, whole }) {
     this.isSearching = false;
-    if (words !== this.words()) return this.search();
-    const list = this.dom.one("#library-rows");
-    const listed = JSON.stringify([more, rows.map((row) => [row.name, row.title, row.description])]);
-    if (listed === this.listed) {
-      // The cards stay, so that a click or the focus on one is not lost.
+    if (words !== this.searchText()) return this.search();
+    const list = this.dom.get("#library-rows");
+    const libraryKey = JSON.stringify([more, rows.map((row) => [row.name, row.title, row.description])]);
+    if (libraryKey === this.libraryKey) {
+      // Only add the new pictures. Replacing the cards would lose a click or the focus on one of them.
       rows.forEach((row, n) => {
         const card = list.children[n];
-        if (row.picture && !card.querySelector("img")) card.prepend(picture(row));
+        if (row.picture && !card.querySelector("img")) card.prepend(makeThumbnail(row));
       });
     } else {
-      const cards = rows.map((row) => this.card(row, { Open: "load", Place: "start_paste" }));
-      if (more) cards.push(element("li", `${more.toLocaleString()} more: add words to narrow the search.`));
-      if (!cards.length) cards.push(element("li", "No pattern matches."));
+      const cards = rows.map((row) => this.makeCard(row, { Open: "load", Place: "start_paste" }));
+      if (more) cards.push(makeElement("li", `${more.toLocaleString()} more: add words to narrow the search.`));
+      if (!cards.length) cards.push(makeElement("li", "No pattern matches."));
       list.replaceChildren(...cards);
-      this.listed = listed;
+      this.libraryKey = libraryKey;
     }
     if (!whole && this.current === "library") this.search();
   }
 
-  /** @param {Card} row @param {Record<string, string>} buttons labels and their messages */
-  card(row, buttons) {
-    const body = element(
-      "div", element("b", row.title), element("small", row.note), element("p", row.description),
+  /**
+   * Return the list item for a card. Each of its buttons sends a message with the card's name.
+   * @param {Card} row @param {Record<string, string>} buttons the message type for each button's label
+   */
+  makeCard(row, buttons) {
+    const body = makeElement(
+      "div", makeElement("b", row.title), makeElement("small", row.note), makeElement("p", row.description),
     );
     for (const [label, type] of Object.entries(buttons)) {
-      const button = body.appendChild(element("button", label));
+      const button = body.appendChild(makeElement("button", label));
       button.setAttribute("aria-label", `${label} ${row.title}`);
       button.addEventListener("click", () => this.editor.send(type, { text: row.name }));
     }
-    return row.picture ? element("li", picture(row), body) : element("li", body);
+    return row.picture ? makeElement("li", makeThumbnail(row), body) : makeElement("li", body);
   }
 
-  /** @param {"identify" | "census"} type @param {Record<string, unknown>} [fields] */
+  /**
+   * Ask Python for an analysis, and open the Analyse section to wait for it.
+   * @param {"identify" | "census"} type @param {Record<string, unknown>} [fields]
+   */
   analyse(type, fields) {
-    if (!this.editor.link.channel) return;
-    this.analysed = { request: this.editor.send(type, fields), world: 0 };
+    if (!this.editor.connection.channel) return;
+    this.analysisSource = { request: this.editor.send(type, fields), world: 0 };
     this.show("analyse");
     this.showAnalysis(WORKING, "", []);
   }
 
   /** @param {string} text @param {string} picture @param {Card[]} rows */
   showAnalysis(text, picture, rows) {
-    const image = this.dom.one("#analysis-picture");
+    const image = this.dom.get("#analysis-picture");
     image.hidden = !picture;
     if (picture) image.setAttribute("src", picture);
-    this.dom.write("#analysis", text);
-    const cards = rows.map((row) => this.card(row, row.name ? { Place: "start_paste" } : {}));
-    this.dom.one("#census-rows").replaceChildren(...cards);
+    this.dom.setText("#analysis", text);
+    const cards = rows.map((row) => this.makeCard(row, row.name ? { Place: "start_paste" } : {}));
+    this.dom.get("#census-rows").replaceChildren(...cards);
   }
 
-  /** @param {{request?: number, text: string, picture: string, rows: Card[]}} answer */
-  takeAnalysis({ request, text, picture, rows }) {
-    if (request === this.analysed.request) this.showAnalysis(text, picture, rows);
+  /**
+   * Show an analysis, if it answers the latest request for one.
+   * @param {{request?: number, text: string, picture: string, rows: Card[]}} answer
+   */
+  receiveAnalysis({ request, text, picture, rows }) {
+    if (request === this.analysisSource.request) this.showAnalysis(text, picture, rows);
   }
 
-  /** @param {Card[]} rows */
+  /**
+   * List the autosaved works.
+   * @param {Card[]} rows
+   */
   showRecent(rows) {
-    const cards = rows.map((row) => this.card(row, { Open: "restore" }));
-    if (!cards.length) cards.push(element("li", "Nothing has been autosaved yet."));
-    this.dom.one("#recent-rows").replaceChildren(...cards);
+    const cards = rows.map((row) => this.makeCard(row, { Open: "restore" }));
+    if (!cards.length) cards.push(makeElement("li", "Nothing has been autosaved yet."));
+    this.dom.get("#recent-rows").replaceChildren(...cards);
   }
 
-  /** The reply to a message of this type, or without one to any, will never come.
-   * @param {string} [type] */
+  /**
+   * Stop waiting for the reply to a message of this type, which will never come. With no type, stop waiting
+   * for every reply.
+   * @param {string} [type]
+   */
   stopWaiting(type) {
     if (!type || type === "library") this.isSearching = false;
-    if ((!type || type === "identify" || type === "census") && this.dom.one("#analysis").textContent === WORKING) {
+    const affectsAnalysis = !type || type === "identify" || type === "census";
+    if (affectsAnalysis && this.dom.get("#analysis").textContent === WORKING) {
       this.showAnalysis("", "", []);
     }
   }
 
-  /** What was found about one world is taken away when another replaces it. @param {Frame} frame */
-  follow(frame) {
-    this.settings.follow(frame);
-    if (frame.handled >= this.analysed.request) this.analysed.world ||= frame.world;
-    if (this.analysed.world && this.analysed.world !== frame.world) {
-      this.analysed = NOTHING_ANALYSED;
+  /**
+   * Update the World form, and clear the analysis if another world has been opened since it was made.
+   * @param {Frame} frame
+   */
+  update(frame) {
+    this.settings.update(frame);
+    // The first frame after the request tells which world was analysed.
+    if (frame.handled >= this.analysisSource.request) this.analysisSource.world ||= frame.world;
+    if (this.analysisSource.world && this.analysisSource.world !== frame.world) {
+      this.analysisSource = NO_ANALYSIS;
       this.showAnalysis("", "", []);
     }
   }
 
-  /** @param {File} file */
+  /**
+   * Send a file to Python to be opened, unless it is too large for a message.
+   * @param {File} file
+   */
   openFile(file) {
     const { editor } = this;
-    const { megabytes, advice } = editor.limit;
-    const largest = Math.ceil((megabytes * 3) / 4) - 1; // as base64, this fits in a message
-    if (file.size > largest << 20) return editor.say(`Files of up to ${largest} MB open here: ${advice}.`, true);
+    const { megabytes, advice } = editor.messageLimit;
+    const maxMegabytes = Math.ceil((megabytes * 3) / 4) - 1; // Base64 makes a file a third larger.
+    if (file.size > maxMegabytes << 20) {
+      return editor.showMessage(`Files of up to ${maxMegabytes} MB open here: ${advice}.`, true);
+    }
     this.reader?.abort();
     const reader = (this.reader = new FileReader());
     reader.onload = () => editor.send("load", { data: String(reader.result).split(",")[1] ?? "" });
-    reader.onerror = () => editor.say(`Cannot read ${file.name}.`, true);
+    reader.onerror = () => editor.showMessage(`Cannot read ${file.name}.`, true);
     reader.readAsDataURL(file);
   }
 }

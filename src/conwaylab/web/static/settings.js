@@ -1,47 +1,58 @@
-/** The World form, which shows the rule and board in force except while they are being typed. */
+/** The form in the World panel, which sets the rule, the edges and the board's size. */
 
 /** @import {Frame} from "./types.js" */
-/** @import {Editor} from "./editor.js" */
+/** @import {EditorPage} from "./editor.js" */
 
+/** A SettingsForm shows the world's current settings, except while the user is changing them. */
 export class SettingsForm {
-  /** What the form last took from a frame. */
+  /** These are the settings in the latest frame. */
   settings = { rule: "", edges: "", size: "" };
-  /** The message that applied the form, until a frame has its outcome. */
-  applied = Infinity;
+  /** This is the number of the message that applied the form, or Infinity if no outcome is awaited. */
+  applyRequest = Infinity;
   isSizeTyped = false;
 
-  /** @param {Editor} editor */
+  /** @param {EditorPage} editor */
   constructor(editor) {
     const { dom } = editor;
     this.editor = editor;
-    this.rule = dom.input("#rule-input");
-    this.edges = dom.input("#edges-input");
-    this.size = dom.input("#size-input");
+    this.rule = dom.getInput("#rule-input");
+    this.edges = dom.getInput("#edges-input");
+    this.size = dom.getInput("#size-input");
     this.size.addEventListener("input", () => (this.isSizeTyped = true));
-    this.edges.addEventListener("change", () => this.suggest());
-    dom.one("#settings").addEventListener("submit", (event) => {
+    this.edges.addEventListener("change", () => this.requestSizeSuggestion());
+    dom.get("#settings").addEventListener("submit", (event) => {
       event.preventDefault();
       this.apply();
     });
-    dom.one("#settings").addEventListener("input", () => (this.applied = Infinity));
+    dom.get("#settings").addEventListener("input", () => (this.applyRequest = Infinity));
   }
 
-  /** @param {Frame} frame */
-  follow({ rule, edges, size, handled }) {
+  /**
+   * Refill the form if the world's settings have changed, or if Python has handled the form's request.
+   * @param {Frame} frame
+   */
+  update({ rule, edges, size, handled }) {
     const old = this.settings;
     this.settings = { rule, edges, size };
-    if (handled >= this.applied || rule !== old.rule || edges !== old.edges || size !== old.size) this.fill();
+    const hasChanged = rule !== old.rule || edges !== old.edges || size !== old.size;
+    if (hasChanged || handled >= this.applyRequest) this.fill();
   }
 
+  /** Replace whatever is in the form with the world's current settings. */
   fill() {
-    [this.rule.value, this.edges.value, this.size.value] = Object.values(this.settings);
+    this.rule.value = this.settings.rule;
+    this.edges.value = this.settings.edges;
+    this.size.value = this.settings.size;
     this.size.disabled = this.edges.value === "open";
-    this.applied = Infinity;
+    this.applyRequest = Infinity;
     this.isSizeTyped = false;
   }
 
-  /** Until the server's suggestion comes the size is blank, which also lets the server choose. */
-  suggest() {
+  /**
+   * Ask Python for a size that suits the chosen edges, unless the user has typed one. The field is blank
+   * until the reply comes, and applying a blank size also lets Python choose.
+   */
+  requestSizeSuggestion() {
     this.size.disabled = this.edges.value === "open";
     if (this.isSizeTyped && !this.size.disabled) return;
     this.size.value = "";
@@ -49,15 +60,19 @@ export class SettingsForm {
     if (!this.size.disabled) this.editor.send("suggest_size", { edges: this.edges.value });
   }
 
-  /** @param {string} size */
+  /**
+   * Show a suggested size as the placeholder, and as the value if the field is empty and not being edited.
+   * @param {string} size
+   */
   showSuggestion(size) {
     if (!this.size.disabled && this.size !== this.editor.dom.focused) this.size.value ||= size;
     this.size.placeholder = size;
   }
 
+  /** Send the form to Python. The edges and size are left out if neither has changed. */
   apply() {
     const [rule, edges, size] = [this.rule.value, this.edges.value, this.size.value];
     const isSameBoard = edges === this.settings.edges && size === this.settings.size;
-    this.applied = this.editor.send("settings", isSameBoard ? { rule } : { rule, edges, size });
+    this.applyRequest = this.editor.send("settings", isSameBoard ? { rule } : { rule, edges, size });
   }
 }

@@ -1,66 +1,73 @@
-/** The shapes of what the server sends. frames.py and reports.py make them. */
+/** JSDoc types for the messages that Python sends. web/frames.py and web/reports.py build those messages. */
 
-/** @typedef {[number, number, number, number]} Area column, row, width and height */
-/** @typedef {["dead" | "live" | "dying", number, number[] | null]} StateColour a Shade of core/rule.py */
+/** @typedef {[number, number, number, number]} Area the column, row, width and height within a frame */
 
 /**
+ * A StateColour is a Shade from core/rule.py: a state's kind, its age from 0 to 1 if it is dying, and the
+ * rule's custom red, green and blue for it, if any.
+ * @typedef {["dead" | "live" | "dying", number, number[] | null]} StateColour
+ */
+
+/**
+ * A Frame describes everything that is on the screen. The cells themselves are in its binary payload.
  * @typedef {object} Frame
  * @property {"frame"} type
- * @property {number} handled how many of this page's messages the frame reflects
- * @property {number} columns
+ * @property {number} handled how many of this page's messages Python had handled when it made the frame
+ * @property {number} columns the width of the visible area, in drawn cells
  * @property {number} rows
- * @property {number} left the pixel at which the first cell starts
+ * @property {number} left the x of the first cell on the canvas, in pixels
  * @property {number} top
- * @property {number} cellSize
- * @property {number} zoom
- * @property {string} place equal in two frames that show the same cells
- * @property {[string, string]} corner where the first cell is in the world
- * @property {boolean} isHex
- * @property {boolean} isPacked
- * @property {StateColour[]} colours one for each state
- * @property {string[]} stateNames each of which may be ""
+ * @property {number} cellSize the side of a drawn cell, in pixels
+ * @property {number} zoom each drawn cell stands for a square of 2**zoom cells a side
+ * @property {string} place a key that is equal in two frames that cover the same area at the same zoom
+ * @property {[string, string]} corner the first drawn cell's x and y in the world, as decimal text
+ * @property {boolean} isHex whether the grid is drawn as hexagonal
+ * @property {boolean} isPacked whether the payload has a bit for each cell, instead of a byte
+ * @property {StateColour[]} colours the colour of each state
+ * @property {string[]} stateNames the name of each state, or ""
  * @property {number} pen the state that this page draws in
- * @property {boolean} hasNeighbours whether the payload has those of the explained cell
- * @property {boolean} hasFound whether it ends with the copies that have been found
+ * @property {boolean} hasNeighbours whether the payload has a mask of the explained cell's neighbours
+ * @property {boolean} hasFound whether the payload ends with a mask of the copies that Find marked
  * @property {Area | null} selection
- * @property {Area | null} preview what the payload has of the paste, which may wrap
- * @property {Area | null} pasteArea
- * @property {Area | null} cursor
- * @property {string} pointed
- * @property {string} explanation
- * @property {string} gesture what moving the cursor does
- * @property {string} announcement
- * @property {string} generation
- * @property {string} population
+ * @property {Area | null} preview the area of the payload's mask of the floating paste, which may wrap round the board
+ * @property {Area | null} pasteArea the rectangle that the floating paste would cover
+ * @property {Area | null} cursor the cell cursor, which the keyboard moves
+ * @property {string} pointed the "x, y" of the cell under the pointer or the cursor, or ""
+ * @property {string} explanation why that cell will have the state that it has next
+ * @property {string} gesture what moving the cursor does, such as "pen down", or ""
+ * @property {string} announcement the text for a screen reader
+ * @property {string} generation decimal text, since the number can be too large for JavaScript
+ * @property {string} population decimal text too
  * @property {string} rule
  * @property {string} ruleName
- * @property {string} board
- * @property {string} size
+ * @property {string} board a description of the board, for the header
+ * @property {string} size the board's size, such as "80x40", or "" on the open plane
  * @property {string} edges
  * @property {boolean} isRunning
  * @property {boolean} isCompiling
- * @property {boolean} offersParent
- * @property {number | null} parentSeconds how long the search for one has taken, if there is a search
+ * @property {boolean} offersParent whether to offer a search for a parent, which is a previous generation
+ * @property {number | null} parentSeconds how long the search for a parent has run, or null if there is none
  * @property {boolean} isFollowing
  * @property {boolean} isPasting
  * @property {boolean} hasSelection
  * @property {boolean} canUndo
  * @property {boolean} canRedo
- * @property {number} speed
+ * @property {number} speed the position of the speed slider, from 0 to topSpeed
  * @property {number} topSpeed
  * @property {string} speedLabel
- * @property {[number, number][][]} graph the points of each stretch between two gaps
- * @property {number} position
- * @property {number} world changes when another is opened
- * @property {number} era changes when earlier frames stop being this one's past
- * @property {number} edit the last edit at or before this generation
+ * @property {[number, number][][]} graph the population graph's unbroken runs of points, with y from 0 to 100
+ * @property {number} position the current generation's x on the timeline, from 0 to 10,000
+ * @property {number} world a number that changes when another world is opened
+ * @property {number} era a number that changes when earlier frames stop being this frame's past
+ * @property {number} edit the number of the last edit at or before this generation
  */
 
-/** @typedef {Record<"name" | "title" | "note" | "description" | "picture", string>} Card */
+/** @typedef {Record<"name" | "title" | "note" | "description" | "picture", string>} Card a list entry in the side panel */
 
-/** @typedef {{about?: string, request?: number}} Request the type and number of the message answered */
+/** @typedef {{about?: string, request?: number}} Request the type and number of the message that a reply answers */
 
 /**
+ * A Header is the JSON part of any message from Python.
  * @typedef {Request & (Frame
  *   | {type: "error" | "notice" | "question" | "size" | "comments" | "clipboard", text: string}
  *   | {type: "offer", text: string, work: Card}
@@ -71,6 +78,6 @@
  */
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {(type: string, fields?: Record<string, unknown>) => number} Send gives the message's number */
+/** @typedef {(type: string, fields?: Record<string, unknown>) => number} Send sends a message and returns its number */
 
 export {};

@@ -1,14 +1,17 @@
 /**
- * The editor as an anywidget. A notebook can fetch nothing from us, so `npm run bundle` joins this
- * with its imports, and the page's HTML and CSS come in the model.
+ * The entry point for notebooks. It runs the editor as an anywidget.
+ *
+ * A notebook cannot fetch this package's files. So `npm run bundle` joins this module and its imports into
+ * widget.bundle.js, and the page's HTML and CSS arrive in the widget's model.
  */
 
-import { Editor } from "./editor.js";
+import { EditorPage } from "./editor.js";
 
-// Past this, Jupyter's server drops the kernel's whole connection.
-const LIMIT = { megabytes: 10, advice: "use life.load in a cell" };
+// A larger message would make Jupyter's server drop its whole connection to the kernel.
+const MESSAGE_LIMIT = { megabytes: 10, advice: "use life.load in a cell" };
 
 /**
+ * A Model is anywidget's link to the Python widget.
  * @typedef {object} Model
  * @property {(name: string) => Record<string, string>} get
  * @property {(content: object) => void} send
@@ -16,7 +19,10 @@ const LIMIT = { megabytes: 10, advice: "use life.load in a cell" };
  * @property {(event: string, listener: Function) => void} off
  */
 
-/** @param {{model: Model, el: HTMLElement}} context */
+/**
+ * Build an editor inside `el`, and return the function that shuts it down.
+ * @param {{model: Model, el: HTMLElement}} context
+ */
 function render({ model, el }) {
   const assets = model.get("_assets");
   const host = el.appendChild(document.createElement("div"));
@@ -24,13 +30,14 @@ function render({ model, el }) {
   host.dataset.lmSuppressShortcuts = "true";
   const shadow = host.attachShadow({ mode: "open" });
   shadow.innerHTML = `<style>${assets["editor.css"]}</style>${assets["editor.html"]}`;
-  const editor = new Editor(/** @type {HTMLElement} */ (shadow.querySelector(".life")), LIMIT);
-  editor.dom.write("#silent", "Python is not answering. A cell may be running. If the kernel has restarted, run this cell again.");
-  // JupyterLab would move the focus to the cell, and open its own menu over a right-drag.
+  const editor = new EditorPage(/** @type {HTMLElement} */ (shadow.querySelector(".life")), MESSAGE_LIMIT);
+  editor.dom.setText("#silent", "Python is not answering. A cell may be running. If the kernel has restarted, run this cell again.");
+  // If JupyterLab saw these events, it would focus the notebook cell, and open its menu during a right-drag.
   for (const type of ["mousedown", "contextmenu"]) {
     host.addEventListener(type, (event) => event.stopPropagation());
   }
 
+  // Every view of a widget shares one channel, so each view tags its messages with a random id.
   const page = Math.random().toString(36).slice(2);
   /** @param {{page: string, header: import("./types.js").Header}} content @param {DataView[]} buffers */
   function receive(content, buffers) {
@@ -38,22 +45,27 @@ function render({ model, el }) {
     const { buffer, byteOffset, byteLength } = buffers?.[0] ?? new Uint8Array();
     editor.receive(content.header, new Uint8Array(buffer, byteOffset, byteLength));
   }
-  /** This is all that a page hears of a kernel that restarts, or that has only lost touch. */
-  function doubt() {
-    editor.link.doubt();
+  /**
+   * Handle the only event that signals a restarted or disconnected kernel. Python counts as unresponsive
+   * until it answers the message that this sends.
+   */
+  function checkConnection() {
+    editor.connection.markUnresponsive();
     editor.reportSize();
   }
-  const leave = () => model.send({ page, isClosed: true });
+  const reportClosed = () => model.send({ page, isClosed: true });
   model.on("msg:custom", receive);
-  model.on("comm_live_update", doubt);
-  addEventListener("pagehide", (event) => event.persisted || leave(), { signal: editor.lifetime.signal });
+  model.on("comm_live_update", checkConnection);
+  addEventListener("pagehide", (event) => {
+    if (!event.persisted) reportClosed();
+  }, { signal: editor.lifetime.signal });
   editor.connect((text) => model.send({ page, text }));
   return () => {
     model.off("msg:custom", receive);
-    model.off("comm_live_update", doubt);
+    model.off("comm_live_update", checkConnection);
     editor.connect(null);
     editor.lifetime.abort();
-    leave();
+    reportClosed();
   };
 }
 
