@@ -165,7 +165,7 @@ class VectorWarp(Warp):
             module.verify()
             count = len(self.builder.function.args)
             # Optimizing would take longer than the tests run the code.
-            return bytes([count]) + target_machine(target, effort=0).emit_object(module)
+            return bytes([count]) + target_machine(target, optimisation_level=0).emit_object(module)
 
 
 Result = enum.IntEnum(

@@ -188,9 +188,9 @@ def test_a_team_does_each_part_once_and_stage_by_stage_whoever_comes(arrivals, t
     team, log = new_team(4, 30), []
 
     def work(number):
-        seat = arrivals[number]
-        while (part := next_part(team, seat)) != NO_PART:
-            log.append((team.seats[seat].stage, part))
+        thread = arrivals[number]
+        while (part := next_part(team, thread)) != NO_PART:
+            log.append((team.threads[thread].stage, part))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("conwaylab.compiler.native.team._SPINS", 0)

@@ -1,7 +1,8 @@
-"""A rule's compiled inner loops.
+"""Loading kernels, which are an engine's inner loops compiled for one rule.
 
-Each engine has a module whose `write(rule, target, *options)` gives the loop as LLVM IR. It is
-named rather than passed, because it is slow to import and not needed once the cache has the code.
+Each kernel has a module whose function `write(rule, target, *options)` returns the kernel as LLVM
+IR. Callers give that module's name instead of importing it, because it is slow to import and is
+not needed once the machine code is in the cache on disk.
 """
 
 from functools import lru_cache
@@ -15,7 +16,10 @@ from conwaylab.core.rule import Rule
 
 
 class Kernel:
-    """A function of integers and addresses, which lasts as long as this object does."""
+    """A Kernel is a callable compiled function whose arguments are integers and addresses.
+
+    Other machine code may call it at `address` for as long as this object lives.
+    """
 
     def __init__(self, code: MachineCode) -> None:
         self._code = code
@@ -25,15 +29,18 @@ class Kernel:
         return function_at(self.address, len(arguments))(*arguments)
 
 
-def load_kernel(writer: str, rule: Rule, *options: bool) -> Kernel:
-    return _load(writer, rule, options, current_target())
+def load_kernel(module_name: str, rule: Rule, *options: bool) -> Kernel:
+    """Return the kernel that a module writes for this rule, compiling it unless it is cached."""
+    return _load_for_target(module_name, rule, options, current_target())
 
 
 @lru_cache(maxsize=128)
-def _load(writer: str, rule: Rule, options: tuple[bool, ...], target: Target) -> Kernel:
+def _load_for_target(
+    module_name: str, rule: Rule, options: tuple[bool, ...], target: Target
+) -> Kernel:
     def build() -> bytes:
-        return assemble(import_module(writer).write(rule, target, *options), target)
+        return assemble(import_module(module_name).write(rule, target, *options), target)
 
     with compiling():
-        code = cached(cache_key(writer, options, rule.fingerprint, target), build)
+        code = cached(cache_key(module_name, options, rule.fingerprint, target), build)
         return Kernel(MachineCode(code, target))

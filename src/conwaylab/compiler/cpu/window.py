@@ -1,8 +1,13 @@
-"""Stepping 32×32 windows that are held in registers, for HashLife's leaves and for tiles.
+"""Stepping a window of 32×32 cells in vector registers, as the HashLife and tile kernels do.
 
-A row is a 32-bit lane. A plane is n vectors, and a lane holds n consecutive rows, one in each. So
-the row above or below is the same lane of another vector, except at the ends of that group. Each
-generation spoils one more cell inward from a window's edge.
+A row of a window is one 32-bit lane, with a bit for each cell. A rule with more than two states
+needs several bits for a cell, and so has several such *planes*. The 32 rows of a plane are divided
+into *groups* of n consecutive rows, and the plane is n vectors: vector j holds row j of every
+group, one group to a lane. The row above or below is therefore the same lane of another vector, and
+only the first and last rows of a group need a shuffle to reach their neighbours.
+
+The cells outside a window are unknown, so each generation makes one more ring of cells at the edge
+wrong. Callers use only the middle.
 """
 
 from collections.abc import Sequence
@@ -15,50 +20,62 @@ from conwaylab.compiler.logic.stencil import Stencil, stencils
 from conwaylab.core.rule import Rule
 
 
-def advance(
+def step_window(
     code: Emitter, rule: Rule, window: list[Vector], time: Int, groups: Sequence[int]
 ) -> list[Vector]:
-    """`time` is twice the number of generations, plus the phase to start in.
+    """Emit a loop that steps a window, and return the window that it ends with.
 
-    `groups` says which group of rows each lane holds, counting from the top. If there are more
-    lanes than that, several windows lie side by side.
+    `window` lists the vectors of each plane in turn. `time` is twice the number of generations,
+    plus the phase to start in. (A rule with B0 alternates between two phases, 0 and 1.)
+
+    `groups` says which group of rows each lane holds, counting from the top. If a vector has more
+    lanes than there are groups, it holds several windows side by side.
     """
-    even, *odd = stencils(rule, code.target.ternary)
-    with code.loop(0, time >> 1, 1, window) as each:
-        now = each.carried
-        if odd:
-            each.carried = code.branch(
-                (time + each.index & 1).equals(0),
-                lambda: _generation(code, even, now, groups),
-                lambda: _generation(code, odd[0], now, groups),
-            )
+    phases = stencils(rule, code.target.ternary)
+    with code.loop(0, time >> 1, 1, window) as generation:
+        current = generation.carried
+        if len(phases) == 1:
+            generation.carried = _step_once(code, phases[0], current, groups)
         else:
-            each.carried = _generation(code, even, now, groups)
-    return each.carried
+            generation.carried = code.branch(
+                ((time + generation.index) & 1).equals(0),
+                lambda: _step_once(code, phases[0], current, groups),
+                lambda: _step_once(code, phases[1], current, groups),
+            )
+    return generation.carried
 
 
-def _generation(
+def _step_once(
     code: Emitter, stencil: Stencil, window: list[Vector], groups: Sequence[int]
 ) -> list[Vector]:
-    width = len(groups)
-    depth = 32 // width
-    unseen = stencil.seen_planes * depth  # where the planes that neighbours do not see begin
+    """Emit one generation of a window, and return the new window."""
+    group_count = len(groups)
+    group_rows = 32 // group_count
+    planes = len(window) // group_rows
+    # A cell's neighbours depend on only its first planes. The other planes' vectors start here.
+    first_private = stencil.seen_planes * group_rows
 
     @cache
-    def signals(j: int) -> list[Vector]:
-        if 0 <= j < depth:
-            threes = (
-                (code.shift(row, 1), row, code.shift(row, -1)) for row in window[j:unseen:depth]
-            )
-            return stencil.across.run([*chain(*threes)], code.gate)
-        beyond = [groups.index((group + j // depth) % width) for group in groups]
-        picks = [first + lane for first in range(0, code.lanes, width) for lane in beyond]
-        return [code.shuffle(signal, signal, picks) for signal in signals(j % depth)]
+    def row_summary(row: int) -> list[Vector]:
+        """Return the outputs of the stencil's `across` circuit for this row of every group.
 
-    planes = len(window) // depth
-    following = []
-    for j in range(0, depth, 2):
-        rows = [signal for near in range(j - 1, j + 3) for signal in signals(near)]
-        own = [*window[unseen + j :: depth], *window[unseen + j + 1 :: depth]]
-        following += stencil.down.run([*rows, *own], code.gate)
-    return [following[j * planes + plane] for plane in range(planes) for j in range(depth)]
+        Row -1 is the last of the group above, and row `group_rows` the first of the group below.
+        """
+        if 0 <= row < group_rows:
+            west_own_east = (
+                (code.shift(cells, 1), cells, code.shift(cells, -1))
+                for cells in window[row:first_private:group_rows]
+            )
+            return stencil.across.run([*chain(*west_own_east)], code.gate)
+        direction, row_there = divmod(row, group_rows)
+        lanes = [groups.index((group + direction) % group_count) for group in groups]
+        indexes = [first + lane for first in range(0, code.lanes, group_count) for lane in lanes]
+        return [code.shuffle(wire, wire, indexes) for wire in row_summary(row_there)]
+
+    # The `down` circuit gives all the planes of two rows at a time.
+    by_row = []
+    for row in range(0, group_rows, 2):
+        summaries = [wire for near in range(row - 1, row + 3) for wire in row_summary(near)]
+        upper, lower = (window[first_private + each :: group_rows] for each in (row, row + 1))
+        by_row += stencil.down.run([*summaries, *upper, *lower], code.gate)
+    return [by_row[row * planes + plane] for plane in range(planes) for row in range(group_rows)]

@@ -1,8 +1,11 @@
-"""Threads that go through stages of work together, without leaving machine code.
+"""A team of threads that work through a series of stages together, without leaving machine code.
 
-Each stage has a part for each seat, and none starts until the stage before is done. A thread does
-its own part, which keeps that in its cache, and then any that nobody has taken. So one thread alone
-would finish, and the others may arrive late or never.
+Each stage is divided into one *part* for each thread, and no stage starts until every part of the
+one before is done. A thread first takes the part with its own number, which keeps that part's data
+in its cache, and then any part that no other thread has taken. One thread alone would therefore
+finish the work, and the others may start late or never.
+
+A compiled loop takes part by calling `next_part` until that returns NO_PART.
 """
 
 from conwaylab.compiler.native.records import Pointer, Record, Shared, SharedU32, inline, zeros
@@ -10,67 +13,81 @@ from conwaylab.compiler.native.tools import call, compiled, exchange, inlined
 from conwaylab.system.threads import Yielder
 
 NO_PART = -1
-_SPINS = 1 << 14  # some microseconds, after which a thread that holds a part may want this core
+# A waiting thread spins for some microseconds. After that it yields, because the thread that it is
+# waiting for may need the same core.
+_SPINS = 1 << 14
 _YIELDER = Yielder()
 
 
-class Part(Record):
-    """One cache line."""
+class PartState(Record):
+    """A PartState records the progress of one part. It is padded to fill a cache line."""
 
-    taken: Pointer[SharedU32] = inline(1)  # the last stage in which it was
-    done: Shared
+    last_taken: Pointer[SharedU32] = inline(1)  # the last stage in which a thread took the part
+    last_done: Shared  # the last stage in which a thread finished the part
     padding: Pointer[int] = inline(6)
 
 
-class Seat(Record):
-    """One cache line, which only its own thread touches."""
+class ThreadState(Record):
+    """A ThreadState is private to one thread of a team. It is padded to fill a cache line."""
 
-    stage: int  # from 1
-    part: int  # in hand, or NO_PART
-    tried: int  # parts of this stage
+    stage: int  # counting from 1
+    part: int  # the part that the thread is working on, or NO_PART
+    parts_tried: int  # how many parts the thread has tried to take in this stage
     padding: Pointer[int] = inline(5)
 
 
 class Team(Record):
-    parts: Pointer[Part]
-    seats: Pointer[Seat]
-    size: int
-    last_stage: Shared  # whoever does a part may lower it to that part's stage
-    let_others_run: Yielder
+    """A Team holds all that its threads need to share out the parts of each stage."""
+
+    parts: Pointer[PartState]
+    threads: Pointer[ThreadState]
+    size: int  # the number of threads, and so of parts
+    last_stage: Shared  # a thread may end the work early by lowering this to its current stage
+    yield_core: Yielder
 
 
 def new_team(size: int, stages: int) -> Team:
-    """It is good for one call on each thread."""
-    team = Team.new()
-    team.parts, team.seats, team.size = zeros(Part, size), zeros(Seat, size), size
-    team.seats.array["stage"], team.seats.array["part"] = 1, NO_PART
-    team.last_stage, team.let_others_run = stages, _YIELDER
+    """Return a team of `size` threads that is ready for stage 1. A team can be used only once."""
+    team = Team.new(size=size, last_stage=stages)
+    team.parts = zeros(PartState, size)
+    team.threads = zeros(ThreadState, size)
+    team.threads.array["stage"] = 1
+    team.threads.array["part"] = NO_PART
+    team.yield_core = _YIELDER
     return team
 
 
 @inlined
-def _wait_for(team: Team, stage: int) -> None:
+def _wait_for_stage(team: Team, stage: int) -> None:
+    """Wait until every part of a stage is done."""
     spins = 0
     for part in range(team.size):
-        while team.parts[part].done < stage:
+        while team.parts[part].last_done < stage:
             spins += 1
             if spins > _SPINS:
-                call(team.let_others_run)
+                call(team.yield_core)
 
 
 @compiled
-def next_part(team: Team, own: int) -> int:
-    """Finish the part in hand and take another, of the seat's `stage`, or at the end NO_PART."""
-    seat = team.seats[own]
-    if seat.part != NO_PART:
-        team.parts[seat.part].done = seat.stage
-    while seat.stage <= team.last_stage:
-        while seat.tried < team.size:
-            seat.part = (own + seat.tried) % team.size
-            seat.tried += 1
-            taken = team.parts[seat.part].taken
-            if taken[0] < seat.stage and exchange(taken, seat.stage - 1, seat.stage):
-                return seat.part
-        _wait_for(team, seat.stage)
-        seat.stage, seat.tried = seat.stage + 1, 0
+def next_part(team: Team, thread_number: int) -> int:
+    """Mark the thread's current part as done, and take and return its next one.
+
+    The thread's `stage` says which stage that part belongs to. After the last stage, the result is
+    NO_PART.
+    """
+    thread = team.threads[thread_number]
+    if thread.part != NO_PART:
+        team.parts[thread.part].last_done = thread.stage
+    while thread.stage <= team.last_stage:
+        while thread.parts_tried < team.size:
+            thread.part = (thread_number + thread.parts_tried) % team.size
+            thread.parts_tried += 1
+            last_taken = team.parts[thread.part].last_taken
+            if last_taken[0] < thread.stage and exchange(
+                last_taken, thread.stage - 1, thread.stage
+            ):
+                return thread.part
+        _wait_for_stage(team, thread.stage)
+        thread.stage += 1
+        thread.parts_tried = 0
     return NO_PART

@@ -31,7 +31,7 @@ class Schedule(Record):
 def take_part(schedule: Schedule, team: Team, own: int) -> None:
     part = next_part(team, own)
     while part != NO_PART:
-        stage = (team.seats[own].stage - 1) % (2 * _STAGES)
+        stage = (team.threads[own].stage - 1) % (2 * _STAGES)
         call(schedule.kernel, schedule.jobs[stage * team.size + part])
         part = next_part(team, own)
 

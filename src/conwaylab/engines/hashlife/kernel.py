@@ -6,7 +6,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.cpu.window import advance
+from conwaylab.compiler.cpu.window import step_window
 from conwaylab.core.rule import Rule
 
 _LEAF = ir.VectorType(ir.IntType(16), 16)
@@ -23,7 +23,7 @@ def write(rule: Rule, target: Target) -> Any:
         for j in range(4):
             halves = [half for row in range(j, 32, 4) for half in (row, 32 + row)]
             window.append(code.builder.bitcast(code.shuffle(west, east, halves), code.vector))
-    window = advance(code, rule, window, time, range(8))
+    window = step_window(code, rule, window, time, range(8))
     for plane in range(rule.planes):
         four = [code.shift(vector, -8) for vector in window[4 * plane : 4 * plane + 4]]
         pairs = code.shuffle(four[0], four[1], range(16)), code.shuffle(four[2], four[3], range(16))

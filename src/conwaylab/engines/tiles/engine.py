@@ -184,7 +184,7 @@ class TileEngine:
     def _make_shared_passes(self, passes: int, threads: int) -> int:
         pool, before, team = self._pool, self._pool.passes, new_team(threads, 2 * passes + 1)
         counts = zeros(int, threads)
-        together(lambda seat: self._share_passes(pool, team, seat, counts), threads)
+        together(lambda thread: self._share_passes(pool, team, thread, counts), threads)
         return pool.passes - before
 
     def _rebuild(self) -> None:

@@ -11,7 +11,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.cpu.emitter import Emitter
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.cpu.window import advance
+from conwaylab.compiler.cpu.window import step_window
 from conwaylab.compiler.flow import INT64, Int, Vector
 from conwaylab.core.rule import Rule
 from conwaylab.engines.tiles.layout import (
@@ -133,7 +133,7 @@ class _TileWriter:
         depth, remainders = 32 // half, WINDOW_ROWS[::half]
         planes = range(0, len(paired), depth)
         window = [paired[plane + remainders.index(j)] for plane in planes for j in range(depth)]
-        window = advance(
+        window = step_window(
             code, self.rule, window, self.time, [row // depth for row in WINDOW_ROWS[:half]]
         )
         paired = [window[plane + j] for plane in planes for j in remainders]

@@ -171,7 +171,7 @@ def share_passes(pool: Pool, team: Team, own: int, pending_counts: Pointer[int])
     """
     part = next_part(team, own)
     while part != NO_PART:
-        stage, count, size = team.seats[own].stage, pool.awake_count, team.size
+        stage, count, size = team.threads[own].stage, pool.awake_count, team.size
         if stage % 2 == 0:
             start, stop = count * part // size, count * (part + 1) // size
             spare_mark = pool.capacity + MARKS_AT_ONCE * (part + 1)
