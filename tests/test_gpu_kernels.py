@@ -79,12 +79,14 @@ def test_windows_of_any_shape(case, edges, card):
 
 
 @both_edges
-@pytest.mark.parametrize("case", [LIFE, DYING, FLASHING, LOPSIDED], ids=by_name)
+@pytest.mark.parametrize(
+    "case",
+    [LIFE, *(pytest.param(case, marks=pytest.mark.slow) for case in (DYING, FLASHING, LOPSIDED))],
+    ids=by_name,
+)
 def test_bands_of_any_height(case, edges, card):
     def some(job):
         step, height = next(plan._bands(job, 16)), job.layout.height
-        if card == "mock" and case is not LIFE:  # the full depth is slow to compile for the CPU
-            step = step._replace(fixed=(step.fixed[0], 2), generations=2)
         for rows in {height, 7, 20}:
             shape = step.shape | {"band_rows": rows, "bands_down": -(-height // rows)}
             warps = shape["strips"] * shape["bands_down"] * job.layout.boards

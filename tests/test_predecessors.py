@@ -61,11 +61,12 @@ def every_neighbourhood(board):
     "suffix",
     [form.format(width, 4) for form in BOARDS for width in (4, 5) if form != "S{}"] + ["S4"],
 )
-def test_small_boards_agree_with_brute_force(suffix):
+@pytest.mark.parametrize("rule_count", [2, pytest.param(7, marks=pytest.mark.slow)])
+def test_small_boards_agree_with_brute_force(suffix, rule_count):
     board, rng = parse_board(suffix), random.Random(suffix)
     size, squares = (board.width, board.height), list(every_neighbourhood(board))
     weights, outcomes = 1 << np.arange(len(squares)).reshape(size[::-1]), set()
-    for name, table in rng.sample(random_rules(), 2):
+    for name, table in rng.sample(random_rules(), rule_count):
         child = sum(table[square].astype(np.int32) << n for n, square in enumerate(squares))
         for generations, after in ((1, child), (2, child[child])):
             few = sum(rng.sample(weights.ravel().tolist(), 2))
@@ -96,12 +97,13 @@ def test_a_cover_rules_out_just_what_is_forbidden(sides):
             assert holds != forbidden[entry]
 
 
+@pytest.mark.slow
 def test_the_margin_confines_only_the_first_generation():
     box = list(product(range(3), range(3)))
     starts = [set(cells) for count in range(10) for cells in combinations(box, count)]
     children = [{frozenset(oracle.step(cells, back)) for cells in starts} for back in (1, 2, 3)]
     outcomes = set()
-    for cells in starts[::3]:
+    for cells in starts:
         if Pattern(cells).bounds == (0, 0, 3, 3):
             for back in (1, 2, 3):
                 found = life.predecessor(Pattern(cells), back, margin=0)
