@@ -25,6 +25,9 @@ def pages_with(language):
 @pytest.mark.posix
 @pages_with("console")
 def test_commands(page, tmp_path):
+    for table in blocks(page, "rule"):
+        name = table.split()[1]  # The table starts with "@RULE name".
+        (tmp_path / f"{name}.rule").write_text(table)
     shell = f'life() {{ "{sys.executable}" -m conwaylab "$@"; }}; '
     examples = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]
     for command, _, expected in (example.partition("\n") for example in examples):
@@ -58,3 +61,15 @@ def test_scripts(page, tmp_path):
 def test_links(page):
     targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def anchors(page):
+    """Return the anchor that GitHub gives to each of a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text("utf-8")):
+        assert anchor in anchors(page.parent / (file or page.name)), f"{file}#{anchor}"
