@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab import pickling
+
 Bitmap = NDArray[np.uint8]
 States = NDArray[np.uint8]
 
@@ -22,6 +24,9 @@ class Rect(NamedTuple):
     y: int
     width: int
     height: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickling.load, ("rect", *self)
 
     @property
     def corners(self) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError, quoted
+from conwaylab.pickling import PickledByTag
 
 LETTERS = {"dead": "P", "torus": "T", "klein": "K", "cross": "C", "sphere": "S"}
 EDGES = (*LETTERS, "open")
@@ -22,7 +23,7 @@ Place = TypeVar("Place", int, Coordinates)
 
 
 @dataclass(frozen=True)
-class Board:
+class Board(PickledByTag):
     """A board whose top left cell is (0, 0). A width or height of 0 is infinite.
 
     `twist` says which coordinate a Klein bottle reverses: x across the top and bottom edges, or y

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from conwaylab import pickling
 from conwaylab.core import bitmap, copies, merges, storage
 from conwaylab.core import storage_operations as operations
 from conwaylab.core.arguments import (
@@ -297,7 +298,7 @@ class Pattern:
     def __reduce__(self) -> tuple[Any, ...]:
         host = self._storage.on_host
         cells = host.tree.leaves, host.tree.branches, host.tree.root, host.x, host.y
-        return unpickle, (*cells, *(self._tag or ()))
+        return pickling.load, ("pattern", *cells, *(self._tag or ()))
 
     def __repr__(self) -> str:
         return f"<Pattern of {self.population} cells in {self.bounds and tuple(self.bounds)}>"

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab import pickling
 from conwaylab.core.bitmap import States, planes_for
 from conwaylab.core.caching import cached_property
 from conwaylab.core.numbers import counted
 from conwaylab.core.rule_forms import Logic, Lookup, Tally
+from conwaylab.pickling import PickledByTag
 
 if TYPE_CHECKING:
     from conwaylab.core.lattice import Turn
@@ -54,7 +56,7 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class Rule(ABC):
+class Rule(PickledByTag, ABC):
     """A family is a frozen dataclass whose fields, as numbers, text, bytes or tuples of them, say
     all that there is to say. So a rule compares, copies and pickles whole.
 
@@ -205,8 +207,8 @@ class Rule(ABC):
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all but the name, which is the same in every process."""
-        family, (_, *rest) = self.__reduce__()
-        return hashlib.sha256(repr((family, rest)).encode()).hexdigest()
+        _name, *values = (getattr(self, field.name) for field in fields(self))
+        return hashlib.sha256(repr((type(self), values)).encode()).hexdigest()
 
     @property
     def full_name(self) -> str:
@@ -218,18 +220,15 @@ class Rule(ABC):
         """What users see as the `rule` of a World or a Pattern. Any `rule=` takes it back."""
         return TableName.of(self) if self.lookup else self.name
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Saved pickles name a family's class and give its fields in order, so those are fixed."""
-        return type(self), tuple(getattr(self, field.name) for field in fields(self))
-
     def __str__(self) -> str:
         return self.name
 
 
 class TableName(str):
-    """A table's name that keeps the table, so that `rule=world.rule` needs no file."""
+    """A table's name that keeps the table, so that `rule=world.rule` needs no file.
 
-    __module__ = "conwaylab.rules.registry"  # saved pickles look for it there
+    Old pickles look for this class in `rules.registry`, so that module must import it.
+    """
 
     rule: Rule
     board: str  # a suffix, or ""
@@ -239,3 +238,6 @@ class TableName(str):
         name = cls(rule.name)
         name.rule, name.board = rule, board
         return name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickling.load, ("rule-name", self.rule, self.board)

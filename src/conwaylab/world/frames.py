@@ -9,10 +9,11 @@ from conwaylab.core.arguments import converted
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.pattern import Pattern
+from conwaylab.pickling import PickledByTag
 
 
 @dataclass(frozen=True)
-class Frame:
+class Frame(PickledByTag):
     """It stays as it is, whatever the world does next."""
 
     generation: int

@@ -11,6 +11,7 @@ from typing import IO, Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from conwaylab import pickling
 from conwaylab.core.arguments import are_positions, as_cell, as_states, as_view, converted
 from conwaylab.core.b0 import as_opened, as_saved, with_true_cells
 from conwaylab.core.bitmap import Rect, States
@@ -289,7 +290,7 @@ class World:
         document, options = as_saved(self._simulation.document()), self._simulation.options
         options["board"] = document.board and str(document.board)
         options["generation"], options["comments"] = document.generation, document.comments
-        return unpickle, (document.pattern, document.rule, options)
+        return pickling.load, ("world", document.pattern, document.rule, options)
 
     def __repr__(self) -> str:
         return f"<World at generation {self.generation}: {self._simulation.describe()}>"
@@ -326,7 +327,7 @@ def world_of(document: Document, **options: Any) -> World:
 
 
 def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> World:
-    """Saved pickles name this function, so its place and arguments are fixed.
+    """Rebuild a pickled World. Old pickles name this function, so it cannot move.
 
     In version 1 the rule is a name, with the board after it. In version 2 the rule is whole.
     Under B0, the cells are as in an RLE file.
