@@ -1,1 +1,8 @@
-"""From a rule to a Boolean circuit, and from circuits and Python loops to machine code."""
+"""The compiler turns rules and Python functions into machine code, through llvmlite.
+
+`logic/` turns a rule into Boolean circuits. `cpu/` and `gpu/` help each engine to write those
+circuits into a *kernel*, its inner loop for one rule, and `flow.py` has the control flow that both
+share. `native/` compiles the code around the kernels, which is plain Python and knows no rule.
+`cache.py` keeps the object files on disk, and `clock.py` keeps compile time out of the engines'
+timings. Start with `logic/stencil.py` for rules, or with `native/translator.py` for Python.
+"""

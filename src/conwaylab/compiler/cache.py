@@ -1,8 +1,8 @@
-"""Object files kept on disk between runs.
+"""A cache of compiled object files, kept on disk between runs.
 
-A file's name is a hash of everything that its code depends on, and its first bytes are a hash of
-that name and the code. Anything missing, damaged or foreign is simply built again, and a folder
-that cannot be written costs only time.
+A file's name is its key, which is a hash of everything that the code depends on. The file holds a
+checksum of the key and the code, and then the code. If a file is missing or fails its checksum, the
+code is built again. If the folder cannot be written, the only cost is the time to build.
 """
 
 import hashlib
@@ -18,20 +18,25 @@ from conwaylab.system.files import replacing
 from conwaylab.system.folders import cache_folder
 
 _PACKAGE = str(Path(__file__).parent.parent)
-_MOST_FILES = 2000
+_MAX_FILES = 2000
+_CHECKSUM_BYTES = 32
 
 
-def cache_key(*what: object) -> str:
-    """`what` is all but the source that the code depends on, its target included."""
-    parts = what, llvmlite.__version__, source_digest()
+def cache_key(*dependencies: object) -> str:
+    """Return the key of some code, given what it depends on, such as its rule and target CPU.
+
+    The package's source and llvmlite's version are always included.
+    """
+    parts = dependencies, llvmlite.__version__, source_digest()
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 @cache
 def source_digest() -> str:
-    """All of the package, since compiled code takes in constants and functions from any layer.
+    """Return a hash of all the Python files in the package.
 
-    It is the same on every system, so that a cluster's machines can compare it.
+    All of them count, because compiled code takes in constants and functions from any layer. The
+    hash is the same on every operating system, so that a cluster's machines can compare it.
     """
     paths = [
         os.path.join(folder, name).removeprefix(_PACKAGE).replace(os.sep, "/")
@@ -47,33 +52,37 @@ def source_digest() -> str:
 
 
 def cached(key: str, build: Callable[[], bytes]) -> bytes:
-    code = stored(key)
+    """Return the code for a key. If the cache lacks it, call `build` and save the result."""
+    code = read_entry(key)
     if code is None:
         code = build()
         with suppress(OSError):
-            _store(key, code)
+            _write_entry(key, code)
     return code
 
 
-def stored(key: str) -> bytes | None:
+def read_entry(key: str) -> bytes | None:
+    """Return the code that is saved under a key, or None if it is missing or damaged."""
     try:
         data = (cache_folder() / f"{key}.code").read_bytes()
     except OSError:
         return None
-    return data[32:] if data[:32] == _seal(key, data[32:]) else None
+    checksum, code = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+    return code if checksum == _checksum(key, code) else None
 
 
-def _store(key: str, code: bytes) -> None:
+def _write_entry(key: str, code: bytes) -> None:
+    """Save some code. If the cache then has too many files, delete the smaller half of them."""
     folder = cache_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(folder / f"{key}.code") as file:
-        file.write(_seal(key, code) + code)
-    if len(os.listdir(folder)) > _MOST_FILES:
+        file.write(_checksum(key, code) + code)
+    if len(os.listdir(folder)) > _MAX_FILES:
         # Sweeps over rules leave many small kernels. The large files are the slow ones to rebuild.
         files = sorted(folder.glob("*.code"), key=lambda path: path.stat().st_size)
         for path in files[: len(files) // 2]:
             path.unlink()
 
 
-def _seal(key: str, code: bytes) -> bytes:
+def _checksum(key: str, code: bytes) -> bytes:
     return hashlib.sha256(key.encode() + code).digest()

@@ -1,4 +1,8 @@
-"""Timing work apart from the compiling that it sets off."""
+"""A clock that leaves out the time spent compiling.
+
+Engines are compared by timing their steps, and a first step may have to compile code. Counting that
+time would make a fast engine look slow.
+"""
 
 import threading
 import time
@@ -8,7 +12,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def compiling() -> Iterator[None]:
-    """Leave this block's time out of `stepping_clock`."""
+    """Stop this thread's `stepping_clock` for the duration of a `with` block."""
     start = stepping_clock()
     try:
         yield
@@ -17,11 +21,13 @@ def compiling() -> Iterator[None]:
 
 
 def stepping_clock() -> float:
-    """Seconds on a clock that stands still while this thread compiles."""
+    """Return the seconds on a clock that stands still while this thread compiles."""
     return time.perf_counter() - _compile_time.seconds
 
 
 class _CompileTime(threading.local):
+    """This class holds the total time that the current thread has spent compiling."""
+
     seconds = 0.0
 
 

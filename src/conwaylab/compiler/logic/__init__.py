@@ -1,1 +1,6 @@
-"""From a rule to Boolean circuits, whatever will run them."""
+"""This package turns a rule into Boolean circuits, which do not depend on what will run them.
+
+Read `circuit.py` first for the data structure, and then `stencil.py`, which builds the two circuits
+that an engine needs. `stencil.py` takes the circuit for Conway's rule from `known_circuits.py`. For
+other rules it runs the search in `synthesis.py`, whose heuristics are in `wire_choice.py`.
+"""

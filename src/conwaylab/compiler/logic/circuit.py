@@ -1,7 +1,8 @@
 """Boolean circuits, and a netlist in which to build them.
 
-Wires are numbered: first the inputs, then one for each gate. A gate's truth table is indexed by its
-operands, with the first as the highest bit.
+A wire is a number. The inputs come first, and then each gate's output, in order. A truth table is
+an integer whose bit n is the output for row n. The operands spell n in binary, with the first
+operand as the highest bit. So 0b0100 is `a & ~b`, since only a = 1, b = 0 gives row 2.
 """
 
 from collections import Counter
@@ -19,17 +20,25 @@ XOR3, MAJORITY = 0b10010110, 0b11101000
 
 
 class Gate(NamedTuple):
+    """A Gate holds a truth table, and the wires that it reads."""
+
     table: int
     operands: tuple[int, ...]
 
 
 class Circuit(NamedTuple):
+    """A Circuit holds a number of inputs, gates in the order of evaluation, and output wires."""
+
     inputs: int
     gates: tuple[Gate, ...]
     outputs: tuple[int, ...]
 
     def run(self, inputs: Sequence[Value], gate: Callable[..., Value]) -> list[Value]:
-        """The outputs for any kind of value, given how to make `gate(table, *operands)` of it."""
+        """Evaluate the circuit by calling `gate(table, *operands)`, and return its outputs.
+
+        The values may be of any type: integers to compute a result, LLVM values to write code, or
+        the wires of a Netlist to copy this circuit into it.
+        """
         wires = list(inputs)
         for table, operands in self.gates:
             wires.append(gate(table, *(wires[wire] for wire in operands)))
@@ -37,7 +46,7 @@ class Circuit(NamedTuple):
 
 
 def bitwise_gate(table: int, *operands: int) -> int:
-    """A gate applied to every bit of some integers."""
+    """Apply a gate to each bit position of some integers."""
     result = 0
     for row in range(1 << len(operands)):
         if table >> row & 1:
@@ -49,13 +58,17 @@ def bitwise_gate(table: int, *operands: int) -> int:
 
 
 def variables(count: int) -> list[int]:
-    """The truth table of each of `count` inputs, the first being the index's highest bit."""
+    """Return the truth table of each input of a circuit that has `count` inputs."""
     rows = range(1 << count)
     return [sum(1 << row for row in rows if row >> bit & 1) for bit in reversed(range(count))]
 
 
 class Netlist:
-    """A circuit under construction. Asking twice for a gate gives the same wire."""
+    """A Netlist is a circuit under construction.
+
+    If it is `ternary`, the target has an instruction for any gate with three inputs, such as
+    AVX-512's `vpternlog`, and the netlist uses such gates.
+    """
 
     def __init__(self, inputs: int, ternary: bool = False) -> None:
         self.inputs = inputs
@@ -64,6 +77,7 @@ class Netlist:
         self._wires: dict[Gate, int] = {}
 
     def gate(self, table: int, *operands: int) -> int:
+        """Return the output wire of a gate, adding the gate unless the netlist already has it."""
         gate = Gate(table, operands)
         if gate not in self._wires:
             self._wires[gate] = self.inputs + len(self.gates)
@@ -71,24 +85,32 @@ class Netlist:
         return self._wires[gate]
 
     def apply(self, function: Callable[..., Wires], *arguments: Sequence[int]) -> list[int]:
-        """Add the gates of one of a rule's functions, which takes and gives lists of wires."""
+        """Trace a function that combines lists of wires with `&`, `|`, `^`, `-` and `~`.
+
+        Add a gate for each operation, and return the wires of the function's results.
+        """
         results = function(*([_Wire(self, number) for number in each] for each in arguments))
         return [cast(_Wire, wire).number for wire in results]
 
     def half_adder(self, a: int, b: int) -> tuple[int, int]:
+        """Return the wires of the sum and the carry of two bits."""
         return self.gate(XOR, a, b), self.gate(AND, a, b)
 
     def full_adder(self, a: int, b: int, c: int) -> tuple[int, int]:
-        """Sum and carry. Adders with the same `a` and `b` share gates."""
+        """Return the wires of the sum and the carry of three bits.
+
+        With two-input gates, adders that have the same `a` and `b` share their first half.
+        """
         if self.ternary:
             return self.gate(XOR3, a, b, c), self.gate(MAJORITY, a, b, c)
         partial, first_carry = self.half_adder(a, b)
         total, second_carry = self.half_adder(partial, c)
         return total, self.gate(OR, first_carry, second_carry)
 
-    def count(self, wires: Sequence[int]) -> list[int]:
-        """How many of the wires are set, in binary with the lowest bit first."""
-        digits, column = [], list(wires)
+    def count_ones(self, wires: Sequence[int]) -> list[int]:
+        """Return wires that give, in binary, how many of these are set. The low bit is first."""
+        digits = []
+        column = list(wires)  # These are the bits of the current place value, yet to be added.
         while column:
             carries = []
             while len(column) > 1:
@@ -101,18 +123,20 @@ class Netlist:
         return digits
 
     def finish(self, outputs: Sequence[int]) -> Circuit:
-        """The circuit of these outputs, with no gate that they do not need."""
-        circuit = _pruned(Circuit(self.inputs, tuple(self.gates), tuple(outputs)))
-        return _pruned(_fused(circuit)) if self.ternary else circuit
+        """Return the circuit that computes these outputs, without the gates it does not need."""
+        circuit = _remove_unused_gates(Circuit(self.inputs, tuple(self.gates), tuple(outputs)))
+        return _remove_unused_gates(_fuse_gates(circuit)) if self.ternary else circuit
 
 
 @dataclass(frozen=True)
 class _Wire:
-    net: Netlist
+    """A _Wire stands for a wire of a netlist, and adds a gate for each operator used on it."""
+
+    netlist: Netlist
     number: int
 
     def _gate(self, table: int, other: "_Wire") -> "_Wire":
-        return _Wire(self.net, self.net.gate(table, self.number, other.number))
+        return _Wire(self.netlist, self.netlist.gate(table, self.number, other.number))
 
     __and__ = partialmethod(_gate, AND)
     __or__ = partialmethod(_gate, OR)
@@ -123,33 +147,36 @@ class _Wire:
         return self._gate(NOR, self)
 
 
-def _pruned(circuit: Circuit) -> Circuit:
-    """The needed gates, each just before its first use, which keeps few values in registers."""
-    renamed = {wire: wire for wire in range(circuit.inputs)}
+def _remove_unused_gates(circuit: Circuit) -> Circuit:
+    """Return a circuit with only the gates that the outputs depend on.
+
+    They are put in depth-first order, which keeps few values in registers at a time.
+    """
+    new_numbers = {wire: wire for wire in range(circuit.inputs)}
     gates: list[Gate] = []
 
-    def keep(wire: int) -> int:
-        if wire not in renamed:
+    def copy_wire(wire: int) -> int:
+        if wire not in new_numbers:
             table, operands = circuit.gates[wire - circuit.inputs]
-            gates.append(Gate(table, tuple(keep(operand) for operand in operands)))
-            renamed[wire] = circuit.inputs + len(gates) - 1
-        return renamed[wire]
+            gates.append(Gate(table, tuple(copy_wire(operand) for operand in operands)))
+            new_numbers[wire] = circuit.inputs + len(gates) - 1
+        return new_numbers[wire]
 
-    outputs = tuple(keep(wire) for wire in circuit.outputs)
+    outputs = tuple(copy_wire(wire) for wire in circuit.outputs)
     return Circuit(circuit.inputs, tuple(gates), outputs)
 
 
-_THREE = variables(3)
+_THREE_INPUT_TABLES = variables(3)
 
 
 @cache
 def ternary_table(table: int, operands: int) -> int:
-    """A gate's table for an instruction with three operands, of which the last may be ignored."""
-    return bitwise_gate(table, *_THREE[:operands]) & 0xFF
+    """Widen the table of a gate with so many operands to three, ignoring the added operands."""
+    return bitwise_gate(table, *_THREE_INPUT_TABLES[:operands]) & 0xFF
 
 
-def _fused(circuit: Circuit) -> Circuit:
-    """Fold each gate that has one user into that user, where three operands suffice for both."""
+def _fuse_gates(circuit: Circuit) -> Circuit:
+    """Merge each gate that is read only once into its reader, if three operands are enough."""
     uses = Counter([*circuit.outputs, *(wire for gate in circuit.gates for wire in gate.operands)])
     gates = dict(enumerate(circuit.gates, circuit.inputs))
     for wire in gates:
@@ -159,9 +186,10 @@ def _fused(circuit: Circuit) -> Circuit:
             outer = gates[wire]
             merged = sorted({*outer.operands, *gates[inner].operands} - {inner})
             if 2 <= len(merged) <= 3:
-                tables = dict(zip(merged, _THREE[-len(merged) :], strict=True))
+                tables = dict(zip(merged, _THREE_INPUT_TABLES[-len(merged) :], strict=True))
                 operands = (tables[operand] for operand in gates[inner].operands)
                 tables[inner] = bitwise_gate(gates[inner].table, *operands)
                 table = bitwise_gate(outer.table, *(tables[operand] for operand in outer.operands))
-                gates[wire] = Gate(table % (1 << (1 << len(merged))), tuple(merged))
+                row_count = 1 << len(merged)
+                gates[wire] = Gate(table & ((1 << row_count) - 1), tuple(merged))
     return circuit._replace(gates=tuple(gates.values()))

@@ -1,8 +1,9 @@
-"""Circuits that take longer to find than a compiler may spend, for the rule that most people run.
+"""Ready-made circuits for Conway's rule, B3/S23, which take too long to find at compile time.
 
-Simulated annealing over gate substitutions found them. Inputs 0 to 7 are the sum and carry of four
-rows of three cells, and 8 and 9 are the centre cells of the two middle rows. The outputs are those
-two cells' fates. With the row sums, B3/S23 takes 17 two-input or 8 three-input gates a cell.
+They were found by simulated annealing over gate substitutions. Each steps two cells, one above the
+other. Inputs 0 to 7 are the low and high bits of the sums of four rows of three cells. Inputs 8 and
+9 are the centre cells of the two middle rows, and the outputs are the next states of those cells.
+Counting the row sums, the rule takes 17 two-input gates or 8 three-input gates for each cell.
 """
 
 from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, Circuit, Gate
@@ -10,10 +11,11 @@ from conwaylab.rules.life_like import LIFE
 
 
 def _circuit(gates: list[tuple[int, ...]], outputs: tuple[int, int]) -> Circuit:
+    """Make a circuit from gates that are each written as a truth table and then its operands."""
     return Circuit(10, tuple(Gate(gate[0], gate[1:]) for gate in gates), outputs)
 
 
-# Keyed by the rule's table and by whether gates have three inputs.
+# Each key is the rule's table, and whether gates have three inputs.
 KNOWN_CIRCUITS = {
     (LIFE.table, False): _circuit([
         (XOR, 3, 5), (XOR, 2, 4), (OR, 4, 11), (XOR, 10, 12),

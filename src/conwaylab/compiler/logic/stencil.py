@@ -1,8 +1,17 @@
-"""A rule as two circuits that every engine builds its inner loop from.
+"""Turn a rule into the two circuits from which each bit-parallel engine builds its inner loop.
 
-`across` turns a cell and its two side neighbours into a few wires. `down` turns those of four
-consecutive rows into the next state of the two middle cells. So a row's wires are made once
-and used three times, and the two results share the work on the rows between them.
+A cell's next state depends on its 3×3 neighbourhood. The work is split by direction. The circuit
+`across` reduces a cell and its west and east neighbours to a few wires, the row's *summary*. For
+Life, that is their two-bit sum and the cell itself. The circuit `down` takes the summaries of four
+consecutive rows, and gives the next states of the cells in the two middle rows. So each summary is
+computed once and serves three cells, and the two results share the work on their common rows.
+
+The rule arrives as a `Logic`. A cell's state is a few bits, called *planes*, and its neighbours see
+only the first few. The cell derives one-bit *signals* from those planes. For each signal, a table
+of 512 entries maps its values in the neighbourhood to a one-bit *answer*. The answers and the
+cell's own planes give its next state. A two-state rule has one plane, one signal and one table.
+
+`ternary` means that the target has an instruction for any gate with three inputs.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,32 +21,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.compiler.logic.circuit import (
-    OR,
-    Circuit,
-    Netlist,
-    bitwise_gate,
-    variables,
-)
+from conwaylab.compiler.logic.circuit import OR, Circuit, Netlist, bitwise_gate, variables
 from conwaylab.compiler.logic.known_circuits import KNOWN_CIRCUITS
-from conwaylab.compiler.logic.synthesis import circuits
+from conwaylab.compiler.logic.synthesis import search_circuits
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Logic
 from conwaylab.rules.hensel import BIT_AT, CENTRE
 
-# The summaries of the row above a cell, of its own row and of the row below.
+# These are the summaries of the row above a cell, of its own row and of the row below.
 Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
-Features = Callable[[Netlist, Rows, bool], list[int]]
+# A *feature* is a wire, such as a bit of the neighbour count, that the circuit search may use as an
+# input. This function adds the features to a netlist. Its flag is true for the lower of two cells.
+FeatureBuilder = Callable[[Netlist, Rows, bool], list[int]]
 
-_NINE = variables(9)
-_ANY_OF_NINE = bytes(n > 0 for n in range(512))
+# These are the truth tables of the nine cells of a neighbourhood, row by row.
+_CELL_TABLES = [variables(9)[start : start + 3] for start in (0, 3, 6)]
+_ANY_OF_NINE = bytes(neighbourhood > 0 for neighbourhood in range(512))
+_ATTEMPT_OVERHEAD = 4  # Each search attempt uses up this much of the budget, besides its gates.
 
 
 class Stencil(NamedTuple):
-    """`across` takes the west, own and east cell of each plane that neighbours see.
+    """A Stencil holds the two circuits that advance a pair of cells by one generation.
 
-    `down` takes what that gives for each row, and then the other planes of the upper and of the
-    lower cell. It gives all planes of the upper cell, then all planes of the lower.
+    For each plane that neighbours see, `across` takes the west cell, the cell itself and the east
+    cell. `down` takes the outputs of `across` for four rows, and then the unseen planes of the
+    upper and the lower cell. It gives all planes of the upper cell, and then all of the lower.
     """
 
     across: Circuit
@@ -50,118 +58,144 @@ class Stencil(NamedTuple):
 
 @lru_cache(maxsize=256)
 def stencils(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
-    """A stencil for each phase of the rule."""
+    """Return a stencil for each phase of a rule. Successive generations use the phases in turn."""
     assert rule.logic, "engines that compile a rule refuse one without logic"
-    return tuple(_stencil(rule, rule.logic, tables, ternary) for tables in rule.logic.tables)
+    return tuple(_build_stencil(rule, rule.logic, tables, ternary) for tables in rule.logic.tables)
 
 
-def _stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -> Stencil:
-    row = Netlist(3 * logic.seen_planes, ternary)
-    west, own, east = (range(side, row.inputs, 3) for side in range(3))
-    shown = zip(*(row.apply(logic.signals, cell) for cell in (west, own, east)), strict=True)
-    summaries = [_summary(row, three, table) for three, table in zip(shown, tables, strict=True)]
-    outputs = list(dict.fromkeys([*chain(*summaries), *own]))
-    unseen = rule.planes - logic.seen_planes
-    down = Netlist(4 * len(outputs) + 2 * unseen, ternary)
+def _build_stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -> Stencil:
+    across = Netlist(3 * logic.seen_planes, ternary)
+    west, middle, east = (range(side, across.inputs, 3) for side in range(3))
+    signals = zip(
+        *(across.apply(logic.signals, cell) for cell in (west, middle, east)), strict=True
+    )
+    summaries = [
+        _summarise_row(across, signal, table) for signal, table in zip(signals, tables, strict=True)
+    ]
+    row_outputs = list(dict.fromkeys([*chain(*summaries), *middle]))
+    unseen_planes = rule.planes - logic.seen_planes
+    down = Netlist(4 * len(row_outputs) + 2 * unseen_planes, ternary)
 
-    def in_row(number: int, wires: Sequence[int]) -> list[int]:
-        return [number * len(outputs) + outputs.index(wire) for wire in wires]
+    def inputs_for(row: int, wires: Sequence[int]) -> list[int]:
+        """Return the inputs of `down` that carry these wires of `across` for one of the rows."""
+        return [row * len(row_outputs) + row_outputs.index(wire) for wire in wires]
 
-    mask = sum(BIT_AT[offset] for offset in rule.offsets)
-    answers = [
-        _answers(down, [in_row(number, summary) for number in range(4)], table, mask)
+    neighbour_mask = sum(BIT_AT[offset] for offset in rule.offsets)
+    answer_pairs = [
+        _add_table(down, [inputs_for(row, summary) for row in range(4)], table, neighbour_mask)
         for summary, table in zip(summaries, tables, strict=True)
     ]
-    planes = []
-    for which, answered in enumerate(zip(*answers, strict=True)):
-        first = 4 * len(outputs) + which * unseen
-        cell = [*in_row(1 + which, own), *range(first, first + unseen)]
-        planes += down.apply(logic.next_planes, cell, answered)
-    return Stencil(row.finish(outputs), down.finish(planes))
+    next_planes = []
+    for cell, answers in enumerate(zip(*answer_pairs, strict=True)):
+        first_unseen = 4 * len(row_outputs) + cell * unseen_planes
+        planes = [*inputs_for(1 + cell, middle), *range(first_unseen, first_unseen + unseen_planes)]
+        next_planes += down.apply(logic.next_planes, planes, answers)
+    return Stencil(across.finish(row_outputs), down.finish(next_planes))
 
 
-def _summary(net: Netlist, three: Sequence[int], table: bytes) -> Sequence[int]:
-    """What a table needs of three cells: one wire, or three with the middle cell in the middle."""
+def _summarise_row(netlist: Netlist, cells: Sequence[int], table: bytes) -> Sequence[int]:
+    """Return the wires that a table needs from three cells in a row.
+
+    The summary is their OR if the table asks only whether any cell is set. If it asks how many, the
+    summary is the low bit of their sum, the middle cell and the high bit. Otherwise it is the three
+    cells themselves.
+    """
+    west, middle, east = cells
     if table == _ANY_OF_NINE:
-        return [net.gate(OR, net.gate(OR, three[0], three[1]), three[2])]
-    if not _is_totalistic(table):
-        return three
-    total, carry = net.full_adder(*three)
-    return total, three[1], carry
+        return [netlist.gate(OR, netlist.gate(OR, west, middle), east)]
+    if not _is_outer_totalistic(table):
+        return cells
+    low_bit, high_bit = netlist.full_adder(west, middle, east)
+    return low_bit, middle, high_bit
 
 
-def _answers(net: Netlist, rows: Sequence[Sequence[int]], table: bytes, mask: int) -> list[int]:
-    """What a table says of the upper and the lower cell, from the summaries of four rows."""
+def _add_table(
+    netlist: Netlist, rows: Sequence[Sequence[int]], table: bytes, neighbour_mask: int
+) -> list[int]:
+    """Add the gates for a table over four summaries. Return the upper and lower cells' answers."""
     if table == _ANY_OF_NINE:
-        shared = net.gate(OR, *rows[1], *rows[2])
-        return [net.gate(OR, shared, *outer) for outer in (rows[0], rows[3])]
-    if known := KNOWN_CIRCUITS.get((table, net.ternary)):
-        sums = [wire for summary in rows for wire in summary[::2]]
-        return known.run([*sums, rows[1][1], rows[2][1]], net.gate)
-    features, circuit = (
-        _from_row_sums(table, net.ternary)
-        if _is_totalistic(table)
-        else _from_cells(mask, table, net.ternary)
-    )
-    views = ((rows[0], rows[1], rows[2]), False), ((rows[1], rows[2], rows[3]), True)
-    return [circuit.run(features(net, view, is_lower), net.gate)[0] for view, is_lower in views]
+        shared = netlist.gate(OR, *rows[1], *rows[2])
+        return [netlist.gate(OR, shared, *outer) for outer in (rows[0], rows[3])]
+    if known := KNOWN_CIRCUITS.get((table, netlist.ternary)):
+        sum_bits = [wire for low_bit, _, high_bit in rows for wire in (low_bit, high_bit)]
+        return known.run([*sum_bits, rows[1][1], rows[2][1]], netlist.gate)
+    if _is_outer_totalistic(table):
+        add_features, circuit = _circuit_over_sums(table, netlist.ternary)
+    else:
+        add_features, circuit = _circuit_over_cells(neighbour_mask, table, netlist.ternary)
+    upper = circuit.run(add_features(netlist, (rows[0], rows[1], rows[2]), False), netlist.gate)
+    lower = circuit.run(add_features(netlist, (rows[1], rows[2], rows[3]), True), netlist.gate)
+    return upper + lower
 
 
-def _is_totalistic(table: bytes) -> bool:
-    """Whether only the centre and the number of live neighbours matter."""
-    fates = {(n & CENTRE, n.bit_count()): alive for n, alive in enumerate(table)}
-    return all(fates[n & CENTRE, n.bit_count()] == alive for n, alive in enumerate(table))
+def _is_outer_totalistic(table: bytes) -> bool:
+    """Return whether a table depends only on the centre cell and the number of live neighbours."""
+    answers = {(n & CENTRE, n.bit_count()): answer for n, answer in enumerate(table)}
+    return all(answers[n & CENTRE, n.bit_count()] == answer for n, answer in enumerate(table))
 
 
 @lru_cache(maxsize=16)
-def _from_row_sums(table: bytes, ternary: bool) -> tuple[Features, Circuit]:
-    def features(net: Netlist, rows: Rows, is_lower: bool) -> list[int]:
+def _circuit_over_sums(table: bytes, ternary: bool) -> tuple[FeatureBuilder, Circuit]:
+    """Search for a circuit whose features are the centre cell and the bits of the 3×3 sum."""
+
+    def add_features(netlist: Netlist, rows: Rows, is_lower: bool) -> list[int]:
         # The two rows that both cells see go first, so that their half of each adder is shared.
         shared_first = rows if is_lower else (*rows[1:], rows[0])
-        ones, spill = net.full_adder(*(row[0] for row in shared_first))
-        twos, fours = net.full_adder(*(row[2] for row in shared_first))
-        second, carry = net.half_adder(spill, twos)
-        return [rows[1][1], ones, spill, twos, fours, second, *net.half_adder(fours, carry)]
+        ones, low_carry = netlist.full_adder(*(row[0] for row in shared_first))
+        high_sum, high_carry = netlist.full_adder(*(row[2] for row in shared_first))
+        twos, carry = netlist.half_adder(low_carry, high_sum)
+        fours, eights = netlist.half_adder(high_carry, carry)
+        centre = rows[1][1]
+        return [centre, ones, low_carry, high_sum, high_carry, twos, fours, eights]
 
     row = Netlist(3, ternary)
-    across = row.finish(_summary(row, range(3), table))
-    signals = [across.run(_NINE[start : start + 3], bitwise_gate) for start in (0, 3, 6)]
-    return features, _smallest(features, signals, table, ternary, effort=50)
+    across = row.finish(_summarise_row(row, range(3), table))
+    summaries = [across.run(cells, bitwise_gate) for cells in _CELL_TABLES]
+    return add_features, _smallest_circuit(add_features, summaries, table, ternary, gate_budget=50)
 
 
 @lru_cache(maxsize=16)
-def _from_cells(mask: int, table: bytes, ternary: bool) -> tuple[Features, Circuit]:
-    def features(net: Netlist, rows: Rows, is_lower: bool) -> list[int]:
-        nine = [wire for row in rows for wire in row]
-        return nine + net.count([wire for n, wire in enumerate(nine) if mask & 256 >> n])
+def _circuit_over_cells(
+    neighbour_mask: int, table: bytes, ternary: bool
+) -> tuple[FeatureBuilder, Circuit]:
+    """Search for a circuit whose features are the nine cells and the neighbour count's bits."""
 
-    signals = [_NINE[start : start + 3] for start in (0, 3, 6)]
-    return features, _smallest(features, signals, table, ternary, effort=300)
+    def add_features(netlist: Netlist, rows: Rows, is_lower: bool) -> list[int]:
+        cells = list(chain(*rows))
+        # The north-west cell is the highest of the mask's nine bits.
+        neighbours = [wire for n, wire in enumerate(cells) if neighbour_mask & (256 >> n)]
+        return cells + netlist.count_ones(neighbours)
+
+    circuit = _smallest_circuit(add_features, _CELL_TABLES, table, ternary, gate_budget=300)
+    return add_features, circuit
 
 
-def _smallest(
-    features: Features,
-    rows: Sequence[Sequence[int]],
+def _smallest_circuit(
+    add_features: FeatureBuilder,
+    summaries: Sequence[Sequence[int]],
     table: bytes,
     ternary: bool,
-    effort: int,
+    gate_budget: int,
 ) -> Circuit:
-    """The smallest circuit from the features to the answer, in attempts of about `effort` gates.
+    """Return the smallest circuit found that computes a table's answer from the features.
 
-    `rows` holds truth tables.
+    `summaries` has the truth table of each wire of the three rows' summaries. The search is
+    repeated until its attempts have made about `gate_budget` gates in all.
     """
-    net = Netlist(9, ternary)
-    maker = net.finish(features(net, (range(3), range(3, 6), range(6, 9)), False))
-    signals = maker.run([signal for row in rows for signal in row], bitwise_gate)
-    bits = np.array([[signal >> row & 1 for row in range(512)] for signal in signals], bool)
-    search, attempts = circuits(bits, np.frombuffer(table, bool), ternary), []
-    while effort > 0:
+    netlist = Netlist(9, ternary)
+    features = netlist.finish(add_features(netlist, (range(3), range(3, 6), range(6, 9)), False))
+    feature_tables = features.run(list(chain(*summaries)), bitwise_gate)
+    inputs = np.array([[bits >> row & 1 for row in range(512)] for bits in feature_tables], bool)
+    search = search_circuits(inputs, np.frombuffer(table, bool), ternary)
+    attempts = []
+    while gate_budget > 0:
         attempts.append(next(search))
-        effort -= len(attempts[-1].gates) + 4
+        gate_budget -= len(attempts[-1].gates) + _ATTEMPT_OVERHEAD
 
-    def size(circuit: Circuit) -> int:
-        """The features that it uses count too."""
+    def total_gates(circuit: Circuit) -> int:
+        """Count a circuit's gates, together with those of the features that it uses."""
         whole = Netlist(9)
-        return len(whole.finish(circuit.run(maker.run(range(9), whole.gate), whole.gate)).gates)
+        outputs = circuit.run(features.run(range(9), whole.gate), whole.gate)
+        return len(whole.finish(outputs).gates)
 
-    return min(attempts, key=size)
+    return min(attempts, key=total_gates)

@@ -1,7 +1,8 @@
-"""Running `build` where nothing of the user's can reach it.
+"""Run the compiler in `build.py` in a child process that is isolated from the user's setup.
 
-It gets an empty folder to work in, and a path to only the packages that it needs. Its object comes
-back in a file.
+The child works in an empty folder, and its import path has only the folders of the packages that
+it needs. So none of the user's modules or settings can change the code. It writes the object file
+to that folder, and its output to a log there.
 """
 
 import os
@@ -16,8 +17,8 @@ from conwaylab.system.children import bare_python
 from conwaylab.system.forks import forkable
 from conwaylab.system.interrupts import WAIT_SECONDS, interruptible, uninterrupted
 
-_PACKAGES = "llvmlite", "numpy", "platformdirs"
-# PYTHONPATH would put the packages' folders ahead of the standard library.
+_DEPENDENCIES = "llvmlite", "numpy", "platformdirs"
+# The script extends the path itself, since PYTHONPATH would come before the standard library.
 _SCRIPT = """import sys
 sys.path += sys.argv[3:]
 from conwaylab.compiler.native.build import write_object_file
@@ -26,21 +27,26 @@ write_object_file(*sys.argv[1:3])"""
 
 @uninterrupted()
 def compile_in_child(module: str) -> bytes:
-    """The module's object file, or an OSError that says why not. Ctrl-C cuts only the wait."""
+    """Return the object file of the named module, or raise an OSError that gives the cause.
+
+    Ctrl-C interrupts only the wait for the child, so the clean-up always runs.
+    """
     # A TemporaryDirectory would also be removed at the exit of any process forked meanwhile.
     folder = Path(tempfile.mkdtemp(prefix="conwaylab-"))
     try:
-        result, log = folder / "object", folder / "log"
-        status = _run([module, str(result), *_import_path()], log)
-        if status or not result.exists():
+        object_path = folder / "object"
+        log = folder / "log"
+        status = _run_script([module, str(object_path), *_import_path()], log)
+        if status or not object_path.exists():
             lines = log.read_text("utf-8", "replace").strip().splitlines()
             raise ChildProcessError(lines[-1] if lines else f"exit status {status}")
-        return result.read_bytes()
+        return object_path.read_bytes()
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _run(arguments: list[str], log: Path) -> int:
+def _run_script(arguments: list[str], log: Path) -> int:
+    """Run the script in the log's folder, and return its exit status."""
     with log.open("wb") as output:
         child = bare_python(
             ["-c", _SCRIPT, *arguments],
@@ -60,10 +66,10 @@ def _run(arguments: list[str], log: Path) -> int:
 
 
 def _import_path() -> list[str]:
-    """This very package's folder, and then those of the others in this process's order."""
+    """Return the folder that holds this package, and then those that hold its dependencies."""
     folders = [
         os.path.abspath(folder)
         for folder in sys.path
-        if any(os.path.isfile(os.path.join(folder, name, "__init__.py")) for name in _PACKAGES)
+        if any(os.path.isfile(os.path.join(folder, name, "__init__.py")) for name in _DEPENDENCIES)
     ]
     return [str(Path(__file__).parents[3]), *folders]

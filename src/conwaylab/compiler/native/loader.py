@@ -1,7 +1,8 @@
-"""Loading the loops as machine code.
+"""Load the machine code of *loops*, the Python functions that are marked `@compiled`.
 
-They know no rule, so each module of them is compiled once into a cached object file. A child
-process does that, so that Ctrl-C need not wait for LLVM and a fork cannot catch it half-way.
+A module of loops lists in EXPORTS the ones that Python may call. They do not depend on a rule, so
+the module is compiled only once, into a cached object file. A child process compiles it, so that
+Ctrl-C need not wait for LLVM, and so that a fork cannot copy LLVM in the middle of its work.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-from conwaylab.compiler.cache import cache_key, cached, stored
+from conwaylab.compiler.cache import cache_key, cached, read_entry
 from conwaylab.compiler.clock import compiling
 from conwaylab.compiler.cpu.jit import MachineCode, function_at, using_llvm
 from conwaylab.compiler.cpu.target import best_target
@@ -24,6 +25,8 @@ _may_build = ContextVar("may_build", default=True)
 
 
 class NotBuilt(Exception):
+    """A module is not in the cache, and the current thread has asked not to wait for it."""
+
     def __init__(self, module: str) -> None:
         super().__init__(f"{module} has yet to be compiled")
         self.module = module
@@ -31,7 +34,10 @@ class NotBuilt(Exception):
 
 @contextmanager
 def without_building() -> Iterator[None]:
-    """For a thread that cannot wait seconds: it gets NotBuilt, and has another load the module."""
+    """Within this block, raise NotBuilt instead of compiling a module, which takes seconds.
+
+    A thread that must stay responsive catches the error, and has another thread load the module.
+    """
     token = _may_build.set(False)
     try:
         yield
@@ -40,16 +46,20 @@ def without_building() -> Iterator[None]:
 
 
 def is_built(module: str) -> bool:
-    return module in _loaded or stored(_key(module)) is not None
+    """Return whether the named module can be loaded without compiling it."""
+    return module in _loaded or read_entry(_cache_key_of(module)) is not None
 
 
 def native(module: ModuleType, loop: Loop) -> Loop:
-    """The machine code of a loop that a module exports."""
-    return _function(load_native(module.__name__), loop)
+    """Return a function that runs the machine code of a loop in a module's EXPORTS."""
+    return _wrap_export(load_native(module.__name__), loop)
 
 
 def small_native(loop: Loop) -> Loop:
-    """The same for one that compiles as quickly as a kernel does, and so needs no child."""
+    """Return a function that runs the machine code of one loop, compiled in this process.
+
+    The loop must be so small that compiling it does not hold up Ctrl-C.
+    """
     name = f"{loop.__module__}.{loop.__name__}"
 
     def build() -> bytes:
@@ -58,44 +68,50 @@ def small_native(loop: Loop) -> Loop:
         with using_llvm():
             return object_file(loop)
 
-    return _function(_load(name, build), loop)
+    return _wrap_export(_load(name, build), loop)
 
 
-def _function(code: MachineCode, loop: Loop) -> Loop:
+def _wrap_export(code: MachineCode, loop: Loop) -> Loop:
     address = code.address(loop.__name__)
     assert address, f"{loop.__name__} is not in EXPORTS"
     return cast(Loop, function_at(address, loop.__code__.co_argcount))
 
 
 def load_native(module: str) -> MachineCode:
+    """Return the machine code of the named module, compiling it if the cache lacks it."""
     return _load(module, lambda: _build(module))
 
 
 def _load(name: str, build: Callable[[], bytes]) -> MachineCode:
-    """The first code loaded stays for good, since callers keep addresses inside it."""
+    """Return the named code from memory, from the cache, or else from `build`.
+
+    If two threads load it at once, both get the first copy. That is never replaced or freed,
+    because callers keep addresses inside it.
+    """
     if name not in _loaded:
         with compiling():
-            _loaded.setdefault(name, MachineCode(cached(_key(name), build), best_target()))
+            _loaded.setdefault(name, MachineCode(cached(_cache_key_of(name), build), best_target()))
     return _loaded[name]
 
 
-def _key(module: str) -> str:
+def _cache_key_of(module: str) -> str:
     return cache_key(module, best_target())
 
 
 def _build(module: str) -> bytes:
+    """Tell the user that a module is being compiled, and return its object file."""
     import logging
 
     from conwaylab.compiler.native.child import compile_in_child
 
     if not _may_build.get():
         raise NotBuilt(module)
-    part = module.split(".")[-2]
-    with forkable():  # logging needs a lock that a waiting fork holds
+    package = module.split(".")[-2]
+    with forkable():  # Logging needs a lock that a waiting fork holds.
         logging.getLogger("conwaylab").warning(
-            "Compiling %s for this computer, just this once.", part
+            "Compiling %s for this computer, just this once.", package
         )
     try:
         return compile_in_child(module)
     except OSError as error:
-        raise Unavailable(f"could not compile {part}: {printable(str(error))}") from None
+        raise Unavailable(f"could not compile {package}: {printable(str(error))}") from None
