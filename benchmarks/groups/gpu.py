@@ -36,14 +36,14 @@ MAJORITY_TABLE = 0xE8
 def limit_kernel(warp, *, result, iterations):
     """Emit a loop of gates that touches no memory."""
     initial_words = [warp.lane.to(32) * (2 * n + 1) for n in range(REGISTERS)]
-    with warp.repeat(iterations, initial_words) as loop:
+    with warp.loop(0, iterations, carried=initial_words) as loop:
         words = loop.carried
         for table in (XOR_TABLE, MAJORITY_TABLE) * (GATES_PER_REGISTER // 2):
             for n in range(REGISTERS):
                 words[n] = warp.gate(table, *(words[(n + k) % REGISTERS] for k in (0, 1, 2)))
     # These stores keep the compiler from removing the loop.
     for word in loop.carried:
-        warp.store(word, warp.spread(result), word.equals(1))
+        warp.store(word, warp.broadcast(result), word.equals(1))
 
 
 def limit_job():
