@@ -10,9 +10,9 @@ import pytest
 
 import conwaylab as life
 from conwaylab import Pattern, World
-from conwaylab.analysis.objects.groups import label_groups
-from conwaylab.analysis.objects.paths import first_meeting
-from conwaylab.analysis.objects.pieces import Piece, velocity_of
+from conwaylab.analysis.separation.groups import label_groups
+from conwaylab.analysis.separation.paths import first_meeting
+from conwaylab.analysis.separation.pieces import Piece, velocity_of
 from conwaylab.analysis.soups import census_loops, grower
 from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_search
 from conwaylab.analysis.soups.seeds import seeds_of

@@ -1,7 +1,7 @@
 # These are the public names. Type checkers read this file, and so does lazy_loader at run time.
-from .analysis.fate.census import census as census
-from .analysis.fate.identify import identify as identify
-from .analysis.fate.objects import objects as objects
+from .analysis.census import census as census
+from .analysis.identify import identify as identify
+from .analysis.objects import objects as objects
 from .catalog.loading import load as load
 from .catalog.loading import loads as loads
 from .catalog.loading import pattern as pattern

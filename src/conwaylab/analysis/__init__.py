@@ -1,4 +1,8 @@
-"""What a pattern is, and what it leaves behind.
+"""Questions about a pattern: what it is, what it leaves behind, and what objects it has now.
 
-The modules at this level hold the results that users get. Saved pickles name them, so they stay.
+Each question has one module, which also holds its result class: `identify.py`, `census.py` and
+`objects.py`. Start with `census.py`, the shortest. They share three subpackages. `fate/` follows a
+pattern through time, `separation/` takes one generation apart, and `soups/` is the compiled path
+for small patterns. Users' pickles name `census`, `identify`, `placed` and `search`, so those
+modules must stay.
 """

@@ -1,16 +1,39 @@
-"""What `census` answers, and the table of objects that other results share."""
+"""`census`, which counts the objects that a pattern leaves once it has settled, and its result.
 
-from collections.abc import Mapping
+Objects are counted by *apgcode*, the name that apgsearch and Catagolue give to a periodic object in
+any phase and orientation.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from conwaylab.core.errors import printable
+from conwaylab.analysis.boundaries import without_trails
+from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.growth import Growth
+from conwaylab.analysis.fate.repeats import Repeat
+from conwaylab.analysis.fate.settling import Fate, free_pieces, horizon_for
+from conwaylab.analysis.fate.shortcuts import FateSearch
+from conwaylab.analysis.reporting import commonest_first, rule_note, table_lines
+from conwaylab.analysis.separation.boards import Claims, against_background, leftovers, take_apart
+from conwaylab.analysis.separation.canvas import require_separable
+from conwaylab.analysis.separation.names import DEPENDS_ON_BOARD, names_of
+from conwaylab.analysis.separation.pieces import Cluster
+from conwaylab.analysis.soups.grower import Ash
+from conwaylab.core.document import Document, without_markings
+from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import counted
+from conwaylab.core.rule import Rule
+
+_MOST_ATTEMPTS = 8  # at taking a board apart
+_GENERATIONS_BETWEEN_ATTEMPTS = 36
 
 
 @dataclass(frozen=True)
 class Census:
-    """`objects` maps apgcodes to counts, commonest first, and `names` those that have a name.
+    """A Census lists the objects that a pattern has settled into.
 
+    `objects` maps apgcodes to counts, commonest first. `names` maps apgcodes to common names.
     `generation` is when the pattern settled. `rule` is None only in a pickle of version 1.
     """
 
@@ -25,19 +48,83 @@ class Census:
         return "\n".join([head + rule_note(self.rule), *table_lines(self.objects, self.names)])
 
 
-def rule_note(rule: str | None) -> str:
-    """Return the words that end a verdict, which name its rule unless that is Life."""
-    return "" if rule in (None, "B3/S23") else printable(f" (rule {rule})")
+class NoCensus(Exception):
+    """A pattern's fate is known, but it has no census. The message says why."""
 
 
-def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+def census(
+    source: Source,
+    rule: str | Rule | None = None,
+    *,
+    generations: int = GENERATIONS,
+    timeout: float | None = None,
+) -> Census:
+    """Run a copy until it settles and count its objects, escaping ships included.
+
+    A LifeError says if it has not settled within `generations` or `timeout` seconds.
+    """
+    start = private_world(source, rule)
+    require_separable(start.rule.unmarked, "a census")
+    search = FateSearch(start, Budget(generations, timeout))
+    try:
+        search = without_trails(search)
+        settled, objects = count_fate(search.fate(), search.budget)
+    except OutOfBudget as error:
+        raise RunError(f"{error}{rule_note(search.world.rule.name)}") from None
+    except NoCensus as error:
+        raise LifeError(f"{error}{rule_note(search.world.rule.name)}") from None
+    world = search.world
+    # A later generation means that boundary cells have had their effect on the way.
+    used = world.rule if world.generation == start.generation else start.rule
+    return Census(settled, objects, names_of(objects, world.rule.unmarked), used.name)
 
 
-def table_lines(objects: Mapping[str, int], names: Mapping[str, str]) -> list[str]:
-    digits = len(str(max(objects.values(), default=0)))
-    width = min(max(map(len, objects), default=0), 28)
-    return [
-        f"{count:>{digits}}  {code:<{width}}  {names.get(code, '')}".rstrip()
-        for code, count in objects.items()
-    ]
+def count_fate(fate: Fate, budget: Budget) -> tuple[int, dict[str, int]]:
+    """Return the generation at which a pattern settles and its objects, or raise NoCensus."""
+    if isinstance(fate, Growth):
+        kinds = (f"a {engine.kind} of period {engine.period}" for engine in fate.engines)
+        raise NoCensus(f"the pattern is {' and '.join(dict.fromkeys(kinds))}, so it never settles")
+    if isinstance(fate, Ash):
+        return fate.generation, count_objects(fate.clusters)
+    if (objects := objects_of_cycle(fate, budget)) is None:
+        raise NoCensus("the pattern is periodic, but too large to take apart")
+    return fate.start.generation, objects
+
+
+def objects_of_cycle(repeat: Repeat, budget: Budget) -> dict[str, int] | None:
+    """Count the objects in a world that repeats, or return None if it cannot be taken apart.
+
+    On a board a ship may be passing something, so a few generations are tried. Under B0 they are
+    generations in which the background is dead, if there are any.
+    """
+    start = against_background(without_markings(repeat.start.document()))
+    world = repeat.start.copy().step(start.generation % start.rule.phases)
+    if not world.board and not world.rule.has_markings:
+        pieces = free_pieces(world, repeat.period, budget)
+        return None if pieces is None else count_objects(piece.periodic for piece in pieces)
+    attempts = [_on_board(world.document(), repeat.period, budget)]
+    most_attempts = min(_MOST_ATTEMPTS, repeat.period // 8)
+    while attempts[-1][DEPENDS_ON_BOARD] and len(attempts) < most_attempts:
+        world.step(_GENERATIONS_BETWEEN_ATTEMPTS)
+        attempts.append(_on_board(world.document(), repeat.period, budget))
+    best = min(attempts, key=lambda counts: counts[DEPENDS_ON_BOARD])
+    return commonest_first(+best)  # The plus sign drops a count of 0.
+
+
+def _on_board(document: Document, period: int, budget: Budget) -> Counter[str]:
+    """Count the objects in one generation of a board.
+
+    Whatever lasts only because of the edges, or of boundary cells, counts as DEPENDS_ON_BOARD.
+    """
+    document = against_background(without_markings(document))
+    claims = Claims(document)
+    pieces = take_apart(
+        document, min(2 * period + 2, horizon_for(period)), budget.check_time
+    ).objects
+    counts = Counter(piece.periodic.code for piece in pieces if claims.take(piece.cells()))
+    counts[DEPENDS_ON_BOARD] = len(leftovers(document, claims))
+    return counts
+
+
+def count_objects(clusters: Iterable[Cluster]) -> dict[str, int]:
+    return commonest_first(Counter([code for cluster in clusters for code in cluster.objects]))

@@ -1,5 +1,11 @@
 """The phrases and tables that the results of several analyses share."""
 
+from collections.abc import Mapping
+
+from conwaylab.core.errors import printable
+
+_WIDEST_CODE_COLUMN = 28  # A longer apgcode pushes its own line along.
+
 LIMITS = {
     "generations": "the limit on generations",
     "timeout": "the timeout",
@@ -11,3 +17,23 @@ def not_settled(generations: int | None, ran_out: str | None) -> str:
     """Return the verdict on a pattern that was followed until one of the limits was reached."""
     reason = f": {LIMITS[ran_out]} was reached" if ran_out else ""
     return f"not settled after {generations} generations{reason}"
+
+
+def rule_note(rule: str | None) -> str:
+    """Return the words that end a verdict, which name its rule unless that is Life."""
+    return "" if rule in (None, "B3/S23") else printable(f" (rule {rule})")
+
+
+def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
+    """Sort counts from the largest down, and equal counts by their keys."""
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def table_lines(objects: Mapping[str, int], names: Mapping[str, str]) -> list[str]:
+    """Return an aligned line for each object, with its count, apgcode and name."""
+    digits = len(str(max(objects.values(), default=0)))
+    width = min(max(map(len, objects), default=0), _WIDEST_CODE_COLUMN)
+    return [
+        f"{count:>{digits}}  {code:<{width}}  {names.get(code, '')}".rstrip()
+        for code, count in objects.items()
+    ]

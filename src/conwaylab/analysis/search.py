@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from conwaylab.analysis.census import table_lines
+from conwaylab.analysis.reporting import table_lines
 from conwaylab.core.errors import printable
 
 _RARE_SHOWN = 10

@@ -36,7 +36,7 @@ _scheduler_option = click.option(
 @json_option
 def identify(start: Source, generations: str, timeout: float | None, json: bool) -> None:
     """Say what a pattern is, or when and into what it settles."""
-    from conwaylab.analysis.fate.identify import identify
+    from conwaylab.analysis.identify import identify
     from conwaylab.cli.opening import open_world
 
     limit = parse_count(generations, "-g")
@@ -50,7 +50,7 @@ def identify(start: Source, generations: str, timeout: float | None, json: bool)
 @json_option
 def census(start: Source, generations: str, timeout: float | None, json: bool) -> None:
     """Run a pattern until it settles, and count its objects."""
-    from conwaylab.analysis.fate.census import census
+    from conwaylab.analysis.census import census
     from conwaylab.cli.opening import open_world
 
     limit = parse_count(generations, "-g")
@@ -79,7 +79,7 @@ def search(
     json: bool,
 ) -> None:
     """Count what seeded soups leave, made and numbered as in apgsearch."""
-    from conwaylab.analysis.objects.canvas import open_plane_rule
+    from conwaylab.analysis.separation.canvas import open_plane_rule
     from conwaylab.catalog.soups import as_symmetry
     from conwaylab.cli.search_checkpoint import own_checkpoint
     from conwaylab.core.checkpoints import holding_checkpoint

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 @json_option
 def objects(start: Source, json: bool) -> None:
     """List the objects in a pattern as it is now, with their places."""
-    from conwaylab.analysis.census import rule_note
-    from conwaylab.analysis.fate.objects import objects
+    from conwaylab.analysis.objects import objects
+    from conwaylab.analysis.reporting import rule_note
     from conwaylab.cli.opening import open_world
     from conwaylab.world.world import simulation_of
 

@@ -65,7 +65,7 @@ class Run:
 
     def _until_stable(self, given: int | None) -> int:
         from conwaylab.analysis.fate.budget import GENERATIONS
-        from conwaylab.analysis.fate.identify import identify
+        from conwaylab.analysis.identify import identify
 
         limit = GENERATIONS if given is None else given
         try:

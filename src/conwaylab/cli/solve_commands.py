@@ -47,7 +47,7 @@ def reverse(
     start: Source, generations: str, margin: str, fewest: bool, timeout: float, output: str | None
 ) -> None:
     """Find a pattern that becomes this one. The status is 3 if it is proved that none does."""
-    from conwaylab.analysis.census import rule_note
+    from conwaylab.analysis.reporting import rule_note
     from conwaylab.cli.opening import open_world
     from conwaylab.rules.markings.rule import unmarked
     from conwaylab.solve.predecessors import Ancestry

@@ -19,8 +19,8 @@ from conwaylab.world.world import World, world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
-    from conwaylab.analysis.fate.objects import Found
     from conwaylab.analysis.identify import Identity
+    from conwaylab.analysis.objects import Found
 
 Answer = TypeVar("Answer")
 Part = Pattern | Rect | None  # some of the cells, or the object in a square, or all
@@ -37,7 +37,7 @@ class Inquiry:
 
     def identify(self, document: Document, part: Part) -> Future[Identity]:
         def work() -> Identity:
-            from conwaylab.analysis.fate.identify import identify
+            from conwaylab.analysis.identify import identify
 
             if not isinstance(part, Rect):
                 return identify(_subject(document, part), timeout=ANALYSIS_SECONDS)
@@ -53,7 +53,7 @@ class Inquiry:
 
     def census(self, document: Document, part: Pattern | None) -> Future[Census]:
         def work() -> Census:
-            from conwaylab.analysis.fate.census import census
+            from conwaylab.analysis.census import census
 
             return census(_subject(document, part), timeout=ANALYSIS_SECONDS)
 
@@ -104,7 +104,7 @@ def _subject(document: Document, part: Pattern | None) -> World:
 
 def _object_at(document: Document, square: Rect) -> Found:
     from conwaylab.analysis.fate.budget import Budget, OutOfBudget
-    from conwaylab.analysis.fate.objects import object_at
+    from conwaylab.analysis.objects import object_at
 
     try:
         if found := object_at(document, square, Budget(0, ANALYSIS_SECONDS)):

@@ -30,7 +30,7 @@ class Parentage:
 
     def offer(self) -> None:
         """Unless there is an earlier generation, no cell, or a rule that cannot be reversed."""
-        from conwaylab.analysis.objects.canvas import is_separable
+        from conwaylab.analysis.separation.canvas import is_separable
 
         player = self._player
         if not self._search and player.world.generation == player.timeline.origin.generation:

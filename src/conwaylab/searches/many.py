@@ -6,13 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from conwaylab.analysis.census import Census
+from conwaylab.analysis.census import Census, NoCensus, census, count_fate, count_objects
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
-from conwaylab.analysis.fate.census import NoCensus, census, count_objects, counted
 from conwaylab.analysis.fate.settling import follow
 from conwaylab.analysis.fate.shortcuts import is_seed
-from conwaylab.analysis.objects.canvas import open_plane_rule
-from conwaylab.analysis.objects.names import names_of
+from conwaylab.analysis.separation.canvas import open_plane_rule
+from conwaylab.analysis.separation.names import names_of
 from conwaylab.analysis.soups import layout, loops
 from conwaylab.analysis.soups.grower import Ash, grower_for
 from conwaylab.analysis.soups.seeds import seeds_of
@@ -86,5 +85,5 @@ def _counts(start: Document, fate: Ash | int) -> _Counts | None:
     if fate != layout.GROWS:
         with suppress(OutOfBudget, NoCensus):
             budget = Budget(GENERATIONS)
-            return counted(follow(Simulation(start, threads=1), budget), budget)
+            return count_fate(follow(Simulation(start, threads=1), budget), budget)
     return None

@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from conwaylab.analysis.census import commonest_first
 from conwaylab.analysis.fate.series import tail_period
-from conwaylab.analysis.objects.canvas import open_plane_rule
-from conwaylab.analysis.objects.names import names_of
+from conwaylab.analysis.reporting import commonest_first
 from conwaylab.analysis.search import SearchResult
+from conwaylab.analysis.separation.canvas import open_plane_rule
+from conwaylab.analysis.separation.names import names_of
 from conwaylab.analysis.soups import loops
 from conwaylab.analysis.soups.layout import SAMPLE_GENERATIONS
 from conwaylab.catalog.soups import as_symmetry

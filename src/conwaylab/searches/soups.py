@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conwaylab.analysis.census import NoCensus, count_fate
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
-from conwaylab.analysis.fate.census import NoCensus, counted
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.fate.settling import follow
@@ -59,7 +59,7 @@ def _count_in_python(tally: Tally, number: int, world: Simulation) -> int:
         if isinstance(fate, Growth):
             tally.growing.append((number, fate.described()))
             return layout.GROWS
-        lifespan, objects = counted(fate, budget)
+        lifespan, objects = count_fate(fate, budget)
     except (OutOfBudget, NoCensus):
         return (
             layout.GROWS if growth_estimate(budget.times, budget.populations) else layout.UNSETTLED

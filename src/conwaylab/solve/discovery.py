@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from conwaylab.analysis.objects.apgcodes import apgcode
-from conwaylab.analysis.objects.canvas import open_plane_rule
+from conwaylab.analysis.separation.apgcodes import apgcode
+from conwaylab.analysis.separation.canvas import open_plane_rule
 from conwaylab.catalog.soups import as_symmetry
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect

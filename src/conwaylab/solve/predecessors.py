@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from conwaylab.analysis.census import rule_note
 from conwaylab.analysis.fate.budget import Source, private_world
-from conwaylab.analysis.objects.canvas import require_separable
+from conwaylab.analysis.reporting import rule_note
+from conwaylab.analysis.separation.canvas import require_separable
 from conwaylab.core import limits
 from conwaylab.core.arguments import as_flag
 from conwaylab.core.b0 import differs_from_golly, phases_on, with_golly_cells, with_true_cells

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from conwaylab import formats
-from conwaylab.analysis.census import rule_note
+from conwaylab.analysis.reporting import rule_note
 from conwaylab.catalog import lookup
 from conwaylab.catalog.entries import Filed
 from conwaylab.catalog.sources import resolve

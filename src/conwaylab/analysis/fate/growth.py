@@ -21,13 +21,13 @@ import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import likely_periods, speed_of
-from conwaylab.analysis.objects.groups import grouped, label_groups
-from conwaylab.analysis.objects.names import engine_name
-from conwaylab.analysis.objects.paths import Fleet, first_meeting, fleets_of, overlap
-from conwaylab.analysis.objects.pieces import Box, Piece, bounds_of, cells_of, velocity_of
-from conwaylab.analysis.objects.sights import Sight
-from conwaylab.analysis.objects.splitting import HORIZON, REACH, split
-from conwaylab.analysis.objects.trails import short_run
+from conwaylab.analysis.separation.groups import grouped, label_groups
+from conwaylab.analysis.separation.names import engine_name
+from conwaylab.analysis.separation.paths import Fleet, first_meeting, fleets_of, overlap
+from conwaylab.analysis.separation.pieces import Box, Piece, bounds_of, cells_of, velocity_of
+from conwaylab.analysis.separation.sights import Sight
+from conwaylab.analysis.separation.splitting import HORIZON, REACH, split
+from conwaylab.analysis.separation.trails import short_run
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.cycles import least_period
 from conwaylab.core.document import Document

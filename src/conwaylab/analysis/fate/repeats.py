@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.objects.trails import short_run
+from conwaylab.analysis.separation.trails import short_run
 from conwaylab.core.cycles import CycleFinder, least_period, repeat_displacement
 from conwaylab.core.pattern import moved_to
 from conwaylab.world.simulation import Simulation

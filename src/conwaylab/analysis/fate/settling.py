@@ -10,10 +10,10 @@ from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
 from conwaylab.analysis.fate.repeats import MULTIPLES, Repeat, confirm_repeat, earliest
 from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
-from conwaylab.analysis.objects.paths import first_meeting
-from conwaylab.analysis.objects.pieces import Piece, cells_of
-from conwaylab.analysis.objects.splitting import HORIZON, split
-from conwaylab.analysis.objects.trails import short_run
+from conwaylab.analysis.separation.paths import first_meeting
+from conwaylab.analysis.separation.pieces import Piece, cells_of
+from conwaylab.analysis.separation.splitting import HORIZON, split
+from conwaylab.analysis.separation.trails import short_run
 from conwaylab.analysis.soups.grower import Ash
 from conwaylab.core import limits
 from conwaylab.world.simulation import Simulation

@@ -16,8 +16,8 @@ from itertools import count
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.repeats import find_repeat
 from conwaylab.analysis.fate.settling import Fate, follow
-from conwaylab.analysis.objects.canvas import is_separable
-from conwaylab.analysis.objects.pieces import whole_piece
+from conwaylab.analysis.separation.canvas import is_separable
+from conwaylab.analysis.separation.pieces import whole_piece
 from conwaylab.analysis.soups import loops
 from conwaylab.analysis.soups.grower import WIDEST_SEED, Ash, grower_for
 from conwaylab.analysis.soups.seeds import seeds_of

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.objects.pieces import Cluster, Piece
-from conwaylab.analysis.objects.splitting import (
+from conwaylab.analysis.separation.pieces import Cluster, Piece
+from conwaylab.analysis.separation.splitting import (
     LONGEST_CLUSTER_PERIOD,
     LONGEST_ISLAND_PERIOD,
     faithful,

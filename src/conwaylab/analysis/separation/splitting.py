@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.objects.canvas import Offsets
-from conwaylab.analysis.objects.groups import grouped, grouped_cells, label_groups, label_owners
-from conwaylab.analysis.objects.pieces import (
+from conwaylab.analysis.separation.canvas import Offsets
+from conwaylab.analysis.separation.groups import grouped, grouped_cells, label_groups, label_owners
+from conwaylab.analysis.separation.pieces import (
     Piece,
     Velocity,
     cells_of,
@@ -24,7 +24,7 @@ from conwaylab.analysis.objects.pieces import (
     piece_of,
     spread,
 )
-from conwaylab.analysis.objects.trails import envelope, short_run
+from conwaylab.analysis.separation.trails import envelope, short_run
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern, placed_cells
 from conwaylab.core.rule import Rule

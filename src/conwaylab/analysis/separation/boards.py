@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.objects.groups import grouped, label_groups, label_owners
-from conwaylab.analysis.objects.pieces import Cluster, Piece, cells_of
-from conwaylab.analysis.objects.splitting import split
-from conwaylab.analysis.objects.trails import envelope, short_run
+from conwaylab.analysis.separation.groups import grouped, label_groups, label_owners
+from conwaylab.analysis.separation.pieces import Cluster, Piece, cells_of
+from conwaylab.analysis.separation.splitting import split
+from conwaylab.analysis.separation.trails import envelope, short_run
 from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.analysis.objects.groups import grouped_cells, label_groups, place_keys
-from conwaylab.analysis.objects.pieces import Piece, Places, spread
+from conwaylab.analysis.separation.groups import grouped_cells, label_groups, place_keys
+from conwaylab.analysis.separation.pieces import Piece, Places, spread
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
 

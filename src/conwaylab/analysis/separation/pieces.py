@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.analysis.objects.apgcodes import apgcode
-from conwaylab.analysis.objects.canvas import Cycle, Offsets, find_cycle
-from conwaylab.analysis.objects.separation import separated
+from conwaylab.analysis.separation.apgcodes import apgcode
+from conwaylab.analysis.separation.canvas import Cycle, Offsets, find_cycle
+from conwaylab.analysis.separation.pseudo_objects import separated
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
 from conwaylab.core.pattern import Pattern, from_cells, moved_by, placed_cells

@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice, product
 
-from conwaylab.analysis.objects.pieces import Box, Piece, Velocity
-from conwaylab.analysis.objects.splitting import fleets
+from conwaylab.analysis.separation.pieces import Box, Piece, Velocity
+from conwaylab.analysis.separation.splitting import fleets
 
 Vector = tuple[int, int]
 

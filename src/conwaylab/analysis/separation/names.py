@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
-from conwaylab.analysis.objects.pieces import Cluster, Piece, cells_of, whole_piece
+from conwaylab.analysis.separation.pieces import Cluster, Piece, cells_of, whole_piece
 from conwaylab.catalog.lookup import Entry, entries
 from conwaylab.catalog.names import NATURAL_PUFFERS, common_name
 from conwaylab.catalog.shapes import filed_shapes, shape_key

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from conwaylab.analysis.objects.canvas import is_separable
+from conwaylab.analysis.separation.canvas import is_separable
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Nearby, Rule

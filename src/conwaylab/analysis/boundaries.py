@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.growth import Growth
-from conwaylab.analysis.fate.objects import objects_in
 from conwaylab.analysis.fate.repeats import Repeat, earliest
 from conwaylab.analysis.fate.settling import Fate
 from conwaylab.analysis.fate.shortcuts import FateSearch
+from conwaylab.analysis.objects import objects_in
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import without_markings
 from conwaylab.core.pattern import Pattern, highest_state, living_cells, restated

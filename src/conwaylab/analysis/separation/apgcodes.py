@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from conwaylab.analysis.objects.canvas import Offsets
+from conwaylab.analysis.separation.canvas import Offsets
 from conwaylab.core.lattice import turns_of
 from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import wechsler

@@ -1,8 +1,14 @@
-"""Splitting a generation into objects, each where it is."""
+"""`objects`, which lists the separate things in one generation, and its result.
+
+`separation/` cuts the cells into *pieces* that repeat by themselves, and *knots* of pieces that act
+on each other. Each knot is followed for a while, in case it is a gun, a puffer or an oscillator of
+long period. Cells that are still unexplained, or whose rule has no apgcodes, are grouped into
+*lumps* that keep apart for the next few generations.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
@@ -11,7 +17,7 @@ from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import Watch
-from conwaylab.analysis.objects.boards import (
+from conwaylab.analysis.separation.boards import (
     Claims,
     against_background,
     has_live_background,
@@ -20,9 +26,9 @@ from conwaylab.analysis.objects.boards import (
     lumps,
     take_apart,
 )
-from conwaylab.analysis.objects.canvas import is_separable, may_come_back
-from conwaylab.analysis.objects.names import engine_name, names_of, titles_of
-from conwaylab.analysis.objects.pieces import (
+from conwaylab.analysis.separation.canvas import is_separable, may_come_back
+from conwaylab.analysis.separation.names import engine_name, names_of, titles_of
+from conwaylab.analysis.separation.pieces import (
     Piece,
     bounds_of,
     cells_of,
@@ -30,10 +36,9 @@ from conwaylab.analysis.objects.pieces import (
     velocity_of,
     whole_piece,
 )
-from conwaylab.analysis.objects.sights import Sight
-from conwaylab.analysis.objects.splitting import HORIZON
-from conwaylab.analysis.objects.trails import short_run
-from conwaylab.analysis.placed import PlacedObject
+from conwaylab.analysis.separation.sights import Sight
+from conwaylab.analysis.separation.splitting import HORIZON
+from conwaylab.analysis.separation.trails import short_run
 from conwaylab.core import limits
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
@@ -54,15 +59,34 @@ _COMMON_MULTIPLE = 120  # of the periods that a board's edges give most often
 _MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
 
 
+@dataclass(frozen=True)
+class PlacedObject:
+    """A PlacedObject is one separate thing in a generation. `pattern` is its cells, in place.
+
+    `kind` is still life, oscillator, spaceship, gun, puffer or rake, or `active` for cells that are
+    not known to repeat. A field that does not apply is None.
+    """
+
+    kind: str
+    pattern: Pattern
+    apgcode: str | None = None
+    name: str | None = None
+    period: int | None = None
+    displacement: tuple[int, int] | None = None
+
+
 class Found(NamedTuple):
-    """`alone` is what to follow to learn more: the same unrolled, or with what it acts on."""
+    """A Found is an object, with the document to follow in order to learn more about it.
+
+    `alone` has the object unrolled onto the plane, or together with the cells that it acts on.
+    """
 
     object: PlacedObject
     alone: Document
 
 
 def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject]:
-    """The separate things in this generation, in reading order. Each live cell is in just one."""
+    """Return this generation's objects in reading order. Each live cell is in exactly one."""
     document = _live_cells_only(private_world(source, rule).document())
     tag = RuleTag.of(document.rule, document.generation)
     return [replace(each, pattern=tagged(each.pattern, tag)) for each in objects_in(document)]

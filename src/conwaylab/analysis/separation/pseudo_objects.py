@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator
 from functools import cache, reduce
 
-from conwaylab.analysis.objects.canvas import Canvas, Cycle
+from conwaylab.analysis.separation.canvas import Canvas, Cycle
 
 Frames = tuple[int, ...]
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.analysis.objects.canvas import Offsets
-from conwaylab.analysis.objects.pieces import Places
+from conwaylab.analysis.separation.canvas import Offsets
+from conwaylab.analysis.separation.pieces import Places
 
 Labels = NDArray[np.intp]
 Item = TypeVar("Item")

@@ -1,1 +1,0 @@
-"""The separate things in one generation, and their names."""
