@@ -1,5 +1,6 @@
 """`life identify`, `life census`, `life search`, `life sweep` and `life patterns`."""
 
+import math
 from dataclasses import asdict
 from json import dumps
 from typing import Any
@@ -18,8 +19,10 @@ _WIDEST_NAMES = 28  # a longer one pushes its own line along
 _budget_option = click.option(
     "-g", "--generations", default="100000", metavar="N", help="Give up after N. Default 100000."
 )
+# The default is infinite rather than None, because an analysis with a timeout never waits for the
+# search's loops to compile. That would not repay a command, which asks only one question.
 _timeout_option = click.option(
-    "--timeout", type=float, metavar="SECONDS", help="Give up after this long."
+    "--timeout", type=float, default=math.inf, metavar="SECONDS", help="Give up after this long."
 )
 _workers_option = click.option(
     "--workers", type=int, metavar="N", help="Local threads. Default: every core."
@@ -34,7 +37,7 @@ _scheduler_option = click.option(
 @_budget_option
 @_timeout_option
 @json_option
-def identify(start: Source, generations: str, timeout: float | None, json: bool) -> None:
+def identify(start: Source, generations: str, timeout: float, json: bool) -> None:
     """Say what a pattern is, or when and into what it settles."""
     from conwaylab.analysis.identify import identify
     from conwaylab.cli.opening import open_world
@@ -48,7 +51,7 @@ def identify(start: Source, generations: str, timeout: float | None, json: bool)
 @_budget_option
 @_timeout_option
 @json_option
-def census(start: Source, generations: str, timeout: float | None, json: bool) -> None:
+def census(start: Source, generations: str, timeout: float, json: bool) -> None:
     """Run a pattern until it settles, and count its objects."""
     from conwaylab.analysis.census import census
     from conwaylab.cli.opening import open_world

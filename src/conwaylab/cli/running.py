@@ -1,5 +1,6 @@
 """`life run` itself: step to each generation at which something is due, and save the end."""
 
+import math
 import shutil
 import sys
 from collections.abc import Callable
@@ -69,7 +70,8 @@ class Run:
 
         limit = GENERATIONS if given is None else given
         try:
-            identity = identify(self._world, generations=limit)
+            # Any timeout keeps this one question from waiting for the search's loops to compile.
+            identity = identify(self._world, generations=limit, timeout=math.inf)
         except RunError as error:
             say(f"Could not tell where it settles: {error}")
             return limit  # the run should meet the same failure, and save how far it got

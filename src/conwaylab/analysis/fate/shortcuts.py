@@ -5,13 +5,12 @@ never meet, or a Growth if it is proved to grow for ever. A two-state pattern on
 tried in three ways, which all give the same answer:
 
 1. A tiny pattern is stepped on a canvas for a few generations, in case it is a single object.
-2. A small one goes to the soup search's compiled loops.
+2. A small one goes to the soup search's compiled loops. Compiling those takes seconds, once on each
+   computer, so a question with a timeout uses them only if they are compiled already.
 3. Whatever those cannot finish is followed in Python, by `settling.follow`.
 
 Any other world is followed until it repeats, by `repeats.find_repeat`.
 """
-
-from itertools import count
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.repeats import find_repeat
@@ -27,8 +26,6 @@ from conwaylab.world.simulation import Simulation
 
 _WIDEST_TINY = 64  # cells
 _LONGEST_TINY_PERIOD = 32
-
-_times_wanted = count()
 
 
 class FateSearch:
@@ -63,8 +60,7 @@ def _find_fate(world: Simulation, budget: Budget) -> Fate:
         piece = whole_piece(cells, rule, min(_LONGEST_TINY_PERIOD, budget.left))
         if piece.cluster:
             return Ash(world.generation, cells.population, [piece.cluster])
-    # One question does not repay compiling the loops, and a command asks only one.
-    if is_built(loops.__name__) or (not budget.is_timed and next(_times_wanted)):
+    if not budget.is_timed or is_built(loops.__name__):
         with grower_for(rule) as grower:
             (ash,) = grower.settle(seeds_of([cells]), budget.left, budget.check_time)
         if isinstance(ash, Ash) and ash.generation <= budget.left:
