@@ -1,4 +1,8 @@
-"""The control groups that limit a Linux container, in either version of the interface."""
+"""Finds this process's control groups (cgroups), with which Linux limits a container's resources.
+
+A controller, such as `cpu` or `memory`, limits one resource. Version 1 of cgroups has a separate
+tree of groups for each controller, and version 2 has one tree for all of them. Both are supported.
+"""
 
 from pathlib import Path
 
@@ -7,7 +11,10 @@ MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def own_groups(controller: str) -> list[str]:
-    """Version 2 has one group for all controllers, and names none."""
+    """Return the paths of this process's groups for a controller, or [] if there are no cgroups.
+
+    A line of MEMBERSHIP is `id:controllers:path`. For version 2, its list of controllers is empty.
+    """
     try:
         rows = [line.split(":", 2) for line in MEMBERSHIP.read_text().splitlines()]
     except OSError:
@@ -16,9 +23,9 @@ def own_groups(controller: str) -> list[str]:
 
 
 def folders(root: Path, groups: list[str]) -> set[Path]:
-    """Those of the groups and of all above them, whose limits hold too."""
+    """Return the folders under `root` of the groups and their ancestors, whose limits apply."""
     return {
-        root.joinpath(*each.parts[1:])
+        root.joinpath(*group.parts[1:])
         for name in groups
-        for each in (Path(name), *Path(name).parents)
+        for group in (Path(name), *Path(name).parents)
     }

@@ -1,4 +1,4 @@
-"""How much memory this process can still take."""
+"""Finds how much more memory this process can allocate."""
 
 import sys
 from contextlib import suppress
@@ -6,40 +6,47 @@ from pathlib import Path
 
 from conwaylab.system import cgroups
 
-# For each version: where it is mounted, its limit, its use, and the cache that gives way on demand.
-_COUNTERS = (
+# Each entry is for one version of cgroups, 2 and then 1. It gives the controller's folder under
+# cgroups.ROOT, the files for the limit and the usage, and the key in memory.stat for reclaimable
+# file cache.
+_CGROUP_FILES = (
     ("", "memory.max", "memory.current", "inactive_file"),
     ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 )
 
 
 def free_memory() -> int:
-    """Free bytes, within any limit on the container or on the address space."""
+    """Return the bytes of free memory, within any limit on the container or the address space."""
     import psutil
 
-    rooms = container_room(cgroups.ROOT, cgroups.own_groups("memory"))
-    return max(min(psutil.virtual_memory().available, address_room(), *rooms), 0)
+    headrooms = container_room(cgroups.ROOT, cgroups.own_groups("memory"))
+    return max(min(psutil.virtual_memory().available, address_room(), *headrooms), 0)
 
 
 def address_room() -> int:
-    """The bytes that may yet be reserved, whether or not they are then used."""
+    """Return the bytes of address space that can still be reserved, under `ulimit -v`.
+
+    With no such limit, return `sys.maxsize`.
+    """
     if sys.platform != "win32":
         import resource
 
-        if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
             import psutil
 
-            return max(cap - int(psutil.Process().memory_info().vms), 0)
+            return max(limit - int(psutil.Process().memory_info().vms), 0)
     return sys.maxsize
 
 
 def container_room(root: Path, groups: list[str]) -> list[int]:
-    """The room left under each control group's limit."""
-    rooms = []
-    for mount, limit, usage, cache in _COUNTERS:
+    """Return the bytes left under the memory limit of each control group that has one."""
+    headrooms = []
+    for mount, limit_file, usage_file, cache_key in _CGROUP_FILES:
         for folder in cgroups.folders(root / mount, groups):
             with suppress(OSError, ValueError):
-                room = int((folder / limit).read_text()) - int((folder / usage).read_text())
+                limit = int((folder / limit_file).read_text())
+                usage = int((folder / usage_file).read_text())
                 stats = (folder / "memory.stat").read_text().split()
-                rooms.append(room + int(stats[stats.index(cache) + 1]))
-    return rooms
+                reclaimable = int(stats[stats.index(cache_key) + 1])
+                headrooms.append(limit - usage + reclaimable)
+    return headrooms

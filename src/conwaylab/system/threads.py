@@ -1,4 +1,7 @@
-"""Running compiled code, which does not hold the GIL, on several cores."""
+"""Counts the usable cores, and runs a function on several threads at once.
+
+Threads help only with compiled code, which does not hold the GIL.
+"""
 
 import ctypes
 import os
@@ -15,37 +18,42 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-# For each version: where it is mounted, and the files that hold the quota and then its period.
-_QUOTAS = ("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
+# Each entry is for one version of cgroups, 2 and then 1. It gives the controller's folder under
+# cgroups.ROOT, and the files that together hold the CPU quota followed by its period.
+_QUOTA_FILES = ("", ["cpu.max"]), ("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
 
 
 def core_count() -> int:
-    """The cores that this process may run on, within its container's share of their time."""
+    """Return the number of cores that this process may use, within any container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_container_cores()])
 
 
 def usable_threads(wanted: int | None) -> int:
-    """More than there are cores would only get in each other's way."""
+    """Return `wanted`, capped at the number of cores. The default is one thread a core."""
     return min(wanted, core_count()) if wanted else core_count()
 
 
 @cache
 def _container_cores() -> list[int]:
-    """Each control group's quota in cores, rounded up."""
-    groups, cores = cgroups.own_groups("cpu"), []
-    for mount, names in _QUOTAS:
+    """Return the CPU quota of each control group that has one, rounded up to whole cores."""
+    groups = cgroups.own_groups("cpu")
+    cores = []
+    for mount, names in _QUOTA_FILES:
         for folder in cgroups.folders(cgroups.ROOT / mount, groups):
             with suppress(OSError, ValueError):
                 words = " ".join((folder / name).read_text() for name in names).split()
                 quota, period = map(int, words)
                 if quota > 0:
-                    cores.append(-(-quota // period))
+                    cores.append((quota + period - 1) // period)
     return cores
 
 
 class Yielder:
-    """The system's function that offers the rest of a thread's turn to any other."""
+    """A Yielder wraps the system call that gives up the rest of a thread's time slice.
+
+    Python calls the object itself, and machine code calls the function at `self.address`.
+    """
 
     def __init__(self) -> None:
         if sys.platform == "win32":
@@ -59,26 +67,28 @@ class Yielder:
 
 
 def together(work: Callable[[int], Result], parts: int) -> list[Result]:
-    """Call `work(part)` for each part, at once if there are threads free. So no part may wait for
-    one that has yet to start.
+    """Call `work(part)` for each part in `range(parts)` in parallel, and return the results.
+
+    Part 0 runs on the calling thread. The others may have to queue for a free thread, so no part
+    may wait for a part that has not started.
     """
-    others = [_workers(os.getpid()).submit(work, part) for part in range(1, parts)]
+    futures = [_workers(os.getpid()).submit(work, part) for part in range(1, parts)]
     try:
         first = work(0)
     finally:
         # The callers' buffers must outlive every thread that writes to them.
-        rest = [other.result() for other in others]
+        rest = [future.result() for future in futures]
     return [first, *rest]
 
 
 def share(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
-    """Call `work(part, start, stop)` at once for equal parts of `range(items)`."""
+    """Split `range(items)` into equal parts, and call `work(part, start, stop)` in parallel."""
     together(lambda part: work(part, items * part // parts, items * (part + 1) // parts), parts)
 
 
 @cache
-def _workers(process: int) -> "Workers":
-    """Some for each process, since a forked child has none of its parent's threads."""
+def _workers(pid: int) -> "Workers":
+    """Return the thread pool for process `pid`. A forked child cannot use its parent's threads."""
     from conwaylab.system.workers import Workers
 
     return Workers(max(core_count(), 2))
