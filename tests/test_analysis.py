@@ -122,14 +122,15 @@ def test_the_gliders_that_really_escape():
     assert far == 5 * result.objects["xq4_153"] == 5 * 1928
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["B3/S23", "B36/S125", "B2-a/S12", "B2/S34H", "B01245/S0125"])
 def test_search_agrees_with_the_general_census(rule):
-    result, totals = life.search(40, "other", rule=rule, workers=1), Counter()
-    for number in range(40):
+    result, totals = life.search(200, "other", rule=rule, workers=1), Counter()
+    for number in range(200):
         if (soup := f"soup:other{number}") not in result.unsettled:
             totals.update(general_census(life.pattern(soup), rule).objects)
     assert result.objects == totals
-    assert result.unsettled_count < 5 < totals.total()
+    assert result.unsettled_count < 20 < totals.total()
 
 
 def test_samples_and_lifespans_can_be_checked_by_id():
