@@ -30,6 +30,10 @@ SAMPLES = {
     "board": lambda: parse_board("T9+1,7"),
     "rule-name": lambda: World(CELLS, "WireWorld").rule,
     "true-cells-rule": lambda: parse_rule("B03/S23").uncomplemented,
+    "census": lambda: life.census("blinker"),
+    "identity": lambda: life.identify("glider"),
+    "placed-object": lambda: life.objects("glider")[0],
+    "search-result": lambda: life.search(soups=2, seed="pickles", workers=1),
     **{tag: lambda name=name: parse_rule(name) for tag, name in RULES.items()},
 }
 
@@ -60,8 +64,12 @@ def test_a_world_is_pickled_by_its_tag(rule):
     assert restored.pattern == world.pattern
 
 
+def test_every_tag_is_tested():
+    assert {*SAMPLES, "world"} == set(pickling.CONSTRUCTORS)
+
+
 def test_a_table_name_keeps_its_table():
-    name = life.World(CELLS, "WireWorld").rule
+    name = World(CELLS, "WireWorld").rule
     assert pickle.loads(pickle.dumps(name)).rule == parse_rule("WireWorld")
 
 

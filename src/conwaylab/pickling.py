@@ -27,7 +27,7 @@ CONSTRUCTORS = {
     "rule-table": "conwaylab.rules.files.rule:FileRule",
     "census": "conwaylab.analysis.census:Census",
     "identity": "conwaylab.analysis.identify:Identity",
-    "placed-object": "conwaylab.analysis.placed:PlacedObject",
+    "placed-object": "conwaylab.analysis.objects:PlacedObject",
     "search-result": "conwaylab.analysis.search:SearchResult",
 }
 _TAGS = {path: tag for tag, path in CONSTRUCTORS.items()}

@@ -24,13 +24,14 @@ from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.numbers import counted
 from conwaylab.core.rule import Rule
+from conwaylab.pickling import PickledByTag
 
 _MOST_ATTEMPTS = 8  # at taking a board apart
 _GENERATIONS_BETWEEN_ATTEMPTS = 36
 
 
 @dataclass(frozen=True)
-class Census:
+class Census(PickledByTag):
     """A Census lists the objects that a pattern has settled into.
 
     `objects` maps apgcodes to counts, commonest first. `names` maps apgcodes to common names.

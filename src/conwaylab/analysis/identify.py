@@ -30,6 +30,7 @@ from conwaylab.core.pattern import changed_cells
 from conwaylab.core.rule import Rule
 from conwaylab.core.wrapping import carried
 from conwaylab.engines.shortcuts import Counts
+from conwaylab.pickling import PickledByTag
 from conwaylab.world.simulation import Simulation
 
 _LARGEST_CODED = 1 << 22  # cells in the bounds, over all phases
@@ -39,7 +40,7 @@ _LONGEST_ON_TORUS = 512  # generations
 
 
 @dataclass(frozen=True)
-class Identity:
+class Identity(PickledByTag):
     """An Identity says what a pattern is. A field that does not apply is None.
 
     `kind` is dies, still life, oscillator, spaceship, gun, puffer, rake, settles or unsettled.

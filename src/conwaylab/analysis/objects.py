@@ -49,6 +49,7 @@ from conwaylab.core.pattern import Pattern, from_places, moved_to, placed_cells,
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
 from conwaylab.core.wrapping import carried, unrolled
+from conwaylab.pickling import PickledByTag
 from conwaylab.rules.markings.rule import MarkedRule, unmarked
 from conwaylab.world.simulation import Simulation
 
@@ -60,7 +61,7 @@ _MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
 
 
 @dataclass(frozen=True)
-class PlacedObject:
+class PlacedObject(PickledByTag):
     """A PlacedObject is one separate thing in a generation. `pattern` is its cells, in place.
 
     `kind` is still life, oscillator, spaceship, gun, puffer or rake, or `active` for cells that are

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 
 from conwaylab.analysis.reporting import table_lines
 from conwaylab.core.errors import printable
+from conwaylab.pickling import PickledByTag
 
 _RARE_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class SearchResult:
+class SearchResult(PickledByTag):
     """Soups are given by id, such as "soup:k_check17", which `pattern` and the command open.
 
     `objects` maps apgcodes to counts, commonest first, and `samples` to the first soups that made

@@ -1,1 +1,6 @@
-"""The GPU engine. `engine.py` says how it works."""
+"""The GPU engine, which steps finite boards on an NVIDIA GPU.
+
+Read `engine.py` first, for how it works. The rest of the package reaches this one only through the
+EngineKind in `kind.py`, and through the protocols that it returns: a Pattern's Storage
+(`storage.py`), a sweep's BoardBatch, and the DeviceArray that `evolve` uses (`frameworks.py`).
+"""
