@@ -16,6 +16,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -238,6 +239,17 @@ class Flow:
         for values, block in outcomes:
             _add_incoming(merged, values, block)
         return merged
+
+    def branch_on_phase(
+        self, is_even: Int, phases: Sequence[Any], emit: Callable[..., list[Value]], *arguments: Any
+    ) -> list[Value]:
+        """Emit `emit(phase, *arguments)` for each of a rule's phases, and run the current one.
+
+        A rule with B0 has one phase for even generations and another for odd ones. Any other rule
+        has a single phase, which needs no branch.
+        """
+        arms = [partial(emit, phase, *arguments) for phase in phases]
+        return self.branch(is_even, *arms) if len(arms) > 1 else arms[0]()
 
     def _new_phis(self, examples: Sequence[Value]) -> list[Value]:
         """Return a phi node for each example, wrapped in an Int if the example is one."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.compiler.native.records import Record
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import living_cells
 from conwaylab.core.rule import Rule
@@ -18,6 +19,13 @@ Cell = tuple[int, int]
 Counts = NDArray[np.int64 | np.object_]
 
 NO_COUNTS: Counts = np.zeros((0, 2), np.int64)
+
+
+class GenerationCounts(Record):
+    """GenerationCounts is one row of Counts, as machine code fills it in."""
+
+    population: int
+    births: int
 
 
 def states_at(engine: Engine, cells: Sequence[Cell]) -> list[int]:

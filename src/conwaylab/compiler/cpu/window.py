@@ -11,7 +11,7 @@ wrong. Callers use only the middle.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
 from conwaylab.compiler.cpu.emitter import Emitter
@@ -33,20 +33,14 @@ def step_window(
     """
     phases = stencils(rule, code.target.ternary)
     with code.loop(0, time >> 1, 1, window) as generation:
-        current = generation.carried
-        if len(phases) == 1:
-            generation.carried = _step_once(code, phases[0], current, groups)
-        else:
-            generation.carried = code.branch(
-                ((time + generation.index) & 1).equals(0),
-                lambda: _step_once(code, phases[0], current, groups),
-                lambda: _step_once(code, phases[1], current, groups),
-            )
+        is_even = ((time + generation.index) & 1).equals(0)
+        step = partial(_step_once, code, generation.carried, groups)
+        generation.carried = code.branch_on_phase(is_even, phases, step)
     return generation.carried
 
 
 def _step_once(
-    code: Emitter, stencil: Stencil, window: list[Vector], groups: Sequence[int]
+    code: Emitter, window: list[Vector], groups: Sequence[int], stencil: Stencil
 ) -> list[Vector]:
     """Emit one generation of a window, and return the new window."""
     group_count = len(groups)

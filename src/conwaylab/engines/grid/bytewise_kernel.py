@@ -5,7 +5,7 @@ written. Only at the very end of an array do they move byte by byte.
 """
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -52,13 +52,8 @@ class _BytewiseWriter:
                 rows = rest.signed_min(shape.band_rows)
                 self._gather(before + board.index, before + size, band.index, rows)
                 first = after + board.index + band.index * shape.width
-                even, *odd = (
-                    partial(self._step, each, first, after + size, rows) for each in self.stencils
-                )
-                if odd:
-                    code.branch((phase + generation.index & 1).equals(0), even, odd[0])
-                else:
-                    even()
+                is_even = ((phase + generation.index) & 1).equals(0)
+                code.branch_on_phase(is_even, self.stencils, self._step, first, after + size, rows)
         return code.finish()
 
     def _gather(self, board: Int, end: Int, top: Int, rows: Int) -> None:

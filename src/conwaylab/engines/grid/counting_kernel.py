@@ -15,6 +15,7 @@ from conwaylab.compiler.flow import INT64, Int, Vector, call_intrinsic
 from conwaylab.compiler.logic.circuit import Circuit, Netlist
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.layout import WORD_BYTES, GridJob
+from conwaylab.engines.shortcuts import GenerationCounts
 
 _DIGITS = 4  # of the running sum, which takes in 2**_DIGITS rows at a time
 
@@ -22,8 +23,8 @@ _DIGITS = 4  # of the running sum, which takes in 2**_DIGITS rows at a time
 def write(rule: Rule, target: Target, masked: bool, tall: bool) -> Any:
     """kernel(step, job, generations, counts, column masks, row masks).
 
-    `step` is the stepping kernel, and its `job` is of one generation. `counts` gets the population
-    and the births after each. With `masked` only the cells in both masks count, and with `tall` a
+    `step` is the stepping kernel, and its `job` is of one generation. `counts` gets a
+    GenerationCounts after each. With `masked` only the cells in both masks count, and with `tall` a
     row's mask is a whole vector instead of a word.
     """
     return _CountingWriter(rule, target, masked, tall).write()
@@ -58,12 +59,13 @@ class _CountingWriter:
             code.store_fields(GridJob, self.record, source=before, result=after, phase=phase)
             signature = ir.FunctionType(INT64, [INT64]).as_pointer()
             builder.call(builder.inttoptr(self.step.value, signature), [self.record.value])
-            for n, total in enumerate(self._count(before, after)):
-                code.store(total, self.counts + turn.index * 16, 8 * n)
+            population, births = self._count(before, after)
+            counts = self.counts + turn.index * GenerationCounts.SIZE
+            code.store_fields(GenerationCounts, counts, population=population, births=births)
             turn.carried = [after, before]
         return code.finish()
 
-    def _count(self, before: Int, after: Int) -> list[Any]:
+    def _count(self, before: Int, after: Int) -> list[Int]:
         """Each of the two sums is its digits, and then a count in each lane."""
         code, job, size = self.code, self.job, _DIGITS + 1
         whole_groups = job.end_row & -(1 << _DIGITS)
@@ -87,7 +89,7 @@ class _CountingWriter:
             for place, digit in enumerate(digits):
                 total = self._added(total, digit, place)
             name = f"llvm.vector.reduce.add.v{code.lanes}i64"
-            totals.append(call_intrinsic(code.builder, name, INT64, total))
+            totals.append(Int(code, call_intrinsic(code.builder, name, INT64, total)))
         return totals
 
     def _row(self, before: Int, after: Int, column: Int, first: Int, n: int) -> list[Vector]:
@@ -109,6 +111,4 @@ class _CountingWriter:
         return [live, builder.and_(live, builder.not_(old))]
 
     def _added(self, total: Vector, bits: Vector, place: int) -> Vector:
-        code = self.code
-        count = call_intrinsic(code.builder, f"llvm.ctpop.v{code.lanes}i64", code.vector, bits)
-        return code.builder.add(total, code.shift(count, place))
+        return (Int(self.code, total) + (Int(self.code, bits).count_ones() << place)).value

@@ -125,19 +125,12 @@ class _GridWriter:
     def _step_column(
         self, inputs: list[Int], output: Int, rows: Int, phase: Int, fetch: _Fetch | None
     ) -> None:
-        def walk(stencil: Stencil) -> list[Vector]:
-            self._walk(stencil, inputs, output, rows, fetch)
-            return []
-
-        even, *odd = self.stencils
-        if odd:
-            self.code.branch((phase & 1).equals(0), lambda: walk(even), lambda: walk(odd[0]))
-        else:
-            walk(even)
+        is_even = (phase & 1).equals(0)
+        self.code.branch_on_phase(is_even, self.stencils, self._walk, inputs, output, rows, fetch)
 
     def _walk(
         self, stencil: Stencil, inputs: list[Int], output: Int, rows: Int, fetch: _Fetch | None
-    ) -> None:
+    ) -> list[Vector]:
         """Walk down one column two rows at a time, keeping each row's sums for the next turn."""
         code, row_bytes = self.code, self.row_bytes
         is_seen = [n % self.planes < stencil.seen_planes for n in range(2 * self.planes)]
@@ -168,6 +161,7 @@ class _GridWriter:
                 for row in range(0, height, 2):
                     walk.carried = two_rows(walk.index + row * row_bytes, walk.carried)
             start, carried = end, walk.carried
+        return []
 
     def _clear_walls(self, output: Int, column: Int, top: Int, rows: Int) -> None:
         """Few places have any, so this costs less than masking each result."""

@@ -18,7 +18,6 @@ from conwaylab.system.buffers import aligned_copy
 Table = NDArray[np.void]  # an array of records
 Masks = NDArray[np.uint8]
 Tables = tuple[Table, Masks]  # Move records, and the mask of each
-Copy = tuple[int, int, int, int]  # a Move's destination, origin, shift and rest
 
 
 class Moves(NamedTuple):
@@ -31,53 +30,32 @@ class Moves(NamedTuple):
 
 def plan_moves(layout: Layout, board: Board, seen_planes: int) -> Moves:
     """Return all the moves that refresh the ghost cells of a board with this layout."""
-    borders = () if board.is_plain else border_cells(board)
-    planes = range(0, seen_planes * layout.vector_bytes, layout.vector_bytes)
-    parts = [_stitches(layout, board, x, y, plane) for plane in planes for x, y in borders]
-    parts += _row_moves(layout), _column_moves(layout)
-    tables, masks = zip(*parts, strict=True)
-    table = aligned_copy(np.concatenate(tables, dtype=Move.DTYPE))
-    return Moves(table, aligned_copy(np.concatenate(masks)), len(table) - len(tables[-1]))
-
-
-def _row_moves(layout: Layout) -> Tables:
-    size = layout.vector_bytes
-    copies, masks = [], []
-    for row, origin, further, shift, mask in _copies(layout.y, layout.ghosts, size):
+    size, ghosts, pitch = layout.vector_bytes, layout.ghosts, layout.pitch
+    moves, masks = list[tuple[int, ...]](), list[int]()  # a tuple has the fields of a Move
+    for row, origin, further, shift, mask in _copies(layout.y, ghosts, size):
         for plane in range(0, layout.row_bytes, size):
             ends = layout.offset(0, row) + plane, layout.offset(0, origin) + plane + further
-            copies.append((*ends, shift, 0))
+            moves.append((*ends, pitch, pitch, layout.x.span, shift, 0))
             masks.append(mask)
-    return _move_table(copies, layout.pitch, layout.x.span), as_vectors(masks, size)
-
-
-def _column_moves(layout: Layout) -> Tables:
-    size, ghosts = layout.vector_bytes, layout.ghosts
-    all_bits = (1 << 8 * size) - 1
-    copies, masks = list[Copy](), list[int]()
+    vectors, for_rows = (layout.y.span + 2 * ghosts) * layout.planes, len(moves)
     for column, origin, further, shift, mask in _copies(layout.x, ghosts, size):
-        destination = layout.offset(column, -ghosts)
+        ends = layout.offset(column, -ghosts), layout.offset(origin, -ghosts) + further
         rest = 0
         # On a torus the last move is often for all the other bits, and the two can be one.
-        if masks and masks[-1] == all_bits ^ mask:
-            last_destination, last_origin, last_shift, _ = copies[-1]
-            if last_destination == destination and not last_shift:
-                rest = last_origin - destination
-                del copies[-1], masks[-1]
-        copies.append((destination, layout.offset(origin, -ghosts) + further, shift, rest))
+        if masks and masks[-1] ^ mask == (1 << 8 * size) - 1:
+            last_destination, last_origin, _, _, _, last_shift, _ = moves[-1]
+            if last_destination == ends[0] and not last_shift:
+                rest = last_origin - last_destination
+                del moves[-1], masks[-1]
+        moves.append((*ends, size, size, vectors, shift, rest))
         masks.append(mask)
-    vectors = (layout.y.span + 2 * ghosts) * layout.planes
-    return _move_table(copies, size, vectors), as_vectors(masks, size)
-
-
-def _move_table(copies: list[Copy], stride: int, vectors: int) -> Table:
-    destination, origin, shift, rest = np.array(copies, np.int64).reshape(-1, 4).T
-    table = Move.array_of(
-        len(copies), destination=destination, origin=origin, shift=shift, rest=rest
-    )
-    table["destination_stride"] = table["origin_stride"] = stride
-    table["vectors"] = vectors
-    return table
+    borders = () if board.is_plain else border_cells(board)
+    parts = [
+        _stitches(layout, board, x, y, n * size) for n in range(seen_planes) for x, y in borders
+    ]
+    parts.append((np.array(moves, Move.DTYPE), as_vectors(masks, size)))
+    table, all_masks = (aligned_copy(np.concatenate(each)) for each in zip(*parts, strict=True))
+    return Moves(table, all_masks, len(table) - len(moves) + for_rows)
 
 
 def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, int, int, int, int]]:

@@ -1,6 +1,6 @@
 """The first half of a generation: summing round each cell, to say which are in state 1 next."""
 
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -235,17 +235,16 @@ class _Writer:
         """A bit for each lane."""
         builder = self.code.builder
 
-        def under(births: Spans, survivals: Spans) -> list[Vector]:
+        def under(births_and_survivals: tuple[Spans, Spans]) -> list[Vector]:
             born, survives = (
                 builder.bitcast(self._within(sums, spans), planes[0].type)
-                for spans in (births, survivals)
+                for spans in births_and_survivals
             )
             empty = builder.not_(reduce(builder.or_, planes))
             return [builder.or_(builder.and_(empty, born), builder.and_(planes[0], survives))]
 
-        phases = zip(self.tally.births, self.tally.survivals, strict=True)
-        even, *odd = (partial(under, *phase) for phase in phases)
-        return (self.code.branch(self.job.phase.equals(0), even, *odd) if odd else even())[0]
+        phases = list(zip(self.tally.births, self.tally.survivals, strict=True))
+        return self.code.branch_on_phase(self.job.phase.equals(0), phases, under)[0]
 
     def _within(self, sums: Vector, spans: Spans) -> Vector:
         code, builder = self.code, self.code.builder

@@ -17,7 +17,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import zeros
+from conwaylab.compiler.native.records import as_words, zeros
 from conwaylab.compiler.native.team import new_team
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
@@ -37,7 +37,7 @@ from conwaylab.core.pattern import (
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, from_leaves, with_planes
 from conwaylab.engines.protocol import Setup, keep_going
-from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
+from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts, GenerationCounts
 from conwaylab.engines.tiles import WIDEST, loops
 from conwaylab.engines.tiles.layout import (
     EVERYONE,
@@ -147,8 +147,8 @@ class TileEngine:
             return NO_COUNTS
         pool, passes = self._pool, min(generations - 1, _COUNTS_PER_CALL)
         now, before = (occupied(tile_cells(pool, age), 1).view(np.uint64) for age in (0, 1))
-        counts = zeros(int, 2 * passes + 4)
-        rows = counts.array.reshape(-1, 2)
+        counts = zeros(GenerationCounts, passes + 2)
+        rows = as_words(counts).array.reshape(-1, 2)
         rows[0, 0], rows[1] = count_bits(before), (count_bits(now), count_bits(now & ~before))
         done = passes and self._count_passes(pool, passes, _TILES_PER_CALL, self._planes, counts)
         if passes and not done:

@@ -13,6 +13,7 @@ from conwaylab.compiler.native.tools import (
     take_marks,
     without_lowest_one,
 )
+from conwaylab.engines.shortcuts import GenerationCounts
 from conwaylab.engines.tiles.layout import (
     AROUND,
     EVERYONE,
@@ -196,7 +197,7 @@ def gathered(pool: Pool, counts: Pointer[int], parts: int) -> int:
 
 
 @compiled
-def count_awake(pool: Pool, planes: int, sign: int, counts: Pointer[int]) -> None:
+def count_awake(pool: Pool, planes: int, sign: int, counts: GenerationCounts) -> None:
     """Add or take off the cells that the awake tiles have in the older buffer, and those of them
     that the newer one lacks.
     """
@@ -210,22 +211,28 @@ def count_awake(pool: Pool, planes: int, sign: int, counts: Pointer[int]) -> Non
                 ours |= as_words(older + first)[plane * words + word]
                 theirs |= as_words(newer + first)[plane * words + word]
             cells, fresh = cells + count_ones(ours), fresh + count_ones(ours & ~theirs)
-    counts[0], counts[1] = counts[0] + sign * cells, counts[1] + sign * fresh
+    counts.population += sign * cells
+    counts.births += sign * fresh
 
 
 @compiled
-def count_passes(pool: Pool, passes: int, work: int, planes: int, counts: Pointer[int]) -> int:
-    """As `run_passes`, for passes of one generation. `counts` has a population and births for the
-    last two, and gains a pair with each. A sleeping tile's births are its last deaths.
+def count_passes(
+    pool: Pool, passes: int, work: int, planes: int, counts: Pointer[GenerationCounts]
+) -> int:
+    """Run passes of one generation as `run_passes` does, and count the cells after each.
+
+    `counts` starts with the last two generations, and gains an item with each pass. A sleeping tile
+    repeats every two generations, so its births are its last deaths.
     """
     for done in range(passes):
         if work < 0 or not wake(pool):
             return done
-        last = counts + 2 * done
-        last[4], last[5] = last[0], last[3] - last[2] + last[0]
-        count_awake(pool, planes, -1, last + 4)
+        older, last, new = counts[done], counts[done + 1], counts[done + 2]
+        new.population = older.population
+        new.births = last.births - last.population + older.population
+        count_awake(pool, planes, -1, new)
         pending_count = step_tiles(pool, 0, pool.awake_count, 0)
-        count_awake(pool, planes, 1, last + 4)
+        count_awake(pool, planes, 1, new)
         end_pass(pool, pending_count)
         work -= pool.awake_count + 1
     return passes

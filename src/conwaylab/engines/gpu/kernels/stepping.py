@@ -7,7 +7,7 @@ spoils one more column of that margin.
 """
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
@@ -189,9 +189,8 @@ def windows(
         return _joined(following)
 
     with warp.loop(0, generations, 1, cells) as turn:
-        even, *odd = (partial(generation, each, turn.carried) for each in stencils(rule, True))
         is_even = (phase + turn.index & 1).equals(0)
-        turn.carried = warp.branch(is_even, even, odd[0]) if odd else even()
+        turn.carried = warp.branch_on_phase(is_even, stencils(rule, True), generation, turn.carried)
 
     is_own = (slot < slots) & (board < boards) & (place < own_words) & (word < column.words)
     count = (warp.broadcast(height) - top).unsigned_min(own_rows).to(32).where(is_own)
