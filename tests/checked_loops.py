@@ -11,7 +11,7 @@ import operator
 import sys
 from types import CodeType
 
-from conwaylab.compiler.native.tools import IS_INLINED
+from conwaylab.compiler.native.intrinsics import IS_INLINED
 
 OPERATORS = {
     "Add": operator.add, "Sub": operator.sub, "Mult": operator.mul, "FloorDiv": operator.floordiv,

@@ -56,10 +56,10 @@ def pytest_collection_finish():
 
 @cache
 def why_no_card():
-    from conwaylab.engines.gpu.launching import on_card
+    from conwaylab.engines.gpu.launching import on_gpu
 
     try:
-        with on_card():
+        with on_gpu():
             return None
     except LifeError as error:
         return str(error)

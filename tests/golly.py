@@ -6,8 +6,8 @@ import zipfile
 from pathlib import Path
 
 import conwaylab as life
-from conwaylab.core.suffixes import PATTERNS, split_suffix
-from conwaylab.core.zips import members, split_member
+from conwaylab.files.names import PATTERNS, split_suffix
+from conwaylab.files.zips import split_member, visible_members
 from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world.world import simulation_of
 
@@ -20,7 +20,7 @@ def collection(root):
     files = [path for path in root.rglob("*") if path.is_file()]
     for path in [path for path in files if path.suffix == ".zip"]:
         with zipfile.ZipFile(path) as archive:
-            files += (path / member.filename for member in members(archive))
+            files += (path / member.filename for member in visible_members(archive))
     return sorted(path for path in files if split_suffix(path.name)[1] in PATTERNS)
 
 

@@ -20,7 +20,7 @@ from conwaylab.compiler.cpu.jit import MachineCode, function_at, target_machine,
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.compiler.flow import INT64, Int, call_intrinsic
 from conwaylab.compiler.gpu.warp import Warp
-from conwaylab.engines.gpu import driver, kind, launching, shelf
+from conwaylab.engines.gpu import buffer_pool, driver, kind, launching
 
 # `bounds` lists each allocation's first and last address, and ends with a 0.
 _ACCESS = """
@@ -342,4 +342,4 @@ def installed():
             yield mock
         finally:
             _forget()
-            shelf.residents.clear()  # so that no later fork looks for this card's boards
+            buffer_pool.residents.clear()  # so that no later fork looks for this card's boards

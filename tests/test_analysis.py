@@ -10,7 +10,7 @@ from analyses import general_census
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
-from conwaylab.analysis.fate import shortcuts
+from conwaylab.analysis.fate import dispatch
 from conwaylab.catalog.lookup import entries
 
 BLOCK, GLIDER = life.pattern("block"), life.pattern("glider")
@@ -168,8 +168,10 @@ def test_sweep():
 @pytest.mark.parametrize("is_built", [False, True])
 @pytest.mark.parametrize("timeout", [None, 600])
 def test_the_path_taken_does_not_depend_on_earlier_questions(timeout, is_built, monkeypatch):
-    monkeypatch.setattr(shortcuts, "is_built", lambda _: is_built)
-    monkeypatch.setattr(shortcuts, "grower_for", compiled := Mock(wraps=shortcuts.grower_for))
+    monkeypatch.setattr(dispatch, "is_built", lambda _: is_built)
+    monkeypatch.setattr(
+        dispatch, "soup_runner_for", compiled := Mock(wraps=dispatch.soup_runner_for)
+    )
     for asked in (1, 2, 3):
         assert life.identify("r-pentomino", timeout=timeout).generation == 1103
         assert compiled.call_count == (asked if is_built or timeout is None else 0)
@@ -183,6 +185,6 @@ def test_a_command_does_not_compile_the_search_for_one_question(tmp_path):
 
 
 def test_a_pattern_that_ignores_its_boundaries_is_followed_once(monkeypatch):
-    monkeypatch.setattr(shortcuts, "_find_fate", followed := Mock(wraps=shortcuts._find_fate))
+    monkeypatch.setattr(dispatch, "_find_fate", followed := Mock(wraps=dispatch._find_fate))
     world = life.loads("x = 9, y = 8, rule = LifeHistory\n.A$2.A$3A5$F!")
     assert (life.identify(world).name, followed.call_count) == ("glider", 1)

@@ -13,7 +13,7 @@ from rule_cases import FLASHING, INVERTED, by_name
 
 import conwaylab as life
 from conwaylab import LifeWarning, Pattern, World
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.player import Player
 
 CASES = pytest.mark.parametrize("case", [FLASHING, INVERTED], ids=by_name)
@@ -97,8 +97,8 @@ def reopened_pickle(world, folder):
 
 
 def reopened_work(world, folder):
-    works.write("w", Player(world.copy()).work())
-    (player := Player(World())).resume(works.read("w"))
+    recent_works.write("w", Player(world.copy()).work())
+    (player := Player(World())).resume(recent_works.read("w"))
     return player.world
 
 

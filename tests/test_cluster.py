@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster
 
 import conwaylab as life
 from conwaylab.rules.registry import parse_rule
-from conwaylab.rules.table import TableRule
+from conwaylab.rules.table import NeighbourhoodRule
 
 # Under Wine, Dask's own clock never finishes starting.
 pytestmark = pytest.mark.posix
@@ -52,7 +52,7 @@ def test_a_sweep_by_address(client):
 
 
 def test_a_rule_reaches_the_workers_whole(client):
-    rule = TableRule("mine", 2, parse_rule("B36/S125").table)
+    rule = NeighbourhoodRule("mine", 2, parse_rule("B36/S125").table)
     remote = life.search(50, "whole", rule=rule, scheduler=client)
     assert remote.objects == life.search(50, "whole", rule="B36/S125").objects
     (record,) = life.sweep(rule, size=(20, 12), scheduler=client)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning
-from conwaylab.catalog import collected, skimming
+from conwaylab.catalog import file_headers, user_collections
 from conwaylab.web import reports
 
 HOOK = {(0, 0), (1, 0), (2, 0), (2, 1)}
@@ -35,8 +35,8 @@ def mine(tmp_path, monkeypatch):
         archive.writestr("__MACOSX/._snork.mc", "quuxish")
     paths = folder.parent, tmp_path / "wiki.zip"
     monkeypatch.setenv("CONWAYLAB_PATTERNS", os.pathsep.join(map(str, paths)))
-    monkeypatch.setattr(collected, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(collected, "golly_folder", lambda name: None)
+    monkeypatch.setattr(user_collections, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(user_collections, "golly_folder", lambda name: None)
     return folder
 
 
@@ -69,15 +69,17 @@ def test_every_listed_name_opens_its_own_file(mine):
 
 def test_the_index_follows_the_files(mine, tmp_path, monkeypatch):
     life.patterns()
-    skimmed, skim = [], skimming.skim
-    monkeypatch.setattr(skimming, "skim", lambda *file: skimmed.append(file[1]) or skim(*file))
+    skimmed, skim = [], file_headers.read_header
+    monkeypatch.setattr(
+        file_headers, "read_header", lambda *file: skimmed.append(file[1]) or skim(*file)
+    )
     (mine / "zork.rle").write_text("#N Lesser Zork\n2o!")
     (mine / "glider.rle.gz").unlink()
     assert [each["title"] for each in life.patterns("lesser")] == ["Lesser Zork"]
     assert not life.patterns("deep glider") and skimmed == ["deep/zork.rle"]
     for index in (tmp_path / "cache").iterdir():
         index.write_bytes(index.read_bytes().replace(b"Lesser", b"Broken"))
-    collected._collected.cache_clear()
+    user_collections._collected.cache_clear()
     assert life.patterns("lesser")[0]["title"] == "Lesser Zork"
 
 

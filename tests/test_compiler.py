@@ -6,11 +6,11 @@ from functools import partial
 import llvmlite.binding as llvm
 import pytest
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.jit import target_machine
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.logic.circuit import bitwise_gate, variables
-from conwaylab.compiler.logic.stencil import stencils
+from conwaylab.compiler.logic.circuit import bitwise_gate, input_truth_tables
+from conwaylab.compiler.logic.stencil import stencils_for
 from conwaylab.engines.grid import kernel as grid
 from conwaylab.engines.hashlife import kernel as leaf
 from conwaylab.engines.tiles import kernel as tile
@@ -18,7 +18,7 @@ from conwaylab.rules.registry import parse_rule
 
 AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
-TWELVE = variables(12)
+TWELVE = input_truth_tables(12)
 KERNELS = {
     "grid": partial(grid.write, deep=False),
     "deep grid": partial(grid.write, deep=True),
@@ -39,7 +39,7 @@ RULES += [
 @pytest.mark.parametrize("text", RULES)
 def test_a_stencil_is_right_for_all_four_rows_of_three(text, ternary):
     rule = parse_rule(text)
-    for table, (across, down) in zip(rule.tables, stencils(rule, ternary), strict=True):
+    for table, (across, down) in zip(rule.tables, stencils_for(rule, ternary), strict=True):
         rows = [across.run(TWELVE[start : start + 3], bitwise_gate) for start in (0, 3, 6, 9)]
         upper, lower = down.run([signal for row in rows for signal in row], bitwise_gate)
         assert [upper >> n & 1 for n in range(4096)] == [table[n >> 3] for n in range(4096)]
@@ -59,8 +59,8 @@ def test_kernels_compile_for_other_cpus(kind, target, gate):
 @pytest.mark.parametrize("table", [0b0100, 0b1000, 0x2A, 0x98, 0xE5])
 def test_a_three_input_gate_takes_its_operands_in_our_order(table):
     """LLVM folds the instruction on constants, so this needs no CPU that can run it."""
-    operands = variables(3)[: 2 if table < 16 else 3]
-    code = Emitter(AVX512, 1, 64, 8)
+    operands = input_truth_tables(3)[: 2 if table < 16 else 3]
+    code = KernelBuilder(AVX512, 1, 64, 8)
     code.store(code.gate(table, *map(code.constant, operands)), code.arguments[0])
     module, machine = llvm.parse_assembly(str(code.finish())), target_machine(AVX512)
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))

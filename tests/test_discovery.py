@@ -10,8 +10,8 @@ from rule_cases import FLASHING, map_name
 import conwaylab as life
 from conwaylab import LifeError, Pattern
 from conwaylab.catalog.soups import soup_pattern
-from conwaylab.solve import race
-from conwaylab.solve.discovery import Order
+from conwaylab.solve import portfolio
+from conwaylab.solve.discovery import DiscoveryProblem
 from conwaylab.solve.symmetry import NAMES
 from conwaylab.system.deadline import Deadline
 
@@ -41,7 +41,7 @@ def require_true(cells, size, period, move=(0, 0), fate=oracle.LIFE):
 
 
 def everything(size, period, move=(0, 0), rule="B3/S23", most=None, alive=(), dead=()):
-    order = Order(size, period, move, rule, "C1", most, alive, dead)
+    order = DiscoveryProblem(size, period, move, rule, "C1", most, alive, dead)
     assert order.search(Deadline(60), 10**6) == ""
     return order.found
 
@@ -149,8 +149,8 @@ def test_a_large_box_is_no_harder_than_a_small_one():
 
 def test_racing_solvers_miss_nothing_between_them(monkeypatch):
     alone = everything((5, 4), 1)
-    monkeypatch.setattr(race, "_MOST_CLAUSES_HERE", 0)
-    monkeypatch.setattr(race, "core_count", lambda: 3)
+    monkeypatch.setattr(portfolio, "_MOST_CLAUSES_HERE", 0)
+    monkeypatch.setattr(portfolio, "core_count", lambda: 3)
     assert set(everything((5, 4), 1)) == set(alone) >= {"xs4_33", "xs7_2596", "xs7_178c"}
 
 
@@ -159,7 +159,7 @@ def test_nothing_outruns_light():
 
 
 def test_a_wrong_answer_is_never_returned(monkeypatch):
-    monkeypatch.setattr(Order, "_require_true_period", lambda *_: None)
+    monkeypatch.setattr(DiscoveryProblem, "_require_true_period", lambda *_: None)
     with pytest.raises(LifeError, match="internal error"):
         life.discover((2, 2), 2)
 

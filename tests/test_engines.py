@@ -11,7 +11,7 @@ import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.pattern import rectangle
+from conwaylab.core.operations.conversions import rectangle
 from conwaylab.engines.hashlife.store import NodeStore
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]

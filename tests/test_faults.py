@@ -19,7 +19,7 @@ from commands import life, limit, records, start, start_interruptible, wait_unti
 import conwaylab
 from conwaylab import LifeError, World
 from conwaylab.compiler.cpu.target import host_targets
-from conwaylab.core.files import atomic_write
+from conwaylab.files.access import atomic_write
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
 SOUP = "--random", "37%", "--seed", 5, "--region", "300x200"

@@ -20,7 +20,9 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.pattern import Pattern, moved_to, rectangle
+from conwaylab.core.operations.conversions import rectangle
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.pattern import Pattern
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 from conwaylab.world.saving import save_document
@@ -90,7 +92,7 @@ def test_life_106_keeps_positions(document):
 @given(documents(SPECS[:3]))
 def test_plaintext_keeps_shape_and_comments(document):
     comments = document.comments if any(document.comments) else ()
-    expected = Document(moved_to(document.pattern, 0, 0), LIFE, comments=comments)
+    expected = Document(shift_to(document.pattern, 0, 0), LIFE, comments=comments)
     assert again(document, "cells") == expected
 
 
@@ -99,7 +101,7 @@ def test_plaintext_keeps_shape_and_comments(document):
 def test_matrices_keep_the_board_or_the_bounds(format, document):
     back, board = again(document, format), document.board
     size = (board.width, board.height) if board else (document.pattern.bounds or (0, 0, 1, 1))[2:]
-    assert back.pattern == (document.pattern if board else moved_to(document.pattern, 0, 0))
+    assert back.pattern == (document.pattern if board else shift_to(document.pattern, 0, 0))
     assert back.board == Board("dead", *size)
 
 
@@ -145,11 +147,11 @@ def test_cells_that_have_gone_past_the_digit_limit_read_back(format, tmp_path):
 
 
 def test_a_coordinate_that_could_not_be_read_is_not_written():
-    farthest = formats.read(f"#Life 1.06\n{'9' * limits.PLACE_DIGITS} 0\n")
+    farthest = formats.read(f"#Life 1.06\n{'9' * limits.COORDINATE_DIGITS} 0\n")
     with pytest.raises(LifeError, match="the limit is 1240 digits"):
         formats.write(replace(farthest, pattern=farthest.pattern.shift(1, 0)), "rle")
     with pytest.raises(LifeError, match=r"line 2: .*the limit is 1240 digits"):
-        formats.read(f"#Life 1.06\n1{'0' * limits.PLACE_DIGITS} 0\n")
+        formats.read(f"#Life 1.06\n1{'0' * limits.COORDINATE_DIGITS} 0\n")
 
 
 def test_a_file_past_the_size_limit_is_written_only_as_plain_macrocell(tmp_path, monkeypatch):
@@ -236,7 +238,7 @@ def test_golly_reads_what_we_write(bgolly, tmp_path, spec, format):
     cells = Pattern(soup(spec, 37, 5) | soup(spec, 20, 6, at=(3, 25)))
     if format in ("rle", "mc"):
         cells = random_cells(5, rule.states)
-    cells = moved_to(cells, 0, 0) if format == "cells" else cells.shift(3, 7)
+    cells = shift_to(cells, 0, 0) if format == "cells" else cells.shift(3, 7)
     save_document(Document(cells, rule, board, 0, ("o" * 30_000,)), tmp_path / "ours", format)
     theirs = through_golly(bgolly, tmp_path / "ours", rule, tmp_path)
     assert (theirs.pattern, theirs.rule, theirs.board) == (cells, rule, board)

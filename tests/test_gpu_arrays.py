@@ -10,7 +10,7 @@ from rule_cases import DYING, FLASHING, LIFE, MANY_STATES, by_name
 
 from conwaylab import LifeError, evolve, sweep
 from conwaylab.analysis.fate import budget
-from conwaylab.engines.gpu import batch, crowd, kind
+from conwaylab.engines.gpu import array_stepping, board_batch, kind
 from conwaylab.searches import batch_endings
 from conwaylab.searches import sweep as sweeping
 
@@ -22,7 +22,7 @@ def frames_of(case, boards, generations, edges):
 @pytest.mark.parametrize("device", [None, "cpu", "gpu"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
 def test_history(case, device, card, monkeypatch):
-    monkeypatch.setattr(batch, "_GROUP_CELLS", 2500)
+    monkeypatch.setattr(array_stepping, "_GROUP_CELLS", 2500)
     for shape, generations in [((2, 3, 9, 64), 5), ((45, 70), 2), ((3, 4), 0), ((0, 3, 4), 2)]:
         boards = case.boards(*shape).astype(np.int16)
         frames = evolve(
@@ -184,7 +184,7 @@ def test_it_waits_its_turn_on_a_busy_stream():
 def test_tensors_on_the_cpu_and_tracers():
     torch, jax = pytest.importorskip("torch"), pytest.importorskip("jax")
     given = torch.tensor(boards := LIFE.boards(9, 12))
-    assert type(evolve(given)) is np.ndarray
+    assert type(evolve(given)) is torch.Tensor
     for stepped in (evolve(given, device="gpu"), evolve(given.float().requires_grad_())):
         assert stepped.is_cpu
         assert np.array_equal(stepped, LIFE.after(boards, 1, "dead"))
@@ -234,10 +234,10 @@ def test_a_sweep_has_the_cpus_records(case, edges, generations, card, batches):
 
 
 def test_a_sweep_leaves_doubtful_boards_to_the_cpu(mock, batches, monkeypatch):
-    def careless(self, tally=crowd.Crowd.tally):
+    def careless(self, tally=board_batch.GpuBatch.tally):
         return (found := tally(self))._replace(checksums=found.checksums % 200)
 
-    monkeypatch.setattr(crowd.Crowd, "tally", careless)
+    monkeypatch.setattr(board_batch.GpuBatch, "tally", careless)
     monkeypatch.setattr(budget, "_MOST_CELLS", 500)
     options = {"seeds": 24, "size": (13, 10), "generations": 200, "workers": 1}
     assert sweep(**options) == on_cpu(**options)

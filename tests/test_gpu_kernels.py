@@ -25,20 +25,20 @@ from conwaylab.core import bitmap
 from conwaylab.core.board import make_board
 from conwaylab.engines.gpu import boards as boards_module
 from conwaylab.engines.gpu import launching, plan
-from conwaylab.engines.gpu.boards import Boards
-from conwaylab.engines.gpu.crowd import Crowd
-from conwaylab.engines.gpu.driver import Memory
+from conwaylab.engines.gpu.board_batch import GpuBatch
+from conwaylab.engines.gpu.boards import GpuBoards
+from conwaylab.engines.gpu.driver import DeviceMemory
 from conwaylab.engines.gpu.kernels import arrays, reading, soup, stepping, writing
 from conwaylab.engines.gpu.layout import Edges
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.rules.registry import parse_rule
 
 both_edges = pytest.mark.parametrize("edges", ["torus", "dead"])
 
 
 def crowd_of(boards, case, edges):
-    setup = Setup(parse_rule(case.name), make_board(boards.shape[:0:-1], edges))
-    return Crowd.of([bitmap.pack(board) for board in boards], setup)
+    setup = EngineSetup(parse_rule(case.name), make_board(boards.shape[:0:-1], edges))
+    return GpuBatch.of([bitmap.pack(board) for board in boards], setup)
 
 
 def check_passes(case, edges, shape, choose):
@@ -47,9 +47,9 @@ def check_passes(case, edges, shape, choose):
     for step in choose(crowd.job):
         phase = checked % 2 * (step.write is stepping.windows)
         expected = crowd_of(case.after(boards, step.generations, edges, phase), case, edges)
-        with launching.on_card() as queue:
+        with launching.on_gpu() as queue:
             size = crowd.job.layout.nbytes
-            result = Memory(queue.card, size, "a test")
+            result = DeviceMemory(queue.card, size, "a test")
             queue.write(np.full(size, 0xFF, np.uint8), result.address)
             step.run(queue, (crowd.memory.address, result.address), phase, 1)
             ours, theirs = (
@@ -134,8 +134,8 @@ def test_rasters_at_every_zoom(case, card, monkeypatch):
                 row, column = (y >> zoom) - view.y, (x >> zoom) - view.x
                 if 0 <= row < view.height and 0 <= column < view.width:
                     expected[row, column] = 1 if zoom else board[y, x]
-            with launching.on_card() as queue:
-                seen = Boards(queue, crowd.job.layout, crowd.memory.address).raster(view, zoom)
+            with launching.on_gpu() as queue:
+                seen = GpuBoards(queue, crowd.job.layout, crowd.memory.address).raster(view, zoom)
             assert np.array_equal(seen, expected), (zoom, view)
 
 

@@ -25,7 +25,7 @@ def forbid(page):
 
 def guard(side):
     """Also refuse the address of any other memory, so that no buffer can go unguarded."""
-    address, blocks = buffers.address, weakref.WeakSet()
+    address, blocks = buffers.array_address, weakref.WeakSet()
 
     def guarded_address(array):
         owner = array
@@ -45,7 +45,7 @@ def guard(side):
         start = mmap.PAGESIZE + ((inner - size) // 64 * 64 if side == "after" else 0)
         return block[start : start + size]
 
-    buffers.allocate, buffers.address = allocate, guarded_address
+    buffers.allocate, buffers.array_address = allocate, guarded_address
 
 
 def exercise_users_arrays():
@@ -53,7 +53,7 @@ def exercise_users_arrays():
     from conwaylab.compiler.cpu.target import current_target
     from conwaylab.core.board import make_board
     from conwaylab.engines.grid.bytewise import bytewise_for
-    from conwaylab.engines.protocol import Setup
+    from conwaylab.engines.protocol import EngineSetup
     from conwaylab.rules.life_like import LIFE
 
     for width, height in [(1, 1), (5, 3), (31, 2), (33, 17), (64, 9), (3001, 23)]:
@@ -65,7 +65,7 @@ def exercise_users_arrays():
                 frames[0] = 0
                 for x, y in cells:
                     frames[0, 0, y, x] = 1
-                setup = Setup(LIFE, make_board((width, height), edges))
+                setup = EngineSetup(LIFE, make_board((width, height), edges))
                 (stepper := bytewise_for(setup, current_target())).fill(frames)
                 assert np.array_equal(stepper.step(1, frames[2]), stepper.step(3, frames[0]))
 

@@ -7,31 +7,33 @@ from types import SimpleNamespace
 import numpy as np
 import oracle
 import pytest
+from checked_loops import check_loops
 
 import conwaylab as life
 from conwaylab import Pattern, World
-from conwaylab.analysis.separation.groups import label_groups
-from conwaylab.analysis.separation.paths import first_meeting
+from conwaylab.analysis.separation.collisions import first_meeting
+from conwaylab.analysis.separation.components import label_groups
 from conwaylab.analysis.separation.pieces import Piece, velocity_of
-from conwaylab.analysis.soups import census_loops, grower
-from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_search
+from conwaylab.analysis.soups import census_loops, runner
+from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_soup_state
 from conwaylab.analysis.soups.seeds import seeds_of
-from conwaylab.compiler.native.records import U8, U32, Pointer, Record, as_words, inline, zeros
+from conwaylab.compiler.records import U8, U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.pattern import centred_tree, rectangle
+from conwaylab.core.operations.conversions import centred_tree, rectangle
 from conwaylab.engines.hashlife import store, tables
-from conwaylab.engines.protocol import Setup
-from conwaylab.engines.tiles import dish
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.tiles import engine as tiles
+from conwaylab.engines.tiles import soup_tiles
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule
-from conwaylab.searches.soups import Soups
+from conwaylab.searches.soups import SoupSeries
 
 
 def run_plainly(monkeypatch):
     """Engines made from now on call the loops themselves instead of their machine code."""
-    for user in (tiles, store, tables, grower):
-        monkeypatch.setattr(user, "native", lambda module, loop: loop)
+    check_loops(monkeypatch)
+    for user in (tiles, store, tables, runner):
+        monkeypatch.setattr(user, "native_function", lambda module, loop: loop)
 
 
 @pytest.fixture
@@ -125,7 +127,7 @@ def hashlife_memory():
 
 
 def tile_memory():
-    engine = tiles.TileEngine(Setup(LIFE, threads=1))
+    engine = tiles.TileEngine(EngineSetup(LIFE, threads=1))
     engine.load(Pattern(oracle.soup(4, 290, 150, 0.3)), 0)  # enough tiles to set every mark's bit
     for generations in (40, 3):
         while generations:
@@ -136,15 +138,15 @@ def tile_memory():
 
 
 def search_memory(rule=LIFE, count=10):
-    soups = grower.Grower(rule)
-    assert soups.count(Soups(rule, "plain", "C1").seeds(0, count)).objects
+    soups = runner.SoupRunner(rule)
+    assert soups.count(SoupSeries(rule, "plain", "C1").seeds(0, count)).objects
     search = soups._search
     return [search.shapes, search.lifespans, search.history, search.dish.pool.tiles, search.escaped]
 
 
 def exact_memory():
     """The last soup lies across several tiles, and has two gliders side by side."""
-    soups, glider = grower.Grower(LIFE), life.pattern("glider")
+    soups, glider = runner.SoupRunner(LIFE), life.pattern("glider")
     patterns = [*(life.pattern(f"soup:plain{n}") for n in (1, 2)), life.pattern("diehard")]
     patterns[-1] |= (glider | glider.shift(5, 0)).shift(50, 30)
     assert soups.settle(seeds_of(patterns), 5000, lambda: None)[-1].generation == 130
@@ -169,19 +171,23 @@ def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch)
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_dish_lists_this_generation_and_the_next(seed):
-    plate, keys, listed = dish.new_dish(LIFE, 64), zeros(int, 999), zeros(dish.Cell, 999)
+    plate, keys, listed = (
+        soup_tiles.new_soup_tiles(LIFE, 64),
+        zeros(int, 999),
+        zeros(soup_tiles.Cell, 999),
+    )
     for cells in (oracle.soup(seed + 9, 47, 23), oracle.soup(seed, 16, 13)):
         keys.array[: len(cells)] = [y << 32 | x for x, y in cells]
-        dish.plant(plate, keys, len(cells))
+        soup_tiles.load_cells(plate, keys, len(cells))
         now = oracle.step(
-            {(x + dish.SEED_MARGIN, y + dish.SEED_MARGIN) for x, y in cells},
-            9 * dish.PASS_GENERATIONS,
+            {(x + soup_tiles.SEED_MARGIN, y + soup_tiles.SEED_MARGIN) for x, y in cells},
+            9 * soup_tiles.PASS_GENERATIONS,
         )
-        assert [dish.grow(plate, passes, 64) for passes in (2, 7)][-1] == len(now)
-        found = listed.array[: dish.list_cells(plate, 0, listed, 999)].tolist()
+        assert [soup_tiles.run_soup_passes(plate, passes, 64) for passes in (2, 7)][-1] == len(now)
+        found = listed.array[: soup_tiles.list_cells(plate, 0, listed, 999)].tolist()
         assert {(x, y) for x, y, phases, _ in found if phases & 1} == now
         assert {(x, y) for x, y, phases, _ in found if phases & 2} == oracle.step(now)
-        assert dish.list_cells(plate, 0, listed, len(found) - 1) == dish.NO_ROOM
+        assert soup_tiles.list_cells(plate, 0, listed, len(found) - 1) == soup_tiles.NO_ROOM
 
 
 @pytest.mark.parametrize(
@@ -193,7 +199,7 @@ def test_flood_agrees_with_label_groups(flood, members, reach, seed):
     cells = oracle.soup(seed, 43, 29, 0.3 / reach**2, at=(-20, -9))
     cells |= {(CANVAS_SIDE - 21, y) for y in range(-9, 20, 4)}  # neighbours only on the canvas
     ys, xs = np.array(sorted((y, x) for x, y in cells)).T
-    search, labels = new_search(LIFE), label_groups(xs, ys, reach)
+    search, labels = new_soup_state(LIFE), label_groups(xs, ys, reach)
     search.cells.array["x"][1 : len(xs) + 1], search.cells.array["y"][1 : len(xs) + 1] = xs, ys
     assert census_loops.paint_canvas(search, len(xs))
     for first in np.unique(labels, return_index=True)[1].tolist():
@@ -204,7 +210,7 @@ def test_flood_agrees_with_label_groups(flood, members, reach, seed):
 
 
 def test_paths_cross_agrees_with_whole_numbers():
-    rng, search, verdicts = random.Random(1), new_search(LIFE), []
+    rng, search, verdicts = random.Random(1), new_soup_state(LIFE), []
     motions = [(1, (0, 0)), (2, (0, 0)), (4, (1, 1)), (4, (-1, 1)), (4, (0, -2)), (8, (2, 2))]
     motions += [(4, (2, 0)), (8, (-2, 1))]
     for _ in range(1500):

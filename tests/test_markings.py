@@ -14,7 +14,7 @@ from commands import records
 
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.player import Player
 from conwaylab.rules.registry import parse_rule
 from conwaylab.world.world import simulation_of
@@ -118,8 +118,8 @@ def test_a_checkpoint_and_an_autosave_keep_them(tmp_path):
     done, world = command(*run, "-g", 9, stdin=MARKED_GLIDER), life.loads(MARKED_GLIDER)
     assert "Resuming from generation 4" in done.stderr
     assert life.loads(done.stdout).pattern == world.step(9).pattern
-    works.write("w", Player(world).work())
-    assert works.read("w").shown.pattern == world.pattern
+    recent_works.write("w", Player(world).work())
+    assert recent_works.read("w").shown.pattern == world.pattern
 
 
 def test_analysis_sees_through_trails():

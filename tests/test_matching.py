@@ -12,7 +12,7 @@ import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import parse_board
-from conwaylab.core.wrapping import carried
+from conwaylab.core.operations.wrapping import carried
 from conwaylab.player.player import Player
 
 BLOCK, BOAT, GLIDER = map(life.pattern, ("block", "boat", "glider"))

@@ -16,7 +16,7 @@ from conwaylab import LifeError, Pattern, World
 from conwaylab.catalog.lookup import entries
 from conwaylab.catalog.names import _names
 from conwaylab.core.board import parse_board
-from conwaylab.core.wrapping import carried
+from conwaylab.core.operations.wrapping import carried
 from conwaylab.player.player import Player
 
 BLOCK, GLIDER, GUN = map(life.pattern, ("block", "glider", "gosper-glider-gun"))

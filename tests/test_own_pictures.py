@@ -10,7 +10,7 @@ from PIL import Image
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World
 from conwaylab.core.bitmap import Rect
-from conwaylab.formats import embedded
+from conwaylab.formats.pictures import metadata
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes
 from conwaylab.render.painter import Crop
@@ -53,7 +53,7 @@ def test_an_animation_comes_back_as_its_first_frame(tmp_path):
 def test_a_picture_that_is_scaled_down_comes_back_or_is_refused(tmp_path, monkeypatch):
     (world := life.load("acorn").step(10**30)).save(path := tmp_path / "a.png")
     assert facts(life.load(path)) == facts(world)
-    monkeypatch.setattr(embedded, "_LARGEST_SCALED_PATTERN", 100)
+    monkeypatch.setattr(metadata, "_LARGEST_SCALED_PATTERN", 100)
     world.save(path)
     with pytest.raises(LifeError, match="too large for this picture to hold"):
         life.load(path)

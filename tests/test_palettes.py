@@ -9,7 +9,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.player.player import Player
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.controls import Controls
-from conwaylab.terminal.lines import screen_lines
+from conwaylab.terminal.screen import screen_lines
 from conwaylab.terminal.view import TerminalView
 
 CROSS = "R2,C2,S1,B2,N+"

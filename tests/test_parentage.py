@@ -13,10 +13,10 @@ from test_player_history import go
 from test_terminal_app import asynchronous, screen, type_keys, until
 
 import conwaylab as life
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.player import Player
 from conwaylab.solve.jobs import run_job
-from conwaylab.solve.predecessors import Ancestry
+from conwaylab.solve.predecessors import PredecessorProblem
 from conwaylab.terminal.app import PlayerApp
 
 CHILD = oracle.step(HOOK)
@@ -24,7 +24,7 @@ CHILD = oracle.step(HOOK)
 
 @pytest.fixture(autouse=True)
 def no_tidying(monkeypatch):
-    monkeypatch.setattr("conwaylab.player.inquiry._TIDYING_SECONDS", 0)
+    monkeypatch.setattr("conwaylab.player.background_query._TIDYING_SECONDS", 0)
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def endless(monkeypatch):
         finally:
             is_stopped.set()
 
-    monkeypatch.setattr(Ancestry, "search", search)
+    monkeypatch.setattr(PredecessorProblem, "search", search)
     return is_stopped
 
 
@@ -59,10 +59,10 @@ def test_a_parent_goes_before_everything_as_one_edit(start, new_start):
     parent = find_parent(player)
     assert (oracle.step(parent), player.world.generation) == (CHILD, new_start)
     assert (go(player, new_start + 1), go(player, new_start + 4)) == (CHILD, edited)
-    works.write("reversed", player.work())
+    recent_works.write("reversed", player.work())
     player.undo()
     assert (settled(player), player.timeline.start, go(player, start + 3)) == (CHILD, start, edited)
-    player.resume(works.read("reversed"))
+    player.resume(recent_works.read("reversed"))
     assert (settled(player), go(player, new_start)) == (edited, parent)
 
 

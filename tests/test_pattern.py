@@ -8,7 +8,8 @@ from oracle import MOVES, cells_of, normalised, soup
 
 from conwaylab import LifeError, Pattern
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.pattern import highest_state, rectangle
+from conwaylab.core.operations.conversions import rectangle
+from conwaylab.core.operations.patterns import highest_state
 
 near = st.integers(-70, 70)
 anywhere = near | st.integers(-(10**30), 10**30)

@@ -88,6 +88,20 @@ def test_a_pickle_written_today_opens():
     assert pickle.loads(saved)._asdict() == {"x": -1, "y": 2, "width": 5, "height": 3}
 
 
+@pytest.mark.parametrize(
+    ("old_path", "tag"),
+    [
+        ("rules.registry TableName", "rule-name"),
+        ("rules.table TableRule", "neighbourhood-rule"),
+        ("rules.files.rule FileRule", "rule-table"),
+        ("analysis.placed PlacedObject", "placed-object"),
+    ],
+)
+def test_a_class_that_has_moved_is_found_under_the_name_in_old_pickles(old_path, tag):
+    module, name = old_path.split()
+    assert pickle.loads(f"cconwaylab.{module}\n{name}\n.".encode()) is type(SAMPLES[tag]())
+
+
 def test_an_unknown_tag_asks_for_a_newer_version():
     with pytest.raises(pickle.UnpicklingError, match="'teapot', which needs a newer conwaylab"):
         pickling.load("teapot")

@@ -9,7 +9,7 @@ import pytest
 import conwaylab as life
 from conwaylab.compiler.native import loader as native
 from conwaylab.core.bitmap import Rect
-from conwaylab.player.gestures import Selecting, Stroke
+from conwaylab.player.input.gestures import Selecting, Stroke
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.player.viewport import Viewport

@@ -11,10 +11,10 @@ from test_player import HOOK, player_of, settled
 import conwaylab as life
 from conwaylab import formats
 from conwaylab.core.bitmap import Rect
-from conwaylab.player.cursor import Cursor
-from conwaylab.player.gestures import Moving, Selecting, Stroke, grab
+from conwaylab.player.input.cursor import Cursor
+from conwaylab.player.input.gestures import Moving, Selecting, Stroke, grab
 from conwaylab.player.player import Player
-from conwaylab.player.refitting import doubt_about, suggested_size
+from conwaylab.player.settings import doubt_about, suggested_size
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 BLOCK, ROW = {(2, 0), (3, 0), (2, 1), (3, 1)}, {(x, 3) for x in range(7)}

@@ -14,8 +14,8 @@ from test_player import HOOK, player_of, settled
 import conwaylab as life
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.bitmap import Rect
-from conwaylab.player import works
-from conwaylab.player.gestures import Moving, Stroke
+from conwaylab.player import recent_works
+from conwaylab.player.input.gestures import Moving, Stroke
 from conwaylab.player.player import Player
 from conwaylab.world.world import simulation_of
 
@@ -177,8 +177,8 @@ class Editor(RuleBasedStateMachine):
     @precondition(lambda self: any(self.story.edits.values()))
     @rule()
     def save_and_restore(self):
-        works.write("machine", self.player.work())
-        self.player.resume(works.read("machine"))
+        recent_works.write("machine", self.player.work())
+        self.player.resume(recent_works.read("machine"))
 
     @rule(cell=st.none() | CELLS, before=st.integers(0, 2), after=st.integers(0, 2))
     def run_python(self, cell, before, after):
@@ -363,7 +363,7 @@ def test_checkpoints_that_only_save_time_go_before_any_undo_step():
 
 
 def test_past_the_most_edits_the_oldest_go_but_the_drawing_stays(monkeypatch):
-    monkeypatch.setattr("conwaylab.player.timeline.MOST_CHECKPOINTS", 4)
+    monkeypatch.setattr("conwaylab.player.history.timeline.MOST_CHECKPOINTS", 4)
     player, frames = player_of(), []
     for generation in range(9):
         go(player, generation)

@@ -19,14 +19,14 @@ from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import stretched
-from conwaylab.core.rule import Rule, Shade
+from conwaylab.core.rule import Rule, StateStyle
 from conwaylab.core.rule_forms import Logic
 from conwaylab.engines import registry as engines
 from conwaylab.engines.protocol import EngineKind
 from conwaylab.player.player import Player
-from conwaylab.render.text import picture
+from conwaylab.render.text import draw_world
 from conwaylab.rules import registry as rules
-from conwaylab.rules.table import TableRule
+from conwaylab.rules.table import NeighbourhoodRule
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.view import TerminalView
 from conwaylab.world.world import simulation_of
@@ -44,7 +44,7 @@ class Rivals(Rule):
     table: tuple[tuple[int, ...], ...]
 
     offsets = ((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2))  # all but one
-    colours = Shade("dead"), Shade("live", colour=RED), Shade("live", colour=BLUE)
+    colours = StateStyle("dead"), StateStyle("live", colour=RED), StateStyle("live", colour=BLUE)
 
     def fate(self, nearby, generation):
         return self.table[nearby(0, 0)][sum(nearby(*offset) for offset in self.offsets)]
@@ -229,7 +229,7 @@ def test_front_ends_ask_the_rule_for_colours_and_explanations(plugged_in, tmp_pa
     world.save(tmp_path / "a.png", cell_size=1)
     pixels = np.array(Image.open(tmp_path / "a.png").convert("RGB"))
     assert np.array_equal(pixels, np.array([(255, 255, 255), RED, BLUE])[START])
-    assert picture(simulation_of(world), "ascii", None)[0] == "\n".join(
+    assert draw_world(simulation_of(world), "ascii", None)[0] == "\n".join(
         map("".join, np.where(START, "O", "-"))
     )
     view = TerminalView(player := Player(world), "ascii")
@@ -313,7 +313,7 @@ def test_both_of_its_planes_cross_a_twisted_edge(edges, plugged_in):
 
 def test_a_search_never_goes_by_the_rules_name():
     for name in ("B36/S125", "B2-a/S12"):
-        rule = TableRule("mine", 2, rules.parse_rule(name).table)
+        rule = NeighbourhoodRule("mine", 2, rules.parse_rule(name).table)
         ours, named = (life.search(40, "whole", rule=each) for each in (rule, name))
         assert (ours.rule, ours.objects, ours.longest_lived) == (
             "mine",

@@ -16,8 +16,8 @@ from test_thin_boards import BOARDS
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World
 from conwaylab.core.board import parse_board
-from conwaylab.solve import cover, race
-from conwaylab.solve.predecessors import Ancestry
+from conwaylab.solve import cover, portfolio
+from conwaylab.solve.predecessors import PredecessorProblem
 from conwaylab.system.deadline import Deadline
 from conwaylab.world.world import simulation_of
 
@@ -169,14 +169,14 @@ def test_nothing_comes_from_nothing_and_no_steps_change_nothing():
 
 @pytest.mark.parametrize("cores", [1, 3])
 def test_a_soup_is_reversed_by_any_number_of_solvers(cores, monkeypatch):
-    monkeypatch.setattr(race, "core_count", lambda: cores)
+    monkeypatch.setattr(portfolio, "core_count", lambda: cores)
     cells = oracle.step(oracle.soup(1, 25, 22), 12, size=(25, 22), torus=True)
     found = life.predecessor(World(Pattern(cells), size=(25, 22), edges="torus"))
     assert oracle.step(set(found.pattern), size=(25, 22), torus=True) == cells
 
 
 def test_the_work_goes_on_with_the_processes_that_the_system_gives(monkeypatch):
-    allowance, start = [True], race.bare_python
+    allowance, start = [True], portfolio.start_isolated_python
 
     def start_if_allowed(*arguments, **options):
         if not allowance:
@@ -184,9 +184,9 @@ def test_the_work_goes_on_with_the_processes_that_the_system_gives(monkeypatch):
         allowance.pop()
         return start(*arguments, **options)
 
-    monkeypatch.setattr(race, "core_count", lambda: 3)
-    monkeypatch.setattr(race, "bare_python", start_if_allowed)
-    monkeypatch.setattr(race, "_MOST_CLAUSES_HERE", 0)
+    monkeypatch.setattr(portfolio, "core_count", lambda: 3)
+    monkeypatch.setattr(portfolio, "start_isolated_python", start_if_allowed)
+    monkeypatch.setattr(portfolio, "_MOST_CLAUSES_HERE", 0)
     world = World(Pattern(HOOK), size=(5, 4)).step()
     assert life.predecessor(world).step().pattern == world.pattern
     with pytest.raises(LifeError, match="cannot start a process for the solver: too many"):
@@ -197,7 +197,7 @@ def test_the_fewest_cells_are_proved_or_else_a_warning_says_not(monkeypatch):
     assert life.predecessor("block", fewest=True).population == 3
     blocks = {(x + 9 * n, y + n) for x in (0, 1) for y in (0, 1) for n in range(3)}
     monkeypatch.setattr("conwaylab.core.limits.COUNTED_UNKNOWN_CELLS", 10)
-    monkeypatch.setattr("conwaylab.solve.lineage._PATCH_SECONDS", {3: 60})
+    monkeypatch.setattr("conwaylab.solve.ancestors._PATCH_SECONDS", {3: 60})
     with pytest.warns(LifeWarning, match="may be one with fewer: a proof takes at most 10 unknown"):
         found = life.predecessor(Pattern(blocks), fewest=True)
     assert found.population == 9 and oracle.step(set(found.pattern)) == blocks
@@ -205,14 +205,14 @@ def test_the_fewest_cells_are_proved_or_else_a_warning_says_not(monkeypatch):
 
 def test_the_best_so_far_is_kept_when_time_runs_out():
     world = life.load("pulsar")
-    ancestry = Ancestry(simulation_of(world).document(), 1)
+    ancestry = PredecessorProblem(simulation_of(world).document(), 1)
     assert ancestry.search(Deadline(60))
     assert "time ran out" in ancestry.minimize(Deadline(0.2))
     assert oracle.step(set(ancestry.parent.pattern)) == set(world.pattern)
 
 
 def denial(world, generations=1, margin=2):
-    ancestry = Ancestry(simulation_of(world).document(), generations, margin)
+    ancestry = PredecessorProblem(simulation_of(world).document(), generations, margin)
     assert not ancestry.search(Deadline(60))
     return ancestry.denial(Deadline(60))
 

@@ -26,7 +26,7 @@ from conwaylab.analysis.census import Census
 from conwaylab.analysis.identify import Identity
 from conwaylab.analysis.search import SearchResult
 from conwaylab.cli.main import life as commands
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.player import Player
 from conwaylab.searches.sweep import COLUMNS
 from conwaylab.system.folders import data_folder
@@ -166,8 +166,8 @@ def test_b0_pickles_go_on_to_the_same_cells():
 def test_a_b0_work_goes_on_to_the_same_cells():
     (folder := data_folder() / "autosave").mkdir(parents=True)
     shutil.copy(SAVED / "b0-work.zip", folder)
-    (summary,) = works.recent()
-    (player := Player(life.World())).resume(works.read(summary.name))
+    (summary,) = recent_works.recent()
+    (player := Player(life.World())).resume(recent_works.read(summary.name))
     edited = FLASHING.after(life.Pattern(PLACED).to_numpy((0, 0, 14, 9)), 1, "dead")
     edited[0, :3] = 1
     assert np.array_equal(golly.held(player.world), FLASHING.after(edited, 2, "dead", start=1))

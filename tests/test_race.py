@@ -9,11 +9,11 @@ import pytest
 from conwaylab import LifeError, Pattern, World, pattern
 from conwaylab.compiler.native import loader
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.errors import DoesNotFit, Unavailable
-from conwaylab.core.pattern import rectangle
+from conwaylab.core.errors import DoesNotFit, EngineUnavailable
+from conwaylab.core.operations.conversions import rectangle
 from conwaylab.engines import registry
 from conwaylab.engines.auto import AutoEngine
-from conwaylab.engines.protocol import EngineKind, Forecast, Setup
+from conwaylab.engines.protocol import EngineKind, EngineSetup, Forecast
 from conwaylab.engines.race import SHORTEST_STRETCH, TRIAL_SHARE
 from conwaylab.rules.life_like import LIFE
 
@@ -65,7 +65,7 @@ class Track:
 
     def run(self, kinds, *jobs, memory=None):
         """The name of the engine that finishes."""
-        auto = AutoEngine(Setup(LIFE, memory=memory), kinds, lambda: self.now)
+        auto = AutoEngine(EngineSetup(LIFE, memory=memory), kinds, lambda: self.now)
         auto.load(Pattern([(0, 0)]), 0)
         for left in jobs:
             while left:
@@ -156,7 +156,7 @@ def test_an_engine_that_learns_is_left_only_for_a_clearly_better_one(hope, is_tr
     assert (track.seconds["other"] > 1) == is_tried
 
 
-@pytest.mark.parametrize("fault", [DoesNotFit("full"), Unavailable("no card")])
+@pytest.mark.parametrize("fault", [DoesNotFit("full"), EngineUnavailable("no card")])
 @pytest.mark.parametrize("fails_at", [0, 3, 20_000])
 @pytest.mark.parametrize("order", [1, -1])
 def test_another_engine_takes_over_from_one_that_cannot_go_on(fault, fails_at, order, track):
@@ -187,7 +187,7 @@ def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(track):
         return fast.make(setup)
 
     auto = AutoEngine(
-        Setup(LIFE), [track.kind("slow", 1000), replace(fast, make=make)], lambda: track.now
+        EngineSetup(LIFE), [track.kind("slow", 1000), replace(fast, make=make)], lambda: track.now
     )
     auto.load(Pattern([(0, 0)]), 0)
     left = 10**6 - auto.advance(10**6, 1)
@@ -218,11 +218,11 @@ def test_the_real_engines_start_on_what_suits_them(cells, if_built, otherwise, m
         def load(self, cells, generation):
             pass
 
-    kinds = registry.candidates("auto", Setup(LIFE))
+    kinds = registry.candidates("auto", EngineSetup(LIFE))
     kinds = [replace(kind, make=lambda _: Idle()) for kind in kinds]
     for is_built, expected in ((True, if_built), (False, otherwise)):
         monkeypatch.setattr(loader, "is_built", lambda _, answer=is_built: answer)
-        auto = AutoEngine(Setup(LIFE), kinds)
+        auto = AutoEngine(EngineSetup(LIFE), kinds)
         auto.load(cells(), 0)
         assert auto.kind.name == expected
 

@@ -9,7 +9,7 @@ import conwaylab as life
 from conwaylab.render import colours
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
-from conwaylab.render.recorder import Recorder
+from conwaylab.render.recorder import AnimationRecorder
 from conwaylab.world.world import simulation_of
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -95,7 +95,7 @@ def test_equal_frames_are_kept_at_the_rate_asked_for(tmp_path):
 
 
 def test_early_frames_are_scaled_down_to_match_later_ones():
-    recorder, gif = Recorder(), io.BytesIO()
+    recorder, gif = AnimationRecorder(), io.BytesIO()
     for cells in [], [(3, 1)], [(3, 1), (2**90, 2**88)]:
         recorder.add(simulation_of(life.World(life.Pattern(cells))))
     recorder.write(gif)
@@ -119,8 +119,8 @@ def test_bad_animations_are_refused(options, message, tmp_path):
 
 
 def test_recording_stops_at_its_memory_limit(monkeypatch):
-    monkeypatch.setattr("conwaylab.render.recorder.MOST_BYTES", 2000)
-    recorder, world = Recorder(), life.World.random((100, 90), seed=1)
+    monkeypatch.setattr("conwaylab.render.recorder.MAX_BYTES", 2000)
+    recorder, world = AnimationRecorder(), life.World.random((100, 90), seed=1)
     recorder.add(simulation_of(world))
     with pytest.raises(life.LifeError, match="at frame 2"):
         recorder.add(simulation_of(world))

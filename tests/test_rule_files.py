@@ -17,7 +17,7 @@ from test_formats_fuzz import document_in
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World, formats
 from conwaylab.core import limits
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.player import Player
 from conwaylab.rules.registry import parse_rule
 from conwaylab.world.world import simulation_of
@@ -228,12 +228,12 @@ def test_whatever_is_saved_carries_the_table(tmp_path):
     player = Player(world.copy())
     player.draw((9, 9), (9, 9), 2)
     player.draw((9, 9), (9, 9), 0)
-    works.write("w", player.work())
+    recent_works.write("w", player.work())
     path.unlink()
     copies = [life.loads(life.dumps(world, format)) for format in ("rle", "mc")]
     copies += pickle.loads(pickle.dumps(world)), World(START, world.rule, comments=world.comments)
     assert [copy.comments for copy in copies] == [world.comments] * 4
-    (player := Player(World())).resume(works.read("w"))
+    (player := Player(World())).resume(recent_works.read("w"))
     for copy in (*copies, player.world, life.load("c.mc")):
         assert simulation_of(copy).rule == simulation_of(world).rule
         assert_drifts(copy)

@@ -12,9 +12,9 @@ from PIL import Image
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
-from conwaylab.compiler.native.records import pointer_to
+from conwaylab.compiler.records import pointer_to
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.pattern import to_bitmap
+from conwaylab.core.operations.conversions import to_bitmap
 from conwaylab.engines.lookup import grid, leaves, loops
 from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 from conwaylab.system.buffers import aligned_copy

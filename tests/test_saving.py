@@ -160,7 +160,7 @@ def test_any_failure_in_mid_run_saves_and_gives_status_1(error, tmp_path):
         def heading(world):
             if world.generation == 6:
                 raise {error}
-        text.heading = heading"""
+        text.generation_heading = heading"""
     life("run", "acorn", "-g", 99, "--every", 2, "-o", tmp_path / "a.rle", status=1, first=failing)
     assert cells_in(tmp_path / "a.rle") == oracle.step(ACORN, 6)
 

@@ -11,9 +11,11 @@ from rule_cases import DYING, FLASHING, LOPSIDED, by_name
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern
-from conwaylab.core import listing
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.pattern import TRANSFORMS, from_cells, listing_of, rectangle, states_at
+from conwaylab.core.operations.conversions import from_cells, rectangle, sorted_cells_of
+from conwaylab.core.operations.patterns import states_at
+from conwaylab.core.pattern import TRANSFORMS
+from conwaylab.core.storage import cell_list
 
 MODELS = {
     operator.or_: lambda a, b: a | b,
@@ -38,9 +40,9 @@ def some_states(rng):
     return {cell: rng.choice([1, 1, 2, 200]) for cell in [*cells, (corner, 0)]}
 
 
-@pytest.mark.parametrize("most_cells", [0, 60, listing.MOST_CELLS])
+@pytest.mark.parametrize("most_cells", [0, 60, cell_list.MAX_CELLS])
 def test_a_run_of_operations_agrees_with_dictionaries(most_cells, monkeypatch):
-    monkeypatch.setattr(listing, "MOST_CELLS", most_cells)
+    monkeypatch.setattr(cell_list, "MAX_CELLS", most_cells)
     rng = random.Random(most_cells)
     model, pattern = {}, Pattern()
     for turn in range(40):
@@ -64,8 +66,8 @@ def test_both_forms_have_one_hash(monkeypatch):
     cells = oracle.soup(1, 40, 19, at=(-(10**20), 7))
     listed = Pattern(cells)
     checksum = hash(listed)
-    monkeypatch.setattr(listing, "MOST_CELLS", 0)
-    assert listing_of(listed) and not listing_of(Pattern(cells))
+    monkeypatch.setattr(cell_list, "MAX_CELLS", 0)
+    assert sorted_cells_of(listed) and not sorted_cells_of(Pattern(cells))
     assert (hash(Pattern(cells)), Pattern(cells)) == (checksum, listed)
 
 

@@ -18,7 +18,7 @@ from conwaylab.analysis.soups import layout
 from conwaylab.analysis.soups.seeds import digests_of
 from conwaylab.catalog.soups import SYMMETRIES
 from conwaylab.rules.life_like import LIFE
-from conwaylab.searches.soups import Soups, census_soups
+from conwaylab.searches.soups import SoupSeries, census_soups
 
 GLIDER = life.pattern("glider")
 SAVED = Path(__file__).with_name("saved")
@@ -74,7 +74,7 @@ def test_a_ship_that_is_taken_out_and_then_hit_is_put_back():
 
 
 def test_switch_engines_are_named():
-    tallies = [census_soups(Soups(LIFE, "names", "C1"), n, n + 1) for n in (6819, 335998)]
+    tallies = [census_soups(SoupSeries(LIFE, "names", "C1"), n, n + 1) for n in (6819, 335998)]
     assert [tally.unsettled for tally in tallies] == [[(6819, True)], [(335998, True)]]
     assert {what for tally in tallies for _, what in tally.growing} == {
         "block-laying switch engine",

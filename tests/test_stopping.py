@@ -158,8 +158,8 @@ def test_a_sweep_keeps_the_rows_that_fit_on_the_disk(has_old_table, tmp_path):
 
 TELLING_OF_AN_ANSWER = """
 import sys
-from conwaylab.solve import discovery, lineage
-for kind, name in (lineage.Lineage, "lower_in_patches"), (discovery, "places_of"):
+from conwaylab.solve import ancestors, discovery
+for kind, name in (ancestors.AncestorSearch, "lower_in_patches"), (discovery, "places_of"):
     def telling(*arguments, work=getattr(kind, name)):
         frame = sys._getframe(1)
         if frame.f_code.co_name in ("minimize", "_search_in"):
@@ -246,7 +246,7 @@ def test_a_checkpoint_in_use_is_refused(tmp_path):
 def test_ctrl_c_during_a_call_to_machine_code_is_a_keyboard_interrupt():
     script = """
 import ctypes, signal
-from conwaylab.compiler.native.records import zeros
+from conwaylab.compiler.records import zeros
 call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(("labs", ctypes.CDLL(None)))
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 view = zeros(int, 1)

@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 import conwaylab
 from conwaylab import World
 from conwaylab.system.folders import cache_folder, data_folder
-from conwaylab.system.memory import container_room
+from conwaylab.system.memory import cgroup_free_memory
 
 ACORN = set(conwaylab.pattern("acorn"))
 HOMELESS = """
@@ -161,7 +161,7 @@ def test_a_containers_limit_is_found(tmp_path):
     (group / "memory.current").write_text("700\n")
     (group / "memory.stat").write_text("anon 500\ninactive_file 150\n")
     (tmp_path / "memory.max").write_text("max\n")
-    assert container_room(tmp_path, ["/box/job"]) == [450]
+    assert cgroup_free_memory(tmp_path, ["/box/job"]) == [450]
 
 
 CONTAINERS = {
@@ -258,10 +258,10 @@ def test_a_fork_waits_for_a_step_that_is_starting_its_threads(first):
         from conwaylab.system import forks, threads
         {first}
         def step():
-            with forks.unforked():
+            with forks.defer_forks():
                 is_stepping.set()
                 time.sleep(0.3)
-                threads.share(lambda *span: spans.append(span), 5, 2)
+                threads.run_range_in_parallel(lambda *span: spans.append(span), 5, 2)
         signal.alarm(30)
         is_stepping, spans = threading.Event(), []
         threading.Thread(target=step).start()

@@ -16,8 +16,8 @@ from oracle import normalised, soup, step
 from textual import events
 
 import conwaylab as life
-from conwaylab.player import works
-from conwaylab.render.text import STYLES, draw
+from conwaylab.player import recent_works
+from conwaylab.render.text import STYLES, draw_cells
 from conwaylab.terminal.app import PlayerApp
 
 GLIDER = {(4, 0), (5, 1), (3, 2), (4, 2), (5, 2)}
@@ -122,7 +122,7 @@ async def test_zoom_goes_through_blocks_and_braille_and_back():
         for keys, style, zoom in ("[[", "blocks", 0), ("[", "braille", 0), ("[", "braille", 1):
             await type_keys(pilot, *keys)
             cells = world.raster(app.player.viewport.window, zoom)
-            assert screen(app)[:-2] == draw(cells, style).split("\n")
+            assert screen(app)[:-2] == draw_cells(cells, style).split("\n")
             assert cells.sum() == world.raster((0, 0, 16, 8), zoom).sum()
         await type_keys(pilot, *"]]]]]")
         assert screen(app) == first
@@ -203,15 +203,15 @@ async def test_works_are_saved_as_it_goes_and_listed_with_pictures():
     app = PlayerApp(board(()), "ascii")
     async with app.run_test(size=(12, 10)) as pilot:
         await type_keys(pilot, *"plljp   ")
-        await until(lambda: list(works.recent()))
+        await until(lambda: list(recent_works.recent()))
         await type_keys(pilot, *"nd")
-        await until(lambda: len(list(works.recent())) == 2)
+        await until(lambda: len(list(recent_works.recent())) == 2)
     app = PlayerApp(world := board())
     async with app.run_test(size=(90, 12)) as pilot:
         await until(lambda: "A lists it" in screen(app)[-1])
         await type_keys(pilot, "a")
         await until(lambda: "Enter opens" in screen(app)[-1])
-        assert screen(app)[4].split()[:4] == ["▀▀█", *list(works.recent())[1].time.split()]
+        assert screen(app)[4].split()[:4] == ["▀▀█", *list(recent_works.recent())[1].time.split()]
         await type_keys(pilot, "down", "enter")
         drawn = {(6, 4), (7, 4), (8, 4), (8, 5)}
         assert set(world.pattern) == step(drawn, 3, size=(12, 8))
@@ -259,12 +259,12 @@ async def test_a_slow_answer_does_not_cover_a_newer_one():
 PLAY_FROM_STDIN = """
 import fcntl, sys, termios
 import conwaylab as life
-from conwaylab.system.interrupts import endings_as_ctrl_c
+from conwaylab.system.interrupts import treat_termination_as_ctrl_c
 from conwaylab.terminal.app import play
 if sys.stdout.isatty():
     fcntl.ioctl(1, termios.TIOCSCTTY, 0)
 try:
-    with endings_as_ctrl_c():
+    with treat_termination_as_ctrl_c():
         play(life.loads(sys.stdin.read()), "ascii")
 except KeyboardInterrupt:
     sys.exit(130)

@@ -81,7 +81,7 @@ def test_every_cut_agrees_with_the_usual_one(cpu, power, size, board, rule, seed
         patch.setenv("CONWAYLAB_CPU", cpu)
         usual = outcome()
         patch.setattr(plan, "plan_layout", cut)
-        patch.setattr(lane_grid, "plan_for", plan.Plan)  # which keeps none
+        patch.setattr(lane_grid, "plan_for", plan.GridPlan)  # which keeps none
         assert outcome() == usual
 
 

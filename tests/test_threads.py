@@ -18,15 +18,15 @@ import conwaylab as life
 from conwaylab import Pattern, World
 from conwaylab.compiler.cpu.target import best_target, host_targets
 from conwaylab.compiler.native.team import NO_PART, new_team, next_part
-from conwaylab.core.pattern import centred_tree, from_tree
+from conwaylab.core.operations.conversions import centred_tree, from_tree
 from conwaylab.core.tree.quadtree import prune
 from conwaylab.engines.grid import lane_grid
-from conwaylab.engines.hashlife import crew, store, tables
 from conwaylab.engines.hashlife import engine as hashlife
+from conwaylab.engines.hashlife import store, tables, worker_pool
 from conwaylab.engines.tiles import engine as tiles
 from conwaylab.rules.life_like import LIFE
 from conwaylab.system import threads, workers
-from conwaylab.system.throttle import Throttle
+from conwaylab.system.thread_tuner import ThreadCountTuner
 
 CORES = 16
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B013/S23", "345/2/4", "WireWorld"]
@@ -35,7 +35,7 @@ RULES = ["B3/S23", "B3/S23", "B36/S23", "B013/S23", "345/2/4", "WireWorld"]
 @contextmanager
 def crowding():
     """Every engine uses all of its threads on the least work. Gives the size of each team."""
-    pool, sizes, together = workers.Workers(CORES), [], threads.together
+    pool, sizes, together = workers.WorkerPool(CORES), [], threads.run_in_parallel
 
     def counted(work, parts):
         sizes.append(parts)
@@ -43,13 +43,13 @@ def crowding():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(threads, "core_count", lambda: CORES)
-        patch.setattr(threads, "_workers", lambda _: pool)
-        patch.setattr(Throttle, "note", lambda *_: None)
-        patch.setattr(crew, "Throttle", lambda _, most: Throttle(most, most))
+        patch.setattr(threads, "_worker_pool", lambda _: pool)
+        patch.setattr(ThreadCountTuner, "record_progress", lambda *_: None)
+        patch.setattr(worker_pool, "ThreadCountTuner", lambda _, most: ThreadCountTuner(most, most))
         for user in ("hashlife.crew", "tiles.engine", "grid.shares"):
             patch.setattr(f"conwaylab.engines.{user}.together", counted)
         for module, small in {
-            crew: {"_BYTES_PER_THREAD": 1},
+            worker_pool: {"_BYTES_PER_THREAD": 1},
             store: {"_NODES_ALONE": 1},
             tables: {"_ROWS_PER_THREAD": 64, "_WORDS_PER_CHORE": 32, "_MARKS_PER_CHORE": 2000},
             tiles: {"_TILES_PER_THREAD": 2, "_TILES_PER_CALL": 1000, "_SPARE_TILES": 16},
@@ -194,7 +194,7 @@ def test_a_team_does_each_part_once_and_stage_by_stage_whoever_comes(arrivals, t
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("conwaylab.compiler.native.team._SPINS", 0)
-        threads.together(work, len(arrivals))
+        threads.run_in_parallel(work, len(arrivals))
     assert [stage for stage, _ in log] == sorted([*range(1, 31)] * 4)
     assert len(set(log)) == len(log)
 
@@ -209,21 +209,21 @@ def test_a_team_does_each_part_once_and_stage_by_stage_whoever_comes(arrivals, t
     ],
 )
 def test_the_throttle_finds_the_best_count_and_spends_little_on_trials(first, rate, best):
-    throttle, used = Throttle(first, 12), []
+    throttle, used = ThreadCountTuner(first, 12), []
     for _ in range(5000):
         used.append(throttle.threads)
-        throttle.note(rate(throttle.threads) / 1000, 0.001)
+        throttle.record_progress(rate(throttle.threads) / 1000, 0.001)
     assert sum(count in best for count in used[1000:]) > 0.97 * 4000
 
 
 def test_the_throttle_follows_a_change_and_keeps_to_one_core():
-    throttle, lone = Throttle(1, 2), Throttle(1, 1)
+    throttle, lone = ThreadCountTuner(1, 2), ThreadCountTuner(1, 1)
     for speedup, expected in ((1.8, 2), (0.7, 1), (1.8, 2)):
         used = []
         for _ in range(1500):
             used.append(throttle.threads)
-            throttle.note(speedup if throttle.threads == 2 else 1, 0.001)
-            lone.note(1, 0.001)
+            throttle.record_progress(speedup if throttle.threads == 2 else 1, 0.001)
+            lone.record_progress(1, 0.001)
             assert lone.threads == 1
         assert used[1000:].count(expected) > 480
 

@@ -7,8 +7,14 @@ import pytest
 from conwaylab.compiler.cpu.jit import MachineCode, function_at
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.compiler.native.build import object_file
-from conwaylab.compiler.native.records import U8, U32, Pointer, Record, inline, zeros
-from conwaylab.compiler.native.tools import compiled, exchange, inlined, match_eight, take_tickets
+from conwaylab.compiler.native.intrinsics import (
+    compare_and_swap,
+    compiled,
+    fetch_and_add,
+    inlined,
+    match_eight,
+)
+from conwaylab.compiler.records import U8, U32, Pointer, Record, inline, zeros
 
 SQUARES = (0, 1, 4, 9)
 
@@ -61,8 +67,8 @@ def memory(box: Box, a: int) -> int:
     box.small, items = a & 255, box.items + 2
     box.small ^= 1
     items[1] = (items - 1)[0] = a & 0xFFFFFFFF
-    swapped = exchange(items + 1, 5, 6) + 2 * exchange(box.items, 0, 9)
-    return match_eight(box.items, 4, 4) + (swapped + 4 * take_tickets(box.tickets, a) << 16)
+    swapped = compare_and_swap(items + 1, 5, 6) + 2 * compare_and_swap(box.items, 0, 9)
+    return match_eight(box.items, 4, 4) + (swapped + 4 * fetch_and_add(box.tickets, a) << 16)
 
 
 @pytest.fixture(scope="module")

@@ -12,12 +12,12 @@ from conwaylab.compiler.cpu.jit import MachineCode, function_at
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.compiler.native.build import object_file
 from conwaylab.compiler.native.expressions import TranslationError
-from conwaylab.compiler.native.records import zeros
+from conwaylab.compiler.records import zeros
 
 PROGRAMS = 40
 HEADER = """
-from conwaylab.compiler.native.records import U8, U32, Pointer, Record, inline
-from conwaylab.compiler.native.tools import *
+from conwaylab.compiler.records import U8, U32, Pointer, Record, inline
+from conwaylab.compiler.native.intrinsics import *
 
 DOWN, UP, WIDE = -1, 2, 64
 TABLE = (3, -5, 1 << 40, 0)
@@ -30,7 +30,7 @@ class Box(Record):
 
 @compiled
 def traced(box: Box, number: int) -> int:
-    box.trace = mix(box.trace, number)
+    box.trace = hash_pair(box.trace, number)
     return number
 """
 NUMBERS = [0, 1, 2, 3, 5, 7, 63, 64, 65, 1000, -1, -2, -7, -1000]
@@ -50,10 +50,10 @@ EXPRESSIONS = [
     "min({e}, {e})", "max({e}, {e}, {e})", "abs({e})", "int({e})",
     "traced(box, {e})", "traced(box, {e})", "TABLE[{e} & 3]", "box.wide[{e} % 4]",
     "(box.narrow + 3 - ({e} & 3))[0]", "box.byte", "box.trace & 15",
-    "count_ones({e})", "lowest_one({e} or 8)", "without_lowest_one({e})",
-    "shift_down({e}, {e} & 63)", "shift_up({e}, {e} & 63) >> 50",
-    "wrapping_product({e}, {e}) >> 3", "wrapping_sum({e}, {e})",
-    "exchange(box.narrow + ({e} & 3), {e} & 1, {e} & 255)", "take_tickets(box.wide, {e})",
+    "count_ones({e})", "trailing_zeros({e} or 8)", "clear_lowest_bit({e})",
+    "logical_shift_right({e}, {e} & 63)", "wrapping_shift_left({e}, {e} & 63) >> 50",
+    "wrapping_multiply({e}, {e}) >> 3", "wrapping_add({e}, {e})",
+    "compare_and_swap(box.narrow + ({e} & 3), {e} & 1, {e} & 255)", "fetch_and_add(box.wide, {e})",
 ]  # fmt: skip
 TARGETS = ["{v}", "{v}", "{v}", "box.wide[{e} & 3]"]
 RANGES = [

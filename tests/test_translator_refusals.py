@@ -11,14 +11,14 @@ from conwaylab.compiler.cpu.jit import MachineCode, function_at
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.compiler.native.build import object_file
 from conwaylab.compiler.native.expressions import TranslationError
-from conwaylab.compiler.native.records import zeros
+from conwaylab.compiler.records import zeros
 
 HEADER = """
 import enum, functools
 from typing import Any
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.native.records import U8, U32, Pointer, Record, as_words, inline
-from conwaylab.compiler.native.tools import *
+from conwaylab.compiler.records import U8, U32, Pointer, Record, as_words, inline
+from conwaylab.compiler.native.intrinsics import *
 
 STEP, ZERO, WIDE, HUGE, LIST = -1, 0, 64, 1 << 63, [1, 2]
 TABLE, HUGE_TABLE, FLOATS = (4, 5, 6), (1, 1 << 64), (1, 0.5)
@@ -92,7 +92,7 @@ BAD_BODIES = {
     "different shapes": ["a, b = 1,2,3 #\nreturn a", "a = 1, 2 #\nreturn a", "a, = b #\nreturn a"],
     "64 or more": ["return a << 64", "return 0 << WIDE", "a <<= WIDE + 1 #\nreturn a"],
     "count is negative": ["return a >> STEP", "return a << -1"],
-    "between 0 and 63": ["return shift_down(a, WIDE)", "return shift_up(a, STEP)"],
+    "between 0 and 63": ["return logical_shift_right(a, WIDE)", "return wrapping_shift_left(a, STEP)"],
     "divisor is zero": ["return a // ZERO", "return a % (WIDE - 64)"],
     "64-bit integer": [
         "return HUGE", "return 1 << 63", "return a & (1 << 62) * 4 - 1", "return -(-1 << 63)",
@@ -130,10 +130,10 @@ BAD_BODIES = {
     "keyword arguments": ["return difference(b=a, a=b)", "return min(a, b, key=abs)"],
     "wrong number or type": [
         "return difference(a)", "return difference(a, box)", "return min(a)", "return int(a, 2)",
-        "return abs(box)", "return count_ones(a, b)", "return call(a, b)",
-        "return call(box.kernel, nothing(a))", "return as_words(box)[0]",
-        "return exchange(box.bytes, 0, 1)", "return take_tickets(box.items, 1)",
-        "return take_marks(box.items)", "return match_eight(box.bytes, 0, 1)",
+        "return abs(box)", "return count_ones(a, b)", "return call_kernel(a, b)",
+        "return call_kernel(box.kernel, nothing(a))", "return as_words(box)[0]",
+        "return compare_and_swap(box.bytes, 0, 1)", "return fetch_and_add(box.items, 1)",
+        "return take_nonzero_mask(box.items)", "return match_eight(box.bytes, 0, 1)",
     ],
     "not supported": [
         "return a / b", "return a ** 2", "return +a", "return a is b", "return a in b",
@@ -235,9 +235,9 @@ def test_awkward_code_is_compiled_correctly(source, expected, load):
         ("return a // b", 1, 0, ZeroDivisionError),
         ("return a >> b", 1, -1, ValueError),
         ("box.small += a\nreturn 0", 256, 0, struct.error),
-        ("return shift_down(a, b)", 1, 64, AssertionError),
-        ("return shift_up(a, b)", 1, 64, AssertionError),
-        ("return exchange(box.items, a, b)", 1 << 32, 1, AssertionError),
+        ("return logical_shift_right(a, b)", 1, 64, AssertionError),
+        ("return wrapping_shift_left(a, b)", 1, 64, AssertionError),
+        ("return compare_and_swap(box.items, a, b)", 1 << 32, 1, AssertionError),
         ("return match_eight(box.items, a, b)", 0, 1 << 32, AssertionError),
     ],
 )

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from test_player import player_of
 
 import conwaylab as life
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.world.world import simulation_of
 
 DROP = """([selector, text]) => {
@@ -47,7 +47,7 @@ def fingers(page):
 def test_the_offer_and_the_list_restore_a_work_and_draw_nothing(visit):
     for name, drawing in (("a", {(7, 7)}), ("b", HOOK)):
         (player := player_of(drawing, "B3/S23:P20,12")).go_to(2)
-        works.write(name, player.work())
+        recent_works.write(name, player.work())
     page = visit(world := board(), autosaves=True)
     page.locator("#offer-text").click()
     assert cells(page, world) == set()
@@ -223,7 +223,7 @@ CUT_OFF = """() => [...document.querySelectorAll("button, dd")]
 
 @pytest.mark.parametrize("width", [320, 390])
 def test_nothing_is_cut_off_on_a_phone(visit, width):
-    works.write("earlier", player_of().work())
+    recent_works.write("earlier", player_of().work())
     rule = "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e:K200*,120"
     world = life.World(life.Pattern(HOOK), rule, generation=10**20)
     page = visit(world, width, autosaves=True, has_touch=True)

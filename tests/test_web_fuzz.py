@@ -9,7 +9,7 @@ import time
 import pytest
 
 import conwaylab as life
-from conwaylab.player.cursor import Cursor
+from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.web import commands
 from conwaylab.web.client import Client

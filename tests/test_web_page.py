@@ -10,13 +10,18 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import conwaylab as life
-from conwaylab.core.rule import Shade
+from conwaylab.core.rule import StateStyle
 from conwaylab.rules.generations import Generations
 from conwaylab.world.world import simulation_of
 
 
 class Painted(Generations):
-    colours = Shade("dead"), Shade("live"), Shade("dying", 0.5), Shade("live", colour=(10, 200, 30))
+    colours = (
+        StateStyle("dead"),
+        StateStyle("live"),
+        StateStyle("dying", 0.5),
+        StateStyle("live", colour=(10, 200, 30)),
+    )
 
 
 def test_draw_play_go_back_and_reload(visit):

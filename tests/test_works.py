@@ -15,9 +15,9 @@ from test_player_history import GLIDER, drawn_glider, go
 from test_web_server import hook_world, send, socket_to, until
 
 import conwaylab as life
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.autosave import Autosave
-from conwaylab.player.gestures import Stroke
+from conwaylab.player.input.gestures import Stroke
 from conwaylab.player.player import Player
 from conwaylab.system.folders import data_folder
 from conwaylab.web import server
@@ -27,17 +27,19 @@ SAVED = Path(__file__).with_name("saved")
 
 def drawings():
     """The starting cells of each listed work."""
-    return [set(works.read(work.name).timeline.origin.pattern) for work in works.recent()]
+    return [
+        set(recent_works.read(work.name).timeline.origin.pattern) for work in recent_works.recent()
+    ]
 
 
 def restored():
     player = player_of()
-    player.resume(works.read(next(works.recent()).name))
+    player.resume(recent_works.read(next(recent_works.recent()).name))
     return player
 
 
 def save(name, cells, age=0):
-    path = works.write(name, player_of(cells).work())
+    path = recent_works.write(name, player_of(cells).work())
     for each in (path, path.with_suffix(".zip")):
         os.utime(each, (1e9 - age, 1e9 - age))
     return path
@@ -97,7 +99,7 @@ def test_each_world_has_its_own_entry_and_none_is_overwritten():
     player.select_all()
     player.delete()
     autosave.save_last()
-    player.resume(works.read(autosave.paths[0].stem))
+    player.resume(recent_works.read(autosave.paths[0].stem))
     Stroke(player, (1, 3))
     autosave.save_last()
     expected = [{(1, 1), (1, 2)}, {(0, 0), (1, 0), (2, 0), (0, 1), (5, 5)}, {(7, 2)}]
@@ -136,24 +138,24 @@ def test_any_damaged_byte_of_a_zip_falls_back_on_the_cells():
     whole = path.read_bytes()
     for at in range(0, len(whole), 3):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
-        assert set(works.read("w").shown.pattern) == HOOK
+        assert set(recent_works.read("w").shown.pattern) == HOOK
 
 
 def test_only_the_newest_are_kept(monkeypatch):
-    monkeypatch.setattr(works, "KEPT_WORKS", 3)
+    monkeypatch.setattr(recent_works, "KEPT_WORKS", 3)
     for n in range(5):
         folder = save(f"w{n}", HOOK, age=-n).parent
-    assert [work.name for work in works.recent()] == ["w4", "w3", "w2"]
+    assert [work.name for work in recent_works.recent()] == ["w4", "w3", "w2"]
     assert len(list(folder.iterdir())) == 6
 
 
 def test_released_autosaves_and_works_open():
     (folder := data_folder() / "autosave").mkdir(parents=True)
     shutil.copy(SAVED / "autosave.mc", folder)
-    assert "B36/S23, 14x9 torus, generation 1.18059e21" in next(works.recent()).description
+    assert "B36/S23, 14x9 torus, generation 1.18059e21" in next(recent_works.recent()).description
     assert restored().simulation.document().pattern == life.load(SAVED / "autosave.mc").pattern
     shutil.copy(SAVED / "work.zip", folder)
-    (player := player_of()).resume(works.read("work"))
+    (player := player_of()).resume(recent_works.read("work"))
     edited = oracle.step(GLIDER, 20) | {(0, 0), (1, 0), (2, 0)}
     assert (player.world.generation, player.world.comments) == (33, ["A glider"])
     assert settled(player) == oracle.step(edited, 13, size=(20, 24))
@@ -163,7 +165,7 @@ def test_released_autosaves_and_works_open():
 def test_a_released_work_opens_with_its_own_table():
     (folder := data_folder() / "autosave").mkdir(parents=True)
     shutil.copy(SAVED / "table-work.zip", folder)
-    (player := player_of()).resume(works.read("table-work"))
+    (player := player_of()).resume(recent_works.read("table-work"))
     assert (player.world.rule, settled(player)) == ("Drift", {(2, 0), (4, 0), (0, 3)})
     assert (go(player, 3), go(player, 0)) == ({(3, 0), (5, 0), (1, 3)}, {(0, 0), (2, 0)})
 
@@ -177,7 +179,7 @@ def test_a_work_from_a_later_release_opens_as_its_cells():
 
 def test_a_later_version_is_not_read_as_this_one():
     shown = go(player := player_of(HOOK), 3)
-    path = works.write("w", player.work()).with_suffix(".zip")
+    path = recent_works.write("w", player.work()).with_suffix(".zip")
     assert drawings() == [HOOK]
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
@@ -251,14 +253,14 @@ def test_a_stuck_program_still_saves_and_ends():
     script = """
 import contextlib, signal, threading
 from conwaylab import World
-from conwaylab.system.interrupts import endings_as_ctrl_c
+from conwaylab.system.interrupts import treat_termination_as_ctrl_c
 from conwaylab.terminal import app
 def hang(_):
     signal.raise_signal(signal.SIGHUP)
     threading.Event().wait()
 app._STUCK_SECONDS, app.PlayerApp.run, app.terminal_input = 0.01, hang, contextlib.nullcontext
 app.Autosave.save_last = lambda *_, **__: print("saved", flush=True)
-with endings_as_ctrl_c():
+with treat_termination_as_ctrl_c():
     app.play(World())
 """
     process = start(first=script)

@@ -16,7 +16,7 @@ from benchmarks.rows import Row
 from benchmarks.timing import SOUP_DENSITY, best_rates, empty_cache, time_call
 from conwaylab.engines.gpu import kind
 from conwaylab.engines.gpu.driver import call
-from conwaylab.engines.gpu.launching import on_card
+from conwaylab.engines.gpu.launching import on_gpu
 from conwaylab.player.player import Player
 
 BATCH_SIZE = 262_144
@@ -48,7 +48,7 @@ def limit_kernel(warp, *, result, iterations):
 
 def limit_job():
     """Run the limit's kernel, and return the number of cells that its gates could have stepped."""
-    with on_card() as queue:
+    with on_gpu() as queue:
         warps = 8 * queue.card.schedulers
         result = queue.card.scratch.address
         queue.run(limit_kernel, (), warps, 1, result=result, iterations=ITERATIONS)
@@ -102,7 +102,7 @@ def allow_gpu(is_allowed):
 
 
 def free_bytes():
-    with on_card():
+    with on_gpu():
         return call("cuMemGetInfo")[0]
 
 
@@ -184,7 +184,7 @@ def measure_sweeps():
 def measure():
     os.environ["CUDA_CACHE_DISABLE"] = "1"
     with empty_cache(), allow_gpu(True):
-        with on_card() as queue:
+        with on_gpu() as queue:
             yield Row(f"{queue.card.name}, multiprocessors", queue.card.schedulers // 4)
         yield from measure_new_rules()
         yield from measure_boards()

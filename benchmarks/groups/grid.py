@@ -50,7 +50,7 @@ def simulate_sixteen_threads(side, edges):
 
     with (
         mock.patch("conwaylab.system.threads.core_count", lambda: 16),
-        mock.patch("conwaylab.engines.grid.shares.together", run_on_one_thread),
+        mock.patch("conwaylab.engines.grid.parallel.run_in_parallel", run_on_one_thread),
     ):
         whole_job = grid_job(side, 96, threads=1, edges=edges)
         split_job = grid_job(side, 96, threads=16, edges=edges)

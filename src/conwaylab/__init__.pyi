@@ -10,7 +10,7 @@ from .core.errors import LifeError as LifeError
 from .core.errors import LifeWarning as LifeWarning
 from .core.pattern import Pattern as Pattern
 from .render.animation import animate as animate
-from .searches.many import census_many as census_many
+from .searches.census_many import census_many as census_many
 from .searches.search import search as search
 from .searches.sweep import sweep as sweep
 from .solve.discovery import discover as discover

@@ -11,16 +11,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
+from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, earliest
 from conwaylab.analysis.fate.settling import Fate
-from conwaylab.analysis.fate.shortcuts import FateSearch
 from conwaylab.analysis.objects import objects_in
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import without_markings
-from conwaylab.core.pattern import Pattern, highest_state, living_cells, restated
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.pattern import Pattern, living_cells, with_mapped_states
 from conwaylab.core.rule_forms import Wires
-from conwaylab.rules.markings.gates import BOUNDARY, Cell, Move, Near, Scheme
+from conwaylab.rules.markings.gates import BOUNDARY, Cell, MarkingScheme, Move, Near
 from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world.simulation import Simulation
 
@@ -49,9 +50,9 @@ class _BoundariesOnly(MarkedRule):
     """A marked rule that leaves no trails. Its boundary is state 2, and a state 3 notes contact."""
 
     @property
-    def gates(self) -> Scheme:
+    def gates(self) -> MarkingScheme:
         moves = _moves_noting_contact if self.states > _TOUCHED else _moves
-        return Scheme(self.states, ((1,),), ((_WALL,),), moves)
+        return MarkingScheme(self.states, ((1,),), ((_WALL,),), moves)
 
 
 def _with_walls(world: Simulation, notes_contact: bool) -> Simulation:
@@ -59,7 +60,7 @@ def _with_walls(world: Simulation, notes_contact: bool) -> Simulation:
     assert isinstance(rule, MarkedRule)
     states = [_WALL if state == BOUNDARY else rule.is_live(state) for state in range(rule.states)]
     walled = _BoundariesOnly(rule.name, 4 if notes_contact else 3, rule.plain, rule.scheme)
-    cells = restated(document.pattern, states)
+    cells = with_mapped_states(document.pattern, states)
     return Simulation(replace(document, pattern=cells, rule=walled), **world.options)
 
 

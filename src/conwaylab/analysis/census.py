@@ -10,20 +10,20 @@ from dataclasses import dataclass, field
 
 from conwaylab.analysis.boundaries import without_trails
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat
 from conwaylab.analysis.fate.settling import Fate, free_pieces, horizon_for
-from conwaylab.analysis.fate.shortcuts import FateSearch
 from conwaylab.analysis.reporting import commonest_first, rule_note, table_lines
+from conwaylab.analysis.separation.bitboard import require_separable
 from conwaylab.analysis.separation.boards import Claims, against_background, leftovers, take_apart
-from conwaylab.analysis.separation.canvas import require_separable
 from conwaylab.analysis.separation.names import DEPENDS_ON_BOARD, names_of
-from conwaylab.analysis.separation.pieces import Cluster
-from conwaylab.analysis.soups.grower import Ash
+from conwaylab.analysis.separation.pieces import PeriodicCluster
+from conwaylab.analysis.soups.runner import Ash
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, RunError
-from conwaylab.core.numbers import counted
 from conwaylab.core.rule import Rule
+from conwaylab.core.validation.numbers import pluralize
 from conwaylab.pickling import PickledByTag
 
 _MOST_ATTEMPTS = 8  # at taking a board apart
@@ -45,7 +45,7 @@ class Census(PickledByTag):
 
     def __str__(self) -> str:
         total = sum(self.objects.values())
-        head = f"{counted(total, 'object')}, settled at generation {self.generation}"
+        head = f"{pluralize(total, 'object')}, settled at generation {self.generation}"
         return "\n".join([head + rule_note(self.rule), *table_lines(self.objects, self.names)])
 
 
@@ -127,5 +127,5 @@ def _on_board(document: Document, period: int, budget: Budget) -> Counter[str]:
     return counts
 
 
-def count_objects(clusters: Iterable[Cluster]) -> dict[str, int]:
+def count_objects(clusters: Iterable[PeriodicCluster]) -> dict[str, int]:
     return commonest_first(Counter([code for cluster in clusters for code in cluster.objects]))

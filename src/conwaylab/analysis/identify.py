@@ -12,24 +12,24 @@ from itertools import pairwise
 from conwaylab.analysis.boundaries import without_trails
 from conwaylab.analysis.census import count_objects, objects_of_cycle
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, periodic_kind, speed_of
 from conwaylab.analysis.fate.series import growth_estimate
-from conwaylab.analysis.fate.shortcuts import FateSearch
 from conwaylab.analysis.reporting import commonest_first, not_settled, rule_note, table_lines
+from conwaylab.analysis.separation.bitboard import is_separable
 from conwaylab.analysis.separation.boards import against_background, as_one, has_room, runs_alike
-from conwaylab.analysis.separation.canvas import is_separable
+from conwaylab.analysis.separation.envelopes import short_run
 from conwaylab.analysis.separation.names import engine_name, names_of, titles_of
 from conwaylab.analysis.separation.pieces import Piece, Velocity, cells_of, velocity_of, whole_piece
-from conwaylab.analysis.separation.trails import short_run
-from conwaylab.analysis.soups.grower import Ash
+from conwaylab.analysis.soups.runner import Ash
 from conwaylab.catalog.names import common_name
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable
-from conwaylab.core.pattern import changed_cells
+from conwaylab.core.operations.patterns import count_changed_cells
+from conwaylab.core.operations.wrapping import carried
 from conwaylab.core.rule import Rule
-from conwaylab.core.wrapping import carried
-from conwaylab.engines.shortcuts import Counts
+from conwaylab.engines.optional_methods import Counts
 from conwaylab.pickling import PickledByTag
 from conwaylab.world.simulation import Simulation
 
@@ -293,5 +293,5 @@ def _measure_period(start: Simulation, period: int, budget: Budget) -> tuple[lis
     for _ in range(period):
         before = ahead.pattern
         populations.append(before.population)
-        changes += changed_cells(before, budget.look_ahead(ahead, 1).pattern)
+        changes += count_changed_cells(before, budget.look_ahead(ahead, 1).pattern)
     return populations, changes

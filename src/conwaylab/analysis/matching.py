@@ -1,13 +1,13 @@
 """Find and replace in a world: in its rule's own orientations, and across its joined edges."""
 
-from conwaylab.core import copies
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, stretched
-from conwaylab.core.copies import Copies
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.operations.wrapping import carried, unrolled
 from conwaylab.core.pattern import Pattern, living_cells
-from conwaylab.core.wrapping import carried, unrolled
+from conwaylab.core.storage import copies
+from conwaylab.core.storage.copies import Copies
 from conwaylab.world.settings import require_fit
 
 
@@ -28,7 +28,7 @@ class Matches:
         self._across: dict[Pattern, Pattern] = {}
         if board and board.edges != "dead":
             self._inside = [self._sort_out(each, board) for each in self._inside]
-        self.count = copies.count_of(self._inside) + len(self._across)
+        self.count = copies.count_copies(self._inside) + len(self._across)
 
     def _sort_out(self, found: Copies, board: Board) -> Copies:
         """Keep those that are wholly on the board, and note those that are partly."""
@@ -45,7 +45,7 @@ class Matches:
         return found._replace(corners=inside)
 
     def listed(self) -> list[Pattern]:
-        return [*copies.listed(self._inside), *self._across]
+        return [*copies.list_copies(self._inside), *self._across]
 
     def cells(self) -> Pattern:
         """Those of all the copies."""

@@ -16,7 +16,8 @@ from typing import NamedTuple
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
-from conwaylab.analysis.fate.settling import Watch
+from conwaylab.analysis.fate.settling import PopulationMonitor
+from conwaylab.analysis.separation.bitboard import is_separable, may_come_back
 from conwaylab.analysis.separation.boards import (
     Claims,
     against_background,
@@ -26,7 +27,8 @@ from conwaylab.analysis.separation.boards import (
     lumps,
     take_apart,
 )
-from conwaylab.analysis.separation.canvas import is_separable, may_come_back
+from conwaylab.analysis.separation.cell_arrays import CellArrays
+from conwaylab.analysis.separation.envelopes import short_run
 from conwaylab.analysis.separation.names import engine_name, names_of, titles_of
 from conwaylab.analysis.separation.pieces import (
     Piece,
@@ -36,19 +38,19 @@ from conwaylab.analysis.separation.pieces import (
     velocity_of,
     whole_piece,
 )
-from conwaylab.analysis.separation.sights import Sight
 from conwaylab.analysis.separation.splitting import HORIZON
-from conwaylab.analysis.separation.trails import short_run
 from conwaylab.core import limits
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError
-from conwaylab.core.numbers import short_number
-from conwaylab.core.pattern import Pattern, from_places, moved_to, placed_cells, tagged
+from conwaylab.core.operations.conversions import cell_coordinates, from_positions
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.operations.wrapping import carried, unrolled
+from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
-from conwaylab.core.wrapping import carried, unrolled
+from conwaylab.core.validation.numbers import format_number
 from conwaylab.pickling import PickledByTag
 from conwaylab.rules.markings.rule import MarkedRule, unmarked
 from conwaylab.world.simulation import Simulation
@@ -76,8 +78,8 @@ class PlacedObject(PickledByTag):
     displacement: tuple[int, int] | None = None
 
 
-class Found(NamedTuple):
-    """A Found is an object, with the document to follow in order to learn more about it.
+class FoundObject(NamedTuple):
+    """A FoundObject is an object, with the document to follow in order to learn more about it.
 
     `alone` has the object unrolled onto the plane, or together with the cells that it acts on.
     """
@@ -90,7 +92,7 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
     """Return this generation's objects in reading order. Each live cell is in exactly one."""
     document = _live_cells_only(private_world(source, rule).document())
     tag = RuleTag.of(document.rule, document.generation)
-    return [replace(each, pattern=tagged(each.pattern, tag)) for each in objects_in(document)]
+    return [replace(each, pattern=with_tag(each.pattern, tag)) for each in objects_in(document)]
 
 
 def _live_cells_only(document: Document) -> Document:
@@ -113,7 +115,7 @@ def objects_in(document: Document) -> list[PlacedObject]:
     return sorted(found, key=lambda each: (each.pattern.bounds or ())[1::-1])
 
 
-def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
+def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | None:
     """The object that has a cell in a square, or else in the squares round it."""
     document = _live_cells_only(document)
     if has_live_background(document):
@@ -134,16 +136,16 @@ def object_at(document: Document, area: Rect, budget: Budget) -> Found | None:
         first = next(iter(thing.pattern))
         if knot := next((k for k in knots if any(first in piece.cells() for piece in k)), None):
             alone = replace(document, pattern=carried(cells_of(knot), board))
-    return Found(thing, alone)
+    return FoundObject(thing, alone)
 
 
-def _found_in(document: Document, budget: Budget) -> tuple[list[Found], list[list[Piece]]]:
+def _found_in(document: Document, budget: Budget) -> tuple[list[FoundObject], list[list[Piece]]]:
     """The objects, and any knots that are known of this very generation."""
     if has_live_background(document):
         return [_background_as_one_object(document, budget)], []
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
         raise LifeError(
-            f"the pattern has {short_number(population)} cells, and at most "
+            f"the pattern has {format_number(population)} cells, and at most "
             f"{limits.SPLIT_CELLS:,} can be split into objects: crop it to a window"
         )
     if not document.pattern:
@@ -153,15 +155,15 @@ def _found_in(document: Document, budget: Budget) -> tuple[list[Found], list[lis
     return list(_judged_lumps(document, budget)), []
 
 
-def _background_as_one_object(document: Document, budget: Budget) -> Found:
+def _background_as_one_object(document: Document, budget: Budget) -> FoundObject:
     """A live background joins all the cells. With one hole in it, it is what that hole is."""
     holes = _found_in(against_background(document), budget)[0]
     if len(holes) == 1 and holes[0].object.apgcode:
-        return Found(replace(holes[0].object, pattern=document.pattern), document)
-    return Found(_lump_object(document.pattern, _repeat_from_now(document, budget)), document)
+        return FoundObject(replace(holes[0].object, pattern=document.pattern), document)
+    return FoundObject(_lump_object(document.pattern, _repeat_from_now(document, budget)), document)
 
 
-def _judged_lumps(document: Document, budget: Budget) -> Iterator[Found]:
+def _judged_lumps(document: Document, budget: Budget) -> Iterator[FoundObject]:
     """Copies of one shape are judged once, unless their places may matter."""
     judge, rule = cache(lambda alone: _repeat_from_now(alone, budget)), document.rule
     against = against_background(document)
@@ -169,10 +171,10 @@ def _judged_lumps(document: Document, budget: Budget) -> Iterator[Found]:
         alone = free = replace(document, pattern=lump)
         if not _is_near_edge(lump, document):
             is_anywhere = rule.at(*(lump.bounds or (0, 0))[:2]) == rule
-            cells = moved_to(lump, 0, 0) if is_anywhere else lump
+            cells = shift_to(lump, 0, 0) if is_anywhere else lump
             free = replace(against, pattern=cells, board=None)
         repeat = judge(free)
-        yield Found(_lump_object(lump, repeat), free if repeat else alone)
+        yield FoundObject(_lump_object(lump, repeat), free if repeat else alone)
 
 
 def _is_near_edge(lump: Pattern, document: Document) -> bool:
@@ -204,10 +206,10 @@ class _Finder:
         # The two have the same cells, and differ only in the form of a B0 rule.
         self._as_given, self._document = document, against_background(document)
         self._rule, self._budget = self._document.rule, budget
-        self._claims, self._found = Claims(document), list[Found]()
+        self._claims, self._found = Claims(document), list[FoundObject]()
         self._lasting = cache(self._lasting_fate)
 
-    def find(self) -> tuple[list[Found], list[list[Piece]]]:
+    def find(self) -> tuple[list[FoundObject], list[list[Piece]]]:
         document = self._document
         pieces, knots, earlier, delay = take_apart(document, HORIZON, self._budget.check_time)
         for knot in chain(knots, self._guns_in(earlier)) if not delay else ():
@@ -219,7 +221,7 @@ class _Finder:
             alone, repeat = replace(self._as_given, pattern=lump), None
             if _is_near_edge(lump, document) and lump <= later():
                 repeat = _repeat_from_now(alone, self._budget)
-            self._found.append(Found(_lump_object(lump, repeat), alone))
+            self._found.append(FoundObject(_lump_object(lump, repeat), alone))
         return self._found, [] if delay else knots
 
     def _guns_in(self, earlier: dict[int, list[list[Piece]]]) -> Iterator[list[Piece]]:
@@ -239,15 +241,15 @@ class _Finder:
         if places := self._claims.take(cells):
             motion = cluster.period, cluster.displacement
             found = PlacedObject(
-                periodic_kind(*motion), from_places(places), cluster.code, None, *motion
+                periodic_kind(*motion), from_positions(places), cluster.code, None, *motion
             )
-            unwrapped = found.pattern if places is cells else from_places(cells)
-            self._found.append(Found(found, self._on_the_plane(unwrapped)))
+            unwrapped = found.pattern if places is cells else from_positions(cells)
+            self._found.append(FoundObject(found, self._on_the_plane(unwrapped)))
 
     def _take_knot(self, knot: list[Piece]) -> None:
         cells, rule, board = cells_of(knot), self._rule, self._document.board
         x, y, _, _ = bounds_of(knot)
-        fate = self._lasting(moved_to(cells, 0, 0))
+        fate = self._lasting(shift_to(cells, 0, 0))
         if isinstance(fate, Repeat) and not fate.start.generation:
             whole = whole_piece(cells, rule, fate.period)
             if not whole.cluster:
@@ -259,7 +261,9 @@ class _Finder:
             (engine,), later = fate.engines, fate.world.pattern.shift(x, y)
             velocity = velocity_of(engine.displacement, engine.period)
             output = [p for p in knot if p.cluster and p.cluster.velocity != velocity]
-            cells -= cells_of(Sight(*placed_cells(later)).among(output, fate.world.generation))
+            cells -= cells_of(
+                CellArrays(*cell_coordinates(later)).among(output, fate.world.generation)
+            )
             laps, (dx, dy) = fate.world.generation // engine.period, engine.displacement
             again = short_run(Document(cells, rule)).step(laps * engine.period).pattern
             if cells.shift(laps * dx, laps * dy) <= again:  # or else it has yet to get going
@@ -275,7 +279,9 @@ class _Finder:
                 return
         if places := self._claims.take(list(cells)):
             self._found.append(
-                Found(replace(found, pattern=from_places(places)), self._on_the_plane(cells))
+                FoundObject(
+                    replace(found, pattern=from_positions(places)), self._on_the_plane(cells)
+                )
             )
 
     def _on_the_plane(self, cells: Pattern) -> Document:
@@ -283,7 +289,9 @@ class _Finder:
 
     def _lasting_fate(self, cells: Pattern) -> Repeat | Growth | None:
         self._budget.check_time()
-        watch = Watch(Simulation(Document(cells, self._rule)), Budget(_KNOT_GENERATIONS))
+        watch = PopulationMonitor(
+            Simulation(Document(cells, self._rule)), Budget(_KNOT_GENERATIONS)
+        )
         with suppress(OutOfBudget):
             while watch.populations[-1]:
                 watch.run_on()

@@ -9,7 +9,7 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_'’-]", "", name.lower())
 
 
-class Filed(NamedTuple):
+class CollectionEntry(NamedTuple):
     """A pattern in one of the user's collections."""
 
     name: str  # the file's own, or `full_name` where that is taken

@@ -10,7 +10,7 @@ from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.messages import text_for
-from conwaylab.core.pattern import Pattern, tagged
+from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
 from conwaylab.formats.header import NO_HINTS, Hints
@@ -66,7 +66,7 @@ def pattern(source: str) -> Pattern:
     """
     warn_of(found := with_true_cells(resolve(source)), stacklevel=3)
     tag = RuleTag.of(found.rule, found.generation) if found.names_rule else None
-    return tagged(found.pattern, tag)
+    return with_tag(found.pattern, tag)
 
 
 def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -> Document:

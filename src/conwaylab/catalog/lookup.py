@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from conwaylab.catalog.collected import collected
-from conwaylab.catalog.entries import Filed, name_key
+from conwaylab.catalog.entries import CollectionEntry, name_key
+from conwaylab.catalog.user_collections import collected
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 
@@ -23,7 +23,7 @@ _PLAINLY_CELLS = re.compile(r"[0-9bo.A-X]*+[$!][0-9bo.A-X$!]*+|[\[{][-0-9 ,()\[\
 
 
 @dataclass(frozen=True)
-class Entry:
+class BuiltInEntry:
     """One built-in pattern. patterns.toml explains the fields."""
 
     name: str
@@ -61,15 +61,15 @@ class Entry:
 
 
 @cache
-def entries() -> tuple[Entry, ...]:
+def entries() -> tuple[BuiltInEntry, ...]:
     tables = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text("utf-8"))
     for table in tables.values():
         table |= {key: tuple(value) for key, value in table.items() if isinstance(value, list)}
-    return tuple(Entry(name, **table) for name, table in tables.items())
+    return tuple(BuiltInEntry(name, **table) for name, table in tables.items())
 
 
 @cache
-def _by_key() -> dict[str, Entry]:
+def _by_key() -> dict[str, BuiltInEntry]:
     return {key: entry for entry in entries() for key in entry.names_key.split("\n")}
 
 
@@ -77,12 +77,12 @@ def is_like_a_name(text: str) -> bool:
     return bool(re.fullmatch(r"[\w'’. -]{1,60}", text.strip()))
 
 
-def named(text: str) -> Entry | None:
+def named(text: str) -> BuiltInEntry | None:
     """The built-in pattern of this name, whatever its case, spaces and hyphens."""
     return _by_key().get(name_key(text)) if is_like_a_name(text) else None
 
 
-def filed(text: str) -> Filed | None:
+def filed(text: str) -> CollectionEntry | None:
     """The same in the user's collections, by a file's name, its full name or its title."""
     bare = text.strip()
     if not 0 < len(bare) <= _LONGEST_NAME or "\n" in bare or _PLAINLY_CELLS.fullmatch(bare):
@@ -103,17 +103,17 @@ def suggestion(text: str) -> str | None:
     return None
 
 
-def find(words: str) -> list[Entry | Filed]:
+def find(words: str) -> list[BuiltInEntry | CollectionEntry]:
     """The entries that mention every word, with those that have them in their names first."""
     wanted = [name_key(word) for word in words.split()]
     # "guns" should find each gun.
     wanted = [word.removesuffix("s") if len(word) > 3 else word for word in wanted]
-    found: list[Entry | Filed] = [*entries(), *collected(_by_key()).entries]
+    found: list[BuiltInEntry | CollectionEntry] = [*entries(), *collected(_by_key()).entries]
     for word in wanted:
         found = [entry for entry in found if word in entry.words_key]
     exact = f"\n{name_key(words)}\n"
 
-    def rank(entry: Entry | Filed) -> tuple[bool, bool]:
+    def rank(entry: BuiltInEntry | CollectionEntry) -> tuple[bool, bool]:
         names = entry.names_key
         return exact not in f"\n{names}\n", not all(word in names for word in wanted)
 

@@ -9,10 +9,10 @@ import click
 
 from conwaylab.cli.console import progress_bar, say, show
 from conwaylab.cli.options import command, json_option
-from conwaylab.cli.source_flags import Source, source_options
+from conwaylab.cli.source_flags import SourceFlags, source_options
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.system.files import remove
+from conwaylab.core.validation.numbers import parse_count, parse_pair
+from conwaylab.system.files import remove_if_possible
 
 _WIDEST_NAMES = 28  # a longer one pushes its own line along
 
@@ -37,7 +37,7 @@ _scheduler_option = click.option(
 @_budget_option
 @_timeout_option
 @json_option
-def identify(start: Source, generations: str, timeout: float, json: bool) -> None:
+def identify(start: SourceFlags, generations: str, timeout: float, json: bool) -> None:
     """Say what a pattern is, or when and into what it settles."""
     from conwaylab.analysis.identify import identify
     from conwaylab.cli.opening import open_world
@@ -51,7 +51,7 @@ def identify(start: Source, generations: str, timeout: float, json: bool) -> Non
 @_budget_option
 @_timeout_option
 @json_option
-def census(start: Source, generations: str, timeout: float, json: bool) -> None:
+def census(start: SourceFlags, generations: str, timeout: float, json: bool) -> None:
     """Run a pattern until it settles, and count its objects."""
     from conwaylab.analysis.census import census
     from conwaylab.cli.opening import open_world
@@ -82,11 +82,11 @@ def search(
     json: bool,
 ) -> None:
     """Count what seeded soups leave, made and numbered as in apgsearch."""
-    from conwaylab.analysis.separation.canvas import open_plane_rule
+    from conwaylab.analysis.separation.bitboard import open_plane_rule
     from conwaylab.catalog.soups import as_symmetry
     from conwaylab.cli.search_checkpoint import own_checkpoint
-    from conwaylab.core.checkpoints import holding_checkpoint
-    from conwaylab.searches.search import Search
+    from conwaylab.files.checkpoints import holding_checkpoint
+    from conwaylab.searches.search import SoupSearch
 
     total, symmetry = parse_count(soups, "--soups"), as_symmetry(symmetry)
     # Earlier releases' checkpoints are all of C1, and are named without it.
@@ -94,7 +94,7 @@ def search(
     if symmetry != "C1":
         words += f" {symmetry}"
     with holding_checkpoint(checkpoint) if checkpoint else own_checkpoint(words) as path:
-        job = Search(total, seed, rule, symmetry, path)
+        job = SoupSearch(total, seed, rule, symmetry, path)
         if job.is_resumed:
             say(job.notice or "Resuming from the checkpoint.")
         try:
@@ -110,7 +110,7 @@ def search(
             raise
         _show_result(result, json)
         if path and not checkpoint:
-            remove(path)
+            remove_if_possible(path)
         elif job.save_error:
             raise job.save_error
 

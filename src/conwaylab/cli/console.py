@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from conwaylab.core.errors import ReaderGone, RunError, printable
+from conwaylab.core.errors import OutputClosed, RunError, printable
 from conwaylab.core.messages import UserMessage, text_for
-from conwaylab.system.interrupts import interruptible_if_stuck, is_stopping, uninterrupted
-from conwaylab.system.streams import discard, is_broken_pipe
+from conwaylab.system.interrupts import (
+    allow_interrupts_if_blocked,
+    defer_interrupts,
+    is_handling_interrupt,
+)
+from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
 _QUIET_SECONDS = 0.5
 
@@ -19,7 +23,7 @@ def say(message: UserMessage) -> None:
     try:
         print(printable(text_for("command", message)), file=sys.stderr, flush=True)
     except OSError:
-        discard(sys.stderr)
+        redirect_to_null(sys.stderr)
 
 
 @contextmanager
@@ -30,9 +34,9 @@ def saving() -> Iterator[None]:
         with suppress(RuntimeError):  # the signal may have come in the middle of another message
             say("Saving…")
 
-    if was_stopping := is_stopping():
+    if was_stopping := is_handling_interrupt():
         announce()
-    with uninterrupted(on_interrupt=None if was_stopping else announce):
+    with defer_interrupts(on_interrupt=None if was_stopping else announce):
         yield
 
 
@@ -40,13 +44,13 @@ def saving() -> Iterator[None]:
 def writing_output() -> Iterator[None]:
     """Around writes to standard output."""
     try:
-        with interruptible_if_stuck():
+        with allow_interrupts_if_blocked():
             yield
             sys.stdout.flush()
     except OSError as error:
-        discard(sys.stdout)
+        redirect_to_null(sys.stdout)
         if is_broken_pipe(error):
-            raise ReaderGone("the output has no reader") from None
+            raise OutputClosed("the output has no reader") from None
         raise RunError(f"cannot write the output: {error.strerror or error}") from None
 
 
@@ -55,7 +59,7 @@ def show(text: str, carry_on: bool = False) -> None:
     try:
         with writing_output():
             print(text)
-    except ReaderGone:
+    except OutputClosed:
         if not carry_on:
             sys.exit(0)
 
@@ -99,4 +103,4 @@ def _remove_bar(bar: Any) -> None:
     try:
         bar.stop()
     except OSError:  # the terminal has been closed
-        discard(sys.stderr)
+        redirect_to_null(sys.stderr)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from conwaylab.cli.options import command, engine_option, style_option
-from conwaylab.cli.source_flags import Source, source_options
+from conwaylab.cli.source_flags import SourceFlags, source_options
 from conwaylab.core.errors import LifeError
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _PROMPT_SIDE = 10
 
 @command
 @source_options
-def prompt(start: Source) -> None:
+def prompt(start: SourceFlags) -> None:
     """Ask for live cells, then step on request. The board is 10x10 unless another is given."""
     from conwaylab.cli.opening import open_world
     from conwaylab.terminal.prompt import run_prompt
@@ -41,7 +41,7 @@ def prompt(start: Source) -> None:
 )
 @style_option
 @engine_option
-def play(start: Source, delay: float | None, style: str | None, engine: str) -> None:
+def play(start: SourceFlags, delay: float | None, style: str | None, engine: str) -> None:
     """Watch and edit a pattern in the terminal."""
     from conwaylab.terminal.app import play
 
@@ -53,14 +53,14 @@ def play(start: Source, delay: float | None, style: str | None, engine: str) -> 
 @click.option("--port", type=int, metavar="N", help="Default: any free port.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @engine_option
-def web(start: Source, port: int | None, no_browser: bool, engine: str) -> None:
+def web(start: SourceFlags, port: int | None, no_browser: bool, engine: str) -> None:
     """Watch and edit a pattern in the browser."""
     from conwaylab.web.server import serve
 
     serve(_world_or_gun(start, engine), port, not no_browser)
 
 
-def _world_or_gun(start: Source, engine: str) -> "World":
+def _world_or_gun(start: SourceFlags, engine: str) -> "World":
     from conwaylab.cli.opening import open_world
     from conwaylab.engines.registry import AUTO
     from conwaylab.world.world import simulation_of

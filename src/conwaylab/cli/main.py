@@ -9,18 +9,13 @@ from typing import NoReturn
 import click
 
 from conwaylab import __version__
-from conwaylab.cli import (
-    analysis_commands,
-    interactive_commands,
-    object_commands,
-    run_command,
-    solve_commands,
-)
+from conwaylab.cli import analysis_commands, interactive_commands, object_commands, solve_commands
 from conwaylab.cli.console import say
-from conwaylab.core.errors import LifeError, ReaderGone, RunError
+from conwaylab.cli.run import command as run_command
+from conwaylab.core.errors import LifeError, OutputClosed, RunError
 from conwaylab.core.messages import join_messages
-from conwaylab.system.interrupts import endings_as_ctrl_c
-from conwaylab.system.streams import discard, is_broken_pipe
+from conwaylab.system.interrupts import treat_termination_as_ctrl_c
+from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -59,12 +54,12 @@ def main() -> NoReturn:
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     warnings.showwarning = lambda message, *_, **__: say(str(message))
-    with endings_as_ctrl_c():
+    with treat_termination_as_ctrl_c():
         status = _status()
     try:
         sys.stderr.flush()
     except OSError:
-        discard(sys.stderr)
+        redirect_to_null(sys.stderr)
     sys.exit(status)
 
 
@@ -74,7 +69,7 @@ def _status() -> int:
         sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         return 130
-    except ReaderGone:
+    except OutputClosed:
         return 1
     except LifeError as error:
         say(join_messages(": ", ["life", error.message]))
@@ -83,7 +78,7 @@ def _status() -> int:
         say("life: out of memory")
         return 1
     except OSError as error:
-        discard(sys.stdout)
+        redirect_to_null(sys.stdout)
         if not is_broken_pipe(error):
             say(f"life: {error.strerror or error}")
         return 1

@@ -11,9 +11,9 @@ import click
 
 from conwaylab.cli.console import say, show
 from conwaylab.cli.options import command, json_option
-from conwaylab.cli.source_flags import Source, source_options
+from conwaylab.cli.source_flags import SourceFlags, source_options
 from conwaylab.core.errors import LifeError, printable
-from conwaylab.core.numbers import counted
+from conwaylab.core.validation.numbers import pluralize
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @command
 @source_options
 @json_option
-def objects(start: Source, json: bool) -> None:
+def objects(start: SourceFlags, json: bool) -> None:
     """List the objects in a pattern as it is now, with their places."""
     from conwaylab.analysis.objects import objects
     from conwaylab.analysis.reporting import rule_note
@@ -42,7 +42,7 @@ def objects(start: Source, json: bool) -> None:
         for each in found
     ]
     rule = rule_note(simulation_of(world).rule.unmarked.name)
-    _show_table(f"{counted(len(found), 'object')} at generation {world.generation}{rule}", rows)
+    _show_table(f"{pluralize(len(found), 'object')} at generation {world.generation}{rule}", rows)
 
 
 @command
@@ -51,7 +51,9 @@ def objects(start: Source, json: bool) -> None:
 @click.option("--replace", "new", metavar="WITH", help="Put this in the place of each.")
 @click.option("-o", "--output", metavar="FILE", help="Write the result, or else just the copies.")
 @json_option
-def find(start: Source, what: str | None, new: str | None, output: str | None, json: bool) -> None:
+def find(
+    start: SourceFlags, what: str | None, new: str | None, output: str | None, json: bool
+) -> None:
     """Find each copy of WHAT that stands apart, in any orientation. WHAT is given as SOURCE is."""
     from conwaylab.analysis.matching import Matches
     from conwaylab.catalog.sources import resolve
@@ -78,7 +80,7 @@ def find(start: Source, what: str | None, new: str | None, output: str | None, j
         return found.pattern
 
     found = Matches(document, cells_of(what), Pattern() if new is None else cells_of(new))
-    summary = counted(found.count, "copy", "copies") + " replaced" * (new is not None)
+    summary = pluralize(found.count, "copy", "copies") + " replaced" * (new is not None)
     if new is not None or output is not None:
         file.save(replace(document, pattern=found.cells() if new is None else found.replaced()))
     if json:
@@ -94,7 +96,7 @@ def _place(cells: Pattern) -> str:
 
 
 def _size(cells: Pattern) -> str:
-    return "{2}x{3}, ".format(*cells.bounds or ()) + counted(cells.population, "cell")
+    return "{2}x{3}, ".format(*cells.bounds or ()) + pluralize(cells.population, "cell")
 
 
 def _show_table(head: str, rows: Sequence[Sequence[str]]) -> None:
@@ -107,12 +109,12 @@ def _recorder(rule: Rule) -> Callable[[Pattern], dict[str, Any]]:
     """Gives the JSON keys for some cells. Their RLE starts at the corner of their bounds."""
     from conwaylab import formats
     from conwaylab.core.document import Document
-    from conwaylab.core.pattern import moved_to
+    from conwaylab.core.operations.patterns import shift_to
 
     rle = cache(lambda cells: formats.write(Document(cells, rule), "rle")[0].decode())
 
     def record(cells: Pattern) -> dict[str, Any]:
         bounds = cells.bounds._asdict() if cells.bounds else {}
-        return {**bounds, "population": cells.population, "pattern": rle(moved_to(cells, 0, 0))}
+        return {**bounds, "population": cells.population, "pattern": rle(shift_to(cells, 0, 0))}
 
     return record

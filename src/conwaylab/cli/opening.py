@@ -4,14 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from conwaylab.cli.console import say
-from conwaylab.cli.source_flags import Source
+from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.core.pattern import TRANSFORMS, Pattern, moved_to
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.pattern import TRANSFORMS, Pattern
+from conwaylab.core.validation.numbers import parse_count, parse_pair
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.world import settings
@@ -19,20 +20,20 @@ from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, world_of
 
 
-def open_world(flags: Source, **options: Any) -> World:
+def open_world(flags: SourceFlags, **options: Any) -> World:
     size = None if flags.size is None else parse_pair(flags.size, "--size", "20x10", least=1)
     at = None if flags.at is None else parse_pair(flags.at, "--at", "25,2")
     is_random = flags.random is not None
     document = _from_random(flags, size, options) if is_random else _from_source(flags, size)
     if at:
-        document = replace(document, pattern=moved_to(document.pattern, *at))
+        document = replace(document, pattern=shift_to(document.pattern, *at))
     world = world_of(document, **options)
     for notice in document.notices:
         say(notice)
     return world
 
 
-def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
+def _from_source(flags: SourceFlags, size: tuple[int, int] | None) -> Document:
     if flags.region is not None or flags.seed is not None:
         raise LifeError("--region and --seed go with --random")
     rule = None if flags.rule is None else parse_rule_and_board(flags.rule)[0]
@@ -50,7 +51,9 @@ def _from_source(flags: Source, size: tuple[int, int] | None) -> Document:
     return settings.refitted(document, changed)
 
 
-def _from_random(flags: Source, size: tuple[int, int] | None, options: dict[str, Any]) -> Document:
+def _from_random(
+    flags: SourceFlags, size: tuple[int, int] | None, options: dict[str, Any]
+) -> Document:
     if flags.source is not None:
         raise LifeError("give either a SOURCE or --random, not both")
     board_size = None if flags.edges == "open" else size
@@ -86,7 +89,7 @@ def _turned(document: Document, name: str | None) -> Document:
             x, y, width, height = y, x, height, width
             board = Board(board.edges, board.height, board.width)
         x, y = board.width - x - width if flip_x else x, board.height - y - height if flip_y else y
-        pattern = moved_to(pattern, x, y)
+        pattern = shift_to(pattern, x, y)
     elif board and pattern.bounds and not board.holds(pattern.bounds):
         pattern = settings.centred(pattern, board)
     return replace(document, pattern=pattern, board=board)

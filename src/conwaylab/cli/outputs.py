@@ -5,7 +5,7 @@ import sys
 from conwaylab.cli.console import say, writing_output
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.files.access import atomic_write, require_writable
 from conwaylab.system.files import StrPath
 from conwaylab.world.saving import FILMS, PICTURES, chosen_format, encoded, save_document
 from conwaylab.world.statistics import Statistics
@@ -35,19 +35,19 @@ class Output:
         self._format = chosen_format(".rle" if self.is_standard_output else self._path, format)
         self.is_animation = self._format in FILMS
         if self.is_animation:
-            from conwaylab.render.recorder import Recorder
+            from conwaylab.render.recorder import AnimationRecorder
 
-            self._recorder = Recorder(cell_size, fps, format=self._format)
+            self._recorder = AnimationRecorder(cell_size, fps, format=self._format)
         elif self._format in PICTURES:
-            from conwaylab.render.painter import checked_cell_size
+            from conwaylab.render.painter import validate_cell_size
 
-            checked_cell_size(cell_size)
+            validate_cell_size(cell_size)
 
     def plan(self, frames: int) -> None:
         if self.is_animation:
-            from conwaylab.render.recorder import require_frames
+            from conwaylab.render.recorder import require_frame_count
 
-            require_frames(frames)
+            require_frame_count(frames)
 
     def add_frame(self, world: World) -> None:
         self._recorder.add(simulation_of(world))
@@ -76,9 +76,9 @@ class Output:
 
 class Plot:
     def __init__(self, path: str) -> None:
-        from conwaylab.render.plot import require_plot
+        from conwaylab.render.plot import require_plot_path
 
-        require_plot(path)
+        require_plot_path(path)
         self._path = path
         self._populations: dict[int, int] = {}
 

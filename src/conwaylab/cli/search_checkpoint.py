@@ -7,9 +7,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from conwaylab.cli.console import say
-from conwaylab.core.checkpoints import CheckpointInUse, holding_checkpoint
 from conwaylab.core.errors import LifeError
-from conwaylab.core.files import require_writable
+from conwaylab.files.access import require_writable
+from conwaylab.files.checkpoints import CheckpointInUse, holding_checkpoint
 from conwaylab.system.folders import data_folder
 
 

@@ -14,9 +14,9 @@ import click
 
 from conwaylab.cli.console import progress_bar, saving, say, show
 from conwaylab.cli.options import command
-from conwaylab.cli.source_flags import Source, source_options
-from conwaylab.core.errors import LifeError, ReaderGone
-from conwaylab.core.numbers import counted, parse_count, parse_pair, whole
+from conwaylab.cli.source_flags import SourceFlags, source_options
+from conwaylab.core.errors import LifeError, OutputClosed
+from conwaylab.core.validation.numbers import as_integer, parse_count, parse_pair, pluralize
 
 if TYPE_CHECKING:
     from conwaylab.cli.outputs import Output
@@ -44,22 +44,27 @@ _output_option = click.option(
 @_timeout_option
 @_output_option
 def reverse(
-    start: Source, generations: str, margin: str, fewest: bool, timeout: float, output: str | None
+    start: SourceFlags,
+    generations: str,
+    margin: str,
+    fewest: bool,
+    timeout: float,
+    output: str | None,
 ) -> None:
     """Find a pattern that becomes this one. The status is 3 if it is proved that none does."""
     from conwaylab.analysis.reporting import rule_note
     from conwaylab.cli.opening import open_world
     from conwaylab.rules.markings.rule import unmarked
-    from conwaylab.solve.predecessors import Ancestry
+    from conwaylab.solve.predecessors import PredecessorProblem
     from conwaylab.world.world import simulation_of
 
     back, room = parse_count(generations, "-g"), parse_count(margin, "--margin")
     file = _file_for(output, start.cell_size)
-    ancestry = Ancestry(unmarked(simulation_of(open_world(start)).document()), back, room)
+    ancestry = PredecessorProblem(unmarked(simulation_of(open_world(start)).document()), back, room)
     doubt = "there may be one with fewer"
 
     def best() -> str:
-        return counted(len(ancestry.parent.pattern), "cell") if ancestry.parent else "none"
+        return pluralize(len(ancestry.parent.pattern), "cell") if ancestry.parent else "none"
 
     try:
         with _showing_progress(timeout, best) as deadline:
@@ -101,10 +106,10 @@ def discover(
 ) -> None:
     """Find a still life, oscillator or spaceship to order. The status is 3 if there is none."""
     from conwaylab.core.document import Document
-    from conwaylab.solve.discovery import Order
+    from conwaylab.solve.discovery import DiscoveryProblem
 
-    wanted, file = whole(parse_count(count, "--count"), "--count", 1), _file_for(output, None)
-    order = Order(
+    wanted, file = as_integer(parse_count(count, "--count"), "--count", 1), _file_for(output, None)
+    order = DiscoveryProblem(
         box := parse_pair(size, "--size", "16x6", least=1),
         parse_count(period, "--period"),
         parse_pair(move, "--move", "0,1"),
@@ -124,7 +129,7 @@ def discover(
             row = (cells.shift(n * (box[0] + _GAP), 0) for n, cells in enumerate(found.values()))
             _deliver(each, Document(reduce(or_, row), order.rule, comments=tuple(found)), file)
             rest = "" if len(found) == wanted else doubt or order.denial()
-            say(f"Found {counted(len(found), 'pattern')}. {rest}".strip())
+            say(f"Found {pluralize(len(found), 'pattern')}. {rest}".strip())
     if not found:
         _deny(order.denial())
 
@@ -157,7 +162,7 @@ def _showing_progress(timeout: float, best: Callable[[], str]) -> Iterator[Deadl
 
 def _deliver(answers: list[Document], together: Document, file: Output) -> None:
     """Write each answer to standard output, or all of them to the file, or else rescue them."""
-    from conwaylab.world.rescue import rescue
+    from conwaylab.world.emergency_save import rescue
 
     with saving():
         try:
@@ -165,7 +170,7 @@ def _deliver(answers: list[Document], together: Document, file: Output) -> None:
                 if file.is_standard_output and sys.stdout.isatty():
                     _draw(document)
                 file.save(document)
-        except ReaderGone:
+        except OutputClosed:
             raise
         except LifeError as error:
             if place := rescue(together):
@@ -183,6 +188,6 @@ def _draw(document: Document) -> None:
     from conwaylab.world.simulation import Simulation
 
     columns, rows = shutil.get_terminal_size()
-    drawing, zoom = text.picture(Simulation(document), None, (columns, max(rows - 3, 1)))
+    drawing, zoom = text.draw_world(Simulation(document), None, (columns, max(rows - 3, 1)))
     if drawing and not zoom:
         show(drawing)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 
-class Source(NamedTuple):
+class SourceFlags(NamedTuple):
     source: str | None
     rule: str | None
     size: str | None
@@ -54,7 +54,7 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(function)
     def with_source(**flags: Any) -> None:
-        function(Source(*map(flags.pop, Source._fields)), **flags)
+        function(SourceFlags(*map(flags.pop, SourceFlags._fields)), **flags)
 
     meaning = "A file, archive.zip/file, - for standard input, a name, an apgcode or a soup."
     with_source.__doc__ = f"{function.__doc__}\n\nSOURCE: {meaning}"

@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 
 from conwaylab.cli.console import progress_bar, saving, say, show
 from conwaylab.core.errors import LifeError
-from conwaylab.core.files import atomic_write, require_apart, require_writable
-from conwaylab.core.memory import require_memory
-from conwaylab.render.plot import plot_sweep, require_plot
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.access import atomic_write, require_distinct_files, require_writable
+from conwaylab.render.plot import plot_sweep, require_plot_path
 
 Record = dict[str, Any]
 
@@ -30,9 +30,9 @@ class SweepTable:
         if output is not None:
             require_writable(output)
         if plot is not None:
-            require_plot(plot)
+            require_plot_path(plot)
             require_memory(total * _BYTES_PER_PLOTTED_BOARD, "a plot of so many boards")
-        require_apart({"-o": output, "--plot": plot})
+        require_distinct_files({"-o": output, "--plot": plot})
         self._rows = 0
         self._plotted: list[Record] = []
 
@@ -43,7 +43,7 @@ class SweepTable:
             files.callback(self._save_plot)
             put: Callable[[str], None] = partial(show, carry_on=self._plot is not None)
             if self._output is not None:
-                file = files.enter_context(atomic_write(self._output, keeps_part=True))
+                file = files.enter_context(atomic_write(self._output, keep_partial=True))
                 put = partial(_write_line, file)
             try:
                 self._copy(records, put)

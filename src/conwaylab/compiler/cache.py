@@ -14,7 +14,7 @@ from pathlib import Path
 
 import llvmlite
 
-from conwaylab.system.files import replacing
+from conwaylab.system.files import replace_atomically
 from conwaylab.system.folders import cache_folder
 
 _PACKAGE = str(Path(__file__).parent.parent)
@@ -51,7 +51,7 @@ def source_digest() -> str:
     return digest.hexdigest()
 
 
-def cached(key: str, build: Callable[[], bytes]) -> bytes:
+def load_or_build(key: str, build: Callable[[], bytes]) -> bytes:
     """Return the code for a key. If the cache lacks it, call `build` and save the result."""
     code = read_entry(key)
     if code is None:
@@ -75,7 +75,7 @@ def _write_entry(key: str, code: bytes) -> None:
     """Save some code. If the cache then has too many files, delete the smaller half of them."""
     folder = cache_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with replacing(folder / f"{key}.code") as file:
+    with replace_atomically(folder / f"{key}.code") as file:
         file.write(_checksum(key, code) + code)
     if len(os.listdir(folder)) > _MAX_FILES:
         # Sweeps over rules leave many small kernels. The large files are the slow ones to rebuild.

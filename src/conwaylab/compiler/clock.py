@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def compiling() -> Iterator[None]:
+def pause_stepping_clock() -> Iterator[None]:
     """Stop this thread's `stepping_clock` for the duration of a `with` block."""
     start = stepping_clock()
     try:

@@ -17,7 +17,8 @@ from dataclasses import replace
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, rectangle
+from conwaylab.core.operations.conversions import rectangle
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
 # Saved files have this comment, so its words are fixed.

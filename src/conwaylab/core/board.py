@@ -157,7 +157,7 @@ def border_cells(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
         yield x, np.where(is_in_a_row, np.where(n < width, -1, height), down % height)
 
 
-def described(board: Board | None) -> str:
+def describe_board(board: Board | None) -> str:
     return board.describe() if board else "open plane"
 
 

@@ -13,7 +13,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 from conwaylab.core.board import Board
-from conwaylab.core.pattern import Pattern, displacement
+from conwaylab.core.operations.patterns import displacement
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
 Sample = TypeVar("Sample")

@@ -52,19 +52,19 @@ class DoesNotFit(LifeError):
     """The cells need more room than this representation has. Another engine may yet hold them."""
 
 
-class Outgrown(DoesNotFit, RunError):
+class GrewTooLarge(DoesNotFit, RunError):
     """The cells fitted at the start of a run, and have since grown too large."""
 
 
-class Unavailable(RunError):
+class EngineUnavailable(RunError):
     """An engine cannot start on this computer, whatever the cells."""
 
 
 # After one of these errors, another engine is tried. Any other error goes to the caller.
-ENGINE_CANNOT = DoesNotFit, Unavailable
+ENGINE_FALLBACK_ERRORS = DoesNotFit, EngineUnavailable
 
 
-class ReaderGone(RunError):
+class OutputClosed(RunError):
     """The program that was reading our output has closed the pipe, as `head` does."""
 
 

@@ -2,7 +2,7 @@
 
 A Pattern is a pair: a Storage, which has the cells, and an optional RuleTag, which names the rule
 that they came from. This class checks users' arguments, and passes the tag on to each result. The
-work on cells is done in `storage` and `storage_operations`.
+work on cells is done in `backends` and `storage_operations`.
 
 Some rules, such as LifeHistory, have *markings*: states that only annotate a cell. A dead cell with
 a marking is stored like any other, but it is not counted, iterated over or searched for.
@@ -19,26 +19,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab import pickling
-from conwaylab.core import bitmap, copies, merges, storage
-from conwaylab.core import storage_operations as operations
-from conwaylab.core.arguments import (
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.rule_tag import RuleTag, merge_tags
+from conwaylab.core.storage import backends, copies, merges, operations
+from conwaylab.core.storage.backends import Storage, TreeStorage
+from conwaylab.core.storage.merges import Merge
+from conwaylab.core.tree import quadtree
+from conwaylab.core.tree.quadtree import Leaves, Quadtree
+from conwaylab.core.validation.arrays import (
     are_positions,
+    array_protocol_result,
     as_cell,
     as_flag,
+    as_raster_arguments,
     as_rect,
     as_states,
-    as_view,
-    converted,
 )
-from conwaylab.core.bitmap import Bitmap, Rect, States
-from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.listing import Listing
-from conwaylab.core.merges import Merge
-from conwaylab.core.numbers import as_length, whole
-from conwaylab.core.rule_tag import RuleTag, joined
-from conwaylab.core.storage import Storage, TreeStorage
-from conwaylab.core.tree import algebra, quadtree, queries
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves, Quadtree
+from conwaylab.core.validation.numbers import as_integer, as_length
 
 if TYPE_CHECKING:
     from conwaylab.core.rule import Rule
@@ -77,7 +75,7 @@ class Pattern:
         if isinstance(cells, str | bytes) or not np.iterable(cells):
             raise LifeError("Pattern takes (x, y) pairs: for a name or text, use pattern()")
         positions = [as_cell(cell) for cell in cells]
-        self._storage = storage.store_positions(positions) if positions else storage.EMPTY
+        self._storage = backends.store_positions(positions) if positions else backends.EMPTY
         self._tag = None
 
     @staticmethod
@@ -86,7 +84,7 @@ class Pattern:
         states = as_states(array)
         if states.ndim != 2:
             raise LifeError(f"a pattern needs an array with 2 axes, not {states.ndim}")
-        return from_storage(storage.store_array(states))
+        return from_storage(backends.store_array(states))
 
     @property
     def rule(self) -> str | None:
@@ -115,7 +113,7 @@ class Pattern:
 
     def shift(self, x: int, y: int) -> Pattern:
         """Return the pattern moved right by x and down by y."""
-        x, y = whole(x, "x"), whole(y, "y")
+        x, y = as_integer(x, "x"), as_integer(y, "y")
         return from_storage(self._storage.shift(x, y), self._tag) if x or y else self
 
     def transform(self, name: str) -> Pattern:
@@ -142,7 +140,7 @@ class Pattern:
         images that make no difference to the rule count too. Markings are ignored.
         """
         found, tag = self._find_copies(other, Pattern(), orientations)
-        return [tagged(copy, tag) for copy in copies.listed(found)]
+        return [with_tag(copy, tag) for copy in copies.list_copies(found)]
 
     def replace(
         self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool = True
@@ -153,28 +151,28 @@ class Pattern:
         copy as `new` is to `old`.
         """
         found, tag = self._find_copies(old, new, orientations)
-        remaining = tagged(self, None)
+        remaining = with_tag(self, None)
         added = Pattern()
         for group in found:
             remaining -= group.cells_of(group.old)
             added |= group.cells_of(group.new)
-        return tagged(remaining | added, tag)
+        return with_tag(remaining | added, tag)
 
     def _find_copies(
         self, old: Pattern | CellSet, new: Pattern | CellSet, orientations: bool
     ) -> tuple[list[copies.Copies], RuleTag | None]:
         """Return the copies, and this pattern's tag or else the one that `old` and `new` share."""
         old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
-        tag = self._tag or joined([old._tag, new._tag])
+        tag = self._tag or merge_tags([old._tag, new._tag])
         symmetries: list[Callable[[Pattern], Pattern]]
         if tag:
             symmetries = [turn.pattern for turn in tag.turns]
-            new = cells_under(new, tag.marked_rule or tag.rules[0])
+            new = cells_for_rule(new, tag.marked_rule or tag.rules[0])
         else:
-            symmetries = [partial(turned_about_origin, name=name) for name in TRANSFORMS]
+            symmetries = [partial(transform_about_origin, name=name) for name in TRANSFORMS]
         if not as_flag(orientations, "orientations"):
             symmetries = symmetries[:1]
-        old = tagged(old, old._tag or tag)._live_cells()
+        old = with_tag(old, old._tag or tag)._live_cells()
         replacements = ((symmetry(old), symmetry(new)) for symmetry in symmetries)
         return copies.find_copies(self._live_cells(), replacements), tag
 
@@ -199,7 +197,7 @@ class Pattern:
         return self.raster(window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return converted(self.to_numpy(), dtype, copy)
+        return array_protocol_result(self.to_numpy(), dtype, copy)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         """Return a picture in which each pixel is a square of 2**zoom cells a side.
@@ -207,7 +205,7 @@ class Pattern:
         `window` is (x, y, width, height) in such pixels. At zoom 0 a pixel is a cell's state.
         Further out, a pixel is 1 if its square holds any life.
         """
-        view, zoom = as_view(window, zoom)
+        view, zoom = as_raster_arguments(window, zoom)
         if not view.width or not view.height:
             return np.zeros((view.height, view.width), np.uint8)
         return self._storage.raster(view, zoom)
@@ -260,7 +258,7 @@ class Pattern:
             if not isinstance(other, Set):
                 return NotImplemented
             other = Pattern(other)
-        tag = self._tag if self._tag == other._tag else joined([self._tag, other._tag])
+        tag = self._tag if self._tag == other._tag else merge_tags([self._tag, other._tag])
         return from_storage(operations.combine(self._storage, other._storage, merge), tag)
 
     def __le__(self, other: Pattern | CellSet) -> bool:
@@ -347,12 +345,12 @@ def unpickle(
     return from_storage(cells, RuleTag(rules, is_odd) if rules else None)
 
 
-def tagged(pattern: Pattern, tag: RuleTag | None) -> Pattern:
+def with_tag(pattern: Pattern, tag: RuleTag | None) -> Pattern:
     """Return the same cells with this tag, or with none. Nothing is copied."""
     return pattern if pattern._tag is tag else from_storage(pattern._storage, tag)
 
 
-def cells_under(pattern: Pattern, rule: Rule) -> Pattern:
+def cells_for_rule(pattern: Pattern, rule: Rule) -> Pattern:
     """Return a user's pattern without its tag, or any markings that the rule has no states for."""
     if not pattern._tag:
         return pattern
@@ -366,16 +364,16 @@ def living_cells(pattern: Pattern, rule: Rule) -> Pattern:
     """Drop any markings, which leaves the live cells in state 1."""
     if not rule.has_markings:
         return pattern
-    return restated(pattern, [rule.is_live(state) for state in range(rule.states)])
+    return with_mapped_states(pattern, [rule.is_live(state) for state in range(rule.states)])
 
 
-def restated(pattern: Pattern, states: Sequence[int]) -> Pattern:
+def with_mapped_states(pattern: Pattern, states: Sequence[int]) -> Pattern:
     """Change each state n to `states[n]`, or to 0 where that list is too short."""
     cells = operations.map_states(pattern._storage, states)
     return pattern if cells is pattern._storage else from_storage(cells)
 
 
-def turned_about_origin(pattern: Pattern, name: str) -> Pattern:
+def transform_about_origin(pattern: Pattern, name: str) -> Pattern:
     """Return the pattern rotated or mirrored about the cell (0, 0), without its tag."""
     transpose, flip_x, flip_y = TRANSFORMS[name]
     left, top, width, height = pattern.bounds or (0, 0, 0, 0)
@@ -388,128 +386,3 @@ def turned_about_origin(pattern: Pattern, name: str) -> Pattern:
         y = 1 - y - height
     cells = operations.transform(pattern._storage, transpose, flip_x, flip_y)
     return from_storage(cells.shift(x - left, y - top))
-
-
-def from_tree(tree: Quadtree, x: int = 0, y: int = 0) -> Pattern:
-    """Return the cells of a tree whose top left corner is at (x, y)."""
-    return from_storage(TreeStorage(tree, x, y))
-
-
-def from_bitmap(cells: Bitmap, x: int = 0, y: int = 0) -> Pattern:
-    """Return the cells of a bitmap whose top left corner is at (x, y)."""
-    return from_tree(quadtree.from_bitmap(cells), x, y)
-
-
-def from_listing(cells: Listing | None, x: int = 0, y: int = 0) -> Pattern:
-    """Return the cells of a listing whose bounds count from (x, y)."""
-    return from_storage(storage.store_listing(cells, x, y))
-
-
-def from_places(positions: list[tuple[int, int]], state: int = 1) -> Pattern:
-    """Return one or more cells of one state. A position may repeat."""
-    return from_storage(storage.store_positions(positions, state))
-
-
-def from_cells(x: NDArray[Any], y: NDArray[Any], states: States | None = None) -> Pattern:
-    """Return cells from arrays of int64 or of Python ints. A cell may repeat, in the same state."""
-    if states is None:
-        states = np.ones(len(x), np.uint8)
-    return from_storage(storage.store_cells(x, y, states))
-
-
-def rectangle(area: Rect) -> Pattern:
-    """Return a pattern in which every cell of the area is in state 1."""
-    return from_tree(algebra.rectangle(area.width, area.height), area.x, area.y)
-
-
-def listing_of(pattern: Pattern) -> Listing | None:
-    """Return the cells as a list, or None if the pattern is large or empty."""
-    return storage_of(pattern).listing
-
-
-def tree_of(pattern: Pattern) -> tuple[Quadtree, int, int]:
-    """Return a pattern's tree, and the x and y of the tree's top left corner."""
-    host = storage_of(pattern).on_host
-    return host.tree, host.x, host.y
-
-
-def centred_tree(pattern: Pattern) -> Quadtree:
-    """Return the smallest tree of level 5 or more that is centred on (0, 0) and holds the cells."""
-    return storage_of(pattern).on_host.centred_tree
-
-
-def framed(pattern: Pattern, x: int, y: int, level: int) -> Quadtree:
-    """Return the square of side 2**level whose top left corner is at (x, y)."""
-    return storage_of(pattern).on_host.square_tree(x, y, level)
-
-
-def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
-    """Return the cells of an area. Rows are whole bytes, so they may run a little past its end."""
-    tree, left, top = tree_of(pattern)
-    parts = []
-    for strip in bitmap.strips(area.shift(-left, -top)):
-        leaves = strip.coarse(LEAF_LEVEL)
-        x, y, _, _ = leaves.fine(LEAF_LEVEL)
-        part = bitmap.crop(queries.leaf_bitmap(tree, leaves), strip.shift(-x, -y))
-        is_whole = strip[2:] == area[2:]
-        parts.append(part if is_whole else part.copy())  # A view would keep its padding alive.
-    long_axis = 2 if area.width > area.height else 1
-    cells = np.concatenate(parts, long_axis) if len(parts) > 1 else parts[0]
-    missing = planes - len(cells)
-    return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
-
-
-def list_cells(pattern: Pattern) -> queries.CellList:
-    """Return each cell's x, y and state in reading order, counted from the corner of the bounds."""
-    return operations.cell_arrays(storage_of(pattern))
-
-
-def placed_cells(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return each cell's x and y in reading order, as int64 if that leaves them room to move."""
-    left, top, width, height = pattern.bounds or (0, 0, 0, 0)
-    small = storage_of(pattern).listing
-    x, y = (small.x, small.y) if small else list_cells(pattern)[:2]
-    dtype = np.int64 if abs(left) + abs(top) + width + height < 1 << 60 else object
-    return x.astype(dtype) + left, y.astype(dtype) + top
-
-
-def moved_by(pattern: Pattern, dx: int, dy: int) -> Pattern:
-    """Shift a pattern that has no tag, without the checks that `Pattern.shift` makes."""
-    return from_storage(storage_of(pattern).shift(dx, dy)) if dx or dy else pattern
-
-
-def moved_to(pattern: Pattern, x: int, y: int) -> Pattern:
-    """Shift a pattern that has no tag, so that the top left corner of its bounds is at (x, y)."""
-    left, top, _, _ = pattern.bounds or (0, 0, 0, 0)
-    return moved_by(pattern, x - left, y - top)
-
-
-def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
-    return storage_of(pattern).states_at(cells)
-
-
-def highest_state(pattern: Pattern) -> int:
-    return storage_of(pattern).highest_state
-
-
-def bytes_of(pattern: Pattern) -> int:
-    """Return roughly how much memory the pattern's cells take."""
-    return storage_of(pattern).nbytes
-
-
-def population_under(pattern: Pattern, rule: Rule) -> int:
-    """Count the cells in any state but 0, less the dead cells that are only marked."""
-    cells = storage_of(pattern)
-    return operations.count_live(cells, rule) if rule.has_markings else cells.cell_count
-
-
-def changed_cells(before: Pattern, after: Pattern) -> int:
-    """Count the cells whose states differ between two patterns."""
-    return operations.combine(storage_of(before), storage_of(after), merges.CHANGES).cell_count
-
-
-def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
-    """Return the shift that turns one pattern into the other, or None if no shift does."""
-    old, new = before.bounds or (0, 0), after.bounds or (0, 0)
-    offset = new[0] - old[0], new[1] - old[1]
-    return offset if before.shift(*offset) == after else None

@@ -6,7 +6,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,18 @@ from numpy.typing import NDArray
 from conwaylab import pickling
 from conwaylab.core.bitmap import States, planes_for
 from conwaylab.core.caching import cached_property
-from conwaylab.core.numbers import counted
-from conwaylab.core.rule_forms import Logic, Lookup, Tally
+from conwaylab.core.rule_forms import Logic, Lookup, WeightedSum
+from conwaylab.core.validation.numbers import pluralize
 from conwaylab.pickling import PickledByTag
 
 if TYPE_CHECKING:
-    from conwaylab.core.lattice import Turn
+    from conwaylab.core.operations.transforms import Transform
 
 Colour = tuple[int, int, int]
 Nearby = Callable[[int, int], int]  # the state at (dx, dy) from some cell
 
 
-class Shade(NamedTuple):
+class StateStyle(NamedTuple):
     """How a state is drawn. Without a `colour` of its own, each theme has one for its kind."""
 
     kind: Literal["dead", "live", "dying"]
@@ -33,10 +33,10 @@ class Shade(NamedTuple):
     colour: Colour | None = None
 
 
-def ageing_shades(states: int) -> tuple[Shade, ...]:
+def ageing_styles(states: int) -> tuple[StateStyle, ...]:
     """For a rule in which every state after 1 is a step of dying."""
     ages = (age / max(states - 3, 1) for age in range(states - 2))
-    return Shade("dead"), Shade("live"), *(Shade("dying", age) for age in ages)
+    return StateStyle("dead"), StateStyle("live"), *(StateStyle("dying", age) for age in ages)
 
 
 def explain_dying(state: int, states: int) -> str:
@@ -87,7 +87,7 @@ class Rule(PickledByTag, ABC):
         return None
 
     @property
-    def tally(self) -> Tally | None:
+    def tally(self) -> WeightedSum | None:
         return None
 
     @property
@@ -150,16 +150,16 @@ class Rule(PickledByTag, ABC):
         return ("identity",)
 
     @property
-    def turns(self) -> tuple[Turn, ...]:
+    def turns(self) -> tuple[Transform, ...]:
         """The turns and flips of its lattice that make no difference to it, the identity first."""
-        from conwaylab.core.lattice import turns_of
+        from conwaylab.core.operations.transforms import lattice_transforms
 
-        return turns_of(self)
+        return lattice_transforms(self)
 
     @property
-    def colours(self) -> tuple[Shade, ...]:
+    def colours(self) -> tuple[StateStyle, ...]:
         """One for each state."""
-        return Shade("dead"), *[Shade("live")] * (self.states - 1)
+        return StateStyle("dead"), *[StateStyle("live")] * (self.states - 1)
 
     @property
     def state_names(self) -> tuple[str, ...]:
@@ -182,7 +182,7 @@ class Rule(PickledByTag, ABC):
         state, fate = nearby(0, 0), self.fate(nearby, generation)
         count = self.live_neighbours(nearby)
         outcome = "stays as it is" if fate == state else f"goes to state {fate}"
-        return f"State {state} with {counted(count, 'live neighbour')}: it {outcome}."
+        return f"State {state} with {pluralize(count, 'live neighbour')}: it {outcome}."
 
     def live_neighbours(self, nearby: Nearby) -> int:
         return sum(self.is_live(nearby(dx, dy)) for dx, dy in self.offsets)
@@ -204,11 +204,15 @@ class Rule(PickledByTag, ABC):
     def planes(self) -> int:
         return planes_for(self.states - 1)
 
+    # A family whose fingerprints are stored in files sets this, so that its class can be renamed.
+    fingerprint_family: ClassVar[str] = ""
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all but the name, which is the same in every process."""
         _name, *values = (getattr(self, field.name) for field in fields(self))
-        return hashlib.sha256(repr((type(self), values)).encode()).hexdigest()
+        family = self.fingerprint_family or repr(type(self))
+        return hashlib.sha256(f"({family}, {values!r})".encode()).hexdigest()
 
     @property
     def full_name(self) -> str:

@@ -61,7 +61,7 @@ def aged(states: int, planes: Wires, answers: Wires) -> Wires:
     return following
 
 
-class Tree(NamedTuple):
+class DecisionTree(NamedTuple):
     """A 3×3 rule as choices. From the last node, each input's state in turn picks the next node,
     and the last input's picks the fate.
     """
@@ -96,10 +96,10 @@ class Transitions(NamedTuple):
         return states[0] if match is None else int(self.outputs[match])
 
 
-Lookup = Tree | Transitions
+Lookup = DecisionTree | Transitions
 
 
-class Tally(NamedTuple):
+class WeightedSum(NamedTuple):
     """A rule of any range that sums the signals round a cell, each times the weight of its place.
 
     By that sum a cell in state 0 may be born, and one in state 1 may survive. Any other that is not

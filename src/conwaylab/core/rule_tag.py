@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from conwaylab.core.errors import LifeError
 
 if TYPE_CHECKING:
-    from conwaylab.core.lattice import Turn
+    from conwaylab.core.operations.transforms import Transform
     from conwaylab.core.rule import Rule
 
 
@@ -52,13 +52,13 @@ class RuleTag(NamedTuple):
         return next((rule for rule in self.rules if rule.has_markings), None)
 
     @property
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[Transform]:
         """The rotations and reflections that make no difference to any of the rules."""
         first, *others = self.rules
         return [turn for turn in first.turns if all(turn in rule.turns for rule in others)]
 
 
-def joined(tags: Iterable[RuleTag | None]) -> RuleTag | None:
+def merge_tags(tags: Iterable[RuleTag | None]) -> RuleTag | None:
     """Return the tag of a pattern that is made from patterns with these tags.
 
     A rule with markings stands in for its plain rule, so Life and LifeHistory give LifeHistory.

@@ -4,23 +4,27 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from conwaylab.compiler.clock import compiling, stepping_clock
+from conwaylab.compiler.clock import pause_stepping_clock, stepping_clock
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.errors import ENGINE_CANNOT
-from conwaylab.core.pattern import Pattern, storage_of, tree_of
+from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS
+from conwaylab.core.operations.conversions import tree_of
+from conwaylab.core.pattern import Pattern, storage_of
 from conwaylab.core.tree.queries import leaf_count
-from conwaylab.engines import shortcuts
+from conwaylab.engines import optional_methods
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
-from conwaylab.engines.protocol import Engine, EngineKind, Outline, Setup
+from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts
+from conwaylab.engines.protocol import Engine, EngineKind, EngineSetup, PatternSummary
 from conwaylab.engines.race import Race
-from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
 
 
 class AutoEngine:
     """`kinds` all support the setup, and `kind` is the one that has the cells."""
 
     def __init__(
-        self, setup: Setup, kinds: Sequence[EngineKind], clock: Callable[[], float] = stepping_clock
+        self,
+        setup: EngineSetup,
+        kinds: Sequence[EngineKind],
+        clock: Callable[[], float] = stepping_clock,
     ) -> None:
         self._setup, self._kinds, self._clock = setup, kinds, clock
         self.kind = kinds[0]
@@ -45,7 +49,7 @@ class AutoEngine:
         if holders := [kind for kind in self._kinds if kind.name == holder]:
             return [*holders, *(kind for kind in self._kinds if kind not in holders)]
         tree, (_, _, width, height) = tree_of(pattern)[0], pattern.bounds or (0, 0, 0, 0)
-        outline = Outline(width, height, leaf_count(tree), len(tree.leaves))
+        outline = PatternSummary(width, height, leaf_count(tree), len(tree.leaves))
         costs = {kind: kind.start_cost(outline) for kind in self._kinds}
         best = min(self._kinds, key=costs.__getitem__)
         return [best, *(k for k in self._race.rescuers() if k is not best and costs[k] < math.inf)]
@@ -55,7 +59,7 @@ class AutoEngine:
         for kind in kinds:
             try:
                 self._hand_over(kind, lambda: pattern)
-            except ENGINE_CANNOT:
+            except ENGINE_FALLBACK_ERRORS:
                 self._race.retire(kind)
                 if kind is kinds[-1]:
                     raise
@@ -65,13 +69,13 @@ class AutoEngine:
 
     def _hand_over(self, kind: EngineKind, cells: Callable[[], Pattern]) -> None:
         """The cells are asked for only once the engine has started."""
-        with compiling():
+        with pause_stepping_clock():
             engine = self._engines.get(kind) or kind.make(self._share_for(kind))
         engine.load(cells(), self._generation)
         self._engines = {each: kept for each, kept in self._engines.items() if each.learns}
         self.kind, self._engines[kind], self._skipper = kind, engine, None
 
-    def _share_for(self, kind: EngineKind) -> Setup:
+    def _share_for(self, kind: EngineKind) -> EngineSetup:
         """What one engine has learnt stays while another runs, so the two divide the memory."""
         setup = self._setup
         is_first = kind is self._kinds[0] and not self._engines
@@ -93,7 +97,9 @@ class AutoEngine:
         def count(limit: float) -> int:
             nonlocal counts
             self._forget_cycles()  # they would lose track of the generation
-            counts = shortcuts.advance_counting(self._engine, self._setup.rule, generations, limit)
+            counts = optional_methods.advance_counting(
+                self._engine, self._setup.rule, generations, limit
+            )
             return len(counts)
 
         self._take_turn(count, generations, seconds)
@@ -109,7 +115,7 @@ class AutoEngine:
         start = self._clock()
         try:
             done = work(min(seconds, race.seconds_left))
-        except ENGINE_CANNOT:
+        except ENGINE_FALLBACK_ERRORS:
             race.retire(self.kind)
             if not race.rescuers():
                 raise
@@ -129,7 +135,7 @@ class AutoEngine:
         start = self._clock()
         try:
             self._hand_over(turn.kind, self.snapshot)
-        except ENGINE_CANNOT:
+        except ENGINE_FALLBACK_ERRORS:
             race.retire(turn.kind)
             race.restart_with(self.kind)
         else:
@@ -150,11 +156,11 @@ class AutoEngine:
             self._race.restart_with(self.kind)  # skipped laps are no measure of its speed
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
-        return shortcuts.states_at(self._engine, cells)
+        return optional_methods.states_at(self._engine, cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         self._forget_cycles()
-        return shortcuts.set_states(self._engine, states)
+        return optional_methods.set_states(self._engine, states)
 
     def snapshot(self) -> Pattern:
         return self._engine.snapshot()

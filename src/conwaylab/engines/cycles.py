@@ -16,8 +16,8 @@ from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board
 from conwaylab.core.cycles import CycleFinder, repeat_displacement
 from conwaylab.core.pattern import Pattern
-from conwaylab.engines.protocol import Engine, Setup
-from conwaylab.system.interrupts import interruptible
+from conwaylab.engines.protocol import Engine, EngineSetup
+from conwaylab.system.interrupts import allow_interrupts
 
 _COMMON_PERIODS = 120  # a multiple of the periods of the common oscillators
 _FEWEST_SKIPPED = 1 << 14  # An array that runs for fewer generations is simply stepped.
@@ -49,7 +49,7 @@ class CycleSkipper:
     """
 
     def __init__(
-        self, engine: Engine, setup: Setup, generation: int, generations_per_second: float
+        self, engine: Engine, setup: EngineSetup, generation: int, generations_per_second: float
     ) -> None:
         self._engine = engine
         self._setup = setup
@@ -78,7 +78,7 @@ class CycleSkipper:
 
     def _take_sample(self) -> None:
         rule, board = self._setup.rule, self._setup.board
-        with interruptible():
+        with allow_interrupts():
             cells = self._engine.snapshot()
             gap, earlier = self._finder.look_back(self._elapsed, cells)
             moved = repeat_displacement(earlier, cells, rule, board) if gap else None

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States, count_bits
 from conwaylab.core.board import Board
-from conwaylab.core.memory import require_memory
+from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.cycles import skipping_cycles
-from conwaylab.engines.protocol import BoardStepper, Setup, keep_going
-from conwaylab.engines.shortcuts import NO_COUNTS, Counts
+from conwaylab.engines.optional_methods import NO_COUNTS, Counts
+from conwaylab.engines.protocol import BoardStepper, EngineSetup, keep_going
 from conwaylab.engines.windowed import Grid, WindowedEngine, require_budget
 
 
@@ -24,7 +24,7 @@ class PausingGrid(Grid):
     A half-made generation changes no cell, and is given up if any is set.
     """
 
-    def __init__(self, setup: Setup, board: Board, wraps: tuple[bool, bool]) -> None:
+    def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
         self._setup, self._board, self._wraps = setup, board, wraps
 
     @abstractmethod
@@ -49,11 +49,11 @@ class PausingGrid(Grid):
         require_memory(needed + bitmaps, name)
 
     @classmethod
-    def engine(cls, setup: Setup) -> "PausingEngine":
+    def engine(cls, setup: EngineSetup) -> "PausingEngine":
         return PausingEngine(setup, cls)
 
     @classmethod
-    def board_stepper(cls, setup: Setup, frames: range) -> BoardStepper:
+    def board_stepper(cls, setup: EngineSetup, frames: range) -> BoardStepper:
         if frames[0] == 0:
             return partial(cls._frames_of, setup, frames)
 
@@ -64,7 +64,7 @@ class PausingGrid(Grid):
         return partial(skipping_cycles, step, frames[0])
 
     @classmethod
-    def _frames_of(cls, setup: Setup, frames: range, boards: States) -> States:
+    def _frames_of(cls, setup: EngineSetup, frames: range, boards: States) -> States:
         assert setup.board, "an array has edges"
         grid = cls(setup, setup.board, setup.board.wraps)
         result = np.empty((len(frames), *boards.shape), np.uint8)
@@ -79,7 +79,7 @@ class PausingGrid(Grid):
 
 
 class PausingEngine(WindowedEngine[PausingGrid]):
-    def __init__(self, setup: Setup, kind: type[PausingGrid]) -> None:
+    def __init__(self, setup: EngineSetup, kind: type[PausingGrid]) -> None:
         super().__init__(setup)
         self._kind = kind
 

@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.errors import LifeError
+from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.core.soup import Soup
 from conwaylab.engines.foreign import ForeignArray
 from conwaylab.system.memory import free_memory
 
-Number = TypeVar("Number")
 Batch = TypeVar("Batch", bound="BoardBatch")
 
 # From [board, row, column], a new array with one like it for each generation that is wanted. The
@@ -27,7 +26,7 @@ BoardStepper = Callable[[States], States]
 
 
 @dataclass(frozen=True)
-class Setup:
+class EngineSetup:
     """What is fixed for an engine's life. `None` leaves threads or memory to the engine."""
 
     rule: Rule
@@ -99,7 +98,7 @@ class DeviceArray(Protocol):
     def allocating(self) -> AbstractContextManager[None]:
         """Return a context in which new arrays go to this device. A full one raises DoesNotFit."""
 
-    def step(self, cells: Any, setup: Setup, frames: range, shape: tuple[int, ...]) -> Any:
+    def step(self, cells: Any, setup: EngineSetup, frames: range, shape: tuple[int, ...]) -> Any:
         """Step `cells`, the array's uint8 form, to each generation in `frames`.
 
         Return a new uint8 array of this shape on the device, or None if a cell has a state that
@@ -115,12 +114,12 @@ class Device(NamedTuple):
 
     label: str  # what messages call it
     # Steps a NumPy array of [board, row, column], and returns one for each generation in a range.
-    step_host_array: Callable[[States, range, Setup], States]
+    step_host_array: Callable[[States, range, EngineSetup], States]
     # Returns None for an array that is not on this device. It must be quick to call.
     as_device_array: Callable[[ForeignArray], DeviceArray | None]
 
 
-class Outline(NamedTuple):
+class PatternSummary(NamedTuple):
     """What is cheap to know of a pattern. Leaves are the 16×16 squares with any life in them."""
 
     width: int
@@ -145,11 +144,11 @@ class EngineKind:
     """
 
     name: str
-    make: Callable[[Setup], Engine]
+    make: Callable[[EngineSetup], Engine]
     # Why it cannot run a rule or a board, to follow "the ... engine", or None if it can.
-    refusal: Callable[[Setup], str | None]
+    refusal: Callable[[EngineSetup], str | None]
     # The work of starting on a pattern, in cells laid out on a grid. Infinite if it is no use.
-    start_cost: Callable[[Outline], float]
+    start_cost: Callable[[PatternSummary], float]
     # The generations a second that it might reach on some cells.
     speed: Callable[[Measurable], float]
     # Whether it can start without seconds of compiling.
@@ -160,22 +159,22 @@ class EngineKind:
     learns: bool = False
     # Prepares a quicker way than one at a time to step arrays to the generations in a range, which
     # has only one unless it starts at 0.
-    board_stepper: Callable[[Setup, range], BoardStepper] | None = None
+    board_stepper: Callable[[EngineSetup, range], BoardStepper] | None = None
     # Whether `auto` should consider it for a setup that it supports. It must cost nothing to ask.
-    is_offered: Callable[[Setup], bool] = lambda setup: True
+    is_offered: Callable[[EngineSetup], bool] = lambda setup: True
     # In place of `speed`, for one that is slow to start and whose speed the cells do not change.
-    forecast: Callable[[Setup], Forecast] | None = None
+    forecast: Callable[[EngineSetup], Forecast] | None = None
     # A soup on the board, made where this engine keeps its cells.
-    make_soup: Callable[[Soup, Setup], Pattern] | None = None
+    make_soup: Callable[[Soup, EngineSetup], Pattern] | None = None
     # Starts the engine and returns its way to load a BoardBatch, or None if it offers no batches.
-    batch_loader: Callable[[Setup], BatchLoader | None] = lambda setup: None
+    batch_loader: Callable[[EngineSetup], BatchLoader | None] = lambda setup: None
     # None for an engine that runs on the CPU.
     device: Device | None = None
     # Its record for a setup that it runs in some other way, if this is one.
-    variant: Callable[[Setup], "EngineKind | None"] = lambda setup: None
+    variant: Callable[[EngineSetup], "EngineKind | None"] = lambda setup: None
 
 
-def needs_logic(setup: Setup) -> str | None:
+def needs_logic(setup: EngineSetup) -> str | None:
     """The refusal of an engine whose kernel is compiled from the rule."""
     if setup.rule.logic:
         return None
@@ -183,11 +182,11 @@ def needs_logic(setup: Setup) -> str | None:
     return f"runs {which}, not {setup.rule}"
 
 
-def needs_logic_or_lookup(setup: Setup) -> str | None:
+def needs_logic_or_lookup(setup: EngineSetup) -> str | None:
     return None if setup.rule.lookup else needs_logic(setup)
 
 
-def needs_open_plane(setup: Setup) -> str | None:
+def needs_open_plane(setup: EngineSetup) -> str | None:
     return f"runs on the open plane, not on a {setup.board.describe()}" if setup.board else None
 
 

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from conwaylab.engines.protocol import EngineKind, Measurable, Setup
+from conwaylab.engines.protocol import EngineKind, EngineSetup, Measurable
 
 SHORTEST_STRETCH = 0.01
 TRIAL_SHARE = 0.1
@@ -27,13 +27,13 @@ _HANDOVER_SECONDS_PER_CELL = 2e-7
 _FOREVER = 1e18
 
 
-class Turn(NamedTuple):
+class TimeSlice(NamedTuple):
     kind: EngineKind
     seconds: float
 
 
 @dataclass
-class _Record:
+class _EngineTiming:
     rate: float = 0.0  # generations a second in its last stretch
     trial_seconds: float = 0.0
     not_before: float = 0.0
@@ -43,10 +43,12 @@ class _Record:
 class Race:
     """Call `begin`, then `note` each piece of work until no seconds are left, and then `review`."""
 
-    def __init__(self, kinds: Sequence[EngineKind], setup: Setup) -> None:
+    def __init__(self, kinds: Sequence[EngineKind], setup: EngineSetup) -> None:
         self._setup = setup
         # Sparse engines are tried first, having the most to gain.
-        self._records = {kind: _Record() for kind in sorted(kinds, key=lambda k: not k.is_sparse)}
+        self._records = {
+            kind: _EngineTiming() for kind in sorted(kinds, key=lambda k: not k.is_sparse)
+        }
         self._elapsed = self._earlier_jobs_seconds = self._handover_seconds = 0.0
         self.restart_with(kinds[0])
 
@@ -59,17 +61,17 @@ class Race:
         """The running engine's generations a second, as of the last review."""
         return self._records[self.runner].rate
 
-    def begin(self, turn: Turn, handover_seconds: float | None = None) -> None:
+    def begin(self, turn: TimeSlice, handover_seconds: float | None = None) -> None:
         self.runner, self._stretch_length = turn
         self._stretch_seconds, self._stretch_generations = 0.0, 0
-        self._planned: Turn | None = None
+        self._planned: TimeSlice | None = None
         if handover_seconds is not None:
             self._handover_seconds = handover_seconds
 
     def restart_with(self, kind: EngineKind) -> None:
         """This engine has the cells for some reason other than its speed."""
         self._leader = kind
-        self.begin(Turn(kind, SHORTEST_STRETCH))
+        self.begin(TimeSlice(kind, SHORTEST_STRETCH))
 
     def begin_job(self) -> None:
         """The caller has asked for a new goal."""
@@ -87,19 +89,19 @@ class Race:
         kinds = [kind for kind in self._records if kind.is_sparse] or self._records
         return [kind for kind in kinds if not self._records[kind].has_failed]
 
-    def review(self, remaining: int, cells: Measurable) -> Turn:
+    def review(self, remaining: int, cells: Measurable) -> TimeSlice:
         """The next turn, with so many generations to go. It stands until a turn begins."""
         self._planned = self._planned or self._plan(float(min(remaining, _FOREVER)), cells)
         return self._planned
 
-    def _plan(self, remaining: float, cells: Measurable) -> Turn:
+    def _plan(self, remaining: float, cells: Measurable) -> TimeSlice:
         runner, record = self.runner, self._records[self.runner]
         rate = max(min(self._stretch_generations, _FOREVER), 0.5) / self._stretch_seconds
         # One that learns finishes jumps at long intervals, so a stretch without one only dents it.
         record.rate = max(rate, 0.85 * record.rate) if runner.learns else rate
         self._elapsed += self._stretch_seconds
         if len(self._records) == 1:
-            return Turn(runner, _UNOPPOSED_STRETCH)
+            return TimeSlice(runner, _UNOPPOSED_STRETCH)
         was_trial = runner is not self._leader
         self._leader = max(runner, self._leader, key=lambda kind: self._records[kind].rate)
         if self._leader is not runner:
@@ -107,21 +109,21 @@ class Race:
             is_close = was_trial and runner.learns and 2 * rate > best
             record.trial_seconds += self._stretch_seconds * (1 - is_close * rate / best)
             if is_close and record.trial_seconds < self._allowance(runner, remaining / best):
-                return Turn(runner, self._stretch_length)
+                return TimeSlice(runner, self._stretch_length)
             record.trial_seconds += 2 * self._handover_seconds
         trial = None if was_trial else self._next_trial(remaining, cells)
-        return trial or Turn(self._leader, max(self._elapsed / 8, SHORTEST_STRETCH))
+        return trial or TimeSlice(self._leader, max(self._elapsed / 8, SHORTEST_STRETCH))
 
-    def _next_trial(self, remaining: float, cells: Measurable) -> Turn | None:
+    def _next_trial(self, remaining: float, cells: Measurable) -> TimeSlice | None:
         time_left = remaining / self.rate
         for kind, record in self._records.items():
             if kind.forecast and not record.rate and not record.has_failed:
                 rate, handover = kind.forecast(self._setup)
                 if self._seconds_to_come(time_left) * (1 - self.rate / rate) > 2 * handover:
-                    return Turn(kind, _FORECAST_TRIAL_SECONDS)
+                    return TimeSlice(kind, _FORECAST_TRIAL_SECONDS)
             if kind.forecast or (self.runner.forecast and not kind.is_sparse):
                 continue
-            trial = Turn(kind, self._allowance(kind, time_left) - record.trial_seconds)
+            trial = TimeSlice(kind, self._allowance(kind, time_left) - record.trial_seconds)
             least = max(SHORTEST_STRETCH, self._handover_seconds, record.trial_seconds / 2)
             if kind is self.runner or record.has_failed or trial.seconds < least:
                 continue
@@ -151,7 +153,7 @@ class Race:
         """A caller who has asked for one job after another will probably ask for more."""
         return time_left + self._earlier_jobs_seconds / 2
 
-    def _is_promising(self, trial: Turn, remaining: float, cells: Measurable) -> bool:
+    def _is_promising(self, trial: TimeSlice, remaining: float, cells: Measurable) -> bool:
         handover = min(cells.population(), _FOREVER) * _HANDOVER_SECONDS_PER_CELL
         if handover > min(trial.seconds, self._seconds_to_come(remaining / self.rate) / 8):
             return False

@@ -1,12 +1,12 @@
 """The engines, and which of them can run a rule on a board."""
 
-from conwaylab.core.errors import ENGINE_CANNOT, LifeError, quoted
+from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, LifeError, quoted
+from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.kind import GPU
 from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
-from conwaylab.engines.protocol import BatchLoader, BoardStepper, Device, EngineKind, Setup
+from conwaylab.engines.protocol import BatchLoader, BoardStepper, Device, EngineKind, EngineSetup
 from conwaylab.engines.range.kind import RANGE
 from conwaylab.engines.tiles.kind import TILES
 
@@ -31,7 +31,7 @@ def devices() -> dict[str, Device]:
     return {kind.name: kind.device for kind in ENGINES if kind.device}
 
 
-def candidates(choice: str, setup: Setup) -> list[EngineKind]:
+def candidates(choice: str, setup: EngineSetup) -> list[EngineKind]:
     """The engine of this name, or for AUTO each one that supports the setup. Never none."""
     if kind := engine_named(choice):
         if refusal := kind.refusal(setup):
@@ -44,26 +44,26 @@ def candidates(choice: str, setup: Setup) -> list[EngineKind]:
     raise LifeError(f"no engine runs {setup.rule} on {place}{why}")
 
 
-def board_stepper(setup: Setup, frames: range) -> BoardStepper | None:
+def board_stepper(setup: EngineSetup, frames: range) -> BoardStepper | None:
     """That of the first engine that has one for this setup."""
     makers = [kind.board_stepper for kind in candidates(AUTO, setup) if kind.board_stepper]
     return makers[0](setup, frames) if makers else None
 
 
-def batch_loader(setup: Setup) -> BatchLoader | None:
+def batch_loader(setup: EngineSetup) -> BatchLoader | None:
     """Start the first engine that offers to step batches of such boards, and return its loader."""
     loaders = (kind.batch_loader(setup) for kind in ENGINES if not kind.refusal(setup))
     return next(filter(None, loaders), None)
 
 
-def engines_soup(soup: Soup, choice: str, setup: Setup) -> Pattern | None:
+def engines_soup(soup: Soup, choice: str, setup: EngineSetup) -> Pattern | None:
     """The soup as made by the chosen engine, or by one that AUTO finds worth it, if any."""
     if choice != AUTO or soup.area.width * soup.area.height >= _LARGE_SOUP:
         for kind in candidates(choice, setup):
             try:
                 if kind.make_soup:
                     return kind.make_soup(soup, setup)
-            except ENGINE_CANNOT:
+            except ENGINE_FALLBACK_ERRORS:
                 if choice != AUTO:
                     raise
     return None

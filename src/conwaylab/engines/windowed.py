@@ -15,11 +15,12 @@ from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.errors import DoesNotFit
-from conwaylab.core.numbers import format_bytes
-from conwaylab.core.pattern import Pattern, from_bitmap, to_bitmap
+from conwaylab.core.operations.conversions import from_bitmap, to_bitmap
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.protocol import Measurable, Setup
-from conwaylab.engines.shortcuts import Cell
+from conwaylab.core.validation.numbers import format_bytes
+from conwaylab.engines.optional_methods import Cell
+from conwaylab.engines.protocol import EngineSetup, Measurable
 
 _SMALLEST_MARGIN = 16  # cells
 
@@ -40,7 +41,7 @@ AnyGrid = TypeVar("AnyGrid", bound=Grid)
 
 
 class WindowedEngine(ABC, Generic[AnyGrid]):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: EngineSetup) -> None:
         self._setup, self._planes, self._radius = setup, setup.rule.planes, setup.rule.radius
         self._board = setup.board or Board("dead", 0, 0)
         self._window = Rect(0, 0, 0, 0)

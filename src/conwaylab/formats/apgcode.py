@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.memory import require_memory
-from conwaylab.core.pattern import Pattern, from_cells
+from conwaylab.core.operations.conversions import from_cells
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.validation.memory import require_memory
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _CODE = re.compile(r"x([spq])([0-9]{1,18})_((?:y[0-9a-z]|[0-9a-xz])++)")

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.sizes import too_large
-from conwaylab.core.suffixes import GRIDS, PATTERNS, PICTURES, split_suffix
-from conwaylab.core.zips import members, opened
-from conwaylab.formats.unpacking import read_bounded
+from conwaylab.files.decompression import read_bounded
+from conwaylab.files.names import GRIDS, PATTERNS, PICTURES, split_suffix
+from conwaylab.files.size_errors import input_too_large
+from conwaylab.files.zips import open_zip, visible_members
 
 MAGIC = b"PK\x03\x04", b"PK\x05\x06"
 
@@ -20,13 +20,13 @@ _MOST_TRIED, _LARGEST_TRIED = 20, 1 << 24  # of the files that only reading can 
 
 def contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.file_size > limits.UNPACKED_BYTES:
-        raise too_large(f"{quoted(member.filename)}, unpacked,", limits.UNPACKED_BYTES)
+        raise input_too_large(f"{quoted(member.filename)}, unpacked,", limits.UNPACKED_BYTES)
     with archive.open(member) as stream:
         return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
 
 
 def named_member(path: str, name: str) -> bytes:
-    with opened(path) as archive:
+    with open_zip(path) as archive:
         for member in archive.infolist():
             if (
                 member.filename.replace("\\", "/") == name.replace("\\", "/")
@@ -34,17 +34,17 @@ def named_member(path: str, name: str) -> bytes:
             ):
                 return contents(archive, member)
         base = re.split(r"[/\\]", name)[-1].lower()
-        near = [each for each in members(archive) if base in each.filename.lower()]
+        near = [each for each in visible_members(archive) if base in each.filename.lower()]
         advice = f": did you mean {_listed(near)}?" if near else ""
         raise LifeError(f"the zip has no such file{advice}")
 
 
 def only_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tuple[str, bytes]:
     """The name and the bytes of an archive's one pattern, whatever else is there."""
-    with opened(io.BytesIO(data)) as archive:
+    with open_zip(io.BytesIO(data)) as archive:
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             raise LifeError("this is a workbook or a document: save the sheet as CSV")
-        files = members(archive)
+        files = visible_members(archive)
 
         def ending_in(suffixes: tuple[str, ...]) -> list[zipfile.ZipInfo]:
             return [each for each in files if split_suffix(each.filename)[1] in suffixes]

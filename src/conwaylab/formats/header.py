@@ -4,21 +4,21 @@ import re
 from dataclasses import dataclass, field, replace
 
 from conwaylab.core import limits
-from conwaylab.core.arguments import as_flag
 from conwaylab.core.b0 import as_opened, with_rule
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, ParseError, printable, quoted
-from conwaylab.core.lines import at_line, fault
 from conwaylab.core.messages import UserMessage, Wording
-from conwaylab.core.numbers import parse_count, whole
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.rules.files.shelves import Shelf
+from conwaylab.core.validation.arrays import as_flag
+from conwaylab.core.validation.numbers import as_integer, parse_count
+from conwaylab.files.lines import at_line, parse_error
+from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import board_after, parse_rule
 
-INTEGER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}"
+INTEGER = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}"
 ORDERS = ("x-y", "row-col")
 _COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells
 
@@ -39,7 +39,7 @@ class Hints:
                 Wording(f"pairs {cause}", f"--pairs {cause}", page=f"the order of pairs {cause}")
             )
         if self.cell_size is not None:
-            object.__setattr__(self, "cell_size", whole(self.cell_size, "the cell size", 1))
+            object.__setattr__(self, "cell_size", as_integer(self.cell_size, "the cell size", 1))
         as_flag(self.marks, "marks")
 
 
@@ -55,7 +55,7 @@ class Header:
 
     override: Rule | None = None
     hints: Hints = NO_HINTS
-    shelves: tuple[Shelf, ...] = ()
+    shelves: tuple[SearchPathEntry, ...] = ()
     own_rule: Rule = LIFE
     names_rule: bool = False
     board: Board | None = None
@@ -152,9 +152,11 @@ def coordinates(text: str, line: int) -> tuple[int, int]:
     bare = re.sub(r"^[(\[{](.*)[)\]}][,;]?$", r"\1", text.strip()).strip()
     if match := re.fullmatch(rf"({INTEGER})(?:\s*[,;]\s*|\s+)({INTEGER})", bare):
         return int(match[1]), int(match[2])
-    if re.search(f"[0-9]{{{limits.PLACE_DIGITS + 1}}}", text[: 4 * limits.PLACE_DIGITS]):
-        raise fault(line, f"a coordinate is too large: the limit is {limits.PLACE_DIGITS} digits")
-    raise fault(line, f"two whole coordinates are needed, not {quoted(text.strip())}")
+    if re.search(f"[0-9]{{{limits.COORDINATE_DIGITS + 1}}}", text[: 4 * limits.COORDINATE_DIGITS]):
+        raise parse_error(
+            line, f"a coordinate is too large: the limit is {limits.COORDINATE_DIGITS} digits"
+        )
+    raise parse_error(line, f"two whole coordinates are needed, not {quoted(text.strip())}")
 
 
 def golly_rule(document: Document) -> str:

@@ -6,14 +6,15 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.document import Document
-from conwaylab.core.lines import fault, line_of, numbered
-from conwaylab.core.memory import require_memory
-from conwaylab.core.pattern import Pattern, from_cells, tree_of
-from conwaylab.core.sizes import too_large_for
+from conwaylab.core.operations.conversions import from_cells, tree_of
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import line_number_at, numbered_lines, parse_error
+from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats.header import Header, comment_lines, coordinates, joined, to_golly
-from conwaylab.formats.text_grids.cells import checked_row
+from conwaylab.formats.text_grids.plaintext import checked_row
 from conwaylab.rules.life_like import LIFE
 
 _BLOCK_BYTES = 300
@@ -24,7 +25,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
     rows: list[tuple[int, int, str]] = []
     x = y = 0
     has_block = False
-    for number, line in numbered(text, start):
+    for number, line in numbered_lines(text, start):
         tag = line[:2].upper()
         if tag == "#P":
             x, y = coordinates(line[2:], number) if line[2:] else (x, y)
@@ -35,7 +36,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
             rows.append((x, y, checked_row(line, number)))
             y += 1
     if not rows and not has_block:
-        raise fault(line_of(text, start), "no cells follow the header")
+        raise parse_error(line_number_at(text, start), "no cells follow the header")
     return header.document(header.from_golly(_placed(rows)))
 
 
@@ -67,7 +68,7 @@ def write(document: Document) -> bytes:
     tree, left, top = tree_of(to_golly(document))
     count = queries.leaf_count(tree)
     if count * _BLOCK_BYTES > limits.FILE_BYTES:
-        raise too_large_for("Life 1.05")
+        raise too_large_for_format("Life 1.05")
     require_memory(4 * count * _BLOCK_BYTES, "writing the pattern as Life 1.05")
     lines = ["#Life 1.05", *comment_lines(document, "#D "), _rule_line(document)]
     live = tree.leaves[:, 0]
@@ -75,7 +76,7 @@ def write(document: Document) -> bytes:
         word: f"{word:b}"[::-1].translate(_SYMBOLS) + "\n" for word in np.unique(live).tolist()
     }
     blocks = ["".join(map(spelled.__getitem__, leaf)).rstrip(".\n") for leaf in live.tolist()]
-    places = zip(*(array.tolist() for array in queries.placed_leaves(tree)), strict=True)
+    places = zip(*(array.tolist() for array in queries.leaf_positions(tree)), strict=True)
     body = [
         f"#P {left + LEAF_SIDE * column} {top + LEAF_SIDE * row}\n{blocks[leaf]}"
         for column, row, leaf in places

@@ -6,10 +6,10 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.document import Document
-from conwaylab.core.lines import line_end, line_of
-from conwaylab.core.memory import require_memory
-from conwaylab.core.pattern import from_cells, list_cells
-from conwaylab.core.sizes import too_large_for
+from conwaylab.core.operations.conversions import from_cells, relative_cell_arrays
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import line_end, line_number_at
+from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats.header import Header, coordinates
 from conwaylab.formats.life105 import read_remark
 
@@ -21,7 +21,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(120 * text.count(b"\n"), "reading the pattern")
     parts = [np.zeros(0, np.int64)]
     others: list[int] = []
-    number = line_of(text, start)
+    number = line_number_at(text, start)
     while start < len(text):
         if plain := _PLAIN_LINES.match(text, start):
             parts.append(np.fromstring(plain[0], np.int64, sep=" "))
@@ -44,8 +44,8 @@ def write(document: Document) -> bytes:
     left, top, width, height = pattern.bounds or (0, 0, 0, 0)
     line_length = len(f"{abs(left) + width} {abs(top) + height}\n")
     if pattern.population * line_length > limits.FILE_BYTES:
-        raise too_large_for("Life 1.06")
-    x, y, states = list_cells(pattern)
+        raise too_large_for_format("Life 1.06")
+    x, y, states = relative_cell_arrays(pattern)
     places = np.stack([x, y], axis=1)[states == 1]
     pieces = [b"#Life 1.06\n"]
     for start in range(0, len(places), _BATCH):

@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 from conwaylab.core import bitmap, limits
 from conwaylab.core.document import Document
 from conwaylab.core.errors import quoted
-from conwaylab.core.lines import fault, line_of
-from conwaylab.core.memory import require_memory
-from conwaylab.core.pattern import Pattern, centred_tree, from_tree, highest_state
+from conwaylab.core.operations.conversions import centred_tree, from_tree
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree import quadtree
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.formats.header import (
     Header,
     comment_lines,
@@ -52,7 +54,7 @@ _BATCH = 1 << 14
 def read(text: bytes, start: int, header: Header) -> Document:
     require_memory(400 * text.count(b"\n"), "reading the pattern")
     drawn, branches, lines, is_drawn = [], [], [0], [False]
-    first_line = line_of(text, start)
+    first_line = line_number_at(text, start)
     for number, line in enumerate(map(bytes.strip, text[start:].split(b"\n")[1:]), first_line + 1):
         if _BRANCH.fullmatch(line):
             branches.append(line)
@@ -65,7 +67,9 @@ def read(text: bytes, start: int, header: Header) -> Document:
         is_drawn.append(line[0] in b".*$")
     root = _timeline_root(text, lines[-1], header)
     if root and root >= len(lines):
-        raise fault(lines[-1] or first_line, f"a frame has node {root}, which is never defined")
+        raise parse_error(
+            lines[-1] or first_line, f"a frame has node {root}, which is never defined"
+        )
     if len(lines) == 1 or root == 0:
         return header.document(Pattern())
     has_drawing = np.array(is_drawn)
@@ -100,9 +104,9 @@ def _timeline_root(text: bytes, last_line: int, header: Header) -> int | None:
     frames = list(_FRAME.finditer(text))
     if len(frames) < max(int(stated[1]), 1):
         cause = f"the timeline has {len(frames)} of its {int(stated[1])} frames"
-        raise fault(line_of(text, stated.end()), f"{cause}: the file is cut short")
+        raise parse_error(line_number_at(text, stated.end()), f"{cause}: the file is cut short")
     header.notices.append(f"the file is a timeline of {len(frames)} frames: read only its present")
-    if last_line > line_of(text, frames[-1].end()):
+    if last_line > line_number_at(text, frames[-1].end()):
         return -1
     start, base, power = (int(number or 0) for number in stated.groups()[1:])
     place, rest = divmod(header.generation - start, max(base**power, 1))
@@ -127,26 +131,32 @@ def _read_remark(line: str, number: int, header: Header) -> None:
     elif line.startswith("#"):
         header.add_comment(line)
     elif line:
-        raise fault(number, f"{quoted(line)} is neither an 8x8 leaf nor a node of five numbers")
+        raise parse_error(
+            number, f"{quoted(line)} is neither an 8x8 leaf nor a node of five numbers"
+        )
 
 
 def _check(levels: Numbers, children: Numbers, lines: list[int], header: Header) -> None:
     for node in np.flatnonzero((levels < 1) | (levels > limits.TREE_DEPTH))[1:2]:
-        raise fault(lines[node], f"a node's level must be from 1 to {limits.TREE_DEPTH}")
+        raise parse_error(lines[node], f"a node's level must be from 1 to {limits.TREE_DEPTH}")
     is_lowest = (levels == 1)[:, None]
     for node, child in np.argwhere(is_lowest & (children >= header.states))[:1]:
-        raise fault(lines[node], header.bad_state(children[node, child]))
+        raise parse_error(lines[node], header.bad_state(children[node, child]))
     links = children * ~is_lowest
     for node, child in np.argwhere((links > 0) & (links >= np.arange(len(links))[:, None]))[:1]:
-        raise fault(lines[node], f"node {links[node, child]} is used before it is defined")
+        raise parse_error(lines[node], f"node {links[node, child]} is used before it is defined")
     for node, child in np.argwhere((links > 0) & (levels[links] != levels[:, None] - 1))[:1]:
-        raise fault(lines[node], f"node {links[node, child]} is not of level {levels[node] - 1}")
+        raise parse_error(
+            lines[node], f"node {links[node, child]} is not of level {levels[node] - 1}"
+        )
 
 
 def _check_whole(levels: Numbers, children: Numbers, lines: list[int], header: Header) -> None:
     links = children * (levels != 1)[:, None]
     if (levels[:-1] >= levels[-1]).any():
-        raise fault(lines[-1], "the last node does not hold the others: the file is cut short")
+        raise parse_error(
+            lines[-1], "the last node does not hold the others: the file is cut short"
+        )
     if not np.bincount(links.ravel(), minlength=len(links))[1:-1].all():
         header.warn("some nodes are never used: the file may be cut short")
     elif levels[-1] <= _DRAWN_LEVEL:
@@ -229,7 +239,7 @@ def write(document: Document) -> bytes:
 def _drawings(leaves: Leaves) -> tuple[bytes, Numbers]:
     """The lines of the different 8×8 squares, and the four that make each leaf."""
     halves = np.ascontiguousarray(leaves[:, 0]).view(np.uint8).reshape(-1, 2, 8, 2)
-    squares, table = quadtree.distinct(halves.transpose(0, 1, 3, 2).reshape(-1, 8))
+    squares, table = quadtree.distinct_rows(halves.transpose(0, 1, 3, 2).reshape(-1, 8))
     rows = np.full((len(squares) - 1, 9), b"\n", "S9")
     has_more = np.logical_or.accumulate(squares[1:, ::-1], axis=1)[:, ::-1]
     rows[:, :8] = np.where(has_more, _ROWS[squares[1:]], b"")
@@ -245,6 +255,6 @@ def _state_tables(leaves: Leaves) -> list[Numbers]:
         quads = squares.reshape(-1, 2, side, 2, side).transpose(0, 1, 3, 2, 4)
         # `distinct` wants rows of whole 64-bit words.
         kind = np.uint16 if side == 2 else np.uint8
-        squares, table = quadtree.distinct(quads.reshape(-1, side, side).astype(kind))
+        squares, table = quadtree.distinct_rows(quads.reshape(-1, side, side).astype(kind))
         tables.append(table.reshape(-1, 4))
     return [squares.reshape(-1, 4), *reversed(tables)]

@@ -8,14 +8,16 @@ from dataclasses import replace
 import numpy as np
 
 from conwaylab.core import limits
-from conwaylab.core.arguments import whole_states
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.memory import require_memory
 from conwaylab.core.messages import with_advice
-from conwaylab.core.pattern import Pattern, from_cells, highest_state
-from conwaylab.core.sizes import too_large_for
+from conwaylab.core.operations.conversions import from_cells
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.validation.arrays import as_states_allowing_floats
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats.header import Header
 from conwaylab.formats.text_grids import matrix
 
@@ -42,7 +44,7 @@ def read(data: bytes, header: Header) -> Document:
             raise LifeError("coordinates are an array of integers with two columns")
         x, y = array.astype(object).T[:: 1 if order == "x-y" else -1]
         return replace(header.document(from_cells(x, y)), is_placed=True)
-    pattern = Pattern.from_numpy(whole_states(array))
+    pattern = Pattern.from_numpy(as_states_allowing_floats(array))
     if (state := highest_state(pattern)) >= header.states:
         python = "give a rule= that has it"
         command = "give a --rule that has it"
@@ -57,6 +59,6 @@ def read(data: bytes, header: Header) -> Document:
 def write(document: Document) -> bytes:
     area, file = matrix.area(document), io.BytesIO()
     if area.width * area.height > limits.FILE_BYTES:
-        raise too_large_for("a NumPy array")
+        raise too_large_for_format("a NumPy array")
     np.save(file, np.ascontiguousarray(document.pattern.to_numpy(area)))
     return file.getvalue()

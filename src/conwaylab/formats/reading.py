@@ -7,22 +7,23 @@ from functools import partial
 from typing import IO
 
 from conwaylab.core import limits
-from conwaylab.core.cleanup import cleaned
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, error_context, quoted
-from conwaylab.core.files import cannot_read, file_name
-from conwaylab.core.memory import require_memory
 from conwaylab.core.messages import Wording
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.core.sizes import too_large
-from conwaylab.formats import apgcode, embedded, images, npy, posted_rules
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.access import cannot_read, file_name
+from conwaylab.files.decompression import decompress, read_bounded
+from conwaylab.files.size_errors import input_too_large
+from conwaylab.files.text import clean_text
+from conwaylab.formats import apgcode, inline_rules, npy
+from conwaylab.formats.detection import read_grid_or_pairs, recognise
 from conwaylab.formats.header import NO_HINTS, Header, Hints
 from conwaylab.formats.macrocell import FIRST_LINE
-from conwaylab.formats.recognition import read_grid_or_pairs, recognise
+from conwaylab.formats.pictures import images, metadata
 from conwaylab.formats.text_grids import grid
-from conwaylab.formats.unpacking import read_bounded, unpacked
-from conwaylab.rules.files import shelves
+from conwaylab.rules.files import search_path
 from conwaylab.rules.registry import rule_in
 from conwaylab.system.files import StrPath
 
@@ -34,19 +35,19 @@ def read(data: bytes | str, rule: Rule | None = None, hints: Hints = NO_HINTS) -
     if not isinstance(data, bytes | str):
         raise LifeError(f"a pattern must be given as text or bytes, not {type(data).__name__}")
     if len(data) > limits.FILE_BYTES:
-        raise too_large("the text", limits.FILE_BYTES)
+        raise input_too_large("the text", limits.FILE_BYTES)
     return _read_any_size(data, Header(rule, hints))
 
 
 def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -> Document:
     try:
         if isinstance(data, bytes):
-            data = unpacked(data)
+            data = decompress(data)
             if data.startswith(b"PK") and (document := _read_zip(data, header, may_be_zip)):
                 return document
             if data.startswith(npy.MAGIC):
                 return npy.read(data, header)
-            if (carried := embedded.in_image(data)) is not None:
+            if (carried := metadata.in_image(data)) is not None:
                 return _read_carried(carried, header)
             if images.MAGIC.match(data):
                 return images.read(data, header)
@@ -61,7 +62,7 @@ def _read_carried(carried: bytes, header: Header) -> Document:
         raise LifeError("the pattern was too large for this picture to hold: save it as .mc")
     text = b""
     with suppress(LifeError):
-        text = unpacked(carried)
+        text = decompress(carried)
     if not text.startswith(FIRST_LINE.encode()):
         raise LifeError("the picture is damaged or cut short")
     return _read_text(text, header)
@@ -77,7 +78,7 @@ def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
     name, member = archives.only_pattern(
         data, partial(is_readable, rule=header.override, hints=header.hints)
     )
-    header.shelves = shelves.archive(data, "in the pattern's zip"), *header.shelves
+    header.shelves = search_path.archive(data, "in the pattern's zip"), *header.shelves
     with error_context(f"{quoted(name)} in the zip", file=name):
         return _read_any_size(member, header, may_be_zip=False)
 
@@ -92,14 +93,17 @@ def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) 
 
 def _read_text(data: bytes | str, header: Header) -> Document:
     with error_context("no pattern found"):
-        text = cleaned(data)
-    if (carried := embedded.in_svg(text)) is not None:
+        text = clean_text(data)
+    if (carried := metadata.in_svg(text)) is not None:
         return _read_carried(carried, header)
-    text, tables = posted_rules.split_off(text)
-    header.shelves = shelves.posted(tables), *header.shelves
+    text, tables = inline_rules.split_off(text)
+    header.shelves = search_path.posted(tables), *header.shelves
     if tables and re.fullmatch(rb"(?:\s++|#.*+)*+", text):  # a rule by itself, to draw under
         name, table = next(iter(tables.items()))
-        header.own_rule, header.names_rule = rule_in(shelves.Source(name, "", table)), True
+        header.own_rule, header.names_rule = (
+            rule_in(search_path.RuleFileText(name, "", table)),
+            True,
+        )
         return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
@@ -136,17 +140,17 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
     header = Header(rule, hints)
     try:
         if not os.path.exists(path):
-            from conwaylab.core.zips import split_member
+            from conwaylab.files.zips import split_member
             from conwaylab.formats import archives
 
             if inside := split_member(name):
-                header.shelves = shelves.archive(inside[0], "in its zip"), _beside(inside[0])
+                header.shelves = search_path.archive(inside[0], "in its zip"), _beside(inside[0])
                 return _read_any_size(archives.named_member(*inside), header, may_be_zip=False)
         with open(path, "rb") as file:
             limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
             # Our own macrocell files have no limit, since there is no smaller way to save one.
             if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
-                raise too_large("the file", limits.FILE_BYTES)
+                raise input_too_large("the file", limits.FILE_BYTES)
             header.shelves = (_beside(name),)
             return _read_any_size(read_bounded(file, limit, "the file"), header)
     except OSError as error:
@@ -156,5 +160,5 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
         raise
 
 
-def _beside(path: str) -> shelves.Shelf:
-    return shelves.folder(os.path.dirname(path) or ".", "beside the file")
+def _beside(path: str) -> search_path.SearchPathEntry:
+    return search_path.folder(os.path.dirname(path) or ".", "beside the file")

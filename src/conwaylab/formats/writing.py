@@ -10,11 +10,11 @@ from conwaylab.core.b0 import as_saved, differs_from_golly, with_true_cells
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.pattern import highest_state
-from conwaylab.core.sizes import too_large_for
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats import life105, life106, macrocell, npy
-from conwaylab.formats.runs import rle
-from conwaylab.formats.text_grids import cells, matrix
+from conwaylab.formats.run_length import rle
+from conwaylab.formats.text_grids import matrix, plaintext
 from conwaylab.rules.life_like import LIFE
 
 
@@ -27,7 +27,7 @@ class _Format(NamedTuple):
 _EVERYTHING = ("rule", "table", "board", "position", "generation", "states", "comments")
 _FORMATS = {
     "rle": _Format("RLE", rle.write, _EVERYTHING),
-    "cells": _Format("plaintext", cells.write, ("comments",)),
+    "cells": _Format("plaintext", plaintext.write, ("comments",)),
     "life105": _Format("Life 1.05", life105.write, ("rule", "board", "position", "comments")),
     "life106": _Format("Life 1.06", life106.write, ("position",)),
     "mc": _Format("macrocell", macrocell.write, _EVERYTHING),
@@ -49,7 +49,9 @@ SUFFIXES = {
     ".npy": "npy",
 }
 _GOLLY_REACH = 10**9
-_FARTHEST = 10**limits.PLACE_DIGITS - 100  # Life 1.05 gives a block's corner, which may lie further
+_FARTHEST = (
+    10**limits.COORDINATE_DIGITS - 100
+)  # Life 1.05 gives a block's corner, which may lie further
 
 
 def write(document: Document, format: str) -> tuple[bytes, list[str]]:
@@ -68,11 +70,13 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
     reach = max(-x, -y, x + width, y + height) if "position" in holds else 0
     if reach > _FARTHEST:
-        raise LifeError(f"a coordinate is too large: the limit is {limits.PLACE_DIGITS} digits")
+        raise LifeError(
+            f"a coordinate is too large: the limit is {limits.COORDINATE_DIGITS} digits"
+        )
     saved = document if "generation" in holds else replace(document, generation=0)
     data = writer(as_saved(saved) if "rule" in holds else saved)
     if len(data) > limits.FILE_BYTES and format != "mc":
-        raise too_large_for(title)
+        raise too_large_for_format(title)
     notices += [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
     is_finite = document.board and document.board.is_finite
     if reach > _GOLLY_REACH and format != "mc" and not is_finite:
@@ -117,5 +121,5 @@ def compressed(data: bytes) -> bytes:
     import gzip
 
     if len(data) > limits.UNPACKED_BYTES:
-        raise too_large_for("a compressed file")
+        raise too_large_for_format("a compressed file")
     return gzip.compress(data, compresslevel=6, mtime=0)

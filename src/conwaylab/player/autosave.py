@@ -10,12 +10,12 @@ from pathlib import Path
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.pattern import storage_of
 from conwaylab.engines.registry import devices
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.editing import Editing
-from conwaylab.player.timeline import Checkpoint
-from conwaylab.player.works import Work
-from conwaylab.system.workers import in_background
-from conwaylab.world.rescue import dated_name, rescue
+from conwaylab.player.history.timeline import Keyframe
+from conwaylab.player.recent_works import Work
+from conwaylab.system.workers import run_in_background
+from conwaylab.world.emergency_save import dated_name, rescue
 
 POLL_SECONDS = 0.5
 _EDITING_SECONDS, _RUNNING_SECONDS = 1.0, 20.0
@@ -79,7 +79,7 @@ class Autosave:
             self._take()
         if self._waiting and waited > _EDITING_SECONDS:
             self._saved_at = time.perf_counter()
-            self._saving = in_background(self.write_waiting)
+            self._saving = run_in_background(self.write_waiting)
         if device := self._too_large.get(player.timeline.number):
             self._too_large[player.timeline.number] = ""
             raise RunError(
@@ -94,18 +94,18 @@ class Autosave:
                 batch = list(self._waiting.items())
             for number, work in batch:
                 if work:
-                    self._paths[number] = works.write(self._names[number], work)
+                    self._paths[number] = recent_works.write(self._names[number], work)
                 elif self._paths.pop(number, None):
-                    works.discard(self._names[number])
+                    recent_works.discard(self._names[number])
                 with self._waiting_lock:
                     if self._waiting.get(number) is work:
                         self._waiting.pop(number, None)
 
-    def listing(self) -> list[works.Summary]:
+    def listing(self) -> list[recent_works.Summary]:
         """The recent works, with this run's up to date. Any thread may call this."""
         with suppress(LifeError):  # the periodic save reports it
             self.write_waiting()
-        return list(works.recent())
+        return list(recent_works.recent())
 
     def save_last(self, is_player_free: bool = True) -> None:
         """Save now, as there will be no other chance. The error says where it went instead.
@@ -125,6 +125,6 @@ class Autosave:
             raise
 
 
-def _is_too_large(point: Checkpoint) -> bool:
+def _is_too_large(point: Keyframe) -> bool:
     cells = storage_of(point.pattern)
     return bool(cells.engine_name) and cells.cell_count > _MAX_CELLS_FROM_DEVICE

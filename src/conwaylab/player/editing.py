@@ -9,12 +9,12 @@ from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.formats import Hints
-from conwaylab.player import refitting
-from conwaylab.player.history import Moment, UndoStack
+from conwaylab.player import settings
+from conwaylab.player.history.timeline import Keyframe, Timeline
+from conwaylab.player.history.undo import UndoEntry, UndoStack
 from conwaylab.player.playback import Playback
+from conwaylab.player.recent_works import Work
 from conwaylab.player.selection import Selection
-from conwaylab.player.timeline import Checkpoint, Timeline
-from conwaylab.player.works import Work
 from conwaylab.world.settings import Pair, as_comments
 from conwaylab.world.world import World
 
@@ -74,7 +74,7 @@ class Editing(Playback):
         Edges that need another size get one. The result is a notice of any cells dropped.
         """
         before, old = self.simulation.document(), self.timeline
-        after, notice = refitting.with_new_settings(before, rule, size, edges)
+        after, notice = settings.with_new_settings(before, rule, size, edges)
         if (after.rule, after.board) != (before.rule, before.board):
             new = replace(Timeline.starting_at(after, old.memory), is_work=old.is_work)
             # It is the same work unless that would lose an earlier drawing or a later one.
@@ -96,7 +96,7 @@ class Editing(Playback):
             self.timeline = new
         self._follow(closely=True)
 
-    def _start(self, timeline: Timeline, shown: Checkpoint | None = None) -> None:
+    def _start(self, timeline: Timeline, shown: Keyframe | None = None) -> None:
         before, shown = self._moment(), shown or timeline.origin
         is_same = _story(timeline) == _story(before.timeline)
         if not is_same or timeline.document(shown) != before.timeline.document(before.shown):
@@ -125,7 +125,7 @@ class Editing(Playback):
 
     def go_back_to(self, parent: Document) -> None:
         """Put a parent of the first generation, which must be showing, before the timeline."""
-        before, origin = self._moment(), Checkpoint(parent.generation, parent.pattern)
+        before, origin = self._moment(), Keyframe(parent.generation, parent.pattern)
         # Under markings the parent is of the plain rule, and would not leave the same marks.
         self._enter(before.timeline.after(origin, parent.rule != self.simulation.rule), origin)
         self.history.record(before, self.timeline)
@@ -170,28 +170,28 @@ class Editing(Playback):
         if gesture is self.history.gesture:
             self._restore(self.history.retract()._replace(view=replace(self.viewport)))
 
-    def _moment(self) -> Moment:
+    def _moment(self) -> UndoEntry:
         shown = self._shown()
         return self._moment_at(shown.generation)._replace(shown=shown)
 
-    def _moment_at(self, generation: int) -> Moment:
+    def _moment_at(self, generation: int) -> UndoEntry:
         timeline, view = self.timeline, replace(self.viewport)
         if (comments := self._comments()) != timeline.setting.comments:
             timeline = replace(timeline, setting=replace(timeline.setting, comments=comments))
-        return Moment(timeline, generation, timeline.latest(generation), view, self._selection)
+        return UndoEntry(timeline, generation, timeline.latest(generation), view, self._selection)
 
     def _comments(self) -> tuple[str, ...]:
         """A program may change them at any time, which is no edit and is not undone."""
         return tuple(as_comments(self.world.comments))
 
-    def _restore(self, moment: Moment) -> None:
+    def _restore(self, moment: UndoEntry) -> None:
         self._enter(moment.timeline, moment.shown)
         self.viewport.look_as(moment.view)
         self._selection = moment.selection
         self._follow()
         self.goal = moment.generation if moment.generation > self._generation else None
 
-    def _enter(self, timeline: Timeline, shown: Checkpoint) -> None:
+    def _enter(self, timeline: Timeline, shown: Keyframe) -> None:
         """Go to a place on any timeline, or refuse and change nothing."""
         leaving, document = self.timeline, timeline.document(shown)
         self.on_change()

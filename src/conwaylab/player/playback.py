@@ -5,14 +5,14 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from conwaylab.compiler.native.loader import NotBuilt, load_native, without_building
+from conwaylab.compiler.native.loader import NotBuilt, load_native_module, without_building
 from conwaylab.core.errors import LifeError
-from conwaylab.core.numbers import whole
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.player.history.graph_filler import GraphFiller
+from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
-from conwaylab.player.survey import Survey
-from conwaylab.player.timeline import Checkpoint, Timeline
 from conwaylab.player.viewing import Viewing
-from conwaylab.system.workers import in_background
+from conwaylab.system.workers import run_in_background
 from conwaylab.world.world import World
 
 TICK_SECONDS = 0.012
@@ -36,7 +36,7 @@ class Playback(Viewing):
         self.timeline = Timeline.starting_at(self.simulation.document(), memory)
         self.simulation.take_journal()
         self._generation = world.generation  # as the player left it, for a program may step too
-        self._survey = Survey()
+        self._survey = GraphFiller()
         self._clock = clock
         self._due = 0.0
         self._compiling: Future[Any] | None = None
@@ -99,7 +99,7 @@ class Playback(Viewing):
 
     def go_to(self, generation: int) -> None:
         """Pause and go to a generation, earlier or later. `tick` finishes a long way."""
-        if whole(generation, "the generation", 0) < self.timeline.start:
+        if as_integer(generation, "the generation", 0) < self.timeline.start:
             raise LifeError(f"the history goes back only to generation {self.timeline.start}")
         self.is_playing, self.goal = False, generation
         self.tick()
@@ -155,7 +155,7 @@ class Playback(Viewing):
             with without_building():
                 world.step(goal - before, timeout=budget)
         except NotBuilt as missing:
-            self._compiling = in_background(partial(load_native, missing.module))
+            self._compiling = run_in_background(partial(load_native_module, missing.module))
         finally:
             self._unsaved_seconds += self._clock() - start
             if world.generation != before:
@@ -169,11 +169,11 @@ class Playback(Viewing):
         self.timeline = self.timeline.keeping(self._shown())
         self._unsaved_seconds, self._snapshot_seconds = 0.0, self._clock() - start
 
-    def _shown(self) -> Checkpoint:
+    def _shown(self) -> Keyframe:
         point = self.timeline.latest(self._generation)
         if point.generation == self._generation:
             return point
-        return Checkpoint(self._generation, self.simulation.pattern, is_edit=False)
+        return Keyframe(self._generation, self.simulation.pattern, is_edit=False)
 
     def _moved(self) -> None:
         """After any change that the player makes to the cells or the generation."""

@@ -33,19 +33,21 @@ from conwaylab.core.bitmap import Rect, fit_into
 from conwaylab.core.board import clipped
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.lattice import turn_named
 from conwaylab.core.messages import UserMessage, join_messages
-from conwaylab.core.numbers import short_number
-from conwaylab.core.pattern import Pattern, from_cells, living_cells, moved_to, rectangle
-from conwaylab.core.soup import Soup
-from conwaylab.core.wrapping import wrapped
+from conwaylab.core.operations.conversions import from_cells, rectangle
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.operations.soup import Soup
+from conwaylab.core.operations.transforms import transform_named
+from conwaylab.core.operations.wrapping import wrapped
+from conwaylab.core.pattern import Pattern, living_cells
+from conwaylab.core.validation.numbers import format_number
 from conwaylab.formats.apgcode import is_apgcode
+from conwaylab.player.background_query import BackgroundQuery
 from conwaylab.player.editing import Editing
-from conwaylab.player.inquiry import Inquiry
 from conwaylab.player.lines import line
-from conwaylab.player.parentage import Parentage
-from conwaylab.player.refitting import within_states
-from conwaylab.player.selection import Lifted, Selection, floated
+from conwaylab.player.parent_search import ParentSearch
+from conwaylab.player.selection import FloatingCells, Selection, floated
+from conwaylab.player.settings import within_states
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import PASTE_MODES
@@ -79,8 +81,8 @@ class Player(Editing):
     ) -> None:
         super().__init__(world, clock, delay, memory)
         self.clipboard = Pattern()
-        self._inquiry = Inquiry()
-        self.parentage = Parentage(self)
+        self._inquiry = BackgroundQuery()
+        self.parentage = ParentSearch(self)
         self._found = -1, Pattern()  # the revision that was searched, and the copies in it
         self._carrier: object = None  # the drag that last moved the selection
 
@@ -147,7 +149,7 @@ class Player(Editing):
 
     def copy(self) -> str:
         """Put the selection, or else everything, on `clipboard`, and return it as RLE."""
-        if not (cells := moved_to(self._chosen(), 0, 0)):
+        if not (cells := shift_to(self._chosen(), 0, 0)):
             raise LifeError("there are no live cells to copy")
         text = formats.write(Document(cells, self.simulation.rule), "rle")[0].decode()
         self.clipboard = cells
@@ -165,8 +167,8 @@ class Player(Editing):
         self._selection = selection.put_down()
 
     def transform(self, name: str) -> None:
-        """Turn or flip the paste, or else the selection, as `lattice.turn_named` has it."""
-        turn = turn_named(name, self.simulation.rule.is_hexagonal)
+        """Turn or flip the paste, or else the selection, as `lattice.transform_named` has it."""
+        turn = transform_named(name, self.simulation.rule.is_hexagonal)
         if self.floating:
             self.floating = turn.pattern(self.floating)
         else:
@@ -180,7 +182,7 @@ class Player(Editing):
         self._carrier, self.is_following = gesture, False
         self._float(lifted._replace(offset=(x + right, y + down)), gesture)
 
-    def _float(self, lifted: Lifted, gesture: object = None) -> None:
+    def _float(self, lifted: FloatingCells, gesture: object = None) -> None:
         cells, selection = floated(lifted, self.simulation.board)
         self.pause()  # a step would put it down
         self._edit(cells, gesture)
@@ -312,12 +314,12 @@ class Player(Editing):
 def _copies(count: int) -> str:
     if not count:
         return "no copy that stands apart from other cells"
-    return "1 copy" if count == 1 else f"{short_number(count)} copies"
+    return "1 copy" if count == 1 else f"{format_number(count)} copies"
 
 
 def _centred(cells: Pattern, x: int, y: int) -> Pattern:
     _, _, width, height = cells.bounds or (0, 0, 0, 0)
-    return moved_to(cells, x - width // 2, y - height // 2)
+    return shift_to(cells, x - width // 2, y - height // 2)
 
 
 def _modest_soup(soup: Soup) -> Pattern:

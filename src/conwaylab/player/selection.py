@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
-from conwaylab.core.lattice import Turn
-from conwaylab.core.pattern import Pattern, bytes_of, moved_by
-from conwaylab.core.wrapping import nudge_onto, wrapped
+from conwaylab.core.operations.patterns import bytes_of, shift_by
+from conwaylab.core.operations.transforms import Transform
+from conwaylab.core.operations.wrapping import nudge_onto, wrapped
+from conwaylab.core.pattern import Pattern
 from conwaylab.world.settings import Pair
 
 
-class Lifted(NamedTuple):
+class FloatingCells(NamedTuple):
     """Cells taken from `source` and turned, and the `ground` that they left behind.
 
     Where they lie is worked out afresh from `turn` and `offset`, so any way round comes back to
@@ -23,10 +24,10 @@ class Lifted(NamedTuple):
     ground: Pattern
     piece: Pattern
     source: Rect
-    turn: Turn = Turn()
+    turn: Transform = Transform()
     offset: Pair = (0, 0)
 
-    def turned(self, turn: Turn) -> Lifted:
+    def turned(self, turn: Transform) -> FloatingCells:
         return self._replace(piece=turn.pattern(self.piece), turn=self.turn.then(turn))
 
     def _centring(self) -> Pair:
@@ -44,7 +45,7 @@ class Lifted(NamedTuple):
         """The cells and their area, before any wrapping."""
         (x, y), (right, down) = self._centring(), self.offset_shown(board)
         area = self.turn.area(self.source)
-        return moved_by(self.piece, x + right, y + down), area.shift(x + right, y + down)
+        return shift_by(self.piece, x + right, y + down), area.shift(x + right, y + down)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Selection:
     """The world always holds what is shown. `lifted` remembers what the floating cells cover."""
 
     area: Rect
-    lifted: Lifted | None = None
+    lifted: FloatingCells | None = None
 
     @property
     def nbytes(self) -> int:
@@ -64,14 +65,14 @@ class Selection:
     def cells(self, world: Pattern, board: Board | None) -> Pattern:
         return self.lifted.placed(board)[0] if self.lifted else world.crop(self.area)
 
-    def lift(self, world: Pattern) -> Lifted:
+    def lift(self, world: Pattern) -> FloatingCells:
         if self.lifted:
             return self.lifted
         piece = world.crop(self.area)
-        return Lifted(world - piece, piece, self.area)
+        return FloatingCells(world - piece, piece, self.area)
 
 
-def floated(lifted: Lifted, board: Board | None) -> tuple[Pattern, Selection]:
+def floated(lifted: FloatingCells, board: Board | None) -> tuple[Pattern, Selection]:
     """The whole world's cells with these floating over it, and their selection."""
     piece, area = lifted.placed(board)
     return lifted.ground | wrapped(piece, board), Selection(area, lifted)

@@ -3,11 +3,11 @@
 import io
 
 from conwaylab.core.errors import LifeError
-from conwaylab.core.files import file_name, require_writable
-from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.files.access import file_name, require_writable
 from conwaylab.render.painter import Crop
-from conwaylab.render.recorder import Recorder, require_frames
+from conwaylab.render.recorder import AnimationRecorder, require_frame_count
 from conwaylab.system.files import StrPath
 from conwaylab.world.world import World, simulation_of
 
@@ -23,7 +23,7 @@ def gif_bytes(
 ) -> bytes:
     """Return the GIF that `animate` would write. If `crop` is given, it shows only that area."""
     gif = io.BytesIO()
-    _record(world, generations, every, Recorder(cell_size, fps, crop)).write(gif)
+    _record(world, generations, every, AnimationRecorder(cell_size, fps, crop)).write(gif)
     return gif.getvalue()
 
 
@@ -46,18 +46,20 @@ def animate(
     name = file_name(path).lower()
     if name.endswith((".png", ".apng", ".svg", ".webm", ".webp")):
         raise LifeError(f"for an animation, use .gif or .mp4 instead of .{name.rpartition('.')[2]}")
-    recorder = Recorder(cell_size, fps, format="mp4" if name.endswith(".mp4") else "gif")
+    recorder = AnimationRecorder(cell_size, fps, format="mp4" if name.endswith(".mp4") else "gif")
     _record(source, generations, every, recorder).save(path)
 
 
-def _record(source: object, generations: int, every: int, recorder: Recorder) -> Recorder:
+def _record(
+    source: object, generations: int, every: int, recorder: AnimationRecorder
+) -> AnimationRecorder:
     """Run a copy of `source`, add its frames to `recorder`, and return the recorder."""
     if not isinstance(source, World | Pattern):
         raise LifeError(f"expected a World or a Pattern, not {type(source).__name__}")
-    generations = whole(generations, "generations", 0)
-    every = whole(every, "every", 1)
+    generations = as_integer(generations, "generations", 0)
+    every = as_integer(every, "every", 1)
     step_count = (generations + every - 1) // every
-    require_frames(1 + step_count)
+    require_frame_count(1 + step_count)
     world = simulation_of(source.copy() if isinstance(source, World) else World(source))
     recorder.add(world)
     for done in range(0, generations, every):

@@ -1,12 +1,12 @@
 """The colours in which cells and grid lines are drawn.
 
-A rule describes each of its states with a `Shade`: dead, live or dying, and perhaps a custom
+A rule describes each of its states with a `StateStyle`: dead, live or dying, and perhaps a custom
 colour. A `Theme` supplies the colour wherever the rule does not.
 """
 
 from typing import NamedTuple
 
-from conwaylab.core.rule import Colour, Rule, Shade
+from conwaylab.core.rule import Colour, Rule, StateStyle
 
 DEAD: Colour = (255, 255, 255)
 LIVE: Colour = (22, 42, 82)
@@ -21,7 +21,7 @@ class Theme(NamedTuple):
     youngest: Colour
     oldest: Colour
 
-    def colour(self, shade: Shade) -> Colour:
+    def colour(self, shade: StateStyle) -> Colour:
         """Return the shade's custom colour if it has one, or else this theme's colour."""
         if shade.colour:
             return shade.colour

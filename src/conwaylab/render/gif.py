@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from conwaylab.formats.embedded import gif_extension
+from conwaylab.formats.pictures.metadata import gif_extension
 from conwaylab.render.painter import Pixels
 
 _GLOBAL_PALETTE_OF_256 = 0xF7

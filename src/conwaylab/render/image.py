@@ -6,17 +6,18 @@ from PIL import Image, PngImagePlugin
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern, highest_state
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.formats import embedded
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.formats.pictures import metadata
 from conwaylab.render.painter import (
     Crop,
     Painter,
     SizeLimits,
-    checked_cell_size,
     choose_painter,
     embedded_world,
+    validate_cell_size,
 )
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
@@ -32,12 +33,12 @@ def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | Non
     `cell_size` is in pixels. The world is embedded in the file, so that the PNG can be loaded as a
     pattern.
     """
-    size = checked_cell_size(cell_size)
+    size = validate_cell_size(cell_size)
     painter = choose_painter(
         document.pattern.bounds, document.rule, document.board, size, PNG_SIZES, crop
     )
     chunks = PngImagePlugin.PngInfo()
-    chunks.add(embedded.PNG_CHUNK, embedded_world(document, painter, crop))
+    chunks.add(metadata.PNG_CHUNK, embedded_world(document, painter, crop))
     return _encode_png(document.pattern, painter, chunks)
 
 
@@ -45,7 +46,7 @@ def thumbnail_png(
     pattern: Pattern, rule: Rule | None = None, board: Board | None = None, side: int = 320
 ) -> bytes:
     """Return a PNG of a pattern of any size, at most `side` pixels wide and high."""
-    side = whole(side, "a thumbnail's side", _MIN_THUMBNAIL_SIDE)
+    side = as_integer(side, "a thumbnail's side", _MIN_THUMBNAIL_SIDE)
     if not rule:
         # A bare Pattern has no rule to say what its higher states are, so they are drawn as dying.
         states = highest_state(pattern) + 1

@@ -15,10 +15,10 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.memory import require_memory
-from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
-from conwaylab.formats import embedded
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
 
 Pixels = NDArray[np.uint8]  # An image is a [row, column] array of palette indices.
@@ -139,12 +139,12 @@ def embedded_world(document: Document, painter: Painter, crop: Crop | None = Non
     """
     if crop:
         document = replace(document, pattern=document.pattern.crop(crop.area), comments=())
-    return embedded.packed(document, is_scaled_down=painter.zoom > 0)
+    return metadata.packed(document, is_scaled_down=painter.zoom > 0)
 
 
-def checked_cell_size(cell_size: int | None) -> int | None:
+def validate_cell_size(cell_size: int | None) -> int | None:
     """Return `cell_size`, raising LifeError unless it is None or a whole number of at least 1."""
-    return None if cell_size is None else whole(cell_size, "the cell size", 1)
+    return None if cell_size is None else as_integer(cell_size, "the cell size", 1)
 
 
 def choose_painter(

@@ -17,7 +17,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from conwaylab.core.errors import LifeError, printable, quoted
-from conwaylab.core.files import atomic_write, require_writable
+from conwaylab.files.access import atomic_write, require_writable
 from conwaylab.system.files import StrPath
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def require_matplotlib() -> None:
         raise LifeError("plots need Matplotlib: install the plot extra, as in conwaylab[plot]")
 
 
-def require_plot(path: StrPath) -> None:
+def require_plot_path(path: StrPath) -> None:
     """Raise LifeError if no plot could be written to `path`. Call this before a long run."""
     _require_format(path)
     require_writable(path)

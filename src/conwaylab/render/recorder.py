@@ -16,24 +16,24 @@ from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import atomic_write
 from conwaylab.core.messages import Wording
-from conwaylab.core.numbers import format_bytes, real
+from conwaylab.core.validation.numbers import as_float, format_bytes
+from conwaylab.files.access import atomic_write
 from conwaylab.render.gif import write_gif
 from conwaylab.render.painter import (
     Crop,
     Painter,
     SizeLimits,
-    checked_cell_size,
     choose_painter,
     embedded_world,
+    validate_cell_size,
 )
 from conwaylab.render.video import find_ffmpeg, write_mp4
 from conwaylab.system.files import StrPath
 from conwaylab.world.simulation import Simulation
 
 MAX_FRAMES = 10_000
-MOST_BYTES = 512 << 20
+MAX_BYTES = 512 << 20
 MIN_FPS = 0.01
 MAX_FPS = {"gif": 50, "mp4": 240}  # Browsers slow down any faster GIF.
 ANIMATION_SIZES = SizeLimits(preferred=640, largest=1100, limit=8192)
@@ -53,7 +53,7 @@ class _PackedFrame(NamedTuple):
         return bitmap.raster(cells, self.view.x, self.view.y, view, zoom - self.zoom)
 
 
-def require_frames(count: int) -> None:
+def require_frame_count(count: int) -> None:
     """Raise LifeError if `count` frames are too many. Callers can check this before a long run."""
     if count > MAX_FRAMES:
         text = (
@@ -63,8 +63,8 @@ def require_frames(count: int) -> None:
         raise LifeError(Wording(f"{text} with every=", f"{text} with --every", page=text))
 
 
-class Recorder:
-    """A Recorder collects generations of one world, and writes them as a GIF or an MP4.
+class AnimationRecorder:
+    """A AnimationRecorder collects generations of one world, and writes them as a GIF or an MP4.
 
     `cell_size` is in pixels, `fps` is frames a second, and `format` is "gif" or "mp4".
     """
@@ -76,7 +76,7 @@ class Recorder:
         crop: Crop | None = None,
         format: str = "gif",
     ) -> None:
-        if not MIN_FPS <= real(fps) <= MAX_FPS[format]:
+        if not MIN_FPS <= as_float(fps) <= MAX_FPS[format]:
             medium = "a GIF" if format == "gif" else "a video"
             raise LifeError(
                 f"{medium} plays {MIN_FPS} to {MAX_FPS[format]} frames a second, not {quoted(fps)}"
@@ -85,7 +85,7 @@ class Recorder:
             find_ffmpeg()  # If FFmpeg is missing, fail now and not after the run.
         self._is_gif = format == "gif"
         self._embedded_world = b""  # A GIF carries its first generation, so that it can be loaded.
-        self._cell_size = checked_cell_size(cell_size)
+        self._cell_size = validate_cell_size(cell_size)
         self._fps = float(fps)
         self._crop = crop
         self._frames: list[_PackedFrame] = []
@@ -101,7 +101,7 @@ class Recorder:
 
         If that would pass a limit, raise LifeError and keep the earlier frames.
         """
-        require_frames(len(self._frames) + 1)
+        require_frame_count(len(self._frames) + 1)
         rule, board = world.rule, world.board
         bounds = self._bounds
         if not (board and board.is_finite) and (live := world.bounds):
@@ -109,9 +109,9 @@ class Recorder:
         painter = choose_painter(bounds, rule, board, self._cell_size, ANIMATION_SIZES, self._crop)
         cells = bitmap.pack(world.raster(painter.view, painter.zoom))
         compressed = zlib.compress(cells.tobytes(), level=1)
-        if self._total_bytes + len(compressed) > MOST_BYTES:
+        if self._total_bytes + len(compressed) > MAX_BYTES:
             raise LifeError(
-                f"the animation passes its limit of {format_bytes(MOST_BYTES)} at frame "
+                f"the animation passes its limit of {format_bytes(MAX_BYTES)} at frame "
                 f"{len(self._frames) + 1:,}: run fewer generations, or put more between frames"
             )
         if self._is_gif and not self._frames:
@@ -140,9 +140,9 @@ class Recorder:
             self.write(file)
 
 
-def still_film(document: Document, format: str, cell_size: int | None) -> bytes:
+def single_frame_animation(document: Document, format: str, cell_size: int | None) -> bytes:
     """Return a GIF or MP4 whose only frame shows the document."""
-    recorder = Recorder(cell_size, format=format)
+    recorder = AnimationRecorder(cell_size, format=format)
     output = io.BytesIO()
     recorder.add(Simulation(document))
     recorder.write(output)

@@ -6,10 +6,10 @@ from conwaylab.core.bitmap import States
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Colour
-from conwaylab.formats import embedded
+from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
 from conwaylab.render.image import PNG_SIZES
-from conwaylab.render.painter import checked_cell_size, choose_painter, embedded_world
+from conwaylab.render.painter import choose_painter, embedded_world, validate_cell_size
 
 MAX_SHAPES = 2_000_000
 # This path outlines a hexagon from its top corner. It is 12 wide and 14 high, in rows 11 apart.
@@ -19,7 +19,7 @@ _HEXAGON = "l6 3v8l-6 3l-6 -3v-8z"
 def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     """Return an SVG of the picture that `png_bytes` would draw, with one path for each state."""
     pattern, rule = document.pattern, document.rule
-    size = checked_cell_size(cell_size)
+    size = validate_cell_size(cell_size)
     painter = choose_painter(pattern.bounds, rule, document.board, size, PNG_SIZES)
     states = pattern.raster(painter.view, painter.zoom)
     pixel_width, pixel_height = painter.size
@@ -29,7 +29,7 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     paths = _hexagon_paths(states) if painter.is_hexagonal else _rectangle_paths(states)
     fills = [_css_colour(colours.LIGHT_THEME.colour(shade)) for shade in rule.colours]
     grid = _css_colour(colours.grid_colour(rule))
-    world = embedded.svg_attribute(embedded_world(document, painter))
+    world = metadata.svg_attribute(embedded_world(document, painter))
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{pixel_width}" height="{pixel_height}" '
         f'viewBox="0 0 {width} {height}" preserveAspectRatio="none" {world}>',

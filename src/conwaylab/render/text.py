@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.memory import require_memory
 from conwaylab.core.pattern import living_cells
 from conwaylab.core.rule import Rule
+from conwaylab.core.validation.memory import require_memory
 from conwaylab.world.simulation import Simulation
 
 STYLES = ("circles", "boxed", "ascii", "blocks", "braille")
@@ -53,7 +53,7 @@ def text_size(width: int, height: int, style: str) -> tuple[int, int]:
     }[style]
 
 
-def draw(states: States, style: str, symbols: str = "") -> str:
+def draw_cells(states: States, style: str, symbols: str = "") -> str:
     """Return a [row, column] array of cells as lines of text, with no newline at the end.
 
     The array holds indices into `symbols` if that is given, and otherwise indices into KINDS.
@@ -68,7 +68,7 @@ def draw(states: States, style: str, symbols: str = "") -> str:
     text = lines[:, :-1]
     kinds = states if symbols else np.minimum(states, 2)
     if style == "braille":
-        text[:] = braille(states)
+        text[:] = braille_characters(states)
     elif style == "blocks":
         kinds = np.pad(kinds, ((0, height % 2), (0, 0)))
         text[:] = _code_points(_HALF_BLOCKS)[kinds[::2] + 3 * kinds[1::2]]
@@ -83,7 +83,7 @@ def draw(states: States, style: str, symbols: str = "") -> str:
     return lines.reshape(-1)[:-1].tobytes().decode(f"utf-{8 * char_bytes}-le")
 
 
-def braille(states: States) -> Characters:
+def braille_characters(states: States) -> Characters:
     """Return a braille code point for each 2×4 cells, with a dot for each cell that is not 0."""
     height, width = states.shape
     dots = np.pad(states != 0, ((0, -height % 4), (0, width % 2))).view(np.uint8)
@@ -124,7 +124,7 @@ def symbols_for(rule: Rule, symbols: object, style: str) -> str:
     return "".join(by_kind[KINDS.index(shade.kind)] for shade in rule.colours)
 
 
-def heading(world: Simulation) -> str:
+def generation_heading(world: Simulation) -> str:
     """Return a line such as `Generation 3: 12 of 100 cells alive`.
 
     The total is given only for a finite board.
@@ -136,12 +136,12 @@ def heading(world: Simulation) -> str:
     return f"Generation {world.generation}: {count} {noun} alive"
 
 
-def printed(world: Simulation) -> str:
+def draw_for_print(world: Simulation) -> str:
     """Return the text that `print(world)` shows.
 
     It is ASCII, which every stream can encode, and a large world is scaled down.
     """
-    drawing, zoom = picture(world, "ascii", _MAX_PRINTED_SIZE)
+    drawing, zoom = draw_world(world, "ascii", _MAX_PRINTED_SIZE)
     return f"{drawing}\n{scale_note(zoom)}" if zoom else drawing
 
 
@@ -151,7 +151,7 @@ def scale_note(zoom: int) -> str:
     return f"Scaled to fit: each mark stands for {side} by {side} cells."
 
 
-def picture(
+def draw_world(
     world: Simulation, style: str | None, fit: tuple[int, int] | None, symbols: str | None = None
 ) -> tuple[str, int]:
     """Return a drawing of the board, or else of the live cells' bounding box, and its zoom.
@@ -178,7 +178,7 @@ def picture(
         max_zoom = max(area.width, area.height).bit_length()
         while not _fits(area.coarse(zoom), style, fit):
             if zoom == max_zoom:  # An area across an axis never shrinks below two squares.
-                return draw(
+                return draw_cells(
                     np.array([[bool(world.population)]], np.uint8), style, custom_symbols
                 ), zoom
             zoom += 1
@@ -194,7 +194,7 @@ def picture(
         and not (custom_symbols or zoom)
     ):
         custom_symbols = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
-    return draw(
+    return draw_cells(
         states if custom_symbols else _states_to_kinds(states, world.rule), style, custom_symbols
     ), zoom
 

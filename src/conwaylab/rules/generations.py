@@ -6,11 +6,11 @@ from functools import partial
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import Nearby, Shade, ageing_shades, explain_dying
+from conwaylab.core.rule import Nearby, StateStyle, ageing_styles, explain_dying
 from conwaylab.core.rule_forms import Logic, aged
 from conwaylab.rules import life_like, maps
 from conwaylab.rules.life_like import COUNTS
-from conwaylab.rules.table import TableRule
+from conwaylab.rules.table import NeighbourhoodRule
 
 _SPELLINGS = (
     *(rf"{spelling}/[cg]?(?P<n>[0-9]+)" for spelling in life_like.SPELLINGS),
@@ -19,15 +19,15 @@ _SPELLINGS = (
 
 
 @dataclass(frozen=True)
-class Generations(TableRule):
+class Generations(NeighbourhoodRule):
     """A cell that fails to survive ages through states 2, 3, ... and then dies.
 
     Only state 1 counts as a live neighbour, and only state 0 can be born.
     """
 
     @cached_property
-    def colours(self) -> tuple[Shade, ...]:
-        return ageing_shades(self.states)
+    def colours(self) -> tuple[StateStyle, ...]:
+        return ageing_styles(self.states)
 
     def is_live(self, state: int) -> bool:
         return state == 1
@@ -48,7 +48,7 @@ class Generations(TableRule):
         return Logic(((self.table,),), next_planes=partial(aged, self.states))
 
 
-def parse(text: str) -> TableRule | None:
+def parse(text: str) -> NeighbourhoodRule | None:
     if counts := life_like.read_counts(text, _SPELLINGS):
         base, states = counts.rule, int(counts.match["n"])
         name = f"{counts.survival}/{counts.birth}/{states}{counts.letter}"

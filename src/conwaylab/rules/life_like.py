@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.rules.hensel import CENTRE, arrangements
-from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, TableRule
+from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, NeighbourhoodRule
 
 COUNTS = r"(?:[0-9][-0-9aceijkmnopqrtwyz]*)?"
 SPELLINGS = (
@@ -22,17 +22,17 @@ SPELLINGS = (
 _LETTERS: dict[str, Neighbourhood] = {"": "moore", "h": "hex", "v": "von-neumann"}
 
 
-class Counts(NamedTuple):
+class NeighbourCounts(NamedTuple):
     """A rule, the parts of its canonical spelling, and the match that it was read from."""
 
-    rule: TableRule
+    rule: NeighbourhoodRule
     birth: str
     survival: str
     letter: str
     match: re.Match[str]
 
 
-def parse(text: str) -> TableRule | None:
+def parse(text: str) -> NeighbourhoodRule | None:
     # With only one of the two letters, Golly takes every count for that one, wherever it stands.
     if lone := re.fullmatch(rf"(?i)(?=[0-9])({COUNTS})([bs])({COUNTS}[hv]?)", text):
         text = lone[2] + lone[1] + lone[3]
@@ -40,7 +40,7 @@ def parse(text: str) -> TableRule | None:
     return counts.rule if counts else None
 
 
-def read_counts(text: str, spellings: Sequence[str]) -> Counts | None:
+def read_counts(text: str, spellings: Sequence[str]) -> NeighbourCounts | None:
     """`spellings` are in lower case without spaces, and have the groups `b` and `s`."""
     bare, letter = "".join(text.lower().replace("_", "/").split()), ""
     # The neighbourhood's letter ends the rule, or stands before a number of states.
@@ -54,8 +54,8 @@ def read_counts(text: str, spellings: Sequence[str]) -> Counts | None:
     born, survives = (_parse_counts(text, match[part], mask) for part in "bs")
     table = bytes((n & mask) in (survives if n & CENTRE else born) for n in range(512))
     birth, survival = _spell_counts(born, mask), _spell_counts(survives, mask)
-    rule = TableRule(f"B{birth}/S{survival}{letter}", 2, table, neighbourhood)
-    return Counts(rule, birth, survival, letter, match)
+    rule = NeighbourhoodRule(f"B{birth}/S{survival}{letter}", 2, table, neighbourhood)
+    return NeighbourCounts(rule, birth, survival, letter, match)
 
 
 @cache
@@ -107,7 +107,7 @@ def _spell_counts(chosen: set[int], mask: int) -> str:
     return spelling
 
 
-def _life() -> TableRule:
+def _life() -> NeighbourhoodRule:
     rule = parse("B3/S23")
     assert rule
     return rule

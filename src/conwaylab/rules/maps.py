@@ -6,12 +6,12 @@ import re
 import numpy as np
 
 from conwaylab.rules.hensel import CENTRE
-from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, TableRule
+from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, NeighbourhoodRule
 
 _LENGTHS: dict[int, Neighbourhood] = {86: "moore", 22: "hex", 6: "von-neumann"}
 
 
-def parse(text: str) -> TableRule | None:
+def parse(text: str) -> NeighbourhoodRule | None:
     match = re.fullmatch(r"(?i:MAP)([A-Za-z0-9+/]+)(?:==)?", text)
     if not match or len(match[1]) not in _LENGTHS:
         return None
@@ -19,7 +19,7 @@ def parse(text: str) -> TableRule | None:
     used = [1 << bit for bit in range(9) if (NEIGHBOURS[neighbourhood] | CENTRE) >> bit & 1]
     places = (sum(1 << i for i, bit in enumerate(used) if n & bit) for n in range(512))
     table = bytes(packed[place // 8] >> (7 - place % 8) & 1 for place in places)
-    return TableRule(_spelling(packed), 2, table, neighbourhood)
+    return NeighbourhoodRule(_spelling(packed), 2, table, neighbourhood)
 
 
 def spell(table: bytes) -> str:

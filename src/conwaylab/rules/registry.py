@@ -9,11 +9,11 @@ from functools import lru_cache
 from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import file_name
 from conwaylab.core.rule import Rule, TableName
+from conwaylab.files.access import file_name
 from conwaylab.rules import generations, life_like, maps
-from conwaylab.rules.files import shelves
-from conwaylab.rules.files.shelves import Shelf, Source
+from conwaylab.rules.files import search_path
+from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry
 from conwaylab.rules.names import spelt_out
 
 # These three are imported late, since most runs are short and never ask them.
@@ -79,7 +79,7 @@ def board_after(suffix: str) -> Board | None:
     return parse_board(suffix) if suffix.strip() else None
 
 
-def parse_rule(text: str, near: Sequence[Shelf] = ()) -> Rule:
+def parse_rule(text: str, near: Sequence[SearchPathEntry] = ()) -> Rule:
     """A rule in any spelling that Golly accepts, or by its common name or that of its table.
 
     `near` are a pattern's own shelves, where a table may even have one of the common names.
@@ -91,23 +91,23 @@ def parse_rule(text: str, near: Sequence[Shelf] = ()) -> Rule:
         known, fault = None, error
     if known and (not near or _is_notation(text)):
         return known
-    from conwaylab.rules.files import finding
-    from conwaylab.rules.refusals import refusal
+    from conwaylab.rules.files import loading
+    from conwaylab.rules.unsupported import refusal
 
     places = [*near]
     if not known:
-        places += *shelves.users_shelves(), finding.BUILT_IN, *shelves.gollys_shelves()
-    if rule := finding.find_rule(text, places, is_needed=not known) or known:
+        places += *search_path.users_shelves(), loading.BUILT_IN, *search_path.gollys_shelves()
+    if rule := loading.find_rule(text, places, is_needed=not known) or known:
         return rule
-    raise fault or refusal(text, [shelf.place for shelf in places if finding.is_name(text)])
+    raise fault or refusal(text, [shelf.place for shelf in places if loading.is_name(text)])
 
 
 @lru_cache(maxsize=256)
 def rule_without_file(text: str) -> Rule | None:
     """By its notation or its common name."""
-    if len(text) > limits.RULE_LETTERS:
+    if len(text) > limits.RULE_CHARACTERS:
         raise LifeError(
-            f"rule {quoted(text)} is too long: the limit is {limits.RULE_LETTERS:,} characters"
+            f"rule {quoted(text)} is too long: the limit is {limits.RULE_CHARACTERS:,} characters"
         )
     text = spelt_out(text)
     return next(filter(None, (parse(text) for parse in FAMILIES)), None)
@@ -120,11 +120,11 @@ def _is_notation(text: str) -> bool:
     return False
 
 
-def rule_in(source: Source) -> Rule:
-    from conwaylab.rules.files import finding
+def rule_in(source: RuleFileText) -> Rule:
+    from conwaylab.rules.files import loading
 
-    return finding.rule_in(source, _is_notation)
+    return loading.rule_in(source, _is_notation)
 
 
 def _at_path(path: str) -> Rule:
-    return rule_in(shelves.at_path(os.path.expanduser(path)))
+    return rule_in(search_path.at_path(os.path.expanduser(path)))

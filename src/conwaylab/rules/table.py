@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from conwaylab.core.caching import cached_property
-from conwaylab.core.numbers import counted
 from conwaylab.core.rule import Nearby, Rule
 from conwaylab.core.rule_forms import Logic, opposite_table
+from conwaylab.core.validation.numbers import pluralize
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
@@ -29,7 +29,7 @@ def table_of(fate: Callable[[Nearby], int]) -> bytes:
 
 
 @dataclass(frozen=True)
-class TableRule(Rule):
+class NeighbourhoodRule(Rule):
     """`table[n]` is 1 if neighbourhood n (see `hensel`) leaves its centre alive."""
 
     table: bytes = field(repr=False)
@@ -71,7 +71,10 @@ class TableRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        from conwaylab.core.lattice import SQUARE, keeps_tables  # a plain run never asks
+        from conwaylab.core.operations.transforms import (  # a plain run never asks
+            SQUARE,
+            keeps_tables,
+        )
 
         return tuple(name for name, turn in SQUARE.items() if keeps_tables(turn, self.table))
 
@@ -87,7 +90,7 @@ class TableRule(Rule):
         count = len(self.offsets) - count if now else count
         lives = self.is_live(self.fate(nearby, generation)) ^ then
         fate = (("stays dead", "is born"), ("dies", "survives"))[state][lives]
-        opening = f"{'Alive' if state else 'Dead'} with {counted(count, 'neighbour')}"
+        opening = f"{'Alive' if state else 'Dead'} with {pluralize(count, 'neighbour')}"
         return f"{opening}: it {fate}, {self._reason(state, count)}.{inversion_note(now, then)}"
 
     def is_inverted(self, generation: int) -> bool:
@@ -116,7 +119,7 @@ def inversion_note(now: bool, then: bool) -> str:
 
 
 @dataclass(frozen=True)
-class _TrueCells(TableRule):
+class _TrueCells(NeighbourhoodRule):
     """A B0 rule as it stands. A compiled table must start with 0, so this has the opposite one."""
 
     @cached_property
@@ -134,7 +137,10 @@ class _TrueCells(TableRule):
 
     @cached_property
     def complemented(self) -> Rule:
-        return TableRule(self.name, 2, self.table, self.neighbourhood)
+        return NeighbourhoodRule(self.name, 2, self.table, self.neighbourhood)
 
     def is_inverted(self, generation: int) -> bool:
         return False
+
+
+TableRule = NeighbourhoodRule  # Pickles from release 0.1 name the class this way.

@@ -10,11 +10,11 @@ from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Nearby
 from conwaylab.rules.hensel import CENTRE
-from conwaylab.rules.table import TableRule
+from conwaylab.rules.table import NeighbourhoodRule
 
 
 @dataclass(frozen=True)
-class Wolfram(TableRule):
+class Wolfram(NeighbourhoodRule):
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
         return [(-1, -1), (0, -1), (1, -1)]

@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 from typing import Any, Protocol, TypeVar
 
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.numbers import whole
+from conwaylab.core.validation.numbers import as_integer
 from conwaylab.searches.cluster import cluster_at
 from conwaylab.system.threads import core_count
-from conwaylab.system.workers import Workers
+from conwaylab.system.workers import WorkerPool
 
 Result = TypeVar("Result")
 Progress = Callable[[int], object]
@@ -20,7 +20,7 @@ _AHEAD = 4  # batches in hand for each worker
 _WORKERS_PER_CORE = 4  # more would only take memory
 
 
-class _Pool(Protocol):
+class _LocalThreads(Protocol):
     @property
     def count(self) -> int: ...
 
@@ -37,7 +37,7 @@ def run_batches(
     scheduler: Any,
 ) -> Iterator[Iterator[Result]]:
     """`work(*batch)` for each batch. `scheduler` is an address, a Dask Client or None."""
-    asked = None if workers is None else whole(workers, "workers", 1)
+    asked = None if workers is None else as_integer(workers, "workers", 1)
     with closing(_threads(asked)) if scheduler is None else cluster_at(scheduler) as pool:
         yield _in_order(pool, work, batches)
 
@@ -53,9 +53,9 @@ def checked_progress(progress: Progress | None) -> Progress:
     return progress or (lambda done: None)
 
 
-def _threads(asked: int | None) -> Workers:
+def _threads(asked: int | None) -> WorkerPool:
     cores = core_count()
-    pool = Workers(min(asked or cores, _WORKERS_PER_CORE * cores))
+    pool = WorkerPool(min(asked or cores, _WORKERS_PER_CORE * cores))
     if pool.count < (asked or 0):
         logging.getLogger("conwaylab").warning(
             "This computer can put %d of those workers to use.", pool.count
@@ -64,7 +64,7 @@ def _threads(asked: int | None) -> Workers:
 
 
 def _in_order(
-    pool: _Pool, work: Callable[..., Any], batches: Iterable[tuple[Any, ...]]
+    pool: _LocalThreads, work: Callable[..., Any], batches: Iterable[tuple[Any, ...]]
 ) -> Iterator[Any]:
     """Only a few batches are in hand at a time, which keeps memory flat."""
     pending: deque[Any] = deque()

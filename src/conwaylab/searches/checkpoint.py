@@ -6,25 +6,25 @@ from collections import Counter
 from typing import NamedTuple
 
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.files import atomic_write
-from conwaylab.core.lattice import SQUARE, turns_of
-from conwaylab.core.numbers import whole
-from conwaylab.searches.soups import Soups, census_soups
-from conwaylab.searches.tally import Tally
+from conwaylab.core.operations.transforms import SQUARE, lattice_transforms
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.files.access import atomic_write
+from conwaylab.searches.soups import SoupSeries, census_soups
+from conwaylab.searches.totals import SearchTotals
 from conwaylab.system.files import StrPath
 
 _FIRST_FORMAT, _FORMAT = "conwaylab search 1", "conwaylab search 2"
 _MOST_RENAMED = 100  # soups, each of which takes a tenth of a second or so
 
 
-class Saved(NamedTuple):
-    soups: Soups
-    tally: Tally
+class SearchCheckpoint(NamedTuple):
+    soups: SoupSeries
+    tally: SearchTotals
     seconds: float
     notice: str = ""
 
 
-def save_checkpoint(path: StrPath, soups: Soups, tally: Tally, seconds: float) -> None:
+def save_checkpoint(path: StrPath, soups: SoupSeries, tally: SearchTotals, seconds: float) -> None:
     search = {"rule": soups.rule.full_name, "seed": soups.seed, "symmetry": soups.symmetry}
     with atomic_write(path) as file:
         file.write(
@@ -32,7 +32,9 @@ def save_checkpoint(path: StrPath, soups: Soups, tally: Tally, seconds: float) -
         )
 
 
-def load_checkpoint(path: StrPath, soups: Soups, takes_any_seed: bool, total: int) -> Saved:
+def load_checkpoint(
+    path: StrPath, soups: SoupSeries, takes_any_seed: bool, total: int
+) -> SearchCheckpoint:
     """The file must be of these soups, and of no more than `total`."""
     try:
         with open(path, "rb") as file:
@@ -41,9 +43,11 @@ def load_checkpoint(path: StrPath, soups: Soups, takes_any_seed: bool, total: in
             record |= {"symmetry": "C1", "growing": []}
         elif record["format"] != _FORMAT:
             raise ValueError
-        tally = Tally(
-            whole(record["soups"], "soups", 0),
-            Counter({code: whole(count, "count", 0) for code, count in record["objects"].items()}),
+        tally = SearchTotals(
+            as_integer(record["soups"], "soups", 0),
+            Counter(
+                {code: as_integer(count, "count", 0) for code, count in record["objects"].items()}
+            ),
             {code: [int(n) for n in record["examples"][code]] for code in record["objects"]},
             [(int(lifespan), int(soup)) for lifespan, soup in record["longest"]],
             int(record["unsettled_count"]),
@@ -64,17 +68,17 @@ def load_checkpoint(path: StrPath, soups: Soups, takes_any_seed: bool, total: in
         )
     if tally.soups > total:
         raise LifeError(f"{quoted(path, 200)} already holds {tally.soups} soups")
-    saved = Saved(soups, tally, seconds)
+    saved = SearchCheckpoint(soups, tally, seconds)
     return _upgraded(saved, path, data) if is_first else saved
 
 
-def _upgraded(saved: Saved, path: StrPath, data: bytes) -> Saved:
+def _upgraded(saved: SearchCheckpoint, path: StrPath, data: bytes) -> SearchCheckpoint:
     """Version 1 named no puffers, and took apgcodes over the square's eight orientations.
 
     Under a rule with other symmetries, one such code may count several objects together.
     """
     soups, tally, _, _ = saved
-    if set(turns_of(soups.rule)) == set(SQUARE.values()):
+    if set(lattice_transforms(soups.rule)) == set(SQUARE.values()):
         for number, grows in tally.unsettled[:_MOST_RENAMED]:
             tally.growing += census_soups(soups, number, number + 1).growing if grows else []
         return saved
@@ -84,4 +88,4 @@ def _upgraded(saved: Saved, path: StrPath, data: bytes) -> Saved:
         f"The checkpoint's apgcodes are wrong for {soups.rule}, so its {tally.soups:,} soups are "
         f"counted again. It is kept as {quoted(copy, 200)}."
     )
-    return Saved(soups, Tally(), 0.0, notice)
+    return SearchCheckpoint(soups, SearchTotals(), 0.0, notice)

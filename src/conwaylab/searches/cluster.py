@@ -20,7 +20,7 @@ from typing import Any
 from conwaylab import __version__
 from conwaylab.compiler.cache import source_digest
 from conwaylab.core.errors import LifeError, RunError, printable, quoted
-from conwaylab.system.workers import first_result, in_background
+from conwaylab.system.workers import first_result, run_in_background
 
 BUILD = source_digest()  # two commits can have one version number
 
@@ -36,7 +36,7 @@ _log = logging.getLogger("conwaylab")
 
 
 @contextmanager
-def cluster_at(scheduler: Any) -> Iterator["Cluster"]:
+def cluster_at(scheduler: Any) -> Iterator["DaskCluster"]:
     """`scheduler` is an address, or a Client, which is left open and keeps its own logging."""
     try:
         import distributed
@@ -52,12 +52,12 @@ def cluster_at(scheduler: Any) -> Iterator["Cluster"]:
             for log in map(logging.getLogger, names):
                 stack.callback(log.setLevel, log.level)
                 log.setLevel(logging.CRITICAL + 1)
-            client = first_result(in_background(partial(_connect, scheduler)))
+            client = first_result(run_in_background(partial(_connect, scheduler)))
             stack.callback(_close, client)
         else:
             raise LifeError(f"a scheduler is an address or a Dask Client, not {quoted(scheduler)}")
         stack.callback((is_over := threading.Event()).set)
-        yield Cluster(client, is_over)
+        yield DaskCluster(client, is_over)
 
 
 def _connect(address: str) -> Any:
@@ -82,7 +82,7 @@ def _close(client: Any) -> None:
         client.close(timeout=1)
 
 
-class Cluster:
+class DaskCluster:
     """`count` is how many jobs run at once, and follows the workers as they come and go."""
 
     def __init__(self, client: Any, is_over: threading.Event) -> None:
@@ -90,8 +90,8 @@ class Cluster:
         self._checked: set[str] = set()
         self._has_workers: bool | None = None
         self.count = 1
-        first_result(in_background(self._check_all))
-        self._watching: Future[Any] = in_background(self._watch)
+        first_result(run_in_background(self._check_all))
+        self._watching: Future[Any] = run_in_background(self._watch)
 
     def submit(self, work: Callable[..., Any], *arguments: Any) -> Any:
         """A worker dies of a task that it cannot unpickle, so unpickling is made the task."""
@@ -103,7 +103,7 @@ class Cluster:
 
     def result(self, future: Any) -> Any:
         with self._explaining():
-            return first_result(self._watching, in_background(future.result))
+            return first_result(self._watching, run_in_background(future.result))
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -113,7 +113,7 @@ class Cluster:
             raise
         except Exception as error:
             if isinstance(error, ImportError):  # a batch has reached a worker before its check
-                first_result(in_background(self._check_workers))
+                first_result(run_in_background(self._check_workers))
             raise RunError(self._cause(error)) from error
 
     def _cause(self, error: Exception) -> str:

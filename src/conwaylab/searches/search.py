@@ -9,22 +9,22 @@ from typing import Any
 from conwaylab.analysis.fate.series import tail_period
 from conwaylab.analysis.reporting import commonest_first
 from conwaylab.analysis.search import SearchResult
-from conwaylab.analysis.separation.canvas import open_plane_rule
+from conwaylab.analysis.separation.bitboard import open_plane_rule
 from conwaylab.analysis.separation.names import names_of
 from conwaylab.analysis.soups import loops
 from conwaylab.analysis.soups.layout import SAMPLE_GENERATIONS
 from conwaylab.catalog.soups import as_symmetry
-from conwaylab.compiler.native.loader import load_native
-from conwaylab.core.checkpoints import PeriodicSave, has_checkpoint, holding_checkpoint
+from conwaylab.compiler.native.loader import load_native_module
 from conwaylab.core.errors import LifeError, LifeWarning, as_text
-from conwaylab.core.numbers import whole
 from conwaylab.core.rule import Rule
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.files.checkpoints import PeriodicSave, has_checkpoint, holding_checkpoint
 from conwaylab.searches.batches import Progress, batch_size, checked_progress, run_batches
 from conwaylab.searches.checkpoint import load_checkpoint, save_checkpoint
-from conwaylab.searches.soups import Soups, census_soups
-from conwaylab.searches.tally import Tally
+from conwaylab.searches.soups import SoupSeries, census_soups
+from conwaylab.searches.totals import SearchTotals
 from conwaylab.system.files import StrPath
-from conwaylab.system.interrupts import uninterrupted
+from conwaylab.system.interrupts import defer_interrupts
 
 _LONGEST_REPORTED = 5
 
@@ -46,7 +46,7 @@ def search(
     are kept in `checkpoint`, and taken up from it. `progress` is told how many soups are done.
     """
     with holding_checkpoint(checkpoint):
-        job = Search(soups, seed, rule, symmetry, checkpoint)
+        job = SoupSearch(soups, seed, rule, symmetry, checkpoint)
         if job.notice:
             warnings.warn(job.notice, LifeWarning, stacklevel=2)
         try:
@@ -56,7 +56,7 @@ def search(
                 warnings.warn(str(job.save_error), LifeWarning, stacklevel=2)
 
 
-class Search:
+class SoupSearch:
     """`save_error` is why the last totals are not in the checkpoint, if they are not."""
 
     def __init__(
@@ -67,10 +67,10 @@ class Search:
         symmetry: str,
         checkpoint: StrPath | None,
     ) -> None:
-        self._total, self._path = whole(soups, "soups", 0), checkpoint
+        self._total, self._path = as_integer(soups, "soups", 0), checkpoint
         text = random_seed() if seed is None else as_text(seed, "a seed")
-        self._soups = Soups(open_plane_rule(rule, "a search"), text, as_symmetry(symmetry))
-        self._tally, self._seconds, self.notice = Tally(), 0.0, ""
+        self._soups = SoupSeries(open_plane_rule(rule, "a search"), text, as_symmetry(symmetry))
+        self._tally, self._seconds, self.notice = SearchTotals(), 0.0, ""
         self.is_resumed = checkpoint is not None and has_checkpoint(checkpoint)
         if checkpoint and self.is_resumed:
             saved = load_checkpoint(checkpoint, self._soups, seed is None, self._total)
@@ -84,11 +84,11 @@ class Search:
         batches = ((self._soups, start, min(start + size, total)) for start in starts)
         with run_batches(census_soups, batches, workers, scheduler) as results:
             if scheduler is None:
-                load_native(loops.__name__)  # here, rather than in every thread at once
+                load_native_module(loops.__name__)  # here, rather than in every thread at once
             began, saving = time.perf_counter() - self._seconds, PeriodicSave(self._save)
             try:
                 for result in results:
-                    with uninterrupted():
+                    with defer_interrupts():
                         tally.merge(result)
                     self._seconds = time.perf_counter() - began
                     progress(tally.soups)
@@ -100,7 +100,7 @@ class Search:
                     self.save_error = error
         return _result(self._soups, tally, self._seconds)
 
-    @uninterrupted()
+    @defer_interrupts()
     def _save(self) -> None:
         if self._path is not None:
             save_checkpoint(self._path, self._soups, self._tally, self._seconds)
@@ -110,7 +110,7 @@ def random_seed() -> str:
     return f"k_{os.urandom(5).hex()}_"
 
 
-def _result(soups: Soups, tally: Tally, seconds: float) -> SearchResult:
+def _result(soups: SoupSeries, tally: SearchTotals, seconds: float) -> SearchResult:
     objects, named = commonest_first(tally.objects), soups.id_of
     lifespans = [(_lifespan(soups, soup, rough), soup) for rough, soup in tally.longest]
     lifespans.sort(key=lambda each: -each[0])
@@ -130,7 +130,7 @@ def _result(soups: Soups, tally: Tally, seconds: float) -> SearchResult:
     )
 
 
-def _lifespan(soups: Soups, number: int, rough: int) -> int:
+def _lifespan(soups: SoupSeries, number: int, rough: int) -> int:
     """The generation from which the population repeats, given it to within a few samples."""
     start = max(rough - 2 * SAMPLE_GENERATIONS, 0)
     world = soups.world(number).step(start)

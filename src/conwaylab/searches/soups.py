@@ -10,17 +10,17 @@ from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.fate.settling import follow
 from conwaylab.analysis.soups import layout
-from conwaylab.analysis.soups.grower import grower_for
+from conwaylab.analysis.soups.runner import soup_runner_for
 from conwaylab.analysis.soups.seeds import Seeds, digests_of, seeds_from
 from conwaylab.catalog.soups import soup_arrays, soup_bytes, soup_id, soup_pattern
 from conwaylab.core.document import Document
 from conwaylab.core.rule import Rule
 from conwaylab.engines.tiles.kind import TILES
-from conwaylab.searches.tally import Tally
+from conwaylab.searches.totals import SearchTotals
 from conwaylab.world.simulation import Simulation
 
 
-class Soups(NamedTuple):
+class SoupSeries(NamedTuple):
     rule: Rule
     seed: str
     symmetry: str
@@ -38,11 +38,11 @@ class Soups(NamedTuple):
         return seeds_from(soup_arrays(digests, self.seed, self.symmetry))
 
 
-def census_soups(soups: Soups, start: int, stop: int) -> Tally:
+def census_soups(soups: SoupSeries, start: int, stop: int) -> SearchTotals:
     """Soups `start` to `stop`. The result does not depend on what was run before."""
-    with grower_for(soups.rule) as grower:
+    with soup_runner_for(soups.rule) as grower:
         objects, examples, lifespans = grower.count(soups.seeds(start, stop))
-    tally = Tally(stop - start)
+    tally = SearchTotals(stop - start)
     tally.add_objects(objects, {code: [start + n for n in examples[code]] for code in objects})
     for index in np.flatnonzero(lifespans <= layout.TANGLED).tolist():
         world = soups.world(start + index).step(layout.TANGLED - int(lifespans[index]))
@@ -51,7 +51,7 @@ def census_soups(soups: Soups, start: int, stop: int) -> Tally:
     return tally
 
 
-def _count_in_python(tally: Tally, number: int, world: Simulation) -> int:
+def _count_in_python(tally: SearchTotals, number: int, world: Simulation) -> int:
     """For steady growth, and for ash whose parts lie far apart or have long periods."""
     budget = Budget(layout.LAST_SAMPLE * layout.SAMPLE_GENERATIONS)
     try:

@@ -12,12 +12,12 @@ from conwaylab.analysis.fate.repeats import Ending, find_repeat
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import make_board
 from conwaylab.core.document import Document
-from conwaylab.core.errors import ENGINE_CANNOT, LifeError
-from conwaylab.core.numbers import pair, parse_density, whole
+from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, LifeError
+from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.core.soup import Soup
-from conwaylab.engines.protocol import Setup
+from conwaylab.core.validation.numbers import as_integer, as_integer_pair, parse_density
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.registry import batch_loader
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches import batch_endings
@@ -82,7 +82,7 @@ class Sweep:
         generations: int,
         complement: bool,
     ) -> None:
-        self._board = make_board(pair(size, "a board's size", 1), edges)
+        self._board = make_board(as_integer_pair(size, "a board's size", 1), edges)
         self._rules = []
         for given in _listed(rules):
             rule, suffix = parse_rule_and_board(given)
@@ -90,7 +90,7 @@ class Sweep:
                 raise LifeError("a sweep takes its board from size and edges, not from a rule")
             self._rules.append(stepped_rule(rule, complement))
         self._densities = [parse_density(density) for density in _listed(densities)]
-        self._seeds, self._generations = _seeds(seeds), whole(generations, "generations", 0)
+        self._seeds, self._generations = _seeds(seeds), as_integer(generations, "generations", 0)
         self._can_batch = False
 
     @contextmanager
@@ -98,14 +98,14 @@ class Sweep:
         with run_batches(run_boards, self._batches(), workers, scheduler) as results:
             yield self._records(results)
 
-    def _batches(self) -> Iterator[tuple[Setup, list[Soup], int, bool]]:
+    def _batches(self) -> Iterator[tuple[EngineSetup, list[Soup], int, bool]]:
         area = Rect(0, 0, self._board.width, self._board.height)
         boards = len(self._densities) * len(self._seeds[:_MAX_BATCH_BOARDS])
         batch_size = min(_MAX_BATCH_CELLS // (area.width * area.height), _MAX_BATCH_BOARDS)
         is_worth_batching = min(boards, batch_size) >= _MIN_BATCH_BOARDS
         for rule in self._rules:
             soups = (Soup(area, share, seed) for share in self._densities for seed in self._seeds)
-            setup = Setup(rule, self._board, threads=1)
+            setup = EngineSetup(rule, self._board, threads=1)
             while batch := list(islice(soups, batch_size if self._can_batch else 1)):
                 yield setup, batch, self._generations, is_worth_batching
 
@@ -118,11 +118,11 @@ class Sweep:
 def _seeds(seeds: Any) -> Sequence[int]:
     if isinstance(seeds, range):
         for end in (*seeds[:1], *seeds[-1:]):
-            whole(end, "seed", 0)
+            as_integer(end, "seed", 0)
         return seeds
     if np.iterable(seeds):
-        return [whole(seed, "seed", 0) for seed in seeds]
-    return range(whole(seeds, "seeds", 1))
+        return [as_integer(seed, "seed", 0) for seed in seeds]
+    return range(as_integer(seeds, "seeds", 1))
 
 
 def _listed(values: Any) -> list[Any]:
@@ -130,14 +130,14 @@ def _listed(values: Any) -> list[Any]:
 
 
 def run_boards(
-    setup: Setup, soups: list[Soup], generations: int, is_worth_batching: bool
+    setup: EngineSetup, soups: list[Soup], generations: int, is_worth_batching: bool
 ) -> tuple[list[Record], bool]:
     """Return the soups' records, and whether this machine can step such boards in batches."""
     endings: list[Ending | None] = [None] * len(soups)
     can_batch = False
     # A BoardBatch would count markings as live cells.
     if is_worth_batching and not setup.rule.has_markings:
-        with suppress(*ENGINE_CANNOT):
+        with suppress(*ENGINE_FALLBACK_ERRORS):
             load_batch = batch_loader(setup)
             if load_batch and len(soups) > 1:
                 batch = load_batch([soup.bitmap() for soup in soups])
@@ -156,7 +156,7 @@ def run_boards(
     return records, can_batch
 
 
-def _ending(soup: Soup, setup: Setup, generations: int) -> Ending:
+def _ending(soup: Soup, setup: EngineSetup, generations: int) -> Ending:
     world, period = Simulation(Document(Pattern(), setup.rule, setup.board), threads=1), None
     world.set_cells(world.random_cells(soup))
     try:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, Coordinates
-from conwaylab.core.pattern import Pattern, from_cells, placed_cells
+from conwaylab.core.operations.conversions import cell_coordinates, from_cells
+from conwaylab.core.pattern import Pattern
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
 
 Places = NDArray[np.int64]  # each is y * 2**32 + x, where x may be negative too
@@ -34,7 +35,7 @@ def places_in(area: Rect) -> Places:
 
 
 def places_of(pattern: Pattern) -> Places:
-    return places_at(*placed_cells(pattern))
+    return places_at(*cell_coordinates(pattern))
 
 
 def pattern_at(places: Places) -> Pattern:

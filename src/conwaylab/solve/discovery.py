@@ -8,25 +8,27 @@ from functools import partial
 import numpy as np
 
 from conwaylab.analysis.separation.apgcodes import apgcode
-from conwaylab.analysis.separation.canvas import open_plane_rule
+from conwaylab.analysis.separation.bitboard import open_plane_rule
 from conwaylab.catalog.soups import as_symmetry
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.cycles import prime_factors
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
-from conwaylab.core.numbers import counted, pair, whole
-from conwaylab.core.pattern import Pattern, displacement, placed_cells, tagged
+from conwaylab.core.operations.conversions import cell_coordinates
+from conwaylab.core.operations.patterns import displacement
+from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
+from conwaylab.core.validation.numbers import as_integer, as_integer_pair, pluralize
 from conwaylab.solve.cells import Layer, coordinates, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_with_helper
 from conwaylab.solve.narrowing import easier_frames, try_each
-from conwaylab.solve.race import require_solver, solutions
+from conwaylab.solve.portfolio import require_solver, solutions
 from conwaylab.solve.sizes import as_reach, too_large
-from conwaylab.solve.symmetry import Frame, Layouts, keeps
+from conwaylab.solve.symmetry import SymmetricBox, SymmetryPlacements, keeps
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import Pair, as_timeout, shared_rule
 from conwaylab.world.simulation import Simulation
@@ -56,16 +58,18 @@ def discover(
     deadline = Deadline(as_timeout(timeout))
     if rule is None:
         rule = shared_rule(cells for cells in (alive, dead) if isinstance(cells, Pattern))
-    order = Order(size, period, displacement, rule, symmetry, max_population, alive, dead)
+    order = DiscoveryProblem(
+        size, period, displacement, rule, symmetry, max_population, alive, dead
+    )
     order.search(deadline)
-    return next((tagged(cells, RuleTag.of(order.rule)) for cells in order.found.values()), None)
+    return next((with_tag(cells, RuleTag.of(order.rule)) for cells in order.found.values()), None)
 
 
 class _Enough(Exception):
     """Ends every job at once."""
 
 
-class Order:
+class DiscoveryProblem:
     """What is wanted. `found` has the answers so far, by apgcode."""
 
     def __init__(
@@ -81,12 +85,14 @@ class Order:
     ) -> None:
         self.found: dict[str, Pattern] = {}
         self.rule = open_plane_rule(rule, "discovering a pattern", allows_markings=True).unmarked
-        self._box = Rect(0, 0, *pair(size, "the box's size", 1))
+        self._box = Rect(0, 0, *as_integer_pair(size, "the box's size", 1))
         self._period = as_reach(period, "the period", 1)
         if self._period % self.rule.phases:
             raise LifeError(f"{self.rule} turns empty space on and off, so every period is even")
-        self._move = pair(displacement, "the displacement")
-        self._most = None if max_population is None else whole(max_population, "the population", 0)
+        self._move = as_integer_pair(displacement, "the displacement")
+        self._most = (
+            None if max_population is None else as_integer(max_population, "the population", 0)
+        )
         if (cells := self._box.width * self._box.height) * self._period > limits.UNKNOWN_CELLS:
             raise too_large("the box")
         if self._most is not None and cells > limits.COUNTED_UNKNOWN_CELLS:
@@ -96,7 +102,7 @@ class Order:
         if both := self._alive & self._dead:
             raise LifeError(f"the cell {next(iter(both))} is fixed both alive and dead")
         self._symmetry = as_symmetry(symmetry)
-        self._layouts = Layouts(self.rule, self._move)
+        self._layouts = SymmetryPlacements(self.rule, self._move)
         self._layouts.require(self._symmetry)
         require_solver()
 
@@ -134,8 +140,8 @@ class Order:
         fixed = self._alive.population + self._dead.population
         terms = [
             self._symmetry != "C1" and f"the symmetry {self._symmetry}",
-            self._most is not None and f"at most {counted(self._most, 'cell')}",
-            fixed and f"{counted(fixed, 'cell')} fixed",
+            self._most is not None and f"at most {pluralize(self._most, 'cell')}",
+            fixed and f"{pluralize(fixed, 'cell')} fixed",
         ]
         having = " and ".join(term for term in terms if isinstance(term, str))
         return (
@@ -149,7 +155,7 @@ class Order:
             return f"spaceship of period {self._period} moving {self._move}"
         return f"oscillator of period {self._period}" if self._period > 1 else "still life"
 
-    def _search_in(self, count: int, frame: Frame) -> Job:
+    def _search_in(self, count: int, frame: SymmetricBox) -> Job:
         formula, places = Formula(), places_in(frame.area)
         leaders, which = np.unique(frame.leaders(places), return_inverse=True)
         layers = [
@@ -188,7 +194,7 @@ class Order:
             places = np.union1d(early.places, again.places)
             formula.require_unlike(early.at(places), again.at(places))
 
-    def _require_placing(self, formula: Formula, layers: list[Layer], frame: Frame) -> None:
+    def _require_placing(self, formula: Formula, layers: list[Layer], frame: SymmetricBox) -> None:
         """One that is free to slide is slid to the top or the left, so it is met only once."""
         first = layers[0]
         formula.require_any(first.literals)
@@ -208,5 +214,5 @@ class Order:
         is_allowed &= self._most is None or cells.population <= self._most
         if not is_allowed or moves != [None] * (len(moves) - 1) + [self._move]:
             raise RunError(f"internal error: the solver's pattern is no {self._wanted}")
-        offsets = [np.column_stack(placed_cells(phase)) for phase in phases[:-1:stride]]
+        offsets = [np.column_stack(cell_coordinates(phase)) for phase in phases[:-1:stride]]
         return apgcode(offsets, self.rule, self._period, any(self._move))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from conwaylab.solve.jobs import Job, run_job
-from conwaylab.solve.symmetry import NAMES, Frame, Layouts
+from conwaylab.solve.symmetry import NAMES, SymmetricBox, SymmetryPlacements
 from conwaylab.system.deadline import Deadline
 
 _SHORT_SIDES = 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32
@@ -19,7 +19,9 @@ _LARGEST_SHARE = 0.6
 _FIRST_SECONDS, _GROWTH = 0.1, 3
 
 
-def easier_frames(whole: Frame, symmetry: str, layouts: Layouts) -> list[Frame]:
+def easier_frames(
+    whole: SymmetricBox, symmetry: str, layouts: SymmetryPlacements
+) -> list[SymmetricBox]:
     if whole.choices < _ROOMY:
         return []
     boxes = {
@@ -39,7 +41,9 @@ def easier_frames(whole: Frame, symmetry: str, layouts: Layouts) -> list[Frame]:
     return [frame for frame in dict.fromkeys(frames) if 0 < frame.choices <= most]
 
 
-def try_each(easier: Sequence[Frame], job_for: Callable[[Frame], Job], deadline: Deadline) -> Job:
+def try_each(
+    easier: Sequence[SymmetricBox], job_for: Callable[[SymmetricBox], Job], deadline: Deadline
+) -> Job:
     """Each starts again with more time whenever its turn comes, which is sooner for a small one."""
 
     def turn(number: int, seconds: float) -> tuple[float, int, float]:

@@ -12,22 +12,27 @@ from dataclasses import replace
 
 from conwaylab.analysis.fate.budget import Source, private_world
 from conwaylab.analysis.reporting import rule_note
-from conwaylab.analysis.separation.canvas import require_separable
+from conwaylab.analysis.separation.bitboard import require_separable
 from conwaylab.core import limits
-from conwaylab.core.arguments import as_flag
-from conwaylab.core.b0 import differs_from_golly, phases_on, with_golly_cells, with_true_cells
+from conwaylab.core.b0 import (
+    differs_from_golly,
+    phases_on,
+    with_golly_cells,
+    with_true_cells,
+)
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import stretched
 from conwaylab.core.document import Document
 from conwaylab.core.errors import DoesNotFit, LifeWarning, RunError
-from conwaylab.core.numbers import counted
-from conwaylab.core.pattern import moved_by
+from conwaylab.core.operations.patterns import shift_by
+from conwaylab.core.validation.arrays import as_flag
+from conwaylab.core.validation.numbers import pluralize
+from conwaylab.solve.ancestors import AncestorSearch, Region
 from conwaylab.solve.cells import Layer, Places, grown, places_in, places_of
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
-from conwaylab.solve.lineage import Lineage, Region
-from conwaylab.solve.race import first_solution, require_solver
+from conwaylab.solve.portfolio import first_solution, require_solver
 from conwaylab.solve.sizes import as_reach, too_large
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import as_timeout
@@ -55,7 +60,7 @@ def predecessor(
     """
     deadline = Deadline(as_timeout(timeout))
     fewest = as_flag(fewest, "fewest")
-    ancestry = Ancestry(private_world(world, None).document(), generations, margin)
+    ancestry = PredecessorProblem(private_world(world, None).document(), generations, margin)
     if ancestry.search(deadline) and fewest and (doubt := ancestry.minimize(deadline)):
         warnings.warn(f"this is a predecessor, but {doubt}", LifeWarning, stacklevel=2)
     return world_of(ancestry.parent) if ancestry.parent else None
@@ -68,7 +73,7 @@ def _needs_emulation(child: Document) -> bool:
     return child.board.width * child.board.height > limits.COUNTED_UNKNOWN_CELLS
 
 
-class Ancestry:
+class PredecessorProblem:
     """The question of what came before some cells."""
 
     def __init__(self, child: Document, generations: int = 1, margin: int = _MARGIN) -> None:
@@ -84,11 +89,11 @@ class Ancestry:
         start = max(start, start % phases_on(child.rule, child.board))
         # The work is done beside (0, 0), where places fit in 64 bits.
         x, y = self._corner = stretched(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[:2]
-        self._child = Document(moved_by(child.pattern, -x, -y), child.rule, child.board, start)
+        self._child = Document(shift_by(child.pattern, -x, -y), child.rule, child.board, start)
         self._bounds = self._child.pattern.bounds or Rect(0, 0, 0, 0)
         if child.rule.fills_space:  # so the dead cells need explaining as much as the live ones
             self._bounds = stretched(self._bounds, child.board)
-        self._lineage, self._is_orphan = Lineage(self._child, self._generations), False
+        self._lineage, self._is_orphan = AncestorSearch(self._child, self._generations), False
         self._is_trivial = not (child.pattern or child.rule.fills_space) or not self._generations
         area = stretched(self._bounds.grow(self._margin), child.board)
         self._size = area.width * area.height
@@ -103,7 +108,7 @@ class Ancestry:
         """The best so far."""
         if not (frames := self._lineage.frames):
             return None
-        parent = replace(self._child, pattern=moved_by(frames[0], *self._corner))
+        parent = replace(self._child, pattern=shift_by(frames[0], *self._corner))
         return with_true_cells(parent) if self._is_emulated else parent
 
     def search(self, deadline: Deadline) -> bool:
@@ -156,7 +161,7 @@ class Ancestry:
 
     @property
     def scope(self) -> str:
-        board, margin = self._child.board, f"within a margin of {counted(self._margin, 'cell')}"
+        board, margin = self._child.board, f"within a margin of {pluralize(self._margin, 'cell')}"
         if not board:
             return margin
         return f"on the {board.describe()}" + f" {margin}" * (not board.is_finite)

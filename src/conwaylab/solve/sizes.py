@@ -2,13 +2,13 @@
 
 from conwaylab.core import limits
 from conwaylab.core.errors import DoesNotFit, LifeError
-from conwaylab.core.numbers import whole
+from conwaylab.core.validation.numbers import as_integer
 
 
 def as_reach(value: object, what: str, least: int) -> int:
     """A count of generations, or a margin."""
-    if (number := whole(value, what, least)) > limits.SOLVED_REACH:
-        raise LifeError(f"{what} can be at most {limits.SOLVED_REACH:,} for the solver")
+    if (number := as_integer(value, what, least)) > limits.SOLVER_REACH:
+        raise LifeError(f"{what} can be at most {limits.SOLVER_REACH:,} for the solver")
     return number
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from conwaylab.catalog.soups import SYMMETRIES
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
-from conwaylab.core.lattice import SQUARE, Turn
+from conwaylab.core.operations.transforms import SQUARE, Transform
 from conwaylab.core.rule import Rule
 from conwaylab.solve.cells import Places, coordinates, places_at
 from conwaylab.world.settings import Pair
@@ -27,11 +27,11 @@ _TURNS = {
 NAMES = {name: start for name in SYMMETRIES for start in _TURNS if name.startswith(start)}
 
 
-class Frame(NamedTuple):
+class SymmetricBox(NamedTuple):
     """An area at the box's top left corner, and turns that each take it onto itself."""
 
     area: Rect
-    turns: frozenset[Turn]
+    turns: frozenset[Transform]
 
     @property
     def choices(self) -> float:
@@ -48,11 +48,11 @@ class Frame(NamedTuple):
         return places
 
 
-def keeps(turns: frozenset[Turn], direction: Pair) -> bool:
+def keeps(turns: frozenset[Transform], direction: Pair) -> bool:
     return all(turn.cell(*direction) == direction for turn in turns)
 
 
-class Layouts:
+class SymmetryPlacements:
     """The ways to lay each symmetry that a rule and a displacement allow: as the search does, or a
     quarter turn from that.
     """
@@ -79,24 +79,24 @@ class Layouts:
         if not self._ways[name]:
             raise LifeError(f"nothing with the symmetry {name} can move by {self._displacement}")
 
-    def frames(self, size: Pair, name: str) -> list[Frame]:
+    def frames(self, size: Pair, name: str) -> list[SymmetricBox]:
         """One for each way, with the search's own first."""
         return [_frame(size, *way) for way in self._ways[name]]
 
 
 @cache
-def _both_ways(name: str) -> list[tuple[frozenset[Turn], Pair]]:
+def _both_ways(name: str) -> list[tuple[frozenset[Transform], Pair]]:
     """The turns, and the size of a soup that has them."""
     own, soup = frozenset(SQUARE[each] for each in _TURNS[NAMES[name]]), SYMMETRIES[name]
     other = frozenset(SQUARE["rotate-270"].then(turn).then(SQUARE["rotate-90"]) for turn in own)
     return [(own, soup), (other, soup[::-1])]
 
 
-def _frame(size: Pair, turns: frozenset[Turn], soup: Pair) -> Frame:
+def _frame(size: Pair, turns: frozenset[Transform], soup: Pair) -> SymmetricBox:
     """A side that is reversed must be odd or even as the soup's is."""
     width, height = (min(size),) * 2 if any(turn.east[1] for turn in turns) else size
     if SQUARE["flip-x"] in turns or SQUARE["rotate-180"] in turns:
         width -= (width - soup[0]) % 2
     if SQUARE["flip-y"] in turns or SQUARE["rotate-180"] in turns:
         height -= (height - soup[1]) % 2
-    return Frame(Rect(0, 0, width, height), turns)
+    return SymmetricBox(Rect(0, 0, width, height), turns)

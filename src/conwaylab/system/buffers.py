@@ -54,17 +54,17 @@ def allocate(size: int) -> NDArray[np.uint8]:
             pages.madvise(mmap.MADV_HUGEPAGE)
         block = np.frombuffer(pages, np.uint8)
         alignment = _HUGE_PAGE
-    start = -address(block) % alignment
+    start = -array_address(block) % alignment
     return block[start : start + size]
 
 
-def address(array: NDArray[Any]) -> int:
+def array_address(array: NDArray[Any]) -> int:
     """Return the memory address of the array's first element."""
     start: int = array.__array_interface__["data"][0]
     return start
 
 
-def foreign_address(array: NDArray[Any]) -> int:
+def contiguous_array_address(array: NDArray[Any]) -> int:
     """Return the address of a contiguous array that need not have come from `allocate`.
 
     Such an array has no padding, so machine code must stay strictly within it.

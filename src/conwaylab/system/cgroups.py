@@ -22,7 +22,7 @@ def own_groups(controller: str) -> list[str]:
     return [group for _, names, group in rows if not names or controller in names.split(",")]
 
 
-def folders(root: Path, groups: list[str]) -> set[Path]:
+def group_folders(root: Path, groups: list[str]) -> set[Path]:
     """Return the folders under `root` of the groups and their ancestors, whose limits apply."""
     return {
         root.joinpath(*group.parts[1:])

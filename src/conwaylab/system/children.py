@@ -8,7 +8,7 @@ from typing import Any
 _INHERITED_VARIABLES = "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"
 
 
-def bare_python(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]":
+def start_isolated_python(arguments: list[str], **options: Any) -> "subprocess.Popen[bytes]":
     """Start an isolated Python interpreter with `arguments`, passing `options` to Popen.
 
     The child does not import `site`, and so no `sitecustomize`. It has only the standard library on

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from conwaylab.system import streams
-from conwaylab.system.interrupts import interruptible_if_stuck
+from conwaylab.system.interrupts import allow_interrupts_if_blocked
 from conwaylab.system.streams import StrPath as StrPath
 
 # Antivirus programs and indexers briefly open each new file, and Windows cannot move or remove an
@@ -47,7 +47,7 @@ def why_unwritable(path: StrPath) -> str | None:
     except OSError as error:
         is_denied = error.errno in (errno.EACCES, errno.EROFS)
         return "its folder is read-only" if is_denied else error.strerror
-    remove(temporary)
+    remove_if_possible(temporary)
     return None
 
 
@@ -58,14 +58,14 @@ def is_same_file(first: StrPath, second: StrPath) -> bool:
 
 
 @contextmanager
-def replacing(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
+def replace_atomically(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
     """Yield a binary file that replaces `path` only once it is complete and on disk.
 
     If `keeps_part` is true, the partial file is kept after an OSError, and the error says where: at
     `path` if there is no older file there, and otherwise beside it.
     """
     if streams.is_stream(path):
-        with interruptible_if_stuck(), streams.open_for_writing(path) as file:
+        with allow_interrupts_if_blocked(), streams.open_for_writing(path) as file:
             yield file
         return
     target = Path(os.path.realpath(path))
@@ -84,10 +84,10 @@ def replacing(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
             ) from error
         raise
     finally:
-        remove(temporary)
+        remove_if_possible(temporary)
 
 
-def remove(path: StrPath) -> None:
+def remove_if_possible(path: StrPath) -> None:
     """Remove a file that is harmless if left, ignoring any failure."""
     with suppress(OSError):
         _call_with_retries(os.remove, path)

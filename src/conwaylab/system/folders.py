@@ -25,7 +25,7 @@ def data_folder() -> Path:
     return _require_home(lambda: platformdirs.user_data_path("conwaylab", appauthor=False))
 
 
-def listed_in(variable: str) -> list[str]:
+def paths_in_variable(variable: str) -> list[str]:
     """Return the paths in an environment variable that has the same format as PATH."""
     entries = os.environ.get(variable, "").split(os.pathsep)
     return [os.path.expanduser(entry.strip('"')) for entry in entries if entry]

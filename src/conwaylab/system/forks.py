@@ -2,10 +2,10 @@
 
 A forked child has only the thread that forked. Whatever the other threads were changing stays half
 changed, and their locks are never released. To prevent this, each thread has a lock here, which it
-holds during such work by means of `unforked`, and a fork first acquires every thread's lock.
+holds during such work by means of `defer_forks`, and a fork first acquires every thread's lock.
 
-`unforked` returns the lock itself and not a context manager written in Python, because Ctrl-C could
-interrupt a Python `__exit__` before it had released the lock.
+`defer_forks` returns the lock itself and not a context manager written in Python, because Ctrl-C
+could interrupt a Python `__exit__` before it had released the lock.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ class _ThreadLock(threading.local):
 _this_thread = _ThreadLock()
 
 
-def unforked() -> AbstractContextManager[bool]:
+def defer_forks() -> AbstractContextManager[bool]:
     """Return a context manager that makes any fork wait until its block has ended.
 
     Acquire any lock that may be held for a long time before entering the block, or a fork will wait
@@ -58,8 +58,8 @@ def unforked() -> AbstractContextManager[bool]:
 
 
 @contextmanager
-def forkable() -> Iterator[None]:
-    """Allow forks during part of an `unforked` block in which no data is half changed."""
+def allow_forks() -> Iterator[None]:
+    """Allow forks during part of an `defer_forks` block in which no data is half changed."""
     depth = 0
     try:
         while _this_thread.lock._is_owned():
@@ -71,18 +71,18 @@ def forkable() -> Iterator[None]:
             _this_thread.lock.acquire()
 
 
-def unlock_in_children(owner: _HasLock) -> None:
+def reset_lock_after_fork(owner: _HasLock) -> None:
     """Give `owner` a new `lock` in each forked child, where the old one's holder may not exist."""
     _lock_owners.add(owner)
 
 
-def before_forks(callback: Callable[[], None]) -> None:
-    """Register `callback` to run before each fork, once no other thread is inside `unforked`."""
+def call_before_fork(callback: Callable[[], None]) -> None:
+    """Register `callback` to run before each fork, once no other thread is inside `defer_forks`."""
     _fork_callbacks.append(callback)
 
 
 def _before_fork() -> None:
-    """Wait until no other thread is inside `unforked`, and then run the registered callbacks."""
+    """Wait until no other thread is inside `defer_forks`, and then run the registered callbacks."""
     _locks_held_by_fork.enter_context(_fork_gate)
     for lock in list(_thread_locks):
         _locks_held_by_fork.enter_context(lock)

@@ -1,9 +1,9 @@
 """Controls when and how long jobs are interrupted.
 
-`endings_as_ctrl_c` makes the termination signals (SIGTERM, SIGHUP and SIGBREAK) act like Ctrl-C, so
-that a command has only one way of stopping. `uninterrupted` defers Ctrl-C during work that must be
-finished. Python delivers signals only to the main thread, so jobs on other threads poll
-`check_cancelled` instead.
+`treat_termination_as_ctrl_c` makes the termination signals (SIGTERM, SIGHUP and SIGBREAK) act like
+Ctrl-C, so that a command has only one way of stopping. `defer_interrupts` defers Ctrl-C during work
+that must be finished. Python delivers signals only to the main thread, so jobs on other threads
+poll `check_cancelled` instead.
 """
 
 import signal
@@ -23,7 +23,7 @@ _received_signals: list[int] = []
 
 
 @contextmanager
-def endings_as_ctrl_c() -> Iterator[None]:
+def treat_termination_as_ctrl_c() -> Iterator[None]:
     """Treat the termination signals as Ctrl-C in this block, which should enclose a whole command.
 
     No second KeyboardInterrupt is raised while the first is being handled, because that is when
@@ -44,7 +44,7 @@ def endings_as_ctrl_c() -> Iterator[None]:
             handler(signal.SIGINT, frame)
 
     def on_ctrl_c(*_: object) -> None:
-        if (_received_signals or not ignores_ctrl_c) and not is_stopping():
+        if (_received_signals or not ignores_ctrl_c) and not is_handling_interrupt():
             raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, on_ctrl_c)
@@ -56,16 +56,16 @@ def endings_as_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C would now only disturb the clean-up.
         for number in termination_signals:
             signal.signal(number, signal.SIG_DFL)
-        if received := ending_signal():
+        if received := termination_signal():
             signal.raise_signal(received)
 
 
-def ending_signal() -> int | None:
+def termination_signal() -> int | None:
     """Return the first termination signal that has been treated as Ctrl-C, or None."""
     return next(iter(_received_signals), None)
 
 
-def is_stopping() -> bool:
+def is_handling_interrupt() -> bool:
     """Return whether this thread is handling a KeyboardInterrupt, or an error raised during one."""
     error = sys.exception()
     while error and not isinstance(error, KeyboardInterrupt):
@@ -102,10 +102,11 @@ def _current_handler() -> Any:
 
 
 @contextmanager
-def uninterrupted(on_interrupt: Callable[[], object] | None = None) -> Iterator[None]:
+def defer_interrupts(on_interrupt: Callable[[], object] | None = None) -> Iterator[None]:
     """Defer Ctrl-C until the end of this block. The first Ctrl-C calls `on_interrupt` at once.
 
-    The block has no effect inside another `uninterrupted` block, or on any thread but the main one.
+    The block has no effect inside another `defer_interrupts` block, or on any thread but the main
+    one.
     """
     handler = _current_handler()
     if not callable(handler) or isinstance(handler, _DeferringHandler):
@@ -120,8 +121,8 @@ def uninterrupted(on_interrupt: Callable[[], object] | None = None) -> Iterator[
 
 
 @contextmanager
-def interruptible() -> Iterator[None]:
-    """Allow Ctrl-C in part of an `uninterrupted` block, such as a wait that is safe to leave."""
+def allow_interrupts() -> Iterator[None]:
+    """Allow Ctrl-C in part of an `defer_interrupts` block, such as a wait that is safe to leave."""
     if not isinstance(deferring := _current_handler(), _DeferringHandler):
         yield
         return
@@ -133,8 +134,8 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def interruptible_if_stuck() -> Iterator[None]:
-    """Let Ctrl-C end a write that is blocked, as on a pipe, inside an `uninterrupted` block.
+def allow_interrupts_if_blocked() -> Iterator[None]:
+    """Let Ctrl-C end a write that is blocked, as on a pipe, inside an `defer_interrupts` block.
 
     Once this block has lasted `_STUCK_SECONDS`, a new Ctrl-C raises InterruptedError in it.
     """
@@ -164,7 +165,7 @@ class _CancellationState(threading.local):
 _this_thread = _CancellationState()
 
 
-def cancel_with(event: threading.Event) -> None:
+def set_cancel_event(event: threading.Event) -> None:
     """Make `check_cancelled` raise in the calling thread once `event` is set."""
     _this_thread.cancel_event = event
 

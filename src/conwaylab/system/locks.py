@@ -14,7 +14,7 @@ class FileInUse(Exception):
 
 
 @contextmanager
-def locked(path: StrPath) -> Iterator[None]:
+def hold_file_lock(path: StrPath) -> Iterator[None]:
     """Hold the lock for `path` during this block, or raise FileInUse if another job holds it.
 
     The file itself is replaced at each save, so the lock is a separate file in the data folder. If

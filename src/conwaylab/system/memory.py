@@ -19,11 +19,11 @@ def free_memory() -> int:
     """Return the bytes of free memory, within any limit on the container or the address space."""
     import psutil
 
-    headrooms = container_room(cgroups.ROOT, cgroups.own_groups("memory"))
-    return max(min(psutil.virtual_memory().available, address_room(), *headrooms), 0)
+    headrooms = cgroup_free_memory(cgroups.ROOT, cgroups.own_groups("memory"))
+    return max(min(psutil.virtual_memory().available, free_address_space(), *headrooms), 0)
 
 
-def address_room() -> int:
+def free_address_space() -> int:
     """Return the bytes of address space that can still be reserved, under `ulimit -v`.
 
     With no such limit, return `sys.maxsize`.
@@ -38,11 +38,11 @@ def address_room() -> int:
     return sys.maxsize
 
 
-def container_room(root: Path, groups: list[str]) -> list[int]:
+def cgroup_free_memory(root: Path, groups: list[str]) -> list[int]:
     """Return the bytes left under the memory limit of each control group that has one."""
     headrooms = []
     for mount, limit_file, usage_file, cache_key in _CGROUP_FILES:
-        for folder in cgroups.folders(root / mount, groups):
+        for folder in cgroups.group_folders(root / mount, groups):
             with suppress(OSError, ValueError):
                 limit = int((folder / limit_file).read_text())
                 usage = int((folder / usage_file).read_text())

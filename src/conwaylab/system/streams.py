@@ -81,7 +81,7 @@ def is_broken_pipe(error: BaseException | None) -> bool:
     return isinstance(error, OSError) and error.errno in codes
 
 
-def discard(stream: TextIO) -> None:
+def redirect_to_null(stream: TextIO) -> None:
     """Redirect a failed stream to the null device, so that it cannot fail again at exit."""
     with suppress(OSError), open(os.devnull, "wb") as null_device:
         os.dup2(null_device.fileno(), stream.fileno())

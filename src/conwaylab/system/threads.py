@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from conwaylab.system import cgroups
 
 if TYPE_CHECKING:
-    from conwaylab.system.workers import Workers
+    from conwaylab.system.workers import WorkerPool
 
 Result = TypeVar("Result")
 
@@ -40,7 +40,7 @@ def _container_cores() -> list[int]:
     groups = cgroups.own_groups("cpu")
     cores = []
     for mount, names in _QUOTA_FILES:
-        for folder in cgroups.folders(cgroups.ROOT / mount, groups):
+        for folder in cgroups.group_folders(cgroups.ROOT / mount, groups):
             with suppress(OSError, ValueError):
                 words = " ".join((folder / name).read_text() for name in names).split()
                 quota, period = map(int, words)
@@ -49,8 +49,8 @@ def _container_cores() -> list[int]:
     return cores
 
 
-class Yielder:
-    """A Yielder wraps the system call that gives up the rest of a thread's time slice.
+class ThreadYield:
+    """A ThreadYield wraps the system call that gives up the rest of a thread's time slice.
 
     Python calls the object itself, and machine code calls the function at `self.address`.
     """
@@ -66,13 +66,13 @@ class Yielder:
         return int(self._function())
 
 
-def together(work: Callable[[int], Result], parts: int) -> list[Result]:
+def run_in_parallel(work: Callable[[int], Result], parts: int) -> list[Result]:
     """Call `work(part)` for each part in `range(parts)` in parallel, and return the results.
 
     Part 0 runs on the calling thread. The others may have to queue for a free thread, so no part
     may wait for a part that has not started.
     """
-    futures = [_workers(os.getpid()).submit(work, part) for part in range(1, parts)]
+    futures = [_worker_pool(os.getpid()).submit(work, part) for part in range(1, parts)]
     try:
         first = work(0)
     finally:
@@ -81,14 +81,16 @@ def together(work: Callable[[int], Result], parts: int) -> list[Result]:
     return [first, *rest]
 
 
-def share(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
+def run_range_in_parallel(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
     """Split `range(items)` into equal parts, and call `work(part, start, stop)` in parallel."""
-    together(lambda part: work(part, items * part // parts, items * (part + 1) // parts), parts)
+    run_in_parallel(
+        lambda part: work(part, items * part // parts, items * (part + 1) // parts), parts
+    )
 
 
 @cache
-def _workers(pid: int) -> "Workers":
+def _worker_pool(pid: int) -> "WorkerPool":
     """Return the thread pool for process `pid`. A forked child cannot use its parent's threads."""
-    from conwaylab.system.workers import Workers
+    from conwaylab.system.workers import WorkerPool
 
-    return Workers(max(core_count(), 2))
+    return WorkerPool(max(core_count(), 2))

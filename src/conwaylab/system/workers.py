@@ -13,8 +13,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from conwaylab.system.interrupts import WAIT_SECONDS, cancel_with
-from conwaylab.system.memory import address_room
+from conwaylab.system.interrupts import WAIT_SECONDS, set_cancel_event
+from conwaylab.system.memory import free_address_space
 
 Result = TypeVar("Result")
 
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 _ADDRESS_SPACE_PER_THREAD = 192 << 20
 
 
-class Workers:
+class WorkerPool:
     """This class is a pool of up to `max_threads` threads that run jobs from one queue.
 
     If no thread could be started, each job runs on the caller's thread as it is submitted.
@@ -33,7 +33,7 @@ class Workers:
         self._cancelled = threading.Event()
         self._threads: list[threading.Thread] = []
         with suppress(RuntimeError):  # The system may refuse to start another thread.
-            for _ in range(min(max_threads, address_room() // _ADDRESS_SPACE_PER_THREAD)):
+            for _ in range(min(max_threads, free_address_space() // _ADDRESS_SPACE_PER_THREAD)):
                 thread = threading.Thread(target=self._run_jobs, name="conwaylab", daemon=True)
                 thread.start()
                 self._threads.append(thread)
@@ -66,13 +66,13 @@ class Workers:
 
     def _run_jobs(self) -> None:
         """Run jobs from the queue, on one of the pool's threads, until the pool is closed."""
-        cancel_with(self._cancelled)
+        set_cancel_event(self._cancelled)
         while (job := self._jobs.get()) and not self._cancelled.is_set():
             job()
             del job  # Otherwise the job's buffers would stay alive until the next job arrives.
 
 
-def in_background(work: Callable[[], Result]) -> Future[Result]:
+def run_in_background(work: Callable[[], Result]) -> Future[Result]:
     """Start `work` on a new thread that does not delay the program's exit. Return its future."""
     future: Future[Result] = Future()
     future.set_running_or_notify_cancel()

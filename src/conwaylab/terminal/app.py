@@ -25,10 +25,10 @@ from conwaylab.core.errors import LifeError, RunError, printable, quoted
 from conwaylab.core.messages import text_for
 from conwaylab.player.autosave import POLL_SECONDS, Autosave
 from conwaylab.player.player import Player
-from conwaylab.system.interrupts import ending_signal, uninterrupted
+from conwaylab.system.interrupts import defer_interrupts, termination_signal
 from conwaylab.terminal.controls import Controls
 from conwaylab.terminal.keyboard import terminal_input
-from conwaylab.terminal.lines import footer_height, screen_lines
+from conwaylab.terminal.screen import footer_height, screen_lines
 from conwaylab.terminal.view import TerminalView
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World
@@ -54,7 +54,7 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
 
     # Textual can wait for ever to write to a terminal that has hung up.
     watchdog = threading.Timer(_STUCK_SECONDS, _save_and_exit, [autosave])
-    with uninterrupted(on_interrupt=stop):
+    with defer_interrupts(on_interrupt=stop):
         try:
             with terminal_input():
                 app.run()
@@ -74,7 +74,7 @@ def _save_and_exit(autosave: Autosave) -> None:
     try:
         autosave.save_last(is_player_free=False)
     finally:
-        os._exit(128 + (ending_signal() or signal.SIGINT))
+        os._exit(128 + (termination_signal() or signal.SIGINT))
 
 
 class PlayerApp(App[None]):

@@ -16,15 +16,15 @@ from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.messages import join_messages, text_for
-from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.player import works
+from conwaylab.core.validation.numbers import parse_count, parse_pair
+from conwaylab.player import recent_works
 from conwaylab.player.autosave import Autosave
-from conwaylab.player.cursor import Cursor
+from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
-from conwaylab.player.refitting import doubt_about
+from conwaylab.player.settings import doubt_about
 from conwaylab.rules.registry import parse_rule_and_board
-from conwaylab.system.workers import in_background
-from conwaylab.terminal.sheets import AutosaveList, KeyList, ListScreen, StateList
+from conwaylab.system.workers import run_in_background
+from conwaylab.terminal.list_screens import AutosaveList, KeyList, ListScreen, StateList
 from conwaylab.terminal.view import TerminalView
 from conwaylab.world.saving import save_document
 from conwaylab.world.settings import Pair
@@ -246,20 +246,20 @@ class Controls:
     def announce_latest_autosave(self) -> None:
         """Look up the newest autosaved work in the background, and mention it in a notice."""
 
-        def mention(work: works.Summary | None) -> None:
+        def mention(work: recent_works.Summary | None) -> None:
             self.notice = f"Your work was autosaved on {work.time}: A lists it." if work else ""
 
-        self._watch_task("", in_background(works.newest), mention)
+        self._watch_task("", run_in_background(recent_works.newest), mention)
 
     def _list_autosaves(self) -> None:
-        def show(summaries: list[works.Summary]) -> None:
+        def show(summaries: list[recent_works.Summary]) -> None:
             if not summaries:
                 raise LifeError("there are no autosaved works yet")
             self.list_screen = AutosaveList(
-                summaries, lambda name: self.player.resume(works.read(name))
+                summaries, lambda name: self.player.resume(recent_works.read(name))
             )
 
-        self._watch_task("Looking for works...", in_background(self.autosave.listing), show)
+        self._watch_task("Looking for works...", run_in_background(self.autosave.listing), show)
 
     def _copy_rle(self, rle: str) -> None:
         self._copy_to_clipboard(rle)

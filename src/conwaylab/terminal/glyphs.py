@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core.rule import Colour, Rule, Shade
+from conwaylab.core.rule import Colour, Rule, StateStyle
 from conwaylab.render import text
 from conwaylab.render.colours import Theme
 from conwaylab.render.text import Characters
@@ -41,7 +41,7 @@ PALETTE = (
     (110, 235, 215),  # LIVE_NEIGHBOUR
     (90, 220, 140),  # FLOATING
     _THEME.live,  # LIVE
-    *(_THEME.colour(Shade("dying", age / (DYING_SHADES - 1))) for age in range(DYING_SHADES)),
+    *(_THEME.colour(StateStyle("dying", age / (DYING_SHADES - 1))) for age in range(DYING_SHADES)),
     *product(_CUBE_LEVELS, repeat=3),
 )
 
@@ -69,7 +69,7 @@ def _nearest_index(colour: Colour) -> int:
     )
 
 
-def _shade_index(shade: Shade) -> int:
+def _shade_index(shade: StateStyle) -> int:
     """Return the palette index for the way in which a rule wants a state to look."""
     if shade.kind == "dead":
         return 0
@@ -151,7 +151,7 @@ def _draw_braille(cell_colours: PaletteIndices, backgrounds: PaletteIndices) -> 
     lowest = np.where(cell_colours, cell_colours, np.uint8(255)).reshape(shape).min((1, 3))
     foreground = np.where(lowest == 255, np.uint8(LIVE), lowest)
     return CharacterGrid(
-        text.braille(cell_colours), foreground, backgrounds.reshape(shape).max((1, 3))
+        text.braille_characters(cell_colours), foreground, backgrounds.reshape(shape).max((1, 3))
     )
 
 

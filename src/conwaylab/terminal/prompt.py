@@ -9,7 +9,7 @@ import re
 import sys
 
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.render.text import heading, picture
+from conwaylab.render.text import draw_world, generation_heading
 from conwaylab.world.world import World, simulation_of
 
 _CELL_PATTERN = re.compile(r"[(\[]?\s*([-+]?[0-9]{1,30})(?:\s*,\s*|\s+)([-+]?[0-9]{1,30})\s*[)\]]?")
@@ -23,7 +23,7 @@ def run_prompt(world: World, ask_for_cells: bool = True) -> None:
     if not width or not height:
         raise LifeError("life prompt needs a board with a width and a height, such as --size 10x10")
     # Drawing now refuses a board that is too large to draw, before the user has typed anything.
-    picture(simulation_of(world), "boxed", None)
+    draw_world(simulation_of(world), "boxed", None)
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.closed:
         _tolerate_bad_bytes(sys.stdin)
     has_more_input = _ask_for_cells(world, width, height) if ask_for_cells else True
@@ -77,4 +77,4 @@ def _ask_whether_to_step() -> bool:
 
 def _print_world(world: World) -> None:
     simulation = simulation_of(world)
-    print(f"\n{heading(simulation)}\n{picture(simulation, 'boxed', None)[0]}")
+    print(f"\n{generation_heading(simulation)}\n{draw_world(simulation, 'boxed', None)[0]}")

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import UserMessage, text_for
-from conwaylab.player.cursor import Cursor
-from conwaylab.player.gestures import Gesture
-from conwaylab.system.workers import in_background
+from conwaylab.player.input.cursor import Cursor
+from conwaylab.player.input.gestures import Gesture
+from conwaylab.system.workers import run_in_background
 from conwaylab.web.messages import Header
 from conwaylab.world.settings import Pair
 
@@ -69,7 +69,7 @@ class Client:
                 header, payload = complaint(error), b""
             self.send(header | request, payload)
 
-        self.jobs.append(in_background(reply))
+        self.jobs.append(run_in_background(reply))
 
 
 def complaint(error: BaseException) -> Header:

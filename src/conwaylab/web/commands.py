@@ -8,10 +8,10 @@ from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import join_messages
-from conwaylab.core.numbers import parse_count, parse_pair
-from conwaylab.player.gestures import Gesture, Stroke, grab
+from conwaylab.core.validation.numbers import parse_count, parse_pair
+from conwaylab.player.input.gestures import Gesture, Stroke, grab
 from conwaylab.player.player import Player
-from conwaylab.player.refitting import doubt_about, suggested_size
+from conwaylab.player.settings import doubt_about, suggested_size
 from conwaylab.render.painter import Crop
 from conwaylab.web import reports
 from conwaylab.web.client import Client

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from conwaylab.core.errors import LifeError
 from conwaylab.player.autosave import POLL_SECONDS, Autosave
-from conwaylab.player.cursor import Cursor
+from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.web import commands, recent

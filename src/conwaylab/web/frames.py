@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import described
+from conwaylab.core.board import describe_board
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.rules.names import common_name
@@ -115,7 +115,7 @@ def _status(player: Player) -> Header:
         "population": str(world.population),
         "rule": world.rule,
         "ruleName": common_name(world.rule),
-        "board": described(board),
+        "board": describe_board(board),
         "size": f"{board.width}x{board.height}" if board else "",
         "edges": world.edges,
         "isRunning": player.is_running,

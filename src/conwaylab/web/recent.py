@@ -3,11 +3,11 @@
 from concurrent.futures import Future
 
 from conwaylab.core.errors import LifeError
-from conwaylab.player import works
+from conwaylab.player import recent_works
 from conwaylab.player.autosave import Autosave
 from conwaylab.player.player import Player
-from conwaylab.player.works import Summary
-from conwaylab.system.workers import in_background
+from conwaylab.player.recent_works import Summary
+from conwaylab.system.workers import run_in_background
 from conwaylab.web.client import Client, Reply
 from conwaylab.web.messages import Message
 from conwaylab.web.reports import work_card
@@ -22,7 +22,7 @@ class Recent:
         self._player, self._autosave = player, autosave
         self._offer: Future[Summary | None] | None = None
         if autosave:
-            self._offer = in_background(works.newest)
+            self._offer = run_in_background(recent_works.newest)
 
     def make_offer(self, client: Client) -> None:
         def send(offer: Future[Summary | None]) -> None:
@@ -39,7 +39,7 @@ class Recent:
             return
         if kind == "restore":
             name = message.text("text") if message.has("text") else self._offered()
-            self._player.resume(works.read(name))
+            self._player.resume(recent_works.read(name))
         self._offer = None
 
     def _offered(self) -> str:
@@ -48,5 +48,5 @@ class Recent:
         return work.name
 
     def _listing(self) -> Reply:
-        found = self._autosave.listing() if self._autosave else works.recent()
+        found = self._autosave.listing() if self._autosave else recent_works.recent()
         return {"type": "recent", "rows": [work_card(work) for work in found]}, b""

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from conwaylab import formats
 from conwaylab.analysis.reporting import rule_note
 from conwaylab.catalog import lookup
-from conwaylab.catalog.entries import Filed
+from conwaylab.catalog.entries import CollectionEntry
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import is_apgcode
-from conwaylab.player.works import Summary
+from conwaylab.player.recent_works import Summary
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
@@ -35,7 +35,7 @@ _DRAWING_SECONDS = 0.05
 _LARGEST_DRAWN_FILE = 2 << 20
 _MOST_FILE_PICTURES = 4096
 
-_file_pictures: dict[Filed, str] = {}
+_file_pictures: dict[CollectionEntry, str] = {}
 
 
 @lru_cache(1024)
@@ -58,7 +58,7 @@ def library(words: str) -> Reply:
     rows, files, is_whole = [], 0, True
     found, deadline = lookup.find(words), 0.0
     for entry in found:
-        if not isinstance(entry, Filed):
+        if not isinstance(entry, CollectionEntry):
             name, note, picture = entry.name, entry.kind, _thumbnail(entry.name)
         elif (files := files + 1) <= _LIBRARY_FILES:
             name = note = entry.full_name
@@ -75,7 +75,7 @@ def library(words: str) -> Reply:
     return {"type": "library", "words": words, "rows": rows, "more": more, "whole": is_whole}, b""
 
 
-def _draw_file(entry: Filed) -> None:
+def _draw_file(entry: CollectionEntry) -> None:
     if len(_file_pictures) > _MOST_FILE_PICTURES:
         _file_pictures.clear()
     picture = ""

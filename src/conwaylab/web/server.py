@@ -14,7 +14,7 @@ import uvicorn
 
 from conwaylab.core.errors import LifeError, RunError, printable
 from conwaylab.system.interrupts import WAIT_SECONDS
-from conwaylab.system.workers import in_background
+from conwaylab.system.workers import run_in_background
 from conwaylab.web.app import make_app
 from conwaylab.web.editor import Editor
 from conwaylab.web.messages import MESSAGE_BYTES
@@ -26,7 +26,7 @@ def serve(world: World, port: int | None, open_browser: bool) -> None:
     with running(world, port, True) as address:
         print(address, flush=True)
         if open_browser:
-            in_background(lambda: webbrowser.open(address))
+            run_in_background(lambda: webbrowser.open(address))
         while True:
             time.sleep(WAIT_SECONDS)
 

@@ -10,18 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from conwaylab.core.arguments import are_positions, as_array, as_flag, highest, whole_states
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.caching import cached_property
-from conwaylab.core.errors import ENGINE_CANNOT, DoesNotFit, LifeError, quoted
-from conwaylab.core.memory import require_memory
-from conwaylab.core.numbers import whole
+from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, DoesNotFit, LifeError, quoted
 from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
+from conwaylab.core.validation.arrays import (
+    are_positions,
+    as_array,
+    as_flag,
+    as_states_allowing_floats,
+    fast_max,
+)
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.core.validation.numbers import as_integer
 from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.foreign import ForeignArray, as_foreign
-from conwaylab.engines.protocol import BoardStepper, Device, DeviceArray, Setup
+from conwaylab.engines.protocol import BoardStepper, Device, DeviceArray, EngineSetup
 from conwaylab.engines.registry import AUTO, board_stepper, candidates, devices, engine_named
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
@@ -49,9 +55,9 @@ class _Request:
         device: str | None,
         complement: bool,
     ) -> None:
-        count = whole(generations, "generations", 0)
+        count = as_integer(generations, "generations", 0)
         rule, board = parse_rule_and_board(LIFE if given_rule is None else given_rule)
-        self.setup = Setup(stepped_rule(rule, complement), _board_for(shape, board, edges))
+        self.setup = EngineSetup(stepped_rule(rule, complement), _board_for(shape, board, edges))
         if rule.states - 1 > _HIGHEST_HELD.get(type_name, 255):
             raise LifeError(
                 f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
@@ -116,7 +122,7 @@ def evolve(
         if foreign := as_foreign(array):
             request = _request(foreign.shape, foreign.type_name, *options)
             return _step_foreign(foreign, request)
-    states, dtype = whole_states(cells := as_array(array)), cells.dtype
+    states, dtype = as_states_allowing_floats(cells := as_array(array)), cells.dtype
     request = _request(states.shape, dtype.type.__name__, *options)
     result = _step_on_host(states, request, request.device)
     return result.view(dtype) if dtype.itemsize == 1 else result.astype(dtype)
@@ -171,7 +177,7 @@ def _step_device_array(
             if result is None:
                 require_state(int(cells.max()), request.setup.rule)
             return foreign.cast(result, foreign.type_name)
-        except ENGINE_CANNOT:
+        except ENGINE_FALLBACK_ERRORS:
             if request.device:
                 raise
     return _step_through_host(foreign, cells, request, request.device)
@@ -190,7 +196,7 @@ def _step_on_host(states: States, request: _Request, device: Device | None) -> S
     setup, frames = request.setup, request.frames
     if not request.size:
         return np.zeros(request.shape, np.uint8)
-    require_state(highest(states), setup.rule)
+    require_state(fast_max(states), setup.rule)
     require_memory(request.size, "the result")
     boards = states.reshape(request.boards_shape)
     if not device:
@@ -202,12 +208,12 @@ def _step_on_host(states: States, request: _Request, device: Device | None) -> S
     return result.reshape(request.shape)
 
 
-def _step_on_device(device: Device, setup: Setup, generations: int, boards: States) -> States:
+def _step_on_device(device: Device, setup: EngineSetup, generations: int, boards: States) -> States:
     last_frame = range(generations, generations + 1)
     return device.step_host_array(boards, last_frame, setup).reshape(boards.shape)
 
 
-def _step_one_by_one(setup: Setup, frames: range, boards: States) -> States:
+def _step_one_by_one(setup: EngineSetup, frames: range, boards: States) -> States:
     stepper = Stepper(Pattern(), 0, setup, AUTO)
     result = np.empty((len(frames), *boards.shape), np.uint8)
     for number, board in enumerate(boards):

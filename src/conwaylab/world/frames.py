@@ -5,10 +5,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from conwaylab.core.arguments import converted
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, stretched
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.validation.arrays import array_protocol_result
 from conwaylab.pickling import PickledByTag
 
 
@@ -27,4 +27,4 @@ class Frame(PickledByTag):
         return self.pattern.to_numpy(whole if window is None else window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return converted(self.to_numpy(), dtype, copy)
+        return array_protocol_result(self.to_numpy(), dtype, copy)

@@ -6,8 +6,9 @@ from typing import IO, Any
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
-from conwaylab.core.files import atomic_write, file_name
-from conwaylab.core.pattern import Pattern, highest_state, tag_of
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.pattern import Pattern, tag_of
+from conwaylab.files.access import atomic_write, file_name
 from conwaylab.system.files import StrPath
 from conwaylab.world.settings import document_of_pattern, require_fit
 
@@ -43,9 +44,9 @@ def chosen_format(name: str, format: str | None) -> str:
 def encoded(document: Document, format: str, cell_size: int | None) -> tuple[bytes, list[str]]:
     """A file's bytes, and what they could not hold."""
     if format in FILMS:
-        from conwaylab.render.recorder import still_film
+        from conwaylab.render.recorder import single_frame_animation
 
-        return still_film(document, format, cell_size), []
+        return single_frame_animation(document, format, cell_size), []
     if format in PICTURES:
         from conwaylab.render import image, svg
 

@@ -9,18 +9,25 @@ from typing import Any
 import numpy as np
 
 from conwaylab.core import limits
-from conwaylab.core.arguments import as_flag
 from conwaylab.core.b0 import with_rule
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, as_text, quoted
-from conwaylab.core.numbers import pair, parse_bytes, parse_density, real, whole
-from conwaylab.core.pattern import Pattern, cells_under, highest_state, moved_to, tag_of
+from conwaylab.core.operations.patterns import highest_state, shift_to
+from conwaylab.core.operations.soup import Soup
+from conwaylab.core.pattern import Pattern, cells_for_rule, tag_of
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_tag import joined
-from conwaylab.core.soup import Soup
-from conwaylab.engines.protocol import Setup
+from conwaylab.core.rule_tag import merge_tags
+from conwaylab.core.validation.arrays import as_flag
+from conwaylab.core.validation.numbers import (
+    as_float,
+    as_integer,
+    as_integer_pair,
+    parse_bytes,
+    parse_density,
+)
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 
@@ -29,7 +36,7 @@ Pair = tuple[int, int]
 
 def shared_rule(patterns: Iterable[Pattern]) -> Rule:
     """Return the rule that these came from, or Life if none has one. They must not disagree."""
-    tag = joined(map(tag_of, patterns))
+    tag = merge_tags(map(tag_of, patterns))
     return tag.rule if tag else LIFE
 
 
@@ -50,7 +57,7 @@ def document_of_pattern(
         parsed = tag.rule if tag else LIFE
     else:
         parsed, suffix = parse_rule_and_board(rule)
-    document = Document(cells_under(pattern, parsed), parsed.complemented, suffix or board)
+    document = Document(cells_for_rule(pattern, parsed), parsed.complemented, suffix or board)
     if size is not None or edges is not None:
         document = with_settings(document, None, size, edges)
     if document.board and document.board.is_finite:
@@ -71,7 +78,7 @@ def with_settings(
     board = suffix or document.board
     edges = as_edges(edges)
     if size is not None:
-        size = pair(size, "a board's size", 1)
+        size = as_integer_pair(size, "a board's size", 1)
     if edges == "open":
         if size:
             raise LifeError("the open plane has no size: leave out the size, or choose other edges")
@@ -101,12 +108,12 @@ def refitted(before: Document, after: Document) -> Document:
 
 def centred(pattern: Pattern, board: Board) -> Pattern:
     _, _, width, height = pattern.bounds or (0, 0, 0, 0)
-    return moved_to(pattern, *board.centre(width, height))
+    return shift_to(pattern, *board.centre(width, height))
 
 
 def centred_soup(size: Pair, density: object, seed: int, board: Board | None) -> Soup:
     """A random rectangle, centred if there is a board."""
-    width, height = pair(size, "a random region's size", 1)
+    width, height = as_integer_pair(size, "a random region's size", 1)
     x, y = board.centre(width, height) if board else (0, 0)
     if board and not board.holds(Rect(x, y, width, height)):
         raise LifeError(f"a {width}x{height} region does not fit on the {board.describe()}")
@@ -114,7 +121,7 @@ def centred_soup(size: Pair, density: object, seed: int, board: Board | None) ->
 
 
 def soup_in(area: Rect, density: object, seed: int) -> Soup:
-    return Soup(area, parse_density(density), whole(seed, "seed", 0))
+    return Soup(area, parse_density(density), as_integer(seed, "seed", 0))
 
 
 def random_seed() -> int:
@@ -143,7 +150,7 @@ def stepped_rule(rule: Rule, complement: bool) -> Rule:
 
 def as_timeout(timeout: float | None) -> float:
     """Seconds, which are infinite for None."""
-    seconds = math.inf if timeout is None else real(timeout)
+    seconds = math.inf if timeout is None else as_float(timeout)
     if not seconds >= 0:
         raise LifeError(f"timeout must be 0 or more seconds, not {quoted(timeout)}")
     return seconds
@@ -157,10 +164,10 @@ def as_comments(comments: Any) -> list[str]:
     return [as_text(line, "a comment") for line in comments]
 
 
-def engine_setup(document: Document, threads: int | None, memory: int | str | None) -> Setup:
-    return Setup(
+def engine_setup(document: Document, threads: int | None, memory: int | str | None) -> EngineSetup:
+    return EngineSetup(
         document.rule,
         document.board,
-        None if threads is None else min(whole(threads, "threads", 1), limits.THREADS),
+        None if threads is None else min(as_integer(threads, "threads", 1), limits.THREADS),
         None if memory is None else max(parse_bytes(memory), 1),
     )

@@ -16,16 +16,17 @@ import numpy as np
 
 from conwaylab.core.b0 import is_outside_alive, phases_on
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board, described, stretched
+from conwaylab.core.board import Board, describe_board, stretched
 from conwaylab.core.document import Document
-from conwaylab.core.numbers import whole
-from conwaylab.core.pattern import Pattern, from_places, listing_of, rectangle
+from conwaylab.core.operations.conversions import from_positions, rectangle, sorted_cells_of
+from conwaylab.core.operations.soup import Soup
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Nearby, Rule, Surroundings
-from conwaylab.core.soup import Soup
-from conwaylab.engines.protocol import Setup
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.engines.optional_methods import Counts
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.registry import AUTO, engine_named, engines_soup
-from conwaylab.engines.shortcuts import Counts
-from conwaylab.system.forks import unforked, unlock_in_children
+from conwaylab.system.forks import defer_forks, reset_lock_after_fork
 from conwaylab.world import settings
 from conwaylab.world.journal import Journal
 from conwaylab.world.settings import Pair
@@ -55,7 +56,7 @@ class Simulation:
         self.comments = list(document.comments)
         self.journal: Journal | None = None
         self.lock = threading.RLock()
-        unlock_in_children(self)
+        reset_lock_after_fork(self)
 
     @property
     def rule(self) -> Rule:
@@ -90,12 +91,12 @@ class Simulation:
 
     @property
     def population(self) -> int:
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             return self._cells().population()
 
     @property
     def bounds(self) -> Rect | None:
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             return self._cells().bounds()
 
     @property
@@ -106,7 +107,7 @@ class Simulation:
 
     @property
     def pattern(self) -> Pattern:
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             return self._cells().pattern()
 
     def _cells(self) -> Stepper:
@@ -117,19 +118,19 @@ class Simulation:
         if not self.journal and len(edits) <= _MOST_EDITS and self._stepper.set_states(edits):
             edits.clear()
         else:
-            cells = self._stepper.pattern() - from_places(list(edits))
+            cells = self._stepper.pattern() - from_positions(list(edits))
             for state in set(edits.values()) - {0}:
-                cells |= from_places([cell for cell in edits if edits[cell] == state], state)
+                cells |= from_positions([cell for cell in edits if edits[cell] == state], state)
             self.set_cells(cells)
         return self._stepper
 
     def raster(self, view: Rect, zoom: int = 0) -> States:
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             return self._cells().raster(view, zoom)
 
     def states_at(self, cells: Sequence[Pair]) -> list[int]:
         """The cells must be on the board."""
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             states, edits = self._stepper.states_at(cells), self._edits
             return list(map(edits.get, cells, states)) if edits else states
 
@@ -172,7 +173,7 @@ class Simulation:
         return np.block(parts)[np.ix_(down, across)]
 
     def document(self) -> Document:
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             comments = tuple(settings.as_comments(self.comments))
             return Document(self.pattern, self.rule, self.board, self.generation, comments)
 
@@ -180,7 +181,7 @@ class Simulation:
         """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
         population, board = self.population, self.board
         cells = "1 cell" if population == 1 else f"{population} cells"
-        return f"{cells} alive, rule {self.rule}, {described(board)}"
+        return f"{cells} alive, rule {self.rule}, {describe_board(board)}"
 
     def copy(self) -> Simulation:
         return Simulation(self.document(), **self.options)
@@ -193,9 +194,9 @@ class Simulation:
     ) -> Simulation:
         """`take_counts` is given the counts of every generation that is made, some at a time."""
         with self.lock:
-            whole(self.generation + generations, "the generation")
+            as_integer(self.generation + generations, "the generation")
             if generations:
-                with unforked():
+                with defer_forks():
                     stepper = self._cells()
                 stepper.step(generations, timeout, take_counts)
         return self
@@ -230,9 +231,11 @@ class Simulation:
         if not pattern.bounds:
             return {}
         x, y, width, height = pattern.bounds
-        if not (small := listing_of(pattern)) or (mode == "copy" and width * height > _MOST_EDITS):
+        if not (small := sorted_cells_of(pattern)) or (
+            mode == "copy" and width * height > _MOST_EDITS
+        ):
             return None
-        cells, states = small.places(x, y), small.states.tolist()
+        cells, states = small.positions(x, y), small.states.tolist()
         if mode == "erase":
             return dict.fromkeys(cells, 0)
         if mode == "xor":
@@ -245,7 +248,7 @@ class Simulation:
     def set_cells(self, pattern: Pattern, generation: int | None = None) -> None:
         """Replace the cells, and perhaps the generation, keeping what the engine has learnt."""
         settings.require_fit(pattern, self.rule, self.board)
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             self._edits.clear()
             self._stepper.replace(pattern, self.generation if generation is None else generation)
             if self.journal:
@@ -253,19 +256,19 @@ class Simulation:
 
     def take_journal(self) -> Journal:
         """What has been set since the last call, which starts the record if it is the first."""
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             self._cells()
             journal, self.journal = self.journal or Journal(), Journal()
             return journal
 
     def adopt(self, document: Document) -> None:
         """Become what the document says, or refuse and stay as it was."""
-        with self.lock, unforked():
+        with self.lock, defer_forks():
             if (self.rule, self.board) == (document.rule, document.board):
                 self.set_cells(document.pattern, document.generation)
             else:
                 options, kind = self.options, engine_named(self._stepper.choice)
-                if kind and kind.refusal(Setup(document.rule, document.board)):
+                if kind and kind.refusal(EngineSetup(document.rule, document.board)):
                     options["engine"] = AUTO
                 self._stepper = _stepper_for(document, **options)
                 self._edits.clear()

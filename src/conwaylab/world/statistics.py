@@ -11,10 +11,10 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError
-from conwaylab.core.memory import require_memory
 from conwaylab.core.messages import Wording
-from conwaylab.core.numbers import short_number
-from conwaylab.engines.shortcuts import Counts
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.core.validation.numbers import format_number
+from conwaylab.engines.optional_methods import Counts
 from conwaylab.world.simulation import Simulation
 
 _BYTES_PER_ROW = 320
@@ -38,7 +38,7 @@ class Statistics:
     def __init__(self, simulation: Simulation, generations: int, every: int) -> None:
         if (rows := 1 + -(-generations // every)) > limits.STATISTICS_ROWS:
             text = (
-                f"the statistics would have {short_number(rows)} rows, and the limit is "
+                f"the statistics would have {format_number(rows)} rows, and the limit is "
                 f"{limits.STATISTICS_ROWS:,}: run fewer generations"
             )
             advice = f"{text}, or give a larger"

@@ -12,16 +12,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab import pickling
-from conwaylab.core.arguments import are_positions, as_cell, as_states, as_view, converted
 from conwaylab.core.b0 import as_opened, as_saved, with_true_cells
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, parse_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
-from conwaylab.core.numbers import as_length, pair, whole
-from conwaylab.core.pattern import Pattern, as_pattern, cells_under, moved_to, tagged
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.pattern import Pattern, as_pattern, cells_for_rule, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
+from conwaylab.core.validation.arrays import (
+    are_positions,
+    array_protocol_result,
+    as_cell,
+    as_raster_arguments,
+    as_states,
+)
+from conwaylab.core.validation.numbers import as_integer, as_integer_pair, as_length
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
@@ -60,7 +67,7 @@ class World:
         pattern, own_board = _pattern_and_board(cells)
         document = settings.document_of_pattern(pattern, rule, size, edges, own_board)
         if generation is not None:
-            document = replace(document, generation=whole(generation, "generation", 0))
+            document = replace(document, generation=as_integer(generation, "generation", 0))
         document = replace(document, comments=tuple(settings.as_comments(comments)))
         self._simulation = Simulation(document, engine, threads, memory)
 
@@ -130,11 +137,11 @@ class World:
     def pattern(self) -> Pattern:
         """The cells as they are now, with the rule. Assigning to it replaces only the cells."""
         with (simulation := self._simulation).lock:
-            return tagged(simulation.pattern, RuleTag.of(simulation.rule, simulation.generation))
+            return with_tag(simulation.pattern, RuleTag.of(simulation.rule, simulation.generation))
 
     @pattern.setter
     def pattern(self, pattern: Pattern) -> None:
-        self._simulation.set_cells(cells_under(as_pattern(pattern), self._simulation.rule))
+        self._simulation.set_cells(cells_for_rule(as_pattern(pattern), self._simulation.rule))
 
     @property
     def comments(self) -> list[str]:
@@ -152,7 +159,7 @@ class World:
 
         After `timeout` seconds or Ctrl-C it stops at a whole generation, which `generation` tells.
         """
-        count = whole(generations, "generations", 0)
+        count = as_integer(generations, "generations", 0)
         self._simulation.step(count, settings.as_timeout(timeout))
         return self
 
@@ -160,7 +167,7 @@ class World:
         """Advance in place as it is iterated, with a frame for the start, for each `every`th
         generation after it, and for the last.
         """
-        count, every = whole(generations, "generations", 0), whole(every, "every", 1)
+        count, every = as_integer(generations, "generations", 0), as_integer(every, "every", 1)
 
         def frames() -> Iterator[Frame]:
             yield self._frame(0)
@@ -180,7 +187,7 @@ class World:
 
         Its keys are generation, population, and the births and deaths of that one generation.
         """
-        count, every = whole(generations, "generations", 0), whole(every, "every", 1)
+        count, every = as_integer(generations, "generations", 0), as_integer(every, "every", 1)
         with self._simulation.lock:
             statistics = Statistics(self._simulation, count, every)
             statistics.step(count)
@@ -192,7 +199,7 @@ class World:
             return self.raster(self._simulation.extent if window is None else window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return converted(self.to_numpy(), dtype, copy)
+        return array_protocol_result(self.to_numpy(), dtype, copy)
 
     def text(self, symbols: str | None = None, style: str = "ascii") -> str:
         """The board, or else the bounds, as lines of text with every cell.
@@ -201,21 +208,21 @@ class World:
         for dying ones, or else one for each state. The other styles are circles, boxed, blocks and
         braille.
         """
-        from conwaylab.render.text import picture, require_style
+        from conwaylab.render.text import draw_world, require_style
 
         require_style(style)
         with self._simulation.lock:
-            return picture(self._simulation, style, None, symbols)[0]
+            return draw_world(self._simulation, style, None, symbols)[0]
 
     def __str__(self) -> str:
-        from conwaylab.render.text import printed
+        from conwaylab.render.text import draw_for_print
 
         with self._simulation.lock:
-            return printed(self._simulation) or repr(self)
+            return draw_for_print(self._simulation) or repr(self)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         """As `Pattern.raster`."""
-        return self._simulation.raster(*as_view(window, zoom))
+        return self._simulation.raster(*as_raster_arguments(window, zoom))
 
     def __getitem__(self, cell: Pair) -> int:
         return self._simulation.states_at([self._place(cell)])[0]
@@ -239,7 +246,9 @@ class World:
         return True
 
     def __setitem__(self, cell: Pair, state: int) -> None:
-        value = whole(int(state) if isinstance(state, np.bool_) else state, "a cell's state", 0)
+        value = as_integer(
+            int(state) if isinstance(state, np.bool_) else state, "a cell's state", 0
+        )
         settings.require_state(value, self._simulation.rule)
         with self._simulation.lock:
             self._simulation.set_state(self._place(cell), value)
@@ -262,8 +271,8 @@ class World:
         """
         if not isinstance(mode, str) or mode not in PASTE_MODES:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
-        pattern = cells_under(as_pattern(pattern), self._simulation.rule)
-        placed = pattern if at is None else moved_to(pattern, *pair(at, "at"))
+        pattern = cells_for_rule(as_pattern(pattern), self._simulation.rule)
+        placed = pattern if at is None else shift_to(pattern, *as_integer_pair(at, "at"))
         with self._simulation.lock:
             if mode != "erase":
                 settings.require_fit(placed, self._simulation.rule, self._simulation.board)
@@ -347,4 +356,4 @@ def _pattern_and_board(cells: Cells | None) -> tuple[Pattern, Board | None]:
         raise LifeError("World takes a Pattern or an array: for a name or text, use load()")
     states = as_states(cast(ArrayLike, cells))
     pattern = Pattern.from_numpy(states)
-    return pattern, Board("dead", *pair(states.shape[::-1], "an array's size", 1))
+    return pattern, Board("dead", *as_integer_pair(states.shape[::-1], "an array's size", 1))

@@ -10,14 +10,14 @@ import numpy as np
 from conwaylab.analysis.reporting import not_settled
 from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.compiler.clock import stepping_clock
-from conwaylab.core.arguments import are_positions
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.numbers import whole
 from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
-from conwaylab.engines.shortcuts import Counts
+from conwaylab.core.validation.arrays import are_positions
+from conwaylab.core.validation.numbers import as_integer
+from conwaylab.engines.optional_methods import Counts
 from conwaylab.engines.tiles.kind import TILES
 from conwaylab.rules.markings.rule import unmarked
 from conwaylab.system.deadline import Deadline, OutOfTime
@@ -49,7 +49,7 @@ class Budget:
     """
 
     def __init__(self, generations: int, timeout: float | None = None) -> None:
-        self.generations = whole(generations, "generations", 0)
+        self.generations = as_integer(generations, "generations", 0)
         self._deadline = Deadline(as_timeout(timeout), stepping_clock)
         self.is_timed = timeout is not None
         self.used = self._cells = 0

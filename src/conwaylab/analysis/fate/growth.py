@@ -21,17 +21,18 @@ import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import likely_periods, speed_of
-from conwaylab.analysis.separation.groups import grouped, label_groups
+from conwaylab.analysis.separation.cell_arrays import CellArrays
+from conwaylab.analysis.separation.collisions import Fleet, first_meeting, fleets_of, overlap
+from conwaylab.analysis.separation.components import grouped, label_groups
+from conwaylab.analysis.separation.envelopes import short_run
 from conwaylab.analysis.separation.names import engine_name
-from conwaylab.analysis.separation.paths import Fleet, first_meeting, fleets_of, overlap
 from conwaylab.analysis.separation.pieces import Box, Piece, bounds_of, cells_of, velocity_of
-from conwaylab.analysis.separation.sights import Sight
 from conwaylab.analysis.separation.splitting import HORIZON, REACH, split
-from conwaylab.analysis.separation.trails import short_run
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.cycles import least_period
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, placed_cells
+from conwaylab.core.operations.conversions import cell_coordinates
+from conwaylab.core.pattern import Pattern
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import Simulation
 
@@ -41,7 +42,7 @@ _MOST_CELLS = 1 << 18
 _MOST_CANDIDATES = 24
 
 
-class Engine(NamedTuple):
+class Emitter(NamedTuple):
     """`emits` counts the objects that it makes in each period."""
 
     period: int
@@ -56,7 +57,7 @@ class Engine(NamedTuple):
 
 
 class Growth(NamedTuple):
-    engines: list[Engine]
+    engines: list[Emitter]
     world: Simulation  # where the proof was made
 
     def described(self) -> str:
@@ -91,7 +92,7 @@ def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
             break
         proof = _Proof(ahead, wait // 4, budget)
         for period, later in likely_periods(ahead.copy(), lag, budget):
-            if engines := proof.engines(Sight(*placed_cells(later.pattern)), period):
+            if engines := proof.engines(CellArrays(*cell_coordinates(later.pattern)), period):
                 return Growth(engines, ahead)
         wait *= 3
     return None
@@ -102,10 +103,10 @@ class _Proof:
 
     def __init__(self, world: Simulation, gap: int, budget: Budget) -> None:
         self._world, self._rule, self._gap, self._budget = world, world.rule, gap, budget
-        self._now = Sight(*placed_cells(world.pattern))
+        self._now = CellArrays(*cell_coordinates(world.pattern))
         self._islands = list(chain(*self._now.shapes.values()))
 
-    def engines(self, later: Sight, period: int) -> list[Engine] | None:
+    def engines(self, later: CellArrays, period: int) -> list[Emitter] | None:
         windows = list(self._windows(later, period))
         if not windows or not (divided := self._divide(windows, later, period)):
             return None
@@ -130,12 +131,12 @@ class _Proof:
             made = made.without(again)
             tracks.append(_Track(path, fleets_of(new, velocity)))
             emits = Counter(part.periodic.code for part in new)
-            engines.append((Engine(period, moved, emits), zone))
+            engines.append((Emitter(period, moved, emits), zone))
         if made or any(starmap(Fleet.may_hit, _must_keep_apart(tracks, fleets_of(free)))):
             return None
         return list(starmap(self._simplest, engines))
 
-    def _windows(self, later: Sight, period: int) -> Iterator[_Window]:
+    def _windows(self, later: CellArrays, period: int) -> Iterator[_Window]:
         """One for each way in which something has moved that leaves more cells than it had."""
         for (dx, dy), seed in _moves(self._now, later, period, self._gap):
             self._budget.check_time()
@@ -150,7 +151,7 @@ class _Proof:
         return self._budget.look_ahead(short_run(Document(cells, self._rule)), generations)
 
     def _divide(
-        self, windows: list[_Window], later: Sight, period: int
+        self, windows: list[_Window], later: CellArrays, period: int
     ) -> tuple[list[list[Piece]], list[Piece]] | None:
         """The pieces of each engine, and all the rest, if that is objects that go their own way."""
         cores: list[list[Piece]] = [[] for _ in windows]
@@ -169,7 +170,7 @@ class _Proof:
             homes[0].append(piece)
         return (cores, free) if all(cores) and first_meeting(free) is None else None
 
-    def _simplest(self, engine: Engine, zone: Rect) -> Engine:
+    def _simplest(self, engine: Emitter, zone: Rect) -> Emitter:
         """Reduce an engine to its least period, which other objects can hide in the population."""
         period, (dx, dy), emits = engine
 
@@ -177,12 +178,12 @@ class _Proof:
             times = period // trial
             if math.gcd(dx, dy, *emits.values()) % times:
                 return False
-            sooner = Sight(*placed_cells(self._alone(self._world.pattern, trial).pattern))
+            sooner = CellArrays(*cell_coordinates(self._alone(self._world.pattern, trial).pattern))
             return self._now.alike_around(zone, sooner.shifted(-dx // times, -dy // times)) >= 0
 
         times = period // least_period(period, self._rule.phases, is_period)
         fewer = Counter({code: count // times for code, count in emits.items()})
-        return Engine(period // times, (dx // times, dy // times), fewer)
+        return Emitter(period // times, (dx // times, dy // times), fewer)
 
 
 class _Track(NamedTuple):
@@ -212,7 +213,7 @@ def _must_keep_apart(tracks: list[_Track], free: list[Fleet]) -> Iterator[tuple[
             yield ours, theirs
 
 
-def _moves(before: Sight, after: Sight, period: int, gap: int) -> list[tuple[Pair, Rect]]:
+def _moves(before: CellArrays, after: CellArrays, period: int, gap: int) -> list[tuple[Pair, Rect]]:
     """The shifts that take every copy of some shape to every later one, with the bounds of those
     that lie within about `gap` of each other.
 

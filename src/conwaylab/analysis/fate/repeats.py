@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.separation.trails import short_run
+from conwaylab.analysis.separation.envelopes import short_run
 from conwaylab.core.cycles import CycleFinder, least_period, repeat_displacement
-from conwaylab.core.pattern import moved_to
+from conwaylab.core.operations.patterns import shift_to
 from conwaylab.world.simulation import Simulation
 
 # A symmetric pattern's population repeats several times in its period.
@@ -126,7 +126,7 @@ def _checksum(world: Simulation) -> int:
     """Return a hash of the cells, which on the open plane does not depend on where they are."""
     if not world.board:
         x, y, _, _ = world.bounds or (0, 0, 0, 0)
-        return hash((moved_to(world.pattern, 0, 0), world.rule.at(x, y)))
+        return hash((shift_to(world.pattern, 0, 0), world.rule.at(x, y)))
     if 0 < world.board.width * world.board.height <= _LARGEST_RASTER:
         return hash(world.raster(world.extent).tobytes())
     return hash(world.pattern)

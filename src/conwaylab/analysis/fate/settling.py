@@ -10,11 +10,11 @@ from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
 from conwaylab.analysis.fate.repeats import MULTIPLES, Repeat, confirm_repeat, earliest
 from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
-from conwaylab.analysis.separation.paths import first_meeting
+from conwaylab.analysis.separation.collisions import first_meeting
+from conwaylab.analysis.separation.envelopes import short_run
 from conwaylab.analysis.separation.pieces import Piece, cells_of
 from conwaylab.analysis.separation.splitting import HORIZON, split
-from conwaylab.analysis.separation.trails import short_run
-from conwaylab.analysis.soups.grower import Ash
+from conwaylab.analysis.soups.runner import Ash
 from conwaylab.core import limits
 from conwaylab.world.simulation import Simulation
 
@@ -24,7 +24,7 @@ _FURTHEST_HORIZON = 8192
 _SHORTEST_JUMP = 256
 
 
-class Watch:
+class PopulationMonitor:
     """A copy of a world that runs on, and what its population suggests."""
 
     def __init__(self, world: Simulation, budget: Budget) -> None:
@@ -67,7 +67,7 @@ class Watch:
 
 def follow(world: Simulation, budget: Budget) -> Fate:
     """One that dies leaves Ash with nothing in it."""
-    watch, landings = Watch(world, budget), [world]
+    watch, landings = PopulationMonitor(world, budget), [world]
     while watch.populations[-1]:
         watch.run_on()
         if not watch.populations[-1]:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from conwaylab.analysis.separation.canvas import Offsets
-from conwaylab.core.lattice import turns_of
+from conwaylab.analysis.separation.bitboard import Offsets
+from conwaylab.core.operations.transforms import lattice_transforms
 from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import wechsler
 
@@ -28,7 +28,7 @@ def _rank(code: str) -> tuple[int, str]:
 
 @lru_cache(maxsize=4096)
 def _best_orientation(offsets: bytes, rule: Rule) -> str:
-    turned = np.frombuffer(offsets, np.int64).reshape(-1, 2) @ np.array(turns_of(rule))
+    turned = np.frombuffer(offsets, np.int64).reshape(-1, 2) @ np.array(lattice_transforms(rule))
     turned -= turned.min(axis=1, keepdims=True)
     codes = []
     for view, (right, bottom) in zip(turned, turned.max(axis=1).tolist(), strict=True):

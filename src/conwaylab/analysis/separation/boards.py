@@ -7,17 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.separation.groups import grouped, label_groups, label_owners
-from conwaylab.analysis.separation.pieces import Cluster, Piece, cells_of
+from conwaylab.analysis.separation.components import grouped, label_groups, label_owners
+from conwaylab.analysis.separation.envelopes import envelope, short_run
+from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, cells_of
 from conwaylab.analysis.separation.splitting import split
-from conwaylab.analysis.separation.trails import envelope, short_run
 from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.lattice import SQUARE, turns_of
-from conwaylab.core.pattern import Pattern, from_cells, from_places, list_cells, placed_cells
-from conwaylab.core.wrapping import carried, home, unrolled
+from conwaylab.core.operations.conversions import (
+    cell_coordinates,
+    from_cells,
+    from_positions,
+    relative_cell_arrays,
+)
+from conwaylab.core.operations.transforms import SQUARE, lattice_transforms
+from conwaylab.core.operations.wrapping import carried, home, unrolled
+from conwaylab.core.pattern import Pattern
 
 Cell = tuple[int, int]
 
@@ -105,9 +111,9 @@ def runs_alike(piece: Piece, board: Board) -> bool:
     return all(world.step().pattern == carried(frame, board) for frame in frames)
 
 
-def has_room(cluster: Cluster, board: Board) -> bool:
+def has_room(cluster: PeriodicCluster, board: Board) -> bool:
     """Whether it does the same anywhere on the board, across the edges too."""
-    is_mirrored = board.twist and SQUARE[f"flip-{board.twist}"] in turns_of(cluster.rule)
+    is_mirrored = board.twist and SQUARE[f"flip-{board.twist}"] in lattice_transforms(cluster.rule)
     width, height = (np.ptp(cluster.halo, axis=0) + 3).tolist()
     return bool(board.edges == "torus" or is_mirrored) and board.holds(Rect(0, 0, width, height))
 
@@ -117,7 +123,7 @@ def as_one(document: Document) -> Iterator[Pattern]:
     cells, board = document.pattern, document.board
     yield cells
     if cells and board and board.edges != "dead":
-        xs, ys = placed_cells(unrolled(cells, board, _MARGIN))
+        xs, ys = cell_coordinates(unrolled(cells, board, _MARGIN))
         x, y = next(iter(cells))
         for reach in (2, 4, 8, 16):
             labels = label_groups(xs, ys, reach)
@@ -137,10 +143,10 @@ def lumps(document: Document) -> list[Pattern]:
     numbers = {cell: number for number, cell in enumerate(places)}
     homes = (home(cell, board) for cell in trails) if board else trails
     owners = np.array([numbers.setdefault(cell, len(numbers)) for cell in homes])
-    labels = label_owners(*placed_cells(trails), owners, reach)
+    labels = label_owners(*cell_coordinates(trails), owners, reach)
     if document.rule.states == 2:
-        return list(map(from_places, grouped(places, labels)))
-    (xs, ys), states = placed_cells(cells), list_cells(cells)[2]
+        return list(map(from_positions, grouped(places, labels)))
+    (xs, ys), states = cell_coordinates(cells), relative_cell_arrays(cells)[2]
     return [from_cells(xs[n], ys[n], states[n]) for n in grouped(range(len(places)), labels)]
 
 

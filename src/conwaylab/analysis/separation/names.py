@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
-from conwaylab.analysis.separation.pieces import Cluster, Piece, cells_of, whole_piece
-from conwaylab.catalog.lookup import Entry, entries
+from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, cells_of, whole_piece
+from conwaylab.catalog.lookup import BuiltInEntry, entries
 from conwaylab.catalog.names import NATURAL_PUFFERS, common_name
-from conwaylab.catalog.shapes import filed_shapes, shape_key
-from conwaylab.core.lattice import turns_of
-from conwaylab.core.pattern import Pattern, moved_to
+from conwaylab.catalog.shape_index import filed_shapes, shape_key
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.operations.transforms import lattice_transforms
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import decode
 from conwaylab.rules.life_like import LIFE
@@ -59,13 +60,16 @@ def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
 
 def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
     for entry in _entries_by_size(rule.name).get(cells.population, ()):
-        if any(moved_to(turn.pattern(cells), 0, 0) == entry.pattern for turn in turns_of(rule)):
+        if any(
+            shift_to(turn.pattern(cells), 0, 0) == entry.pattern
+            for turn in lattice_transforms(rule)
+        ):
             return entry.title
     return None
 
 
 @lru_cache(maxsize=16)
-def _entries_by_size(rule_name: str) -> dict[int, list[Entry]]:
+def _entries_by_size(rule_name: str) -> dict[int, list[BuiltInEntry]]:
     found = defaultdict(list)
     for entry in entries():
         if entry.rule == rule_name and not entry.apgcode:
@@ -76,7 +80,7 @@ def _entries_by_size(rule_name: str) -> dict[int, list[Entry]]:
 def _filed_title(
     phases: Sequence[Pattern], rule: Rule, rule_names: list[str], shapes: dict[str, str]
 ) -> str | None:
-    turned = [turn.pattern(phase) for phase in phases for turn in turns_of(rule)]
+    turned = [turn.pattern(phase) for phase in phases for turn in lattice_transforms(rule)]
     keys = (shape_key(cells, name) for name in rule_names for cells in turned)
     return min(
         (shapes[key] for key in keys if key in shapes), key=lambda t: (len(t), t), default=None
@@ -93,12 +97,12 @@ def _common_name(code: str, rule: Rule) -> str | None:
     return common_name(alike.code) if alike else None
 
 
-def _in_life(code: str, rule: Rule) -> Cluster | None:
+def _in_life(code: str, rule: Rule) -> PeriodicCluster | None:
     """The same cells under Life, if they are alike there in every generation."""
     ours, theirs = _cluster_of(code, rule), _cluster_of(code, LIFE)
     return theirs if ours and theirs and ours.cycle.frames == theirs.cycle.frames else None
 
 
-def _cluster_of(code: str, rule: Rule) -> Cluster | None:
+def _cluster_of(code: str, rule: Rule) -> PeriodicCluster | None:
     period = 1 if code.startswith("xs") else int(code[2 : code.index("_")])
     return whole_piece(decode(code), rule, period).cluster

@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.analysis.separation.apgcodes import apgcode
-from conwaylab.analysis.separation.canvas import Cycle, Offsets, find_cycle
+from conwaylab.analysis.separation.bitboard import Cycle, Offsets, find_cycle
 from conwaylab.analysis.separation.pseudo_objects import separated
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
-from conwaylab.core.pattern import Pattern, from_cells, moved_by, placed_cells
+from conwaylab.core.operations.conversions import cell_coordinates, from_cells
+from conwaylab.core.operations.patterns import shift_by
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom
@@ -30,7 +32,7 @@ def velocity_of(displacement: tuple[int, int], period: int) -> Velocity:
     return displacement[0] // common, displacement[1] // common, period // common
 
 
-class Cluster:
+class PeriodicCluster:
     """Cells that repeat together. Places count from the corner of their bounds in the first phase.
 
     Each shape has one, however many copies of it there are.
@@ -103,10 +105,10 @@ class Piece(NamedTuple):
     x: int
     y: int
     offsets: Offsets
-    cluster: Cluster | None
+    cluster: PeriodicCluster | None
 
     @property
-    def periodic(self) -> Cluster:
+    def periodic(self) -> PeriodicCluster:
         assert self.cluster, "only a periodic piece has a future of its own"
         return self.cluster
 
@@ -143,9 +145,9 @@ def piece_of(x: int, y: int, offsets: Offsets, rule: Rule, longest: int) -> Piec
     return Piece(x + left, y + top, offsets, describe(offsets.tobytes(), rule, longest))
 
 
-def _described(offsets: bytes, rule: Rule, longest: int) -> Cluster | None:
+def _described(offsets: bytes, rule: Rule, longest: int) -> PeriodicCluster | None:
     cycle = find_cycle(np.frombuffer(offsets, np.int64).reshape(-1, 2), rule, longest)
-    return Cluster(cycle, rule) if cycle else None
+    return PeriodicCluster(cycle, rule) if cycle else None
 
 
 _remembered = lru_cache(maxsize=1 << 14)(_described)
@@ -155,7 +157,7 @@ def whole_piece(cells: Pattern, rule: Rule, longest: int) -> Piece:
     """A pattern that is not empty, and of modest width, as one piece."""
     assert cells.bounds
     x, y, _, _ = cells.bounds
-    return piece_of(x, y, np.stack(placed_cells(moved_by(cells, -x, -y)), 1), rule, longest)
+    return piece_of(x, y, np.stack(cell_coordinates(shift_by(cells, -x, -y)), 1), rule, longest)
 
 
 def spread(placed: Sequence[tuple[int, int, Offsets]]) -> tuple[Places, Places, NDArray[np.intp]]:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator
 from functools import cache, reduce
 
-from conwaylab.analysis.separation.canvas import Canvas, Cycle
+from conwaylab.analysis.separation.bitboard import Bitboard, Cycle
 
 Frames = tuple[int, ...]
 
@@ -52,7 +52,7 @@ def separated(cycle: Cycle) -> list[Frames]:
     return [merged(group) for group in cover(everything) or [everything]]
 
 
-def _sustains(canvas: Canvas, frames: Frames) -> bool:
+def _sustains(canvas: Bitboard, frames: Frames) -> bool:
     return all(
         frame and canvas.step(frame, generation) == frames[generation + 1]
         for generation, frame in enumerate(frames[:-1])

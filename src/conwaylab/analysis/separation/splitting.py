@@ -14,8 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.separation.canvas import Offsets
-from conwaylab.analysis.separation.groups import grouped, grouped_cells, label_groups, label_owners
+from conwaylab.analysis.separation.bitboard import Offsets
+from conwaylab.analysis.separation.components import (
+    grouped,
+    grouped_cells,
+    label_groups,
+    label_owners,
+)
+from conwaylab.analysis.separation.envelopes import envelope, short_run
 from conwaylab.analysis.separation.pieces import (
     Piece,
     Velocity,
@@ -24,9 +30,9 @@ from conwaylab.analysis.separation.pieces import (
     piece_of,
     spread,
 )
-from conwaylab.analysis.separation.trails import envelope, short_run
 from conwaylab.core.document import Document
-from conwaylab.core.pattern import Pattern, placed_cells
+from conwaylab.core.operations.conversions import cell_coordinates
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
 REACH = 2  # cells any further apart share no neighbour
@@ -71,7 +77,9 @@ def split(cells: Pattern, rule: Rule, horizon: int, check_time: Callable[[], Non
 def _small_pieces(cells: Pattern, rule: Rule, check_time: Callable[[], None]) -> list[Piece]:
     """Three generations show whether an island of period 1 or 2 ignores its neighbours."""
     world = short_run(Document(cells, rule))
-    frames = [placed_cells(each) for each in (cells, world.step().pattern, world.step().pattern)]
+    frames = [
+        cell_coordinates(each) for each in (cells, world.step().pattern, world.step().pattern)
+    ]
     xs, ys = map(np.concatenate, zip(*frames, strict=True))
     times = np.repeat(np.arange(3), [len(x) for x, _ in frames])
     islands, found = label_groups(xs, ys, 1), []
@@ -188,7 +196,7 @@ class _Splitter:
             [(x, y, cluster.halo if cluster else offsets) for x, y, offsets, cluster in pieces]
         )
         if trails:
-            x, y = placed_cells(trails)
+            x, y = cell_coordinates(trails)
             more = x, y, len(pieces) + label_groups(x, y, gap)
             xs, ys, owners = map(np.concatenate, zip((xs, ys, owners), more, strict=True))
         return grouped(pieces, label_owners(xs, ys, owners, REACH))

@@ -4,10 +4,22 @@ Islands of touching cells are tried first, since a few dozen of them make up nea
 an island cannot stand alone is its whole cluster looked up. Python explains each new shape, once.
 """
 
-from conwaylab.analysis.soups.layout import CANVAS_SIDE, MOST_CELLS, SHAPE_BITS, Search, Thing
-from conwaylab.compiler.native.records import U32, Pointer
-from conwaylab.compiler.native.tools import compiled, inlined, mix, shift_down, wrapping_sum
-from conwaylab.engines.tiles.dish import NO_ROOM, list_cells
+from conwaylab.analysis.soups.layout import (
+    CANVAS_SIDE,
+    MOST_CELLS,
+    SHAPE_BITS,
+    PlacedShape,
+    SoupState,
+)
+from conwaylab.compiler.native.intrinsics import (
+    compiled,
+    hash_pair,
+    inlined,
+    logical_shift_right,
+    wrapping_add,
+)
+from conwaylab.compiler.records import U32, Pointer
+from conwaylab.engines.tiles.soup_tiles import NO_ROOM, list_cells
 
 SETTLED, NOT_PERIODIC, UNKNOWN, MAY_COLLIDE, MAY_TOUCH = 0, 1, 2, 3, 4
 IN_CLUSTER, IN_ISLAND = 1, 2
@@ -19,7 +31,7 @@ def canvas_place(x: int, y: int) -> int:
 
 
 @inlined
-def paint_canvas(search: Search, count: int) -> bool:
+def paint_canvas(search: SoupState, count: int) -> bool:
     """Enter the cells that follow cell 0, unless two of them fall on one place."""
     search.cell_count, search.found_count = 1, 0
     search.cells[0].mark = IN_ISLAND
@@ -32,20 +44,20 @@ def paint_canvas(search: Search, count: int) -> bool:
 
 
 @compiled
-def gather_cells(search: Search, tile: int) -> bool:
+def gather_cells(search: SoupState, tile: int) -> bool:
     """Start a census of what `list_cells` gives, if there is room. `clear_canvas` must follow."""
     count = list_cells(search.dish, tile, search.cells + 1, MOST_CELLS - 1)
     return paint_canvas(search, count) and count != NO_ROOM
 
 
 @compiled
-def clear_canvas(search: Search) -> None:
+def clear_canvas(search: SoupState) -> None:
     for number in range(1, search.cell_count):
         search.canvas[canvas_place(search.cells[number].x, search.cells[number].y)] = 0
 
 
 @inlined
-def flood(search: Search, seed: int, members: Pointer[U32], reach: int, mark: int) -> int:
+def flood(search: SoupState, seed: int, members: Pointer[U32], reach: int, mark: int) -> int:
     """List and mark the cells joined to one by steps of `reach`. Returns how many."""
     members[0], search.cells[seed].mark, size, done = seed, mark, 1, 0
     while done < size:
@@ -63,33 +75,33 @@ def flood(search: Search, seed: int, members: Pointer[U32], reach: int, mark: in
 
 
 @compiled
-def flood_island(search: Search, seed: int) -> int:
+def flood_island(search: SoupState, seed: int) -> int:
     return flood(search, seed, search.island, 1, IN_ISLAND)
 
 
 @inlined
-def flood_cluster(search: Search, seed: int) -> int:
+def flood_cluster(search: SoupState, seed: int) -> int:
     return flood(search, seed, search.cluster, 2, IN_CLUSTER)
 
 
 @compiled
-def shape_slot(search: Search, key: int) -> int:
+def shape_slot(search: SoupState, key: int) -> int:
     """Where the table has, or would have, a shape."""
-    slot = shift_down(key, 64 - SHAPE_BITS)
+    slot = logical_shift_right(key, 64 - SHAPE_BITS)
     while search.shapes[slot].key not in (0, key):
         slot = slot + 1 & (1 << SHAPE_BITS) - 1
     return slot
 
 
 @inlined
-def add_found(search: Search, slot: int, x: int, y: int, erased: int) -> None:
+def add_found(search: SoupState, slot: int, x: int, y: int, erased: int) -> None:
     thing = search.found[search.found_count]
     thing.slot, thing.x, thing.y, thing.erased = slot, x, y, erased
     search.found_count += 1
 
 
 @compiled
-def recognise(search: Search, is_island: bool, size: int) -> int:
+def recognise(search: SoupState, is_island: bool, size: int) -> int:
     """Add the island or cluster just flooded to what was found, if it is known to repeat alone."""
     members = search.island if is_island else search.cluster
     left = top = 1 << 60
@@ -100,7 +112,7 @@ def recognise(search: Search, is_island: bool, size: int) -> int:
     for n in range(size):
         cell = search.cells[members[n]]
         packed = (cell.x - left << 20 | cell.y - top) << 2 | cell.phases
-        key = wrapping_sum(key, mix(mix(packed, 0), 0))
+        key = wrapping_add(key, hash_pair(hash_pair(packed, 0), 0))
     slot = shape_slot(search, key)
     if search.shapes[slot].key == 0:
         search.new_key, search.new_is_island, search.new_size = key, is_island, size
@@ -112,7 +124,7 @@ def recognise(search: Search, is_island: bool, size: int) -> int:
 
 
 @compiled
-def recognise_cluster(search: Search, seed: int) -> int:
+def recognise_cluster(search: SoupState, seed: int) -> int:
     size, before = flood_cluster(search, seed), search.found_count
     for n in range(size):
         if search.cells[search.cluster[n]].mark == IN_CLUSTER:
@@ -126,7 +138,7 @@ def recognise_cluster(search: Search, seed: int) -> int:
 
 
 @compiled
-def recognise_all(search: Search) -> int:
+def recognise_all(search: SoupState) -> int:
     """Clusters are slow to find, so they are left alone until an island needs its own."""
     outcome = SETTLED
     for number in range(1, search.cell_count):
@@ -144,7 +156,7 @@ def recognise_all(search: Search) -> int:
 
 
 @compiled
-def paths_cross(search: Search, first: Thing, second: Thing) -> bool:
+def paths_cross(search: SoupState, first: PlacedShape, second: PlacedShape) -> bool:
     """Whether two things move differently, and will ever overlap."""
     a, b = search.shapes[first.slot], search.shapes[second.slot]
     across, down = a.dx * b.period - b.dx * a.period, a.dy * b.period - b.dy * a.period
@@ -161,14 +173,14 @@ def paths_cross(search: Search, first: Thing, second: Thing) -> bool:
 
 
 @inlined
-def are_close(search: Search, first: Thing, second: Thing) -> bool:
+def are_close(search: SoupState, first: PlacedShape, second: PlacedShape) -> bool:
     a, b = search.shapes[first.slot], search.shapes[second.slot]
     x, y = second.x - first.x, second.y - first.y
     return a.left - b.right < x < a.right - b.left and a.top - b.bottom < y < a.bottom - b.top
 
 
 @inlined
-def judge_paths(search: Search) -> int:
+def judge_paths(search: SoupState) -> int:
     """Two generations of cells do not show whether a longer period brings neighbours together."""
     outcome = SETTLED
     for n in range(search.found_count):
@@ -183,7 +195,7 @@ def judge_paths(search: Search) -> int:
 
 
 @compiled
-def try_census(search: Search) -> int:
+def try_census(search: SoupState) -> int:
     outcome = recognise_all(search) if gather_cells(search, 0) else NOT_PERIODIC
     clear_canvas(search)
     if outcome != SETTLED:

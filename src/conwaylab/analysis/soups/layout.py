@@ -1,8 +1,14 @@
 """The memory that a grower of soups shares with its loops."""
 
-from conwaylab.compiler.native.records import U32, Pointer, Record, inline, zeros
+from conwaylab.compiler.records import U32, Pointer, Record, inline, zeros
 from conwaylab.core.rule import Rule
-from conwaylab.engines.tiles.dish import MEMORIES, PASS_GENERATIONS, Cell, Dish, new_dish
+from conwaylab.engines.tiles.soup_tiles import (
+    MEMORIES,
+    PASS_GENERATIONS,
+    Cell,
+    SoupTiles,
+    new_soup_tiles,
+)
 
 SAMPLE_PASSES = 6  # the population is sampled this often
 SAMPLE_GENERATIONS = PASS_GENERATIONS * SAMPLE_PASSES
@@ -25,7 +31,7 @@ GROWS, UNSETTLED = -1, -2
 TANGLED = -3  # less the generation from which Python should follow it
 
 
-class Shape(Record):
+class KnownShape(Record):
     """What is known of one arrangement of cells, in this generation and the next."""
 
     key: int
@@ -48,7 +54,7 @@ class Spot(Record):
     y: int
 
 
-class Thing(Record):
+class PlacedShape(Record):
     """A shape at a place in a soup."""
 
     slot: int  # in the table of shapes
@@ -57,8 +63,8 @@ class Thing(Record):
     erased: int  # the pass after which it was taken out, if it was
 
 
-class Search(Record):
-    dish: Dish
+class SoupState(Record):
+    dish: SoupTiles
     seeds: Pointer[int]  # the cells of one soup after another, as `plant` takes them
     seed_starts: Pointer[int]
     soup_count: int
@@ -83,12 +89,12 @@ class Search(Record):
     cell_count: int
     cluster: Pointer[U32]  # cell numbers
     island: Pointer[U32]
-    shapes: Pointer[Shape]
+    shapes: Pointer[KnownShape]
     spots: Pointer[Spot]  # the cells of every phase of every shape
     phase_starts: Pointer[U32]
-    found: Pointer[Thing]
+    found: Pointer[PlacedShape]
     found_count: int
-    escaped: Pointer[Thing]  # the ships that were taken out
+    escaped: Pointer[PlacedShape]  # the ships that were taken out
     escaped_count: int
     escaped_population: int
     # The group that is not in the table, and has to be explained.
@@ -97,14 +103,17 @@ class Search(Record):
     new_size: int
 
 
-def new_search(rule: Rule) -> Search:
-    search = Search.new()
-    search.dish, search.shapes = new_dish(rule, MOST_TILES), zeros(Shape, 1 << SHAPE_BITS)
+def new_soup_state(rule: Rule) -> SoupState:
+    search = SoupState.new()
+    search.dish, search.shapes = (
+        new_soup_tiles(rule, MOST_TILES),
+        zeros(KnownShape, 1 << SHAPE_BITS),
+    )
     search.history, search.matches = zeros(int, LAST_SAMPLE + 1), zeros(int, LONGEST_LAG + 1)
     search.canvas, search.cells = zeros(U32, CANVAS_SIDE**2), zeros(Cell, MOST_CELLS)
     search.cluster, search.island = zeros(U32, MOST_CELLS), zeros(U32, MOST_CELLS)
-    search.found = zeros(Thing, MOST_FOUND)
+    search.found = zeros(PlacedShape, MOST_FOUND)
     search.spots, search.phase_starts = zeros(Spot, MOST_SPOTS), zeros(U32, MOST_SPOTS + 1)
     search.log = zeros(U32, MOST_LOGGED + MOST_FOUND)
-    search.escaped = zeros(Thing, MOST_ESCAPED)
+    search.escaped = zeros(PlacedShape, MOST_ESCAPED)
     return search

@@ -19,7 +19,7 @@ from conwaylab.analysis.soups.layout import (
     SAMPLE_PASSES,
     TANGLED,
     UNSETTLED,
-    Search,
+    SoupState,
 )
 from conwaylab.analysis.soups.seed_loops import hash_soups, list_keys
 from conwaylab.analysis.soups.settling_loops import (
@@ -30,8 +30,8 @@ from conwaylab.analysis.soups.settling_loops import (
     stays_ash,
 )
 from conwaylab.analysis.soups.ship_loops import grow_sample, take_out_ships
-from conwaylab.compiler.native.tools import compiled
-from conwaylab.engines.tiles.dish import NO_ROOM, effort
+from conwaylab.compiler.native.intrinsics import compiled
+from conwaylab.engines.tiles.soup_tiles import NO_ROOM, work_done
 
 STILL_RUNNING, NEEDS_PYTHON = -100, -101
 # Chance repeats are common, so Python hears of a new shape only after this many in a row.
@@ -41,7 +41,7 @@ STEADY_SAMPLES = 64
 
 
 @compiled
-def start_soup(search: Search) -> None:
+def start_soup(search: SoupState) -> None:
     plant_soup(search)
     forget_samples(search)
     for lag in range(LONGEST_LAG + 1):
@@ -50,7 +50,7 @@ def start_soup(search: Search) -> None:
 
 
 @compiled
-def take_sample(search: Search, population: int) -> int:
+def take_sample(search: SoupState, population: int) -> int:
     """Note the population, and return the shortest lag at which it seems to repeat, or 0."""
     search.sample += 1
     history, matches, sample, best = search.history, search.matches, search.sample, 0
@@ -63,7 +63,7 @@ def take_sample(search: Search, population: int) -> int:
 
 
 @compiled
-def repeats_from(search: Search, lag: int) -> int:
+def repeats_from(search: SoupState, lag: int) -> int:
     """The generation. Long lags are not watched from the start, so the history is read again."""
     first = search.sample - lag
     while first > 1 and search.history[first - 1] == search.history[first - 1 + lag]:
@@ -72,7 +72,7 @@ def repeats_from(search: Search, lag: int) -> int:
 
 
 @compiled
-def count_found(search: Search) -> None:
+def count_found(search: SoupState) -> None:
     for n in range(search.found_count):
         shape = search.shapes[search.found[n].slot]
         shape.count += 1
@@ -82,14 +82,14 @@ def count_found(search: Search) -> None:
 
 
 @compiled
-def log_found(search: Search) -> None:
+def log_found(search: SoupState) -> None:
     for n in range(search.found_count):
         search.log[search.log_count + n] = search.found[n].slot
     search.log_count += search.found_count
 
 
 @compiled
-def grows_steadily(search: Search) -> bool:
+def grows_steadily(search: SoupState) -> bool:
     """Whether the population has lately gained the same in each of some number of samples."""
     history, sample = search.history, search.sample
     for lag in range(1, sample // 4):
@@ -102,7 +102,7 @@ def grows_steadily(search: Search) -> bool:
 
 
 @compiled
-def give_up(search: Search, otherwise: int) -> int:
+def give_up(search: SoupState, otherwise: int) -> int:
     """Python may yet prove what a soup is, unless it is exploding."""
     if grows_steadily(search):
         return TANGLED - search.sample * SAMPLE_GENERATIONS
@@ -111,7 +111,7 @@ def give_up(search: Search, otherwise: int) -> int:
 
 
 @compiled
-def finish(search: Search, lag: int, outcome: int) -> int:
+def finish(search: SoupState, lag: int, outcome: int) -> int:
     """Count a soup whose things have all been found."""
     lifespan = repeats_from(search, lag)
     if outcome == MAY_TOUCH and not stays_ash(search):
@@ -127,7 +127,7 @@ def finish(search: Search, lag: int, outcome: int) -> int:
 
 
 @compiled
-def run_on(search: Search) -> int:
+def run_on(search: SoupState) -> int:
     """Take the soup one sample further. Returns its lifespan, why it has none, or STILL_RUNNING."""
     if not search.lag:
         population = grow_sample(search)
@@ -154,7 +154,7 @@ def run_on(search: Search) -> int:
 
 
 @compiled
-def run_soups(search: Search, work: int) -> int:
+def run_soups(search: SoupState, work: int) -> int:
     """Go on with the soups for about `work` tile passes. Returns 0 when all are done."""
     while search.soup < search.soup_count:
         if work < 0 or search.log_count > MOST_LOGGED:
@@ -162,7 +162,7 @@ def run_soups(search: Search, work: int) -> int:
         if search.sample == 0:
             start_soup(search)
         outcome = run_on(search)
-        work -= effort(search.dish, SAMPLE_PASSES)
+        work -= work_done(search.dish, SAMPLE_PASSES)
         if outcome == NEEDS_PYTHON:
             return NEW_SHAPE
         if outcome != STILL_RUNNING:

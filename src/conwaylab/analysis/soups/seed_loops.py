@@ -7,8 +7,8 @@ can spare. So SHA-256 is written out here, as FIPS 180-4 has it.
 import math
 from itertools import count, islice
 
-from conwaylab.compiler.native.records import U8, U32, Pointer
-from conwaylab.compiler.native.tools import compiled, inlined
+from conwaylab.compiler.native.intrinsics import compiled, inlined
+from conwaylab.compiler.records import U8, U32, Pointer
 
 SCRATCH_WORDS = 72
 MOST_PADDING = 19 + 72  # the bytes of a soup's number, and those that fill the last block

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.analysis.soups import loops, seed_loops
-from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import U8, U32, Pointer, pointer_to, zeros
+from conwaylab.compiler.native.loader import native_function
+from conwaylab.compiler.records import U8, U32, Pointer, pointer_to, zeros
 from conwaylab.core.bitmap import States
-from conwaylab.core.listing import Numbers
-from conwaylab.core.pattern import Pattern, listing_of
+from conwaylab.core.operations.conversions import sorted_cells_of
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.storage.cell_list import Int64Array
 from conwaylab.system.buffers import aligned_copy
 
 
@@ -19,11 +20,11 @@ class Seeds(NamedTuple):
     """The cells of one soup after another, as a Listing's keys, and how many each has."""
 
     keys: Pointer[int]
-    sizes: Numbers
+    sizes: Int64Array
 
 
 def seeds_of(patterns: Sequence[Pattern]) -> Seeds:
-    lists = [small.keys for small in map(listing_of, patterns) if small]
+    lists = [small.keys for small in map(sorted_cells_of, patterns) if small]
     sizes = np.array(list(map(len, lists)))
     keys = zeros(int, int(sizes.sum()) + 1)
     np.concatenate(lists, out=keys.array[:-1])
@@ -35,7 +36,7 @@ def seeds_from(cells: States) -> Seeds:
     keys, sizes = zeros(int, int(np.count_nonzero(cells)) + 1), zeros(int, len(cells))
     count, height, width = cells.shape
     source = pointer_to(aligned_copy(cells), U8)
-    native(loops, seed_loops.list_keys)(source, count, height, width, keys, sizes)
+    native_function(loops, seed_loops.list_keys)(source, count, height, width, keys, sizes)
     return Seeds(keys, sizes.array)
 
 
@@ -43,5 +44,5 @@ def digests_of(seed: bytes, start: int, stop: int) -> NDArray[np.uint8]:
     """The SHA-256 of a seed followed by each number in a range."""
     text, digests = zeros(U8, len(seed) + seed_loops.MOST_PADDING), zeros(U8, 32 * (stop - start))
     text.items[: len(seed)], scratch = seed, zeros(U32, seed_loops.SCRATCH_WORDS)
-    native(loops, seed_loops.hash_soups)(text, len(seed), start, stop, scratch, digests)
+    native_function(loops, seed_loops.hash_soups)(text, len(seed), start, stop, scratch, digests)
     return digests.array

@@ -4,17 +4,22 @@ The generation at which a soup settles is the first whose cells are just its ash
 a time before that, and the soup is run on again from the last memory of it that is early enough.
 """
 
-from conwaylab.analysis.soups.layout import SAMPLE_GENERATIONS, SAMPLE_PASSES, Search, Thing
-from conwaylab.compiler.native.records import U32, Pointer
-from conwaylab.compiler.native.tools import compiled, inlined
-from conwaylab.engines.tiles.dish import (
+from conwaylab.analysis.soups.layout import (
+    SAMPLE_GENERATIONS,
+    SAMPLE_PASSES,
+    PlacedShape,
+    SoupState,
+)
+from conwaylab.compiler.native.intrinsics import compiled, inlined
+from conwaylab.compiler.records import U32, Pointer
+from conwaylab.engines.tiles.soup_tiles import (
     MEMORIES,
     PASS_GENERATIONS,
     count_cells,
     is_alive,
-    plant,
-    recall,
-    remember,
+    load_cells,
+    restore_snapshot,
+    save_snapshot,
     step,
     undo_pass,
 )
@@ -24,55 +29,55 @@ LONGEST_JOINT_PERIOD = 4096
 
 
 @compiled
-def plant_soup(search: Search) -> None:
+def plant_soup(search: SoupState) -> None:
     first = search.seed_starts[search.soup]
-    plant(search.dish, search.seeds + first, search.seed_starts[search.soup + 1] - first)
+    load_cells(search.dish, search.seeds + first, search.seed_starts[search.soup + 1] - first)
 
 
 @inlined
-def remember_sample(search: Search) -> None:
+def remember_sample(search: SoupState) -> None:
     slot = int(search.remembered[1] < search.remembered[0])
     newest = search.remembered[1 - slot]
     if search.sample >= newest + SAMPLES_PER_MEMORY:
-        remember(search.dish, slot)
+        save_snapshot(search.dish, slot)
         search.remembered[slot] = search.sample
 
 
 @inlined
-def forget_samples(search: Search) -> None:
+def forget_samples(search: SoupState) -> None:
     for slot in range(MEMORIES):
         search.remembered[slot] = 0
 
 
 @compiled
-def go_back(search: Search, latest: int) -> int:
+def go_back(search: SoupState, latest: int) -> int:
     """To the last sample up to this that is remembered, or to the start. Says which it was."""
     chosen = start = 0
     for slot in range(MEMORIES):
         if start < search.remembered[slot] <= latest:
             chosen, start = slot, search.remembered[slot]
     if start:
-        recall(search.dish, chosen, start * SAMPLE_PASSES)
+        restore_snapshot(search.dish, chosen, start * SAMPLE_PASSES)
     else:
         plant_soup(search)
     return start
 
 
 @inlined
-def phase_of(search: Search, thing: Thing, time: int) -> Pointer[U32]:
+def phase_of(search: SoupState, thing: PlacedShape, time: int) -> Pointer[U32]:
     """Where a thing's spots start and end, so many generations after it was found."""
     shape = search.shapes[thing.slot]
     return search.phase_starts + (shape.first_phase + time % shape.period)
 
 
 @inlined
-def is_in_dish(thing: Thing, sample: int) -> bool:
+def is_in_dish(thing: PlacedShape, sample: int) -> bool:
     """All is but the ships that had been taken out by this sample."""
     return not 0 < thing.erased <= sample * SAMPLE_PASSES
 
 
 @compiled
-def ash_population(search: Search, time: int, sample: int) -> int:
+def ash_population(search: SoupState, time: int, sample: int) -> int:
     total = 0
     for n in range(search.found_count):
         phase = phase_of(search, search.found[n], time)
@@ -81,7 +86,7 @@ def ash_population(search: Search, time: int, sample: int) -> int:
 
 
 @compiled
-def is_ash(search: Search, time: int, sample: int) -> bool:
+def is_ash(search: SoupState, time: int, sample: int) -> bool:
     """Whether the dish holds just that."""
     if count_cells(search.dish) != ash_population(search, time, sample):
         return False
@@ -98,7 +103,7 @@ def is_ash(search: Search, time: int, sample: int) -> bool:
 
 
 @compiled
-def stays_ash(search: Search) -> bool:
+def stays_ash(search: SoupState) -> bool:
     """Whether the things do as they would alone, until all are back in phase. It runs the dish."""
     period = PASS_GENERATIONS
     for n in range(search.found_count):
@@ -115,7 +120,7 @@ def stays_ash(search: Search) -> bool:
 
 
 @compiled
-def settling_point(search: Search) -> int:
+def settling_point(search: SoupState) -> int:
     """The generation, or -1 if there is no room to find it. Its population is noted too."""
     dish, end, unsettled = search.dish, search.sample * SAMPLE_GENERATIONS, search.sample
     while unsettled:

@@ -18,21 +18,21 @@ from conwaylab.analysis.soups.layout import (
     MOST_ESCAPED,
     SAMPLE_GENERATIONS,
     SAMPLE_PASSES,
-    Search,
-    Thing,
+    PlacedShape,
+    SoupState,
 )
 from conwaylab.analysis.soups.settling_loops import forget_samples, go_back, is_in_dish, phase_of
-from conwaylab.compiler.native.tools import compiled, inlined
-from conwaylab.engines.tiles.dish import (
+from conwaylab.compiler.native.intrinsics import compiled, inlined
+from conwaylab.engines.tiles.soup_tiles import (
     NO_ROOM,
     PASS_GENERATIONS,
     awake_count,
     draw,
     erase,
-    grow,
     is_clear_ahead,
     is_vacant,
-    lonely_tile,
+    isolated_tile,
+    run_soup_passes,
 )
 
 LARGEST_SHIP = 6  # cells
@@ -42,7 +42,7 @@ REACH, SPARK = 2, PASS_GENERATIONS - 2
 
 
 @compiled
-def is_lone_ship(search: Search, tile: int) -> bool:
+def is_lone_ship(search: SoupState, tile: int) -> bool:
     """Whether a tile holds just one known ship, which is then the first found."""
     size = flood_island(search, 1) if gather_cells(search, tile) else -1
     clear_canvas(search)
@@ -53,7 +53,7 @@ def is_lone_ship(search: Search, tile: int) -> bool:
 
 
 @compiled
-def is_undisturbed(search: Search, ship: Thing, own_tile: int) -> bool:
+def is_undisturbed(search: SoupState, ship: PlacedShape, own_tile: int) -> bool:
     """Whether all is vacant round a ship's way to the next sample. See `is_vacant`."""
     shape = search.shapes[ship.slot]
     laps = SAMPLE_GENERATIONS // shape.period
@@ -64,7 +64,7 @@ def is_undisturbed(search: Search, ship: Thing, own_tile: int) -> bool:
 
 
 @compiled
-def has_clear_path(search: Search, tile: int) -> bool:
+def has_clear_path(search: SoupState, tile: int) -> bool:
     """Whether the ship just found, in this tile, seems to have nothing in its way."""
     ship, shape = search.found[0], search.shapes[search.found[0].slot]
     if not is_undisturbed(search, ship, tile):
@@ -76,9 +76,9 @@ def has_clear_path(search: Search, tile: int) -> bool:
 
 
 @compiled
-def take_out_ships(search: Search) -> None:
+def take_out_ships(search: SoupState) -> None:
     for n in range(awake_count(search.dish)):
-        tile = lonely_tile(search.dish, n, LARGEST_SHIP)
+        tile = isolated_tile(search.dish, n, LARGEST_SHIP)
         if not tile or search.escaped_count == MOST_ESCAPED:
             continue
         if is_lone_ship(search, tile) and has_clear_path(search, tile):
@@ -90,14 +90,14 @@ def take_out_ships(search: Search) -> None:
 
 
 @inlined
-def fly(search: Search, ship: Thing, samples: int) -> None:
+def fly(search: SoupState, ship: PlacedShape, samples: int) -> None:
     shape = search.shapes[ship.slot]
     laps = samples * (SAMPLE_GENERATIONS // shape.period)
     ship.x, ship.y = ship.x + laps * shape.dx, ship.y + laps * shape.dy
 
 
 @compiled
-def redo_with_ships(search: Search) -> int:
+def redo_with_ships(search: SoupState) -> int:
     """As `grow_sample`, from the last memory and with every ship put back."""
     start = go_back(search, search.sample)
     for n in range(search.escaped_count):
@@ -111,13 +111,13 @@ def redo_with_ships(search: Search) -> int:
                     return NO_ROOM
     search.escaped_count = search.escaped_population = 0
     forget_samples(search)
-    return grow(search.dish, (search.sample + 1 - start) * SAMPLE_PASSES, MOST_AWAKE)
+    return run_soup_passes(search.dish, (search.sample + 1 - start) * SAMPLE_PASSES, MOST_AWAKE)
 
 
 @compiled
-def grow_sample(search: Search) -> int:
+def grow_sample(search: SoupState) -> int:
     """The population at the next sample, with the ships that are out, or NO_ROOM."""
-    population = grow(search.dish, SAMPLE_PASSES, MOST_AWAKE)
+    population = run_soup_passes(search.dish, SAMPLE_PASSES, MOST_AWAKE)
     if population == NO_ROOM:
         return NO_ROOM
     for n in range(search.escaped_count):

@@ -9,7 +9,7 @@ from functools import lru_cache
 import llvmlite.binding as llvm
 
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.system.forks import unforked
+from conwaylab.system.forks import defer_forks
 
 _llvm_lock = threading.Lock()
 
@@ -17,7 +17,7 @@ _llvm_lock = threading.Lock()
 @contextmanager
 def using_llvm() -> Iterator[None]:
     """Reserve LLVM for this thread during the block, and hold off any fork until the block ends."""
-    with unforked(), _llvm_lock:
+    with defer_forks(), _llvm_lock:
         yield
 
 

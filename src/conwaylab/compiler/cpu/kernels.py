@@ -8,8 +8,8 @@ not needed once the machine code is in the cache on disk.
 from functools import lru_cache
 from importlib import import_module
 
-from conwaylab.compiler.cache import cache_key, cached
-from conwaylab.compiler.clock import compiling
+from conwaylab.compiler.cache import cache_key, load_or_build
+from conwaylab.compiler.clock import pause_stepping_clock
 from conwaylab.compiler.cpu.jit import MachineCode, assemble, function_at
 from conwaylab.compiler.cpu.target import Target, current_target
 from conwaylab.core.rule import Rule
@@ -41,6 +41,6 @@ def _load_for_target(
     def build() -> bytes:
         return assemble(import_module(module_name).write(rule, target, *options), target)
 
-    with compiling():
-        code = cached(cache_key(module_name, options, rule.fingerprint, target), build)
+    with pause_stepping_clock():
+        code = load_or_build(cache_key(module_name, options, rule.fingerprint, target), build)
         return Kernel(MachineCode(code, target))

@@ -14,14 +14,14 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import chain
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.flow import Int, Vector
-from conwaylab.compiler.logic.stencil import Stencil, stencils
+from conwaylab.compiler.logic.stencil import Stencil, stencils_for
 from conwaylab.core.rule import Rule
 
 
 def step_window(
-    code: Emitter, rule: Rule, window: list[Vector], time: Int, groups: Sequence[int]
+    code: KernelBuilder, rule: Rule, window: list[Vector], time: Int, groups: Sequence[int]
 ) -> list[Vector]:
     """Emit a loop that steps a window, and return the window that it ends with.
 
@@ -31,7 +31,7 @@ def step_window(
     `groups` says which group of rows each lane holds, counting from the top. If a vector has more
     lanes than there are groups, it holds several windows side by side.
     """
-    phases = stencils(rule, code.target.ternary)
+    phases = stencils_for(rule, code.target.ternary)
     with code.loop(0, time >> 1, 1, window) as generation:
         is_even = ((time + generation.index) & 1).equals(0)
         step = partial(_step_once, code, generation.carried, groups)
@@ -40,7 +40,7 @@ def step_window(
 
 
 def _step_once(
-    code: Emitter, window: list[Vector], groups: Sequence[int], stencil: Stencil
+    code: KernelBuilder, window: list[Vector], groups: Sequence[int], stencil: Stencil
 ) -> list[Vector]:
     """Emit one generation of a window, and return the new window."""
     group_count = len(groups)

@@ -57,7 +57,7 @@ def bitwise_gate(table: int, *operands: int) -> int:
     return result
 
 
-def variables(count: int) -> list[int]:
+def input_truth_tables(count: int) -> list[int]:
     """Return the truth table of each input of a circuit that has `count` inputs."""
     rows = range(1 << count)
     return [sum(1 << row for row in rows if row >> bit & 1) for bit in reversed(range(count))]
@@ -89,8 +89,8 @@ class Netlist:
 
         Add a gate for each operation, and return the wires of the function's results.
         """
-        results = function(*([_Wire(self, number) for number in each] for each in arguments))
-        return [cast(_Wire, wire).number for wire in results]
+        results = function(*([_NetlistWire(self, number) for number in each] for each in arguments))
+        return [cast(_NetlistWire, wire).number for wire in results]
 
     def half_adder(self, a: int, b: int) -> tuple[int, int]:
         """Return the wires of the sum and the carry of two bits."""
@@ -129,21 +129,21 @@ class Netlist:
 
 
 @dataclass(frozen=True)
-class _Wire:
-    """A _Wire stands for a wire of a netlist, and adds a gate for each operator used on it."""
+class _NetlistWire:
+    """A _NetlistWire stands for a wire of a netlist, and adds a gate for each operator used on it."""
 
     netlist: Netlist
     number: int
 
-    def _gate(self, table: int, other: "_Wire") -> "_Wire":
-        return _Wire(self.netlist, self.netlist.gate(table, self.number, other.number))
+    def _gate(self, table: int, other: "_NetlistWire") -> "_NetlistWire":
+        return _NetlistWire(self.netlist, self.netlist.gate(table, self.number, other.number))
 
     __and__ = partialmethod(_gate, AND)
     __or__ = partialmethod(_gate, OR)
     __xor__ = partialmethod(_gate, XOR)
     __sub__ = partialmethod(_gate, AND_NOT)
 
-    def __invert__(self) -> "_Wire":
+    def __invert__(self) -> "_NetlistWire":
         return self._gate(NOR, self)
 
 
@@ -166,7 +166,7 @@ def _remove_unused_gates(circuit: Circuit) -> Circuit:
     return Circuit(circuit.inputs, tuple(gates), outputs)
 
 
-_THREE_INPUT_TABLES = variables(3)
+_THREE_INPUT_TABLES = input_truth_tables(3)
 
 
 @cache

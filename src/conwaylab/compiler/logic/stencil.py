@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.compiler.logic.circuit import OR, Circuit, Netlist, bitwise_gate, variables
+from conwaylab.compiler.logic.circuit import OR, Circuit, Netlist, bitwise_gate, input_truth_tables
 from conwaylab.compiler.logic.known_circuits import KNOWN_CIRCUITS
 from conwaylab.compiler.logic.synthesis import search_circuits
 from conwaylab.core.rule import Rule
@@ -35,7 +35,7 @@ Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
 FeatureBuilder = Callable[[Netlist, Rows, bool], list[int]]
 
 # These are the truth tables of the nine cells of a neighbourhood, row by row.
-_CELL_TABLES = [variables(9)[start : start + 3] for start in (0, 3, 6)]
+_CELL_TABLES = [input_truth_tables(9)[start : start + 3] for start in (0, 3, 6)]
 _ANY_OF_NINE = bytes(neighbourhood > 0 for neighbourhood in range(512))
 _ATTEMPT_OVERHEAD = 4  # Each search attempt uses up this much of the budget, besides its gates.
 
@@ -57,7 +57,7 @@ class Stencil(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def stencils(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
+def stencils_for(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
     """Return a stencil for each phase of a rule. Successive generations use the phases in turn."""
     assert rule.logic, "engines that compile a rule refuse one without logic"
     return tuple(_build_stencil(rule, rule.logic, tables, ternary) for tables in rule.logic.tables)

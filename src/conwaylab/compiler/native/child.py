@@ -13,11 +13,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from conwaylab.system.children import bare_python
-from conwaylab.system.forks import forkable
-from conwaylab.system.interrupts import WAIT_SECONDS, interruptible, uninterrupted
+from conwaylab.system.children import start_isolated_python
+from conwaylab.system.forks import allow_forks
+from conwaylab.system.interrupts import WAIT_SECONDS, allow_interrupts, defer_interrupts
 
-_DEPENDENCIES = "llvmlite", "numpy", "platformdirs"
+_DEPENDENCIES = "lazy_loader", "llvmlite", "numpy", "platformdirs"
 # The script extends the path itself, since PYTHONPATH would come before the standard library.
 _SCRIPT = """import sys
 sys.path += sys.argv[3:]
@@ -25,7 +25,7 @@ from conwaylab.compiler.native.build import write_object_file
 write_object_file(*sys.argv[1:3])"""
 
 
-@uninterrupted()
+@defer_interrupts()
 def compile_in_child(module: str) -> bytes:
     """Return the object file of the named module, or raise an OSError that gives the cause.
 
@@ -48,7 +48,7 @@ def compile_in_child(module: str) -> bytes:
 def _run_script(arguments: list[str], log: Path) -> int:
     """Run the script in the log's folder, and return its exit status."""
     with log.open("wb") as output:
-        child = bare_python(
+        child = start_isolated_python(
             ["-c", _SCRIPT, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=output,
@@ -56,7 +56,7 @@ def _run_script(arguments: list[str], log: Path) -> int:
             cwd=log.parent,
         )
     try:
-        with forkable(), interruptible():
+        with allow_forks(), allow_interrupts():
             while True:
                 with suppress(subprocess.TimeoutExpired):
                     return child.wait(WAIT_SECONDS)

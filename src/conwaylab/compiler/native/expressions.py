@@ -13,6 +13,11 @@ from typing import Any, NoReturn
 from llvmlite import ir
 
 from conwaylab.compiler.flow import INT64
+from conwaylab.compiler.native.intrinsics import (
+    IS_INLINED,
+    logical_shift_right,
+    wrapping_shift_left,
+)
 from conwaylab.compiler.native.lowering import (
     ADDRESS,
     INTRINSICS,
@@ -27,8 +32,7 @@ from conwaylab.compiler.native.lowering import (
     llvm_type,
     signature_of,
 )
-from conwaylab.compiler.native.records import Pointer, number_format
-from conwaylab.compiler.native.tools import IS_INLINED, shift_down, shift_up
+from conwaylab.compiler.records import Pointer, number_format
 
 _RELATIONS = {
     ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
@@ -170,7 +174,10 @@ class ExpressionTranslator(ast.NodeVisitor):
             self.refuse(node, f"{_quote(node.func)} is given the wrong number or type of arguments")
         if function:
             return Value(self.builder.call(function, codes), signature.result)
-        if callee in (shift_down, shift_up) and arguments[1].constant not in (None, *range(64)):
+        if callee in (logical_shift_right, wrapping_shift_left) and arguments[1].constant not in (
+            None,
+            *range(64),
+        ):
             self.refuse(node, "the shift count is not between 0 and 63")
         return Value(INTRINSICS[callee](self.builder, *codes), signature.result)
 

@@ -11,12 +11,12 @@ from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-from conwaylab.compiler.cache import cache_key, cached, read_entry
-from conwaylab.compiler.clock import compiling
+from conwaylab.compiler.cache import cache_key, load_or_build, read_entry
+from conwaylab.compiler.clock import pause_stepping_clock
 from conwaylab.compiler.cpu.jit import MachineCode, function_at, using_llvm
 from conwaylab.compiler.cpu.target import best_target
-from conwaylab.core.errors import Unavailable, printable
-from conwaylab.system.forks import forkable
+from conwaylab.core.errors import EngineUnavailable, printable
+from conwaylab.system.forks import allow_forks
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
@@ -50,12 +50,12 @@ def is_built(module: str) -> bool:
     return module in _loaded or read_entry(_cache_key_of(module)) is not None
 
 
-def native(module: ModuleType, loop: Loop) -> Loop:
+def native_function(module: ModuleType, loop: Loop) -> Loop:
     """Return a function that runs the machine code of a loop in a module's EXPORTS."""
-    return _wrap_export(load_native(module.__name__), loop)
+    return _wrap_export(load_native_module(module.__name__), loop)
 
 
-def small_native(loop: Loop) -> Loop:
+def compile_in_process(loop: Loop) -> Loop:
     """Return a function that runs the machine code of one loop, compiled in this process.
 
     The loop must be so small that compiling it does not hold up Ctrl-C.
@@ -77,7 +77,7 @@ def _wrap_export(code: MachineCode, loop: Loop) -> Loop:
     return cast(Loop, function_at(address, loop.__code__.co_argcount))
 
 
-def load_native(module: str) -> MachineCode:
+def load_native_module(module: str) -> MachineCode:
     """Return the machine code of the named module, compiling it if the cache lacks it."""
     return _load(module, lambda: _build(module))
 
@@ -89,8 +89,10 @@ def _load(name: str, build: Callable[[], bytes]) -> MachineCode:
     because callers keep addresses inside it.
     """
     if name not in _loaded:
-        with compiling():
-            _loaded.setdefault(name, MachineCode(cached(_cache_key_of(name), build), best_target()))
+        with pause_stepping_clock():
+            _loaded.setdefault(
+                name, MachineCode(load_or_build(_cache_key_of(name), build), best_target())
+            )
     return _loaded[name]
 
 
@@ -107,11 +109,11 @@ def _build(module: str) -> bytes:
     if not _may_build.get():
         raise NotBuilt(module)
     package = module.split(".")[-2]
-    with forkable():  # Logging needs a lock that a waiting fork holds.
+    with allow_forks():  # Logging needs a lock that a waiting fork holds.
         logging.getLogger("conwaylab").warning(
             "Compiling %s for this computer, just this once.", package
         )
     try:
         return compile_in_child(module)
     except OSError as error:
-        raise Unavailable(f"could not compile {package}: {printable(str(error))}") from None
+        raise EngineUnavailable(f"could not compile {package}: {printable(str(error))}") from None

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, get_args
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import emit_prefetch
+from conwaylab.compiler.cpu.builder import emit_prefetch
 from conwaylab.compiler.flow import INT64
-from conwaylab.compiler.native import tools
-from conwaylab.compiler.native.records import (
-    Kind,
+from conwaylab.compiler.native import intrinsics
+from conwaylab.compiler.records import (
+    FieldType,
     Pointer,
     Record,
     address_of,
@@ -45,7 +45,7 @@ class Value(NamedTuple):
     """A Value is the result of an expression: an LLVM value, and its kind."""
 
     code: Any
-    kind: Kind = int
+    kind: FieldType = int
 
     @property
     def constant(self) -> int | None:
@@ -56,15 +56,15 @@ class Value(NamedTuple):
 class Signature(NamedTuple):
     """A Signature holds the kinds that a function takes and returns."""
 
-    parameters: list[Kind]
-    result: Kind
+    parameters: list[FieldType]
+    result: FieldType
 
 
-def is_record(kind: Kind) -> bool:
+def is_record(kind: FieldType) -> bool:
     return isinstance(kind, type) and issubclass(kind, Record)
 
 
-def is_pointer(kind: Kind) -> bool:
+def is_pointer(kind: FieldType) -> bool:
     """Return whether a kind is a Pointer to numbers or to records."""
     if getattr(kind, "__origin__", None) is not Pointer:
         return False
@@ -72,14 +72,14 @@ def is_pointer(kind: Kind) -> bool:
     return bool(number_format(item)) or is_record(item)
 
 
-def kind_of(annotation: Any) -> Kind:
+def kind_of(annotation: Any) -> FieldType:
     """Return the kind of the values that an annotation describes."""
     if annotation is None or is_record(annotation) or is_pointer(annotation):
         return annotation
     return int if annotation is bool or number_format(annotation) else KERNEL
 
 
-def llvm_type(kind: Kind) -> Any:
+def llvm_type(kind: FieldType) -> Any:
     return ADDRESS if is_record(kind) or is_pointer(kind) else INT64
 
 
@@ -89,13 +89,13 @@ def signature_of(loop: Callable[..., Any]) -> Signature:
     return Signature(parameters, result)
 
 
-def intrinsic_signature(intrinsic: Any, given: list[Kind]) -> Signature:
+def intrinsic_signature(intrinsic: Any, given: list[FieldType]) -> Signature:
     """Return an intrinsic's signature. Where it allows a choice, follow the given arguments."""
     if intrinsic in (int, abs):
         return Signature([int], int)
     if intrinsic in (min, max):
         return Signature([int] * max(len(given), 2), int)
-    if intrinsic is tools.call:
+    if intrinsic is intrinsics.call_kernel:
         return Signature([KERNEL, *(kind or int for kind in given[1:])], int)
     *parameters, result = inspect.get_annotations(intrinsic).values()
     if given and is_pointer(given[0]) and parameters[0] is not int:
@@ -117,7 +117,7 @@ class Place(NamedTuple):
 
     builder: Any
     address: Any
-    kind: Kind
+    kind: FieldType
     is_inline: bool = False
 
     def load(self) -> Value:
@@ -272,18 +272,22 @@ INTRINSICS: dict[Any, Callable[..., Any]] = {
     abs: lambda builder, number: _extreme(">", builder, number, builder.neg(number)),
     address_of: lambda builder, address: builder.ptrtoint(address, INT64),
     as_words: lambda builder, address: address,
-    tools.call: _call_kernel,
-    tools.prefetch: emit_prefetch,
-    tools.take_marks: _take_nonzero_mask,
-    tools.match_eight: _match_eight,
-    tools.exchange: _compare_and_swap,
-    tools.take_tickets: lambda builder, *operands: builder.atomic_rmw("add", *operands, "acq_rel"),
-    tools.count_ones: ir.IRBuilder.ctpop,
+    intrinsics.call_kernel: _call_kernel,
+    intrinsics.prefetch: emit_prefetch,
+    intrinsics.take_nonzero_mask: _take_nonzero_mask,
+    intrinsics.match_eight: _match_eight,
+    intrinsics.compare_and_swap: _compare_and_swap,
+    intrinsics.fetch_and_add: lambda builder, *operands: builder.atomic_rmw(
+        "add", *operands, "acq_rel"
+    ),
+    intrinsics.count_ones: ir.IRBuilder.ctpop,
     # The flag tells LLVM that the word is never zero.
-    tools.lowest_one: partial(ir.IRBuilder.cttz, flag=ir.IntType(1)(1)),
-    tools.without_lowest_one: lambda builder, word: builder.and_(word, builder.sub(word, INT64(1))),
-    tools.shift_down: ir.IRBuilder.lshr,
-    tools.shift_up: ir.IRBuilder.shl,
-    tools.wrapping_product: ir.IRBuilder.mul,
-    tools.wrapping_sum: ir.IRBuilder.add,
+    intrinsics.trailing_zeros: partial(ir.IRBuilder.cttz, flag=ir.IntType(1)(1)),
+    intrinsics.clear_lowest_bit: lambda builder, word: builder.and_(
+        word, builder.sub(word, INT64(1))
+    ),
+    intrinsics.logical_shift_right: ir.IRBuilder.lshr,
+    intrinsics.wrapping_shift_left: ir.IRBuilder.shl,
+    intrinsics.wrapping_multiply: ir.IRBuilder.mul,
+    intrinsics.wrapping_add: ir.IRBuilder.add,
 }

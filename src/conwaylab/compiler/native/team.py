@@ -8,15 +8,15 @@ finish the work, and the others may start late or never.
 A compiled loop takes part by calling `next_part` until that returns NO_PART.
 """
 
-from conwaylab.compiler.native.records import Pointer, Record, Shared, SharedU32, inline, zeros
-from conwaylab.compiler.native.tools import call, compiled, exchange, inlined
-from conwaylab.system.threads import Yielder
+from conwaylab.compiler.native.intrinsics import call_kernel, compare_and_swap, compiled, inlined
+from conwaylab.compiler.records import Pointer, Record, Shared, SharedU32, inline, zeros
+from conwaylab.system.threads import ThreadYield
 
 NO_PART = -1
 # A waiting thread spins for some microseconds. After that it yields, because the thread that it is
 # waiting for may need the same core.
 _SPINS = 1 << 14
-_YIELDER = Yielder()
+_YIELDER = ThreadYield()
 
 
 class PartState(Record):
@@ -43,7 +43,7 @@ class Team(Record):
     threads: Pointer[ThreadState]
     size: int  # the number of threads, and so of parts
     last_stage: Shared  # a thread may end the work early by lowering this to its current stage
-    yield_core: Yielder
+    yield_core: ThreadYield
 
 
 def new_team(size: int, stages: int) -> Team:
@@ -65,7 +65,7 @@ def _wait_for_stage(team: Team, stage: int) -> None:
         while team.parts[part].last_done < stage:
             spins += 1
             if spins > _SPINS:
-                call(team.yield_core)
+                call_kernel(team.yield_core)
 
 
 @compiled
@@ -83,7 +83,7 @@ def next_part(team: Team, thread_number: int) -> int:
             thread.part = (thread_number + thread.parts_tried) % team.size
             thread.parts_tried += 1
             last_taken = team.parts[thread.part].last_taken
-            if last_taken[0] < thread.stage and exchange(
+            if last_taken[0] < thread.stage and compare_and_swap(
                 last_taken, thread.stage - 1, thread.stage
             ):
                 return thread.part

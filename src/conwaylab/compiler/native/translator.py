@@ -8,7 +8,7 @@ translates statements, and `expressions.py` translates expressions.
 A loop may use:
 
 - positional parameters without defaults. Each parameter, and the result, is annotated as an
-  integer, a bool, a Record or a Pointer from `records.py`. The result may also be None.
+  integer, a bool, a Record or a Pointer from `compiler/records.py`. The result may also be None.
 - assignment, `if`, `while`, `for` over a `range`, `break`, `continue` and `return`. A `while` or
   `for` has no `else`. Each variable keeps one type.
 - on integers, every operator except `/`, `**`, `@`, `is` and unary `+`. `in` takes a tuple that is
@@ -51,8 +51,8 @@ from llvmlite import ir
 
 from conwaylab.compiler.flow import INT64
 from conwaylab.compiler.native.expressions import ExpressionTranslator, TranslationError
+from conwaylab.compiler.native.intrinsics import IS_INLINED
 from conwaylab.compiler.native.lowering import ADDRESS, KERNEL, Value, llvm_type, signature_of
-from conwaylab.compiler.native.tools import IS_INLINED
 
 
 class Program:

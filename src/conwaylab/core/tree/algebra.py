@@ -17,9 +17,9 @@ from conwaylab.core.tree.quadtree import (
     Nodes,
     Quadtree,
     build,
-    distinct,
+    distinct_rows,
     grow_to_level,
-    with_planes,
+    pad_planes,
 )
 
 _LEAVES_AT_ONCE = 1 << 12  # `map_states` unpacks this many at a time, to a byte for each cell.
@@ -61,7 +61,7 @@ def distinct_windows(
             quads = nine[:, :2, :2].reshape(1, 4)
             continue
         four = [nine[:, row : row + 2, column : column + 2] for row in (0, 1) for column in (0, 1)]
-        quads, children = distinct(np.stack(four, axis=1).reshape(-1, 4))
+        quads, children = distinct_rows(np.stack(four, axis=1).reshape(-1, 4))
         branches.append(children.reshape(-1, 4))
     return quads, branches[::-1]
 
@@ -82,12 +82,12 @@ def combine(left: Quadtree, right: Quadtree, merge: Callable[[Leaves, Leaves], L
     branches = []
     for ours, theirs in zip(reversed(left.branches), reversed(right.branches), strict=True):
         below = np.stack([ours[pairs[:, 0]], theirs[pairs[:, 1]]], axis=-1)
-        pairs, children = distinct(below.reshape(-1, 2))
+        pairs, children = distinct_rows(below.reshape(-1, 2))
         branches.append(children.reshape(-1, 4))
     planes = max(left.planes, right.planes)
     leaves = merge(
-        with_planes(left.leaves, planes)[pairs[:, 0]],
-        with_planes(right.leaves, planes)[pairs[:, 1]],
+        pad_planes(left.leaves, planes)[pairs[:, 0]],
+        pad_planes(right.leaves, planes)[pairs[:, 1]],
     )
     return build(leaves, branches[::-1], 0)
 

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.memory import require_memory
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import EMPTY, LEAF_LEVEL, Quadtree
 from conwaylab.core.tree.queries import CellList
+from conwaylab.core.validation.memory import require_memory
 
 _MAX_LISTED_LEVEL = 30  # Up to this level, a cell's x and y fit in one 64-bit key.
 _FEW_CELLS = 4096

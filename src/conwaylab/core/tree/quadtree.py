@@ -62,7 +62,7 @@ class Quadtree:
 EMPTY = Quadtree(np.zeros((1, 1, LEAF_SIDE), np.uint16), (), 0)
 
 
-def distinct(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
+def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
     """Return the distinct rows, led by a row of zeros, and each given row's index among them."""
     if len(rows) > limits.TREE_NODES:
         raise DoesNotFit(f"the pattern needs more than {limits.TREE_NODES:,} tree nodes on a level")
@@ -91,10 +91,10 @@ def build(leaves: Leaves, branches: Sequence[NDArray[Any]], root: int) -> Quadtr
         raise DoesNotFit(f"the pattern is too large: the limit is 2^{limits.TREE_DEPTH} a side")
     while leaves.shape[1] > 1 and not leaves[:, -1].any():
         leaves = leaves[:, :-1]
-    leaves, new_numbers = distinct(leaves)
+    leaves, new_numbers = distinct_rows(leaves)
     tables = []
     for children in branches:
-        table, new_numbers = distinct(new_numbers[children])
+        table, new_numbers = distinct_rows(new_numbers[children])
         tables.append(table)
     for table in (leaves, *tables):
         table.flags.writeable = False
@@ -130,7 +130,7 @@ def from_bitmap(bitmap: Bitmap) -> Quadtree:
 
 def from_cells(x: NDArray[Any], y: NDArray[Any], states: States) -> Quadtree:
     """Return a tree of one or more cells, whose coordinates must not be negative."""
-    columns, rows, leaf_numbers = group_places(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
+    columns, rows, leaf_numbers = group_positions(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
     planes = split_planes(states, planes_for(int(states.max())))
     leaves = np.zeros((len(columns), len(planes), LEAF_SIDE), np.uint16)
     row, column = (y % LEAF_SIDE).astype(np.intp), (x % LEAF_SIDE).astype(np.uint16)
@@ -153,7 +153,7 @@ def _join_trees(
     """Join trees of at most `level` into one. Their columns and rows count nodes of that level."""
     planes = max(tree.planes for tree in trees)
     trees = [grow_to_level(tree, level) for tree in trees]
-    below = [with_planes(tree.leaves, planes) for tree in trees]
+    below = [pad_planes(tree.leaves, planes) for tree in trees]
     leaves = np.concatenate(below)
     branches = []
     for tables in zip(*(tree.branches for tree in trees), strict=True):
@@ -195,14 +195,14 @@ def _parent_tables(columns: NDArray[Any], rows: NDArray[Any]) -> list[Nodes]:
     branches = []
     while columns.any() or rows.any():
         quadrants = (2 * (rows & 1) + (columns & 1)).astype(np.intp)
-        columns, rows, parents = group_places(columns >> 1, rows >> 1)
+        columns, rows, parents = group_positions(columns >> 1, rows >> 1)
         table = np.zeros((len(columns) + 1, 4), np.uint32)
         table[parents + 1, quadrants] = np.arange(1, len(parents) + 1)
         branches.append(table)
     return branches
 
 
-def group_places(
+def group_positions(
     columns: NDArray[Any], rows: NDArray[Any]
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.intp]]:
     """Return the distinct positions in reading order, and each given one's index among them."""
@@ -215,7 +215,7 @@ def group_places(
     return keys % span, keys // span, inverse
 
 
-def with_planes(leaves: Leaves, planes: int) -> Leaves:
+def pad_planes(leaves: Leaves, planes: int) -> Leaves:
     """Return the leaves with empty planes added, so that they have this many."""
     missing = planes - leaves.shape[1]
     return np.pad(leaves, ((0, 0), (0, missing), (0, 0))) if missing else leaves

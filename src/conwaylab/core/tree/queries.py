@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States, occupied
 from conwaylab.core.errors import LifeError
-from conwaylab.core.memory import require_memory
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Nodes, Quadtree
+from conwaylab.core.validation.memory import require_memory
 
 # These are the a and b of `checksum`. They are odd, so they have inverses modulo 2**64.
 CHECKSUM_BASES = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4D
@@ -120,7 +120,7 @@ def checksum(tree: Quadtree, x: int, y: int) -> int:
     return int(sums[tree.root]) * pow(a, x, modulus) * pow(b, y, modulus) % modulus
 
 
-def placed_leaves(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
+def leaf_positions(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
     """Return the column, row and leaf number of every 16×16 square that holds any life.
 
     There may be vastly more of those than distinct leaves, so check `leaf_count` first.
@@ -143,7 +143,7 @@ def cells(tree: Quadtree) -> CellList:
             "crop it to a window, or save it as .mc"
         )
     require_memory(64 * count, "listing the pattern's cells")
-    columns, rows, leaves = placed_leaves(tree)
+    columns, rows, leaves = leaf_positions(tree)
     square, row = np.nonzero(occupied(tree.leaves, axis=1)[leaves])
     words = np.ascontiguousarray(tree.leaves[leaves[square], :, row].T)
     states = bitmap.unpack(words[:, :, None].view(np.uint8))

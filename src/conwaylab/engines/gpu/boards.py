@@ -9,22 +9,23 @@ from numpy.typing import NDArray
 
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Bitmap, Rect, States
-from conwaylab.core.pattern import Pattern, framed, tree_of
-from conwaylab.core.soup import Soup
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, with_planes
-from conwaylab.core.tree.queries import placed_leaves
+from conwaylab.core.operations.conversions import square_tree_of, tree_of
+from conwaylab.core.operations.soup import Soup
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, pad_planes
+from conwaylab.core.tree.queries import leaf_positions
 from conwaylab.engines.gpu.driver import SCRATCH_BYTES
 from conwaylab.engines.gpu.kernels import arrays, reading, soup, writing
 from conwaylab.engines.gpu.kernels.items import warps_for
-from conwaylab.engines.gpu.launching import Queue, Writer
-from conwaylab.engines.gpu.layout import Layout
+from conwaylab.engines.gpu.launching import GpuStream, Writer
+from conwaylab.engines.gpu.layout import GpuLayout
 
 _FURTHEST_ZOOM = 6  # any further out, each of a few lanes would have too much to read
 _TALLY_WARPS = 8192
 _PLANE_CLOCKS = 2000  # roughly, for a warp to move its items of one plane
 
 
-class Tally(NamedTuple):
+class BoardMeasurements(NamedTuple):
     """Each has an entry for every board. `corners` are left, top, and just past right, bottom."""
 
     populations: NDArray[np.int64]
@@ -33,9 +34,9 @@ class Tally(NamedTuple):
     highest_states: NDArray[np.uint32]
 
 
-class Boards(NamedTuple):
-    queue: Queue
-    layout: Layout
+class GpuBoards(NamedTuple):
+    queue: GpuStream
+    layout: GpuLayout
     address: int
 
     @property
@@ -48,7 +49,7 @@ class Boards(NamedTuple):
         clocks = _PLANE_CLOCKS * self.layout.planes * effort
         self.queue.run(write, fixed, warps_for(count), clocks, count=count, **arguments)
 
-    def tally(self) -> Tally:
+    def tally(self) -> BoardMeasurements:
         (_, height, planes, boards), words = self.layout, self.layout.words
         part_words = 256 * -(-words * height // (256 * max(_TALLY_WARPS // boards, 1)))
         parts = -(-words * height // part_words)
@@ -62,7 +63,7 @@ class Boards(NamedTuple):
         checksums = records["checksum_high"].astype(np.uint64) << 32 | records["checksum_low"]
         left, top = ~records["not_left"].max(1), ~records["not_top"].max(1)
         corners = np.stack([left, top, records["right"].max(1), records["bottom"].max(1)], 1)
-        return Tally(
+        return BoardMeasurements(
             records["population"].sum(1, np.int64),
             np.bitwise_xor.reduce(checksums, 1),
             corners,
@@ -135,8 +136,12 @@ class Boards(NamedTuple):
         self.clear()
         (tree, x, y), (width, height, planes, _) = tree_of(pattern), self.layout
         if x % LEAF_SIDE or y % LEAF_SIDE or tree.level > 32:
-            tree, x, y = framed(pattern, 0, 0, max(width, height, LEAF_SIDE).bit_length()), 0, 0
-        columns, rows, which = placed_leaves(tree)
+            tree, x, y = (
+                square_tree_of(pattern, 0, 0, max(width, height, LEAF_SIDE).bit_length()),
+                0,
+                0,
+            )
+        columns, rows, which = leaf_positions(tree)
         places = writing.LeafPosition.array_of(
             len(which), column=columns + (x >> LEAF_LEVEL), row=rows + (y >> LEAF_LEVEL)
         )
@@ -144,7 +149,7 @@ class Boards(NamedTuple):
         shape = {"result": self.address, "words": self.layout.words, "height": height}
         addresses = {"places": self._scratch, "leaves": self._scratch + places.itemsize * most}
         for first in range(0, len(which), most):
-            leaves = with_planes(tree.leaves.take(which[first:][:most], 0), planes)
+            leaves = pad_planes(tree.leaves.take(which[first:][:most], 0), planes)
             self.queue.write(places[first:][:most], addresses["places"])
             self.queue.write(leaves, addresses["leaves"])
             self._run(writing.put_leaves, (planes,), LEAF_SIDE * len(leaves), **shape, **addresses)

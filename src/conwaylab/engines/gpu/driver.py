@@ -9,10 +9,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from conwaylab.compiler.clock import compiling
-from conwaylab.core.errors import DoesNotFit, LifeError, Unavailable
-from conwaylab.core.numbers import format_bytes
-from conwaylab.system.forks import unforked
+from conwaylab.compiler.clock import pause_stepping_clock
+from conwaylab.core.errors import DoesNotFit, EngineUnavailable, LifeError
+from conwaylab.core.validation.numbers import format_bytes
+from conwaylab.system.forks import defer_forks
 
 SCRATCH_BYTES = 4 << 20
 
@@ -40,7 +40,9 @@ def api() -> Any:
     try:
         return import_module("cuda.bindings.driver")
     except ImportError:
-        raise Unavailable("the GPU needs the gpu extra: pip install 'conwaylab[gpu]'") from None
+        raise EngineUnavailable(
+            "the GPU needs the gpu extra: pip install 'conwaylab[gpu]'"
+        ) from None
 
 
 def call(function: str, *arguments: Any) -> Any:
@@ -53,7 +55,7 @@ def call(function: str, *arguments: Any) -> Any:
 def fault(code: Any) -> LifeError:
     if code.name == "CUDA_ERROR_OUT_OF_MEMORY":
         return DoesNotFit("the GPU's memory is full")
-    return Unavailable(_CAUSES.get(code.name, f"the GPU failed with {code.name}"))
+    return EngineUnavailable(_CAUSES.get(code.name, f"the GPU failed with {code.name}"))
 
 
 @cache
@@ -61,15 +63,15 @@ def _start() -> int:
     """The process that started the driver, which is the only one that can use it."""
     try:
         if call("cuDriverGetVersion") < _OLDEST_DRIVER:
-            raise Unavailable(_OLD_DRIVER if call("cuDriverGetVersion") else _NO_DRIVER)
+            raise EngineUnavailable(_OLD_DRIVER if call("cuDriverGetVersion") else _NO_DRIVER)
         call("cuInit", 0)
     except (RuntimeError, OSError) as error:  # the library would not load, or lacks a function
         is_old = "cuGetProcAddress" in str(error) or 'Function "' in str(error)
-        raise Unavailable(_OLD_DRIVER if is_old else _NO_DRIVER) from None
+        raise EngineUnavailable(_OLD_DRIVER if is_old else _NO_DRIVER) from None
     return os.getpid()
 
 
-class Card:
+class CudaDevice:
     """It uses the primary context, as PyTorch, CuPy and JAX do, and so can reach their arrays."""
 
     def __init__(self, number: int) -> None:
@@ -82,7 +84,7 @@ class Card:
         self.name: str = call("cuDeviceGetName", 96, device).partition(b"\0")[0].decode()
         major, minor = (attribute(f"COMPUTE_CAPABILITY_{part}") for part in ("MAJOR", "MINOR"))
         if (major, minor) < _OLDEST_CARD:
-            raise Unavailable(
+            raise EngineUnavailable(
                 f"the {self.name} is too old: its compute capability is {major}.{minor}, "
                 "and the least is 7.5"
             )
@@ -90,7 +92,7 @@ class Card:
         self.hertz = 1000 * attribute("CLOCK_RATE")
         self._process, self._context = os.getpid(), call("cuDevicePrimaryCtxRetain", device)
         with self.current():
-            self.scratch = Memory(self, SCRATCH_BYTES, "starting")
+            self.scratch = DeviceMemory(self, SCRATCH_BYTES, "starting")
             self.stream = call("cuStreamCreate", _OWN_STREAM)
 
     @contextmanager
@@ -112,10 +114,10 @@ class Card:
             api.cuCtxPopCurrent()
 
 
-class Memory:
+class DeviceMemory:
     """A plain allocation, which lasts as long as this object does."""
 
-    def __init__(self, card: Card, size: int, purpose: str) -> None:
+    def __init__(self, card: CudaDevice, size: int, purpose: str) -> None:
         try:
             self.address = int(call("cuMemAlloc", min(size, 1 << 62)))
         except DoesNotFit:
@@ -126,16 +128,16 @@ class Memory:
         card.release_with(self, "cuMemFree", self.address)
 
 
-_card = cache(Card)
+_card = cache(CudaDevice)
 
 
 @contextmanager
-def card_in_use(number: int = 0) -> Iterator[Card]:
+def card_in_use(number: int = 0) -> Iterator[CudaDevice]:
     """All work on a card happens in such a block, and they may nest."""
-    with unforked(), _lock:
-        with compiling():
+    with defer_forks(), _lock:
+        with pause_stepping_clock():
             if _start() != os.getpid():
-                raise Unavailable(_FORKED)
+                raise EngineUnavailable(_FORKED)
             card = _card(number)
         with card.current():
             yield card

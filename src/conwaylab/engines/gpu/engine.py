@@ -10,27 +10,27 @@ from collections.abc import Mapping, Sequence
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.pattern import Pattern, from_storage, storage_of
-from conwaylab.engines.gpu.boards import Boards
-from conwaylab.engines.gpu.driver import Memory
-from conwaylab.engines.gpu.launching import on_card
-from conwaylab.engines.gpu.plan import Job, next_pass
-from conwaylab.engines.gpu.shelf import Shelf
+from conwaylab.engines.gpu.boards import GpuBoards
+from conwaylab.engines.gpu.buffer_pool import BufferPool
+from conwaylab.engines.gpu.driver import DeviceMemory
+from conwaylab.engines.gpu.launching import on_gpu
+from conwaylab.engines.gpu.plan import SteppingJob, next_pass
 from conwaylab.engines.gpu.storage import GpuStorage
-from conwaylab.engines.protocol import Setup, keep_going
-from conwaylab.engines.shortcuts import Cell
+from conwaylab.engines.optional_methods import Cell
+from conwaylab.engines.protocol import EngineSetup, keep_going
 
 _MOST_EDITS = 64  # each is a trip to the card, so more are merged there in one pass
 _BURST_SECONDS = 0.02  # by the plan's estimate, before looking at the clock
 
 
 class GpuEngine:
-    def __init__(self, setup: Setup) -> None:
-        self._shelf = Shelf.of(setup)
+    def __init__(self, setup: EngineSetup) -> None:
+        self._shelf = BufferPool.of(setup)
         self._shelf.engine = weakref.ref(self)
-        with on_card() as queue:
-            self._job = Job.of(queue.card, setup)
+        with on_gpu() as queue:
+            self._job = SteppingJob.of(queue.card, setup)
         self._cells: GpuStorage
-        self._spare: Memory | None = None
+        self._spare: DeviceMemory | None = None
         self._is_shared, self._phase = True, 0
 
     def load(self, pattern: Pattern, generation: int) -> None:
@@ -43,7 +43,7 @@ class GpuEngine:
         return keep_going(lambda left: self._step(left, burst), generations, seconds)
 
     def _step(self, left: int, seconds: float) -> int:
-        with on_card() as queue:
+        with on_gpu() as queue:
             step, times = next_pass(self._job, left, self._phase)
             times = 1 if self._is_shared else min(times, int(seconds / step.seconds) or 1)
             source = self._cells.memory(queue)
@@ -62,10 +62,10 @@ class GpuEngine:
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         if self._is_shared or len(states) > _MOST_EDITS:
             return False
-        with on_card() as queue:
+        with on_gpu() as queue:
             memory = self._cells.memory(queue)
             self._cells = GpuStorage(self._shelf, memory)  # which has yet to count them
-            Boards(queue, self._shelf.layout, memory.address).set_states(states)
+            GpuBoards(queue, self._shelf.layout, memory.address).set_states(states)
         return True
 
     def snapshot(self) -> Pattern:

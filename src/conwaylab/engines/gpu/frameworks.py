@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from conwaylab.core.errors import DoesNotFit
 from conwaylab.engines.foreign import CuPyArray, ForeignArray, JaxArray, TorchArray
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import EngineSetup
 
 
 class CudaArray(NamedTuple):
@@ -35,17 +35,21 @@ class CudaArray(NamedTuple):
                 raise DoesNotFit("the GPU is full: it has no room for the result") from None
             raise
 
-    def step(self, cells: Any, setup: Setup, frames: range, shape: tuple[int, ...]) -> Any:
-        from conwaylab.engines.gpu import batch
+    def step(self, cells: Any, setup: EngineSetup, frames: range, shape: tuple[int, ...]) -> Any:
+        from conwaylab.engines.gpu import array_stepping
 
         boards = prod(self.foreign.shape[:-2])
         with self.allocating():
             result = self.allocate(shape)
-            workspace = self.allocate((batch.workspace_bytes(setup, boards),))
+            workspace = self.allocate((array_stepping.workspace_bytes(setup, boards),))
             addresses = map(self.address_of, (cells, result, workspace))
-            buffers = batch.Lent(self.device_number, self.stream, *addresses)
+            buffers = array_stepping.CallerBuffers(self.device_number, self.stream, *addresses)
         is_trusted = self.foreign.type_name == "bool"
-        return result if batch.step_in_place(buffers, boards, frames, setup, is_trusted) else None
+        return (
+            result
+            if array_stepping.step_in_place(buffers, boards, frames, setup, is_trusted)
+            else None
+        )
 
 
 def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:

@@ -6,9 +6,9 @@ from functools import cache, partial
 from importlib.util import find_spec
 
 from conwaylab.core.bitmap import States
-from conwaylab.core.board import described
+from conwaylab.core.board import describe_board
+from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern, from_storage
-from conwaylab.core.soup import Soup
 from conwaylab.engines.gpu.frameworks import as_cuda_array
 from conwaylab.engines.gpu.layout import NAME, layout_of
 from conwaylab.engines.protocol import (
@@ -16,8 +16,8 @@ from conwaylab.engines.protocol import (
     Device,
     Engine,
     EngineKind,
+    EngineSetup,
     Forecast,
-    Setup,
     needs_logic,
 )
 
@@ -30,39 +30,39 @@ _STARTING_SECONDS, _COMPILING_SECONDS = 1.0, 0.5
 _HANDOVER_SECONDS_PER_BYTE = 3e-8
 
 
-def _make(setup: Setup) -> Engine:
+def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.gpu.engine import GpuEngine
 
     return GpuEngine(setup)
 
 
-def _make_soup(soup: Soup, setup: Setup) -> Pattern:
-    from conwaylab.engines.gpu.shelf import Shelf
+def _make_soup(soup: Soup, setup: EngineSetup) -> Pattern:
+    from conwaylab.engines.gpu.buffer_pool import BufferPool
     from conwaylab.engines.gpu.storage import GpuStorage
 
-    return from_storage(GpuStorage.of_soup(soup, Shelf.of(setup)))
+    return from_storage(GpuStorage.of_soup(soup, BufferPool.of(setup)))
 
 
-def _batch_loader(setup: Setup) -> BatchLoader | None:
+def _batch_loader(setup: EngineSetup) -> BatchLoader | None:
     if not may_be_chosen():
         return None
-    from conwaylab.engines.gpu.crowd import Crowd
-    from conwaylab.engines.gpu.launching import on_card
+    from conwaylab.engines.gpu.board_batch import GpuBatch
+    from conwaylab.engines.gpu.launching import on_gpu
 
-    with on_card():  # This raises an error if there is no usable GPU.
-        return partial(Crowd.of, setup=setup)
+    with on_gpu():  # This raises an error if there is no usable GPU.
+        return partial(GpuBatch.of, setup=setup)
 
 
-def _step_host_array(boards: States, frames: range, setup: Setup) -> States:
-    from conwaylab.engines.gpu.batch import step_from_host
+def _step_host_array(boards: States, frames: range, setup: EngineSetup) -> States:
+    from conwaylab.engines.gpu.array_stepping import step_from_host
 
     return step_from_host(boards, frames, setup)
 
 
-def _refusal(setup: Setup) -> str | None:
+def _refusal(setup: EngineSetup) -> str | None:
     if (board := setup.board) and board.is_finite and board.is_plain:
         return needs_logic(setup)
-    return f"runs on a finite torus or board with dead edges, not on the {described(board)}"
+    return f"runs on a finite torus or board with dead edges, not on the {describe_board(board)}"
 
 
 @cache
@@ -71,7 +71,7 @@ def may_be_chosen() -> bool:
     return _IS_TRIED and bool(find_spec("cuda") and find_spec("cuda.bindings"))
 
 
-def _forecast(setup: Setup) -> Forecast:
+def _forecast(setup: EngineSetup) -> Forecast:
     size = layout_of(setup).nbytes
     starting = _STARTING_SECONDS * ("cuda.bindings.driver" not in sys.modules)
     return Forecast(

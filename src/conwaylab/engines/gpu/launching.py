@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.cache import cache_key, cached
-from conwaylab.compiler.clock import compiling
+from conwaylab.compiler.cache import cache_key, load_or_build
+from conwaylab.compiler.clock import pause_stepping_clock
 from conwaylab.compiler.gpu.ptx import PtxWarp
 from conwaylab.core.rule import Rule
 from conwaylab.engines.gpu import driver
-from conwaylab.engines.gpu.driver import Card, call
+from conwaylab.engines.gpu.driver import CudaDevice, call
 from conwaylab.system.interrupts import check_cancelled
 
 Writer = Callable[..., None]  # a function in `kernels`
@@ -35,18 +35,20 @@ def emit(write: Writer, *fixed: Hashable) -> bytes:
     return warp.finish()
 
 
-class Kernel:
-    def __init__(self, card: Card, write: Writer, *fixed: Hashable) -> None:
+class GpuKernel:
+    def __init__(self, card: CudaDevice, write: Writer, *fixed: Hashable) -> None:
         self.card, self.arguments = card, launch_arguments(write)
         traits = [each.fingerprint if isinstance(each, Rule) else each for each in fixed]
-        with compiling():
+        with pause_stepping_clock():
             key = cache_key(PtxWarp.__name__, write.__module__, write.__name__, traits)
-            module = call("cuModuleLoadData", cached(key, lambda: emit(write, *fixed)) + b"\0")
+            module = call(
+                "cuModuleLoadData", load_or_build(key, lambda: emit(write, *fixed)) + b"\0"
+            )
             card.release_with(self, "cuModuleUnload", module)
             self.function = call("cuModuleGetFunction", module, b"kernel")
 
 
-load_kernel = lru_cache(maxsize=256)(Kernel)
+load_kernel = lru_cache(maxsize=256)(GpuKernel)
 
 
 class Launch:
@@ -54,7 +56,7 @@ class Launch:
     scheduler's time, and a long job is cut into several launches.
     """
 
-    def __init__(self, kernel: Kernel, warps: int, clocks: float, **arguments: int) -> None:
+    def __init__(self, kernel: GpuKernel, warps: int, clocks: float, **arguments: int) -> None:
         card, names = kernel.card, kernel.arguments
         self.kernel, self.seconds = kernel, clocks * -(-warps // card.schedulers) / card.hertz
         self.values = (ctypes.c_uint64 * (1 + len(names)))(0, *map(arguments.__getitem__, names))
@@ -68,10 +70,10 @@ class Launch:
         self.slices = [(start, min(most, warps - start)) for start in range(0, warps, most)]
 
 
-class Queue:
+class GpuStream:
     """Work for one stream, which the card does in order while the program goes on."""
 
-    def __init__(self, card: Card, stream: Any) -> None:
+    def __init__(self, card: CudaDevice, stream: Any) -> None:
         self.card, self._stream = card, stream
         self._launch = driver.api().cuLaunchKernel
         self._queued_seconds = 0.0
@@ -115,10 +117,10 @@ class Queue:
 
 
 @contextmanager
-def on_card(number: int = 0, stream: int | None = None) -> Iterator[Queue]:
+def on_gpu(number: int = 0, stream: int | None = None) -> Iterator[GpuStream]:
     """Work on a caller's stream may outlast this block. Work on our own does not."""
     with driver.card_in_use(number) as card:
-        queue = Queue(card, card.stream if stream is None else driver.api().CUstream(stream))
+        queue = GpuStream(card, card.stream if stream is None else driver.api().CUstream(stream))
         try:
             yield queue
         finally:

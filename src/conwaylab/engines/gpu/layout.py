@@ -6,13 +6,13 @@ As in a `Bitmap`, the lowest bit is the leftmost cell. Bits past the end of a ro
 from typing import NamedTuple
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import EngineSetup
 
 NAME = "gpu"
 MARGIN = 16  # columns that a warp steps in vain on each side, and so generations in a pass
 
 
-class Layout(NamedTuple):
+class GpuLayout(NamedTuple):
     width: int
     height: int
     planes: int
@@ -42,9 +42,9 @@ class Layout(NamedTuple):
         )
 
 
-def layout_of(setup: Setup, boards: int = 1) -> Layout:
+def layout_of(setup: EngineSetup, boards: int = 1) -> GpuLayout:
     assert setup.board, "the engine refuses the open plane"
-    return Layout(setup.board.width, setup.board.height, setup.rule.planes, boards)
+    return GpuLayout(setup.board.width, setup.board.height, setup.rule.planes, boards)
 
 
 class Edges(NamedTuple):

@@ -8,14 +8,14 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from conwaylab.compiler.clock import compiling
-from conwaylab.compiler.logic.stencil import stencils
+from conwaylab.compiler.clock import pause_stepping_clock
+from conwaylab.compiler.logic.stencil import stencils_for
 from conwaylab.core.rule import Rule
-from conwaylab.engines.gpu.driver import Card
+from conwaylab.engines.gpu.driver import CudaDevice
 from conwaylab.engines.gpu.kernels.stepping import bands, windows
-from conwaylab.engines.gpu.launching import Launch, Queue, Writer, load_kernel
-from conwaylab.engines.gpu.layout import MARGIN, Edges, Layout, layout_of
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.gpu.launching import GpuStream, Launch, Writer, load_kernel
+from conwaylab.engines.gpu.layout import MARGIN, Edges, GpuLayout, layout_of
+from conwaylab.engines.protocol import EngineSetup
 
 _GATE_CLOCKS = 2
 _LAUNCH_CLOCKS = 6000
@@ -29,22 +29,22 @@ _GATES = 600  # in a kernel, or it would be slow to compile
 _FEW = 4  # generations, below which moving the cells costs more than stepping them
 
 
-class Job(NamedTuple):
-    card: Card
+class SteppingJob(NamedTuple):
+    card: CudaDevice
     rule: Rule
-    layout: Layout
+    layout: GpuLayout
     is_walled: bool
 
     @staticmethod
-    def of(card: Card, setup: Setup, boards: int = 1) -> "Job":
+    def of(card: CudaDevice, setup: EngineSetup, boards: int = 1) -> "SteppingJob":
         is_walled = not (setup.board and all(setup.board.wraps))
-        return Job(card, setup.rule, layout_of(setup, boards), is_walled)
+        return SteppingJob(card, setup.rule, layout_of(setup, boards), is_walled)
 
 
 class Pass(NamedTuple):
     """Some generations of every board, from one buffer into another. `clocks` are a warp's."""
 
-    job: Job
+    job: SteppingJob
     write: Writer
     fixed: tuple[Hashable, ...]
     generations: int
@@ -57,7 +57,7 @@ class Pass(NamedTuple):
         card = self.job.card
         return (_LAUNCH_CLOCKS + self.clocks * _up(self.warps, card.schedulers)) / card.hertz
 
-    def run(self, queue: Queue, buffers: tuple[int, int], phase: int, times: int) -> None:
+    def run(self, queue: GpuStream, buffers: tuple[int, int], phase: int, times: int) -> None:
         """The cells start in the first buffer, and change buffers each time."""
         card, rule, (width, height, _, boards), _ = self.job
         kernel = load_kernel(card, self.write, rule, *self.fixed)
@@ -77,9 +77,9 @@ class Pass(NamedTuple):
             queue.start(launches[turn & 1])
 
 
-def next_pass(job: Job, left: int, phase: int) -> tuple[Pass, int]:
+def next_pass(job: SteppingJob, left: int, phase: int) -> tuple[Pass, int]:
     """The way to start on so many generations, and how many times it fits in them."""
-    with compiling():
+    with pause_stepping_clock():
         step = _best(job, _LONGEST_PASS if left >= _FEW else 1)
         if step.write is bands and phase % job.rule.phases:
             return _best(job, 1), 1
@@ -91,7 +91,7 @@ def next_pass(job: Job, left: int, phase: int) -> tuple[Pass, int]:
 
 
 def step_fully(
-    queue: Queue, job: Job, buffers: tuple[int, int], generations: int, now: int
+    queue: GpuStream, job: SteppingJob, buffers: tuple[int, int], generations: int, now: int
 ) -> tuple[int, int]:
     """The cells start in the first of the buffers, and end in the first of those returned."""
     while generations:
@@ -103,7 +103,7 @@ def step_fully(
 
 
 @lru_cache(maxsize=1024)
-def _best(job: Job, generations: int, fixed: tuple[Hashable, ...] | None = None) -> Pass:
+def _best(job: SteppingJob, generations: int, fixed: tuple[Hashable, ...] | None = None) -> Pass:
     passes = [*_windows(job, generations), *_bands(job, generations)]
     allowed = (each for each in passes if fixed in (None, each.fixed))
     return min(allowed, key=lambda each: each.seconds * _up(generations, each.generations))
@@ -113,21 +113,21 @@ def _up(amount: int, each: int) -> int:
     return -(-amount // each)
 
 
-def _gates(job: Job) -> float:
+def _gates(job: SteppingJob) -> float:
     """For a generation of a word, with its shifts."""
     return max(
         len(each.across.gates) + len(each.down.gates) / 2 + each.seen_planes * (2 + job.is_walled)
-        for each in stencils(job.rule, True)
+        for each in stencils_for(job.rule, True)
     )
 
 
-def _edges(job: Job, has_margin: bool) -> Edges:
+def _edges(job: SteppingJob, has_margin: bool) -> Edges:
     return Edges(job.is_walled, not job.is_walled and job.layout.width % 32 > 0, has_margin)
 
 
-def _bands(job: Job, most: int) -> Iterator[Pass]:
+def _bands(job: SteppingJob, most: int) -> Iterator[Pass]:
     (_, height, planes, boards), gates = job.layout, _gates(job)
-    kept = 2 * max(len(each.across.outputs) for each in stencils(job.rule, True)) + planes
+    kept = 2 * max(len(each.across.outputs) for each in stencils_for(job.rule, True)) + planes
     generations = max(min(MARGIN, _REGISTERS // kept, int(_GATES / 2 / gates)) & -2, 2)
     if generations > most:
         return
@@ -142,7 +142,7 @@ def _bands(job: Job, most: int) -> Iterator[Pass]:
     yield Pass(job, bands, fixed, generations, strips * down * boards, clocks, shape)
 
 
-def _windows(job: Job, most: int) -> Iterator[Pass]:
+def _windows(job: SteppingJob, most: int) -> Iterator[Pass]:
     (width, height, planes, boards), words, gates = job.layout, job.layout.words, _gates(job)
     deepest = min(_REGISTERS / 2 / (planes + job.is_walled), _GATES / job.rule.phases / gates)
     depths = {*_DEPTHS, *(n for n in range(2, _DEPTHS[-1], 2) if height % n == 0)}

@@ -13,20 +13,21 @@ import numpy as np
 
 from conwaylab.core.bitmap import Bitmap, Rect, States, planes_for
 from conwaylab.core.caching import cached_property
-from conwaylab.core.errors import ENGINE_CANNOT
-from conwaylab.core.listing import Listing
-from conwaylab.core.memory import require_memory
-from conwaylab.core.merges import Merge
-from conwaylab.core.pattern import from_bitmap, from_storage, storage_of
-from conwaylab.core.soup import Soup
-from conwaylab.core.storage import EMPTY, HostStorage, Storage
-from conwaylab.core.storage_operations import combine, crop
+from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS
+from conwaylab.core.operations.conversions import from_bitmap
+from conwaylab.core.operations.soup import Soup
+from conwaylab.core.pattern import from_storage, storage_of
+from conwaylab.core.storage.backends import EMPTY, HostStorage, Storage
+from conwaylab.core.storage.cell_list import SortedCells
+from conwaylab.core.storage.merges import Merge
+from conwaylab.core.storage.operations import combine, crop
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.gpu.boards import Boards, Tally
-from conwaylab.engines.gpu.driver import Memory
-from conwaylab.engines.gpu.launching import Queue, on_card
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.engines.gpu.boards import BoardMeasurements, GpuBoards
+from conwaylab.engines.gpu.buffer_pool import BufferPool, residents
+from conwaylab.engines.gpu.driver import DeviceMemory
+from conwaylab.engines.gpu.launching import GpuStream, on_gpu
 from conwaylab.engines.gpu.layout import NAME
-from conwaylab.engines.gpu.shelf import Shelf, residents
 
 _SMALL_CROP_CELLS = 1 << 24
 _TREE_BYTES_PER_BYTE = 8  # Building a tree takes this much memory at its peak.
@@ -43,9 +44,11 @@ class GpuStorage(Storage):
     """
 
     engine_name = NAME
-    listing: Listing | None = None
+    listing: SortedCells | None = None
 
-    def __init__(self, shelf: Shelf, memory: Memory | None, soup: Soup | None = None) -> None:
+    def __init__(
+        self, shelf: BufferPool, memory: DeviceMemory | None, soup: Soup | None = None
+    ) -> None:
         self.shelf = shelf
         self.layout = shelf.layout
         self._memory = memory
@@ -55,34 +58,34 @@ class GpuStorage(Storage):
             residents[id(self)] = self
 
     @staticmethod
-    def of(cells: Storage, shelf: Shelf) -> GpuStorage:
+    def of(cells: Storage, shelf: BufferPool) -> GpuStorage:
         """Return the same cells as a board of the pool's layout, which must be large enough."""
-        with on_card() as queue:
+        with on_gpu() as queue:
             if isinstance(cells, GpuStorage) and cells.layout == shelf.layout:
                 shelf.take_over(cells.shelf)
                 return cells
             memory = shelf.allocate(queue)
-            Boards(queue, shelf.layout, memory.address).put_pattern(from_storage(cells))
+            GpuBoards(queue, shelf.layout, memory.address).put_pattern(from_storage(cells))
             return GpuStorage(shelf, memory)
 
     @staticmethod
-    def of_soup(soup: Soup, shelf: Shelf) -> GpuStorage:
+    def of_soup(soup: Soup, shelf: BufferPool) -> GpuStorage:
         """Generate a random board on the GPU."""
         cells = GpuStorage(shelf, None, soup)
-        with on_card() as queue:
+        with on_gpu() as queue:
             cells.memory(queue)
         return cells
 
-    def memory(self, queue: Queue, *in_use: Storage) -> Memory:
+    def memory(self, queue: GpuStream, *in_use: Storage) -> DeviceMemory:
         """Return the cells' buffer, and reload it if need be. No storage `in_use` is evicted."""
         if not self._memory:
             memory = self.shelf.allocate(queue, *in_use)
-            self._copy_into(Boards(queue, self.layout, memory.address))
+            self._copy_into(GpuBoards(queue, self.layout, memory.address))
             self._memory = memory
             residents[id(self)] = self
         return self._memory
 
-    def _copy_into(self, boards: Boards) -> None:
+    def _copy_into(self, boards: GpuBoards) -> None:
         if self._memory:
             boards.queue.copy(self._memory.address, boards.address, self.layout.nbytes)
         elif self._soup:
@@ -102,9 +105,9 @@ class GpuStorage(Storage):
         del residents[id(self)]
 
     @contextmanager
-    def _boards(self) -> Iterator[Boards]:
-        with on_card() as queue:
-            yield Boards(queue, self.layout, self.memory(queue).address)
+    def _boards(self) -> Iterator[GpuBoards]:
+        with on_gpu() as queue:
+            yield GpuBoards(queue, self.layout, self.memory(queue).address)
 
     def _read_rows(self, top: int, rows: int) -> Bitmap:
         if self._host_bitmap is not None:
@@ -114,9 +117,9 @@ class GpuStorage(Storage):
             return boards.read_rows(top, rows)
 
     @cached_property
-    def _tally(self) -> Tally | None:
+    def _tally(self) -> BoardMeasurements | None:
         """The board's population, corners and highest state, or None if the GPU is out of reach."""
-        with suppress(*ENGINE_CANNOT), self._boards() as boards:
+        with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:
             return boards.tally()
         return None
 
@@ -161,12 +164,12 @@ class GpuStorage(Storage):
         return self.on_host.shift(dx, dy)
 
     def raster(self, view: Rect, zoom: int) -> States:
-        with suppress(*ENGINE_CANNOT), self._boards() as boards:
+        with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:
             return boards.raster(view, zoom)
         return self.on_host.raster(view, zoom)
 
     def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
-        with suppress(*ENGINE_CANNOT), self._boards() as boards:
+        with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:
             return boards.states_at(cells)
         return self.on_host.states_at(cells)
 
@@ -178,15 +181,15 @@ class GpuStorage(Storage):
             other = crop(other, area)
         fits = not other.bounds or area.union(other.bounds) == area
         if fits and planes_for(other.highest_state) <= self.layout.planes:
-            with suppress(*ENGINE_CANNOT):
+            with suppress(*ENGINE_FALLBACK_ERRORS):
                 return self._combine_on_gpu(other, flags)
         return combine(self.on_host, other.on_host, merge)
 
     def _combine_on_gpu(self, other: Storage, flags: int) -> Storage:
-        with on_card() as queue:
+        with on_gpu() as queue:
             ours = self.memory(queue, other)
             memory = self.shelf.allocate(queue, self, other)
-            result = Boards(queue, self.layout, memory.address)
+            result = GpuBoards(queue, self.layout, memory.address)
             if isinstance(other, GpuStorage) and other.layout == self.layout:
                 other._copy_into(result)
             else:

@@ -13,7 +13,7 @@ from conwaylab.core.bitmap import Rect, States, join_planes, split_planes
 from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.grid.bytewise import bytewise_for, vector_bytes
 from conwaylab.engines.grid.lane_grid import LaneGrid
-from conwaylab.engines.protocol import BoardStepper, Setup
+from conwaylab.engines.protocol import BoardStepper, EngineSetup
 
 _BYTES_PER_CALL = 1 << 28  # compiled code is left this often, so that Ctrl-C is heard
 _LARGEST_BATCHED_BOARD = 1 << 18
@@ -24,7 +24,7 @@ _FILLING_A_GRID = 20_000  # what Python spends, whatever its size
 _CONVERTING_A_CELL = 0.2
 
 
-def board_stepper(setup: Setup, frames: range) -> BoardStepper:
+def board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
     if frames[0] == 0:
         return partial(_history, setup, frames[-1])
     if frames[0] <= _FEW_GENERATIONS and (as_bytes := bytewise_for(setup, current_target())):
@@ -32,7 +32,7 @@ def board_stepper(setup: Setup, frames: range) -> BoardStepper:
     return partial(skipping_cycles, partial(_step_cheaply, setup), frames[0])
 
 
-def _history(setup: Setup, generations: int, boards: States) -> States:
+def _history(setup: EngineSetup, generations: int, boards: States) -> States:
     if not generations:
         return boards.copy()
     result = np.empty((generations + 1, *boards.shape), np.uint8)
@@ -45,7 +45,7 @@ def _history(setup: Setup, generations: int, boards: States) -> States:
     return result
 
 
-def _step_cheaply(setup: Setup, generations: int, boards: States) -> States:
+def _step_cheaply(setup: EngineSetup, generations: int, boards: States) -> States:
     (count, height, width), target = boards.shape, current_target()
     area, lanes = width * height, 8 * target.vector_bytes
     converting = _CONVERTING_A_CELL * boards.size
@@ -59,7 +59,7 @@ def _step_cheaply(setup: Setup, generations: int, boards: States) -> States:
 
 
 def _step_on_grids(
-    boards: States, generations: int, now: int, setup: Setup, is_batch: bool
+    boards: States, generations: int, now: int, setup: EngineSetup, is_batch: bool
 ) -> States:
     rule, board = setup.rule, setup.board
     assert board, "an array has edges"

@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from conwaylab.compiler.cpu.jit import function_at
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.native.records import Record
+from conwaylab.compiler.records import Record
 from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule import Rule
-from conwaylab.engines.protocol import Setup
-from conwaylab.system.buffers import address, aligned_zeros, foreign_address
-from conwaylab.system.threads import core_count, share
+from conwaylab.engines.protocol import EngineSetup
+from conwaylab.system.buffers import aligned_zeros, array_address, contiguous_array_address
+from conwaylab.system.threads import core_count, run_range_in_parallel
 
 KERNEL = "conwaylab.engines.grid.bytewise_kernel"
 
@@ -75,7 +75,7 @@ class Bytewise:
             wraps=all(board.wraps),
             band_rows=rows,
             pitch=pitch,
-            stitches=address(self._stitches),
+            stitches=array_address(self._stitches),
             stitch_count=len(self._stitches),
         )
         self._scratch_bytes = (rows + 3) * pitch + 2 * size  # rows are stepped in pairs
@@ -110,7 +110,7 @@ class Bytewise:
         def run_part(_: int, start: int, stop: int) -> None:
             self._run_here(boards[start:stop], result[start:stop], generations, now, pitch)
 
-        share(run_part, count, min(parts, core_count()))
+        run_range_in_parallel(run_part, count, min(parts, core_count()))
 
     def _run_here(
         self, boards: States, result: States, generations: int, now: int, pitch: int
@@ -119,8 +119,12 @@ class Bytewise:
             scratch = self._spare_scratch.pop()
         except IndexError:
             memory = aligned_zeros((self._scratch_bytes,))
-            scratch = memory, address(memory)
-        source, target, left = foreign_address(boards), foreign_address(result), len(boards)
+            scratch = memory, array_address(memory)
+        source, target, left = (
+            contiguous_array_address(boards),
+            contiguous_array_address(result),
+            len(boards),
+        )
         shape, most = self._shape.address, self._stride // generations
         while left > most:
             self._call(shape, scratch[1], source, target, most, generations, now & 1, pitch)
@@ -132,7 +136,7 @@ class Bytewise:
 
 
 @lru_cache(maxsize=64)
-def bytewise_for(setup: Setup, target: Target) -> Bytewise | None:
+def bytewise_for(setup: EngineSetup, target: Target) -> Bytewise | None:
     """None for a board whose scratch would be too large."""
     board = setup.board
     assert board, "an array has edges"

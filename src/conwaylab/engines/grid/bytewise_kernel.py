@@ -10,10 +10,10 @@ from typing import Any
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import Int, Vector, call_intrinsic
-from conwaylab.compiler.logic.stencil import Stencil, stencils
+from conwaylab.compiler.logic.stencil import Stencil, stencils_for
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.bytewise import BoardShape, GhostCopy, vector_bytes
 
@@ -33,8 +33,11 @@ def write(rule: Rule, target: Target) -> Any:
 class _BytewiseWriter:
     def __init__(self, rule: Rule, target: Target) -> None:
         self.size, self.planes = vector_bytes(target), rule.planes
-        self.code = code = Emitter(target, 8, 64, self.size // 8)
-        self.stencils, self.bytes = stencils(rule, target.ternary), ir.VectorType(_BYTE, self.size)
+        self.code = code = KernelBuilder(target, 8, 64, self.size // 8)
+        self.stencils, self.bytes = (
+            stencils_for(rule, target.ternary),
+            ir.VectorType(_BYTE, self.size),
+        )
         record, self.scratch = code.arguments[:2]
         self.shape = code.load_fields(BoardShape, record)
         self.wraps = self.shape.wraps.differs_from(0)

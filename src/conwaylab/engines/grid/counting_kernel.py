@@ -9,13 +9,13 @@ from typing import Any
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import INT64, Int, Vector, call_intrinsic
 from conwaylab.compiler.logic.circuit import Circuit, Netlist
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.layout import WORD_BYTES, GridJob
-from conwaylab.engines.shortcuts import GenerationCounts
+from conwaylab.engines.optional_methods import GenerationCounts
 
 _DIGITS = 4  # of the running sum, which takes in 2**_DIGITS rows at a time
 
@@ -45,7 +45,7 @@ def _adder(ternary: bool) -> Circuit:
 
 class _CountingWriter:
     def __init__(self, rule: Rule, target: Target, masked: bool, tall: bool) -> None:
-        self.code = code = Emitter(target, 6, 64, target.vector_bytes // 8)
+        self.code = code = KernelBuilder(target, 6, 64, target.vector_bytes // 8)
         self.step, self.record, self.generations, self.counts, *self.masks = code.arguments
         self.job = code.load_fields(GridJob, self.record)
         self.masked, self.tall, self.adder = masked, tall, _adder(target.ternary)

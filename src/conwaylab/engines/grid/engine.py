@@ -8,8 +8,8 @@ import time
 
 from conwaylab.core.board import Board
 from conwaylab.engines.grid.lane_grid import LaneGrid
-from conwaylab.engines.protocol import Setup
-from conwaylab.engines.shortcuts import Counts
+from conwaylab.engines.optional_methods import Counts
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.windowed import WindowedEngine
 
 _FIRST_GUESS = 1e9  # bytes of grid a second, low enough for any rule
@@ -17,7 +17,7 @@ _MOST_COUNTS = 4096  # rows in one call
 
 
 class GridEngine(WindowedEngine[LaneGrid]):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: EngineSetup) -> None:
         super().__init__(setup)
         self._bytes_per_second = _FIRST_GUESS
 

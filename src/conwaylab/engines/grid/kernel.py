@@ -9,10 +9,10 @@ and written once a pass. It is fetched a little at a time meanwhile, so that no 
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import Int, Vector
-from conwaylab.compiler.logic.stencil import Stencil, stencils
+from conwaylab.compiler.logic.stencil import Stencil, stencils_for
 from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.layout import RING_SLOTS, GridJob, Move, Wall
 
@@ -33,8 +33,8 @@ class _Fetch(NamedTuple):
 
 class _GridWriter:
     def __init__(self, rule: Rule, deep: bool, target: Target) -> None:
-        self.code = code = Emitter(target, 1, 64, target.vector_bytes // 8)
-        self.stencils = stencils(rule, target.ternary)
+        self.code = code = KernelBuilder(target, 1, 64, target.vector_bytes // 8)
+        self.stencils = stencils_for(rule, target.ternary)
         self.planes, self.deep = rule.planes, deep
         self.vector_bytes = target.vector_bytes
         self.row_bytes = rule.planes * target.vector_bytes

@@ -7,8 +7,8 @@ from conwaylab.engines.protocol import (
     BoardStepper,
     Engine,
     EngineKind,
+    EngineSetup,
     Measurable,
-    Setup,
     needs_logic_or_lookup,
 )
 
@@ -16,25 +16,25 @@ _CELLS_PER_SECOND, _LOOKUPS_PER_SECOND = 6e10, 5e8
 _MARGIN = 128
 
 
-def _make(setup: Setup) -> Engine:
+def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.grid.engine import GridEngine
 
     return GridEngine(setup)
 
 
-def _board_stepper(setup: Setup, frames: range) -> BoardStepper:
+def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
     from conwaylab.engines.grid.batch import board_stepper
 
     return board_stepper(setup, frames)
 
 
-def _make_for_tables(setup: Setup) -> Engine:
+def _make_for_tables(setup: EngineSetup) -> Engine:
     from conwaylab.engines.lookup.grid import LookupGrid
 
     return LookupGrid.engine(setup)
 
 
-def _board_stepper_for_tables(setup: Setup, frames: range) -> BoardStepper:
+def _board_stepper_for_tables(setup: EngineSetup, frames: range) -> BoardStepper:
     from conwaylab.engines.lookup.grid import LookupGrid
 
     return LookupGrid.board_stepper(setup, frames)

@@ -10,18 +10,18 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, set_bit, state_of
 from conwaylab.core.board import Board
-from conwaylab.core.memory import require_memory
 from conwaylab.core.rule import Rule
+from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.grid import transfer
+from conwaylab.engines.grid.ghost_cells import Masks
 from conwaylab.engines.grid.layout import SLACK, WORD_BYTES, Axis, GridJob, as_vectors
-from conwaylab.engines.grid.moves import Masks
 from conwaylab.engines.grid.plan import plan_for
 from conwaylab.engines.windowed import require_budget
-from conwaylab.system.buffers import address, aligned_zeros
+from conwaylab.system.buffers import aligned_zeros, array_address
 from conwaylab.system.threads import usable_threads
 
 if TYPE_CHECKING:
-    from conwaylab.engines.grid.shares import Shares
+    from conwaylab.engines.grid.parallel import Shares
 
 KERNEL = "conwaylab.engines.grid.kernel"
 COUNTING_KERNEL = "conwaylab.engines.grid.counting_kernel"
@@ -65,7 +65,7 @@ class LaneGrid:
         self._rings = aligned_zeros(layout.rings_shape)
         self._job = GridJob.new()
         self._job.copy_from(self._plan.job)
-        self._job.rings = address(self._rings)
+        self._job.rings = array_address(self._rings)
         self._shares: Shares | None = None
 
     @property
@@ -98,7 +98,7 @@ class LaneGrid:
             self._buffers.reverse()
 
     def _shares_for(self, parts: int) -> "Shares":
-        from conwaylab.engines.grid.shares import Shares
+        from conwaylab.engines.grid.parallel import Shares
 
         if not self._shares or self._shares.parts != parts:
             self._shares = Shares(self._kernel, self.layout, self._moves, parts)
@@ -110,16 +110,21 @@ class LaneGrid:
         is_tall = bool(masks) and self.layout.row_mask_bytes > WORD_BYTES
         counter = load_kernel(COUNTING_KERNEL, self._rule, bool(masks), is_tall)
         self._prepare_job(1, 1, phase)
-        columns, rows = map(address, masks) if masks else (0, 0)
+        columns, rows = map(array_address, masks) if masks else (0, 0)
         counter(
-            self._kernel.address, self._job.address, generations, address(counts), columns, rows
+            self._kernel.address,
+            self._job.address,
+            generations,
+            array_address(counts),
+            columns,
+            rows,
         )
         if generations % 2:
             self._buffers.reverse()
         return counts
 
     def _prepare_job(self, passes: int, generations: int, phase: int) -> None:
-        source, result = (address(grid) + self._origin for grid in self._buffers)
+        source, result = (array_address(grid) + self._origin for grid in self._buffers)
         self._job.update(
             source=source, result=result, passes=passes, generations=generations, phase=phase
         )

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.native.records import U8, Pointer, Record, inline
+from conwaylab.compiler.records import U8, Pointer, Record, inline
 from conwaylab.core.board import Board
 
 BYTE_LANES = 8
@@ -131,7 +131,7 @@ def as_vectors(masks: list[int], size: int) -> NDArray[np.uint8]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class GridLayout:
     x: Axis
     y: Axis
     ghosts: int
@@ -189,8 +189,8 @@ class Layout:
 
 def plan_layout(
     board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int, is_batch: bool
-) -> Layout:
-    def cut(across: int, down: int) -> Layout:
+) -> GridLayout:
+    def cut(across: int, down: int) -> GridLayout:
         return cut_into(across, down, board, wraps, planes, vector_bytes)
 
     usual = cut(1, 1) if is_batch else cut(vector_bytes, BYTE_LANES)
@@ -206,7 +206,7 @@ def plan_layout(
 
 def cut_into(
     across: int, down: int, board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int
-) -> Layout:
+) -> GridLayout:
     """So many patches each way: one in all for a batch, or else one for each bit of a vector."""
     border, all_bits = int(not board.is_plain), (1 << 8 * vector_bytes) - 1
     width, height = board.width + 2 * border, board.height + 2 * border
@@ -219,4 +219,4 @@ def cut_into(
     span = min(columns, rows)
     depth = min(span // 8, span // 16 + 2, _DEEPEST_PASS) // 2 * 2  # the kernel fetches by twos
     ghosts = 1 if fits_cache or border else max(depth, 1)
-    return Layout(x, y, ghosts, planes, vector_bytes)
+    return GridLayout(x, y, ghosts, planes, vector_bytes)

@@ -4,21 +4,21 @@ from functools import lru_cache
 
 from conwaylab.core.board import Board
 from conwaylab.core.caching import cached_property
+from conwaylab.engines.grid.ghost_cells import Masks, Moves, Table, plan_moves
 from conwaylab.engines.grid.layout import (
     WIDEST_VECTOR,
     GridJob,
-    Layout,
+    GridLayout,
     Wall,
     as_vectors,
     plan_layout,
 )
-from conwaylab.engines.grid.moves import Masks, Moves, Table, plan_moves
-from conwaylab.system.buffers import address, aligned_copy
+from conwaylab.system.buffers import aligned_copy, array_address
 
 _LONGEST_KEPT_SIDE = 1 << 16  # the tables grow with the sides
 
 
-class Plan:
+class GridPlan:
     """The tables are made on demand, so that a board can be refused by its layout alone."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Plan:
         vector_bytes: int,
         is_batch: bool,
     ) -> None:
-        self.layout: Layout = plan_layout(board, wraps, planes, vector_bytes, is_batch)
+        self.layout: GridLayout = plan_layout(board, wraps, planes, vector_bytes, is_batch)
         self._board, self._seen_planes = board, seen_planes
 
     @cached_property
@@ -57,12 +57,12 @@ class Plan:
             end_column=layout.x.span,
             block_rows=layout.block_rows(layout.y.span),
             ring_pitch=layout.rings_shape[1],
-            moves=address(self.moves.table),
-            move_masks=address(self.moves.masks),
+            moves=array_address(self.moves.table),
+            move_masks=array_address(self.moves.masks),
             move_count=len(self.moves.table),
-            column_walls=address(walls),
-            row_walls=address(walls) + column_count * Wall.SIZE,
-            end_of_walls=address(walls) + walls.nbytes,
+            column_walls=array_address(walls),
+            row_walls=array_address(walls) + column_count * Wall.SIZE,
+            end_of_walls=array_address(walls) + walls.nbytes,
         )
 
     @cached_property
@@ -80,7 +80,7 @@ class Plan:
         return aligned_copy(columns), aligned_copy(rows)
 
 
-_kept_plan = lru_cache(maxsize=32)(Plan)
+_kept_plan = lru_cache(maxsize=32)(GridPlan)
 
 
 def plan_for(
@@ -90,6 +90,6 @@ def plan_for(
     seen_planes: int,
     vector_bytes: int,
     is_batch: bool,
-) -> Plan:
-    make = _kept_plan if max(board.width, board.height) <= _LONGEST_KEPT_SIDE else Plan
+) -> GridPlan:
+    make = _kept_plan if max(board.width, board.height) <= _LONGEST_KEPT_SIDE else GridPlan
     return make(board, wraps, planes, seen_planes, vector_bytes, is_batch)

@@ -10,22 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Bitmap, Rect, crop
-from conwaylab.engines.grid.layout import BYTE_LANES, Layout
+from conwaylab.engines.grid.layout import BYTE_LANES, GridLayout
 
 Cells = NDArray[np.uint8]
 
 _CHUNK_CELLS = 1 << 21
 
 
-def write(layout: Layout, cells: Cells, bitmap: Bitmap) -> None:
+def write(layout: GridLayout, cells: Cells, bitmap: Bitmap) -> None:
     (_write_rows if layout.y.lanes == BYTE_LANES else _write_patches)(layout, cells, bitmap)
 
 
-def read(layout: Layout, cells: Cells, area: Rect) -> Bitmap:
+def read(layout: GridLayout, cells: Cells, area: Rect) -> Bitmap:
     return (_read_rows if layout.y.lanes == BYTE_LANES else _read_patches)(layout, cells, area)
 
 
-def _write_rows(layout: Layout, cells: Cells, bitmap: Bitmap) -> None:
+def _write_rows(layout: GridLayout, cells: Cells, bitmap: Bitmap) -> None:
     x, y, planes = layout.x, layout.y, layout.planes
     chunk = max(_CHUNK_CELLS // (x.span * x.lanes), 1)
     for top in range(0, y.span, chunk):
@@ -42,7 +42,7 @@ def _write_rows(layout: Layout, cells: Cells, bitmap: Bitmap) -> None:
         cells[:, top : top + count] = patches.transpose(3, 1, 0, 2)
 
 
-def _read_rows(layout: Layout, cells: Cells, area: Rect) -> Bitmap:
+def _read_rows(layout: GridLayout, cells: Cells, area: Rect) -> Bitmap:
     x, y, planes = layout.x, layout.y, layout.planes
     left, first = area.x + x.border, area.y + y.border
     lanes = slice(left // x.span, (left + area.width - 1) // x.span + 1)
@@ -61,7 +61,7 @@ def _read_rows(layout: Layout, cells: Cells, area: Rect) -> Bitmap:
     return bitmap
 
 
-def _write_patches(layout: Layout, cells: Cells, bitmap: Bitmap) -> None:
+def _write_patches(layout: GridLayout, cells: Cells, bitmap: Bitmap) -> None:
     board = Rect(0, 0, layout.x.length, layout.y.length)
     for byte in range(layout.vector_bytes):
         merged = np.zeros((layout.planes, layout.y.span, layout.x.span), np.uint8)
@@ -71,7 +71,7 @@ def _write_patches(layout: Layout, cells: Cells, bitmap: Bitmap) -> None:
         cells[..., byte] = merged.T
 
 
-def _read_patches(layout: Layout, cells: Cells, area: Rect) -> Bitmap:
+def _read_patches(layout: GridLayout, cells: Cells, area: Rect) -> Bitmap:
     bitmap = np.zeros((layout.planes, area.height, -(-area.width // 8)), np.uint8)
     for byte in range(layout.vector_bytes):
         for bit, patch, part in _patches(layout, byte, area):
@@ -84,7 +84,7 @@ def _read_patches(layout: Layout, cells: Cells, area: Rect) -> Bitmap:
     return bitmap
 
 
-def _patches(layout: Layout, byte: int, area: Rect) -> Iterator[tuple[int, Rect, Rect]]:
+def _patches(layout: GridLayout, byte: int, area: Rect) -> Iterator[tuple[int, Rect, Rect]]:
     """Each bit of a byte whose patch meets the area, with the patch and their shared part."""
     x, y = layout.x, layout.y
     for bit in range(BYTE_LANES):

@@ -15,15 +15,16 @@ from functools import partial
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.errors import Outgrown, RunError
-from conwaylab.core.numbers import format_bytes
-from conwaylab.core.pattern import Pattern, centred_tree, from_tree
+from conwaylab.core.errors import GrewTooLarge, RunError
+from conwaylab.core.operations.conversions import centred_tree, from_tree
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import prune
+from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.hashlife.store import NodeStore
 from conwaylab.engines.hashlife.tables import NoRoom
-from conwaylab.engines.protocol import Setup, keep_going
-from conwaylab.engines.shortcuts import Cell
+from conwaylab.engines.optional_methods import Cell
+from conwaylab.engines.protocol import EngineSetup, keep_going
 from conwaylab.system.threads import usable_threads
 
 _FIRST_POWER = 5
@@ -32,7 +33,7 @@ _FEWEST_NODES, _MOST_NODES = 1000, 100_000  # for each thread in one call
 
 
 class HashLifeEngine:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: EngineSetup) -> None:
         self._store = NodeStore(setup.rule, setup.memory_budget(), usable_threads(setup.threads))
         self._phases = setup.rule.phases
         self._phase = 0
@@ -76,9 +77,11 @@ class HashLifeEngine:
             return 0
         return min(in_pairs & -in_pairs, self._longest_jump).bit_length() - 1
 
-    def _out_of_memory(self) -> Outgrown:
+    def _out_of_memory(self) -> GrewTooLarge:
         budget = format_bytes(self._store.tables.budget)
-        return Outgrown(f"the pattern does not fit in the {budget} of memory that HashLife may use")
+        return GrewTooLarge(
+            f"the pattern does not fit in the {budget} of memory that HashLife may use"
+        )
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         return self._store.states_at(cells)

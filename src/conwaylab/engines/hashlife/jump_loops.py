@@ -11,8 +11,8 @@ A function that gives False has stopped, and is simply called again. Every resul
 is remembered, so it is soon back where it was.
 """
 
-from conwaylab.compiler.native.records import U32, Pointer, as_words
-from conwaylab.compiler.native.tools import call, compiled, inlined, prefetch
+from conwaylab.compiler.native.intrinsics import call_kernel, compiled, inlined, prefetch
+from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
     CROWD_BITS,
@@ -22,9 +22,9 @@ from conwaylab.engines.hashlife.layout import (
     NORTH,
     SOUTH,
     UNKNOWN,
-    Frame,
+    HashLifeState,
     Node,
-    Store,
+    RecursionFrame,
     Worker,
 )
 from conwaylab.engines.hashlife.table_loops import copy_found, find_leaves, find_nodes, row_of
@@ -36,7 +36,7 @@ PATIENCE = 2000  # looks at others' nodes before joining in, since most are done
 
 
 @inlined
-def short_jump(store: Store, level: int) -> int:
+def short_jump(store: HashLifeState, level: int) -> int:
     """0 if the jump is as long as a node of this level can see, or else its `partial_jump`."""
     return 0 if level - 2 <= store.jump >> 1 else store.jump + 1
 
@@ -64,12 +64,12 @@ def between(west: int, east: int) -> int:
 
 
 @inlined
-def quad_of(store: Store, number: int) -> Pointer[int]:
+def quad_of(store: HashLifeState, number: int) -> Pointer[int]:
     return as_words(store.nodes[number].children)
 
 
 @compiled
-def step_leaves(store: Store, worker: Worker, count: int, time: int) -> bool:
+def step_leaves(store: HashLifeState, worker: Worker, count: int, time: int) -> bool:
     """Find the leaf in the middle of each of the quads, some generations on. See `kernel`."""
     quads = worker.quads
     for n in range(2 * count):
@@ -80,12 +80,12 @@ def step_leaves(store: Store, worker: Worker, count: int, time: int) -> bool:
         nw, ne = row_of(store, True, north & LOW), row_of(store, True, north >> 32)
         sw, se = row_of(store, True, south & LOW), row_of(store, True, south >> 32)
         result = worker.new_leaves + n * store.leaf_words
-        call(store.kernel, nw, ne, sw, se, result, time, worker.kernels_memory)
+        call_kernel(store.kernel, nw, ne, sw, se, result, time, worker.kernels_memory)
     return find_leaves(store, worker, worker.new_leaves, count)
 
 
 @compiled
-def find_middles(store: Store, worker: Worker, count: int, level: int) -> bool:
+def find_middles(store: HashLifeState, worker: Worker, count: int, level: int) -> bool:
     """Find the node in the middle of each of the quads, which hold nodes of its own level."""
     if level == LEAF_LEVEL:
         return step_leaves(store, worker, count, 0)
@@ -98,7 +98,7 @@ def find_middles(store: Store, worker: Worker, count: int, level: int) -> bool:
 
 
 @inlined
-def find_nines(store: Store, worker: Worker, frame: Frame, level: int) -> bool:
+def find_nines(store: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
     """Each node's four children, and the five nodes of their level that straddle them."""
     size = frame.size
     for n in range(size):
@@ -127,7 +127,7 @@ def find_nines(store: Store, worker: Worker, frame: Frame, level: int) -> bool:
 
 
 @inlined
-def plan_fours(worker: Worker, frame: Frame) -> None:
+def plan_fours(worker: Worker, frame: RecursionFrame) -> None:
     """Make quads of the four overlapping squares in each nine results."""
     for n in range(frame.size):
         for corner in range(FOUR):
@@ -137,7 +137,7 @@ def plan_fours(worker: Worker, frame: Frame) -> None:
 
 
 @inlined
-def crowd_on(store: Store, frame: Frame, level: int) -> int:
+def crowd_on(store: HashLifeState, frame: RecursionFrame, level: int) -> int:
     """How many threads are stepping the frame's batch."""
     others, short = 0, short_jump(store, level)
     for n in range(frame.size if store.threads > 1 else 0):
@@ -156,7 +156,7 @@ def is_listed(numbers: Pointer[U32], count: int, number: int) -> bool:
 
 @inlined
 def step_pending(
-    store: Store, worker: Worker, parts: Pointer[U32], count: int, level: int, joins: bool
+    store: HashLifeState, worker: Worker, parts: Pointer[U32], count: int, level: int, joins: bool
 ) -> bool:
     """Step those of the pending parts that no thread has claimed, or all of them if it `joins`."""
     above, frame, short = worker.frames[level + 1], worker.frames[level], short_jump(store, level)
@@ -187,7 +187,7 @@ def step_pending(
 
 
 @compiled
-def find_results(store: Store, worker: Worker, first: int, count: int, level: int) -> bool:
+def find_results(store: HashLifeState, worker: Worker, first: int, count: int, level: int) -> bool:
     """Give the frame above a level the results of some of its parts."""
     frame, short, left, joins = worker.frames[level + 1], short_jump(store, level), 0, False
     parts = frame.parts + first
@@ -211,7 +211,7 @@ def find_results(store: Store, worker: Worker, first: int, count: int, level: in
 
 
 @inlined
-def step_nodes(store: Store, worker: Worker, frame: Frame, level: int) -> bool:
+def step_nodes(store: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
     """For levels 6 and up."""
     size, below = frame.size, level - 1
     frame.part_count = 0
@@ -234,7 +234,7 @@ def step_nodes(store: Store, worker: Worker, frame: Frame, level: int) -> bool:
 
 
 @compiled
-def step_batch(store: Store, worker: Worker, size: int, level: int) -> bool:
+def step_batch(store: HashLifeState, worker: Worker, size: int, level: int) -> bool:
     """Find the middle half of each node in a frame's batch, one jump on or as far as it can see."""
     if worker.work < 0 or store.is_over:
         return False

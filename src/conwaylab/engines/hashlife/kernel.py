@@ -4,7 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.cpu.window import step_window
 from conwaylab.core.rule import Rule
@@ -14,7 +14,7 @@ _LEAF = ir.VectorType(ir.IntType(16), 16)
 
 def write(rule: Rule, target: Target) -> Any:
     """kernel(nw, ne, sw, se, result, time): the middle of four leaves, 1 to 8 generations on."""
-    code = Emitter(target, 6, 32, 8)
+    code = KernelBuilder(target, 6, 32, 8)
     *quad, result, time = code.arguments
     window = []
     for plane in range(rule.planes):

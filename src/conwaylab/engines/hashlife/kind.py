@@ -7,14 +7,14 @@ from functools import partial
 from conwaylab.engines.protocol import (
     Engine,
     EngineKind,
-    Outline,
-    Setup,
+    EngineSetup,
+    PatternSummary,
     needs_logic_or_lookup,
     needs_open_plane,
 )
 
 
-def _make(setup: Setup) -> Engine:
+def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.hashlife.engine import HashLifeEngine
 
     return HashLifeEngine(setup)
@@ -26,7 +26,7 @@ def _is_ready(*engines: str) -> bool:
     return all(is_built(f"conwaylab.engines.{name}.loops") for name in engines)
 
 
-def _start_cost(outline: Outline) -> float:
+def _start_cost(outline: PatternSummary) -> float:
     """It starts slowly, with everything to learn, unless most of the pattern is copies."""
     return 0 if outline.is_repetitive else max(1 << 23, 1024 * outline.leaves)
 

@@ -1,16 +1,16 @@
 """The memory that the HashLife engine shares with its loops."""
 
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.native.records import (
+from conwaylab.compiler.records import (
     U8,
     U16,
     U32,
+    NativeView,
     Pointer,
     Record,
     Shared,
     SharedU16,
     SharedU32,
-    View,
     inline,
 )
 
@@ -43,7 +43,7 @@ class Node(Record):
     population: U32  # 0 until counted, and TOO_MANY if it does not fit
 
 
-class Table(Record):
+class HashTable(Record):
     """An open-addressed index over rows that are kept once each, and never change their numbers.
 
     An entry is a row's number in its low `bits`, and more of the row's hash above them, so few
@@ -59,14 +59,14 @@ class Table(Record):
     is_full: Shared
 
 
-class Lot(Record):
+class AllocationBlock(Record):
     """The words of a table's `taken` whose free rows only one thread may use."""
 
     word: int
     end: int
 
 
-class Frame(Record):
+class RecursionFrame(Record):
     """One thread's scratch for one level of a jump."""
 
     batch: Pointer[U32] = inline(WIDEST_BATCH)  # the nodes of this level that it is stepping
@@ -84,10 +84,10 @@ class Worker(Record):
     number: int
     work: int  # how many more nodes it may step before all stop
     useful: int  # how many it has stepped that no other thread had claimed
-    frames: Pointer[Frame]  # by level
-    node_lot: Lot
-    leaf_lot: Lot
-    kernels_memory: View  # only a kernel that looks fates up has any
+    frames: Pointer[RecursionFrame]  # by level
+    node_lot: AllocationBlock
+    leaf_lot: AllocationBlock
+    kernels_memory: NativeView  # only a kernel that looks fates up has any
     new_leaves: Pointer[int]  # MOST_SOUGHT of them
     quads: Pointer[int] = inline(2 * MOST_SOUGHT)  # sets of four children
     keys: Pointer[int] = inline(MOST_SOUGHT)
@@ -95,11 +95,11 @@ class Worker(Record):
     missing: Pointer[U16] = inline(MOST_SOUGHT)
 
 
-class Store(Record):
+class HashLifeState(Record):
     nodes: Pointer[Node]
-    node_table: Table
+    node_table: HashTable
     leaves: Pointer[int]  # `leaf_words` for each
-    leaf_table: Table
+    leaf_table: HashTable
     leaf_words: int
     kernel: Kernel
     place: Pointer[U8]  # of each cell: x and then y from the root's corner, lowest byte first

@@ -1,8 +1,9 @@
 """What HashLife does to its root: jumping, and reading, setting and counting cells."""
 
-from conwaylab.compiler.native.records import U8, Pointer
-from conwaylab.compiler.native.tools import compiled, count_ones, inlined, wrapping_product
+from conwaylab.compiler.native.intrinsics import compiled, count_ones, inlined, wrapping_multiply
+from conwaylab.compiler.records import U8, Pointer
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
+from conwaylab.engines.hashlife.garbage_loops import fill_index, forget_lost_results, keep_needed
 from conwaylab.engines.hashlife.jump_loops import (
     SMALLEST_NODE,
     find_middles,
@@ -19,15 +20,14 @@ from conwaylab.engines.hashlife.layout import (
     STOPPED,
     SW,
     TOO_MANY,
-    Store,
+    HashLifeState,
     Worker,
 )
 from conwaylab.engines.hashlife.table_loops import add_level, find_leaves, join, row_of
-from conwaylab.engines.hashlife.upkeep_loops import fill_index, forget_lost_results, keep_needed
 
 
 @compiled
-def padded(store: Store, worker: Worker, number: int, level: int) -> int:
+def padded(store: HashLifeState, worker: Worker, number: int, level: int) -> int:
     """The node in the middle of an empty one of the next level."""
     if number == STOPPED:
         return STOPPED
@@ -40,7 +40,7 @@ def padded(store: Store, worker: Worker, number: int, level: int) -> int:
 
 
 @compiled
-def has_empty_rim(store: Store, number: int) -> bool:
+def has_empty_rim(store: HashLifeState, number: int) -> bool:
     for quadrant in range(4):
         child = store.nodes[store.nodes[number].children[quadrant]]
         for corner in range(4):
@@ -50,7 +50,7 @@ def has_empty_rim(store: Store, number: int) -> bool:
 
 
 @compiled
-def jump(store: Store, worker: Worker, top: int) -> int:
+def jump(store: HashLifeState, worker: Worker, top: int) -> int:
     """The middle of the root one jump on, after padding it up to level `top`, or STOPPED.
 
     Any number of threads may be at it. It is over for all when it is for one.
@@ -68,7 +68,7 @@ def jump(store: Store, worker: Worker, top: int) -> int:
 
 
 @compiled
-def land(store: Store, worker: Worker, root: int, level: int) -> int:
+def land(store: HashLifeState, worker: Worker, root: int, level: int) -> int:
     """Make a jump's result the root, less its empty rim. It changes only if that succeeds."""
     while level > SMALLEST_NODE and has_empty_rim(store, root):
         four, level = quad_of(store, root), level - 1
@@ -81,7 +81,7 @@ def land(store: Store, worker: Worker, root: int, level: int) -> int:
 
 
 @compiled
-def count_cells(store: Store, number: int, level: int) -> int:
+def count_cells(store: HashLifeState, number: int, level: int) -> int:
     """A node's population, or TOO_MANY."""
     total = 0
     if level == LEAF_LEVEL:
@@ -107,7 +107,7 @@ def quadrant_of(place: Pointer[U8], size: int, level: int) -> int:
 
 
 @compiled
-def read_states(store: Store, count: int, size: int) -> None:
+def read_states(store: HashLifeState, count: int, size: int) -> None:
     """Replace the first bytes of `place` by the states at the `count` places that it has."""
     for n in range(count):
         place, number = store.place + 2 * size * n, store.root
@@ -120,14 +120,16 @@ def read_states(store: Store, count: int, size: int) -> None:
 
 
 @compiled
-def with_state(store: Store, worker: Worker, number: int, level: int, size: int, bits: int) -> int:
+def with_state(
+    store: HashLifeState, worker: Worker, number: int, level: int, size: int, bits: int
+) -> int:
     """A node with these plane bits in the cell at `place`."""
     x, y = store.place, store.place + size
     if level == LEAF_LEVEL:
         row, old, new = y[0] & 15, row_of(store, True, number), worker.new_leaves
         for word in range(store.leaf_words):
             new[word] = old[word]
-        mask = wrapping_product(1 << (x[0] & 15), 1 << 16 * (row & 3))
+        mask = wrapping_multiply(1 << (x[0] & 15), 1 << 16 * (row & 3))
         for word in range(row >> 2, store.leaf_words, PLANE_WORDS):
             new[word] = new[word] | mask if bits >> (word >> 2) & 1 else new[word] & ~mask
         return worker.found[0] if find_leaves(store, worker, new, 1) else STOPPED
@@ -139,7 +141,7 @@ def with_state(store: Store, worker: Worker, number: int, level: int, size: int,
 
 
 @compiled
-def set_state(store: Store, worker: Worker, level: int, size: int, bits: int) -> int:
+def set_state(store: HashLifeState, worker: Worker, level: int, size: int, bits: int) -> int:
     """Pad the root up to `level`, and set a cell in it. It changes only if that succeeds."""
     root = store.root
     for below in range(store.level, level):

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import U8, U32, pointer_to, zeros
+from conwaylab.compiler.native.loader import native_function
+from conwaylab.compiler.records import U8, U32, pointer_to, zeros
 from conwaylab.core import limits
 from conwaylab.core.bitmap import plane_bits
 from conwaylab.core.rule import Rule
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, with_planes
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, pad_planes
 from conwaylab.engines.hashlife import loops, table_loops
-from conwaylab.engines.hashlife.crew import Crew
 from conwaylab.engines.hashlife.layout import (
     CROWD_BITS,
     PLANE_WORDS,
@@ -22,10 +21,11 @@ from conwaylab.engines.hashlife.layout import (
     STOPPED,
     TOO_MANY,
     UNKNOWN,
-    Store,
+    HashLifeState,
     Worker,
 )
 from conwaylab.engines.hashlife.tables import Tables
+from conwaylab.engines.hashlife.worker_pool import HashLifeWorkers
 from conwaylab.system.buffers import aligned_copy
 
 _NODES_ALONE = 4000  # a jump's first millisecond does not repay waking threads
@@ -35,17 +35,17 @@ _QUICK_BYTES = 1 << 27  # Ctrl-C waits for an edit, but not for the load that re
 
 class NodeStore:
     def __init__(self, rule: Rule, budget: int, threads: int = 1) -> None:
-        self._planes, self._state = rule.planes, Store.new()
-        self._jump = native(loops, loops.jump)
-        self._land = native(loops, loops.land)
-        self._read_states = native(loops, loops.read_states)
-        self._set_state = native(loops, loops.set_state)
-        self._add_level = native(loops, table_loops.add_level)
-        self._count_cells = native(loops, loops.count_cells)
+        self._planes, self._state = rule.planes, HashLifeState.new()
+        self._jump = native_function(loops, loops.jump)
+        self._land = native_function(loops, loops.land)
+        self._read_states = native_function(loops, loops.read_states)
+        self._set_state = native_function(loops, loops.set_state)
+        self._add_level = native_function(loops, table_loops.add_level)
+        self._count_cells = native_function(loops, loops.count_cells)
         state = self._state
         state.leaf_words = rule.planes * PLANE_WORDS
         state.place, state.level = zeros(U8, limits.TREE_DEPTH // 2), LEAF_LEVEL + 1
-        self._crew = Crew(state, rule, budget, threads)
+        self._crew = HashLifeWorkers(state, rule, budget, threads)
         self.tables = Tables(state, self._crew, budget)
         self._stamp, self._is_under_way = 0, False
         self.nodes_per_second = 0.0  # that a thread has lately stepped
@@ -79,7 +79,7 @@ class NodeStore:
         """Take in a tree, unless there is no room for it beside the present one."""
         if not self.tables.make_room(sum(map(len, tree.branches)), len(tree.leaves)):
             return False
-        numbers = self._add(with_planes(tree.leaves, self._planes), LEAF_LEVEL)
+        numbers = self._add(pad_planes(tree.leaves, self._planes), LEAF_LEVEL)
         for level, children in enumerate(tree.branches, LEAF_LEVEL + 1):
             numbers = self._add(numbers[children], level)
         self._state.root = int(numbers[tree.root])
@@ -150,7 +150,7 @@ class NodeStore:
             return self._work(top, min(work, _NODES_ALONE), threads)
         root = self._work(top, min(work, _NODES_IN_A_TRIAL) if throttle.is_trial else work, threads)
         useful = sum(worker.useful for worker in self._crew.workers[:threads])
-        throttle.note(useful, seconds := time.perf_counter() - start)
+        throttle.record_progress(useful, seconds := time.perf_counter() - start)
         self.nodes_per_second = useful / threads / seconds
         return root
 

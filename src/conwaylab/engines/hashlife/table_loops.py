@@ -5,20 +5,20 @@ entry never changes after that, so nothing is locked. `is_leaf` is always a cons
 each table its own machine code.
 """
 
-from conwaylab.compiler.native.records import U32, Pointer, as_words
-from conwaylab.compiler.native.tools import (
+from conwaylab.compiler.native.intrinsics import (
+    clear_lowest_bit,
+    compare_and_swap,
     compiled,
-    exchange,
+    fetch_and_add,
+    hash_pair,
     inlined,
-    lowest_one,
+    logical_shift_right,
     match_eight,
-    mix,
     prefetch,
-    shift_down,
-    shift_up,
-    take_tickets,
-    without_lowest_one,
+    trailing_zeros,
+    wrapping_shift_left,
 )
+from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
     GROUP,
@@ -28,9 +28,9 @@ from conwaylab.engines.hashlife.layout import (
     SOUTH,
     STOPPED,
     UNKNOWN,
-    Lot,
-    Store,
-    Table,
+    AllocationBlock,
+    HashLifeState,
+    HashTable,
     Worker,
 )
 
@@ -38,45 +38,47 @@ MATCHES = (1 << GROUP) - 1
 
 
 @inlined
-def table_of(store: Store, is_leaf: bool) -> Table:
+def table_of(store: HashLifeState, is_leaf: bool) -> HashTable:
     return store.leaf_table if is_leaf else store.node_table
 
 
 @inlined
-def row_words(store: Store, is_leaf: bool) -> int:
+def row_words(store: HashLifeState, is_leaf: bool) -> int:
     """How many words say which row it is: a leaf's cells, or a node's children."""
     return store.leaf_words if is_leaf else 2
 
 
 @inlined
-def row_of(store: Store, is_leaf: bool, number: int) -> Pointer[int]:
+def row_of(store: HashLifeState, is_leaf: bool, number: int) -> Pointer[int]:
     if is_leaf:
         return store.leaves + number * store.leaf_words
     return as_words(store.nodes[number].children)
 
 
 @inlined
-def key_of(store: Store, is_leaf: bool, row: Pointer[int], level: int) -> int:
+def key_of(store: HashLifeState, is_leaf: bool, row: Pointer[int], level: int) -> int:
     if not is_leaf:
-        return mix(row[NORTH] + level, row[SOUTH])
-    key = mix(mix(row[0], row[1]), mix(row[2], row[3]))
+        return hash_pair(row[NORTH] + level, row[SOUTH])
+    key = hash_pair(hash_pair(row[0], row[1]), hash_pair(row[2], row[3]))
     for n in range(PLANE_WORDS, store.leaf_words, PLANE_WORDS):
-        key = mix(mix(row[n] ^ key, row[n + 1]), mix(row[n + 2], row[n + 3]))
+        key = hash_pair(hash_pair(row[n] ^ key, row[n + 1]), hash_pair(row[n + 2], row[n + 3]))
     return key
 
 
 @inlined
 def first_slot(bits: int, key: int) -> int:
-    return shift_down(key, 63 - bits) & -GROUP
+    return logical_shift_right(key, 63 - bits) & -GROUP
 
 
 @inlined
 def tag_of(bits: int, key: int) -> int:
-    return shift_down(key, 32) << bits & 0xFFFFFFFF
+    return logical_shift_right(key, 32) << bits & 0xFFFFFFFF
 
 
 @inlined
-def differs(store: Store, is_leaf: bool, number: int, row: Pointer[int], level: int) -> bool:
+def differs(
+    store: HashLifeState, is_leaf: bool, number: int, row: Pointer[int], level: int
+) -> bool:
     """Row 0 is empty space at every level."""
     known = row_of(store, is_leaf, number)
     change = (known[0] ^ row[0]) | (known[1] ^ row[1])
@@ -90,13 +92,13 @@ def differs(store: Store, is_leaf: bool, number: int, row: Pointer[int], level: 
 
 
 @compiled
-def move_on(table: Table, lot: Lot) -> bool:
+def move_on(table: HashTable, lot: AllocationBlock) -> bool:
     """Go to the next word that has a free row, in a new lot if need be, unless there is none."""
     while lot.word == lot.end or table.taken[lot.word] == -1:
         if lot.word < lot.end:
             lot.word += 1
             continue
-        first = take_tickets(table.cursor, table.lot_words)
+        first = fetch_and_add(table.cursor, table.lot_words)
         if first >= table.words:
             table.is_full = 1
             return False
@@ -105,7 +107,9 @@ def move_on(table: Table, lot: Lot) -> bool:
 
 
 @inlined
-def write_row(store: Store, is_leaf: bool, number: int, row: Pointer[int], level: int) -> None:
+def write_row(
+    store: HashLifeState, is_leaf: bool, number: int, row: Pointer[int], level: int
+) -> None:
     new = row_of(store, is_leaf, number)
     new[0], new[1] = row[0], row[1]
     if is_leaf:
@@ -118,17 +122,17 @@ def write_row(store: Store, is_leaf: bool, number: int, row: Pointer[int], level
 
 
 @inlined
-def enter(store: Store, table: Table, slot: int, entry: int) -> bool:
+def enter(store: HashLifeState, table: HashTable, slot: int, entry: int) -> bool:
     """Fill a slot that was seen to be empty, unless another thread has just done so."""
     if store.threads > 1:
-        return exchange(table.index + slot, 0, entry)
+        return compare_and_swap(table.index + slot, 0, entry)
     table.index[slot] = entry
     return True
 
 
 @inlined
 def find_row(
-    store: Store, worker: Worker, is_leaf: bool, row: Pointer[int], level: int, key: int
+    store: HashLifeState, worker: Worker, is_leaf: bool, row: Pointer[int], level: int, key: int
 ) -> int:
     """The number of a row, which is added if it is new, or STOPPED."""
     if not differs(store, is_leaf, 0, row, level):
@@ -140,10 +144,10 @@ def find_row(
         seen = match_eight(table.index + slot, tag, 1 << bits)
         matches, empties = seen & ~seen >> GROUP & MATCHES, seen >> GROUP
         while matches:
-            number = table.index[slot + lowest_one(matches)] ^ tag
+            number = table.index[slot + trailing_zeros(matches)] ^ tag
             if not differs(store, is_leaf, number, row, level):
                 return number
-            matches = without_lowest_one(matches)
+            matches = clear_lowest_bit(matches)
         if not empties:
             slot = slot + GROUP & (2 << bits) - 1
             continue
@@ -151,16 +155,16 @@ def find_row(
             return STOPPED
         word = lot.word
         taken = table.taken[word]
-        number = 64 * word + lowest_one(~taken)
+        number = 64 * word + trailing_zeros(~taken)
         write_row(store, is_leaf, number, row, level)
-        if enter(store, table, slot + lowest_one(empties), number | tag):
-            table.taken[word] = taken | shift_up(1, number & 63)
+        if enter(store, table, slot + trailing_zeros(empties), number | tag):
+            table.taken[word] = taken | wrapping_shift_left(1, number & 63)
             return number
 
 
 @inlined
 def find_rows(
-    store: Store, worker: Worker, is_leaf: bool, rows: Pointer[int], count: int, level: int
+    store: HashLifeState, worker: Worker, is_leaf: bool, rows: Pointer[int], count: int, level: int
 ) -> bool:
     """Put the numbers of some rows in `worker.found`, unless the table is full.
 
@@ -173,7 +177,7 @@ def find_rows(
         prefetch(table.index + first_slot(bits, key))
     for n in range(count):
         group, tag = table.index + first_slot(bits, keys[n]), tag_of(bits, keys[n])
-        guess = group[lowest_one(match_eight(group, tag, 1 << bits) | 1 << GROUP - 1)]
+        guess = group[trailing_zeros(match_eight(group, tag, 1 << bits) | 1 << GROUP - 1)]
         found[n] = number = (guess ^ tag) * (guess ^ tag < 1 << bits)
         prefetch(row_of(store, is_leaf, number))
     for n in range(count):
@@ -189,12 +193,14 @@ def find_rows(
 
 
 @compiled
-def find_nodes(store: Store, worker: Worker, quads: Pointer[int], count: int, level: int) -> bool:
+def find_nodes(
+    store: HashLifeState, worker: Worker, quads: Pointer[int], count: int, level: int
+) -> bool:
     return find_rows(store, worker, False, quads, count, level)
 
 
 @compiled
-def find_leaves(store: Store, worker: Worker, cells: Pointer[int], count: int) -> bool:
+def find_leaves(store: HashLifeState, worker: Worker, cells: Pointer[int], count: int) -> bool:
     return find_rows(store, worker, True, cells, count, LEAF_LEVEL)
 
 
@@ -205,7 +211,9 @@ def copy_found(worker: Worker, numbers: Pointer[U32], count: int) -> None:
 
 
 @compiled
-def join(store: Store, worker: Worker, nw: int, ne: int, sw: int, se: int, level: int) -> int:
+def join(
+    store: HashLifeState, worker: Worker, nw: int, ne: int, sw: int, se: int, level: int
+) -> int:
     """One node, or STOPPED, which is also the answer if any child is."""
     if nw | ne | sw | se < 0:
         return STOPPED
@@ -215,7 +223,12 @@ def join(store: Store, worker: Worker, nw: int, ne: int, sw: int, se: int, level
 
 @compiled
 def add_level(
-    store: Store, worker: Worker, rows: Pointer[int], count: int, level: int, numbers: Pointer[U32]
+    store: HashLifeState,
+    worker: Worker,
+    rows: Pointer[int],
+    count: int,
+    level: int,
+    numbers: Pointer[U32],
 ) -> None:
     """Find every row of one level of a tree, and write their numbers. There must be room."""
     for first in range(0, count, MOST_SOUGHT):

@@ -11,14 +11,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import SharedU32, pointer_to, zeros
+from conwaylab.compiler.native.loader import native_function
+from conwaylab.compiler.records import SharedU32, pointer_to, zeros
 from conwaylab.core.bitmap import count_bits
-from conwaylab.engines.hashlife import loops, upkeep_loops
-from conwaylab.engines.hashlife.crew import Crew
-from conwaylab.engines.hashlife.layout import WIDEST_BATCH, Node, Store, Table, Worker
+from conwaylab.engines.hashlife import garbage_loops, loops
+from conwaylab.engines.hashlife.layout import WIDEST_BATCH, HashLifeState, HashTable, Node, Worker
+from conwaylab.engines.hashlife.worker_pool import HashLifeWorkers
 from conwaylab.system.buffers import aligned_zeros
-from conwaylab.system.interrupts import uninterrupted
+from conwaylab.system.interrupts import defer_interrupts
 
 _FIRST_CAPACITY, _SMALLEST_CAPACITY, _LARGEST_CAPACITY = 1 << 13, 1 << 6, 1 << 30
 _INDEX_BYTES_PER_ROW = 8  # two slots, so that an index is at most half full
@@ -35,11 +35,11 @@ class NoRoom(Exception):
     """Neither growing nor collecting has freed enough."""
 
 
-class _Table:
+class _TableMemory:
     def __init__(self, is_leaf: bool, row_bytes: int, capacity: int) -> None:
         self.is_leaf, self.row_cost = is_leaf, row_bytes + _INDEX_BYTES_PER_ROW
         self.rows: NDArray[np.uint8] = aligned_zeros((capacity, row_bytes))
-        self.header = Table.new()
+        self.header = HashTable.new()
         self.header.cursor, self.header.taken = zeros(int, 8), zeros(int, 1)
         self.header.taken[0] = 1
         self.resize(capacity)
@@ -61,16 +61,16 @@ class _Table:
 
 
 class Tables:
-    def __init__(self, state: Store, crew: Crew, budget: int) -> None:
+    def __init__(self, state: HashLifeState, crew: HashLifeWorkers, budget: int) -> None:
         self._state, self._crew, self.budget = state, crew, budget
-        self._fill_index = native(loops, upkeep_loops.fill_index)
-        self._keep_needed = native(loops, upkeep_loops.keep_needed)
-        self._forget_lost_results = native(loops, upkeep_loops.forget_lost_results)
+        self._fill_index = native_function(loops, garbage_loops.fill_index)
+        self._keep_needed = native_function(loops, garbage_loops.keep_needed)
+        self._forget_lost_results = native_function(loops, garbage_loops.forget_lost_results)
         leaf_bytes = 8 * state.leaf_words
         affordable = 1 << (budget // (8 * leaf_bytes) | _SMALLEST_CAPACITY).bit_length() - 1
         capacity = min(_FIRST_CAPACITY, affordable)
-        self.nodes = _Table(False, Node.SIZE, capacity)
-        self.leaves = _Table(True, leaf_bytes, capacity)
+        self.nodes = _TableMemory(False, Node.SIZE, capacity)
+        self.leaves = _TableMemory(True, leaf_bytes, capacity)
         state.node_table, state.leaf_table = self.nodes.header, self.leaves.header
         self._both = self.nodes, self.leaves
         self._chores: Chores | None = None
@@ -113,7 +113,7 @@ class Tables:
 
     def _finish_chores(self) -> None:
         while self.is_busy:
-            with uninterrupted():
+            with defer_interrupts():
                 self.do_a_chore()
 
     def _making_room(self, nodes: int, leaves: int) -> Chores:
@@ -141,7 +141,7 @@ class Tables:
         elif sizes is None:
             raise NoRoom
 
-    def _sizes_for(self, rows: dict[_Table, int]) -> dict[_Table, int] | None:
+    def _sizes_for(self, rows: dict[_TableMemory, int]) -> dict[_TableMemory, int] | None:
         """Capacities that hold so many rows, if the budget allows them."""
         sizes = {t: max(t.capacity, 1 << (count - 1).bit_length()) for t, count in rows.items()}
         more = sum((sizes[table] - table.capacity) * table.row_cost for table in sizes)
@@ -168,7 +168,7 @@ class Tables:
     def _sweep(self, _: Worker, first: int, end: int) -> None:
         self._forget_lost_results(self._state, first, end)
 
-    def _rebuilding(self, table: _Table, capacity: int) -> Chores:
+    def _rebuilding(self, table: _TableMemory, capacity: int) -> Chores:
         """If the system has less memory than the budget, that becomes the budget."""
         words = table.header.words
         try:
@@ -186,7 +186,7 @@ class Tables:
 
         yield from self._in_parts(table, fill, words)
 
-    def _moving(self, table: _Table, capacity: int) -> Chores:
+    def _moving(self, table: _TableMemory, capacity: int) -> Chores:
         """Rows in reserve cost nothing until they are used, and spare the next moves."""
         reserve = min(32 * capacity, self.budget // (2 * table.row_cost))
         rows = aligned_zeros((max(capacity, reserve), table.rows.shape[1]))
@@ -199,7 +199,7 @@ class Tables:
         self._point_at_rows()
 
     def _in_parts(
-        self, table: _Table, work: Callable[[Worker, int, int], None], words: int = 0
+        self, table: _TableMemory, work: Callable[[Worker, int, int], None], words: int = 0
     ) -> Chores:
         """Call `work(worker, first, end)` for all the words of a table's `taken`, or so many."""
 

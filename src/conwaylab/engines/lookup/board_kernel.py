@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import Int
 from conwaylab.core.rule import Rule
@@ -15,7 +15,7 @@ _LOOKS_PER_BLOCK = 64  # at eight that sleep, in the time that it takes to step 
 
 def write(rule: Rule, target: Target) -> Any:
     """kernel(job, generations, blocks) gives the generations made, within about so many blocks."""
-    code = Emitter(target, 3, 64, 8)
+    code = KernelBuilder(target, 3, 64, 8)
     record, generations, blocks = code.arguments
     job = code.load_fields(LookupJob, record)
     cells = CellWriter(code, rule, job.program, job.memo, job.pitch)

@@ -14,10 +14,10 @@ from conwaylab.core.bitmap import Bitmap, Rect, States, pack, unpack
 from conwaylab.core.board import Board, border_cells
 from conwaylab.core.rule_forms import Transitions
 from conwaylab.engines.lookup.layout import BLOCK_LEVEL, LookupJob, Stitch, new_memo, program_for
+from conwaylab.engines.optional_methods import Cell
 from conwaylab.engines.pausing import PausingGrid
-from conwaylab.engines.protocol import Setup
-from conwaylab.engines.shortcuts import Cell
-from conwaylab.system.buffers import address, aligned_zeros
+from conwaylab.engines.protocol import EngineSetup
+from conwaylab.system.buffers import aligned_zeros, array_address
 
 KERNEL = "conwaylab.engines.lookup.board_kernel"
 
@@ -28,7 +28,7 @@ _FLAG_MARGIN = 2  # a ghost's block, and the one beyond that it wakes
 
 
 class LookupGrid(PausingGrid):
-    def __init__(self, setup: Setup, board: Board, wraps: tuple[bool, bool]) -> None:
+    def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
         super().__init__(setup, board, wraps)
         rule, (width, height) = setup.rule, (board.width, board.height)
         _, _, across, down = Rect(0, 0, width, height).coarse(BLOCK_LEVEL).grow(_FLAG_MARGIN)
@@ -46,10 +46,10 @@ class LookupGrid(PausingGrid):
         self._flags = aligned_zeros((2, down, self._block_pitch))
         self._stitches = self._make_stitches() if stitch_bytes else Stitch.array_of(0)
         self._views: dict[int, States] = {
-            address(each[1:-1, 1:-1]): each[1:-1, 1:-1] for each in self._buffers
+            array_address(each[1:-1, 1:-1]): each[1:-1, 1:-1] for each in self._buffers
         }
         source, result = self._views
-        awake, woken = (address(each[_FLAG_MARGIN:, _FLAG_MARGIN:]) for each in self._flags)
+        awake, woken = (array_address(each[_FLAG_MARGIN:, _FLAG_MARGIN:]) for each in self._flags)
         self._job = LookupJob.new(
             source=source,
             result=result,
@@ -59,10 +59,10 @@ class LookupGrid(PausingGrid):
             width=width,
             height=height,
             block_pitch=self._block_pitch,
-            stitches=address(self._stitches),
+            stitches=array_address(self._stitches),
             stitch_count=len(self._stitches),
-            program=address(self._program),
-            memo=address(self._memo),
+            program=array_address(self._program),
+            memo=array_address(self._memo),
         )
 
     def _make_stitches(self) -> NDArray[np.void]:

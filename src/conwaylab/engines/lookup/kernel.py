@@ -5,11 +5,11 @@ from typing import Any
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import INT64, Int
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_forms import Transitions, Tree
+from conwaylab.core.rule_forms import DecisionTree, Transitions
 from conwaylab.engines.lookup.layout import MEMO_BITS, Memo, node_shift
 
 _GOLDEN_RATIO = -0x61C8864680B583EB
@@ -18,14 +18,16 @@ _MASK = ir.VectorType(INT64, 8)
 
 def write(rule: Rule, target: Target) -> Any:
     """kernel(program, memo, source, result, side): a square in rows of 8 bytes."""
-    code = Emitter(target, 5, 64, 8)
+    code = KernelBuilder(target, 5, 64, 8)
     program, memo, source, result, side = code.arguments
     CellWriter(code, rule, program, memo, code.convert(8)).step(source, result, side, side)
     return code.finish()
 
 
 class CellWriter:
-    def __init__(self, code: Emitter, rule: Rule, program: Int, memo: Int, pitch: Int) -> None:
+    def __init__(
+        self, code: KernelBuilder, rule: Rule, program: Int, memo: Int, pitch: Int
+    ) -> None:
         assert rule.lookup
         self.code, self.lookup = code, rule.lookup
         self.program, self.memo, self.pitch = program, memo, pitch
@@ -39,7 +41,7 @@ class CellWriter:
             with code.loop(0, width, 1, row.carried) as x:
                 cells = {dy: start + x.index for dy, start in rows.items()}
                 own = code.load_int(cells[0], 0, 8)
-                if isinstance(self.lookup, Tree):
+                if isinstance(self.lookup, DecisionTree):
                     fate = self._walk(self.lookup, cells)
                 else:
                     fate = self._recall(self.lookup, cells, own)
@@ -49,7 +51,7 @@ class CellWriter:
         changed: Int = row.carried[0]
         return changed
 
-    def _walk(self, tree: Tree, cells: dict[int, Int]) -> Int:
+    def _walk(self, tree: DecisionTree, cells: dict[int, Int]) -> Int:
         code, shift = self.code, node_shift(tree)
         node: Int | int = len(tree.nodes) - 1 << shift
         for dx, dy in tree.inputs:

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.native.records import U8, Pointer, Record, inline
+from conwaylab.compiler.records import U8, Pointer, Record, inline
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_forms import Tree
+from conwaylab.core.rule_forms import DecisionTree
 from conwaylab.system.buffers import aligned_copy, aligned_zeros
 
 MEMO_BITS = 16
@@ -54,7 +54,7 @@ class Memo(Record):
     fates: Pointer[U8] = inline(1 << MEMO_BITS)
 
 
-def node_shift(tree: Tree) -> int:
+def node_shift(tree: DecisionTree) -> int:
     """A node's choices are padded to 2**this, and each is held shifted up by as much."""
     return (len(tree.nodes[0]) - 1).bit_length()
 
@@ -63,7 +63,7 @@ def node_shift(tree: Tree) -> int:
 def program_for(rule: Rule) -> NDArray[Any]:
     lookup = rule.lookup
     assert lookup
-    if not isinstance(lookup, Tree):
+    if not isinstance(lookup, DecisionTree):
         outputs = np.pad(lookup.outputs, (0, 1))  # the last is read, and ignored, for no match
         return aligned_copy(np.concatenate([lookup.masks.ravel(), outputs]))
     nodes = aligned_zeros((len(lookup.nodes), 1 << node_shift(lookup)), np.uint32)
@@ -73,6 +73,6 @@ def program_for(rule: Rule) -> NDArray[Any]:
 
 def new_memo(rule: Rule) -> NDArray[np.void]:
     """Return an array of one empty Memo, or of none for a tree, which needs no memo."""
-    memo = Memo.array_of(0 if isinstance(rule.lookup, Tree) else 1)
+    memo = Memo.array_of(0 if isinstance(rule.lookup, DecisionTree) else 1)
     memo["keys"][:, :256] = 1  # zeros would be hits for a lone cell, and key 1 hashes elsewhere
     return memo

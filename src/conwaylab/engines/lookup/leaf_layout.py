@@ -8,7 +8,7 @@ the cells plus the number of generations, so an entry need not hold that.
 """
 
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.native.records import U8, U16, Pointer, Record, View, inline
+from conwaylab.compiler.records import U8, U16, NativeView, Pointer, Record, inline
 
 PATCH_BITS = 16
 NO_SQUARE = -1  # since no patch has the highest number
@@ -39,8 +39,8 @@ class LeafMemory(Record):
     planes: int
     leaf_shift: int  # which keeps the addresses of any two leaves apart
     kernel: Kernel
-    program: View
-    memo: View
+    program: NativeView
+    memo: NativeView
     patches: Pointer[Patch]
     patch_planes: Pointer[int]  # for each patch and plane, its bits as at the left of a leaf's word
     patch_index: Pointer[U16]  # open-addressed, with two slots for each patch

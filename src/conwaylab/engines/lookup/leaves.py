@@ -1,8 +1,8 @@
 """What HashLife needs to run a table or a tree."""
 
 from conwaylab.compiler.cpu.kernels import Kernel, load_kernel
-from conwaylab.compiler.native.loader import load_native
-from conwaylab.compiler.native.records import U8, U16, pointer_to, zeros
+from conwaylab.compiler.native.loader import load_native_module
+from conwaylab.compiler.records import U8, U16, pointer_to, zeros
 from conwaylab.core.rule import Rule
 from conwaylab.engines.lookup.layout import new_memo, program_for
 from conwaylab.engines.lookup.leaf_layout import (
@@ -23,7 +23,7 @@ class LookupLeaves:
     """HashLife's kernel, and `memory` for its last argument."""
 
     def __init__(self, rule: Rule, budget: int) -> None:
-        self.kernel, self.memory = Kernel(load_native(LOOPS)), LeafMemory.new()
+        self.kernel, self.memory = Kernel(load_native_module(LOOPS)), LeafMemory.new()
         memory, planes = self.memory, rule.planes
         memory.planes, memory.kernel = planes, load_kernel(KERNEL, rule)
         memory.leaf_shift = (32 * planes).bit_length() - 1

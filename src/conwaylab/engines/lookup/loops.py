@@ -5,18 +5,18 @@ leaves, through 16×16 and 8×8 cells, and only a new 8×8 square is stepped cel
 outlives a call, so when the patches run out all is forgotten, and nothing is ever collected.
 """
 
-from conwaylab.compiler.native.records import Pointer, address_of, as_words
-from conwaylab.compiler.native.tools import (
-    call,
+from conwaylab.compiler.native.intrinsics import (
+    call_kernel,
     compiled,
+    hash_pair,
     inlined,
-    mix,
+    logical_shift_right,
     prefetch,
-    shift_down,
-    shift_up,
-    wrapping_product,
-    wrapping_sum,
+    wrapping_add,
+    wrapping_multiply,
+    wrapping_shift_left,
 )
+from conwaylab.compiler.records import Pointer, address_of, as_words
 from conwaylab.engines.lookup.leaf_layout import NO_SQUARE, LeafMemory
 
 EACH_BYTE, WEST, HALF = 0x0101010101010101, 0x0000FFFF0000FFFF, 0xFFFFFFFF
@@ -26,14 +26,17 @@ PATCHES_PER_CALL = 64 + 13 * 13 + 1
 @inlined
 def as_bytes(rows: int) -> int:
     """A byte for each of the four lowest bits of two 16-bit rows."""
-    return wrapping_product(rows & 15 | (rows >> 16 & 15) << 32, 0x204081) & EACH_BYTE
+    return wrapping_multiply(rows & 15 | (rows >> 16 & 15) << 32, 0x204081) & EACH_BYTE
 
 
 @compiled
 def find_patch(memory: LeafMemory, upper: int, lower: int) -> int:
     if upper | lower == 0:
         return 0
-    index, slot = memory.patch_index, shift_down(mix(upper, lower), 63 - memory.patch_bits)
+    index, slot = (
+        memory.patch_index,
+        logical_shift_right(hash_pair(upper, lower), 63 - memory.patch_bits),
+    )
     while index[slot]:
         patch = memory.patches[index[slot]]
         if (patch.upper ^ upper) | (patch.lower ^ lower) == 0:
@@ -43,7 +46,7 @@ def find_patch(memory: LeafMemory, upper: int, lower: int) -> int:
     patch = memory.patches[number]
     patch.upper, patch.lower, patch.slot = upper, lower, slot
     for plane in range(memory.planes):
-        rows = shift_up(plane_rows(lower, plane), 32) | plane_rows(upper, plane)
+        rows = wrapping_shift_left(plane_rows(lower, plane), 32) | plane_rows(upper, plane)
         memory.patch_planes[number * memory.planes + plane] = rows
     return number
 
@@ -65,11 +68,11 @@ def patch_of(memory: LeafMemory, words: Pointer[int], left: int) -> int:
     upper, lower, high = 0, 0, 0
     for plane in range(1, memory.planes):
         rows = words[4 * plane] >> left
-        upper |= shift_up(as_bytes(rows), plane - 1)
-        lower |= shift_up(as_bytes(rows >> 32), plane - 1)
+        upper |= wrapping_shift_left(as_bytes(rows), plane - 1)
+        lower |= wrapping_shift_left(as_bytes(rows >> 32), plane - 1)
         high |= rows
     high |= words[0] >> left  # each state but 0 is one more than its higher planes say
-    upper, lower = wrapping_sum(upper, as_bytes(high)), wrapping_sum(lower, as_bytes(high >> 32))
+    upper, lower = wrapping_add(upper, as_bytes(high)), wrapping_add(lower, as_bytes(high >> 32))
     return find_patch(memory, upper, lower)
 
 
@@ -82,37 +85,37 @@ def step_cells(memory: LeafMemory, square: int, time: int) -> int:
         east = memory.patches[square >> 32 * y + 16 & 0xFFFF]
         for n in range(2):
             a, b = west.lower if n else west.upper, east.lower if n else east.upper
-            rows[4 * y + 2 * n] = a & HALF | shift_up(b, 32)
-            rows[4 * y + 2 * n + 1] = shift_down(a, 32) | b & ~HALF
+            rows[4 * y + 2 * n] = a & HALF | wrapping_shift_left(b, 32)
+            rows[4 * y + 2 * n + 1] = logical_shift_right(a, 32) | b & ~HALF
     for generation in range(time):
         inset = 3 - time + generation
         source, result = (
             states + 64 * generation + 9 * inset,
             states + 64 - 64 * generation + 9 * inset,
         )
-        call(memory.kernel, memory.program, memory.memo, source, result, 8 - 2 * inset)
+        call_kernel(memory.kernel, memory.program, memory.memo, source, result, 8 - 2 * inset)
     rows = rows + 8 * (time & 1)
-    upper = rows[2] >> 16 & HALF | shift_up(rows[3] >> 16, 32)
-    return find_patch(memory, upper, rows[4] >> 16 & HALF | shift_up(rows[5] >> 16, 32))
+    upper = rows[2] >> 16 & HALF | wrapping_shift_left(rows[3] >> 16, 32)
+    return find_patch(memory, upper, rows[4] >> 16 & HALF | wrapping_shift_left(rows[5] >> 16, 32))
 
 
 @inlined
 def slot_of(memory: LeafMemory, key: int, time: int) -> int:
-    return shift_down(key, 64 - memory.cache_bits) + time & (1 << memory.cache_bits) - 1
+    return logical_shift_right(key, 64 - memory.cache_bits) + time & (1 << memory.cache_bits) - 1
 
 
 @inlined
 def plan_square(memory: LeafMemory, n: int, square: int, time: int) -> None:
     """Note a square, and start fetching its entry."""
     memory.inner[n] = square
-    prefetch(memory.squares + slot_of(memory, mix(square, 0), time))
+    prefetch(memory.squares + slot_of(memory, hash_pair(square, 0), time))
 
 
 @inlined
 def step_square(memory: LeafMemory, square: int, time: int) -> int:
     if square == 0:
         return 0
-    known = memory.squares[slot_of(memory, mix(square, 0), time)]
+    known = memory.squares[slot_of(memory, hash_pair(square, 0), time)]
     if known.square != square:
         known.square, known.middle = square, step_cells(memory, square, time)
     return known.middle
@@ -121,18 +124,18 @@ def step_square(memory: LeafMemory, square: int, time: int) -> int:
 @inlined
 def across(west: int, east: int) -> int:
     """The square that straddles two side by side."""
-    return west >> 16 & WEST | shift_up(east & WEST, 16)
+    return west >> 16 & WEST | wrapping_shift_left(east & WEST, 16)
 
 
 @inlined
 def down(north: int, south: int) -> int:
-    return shift_down(north, 32) | shift_up(south, 32)
+    return logical_shift_right(north, 32) | wrapping_shift_left(south, 32)
 
 
 @inlined
 def joined(nw: Pointer[int]) -> int:
     """The square of four patches in scratch."""
-    return nw[0] | nw[1] << 16 | nw[4] << 32 | shift_up(nw[5], 48)
+    return nw[0] | nw[1] << 16 | nw[4] << 32 | wrapping_shift_left(nw[5], 48)
 
 
 @compiled
@@ -162,7 +165,9 @@ def step_fours(memory: LeafMemory, side: int, time: int) -> None:
     for n in range(4 * side):
         if n & 3 < side:
             nw = memory.window + n
-            slot = slot_of(memory, mix(mix(nw[0], nw[1]), mix(nw[4], nw[5])), time)
+            slot = slot_of(
+                memory, hash_pair(hash_pair(nw[0], nw[1]), hash_pair(nw[4], nw[5])), time
+            )
             memory.window_slots[n] = slot
             prefetch(memory.fours + slot)
             prefetch(as_words(memory.fours + slot) + 4)
@@ -239,7 +244,7 @@ def kernel(
             memory.patch_planes + (east >> 16 & 0xFFFF) * planes,
         )
         for n in range(planes):
-            result[4 * n + word] = a[n] | b[n] << 4 | c[n] << 8 | shift_up(d[n], 12)
+            result[4 * n + word] = a[n] | b[n] << 4 | c[n] << 8 | wrapping_shift_left(d[n], 12)
 
 
 EXPORTS = (kernel,)

@@ -15,15 +15,15 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.board import Board
+from conwaylab.engines.optional_methods import Cell
 from conwaylab.engines.pausing import PausingGrid
-from conwaylab.engines.protocol import Setup
+from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.range.layout import CHUNK, STRIDE, LiveBounds, RangeJob, layout_for
-from conwaylab.engines.shortcuts import Cell
-from conwaylab.system.buffers import address, aligned_zeros
-from conwaylab.system.threads import core_count, share
+from conwaylab.system.buffers import aligned_zeros, array_address
+from conwaylab.system.threads import core_count, run_range_in_parallel
 
-JUDGING_KERNEL = "conwaylab.engines.range.judging_kernel"
-AGEING_KERNEL = "conwaylab.engines.range.ageing_kernel"
+JUDGING_KERNEL = "conwaylab.engines.range.sum_kernel"
+AGEING_KERNEL = "conwaylab.engines.range.update_kernel"
 
 # In bytes of sums, counted once for each pair that is added to them.
 _WORK_PER_CALL, _WORK_PER_THREAD = 1 << 28, 1 << 24
@@ -32,7 +32,7 @@ _OTHER_WORK = 6  # in pairs
 
 
 class RangeGrid(PausingGrid):
-    def __init__(self, setup: Setup, board: Board, wraps: tuple[bool, bool]) -> None:
+    def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
         super().__init__(setup, board, wraps)
         rule, self._layout = setup.rule, layout_for(setup.rule)
         assert rule.tally
@@ -50,22 +50,22 @@ class RangeGrid(PausingGrid):
         self._planes = aligned_zeros(shape)
         self._cells = self._planes[:-1, :-1, : -(-board.width // 8)]
         self._scratch = [aligned_zeros((scratch,))]
-        self._planes_address = address(self._planes)
+        self._planes_address = array_address(self._planes)
         plane_pitch, pitch, _ = self._planes.strides
         self._job = RangeJob.new(
             pitch=pitch,
             plane_pitch=plane_pitch,
             empty_row=self._planes_address + board.height * pitch,
-            pairs=address(self._layout.pairs),
+            pairs=array_address(self._layout.pairs),
         )
         self._bounds = LiveBounds.array_of(1)
         self._live_columns = aligned_zeros((chunks,), np.int64)
         self._ageing_arguments = (
             self._job.address,
-            address(self._bounds),
-            address(self._live_columns),
+            array_address(self._bounds),
+            array_address(self._live_columns),
         )
-        self._scratch_addresses = [address(self._scratch[0])]
+        self._scratch_addresses = [array_address(self._scratch[0])]
         self._occupied: Rect | None = None  # no cell outside it is alive
         self._is_tight = True
         self._area, self._bands_now, self._turn = Rect(0, 0, 0, 0), 1, 0
@@ -128,7 +128,7 @@ class RangeGrid(PausingGrid):
                 self._judge(self._job.address, self._scratch_addresses[band], top, start, last)
 
         if self._bands_now > 1:
-            share(judge, height, self._bands_now)
+            run_range_in_parallel(judge, height, self._bands_now)
         else:
             judge(0, 0, height)
         if stop < -(-height // self._bands_now) + lead:
@@ -154,7 +154,7 @@ class RangeGrid(PausingGrid):
         self._bands_now = max(min(worth, self._most_bands), 1)
         while len(self._scratch) < self._bands_now:
             self._scratch.append(aligned_zeros(self._scratch[0].shape))
-            self._scratch_addresses.append(address(self._scratch[-1]))
+            self._scratch_addresses.append(array_address(self._scratch[-1]))
         plane_pitch, pitch, _ = self._planes.strides
         corner = self._planes_address + y * pitch + x // 8
         self._job.update(

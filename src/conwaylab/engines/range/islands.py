@@ -13,10 +13,11 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.pattern import Pattern, moved_to
-from conwaylab.engines.protocol import Setup, keep_going
+from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.pattern import Pattern
+from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts
+from conwaylab.engines.protocol import EngineSetup, keep_going
 from conwaylab.engines.range.grid import RangeGrid
-from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts
 
 _NARROWEST_STRAIT = 384  # cells, which take as long to step as an island's own upkeep
 _MOST_ISLANDS = 256
@@ -25,7 +26,7 @@ _LONGEST_UNCHECKED, _LONGEST_UNPAUSED = 256, 8  # generations
 
 
 class Islands:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: EngineSetup) -> None:
         self._setup, self._radius = setup, setup.rule.radius
         self._strait = max(_NARROWEST_STRAIT, 16 * self._radius)
         self._islands = [RangeGrid.engine(setup)]
@@ -127,7 +128,7 @@ def _cut(pattern: Pattern, strait: int) -> list[Pattern]:
     if max(width, height) <= strait:
         return []
     zoom = max(max(width, height).bit_length() - _CHART_LEVEL, 0)
-    chart = moved_to(pattern, 0, 0).raster(Rect(0, 0, width, height).coarse(zoom), zoom)
+    chart = shift_to(pattern, 0, 0).raster(Rect(0, 0, width, height).coarse(zoom), zoom)
     gaps = [
         (after - before - 1 << zoom, axis, after << zoom)
         for axis in range(2)

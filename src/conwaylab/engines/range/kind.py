@@ -1,22 +1,22 @@
 """What the range engine supports and costs. The engine itself is imported on first use."""
 
-from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, Setup
+from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, EngineSetup
 
 
-def _make(setup: Setup) -> Engine:
+def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.range.grid import RangeGrid
     from conwaylab.engines.range.islands import Islands
 
     return RangeGrid.engine(setup) if setup.board else Islands(setup)
 
 
-def _board_stepper(setup: Setup, frames: range) -> BoardStepper:
+def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
     from conwaylab.engines.range.grid import RangeGrid
 
     return RangeGrid.board_stepper(setup, frames)
 
 
-def _refusal(setup: Setup) -> str | None:
+def _refusal(setup: EngineSetup) -> str | None:
     if not setup.rule.tally:
         return f"runs Larger than Life and HROT rules, not {setup.rule}"
     if setup.board and not setup.board.is_plain:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.native.records import Pointer, Record, inline
+from conwaylab.compiler.records import Pointer, Record, inline
 from conwaylab.core.rule import Rule
 from conwaylab.engines.range.plan import Tap, plan_for
 from conwaylab.system.buffers import aligned_copy
@@ -71,8 +71,8 @@ class PairAddresses(Record):
     minus: int
 
 
-class Layout(NamedTuple):
-    """A Layout says how the scratch is arranged for one rule."""
+class RangeLayout(NamedTuple):
+    """A RangeLayout says how the scratch is arranged for one rule."""
 
     margin: int
     lane_bytes: int
@@ -91,7 +91,7 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def layout_for(rule: Rule) -> Layout:
+def layout_for(rule: Rule) -> RangeLayout:
     plan, margin = plan_for(rule), rule.radius + 1
     depth, first_ring = (
         2 * margin + plan.stride,
@@ -109,6 +109,6 @@ def layout_for(rule: Rule) -> Layout:
 
     rows = [([locate(plus), locate(minus)], weight, 0) for plus, minus, weight in plan.pairs]
     pairs = aligned_copy(np.array(rows, TapPair.DTYPE))
-    return Layout(
+    return RangeLayout(
         margin, plan.lane_bytes, depth, first_ring, first_ring + depth * len(sources), pairs
     )

@@ -28,7 +28,7 @@ Tap = tuple[Offset, int, int]  # a source, dx and dy
 Pair = tuple[Tap | None, Tap | None, int]  # (the first − the second) × a weight
 
 
-class Plan(NamedTuple):
+class SumPlan(NamedTuple):
     """Each sum is that of its pairs, plus the sum `stride` rows up unless that is 0."""
 
     stride: int
@@ -49,7 +49,7 @@ class Plan(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def plan_for(rule: Rule) -> Plan:
+def plan_for(rule: Rule) -> SumPlan:
     assert rule.tally, "the range engine refuses any other rule"
     low, high = sum_range(rule.tally.weights[0], rule.tally.signals)
     lane_bytes = next(size for size in (1, 2, 4) if high - low < 1 << 8 * size)
@@ -58,7 +58,7 @@ def plan_for(rule: Rule) -> Plan:
         changes = [_changes(weights, stride) for weights in rule.tally.weights]
         if np.count_nonzero(changes[0]) <= _MOST_PLACES:
             sums = tuple(_paired(_taps(each, rule.radius, directions)) for each in changes)
-            plans.append(Plan(stride, sums, lane_bytes))
+            plans.append(SumPlan(stride, sums, lane_bytes))
     return min(plans, key=lambda plan: plan.cost)
 
 

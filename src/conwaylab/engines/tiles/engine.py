@@ -16,28 +16,28 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from conwaylab.compiler.native.loader import native
-from conwaylab.compiler.native.records import as_words, zeros
+from conwaylab.compiler.native.loader import native_function
 from conwaylab.compiler.native.team import new_team
+from conwaylab.compiler.records import as_words, zeros
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.caching import cached_property
-from conwaylab.core.errors import DoesNotFit, Outgrown
-from conwaylab.core.listing import MOST_CELLS
-from conwaylab.core.numbers import format_bytes
-from conwaylab.core.pattern import (
-    Pattern,
-    framed,
+from conwaylab.core.errors import DoesNotFit, GrewTooLarge
+from conwaylab.core.operations.conversions import (
     from_cells,
     from_tree,
-    listing_of,
-    moved_by,
+    sorted_cells_of,
+    square_tree_of,
     tree_of,
 )
+from conwaylab.core.operations.patterns import shift_by
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.storage.cell_list import MAX_CELLS
 from conwaylab.core.tree import queries
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, from_leaves, with_planes
-from conwaylab.engines.protocol import Setup, keep_going
-from conwaylab.engines.shortcuts import NO_COUNTS, Cell, Counts, GenerationCounts
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, from_leaves, pad_planes
+from conwaylab.core.validation.numbers import format_bytes
+from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts, GenerationCounts
+from conwaylab.engines.protocol import EngineSetup, keep_going
 from conwaylab.engines.tiles import WIDEST, loops
 from conwaylab.engines.tiles.layout import (
     EVERYONE,
@@ -45,7 +45,7 @@ from conwaylab.engines.tiles.layout import (
     TILE_HALO,
     TILE_SIDE,
     TILE_WORDS,
-    Pool,
+    TilePool,
 )
 from conwaylab.engines.tiles.leaves import (
     Cells,
@@ -58,8 +58,8 @@ from conwaylab.engines.tiles.leaves import (
     tiles_from_leaves,
 )
 from conwaylab.engines.tiles.pool import bytes_per_tile, list_changed_tiles, new_pool, tile_cells
-from conwaylab.system.threads import together, usable_threads
-from conwaylab.system.throttle import Throttle
+from conwaylab.system.thread_tuner import ThreadCountTuner
+from conwaylab.system.threads import run_in_parallel, usable_threads
 
 _TILES_PER_CALL = 90_000  # for each thread: a few milliseconds
 _TILES_PER_THREAD = 400
@@ -69,17 +69,17 @@ _REACH = 1 << 62  # no tile lies further out
 
 
 class TileEngine:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: EngineSetup) -> None:
         self._setup, self._planes = setup, setup.rule.planes
-        self._link_tiles = native(loops, loops.link_tiles)
-        self._run_passes = native(loops, loops.run_passes)
-        self._count_passes = native(loops, loops.count_passes)
-        self._share_passes = native(loops, loops.share_passes)
-        self._find_tile = native(loops, loops.find_tile)
-        self._open_tile = native(loops, loops.open_tile)
+        self._link_tiles = native_function(loops, loops.link_tiles)
+        self._run_passes = native_function(loops, loops.run_passes)
+        self._count_passes = native_function(loops, loops.count_passes)
+        self._share_passes = native_function(loops, loops.share_passes)
+        self._find_tile = native_function(loops, loops.find_tile)
+        self._open_tile = native_function(loops, loops.open_tile)
         self._threads = usable_threads(setup.threads)
-        self._throttle = Throttle(self._threads, self._threads)
-        self._pool: Pool
+        self._throttle = ThreadCountTuner(self._threads, self._threads)
+        self._pool: TilePool
         self._x = self._y = 0  # the corner of tile (0, 0), on the grid of leaves
 
     def load(self, pattern: Pattern, generation: int) -> None:
@@ -87,13 +87,15 @@ class TileEngine:
         if max(width, height) > WIDEST:
             raise DoesNotFit("the pattern is too wide for tiles: use the hashlife engine")
         left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
-        if small := listing_of(pattern):
+        if small := sorted_cells_of(pattern):
             places = small.x + (x - left), small.y + (y - top)
             tiles = tiles_from_cells(*places, small.states, self._planes)
         else:
             tree, *corner = tree_of(pattern)
             if corner[0] % LEAF_SIDE or corner[1] % LEAF_SIDE or 1 << tree.level > WIDEST:
-                tree = framed(pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length())
+                tree = square_tree_of(
+                    pattern, left, top, (max(width, height) + LEAF_SIDE).bit_length()
+                )
             else:
                 left, top = corner
             tiles = self._tiles_of(tree)
@@ -106,8 +108,8 @@ class TileEngine:
         if not tree.root:
             nowhere = np.zeros(0, np.int64)
             return nowhere, nowhere, np.zeros((0, self._planes, PLANE_WORDS), np.uint32)
-        columns, rows, leaves = queries.placed_leaves(tree)
-        return tiles_from_leaves(columns, rows, with_planes(tree.leaves, self._planes)[leaves])
+        columns, rows, leaves = queries.leaf_positions(tree)
+        return tiles_from_leaves(columns, rows, pad_planes(tree.leaves, self._planes)[leaves])
 
     @cached_property
     def _budget(self) -> int:
@@ -119,13 +121,13 @@ class TileEngine:
         # Half of the budget, since the old pool and the new exist together for a moment.
         room = self._budget // (2 * bytes_per_tile(self._setup.rule))
         if tiles + tiles // 8 + 9 > room:
-            raise Outgrown(
+            raise GrewTooLarge(
                 f"the pattern does not fit in the {format_bytes(self._budget)} of memory that "
                 "tiles may use"
             )
         return min(2 * tiles + _SPARE_TILES, room)
 
-    def _new_pool(self, xs: Places, ys: Places, cells: Cells, least: int = 0) -> Pool:
+    def _new_pool(self, xs: Places, ys: Places, cells: Cells, least: int = 0) -> TilePool:
         count = len(xs) + 1
         pool = new_pool(self._setup.rule, self._capacity_for(max(count, least)), self._threads)
         pool.tiles.array["x"][1:count], pool.tiles.array["y"][1:count] = xs, ys
@@ -176,7 +178,7 @@ class TileEngine:
         else:
             done = self._run_passes(pool, min(passes, 1 << 30), _TILES_PER_CALL, pool.capacity)
         if awake >= 2 * _TILES_PER_THREAD:
-            throttle.note(done * (awake + pool.awake_count), time.perf_counter() - start)
+            throttle.record_progress(done * (awake + pool.awake_count), time.perf_counter() - start)
         if not done:
             self._rebuild()
         return done
@@ -184,7 +186,7 @@ class TileEngine:
     def _make_shared_passes(self, passes: int, threads: int) -> int:
         pool, before, team = self._pool, self._pool.passes, new_team(threads, 2 * passes + 1)
         counts = zeros(int, threads)
-        together(lambda thread: self._share_passes(pool, team, thread, counts), threads)
+        run_in_parallel(lambda thread: self._share_passes(pool, team, thread, counts), threads)
         return pool.passes - before
 
     def _rebuild(self) -> None:
@@ -248,8 +250,8 @@ class TileEngine:
         xs, ys, cells = self._live_tiles()
         if not len(xs):
             return Pattern()
-        if len(xs) <= MOST_CELLS and count_bits(cells.view(np.uint64)) <= MOST_CELLS:
-            return moved_by(from_cells(*cells_from_tiles(xs, ys, cells)), self._x, self._y)
+        if len(xs) <= MAX_CELLS and count_bits(cells.view(np.uint64)) <= MAX_CELLS:
+            return shift_by(from_cells(*cells_from_tiles(xs, ys, cells)), self._x, self._y)
         columns, rows, leaves = leaves_from_tiles(xs, ys, cells)
         left, top = int(columns.min()), int(rows.min())
         tree = from_leaves(columns - left, rows - top, leaves)

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from conwaylab.compiler.cpu.emitter import Emitter
+from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.cpu.window import step_window
 from conwaylab.compiler.flow import INT64, Int, Vector
@@ -50,7 +50,7 @@ def _band(row: int) -> int:
 class _TileWriter:
     def __init__(self, rule: Rule, target: Target) -> None:
         self.rule, self.tile_bytes = rule, rule.planes * PLANE_BYTES
-        self.code = code = Emitter(target, 10, 32, max(target.vector_bytes // 4, 8))
+        self.code = code = KernelBuilder(target, 10, 32, max(target.vector_bytes // 4, 8))
         self.cells, self.results, self.tiles, self.awake, self.count = code.arguments[:5]
         self.time, self.stamp, self.marks, self.spare_mark, self.pending = code.arguments[5:]
         is_longest = (self.time >> 1).equals(TILE_HALO)

@@ -5,8 +5,8 @@ import math
 from conwaylab.engines.protocol import (
     Engine,
     EngineKind,
-    Outline,
-    Setup,
+    EngineSetup,
+    PatternSummary,
     needs_logic,
     needs_open_plane,
 )
@@ -15,7 +15,7 @@ from conwaylab.engines.tiles import WIDEST
 _LIVE_CELLS_PER_SECOND = 1e10
 
 
-def _make(setup: Setup) -> Engine:
+def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.tiles.engine import TileEngine
 
     return TileEngine(setup)
@@ -27,7 +27,7 @@ def _is_ready() -> bool:
     return is_built("conwaylab.engines.tiles.loops")
 
 
-def _start_cost(outline: Outline) -> float:
+def _start_cost(outline: PatternSummary) -> float:
     if outline.is_repetitive or max(outline.width, outline.height) > WIDEST:
         return math.inf
     # Compiling is worth putting off for a pattern that is of modest size or fills half its bounds.

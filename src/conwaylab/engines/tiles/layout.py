@@ -1,7 +1,7 @@
 """The memory that the tile engine shares with its loops and its kernel."""
 
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.native.records import U8, U32, Pointer, Record, inline
+from conwaylab.compiler.records import U8, U32, Pointer, Record, inline
 
 TILE_HALO = 4
 TILE_SIDE = 32 - 2 * TILE_HALO
@@ -33,7 +33,7 @@ class Tile(Record):
     changed: int  # the last pass that changed it
 
 
-class Pool(Record):
+class TilePool(Record):
     kernel: Kernel
     # The cells after an even and an odd number of passes. Each pass overwrites the older.
     even_cells: Pointer[U32]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States, join_planes, split_planes
-from conwaylab.core.tree.quadtree import LEAF_SIDE, Leaves, group_places
+from conwaylab.core.tree.quadtree import LEAF_SIDE, Leaves, group_positions
 from conwaylab.engines.tiles.layout import (
     PLANE_WORDS,
     TILE_HALO,
@@ -38,7 +38,7 @@ def tiles_from_cells(
     x: Places, y: Places, states: States, planes: int
 ) -> tuple[Places, Places, Cells]:
     """Places count from 0, in cells going in and in tiles coming out."""
-    xs, ys, which = group_places(x // TILE_SIDE, y // TILE_SIDE)
+    xs, ys, which = group_positions(x // TILE_SIDE, y // TILE_SIDE)
     cells = np.zeros((len(xs), planes, PLANE_WORDS), np.uint32)
     words, shifts = np.take(TILE_WORDS, y % TILE_SIDE), x % TILE_SIDE + TILE_HALO
     bits = (split_planes(states, planes) << shifts).astype(np.uint32)
@@ -61,7 +61,7 @@ def tiles_from_leaves(
     columns: Places, rows: Places, leaves: Leaves
 ) -> tuple[Places, Places, Cells]:
     """Places count from 0, in leaves going in and in tiles coming out."""
-    xs, ys, which = group_places(columns // 3, rows // 3)
+    xs, ys, which = group_positions(columns // 3, rows // 3)
     planes = leaves.shape[1]
     squares = np.zeros((len(xs), planes, 3, LEAF_SIDE, 4), np.uint16)
     squares[which, :, rows % 3, :, columns % 3] = leaves
@@ -76,7 +76,7 @@ def tiles_from_leaves(
 def leaves_from_tiles(xs: Places, ys: Places, cells: Cells) -> tuple[Places, Places, Leaves]:
     """The reverse of `tiles_from_leaves`, for one or more tiles at any places."""
     left, top = int(xs.min()) >> 1, int(ys.min()) >> 1
-    columns, rows, which = group_places((xs >> 1) - left, (ys >> 1) - top)
+    columns, rows, which = group_positions((xs >> 1) - left, (ys >> 1) - top)
     planes = cells.shape[1]
     halves = np.zeros((2, len(columns), planes, 2, TILE_SIDE), np.uint32)
     halves[xs & 1, which, :, ys & 1] = tile_rows(cells)

@@ -1,19 +1,19 @@
 """The tile engine's scheduler: wake the tiles that can see a change, and step them."""
 
-from conwaylab.compiler.native.records import U32, Pointer, as_words
-from conwaylab.compiler.native.team import NO_PART, Team, next_part
-from conwaylab.compiler.native.tools import (
-    call,
+from conwaylab.compiler.native.intrinsics import (
+    call_kernel,
+    clear_lowest_bit,
     compiled,
     count_ones,
+    hash_pair,
     inlined,
-    lowest_one,
-    mix,
-    shift_down,
-    take_marks,
-    without_lowest_one,
+    logical_shift_right,
+    take_nonzero_mask,
+    trailing_zeros,
 )
-from conwaylab.engines.shortcuts import GenerationCounts
+from conwaylab.compiler.native.team import NO_PART, Team, next_part
+from conwaylab.compiler.records import U32, Pointer, as_words
+from conwaylab.engines.optional_methods import GenerationCounts
 from conwaylab.engines.tiles.layout import (
     AROUND,
     EVERYONE,
@@ -22,21 +22,21 @@ from conwaylab.engines.tiles.layout import (
     MOST_EDITED,
     PLANE_WORDS,
     SELF,
-    Pool,
+    TilePool,
 )
 
 STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
 
 
 @inlined
-def cells_after(pool: Pool, passes: int) -> Pointer[U32]:
+def cells_after(pool: TilePool, passes: int) -> Pointer[U32]:
     return pool.odd_cells if passes & 1 else pool.even_cells
 
 
 @inlined
-def slot_for(pool: Pool, x: int, y: int) -> int:
+def slot_for(pool: TilePool, x: int, y: int) -> int:
     """Where the index has, or would have, the tile at this position."""
-    slot = shift_down(mix(x, y), 64 - pool.index_bits)
+    slot = logical_shift_right(hash_pair(x, y), 64 - pool.index_bits)
     while pool.index[slot]:
         tile = pool.tiles[pool.index[slot]]
         if tile.x == x and tile.y == y:
@@ -46,7 +46,7 @@ def slot_for(pool: Pool, x: int, y: int) -> int:
 
 
 @compiled
-def add_tile(pool: Pool, x: int, y: int) -> int:
+def add_tile(pool: TilePool, x: int, y: int) -> int:
     """Link a new tile to its neighbours and return its number, or 0 if the pool is full."""
     new = pool.used
     if new >= pool.capacity:
@@ -64,20 +64,20 @@ def add_tile(pool: Pool, x: int, y: int) -> int:
 
 
 @compiled
-def link_tiles(pool: Pool, count: int) -> None:
+def link_tiles(pool: TilePool, count: int) -> None:
     """Index and link the first `count` tiles of a fresh pool, whose positions are filled in."""
     for number in range(1, count):
         add_tile(pool, pool.tiles[number].x, pool.tiles[number].y)
 
 
 @compiled
-def mark_pending(pool: Pool) -> bool:
+def mark_pending(pool: TilePool) -> bool:
     """Mark all that see the pending tiles, adding any that do not exist, if there is room."""
     while pool.pending_count:
         tile = pool.tiles[pool.pending[pool.pending_count - 1]]
         watchers = tile.seen_by
         while watchers:
-            way, watchers = lowest_one(watchers), without_lowest_one(watchers)
+            way, watchers = trailing_zeros(watchers), clear_lowest_bit(watchers)
             if not (
                 tile.around[way] or add_tile(pool, tile.x + STEPS_X[way], tile.y + STEPS_Y[way])
             ):
@@ -88,27 +88,27 @@ def mark_pending(pool: Pool) -> bool:
 
 
 @inlined
-def add_pending(pool: Pool, number: int) -> None:
+def add_pending(pool: TilePool, number: int) -> None:
     """Wake a tile and all round it. There must be room in the list."""
     pool.tiles[number].seen_by, pool.pending[pool.pending_count] = EVERYONE, number
     pool.pending_count += 1
 
 
 @inlined
-def list_marked(pool: Pool) -> None:
+def list_marked(pool: TilePool) -> None:
     """Turn the marks into the awake list. It comes out in order, which is kind to the caches."""
     count = 0
     for first in range(0, pool.used, MARKS_AT_ONCE):
-        marked = take_marks(pool.marks + first)
+        marked = take_nonzero_mask(pool.marks + first)
         while marked:
-            pool.awake[count] = first + lowest_one(marked)
-            marked = without_lowest_one(marked)
+            pool.awake[count] = first + trailing_zeros(marked)
+            marked = clear_lowest_bit(marked)
             count += 1
     pool.awake_count = count
 
 
 @inlined
-def wake(pool: Pool) -> bool:
+def wake(pool: TilePool) -> bool:
     """Replace the awake tiles by those that can see their changes. Returns False if the pool is
     too full for that, and it must then be rebuilt.
     """
@@ -120,12 +120,12 @@ def wake(pool: Pool) -> bool:
 
 
 @inlined
-def step_tiles(pool: Pool, start: int, stop: int, spare_mark: int) -> int:
+def step_tiles(pool: TilePool, start: int, stop: int, spare_mark: int) -> int:
     """Step some of the awake tiles. Gives how many are pending, which are listed from `start`."""
     stamp = pool.passes + 1
     cells, results = cells_after(pool, pool.passes), cells_after(pool, stamp)
     awake, pending = pool.awake + start, pool.pending + start
-    return call(
+    return call_kernel(
         pool.kernel,
         cells, results, pool.tiles, awake, stop - start, pool.time, stamp,
         pool.marks, spare_mark, pending,
@@ -133,13 +133,13 @@ def step_tiles(pool: Pool, start: int, stop: int, spare_mark: int) -> int:
 
 
 @inlined
-def keep_awake(pool: Pool, number: int) -> None:
+def keep_awake(pool: TilePool, number: int) -> None:
     pool.tiles[number].seen_by |= ITSELF
     pool.marks[number] = 1
 
 
 @inlined
-def end_pass(pool: Pool, pending_count: int) -> None:
+def end_pass(pool: TilePool, pending_count: int) -> None:
     pool.passes, pool.pending_count = pool.passes + 1, pending_count
     pool.time ^= pool.time >> 1 & 1
     if pool.stay_awake:
@@ -152,7 +152,7 @@ def end_pass(pool: Pool, pending_count: int) -> None:
 
 
 @compiled
-def run_passes(pool: Pool, passes: int, work: int, crowd: int) -> int:
+def run_passes(pool: TilePool, passes: int, work: int, crowd: int) -> int:
     """Make up to `passes`, stepping about `work` tiles, and return how many were made.
 
     It stops early if the pool is full or more than `crowd` tiles are awake.
@@ -166,7 +166,7 @@ def run_passes(pool: Pool, passes: int, work: int, crowd: int) -> int:
 
 
 @compiled
-def share_passes(pool: Pool, team: Team, own: int, pending_counts: Pointer[int]) -> None:
+def share_passes(pool: TilePool, team: Team, own: int, pending_counts: Pointer[int]) -> None:
     """A pass is two of the team's stages. Every part steps its share of the tiles, and then the
     first wakes those of the next pass. It starts with a `wake`, and stops early if one fails.
     """
@@ -186,7 +186,7 @@ def share_passes(pool: Pool, team: Team, own: int, pending_counts: Pointer[int])
 
 
 @inlined
-def gathered(pool: Pool, counts: Pointer[int], parts: int) -> int:
+def gathered(pool: TilePool, counts: Pointer[int], parts: int) -> int:
     """Close up the parts' lists of pending tiles, and say how many there are."""
     total = 0
     for part in range(parts):
@@ -197,7 +197,7 @@ def gathered(pool: Pool, counts: Pointer[int], parts: int) -> int:
 
 
 @compiled
-def count_awake(pool: Pool, planes: int, sign: int, counts: GenerationCounts) -> None:
+def count_awake(pool: TilePool, planes: int, sign: int, counts: GenerationCounts) -> None:
     """Add or take off the cells that the awake tiles have in the older buffer, and those of them
     that the newer one lacks.
     """
@@ -217,7 +217,7 @@ def count_awake(pool: Pool, planes: int, sign: int, counts: GenerationCounts) ->
 
 @compiled
 def count_passes(
-    pool: Pool, passes: int, work: int, planes: int, counts: Pointer[GenerationCounts]
+    pool: TilePool, passes: int, work: int, planes: int, counts: Pointer[GenerationCounts]
 ) -> int:
     """Run passes of one generation as `run_passes` does, and count the cells after each.
 
@@ -239,12 +239,12 @@ def count_passes(
 
 
 @compiled
-def find_tile(pool: Pool, x: int, y: int) -> int:
+def find_tile(pool: TilePool, x: int, y: int) -> int:
     return pool.index[slot_for(pool, x, y)]
 
 
 @compiled
-def open_tile(pool: Pool, x: int, y: int) -> int:
+def open_tile(pool: TilePool, x: int, y: int) -> int:
     """The number of a tile that is about to be edited, or 0 if the pool is full.
 
     It stays awake for two passes, or it could fall asleep with the edit still in the older buffer.

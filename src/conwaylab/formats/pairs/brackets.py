@@ -2,7 +2,7 @@
 
 import re
 
-from conwaylab.core.lines import fault
+from conwaylab.files.lines import parse_error
 from conwaylab.formats.pairs.fields import NUMBER, Line, lines_of, not_a_pair, order_named_in
 
 _ITEM = rf"\s*+(?:[\"']?([A-Za-z]{{1,9}})[\"']?\s*+[:=]\s*+)?({NUMBER})\s*+"
@@ -36,12 +36,12 @@ def bracketed_pairs(text: str) -> tuple[list[Line], str | None]:
         if not found:
             break
         if end and re.search(r"=|\][^\[]*\[", gap):
-            raise fault(number, "a second list starts here: keep only one")
+            raise parse_error(number, "a second list starts here: keep only one")
         numbers = [int(field.partition(".")[0]) for field in found.group(2, 4)]
         if found[1] and (named := order_named_in(f"{found[1]} {found[3]}")):
             numbers, order = numbers[:: 1 if named == "x-y" else -1], "x-y"
         lines.append(Line(number, "", numbers))
         number, end = number + found[0].count("\n"), found.end()
     if sum(map(text.count, "[{(")) > sum(map(text.count, "]})")):
-        raise fault(lines[-1].number, "a bracket is never closed: the list is cut short")
+        raise parse_error(lines[-1].number, "a bracket is never closed: the list is cut short")
     return lines, order

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.lines import fault
+from conwaylab.files.lines import parse_error
 
-NUMBER = rf"[-+]?[0-9]{{1,{limits.PLACE_DIGITS}}}+(?:\.0*+)?+(?![0-9])"
+NUMBER = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}+(?:\.0*+)?+(?![0-9])"
 SEPARATORS = " \t,;|\"'"
 AXES = dict.fromkeys(["x", "col", "cols", "column", "columns", "c", "j"], "x")
 AXES |= dict.fromkeys(["y", "row", "rows", "r", "i"], "y")
@@ -78,4 +78,4 @@ def order_named_in(text: str) -> str | None:
 def not_a_pair(number: int, text: str) -> LifeError:
     """Of one line of a whole text."""
     line = text.split("\n")[number - 1].strip()
-    return fault(number, f"two whole coordinates are needed, not {quoted(line)}")
+    return parse_error(number, f"two whole coordinates are needed, not {quoted(line)}")

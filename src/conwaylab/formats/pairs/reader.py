@@ -8,10 +8,11 @@ from dataclasses import replace
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.lines import at_line, fault
-from conwaylab.core.memory import require_memory
 from conwaylab.core.messages import with_advice
-from conwaylab.core.pattern import Pattern, from_places
+from conwaylab.core.operations.conversions import from_positions
+from conwaylab.core.pattern import Pattern
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import at_line, parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs.brackets import BRACKETED, bracketed_pairs, with_brackets
 from conwaylab.formats.pairs.fields import Line, lines_of, not_a_pair, order_named_in, rows_among
@@ -82,7 +83,9 @@ def read(text: bytes, header: Header) -> Document:
         lines = _without_end_mark(lines, header)
     if count and count.numbers[0] != len(lines):
         promised = quoted(count.numbers[0])[1:-1]
-        raise fault(count.number, f"{promised} cells are promised, but there are {len(lines)}")
+        raise parse_error(
+            count.number, f"{promised} cells are promised, but there are {len(lines)}"
+        )
     order = header.hints.pairs or order or (order_named_in(heading.text) if heading else None)
     if not order:
         notice = with_advice(
@@ -154,5 +157,5 @@ def _pattern(lines: list[Line], across: int, header: Header) -> Pattern:
         if not 0 < state < header.states:
             raise LifeError(header.bad_state(quoted(state)[1:-1]))
         pairs = (line.numbers for line in lines if line.state == state)
-        pattern |= from_places([(pair[across], pair[1 - across]) for pair in pairs], state)
+        pattern |= from_positions([(pair[across], pair[1 - across]) for pair in pairs], state)
     return pattern

@@ -4,7 +4,7 @@ import csv
 import re
 
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.lines import fault
+from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs.fields import AXES, Line, separator_in, whole_number
 
@@ -37,7 +37,7 @@ def table_rows(heading: str, lines: list[Line], header: Header) -> list[Line] | 
         rows = [row[1:] for row in rows]
     for line, row in zip(lines, rows, strict=True):
         if len(row) > len(names):
-            raise fault(line.number, f"there are more columns than the header's {len(names)}")
+            raise parse_error(line.number, f"there are more columns than the header's {len(names)}")
         row += [""] * (len(names) - len(row))
     for n, name in enumerate(names):
         if n in axes or _INDEX_NAMES.intersection(name):
@@ -66,5 +66,5 @@ def _fields(text: str, separator: str | None) -> list[str]:
 
 def _with_state(value: int | None, line: Line) -> Line:
     if value is None:
-        raise fault(line.number, f"a state is needed in {quoted(line.text.strip())}")
+        raise parse_error(line.number, f"a state is needed in {quoted(line.text.strip())}")
     return line._replace(state=value)

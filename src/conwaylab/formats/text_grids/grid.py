@@ -13,12 +13,12 @@ from itertools import pairwise
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.lines import fault
-from conwaylab.core.memory import require_memory
 from conwaylab.core.messages import with_advice
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
-from conwaylab.formats.text_grids import cells
+from conwaylab.formats.text_grids import plaintext
 from conwaylab.formats.text_grids.literals import (
     OPEN_BRACKET,
     SECOND_ARRAY,
@@ -26,7 +26,7 @@ from conwaylab.formats.text_grids.literals import (
     filled_as_in_c,
     literal_rows,
 )
-from conwaylab.formats.text_grids.picture import from_rows
+from conwaylab.formats.text_grids.rows import from_rows
 from conwaylab.formats.text_grids.symbols import (
     BARS,
     SEPARATORS,
@@ -88,7 +88,7 @@ def _read(decoded: str, header: Header, left_out: str = "") -> Document:
         if not size and _is_plaintext(rows):
             numbers, by_number = range(rows[0][0], rows[-1][0] + 1), dict(rows)
             picture = [by_number.get(number, "").strip() for number in numbers]
-            return header.document(from_rows(picture, cells.LIVE))
+            return header.document(from_rows(picture, plaintext.LIVE))
         _refuse_gaps(rows, lines)
     elif headings and headings[0][1]["alive"] == "0":
         return header.document(Pattern())
@@ -108,7 +108,7 @@ def _read_headings(lines: dict[int, str], header: Header) -> Headings:
     headings = [(n, found) for n in lines if (found := _HEADING.fullmatch(lines[n].strip()))]
     for number, heading in headings:
         if heading["generation"] != headings[0][1]["generation"]:
-            raise fault(number, "a second generation starts here: keep only one")
+            raise parse_error(number, "a second generation starts here: keep only one")
         header.set_generation(heading["generation"], number)
         if heading["rule"]:
             header.set_rule(heading["rule"], number)
@@ -125,7 +125,7 @@ def _array_rows(text: str, has_other_rows: bool) -> Lines:
     for (number, row), is_row in zip(items, are_rows, strict=True):
         if not is_row:
             is_cause = row in (SECOND_ARRAY, OPEN_BRACKET)
-            raise fault(number, row) if is_cause else _not_a_row(number, row)
+            raise parse_error(number, row) if is_cause else _not_a_row(number, row)
     return rows
 
 
@@ -212,13 +212,15 @@ def _without_size(rows: Lines, words: Lines) -> tuple[Lines, dict[int, list[int]
 def _check_size(size: dict[int, list[int]], headings: Headings, width: int, height: int) -> None:
     for number, heading in headings:
         if (total := heading["total"]) and total.replace(",", "") != str(width * height):
-            raise fault(
+            raise parse_error(
                 number, f"{total[:30]} cells are announced, but the grid is {width}x{height}"
             )
     sides = [side for numbers in size.values() for side in numbers]
     if sides and sides not in ([width, height], [height, width], [width], [height]):
         stated = " by ".join(map(str, sides))
-        raise fault(min(size), f"the size is given as {stated}, but the grid is {width}x{height}")
+        raise parse_error(
+            min(size), f"the size is given as {stated}, but the grid is {width}x{height}"
+        )
 
 
 def _refuse_damaged_rows(rows: Lines, words: Lines, lines: dict[int, str]) -> None:
@@ -248,7 +250,7 @@ def _is_like_a_row(line: str, symbols: set[str], width: int) -> bool:
 
 
 def _not_a_row(number: int, line: str) -> LifeError:
-    return fault(number, f"{quoted(line.strip())} is not a row of live and dead cells")
+    return parse_error(number, f"{quoted(line.strip())} is not a row of live and dead cells")
 
 
 def _is_plaintext(rows: Lines) -> bool:
@@ -267,9 +269,11 @@ def _refuse_gaps(rows: Lines, lines: dict[int, str]) -> None:
     parted = [number for number, is_parted in gaps if is_parted]
     marks = set().union(*(row for _, row in rows)) - set(SEPARATORS) if parted else set()
     if len(marks) == 1 and marks <= set("#*XO@█"):
-        raise fault(parted[0], "the blank line above may be a row: draw dead cells as '.'")
+        raise parse_error(parted[0], "the blank line above may be a row: draw dead cells as '.'")
     if 0 < len(parted) < len(gaps):
-        raise fault(parted[0], "a blank line parts the rows: delete it, or keep only one grid")
+        raise parse_error(
+            parted[0], "a blank line parts the rows: delete it, or keep only one grid"
+        )
 
 
 def _cell_rows(rows: Lines) -> Lines:
@@ -306,7 +310,9 @@ def _with_blanks_dead(numbers: list[int], rows: list[str], is_framed: bool) -> L
     rows = [row[indent:] for row in rows]
     is_spaced = any(not any(row[side::2].strip() for row in rows) for side in (0, 1))
     if is_spaced and any(row.strip() for row in rows):
-        raise fault(numbers[0], "spaces may be dead cells or gaps here: draw dead cells as '.'")
+        raise parse_error(
+            numbers[0], "spaces may be dead cells or gaps here: draw dead cells as '.'"
+        )
     width = 0 if is_framed else max(map(len, rows))
     require_memory(4 * width * len(rows), "reading the grid")
     return [(number, row.ljust(width)) for number, row in zip(numbers, rows, strict=True)]
@@ -317,7 +323,7 @@ def _common_width(rows: Lines) -> int:
     usual = sorted(widths)[len(widths) // 2]
     for place, (number, row) in enumerate(rows, 1):
         if len(row) != usual:
-            raise fault(number, f"row {place} has {len(row)} cells, the others {usual}")
+            raise parse_error(number, f"row {place} has {len(row)} cells, the others {usual}")
     if not usual:
-        raise fault(rows[0][0], "no pattern found: the grid has no cells")
+        raise parse_error(rows[0][0], "no pattern found: the grid has no cells")
     return usual

@@ -2,8 +2,8 @@
 
 import re
 
-from conwaylab.core.lines import fault
-from conwaylab.core.memory import require_memory
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import parse_error
 
 Lines = list[tuple[int, str]]
 
@@ -65,7 +65,9 @@ def filled_as_in_c(text: str, rows: Lines) -> Lines:
     width = _constant(declared[2], text) or max(len(row) for _, row in digits)
     for place, (number, row) in enumerate(digits):
         if len(row) > width or place >= height:
-            raise fault(number, f"the array is declared with only {height} rows of {width} cells")
+            raise parse_error(
+                number, f"the array is declared with only {height} rows of {width} cells"
+            )
     require_memory(8 * width * height + 400 * height, "reading the grid")
     digits += [(rows[-1][0], "")] * (height - len(rows))
     return [(number, row.ljust(width, "0")) for number, row in digits]

@@ -2,7 +2,7 @@
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
-from conwaylab.formats.text_grids.picture import to_rows
+from conwaylab.formats.text_grids.rows import to_rows
 
 
 def area(document: Document) -> Rect:

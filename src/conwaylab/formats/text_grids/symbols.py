@@ -3,7 +3,7 @@
 import re
 
 from conwaylab.core.errors import quoted
-from conwaylab.core.lines import fault
+from conwaylab.files.lines import parse_error
 
 # Of two symbols the heavier is alive, so `O` is alive beside `.` and dead beside `X`.
 _WEIGHTS = (
@@ -44,7 +44,7 @@ def live_symbol(rows: list[tuple[int, str]]) -> str:
         # Blank fields may stand beside a written dead cell, as in a spreadsheet.
         if len(seen - {" "}) > 2 or len(weights) < len(seen):
             listed = ", ".join(quoted(symbol) for symbol in sorted(seen - {" "}))
-            raise fault(number, f"cannot tell live cells from dead ones among {listed}")
+            raise parse_error(number, f"cannot tell live cells from dead ones among {listed}")
     heaviest = max(seen, key=WEIGHT.__getitem__)
     is_lone_zero = seen - {" "} == {"0"}
     return heaviest if WEIGHT[heaviest] > 1 and not is_lone_zero else ""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from conwaylab.core.errors import printable
-from conwaylab.core.lines import numbered
 from conwaylab.core.rule import Colour
+from conwaylab.files.lines import numbered_lines
 
 Line = tuple[int, str]  # its number in the file, and its text
 Sections = dict[str, list[Line]]  # each starts with its own heading
@@ -18,7 +18,7 @@ def split_sections(text: bytes) -> Sections:
     sections: Sections = {}
     lines: list[Line] = []
     heading = ""
-    for number, line in numbered(text):
+    for number, line in numbered_lines(text):
         if line.startswith("@"):
             heading = line.split()[0].upper()
             sections.setdefault(heading, lines := [])

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.lines import fault
-from conwaylab.core.memory import require_memory
 from conwaylab.core.rule_forms import Transitions
+from conwaylab.core.validation.memory import require_memory
+from conwaylab.files.lines import parse_error
 from conwaylab.rules.files.sections import Line
 from conwaylab.rules.files.symmetries import INPUTS, SYMMETRIES, variant_count, variants
 
@@ -24,7 +24,7 @@ _SETTING = re.compile(r"(?i)(n_states|neighbou?rhood|symmetries) *: *(.*)")
 _MASK_BYTES = 64  # of a vector, so that a kernel can read whole ones
 
 
-class Table(NamedTuple):
+class TransitionTable(NamedTuple):
     transitions: Transitions
     ends: NDArray[np.int64]  # of the transitions that each of `lines` stands for
     lines: list[str]
@@ -36,15 +36,15 @@ class _Transition(NamedTuple):
     bound: list[tuple[int, ...]]  # the states of each bound variable
 
 
-def read_table(section: Sequence[Line]) -> Table:
+def read_table(section: Sequence[Line]) -> TransitionTable:
     reader = _Reader()
     for number, line in section[1:]:
         try:
             reader.read(line)
         except LifeError as error:
-            raise fault(number, error.message) from None
+            raise parse_error(number, error.message) from None
     if missing := reader.missing_setting():
-        raise fault(section[-1][0], missing)
+        raise parse_error(section[-1][0], missing)
     return reader.table()
 
 
@@ -137,7 +137,7 @@ class _Reader:
         self._transitions.append(_Transition(terms, values))
         self._lines.append(line)
 
-    def table(self) -> Table:
+    def table(self) -> TransitionTable:
         inputs, size = INPUTS[self._neighbourhood], self._expanded // 8 // _MASK_BYTES + 1
         shape = len(inputs), self._states, size * _MASK_BYTES
         require_memory(2 * math.prod(shape), "the rule's table")
@@ -159,7 +159,7 @@ class _Reader:
             terms[-1] < 0 and terms[-1] != terms[0] for terms, _ in self._transitions
         )
         symmetry = "none" if copies_a_neighbour else self._symmetry
-        return Table(transitions, ends, self._lines, symmetry)
+        return TransitionTable(transitions, ends, self._lines, symmetry)
 
     def _expand(self, terms: list[int], bound: list[tuple[int, ...]]) -> NDArray[np.int32]:
         """In Golly's order, which decides between variants that overlap: by the bound states, of

@@ -17,7 +17,7 @@ BOUNDARY = 6
 _NO_TRAIL = tuple(range(13, 26, 2))
 
 
-class Scheme(NamedTuple):
+class MarkingScheme(NamedTuple):
     """The plain rule is asked once for each group in `live`, with those states as its live ones."""
 
     states: int
@@ -140,14 +140,14 @@ def _investigator(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
 
 
 SCHEMES = {
-    "History": Scheme(7, ((1, 3, 5),), ((BOUNDARY,),), _history),
-    "Super": Scheme(
+    "History": MarkingScheme(7, ((1, 3, 5),), ((BOUNDARY,),), _history),
+    "Super": MarkingScheme(
         26,
         (tuple(range(1, 26, 2)),),
         ((1, 5), *((state,) for state in (3, BOUNDARY, 7, 9, 11, 14, 18, 20, 22, *_NO_TRAIL))),
         _super,
     ),
-    "Investigator": Scheme(
+    "Investigator": MarkingScheme(
         21,
         ((*_ALWAYS_ON, 17, 19), (*_ALWAYS_ON, 18, 20)),
         (_KILLERS, _EGGS, _CATALYSTS, (1,)),

@@ -10,14 +10,14 @@ from conwaylab.core.bitmap import plane_bits, state_of
 from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.pattern import Pattern, restated
-from conwaylab.core.rule import Nearby, Rule, Shade
+from conwaylab.core.pattern import Pattern, with_mapped_states
+from conwaylab.core.rule import Nearby, Rule, StateStyle
 from conwaylab.core.rule_forms import Logic, Wires
 from conwaylab.rules.hensel import BIT_AT, CENTRE
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.markings.gates import BOUNDARY, SCHEMES, Scheme
+from conwaylab.rules.markings.gates import BOUNDARY, SCHEMES, MarkingScheme
 from conwaylab.rules.markings.palettes import PALETTES
-from conwaylab.rules.table import TableRule
+from conwaylab.rules.table import NeighbourhoodRule
 
 
 class _Bit(int):
@@ -43,11 +43,11 @@ class _Bit(int):
 class MarkedRule(Rule):
     """`scheme` is History, Super or Investigator."""
 
-    plain: TableRule
+    plain: NeighbourhoodRule
     scheme: str
 
     @property
-    def gates(self) -> Scheme:
+    def gates(self) -> MarkingScheme:
         return SCHEMES[self.scheme]
 
     @property
@@ -76,7 +76,7 @@ class MarkedRule(Rule):
         return self._over(self.plain.complemented) if self.plain.fills_space else self
 
     def _over(self, plain: Rule) -> Rule:
-        assert isinstance(plain, TableRule)
+        assert isinstance(plain, NeighbourhoodRule)
         return replace(self, plain=plain)
 
     @property
@@ -89,14 +89,14 @@ class MarkedRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        watching = TableRule("", 2, self.logic.tables[0][-1])
+        watching = NeighbourhoodRule("", 2, self.logic.tables[0][-1])
         return tuple(name for name in self.plain.symmetries if name in watching.symmetries)
 
     @cached_property
-    def colours(self) -> tuple[Shade, ...]:
+    def colours(self) -> tuple[StateStyle, ...]:
         """Markings on dead cells count as dying, which text draws more lightly."""
         return tuple(
-            Shade(
+            StateStyle(
                 "live" if self.is_live(state) else "dying" if state else "dead",
                 colour=(code >> 16, code >> 8 & 255, code & 255),
             )
@@ -125,7 +125,7 @@ class MarkedRule(Rule):
     def are_only_marked(self, cells: Pattern) -> bool:
         """Whether these cells would do just the same without their markings."""
         acting = [BOUNDARY] if self.has_plain_reading else range(2, self.states)
-        return not restated(cells, [state in acting for state in range(self.states)])
+        return not with_mapped_states(cells, [state in acting for state in range(self.states)])
 
     def _planes(self, state: int) -> Wires:
         return [_Bit(plane_bits(state) >> plane & 1) for plane in range(self.planes)]
@@ -162,7 +162,7 @@ def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | 
     name, scheme = re.sub(r"(?i)^life(?=[hv]$)", "B3/S23", match[1]), match[2].title()
     if re.search(f"(?i)(?:{'|'.join(SCHEMES)})$", name) or not (plain := parse_plain(name)):
         return None
-    if not isinstance(plain, TableRule) or plain.states > 2:
+    if not isinstance(plain, NeighbourhoodRule) or plain.states > 2:
         raise LifeError(f"rule {quoted(text)}: {scheme} needs a two-state rule over 3x3 cells")
     spelling = f"{'Life' if plain == LIFE else plain}{scheme}"
     return MarkedRule(spelling, SCHEMES[scheme].states, plain, scheme)

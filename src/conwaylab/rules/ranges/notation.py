@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from conwaylab.core.errors import LifeError, error_context, quoted
 from conwaylab.core.rule_forms import Spans, sum_range
-from conwaylab.rules.ranges import spans
+from conwaylab.rules.ranges import intervals
 from conwaylab.rules.ranges.rule import RangeRule
 
 _NUMBER = "[0-9]{1,12}"
@@ -47,7 +47,7 @@ def _rule(match: re.Match[str] | None) -> RangeRule:
         name += f"M{middle},S{s1}..{s2},B{b1}..{b2},N{shape}"
     else:
         name += "S{},B{}".format(
-            *(",".join(spans.spelt(each, "-")) for each in (survivals, births))
+            *(",".join(intervals.spelt(each, "-")) for each in (survivals, births))
         )
         name += f",N{shape}" * (shape != "M")
     rule = RangeRule(name, states, reach, shape, middle == "1", births, survivals)
@@ -65,7 +65,7 @@ def _spans(text: str) -> Spans:
     for first, last in runs:
         if first > last:
             raise LifeError(f"the counts from {first} to {last} must start with the lower")
-    return spans.merged(runs)
+    return intervals.merged(runs)
 
 
 def split_list(text: str) -> Iterator[str]:

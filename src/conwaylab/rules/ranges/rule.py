@@ -7,20 +7,20 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States
 from conwaylab.core.caching import cached_property
-from conwaylab.core.numbers import counted
 from conwaylab.core.pattern import TRANSFORMS
-from conwaylab.core.rule import Nearby, Rule, Shade, Surroundings, ageing_shades, explain_dying
-from conwaylab.core.rule_forms import Logic, Spans, Tally, sum_range
+from conwaylab.core.rule import Nearby, Rule, StateStyle, Surroundings, ageing_styles, explain_dying
+from conwaylab.core.rule_forms import Logic, Spans, WeightedSum, sum_range
+from conwaylab.core.validation.numbers import pluralize
 from conwaylab.rules.generations import Generations
-from conwaylab.rules.ranges import spans
-from conwaylab.rules.ranges.shapes import Shape, read_shape
-from conwaylab.rules.table import TableRule, inversion_note, one_of, table_of
+from conwaylab.rules.ranges import intervals
+from conwaylab.rules.ranges.neighbourhoods import RangeNeighbourhood, read_shape
+from conwaylab.rules.table import NeighbourhoodRule, inversion_note, one_of, table_of
 
 
 @dataclass(frozen=True)
 class RangeRule(Rule):
-    """`neighbourhood` is what follows the N. With B0, generations are held as in TableRule, unless
-    `is_complemented` is off. `is_flipped` is only for `at`.
+    """`neighbourhood` is what follows the N. With B0, generations are held as in NeighbourhoodRule,
+    unless `is_complemented` is off. `is_flipped` is only for `at`.
     """
 
     reach: int
@@ -32,7 +32,7 @@ class RangeRule(Rule):
     is_flipped: bool = False
 
     @cached_property
-    def shape(self) -> Shape:
+    def shape(self) -> RangeNeighbourhood:
         return read_shape(self.neighbourhood, self.reach, self.states, self.has_middle)
 
     @cached_property
@@ -66,14 +66,14 @@ class RangeRule(Rule):
 
     @cached_property
     def has_b0(self) -> bool:
-        return spans.has(self.births, self._count_amid(0))
+        return intervals.has(self.births, self._count_amid(0))
 
     @cached_property
     def _inversions(self) -> tuple[bool, ...]:
         """Whether each phase is held complemented."""
         if not (self.has_b0 and self.is_complemented):
             return (False,)
-        return (True,) if spans.has(self.survivals, self._count_amid(1)) else (False, True)
+        return (True,) if intervals.has(self.survivals, self._count_amid(1)) else (False, True)
 
     @property
     def phases(self) -> int:
@@ -88,21 +88,21 @@ class RangeRule(Rule):
         return self if self.is_complemented else replace(self, is_complemented=True)
 
     @cached_property
-    def tally(self) -> Tally:
+    def tally(self) -> WeightedSum:
         weights, middle = self._weights.copy(), (self.radius, self.radius)
         signals = tuple(signal - self.signals[0] for signal in self.signals)
-        births = spans.shifted(self.births, -self._count_amid(0))
-        survivals = spans.shifted(self.survivals, -self._count_amid(0))
+        births = intervals.shifted(self.births, -self._count_amid(0))
+        survivals = intervals.shifted(self.survivals, -self._count_amid(0))
         if not weights[middle]:  # a shape without a hole is quicker to sum
-            weights[middle], survivals = 1, spans.shifted(survivals, signals[1])
+            weights[middle], survivals = 1, intervals.shifted(survivals, signals[1])
         full, limits = signals[1] * int(weights.sum()), sum_range(weights, signals)
         phases = []
         for now, then in zip(self._inversions, np.roll(self._inversions, 1), strict=True):
-            pair = [spans.mirrored(each, full) for each in (survivals, births)]
+            pair = [intervals.mirrored(each, full) for each in (survivals, births)]
             pair = pair if now else [births, survivals]
-            phases.append([spans.others(each, *limits) if then else each for each in pair])
+            phases.append([intervals.others(each, *limits) if then else each for each in pair])
         both = (weights, weights[::-1]) if self.shape.lattice == "L" else (weights,)
-        return Tally(both, signals, *zip(*phases, strict=True))
+        return WeightedSum(both, signals, *zip(*phases, strict=True))
 
     @cached_property
     def logic(self) -> Logic | None:
@@ -112,7 +112,9 @@ class RangeRule(Rule):
         if self.states > 2 and self.signals[0]:
             return None
         table = table_of(lambda nearby: self._lives(self._square(nearby)))
-        rule: Rule = (Generations if self.states > 2 else TableRule)(self.name, self.states, table)
+        rule: Rule = (Generations if self.states > 2 else NeighbourhoodRule)(
+            self.name, self.states, table
+        )
         return (rule if self.is_complemented else rule.uncomplemented or rule).logic
 
     @property
@@ -130,8 +132,8 @@ class RangeRule(Rule):
         return tuple(name for name, how in TRANSFORMS.items() if is_kept(*how))
 
     @cached_property
-    def colours(self) -> tuple[Shade, ...]:
-        return ageing_shades(self.states)
+    def colours(self) -> tuple[StateStyle, ...]:
+        return ageing_styles(self.states)
 
     def is_live(self, state: int) -> bool:
         return state == 1
@@ -156,7 +158,7 @@ class RangeRule(Rule):
 
     def _lives(self, square: States) -> bool:
         state = square[self.radius, self.radius]
-        return state < 2 and spans.has(
+        return state < 2 and intervals.has(
             self.survivals if state else self.births, self._count(square)
         )
 
@@ -179,9 +181,9 @@ class RangeRule(Rule):
             seen = f"a weighted count of {count}"
         else:
             itself = ", itself included" * (self.has_middle and state)
-            seen = f"{counted(count, 'live cell')} in range {self.reach}{itself}"
+            seen = f"{pluralize(count, 'live cell')} in range {self.reach}{itself}"
         fate = (("stays dead", "is born"), ("dies", "survives"))[state][self._lives(true_cells)]
-        counts = spans.spelt(self.survivals if state else self.births, " to ")
+        counts = intervals.spelt(self.survivals if state else self.births, " to ")
         reason = f"{event} takes {one_of(counts)}" if counts else f"this rule has no {event}"
         opening = f"{'Alive' if state else 'Dead'} with {seen}"
         return f"{opening}: it {fate}, since {reason}.{inversion_note(now, then)}"

@@ -5,7 +5,7 @@ from functools import reduce
 
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
-from conwaylab.compiler.native.records import U32, Record
+from conwaylab.compiler.records import U32, Record
 from conwaylab.engines.gpu.kernels.items import items
 
 

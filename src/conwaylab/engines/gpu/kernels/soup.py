@@ -1,8 +1,10 @@
-"""The same random cells as `core.soup`, each lane leaping to its own place in PCG64's stream."""
+"""The same random cells as `core.operations.soup`, each lane leaping to its own place in PCG64's
+stream.
+"""
 
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
-from conwaylab.core.soup import CHUNK_WORDS
+from conwaylab.core.operations.soup import CHUNK_WORDS
 
 WARP_WORDS = 1 << 10  # it divides a chunk
 

@@ -11,7 +11,7 @@ from functools import cache
 
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
-from conwaylab.compiler.logic.stencil import Stencil, stencils
+from conwaylab.compiler.logic.stencil import Stencil, stencils_for
 from conwaylab.core.rule import Rule
 from conwaylab.engines.gpu.layout import MARGIN, Edges
 
@@ -190,7 +190,9 @@ def windows(
 
     with warp.loop(0, generations, 1, cells) as turn:
         is_even = (phase + turn.index & 1).equals(0)
-        turn.carried = warp.branch_on_phase(is_even, stencils(rule, True), generation, turn.carried)
+        turn.carried = warp.branch_on_phase(
+            is_even, stencils_for(rule, True), generation, turn.carried
+        )
 
     is_own = (slot < slots) & (board < boards) & (place < own_words) & (word < column.words)
     count = (warp.broadcast(height) - top).unsigned_min(own_rows).to(32).where(is_own)
@@ -223,7 +225,7 @@ def bands(
     The rows pass through one stage for each generation. A stage remembers the two rows before, so
     it gives rows that are one behind those that it gets. Only a band's ends are stepped in vain.
     """
-    lane, phases = warp.lane.to(32), stencils(rule, True)
+    lane, phases = warp.lane.to(32), stencils_for(rule, True)
     line = warp.number // strips
     board = line // bands_down
     word = warp.lane + (warp.number - line * strips) * 31

@@ -1,0 +1,57 @@
+"""Shifting, counting and comparing Patterns inside the package.
+
+Unlike Pattern's methods, these functions check no arguments and ignore any rule tag.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from conwaylab.core.pattern import Pattern, from_storage, storage_of
+from conwaylab.core.storage import merges, operations
+
+if TYPE_CHECKING:
+    from conwaylab.core.rule import Rule
+
+
+def shift_by(pattern: Pattern, dx: int, dy: int) -> Pattern:
+    """Shift a pattern that has no tag, without the checks that `Pattern.shift` makes."""
+    return from_storage(storage_of(pattern).shift(dx, dy)) if dx or dy else pattern
+
+
+def shift_to(pattern: Pattern, x: int, y: int) -> Pattern:
+    """Shift a pattern that has no tag, so that the top left corner of its bounds is at (x, y)."""
+    left, top, _, _ = pattern.bounds or (0, 0, 0, 0)
+    return shift_by(pattern, x - left, y - top)
+
+
+def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
+    return storage_of(pattern).states_at(cells)
+
+
+def highest_state(pattern: Pattern) -> int:
+    return storage_of(pattern).highest_state
+
+
+def bytes_of(pattern: Pattern) -> int:
+    """Return roughly how much memory the pattern's cells take."""
+    return storage_of(pattern).nbytes
+
+
+def live_population(pattern: Pattern, rule: Rule) -> int:
+    """Count the cells in any state but 0, less the dead cells that are only marked."""
+    cells = storage_of(pattern)
+    return operations.count_live(cells, rule) if rule.has_markings else cells.cell_count
+
+
+def count_changed_cells(before: Pattern, after: Pattern) -> int:
+    """Count the cells whose states differ between two patterns."""
+    return operations.combine(storage_of(before), storage_of(after), merges.CHANGES).cell_count
+
+
+def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:
+    """Return the shift that turns one pattern into the other, or None if no shift does."""
+    old, new = before.bounds or (0, 0), after.bounds or (0, 0)
+    offset = new[0] - old[0], new[1] - old[1]
+    return offset if before.shift(*offset) == after else None

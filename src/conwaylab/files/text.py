@@ -1,0 +1,88 @@
+"""Turn users' bytes into clean text, by undoing what editors, mail programs and forums do to it.
+
+Clean text is UTF-8 with plain spaces and line feeds, in which every line keeps its number. Each
+repair is guarded by a search for one byte, so a large clean file is neither scanned slowly nor
+copied.
+"""
+
+import re
+
+from conwaylab.core.errors import LifeError
+
+# These are tried in order, after any encoding that a byte-order mark names. Mac Roman has a letter
+# for every byte, so no comment can stop a file being read, and Beautiful Soup never goes on to
+# guess with whichever detector happens to be installed.
+_ENCODINGS = ["utf-8", "windows-1252", "mac-roman"]
+# In turn: unusual spaces, invisible characters, line breaks, the minus sign, and full-width ASCII.
+_ODD_CHARACTERS = (
+    dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
+    | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200E, 0x200F, 0x2060, 0xFE0E, 0xFE0F, 0xFEFF], "")
+    | dict.fromkeys([0x85, 0x2028, 0x2029], "\n")
+    | {0x2212: "-"}
+    | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+)
+# A comment line is matched first and put back, so that markup inside a comment is left alone.
+_COMMENT = rb"(?m)(^[ \t]*(?:#[A-Za-z]|!).*)|"
+# Each key is a byte that the markup must contain: BBCode, HTML, Markdown, and quoting in mail.
+_MARKUP = {
+    b"[": rb"(?i:\[/?(?:code|quote|pre|tt)(?:=[^]\n]{0,80})?\])",
+    b"<": rb"(?i:</?(?:code|pre|tt|p|div|br)(?: [^>\n]{0,80})?/?>)",
+    b"`": rb"^[ \t]*```[A-Za-z]*[ \t]*$|`+",
+    b">": rb"^[ \t]*(?:> ?)+",
+    b"&": rb"&nbsp;",
+}
+_CHUNK_BYTES = 1 << 16
+
+
+def clean_text(data: bytes | str) -> bytes:
+    """Return the text of a file or a paste as clean UTF-8. Raise LifeError if it is not text."""
+    if isinstance(data, bytes) and not data.isascii():  # ASCII is UTF-8 already.
+        from bs4 import UnicodeDammit  # This import takes longer than reading most files.
+
+        data = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    text = data.encode(errors="replace") if isinstance(data, str) else data
+    if b"\0" in text:
+        raise LifeError(
+            "this is not a text file, or it is cut short, or it is UTF-16 with no byte-order mark"
+        )
+    if b"\r" in text:
+        text = text.replace(b"\r", b"" if b"\n" in text else b"\n")
+    if not text.isascii():
+        text = b"".join(map(_replace_odd_characters, _split_into_chunks(text)))
+    for control in (b"\x1a", b"\f", b"\v"):
+        if control in text:
+            text = text.replace(control, b" ")
+    if b"\x1b" in text:  # Text that is copied from a terminal may have its colour codes.
+        text = re.sub(rb"\x1b\[[0-9;?]*[A-Za-z]", b"", text)
+    if any(sign in text for sign in _MARKUP):
+        text = b"".join(map(_remove_markup, _split_into_chunks(text)))
+    return text
+
+
+def _split_into_chunks(text: bytes) -> list[bytes]:
+    """Split the text between lines, so that a repair can skip the chunks that do not need it."""
+    chunks = []
+    start = 0
+    while start < len(text):
+        line_feed = text.find(b"\n", start + _CHUNK_BYTES)
+        end = len(text) if line_feed < 0 else line_feed + 1
+        chunks.append(text[start:end])
+        start = end
+    return chunks
+
+
+def _replace_odd_characters(chunk: bytes) -> bytes:
+    if chunk.isascii():
+        return chunk
+    text = chunk.decode()
+    for character in set(text):
+        if ord(character) in _ODD_CHARACTERS:
+            text = text.replace(character, _ODD_CHARACTERS[ord(character)])
+    return text.encode()
+
+
+def _remove_markup(chunk: bytes) -> bytes:
+    for sign, markup in _MARKUP.items():
+        if sign in chunk:
+            chunk = re.sub(_COMMENT + markup, rb"\1", chunk)
+    return chunk
