@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-import commands
 import pytest
 from hypothesis import settings
 
@@ -15,6 +14,8 @@ from conwaylab import LifeError
 from conwaylab.system.folders import cache_folder, data_folder
 from conwaylab.system.threads import core_count
 from conwaylab.world import arrays, patterns
+from tests.support import commands
+from tests.support.environment import CASES, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -72,9 +73,9 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture
 def mock():
-    import mock_card
+    from tests.support import mock_gpu
 
-    with mock_card.installed() as driver:
+    with mock_gpu.installed() as driver:
         yield driver
 
 
@@ -84,12 +85,6 @@ def card(request):
     if request.param == "mock":
         request.getfixturevalue("mock")
     return request.param
-
-
-def require(is_present, what):
-    """Skip a test that needs a missing tool, except in CI, where that is a failure."""
-    if not is_present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 @pytest.fixture(scope="session")
@@ -107,7 +102,7 @@ def golly_patterns():
 
 @pytest.fixture(scope="module")
 def browser():
-    import pages
+    from tests.support import pages
 
     require(shutil.which("chromium"), "chromium")
     with pages.chromium() as browser:
@@ -122,7 +117,7 @@ def server():
 
 @pytest.fixture
 def visit(browser, server):
-    import pages
+    from tests.support import pages
 
     with pages.visiting(browser, server) as visit:
         yield visit
@@ -130,7 +125,7 @@ def visit(browser, server):
 
 @pytest.fixture(scope="session")
 def cases():
-    return Path(__file__).parent / "cases"
+    return CASES
 
 
 def keep_data_in(folder, monkeypatch):

@@ -35,7 +35,7 @@ unless the author keeps to the following conditions:
 
 The translator refuses a constant divisor, shift count, step or index that is always wrong, and
 arithmetic on constants that overflows. Running the loop as Python checks the first condition, and
-running it under `tests/checked_loops.py` checks the second and third as well.
+running it under `tests/compiler/checked_loops.py` checks the second and third as well.
 
 When Python calls the machine code, the result is always an int. A bool comes back as 0 or 1, None
 as 0, and a record or pointer as its address.

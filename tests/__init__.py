@@ -1,0 +1,1 @@
+"""The tests, in a folder for each package. `support` has the helpers that they share."""

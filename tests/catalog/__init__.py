@@ -1,0 +1,1 @@
+"""Tests of the built-in patterns and of users' collections."""

@@ -1,0 +1,1 @@
+"""Tests of the circuits, the translator and the cache of machine code."""

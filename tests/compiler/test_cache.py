@@ -1,0 +1,56 @@
+"""Machine code is never taken from the cache once its source has changed."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import conwaylab as life
+from conwaylab.compiler import cache
+from tests.support import oracle
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A copy of the source, to edit."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(Path(life.__file__).parent, tmp_path / "conwaylab", ignore=ignore)
+
+
+def test_an_edit_at_any_depth_changes_the_key(package, monkeypatch):
+    def key():
+        return cache.cache_key("anything")
+
+    installed = key()
+    monkeypatch.setattr(cache, "_PACKAGE", str(package))
+    monkeypatch.setattr(cache, "source_digest", cache.source_digest.__wrapped__)
+    (deep := package / "engines/new/deeper/loops.py").parent.mkdir(parents=True)
+    keys, sources = [key()], [deep, *package.rglob("*.py")]
+    assert keys == [installed]
+    for source in sources:
+        with source.open("a") as file:
+            file.write("# edited\n")
+        keys.append(key())
+    assert len(set(keys)) == len(sources) + 1
+
+
+def test_an_edited_kernel_is_the_one_that_runs(package, tmp_path):
+    cells = oracle.soup(1, 13, 8)
+    script = f"""if True:
+        import conwaylab as life
+        print(sorted(life.World(life.Pattern({cells}), size=(13, 8)).step().pattern))"""
+    env = {**os.environ, "PYTHONPATH": str(tmp_path), "CONWAYLAB_CACHE": str(tmp_path / "cache")}
+
+    def stepped():
+        return subprocess.check_output([sys.executable, "-B", "-c", script], env=env, text=True)
+
+    assert stepped() == f"{sorted(oracle.step(cells, size=(13, 8)))}\n"
+    kernel = package / "engines/grid/kernel.py"
+    source = kernel.read_text("utf-8")
+    kernel.write_text(
+        source.replace("code.store(value, ", "code.store(code.constant(0), "), "utf-8"
+    )
+    assert stepped() == "[]\n"

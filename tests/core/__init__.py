@@ -1,0 +1,1 @@
+"""Tests of Pattern and the other values."""

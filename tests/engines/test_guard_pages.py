@@ -1,0 +1,134 @@
+"""Machine code checks no bounds, so it is run with unreadable pages beside every buffer."""
+
+import ctypes
+import mmap
+import subprocess
+import sys
+import weakref
+
+import numpy as np
+import pytest
+
+from conwaylab.system import buffers
+from tests.support import oracle
+from tests.support.environment import ROOT
+
+
+def forbid(page):
+    if sys.platform == "win32":
+        before = ctypes.byref(ctypes.c_ulong())
+        assert ctypes.windll.kernel32.VirtualProtect(
+            page, ctypes.c_size_t(mmap.PAGESIZE), 1, before
+        )
+    else:
+        assert ctypes.CDLL(None).mprotect(page, mmap.PAGESIZE, 0) == 0
+
+
+def guard(side):
+    """Also refuse the address of any other memory, so that no buffer can go unguarded."""
+    address, blocks = buffers.array_address, weakref.WeakSet()
+
+    def guarded_address(array):
+        owner = array
+        while not isinstance(owner, mmap.mmap):
+            owner = owner.obj if isinstance(owner, memoryview) else owner.base
+            assert owner is not None, "machine code was given memory that has no guard"
+        assert owner in blocks
+        return address(array)
+
+    def allocate(size):
+        inner = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
+        blocks.add(pages := mmap.mmap(-1, inner + 2 * mmap.PAGESIZE))
+        block = np.frombuffer(pages, np.uint8)
+        for edge in (0, mmap.PAGESIZE + inner):
+            page = ctypes.c_void_p(address(block) + edge)
+            forbid(page)
+        start = mmap.PAGESIZE + ((inner - size) // 64 * 64 if side == "after" else 0)
+        return block[start : start + size]
+
+    buffers.allocate, buffers.array_address = allocate, guarded_address
+
+
+def exercise_users_arrays():
+    """These have no slack after them, so each ends right at its guard."""
+    from conwaylab.compiler.cpu.target import current_target
+    from conwaylab.core.board import make_board
+    from conwaylab.engines.grid.bytewise import bytewise_for
+    from conwaylab.engines.protocol import EngineSetup
+    from conwaylab.rules.life_like import LIFE
+
+    for width, height in [(1, 1), (5, 3), (31, 2), (33, 17), (64, 9), (3001, 23)]:
+        for edges in ("dead", "torus", "klein"):
+            size, cells = 3 * width * height, oracle.soup(1, width, height)
+            block = buffers.allocate(-(-size // mmap.PAGESIZE) * mmap.PAGESIZE)
+            for memory in (block[:size], block[-size:]):
+                frames = memory.reshape(3, 1, height, width)
+                frames[0] = 0
+                for x, y in cells:
+                    frames[0, 0, y, x] = 1
+                setup = EngineSetup(LIFE, make_board((width, height), edges))
+                (stepper := bytewise_for(setup, current_target())).fill(frames)
+                assert np.array_equal(stepper.step(1, frames[2]), stepper.step(3, frames[0]))
+
+
+def exercise_other_families():
+    from conwaylab import World
+
+    ranges = "Bosco", "R9,C5,S9-90,B9-60,NC", "R3,C2,S4-40,B0-9,NL", "R130,C2,S1-9999,B1-999,NN"
+    for rule in (*ranges, "WireWorld", "Langtons-Ant"):
+        for size in [(1, 1), (1, 40), (63, 2), (64, 9), (257, 33), (700, 600)]:
+            for edges in ("dead", "torus", "open"):
+                world = World.random(size, 0.4, 1, rule=rule, edges=edges)
+                world[size[0] - 1, size[1] - 1] = 1
+                assert world.step(2).stats(1)[-1]["population"] == len(world.pattern)
+
+
+def exercise():
+    from conwaylab import Pattern, World, evolve, search  # only now, to get the guarded functions
+
+    exercise_users_arrays()
+    exercise_other_families()
+
+    for width, height in [(1, 1), (1, 40), (40, 1), (31, 15), (33, 17), (64, 16), (65, 33)]:
+        cells = oracle.soup(1, width, height)
+        for edges in ("dead", "torus"):
+            world = World(Pattern(cells), size=(width, height), edges=edges).step(3)
+            assert set(world.pattern) == oracle.step(
+                cells, 3, size=world.size, torus=edges != "dead"
+            )
+            world[width - 1, height - 1] = world[0, 0] = 1
+            assert world.stats(3)[-1]["population"] == len(world.pattern)
+        for rule in ("B3/S23", "345/2/9"):
+            for edges in ("klein", "cross"):
+                array = world.to_numpy()
+                batch = evolve([array] * 300, 3, rule, edges)
+                assert np.array_equal(batch[-1], evolve(array, 3, rule, edges))
+    for size in [(4099, 2051), (70001, 259), (2049, 9001)]:
+        for edges in ("dead", "torus"):
+            one, two = (World.random(size, 0.4, 1, edges=edges, threads=n).step(19) for n in (1, 2))
+            assert one.pattern == two.pattern
+    for size in [(70001, 3), (3, 70001), (40, 30001)]:
+        for edges in ("dead", "torus", "klein"):
+            assert World.random(size, 0.4, 1, edges=edges).step(3).bounds
+    start = Pattern(oracle.soup(1, 90, 50))
+    for rule in ("B3/S23", "/2/3"):
+        ends = [
+            World(start, rule, engine=engine, memory="4M").step(301).paste(start, (-99, 7)).step()
+            for engine in ("grid", "tiles", "hashlife")
+        ]
+        ends = [world.pattern for world in ends]
+        assert ends[0] == ends[1] == ends[2]
+    assert search(300, "guard").soups == search(3, "guard", rule="B2/S").unsettled_count * 100
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_no_kernel_strays(side):
+    done = subprocess.run(
+        [sys.executable, "-m", __name__, side], cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+if __name__ == "__main__":
+    guard(sys.argv[1])
+    exercise()

@@ -1,0 +1,1 @@
+"""Tests of decoding text, unpacking archives and writing files safely."""

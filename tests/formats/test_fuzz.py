@@ -1,0 +1,69 @@
+"""Damaged files give a pattern or a one-line LifeError, and nothing else.
+
+For a longer run: `python -m tests.formats.test_fuzz SECONDS [SEED]`.
+"""
+
+import random
+import sys
+import time
+
+from conwaylab import formats
+from tests.support.environment import CASES, TESTS
+from tests.support.formats import document_in
+
+SAMPLES = [
+    *(path.read_bytes() for path in sorted(TESTS.glob("cases/*inputs/*_*"))),
+    (CASES / "more-inputs/array.npy").read_bytes(),
+    b"[M2]\n#G 14\n#FRAMES 2 10 2^2\n$*$\n4 0 1 0 0\n#FRAME 0 2\n$**$\n4 0 3 1 0\n#FRAME 1 4\n",
+    b"id,x,y,state\n0,2,1,1\n1,3,-2,true\n2,6,2,0\n",
+    b"#MCell 4.00\n#GAME Generations\n#RULE 23/3/60\n#BOARD 30x20\n#WRAP 1\n#L 2.A3aB$\n#L 12bC",
+    b"x = 4, y = 2, rule = 23/3/256:K20*,9\n2pA.yO$300B!",
+    b"[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 0 3\n5 4 0 0 4\n",
+    b"x = 4, y = 2, rule = LifeSuper:T9,9\n2AF$pA.I!",
+    b"x = 3, y = 1, rule = R2,C5,S4-9,12,B6-8,N@891891H\nABD!",
+    b"[M2]\n#R T\n#T @RULE T\n#T @TABLE\n#T n_states:3\n#T neighborhood:Moore\n#T symmetries:none\n"
+    b"#T 1000000002\n1 0 1 2 0\n2 1 0 0 1\n",
+    b"xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
+    b"  0 1 2\n0 X   X\n1   X X\n",
+    b"+---+\n|* *|\n|** |\n+---+\n",
+    "Generation 3: 1 of 2 cells alive\n┌───┬───┐\n│ ● │ ○ │\n└───┴───┘\n".encode(),
+]
+PIECES = [
+    *(bytes([byte]) for byte in b"\n\r\t\0 $!#.,;:*-=|[]{}()\"'01oObAXpyz\xff"),
+    *(b"9" * length for length in (3, 15, 19, 1002, 5000)),
+    *(word.encode() for word in ("●", "\xa0", "²", "ß", "\n#P ", "\n#R ", "\n#CXRLE Pos=", ":T")),
+]
+
+
+def mutated(rng):
+    data = bytearray(rng.choice(SAMPLES))
+    for _ in range(rng.choice([1, 1, 2, 3, 8])):
+        start = rng.randint(0, len(data))
+        end = start + rng.choice([0, 0, 1, 1, 3, 20, 999])
+        other = rng.choice(SAMPLES)
+        borrowed = other[rng.randint(0, len(other)) :][:30]
+        data[start:end] = rng.choice([b"", rng.choice(PIECES), data[start:end] * 2, borrowed])
+    return bytes(data)
+
+
+def is_read(data):
+    """Whether the data is a pattern. One that is must come back the same from macrocell."""
+    if (document := document_in(data)) is None:
+        return False
+    assert formats.read(formats.write(document, "mc")[0]).pattern == document.pattern, data
+    return True
+
+
+def test_damaged_files():
+    rng = random.Random(1)
+    outcomes = [is_read(mutated(rng)) for _ in range(1200)]
+    assert 100 < sum(outcomes) < 1100
+
+
+if __name__ == "__main__":
+    rng, deadline = random.Random(" ".join(sys.argv[2:])), time.perf_counter() + float(sys.argv[1])
+    tried = 0
+    while time.perf_counter() < deadline:
+        is_read(mutated(rng))
+        tried += 1
+    print(f"{tried} inputs gave a pattern or a LifeError")

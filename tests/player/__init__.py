@@ -1,0 +1,1 @@
+"""Tests of playback, editing, undo and autosaves, without a screen."""

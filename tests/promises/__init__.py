@@ -1,0 +1,1 @@
+"""Tests of the whole product: the manual, the public names, saved files and plug-ins."""

@@ -1,0 +1,1 @@
+"""Tests of text drawings, pictures, animations and plots."""

@@ -1,0 +1,1 @@
+"""Tests of each family of rules."""

@@ -1,0 +1,1 @@
+"""Tests of soup searches and sweeps, on one computer and on a cluster."""

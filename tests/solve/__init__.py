@@ -1,0 +1,1 @@
+"""Tests of finding predecessors and discovering patterns."""

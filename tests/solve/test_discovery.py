@@ -1,0 +1,186 @@
+"""Patterns to order, against brute force and the oracle."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import conwaylab as life
+from conwaylab import LifeError, Pattern
+from conwaylab.catalog.soups import soup_pattern
+from conwaylab.solve import portfolio
+from conwaylab.solve.discovery import DiscoveryProblem
+from conwaylab.solve.symmetry import NAMES
+from conwaylab.system.deadline import Deadline
+from tests.support import oracle
+from tests.support.rule_cases import FLASHING, map_name
+
+
+def lopsided(nine):
+    """Life, but a cell is also born of just its north-west and its west neighbours."""
+    return oracle.LIFE(nine) or list(nine) == [1, 0, 0, 1, 0, 0, 0, 0, 0]
+
+
+FATES = {
+    "B3/S23": oracle.LIFE,
+    "B2/S": oracle.life_like({2}, ()),
+    "B34/S34": oracle.life_like({3, 4}, {3, 4}),
+    FLASHING.name: FLASHING.fate,
+    map_name(lopsided): lopsided,
+}
+
+
+def require_true(cells, size, period, move=(0, 0), fate=oracle.LIFE):
+    """It stays in the box, and repeats first after the period."""
+    phases = [set(cells)]
+    for _ in range(period):
+        assert phases[-1] and all(0 <= x < size[0] and 0 <= y < size[1] for x, y in phases[-1])
+        phases.append(oracle.step(phases[-1], 1, fate))
+    assert phases.pop() == {(x + move[0], y + move[1]) for x, y in phases[0]}
+    assert oracle.normalised(phases[0]) not in map(oracle.normalised, phases[1:])
+
+
+def everything(size, period, move=(0, 0), rule="B3/S23", most=None, alive=(), dead=()):
+    order = DiscoveryProblem(size, period, move, rule, "C1", most, alive, dead)
+    assert order.search(Deadline(60), 10**6) == ""
+    return order.found
+
+
+@pytest.mark.parametrize(
+    ("size", "period", "move", "codes"),
+    [
+        ((4, 4), 4, (1, 1), {"xq4_153"}),
+        ((4, 5), 4, (-1, 1), {"xq4_153"}),
+        ((7, 5), 4, (2, 0), {"xq4_6frc"}),
+        ((5, 7), 4, (0, -2), {"xq4_6frc"}),
+        ((16, 6), 3, (0, 1), None),
+        ((10, 10), 3, (0, 0), None),
+    ],
+    ids=["glider", "glider turned", "LWSS", "LWSS turned", "c/3", "period 3"],
+)
+def test_known_patterns_are_found_again(size, period, move, codes):
+    found = life.discover(size, period, move)
+    require_true(found, size, period, move)
+    assert not codes or life.identify(found).apgcode in codes
+
+
+def test_no_small_box_holds_a_ship_of_a_third_the_speed_of_light():
+    assert life.discover((8, 8), 3, (0, 1)) is None
+
+
+@cache
+def every_history(rule):
+    """[generation, start, row, column] for each start in a 4x3 box, which lies at (4, 4)."""
+    starts = np.arange(1, 4096)[:, None] >> np.arange(12) & 1
+    frames = [np.pad(starts.reshape(-1, 3, 4), ((0, 0), (4, 4), (4, 4)))]
+    for generation in range(4):
+        frames.append(oracle.step_arrays(frames[-1], 1, FATES[rule], start=generation))
+    return np.array(frames, bool)
+
+
+def by_brute_force(rule, period, move):
+    frames, stride = every_history(rule), 2 if rule == FLASHING.name else 1
+
+    def repeats(time, dx, dy):
+        return (frames[time] == np.roll(frames[0], (dy, dx), (1, 2))).all(axis=(1, 2))
+
+    is_wanted = repeats(period, *move)
+    for time in range(1, period):
+        is_wanted &= frames[time].sum(axis=(1, 2)) == frames[time, :, 4:7, 4:8].sum(axis=(1, 2))
+        if not (time % stride or time * move[0] % period or time * move[1] % period):
+            is_wanted &= ~repeats(time, time * move[0] // period, time * move[1] // period)
+    return [oracle.cells_of(start[4:, 4:]) for start in frames[0, is_wanted]]
+
+
+@pytest.mark.parametrize("rule", FATES, ids=lambda name: name[:10])
+def test_a_small_box_agrees_with_brute_force(rule):
+    total = 0
+    for period in (2, 4) if rule == FLASHING.name else (1, 2, 3, 4):
+        for move in ((0, 0), (1, 0), (0, -2), (-1, 1)):
+            truths, found = (
+                by_brute_force(rule, period, move),
+                everything((4, 3), period, move, rule),
+            )
+            assert all(set(cells) in truths for cells in found.values())
+            codes = {life.identify(Pattern(cells), rule).apgcode for cells in truths}
+            assert set(found) == codes
+            total += len(codes)
+    assert total
+
+
+def test_limits_and_fixed_cells_agree_with_brute_force():
+    truths = by_brute_force("B3/S23", 1, (0, 0))
+    for most in (None, 0, 3, 4, 5, 6, 12, 10**30):
+        for alive, dead in [((), ()), ([(3, 2)], ()), ([(1, 0), (3, 1)], [(0, 1)]), ((), [(1, 1)])]:
+            fit = [each for each in truths if each >= set(alive) and not each & set(dead)]
+            fit = [each for each in fit if most is None or len(each) <= most]
+            found = life.discover((4, 3), max_population=most, alive=alive, dead=Pattern(dead))
+            assert set(found) in fit if fit else found is None
+
+
+def turns_keeping(cells):
+    shape = oracle.normalised(cells)
+    moves = oracle.MOVES.items()
+    return {name for name, move in moves if oracle.normalised({move(*c) for c in cells}) == shape}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_symmetry_is_the_searchs(name):
+    soup = soup_pattern("any", name)
+    size = tuple(10 + side % 2 for side in soup.bounds[2:])
+    found = life.discover(size, 2, symmetry=name.lower())
+    require_true(found, size, 2)
+    assert turns_keeping(set(found)) >= turns_keeping(set(soup))
+    if name[-1] in "124" and name != "C1":  # it says where the middle lies
+        assert found.bounds.height % 2 == soup.bounds.height % 2
+        assert name.startswith("D2") or found.bounds.width % 2 == soup.bounds.width % 2
+
+
+def test_a_symmetry_is_turned_to_suit_the_move():
+    ship = life.discover((4, 6), 1, (0, 1), "B2/S", "D2_+2")
+    require_true(ship, (4, 6), 1, (0, 1), FATES["B2/S"])
+    assert "flip-x" in turns_keeping(set(ship))
+    assert life.discover((1, 1), symmetry="D8_4") is None
+
+
+def test_a_large_box_is_no_harder_than_a_small_one():
+    require_true(life.discover((100, 90), 2), (100, 90), 2)
+
+
+def test_racing_solvers_miss_nothing_between_them(monkeypatch):
+    alone = everything((5, 4), 1)
+    monkeypatch.setattr(portfolio, "_MOST_CLAUSES_HERE", 0)
+    monkeypatch.setattr(portfolio, "core_count", lambda: 3)
+    assert set(everything((5, 4), 1)) == set(alone) >= {"xs4_33", "xs7_2596", "xs7_178c"}
+
+
+def test_nothing_outruns_light():
+    assert life.discover((9, 9), 2, (10**30, 0), "B1/S") is None
+
+
+def test_a_wrong_answer_is_never_returned(monkeypatch):
+    monkeypatch.setattr(DiscoveryProblem, "_require_true_period", lambda *_: None)
+    with pytest.raises(LifeError, match="internal error"):
+        life.discover((2, 2), 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"size": (400, 400)}, "limit is 100,000 unknown cells"),
+        ({"size": (200, 200), "max_population": 9}, "box can have 10,000 cells"),
+        ({"period": 0}, "period must be 1 or more"),
+        ({"period": 3, "rule": "B03/S23"}, "every period is even"),
+        ({"rule": "/2/3"}, "two-state"),
+        ({"rule": "B3/S23:T9,9"}, "open plane"),
+        ({"symmetry": "8x32"}, "shape of soup"),
+        ({"symmetry": "D8_1", "rule": "B2/S34H"}, "lacks the symmetry D8_1"),
+        ({"symmetry": "C2_1", "displacement": (0, 1)}, r"can move by \(0, 1\)"),
+        ({"alive": [(6, 0)]}, r"outside the box, which is from \(0, 0\) to \(5, 4\)"),
+        ({"alive": [(1, 2)], "dead": [(1, 2)]}, r"\(1, 2\) is fixed both"),
+        ({"size": (30, 30), "period": 19, "timeout": 0.1}, "there may be one: time ran out"),
+    ],
+)
+def test_errors_name_the_cause(options, cause):
+    with pytest.raises(LifeError, match=cause):
+        life.discover(**{"size": (6, 5)} | options)

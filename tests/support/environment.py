@@ -1,0 +1,17 @@
+"""Where the tests' files are, and what a test does when a tool is missing."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parents[1]
+ROOT = TESTS.parent
+CASES = TESTS / "cases"
+SAVED = TESTS / "saved"
+
+
+def require(is_present, what):
+    """Skip a test that needs a missing tool, except in CI, where that is a failure."""
+    if not is_present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")

@@ -1,0 +1,31 @@
+"""Small worlds in a Player, for the tests of the editors."""
+
+import conwaylab as life
+from conwaylab.player.input.gestures import Stroke
+from conwaylab.player.player import Player
+
+R_PENTOMINO = {(4, 7), (5, 7), (3, 8), (4, 8), (4, 9)}
+HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
+GLIDER = {(6, 5), (7, 6), (5, 7), (6, 7), (7, 7)}
+
+
+def player_of(cells=R_PENTOMINO, rule="B3/S23", **options):
+    return Player(life.World(life.Pattern(cells), rule), **options)
+
+
+def settled(player):
+    while player.goal is not None:
+        player.tick()
+    return set(player.world.pattern)
+
+
+def drawn_glider():
+    player = Player(life.World(size=(20, 20)))
+    for start, end in (((6, 5), (6, 5)), ((7, 6), (7, 6)), ((5, 7), (7, 7))):
+        Stroke(player, start).reach(end)
+    return player
+
+
+def go(player, generation):
+    player.go_to(generation)
+    return settled(player)

@@ -1,0 +1,1 @@
+"""Tests of what depends on the operating system: limits, folders, threads and forks."""

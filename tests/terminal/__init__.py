@@ -1,0 +1,1 @@
+"""Tests of the terminal player and the prompt."""

@@ -1,0 +1,1 @@
+"""Tests of the server, the page and the notebook widget."""
