@@ -271,7 +271,7 @@ def test_a_held_output_is_kept_elsewhere(tmp_path):
 
 
 def test_a_held_checkpoint_does_not_cost_a_search_its_totals(tmp_path):
-    always_due = "from conwaylab.core import checkpoints; checkpoints._LEAST_SECONDS = 0"
+    always_due = "from conwaylab.files import checkpoints; checkpoints._LEAST_SECONDS = 0"
     with held(checkpoint := tmp_path / "search.json"):
         flags = "--soups", 60, "--seed", "held", "--json", "--checkpoint", checkpoint
         done = life("search", *flags, status=1, first=SOON_GIVING_UP + always_due)

@@ -201,7 +201,7 @@ def test_an_answer_is_saved(command, name, tmp_path):
 @pytest.mark.parametrize("is_any_room", [True, False])
 def test_an_answer_that_cannot_be_written_is_rescued(command, is_any_room, tmp_path):
     (full := tmp_path / "full.rle").symlink_to("/dev/full")
-    no_room = "from conwaylab.world import rescue; rescue.rescue = lambda _: None"
+    no_room = "from conwaylab.world import emergency_save; emergency_save.rescue = lambda _: None"
     done = life(*command, "-o", full, status=1, first=None if is_any_room else no_room)
     if is_any_room:
         answer = conwaylab.load(re.search("No space.* is kept in (.*)", done.stderr)[1])

@@ -46,8 +46,8 @@ def crowding():
         patch.setattr(threads, "_worker_pool", lambda _: pool)
         patch.setattr(ThreadCountTuner, "record_progress", lambda *_: None)
         patch.setattr(worker_pool, "ThreadCountTuner", lambda _, most: ThreadCountTuner(most, most))
-        for user in ("hashlife.crew", "tiles.engine", "grid.shares"):
-            patch.setattr(f"conwaylab.engines.{user}.together", counted)
+        for user in ("hashlife.worker_pool", "tiles.engine", "grid.parallel"):
+            patch.setattr(f"conwaylab.engines.{user}.run_in_parallel", counted)
         for module, small in {
             worker_pool: {"_BYTES_PER_THREAD": 1},
             store: {"_NODES_ALONE": 1},

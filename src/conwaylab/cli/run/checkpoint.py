@@ -48,7 +48,7 @@ def _mark_of(source: SourceFlags, start: Document, version: int) -> str:
     identity = f"{cells} {start.rule.full_name} {start.board} {start.generation}"
     if version > 1:
         identity += f" version {version}"
-    return f"RunCheckpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    return f"Checkpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
 
 
 class RunCheckpoint:

@@ -130,7 +130,7 @@ class Netlist:
 
 @dataclass(frozen=True)
 class _NetlistWire:
-    """A _NetlistWire stands for a wire of a netlist, and adds a gate for each operator used on it."""
+    """This class stands for a wire of a netlist, and adds a gate for each operator used on it."""
 
     netlist: Netlist
     number: int

@@ -54,7 +54,7 @@ class BufferPool:
 
     @staticmethod
     def of(setup: EngineSetup) -> BufferPool:
-        """Each world has a EngineSetup of its own, and so its soups and its engine share a shelf."""
+        """Each world has its own EngineSetup, so its soups and its engine share a pool."""
         if not (shelf := _shelves.get(id(setup))) or shelf._heir:
             shelf = _shelves[id(setup)] = BufferPool(setup)
         return shelf

@@ -49,7 +49,7 @@ def plan_moves(layout: GridLayout, board: Board, seen_planes: int) -> Moves:
                 del moves[-1], masks[-1]
         moves.append((*ends, size, size, vectors, shift, rest))
         masks.append(mask)
-    borders = () if board.is_plain else border_cells(board)
+    borders = [] if board.is_plain else list(border_cells(board))
     parts = [
         _stitches(layout, board, x, y, n * size) for n in range(seen_planes) for x, y in borders
     ]
