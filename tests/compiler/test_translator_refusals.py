@@ -92,7 +92,9 @@ BAD_BODIES = {
     "different shapes": ["a, b = 1,2,3 #\nreturn a", "a = 1, 2 #\nreturn a", "a, = b #\nreturn a"],
     "64 or more": ["return a << 64", "return 0 << WIDE", "a <<= WIDE + 1 #\nreturn a"],
     "count is negative": ["return a >> STEP", "return a << -1"],
-    "between 0 and 63": ["return logical_shift_right(a, WIDE)", "return wrapping_shift_left(a, STEP)",],
+    "between 0 and 63": [
+        "return logical_shift_right(a, WIDE)", "return wrapping_shift_left(a, STEP)",
+    ],
     "divisor is zero": ["return a // ZERO", "return a % (WIDE - 64)"],
     "64-bit integer": [
         "return HUGE", "return 1 << 63", "return a & (1 << 62) * 4 - 1", "return -(-1 << 63)",
