@@ -7,8 +7,8 @@ from conwaylab.analysis.fate import dispatch
 
 
 def general_census(source, rule=None):
-    """Without the compiled path, or the glance at a tiny pattern."""
-    with mock.patch.object(dispatch, "is_seed", return_value=False):
+    """Take a census by the general method, without the shortcuts for small patterns."""
+    with mock.patch.object(dispatch, "fits_soup_runner", return_value=False):
         return life.census(source, rule)
 
 

@@ -1,8 +1,19 @@
-"""Analysing a History or Super pattern that has boundary cells, which kill the cells beside them.
+"""Analysing a pattern that has *boundary cells*, under one of Golly's History or Super rules.
 
-The other markings change nothing, so they are left out. So are the boundaries, from the generation
-after which the living cells never reach them, and also if they only stop a gun's ships. Where they
-go on acting, the whole pattern must repeat, as under any rule of more than two states.
+Those rules add *markings* to a two-state rule, such as the trail of cells that were once alive. A
+boundary cell (state 6) never changes, and kills the live cells beside it. The other markings do not
+affect which cells live, so they are left out. A boundary makes *contact* when it changes the next
+state of some cell.
+
+Only a *plain* two-state pattern can be split into objects, so the aim is to drop the boundaries
+too. The plain pattern's fate is found first, which says how long anything could take to reach a
+boundary. The real pattern is then run that far under a rule that records contact, which HashLife
+makes quick. Until there is contact, the two patterns have the same live cells. So:
+
+1. If there is never any contact, the plain pattern's fate is the answer.
+2. It is also taken as the answer if the boundaries only absorb the output of guns that keep going.
+3. If contact ends at some generation, the plain pattern is analysed from there.
+4. If contact goes on, the whole pattern must repeat, as under any rule of more than two states.
 """
 
 import math
@@ -13,9 +24,9 @@ from dataclasses import dataclass, replace
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
-from conwaylab.analysis.fate.repeats import Repeat, earliest
+from conwaylab.analysis.fate.repeats import Repeat, first_generation
 from conwaylab.analysis.fate.settling import Fate
-from conwaylab.analysis.objects import objects_in
+from conwaylab.analysis.objects import list_objects
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.document import without_markings
 from conwaylab.core.operations.patterns import highest_state
@@ -25,54 +36,39 @@ from conwaylab.rules.markings.gates import BOUNDARY, Cell, MarkingScheme, Move, 
 from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world.simulation import Simulation
 
-_WALL, _TOUCHED = 2, 3  # states
-_SHORTEST_STRIDE = 64  # generations
-# The most generations that anything is taken to need to move one cell towards a boundary. That is
+# These are the states of _BoundariesOnly, beyond 0 for a dead cell and 1 for a live one.
+_BOUNDARY_STATE, _CONTACT_STATE = 2, 3
+_MIN_STRIDE = 64  # generations
+# Nothing is taken to need more generations than this to move one cell towards a boundary. That is
 # enough for a ship of period a million, made by a rake of period a million.
-_SLOWEST_CROSSING = 1 << 40
+_MAX_GENERATIONS_PER_CELL = 1 << 40
 
 
-def _moves(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
-    (lives,), is_walled = answers, near[_WALL,]
-    yield 1, (cell[0] & lives) | ((cell[1] & lives) - is_walled)
-    yield _WALL, cell[_WALL]
+def _transitions(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+    """Yield each non-zero state with the condition under which a cell takes that state next."""
+    (lives,) = answers
+    yield 1, (cell[0] & lives) | ((cell[1] & lives) - near[_BOUNDARY_STATE,])
+    yield _BOUNDARY_STATE, cell[_BOUNDARY_STATE]
 
 
-def _moves_noting_contact(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
-    """A cell stays in state 3 once a boundary has changed its fate."""
-    is_touched = answers[0] & (cell[_WALL] | (cell[1] & near[_WALL,]))
-    yield from ((state, wire - is_touched) for state, wire in _moves(cell, answers, near))
-    yield _TOUCHED, cell[_TOUCHED] | is_touched
+def _transitions_with_contact(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+    """Do as `_transitions` does, but mark for ever each cell where a boundary makes contact."""
+    contact = answers[0] & (cell[_BOUNDARY_STATE] | (cell[1] & near[_BOUNDARY_STATE,]))
+    yield from ((state, wire - contact) for state, wire in _transitions(cell, answers, near))
+    yield _CONTACT_STATE, cell[_CONTACT_STATE] | contact
 
 
 @dataclass(frozen=True)
 class _BoundariesOnly(MarkedRule):
-    """A marked rule that leaves no trails. Its boundary is state 2, and a state 3 notes contact."""
+    """This rule has boundaries but no other markings. With a fourth state, it records contact."""
 
     @property
     def gates(self) -> MarkingScheme:
-        moves = _moves_noting_contact if self.states > _TOUCHED else _moves
-        return MarkingScheme(self.states, ((1,),), ((_WALL,),), moves)
+        transitions = _transitions_with_contact if self.states > _CONTACT_STATE else _transitions
+        return MarkingScheme(self.states, ((1,),), ((_BOUNDARY_STATE,),), transitions)
 
 
-def _with_walls(world: Simulation, notes_contact: bool) -> Simulation:
-    rule, document = world.rule, world.document()
-    assert isinstance(rule, MarkedRule)
-    states = [_WALL if state == BOUNDARY else rule.is_live(state) for state in range(rule.states)]
-    walled = _BoundariesOnly(rule.name, 4 if notes_contact else 3, rule.plain, rule.scheme)
-    cells = with_mapped_states(document.pattern, states)
-    return Simulation(replace(document, pattern=cells, rule=walled), **world.options)
-
-
-def _living(world: Simulation) -> Pattern:
-    return living_cells(world.pattern, world.rule)
-
-
-def _plain(world: Simulation) -> Simulation:
-    return Simulation(with_true_cells(without_markings(world.document())), **world.options)
-
-
-def without_trails(search: FateSearch) -> FateSearch:
+def resolve_boundaries(search: FateSearch) -> FateSearch:
     """Return the search that an analysis should use in place of one of a world with boundaries.
 
     Its world may be at a later generation. Under any other kind of rule, `search` is returned.
@@ -80,84 +76,111 @@ def without_trails(search: FateSearch) -> FateSearch:
     world, budget = search.world, search.budget
     if not (isinstance(world.rule, MarkedRule) and world.rule.has_plain_reading):
         return search
-    following = world.copy().step()
-    if _living(_with_walls(world, notes_contact=False).step()) != _living(following):
+    next_world = world.copy().step()
+    if _live_cells(_boundaries_only(world, records_contact=False).step()) != _live_cells(
+        next_world
+    ):
         # Some of Super's markings stop a birth beside a boundary, which clears them at once.
-        world = following
+        world = next_world
     plain = _plain_search(world, budget)
     if _can_ignore_boundaries(world, plain, budget):
         return plain
     for later in _later_generations(world, budget):
-        quiet = max(_SHORTEST_STRIDE, later.generation - world.generation)
-        if _makes_contact(later, quiet, budget):
+        if _makes_contact(later, max(_MIN_STRIDE, later.generation - world.generation), budget):
             continue
         if _can_ignore_boundaries(later, _plain_search(later, budget), budget):
             return _plain_search(_after_last_contact(world, later.generation, budget), budget)
-    return FateSearch(_with_walls(world, notes_contact=False), budget)
+    return FateSearch(_boundaries_only(world, records_contact=False), budget)
+
+
+def _boundaries_only(world: Simulation, records_contact: bool) -> Simulation:
+    """Return a copy of a world that keeps only its live cells and its boundaries."""
+    rule, document = world.rule, world.document()
+    assert isinstance(rule, MarkedRule)
+    new_states = [
+        _BOUNDARY_STATE if state == BOUNDARY else rule.is_live(state)
+        for state in range(rule.states)
+    ]
+    new_rule = _BoundariesOnly(rule.name, 4 if records_contact else 3, rule.plain, rule.scheme)
+    cells = with_mapped_states(document.pattern, new_states)
+    return Simulation(replace(document, pattern=cells, rule=new_rule), **world.options)
+
+
+def _live_cells(world: Simulation) -> Pattern:
+    return living_cells(world.pattern, world.rule)
 
 
 def _plain_search(world: Simulation, budget: Budget) -> FateSearch:
-    return FateSearch(_plain(world), budget.restarted())
+    """Return a search for the fate of a world's live cells alone, with a fresh budget."""
+    document = with_true_cells(without_markings(world.document()))
+    return FateSearch(Simulation(document, **world.options), budget.for_retry())
 
 
 def _can_ignore_boundaries(world: Simulation, plain: FateSearch, budget: Budget) -> bool:
     """Return whether the world ends as it does without boundaries, which `plain` finds out."""
     try:
         fate = plain.fate()
-    except OutOfBudget as stop:
-        if stop.ran_out == "timeout":
+    except OutOfBudget as error:
+        if error.ran_out == "timeout":
             raise
-        return not _makes_contact(world, stop.generations, budget)
-    if not _makes_contact(world, _horizon(fate, world), budget):
+        return not _makes_contact(world, error.generations, budget)
+    if not _makes_contact(world, _contact_horizon(fate, world), budget):
         return True
-    return isinstance(fate, Growth) and _guns_last(fate, world, budget)
+    return isinstance(fate, Growth) and _guns_survive(fate, world, plain.world, budget)
 
 
 def _later_generations(world: Simulation, budget: Budget) -> Iterator[Simulation]:
     """Step a copy in growing strides until the budget ends, and yield it after each stride."""
-    ahead, trial = world.copy(), budget.restarted()
-    while trial.left:
-        stride = min(max(_SHORTEST_STRIDE, trial.used // 2), trial.left)
-        trial.step(ahead, stride, stride * ahead.population)
+    ahead = world.copy()
+    budget = budget.for_retry()
+    while budget.remaining:
+        stride = min(max(_MIN_STRIDE, budget.used // 2), budget.remaining)
+        budget.step(ahead, stride, stride * ahead.population)  # The cells of every step count.
         yield ahead
 
 
 def _after_last_contact(world: Simulation, end: int, budget: Budget) -> Simulation:
-    """Return the world at the first generation from which no boundary acts before `end`."""
+    """Return the world at the first generation from which there is no contact before `end`."""
 
-    def is_free(candidate: Simulation) -> bool:
+    def is_past_contact(candidate: Simulation) -> bool:
         return not _makes_contact(candidate, end - candidate.generation, budget)
 
-    return earliest(world, end, is_free, budget)
+    return first_generation(world, end, is_past_contact, budget)
 
 
-def _horizon(fate: Fate, world: Simulation) -> int:
+def _contact_horizon(fate: Fate, world: Simulation) -> int:
     """Return a number of generations in which all that will ever reach a boundary has done so."""
     if isinstance(fate, Repeat) and not any(fate.displacement):
         return fate.start.generation + fate.period - world.generation
     _, _, width, height = world.bounds or (0, 0, 1, 1)
-    return _SLOWEST_CROSSING * max(width, height)
+    return _MAX_GENERATIONS_PER_CELL * max(width, height)
 
 
-def _makes_contact(world: Simulation, horizon: int, budget: Budget) -> bool:
-    """Whether a boundary changes any cell's fate within so many generations."""
-    ahead, stride = _with_walls(world, notes_contact=True), _SHORTEST_STRIDE
-    while (left := world.generation + horizon - ahead.generation) > 0:
-        if highest_state(budget.look_ahead(ahead, min(stride, left)).pattern) == _TOUCHED:
+def _makes_contact(world: Simulation, generations: int, budget: Budget) -> bool:
+    """Return whether a boundary changes any cell's next state within so many generations."""
+    ahead = _boundaries_only(world, records_contact=True)
+    stride = _MIN_STRIDE
+    while (remaining := world.generation + generations - ahead.generation) > 0:
+        budget.look_ahead(ahead, min(stride, remaining))
+        if highest_state(ahead.pattern) == _CONTACT_STATE:
             return True
         stride *= 4
     return False
 
 
-def _guns_last(growth: Growth, world: Simulation, budget: Budget) -> bool:
-    """Whether all that grows is guns, and they are still at work when the budget ends."""
-    guns = [each for each in objects_in(_plain(world).document()) if each.kind == "gun"]
-    if len(guns) != len(growth.engines):
+def _guns_survive(growth: Growth, world: Simulation, plain: Simulation, budget: Budget) -> bool:
+    """Return whether every emitter is a gun, and is still intact when the budget ends.
+
+    `plain` is the world without its boundaries, and `growth` is the fate of `plain`.
+    """
+    guns = [each for each in list_objects(plain.document()) if each.kind == "gun"]
+    if len(guns) != len(growth.emitters):
         return False
     last = world.copy()
     with suppress(OutOfBudget):
         for later in _later_generations(world, budget):
             last = later
-    period = math.lcm(*(engine.period for engine in growth.engines))
-    cells = _living(budget.look_ahead(last, (world.generation - last.generation) % period))
+    # The guns are compared in the phase that they started in.
+    period = math.lcm(*(emitter.period for emitter in growth.emitters))
+    cells = _live_cells(budget.look_ahead(last, (world.generation - last.generation) % period))
     return all(gun.pattern <= cells for gun in guns)

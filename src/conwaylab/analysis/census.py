@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from conwaylab.analysis.boundaries import without_trails
+from conwaylab.analysis.boundaries import resolve_boundaries
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat
-from conwaylab.analysis.fate.settling import Fate, free_pieces, horizon_for
+from conwaylab.analysis.fate.settling import Fate, horizon_for, periodic_pieces
 from conwaylab.analysis.reporting import commonest_first, rule_note, table_lines
 from conwaylab.analysis.separation.bitboard import require_separable
-from conwaylab.analysis.separation.boards import Claims, against_background, leftovers, take_apart
+from conwaylab.analysis.separation.boards import UnclaimedCells, split_board, subtract_background
 from conwaylab.analysis.separation.names import DEPENDS_ON_BOARD, names_of
 from conwaylab.analysis.separation.pieces import PeriodicCluster
 from conwaylab.analysis.soups.runner import Ash
@@ -26,7 +26,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.pickling import PickledByTag
 
-_MOST_ATTEMPTS = 8  # at taking a board apart
+_MAX_ATTEMPTS = 8  # A board is split at up to this many different generations.
 _GENERATIONS_BETWEEN_ATTEMPTS = 36
 
 
@@ -60,15 +60,15 @@ def census(
     generations: int = GENERATIONS,
     timeout: float | None = None,
 ) -> Census:
-    """Run a copy until it settles and count its objects, escaping ships included.
+    """Run a copy of a pattern until it settles and count its objects, escaping ships included.
 
-    A LifeError says if it has not settled within `generations` or `timeout` seconds.
+    Raise a LifeError if the pattern has not settled within `generations`, or `timeout` seconds.
     """
     start = private_world(source, rule)
     require_separable(start.rule.unmarked, "a census")
     search = FateSearch(start, Budget(generations, timeout))
     try:
-        search = without_trails(search)
+        search = resolve_boundaries(search)
         settled, objects = count_fate(search.fate(), search.budget)
     except OutOfBudget as error:
         raise RunError(f"{error}{rule_note(search.world.rule.name)}") from None
@@ -76,56 +76,56 @@ def census(
         raise LifeError(f"{error}{rule_note(search.world.rule.name)}") from None
     world = search.world
     # A later generation means that boundary cells have had their effect on the way.
-    used = world.rule if world.generation == start.generation else start.rule
-    return Census(settled, objects, names_of(objects, world.rule.unmarked), used.name)
+    reported_rule = world.rule if world.generation == start.generation else start.rule
+    return Census(settled, objects, names_of(objects, world.rule.unmarked), reported_rule.name)
 
 
 def count_fate(fate: Fate, budget: Budget) -> tuple[int, dict[str, int]]:
     """Return the generation at which a pattern settles and its objects, or raise NoCensus."""
     if isinstance(fate, Growth):
-        kinds = (f"a {engine.kind} of period {engine.period}" for engine in fate.engines)
+        kinds = (f"a {each.kind} of period {each.period}" for each in fate.emitters)
         raise NoCensus(f"the pattern is {' and '.join(dict.fromkeys(kinds))}, so it never settles")
     if isinstance(fate, Ash):
         return fate.generation, count_objects(fate.clusters)
-    if (objects := objects_of_cycle(fate, budget)) is None:
+    if (objects := count_cycle_objects(fate, budget)) is None:
         raise NoCensus("the pattern is periodic, but too large to take apart")
     return fate.start.generation, objects
 
 
-def objects_of_cycle(repeat: Repeat, budget: Budget) -> dict[str, int] | None:
-    """Count the objects in a world that repeats, or return None if it cannot be taken apart.
+def count_cycle_objects(repeat: Repeat, budget: Budget) -> dict[str, int] | None:
+    """Count the objects in a world that repeats, or return None if it cannot be split.
 
     On a board a ship may be passing something, so a few generations are tried. Under B0 they are
     generations in which the background is dead, if there are any.
     """
-    start = against_background(without_markings(repeat.start.document()))
+    start = subtract_background(without_markings(repeat.start.document()))
     world = repeat.start.copy().step(start.generation % start.rule.phases)
     if not world.board and not world.rule.has_markings:
-        pieces = free_pieces(world, repeat.period, budget)
+        pieces = periodic_pieces(world, repeat.period, budget)
         return None if pieces is None else count_objects(piece.periodic for piece in pieces)
-    attempts = [_on_board(world.document(), repeat.period, budget)]
-    most_attempts = min(_MOST_ATTEMPTS, repeat.period // 8)
-    while attempts[-1][DEPENDS_ON_BOARD] and len(attempts) < most_attempts:
+    attempts = [_count_on_board(world.document(), repeat.period, budget)]
+    max_attempts = min(_MAX_ATTEMPTS, repeat.period // 8)
+    while attempts[-1][DEPENDS_ON_BOARD] and len(attempts) < max_attempts:
         world.step(_GENERATIONS_BETWEEN_ATTEMPTS)
-        attempts.append(_on_board(world.document(), repeat.period, budget))
+        attempts.append(_count_on_board(world.document(), repeat.period, budget))
     best = min(attempts, key=lambda counts: counts[DEPENDS_ON_BOARD])
     return commonest_first(+best)  # The plus sign drops a count of 0.
 
 
-def _on_board(document: Document, period: int, budget: Budget) -> Counter[str]:
+def _count_on_board(document: Document, period: int, budget: Budget) -> Counter[str]:
     """Count the objects in one generation of a board.
 
     Whatever lasts only because of the edges, or of boundary cells, counts as DEPENDS_ON_BOARD.
     """
-    document = against_background(without_markings(document))
-    claims = Claims(document)
-    pieces = take_apart(
-        document, min(2 * period + 2, horizon_for(period)), budget.check_time
-    ).objects
-    counts = Counter(piece.periodic.code for piece in pieces if claims.take(piece.cells()))
-    counts[DEPENDS_ON_BOARD] = len(leftovers(document, claims))
+    document = subtract_background(without_markings(document))
+    unclaimed = UnclaimedCells(document)
+    horizon = min(2 * period + 2, horizon_for(period))
+    pieces = split_board(document, horizon, budget.check_time).objects
+    counts = Counter(piece.periodic.apgcode for piece in pieces if unclaimed.claim(piece.cells()))
+    counts[DEPENDS_ON_BOARD] = len(unclaimed.groups())
     return counts
 
 
 def count_objects(clusters: Iterable[PeriodicCluster]) -> dict[str, int]:
+    """Count the separate objects in some clusters by apgcode, commonest first."""
     return commonest_first(Counter([code for cluster in clusters for code in cluster.objects]))

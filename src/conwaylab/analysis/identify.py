@@ -9,19 +9,35 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from conwaylab.analysis.boundaries import without_trails
-from conwaylab.analysis.census import count_objects, objects_of_cycle
+from conwaylab.analysis.boundaries import resolve_boundaries
+from conwaylab.analysis.census import count_cycle_objects, count_objects
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, periodic_kind, speed_of
 from conwaylab.analysis.fate.series import growth_estimate
-from conwaylab.analysis.reporting import commonest_first, not_settled, rule_note, table_lines
+from conwaylab.analysis.reporting import (
+    commonest_first,
+    not_settled_message,
+    rule_note,
+    table_lines,
+)
 from conwaylab.analysis.separation.bitboard import is_separable
-from conwaylab.analysis.separation.boards import against_background, as_one, has_room, runs_alike
-from conwaylab.analysis.separation.envelopes import short_run
-from conwaylab.analysis.separation.names import engine_name, names_of, titles_of
-from conwaylab.analysis.separation.pieces import Piece, Velocity, cells_of, velocity_of, whole_piece
+from conwaylab.analysis.separation.boards import (
+    fits_anywhere,
+    plane_layouts,
+    runs_as_on_plane,
+    subtract_background,
+)
+from conwaylab.analysis.separation.envelopes import quick_simulation
+from conwaylab.analysis.separation.names import emitter_name, names_of, titles_of
+from conwaylab.analysis.separation.pieces import (
+    Piece,
+    Velocity,
+    pattern_as_piece,
+    pattern_of,
+    velocity_of,
+)
 from conwaylab.analysis.soups.runner import Ash
 from conwaylab.catalog.names import common_name
 from conwaylab.core.document import Document
@@ -33,10 +49,11 @@ from conwaylab.engines.optional_methods import Counts
 from conwaylab.pickling import PickledByTag
 from conwaylab.world.simulation import Simulation
 
-_LARGEST_CODED = 1 << 22  # cells in the bounds, over all phases
+# A pattern gets an apgcode only if its bounding box, times its period, has at most this many cells.
+_MAX_ENCODED_AREA = 1 << 22
 # A pattern on a board with joined edges is tried as a ship only within these limits.
-_LARGEST_ON_TORUS = 10_000  # live cells
-_LONGEST_ON_TORUS = 512  # generations
+_MAX_SHIP_POPULATION = 10_000
+_MAX_SHIP_PERIOD = 512
 
 
 @dataclass(frozen=True)
@@ -49,8 +66,9 @@ class Identity(PickledByTag):
     average. `emits` counts what a gun, puffer or rake makes in each period, and `names` has the
     names of those objects or of `objects`.
 
-    An unsettled pattern was `followed` for so many generations, until its generations, timeout or
-    cells `ran_out`. Its `growth_estimate`, linear or quadratic, is only how its population looks.
+    For an unsettled pattern, `followed` is the number of generations that were run, and `ran_out`
+    is the limit that was reached: generations, timeout or cells. `growth_estimate` is linear or
+    quadratic if the population seems to grow that way, which is not a proof.
     """
 
     kind: str
@@ -72,7 +90,8 @@ class Identity(PickledByTag):
     names: dict[str, str] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        lines = [(f"{self.name}: " if self.name else "") + self._verdict() + rule_note(self.rule)]
+        verdict = self._verdict() + rule_note(self.rule)
+        lines = [f"{self.name}: {verdict}" if self.name else verdict]
         if self.population_range:
             low, high = self.population_range
             lines.append(f"population {low}" + (f" to {high}" if high > low else ""))
@@ -89,7 +108,7 @@ class Identity(PickledByTag):
         return "\n".join(map(printable, lines))
 
     def _names(self, counts: dict[str, int]) -> dict[str, str]:
-        if self.names is None and self.rule == "B3/S23":  # a pickle of version 1 has none
+        if self.names is None and self.rule == "B3/S23":  # A pickle of version 1 has no names.
             return {code: common_name(code) or "" for code in counts}
         return self.names or {}
 
@@ -100,7 +119,7 @@ class Identity(PickledByTag):
             "still life": "still life",
             "settles": f"settles at generation {self.generation} with {self.population} cells, "
             f"period {self.period}",
-            "unsettled": not_settled(self.followed, self.ran_out),
+            "unsettled": not_settled_message(self.followed, self.ran_out),
         }.get(self.kind, f"{self.kind}, period {self.period}{motion}")
 
 
@@ -111,49 +130,47 @@ def identify(
     generations: int = GENERATIONS,
     timeout: float | None = None,
 ) -> Identity:
-    """Follow a copy for at most `generations`, or `timeout` seconds, and say what it is."""
+    """Run a copy of a pattern for at most `generations` or `timeout` seconds, and classify it."""
     start = private_world(source, rule)
     search = FateSearch(start, Budget(generations, timeout))
     try:
-        search = without_trails(search)
-        identity = _identity(start, search)
-    except OutOfBudget as stop:
-        identity = _unsettled(search, stop)
+        search = resolve_boundaries(search)
+        identity = _describe_fate(start, search)
+    except OutOfBudget as error:
+        identity = _describe_unsettled(search, error)
     world = search.world
     counts = identity.objects or identity.emits
     names = names_of(counts, world.rule.unmarked) if counts else None
-    if world.generation != start.generation:  # boundary cells have had their effect on the way
+    if world.generation != start.generation:  # Boundary cells have changed the pattern on the way.
         return replace(identity, rule=start.rule.name, names=names)
-    # An engine's own name says only what sort it is, so a title comes before it.
-    title = (
-        next(titles_of([world.pattern], world.rule))
-        if identity.emits or not identity.name
-        else None
-    )
-    return replace(identity, name=title or identity.name, names=names)
+    name = identity.name
+    # An emitter's name says only what kind it is, so the title of these very cells is better.
+    if identity.emits or not name:
+        name = next(titles_of([world.pattern], world.rule)) or name
+    return replace(identity, name=name, names=names)
 
 
-def _unsettled(search: FateSearch, stop: OutOfBudget) -> Identity:
+def _describe_unsettled(search: FateSearch, error: OutOfBudget) -> Identity:
+    """Describe a pattern whose search ran out of budget."""
     world, budget = search.world, search.budget
     is_bounded = world.board and world.board.is_finite
     return Identity(
         "unsettled",
         world.rule.name,
-        world.generation + stop.generations,
-        followed=stop.generations,
-        ran_out=stop.ran_out,
+        world.generation + error.generations,
+        followed=error.generations,
+        ran_out=error.ran_out,
         growth_estimate=None if is_bounded else growth_estimate(budget.times, budget.populations),
     )
 
 
-def _identity(start: Simulation, search: FateSearch) -> Identity:
+def _describe_fate(start: Simulation, search: FateSearch) -> Identity:
     """Return what `start` is, by a search whose world may be at a later generation."""
     world, budget = search.world, search.budget
     rule = world.rule
     fate = _ship_on_board(world) or search.fate()
     if isinstance(fate, Growth):
-        identity = _growing(fate, world)
-        return replace(identity, generation=start.generation, population=start.population)
+        return _describe_growth(fate, start, rule)
     settled = fate.start if isinstance(fate, Repeat) else fate
     if not settled.population and not rule.fills_space:
         return Identity("dies", rule.name, settled.generation, 0)
@@ -163,42 +180,45 @@ def _identity(start: Simulation, search: FateSearch) -> Identity:
         staying = [cluster for cluster in clusters if not any(cluster.displacement)]
         period = math.lcm(*{cluster.period for cluster in staying or clusters})
         if fate.generation == start.generation and len({each.velocity for each in clusters}) == 1:
-            return _periodic(Repeat(world, period, _moved(clusters[0].velocity, period)), budget)
+            displacement = _displacement(clusters[0].velocity, period)
+            return _describe_periodic(Repeat(world, period, displacement), budget)
         objects: dict[str, int] | None = count_objects(clusters)
     elif settled.generation == start.generation:
-        return _periodic(fate, budget)
+        return _describe_periodic(fate, budget)
     else:
         period = fate.period
-        objects = objects_of_cycle(fate, budget) if is_separable(rule.unmarked) else None
+        objects = count_cycle_objects(fate, budget) if is_separable(rule.unmarked) else None
     return Identity(
         "settles", rule.name, settled.generation, settled.population, period, objects=objects
     )
 
 
-def _growing(growth: Growth, world: Simulation) -> Identity:
+def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
     """Describe guns, puffers or rakes. Several have a displacement only if they move alike."""
-    engines = growth.engines
-    is_named = len(engines) > 1 or engine_name(*engines[0], world.rule)
-    period, emits = math.lcm(*(engine.period for engine in engines)), Counter[str]()
-    for engine in engines:
-        emits.update({code: n * period // engine.period for code, n in engine.emits.items()})
-    kinds = {engine.kind for engine in engines}
-    velocity, *others = {velocity_of(each.displacement, each.period) for each in engines}
-    moved = None if others else _moved(velocity, period)
+    emitters = growth.emitters
+    is_named = len(emitters) > 1 or emitter_name(*emitters[0], rule)
+    period = math.lcm(*(emitter.period for emitter in emitters))
+    emits: Counter[str] = Counter()
+    for emitter in emitters:
+        emits.update({code: n * period // emitter.period for code, n in emitter.emits.items()})
+    kinds = {emitter.kind for emitter in emitters}
+    velocity, *others = {velocity_of(each.displacement, each.period) for each in emitters}
+    displacement = None if others else _displacement(velocity, period)
     return Identity(
         next(kind for kind in ("puffer", "rake", "gun") if kind in kinds),
-        world.rule.name,
-        world.generation,
-        world.population,
+        rule.name,
+        start.generation,
+        start.population,
         period,
-        moved,
-        speed=moved and speed_of(period, moved),
-        name=growth.described() if is_named else None,
+        displacement,
+        speed=speed_of(period, displacement) if displacement else None,
+        name=growth.describe() if is_named else None,
         emits=commonest_first(emits),
     )
 
 
-def _moved(velocity: Velocity, period: int) -> tuple[int, int]:
+def _displacement(velocity: Velocity, period: int) -> tuple[int, int]:
+    """Return the displacement in one period at this velocity."""
     dx, dy, time = velocity
     return dx * period // time, dy * period // time
 
@@ -206,18 +226,22 @@ def _moved(velocity: Velocity, period: int) -> tuple[int, int]:
 def _ship_on_board(world: Simulation) -> Repeat | None:
     """Return the cycle of a world that is one ship on a board with joined edges, or else None.
 
-    A ship with room to fly counts as a ship, although in the end it comes back to where it was.
+    A ship that is too small to touch itself counts as a ship, although it circles the board.
     """
     board, rule = world.board, world.rule
     if not board or board.edges == "dead" or not is_separable(rule):
         return None
-    document = against_background(world.document())
-    if document.pattern.population > _LARGEST_ON_TORUS:
+    document = subtract_background(world.document())
+    if document.pattern.population > _MAX_SHIP_POPULATION:
         return None
-    piece = _as_one_piece(document, _LONGEST_ON_TORUS, _LARGEST_CODED)
-    if not piece or not any(piece.periodic.displacement) or not has_room(piece.periodic, board):
+    piece = _as_one_piece(document, _MAX_SHIP_PERIOD, _MAX_ENCODED_AREA)
+    if (
+        not piece
+        or not any(piece.periodic.displacement)
+        or not fits_anywhere(piece.periodic, board)
+    ):
         return None
-    cells = cells_of([piece], -(document.generation % document.rule.phases))
+    cells = pattern_of([piece], -(document.generation % document.rule.phases))
     if carried(cells, board) != document.pattern:
         return None
     # Under B0 the rest of the board counts in its population. Otherwise the plane is quicker.
@@ -225,49 +249,50 @@ def _ship_on_board(world: Simulation) -> Repeat | None:
     return Repeat(start, piece.periodic.period, piece.periodic.displacement)
 
 
-def _as_one_piece(document: Document, longest: int, largest: int) -> Piece | None:
+def _as_one_piece(document: Document, max_period: int, max_area: int) -> Piece | None:
     """Return the first even generation as one piece, if it repeats on the plane as on its board.
 
-    `longest` limits the period, and `largest` the area of the cells' bounds.
+    `max_period` limits the period, and `max_area` the area of the cells' bounding box.
     """
     if document.generation % document.rule.phases:
-        document = short_run(document).step().document()
-    for cells in as_one(document):
-        if cells.bounds and math.prod(cells.bounds[2:]) <= largest:
-            piece = whole_piece(cells, document.rule, longest)
-            if piece.cluster and (not document.board or runs_alike(piece, document.board)):
+        document = quick_simulation(document).step().document()
+    for cells in plane_layouts(document):
+        if cells.bounds and cells.bounds.width * cells.bounds.height <= max_area:
+            piece = pattern_as_piece(cells, document.rule, max_period)
+            if piece.cluster and (not document.board or runs_as_on_plane(piece, document.board)):
                 return piece
     return None
 
 
-def _periodic(repeat: Repeat, budget: Budget) -> Identity:
+def _describe_periodic(repeat: Repeat, budget: Budget) -> Identity:
     """Describe a still life, an oscillator or a spaceship."""
-    start, period, moved = repeat
-    rule, cluster = start.rule, None
+    start, period, displacement = repeat
+    rule = start.rule
+    cluster = None
     if is_separable(rule):
-        document = against_background(start.document())
-        piece = _as_one_piece(document, period, _LARGEST_CODED // period)
+        document = subtract_background(start.document())
+        piece = _as_one_piece(document, period, _MAX_ENCODED_AREA // period)
         # A ship that goes round a board repeats sooner on the plane.
-        cluster = piece.cluster if piece and piece.periodic.displacement == moved else None
+        cluster = piece.cluster if piece and piece.periodic.displacement == displacement else None
     if cluster and not start.board:
         frames = cluster.cycle.frames
         populations = [frame.bit_count() for frame in frames]
         changes = sum((before ^ after).bit_count() for before, after in pairwise(frames))
     else:
         populations, changes = _measure_period(start, period, budget)
-    code = cluster.code if cluster else None
+    code = cluster.apgcode if cluster else None
     return Identity(
-        periodic_kind(period, moved),
+        periodic_kind(period, displacement),
         rule.name,
         start.generation,
         start.population,
         period,
-        moved,
-        speed=speed_of(period, moved),
+        displacement,
+        speed=speed_of(period, displacement),
         population_range=(min(populations), max(populations)) if populations else None,
         heat=round(changes / period, 2) if populations else None,
         apgcode=code,
-        name=code and names_of([code], rule).get(code),
+        name=names_of([code], rule).get(code) if code else None,
     )
 
 
@@ -276,19 +301,19 @@ def _measure_period(start: Simulation, period: int, budget: Budget) -> tuple[lis
 
     There are no populations if the period is longer than the budget.
     """
-    ahead = short_run(start.document())
+    if period > budget.generations:
+        return [], 0
+    ahead = quick_simulation(start.document())
     populations: list[int] = []
     changes = 0
 
-    def take(counts: Counts) -> None:
+    def add_counts(counts: Counts) -> None:
         nonlocal changes
         populations.extend(counts[:, 0].tolist())
-        changes += 2 * sum(counts[:, 1].tolist())  # a period has as many deaths as births
+        changes += 2 * sum(counts[:, 1].tolist())  # A period has as many deaths as births.
 
-    if period > budget.generations:
-        return [], 0
     if start.rule.states == 2 or start.rule.has_markings:
-        budget.look_ahead(ahead, period, take)
+        budget.look_ahead(ahead, period, add_counts)
         return populations, changes
     for _ in range(period):
         before = ahead.pattern

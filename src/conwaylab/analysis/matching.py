@@ -1,4 +1,9 @@
-"""Find and replace in a world: in its rule's own orientations, and across its joined edges."""
+"""Find and replace for the patterns in a world.
+
+`core.storage.copies` finds the copies of a shape on the plane. This module adds what depends on the
+world: it tries each orientation under which the rule is symmetric, ignores markings, and finds
+copies that lie across a board's joined edges.
+"""
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, stretched
@@ -12,63 +17,72 @@ from conwaylab.world.settings import require_fit
 
 
 class Matches:
-    """The copies of `old`. `new` is what would replace one, as it lies beside `old`.
+    """This class finds every copy of the pattern `old` in a document. `count` is their number.
 
-    Markings play no part in what is found.
+    `new` is the replacement, positioned relative to `old`, and is oriented to match each copy.
     """
 
     def __init__(self, document: Document, old: Pattern, new: Pattern) -> None:
-        self._document, board = document, document.board
-        self._living = living_cells(document.pattern, document.rule)
-        old, new = copies.require_small(living_cells(old, document.rule)), copies.require_small(new)
-        swaps = [(turn.pattern(old), turn.pattern(new)) for turn in document.rule.turns]
-        reach = max(max((shape.bounds or (0, 0, 0, 0))[2:]) for shape, _ in swaps)
-        self._inside = copies.find_copies(unrolled(self._living, board, reach + 1), swaps)
-        # One that lies across an edge is found on both sides of it.
-        self._across: dict[Pattern, Pattern] = {}
+        rule, board = document.rule, document.board
+        self._document = document
+        self._live_cells = living_cells(document.pattern, rule)
+        old = copies.require_small(living_cells(old, rule))
+        new = copies.require_small(new)
+        pairs = [(transform.pattern(old), transform.pattern(new)) for transform in rule.turns]
+        longest_side = max(max((shape.bounds or (0, 0, 0, 0))[2:]) for shape, _ in pairs)
+        plane = unrolled(self._live_cells, board, longest_side + 1)
+        self._inside = copies.find_copies(plane, pairs)
+        # A copy that lies across an edge is found on both sides of it. So these copies are keyed by
+        # their cells on the board, and the values are their replacements.
+        self._across_edges: dict[Pattern, Pattern] = {}
         if board and board.edges != "dead":
-            self._inside = [self._sort_out(each, board) for each in self._inside]
-        self.count = copies.count_copies(self._inside) + len(self._across)
+            self._inside = [self._set_aside_edge_copies(each, board) for each in self._inside]
+        self.count = copies.count_copies(self._inside) + len(self._across_edges)
 
-    def _sort_out(self, found: Copies, board: Board) -> Copies:
-        """Keep those that are wholly on the board, and note those that are partly."""
+    def _set_aside_edge_copies(self, found: Copies, board: Board) -> Copies:
+        """Return the copies that are wholly on the board, and record those that cross an edge."""
         if not found.corners.bounds or not found.old.bounds:
             return found
         x, y, width, height = stretched(found.corners.bounds, board)
-        _, _, wide, tall = found.old.bounds
-        dx, dy = (wide - 1) * bool(board.width), (tall - 1) * bool(board.height)
+        # A copy reaches this far beyond its corner. An infinite axis has no edge to cross.
+        dx = found.old.bounds.width - 1 if board.width else 0
+        dy = found.old.bounds.height - 1 if board.height else 0
         inside = found.corners.crop(Rect(x, y, max(width - dx, 0), max(height - dy, 0)))
         for corner in found.corners.crop(Rect(x - dx, y - dy, width + dx, height + dy)) - inside:
             cells = carried(found.old.shift(*corner), board)
-            if cells.population == found.old.population and cells <= self._living:
-                self._across.setdefault(cells, found.new.shift(*corner))
+            if cells.population == found.old.population and cells <= self._live_cells:
+                self._across_edges.setdefault(cells, found.new.shift(*corner))
         return found._replace(corners=inside)
 
     def listed(self) -> list[Pattern]:
-        return [*copies.list_copies(self._inside), *self._across]
+        """Return each copy as a Pattern, in place."""
+        return [*copies.list_copies(self._inside), *self._across_edges]
 
     def cells(self) -> Pattern:
-        """Those of all the copies."""
-        return _union([*(each.cells_of(each.old) for each in self._inside), *self._across])
+        """Return the cells of all the copies together."""
+        return _union([*(each.cells_of(each.old) for each in self._inside), *self._across_edges])
 
     def replaced(self) -> Pattern:
-        """The world's cells with the new in place of the old, unless they would not fit."""
+        """Return the document's cells with every copy replaced, or raise if they would not fit."""
         rule, board = self._document.rule, self._document.board
-        given = _union(
-            [*(each.cells_of(each.new) for each in self._inside), *self._across.values()]
-        )
-        if board and given.bounds:
-            room = stretched(given.bounds, board)
-            room = room.grow(0 if board.edges == "dead" else max(room[2:]))
-            if room.union(given.bounds) != room:
+        inside = [each.cells_of(each.new) for each in self._inside]
+        new_cells = _union([*inside, *self._across_edges.values()])
+        if board and new_cells.bounds:
+            allowed = stretched(new_cells.bounds, board)
+            if board.edges != "dead":  # A replacement may reach up to one board across an edge.
+                allowed = allowed.grow(max(allowed.width, allowed.height))
+            if allowed.union(new_cells.bounds) != allowed:
                 raise LifeError(f"a replacement would not fit on the {board.describe()}")
-        require_fit(given, rule, None)
-        return self._document.pattern - self.cells() | carried(given, board)
+        require_fit(new_cells, rule, None)
+        return (self._document.pattern - self.cells()) | carried(new_cells, board)
 
 
 def _union(patterns: list[Pattern]) -> Pattern:
-    """In pairs, so that many small ones do not each cost as much as the whole."""
-    while len(patterns) > 1:
-        pairs = zip(patterns[::2], [*patterns[1::2], Pattern()], strict=False)
-        patterns = [first | second for first, second in pairs]
-    return patterns[0] if patterns else Pattern()
+    """Return the union of some patterns.
+
+    They are merged by halves, so that adding each small one does not cost as much as the whole.
+    """
+    if len(patterns) < 2:
+        return patterns[0] if patterns else Pattern()
+    middle = len(patterns) // 2
+    return _union(patterns[:middle]) | _union(patterns[middle:])

@@ -1,9 +1,12 @@
 """`objects`, which lists the separate things in one generation, and its result.
 
-`separation/` cuts the cells into *pieces* that repeat by themselves, and *knots* of pieces that act
-on each other. Each knot is followed for a while, in case it is a gun, a puffer or an oscillator of
-long period. Cells that are still unexplained, or whose rule has no apgcodes, are grouped into
-*lumps* that keep apart for the next few generations.
+`separation/` splits the cells into periodic objects, and *active regions* that it cannot show to be
+periodic. Each active region is followed for a while, in case it is a gun, a puffer, a rake or an
+oscillator of long period. Any cells that are still unexplained are divided into *interacting
+groups*, which keep apart for the next few generations.
+
+Under a rule that has no apgcodes, such as one with many states, all the cells are divided into
+interacting groups, and each group is run alone to see whether it repeats.
 """
 
 from collections.abc import Iterator
@@ -17,34 +20,33 @@ from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import PopulationMonitor
-from conwaylab.analysis.separation.bitboard import is_separable, may_come_back
+from conwaylab.analysis.separation.bitboard import is_separable, may_recur
 from conwaylab.analysis.separation.boards import (
-    Claims,
-    against_background,
+    UnclaimedCells,
     has_live_background,
     ignores_edges,
-    leftovers,
-    lumps,
-    take_apart,
+    interacting_groups,
+    split_board,
+    subtract_background,
 )
 from conwaylab.analysis.separation.cell_arrays import CellArrays
-from conwaylab.analysis.separation.envelopes import short_run
-from conwaylab.analysis.separation.names import engine_name, names_of, titles_of
+from conwaylab.analysis.separation.envelopes import quick_simulation
+from conwaylab.analysis.separation.names import emitter_name, names_of, titles_of
 from conwaylab.analysis.separation.pieces import (
     Piece,
     bounds_of,
-    cells_of,
     offsets_of,
+    pattern_as_piece,
+    pattern_of,
     velocity_of,
-    whole_piece,
 )
-from conwaylab.analysis.separation.splitting import HORIZON
+from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, Region
 from conwaylab.core import limits
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError
-from conwaylab.core.operations.conversions import cell_coordinates, from_positions
+from conwaylab.core.operations.conversions import from_positions
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.wrapping import carried, unrolled
 from conwaylab.core.pattern import Pattern, with_tag
@@ -55,11 +57,13 @@ from conwaylab.pickling import PickledByTag
 from conwaylab.rules.markings.rule import MarkedRule, unmarked
 from conwaylab.world.simulation import Simulation
 
-_KNOT_GENERATIONS = 2048
-_SHORTEST_GUN_HORIZON = 32
-_LUMP_GENERATIONS = 400
-_COMMON_MULTIPLE = 120  # of the periods that a board's edges give most often
-_MOST_INSPECTED, _INSPECTED_REACH = 20_000, 256
+_REGION_GENERATIONS = 2048  # An active region is followed for this long.
+_GROUP_GENERATIONS = 400  # An interacting group is followed for this long.
+_MIN_GUN_HORIZON = 32  # generations
+_COMMON_PERIOD = 120  # This is a multiple of the periods that a board's edges cause most often.
+# If a pattern has more cells than this, `object_at` looks only within a radius of the cell.
+_MAX_INSPECTED_CELLS = 20_000
+_INSPECTED_RADIUS = 256
 
 
 @dataclass(frozen=True)
@@ -92,55 +96,63 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
     """Return this generation's objects in reading order. Each live cell is in exactly one."""
     document = _live_cells_only(private_world(source, rule).document())
     tag = RuleTag.of(document.rule, document.generation)
-    return [replace(each, pattern=with_tag(each.pattern, tag)) for each in objects_in(document)]
+    return [replace(each, pattern=with_tag(each.pattern, tag)) for each in list_objects(document)]
 
 
 def _live_cells_only(document: Document) -> Document:
-    """An object is what its cells would do alone, so even a boundary is left out."""
+    """Remove a document's markings, and even its boundaries, since objects are judged alone."""
     rule = document.rule
-    is_history = isinstance(rule, MarkedRule) and rule.has_plain_reading
-    return with_true_cells(without_markings(document) if is_history else unmarked(document))
+    has_boundaries = isinstance(rule, MarkedRule) and rule.has_plain_reading
+    return with_true_cells(without_markings(document) if has_boundaries else unmarked(document))
 
 
-def objects_in(document: Document) -> list[PlacedObject]:
-    found = [each.object for each in _found_in(document, Budget(0))[0]]
+def list_objects(document: Document) -> list[PlacedObject]:
+    """Return the objects in a document that has no markings, with names and in reading order."""
+    found = [each.object for each in _find_objects(document, Budget(0))[0]]
     names = names_of({each.apgcode for each in found if each.apgcode}, document.rule)
-    titles = titles_of(
-        (each.pattern for each in found if not each.apgcode and not each.name), document.rule
-    )
-    found = [
-        replace(each, name=names.get(each.apgcode) if each.apgcode else each.name or next(titles))
-        for each in found
-    ]
-    return sorted(found, key=lambda each: (each.pattern.bounds or ())[1::-1])
+    unnamed = (each.pattern for each in found if not each.apgcode and not each.name)
+    titles = titles_of(unnamed, document.rule)
+
+    def name_of(placed: PlacedObject) -> str | None:
+        if placed.apgcode:
+            return names.get(placed.apgcode)
+        return placed.name or next(titles)
+
+    def top_and_left(placed: PlacedObject) -> tuple[int, int]:
+        x, y, _, _ = placed.pattern.bounds or (0, 0, 0, 0)
+        return y, x
+
+    return sorted((replace(each, name=name_of(each)) for each in found), key=top_and_left)
 
 
 def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | None:
-    """The object that has a cell in a square, or else in the squares round it."""
+    """Return an object that has a cell in a square area, or else in the squares round it."""
     document = _live_cells_only(document)
     if has_live_background(document):
-        return _found_in(document, budget)[0][0]
+        return _background_as_one_object(document, budget)
     cells, board = document.pattern, document.board
     margins = range(0, (2 * document.rule.radius + 1) * area.width, area.width)
-    nearby = (cells.crop(area.grow(margin)) for margin in margins)
-    if not (touched := next(filter(None, nearby), None)) or not touched.bounds:
+    nearest = next(filter(None, (cells.crop(area.grow(margin)) for margin in margins)), Pattern())
+    if not nearest.bounds:
         return None
-    top_row = touched.crop(touched.bounds._replace(height=1)).bounds or touched.bounds
+    top_row = nearest.crop(nearest.bounds._replace(height=1)).bounds or nearest.bounds
     cell = top_row.x, top_row.y
-    if cells.population > _MOST_INSPECTED:
-        window = Rect(*cell, 1, 1).grow(_INSPECTED_REACH)
-        cells = carried(unrolled(cells, board, _INSPECTED_REACH).crop(window), board)
-    found, knots = _found_in(replace(document, pattern=cells), budget)
-    thing, alone = next(each for each in found if cell in each.object.pattern)
-    if thing.kind == "active":
-        first = next(iter(thing.pattern))
-        if knot := next((k for k in knots if any(first in piece.cells() for piece in k)), None):
-            alone = replace(document, pattern=carried(cells_of(knot), board))
-    return FoundObject(thing, alone)
+    if cells.population > _MAX_INSPECTED_CELLS:
+        window = Rect(*cell, 1, 1).grow(_INSPECTED_RADIUS)
+        cells = carried(unrolled(cells, board, _INSPECTED_RADIUS).crop(window), board)
+    all_found, regions = _find_objects(replace(document, pattern=cells), budget)
+    found = next(each for each in all_found if cell in each.object.pattern)
+    if found.object.kind == "active":
+        first_cell = next(iter(found.object.pattern))
+        for region in regions:
+            if any(first_cell in piece.cells() for piece in region):
+                region_cells = carried(pattern_of(region), board)
+                return FoundObject(found.object, replace(document, pattern=region_cells))
+    return found
 
 
-def _found_in(document: Document, budget: Budget) -> tuple[list[FoundObject], list[list[Piece]]]:
-    """The objects, and any knots that are known of this very generation."""
+def _find_objects(document: Document, budget: Budget) -> tuple[list[FoundObject], list[Region]]:
+    """Return a document's objects, and this generation's active regions if those are known."""
     if has_live_background(document):
         return [_background_as_one_object(document, budget)], []
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
@@ -151,150 +163,185 @@ def _found_in(document: Document, budget: Budget) -> tuple[list[FoundObject], li
     if not document.pattern:
         return [], []
     if is_separable(document.rule):
-        return _Finder(document, budget).find()
-    return list(_judged_lumps(document, budget)), []
+        return _ObjectFinder(document, budget).find()
+    return list(_classify_groups(document, budget)), []
 
 
 def _background_as_one_object(document: Document, budget: Budget) -> FoundObject:
-    """A live background joins all the cells. With one hole in it, it is what that hole is."""
-    holes = _found_in(against_background(document), budget)[0]
+    """Return the one object of a B0 pattern whose live background joins all of its cells.
+
+    If the holes in the background make one periodic object, the whole is described as that object.
+    """
+    holes, _ = _find_objects(subtract_background(document), budget)
     if len(holes) == 1 and holes[0].object.apgcode:
         return FoundObject(replace(holes[0].object, pattern=document.pattern), document)
-    return FoundObject(_lump_object(document.pattern, _repeat_from_now(document, budget)), document)
+    repeat = _repeat_from_now(document, budget)
+    return FoundObject(_object_without_apgcode(document.pattern, repeat), document)
 
 
-def _judged_lumps(document: Document, budget: Budget) -> Iterator[FoundObject]:
-    """Copies of one shape are judged once, unless their places may matter."""
-    judge, rule = cache(lambda alone: _repeat_from_now(alone, budget)), document.rule
-    against = against_background(document)
-    for lump in lumps(against):
-        alone = free = replace(document, pattern=lump)
-        if not _is_near_edge(lump, document):
-            is_anywhere = rule.at(*(lump.bounds or (0, 0))[:2]) == rule
-            cells = shift_to(lump, 0, 0) if is_anywhere else lump
-            free = replace(against, pattern=cells, board=None)
-        repeat = judge(free)
-        yield FoundObject(_lump_object(lump, repeat), free if repeat else alone)
+def _classify_groups(document: Document, budget: Budget) -> Iterator[FoundObject]:
+    """Yield an object for each interacting group.
+
+    Copies of one shape are run only once, unless an edge or the lattice makes position matter.
+    """
+    cached_repeat = cache(lambda alone: _repeat_from_now(alone, budget))
+    foreground = subtract_background(document)
+    for group in interacting_groups(foreground):
+        in_place = tested = replace(document, pattern=group)
+        if not _is_near_edge(group, document):
+            x, y, _, _ = group.bounds or (0, 0, 0, 0)
+            cells = shift_to(group, 0, 0) if document.rule.at(x, y) == document.rule else group
+            tested = replace(foreground, pattern=cells, board=None)
+        repeat = cached_repeat(tested)
+        yield FoundObject(_object_without_apgcode(group, repeat), tested if repeat else in_place)
 
 
-def _is_near_edge(lump: Pattern, document: Document) -> bool:
-    board, bounds = document.board, lump.bounds
+def _is_near_edge(cells: Pattern, document: Document) -> bool:
+    board, bounds = document.board, cells.bounds
     return bool(board and bounds and not board.holds(bounds.grow(2 * document.rule.radius)))
 
 
 def _repeat_from_now(document: Document, budget: Budget) -> Repeat | None:
+    """Return a document's cycle, if it has a short one that starts at its present generation."""
     budget.check_time()
-    with suppress(OutOfBudget):
-        repeat = find_repeat(short_run(document), Budget(_LUMP_GENERATIONS))
-        return repeat if repeat.start.generation == document.generation else None
-    return None
+    try:
+        repeat = find_repeat(quick_simulation(document), Budget(_GROUP_GENERATIONS))
+    except OutOfBudget:
+        return None
+    return repeat if repeat.start.generation == document.generation else None
 
 
-def _lump_object(lump: Pattern, repeat: Repeat | None) -> PlacedObject:
+def _object_without_apgcode(cells: Pattern, repeat: Repeat | None) -> PlacedObject:
+    """Return some cells as a periodic object, or as an active one if they have no cycle."""
     if not repeat:
-        return PlacedObject("active", lump)
-    _, period, moved = repeat
-    return PlacedObject(periodic_kind(period, moved), lump, period=period, displacement=moved)
+        return PlacedObject("active", cells)
+    _, period, displacement = repeat
+    kind = periodic_kind(period, displacement)
+    return PlacedObject(kind, cells, period=period, displacement=displacement)
 
 
-class _Finder:
-    """For a rule whose objects have apgcodes. Engines and large oscillators take their cells first,
-    since some of their parts are objects too.
+class _ObjectFinder:
+    """An _ObjectFinder shares out the cells of one generation, under a rule that has apgcodes.
+
+    Emitters and large oscillators claim their cells first, because some of their parts, such as a
+    gun's blocks, would otherwise count as objects of their own.
     """
 
     def __init__(self, document: Document, budget: Budget) -> None:
-        # The two have the same cells, and differ only in the form of a B0 rule.
-        self._as_given, self._document = document, against_background(document)
-        self._rule, self._budget = self._document.rule, budget
-        self._claims, self._found = Claims(document), list[FoundObject]()
-        self._lasting = cache(self._lasting_fate)
+        # These two documents have the same cells, and differ only in the form of a B0 rule.
+        self._original = document
+        self._document = subtract_background(document)
+        self._rule = self._document.rule
+        self._budget = budget
+        self._unclaimed = UnclaimedCells(self._document)
+        self._found: list[FoundObject] = []
+        self._cached_fate = cache(self._follow_region)
 
-    def find(self) -> tuple[list[FoundObject], list[list[Piece]]]:
-        document = self._document
-        pieces, knots, earlier, delay = take_apart(document, HORIZON, self._budget.check_time)
-        for knot in chain(knots, self._guns_in(earlier)) if not delay else ():
-            self._take_knot(knot)
-        for piece in pieces:
-            self._take_object(piece, delay)
-        later = cache(lambda: short_run(self._as_given).step(_COMMON_MULTIPLE).pattern)
-        for lump in leftovers(document, self._claims):
-            alone, repeat = replace(self._as_given, pattern=lump), None
-            if _is_near_edge(lump, document) and lump <= later():
-                repeat = _repeat_from_now(alone, self._budget)
-            self._found.append(FoundObject(_lump_object(lump, repeat), alone))
-        return self._found, [] if delay else knots
+    def find(self) -> tuple[list[FoundObject], list[Region]]:
+        """Return the objects, and the active regions unless those are of the next generation."""
+        split = split_board(self._document, DEFAULT_HORIZON, self._budget.check_time)
+        if not split.delay:
+            for region in chain(split.active, self._possible_guns(split.active_by_horizon)):
+                self._claim_region(region)
+        for piece in split.objects:
+            self._claim_piece(piece, split.delay)
+        # What is left may be periodic only because of an edge. If so, it is still there later.
+        later_cells = cache(lambda: quick_simulation(self._original).step(_COMMON_PERIOD).pattern)
+        for group in self._unclaimed.groups():
+            alone = replace(self._original, pattern=group)
+            may_repeat = _is_near_edge(group, self._document) and group <= later_cells()
+            repeat = _repeat_from_now(alone, self._budget) if may_repeat else None
+            self._found.append(FoundObject(_object_without_apgcode(group, repeat), alone))
+        return self._found, [] if split.delay else split.active
 
-    def _guns_in(self, earlier: dict[int, list[list[Piece]]]) -> Iterator[list[Piece]]:
-        """A gun that is bound to meet something later is a gun for now."""
-        for span, knots in earlier.items():
-            for knot in knots if span >= _SHORTEST_GUN_HORIZON else ():
+    def _possible_guns(self, active_by_horizon: dict[int, list[Region]]) -> Iterator[Region]:
+        """Yield the unclaimed regions of shorter horizons whose active cells seem to recur.
+
+        A gun whose output will hit something shares a region with it at the final horizon, but
+        should count as a gun for now.
+        """
+        for horizon, regions in active_by_horizon.items():
+            if horizon < _MIN_GUN_HORIZON:
+                continue
+            for region in regions:
                 self._budget.check_time()
-                active = [piece for piece in knot if not piece.cluster]
-                if active and not self._claims.left.isdisjoint(active[0].cells()):
-                    x, y, _, _ = bounds_of(knot)
-                    cells, wanted = offsets_of(knot, x, y), offsets_of(active, x, y)
-                    if may_come_back(cells, wanted, self._rule, span):
-                        yield knot
+                active = [piece for piece in region if not piece.cluster]
+                if active and not self._unclaimed.cells.isdisjoint(active[0].cells()):
+                    x, y, _, _ = bounds_of(region)
+                    cells, subset = offsets_of(region, x, y), offsets_of(active, x, y)
+                    if may_recur(cells, subset, self._rule, horizon):
+                        yield region
 
-    def _take_object(self, piece: Piece, delay: int) -> None:
-        cells, cluster = piece.cells(-delay), piece.periodic
-        if places := self._claims.take(cells):
+    def _claim_piece(self, piece: Piece, delay: int) -> None:
+        """Claim the cells that a periodic object had `delay` generations before it was found."""
+        cells = piece.cells(-delay)
+        if positions := self._unclaimed.claim(cells):
+            cluster = piece.periodic
+            on_board = from_positions(positions)
             motion = cluster.period, cluster.displacement
-            found = PlacedObject(
-                periodic_kind(*motion), from_positions(places), cluster.code, None, *motion
-            )
-            unwrapped = found.pattern if places is cells else from_positions(cells)
-            self._found.append(FoundObject(found, self._on_the_plane(unwrapped)))
+            placed = PlacedObject(periodic_kind(*motion), on_board, cluster.apgcode, None, *motion)
+            self._add(placed, on_board if positions is cells else from_positions(cells))
 
-    def _take_knot(self, knot: list[Piece]) -> None:
-        cells, rule, board = cells_of(knot), self._rule, self._document.board
-        x, y, _, _ = bounds_of(knot)
-        fate = self._lasting(shift_to(cells, 0, 0))
-        if isinstance(fate, Repeat) and not fate.start.generation:
-            whole = whole_piece(cells, rule, fate.period)
-            if not whole.cluster:
-                self._take(_lump_object(cells, fate))
+    def _claim_region(self, region: Region) -> None:
+        """Claim a region's cells if it is periodic, or its emitter's cells if it has just one."""
+        cells = pattern_of(region)
+        board = self._document.board
+        fate = self._cached_fate(shift_to(cells, 0, 0))
+        if isinstance(fate, Growth) and len(fate.emitters) == 1:
+            self._claim_emitter(region, cells, fate)
+        elif isinstance(fate, Repeat) and fate.start.generation == 0:
+            whole = pattern_as_piece(cells, self._rule, fate.period)
+            if not whole.cluster:  # It is too large for a bitboard.
+                self._claim_large_object(_object_without_apgcode(cells, fate))
             elif not board or ignores_edges(whole, board):
                 for part in whole.parts:
-                    self._take_object(part, 0)
-        elif isinstance(fate, Growth) and len(fate.engines) == 1:
-            (engine,), later = fate.engines, fate.world.pattern.shift(x, y)
-            velocity = velocity_of(engine.displacement, engine.period)
-            output = [p for p in knot if p.cluster and p.cluster.velocity != velocity]
-            cells -= cells_of(
-                CellArrays(*cell_coordinates(later)).among(output, fate.world.generation)
-            )
-            laps, (dx, dy) = fate.world.generation // engine.period, engine.displacement
-            again = short_run(Document(cells, rule)).step(laps * engine.period).pattern
-            if cells.shift(laps * dx, laps * dy) <= again:  # or else it has yet to get going
-                name = engine_name(*engine, rule)
-                self._take(PlacedObject(engine.kind, cells, None, name, *engine[:2]))
+                    self._claim_piece(part, 0)
 
-    def _take(self, found: PlacedObject) -> None:
-        """Nothing is known of its other phases, so it may cross only the edges of a roomy torus."""
-        cells, board = found.pattern, self._document.board
+    def _claim_emitter(self, region: Region, cells: Pattern, growth: Growth) -> None:
+        """Claim a region's cells as an emitter, apart from the objects that it has already made.
+
+        `growth` is the fate of those cells when they are moved to the origin.
+        """
+        (emitter,) = growth.emitters
+        period, (dx, dy), _ = emitter
+        x, y, _, _ = bounds_of(region)
+        later = CellArrays.from_pattern(growth.world.pattern.shift(x, y))
+        velocity = velocity_of((dx, dy), period)
+        output = [piece for piece in region if piece.cluster and piece.cluster.velocity != velocity]
+        cells -= pattern_of(later.select_present(output, growth.world.generation))
+        # Cells that do not come back are only the predecessor of an emitter.
+        periods = growth.world.generation // period
+        evolved = quick_simulation(Document(cells, self._rule)).step(periods * period).pattern
+        if cells.shift(periods * dx, periods * dy) <= evolved:
+            name = emitter_name(*emitter, self._rule)
+            self._claim_large_object(
+                PlacedObject(emitter.kind, cells, None, name, period, (dx, dy))
+            )
+
+    def _claim_large_object(self, placed: PlacedObject) -> None:
+        """Claim the cells of an object whose other phases are not known.
+
+        It may be near an edge only if the board is a torus of at least twice its size.
+        """
+        cells, board = placed.pattern, self._document.board
         if board and cells.bounds and _is_near_edge(cells, self._document):
-            room = Rect(0, 0, 2 * cells.bounds.width, 2 * cells.bounds.height)
-            if board.edges != "torus" or not board.holds(room):
+            twice_the_size = Rect(0, 0, 2 * cells.bounds.width, 2 * cells.bounds.height)
+            if board.edges != "torus" or not board.holds(twice_the_size):
                 return
-        if places := self._claims.take(list(cells)):
-            self._found.append(
-                FoundObject(
-                    replace(found, pattern=from_positions(places)), self._on_the_plane(cells)
-                )
-            )
+        if positions := self._unclaimed.claim(list(cells)):
+            self._add(replace(placed, pattern=from_positions(positions)), cells)
 
-    def _on_the_plane(self, cells: Pattern) -> Document:
-        return Document(cells, self._rule, None, self._document.generation)
+    def _add(self, placed: PlacedObject, cells_on_plane: Pattern) -> None:
+        alone = Document(cells_on_plane, self._rule, None, self._document.generation)
+        self._found.append(FoundObject(placed, alone))
 
-    def _lasting_fate(self, cells: Pattern) -> Repeat | Growth | None:
+    def _follow_region(self, cells: Pattern) -> Repeat | Growth | None:
+        """Run some cells alone for a while, and return their fate if they repeat or grow."""
         self._budget.check_time()
-        watch = PopulationMonitor(
-            Simulation(Document(cells, self._rule)), Budget(_KNOT_GENERATIONS)
-        )
+        world = Simulation(Document(cells, self._rule))
+        monitor = PopulationMonitor(world, Budget(_REGION_GENERATIONS))
         with suppress(OutOfBudget):
-            while watch.populations[-1]:
-                watch.run_on()
-                if fate := watch.first_repeat() or watch.growth():
+            while monitor.advance():
+                if fate := monitor.repeat_from_start() or monitor.prove_growth():
                     return fate
         return None

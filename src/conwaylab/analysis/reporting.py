@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from conwaylab.core.errors import printable
 
-_WIDEST_CODE_COLUMN = 28  # A longer apgcode pushes its own line along.
+_MAX_CODE_WIDTH = 28  # A longer apgcode overflows its column, and does not widen the others.
 
+# These are the limits that an analysis can reach, with the words for each.
 LIMITS = {
     "generations": "the limit on generations",
     "timeout": "the timeout",
@@ -13,7 +14,7 @@ LIMITS = {
 }
 
 
-def not_settled(generations: int | None, ran_out: str | None) -> str:
+def not_settled_message(generations: int | None, ran_out: str | None) -> str:
     """Return the verdict on a pattern that was followed until one of the limits was reached."""
     reason = f": {LIMITS[ran_out]} was reached" if ran_out else ""
     return f"not settled after {generations} generations{reason}"
@@ -32,7 +33,7 @@ def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
 def table_lines(objects: Mapping[str, int], names: Mapping[str, str]) -> list[str]:
     """Return an aligned line for each object, with its count, apgcode and name."""
     digits = len(str(max(objects.values(), default=0)))
-    width = min(max(map(len, objects), default=0), _WIDEST_CODE_COLUMN)
+    width = min(max(map(len, objects), default=0), _MAX_CODE_WIDTH)
     return [
         f"{count:>{digits}}  {code:<{width}}  {names.get(code, '')}".rstrip()
         for code, count in objects.items()

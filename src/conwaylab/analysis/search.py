@@ -1,4 +1,4 @@
-"""What `search` answers."""
+"""The result of a soup search. The search itself is in `conwaylab.searches`."""
 
 from dataclasses import dataclass, field
 
@@ -6,17 +6,20 @@ from conwaylab.analysis.reporting import table_lines
 from conwaylab.core.errors import printable
 from conwaylab.pickling import PickledByTag
 
-_RARE_SHOWN = 10
+_MAX_RAREST = 10
 
 
 @dataclass(frozen=True)
 class SearchResult(PickledByTag):
-    """Soups are given by id, such as "soup:k_check17", which `pattern` and the command open.
+    """A SearchResult totals the objects that many random starting patterns, or *soups*, left.
 
-    `objects` maps apgcodes to counts, commonest first, and `samples` to the first soups that made
-    them. `longest_lived` maps soups to the generation from which their population repeats.
-    `unsettled` maps the first 10,000 soups that were not counted to "grows" or "unsettled".
-    `growing` says what the first 10,000 that are proved to be guns, puffers or rakes are.
+    Soups are named by ids such as "soup:k_check17", which `pattern` and the `life` command open.
+
+    `objects` maps apgcodes to counts, commonest first. `names` maps them to common names, and
+    `samples` to the first soups that made them. `longest_lived` maps soups to the generation from
+    which their population repeats. `unsettled` maps the first 10,000 soups that were not counted to
+    "grows" or "unsettled". `growing` describes the guns, puffers and rakes in the first 10,000
+    soups that were proved to have any.
     """
 
     rule: str
@@ -33,11 +36,11 @@ class SearchResult(PickledByTag):
     growing: dict[str, str] = field(default_factory=dict)
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update({"growing": {}} | state)  # a pickle of version 1 has none
+        vars(self).update({"growing": {}} | state)  # A pickle of version 1 lacks this field.
 
     def __str__(self) -> str:
         rate = self.soups / max(self.seconds, 1e-9)
-        rare = list(self.objects)[::-1][:_RARE_SHOWN]
+        rare = list(self.objects)[::-1][:_MAX_RAREST]
         sections = {
             "Objects:": table_lines(self.objects, self.names),
             "Longest-lived:": [
@@ -54,5 +57,6 @@ class SearchResult(PickledByTag):
             f"{self.seconds:.2f} s, {rate:,.0f} a second"
         ]
         for title, rows in sections.items():
-            lines += ["", title, *rows] if rows else []
+            if rows:
+                lines += ["", title, *rows]
         return "\n".join(map(printable, lines))

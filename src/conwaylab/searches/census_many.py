@@ -8,8 +8,8 @@ import numpy as np
 
 from conwaylab.analysis.census import Census, NoCensus, census, count_fate, count_objects
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
-from conwaylab.analysis.fate.dispatch import is_seed
-from conwaylab.analysis.fate.settling import follow
+from conwaylab.analysis.fate.dispatch import fits_soup_runner
+from conwaylab.analysis.fate.settling import follow_to_fate
 from conwaylab.analysis.separation.bitboard import open_plane_rule
 from conwaylab.analysis.separation.names import names_of
 from conwaylab.analysis.soups import layout, loops
@@ -69,7 +69,11 @@ def _census_or_none(cells: Pattern, rule: Rule) -> Census | None:
 
 def _count_each(starts: list[Document], rule: Rule) -> list[_Counts | None]:
     fates: list[Ash | int] = [layout.TANGLED] * len(starts)
-    small = [n for n, start in enumerate(starts) if is_seed(start.pattern) and not start.generation]
+    small = [
+        n
+        for n, start in enumerate(starts)
+        if fits_soup_runner(start.pattern) and not start.generation
+    ]
     if small:
         with soup_runner_for(rule) as grower:
             seeds = seeds_of([starts[number].pattern for number in small])
@@ -86,5 +90,5 @@ def _counts(start: Document, fate: Ash | int) -> _Counts | None:
     if fate != layout.GROWS:
         with suppress(OutOfBudget, NoCensus):
             budget = Budget(GENERATIONS)
-            return count_fate(follow(Simulation(start, threads=1), budget), budget)
+            return count_fate(follow_to_fate(Simulation(start, threads=1), budget), budget)
     return None

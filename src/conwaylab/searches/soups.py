@@ -8,7 +8,7 @@ from conwaylab.analysis.census import NoCensus, count_fate
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.series import growth_estimate
-from conwaylab.analysis.fate.settling import follow
+from conwaylab.analysis.fate.settling import follow_to_fate
 from conwaylab.analysis.soups import layout
 from conwaylab.analysis.soups.runner import soup_runner_for
 from conwaylab.analysis.soups.seeds import Seeds, digests_of, seeds_from
@@ -55,9 +55,9 @@ def _count_in_python(tally: SearchTotals, number: int, world: Simulation) -> int
     """For steady growth, and for ash whose parts lie far apart or have long periods."""
     budget = Budget(layout.LAST_SAMPLE * layout.SAMPLE_GENERATIONS)
     try:
-        fate = follow(world, budget)
+        fate = follow_to_fate(world, budget)
         if isinstance(fate, Growth):
-            tally.growing.append((number, fate.described()))
+            tally.growing.append((number, fate.describe()))
             return layout.GROWS
         lifespan, objects = count_fate(fate, budget)
     except (OutOfBudget, NoCensus):

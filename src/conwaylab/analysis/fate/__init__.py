@@ -1,6 +1,7 @@
-"""Following a pattern through time, to find out what becomes of it.
+"""Following a pattern through time to find its *fate*: what becomes of it in the end.
 
 Start with `dispatch.py`, which chooses the method. `repeats.py` finds when a whole world repeats,
-`settling.py` when a pattern has fallen into separate objects, and `growth.py` proves that one grows
-for ever. `series.py` reads the population for hints, and `budget.py` limits the work.
+`settling.py` finds when a pattern has fallen into separate objects, and `growth.py` proves that a
+pattern grows for ever. `series.py` looks for hints in the population, and `budget.py` limits the
+work.
 """

@@ -1,17 +1,14 @@
-"""How long an analysis may go on."""
+"""The two things that every analysis starts with: a Budget, and its own copy of the world."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 
-import numpy as np
-
-from conwaylab.analysis.reporting import not_settled
+from conwaylab.analysis.reporting import not_settled_message
 from conwaylab.catalog.loading import document_of, warn_of
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.b0 import with_true_cells
-from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
@@ -26,83 +23,92 @@ from conwaylab.world.settings import Pair, as_timeout, document_of_pattern, refi
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
-Source = Pattern | Iterable[Pair] | World | StrPath  # a string is anything that `load` takes
+Source = Pattern | Iterable[Pair] | World | StrPath  # A string is anything that `load` takes.
 
-GENERATIONS = 100_000
-# Live cells, summed over the generations followed. It stops a pattern that explodes.
+GENERATIONS = 100_000  # This is the default limit on generations.
+# This limits the sum of all the recorded populations, which stops a pattern that explodes.
 _MOST_CELLS = 2 * 10**9
+_MIN_GENERATIONS = 64  # Even a huge pattern is followed this far.
+_SLICE_SECONDS = 0.1  # The deadline is checked this often while a world is stepped.
 
 
 class OutOfBudget(Exception):
-    """`generations` were followed without an answer. `ran_out` is a key of `reporting.LIMITS`."""
+    """An analysis reached a limit with no answer, after following so many `generations`.
+
+    `ran_out` says which limit, and is a key of `reporting.LIMITS`.
+    """
 
     def __init__(self, generations: int, ran_out: str) -> None:
-        super().__init__(not_settled(generations, ran_out))
-        self.generations, self.ran_out = generations, ran_out
+        super().__init__(not_settled_message(generations, ran_out))
+        self.generations = generations
+        self.ran_out = ran_out
 
 
 class Budget:
     """A Budget limits an analysis in generations, in time, and in cells followed.
 
-    Time spent compiling does not count. The budget also records the populations that it is told
-    of, from which growth can be estimated if it runs out.
+    Its methods raise OutOfBudget at a limit. Time spent compiling does not count. It also records
+    `populations` and the `times` at which they were seen, so that growth can be estimated if the
+    analysis gets no answer.
     """
 
     def __init__(self, generations: int, timeout: float | None = None) -> None:
         self.generations = as_integer(generations, "generations", 0)
         self._deadline = Deadline(as_timeout(timeout), stepping_clock)
-        self.is_timed = timeout is not None
-        self.used = self._cells = 0
+        self.has_timeout = timeout is not None
+        self.used = 0  # generations
+        self._cells_followed = 0
         self.times: list[int] = []
         self.populations: list[int] = []
 
     @property
-    def left(self) -> int:
+    def remaining(self) -> int:
         return self.generations - self.used
 
-    def restarted(self) -> Budget:
-        """Return a budget for another try, with all of the generations and the same deadline."""
-        again = Budget(self.generations)
-        again._deadline, again.is_timed = self._deadline, self.is_timed
-        return again
+    def for_retry(self) -> Budget:
+        """Return a budget for another attempt, with all the generations and the same deadline."""
+        budget = Budget(self.generations)
+        budget._deadline = self._deadline
+        budget.has_timeout = self.has_timeout
+        return budget
 
     def spend(self, generations: int, population: int) -> None:
-        """Pay for steps that are made elsewhere."""
-        self._note([population])
+        """Charge for generations that the caller steps, starting from this population."""
+        self._record([population], self.used)
         self._require(generations)
         self.used += generations
 
     def step(self, world: Simulation, generations: int, population: int) -> None:
-        """Advance the world that is being followed, which has this population now."""
-        self._note([population])
+        """Step a world, which has this population now, and charge for the generations."""
+        self._record([population], self.used)
         self._require(generations)
-        for done in self._slices(world, generations):
+        for done in self._step_in_slices(world, generations):
             self.used += done
 
-    def count(self, world: Simulation, generations: int) -> list[int]:
-        """The same, as far as there is budget, with the population after each generation."""
+    def step_and_count(self, world: Simulation, generations: int) -> list[int]:
+        """Step a world by so many generations, or all that remain, and return each population."""
         self._require(1)
-        taken: list[int] = []
+        generations = min(generations, self.remaining)
+        start = len(self.populations)
 
-        def take(counts: Counts) -> None:
-            self._note(populations := counts[:, 0].tolist(), 1)
+        def charge(populations: list[int]) -> None:
+            self._record(populations, self.used + 1)
             self.used += len(populations)
-            taken.extend(populations)
 
         if world.options["engine"] == TILES.name:
-            for _ in self._slices(world, min(generations, self.left), take):
+            for _ in self._step_in_slices(world, generations, lambda n: charge(n[:, 0].tolist())):
                 self._require(0)
-        else:  # the others would take two snapshots to count each generation's births
-            for _ in range(min(generations, self.left)):
-                take(np.array([[self.look_ahead(world, 1).population]], object))
+        else:  # Other engines would take two snapshots a generation, in order to count births too.
+            for _ in range(generations):
+                charge([self.look_ahead(world, 1).population])
                 self._require(0)
-        return taken
+        return self.populations[start:]
 
     def look_ahead(
-        self, world: Simulation, generations: int, take: Callable[[Counts], None] | None = None
+        self, world: Simulation, generations: int, on_counts: Callable[[Counts], None] | None = None
     ) -> Simulation:
-        """Step a world for a proof, which costs only time."""
-        for _ in self._slices(world, generations, take):
+        """Step a world in order to check something, and return it. This is charged only in time."""
+        for _ in self._step_in_slices(world, generations, on_counts):
             pass
         return world
 
@@ -112,41 +118,45 @@ class Budget:
         except OutOfTime:
             raise OutOfBudget(self.used, "timeout") from None
 
-    def _slices(
-        self, world: Simulation, generations: int, take: Callable[[Counts], None] | None = None
+    def _step_in_slices(
+        self, world: Simulation, generations: int, on_counts: Callable[[Counts], None] | None = None
     ) -> Iterator[int]:
+        """Step a world in short slices of time, and yield how many generations each one took."""
         goal = world.generation + generations
         while (now := world.generation) < goal:
             self.check_time()
-            yield world.step(goal - now, 0.1, take).generation - now
+            yield world.step(goal - now, _SLICE_SECONDS, on_counts).generation - now
 
-    def _note(self, populations: list[int], delay: int = 0) -> None:
-        self.times += range(self.used + delay, self.used + delay + len(populations))
+    def _record(self, populations: list[int], first_time: int) -> None:
+        self.times += range(first_time, first_time + len(populations))
         self.populations += populations
-        self._cells += sum(populations)
+        self._cells_followed += sum(populations)
 
     def _require(self, generations: int) -> None:
-        if generations > self.left:
+        """Raise OutOfBudget if fewer generations remain, or too many cells have been followed."""
+        if generations > self.remaining:
             raise OutOfBudget(self.used, "generations")
-        if self._cells > _MOST_CELLS and self.used > 64:
+        if self._cells_followed > _MOST_CELLS and self.used > _MIN_GENERATIONS:
             raise OutOfBudget(self.used, "cells")
 
 
-def _document(source: Source, rule: str | Rule | None) -> Document:
-    """Idle markings are left out, or their trails would keep a ship from ever repeating."""
+def private_world(source: Source, rule: str | Rule | None) -> Simulation:
+    """Return a new Simulation of a user's argument, which an analysis is free to step.
+
+    Markings that have no effect are left out, since their trail would keep a spaceship from ever
+    repeating.
+    """
+    memory = None
     if isinstance(source, Pattern) or are_positions(source):
         document = document_of_pattern(as_pattern(source), rule)
     elif isinstance(source, World):
-        document = with_settings(simulation_of(source).document(), rule, None, None)
+        original = simulation_of(source)
+        memory = original.options["memory"]
+        document = with_settings(original.document(), rule, None, None)
     elif isinstance(source, str | os.PathLike):
-        warn_of(found := document_of(source, rule), stacklevel=5)
-        document = refitted(found, with_settings(found, rule, None, None))
+        loaded = document_of(source, rule)
+        warn_of(loaded, stacklevel=4)
+        document = refitted(loaded, with_settings(loaded, rule, None, None))
     else:
         raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
-    return with_true_cells(unmarked(document))
-
-
-def private_world(source: Source, rule: str | Rule | None) -> Simulation:
-    """A world that an analysis may step, with the cells of its argument."""
-    memory = simulation_of(source).options["memory"] if isinstance(source, World) else None
-    return Simulation(_document(source, rule), memory=memory)
+    return Simulation(with_true_cells(unmarked(document)), memory=memory)

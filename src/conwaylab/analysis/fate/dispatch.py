@@ -4,19 +4,21 @@ The fate is a Repeat if the whole world becomes periodic, Ash if it falls into s
 never meet, or a Growth if it is proved to grow for ever. A two-state pattern on the open plane is
 tried in three ways, which all give the same answer:
 
-1. A tiny pattern is stepped on a canvas for a few generations, in case it is a single object.
+1. A tiny pattern is stepped on a bitboard for a few generations, in case it is a single object.
 2. A small one goes to the soup search's compiled loops. Compiling those takes seconds, once on each
-   computer, so a question with a timeout uses them only if they are compiled already.
-3. Whatever those cannot finish is followed in Python, by `settling.follow`.
+   computer, so an analysis with a timeout uses them only if they are compiled already.
+3. Whatever those cannot finish is followed in Python, by `settling.follow_to_fate`.
 
 Any other world is followed until it repeats, by `repeats.find_repeat`.
 """
 
+from dataclasses import dataclass
+
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.repeats import find_repeat
-from conwaylab.analysis.fate.settling import Fate, follow
+from conwaylab.analysis.fate.settling import Fate, follow_to_fate
 from conwaylab.analysis.separation.bitboard import is_separable
-from conwaylab.analysis.separation.pieces import whole_piece
+from conwaylab.analysis.separation.pieces import pattern_as_piece
 from conwaylab.analysis.soups import loops
 from conwaylab.analysis.soups.runner import WIDEST_SEED, Ash, soup_runner_for
 from conwaylab.analysis.soups.seeds import seeds_of
@@ -25,18 +27,18 @@ from conwaylab.core.operations.conversions import sorted_cells_of
 from conwaylab.core.pattern import Pattern
 from conwaylab.world.simulation import Simulation
 
-_WIDEST_TINY = 64  # cells
-_LONGEST_TINY_PERIOD = 32
+_MAX_TINY_SIDE = 64  # cells
+_MAX_TINY_PERIOD = 32
 
 
+@dataclass
 class FateSearch:
     """A FateSearch follows a copy of one world, at most once however often it is asked."""
 
-    def __init__(self, world: Simulation, budget: Budget) -> None:
-        self.world = world
-        self.budget = budget
-        self._fate: Fate | None = None
-        self._ran_out: str | None = None
+    world: Simulation
+    budget: Budget
+    _fate: Fate | None = None
+    _ran_out: str | None = None
 
     def fate(self) -> Fate:
         """Return the world's fate, or raise OutOfBudget."""
@@ -45,8 +47,8 @@ class FateSearch:
         if self._fate is None:
             try:
                 self._fate = _find_fate(self.world, self.budget)
-            except OutOfBudget as stop:
-                self._ran_out = stop.ran_out
+            except OutOfBudget as error:
+                self._ran_out = error.ran_out
                 raise
         return self._fate
 
@@ -55,21 +57,21 @@ def _find_fate(world: Simulation, budget: Budget) -> Fate:
     if world.board or not is_separable(world.rule):
         return find_repeat(world, budget)
     cells, rule = world.pattern, world.rule
-    if world.generation % rule.phases or not cells.bounds or not is_seed(cells):
-        return follow(world, budget)
-    if max(cells.bounds[2:]) <= _WIDEST_TINY:
-        piece = whole_piece(cells, rule, min(_LONGEST_TINY_PERIOD, budget.left))
+    if world.generation % rule.phases or not cells.bounds or not fits_soup_runner(cells):
+        return follow_to_fate(world, budget)
+    if max(cells.bounds.width, cells.bounds.height) <= _MAX_TINY_SIDE:
+        piece = pattern_as_piece(cells, rule, min(_MAX_TINY_PERIOD, budget.remaining))
         if piece.cluster:
             return Ash(world.generation, cells.population, [piece.cluster])
-    if not budget.is_timed or is_built(loops.__name__):
-        with soup_runner_for(rule) as grower:
-            (ash,) = grower.settle(seeds_of([cells]), budget.left, budget.check_time)
-        if isinstance(ash, Ash) and ash.generation <= budget.left:
+    if not budget.has_timeout or is_built(loops.__name__):
+        with soup_runner_for(rule) as runner:
+            (ash,) = runner.settle(seeds_of([cells]), budget.remaining, budget.check_time)
+        if isinstance(ash, Ash) and ash.generation <= budget.remaining:
             return ash._replace(generation=world.generation + ash.generation)
-    return follow(world, budget)
+    return follow_to_fate(world, budget)
 
 
-def is_seed(cells: Pattern) -> bool:
+def fits_soup_runner(cells: Pattern) -> bool:
     """Return whether a pattern has two states and is small enough for the compiled loops."""
     small = sorted_cells_of(cells)
     return bool(small and max(small.bounds[2:]) <= WIDEST_SEED and small.highest_state == 1)

@@ -1,20 +1,30 @@
-"""Proving that a pattern is guns, puffers or rakes, and finding what they make.
+"""Proving that a pattern grows for ever, as guns, puffers or rakes, and finding what they make.
 
-An engine is cells that come back, moved, after a period. Nothing can reach further in that time
-than light does. So if a window that much wider than the engine, twice over, comes back as well,
-then only two kinds of cell are left to think of:
+An *emitter* is a gun, a puffer or a rake: cells that come back after a period, perhaps moved, and
+leave new objects behind. Call those cells its *core*. No influence travels faster than the speed of
+light, which is one cell a generation. The emitter's *zone* is the core and a margin twice as wide
+as light can cross in a period. Its *window* is an area round the zone whose cells all come back
+after the period, moved just as the core is.
 
-- those near the engine, which see nothing but the window, and so do the same in every period;
-- the others, which see nothing of the engine, but only objects that repeat by themselves.
+Every cell is then of one of two kinds:
 
-That goes on for ever unless two objects meet, or one enters the window. Each new object follows the
-one before, so all of those paths are known.
+- A cell near the core is affected only by cells in the window. So if the window is the same at the
+  start of each period, that cell does the same in each period.
+- Any other cell is out of the core's reach for the period. It is affected only by *free* objects,
+  which have been seen to be periodic by themselves.
+
+By induction this goes on for ever, unless two objects collide or one enters a zone. Each new object
+follows the one made a period earlier, so all of their paths are known, and `collisions.py` can rule
+both out exactly.
+
+Windows are guessed, by matching islands between two generations that are a period apart. A wrong
+guess makes the proof fail, and cannot give a wrong verdict.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain, combinations, product, starmap
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,28 +32,36 @@ import numpy as np
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import likely_periods, speed_of
 from conwaylab.analysis.separation.cell_arrays import CellArrays
-from conwaylab.analysis.separation.collisions import Fleet, first_meeting, fleets_of, overlap
-from conwaylab.analysis.separation.components import grouped, label_groups
-from conwaylab.analysis.separation.envelopes import short_run
-from conwaylab.analysis.separation.names import engine_name
-from conwaylab.analysis.separation.pieces import Box, Piece, bounds_of, cells_of, velocity_of
-from conwaylab.analysis.separation.splitting import HORIZON, REACH, split
+from conwaylab.analysis.separation.collisions import Fleet, boxes_overlap, first_meeting, fleets_of
+from conwaylab.analysis.separation.components import group_by_label, label_groups
+from conwaylab.analysis.separation.envelopes import quick_simulation
+from conwaylab.analysis.separation.names import emitter_name
+from conwaylab.analysis.separation.pieces import (
+    REACH,
+    Box,
+    Piece,
+    bounds_of,
+    pattern_of,
+    velocity_of,
+)
+from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, split
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.cycles import least_period
 from conwaylab.core.document import Document
-from conwaylab.core.operations.conversions import cell_coordinates
 from conwaylab.core.pattern import Pattern
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import Simulation
 
-_SPARE_MARGIN = 32
-_LONGEST_SHORT_RUN = 4096
-_MOST_CELLS = 1 << 18
-_MOST_CANDIDATES = 24
+_ATTEMPTS = 4
+_MIN_WAIT = 256  # generations before the first attempt
+_MAX_QUICK_WAIT = 4096  # A longer wait repays a race between the engines.
+_MIN_SPARE_MARGIN = 32  # cells by which a window must be wider than light requires
+_MAX_POPULATION = 1 << 18
+_MAX_CANDIDATES = 24
 
 
 class Emitter(NamedTuple):
-    """`emits` counts the objects that it makes in each period."""
+    """An Emitter is a gun, a puffer or a rake. `emits` counts its output per period, by apgcode."""
 
     period: int
     displacement: Pair
@@ -53,155 +71,182 @@ class Emitter(NamedTuple):
     def kind(self) -> str:
         if not any(self.displacement):
             return "gun"
-        return "rake" if all(code.startswith("xq") for code in self.emits) else "puffer"
+        makes_only_ships = all(code.startswith("xq") for code in self.emits)
+        return "rake" if makes_only_ships else "puffer"
 
 
 class Growth(NamedTuple):
-    engines: list[Emitter]
-    world: Simulation  # where the proof was made
+    """A Growth is the fate of a pattern that has been proved to grow for ever."""
 
-    def described(self) -> str:
-        """Such as `4 × block-laying switch engine`, or without a name `p20 c/2 orthogonal rake`."""
-        words: Counter[str] = Counter()
-        for engine in self.engines:
-            facts = f"p{engine.period}", speed_of(*engine[:2]), engine.kind
-            words[engine_name(*engine, self.world.rule) or " ".join(filter(None, facts))] += 1
-        return ", ".join(f"{n} × {each}" if n > 1 else each for each, n in sorted(words.items()))
+    emitters: list[Emitter]
+    world: Simulation  # at the generation where the proof was made
+
+    def describe(self) -> str:
+        """Return text such as `4 × block-laying switch engine` or `p20 c/2 orthogonal rake`."""
+        counts: Counter[str] = Counter()
+        for each in self.emitters:
+            words = f"p{each.period}", speed_of(each.period, each.displacement), each.kind
+            counts[emitter_name(*each, self.world.rule) or " ".join(filter(None, words))] += 1
+        return ", ".join(f"{n} × {text}" if n > 1 else text for text, n in sorted(counts.items()))
 
 
 class _Window(NamedTuple):
-    """The cells in `outer` come back, moved. The engine lies well inside, perhaps in `inner`."""
+    """The cells in `outer` come back after a period, moved. `inner` is a guess at the core."""
 
     displacement: Pair
     inner: Rect
     outer: Rect
 
 
-def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
-    """The population has been gaining the same in every `lag` generations."""
-    wait = max(12 * math.lcm(lag, world.rule.phases), 256)
-    ahead = (
-        short_run(world.document()) if wait < _LONGEST_SHORT_RUN else Simulation(world.document())
-    )
-    ahead.step(world.generation % world.rule.phases)
-    # What an engine makes needs time to fill its window, and most if the two move nearly alike.
-    for _ in range(4):
-        if ahead.generation + wait - world.generation > 10 * budget.generations + 1024:
-            break
-        if budget.look_ahead(ahead, wait).population > _MOST_CELLS:
-            break
-        proof = _Proof(ahead, wait // 4, budget)
-        for period, later in likely_periods(ahead.copy(), lag, budget):
-            if engines := proof.engines(CellArrays(*cell_coordinates(later.pattern)), period):
-                return Growth(engines, ahead)
-        wait *= 3
-    return None
-
-
-class _Proof:
-    """Parts that are further apart than `gap` are taken for separate engines."""
-
-    def __init__(self, world: Simulation, gap: int, budget: Budget) -> None:
-        self._world, self._rule, self._gap, self._budget = world, world.rule, gap, budget
-        self._now = CellArrays(*cell_coordinates(world.pattern))
-        self._islands = list(chain(*self._now.shapes.values()))
-
-    def engines(self, later: CellArrays, period: int) -> list[Emitter] | None:
-        windows = list(self._windows(later, period))
-        if not windows or not (divided := self._divide(windows, later, period)):
-            return None
-        cores, free = divided
-        # What the free objects leave unexplained must be the engines again, and their new objects.
-        made, engines, tracks = later.without(free, period), [], []
-        for (moved, _, outer), core in zip(windows, cores, strict=True):
-            zone = bounds_of(core).grow(_light(period, *moved))
-            box, velocity = _box(zone), velocity_of(moved, period)
-            near = [piece for piece in free if overlap(box, piece.box)]
-            far = [piece for piece in free if not overlap(box, piece.box)]
-            path = Fleet([box], velocity)
-            if any(map(path.may_hit, fleets_of(far))):
-                return None
-            if not all(_holds(outer, each) for each in (box, *(piece.box for piece in near))):
-                return None
-            parts = [part for piece in near for part in piece.parts]
-            new = made.shifted(-moved[0], -moved[1]).among(parts)
-            again = [piece.moved(*moved) for piece in (*core, *new)]
-            if not new or len(made.among(again)) < len(again):
-                return None
-            made = made.without(again)
-            tracks.append(_Track(path, fleets_of(new, velocity)))
-            emits = Counter(part.periodic.code for part in new)
-            engines.append((Emitter(period, moved, emits), zone))
-        if made or any(starmap(Fleet.may_hit, _must_keep_apart(tracks, fleets_of(free)))):
-            return None
-        return list(starmap(self._simplest, engines))
-
-    def _windows(self, later: CellArrays, period: int) -> Iterator[_Window]:
-        """One for each way in which something has moved that leaves more cells than it had."""
-        for (dx, dy), seed in _moves(self._now, later, period, self._gap):
-            self._budget.check_time()
-            clear = self._now.alike_around(seed, later.shifted(-dx, -dy))
-            if (spare := clear - _light(period, dx, dy)) >= _SPARE_MARGIN:
-                inner = seed.grow(spare // 3)
-                cells = cells_of(piece for piece in self._islands if _touches(piece, inner))
-                if self._alone(cells, period).population > cells.population:
-                    yield _Window((dx, dy), inner, seed.grow(clear))
-
-    def _alone(self, cells: Pattern, generations: int) -> Simulation:
-        return self._budget.look_ahead(short_run(Document(cells, self._rule)), generations)
-
-    def _divide(
-        self, windows: list[_Window], later: CellArrays, period: int
-    ) -> tuple[list[list[Piece]], list[Piece]] | None:
-        """The pieces of each engine, and all the rest, if that is objects that go their own way."""
-        cores: list[list[Piece]] = [[] for _ in windows]
-        rest: list[Piece] = []
-        for piece in self._islands:
-            pairs = zip(cores, windows, strict=True)
-            next((core for core, w in pairs if _touches(piece, w.inner)), rest).append(piece)
-        found = split(cells_of(rest), self._rule, max(HORIZON, period), self._budget.check_time)
-        free = later.among(found.free, period)
-        is_free = set(map(id, free))
-        # An object that the line has cut through goes to the engine.
-        for piece in chain((p for p in found.free if id(p) not in is_free), *found.knots):
-            homes = [c for c, w in zip(cores, windows, strict=True) if _touches(piece, w.outer)]
-            if not homes:
-                return None
-            homes[0].append(piece)
-        return (cores, free) if all(cores) and first_meeting(free) is None else None
-
-    def _simplest(self, engine: Emitter, zone: Rect) -> Emitter:
-        """Reduce an engine to its least period, which other objects can hide in the population."""
-        period, (dx, dy), emits = engine
-
-        def is_period(trial: int) -> bool:
-            times = period // trial
-            if math.gcd(dx, dy, *emits.values()) % times:
-                return False
-            sooner = CellArrays(*cell_coordinates(self._alone(self._world.pattern, trial).pattern))
-            return self._now.alike_around(zone, sooner.shifted(-dx // times, -dy // times)) >= 0
-
-        times = period // least_period(period, self._rule.phases, is_period)
-        fewer = Counter({code: count // times for code, count in emits.items()})
-        return Emitter(period // times, (dx // times, dy // times), fewer)
-
-
 class _Track(NamedTuple):
-    """A Track holds the path of an engine's zone, and the paths of all that the engine will make.
+    """A _Track holds the path of an emitter's zone, and the paths of all that it will make.
 
-    An object that is still to be made travels first with its engine, and then by itself. So each
-    fleet of the `output` has two velocities: its own, and then the engine's.
+    An object that is still to be made travels first with its emitter, and then by itself. So each
+    fleet of the `output` has two velocities: its own, and then the emitter's.
     """
 
     zone: Fleet
     output: list[Fleet]
 
 
+def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
+    """Try to prove that a world grows for ever, given that it gains steadily every `lag` steps.
+
+    An emitter's output needs time to fill its window, especially if the two have nearly the same
+    velocity. So a copy is run on before each attempt, three times as far as before the last.
+    """
+    wait = max(12 * math.lcm(lag, world.rule.phases), _MIN_WAIT)
+    document = world.document()
+    ahead = quick_simulation(document) if wait < _MAX_QUICK_WAIT else Simulation(document)
+    ahead.step(world.generation % world.rule.phases)
+    last_generation = world.generation + 10 * budget.generations + 1024
+    for _ in range(_ATTEMPTS):
+        if ahead.generation + wait > last_generation:
+            break
+        if budget.look_ahead(ahead, wait).population > _MAX_POPULATION:
+            break
+        proof = _GrowthProof(ahead, wait // 4, budget)
+        for period, later in likely_periods(ahead.copy(), lag, budget):
+            if emitters := proof.find_emitters(CellArrays.from_pattern(later.pattern), period):
+                return Growth(emitters, ahead)
+        wait *= 3
+    return None
+
+
+class _GrowthProof:
+    """A _GrowthProof tries to explain one generation as emitters and free objects.
+
+    Parts that are further apart than about `gap` cells are taken to be separate emitters.
+    """
+
+    def __init__(self, world: Simulation, gap: int, budget: Budget) -> None:
+        self._world = world
+        self._gap = gap
+        self._budget = budget
+        self._now = CellArrays.from_pattern(world.pattern)
+        self._islands = list(chain(*self._now.islands_by_shape.values()))
+
+    def find_emitters(self, later: CellArrays, period: int) -> list[Emitter] | None:
+        """Return the emitters, or None if the proof fails. `later` is the cells a period later."""
+        windows = list(self._find_windows(later, period))
+        if not windows or not (division := self._divide_cells(windows, later, period)):
+            return None
+        cores, free = division
+        # Whatever the free objects do not account for must be the cores and their new objects.
+        unexplained = later.without(free, period)
+        emitters, tracks = [], []
+        for ((dx, dy), _, outer), core in zip(windows, cores, strict=True):
+            zone = bounds_of(core).grow(_light_margin(period, dx, dy))
+            box = zone.x, zone.y, zone.x + zone.width + REACH, zone.y + zone.height + REACH
+            velocity = velocity_of((dx, dy), period)
+            path = Fleet([box], velocity)
+            near = [piece for piece in free if boxes_overlap(box, piece.box)]
+            far = [piece for piece in free if not boxes_overlap(box, piece.box)]
+            if any(map(path.may_hit, fleets_of(far))):
+                return None
+            if not all(_contains(outer, each) for each in (box, *(piece.box for piece in near))):
+                return None
+            # The window repeats, so each new object is where one of the near objects is now.
+            candidates = [part for piece in near for part in piece.parts]
+            output = unexplained.shift(-dx, -dy).select_present(candidates)
+            expected = [piece.shift(dx, dy) for piece in core + output]
+            if not output or len(unexplained.select_present(expected)) < len(expected):
+                return None
+            unexplained = unexplained.without(expected)
+            tracks.append(_Track(path, fleets_of(output, velocity)))
+            emits = Counter(part.periodic.apgcode for part in output)
+            emitters.append((Emitter(period, (dx, dy), emits), zone))
+        if unexplained or any(a.may_hit(b) for a, b in _must_keep_apart(tracks, fleets_of(free))):
+            return None
+        return [self._reduce_period(emitter, zone) for emitter, zone in emitters]
+
+    def _find_windows(self, later: CellArrays, period: int) -> Iterator[_Window]:
+        """Yield each window that is wide enough, and whose middle gains cells when run alone."""
+        for (dx, dy), bounds in _candidate_cores(self._now, later, period, self._gap):
+            self._budget.check_time()
+            margin = self._now.matching_margin(bounds, later.shift(-dx, -dy))
+            spare = margin - _light_margin(period, dx, dy)
+            if spare >= _MIN_SPARE_MARGIN:
+                inner = bounds.grow(spare // 3)
+                cells = pattern_of(piece for piece in self._islands if _has_corner_in(piece, inner))
+                if self._run_alone(cells, period).population > cells.population:
+                    yield _Window((dx, dy), inner, bounds.grow(margin))
+
+    def _run_alone(self, cells: Pattern, generations: int) -> Simulation:
+        world = quick_simulation(Document(cells, self._world.rule))
+        return self._budget.look_ahead(world, generations)
+
+    def _divide_cells(
+        self, windows: list[_Window], later: CellArrays, period: int
+    ) -> tuple[list[list[Piece]], list[Piece]] | None:
+        """Return the pieces of each window's core, and the free objects.
+
+        Return None if anything outside the windows is not free, or free objects can collide.
+        """
+        cores: list[list[Piece]] = [[] for _ in windows]
+        inner_areas = [window.inner for window in windows]
+        outer_areas = [window.outer for window in windows]
+
+        def add_to_core(piece: Piece, areas: list[Rect]) -> bool:
+            """Add a piece to the core of the first area that holds it, or else return False."""
+            for core, area in zip(cores, areas, strict=True):
+                if _has_corner_in(piece, area):
+                    core.append(piece)
+                    return True
+            return False
+
+        rest = pattern_of([piece for piece in self._islands if not add_to_core(piece, inner_areas)])
+        horizon = max(DEFAULT_HORIZON, period)
+        periodic, active, _ = split(rest, self._world.rule, horizon, self._budget.check_time)
+        free = later.select_present(periodic, period)
+        free_ids = set(map(id, free))
+        # The edge of an inner area may have cut through an object, whose rest then joins the core.
+        for piece in chain(periodic, *active):
+            if id(piece) not in free_ids and not add_to_core(piece, outer_areas):
+                return None
+        return (cores, free) if all(cores) and first_meeting(free) is None else None
+
+    def _reduce_period(self, emitter: Emitter, zone: Rect) -> Emitter:
+        """Return an emitter with its least period, which other objects' periods may have hidden."""
+        period, (dx, dy), emits = emitter
+
+        def is_period(trial: int) -> bool:
+            factor = period // trial
+            if math.gcd(dx, dy, *emits.values()) % factor:
+                return False
+            later = CellArrays.from_pattern(self._run_alone(self._world.pattern, trial).pattern)
+            return self._now.matching_margin(zone, later.shift(-dx // factor, -dy // factor)) >= 0
+
+        factor = period // least_period(period, self._world.rule.phases, is_period)
+        fewer = Counter({code: count // factor for code, count in emits.items()})
+        return Emitter(period // factor, (dx // factor, dy // factor), fewer)
+
+
 def _must_keep_apart(tracks: list[_Track], free: list[Fleet]) -> Iterator[tuple[Fleet, Fleet]]:
-    """Yield the pairs of fleets that must never collide if the engines are to run for ever.
+    """Yield the pairs of fleets that must never collide if the emitters are to run for ever.
 
     Two objects with the same velocity need no test. They stay as far apart as they were when the
-    later one was made, inside its engine's window.
+    later one was made, inside its emitter's window.
     """
     for first, second in combinations(tracks, 2):
         yield first.zone, second.zone
@@ -213,40 +258,41 @@ def _must_keep_apart(tracks: list[_Track], free: list[Fleet]) -> Iterator[tuple[
             yield ours, theirs
 
 
-def _moves(before: CellArrays, after: CellArrays, period: int, gap: int) -> list[tuple[Pair, Rect]]:
-    """The shifts that take every copy of some shape to every later one, with the bounds of those
-    that lie within about `gap` of each other.
+def _candidate_cores(
+    before: CellArrays, after: CellArrays, period: int, gap: int
+) -> list[tuple[Pair, Rect]]:
+    """Return the displacement and the bounds of each group of islands that may be in a core.
 
-    The shapes of what an engine makes grow in number, and so have none.
+    An island qualifies if one displacement takes all the copies of its shape to all of the later
+    copies. That excludes an emitter's output, whose copies grow in number. Islands with the same
+    displacement are grouped if they are within about `gap` cells. The largest groups come first.
     """
-    seeds: dict[Pair, list[Piece]] = defaultdict(list)
-    for shape, pieces in before.shapes.items():
-        if len(pieces) == len(others := after.shapes.get(shape, [])):
-            places = (sorted(piece[:2] for piece in each) for each in (pieces, others))
-            shifts = {(b[0] - a[0], b[1] - a[1]) for a, b in zip(*places, strict=True)}
-            if len(shifts) == 1 and max(map(abs, shift := shifts.pop())) <= period:
-                seeds[shift] += pieces
-    found = []
-    for shift, pieces in seeds.items():
-        xs, ys = np.array([piece[:2] for piece in pieces], object).T
-        found += [(shift, near) for near in grouped(pieces, label_groups(xs // gap, ys // gap, 1))]
-    found.sort(key=lambda each: -sum(len(piece.offsets) for piece in each[1]))
-    return [(shift, bounds_of(pieces)) for shift, pieces in found[:_MOST_CANDIDATES]]
+    by_displacement: dict[Pair, list[Piece]] = defaultdict(list)
+    for shape, islands in before.islands_by_shape.items():
+        later_islands = after.islands_by_shape.get(shape, [])
+        if len(islands) == len(later_islands):
+            corners = (sorted(piece[:2] for piece in each) for each in (islands, later_islands))
+            (dx, dy), *others = {(b[0] - a[0], b[1] - a[1]) for a, b in zip(*corners, strict=True)}
+            if not others and max(abs(dx), abs(dy)) <= period:
+                by_displacement[dx, dy] += islands
+    candidates = []
+    for displacement, islands in by_displacement.items():
+        xs, ys = np.array([piece[:2] for piece in islands], object).T
+        groups = group_by_label(islands, label_groups(xs // gap, ys // gap, 1))
+        candidates += [(displacement, group) for group in groups]
+    candidates.sort(key=lambda candidate: -sum(len(piece.offsets) for piece in candidate[1]))
+    return [(shift, bounds_of(group)) for shift, group in candidates[:_MAX_CANDIDATES]]
 
 
-def _light(period: int, dx: int, dy: int) -> int:
-    """Twice as far as a change can go in one period, as the engine sees it."""
+def _light_margin(period: int, dx: int, dy: int) -> int:
+    """Return twice as far as light goes in a period, relative to a core that moves by (dx, dy)."""
     return 2 * (period + max(abs(dx), abs(dy)))
 
 
-def _touches(piece: Piece, area: Rect) -> bool:
-    """By its corner, which is as good as any other cell."""
+def _has_corner_in(piece: Piece, area: Rect) -> bool:
     return 0 <= piece.x - area.x < area.width and 0 <= piece.y - area.y < area.height
 
 
-def _box(area: Rect) -> Box:
-    return area.x, area.y, area.x + area.width + REACH, area.y + area.height + REACH
-
-
-def _holds(area: Rect, box: Box) -> bool:
-    return Rect(box[0], box[1], box[2] - box[0], box[3] - box[1]).union(area) == area
+def _contains(area: Rect, box: Box) -> bool:
+    left, top, right, bottom = box
+    return Rect(left, top, right - left, bottom - top).union(area) == area

@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from conwaylab.analysis.fate.budget import Budget
-from conwaylab.analysis.separation.envelopes import short_run
+from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.core.cycles import CycleFinder, least_period, repeat_displacement
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.world.simulation import Simulation
 
-# A symmetric pattern's population repeats several times in its period.
-MULTIPLES = 1, 2, 3, 4, 6, 8
-_SHORTEST_STRIDE = 12
-_SINGLE_STEPS = 24  # So many generations at the start are all sampled.
-_LARGEST_RASTER = 1 << 22  # cells
+# A symmetric pattern's population repeats several times in each period of its cells. So a *lag*,
+# which is a period of the population, is tried at each of these multiples.
+LAG_MULTIPLES = 1, 2, 3, 4, 6, 8
+_MIN_STRIDE = 12
+_SINGLE_STEPS = 24  # This many generations at the start are all sampled.
+_MAX_RASTER_CELLS = 1 << 22  # A board of up to this many cells is hashed as an array.
 
 
 class Repeat(NamedTuple):
@@ -30,26 +31,33 @@ class Repeat(NamedTuple):
     displacement: tuple[int, int]
 
 
-def periodic_kind(period: int, moved: tuple[int, int]) -> str:
-    if any(moved):
+def periodic_kind(period: int, displacement: tuple[int, int]) -> str:
+    """Return whether a periodic pattern is a spaceship, a still life or an oscillator."""
+    if any(displacement):
         return "spaceship"
     return "still life" if period == 1 else "oscillator"
 
 
-def speed_of(period: int, moved: tuple[int, int]) -> str | None:
-    """Return a speed such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`."""
-    if not any(moved):
+def speed_of(period: int, displacement: tuple[int, int]) -> str | None:
+    """Return a speed such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
+
+    `c` is the speed of light, one cell a generation. A pattern that does not move gives None.
+    """
+    if not any(displacement):
         return None
-    common = math.gcd(period, *moved)
-    short, long = sorted(abs(distance) // common for distance in moved)
-    fraction = "c" if period == common else f"c/{period // common}"
+    divisor = math.gcd(period, *displacement)
+    short, long = sorted(abs(distance) // divisor for distance in displacement)
+    fraction = "c" if period == divisor else f"c/{period // divisor}"
     if 0 < short < long:
         return f"({long},{short}){fraction} oblique"
     return f"{long if long > 1 else ''}{fraction} {'diagonal' if short else 'orthogonal'}"
 
 
 class Ending(NamedTuple):
-    """An Ending is a board at the start of its cycle or, with no period, where it was left."""
+    """An Ending describes a board at the first generation of its cycle.
+
+    If no cycle was found, `period` is None, and the rest is of the last generation that was run.
+    """
 
     generation: int
     population: int
@@ -77,19 +85,19 @@ class SampleHistory:
         return self._finder.look_back(elapsed, None, checksum)[0]
 
 
-def next_stride(elapsed: int, left: int) -> int:
-    """Return the number of generations to the next sample, when `left` more are allowed.
+def next_stride(elapsed: int, remaining: int) -> int:
+    """Return the number of generations to the next sample, if `remaining` more are allowed.
 
     The stride doubles each time that the run grows fourfold, which keeps the sampling cheaper than
     the stepping. Samples fall on multiples of the stride, so they stay in step with earlier ones.
     """
-    doublings = max((elapsed // (32 * _SHORTEST_STRIDE)).bit_length() - 1, 0) // 2
-    stride = _SHORTEST_STRIDE << doublings
-    return 1 if elapsed < _SINGLE_STEPS or left < stride else stride - elapsed % stride
+    doublings = max((elapsed // (32 * _MIN_STRIDE)).bit_length() - 1, 0) // 2
+    stride = _MIN_STRIDE << doublings
+    return 1 if elapsed < _SINGLE_STEPS or remaining < stride else stride - elapsed % stride
 
 
 def find_repeat(world: Simulation, budget: Budget) -> Repeat:
-    """Follow a copy of the world until it repeats: in place on a board, or anywhere if open."""
+    """Follow a copy of the world until it repeats. On the open plane it may also have moved."""
     ahead = world.copy()
     history = SampleHistory(world.phases)
     while True:
@@ -99,7 +107,7 @@ def find_repeat(world: Simulation, budget: Budget) -> Repeat:
             gap = history.gap(elapsed, _checksum(ahead))
             if gap and _displacement_after(ahead, gap, budget):
                 return _exact_repeat(world, ahead, gap, budget)
-        budget.step(ahead, next_stride(elapsed, budget.left), population)
+        budget.step(ahead, next_stride(elapsed, budget.remaining), population)
 
 
 def confirm_repeat(world: Simulation, ahead: Simulation, lag: int, budget: Budget) -> Repeat | None:
@@ -108,7 +116,7 @@ def confirm_repeat(world: Simulation, ahead: Simulation, lag: int, budget: Budge
     `lag` is the period of the population.
     """
     cells = ahead.pattern
-    for period, later in likely_periods(short_run(ahead.document()), lag, budget):
+    for period, later in likely_periods(quick_simulation(ahead.document()), lag, budget):
         if repeat_displacement(cells, later.pattern, world.rule, world.board):
             return _exact_repeat(world, ahead, period, budget)
     return None
@@ -118,7 +126,7 @@ def likely_periods(world: Simulation, lag: int, budget: Budget) -> Iterator[tupl
     """Yield each period that a population of period `lag` suggests, and step the world that far."""
     start = world.generation
     lag = math.lcm(lag, world.phases)
-    for period in (lag * multiple for multiple in MULTIPLES):
+    for period in (lag * multiple for multiple in LAG_MULTIPLES):
         yield period, budget.look_ahead(world, start + period - world.generation)
 
 
@@ -127,7 +135,7 @@ def _checksum(world: Simulation) -> int:
     if not world.board:
         x, y, _, _ = world.bounds or (0, 0, 0, 0)
         return hash((shift_to(world.pattern, 0, 0), world.rule.at(x, y)))
-    if 0 < world.board.width * world.board.height <= _LARGEST_RASTER:
+    if 0 < world.board.width * world.board.height <= _MAX_RASTER_CELLS:
         return hash(world.raster(world.extent).tobytes())
     return hash(world.pattern)
 
@@ -148,22 +156,25 @@ def _exact_repeat(world: Simulation, cycling: Simulation, multiple: int, budget:
         return _displacement_after(state, generations, budget) is not None
 
     period = least_period(multiple, world.phases, lambda trial: repeats(cycling, trial))
-    start = earliest(world, cycling.generation, lambda state: repeats(state, period), budget)
+    start = first_generation(
+        world, cycling.generation, lambda state: repeats(state, period), budget
+    )
     return Repeat(start, period, _displacement_after(start, period, budget) or (0, 0))
 
 
-def earliest(
-    world: Simulation, latest: int, has_settled: Callable[[Simulation], bool], budget: Budget
+def first_generation(
+    world: Simulation, latest: int, condition: Callable[[Simulation], bool], budget: Budget
 ) -> Simulation:
-    """Return a copy of the world at the first generation that has settled, by binary search.
+    """Return a copy of the world at the first generation that meets a condition.
 
-    Generation `latest` must be known to have settled.
+    This is a binary search, so the condition must stay true once it is true. It must be known to
+    hold at generation `latest`.
     """
-    if has_settled(world):
+    if condition(world):
         return world.copy()
     while latest - world.generation > 1:
         middle = budget.look_ahead(world.copy(), (latest - world.generation) // 2)
-        if has_settled(middle):
+        if condition(middle):
             latest = middle.generation
         else:
             world = middle

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-LEAST_EVIDENCE = 24  # A lag must hold for so many generations, if the series is long enough.
-_SHORTEST_ESTIMATE = 200  # generations
-_WINDOWS = 8
+LEAST_EVIDENCE = 24  # A lag must hold for this many generations, if the series is long enough.
+_MIN_ESTIMATE_GENERATIONS = 200
+_WINDOWS = 8  # Growth is estimated from the mean population in this many spans of time.
 
 Series = NDArray[Any]
 
 
 def tail_period(values: Series | Sequence[int]) -> int:
-    """Return the least period with which the series has lately repeated twice, or 0."""
+    """Return the least period with which the series has just repeated twice, or 0."""
     return _least_lag(np.asarray(values)[::-1], len(values) // 3, periods=2)
 
 
@@ -28,34 +28,35 @@ def whole_period(values: Series) -> int:
 
 
 def growth_period(values: Series) -> int:
-    """Return the least period in which the series has lately risen by the same amount, or 0.
+    """Return the least period in which the series has recently risen by equal amounts, or 0.
 
     The amount may depend on the phase, as the population of a newly made ship does.
     """
-    longest = (len(values) - LEAST_EVIDENCE) // 3 - 1
-    return _least_lag(values[::-1], longest, periods=1, holds=_rises_evenly, terms=3)
+    max_lag = (len(values) - LEAST_EVIDENCE) // 3 - 1
+    return _least_lag(values[::-1], max_lag, periods=1, holds=_rises_evenly, terms=3)
 
 
 def _rises_evenly(newest: Series, middle: Series, oldest: Series) -> NDArray[np.bool_]:
+    """Return where three populations rise by two equal steps."""
     result: NDArray[np.bool_] = (newest > middle) & (newest + oldest == 2 * middle)
     return result
 
 
 def _least_lag(
     values: Series,
-    longest: int,
+    max_lag: int,
     periods: int,
     holds: Callable[..., NDArray[np.bool_]] = np.equal,
     terms: int = 2,
 ) -> int:
-    """Return the least lag up to `longest` that fits the start of a series, or 0 if none does.
+    """Return the least lag up to `max_lag` that fits the start of a series, or 0 if none does.
 
     `holds` is given `terms` values that lie one lag apart. The lag fits if that is true throughout
     the first `periods` lags, and for at least LEAST_EVIDENCE values, as far as the series goes.
     """
     # The first few values are tested for all lags at once, which rules out nearly all of them.
-    lags = np.arange(1, longest + 1)
-    for index in range(min(LEAST_EVIDENCE, len(values) - longest)):
+    lags = np.arange(1, max_lag + 1)
+    for index in range(min(LEAST_EVIDENCE, len(values) - max_lag)):
         if not len(lags):
             return 0
         rest = values[index:]
@@ -69,16 +70,18 @@ def _least_lag(
 
 def growth_estimate(times: Sequence[int], populations: Sequence[int]) -> str | None:
     """Return `linear` or `quadratic`, if the population grows that way after its first quarter."""
-    if not times or times[-1] < _SHORTEST_ESTIMATE:
+    if not times or times[-1] < _MIN_ESTIMATE_GENERATIONS:
         return None
     # Both axes are scaled to end at 1, since the numbers themselves may be too large for a float.
     peak = max(populations) or 1
-    shares = [time / times[-1] for time in times], [count / peak for count in populations]
-    curve = np.interp(np.linspace(0.25, 1, 64 * _WINDOWS), *shares)
+    scaled = [time / times[-1] for time in times], [count / peak for count in populations]
+    curve = np.interp(np.linspace(0.25, 1, 64 * _WINDOWS), *scaled)
     means = curve.reshape(_WINDOWS, -1).mean(axis=1)
+    # To count as growing, the population must rise in every window, and by a fifth in all.
     if not (np.diff(means) > 0).all() or means[-1] < 1.2 * means[0]:
         return None
-    # Quadratic growth gains 1.7 times as much in the last windows as in the first ones.
+    # Quadratic growth gains 1.7 times as much in the last windows as in the first ones, and linear
+    # growth gains the same in both.
     acceleration = (means[-1] - means[-4]) / (means[3] - means[0])
     if acceleration > 1.4:
         return "quadratic"

@@ -1,119 +1,138 @@
 """Following a two-state pattern on the open plane until its fate is known.
 
-The population only says when to look. A pattern has settled once its cells fall into pieces that
-each repeat alone and can never meet.
+Such a pattern seldom repeats as a whole, because it throws out gliders. It has *settled* once it is
+only still lifes, oscillators and spaceships that can never meet. These are called its *ash*.
+
+The pattern is run in lengthening stages, and its population is recorded. When the population looks
+periodic, the cells are split into pieces. If every piece is periodic by itself and no two are on a
+collision course, the pattern has settled, and a binary search finds the first generation at which
+that was so. If the first collision is a long way off, the pattern jumps straight to it. When the
+population rises steadily instead, `growth.py` tries to prove that it does so for ever.
+
+The population only suggests when to look. Every verdict is confirmed by comparing cells, so a
+steady population, like that of a glider heading for a distant block, cannot give a wrong answer.
 """
 
 import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
-from conwaylab.analysis.fate.repeats import MULTIPLES, Repeat, confirm_repeat, earliest
+from conwaylab.analysis.fate.repeats import LAG_MULTIPLES, Repeat, confirm_repeat, first_generation
 from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
 from conwaylab.analysis.separation.collisions import first_meeting
-from conwaylab.analysis.separation.envelopes import short_run
-from conwaylab.analysis.separation.pieces import Piece, cells_of
-from conwaylab.analysis.separation.splitting import HORIZON, split
+from conwaylab.analysis.separation.envelopes import quick_simulation
+from conwaylab.analysis.separation.pieces import Piece, pattern_of
+from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, split
 from conwaylab.analysis.soups.runner import Ash
 from conwaylab.core import limits
 from conwaylab.world.simulation import Simulation
 
 Fate = Repeat | Ash | Growth
 
-_FURTHEST_HORIZON = 8192
-_SHORTEST_JUMP = 256
+_MAX_HORIZON = 8192  # generations
+_MIN_JUMP = 256  # generations
+_PROOF_BACKOFF = 16  # A failed proof of growth is retried when the run is so many times as long.
 
 
 class PopulationMonitor:
-    """A copy of a world that runs on, and what its population suggests."""
+    """A PopulationMonitor runs a copy of a world, `ahead`, and acts on hints in its population.
+
+    A *lag* is a period of the population, which may be shorter than the period of the cells.
+    """
 
     def __init__(self, world: Simulation, budget: Budget) -> None:
-        self._world, self._budget = world, budget
-        self._tried: set[int] = set()
-        self._next_proof: dict[int, int] = {}
+        self._world = world
+        self._budget = budget
+        self._tried_lags: set[int] = set()
+        self._next_proof_at: dict[int, int] = {}  # generations used, by lag
         self.restart(world)
 
     def restart(self, world: Simulation) -> None:
-        is_limited = world.options["memory"] is not None
-        self.ahead = world.copy() if is_limited else short_run(world.document())
+        """Continue from this state of the world, and forget the populations so far."""
+        has_memory_limit = world.options["memory"] is not None
+        self.ahead = world.copy() if has_memory_limit else quick_simulation(world.document())
         self.populations = np.array([world.population])
 
-    def run_on(self) -> None:
-        """To an even generation, if the budget allows."""
+    def advance(self) -> bool:
+        """Run the next stage, and return whether any cell is still alive.
+
+        If the rule alternates and the budget allows, the stage ends at an even generation.
+        """
         generations = 2 * LEAST_EVIDENCE + len(self.populations) // 4
         generations += (self.ahead.generation + generations) % self.ahead.rule.phases
-        self.populations = np.append(self.populations, self._budget.count(self.ahead, generations))
+        populations = self._budget.step_and_count(self.ahead, generations)
+        self.populations = np.append(self.populations, populations)
+        return populations[-1] > 0
 
-    def repeat(self, lag: int) -> Repeat | None:
-        """Return the cycle, if the cells repeat within a few of the population's periods."""
-        return confirm_repeat(self._world, self.ahead, lag, self._budget)
-
-    def first_repeat(self) -> Repeat | None:
+    def repeat_from_start(self) -> Repeat | None:
         """Return the cycle, if the population has repeated from the start and the cells do too."""
         lag = whole_period(self.populations)
-        if not lag or lag in self._tried:
+        if not lag or lag in self._tried_lags:
             return None
-        self._tried.add(lag)
-        return self.repeat(lag)
+        self._tried_lags.add(lag)
+        return confirm_repeat(self._world, self.ahead, lag, self._budget)
 
-    def growth(self) -> Growth | None:
-        """A proof is costly, so one that fails is tried again only much later."""
-        lag, used = growth_period(self.populations), self._budget.used
-        if not lag or used < self._next_proof.get(lag, 0):
+    def prove_growth(self) -> Growth | None:
+        """Return a proof of infinite growth, if the population suggests one and it succeeds."""
+        lag = growth_period(self.populations)
+        if not lag or self._budget.used < self._next_proof_at.get(lag, 0):
             return None
-        self._next_proof[lag] = 16 * used
+        self._next_proof_at[lag] = _PROOF_BACKOFF * self._budget.used
         return find_growth(self.ahead, lag, self._budget)
 
 
-def follow(world: Simulation, budget: Budget) -> Fate:
-    """One that dies leaves Ash with nothing in it."""
-    watch, landings = PopulationMonitor(world, budget), [world]
-    while watch.populations[-1]:
-        watch.run_on()
-        if not watch.populations[-1]:
-            break
-        if fate := watch.first_repeat() or watch.growth():
+def follow_to_fate(world: Simulation, budget: Budget) -> Fate:
+    """Return a world's fate, or raise OutOfBudget. A pattern that dies leaves empty Ash."""
+    monitor = PopulationMonitor(world, budget)
+    checkpoints = [world]
+    while monitor.populations[-1] and monitor.advance():
+        if fate := monitor.repeat_from_start() or monitor.prove_growth():
             return fate
-        if not (lag := tail_period(watch.populations)):
+        if not (lag := tail_period(monitor.populations)):
             continue
-        if (pieces := free_pieces(watch.ahead, lag, budget)) is None:
-            if repeat := watch.repeat(lag):
+        if (pieces := periodic_pieces(monitor.ahead, lag, budget)) is None:
+            if repeat := confirm_repeat(world, monitor.ahead, lag, budget):
                 return repeat
-        elif (calm := first_meeting(pieces)) is None:
-            return _ash(landings, watch.ahead, pieces, budget)
-        elif calm > max(_SHORTEST_JUMP, len(budget.populations)) and budget.left:
-            # A jump loses the history, so it must outlast the calm spells of any slow puffer.
-            ahead = Simulation(watch.ahead.document(), **world.options)
-            budget.step(ahead, min(calm, budget.left), ahead.population)
-            watch.restart(ahead)
-            landings.append(ahead)
-    death = watch.ahead.generation + 1 - int(np.count_nonzero(watch.populations == 0))
-    return Ash(death, 0, [])
+        elif (time_to_collision := first_meeting(pieces)) is None:
+            return _first_ash(checkpoints, monitor.ahead, pieces, budget)
+        elif time_to_collision > max(_MIN_JUMP, len(budget.populations)) and budget.remaining:
+            # A jump discards the populations so far. It must be longer than the whole record, or
+            # the quiet spells of a slow puffer would keep its growth from ever being noticed.
+            ahead = Simulation(monitor.ahead.document(), **world.options)
+            budget.step(ahead, min(time_to_collision, budget.remaining), ahead.population)
+            monitor.restart(ahead)
+            checkpoints.append(ahead)
+    empty_generations = int(np.count_nonzero(monitor.populations == 0))
+    return Ash(monitor.ahead.generation + 1 - empty_generations, 0, [])
 
 
-def free_pieces(world: Simulation, period: int, budget: Budget) -> list[Piece] | None:
-    """All of its cells, if they fall into pieces that repeat with about this period."""
+def periodic_pieces(world: Simulation, period: int, budget: Budget) -> list[Piece] | None:
+    """Return all of a world's cells as periodic pieces, or None if they cannot be split so.
+
+    `period` is a hint at the pieces' periods.
+    """
     if world.generation % world.rule.phases or world.population > limits.SPLIT_CELLS:
         return None
-    free, knots, _ = split(world.pattern, world.rule, horizon_for(period), budget.check_time)
-    return None if knots else free
+    periodic, active, _ = split(world.pattern, world.rule, horizon_for(period), budget.check_time)
+    return None if active else periodic
 
 
 def horizon_for(period: int) -> int:
-    return min(max(HORIZON, 2 * MULTIPLES[-1] * period), _FURTHEST_HORIZON)
+    """Return the longest period to look for in the cells, given the population's period."""
+    return min(max(DEFAULT_HORIZON, 2 * max(LAG_MULTIPLES) * period), _MAX_HORIZON)
 
 
-def _ash(
-    landings: list[Simulation], settled: Simulation, pieces: list[Piece], budget: Budget
+def _first_ash(
+    checkpoints: list[Simulation], settled: Simulation, pieces: list[Piece], budget: Budget
 ) -> Ash:
-    """From the first generation whose cells are just these pieces, run backwards.
+    """Return the ash at the first generation whose cells are just these pieces, run backwards.
 
-    `landings` are the start and the end of each jump.
+    The pieces are those of `settled`. `checkpoints` has the world at the start and after each jump.
     """
 
     def is_ash(candidate: Simulation) -> bool:
-        return candidate.pattern == cells_of(pieces, candidate.generation - settled.generation)
+        return candidate.pattern == pattern_of(pieces, candidate.generation - settled.generation)
 
-    start = next((each for each in landings[:0:-1] if not is_ash(each)), landings[0])
-    first = earliest(start, settled.generation, is_ash, budget)
+    start = next((each for each in reversed(checkpoints[1:]) if not is_ash(each)), checkpoints[0])
+    first = first_generation(start, settled.generation, is_ash, budget)
     return Ash(first.generation, first.population, [piece.periodic for piece in pieces])

@@ -1,6 +1,9 @@
-"""Taking one generation apart into separate objects, and naming them.
+"""Splitting one generation of a pattern into separate objects, and naming them.
 
-Start with `pieces.py`, which has the types, and then `splitting.py`, which has the method.
-`bitboard.py` steps small patterns, `components.py` finds connected cells, `collisions.py` predicts
-collisions, and `boards.py` deals with edges. `apgcodes.py` and `names.py` give the names.
+Start with `pieces.py`, which defines the types, and then read `splitting.py`, which has the method.
+`pseudo_objects.py` divides the resulting clusters into single objects, and `boards.py` extends the
+method to bounded boards. `apgcodes.py` and `names.py` name the objects. The rest are tools:
+`bitboard.py` steps small patterns, `components.py` finds connected components, `envelopes.py`
+traces where cells have been, `cell_arrays.py` compares generations, and `collisions.py` predicts
+whether moving objects will meet.
 """

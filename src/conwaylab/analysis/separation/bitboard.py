@@ -1,7 +1,9 @@
-"""A small two-state pattern as one Python integer, stepped by the rule's own circuit.
+"""Stepping a small two-state pattern that is held as the bits of one Python integer.
 
-Analysis steps thousands of tiny objects by a few generations each, for which setting up an engine
-would cost far more than the stepping.
+Analysis steps thousands of tiny objects by a few generations each, and setting up an engine would
+cost far more than the stepping. So the rule's Boolean circuit is applied here to whole integers,
+with shifts to line up each cell's neighbours. A rule that can be stepped in this way is called
+*separable*, because separating a pattern into objects depends on it.
 """
 
 import operator
@@ -25,20 +27,22 @@ _GATES: dict[int, Callable[[int, int], int]] = {
     XOR: operator.xor,
     AND_NOT: lambda a, b: a & ~b,
 }
-_FIRST_MARGIN = 4
-_LARGEST_AREA = 1 << 24
-_MOST_BITS = 1 << 28  # in all the frames of a cycle
+_FIRST_MARGIN = 4  # cells of empty space round a pattern
+_MAX_AREA = 1 << 24  # cells on one bitboard
+_MAX_TOTAL_BITS = 1 << 28  # over all the generations of one run
 
-Offsets = NDArray[np.int64]  # a row of x and y for each cell
-_Program = tuple[list[tuple[Callable[[int, int], int], int, int]], tuple[int, ...]]
+Offsets = NDArray[np.int64]  # This has one row (x, y) for each cell, relative to some origin.
+# A circuit is its gates, each with the indices of its two input wires, and then its output wires.
+_Circuit = tuple[list[tuple[Callable[[int, int], int], int, int]], tuple[int, ...]]
 
 
 def is_separable(rule: Rule) -> bool:
-    """Whether a canvas can step the rule, as telling objects apart needs."""
+    """Return whether a rule has two states and a 3x3 neighbourhood, so a Bitboard can step it."""
     return rule.states == 2 and rule.logic is not None
 
 
 def require_separable(rule: Rule, purpose: str) -> None:
+    """Raise a LifeError unless the rule is separable. `purpose` names the work that needs it."""
     if rule.states > 2:
         raise LifeError(f"{purpose} needs a two-state rule, and {rule} has {rule.states} states")
     if not is_separable(rule):
@@ -58,78 +62,107 @@ def open_plane_rule(given: str | Rule, purpose: str, allows_markings: bool = Fal
 
 
 class Bitboard:
-    """Cell (x, y) is bit y * width + x. Results hold while no cell touches the `rim`."""
+    """A Bitboard is a rectangular grid on which patterns, held as integers, can be stepped.
+
+    Cell (x, y) is bit y * width + x. `border` is the mask of the outermost cells. A step is correct
+    only if no live cell is on the border, because shifts wrap from one row into the next.
+    """
 
     def __init__(self, rule: Rule, width: int, height: int) -> None:
         self.width, self.height = width, height
-        self._programs, self._is_hexagonal = _programs(rule), rule.is_hexagonal
-        self.phases = len(self._programs)
+        self._circuits = _circuits_for(rule)
+        self._is_hexagonal = rule.is_hexagonal
+        self.phases = len(self._circuits)
         cells = np.ones((height, width), bool)
         cells[1:-1, 1:-1] = False
-        self.rim = _as_int(cells)
+        self.border = pack_bits(cells)
 
     def pack(self, offsets: Offsets, margin: int) -> int:
+        """Return some cells as an integer, with their origin at (margin, margin)."""
         cells = np.zeros((self.height, self.width), bool)
         cells[margin:, margin:][offsets[:, 1], offsets[:, 0]] = True
-        return _as_int(cells)
+        return pack_bits(cells)
 
     def unpack(self, cells: int, margin: int) -> Offsets:
-        """In reading order."""
-        packed = np.frombuffer(cells.to_bytes(cells.bit_length() // 8 + 1, "little"), np.uint8)
-        (places,) = np.unpackbits(packed, bitorder="little").view(bool).nonzero()
-        offsets = np.empty((len(places), 2), np.int64)
-        np.divmod(places, self.width, offsets[:, 1], offsets[:, 0])
+        """Return the cells' offsets from (margin, margin), in reading order."""
+        indices = bit_indices(cells)
+        offsets = np.empty((len(indices), 2), np.int64)
+        np.divmod(indices, self.width, offsets[:, 1], offsets[:, 0])
         return offsets - margin
 
     def step(self, cells: int, generation: int) -> int:
-        (across, down), width = self._programs[generation % self.phases], self.width
-        row = _run(across, [cells << 1, cells, cells >> 1])
-        return _run(down, [*[s << width for s in row], *row, *[s >> width for s in row]])[0]
+        """Return the cells of the generation after this one."""
+        horizontal, vertical = self._circuits[generation % self.phases]
+        row = _evaluate(horizontal, [cells << 1, cells, cells >> 1])
+        above = [wire << self.width for wire in row]
+        below = [wire >> self.width for wire in row]
+        return _evaluate(vertical, above + row + below)[0]
 
     def dilate(self, cells: int) -> int:
-        """With their neighbours."""
+        """Return the cells together with all of their neighbours."""
         west, east = cells | cells >> 1, cells | cells << 1
-        if self._is_hexagonal:
+        if self._is_hexagonal:  # There is no neighbour to the north-east or the south-west.
             return west | east | west >> self.width | east << self.width
         cells = west | east
         return cells | cells << self.width | cells >> self.width
 
-    def shifted(self, cells: int, dx: int, dy: int) -> int:
-        bits = dy * self.width + dx
-        return cells << bits if bits >= 0 else cells >> -bits
+    def later_neighbours(self) -> list[int]:
+        """Return the distance in bits from a cell to each neighbour that comes after it."""
+        distances = [1, self.width, self.width + 1]
+        return distances if self._is_hexagonal else [*distances, self.width - 1]
 
 
-def _as_int(cells: NDArray[np.bool_]) -> int:
+def pack_bits(cells: NDArray[np.bool_]) -> int:
+    """Return the integer whose bit n is item n of the flattened array."""
     return int.from_bytes(np.packbits(cells, bitorder="little").tobytes(), "little")
 
 
+def bit_indices(cells: int) -> NDArray[np.intp]:
+    """Return the indices of an integer's set bits, in rising order."""
+    packed = np.frombuffer(cells.to_bytes(cells.bit_length() // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, bitorder="little").view(bool).nonzero()[0]
+
+
 @lru_cache(maxsize=64)
-def _programs(rule: Rule) -> list[list[_Program]]:
-    """Each phase's two circuits, in the form that Python runs fastest."""
-    assert not rule.fills_space, "a canvas is empty round its cells"
-    programs = []
-    for across, down in stencils_for(rule, False):
-        # The second also makes the row below, from a fourth row. Here that is all one integer.
-        net = Netlist(3 * len(across.outputs))
-        inputs = [*range(net.inputs), *[0] * len(across.outputs)]
-        circuits = across, net.finish(down.run(inputs, net.gate)[:1])
-        programs.append(
-            [([(_GATES[t], a, b) for t, (a, b) in c.gates], c.outputs) for c in circuits]
+def _circuits_for(rule: Rule) -> list[list[_Circuit]]:
+    """Return two circuits for each phase of a rule, in the form that Python evaluates fastest.
+
+    The first summarises three cells in a row. The second turns the summaries of three rows into the
+    middle cell's next state.
+    """
+    assert not rule.fills_space, "a bitboard is empty round its cells"
+    circuits = []
+    for horizontal, two_rows in stencils_for(rule, False):
+        # The engines' vertical circuit makes two rows from four. Only its first output is needed,
+        # since all the rows are in one integer, so the fourth row's inputs can be any wire.
+        netlist = Netlist(3 * len(horizontal.outputs))
+        inputs = [*range(netlist.inputs), *[0] * len(horizontal.outputs)]
+        vertical = netlist.finish(two_rows.run(inputs, netlist.gate)[:1])
+        circuits.append(
+            [
+                ([(_GATES[kind], a, b) for kind, (a, b) in circuit.gates], circuit.outputs)
+                for circuit in (horizontal, vertical)
+            ]
         )
-    return programs
+    return circuits
 
 
-def _run(program: _Program, wires: list[int]) -> list[int]:
-    for gate, first, second in program[0]:
+def _evaluate(circuit: _Circuit, wires: list[int]) -> list[int]:
+    """Return a circuit's outputs. `wires` starts as its inputs, and gains each gate's result."""
+    gates, outputs = circuit
+    for gate, first, second in gates:
         wires.append(gate(wires[first], wires[second]))
-    return [wires[wire] for wire in program[1]]
+    return [wires[wire] for wire in outputs]
 
 
 @dataclass(frozen=True)
 class Cycle:
-    """`frames` holds one period and then the first frame again, moved by `displacement`."""
+    """A Cycle is one period of a periodic pattern, packed on a bitboard with the given margin.
 
-    canvas: Bitboard
+    `frames` has each generation of the period, and then the first again, moved by `displacement`.
+    """
+
+    bitboard: Bitboard
     margin: int
     frames: tuple[int, ...]
     displacement: tuple[int, int]
@@ -139,23 +172,23 @@ class Cycle:
         return len(self.frames) - 1
 
 
-def find_cycle(offsets: Offsets, rule: Rule, longest: int) -> Cycle | None:
-    """Return the cycle of some cells at an even generation, if alone they come back in time.
+def find_cycle(offsets: Offsets, rule: Rule, max_period: int) -> Cycle | None:
+    """Return the cycle of some cells, or None unless they alone recur within `max_period`.
 
-    `longest` is the longest period to look for. Cells that reach the canvas's rim are run again on
-    a canvas with a wider margin.
+    The cells must be those of an even generation. If they reach the bitboard's border, they are run
+    again with a wider margin, up to a limit.
     """
     width, height = (offsets.max(axis=0) + 1).tolist()
     margin = _FIRST_MARGIN
     while margin <= 2 * max(width, height) + 64:
-        if (area := (width + 2 * margin) * (height + 2 * margin)) > _LARGEST_AREA:
+        if (area := (width + 2 * margin) * (height + 2 * margin)) > _MAX_AREA:
             return None
-        canvas = Bitboard(rule, width + 2 * margin, height + 2 * margin)
-        finder: CycleFinder[int] = CycleFinder(canvas.phases)
-        last_generation = min(longest, _MOST_BITS // area)
-        cells = canvas.pack(offsets, margin)
+        bitboard = Bitboard(rule, width + 2 * margin, height + 2 * margin)
+        finder: CycleFinder[int] = CycleFinder(bitboard.phases)
+        last_generation = min(max_period, _MAX_TOTAL_BITS // area)
+        cells = bitboard.pack(offsets, margin)
         frames: list[int] = []
-        while not cells & canvas.rim:
+        while not cells & bitboard.border:
             generation = len(frames)
             frames.append(cells)
             # The key is the shape: the cells, shifted so that the first of them is in bit 0.
@@ -164,23 +197,31 @@ def find_cycle(offsets: Offsets, rule: Rule, longest: int) -> Cycle | None:
             if 0 < gap < generation:  # The cells have turned into something else that repeats.
                 return None
             if gap:
-                old_y, old_x = divmod(earlier_bit, canvas.width)
-                new_y, new_x = divmod(first_bit, canvas.width)
-                return Cycle(canvas, margin, tuple(frames), (new_x - old_x, new_y - old_y))
-            cells = canvas.step(cells, generation)
+                old_y, old_x = divmod(earlier_bit, bitboard.width)
+                new_y, new_x = divmod(first_bit, bitboard.width)
+                return Cycle(bitboard, margin, tuple(frames), (new_x - old_x, new_y - old_y))
+            cells = bitboard.step(cells, generation)
             if not cells or generation >= last_generation:
                 return None
         margin *= 3
     return None
 
 
-def may_come_back(offsets: Offsets, wanted: Offsets, rule: Rule, longest: int) -> bool:
-    """Whether some of the cells seem to be alive again within `longest`, whatever else is."""
-    margin = longest // 2
+def may_recur(offsets: Offsets, subset: Offsets, rule: Rule, generations: int) -> bool:
+    """Return whether a subset of some cells is all alive again within so many generations.
+
+    Other cells may be alive too, as a gun's output is. The answer is only a hint, because cells
+    that reach the bitboard's border are deleted, and a pattern that is too large gives False.
+    """
+    margin = generations // 2
     width, height = (offsets.max(axis=0) + 1 + 2 * margin).tolist()
-    if width * height * longest > _MOST_BITS:
+    if width * height * generations > _MAX_TOTAL_BITS:
         return False
-    canvas = Bitboard(rule, width, height)
-    cells, sought = canvas.pack(offsets, margin), canvas.pack(wanted, margin)
-    inside = (1 << width * height) - 1 ^ canvas.rim
-    return any((cells := canvas.step(cells, n) & inside) & sought == sought for n in range(longest))
+    bitboard = Bitboard(rule, width, height)
+    cells, wanted = bitboard.pack(offsets, margin), bitboard.pack(subset, margin)
+    interior = ((1 << width * height) - 1) ^ bitboard.border
+    for generation in range(generations):
+        cells = bitboard.step(cells, generation) & interior
+        if cells & wanted == wanted:
+            return True
+    return False

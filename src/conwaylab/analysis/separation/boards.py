@@ -1,4 +1,20 @@
-"""Taking apart a generation on any board, by unrolling its joined edges onto the plane."""
+"""Splitting a generation into objects on a bounded board, such as a torus.
+
+`splitting.py` works on the open plane. So a board with joined edges is first *unrolled*: it is laid
+on the plane, and surrounded by a margin of the cells that lie across each edge. An object that
+straddles an edge is then whole, and appears once on each side. `UnclaimedCells` lets each cell of
+the board go to only one object, which drops the second copy.
+
+An object found on the plane is also an object of the board, provided that the edges make no
+difference to it. That is so if it stays clear of them for a period, or if the board is a torus too
+large for it to touch itself. In any other case it is run on the board for a period, and compared.
+
+Cells that no object claims are divided into *interacting groups*, which keep apart from each other
+for the next few generations.
+
+Under a B0 rule, empty space itself comes alive, and the objects are the cells that differ from this
+*background*. `subtract_background` converts such a pattern to those cells.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,10 +23,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.separation.components import grouped, label_groups, label_owners
-from conwaylab.analysis.separation.envelopes import envelope, short_run
-from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, cells_of
-from conwaylab.analysis.separation.splitting import split
+from conwaylab.analysis.separation.components import group_by_label, label_groups, label_owners
+from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
+from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, pattern_of
+from conwaylab.analysis.separation.splitting import Region, split
 from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
@@ -27,38 +43,52 @@ from conwaylab.core.pattern import Pattern
 
 Cell = tuple[int, int]
 
-_MARGIN = 64  # the most of an object that may lie across an edge
-_LUMP_GENERATIONS = 8
+_UNROLL_MARGIN = 64  # An object may reach this many cells across an edge.
+_INTERACTION_GENERATIONS = 8
 
 
-class Claims:
-    """The cells of a generation, each of which can go to one object."""
+class UnclaimedCells:
+    """This class holds the cells of a two-state generation that no object has claimed yet."""
 
     def __init__(self, document: Document) -> None:
-        self._board, self.left = document.board, set(document.pattern)
+        self._document = document
+        self.cells = set(document.pattern)
 
-    def take(self, cells: list[Cell]) -> list[Cell] | None:
-        """Where cells of the unrolled plane lie on the board, if they were all still to be had."""
-        if (board := self._board) and not all(is_on := [board.has(*cell) for cell in cells]):
-            if board.edges == "dead" or not any(is_on):
-                return None
-            cells = [home(cell, board) for cell in cells]
-        if len(self.left.intersection(cells)) < len(cells):
+    def claim(self, cells: list[Cell]) -> list[Cell] | None:
+        """Claim some cells of the unrolled plane, and return their positions on the board.
+
+        Claim nothing, and return None, if any of them is taken or they cannot be on the board.
+        """
+        if board := self._document.board:
+            is_on_board = [board.has(*cell) for cell in cells]
+            if not all(is_on_board):
+                if board.edges == "dead" or not any(is_on_board):
+                    return None
+                cells = [home(cell, board) for cell in cells]
+        if len(self.cells.intersection(cells)) < len(cells):
             return None
-        self.left.difference_update(cells)
+        self.cells.difference_update(cells)
         return cells
 
+    def groups(self) -> list[Pattern]:
+        """Return the unclaimed cells in interacting groups."""
+        return interacting_groups(replace(self._document, pattern=Pattern(self.cells)))
 
-class Unrolled(NamedTuple):
-    """The periodic objects and knots, as in a Split, of the even generation `delay` from now."""
+
+class BoardSplit(NamedTuple):
+    """A BoardSplit is like a `splitting.Split`, with single objects in place of periodic pieces.
+
+    It describes the generation `delay` later than the one that was asked about. The delay is 1 if
+    the rule alternates and that generation was odd, and otherwise 0.
+    """
 
     objects: list[Piece]
-    knots: list[list[Piece]]
-    earlier: dict[int, list[list[Piece]]]
+    active: list[Region]
+    active_by_horizon: dict[int, list[Region]]
     delay: int
 
 
-def against_background(document: Document) -> Document:
+def subtract_background(document: Document) -> Document:
     """Return the cells that differ from the background, under a rule that leaves space empty.
 
     That is the document itself, unless it has the true cells of a B0 rule. Where the background
@@ -68,7 +98,7 @@ def against_background(document: Document) -> Document:
 
 
 def has_live_background(document: Document) -> bool:
-    """Whether these are the true cells of a B0 rule, and some of them are the background."""
+    """Return whether these are the true cells of a B0 rule, and the background is alive."""
     rule = document.rule
     if not (rule.fills_space and document.pattern):
         return False
@@ -79,77 +109,92 @@ def _background_generation(document: Document) -> int:
     """Return a generation in which empty space is in the same state as the background."""
     rule, board = document.rule, document.board
     if board and rule.fills_space and rule.complemented.phases > 1 and not board.emulates_b0:
-        return int(2 * document.pattern.population > board.width * board.height)
+        is_mostly_alive = 2 * document.pattern.population > board.width * board.height
+        return 1 if is_mostly_alive else 0
     return document.generation
 
 
-def take_apart(document: Document, horizon: int, check_time: Callable[[], None]) -> Unrolled:
-    """The objects are those that the edges leave alone. One across an edge is there twice."""
-    rule, board, delay = document.rule, document.board, document.generation % document.rule.phases
-    cells = short_run(document).step(delay).pattern
-    free, knots, earlier = split(unrolled(cells, board, _MARGIN), rule, horizon, check_time)
-    objects = [part for piece in chain(free, *knots) if piece.cluster for part in piece.parts]
-    kept = [piece for piece in objects if not board or ignores_edges(piece, board)]
-    return Unrolled(kept, knots, earlier, delay)
+def split_board(document: Document, horizon: int, check_time: Callable[[], None]) -> BoardSplit:
+    """Split a generation on any board, or on none, looking for periods of up to `horizon`.
+
+    Objects that the edges affect are left out. An object that lies across an edge is there twice.
+    """
+    board = document.board
+    delay = document.generation % document.rule.phases
+    cells = unrolled(quick_simulation(document).step(delay).pattern, board, _UNROLL_MARGIN)
+    periodic, active, active_by_horizon = split(cells, document.rule, horizon, check_time)
+    parts = (part for piece in chain(periodic, *active) if piece.cluster for part in piece.parts)
+    objects = [part for part in parts if not board or ignores_edges(part, board)]
+    return BoardSplit(objects, active, active_by_horizon, delay)
 
 
 def ignores_edges(piece: Piece, board: Board) -> bool:
-    """For one period. A ship may yet fly into a dead edge."""
-    area = piece.periodic.sweep.shift(piece.x, piece.y)
-    if board.holds(area.grow(1)) or has_room(piece.periodic, board):
+    """Return whether the edges leave a periodic piece alone for one period.
+
+    A spaceship may still fly into a dead edge later.
+    """
+    bounds = piece.periodic.period_bounds.shift(piece.x, piece.y)
+    if board.holds(bounds.grow(1)) or fits_anywhere(piece.periodic, board):
         return True
-    return any(board.has(*cell) for cell in piece.cells()) and runs_alike(piece, board)
+    return any(board.has(*cell) for cell in piece.cells()) and runs_as_on_plane(piece, board)
 
 
-def runs_alike(piece: Piece, board: Board) -> bool:
-    """Whether it has the same cells on the board as on the plane, for a period."""
+def runs_as_on_plane(piece: Piece, board: Board) -> bool:
+    """Return whether a piece has the same cells on a board as on the plane, for one period."""
     cluster = piece.periodic
     if board.edges == "dead":
-        return board.holds(cluster.sweep.shift(piece.x, piece.y))
-    world = short_run(Document(carried(cells_of([piece]), board), cluster.rule, board))
-    frames = (cells_of([piece], time) for time in range(1, cluster.period + 1))
+        return board.holds(cluster.period_bounds.shift(piece.x, piece.y))
+    world = quick_simulation(Document(carried(pattern_of([piece]), board), cluster.rule, board))
+    frames = (pattern_of([piece], generation) for generation in range(1, cluster.period + 1))
     return all(world.step().pattern == carried(frame, board) for frame in frames)
 
 
-def has_room(cluster: PeriodicCluster, board: Board) -> bool:
-    """Whether it does the same anywhere on the board, across the edges too."""
-    is_mirrored = board.twist and SQUARE[f"flip-{board.twist}"] in lattice_transforms(cluster.rule)
-    width, height = (np.ptp(cluster.halo, axis=0) + 3).tolist()
-    return bool(board.edges == "torus" or is_mirrored) and board.holds(Rect(0, 0, width, height))
+def fits_anywhere(cluster: PeriodicCluster, board: Board) -> bool:
+    """Return whether a cluster behaves the same anywhere on a board, even across the edges.
+
+    It must be too small to touch itself. A twisted edge reflects what crosses it, so there the rule
+    must be symmetric under that reflection.
+    """
+    is_symmetric = board.twist and SQUARE[f"flip-{board.twist}"] in lattice_transforms(cluster.rule)
+    width, height = (np.ptp(cluster.envelope, axis=0) + 3).tolist()  # with a cell on each side
+    return bool(board.edges == "torus" or is_symmetric) and board.holds(Rect(0, 0, width, height))
 
 
-def as_one(document: Document) -> Iterator[Pattern]:
-    """Ways in which all the cells might be one thing on the plane, though an edge runs through."""
+def plane_layouts(document: Document) -> Iterator[Pattern]:
+    """Yield ways to lay all of a board's cells on the plane, in case they are a single object.
+
+    The first is the cells as they are. The second, if any, reunites cells that an edge has parted.
+    """
     cells, board = document.pattern, document.board
     yield cells
     if cells and board and board.edges != "dead":
-        xs, ys = cell_coordinates(unrolled(cells, board, _MARGIN))
+        xs, ys = cell_coordinates(unrolled(cells, board, _UNROLL_MARGIN))
         x, y = next(iter(cells))
+        first_cell = ((xs == x) & (ys == y)).argmax()
         for reach in (2, 4, 8, 16):
             labels = label_groups(xs, ys, reach)
-            chosen = labels == labels[((xs == x) & (ys == y)).argmax()]
-            if chosen.sum() == cells.population:
-                yield from_cells(xs[chosen], ys[chosen])
+            is_joined = labels == labels[first_cell]
+            if is_joined.sum() == cells.population:
+                yield from_cells(xs[is_joined], ys[is_joined])
                 return
 
 
-def lumps(document: Document) -> list[Pattern]:
-    """The cells, in groups that keep apart for the next few generations."""
-    cells, board, reach = document.pattern, document.board, 2 * document.rule.radius
+def interacting_groups(document: Document) -> list[Pattern]:
+    """Divide the cells, under any rule, into groups that keep apart for a few generations."""
+    cells, board = document.pattern, document.board
     if not cells:
         return []
-    trails = unrolled(envelope(document, _LUMP_GENERATIONS), board, reach)
-    places = list(cells)
-    numbers = {cell: number for number, cell in enumerate(places)}
-    homes = (home(cell, board) for cell in trails) if board else trails
-    owners = np.array([numbers.setdefault(cell, len(numbers)) for cell in homes])
-    labels = label_owners(*cell_coordinates(trails), owners, reach)
+    reach = 2 * document.rule.radius
+    visited = unrolled(envelope(document, _INTERACTION_GENERATIONS), board, reach)
+    # Each position on the board gets a number, live cells first, and owns its unrolled copies.
+    positions = list(cells)
+    numbers = {cell: number for number, cell in enumerate(positions)}
+    on_board = (home(cell, board) for cell in visited) if board else visited
+    owners = np.array([numbers.setdefault(cell, len(numbers)) for cell in on_board])
+    labels = label_owners(*cell_coordinates(visited), owners, reach)
     if document.rule.states == 2:
-        return list(map(from_positions, grouped(places, labels)))
-    (xs, ys), states = cell_coordinates(cells), relative_cell_arrays(cells)[2]
-    return [from_cells(xs[n], ys[n], states[n]) for n in grouped(range(len(places)), labels)]
-
-
-def leftovers(document: Document, claims: Claims) -> list[Pattern]:
-    """The lumps of the two-state cells that no object has taken."""
-    return lumps(replace(document, pattern=Pattern(claims.left)))
+        return list(map(from_positions, group_by_label(positions, labels)))
+    xs, ys = cell_coordinates(cells)
+    _, _, states = relative_cell_arrays(cells)
+    groups = group_by_label(range(len(positions)), labels)
+    return [from_cells(xs[group], ys[group], states[group]) for group in groups]

@@ -1,6 +1,7 @@
-"""One generation's cells as arrays, to compare many times over with others and with pieces.
+"""One generation's cells as arrays of coordinates, for making many comparisons quickly.
 
-Each such comparison would cost a Pattern some milliseconds.
+The proof of infinite growth compares a generation with shifted copies of others, and with lists of
+pieces, many times over. Each such comparison of Patterns would take some milliseconds.
 """
 
 from __future__ import annotations
@@ -12,61 +13,84 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.analysis.separation.components import grouped_cells, label_groups, place_keys
-from conwaylab.analysis.separation.pieces import Piece, Places, spread
+from conwaylab.analysis.separation.components import (
+    Coordinates,
+    cells_by_label,
+    label_groups,
+    position_keys,
+)
+from conwaylab.analysis.separation.pieces import Piece, flatten_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
+from conwaylab.core.operations.conversions import cell_coordinates
+from conwaylab.core.pattern import Pattern
 
 
 @dataclass(eq=False)
 class CellArrays:
-    """The cells are in reading order."""
+    """A CellArrays holds the x and y coordinates of some live cells, in reading order."""
 
-    xs: Places
-    ys: Places
+    xs: Coordinates
+    ys: Coordinates
+
+    @staticmethod
+    def from_pattern(cells: Pattern) -> CellArrays:
+        return CellArrays(*cell_coordinates(cells))
 
     def __bool__(self) -> bool:
-        return bool(len(self.xs))
+        return len(self.xs) > 0
 
-    def shifted(self, dx: int, dy: int) -> CellArrays:
+    def shift(self, dx: int, dy: int) -> CellArrays:
         return CellArrays(self.xs + dx, self.ys + dy)
 
     @cached_property
-    def shapes(self) -> dict[bytes, list[Piece]]:
-        """The islands of touching cells, by shape."""
-        shapes, xs, ys = defaultdict(list), self.xs, self.ys
-        for x, y, offsets in grouped_cells(xs, ys, label_groups(xs, ys, 1)) if self else ():
-            shapes[offsets.tobytes()].append(Piece(x, y, offsets, None))
-        return shapes
+    def islands_by_shape(self) -> dict[bytes, list[Piece]]:
+        """The islands of touching cells, grouped by the bytes of their offsets."""
+        islands = defaultdict(list)
+        if self:
+            labels = label_groups(self.xs, self.ys, 1)
+            for x, y, offsets in cells_by_label(self.xs, self.ys, labels):
+                islands[offsets.tobytes()].append(Piece(x, y, offsets, None))
+        return islands
 
-    def alike_around(self, area: Rect, other: CellArrays) -> int:
-        """How far beyond an area the two have the same cells: negative if they differ in it."""
-        (ours, theirs), (left, top, width, height) = self._shared(other), area
-        xs = np.concatenate([self.xs[~ours], other.xs[~theirs]])
-        ys = np.concatenate([self.ys[~ours], other.ys[~theirs]])
-        beyond = left - xs, xs - (left + width - 1), top - ys, ys - (top + height - 1)
-        return int(np.max(beyond, axis=0).min()) - 1 if len(xs) else 0
+    def matching_margin(self, area: Rect, other: CellArrays) -> int:
+        """Return the widest margin round an area within which `other` has the same cells.
 
-    def among(self, pieces: Sequence[Piece], generations: int = 0) -> list[Piece]:
-        """Those that are wholly in these cells after so many generations by themselves."""
+        The result is negative if the two differ inside the area, and 0 if they differ nowhere.
+        """
+        ours_match, theirs_match = self._matches(other.xs, other.ys)
+        xs = np.concatenate([self.xs[~ours_match], other.xs[~theirs_match]])
+        ys = np.concatenate([self.ys[~ours_match], other.ys[~theirs_match]])
+        left, top, width, height = area
+        distances = left - xs, xs - (left + width - 1), top - ys, ys - (top + height - 1)
+        return int(np.max(distances, axis=0).min()) - 1 if len(xs) else 0
+
+    def select_present(self, pieces: Sequence[Piece], generations: int = 0) -> list[Piece]:
+        """Return the pieces whose cells, after so many generations alone, are all here."""
         if not pieces:
             return []
-        xs, ys, owners = spread([piece.after(generations) for piece in pieces])
-        missing = set(owners[~self._shared(CellArrays(xs, ys))[1]].tolist())
-        return [piece for number, piece in enumerate(pieces) if number not in missing]
+        xs, ys, owners = flatten_cells([piece.evolve(generations) for piece in pieces])
+        _, is_present = self._matches(xs, ys)
+        missing = set(owners[~is_present].tolist())
+        return [piece for index, piece in enumerate(pieces) if index not in missing]
 
     def without(self, pieces: Sequence[Piece], generations: int = 0) -> CellArrays:
+        """Return these cells, less those that the pieces have after so many generations alone."""
         if not pieces:
             return self
-        is_theirs, _ = self._shared(
-            CellArrays(*spread([each.after(generations) for each in pieces])[:2])
-        )
-        return CellArrays(self.xs[~is_theirs], self.ys[~is_theirs])
+        xs, ys, _ = flatten_cells([piece.evolve(generations) for piece in pieces])
+        is_removed, _ = self._matches(xs, ys)
+        return CellArrays(self.xs[~is_removed], self.ys[~is_removed])
 
-    def _shared(self, other: CellArrays) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which of the cells of each the other has too. The other's may be in any order."""
-        keys, _ = place_keys(np.append(self.xs, other.xs), np.append(self.ys, other.ys), 0)
+    def _matches(
+        self, xs: Coordinates, ys: Coordinates
+    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Return a mask of our cells that are among the given ones, and a mask of the converse.
+
+        The given cells may be in any order.
+        """
+        keys, _ = position_keys(np.append(self.xs, xs), np.append(self.ys, ys), 0)
         ours, theirs = keys[: len(self.xs)], keys[len(self.xs) :]
-        places = ours.searchsorted(theirs)
-        is_ours = np.append(ours, -1)[places] == theirs
-        return np.bincount(places[is_ours], minlength=len(ours)) > 0, is_ours
+        indices = ours.searchsorted(theirs)
+        is_found = np.append(ours, -1)[indices] == theirs  # An index may be one past the end.
+        return np.bincount(indices[is_found], minlength=len(ours)) > 0, is_found

@@ -1,9 +1,11 @@
 """Deciding whether objects that move steadily can ever collide.
 
-Each object is stood for by a box that travels with it, and that another box must overlap before the
-two objects can interact. A *fleet* is a set of boxes that all move alike. The test is the
-separating axis theorem, applied to the region that one box sweeps out as seen from the other. It is
-all done in whole numbers, so it is exact.
+Each object is represented by a box that travels with it, and two objects can interact only while
+their boxes overlap. A *fleet* is a set of boxes with the same velocity. A *heading* is the velocity
+of one box relative to another, scaled to whole numbers.
+
+The test is the separating axis theorem, applied to the region that one box sweeps out as seen from
+the other. All the arithmetic is in whole numbers, so it is exact at any distance.
 """
 
 import math
@@ -12,15 +14,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice, product
 
 from conwaylab.analysis.separation.pieces import Box, Piece, Velocity
-from conwaylab.analysis.separation.splitting import fleets
+from conwaylab.analysis.separation.splitting import group_by_velocity
 
 Vector = tuple[int, int]
 
-_MOST_COLLISIONS = 1000  # With so many to come, the earliest is not looked for.
+_MAX_COLLISIONS = 1000  # If this many lie ahead, the earliest is not looked for.
 
 
 class Fleet:
-    """A Fleet is one or more boxes that move at one velocity, or at any mixture of several."""
+    """A Fleet is one or more boxes that move at one velocity, or at any mixture of several.
+
+    `hull` is the bounding box of all the boxes.
+    """
 
     def __init__(self, boxes: list[Box], *velocities: Velocity) -> None:
         self.boxes = boxes
@@ -32,27 +37,30 @@ class Fleet:
         return any(_collisions(self, other))
 
 
-def fleets_of(pieces: Iterable[Piece], *also: Velocity) -> list[Fleet]:
-    """Group periodic pieces by velocity. The fleets may `also` travel at some other velocities."""
+def fleets_of(pieces: Iterable[Piece], *other_velocities: Velocity) -> list[Fleet]:
+    """Group periodic pieces into fleets, each of which may also move at the other velocities."""
     return [
-        Fleet([piece.box for piece in members], velocity, *also)
-        for velocity, members in fleets(pieces).items()
+        Fleet([piece.box for piece in members], velocity, *other_velocities)
+        for velocity, members in group_by_velocity(pieces).items()
     ]
 
 
 def first_meeting(pieces: Iterable[Piece]) -> int | None:
-    """Return for how many generations periodic pieces surely keep apart, or None if for ever."""
+    """Return a number of generations before which no two periodic pieces can interact.
+
+    Return None if no two ever can.
+    """
     pairs = combinations(sorted(fleets_of(pieces), key=lambda fleet: len(fleet.boxes)), 2)
     all_times = (
         _time_to_overlap(ours, first.velocities[0], theirs, second.velocities[0])
         for first, second in pairs
         for ours, theirs in _collisions(first, second)
     )
-    times = list(islice(all_times, _MOST_COLLISIONS))
-    return min(times, default=None) if len(times) < _MOST_COLLISIONS else 0
+    times = list(islice(all_times, _MAX_COLLISIONS))
+    return min(times, default=None) if len(times) < _MAX_COLLISIONS else 0
 
 
-def overlap(a: Box, b: Box) -> bool:
+def boxes_overlap(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
@@ -73,6 +81,7 @@ def _can_overlap(a: Box, b: Box, headings: Sequence[Vector]) -> bool:
     for axis_x, axis_y in ((1, 0), (0, 1), *((-y, x) for x, y in headings if x or y)):
         low, high = _projection(shifts, axis_x, axis_y)
         moves = [axis_x * x + axis_y * y for x, y in headings]
+        # The axis separates the boxes if they are apart on it, and no heading closes the gap.
         if (low >= 0 and max(moves) <= 0) or (high <= 0 and min(moves) >= 0):
             return False
     return True
@@ -108,7 +117,7 @@ def _pairs_in_one_lane(
 
 
 def _time_to_overlap(a: Box, ours: Velocity, b: Box, theirs: Velocity) -> int:
-    """Return the whole generations before two boxes that are on course to overlap do so."""
+    """Return how many whole generations pass before two boxes on a collision course overlap."""
     left, top, right, bottom = _overlapping_shifts(a, b)
     dx, dy = _relative_velocity(ours, theirs)
     axes = (left if dx > 0 else right, dx), (top if dy > 0 else bottom, dy)
@@ -117,7 +126,7 @@ def _time_to_overlap(a: Box, ours: Velocity, b: Box, theirs: Velocity) -> int:
 
 
 def _relative_velocity(ours: Velocity, theirs: Velocity) -> Vector:
-    """Return how far the first gains on the second in the product of their two times."""
+    """Return the first velocity minus the second, multiplied by both of their denominators."""
     return ours[0] * theirs[2] - theirs[0] * ours[2], ours[1] * theirs[2] - theirs[1] * ours[2]
 
 

@@ -1,8 +1,7 @@
-"""Stepping the cells that an analysis picks out, and tracing where they have been."""
+"""Running a pattern for a short time, and finding its *envelope*: every cell that it turns on."""
 
 from dataclasses import dataclass, replace
 
-from conwaylab.analysis.separation.bitboard import is_separable
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Nearby, Rule
@@ -13,32 +12,40 @@ from conwaylab.engines.tiles.kind import TILES
 from conwaylab.rules.hensel import BIT_AT
 from conwaylab.world.simulation import Simulation
 
-_MOST_ON_TILES = 1 << 24  # cells
+_MAX_CELLS_ON_TILES = 1 << 24
 
 
-def short_run(document: Document) -> Simulation:
-    """A world for steps that are too short to repay a race between the engines."""
-    cells, (_, _, width, height) = document.pattern, document.pattern.bounds or (0, 0, 0, 0)
-    suits = document.rule.logic and not document.board and max(width, height) < WIDEST // 2
-    is_small = suits and cells.population <= _MOST_ON_TILES
-    return Simulation(document, TILES.name if is_small else AUTO)
+def quick_simulation(document: Document) -> Simulation:
+    """Return a Simulation for a run that is too short to repay a race between the engines.
+
+    It uses the tile engine if that suits the pattern, and otherwise chooses automatically.
+    """
+    cells = document.pattern
+    _, _, width, height = cells.bounds or (0, 0, 0, 0)
+    is_small = max(width, height) < WIDEST // 2 and cells.population <= _MAX_CELLS_ON_TILES
+    suits_tiles = is_small and document.rule.logic and not document.board
+    return Simulation(document, TILES.name if suits_tiles else AUTO)
 
 
 def envelope(document: Document, generations: int) -> Pattern:
-    """The cells that are alive at any time from now to `generations` on."""
+    """Return the cells that are alive at any time from now until `generations` later."""
     rule = document.rule
-    if is_separable(rule) and rule.logic:
-        traced = _Traced("traced", 3, rule.logic.tables, tuple(rule.offsets))
-        return short_run(replace(document, rule=traced)).step(generations).pattern
-    ahead, cells = short_run(document), document.pattern
+    if rule.states == 2 and rule.logic:
+        tracing = _EnvelopeRule("traced", 3, rule.logic.tables, tuple(rule.offsets))
+        return quick_simulation(replace(document, rule=tracing)).step(generations).pattern
+    world = quick_simulation(document)
+    cells = document.pattern
     for _ in range(generations):
-        cells |= ahead.step().pattern
+        cells |= world.step().pattern
     return cells
 
 
 @dataclass(frozen=True)
-class _Traced(Rule):
-    """A two-state rule in which a cell that has been alive is left in state 2."""
+class _EnvelopeRule(Rule):
+    """This is a two-state rule with a third state, 2, for a dead cell that was once alive.
+
+    An engine can then trace an envelope in one run, without a snapshot of each generation.
+    """
 
     tables: tuple[tuple[bytes, ...], ...]
     neighbours: tuple[Offset, ...]
@@ -53,12 +60,16 @@ class _Traced(Rule):
 
     @property
     def logic(self) -> Logic:
-        return Logic(self.tables, next_planes=_with_trace)
+        return Logic(self.tables, next_planes=_next_planes)
 
     def fate(self, nearby: Nearby, generation: int) -> int:
         index = sum(bit for cell, bit in BIT_AT.items() if nearby(*cell) == 1)
-        return self.tables[generation % self.phases][0][index] or 2 * bool(nearby(0, 0))
+        if self.tables[generation % self.phases][0][index]:
+            return 1
+        return 2 if nearby(0, 0) else 0
 
 
-def _with_trace(planes: Wires, answers: Wires) -> Wires:
-    return answers[0], (planes[0] | planes[1]) - answers[0]
+def _next_planes(planes: Wires, answers: Wires) -> Wires:
+    """Return the next generation's two bit planes: the live cells, and the once-live cells."""
+    (lives,) = answers
+    return lives, (planes[0] | planes[1]) - lives

@@ -1,13 +1,20 @@
-"""What objects and engines are called."""
+"""Looking up the common names of objects, such as "beehive".
+
+A periodic object is looked up by its apgcode, and anything else by its cells. The built-in
+catalogue is tried first. After that come the user's collections of pattern files, where the name is
+the *title* of a file that has the same cells.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
-from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, cells_of, whole_piece
+from conwaylab.analysis.separation.apgcodes import shortest_first
+from conwaylab.analysis.separation.pieces import PeriodicCluster, pattern_as_piece
 from conwaylab.catalog.lookup import BuiltInEntry, entries
 from conwaylab.catalog.names import NATURAL_PUFFERS, common_name
 from conwaylab.catalog.shape_index import filed_shapes, shape_key
+from conwaylab.core.operations.conversions import from_cells
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.transforms import lattice_transforms
 from conwaylab.core.pattern import Pattern
@@ -15,94 +22,101 @@ from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import decode
 from conwaylab.rules.life_like import LIFE
 
-# apgsearch's prefix for what has no code of its own.
+# This stands for the apgcode of cells that last only because of a board's edges. `zz` is the
+# prefix that apgsearch gives to whatever has no code of its own.
 DEPENDS_ON_BOARD = "zz_BOARD"
 
-_MOST_NAMED_CELLS = 10_000
+_MAX_TITLED_CELLS = 10_000
 
 
 def names_of(codes: Iterable[str], rule: Rule) -> dict[str, str]:
-    """For those that have one: Life's own, or else one from the user's collections."""
+    """Return a name for each apgcode that has one."""
     rule = rule.complemented
-    names = {code: _common_name(code, rule) for code in codes}
-    if not all(names.values()) and (shapes := filed_shapes()):
-        for code in (code for code, name in names.items() if not name):
-            if cluster := _cluster_of(code, rule):
-                rules = [rule.name, *[LIFE.name] * bool(_in_life(code, rule))]
-                phases = [cells_of([Piece(0, 0, offsets, None)]) for offsets in cluster.phases]
-                names[code] = _filed_title(phases[:: rule.phases], rule, rules, shapes)
+    names = {code: _built_in_name(code, rule) for code in codes}
+    unnamed = [code for code, name in names.items() if not name]
+    if unnamed and (titles := filed_shapes()):
+        for code in unnamed:
+            if cluster := _decode_cluster(code, rule):
+                rules = [rule, LIFE] if _same_in_life(code, rule) else [rule]
+                phases = [from_cells(*offsets.T) for offsets in cluster.phases[:: rule.phases]]
+                names[code] = _file_title(phases, rules, titles)
     return {code: name for code, name in names.items() if name}
 
 
-def engine_name(
+def emitter_name(
     period: int, displacement: tuple[int, int], emits: Mapping[str, int], rule: Rule
 ) -> str | None:
-    """Of the puffers that soups make, which their pace and their trails tell apart."""
+    """Return the name of a puffer that occurs in Life's soups, known by its motion and output."""
     distances = sorted(map(abs, displacement))
-    for name, (*motion, trail) in NATURAL_PUFFERS.items():
-        if rule == LIFE and motion == [period, distances] and trail == emits:
+    for name, (*motion, output) in NATURAL_PUFFERS.items():
+        if rule == LIFE and motion == [period, distances] and output == emits:
             return name
     return None
 
 
 def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
-    """Of the built-in pattern or the file with each one's cells, turned as the rule allows."""
+    """Yield, for each pattern, the title of a built-in pattern or a file with its cells, or None.
+
+    The cells may be in any orientation under which the rule is symmetric.
+    """
     rule = rule.complemented
-    shapes = cache(filed_shapes)  # which looks through the user's folders
+    file_titles = cache(filed_shapes)  # This scans the user's folders, so it is called only once.
     for cells in patterns:
-        if not 0 < cells.population < _MOST_NAMED_CELLS:
+        if not 0 < cells.population < _MAX_TITLED_CELLS:
             yield None
         elif title := _built_in_title(cells, rule):
             yield title
         else:
-            yield _filed_title([cells], rule, [rule.name], shapes()) if shapes() else None
+            yield _file_title([cells], [rule], file_titles()) if file_titles() else None
 
 
 def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
-    for entry in _entries_by_size(rule.name).get(cells.population, ()):
-        if any(
-            shift_to(turn.pattern(cells), 0, 0) == entry.pattern
-            for turn in lattice_transforms(rule)
-        ):
-            return entry.title
+    for entry in _entries_by_population(rule.name).get(cells.population, ()):
+        for transform in lattice_transforms(rule):
+            if shift_to(transform.pattern(cells), 0, 0) == entry.pattern:
+                return entry.title
     return None
 
 
 @lru_cache(maxsize=16)
-def _entries_by_size(rule_name: str) -> dict[int, list[BuiltInEntry]]:
-    found = defaultdict(list)
+def _entries_by_population(rule_name: str) -> dict[int, list[BuiltInEntry]]:
+    """Return a rule's built-in patterns that have no apgcode, grouped by population."""
+    groups = defaultdict(list)
     for entry in entries():
         if entry.rule == rule_name and not entry.apgcode:
-            found[entry.pattern.population].append(entry)
-    return found
+            groups[entry.pattern.population].append(entry)
+    return groups
 
 
-def _filed_title(
-    phases: Sequence[Pattern], rule: Rule, rule_names: list[str], shapes: dict[str, str]
-) -> str | None:
-    turned = [turn.pattern(phase) for phase in phases for turn in lattice_transforms(rule)]
-    keys = (shape_key(cells, name) for name in rule_names for cells in turned)
-    return min(
-        (shapes[key] for key in keys if key in shapes), key=lambda t: (len(t), t), default=None
-    )
+def _file_title(phases: Sequence[Pattern], rules: list[Rule], titles: dict[str, str]) -> str | None:
+    """Return the shortest title of a file that has one of these phases under one of these rules.
+
+    The first rule is the object's own, and decides the orientations. `titles` is keyed by shape.
+    """
+    transforms = lattice_transforms(rules[0])
+    images = [transform.pattern(phase) for phase in phases for transform in transforms]
+    keys = (shape_key(cells, rule.name) for rule in rules for cells in images)
+    return min((titles[key] for key in keys if key in titles), key=shortest_first, default=None)
 
 
 @lru_cache(maxsize=1 << 14)
-def _common_name(code: str, rule: Rule) -> str | None:
+def _built_in_name(code: str, rule: Rule) -> str | None:
+    """Return an object's name in Life, provided that it behaves in this rule as it does in Life."""
     if code == DEPENDS_ON_BOARD:
         return "depends on the board's edges"
     if rule == LIFE:
         return common_name(code)
-    alike = _in_life(code, rule)
-    return common_name(alike.code) if alike else None
+    in_life = _same_in_life(code, rule)
+    return common_name(in_life.apgcode) if in_life else None
 
 
-def _in_life(code: str, rule: Rule) -> PeriodicCluster | None:
-    """The same cells under Life, if they are alike there in every generation."""
-    ours, theirs = _cluster_of(code, rule), _cluster_of(code, LIFE)
-    return theirs if ours and theirs and ours.cycle.frames == theirs.cycle.frames else None
+def _same_in_life(code: str, rule: Rule) -> PeriodicCluster | None:
+    """Return an object's cluster under Life, if it has the same cells there in every generation."""
+    ours, in_life = _decode_cluster(code, rule), _decode_cluster(code, LIFE)
+    return in_life if ours and in_life and ours.cycle.frames == in_life.cycle.frames else None
 
 
-def _cluster_of(code: str, rule: Rule) -> PeriodicCluster | None:
+def _decode_cluster(code: str, rule: Rule) -> PeriodicCluster | None:
+    """Return the cluster of an apgcode's cells, if they repeat within the period that it states."""
     period = 1 if code.startswith("xs") else int(code[2 : code.index("_")])
-    return whole_piece(decode(code), rule, period).cluster
+    return pattern_as_piece(decode(code), rule, period).cluster

@@ -1,18 +1,23 @@
-"""Some cells at a place, and what they do if they repeat by themselves."""
+"""Pieces, which are the parts that a pattern is split into, and the clusters that describe them.
+
+A *Piece* is some cells at a position. If those cells are periodic when they are alone, the piece
+has a *PeriodicCluster*, which knows their period, phases and apgcode. A cluster is independent of
+position, so all the copies of a small shape share one, and its properties are computed only once.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conwaylab.analysis.separation.apgcodes import apgcode
 from conwaylab.analysis.separation.bitboard import Cycle, Offsets, find_cycle
-from conwaylab.analysis.separation.pseudo_objects import separated
+from conwaylab.analysis.separation.components import Coordinates, Labels
+from conwaylab.analysis.separation.pseudo_objects import separate_objects
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
 from conwaylab.core.operations.conversions import cell_coordinates, from_cells
@@ -20,87 +25,101 @@ from conwaylab.core.operations.patterns import shift_by
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-Box = tuple[int, int, int, int]  # left, top, right and bottom
-Velocity = tuple[int, int, int]  # x and y in so many generations, in lowest terms
-Places = NDArray[Any]  # int64, or Python ints if they are far out
+Box = tuple[int, int, int, int]  # left, top, right and bottom, of which the last two are exclusive
+Velocity = tuple[int, int, int]  # dx, dy and the generations that they take, in lowest terms
+PlacedOffsets = tuple[int, int, Offsets]  # the x and y of an origin, and cells relative to it
 
-_LARGEST_REMEMBERED = 1 << 14  # bytes of offsets, so a thousand cells
+REACH = 2  # Cells that are any further apart share no neighbour, and so cannot interact.
+_MAX_CACHED_CELLS = 1024
 
 
 def velocity_of(displacement: tuple[int, int], period: int) -> Velocity:
-    common = math.gcd(period, *displacement)
-    return displacement[0] // common, displacement[1] // common, period // common
+    divisor = math.gcd(period, *displacement)
+    return displacement[0] // divisor, displacement[1] // divisor, period // divisor
 
 
 class PeriodicCluster:
-    """Cells that repeat together. Places count from the corner of their bounds in the first phase.
+    """A PeriodicCluster is one or more objects that repeat together, apart from their position.
 
-    Each shape has one, however many copies of it there are.
+    All offsets are from the top left corner of the bounding box of the first phase.
     """
 
     def __init__(self, cycle: Cycle, rule: Rule) -> None:
-        self.cycle, self.rule = cycle, rule
-        self.period, self.displacement = cycle.period, cycle.displacement
+        self.cycle = cycle
+        self.rule = rule
+        self.period = cycle.period
+        self.displacement = cycle.displacement
         self.velocity = velocity_of(self.displacement, self.period)
 
     @cached_property
     def phases(self) -> list[Offsets]:
-        canvas, margin = self.cycle.canvas, self.cycle.margin
-        return [canvas.unpack(frame, margin) for frame in self.cycle.frames[:-1]]
-
-    def after(self, generations: int) -> tuple[int, int, Offsets]:
-        """How far it has moved in whole periods, and its cells from there. Time may run back."""
-        laps, phase = divmod(generations, self.period)
-        return laps * self.displacement[0], laps * self.displacement[1], self.phases[phase]
+        """The cells in each generation of the first period."""
+        cycle = self.cycle
+        return [cycle.bitboard.unpack(frame, cycle.margin) for frame in cycle.frames[:-1]]
 
     @cached_property
-    def halo(self) -> Offsets:
-        """The cells that are ever alive, as seen by one who keeps pace with it in whole cells."""
+    def envelope(self) -> Offsets:
+        """The cells that are alive in any phase, in a frame of reference that moves with them.
+
+        The frame's position is rounded down to whole cells.
+        """
         dx, dy, time = self.velocity
-        seen = [cells - (dx * n // time, dy * n // time) for n, cells in enumerate(self.phases)]
-        corner = (cells := np.concatenate(seen)).min(axis=0)
+        cells = np.concatenate(
+            [phase - (dx * n // time, dy * n // time) for n, phase in enumerate(self.phases)]
+        )
+        # Duplicates are removed by packing each x and y into one integer.
+        corner = cells.min(axis=0)
         keys = np.unique((cells - corner) @ (1 << 32, 1))
-        halo: Offsets = np.stack(np.divmod(keys, 1 << 32), 1) + corner
-        return halo
+        envelope: Offsets = np.stack(np.divmod(keys, 1 << 32), 1) + corner
+        return envelope
 
     @cached_property
     def box(self) -> Box:
-        """A box that moves steadily, and that another must overlap before the two can interact."""
-        (left, top), (right, bottom) = (
-            self.halo.min(axis=0).tolist(),
-            self.halo.max(axis=0).tolist(),
-        )
+        """A box that moves at the cluster's velocity. Clusters interact only if theirs overlap.
+
+        It is the envelope's bounding box, extended by REACH to the right and below. A moving
+        cluster gets one more cell to the left or above, to allow for the envelope's rounding.
+        """
+        left, top = self.envelope.min(axis=0).tolist()
+        right, bottom = (self.envelope.max(axis=0) + (1 + REACH)).tolist()
         dx, dy = self.displacement
-        return left - bool(dx), top - bool(dy), right + 3, bottom + 3
+        return left - 1 if dx else left, top - 1 if dy else top, right, bottom
 
     @cached_property
-    def sweep(self) -> Rect:
-        """The bounds of its cells through one period, and back to the first phase."""
+    def period_bounds(self) -> Rect:
+        """The bounding box of all the cells from generation 0 to generation `period` inclusive."""
         cells = np.concatenate([*self.phases, self.phases[0] + self.displacement])
         return Rect(*cells.min(axis=0).tolist(), *(np.ptp(cells, axis=0) + 1).tolist())
 
     @cached_property
-    def code(self) -> str:
-        """The apgcode of the whole."""
+    def apgcode(self) -> str:
+        """The apgcode of the whole cluster, even if it is several objects."""
         phases = self.phases[:: self.rule.phases]
         return apgcode(phases, self.rule, self.period, any(self.displacement))
 
     @cached_property
     def parts(self) -> list[Piece]:
-        """The objects in it. One may repeat sooner than the whole."""
-        canvas, margin, found = self.cycle.canvas, self.cycle.margin, separated(self.cycle)
-        parts = [canvas.unpack(frames[0], margin) for frames in found] if found[1:] else []
-        pieces = [piece_of(0, 0, offsets, self.rule, self.period) for offsets in parts]
-        is_split = pieces and all(piece.cluster for piece in pieces)
-        return pieces if is_split else [Piece(0, 0, self.phases[0], self)]
+        """The separate objects in the cluster. Their periods may be shorter than the cluster's."""
+        cycle = self.cycle
+        objects = separate_objects(cycle)
+        if len(objects) > 1:
+            shapes = (cycle.bitboard.unpack(frames[0], cycle.margin) for frames in objects)
+            parts = [make_piece(0, 0, offsets, self.rule, self.period) for offsets in shapes]
+            if all(part.cluster for part in parts):
+                return parts
+        return [Piece(0, 0, self.phases[0], self)]
 
     @cached_property
     def objects(self) -> tuple[str, ...]:
-        return tuple(part.periodic.code for part in self.parts)
+        """The apgcode of each separate object in the cluster."""
+        return tuple(part.periodic.apgcode for part in self.parts)
 
 
 class Piece(NamedTuple):
-    """(x, y) is the corner of the cells' bounds. They have a `cluster` if they repeat alone."""
+    """A Piece is some cells, given as offsets from the top left corner (x, y) of their bounds.
+
+    `cluster` is None unless the cells are known to be periodic when they are alone.
+    """
 
     x: int
     y: int
@@ -109,80 +128,91 @@ class Piece(NamedTuple):
 
     @property
     def periodic(self) -> PeriodicCluster:
-        assert self.cluster, "only a periodic piece has a future of its own"
+        """The cluster of a piece that is known to have one."""
+        assert self.cluster, "the piece is not periodic"
         return self.cluster
 
     @property
     def box(self) -> Box:
+        """The cluster's box, at this piece's position."""
         left, top, right, bottom = self.periodic.box
         return self.x + left, self.y + top, self.x + right, self.y + bottom
 
     @property
     def parts(self) -> list[Piece]:
-        """The objects in it, where they are."""
-        return [part.moved(self.x, self.y) for part in self.periodic.parts]
+        """The cluster's separate objects, at this piece's position."""
+        return [part.shift(self.x, self.y) for part in self.periodic.parts]
 
-    def moved(self, dx: int, dy: int) -> Piece:
+    def shift(self, dx: int, dy: int) -> Piece:
         return Piece(self.x + dx, self.y + dy, self.offsets, self.cluster)
 
-    def after(self, generations: int) -> tuple[int, int, Offsets]:
-        """A place, and the cells from there."""
+    def evolve(self, generations: int) -> PlacedOffsets:
+        """Return the cells after so many generations alone. The count may be negative."""
         if not generations:
             return self[:3]
-        dx, dy, offsets = self.periodic.after(generations)
-        return self.x + dx, self.y + dy, offsets
+        cluster = self.periodic
+        periods, phase = divmod(generations, cluster.period)
+        dx, dy = cluster.displacement
+        return self.x + periods * dx, self.y + periods * dy, cluster.phases[phase]
 
     def cells(self, generations: int = 0) -> list[tuple[int, int]]:
-        x, y, offsets = self.after(generations)
+        """Return the position of each cell after so many generations alone."""
+        x, y, offsets = self.evolve(generations)
         return [(x + dx, y + dy) for dx, dy in offsets.tolist()]
 
 
-def piece_of(x: int, y: int, offsets: Offsets, rule: Rule, longest: int) -> Piece:
-    """Cells in reading order that count from (x, y), with a period of at most `longest` if any."""
+def make_piece(x: int, y: int, offsets: Offsets, rule: Rule, max_period: int) -> Piece:
+    """Return a Piece of some cells, with a cluster if they repeat within `max_period`.
+
+    The offsets are from (x, y), and must be in reading order.
+    """
     corner = offsets.min(axis=0)
-    (left, top), offsets = corner.tolist(), offsets - corner
-    describe = _remembered if offsets.nbytes <= _LARGEST_REMEMBERED else _described
-    return Piece(x + left, y + top, offsets, describe(offsets.tobytes(), rule, longest))
+    left, top = corner.tolist()
+    offsets = offsets - corner
+    find = _find_cluster_cached if len(offsets) <= _MAX_CACHED_CELLS else _find_cluster
+    return Piece(x + left, y + top, offsets, find(offsets.tobytes(), rule, max_period))
 
 
-def _described(offsets: bytes, rule: Rule, longest: int) -> PeriodicCluster | None:
-    cycle = find_cycle(np.frombuffer(offsets, np.int64).reshape(-1, 2), rule, longest)
+def _find_cluster(shape: bytes, rule: Rule, max_period: int) -> PeriodicCluster | None:
+    """Return the cluster of a shape, if it is periodic. `shape` is its Offsets as bytes."""
+    cycle = find_cycle(np.frombuffer(shape, np.int64).reshape(-1, 2), rule, max_period)
     return PeriodicCluster(cycle, rule) if cycle else None
 
 
-_remembered = lru_cache(maxsize=1 << 14)(_described)
+_find_cluster_cached = lru_cache(maxsize=1 << 14)(_find_cluster)
 
 
-def whole_piece(cells: Pattern, rule: Rule, longest: int) -> Piece:
-    """A pattern that is not empty, and of modest width, as one piece."""
+def pattern_as_piece(cells: Pattern, rule: Rule, max_period: int) -> Piece:
+    """Return a whole pattern as one Piece. It must not be empty, and its size must fit int64."""
     assert cells.bounds
     x, y, _, _ = cells.bounds
-    return piece_of(x, y, np.stack(cell_coordinates(shift_by(cells, -x, -y)), 1), rule, longest)
+    offsets = np.stack(cell_coordinates(shift_by(cells, -x, -y)), 1)
+    return make_piece(x, y, offsets, rule, max_period)
 
 
-def spread(placed: Sequence[tuple[int, int, Offsets]]) -> tuple[Places, Places, NDArray[np.intp]]:
-    """x and y of the cells of one or more places, and which of those each is of."""
-    xs, ys, arrays = zip(*placed, strict=True)
+def flatten_cells(groups: Sequence[PlacedOffsets]) -> tuple[Coordinates, Coordinates, Labels]:
+    """Return the x, the y and the group's index for every cell in one or more groups."""
+    xs, ys, arrays = zip(*groups, strict=True)
     owners = np.repeat(np.arange(len(arrays)), list(map(len, arrays)))
-    kind = object if max(max(xs), -min(xs), max(ys), -min(ys)) >> 60 else np.int64
-    x, y = np.concatenate(arrays).T
-    return np.array(xs, kind)[owners] + x, np.array(ys, kind)[owners] + y, owners
+    dtype = np.int64 if max(max(xs), -min(xs), max(ys), -min(ys)) < 1 << 60 else object
+    dxs, dys = np.concatenate(arrays).T
+    return np.array(xs, dtype)[owners] + dxs, np.array(ys, dtype)[owners] + dys, owners
 
 
-def cells_of(pieces: Iterable[Piece], generations: int = 0) -> Pattern:
-    """After so many generations by themselves."""
-    placed = [piece.after(generations) for piece in pieces]
-    return from_cells(*spread(placed)[:2]) if placed else Pattern()
+def pattern_of(pieces: Iterable[Piece], generations: int = 0) -> Pattern:
+    """Return the union of some pieces, after each has run alone for so many generations."""
+    groups = [piece.evolve(generations) for piece in pieces]
+    return from_cells(*flatten_cells(groups)[:2]) if groups else Pattern()
 
 
 def offsets_of(pieces: Sequence[Piece], x: int, y: int) -> Offsets:
-    """Their cells from a place that is not far from them, piece after piece."""
-    return np.concatenate(
-        [piece.offsets + np.array([piece.x - x, piece.y - y]) for piece in pieces]
-    )
+    """Return the cells of each piece in turn, as offsets from a nearby position."""
+    arrays = [piece.offsets + np.array([piece.x - x, piece.y - y]) for piece in pieces]
+    return np.concatenate(arrays)
 
 
 def bounds_of(pieces: Sequence[Piece]) -> Rect:
-    xs, ys, _ = spread([piece[:3] for piece in pieces])
+    """Return the bounding box of one or more pieces."""
+    xs, ys, _ = flatten_cells([piece[:3] for piece in pieces])
     left, top = int(xs.min()), int(ys.min())
     return Rect(left, top, int(xs.max()) - left + 1, int(ys.max()) - top + 1)

@@ -1,89 +1,116 @@
-"""Splitting a periodic cluster into the objects that would do the same if they were alone."""
+"""Dividing a periodic cluster into its separate objects.
+
+A cluster may be a *pseudo object*, such as the bi-block: several objects that are close enough to
+share neighbours, though each would do the same alone. A census counts those objects separately. But
+a strict object can also have several *islands*, or connected components, that need each other, as
+the two halves of the aircraft carrier do.
+
+So the cluster is first cut into islands, over its whole period. A set of islands is
+*self-sustaining* if, stepped alone, it has the same cells in every generation as it has in the
+cluster. A backtracking search then partitions the islands into self-sustaining sets. It takes an
+island that cannot stand alone, and adds nearby islands to it, trying the smallest sets first.
+
+Every set is checked by stepping it through the whole period, so each object that is returned really
+is periodic by itself. The search has a limit, beyond which the cluster counts as one object.
+"""
 
 import operator
-from collections.abc import Iterator
 from functools import cache, reduce
 
-from conwaylab.analysis.separation.bitboard import Bitboard, Cycle
+import numpy as np
 
-Frames = tuple[int, ...]
+from conwaylab.analysis.separation.bitboard import Cycle, bit_indices, pack_bits
+from conwaylab.analysis.separation.components import connected_components
 
-_MOST_TRIALS = 3000  # groups of islands to try, before a cluster counts as one object
+Frames = tuple[int, ...]  # the cells that some part of a Cycle has in each of its frames
+_IslandSet = frozenset[int]  # indices into the list of islands
+
+_MAX_TRIALS = 3000  # sets of islands
 
 
-def separated(cycle: Cycle) -> list[Frames]:
-    """The islands in as many self-sustaining groups as can be found."""
-    islands = list(_islands(cycle))
+def separate_objects(cycle: Cycle) -> list[Frames]:
+    """Partition a cycle's islands into as many self-sustaining sets as the search can find."""
+    islands = _islands(cycle)
     if len(islands) == 1:
         return islands
-    canvas, trials = cycle.canvas, _MOST_TRIALS
-    halos = [tuple(canvas.dilate(frame) for frame in island) for island in islands]
+    bitboard = cycle.bitboard
+    trials_left = _MAX_TRIALS
+    dilations = [[bitboard.dilate(frame) for frame in island] for island in islands]
+    all_islands = frozenset(range(len(islands)))
 
     @cache
-    def near(n: int) -> frozenset[int]:
-        touches = (any(a & b for a, b in zip(halos[n], halo, strict=True)) for halo in halos)
-        return frozenset(m for m, is_near in enumerate(touches) if is_near)
+    def near(island: int) -> _IslandSet:
+        """Return the islands that share a neighbour with this one in some generation."""
+        ours = dilations[island]
+        return frozenset(n for n in all_islands if any(map(operator.and_, ours, dilations[n])))
 
-    def merged(group: frozenset[int]) -> Frames:
+    def frames_of(group: _IslandSet) -> Frames:
+        # Islands have no cells in common, so their sum is their union.
         return tuple(map(sum, zip(*(islands[n] for n in group), strict=True)))
 
     @cache
-    def sustains(group: frozenset[int]) -> bool:
-        return _sustains(canvas, merged(group))
+    def is_self_sustaining(group: _IslandSet) -> bool:
+        frames = frames_of(group)
+        return all(
+            frame and bitboard.step(frame, generation) == frames[generation + 1]
+            for generation, frame in enumerate(frames[:-1])
+        )
 
-    def cover(rest: frozenset[int]) -> list[frozenset[int]] | None:
-        """Grow a group round an island that cannot stand alone, smallest groups first."""
-        nonlocal trials
-        needy = next((n for n in sorted(rest) if not sustains(frozenset([n]))), None)
-        if needy is None:
-            return [frozenset([n]) for n in sorted(rest)]
-        groups = {frozenset([needy])}
-        while groups and trials > 0:
+    def partition(rest: _IslandSet) -> list[_IslandSet] | None:
+        """Return self-sustaining sets that make up these islands, or None if none are found."""
+        nonlocal trials_left
+        singles = [frozenset([n]) for n in sorted(rest)]
+        dependent = next((single for single in singles if not is_self_sustaining(single)), None)
+        if dependent is None:
+            return singles
+        groups = {dependent}
+        while groups and trials_left > 0:
             groups = {
-                group | {m} for group in groups for n in group for m in near(n) & rest - group
+                group | {new} for group in groups for n in group for new in near(n) & (rest - group)
             }
-            trials -= len(groups)
+            trials_left -= len(groups)
             for group in sorted(groups, key=sorted):
-                if sustains(group) and (others := cover(rest - group)) is not None:
+                if is_self_sustaining(group) and (others := partition(rest - group)) is not None:
                     return [group, *others]
         return None
 
-    everything = frozenset(range(len(islands)))
-    return [merged(group) for group in cover(everything) or [everything]]
+    return [frames_of(group) for group in partition(all_islands) or [all_islands]]
 
 
-def _sustains(canvas: Bitboard, frames: Frames) -> bool:
-    return all(
-        frame and canvas.step(frame, generation) == frames[generation + 1]
-        for generation, frame in enumerate(frames[:-1])
-    )
+def _islands(cycle: Cycle) -> list[Frames]:
+    """Return the connected components of a cycle, taken over its whole period.
 
-
-def _islands(cycle: Cycle) -> Iterator[Frames]:
-    """Yield the connected parts of a cycle, each as its cells in every frame.
-
-    The flood fill runs through a stack of layers, in which a cell also touches its neighbours in
-    the layers before and after. Ships may share a path, so each of their frames is a layer. For
-    anything else there is one layer, of all the cells that are ever alive.
+    The cells are arranged in a stack of layers. An oscillator or a still life has one layer, of all
+    the cells that are ever alive. Spaceships may share a path without touching, so there each frame
+    is a layer, and a cell also touches itself and its neighbours in the next layer.
     """
-    canvas = cycle.canvas
-    dx, dy = cycle.displacement
-    rest = list(cycle.frames) if dx or dy else [reduce(operator.or_, cycle.frames)]
-    last = len(rest) - 1
-    while any(rest):
-        start = next(t for t, layer in enumerate(rest) if layer)
-        island = [0] * len(rest)
-        island[start] = rest[start] & -rest[start]  # the lowest bit
-        before = None
-        while island != before:
-            before = island.copy()
-            for t, layer in enumerate(rest):
-                cells = island[max(t - 1, 0)] | island[t] | island[min(t + 1, last)]
-                while (grown := canvas.dilate(cells) & layer) != cells:
-                    cells = grown
-                island[t] = cells
-            # The last frame is the first one again, moved.
-            island[last] |= canvas.shifted(island[0], dx, dy)
-            island[0] |= canvas.shifted(island[last], -dx, -dy)
-        rest = [layer ^ part for layer, part in zip(rest, island, strict=True)]
-        yield tuple(frame & island[min(t, last)] for t, frame in enumerate(cycle.frames))
+    area = cycle.bitboard.width * cycle.bitboard.height
+    is_moving = any(cycle.displacement)
+    distances = cycle.bitboard.later_neighbours()
+    # Each cell's key is the index of its bit, plus `area` for each layer before its own.
+    if is_moving:
+        layers = [bit_indices(frame) for frame in cycle.frames]
+        keys = np.concatenate([bits + n * area for n, bits in enumerate(layers)])
+        distances += [area, *(area + sign * each for each in distances for sign in (1, -1))]
+    else:
+        keys = bit_indices(reduce(operator.or_, cycle.frames))
+        layers = [keys]
+    neighbours = np.add.outer(keys, distances)
+    indices = keys.searchsorted(neighbours)
+    is_edge = keys.take(indices, mode="clip") == neighbours
+    starts, ends = is_edge.nonzero()[0], indices[is_edge]
+    if is_moving:  # The last frame is the first one again, so their cells are joined in order.
+        first_cells = np.arange(len(layers[0]))
+        starts = np.append(starts, first_cells)
+        ends = np.append(ends, first_cells + (len(keys) - len(first_cells)))
+    labels = connected_components(len(keys), starts, ends)
+    if not np.count_nonzero(labels):
+        return [cycle.frames]
+
+    def frames_of(label: int) -> Frames:
+        mask = np.zeros(len(layers) * area, bool)
+        mask[keys[labels == label]] = True
+        masks = [pack_bits(layer) for layer in mask.reshape(-1, area)]
+        return tuple(masks) if is_moving else tuple(frame & masks[0] for frame in cycle.frames)
+
+    return [frames_of(label) for label in sorted(set(labels.tolist()))]

@@ -1,208 +1,264 @@
-"""Cutting a two-state pattern on the open plane into pieces that repeat by themselves.
+"""Splitting a two-state pattern on the open plane into pieces that are periodic by themselves.
 
-Most are islands of touching cells, which are tried first. An island that cannot stand alone takes
-its whole cluster, the cells that are joined to it by steps of two. What still does not repeat is
-run for ever longer, and takes in whatever it comes near, until the whole repeats or time is up.
+The parts of one object need not touch, and separate objects may be close together, so distance
+alone cannot decide. Instead, ever larger sets of cells are run alone, to see whether they repeat:
+
+1. Most objects are *islands* of touching cells. An island is accepted if it is periodic alone, and
+   does the same for the next two generations in the whole pattern.
+2. If an island fails, its whole *cluster* is tried, which is all the cells that are joined to it by
+   steps of up to two cells. Cells that are further apart share no neighbour.
+3. Periodic pieces with the same velocity may still disturb each other in a later phase. Those whose
+   envelopes come within two cells are tested together. (An *envelope* is every cell that is alive
+   at some time.)
+4. Whatever does not repeat is an *active region*. It is run for a number of generations, called the
+   *horizon*, and takes in every piece that its envelope comes near. Then it is tested again. The
+   horizon doubles until no active region is left, or it reaches the caller's limit.
+
+The result is sound because each periodic piece has been seen to repeat alone, and pieces with the
+same velocity either stay out of each other's reach or have been seen not to interact. Pieces with
+different velocities may yet collide, which is a question for `collisions.py`. A piece may also hold
+several objects, which `pseudo_objects.py` separates.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.analysis.separation.bitboard import Offsets
 from conwaylab.analysis.separation.components import (
-    grouped,
-    grouped_cells,
+    cells_by_label,
+    group_by_label,
     label_groups,
     label_owners,
 )
-from conwaylab.analysis.separation.envelopes import envelope, short_run
+from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
 from conwaylab.analysis.separation.pieces import (
+    REACH,
     Piece,
     Velocity,
-    cells_of,
+    flatten_cells,
+    make_piece,
     offsets_of,
-    piece_of,
-    spread,
+    pattern_of,
 )
 from conwaylab.core.document import Document
 from conwaylab.core.operations.conversions import cell_coordinates
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-REACH = 2  # cells any further apart share no neighbour
-HORIZON = 256
+Region = list[Piece]  # An active region is pieces that interact, and do not repeat as a whole.
+
+DEFAULT_HORIZON = 256  # generations
 LONGEST_ISLAND_PERIOD = 4
 LONGEST_CLUSTER_PERIOD = 64
-_WIDEST_SPARK_GAP = 12
-_LARGEST_ISLAND = 1000
-_SMALLEST_CROWD = 32
+_FIRST_HORIZON = 4
+_MIN_REGION_PERIOD = 32  # A region is searched for this long a period even at a shorter horizon.
+_MAX_SPARK_GAP = 12  # cells
+_MAX_ISLAND_CELLS = 1000  # summed over three generations
+_MIN_PIECES_FOR_ENGINE = 32  # With so many pieces, an engine is quicker than a bitboard.
 
 
 class Split(NamedTuple):
-    """`free` pieces are periodic, and those that move alike never disturb each other.
+    """A Split divides all of a pattern's cells into periodic pieces and active regions.
 
-    Each of the `knots` is pieces that act on each other, and do not repeat as a whole. `earlier`
-    has the knots as they were at each shorter horizon.
+    Periodic pieces with the same velocity never disturb each other. `active_by_horizon` has the
+    active regions as they were after each horizon but the last.
     """
 
-    free: list[Piece]
-    knots: list[list[Piece]]
-    earlier: dict[int, list[list[Piece]]]
+    periodic: list[Piece]
+    active: list[Region]
+    active_by_horizon: dict[int, list[Region]]
 
 
-def split(cells: Pattern, rule: Rule, horizon: int, check_time: Callable[[], None]) -> Split:
-    """The cells are of an even generation. `horizon` is the longest period to look for."""
-    pieces = _small_pieces(cells, rule, check_time) if cells else []
+def split(cells: Pattern, rule: Rule, max_horizon: int, check_time: Callable[[], None]) -> Split:
+    """Split the cells of an even generation, looking for periods of up to `max_horizon`.
+
+    `check_time` is called often, and may raise an exception to stop the work.
+    """
     splitter = _Splitter(rule, check_time)
-    free, knots = splitter.with_neighbours([piece for piece in pieces if piece.cluster])
-    knots += ([piece] for piece in pieces if not piece.cluster)
-    span, has_joined, earlier = 4, False, {}
-    while knots and span <= horizon:
-        free, knots, joined = splitter.along_trails(free, knots, span)
-        if 2 * span <= horizon:
-            earlier[span] = knots
-        free, span, has_joined = free + joined, 2 * span, has_joined or bool(joined)
-    if has_joined:
-        free, more = splitter.with_neighbours(free)
-        knots += more
-    return Split(free, knots, earlier)
+    pieces = splitter.islands_and_clusters(cells) if cells else []
+    periodic, active = splitter.merge_comoving([piece for piece in pieces if piece.cluster])
+    active += ([piece] for piece in pieces if not piece.cluster)
+    horizon = _FIRST_HORIZON
+    active_by_horizon = {}
+    has_new_pieces = False
+    while active and horizon <= max_horizon:
+        periodic, active, new_pieces = splitter.grow_regions(periodic, active, horizon)
+        if new_pieces:
+            periodic += new_pieces
+            has_new_pieces = True
+        if 2 * horizon <= max_horizon:
+            active_by_horizon[horizon] = active
+        horizon *= 2
+    if has_new_pieces:
+        periodic, more_active = splitter.merge_comoving(periodic)
+        active += more_active
+    return Split(periodic, active, active_by_horizon)
 
 
-def _small_pieces(cells: Pattern, rule: Rule, check_time: Callable[[], None]) -> list[Piece]:
-    """Three generations show whether an island of period 1 or 2 ignores its neighbours."""
-    world = short_run(Document(cells, rule))
-    frames = [
-        cell_coordinates(each) for each in (cells, world.step().pattern, world.step().pattern)
-    ]
-    xs, ys = map(np.concatenate, zip(*frames, strict=True))
-    times = np.repeat(np.arange(3), [len(x) for x, _ in frames])
-    islands, found = label_groups(xs, ys, 1), []
-    for x, y, rows in grouped_cells(xs, ys, islands, times):
-        check_time()
-        piece = _island(rows.tobytes(), rule) if len(rows) <= _LARGEST_ISLAND else None
-        found.append(piece and piece.moved(x, y))
-    if all(found):
-        return list(filter(None, found))
-    clusters = label_groups(xs, ys, REACH)
-    owners = clusters[np.unique(islands, return_index=True)[1]]
-    failed = owners[[not piece for piece in found]]
-    is_kept, chosen = ~np.isin(owners, failed), np.isin(clusters, failed) & (times == 0)
-    pieces = [piece for piece, kept in zip(found, is_kept, strict=True) if piece and kept]
-    for x, y, offsets in grouped_cells(xs[chosen], ys[chosen], clusters[chosen]):
-        check_time()
-        pieces.append(piece_of(x, y, offsets, rule, LONGEST_CLUSTER_PERIOD))
-    return pieces
+def faithful(frames: Sequence[Offsets], rule: Rule, max_period: int) -> Piece | None:
+    """Return the first frame as a piece, if alone it is periodic and evolves into the other frames.
 
-
-@lru_cache(maxsize=1 << 14)
-def _island(data: bytes, rule: Rule) -> Piece | None:
-    rows = np.frombuffer(data, np.int64).reshape(-1, 3)
-    return faithful(
-        [rows[rows[:, 2] == time, :2] for time in range(3)], rule, LONGEST_ISLAND_PERIOD
-    )
-
-
-def faithful(frames: Sequence[Offsets], rule: Rule, longest: int) -> Piece | None:
-    """The first frame as a piece, if alone it repeats, and makes the others in turn."""
+    The frames are successive generations of part of a larger pattern, so a match shows that the
+    rest of that pattern has had no effect on this part.
+    """
     if not all(map(len, frames)):
         return None
-    piece = piece_of(0, 0, frames[0], rule, longest)
+    piece = make_piece(0, 0, frames[0], rule, max_period)
     if not piece.cluster:
         return None
-    for time, frame in enumerate(frames[1:], 1):
-        x, y, offsets = piece.after(time)
+    for generation, frame in enumerate(frames[1:], 1):
+        x, y, offsets = piece.evolve(generation)
         if not np.array_equal(offsets + np.array([x, y]), frame):
             return None
     return piece
 
 
-def fleets(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
-    found = defaultdict(list)
+@lru_cache(maxsize=1 << 14)
+def _island_piece(history: bytes, rule: Rule) -> Piece | None:
+    """Return an island as a piece if it stands alone. `history` is rows of x, y and generation."""
+    rows = np.frombuffer(history, np.int64).reshape(-1, 3)
+    frames = [rows[rows[:, 2] == generation, :2] for generation in range(3)]
+    return faithful(frames, rule, LONGEST_ISLAND_PERIOD)
+
+
+def group_by_velocity(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
+    groups = defaultdict(list)
     for piece in pieces:
-        found[piece.periodic.velocity].append(piece)
-    return found
+        groups[piece.periodic.velocity].append(piece)
+    return groups
 
 
-def _are_calm(fleet: list[Piece]) -> bool:
-    """Whether three generations have shown already that these leave each other alone."""
-    is_still = not any(fleet[0].periodic.displacement)
-    return len(fleet) < 2 or (is_still and all(piece.periodic.period <= 2 for piece in fleet))
+def _are_known_independent(pieces: list[Piece]) -> bool:
+    """Return whether the first three generations prove that comoving pieces do not interact."""
+    is_stationary = not any(pieces[0].periodic.displacement)
+    return len(pieces) < 2 or (is_stationary and all(each.periodic.period <= 2 for each in pieces))
 
 
+@dataclass
 class _Splitter:
-    def __init__(self, rule: Rule, check_time: Callable[[], None]) -> None:
-        self._rule, self._check_time = rule, check_time
+    """This class has a method for each step that the module's docstring describes."""
 
-    def with_neighbours(self, pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]]:
-        """Join those that move alike and can touch, or make a knot of them if that is no object."""
-        free, knots = [], []
-        for fleet in fleets(pieces).values():
-            has_grown = not _are_calm(fleet)
-            while has_grown:
-                groups, fleet, has_grown = self._near_sets(fleet, Pattern(), REACH), [], False
+    rule: Rule
+    check_time: Callable[[], None]
+
+    def islands_and_clusters(self, cells: Pattern) -> list[Piece]:
+        """Return each island as a piece, or its whole cluster if any island in that one fails.
+
+        Islands and clusters are both taken over three generations together.
+        """
+        world = quick_simulation(Document(cells, self.rule))
+        patterns = cells, world.step().pattern, world.step().pattern
+        frames = [cell_coordinates(pattern) for pattern in patterns]
+        xs, ys = map(np.concatenate, zip(*frames, strict=True))
+        generations = np.repeat(np.arange(3), [len(frame_xs) for frame_xs, _ in frames])
+        island_labels = label_groups(xs, ys, 1)
+        islands = []
+        for x, y, rows in cells_by_label(xs, ys, island_labels, generations):
+            self.check_time()
+            is_small = len(rows) <= _MAX_ISLAND_CELLS
+            piece = _island_piece(rows.tobytes(), self.rule) if is_small else None
+            islands.append(piece.shift(x, y) if piece else None)
+        if all(islands):
+            return list(filter(None, islands))
+        labels = label_groups(xs, ys, REACH)
+        _, first_cells = np.unique(island_labels, return_index=True)
+        cluster_of_island = labels[first_cells]
+        failed_clusters = cluster_of_island[[not piece for piece in islands]]
+        pieces = list(filter(None, compress(islands, ~np.isin(cluster_of_island, failed_clusters))))
+        is_retried = np.isin(labels, failed_clusters) & (generations == 0)
+        for x, y, offsets in cells_by_label(xs[is_retried], ys[is_retried], labels[is_retried]):
+            self.check_time()
+            pieces.append(make_piece(x, y, offsets, self.rule, LONGEST_CLUSTER_PERIOD))
+        return pieces
+
+    def merge_comoving(self, pieces: list[Piece]) -> tuple[list[Piece], list[Region]]:
+        """Merge periodic pieces that have the same velocity and come within reach of each other.
+
+        Return the periodic pieces, and an active region for each group that does not repeat.
+        """
+        periodic, active = [], []
+        for comoving in group_by_velocity(pieces).values():
+            needs_check = not _are_known_independent(comoving)
+            while needs_check:
+                groups = self._group_nearby(comoving, Pattern(), REACH)
+                comoving = []
+                needs_check = False
                 for group in groups:
                     period = math.lcm(*(piece.periodic.period for piece in group))
-                    if _are_calm(group) or self._coexist(group, period):
-                        fleet += group
-                    elif whole := self._merged(group, 4 * period + LONGEST_CLUSTER_PERIOD):
-                        fleet.append(whole)
-                        has_grown = True  # together they may reach further
+                    if _are_known_independent(group) or self._run_independently(group, period):
+                        comoving += group
+                    elif whole := self._merge(group, 4 * period + LONGEST_CLUSTER_PERIOD):
+                        comoving.append(whole)
+                        needs_check = True  # Together they may reach further than they did apart.
                     else:
-                        knots.append(group)
-            free += fleet
-        return free, knots
+                        active.append(group)
+            periodic += comoving
+        return periodic, active
 
-    def _coexist(self, pieces: list[Piece], period: int) -> bool:
-        """Whether they are a crowd in which each does as it would alone. A canvas would be slow."""
-        if len(pieces) < _SMALLEST_CROWD or period > HORIZON:
+    def grow_regions(
+        self, periodic: list[Piece], active: list[Region], horizon: int
+    ) -> tuple[list[Piece], list[Region], list[Piece]]:
+        """Let the active regions take in every piece that they come near within the horizon.
+
+        Return the periodic pieces that were not taken in, the regions that are still active, and
+        the regions that have proved to be periodic, each as one piece.
+        """
+        active_pieces = list(chain(*active))
+        visited = envelope(Document(pattern_of(active_pieces), self.rule), horizon)
+        # A dying spark may never come near the ship that it fell from, so gaps are bridged.
+        gap = min(REACH + horizon // 16, _MAX_SPARK_GAP)
+        groups = self._group_nearby(active_pieces + periodic, visited, gap)
+        active_ids = set(map(id, active_pieces))
+        untouched, still_active, new_pieces = [], [], []
+        for group in groups:
+            if id(group[0]) not in active_ids:  # Any active piece comes first in its group.
+                untouched += group
+            elif whole := self._merge(group, max(horizon, _MIN_REGION_PERIOD)):
+                new_pieces.append(whole)
+            else:
+                still_active.append(group)
+        return untouched, still_active, new_pieces
+
+    def _run_independently(self, pieces: list[Piece], period: int) -> bool:
+        """Return whether an engine shows that many pieces each behave as they would alone.
+
+        A few pieces are not tested, since merging them on a bitboard is quicker.
+        """
+        if len(pieces) < _MIN_PIECES_FOR_ENGINE or period > DEFAULT_HORIZON:
             return False
-        world = short_run(Document(cells_of(pieces), self._rule))
-        for time in range(1, period + 1):
-            self._check_time()
-            if world.step().pattern != cells_of(pieces, time):
+        world = quick_simulation(Document(pattern_of(pieces), self.rule))
+        for generation in range(1, period + 1):
+            self.check_time()
+            if world.step().pattern != pattern_of(pieces, generation):
                 return False
         return True
 
-    def along_trails(
-        self, free: list[Piece], knots: list[list[Piece]], span: int
-    ) -> tuple[list[Piece], list[list[Piece]], list[Piece]]:
-        """The pieces that are still free, the knots as they now are, and those that now repeat."""
-        knotted = list(chain(*knots))
-        trails = envelope(Document(cells_of(knotted), self._rule), span)
-        # A dying spark may never come near the ship that it fell from.
-        gap = min(REACH + span // 16, _WIDEST_SPARK_GAP)
-        groups = self._near_sets([*knotted, *free], trails, gap)
-        is_knotted = set(map(id, knotted))
-        free, knots, joined = [], [], []
-        for group in groups:
-            if id(group[0]) not in is_knotted:
-                free += group
-            elif whole := self._merged(group, max(span, 32)):
-                joined.append(whole)
-            else:
-                knots.append(group)
-        return free, knots, joined
+    def _group_nearby(self, pieces: list[Piece], visited: Pattern, gap: int) -> list[list[Piece]]:
+        """Group pieces whose envelopes are within reach, directly or by way of visited cells.
 
-    def _near_sets(self, pieces: list[Piece], trails: Pattern, gap: int) -> list[list[Piece]]:
-        """Grouped by their own cells at any time, and by trails with gaps of up to this."""
-        self._check_time()
-        xs, ys, owners = spread(
-            [(x, y, cluster.halo if cluster else offsets) for x, y, offsets, cluster in pieces]
+        Visited cells count as connected to each other if they are at most `gap` apart.
+        """
+        self.check_time()
+        xs, ys, owners = flatten_cells(
+            [(x, y, cluster.envelope if cluster else offsets) for x, y, offsets, cluster in pieces]
         )
-        if trails:
-            x, y = cell_coordinates(trails)
-            more = x, y, len(pieces) + label_groups(x, y, gap)
-            xs, ys, owners = map(np.concatenate, zip((xs, ys, owners), more, strict=True))
-        return grouped(pieces, label_owners(xs, ys, owners, REACH))
+        if visited:
+            more_xs, more_ys = cell_coordinates(visited)
+            xs, ys = np.append(xs, more_xs), np.append(ys, more_ys)
+            owners = np.append(owners, len(pieces) + label_groups(more_xs, more_ys, gap))
+        return group_by_label(pieces, label_owners(xs, ys, owners, REACH))
 
-    def _merged(self, pieces: list[Piece], longest: int) -> Piece | None:
-        self._check_time()
-        offsets = offsets_of(pieces, *(place := pieces[0][:2]))
-        whole = piece_of(*place, offsets[np.lexsort(offsets.T)], self._rule, longest)
+    def _merge(self, pieces: list[Piece], max_period: int) -> Piece | None:
+        """Return some pieces as one, or None unless they repeat together within `max_period`."""
+        self.check_time()
+        x, y, _, _ = pieces[0]
+        offsets = offsets_of(pieces, x, y)
+        whole = make_piece(x, y, offsets[np.lexsort(offsets.T)], self.rule, max_period)
         return whole if whole.cluster else None
