@@ -122,7 +122,7 @@ def hashlife_memory():
     for power in (0, 2, 6, 1, 7):
         while not nodes.jump(power, 0, 10):
             pass
-    state, frames = nodes._state, nodes._crew.leader.frames
+    state, frames = nodes._state, nodes._pool.main_worker.frames
     return [state.nodes, state.leaves, state.node_table.index, state.leaf_table.index, frames]
 
 

@@ -33,13 +33,13 @@ RULES = ["B3/S23", "B3/S23", "B36/S23", "B013/S23", "345/2/4", "WireWorld"]
 
 
 @contextmanager
-def crowding():
-    """Every engine uses all of its threads on the least work. Gives the size of each team."""
-    pool, sizes, together = workers.WorkerPool(CORES), [], threads.run_in_parallel
+def force_threads():
+    """Make every engine use all its threads on even the least work. Yield the teams' sizes."""
+    pool, sizes, run_in_parallel = workers.WorkerPool(CORES), [], threads.run_in_parallel
 
-    def counted(work, parts):
+    def run_and_record(work, parts):
         sizes.append(parts)
-        return together(work, parts)
+        return run_in_parallel(work, parts)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(threads, "core_count", lambda: CORES)
@@ -47,11 +47,11 @@ def crowding():
         patch.setattr(ThreadCountTuner, "record_progress", lambda *_: None)
         patch.setattr(worker_pool, "ThreadCountTuner", lambda _, most: ThreadCountTuner(most, most))
         for user in ("hashlife.worker_pool", "tiles.engine", "grid.parallel"):
-            patch.setattr(f"conwaylab.engines.{user}.run_in_parallel", counted)
+            patch.setattr(f"conwaylab.engines.{user}.run_in_parallel", run_and_record)
         for module, small in {
             worker_pool: {"_BYTES_PER_THREAD": 1},
-            store: {"_NODES_ALONE": 1},
-            tables: {"_ROWS_PER_THREAD": 64, "_WORDS_PER_CHORE": 32, "_MARKS_PER_CHORE": 2000},
+            store: {"_SINGLE_THREAD_NODES": 1},
+            tables: {"_ROWS_PER_THREAD": 64, "_WORDS_PER_STEP": 32, "_MARKS_PER_STEP": 2000},
             tiles: {"_TILES_PER_THREAD": 2, "_TILES_PER_CALL": 1000, "_SPARE_TILES": 16},
             lane_grid: {"_BYTES_PER_PART": 1, "_BYTES_PER_THREAD": 1},
         }.items():
@@ -64,27 +64,27 @@ def crowding():
 
 
 @pytest.fixture
-def teams():
-    with crowding() as sizes:
+def team_sizes():
+    with force_threads() as sizes:
         yield sizes
 
 
 def race_on_the_plane(seed, engine):
-    """Jumps of any length that are cut short, read, edited and given up."""
+    """Compare with one thread, over runs that time out and are read and edited in between."""
     rng = random.Random(seed)
     rule = rng.choice(RULES if engine == "hashlife" else RULES[:-1])
     size = rng.randint(150, 500), rng.randint(100, 300)
     start = World.random(size, 0.37, seed, rule=rule, edges="open").pattern
     memory = rng.choice(["1M", "3M", None] if rule in RULES[:3] else ["12M", None])
     world = World(start, rule, engine=engine, threads=rng.randint(2, CORES), memory=memory)
-    alone = World(start, rule, engine="grid", threads=1)
+    reference = World(start, rule, engine="grid", threads=1)
     for _ in range(6):
         world.step(rng.choice([1, 7, 64, 100, 256]), timeout=rng.choice([0, 0.002, 60]))
-        alone.step(world.generation - alone.generation)
-        assert (world.population, world.pattern) == (alone.population, alone.pattern), seed
+        reference.step(world.generation - reference.generation)
+        assert (world.population, world.pattern) == (reference.population, reference.pattern), seed
         if rng.random() < 0.3:
             cell = rng.randint(-9, 99), rng.randint(-9, 99)
-            world[cell] = alone[cell] = 1
+            world[cell] = reference[cell] = 1
 
 
 def race_on_a_board(seed, engine="grid"):
@@ -94,33 +94,35 @@ def race_on_a_board(seed, engine="grid"):
     size = (min(size),) * 2 if edges == "sphere" else size
     options = {"rule": rng.choice(RULES[:5]), "edges": edges, "engine": engine}
     world = World.random(size, 0.4, seed, threads=rng.randint(2, CORES), **options)
-    alone = World.random(size, 0.4, seed, threads=1, **options)
+    reference = World.random(size, 0.4, seed, threads=1, **options)
     for generations in (rng.randint(1, 9), rng.randint(10, 40)):
-        assert np.array_equal(*(each.step(generations).to_numpy() for each in (world, alone))), seed
+        assert np.array_equal(
+            *(each.step(generations).to_numpy() for each in (world, reference))
+        ), seed
 
 
 @pytest.mark.parametrize(
     ("race", "engine"),
     [(race_on_the_plane, "hashlife"), (race_on_the_plane, "tiles"), (race_on_a_board, "grid")],
 )
-def test_many_short_races(race, engine, teams):
+def test_many_short_races(race, engine, team_sizes):
     for seed in range(15):
         race(seed, engine)
-    assert len(teams) > 15 and max(teams) > 8
+    assert len(team_sizes) > 15 and max(team_sizes) > 8
 
 
-def test_threads_give_the_oracles_cells(teams):
+def test_threads_give_the_oracles_cells(team_sizes):
     cells = oracle.soup(3, 130, 70, at=(-50, 9))
     expected = oracle.step(cells, 64)
     for engine in ("hashlife", "tiles", "grid"):
-        teams.clear()
+        team_sizes.clear()
         assert set(World(Pattern(cells), engine=engine, threads=5).step(64).pattern) == expected
-        assert max(teams) == 5
+        assert max(team_sizes) == 5
 
 
 @pytest.mark.parametrize("engine", ["tiles", "grid"])
-def test_the_widest_vectors_layout_runs_on_any_cpu(engine, teams, monkeypatch):
-    """LLVM cuts them into narrower ones, so all of AVX-512's path is tried but its gates."""
+def test_the_widest_vectors_layout_runs_on_any_cpu(engine, team_sizes, monkeypatch):
+    """LLVM splits wide vectors, so any CPU can test the AVX-512 path, except its ternary gates."""
     wide = replace(best_target(), name="wide", vector_bytes=64, ternary=False)
     monkeypatch.setitem(host_targets(), "wide", wide)
     monkeypatch.setenv("CONWAYLAB_CPU", "wide")
@@ -129,62 +131,64 @@ def test_the_widest_vectors_layout_runs_on_any_cpu(engine, teams, monkeypatch):
     assert set(world.pattern) == oracle.step(cells, 41, size=size)
 
 
-def test_threads_never_add_a_row_twice(teams):
+def test_threads_never_add_a_row_twice(team_sizes):
     nodes = store.NodeStore(LIFE, 1 << 28, 8)
     nodes.set_root(centred_tree(World.random((500, 300), 0.37, 1).pattern))
     while not nodes.jump(8, 0, 5000):
         pass
     for table, width in ((nodes.tables.nodes, 16), (nodes.tables.leaves, 32)):
-        is_taken = np.unpackbits(table.header.taken.array.view(np.uint8), bitorder="little")
-        rows = table.rows[np.flatnonzero(is_taken)]
+        is_used = np.unpackbits(table.header.used.array.view(np.uint8), bitorder="little")
+        rows = table.rows[np.flatnonzero(is_used)]
         keys = [row[:width].tobytes() + row[24:25].tobytes() for row in rows]
         assert len(set(keys)) == len(keys) > 10_000
-    assert max(teams) == 8
+    assert max(team_sizes) == 8
 
 
-def test_a_far_jump_on_many_threads(teams):
+def test_a_far_jump_on_many_threads(team_sizes):
     gun, periods = life.pattern("gosper-glider-gun"), 10**20
     world = World(gun, engine="hashlife", threads=7).step(30 * periods)
     assert world.pattern == World(gun, engine="hashlife", threads=1).step(30 * periods).pattern
     assert world.population == 36 + 5 * periods
 
 
-def test_the_pattern_can_be_read_between_any_two_chores(teams):
-    start, chores = World.random((500, 300), 0.37, 2).pattern, 0
+def test_the_pattern_can_be_read_between_any_two_maintenance_steps(team_sizes):
+    start, steps = World.random((500, 300), 0.37, 2).pattern, 0
     nodes = store.NodeStore(LIFE, 1 << 20, 3)
     nodes.set_root(centred_tree(start))
     while not nodes.jump(8, 0, 500):
         if nodes.tables.is_busy:
-            corner, chores = -(1 << nodes.level - 1), chores + 1
+            corner, steps = -(1 << nodes.level - 1), steps + 1
             assert from_tree(prune(nodes.view()), corner, corner) == start
             assert nodes.tables.nbytes <= 1 << 20
-    assert chores > 20
+    assert steps > 20
 
 
 @pytest.mark.parametrize("action", ["edit", "edit large tables", "replace"])
-def test_a_world_that_is_stopped_in_mid_collection_goes_on(action, teams, monkeypatch):
+def test_a_world_that_is_stopped_in_mid_collection_goes_on(action, team_sizes, monkeypatch):
     engines, make = [], hashlife.HashLifeEngine
     monkeypatch.setattr(hashlife, "HashLifeEngine", lambda s: engines.append(make(s)) or engines[0])
     start = World.random((500, 300), 0.37, 2).pattern
     world = World(start, engine="hashlife", threads=3, memory="1M").step(256)
-    monkeypatch.setattr(tables, "_MARKS_PER_CHORE", 2)
-    held = engines[0]._store.tables
-    while not held.is_busy or held.nodes.count_used() > 2000:  # until marking is under way
+    monkeypatch.setattr(tables, "_MARKS_PER_STEP", 2)
+    engine_tables = engines[0]._store.tables
+    while (
+        not engine_tables.is_busy or engine_tables.nodes.count_used() > 2000
+    ):  # until marking is under way
         world.step(512, timeout=0)
-    monkeypatch.setattr(tables, "_MARKS_PER_CHORE", 2000)
-    alone = World(start, engine="grid").step(world.generation)
+    monkeypatch.setattr(tables, "_MARKS_PER_STEP", 2000)
+    reference = World(start, engine="grid").step(world.generation)
     if action == "edit large tables":
-        monkeypatch.setattr(store, "_QUICK_BYTES", 0)
-    for each in (world, alone):
+        monkeypatch.setattr(store, "_MAX_EDIT_TABLE_BYTES", 0)
+    for each in (world, reference):
         if action != "replace":
             each[3, -40] = each[4, -40] = each[5, -40] = 1
         else:
             each.pattern = start.shift(7, 1)
-    assert world.step(70).pattern == alone.step(70).pattern
+    assert world.step(70).pattern == reference.step(70).pattern
 
 
 @pytest.mark.parametrize("arrivals", [[0, 1, 2, 3], [2], [3, 0]])
-def test_a_team_does_each_part_once_and_stage_by_stage_whoever_comes(arrivals, teams):
+def test_a_team_does_each_part_once_and_stage_by_stage_whoever_comes(arrivals, team_sizes):
     team, log = new_team(4, 30), []
 
     def work(number):
@@ -201,7 +205,7 @@ def test_a_team_does_each_part_once_and_stage_by_stage_whoever_comes(arrivals, t
 
 if __name__ == "__main__":
     deadline = time.perf_counter() + float(sys.argv[1])
-    with crowding():
+    with force_threads():
         for seed in itertools.takewhile(
             lambda _: time.perf_counter() < deadline, itertools.count(15)
         ):

@@ -1,13 +1,22 @@
-"""The HashLife engine: a quadtree in which every node remembers its own future.
+"""The HashLife engine, which steps regular patterns by enormous numbers of generations.
 
-Leaves are 16×16 cells, as in a Pattern, and nodes are 32-bit numbers into one flat table, with 0
-for empty space at every level. The root is centred on (0, 0). The smallest step is four leaves by
-eight generations, which the rule's kernel makes in registers.
+The pattern is a quadtree whose root is centred on (0, 0). A node of level n is a square of 2**n
+cells a side, with four children of level n - 1. The leaves are bitmaps of 16×16 cells, as in a
+Pattern. The tree is hash-consed: each distinct node or leaf is stored once, as a row of a flat
+table, and is known by its 32-bit row number. Number 0 is empty space at every level.
 
-Any number of generations is a sum of jumps by powers of two. The short ones come first, while the
-pattern is smallest, and each is at most twice the last, so that a long run has whole generations to
-show on the way. A jump that runs out of time or room stops, and takes up its work again after the
-tables have grown or been collected. `jump_loops` says how threads share one.
+Influence travels at most one cell per generation, so a node of level n determines the square in its
+centre, half as wide, for the next 2**(n - 2) generations. That future centre is the node's
+*result*. It is computed recursively from the results of smaller nodes, and memoised in the node, so
+a square that recurs anywhere in space or time is stepped only once. The base case is four leaves
+stepped by up to eight generations, which the rule's kernel does in vector registers.
+
+A *jump* advances the root by a power of two generations, and any run is a sum of jumps. The short
+jumps come first, while the pattern is smallest. Each is at most twice as long as the longest so
+far, so that a long run has whole generations to show on the way. A jump that runs out of time or
+memory stops, and is tried again after the tables have grown or their garbage has been collected.
+Its memoised results soon bring it back to where it was. `jump_loops.py` has the recursion, and says
+how threads share it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,62 +31,71 @@ from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import prune
 from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.hashlife.store import NodeStore
-from conwaylab.engines.hashlife.tables import NoRoom
+from conwaylab.engines.hashlife.tables import TablesFull
 from conwaylab.engines.optional_methods import Cell
 from conwaylab.engines.protocol import EngineSetup, keep_going
 from conwaylab.system.threads import usable_threads
 
-_FIRST_POWER = 5
-_LONGEST_CALL = 0.025  # seconds
-_FEWEST_NODES, _MOST_NODES = 1000, 100_000  # for each thread in one call
+_MAX_FIRST_JUMP = 32  # generations, after a load or an edit
+_MAX_CALL_SECONDS = 0.025
+# These bound the number of nodes that each thread may step in one call to compiled code.
+_MIN_CALL_NODES = 1000
+_MAX_CALL_NODES = 100_000
 
 
 class HashLifeEngine:
+    """This class implements the Engine protocol by dividing each run into jumps of a NodeStore."""
+
     def __init__(self, setup: EngineSetup) -> None:
         self._store = NodeStore(setup.rule, setup.memory_budget(), usable_threads(setup.threads))
+        # A rule with B0 alternates between phases 0 and 1. Any other rule has only phase 0.
         self._phases = setup.rule.phases
         self._phase = 0
-        self._longest_jump = 1
+        self._max_jump = 1
 
     def load(self, pattern: Pattern, generation: int) -> None:
-        self._store.forget_jump()
+        self._store.abandon_jump()
         if not self._store.set_root(centred_tree(pattern)):
-            raise self._out_of_memory()
+            raise self._out_of_memory_error()
         self._phase = generation % self._phases
-        self._longest_jump = 1 << _FIRST_POWER
+        self._max_jump = _MAX_FIRST_JUMP
 
     def advance(self, generations: int, seconds: float) -> int:
-        return keep_going(
-            partial(self._try_jump, min(seconds, _LONGEST_CALL)), generations, seconds
-        )
+        try_jump = partial(self._try_jump, min(seconds, _MAX_CALL_SECONDS))
+        return keep_going(try_jump, generations, seconds)
 
     def _try_jump(self, seconds: float, generations: int) -> int:
+        """Work on the next jump for about this long. Return its length, or 0 if unfinished."""
         store = self._store
-        work = int(min(_FEWEST_NODES + seconds * store.nodes_per_second, _MOST_NODES))
+        work = int(min(_MIN_CALL_NODES + seconds * store.nodes_per_second, _MAX_CALL_NODES))
         if store.level >= limits.TREE_DEPTH - 1:
             raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
         power = self._next_power(generations)
         try:
             if not store.jump(power, self._phase, work):
                 return 0
-        except NoRoom:
-            store.forget_jump()
+        except TablesFull:
+            # A shorter jump needs fewer nodes at once.
+            store.abandon_jump()
             if not power:
-                raise self._out_of_memory() from None
-            self._longest_jump = 1 << power // 2
+                raise self._out_of_memory_error() from None
+            self._max_jump = 1 << (power // 2)
             return 0
-        self._longest_jump = max(self._longest_jump, 2 << power)
-        self._phase = (self._phase + (1 << power)) % self._phases
-        return 1 << power
+        length = 1 << power
+        self._max_jump = max(self._max_jump, 2 * length)
+        self._phase = (self._phase + length) % self._phases
+        return length
 
     def _next_power(self, generations: int) -> int:
-        # Long jumps always start in a B0 rule's even phase, so their results can be shared.
-        in_pairs = generations - generations % self._phases
-        if self._phase or not in_pairs:
+        """Return the base-2 logarithm of the next jump, with this many generations still to go."""
+        # Long jumps always start in a B0 rule's even phase, so that they can share their results.
+        whole_cycles = generations - generations % self._phases
+        if self._phase or not whole_cycles:
             return 0
-        return min(in_pairs & -in_pairs, self._longest_jump).bit_length() - 1
+        lowest_bit = whole_cycles & -whole_cycles
+        return min(lowest_bit, self._max_jump).bit_length() - 1
 
-    def _out_of_memory(self) -> GrewTooLarge:
+    def _out_of_memory_error(self) -> GrewTooLarge:
         budget = format_bytes(self._store.tables.budget)
         return GrewTooLarge(
             f"the pattern does not fit in the {budget} of memory that HashLife may use"
@@ -87,7 +105,7 @@ class HashLifeEngine:
         return self._store.states_at(cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
-        self._longest_jump = 1 << _FIRST_POWER
+        self._max_jump = _MAX_FIRST_JUMP
         return all(self._store.set_state(x, y, state) for (x, y), state in states.items())
 
     def snapshot(self) -> Pattern:
@@ -101,8 +119,9 @@ class HashLifeEngine:
 
     def bounds(self) -> Rect | None:
         area = queries.bounds(self._store.view())
-        return area and area.shift(self._corner, self._corner)
+        return area.shift(self._corner, self._corner) if area else None
 
     @property
     def _corner(self) -> int:
-        return -(1 << self._store.level - 1)
+        """Return the x of the root's top left corner, which is also its y."""
+        return -(1 << (self._store.level - 1))

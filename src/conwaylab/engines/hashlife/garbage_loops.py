@@ -1,6 +1,12 @@
-"""Collecting HashLife's garbage and indexing its tables afresh, a little at a time.
+"""The steps of HashLife's mark-and-sweep garbage collector, and of rebuilding a table's index.
 
-No row ever moves, so the pattern can be read between any two calls.
+`tables.py` clears each table's `used` bitmap, and marking sets the bit of every row that is still
+needed. That frees all other rows. The sweep then forgets the memoised results that refer to freed
+rows, and the index is rebuilt. Each call does only a little of this. No row ever changes its
+number, so the pattern can be read between any two calls.
+
+The marking functions return False when the worker has used up its `work_left`. With
+`keep_results`, they also mark the memoised results of every node that they mark.
 """
 
 from conwaylab.compiler.native.intrinsics import (
@@ -13,110 +19,119 @@ from conwaylab.compiler.native.intrinsics import (
     wrapping_shift_left,
 )
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.hashlife.layout import GROUP, UNKNOWN, HashLifeState, Node, Worker
+from conwaylab.engines.hashlife.layout import GROUP_SLOTS, UNKNOWN, HashLifeState, Node, Worker
 from conwaylab.engines.hashlife.table_loops import (
-    enter,
     first_slot,
-    key_of,
+    hash_row,
     row_of,
     table_of,
     tag_of,
+    try_insert,
 )
 
-WORDS_AT_ONCE = 2  # of `taken`, whose rows must fit a worker's `found`
+_WORDS_PER_BATCH = 2  # of `used`, at 64 rows each. The rows must fit in a worker's `found`.
 
 
 @inlined
-def is_kept(store: HashLifeState, number: int, level: int) -> bool:
-    """What is no row's number counts as kept."""
-    taken = table_of(store, level == LEAF_LEVEL).taken
-    return number >= UNKNOWN or taken[number >> 6] >> (number & 63) & 1 == 1
+def is_marked(state: HashLifeState, number: int, level: int) -> bool:
+    """Return whether a row is marked. An unknown result has no row, and counts as marked."""
+    used = table_of(state, level == LEAF_LEVEL).used
+    return number >= UNKNOWN or (used[number >> 6] >> (number & 63)) & 1 == 1
 
 
 @inlined
-def keep_results(store: HashLifeState, worker: Worker, node: Node, with_results: int) -> bool:
-    partial = node.partial if node.partial_jump else 0
-    return keep(store, worker, node.result, node.level - 1, with_results) and keep(
-        store, worker, partial, node.level - 1, with_results
+def mark_results(state: HashLifeState, worker: Worker, node: Node, keep_results: int) -> bool:
+    """Mark a node's full result and its short result."""
+    short_result = node.short_result if node.short_tag else 0
+    return mark(state, worker, node.result, node.level - 1, keep_results) and mark(
+        state, worker, short_result, node.level - 1, keep_results
     )
 
 
 @compiled
-def keep(store: HashLifeState, worker: Worker, number: int, level: int, with_results: int) -> bool:
-    """Mark a row as taken, after all that it leads to. So one that runs out of work, and gives
-    False, is soon back where it was when it is called again.
+def mark(state: HashLifeState, worker: Worker, number: int, level: int, keep_results: int) -> bool:
+    """Mark everything that a row refers to, and then the row itself.
+
+    In this order, a call that ran out of work soon gets back to where it was when it is repeated.
     """
-    if is_kept(store, number, level):
+    if is_marked(state, number, level):
         return True
     if level > LEAF_LEVEL:
-        node = store.nodes[number]
+        node = state.nodes[number]
         if level > LEAF_LEVEL + 1:
             for quadrant in range(4):
-                prefetch(store.nodes + node.children[quadrant])
+                prefetch(state.nodes + node.children[quadrant])
         for quadrant in range(4):
-            if not keep(store, worker, node.children[quadrant], level - 1, with_results):
+            if not mark(state, worker, node.children[quadrant], level - 1, keep_results):
                 return False
-        if with_results and not keep_results(store, worker, node, with_results):
+        if keep_results and not mark_results(state, worker, node, keep_results):
             return False
-    table_of(store, level == LEAF_LEVEL).taken[number >> 6] |= wrapping_shift_left(1, number & 63)
-    worker.work -= 1
-    return worker.work > 0
+    table_of(state, level == LEAF_LEVEL).used[number >> 6] |= wrapping_shift_left(1, number & 63)
+    worker.work_left -= 1
+    return worker.work_left > 0
 
 
 @compiled
-def keep_needed(store: HashLifeState, worker: Worker, frame_count: int, with_results: int) -> bool:
-    """The pattern, and what a thread had of a stopped jump."""
+def mark_roots(state: HashLifeState, worker: Worker, frame_count: int, keep_results: int) -> bool:
+    """Mark the pattern, and the subnodes and results that a worker holds for an unfinished jump."""
     for level in range(frame_count):
         frame = worker.frames[level]
-        for n in range(frame.part_count):
-            if not keep(store, worker, frame.parts[n], level - 1, with_results):
+        for n in range(frame.subnode_count):
+            if not mark(state, worker, frame.subnodes[n], level - 1, keep_results):
                 return False
-            if not keep_results(store, worker, store.nodes[frame.parts[n]], with_results):
+            if not mark_results(state, worker, state.nodes[frame.subnodes[n]], keep_results):
                 return False
-    return keep(store, worker, store.root, store.level, with_results)
+    return mark(state, worker, state.root, state.level, keep_results)
 
 
 @compiled
-def forget_lost_results(store: HashLifeState, first: int, end: int) -> None:
-    """Of the nodes in some words of `taken`."""
+def sweep_results(state: HashLifeState, first: int, end: int) -> None:
+    """Forget the unmarked results of the nodes in a range of words of `used`."""
     for word in range(first, end):
-        rows = store.node_table.taken[word]
+        rows = state.node_table.used[word]
         while rows:
-            node, rows = store.nodes[64 * word + trailing_zeros(rows)], clear_lowest_bit(rows)
-            if not is_kept(store, node.result, node.level - 1):
+            node = state.nodes[64 * word + trailing_zeros(rows)]
+            rows = clear_lowest_bit(rows)
+            if not is_marked(state, node.result, node.level - 1):
                 node.result = UNKNOWN
-            if node.partial_jump and not is_kept(store, node.partial, node.level - 1):
-                node.partial_jump = 0
+            if node.short_tag and not is_marked(state, node.short_result, node.level - 1):
+                node.short_tag = 0
 
 
 @inlined
-def index_rows(store: HashLifeState, worker: Worker, is_leaf: bool, first: int, end: int) -> None:
-    table, keys, numbers = table_of(store, is_leaf), worker.keys, worker.found
-    bits = table.bits
-    for start in range(first, end, WORDS_AT_ONCE):
+def index_rows(state: HashLifeState, worker: Worker, is_leaf: bool, first: int, end: int) -> None:
+    """Do `fill_index` for one table. Each batch of rows prefetches its slots before using them."""
+    table = table_of(state, is_leaf)
+    hashes, numbers = worker.hashes, worker.found
+    bits = table.row_bits
+    for start in range(first, end, _WORDS_PER_BATCH):
         count = 0
-        for word in range(start, min(start + WORDS_AT_ONCE, end)):
-            rows = table.taken[word] & ~int(word == 0)
+        for word in range(start, min(start + _WORDS_PER_BATCH, end)):
+            rows = table.used[word] & ~int(word == 0)  # Row 0 is never in the index.
             while rows:
                 numbers[count] = number = 64 * word + trailing_zeros(rows)
-                level = LEAF_LEVEL if is_leaf else store.nodes[number].level
-                keys[count] = key = key_of(store, is_leaf, row_of(store, is_leaf, number), level)
-                prefetch(table.index + first_slot(bits, key))
-                rows, count = clear_lowest_bit(rows), count + 1
+                level = LEAF_LEVEL if is_leaf else state.nodes[number].level
+                row_hash = hash_row(state, is_leaf, row_of(state, is_leaf, number), level)
+                hashes[count] = row_hash
+                prefetch(table.index + first_slot(bits, row_hash))
+                rows = clear_lowest_bit(rows)
+                count += 1
         for n in range(count):
-            slot, entry = first_slot(bits, keys[n]), numbers[n] | tag_of(bits, keys[n])
+            slot = first_slot(bits, hashes[n])
+            entry = numbers[n] | tag_of(bits, hashes[n])
             while True:
-                empties = match_eight(table.index + slot, 0, 0) >> GROUP
-                if not empties:
-                    slot = slot + GROUP & (2 << bits) - 1
-                elif enter(store, table, slot + trailing_zeros(empties), entry):
+                empty_slots = match_eight(table.index + slot, 0, 0) >> GROUP_SLOTS
+                if not empty_slots:
+                    slot = (slot + GROUP_SLOTS) & ((2 << bits) - 1)
+                elif try_insert(state, table, slot + trailing_zeros(empty_slots), entry):
                     break
 
 
 @compiled
-def fill_index(store: HashLifeState, worker: Worker, is_leaf: int, first: int, end: int) -> None:
-    """Enter the rows in some words of `taken` in an index that does not have them yet."""
+def fill_index(state: HashLifeState, worker: Worker, is_leaf: int, first: int, end: int) -> None:
+    """Add the rows in a range of words of `used` to an index that does not have them yet."""
+    # Passing a constant gives each table its own machine code.
     if is_leaf:
-        index_rows(store, worker, True, first, end)
+        index_rows(state, worker, True, first, end)
     else:
-        index_rows(store, worker, False, first, end)
+        index_rows(state, worker, False, first, end)

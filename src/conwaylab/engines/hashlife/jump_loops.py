@@ -1,24 +1,32 @@
-"""HashLife's recursion, over a batch of nodes of one level at a time.
+"""HashLife's recursion, which computes the results of a batch of nodes of one level.
 
-One node's look-ups each wait for the last, but a batch's can all wait together.
+A node is covered by nine overlapping *subnodes* of the level below, numbered in reading order:
 
-Every thread runs this same recursion from the root. It claims the nodes that it steps, and passes
-over those that others have claimed. When only those are left it joins in on them, and the threads
-that share a batch divide the level below. So no thread depends on another. A claim is only
-advice: two threads that step one node find the same rows, and write the same result.
+    0 1 2       The corners are the node's children.
+    3 4 5       The other five straddle the children, and are built from the grandchildren.
+    6 7 8
 
-A function that gives False has stopped, and is simply called again. Every result that it finished
-is remembered, so it is soon back where it was.
+The nine results form four overlapping squares of 2×2. In a full jump, these four are stepped in
+turn, and their results are the children of the node's result. If the jump is *short*, meaning less
+than a node of this level can advance, their centres are taken instead, with no further step.
+
+For a single node, each table lookup would have to wait for the one before. Stepping a batch of
+nodes together lets the cache misses overlap.
+
+Every thread runs this same recursion from the root. It claims the nodes that it steps, and skips
+those that others have claimed. When only claimed nodes are left, it helps with them, and the
+threads that share a batch divide the level below. So no thread depends on another. A claim is only
+advisory: two threads that step one node find the same rows, and write the same result.
+
+A function returns False if it had to stop, because a table is full, the work limit is reached or
+the jump is over. The jump is then simply started again, and finds every finished result memoised.
 """
 
 from conwaylab.compiler.native.intrinsics import call_kernel, compiled, inlined, prefetch
 from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
-    CROWD_BITS,
-    FIVE,
-    FOUR,
-    NINE,
+    CLAIM_COUNT_BITS,
     NORTH,
     SOUTH,
     UNKNOWN,
@@ -29,125 +37,145 @@ from conwaylab.engines.hashlife.layout import (
 )
 from conwaylab.engines.hashlife.table_loops import copy_found, find_leaves, find_nodes, row_of
 
-SMALLEST_NODE = LEAF_LEVEL + 1
-LOW = 0xFFFFFFFF
-LARGEST_CROWD = (1 << CROWD_BITS) - 1
-PATIENCE = 2000  # looks at others' nodes before joining in, since most are done in microseconds
+MIN_NODE_LEVEL = LEAF_LEVEL + 1
+_MAX_KERNEL_POWER = MIN_NODE_LEVEL - 2  # The kernel steps at most 2**3 generations.
+_LOW_HALF = 0xFFFFFFFF
+_MAX_CLAIM_COUNT = (1 << CLAIM_COUNT_BITS) - 1
+# A thread polls others' nodes this many times before it helps, since most take only microseconds.
+_SPINS = 2000
 
 
 @inlined
-def short_jump(store: HashLifeState, level: int) -> int:
-    """0 if the jump is as long as a node of this level can see, or else its `partial_jump`."""
-    return 0 if level - 2 <= store.jump >> 1 else store.jump + 1
+def short_tag_at(state: HashLifeState, level: int) -> int:
+    """Return the jump's `short_tag`, or 0 if nodes of this level make a full jump."""
+    return 0 if level - 2 <= state.jump_code >> 1 else state.jump_code + 1
 
 
 @inlined
-def remembered(node: Node, short: int) -> int:
-    if not short:
+def load_result(node: Node, short_tag: int) -> int:
+    """Return a node's memoised result for this jump, or else UNKNOWN or a claim."""
+    if not short_tag:
         return node.result
-    return node.partial if node.partial_jump == short else UNKNOWN
+    return node.short_result if node.short_tag == short_tag else UNKNOWN
 
 
 @inlined
-def remember(node: Node, short: int, result: int) -> None:
-    if short:
-        node.partial = result
-        node.partial_jump = short
+def store_result(node: Node, short_tag: int, result: int) -> None:
+    """Write a node's result for this jump, or a claim."""
+    if short_tag:
+        # The tag goes last, so that a thread that sees it also sees the matching result.
+        node.short_result = result
+        node.short_tag = short_tag
     else:
         node.result = result
 
 
 @inlined
-def between(west: int, east: int) -> int:
-    """From two pairs of nodes side by side, the pair that straddles them."""
-    return (west >> 32 & LOW) | (east & LOW) << 32
+def middle_pair(west: int, east: int) -> int:
+    """Return the middle two of four row numbers that lie in a line, packed two to a word."""
+    return ((west >> 32) & _LOW_HALF) | ((east & _LOW_HALF) << 32)
 
 
 @inlined
-def quad_of(store: HashLifeState, number: int) -> Pointer[int]:
-    return as_words(store.nodes[number].children)
+def quad_of(state: HashLifeState, number: int) -> Pointer[int]:
+    """Return a node's children as two words, NORTH and SOUTH."""
+    return as_words(state.nodes[number].children)
 
 
 @compiled
-def step_leaves(store: HashLifeState, worker: Worker, count: int, time: int) -> bool:
-    """Find the leaf in the middle of each of the quads, some generations on. See `kernel`."""
+def step_leaves(state: HashLifeState, worker: Worker, count: int, time: int) -> bool:
+    """Step each of the worker's quads of leaves, and put its central leaf in `worker.found`.
+
+    `time` is twice the number of generations, plus the phase to start in.
+    """
     quads = worker.quads
     for n in range(2 * count):
-        prefetch(row_of(store, True, quads[n] & LOW))
-        prefetch(row_of(store, True, quads[n] >> 32))
+        prefetch(row_of(state, True, quads[n] & _LOW_HALF))
+        prefetch(row_of(state, True, quads[n] >> 32))
     for n in range(count):
         north, south = quads[2 * n + NORTH], quads[2 * n + SOUTH]
-        nw, ne = row_of(store, True, north & LOW), row_of(store, True, north >> 32)
-        sw, se = row_of(store, True, south & LOW), row_of(store, True, south >> 32)
-        result = worker.new_leaves + n * store.leaf_words
-        call_kernel(store.kernel, nw, ne, sw, se, result, time, worker.kernels_memory)
-    return find_leaves(store, worker, worker.new_leaves, count)
+        nw, ne = row_of(state, True, north & _LOW_HALF), row_of(state, True, north >> 32)
+        sw, se = row_of(state, True, south & _LOW_HALF), row_of(state, True, south >> 32)
+        result = worker.new_leaves + n * state.leaf_words
+        call_kernel(state.kernel, nw, ne, sw, se, result, time, worker.kernel_memory)
+    return find_leaves(state, worker, worker.new_leaves, count)
 
 
 @compiled
-def find_middles(store: HashLifeState, worker: Worker, count: int, level: int) -> bool:
-    """Find the node in the middle of each of the quads, which hold nodes of its own level."""
+def find_centres(state: HashLifeState, worker: Worker, count: int, level: int) -> bool:
+    """Put the centre of each of the worker's quads in `worker.found`, without stepping it.
+
+    `level` is the level of the quads' members, and so also of their centres.
+    """
     if level == LEAF_LEVEL:
-        return step_leaves(store, worker, count, 0)
+        return step_leaves(state, worker, count, 0)
     for n in range(count):
         quad = worker.quads + 2 * n
         for half in range(2):
-            west, east = quad_of(store, quad[half] & LOW), quad_of(store, quad[half] >> 32)
-            quad[half] = between(west[1 - half], east[1 - half])
-    return find_nodes(store, worker, worker.quads, count, level)
+            west, east = quad_of(state, quad[half] & _LOW_HALF), quad_of(state, quad[half] >> 32)
+            quad[half] = middle_pair(west[1 - half], east[1 - half])
+    return find_nodes(state, worker, worker.quads, count, level)
 
 
 @inlined
-def find_nines(store: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
-    """Each node's four children, and the five nodes of their level that straddle them."""
-    size = frame.size
+def find_subnodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
+    """Put the nine subnodes of each node in the batch, which have this level, in the frame."""
+    size = frame.batch_size
     for n in range(size):
-        nine, four = frame.parts + NINE * n, store.nodes[frame.batch[n]].children
+        sub = frame.subnodes + 9 * n
+        children = state.nodes[frame.batch[n]].children
         for quadrant in range(4):
-            nine[2 * (quadrant + (quadrant & 2) // 2)] = child = four[quadrant]
-            prefetch(store.nodes + child)
+            # The children are subnodes 0, 2, 6 and 8.
+            sub[2 * (quadrant + (quadrant & 2) // 2)] = child = children[quadrant]
+            prefetch(state.nodes + child)
     for n in range(size):
-        nine, five = frame.parts + NINE * n, worker.quads + 2 * FIVE * n
-        nw, ne = quad_of(store, nine[0]), quad_of(store, nine[2])
-        sw, se = quad_of(store, nine[6]), quad_of(store, nine[8])
-        upper, lower = between(nw[SOUTH], ne[SOUTH]), between(sw[NORTH], se[NORTH])
-        five[0], five[1], five[2], five[3], five[4], five[5], five[6], five[7], five[8], five[9] = (
-            between(nw[NORTH], ne[NORTH]), upper,
-            nw[SOUTH], sw[NORTH],
-            upper, lower,
-            ne[SOUTH], se[NORTH],
-            lower, between(sw[SOUTH], se[SOUTH]),
+        sub = frame.subnodes + 9 * n
+        out = worker.quads + 2 * 5 * n
+        nw, ne = quad_of(state, sub[0]), quad_of(state, sub[2])
+        sw, se = quad_of(state, sub[6]), quad_of(state, sub[8])
+        upper, lower = middle_pair(nw[SOUTH], ne[SOUTH]), middle_pair(sw[NORTH], se[NORTH])
+        # One assignment does all the loads before any store, so nothing has to be loaded twice.
+        out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7], out[8], out[9] = (
+            middle_pair(nw[NORTH], ne[NORTH]), upper,  # subnode 1
+            nw[SOUTH], sw[NORTH],                      # subnode 3
+            upper, lower,                              # subnode 4
+            ne[SOUTH], se[NORTH],                      # subnode 5
+            lower, middle_pair(sw[SOUTH], se[SOUTH]),  # subnode 7
         )  # fmt: skip
-    if not find_nodes(store, worker, worker.quads, FIVE * size, level):
+    if not find_nodes(state, worker, worker.quads, 5 * size, level):
         return False
     for n in range(size):
-        nine, f = frame.parts + NINE * n, worker.found + FIVE * n
-        nine[1], nine[3], nine[4], nine[5], nine[7] = f[0], f[1], f[2], f[3], f[4]
+        sub = frame.subnodes + 9 * n
+        found = worker.found + 5 * n
+        sub[1], sub[3], sub[4], sub[5], sub[7] = found[0], found[1], found[2], found[3], found[4]
     return True
 
 
 @inlined
-def plan_fours(worker: Worker, frame: RecursionFrame) -> None:
-    """Make quads of the four overlapping squares in each nine results."""
-    for n in range(frame.size):
-        for corner in range(FOUR):
-            r = frame.results + (NINE * n + corner + (corner >> 1))
-            quad = worker.quads + 2 * (FOUR * n + corner)
-            quad[NORTH], quad[SOUTH] = r[0] | r[1] << 32, r[3] | r[4] << 32
+def group_results(worker: Worker, frame: RecursionFrame) -> None:
+    """Fill the worker's quads with the four overlapping squares in each node's nine results."""
+    for n in range(frame.batch_size):
+        for corner in range(4):
+            # The squares' top left results are numbers 0, 1, 3 and 4 of the nine.
+            square = frame.results + (9 * n + corner + (corner >> 1))
+            quad = worker.quads + 2 * (4 * n + corner)
+            quad[NORTH], quad[SOUTH] = square[0] | square[1] << 32, square[3] | square[4] << 32
 
 
 @inlined
-def crowd_on(store: HashLifeState, frame: RecursionFrame, level: int) -> int:
-    """How many threads are stepping the frame's batch."""
-    others, short = 0, short_jump(store, level)
-    for n in range(frame.size if store.threads > 1 else 0):
-        claim = remembered(store.nodes[frame.batch[n]], short)
-        others = max(others, claim & LARGEST_CROWD if claim >= UNKNOWN else 0)
+def count_sharing_threads(state: HashLifeState, frame: RecursionFrame, level: int) -> int:
+    """Return how many threads are stepping the frame's batch, going by the claims on its nodes."""
+    others = 0
+    short_tag = short_tag_at(state, level)
+    for n in range(frame.batch_size if state.threads > 1 else 0):
+        claim = load_result(state.nodes[frame.batch[n]], short_tag)
+        others = max(others, claim & _MAX_CLAIM_COUNT if claim >= UNKNOWN else 0)
     return others + 1
 
 
 @inlined
-def is_listed(numbers: Pointer[U32], count: int, number: int) -> bool:
+def contains(numbers: Pointer[U32], count: int, number: int) -> bool:
+    """Return whether an array has a number. With no early exit, the loop can be vectorised."""
     copies = 0
     for n in range(count):
         copies += numbers[n] == number
@@ -156,100 +184,122 @@ def is_listed(numbers: Pointer[U32], count: int, number: int) -> bool:
 
 @inlined
 def step_pending(
-    store: HashLifeState, worker: Worker, parts: Pointer[U32], count: int, level: int, joins: bool
+    state: HashLifeState, worker: Worker, nodes: Pointer[U32], count: int, level: int, helps: bool
 ) -> bool:
-    """Step those of the pending parts that no thread has claimed, or all of them if it `joins`."""
-    above, frame, short = worker.frames[level + 1], worker.frames[level], short_jump(store, level)
-    portion, place, widest, claim = count, 0, store.batch_size, store.claim
-    crowd = 1 if joins else crowd_on(store, above, level + 1)
-    if crowd > 1:
-        portion, place = (count + crowd - 1) // crowd, worker.number % crowd * count // crowd
-    left = count
-    while left:
-        size, least = 0, max(left - portion, 0)
-        while left > least and size < widest:
-            number = parts[above.pending[place]]
-            left, place = left - 1, place + 1 if place + 1 < count else 0
-            known = remembered(store.nodes[number], short)
-            if known >> CROWD_BITS != claim >> CROWD_BITS:
-                if known < UNKNOWN:
+    """Claim and step the nodes that the parent frame lists as pending, a batch at a time.
+
+    Nodes that are claimed already are skipped, unless the thread `helps` with them.
+    """
+    parent, frame = worker.frames[level + 1], worker.frames[level]
+    short_tag = short_tag_at(state, level)
+    share = count
+    index = 0
+    max_batch = state.max_batch
+    claim = state.claim
+    threads = 1 if helps else count_sharing_threads(state, parent, level + 1)
+    if threads > 1:
+        # Each thread starts at a different point in the list, and claims one share at a time.
+        share = (count + threads - 1) // threads
+        index = worker.number % threads * count // threads
+    remaining = count
+    while remaining:
+        size = 0
+        after_share = max(remaining - share, 0)
+        while remaining > after_share and size < max_batch:
+            number = nodes[parent.pending[index]]
+            remaining -= 1
+            index = index + 1 if index + 1 < count else 0
+            result = load_result(state.nodes[number], short_tag)
+            if result >> CLAIM_COUNT_BITS != claim >> CLAIM_COUNT_BITS:  # Unclaimed in this call.
+                if result < UNKNOWN:
                     continue
-                known = claim - 1
-            elif not joins or is_listed(frame.batch, size, number):
+                result = claim - 1
+            elif not helps or contains(frame.batch, size, number):
                 continue
-            remember(store.nodes[number], short, min(known + 1, claim + LARGEST_CROWD))
+            # Add this thread to the claim's count.
+            store_result(state.nodes[number], short_tag, min(result + 1, claim + _MAX_CLAIM_COUNT))
             frame.batch[size] = number
             size += 1
-        if size and not step_batch(store, worker, size, level):
+        if size and not step_batch(state, worker, size, level):
             return False
-        worker.useful += 0 if joins else size
+        worker.useful_steps += 0 if helps else size
     return True
 
 
 @compiled
-def find_results(store: HashLifeState, worker: Worker, first: int, count: int, level: int) -> bool:
-    """Give the frame above a level the results of some of its parts."""
-    frame, short, left, joins = worker.frames[level + 1], short_jump(store, level), 0, False
-    parts = frame.parts + first
-    frame.part_count = first + count
+def find_results(state: HashLifeState, worker: Worker, first: int, count: int, level: int) -> bool:
+    """Fill in the `results` of the frame above `level`, for `count` subnodes from `first` on."""
+    frame = worker.frames[level + 1]
+    short_tag = short_tag_at(state, level)
+    pending_count = 0
+    helps = False
+    nodes = frame.subnodes + first
+    frame.subnode_count = first + count
+    # To avoid a branch, every index is written to `pending`, and is overwritten if not wanted.
     for n in range(count):
-        frame.results[n] = result = remembered(store.nodes[parts[n]], short)
-        frame.pending[left] = n
-        left += result >= UNKNOWN
-    while left:
-        if not step_pending(store, worker, parts, left, level, joins):
+        frame.results[n] = result = load_result(state.nodes[nodes[n]], short_tag)
+        frame.pending[pending_count] = n
+        pending_count += result >= UNKNOWN
+    while pending_count:
+        if not step_pending(state, worker, nodes, pending_count, level, helps):
             return False
-        count, left, joins, patience = left, 0, True, PATIENCE
-        for place in range(count):
-            frame.pending[left] = n = frame.pending[place]
-            result = remembered(store.nodes[parts[n]], short)
-            while result >= UNKNOWN and patience:
-                result, patience = remembered(store.nodes[parts[n]], short), patience - 1
+        # Any result that is still unknown is claimed by another thread. Wait a little, then help.
+        count, pending_count = pending_count, 0
+        helps = True
+        spins = _SPINS
+        for index in range(count):
+            frame.pending[pending_count] = n = frame.pending[index]
+            result = load_result(state.nodes[nodes[n]], short_tag)
+            while result >= UNKNOWN and spins:
+                result = load_result(state.nodes[nodes[n]], short_tag)
+                spins -= 1
             frame.results[n] = result
-            left += result >= UNKNOWN
+            pending_count += result >= UNKNOWN
     return True
 
 
 @inlined
-def step_nodes(store: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
-    """For levels 6 and up."""
-    size, below = frame.size, level - 1
-    frame.part_count = 0
-    if not find_nines(store, worker, frame, below):
+def step_nodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
+    """Put the results of a batch of nodes above MIN_NODE_LEVEL in `worker.found`."""
+    size = frame.batch_size
+    below = level - 1
+    frame.subnode_count = 0
+    if not find_subnodes(state, worker, frame, below):
         return False
-    if not find_results(store, worker, 0, NINE * size, below):
+    if not find_results(state, worker, 0, 9 * size, below):
         return False
-    plan_fours(worker, frame)
-    if short_jump(store, level):
-        if not find_middles(store, worker, FOUR * size, level - 2):
+    group_results(worker, frame)
+    if short_tag_at(state, level):
+        if not find_centres(state, worker, 4 * size, level - 2):
             return False
-        copy_found(worker, frame.results, FOUR * size)
+        copy_found(worker, frame.results, 4 * size)
     else:
-        if not find_nodes(store, worker, worker.quads, FOUR * size, below):
+        if not find_nodes(state, worker, worker.quads, 4 * size, below):
             return False
-        copy_found(worker, frame.parts + NINE * size, FOUR * size)
-        if not find_results(store, worker, NINE * size, FOUR * size, below):
+        copy_found(worker, frame.subnodes + 9 * size, 4 * size)
+        if not find_results(state, worker, 9 * size, 4 * size, below):
             return False
-    return find_nodes(store, worker, as_words(frame.results), size, below)
+    return find_nodes(state, worker, as_words(frame.results), size, below)
 
 
 @compiled
-def step_batch(store: HashLifeState, worker: Worker, size: int, level: int) -> bool:
-    """Find the middle half of each node in a frame's batch, one jump on or as far as it can see."""
-    if worker.work < 0 or store.is_over:
+def step_batch(state: HashLifeState, worker: Worker, size: int, level: int) -> bool:
+    """Compute and memoise the result of each node in the batch of this level's frame."""
+    if worker.work_left < 0 or state.is_jump_over:
         return False
     frame = worker.frames[level]
-    frame.size = size
-    if level == SMALLEST_NODE:
+    frame.batch_size = size
+    if level == MIN_NODE_LEVEL:
         for n in range(size):
-            four = quad_of(store, frame.batch[n])
-            worker.quads[2 * n + NORTH], worker.quads[2 * n + SOUTH] = four[NORTH], four[SOUTH]
-        if not step_leaves(store, worker, size, 2 << min(store.jump >> 1, 3) | store.jump & 1):
+            quad = quad_of(state, frame.batch[n])
+            worker.quads[2 * n + NORTH], worker.quads[2 * n + SOUTH] = quad[NORTH], quad[SOUTH]
+        time = (2 << min(state.jump_code >> 1, _MAX_KERNEL_POWER)) | (state.jump_code & 1)
+        if not step_leaves(state, worker, size, time):
             return False
-    elif not step_nodes(store, worker, frame, level):
+    elif not step_nodes(state, worker, frame, level):
         return False
-    short = short_jump(store, level)
+    short_tag = short_tag_at(state, level)
     for n in range(size):
-        remember(store.nodes[frame.batch[n]], short, worker.found[n])
-    worker.work -= size
+        store_result(state.nodes[frame.batch[n]], short_tag, worker.found[n])
+    worker.work_left -= size
     return True

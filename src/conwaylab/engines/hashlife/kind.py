@@ -1,4 +1,7 @@
-"""What HashLife supports and costs. The engine itself is imported on first use."""
+"""The EngineKind that says which jobs HashLife supports, and what it costs to start.
+
+The engine itself is imported only when it is first used, which keeps start-up quick.
+"""
 
 import math
 from dataclasses import replace
@@ -14,26 +17,27 @@ from conwaylab.engines.protocol import (
 )
 
 
-def _make(setup: EngineSetup) -> Engine:
+def _make_engine(setup: EngineSetup) -> Engine:
     from conwaylab.engines.hashlife.engine import HashLifeEngine
 
     return HashLifeEngine(setup)
 
 
 def _is_ready(*engines: str) -> bool:
+    """Return whether the loops of all these engines are compiled already."""
     from conwaylab.compiler.native.loader import is_built
 
     return all(is_built(f"conwaylab.engines.{name}.loops") for name in engines)
 
 
-def _start_cost(outline: PatternSummary) -> float:
-    """It starts slowly, with everything to learn, unless most of the pattern is copies."""
-    return 0 if outline.is_repetitive else max(1 << 23, 1024 * outline.leaves)
+def _start_cost(summary: PatternSummary) -> float:
+    """Return the cost of starting with nothing memoised. It is high unless the pattern repeats."""
+    return 0 if summary.is_repetitive else max(1 << 23, 1024 * summary.leaves)
 
 
 HASHLIFE = EngineKind(
     "hashlife",
-    _make,
+    _make_engine,
     refusal=lambda setup: needs_open_plane(setup) or needs_logic_or_lookup(setup),
     start_cost=_start_cost,
     speed=lambda cells: math.inf,
@@ -43,9 +47,10 @@ HASHLIFE = EngineKind(
     variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
 )
 _is_ready_for_tables = partial(_is_ready, "hashlife", "lookup")
-# Under a table it is not far behind the grid even in chaos, so it starts if it has been compiled.
+# Under a rule table, HashLife is not far behind the grid engine even on a chaotic pattern. It is
+# therefore tried at once, provided that its loops are compiled already.
 _FOR_TABLES: EngineKind = replace(
     HASHLIFE,
-    start_cost=lambda outline: 0 if _is_ready_for_tables() else _start_cost(outline),
+    start_cost=lambda summary: 0 if _is_ready_for_tables() else _start_cost(summary),
     is_ready=_is_ready_for_tables,
 )

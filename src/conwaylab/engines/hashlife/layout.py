@@ -1,4 +1,10 @@
-"""The memory that the HashLife engine shares with its loops."""
+"""The records that HashLife's Python code shares with its compiled loops.
+
+`engine.py` explains nodes, leaves, results and jumps. Nodes and leaves have a table each, and a
+*row* of a table is one node or one leaf. A leaf has one or more bit planes, each of 16 lines of 16
+bits. A *quad* is four row numbers that form a square, such as a node's children. It is handled as
+two 64-bit words, NORTH and SOUTH, each with its west number in the low half.
+"""
 
 from conwaylab.compiler.cpu.kernels import Kernel
 from conwaylab.compiler.records import (
@@ -15,98 +21,104 @@ from conwaylab.compiler.records import (
 )
 
 NW, NE, SW, SE = range(4)
-NORTH, SOUTH = range(2)  # a node's children as two words, each with its west child in the low half
-TOO_MANY = 0xFFFFFFFF
-STOPPED = -1  # a jump ran out of work or of room
+NORTH, SOUTH = range(2)
+POPULATION_OVERFLOW = 0xFFFFFFFF  # stands for any population that does not fit in 32 bits
+STOPPED = -1  # returned in place of a row number when a table is full or the work limit is reached
 
-# A result of UNKNOWN or more is none yet. Below its top bit is a claim: the stamp of the call in
-# which threads took the node, and then how many of them did, less one.
+# A result of UNKNOWN or more has not been computed yet. The lower bits may then hold a *claim*,
+# which says that threads are working on the node. The lowest CLAIM_COUNT_BITS count those threads,
+# less one. Above them is the stamp of the call that made the claim, so that old claims expire.
 UNKNOWN = 1 << 31
-CROWD_BITS = 10
-STAMPS = (UNKNOWN >> CROWD_BITS) - 1
+CLAIM_COUNT_BITS = 10
+MAX_STAMP = (UNKNOWN >> CLAIM_COUNT_BITS) - 1
 
-PLANE_WORDS = 4  # of a leaf
-NINE, FIVE, FOUR = 9, 5, 4
-WIDEST_BATCH = 32
-MOST_SOUGHT = FIVE * WIDEST_BATCH
-GROUP = 8  # entries of an index that are read at once
+PLANE_WORDS = 4  # 64-bit words in one plane of a leaf
+MAX_BATCH = 32  # nodes that are stepped together
+MAX_LOOKUPS = 5 * MAX_BATCH  # rows that are looked up together: five new subnodes for each node
+GROUP_SLOTS = 8  # slots of an index that are probed at once
 
 
 class Node(Record):
-    """Half a cache line."""
+    """A Node is one branch of the quadtree, with its memoised results. It is half a cache line."""
 
     children: Pointer[U32] = inline(4)
-    result: SharedU32  # its middle half after 2**(level - 2) generations
-    partial: SharedU32  # the same after a shorter jump
+    result: SharedU32  # the node's centre after 2**(level - 2) generations
+    short_result: SharedU32  # the node's centre after some shorter jump
     level: U16
-    partial_jump: SharedU16  # one more than that jump, or 0 if there has been none
-    population: U32  # 0 until counted, and TOO_MANY if it does not fit
+    short_tag: SharedU16  # that jump's `jump_code` plus 1, or 0 if there is no short result
+    population: U32  # 0 until it is counted, and at most POPULATION_OVERFLOW
 
 
 class HashTable(Record):
-    """An open-addressed index over rows that are kept once each, and never change their numbers.
+    """A HashTable finds a row by its contents, and records which rows are in use.
 
-    An entry is a row's number in its low `bits`, and more of the row's hash above them, so few
-    wrong rows are ever read. There are two entries for each row.
+    The index uses open addressing, with two slots for each row. An empty slot is 0. Any other has a
+    row's number in its low `row_bits`, and a *tag* of bits from the row's hash above them, so that
+    few wrong rows are ever read. A row's number never changes.
     """
 
     index: Pointer[SharedU32]
-    bits: int
-    taken: Pointer[int]  # a bit for each row in use
-    words: int  # in that
-    lot_words: int  # of those, how many a thread claims at a time
-    cursor: Pointer[int]  # the first word that is in no thread's lot, on a cache line of its own
+    row_bits: int  # the base-2 logarithm of the table's capacity
+    used: Pointer[int]  # a bitmap, with a bit set for each row that is in use
+    word_count: int  # the length of `used`
+    block_words: int  # how many words of `used` make up an AllocationBlock
+    cursor: Pointer[int]  # the first word in no thread's block, on a cache line of its own
     is_full: Shared
 
 
 class AllocationBlock(Record):
-    """The words of a table's `taken` whose free rows only one thread may use."""
+    """An AllocationBlock is a range of words of `used`, whose free rows belong to one thread."""
 
     word: int
     end: int
 
 
 class RecursionFrame(Record):
-    """One thread's scratch for one level of a jump."""
+    """A RecursionFrame is one thread's scratch memory for one level of a jump."""
 
-    batch: Pointer[U32] = inline(WIDEST_BATCH)  # the nodes of this level that it is stepping
-    size: int
-    # The nine overlapping nodes below each, and then the four built from their results.
-    parts: Pointer[U32] = inline((NINE + FOUR) * WIDEST_BATCH)
-    part_count: int  # found so far
-    results: Pointer[U32] = inline(NINE * WIDEST_BATCH)
-    pending: Pointer[U16] = inline(NINE * WIDEST_BATCH)  # which of those are not known yet
+    batch: Pointer[U32] = inline(MAX_BATCH)  # the nodes of this level that are being stepped
+    batch_size: int
+    # First come nine overlapping subnodes for each node, and then four for each that are built from
+    # the results of the nine.
+    subnodes: Pointer[U32] = inline((9 + 4) * MAX_BATCH)
+    subnode_count: int  # how many have been found so far, which the garbage collector must keep
+    results: Pointer[U32] = inline(9 * MAX_BATCH)  # of the subnodes that are being stepped
+    pending: Pointer[U16] = inline(9 * MAX_BATCH)  # the indexes of the results still unknown
 
 
 class Worker(Record):
-    """What each thread has to itself."""
+    """A Worker holds the memory that is private to one thread."""
 
     number: int
-    work: int  # how many more nodes it may step before all stop
-    useful: int  # how many it has stepped that no other thread had claimed
+    work_left: int  # how many more nodes the thread may step or mark in this call
+    useful_steps: int  # how many nodes it has stepped that no other thread had claimed
     frames: Pointer[RecursionFrame]  # by level
-    node_lot: AllocationBlock
-    leaf_lot: AllocationBlock
-    kernels_memory: NativeView  # only a kernel that looks fates up has any
-    new_leaves: Pointer[int]  # MOST_SOUGHT of them
-    quads: Pointer[int] = inline(2 * MOST_SOUGHT)  # sets of four children
-    keys: Pointer[int] = inline(MOST_SOUGHT)
-    found: Pointer[U32] = inline(MOST_SOUGHT)
-    missing: Pointer[U16] = inline(MOST_SOUGHT)
+    node_block: AllocationBlock
+    leaf_block: AllocationBlock
+    kernel_memory: NativeView  # the caches of a kernel that looks up next states; others need none
+    new_leaves: Pointer[int]  # the cells of up to MAX_LOOKUPS leaves to look up
+    quads: Pointer[int] = inline(2 * MAX_LOOKUPS)  # the children of the nodes to look up
+    hashes: Pointer[int] = inline(MAX_LOOKUPS)  # of the rows being looked up
+    found: Pointer[U32] = inline(MAX_LOOKUPS)  # the row numbers that the last lookup returned
+    missing: Pointer[U16] = inline(MAX_LOOKUPS)  # the indexes of lookups that need a full search
 
 
 class HashLifeState(Record):
+    """A HashLifeState holds all that the threads share: the tables, the root and the jump."""
+
     nodes: Pointer[Node]
     node_table: HashTable
-    leaves: Pointer[int]  # `leaf_words` for each
+    leaves: Pointer[int]
     leaf_table: HashTable
-    leaf_words: int
+    leaf_words: int  # in each leaf
     kernel: Kernel
-    place: Pointer[U8]  # of each cell: x and then y from the root's corner, lowest byte first
+    # These are the cells to read or set. Each is x and then y, measured from the root's corner, as
+    # little-endian numbers of as many bytes as the root's level needs.
+    coordinates: Pointer[U8]
     root: int
-    level: int
-    jump: int  # twice the log of the generations, plus the phase to start in
-    batch_size: int
-    threads: int  # that are at work in this call
-    claim: int  # what a thread writes as a node's result when it is the first to take it
-    is_over: Shared  # some thread has finished the jump, or stopped
+    level: int  # of the root
+    jump_code: int  # twice the base-2 logarithm of the generations, plus the phase to start in
+    max_batch: int  # at most MAX_BATCH
+    threads: int  # how many are at work in this call
+    claim: int  # what the first thread to claim a node in this call writes as its result
+    is_jump_over: Shared  # whether some thread has finished the jump, or has stopped

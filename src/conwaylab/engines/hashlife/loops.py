@@ -1,12 +1,20 @@
-"""What HashLife does to its root: jumping, and reading, setting and counting cells."""
+"""The compiled operations on HashLife's root: jumping, and reading, setting and counting cells.
+
+`store.py` calls these, and EXPORTS lists every loop of the engine that Python may call. A function
+that adds nodes returns STOPPED if it cannot finish, and then leaves the root as it was.
+
+A leaf's plane has four lines of 16 cells in each word. A cell's *plane bits* are its bit from each
+plane, as `core.bitmap.plane_bits` defines them. `size` is the number of bytes in each x and each y
+of `state.coordinates`.
+"""
 
 from conwaylab.compiler.native.intrinsics import compiled, count_ones, inlined, wrapping_multiply
 from conwaylab.compiler.records import U8, Pointer
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.hashlife.garbage_loops import fill_index, forget_lost_results, keep_needed
+from conwaylab.engines.hashlife.garbage_loops import fill_index, mark_roots, sweep_results
 from conwaylab.engines.hashlife.jump_loops import (
-    SMALLEST_NODE,
-    find_middles,
+    MIN_NODE_LEVEL,
+    find_centres,
     find_results,
     quad_of,
 )
@@ -15,11 +23,11 @@ from conwaylab.engines.hashlife.layout import (
     NORTH,
     NW,
     PLANE_WORDS,
+    POPULATION_OVERFLOW,
     SE,
     SOUTH,
     STOPPED,
     SW,
-    TOO_MANY,
     HashLifeState,
     Worker,
 )
@@ -27,22 +35,23 @@ from conwaylab.engines.hashlife.table_loops import add_level, find_leaves, join,
 
 
 @compiled
-def padded(store: HashLifeState, worker: Worker, number: int, level: int) -> int:
-    """The node in the middle of an empty one of the next level."""
+def pad_node(state: HashLifeState, worker: Worker, number: int, level: int) -> int:
+    """Return a node of the next level up, with this node in its centre and an empty border."""
     if number == STOPPED:
         return STOPPED
-    four = store.nodes[number].children
-    nw = join(store, worker, 0, 0, 0, four[NW], level)
-    ne = join(store, worker, 0, 0, four[NE], 0, level)
-    sw = join(store, worker, 0, four[SW], 0, 0, level)
-    se = join(store, worker, four[SE], 0, 0, 0, level)
-    return join(store, worker, nw, ne, sw, se, level + 1)
+    children = state.nodes[number].children
+    nw = join(state, worker, 0, 0, 0, children[NW], level)
+    ne = join(state, worker, 0, 0, children[NE], 0, level)
+    sw = join(state, worker, 0, children[SW], 0, 0, level)
+    se = join(state, worker, children[SE], 0, 0, 0, level)
+    return join(state, worker, nw, ne, sw, se, level + 1)
 
 
 @compiled
-def has_empty_rim(store: HashLifeState, number: int) -> bool:
+def has_empty_border(state: HashLifeState, number: int) -> bool:
+    """Return whether all of a node's grandchildren are empty, except the central four."""
     for quadrant in range(4):
-        child = store.nodes[store.nodes[number].children[quadrant]]
+        child = state.nodes[state.nodes[number].children[quadrant]]
         for corner in range(4):
             if child.children[corner] and corner != 3 - quadrant:
                 return False
@@ -50,111 +59,121 @@ def has_empty_rim(store: HashLifeState, number: int) -> bool:
 
 
 @compiled
-def jump(store: HashLifeState, worker: Worker, top: int) -> int:
-    """The middle of the root one jump on, after padding it up to level `top`, or STOPPED.
+def jump(state: HashLifeState, worker: Worker, top_level: int) -> int:
+    """Pad the root up to `top_level`, and return that node's result for the current jump.
 
-    Any number of threads may be at it. It is over for all when it is for one.
+    Any number of threads may call this at once. When one returns, the others stop.
     """
-    root, frame = store.root, worker.frames[top + 1]
-    for level in range(store.level, top):
-        root = padded(store, worker, root, level)
+    root = state.root
+    frame = worker.frames[top_level + 1]
+    for level in range(state.level, top_level):
+        root = pad_node(state, worker, root, level)
     is_done = False
     if root != STOPPED:
-        store.nodes[0].partial_jump = store.jump + 1
-        frame.parts[0], frame.size = root, 0
-        is_done = find_results(store, worker, 0, 1, top)
-    store.is_over = 1
+        state.nodes[0].short_tag = state.jump_code + 1  # Empty space stays empty in this jump too.
+        frame.subnodes[0] = root
+        frame.batch_size = 0
+        is_done = find_results(state, worker, 0, 1, top_level)
+    state.is_jump_over = 1
     return frame.results[0] if is_done else STOPPED
 
 
 @compiled
-def land(store: HashLifeState, worker: Worker, root: int, level: int) -> int:
-    """Make a jump's result the root, less its empty rim. It changes only if that succeeds."""
-    while level > SMALLEST_NODE and has_empty_rim(store, root):
-        four, level = quad_of(store, root), level - 1
-        worker.quads[NORTH], worker.quads[SOUTH] = four[NORTH], four[SOUTH]
-        if not find_middles(store, worker, 1, level):
+def finish_jump(state: HashLifeState, worker: Worker, root: int, level: int) -> int:
+    """Trim the empty border from a jump's result, make it the root, and return 0."""
+    while level > MIN_NODE_LEVEL and has_empty_border(state, root):
+        quad = quad_of(state, root)
+        level -= 1
+        worker.quads[NORTH], worker.quads[SOUTH] = quad[NORTH], quad[SOUTH]
+        if not find_centres(state, worker, 1, level):
             return STOPPED
         root = worker.found[0]
-    store.root, store.level = root, level
+    state.root, state.level = root, level
     return 0
 
 
 @compiled
-def count_cells(store: HashLifeState, number: int, level: int) -> int:
-    """A node's population, or TOO_MANY."""
+def count_cells(state: HashLifeState, number: int, level: int) -> int:
+    """Return the population of a node or leaf, up to POPULATION_OVERFLOW. Nodes cache theirs."""
     total = 0
     if level == LEAF_LEVEL:
-        for quarter in range(PLANE_WORDS):
+        for word in range(PLANE_WORDS):
             occupied = 0
-            for n in range(quarter, store.leaf_words, PLANE_WORDS):
-                occupied |= row_of(store, True, number)[n]
+            for n in range(word, state.leaf_words, PLANE_WORDS):
+                occupied |= row_of(state, True, number)[n]
             total += count_ones(occupied)
         return total
-    node = store.nodes[number]
+    node = state.nodes[number]
     if number and not node.population:
         for quadrant in range(4):
-            total += count_cells(store, node.children[quadrant], level - 1)
-        node.population = min(total, TOO_MANY)
+            total += count_cells(state, node.children[quadrant], level - 1)
+        node.population = min(total, POPULATION_OVERFLOW)
     return node.population
 
 
 @inlined
-def quadrant_of(place: Pointer[U8], size: int, level: int) -> int:
-    """The child of a node that holds a place, whose x and y have `size` bytes each."""
-    byte, bit = level - 1 >> 3, level - 1 & 7
-    return 2 * (place[size + byte] >> bit & 1) + (place[byte] >> bit & 1)
+def quadrant_of(position: Pointer[U8], size: int, level: int) -> int:
+    """Return which child of a node of this level contains a position."""
+    byte, bit = (level - 1) >> 3, (level - 1) & 7
+    return 2 * ((position[size + byte] >> bit) & 1) + ((position[byte] >> bit) & 1)
 
 
 @compiled
-def read_states(store: HashLifeState, count: int, size: int) -> None:
-    """Replace the first bytes of `place` by the states at the `count` places that it has."""
+def read_states(state: HashLifeState, count: int, size: int) -> None:
+    """Read the cells at `count` coordinates, and overwrite that buffer with one byte for each."""
     for n in range(count):
-        place, number = store.place + 2 * size * n, store.root
-        for level in range(store.level, LEAF_LEVEL, -1):
-            number = store.nodes[number].children[quadrant_of(place, size, level)]
-        row, cells, bits = place[size] & 15, row_of(store, True, number), 0
-        for word in range(row >> 2, store.leaf_words, PLANE_WORDS):
-            bits |= (cells[word] >> 16 * (row & 3) + (place[0] & 15) & 1) << (word >> 2)
-        store.place[n] = bits if bits < 2 else (bits >> 1) + 1
+        position = state.coordinates + 2 * size * n
+        number = state.root
+        for level in range(state.level, LEAF_LEVEL, -1):
+            number = state.nodes[number].children[quadrant_of(position, size, level)]
+        y = position[size] & 15
+        cells = row_of(state, True, number)
+        bits = 0
+        for word in range(y >> 2, state.leaf_words, PLANE_WORDS):
+            bits |= ((cells[word] >> (16 * (y & 3) + (position[0] & 15))) & 1) << (word >> 2)
+        state.coordinates[n] = bits if bits < 2 else (bits >> 1) + 1  # from plane bits to a state
 
 
 @compiled
-def with_state(
-    store: HashLifeState, worker: Worker, number: int, level: int, size: int, bits: int
+def replace_cell(
+    state: HashLifeState, worker: Worker, number: int, level: int, size: int, bits: int
 ) -> int:
-    """A node with these plane bits in the cell at `place`."""
-    x, y = store.place, store.place + size
+    """Return a copy of a node or leaf, with these plane bits in the cell at the coordinates."""
+    x, y = state.coordinates, state.coordinates + size
     if level == LEAF_LEVEL:
-        row, old, new = y[0] & 15, row_of(store, True, number), worker.new_leaves
-        for word in range(store.leaf_words):
+        line = y[0] & 15
+        old, new = row_of(state, True, number), worker.new_leaves
+        for word in range(state.leaf_words):
             new[word] = old[word]
-        mask = wrapping_multiply(1 << (x[0] & 15), 1 << 16 * (row & 3))
-        for word in range(row >> 2, store.leaf_words, PLANE_WORDS):
-            new[word] = new[word] | mask if bits >> (word >> 2) & 1 else new[word] & ~mask
-        return worker.found[0] if find_leaves(store, worker, new, 1) else STOPPED
-    quadrant, four = quadrant_of(store.place, size, level), store.nodes[number].children
-    child = with_state(store, worker, four[quadrant], level - 1, size, bits)
-    nw, ne = child if quadrant == NW else four[NW], child if quadrant == NE else four[NE]
-    sw, se = child if quadrant == SW else four[SW], child if quadrant == SE else four[SE]
-    return join(store, worker, nw, ne, sw, se, level)
+        mask = wrapping_multiply(1 << (x[0] & 15), 1 << (16 * (line & 3)))
+        for word in range(line >> 2, state.leaf_words, PLANE_WORDS):
+            new[word] = new[word] | mask if (bits >> (word >> 2)) & 1 else new[word] & ~mask
+        return worker.found[0] if find_leaves(state, worker, new, 1) else STOPPED
+    quadrant = quadrant_of(state.coordinates, size, level)
+    children = state.nodes[number].children
+    child = replace_cell(state, worker, children[quadrant], level - 1, size, bits)
+    nw = child if quadrant == NW else children[NW]
+    ne = child if quadrant == NE else children[NE]
+    sw = child if quadrant == SW else children[SW]
+    se = child if quadrant == SE else children[SE]
+    return join(state, worker, nw, ne, sw, se, level)
 
 
 @compiled
-def set_state(store: HashLifeState, worker: Worker, level: int, size: int, bits: int) -> int:
-    """Pad the root up to `level`, and set a cell in it. It changes only if that succeeds."""
-    root = store.root
-    for below in range(store.level, level):
-        root = padded(store, worker, root, below)
+def set_cell(state: HashLifeState, worker: Worker, level: int, size: int, bits: int) -> int:
+    """Pad the root to `level`, give the cell at the coordinates these plane bits, and return 0."""
+    root = state.root
+    for below in range(state.level, level):
+        root = pad_node(state, worker, root, below)
     if root != STOPPED:
-        root = with_state(store, worker, root, level, size, bits)
+        root = replace_cell(state, worker, root, level, size, bits)
     if root == STOPPED:
         return STOPPED
-    store.root, store.level = root, level
+    state.root, state.level = root, level
     return 0
 
 
 EXPORTS = (
-    *(jump, land, read_states, set_state, count_cells),
-    *(add_level, fill_index, keep_needed, forget_lost_results),
+    *(jump, finish_jump, read_states, set_cell, count_cells),
+    *(add_level, fill_index, mark_roots, sweep_results),
 )

@@ -1,8 +1,12 @@
-"""HashLife's tables: finding or adding rows, which any number of threads may do at once.
+"""Hash consing: find the row that holds a node or a leaf, and add one if there is none.
 
-A thread writes a new row in a lot of its own, and then enters it in the index by one exchange. An
-entry never changes after that, so nothing is locked. `is_leaf` is always a constant, which gives
-each table its own machine code.
+Any number of threads may do this at once, with no locks. A thread writes a new row in its own
+allocation block, and then publishes it in the index with one compare-and-swap. An index entry never
+changes after that. The index is probed linearly, a group of slots at a time. `layout.HashTable`
+gives the format of an entry.
+
+Here a `row` is a pointer to the words that identify a node or a leaf, which are its children or its
+cells. `is_leaf` is always a constant at the call, so each table gets its own machine code.
 """
 
 from conwaylab.compiler.native.intrinsics import (
@@ -21,8 +25,8 @@ from conwaylab.compiler.native.intrinsics import (
 from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.layout import (
-    GROUP,
-    MOST_SOUGHT,
+    GROUP_SLOTS,
+    MAX_LOOKUPS,
     NORTH,
     PLANE_WORDS,
     SOUTH,
@@ -34,97 +38,106 @@ from conwaylab.engines.hashlife.layout import (
     Worker,
 )
 
-MATCHES = (1 << GROUP) - 1
+_GROUP_MASK = (1 << GROUP_SLOTS) - 1
+_ALL_USED = -1  # a word of the bitmap that has no free row
 
 
 @inlined
-def table_of(store: HashLifeState, is_leaf: bool) -> HashTable:
-    return store.leaf_table if is_leaf else store.node_table
+def table_of(state: HashLifeState, is_leaf: bool) -> HashTable:
+    return state.leaf_table if is_leaf else state.node_table
 
 
 @inlined
-def row_words(store: HashLifeState, is_leaf: bool) -> int:
-    """How many words say which row it is: a leaf's cells, or a node's children."""
-    return store.leaf_words if is_leaf else 2
-
-
-@inlined
-def row_of(store: HashLifeState, is_leaf: bool, number: int) -> Pointer[int]:
+def row_of(state: HashLifeState, is_leaf: bool, number: int) -> Pointer[int]:
+    """Return a pointer to a leaf's cells, or to a node's children."""
     if is_leaf:
-        return store.leaves + number * store.leaf_words
-    return as_words(store.nodes[number].children)
+        return state.leaves + number * state.leaf_words
+    return as_words(state.nodes[number].children)
 
 
 @inlined
-def key_of(store: HashLifeState, is_leaf: bool, row: Pointer[int], level: int) -> int:
+def hash_row(state: HashLifeState, is_leaf: bool, row: Pointer[int], level: int) -> int:
+    """Return the hash of a leaf's cells, or of a node's children and level."""
     if not is_leaf:
         return hash_pair(row[NORTH] + level, row[SOUTH])
     key = hash_pair(hash_pair(row[0], row[1]), hash_pair(row[2], row[3]))
-    for n in range(PLANE_WORDS, store.leaf_words, PLANE_WORDS):
+    for n in range(PLANE_WORDS, state.leaf_words, PLANE_WORDS):
         key = hash_pair(hash_pair(row[n] ^ key, row[n + 1]), hash_pair(row[n + 2], row[n + 3]))
     return key
 
 
 @inlined
-def first_slot(bits: int, key: int) -> int:
-    return logical_shift_right(key, 63 - bits) & -GROUP
+def first_slot(row_bits: int, row_hash: int) -> int:
+    """Return the start of the first group of slots to probe for a hash."""
+    return logical_shift_right(row_hash, 63 - row_bits) & -GROUP_SLOTS
 
 
 @inlined
-def tag_of(bits: int, key: int) -> int:
-    return logical_shift_right(key, 32) << bits & 0xFFFFFFFF
+def tag_of(row_bits: int, row_hash: int) -> int:
+    """Return the bits of a hash that an index entry holds above its row number."""
+    return (logical_shift_right(row_hash, 32) << row_bits) & 0xFFFFFFFF
 
 
 @inlined
-def differs(
-    store: HashLifeState, is_leaf: bool, number: int, row: Pointer[int], level: int
+def row_differs(
+    state: HashLifeState, is_leaf: bool, number: int, row: Pointer[int], level: int
 ) -> bool:
-    """Row 0 is empty space at every level."""
-    known = row_of(store, is_leaf, number)
-    change = (known[0] ^ row[0]) | (known[1] ^ row[1])
+    """Return whether the stored row with this number differs from `row`."""
+    stored = row_of(state, is_leaf, number)
+    change = (stored[0] ^ row[0]) | (stored[1] ^ row[1])
     if not is_leaf:
-        return change | (store.nodes[number].level ^ level) * (number > 0) != 0
-    change |= (known[2] ^ row[2]) | (known[3] ^ row[3])
-    for n in range(PLANE_WORDS, store.leaf_words, PLANE_WORDS):
-        change |= (known[n] ^ row[n]) | (known[n + 1] ^ row[n + 1])
-        change |= (known[n + 2] ^ row[n + 2]) | (known[n + 3] ^ row[n + 3])
+        # Node 0 is empty space at every level, so its level is ignored, without a branch.
+        return change | ((state.nodes[number].level ^ level) * (number > 0)) != 0
+    change |= (stored[2] ^ row[2]) | (stored[3] ^ row[3])
+    for n in range(PLANE_WORDS, state.leaf_words, PLANE_WORDS):
+        change |= (stored[n] ^ row[n]) | (stored[n + 1] ^ row[n + 1])
+        change |= (stored[n + 2] ^ row[n + 2]) | (stored[n + 3] ^ row[n + 3])
     return change != 0
 
 
+@inlined
+def needs_free_word(table: HashTable, block: AllocationBlock) -> bool:
+    """Return whether a block has run out, or its current word has no free row."""
+    return block.word == block.end or table.used[block.word] == _ALL_USED
+
+
 @compiled
-def move_on(table: HashTable, lot: AllocationBlock) -> bool:
-    """Go to the next word that has a free row, in a new lot if need be, unless there is none."""
-    while lot.word == lot.end or table.taken[lot.word] == -1:
-        if lot.word < lot.end:
-            lot.word += 1
+def find_free_word(table: HashTable, block: AllocationBlock) -> bool:
+    """Move to a word with a free row, in a new block if need be. Return False if none is left."""
+    while needs_free_word(table, block):
+        if block.word < block.end:
+            block.word += 1
             continue
-        first = fetch_and_add(table.cursor, table.lot_words)
-        if first >= table.words:
+        first = fetch_and_add(table.cursor, table.block_words)
+        if first >= table.word_count:
             table.is_full = 1
             return False
-        lot.word, lot.end = first, min(first + table.lot_words, table.words)
+        block.word, block.end = first, min(first + table.block_words, table.word_count)
     return True
 
 
 @inlined
 def write_row(
-    store: HashLifeState, is_leaf: bool, number: int, row: Pointer[int], level: int
+    state: HashLifeState, is_leaf: bool, number: int, row: Pointer[int], level: int
 ) -> None:
-    new = row_of(store, is_leaf, number)
+    """Fill a free row with a new leaf, or with a new node that has no results yet."""
+    new = row_of(state, is_leaf, number)
     new[0], new[1] = row[0], row[1]
     if is_leaf:
         new[2], new[3] = row[2], row[3]
-        for n in range(PLANE_WORDS, store.leaf_words, PLANE_WORDS):
+        for n in range(PLANE_WORDS, state.leaf_words, PLANE_WORDS):
             new[n], new[n + 1], new[n + 2], new[n + 3] = row[n], row[n + 1], row[n + 2], row[n + 3]
     else:
-        node = store.nodes[number]
-        node.result, node.level, node.partial_jump, node.population = UNKNOWN, level, 0, 0
+        node = state.nodes[number]
+        node.result = UNKNOWN
+        node.level = level
+        node.short_tag = node.population = 0
 
 
 @inlined
-def enter(store: HashLifeState, table: HashTable, slot: int, entry: int) -> bool:
-    """Fill a slot that was seen to be empty, unless another thread has just done so."""
-    if store.threads > 1:
+def try_insert(state: HashLifeState, table: HashTable, slot: int, entry: int) -> bool:
+    """Fill a slot that was seen to be empty. Return False if another thread filled it first."""
+    if state.threads > 1:
         return compare_and_swap(table.index + slot, 0, entry)
     table.index[slot] = entry
     return True
@@ -132,60 +145,73 @@ def enter(store: HashLifeState, table: HashTable, slot: int, entry: int) -> bool
 
 @inlined
 def find_row(
-    store: HashLifeState, worker: Worker, is_leaf: bool, row: Pointer[int], level: int, key: int
+    state: HashLifeState, worker: Worker, is_leaf: bool, row: Pointer[int], level: int, key: int
 ) -> int:
-    """The number of a row, which is added if it is new, or STOPPED."""
-    if not differs(store, is_leaf, 0, row, level):
+    """Return the number of the row whose hash is `key`, adding the row if it is new.
+
+    The result is STOPPED if the table is full.
+    """
+    if not row_differs(state, is_leaf, 0, row, level):
         return 0
-    table, lot = table_of(store, is_leaf), worker.leaf_lot if is_leaf else worker.node_lot
-    bits = table.bits
+    table = table_of(state, is_leaf)
+    block = worker.leaf_block if is_leaf else worker.node_block
+    bits = table.row_bits
     slot, tag = first_slot(bits, key), tag_of(bits, key)
     while True:
-        seen = match_eight(table.index + slot, tag, 1 << bits)
-        matches, empties = seen & ~seen >> GROUP & MATCHES, seen >> GROUP
+        probe = match_eight(table.index + slot, tag, 1 << bits)
+        matches = probe & (~probe >> GROUP_SLOTS) & _GROUP_MASK
+        empty_slots = probe >> GROUP_SLOTS
         while matches:
             number = table.index[slot + trailing_zeros(matches)] ^ tag
-            if not differs(store, is_leaf, number, row, level):
+            if not row_differs(state, is_leaf, number, row, level):
                 return number
             matches = clear_lowest_bit(matches)
-        if not empties:
-            slot = slot + GROUP & (2 << bits) - 1
+        if not empty_slots:
+            slot = (slot + GROUP_SLOTS) & ((2 << bits) - 1)
             continue
-        if (lot.word == lot.end or table.taken[lot.word] == -1) and not move_on(table, lot):
+        if needs_free_word(table, block) and not find_free_word(table, block):
             return STOPPED
-        word = lot.word
-        taken = table.taken[word]
-        number = 64 * word + trailing_zeros(~taken)
-        write_row(store, is_leaf, number, row, level)
-        if enter(store, table, slot + trailing_zeros(empties), number | tag):
-            table.taken[word] = taken | wrapping_shift_left(1, number & 63)
+        word = block.word
+        used = table.used[word]
+        number = 64 * word + trailing_zeros(~used)
+        write_row(state, is_leaf, number, row, level)
+        # If another thread takes the slot, it may have added this very row, so probe again.
+        if try_insert(state, table, slot + trailing_zeros(empty_slots), number | tag):
+            table.used[word] = used | wrapping_shift_left(1, number & 63)
             return number
 
 
 @inlined
 def find_rows(
-    store: HashLifeState, worker: Worker, is_leaf: bool, rows: Pointer[int], count: int, level: int
+    state: HashLifeState, worker: Worker, is_leaf: bool, rows: Pointer[int], count: int, level: int
 ) -> bool:
-    """Put the numbers of some rows in `worker.found`, unless the table is full.
+    """Put the numbers of some rows in `worker.found`. Return False if the table is full.
 
-    Each stage starts fetching what the next one reads, so that all the waits for memory overlap.
+    Each stage prefetches what the next one reads, so that all the waits for memory overlap. The
+    first three have no branches to mispredict.
     """
-    table, words = table_of(store, is_leaf), row_words(store, is_leaf)
-    keys, found, bits, missing = worker.keys, worker.found, table.bits, 0
+    table = table_of(state, is_leaf)
+    row_words = state.leaf_words if is_leaf else 2
+    hashes, found = worker.hashes, worker.found
+    bits = table.row_bits
+    missing_count = 0
     for n in range(count):
-        keys[n] = key = key_of(store, is_leaf, rows + n * words, level)
-        prefetch(table.index + first_slot(bits, key))
+        hashes[n] = row_hash = hash_row(state, is_leaf, rows + n * row_words, level)
+        prefetch(table.index + first_slot(bits, row_hash))
+    # Guess that each row is the first in its group whose tag matches, or row 0 if none does.
     for n in range(count):
-        group, tag = table.index + first_slot(bits, keys[n]), tag_of(bits, keys[n])
-        guess = group[trailing_zeros(match_eight(group, tag, 1 << bits) | 1 << GROUP - 1)]
-        found[n] = number = (guess ^ tag) * (guess ^ tag < 1 << bits)
-        prefetch(row_of(store, is_leaf, number))
+        group = table.index + first_slot(bits, hashes[n])
+        tag = tag_of(bits, hashes[n])
+        entry = group[trailing_zeros(match_eight(group, tag, 1 << bits) | (1 << (GROUP_SLOTS - 1)))]
+        found[n] = number = (entry ^ tag) * ((entry ^ tag) < (1 << bits))
+        prefetch(row_of(state, is_leaf, number))
+    # List the wrong guesses, and then search for those rows in full.
     for n in range(count):
-        worker.missing[missing] = n
-        missing += differs(store, is_leaf, found[n], rows + n * words, level)
-    for place in range(missing):
-        n = worker.missing[place]
-        number = find_row(store, worker, is_leaf, rows + n * words, level, keys[n])
+        worker.missing[missing_count] = n
+        missing_count += row_differs(state, is_leaf, found[n], rows + n * row_words, level)
+    for miss in range(missing_count):
+        n = worker.missing[miss]
+        number = find_row(state, worker, is_leaf, rows + n * row_words, level, hashes[n])
         if number == STOPPED:
             return False
         found[n] = number
@@ -194,14 +220,16 @@ def find_rows(
 
 @compiled
 def find_nodes(
-    store: HashLifeState, worker: Worker, quads: Pointer[int], count: int, level: int
+    state: HashLifeState, worker: Worker, quads: Pointer[int], count: int, level: int
 ) -> bool:
-    return find_rows(store, worker, False, quads, count, level)
+    """Do `find_rows` for the nodes whose children are these quads."""
+    return find_rows(state, worker, False, quads, count, level)
 
 
 @compiled
-def find_leaves(store: HashLifeState, worker: Worker, cells: Pointer[int], count: int) -> bool:
-    return find_rows(store, worker, True, cells, count, LEAF_LEVEL)
+def find_leaves(state: HashLifeState, worker: Worker, cells: Pointer[int], count: int) -> bool:
+    """Do `find_rows` for the leaves that have these cells."""
+    return find_rows(state, worker, True, cells, count, LEAF_LEVEL)
 
 
 @inlined
@@ -212,29 +240,32 @@ def copy_found(worker: Worker, numbers: Pointer[U32], count: int) -> None:
 
 @compiled
 def join(
-    store: HashLifeState, worker: Worker, nw: int, ne: int, sw: int, se: int, level: int
+    state: HashLifeState, worker: Worker, nw: int, ne: int, sw: int, se: int, level: int
 ) -> int:
-    """One node, or STOPPED, which is also the answer if any child is."""
-    if nw | ne | sw | se < 0:
+    """Return the node with these children, or STOPPED if any child is or the table is full."""
+    if (nw | ne | sw | se) < 0:
         return STOPPED
     worker.quads[NORTH], worker.quads[SOUTH] = nw | ne << 32, sw | se << 32
-    return worker.found[0] if find_nodes(store, worker, worker.quads, 1, level) else STOPPED
+    return worker.found[0] if find_nodes(state, worker, worker.quads, 1, level) else STOPPED
 
 
 @compiled
 def add_level(
-    store: HashLifeState,
+    state: HashLifeState,
     worker: Worker,
     rows: Pointer[int],
     count: int,
     level: int,
     numbers: Pointer[U32],
 ) -> None:
-    """Find every row of one level of a tree, and write their numbers. There must be room."""
-    for first in range(0, count, MOST_SOUGHT):
-        size = min(count - first, MOST_SOUGHT)
+    """Find or add every row of one level of a tree, and write their `numbers`.
+
+    The caller must have reserved enough free rows.
+    """
+    for first in range(0, count, MAX_LOOKUPS):
+        size = min(count - first, MAX_LOOKUPS)
         if level == LEAF_LEVEL:
-            find_leaves(store, worker, rows + first * store.leaf_words, size)
+            find_leaves(state, worker, rows + first * state.leaf_words, size)
         else:
-            find_nodes(store, worker, rows + 2 * first, size, level)
+            find_nodes(state, worker, rows + 2 * first, size, level)
         copy_found(worker, numbers + first, size)

@@ -1,85 +1,76 @@
-"""The threads that work on HashLife's tables, each with scratch of its own."""
+"""The threads that work on HashLife's tables, and the private memory of each."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.records import zeros
-from conwaylab.core import limits
 from conwaylab.core.rule import Rule
-from conwaylab.engines.hashlife.layout import (
-    MOST_SOUGHT,
-    AllocationBlock,
-    HashLifeState,
-    RecursionFrame,
-    Worker,
-)
+from conwaylab.engines.hashlife import layout
 from conwaylab.system.thread_tuner import ThreadCountTuner
 from conwaylab.system.threads import Result, run_in_parallel
 
 if TYPE_CHECKING:
     from conwaylab.engines.lookup.leaves import LookupLeaves
 
-KERNEL = "conwaylab.engines.hashlife.kernel"
-
-_FIRST_FRAMES = 32
-_BYTES_PER_THREAD = 4 << 20  # of the budget, beside which its scratch is small
+_KERNEL = "conwaylab.engines.hashlife.kernel"
+_INITIAL_FRAMES = 32
+_BYTES_PER_THREAD = 4 << 20  # of the memory budget, so that scratch memory is a small part of it
 
 
 class HashLifeWorkers:
-    """`size` is the most threads that it may have. Each is equipped when it is first needed."""
+    """This pool has a Worker record for each thread, which is made when it is first needed.
 
-    def __init__(self, state: HashLifeState, rule: Rule, budget: int, threads: int) -> None:
-        self._state, self._rule = state, rule
-        self.size = size = min(threads, budget // _BYTES_PER_THREAD or 1)
-        self.throttle = ThreadCountTuner(1, size)
-        self._lookup_budget = budget // (8 * size)
+    A rule that has no logic circuit is stepped by a kernel that looks up next states. Each worker
+    then has its own caches for that kernel.
+    """
+
+    def __init__(self, state: layout.HashLifeState, rule: Rule, budget: int, threads: int) -> None:
+        self._state = state
+        self._rule = rule
+        self.max_threads = min(threads, max(budget // _BYTES_PER_THREAD, 1))
+        self.tuner = ThreadCountTuner(1, self.max_threads)
+        self._lookup_budget = budget // (8 * self.max_threads)
         self._lookups: list[LookupLeaves] = []
-        self.workers: list[Worker] = []
+        self.workers: list[layout.Worker] = []
         self._add_worker()
-        self.leader, state.threads = self.workers[0], 1
-        state.kernel = self._lookups[0].kernel if self._lookups else load_kernel(KERNEL, rule)
+        self.main_worker = self.workers[0]
+        state.threads = 1
+        state.kernel = self._lookups[0].kernel if self._lookups else load_kernel(_KERNEL, rule)
 
     def _add_worker(self) -> None:
-        worker = Worker.new()
-        worker.number, worker.frames = len(self.workers), zeros(RecursionFrame, _FIRST_FRAMES)
-        worker.node_lot, worker.leaf_lot = AllocationBlock.new(), AllocationBlock.new()
-        worker.new_leaves = zeros(int, MOST_SOUGHT * self._state.leaf_words)
+        worker = layout.Worker.new(number=len(self.workers))
+        worker.frames = zeros(layout.RecursionFrame, _INITIAL_FRAMES)
+        worker.node_block = layout.AllocationBlock.new()
+        worker.leaf_block = layout.AllocationBlock.new()
+        worker.new_leaves = zeros(int, layout.MAX_LOOKUPS * self._state.leaf_words)
         if self._rule.logic:
-            worker.kernels_memory = zeros(int, 1)
+            worker.kernel_memory = zeros(int, 1)
         else:
             from conwaylab.engines.lookup.leaves import LookupLeaves
 
             self._lookups.append(LookupLeaves(self._rule, self._lookup_budget))
-            worker.kernels_memory = self._lookups[-1].memory
+            worker.kernel_memory = self._lookups[-1].memory
         self.workers.append(worker)
 
     @property
     def nbytes(self) -> int:
-        """What its kernels may come to remember."""
-        return self._lookups[0].nbytes * self.size if self._lookups else 0
+        """Return the size that the kernel's caches will have once every thread has started."""
+        return self._lookups[0].nbytes * self.max_threads if self._lookups else 0
 
-    def run(self, work: Callable[[Worker], Result], threads: int) -> list[Result]:
+    def run(self, task: Callable[[layout.Worker], Result], threads: int) -> list[Result]:
+        """Call `task` on this many threads at once, each with its Worker. Return the results."""
         if threads == 1:
-            return [work(self.leader)]
+            return [task(self.main_worker)]
         while len(self.workers) < threads:
             self._add_worker()
         self._state.threads = threads
         try:
-            return run_in_parallel(lambda part: work(self.workers[part]), threads)
+            return run_in_parallel(lambda thread: task(self.workers[thread]), threads)
         finally:
             self._state.threads = 1
 
-    def deepen(self, worker: Worker, levels: int) -> None:
-        if levels > len(worker.frames):
-            worker.frames = zeros(RecursionFrame, min(2 * levels, limits.TREE_DEPTH + 8))
-
-    def return_lots(self) -> None:
-        for worker in self.workers:
-            worker.node_lot.word = worker.node_lot.end = 0
-            worker.leaf_lot.word = worker.leaf_lot.end = 0
-
-    def forget_leaves(self) -> None:
-        """Their addresses no longer say which cells they hold."""
+    def clear_leaf_caches(self) -> None:
+        """Clear the caches that know a leaf by its address, after leaves are moved or freed."""
         for lookup in self._lookups:
             lookup.forget_leaves()
