@@ -25,13 +25,14 @@ from tests.support.web_sockets import hook_world, send, socket_to, until
 def drawings():
     """The starting cells of each listed work."""
     return [
-        set(recent_works.read(work.name).timeline.origin.pattern) for work in recent_works.recent()
+        set(recent_works.read(work.name).timeline.origin.pattern)
+        for work in recent_works.summaries()
     ]
 
 
 def restored():
     player = player_of()
-    player.resume(recent_works.read(next(recent_works.recent()).name))
+    player.resume(recent_works.read(next(recent_works.summaries()).name))
     return player
 
 
@@ -45,7 +46,7 @@ def save(name, cells, age=0):
 def test_a_work_comes_back_with_its_drawing_and_its_edits():
     autosave = Autosave(player := drawn_glider())
     go(player, 20)
-    Stroke(player, (0, 0)).reach((2, 0))
+    Stroke(player, (0, 0)).extend_to((2, 0))
     shown = go(player, 33)
     autosave.save_last()
     assert [set(life.load(path).pattern) for path in autosave.paths] == [shown]
@@ -139,17 +140,19 @@ def test_any_damaged_byte_of_a_zip_falls_back_on_the_cells():
 
 
 def test_only_the_newest_are_kept(monkeypatch):
-    monkeypatch.setattr(recent_works, "KEPT_WORKS", 3)
+    monkeypatch.setattr(recent_works, "MAX_WORKS", 3)
     for n in range(5):
         folder = save(f"w{n}", HOOK, age=-n).parent
-    assert [work.name for work in recent_works.recent()] == ["w4", "w3", "w2"]
+    assert [work.name for work in recent_works.summaries()] == ["w4", "w3", "w2"]
     assert len(list(folder.iterdir())) == 6
 
 
 def test_released_autosaves_and_works_open():
     (folder := data_folder() / "autosave").mkdir(parents=True)
     shutil.copy(SAVED / "autosave.mc", folder)
-    assert "B36/S23, 14x9 torus, generation 1.18059e21" in next(recent_works.recent()).description
+    assert (
+        "B36/S23, 14x9 torus, generation 1.18059e21" in next(recent_works.summaries()).description
+    )
     assert restored().simulation.document().pattern == life.load(SAVED / "autosave.mc").pattern
     shutil.copy(SAVED / "work.zip", folder)
     (player := player_of()).resume(recent_works.read("work"))

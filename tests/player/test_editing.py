@@ -10,9 +10,9 @@ import conwaylab as life
 from conwaylab import formats
 from conwaylab.core.bitmap import Rect
 from conwaylab.player.input.cursor import Cursor
-from conwaylab.player.input.gestures import Moving, Selecting, Stroke, grab
+from conwaylab.player.input.gestures import MoveDrag, SelectDrag, Stroke, move_or_select
 from conwaylab.player.player import Player
-from conwaylab.player.settings import doubt_about, suggested_size
+from conwaylab.player.settings import reason_to_confirm, suggested_size
 from tests.support import oracle
 from tests.support.players import HOOK, player_of, settled
 
@@ -52,29 +52,29 @@ def test_a_step_puts_the_selection_down():
 def test_a_drag_passes_over_cells_and_is_one_edit():
     player = player_of(BLOCK | ROW)
     player.select(Rect(0, 3, 7, 1))
-    drag = grab(player, (5, 3))
+    drag = move_or_select(player, (5, 3))
     for cell in ((5, 1), (5, 0), (6, -4)):
-        drag.reach(cell)
+        drag.extend_to(cell)
     assert (settled(player), player.selection) == (BLOCK | shifted(ROW, 1, -7), (1, -4, 7, 1))
-    assert isinstance(grab(player, (5, 3)), Selecting)
+    assert isinstance(move_or_select(player, (5, 3)), SelectDrag)
     player.undo()
     assert (settled(player), player.history.past) == (BLOCK | ROW, [])
-    drag = Moving(player, (0, 3))
+    drag = MoveDrag(player, (0, 3))
     for cell in ((1, 1), (0, 3)):
-        drag.reach(cell)
+        drag.extend_to(cell)
     assert (len(player.history.past), len(player.history.future)) == (0, 1)
 
 
 def test_dead_edges_hold_a_selection_in_and_refuse_one_that_cannot_fit():
     player = Player(life.World(life.Pattern(HOOK), size=(9, 4)))
     player.select(Rect(2, 1, 4, 2))
-    drag = Moving(player, (2, 1))
-    drag.reach((40, -9))
+    drag = MoveDrag(player, (2, 1))
+    drag.extend_to((40, -9))
     assert settled(player) == shifted(HOOK, 3, -1)
     player.transform("rotate-90")
     assert oracle.normalised(settled(player)) == {(1, 0), (1, 1), (1, 2), (1, 3), (0, 3)}
     player.transform("rotate-270")
-    Moving(player, (0, 0)).reach((-1, 0))
+    MoveDrag(player, (0, 0)).extend_to((-1, 0))
     assert settled(player) == shifted(HOOK, 2, -1)
     Stroke(player, (0, 0))
     player.select_all()
@@ -141,7 +141,7 @@ def test_a_paste_wraps_as_a_glider_would_fly_there(board):
         flown = player.world.step(8).pattern
         player = Player(world)
         player.start_paste(life.Pattern(glider))
-        preview = player.floating_at(x, y)[0]
+        preview = player.paste_preview(x, y)[0]
         player.paste(x, y)
         assert world.pattern == flown == preview
         assert world.population == 5
@@ -206,22 +206,22 @@ def test_no_size_is_suggested_for_what_no_board_holds():
 def test_no_file_cut_short_opens_without_a_doubt(format):
     whole = player_of(oracle.soup(2, 40, 21)).simulation.document()
     text = formats.write(whole, format)[0].rstrip()
-    assert doubt_about(formats.read(text)) == ""
+    assert reason_to_confirm(formats.read(text)) == ""
     for length in range(text.index(b"\n") + 1, len(text)):
         try:
             document = formats.read(text[:length])
         except life.LifeError:
             continue
-        assert doubt_about(document), text[:length]
+        assert reason_to_confirm(document), text[:length]
 
 
 @pytest.mark.parametrize("edges", ["dead", "torus"])
 def test_a_drag_that_starts_against_an_edge_stays_under_the_pointer(edges):
     player = Player(life.World(life.Pattern([(8, 1), (8, 2)]), size=(9, 7), edges=edges))
     player.select(Rect(6, 0, 3, 4))
-    drag = Moving(player, (6, 1))
+    drag = MoveDrag(player, (6, 1))
     for cell in ((8, 1), (5, 2)):
-        drag.reach(cell)
+        drag.extend_to(cell)
     assert (settled(player), len(player.history.past)) == ({(7, 2), (7, 3)}, 1)
 
 

@@ -8,7 +8,7 @@ import pytest
 import conwaylab as life
 from conwaylab.compiler.native import loader as native
 from conwaylab.core.bitmap import Rect
-from conwaylab.player.input.gestures import Selecting, Stroke
+from conwaylab.player.input.gestures import SelectDrag, Stroke
 from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.player.viewport import Viewport
@@ -21,7 +21,7 @@ def test_play_keeps_to_the_clock(delay, generations):
     now = 0.0
     player = player_of(clock=lambda: now, delay=delay)
     player.speed = 0
-    assert player.wait() is None
+    assert player.seconds_until_tick() is None
     player.play()
     for eighth in range(24):
         now = eighth / 8
@@ -81,7 +81,7 @@ def test_a_stroke_has_no_gaps_stops_at_the_edge_and_is_undone_whole():
     player = Player(life.World(size=(9, 4)))
     pen = Stroke(player, (1, 0))
     for cell in ((4, 3), (30, 3)):
-        pen.reach(cell)
+        pen.extend_to(cell)
     stroke = {(1, 0), (2, 1), (3, 2), *((x, 3) for x in range(4, 9))}
     assert settled(player) == stroke
     player.undo()
@@ -95,10 +95,10 @@ def test_a_stroke_becomes_an_edit_with_its_first_cell_on_the_board():
     Stroke(player, (0, 0))
     player.undo()
     stroke = Stroke(player, (-3, 3))
-    stroke.reach((-1, 3))
+    stroke.extend_to((-1, 3))
     assert (len(player.history.past), len(player.history.future)) == (0, 1)
     for cell in ((2, 3), (2, 7), (4, 7), (4, 3)):
-        stroke.reach(cell)
+        stroke.extend_to(cell)
     assert settled(player) == HOOK | {(0, 3), (1, 3), (2, 3), (4, 3)}
     player.undo()
     assert (settled(player), player.history.past) == (HOOK, [])
@@ -108,7 +108,7 @@ def test_two_pointers_keep_their_own_strokes():
     player = player_of(HOOK)
     erasing, drawing = Stroke(player, (2, 1)), Stroke(player, (0, 5))
     for stroke, cell in ((erasing, (3, 1)), (drawing, (2, 5)), (erasing, (4, 1))):
-        stroke.reach(cell)
+        stroke.extend_to(cell)
     assert settled(player) == {(5, 1), (5, 2), (0, 5), (1, 5), (2, 5)}
 
 
@@ -117,10 +117,10 @@ def test_a_selection_takes_whole_pixels_as_far_as_the_board_goes(zoom, area):
     player = Player(life.World(size=(15, 40)))
     player.select(Rect(0, 0, 2, 2))
     player.viewport.zoom = zoom
-    selecting = Selecting(player, (12, 8))
+    selecting = SelectDrag(player, (12, 8))
     assert player.selection is None
     for cell in ((90, 90), (4, -4)):
-        selecting.reach(cell)
+        selecting.extend_to(cell)
     assert player.selection == area
 
 
@@ -181,7 +181,7 @@ def test_the_viewport_is_exact_far_from_the_origin(is_sheared):
 def test_fit_and_follow_keep_every_cell_in_view():
     player = player_of({(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)})
     player.fit()
-    player.is_following = True
+    player.toggle_following()
     player.go_to(400)
     settled(player)
     assert player.raster().sum() == 5
@@ -214,10 +214,10 @@ def test_the_player_answers_while_an_engine_compiles(tmp_path, monkeypatch):
     player.go_to(9)
     assert (player.is_compiling, player.world.generation) == (True, 0)
     player.pause()
-    assert (player.is_compiling, player.wait()) == (False, None)
+    assert (player.is_compiling, player.seconds_until_tick()) == (False, None)
     Stroke(player, (6, 9))
     player.go_to(9)
     while player.is_compiling:
-        time.sleep(player.wait())
+        time.sleep(player.seconds_until_tick())
         player.tick()
     assert settled(player) == oracle.step(R_PENTOMINO | {(6, 9)}, 9)

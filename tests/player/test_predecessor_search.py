@@ -23,7 +23,7 @@ CHILD = oracle.step(HOOK)
 
 @pytest.fixture(autouse=True)
 def no_tidying(monkeypatch):
-    monkeypatch.setattr("conwaylab.player.background_query._TIDYING_SECONDS", 0)
+    monkeypatch.setattr("conwaylab.player.parent_search._MINIMIZE_SECONDS", 0)
 
 
 @pytest.fixture
@@ -43,8 +43,8 @@ def endless(monkeypatch):
 
 def find_parent(player):
     player.step_back()
-    player.parentage.accept()
-    wait_until(player.parentage.collect)
+    player.parent_search.accept()
+    wait_until(player.parent_search.poll)
     return settled(player)
 
 
@@ -77,11 +77,11 @@ def test_under_b0_and_markings_the_old_first_generation_comes_back_whole():
 def test_it_is_offered_only_where_it_could_work():
     for player in (player_of(()), player_of(rule="/2/3"), player_of(rule="Bosco")):
         player.step_back()
-        assert not player.parentage.is_offered
+        assert not player.parent_search.is_offered
     go(player := player_of(), 1)
-    offers = [player.step_back() or player.parentage.is_offered for _ in range(2)]
+    offers = [player.step_back() or player.parent_search.is_offered for _ in range(2)]
     player.step()
-    assert (offers, player.parentage.is_offered) == ([False, True], False)
+    assert (offers, player.parent_search.is_offered) == ([False, True], False)
 
 
 @pytest.mark.parametrize(
@@ -91,11 +91,11 @@ def test_it_is_offered_only_where_it_could_work():
 )
 def test_a_change_to_the_world_ends_the_search(action, endless):
     (player := player_of()).step_back()
-    player.parentage.accept()
-    assert player.wait() is not None
+    player.parent_search.accept()
+    assert player.seconds_until_tick() is not None
     action(player)
     settled(player)
-    assert (player.parentage.collect(), player.parentage.seconds) == ("", None)
+    assert (player.parent_search.poll(), player.parent_search.seconds) == ("", None)
     assert endless.wait(60)
 
 

@@ -13,7 +13,7 @@ import conwaylab as life
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.bitmap import Rect
 from conwaylab.player import recent_works
-from conwaylab.player.input.gestures import Moving, Stroke
+from conwaylab.player.input.gestures import MoveDrag, Stroke
 from conwaylab.player.player import Player
 from conwaylab.world.world import simulation_of
 from tests.support import oracle
@@ -104,7 +104,7 @@ class Editor(RuleBasedStateMachine):
     def draw(self, cell, length, is_cancelled):
         (x, y), cells = cell, self.story.cells
         stroke = Stroke(self.player, cell)
-        stroke.reach((x + length, y))
+        stroke.extend_to((x + length, y))
         line = {(x + n, y) for n in range(length + 1) if x + n < SIZE[0]}
         if is_cancelled:
             stroke.cancel()
@@ -113,7 +113,7 @@ class Editor(RuleBasedStateMachine):
 
     @rule()
     def click_the_margin(self):
-        Stroke(self.player, (-2, 3)).reach((-1, 5))
+        Stroke(self.player, (-2, 3)).extend_to((-1, 5))
 
     @rule(cell=CELLS, steps=st.integers(-2, 2))
     def look_around(self, cell, steps):
@@ -135,9 +135,9 @@ class Editor(RuleBasedStateMachine):
             self.player.transform("flip-x")
             self.edit(cells - piece | {(2 * left + width - 1 - x, y) for x, y in piece})
         elif then == "drag" and left:
-            drag = Moving(self.player, first)
+            drag = MoveDrag(self.player, first)
             for right in (2, -1):
-                drag.reach((first[0] + right, first[1]))
+                drag.extend_to((first[0] + right, first[1]))
             self.edit(cells - piece | {(x - 1, y) for x, y in piece})
 
     @rule(cell=CELLS)
@@ -163,7 +163,7 @@ class Editor(RuleBasedStateMachine):
     @rule(seed=st.integers(1, 2))
     def load(self, seed):
         cells = oracle.soup(seed, *SIZE)
-        self.player.load(replace(self.player.timeline.setting, pattern=life.Pattern(cells)))
+        self.player.load(replace(self.player.timeline.template, pattern=life.Pattern(cells)))
         self.start(Story(self.story.rule, {0: cells}, 0))
 
     @rule()
@@ -350,7 +350,7 @@ def test_checkpoints_that_only_save_time_go_before_any_undo_step():
 
 
 def test_past_the_most_edits_the_oldest_go_but_the_drawing_stays(monkeypatch):
-    monkeypatch.setattr("conwaylab.player.history.timeline.MOST_CHECKPOINTS", 4)
+    monkeypatch.setattr("conwaylab.player.history.timeline.MAX_KEYFRAMES", 4)
     player, frames = player_of(), []
     for generation in range(9):
         go(player, generation)

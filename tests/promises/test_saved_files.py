@@ -114,7 +114,7 @@ def test_b0_pickles_go_on_to_the_same_cells():
 def test_a_b0_work_goes_on_to_the_same_cells():
     (folder := data_folder() / "autosave").mkdir(parents=True)
     shutil.copy(SAVED / "b0-work.zip", folder)
-    (summary,) = recent_works.recent()
+    (summary,) = recent_works.summaries()
     (player := Player(life.World())).resume(recent_works.read(summary.name))
     edited = FLASHING.after(life.Pattern(PLACED).to_numpy((0, 0, 14, 9)), 1, "dead")
     edited[0, :3] = 1

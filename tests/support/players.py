@@ -22,7 +22,7 @@ def settled(player):
 def drawn_glider():
     player = Player(life.World(size=(20, 20)))
     for start, end in (((6, 5), (6, 5)), ((7, 6), (7, 6)), ((5, 7), (7, 7))):
-        Stroke(player, start).reach(end)
+        Stroke(player, start).extend_to(end)
     return player
 
 

@@ -176,15 +176,18 @@ async def test_works_are_saved_as_it_goes_and_listed_with_pictures():
     app = PlayerApp(board(()), "ascii")
     async with app.run_test(size=(12, 10)) as pilot:
         await type_keys(pilot, *"plljp   ")
-        await until(lambda: list(recent_works.recent()))
+        await until(lambda: list(recent_works.summaries()))
         await type_keys(pilot, *"nd")
-        await until(lambda: len(list(recent_works.recent())) == 2)
+        await until(lambda: len(list(recent_works.summaries())) == 2)
     app = PlayerApp(world := board())
     async with app.run_test(size=(90, 12)) as pilot:
         await until(lambda: "A lists it" in screen(app)[-1])
         await type_keys(pilot, "a")
         await until(lambda: "Enter opens" in screen(app)[-1])
-        assert screen(app)[4].split()[:4] == ["▀▀█", *list(recent_works.recent())[1].time.split()]
+        assert screen(app)[4].split()[:4] == [
+            "▀▀█",
+            *list(recent_works.summaries())[1].time.split(),
+        ]
         await type_keys(pilot, "down", "enter")
         drawn = {(6, 4), (7, 4), (8, 4), (8, 5)}
         assert set(world.pattern) == step(drawn, 3, size=(12, 8))

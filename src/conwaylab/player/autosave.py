@@ -1,4 +1,9 @@
-"""Saving a player's work as it goes, in the background, with a file for each world."""
+"""Saves the player's work in the background as the user goes.
+
+A work is one edited world with its timeline, and `recent_works.py` reads and writes its files. Each
+world that is opened gets its own files, and is known here by its timeline's id. The player's thread
+only queues works, which are immutable, and another thread writes them.
+"""
 
 import math
 import threading
@@ -18,113 +23,129 @@ from conwaylab.system.workers import run_in_background
 from conwaylab.world.emergency_save import dated_name, rescue
 
 POLL_SECONDS = 0.5
-_EDITING_SECONDS, _RUNNING_SECONDS = 1.0, 20.0
+_EDITING_INTERVAL_SECONDS = 1.0
+_RUNNING_INTERVAL_SECONDS = 20.0
 # More cells than this would take gigabytes to copy from an engine's device, and longer than the
 # time from one save to the next.
 _MAX_CELLS_FROM_DEVICE = 1 << 25
 
 
 class Autosave:
-    """Each world is known by its timeline's number."""
+    """An Autosave watches a player, and keeps its works' files up to date."""
 
     def __init__(self, player: Editing) -> None:
-        self._player, player.on_change = player, self._take
+        self._player = player
+        player.on_change = self._queue_work
         self._names: dict[int, str] = {}
         self._paths: dict[int, Path] = {}
-        self._waiting: dict[int, Work | None] = {}  # None once every edit has been undone
-        self._waiting_lock, self._writing_lock = threading.Lock(), threading.Lock()
-        self._saving: Future[None] | None = None
+        # None asks for a work's files to be deleted, because all its edits have been undone.
+        self._pending: dict[int, Work | None] = {}
+        self._pending_lock = threading.Lock()
+        self._writing_lock = threading.Lock()
+        self._current_write: Future[None] | None = None
         self._is_failing = False
-        # For each drawing that is too large, the device that holds it, or "" once the user is told.
+        # For each work that is too large, this names its device, or is "" once the user is warned.
         self._too_large: dict[int, str] = {}
-        self._revision = player.revision
-        self._saved_at = -math.inf
+        self._queued_revision = player.revision
+        self._last_write_time = -math.inf
 
     @property
     def paths(self) -> list[Path]:
-        """The macrocell files that this run has written."""
+        """Return the macrocell files that this run has written."""
         return list(self._paths.values())
 
-    def _take(self) -> None:
-        """Note the player's work for the next save."""
-        self._revision, timeline = self._player.revision, self._player.timeline
-        work = self._player.work() if timeline.is_work else None
-        if work and not work.drawing.pattern:
-            return  # erasing everything must not erase the saved drawing too
-        if work and (large_edit := next(filter(_is_too_large, timeline.edits), None)):
-            device = devices()[storage_of(large_edit.pattern).engine_name]
-            self._too_large.setdefault(timeline.number, device.label)
-            return
-        if work and _is_too_large(work.shown):
-            work = Work(timeline, timeline.latest_edit(work.shown.generation))
-        with self._waiting_lock:
-            self._waiting.pop(timeline.number, None)
+    def _queue_work(self) -> None:
+        """Queue the player's current work for the next write."""
+        self._queued_revision = self._player.revision
+        timeline = self._player.timeline
+        work = None
+        if timeline.is_edited:
+            work = self._player.work()
+            if not work.drawing.pattern:
+                return  # Erasing every cell must not erase the saved drawing too.
+            if large_edit := next(filter(_is_too_large, timeline.edits), None):
+                device = devices()[storage_of(large_edit.pattern).engine_name]
+                self._too_large.setdefault(timeline.id, device.label)
+                return
+            if _is_too_large(work.shown):
+                work = Work(timeline, timeline.latest_edit(work.shown.generation))
+        with self._pending_lock:
+            self._pending.pop(timeline.id, None)  # The newest work must be written last.
             if work:
-                self._names.setdefault(timeline.number, dated_name())
-            if timeline.number in self._names:
-                self._waiting[timeline.number] = work
+                self._names.setdefault(timeline.id, dated_name())
+            if timeline.id in self._names:
+                self._pending[timeline.id] = work
 
     def save_if_due(self) -> None:
-        """For the player's thread to call every `POLL_SECONDS`. A run of failures raises once."""
-        if saving := self._saving:
-            if not saving.done():
+        """Start a write if one is due. The player's thread calls this every `POLL_SECONDS`.
+
+        An error from the previous write is raised here, but only the first of a series.
+        """
+        if write := self._current_write:
+            if not write.done():
                 return
-            was_failing, self._is_failing = self._is_failing, bool(saving.exception())
-            self._saving = None
+            self._current_write = None
+            was_failing = self._is_failing
+            self._is_failing = bool(write.exception())
             if not was_failing:
-                saving.result()
-        player, waited = self._player, time.perf_counter() - self._saved_at
-        interval = _RUNNING_SECONDS if player.is_running else _EDITING_SECONDS
-        if player.revision != self._revision and waited > interval:
-            self._take()
-        if self._waiting and waited > _EDITING_SECONDS:
-            self._saved_at = time.perf_counter()
-            self._saving = run_in_background(self.write_waiting)
-        if device := self._too_large.get(player.timeline.number):
-            self._too_large[player.timeline.number] = ""
+                write.result()
+        player = self._player
+        elapsed = time.perf_counter() - self._last_write_time
+        interval = _RUNNING_INTERVAL_SECONDS if player.is_running else _EDITING_INTERVAL_SECONDS
+        if player.revision != self._queued_revision and elapsed > interval:
+            self._queue_work()
+        if self._pending and elapsed > _EDITING_INTERVAL_SECONDS:
+            self._last_write_time = time.perf_counter()
+            self._current_write = run_in_background(self._write_pending)
+        if device := self._too_large.get(player.timeline.id):
+            self._too_large[player.timeline.id] = ""
             raise RunError(
                 f"a drawing of over {_MAX_CELLS_FROM_DEVICE:,} cells on the {device} is not "
                 "autosaved: save it yourself to keep it"
             )
 
-    def write_waiting(self) -> None:
-        """Any thread may call this."""
+    def _write_pending(self) -> None:
+        """Write or delete the files of every queued work. Any thread may call this."""
         with self._writing_lock:
-            with self._waiting_lock:
-                batch = list(self._waiting.items())
-            for number, work in batch:
+            with self._pending_lock:
+                batch = list(self._pending.items())
+            for timeline_id, work in batch:
+                name = self._names[timeline_id]
                 if work:
-                    self._paths[number] = recent_works.write(self._names[number], work)
-                elif self._paths.pop(number, None):
-                    recent_works.discard(self._names[number])
-                with self._waiting_lock:
-                    if self._waiting.get(number) is work:
-                        self._waiting.pop(number, None)
+                    self._paths[timeline_id] = recent_works.write(name, work)
+                elif self._paths.pop(timeline_id, None):
+                    recent_works.delete(name)
+                with self._pending_lock:
+                    # A newer version that was queued meanwhile must stay in the queue.
+                    if self._pending.get(timeline_id) is work:
+                        self._pending.pop(timeline_id, None)
 
-    def listing(self) -> list[recent_works.Summary]:
-        """The recent works, with this run's up to date. Any thread may call this."""
-        with suppress(LifeError):  # the periodic save reports it
-            self.write_waiting()
-        return list(recent_works.recent())
+    def list_works(self) -> list[recent_works.Summary]:
+        """Write any queued works, and return all the recent ones. Any thread may call this."""
+        with suppress(LifeError):  # `save_if_due` will report the error.
+            self._write_pending()
+        return list(recent_works.summaries())
 
     def save_last(self, is_player_free: bool = True) -> None:
-        """Save now, as there will be no other chance. The error says where it went instead.
+        """Save now, because the program is ending.
 
-        While the player is stuck in a step, any thread can still save the edits.
+        If the player is stuck in a step, any thread can pass `is_player_free=False` to save the
+        edits that are queued. If saving fails, the cells go elsewhere, and the error says where.
         """
-        if is_player_free and self._player.revision != self._revision:
-            self._take()
+        if is_player_free and self._player.revision != self._queued_revision:
+            self._queue_work()
         try:
-            self.write_waiting()
+            self._write_pending()
         except LifeError as error:
-            # The drawing is what cannot be made again, and the cells shown follow from it.
-            unsaved = filter(None, self._waiting.copy().values())
+            # Only the drawing is irreplaceable, since later generations can be computed from it.
+            unsaved = filter(None, self._pending.copy().values())
             drawings = [work.timeline.document(work.drawing) for work in unsaved]
-            if places := ", ".join(str(place) for place in map(rescue, drawings) if place):
-                raise RunError(f"{error}. The work is kept in {places}") from None
+            if paths := ", ".join(str(path) for path in map(rescue, drawings) if path):
+                raise RunError(f"{error}. The work is kept in {paths}") from None
             raise
 
 
-def _is_too_large(point: Keyframe) -> bool:
-    cells = storage_of(point.pattern)
-    return bool(cells.engine_name) and cells.cell_count > _MAX_CELLS_FROM_DEVICE
+def _is_too_large(keyframe: Keyframe) -> bool:
+    """Return whether the keyframe's cells are on a device, and are too many to copy from it."""
+    storage = storage_of(keyframe.pattern)
+    return bool(storage.engine_name) and storage.cell_count > _MAX_CELLS_FROM_DEVICE

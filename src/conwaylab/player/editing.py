@@ -1,4 +1,9 @@
-"""Changes that can be undone. Each puts a new timeline in place of the old, which undo keeps."""
+"""The layer of `Player` that makes changes that can be undone.
+
+Each change replaces the timeline, which is the immutable record of the world's edits, and pushes
+the old timeline onto the undo stack. A gesture is any object that identifies a drag. Consecutive
+edits by the same gesture make one undo step.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,21 +14,22 @@ from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.formats import Hints
-from conwaylab.player import settings
 from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.player.history.undo import UndoEntry, UndoStack
 from conwaylab.player.playback import Playback
 from conwaylab.player.recent_works import Work
 from conwaylab.player.selection import Selection
+from conwaylab.player.settings import with_new_settings
 from conwaylab.world.settings import Pair, as_comments
 from conwaylab.world.world import World
 
 
 class Editing(Playback):
-    """The part of `Player` that deals with undo, and with the world as a whole.
+    """This class is the part of `Player` that deals with undo, and with replacing the whole world.
 
-    `on_change` is called after each edit, and both before and after a timeline is replaced.
-    `era` grows whenever what was shown a moment ago stops being the past of what is shown now.
+    `on_change` is called after each edit, and both before and after a switch to another timeline.
+    `era` counts those switches, such as an undo or a load. It tells a front end when the cells that
+    it showed earlier are no longer the past of the current ones.
     """
 
     def __init__(
@@ -32,125 +38,147 @@ class Editing(Playback):
         super().__init__(world, clock, delay, memory // 2)
         self.history = UndoStack(memory // 2)
         self.on_change: Callable[[], None] = lambda: None
-        self.floating: Pattern | None = None
+        self.floating: Pattern | None = None  # This is the pattern that is waiting to be pasted.
         self.era = 0
         self._selection: Selection | None = None
 
-    def _moved(self) -> None:
-        super()._moved()
-        self._selection = self._selection and self._selection.put_down()
+    def _after_change(self) -> None:
+        super()._after_change()
+        if self._selection:
+            self._selection = Selection(self._selection.area)  # Its cells stop floating.
 
-    # Whole worlds
+    # Replacing the whole world
 
     @property
     def hints(self) -> Hints:
-        """For reading anything that is to be edited."""
+        """Return the hints for reading a pattern, which may name the rule table that is in use."""
         return Hints(table=self.simulation.rule)
 
     def load(self, source: str | Document) -> None:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text."""
         document = resolve(source, hints=self.hints) if isinstance(source, str) else source
-        self._start(Timeline.starting_at(with_true_cells(document), self.timeline.memory))
+        self._open(Timeline.starting_at(with_true_cells(document), self.timeline.max_bytes))
         self.fit()
 
     def work(self) -> Work:
-        return Work(self.timeline, self._shown())
+        """Return what an autosave stores, which is the timeline and the current cells."""
+        return Work(self.timeline, self._current_keyframe())
 
     def resume(self, work: Work) -> None:
-        """Replace the world by earlier work, which stays saved as it is."""
-        self._start(replace(work.timeline, memory=self.timeline.memory), work.shown)
+        """Replace the world by a saved work. Later edits do not overwrite that work's files."""
+        self._open(replace(work.timeline, max_bytes=self.timeline.max_bytes), work.shown)
         self.fit()
 
     def clear(self) -> None:
         """Remove every cell and start again at generation 0."""
-        empty = replace(self.timeline.setting, comments=())
-        self._start(Timeline.starting_at(empty, self.timeline.memory))
+        empty = replace(self.timeline.template, comments=())
+        self._open(Timeline.starting_at(empty, self.timeline.max_bytes))
 
     def change_settings(
         self, rule: str | Rule | None = None, size: Pair | None = None, edges: str | None = None
     ) -> str:
         """Change whichever of the rule, the board's size and its edges are given.
 
-        Edges that need another size get one. The result is a notice of any cells dropped.
+        If the new edges need another size and none is given, one is chosen. Return a notice of any
+        cells that were dropped, or "".
         """
-        before, old = self.simulation.document(), self.timeline
-        after, notice = settings.with_new_settings(before, rule, size, edges)
+        before = self.simulation.document()
+        after, notice = with_new_settings(before, rule, size, edges)
         if (after.rule, after.board) != (before.rule, before.board):
-            new = replace(Timeline.starting_at(after, old.memory), is_work=old.is_work)
-            # It is the same work unless that would lose an earlier drawing or a later one.
-            is_same = old.edits[-1].generation == old.origin.generation == after.generation
-            self._start(replace(new, number=old.number) if is_same and not notice else new)
+            old = self.timeline
+            new = replace(Timeline.starting_at(after, old.max_bytes), is_edited=old.is_edited)
+            # Keeping the id makes the autosave overwrite the old one, so nothing may be lost by it.
+            if not notice and old.edits[-1].generation == old.origin.generation == after.generation:
+                new = replace(new, id=old.id)
+            self._open(new)
         if after.board and after.board != before.board:
             self.fit()
         return notice
 
     def reset(self) -> None:
-        """Go back to the first generation, and forget what came after it."""
+        """Go back to the first generation, and drop everything after it from the timeline."""
         self.pause()
-        before = self._moment()
-        new, drops_edits = before.timeline.reset(), len(before.timeline.edits) > 1
+        before = self._snapshot()
+        new = before.timeline.reset()
+        drops_edits = len(before.timeline.edits) > 1
         if drops_edits or before.generation > new.start:
-            self._enter(new, new.origin)
+            self._switch_to(new, new.origin)
             self.history.record(before, new, keeps_future=not drops_edits)
         else:
             self.timeline = new
-        self._follow(closely=True)
+        self._update_view(zoom_in=True)
 
-    def _start(self, timeline: Timeline, shown: Keyframe | None = None) -> None:
-        before, shown = self._moment(), shown or timeline.origin
-        is_same = _story(timeline) == _story(before.timeline)
-        if not is_same or timeline.document(shown) != before.timeline.document(before.shown):
-            self._enter(timeline, shown)
+    def _open(self, timeline: Timeline, keyframe: Keyframe | None = None) -> None:
+        """Show a timeline at `keyframe` or its origin, as an undo step if anything changes."""
+        before = self._snapshot()
+        keyframe = keyframe or timeline.origin
+        is_same = _contents(timeline) == _contents(before.timeline)
+        if not is_same or timeline.document(keyframe) != before.timeline.document(before.keyframe):
+            self._switch_to(timeline, keyframe)
             self.history.record(before, self.timeline, keeps_future=is_same)
         self.pause()
         self._selection = self.floating = None
 
-    # Cells
+    # Changing cells
 
     def _edit(self, cells: Pattern, gesture: object = None) -> None:
-        """Make these the cells, unless they are already. A gesture is one step."""
+        """Replace all the world's cells, unless they are the same. Every editing tool ends here."""
         if cells == self.simulation.pattern:
             return
+        generation = self._known_generation
         is_continued = gesture is not None and gesture is self.history.gesture
-        before = self.history.past[-1] if is_continued else self._moment()
-        if is_continued and (before.generation, before.shown.pattern) == (self._generation, cells):
-            self.retract(gesture)  # it has come back to where it began
+        before = self.history.past[-1] if is_continued else self._snapshot()
+        if is_continued and before.generation == generation and before.keyframe.pattern == cells:
+            self.revert_gesture(gesture)  # The drag has come back to where it began.
             return
         self.simulation.set_cells(cells)
-        self.timeline = self.timeline.edited(self._generation, cells)
+        self.timeline = self.timeline.with_edit(generation, cells)
         if not is_continued:
             self.history.record(before, self.timeline, gesture)
-        self._moved()
+        self._after_change()
         self.on_change()
 
     def go_back_to(self, parent: Document) -> None:
-        """Put a parent of the first generation, which must be showing, before the timeline."""
-        before, origin = self._moment(), Keyframe(parent.generation, parent.pattern)
-        # Under markings the parent is of the plain rule, and would not leave the same marks.
-        self._enter(before.timeline.after(origin, parent.rule != self.simulation.rule), origin)
+        """Put `parent`, a predecessor of the first generation, at the start of the timeline.
+
+        The player must be at the first generation, and ends up at the parent.
+        """
+        before = self._snapshot()
+        origin = Keyframe(parent.generation, parent.pattern)
+        # Under a rule such as LifeHistory the parent has no markings, so stepping would lose them.
+        loses_markings = parent.rule != self.simulation.rule
+        self._switch_to(before.timeline.with_parent(origin, loses_markings), origin)
         self.history.record(before, self.timeline)
         self.pause()
 
     def refresh(self) -> bool:
-        """Take what a program has done to the world as one edit, and say if there was any."""
-        journal, timeline = self.simulation.take_journal(), self.timeline
-        changes, known, now = journal.entries, self._generation, self.world.generation
-        point = timeline.latest(known)
-        if point.generation == known and changes.get(known) == point.pattern:
+        """Record what a program has done to the world as one undo step. Return whether it did any.
+
+        In a notebook, the user's own code may edit or step the world that the player is showing.
+        """
+        journal = self.simulation.take_journal()
+        changes = journal.entries
+        timeline = self.timeline
+        known, now = self._known_generation, self.world.generation
+        keyframe = timeline.latest_keyframe(known)
+        if keyframe.generation == known and changes.get(known) == keyframe.pattern:
             del changes[known]
         if not changes and now == known:
             return False
-        before = self._moment_at(known)
-        # A program's steps do not pass through the edits that lie ahead.
+        before = self._snapshot(keyframe)
+        # A program that steps past a later edit has ignored that edit, so it must be dropped too.
         is_edit = bool(changes) or timeline.latest_edit(now).generation > known
-        timeline = timeline.until(known) if is_edit else timeline
+        if is_edit:
+            timeline = timeline.until(known)
         for generation, cells in changes.items():
-            timeline = timeline.edited(generation, cells)
+            timeline = timeline.with_edit(generation, cells)
         if not journal.is_whole:
+            # The journal has lost its oldest edits, so earlier generations cannot be reproduced.
             timeline = timeline.since(max(min(changes), timeline.start))
-        self.timeline, self.goal = timeline, None
+        self.timeline = timeline
+        self.goal = None
         self.history.record(before, timeline, keeps_future=not is_edit)
-        self._moved()
+        self._after_change()
         return True
 
     # Undo
@@ -158,55 +186,56 @@ class Editing(Playback):
     def undo(self) -> None:
         if self.history.past:
             self.pause()
-            self._restore(self.history.undo(self._moment()))
+            self._restore(self.history.undo(self._snapshot()))
 
     def redo(self) -> None:
         if self.history.future:
             self.pause()
-            self._restore(self.history.redo(self._moment()))
+            self._restore(self.history.redo(self._snapshot()))
 
-    def retract(self, gesture: object) -> None:
-        """Take back what a gesture has done, unless something else has been done since."""
+    def revert_gesture(self, gesture: object) -> None:
+        """Take back a gesture's edits, unless anything has been done since. The view stays."""
         if gesture is self.history.gesture:
-            self._restore(self.history.retract()._replace(view=replace(self.viewport)))
+            self._restore(self.history.revert_gesture()._replace(view=replace(self.viewport)))
 
-    def _moment(self) -> UndoEntry:
-        shown = self._shown()
-        return self._moment_at(shown.generation)._replace(shown=shown)
-
-    def _moment_at(self, generation: int) -> UndoEntry:
-        timeline, view = self.timeline, replace(self.viewport)
-        if (comments := self._comments()) != timeline.setting.comments:
-            timeline = replace(timeline, setting=replace(timeline.setting, comments=comments))
-        return UndoEntry(timeline, generation, timeline.latest(generation), view, self._selection)
+    def _snapshot(self, keyframe: Keyframe | None = None) -> UndoEntry:
+        """Return the player's state, with its cells from `keyframe` or else from the world."""
+        keyframe = keyframe or self._current_keyframe()
+        timeline = self.timeline
+        if (comments := self._comments()) != timeline.template.comments:
+            timeline = replace(timeline, template=replace(timeline.template, comments=comments))
+        view = replace(self.viewport)
+        return UndoEntry(timeline, self._known_generation, keyframe, view, self._selection)
 
     def _comments(self) -> tuple[str, ...]:
-        """A program may change them at any time, which is no edit and is not undone."""
+        """Return the world's comments. A program may change them, and undo does not revert that."""
         return tuple(as_comments(self.world.comments))
 
-    def _restore(self, moment: UndoEntry) -> None:
-        self._enter(moment.timeline, moment.shown)
-        self.viewport.look_as(moment.view)
-        self._selection = moment.selection
-        self._follow()
-        self.goal = moment.generation if moment.generation > self._generation else None
+    def _restore(self, entry: UndoEntry) -> None:
+        """Return to a snapshot. If its keyframe is before its generation, ticks step the rest."""
+        self._switch_to(entry.timeline, entry.keyframe)
+        self.viewport.copy_view(entry.view)
+        self._selection = entry.selection
+        self._update_view()
+        self.goal = entry.generation if entry.generation > self._known_generation else None
 
-    def _enter(self, timeline: Timeline, shown: Keyframe) -> None:
-        """Go to a place on any timeline, or refuse and change nothing."""
-        leaving, document = self.timeline, timeline.document(shown)
+    def _switch_to(self, timeline: Timeline, keyframe: Keyframe) -> None:
+        """Show a keyframe of any timeline. If the world refuses it, nothing changes."""
+        old = self.timeline
+        document = timeline.document(keyframe)
         self.on_change()
-        if timeline.number == leaving.number:
+        if timeline.id == old.id:
             document = replace(document, comments=self._comments())
         self.simulation.adopt(document)
-        if (document.rule, document.board) != (leaving.setting.rule, leaving.setting.board):
+        if (document.rule, document.board) != (old.template.rule, old.template.board):
             self.floating = None
-        self.timeline = timeline.keeping(shown)
+        self.timeline = timeline.with_keyframe(keyframe)
         self.era += 1
-        self._moved()
+        self._after_change()
         self.on_change()
 
 
-def _story(timeline: Timeline) -> list[object]:
-    """What decides the cells of every generation."""
+def _contents(timeline: Timeline) -> list[object]:
+    """Return the rule, board and edits, which together decide the cells of every generation."""
     edits = [(edit.generation, edit.pattern) for edit in timeline.edits]
-    return [timeline.setting.rule, timeline.setting.board, edits]
+    return [timeline.template.rule, timeline.template.board, edits]

@@ -1,69 +1,100 @@
-"""Going back past the first generation: the offer to find a parent, and the search for one."""
+"""Lets the user step back past the first generation, by searching for a parent.
+
+A parent, or predecessor, is a pattern that becomes the first generation after one step. The search
+is slow, so the player offers it first, and runs it in the background only if the user accepts.
+"""
 
 import time
 from concurrent.futures import Future
 
 from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.player.background_query import BackgroundQuery
 from conwaylab.player.editing import Editing
 from conwaylab.rules.markings.rule import unmarked
+from conwaylab.system.deadline import Deadline
+
+_MINIMIZE_SECONDS = 0.5  # The first parent that is found has many needless cells.
 
 
 class ParentSearch:
-    """The offer and the search both lapse as soon as the world changes."""
+    """A ParentSearch tracks the offer and the search, which both end when the world changes."""
 
     def __init__(self, player: Editing) -> None:
-        self._player, self._inquiry = player, BackgroundQuery()
-        self._revision: int | None = None  # of the world that they are about
-        self._search: Future[Document] | None = None
-        self._start = 0.0
+        self._player = player
+        self._query = BackgroundQuery()
+        self._revision: int | None = None  # The offer was made at this revision of the player.
+        self._future: Future[Document] | None = None
+        self._start_time = 0.0
 
     @property
     def is_offered(self) -> bool:
-        return self._revision == self._player.revision and not self._search
+        return self._revision == self._player.revision and not self._future
+
+    @property
+    def is_running(self) -> bool:
+        return self._future is not None
 
     @property
     def seconds(self) -> int | None:
-        """How long the search has taken, if there is one."""
-        return int(time.perf_counter() - self._start) if self._search else None
+        """Return how long the search has been running, or None if there is no search."""
+        return int(time.perf_counter() - self._start_time) if self._future else None
 
     def offer(self) -> None:
-        """Unless there is an earlier generation, no cell, or a rule that cannot be reversed."""
+        """Offer a search if this is the first generation, it has cells, and the rule allows one."""
         from conwaylab.analysis.separation.bitboard import is_separable
 
         player = self._player
-        if not self._search and player.world.generation == player.timeline.origin.generation:
-            child = self._child()
+        if not self._future and player.world.generation == player.timeline.origin.generation:
+            child = self._first_generation()
             self._revision = player.revision if child.pattern and is_separable(child.rule) else None
 
-    def _child(self) -> Document:
-        return unmarked(self._player.timeline.document(self._player.timeline.origin))
+    def _first_generation(self) -> Document:
+        """Return the first generation, without any markings such as LifeHistory's."""
+        timeline = self._player.timeline
+        return unmarked(timeline.document(timeline.origin))
 
     def accept(self) -> None:
+        """Start the search, if it is on offer."""
         if self.is_offered:
             self._player.pause()
-            self._start = time.perf_counter()
-            self._search = self._inquiry.parent(self._child())
+            self._start_time = time.perf_counter()
+            self._future = self._query.start(_find_parent, self._first_generation())
 
     def cancel(self) -> bool:
-        """Whether there was an offer or a search."""
-        was_any = self.is_offered or bool(self._search)
-        self._inquiry.cancel()
-        self._revision = self._search = None
-        return was_any
+        """End any offer or search, and return whether there was one."""
+        was_active = self.is_offered or self.is_running
+        self._query.cancel()
+        self._revision = self._future = None
+        return was_active
 
-    def collect(self) -> str:
-        """Make a parent that has been found the first generation, and say so.
+    def poll(self) -> str:
+        """If a parent has been found, make it the first generation and return a notice, else "".
 
-        Call it often. A LifeError says if there is no parent, or none was found.
+        Call this often. It raises LifeError if the search has ended without a parent.
         """
-        if self._revision != self._player.revision and self._search:
+        if self._future and self._revision != self._player.revision:
             self.cancel()
-        if not (search := self._search) or not search.done():
+        future = self._future
+        if not future or not future.done():
             return ""
         self.cancel()
-        self._player.go_back_to(parent := search.result())
-        return (
-            f"Found a parent of {pluralize(parent.pattern.population, 'cell')}. Undo takes it away."
-        )
+        parent = future.result()
+        self._player.go_back_to(parent)
+        cells = pluralize(parent.pattern.population, "cell")
+        return f"Found a parent of {cells}. Undo takes it away."
+
+
+def _find_parent(child: Document) -> Document:
+    """Return a small parent of `child`. Raise LifeError if none exists or time runs out."""
+    from conwaylab.solve.jobs import DEFAULT_TIMEOUT
+    from conwaylab.solve.predecessors import PredecessorProblem
+
+    problem = PredecessorProblem(child)
+    deadline = Deadline(DEFAULT_TIMEOUT)
+    if not problem.search(deadline):
+        raise LifeError(problem.denial(deadline))
+    problem.minimize(Deadline(_MINIMIZE_SECONDS))
+    assert problem.parent
+    return problem.parent

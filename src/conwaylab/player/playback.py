@@ -1,4 +1,10 @@
-"""Moving a world through time: play, speed, step, and going back."""
+"""The layer of `Player` that moves a world through time: playing, stepping and going back.
+
+Every move sets a `goal` generation, and `tick` then works towards it for a few milliseconds at a
+time, so that the front end stays responsive. Playing sets a new goal whenever a step is due. To go
+back, the player loads an earlier keyframe, which is a stored generation on the timeline, and steps
+forward from there.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -10,19 +16,21 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.player.history.graph_filler import GraphFiller
 from conwaylab.player.history.timeline import Keyframe, Timeline
-from conwaylab.player.speeds import DEFAULT_SPEED, SPEEDS
+from conwaylab.player.speeds import DEFAULT_SPEED, SINGLE_STEP_SPEEDS, SPEEDS
 from conwaylab.player.viewing import Viewing
 from conwaylab.system.workers import run_in_background
 from conwaylab.world.world import World
 
 TICK_SECONDS = 0.012
 _COMPILE_POLL_SECONDS = 0.05
-_REPLAY_SECONDS = 0.25  # of stepping between checkpoints, and so of waiting for a step back
-_SNAPSHOT_SHARE = 20  # stepping gets at least this many times the time that checkpoints take
+# A keyframe is added after this much stepping, which is therefore the wait for a step back.
+_KEYFRAME_INTERVAL_SECONDS = 0.25
+_MIN_STEPPING_RATIO = 20  # Stepping gets at least this many times the time that keyframes take.
+_MAX_CATCH_UP_INTERVAL = 1 / 50  # At slower speeds, a late step does not bring the next forward.
 
 
 class Playback(Viewing):
-    """The part of `Player` that deals with time."""
+    """This class is the part of `Player` that deals with time."""
 
     def __init__(
         self, world: World, clock: Callable[[], float], delay: float | None, memory: int
@@ -34,14 +42,16 @@ class Playback(Viewing):
         self.goal: int | None = None
         self.revision = 0
         self.timeline = Timeline.starting_at(self.simulation.document(), memory)
-        self.simulation.take_journal()
-        self._generation = world.generation  # as the player left it, for a program may step too
-        self._survey = GraphFiller()
+        self.simulation.take_journal()  # This starts the record of changes that programs make.
+        # This differs from the world's generation if a program has stepped the world since.
+        self._known_generation = world.generation
+        self._graph_filler = GraphFiller()
         self._clock = clock
-        self._due = 0.0
-        self._compiling: Future[Any] | None = None
-        self._growing_stride = 1
-        self._unsaved_seconds = self._snapshot_seconds = 0.0
+        self._next_step_time = 0.0
+        self._compilation: Future[Any] | None = None
+        self._exponential_stride = 1
+        self._seconds_since_keyframe = 0.0  # Only time that was spent stepping counts.
+        self._keyframe_cost_seconds = 0.0
 
     @property
     def speed_label(self) -> str:
@@ -49,20 +59,23 @@ class Playback(Viewing):
 
     @property
     def is_running(self) -> bool:
-        """Playing, or on the way to a generation."""
+        """Return whether the player is playing, or is on its way to a goal."""
         return self.is_playing or self.goal is not None
 
     @property
     def is_compiling(self) -> bool:
-        """Whether stepping is held up by an engine that this computer has not used before."""
-        return self._compiling is not None and self.goal is not None
+        """Return whether stepping is waiting for an engine to be compiled for its first use."""
+        return self._compilation is not None and self.goal is not None
 
     def play(self) -> None:
-        self.is_playing, self._due, self._growing_stride = True, self._clock(), 1
+        self.is_playing = True
+        self._next_step_time = self._clock()
+        self._exponential_stride = 1
 
     def pause(self) -> None:
-        """Stop playing, and give up any jump."""
-        self.is_playing, self.goal = False, None
+        """Stop playing, and abandon any goal."""
+        self.is_playing = False
+        self.goal = None
 
     def toggle(self) -> None:
         if self.is_running:
@@ -72,54 +85,64 @@ class Playback(Viewing):
 
     def set_speed(self, level: int) -> None:
         """Choose one of `SPEEDS` by its index, in place of any fixed delay."""
-        self.speed, self.delay = min(max(level, 0), len(SPEEDS) - 1), None
+        self.speed = min(max(level, 0), len(SPEEDS) - 1)
+        self.delay = None
         if self.is_playing:
-            self.goal, self._growing_stride = None, 1
-            self._due = min(self._due, self._clock() + SPEEDS[self.speed].interval)
+            self.goal = None
+            self._exponential_stride = 1
+            latest = self._clock() + SPEEDS[self.speed].interval
+            self._next_step_time = min(self._next_step_time, latest)
 
     def faster(self) -> None:
-        delay = self.delay
-        quicker = (n for n, speed in enumerate(SPEEDS) if delay and speed.interval < delay)
-        self.set_speed(self.speed + 1 if delay is None else next(quicker, 7))
+        """Choose the next speed above the current speed or fixed delay."""
+        if self.delay is None:
+            self.set_speed(self.speed + 1)
+        else:
+            self.set_speed(sum(speed.interval >= self.delay for speed in SINGLE_STEP_SPEEDS))
 
     def slower(self) -> None:
-        delay = self.delay
-        slower = [n for n, speed in enumerate(SPEEDS[:7]) if speed.interval > (delay or 0)]
-        self.set_speed(self.speed - 1 if delay is None else max(slower, default=0))
+        """Choose the next speed below the current speed or fixed delay."""
+        if self.delay is None:
+            self.set_speed(self.speed - 1)
+        else:
+            self.set_speed(sum(speed.interval > self.delay for speed in SINGLE_STEP_SPEEDS) - 1)
 
     def step(self, generations: int = 1) -> None:
-        """Pause and go forward. What does not fit in one tick is left for `tick`."""
+        """Pause and go forward. Whatever does not fit in one tick is left for `tick`."""
         self.go_to(self._destination() + generations)
 
     def step_back(self, generations: int = 1) -> None:
+        """Pause and go back, but no further than the start of the timeline."""
         self.go_to(max(self._destination() - generations, self.timeline.start))
 
     def _destination(self) -> int:
+        """Return the generation to count a step from, which is the goal of an unfinished jump."""
         return self.world.generation if self.is_playing or self.goal is None else self.goal
 
     def go_to(self, generation: int) -> None:
-        """Pause and go to a generation, earlier or later. `tick` finishes a long way."""
+        """Pause and go to an earlier or later generation. Later ticks finish a long jump."""
         if as_integer(generation, "the generation", 0) < self.timeline.start:
             raise LifeError(f"the history goes back only to generation {self.timeline.start}")
-        self.is_playing, self.goal = False, generation
+        self.is_playing = False
+        self.goal = generation
         self.tick()
 
-    def wait(self) -> float | None:
-        """Seconds until `tick` has work, or None while paused."""
+    def seconds_until_tick(self) -> float | None:
+        """Return how long it is until `tick` has work to do, or None while paused."""
         if self.goal is not None:
-            return _COMPILE_POLL_SECONDS if self._compiling else 0.0
-        return max(self._due - self._clock(), 0.0) if self.is_playing else None
+            return _COMPILE_POLL_SECONDS if self._compilation else 0.0
+        return max(self._next_step_time - self._clock(), 0.0) if self.is_playing else None
 
-    def tick(self, budget: float = TICK_SECONDS) -> bool:
-        """Step for at most about `budget` seconds, if it is time to. True if there is news."""
+    def tick(self, seconds: float = TICK_SECONDS) -> bool:
+        """If a step is due, work on it for up to about `seconds`. Return whether to redraw."""
         if self.goal is None:
-            if not self.is_playing or self._clock() < self._due:
+            if not self.is_playing or self._clock() < self._next_step_time:
                 return False
-            self.goal = self.world.generation + self._next_stride()
+            self.goal = self.world.generation + self._schedule_step()
         self.goal = max(self.goal, self.timeline.start)
         before = self.revision, self.is_compiling
         try:
-            self._approach(self.goal, budget)
+            self._step_towards(self.goal, seconds)
         except LifeError:
             self.pause()
             raise
@@ -127,68 +150,80 @@ class Playback(Viewing):
             self.goal = None
         return (self.revision, self.is_compiling) != before
 
-    def _next_stride(self) -> int:
+    def _schedule_step(self) -> int:
+        """Set the time of the next step, and return the number of generations in this one."""
         _, interval, stride = SPEEDS[self.speed]
         if self.delay is not None:
             interval, stride = self.delay, 1
-        # Counting from when the step was due keeps the rate, and a long hold-up is not made good.
-        self._due = max(self._due + interval, self._clock() - interval)
-        if self._due <= self._clock() and interval > 1 / 50:
-            self._due = self._clock() + interval
+        # Counting from when this step was due keeps the rate steady. A long stall is not made up.
+        self._next_step_time = max(self._next_step_time + interval, self._clock() - interval)
+        if self._next_step_time <= self._clock() and interval > _MAX_CATCH_UP_INTERVAL:
+            self._next_step_time = self._clock() + interval
         if not stride:
-            stride, self._growing_stride = self._growing_stride, 2 * self._growing_stride
+            stride = self._exponential_stride
+            self._exponential_stride *= 2
         return stride
 
-    def _approach(self, goal: int, budget: float) -> None:
-        if compiling := self._compiling:
-            if not compiling.done():
+    def _step_towards(self, goal: int, seconds: float) -> None:
+        """Step for up to about `seconds`, starting from a keyframe if that is the way to `goal`.
+
+        An engine that needs compiling is compiled on another thread, and nothing moves until then.
+        """
+        if compilation := self._compilation:
+            if not compilation.done():
                 return
-            self._compiling = None
-            compiling.result()  # raises what went wrong, if anything
-        world, point = self.world, self.timeline.latest(goal)
-        if goal < world.generation or point.generation > world.generation:
-            self.simulation.set_cells(point.pattern, point.generation)
-            self._unsaved_seconds = 0.0
-            self._moved()
-        before, start = world.generation, self._clock()
+            self._compilation = None
+            compilation.result()  # This raises the compiler's error, if there was one.
+        world = self.world
+        keyframe = self.timeline.latest_keyframe(goal)
+        if not keyframe.generation <= world.generation <= goal:
+            self.simulation.set_cells(keyframe.pattern, keyframe.generation)
+            self._seconds_since_keyframe = 0.0
+            self._after_change()
+        first_generation = world.generation
+        start = self._clock()
         try:
             with without_building():
-                world.step(goal - before, timeout=budget)
+                world.step(goal - first_generation, timeout=seconds)
         except NotBuilt as missing:
-            self._compiling = run_in_background(partial(load_native_module, missing.module))
+            self._compilation = run_in_background(partial(load_native_module, missing.module))
         finally:
-            self._unsaved_seconds += self._clock() - start
-            if world.generation != before:
-                self._moved()
-        if self._unsaved_seconds > max(_REPLAY_SECONDS, _SNAPSHOT_SHARE * self._snapshot_seconds):
+            self._seconds_since_keyframe += self._clock() - start
+            if world.generation != first_generation:
+                self._after_change()
+        min_stepping_seconds = _MIN_STEPPING_RATIO * self._keyframe_cost_seconds
+        if self._seconds_since_keyframe > max(_KEYFRAME_INTERVAL_SECONDS, min_stepping_seconds):
             self.keep_shown()
 
     def keep_shown(self) -> None:
-        """Make a checkpoint here."""
+        """Cache the current cells on the timeline."""
         start = self._clock()
-        self.timeline = self.timeline.keeping(self._shown())
-        self._unsaved_seconds, self._snapshot_seconds = 0.0, self._clock() - start
+        self.timeline = self.timeline.with_keyframe(self._current_keyframe())
+        self._seconds_since_keyframe = 0.0
+        self._keyframe_cost_seconds = self._clock() - start
 
-    def _shown(self) -> Keyframe:
-        point = self.timeline.latest(self._generation)
-        if point.generation == self._generation:
-            return point
-        return Keyframe(self._generation, self.simulation.pattern, is_edit=False)
+    def _current_keyframe(self) -> Keyframe:
+        """Return the current cells as a keyframe, which is the timeline's own if it has one."""
+        keyframe = self.timeline.latest_keyframe(self._known_generation)
+        if keyframe.generation == self._known_generation:
+            return keyframe
+        return Keyframe(self._known_generation, self.simulation.pattern, is_edit=False)
 
-    def _moved(self) -> None:
-        """After any change that the player makes to the cells or the generation."""
-        self.simulation.take_journal()
-        self.revision, self._generation = self.revision + 1, self.world.generation
-        self.timeline = self.timeline.sampled(self._generation, self.world.population)
-        self._follow()
+    def _after_change(self) -> None:
+        """Update the player's records after it has changed the cells or the generation."""
+        self.simulation.take_journal()  # The player's own changes must not pass for a program's.
+        self.revision += 1
+        self._known_generation = self.world.generation
+        self.timeline = self.timeline.with_sample(self._known_generation, self.world.population)
+        self._update_view()
 
     @property
     def can_fill_graph(self) -> bool:
-        return not self.is_running and self._survey.has_work(self.timeline)
+        return not self.is_running and self._graph_filler.has_work(self.timeline)
 
-    def fill_graph(self, budget: float = TICK_SECONDS) -> bool:
-        """Spend an idle moment on the graph's gaps. True if it has changed."""
+    def fill_graph(self, seconds: float = TICK_SECONDS) -> bool:
+        """Spend idle time on the gaps in the population graph. Return whether the graph changed."""
         before = self.timeline
         if self.can_fill_graph:
-            self.timeline = self._survey.advance(before, budget)
+            self.timeline = self._graph_filler.fill(before, seconds)
         return self.timeline is not before

@@ -1,18 +1,22 @@
 """The player that the browser, the notebook and the terminal share.
 
-A front end calls methods for what the user does, calls `tick()` whenever `wait()` seconds have
-passed, and draws `raster()`. Nothing here sleeps or draws, and one thread at a time may call it.
-A method that refuses raises LifeError and leaves the world as it was.
+A front end calls methods for what the user does, calls `tick` when `seconds_until_tick` says to,
+and draws `raster()`. Nothing here sleeps or draws, and only one thread at a time may use a player.
+A method that cannot do its job raises LifeError and leaves the world as it was. Positions are in
+cells, and `revision` increases whenever the world changes.
 
-    Viewing    viewport raster resize pan zoom reveal fit is_following
-    Playback   play pause toggle step step_back go_to tick wait fill_graph timeline
+Each of these classes extends the one above it. Their main members are:
+
+    Viewing    viewport raster resize pan zoom reveal fit toggle_following
+    Playback   play pause toggle step step_back go_to tick seconds_until_tick fill_graph timeline
                faster slower set_speed speed speed_label delay is_playing is_running is_compiling
-    Editing    load resume clear reset change_settings undo redo retract refresh go_back_to
+    Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
+               refresh
     Player     draw random_fill selection select select_all copy cut delete transform
-               move_selection start_paste floating floating_at paste cancel_paste clipboard
-               find found replace_copies explain neighbours identify census parentage
+               move_selection start_paste floating paste_preview paste cancel_paste clipboard
+               find found replace_copies explain neighbours identify census parent_search
 
-Drags are in `gestures`. Positions are cells. `revision` grows whenever the world changes.
+A `gesture` argument identifies a drag, whose edits make one undo step. See `input/gestures.py`.
 """
 
 from __future__ import annotations
@@ -42,12 +46,11 @@ from conwaylab.core.operations.wrapping import wrapped
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.validation.numbers import format_number
 from conwaylab.formats.apgcode import is_apgcode
-from conwaylab.player.background_query import BackgroundQuery
+from conwaylab.player.background_query import BackgroundQuery, census_of_part, identify_part
 from conwaylab.player.editing import Editing
-from conwaylab.player.lines import line
 from conwaylab.player.parent_search import ParentSearch
-from conwaylab.player.selection import FloatingCells, Selection, floated
-from conwaylab.player.settings import within_states
+from conwaylab.player.selection import FloatingCells, Selection
+from conwaylab.player.settings import drop_unknown_states
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import PASTE_MODES
@@ -60,15 +63,16 @@ if TYPE_CHECKING:
 
 HISTORY_BYTES = 256 << 20
 _PARENT_POLL_SECONDS = 0.1
-_LARGEST_FILL = 1 << 26  # cells, unless an engine makes them
+_MAX_LINE_CELLS = 100_000
+_LARGEST_FILL = 1 << 26  # This limit on cells does not apply if an engine generates them itself.
 _TOO_MUCH_TO_FILL = f"select an area of up to {_LARGEST_FILL:,} cells to fill"
 
 
 class Player(Editing):
-    """Plays and edits `world` in place.
+    """A Player plays and edits `world` in place.
 
-    `delay` is a fixed number of seconds a generation, which holds until the speed is changed.
-    `memory` caps undo and the timeline together, in bytes.
+    `delay` is a fixed number of seconds for each generation, which holds until the speed is
+    changed. `memory` is the limit in bytes for the undo stack and the timeline together.
     """
 
     def __init__(
@@ -81,58 +85,63 @@ class Player(Editing):
     ) -> None:
         super().__init__(world, clock, delay, memory)
         self.clipboard = Pattern()
-        self._inquiry = BackgroundQuery()
-        self.parentage = ParentSearch(self)
-        self._found = -1, Pattern()  # the revision that was searched, and the copies in it
-        self._carrier: object = None  # the drag that last moved the selection
+        self.parent_search = ParentSearch(self)
+        self._query = BackgroundQuery()
+        self._found = Pattern()
+        self._found_revision = -1
+        self._last_move_gesture: object = None
 
     def step_back(self, generations: int = 1) -> None:
-        """At the first generation, it offers to find a parent."""
+        """Go back. At the first generation, offer to search for a parent instead."""
         if not self.is_running:
-            self.parentage.offer()
+            self.parent_search.offer()
         super().step_back(generations)
 
-    def wait(self) -> float | None:
-        """While a parent is sought, the front end is to wake for `parentage.collect` too."""
-        due = super().wait()
-        return _PARENT_POLL_SECONDS if due is None and self.parentage.seconds is not None else due
+    def seconds_until_tick(self) -> float | None:
+        """Also wake the front end regularly during a parent search, so that it can poll that."""
+        seconds = super().seconds_until_tick()
+        if seconds is None and self.parent_search.is_running:
+            return _PARENT_POLL_SECONDS
+        return seconds
 
     # Drawing
 
     def draw(self, start: Pair, end: Pair, state: int = 1, gesture: object = None) -> None:
-        """Set as much of a line of cells as is on the board."""
+        """Set a straight line of cells to `state`, leaving out any that are off the board."""
         settings.require_state(state, self.simulation.rule)
-        if places := [cell for cell in line(start, end) if self.is_on_board(cell)]:
-            self.is_following = False  # or the cells would move from under the pen
-            (x, y), old = np.array(places, object).T, self.simulation.pattern
-            cells = from_cells(x, y, np.full(len(places), state or 1, np.uint8))
-            self._edit(old | cells if state else old - cells, gesture)
+        if positions := [cell for cell in _cells_on_line(start, end) if self.is_on_board(cell)]:
+            self.is_following = False  # Following would move the cells from under the pointer.
+            x, y = np.array(positions, object).T
+            line = from_cells(x, y, np.full(len(positions), state or 1, np.uint8))
+            old = self.simulation.pattern
+            self._edit(old | line if state else old - line, gesture)
 
     def is_on_board(self, cell: Pair) -> bool:
         board = self.simulation.board
         return not board or board.holds(Rect(*cell, 1, 1))
 
     def random_fill(self, density: float | str = 0.35, seed: int | None = None) -> None:
-        """Fill the selection, or else the board, or else what is in view."""
-        board = self.simulation.board
-        whole = self.simulation.extent if board and board.is_finite else self.visible
-        if not (area := self.selection or whole):
+        """Put random cells in the selection, or else a finite board, or else the visible area."""
+        simulation = self.simulation
+        is_finite = simulation.board and simulation.board.is_finite
+        area = self.selection or (simulation.extent if is_finite else self.visible)
+        if not area:
             raise LifeError(_TOO_MUCH_TO_FILL)
         seed = settings.random_seed() if seed is None else seed
-        soup = self.simulation.random_cells(settings.soup_in(area, density, seed), _modest_soup)
-        self._edit(self.simulation.pattern - self.simulation.pattern.crop(area) | soup)
+        soup = simulation.random_cells(settings.soup_in(area, density, seed), _generate_soup)
+        self._edit(simulation.pattern - simulation.pattern.crop(area) | soup)
 
     # Selecting
 
     @property
     def selection(self) -> Rect | None:
-        """As much of the selected area as is on the board."""
+        """Return the part of the selected rectangle that is on the board, if there is any."""
         return clipped(self._selection.area, self.simulation.board) if self._selection else None
 
     def select(self, area: Rect | None) -> None:
-        """Select an area, and so put down any selection that floats."""
-        area = area and clipped(area, self.simulation.board)
-        self._selection = Selection(area) if area else None
+        """Select a rectangle, or nothing. Any cells that were floating stay where they are."""
+        on_board = clipped(area, self.simulation.board) if area else None
+        self._selection = Selection(on_board) if on_board else None
 
     def select_all(self) -> None:
         self.select(self.world.bounds)
@@ -142,103 +151,114 @@ class Player(Editing):
             raise LifeError("nothing is selected")
         return self._selection
 
-    def _chosen(self) -> Pattern:
-        """The selected cells, or else all."""
-        cells, board = self.simulation.pattern, self.simulation.board
-        return self._selection.cells(cells, board) if self._selection else cells
+    def _selected_or_all_cells(self) -> Pattern:
+        cells = self.simulation.pattern
+        return self._selection.cells(cells, self.simulation.board) if self._selection else cells
+
+    def _lift_selection(self) -> FloatingCells:
+        return self.require_selection().lift(self.simulation.pattern)
 
     def copy(self) -> str:
-        """Put the selection, or else everything, on `clipboard`, and return it as RLE."""
-        if not (cells := shift_to(self._chosen(), 0, 0)):
+        """Put the selection, or else everything, on `clipboard`, and return it as RLE text."""
+        cells = shift_to(self._selected_or_all_cells(), 0, 0)
+        if not cells:
             raise LifeError("there are no live cells to copy")
-        text = formats.write(Document(cells, self.simulation.rule), "rle")[0].decode()
+        rle, _ = formats.write(Document(cells, self.simulation.rule), "rle")
         self.clipboard = cells
-        return text
+        return rle.decode()
 
     def cut(self) -> str:
+        """Copy the selected cells as `copy` does, and then delete them."""
         self.require_selection()
-        text = self.copy()
+        rle = self.copy()
         self.delete()
-        return text
+        return rle
 
     def delete(self) -> None:
-        selection = self.require_selection()
-        self._edit(selection.lift(self.simulation.pattern).ground)
-        self._selection = selection.put_down()
+        """Delete the selected cells, which uncovers any that they were floating over."""
+        area = self.require_selection().area
+        self._edit(self._lift_selection().background)
+        self._selection = Selection(area)
 
     def transform(self, name: str) -> None:
-        """Turn or flip the paste, or else the selection, as `lattice.transform_named` has it."""
-        turn = transform_named(name, self.simulation.rule.is_hexagonal)
+        """Rotate or reflect the pending paste, or else the selection, by a name like "flip-x"."""
+        transform = transform_named(name, self.simulation.rule.is_hexagonal)
         if self.floating:
-            self.floating = turn.pattern(self.floating)
+            self.floating = transform.pattern(self.floating)
         else:
-            self._float(self.require_selection().lift(self.simulation.pattern).turned(turn))
+            self._show_lifted(self._lift_selection().with_transform(transform))
 
     def move_selection(self, right: int, down: int, gesture: object = None) -> None:
-        lifted = self.require_selection().lift(self.simulation.pattern)
-        # A drag that an edge holds back keeps its lead, so the cells come back under the pointer.
-        is_continued = gesture is not None and gesture is self._carrier
-        x, y = lifted.offset if is_continued else lifted.offset_shown(self.simulation.board)
-        self._carrier, self.is_following = gesture, False
-        self._float(lifted._replace(offset=(x + right, y + down)), gesture)
+        """Move the selected cells by this many cells, as far as the board's edges allow."""
+        lifted = self._lift_selection()
+        # Within one drag the offset may run past an edge, so that the cells are under the pointer
+        # again when it comes back.
+        is_continued = gesture is not None and gesture is self._last_move_gesture
+        x, y = lifted.offset if is_continued else lifted.clamped_offset(self.simulation.board)
+        self._last_move_gesture = gesture
+        self.is_following = False
+        self._show_lifted(lifted._replace(offset=(x + right, y + down)), gesture)
 
-    def _float(self, lifted: FloatingCells, gesture: object = None) -> None:
-        cells, selection = floated(lifted, self.simulation.board)
-        self.pause()  # a step would put it down
-        self._edit(cells, gesture)
-        self._selection = selection
+    def _show_lifted(self, lifted: FloatingCells, gesture: object = None) -> None:
+        """Edit the world to show the lifted cells over their background, and select them."""
+        cells, area = lifted.in_position(self.simulation.board)
+        merged = lifted.background | wrapped(cells, self.simulation.board)
+        self.pause()  # A step would stop the cells from floating.
+        self._edit(merged, gesture)
+        self._selection = Selection(area, lifted)
 
     # Pasting
 
     def start_paste(self, source: str | Pattern | None = None) -> UserMessage:
-        """Make `floating` a pattern, or a name, apgcode or text, or else the clipboard.
+        """Set `floating`, the pending paste, and return any notices about it.
 
-        The result is any notices about it.
+        `source` is a pattern, a name, an apgcode or a pattern's text. None means the clipboard.
         """
-        self.floating, notices = self._to_paste(source)
+        self.floating, notices = self._read_paste(source)
         return notices
 
-    def _to_paste(self, source: str | Pattern | None) -> tuple[Pattern, UserMessage]:
+    def _read_paste(self, source: str | Pattern | None) -> tuple[Pattern, UserMessage]:
+        """Return the cells of `source` in states that the current rule has, and any notices."""
         rule = self.simulation.rule
-        plain = rule.unmarked.complemented
+        base_rule = rule.unmarked.complemented
         if isinstance(source, str):
-            hints = replace(self.hints, marks=not rule.lookup)  # a table would take them for states
-            # An apgcode is of whichever rule it was found in.
-            document = resolve(source, plain if is_apgcode(source) else None, hints=hints)
+            # A rule table would mistake LifeHistory's markings for its own states.
+            hints = replace(self.hints, marks=not rule.lookup)
+            # An apgcode does not name its rule, so it is taken to be in the current one.
+            document = resolve(source, base_rule if is_apgcode(source) else None, hints=hints)
         else:
             document = Document(self.clipboard if source is None else source, rule)
-        cells, dropped = within_states(document.pattern, document.rule, rule)
+        cells, dropped_notice = drop_unknown_states(document.pattern, document.rule, rule)
         if not cells:
             raise LifeError("there are no live cells to paste")
-        advice = f"this pattern is for {document.rule}: open it to take its rule too"
-        is_foreign = document.names_rule and document.rule.unmarked.complemented != plain
-        notices = *document.notices, dropped, advice if is_foreign else ""
+        notices = [*document.notices, dropped_notice]
+        if document.names_rule and document.rule.unmarked.complemented != base_rule:
+            notices.append(f"this pattern is for {document.rule}: open it to take its rule too")
         return cells, join_messages("; ", notices)
 
-    def _centred_on(self, x: int, y: int) -> Pattern:
-        return _centred(self.floating, x, y) if self.floating else Pattern()
+    def paste_preview(self, x: int, y: int) -> tuple[Pattern, Rect | None]:
+        """Return the pending paste centred on a cell, and its bounds before any wrapping.
 
-    def floating_at(self, x: int, y: int) -> tuple[Pattern, Rect | None]:
-        """The paste centred on a cell, wrapped if it can be put down there, and its own bounds."""
-        placed = self._centred_on(x, y)
+        The cells are wrapped round the board's edges, unless they could not be pasted there.
+        """
+        cells = _centre_on(self.floating or Pattern(), x, y)
         try:
-            return wrapped(placed, self.simulation.board), placed.bounds
+            return wrapped(cells, self.simulation.board), cells.bounds
         except LifeError:
-            return placed, placed.bounds
+            return cells, cells.bounds
 
     def paste(self, x: int, y: int, mode: str = "or") -> None:
-        """Put the paste down, centred on a cell. Modes are World.paste's."""
+        """Put down any pending paste, centred on a cell. The modes are those of `World.paste`."""
         if mode not in PASTE_MODES:
             raise LifeError(f"a paste mode is one of {', '.join(PASTE_MODES)}")
-        placed, board, cells = (
-            self._centred_on(x, y),
-            self.simulation.board,
-            self.simulation.pattern,
-        )
-        if bounds := placed.bounds:
-            if mode == "copy":  # a wrapped pattern's bounds would take in the whole board
-                cells, mode = cells - wrapped(rectangle(bounds), board), "or"
-            self._edit(PASTE_MODES[mode](cells, wrapped(placed, board)))
+        new = _centre_on(self.floating or Pattern(), x, y)
+        if bounds := new.bounds:
+            old, board = self.simulation.pattern, self.simulation.board
+            if mode == "copy":
+                # Clear the rectangle here, since once wrapped its bounds may span the whole board.
+                old -= wrapped(rectangle(bounds), board)
+                mode = "or"
+            self._edit(PASTE_MODES[mode](old, wrapped(new, board)))
             self.floating = None
 
     def cancel_paste(self) -> None:
@@ -247,82 +267,108 @@ class Player(Editing):
     # Find and replace
 
     def find(self) -> str:
-        """Mark each copy of the selected cells that stands apart, and say how many there are."""
-        matches = self._matches(Pattern())
-        self._found = self.revision, matches.cells()
-        return f"Found {_copies(matches.count)}."
+        """Mark each isolated copy of the selected cells, and return a sentence that counts them."""
+        matches = self._match_selection(Pattern())
+        self._found = matches.cells()
+        self._found_revision = self.revision
+        return f"Found {_describe_copies(matches.count)}."
 
     @property
     def found(self) -> Pattern:
-        """The cells of those copies, until the world changes."""
-        return self._found[1] if self._found[0] == self.revision else Pattern()
+        """Return the cells that `find` marked, or none if the world has changed since."""
+        return self._found if self._found_revision == self.revision else Pattern()
 
     def replace_copies(self, source: str | None = None) -> UserMessage:
-        """Centre what `start_paste` would take on each of those copies instead, as one edit."""
-        new, notices = self._to_paste(source)
-        matches = self._matches(new)
+        """Replace each isolated copy of the selected cells, as one edit, and return a report.
+
+        `source` is read as `start_paste` reads it, and is centred on each copy.
+        """
+        replacement, notices = self._read_paste(source)
+        matches = self._match_selection(replacement)
         self.pause()
         self._edit(matches.replaced())
-        return join_messages(" ", [f"Replaced {_copies(matches.count)}.", notices])
+        return join_messages(" ", [f"Replaced {_describe_copies(matches.count)}.", notices])
 
-    def _matches(self, new: Pattern) -> Matches:
+    def _match_selection(self, replacement: Pattern) -> Matches:
+        """Search the world for copies of the selection's live cells."""
         from conwaylab.analysis.matching import Matches
 
         self.require_selection()
-        if not (bounds := (old := living_cells(self._chosen(), self.simulation.rule)).bounds):
+        wanted = living_cells(self._selected_or_all_cells(), self.simulation.rule)
+        if not (bounds := wanted.bounds):
             raise LifeError("there are no live cells in the selection")
         middle = bounds.x + bounds.width // 2, bounds.y + bounds.height // 2
-        return Matches(self.simulation.document(), old, _centred(new, *middle))
+        return Matches(self.simulation.document(), wanted, _centre_on(replacement, *middle))
 
-    # Questions
+    # Analysis
 
     def explain(self, x: int, y: int) -> str:
-        """A sentence on a cell's neighbours and its fate, or "" off the board."""
-        world = self.simulation
+        """Return a sentence about a cell's neighbours and next state, or "" off the board."""
         if not self.is_on_board((x, y)):
             return ""
-        return world.rule.at(x, y).explain(world.nearby(x, y), world.generation)
+        simulation = self.simulation
+        return simulation.rule.at(x, y).explain(simulation.nearby(x, y), simulation.generation)
 
     def neighbours(self, cell: Pair, window: Rect) -> NDArray[np.bool_] | None:
-        """Which cells of a window count for this one, if they reach past the eight round it."""
+        """Return a [row, column] mask of the cells in `window` that are neighbours of `cell`.
+
+        Return None if there is nothing to highlight: the rule looks only at adjacent cells, the
+        view is zoomed out, or the cell is off the board.
+        """
         rule, board = self.simulation.rule.at(*cell), self.simulation.board
         if rule.radius == 1 or self.viewport.zoom or not self.is_on_board(cell):
             return None
-        area, shown = Rect(*cell, 1, 1).grow(rule.radius), np.zeros(window[:1:-1], bool)
+        area = Rect(*cell, 1, 1).grow(rule.radius)
+        mask = np.zeros((window.height, window.width), bool)
+        # On a board that wraps, the neighbourhood also appears one board's length away.
         width, height = (board.width, board.height) if board and any(board.wraps) else (0, 0)
         for dx, dy in product({-width, 0, width}, {-height, 0, height}):
-            shown |= fit_into(rule.footprint, area.shift(dx, dy), window)
-        return shown
+            mask |= fit_into(rule.footprint, area.shift(dx, dy), window)
+        return mask
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
-        """Identify the object at a cell, or else the selection, or else all, in the background."""
-        part = self.square_at(*at) if at else self._part()
-        return self._inquiry.identify(self.simulation.document(), part)
-
-    def square_at(self, x: int, y: int) -> Rect:
-        """The cells that are drawn together with this one."""
-        return Rect(x, y, 1, 1).coarse(self.viewport.zoom).fine(self.viewport.zoom)
+        """Start identifying the object at a cell, or else the selection, or else everything."""
+        part = self.viewport.square_at(at) if at else self._cells_to_analyse()
+        return self._query.start(identify_part, self.simulation.document(), part)
 
     def census(self) -> Future[Census]:
-        """Count what the selection, or else everything, settles into, in the background."""
-        return self._inquiry.census(self.simulation.document(), self._part())
+        """Start counting the objects that the selection, or else everything, settles into."""
+        part = self._cells_to_analyse()
+        return self._query.start(census_of_part, self.simulation.document(), part)
 
-    def _part(self) -> Pattern | None:
-        return wrapped(self._chosen(), self.simulation.board) if self._selection else None
+    def _cells_to_analyse(self) -> Pattern | None:
+        """Return the selected cells as they lie on the board, or None if nothing is selected."""
+        if not self._selection:
+            return None
+        return wrapped(self._selected_or_all_cells(), self.simulation.board)
 
 
-def _copies(count: int) -> str:
+def _cells_on_line(start: Pair, end: Pair) -> list[Pair]:
+    """Return the cells of an unbroken straight line, including both ends."""
+    x, y = start
+    dx, dy = end[0] - x, end[1] - y
+    steps = max(abs(dx), abs(dy), 1)
+    if steps > _MAX_LINE_CELLS:
+        raise LifeError(f"a line can be at most {_MAX_LINE_CELLS:,} cells long")
+    half = steps // 2  # Adding this makes the divisions round to the nearest cell.
+    return [(x + (dx * n + half) // steps, y + (dy * n + half) // steps) for n in range(steps + 1)]
+
+
+def _describe_copies(count: int) -> str:
     if not count:
         return "no copy that stands apart from other cells"
     return "1 copy" if count == 1 else f"{format_number(count)} copies"
 
 
-def _centred(cells: Pattern, x: int, y: int) -> Pattern:
-    _, _, width, height = cells.bounds or (0, 0, 0, 0)
-    return shift_to(cells, x - width // 2, y - height // 2)
+def _centre_on(cells: Pattern, x: int, y: int) -> Pattern:
+    """Return the cells, shifted so that the middle of their bounding box is at (x, y)."""
+    if not (bounds := cells.bounds):
+        return cells
+    return shift_to(cells, x - bounds.width // 2, y - bounds.height // 2)
 
 
-def _modest_soup(soup: Soup) -> Pattern:
+def _generate_soup(soup: Soup) -> Pattern:
+    """Return the random cells that `soup` describes. Raise LifeError if there are too many."""
     if soup.area.width * soup.area.height > _LARGEST_FILL:
         raise LifeError(_TOO_MUCH_TO_FILL)
     return soup.pattern()

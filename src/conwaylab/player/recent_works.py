@@ -1,7 +1,15 @@
-"""The user's recent works, in the data folder.
+"""Reads and writes the user's recent works, in `autosave/` under the data folder.
 
-NAME.mc is the world as it was last shown, which any Life program opens. NAME.zip has that again
-with its whole timeline, and is what we read. A macrocell file without a good zip is a work too.
+A work is an edited world together with its timeline. Each is stored as two files. NAME.mc has the
+cells that were last shown, in Golly's macrocell format, for other programs to open. NAME.zip is the
+file that this program reads back, and has these members:
+
+    work.json       the format's version, the number of edits, and the first reachable generation
+    thumbnail.mc    a small picture for lists of works
+    shown.mc        the same text as NAME.mc
+    edit-N.mc.gz    the cells of each edit on the timeline, counting from 0 for the origin
+
+If the zip is missing, damaged or from a later release, the work is opened from NAME.mc alone.
 """
 
 import gzip
@@ -33,12 +41,12 @@ from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.system.files import remove_if_possible
 from conwaylab.system.folders import data_folder
 
-KEPT_WORKS = 50
-_VERSION = 1
+MAX_WORKS = 50
+_FORMAT_VERSION = 1
 _SUFFIXES = ".mc", ".zip"
-_THUMBNAIL_CELLS = 64
-_UNCAPPED = 1 << 62
-_DAMAGE = (
+_THUMBNAIL_SIDE = 64
+_UNLIMITED_BYTES = 1 << 62
+_DAMAGED_ZIP_ERRORS = (
     OSError,
     EOFError,
     ValueError,
@@ -49,27 +57,29 @@ _DAMAGE = (
     zlib.error,
 )
 
-# Every save writes every edit, so each is encoded only once.
-_packed_edits: WeakKeyDictionary[Keyframe, bytes] = WeakKeyDictionary()
+# Every save writes every edit, so the compressed form of each is cached.
+_compressed_edits: WeakKeyDictionary[Keyframe, bytes] = WeakKeyDictionary()
 
 
 class Work(NamedTuple):
+    """A Work is a timeline, with a keyframe of the generation that was on the screen."""
+
     timeline: Timeline
     shown: Keyframe
 
     @property
     def drawing(self) -> Keyframe:
-        """The last edit that left any cells, or else the origin."""
+        """Return the last edit that left any cells, or else the origin."""
         edits = self.timeline.edits
         return next((edit for edit in reversed(edits) if edit.pattern), edits[0])
 
 
 class Summary(NamedTuple):
-    """What a list shows of a work. `thumbnail` has its rule, board and generation too."""
+    """A Summary is what a list shows of a work."""
 
     name: str
     saved_at: float
-    thumbnail: Document
+    thumbnail: Document  # This also has the work's rule, board and generation.
 
     @property
     def time(self) -> str:
@@ -83,102 +93,118 @@ class Summary(NamedTuple):
 
 
 def write(name: str, work: Work) -> Path:
-    """Save under a name, drop the oldest works, and give the macrocell file's path."""
-    timeline, shown = work
+    """Save a work, delete the oldest beyond `MAX_WORKS`, and return the macrocell file's path."""
     try:
-        (folder := _folder()).mkdir(parents=True, exist_ok=True)
+        folder = _folder()
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RunError(f"cannot autosave: {error.strerror}") from None
-    text = _text(timeline.document(shown))
-    thumbnail = _thumbnail(replace(timeline.document(shown), pattern=work.drawing.pattern))
-    index = {"version": _VERSION, "edits": len(timeline.edits), "start": timeline.start}
+    timeline = work.timeline
+    document = timeline.document(work.shown)
+    text = _encode(document)
+    thumbnail = _thumbnail(replace(document, pattern=work.drawing.pattern))
+    index = {"version": _FORMAT_VERSION, "edits": len(timeline.edits), "start": timeline.start}
     with atomic_write(folder / f"{name}.zip") as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("work.json", json.dumps(index))
-        archive.writestr("thumbnail.mc", _text(thumbnail))
-        archive.writestr("shown.mc", text, zipfile.ZIP_DEFLATED, 1)
+        archive.writestr("thumbnail.mc", _encode(thumbnail))
+        archive.writestr("shown.mc", text, zipfile.ZIP_DEFLATED, compresslevel=1)
         for number, edit in enumerate(timeline.edits):
-            if edit not in _packed_edits:
-                cells = replace(timeline.document(edit), comments=())
-                without_table, _ = split_off(_text(cells))  # shown.mc has that
-                _packed_edits[edit] = gzip.compress(without_table, 1)
-            archive.writestr(f"edit-{number}.mc.gz", _packed_edits[edit])
-    with atomic_write(path := folder / f"{name}.mc") as file:
+            if edit not in _compressed_edits:
+                # The comments and any rule table are stored only once, in shown.mc.
+                cells, _ = split_off(_encode(replace(timeline.document(edit), comments=())))
+                _compressed_edits[edit] = gzip.compress(cells, compresslevel=1)
+            archive.writestr(f"edit-{number}.mc.gz", _compressed_edits[edit])
+    path = folder / f"{name}.mc"
+    with atomic_write(path) as file:
         file.write(text)
-    for old in list(_saved())[KEPT_WORKS:]:
-        discard(old)
+    for old_name in list(_save_times())[MAX_WORKS:]:
+        delete(old_name)
     return path
 
 
-def discard(name: str) -> None:
+def delete(name: str) -> None:
+    """Delete a work's files, ignoring any failure."""
     with suppress(OSError):
         for suffix in _SUFFIXES:
             remove_if_possible(_folder() / f"{name}{suffix}")
 
 
 def read(name: str) -> Work:
-    """The work that `recent` lists under a name. Nothing else names a file."""
-    if name not in _saved():
+    """Return the work with this name. The name may come from a page, so it must be a listed one."""
+    if name not in _save_times():
         raise LifeError(f"there is no recent work called {quoted(name)}")
-    with suppress(*_DAMAGE), zipfile.ZipFile(_folder() / f"{name}.zip") as archive:
-        return _from_archive(archive)
-    timeline = Timeline.starting_at(_plain(name), _UNCAPPED)
+    with suppress(*_DAMAGED_ZIP_ERRORS), zipfile.ZipFile(_folder() / f"{name}.zip") as archive:
+        return _read_archive(archive)
+    timeline = Timeline.starting_at(_read_macrocell(name), _UNLIMITED_BYTES)
     return Work(timeline, timeline.origin)
 
 
-def _from_archive(archive: zipfile.ZipFile) -> Work:
-    index, shown = json.loads(archive.read("work.json")), _document(archive.read("shown.mc"))
-    if index["version"] != _VERSION:
+def _read_archive(archive: zipfile.ZipFile) -> Work:
+    """Rebuild a work from its zip, by replaying its edits onto a new timeline."""
+    index = json.loads(archive.read("work.json"))
+    if index["version"] != _FORMAT_VERSION:
         raise LifeError("the work is from a later release")
-    first, *later = (
-        _document(archive.read(f"edit-{n}.mc.gz"), shown.rule) for n in range(index["edits"])
+    shown = _decode(archive.read("shown.mc"))
+    origin, *later_edits = (
+        _decode(archive.read(f"edit-{n}.mc.gz"), shown.rule) for n in range(index["edits"])
     )
-    timeline = Timeline.starting_at(replace(first, comments=shown.comments), _UNCAPPED)
-    for edit in later:
-        timeline = timeline.edited(edit.generation, edit.pattern)
-    timeline = replace(timeline.since(index["start"]), is_work=False)
-    if (point := timeline.latest(shown.generation)).generation < shown.generation:
-        point = Keyframe(shown.generation, shown.pattern, is_edit=False)
-    return Work(timeline, point)
+    timeline = Timeline.starting_at(replace(origin, comments=shown.comments), _UNLIMITED_BYTES)
+    for edit in later_edits:
+        timeline = timeline.with_edit(edit.generation, edit.pattern)
+    timeline = replace(timeline.since(index["start"]), is_edited=False)
+    keyframe = timeline.latest_keyframe(shown.generation)
+    if keyframe.generation < shown.generation:
+        keyframe = Keyframe(shown.generation, shown.pattern, is_edit=False)
+    return Work(timeline, keyframe)
 
 
-def _plain(name: str) -> Document:
+def _read_macrocell(name: str) -> Document:
+    """Read NAME.mc, for a work whose zip cannot be used."""
     document = formats.read_file(_folder() / f"{name}.mc")
+    # Under a B0 rule, a file with no cells may stand for a full board.
     if document.doubts or not (document.pattern or document.rule.uncomplemented):
         raise LifeError(f"the work {quoted(name)} is damaged or empty")
     return with_true_cells(document)
 
 
-def recent() -> Iterator[Summary]:
-    """The works that can be read, newest first."""
-    for name, saved_at in _saved().items():
+def summaries() -> Iterator[Summary]:
+    """Yield a summary of each work that can be read, newest first."""
+    for name, saved_at in _save_times().items():
         with suppress(LifeError):
-            yield _summary(_folder(), name, saved_at)
+            yield _read_summary(_folder(), name, saved_at)
 
 
 def newest() -> Summary | None:
-    return next(recent(), None)
+    return next(summaries(), None)
 
 
-@lru_cache(2 * KEPT_WORKS)
-def _summary(folder: Path, name: str, saved_at: float) -> Summary:
-    with suppress(*_DAMAGE), zipfile.ZipFile(folder / f"{name}.zip") as archive:
-        if not archive.testzip():
+@lru_cache(2 * MAX_WORKS)
+def _read_summary(folder: Path, name: str, saved_at: float) -> Summary:
+    with suppress(*_DAMAGED_ZIP_ERRORS), zipfile.ZipFile(folder / f"{name}.zip") as archive:
+        if archive.testzip() is None:
             return Summary(name, saved_at, formats.read(archive.read("thumbnail.mc")))
-    return Summary(name, saved_at, _thumbnail(_plain(name)))
+    return Summary(name, saved_at, _thumbnail(_read_macrocell(name)))
 
 
 def _thumbnail(document: Document) -> Document:
-    """The same with only a small picture of the cells, whose place on the board means nothing."""
-    cells = Pattern.from_numpy(miniature(document.pattern, _THUMBNAIL_CELLS, _THUMBNAIL_CELLS))
-    # Under this form of a B0 rule, the picture is saved as it is.
+    """Return the document with its cells replaced by a small picture, whose position is unused."""
+    cells = Pattern.from_numpy(scale_to_fit(document.pattern, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    # The complemented form of a B0 rule makes the writer save the picture without inverting it.
     return replace(document, pattern=cells, rule=document.rule.complemented, comments=())
 
 
-def _text(document: Document) -> bytes:
+def scale_to_fit(cells: Pattern, width: int, height: int) -> States:
+    """Return the cells as a [row, column] array, halved in size until they fit the given size."""
+    _, _, across, down = cells.bounds or (0, 0, 1, 1)
+    zoom = max((across - 1) // width, (down - 1) // height).bit_length()
+    return shift_to(cells, 0, 0).raster(Rect(0, 0, across, down).coarse(zoom), zoom)
+
+
+def _encode(document: Document) -> bytes:
     return formats.write(document, "mc")[0]
 
 
-def _document(text: bytes, rule: Rule | None = None) -> Document:
+def _decode(text: bytes, rule: Rule | None = None) -> Document:
     return with_true_cells(formats.read(text, rule))
 
 
@@ -186,20 +212,14 @@ def _folder() -> Path:
     return data_folder() / "autosave"
 
 
-def _saved() -> dict[str, float]:
-    """When each name was last saved, newest first."""
+def _save_times() -> dict[str, float]:
+    """Return the time at which each work was last saved, by its name, newest first."""
     files = []
     with suppress(OSError):
         for path in _folder().iterdir():
             if path.suffix in _SUFFIXES:
-                with suppress(OSError):  # another run may have just removed it
+                with suppress(OSError):  # Another process may have just removed the file.
                     files.append((path.stat().st_mtime, path.stem))
+    # Of a work's two files, the newer comes later and so sets the time.
     times = {name: saved_at for saved_at, name in sorted(files)}
     return dict(sorted(times.items(), key=lambda item: item[1], reverse=True))
-
-
-def miniature(cells: Pattern, width: int, height: int) -> States:
-    """A [row, column] picture of the cells, scaled down until it is no larger than this."""
-    _, _, across, down = cells.bounds or (0, 0, 1, 1)
-    zoom = max((across - 1) // width, (down - 1) // height).bit_length()
-    return shift_to(cells, 0, 0).raster(Rect(0, 0, across, down).coarse(zoom), zoom)

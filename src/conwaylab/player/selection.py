@@ -1,83 +1,83 @@
-"""A selected area, whose cells float over the rest once they are turned or dragged."""
+"""The selected rectangle, and the cells that have been lifted out of it.
+
+Once a selection is rotated, reflected or dragged, its cells float over the rest of the world, as in
+a paint program. They can then pass over other cells without erasing them. The world itself always
+holds what is on the screen, which is the floating cells merged with their background.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.operations.patterns import bytes_of, shift_by
 from conwaylab.core.operations.transforms import Transform
-from conwaylab.core.operations.wrapping import nudge_onto, wrapped
+from conwaylab.core.operations.wrapping import nudge_onto
 from conwaylab.core.pattern import Pattern
 from conwaylab.world.settings import Pair
 
 
 class FloatingCells(NamedTuple):
-    """Cells taken from `source` and turned, and the `ground` that they left behind.
+    """FloatingCells are cells that were lifted from the rectangle `source`.
 
-    Where they lie is worked out afresh from `turn` and `offset`, so any way round comes back to
-    the same cells in the same place.
+    Their position is always computed afresh from the total `transform` and `offset`. Rounding
+    therefore never accumulates, and moves that cancel out bring the cells back to where they began.
     """
 
-    ground: Pattern
-    piece: Pattern
+    background: Pattern  # This is the world without the lifted cells.
+    cells: Pattern  # These have had `transform` applied, but have not been shifted into position.
     source: Rect
-    turn: Transform = Transform()
+    transform: Transform = Transform()
     offset: Pair = (0, 0)
 
-    def turned(self, turn: Transform) -> FloatingCells:
-        return self._replace(piece=turn.pattern(self.piece), turn=self.turn.then(turn))
+    def with_transform(self, transform: Transform) -> FloatingCells:
+        """Return these cells after a further rotation or reflection."""
+        cells = transform.pattern(self.cells)
+        return self._replace(cells=cells, transform=self.transform.then(transform))
 
-    def _centring(self) -> Pair:
-        """The shift that brings the turned area back to the source's middle."""
-        (x, y, width, height), area = self.source, self.turn.area(self.source)
+    def _centring_shift(self) -> Pair:
+        """Return the shift that centres the transformed rectangle on the source."""
+        x, y, width, height = self.source
+        area = self.transform.area(self.source)
         return x - area.x + _half(width - area.width), y - area.y + _half(height - area.height)
 
-    def offset_shown(self, board: Board | None) -> Pair:
-        """As near to `offset` as the edges allow."""
-        bounds = (self.piece.bounds or self.turn.area(self.source)).shift(*self._centring())
-        right, down = nudge_onto(bounds.shift(*self.offset), board)
+    def clamped_offset(self, board: Board | None) -> Pair:
+        """Return the nearest offset to `offset` that the board's edges allow."""
+        bounds = self.cells.bounds or self.transform.area(self.source)
+        right, down = nudge_onto(bounds.shift(*self._centring_shift()).shift(*self.offset), board)
         return self.offset[0] + right, self.offset[1] + down
 
-    def placed(self, board: Board | None) -> tuple[Pattern, Rect]:
-        """The cells and their area, before any wrapping."""
-        (x, y), (right, down) = self._centring(), self.offset_shown(board)
-        area = self.turn.area(self.source)
-        return shift_by(self.piece, x + right, y + down), area.shift(x + right, y + down)
+    def in_position(self, board: Board | None) -> tuple[Pattern, Rect]:
+        """Return the cells and their rectangle where they now lie, before any wrapping."""
+        x, y = self._centring_shift()
+        right, down = self.clamped_offset(board)
+        shift = x + right, y + down
+        return shift_by(self.cells, *shift), self.transform.area(self.source).shift(*shift)
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The world always holds what is shown. `lifted` remembers what the floating cells cover."""
+class Selection(NamedTuple):
+    """A Selection is a rectangle, with its floating cells if they have been lifted."""
 
     area: Rect
     lifted: FloatingCells | None = None
 
     @property
     def nbytes(self) -> int:
-        return sum(map(bytes_of, self.lifted[:2])) if self.lifted else 0
-
-    def put_down(self) -> Selection:
-        return replace(self, lifted=None)
+        return bytes_of(self.lifted.background) + bytes_of(self.lifted.cells) if self.lifted else 0
 
     def cells(self, world: Pattern, board: Board | None) -> Pattern:
-        return self.lifted.placed(board)[0] if self.lifted else world.crop(self.area)
+        """Return the selected cells, which do not include any that they are floating over."""
+        return self.lifted.in_position(board)[0] if self.lifted else world.crop(self.area)
 
     def lift(self, world: Pattern) -> FloatingCells:
+        """Return the floating cells, lifting them from `world` if they are not floating yet."""
         if self.lifted:
             return self.lifted
-        piece = world.crop(self.area)
-        return FloatingCells(world - piece, piece, self.area)
-
-
-def floated(lifted: FloatingCells, board: Board | None) -> tuple[Pattern, Selection]:
-    """The whole world's cells with these floating over it, and their selection."""
-    piece, area = lifted.placed(board)
-    return lifted.ground | wrapped(piece, board), Selection(area, lifted)
+        cells = world.crop(self.area)
+        return FloatingCells(world - cells, cells, self.area)
 
 
 def _half(difference: int) -> int:
-    """Rounded towards zero, so that a turn is undone in place even after putting the cells down."""
+    """Halve towards zero, so the opposite rotation undoes a rotation even after deselecting."""
     return -(-difference // 2) if difference < 0 else difference // 2

@@ -1,4 +1,9 @@
-"""Making cells suit another rule or board, and choosing a board that suits the cells."""
+"""Adapts cells to another rule or board, and suggests a board that suits the cells.
+
+Two kinds of rule need care. A marked rule, such as LifeHistory, has extra states that only annotate
+live and dead cells. A B0 rule gives birth to cells with no neighbours, so on the open plane its
+cells are stored inverted whenever the background is alive. `core/b0.py` converts between the forms.
+"""
 
 from dataclasses import replace
 
@@ -14,71 +19,70 @@ from conwaylab.system.memory import free_memory
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
 
-_SMALLEST_SUGGESTION = 80, 50
+_MIN_SUGGESTED_WIDTH, _MIN_SUGGESTED_HEIGHT = 80, 50
 
 
 def with_new_settings(
     before: Document, rule: str | Rule | None, size: Pair | None, edges: str | None
 ) -> tuple[Document, str]:
-    """The document under whichever settings are given, and a notice of any cells dropped.
+    """Return the document under whichever settings are given, and a notice of any cells dropped.
 
-    A page may have sent the rule's text, so that is never taken for a path.
+    The text of a rule may have come from a web page, so it is never treated as a path.
     """
-    suffix = ""
+    board_suffix = ""
     if isinstance(rule, str):
-        name, _, suffix = rule.partition(":")
+        name, _, board_suffix = rule.partition(":")
         rule = before.rule if name.strip() == before.rule.name else parse_rule(name)
     start = with_rule(before, rule or before.rule)
-    start = replace(start, board=board_after(suffix) or start.board)
+    start = replace(start, board=board_after(board_suffix) or start.board)
     try:
         after = settings.with_settings(start, None, size, edges)
     except LifeError:
         if size or edges in (None, "open"):
             raise
+        # The new edges need a size, or a different one, and the user has not given any.
         after = settings.with_settings(start, None, suggested_size(before, edges), edges)
-    cells, notice = within_states(after.pattern, before.rule, after.rule)
+    cells, notice = drop_unknown_states(after.pattern, before.rule, after.rule)
     after = replace(after, pattern=cells)
     if after.rule == before.rule and not (after.board and after.board.is_finite):
-        # A B0 pattern goes on as it was only if it leaves its board in the open plane's form.
+        # To evolve as before, a B0 pattern that leaves its board must take the open plane's form.
         after = replace(with_golly_cells(before), board=after.board)
     after = with_true_cells(settings.refitted(before, after))
-    # Golly's edges come only with a file, and are never what a user has chosen here.
+    # Edges that emulate B0 as Golly does come only from a file, and are never the user's choice.
     if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
         after = replace(after, board=replace(after.board, emulates_b0=False))
     return after, notice
 
 
-def within_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
-    """Without the cells in states that the new rule lacks, and a notice if there were any."""
+def drop_unknown_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
+    """Return the cells without the states that the `new` rule lacks, and a notice of any lost."""
     if isinstance(old, MarkedRule) and not old.fits_table(new):
-        return _remarked(cells, old, new)
-    kept = with_mapped_states(cells, range(new.states))
-    count = cells.population - kept.population
-    kind = "dying " * all(shade.kind == "dying" for shade in old.colours[new.states :])
-    notice = f"dropped {count:,} {kind}cell{'s' * (count != 1)} that {new} has no state for"
-    return kept, notice if count else ""
+        return _drop_unknown_markings(cells, old, new)
+    remaining = with_mapped_states(cells, range(new.states))
+    count = cells.population - remaining.population
+    if not count:
+        return remaining, ""
+    noun = "cell" if count == 1 else "cells"
+    if all(style.kind == "dying" for style in old.colours[new.states :]):
+        noun = f"dying {noun}"
+    return remaining, f"dropped {count:,} {noun} that {new} has no state for"
 
 
-def _remarked(cells: Pattern, old: MarkedRule, new: Rule) -> tuple[Pattern, str]:
-    """Markings that mean nothing under the new rule leave cells that are plainly dead or alive."""
-    is_alike = isinstance(new, MarkedRule) and new.has_plain_reading == old.has_plain_reading
-    shared = new.states if is_alike else 2
-    kept = with_mapped_states(
-        cells, [n if n < shared else old.is_live(n) for n in range(old.states)]
-    )
-    return kept, f"dropped the markings that {new} has no state for" * (kept != cells)
+def _drop_unknown_markings(cells: Pattern, old: MarkedRule, new: Rule) -> tuple[Pattern, str]:
+    """Turn the markings that mean nothing under the `new` rule into plain live and dead cells."""
+    is_compatible = isinstance(new, MarkedRule) and new.has_plain_reading == old.has_plain_reading
+    shared_states = new.states if is_compatible else 2
+    mapping = [n if n < shared_states else old.is_live(n) for n in range(old.states)]
+    mapped = with_mapped_states(cells, mapping)
+    return mapped, "" if mapped == cells else f"dropped the markings that {new} has no state for"
 
 
 def suggested_size(document: Document, edges: str | None) -> Pair:
-    """The present board's size, or else one that leaves the cells some room."""
-    board, bounds = document.board or Board("dead", 0, 0), document.pattern.bounds
-    sides = zip(
-        (board.width, board.height),
-        bounds[2:] if bounds else (0, 0),
-        _SMALLEST_SUGGESTION,
-        strict=True,
-    )
-    width, height = (own or max(-(-cells // 8) * 10, least) for own, cells, least in sides)
+    """Return the board's size, with each infinite side replaced by one that holds the cells."""
+    board = document.board or Board("dead", 0, 0)
+    _, _, cells_wide, cells_high = document.pattern.bounds or (0, 0, 0, 0)
+    width = board.width or max(_side_with_margin(cells_wide), _MIN_SUGGESTED_WIDTH)
+    height = board.height or max(_side_with_margin(cells_high), _MIN_SUGGESTED_HEIGHT)
     if edges == "sphere":
         width = height = max(width, height)
     if not board.is_finite and width * height * document.rule.planes > free_memory():
@@ -86,7 +90,14 @@ def suggested_size(document: Document, edges: str | None) -> Pair:
     return width, height
 
 
-def doubt_about(document: Document) -> str:
-    """Why to ask before this replaces the world, or "" if there is no reason."""
-    doubts = *document.doubts, *["it has no live cells"] * (not document.pattern)
-    return "; ".join(doubts)
+def _side_with_margin(length: int) -> int:
+    """Return `length` plus a quarter, rounded up to a multiple of ten."""
+    return (length + 7) // 8 * 10
+
+
+def reason_to_confirm(document: Document) -> str:
+    """Return why the user should be asked before `document` replaces the world, or ""."""
+    reasons = list(document.doubts)
+    if not document.pattern:
+        reasons.append("it has no live cells")
+    return "; ".join(reasons)

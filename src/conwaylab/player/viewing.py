@@ -1,59 +1,59 @@
-"""Looking at a world: fitting, following, and the user's own moves."""
+"""The bottom layer of `Player`, which pans, zooms, fits and follows."""
 
 from dataclasses import replace
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import clipped
-from conwaylab.player.viewport import Viewport
+from conwaylab.player.viewport import Viewport, with_margin
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World, simulation_of
 
 
 class Viewing:
-    """The part of `Player` that deals with the view. While it follows, every cell is in view."""
+    """This class is the part of `Player` that manages the viewport.
+
+    While `is_following` is true, the view moves and zooms by itself to keep every cell in sight.
+    """
 
     def __init__(self, world: World) -> None:
-        self.world, self.simulation = world, simulation_of(world)
+        self.world = world
+        self.simulation = simulation_of(world)
         self.viewport = Viewport()
-        self._is_following = False
-        self._follow()
-
-    @property
-    def is_following(self) -> bool:
-        return self._is_following
-
-    @is_following.setter
-    def is_following(self, is_following: bool) -> None:
-        self._is_following = is_following
-        if is_following:
-            self.viewport.free_to_follow()
-            self._follow(closely=True)
+        self.is_following = False
+        self._update_view()
 
     def toggle_following(self) -> None:
         self.is_following = not self.is_following
+        if self.is_following:
+            self.viewport.reset_follow_scale()
+            self._update_view(zoom_in=True)
 
-    def _follow(self, closely: bool = False) -> None:
-        """Bring the view into line with the world, after a change to either."""
+    def _update_view(self, zoom_in: bool = False) -> None:
+        """Adapt the view to the rule's grid and, if following, to the cells.
+
+        Call this after a change to the world or the view. With `zoom_in`, following zooms in even
+        if that gains only a little.
+        """
         view = self.viewport
         view.is_sheared = self.simulation.rule.is_hexagonal and not view.is_snapped
         if self.is_following and (bounds := self.world.bounds):
             view.follow(bounds)
-            if closely:
-                view.close_in_on(bounds)
+            if zoom_in:
+                view.zoom_in_on(bounds)
 
     @property
     def visible(self) -> Rect | None:
-        """The cells of the board that are in view."""
+        """Return the part of the board that is in view, in cells."""
         return clipped(self.viewport.window.fine(self.viewport.zoom), self.simulation.board)
 
     def raster(self) -> States:
-        """The viewport's window as a [row, column] array."""
+        """Return the states in the viewport's window as a [row, column] array."""
         return self.world.raster(self.viewport.window, self.viewport.zoom)
 
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.viewport.width, self.viewport.height):
             self.viewport.resize(width, height)
-            self._follow()
+            self._update_view()
 
     def pan(self, right: int, down: int) -> None:
         """Move the view by this many pixels, and stop following."""
@@ -62,27 +62,28 @@ class Viewing:
 
     def reveal(self, cell: Pair) -> None:
         """Pan just far enough to show a cell."""
-        if any(overhang := self.viewport.overhang(cell)):
-            self.pan(*overhang)
+        if any(distance := self.viewport.distance_off_screen(cell)):
+            self.pan(*distance)
 
     def zoom(self, steps: int, around: Pair | None = None) -> None:
-        """Following goes on at the new scale, unless the cells no longer fit."""
+        """Zoom as `Viewport.zoom_by` does. Stop following if the cells no longer fit the screen."""
         view = self.viewport
         view.zoom_by(steps, around)
         if self.is_following and (bounds := self.world.bounds) and not view.shows(bounds):
-            (centred := replace(view)).centre_on(bounds)
+            centred = replace(view)
+            centred.centre_on(bounds)
             if centred.shows(bounds):
-                view.look_as(centred)
+                view.copy_view(centred)
             else:
                 self.is_following = False
 
     def fit(self) -> None:
-        """Show the whole board, or on the open plane every live cell."""
-        area, board, view = self.simulation.extent, self.simulation.board, self.viewport
+        """Show the whole of a finite board, or else every live cell."""
+        view, board, area = self.viewport, self.simulation.board, self.simulation.extent
         area = area._replace(width=area.width or 1, height=area.height or 1)
         if board and board.is_finite:
-            view.fill_with(area)
-            view.closest = view.scale
+            view.fit_board(area)
+            view.max_follow_scale = view.scale
         else:
-            view.fit(area.grow(max(area[2:]) // 16), view.roomy_scale)
-            view.free_to_follow()
+            view.fit(with_margin(area, 16), view.preferred_scale)
+            view.reset_follow_scale()

@@ -182,7 +182,7 @@ class PlayerWidget(Widget, can_focus=True):
                 next_frame_time = now + _FRAME_SECONDS
                 needs_redraw = False
             timeout = _FRAME_SECONDS if needs_redraw or controls.background_task else POLL_SECONDS
-            if (until_next_tick := player.wait()) is not None:
+            if (until_next_tick := player.seconds_until_tick()) is not None:
                 timeout = min(until_next_tick, timeout)
             self._wake_event.clear()
             with suppress(TimeoutError):
@@ -219,12 +219,12 @@ class PlayerWidget(Widget, can_focus=True):
         self._is_panning = event.button != _LEFT_BUTTON
         with self._user_action():
             controls.notice = ""
-            controls.cursor.lift()
+            controls.cursor.end_gesture()
             if self._is_panning:
                 return
             controls.cursor.move_to(controls.view.cell_at((event.x, event.y)))
             if event.ctrl or event.shift or event.meta:
-                controls.cursor.grab()
+                controls.cursor.move_or_select()
             else:
                 controls.cursor.press()
 
@@ -243,7 +243,7 @@ class PlayerWidget(Widget, can_focus=True):
         self.release_mouse()
         self._drag_position = None
         with self._user_action():
-            self.controls.cursor.lift()
+            self.controls.cursor.end_gesture()
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         with self._user_action():

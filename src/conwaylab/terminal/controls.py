@@ -21,7 +21,7 @@ from conwaylab.player import recent_works
 from conwaylab.player.autosave import Autosave
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
-from conwaylab.player.settings import doubt_about
+from conwaylab.player.settings import reason_to_confirm
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.workers import run_in_background
 from conwaylab.terminal.list_screens import AutosaveList, KeyList, ListScreen, StateList
@@ -146,7 +146,7 @@ class Controls:
         """Handle a key. A pending offer, prompt or list screen takes it before the bindings do."""
         self.notice = ""
         self.explained_cell = None
-        parent_search = self.player.parentage
+        parent_search = self.player.parent_search
         if parent_search.is_offered:
             if key.lower() == "y":
                 parent_search.accept()
@@ -162,7 +162,7 @@ class Controls:
             self.list_screen = KeyList()
         elif action := self._actions.get(key.lower()):
             if key.lower() not in _KEYS_THAT_KEEP_GESTURE:
-                self.cursor.lift()
+                self.cursor.end_gesture()
             action()
 
     def paste_text(self, pasted: str) -> None:
@@ -201,7 +201,7 @@ class Controls:
 
     def _cancel(self) -> None:
         """Cancel the parent search if there is one, or else the cursor, paste and selection."""
-        if self.player.parentage.cancel():
+        if self.player.parent_search.cancel():
             return
         self.cursor.hide()
         self.player.cancel_paste()
@@ -233,7 +233,7 @@ class Controls:
     def _open(self, reply: str) -> None:
         """Open a file, name or apgcode. Ask first if it is empty or may have been misread."""
         document = resolve(os.path.expanduser(reply), files=True, hints=self.player.hints)
-        if doubt := doubt_about(document):
+        if doubt := reason_to_confirm(document):
             question = f"{quoted(reply)}: {doubt}. Open it anyway?"
             self._confirm(question, partial(self._load, document), "Not opened.")
         else:
@@ -259,7 +259,7 @@ class Controls:
                 summaries, lambda name: self.player.resume(recent_works.read(name))
             )
 
-        self._watch_task("Looking for works...", run_in_background(self.autosave.listing), show)
+        self._watch_task("Looking for works...", run_in_background(self.autosave.list_works), show)
 
     def _copy_rle(self, rle: str) -> None:
         self._copy_to_clipboard(rle)
@@ -268,8 +268,8 @@ class Controls:
     def _start_paste(self, source: str | None = None) -> None:
         """Float the pattern in `source`, or else the clipboard, at the cursor."""
         self.notice = text_for("command", self.player.start_paste(source))
-        self.cursor.lift()
-        self.cursor.shown()
+        self.cursor.end_gesture()
+        self.cursor.show()
 
     def _ask_to_save(self) -> None:
         self.player.pause()
@@ -291,7 +291,7 @@ class Controls:
 
     def _explain(self) -> None:
         """Show why the cell under the cursor will have the state that it has next."""
-        x, y = self.explained_cell = self.cursor.shown()
+        x, y = self.explained_cell = self.cursor.show()
         self.notice = f"({x}, {y}) {self.player.explain(x, y)}"
 
     def _identify(self) -> None:
@@ -301,7 +301,7 @@ class Controls:
         is_on_object = (
             cell
             and not player.selection
-            and player.simulation.pattern.crop(player.square_at(*cell))
+            and player.simulation.pattern.crop(player.viewport.square_at(cell))
         )
         self._watch_task(
             "Identifying...", player.identify(cell if is_on_object else None), self._show_answer
@@ -335,8 +335,8 @@ class Controls:
 
         Return whether a search was running, in which case the screen needs redrawing.
         """
-        is_searching = self.player.parentage.seconds is not None
-        self.notice = self.player.parentage.collect() or self.notice
+        is_searching = self.player.parent_search.is_running
+        self.notice = self.player.parent_search.poll() or self.notice
         return is_searching
 
     def poll_background_task(self) -> bool:

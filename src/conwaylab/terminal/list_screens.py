@@ -7,7 +7,7 @@ Each has `hints` for the footer, a `lines` method that returns its text for a gi
 from collections.abc import Callable
 
 from conwaylab.core.rule import Rule
-from conwaylab.player.recent_works import Summary, miniature
+from conwaylab.player.recent_works import Summary, scale_to_fit
 from conwaylab.render.text import draw_cells
 
 KEY_HELP = """\
@@ -75,7 +75,7 @@ class AutosaveList:
         """Return the lines for one work: a thumbnail beside its time and description."""
         work = self._works[index]
         marker = "▶" if index == self._selected else " "
-        cells = miniature(work.thumbnail.pattern, 2 * _PICTURE_COLUMNS, 4 * _PICTURE_ROWS)
+        cells = scale_to_fit(work.thumbnail.pattern, 2 * _PICTURE_COLUMNS, 4 * _PICTURE_ROWS)
         is_small = len(cells) <= 2 * _PICTURE_ROWS and len(cells[0]) <= _PICTURE_COLUMNS
         picture = [*draw_cells(cells, "blocks" if is_small else "braille").split("\n"), "", ""]
         captions = f"{work.time}  ({index + 1} of {len(self._works)})", work.description, ""

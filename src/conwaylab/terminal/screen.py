@@ -128,7 +128,7 @@ def _message_lines(controls: Controls, width: int) -> list[str]:
 
 def _parent_search_notice(controls: Controls) -> str:
     """Return the progress of the search for a parent, or the offer of one, or an empty string."""
-    parent_search = controls.player.parentage
+    parent_search = controls.player.parent_search
     if (seconds := parent_search.seconds) is not None:
         return f"Looking for a parent... {seconds} s. Esc cancels."
     if parent_search.is_offered:

@@ -49,7 +49,7 @@ class TerminalView:
         viewport.is_snapped = True
         viewport.is_sheared = False
         viewport.cell_sizes = tuple(self._styles)
-        viewport.roomy_scale = Fraction(_PREFERRED_CELL_SIZE if style is None else 1)
+        viewport.preferred_scale = Fraction(_PREFERRED_CELL_SIZE if style is None else 1)
         self._initial_viewport: Viewport = replace(viewport)
 
     @property
@@ -143,7 +143,9 @@ class TerminalView:
             glyphs.LIVE_AT_CURSOR
         )
         if cursor and player.floating:
-            cell_colours[player.floating_at(*cursor)[0].raster(window, zoom) != 0] = glyphs.FLOATING
+            cell_colours[player.paste_preview(*cursor)[0].raster(window, zoom) != 0] = (
+                glyphs.FLOATING
+            )
         drawing = GLYPHS[self._styles[self._viewport.cell_size]].draw(cell_colours, backgrounds)
         if (background := glyphs.board_background(player.simulation.rule)) != glyphs.BOARD:
             for colours in (drawing.foreground, drawing.background):

@@ -9,9 +9,9 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import join_messages
 from conwaylab.core.validation.numbers import parse_count, parse_pair
-from conwaylab.player.input.gestures import Gesture, Stroke, grab
+from conwaylab.player.input.gestures import Gesture, Stroke, move_or_select
 from conwaylab.player.player import Player
-from conwaylab.player.settings import doubt_about, suggested_size
+from conwaylab.player.settings import reason_to_confirm, suggested_size
 from conwaylab.render.painter import Crop
 from conwaylab.web import reports
 from conwaylab.web.client import Client
@@ -37,7 +37,7 @@ _HANDLERS: dict[str, Handler] = {}
 def perform(player: Player, client: Client, message: Message) -> None:
     kind = message.choice("type", names())
     if kind not in _CURSOR_GOES_ON:
-        client.cursor.lift()
+        client.cursor.end_gesture()
     if kind in _PLAIN:
         getattr(player, kind)()
     else:
@@ -103,12 +103,12 @@ def scrub(player: Player, client: Client, message: Message) -> None:
 
 @_command
 def cancel_parent(player: Player, client: Client, message: Message) -> None:
-    player.parentage.cancel()
+    player.parent_search.cancel()
 
 
 @_command
 def find_parent(player: Player, client: Client, message: Message) -> None:
-    player.parentage.accept()
+    player.parent_search.accept()
 
 
 # Editing
@@ -120,7 +120,7 @@ def _drag(
     client.pointer = message.pixel()
     cell = player.viewport.cell_at(*client.pointer)
     if message.flag("continues") and client.gesture:
-        client.gesture.reach(cell)
+        client.gesture.extend_to(cell)
         return
     client.cursor.hide()
     client.gesture = None
@@ -140,7 +140,7 @@ def choose_pen(player: Player, client: Client, message: Message) -> None:
 
 @_command
 def select(player: Player, client: Client, message: Message) -> None:
-    _drag(player, client, message, grab)
+    _drag(player, client, message, move_or_select)
 
 
 @_command
@@ -233,7 +233,7 @@ def load(player: Player, client: Client, message: Message) -> None:
         document = formats.read(message.data("data"), hints=player.hints)
     else:
         document = resolve(message.text("text"), hints=player.hints)
-    if doubt := doubt_about(document):
+    if doubt := reason_to_confirm(document):
         client.doubted = document
         client.reply("question", doubt)
     else:

@@ -90,7 +90,7 @@ class Editor:
         self.release()
         self._thread.join(0.3)
         self.player.simulation.journal = None
-        self.player.parentage.cancel()
+        self.player.parent_search.cancel()
         if self._autosave:
             self._autosave.save_last(is_player_free=not self._thread.is_alive())
 
@@ -126,7 +126,7 @@ class Editor:
     def _read_inbox(self) -> None:
         player, wait = self.player, None
         if self._is_watched:
-            wait = 0.0 if player.can_fill_graph else player.wait()
+            wait = 0.0 if player.can_fill_graph else player.seconds_until_tick()
         with suppress(queue.Empty):
             self._inbox.get(timeout=POLL_SECONDS if wait is None else min(wait, POLL_SECONDS))()
             deadline = time.perf_counter() + _MESSAGE_SECONDS
@@ -134,11 +134,11 @@ class Editor:
                 self._inbox.get_nowait()()
 
     def _collect_parent(self) -> None:
-        if self.player.parentage.seconds is None:
+        if self.player.parent_search.seconds is None:
             return
         self._mark_stale()
         try:
-            if notice := self.player.parentage.collect():
+            if notice := self.player.parent_search.poll():
                 self._tell_all({"type": "notice", "text": notice})
         except LifeError as error:
             self._complain(error)

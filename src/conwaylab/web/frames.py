@@ -31,7 +31,7 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
     payload = (np.packbits(cells, bitorder="little") if is_packed else cells).tobytes()
     preview = paste_area = None
     if player.floating:
-        placed, paste_area = player.floating_at(*pointed_cell(player, client) or view.middle)
+        placed, paste_area = player.paste_preview(*pointed_cell(player, client) or view.middle)
         if preview := _inside(placed.bounds, window, view.zoom):
             ghost = placed.raster(preview.shift(window.x, window.y), view.zoom)
             payload += np.packbits(ghost, bitorder="little").tobytes()
@@ -120,8 +120,8 @@ def _status(player: Player) -> Header:
         "edges": world.edges,
         "isRunning": player.is_running,
         "isCompiling": player.is_compiling,
-        "offersParent": player.parentage.is_offered,
-        "parentSeconds": player.parentage.seconds,
+        "offersParent": player.parent_search.is_offered,
+        "parentSeconds": player.parent_search.seconds,
         "isFollowing": player.is_following,
         "isPasting": player.floating is not None,
         "hasSelection": player.selection is not None,
@@ -144,7 +144,7 @@ def _timeline(player: Player) -> Header:
             for run in runs
         ],
         "position": (generation - start) * TIMELINE_STEPS // length,
-        "world": timeline.number,
+        "world": timeline.id,
         "era": player.era,
-        "edit": timeline.latest_edit(generation).number,
+        "edit": timeline.latest_edit(generation).id,
     }

@@ -48,5 +48,5 @@ class Recent:
         return work.name
 
     def _listing(self) -> Reply:
-        found = self._autosave.listing() if self._autosave else recent_works.recent()
+        found = self._autosave.list_works() if self._autosave else recent_works.summaries()
         return {"type": "recent", "rows": [work_card(work) for work in found]}, b""

@@ -1,4 +1,4 @@
-"""The populations that are known along a timeline."""
+"""The graph of population against generation that is drawn along a timeline."""
 
 from __future__ import annotations
 
@@ -7,17 +7,18 @@ from dataclasses import dataclass
 
 from conwaylab.core.caching import cached_property
 
-Sample = tuple[int, int]  # a generation and its population
+Sample = tuple[int, int]  # A sample is a generation and its population.
 
-_MOST_SLOTS = 256
+_MAX_BUCKETS = 256
 
 
 @dataclass(frozen=True)
 class PopulationGraph:
-    """Samples in order, from the first generation that can be reached to the last that has been.
+    """A PopulationGraph is an immutable series of samples, in order of generation.
 
-    That span is cut into slots of a power of two generations. One sample is enough for a slot, and
-    a slot with none is a gap, about which nothing is known.
+    It runs from the first generation that can be reached to the last that has been visited. That
+    span is divided into equal buckets, whose width is a power of two. One sample is enough to plot
+    a bucket. A bucket with no sample is a gap in the graph.
     """
 
     samples: tuple[Sample, ...]
@@ -31,47 +32,54 @@ class PopulationGraph:
         return self.samples[-1][0]
 
     def _count_before(self, generation: int) -> int:
+        """Return the number of samples that are earlier than `generation`."""
         return bisect_left(self.samples, (generation, 0))
 
     def with_sample(self, generation: int, population: int) -> PopulationGraph:
-        before, after = self._count_before(generation), self._count_before(generation + 1)
-        graph = PopulationGraph(
-            (*self.samples[:before], (generation, population), *self.samples[after:])
-        )
-        if len(graph.samples) > 2 * _MOST_SLOTS:
+        """Return the graph with a sample added or replaced, and thinned if it has too many."""
+        earlier = self.samples[: self._count_before(generation)]
+        later = self.samples[self._count_before(generation + 1) :]
+        graph = PopulationGraph((*earlier, (generation, population), *later))
+        if len(graph.samples) > 2 * _MAX_BUCKETS:
             return PopulationGraph(tuple(sample for run in graph.runs for sample in run))
         return graph
 
     def until(self, generation: int) -> PopulationGraph:
+        """Return the graph without the samples after `generation`."""
         return PopulationGraph(self.samples[: self._count_before(generation + 1)])
 
     def since(self, generation: int, population: int) -> PopulationGraph:
-        return PopulationGraph(
-            ((generation, population), *self.samples[self._count_before(generation + 1) :])
-        )
+        """Return the graph that starts with the given sample and has all the later ones."""
+        later = self.samples[self._count_before(generation + 1) :]
+        return PopulationGraph(((generation, population), *later))
 
     @cached_property
-    def _slot_bits(self) -> int:
-        return ((self.end - self.start) // _MOST_SLOTS).bit_length()
+    def _bucket_width(self) -> int:
+        return 1 << ((self.end - self.start) // _MAX_BUCKETS).bit_length()
 
     @cached_property
     def runs(self) -> list[list[Sample]]:
-        """The stretches between the gaps, with the first sample of each slot and the very last."""
-        runs: list[list[Sample]] = []
-        start, bits, previous = self.start, self._slot_bits, -2
+        """Return the samples to plot, as one list for each unbroken stretch between the gaps.
+
+        The lists hold the first sample of each bucket, and the last sample of the whole graph.
+        """
+        runs: list[list[Sample]] = [[]]
+        start, width = self.start, self._bucket_width
+        previous_bucket = -1
         for sample in self.samples:
-            slot = sample[0] - start >> bits
-            if slot > previous + 1:
+            bucket = (sample[0] - start) // width
+            if bucket > previous_bucket + 1:
                 runs.append([])
-            if slot > previous or sample is self.samples[-1]:
+            if bucket > previous_bucket or sample is self.samples[-1]:
                 runs[-1].append(sample)
-            previous = slot
+            previous_bucket = bucket
         return runs
 
     @property
-    def first_missing(self) -> int | None:
-        """The generation at which the first gap begins."""
+    def first_gap(self) -> int | None:
+        """Return the generation at which the first gap begins, or None if there is no gap."""
         if len(self.runs) == 1:
             return None
-        slot = self.runs[0][-1][0] - self.start >> self._slot_bits
-        return self.start + (slot + 1 << self._slot_bits)
+        last_generation, _ = self.runs[0][-1]
+        bucket = (last_generation - self.start) // self._bucket_width
+        return self.start + (bucket + 1) * self._bucket_width

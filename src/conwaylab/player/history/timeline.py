@@ -1,4 +1,13 @@
-"""A world's whole story: its starting drawing, and the edits that were made along the way."""
+"""The timeline, from which any past generation of a world can be reproduced.
+
+A timeline is a series of keyframes, each of which stores all the cells at one generation. To reach
+a generation, the player loads the latest keyframe at or before it, and steps forward. A keyframe is
+either an edit, whose cells the user set, or a cached result of stepping, which only saves time.
+The origin is the edit with which the world began.
+
+Timelines are immutable. A change makes a new one that shares the old one's keyframes, so undo only
+has to keep the old timeline.
+"""
 
 from __future__ import annotations
 
@@ -13,160 +22,165 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.player.history.graph import PopulationGraph
 
-MOST_CHECKPOINTS = 4096
-_OBJECT_BYTES = 2048  # what Python spends on a pattern beside its arrays
-_new_number = itertools.count(1).__next__
+MAX_KEYFRAMES = 4096
+_PATTERN_OVERHEAD_BYTES = 2048  # Python spends about this much on a pattern, besides its arrays.
+_next_id = itertools.count(1).__next__
 
 
 @dataclass(frozen=True, eq=False)
 class Keyframe:
+    """A Keyframe holds a world's cells at one generation. Keyframes are compared by identity."""
+
     generation: int
     pattern: Pattern
-    is_edit: bool = True  # or else stepping from an earlier checkpoint gives the same cells
-    number: int = field(default_factory=_new_number)
+    is_edit: bool = True  # If False, stepping from the previous keyframe gives the same cells.
+    id: int = field(default_factory=_next_id)
 
     @cached_property
     def nbytes(self) -> int:
-        return bytes_of(self.pattern) + _OBJECT_BYTES
+        return bytes_of(self.pattern) + _PATTERN_OVERHEAD_BYTES
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Checkpoints from which any generation since `start` can be stepped to. It never changes.
+    """A Timeline holds the keyframes from which any generation since `start` can be reached."""
 
-    `setting` has the rule, the board and the comments. The checkpoints stay within `memory` bytes.
-    `origin` is where Reset goes, and is the first of them unless that cap has dropped it.
-    Every version of one opened or cleared world has the same `number`. It `is_work` once edited.
-    """
-
-    setting: Document
-    origin: Keyframe
-    checkpoints: tuple[Keyframe, ...]
+    template: Document  # This has the rule, the board and the comments, but no cells.
+    origin: Keyframe  # Reset goes here. It is the first keyframe, unless a limit has dropped that.
+    keyframes: tuple[Keyframe, ...]
     graph: PopulationGraph
-    memory: int
-    number: int = field(default_factory=_new_number)
-    is_work: bool = False
+    max_bytes: int  # Keyframes are dropped to stay within this limit.
+    id: int = field(default_factory=_next_id)  # All versions of one opened world share an id.
+    is_edited: bool = False  # Only a timeline that has been edited is autosaved.
 
     @staticmethod
-    def starting_at(document: Document, memory: int) -> Timeline:
+    def starting_at(document: Document, max_bytes: int) -> Timeline:
+        """Return a new timeline whose origin is `document`."""
         origin = Keyframe(document.generation, document.pattern)
-        setting = Document(Pattern(), document.rule, document.board, comments=document.comments)
-        return Timeline(setting, origin, (origin,), _graph_of(origin, setting.rule), memory)
+        template = Document(Pattern(), document.rule, document.board, comments=document.comments)
+        return Timeline(template, origin, (origin,), _graph_of(origin, document.rule), max_bytes)
 
     @property
     def start(self) -> int:
-        return self.checkpoints[0].generation
+        return self.keyframes[0].generation
 
     @property
     def end(self) -> int:
-        """The furthest generation that has been reached."""
+        """Return the furthest generation that has been reached."""
         return self.graph.end
 
     @property
     def nbytes(self) -> int:
-        return sum(point.nbytes for point in self.checkpoints)
+        return sum(keyframe.nbytes for keyframe in self.keyframes)
 
     @cached_property
     def edits(self) -> tuple[Keyframe, ...]:
-        """The origin and every edit after it."""
-        later = (point for point in self.checkpoints if point.is_edit and point is not self.origin)
+        """Return the origin and every edit after it."""
+        later = (each for each in self.keyframes if each.is_edit and each is not self.origin)
         return self.origin, *later
 
-    def document(self, point: Keyframe) -> Document:
-        return replace(self.setting, pattern=point.pattern, generation=point.generation)
+    def document(self, keyframe: Keyframe) -> Document:
+        """Return the keyframe's cells and generation, with this timeline's rule and board."""
+        return replace(self.template, pattern=keyframe.pattern, generation=keyframe.generation)
 
     def _count_through(self, generation: int) -> int:
-        return bisect_right(self.checkpoints, generation, key=lambda point: point.generation)
+        """Return the number of keyframes at or before `generation`."""
+        return bisect_right(self.keyframes, generation, key=lambda keyframe: keyframe.generation)
 
-    def latest(self, generation: int) -> Keyframe:
-        """The last checkpoint at or before a generation, which must not be before `start`."""
-        return self.checkpoints[self._count_through(generation) - 1]
+    def latest_keyframe(self, generation: int) -> Keyframe:
+        """Return the last keyframe at or before `generation`, which must be at least `start`."""
+        return self.keyframes[self._count_through(generation) - 1]
 
     def latest_edit(self, generation: int) -> Keyframe:
-        earlier = reversed(self.checkpoints[: self._count_through(generation)])
-        return next(point for point in earlier if point.is_edit)
+        """Return the last edit at or before `generation`, which must be at least `start`."""
+        earlier = self.keyframes[: self._count_through(generation)]
+        return next(keyframe for keyframe in reversed(earlier) if keyframe.is_edit)
 
-    def sampled(self, generation: int, population: int) -> Timeline:
+    def with_sample(self, generation: int, population: int) -> Timeline:
+        """Return the timeline with a point added to its population graph."""
         return replace(self, graph=self.graph.with_sample(generation, population))
 
-    def keeping(self, point: Keyframe) -> Timeline:
-        """With cells that were stepped to, so that they need not be again."""
-        if self.latest(point.generation).generation == point.generation:
+    def with_keyframe(self, keyframe: Keyframe) -> Timeline:
+        """Return the timeline with a result of stepping cached, if that generation has none."""
+        if self.latest_keyframe(keyframe.generation).generation == keyframe.generation:
             return self
-        at, points = self._count_through(point.generation), self.checkpoints
-        return replace(self, checkpoints=(*points[:at], point, *points[at:]))._capped()
+        index = self._count_through(keyframe.generation)
+        keyframes = *self.keyframes[:index], keyframe, *self.keyframes[index:]
+        return replace(self, keyframes=keyframes)._within_limits()
 
     @cached_property
-    def _has_only_edits(self) -> bool:
-        return all(point.is_edit for point in self.checkpoints)
+    def has_cached_keyframes(self) -> bool:
+        return not all(keyframe.is_edit for keyframe in self.keyframes)
 
-    @property
-    def lean(self) -> Timeline:
-        """Without the checkpoints that only save time."""
-        if self._has_only_edits:
-            return self
-        return replace(self, checkpoints=tuple(each for each in self.checkpoints if each.is_edit))
+    def without_cached_keyframes(self) -> Timeline:
+        return replace(self, keyframes=tuple(each for each in self.keyframes if each.is_edit))
 
     def until(self, generation: int) -> Timeline:
-        """Without anything after a generation."""
-        points = self.checkpoints[: self._count_through(generation)]
-        return replace(self, checkpoints=points, graph=self.graph.until(generation))
+        """Return the timeline without anything after `generation`."""
+        keyframes = self.keyframes[: self._count_through(generation)]
+        return replace(self, keyframes=keyframes, graph=self.graph.until(generation))
 
     def since(self, generation: int) -> Timeline:
-        """Without the way to anything before the edit at a generation, except the origin."""
-        points = self.checkpoints[self._count_through(generation - 1) :]
-        graph = self.graph.since(generation, live_population(points[0].pattern, self.setting.rule))
-        return replace(self, checkpoints=points, graph=graph)
+        """Return the timeline from the edit at `generation` onwards. `origin` does not change."""
+        keyframes = self.keyframes[self._count_through(generation - 1) :]
+        population = live_population(keyframes[0].pattern, self.template.rule)
+        return replace(self, keyframes=keyframes, graph=self.graph.since(generation, population))
 
     def reset(self) -> Timeline:
-        """Only the origin. Without its later edits it is another work, so that they stay saved."""
-        if len(self.edits) > 1:
-            return Timeline.starting_at(self.document(self.origin), self.memory)
-        return replace(
-            self, checkpoints=(self.origin,), graph=_graph_of(self.origin, self.setting.rule)
-        )
+        """Return a timeline that has only the origin.
 
-    def edited(self, generation: int, pattern: Pattern) -> Timeline:
-        """With these cells in place of everything from their generation on."""
-        point, before = Keyframe(generation, pattern), self.until(generation - 1)
+        If that drops any edits, the result has a new id, so that their autosave is not overwritten.
+        """
+        if len(self.edits) > 1:
+            return Timeline.starting_at(self.document(self.origin), self.max_bytes)
+        graph = _graph_of(self.origin, self.template.rule)
+        return replace(self, keyframes=(self.origin,), graph=graph)
+
+    def with_edit(self, generation: int, pattern: Pattern) -> Timeline:
+        """Return the timeline with `pattern` set at `generation`, and with nothing after that."""
+        edit = Keyframe(generation, pattern)
+        past = self.until(generation - 1)
         return replace(
             self,
-            origin=point if generation == self.origin.generation else self.origin,
-            checkpoints=(*before.checkpoints, point),
-            graph=before.graph.with_sample(generation, live_population(pattern, self.setting.rule)),
-            is_work=True,
-        )._capped()
+            origin=edit if generation == self.origin.generation else self.origin,
+            keyframes=(*past.keyframes, edit),
+            graph=past.graph.with_sample(generation, live_population(pattern, self.template.rule)),
+            is_edited=True,
+        )._within_limits()
 
-    def after(self, parent: Keyframe, needs_edit: bool) -> Timeline:
-        """With a new origin just before the old, and every generation renumbered to follow it.
+    def with_parent(self, parent: Keyframe, origin_stays_edit: bool) -> Timeline:
+        """Return the timeline with `parent` as a new origin, one generation before the old origin.
 
-        It `needs_edit` if the step from there does not give every state of the old origin.
+        The other generations are renumbered to follow it. Set `origin_stays_edit` if stepping the
+        parent would not reproduce every state of the old origin.
         """
-        delay = parent.generation + 1 - self.start
-        later = (
-            Keyframe(
-                point.generation + delay,
-                point.pattern,
-                needs_edit if point is self.origin else point.is_edit,
-            )
-            for point in self.checkpoints
-        )
-        samples = ((generation + delay, count) for generation, count in self.graph.samples)
-        graph = PopulationGraph((*_graph_of(parent, self.setting.rule).samples, *samples))
-        points = parent, *later
-        return replace(self, origin=parent, checkpoints=points, graph=graph, is_work=True)._capped()
+        shift = parent.generation + 1 - self.start
+        keyframes = [parent]
+        for old in self.keyframes:
+            is_edit = origin_stays_edit if old is self.origin else old.is_edit
+            keyframes.append(Keyframe(old.generation + shift, old.pattern, is_edit))
+        samples = ((generation + shift, count) for generation, count in self.graph.samples)
+        graph = PopulationGraph((*_graph_of(parent, self.template.rule).samples, *samples))
+        new = replace(self, origin=parent, keyframes=tuple(keyframes), graph=graph, is_edited=True)
+        return new._within_limits()
 
-    def _capped(self) -> Timeline:
-        points, excess = list(self.checkpoints), self.nbytes - self.memory
-        while len(points) > 1 and (excess > 0 or len(points) > MOST_CHECKPOINTS):
-            # Dropping one that can be stepped to again costs only time, so those go first.
-            places = [*(point.generation for point in points), self.end]
-            spare = (n for n, point in enumerate(points) if not point.is_edit)
-            least_missed = min(spare, key=lambda n: places[n + 1] - places[n - 1], default=0)
-            excess -= points.pop(least_missed).nbytes
-        kept = replace(self, checkpoints=tuple(points))
-        return kept if kept.start == self.start else kept.since(kept.start)
+    def _within_limits(self) -> Timeline:
+        """Return the timeline with enough keyframes dropped to meet the limits on size and number.
+
+        Dropping a cached keyframe costs only time, so those go first, starting with the one that
+        leaves the shortest gap. After that the oldest edits go, which makes `start` later.
+        """
+        keyframes = list(self.keyframes)
+        excess = self.nbytes - self.max_bytes
+        while len(keyframes) > 1 and (excess > 0 or len(keyframes) > MAX_KEYFRAMES):
+            generations = [*(keyframe.generation for keyframe in keyframes), self.end]
+            cached = (n for n, keyframe in enumerate(keyframes) if not keyframe.is_edit)
+            index = min(cached, key=lambda n: generations[n + 1] - generations[n - 1], default=0)
+            excess -= keyframes.pop(index).nbytes
+        trimmed = replace(self, keyframes=tuple(keyframes))
+        return trimmed if trimmed.start == self.start else trimmed.since(trimmed.start)
 
 
-def _graph_of(point: Keyframe, rule: Rule) -> PopulationGraph:
-    return PopulationGraph(((point.generation, live_population(point.pattern, rule)),))
+def _graph_of(keyframe: Keyframe, rule: Rule) -> PopulationGraph:
+    """Return a graph whose only sample is the keyframe's population."""
+    return PopulationGraph(((keyframe.generation, live_population(keyframe.pattern, rule)),))

@@ -1,4 +1,9 @@
-"""Undo and redo, of everything that the user can see and go back to."""
+"""The undo and redo stacks.
+
+An entry is a snapshot of the whole player, so no action needs an inverse. Snapshots are cheap,
+because timelines are immutable and share most of their keyframes. A gesture is a drag, all of whose
+changes make a single entry.
+"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -7,112 +12,134 @@ from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.player.selection import Selection
 from conwaylab.player.viewport import Viewport
 
+_POINTER_BYTES = 8
+_SAMPLE_BYTES = 64
+
 
 class UndoEntry(NamedTuple):
-    """`shown` is the cells at `generation`, or else the nearest known before it."""
+    """An UndoEntry is a state of the player that undo or redo can return to."""
 
     timeline: Timeline
     generation: int
-    shown: Keyframe
+    keyframe: Keyframe  # This has the cells at `generation`, or else the latest known before it.
     view: Viewport
     selection: Selection | None
 
     @property
-    def checkpoints(self) -> set[Keyframe]:
-        return {*self.timeline.checkpoints, self.shown}
+    def keyframes(self) -> set[Keyframe]:
+        return {*self.timeline.keyframes, self.keyframe}
+
+    @property
+    def unshared_bytes(self) -> int:
+        """Return a rough size for the entry's tuples and floating cells, without its keyframes."""
+        return (
+            _POINTER_BYTES * len(self.timeline.keyframes)
+            + _SAMPLE_BYTES * len(self.timeline.graph.samples)
+            + (self.selection.nbytes if self.selection else 0)
+        )
 
 
 class UndoStack:
-    """What it holds beyond the present timeline stays within `memory` bytes.
+    """An UndoStack holds the entries for undo in `past`, and those for redo in `future`.
 
-    The oldest moments are forgotten first. The latest is kept whatever its size.
+    `nbytes` is the memory that they use beyond that of the current timeline. To keep it within
+    `max_bytes`, the oldest entries are dropped, but never the top entry of either stack.
     """
 
-    def __init__(self, memory: int) -> None:
-        self._memory = memory
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
         self.past: list[UndoEntry] = []
         self.future: list[UndoEntry] = []
-        self.gesture: object = None  # the drag that made the last step, and may yet add to it
+        self.gesture: object = None  # This drag made the latest entry, and may still be going on.
         self._future_before_gesture: list[UndoEntry] = []
-        # Moments share most of their checkpoints, and each is paid for once.
-        self._holders: Counter[Keyframe] = Counter()
-        self._held_bytes = 0
+        # Each keyframe's size is counted once, however many entries refer to it.
+        self._reference_counts: Counter[Keyframe] = Counter()
+        self._total_bytes = 0
         self.nbytes = 0
 
     def record(
         self,
         before: UndoEntry,
-        present: Timeline,
+        current: Timeline,
         gesture: object = None,
         keeps_future: bool = False,
     ) -> None:
-        self.gesture, self._future_before_gesture = gesture, list(self.future) if gesture else []
+        """Record the state before an action. Clear the redo stack, unless `keeps_future` is set."""
+        self.gesture = gesture
+        self._future_before_gesture = list(self.future) if gesture else []
         while self.future and not keeps_future:
             self._pop(self.future)
         self._push(self.past, before)
-        self._shrink(present)
+        self._shrink(current)
 
-    def retract(self) -> UndoEntry:
-        """Forget the gesture's step as if it had never been made, and give the moment before it."""
-        for moment in self._future_before_gesture:
-            self._push(self.future, moment)
-        self.gesture, self._future_before_gesture = None, []
+    def revert_gesture(self) -> UndoEntry:
+        """Remove and return the latest gesture's entry, and restore the redo stack it cleared."""
+        for entry in self._future_before_gesture:
+            self._push(self.future, entry)
+        self._end_gesture()
         return self._pop(self.past)
 
-    def undo(self, now: UndoEntry) -> UndoEntry:
-        return self._move(now, self.past, self.future)
+    def undo(self, current: UndoEntry) -> UndoEntry:
+        """Return the state to go back to, and save the `current` state for redo."""
+        return self._exchange(current, self.past, self.future)
 
-    def redo(self, now: UndoEntry) -> UndoEntry:
-        return self._move(now, self.future, self.past)
+    def redo(self, current: UndoEntry) -> UndoEntry:
+        """Return the state to go forward to, and save the `current` state for undo."""
+        return self._exchange(current, self.future, self.past)
 
-    def _move(self, now: UndoEntry, source: list[UndoEntry], target: list[UndoEntry]) -> UndoEntry:
-        self.gesture, self._future_before_gesture = None, []
-        moment = self._pop(source)
-        self._push(target, now)
-        self._shrink(moment.timeline)
-        return moment
+    def _exchange(
+        self, current: UndoEntry, source: list[UndoEntry], target: list[UndoEntry]
+    ) -> UndoEntry:
+        self._end_gesture()
+        entry = self._pop(source)
+        self._push(target, current)
+        self._shrink(entry.timeline)
+        return entry
 
-    def _push(self, stack: list[UndoEntry], moment: UndoEntry) -> None:
-        stack.append(moment)
-        self._hold(moment)
+    def _end_gesture(self) -> None:
+        self.gesture = None
+        self._future_before_gesture = []
 
-    def _hold(self, moment: UndoEntry) -> None:
-        points = moment.checkpoints
-        self._held_bytes += sum(point.nbytes for point in points if point not in self._holders)
-        self._held_bytes += _own_bytes(moment)
-        self._holders.update(points)
+    def _push(self, stack: list[UndoEntry], entry: UndoEntry) -> None:
+        stack.append(entry)
+        self._add_references(entry)
 
     def _pop(self, stack: list[UndoEntry], index: int = -1) -> UndoEntry:
-        moment = stack.pop(index)
-        self._held_bytes -= _own_bytes(moment)
-        for point in moment.checkpoints:
-            self._holders[point] -= 1
-            if not self._holders[point]:
-                del self._holders[point]
-                self._held_bytes -= point.nbytes
-        return moment
+        entry = stack.pop(index)
+        self._remove_references(entry)
+        return entry
 
-    def _is_too_large(self, present: Timeline) -> bool:
-        shared = sum(point.nbytes for point in present.checkpoints if point in self._holders)
-        self.nbytes = self._held_bytes - shared
-        return self.nbytes > self._memory
+    def _add_references(self, entry: UndoEntry) -> None:
+        keyframes = entry.keyframes
+        new_bytes = sum(each.nbytes for each in keyframes if each not in self._reference_counts)
+        self._total_bytes += new_bytes + entry.unshared_bytes
+        self._reference_counts.update(keyframes)
 
-    def _shrink(self, present: Timeline) -> None:
-        if not self._is_too_large(present):
+    def _remove_references(self, entry: UndoEntry) -> None:
+        self._total_bytes -= entry.unshared_bytes
+        for keyframe in entry.keyframes:
+            self._reference_counts[keyframe] -= 1
+            if not self._reference_counts[keyframe]:
+                del self._reference_counts[keyframe]
+                self._total_bytes -= keyframe.nbytes
+
+    def _is_too_large(self, current: Timeline) -> bool:
+        """Bring `nbytes` up to date, and return whether it is over the limit."""
+        shared = sum(each.nbytes for each in current.keyframes if each in self._reference_counts)
+        self.nbytes = self._total_bytes - shared
+        return self.nbytes > self._max_bytes
+
+    def _shrink(self, current: Timeline) -> None:
+        """Get within the memory limit, by dropping cached keyframes and then the oldest entries."""
+        if not self._is_too_large(current):
             return
-        # Checkpoints that only save time go before any step does.
         for stack in (self.past, self.future):
-            for index, moment in enumerate(stack):
-                if (lean := moment.timeline.lean) is not moment.timeline:
-                    stack.insert(index, self._pop(stack, index)._replace(timeline=lean))
-                    self._hold(stack[index])
+            for index, entry in enumerate(stack):
+                if entry.timeline.has_cached_keyframes:
+                    self._remove_references(entry)
+                    timeline = entry.timeline.without_cached_keyframes()
+                    stack[index] = entry._replace(timeline=timeline)
+                    self._add_references(stack[index])
         for stack in (self.past, self.future):
-            while self._is_too_large(present) and len(stack) > 1:
+            while self._is_too_large(current) and len(stack) > 1:
                 self._pop(stack, 0)
-
-
-def _own_bytes(moment: UndoEntry) -> int:
-    """Roughly, for its lists and its floating cells."""
-    timeline, selection = moment.timeline, moment.selection
-    lists = 8 * len(timeline.checkpoints) + 64 * len(timeline.graph.samples)
-    return lists + (selection.nbytes if selection else 0)
