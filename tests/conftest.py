@@ -36,7 +36,7 @@ SYSTEMS = {
 
 
 def pytest_xdist_auto_num_workers():
-    """One to spare, for the time that tests wait on browsers, terminals and clusters."""
+    """Use one extra worker, because tests also wait on browsers, terminals and clusters."""
     return core_count() + 1
 
 
@@ -50,13 +50,13 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    """Or each full collection of garbage would go through every test and all that they import."""
+    """Stop the garbage collector from scanning every test, and all that the tests import."""
     gc.freeze()
     gc.set_threshold(20_000)
 
 
 @cache
-def why_no_card():
+def why_no_gpu():
     from conwaylab.engines.gpu.launching import on_gpu
 
     try:
@@ -67,8 +67,8 @@ def why_no_card():
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and why_no_card():
-        pytest.skip(why_no_card())
+    if item.get_closest_marker("gpu") and why_no_gpu():
+        pytest.skip(why_no_gpu())
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def mock():
 
 @pytest.fixture(params=["mock", pytest.param("real", marks=pytest.mark.gpu)])
 def card(request):
-    """The test runs once on the CPU, and once on a real card if there is one."""
+    """Run the test once on the mock driver, and once on a real GPU if there is one."""
     if request.param == "mock":
         request.getfixturevalue("mock")
     return request.param
@@ -150,7 +150,7 @@ def private_data_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_stepper_outlives_its_test():
-    """Steppers are kept between calls, and would carry a test's patches into the next."""
+    """Steppers are cached between calls, and would carry a test's patches into the next."""
     yield
     arrays._kept_request.cache_clear()
     patterns._stepper.cache_clear()

@@ -48,10 +48,10 @@ def limit_kernel(warp, *, result, iterations):
 
 def limit_job():
     """Run the limit's kernel, and return the number of cells that its gates could have stepped."""
-    with on_gpu() as queue:
-        warps = 8 * queue.card.schedulers
-        result = queue.card.scratch.address
-        queue.run(limit_kernel, (), warps, 1, result=result, iterations=ITERATIONS)
+    with on_gpu() as stream:
+        warps = 8 * stream.gpu.schedulers
+        result = stream.gpu.scratch.address
+        stream.run(limit_kernel, (), warps, 1, result=result, iterations=ITERATIONS)
     gates = warps * LANES_PER_WARP * ITERATIONS * REGISTERS * GATES_PER_REGISTER
     return gates / GATES_PER_WORD * CELLS_PER_WORD
 
@@ -184,8 +184,8 @@ def measure_sweeps():
 def measure():
     os.environ["CUDA_CACHE_DISABLE"] = "1"
     with empty_cache(), allow_gpu(True):
-        with on_gpu() as queue:
-            yield Row(f"{queue.card.name}, multiprocessors", queue.card.schedulers // 4)
+        with on_gpu() as stream:
+            yield Row(f"{stream.gpu.name}, multiprocessors", stream.gpu.schedulers // 4)
         yield from measure_new_rules()
         yield from measure_boards()
         yield from measure_memory()

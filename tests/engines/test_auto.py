@@ -1,4 +1,4 @@
-"""How `auto` chooses, with make-believe engines whose only work is to move an injected clock."""
+"""How `auto` chooses, with fake engines whose only work is to move an injected clock."""
 
 import math
 from collections import Counter
@@ -14,23 +14,23 @@ from conwaylab.core.operations.conversions import rectangle
 from conwaylab.engines import registry
 from conwaylab.engines.auto import AutoEngine
 from conwaylab.engines.protocol import EngineKind, EngineSetup, Forecast
-from conwaylab.engines.race import SHORTEST_STRETCH, TRIAL_SHARE
+from conwaylab.engines.race import MIN_SLICE_SECONDS, TRIAL_SHARE
 from conwaylab.rules.life_like import LIFE
 
 
-class Track:
-    """Each engine moves one cell right by a cell a generation, so a lost step would show."""
+class FakeEngines:
+    """Each fake engine moves a lone cell one step right in a generation, so a lost step shows."""
 
     def __init__(self):
         self.now, self.seconds, self.setups = 0.0, Counter(), []
 
-    def kind(self, name, rate, fault=None, fails_at=0, **traits):
-        """`rate` is a number, or a function of the seconds that this one engine has run for."""
-        track = self
+    def kind(self, name, rate, error=None, fails_at=0, **traits):
+        """Return an EngineKind. `rate` is a number, or a function of the engine's running time."""
+        fakes = self
 
         class Engine:
             def __init__(self, setup):
-                track.setups.append((name, setup.memory))
+                fakes.setups.append((name, setup.memory))
                 self.age = 0.0
 
             def load(self, cells, generation):
@@ -39,16 +39,16 @@ class Track:
                 self.check()
 
             def check(self):
-                if fault and self.x >= fails_at:
-                    raise fault
+                if error and self.x >= fails_at:
+                    raise error
 
             def advance(self, generations, seconds):
                 self.check()
                 speed = rate(self.age) if callable(rate) else rate
                 done = min(generations, math.ceil(speed * seconds))
                 self.x, self.age = self.x + done, self.age + done / speed
-                track.now += done / speed
-                track.seconds[name] += done / speed
+                fakes.now += done / speed
+                fakes.seconds[name] += done / speed
                 return done
 
             def snapshot(self):
@@ -60,11 +60,11 @@ class Track:
             def bounds(self):
                 return Rect(self.x, 0, 1, 1)
 
-        hopeful = EngineKind(name, Engine, lambda _: None, lambda _: 1, lambda _: math.inf)
-        return replace(hopeful, **traits)
+        kind = EngineKind(name, Engine, lambda _: None, lambda _: 1, lambda _: math.inf)
+        return replace(kind, **traits)
 
     def run(self, kinds, *jobs, memory=None):
-        """The name of the engine that finishes."""
+        """Run some jobs, and return the name of the engine that finishes."""
         auto = AutoEngine(EngineSetup(LIFE, memory=memory), kinds, lambda: self.now)
         auto.load(Pattern([(0, 0)]), 0)
         for left in jobs:
@@ -75,111 +75,111 @@ class Track:
 
 
 @pytest.fixture
-def track():
-    return Track()
+def fakes():
+    return FakeEngines()
 
 
 @pytest.mark.parametrize("winner", range(3))
-def test_the_fastest_does_nearly_all_the_work_and_trials_keep_to_their_share(winner, track):
-    kinds = [track.kind(n, 5000 if n == winner else 1000) for n in range(3)]
-    track.run(kinds, 500_000)
-    assert all(0 < track.seconds[n] <= TRIAL_SHARE * track.now + 0.1 for n in {0, 1, 2} - {winner})
+def test_the_fastest_does_nearly_all_the_work_and_trials_keep_to_their_share(winner, fakes):
+    kinds = [fakes.kind(n, 5000 if n == winner else 1000) for n in range(3)]
+    fakes.run(kinds, 500_000)
+    assert all(0 < fakes.seconds[n] <= TRIAL_SHARE * fakes.now + 0.1 for n in {0, 1, 2} - {winner})
 
 
-def test_the_lead_changes_when_the_speeds_do(track):
-    kinds = track.kind("early", lambda _: 9000 if track.now < 5 else 10), track.kind("late", 1000)
-    track.run(kinds, 100_000)
-    assert 4 < track.seconds["early"] < 15 < track.seconds["late"]
+def test_the_lead_changes_when_the_speeds_do(fakes):
+    kinds = fakes.kind("early", lambda _: 9000 if fakes.now < 5 else 10), fakes.kind("late", 1000)
+    fakes.run(kinds, 100_000)
+    assert 4 < fakes.seconds["early"] < 15 < fakes.seconds["late"]
 
 
-def test_the_cheapest_to_start_has_a_short_job_to_itself(track):
+def test_the_cheapest_to_start_has_a_short_job_to_itself(fakes):
     kinds = (
-        track.kind("fast", 1e6, is_sparse=True),
-        track.kind("cheap", 1000, start_cost=lambda _: 0),
+        fakes.kind("fast", 1e6, is_sparse=True),
+        fakes.kind("cheap", 1000, start_cost=lambda _: 0),
     )
-    assert track.run(kinds, 90) == "cheap"
-    assert list(track.seconds) == ["cheap"]
+    assert fakes.run(kinds, 90) == "cheap"
+    assert list(fakes.seconds) == ["cheap"]
 
 
 @pytest.mark.parametrize(("seconds", "is_tried"), [(0.7, False), (2, True)])
-def test_only_a_long_job_waits_for_a_compile(seconds, is_tried, track):
-    fast = track.kind("fast", 1e4, is_sparse=True, is_ready=lambda: False)
-    track.run([track.kind("slow", 1000), fast], int(1000 * seconds))
-    assert ("fast" in track.seconds) == is_tried
+def test_only_a_long_job_waits_for_a_compile(seconds, is_tried, fakes):
+    fast = fakes.kind("fast", 1e4, is_sparse=True, is_ready=lambda: False)
+    fakes.run([fakes.kind("slow", 1000), fast], int(1000 * seconds))
+    assert ("fast" in fakes.seconds) == is_tried
 
 
 @pytest.mark.parametrize(("jobs", "is_tried"), [(1, False), (10, True)])
-def test_short_jobs_earn_a_trial_by_coming_one_after_another(jobs, is_tried, track):
-    track.run([track.kind("slow", 1000), track.kind("fast", 1e4)], *[200] * jobs)
-    assert ("fast" in track.seconds) == is_tried
+def test_short_jobs_earn_a_trial_by_coming_one_after_another(jobs, is_tried, fakes):
+    fakes.run([fakes.kind("slow", 1000), fakes.kind("fast", 1e4)], *[200] * jobs)
+    assert ("fast" in fakes.seconds) == is_tried
 
 
-def test_a_hopeless_engine_is_never_made(track):
-    track.run([track.kind("one", 1000), track.kind("two", 1e9, speed=lambda _: 900)], 50_000)
-    assert track.setups == [("one", None)]
+def test_a_hopeless_engine_is_never_made(fakes):
+    fakes.run([fakes.kind("one", 1000), fakes.kind("two", 1e9, speed=lambda _: 900)], 50_000)
+    assert fakes.setups == [("one", None)]
 
 
 @pytest.mark.parametrize(
-    ("seconds", "hope", "rate", "winner"),
-    [(3, 1e6, 1e6, "slow"), (5, 1e6, 1e6, "card"), (99, 900, 1e6, "slow"), (99, 1e6, 500, "slow")],
+    ("seconds", "estimate", "rate", "winner"),
+    [(3, 1e6, 1e6, "slow"), (5, 1e6, 1e6, "gpu"), (99, 900, 1e6, "slow"), (99, 1e6, 500, "slow")],
 )
-def test_a_forecast_earns_one_trial_if_the_job_repays_it(seconds, hope, rate, winner, track):
-    card = track.kind("card", rate, forecast=lambda _: Forecast(hope, handover_seconds=2))
-    assert track.run([track.kind("slow", 1000), card], 1000 * seconds) == winner
-    assert [name for name, _ in track.setups].count("card") == (seconds > 4 and hope > 1000)
-    assert winner == "slow" or track.seconds["slow"] == SHORTEST_STRETCH
+def test_a_forecast_earns_one_trial_if_the_job_repays_it(seconds, estimate, rate, winner, fakes):
+    gpu = fakes.kind("gpu", rate, forecast=lambda _: Forecast(estimate, handover_seconds=2))
+    assert fakes.run([fakes.kind("slow", 1000), gpu], 1000 * seconds) == winner
+    assert [name for name, _ in fakes.setups].count("gpu") == (seconds > 4 and estimate > 1000)
+    assert winner == "slow" or fakes.seconds["slow"] == MIN_SLICE_SECONDS
 
 
-def test_an_engine_that_learns_is_kept_and_given_time(track):
-    learner = track.kind(
+def test_an_engine_that_learns_is_kept_and_given_time(fakes):
+    learner = fakes.kind(
         "learner", lambda age: 10 if age < 3 else 1e30, is_sparse=True, learns=True
     )
-    steady = track.kind("steady", 1000, is_sparse=True)
-    assert track.run([track.kind("first", 100), steady, learner], 10**30, memory=1000) == "learner"
-    assert track.now < 3 / TRIAL_SHARE / 2
-    assert track.setups.count(("learner", 750)) == 1
-    assert {("first", 1000), ("steady", 250)} <= set(track.setups)
+    steady = fakes.kind("steady", 1000, is_sparse=True)
+    assert fakes.run([fakes.kind("first", 100), steady, learner], 10**30, memory=1000) == "learner"
+    assert fakes.now < 3 / TRIAL_SHARE / 2
+    assert fakes.setups.count(("learner", 750)) == 1
+    assert {("first", 1000), ("steady", 250)} <= set(fakes.setups)
 
 
 @pytest.mark.parametrize("later", [1e5, 800, 100])
-def test_an_engine_that_learns_and_comes_close_runs_on_within_its_share(later, track):
-    learner = track.kind("learner", lambda age: 800 if age < 0.03 else later, learns=True)
-    track.run([track.kind("steady", 1000, is_sparse=True), learner], 4000, memory=1000)
-    assert track.now < 4 * (1 + 1.5 * TRIAL_SHARE)
-    assert (track.seconds["steady"] == SHORTEST_STRETCH) == (later > 1000)
+def test_an_engine_that_learns_and_comes_close_runs_on_within_its_share(later, fakes):
+    learner = fakes.kind("learner", lambda age: 800 if age < 0.03 else later, learns=True)
+    fakes.run([fakes.kind("steady", 1000, is_sparse=True), learner], 4000, memory=1000)
+    assert fakes.now < 4 * (1 + 1.5 * TRIAL_SHARE)
+    assert (fakes.seconds["steady"] == MIN_SLICE_SECONDS) == (later > 1000)
 
 
-@pytest.mark.parametrize(("hope", "is_tried"), [(3000, False), (9000, True)])
-def test_an_engine_that_learns_is_left_only_for_a_clearly_better_one(hope, is_tried, track):
-    other = track.kind("other", hope, speed=lambda _: hope)
-    track.run([track.kind("learner", 1000, learns=True), other], 10**6, memory=1000)
-    assert (track.seconds["other"] > 1) == is_tried
+@pytest.mark.parametrize(("estimate", "is_tried"), [(3000, False), (9000, True)])
+def test_an_engine_that_learns_is_left_only_for_a_clearly_better_one(estimate, is_tried, fakes):
+    other = fakes.kind("other", estimate, speed=lambda _: estimate)
+    fakes.run([fakes.kind("learner", 1000, learns=True), other], 10**6, memory=1000)
+    assert (fakes.seconds["other"] > 1) == is_tried
 
 
-@pytest.mark.parametrize("fault", [DoesNotFit("full"), EngineUnavailable("no card")])
+@pytest.mark.parametrize("error", [DoesNotFit("full"), EngineUnavailable("no GPU")])
 @pytest.mark.parametrize("fails_at", [0, 3, 20_000])
 @pytest.mark.parametrize("order", [1, -1])
-def test_another_engine_takes_over_from_one_that_cannot_go_on(fault, fails_at, order, track):
-    kinds = track.kind("frail", 9000, fault, fails_at), track.kind("sound", 1000)
-    assert track.run(kinds[::order], 30_000) == "sound"
+def test_another_engine_takes_over_from_one_that_cannot_go_on(error, fails_at, order, fakes):
+    kinds = fakes.kind("frail", 9000, error, fails_at), fakes.kind("sound", 1000)
+    assert fakes.run(kinds[::order], 30_000) == "sound"
 
 
-def test_when_none_can_hold_the_cells_the_last_one_says_so(track):
-    kinds = [track.kind(n, 1000, DoesNotFit(f"{n} is full"), 5 * n) for n in (1, 2)]
+def test_when_none_can_hold_the_cells_the_last_one_says_so(fakes):
+    kinds = [fakes.kind(n, 1000, DoesNotFit(f"{n} is full"), 5 * n) for n in (1, 2)]
     with pytest.raises(DoesNotFit, match="2 is full"):
-        track.run(kinds, 50)
+        fakes.run(kinds, 50)
 
 
 @pytest.mark.parametrize("fails_at", [0, 5000])
-def test_any_other_error_reaches_the_caller(fails_at, track):
-    kinds = track.kind("sound", 1000), track.kind("faulty", 9000, LifeError("a bug"), fails_at)
+def test_any_other_error_reaches_the_caller(fails_at, fakes):
+    kinds = fakes.kind("sound", 1000), fakes.kind("faulty", 9000, LifeError("a bug"), fails_at)
     with pytest.raises(LifeError, match="a bug"):
-        track.run(kinds, 30_000)
+        fakes.run(kinds, 30_000)
 
 
-def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(track):
+def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(fakes):
     waits = [loader.NotBuilt("loops")] * 3
-    fast = track.kind("fast", 1e4)
+    fast = fakes.kind("fast", 1e4)
 
     def make(setup):
         if waits:
@@ -187,7 +187,7 @@ def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(track):
         return fast.make(setup)
 
     auto = AutoEngine(
-        EngineSetup(LIFE), [track.kind("slow", 1000), replace(fast, make=make)], lambda: track.now
+        EngineSetup(LIFE), [fakes.kind("slow", 1000), replace(fast, make=make)], lambda: fakes.now
     )
     auto.load(Pattern([(0, 0)]), 0)
     left = 10**6 - auto.advance(10**6, 1)
@@ -195,7 +195,7 @@ def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(track):
         with pytest.raises(loader.NotBuilt):
             auto.advance(left, 1)
     auto.advance(left, 1)
-    assert (auto.kind.name, track.seconds["slow"]) == ("fast", SHORTEST_STRETCH)
+    assert (auto.kind.name, fakes.seconds["slow"]) == ("fast", MIN_SLICE_SECONDS)
 
 
 def soup(side):

@@ -1,7 +1,7 @@
 """A stand-in for NVIDIA's driver, whose kernels run on the CPU with a warp as a 32-lane vector.
 
-It is stricter than a card. New memory holds rubbish, and a launch fails if any lane touches an
-address that is not allocated, or that is not a multiple of its size.
+The mock is stricter than a real GPU. New memory holds junk, and a launch fails if any lane
+touches an address that is not allocated, or that is not a multiple of its size.
 """
 
 import ctypes
@@ -22,19 +22,20 @@ from conwaylab.compiler.flow import INT64, Int, call_intrinsic
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.engines.gpu import buffer_pool, driver, kind, launching
 
-# `bounds` lists each allocation's first and last address, and ends with a 0.
+# The next three strings are LLVM IR, in which the words in capitals are placeholders. This function
+# checks one access. `bounds` lists each allocation's start and end address, and ends with a 0.
 _ACCESS = """
-define internal i1 @may_touch_BITS(i64 %at) {
+define internal i1 @may_access_BITS(i64 %at) {
   %first = load ptr, ptr @bounds
-  %slip = urem i64 %at, BYTES
-  %is_aligned = icmp eq i64 %slip, 0
+  %misalignment = urem i64 %at, BYTES
+  %is_aligned = icmp eq i64 %misalignment, 0
   %end = add i64 %at, BYTES
-  br i1 %is_aligned, label %next, label %stray
+  br i1 %is_aligned, label %next, label %bad
 next:
   %entry = phi ptr [%first, %0], [%following, %check]
   %low = load i64, ptr %entry
   %is_last = icmp eq i64 %low, 0
-  br i1 %is_last, label %stray, label %check
+  br i1 %is_last, label %bad, label %check
 check:
   %second = getelementptr i64, ptr %entry, i64 1
   %following = getelementptr i64, ptr %entry, i64 2
@@ -45,13 +46,14 @@ check:
   br i1 %inside, label %fine, label %next
 fine:
   ret i1 true
-stray:
-  store i64 1, ptr @strays
+bad:
+  store i64 1, ptr @has_bad_access
   ret i1 false
 }
 """
+# This function does a load, a store or an atomic OR for each lane whose mask is set.
 _EACH_LANE = """
-define <32 x iBITS> @NAME_BITS(<32 x iBITS> %given, <32 x i64> %places, <32 x i8> %mask) noinline {
+define <32 x iBITS> @NAME_BITS(<32 x iBITS> %given, <32 x i64> %targets, <32 x i8> %mask) noinline {
   br label %lane
 lane:
   %n = phi i32 [0, %0], [%following, %done]
@@ -60,8 +62,8 @@ lane:
   %is_on = icmp ne i8 %flag, 0
   br i1 %is_on, label %check, label %done
 check:
-  %at = extractelement <32 x i64> %places, i32 %n
-  %may = call i1 @may_touch_BITS(i64 %at)
+  %at = extractelement <32 x i64> %targets, i32 %n
+  %may = call i1 @may_access_BITS(i64 %at)
   br i1 %may, label %touch, label %done
 touch:
   %pointer = inttoptr i64 %at to ptr
@@ -80,9 +82,10 @@ end:
   ret <32 x iBITS> %after
 }
 """
+# `set_bounds` also returns whether there has been a bad access since it was last called.
 _COMMON = """
 @bounds = global ptr null
-@strays = global i64 0
+@has_bad_access = global i64 0
 define <32 x i32> @shuffle(<32 x i32> %words, <32 x i32> %sources) noinline {
   br label %lane
 lane:
@@ -97,18 +100,18 @@ lane:
 end:
   ret <32 x i32> %after
 }
-define i64 @watch(ptr %bounds) {
-  %strays = load i64, ptr @strays
+define i64 @set_bounds(ptr %bounds) {
+  %has_bad_access = load i64, ptr @has_bad_access
   store ptr %bounds, ptr @bounds
-  store i64 0, ptr @strays
-  ret i64 %strays
+  store i64 0, ptr @has_bad_access
+  ret i64 %has_bad_access
 }
 """
 _STORED = {"load": "%old", "store": "%own", "atomic_or": "%both"}
 
 
 class VectorWarp(Warp):
-    """A hidden first argument is the warp's number."""
+    """A VectorWarp compiles a kernel for the CPU. A hidden first argument is the warp's number."""
 
     def __init__(self, arguments):
         super().__init__(best_target().triple, 1 + arguments)
@@ -143,7 +146,7 @@ class VectorWarp(Warp):
         )
 
     def gate(self, table, *words):
-        """Split on the first operand, which is the index's highest bit."""
+        """Evaluate a truth table by splitting on the first operand, its index's highest bit."""
         if not words:
             return self.broadcast(-table, 32)
         half = 1 << len(words) - 1
@@ -151,6 +154,7 @@ class VectorWarp(Warp):
         return low ^ (low ^ high) & words[0]
 
     def finish(self):
+        """Return the number of arguments in one byte, followed by an object file."""
         self.builder.ret(INT64(0))
         texts = [(_ACCESS, bits) for bits in {bits for _, bits in self.accesses}]
         for name, bits in self.accesses:
@@ -164,7 +168,7 @@ class VectorWarp(Warp):
             )
             module.verify()
             count = len(self.builder.function.args)
-            # Optimizing would take longer than the tests run the code.
+            # Optimising would take longer than the tests run the code.
             return bytes([count]) + target_machine(target, optimisation_level=0).emit_object(module)
 
 
@@ -187,37 +191,46 @@ Result = enum.IntEnum(
 OK = Result.CUDA_SUCCESS
 
 
-class _Names:
+class _AttributeNames:
+    """This class stands in for the enum of device attributes, with their short names as values."""
+
     def __getattr__(self, name):
         return name.removeprefix("CU_DEVICE_ATTRIBUTE_")
 
 
 class MockDriver:
-    """The functions of `cuda.bindings.driver` that the package calls."""
+    """A MockDriver has the functions of `cuda.bindings.driver` that conwaylab calls."""
 
-    CUdevice_attribute, CUstream = _Names(), int
+    CUdevice_attribute = _AttributeNames()
+    CUstream = int
 
     def __init__(self):
-        self.version, self.start, self.capacity = 12_040, OK, 1 << 30
+        self.version = 12_040
+        self.init_result = OK
+        self.capacity = 1 << 30
         self.attributes = {
             "COMPUTE_CAPABILITY_MAJOR": 9,
             "COMPUTE_CAPABILITY_MINOR": 0,
             "MULTIPROCESSOR_COUNT": 1,
             "CLOCK_RATE": 1_000_000,
         }
-        self.blocks, self.peak, self.launches, self.waits = {}, 0, [], 0
-        self.process, self.thread = None, threading.local()
+        self.blocks = {}  # each allocation's array, by its address
+        self.peak = 0  # the most bytes that were allocated at once
+        self.launches = []  # the stream and the number of warps of each launch
+        self.waits = 0
+        self.process = None
+        self.thread = threading.local()
 
     @property
     def used(self):
         return sum(block.nbytes for block in list(self.blocks.values()))
 
-    def _ready(self):
+    def _check_context(self):
         assert self.process == os.getpid(), "the driver was used across a fork"
         assert getattr(self.thread, "depth", 0), "no context is current"
 
-    def _within(self, address, size):
-        self._ready()
+    def _check_range(self, address, size):
+        self._check_context()
         assert any(at <= address <= at + b.nbytes - size for at, b in list(self.blocks.items()))
         return address
 
@@ -226,7 +239,7 @@ class MockDriver:
 
     def cuInit(self, flags):
         self.process = os.getpid()
-        return (self.start,)
+        return (self.init_result,)
 
     def cuDeviceGet(self, number):
         return OK, number
@@ -242,7 +255,7 @@ class MockDriver:
 
     def cuCtxPushCurrent(self, context):
         self.thread.depth = getattr(self.thread, "depth", 0) + 1
-        self._ready()
+        self._check_context()
         return (OK,)
 
     def cuCtxPopCurrent(self):
@@ -253,7 +266,7 @@ class MockDriver:
         return OK, "own"
 
     def cuStreamSynchronize(self, stream):
-        self._ready()
+        self._check_context()
         self.waits += 1
         return (OK,)
 
@@ -261,13 +274,13 @@ class MockDriver:
         return OK, max(self.capacity - self.used, 0), self.capacity
 
     def cuMemAlloc(self, size):
-        self._ready()
+        self._check_context()
         if self.used + size > self.capacity:
             return Result.CUDA_ERROR_OUT_OF_MEMORY, 0
-        return OK, self.lend(size).ctypes.data
+        return OK, self._allocate(size).ctypes.data
 
-    def lend(self, size):
-        """An allocation as an array of bytes."""
+    def _allocate(self, size):
+        """Return a new allocation, as an aligned array of bytes that is full of junk."""
         whole = np.full(size + 256, 0xA5, np.uint8)
         block = whole[-whole.ctypes.data % 128 :][:size]
         self.blocks[block.ctypes.data] = block
@@ -275,71 +288,72 @@ class MockDriver:
         return block
 
     def cuMemFree(self, address):
-        self._ready()
+        self._check_context()
         del self.blocks[address]
         return (OK,)
 
     def cuMemsetD8Async(self, address, value, size, stream):
-        ctypes.memset(self._within(address, size), value, size)
+        ctypes.memset(self._check_range(address, size), value, size)
         return (OK,)
 
     def cuMemcpyHtoDAsync(self, result, source, size, stream):
-        ctypes.memmove(self._within(result, size), source, size)
+        ctypes.memmove(self._check_range(result, size), source, size)
         return (OK,)
 
     def cuMemcpyDtoHAsync(self, result, source, size, stream):
-        ctypes.memmove(result, self._within(source, size), size)
+        ctypes.memmove(result, self._check_range(source, size), size)
         return (OK,)
 
     def cuMemcpyDtoDAsync(self, result, source, size, stream):
-        ctypes.memmove(self._within(result, size), self._within(source, size), size)
+        ctypes.memmove(self._check_range(result, size), self._check_range(source, size), size)
         return (OK,)
 
     def cuModuleLoadData(self, image):
-        self._ready()
+        self._check_context()
         return OK, SimpleNamespace(count=image[0], code=MachineCode(image[1:-1], best_target()))
 
     def cuModuleGetFunction(self, module, name):
         module.kernel = function_at(module.code.address(name.decode()), module.count)
-        module.watch = function_at(module.code.address("watch"), 1)
+        module.set_bounds = function_at(module.code.address("set_bounds"), 1)
         return OK, module
 
     def cuModuleUnload(self, module):
         return (OK,)
 
     def cuLaunchKernel(self, module, warps, *rest):
-        self._ready()
+        self._check_context()
         *shape, stream, pointers, _ = rest
         assert shape == [1, 1, 32, 1, 1, 0]
         assert 0 < warps < 1 << 31
-        places = (ctypes.c_uint64 * module.count).from_address(pointers)
-        first, *arguments = (ctypes.c_int64.from_address(place).value for place in places)
+        addresses = (ctypes.c_uint64 * module.count).from_address(pointers)
+        first, *arguments = (ctypes.c_int64.from_address(each).value for each in addresses)
         ends = [end for at, block in list(self.blocks.items()) for end in (at, at + block.nbytes)]
         bounds = np.array([*ends, 0], np.uint64)
-        module.watch(bounds.ctypes.data)
+        module.set_bounds(bounds.ctypes.data)
         for number in reversed(range(first, first + warps)):
             module.kernel(number, *arguments)
         self.launches.append((stream, warps))
-        assert not module.watch(0), "a lane touched memory that is not its to touch"
+        assert not module.set_bounds(0), "a lane used an unallocated or misaligned address"
         return (OK,)
 
 
-def _forget():
-    for cached in (driver._start, driver._card, launching.load_kernel):
+def _clear_caches():
+    for cached in (driver._start_driver, driver._open_gpu, launching.load_kernel):
         cached.cache_clear()
 
 
 @contextmanager
 def installed():
+    """Replace the real driver with a MockDriver, and yield the mock."""
     mock = MockDriver()
     with pytest.MonkeyPatch.context() as monkeypatch:
-        mock.replaces = driver.api
+        mock.real_api = driver.api
         monkeypatch.setattr(driver, "api", lambda: mock)
         monkeypatch.setattr(launching, "PtxWarp", VectorWarp)
         monkeypatch.setattr(kind, "may_be_chosen", lambda: True)
-        _forget()
+        _clear_caches()
         try:
             yield mock
         finally:
-            _forget()
-            buffer_pool.residents.clear()  # so that no later fork looks for this card's boards
+            _clear_caches()
+            buffer_pool.resident_boards.clear()  # A later fork must not look for these boards.

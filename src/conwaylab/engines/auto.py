@@ -1,4 +1,9 @@
-"""The engine that moves the cells between the others, as `race` tells it to."""
+"""The `auto` engine, which runs whichever other engine is fastest on the current cells.
+
+Work is done in time slices. After each slice, a Race (`race.py`) says which engine should have the
+next. To *hand over* is to take a snapshot from one engine and load it into another. An engine that
+runs out of memory, or cannot start, is dropped from the race, and another takes its cells.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -18,7 +23,10 @@ from conwaylab.engines.race import Race
 
 
 class AutoEngine:
-    """`kinds` all support the setup, and `kind` is the one that has the cells."""
+    """An AutoEngine passes each call on to the engine that has the cells, whose kind is `kind`.
+
+    All of the `kinds` must support the setup.
+    """
 
     def __init__(
         self,
@@ -26,140 +34,152 @@ class AutoEngine:
         kinds: Sequence[EngineKind],
         clock: Callable[[], float] = stepping_clock,
     ) -> None:
-        self._setup, self._kinds, self._clock = setup, kinds, clock
+        self._setup = setup
+        self._kinds = kinds
+        self._clock = clock
         self.kind = kinds[0]
-        self._engines: dict[EngineKind, Engine] = {}  # that one, and any that learn
+        # This has the running engine, and any idle ones whose caches are worth keeping.
+        self._engines: dict[EngineKind, Engine] = {}
         self._race = Race(kinds, setup)
         self._skipper: CycleSkipper | None = None
-        self._generation = self._goal = 0
+        self._generation = self._target_generation = 0
 
     @property
     def _engine(self) -> Engine:
         return self._engines[self.kind]
 
     def load(self, pattern: Pattern, generation: int) -> None:
-        self._race, self._generation, self._goal = Race(self._kinds, self._setup), generation, 0
-        self._restart_with(self._starters(pattern), pattern)
+        self._race = Race(self._kinds, self._setup)
+        self._generation = generation
+        self._target_generation = 0
+        self._restart_with(self._starting_order(pattern), pattern)
 
-    def _starters(self, pattern: Pattern) -> list[EngineKind]:
-        """The cheapest to start with, and then those that might hold what it cannot."""
-        if len(self._kinds) == 1:
-            return [self.kind]
-        holder = storage_of(pattern).engine_name
-        if holders := [kind for kind in self._kinds if kind.name == holder]:
-            return [*holders, *(kind for kind in self._kinds if kind not in holders)]
-        tree, (_, _, width, height) = tree_of(pattern)[0], pattern.bounds or (0, 0, 0, 0)
-        outline = PatternSummary(width, height, leaf_count(tree), len(tree.leaves))
-        costs = {kind: kind.start_cost(outline) for kind in self._kinds}
-        best = min(self._kinds, key=costs.__getitem__)
-        return [best, *(k for k in self._race.rescuers() if k is not best and costs[k] < math.inf)]
+    def _starting_order(self, pattern: Pattern) -> list[EngineKind]:
+        """Return the engine that is cheapest to start with, then those to try if that one fails."""
+        holder = storage_of(pattern).engine_name  # The cells may be in an engine's memory already.
+        if len(self._kinds) == 1 or any(kind.name == holder for kind in self._kinds):
+            return sorted(self._kinds, key=lambda kind: kind.name != holder)
+        tree, _, _ = tree_of(pattern)
+        _, _, width, height = pattern.bounds or (0, 0, 0, 0)
+        summary = PatternSummary(width, height, leaf_count(tree), len(tree.leaves))
+        costs = {kind: kind.start_cost(summary) for kind in self._kinds}
+        best = min(costs, key=costs.__getitem__)
+        return [best, *(k for k in self._race.fallbacks() if k is not best and costs[k] < math.inf)]
 
     def _restart_with(self, kinds: Sequence[EngineKind], pattern: Pattern) -> None:
-        """Go on with the first of these that can take the cells."""
+        """Load the pattern into the first of these engines that can hold it."""
         for kind in kinds:
             try:
                 self._hand_over(kind, lambda: pattern)
             except ENGINE_FALLBACK_ERRORS:
-                self._race.retire(kind)
+                self._race.mark_failed(kind)
                 if kind is kinds[-1]:
                     raise
             else:
                 self._race.restart_with(kind)
                 return
 
-    def _hand_over(self, kind: EngineKind, cells: Callable[[], Pattern]) -> None:
-        """The cells are asked for only once the engine has started."""
+    def _hand_over(self, kind: EngineKind, get_cells: Callable[[], Pattern]) -> None:
+        """Switch to an engine. It is started first, so that a failure wastes no snapshot."""
         with pause_stepping_clock():
-            engine = self._engines.get(kind) or kind.make(self._share_for(kind))
-        engine.load(cells(), self._generation)
-        self._engines = {each: kept for each, kept in self._engines.items() if each.learns}
-        self.kind, self._engines[kind], self._skipper = kind, engine, None
+            engine = self._engines.get(kind) or kind.make(self._setup_for(kind))
+        engine.load(get_cells(), self._generation)
+        learners = {each: idle for each, idle in self._engines.items() if each.learns}
+        self._engines = learners | {kind: engine}
+        self.kind = kind
+        self._skipper = None
 
-    def _share_for(self, kind: EngineKind) -> EngineSetup:
-        """What one engine has learnt stays while another runs, so the two divide the memory."""
+    def _setup_for(self, kind: EngineKind) -> EngineSetup:
+        """Return the setup for a new engine, with that engine's share of the memory.
+
+        An engine that learns keeps its cache while another runs, so the two divide the budget.
+        """
         setup = self._setup
         is_first = kind is self._kinds[0] and not self._engines
         if is_first or not any(each.learns for each in self._kinds):
             return setup
-        share = 0.75 if kind.learns else 0.25 if setup.memory else 0.5
+        # The user's limit is strict. The default is half of the free memory, and may be exceeded.
+        other_share = 0.25 if setup.memory else 0.5
+        share = 0.75 if kind.learns else other_share
         return replace(setup, memory=max(int(share * setup.memory_budget()), 1))
 
     def advance(self, generations: int, seconds: float) -> int:
-        return self._take_turn(
-            lambda limit: (self._skipper or self._engine).advance(generations, limit),
-            generations,
-            seconds,
-        )
+        def step(time_limit: float) -> int:
+            return (self._skipper or self._engine).advance(generations, time_limit)
+
+        return self._run_in_slice(step, generations, seconds)
 
     def advance_counting(self, generations: int, seconds: float) -> Counts:
         counts = NO_COUNTS
 
-        def count(limit: float) -> int:
+        def step(time_limit: float) -> int:
             nonlocal counts
-            self._forget_cycles()  # they would lose track of the generation
-            counts = optional_methods.advance_counting(
-                self._engine, self._setup.rule, generations, limit
-            )
+            self._stop_skipping()  # The skipper would not know of these generations.
+            rule = self._setup.rule
+            counts = optional_methods.advance_counting(self._engine, rule, generations, time_limit)
             return len(counts)
 
-        self._take_turn(count, generations, seconds)
+        self._run_in_slice(step, generations, seconds)
         return counts
 
-    def _take_turn(self, work: Callable[[float], int], generations: int, seconds: float) -> int:
+    def _run_in_slice(self, step: Callable[[float], int], generations: int, seconds: float) -> int:
+        """Call `step(time_limit)` within the race's time slice, and return the generations done."""
         race = self._race
-        if self._goal != self._generation + generations:
-            self._goal = self._generation + generations
+        if self._target_generation != self._generation + generations:
+            self._target_generation = self._generation + generations
             race.begin_job()
         if race.seconds_left <= 0:
-            self._begin_next_turn(generations)
+            self._begin_next_slice(generations)
         start = self._clock()
         try:
-            done = work(min(seconds, race.seconds_left))
+            done = step(min(seconds, race.seconds_left))
         except ENGINE_FALLBACK_ERRORS:
-            race.retire(self.kind)
-            if not race.rescuers():
+            race.mark_failed(self.kind)
+            if not race.fallbacks():
                 raise
-            self._restart_with(race.rescuers(), self.snapshot())
+            self._restart_with(race.fallbacks(), self.snapshot())
             return 0
-        race.note(done, self._clock() - start)
+        race.record_work(done, self._clock() - start)
         self._generation += done
         return done
 
-    def _begin_next_turn(self, remaining: int) -> None:
+    def _begin_next_slice(self, remaining: int) -> None:
+        """Ask the race for the next time slice, and hand the cells over if the engine changes."""
         race = self._race
-        turn = race.review(remaining, self._engine)
-        if turn.kind is self.kind:
-            self._watch_for_cycles(remaining, race.rate)
-            race.begin(turn)
+        time_slice = race.next_slice(remaining, self._engine)
+        if time_slice.kind is self.kind:
+            self._consider_skipping(remaining, race.rate)
+            race.begin_slice(time_slice)
             return
         start = self._clock()
         try:
-            self._hand_over(turn.kind, self.snapshot)
+            self._hand_over(time_slice.kind, self.snapshot)
         except ENGINE_FALLBACK_ERRORS:
-            race.retire(turn.kind)
+            race.mark_failed(time_slice.kind)
             race.restart_with(self.kind)
         else:
-            race.begin(turn, self._clock() - start)
+            race.begin_slice(time_slice, self._clock() - start)
 
-    def _watch_for_cycles(self, remaining: int, rate: float) -> None:
-        board = self._setup.board
-        rule = self._setup.rule  # on the open plane HashLife does better, if it can run this
-        is_hopeful = board.is_finite if board else not (rule.logic or rule.lookup)
-        if not is_hopeful or self._skipper:
+    def _consider_skipping(self, remaining: int, rate: float) -> None:
+        """Start looking for a cycle to skip, if the job is long enough to repay the search."""
+        rule, board = self._setup.rule, self._setup.board
+        # On the open plane HashLife skips better, and it runs any rule with `logic` or `lookup`.
+        is_useful = board.is_finite if board else not (rule.logic or rule.lookup)
+        if not is_useful or self._skipper:
             return
-        if remaining > rate * (5 + 4 * seconds_per_stride(board)):
+        if remaining > rate * (5 + 4 * seconds_per_stride(board)):  # five seconds and four samples
             self._skipper = CycleSkipper(self._engine, self._setup, self._generation, rate)
 
-    def _forget_cycles(self) -> None:
+    def _stop_skipping(self) -> None:
         if self._skipper:
             self._skipper = None
-            self._race.restart_with(self.kind)  # skipped laps are no measure of its speed
+            self._race.restart_with(self.kind)  # Skipped generations are no measure of its speed.
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         return optional_methods.states_at(self._engine, cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
-        self._forget_cycles()
+        self._stop_skipping()
         return optional_methods.set_states(self._engine, states)
 
     def snapshot(self) -> Pattern:

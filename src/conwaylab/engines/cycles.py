@@ -19,8 +19,8 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.engines.protocol import Engine, EngineSetup
 from conwaylab.system.interrupts import allow_interrupts
 
-_COMMON_PERIODS = 120  # a multiple of the periods of the common oscillators
-_FEWEST_SKIPPED = 1 << 14  # An array that runs for fewer generations is simply stepped.
+_COMMON_PERIODS = 120  # This is a multiple of the periods of the common oscillators.
+_MIN_SKIPPING_GENERATIONS = 1 << 14  # An array that runs for fewer is simply stepped.
 _STEPPING_PER_SAMPLE = 10  # An array's stride takes this many times as long as a short call.
 
 
@@ -29,15 +29,16 @@ def seconds_per_stride(board: Board | None) -> float:
     return 0.05 + 1e-7 * board.width * board.height if board else 0.005
 
 
-def _stride(width: int, height: int, generations_per_second: float, seconds: float) -> int:
+def _choose_stride(width: int, height: int, rate: float, seconds: float) -> int:
     """Return the number of generations between samples, which will take at least `seconds`.
 
-    A stride that the period divides finds the cycle soonest. So it is a multiple of the common
-    periods and, if that takes less than a second, of the time for a ship to go round the board.
+    `rate` is in generations a second. A stride that the period divides finds the cycle soonest. So
+    it is a multiple of the common periods and, if that takes less than a second, of the time for a
+    spaceship to go round the board.
     """
-    with_lap = _COMMON_PERIODS * math.lcm(width, height)
-    stride = with_lap if with_lap < generations_per_second else _COMMON_PERIODS
-    while stride < generations_per_second * seconds:
+    full_stride = _COMMON_PERIODS * math.lcm(width, height)
+    stride = full_stride if full_stride < rate else _COMMON_PERIODS
+    while stride < rate * seconds:
         stride *= 2
     return stride
 
@@ -45,23 +46,22 @@ def _stride(width: int, height: int, generations_per_second: float, seconds: flo
 class CycleSkipper:
     """A CycleSkipper steps an engine until its cells repeat, and then skips whole periods.
 
-    On the open plane the cells may repeat in another place, and are then moved by arithmetic.
+    On the open plane the cells may repeat at another position, and a skip then shifts them.
     """
 
-    def __init__(
-        self, engine: Engine, setup: EngineSetup, generation: int, generations_per_second: float
-    ) -> None:
+    def __init__(self, engine: Engine, setup: EngineSetup, generation: int, rate: float) -> None:
+        """Start from the engine's cells. `rate` is its speed, in generations a second."""
         self._engine = engine
         self._setup = setup
         self._start = generation
         board = setup.board
         width, height = (board.width, board.height) if board else (1, 1)
-        self._stride = _stride(width, height, generations_per_second, seconds_per_stride(board))
+        self._stride = _choose_stride(width, height, rate, seconds_per_stride(board))
         self._finder = CycleFinder[Pattern]()
         self._elapsed = 0
         self._next_sample = self._stride
         self._period = 0  # until a repeat is found
-        self._moved = 0, 0
+        self._displacement = 0, 0
 
     def advance(self, generations: int, seconds: float) -> int:
         """Step or skip up to `generations` in about `seconds`, and return how many were done."""
@@ -77,19 +77,21 @@ class CycleSkipper:
         return done
 
     def _take_sample(self) -> None:
+        """Compare the cells with an earlier sample, and record the period if they match."""
         rule, board = self._setup.rule, self._setup.board
         with allow_interrupts():
             cells = self._engine.snapshot()
             gap, earlier = self._finder.look_back(self._elapsed, cells)
-            moved = repeat_displacement(earlier, cells, rule, board) if gap else None
-        if moved:
+            displacement = repeat_displacement(earlier, cells, rule, board) if gap else None
+        if displacement:
             self._period = gap
-            self._moved = moved
+            self._displacement = displacement
         self._next_sample += self._stride
 
     def _skip(self, periods: int) -> int:
+        """Skip some whole periods, and return the number of generations in them."""
         generations = periods * self._period
-        dx, dy = self._moved
+        dx, dy = self._displacement
         if dx or dy:
             cells = self._engine.snapshot().shift(periods * dx, periods * dy)
             self._engine.load(cells, self._start + self._elapsed + generations)
@@ -103,7 +105,7 @@ def skipping_cycles(
 
     `step(count, boards)` must return a new array, `count` generations on from an even generation.
     """
-    if generations < _FEWEST_SKIPPED:
+    if generations < _MIN_SKIPPING_GENERATIONS:
         return step(generations, boards)
     # Two timed steps tell what a call costs, and what a generation costs.
     seconds = []
@@ -114,12 +116,12 @@ def skipping_cycles(
         seconds.append(max(stepping_clock() - start, 1e-6))
     rate = 16 * _COMMON_PERIODS / seconds[1]
     _, height, width = boards.shape
-    stride = _stride(width, height, rate, _STEPPING_PER_SAMPLE * seconds[0])
+    stride = _choose_stride(width, height, rate, _STEPPING_PER_SAMPLE * seconds[0])
 
-    def finish(chosen: States, left: int) -> States:
-        return step(left, chosen) if left and len(chosen) else chosen
+    def finish(chosen: States, remaining: int) -> States:
+        return step(remaining, chosen) if remaining and len(chosen) else chosen
 
-    # `boards` holds only those that have not repeated yet, and `indexes` their places in `result`.
+    # `boards` holds only those that have not repeated yet, and `indexes` their rows in `result`.
     result = np.empty_like(boards)
     indexes = np.arange(len(boards))
     finder = CycleFinder[tuple[States, NDArray[np.intp]]]()

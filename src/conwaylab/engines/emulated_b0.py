@@ -1,4 +1,9 @@
-"""Showing the true cells of a board on which B0 is emulated. See `core.b0`."""
+"""Showing the true cells of a finite board under a rule with B0.
+
+B0 means that a dead cell with no live neighbours is born, so empty space comes alive. Engines avoid
+that as Golly does, by storing the complement of the cells in some or all generations, and running a
+rule that is adjusted to match (see `core.b0`). The wrapper here hides that from its caller.
+"""
 
 from conwaylab.core.b0 import complement
 from conwaylab.core.bitmap import Rect, States
@@ -9,26 +14,30 @@ from conwaylab.engines.protocol import Engine
 
 
 class EmulatedB0Engine:
-    """Takes and gives the true cells, while another engine steps the ones that Golly would hold.
+    """This engine takes and returns the true cells, while `inner` steps the stored ones.
 
-    `rule` is the complemented one, which that engine runs.
+    `rule` is the adjusted rule that `inner` runs.
     """
 
     def __init__(self, inner: Engine, rule: Rule, board: Board) -> None:
-        self.inner, self._rule, self._board = inner, rule, board
+        self.inner = inner
+        self._rule = rule
+        self._board = board
         self._area = Rect(0, 0, board.width, board.height)
         self._generation = 0
 
     @property
     def _is_inverted(self) -> bool:
+        """Whether the stored cells are the complement of the true ones in this generation."""
         return self._rule.is_inverted(self._generation)
 
-    def _converted(self, cells: Pattern) -> Pattern:
+    def _convert(self, cells: Pattern) -> Pattern:
+        """Convert true cells to stored ones, or the reverse, which is the same operation."""
         return complement(cells, self._board) if self._is_inverted else cells
 
     def load(self, pattern: Pattern, generation: int) -> None:
         self._generation = generation
-        self.inner.load(self._converted(pattern), generation)
+        self.inner.load(self._convert(pattern), generation)
 
     def advance(self, generations: int, seconds: float) -> int:
         done = self.inner.advance(generations, seconds)
@@ -36,7 +45,7 @@ class EmulatedB0Engine:
         return done
 
     def snapshot(self) -> Pattern:
-        return self._converted(self.inner.snapshot())
+        return self._convert(self.inner.snapshot())
 
     def raster(self, view: Rect, zoom: int) -> States:
         if self._is_inverted and zoom:
@@ -47,8 +56,8 @@ class EmulatedB0Engine:
         return states
 
     def population(self) -> int:
-        held = self.inner.population()
-        return self._area.width * self._area.height - held if self._is_inverted else held
+        stored = self.inner.population()
+        return self._area.width * self._area.height - stored if self._is_inverted else stored
 
     def bounds(self) -> Rect | None:
         return self.snapshot().bounds if self._is_inverted else self.inner.bounds()

@@ -14,7 +14,7 @@ from conwaylab.core.errors import LifeError
 
 
 class ForeignArray(ABC):
-    """A ForeignArray wraps a caller's array. Its own framework makes any new arrays beside it."""
+    """A ForeignArray wraps a caller's array, together with the `module` of its framework."""
 
     def __init__(self, module: Any, array: Any) -> None:
         self.module = module
@@ -23,7 +23,10 @@ class ForeignArray(ABC):
         self.type_name = str(array.dtype).rpartition(".")[2]
 
     def as_bytes(self) -> Any:
-        """Return the cells as contiguous uint8, without a copy if they are so already."""
+        """Return the cells as contiguous uint8, copying them only if need be.
+
+        Raise LifeError for any value that is not a whole number from 0 to 255.
+        """
         if not self.type_name.startswith(("bool", "int", "uint", "float", "bfloat")):
             raise LifeError(f"cells must be bool, integer or float, not {self.type_name}")
         cells = self.cast(self.array, "uint8")
@@ -49,6 +52,8 @@ class ForeignArray(ABC):
 
 
 class TorchArray(ForeignArray):
+    """A TorchArray wraps a dense PyTorch tensor, detached from any gradients."""
+
     def __init__(self, module: Any, array: Any) -> None:
         if array.layout != module.strided or array.is_meta:
             raise LifeError("evolve needs a dense tensor that holds its cells")
@@ -65,6 +70,8 @@ class TorchArray(ForeignArray):
 
 
 class CuPyArray(ForeignArray):
+    """A CuPyArray wraps a CuPy array, which is always on a GPU."""
+
     def cast(self, array: Any, type_name: str) -> Any:
         return array.astype(type_name, order="C", copy=False)
 
@@ -76,11 +83,12 @@ class CuPyArray(ForeignArray):
 
 
 class JaxArray(ForeignArray):
+    """A JaxArray wraps a concrete JAX array, which may be spread over several devices."""
+
     def __init__(self, module: Any, array: Any) -> None:
         if isinstance(array, module.core.Tracer):
             raise LifeError("evolve cannot be traced: call it outside jax.jit and jax.vmap")
         super().__init__(module, array)
-        self.devices = list(array.devices())
 
     def cast(self, array: Any, type_name: str) -> Any:
         return array.astype(type_name)
@@ -89,7 +97,7 @@ class JaxArray(ForeignArray):
         return np.asarray(cells)
 
     def from_host(self, cells: States) -> Any:
-        return self.module.device_put(cells, self.devices[0])
+        return self.module.device_put(cells, next(iter(self.array.devices())))
 
 
 # Each row has a framework's module, the name of its array class, and the wrapper for that class.

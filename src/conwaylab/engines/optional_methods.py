@@ -1,6 +1,7 @@
-"""Three things that an engine may do in place, by a method of the same name.
+"""Three operations that an engine may implement, to save the cost of a snapshot.
 
-For one that does not, they are done the long way.
+Each function here calls the engine's method of the same name if there is one, and otherwise falls
+back on the methods that every engine has.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,8 +15,9 @@ from conwaylab.core.pattern import living_cells
 from conwaylab.core.rule import Rule
 from conwaylab.engines.protocol import Engine
 
-Cell = tuple[int, int]
-# A row for each generation: its population, and how many of those cells were in state 0 before.
+Cell = tuple[int, int]  # a cell's coordinates, (x, y)
+# Counts have a row for each generation, with its population and its births. A birth is a live cell
+# that was in state 0 in the generation before.
 Counts = NDArray[np.int64 | np.object_]
 
 NO_COUNTS: Counts = np.zeros((0, 2), np.int64)
@@ -29,27 +31,31 @@ class GenerationCounts(Record):
 
 
 def states_at(engine: Engine, cells: Sequence[Cell]) -> list[int]:
-    """The cells are few, and on the board."""
-    own: Callable[..., list[int]] | None = getattr(engine, "states_at", None)
-    return own(cells) if own else [int(engine.raster(Rect(*cell, 1, 1), 0)[0, 0]) for cell in cells]
+    """Return the states of a few cells, all of which are on the board."""
+    method: Callable[..., list[int]] | None = getattr(engine, "states_at", None)
+    if method:
+        return method(cells)
+    return [int(engine.raster(Rect(x, y, 1, 1), 0)[0, 0]) for x, y in cells]
 
 
 def set_states(engine: Engine, states: Mapping[Cell, int]) -> bool:
-    """False if the cells must be loaded afresh instead. Some may have been set even so, as they
-    may after Ctrl-C, and setting them all again puts that right.
+    """Set some cells in place, or return False if the caller must load an edited snapshot instead.
+
+    After False or Ctrl-C, some of the cells may have been set. To set them all again is harmless.
     """
-    own: Callable[..., bool] | None = getattr(engine, "set_states", None)
-    return bool(own and own(states))
+    method: Callable[..., bool] | None = getattr(engine, "set_states", None)
+    return method(states) if method else False
 
 
 def advance_counting(engine: Engine, rule: Rule, generations: int, seconds: float) -> Counts:
-    """As `advance`, but with a row for each generation that was made.
+    """Step as `Engine.advance` does, and return a row of Counts for each generation done.
 
-    An engine's own method would count markings too, so it is not used where there are any.
+    Some rules have *markings*: states other than 0 that do not count as live. An engine's own
+    method would count those too, so it is not used for such a rule.
     """
-    own: Callable[..., Counts] | None = getattr(engine, "advance_counting", None)
-    if own and not rule.has_markings:
-        return own(generations, seconds)
+    method: Callable[..., Counts] | None = getattr(engine, "advance_counting", None)
+    if method and not rule.has_markings:
+        return method(generations, seconds)
     before = living_cells(engine.snapshot(), rule)
     if not engine.advance(1, seconds):
         return NO_COUNTS

@@ -1,6 +1,8 @@
-"""Grids whose cost for a generation cannot be foretold, and which so can pause within one.
+"""The base classes for grids that can pause part of the way through a generation.
 
-They run the rules that are not gates: tables and long ranges.
+Rule tables (`lookup/`) and long-range rules (`range/`) are not compiled to logic gates, and the
+time for one of their generations cannot be predicted. So their grids work for some milliseconds at
+a time, which keeps time limits and Ctrl-C prompt. `windowed.py` says what a grid and a window are.
 """
 
 from abc import abstractmethod
@@ -19,83 +21,98 @@ from conwaylab.engines.windowed import Grid, WindowedEngine, require_budget
 
 
 class PausingGrid(Grid):
-    """`wraps` tells, for x and y, whether a plain board is a loop along that axis.
+    """A PausingGrid holds the cells of a finite board, and steps them in short bursts.
 
-    A half-made generation changes no cell, and is given up if any is set.
+    `wraps` says, for x and for y, whether opposite edges are joined as on a torus. An unfinished
+    generation changes no visible cell, and is abandoned if any cell is set.
     """
 
     def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
-        self._setup, self._board, self._wraps = setup, board, wraps
+        self._setup = setup
+        self._board = board
+        self._wraps = wraps
 
     @abstractmethod
     def work(self, generations: int, phase: int) -> int:
-        """Step for some milliseconds, and say how many generations that finished, if any."""
+        """Step for some milliseconds, and return how many generations were finished, if any.
+
+        `generations` is the limit, and `phase` is the parity of the current generation.
+        """
 
     @abstractmethod
-    def write_states(self, states: States) -> None: ...
+    def write_states(self, states: States) -> None:
+        """Replace the cells with an array of states, indexed by [row, column]."""
 
     @abstractmethod
     def read_states(self) -> States:
-        """[row, column], which may be a view."""
+        """Return the states, indexed by [row, column]. The array may be a view of the grid."""
 
     @abstractmethod
     def live(self) -> NDArray[np.uint8]:
-        """A new array with one bit set for each cell that is not in state 0."""
+        """Return a new array with one bit set for each cell that is not in state 0."""
 
     def _require_room(self, needed: int) -> None:
-        name = f"a {self._board.width}x{self._board.height} grid"
-        require_budget(needed, self._setup.memory, name)
-        bitmaps = self._board.width * self._board.height * self._setup.rule.planes // 2
-        require_memory(needed + bitmaps, name)
+        """Raise DoesNotFit unless the grid's `needed` bytes fit the user's limit and the memory."""
+        width, height = self._board.width, self._board.height
+        description = f"a {width}x{height} grid"
+        require_budget(needed, self._setup.memory, description)
+        # To read or write the grid also takes up to four bitmaps of the board.
+        require_memory(needed + width * height * self._setup.rule.planes // 2, description)
 
     @classmethod
     def engine(cls, setup: EngineSetup) -> "PausingEngine":
+        """Return an engine that keeps its cells in this class of grid."""
         return PausingEngine(setup, cls)
 
     @classmethod
     def board_stepper(cls, setup: EngineSetup, frames: range) -> BoardStepper:
+        """Return a function that steps arrays. It skips cycles, unless a history is wanted."""
         if frames[0] == 0:
-            return partial(cls._frames_of, setup, frames)
+            return partial(cls._step_to_frames, setup, frames)
 
         def step(generations: int, boards: States) -> States:
-            last: States = cls._frames_of(setup, range(generations, generations + 1), boards)[0]
-            return last
+            last_frame = range(generations, generations + 1)
+            return cls._step_to_frames(setup, last_frame, boards).reshape(boards.shape)
 
         return partial(skipping_cycles, step, frames[0])
 
     @classmethod
-    def _frames_of(cls, setup: EngineSetup, frames: range, boards: States) -> States:
+    def _step_to_frames(cls, setup: EngineSetup, frames: range, boards: States) -> States:
+        """Step each board in turn, and return an array of [frame, board, row, column]."""
         assert setup.board, "an array has edges"
         grid = cls(setup, setup.board, setup.board.wraps)
         result = np.empty((len(frames), *boards.shape), np.uint8)
         for number, board in enumerate(boards):
             grid.write_states(board)
-            now = 0
+            current = 0
             for frame, generation in zip(result[:, number], frames, strict=True):
-                while now < generation:
-                    now += grid.work(generation - now, now & 1)
+                while current < generation:
+                    current += grid.work(generation - current, current & 1)
                 frame[...] = grid.read_states()
         return result
 
 
 class PausingEngine(WindowedEngine[PausingGrid]):
-    def __init__(self, setup: EngineSetup, kind: type[PausingGrid]) -> None:
+    """A PausingEngine is the Engine that keeps its cells in a PausingGrid."""
+
+    def __init__(self, setup: EngineSetup, grid_class: type[PausingGrid]) -> None:
         super().__init__(setup)
-        self._kind = kind
+        self._grid_class = grid_class
 
     def _make_grid(self, board: Board, wraps: tuple[bool, bool]) -> PausingGrid:
-        return self._kind(self._setup, board, wraps)
+        return self._grid_class(self._setup, board, wraps)
 
     def advance(self, generations: int, seconds: float) -> int:
-        return keep_going(self._work, generations, seconds)
+        return keep_going(self._step, generations, seconds)
 
-    def _work(self, generations: int) -> int:
-        most = min(generations, self.room())
-        self._note_generations(done := self._grid.work(most, self._phase))
+    def _step(self, generations: int) -> int:
+        limit = min(generations, self.room())
+        done = self._grid.work(limit, self._phase)
+        self._note_generations(done)
         return done
 
     def advance_counting(self, generations: int, seconds: float) -> Counts:
-        self.room()  # so that the window stays where it is
+        self.room()  # Move the window now if need be, so that `before` and `after` line up.
         before = self._grid.live()
         if not self.advance(1, seconds):
             return NO_COUNTS

@@ -1,10 +1,16 @@
-"""What a World needs from an engine, and what `auto` needs to know to choose one."""
+"""The interfaces between the engines and the rest of conwaylab.
+
+An *engine* is an algorithm that steps cells, together with its own layout of those cells in memory.
+Every engine implements `Engine`, and describes itself with an `EngineKind`, from which the `auto`
+engine chooses. An EngineKind may also offer ways to step many boards at once: a `BoardStepper` for
+arrays, a `BoardBatch` for sweeps, and a `Device` for hardware other than the CPU.
+"""
 
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +24,18 @@ from conwaylab.core.rule import Rule
 from conwaylab.engines.foreign import ForeignArray
 from conwaylab.system.memory import free_memory
 
-Batch = TypeVar("Batch", bound="BoardBatch")
-
-# From [board, row, column], a new array with one like it for each generation that is wanted. The
-# first axis is left out if there is only one.
+# A BoardStepper takes an array of [board, row, column], and returns a new one of [frame, board,
+# row, column]. The *frames* are the generations that are wanted. If there is only one, that axis
+# may be left out.
 BoardStepper = Callable[[States], States]
 
 
 @dataclass(frozen=True)
 class EngineSetup:
-    """What is fixed for an engine's life. `None` leaves threads or memory to the engine."""
+    """An EngineSetup holds the settings that are fixed for as long as an engine exists.
+
+    A `board` of None is the open plane. None for `threads` or `memory` lets the engine decide.
+    """
 
     rule: Rule
     board: Board | None = None
@@ -35,35 +43,39 @@ class EngineSetup:
     memory: int | None = None
 
     def memory_budget(self) -> int:
+        """Return the bytes that an engine may use: the user's limit, or half of what is free."""
         return self.memory or free_memory() // 2
 
 
 class Measurable(Protocol):
+    """A Measurable can count its cells that are not in state 0, and find their bounding box."""
+
     def population(self) -> int: ...
 
     def bounds(self) -> Rect | None: ...
 
 
 class Engine(Measurable, Protocol):
-    """Cells in the form that one algorithm steps best. Past its room, it raises DoesNotFit.
+    """An Engine holds cells in its own layout and steps them. When full, it raises DoesNotFit.
 
-    `shortcuts` has three more methods, which an engine may do without.
+    `optional_methods.py` describes three more methods that an engine may have.
     """
 
     def load(self, pattern: Pattern, generation: int) -> None:
-        """Replace the cells. The generation matters only to a rule with phases."""
+        """Replace the cells. The generation matters only to a rule that has alternating phases."""
 
     def advance(self, generations: int, seconds: float) -> int:
-        """Step by up to `generations`, for about `seconds` at most, and say how many were made.
+        """Step by up to `generations`, for about `seconds` at most, and return how many were done.
 
-        That may be 0, but the work is not lost: enough calls always make progress. After an error
-        the cells are as they were before the call.
+        The result may be 0, but the work is not lost: enough calls always make progress. After an
+        error, the cells are as they were before the call.
         """
 
-    def snapshot(self) -> Pattern: ...
+    def snapshot(self) -> Pattern:
+        """Return the current cells, as a Pattern that later steps will not change."""
 
     def raster(self, view: Rect, zoom: int) -> States:
-        """As Pattern.raster."""
+        """Return a picture of the cells in a view, as `Pattern.raster` does."""
 
 
 class BoardBatch(Protocol):
@@ -74,18 +86,19 @@ class BoardBatch(Protocol):
 
     def __len__(self) -> int: ...
 
-    def populations_and_checksums(self) -> tuple[list[int], list[int]]: ...
+    def populations_and_checksums(self) -> tuple[list[int], list[int]]:
+        """Return each board's population, and a checksum that is the same for equal boards."""
 
-    def step(self: Batch, generations: int, now: int = 0) -> Batch:
+    def step(self, generations: int, now: int = 0) -> Self:
         """Step every board from generation `now`, of which only the parity matters."""
 
-    def step_each(self: Batch, generations: NDArray[np.int64]) -> Batch:
+    def step_each(self, generations: NDArray[np.int64]) -> Self:
         """Step each board by its own count, starting from an even generation."""
 
-    def replace_boards(self: Batch, other: Batch, chosen: NDArray[np.bool_]) -> Batch:
+    def replace_boards(self, other: Self, chosen: NDArray[np.bool_]) -> Self:
         """Take the chosen boards from `other`, and the rest from this batch."""
 
-    def differs(self: Batch, other: Batch) -> NDArray[np.bool_]:
+    def differs(self, other: Self) -> NDArray[np.bool_]:
         """Return, for each board, whether any of its cells differs from the board in `other`."""
 
 
@@ -113,14 +126,17 @@ class Device(NamedTuple):
     """
 
     label: str  # what messages call it
-    # Steps a NumPy array of [board, row, column], and returns one for each generation in a range.
+    # This steps a NumPy array of [board, row, column], and returns one for each of the frames.
     step_host_array: Callable[[States, range, EngineSetup], States]
-    # Returns None for an array that is not on this device. It must be quick to call.
+    # This returns None for an array that is not on this device. It must be quick to call.
     as_device_array: Callable[[ForeignArray], DeviceArray | None]
 
 
 class PatternSummary(NamedTuple):
-    """What is cheap to know of a pattern. Leaves are the 16×16 squares with any life in them."""
+    """A PatternSummary holds the cheap measurements by which `auto` chooses its first engine.
+
+    The *leaves* are the 16×16 squares of the pattern's quadtree that are not empty.
+    """
 
     width: int
     height: int
@@ -129,76 +145,91 @@ class PatternSummary(NamedTuple):
 
     @property
     def is_repetitive(self) -> bool:
+        """Whether the pattern is large and made mostly of copies of a few leaves."""
         return self.leaves > 20 * self.distinct_leaves + 10_000
 
 
 class Forecast(NamedTuple):
+    """A Forecast estimates an engine's speed on a board before that engine has been started."""
+
     rate: float  # generations a second
     handover_seconds: float  # to start the engine and give it the cells
 
 
 @dataclass(frozen=True, eq=False)
 class EngineKind:
-    """What an engine supports and costs. Estimates are rough: they only choose the first engine and
-    rule out hopeless trials, and measurement decides the rest.
+    """An EngineKind describes an engine: how to make it, what it supports and what it costs.
+
+    The estimates can be rough. `auto` uses them only to choose its first engine and to rule out
+    hopeless trials, and it decides the rest by timing the engines.
     """
 
     name: str
     make: Callable[[EngineSetup], Engine]
-    # Why it cannot run a rule or a board, to follow "the ... engine", or None if it can.
+    # This says why a setup is unsupported, in words to follow "the grid engine", or returns None.
     refusal: Callable[[EngineSetup], str | None]
-    # The work of starting on a pattern, in cells laid out on a grid. Infinite if it is no use.
+    # This estimates the work of starting on a pattern, as a number of cells to lay out on a grid.
+    # It is infinite if the engine should not start on that pattern.
     start_cost: Callable[[PatternSummary], float]
-    # The generations a second that it might reach on some cells.
+    # This estimates the generations a second that the engine might reach on some cells.
     speed: Callable[[Measurable], float]
-    # Whether it can start without seconds of compiling.
+    # This says whether the engine can start without seconds of compiling.
     is_ready: Callable[[], bool] = lambda: True
-    # Whether its time and memory follow the live cells, rather than the space that they span.
+    # A sparse engine's time and memory follow the live cells, and not the area that they span.
     is_sparse: bool = False
-    # Whether it speeds up as it goes, and so is worth keeping while another engine runs.
+    # An engine that learns speeds up as its cache fills, so it is kept while another engine runs.
     learns: bool = False
-    # Prepares a quicker way than one at a time to step arrays to the generations in a range, which
-    # has only one unless it starts at 0.
+    # This prepares a BoardStepper, which is quicker than loading each board into the engine. The
+    # frames are either a single generation, or a history that starts at generation 0.
     board_stepper: Callable[[EngineSetup, range], BoardStepper] | None = None
-    # Whether `auto` should consider it for a setup that it supports. It must cost nothing to ask.
+    # This says whether `auto` should consider the engine for a supported setup. It must be quick.
     is_offered: Callable[[EngineSetup], bool] = lambda setup: True
-    # In place of `speed`, for one that is slow to start and whose speed the cells do not change.
+    # This replaces the estimate of speed for an engine that is slow to start, and whose speed does
+    # not depend on the cells.
     forecast: Callable[[EngineSetup], Forecast] | None = None
-    # A soup on the board, made where this engine keeps its cells.
+    # This makes a random board directly in the engine's own memory.
     make_soup: Callable[[Soup, EngineSetup], Pattern] | None = None
-    # Starts the engine and returns its way to load a BoardBatch, or None if it offers no batches.
+    # This starts the engine and returns its way to load a BoardBatch, or None if it has none.
     batch_loader: Callable[[EngineSetup], BatchLoader | None] = lambda setup: None
-    # None for an engine that runs on the CPU.
+    # This is None for an engine that runs on the CPU.
     device: Device | None = None
-    # Its record for a setup that it runs in some other way, if this is one.
+    # This returns another EngineKind for a setup that the engine runs by another method, with other
+    # costs, as it may a rule table. It returns None for any other setup.
     variant: Callable[[EngineSetup], "EngineKind | None"] = lambda setup: None
 
 
 def needs_logic(setup: EngineSetup) -> str | None:
-    """The refusal of an engine whose kernel is compiled from the rule."""
+    """Return why an engine that compiles rules to logic gates cannot run this one, or None."""
     if setup.rule.logic:
         return None
-    which = "tables of two states only" if setup.rule.lookup else "rules over 3x3 cells"
-    return f"runs {which}, not {setup.rule}"
+    supported = "tables of two states only" if setup.rule.lookup else "rules over 3x3 cells"
+    return f"runs {supported}, not {setup.rule}"
 
 
 def needs_logic_or_lookup(setup: EngineSetup) -> str | None:
+    """Return why an engine that runs both logic gates and rule tables refuses a rule, or None."""
     return None if setup.rule.lookup else needs_logic(setup)
 
 
 def needs_open_plane(setup: EngineSetup) -> str | None:
+    """Return why an engine that has no edges cannot run on this board, or None."""
     return f"runs on the open plane, not on a {setup.board.describe()}" if setup.board else None
 
 
 def keep_going(step: Callable[[int], int], total: int, seconds: float) -> int:
-    """Call `step(left)`, which says how much it did, until all is done or the time is up."""
-    deadline, done = time.perf_counter() + seconds, 0
+    """Call `step(remaining)` until `total` is done or the time is up. Return the amount done.
+
+    Each call of `step` returns the amount that it did.
+    """
+    deadline = time.perf_counter() + seconds
+    done = 0
     try:
         while done < total:
             done += step(total - done)
             if time.perf_counter() > deadline:
                 break
     except LifeError:
-        if not done:  # progress must be reported first, and the next call meets the same error
+        # Any progress must be reported first. The next call will meet the same error.
+        if not done:
             raise
     return done

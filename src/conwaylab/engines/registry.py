@@ -1,4 +1,4 @@
-"""The engines, and which of them can run a rule on a board."""
+"""The list of engines, and the functions that find one for a rule and a board."""
 
 from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, LifeError, quoted
 from conwaylab.core.operations.soup import Soup
@@ -12,18 +12,19 @@ from conwaylab.engines.tiles.kind import TILES
 
 AUTO = "auto"
 
-# Where nothing else decides between two engines, the earlier is taken.
+# Where nothing else decides between two engines, the earlier one is chosen.
 ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE, RANGE, GPU]
 
-_LARGE_SOUP = 1 << 28  # cells, which take the CPU longer than another engine takes to start
+# The CPU takes longer to make a random board of this many cells than the GPU takes to start.
+_MIN_ENGINE_SOUP_CELLS = 1 << 28
 
 
 def engine_named(name: str) -> EngineKind | None:
-    """None for AUTO."""
-    names = [AUTO, *(kind.name for kind in ENGINES)]
-    if not isinstance(name, str) or name not in names:
-        raise LifeError(f"unknown engine {quoted(name)}: choose from {', '.join(names)}")
-    return next((kind for kind in ENGINES if kind.name == name), None)
+    """Return the engine that has this name, or None for AUTO. An unknown name is an error."""
+    by_name = {AUTO: None} | {kind.name: kind for kind in ENGINES}
+    if not isinstance(name, str) or name not in by_name:
+        raise LifeError(f"unknown engine {quoted(name)}: choose from {', '.join(by_name)}")
+    return by_name[name]
 
 
 def devices() -> dict[str, Device]:
@@ -32,20 +33,23 @@ def devices() -> dict[str, Device]:
 
 
 def candidates(choice: str, setup: EngineSetup) -> list[EngineKind]:
-    """The engine of this name, or for AUTO each one that supports the setup. Never none."""
+    """Return the engine that `choice` names, or for AUTO every engine that suits the setup.
+
+    The list is never empty. If no engine can run the setup, a LifeError says why.
+    """
     if kind := engine_named(choice):
-        if refusal := kind.refusal(setup):
-            raise LifeError(f"the {kind.name} engine {refusal}")
+        if reason := kind.refusal(setup):
+            raise LifeError(f"the {kind.name} engine {reason}")
         return [kind.variant(setup) or kind]
     if kinds := [kind for kind in ENGINES if not kind.refusal(setup) and kind.is_offered(setup)]:
         return [kind.variant(setup) or kind for kind in kinds]
-    place = f"a {setup.board.describe()}" if setup.board else "the open plane"
+    where = f"a {setup.board.describe()}" if setup.board else "the open plane"
     why = f": the range engine {RANGE.refusal(setup)}" if setup.rule.tally else ""
-    raise LifeError(f"no engine runs {setup.rule} on {place}{why}")
+    raise LifeError(f"no engine runs {setup.rule} on {where}{why}")
 
 
 def board_stepper(setup: EngineSetup, frames: range) -> BoardStepper | None:
-    """That of the first engine that has one for this setup."""
+    """Return a function that steps arrays to these generations, if an engine provides one."""
     makers = [kind.board_stepper for kind in candidates(AUTO, setup) if kind.board_stepper]
     return makers[0](setup, frames) if makers else None
 
@@ -57,8 +61,11 @@ def batch_loader(setup: EngineSetup) -> BatchLoader | None:
 
 
 def engines_soup(soup: Soup, choice: str, setup: EngineSetup) -> Pattern | None:
-    """The soup as made by the chosen engine, or by one that AUTO finds worth it, if any."""
-    if choice != AUTO or soup.area.width * soup.area.height >= _LARGE_SOUP:
+    """Make a random board in an engine's own memory, or return None if no engine does so.
+
+    With AUTO this is tried only for a very large board, and an engine's failure is not an error.
+    """
+    if choice != AUTO or soup.area.width * soup.area.height >= _MIN_ENGINE_SOUP_CELLS:
         for kind in candidates(choice, setup):
             try:
                 if kind.make_soup:

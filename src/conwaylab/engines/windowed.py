@@ -1,8 +1,9 @@
-"""What engines share that hold every cell of a rectangle.
+"""The base class for engines that store every cell of a rectangle, whether live or dead.
 
-On a finite board the rectangle is the board. Along an infinite axis it is a window with a margin of
-empty cells. Life spreads by at most the rule's radius in a generation, so the margin is good for a
-known number of them. It is then measured again, and the window perhaps laid out anew.
+The rectangle is the *window*, and the object that stores it is a *grid*. On a finite board the
+window is the whole board. Along an infinite axis it covers the live cells and a *margin* of empty
+ones. A pattern grows by at most the rule's radius in a generation, so the margin is safe for a
+known number of generations. It is then measured again, and the window moves if it is too narrow.
 """
 
 from abc import ABC, abstractmethod
@@ -22,11 +23,11 @@ from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.optional_methods import Cell
 from conwaylab.engines.protocol import EngineSetup, Measurable
 
-_SMALLEST_MARGIN = 16  # cells
+_MIN_MARGIN = 16  # cells
 
 
 class Grid(Measurable, Protocol):
-    """The cells of a finite board, in some layout."""
+    """A Grid stores the cells of a finite board, with (0, 0) at its top left corner."""
 
     def write(self, bitmap: Bitmap) -> None: ...
 
@@ -41,34 +42,40 @@ AnyGrid = TypeVar("AnyGrid", bound=Grid)
 
 
 class WindowedEngine(ABC, Generic[AnyGrid]):
+    """A WindowedEngine does all of an Engine's work but stepping, which a subclass must add."""
+
     def __init__(self, setup: EngineSetup) -> None:
-        self._setup, self._planes, self._radius = setup, setup.rule.planes, setup.rule.radius
-        self._board = setup.board or Board("dead", 0, 0)
+        self._setup = setup
+        self._planes = setup.rule.planes
+        self._radius = setup.rule.radius
+        self._board = setup.board or Board("dead", 0, 0)  # A side of 0 is infinite.
         self._window = Rect(0, 0, 0, 0)
         self._grid: AnyGrid
-        self._phase = 0
-        self._safe_generations = 0
+        self._phase = 0  # the parity of the generation
+        self._safe_generations = 0  # how many may be stepped before the margin is measured again
 
     @abstractmethod
-    def _make_grid(self, board: Board, wraps: tuple[bool, bool]) -> AnyGrid: ...
+    def _make_grid(self, board: Board, wraps: tuple[bool, bool]) -> AnyGrid:
+        """Return a grid for a finite board. `wraps` says whether x and y wrap as on a torus."""
 
     def load(self, pattern: Pattern, generation: int) -> None:
         window = self._window_around(pattern.bounds)
         self._lay_out(window, pattern.bounds, lambda: to_bitmap(pattern, window, self._planes))
         self._phase = generation & 1
 
-    def _lay_out(self, window: Rect, bounds: Rect | None, cells: Callable[[], Bitmap]) -> None:
-        """The cells are asked for only once the window is known to fit in memory."""
-        grid = self._grid if window[2:] == self._window[2:] else self._new_grid(window)
-        grid.write(cells())
+    def _lay_out(self, window: Rect, bounds: Rect | None, get_cells: Callable[[], Bitmap]) -> None:
+        """Switch to a window. The cells are fetched only once its grid is known to fit."""
+        is_same_size = window[2:] == self._window[2:]
+        grid = self._grid if is_same_size else self._new_grid(window)
+        grid.write(get_cells())
         self._grid, self._window = grid, window
-        self._safe_generations = self._margin(bounds)
+        self._safe_generations = self._generations_to_edge(bounds)
 
-    def _follow(self, bounds: Rect) -> None:
+    def _move_window(self, bounds: Rect) -> None:
         """Move the window to leave a margin round the cells again."""
         window = self._window_around(bounds)
 
-        def moved() -> Bitmap:
+        def copy_cells() -> Bitmap:
             cells = np.zeros((self._planes, window.height, -(-window.width // 8)), np.uint8)
             shared = window.overlap(self._window) or window
             part = self._grid.read(shared.shift(-self._window.x, -self._window.y))
@@ -76,41 +83,47 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
             cells[:, rows, columns.start // 8 :][..., : part.shape[2]] = part
             return cells
 
-        self._lay_out(window, bounds, moved)
+        self._lay_out(window, bounds, copy_cells)
 
     def _window_around(self, bounds: Rect | None) -> Rect:
+        """Return the window for cells that have these bounds."""
         bounds = bounds or Rect(0, 0, 1, 1)
         # A wide margin costs cells to step, and a narrow one costs time to lay out often.
-        margin = 4 * max(_SMALLEST_MARGIN, self._radius) + min(bounds[2:]) // 16
-        # In whole leaves, so that cells need no shifting on their way to another window or engine.
+        margin = 4 * max(_MIN_MARGIN, self._radius) + min(bounds[2:]) // 16
+        # Align it to the quadtree's 16×16 leaves, so that cells need no bit shifts on their way to
+        # another window or engine.
         return stretched(bounds.grow(margin).coarse(LEAF_LEVEL).fine(LEAF_LEVEL), self._board)
 
     def _new_grid(self, window: Rect) -> AnyGrid:
-        board, (_, _, width, height) = self._board, window
+        """Return a grid of the window's size, or raise DoesNotFit."""
+        _, _, width, height = window
         if max(width, height) > limits.BOARD_SIDE:
             raise DoesNotFit(f"the pattern is {width}x{height}, too large for a grid")
-        shape = board if board.is_finite else Board("dead", width, height)
-        return self._make_grid(shape, board.wraps)
+        board = self._board if self._board.is_finite else Board("dead", width, height)
+        return self._make_grid(board, self._board.wraps)
 
-    def _margin(self, bounds: Rect | None) -> int:
-        """How many generations cannot take these cells out of the window."""
-        gaps = [1 << 62]
-        for axis, is_finite in enumerate((self._board.width, self._board.height)):
-            if bounds and not is_finite:
-                before = bounds[axis] - self._window[axis]
-                gaps += [before, self._window[2 + axis] - bounds[2 + axis] - before]
+    def _generations_to_edge(self, bounds: Rect | None) -> int:
+        """Return the generations for which cells in these bounds are sure to stay in the window."""
+        gaps = [1 << 62]  # There is no limit for an empty pattern, or along a finite axis.
+        if bounds and not self._board.width:
+            left = bounds.x - self._window.x
+            gaps += [left, self._window.width - bounds.width - left]
+        if bounds and not self._board.height:
+            top = bounds.y - self._window.y
+            gaps += [top, self._window.height - bounds.height - top]
         return min(gaps) // self._radius
 
     def room(self) -> int:
-        """The generations that can be made now, which is at least one."""
+        """Move the window if need be, and return how many generations are safe: at least one."""
         if not self._safe_generations:
             bounds = self.bounds()
-            self._safe_generations = self._margin(bounds)
-            if bounds and self._safe_generations * self._radius < _SMALLEST_MARGIN:
-                self._follow(bounds)
+            self._safe_generations = self._generations_to_edge(bounds)
+            if bounds and self._safe_generations * self._radius < _MIN_MARGIN:
+                self._move_window(bounds)
         return self._safe_generations
 
     def _note_generations(self, count: int) -> None:
+        """Record that the subclass has stepped the grid by `count` generations."""
         self._phase = (self._phase + count) & 1
         self._safe_generations -= count
 
@@ -118,23 +131,23 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         if self._board.is_finite:
             return self._grid.states_at(cells)
         left, top, width, height = self._window
-        places = [(x - left, y - top) for x, y in cells]
-        inside = [(x, y) for x, y in places if 0 <= x < width and 0 <= y < height]
+        positions = [(x - left, y - top) for x, y in cells]
+        inside = [(x, y) for x, y in positions if 0 <= x < width and 0 <= y < height]
         states = self._grid.states_at(inside)
         if len(inside) == len(cells):
             return states
         known = dict(zip(inside, states, strict=True))
-        return [known.get(place, 0) for place in places]
+        return [known.get(position, 0) for position in positions]
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         left, top, _, _ = self._window
         if not self._board.is_finite:
             columns, rows = zip(*states, strict=True)
             x, y = min(columns), min(rows)
-            margin = self._margin(Rect(x, y, max(columns) - x + 1, max(rows) - y + 1))
-            if margin < 0:
+            safe = self._generations_to_edge(Rect(x, y, max(columns) - x + 1, max(rows) - y + 1))
+            if safe < 0:  # A cell is outside the window.
                 return False
-            self._safe_generations = min(self._safe_generations, margin)
+            self._safe_generations = min(self._safe_generations, safe)
         self._grid.set_states([(x - left, y - top) for x, y in states], states.values())
         return True
 
@@ -154,9 +167,10 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
 
     def bounds(self) -> Rect | None:
         area = self._grid.bounds()
-        return area and area.shift(self._window.x, self._window.y)
+        return area.shift(self._window.x, self._window.y) if area else None
 
 
-def require_budget(needed: int, budget: int | None, name: str) -> None:
+def require_budget(needed: int, budget: int | None, description: str) -> None:
+    """Raise DoesNotFit if `needed` bytes exceed the user's memory limit, if there is one."""
     if budget and needed > budget:
-        raise DoesNotFit(f"{name} needs {format_bytes(needed)}, past the memory allowed")
+        raise DoesNotFit(f"{description} needs {format_bytes(needed)}, past the memory allowed")

@@ -1,4 +1,4 @@
-"""`evolve` with a device, with history and with other frameworks' arrays, and `sweep` on a card."""
+"""`evolve` with a device, with history and with other frameworks' arrays, and `sweep` on a GPU."""
 
 import sys
 from contextlib import nullcontext
@@ -22,7 +22,7 @@ def frames_of(case, boards, generations, edges):
 @pytest.mark.parametrize("device", [None, "cpu", "gpu"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
 def test_history(case, device, card, monkeypatch):
-    monkeypatch.setattr(array_stepping, "_GROUP_CELLS", 2500)
+    monkeypatch.setattr(array_stepping, "_MAX_GROUP_CELLS", 2500)
     for shape, generations in [((2, 3, 9, 64), 5), ((45, 70), 2), ((3, 4), 0), ((0, 3, 4), 2)]:
         boards = case.boards(*shape).astype(np.int16)
         frames = evolve(
@@ -52,13 +52,13 @@ def test_any_view_of_any_type(dtype, card):
         ({"array": [[2]], "device": "gpu"}, "state 2 is not allowed"),
     ],
 )
-def test_refusals(options, cause):
+def test_bad_arguments_are_refused(options, cause):
     with pytest.raises(LifeError, match=cause):
         evolve(**{"array": [[1, 0]]} | options)
 
 
 def mock_cupy(mock):
-    """As much of CuPy as `evolve` uses, over the mock card's memory."""
+    """Return as much of CuPy as `evolve` uses, over the mock GPU's memory."""
 
     class Device(nullcontext):
         id = 0
@@ -89,7 +89,7 @@ def mock_cupy(mock):
     params=["mock", *(pytest.param(n, marks=pytest.mark.gpu) for n in ("torch", "cupy", "jax"))]
 )
 def framework(request, monkeypatch):
-    """Functions that take a NumPy array to the card and bring one back."""
+    """Return functions that take a NumPy array to the GPU and bring one back."""
     monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     if (name := request.param) == "mock":
         monkeypatch.setitem(sys.modules, "cupy", mock_cupy(request.getfixturevalue("mock")))
@@ -102,35 +102,35 @@ def framework(request, monkeypatch):
 
 
 @pytest.mark.parametrize("case", [LIFE, DYING, MANY_STATES], ids=by_name)
-def test_an_array_on_the_card_is_stepped_there(case, framework, monkeypatch):
-    up, down = framework
+def test_an_array_on_the_gpu_is_stepped_there(case, framework, monkeypatch):
+    upload, download = framework
     monkeypatch.setattr("conwaylab.world.arrays._step_on_host", None)
     for shape in [(3, 2, 32, 32), (45, 70)]:
         for dtype in ["uint8", "int32", "float32", *["bool"] * (case is LIFE)]:
-            given = up(boards := case.boards(*shape).astype(dtype))
+            given = upload(boards := case.boards(*shape).astype(dtype))
             stepped = evolve(given, 4, case.name, "torus", device="gpu")
             assert (type(stepped), stepped.dtype) == (type(given), given.dtype)
-            assert np.array_equal(down(stepped), case.after(boards, 4, "torus"))
-            assert np.array_equal(down(given), boards)
+            assert np.array_equal(download(stepped), case.after(boards, 4, "torus"))
+            assert np.array_equal(download(given), boards)
         frames = evolve(given[..., 1:, ::2], 2, case.name, history=True, device="gpu")
-        assert np.array_equal(down(frames), frames_of(case, boards[..., 1:, ::2], 2, "dead"))
+        assert np.array_equal(download(frames), frames_of(case, boards[..., 1:, ::2], 2, "dead"))
 
 
 def test_an_array_at_an_odd_address(framework):
-    up, down = framework
+    upload, download = framework
     cells = LIFE.boards(1 + 8 * 32)
-    stepped = evolve(up(cells)[1:].reshape(8, 32), 2, device="gpu")
-    assert np.array_equal(down(stepped), LIFE.after(cells[1:].reshape(8, 32), 2, "dead"))
+    stepped = evolve(upload(cells)[1:].reshape(8, 32), 2, device="gpu")
+    assert np.array_equal(download(stepped), LIFE.after(cells[1:].reshape(8, 32), 2, "dead"))
 
 
-def test_which_kind_comes_back(framework):
-    up, down = framework
-    given = up(boards := LIFE.boards(9, 12))
+def test_the_result_is_the_same_kind_of_array(framework):
+    upload, download = framework
+    given = upload(boards := LIFE.boards(9, 12))
     for options in ({}, {"device": "cpu"}, {"edges": "klein"}):
         stepped = evolve(given, 3, **options)
         assert (type(stepped), stepped.device) == (type(given), given.device)
-        assert np.array_equal(down(stepped), evolve(boards, 3, **options))
-    assert evolve(up(np.zeros((0, 4, 4), np.uint8)), device="gpu").shape == (0, 4, 4)
+        assert np.array_equal(download(stepped), evolve(boards, 3, **options))
+    assert evolve(upload(np.zeros((0, 4, 4), np.uint8)), device="gpu").shape == (0, 4, 4)
 
 
 @pytest.mark.parametrize("width", [32, 33])
@@ -146,14 +146,14 @@ def test_which_kind_comes_back(framework):
         (DYING, "bool", 1, "bool cannot hold the 6 states"),
     ],
 )
-def test_one_wrong_state_on_the_card(case, dtype, state, cause, width, framework):
+def test_one_wrong_state_on_the_gpu(case, dtype, state, cause, width, framework):
     boards = case.boards(40, 5, width).astype(dtype)
     boards[-1, -1, -1] = state
     with pytest.raises(LifeError, match=cause):
         evolve(framework[0](boards), rule=case.name)
 
 
-def test_it_uses_only_the_callers_stream_and_memory(mock, monkeypatch):
+def test_evolve_uses_only_the_callers_stream_and_memory(mock, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", cupy := mock_cupy(mock))
     given = cupy.asarray(boards := LIFE.boards(3, 32, 32) > 0)
     evolve(given, 5)
@@ -165,7 +165,7 @@ def test_it_uses_only_the_callers_stream_and_memory(mock, monkeypatch):
 
 
 @pytest.mark.gpu
-def test_it_waits_its_turn_on_a_busy_stream():
+def test_evolve_queues_behind_other_work_on_a_busy_stream():
     torch = pytest.importorskip("torch")
     boards = LIFE.boards(500, 32, 32) > 0
     source = torch.tensor(boards).cuda()
@@ -196,7 +196,7 @@ def test_tensors_on_the_cpu_and_tracers():
 
 @pytest.fixture
 def batches(monkeypatch):
-    """The endings of each batch that a sweep steps on the card."""
+    """Collect the endings of each batch that a sweep steps on the GPU."""
     seen = []
 
     def endings(*arguments, find=batch_endings.find_endings):
@@ -234,10 +234,10 @@ def test_a_sweep_has_the_cpus_records(case, edges, generations, card, batches):
 
 
 def test_a_sweep_leaves_doubtful_boards_to_the_cpu(mock, batches, monkeypatch):
-    def careless(self, tally=board_batch.GpuBatch.tally):
-        return (found := tally(self))._replace(checksums=found.checksums % 200)
+    def weak_checksums(self, measure=board_batch.GpuBatch.measure):
+        return (found := measure(self))._replace(checksums=found.checksums % 200)
 
-    monkeypatch.setattr(board_batch.GpuBatch, "tally", careless)
+    monkeypatch.setattr(board_batch.GpuBatch, "measure", weak_checksums)
     monkeypatch.setattr(budget, "_MOST_CELLS", 500)
     options = {"seeds": 24, "size": (13, 10), "generations": 200, "workers": 1}
     assert sweep(**options) == on_cpu(**options)
@@ -250,7 +250,7 @@ def test_a_sweep_leaves_doubtful_boards_to_the_cpu(mock, batches, monkeypatch):
 def test_a_sweep_on_dask_workers():
     from distributed import Client, LocalCluster
 
-    def card_batches():
+    def kernel_cache_hits():
         from conwaylab.engines.gpu.launching import load_kernel
 
         return load_kernel.cache_info().hits
@@ -258,5 +258,5 @@ def test_a_sweep_on_dask_workers():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         records = sweep(seeds=70, size=(40, 24), scheduler=client)
-        assert any(client.run(card_batches).values())
+        assert any(client.run(kernel_cache_hits).values())
     assert records == on_cpu(seeds=70, size=(40, 24))

@@ -1,4 +1,4 @@
-"""Worlds on the card: edits, snapshots, memory, the editor, `auto`, and every fault."""
+"""Worlds on the GPU: edits, snapshots, memory, the editor, `auto`, and every kind of failure."""
 
 import operator
 import os
@@ -33,7 +33,7 @@ mock = (installing := mock_gpu.installed()).__enter__()
 """
 
 
-def on_gpu(case=LIFE, size=(70, 45), edges="torus", **options):
+def gpu_world(case=LIFE, size=(70, 45), edges="torus", **options):
     cells = case.boards(*size[::-1])
     return World(cells, case.name, edges=edges, **{"engine": "gpu"} | options), cells
 
@@ -43,7 +43,7 @@ def no_trees(monkeypatch):
     """Only small parts of a board may come to the host as a quadtree."""
 
     def small_only(cells, x, y, make=storage.from_bitmap):
-        assert cells.size < 200, "a whole board left the card"
+        assert cells.size < 200, "a whole board left the GPU"
         return make(cells, x, y)
 
     monkeypatch.setattr(storage, "from_bitmap", small_only)
@@ -51,17 +51,17 @@ def no_trees(monkeypatch):
 
 @pytest.fixture
 def eager_auto(monkeypatch):
-    """`auto` finds the card worth it for any board."""
+    """Make sure that `auto` chooses the GPU for any board."""
     eager = replace(kind.GPU, is_offered=lambda _: True, forecast=lambda _: Forecast(1e99, 0))
     monkeypatch.setattr(registry, "ENGINES", [*registry.ENGINES[:-1], eager])
-    monkeypatch.setattr(registry, "_LARGE_SOUP", 1)
+    monkeypatch.setattr(registry, "_MIN_ENGINE_SOUP_CELLS", 1)
 
 
 @pytest.mark.parametrize("edges", ["torus", "dead"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
 def test_steps_edits_and_snapshots_in_any_order(case, edges, card):
-    (world, cells), rng, kept = on_gpu(case, edges=edges), random.Random(1), []
-    for turn in range(60):
+    (world, cells), rng, snapshots = gpu_world(case, edges=edges), random.Random(1), []
+    for seed in range(60):
         action, x, y = rng.choice("ssepkrc"), rng.randrange(60), rng.randrange(38)
         if action == "s":
             count = rng.choice([1, 2, 7, 35])
@@ -70,15 +70,15 @@ def test_steps_edits_and_snapshots_in_any_order(case, edges, card):
         elif action == "e":
             world[x, y] = cells[y, x] = rng.randrange(case.states)
         elif action == "p":
-            piece, mode = case.boards(7, 10, seed=turn), rng.choice(["or", "xor", "erase"])
+            piece, mode = case.boards(7, 10, seed=seed), rng.choice(["or", "xor", "erase"])
             world.paste(Pattern.from_numpy(piece).shift(x, y), mode=mode)
             old = cells[y : y + 7, x : x + 10]
             over = {"or": piece, "xor": piece * (old == 0), "erase": 0}[mode]
             old[...] = np.where(piece, over, old)
         elif action == "k":
-            kept.append((world.pattern, cells.copy()))
-        elif action == "r" and kept:
-            world.pattern, cells = (earlier := rng.choice(kept))[0], earlier[1].copy()
+            snapshots.append((world.pattern, cells.copy()))
+        elif action == "r" and snapshots:
+            world.pattern, cells = (earlier := rng.choice(snapshots))[0], earlier[1].copy()
         elif action == "c":
             world = rng.choice([World.copy, lambda each: pickle.loads(pickle.dumps(each))])(world)
         assert np.array_equal(world.to_numpy(), cells)
@@ -86,15 +86,15 @@ def test_steps_edits_and_snapshots_in_any_order(case, edges, card):
             np.count_nonzero(cells),
             Pattern.from_numpy(cells).bounds,
         )
-    for snapshot, states in kept:
+    for snapshot, states in snapshots:
         assert np.array_equal(snapshot.to_numpy((0, 0, 70, 45)), states)
     assert world.engine == "gpu"
 
 
 def test_a_snapshot_is_a_pattern_like_any_other(card):
-    world, cells = on_gpu(DYING)
+    world, cells = gpu_world(DYING)
     states = [DYING.after(cells, count, "torus") for count in (1, 2)]
-    ours = [world.step().pattern, world.step().pattern, on_gpu(size=(33, 50))[0].step().pattern]
+    ours = [world.step().pattern, world.step().pattern, gpu_world(size=(33, 50))[0].step().pattern]
     theirs = [*map(Pattern.from_numpy, states), Pattern(ours[2])]
     others = [Pattern(), pattern("acorn").shift(66, 9), Pattern.from_numpy([[200, 1]]).shift(3, 4)]
     pairs = [*zip(ours, theirs, strict=True), *((each, each) for each in others)]
@@ -113,7 +113,7 @@ def test_a_snapshot_is_a_pattern_like_any_other(card):
         World(first, "Life")
 
 
-def test_the_editor_never_takes_the_board_off_the_card(card, no_trees, monkeypatch):
+def test_the_editor_never_takes_the_board_off_the_gpu(card, no_trees, monkeypatch):
     monkeypatch.setattr(player, "_LARGEST_FILL", 100)
     world = World(size=(150, 90), edges="torus", engine="gpu")
     editor = Player(world, memory=20_000)
@@ -157,25 +157,25 @@ def test_the_editor_says_once_that_it_cannot_autosave_so_much(mock, monkeypatch)
     saving.save_if_due()
 
 
-@pytest.mark.parametrize(("copies", "most"), [(None, 3), (2, 2), (9, 3)])
-def test_a_board_keeps_to_its_memory_however_many_snapshots_are_kept(copies, most, mock):
+@pytest.mark.parametrize(("copies", "max_buffers"), [(None, 3), (2, 2), (9, 3)])
+def test_a_board_keeps_to_its_memory_however_many_snapshots_are_kept(copies, max_buffers, mock):
     size = 64 * 40 // 8
     world = World.random((64, 40), 0.4, 1, engine="gpu", memory=copies and copies * size)
-    cells, kept = world.to_numpy(), []
+    cells, snapshots = world.to_numpy(), []
     for n in range(6):
-        kept.append((world.pattern, cells.copy()))
+        snapshots.append((world.pattern, cells.copy()))
         world[n, 0] = cells[0, n] = 1
         world.step(20)
         cells = LIFE.after(cells, 20, "dead")
-    for snapshot, states in kept:
+    for snapshot, states in snapshots:
         assert np.array_equal(snapshot.to_numpy((0, 0, 64, 40)), states)
     assert np.array_equal(world.step().to_numpy(), LIFE.after(cells, 1, "dead"))
-    assert mock.peak - driver.SCRATCH_BYTES == most * size
-    del world, kept, snapshot
+    assert mock.peak - driver.SCRATCH_BYTES == max_buffers * size
+    del world, snapshots, snapshot
     assert mock.used == driver.SCRATCH_BYTES
 
 
-def test_fills_and_copies_keep_to_it_too(mock):
+def test_fills_and_copies_keep_to_the_memory_limit_too(mock):
     editor = Player(World.random((64, 40), 0.4, 1, engine="gpu").step().copy().step())
     mock.peak = 0
     for seed in range(5):
@@ -188,8 +188,8 @@ def test_fills_and_copies_keep_to_it_too(mock):
     assert mock.peak - driver.SCRATCH_BYTES == 3 * 64 * 40 // 8
 
 
-def test_threads_share_the_card(card):
-    worlds = [on_gpu(size=(70, 45 + n)) for n in range(4)]
+def test_threads_share_the_gpu(card):
+    worlds = [gpu_world(size=(70, 45 + n)) for n in range(4)]
 
     def play(world):
         for _ in range(10):
@@ -205,7 +205,7 @@ def test_threads_share_the_card(card):
 
 def lack_the_extra(mock, monkeypatch):
     monkeypatch.setitem(sys.modules, "cuda.bindings.driver", None)
-    monkeypatch.setattr(driver, "api", mock.replaces.__wrapped__)
+    monkeypatch.setattr(driver, "api", mock.real_api.__wrapped__)
 
 
 def fail_to_load(message):
@@ -215,12 +215,14 @@ def fail_to_load(message):
     return lambda mock, monkeypatch: setattr(mock, "cuDriverGetVersion", load_library)
 
 
-FAULTS = {
+FAILURES = {
     r"pip install 'conwaylab\[gpu\]'": lack_the_extra,
     "needs NVIDIA's driver": fail_to_load("Failed to dlopen libcuda.so.1"),
     "driver is too old: update": fail_to_load("Failed to get cuGetProcAddress_v2"),
     "driver is too old": lambda mock, _: setattr(mock, "version", 11_080),
-    "no NVIDIA card": lambda mock, _: setattr(mock, "start", mock.start.CUDA_ERROR_NO_DEVICE),
+    "no NVIDIA GPU": lambda mock, _: setattr(
+        mock, "init_result", mock.init_result.CUDA_ERROR_NO_DEVICE
+    ),
     "Mock 1000 is too old": lambda mock, _: mock.attributes.update(COMPUTE_CAPABILITY_MAJOR=6),
     "GPU is full: starting": lambda mock, _: setattr(mock, "capacity", 9),
     "GPU is full: a 70x45 board needs another .* and 600 bytes is free": lambda mock, _: (
@@ -229,10 +231,10 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("cause", FAULTS)
-def test_a_fault_is_one_line_if_asked_for_and_else_unseen(cause, mock, eager_auto, monkeypatch):
-    FAULTS[cause](mock, monkeypatch)
-    world, cells = on_gpu()
+@pytest.mark.parametrize("cause", FAILURES)
+def test_a_failure_is_one_line_and_auto_hides_it(cause, mock, eager_auto, monkeypatch):
+    FAILURES[cause](mock, monkeypatch)
+    world, cells = gpu_world()
     for attempt in (world.step, lambda: evolve(cells, device="gpu")):
         with pytest.raises(LifeError, match=cause.partition(" and ")[0]) as caught:
             attempt()
@@ -243,24 +245,24 @@ def test_a_fault_is_one_line_if_asked_for_and_else_unseen(cause, mock, eager_aut
     assert (world.engine, world.pattern) == ("grid", expected.pattern)
 
 
-def test_a_world_on_the_card_can_be_identified_and_skips_its_cycles(card, eager_auto):
+def test_a_world_on_the_gpu_can_be_identified_and_skips_its_cycles(card, eager_auto):
     ours, theirs = (
         World.random((20, 12), 0.4, 1, edges="torus", engine=n) for n in ("auto", "grid")
     )
     verdict = identify(ours)
     assert verdict == identify(World(theirs.to_numpy(), edges="torus"))
-    laps = verdict.generation + (10**30 - verdict.generation) % verdict.period
-    assert (ours.step(10**30).engine, ours.pattern) == ("gpu", theirs.step(laps).pattern)
+    equivalent = verdict.generation + (10**30 - verdict.generation) % verdict.period
+    assert (ours.step(10**30).engine, ours.pattern) == ("gpu", theirs.step(equivalent).pattern)
 
 
-def test_auto_leaves_a_card_that_fills_up(mock, eager_auto):
+def test_auto_leaves_a_gpu_that_fills_up(mock, eager_auto):
     world = World.random((70, 45), 0.4, 1)
     cells = world.to_numpy()
-    kept = world.step(5).pattern
+    snapshot = world.step(5).pattern
     assert world.engine == "gpu"
     mock.capacity = 0
     assert np.array_equal(world.step(9).to_numpy(), LIFE.after(cells, 14, "dead"))
-    assert (world.engine, kept) == ("grid", Pattern.from_numpy(LIFE.after(cells, 5, "dead")))
+    assert (world.engine, snapshot) == ("grid", Pattern.from_numpy(LIFE.after(cells, 5, "dead")))
 
 
 @pytest.mark.parametrize(
@@ -276,15 +278,15 @@ def test_auto_leaves_a_card_that_fills_up(mock, eager_auto):
         ),
     ],
 )
-def test_what_it_refuses(options, cause, mock):
+def test_unsupported_boards_and_limits_are_refused(options, cause, mock):
     with pytest.raises(LifeError, match=cause):
         World(pattern("glider"), engine="gpu", **options).step()
 
 
 @pytest.mark.posix
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_has_the_cells_but_not_the_card(card, eager_auto):
-    asked, cells = on_gpu()
+def test_a_forked_child_has_the_cells_but_not_the_gpu(card, eager_auto):
+    asked, cells = gpu_world()
     chosen, soup = World.random((70, 45), 0.4, 1), World.random((70, 45), 0.4, 2)
     starts = [World.random((70, 45), 0.4, n, engine="grid").to_numpy() for n in (1, 2)]
     assert asked.step(3).engine == chosen.step(3).engine == "gpu"
@@ -312,11 +314,11 @@ def test_the_command(tmp_path):
 
 
 @pytest.mark.parametrize("words", ["run", "web --no-browser"])
-def test_a_command_without_a_card_says_one_line(words):
+def test_a_command_without_a_gpu_says_one_line(words):
     flags = *words.split(), "glider", "--size", "9x9", "--engine", "gpu"
     done = command(*flags, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
     assert len(done.stderr.splitlines()) == 1
-    assert any(cause in done.stderr for cause in ("gpu extra", "driver", "no NVIDIA card"))
+    assert any(cause in done.stderr for cause in ("gpu extra", "driver", "no NVIDIA GPU"))
 
 
 def test_a_short_job_never_loads_the_driver():
@@ -357,7 +359,7 @@ def test_a_board_of_more_than_four_gigabytes():
 
 
 @pytest.mark.gpu
-def test_auto_moves_a_long_job_to_the_card():
+def test_auto_moves_a_long_job_to_the_gpu():
     world = World.random((4096, 4096), 0.37, 1, edges="torus", threads=1)
     expected = World(world.pattern, size=world.size, edges="torus", engine="gpu")
     assert world.step(10).engine == "grid"
@@ -366,7 +368,7 @@ def test_auto_moves_a_long_job_to_the_card():
 
 
 @pytest.mark.gpu
-def test_a_real_card_that_is_too_small():
+def test_a_real_gpu_that_is_too_small():
     with pytest.raises(LifeError, match="the GPU is full: a 9000000x9000000 board needs another"):
         World(size=(9_000_000, 9_000_000), engine="gpu").step()
 

@@ -17,7 +17,7 @@ from conwaylab.engines.gpu.board_batch import GpuBatch
 from conwaylab.engines.gpu.boards import GpuBoards
 from conwaylab.engines.gpu.driver import DeviceMemory
 from conwaylab.engines.gpu.kernels import arrays, reading, soup, stepping, writing
-from conwaylab.engines.gpu.layout import Edges
+from conwaylab.engines.gpu.layout import EdgeHandling
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.rules.registry import parse_rule
 from tests.support.environment import require
@@ -36,27 +36,27 @@ from tests.support.rule_cases import (
 both_edges = pytest.mark.parametrize("edges", ["torus", "dead"])
 
 
-def crowd_of(boards, case, edges):
+def batch_of(boards, case, edges):
     setup = EngineSetup(parse_rule(case.name), make_board(boards.shape[:0:-1], edges))
-    return GpuBatch.of([bitmap.pack(board) for board in boards], setup)
+    return GpuBatch.from_bitmaps([bitmap.pack(board) for board in boards], setup)
 
 
 def check_passes(case, edges, shape, choose):
     boards = case.boards(*shape)
-    crowd, checked = crowd_of(boards, case, edges), 0
-    for step in choose(crowd.job):
-        phase = checked % 2 * (step.write is stepping.windows)
-        expected = crowd_of(case.after(boards, step.generations, edges, phase), case, edges)
-        with launching.on_gpu() as queue:
-            size = crowd.job.layout.nbytes
-            result = DeviceMemory(queue.card, size, "a test")
-            queue.write(np.full(size, 0xFF, np.uint8), result.address)
-            step.run(queue, (crowd.memory.address, result.address), phase, 1)
+    batch, checked = batch_of(boards, case, edges), 0
+    for step in choose(batch.job):
+        phase = checked % 2 * (step.writer is stepping.step_windows)
+        expected = batch_of(case.after(boards, step.generations, edges, phase), case, edges)
+        with launching.on_gpu() as stream:
+            size = batch.job.layout.nbytes
+            result = DeviceMemory(stream.gpu, size, "a test")
+            stream.write(np.full(size, 0xFF, np.uint8), result.address)
+            step.run(stream, (batch.buffer.address, result.address), phase, 1)
             ours, theirs = (
-                queue.read(each.address, np.empty(size, np.uint8))
-                for each in (result, expected.memory)
+                stream.read(each.address, np.empty(size, np.uint8))
+                for each in (result, expected.buffer)
             )
-        assert np.array_equal(ours, theirs), (shape, step.fixed, step.generations, step.shape)
+        assert np.array_equal(ours, theirs), (shape, step.constants, step.generations, step.shape)
         checked += 1
     assert checked
 
@@ -66,16 +66,20 @@ def check_passes(case, edges, shape, choose):
 def test_windows_of_any_shape(case, edges, card):
     rng = random.Random(1)
 
-    def some(job):
-        for most in (1, 5, 21):
-            steps = [each for each in plan._windows(job, most) if each.fixed[1] == depth]
-            whole = [each for each in steps if not each.fixed[0].has_margin]
+    def choose_passes(job):
+        for max_generations in (1, 5, 21):
+            steps = [
+                each
+                for each in plan._window_passes(job, max_generations)
+                if each.constants[1] == depth
+            ]
+            whole = [each for each in steps if not each.constants[0].has_halo]
             yield from (rng.choice(group) for group in (steps, whole, whole[-1:]) if group)
 
     depth = 4 if case is LIFE else 2
     sizes = [(1, 1), (2, 3), (3, 2), (15, 4), (17, 40), (31, 5), (32, 8), (33, 67), (47, 1)]
     for width, height in [*sizes, (49, 12), (64, 20), (96, 7), (1024, 4), (1057, 9)]:
-        check_passes(case, edges, (3, height, width), some)
+        check_passes(case, edges, (3, height, width), choose_passes)
 
 
 @both_edges
@@ -85,15 +89,15 @@ def test_windows_of_any_shape(case, edges, card):
     ids=by_name,
 )
 def test_bands_of_any_height(case, edges, card):
-    def some(job):
-        step, height = next(plan._bands(job, 16)), job.layout.height
+    def choose_passes(job):
+        step, height = next(plan._band_passes(job, 16)), job.layout.height
         for rows in {height, 7, 20}:
             shape = step.shape | {"band_rows": rows, "bands_down": -(-height // rows)}
-            warps = shape["strips"] * shape["bands_down"] * job.layout.boards
+            warps = shape["bands_across"] * shape["bands_down"] * job.layout.boards
             yield step._replace(shape=shape, warps=warps)
 
     for width, height in [(1, 1), (5, 2), (47, 45), (992, 3), (993, 8), (1024, 41), (2001, 6)]:
-        check_passes(case, edges, (2, height, width), some)
+        check_passes(case, edges, (2, height, width), choose_passes)
 
 
 @both_edges
@@ -107,16 +111,16 @@ def test_the_plans_own_choices(case, edges, card):
 
 @pytest.mark.parametrize("case", [LIFE, DYING], ids=by_name)
 @pytest.mark.parametrize("size", [(1, 1), (33, 70), (1100, 19), (7, 9000)])
-def test_a_tally(case, size, card):
+def test_measurements(case, size, card):
     boards = np.zeros((5, *size[::-1]), np.uint8)
     boards[0] = boards[1] = case.boards(*size[::-1])
     boards[2, -1, -1] = case.states - 1
     boards[3, size[1] // 3 : -1, size[0] // 2 :][:4, :40] = 1
-    tally = crowd_of(boards, case, "dead").tally()
-    assert tally.populations.tolist() == np.count_nonzero(boards, axis=(1, 2)).tolist()
-    assert tally.highest_states.tolist() == boards.max(axis=(1, 2)).tolist()
-    for board, corners, checksum in zip(boards, tally.corners, tally.checksums, strict=True):
-        assert (tally.checksums == checksum).tolist() == (boards == board).all((1, 2)).tolist()
+    measured = batch_of(boards, case, "dead").measure()
+    assert measured.populations.tolist() == np.count_nonzero(boards, axis=(1, 2)).tolist()
+    assert measured.highest_states.tolist() == boards.max(axis=(1, 2)).tolist()
+    for board, corners, checksum in zip(boards, measured.corners, measured.checksums, strict=True):
+        assert (measured.checksums == checksum).tolist() == (boards == board).all((1, 2)).tolist()
         if board.any():
             y, x = np.nonzero(board)
             assert corners.tolist() == [x.min(), y.min(), x.max() + 1, y.max() + 1]
@@ -126,7 +130,7 @@ def test_a_tally(case, size, card):
 def test_rasters_at_every_zoom(case, card, monkeypatch):
     monkeypatch.setattr(boards_module, "SCRATCH_BYTES", 1000)
     board = case.boards(301, 523) * (np.random.default_rng(2).random((301, 523)) < 0.002)
-    crowd = crowd_of(board[None], case, "dead")
+    batch = batch_of(board[None], case, "dead")
     for zoom in [*range(11), 4000]:
         for view in map(bitmap.Rect._make, [(-2, -1, 90, 50), (1, 2, 9, 7), (-9, 0, 9, 3)]):
             expected = np.zeros((view.height, view.width), np.uint8)
@@ -134,9 +138,11 @@ def test_rasters_at_every_zoom(case, card, monkeypatch):
                 row, column = (y >> zoom) - view.y, (x >> zoom) - view.x
                 if 0 <= row < view.height and 0 <= column < view.width:
                     expected[row, column] = 1 if zoom else board[y, x]
-            with launching.on_gpu() as queue:
-                seen = GpuBoards(queue, crowd.job.layout, crowd.memory.address).raster(view, zoom)
-            assert np.array_equal(seen, expected), (zoom, view)
+            with launching.on_gpu() as stream:
+                picture = GpuBoards(stream, batch.job.layout, batch.buffer.address).raster(
+                    view, zoom
+                )
+            assert np.array_equal(picture, expected), (zoom, view)
 
 
 @pytest.mark.parametrize(
@@ -158,7 +164,7 @@ def test_a_soup_is_the_same_as_the_cpus(size, region, density, card):
 
 
 @pytest.mark.parametrize("at", [(0, 0), (16, 32), (5, 3)])
-def test_a_pattern_goes_up_in_pieces(at, card, monkeypatch):
+def test_a_pattern_is_uploaded_in_pieces(at, card, monkeypatch):
     monkeypatch.setattr(boards_module, "SCRATCH_BYTES", 1000)
     states = DYING.boards(37, 101)
     size = 101 + at[0], 37 + at[1]
@@ -168,8 +174,8 @@ def test_a_pattern_goes_up_in_pieces(at, card, monkeypatch):
 
 
 def test_a_long_job_is_cut_into_launches(mock, monkeypatch):
-    monkeypatch.setattr(launching, "LAUNCH_SECONDS", 1e-9)
-    monkeypatch.setattr(launching, "_QUEUED_SECONDS", 1e-9)
+    monkeypatch.setattr(launching, "_MAX_LAUNCH_SECONDS", 1e-9)
+    monkeypatch.setattr(launching, "_MAX_QUEUED_SECONDS", 1e-9)
     boards = LIFE.boards(900, 32, 32)
     assert np.array_equal(evolve(boards, 2, device="gpu"), LIFE.after(boards, 2, "dead"))
     assert max(warps for _, warps in mock.launches) == 48
@@ -183,32 +189,32 @@ def test_the_ptx_assembles_and_keeps_its_cells_in_registers(architecture, tmp_pa
     require(package, "ptxas")
     ptxas = Path(package.submodule_search_locations[0], "bin", "ptxas")
     life, dying, flashing = (parse_rule(case.name) for case in (LIFE, DYING, FLASHING))
-    plain, ragged, walled = (
-        Edges(False, False, True),
-        Edges(False, True, True),
-        Edges(True, False, True),
+    plain, mid_word, dead = (
+        EdgeHandling(False, False, True),
+        EdgeHandling(False, True, True),
+        EdgeHandling(True, False, True),
     )
     kernels = [
-        (stepping.bands, life, plain, 16),
-        (stepping.bands, dying, ragged, 4),
-        (stepping.bands, flashing, walled, 8),
-        (stepping.windows, life, plain, 48, False),
-        (stepping.windows, dying, Edges(True, False, False), 8, True),
-        (stepping.windows, flashing, ragged, 4, False),
-        (reading.tally, 9),
+        (stepping.step_bands, life, plain, 16),
+        (stepping.step_bands, dying, mid_word, 4),
+        (stepping.step_bands, flashing, dead, 8),
+        (stepping.step_windows, life, plain, 48, False),
+        (stepping.step_windows, dying, EdgeHandling(True, False, False), 8, True),
+        (stepping.step_windows, flashing, mid_word, 4, False),
+        (reading.measure, 9),
         (reading.raster, 3),
         (writing.put_leaves, 2),
         (writing.merge, 3),
         (writing.copy_chosen,),
-        (soup.soup,),
+        (soup.put_soup,),
         *(
-            (write, 2, is_flat)
-            for write in (arrays.pack, arrays.unpack)
-            for is_flat in (False, True)
+            (writer, 2, is_aligned)
+            for writer in (arrays.pack, arrays.unpack)
+            for is_aligned in (False, True)
         ),
     ]
     for kernel in kernels:
-        (source := tmp_path / "kernel.ptx").write_bytes(launching.emit(*kernel))
+        (source := tmp_path / "kernel.ptx").write_bytes(launching.emit_ptx(*kernel))
         command = [ptxas, "-v", "-arch", architecture, source, "-o", tmp_path / "kernel.cubin"]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr

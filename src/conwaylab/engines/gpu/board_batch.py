@@ -13,10 +13,10 @@ from conwaylab.core.bitmap import Bitmap
 from conwaylab.engines.gpu.boards import BoardMeasurements, GpuBoards
 from conwaylab.engines.gpu.driver import DeviceMemory
 from conwaylab.engines.gpu.launching import on_gpu
-from conwaylab.engines.gpu.plan import SteppingJob, step_fully
+from conwaylab.engines.gpu.plan import SteppingJob, step_buffers
 from conwaylab.engines.protocol import EngineSetup
 
-_KEEP_ALL = 0b1111
+_XOR_FLAGS = 0b1111  # With these flags, `kernels.writing.merge` XORs the planes of its two sides.
 
 
 @dataclass(frozen=True)
@@ -24,61 +24,68 @@ class GpuBatch:
     """This class implements `engines.protocol.BoardBatch` over one read-only GPU buffer."""
 
     job: SteppingJob
-    memory: DeviceMemory
+    buffer: DeviceMemory
 
     @staticmethod
-    def of(bitmaps: Sequence[Bitmap], setup: EngineSetup) -> GpuBatch:
-        with on_gpu() as queue:
-            job = SteppingJob.of(queue.card, setup, len(bitmaps))
+    def from_bitmaps(bitmaps: Sequence[Bitmap], setup: EngineSetup) -> GpuBatch:
+        """Upload a board from each bitmap. A bitmap may have fewer planes than the rule needs."""
+        with on_gpu() as stream:
+            job = SteppingJob.for_setup(stream.gpu, setup, len(bitmaps))
             _, height, planes, boards = job.layout
-            cells = np.zeros((planes, boards, height, 4 * job.layout.words), np.uint8)
+            cells = np.zeros((planes, boards, height, 4 * job.layout.row_words), np.uint8)
             for n, bitmap in enumerate(bitmaps):
                 cells[: len(bitmap), n, :, : bitmap.shape[2]] = bitmap
-            queue.write(cells, (memory := _allocate(job)).address)
-        return GpuBatch(job, memory)
+            batch = _allocate_batch(job)
+            stream.write(cells, batch.buffer.address)
+        return batch
 
     @contextmanager
-    def _copy(self) -> Iterator[tuple[GpuBoards, DeviceMemory]]:
-        with on_gpu() as queue:
-            memory = _allocate(self.job)
-            queue.copy(self.memory.address, memory.address, self.job.layout.nbytes)
-            yield GpuBoards(queue, self.job.layout, memory.address), memory
+    def _copy(self) -> Iterator[tuple[GpuBatch, GpuBoards]]:
+        """Yield a copy of this batch, and a view through which the block may change that copy."""
+        with on_gpu() as stream:
+            copy = _allocate_batch(self.job)
+            stream.copy(self.buffer.address, copy.buffer.address, self.job.layout.nbytes)
+            yield copy, GpuBoards(stream, self.job.layout, copy.buffer.address)
 
-    def tally(self) -> BoardMeasurements:
-        with on_gpu() as queue:
-            return GpuBoards(queue, self.job.layout, self.memory.address).tally()
+    def measure(self) -> BoardMeasurements:
+        with on_gpu() as stream:
+            return GpuBoards(stream, self.job.layout, self.buffer.address).measure()
 
     def __len__(self) -> int:
         return self.job.layout.boards
 
     def populations_and_checksums(self) -> tuple[list[int], list[int]]:
-        tally = self.tally()
-        return tally.populations.tolist(), tally.checksums.tolist()
+        measured = self.measure()
+        return measured.populations.tolist(), measured.checksums.tolist()
 
     def step(self, generations: int, now: int = 0) -> GpuBatch:
-        with self._copy() as (boards, memory):
-            spare = _allocate(self.job)
-            buffers = memory.address, spare.address
-            result = step_fully(boards.queue, self.job, buffers, generations, now)[0]
-        return GpuBatch(self.job, memory if result == memory.address else spare)
+        with self._copy() as (copy, boards):
+            spare = _allocate_batch(self.job)
+            buffers = boards.address, spare.buffer.address
+            result, _ = step_buffers(boards.stream, self.job, buffers, now, now + generations)
+        return copy if result == boards.address else spare
 
     def step_each(self, generations: NDArray[np.int64]) -> GpuBatch:
+        # Step all the boards by each power of two, and keep those whose count has that bit. The
+        # lowest bit comes last, so every step starts from an even generation.
         batch = self
         for bit in reversed(range(int(generations.max()).bit_length())):
-            if (chosen := generations >> bit & 1 == 1).any():
-                batch = batch.replace_boards(batch.step(1 << bit), chosen)
+            has_bit = (generations >> bit & 1) == 1
+            if has_bit.any():
+                batch = batch.replace_boards(batch.step(1 << bit), has_bit)
         return batch
 
     def replace_boards(self, other: GpuBatch, chosen: NDArray[np.bool_]) -> GpuBatch:
-        with self._copy() as (boards, memory):
-            boards.put_chosen(other.memory.address, chosen)
-        return GpuBatch(self.job, memory)
+        with self._copy() as (copy, boards):
+            boards.copy_chosen(other.buffer.address, chosen)
+        return copy
 
     def differs(self, other: GpuBatch) -> NDArray[np.bool_]:
-        with self._copy() as (boards, _memory):
-            boards.put_merged(boards.address, other.memory.address, _KEEP_ALL)
-            return boards.tally().populations > 0
+        with self._copy() as (_owner, boards):
+            boards.merge(boards.address, other.buffer.address, _XOR_FLAGS)
+            return boards.measure().populations > 0
 
 
-def _allocate(job: SteppingJob) -> DeviceMemory:
-    return DeviceMemory(job.card, job.layout.nbytes, job.layout.describe())
+def _allocate_batch(job: SteppingJob) -> GpuBatch:
+    """Return a batch whose buffer has yet to be filled."""
+    return GpuBatch(job, DeviceMemory(job.gpu, job.layout.nbytes, job.layout.describe()))

@@ -1,4 +1,8 @@
-"""Keeping a board's copies on the card few, however many snapshots of it there are."""
+"""Limiting the GPU memory that one World uses, however many snapshots of its board exist.
+
+A *buffer* holds one copy of the board. A snapshot that has a buffer is *resident*. To *evict* it is
+to free its buffer, once its cells are safe on the *host*, which is main memory.
+"""
 
 from __future__ import annotations
 
@@ -15,87 +19,97 @@ from conwaylab.engines.gpu.layout import layout_of
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.system.forks import call_before_fork
 
-_MOST_COPIES = 3
+_MAX_BUFFERS = 3
 
 
-class Resident(Protocol):
-    """Cells that are on the card, and can do without it."""
+class ResidentBoard(Protocol):
+    """A ResidentBoard has a buffer from a pool, and can give it up. GpuStorage implements this."""
 
-    shelf: BufferPool
+    pool: BufferPool
 
-    def keep_on_host(self) -> None: ...
+    def back_up_to_host(self) -> None: ...
 
-    def leave_card(self) -> None: ...
+    def evict(self) -> None: ...
 
 
-# Both are by `id`, and the residents are in the order in which they came.
-residents: WeakValueDictionary[int, Resident] = WeakValueDictionary()
-_shelves: WeakValueDictionary[int, BufferPool] = WeakValueDictionary()
+# This has every resident board by its `id`, from the oldest to the newest.
+resident_boards: WeakValueDictionary[int, ResidentBoard] = WeakValueDictionary()
+_pools_by_setup_id: WeakValueDictionary[int, BufferPool] = WeakValueDictionary()
 
 
 class BufferPool:
-    """One board's share of the card: two copies to step between, and one more if memory allows.
+    """A BufferPool allows a board two buffers to step between, and a third if memory allows.
 
-    To make room, the oldest snapshot on it moves to the host.
+    When a World is copied or gets a new engine, its cells come with an old pool. The new pool then
+    *adopts* the old one, so that the buffers of both count towards one limit.
     """
 
     def __init__(self, setup: EngineSetup) -> None:
-        layout, budget = layout_of(setup), setup.memory
-        self.layout, self._copies = layout, WeakSet[DeviceMemory]()
-        self._setup = setup  # so that its id stays its own
-        self.engine: Callable[[], object] = lambda: None  # a weak reference
-        self._heir: BufferPool | None = None
-        self._most = min(budget // layout.nbytes, _MOST_COPIES) if budget else _MOST_COPIES
-        if budget and self._most < 2:
+        self.layout = layout = layout_of(setup)
+        # This becomes a weak reference to the engine that uses the pool.
+        self.engine_ref: Callable[[], object] = lambda: None
+        self._setup = setup  # Holding the setup stops another object from taking its `id`.
+        self._buffers = WeakSet[DeviceMemory]()
+        self._adopter: BufferPool | None = None
+        budget = setup.memory
+        self._capacity = min(budget // layout.nbytes, _MAX_BUFFERS) if budget else _MAX_BUFFERS
+        if budget and self._capacity < 2:
             raise DoesNotFit(
                 f"{layout.describe()} needs {format_bytes(2 * layout.nbytes)} on the GPU, "
                 f"and the memory limit is {format_bytes(budget)}"
             )
 
     @staticmethod
-    def of(setup: EngineSetup) -> BufferPool:
-        """Each world has its own EngineSetup, so its soups and its engine share a pool."""
-        if not (shelf := _shelves.get(id(setup))) or shelf._heir:
-            shelf = _shelves[id(setup)] = BufferPool(setup)
-        return shelf
+    def for_setup(setup: EngineSetup) -> BufferPool:
+        """Return the pool of the World that owns this setup. Its soups and engine both use it."""
+        pool = _pools_by_setup_id.get(id(setup))
+        if not pool or pool._adopter:
+            pool = _pools_by_setup_id[id(setup)] = BufferPool(setup)
+        return pool
 
     @property
-    def _current(self) -> BufferPool:
-        shelf = self
-        while shelf._heir:
-            shelf = shelf._heir
-        return shelf
+    def _root(self) -> BufferPool:
+        """The pool at the end of the chain of adoptions, which may be this one."""
+        pool = self
+        while pool._adopter:
+            pool = pool._adopter
+        return pool
 
-    def take_over(self, other: BufferPool) -> None:
-        """Count what is on another shelf as ours, unless it is another engine's."""
-        if not (other := other._current).engine():
-            self._copies |= other._copies
-            other._heir = self
+    def adopt(self, other: BufferPool) -> None:
+        """Count another pool's buffers as this pool's, unless an engine is still using it."""
+        other = other._root
+        if not other.engine_ref():
+            self._buffers |= other._buffers
+            other._adopter = self
 
-    def allocate(self, queue: GpuStream, *in_use: object) -> DeviceMemory:
-        if self._heir:
-            return self._current.allocate(queue, *in_use)
-        own = (each for each in list(residents.values()) if each.shelf._current is self)
-        movable = [each for each in own if not any(each is one for one in in_use)]
+    def allocate(self, stream: GpuStream, *in_use: object) -> DeviceMemory:
+        """Return a new buffer. If need be, evict the oldest boards that are not `in_use`."""
+        root = self._root
+        evictable = [
+            board
+            for board in list(resident_boards.values())
+            if board.pool._root is root and not any(board is each for each in in_use)
+        ]
+        description = root.layout.describe()
         while True:
             try:
-                if len(self._copies) >= self._most:
-                    raise DoesNotFit(f"the GPU has no room for a copy of {self.layout.describe()}")
-                memory = DeviceMemory(queue.card, self.layout.nbytes, self.layout.describe())
+                if len(root._buffers) >= root._capacity:
+                    raise DoesNotFit(f"the GPU has no room for a copy of {description}")
+                buffer = DeviceMemory(stream.gpu, root.layout.nbytes, description)
             except DoesNotFit:
-                if not movable:
+                if not evictable:
                     raise
-                movable.pop(0).leave_card()
+                evictable.pop(0).evict()
             else:
-                self._copies.add(memory)
-                return memory
+                root._buffers.add(buffer)
+                return buffer
 
 
-def _copy_to_host() -> None:
-    """A child cannot reach the card."""
-    for resident in list(residents.values()):
+def _back_up_all() -> None:
+    """Copy every resident board to the host, because a forked child cannot reach the GPU."""
+    for board in list(resident_boards.values()):
         with suppress(LifeError):
-            resident.keep_on_host()
+            board.back_up_to_host()
 
 
-call_before_fork(_copy_to_host)
+call_before_fork(_back_up_all)

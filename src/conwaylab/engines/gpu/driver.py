@@ -1,4 +1,8 @@
-"""NVIDIA's driver: finding a card, taking its memory, and saying in one line what is wrong."""
+"""Access to NVIDIA's CUDA driver: finding a GPU, allocating its memory and explaining its errors.
+
+The driver is reached through the optional `cuda-bindings` package. Most of its calls act on the
+calling thread's current *context*, which is the driver's state for one GPU in one process.
+"""
 
 import os
 import threading
@@ -14,65 +18,73 @@ from conwaylab.core.errors import DoesNotFit, EngineUnavailable, LifeError
 from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.system.forks import defer_forks
 
-SCRATCH_BYTES = 4 << 20
+SCRATCH_BYTES = 4 << 20  # the size of each GPU's buffer for kernels' small inputs and results
 
-_OLDEST_DRIVER = 12_000  # CUDA 12.0
-_OLDEST_CARD = 7, 5
-_OWN_STREAM = 1  # the flag for one that never waits for the default stream
+_MIN_DRIVER_VERSION = 12_000  # CUDA 12.0
+_MIN_COMPUTE_CAPABILITY = 7, 5
+_STREAM_NON_BLOCKING = 1  # A stream with this flag never waits for the default stream.
 
 _NO_DRIVER = "the GPU needs NVIDIA's driver, and none is installed"
 _OLD_DRIVER = "the NVIDIA driver is too old: update it to version 525 or later"
 _FORKED = "a forked process cannot use its parent's GPU: start processes with 'spawn'"
-_CAUSES = {
+_MESSAGES = {
     "CUDA_ERROR_STUB_LIBRARY": _NO_DRIVER,
-    "CUDA_ERROR_NO_DEVICE": "no NVIDIA card was found",
+    "CUDA_ERROR_NO_DEVICE": "no NVIDIA GPU was found",
     "CUDA_ERROR_NOT_INITIALIZED": _FORKED,
     "CUDA_ERROR_UNSUPPORTED_PTX_VERSION": _OLD_DRIVER,
     "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH": "the NVIDIA driver is half updated: restart the computer",
-    "CUDA_ERROR_DEVICE_UNAVAILABLE": "another program has the GPU to itself",
+    "CUDA_ERROR_DEVICE_UNAVAILABLE": "another program has exclusive use of the GPU",
 }
 
-_lock = threading.RLock()  # for every card: its stream and scratch serve one thread at a time
+# A GPU's stream and scratch buffer serve one thread at a time. This one lock covers all GPUs.
+_lock = threading.RLock()
 
 
 @cache
 def api() -> Any:
+    """Return the module that has the driver's functions."""
     try:
         return import_module("cuda.bindings.driver")
     except ImportError:
-        raise EngineUnavailable(
-            "the GPU needs the gpu extra: pip install 'conwaylab[gpu]'"
-        ) from None
+        message = "the GPU needs the gpu extra: pip install 'conwaylab[gpu]'"
+        raise EngineUnavailable(message) from None
 
 
 def call(function: str, *arguments: Any) -> Any:
+    """Call a driver function by name. Return its one result, or a list, or raise its error."""
     code, *values = getattr(api(), function)(*arguments)
     if code:
-        raise fault(code)
+        raise error_for(code)
     return values[0] if len(values) == 1 else values
 
 
-def fault(code: Any) -> LifeError:
+def error_for(code: Any) -> LifeError:
+    """Return the exception that explains one of the driver's error codes."""
     if code.name == "CUDA_ERROR_OUT_OF_MEMORY":
         return DoesNotFit("the GPU's memory is full")
-    return EngineUnavailable(_CAUSES.get(code.name, f"the GPU failed with {code.name}"))
+    return EngineUnavailable(_MESSAGES.get(code.name, f"the GPU failed with {code.name}"))
 
 
 @cache
-def _start() -> int:
-    """The process that started the driver, which is the only one that can use it."""
+def _start_driver() -> int:
+    """Initialise the driver, and return the ID of this process, the only one that can use it."""
     try:
-        if call("cuDriverGetVersion") < _OLDEST_DRIVER:
-            raise EngineUnavailable(_OLD_DRIVER if call("cuDriverGetVersion") else _NO_DRIVER)
+        version = call("cuDriverGetVersion")
+        if version < _MIN_DRIVER_VERSION:
+            raise EngineUnavailable(_OLD_DRIVER if version else _NO_DRIVER)
         call("cuInit", 0)
-    except (RuntimeError, OSError) as error:  # the library would not load, or lacks a function
+    except (RuntimeError, OSError) as error:
+        # Either the driver's library would not load, or it lacks a function.
         is_old = "cuGetProcAddress" in str(error) or 'Function "' in str(error)
         raise EngineUnavailable(_OLD_DRIVER if is_old else _NO_DRIVER) from None
     return os.getpid()
 
 
 class CudaDevice:
-    """It uses the primary context, as PyTorch, CuPy and JAX do, and so can reach their arrays."""
+    """A CudaDevice is one GPU, with a stream and a scratch buffer for our own use.
+
+    It uses the GPU's primary context, as PyTorch, CuPy and JAX do, and so can reach their arrays.
+    """
 
     def __init__(self, number: int) -> None:
         device = call("cuDeviceGet", number)
@@ -82,22 +94,24 @@ class CudaDevice:
             return int(call("cuDeviceGetAttribute", key, device))
 
         self.name: str = call("cuDeviceGetName", 96, device).partition(b"\0")[0].decode()
-        major, minor = (attribute(f"COMPUTE_CAPABILITY_{part}") for part in ("MAJOR", "MINOR"))
-        if (major, minor) < _OLDEST_CARD:
+        major, minor = attribute("COMPUTE_CAPABILITY_MAJOR"), attribute("COMPUTE_CAPABILITY_MINOR")
+        if (major, minor) < _MIN_COMPUTE_CAPABILITY:
             raise EngineUnavailable(
                 f"the {self.name} is too old: its compute capability is {major}.{minor}, "
-                "and the least is 7.5"
+                "and the minimum is 7.5"
             )
+        # A multiprocessor has four warp schedulers, and each issues one instruction at a time.
         self.schedulers = 4 * attribute("MULTIPROCESSOR_COUNT")
         self.hertz = 1000 * attribute("CLOCK_RATE")
-        self._process, self._context = os.getpid(), call("cuDevicePrimaryCtxRetain", device)
-        with self.current():
+        self._pid = os.getpid()
+        self._context = call("cuDevicePrimaryCtxRetain", device)
+        with self.make_current():
             self.scratch = DeviceMemory(self, SCRATCH_BYTES, "starting")
-            self.stream = call("cuStreamCreate", _OWN_STREAM)
+            self.stream = call("cuStreamCreate", _STREAM_NON_BLOCKING)
 
     @contextmanager
-    def current(self) -> Iterator[None]:
-        """The thread gets its own context back afterwards, so a framework stays on its card."""
+    def make_current(self) -> Iterator[None]:
+        """Make this GPU's context current, then restore the thread's own for its framework."""
         call("cuCtxPushCurrent", self._context)
         try:
             yield
@@ -105,39 +119,44 @@ class CudaDevice:
             api().cuCtxPopCurrent()
 
     def release_with(self, owner: object, function: str, handle: Any) -> None:
+        """Arrange for the named driver function to release `handle` when `owner` is collected."""
         weakref.finalize(owner, self._release, api(), function, handle).atexit = False
 
     def _release(self, api: Any, function: str, handle: Any) -> None:
-        """Any thread may call this at any moment. The driver waits for work that is queued."""
-        if os.getpid() == self._process and not api.cuCtxPushCurrent(self._context)[0]:
+        """Release a handle. This runs as a finaliser, so it takes no lock and ignores errors.
+
+        The driver itself waits for any queued work that still uses the handle.
+        """
+        if os.getpid() == self._pid and not api.cuCtxPushCurrent(self._context)[0]:
             getattr(api, function)(handle)
             api.cuCtxPopCurrent()
 
 
 class DeviceMemory:
-    """A plain allocation, which lasts as long as this object does."""
+    """A DeviceMemory is an allocation on a GPU, which is freed when this object is collected."""
 
-    def __init__(self, card: CudaDevice, size: int, purpose: str) -> None:
+    def __init__(self, gpu: CudaDevice, size: int, description: str) -> None:
         try:
+            # An absurd size must still fit the driver's 64-bit argument, to be refused as usual.
             self.address = int(call("cuMemAlloc", min(size, 1 << 62)))
         except DoesNotFit:
             needed, free = format_bytes(size), format_bytes(call("cuMemGetInfo")[0])
             raise DoesNotFit(
-                f"the GPU is full: {purpose} needs another {needed}, and {free} is free"
+                f"the GPU is full: {description} needs another {needed}, and {free} is free"
             ) from None
-        card.release_with(self, "cuMemFree", self.address)
+        gpu.release_with(self, "cuMemFree", self.address)
 
 
-_card = cache(CudaDevice)
+_open_gpu = cache(CudaDevice)
 
 
 @contextmanager
-def card_in_use(number: int = 0) -> Iterator[CudaDevice]:
-    """All work on a card happens in such a block, and they may nest."""
+def using_gpu(number: int) -> Iterator[CudaDevice]:
+    """Lock a GPU and make it current. All work on a GPU is done in such blocks, which may nest."""
     with defer_forks(), _lock:
         with pause_stepping_clock():
-            if _start() != os.getpid():
+            if _start_driver() != os.getpid():
                 raise EngineUnavailable(_FORKED)
-            card = _card(number)
-        with card.current():
-            yield card
+            gpu = _open_gpu(number)
+        with gpu.make_current():
+            yield gpu

@@ -1,7 +1,8 @@
 """Stepping a PyTorch, CuPy or JAX array on the NVIDIA GPU where it already lies.
 
 The result and the workspace come from the framework's own allocator, and the work is queued on the
-caller's CUDA stream. The driver is loaded only when an array is stepped.
+caller's CUDA stream. This module is imported at start-up, so it imports the driver and the compiler
+only when an array is stepped.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,17 +12,18 @@ from typing import Any, NamedTuple
 
 from conwaylab.core.errors import DoesNotFit
 from conwaylab.engines.foreign import CuPyArray, ForeignArray, JaxArray, TorchArray
+from conwaylab.engines.gpu.layout import layout_of
 from conwaylab.engines.protocol import EngineSetup
 
 
 class CudaArray(NamedTuple):
-    """This class implements `engines.protocol.DeviceArray` for a foreign array on a GPU."""
+    """This class implements `engines.protocol.DeviceArray` for a framework's array on a GPU."""
 
     foreign: ForeignArray
     device_number: int
     stream: int | None  # the caller's stream, if the framework reveals it
     allocate: Callable[[tuple[int, ...]], Any]  # returns a new uint8 array of this shape
-    address_of: Callable[[Any], int]
+    address_of: Callable[[Any], int]  # returns the GPU address of one of the framework's arrays
     # CuPy allocates on the current device, so this makes the array's device current.
     select_device: Callable[[], AbstractContextManager[object]] = nullcontext
 
@@ -36,20 +38,25 @@ class CudaArray(NamedTuple):
             raise
 
     def step(self, cells: Any, setup: EngineSetup, frames: range, shape: tuple[int, ...]) -> Any:
-        from conwaylab.engines.gpu import array_stepping
+        from conwaylab.engines.gpu.array_stepping import step_to_frames
+        from conwaylab.engines.gpu.boards import GpuBoards
+        from conwaylab.engines.gpu.launching import on_gpu
+        from conwaylab.engines.gpu.plan import SteppingJob
 
-        boards = prod(self.foreign.shape[:-2])
+        layout = layout_of(setup, boards=prod(self.foreign.shape[:-2]))
         with self.allocating():
             result = self.allocate(shape)
-            workspace = self.allocate((array_stepping.workspace_bytes(setup, boards),))
-            addresses = map(self.address_of, (cells, result, workspace))
-            buffers = array_stepping.CallerBuffers(self.device_number, self.stream, *addresses)
-        is_trusted = self.foreign.type_name == "bool"
-        return (
-            result
-            if array_stepping.step_in_place(buffers, boards, frames, setup, is_trusted)
-            else None
-        )
+            workspace = self.allocate((2 * layout.nbytes,))  # It holds two buffers to step between.
+            cells_at, result_at, workspace_at = map(self.address_of, (cells, result, workspace))
+        with on_gpu(self.device_number, self.stream) as stream:
+            job = SteppingJob.for_setup(stream.gpu, setup, layout.boards)
+            packed = GpuBoards(stream, layout, workspace_at)
+            is_trusted = self.foreign.type_name == "bool"
+            if not packed.pack(cells_at, setup.rule.states, is_trusted):
+                return None
+            for n, stepped in enumerate(step_to_frames(job, packed, frames)):
+                stepped.unpack(result_at + n * prod(self.foreign.shape))
+        return result
 
 
 def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
@@ -74,8 +81,8 @@ def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
             address_of=lambda each: int(each.data.ptr),
             select_device=lambda: array.device,
         )
-    if isinstance(foreign, JaxArray) and len(foreign.devices) == 1:
-        (device,) = foreign.devices
+    if isinstance(foreign, JaxArray) and len(array.devices()) == 1:
+        (device,) = array.devices()
         if "cuda" in device.client.platform_version.lower():
             # JAX reveals no stream, so we wait for its work, and finish ours before returning.
             return CudaArray(

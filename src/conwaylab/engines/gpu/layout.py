@@ -1,6 +1,7 @@
-"""Boards in a card's memory: 32-bit words of [plane, board, row, word].
+"""How boards are laid out in GPU memory: as 32-bit words, indexed by [plane, board, row, word].
 
-As in a `Bitmap`, the lowest bit is the leftmost cell. Bits past the end of a row are always 0.
+A *plane* holds one bit of each cell's state, as in `core.bitmap`. The lowest bit of a word is its
+leftmost cell, and the bits past the end of a row are always 0.
 """
 
 from typing import NamedTuple
@@ -8,24 +9,28 @@ from typing import NamedTuple
 from conwaylab.core.bitmap import Rect
 from conwaylab.engines.protocol import EngineSetup
 
-NAME = "gpu"
-MARGIN = 16  # columns that a warp steps in vain on each side, and so generations in a pass
+ENGINE_NAME = "gpu"
+# A warp steps this many extra columns on each side of its own, and then discards them. Each
+# generation makes one of them wrong, so this also limits the generations between load and store.
+HALO = 16
 
 
 class GpuLayout(NamedTuple):
+    """A GpuLayout is the shape of a buffer that holds one or more boards of the same size."""
+
     width: int
     height: int
     planes: int
-    boards: int = 1
+    boards: int
 
     @property
-    def words(self) -> int:
-        """In a row."""
+    def row_words(self) -> int:
         return -(-self.width // 32)
 
     @property
     def plane_bytes(self) -> int:
-        return 4 * self.words * self.height * self.boards
+        """The size of one plane of all the boards."""
+        return 4 * self.row_words * self.height * self.boards
 
     @property
     def nbytes(self) -> int:
@@ -36,10 +41,9 @@ class GpuLayout(NamedTuple):
         return Rect(0, 0, self.width, self.height)
 
     def describe(self) -> str:
-        size = f"{self.width}x{self.height}"
-        return (
-            f"a {size} board" if self.boards == 1 else f"a batch of {self.boards:,} {size} boards"
-        )
+        """Return a phrase for error messages, such as "a 70x45 board"."""
+        boards = f"{self.width}x{self.height} board"
+        return f"a {boards}" if self.boards == 1 else f"a batch of {self.boards:,} {boards}s"
 
 
 def layout_of(setup: EngineSetup, boards: int = 1) -> GpuLayout:
@@ -47,9 +51,9 @@ def layout_of(setup: EngineSetup, boards: int = 1) -> GpuLayout:
     return GpuLayout(setup.board.width, setup.board.height, setup.rule.planes, boards)
 
 
-class Edges(NamedTuple):
-    """What a stepping kernel must know of a board's edges when it is compiled."""
+class EdgeHandling(NamedTuple):
+    """An EdgeHandling tells a stepping kernel, at compile time, how to treat the ends of rows."""
 
-    is_walled: bool
-    is_ragged: bool  # a torus whose rows end inside a word
-    has_margin: bool  # or else a ring of lanes holds whole rows
+    has_dead_edges: bool  # If not, the board is a torus.
+    wraps_mid_word: bool  # The board is a torus whose width is not a multiple of 32.
+    has_halo: bool  # If not, the warp holds whole rows.

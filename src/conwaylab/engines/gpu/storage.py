@@ -24,12 +24,12 @@ from conwaylab.core.storage.operations import combine, crop
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.gpu.boards import BoardMeasurements, GpuBoards
-from conwaylab.engines.gpu.buffer_pool import BufferPool, residents
+from conwaylab.engines.gpu.buffer_pool import BufferPool, resident_boards
 from conwaylab.engines.gpu.driver import DeviceMemory
 from conwaylab.engines.gpu.launching import GpuStream, on_gpu
-from conwaylab.engines.gpu.layout import NAME
+from conwaylab.engines.gpu.layout import ENGINE_NAME
 
-_SMALL_CROP_CELLS = 1 << 24
+_MAX_HOST_CROP_CELLS = 1 << 24
 _TREE_BYTES_PER_BYTE = 8  # Building a tree takes this much memory at its peak.
 # These two bits of `_merge_flags` keep a side's cell where the other side has none.
 _KEEPS_LEFT = 1
@@ -39,77 +39,81 @@ _KEEPS_RIGHT = 4
 class GpuStorage(Storage):
     """A GpuStorage holds one board in a GPU buffer.
 
-    It can give up its buffer to make room. The cells are then in a bitmap on the host, or follow
-    from the soup that they were made from, and they return to the GPU when they are next used.
+    The BufferPool may *evict* it, which frees its buffer. The cells are then in a bitmap on the
+    host, or can be made again from their Soup (the recipe for a random board). They return to the
+    GPU when they are next used.
     """
 
-    engine_name = NAME
+    engine_name = ENGINE_NAME
     listing: SortedCells | None = None
 
     def __init__(
-        self, shelf: BufferPool, memory: DeviceMemory | None, soup: Soup | None = None
+        self, pool: BufferPool, buffer: DeviceMemory | None, soup: Soup | None = None
     ) -> None:
-        self.shelf = shelf
-        self.layout = shelf.layout
-        self._memory = memory
+        self.pool = pool
+        self.layout = pool.layout
+        self._buffer = buffer
         self._soup = soup
         self._host_bitmap: Bitmap | None = None
-        if memory:
-            residents[id(self)] = self
+        if buffer:
+            resident_boards[id(self)] = self
 
     @staticmethod
-    def of(cells: Storage, shelf: BufferPool) -> GpuStorage:
+    def upload(cells: Storage, pool: BufferPool) -> GpuStorage:
         """Return the same cells as a board of the pool's layout, which must be large enough."""
-        with on_gpu() as queue:
-            if isinstance(cells, GpuStorage) and cells.layout == shelf.layout:
-                shelf.take_over(cells.shelf)
+        with on_gpu() as stream:
+            if isinstance(cells, GpuStorage) and cells.layout == pool.layout:
+                pool.adopt(cells.pool)
                 return cells
-            memory = shelf.allocate(queue)
-            GpuBoards(queue, shelf.layout, memory.address).put_pattern(from_storage(cells))
-            return GpuStorage(shelf, memory)
+            buffer = pool.allocate(stream)
+            GpuBoards(stream, pool.layout, buffer.address).put_pattern(from_storage(cells))
+            return GpuStorage(pool, buffer)
 
     @staticmethod
-    def of_soup(soup: Soup, shelf: BufferPool) -> GpuStorage:
+    def from_soup(soup: Soup, pool: BufferPool) -> GpuStorage:
         """Generate a random board on the GPU."""
-        cells = GpuStorage(shelf, None, soup)
-        with on_gpu() as queue:
-            cells.memory(queue)
+        cells = GpuStorage(pool, None, soup)
+        with on_gpu() as stream:
+            cells.buffer(stream)
         return cells
 
-    def memory(self, queue: GpuStream, *in_use: Storage) -> DeviceMemory:
+    def buffer(self, stream: GpuStream, *in_use: Storage) -> DeviceMemory:
         """Return the cells' buffer, and reload it if need be. No storage `in_use` is evicted."""
-        if not self._memory:
-            memory = self.shelf.allocate(queue, *in_use)
-            self._copy_into(GpuBoards(queue, self.layout, memory.address))
-            self._memory = memory
-            residents[id(self)] = self
-        return self._memory
+        if not self._buffer:
+            buffer = self.pool.allocate(stream, *in_use)
+            self._copy_into(GpuBoards(stream, self.layout, buffer.address))
+            self._buffer = buffer
+            resident_boards[id(self)] = self
+        return self._buffer
 
     def _copy_into(self, boards: GpuBoards) -> None:
-        if self._memory:
-            boards.queue.copy(self._memory.address, boards.address, self.layout.nbytes)
+        """Write the cells to another buffer of the same layout, from wherever they are now."""
+        if self._buffer:
+            boards.stream.copy(self._buffer.address, boards.address, self.layout.nbytes)
         elif self._soup:
             boards.put_soup(self._soup)
         else:
-            boards.queue.write(self._read_rows(0, self.layout.height), boards.address)
+            boards.stream.write(self._read_rows(0, self.layout.height), boards.address)
 
-    def keep_on_host(self) -> None:
+    def back_up_to_host(self) -> None:
         """Make sure that the cells can be had without the GPU."""
         if self._host_bitmap is None and not self._soup:
             self._host_bitmap = self._read_rows(0, self.layout.height)
 
-    def leave_card(self) -> None:
+    def evict(self) -> None:
         """Give up the GPU buffer, but keep the cells."""
-        self.keep_on_host()
-        self._memory = None
-        del residents[id(self)]
+        self.back_up_to_host()
+        self._buffer = None
+        del resident_boards[id(self)]
 
     @contextmanager
     def _boards(self) -> Iterator[GpuBoards]:
-        with on_gpu() as queue:
-            yield GpuBoards(queue, self.layout, self.memory(queue).address)
+        """Lock the GPU, reload the cells if they were evicted, and yield a view of them."""
+        with on_gpu() as stream:
+            yield GpuBoards(stream, self.layout, self.buffer(stream).address)
 
     def _read_rows(self, top: int, rows: int) -> Bitmap:
+        """Return some rows as a bitmap on the host, from the backup if there is one."""
         if self._host_bitmap is not None:
             return self._host_bitmap[:, top : top + rows]
         require_memory(self.nbytes * rows // self.layout.height, "a copy of the GPU's board")
@@ -117,10 +121,10 @@ class GpuStorage(Storage):
             return boards.read_rows(top, rows)
 
     @cached_property
-    def _tally(self) -> BoardMeasurements | None:
+    def _measurements(self) -> BoardMeasurements | None:
         """The board's population, corners and highest state, or None if the GPU is out of reach."""
         with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:
-            return boards.tally()
+            return boards.measure()
         return None
 
     @cached_property
@@ -128,7 +132,7 @@ class GpuStorage(Storage):
         """The same cells as a quadtree, made from only the rows and columns that have any."""
         if self._soup:
             return storage_of(self._soup.pattern()).on_host
-        area = self.bounds if self._tally else self.layout.area
+        area = self.bounds if self._measurements else self.layout.area
         if not area:
             return EMPTY.on_host
         x, y, width, height = area.coarse(LEAF_LEVEL).fine(LEAF_LEVEL)
@@ -139,7 +143,8 @@ class GpuStorage(Storage):
 
     @cached_property
     def cell_count(self) -> int:
-        return int(self._tally.populations[0]) if self._tally else self.on_host.cell_count
+        measured = self._measurements
+        return int(measured.populations[0]) if measured else self.on_host.cell_count
 
     @cached_property
     def is_empty(self) -> bool:
@@ -147,14 +152,15 @@ class GpuStorage(Storage):
 
     @cached_property
     def bounds(self) -> Rect | None:
-        if not self._tally:
+        if not self._measurements:
             return self.on_host.bounds
-        left, top, right, bottom = self._tally.corners[0].tolist()
+        left, top, right, bottom = self._measurements.corners[0].tolist()
         return Rect(left, top, right - left, bottom - top) if right else None
 
     @property
     def highest_state(self) -> int:
-        return int(self._tally.highest_states[0]) if self._tally else self.on_host.highest_state
+        measured = self._measurements
+        return int(measured.highest_states[0]) if measured else self.on_host.highest_state
 
     @property
     def nbytes(self) -> int:
@@ -186,19 +192,20 @@ class GpuStorage(Storage):
         return combine(self.on_host, other.on_host, merge)
 
     def _combine_on_gpu(self, other: Storage, flags: int) -> Storage:
-        with on_gpu() as queue:
-            ours = self.memory(queue, other)
-            memory = self.shelf.allocate(queue, self, other)
-            result = GpuBoards(queue, self.layout, memory.address)
+        """Copy the other side into a new buffer, and merge these cells into that buffer."""
+        with on_gpu() as stream:
+            own_buffer = self.buffer(stream, other)
+            buffer = self.pool.allocate(stream, self, other)
+            result = GpuBoards(stream, self.layout, buffer.address)
             if isinstance(other, GpuStorage) and other.layout == self.layout:
                 other._copy_into(result)
             else:
                 result.put_pattern(from_storage(other))
-            result.put_merged(ours.address, memory.address, flags)
-        merged = GpuStorage(self.shelf, memory)
+            result.merge(own_buffer.address, buffer.address, flags)
+        merged = GpuStorage(self.pool, buffer)
         _, _, width, height = merged.bounds or (0, 0, 0, 0)
-        # A small piece that is cut out of a board should not take the room of a whole board.
-        is_small_piece = not flags & _KEEPS_LEFT and width * height <= _SMALL_CROP_CELLS
+        # A small piece that is cut out of a board should not occupy a whole board's buffer.
+        is_small_piece = not flags & _KEEPS_LEFT and width * height <= _MAX_HOST_CROP_CELLS
         return merged.on_host if is_small_piece else merged
 
 

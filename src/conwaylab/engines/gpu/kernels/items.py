@@ -1,4 +1,7 @@
-"""Sharing out a job of many small items, such as words or pixels."""
+"""Dividing a job of many small, independent *items*, such as words or pixels, among warps.
+
+A warp is 32 GPU threads, called lanes. Each warp takes a run of consecutive items, 32 at a time.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,22 +9,17 @@ from contextlib import contextmanager
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
 
-_EACH = 16  # for a lane
-
-
-def warps_for(count: int) -> int:
-    return -(-count // (32 * _EACH))
+WARP_ITEMS = 32 * 16  # Each lane of a warp does up to 16 items.
 
 
 @contextmanager
-def items(warp: Warp, count: Int, together: int = 1) -> Iterator[list[tuple[Int, Int]]]:
-    """A loop over a lane's items, each as its number and whether the lane really has one.
+def for_each_item(warp: Warp, count: Int, unroll: int = 1) -> Iterator[list[tuple[Int, Int]]]:
+    """Emit a loop over a warp's items. Yield `unroll` pairs of an index and whether it is valid.
 
-    A lane without one is given the last, so that it can load like the rest. To load for several
-    `together` hides the wait for memory.
+    A lane that is past the end gets the last item's index, so it can load like the others, but it
+    must not store. Loading several items in one iteration hides the wait for memory.
     """
-    first = warp.number * (32 * _EACH)
-    left = count - first
-    with warp.loop(0, left.signed_min(32 * _EACH), 32 * together) as turn:
-        numbers = [warp.lane + (first + turn.index + 32 * n) for n in range(together)]
-        yield [(number.unsigned_min(count - 1), number < count) for number in numbers]
+    first = warp.number * WARP_ITEMS
+    with warp.loop(0, (count - first).signed_min(WARP_ITEMS), 32 * unroll) as loop:
+        indexes = [warp.lane + (first + loop.index + 32 * n) for n in range(unroll)]
+        yield [(index.unsigned_min(count - 1), index < count) for index in indexes]

@@ -1,213 +1,261 @@
-"""The two kernels that step cells. `plan` chooses between them and gives them their shapes.
+"""The two kernels that step cells. `gpu/plan.py` chooses between them and gives them their shapes.
 
-In both, a lane holds a column of words in registers, and gets the bit on each side from the lanes
-beside it. Those lanes form a ring. Where that is narrower than the board, it holds its cells
-shifted by half a word, so that one spare lane gives it a margin on both sides. Each generation
-spoils one more column of that margin.
+A *warp* is 32 GPU threads, called *lanes*, which can read each other's registers by *shuffles*. In
+both kernels a lane holds a column of 32-cell words in registers, and gets the cell on each side of
+a word from the lanes beside it. The lanes that hold a row form a *ring*.
+
+A ring that is narrower than the board also steps a *halo* of its neighbours' cells, which it does
+not store. It holds its cells shifted by half a word, so that one extra lane provides 16 columns of
+halo on each side. Each generation makes one more column of the halo wrong. Rows above and below
+form a halo in the same way.
+
+`step_windows` keeps a rectangle of cells in registers for all its generations, which suits small
+boards. `step_bands` streams a tall strip through a pipeline, and so spends less on the halo.
+
+The rule comes as a `Stencil` of two circuits. `across` reduces each cell and its two horizontal
+neighbours to a few words, the row's *summary*. `down` turns the summaries of four rows into the
+next generation of the middle two. A rule with two *phases* has two stencils, which apply in turn.
 """
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain, islice
 
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.logic.stencil import Stencil, stencils_for
 from conwaylab.core.rule import Rule
-from conwaylab.engines.gpu.layout import MARGIN, Edges
+from conwaylab.engines.gpu.layout import HALO, EdgeHandling
 
-Row = list[Int]  # a word for each plane, or the signals that `across` makes of them
+BAND_WORDS = 31  # A band is this many words wide, because the warp's last lane is for the halo.
+
+Row = list[Int]  # a lane's word from each plane, or the words of the row's summary
 
 
-class _Column:
-    """A lane's 32 columns, which end up as word number `word` of each row.
+class _LaneColumn:
+    """A _LaneColumn emits the code to load, shift and store the 32 columns that a lane holds.
 
-    `ring` is the lanes to its west and east, or None if there is nothing but dead cells there.
+    The lane will store word number `word` of each row. `ring` is the lanes to its west and east, or
+    None if both sides have only dead cells. `row_repeater` has a bit at each multiple of `width`,
+    so that to multiply by it fills a word with copies of a short row.
     """
 
     def __init__(
         self,
         warp: Warp,
-        edges: Edges,
+        edges: EdgeHandling,
         word: Int,
         ring: tuple[Int, Int] | None,
         width: Int,
-        copies: Int,
+        row_repeater: Int,
     ) -> None:
-        self._warp, self._edges, self._ring = warp, edges, ring
-        self.words = words = (width + 31) >> 5
-        margin, lap = MARGIN * edges.has_margin, width if edges.is_ragged else words * 32
-        left = (word * 32 + (lap - 1) * margin) % lap
-        self._first, self._shift = (left >> 5) * 4, left.to(32) & 31
-        self._second = ((left >> 5) + 1).where((left >> 5) + 1 < words) * 4
-        # Past the end of a ragged row comes its start again, more than once if the row is short.
+        self._warp = warp
+        self._edges = edges
+        self._ring = ring
+        self.row_words = (width + 31) >> 5
+        halo = HALO if edges.has_halo else 0
+        # The lane's first column is `word * 32 - halo`, wrapped without going below zero.
+        period = width if edges.wraps_mid_word else self.row_words * 32
+        left = (word * 32 + (period - 1) * halo) % period
+        # The lane's cells start `_shift` bits into the first of two words, at these byte offsets.
+        self._first_offset = (left >> 5) * 4
+        self._shift = left.to(32) & 31
+        self._second_offset = ((left >> 5) + 1).where((left >> 5) + 1 < self.row_words) * 4
+        # On a torus that wraps mid-word, the *seam* is where a row's end meets its start. This is
+        # a mask of the bits before the seam, and a factor that moves the row's start past them.
         self._before_seam = warp.low_bit_mask(warp.broadcast(width) - left)
-        self._after_seam = (self._before_seam + 1) * copies
+        self._seam_factor = (self._before_seam + 1) * row_repeater
 
-        def on_board(offset: int) -> Int:
-            end = warp.broadcast(width + offset)
+        def mask_before_right_edge(shift: int) -> Int:
+            end = warp.broadcast(width + shift)
             return warp.low_bit_mask(end - (word * 32).unsigned_min(end))
 
-        self._kept = on_board(0)
-        self._wall = on_board(margin) & warp.broadcast(-1, 32).where(word > 0, -1 << margin)
+        self._store_mask = mask_before_right_edge(0)
+        before_right_edge = mask_before_right_edge(halo)
+        self._board_mask = before_right_edge & warp.broadcast(-1, 32).where(word > 0, -1 << halo)
 
-    def wall(self, y: Int, height: Int) -> Int | None:
-        """The cells of a row that can live, if that is not all."""
-        return self._wall.where(y < height) if self._edges.is_walled else None
+    def board_mask(self, y: Int, height: Int) -> Int | None:
+        """Return a mask of the lane's cells in row `y` that are on the board. A torus has none."""
+        return self._board_mask.where(y < height) if self._edges.has_dead_edges else None
 
-    def fetch(self, row: Int, wall: Int | None) -> Int:
-        warp, edges = self._warp, self._edges
-        cells = warp.load(row + self._first)
-        if edges.has_margin:
-            cells = warp.funnel_shift(warp.load(row + self._second), cells, self._shift)
-        if edges.is_ragged:
-            cells = cells & self._before_seam | warp.load(row) * self._after_seam
-        return cells & wall if wall else cells
+    def load(self, row_address: Int, mask: Int | None) -> Int:
+        """Load the lane's 32 cells from one plane of a row."""
+        warp = self._warp
+        cells = warp.load(row_address + self._first_offset)
+        if self._edges.has_halo:
+            following = warp.load(row_address + self._second_offset)
+            cells = warp.funnel_shift(following, cells, self._shift)
+        if self._edges.wraps_mid_word:
+            cells = cells & self._before_seam | warp.load(row_address) * self._seam_factor
+        return cells & mask if mask else cells
 
-    def aligned(self, cells: Int) -> Int:
-        """The word to store. The last lane of a ring with a margin has none."""
-        if self._edges.has_margin and self._ring:
-            cells = self._warp.funnel_shift(self._warp.shuffle(cells, self._ring[1]), cells, MARGIN)
-        return cells & self._kept if self._edges.is_ragged else cells
+    def word_to_store(self, cells: Int) -> Int:
+        """Undo the halo's shift, and clear the bits past the row's end.
 
-    def signals(self, stencil: Stencil, row: Row) -> Row:
-        threes = [each for cells in row[: stencil.seen_planes] for each in self._three(cells)]
-        return stencil.across.run(threes, self._warp.gate)
+        In a ring with a halo, the last lane's result is meaningless and must not be stored.
+        """
+        if self._edges.has_halo and self._ring:
+            cells = self._warp.funnel_shift(self._warp.shuffle(cells, self._ring[1]), cells, HALO)
+        return cells & self._store_mask if self._edges.wraps_mid_word else cells
 
-    def _three(self, cells: Int) -> tuple[Int, Int, Int]:
+    def summarise(self, stencil: Stencil, row: Row) -> Row:
+        """Return the summary of a row."""
+        inputs = chain(*map(self._with_neighbours, row[: stencil.seen_planes]))
+        return stencil.across.run(list(inputs), self._warp.gate)
+
+    def _with_neighbours(self, cells: Int) -> tuple[Int, Int, Int]:
+        """Return three words: the cells' west neighbours, the cells, and their east neighbours."""
         if not self._ring:
             return cells << 1, cells, cells >> 1
-        warp, (west, east) = self._warp, self._ring
-        if self._edges.has_margin or self._edges.is_walled or west is not east:
-            west, east = warp.shuffle(cells, west), warp.shuffle(cells, east)
-        else:
+        warp = self._warp
+        if self._ring[0] is self._ring[1]:  # The ring is this lane alone.
             west = east = cells
+        else:
+            west, east = (warp.shuffle(cells, lane) for lane in self._ring)
         return warp.funnel_shift(cells, west, 31), cells, warp.funnel_shift(east, cells, 1)
 
 
-def _two_rows(
+def _step_two_rows(
     warp: Warp,
     stencil: Stencil,
-    signals: Sequence[Row],
+    summaries: Sequence[Row],
     rows: Sequence[Row],
-    walls: Sequence[Int | None],
+    masks: Sequence[Int | None],
 ) -> list[Row]:
-    """The next generation of two rows, given the signals of the four rows about them."""
-    seen, planes = stencil.seen_planes, len(rows[0])
-    inputs = [*(each for row in signals for each in row), *rows[0][seen:], *rows[1][seen:]]
-    cells = stencil.down.run(inputs, warp.gate)
+    """Return the next generation of two rows, from the summaries of the four rows around them.
+
+    Off the board, only the planes that neighbours can see need to be masked to 0.
+    """
+    seen = stencil.seen_planes
+    words = stencil.down.run([*chain(*summaries), *rows[0][seen:], *rows[1][seen:]], warp.gate)
     return [
-        [each & wall if wall and n < seen else each for n, each in enumerate(row)]
-        for row, wall in zip(_split(cells, planes), walls, strict=True)
+        [word & mask if mask and plane < seen else word for plane, word in enumerate(row)]
+        for row, mask in zip(_split_rows(words, len(rows[0])), masks, strict=True)
     ]
 
 
-def _split(words: Sequence[Int], length: int) -> list[Row]:
-    return [list(words[start : start + length]) for start in range(0, len(words), length)]
+def _split_rows(words: Sequence[Int], planes: int) -> list[Row]:
+    return [list(words[start : start + planes]) for start in range(0, len(words), planes)]
 
 
-def _joined(rows: Sequence[Row]) -> list[Int]:
-    return [word for row in rows for word in row]
-
-
-def _below(y: Int, height: Int) -> Int:
+def _next_y(y: Int, height: Int) -> Int:
+    """Return the number of the row below, wrapping from the last row to row 0."""
     return (y + 1).where(y + 1 < height)
 
 
-def windows(
+def step_windows(
     warp: Warp,
     rule: Rule,
-    edges: Edges,
+    edges: EdgeHandling,
     depth: int,
-    is_one_lane: bool,
+    is_one_lane_wide: bool,
     *,
     source: Int,
     result: Int,
     width: Int,
     height: Int,
     boards: Int,
-    copies: Int,
+    row_repeater: Int,
     generations: Int,
     phase: Int,
     lanes_across: Int,
     lanes_down: Int,
-    margin_rows: Int,
+    halo_rows: Int,
     windows_across: Int,
     windows_down: Int,
 ) -> None:
-    """Step windows that stay in registers, each a block of lanes with `depth` rows in a lane.
+    """Load rectangular *windows* of the boards into registers, step them, and store them.
 
-    A window wraps round both ways. So one that is a whole board can go on for any time.
+    A window is `lanes_across`×`lanes_down` lanes, each of which holds `depth` rows. A warp holds as
+    many windows as fit in its 32 lanes. A window's lanes wrap round in both directions, so a window
+    that covers a whole board needs no halo, and can run for any number of generations.
     """
-    lane, size = warp.lane.to(32), lanes_across * lanes_down
-    slot, level, place = lane // size, lane % size // lanes_across, lane % lanes_across
-    is_top, is_bottom = level.equals(0), level.equals(lanes_down - 1)
-    above = (lane + size).where(is_top, lane) - lanes_across
-    below = (lane - size).where(is_bottom, lane) + lanes_across
-    west = (lane + lanes_across).where(place.equals(0), lane) - 1
-    east = lane + 1 - (place + 1).where(place.equals(lanes_across - 1))
-    ring = (west, east) if not is_one_lane else None if edges.is_walled else (lane, lane)
+    # Find which of the warp's windows (its *slot*) this lane is in, and the four lanes around it.
+    lane = warp.lane.to(32)
+    window_lanes = lanes_across * lanes_down
+    slot = lane // window_lanes
+    lane_y, lane_x = lane % window_lanes // lanes_across, lane % lanes_across
+    is_top, is_bottom = lane_y.equals(0), lane_y.equals(lanes_down - 1)
+    north = (lane + window_lanes).where(is_top, lane) - lanes_across
+    south = (lane - window_lanes).where(is_bottom, lane) + lanes_across
+    west = (lane + lanes_across).where(lane_x.equals(0), lane) - 1
+    east = lane + 1 - (lane_x + 1).where(lane_x.equals(lanes_across - 1))
+    ring: tuple[Int, Int] | None = west, east
+    if is_one_lane_wide:
+        ring = None if edges.has_dead_edges else (lane, lane)
 
-    slots = warp.broadcast(32) // size
+    # Find the window's position on its board. Its *own* cells are those that are not halo.
+    slots = warp.broadcast(32) // window_lanes
     window = slots * warp.number + slot
-    strip, band = window % windows_across, window // windows_across % windows_down
+    window_x, window_y = window % windows_across, window // windows_across % windows_down
     board = window // (windows_across * windows_down)
-    own_words, own_rows = lanes_across - int(edges.has_margin), lanes_down * depth - margin_rows * 2
-    word = strip * own_words + place
-    column = _Column(warp, edges, word, ring, width, copies)
-    pitch, top = (column.words * 4), band * own_rows
-    start, plane_bytes = board.unsigned_min(boards - 1) * height * pitch, boards * height * pitch
-    offset = level.to(64) * depth - margin_rows
+    own_words = lanes_across - (1 if edges.has_halo else 0)
+    own_rows = lanes_down * depth - halo_rows * 2
+    word = window_x * own_words + lane_x
+    column = _LaneColumn(warp, edges, word, ring, width, row_repeater)
+    row_bytes = column.row_words * 4
+    top = window_y * own_rows
+    board_offset = board.unsigned_min(boards - 1) * height * row_bytes
+    plane_bytes = boards * height * row_bytes
+    lane_top = lane_y.to(64) * depth - halo_rows  # the lane's first row, counted from `top`
 
-    walls = [column.wall((top + offset).to(32) + n, height) for n in range(depth)]
-    y, cells = ((top + offset + margin_rows * height) % height).to(32), []
-    for wall in walls:
-        row = start + source + y.to(64) * warp.broadcast(pitch, 32)
-        cells += [column.fetch(row + plane_bytes * n, wall) for n in range(rule.planes)]
-        y = _below(y, height)
+    # Load the lane's rows. Adding a multiple of the height keeps the row number from going below 0.
+    masks = [column.board_mask((top + lane_top).to(32) + n, height) for n in range(depth)]
+    y = ((top + lane_top + halo_rows * height) % height).to(32)
+    cells = []
+    for mask in masks:
+        address = board_offset + source + y.to(64) * warp.broadcast(row_bytes, 32)
+        cells += [column.load(address + plane_bytes * n, mask) for n in range(rule.planes)]
+        y = _next_y(y, height)
 
-    def generation(stencil: Stencil, now: list[Int]) -> list[Int]:
-        rows = _split(now, rule.planes)
+    def step_once(stencil: Stencil, words: list[Int]) -> list[Int]:
+        rows = _split_rows(words, rule.planes)
         used = {n for gate in stencil.down.gates for n in gate.operands} | {*stencil.down.outputs}
 
         @cache
-        def signals(n: int) -> Row:
+        def summary(n: int) -> Row:
+            """Return row `n`'s summary. Rows -1 and `depth` come from the lanes above and below."""
             if 0 <= n < depth:
-                return column.signals(stencil, rows[n])
-            origin, is_edge, first = (above, is_top, 0) if n < 0 else (below, is_bottom, 3)
-            theirs = signals(n % depth)
-            passed = [
-                warp.shuffle(each, origin) if index in used else each
-                for index, each in enumerate(theirs, first * len(theirs))
+                return column.summarise(stencil, rows[n])
+            # Such a row is the first or the last of the four that `down` takes. Only the words
+            # that `down` uses from that row are worth a shuffle.
+            neighbour, is_edge, input_row = (north, is_top, 0) if n < 0 else (south, is_bottom, 3)
+            offered = summary(n % depth)
+            received = [
+                warp.shuffle(each, neighbour) if index in used else each
+                for index, each in enumerate(offered, input_row * len(offered))
             ]
-            return [each.where(~is_edge) for each in passed] if edges.is_walled else passed
+            return [each.where(~is_edge) for each in received] if edges.has_dead_edges else received
 
-        signals(-1), signals(depth)  # asked for first, to be there by the time they are needed
-        following = []
+        # Emit these shuffles first, so that their results are ready by the time they are needed.
+        summary(-1)
+        summary(depth)
+        next_rows = []
         for n in range(0, depth, 2):
-            near = [signals(n + step) for step in range(-1, 3)]
-            following += _two_rows(warp, stencil, near, rows[n : n + 2], walls[n : n + 2])
-        return _joined(following)
+            summaries = [summary(n + dy) for dy in range(-1, 3)]
+            next_rows += _step_two_rows(warp, stencil, summaries, rows[n : n + 2], masks[n : n + 2])
+        return list(chain(*next_rows))
 
-    with warp.loop(0, generations, 1, cells) as turn:
-        is_even = (phase + turn.index & 1).equals(0)
-        turn.carried = warp.branch_on_phase(
-            is_even, stencils_for(rule, True), generation, turn.carried
-        )
+    stencils = stencils_for(rule, True)
+    with warp.loop(0, generations, 1, cells) as loop:
+        is_even = ((phase + loop.index) & 1).equals(0)
+        loop.carried = warp.branch_on_phase(is_even, stencils, step_once, loop.carried)
 
-    is_own = (slot < slots) & (board < boards) & (place < own_words) & (word < column.words)
-    count = (warp.broadcast(height) - top).unsigned_min(own_rows).to(32).where(is_own)
-    address = start + result + (top + offset) * pitch + word * 4
-    for n, planes in enumerate(_split(turn.carried, rule.planes)):
-        for plane, each in enumerate(planes):
-            at = address + plane_bytes * plane
-            warp.store(column.aligned(each), at, offset.to(32) + n < count)
-        address += pitch
+    # Store the window's own cells. The comparison of rows is unsigned, so it skips the top halo.
+    is_own = (slot < slots) & (board < boards) & (lane_x < own_words) & (word < column.row_words)
+    stored_rows = (warp.broadcast(height) - top).unsigned_min(own_rows).to(32).where(is_own)
+    address = board_offset + result + (top + lane_top) * row_bytes + word * 4
+    for n, row in enumerate(_split_rows(loop.carried, rule.planes)):
+        for plane, each in enumerate(row):
+            target = address + plane_bytes * plane
+            warp.store(column.word_to_store(each), target, lane_top.to(32) + n < stored_rows)
+        address += row_bytes
 
 
-def bands(
+def step_bands(
     warp: Warp,
     rule: Rule,
-    edges: Edges,
+    edges: EdgeHandling,
     generations: int,
     *,
     source: Int,
@@ -215,58 +263,68 @@ def bands(
     width: Int,
     height: Int,
     boards: Int,
-    copies: Int,
-    strips: Int,
+    row_repeater: Int,
+    bands_across: Int,
     bands_down: Int,
     band_rows: Int,
 ) -> None:
-    """Walk down a band of 31 words, two rows at a time, from an even generation.
+    """Make each warp step a *band*, BAND_WORDS wide and `band_rows` high, from the first phase.
 
-    The rows pass through one stage for each generation. A stage remembers the two rows before, so
-    it gives rows that are one behind those that it gets. Only a band's ends are stepped in vain.
+    The warp walks down its band two rows at a time, and feeds the rows through a pipeline that has
+    one *stage* for each generation. A stage remembers the last row that it was given and the last
+    two summaries, so its output lags one row behind its input. Only the two ends of a band need
+    halo rows, however high the band is.
     """
-    lane, phases = warp.lane.to(32), stencils_for(rule, True)
-    line = warp.number // strips
-    board = line // bands_down
-    word = warp.lane + (warp.number - line * strips) * 31
-    top = (line - board * bands_down) * band_rows
-    count = (height - top).signed_min(band_rows)
-    column = _Column(warp, edges, word, (lane - 1, lane + 1), width, copies)
-    pitch = column.words * 4
-    start, plane_bytes = board * height * pitch, boards * height * pitch
-    own_rows = warp.broadcast(count, 32).where((lane < 31) & (word < column.words))
-    first = warp.broadcast(top - generations, 32)
+    lane = warp.lane.to(32)
+    stencils = stencils_for(rule, True)
+    band_y = warp.number // bands_across  # This counts on from one board to the next.
+    board = band_y // bands_down
+    word = warp.lane + (warp.number - band_y * bands_across) * BAND_WORDS
+    top = (band_y - board * bands_down) * band_rows
+    own_rows = (height - top).signed_min(band_rows)
+    column = _LaneColumn(warp, edges, word, (lane - 1, lane + 1), width, row_repeater)
+    row_words = column.row_words
+    row_bytes = row_words * 4
+    board_offset = board * height * row_bytes
+    plane_bytes = boards * height * row_bytes
+    stored_rows = warp.broadcast(own_rows, 32).where((lane < BAND_WORDS) & (word < row_words))
+    halo_top = warp.broadcast(top - generations, 32)
 
-    def fetch(y: Int, row_number: Int) -> tuple[Int, list[Int]]:
-        cells = []
-        for n in range(2):
-            row = y.to(64) * warp.broadcast(pitch, 32) + (source + start)
-            wall, y = column.wall(row_number + n, height), _below(y, height)
-            cells += [column.fetch(row + plane_bytes * n, wall) for n in range(rule.planes)]
-        return y, cells
+    def load_two_rows(y: Int, unwrapped_y: Int) -> tuple[Int, list[Int]]:
+        """Return the number of the row after these two, and the words of the two rows."""
+        words = []
+        for dy in range(2):
+            address = y.to(64) * warp.broadcast(row_bytes, 32) + (source + board_offset)
+            mask = column.board_mask(unwrapped_y + dy, height)
+            y = _next_y(y, height)
+            words += [column.load(address + plane_bytes * n, mask) for n in range(rule.planes)]
+        return y, words
 
-    y, fetched = fetch((warp.broadcast(top + (height - 1) * generations) % height).to(32), first)
-    widths = [len(phases[n % len(phases)].across.outputs) for n in range(generations)]
-    memory = [warp.broadcast(0, 32)] * sum(2 * each + rule.planes for each in widths)
-    target = word * 4 + (result + start + (top - 2 * generations) * pitch)
-    with warp.loop(0, count + 2 * generations, 2, [y, target, *fetched, *memory]) as turn:
-        y, target, *rest = turn.carried
-        kept, row_number = iter(rest), first + turn.index
-        rows = [[next(kept) for _ in range(rule.planes)] for _ in range(2)]
-        y, remembered = fetch(y, row_number + 2)
-        walls = [column.wall(row_number - n, height) for n in range(generations + 1)]
-        for stage, signal_count in enumerate(widths):
-            stencil = phases[stage % len(phases)]
-            *old, last = (
-                [next(kept) for _ in range(n)] for n in (*[signal_count] * 2, rule.planes)
-            )
-            new = [column.signals(stencil, row) for row in rows]
-            remembered += _joined([*new, rows[1]])
-            masks = walls[stage + 1], walls[stage]
-            rows = _two_rows(warp, stencil, old + new, (last, rows[0]), masks)
-        for n, planes in enumerate(rows):
-            is_own = warp.broadcast(turn.index + (n - 2 * generations), 32) < own_rows
-            for plane, each in enumerate(planes):
-                warp.store(column.aligned(each), target + plane_bytes * plane, is_own)
-            target += pitch
-        turn.carried = [y, target, *remembered]
+    y = (warp.broadcast(top + (height - 1) * generations) % height).to(32)  # `halo_top`, wrapped
+    y, loaded = load_two_rows(y, halo_top)
+    stages = [stencils[n % len(stencils)] for n in range(generations)]
+    stage_words = sum(2 * len(stencil.across.outputs) + rule.planes for stencil in stages)
+    loaded += [warp.broadcast(0, 32)] * stage_words  # Each stage starts with nothing remembered.
+    # The first 2 * generations rows that leave the pipeline are above the band, and are not stored.
+    target = word * 4 + (result + board_offset + (top - 2 * generations) * row_bytes)
+    with warp.loop(0, own_rows + 2 * generations, 2, [y, target, *loaded]) as loop:
+        carried = iter(loop.carried)
+        y, target = islice(carried, 2)
+        rows = [list(islice(carried, rule.planes)) for _ in range(2)]
+        unwrapped_y = halo_top + loop.index
+        # Load one iteration ahead, so that the wait for memory overlaps the stepping.
+        y, next_carried = load_two_rows(y, unwrapped_y + 2)
+        masks = [column.board_mask(unwrapped_y - n, height) for n in range(generations + 1)]
+        for n, stencil in enumerate(stages):
+            summaries = [list(islice(carried, len(stencil.across.outputs))) for _ in range(2)]
+            last_row = list(islice(carried, rule.planes))
+            summaries += [column.summarise(stencil, row) for row in rows]
+            next_carried += chain(*summaries[2:], rows[1])
+            row_masks = masks[n + 1], masks[n]
+            rows = _step_two_rows(warp, stencil, summaries, (last_row, rows[0]), row_masks)
+        for n, row in enumerate(rows):
+            is_own = warp.broadcast(loop.index + (n - 2 * generations), 32) < stored_rows
+            for plane, each in enumerate(row):
+                warp.store(column.word_to_store(each), target + plane_bytes * plane, is_own)
+            target += row_bytes
+        loop.carried = [y, target, *next_carried]

@@ -1,4 +1,7 @@
-"""Kernels that put cells on boards."""
+"""Kernels that write cells to the boards at the address `cells`, laid out as in `gpu/layout.py`.
+
+Each works on `count` independent items, which `items.py` divides among the GPU's threads.
+"""
 
 import operator
 from functools import reduce
@@ -6,7 +9,7 @@ from functools import reduce
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.records import U32, Record
-from conwaylab.engines.gpu.kernels.items import items
+from conwaylab.engines.gpu.kernels.items import for_each_item
 
 
 class LeafPosition(Record):
@@ -20,47 +23,53 @@ def put_leaves(
     warp: Warp,
     planes: int,
     *,
-    places: Int,
+    positions: Int,
     leaves: Int,
     count: Int,
-    result: Int,
-    words: Int,
+    cells: Int,
+    row_words: Int,
     height: Int,
 ) -> None:
-    """Put a quadtree's leaves at the LeafPositions in `places`. An item is one row of a leaf."""
-    with items(warp, count) as [(number, is_real)]:
-        leaf, line = number >> 4, number & 15
+    """Copy a quadtree's 16×16 `leaves` to their `positions`. An item is a 16-bit row of a leaf."""
+    with for_each_item(warp, count) as [(index, is_valid)]:
+        leaf, leaf_row = index >> 4, index & 15
         column, row = (
-            warp.load(leaf * LeafPosition.SIZE + places + field.offset).to(64)
+            warp.load(leaf * LeafPosition.SIZE + positions + field.offset).to(64)
             for field in LeafPosition.FIELDS.values()
         )
-        y = row * 16 + line
+        y = row * 16 + leaf_row
         for plane in range(planes):
-            cells = warp.load(((leaf * planes + plane) * 16 + line) * 2 + leaves, 16)
-            address = (y + height * plane) * words * 4 + column * 2 + result
-            warp.store(cells, address, is_real & (y < height))
+            bits = warp.load(((leaf * planes + plane) * 16 + leaf_row) * 2 + leaves, 16)
+            address = (y + height * plane) * row_words * 4 + column * 2 + cells
+            warp.store(bits, address, is_valid & (y < height))
 
 
 def merge(
-    warp: Warp, planes: int, *, left: Int, right: Int, result: Int, count: Int, keeps: Int
+    warp: Warp, planes: int, *, left: Int, right: Int, cells: Int, count: Int, flags: Int
 ) -> None:
-    """The bits of `keeps` say which cells stay, from the lowest: those of the left where it is
-    alone and where it is not, and then the same for the right. Two that stay are XORed.
+    """Combine the boards at `left` and `right`. An item is the same word of every plane.
+
+    The four `flags` say which cells are kept. From the lowest bit, they are for a left cell that is
+    alone, a left cell that overlaps a right one, and then the same two for a right cell. Where both
+    cells of an overlap are kept, their planes are XORed.
     """
-    masks = [warp.broadcast(0, 32) - (keeps >> n & 1) for n in range(4)]
-    with items(warp, count) as [(number, is_real)]:
-        offsets = [(number + count * plane) * 4 for plane in range(planes)]
-        ours, theirs = ([warp.load(each + side) for each in offsets] for side in (left, right))
-        both = reduce(operator.or_, ours) & reduce(operator.or_, theirs)
-        keep_ours, keep_theirs = (masks[n] & ~both | masks[n + 1] & both for n in (0, 2))
-        for offset, one, other in zip(offsets, ours, theirs, strict=True):
-            warp.store(one & keep_ours ^ other & keep_theirs, offset + result, is_real)
+    masks = [warp.broadcast(0, 32) - (flags >> n & 1) for n in range(4)]  # all 0s or all 1s
+    with for_each_item(warp, count) as [(index, is_valid)]:
+        offsets = [(index + count * plane) * 4 for plane in range(planes)]
+        lefts, rights = ([warp.load(each + side) for each in offsets] for side in (left, right))
+        overlap = reduce(operator.or_, lefts) & reduce(operator.or_, rights)
+        keep_left, keep_right = (masks[n] & ~overlap | masks[n + 1] & overlap for n in (0, 2))
+        for offset, left_word, right_word in zip(offsets, lefts, rights, strict=True):
+            warp.store(left_word & keep_left ^ right_word & keep_right, offset + cells, is_valid)
 
 
 def copy_chosen(
-    warp: Warp, *, source: Int, result: Int, count: Int, chosen: Int, size: Int, boards: Int
+    warp: Warp, *, source: Int, cells: Int, count: Int, chosen: Int, board_words: Int, boards: Int
 ) -> None:
-    """The boards, of `size` words a plane, whose byte in `chosen` is not 0."""
-    with items(warp, count) as [(number, is_real)]:
-        is_chosen = warp.load(number // size % boards + chosen, 8) > 0
-        warp.store(warp.load(number * 4 + source), number * 4 + result, is_real & is_chosen)
+    """Copy from `source` each board whose byte in the array `chosen` is not 0.
+
+    An item is one word, and a board has `board_words` words in each plane.
+    """
+    with for_each_item(warp, count) as [(index, is_valid)]:
+        is_chosen = warp.load(index // board_words % boards + chosen, 8) > 0
+        warp.store(warp.load(index * 4 + source), index * 4 + cells, is_valid & is_chosen)
