@@ -18,8 +18,8 @@ from tests.support.commands import records
 BLOCK, BOAT, GLIDER = map(life.pattern, ("block", "boat", "glider"))
 
 
-def swaps_in(cells, old, new, moves):
-    """Each isolated copy, and what goes in its place."""
+def expected_replacements(cells, old, new, moves):
+    """Return each isolated copy of `old`, with the cells that replace it."""
     found = {}
     for move in moves:
         shape, other = ({move(*cell) for cell in each} for each in (old, new))
@@ -45,10 +45,10 @@ def test_against_a_plain_search(seed):
     )
     for move in oracle.MOVES.values():
         cells |= moved({move(*cell) for cell in old}, rng.randint(-60, 60), rng.randint(-50, 50))
-    if seed % 2:  # too far apart to list, so it goes by the tree's windows
+    if seed % 2:  # Cells this far apart cannot be listed, so the tree is searched.
         cells |= moved(cells, 10**25 + rng.randrange(99), -(10**19))
     moves = list(oracle.MOVES.values())[: 8 if seed % 3 else 1]
-    expected, whole = swaps_in(cells, old, new, moves), Pattern(cells)
+    expected, whole = expected_replacements(cells, old, new, moves), Pattern(cells)
     found = whole.find(Pattern(old), orientations=len(moves) > 1)
     assert sorted(map(sorted, found)) == sorted(map(sorted, expected))
     assert expected or len(moves) == 1
@@ -76,7 +76,7 @@ def test_states_must_match():
     assert cells.replace(old, new).to_numpy().tolist() == [[3, 0, 0, 0, 0, 3, 0, 0, 1, 1]]
 
 
-def test_refusals():
+def test_bad_arguments_are_refused():
     assert Pattern().find(BLOCK) == []
     for bad, words in (
         (Pattern(), "no live cells"),
@@ -91,14 +91,14 @@ def test_refusals():
 
 @pytest.mark.parametrize("suffix", ["T20,13", "K20*,13", "K20,13*", "T20+3,13", "C20,13"])
 def test_the_editor_finds_and_replaces_across_edges(suffix):
-    board, places = parse_board(suffix), [(8, 5), (-1, 4), (13, -2)]
-    start = carried(Pattern(cell for at in places for cell in moved(BOAT, *at)), board)
+    board, positions = parse_board(suffix), [(8, 5), (-1, 4), (13, -2)]
+    start = carried(Pattern(cell for at in positions for cell in moved(BOAT, *at)), board)
     player = Player(World(start, f"B3/S23:{suffix}"))
     player.select(Rect(7, 4, 5, 5))
     assert (player.find(), player.found) == ("Found 3 copies.", start)
     assert player.replace_copies("tub") == "Replaced 3 copies."
     tubs = carried(
-        Pattern(cell for at in places for cell in moved(life.pattern("tub"), *at)), board
+        Pattern(cell for at in positions for cell in moved(life.pattern("tub"), *at)), board
     )
     assert (player.world.pattern, player.found) == (tubs, Pattern())
     player.undo()

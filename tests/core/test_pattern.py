@@ -71,7 +71,7 @@ def test_crop(cells, x, y, width, height):
 
 
 @pytest.mark.parametrize("states", [2, 3, 7, 256])
-def test_states_survive_a_turn(states):
+def test_states_survive_a_transform(states):
     array = np.random.default_rng(states).integers(0, states, (37, 50))
     pattern = Pattern.from_numpy(array)
     assert np.array_equal(pattern.transform("rotate-90").to_numpy(), np.rot90(array, -1))

@@ -127,7 +127,7 @@ def test_a_marked_rule_agrees_with_its_plain_one():
     assert life.census_many([marked, GLIDER])[0].objects == {"xq4_153": 1}
 
 
-def test_a_verdict_names_any_rule_but_life():
+def test_an_identification_names_any_rule_but_life():
     for name in "identify", "census", "objects":
         assert command(name, "seeds-moon").stdout.splitlines()[0].endswith(" (rule B2/S)")
         assert "rule" not in command(name, "glider").stdout
@@ -136,15 +136,17 @@ def test_a_verdict_names_any_rule_but_life():
 
 def test_find_uses_the_orientations_of_the_rule():
     hook = {(0, 0), (1, 0), (2, 0), (2, 1), (0, 3)}
-    sixth = {(x - y + 20, x) for x, y in hook}  # a turn of 60 degrees
-    quarter = {(40 - y, x) for x, y in hook}
-    cells = hook | sixth | quarter
-    assert World(cells, "B2/S34H").pattern.find(hook) == [hook, sixth]
-    assert World(cells, "/2/3H").pattern.find(hook) == [hook, sixth]
+    rotated_60 = {(x - y + 20, x) for x, y in hook}
+    rotated_90 = {(40 - y, x) for x, y in hook}
+    cells = hook | rotated_60 | rotated_90
+    assert World(cells, "B2/S34H").pattern.find(hook) == [hook, rotated_60]
+    assert World(cells, "/2/3H").pattern.find(hook) == [hook, rotated_60]
     for rule in "Life", "WireWorld":
-        assert World(cells, rule).pattern.find(hook) == Pattern(cells).find(hook) == [hook, quarter]
+        assert (
+            World(cells, rule).pattern.find(hook) == Pattern(cells).find(hook) == [hook, rotated_90]
+        )
     assert World(cells, "W30").pattern.find(hook) == [hook]
-    assert World(cells, "B2/S34H").pattern.replace(hook, set()) == quarter
+    assert World(cells, "B2/S34H").pattern.replace(hook, set()) == rotated_90
 
 
 @given(CELLS, CELLS, st.sampled_from([set, frozenset]))

@@ -39,16 +39,16 @@ def some_states(rng):
     return {cell: rng.choice([1, 1, 2, 200]) for cell in [*cells, (corner, 0)]}
 
 
-@pytest.mark.parametrize("most_cells", [0, 60, cell_list.MAX_CELLS])
-def test_a_run_of_operations_agrees_with_dictionaries(most_cells, monkeypatch):
-    monkeypatch.setattr(cell_list, "MAX_CELLS", most_cells)
-    rng = random.Random(most_cells)
+@pytest.mark.parametrize("max_cells", [0, 60, cell_list.MAX_CELLS])
+def test_a_run_of_operations_agrees_with_dictionaries(max_cells, monkeypatch):
+    monkeypatch.setattr(cell_list, "MAX_CELLS", max_cells)
+    rng = random.Random(max_cells)
     model, pattern = {}, Pattern()
-    for turn in range(40):
+    for iteration in range(40):
         other, (combine, expected) = some_states(rng), rng.choice(list(MODELS.items()))
         assert (tree_of(other) <= pattern) == (other.items() <= model.items())
         model, pattern = expected(model, other), combine(pattern, tree_of(other))
-        if model and turn % 3 == 0:
+        if model and iteration % 3 == 0:
             name, (left, top, _, _) = rng.choice(list(TRANSFORMS)), pattern.bounds
             turned = {oracle.MOVES[name](*cell): state for cell, state in model.items()}
             dx, dy = left - min(x for x, _ in turned), top - min(y for _, y in turned)

@@ -20,11 +20,11 @@ def test_utf_16_with_no_byte_order_mark_is_refused(encoding, text):
 
 
 @pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
-@pytest.mark.parametrize("remark", ["7×9 eater", "é", "Müller’s “ship”…", "€5 ½ ±"])
-def test_a_remark_keeps_its_letters_in_every_encoding(encoding, remark):
+@pytest.mark.parametrize("comment", ["7×9 eater", "é", "Müller’s “ship”…", "€5 ½ ±"])
+def test_a_comment_keeps_its_letters_in_every_encoding(encoding, comment):
     for padding in ("", " ", " " * 300_000 + "\n"):
-        document = formats.read(f"#CXRLE Pos=0,0\n{RLE}{padding}#C {remark}".encode(encoding))
-        assert (set(document.pattern), document.comments) == (SHIP, (remark,))
+        document = formats.read(f"#CXRLE Pos=0,0\n{RLE}{padding}#C {comment}".encode(encoding))
+        assert (set(document.pattern), document.comments) == (SHIP, (comment,))
 
 
 @pytest.mark.parametrize("symbols", ["01", "○●", "⬜⬛", "·@", "—X", "□🟩"])
@@ -40,7 +40,7 @@ def test_a_grid_reads_in_every_encoding(symbols, gap):
 @pytest.mark.parametrize(
     "start", [b"\xef\xbb\xbf#C caf\xe9", "#C 日本語、。".encode("shift_jis"), b"#C \x81\x85\x9d"]
 )
-def test_a_remark_in_a_muddled_encoding_costs_no_cells(start, monkeypatch):
+def test_a_comment_in_a_mixed_encoding_costs_no_cells(start, monkeypatch):
     # Beautiful Soup's optional detectors must never be asked, since not everyone has the same.
     monkeypatch.setattr("bs4.dammit.chardet_module", object())
     document = formats.read(start + b"\n" + RLE.replace("B3", "B36").encode())

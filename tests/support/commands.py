@@ -45,8 +45,12 @@ def start(*arguments, first=None, **options):
 
 
 def limit(kind, amount):
-    """Python that sets one of the process's limits, such as AS or FSIZE."""
-    return f"import resource; resource.setrlimit(resource.RLIMIT_{kind}, ({amount}, {amount}))\n"
+    """Return Python code that sets one of the process's limits, such as AS or FSIZE."""
+    # Under FSIZE, Python would leave truncated .pyc files, which break every later import.
+    return (
+        "import resource, sys; sys.dont_write_bytecode = True\n"
+        f"resource.setrlimit(resource.RLIMIT_{kind}, ({amount}, {amount}))\n"
+    )
 
 
 def start_interruptible(*arguments, folder, first="", as_on_windows=os.name == "nt", **options):

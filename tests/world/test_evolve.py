@@ -73,7 +73,7 @@ def test_the_type_comes_back_and_the_array_is_new(dtype):
 
 
 def test_any_byte_but_zero_is_true():
-    """As in the arrays of Pillow's two-tone pictures."""
+    """Pillow stores True as 255 in the arrays of its black-and-white pictures."""
     board = LIFE.boards(6, 9)
     assert np.array_equal(evolve((255 * board).view(bool)), LIFE.after(board, 1, "dead"))
 
@@ -94,7 +94,7 @@ def test_a_shape_is_laid_out_once(monkeypatch):
 
 
 def far_future(case, board, generations):
-    """By the oracle, on a torus, two generations at a time."""
+    """Step a torus with the oracle, two generations at a time, skipping any cycle."""
     seen = {}
     while board.tobytes() not in seen:
         seen[board.tobytes()] = 2 * len(seen), board

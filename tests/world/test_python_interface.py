@@ -157,9 +157,9 @@ def test_other_rows_are_a_board(rows):
 
 
 def test_every_suffix_is_listed_and_works(tmp_path):
-    with pytest.raises(LifeError) as refusal:
+    with pytest.raises(LifeError) as raised:
         hook().save(tmp_path / "a.doc")
-    suffixes = set(re.findall(r" (\.\w+)", str(refusal.value))) - {".gz"}
+    suffixes = set(re.findall(r" (\.\w+)", str(raised.value))) - {".gz"}
     assert {".rle", ".npy", ".png", ".svg", ".gif", ".mp4"} < suffixes
     for suffix in suffixes - {".mp4"}:
         with warnings.catch_warnings(action="ignore"):
@@ -185,7 +185,7 @@ def test_svg_has_each_state_in_place():
     assert (svg.get("viewBox"), drawn.tolist()) == ("0 0 9 5", states.tolist())
 
 
-def film_cells(path, side):
+def animation_cells(path, side):
     from imageio_ffmpeg import read_frames
 
     frames = read_frames(str(path))
@@ -203,7 +203,7 @@ def test_videos(tmp_path):
     world.save(tmp_path / "start.rle")
     command("run", tmp_path / "start.rle", "-g", 3, "--cell-size", 9, "-o", tmp_path / "c.mp4")
     frames = [oracle.step(HOOK, n, size=(7, 5)) for n in range(4)]
-    assert [film_cells(tmp_path / f"{name}.mp4", 9) for name in "abc"] == [
+    assert [animation_cells(tmp_path / f"{name}.mp4", 9) for name in "abc"] == [
         frames,
         frames[:1],
         frames,

@@ -34,8 +34,8 @@ def test_single_cells():
 @pytest.mark.parametrize("edges", ["dead", "torus", "klein", "cross", "sphere"])
 def test_neighbour_counts_explain_the_next_generation(edges):
     world = World.random((7, 7) if edges == "sphere" else (8, 5), 0.4, 3, edges=edges)
-    places = [(x, y) for x in range(world.size[0]) for y in range(world.size[1])]
-    expected = {cell for cell in places if world.neighbors(*cell) in (3, 3 - world[cell])}
+    positions = [(x, y) for x in range(world.size[0]) for y in range(world.size[1])]
+    expected = {cell for cell in positions if world.neighbors(*cell) in (3, 3 - world[cell])}
     assert set(world.step().pattern) == expected
 
 

@@ -1,15 +1,18 @@
-"""Moving between the true cells of a B0 rule and the ones that Golly holds.
+"""Converting between the true cells of a B0 rule and the cells that Golly stores for it.
 
-Under B0 a dead cell with no live neighbours is born, so all of empty space comes alive. With S8 it
-stays so, and otherwise it flashes. Golly *emulates* such a rule: whenever that background is alive,
-it holds the complement of the true cells, and so empty space stays empty. We do the same on the
-open plane, on strips and in Golly's file formats. A finite board holds the true cells.
+Under a B0 rule, a dead cell with no live neighbours is born, so all of empty space comes alive. If
+the rule also has S8 (survival with eight neighbours), this background stays alive, and otherwise it
+flashes on and off. Golly *emulates* such a rule: whenever the background is alive, it stores the
+complement of the true cells, so that empty space stays empty. We do the same on the open plane, on
+boards that are infinite along one axis, and in Golly's file formats. A finite board holds the true
+cells.
 
-A document's rule says which cells it has: it `fills_space` if they are the true ones.
+A document's rule says which form its cells are in: `rule.fills_space` means the true cells.
 
-Where edges are joined, the two forms give the same history. They differ at a dead edge, because the
-emulation lets the cells outside follow the background, where ours stay dead. So a board from one of
-Golly's files is marked `emulates_b0`, and one with really dead edges says so in a saved comment.
+Where a board's edges are joined, the two forms give the same history. They differ at a dead edge,
+because the emulation lets the cells outside follow the background, whereas ours stay dead. So a
+board from one of Golly's files is marked `emulates_b0`, and a board whose edges are really dead is
+saved with a comment that says so.
 """
 
 from dataclasses import replace
@@ -21,19 +24,20 @@ from conwaylab.core.operations.conversions import rectangle
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-# Saved files have this comment, so its words are fixed.
-_NOT_EMULATED = "conwaylab steps this board without emulating B0."
+# Saved files contain this comment, so its wording must not change.
+_NOT_EMULATED_COMMENT = "conwaylab steps this board without emulating B0."
 
 
 def complement(cells: Pattern, board: Board) -> Pattern:
-    """Return the cells of a finite board that are not among these."""
+    """Return the cells of a finite board that are not in `cells`."""
     return rectangle(Rect(0, 0, board.width, board.height)) - cells
 
 
 def with_true_cells(document: Document) -> Document:
-    """Return the document as a World holds it, which on a finite board is with the true cells.
+    """Return the document as a World holds it: true cells on a finite board, and Golly's elsewhere.
 
-    Markings that were made on the complemented cells have no true form, and so stay as they are.
+    Markings that were made on complemented cells have no true form, so those cells stay as they
+    are.
     """
     rule, board, cells = document.rule, document.board, document.pattern
     if not (board and board.is_finite):
@@ -52,7 +56,7 @@ def with_true_cells(document: Document) -> Document:
 
 
 def with_golly_cells(document: Document) -> Document:
-    """Return the document with the cells that Golly would hold. Marked cells stay as they are."""
+    """Return the document with the cells that Golly would store. Markings are not converted."""
     rule, board, cells = document.rule, document.board, document.pattern
     if not rule.fills_space:
         return document
@@ -63,14 +67,14 @@ def with_golly_cells(document: Document) -> Document:
 
 
 def with_rule(document: Document, rule: Rule) -> Document:
-    """Put the document under another rule. On a finite board, its true cells stay the same."""
+    """Return the document under another rule. On a finite board, the true cells stay the same."""
     if rule.complemented == document.rule.complemented:
         return document
     return replace(with_true_cells(document), rule=rule.uncomplemented or rule)
 
 
 def differs_from_golly(document: Document) -> bool:
-    """Whether emulating B0 would step this document to other cells."""
+    """Return whether Golly's emulation of B0 would step this document to different cells."""
     rule, board = document.rule, document.board
     if not (rule.fills_space and board and board.is_finite):
         return False
@@ -78,30 +82,30 @@ def differs_from_golly(document: Document) -> bool:
 
 
 def phases_on(rule: Rule, board: Board | None) -> int:
-    """Return 2 if odd and even generations step differently, by the rule or by the edges."""
+    """Return 2 if the rule or the edges step odd and even generations differently, or else 1."""
     return (rule.complemented if board and board.emulates_b0 else rule).phases
 
 
 def is_outside_alive(rule: Rule, board: Board | None, generation: int) -> bool:
-    """Whether the cells past a dead edge count as alive in this generation."""
+    """Return whether the cells beyond a dead edge count as alive in this generation."""
     is_emulated = bool(board and board.emulates_b0) and rule.fills_space
     return is_emulated and rule.complemented.is_inverted(generation)
 
 
 def as_saved(document: Document) -> Document:
-    """Return what a pickle or a file in one of Golly's formats holds of a document."""
+    """Return the document as it is stored in a pickle or in one of Golly's file formats."""
     if differs_from_golly(document):
-        document = replace(document, comments=(_NOT_EMULATED, *document.comments))
+        document = replace(document, comments=(_NOT_EMULATED_COMMENT, *document.comments))
     return with_golly_cells(document)
 
 
 def as_opened(saved: Document) -> Document:
-    """Undo `as_saved` if the file has its comment.
+    """Undo `to_saved_form`, if the document has the comment that says that B0 is not emulated.
 
-    Any other file keeps Golly's cells for now, since its reader may yet choose another board.
+    Any other document keeps Golly's cells for now, since the caller may yet choose another board.
     """
     true_rule = saved.rule.uncomplemented
-    if not true_rule or _NOT_EMULATED not in saved.comments:
+    if not true_rule or _NOT_EMULATED_COMMENT not in saved.comments:
         return saved
-    comments = tuple(line for line in saved.comments if line != _NOT_EMULATED)
+    comments = tuple(line for line in saved.comments if line != _NOT_EMULATED_COMMENT)
     return replace(saved, pattern=with_true_cells(saved).pattern, rule=true_rule, comments=comments)

@@ -1,8 +1,11 @@
-"""Dense rectangles of cells, one bit a cell.
+"""Rectangles, and the bitmaps that store a rectangle of cells at one bit for each cell and plane.
 
-A bitmap is a uint8 array of [plane, row, byte], and a byte's lowest bit is its leftmost cell.
-Plane 0 holds the cells in state 1. For any higher state, the other planes hold that state less one,
-in binary. This is only how states are stored: what they mean is for the rule to say.
+A *bitmap* is a uint8 array of [plane, row, byte], in which a byte's lowest bit is its leftmost
+cell. A two-state rule needs only plane 0, which holds the cells in state 1. For a cell in a higher
+state, the other planes hold `state - 1` in binary. That is only how states are stored, and the rule
+says what they mean.
+
+An array of `States` is the unpacked form, with one byte for each cell.
 """
 
 from typing import Any, NamedTuple
@@ -15,11 +18,13 @@ from conwaylab import pickling
 Bitmap = NDArray[np.uint8]
 States = NDArray[np.uint8]
 
-STRIP_LEVEL = 19
-_THIN = 64
+STRIP_LEVEL = 19  # A strip is at most 2**STRIP_LEVEL cells long.
+_THIN_SIDE = 64
 
 
 class Rect(NamedTuple):
+    """A Rect is a rectangle of cells whose top left cell is (x, y)."""
+
     x: int
     y: int
     width: int
@@ -30,17 +35,19 @@ class Rect(NamedTuple):
 
     @property
     def corners(self) -> list[tuple[int, int]]:
-        """The four cells in its corners."""
+        """The positions of the four corner cells."""
         x, y, width, height = self
         return [(x + dx, y + dy) for dx in (0, width - 1) for dy in (0, height - 1)]
 
     def overlap(self, other: "Rect") -> "Rect | None":
+        """Return the part that both rectangles cover, or None if they share no cell."""
         x, y = max(self.x, other.x), max(self.y, other.y)
         width = min(self.x + self.width, other.x + other.width) - x
         height = min(self.y + self.height, other.y + other.height) - y
         return Rect(x, y, width, height) if width > 0 and height > 0 else None
 
     def union(self, other: "Rect") -> "Rect":
+        """Return the smallest rectangle that contains both rectangles."""
         x, y = min(self.x, other.x), min(self.y, other.y)
         width = max(self.x + self.width, other.x + other.width) - x
         return Rect(x, y, width, max(self.y + self.height, other.y + other.height) - y)
@@ -49,45 +56,48 @@ class Rect(NamedTuple):
         return Rect(self.x + dx, self.y + dy, self.width, self.height)
 
     def grow(self, margin: int) -> "Rect":
+        """Return the rectangle with `margin` more cells on every side."""
         x, y, width, height = self
         return Rect(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
 
     def coarse(self, zoom: int) -> "Rect":
-        """The squares of side 2**zoom that this rectangle touches."""
+        """Return the squares of side 2**zoom that the rectangle touches, counted in squares."""
         x, y = self.x >> zoom, self.y >> zoom
         right, bottom = (self.x + self.width - 1) >> zoom, (self.y + self.height - 1) >> zoom
         return Rect(x, y, right - x + 1, bottom - y + 1)
 
     def fine(self, zoom: int) -> "Rect":
-        """The cells of these squares of side 2**zoom."""
+        """Convert a rectangle that is counted in squares of side 2**zoom back to cells."""
         return Rect(*(number << zoom for number in self))
 
     def within(self, outer: "Rect") -> tuple[slice, slice]:
-        """The rows and columns that this rectangle takes in an array of `outer`."""
+        """Return the row and column slices of this rectangle in an array that covers `outer`."""
         x, y = self.x - outer.x, self.y - outer.y
         return slice(y, y + self.height), slice(x, x + self.width)
 
 
 def strips(area: Rect) -> list[Rect]:
-    """A long thin area in lengths of 2**STRIP_LEVEL, and any other whole.
+    """Split a long, thin area into strips. Any other area is returned whole, as the only item.
 
-    On its way into or out of a tree a thin area is padded to whole leaves, up to 16 times its size.
+    On its way into or out of a quadtree, a thin area is padded to whole leaves, which can make it
+    16 times as large. Converting one strip at a time limits the memory that this takes.
     """
     x, y, width, height = area
     length = 1 << STRIP_LEVEL
-    if height < _THIN < width:
+    if height < _THIN_SIDE < width:
         return [Rect(x + n, y, min(length, width - n), height) for n in range(0, width, length)]
-    if width < _THIN < height:
+    if width < _THIN_SIDE < height:
         return [Rect(x, y + n, width, min(length, height - n)) for n in range(0, height, length)]
     return [area]
 
 
 def planes_for(highest_state: int) -> int:
+    """Return how many bit planes it takes to store every state up to `highest_state`."""
     return 1 + max(highest_state - 1, 0).bit_length()
 
 
 def split_planes(states: States, planes: int) -> NDArray[np.uint8]:
-    """States as 0s and 1s, with a new first axis for the plane."""
+    """Return each cell's bit in each plane as a 0 or a 1, with a new first axis for the plane."""
     if planes == 1:
         return states[None]
     higher = np.maximum(states, 1) - 1
@@ -95,45 +105,45 @@ def split_planes(states: States, planes: int) -> NDArray[np.uint8]:
 
 
 def join_planes(bits: NDArray[np.uint8]) -> States:
-    """The reverse of `split_planes`."""
-    if len(bits) == 1:
-        only: States = bits[0]
-        return only
-    higher = np.zeros_like(bits[0])
-    for bit, plane in enumerate(bits[1:]):
-        higher |= plane << bit
-    states: States = higher + (higher != 0) + bits[0]
+    """Undo `split_planes`, and so return each cell's state."""
+    states: States = bits[0]
+    if len(bits) > 1:
+        higher = np.zeros_like(states)  # This becomes `state - 1` for the states above 1.
+        for bit, plane in enumerate(bits[1:]):
+            higher |= plane << bit
+        states = higher + (higher != 0) + states
     return states
 
 
 def plane_bits(state: int) -> int:
-    """One cell's planes as the bits of an int, with plane 0 lowest."""
-    return state if state < 2 else state - 1 << 1
+    """Return a state's bit in each plane as one integer, with plane 0 in the lowest bit."""
+    return state if state < 2 else (state - 1) << 1
 
 
 def state_of(words: list[int], bit: int) -> int:
-    """The state of the cell that has this bit of a word from each plane."""
+    """Return one cell's state, given a word from each plane and the cell's bit number in them."""
     bits = sum((word >> bit & 1) << plane for plane, word in enumerate(words))
     return bits if bits < 2 else (bits >> 1) + 1
 
 
 def set_bit(memory: memoryview, index: tuple[int, ...], bit: int, value: int) -> None:
-    """Make one bit of a byte the lowest bit of `value`."""
+    """Set one bit of the byte at `index` to the lowest bit of `value`."""
     memory[index] = memory[index] & ~(1 << bit) | (value & 1) << bit
 
 
 def pack(states: States, planes: int | None = None) -> Bitmap:
-    """In so many planes, or else in the fewest that hold these states."""
+    """Return the states as a bitmap of `planes` planes, or by default as few as will hold them."""
     planes = planes or planes_for(int(states.max(initial=0)))
     return np.packbits(split_planes(states, planes), axis=-1, bitorder="little")
 
 
 def unpack(bitmap: Bitmap) -> States:
+    """Return a bitmap's states. Each row has eight cells for each of the bitmap's bytes."""
     return join_planes(np.unpackbits(bitmap, axis=-1, bitorder="little"))
 
 
 def occupied(planes: NDArray[Any], axis: int = 0) -> NDArray[Any]:
-    """The bits of the cells in any state but 0."""
+    """OR the planes together, which leaves a bit set for each cell in any state but 0."""
     merged: NDArray[Any] = (
         planes.squeeze(axis) if planes.shape[axis] == 1 else np.bitwise_or.reduce(planes, axis)
     )
@@ -145,50 +155,52 @@ def count_bits(words: NDArray[Any]) -> int:
 
 
 def fit_into(pixels: NDArray[Any], area: Rect, view: Rect) -> NDArray[Any]:
-    """The part of `pixels`, which cover `area`, that `view` sees. The rest is zero."""
+    """Return the pixels in `view`, given an array that covers `area`. Those outside it are 0."""
     if area == view:
         return pixels
-    seen = np.zeros((view.height, view.width), pixels.dtype)
+    result = np.zeros((view.height, view.width), pixels.dtype)
     if shared := area.overlap(view):
-        seen[shared.within(view)] = pixels[shared.within(area)]
-    return seen
+        result[shared.within(view)] = pixels[shared.within(area)]
+    return result
 
 
 def crop(bitmap: Bitmap, area: Rect) -> Bitmap:
-    """The cells from `area`'s corner on, in whole bytes. The area must lie within the bitmap."""
-    (first, slip), size = divmod(area.x, 8), -(-area.width // 8)
+    """Return an area that lies within the bitmap, with its width rounded up to whole bytes."""
+    first, bit_offset = divmod(area.x, 8)
+    end = first + (area.width + 7) // 8
     rows = bitmap[:, area.y : area.y + area.height]
-    cells = rows[..., first : first + size]
-    if slip:
-        following = rows[..., first + 1 : first + 1 + size]
-        cells = cells >> np.uint8(slip)
-        cells[..., : following.shape[2]] |= following * np.uint8(256 >> slip)
+    cells = rows[..., first:end]
+    if bit_offset:
+        next_bytes = rows[..., first + 1 : end + 1]
+        cells = cells >> np.uint8(bit_offset)
+        # This multiplication is a left shift by 8 - bit_offset.
+        cells[..., : next_bytes.shape[2]] |= next_bytes * np.uint8(256 >> bit_offset)
     return cells
 
 
 def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
-    """A view of a bitmap whose corner is at (x, y). See Pattern.raster."""
+    """Return a view of a bitmap whose top left corner is at (x, y). See `Pattern.raster`."""
     area = Rect(x, y, 8 * bitmap.shape[2], bitmap.shape[1])
     if zoom == 0:
         return fit_into(unpack(bitmap), area, view)
-    rows = _merge_runs(occupied(bitmap), y, zoom)
-    if slip := x % 8:  # line the bytes up with the pixels
-        area = Rect(x - slip, y, area.width + 8, area.height)
-        wide = np.pad(rows, ((0, 0), (1, 1)))
-        rows = crop(wide[None], Rect(8 - slip, 0, area.width, len(rows)))[0]
-    if zoom < 3:
+    rows = _merge_rows(occupied(bitmap), y, zoom)
+    if bit_offset := x % 8:  # Line the bytes up with the pixels.
+        area = Rect(x - bit_offset, y, area.width + 8, area.height)
+        padded = np.pad(rows, ((0, 0), (1, 1)))
+        rows = crop(padded[None], Rect(8 - bit_offset, 0, area.width, len(rows)))[0]
+    if zoom < 3:  # A pixel is 2 or 4 cells wide, so its unpacked cells are read as one integer.
         cells = np.unpackbits(rows, axis=-1, bitorder="little")
         pixels = cells.view(np.uint16 if zoom == 1 else np.uint32)
-    else:
-        pixels = _merge_runs(rows.T, x >> 3, zoom - 3).T
+    else:  # A pixel is a whole number of bytes wide.
+        pixels = _merge_rows(rows.T, x >> 3, zoom - 3).T
     return fit_into((pixels != 0).view(np.uint8), area.coarse(zoom), view)
 
 
-def _merge_runs(rows: NDArray[np.uint8], first: int, zoom: int) -> NDArray[np.uint8]:
-    """OR together the rows, numbered from `first`, that share a pixel."""
+def _merge_rows(rows: NDArray[np.uint8], first: int, zoom: int) -> NDArray[np.uint8]:
+    """OR together the rows that fall in the same pixel. `first` is the first row's coordinate."""
     side = 1 << zoom
     if first % side == 0 and len(rows) % side == 0:
         merged: NDArray[np.uint8] = np.bitwise_or.reduce(rows.reshape(-1, side, rows.shape[1]), 1)
         return merged
-    starts = [0, *range(-first % side or side, len(rows), side)]
+    starts = [0, *range(side - first % side, len(rows), side)]
     return np.bitwise_or.reduceat(rows, starts, axis=0)

@@ -1,4 +1,4 @@
-"""Everything that a file can say about a world."""
+"""Document, the form in which a whole world passes between readers, writers and simulations."""
 
 from dataclasses import dataclass, field, replace
 
@@ -10,13 +10,20 @@ from conwaylab.core.rule import Rule
 
 @dataclass(frozen=True)
 class Document:
-    """An immutable world, in our coordinates: a board's top left cell is (0, 0).
+    """A Document is an immutable world: cells with their rule, board, generation and comments.
 
-    Readers do not check that the cells suit the board, since a caller may yet replace the board.
-    `is_grid` marks a full grid of cells, whose dead-edged board is only the size of the text.
-    `is_placed` marks a list of coordinates, which stay as they are on any board that holds them.
-    `notices` says what a reader had to leave out, and `doubts` why the cells may be wrong.
-    `names_rule` is False for a source that has no rule of its own, and so is taken for Life.
+    The coordinates are ours and not Golly's, so a board's top left cell is (0, 0). Readers do not
+    check that the cells fit the board, since the caller may yet replace the board.
+
+    The remaining fields describe the source that the document was read from:
+
+    - `is_grid`: the source was a full grid of cells, so its dead-edged board is only the grid's
+      size.
+    - `notices`: what the reader had to leave out.
+    - `doubts`: reasons to suspect that the cells were misread.
+    - `has_absolute_positions`: the source was a list of coordinates, so the cells are not centred
+      on a board that holds them as they are.
+    - `has_own_rule`: the source named a rule. If it named none, Life is assumed.
     """
 
     pattern: Pattern
@@ -32,6 +39,6 @@ class Document:
 
 
 def without_markings(document: Document) -> Document:
-    """Return just the living cells, under the plain rule."""
+    """Return the document with only its live cells, under the rule without its markings."""
     rule = document.rule
     return replace(document, pattern=living_cells(document.pattern, rule), rule=rule.unmarked)

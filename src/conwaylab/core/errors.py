@@ -49,7 +49,7 @@ class RunError(LifeError):
 
 
 class DoesNotFit(LifeError):
-    """The cells need more room than this representation has. Another engine may yet hold them."""
+    """The cells need more memory or space than is available. Another engine may yet hold them."""
 
 
 class GrewTooLarge(DoesNotFit, RunError):
@@ -91,20 +91,20 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else replacement(char) for char in text)
 
 
-def quoted(value: object, longest: int = 60) -> str:
+def quoted(value: object, max_length: int = 60) -> str:
     """Return a user's value in quotes, made short and safe enough to stand inside a message."""
     try:
         # A world or a pattern is shown by its repr, because its str is a whole drawing.
         text = repr(value) if hasattr(value, "_repr_png_") else str(value)
     except ValueError:  # Python refuses to write out an int of over 4,300 digits.
         return "a number that large" if isinstance(value, int) else f"this {type(value).__name__}"
-    ellipsis = "..." if len(text) > longest else ""
-    return f"'{printable(text[:longest])}{ellipsis}'"
+    ellipsis = "..." if len(text) > max_length else ""
+    return f"'{printable(text[:max_length])}{ellipsis}'"
 
 
-def as_text(value: object, what: str) -> str:
-    """Return `str(value)`, or raise a LifeError that names `what` if Python cannot write it out."""
+def as_text(value: object, label: str) -> str:
+    """Return `str(value)`. If Python cannot write it out, raise a LifeError that names `label`."""
     try:
         return str(value)
     except ValueError:
-        raise LifeError(f"{what} cannot be {quoted(value)}") from None
+        raise LifeError(f"{label} cannot be {quoted(value)}") from None

@@ -2,7 +2,7 @@
 
 A Pattern is a pair: a Storage, which has the cells, and an optional RuleTag, which names the rule
 that they came from. This class checks users' arguments, and passes the tag on to each result. The
-work on cells is done in `backends` and `storage_operations`.
+work on cells is done in the `storage` package.
 
 Some rules, such as LifeHistory, have *markings*: states that only annotate a cell. A dead cell with
 a marking is stored like any other, but it is not counted, iterated over or searched for.
@@ -60,11 +60,23 @@ _ALL_STATES_TO_ONE = [0] + [1] * 255
 
 
 class Pattern:
-    """An immutable set of live cells, each at an (x, y) with x running right and y down.
+    """A Pattern is an immutable set of live cells, each at a position (x, y).
 
-    `Pattern([(0, 0), (1, 0)])` makes one from positions. `|`, `&`, `^`, `-` and `<=` work as for
-    sets, and take a set of positions on either side. Where both sides have a cell, `|` keeps the
-    right side's state and `&` keeps the left side's.
+    x runs to the right and y runs down. Coordinates may be negative, and may have hundreds of
+    digits. Make a Pattern from positions, from an array with `Pattern.from_numpy`, or from a name,
+    a file or a text with `conwaylab.pattern`:
+
+        blinker = Pattern([(0, 0), (1, 0), (2, 0)])
+        pair = blinker | blinker.transform("rotate-90").shift(10, 0)
+
+    A Pattern acts as a set of (x, y) tuples. It supports `len`, `in`, iteration, hashing,
+    comparisons such as `<=`, and the operators `|`, `&`, `^` and `-`. The other side of an operator
+    may be an ordinary set of positions.
+
+    Under a rule with more than two states, each cell also has a state from 1 to 255. Where both
+    sides have a cell, `|` keeps the right side's state and `&` keeps the left side's.
+
+    To run a Pattern, pass it to `evolve` or put it in a `World`.
     """
 
     __slots__ = ("__weakref__", "_storage", "_tag")
@@ -80,7 +92,10 @@ class Pattern:
 
     @staticmethod
     def from_numpy(array: ArrayLike) -> Pattern:
-        """Return the cells of a [row, column] array of states, with its corner at (0, 0)."""
+        """Return the cells of a 2-D array, in which `array[y, x]` is the state at (x, y).
+
+        The array must hold bools, or integers from 0 to 255. State 0 is a dead cell.
+        """
         states = as_states(array)
         if states.ndim != 2:
             raise LifeError(f"a pattern needs an array with 2 axes, not {states.ndim}")
@@ -88,16 +103,20 @@ class Pattern:
 
     @property
     def rule(self) -> str | None:
-        """The rule that the pattern came from, which is the default wherever a rule is needed.
+        """The name of the rule that the pattern came from, or None.
 
-        It is None for bare cells, and where patterns of different rules were combined.
+        This rule is the default wherever the pattern is run or analysed. It is None if the pattern
+        was made from bare positions, or by combining patterns of different rules.
         """
         tag = self._tag
         return tag.rule.public_name if tag and len(tag.rules) == 1 else None
 
     @property
     def population(self) -> int:
-        """The number of cells in any state but 0, less the dead cells that are only marked."""
+        """The number of cells in any state but 0.
+
+        Under a rule with markings, such as LifeHistory, the marked dead cells are not counted.
+        """
         if self._tag and (rule := self._tag.marked_rule):
             return operations.count_live(self._storage, rule)
         return self._storage.cell_count
@@ -134,10 +153,11 @@ class Pattern:
         return self if inside is self._storage else from_storage(inside, self._tag)
 
     def find(self, other: Pattern | CellSet, orientations: bool = True) -> list[Pattern]:
-        """Return each copy of `other` that no further live cell touches, in reading order.
+        """Return a list of the isolated copies of `other` in this pattern, in reading order.
 
-        Each copy is where it lies in this pattern. With `orientations`, the rotations and mirror
-        images that make no difference to the rule count too. Markings are ignored.
+        A copy is isolated if no other live cell touches it, even diagonally. Each copy is returned
+        as a Pattern at the position where it was found. If `orientations` is true, rotated and
+        mirrored copies count too, as far as the rule has those symmetries. Markings are ignored.
         """
         found, tag = self._find_copies(other, Pattern(), orientations)
         return [with_tag(copy, tag) for copy in copies.list_copies(found)]
@@ -164,16 +184,16 @@ class Pattern:
         """Return the copies, and this pattern's tag or else the one that `old` and `new` share."""
         old, new = (copies.require_small(as_pattern(shape)) for shape in (old, new))
         tag = self._tag or merge_tags([old._tag, new._tag])
-        symmetries: list[Callable[[Pattern], Pattern]]
+        transforms: list[Callable[[Pattern], Pattern]]
         if tag:
-            symmetries = [turn.pattern for turn in tag.turns]
+            transforms = [transform.pattern for transform in tag.turns]
             new = cells_for_rule(new, tag.marked_rule or tag.rules[0])
         else:
-            symmetries = [partial(transform_about_origin, name=name) for name in TRANSFORMS]
+            transforms = [partial(transform_about_origin, name=name) for name in TRANSFORMS]
         if not as_flag(orientations, "orientations"):
-            symmetries = symmetries[:1]
+            transforms = transforms[:1]  # The identity comes first.
         old = with_tag(old, old._tag or tag)._live_cells()
-        replacements = ((symmetry(old), symmetry(new)) for symmetry in symmetries)
+        replacements = ((transform(old), transform(new)) for transform in transforms)
         return copies.find_copies(self._live_cells(), replacements), tag
 
     def _match(self, function: Callable[..., tuple[Quadtree, int]], shape: Pattern) -> Pattern:
@@ -191,7 +211,10 @@ class Pattern:
         return living_cells(cells, rule) if rule else cells
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
-        """Return the states in (x, y, width, height), or in the bounds, as uint8 [row, column]."""
+        """Return the cells' states as a new uint8 array, which is indexed by [row, column].
+
+        The array covers `window`, which is (x, y, width, height) and is by default `bounds`.
+        """
         if window is None:
             window = self.bounds or (0, 0, 0, 0)
         return self.raster(window)
@@ -200,10 +223,11 @@ class Pattern:
         return array_protocol_result(self.to_numpy(), dtype, copy)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
-        """Return a picture in which each pixel is a square of 2**zoom cells a side.
+        """Return a zoomed-out picture as a uint8 array, with a pixel for each square of cells.
 
-        `window` is (x, y, width, height) in such pixels. At zoom 0 a pixel is a cell's state.
-        Further out, a pixel is 1 if its square holds any life.
+        The squares are 2**zoom cells on a side, and `window` is (x, y, width, height) counted in
+        squares. At zoom 0, a pixel is a cell's state. At any higher zoom, a pixel is 1 if its
+        square has a cell in any state but 0.
         """
         view, zoom = as_raster_arguments(window, zoom)
         if not view.width or not view.height:
@@ -250,8 +274,7 @@ class Pattern:
     def __rsub__(self, other: CellSet) -> Pattern:
         return self._combine(other, merges.DIFFERENCE.swapped())
 
-    def __rxor__(self, other: CellSet) -> Pattern:
-        return self._combine(other, merges.SYMMETRIC_DIFFERENCE.swapped())
+    __rxor__ = __xor__
 
     def _combine(self, other: Pattern | CellSet, merge: Merge) -> Pattern:
         if not isinstance(other, Pattern):
@@ -308,6 +331,7 @@ class Pattern:
 
 
 def from_storage(cells: Storage, tag: RuleTag | None = None) -> Pattern:
+    """Return a Pattern that wraps a storage, without copying or checking anything."""
     pattern = Pattern.__new__(Pattern)
     pattern._storage = cells
     pattern._tag = tag
@@ -350,6 +374,18 @@ def with_tag(pattern: Pattern, tag: RuleTag | None) -> Pattern:
     return pattern if pattern._tag is tag else from_storage(pattern._storage, tag)
 
 
+def transform_about_origin(pattern: Pattern, name: str) -> Pattern:
+    """Return the pattern rotated or mirrored about the cell (0, 0), without its tag."""
+    transpose, flip_x, flip_y = TRANSFORMS[name]
+    left, top, width, height = pattern.bounds or (0, 0, 0, 0)
+    x, y, width, height = (top, left, height, width) if transpose else (left, top, width, height)
+    x = 1 - x - width if flip_x else x
+    y = 1 - y - height if flip_y else y
+    # The storage keeps the corner of its bounds in place, so it is moved to (x, y) afterwards.
+    cells = operations.transform(pattern._storage, transpose, flip_x, flip_y)
+    return from_storage(cells.shift(x - left, y - top))
+
+
 def cells_for_rule(pattern: Pattern, rule: Rule) -> Pattern:
     """Return a user's pattern without its tag, or any markings that the rule has no states for."""
     if not pattern._tag:
@@ -371,18 +407,3 @@ def with_mapped_states(pattern: Pattern, states: Sequence[int]) -> Pattern:
     """Change each state n to `states[n]`, or to 0 where that list is too short."""
     cells = operations.map_states(pattern._storage, states)
     return pattern if cells is pattern._storage else from_storage(cells)
-
-
-def transform_about_origin(pattern: Pattern, name: str) -> Pattern:
-    """Return the pattern rotated or mirrored about the cell (0, 0), without its tag."""
-    transpose, flip_x, flip_y = TRANSFORMS[name]
-    left, top, width, height = pattern.bounds or (0, 0, 0, 0)
-    x, y = left, top
-    if transpose:
-        x, y, width, height = y, x, height, width
-    if flip_x:
-        x = 1 - x - width
-    if flip_y:
-        y = 1 - y - height
-    cells = operations.transform(pattern._storage, transpose, flip_x, flip_y)
-    return from_storage(cells.shift(x - left, y - top))

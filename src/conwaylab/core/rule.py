@@ -1,4 +1,11 @@
-"""What every layer may ask of a rule. The families in `rules` answer."""
+"""Rule, the interface through which every layer uses a cellular automaton's rule.
+
+Each *family* of rules in the `rules` package, such as Life-like or Generations, is a subclass. A
+family must say where a cell's neighbours are and what its next state is. To be stepped by the
+existing engines, it must also give the rule in one of the forms of `rule_forms`.
+
+Some rules, such as LifeHistory, have *markings*: extra states that annotate a live or a dead cell.
+"""
 
 from __future__ import annotations
 
@@ -22,31 +29,36 @@ if TYPE_CHECKING:
     from conwaylab.core.operations.transforms import Transform
 
 Colour = tuple[int, int, int]
-Nearby = Callable[[int, int], int]  # the state at (dx, dy) from some cell
+# This function gives the state at an offset (dx, dy) from some cell. (0, 0) is the cell itself.
+Nearby = Callable[[int, int], int]
 
 
 class StateStyle(NamedTuple):
-    """How a state is drawn. Without a `colour` of its own, each theme has one for its kind."""
+    """A StateStyle says how to draw a state. With no `colour`, the theme picks one for its kind."""
 
     kind: Literal["dead", "live", "dying"]
-    age: float = 0.0  # of a dying state, from 0 for the first to 1 for the last
+    age: float = 0.0  # This runs from 0 for the first dying state to 1 for the last.
     colour: Colour | None = None
 
 
 def ageing_styles(states: int) -> tuple[StateStyle, ...]:
-    """For a rule in which every state after 1 is a step of dying."""
+    """Return the styles for a rule in which every state above 1 is a stage of dying."""
     ages = (age / max(states - 3, 1) for age in range(states - 2))
     return StateStyle("dead"), StateStyle("live"), *(StateStyle("dying", age) for age in ages)
 
 
 def explain_dying(state: int, states: int) -> str:
-    fate = "is dead next" if state + 1 == states else f"moves on to state {state + 1}"
-    return f"Dying (state {state}): it {fate}, whatever its neighbours."
+    """Return the sentence that `Rule.explain` gives for a cell in a dying state."""
+    outcome = "is dead next" if state + 1 == states else f"moves on to state {state + 1}"
+    return f"Dying (state {state}): it {outcome}, whatever its neighbours."
 
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """A Nearby that has all of the square round a cell at once, as a long range needs."""
+    """This class is a NeighbourStates that holds the whole square round a cell as an array.
+
+    A long-range rule can sum the array at once, instead of making a call for each neighbour.
+    """
 
     states: States
 
@@ -57,11 +69,13 @@ class Surroundings:
 
 @dataclass(frozen=True)
 class Rule(PickledByTag, ABC):
-    """A family is a frozen dataclass whose fields, as numbers, text, bytes or tuples of them, say
-    all that there is to say. So a rule compares, copies and pickles whole.
+    """A Rule says what each cell becomes in the next generation. `states` is the number of states.
 
-    State 0 is empty space, and must stay empty where all around it is. `name` is for people and
-    for files. It need not be one that `parse_rule` knows, but must not be another rule's.
+    A family is a frozen dataclass whose fields define the rule completely. They must be numbers,
+    text, bytes or tuples of those, so that a rule can be compared, hashed and pickled.
+
+    State 0 is empty space, and must stay empty if all of its neighbours are. `name` is shown to
+    people and written in files. `parse_rule` need not know the name, but no other rule may have it.
     """
 
     name: str
@@ -70,13 +84,14 @@ class Rule(PickledByTag, ABC):
     @property
     @abstractmethod
     def offsets(self) -> Sequence[tuple[int, int]]:
-        """Where a cell's neighbours lie, as (dx, dy)."""
+        """The (dx, dy) of each of a cell's neighbours."""
 
     @abstractmethod
-    def fate(self, nearby: Nearby, generation: int) -> int:
-        """A cell's state in the generation after this one."""
+    def fate(self, neighbourhood: Nearby, generation: int) -> int:
+        """Return a cell's state in the generation after `generation`."""
 
-    # A rule with none of these three forms needs an engine of its own.
+    # The next three properties are the forms in which engines take a rule: see `rule_forms`.
+    # A rule that has none of them needs an engine of its own.
 
     @property
     def logic(self) -> Logic | None:
@@ -92,27 +107,28 @@ class Rule(PickledByTag, ABC):
 
     @property
     def definition(self) -> str:
-        """The `.rule` text that must go with the name for another computer to know it, if any."""
+        """The `.rule` text that another computer needs beside the name, or "" if it needs none."""
         return ""
 
     def at(self, x: int, y: int) -> Rule:
-        """The rule as this cell has it, which differs only on a lattice of triangles."""
+        """Return the rule for the cell at (x, y). It varies only on a lattice of triangles."""
         return self
 
     @property
     def phases(self) -> int:
-        """2 if odd and even generations step differently."""
+        """This is 2 if odd and even generations step differently, and otherwise 1."""
         return 1
 
-    # A rule with B0 has two forms, which `core.b0` explains. Parsing gives the complemented one.
+    # Under a B0 rule, empty space comes alive. Such a rule has two forms, which `core.b0` explains.
+    # Parsing gives the complemented form.
 
     def is_inverted(self, generation: int) -> bool:
-        """Whether this generation's cells are held as the complement of the true ones."""
+        """Return whether this generation is stored as the complement of its true cells."""
         return False
 
     @property
     def uncomplemented(self) -> Rule | None:
-        """The same rule on the true cells, or None if it holds no generation complemented."""
+        """The form of the rule that steps the true cells, or None if it complements none."""
         return None
 
     @property
@@ -132,60 +148,61 @@ class Rule(PickledByTag, ABC):
 
     @property
     def has_markings(self) -> bool:
-        """Whether some states only mark dead cells, and so do not count in a population."""
+        """Whether some states only annotate cells. A marked dead cell adds to no population."""
         return self.unmarked is not self
 
     def loses_markings_under(self, other: Rule) -> bool:
-        """Whether cells that move to the other rule must become plainly dead or alive."""
+        """Return whether cells must become plainly dead or alive when they move to `other`."""
         return False
 
     @property
     def is_hexagonal(self) -> bool:
-        """Whether each row is drawn half a cell to the left of the one above."""
+        """Whether the cells are hexagons, with each row half a cell left of the row above."""
         return False
 
     @property
     def symmetries(self) -> tuple[str, ...]:
-        """The names in `pattern.TRANSFORMS` that are known to make no difference to the rule."""
+        """The names in `pattern.TRANSFORMS` that are known to leave the rule unchanged."""
         return ("identity",)
 
     @property
     def turns(self) -> tuple[Transform, ...]:
-        """The turns and flips of its lattice that make no difference to it, the identity first."""
+        """The lattice's rotations and reflections that leave the rule unchanged, identity first."""
         from conwaylab.core.operations.transforms import lattice_transforms
 
         return lattice_transforms(self)
 
     @property
     def colours(self) -> tuple[StateStyle, ...]:
-        """One for each state."""
+        """The style in which each state is drawn."""
         return StateStyle("dead"), *[StateStyle("live")] * (self.states - 1)
 
     @property
     def state_names(self) -> tuple[str, ...]:
-        """One for each state, which is "" where it has none."""
-        kinds = [shade.kind for shade in self.colours]
-        names = {"dead": "dead", "live": "alive" * (kinds.count("live") == 1), "dying": "dying"}
-        return tuple(names[kind] for kind in kinds)
+        """The name of each state, or "" for a state that has none."""
+        kinds = [style.kind for style in self.colours]
+        live_name = "alive" if kinds.count("live") == 1 else ""
+        return tuple(live_name if kind == "live" else kind for kind in kinds)
 
     def called(self, state: int) -> str:
-        """Such as `state 3 (wire)`."""
+        """Return a state's number and any name, such as `state 3 (wire)`."""
         name = self.state_names[state]
         return f"state {state} ({name})" if name else f"state {state}"
 
     def is_live(self, state: int) -> bool:
-        """Whether a cell in this state counts as a live neighbour."""
+        """Return whether a cell in this state counts as a live neighbour."""
         return state != 0
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
-        """A sentence on a cell and its fate."""
-        state, fate = nearby(0, 0), self.fate(nearby, generation)
-        count = self.live_neighbours(nearby)
-        outcome = "stays as it is" if fate == state else f"goes to state {fate}"
-        return f"State {state} with {pluralize(count, 'live neighbour')}: it {outcome}."
+    def explain(self, neighbourhood: Nearby, generation: int) -> str:
+        """Return a sentence that tells the user what happens to a cell next, and why."""
+        state = neighbourhood(0, 0)
+        next_state = self.fate(neighbourhood, generation)
+        neighbours = pluralize(self.live_neighbours(neighbourhood), "live neighbour")
+        outcome = "stays as it is" if next_state == state else f"goes to state {next_state}"
+        return f"State {state} with {neighbours}: it {outcome}."
 
-    def live_neighbours(self, nearby: Nearby) -> int:
-        return sum(self.is_live(nearby(dx, dy)) for dx, dy in self.offsets)
+    def live_neighbours(self, neighbourhood: Nearby) -> int:
+        return sum(self.is_live(neighbourhood(dx, dy)) for dx, dy in self.offsets)
 
     @cached_property
     def radius(self) -> int:
@@ -194,7 +211,7 @@ class Rule(PickledByTag, ABC):
 
     @cached_property
     def footprint(self) -> NDArray[np.bool_]:
-        """Which cells of the [row, column] square round a cell are its neighbours."""
+        """A [row, column] mask of the square round a cell, which is True at each neighbour."""
         square = np.zeros((2 * self.radius + 1,) * 2, bool)
         for dx, dy in self.offsets:
             square[self.radius + dy, self.radius + dx] = True
@@ -202,6 +219,7 @@ class Rule(PickledByTag, ABC):
 
     @property
     def planes(self) -> int:
+        """The number of bit planes that store this rule's states: see `bitmap`."""
         return planes_for(self.states - 1)
 
     # A family whose fingerprints are stored in files sets this, so that its class can be renamed.
@@ -209,19 +227,19 @@ class Rule(PickledByTag, ABC):
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all but the name, which is the same in every process."""
+        """A hash of the family and of every field but the name. It is the same in every process."""
         _name, *values = (getattr(self, field.name) for field in fields(self))
         family = self.fingerprint_family or repr(type(self))
         return hashlib.sha256(f"({family}, {values!r})".encode()).hexdigest()
 
     @property
     def full_name(self) -> str:
-        """The name, with enough more to tell apart two tables that share it."""
+        """The name. A rule table's also has part of its fingerprint, since two may share a name."""
         return f"{self.name} {self.fingerprint[:16]}" if self.definition else self.name
 
     @property
     def public_name(self) -> str:
-        """What users see as the `rule` of a World or a Pattern. Any `rule=` takes it back."""
+        """What users see as the `rule` of a World or a Pattern. Any `rule=` argument accepts it."""
         return TableName.of(self) if self.lookup else self.name
 
     def __str__(self) -> str:
@@ -229,18 +247,20 @@ class Rule(PickledByTag, ABC):
 
 
 class TableName(str):
-    """A table's name that keeps the table, so that `rule=world.rule` needs no file.
+    """A TableName is a rule table's name, which also carries the table itself.
 
-    Old pickles look for this class in `rules.registry`, so that module must import it.
+    Users see an ordinary string, and yet `rule=world.rule` works without the `.rule` file. Old
+    pickles look for this class in `rules.registry`, so that module must import it.
     """
 
     rule: Rule
-    board: str  # a suffix, or ""
+    board: str  # This is Golly's suffix for a board, or "" for none.
 
     @classmethod
     def of(cls, rule: Rule, board: str = "") -> Self:
         name = cls(rule.name)
-        name.rule, name.board = rule, board
+        name.rule = rule
+        name.board = board
         return name
 
     def __reduce__(self) -> tuple[Any, ...]:

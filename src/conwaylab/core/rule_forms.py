@@ -1,4 +1,12 @@
-"""The forms in which engines take a rule: as gates, as data to look up, or as a weighted sum."""
+"""The three forms in which a Rule describes itself to the engines.
+
+- `Logic` is a circuit of Boolean gates, which the compiler turns into code that steps many cells at
+  once.
+- A `Lookup` is the data of a rule table, in which each cell's next state is looked up.
+- `WeightedSum` describes a rule that adds up its neighbours, and may have a long range.
+
+A *phase* is the generation modulo `Rule.phases`. Most rules have only one.
+"""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -9,11 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 Offset = tuple[int, int]
-Spans = tuple[tuple[int, int], ...]  # the first and the last of each run of numbers, in order
+# This is a set of integers, given as the first and last of each interval, in rising order.
+Spans = tuple[tuple[int, int], ...]
 
 
 class Wire(Protocol):
-    """One bit of every cell. It combines as the set of the cells in which it is 1."""
+    """A Wire carries one bit for every cell.
+
+    Its operators act as they would on the set of cells whose bit is 1, so `a - b` is "a and not b".
+    """
 
     def __and__(self, other: Self) -> Self: ...
     def __or__(self, other: Self) -> Self: ...
@@ -26,19 +38,20 @@ Wires = Sequence[Wire]
 
 
 class Logic(NamedTuple):
-    """A 3×3 rule as gates over the planes of `bitmap`, which is what the compiler takes.
+    """This class describes a rule on the 3×3 neighbourhood as gates over the planes of a bitmap.
 
-    Each cell shows its neighbours some `signals`, made from its first `seen_planes` planes. For
-    each signal, a table turns its nine bits round a cell into an answer. `next_planes` then has
-    all of the cell's own planes and those answers. The defaults make a two-state rule.
+    A step has three stages. First, `signals` turns a cell's first `visible_planes` planes into the
+    bits that its neighbours see. Second, each signal's truth table turns the signal's nine bits
+    round a cell into one bit, its *answer*. Third, `next_planes` makes the cell's new planes from
+    all of its old planes and the answers. The defaults describe a two-state rule.
 
-    A cell in state 0 may change only in the seen planes. A table is indexed by the nine bits in
-    reading order, north-west highest, and its first entry must be 0.
+    A table's index is the nine bits in reading order, with the north-west bit highest, and its
+    first entry must be 0. A cell in state 0 may change only in the visible planes.
     """
 
     tables: tuple[tuple[bytes, ...], ...]  # [phase][signal]
     seen_planes: int = 1
-    signals: Callable[[Wires], Wires] = lambda seen: seen
+    signals: Callable[[Wires], Wires] = lambda visible: visible
     next_planes: Callable[[Wires, Wires], Wires] = lambda planes, answers: answers
 
 
@@ -48,50 +61,64 @@ def opposite_table(table: bytes) -> bytes:
 
 
 def aged(states: int, planes: Wires, answers: Wires) -> Wires:
-    """`next_planes` with dying states. Plane 0 is the live cells, and the others count an age."""
-    (alive, *age), (lives,) = planes, answers
-    dying = reduce(operator.or_, age)
-    # Ages never pass the last one, so having all of its bits is enough to tell it.
-    last_bits = (bit for place, bit in enumerate(age) if states - 2 >> place & 1)
-    is_last = reduce(operator.and_, last_bits)
-    carry, following = dying | (alive - lives), [lives - dying]
-    for bit in age:
-        following.append((bit ^ carry) - is_last)
+    """Do the work of `Logic.next_planes` for a rule with dying states, such as Generations.
+
+    Plane 0 holds the live cells, and the other planes hold a dying cell's age in binary. The one
+    answer says whether the cell would be alive next if it were not dying.
+    """
+    alive, *age_bits = planes
+    (lives,) = answers
+    dying = reduce(operator.or_, age_bits)
+    # No age exceeds the last, so an age that has all of the last one's 1 bits must equal it.
+    last_age_bits = (bit for n, bit in enumerate(age_bits) if (states - 2) >> n & 1)
+    is_last_age = reduce(operator.and_, last_age_bits)
+    # Add 1 to the age of each cell that is dying or starts to die. After the last age comes 0.
+    carry = dying | (alive - lives)
+    next_planes = [lives - dying]
+    for bit in age_bits:
+        next_planes.append((bit ^ carry) - is_last_age)
         carry = bit & carry
-    return following
+    return next_planes
 
 
 class DecisionTree(NamedTuple):
-    """A 3×3 rule as choices. From the last node, each input's state in turn picks the next node,
-    and the last input's picks the fate.
+    """A DecisionTree gives the next state by one entry for each cell that `inputs` lists.
+
+    The root is the last node. Each input's state in turn selects the next node, and the entry that
+    the final input selects is the next state. The inputs lie within the 3×3 neighbourhood.
     """
 
     inputs: tuple[Offset, ...]
     nodes: NDArray[np.uint32]  # [node, state]
 
     def fate(self, states: Sequence[int]) -> int:
-        choice = len(self.nodes) - 1
+        """Return a cell's next state, given the state of each input."""
+        entry = len(self.nodes) - 1
         for state in states:
-            choice = int(self.nodes[choice, state])
-        return choice
+            entry = int(self.nodes[entry, state])
+        return entry
 
 
 class Transitions(NamedTuple):
-    """A 3×3 rule as a list, of which the first that matches gives the fate.
+    """This class lists a 3×3 rule's transitions, of which the first that matches is applied.
 
-    The first input is the cell itself, which stays as it is if nothing matches.
+    `masks` is indexed by [input, state, byte], and has a bit set for each transition that allows
+    that state at that input. `outputs` has each transition's next state. The first input is the
+    cell itself, which keeps its state if no transition matches.
     """
 
     inputs: tuple[Offset, ...]
-    masks: NDArray[np.uint8]  # [input, state, byte], with a bit for each transition that allows it
+    masks: NDArray[np.uint8]
     outputs: NDArray[np.uint8]
 
     def first_match(self, states: Sequence[int]) -> int | None:
+        """Return the index of the first transition that allows the inputs' states, if any does."""
         allowed = np.bitwise_and.reduce(self.masks[range(len(states)), states])
         bits = int.from_bytes(allowed.tobytes(), "little")
         return (bits & -bits).bit_length() - 1 if bits else None
 
     def fate(self, states: Sequence[int]) -> int:
+        """Return a cell's next state, given the state of each input."""
         match = self.first_match(states)
         return states[0] if match is None else int(self.outputs[match])
 
@@ -100,20 +127,24 @@ Lookup = DecisionTree | Transitions
 
 
 class WeightedSum(NamedTuple):
-    """A rule of any range that sums the signals round a cell, each times the weight of its place.
+    """A WeightedSum describes a rule of any range by a sum over each cell's neighbourhood.
 
-    By that sum a cell in state 0 may be born, and one in state 1 may survive. Any other that is not
-    in state 0 moves on to the next state, and from the last to 0.
+    Each cell nearby adds its state's value in `signals`, times the weight of its position. A cell
+    in state 0 is born if the sum is in `births`, and a cell in state 1 stays if it is in
+    `survivals`. Every other cell that is not in state 0 moves on one state, and from the last to 0.
+
+    `weights` has [row, column] arrays. The cell at (x, y) uses number `(x + y) % len(weights)`.
     """
 
-    weights: tuple[NDArray[np.int32], ...]  # [row, column], by x + y modulo how many there are
-    signals: tuple[int, ...]  # for each state. That of state 0 is 0.
-    births: tuple[Spans, ...]  # for each phase
+    weights: tuple[NDArray[np.int32], ...]
+    signals: tuple[int, ...]  # The value of state 0 is always 0.
+    births: tuple[Spans, ...]  # This and `survivals` have an entry for each phase.
     survivals: tuple[Spans, ...]
 
 
 def sum_range(weights: NDArray[np.int32], signals: Sequence[int]) -> tuple[int, int]:
-    """The lowest and the highest that a tally's sum can be."""
-    above, below = (int(weights.sum(where=side)) for side in (weights > 0, weights < 0))
+    """Return the lowest and the highest sum that these weights and signals can give."""
+    positive = int(weights.sum(where=weights > 0))
+    negative = int(weights.sum(where=weights < 0))
     low, high = min(signals), max(signals)
-    return above * low + below * high, above * high + below * low
+    return positive * low + negative * high, positive * high + negative * low

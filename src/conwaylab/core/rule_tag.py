@@ -55,7 +55,7 @@ class RuleTag(NamedTuple):
     def turns(self) -> list[Transform]:
         """The rotations and reflections that make no difference to any of the rules."""
         first, *others = self.rules
-        return [turn for turn in first.turns if all(turn in rule.turns for rule in others)]
+        return [each for each in first.turns if all(each in rule.turns for rule in others)]
 
 
 def merge_tags(tags: Iterable[RuleTag | None]) -> RuleTag | None:

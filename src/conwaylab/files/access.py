@@ -1,4 +1,4 @@
-"""Users' files, with errors that name the file and the cause."""
+"""Checking paths and writing files, with errors that name the file and the cause."""
 
 import os
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from conwaylab.system.streams import is_broken_pipe, is_stream
 
 
 def file_name(path: StrPath) -> str:
+    """Return a user's path as a string, or raise a LifeError if it cannot be a file's name."""
     with suppress(TypeError, ValueError):
         if not isinstance(path, bytes) and b"\0" not in os.fsencode(path):
             return os.fsdecode(path)
@@ -20,10 +21,11 @@ def file_name(path: StrPath) -> str:
 
 def cannot_read(path: StrPath, error: OSError, kind: type[LifeError] = LifeError) -> LifeError:
     """Return an error of class `kind` that says why the file could not be read."""
+    cause = error.strerror or str(error)
     if isinstance(error, FileNotFoundError):
-        cause: object = "there is no such file"
-    else:
-        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error
+        cause = "there is no such file"
+    elif os.path.isdir(path):
+        cause = "it is a folder"
     name = file_name(path)
     failure = kind(f"cannot read {quoted(name, 200)}: {cause}")
     failure.file = name
@@ -31,13 +33,13 @@ def cannot_read(path: StrPath, error: OSError, kind: type[LifeError] = LifeError
 
 
 def require_writable(path: StrPath) -> None:
-    """Refuse a hopeless destination, so that callers can do so before a long run."""
+    """Raise a LifeError if the path cannot be written, so that a long job can fail early."""
     if cause := why_unwritable(file_name(path)):
         raise LifeError(_cannot_write(path, cause))
 
 
 def require_distinct_files(files: dict[str, str | None]) -> None:
-    """Refuse flags that would write over each other's files."""
+    """Raise a LifeError if two flags name the same file. `files` maps each flag to its path."""
     for (flag, path), (other_flag, other) in combinations(files.items(), 2):
         if path and other and is_same_file(path, other):
             raise LifeError(f"{flag} and {other_flag} name the same file, {quoted(path, 200)}")
@@ -45,11 +47,12 @@ def require_distinct_files(files: dict[str, str | None]) -> None:
 
 @contextmanager
 def atomic_write(path: StrPath, keep_partial: bool = False) -> Iterator[BinaryIO]:
-    """Yield a binary file that replaces `path` once complete.
+    """Yield a binary file that replaces `path` once the block has finished without an error.
 
-    `replace_atomically` explains `keep_partial`.
+    A failure to write is raised as a RunError. `replace_atomically` explains `keep_partial`.
     """
-    if cause := why_unwritable(name := file_name(path)):
+    name = file_name(path)
+    if cause := why_unwritable(name):
         raise RunError(_cannot_write(path, cause))
     try:
         with replace_atomically(name, keep_partial) as file:

@@ -1,4 +1,8 @@
-"""When a long job saves its progress. The saving is there to protect the job, so never ends it."""
+"""Locking a long job's checkpoint, and deciding when to save it.
+
+A *checkpoint* is a file from which an interrupted job can resume. It exists to protect the job, so
+a failure to save it never ends the job.
+"""
 
 import os
 import time
@@ -13,8 +17,10 @@ from conwaylab.system.locks import FileInUse, hold_file_lock
 from conwaylab.system.streams import is_stream
 
 _LEAST_SECONDS = 1.0
-_RUNNING_PER_SAVING = 20
-_RUNNING_PER_FAILURE = 2  # which is mostly waiting, and leaves the work unprotected
+# After a save, the job runs for this many times as long as the save took. A failed save is retried
+# sooner, because its time was mostly spent waiting, and the work is unprotected meanwhile.
+_RUN_TO_SAVE_RATIO = 20
+_RUN_TO_FAILURE_RATIO = 2
 
 
 class CheckpointInUse(LifeError):
@@ -23,7 +29,7 @@ class CheckpointInUse(LifeError):
 
 @contextmanager
 def holding_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
-    """Yield the path of a checkpoint that no other job can resume or overwrite meanwhile."""
+    """Lock a checkpoint against other jobs while the block runs, and yield its path."""
     if path is None or is_stream(file_name(path)):
         yield path
         return
@@ -38,22 +44,32 @@ def holding_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
 
 
 def has_checkpoint(path: StrPath) -> bool:
-    """Whether there is anything to resume from. A place that cannot keep one is refused."""
-    require_writable(name := file_name(path))
+    """Return whether there is a checkpoint to resume from.
+
+    Raise a LifeError if the path cannot hold one, for example because it is a pipe.
+    """
+    name = file_name(path)
+    require_writable(name)
     if is_stream(name) and name.lower() != os.devnull:
         raise LifeError(f"a checkpoint is read back, so it must be a file, not {quoted(path, 200)}")
     return os.path.isfile(name) and os.path.getsize(name) > 0
 
 
 class PeriodicSave:
-    """A failure is a warning, given once until a save works again."""
+    """A PeriodicSave calls `save` now and then, so that saving takes a small part of a job's time.
+
+    A failure is reported as a warning, which is not repeated until a save has worked again.
+    """
 
     def __init__(self, save: Callable[[], object]) -> None:
-        self._save, self._is_failing = save, False
-        self._due = time.perf_counter() + _LEAST_SECONDS
+        self._save = save
+        self._is_failing = False
+        self._due_time = time.perf_counter() + _LEAST_SECONDS
 
     def if_due(self) -> None:
-        if (start := time.perf_counter()) < self._due:
+        """Save if it is time to. The job calls this whenever it is in a state that can be saved."""
+        start = time.perf_counter()
+        if start < self._due_time:
             return
         try:
             self._save()
@@ -65,5 +81,5 @@ class PeriodicSave:
                 warnings.warn(message, LifeWarning, stacklevel=2)
             self._is_failing = True
         end = time.perf_counter()
-        ratio = _RUNNING_PER_FAILURE if self._is_failing else _RUNNING_PER_SAVING
-        self._due = end + max(_LEAST_SECONDS, ratio * (end - start))
+        ratio = _RUN_TO_FAILURE_RATIO if self._is_failing else _RUN_TO_SAVE_RATIO
+        self._due_time = end + max(_LEAST_SECONDS, ratio * (end - start))

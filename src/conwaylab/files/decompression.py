@@ -1,4 +1,4 @@
-"""Bytes from streams and compressed data, within the limits on size."""
+"""Reading streams and compressed data, without exceeding the limits on size."""
 
 import io
 import zlib
@@ -9,24 +9,28 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.size_errors import input_too_large
 
-_BLOCK = 1 << 24
-_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
+_BLOCK_BYTES = 1 << 24
+_MAGIC_NUMBERS = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
 
 
-def read_bounded(stream: IO[bytes], limit: int, what: str) -> bytes:
-    gathered = io.BytesIO()
-    while block := stream.read(_BLOCK):
-        if gathered.tell() + len(block) > limit:
-            raise input_too_large(what, limit)
+def read_bounded(stream: IO[bytes], limit: int, label: str) -> bytes:
+    """Read a whole stream, or raise a LifeError that names `label` if it exceeds `limit` bytes."""
+    buffer = io.BytesIO()
+    while block := stream.read(_BLOCK_BYTES):
+        if buffer.tell() + len(block) > limit:
+            raise input_too_large(label, limit)
         # The buffer grows by an eighth at a time.
-        require_memory(gathered.tell() // 8 + 2 * _BLOCK, f"reading {what}")
-        gathered.write(block)
-    return gathered.getvalue()
+        require_memory(buffer.tell() // 8 + 2 * _BLOCK_BYTES, f"reading {label}")
+        buffer.write(block)
+    return buffer.getvalue()
 
 
 def decompress(data: bytes, length: int | None = None) -> bytes:
-    """The data itself, unless it is compressed. With `length`, only about that much is wanted."""
-    kind = next((name for magic, name in _MAGIC.items() if data.startswith(magic)), None)
+    """Return gzip, bzip2 or xz data unpacked, and any other data as it is.
+
+    If `length` is given, no more than that many bytes are unpacked.
+    """
+    kind = next((name for magic, name in _MAGIC_NUMBERS.items() if data.startswith(magic)), None)
     if not kind:
         return data
     import bz2

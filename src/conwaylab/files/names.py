@@ -1,19 +1,21 @@
-"""What a file's name says of it, where there are many files to choose from."""
+"""Telling what a file holds from its name, in order to choose among those in a folder or a zip."""
 
 import re
 
-PATTERNS = ".rle", ".mc", ".lif", ".life", ".l", ".mcl", ".cells"  # the richest first
-GRIDS = ".txt", ".csv", ".tsv", ".npy"  # which may be anything else too
+# The formats that can hold the most information come first.
+PATTERNS = ".rle", ".mc", ".lif", ".life", ".l", ".mcl", ".cells"
+# A file with one of these suffixes may be a grid of cells, but may also be anything else.
+GRIDS = ".txt", ".csv", ".tsv", ".npy"
 PICTURES = ".png", ".gif", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp"
 
 
 def split_suffix(name: str) -> tuple[str, str]:
-    """The name less its suffix, and that in lower case, passing over any `.gz`."""
-    found = re.fullmatch(r"(?is)(.*?)(\.[a-z0-9]+)??(?:\.(?:gz|bz2|xz))?", name)
-    assert found
-    return found[1], (found[2] or "").lower()
+    """Return a name's stem and its suffix in lower case. A final .gz, .bz2 or .xz is dropped."""
+    match = re.fullmatch(r"(?is)(.*?)(\.[a-z0-9]+)??(?:\.(?:gz|bz2|xz))?", name)
+    assert match
+    return match[1], (match[2] or "").lower()
 
 
 def is_hidden(path: str) -> bool:
-    """Such as what macOS adds to a zip."""
+    """Return whether any part of a path is a dot file, or the folder that macOS adds to zips."""
     return bool(re.search(r"(?:^|[/\\])(?:\.[^./\\]|__MACOSX)", path))

@@ -8,6 +8,7 @@ copied.
 import re
 
 from conwaylab.core.errors import LifeError
+from conwaylab.files.lines import line_end
 
 # These are tried in order, after any encoding that a byte-order mark names. Mac Roman has a letter
 # for every byte, so no comment can stop a file being read, and Beautiful Soup never goes on to
@@ -64,8 +65,7 @@ def _split_into_chunks(text: bytes) -> list[bytes]:
     chunks = []
     start = 0
     while start < len(text):
-        line_feed = text.find(b"\n", start + _CHUNK_BYTES)
-        end = len(text) if line_feed < 0 else line_feed + 1
+        end = line_end(text, start + _CHUNK_BYTES) + 1
         chunks.append(text[start:end])
         start = end
     return chunks

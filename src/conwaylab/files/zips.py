@@ -32,12 +32,13 @@ def open_zip(file: str | IO[bytes]) -> Iterator[zipfile.ZipFile]:
 
 
 def visible_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Return the archive's members, leaving out folders and hidden files."""
     return [each for each in archive.infolist() if not (each.is_dir() or is_hidden(each.filename))]
 
 
 def split_member(path: str) -> tuple[str, str] | None:
-    """The two parts of `archive.zip/member.rle`, if there is such an archive."""
-    for found in re.finditer(r"(?i)\.(?:zip|npz)[/\\]", path):
-        if os.path.isfile(archive := path[: found.end() - 1]):
-            return archive, path[found.end() :]
+    """Split `archive.zip/member.rle` into its two parts, or return None if there is no archive."""
+    for match in re.finditer(r"(?i)\.(?:zip|npz)[/\\]", path):
+        if os.path.isfile(archive := path[: match.end() - 1]):
+            return archive, path[match.end() :]
     return None

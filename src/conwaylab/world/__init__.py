@@ -1,1 +1,9 @@
-"""A pattern with its rule, board and generation, and an engine to step it."""
+"""Running patterns: the public World and `evolve`, and the code between them and the engines.
+
+Start with `world.py`. A World checks users' arguments and passes them to a Simulation
+(`simulation.py`), which the package's other layers use directly. The Simulation adds locking and
+buffered edits to a Stepper (`stepper.py`), which drives an engine. `arrays.py` has `evolve`, which
+steps arrays without a World, and hands Patterns to `patterns.py`. `settings.py` works out a rule
+and a board from users' options, `statistics.py` counts births and deaths, and `saving.py` writes
+files.
+"""

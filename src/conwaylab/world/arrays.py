@@ -37,28 +37,34 @@ from conwaylab.world.stepper import Stepper
 from conwaylab.world.world import World
 
 _DEVICE_NAMES = "cpu", *devices()
-_HIGHEST_HELD = {"bool": 1, "int8": 127}
-_LONGEST_IN_PLACE = 1 << 20  # generations. Past this it pays to look for cycles, from the host.
+_MAX_STATE_OF_TYPE = {"bool": 1, "int8": 127}
+# A longer run on a device is driven from the host, which looks for cycles that it can skip.
+_MAX_DIRECT_GENERATIONS = 1 << 20
 
 
-class _Request:
-    """A call's arguments, checked. A loop makes the same one again and again, so it is kept."""
+class _ArrayJob:
+    """An _ArrayJob holds the checked arguments of one call to `evolve`, apart from the cells.
+
+    A user's loop makes the same call again and again, so jobs are cached. `frames` has the
+    generations to return. `shape` and `size` describe the result, and `boards_shape` is the input's
+    shape with all of its batch axes merged into one.
+    """
 
     def __init__(
         self,
         shape: tuple[int, ...],
         type_name: str,
         generations: int,
-        given_rule: str | Rule | None,
+        rule_argument: str | Rule | None,
         edges: str | None,
         history: bool,
         device: str | None,
         complement: bool,
     ) -> None:
         count = as_integer(generations, "generations", 0)
-        rule, board = parse_rule_and_board(LIFE if given_rule is None else given_rule)
+        rule, board = parse_rule_and_board(LIFE if rule_argument is None else rule_argument)
         self.setup = EngineSetup(stepped_rule(rule, complement), _board_for(shape, board, edges))
-        if rule.states - 1 > _HIGHEST_HELD.get(type_name, 255):
+        if rule.states - 1 > _MAX_STATE_OF_TYPE.get(type_name, 255):
             raise LifeError(
                 f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
             )
@@ -67,20 +73,21 @@ class _Request:
         self.device: Device | None = None
         if device and device != "cpu":
             self.device = candidates(device, self.setup)[0].device
-        self.frames = range(0 if history else count, count + 1)  # the generations that are wanted
+        self.frames = range(0 if history else count, count + 1)
         self.boards_shape = math.prod(shape[:-2]), *shape[-2:]
-        self.shape = (count + 1, *shape) if history else shape  # of the result
+        self.shape = (count + 1, *shape) if history else shape
         self.size = math.prod(self.shape)
-        if history and (count | self.size) >> 62:
+        if history and max(count, self.size) >= 1 << 62:
             raise DoesNotFit(f"a history of {quoted(count)} generations would not fit in memory")
 
     @cached_property
     def step_on_cpu(self) -> BoardStepper:
+        """An engine's function for stepping batches, or else one that steps each board in turn."""
         one_by_one = partial(_step_one_by_one, self.setup, self.frames)
         return board_stepper(self.setup, self.frames) or one_by_one
 
 
-_kept_request = lru_cache(maxsize=64, typed=True)(_Request)
+_kept_request = lru_cache(maxsize=64, typed=True)(_ArrayJob)
 
 
 def evolve(
@@ -93,18 +100,26 @@ def evolve(
     device: str | None = None,
     complement: bool = False,
 ) -> Any:
-    """A new array, of the same shape and type, that is `generations` on from `array`.
+    """Return an array or a Pattern as it will be after some generations. The input is not changed.
 
-    The last two axes are a board's rows and columns, and any before them are a batch of boards.
-    `edges` is dead (the default), torus, klein, cross or sphere, unless the rule names a board.
-    With `history`, a new first axis has every generation from 0. A Pattern, or a list or set of
-    (x, y) tuples, gives a Pattern on the open plane. `rule` is by default the Pattern's own, or
-    else B3/S23.
+        later = evolve(board, 100, edges="torus")
 
-    A PyTorch, CuPy or JAX array gives one of the same kind, in the same place. It is stepped where
-    it is, unless `device` is cpu or gpu.
+    `array` holds each cell's state, with 0 for dead. Its last two axes are a board's rows and
+    columns, and any earlier axes make it a batch of separate boards. The result has the same shape
+    and dtype. A PyTorch, CuPy or JAX array gives an array of the same kind, on the same device.
 
-    Under a rule with B0 an array has the true cells, or with `complement` those that Golly holds.
+    `array` may instead be a Pattern, or a list or set of (x, y) tuples. It is then stepped on the
+    open plane, which has no edges, and the result is a Pattern.
+
+    - `rule` is a rule such as "B36/S23". The default is the Pattern's own rule, or else Conway's
+      Life, "B3/S23".
+    - `edges` is "dead", "torus", "klein", "cross" or "sphere". The default is "dead", unless the
+      rule ends in a board, as "B3/S23:T30,20" does.
+    - `history=True` adds a first axis to the array, with every generation from 0 to the last.
+    - `device` is "cpu" or "gpu". By default, an array is stepped where it is stored.
+    - `complement` matters only under a B0 rule, in which empty space comes alive. An array normally
+      holds the true cells. If this is true, it holds them as Golly does, with live and dead swapped
+      in the generations in which empty space is alive.
     """
     if device is not None and not (isinstance(device, str) and device in _DEVICE_NAMES):
         raise LifeError(f"unknown device {quoted(device)}: choose {' or '.join(_DEVICE_NAMES)}")
@@ -120,92 +135,98 @@ def evolve(
                 "evolve takes an array or a Pattern: load() gives a World, which has step()"
             )
         if foreign := as_foreign(array):
-            request = _request(foreign.shape, foreign.type_name, *options)
-            return _step_foreign(foreign, request)
-    states, dtype = as_states_allowing_floats(cells := as_array(array)), cells.dtype
-    request = _request(states.shape, dtype.type.__name__, *options)
-    result = _step_on_host(states, request, request.device)
+            job = _job_for(foreign.shape, foreign.type_name, *options)
+            return _step_foreign(foreign, job)
+    cells = as_array(array)
+    dtype = cells.dtype
+    states = as_states_allowing_floats(cells)
+    job = _job_for(states.shape, dtype.type.__name__, *options)
+    result = _step_on_host(states, job, job.device)
     return result.view(dtype) if dtype.itemsize == 1 else result.astype(dtype)
 
 
-def _request(*arguments: Any) -> _Request:
+def _job_for(*arguments: Any) -> _ArrayJob:
+    """Return `_ArrayJob(*arguments)`, from the cache if possible."""
     try:
-        request = _kept_request(*arguments)
-        if request.table and request.table != parse_rule_and_board(arguments[3])[0]:
-            _kept_request.cache_clear()  # the name now stands for another table
-            request = _kept_request(*arguments)
-    except TypeError:  # an argument has no hash
-        request = _Request(*arguments)
-    return request
+        job = _kept_request(*arguments)
+        # A rule table's file may have changed, so its name, the fourth argument, is read again.
+        if job.table and job.table != parse_rule_and_board(arguments[3])[0]:
+            _kept_request.cache_clear()
+            return _kept_request(*arguments)
+        return job
+    except TypeError:  # An argument cannot be hashed.
+        return _ArrayJob(*arguments)
 
 
-def _board_for(shape: tuple[int, ...], named: Board | None, edges: str | None) -> Board:
+def _board_for(shape: tuple[int, ...], rule_board: Board | None, edges: str | None) -> Board:
+    """Return the board for an array. `edges` overrides any board in the rule's suffix."""
     if len(shape) < 2:
         raise LifeError(f"evolve needs an array with 2 or more axes, not {len(shape)}")
     height, width = shape[-2:]
     if as_edges(edges) == "open":
         raise LifeError("an array has edges: for the open plane, use a Pattern or a World")
-    if edges is not None or not named:
-        return make_board((max(width, 1), max(height, 1)), "dead" if edges is None else edges)
-    if (named.width, named.height) != (width, height):
-        raise LifeError(f"the array is {width}x{height}, but the rule is for a {named.describe()}")
-    return named
+    if edges is not None or not rule_board:
+        return make_board((max(width, 1), max(height, 1)), edges or "dead")
+    if (rule_board.width, rule_board.height) != (width, height):
+        expected = rule_board.describe()
+        raise LifeError(f"the array is {width}x{height}, but the rule is for a {expected}")
+    return rule_board
 
 
-def _step_foreign(foreign: ForeignArray, request: _Request) -> Any:
+def _step_foreign(foreign: ForeignArray, job: _ArrayJob) -> Any:
     """Step another framework's array, and return the result as the same kind of array."""
     for name, device in devices().items():
         if device_array := device.as_device_array(foreign):
             with device_array.allocating():
-                return _step_device_array(foreign, device_array, name, request)
-    return _step_through_host(foreign, foreign.as_bytes(), request, request.device)
+                return _step_device_array(foreign, device_array, name, job)
+    return _step_through_host(foreign, foreign.as_bytes(), job, job.device)
 
 
 def _step_device_array(
-    foreign: ForeignArray, device_array: DeviceArray, engine_name: str, request: _Request
+    foreign: ForeignArray, device_array: DeviceArray, engine_name: str, job: _ArrayJob
 ) -> Any:
     """Step an array where it lies. If that fails, the CPU steps it, unless a device was named."""
     cells = foreign.as_bytes()
     engine = engine_named(engine_name)
     assert engine
-    is_allowed = request.device_name in (None, engine_name)
-    if is_allowed and request.size and not engine.refusal(request.setup):
+    is_allowed = job.device_name in (None, engine_name)
+    if is_allowed and job.size and not engine.refusal(job.setup):
         try:
-            if request.frames[0] > _LONGEST_IN_PLACE:
-                return _step_through_host(foreign, cells, request, engine.device)
-            result = device_array.step(cells, request.setup, request.frames, request.shape)
-            if result is None:
-                require_state(int(cells.max()), request.setup.rule)
+            if job.frames[0] > _MAX_DIRECT_GENERATIONS:
+                return _step_through_host(foreign, cells, job, engine.device)
+            result = device_array.step(cells, job.setup, job.frames, job.shape)
+            if result is None:  # The device found a state that the rule does not have.
+                require_state(int(cells.max()), job.setup.rule)
             return foreign.cast(result, foreign.type_name)
         except ENGINE_FALLBACK_ERRORS:
-            if request.device:
+            if job.device:
                 raise
-    return _step_through_host(foreign, cells, request, request.device)
+    return _step_through_host(foreign, cells, job, job.device)
 
 
 def _step_through_host(
-    foreign: ForeignArray, cells: Any, request: _Request, device: Device | None
+    foreign: ForeignArray, cells: Any, job: _ArrayJob, device: Device | None
 ) -> Any:
     """Step `cells`, the uint8 form of a foreign array, by way of NumPy."""
-    result = _step_on_host(foreign.to_host(cells), request, device)
+    result = _step_on_host(foreign.to_host(cells), job, device)
     return foreign.cast(foreign.from_host(result), foreign.type_name)
 
 
-def _step_on_host(states: States, request: _Request, device: Device | None) -> States:
+def _step_on_host(states: States, job: _ArrayJob, device: Device | None) -> States:
     """Step a NumPy array on the device, or on the CPU if that is None."""
-    setup, frames = request.setup, request.frames
-    if not request.size:
-        return np.zeros(request.shape, np.uint8)
+    setup, frames = job.setup, job.frames
+    if not job.size:
+        return np.zeros(job.shape, np.uint8)
     require_state(fast_max(states), setup.rule)
-    require_memory(request.size, "the result")
-    boards = states.reshape(request.boards_shape)
+    require_memory(job.size, "the result")
+    boards = states.reshape(job.boards_shape)
     if not device:
-        result = request.step_on_cpu(boards)
-    elif frames[0] > _LONGEST_IN_PLACE:
+        result = job.step_on_cpu(boards)
+    elif frames[0] > _MAX_DIRECT_GENERATIONS:
         result = skipping_cycles(partial(_step_on_device, device, setup), frames[0], boards)
     else:
         result = device.step_host_array(boards, frames, setup)
-    return result.reshape(request.shape)
+    return result.reshape(job.shape)
 
 
 def _step_on_device(device: Device, setup: EngineSetup, generations: int, boards: States) -> States:
@@ -214,11 +235,13 @@ def _step_on_device(device: Device, setup: EngineSetup, generations: int, boards
 
 
 def _step_one_by_one(setup: EngineSetup, frames: range, boards: States) -> States:
+    """Step each board with an ordinary engine, and return [frame, board, row, column] states."""
     stepper = Stepper(Pattern(), 0, setup, AUTO)
+    _, height, width = boards.shape
     result = np.empty((len(frames), *boards.shape), np.uint8)
-    for number, board in enumerate(boards):
+    for index, board in enumerate(boards):
         stepper.replace(Pattern.from_numpy(board), 0)
-        for stepped, generation in zip(result[:, number], frames, strict=True):
+        for frame, generation in enumerate(frames):
             stepper.step(generation - stepper.generation, None)
-            stepped[...] = stepper.raster(Rect(0, 0, *board.shape[::-1]), 0)
+            result[frame, index] = stepper.raster(Rect(0, 0, width, height), 0)
     return result

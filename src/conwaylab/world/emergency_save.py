@@ -1,4 +1,4 @@
-"""A last place for results that could not be saved where they were meant to go."""
+"""Rescuing a result that could not be saved where the user asked, by saving it somewhere else."""
 
 import os
 import time
@@ -14,17 +14,20 @@ from conwaylab.world.saving import save_document
 
 
 def dated_name() -> str:
-    """A name, without a suffix, that no other file has."""
+    """Return a unique file name, with no suffix, that starts with the date and time."""
     return f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
 def rescue(document: Document) -> Path | None:
-    """Save cells in the data folder, or else in the temporary one, and say where."""
+    """Save a document with `rescue_file`, as a Macrocell file, which can hold any pattern."""
     return rescue_file(".mc", partial(save_document, document))
 
 
 def rescue_file(suffix: str, save: Callable[[Path], object]) -> Path | None:
-    """Do the same for any file that `save` writes."""
+    """Call `save` on a new path in the data folder, or failing that in the temporary folder.
+
+    Return the path that worked, or None if neither did.
+    """
     import tempfile
 
     for find_folder in (data_folder, tempfile.gettempdir):

@@ -1,4 +1,4 @@
-"""One moment of a world's run."""
+"""Frame, the snapshot that `World.run` yields."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +14,12 @@ from conwaylab.pickling import PickledByTag
 
 @dataclass(frozen=True)
 class Frame(PickledByTag):
-    """It stays as it is, whatever the world does next."""
+    """A Frame is a snapshot of a World, which stays the same whatever the world does next.
+
+    `World.run` yields Frames. `generation` is the generation's number, `population` is its number
+    of live cells, and `pattern` has the cells as a Pattern. `np.asarray(frame)` gives the same
+    array as `frame.to_numpy()`.
+    """
 
     generation: int
     population: int
@@ -22,7 +27,11 @@ class Frame(PickledByTag):
     _board: Board | None = field(repr=False)
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
-        """As `World.to_numpy`."""
+        """Return the cells' states as a new uint8 array, which is indexed by [row, column].
+
+        The array covers `window`, which is (x, y, width, height). The default is the whole board,
+        or on the open plane the pattern's bounds.
+        """
         whole = stretched(self.pattern.bounds or Rect(0, 0, 0, 0), self._board)
         return self.pattern.to_numpy(whole if window is None else window)
 

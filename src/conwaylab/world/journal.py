@@ -1,21 +1,28 @@
-"""When a world's cells were set, and to what, for an editor that shares it with a program."""
+"""A record of the edits to a world.
+
+An editor may share its World with a user's program, as in a notebook. The editor reads the journal
+to find out what the program has changed, and adds those changes to its own history.
+"""
 
 from dataclasses import dataclass, field
 
 from conwaylab.core.pattern import Pattern
 
-_MOST_ENTRIES = 32
+_MAX_ENTRIES = 32
 
 
 @dataclass
 class Journal:
-    """The last cells that were set in each generation. Only the latest generations are kept."""
+    """A Journal maps each edited generation to the whole pattern after its last edit.
+
+    Only the most recent entries are kept. `is_complete` becomes False once any has been dropped.
+    """
 
     entries: dict[int, Pattern] = field(default_factory=dict)
     is_whole: bool = True
 
     def add(self, generation: int, pattern: Pattern) -> None:
         self.entries[generation] = pattern
-        if len(self.entries) > _MOST_ENTRIES:
+        if len(self.entries) > _MAX_ENTRIES:
             del self.entries[next(iter(self.entries))]
             self.is_whole = False

@@ -1,4 +1,9 @@
-"""Stepping a Pattern on the open plane. A small one goes as an array, and so starts no engine."""
+"""The part of `evolve` that steps a Pattern on the open plane.
+
+Starting an engine costs far more than a short run of a small pattern. So such a pattern is put in
+an array, with a margin that it cannot cross in the time, and the array is stepped as a board. The
+width of that margin is the *reach*: the number of generations times the rule's radius.
+"""
 
 from functools import lru_cache
 
@@ -19,21 +24,22 @@ from conwaylab.engines.registry import board_stepper
 from conwaylab.world import settings
 from conwaylab.world.simulation import Simulation
 
-_MOST_GENERATIONS = 128
-_LARGEST_ARRAY, _LARGEST_UNSQUEEZED = 1 << 18, 1 << 14  # cells
+_MAX_ARRAY_GENERATIONS = 128
+_MAX_ARRAY_CELLS = 1 << 18
+_MAX_UNCOMPACTED_CELLS = 1 << 14  # A pattern with larger bounds has its empty gaps closed up.
 
 
 def evolve_pattern(
     pattern: Pattern,
     generations: int,
-    given_rule: str | Rule | None,
+    rule_argument: str | Rule | None,
     edges: str | None,
     history: bool,
     device: str | None,
 ) -> Pattern:
-    """The arguments are those of `evolve`."""
+    """Return a Pattern after some generations. The arguments are those of `evolve`, unchecked."""
     generations = as_integer(generations, "generations", 0)
-    start = settings.document_of_pattern(pattern, given_rule)
+    start = settings.document_of_pattern(pattern, rule_argument)
     if start.board or as_edges(edges) not in (None, "open") or device not in (None, "cpu"):
         raise LifeError(
             "a Pattern is stepped on the open plane, by the CPU: put it in a World for a board"
@@ -45,41 +51,48 @@ def evolve_pattern(
     tag = RuleTag.of(rule, start.generation + generations)
     if not pattern.bounds or not generations:
         return with_tag(pattern, tag)
-    if (
-        (cells := sorted_cells_of(pattern))
-        and generations <= _MOST_GENERATIONS
-        and not start.generation
-    ):
-        stepped = _as_an_array(cells, *pattern.bounds[:2], generations, rule)
+    cells = sorted_cells_of(pattern)
+    if cells and generations <= _MAX_ARRAY_GENERATIONS and start.generation == 0:
+        stepped = _step_as_array(cells, *pattern.bounds[:2], generations, rule)
         if stepped is not None:
             return with_tag(stepped, tag)
     return with_tag(Simulation(start).step(generations).pattern, tag)
 
 
-def _as_an_array(
+def _step_as_array(
     cells: SortedCells, left: int, top: int, generations: int, rule: Rule
 ) -> Pattern | None:
-    """None if the array would be too large, or no engine has a quick way with it."""
-    reach, (_, _, width, height) = generations * rule.radius, cells.bounds
+    """Step cells whose bounds start at (left, top) as an array.
+
+    Return None if the array would be too large, or if no engine steps arrays under this rule.
+    """
+    reach = generations * rule.radius
+    _, _, width, height = cells.bounds
     x, y = cells.x, cells.y
-    if is_squeezed := width * height > _LARGEST_UNSQUEEZED:
+    is_compacted = width * height > _MAX_UNCOMPACTED_CELLS
+    if is_compacted:
         if max(width, height) + 2 * reach > cell_list.MAX_SIDE:
             return None
-        (x, columns), (y, rows) = _squeezed(x, reach), _squeezed(y, reach)
-        width, height = len(columns) - 2 * reach, len(rows) - 2 * reach
-    # Rounding up makes for few shapes, each of which is planned once.
-    width, height = width + 2 * reach + 31 & -32, height + 2 * reach + 7 & -8
-    if width * height > _LARGEST_ARRAY or not (rule.logic or rule.lookup):
+        x, columns = _compact_axis(x, reach)
+        y, rows = _compact_axis(y, reach)
+        width, height = len(columns), len(rows)
+    else:
+        width, height = width + 2 * reach, height + 2 * reach
+    # Rounding up to multiples of 32 and 8 leaves few shapes, each of which is planned only once.
+    width, height = (width + 31) & -32, (height + 7) & -8
+    if width * height > _MAX_ARRAY_CELLS or not (rule.logic or rule.lookup):
         return None
     if not (step := _stepper(rule, width, height, generations)):
         return None
     board = np.zeros((1, height, width), np.uint8)
     board[0, reach:, reach:][y, x] = cells.states
     after = step(board)[0]
-    if not is_squeezed:
-        return from_sorted_cells(cell_list.from_array(after), left - reach, top - reach)
-    y, x = np.divmod(places := after.ravel().astype(bool).nonzero()[0], width)
-    stepped = cell_list.from_keys(rows[y] << 32 | columns[x], after.take(places))
+    if is_compacted:
+        indexes = after.ravel().astype(bool).nonzero()[0]
+        y, x = np.divmod(indexes, width)
+        stepped = cell_list.from_keys(rows[y] << 32 | columns[x], after.take(indexes))
+    else:
+        stepped = cell_list.from_array(after)
     return from_sorted_cells(stepped, left - reach, top - reach)
 
 
@@ -89,14 +102,17 @@ def _stepper(rule: Rule, width: int, height: int, generations: int) -> BoardStep
     return board_stepper(setup, range(generations, generations + 1))
 
 
-def _squeezed(places: Int64Array, reach: int) -> tuple[Int64Array, Int64Array]:
-    """Leave out the lines that no cell can reach in time, since nothing crosses them either.
+def _compact_axis(coordinates: Int64Array, reach: int) -> tuple[Int64Array, Int64Array]:
+    """Drop the rows, or columns, that no cell can reach in time, since nothing crosses those.
 
-    This gives the new places, and where each line came from, counting from `reach` before 0.
+    Return the cells' new coordinates, and the old coordinate of each remaining line. The old
+    coordinates count from the outside of the margin, which is `reach` before the first cell.
     """
-    kept: list[int] = []
+    reachable: list[int] = []
     end = 0
-    for place in sorted(set(places.tolist())):
-        kept += range(max(place, end), end := place + 2 * reach + 1)
-    lines = np.array(kept)
-    return lines.searchsorted(places), lines
+    for coordinate in sorted(set(coordinates.tolist())):
+        start = max(coordinate, end)
+        end = coordinate + 2 * reach + 1
+        reachable += range(start, end)
+    lines = np.array(reachable)
+    return lines.searchsorted(coordinates), lines

@@ -1,7 +1,10 @@
-"""Writing a world to a file: a pattern, an array, a picture or a film of one frame."""
+"""Writing a world to a file, as a pattern, an array, a picture or an animation of one frame.
+
+A *notice* is a sentence for the user about something that the format could not hold. The formats
+and the renderers are imported only when they are needed, to keep start-up quick.
+"""
 
 import io
-import os
 from typing import IO, Any
 
 from conwaylab.core.document import Document
@@ -14,27 +17,27 @@ from conwaylab.world.settings import document_of_pattern, require_fit
 
 FILMS = ("gif", "mp4")
 PICTURES = ("png", "svg", *FILMS)
-_BINARY = ("npy", "png", *FILMS)
+_BINARY_FORMATS = ("npy", "png", *FILMS)
 
 
 def chosen_format(name: str, format: str | None) -> str:
-    """The format that is given, or else the one that a file's suffix stands for."""
+    """Check and return `format`. If none is given, return the one that the file's name implies."""
     from conwaylab.formats import FORMATS, SUFFIXES
 
     if format is not None and not isinstance(format, str):
         raise LifeError(f"a format is a name like 'rle', not {quoted(format)}")
-    if format in (*FORMATS, *PICTURES):
+    known = (*FORMATS, *PICTURES)
+    if format in known:
         return format
     if format:
-        names = ", ".join((*FORMATS, *PICTURES))
-        raise LifeError(f"unknown format {quoted(format)}: choose from {names}")
-    base = os.path.basename(name).lower()
-    for suffix, found in SUFFIXES.items():
-        if base.removesuffix(".gz").endswith(suffix):
-            return found
-    for picture in PICTURES:
-        if base.endswith(f".{picture}"):
-            return picture
+        raise LifeError(f"unknown format {quoted(format)}: choose from {', '.join(known)}")
+    lower_name = name.lower()
+    for suffix, pattern_format in SUFFIXES.items():
+        if lower_name.removesuffix(".gz").endswith(suffix):
+            return pattern_format
+    for picture_format in PICTURES:
+        if lower_name.endswith(f".{picture_format}"):
+            return picture_format
     raise LifeError(
         f"cannot tell a format from the name {quoted(name, 200)}: end it in "
         f"{', '.join(SUFFIXES)}, with or without .gz, or in .{', .'.join(PICTURES)}"
@@ -42,7 +45,7 @@ def chosen_format(name: str, format: str | None) -> str:
 
 
 def encoded(document: Document, format: str, cell_size: int | None) -> tuple[bytes, list[str]]:
-    """A file's bytes, and what they could not hold."""
+    """Return the bytes of a file in this format, and any notices."""
     if format in FILMS:
         from conwaylab.render.recorder import single_frame_animation
 
@@ -50,7 +53,8 @@ def encoded(document: Document, format: str, cell_size: int | None) -> tuple[byt
     if format in PICTURES:
         from conwaylab.render import image, svg
 
-        return (image.png_bytes if format == "png" else svg.svg_bytes)(document, cell_size), []
+        draw = image.png_bytes if format == "png" else svg.svg_bytes
+        return draw(document, cell_size), []
     from conwaylab.formats import write
 
     return write(document, format)
@@ -59,32 +63,37 @@ def encoded(document: Document, format: str, cell_size: int | None) -> tuple[byt
 def save_document(
     document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
 ) -> list[str]:
-    """Write atomically, with gzip if the name ends in `.gz`, and return the notices."""
+    """Write a file atomically, with gzip if its name ends in `.gz`, and return any notices."""
     from conwaylab.formats import compressed
 
     name = file_name(path)
     data, notices = encoded(document, chosen_format(name, format), cell_size)
-    data = compressed(data) if name.lower().endswith(".gz") else data
+    if name.lower().endswith(".gz"):
+        data = compressed(data)
     with atomic_write(path) as file:
         file.write(data)
     return notices
 
 
-def write_to(
+def write_to_open_file(
     document: Document, file: IO[Any], format: str | None, cell_size: int | None = None
 ) -> list[str]:
-    """The same for a caller's open file, which stays open and does its own compressing."""
+    """Write to a text or binary file that the caller opened, and return any notices.
+
+    The file is left open, and nothing is compressed. If neither `format` nor the file's name gives
+    a format, RLE is written.
+    """
     try:
         format = chosen_format(str(getattr(file, "name", "")), format)
     except LifeError:
         format = chosen_format(".rle", format)
     is_text = isinstance(file, io.TextIOBase) or bool(getattr(file, "encoding", None))
-    if is_text and format in _BINARY:
+    if is_text and format in _BINARY_FORMATS:
         raise LifeError(f"{format} is not text: save it to a path, or to a file opened with 'wb'")
     data, notices = encoded(document, format, cell_size)
     try:
         file.write(data.decode() if is_text else data)
-    except ValueError as error:  # closed, read-only, or without some character
+    except ValueError as error:  # The file is closed or read-only, or cannot encode a character.
         raise LifeError(f"cannot write to the open file: {quoted(error, 200)}") from None
     except OSError as error:
         raise RunError(f"cannot write to the open file: {error.strerror or error}") from None
@@ -92,7 +101,7 @@ def write_to(
 
 
 def bare_document(pattern: Pattern) -> Document:
-    """Return what to write of a Pattern. One that has no rule is written as Life's."""
+    """Return the document in which a Pattern is saved. One that has no rule is saved as Life."""
     if not tag_of(pattern) and (state := highest_state(pattern)) > 1:
         raise LifeError(f"cells in state {state} need their rule: use World(pattern, rule)")
     document = document_of_pattern(pattern)

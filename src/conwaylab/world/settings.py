@@ -1,4 +1,8 @@
-"""From what a user asks for to a rule, a board and cells that suit each other."""
+"""Turning a user's options into a rule, a board and cells that suit each other.
+
+A board can come from three sources. In rising order of priority, they are the document or array
+that the cells came from, the suffix of a rule such as `B3/S23:T30,20`, and `size` with `edges`.
+"""
 
 import math
 import os
@@ -8,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from conwaylab.core import limits
 from conwaylab.core.b0 import with_rule
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
@@ -24,10 +27,8 @@ from conwaylab.core.validation.numbers import (
     as_float,
     as_integer,
     as_integer_pair,
-    parse_bytes,
     parse_density,
 )
-from conwaylab.engines.protocol import EngineSetup
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 
@@ -35,7 +36,7 @@ Pair = tuple[int, int]
 
 
 def shared_rule(patterns: Iterable[Pattern]) -> Rule:
-    """Return the rule that these came from, or Life if none has one. They must not disagree."""
+    """Return the patterns' rule, or Life if none has one. Raise a LifeError if they disagree."""
     tag = merge_tags(map(tag_of, patterns))
     return tag.rule if tag else LIFE
 
@@ -47,17 +48,18 @@ def document_of_pattern(
     edges: str | None = None,
     board: Board | None = None,
 ) -> Document:
-    """Put a user's pattern under the given rule, or else its own, or else Life.
+    """Return a document of a user's pattern, under `rule`, or else its own rule, or else Life.
 
-    `board` holds unless the other arguments replace it. The generation is 0, or 1 for an odd
-    generation of a B0 rule that stays complemented.
+    `board` is used unless the other arguments replace it. The generation is 0, except that it is 1
+    for an odd generation of a B0 rule whose cells stay complemented: see `core.b0`.
     """
-    tag, suffix = tag_of(pattern), None
+    tag = tag_of(pattern)
+    rule_board = None
     if rule is None:
         parsed = tag.rule if tag else LIFE
     else:
-        parsed, suffix = parse_rule_and_board(rule)
-    document = Document(cells_for_rule(pattern, parsed), parsed.complemented, suffix or board)
+        parsed, rule_board = parse_rule_and_board(rule)
+    document = Document(cells_for_rule(pattern, parsed), parsed.complemented, rule_board or board)
     if size is not None or edges is not None:
         document = with_settings(document, None, size, edges)
     if document.board and document.board.is_finite:
@@ -68,14 +70,14 @@ def document_of_pattern(
 def with_settings(
     document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None
 ) -> Document:
-    """The document with its rule and board replaced as far as they are given. Cells stay put."""
-    suffix = None
+    """Return the document with whichever of the settings are not None. The cells are not moved."""
+    rule_board = None
     if rule is not None:
-        parsed, suffix = parse_rule_and_board(rule)
+        parsed, rule_board = parse_rule_and_board(rule)
         if document.rule.loses_markings_under(parsed):
             document = without_markings(document)
         document = with_rule(document, parsed)
-    board = suffix or document.board
+    board = rule_board or document.board
     edges = as_edges(edges)
     if size is not None:
         size = as_integer_pair(size, "a board's size", 1)
@@ -84,7 +86,7 @@ def with_settings(
             raise LifeError("the open plane has no size: leave out the size, or choose other edges")
         return replace(document, board=None)
     if board and edges in (None, board.edges):
-        board = board.resized(*size) if size else board
+        board = board.with_size(*size) if size else board
     elif size:
         board = make_board(size, edges or "dead")
     elif board and edges:
@@ -95,8 +97,13 @@ def with_settings(
 
 
 def refitted(before: Document, after: Document) -> Document:
-    """`after`, with its cells centred if they have come onto a board of another size."""
-    old, new, bounds = before.board, after.board, after.pattern.bounds
+    """Return `after`, with its cells centred if its board has a different size from `before`'s.
+
+    If the old board fits inside the new one, the old board is what is centred, so that the cells
+    keep their position on it.
+    """
+    old, new = before.board, after.board
+    bounds = after.pattern.bounds
     if not new or not bounds or (old and (old.width, old.height) == (new.width, new.height)):
         return after
     if after.is_placed and new.holds(bounds):
@@ -107,12 +114,13 @@ def refitted(before: Document, after: Document) -> Document:
 
 
 def centred(pattern: Pattern, board: Board) -> Pattern:
+    """Return the pattern moved to the centre of the board."""
     _, _, width, height = pattern.bounds or (0, 0, 0, 0)
     return shift_to(pattern, *board.centre(width, height))
 
 
 def centred_soup(size: Pair, density: object, seed: int, board: Board | None) -> Soup:
-    """A random rectangle, centred if there is a board."""
+    """Check a user's options for a random rectangle, which is centred if there is a board."""
     width, height = as_integer_pair(size, "a random region's size", 1)
     x, y = board.centre(width, height) if board else (0, 0)
     if board and not board.holds(Rect(x, y, width, height)):
@@ -121,6 +129,7 @@ def centred_soup(size: Pair, density: object, seed: int, board: Board | None) ->
 
 
 def soup_in(area: Rect, density: object, seed: int) -> Soup:
+    """Check a user's density and seed, and return the Soup that fills the area."""
     return Soup(area, parse_density(density), as_integer(seed, "seed", 0))
 
 
@@ -129,10 +138,12 @@ def random_seed() -> int:
 
 
 def random_comment(density: object, seed: int) -> str:
+    """Return the comment that records how random cells were made, so that they can be remade."""
     return f"Random cells: density {density}, seed {seed}"
 
 
 def require_fit(pattern: Pattern, rule: Rule, board: Board | None) -> None:
+    """Raise a LifeError unless the rule has the pattern's states and the board holds its cells."""
     require_state(highest_state(pattern), rule)
     if board:
         board.require(pattern.bounds)
@@ -144,30 +155,25 @@ def require_state(state: int, rule: Rule) -> None:
 
 
 def stepped_rule(rule: Rule, complement: bool) -> Rule:
-    """Return the form of a rule that gives a finite board's true cells, or else Golly's."""
-    return rule if as_flag(complement, "complement") else rule.uncomplemented or rule
+    """Return the form of a B0 rule that steps the true cells, or Golly's if `complement` is true.
+
+    Any other rule is returned as it is.
+    """
+    return rule if as_flag(complement, "complement") else (rule.uncomplemented or rule)
 
 
 def as_timeout(timeout: float | None) -> float:
-    """Seconds, which are infinite for None."""
+    """Return a user's timeout in seconds. None means no limit, and gives infinity."""
     seconds = math.inf if timeout is None else as_float(timeout)
-    if not seconds >= 0:
+    if not seconds >= 0:  # This also catches NaN.
         raise LifeError(f"timeout must be 0 or more seconds, not {quoted(timeout)}")
     return seconds
 
 
 def as_comments(comments: Any) -> list[str]:
+    """Return a user's comments, which are one text or a sequence of lines, as a list of lines."""
     if isinstance(comments, str):
         return comments.splitlines()
     if isinstance(comments, bytes) or not np.iterable(comments):
         raise LifeError(f"comments must be text or a list of lines, not {quoted(comments)}")
     return [as_text(line, "a comment") for line in comments]
-
-
-def engine_setup(document: Document, threads: int | None, memory: int | str | None) -> EngineSetup:
-    return EngineSetup(
-        document.rule,
-        document.board,
-        None if threads is None else min(as_integer(threads, "threads", 1), limits.THREADS),
-        None if memory is None else max(parse_bytes(memory), 1),
-    )

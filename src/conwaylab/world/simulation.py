@@ -1,6 +1,12 @@
-"""What a World holds. Other layers work with this, and users never see it.
+"""Simulation, the mutable state behind a World. The package's other layers use it directly.
 
-Its rule and board are objects where a World gives names, and it trusts the types of its arguments.
+A Simulation has Rule and Board objects where a World shows their names, and it trusts the types of
+its arguments. It adds two things to its Stepper:
+
+- A lock, so that threads can share it. The methods that touch the engine also defer any fork of the
+  process, so that a child never inherits a half-changed engine.
+- A buffer of edits to single cells. Changing an engine's cells is slow, so edits are collected, and
+  are applied together when the cells are next needed.
 """
 
 from __future__ import annotations
@@ -9,20 +15,21 @@ import operator
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import product, starmap
+from itertools import compress, product, starmap
 from typing import Any
 
 import numpy as np
 
+from conwaylab.core import limits
 from conwaylab.core.b0 import is_outside_alive, phases_on
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board, describe_board, stretched
+from conwaylab.core.board import describe_board, stretched
 from conwaylab.core.document import Document
 from conwaylab.core.operations.conversions import from_positions, rectangle, sorted_cells_of
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.rule import Nearby, Rule, Surroundings
-from conwaylab.core.validation.numbers import as_integer
+from conwaylab.core.rule import Nearby, Surroundings
+from conwaylab.core.validation.numbers import as_integer, parse_bytes, pluralize
 from conwaylab.engines.optional_methods import Counts
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.registry import AUTO, engine_named, engines_soup
@@ -38,11 +45,14 @@ PASTE_MODES = {
     "copy": lambda old, new: old - rectangle(new.bounds) | new if new else old,
     "erase": operator.sub,
 }
-_MOST_EDITS = 4096  # more are merged sooner as patterns than one by one
+_MAX_SINGLE_EDITS = 4096  # Beyond this many, it is quicker to merge edits as a pattern.
 
 
 class Simulation:
-    """Threads take turns. Hold `lock` to make several calls one turn."""
+    """A Simulation holds cells with their rule, board, generation and comments, and steps them.
+
+    Each method is safe to call from any thread. Hold `lock` to make several calls atomic.
+    """
 
     def __init__(
         self,
@@ -51,30 +61,36 @@ class Simulation:
         threads: int | None = None,
         memory: int | str | None = None,
     ) -> None:
-        self._stepper = _stepper_for(document, engine, threads, memory)
-        self._edits: dict[Pair, int] = {}  # single cells wait here until they are needed
+        if threads is not None:
+            threads = min(as_integer(threads, "threads", 1), limits.THREADS)
+        memory_bytes = None if memory is None else max(parse_bytes(memory), 1)
+        self._start(document, engine, threads, memory_bytes)
         self.comments = list(document.comments)
         self.journal: Journal | None = None
         self.lock = threading.RLock()
         reset_lock_after_fork(self)
 
-    @property
-    def rule(self) -> Rule:
-        return self._stepper.setup.rule
-
-    @property
-    def board(self) -> Board | None:
-        return self._stepper.setup.board
+    def _start(
+        self, document: Document, engine: str, threads: int | None, memory: int | None
+    ) -> None:
+        """Put the document in a new Stepper. Nothing is changed if that raises an error."""
+        setup = EngineSetup(document.rule, document.board, threads, memory)
+        stepper = Stepper(document.pattern, document.generation, setup, engine)
+        settings.require_fit(document.pattern, document.rule, document.board)
+        self._stepper = stepper
+        self._edits: dict[Pair, int] = {}  # This has the new state of each cell that is waiting.
+        self.rule, self.board = document.rule, document.board
 
     @property
     def phases(self) -> int:
+        """This is 2 if odd and even generations step differently, and otherwise 1."""
         return phases_on(self.rule, self.board)
 
     @property
     def options(self) -> dict[str, Any]:
-        """The arguments beside the document that it was made with."""
-        setup = self._stepper.setup
-        return {"engine": self._stepper.choice, "threads": setup.threads, "memory": setup.memory}
+        """The keyword arguments with which to make another Simulation like this one."""
+        engine, setup = self._stepper.requested_engine, self._stepper.setup
+        return {"engine": engine, "threads": setup.threads, "memory": setup.memory}
 
     @property
     def engine_name(self) -> str:
@@ -82,7 +98,7 @@ class Simulation:
 
     @property
     def seconds(self) -> float:
-        """Time spent stepping, less compiling and loading the engine."""
+        """The time spent stepping so far, not counting compiling or loading the engine."""
         return self._stepper.seconds
 
     @property
@@ -92,30 +108,31 @@ class Simulation:
     @property
     def population(self) -> int:
         with self.lock, defer_forks():
-            return self._cells().population()
+            return self._apply_edits().population()
 
     @property
     def bounds(self) -> Rect | None:
         with self.lock, defer_forks():
-            return self._cells().bounds()
+            return self._apply_edits().bounds()
 
     @property
     def extent(self) -> Rect:
-        """The board, or along an infinite axis the bounds of the live cells."""
+        """The board's rectangle. Along an infinite axis, the cells' bounds give the extent."""
         bounds = None if self.board and self.board.is_finite else self.bounds
         return stretched(bounds or Rect(0, 0, 0, 0), self.board)
 
     @property
     def pattern(self) -> Pattern:
         with self.lock, defer_forks():
-            return self._cells().pattern()
+            return self._apply_edits().pattern()
 
-    def _cells(self) -> Stepper:
-        """The stepper, with any waiting edits merged in. The lock must be held."""
-        if not (edits := self._edits):
+    def _apply_edits(self) -> Stepper:
+        """Apply any buffered edits, and return the stepper. The caller must hold the lock."""
+        edits = self._edits
+        if not edits:
             return self._stepper
-        # A journal needs the whole pattern anyway.
-        if not self.journal and len(edits) <= _MOST_EDITS and self._stepper.set_states(edits):
+        # A journal needs the whole pattern, so with one there is no gain in editing in place.
+        if not self.journal and len(edits) <= _MAX_SINGLE_EDITS and self._stepper.set_states(edits):
             edits.clear()
         else:
             cells = self._stepper.pattern() - from_positions(list(edits))
@@ -126,62 +143,65 @@ class Simulation:
 
     def raster(self, view: Rect, zoom: int = 0) -> States:
         with self.lock, defer_forks():
-            return self._cells().raster(view, zoom)
+            return self._apply_edits().raster(view, zoom)
 
     def states_at(self, cells: Sequence[Pair]) -> list[int]:
-        """The cells must be on the board."""
+        """Return the states of cells that are on the board, allowing for any buffered edits."""
         with self.lock, defer_forks():
-            states, edits = self._stepper.states_at(cells), self._edits
-            return list(map(edits.get, cells, states)) if edits else states
+            states = self._stepper.states_at(cells)
+            return list(map(self._edits.get, cells, states)) if self._edits else states
 
     def live_neighbours(self, x: int, y: int) -> int:
-        rule, board = self._stepper.setup.rule, self._stepper.setup.board
+        """Count a cell's live neighbours, including those across joined edges."""
+        rule, board = self.rule, self.board
         if rule.tally or (board and board.emulates_b0):
             return rule.at(x, y).live_neighbours(self.nearby(x, y))
-        cells, reach = [(x + dx, y + dy) for dx, dy in rule.offsets], rule.radius
+        # In the usual case it is quicker to read all of the neighbours in one call.
+        cells = [(x + dx, y + dy) for dx, dy in rule.offsets]
+        reach = rule.radius
         if board and not (reach <= x < board.width - reach and reach <= y < board.height - reach):
             cells = [cell for cell in starmap(board.wrap, cells) if cell]
         return sum(map(rule.is_live, self.states_at(cells)))
 
     def nearby(self, x: int, y: int) -> Nearby:
-        """The states round a cell, across joined edges too."""
-        outside = int(is_outside_alive(self.rule, self.board, self.generation))
-        if self.rule.tally and self.rule.radius > 1:  # and so on a plain board, if any
-            square = self._unrolled(area := Rect(x, y, 1, 1).grow(self.rule.radius))
-            if outside:
+        """Return a function that gives the states round a cell, looking across joined edges."""
+        outside_state = int(is_outside_alive(self.rule, self.board, self.generation))
+        if self.rule.tally and self.rule.radius > 1:
+            # A long-range rule runs only on the open plane, between dead edges or on a plain torus.
+            area = Rect(x, y, 1, 1).grow(self.rule.radius)
+            square = self._wrapped_raster(area)
+            if outside_state:
                 is_outside = np.ones(square.shape, bool)
                 is_outside[(area.overlap(self.extent) or area).within(area)] = False
                 square = square | is_outside
             return Surroundings(square)
 
         @cache
-        def state(dx: int, dy: int) -> int:
+        def state_at(dx: int, dy: int) -> int:
             cell = self.board.wrap(x + dx, y + dy) if self.board else (x + dx, y + dy)
-            return self.states_at([cell])[0] if cell else outside
+            return self.states_at([cell])[0] if cell else outside_state
 
-        return state
+        return state_at
 
-    def _unrolled(self, area: Rect) -> States:
-        """The cells of an area, in which a torus comes round as often as need be."""
+    def _wrapped_raster(self, area: Rect) -> States:
+        """Return the states in an area, in which a torus repeats as often as it takes to fill."""
         if not self.board or self.board.edges != "torus":
             return self.raster(area)
-        (columns, across), (rows, down) = (
-            _loop(area.x, area.width, self.board.width),
-            _loop(area.y, area.height, self.board.height),
-        )
-        parts = [[self.raster(Rect(x, y, w, h)) for x, w in columns] for y, h in rows]
-        return np.block(parts)[np.ix_(down, across)]
+        x_ranges, columns = _wrap_range(area.x, area.width, self.board.width)
+        y_ranges, rows = _wrap_range(area.y, area.height, self.board.height)
+        parts = [[self.raster(Rect(x, y, w, h)) for x, w in x_ranges] for y, h in y_ranges]
+        return np.block(parts)[np.ix_(rows, columns)]
 
     def document(self) -> Document:
+        """Return an immutable snapshot of the whole simulation."""
         with self.lock, defer_forks():
             comments = tuple(settings.as_comments(self.comments))
             return Document(self.pattern, self.rule, self.board, self.generation, comments)
 
     def describe(self) -> str:
-        """Such as `5 cells alive, rule B3/S23, 12x7 torus`."""
-        population, board = self.population, self.board
-        cells = "1 cell" if population == 1 else f"{population} cells"
-        return f"{cells} alive, rule {self.rule}, {describe_board(board)}"
+        """Return a summary, such as `5 cells alive, rule B3/S23, 12x7 torus`."""
+        cells = pluralize(self.population, "cell")
+        return f"{cells} alive, rule {self.rule}, {describe_board(self.board)}"
 
     def copy(self) -> Simulation:
         return Simulation(self.document(), **self.options)
@@ -190,34 +210,40 @@ class Simulation:
         self,
         generations: int = 1,
         timeout: float | None = None,
-        take_counts: Callable[[Counts], None] | None = None,
+        on_counts: Callable[[Counts], None] | None = None,
     ) -> Simulation:
-        """`take_counts` is given the counts of every generation that is made, some at a time."""
+        """Advance by some generations, or until `timeout` seconds have passed, and return `self`.
+
+        If `on_counts` is given, it receives the population and births of every new generation, in
+        batches.
+        """
         with self.lock:
-            as_integer(self.generation + generations, "the generation")
+            as_integer(self.generation + generations, "the generation")  # This checks its size.
             if generations:
                 with defer_forks():
-                    stepper = self._cells()
-                stepper.step(generations, timeout, take_counts)
+                    stepper = self._apply_edits()
+                stepper.step(generations, timeout, on_counts)
         return self
 
     def start_engine(self) -> None:
-        """Find out now, and not at the first step, if the engine cannot take the cells."""
+        """Load the cells into the engine now, so that any error comes before the first step."""
         with self.lock:
             self._stepper.step(0, None)
 
-    def random_cells(self, soup: Soup, make: Callable[[Soup], Pattern] = Soup.pattern) -> Pattern:
-        """A soup on the board, which is left to `make` if no engine has a better way."""
-        made = engines_soup(soup, self._stepper.choice, self._stepper.setup)
-        return make(soup) if made is None else made
+    def random_cells(
+        self, soup: Soup, fallback: Callable[[Soup], Pattern] = Soup.pattern
+    ) -> Pattern:
+        """Return a soup's cells, made by an engine if one offers to, or else by `fallback`."""
+        cells = engines_soup(soup, self._stepper.requested_engine, self._stepper.setup)
+        return fallback(soup) if cells is None else cells
 
     def set_state(self, cell: Pair, state: int) -> None:
-        """The cell must be on the board, and the state one of the rule's."""
+        """Set one cell. The cell must be on the board, and the rule must have the state."""
         with self.lock:
             self._edits[cell] = state
 
     def paste(self, pattern: Pattern, mode: str) -> None:
-        """The pattern must suit the rule and the board, unless it is to be erased."""
+        """Paste in one of the `PASTE_MODES`. Unless it erases, the pattern must fit the world."""
         with self.lock:
             if (edits := self._as_edits(pattern, mode)) is None:
                 self.set_cells(PASTE_MODES[mode](self.pattern, pattern))
@@ -225,28 +251,27 @@ class Simulation:
                 self._edits.update(edits)
 
     def _as_edits(self, pattern: Pattern, mode: str) -> dict[Pair, int] | None:
-        """What a small paste does to single cells."""
+        """Return the new state of each cell that a paste sets, or None if there are too many."""
         if mode == "erase" and self.board and pattern.bounds:
             pattern = pattern.crop(stretched(pattern.bounds, self.board))
         if not pattern.bounds:
             return {}
         x, y, width, height = pattern.bounds
-        if not (small := sorted_cells_of(pattern)) or (
-            mode == "copy" and width * height > _MOST_EDITS
-        ):
+        small = sorted_cells_of(pattern)
+        if not small or (mode == "copy" and width * height > _MAX_SINGLE_EDITS):
             return None
-        cells, states = small.positions(x, y), small.states.tolist()
+        cells = small.positions(x, y)
         if mode == "erase":
             return dict.fromkeys(cells, 0)
+        edits = dict(zip(cells, small.states.tolist(), strict=True))
         if mode == "xor":
-            states = [
-                new * (not old) for new, old in zip(states, self.states_at(cells), strict=True)
-            ]
-        cleared = product(range(x, x + width), range(y, y + height)) if mode == "copy" else ()
-        return dict.fromkeys(cleared, 0) | dict(zip(cells, states, strict=True))
+            return edits | dict.fromkeys(compress(cells, self.states_at(cells)), 0)
+        if mode == "copy":
+            return dict.fromkeys(product(range(x, x + width), range(y, y + height)), 0) | edits
+        return edits
 
     def set_cells(self, pattern: Pattern, generation: int | None = None) -> None:
-        """Replace the cells, and perhaps the generation, keeping what the engine has learnt."""
+        """Replace the cells, and the generation if one is given. The engine keeps its caches."""
         settings.require_fit(pattern, self.rule, self.board)
         with self.lock, defer_forks():
             self._edits.clear()
@@ -255,41 +280,39 @@ class Simulation:
                 self.journal.add(self.generation, pattern)
 
     def take_journal(self) -> Journal:
-        """What has been set since the last call, which starts the record if it is the first."""
+        """Return the journal of edits since the last call. The first call starts the recording."""
         with self.lock, defer_forks():
-            self._cells()
-            journal, self.journal = self.journal or Journal(), Journal()
+            self._apply_edits()
+            journal = self.journal or Journal()
+            self.journal = Journal()
             return journal
 
     def adopt(self, document: Document) -> None:
-        """Become what the document says, or refuse and stay as it was."""
+        """Take on everything in a document. If that raises an error, nothing has changed.
+
+        If the chosen engine does not support the new rule or board, the choice becomes automatic.
+        """
         with self.lock, defer_forks():
             if (self.rule, self.board) == (document.rule, document.board):
                 self.set_cells(document.pattern, document.generation)
             else:
-                options, kind = self.options, engine_named(self._stepper.choice)
+                options = self.options
+                kind = engine_named(options["engine"])
                 if kind and kind.refusal(EngineSetup(document.rule, document.board)):
                     options["engine"] = AUTO
-                self._stepper = _stepper_for(document, **options)
-                self._edits.clear()
+                self._start(document, **options)
             self.comments = list(document.comments)
 
 
-def _loop(start: int, length: int, side: int) -> tuple[list[Pair], list[int]]:
-    """Along one axis of a torus: the start and length of each stretch to read, and where each
-    place of a line then lies in them.
+def _wrap_range(start: int, length: int, side: int) -> tuple[list[Pair], list[int]]:
+    """Plan how to read `length` cells along one axis of a torus. A `side` of 0 is infinite.
+
+    Return the (start, length) of the one or two ranges to read from the board. Also return each
+    wanted cell's index in those ranges, once they are joined end to end.
     """
     if not side:
         return [(start, length)], list(range(length))
-    start, read = start % side, min(length, side)
-    stretches = [(start, min(read, side - start)), (0, start + read - side)]
-    return [each for each in stretches if each[1] > 0], [n % side for n in range(length)]
-
-
-def _stepper_for(
-    document: Document, engine: str, threads: int | None, memory: int | str | None
-) -> Stepper:
-    setup = settings.engine_setup(document, threads, memory)
-    stepper = Stepper(document.pattern, document.generation, setup, engine)
-    settings.require_fit(document.pattern, document.rule, document.board)
-    return stepper
+    start %= side
+    end = start + min(length, side)
+    ranges = [(start, end - start)] if end <= side else [(start, side - start), (0, end - side)]
+    return ranges, [n % side for n in range(length)]

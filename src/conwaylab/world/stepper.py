@@ -1,4 +1,8 @@
-"""A world's cells and generation, wherever they are at the moment."""
+"""Stepper, which drives an engine and keeps track of where the current cells are.
+
+An engine is stepped in *slices* of about a tenth of a second. Ctrl-C and forks are held back during
+a slice, so they only ever see a whole generation.
+"""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -18,14 +22,21 @@ from conwaylab.engines.registry import AUTO, candidates
 from conwaylab.system.forks import defer_forks
 from conwaylab.system.interrupts import defer_interrupts
 
-_SLICE_SECONDS = 0.1  # Ctrl-C, or a fork, waits for at most one slice
+_SLICE_SECONDS = 0.1
+_MIN_SLICE_SECONDS = 0.001
 
 
 class Stepper:
-    """The cells are in a Pattern, in the engine, or in both. No engine is made until a step."""
+    """A Stepper holds a world's cells and generation. It is not safe to share between threads.
+
+    The current cells are in `_pattern` unless that is None, and in the engine if `_is_loaded`. At
+    least one of those always holds, and the cells are copied across only when they are needed. No
+    engine is made until the first step.
+    """
 
     def __init__(self, pattern: Pattern, generation: int, setup: EngineSetup, engine: str) -> None:
-        self.setup, self.choice = setup, engine
+        self.setup = setup
+        self.requested_engine = engine  # This is an engine's name, or AUTO.
         self._kinds = candidates(engine, setup)
         self.generation = generation
         self.seconds = 0.0
@@ -39,18 +50,20 @@ class Stepper:
         return (engine.kind if isinstance(engine, AutoEngine) else self._kinds[0]).name
 
     def replace(self, pattern: Pattern, generation: int) -> None:
+        """Replace the cells and the generation. The engine will load them at the next step."""
         with defer_interrupts():
-            self._pattern, self.generation, self._is_loaded = pattern, generation, False
+            self._pattern = pattern
+            self.generation = generation
+            self._is_loaded = False
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
-        """Edit the cells in the engine, if it has them and can.
-
-        See `optional_methods.set_states`.
-        """
+        """Edit the cells inside the engine if it has them and can, and return whether it did."""
         if not self._is_loaded:
             return False
+        # The pattern is dropped first, so that an interrupted edit cannot leave it out of date.
         pattern, self._pattern = self._pattern, None
-        if not (is_done := optional_methods.set_states(self._holder(), states)):
+        is_done = optional_methods.set_states(self._current_engine(), states)
+        if not is_done:
             self._pattern = pattern
         return is_done
 
@@ -58,78 +71,87 @@ class Stepper:
         self,
         generations: int,
         timeout: float | None,
-        take_counts: Callable[[Counts], None] | None = None,
+        on_counts: Callable[[Counts], None] | None = None,
     ) -> None:
+        """Advance the cells. See `Simulation.step` for the arguments."""
         goal = self.generation + generations
         deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)
         try:
             with defer_forks():
-                engine = self._loaded_engine()
+                engine = self._load_engine()
             while self.generation < goal:
-                seconds = min(max(deadline - time.perf_counter(), 0.001), _SLICE_SECONDS)
+                seconds = min(
+                    max(deadline - time.perf_counter(), _MIN_SLICE_SECONDS), _SLICE_SECONDS
+                )
                 with defer_forks(), defer_interrupts():
                     start = stepping_clock()
-                    if take_counts:
-                        rule, left = self.setup.rule, goal - self.generation
-                        counts = optional_methods.advance_counting(engine, rule, left, seconds)
+                    remaining = goal - self.generation
+                    if on_counts:
+                        rule = self.setup.rule
+                        counts = optional_methods.advance_counting(engine, rule, remaining, seconds)
                         done = len(counts)
-                        take_counts(counts)
+                        on_counts(counts)
                     else:
-                        done = engine.advance(goal - self.generation, seconds)
+                        done = engine.advance(remaining, seconds)
                     if done:
-                        self.generation, self._pattern = self.generation + done, None
+                        self._pattern = None
+                        self.generation += done
                     self.seconds += stepping_clock() - start
                 if time.perf_counter() >= deadline:
                     break
         except DoesNotFit as error:
-            # Cells that an engine could not even take are bad input, and no failure of the run.
-            raise GrewTooLarge(str(error)) if self._is_loaded else error from None
+            # If the engine could not even load the cells, that is bad input and not a failed run.
+            raise (GrewTooLarge(str(error)) if self._is_loaded else error) from None
         except MemoryError:
             raise RunError(f"out of memory at generation {self.generation}") from None
 
-    def _new_engine(self, setup: EngineSetup) -> Engine:
+    def _make_engine(self, setup: EngineSetup) -> Engine:
         if setup.board and setup.board.emulates_b0 and setup.rule.fills_space:
             rule = setup.rule.complemented
-            return EmulatedB0Engine(self._new_engine(replace(setup, rule=rule)), rule, setup.board)
-        return AutoEngine(setup, self._kinds) if self.choice == AUTO else self._kinds[0].make(setup)
+            return EmulatedB0Engine(self._make_engine(replace(setup, rule=rule)), rule, setup.board)
+        if self.requested_engine == AUTO:
+            return AutoEngine(setup, self._kinds)
+        return self._kinds[0].make(setup)
 
-    def _loaded_engine(self) -> Engine:
+    def _load_engine(self) -> Engine:
+        """Return the engine, after making it and loading the cells if that is not done already."""
         if not self._engine:
-            self._engine = self._new_engine(self.setup)
+            self._engine = self._make_engine(self.setup)
         if not self._is_loaded:
             pattern = self.pattern()
             try:
                 self._engine.load(pattern, self.generation)
             except BaseException:
-                self._engine = None  # it may be half loaded, and the Pattern is still whole
+                self._engine = None  # The engine may be half loaded, but the Pattern is intact.
                 raise
             self._is_loaded = True
         return self._engine
 
-    def _holder(self) -> Engine:
+    def _current_engine(self) -> Engine:
         assert self._engine, "cells that are not in a Pattern are in the engine"
         return self._engine
 
     def pattern(self) -> Pattern:
+        """Return the current cells, taking a snapshot from the engine if necessary."""
         if self._pattern is None:
-            self._pattern = self._holder().snapshot()
+            self._pattern = self._current_engine().snapshot()
         return self._pattern
 
     def raster(self, view: Rect, zoom: int) -> States:
         if self._pattern is None and view.width and view.height:
-            return self._holder().raster(view, zoom)
+            return self._current_engine().raster(view, zoom)
         return (self._pattern or Pattern()).raster(view, zoom)
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         if self._pattern is None:
-            return optional_methods.states_at(self._holder(), cells)
+            return optional_methods.states_at(self._current_engine(), cells)
         return states_at(self._pattern, cells)
 
     def population(self) -> int:
-        """An engine would count markings too, so under those the cells are counted here."""
+        # An engine would count marked dead cells too, so it is not asked if there can be any.
         if self._pattern is None and not self.setup.rule.has_markings:
-            return self._holder().population()
+            return self._current_engine().population()
         return live_population(self.pattern(), self.setup.rule)
 
     def bounds(self) -> Rect | None:
-        return self._holder().bounds() if self._pattern is None else self._pattern.bounds
+        return self._current_engine().bounds() if self._pattern is None else self._pattern.bounds

@@ -1,4 +1,7 @@
-"""World: the mutable object that users step, edit and save."""
+"""World, the mutable object that users step, edit and save.
+
+A World checks its arguments and leaves the work to its Simulation.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,7 @@ from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
 from conwaylab.world import settings
 from conwaylab.world.frames import Frame
-from conwaylab.world.saving import bare_document, save_document, write_to
+from conwaylab.world.saving import bare_document, save_document, write_to_open_file
 from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import PASTE_MODES, Simulation
 from conwaylab.world.statistics import Statistics
@@ -42,13 +45,33 @@ Cells = Pattern | Iterable[Pair] | ArrayLike
 
 
 class World:
-    """A pattern with its rule, board, generation and comments.
+    """A World is a pattern that you can step, edit and save, with its rule, board and generation.
 
-    `cells` is a Pattern or (x, y) tuples, which keep their positions, or a [row, column] array,
-    which is a board of its own size. `rule` is by default the Pattern's own, or else B3/S23.
-    `size` is (width, height), and alone means dead edges. `edges` is dead,
-    torus, klein, cross, sphere or open. `engine` is auto, grid, tiles, hashlife, range or
-    gpu, and `memory` is in bytes or like "2G".
+        world = World([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)], size=(12, 7), edges="torus")
+        world.step(10)
+        world[3, 4] = 1
+        print(world)
+
+    x runs to the right and y runs down, and a board's top left cell is (0, 0). A World with no
+    board is on the *open plane*, which has no edges. To make a World from a file or from a
+    pattern's name, use `load`.
+
+    - `cells` is a Pattern or (x, y) tuples, which keep their positions. It may instead be a [row,
+      column] array of states, which also gives the world a board of that size.
+    - `rule` is a rule such as "B36/S23". The default is the Pattern's own rule, or else Conway's
+      Life, "B3/S23".
+    - `size` is the board's (width, height).
+    - `edges` is "dead", "torus", "klein", "cross" or "sphere", or "open" for the open plane. A
+      board has dead edges by default, which means that the cells outside it stay dead.
+    - `generation` is the number of the starting generation, and `comments` are lines of text to
+      save with the world.
+    - `engine` is the stepping algorithm: "auto", "grid", "tiles", "hashlife", "range" or "gpu". The
+      choice never changes the cells, but not every engine takes every rule and board.
+    - `threads` and `memory` are upper limits for the engine. `memory` is a number of bytes, or text
+      such as "2G".
+
+    `world[x, y]` gets or sets a cell's state, in which 0 is dead. `len`, `in` and iteration work on
+    the positions of the live cells. A World may be pickled, and shared between threads.
     """
 
     def __init__(
@@ -64,8 +87,8 @@ class World:
         threads: int | None = None,
         memory: int | str | None = None,
     ) -> None:
-        pattern, own_board = _pattern_and_board(cells)
-        document = settings.document_of_pattern(pattern, rule, size, edges, own_board)
+        pattern, array_board = _pattern_and_board(cells)
+        document = settings.document_of_pattern(pattern, rule, size, edges, array_board)
         if generation is not None:
             document = replace(document, generation=as_integer(generation, "generation", 0))
         document = replace(document, comments=tuple(settings.as_comments(comments)))
@@ -82,61 +105,73 @@ class World:
         edges: str | None = None,
         **options: Any,
     ) -> World:
-        """A board, or a centred `region` of it, in which each cell is alive with chance `density`.
+        """Return a World of size (width, height), in which each cell is alive at random.
 
-        A seed gives the same cells on every machine. `options` are passed on to World.
+        `density` is the chance that a cell is alive, as a number or as text such as "1/3" or "37%".
+        The same `seed` gives the same cells on every machine. If there is none, one is chosen, and
+        either way it is recorded in `comments`. `region` is a (width, height) that limits the
+        random cells to the centre of the board. The other arguments are those of `World`.
         """
         is_open = as_edges(edges) == "open"
         world = World(None, rule, size=None if is_open else size, edges=edges, **options)
         seed = settings.random_seed() if seed is None else seed
-        area, simulation = size if region is None else region, world._simulation
-        soup = settings.centred_soup(area, density, seed, simulation.board)
-        world.pattern = simulation.random_cells(soup)
+        region = size if region is None else region
+        soup = settings.centred_soup(region, density, seed, world._simulation.board)
+        world.pattern = world._simulation.random_cells(soup)
         world.comments.append(settings.random_comment(density, seed))
         return world
 
     @property
     def rule(self) -> str:
-        """The rule in its canonical spelling, such as "B3/S23"."""
+        """The rule in its standard notation, such as "B3/S23"."""
         return self._simulation.rule.public_name
 
     @property
     def board(self) -> str | None:
-        """The board as Golly's suffix, such as "T12,7", or None on the open plane."""
+        """The board in Golly's notation, such as "T12,7" for a torus, or None on the open plane."""
         return str(board) if (board := self._simulation.board) else None
 
     @property
     def size(self) -> Pair | None:
-        """The board's (width, height), in which 0 is infinite, or None on the open plane."""
+        """The board's (width, height), or None on the open plane. A side of 0 is infinite."""
         return (board.width, board.height) if (board := self._simulation.board) else None
 
     @property
     def edges(self) -> str:
+        """The kind of edges: "dead", "torus", "klein", "cross", "sphere" or "open"."""
         return board.edges if (board := self._simulation.board) else "open"
 
     @property
     def engine(self) -> str:
-        """The engine that made the last step."""
+        """The name of the engine that made the last step, such as "hashlife"."""
         return self._simulation.engine_name
 
     @property
     def generation(self) -> int:
+        """The number of the current generation."""
         return self._simulation.generation
 
     @property
     def population(self) -> int:
-        """The number of cells in any state but 0, less the dead ones that are only marked."""
+        """The number of cells in any state but 0.
+
+        Under a rule with markings, such as LifeHistory, the marked dead cells are not counted.
+        """
         return self._simulation.population
 
     @property
     def bounds(self) -> Rect | None:
-        """(x, y, width, height) of the cells in any state but 0, or None if there are none."""
+        """The (x, y, width, height) of the cells in any state but 0, or None if there are none."""
         return self._simulation.bounds
 
     @property
     def pattern(self) -> Pattern:
-        """The cells as they are now, with the rule. Assigning to it replaces only the cells."""
-        with (simulation := self._simulation).lock:
+        """The current cells as an immutable Pattern, which remembers the world's rule.
+
+        Assigning a Pattern replaces the cells, and keeps the rule, the board and the generation.
+        """
+        simulation = self._simulation
+        with simulation.lock:
             return with_tag(simulation.pattern, RuleTag.of(simulation.rule, simulation.generation))
 
     @pattern.setter
@@ -145,56 +180,69 @@ class World:
 
     @property
     def comments(self) -> list[str]:
-        """The lines that are saved with the world. The list can be changed or replaced."""
+        """The lines of text that are saved with the world. You may change or replace the list."""
         return self._simulation.comments
 
     @comments.setter
     def comments(self, comments: list[str]) -> None:
-        # A list stays the caller's own, so that changing it later still counts.
+        # A list is not copied, so the caller's later changes to it still take effect.
         lines = settings.as_comments(comments)
         self._simulation.comments = comments if isinstance(comments, list) else lines
 
     def step(self, generations: int = 1, *, timeout: float | None = None) -> World:
-        """Advance in place, and return the world.
+        """Advance the world by some generations, and return the same world.
 
-        After `timeout` seconds or Ctrl-C it stops at a whole generation, which `generation` tells.
+        If `timeout` seconds pass or you press Ctrl-C, the world stops early at a whole generation.
+        Read `generation` to see how far it got.
         """
         count = as_integer(generations, "generations", 0)
         self._simulation.step(count, settings.as_timeout(timeout))
         return self
 
     def run(self, generations: int, every: int = 1) -> Iterator[Frame]:
-        """Advance in place as it is iterated, with a frame for the start, for each `every`th
-        generation after it, and for the last.
-        """
-        count, every = as_integer(generations, "generations", 0), as_integer(every, "every", 1)
+        """Return an iterator of Frames, which advances the world as you iterate over it.
 
+        There is a Frame for the current generation, for every `every`th generation after it, and
+        for the last of the `generations`:
+
+            populations = [frame.population for frame in world.run(100, every=10)]
+        """
+        count = as_integer(generations, "generations", 0)
+        every = as_integer(every, "every", 1)
+
+        # The generator is nested so that bad arguments are reported at once.
         def frames() -> Iterator[Frame]:
-            yield self._frame(0)
+            yield self._step_to_frame(0)
             for done in range(0, count, every):
-                yield self._frame(min(every, count - done))
+                yield self._step_to_frame(min(every, count - done))
 
         return frames()
 
-    def _frame(self, generations: int) -> Frame:
-        with (simulation := self._simulation).lock:
-            simulation.step(generations)
+    def _step_to_frame(self, generations: int) -> Frame:
+        with self._simulation.lock:
+            simulation = self._simulation.step(generations)
             cells = self.pattern
             return Frame(simulation.generation, simulation.population, cells, simulation.board)
 
     def stats(self, generations: int, every: int = 1) -> list[dict[str, int]]:
-        """Advance in place, with a record for each generation that `run` would give a frame for.
+        """Advance the world, and return a dict of counts for each generation that `run` yields.
 
-        Its keys are generation, population, and the births and deaths of that one generation.
+        The keys are "generation", "population", "births" and "deaths". The births and deaths are
+        those of that one generation, and are 0 in the first dict.
         """
-        count, every = as_integer(generations, "generations", 0), as_integer(every, "every", 1)
+        count = as_integer(generations, "generations", 0)
+        every = as_integer(every, "every", 1)
         with self._simulation.lock:
             statistics = Statistics(self._simulation, count, every)
             statistics.step(count)
         return statistics.rows
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
-        """A uint8 [row, column] array of (x, y, width, height), or of the board, or the bounds."""
+        """Return the cells' states as a new uint8 array, which is indexed by [row, column].
+
+        The array covers `window`, which is (x, y, width, height). The default is the whole board,
+        or `bounds` on the open plane.
+        """
         with self._simulation.lock:
             return self.raster(self._simulation.extent if window is None else window)
 
@@ -202,11 +250,11 @@ class World:
         return array_protocol_result(self.to_numpy(), dtype, copy)
 
     def text(self, symbols: str | None = None, style: str = "ascii") -> str:
-        """The board, or else the bounds, as lines of text with every cell.
+        """Return a drawing of the whole board as text, or of `bounds` on the open plane.
 
-        `symbols` has a character for dead and one for live cells, as in ".#", and perhaps a third
-        for dying ones, or else one for each state. The other styles are circles, boxed, blocks and
-        braille.
+        `symbols` has a character for dead cells and one for live cells, as in ".#". It may have a
+        third for dying cells, or one for each of the rule's states. `style` is "ascii", "circles",
+        "boxed", "blocks" or "braille". Unlike `print(world)`, this never scales the drawing down.
         """
         from conwaylab.render.text import draw_world, require_style
 
@@ -221,84 +269,111 @@ class World:
             return draw_for_print(self._simulation) or repr(self)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
-        """As `Pattern.raster`."""
+        """Return a zoomed-out picture as a uint8 array, with a pixel for each square of cells.
+
+        The squares are 2**zoom cells on a side, and `window` is (x, y, width, height) counted in
+        squares. At zoom 0, a pixel is a cell's state. At any higher zoom, a pixel is 1 if its
+        square has a cell in any state but 0.
+        """
         return self._simulation.raster(*as_raster_arguments(window, zoom))
 
     def __getitem__(self, cell: Pair) -> int:
-        return self._simulation.states_at([self._place(cell)])[0]
+        """Return the state of the cell at (x, y), which is 0 if the cell is dead."""
+        return self._simulation.states_at([self._cell_on_board(cell)])[0]
 
     def __contains__(self, cell: Pair) -> bool:
-        (x, y), board = as_cell(cell), self._simulation.board
+        """Return whether there is a live cell at (x, y)."""
+        x, y = as_cell(cell)
+        board = self._simulation.board
         if board and not board.has(x, y):
             return False
-        (state,), rule = self._simulation.states_at([(x, y)]), self._simulation.rule
-        return rule.is_live(state) if rule.has_markings else bool(state)
+        (state,) = self._simulation.states_at([(x, y)])
+        rule = self._simulation.rule
+        return rule.is_live(state) if rule.has_markings else state != 0
 
     def __iter__(self) -> Iterator[Pair]:
-        """The (x, y) of each live cell as they are now, in reading order."""
+        """Iterate over the (x, y) of each cell that is alive now, in reading order."""
         return iter(self.pattern)
 
     def __len__(self) -> int:
         return as_length(self.population)
 
     def __bool__(self) -> bool:
-        """A world is true even with no cells, so that `world or default` keeps it."""
+        """Return True, even for a world with no cells, so that `world or default` keeps it."""
         return True
 
     def __setitem__(self, cell: Pair, state: int) -> None:
-        value = as_integer(
-            int(state) if isinstance(state, np.bool_) else state, "a cell's state", 0
-        )
-        settings.require_state(value, self._simulation.rule)
+        """Set the state of the cell at (x, y). In Life, 0 is dead and 1 is alive."""
+        if isinstance(state, np.bool_):
+            state = int(state)
+        state = as_integer(state, "a cell's state", 0)
+        settings.require_state(state, self._simulation.rule)
         with self._simulation.lock:
-            self._simulation.set_state(self._place(cell), value)
+            self._simulation.set_state(self._cell_on_board(cell), state)
 
-    def _place(self, cell: Pair) -> Pair:
-        (x, y), board = as_cell(cell), self._simulation.board
+    def _cell_on_board(self, cell: Pair) -> Pair:
+        """Return a user's (x, y) as ints, or raise a LifeError if it is not on the board."""
+        x, y = as_cell(cell)
+        board = self._simulation.board
         if board and not board.has(x, y):
             raise LifeError(f"cell ({x}, {y}) is not on the {board.describe()}")
         return x, y
 
     def neighbors(self, x: int, y: int) -> int:
-        """How many of a cell's neighbours are alive, across joined edges too. The dying are not."""
+        """Return how many live neighbours the cell at (x, y) has.
+
+        Neighbours across joined edges are counted. Dying cells, as in a Generations rule, are not.
+        """
         with self._simulation.lock:
-            return self._simulation.live_neighbours(*self._place((x, y)))
+            return self._simulation.live_neighbours(*self._cell_on_board((x, y)))
 
     def paste(self, pattern: Pattern, at: Pair | None = None, mode: str = "or") -> World:
-        """Put a pattern in, with the corner of its bounds `at` a place or else where it is.
+        """Add a pattern's cells to the world, and return the same world.
 
-        `mode` is or, xor, erase, or copy (which first clears the pattern's bounds).
+        The top left corner of the pattern's bounds goes to `at`, which is an (x, y). By default the
+        cells keep their own positions. `mode` says what happens to the cells that are there:
+
+        - "or" sets the pattern's cells, and leaves all others alone.
+        - "xor" toggles the pattern's cells.
+        - "erase" clears the pattern's cells.
+        - "copy" clears everything within the pattern's bounds, and then sets its cells.
         """
         if not isinstance(mode, str) or mode not in PASTE_MODES:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
         pattern = cells_for_rule(as_pattern(pattern), self._simulation.rule)
-        placed = pattern if at is None else shift_to(pattern, *as_integer_pair(at, "at"))
+        if at is not None:
+            pattern = shift_to(pattern, *as_integer_pair(at, "at"))
         with self._simulation.lock:
             if mode != "erase":
-                settings.require_fit(placed, self._simulation.rule, self._simulation.board)
-            self._simulation.paste(placed, mode)
+                settings.require_fit(pattern, self._simulation.rule, self._simulation.board)
+            self._simulation.paste(pattern, mode)
         return self
 
     def copy(self) -> World:
-        """A separate world in the same state."""
+        """Return an independent World with the same cells, generation, comments and settings."""
         return world_of(self._simulation.document(), **self._simulation.options)
 
     def save(
         self, path: StrPath | IO[Any], format: str | None = None, *, cell_size: int | None = None
     ) -> None:
-        """Write a file, in the format that its suffix names unless `format` does.
+        """Write the world to a file, in the format that its suffix names, such as .rle or .png.
 
-        `path` may be an open file, which gets RLE if nothing names a format. A LifeWarning says
-        what the format cannot hold. `cell_size` is in pixels, for pictures.
+        `format` is a name such as "rle", and overrides the suffix. `cell_size` is a cell's side in
+        pixels, for pictures. A name that ends in .gz is compressed. If the format cannot hold
+        something, a LifeWarning says so.
+
+        An existing file is replaced only once the new one is complete. `path` may instead be an
+        open file, which gets RLE unless `format` or the file's name says otherwise.
         """
-        save: Any = write_to if hasattr(path, "write") else save_document
+        save: Any = write_to_open_file if hasattr(path, "write") else save_document
         for notice in save(self._simulation.document(), path, format, cell_size):
             warnings.warn(notice, LifeWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        document, options = as_saved(self._simulation.document()), self._simulation.options
-        options["board"] = document.board and str(document.board)
-        options["generation"], options["comments"] = document.generation, document.comments
+        document = as_saved(self._simulation.document())
+        options = self._simulation.options
+        options["board"] = str(document.board) if document.board else None
+        options |= {"generation": document.generation, "comments": document.comments}
         return pickling.load, ("world", document.pattern, document.rule, options)
 
     def __repr__(self) -> str:
@@ -307,29 +382,32 @@ class World:
     def _repr_png_(self) -> bytes:
         from conwaylab.render.image import thumbnail_png
 
-        return thumbnail_png(
-            self._simulation.pattern, self._simulation.rule, self._simulation.board
-        )
+        simulation = self._simulation
+        return thumbnail_png(simulation.pattern, simulation.rule, simulation.board)
 
 
 def dumps(source: World | Pattern, format: str = "rle") -> str:
-    """What `World.save` would write, in any format that is text."""
+    """Return a World or a Pattern as the text that `World.save` would write to a file.
+
+    `format` is any format that is text, such as "rle" or "mc". A Pattern that has no rule is
+    written as Life. If the format cannot hold something, a LifeWarning says so.
+    """
     if not isinstance(source, World | Pattern):
         raise LifeError(f"dumps takes a World or a Pattern, not {type(source).__name__}")
     document = source._simulation.document() if isinstance(source, World) else bare_document(source)
-    notices = write_to(document, text := io.StringIO(), format)
-    for notice in notices:
+    text = io.StringIO()
+    for notice in write_to_open_file(document, text, format):
         warnings.warn(notice, LifeWarning, stacklevel=2)
     return text.getvalue()
 
 
 def simulation_of(world: World) -> Simulation:
-    """The one way in, for the package's other layers."""
+    """Return a World's Simulation. This is how the package's other layers reach it."""
     return world._simulation
 
 
 def world_of(document: Document, **options: Any) -> World:
-    """`options` are the engine, threads and memory."""
+    """Return a World made from a document. `options` may give `engine`, `threads` and `memory`."""
     world = World.__new__(World)
     world._simulation = Simulation(with_true_cells(document), **options)
     return world
@@ -338,10 +416,11 @@ def world_of(document: Document, **options: Any) -> World:
 def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> World:
     """Rebuild a pickled World. Old pickles name this function, so it cannot move.
 
-    In version 1 the rule is a name, with the board after it. In version 2 the rule is whole.
-    Under B0, the cells are as in an RLE file.
+    In version 1, `rule` is a name with the board as its suffix. In version 2, it is a Rule, and the
+    board is in `options`. Under a B0 rule, the cells are stored as in an RLE file.
     """
-    (parsed, board), options = parse_rule_and_board(rule), dict(options)
+    parsed, board = parse_rule_and_board(rule)
+    options = dict(options)
     if suffix := options.pop("board", None):
         board = parse_board(suffix)
     document = Document(pattern, parsed, board, options.pop("generation"), options.pop("comments"))
@@ -349,9 +428,11 @@ def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> Wor
 
 
 def _pattern_and_board(cells: Cells | None) -> tuple[Pattern, Board | None]:
-    """Only an array has a board of its own."""
-    if cells is None or isinstance(cells, Pattern) or are_positions(cells):
-        return as_pattern(() if cells is None else cells), None
+    """Return World's `cells` argument as a Pattern, with a board of its size if it is an array."""
+    if cells is None:
+        return Pattern(), None
+    if isinstance(cells, Pattern) or are_positions(cells):
+        return as_pattern(cells), None
     if isinstance(cells, str | bytes | World):
         raise LifeError("World takes a Pattern or an array: for a name or text, use load()")
     states = as_states(cast(ArrayLike, cells))

@@ -1,12 +1,12 @@
 """Converting a Pattern to and from the forms that engines and file formats use.
 
-Those forms are trees, bitmaps, listings and arrays of coordinates. No argument is checked, and the
-patterns that are made here have no rule tag.
+Those forms are trees, bitmaps, sorted cells and arrays of coordinates. No argument is checked, and
+the patterns that are made here have no rule tag.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,6 @@ from conwaylab.core.storage.cell_list import SortedCells
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, Quadtree
 
-if TYPE_CHECKING:
-    pass
-
 
 def from_tree(tree: Quadtree, x: int = 0, y: int = 0) -> Pattern:
     """Return the cells of a tree whose top left corner is at (x, y)."""
@@ -35,8 +32,8 @@ def from_bitmap(cells: Bitmap, x: int = 0, y: int = 0) -> Pattern:
 
 
 def from_sorted_cells(cells: SortedCells | None, x: int = 0, y: int = 0) -> Pattern:
-    """Return the cells of a listing whose bounds count from (x, y)."""
-    return from_storage(backends.store_listing(cells, x, y))
+    """Return a pattern of sorted cells, whose bounds count from (x, y)."""
+    return from_storage(backends.store_sorted_cells(cells, x, y))
 
 
 def from_positions(positions: list[tuple[int, int]], state: int = 1) -> Pattern:
@@ -99,7 +96,7 @@ def relative_cell_arrays(pattern: Pattern) -> queries.CellList:
 
 
 def cell_coordinates(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return each cell's x and y in reading order, as int64 if that leaves them room to move."""
+    """Return each cell's x and y in reading order, as int64 unless they are near its limits."""
     left, top, width, height = pattern.bounds or (0, 0, 0, 0)
     small = storage_of(pattern).listing
     x, y = (small.x, small.y) if small else relative_cell_arrays(pattern)[:2]

@@ -1,4 +1,11 @@
-"""Random cells that are the same on every machine."""
+"""Random patterns, or *soups*, for which a seed gives the same cells on every machine.
+
+Only the raw stream of PCG64 is used, which NumPy promises never to change. Each bit of a random
+word is 1 with probability 1/2. To get any other density, we start from zeros and go through the
+density's binary digits from the last to the first. A 1 ORs in a random word, which takes the
+probability p to (p + 1) / 2, and a 0 ANDs one in, which takes it to p / 2. So each operation works
+on 64 cells at once.
+"""
 
 from typing import NamedTuple
 
@@ -9,53 +16,56 @@ from conwaylab.core.operations.conversions import from_bitmap
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 
+# This many words are made at a time. The cells that a seed gives depend on it, so it cannot change.
 CHUNK_WORDS = 1 << 17
-_PRECISION = 32
+_DENSITY_BITS = 32
 
 
 class Soup(NamedTuple):
-    """An area in which each cell is alive with chance `density`.
-
-    Only PCG64's raw stream is used, which NumPy promises never to change. Reading the density's
-    binary digits from the last, a 1 ORs in a random word and a 0 ANDs one, 64 cells at a time.
-    """
+    """A Soup specifies an area in which each cell is alive with probability `density`."""
 
     area: Rect
     density: float
     seed: int
 
     @property
-    def _threshold(self) -> int:
-        return round(self.density * (1 << _PRECISION))
+    def _scaled_density(self) -> int:
+        return round(self.density * (1 << _DENSITY_BITS))
 
     @property
     def is_full(self) -> bool:
-        return bool(self._threshold >> _PRECISION)
+        """Whether the density rounds to 1, so that every cell is alive."""
+        return bool(self._scaled_density >> _DENSITY_BITS)
 
     @property
     def digits(self) -> str:
-        """From the last."""
-        return "" if self.is_full else f"{self._threshold:0{_PRECISION}b}".rstrip("0")[::-1]
+        """The density's binary digits after the point, from the last 1 back to the first digit."""
+        if self.is_full:
+            return ""
+        return f"{self._scaled_density:0{_DENSITY_BITS}b}".rstrip("0")[::-1]
 
     def pattern(self) -> Pattern:
+        """Generate the cells as a Pattern."""
         x, y, width, height = self.area
-        # However thin it is, its tree has nodes all along it.
-        needed = 6 * -(-width // 8) * height + 8 * max(width, height)
+        # However thin the area is, its tree has nodes all along its length.
+        needed = 6 * ((width + 7) // 8) * height + 8 * max(width, height)
         require_memory(needed, f"a random {width}x{height} board")
         return from_bitmap(self.bitmap(), x, y)
 
     def bitmap(self) -> Bitmap:
+        """Generate the cells as a bitmap of one plane."""
         _, _, width, height = self.area
-        words, row_bytes = -(-width // 64), -(-width // 8)
-        # A narrow board keeps only the first bytes of each row's one word.
-        cells = np.empty((height * words, kept := min(row_bytes, 8)), np.uint8)
+        row_words, row_bytes = (width + 63) // 64, (width + 7) // 8
+        word_bytes = min(row_bytes, 8)  # A narrow board keeps only the start of each row's word.
+        words = np.empty((height * row_words, word_bytes), np.uint8)
         stream = np.random.PCG64(self.seed)
-        for start in range(0, len(cells), CHUNK_WORDS):
-            chunk = np.full(min(CHUNK_WORDS, len(cells) - start), self.is_full * ~np.uint64(0))
+        blank = ~np.uint64(0) if self.is_full else np.uint64(0)
+        for start in range(0, len(words), CHUNK_WORDS):
+            chunk = np.full(min(CHUNK_WORDS, len(words) - start), blank)
             for digit in self.digits:
                 merge = np.bitwise_or if digit == "1" else np.bitwise_and
                 merge(chunk, stream.random_raw(len(chunk)), out=chunk)
-            cells[start : start + len(chunk)] = chunk.view(np.uint8).reshape(-1, 8)[:, :kept]
-        rows = cells.reshape(height, -1)[:, :row_bytes]
-        rows[:, -1] &= np.uint8(255 >> -width % 8)
+            words[start : start + len(chunk)] = chunk.view(np.uint8).reshape(-1, 8)[:, :word_bytes]
+        rows = words.reshape(height, -1)[:, :row_bytes]
+        rows[:, -1] &= np.uint8(255 >> (-width % 8))  # Clear the bits beyond the right edge.
         return rows[None]

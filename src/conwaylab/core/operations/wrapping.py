@@ -1,7 +1,8 @@
-"""Taking cells across a board's joined edges: onto it, or out onto the plane round it."""
+"""Moving cells across a board's joined edges, either onto the board or out into a margin round it.
 
-from collections.abc import Callable
-from functools import partial
+A *side* is one of the board's four edges, written as the direction that crosses it: (-1, 0) is the
+left edge and (0, 1) is the bottom edge.
+"""
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, stretched
@@ -13,60 +14,75 @@ Pair = tuple[int, int]
 
 
 def nudge_onto(area: Rect, board: Board | None) -> Pair:
-    """The least move that puts an area inside dead edges, or leaves a cell of it inside others."""
+    """Return the smallest (dx, dy) that moves an area onto the board.
+
+    Between dead edges the whole area must fit. With joined edges, one cell on the board is enough.
+    """
     left, top, width, height = stretched(area, board)
-    keep_x, keep_y = area[2:] if board and board.edges == "dead" else (1, 1)
-    x = min(max(area.x, left + keep_x - area.width), left + width - keep_x)
-    y = min(max(area.y, top + keep_y - area.height), top + height - keep_y)
+    min_width, min_height = area[2:] if board and board.edges == "dead" else (1, 1)
+    x = min(max(area.x, left + min_width - area.width), left + width - min_width)
+    y = min(max(area.y, top + min_height - area.height), top + height - min_height)
     return x - area.x, y - area.y
 
 
 def wrapped(pattern: Pattern, board: Board | None) -> Pattern:
-    """The cells where the edges take them. They must touch the board, and be no larger than it."""
-    if not board or not (bounds := pattern.bounds) or board.holds(bounds):
-        return pattern
-    if not board.holds(Rect(0, 0, *bounds[2:])) or any(nudge_onto(bounds, board)):
-        board.require(bounds)
+    """Do what `wrap_pattern` does, but raise a LifeError if the pattern does not suit the board.
+
+    The pattern must be no larger than the board, must touch it, and must not cross a dead edge.
+    """
+    if board and (bounds := pattern.bounds):
+        is_too_large = not board.holds(Rect(0, 0, bounds.width, bounds.height))
+        if is_too_large or any(nudge_onto(bounds, board)):
+            board.require(bounds)
     return carried(pattern, board)
 
 
 def carried(pattern: Pattern, board: Board | None) -> Pattern:
-    """The cells where the edges take them, however they overlap. Past a dead edge they are lost."""
-    if not board or not (bounds := pattern.bounds) or board.holds(bounds):
+    """Return the pattern with every cell outside the board taken across the joined edges onto it.
+
+    Cells may land on top of each other. Those beyond a dead edge are dropped.
+    """
+    bounds = pattern.bounds
+    if not board or not bounds or board.holds(bounds):
         return pattern
-    whole = pattern.crop(stretched(bounds, board))
-    for side, area in _beyond(bounds, board).items() if board.edges != "dead" else ():
-        # What lies past a corner has a second edge to cross.
-        whole |= carried(_mapped(pattern.crop(area), partial(_over, board, *side)), board)
-    return whole
+    result = pattern.crop(stretched(bounds, board))
+    if board.edges != "dead":
+        for side, area in _areas_outside(bounds, board).items():
+            # This recurses because the cells beyond a corner have a second edge to cross.
+            result |= carried(_move_in(pattern.crop(area), board, side), board)
+    return result
 
 
 def home(cell: Pair, board: Board) -> Pair:
-    """Where joined edges take one cell, as `carried` does."""
+    """Return the position on the board to which its joined edges take one cell."""
     x, y = cell
     while not board.has(x, y):
-        across = 0 if board.has(x, 0) else 1 if x > 0 else -1
-        x, y = _over(board, across, 0 if across else 1 if y > 0 else -1, x, y)
+        if board.has(x, 0):
+            x, y = _cross_edge(board, (0, 1 if y > 0 else -1), x, y)
+        else:
+            x, y = _cross_edge(board, (1 if x > 0 else -1, 0), x, y)
     return x, y
 
 
 def unrolled(pattern: Pattern, board: Board | None, margin: int) -> Pattern:
-    """The cells, and round the board what lies within `margin` across its joined edges."""
+    """Return the pattern with a margin round the board, showing what lies across joined edges."""
     if not board or board.edges == "dead" or not pattern.bounds:
         return pattern
-    whole, area = pattern, stretched(pattern.bounds, board).grow(margin)
-    # First the top and bottom, then the sides with their corners. A shift reads past a side.
-    sides = [(0, -1), (0, 1)] * bool(board.height), [(-1, 0), (1, 0)] * bool(board.width)
-    for pair in (sides[1], *sides) if board.shift_x else sides:
-        copies = [_mapped(whole, partial(_over, board, *side), is_undone=True) for side in pair]
-        for side, copy in zip(pair, copies, strict=True):
+    top_and_bottom = [(0, -1), (0, 1)] if board.height else []
+    left_and_right = [(-1, 0), (1, 0)] if board.width else []
+    # The left and right margins come last, so that they take in the corners. If the top and bottom
+    # are shifted, their margins draw on cells beyond the left and right, so those also come first.
+    result = pattern
+    for sides in (left_and_right if board.shift_x else [], top_and_bottom, left_and_right):
+        copies = {side: _move_out(result, board, side) for side in sides}
+        for side, copy in copies.items():
             if copy.bounds:
-                whole |= copy.crop(_beyond(copy.bounds, board)[side])
-    return whole.crop(area)
+                result |= copy.crop(_areas_outside(copy.bounds, board)[side])
+    return result.crop(stretched(pattern.bounds, board).grow(margin))
 
 
-def _beyond(bounds: Rect, board: Board) -> dict[Pair, Rect]:
-    """The parts of an area past each edge. Those at the sides take the corners."""
+def _areas_outside(bounds: Rect, board: Board) -> dict[Pair, Rect]:
+    """Return an area beyond each side that covers `bounds`. The left and right have the corners."""
     inside = stretched(bounds, board)
     left, top, width, height = inside.union(bounds)
     right, bottom = inside.x + inside.width, inside.y + inside.height
@@ -78,8 +94,9 @@ def _beyond(bounds: Rect, board: Board) -> dict[Pair, Rect]:
     }
 
 
-def _over(board: Board, across: int, down: int, x: int, y: int) -> Pair:
-    """Where a place at any depth beyond one edge lies. `Board.across` is this for a depth of 1."""
+def _cross_edge(board: Board, side: Pair, x: int, y: int) -> Pair:
+    """Return where one edge takes a position that lies at any distance beyond that side."""
+    across, down = side
     width, height = board.width, board.height
     x, y = x - across * width, y - down * height
     if board.edges == "sphere":
@@ -91,10 +108,20 @@ def _over(board: Board, across: int, down: int, x: int, y: int) -> Pair:
     return x + down * board.shift_x, y + across * board.shift_y
 
 
-def _mapped(pattern: Pattern, move: Callable[[int, int], Pair], is_undone: bool = False) -> Pattern:
-    """`move` is a turn or a flip and a shift, so three cells tell all of it."""
-    (x, y), east, south = move(0, 0), move(1, 0), move(0, 1)
-    turn = Transform((east[0] - x, east[1] - y), (south[0] - x, south[1] - y))
-    if is_undone:
-        return Transform(*zip(*turn, strict=True)).pattern(shift_by(pattern, -x, -y))
-    return shift_by(turn.pattern(pattern), x, y)
+def _edge_transform(board: Board, side: Pair) -> tuple[Transform, int, int]:
+    """Return `_cross_edge` as a transform and then a shift. Three cells are enough to find them."""
+    (x, y), east, south = (_cross_edge(board, side, *cell) for cell in ((0, 0), (1, 0), (0, 1)))
+    return Transform((east[0] - x, east[1] - y), (south[0] - x, south[1] - y)), x, y
+
+
+def _move_in(pattern: Pattern, board: Board, side: Pair) -> Pattern:
+    """Apply `_cross_edge` to every cell of a pattern."""
+    transform, dx, dy = _edge_transform(board, side)
+    return shift_by(transform.pattern(pattern), dx, dy)
+
+
+def _move_out(pattern: Pattern, board: Board, side: Pair) -> Pattern:
+    """Undo `_move_in`, and so take the cells on the board to beyond one side."""
+    transform, dx, dy = _edge_transform(board, side)
+    inverse = Transform(*zip(*transform, strict=True))  # The transpose is the inverse.
+    return inverse.pattern(shift_by(pattern, -dx, -dy))

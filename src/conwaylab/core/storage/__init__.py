@@ -1,1 +1,6 @@
-"""TODO."""
+"""How a Pattern stores its cells, whether as a sorted list, as a quadtree or in an engine's memory.
+
+Read `backends.py` first, for the Storage protocol. `cell_list.py` has the list, and `operations.py`
+has the functions that work on any Storage. `merges.py` defines union, intersection and the other
+set operations, and `copies.py` does the searching for `Pattern.find` and `Pattern.replace`.
+"""

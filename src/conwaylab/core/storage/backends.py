@@ -4,7 +4,8 @@ A small pattern is a sorted list of cells (`cell_list`), and a large one is a qu
 Either form builds the other on demand. An engine may add a storage that leaves the cells in the
 engine's own memory, so that a snapshot copies nothing.
 
-A storage is immutable and knows no rule. Its cells are those in any state but 0.
+A storage is immutable and knows no rule. Its cells are those in any state but 0. The *host* is main
+memory, as opposed to an engine's own.
 """
 
 from __future__ import annotations
@@ -28,13 +29,13 @@ _MAX_LISTED_ARRAY_SIZE = 1 << 16
 
 
 class Storage(Protocol):
-    """A Storage holds positioned cells. `storage_operations` builds the rest on these members."""
+    """A Storage holds positioned cells. The `operations` module builds on these members."""
 
-    engine_name: str  # the engine whose memory holds the cells, or "" for a list or a tree
+    engine_name: str  # This names the engine whose memory holds the cells, or is "" for the host.
     bounds: Rect | None
     cell_count: int
     is_empty: bool
-    listing: SortedCells | None  # the cells as a list, if they are few and in main memory
+    listing: SortedCells | None  # This is None unless the cells are few and on the host.
 
     @property
     def highest_state(self) -> int: ...
@@ -103,7 +104,7 @@ class HostStorage(Storage):
             x, y, _, _ = self.bounds
             dx, dy = other.bounds.x - x, other.bounds.y - y
             merged = cell_list.combine(self.listing, other.listing, dx, dy, merge.states)
-            return store_listing(merged, x, y)
+            return store_sorted_cells(merged, x, y)
         # The larger tree keeps its alignment, so only the smaller tree's leaves are cut anew.
         sides = self, other.on_host
         larger = max(sides, key=lambda side: side.tree.nbytes)
@@ -179,8 +180,8 @@ class TreeStorage(HostStorage):
 EMPTY: Storage = TreeStorage(quadtree.EMPTY, 0, 0)
 
 
-def store_listing(cells: SortedCells | None, x: int = 0, y: int = 0) -> Storage:
-    """Store a listing whose bounds count from (x, y). One that is too long becomes a tree."""
+def store_sorted_cells(cells: SortedCells | None, x: int = 0, y: int = 0) -> Storage:
+    """Store sorted cells whose bounds count from (x, y). Too many for a list become a tree."""
     if not cells:
         return EMPTY
     x += cells.bounds.x
@@ -193,7 +194,7 @@ def store_listing(cells: SortedCells | None, x: int = 0, y: int = 0) -> Storage:
 def store_array(states: States) -> Storage:
     """Store a [row, column] array of states, with its top left corner at (0, 0)."""
     if states.size <= _MAX_LISTED_ARRAY_SIZE and np.count_nonzero(states) <= cell_list.MAX_CELLS:
-        return store_listing(cell_list.from_array(states))
+        return store_sorted_cells(cell_list.from_array(states))
     return TreeStorage(quadtree.from_bitmap(bitmap.pack(states)), 0, 0)
 
 
@@ -205,7 +206,9 @@ def store_positions(positions: list[tuple[int, int]], state: int = 1) -> Storage
         if max(max(columns) - left, max(rows) - top) < cell_list.MAX_SIDE:
             keys = sorted({(y - top) << 32 | (x - left) for x, y in positions})
             states = np.full(len(keys), state, np.uint8)
-            return store_listing(cell_list.from_keys(np.array(keys, np.int64), states), left, top)
+            return store_sorted_cells(
+                cell_list.from_keys(np.array(keys, np.int64), states), left, top
+            )
     x, y = np.array(positions, object).T
     return store_cells(x, y, np.full(len(x), state, np.uint8))
 
@@ -221,5 +224,5 @@ def store_cells(x: NDArray[Any], y: NDArray[Any], states: States) -> Storage:
     x, y = x - left, y - top
     if len(x) <= cell_list.MAX_CELLS and extent < cell_list.MAX_SIDE:
         keys, firsts = np.unique(y.astype(np.int64) << 32 | x.astype(np.int64), return_index=True)
-        return store_listing(cell_list.from_keys(keys, states[firsts]), left, top)
+        return store_sorted_cells(cell_list.from_keys(keys, states[firsts]), left, top)
     return TreeStorage(quadtree.from_cells(x, y, states), left, top)

@@ -1,6 +1,6 @@
-"""A small pattern as a sorted array of its cells, which is called a *listing*.
+"""SortedCells, which stores a small pattern as a sorted list of its cells.
 
-A quadtree costs a few array operations for each of its levels, however little it holds. A listing
+A quadtree costs a few array operations for each of its levels, however little it holds. A list
 costs a few in all, so a Pattern uses one when it can.
 
 A cell's position is packed into one int64 *key*, `y << 32 | x`. Sorting the keys puts the cells in
@@ -172,7 +172,7 @@ _KEYS_IN_A_LEAF = (np.arange(LEAF_SIDE)[:, None] << 32 | np.arange(LEAF_SIDE)).r
 def combine(
     left: SortedCells, right: SortedCells, dx: int, dy: int, merge: Callable[[Any, Any], States]
 ) -> SortedCells | None:
-    """Merge two listings cell by cell, or return None if no cell is left.
+    """Merge two lists cell by cell, or return None if no cell is left.
 
     The corner of `right` is at (dx, dy) from that of `left`, from which the result's bounds count.
     """

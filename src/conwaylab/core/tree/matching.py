@@ -33,9 +33,9 @@ def find_corners(tree: Quadtree, shape: CellList) -> TreeWithMargin:
     # The template is the shape, moved by (1, 1), inside a border of cells that must be dead.
     x, y = x + 1, y + 1
     cells = set(zip(x.tolist(), y.tolist(), strict=True))
-    offsets = -1, 0, 1
-    nearby = {(column + dx, row + dy) for column, row in cells for dx in offsets for dy in offsets}
-    border = [(column, row, 0) for column, row in sorted(nearby - cells)]
+    steps = -1, 0, 1
+    touched = {(column + dx, row + dy) for column, row in cells for dx in steps for dy in steps}
+    border = [(column, row, 0) for column, row in sorted(touched - cells)]
     template = np.concatenate([np.stack([x, y, states], 1), border])
     reach = int(template[:, :2].max()) + 1
     corners, margin = _map_locally(tree, reach, partial(_match_template, template))

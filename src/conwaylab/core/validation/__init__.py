@@ -1,1 +1,6 @@
-"""TODO."""
+"""Checks on what users pass, which raise a LifeError that names the cause.
+
+An `as_...` function takes a Python value and returns it in a standard form, a `parse_...` function
+does the same for text, and a `require_...` function only checks. Start with `numbers.py`.
+`arrays.py` checks arrays, cells and windows, and `memory.py` refuses a job that would not fit.
+"""

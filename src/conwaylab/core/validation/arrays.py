@@ -1,4 +1,7 @@
-"""Checking the arrays, cells and windows that users pass."""
+"""Checks on the arrays, cell positions and windows that users pass.
+
+A *window* is a rectangle that a user gives as (x, y, width, height).
+"""
 
 from collections.abc import Iterator, Set
 from typing import Any
@@ -12,8 +15,8 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.core.validation.numbers import as_integer, as_integer_pair
 
-_NEAR = 1 << 62
-_SMALL = 1 << 15
+_LARGE = 1 << 62  # A coordinate below this size is certainly within the limit.
+_SMALL_ARRAY_SIZE = 1 << 15
 
 
 def as_array(array: ArrayLike) -> NDArray[Any]:
@@ -24,20 +27,21 @@ def as_array(array: ArrayLike) -> NDArray[Any]:
 
 
 def as_states(array: ArrayLike) -> States:
-    """A bool or integer array as uint8, without a copy if it can be helped."""
+    """Return a bool or integer array as uint8 states, without copying it if possible."""
     cells = as_array(array)
-    if (kind := cells.dtype.kind) not in "biu" and cells.size:
+    kind = cells.dtype.kind  # The kinds b, i and u are bool, signed and unsigned.
+    if cells.size and kind not in "biu":
         raise LifeError(f"cells must be bool or integer, not {cells.dtype}")
     if cells.size and (kind == "i" or cells.itemsize > 1):
         # On a small array, `min` takes several times as long as `argmin`.
-        lowest = cells.item(cells.argmin()) if cells.size < _SMALL else cells.min()
+        lowest = cells.item(cells.argmin()) if cells.size < _SMALL_ARRAY_SIZE else cells.min()
         if lowest < 0 or fast_max(cells) > 255:
             raise LifeError(f"cell state {lowest if lowest < 0 else cells.max()} is out of range")
     return cells.astype(np.uint8, copy=False)
 
 
 def as_states_allowing_floats(cells: NDArray[Any]) -> States:
-    """As `as_states`, and floats too if they are whole."""
+    """Return what `as_states` does, but also accept floats that are whole numbers."""
     if cells.dtype.kind != "f":
         return as_states(cells)
     with np.errstate(invalid="ignore"):
@@ -48,28 +52,30 @@ def as_states_allowing_floats(cells: NDArray[Any]) -> States:
 
 
 def fast_max(cells: NDArray[Any]) -> int:
-    """Of an array that is not empty."""
-    return int(cells.item(cells.argmax()) if cells.size < _SMALL else cells.max())
+    """Return the largest value in an array that is not empty, by the quickest way for its size."""
+    return int(cells.item(cells.argmax()) if cells.size < _SMALL_ARRAY_SIZE else cells.max())
 
 
-def as_flag(value: object, what: str) -> bool:
+def as_flag(value: object, label: str) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise LifeError(f"{what} must be True or False, not {quoted(value)}")
+        raise LifeError(f"{label} must be True or False, not {quoted(value)}")
     return bool(value)
 
 
 def as_cell(cell: Any) -> tuple[int, int]:
-    if type(cell) is tuple and len(cell) == 2:
+    """Return a user's (x, y) as a tuple of two ints."""
+    if type(cell) is tuple and len(cell) == 2:  # The usual case skips the general checks.
         x, y = cell
-        if type(x) is type(y) is int and -_NEAR < x < _NEAR and -_NEAR < y < _NEAR:
+        if type(x) is type(y) is int and -_LARGE < x < _LARGE and -_LARGE < y < _LARGE:
             return cell
     return as_integer_pair(cell, "a cell's position", None, limits.COORDINATE_DIGITS)
 
 
 def are_positions(cells: object) -> bool:
-    """Whether this lists cells by their (x, y), and so is not an array.
+    """Return whether the argument lists cells by their (x, y), as opposed to being an array.
 
-    In a list or a tuple, each must be a tuple of two integers. Lists in a list are an array's rows.
+    A set or an iterator always does. A list or a tuple does if each item is a tuple of two
+    integers, so a list of lists is the rows of an array.
     """
     if isinstance(cells, list | tuple):
         return all(map(_is_position, cells))
@@ -77,26 +83,24 @@ def are_positions(cells: object) -> bool:
 
 
 def _is_position(cell: object) -> bool:
-    return (
-        isinstance(cell, tuple)
-        and len(cell) == 2
-        and all(isinstance(part, int | np.integer) and not isinstance(part, bool) for part in cell)
-    )
+    if not isinstance(cell, tuple) or len(cell) != 2:
+        return False
+    return all(isinstance(part, int | np.integer) and not isinstance(part, bool) for part in cell)
 
 
 def as_rect(window: Any) -> Rect:
+    """Return a user's (x, y, width, height) as a Rect."""
     try:
         x, y, width, height = window
     except (TypeError, ValueError):
         raise LifeError(f"a window is (x, y, width, height), not {quoted(window)}") from None
     size = as_integer_pair((width, height), "a window's size", 0, limits.COORDINATE_DIGITS)
-    return Rect(
-        *as_integer_pair((x, y), "a window's corner", None, limits.COORDINATE_DIGITS), *size
-    )
+    corner = as_integer_pair((x, y), "a window's corner", None, limits.COORDINATE_DIGITS)
+    return Rect(*corner, *size)
 
 
 def as_raster_arguments(window: Any, zoom: int) -> tuple[Rect, int]:
-    """The arguments of `raster`, checked."""
+    """Check the arguments of a `raster` method, and refuse a picture that is too large to make."""
     view = as_rect(window)
     if max(view.width, 1) * max(view.height, 1) > limits.ARRAY_CELLS:
         raise LifeError(
@@ -108,7 +112,7 @@ def as_raster_arguments(window: Any, zoom: int) -> tuple[Rect, int]:
 
 
 def array_protocol_result(states: States, dtype: Any, copy: bool | None) -> NDArray[Any]:
-    """What `__array__` gives."""
+    """Return a new array of states as an `__array__` method must, given NumPy's arguments."""
     if copy is False:
         raise LifeError("the cells are not kept as an array, so they must be copied")
     return states if dtype is None else states.astype(dtype, copy=False)

@@ -1,4 +1,7 @@
-"""Exact numbers from what users type or pass."""
+"""Reading exact numbers from what users pass or type, and writing numbers in messages.
+
+In each function, `label` names the value in an error message, as in "--size" or "generations".
+"""
 
 import math
 import operator
@@ -10,77 +13,79 @@ from typing import Any
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, as_text, quoted
 
-_TOO_LARGE = {digits: 10**digits for digits in (limits.NUMBER_DIGITS, limits.COORDINATE_DIGITS)}
+_POWERS_OF_TEN = {n: 10**n for n in (limits.NUMBER_DIGITS, limits.COORDINATE_DIGITS)}
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
 
 
 def as_integer(
-    value: Any, what: str, least: int | None = None, digits: int = limits.NUMBER_DIGITS
+    value: Any, label: str, minimum: int | None = None, max_digits: int = limits.NUMBER_DIGITS
 ) -> int:
-    """`value` as an int. A float counts as the decimal it prints as, so 1e30 is 10**30."""
+    """Return the value as an int. A float counts as the decimal it prints as, so 1e30 is 10**30."""
     if isinstance(value, float) and value.is_integer():
         value = int(Fraction(repr(float(value))))
     try:
         number = operator.index(value)
     except TypeError:
-        raise LifeError(f"{what} must be a whole number, not {quoted(value)}") from None
-    if abs(number) >= _TOO_LARGE[digits]:
-        raise _too_many_digits(what, digits)
-    if least is not None and number < least:
-        raise LifeError(f"{what} must be {least} or more, not {number}")
+        raise LifeError(f"{label} must be a whole number, not {quoted(value)}") from None
+    if abs(number) >= _POWERS_OF_TEN[max_digits]:
+        raise _too_many_digits(label, max_digits)
+    if minimum is not None and number < minimum:
+        raise LifeError(f"{label} must be {minimum} or more, not {number}")
     return number
 
 
 def as_integer_pair(
-    value: Any, what: str, least: int | None = None, digits: int = limits.NUMBER_DIGITS
+    value: Any, label: str, minimum: int | None = None, max_digits: int = limits.NUMBER_DIGITS
 ) -> tuple[int, int]:
-    """`value` as two ints, such as a position or a size."""
+    """Return the value as two ints, such as a position or a size."""
     try:
-        first, second = value
+        x, y = value
     except (TypeError, ValueError):
-        raise LifeError(f"{what} must be two whole numbers, not {quoted(value)}") from None
-    return as_integer(first, what, least, digits), as_integer(second, what, least, digits)
+        raise LifeError(f"{label} must be two whole numbers, not {quoted(value)}") from None
+    return as_integer(x, label, minimum, max_digits), as_integer(y, label, minimum, max_digits)
 
 
 def as_length(population: int) -> int:
+    """Return a population for `__len__`, or raise a LifeError if Python cannot take it."""
     if population > sys.maxsize:
         raise LifeError("there are more cells than len() can give: use .population")
     return population
 
 
-def parse_count(text: str, what: str) -> int:
-    """A count written like `1000`, `1_000`, `1,000`, `1e30` or `2^64`."""
-    bare = text.strip().replace("_", "").lower()
-    if len(bare) > 2 * limits.NUMBER_DIGITS:
-        raise _too_many_digits(what)
-    if re.fullmatch(r"[0-9]{1,3}(,[0-9]{3})+", bare):
-        bare = bare.replace(",", "")
-    if match := re.fullmatch(r"([0-9]+)(?:\^|\*\*)([0-9]+)", bare):
+def parse_count(text: str, label: str) -> int:
+    """Return a count that is written like `1000`, `1_000`, `1,000`, `1e30` or `2^64`."""
+    cleaned = text.strip().replace("_", "").lower()
+    if len(cleaned) > 2 * limits.NUMBER_DIGITS:
+        raise _too_many_digits(label)
+    if re.fullmatch(r"[0-9]{1,3}(,[0-9]{3})+", cleaned):
+        cleaned = cleaned.replace(",", "")
+    if match := re.fullmatch(r"([0-9]+)(?:\^|\*\*)([0-9]+)", cleaned):
         base, exponent = int(match[1]), int(match[2])
+        # A digit is under 4 bits, so this refuses a hopeless power before it is computed.
         if (base.bit_length() - 1) * exponent > 4 * limits.NUMBER_DIGITS:
-            raise _too_many_digits(what)
-        return as_integer(base**exponent, what)
-    if match := re.fullmatch(rf"{_DECIMAL}(?:e\+?([0-9]+))?", bare):
+            raise _too_many_digits(label)
+        return as_integer(base**exponent, label)
+    if match := re.fullmatch(rf"{_DECIMAL}(?:e\+?([0-9]+))?", cleaned):
         if int(match[1] or 0) > limits.NUMBER_DIGITS:
-            raise _too_many_digits(what)
-        if (number := Fraction(bare)).denominator == 1:
-            return as_integer(number.numerator, what)
+            raise _too_many_digits(label)
+        if (number := Fraction(cleaned)).denominator == 1:
+            return as_integer(number.numerator, label)
     raise LifeError(
-        f"{what} must be a whole number from 0 up, like 1000, 1e30 or 2^64, not {quoted(text)}"
+        f"{label} must be a whole number from 0 up, like 1000, 1e30 or 2^64, not {quoted(text)}"
     )
 
 
-def parse_pair(text: str, what: str, example: str, least: int | None = None) -> tuple[int, int]:
-    """Two whole numbers written like `20x10` or `-3,4`."""
+def parse_pair(text: str, label: str, example: str, least: int | None = None) -> tuple[int, int]:
+    """Return two whole numbers that are written like `20x10` or `-3,4`."""
     number = rf"\s*([-+]?[0-9]{{1,{limits.NUMBER_DIGITS}}})\s*"
     match = re.fullmatch(f"{number}[x×,]{number}", text.lower())
     if not match:
-        raise LifeError(f"{what} must be two whole numbers, like {example}, not {quoted(text)}")
-    return as_integer_pair((int(match[1]), int(match[2])), what, least)
+        raise LifeError(f"{label} must be two whole numbers, like {example}, not {quoted(text)}")
+    return as_integer_pair((int(match[1]), int(match[2])), label, least)
 
 
 def as_float(value: Any) -> float:
-    """`value` as a float, infinite if it is too large for one. Anything but a number is NaN."""
+    """Return the value as a float, which is infinite if it is too large and NaN if not a number."""
     if isinstance(value, str | bytes | bytearray):
         return math.nan
     try:
@@ -92,18 +97,18 @@ def as_float(value: Any) -> float:
 
 
 def parse_density(value: object) -> float:
-    """A share from 0 to 1, given as a number or written like `1/3`, `0.37` or `37%`."""
+    """Return a density from 0 to 1, given as a number or written like `1/3`, `0.37` or `37%`."""
     text = as_text(value, "density").replace(" ", "").lower()
     match = re.fullmatch(rf"({_DECIMAL}(?:e-?[0-9]+)?)(?:/({_DECIMAL})|(%))?", text)
-    if match and (divisor := 100.0 if match[3] else float(match[2] or 1)):
-        share = float(match[1]) / divisor
-        if share <= 1:
-            return share
+    if match:
+        divisor = 100 if match[3] else float(match[2] or 1)
+        if divisor and (density := float(match[1]) / divisor) <= 1:
+            return density
     raise LifeError(f"density must be from 0 to 1, like 1/3, 0.37 or 37%, not {quoted(value)}")
 
 
 def parse_bytes(value: object) -> int:
-    """An amount of memory, given in bytes or written like `500M` or `2G`."""
+    """Return an amount of memory in bytes, given as a number or written like `500M` or `2G`."""
     text = as_text(value, "memory").strip().lower()
     match = re.fullmatch(rf"({_DECIMAL}) ?([kmgt]?)(?:i?b)?", text)
     if not match or len(match[1]) > 20 or not float(match[1]):
@@ -112,22 +117,23 @@ def parse_bytes(value: object) -> int:
 
 
 def format_number(number: int) -> str:
-    """Digits in groups, or if there are many the first few and a power of ten."""
+    """Return a count with its digits in groups, or like `1.23456e20` if it has more than 15."""
     digits = str(number)
     return f"{number:,}" if len(digits) <= 15 else f"{digits[0]}.{digits[1:6]}e{len(digits) - 1}"
 
 
-def pluralize(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"
+def pluralize(count: int, singular: str, plural: str = "") -> str:
+    """Return a count with its noun, such as `1 cell` or `2 cells`. The default plural adds an s."""
+    return f"{count} {singular if count == 1 else (plural or singular + 's')}"
 
 
 def format_bytes(amount: int) -> str:
-    """An amount of memory in the largest unit that suits it."""
+    """Return an amount of memory in the largest unit that suits it, such as `1.5 GB`."""
     if amount >= 1 << 70:
         return "over 1000 EB"
     power = max(amount.bit_length() - 1, 0) // 10
     return f"{amount / 1024**power:.4g} {('bytes', 'KB', 'MB', 'GB', 'TB', 'PB', 'EB')[power]}"
 
 
-def _too_many_digits(what: str, digits: int = limits.NUMBER_DIGITS) -> LifeError:
-    return LifeError(f"{what} is too large: the limit is {digits} digits")
+def _too_many_digits(label: str, digits: int = limits.NUMBER_DIGITS) -> LifeError:
+    return LifeError(f"{label} is too large: the limit is {digits} digits")
