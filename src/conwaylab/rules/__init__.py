@@ -1,1 +1,8 @@
-"""One module for each family of rules, each with its own parser. `registry` lists them."""
+"""The families of rules, and the parsers that turn a rule's text into a `core.rule.Rule`.
+
+Read `registry` first: it offers a text to each family in turn. `table` has the class for two-state
+rules over 3×3 cells, which `life_like` (B3/S23, with the letters of `hensel`), `maps`, `wolfram`
+and `generations` build on. `ranges/` has rules with larger neighbourhoods, `markings/` has History,
+Super and Investigator, and `files/` reads Golly's `.rule` files. `names` lists common names such as
+HighLife, and `unsupported` words the error for a text that no family accepts.
+"""

@@ -1,4 +1,9 @@
-"""Generations rules, such as `345/2/4`: a two-state rule, and then a number of states."""
+"""Generations rules, in which a cell takes several generations to die.
+
+The spelling is a two-state rule and then the number of states. In `345/2/4`, a cell survives with
+3, 4 or 5 live neighbours and is born with 2, and there are 4 states. The two-state part may also be
+a MAP rule.
+"""
 
 import re
 from dataclasses import dataclass
@@ -9,20 +14,21 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Nearby, StateStyle, ageing_styles, explain_dying
 from conwaylab.core.rule_forms import Logic, aged
 from conwaylab.rules import life_like, maps
-from conwaylab.rules.life_like import COUNTS
 from conwaylab.rules.table import NeighbourhoodRule
 
+# The number of states, group `n`, follows a Life-like spelling, or comes first as in g4b2s345.
 _SPELLINGS = (
     *(rf"{spelling}/[cg]?(?P<n>[0-9]+)" for spelling in life_like.SPELLINGS),
-    rf"g(?P<n>[0-9]+)/?b(?P<b>{COUNTS})/?s(?P<s>{COUNTS})",
+    rf"g(?P<n>[0-9]+)/?b(?P<b>{life_like.COUNTS})/?s(?P<s>{life_like.COUNTS})",
 )
 
 
 @dataclass(frozen=True)
 class Generations(NeighbourhoodRule):
-    """A cell that fails to survive ages through states 2, 3, ... and then dies.
+    """In a Generations rule, a cell that fails to survive ages through states 2, 3, ... to 0.
 
-    Only state 1 counts as a live neighbour, and only state 0 can be born.
+    Only state 1 counts as a live neighbour, and only state 0 can be born. The inherited table
+    decides births and survivals.
     """
 
     @cached_property
@@ -36,7 +42,7 @@ class Generations(NeighbourhoodRule):
         state = nearby(0, 0)
         if state < 2 and super().fate(nearby, generation):
             return 1
-        return state and (state + 1) % self.states
+        return (state + 1) % self.states if state else 0
 
     def explain(self, nearby: Nearby, generation: int) -> str:
         if (state := nearby(0, 0)) < 2:
@@ -49,11 +55,15 @@ class Generations(NeighbourhoodRule):
 
 
 def parse(text: str) -> NeighbourhoodRule | None:
-    if counts := life_like.read_counts(text, _SPELLINGS):
+    """Return the Generations rule that `text` spells, or None if it is in another notation.
+
+    With only two states there is no ageing, so the result is then the plain two-state rule.
+    """
+    if counts := life_like.parse_spellings(text, _SPELLINGS):
         base, states = counts.rule, int(counts.match["n"])
         name = f"{counts.survival}/{counts.birth}/{states}{counts.letter}"
-    elif (match := re.fullmatch(r"(.*)/([0-9]+)", text)) and (mapped := maps.parse(match[1])):
-        base, states = mapped, int(match[2])
+    elif (match := re.fullmatch(r"(.*)/([0-9]+)", text)) and (map_rule := maps.parse(match[1])):
+        base, states = map_rule, int(match[2])
         name = f"{base}/{states}"
     else:
         return None
@@ -61,6 +71,6 @@ def parse(text: str) -> NeighbourhoodRule | None:
         raise LifeError(f"rule {quoted(text)}: the number of states must be from 2 to 256")
     if states == 2:
         return base
-    if base.table[0]:
+    if base.has_b0:
         raise LifeError(f"rule {quoted(text)}: a Generations rule cannot have B0")
     return Generations(name, states, base.table, base.neighbourhood)

@@ -1,18 +1,27 @@
-"""Hensel's letters, which name the arrangements of eight neighbours, and Callahan's for six.
+"""The bit layout of a 3×3 neighbourhood, and the letters of Hensel notation.
 
-A neighbourhood is nine bits in reading order, with the north-west cell as the highest.
+A neighbourhood is a number of nine bits, one for each cell in reading order. The north-west cell is
+the highest bit, 256, and the centre is 16.
+
+In Hensel notation, a letter after a neighbour count selects one arrangement of that many
+neighbours: `2a` is two adjacent ones, and `2i` two on opposite sides. Callahan's letters o, m and p
+do the same for the six neighbours of a hexagonal rule.
 """
 
 from functools import cache
 
 _READING_ORDER = ("NW", "N", "NE", "W", "C", "E", "SW", "S", "SE")
-BIT = {name: 256 >> place for place, name in enumerate(_READING_ORDER)}
-BIT_AT = {(place % 3 - 1, place // 3 - 1): 256 >> place for place in range(9)}  # by (dx, dy)
+# These give a cell's bit in a neighbourhood, by its compass direction and by its (dx, dy).
+BIT = {name: 256 >> index for index, name in enumerate(_READING_ORDER)}
+BIT_AT = {(index % 3 - 1, index // 3 - 1): 256 >> index for index in range(9)}
 CENTRE = BIT["C"]
+
+# A ring lists a cell's neighbours clockwise. A hexagonal rule ignores the NE and SW cells.
 _RING = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _HEXAGONAL_RING = ("N", "E", "SE", "S", "W", "NW")
 
-# One arrangement for each letter. Its turns and mirror images share the letter.
+# For each count and letter, these are the live neighbours in one arrangement. The rotations and
+# reflections of that arrangement have the same letter.
 _EXAMPLES = {
     1: {"c": "NE", "e": "N"},
     2: {"a": "N NE", "c": "NE SE", "e": "N E", "i": "N S", "k": "N SE", "n": "NE SW"},
@@ -52,20 +61,23 @@ _HEXAGONAL_EXAMPLES = {
 
 @cache
 def arrangements(count: int, is_hexagonal: bool = False) -> dict[str, frozenset[int]]:
-    """The neighbourhoods, centre dead, of each letter for `count` live neighbours."""
+    """Map each letter for `count` live neighbours to its neighbourhoods, with the centre dead."""
     ring = _HEXAGONAL_RING if is_hexagonal else _RING
     if 2 * count > len(ring):
-        whole, opposite = sum(map(BIT.__getitem__, ring)), len(ring) - count
-        groups = arrangements(opposite, is_hexagonal).items()
-        return {letter: frozenset(whole ^ n for n in group) for letter, group in groups}
+        # A letter for n live neighbours also names the same arrangement of n dead ones.
+        full_ring = sum(BIT[name] for name in ring)
+        groups = arrangements(len(ring) - count, is_hexagonal).items()
+        return {letter: frozenset(full_ring ^ bits for bits in group) for letter, group in groups}
     examples = (_HEXAGONAL_EXAMPLES if is_hexagonal else _EXAMPLES).get(count, {})
-    return {letter: _images(example, ring) for letter, example in examples.items()}
+    return {letter: _orientations(example, ring) for letter, example in examples.items()}
 
 
-def _images(example: str, ring: tuple[str, ...]) -> frozenset[int]:
-    places = [ring.index(name) for name in example.split()]
+def _orientations(example: str, ring: tuple[str, ...]) -> frozenset[int]:
+    """Return the neighbourhoods made by every rotation and reflection of an arrangement."""
+    indexes = [ring.index(name) for name in example.split()]
     return frozenset(
-        sum(BIT[ring[(mirror * place + turn) % len(ring)]] for place in places)
-        for mirror in (1, -1)
-        for turn in range(0, len(ring), 2 if ring == _RING else 1)
+        sum(BIT[ring[(direction * index + rotation) % len(ring)]] for index in indexes)
+        for direction in (1, -1)
+        # A quarter turn is two steps round a ring of eight, and 60° is one round a ring of six.
+        for rotation in range(0, len(ring), 2 if ring == _RING else 1)
     )

@@ -1,29 +1,37 @@
-"""Rules written as the neighbour counts for birth and survival, such as `B3/S23`.
+"""Life-like rules, written as the neighbour counts for birth and survival, such as `B3/S23`.
 
-Letters (see `hensel`) may narrow a count, and a last `H` or `V` names another neighbourhood.
+Letters after a count narrow it to some arrangements of the neighbours, and a minus sign excludes
+them instead: `B2-a/S12`. See `hensel` for the letters, and for how a neighbourhood is held as nine
+bits. A final `H` or `V` selects the hexagonal or von Neumann neighbourhood. In this module, `mask`
+has the bits of the cells that count as neighbours.
 """
 
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.rules.hensel import CENTRE, arrangements
-from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, NeighbourhoodRule
+from conwaylab.rules.table import NEIGHBOUR_MASKS, Neighbourhood, NeighbourhoodRule
 
+# This matches a list of neighbour counts with their letters, such as `23-a4ei`. It may be empty.
 COUNTS = r"(?:[0-9][-0-9aceijkmnopqrtwyz]*)?"
+# These match b3/s23, s23/b3, 23/3 and 3/s23. Group `b` is for birth, and `s` for survival.
 SPELLINGS = (
     rf"b(?P<b>{COUNTS})(?:/?s|/|$)(?P<s>{COUNTS})",
     rf"s(?P<s>{COUNTS})(?:/?b|/|$)(?P<b>{COUNTS})",
     rf"(?P<s>{COUNTS})/b?(?P<b>{COUNTS})",
     rf"(?P<b>{COUNTS})/s(?P<s>{COUNTS})",
 )
-_LETTERS: dict[str, Neighbourhood] = {"": "moore", "h": "hex", "v": "von-neumann"}
+_NEIGHBOURHOOD_LETTERS: dict[str, Neighbourhood] = {"": "moore", "H": "hex", "V": "von-neumann"}
 
 
 class NeighbourCounts(NamedTuple):
-    """A rule, the parts of its canonical spelling, and the match that it was read from."""
+    """A NeighbourCounts is a parsed rule with the parts of its canonical spelling.
+
+    `letter` is "H", "V" or "". `match` lets a caller read any further groups of its own spellings.
+    """
 
     rule: NeighbourhoodRule
     birth: str
@@ -33,24 +41,30 @@ class NeighbourCounts(NamedTuple):
 
 
 def parse(text: str) -> NeighbourhoodRule | None:
-    # With only one of the two letters, Golly takes every count for that one, wherever it stands.
-    if lone := re.fullmatch(rf"(?i)(?=[0-9])({COUNTS})([bs])({COUNTS}[hv]?)", text):
-        text = lone[2] + lone[1] + lone[3]
-    counts = read_counts(text, SPELLINGS)
+    """Return the Life-like rule that `text` spells, or None if it is in another notation."""
+    # If only one of B and S is written, Golly gives it every count: 3b6 means b36.
+    if match := re.fullmatch(rf"(?i)(?=[0-9])({COUNTS})([bs])({COUNTS}[hv]?)", text):
+        text = match[2] + match[1] + match[3]
+    counts = parse_spellings(text, SPELLINGS)
     return counts.rule if counts else None
 
 
-def read_counts(text: str, spellings: Sequence[str]) -> NeighbourCounts | None:
-    """`spellings` are in lower case without spaces, and have the groups `b` and `s`."""
-    bare, letter = "".join(text.lower().replace("_", "/").split()), ""
+def parse_spellings(text: str, spellings: Sequence[str]) -> NeighbourCounts | None:
+    """Parse `text` by the first of `spellings` that matches, or return None if none does.
+
+    Each spelling is a regular expression with groups `b` and `s`, for lower case without spaces.
+    """
+    normalised = "".join(text.lower().replace("_", "/").split())
+    letter = ""
     # The neighbourhood's letter ends the rule, or stands before a number of states.
-    if found := re.search(r"[hv](?=(/[cg]?[0-9]+)?$)", bare):
-        bare, letter = bare[: found.start()] + bare[found.end() :], found[0]
-    match = next(filter(None, (re.fullmatch(spelling, bare) for spelling in spellings)), None)
+    if found := re.search(r"[hv](?=(/[cg]?[0-9]+)?$)", normalised):
+        letter = found[0].upper()
+        normalised = normalised[: found.start()] + normalised[found.end() :]
+    match = next(filter(None, (re.fullmatch(spelling, normalised) for spelling in spellings)), None)
     if not match:
         return None
-    neighbourhood, letter = _LETTERS[letter], letter.upper()
-    mask = NEIGHBOURS[neighbourhood]
+    neighbourhood = _NEIGHBOURHOOD_LETTERS[letter]
+    mask = NEIGHBOUR_MASKS[neighbourhood]
     born, survives = (_parse_counts(text, match[part], mask) for part in "bs")
     table = bytes((n & mask) in (survives if n & CENTRE else born) for n in range(512))
     birth, survival = _spell_counts(born, mask), _spell_counts(survives, mask)
@@ -59,19 +73,24 @@ def read_counts(text: str, spellings: Sequence[str]) -> NeighbourCounts | None:
 
 
 @cache
-def _with_count(count: int, mask: int) -> frozenset[int]:
+def _neighbourhoods_with(count: int, mask: int) -> frozenset[int]:
+    """Return every neighbourhood with a dead centre and `count` live neighbours."""
     return frozenset(n for n in range(512) if n & mask == n and n.bit_count() == count)
 
 
-def _letters(count: int, mask: int) -> dict[str, frozenset[int]]:
-    is_lettered = mask != NEIGHBOURS["von-neumann"]
-    return arrangements(count, mask == NEIGHBOURS["hex"]) if is_lettered else {}
+def _letter_groups(count: int, mask: int) -> dict[str, frozenset[int]]:
+    """Map each letter that may follow `count` to the neighbourhoods that it stands for."""
+    has_letters = mask != NEIGHBOUR_MASKS["von-neumann"]
+    return arrangements(count, mask == NEIGHBOUR_MASKS["hex"]) if has_letters else {}
 
 
 def _parse_counts(text: str, part: str, mask: int) -> set[int]:
-    """The neighbourhoods that a list like `23-a4ei` stands for."""
+    """Return the neighbourhoods that a list like `23-a4ei` stands for.
+
+    `part` is that list, and `text` is the whole rule, for error messages.
+    """
     chosen: set[int] = set()
-    met: set[int] = set()
+    seen_counts: set[int] = set()
     for digit, minus, letters in re.findall(r"([0-9])(-?)([^0-9]*)", part):
         count = int(digit)
         if count > mask.bit_count():
@@ -79,38 +98,37 @@ def _parse_counts(text: str, part: str, mask: int) -> set[int]:
                 f"rule {quoted(text)}: neighbour count {count} is out of range "
                 f"(0 to {mask.bit_count()})"
             )
-        known = _letters(count, mask)
-        if wrong := [letter for letter in letters if letter not in known]:
-            raise LifeError(f"rule {quoted(text)}: '{wrong[0]}' cannot follow {count} here")
-        named = {n for letter in letters for n in known[letter]}
+        groups = _letter_groups(count, mask)
+        for letter in letters:
+            if letter not in groups:
+                raise LifeError(f"rule {quoted(text)}: '{letter}' cannot follow {count} here")
+        lettered = {n for letter in letters for n in groups[letter]}
         # As in Golly, a digit that comes again only adds or removes the letters that follow it.
-        if count not in met and (minus or not letters):
-            chosen |= _with_count(count, mask)
-        chosen = chosen - named if minus else chosen | named
-        met.add(count)
+        if count not in seen_counts and (minus or not letters):
+            chosen |= _neighbourhoods_with(count, mask)
+        chosen = chosen - lettered if minus else chosen | lettered
+        seen_counts.add(count)
     return chosen
 
 
 def _spell_counts(chosen: set[int], mask: int) -> str:
+    """Return the canonical list of counts and letters for a set of neighbourhoods."""
     spelling = ""
     for count in range(9):
-        every = _with_count(count, mask)
-        if every and every <= chosen:
+        candidates = _neighbourhoods_with(count, mask)
+        if candidates and candidates <= chosen:
             spelling += str(count)
-        elif every & chosen:
-            letters = sorted(_letters(count, mask).items())
+        elif candidates & chosen:
+            letters = sorted(_letter_groups(count, mask).items())
             present = "".join(letter for letter, group in letters if group <= chosen)
             absent = "".join(letter for letter, group in letters if not group <= chosen)
-            # Where the two are as short, Golly has the first on squares, and lifelib the other.
-            forms = (present, "-" + absent)[:: -1 if mask == NEIGHBOURS["hex"] else 1]
+            # The shorter form wins. In a tie we follow Golly, which lists the letters present,
+            # except on hexagons, where we follow lifelib, which lists those absent.
+            forms = [present, "-" + absent]
+            if mask == NEIGHBOUR_MASKS["hex"]:
+                forms.reverse()
             spelling += str(count) + min(forms, key=len)
     return spelling
 
 
-def _life() -> NeighbourhoodRule:
-    rule = parse("B3/S23")
-    assert rule
-    return rule
-
-
-LIFE = _life()
+LIFE = cast(NeighbourhoodRule, parse("B3/S23"))

@@ -1,31 +1,29 @@
-"""Rules written as `MAP` and then their whole table in base64."""
+"""MAP rules, written as `MAP` and then the rule's whole table in base64.
+
+The table has one bit for each neighbourhood (see `hensel`), which says whether the centre is alive
+next. The bit for the empty neighbourhood is the highest bit of the first byte.
+"""
 
 import base64
 import re
 
-import numpy as np
-
 from conwaylab.rules.hensel import CENTRE
-from conwaylab.rules.table import NEIGHBOURS, Neighbourhood, NeighbourhoodRule
+from conwaylab.rules.table import NEIGHBOUR_MASKS, Neighbourhood, NeighbourhoodRule
 
-_LENGTHS: dict[int, Neighbourhood] = {86: "moore", 22: "hex", 6: "von-neumann"}
+# The number of base64 characters tells the neighbourhood, whose table has 512, 128 or 32 bits.
+_BY_LENGTH: dict[int, Neighbourhood] = {86: "moore", 22: "hex", 6: "von-neumann"}
 
 
 def parse(text: str) -> NeighbourhoodRule | None:
+    """Return the MAP rule that `text` spells, or None if it is in another notation."""
     match = re.fullmatch(r"(?i:MAP)([A-Za-z0-9+/]+)(?:==)?", text)
-    if not match or len(match[1]) not in _LENGTHS:
+    if not match or len(match[1]) not in _BY_LENGTH:
         return None
-    packed, neighbourhood = base64.b64decode(match[1] + "=="), _LENGTHS[len(match[1])]
-    used = [1 << bit for bit in range(9) if (NEIGHBOURS[neighbourhood] | CENTRE) >> bit & 1]
-    places = (sum(1 << i for i, bit in enumerate(used) if n & bit) for n in range(512))
-    table = bytes(packed[place // 8] >> (7 - place % 8) & 1 for place in places)
-    return NeighbourhoodRule(_spelling(packed), 2, table, neighbourhood)
-
-
-def spell(table: bytes) -> str:
-    """Any table as a MAP over all eight neighbours."""
-    return _spelling(np.packbits(np.frombuffer(table, np.uint8)).tobytes())
-
-
-def _spelling(packed: bytes) -> str:
-    return "MAP" + base64.b64encode(packed).decode().rstrip("=")
+    packed = base64.b64decode(match[1] + "==")
+    neighbourhood = _BY_LENGTH[len(match[1])]
+    used = [1 << bit for bit in range(9) if (NEIGHBOUR_MASKS[neighbourhood] | CENTRE) >> bit & 1]
+    # A neighbourhood's index in the MAP is its nine bits with the unused ones squeezed out.
+    indexes = (sum(1 << i for i, bit in enumerate(used) if n & bit) for n in range(512))
+    table = bytes(packed[index // 8] >> (7 - index % 8) & 1 for index in indexes)
+    name = "MAP" + base64.b64encode(packed).decode().rstrip("=")
+    return NeighbourhoodRule(name, 2, table, neighbourhood)

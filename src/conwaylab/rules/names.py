@@ -1,4 +1,4 @@
-"""The common names of rules."""
+"""The common names of rules, such as HighLife for B36/S23."""
 
 import re
 
@@ -55,6 +55,7 @@ COMMON_NAMES = {
 
 
 def name_key(name: str) -> str:
+    """Return the key by which names are compared, which ignores case, spaces and punctuation."""
     return re.sub(r"[\s_'’-]", "", name.lower().replace("&", "and"))
 
 
@@ -63,10 +64,10 @@ _BY_SPELLING = {spelling: name for name, spelling in reversed(COMMON_NAMES.items
 
 
 def common_name(spelling: str) -> str:
-    """The first name of a rule in its canonical spelling, or "" if it has none."""
+    """Return the first name listed for a rule's canonical spelling, or "" if it has none."""
     return _BY_SPELLING.get(spelling, "")
 
 
-def spelt_out(text: str) -> str:
-    """The spelling that a common name stands for. Other text is left as it is."""
+def expand_common_name(text: str) -> str:
+    """Return the spelling that a common name stands for. Any other text is returned unchanged."""
     return _BY_KEY.get(name_key(text), text) if re.search("[A-Za-z]", text) else text

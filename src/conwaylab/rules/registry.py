@@ -1,4 +1,12 @@
-"""The families of rules, and finding the one that a text is written in."""
+"""The list of rule families, and the functions that turn a rule's text into a Rule.
+
+A text is tried first as a common name (HighLife), then in each family's notation (B36/S23), and
+last as the name of a `.rule` file on the search path. `parse_rule` never treats text as a path, so
+it is safe for text from a pattern file or a web page.
+
+Pickles from release 0.1 name the class `TableName` as a member of this module, so that import must
+stay.
+"""
 
 import os
 import re
@@ -9,66 +17,70 @@ from functools import lru_cache
 from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import Rule, TableName
+from conwaylab.core.rule import Rule, TableName  # Old pickles look for TableName in this module.
 from conwaylab.files.access import file_name
 from conwaylab.rules import generations, life_like, maps
 from conwaylab.rules.files import search_path
 from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry
-from conwaylab.rules.names import spelt_out
+from conwaylab.rules.names import expand_common_name
 
-# These three are imported late, since most runs are short and never ask them.
+# The next three families are imported on demand, because most runs are short and never need them.
 
 
-def _wolframs_rule(text: str) -> Rule | None:
+def _parse_wolfram(text: str) -> Rule | None:
     from conwaylab.rules import wolfram
 
     return wolfram.parse(text)
 
 
-def _range_rule(text: str) -> Rule | None:
+def _parse_range_rule(text: str) -> Rule | None:
     from conwaylab.rules.ranges import notation
 
     return notation.parse(text)
 
 
-def _marked_rule(text: str) -> Rule | None:
+def _parse_marked_rule(text: str) -> Rule | None:
     from conwaylab.rules.markings import rule
 
     return rule.parse(text, rule_without_file)
 
 
-# Asked in turn. Each gives None for a text that is not in its notation, and raises LifeError for
-# one that is but has a fault.
+# These parsers are tried in order. Each returns None for a text that is not in its notation, and
+# raises LifeError for one that is in its notation but invalid.
 FAMILIES: list[Callable[[str], Rule | None]] = [
     life_like.parse,
     maps.parse,
     generations.parse,
-    _wolframs_rule,
-    _range_rule,
-    _marked_rule,
+    _parse_wolfram,
+    _parse_range_rule,
+    _parse_marked_rule,
 ]
 
 
 def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Board | None]:
-    """A rule with an optional board after a colon, such as `B3/S23:T12,7`. A Rule is itself.
+    """Parse a rule with an optional board after a colon, such as `B3/S23:T12,7`.
 
-    It may be the path of a `.rule` file, so it must come from the user's own program or command.
+    A Rule is returned unchanged. `given` may be the path of a `.rule` file, so it must come from
+    the user's own program or command line.
     """
     if isinstance(given, Rule):
         return given, None
     if isinstance(given, TableName):
         return given.rule, board_after(given.board)
     if isinstance(given, os.PathLike):
-        return _at_path(file_name(given)), None
+        return _rule_at_path(file_name(given)), None
     if not isinstance(given, str):
         raise LifeError(f"a rule must be text like 'B3/S23', not {quoted(given)}")
     name, suffix = split_board(given)
-    is_path = name[-5:].lower() == ".rule"
-    return _at_path(file_name(name)) if is_path else parse_rule(name), board_after(suffix)
+    rule = _rule_at_path(file_name(name)) if name.lower().endswith(".rule") else parse_rule(name)
+    return rule, board_after(suffix)
 
 
 def split_board(text: str) -> tuple[str, str]:
-    """The parts before and after the colon. A path may have one of its own, after its drive."""
+    """Split a rule's text into the rule and the board suffix, which is "" if there is none.
+
+    The rule may be a Windows path, in which the colon after the drive starts no suffix.
+    """
     if "." in text and (path := re.fullmatch(r"(?is)(.*\.rule)(?::([^/\\]*))?", text.strip())):
         return path[1], path[2] or ""
     name, _, suffix = text.partition(":")
@@ -76,55 +88,60 @@ def split_board(text: str) -> tuple[str, str]:
 
 
 def board_after(suffix: str) -> Board | None:
+    """Return the board that a suffix such as `T12,7` describes, or None if the suffix is blank."""
     return parse_board(suffix) if suffix.strip() else None
 
 
-def parse_rule(text: str, near: Sequence[SearchPathEntry] = ()) -> Rule:
-    """A rule in any spelling that Golly accepts, or by its common name or that of its table.
+def parse_rule(text: str, local_path: Sequence[SearchPathEntry] = ()) -> Rule:
+    """Parse a rule in any spelling that Golly accepts, a common name, or a table's name.
 
-    `near` are a pattern's own shelves, where a table may even have one of the common names.
+    `local_path` lists the locations that belong to the pattern being read, such as its own folder.
+    A table there takes precedence over a common name, but not over a notation.
     """
-    text, fault = text.strip(), None
+    text = text.strip()
+    known = notation_error = None
     try:
         known = rule_without_file(text)
-    except LifeError as error:  # the name of a table can look like a slip in some notation
-        known, fault = None, error
-    if known and (not near or _is_notation(text)):
+    except LifeError as error:  # A table's name can look like a mistake in some notation.
+        notation_error = error
+    if known and (not local_path or _is_notation(text)):
         return known
     from conwaylab.rules.files import loading
-    from conwaylab.rules.unsupported import refusal
+    from conwaylab.rules.unsupported import unknown_rule_error
 
-    places = [*near]
-    if not known:
-        places += *search_path.users_shelves(), loading.BUILT_IN, *search_path.gollys_shelves()
-    if rule := loading.find_rule(text, places, is_needed=not known) or known:
+    entries = [*local_path] if known else [*local_path, *loading.global_search_path()]
+    if rule := loading.find_rule(text, entries, is_required=not known) or known:
         return rule
-    raise fault or refusal(text, [shelf.place for shelf in places if loading.is_name(text)])
+    locations = [entry.description for entry in entries] if loading.is_table_name(text) else []
+    raise notation_error or unknown_rule_error(text, locations)
 
 
 @lru_cache(maxsize=256)
 def rule_without_file(text: str) -> Rule | None:
-    """By its notation or its common name."""
+    """Return the rule that a notation or a common name stands for, or None. No file is read."""
     if len(text) > limits.RULE_CHARACTERS:
         raise LifeError(
             f"rule {quoted(text)} is too long: the limit is {limits.RULE_CHARACTERS:,} characters"
         )
-    text = spelt_out(text)
+    text = expand_common_name(text)
     return next(filter(None, (parse(text) for parse in FAMILIES)), None)
 
 
 def _is_notation(text: str) -> bool:
-    """Whether it means the same wherever it is read, so that no table can have it for a name."""
+    """Return whether `text` means the same rule everywhere, so that no table may have that name."""
     with suppress(LifeError):
-        return text.lower() == "life" or (spelt_out(text) == text and bool(rule_without_file(text)))
+        return text.lower() == "life" or (
+            expand_common_name(text) == text and bool(rule_without_file(text))
+        )
     return False
 
 
 def rule_in(source: RuleFileText) -> Rule:
+    """Parse a whole `.rule` file. The rule is renamed if its name would read as a notation."""
     from conwaylab.rules.files import loading
 
-    return loading.rule_in(source, _is_notation)
+    return loading.load_rule_file(source, _is_notation)
 
 
-def _at_path(path: str) -> Rule:
-    return rule_in(search_path.at_path(os.path.expanduser(path)))
+def _rule_at_path(path: str) -> Rule:
+    return rule_in(search_path.read_rule_file(os.path.expanduser(path)))

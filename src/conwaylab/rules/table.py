@@ -1,4 +1,11 @@
-"""Two-state rules over 3×3 cells, whichever notation they were written in."""
+"""The class for two-state rules over 3×3 cells, whichever notation they were written in.
+
+Such a rule is a table of 512 entries, one for each neighbourhood (see `hensel` for the bit order).
+
+A rule has *B0* if a cell with no live neighbours is born, which would fill the infinite plane. Like
+Golly, we then store the *complement* (live and dead swapped) of every generation whose background
+is alive. The *true cells* are the cells without that swap. See also `core.b0`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,44 +19,55 @@ from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
 
-NEIGHBOURS: dict[Neighbourhood, int] = {
+# Each mask has the bits of the cells that count as neighbours. 511 is all nine cells.
+NEIGHBOUR_MASKS: dict[Neighbourhood, int] = {
     "moore": 511 - CENTRE,
     "hex": 511 - CENTRE - BIT["NE"] - BIT["SW"],
     "von-neumann": BIT["N"] + BIT["E"] + BIT["S"] + BIT["W"],
 }
 
 
-def table_of(fate: Callable[[Nearby], int]) -> bytes:
-    """Which of the 512 neighbourhoods of 0s and 1s leave their centre in state 1."""
+def tabulate(next_state: Callable[[Nearby], int]) -> bytes:
+    """Return a table of whether `next_state` gives state 1, for each of the 512 neighbourhoods."""
 
     def lives(bits: int) -> bool:
-        return fate(lambda dx, dy: int(bits & BIT_AT[dx, dy] > 0)) == 1
+        return next_state(lambda dx, dy: 1 if bits & BIT_AT[dx, dy] else 0) == 1
 
     return bytes(map(lives, range(512)))
 
 
 @dataclass(frozen=True)
 class NeighbourhoodRule(Rule):
-    """`table[n]` is 1 if neighbourhood n (see `hensel`) leaves its centre alive."""
+    """A NeighbourhoodRule is a rule given by a table over a cell and its eight neighbours.
+
+    `table[n]` is 1 if the centre of neighbourhood n is alive in the next generation.
+    """
 
     table: bytes = field(repr=False)
     neighbourhood: Neighbourhood = "moore"
 
+    @property
+    def has_b0(self) -> bool:
+        """Return whether a cell with no live neighbours is born."""
+        return bool(self.table[0])
+
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
-        return [offset for offset, bit in BIT_AT.items() if bit & NEIGHBOURS[self.neighbourhood]]
+        return [
+            offset for offset, bit in BIT_AT.items() if bit & NEIGHBOUR_MASKS[self.neighbourhood]
+        ]
 
     @cached_property
     def tables(self) -> tuple[bytes, ...]:
-        """The tables to apply in turn, starting from an even generation.
+        """Return the tables to apply to the stored cells in turn, from an even generation.
 
-        B0 would light the whole plane. Like Golly, we keep the complement of any generation whose
-        background is alive, so that empty space stays empty under each of these tables.
+        Under B0 they include the complementing, so that empty space stays empty under each.
         """
-        if not self.table[0]:
+        if not self.has_b0:
             return (self.table,)
+        # Reversing a table complements its input, and `opposite_table` complements its output.
         inverted = opposite_table(self.table)
-        if self.table[511]:
+        if self.table[511]:  # A full background stays full, so every generation is complemented.
             return (inverted[::-1],)
         return inverted, self.table[::-1]
 
@@ -63,7 +81,7 @@ class NeighbourhoodRule(Rule):
 
     @cached_property
     def uncomplemented(self) -> Rule | None:
-        return _TrueCells(self.name, 2, self.table, self.neighbourhood) if self.table[0] else None
+        return _TrueCells(self.name, 2, self.table, self.neighbourhood) if self.has_b0 else None
 
     @property
     def is_hexagonal(self) -> bool:
@@ -71,12 +89,13 @@ class NeighbourhoodRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        from conwaylab.core.operations.transforms import (  # a plain run never asks
-            SQUARE,
-            keeps_tables,
-        )
+        from conwaylab.core.operations import transforms  # A plain run never needs this module.
 
-        return tuple(name for name, turn in SQUARE.items() if keeps_tables(turn, self.table))
+        return tuple(
+            name
+            for name, transform in transforms.SQUARE.items()
+            if transforms.keeps_tables(transform, self.table)
+        )
 
     def fate(self, nearby: Nearby, generation: int) -> int:
         cells = (0, 0), *self.offsets
@@ -84,43 +103,64 @@ class NeighbourhoodRule(Rule):
         return self.tables[generation % self.phases][index]
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        """In the rule's own terms, and so of the true cells where we keep their complement."""
-        now, then = self.is_inverted(generation), self.is_inverted(generation + 1)
-        state, count = nearby(0, 0) ^ now, self.live_neighbours(nearby)
-        count = len(self.offsets) - count if now else count
-        lives = self.is_live(self.fate(nearby, generation)) ^ then
-        fate = (("stays dead", "is born"), ("dies", "survives"))[state][lives]
-        opening = f"{'Alive' if state else 'Dead'} with {pluralize(count, 'neighbour')}"
-        return f"{opening}: it {fate}, {self._reason(state, count)}.{inversion_note(now, then)}"
+        """Explain a cell's next state in the rule's own terms, and so of the true cells."""
+        is_inverted = self.is_inverted(generation)
+        state = nearby(0, 0) ^ is_inverted
+        count = self.live_neighbours(nearby)
+        if is_inverted:
+            count = len(self.offsets) - count
+        lives = self.is_live(self.fate(nearby, generation)) != self.is_inverted(generation + 1)
+        change = describe_change(state, pluralize(count, "neighbour"), lives)
+        return f"{change}, {self._reason(state, count)}.{inversion_note(self, generation)}"
 
     def is_inverted(self, generation: int) -> bool:
-        return bool(self.table[0] and (self.table[511] or generation % 2))
+        return self.has_b0 and bool(self.table[511] or generation % 2)
 
     def _reason(self, state: int, count: int) -> str:
-        table, mask = self.table, NEIGHBOURS[self.neighbourhood]
-        outcomes = {(n.bit_count(), table[n | state * CENTRE]) for n in range(512) if n & mask == n}
+        """Return the clause that says why a cell with `count` live neighbours lives or not."""
+        mask = NEIGHBOUR_MASKS[self.neighbourhood]
+        centre = CENTRE if state else 0
+        outcomes = {(n.bit_count(), self.table[n | centre]) for n in range(512) if n & mask == n}
         if {(count, 0), (count, 1)} <= outcomes:
             return "because of how they are arranged"
-        event = "survival" if state else "birth"
-        counts = [str(number) for number, lives in sorted(outcomes) if lives]
-        if not counts:
-            return f"since this rule has no {event}"
-        return f"since {event} takes {one_of(counts)}"
+        return describe_counts(state, [str(number) for number, lives in sorted(outcomes) if lives])
 
 
-def one_of(choices: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))
+def describe_change(state: int, neighbours: str, lives: bool) -> str:
+    """Return the start of an explanation, such as "Dead with 3 neighbours: it is born"."""
+    if state:
+        return f"Alive with {neighbours}: it {'survives' if lives else 'dies'}"
+    return f"Dead with {neighbours}: it {'is born' if lives else 'stays dead'}"
 
 
-def inversion_note(now: bool, then: bool) -> str:
-    """To follow an explanation, if this generation or the next is held complemented."""
-    which = "every" if now and then else "this" if now else "the next"
-    return f" B0 fills space, so {which} generation is drawn inverted." * (now or then)
+def describe_counts(state: int, counts: list[str]) -> str:
+    """Return a clause such as "since survival takes 2 or 3", for a cell in state 0 or 1."""
+    event = "survival" if state else "birth"
+    if not counts:
+        return f"since this rule has no {event}"
+    *others, last = counts
+    choices = f"{', '.join(others)} or {last}" if others else last
+    return f"since {event} takes {choices}"
+
+
+def inversion_note(rule: Rule, generation: int) -> str:
+    """Return a sentence to end an explanation if this generation or the next is complemented."""
+    is_next_inverted = rule.is_inverted(generation + 1)
+    if rule.is_inverted(generation):
+        which = "every" if is_next_inverted else "this"
+    elif is_next_inverted:
+        which = "the next"
+    else:
+        return ""
+    return f" B0 fills space, so {which} generation is drawn inverted."
 
 
 @dataclass(frozen=True)
 class _TrueCells(NeighbourhoodRule):
-    """A B0 rule as it stands. A compiled table must start with 0, so this has the opposite one."""
+    """This class is the form of a B0 rule that steps the true cells, for finite boards.
+
+    A compiled table must start with 0, so `logic` uses the opposite table and negates its answer.
+    """
 
     @cached_property
     def tables(self) -> tuple[bytes, ...]:

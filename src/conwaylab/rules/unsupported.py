@@ -1,10 +1,11 @@
-"""Naming what a text is, when it is no rule that we run."""
+"""The error for a text that is not a rule we can run, which names its notation if possible."""
 
 import re
 from collections.abc import Sequence
 
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 
+# Each key matches a notation that other programs accept, and its value completes "rule X ...".
 _UNSUPPORTED = {
     r"jvn29|nobili32|hutton32": "is one of von Neumann's self-replicating rules (Golly's JvN)",
     r"m(?:s,d)?[0-9]+(?:[,;][0-9]+){15}": "is a Margolus rule",
@@ -16,25 +17,23 @@ _UNSUPPORTED = {
 }
 
 
-def refusal(text: str, places: Sequence[str]) -> LifeError:
+def unknown_rule_error(text: str, locations: Sequence[str]) -> LifeError:
     """Return the error that explains why `text` is not a rule that we can run.
 
-    `places` lists where its `.rule` file was looked for. It is empty if the text cannot name one.
+    `locations` lists where its `.rule` file was looked for. It is empty if `text` cannot name one.
     """
-    bare = "".join(text.lower().split())
-    for notation, what in _UNSUPPORTED.items():
-        if re.fullmatch(notation, bare[:200]):
-            return LifeError(f"rule {quoted(text)} {what}, which is not supported")
-    if (
-        bare.startswith("map")
-        and len(text) > 8
-        and (not places or re.search("[0-9A-Z]{3}", text[3:]))
-    ):
+    normalised = "".join(text.lower().split())
+    for notation, description in _UNSUPPORTED.items():
+        if re.fullmatch(notation, normalised[:200]):
+            return LifeError(f"rule {quoted(text)} {description}, which is not supported")
+    # A table's name may start with "map" too, but is unlikely to look like base64.
+    looks_like_base64 = not locations or re.search("[0-9A-Z]{3}", text[3:])
+    if normalised.startswith("map") and len(text) > 8 and looks_like_base64:
         return LifeError(f"rule {quoted(text)}: MAP needs 86, 22 or 6 base64 characters")
     message = f"unknown rule {quoted(text)}: write one like B3/S23 or name one like HighLife"
-    if not places:
+    if not locations:
         return LifeError(message)
     return RuleTableNotFound(
         f"{message}, or put {quoted(text + '.rule')} in a folder that CONWAYLAB_RULES lists. "
-        f"Looked for its table {', '.join(places)}"
+        f"Looked for its table {', '.join(locations)}"
     )

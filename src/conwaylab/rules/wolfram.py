@@ -1,6 +1,8 @@
 """Wolfram's one-dimensional rules, such as `W110`, drawn down the plane as in Golly.
 
-Each row grows from the one above it, and no cell ever dies.
+Each row grows from the one above it, and no cell ever dies. The three cells above a dead cell, read
+as a binary number, select the bit of the rule's number that says whether it is born. An odd number
+would fill empty space, and is refused.
 """
 
 import re
@@ -15,6 +17,8 @@ from conwaylab.rules.table import NeighbourhoodRule
 
 @dataclass(frozen=True)
 class Wolfram(NeighbourhoodRule):
+    """This class is a Wolfram rule, whose neighbours are the three cells in the row above."""
+
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
         return [(-1, -1), (0, -1), (1, -1)]
@@ -23,16 +27,17 @@ class Wolfram(NeighbourhoodRule):
         if nearby(0, 0):
             return "Alive: it survives, since earlier rows stay as they were drawn."
         above = "".join(str(nearby(*offset)) for offset in self.offsets)
-        fate = self.fate(nearby, generation)
-        outcome = "is born" if fate else "stays dead"
-        return f"Dead below {above}: it {outcome}, since {self} turns {above} into {fate}."
+        next_state = self.fate(nearby, generation)
+        outcome = "is born" if next_state else "stays dead"
+        return f"Dead below {above}: it {outcome}, since {self} turns {above} into {next_state}."
 
 
 def parse(text: str) -> Wolfram | None:
+    """Return the Wolfram rule that `text` spells, or None if it is in another notation."""
     if not (match := re.fullmatch(r"[Ww] ?([0-9]{1,9})", text)):
         return None
     if (number := int(match[1])) > 254 or number % 2:
         raise LifeError(f"rule {quoted(text)}: Wolfram's number must be even, from 0 to 254")
-    return Wolfram(
-        f"W{number}", 2, bytes(bool(n & CENTRE or number >> (n >> 6) & 1) for n in range(512))
-    )
+    # The top three bits of a neighbourhood, n >> 6, are the three cells above its centre.
+    table = bytes(bool(n & CENTRE or number >> (n >> 6) & 1) for n in range(512))
+    return Wolfram(f"W{number}", 2, table)

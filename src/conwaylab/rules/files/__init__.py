@@ -1,1 +1,6 @@
-"""Rules from `.rule` files, as Golly has them: tables and trees of up to 256 states."""
+"""Rules from Golly's `.rule` files, which describe any rule over 3×3 cells with up to 256 states.
+
+Read `rule` first: it has the class, RuleTable. `sections` splits a file at its `@` headings.
+`tables` (with `symmetries`) and `trees` parse the two ways to give the transitions. `search_path`
+finds and reads files, `loading` chooses among them, and `built_in` has two rules that need no file.
+"""

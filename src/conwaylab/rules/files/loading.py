@@ -1,69 +1,99 @@
-"""From a name or a path to a rule."""
+"""Finding the `.rule` file for a rule's name, and building the rule from it.
+
+A file's *program* is its `@TABLE` or `@TREE` section. Its *style sections*, `@NAMES` and `@COLORS`,
+only say how states are shown, and may come from other files than the program does.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from conwaylab.core import limits
-from conwaylab.core.errors import error_context
+from conwaylab.core.errors import error_context, quoted
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text
 from conwaylab.rules.files import built_in
-from conwaylab.rules.files.rule import RuleTable, built_in_rule, parse_rule_table, program_of
-from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry
+from conwaylab.rules.files.rule import RuleTable, built_in_rule, parse_rule_table, program_section
+from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry, folder, user_entry
 from conwaylab.rules.files.sections import Sections, split_sections
 from conwaylab.rules.names import name_key
+from conwaylab.system.folders import paths_in_variable
+from conwaylab.system.golly import golly_folder
 
-# No name can be a path, need quoting in a header, or start a formula in a spreadsheet.
-_NAME = re.compile(r"\w(?:[-+.'()&=,\w]{0,238}[-+()\w])?")
-_LOOKS = "@NAMES", "@COLORS"
-
-
-def is_name(text: str) -> bool:
-    return bool(_NAME.fullmatch(text))
+# A table's name must not be a path, need quoting in a header, or start a spreadsheet's formula.
+_TABLE_NAME = re.compile(r"\w(?:[-+.'()&=,\w]{0,238}[-+()\w])?")
+_STYLE_SECTIONS = "@NAMES", "@COLORS"
 
 
-def _built_in(name: str) -> RuleFileText | None:
-    for known in built_in.NAMES:
+def is_table_name(text: str) -> bool:
+    """Return whether `text` is allowed as the name of a rule table."""
+    return bool(_TABLE_NAME.fullmatch(text))
+
+
+def _find_built_in(name: str) -> RuleFileText | None:
+    for known in built_in.TEXT_WRITERS:
         if name_key(known) == name_key(name):
             return RuleFileText(known, "the built-in rule", built_in_rule(known).text.encode())
     return None
 
 
-BUILT_IN = SearchPathEntry("among the built-in rules", _built_in)
+BUILT_IN = SearchPathEntry("among the built-in rules", _find_built_in)
 
 
-def find_rule(name: str, shelves: Sequence[SearchPathEntry], is_needed: bool) -> RuleTable | None:
-    """The first file with a table or a tree. As in Golly, one before it that has only names or
-    colours lends those, and `Foo-shared.rule` fills in for `Foo-1.rule`.
+def global_search_path() -> list[SearchPathEntry]:
+    """Return where any pattern's table may be: in CONWAYLAB_RULES, built in, or among Golly's."""
+    entries = [*map(user_entry, paths_in_variable("CONWAYLAB_RULES")), BUILT_IN]
+    if path := golly_folder("Rules"):
+        entries.append(folder(path, f"in {quoted(path, 200)}"))
+    return entries
 
-    If the rule `is_needed`, to find only such lenders is an error.
+
+def find_rule(
+    name: str, search_path: Sequence[SearchPathEntry], is_required: bool
+) -> RuleTable | None:
+    """Return the rule from the first file of this name that has a program, or None.
+
+    As in Golly, an earlier file with only style sections supplies those, and `Foo-shared.rule`
+    supplies any that `Foo-1.rule` lacks. If files are found but none has a program, that is an
+    error only if `is_required` is true.
     """
     sources: list[RuleFileText] = []
-    for shelf in shelves:
-        if (is_name(name) or shelf is BUILT_IN) and (source := shelf.find(name)):
+    for entry in search_path:
+        if (is_table_name(name) or entry is BUILT_IN) and (source := entry.find(name)):
             sources.append(source)
-            if program_of(_sections(source)):
+            if program_section(_sections_of(source)):
                 break
-    if not sources or not (program_of(own := _sections(sources[-1])) or is_needed):
+    if not sources:
         return None
-    # A pattern's own table is whole, and must be the same on every computer.
-    is_shared = "-" in name and sources[-1].title and not all(each in own for each in _LOOKS)
-    shared = f"{name.rpartition('-')[0]}-shared"
-    lenders = [shelf.find(shared) for shelf in shelves if is_shared and is_name(shared)]
-    return _rule(sources[-1].name, sources[-1], (*sources, *filter(None, lenders)))
+    main = sources[-1]
+    sections = _sections_of(main)
+    if not (program_section(sections) or is_required):
+        return None
+    # A table embedded in a pattern has no title. It takes nothing from a shared file, because it
+    # must be the same on every computer.
+    if "-" in name and main.title and not all(heading in sections for heading in _STYLE_SECTIONS):
+        shared_name = f"{name.rpartition('-')[0]}-shared"
+        if is_table_name(shared_name):
+            sources += filter(None, (entry.find(shared_name) for entry in search_path))
+    return _build_rule(main.name, main, tuple(sources))
 
 
-def rule_in(source: RuleFileText, is_taken: Callable[[str], bool]) -> RuleTable:
-    """Under the name that it gives itself, if that can stand in a pattern's header."""
-    heading = _sections(source).get("@RULE", [(0, "")])[0][1].split()
-    name = re.sub(r"[^-\w]+", "_", source.name).strip("-")[:200] or "Rule"
-    name = heading[1] if heading[1:] and is_name(heading[1]) else name
-    return _rule(f"{name}-table" if is_taken(name) else name, source, (source,))
+def load_rule_file(source: RuleFileText, is_reserved: Callable[[str], bool]) -> RuleTable:
+    """Parse one `.rule` file, and name the rule after its `@RULE` line or else after the file.
+
+    The name must be fit for a pattern's header, and gains "-table" if `is_reserved` is true of it.
+    """
+    rule_section = _sections_of(source).get("@RULE")
+    words = rule_section[0][1].split() if rule_section else []
+    if len(words) > 1 and is_table_name(words[1]):
+        name = words[1]
+    else:
+        name = re.sub(r"[^-\w]+", "_", source.name).strip("-")[:200] or "Rule"
+    return _build_rule(f"{name}-table" if is_reserved(name) else name, source, (source,))
 
 
 @lru_cache(maxsize=16)
-def _sections(source: RuleFileText) -> Sections:
+def _sections_of(source: RuleFileText) -> Sections:
     with error_context(source.title, file=source.file):
         if len(source.data.lstrip()) > limits.RULE_FILE_BYTES:
             raise input_too_large("the rule", limits.RULE_FILE_BYTES)
@@ -71,9 +101,13 @@ def _sections(source: RuleFileText) -> Sections:
 
 
 @lru_cache(maxsize=16)
-def _rule(name: str, source: RuleFileText, lenders: tuple[RuleFileText, ...]) -> RuleTable:
-    sections = dict(_sections(source))
-    for lender in reversed(lenders):
-        sections |= {each: lines for each, lines in _sections(lender).items() if each in _LOOKS}
+def _build_rule(
+    name: str, source: RuleFileText, style_sources: tuple[RuleFileText, ...]
+) -> RuleTable:
+    """Parse `source`, taking each style section from the first of `style_sources` that has it."""
+    sections = dict(_sections_of(source))
+    for style_source in reversed(style_sources):
+        found = _sections_of(style_source)
+        sections |= {heading: found[heading] for heading in _STYLE_SECTIONS if heading in found}
     with error_context(source.title or f"@RULE {name}", file=source.file):
         return parse_rule_table(name, sections)

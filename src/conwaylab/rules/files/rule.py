@@ -1,4 +1,8 @@
-"""A rule from a `.rule` file."""
+"""RuleTable, the rule that a `.rule` file describes.
+
+The file's *program* is its `@TABLE` section (a list of transitions) or its `@TREE` section (a
+decision tree). Either gives a cell's next state from its own state and its neighbours'.
+"""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -18,18 +22,23 @@ from conwaylab.rules.files.sections import (
     read_names,
     split_sections,
 )
-from conwaylab.rules.files.symmetries import INPUTS, allows
+from conwaylab.rules.files.symmetries import INPUTS, symmetry_includes
 from conwaylab.rules.files.tables import TransitionTable, read_table
 from conwaylab.rules.files.trees import read_tree
-from conwaylab.rules.table import table_of
+from conwaylab.rules.table import tabulate
 
-_BACKGROUND = 48, 48, 48  # Golly's, which a file's own colours were chosen against
-_RED, _YELLOW = (220, 40, 30), (240, 190, 0)
+_BACKGROUND = 48, 48, 48  # This is Golly's background, which a file's colours were chosen against.
+_DEFAULT_GRADIENT = (220, 40, 30), (240, 190, 0)  # It runs from red to yellow.
 
 
 @dataclass(frozen=True)
 class RuleTable(Rule):
-    """`text` is the file's table or tree, its names and its colours, without any remarks."""
+    """A RuleTable is a rule from a `.rule` file, whether that has a table or a tree.
+
+    `text` is the file's program, state names and colours, in a standard form without comments.
+    Everything else is parsed from it on demand, so the rule can be pickled and sent without its
+    file.
+    """
 
     text: str = field(repr=False)
 
@@ -42,25 +51,22 @@ class RuleTable(Rule):
 
     @cached_property
     def _program(self) -> TransitionTable | DecisionTree:
-        return _read_program(tuple(program_of(self._sections)))
+        return _read_program(tuple(program_section(self._sections)))
 
     @property
     def lookup(self) -> Lookup:
-        return (
-            self._program.transitions
-            if isinstance(self._program, TransitionTable)
-            else self._program
-        )
+        program = self._program
+        return program.transitions if isinstance(program, TransitionTable) else program
 
     @cached_property
     def logic(self) -> Logic | None:
         if self.states > 2:
             return None
-        return Logic(((table_of(lambda nearby: self.fate(nearby, 0)),),))
+        return Logic(((tabulate(lambda nearby: self.fate(nearby, 0)),),))
 
     @cached_property
     def definition(self) -> str:
-        is_built_in = self.name in built_in.NAMES and self == built_in_rule(self.name)
+        is_built_in = self.name in built_in.TEXT_WRITERS and self == built_in_rule(self.name)
         return "" if is_built_in else f"@RULE {self.name}\n{self.text}"
 
     @cached_property
@@ -73,22 +79,26 @@ class RuleTable(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        """Those that a table declares. A tree declares none."""
+        """Return the transforms that a table declares. A tree declares none but the identity."""
         if not isinstance(self._program, TransitionTable):
             return super().symmetries
-        inputs, declared = self.lookup.inputs, self._program.symmetry
+        inputs = self.lookup.inputs
         return tuple(
             name
-            for name, turn in SQUARE.items()
-            if allows(declared, inputs, [turn.cell(*offset) for offset in inputs])
+            for name, transform in SQUARE.items()
+            if symmetry_includes(
+                self._program.symmetry, inputs, [transform.cell(*offset) for offset in inputs]
+            )
         )
 
     @cached_property
     def colours(self) -> tuple[StateStyle, ...]:
-        own = read_colours(self._sections.get("@COLORS", []), self.states)
-        if not own and self.states == 2:
+        listed = read_colours(self._sections.get("@COLORS", []), self.states)
+        if not listed and self.states == 2:
             return super().colours
-        colours = gradient(_RED, _YELLOW, self.states) | ({0: _BACKGROUND} if own else {}) | own
+        colours = gradient(*_DEFAULT_GRADIENT, self.states)
+        if listed:
+            colours |= {0: _BACKGROUND} | listed
         live = (StateStyle("live", colour=colours[state]) for state in range(1, self.states))
         return StateStyle("dead", colour=colours.get(0)), *live
 
@@ -101,58 +111,47 @@ class RuleTable(Rule):
         return self.lookup.fate([nearby(*offset) for offset in self.lookup.inputs])
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        state, fate, program = nearby(0, 0), self.fate(nearby, generation), self._program
-        around = ", ".join(str(nearby(*offset)) for offset in _clockwise(self.offsets))
-        outcome = "stays as it is" if fate == state else f"goes to {self.called(fate)}"
+        state = nearby(0, 0)
+        next_state = self.fate(nearby, generation)
+        clockwise = (offset for offset in INPUTS["Moore"] if offset in self.offsets)
+        neighbours = ", ".join(str(nearby(*offset)) for offset in clockwise)
+        outcome = "stays as it is" if next_state == state else f"goes to {self.called(next_state)}"
         reason = "by the rule's tree"
-        if isinstance(program, TransitionTable):
-            match = program.transitions.first_match([nearby(*at) for at in self.lookup.inputs])
-            reason = "since no transition matches"
-            if match is not None:
-                line = program.lines[program.ends.searchsorted(match, "right")]
-                reason = f"by the transition {line[:80]}"
-        return f"In {self.called(state)} with neighbours {around}: it {outcome}, {reason}."
+        if isinstance(self._program, TransitionTable):
+            line = self._program.matching_line([nearby(*offset) for offset in self.lookup.inputs])
+            reason = f"by the transition {line[:80]}" if line else "since no transition matches"
+        return f"In {self.called(state)} with neighbours {neighbours}: it {outcome}, {reason}."
 
 
-def _clockwise(offsets: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    return [offset for offset in INPUTS["Moore"] if offset in offsets]
-
-
-def program_of(sections: Sections) -> list[Line]:
-    """The table or the tree, whichever comes first, or else nothing."""
+def program_section(sections: Sections) -> list[Line]:
+    """Return the lines of `@TABLE` or `@TREE`, whichever comes first, or [] if there is neither."""
     return next((lines for name, lines in sections.items() if name in ("@TABLE", "@TREE")), [])
-
-
-def _read_lines(lines: list[Line]) -> TransitionTable | DecisionTree:
-    return (read_tree if lines[0][1].upper().startswith("@TREE") else read_table)(lines)
 
 
 @lru_cache(maxsize=8)
 def _read_program(lines: tuple[Line, ...]) -> TransitionTable | DecisionTree:
-    """Each batch that a worker is sent has a new copy of its rule."""
-    return _read_lines(list(lines))
+    """Parse a program. It is cached because each batch sent to a worker has a copy of its rule."""
+    _, heading = lines[0]
+    return read_tree(lines) if heading.upper().startswith("@TREE") else read_table(lines)
 
 
 def parse_rule_table(name: str, sections: Sections) -> RuleTable:
-    """Errors give the line as `sections` number it."""
-    if not (lines := program_of(sections)):
+    """Check a file's sections and return its rule. Errors use the line numbers in `sections`."""
+    if not (lines := program_section(sections)):
         raise LifeError("it has no @TABLE or @TREE")
-    program = _read_lines(lines)
-    states = (
-        program.transitions.masks if isinstance(program, TransitionTable) else program.nodes
-    ).shape[1]
-    names = read_names(sections.get("@NAMES", []), states).items()
-    colours = read_colours(sections.get("@COLORS", []), states).items()
-    parts = [
-        "@TABLE" if isinstance(program, TransitionTable) else "@TREE",
-        *(line for _, line in lines[1:]),
-        *["@NAMES"] * bool(names),
-        *(f"{state} {called}" for state, called in names),
-        *["@COLORS"] * bool(colours),
-        *("{} {} {} {}".format(state, *colour) for state, colour in colours),
-    ]
+    # The cache is bypassed, because the limits on a table's size must be checked afresh.
+    program = _read_program.__wrapped__(tuple(lines))
+    if isinstance(program, TransitionTable):
+        heading, states = "@TABLE", program.transitions.masks.shape[1]
+    else:
+        heading, states = "@TREE", program.nodes.shape[1]
+    parts = [heading, *(line for _, line in lines[1:])]
+    if names := read_names(sections.get("@NAMES", []), states):
+        parts += ["@NAMES", *(f"{state} {label}" for state, label in names.items())]
+    if colours := read_colours(sections.get("@COLORS", []), states):
+        parts += ["@COLORS", *(f"{state} {r} {g} {b}" for state, (r, g, b) in colours.items())]
     rule = RuleTable(name, states, "".join(line + "\n" for line in parts))
-    vars(rule)["_program"] = program
+    vars(rule)["_program"] = program  # Filling the cached property saves a second parse.
     if born := rule.fate(lambda dx, dy: 0, 0):
         raise parse_error(lines[0][0], f"empty space must stay empty, but goes to state {born}")
     return rule
@@ -160,7 +159,8 @@ def parse_rule_table(name: str, sections: Sections) -> RuleTable:
 
 @lru_cache
 def built_in_rule(name: str) -> RuleTable:
-    return parse_rule_table(name, split_sections(built_in.NAMES[name]().encode()))
+    """Return the rule that `built_in` has under exactly this name."""
+    return parse_rule_table(name, split_sections(built_in.TEXT_WRITERS[name]().encode()))
 
 
 FileRule = RuleTable  # Pickles from release 0.1 name the class this way.

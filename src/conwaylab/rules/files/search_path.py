@@ -1,9 +1,12 @@
-"""The places that may hold `.rule` files: folders, zips, and a pattern's own text."""
+"""The locations that may hold `.rule` files: folders, zips, and a pattern's own text.
+
+A search path is a sequence of SearchPathEntry objects, which `loading.find_rule` asks in turn.
+"""
 
 import io
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import IO, NamedTuple
@@ -12,8 +15,6 @@ from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 from conwaylab.files.access import cannot_read
 from conwaylab.files.size_errors import input_too_large
-from conwaylab.system.folders import paths_in_variable
-from conwaylab.system.golly import golly_folder
 
 
 class RuleFileText(NamedTuple):
@@ -30,82 +31,93 @@ class RuleFileText(NamedTuple):
 
 
 class SearchPathEntry(NamedTuple):
-    """`place` follows "looked". `find` takes a name with no path in it, in any letter case."""
+    """A SearchPathEntry is one location in which to look for `.rule` files.
 
-    place: str
+    `description` completes "Looked for its table ..." in an error message. `find` takes a rule's
+    name, in any letter case and with no path in it, and returns the file or None.
+    """
+
+    description: str
     find: Callable[[str], RuleFileText | None]
 
 
 def posted(definitions: Mapping[str, bytes]) -> SearchPathEntry:
+    """Return the entry for the tables that follow a pattern in its own text, given by name."""
+
     def find(name: str) -> RuleFileText | None:
-        match = _closest(name, list(definitions))
+        match = _match_name(name, list(definitions))
         return RuleFileText(match, "", definitions[match]) if match else None
 
-    others = f" (which defines only {quoted(', '.join(definitions))})" * bool(definitions)
-    return SearchPathEntry(f"after the pattern{others}", find)
+    note = f" (which defines only {quoted(', '.join(definitions))})" if definitions else ""
+    return SearchPathEntry(f"after the pattern{note}", find)
 
 
-def folder(path: str, place: str) -> SearchPathEntry:
-    return SearchPathEntry(place, partial(_in_folder, path))
+def folder(path: str, description: str) -> SearchPathEntry:
+    """Return the entry for the `.rule` files in a folder."""
+    return SearchPathEntry(description, partial(_find_in_folder, path))
 
 
-def archive(zipped: str | bytes, place: str) -> SearchPathEntry:
-    """`zipped` is a path, or the zip itself."""
-    return SearchPathEntry(place, partial(_in_archive, zipped))
+def archive(zipped: str | bytes, description: str) -> SearchPathEntry:
+    """Return the entry for the `.rule` files in a zip, given by its path or as its bytes."""
+    return SearchPathEntry(description, partial(_find_in_archive, zipped))
 
 
-def users_shelves() -> Iterator[SearchPathEntry]:
-    for path in paths_in_variable("CONWAYLAB_RULES"):
-        is_archive = os.path.isfile(path)
-        note = "" if is_archive or os.path.isdir(path) else ", which does not exist"
-        yield (archive if is_archive else folder)(path, f"in {quoted(path, 200)}{note}")
+def user_entry(path: str) -> SearchPathEntry:
+    """Return the entry for a folder or a zip that the user has listed in CONWAYLAB_RULES."""
+    description = f"in {quoted(path, 200)}"
+    if os.path.isfile(path):
+        return archive(path, description)
+    if not os.path.isdir(path):
+        description += ", which does not exist"
+    return folder(path, description)
 
 
-def gollys_shelves() -> Iterator[SearchPathEntry]:
-    if path := golly_folder("Rules"):
-        yield folder(path, f"in {quoted(path, 200)}")
+def _match_name(name: str, names: list[str]) -> str | None:
+    """Return `name` if it is in `names`, or else one that differs only in case, or else None."""
+    if name in names:
+        return name
+    return min((other for other in names if other.lower() == name.lower()), default=None)
 
 
-def _closest(name: str, names: list[str]) -> str | None:
-    alike = sorted(each for each in names if each.lower() == name.lower())
-    return name if name in alike else next(iter(alike), None)
-
-
-def _in_folder(path: str, name: str) -> RuleFileText | None:
+def _find_in_folder(path: str, name: str) -> RuleFileText | None:
     file = f"{name}.rule"
     if not os.path.isfile(os.path.join(path, file)):
         with suppress(OSError):
-            file = _closest(file, os.listdir(path)) or file
-    return at_path(found) if os.path.isfile(found := os.path.join(path, file)) else None
+            file = _match_name(file, os.listdir(path)) or file
+    found = os.path.join(path, file)
+    return read_rule_file(found) if os.path.isfile(found) else None
 
 
-def _in_archive(zipped: str | bytes, name: str) -> RuleFileText | None:
+def _find_in_archive(zipped: str | bytes, name: str) -> RuleFileText | None:
     from conwaylab.files import zips
 
     where = quoted(zipped, 200) if isinstance(zipped, str) else "the zip"
     try:
-        with zips.open_zip(zipped if isinstance(zipped, str) else io.BytesIO(zipped)) as opened:
-            members = reversed(zips.visible_members(opened))
-            by_name = {re.split(r"[/\\]", each.filename)[-1]: each for each in members}
-            if not (file := _closest(f"{name}.rule", list(by_name))):
+        with zips.open_zip(zipped if isinstance(zipped, str) else io.BytesIO(zipped)) as zip_file:
+            # Folders within the zip are ignored. Of two members with one name, the first wins.
+            members = reversed(zips.visible_members(zip_file))
+            by_name = {re.split(r"[/\\]", member.filename)[-1]: member for member in members}
+            if not (file := _match_name(f"{name}.rule", list(by_name))):
                 return None
-            with opened.open(by_name[file]) as stream:
-                return _read(stream, by_name[file].filename, f"{quoted(file, 200)} in {where}")
+            with zip_file.open(by_name[file]) as stream:
+                return _read_limited(
+                    stream, by_name[file].filename, f"{quoted(file, 200)} in {where}"
+                )
     except (OSError, LifeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise LifeError(f"cannot look for {quoted(name + '.rule')} in {where}: {cause}") from None
 
 
-def at_path(path: str) -> RuleFileText:
+def read_rule_file(path: str) -> RuleFileText:
     """Read the `.rule` file at a path, which may have the form `archive.zip/Name.rule`."""
     from conwaylab.files import zips
 
     try:
-        inside = None if os.path.exists(path) else zips.split_member(path)
-        if inside and (found := _in_archive(inside[0], _rule_name(path))):
+        zip_and_member = None if os.path.exists(path) else zips.split_member(path)
+        if zip_and_member and (found := _find_in_archive(zip_and_member[0], _rule_name(path))):
             return found
         with open(path, "rb") as stream:
-            return _read(stream, path, quoted(path, 200))
+            return _read_limited(stream, path, quoted(path, 200))
     except (FileNotFoundError, NotADirectoryError):  # The second is for a member that a zip lacks.
         raise cannot_read(path, FileNotFoundError(), RuleTableNotFound) from None
     except OSError as error:
@@ -113,10 +125,12 @@ def at_path(path: str) -> RuleFileText:
 
 
 def _rule_name(path: str) -> str:
+    """Return the file's name without its folders and without `.rule`."""
     return re.split(r"[/\\]", path)[-1][: -len(".rule")]
 
 
-def _read(stream: IO[bytes], path: str, title: str) -> RuleFileText:
+def _read_limited(stream: IO[bytes], path: str, title: str) -> RuleFileText:
+    """Read an open `.rule` file, and refuse one that is past the size limit."""
     if len(data := stream.read(limits.RULE_FILE_BYTES + 1)) > limits.RULE_FILE_BYTES:
         raise input_too_large(f"the rule file {title}", limits.RULE_FILE_BYTES)
     return RuleFileText(_rule_name(path), title, data, path)

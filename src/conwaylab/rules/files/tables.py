@@ -1,12 +1,25 @@
-"""The `@TABLE` section: three settings, and then variables and transitions.
+"""Parsing the `@TABLE` section of a `.rule` file, which gives the rule as a list of transitions.
 
-A transition's terms are numbers. Below 256 they are states, from there up they are sets of states,
-and below 0 they are its bound variables, which take the same state wherever they stand.
+    n_states:3
+    neighborhood:vonNeumann
+    symmetries:rotate4
+    var a={1,2}
+    0,a,0,0,0,a
+
+A transition lists the state of a cell, the states of its neighbours, and its next state. The first
+one that matches applies. A variable that appears once in a line matches any of its states. One that
+appears again is *bound*: it has the same state wherever it stands.
+
+Each entry of a line is read into a number, its *term*. A term from 0 to 255 is a state, a higher
+one stands for a set of states, and `~i`, which is negative, is the line's bound variable i. Each
+line is then *expanded*, into one transition for each value of its bound variables and each variant
+under the symmetry (see `symmetries`).
 """
 
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,64 +31,83 @@ from conwaylab.core.rule_forms import Transitions
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import parse_error
 from conwaylab.rules.files.sections import Line
-from conwaylab.rules.files.symmetries import INPUTS, SYMMETRIES, variant_count, variants
+from conwaylab.rules.files.symmetries import INPUTS, SYMMETRIES, variant_count, variant_orders
 
 _SETTING = re.compile(r"(?i)(n_states|neighbou?rhood|symmetries) *: *(.*)")
-_MASK_BYTES = 64  # of a vector, so that a kernel can read whole ones
+_MASK_BYTES = 64  # Masks are padded to a multiple of this, so that a kernel can read whole vectors.
 
 
 class TransitionTable(NamedTuple):
+    """A TransitionTable holds a table's expanded transitions, and the lines that they came from.
+
+    `ends[i]` is the number of transitions up to and including those of `lines[i]`. `symmetry` is
+    the declared one, or "none" if the order of a line's variants could affect the result.
+    """
+
     transitions: Transitions
-    ends: NDArray[np.int64]  # of the transitions that each of `lines` stands for
+    ends: NDArray[np.int64]
     lines: list[str]
-    symmetry: str  # as declared, or "none" if the order of a line's variants could matter
+    symmetry: str
+
+    def matching_line(self, states: Sequence[int]) -> str | None:
+        """Return the line of the first transition that matches these inputs, if any does."""
+        match = self.transitions.first_match(states)
+        return None if match is None else self.lines[self.ends.searchsorted(match, "right")]
 
 
 class _Transition(NamedTuple):
-    terms: list[int]  # the inputs, and then the output
-    bound: list[tuple[int, ...]]  # the states of each bound variable
+    """This class holds one line's terms, with the output last, and its bound variables' states."""
+
+    terms: list[int]
+    bound: list[tuple[int, ...]]
 
 
 def read_table(section: Sequence[Line]) -> TransitionTable:
-    reader = _Reader()
+    """Parse and check a `@TABLE` section, whose first line is its heading."""
+    reader = _TableReader()
     for number, line in section[1:]:
         try:
-            reader.read(line)
+            reader.read_line(line)
         except LifeError as error:
             raise parse_error(number, error.message) from None
     if missing := reader.missing_setting():
         raise parse_error(section[-1][0], missing)
-    return reader.table()
+    return reader.build_table()
 
 
-class _Reader:
+class _TableReader:
+    """A _TableReader takes a table's lines one at a time, and then builds the table."""
+
     def __init__(self) -> None:
-        self._states, self._neighbourhood, self._symmetry = 0, "", ""
+        self._states = 0
+        self._neighbourhood = self._symmetry = ""
         self._variables: dict[str, tuple[int, ...]] = {}
-        self._terms: dict[str, int] = {}  # of the variables, and of the states that have been met
-        self._sets: dict[frozenset[int], int] = {frozenset([n]): n for n in range(256)}
+        self._terms: dict[str, int] = {}  # This has each variable, and each state read so far.
+        # This gives the term for each set of states. A set of one state is that state.
+        self._set_terms: dict[frozenset[int], int] = {frozenset([n]): n for n in range(256)}
         self._transitions: list[_Transition] = []
         self._lines: list[str] = []
-        self._expanded = 0
+        self._transition_count = 0
 
     def missing_setting(self) -> str | None:
+        """Return the error message for the first setting not yet given, or None if all are."""
         given = self._states, self._neighbourhood, self._symmetry
         for name, value in zip(("n_states", "neighborhood", "symmetries"), given, strict=True):
             if not value:
                 return f"the table must first give {name}"
         return None
 
-    def read(self, line: str) -> None:
+    def read_line(self, line: str) -> None:
         if ":" in line and (setting := _SETTING.fullmatch(line)):
-            self._set(setting[1].lower(), setting[2])
+            self._read_setting(setting[1].lower(), setting[2])
         elif not self._lines and (missing := self.missing_setting()):
             raise LifeError(missing)
         elif line[:4].lower() == "var ":
-            self._define(line[4:])
+            self._read_variable(line[4:])
         else:
-            self._add(line)
+            self._read_transition(line)
 
-    def _set(self, name: str, value: str) -> None:
+    def _read_setting(self, name: str, value: str) -> None:
         before = self._states, self._neighbourhood, self._symmetry
         if name == "n_states":
             count = re.match(r"[0-9]{1,3}\b", value)
@@ -83,29 +115,29 @@ class _Reader:
             if not 2 <= self._states <= 256:
                 raise LifeError("n_states must be from 2 to 256")
         elif name != "symmetries":
-            self._neighbourhood = _choice(value, "neighborhood", tuple(INPUTS))
+            self._neighbourhood = _match_choice(value, "neighborhood", tuple(INPUTS))
         elif self._neighbourhood:
-            self._symmetry = _choice(value, "symmetries", SYMMETRIES[self._neighbourhood])
+            self._symmetry = _match_choice(value, "symmetries", SYMMETRIES[self._neighbourhood])
         else:
             raise LifeError("the table must first give neighborhood")
         if self._symmetry and self._neighbourhood != before[1]:
             raise LifeError("the neighborhood cannot change after the symmetries")
-        is_begun = self._lines or (self._terms and name == "n_states")
-        if is_begun and before != (self._states, self._neighbourhood, self._symmetry):
+        is_too_late = self._lines or (self._terms and name == "n_states")
+        if is_too_late and before != (self._states, self._neighbourhood, self._symmetry):
             raise LifeError(f"{name} cannot change in the course of a table")
 
-    def _define(self, text: str) -> None:
+    def _read_variable(self, text: str) -> None:
+        """Read a definition such as `a={0,1}`, whose values may be earlier variables."""
         name, *values = re.findall(r"[^ ={,}]+", text) or [""]
         if not values:
             raise LifeError(f"a variable is written like var a={{0,1}}, not {quoted(text)}")
-        # A state that comes again changes nothing, and would let nested variables grow fast.
-        lists = [
-            self._variables.get(value) or (self._term(value),) for value in dict.fromkeys(values)
-        ]
-        states = self._variables[name] = tuple(dict.fromkeys(n for each in lists for n in each))
-        self._terms[name] = self._sets.setdefault(frozenset(states), len(self._sets))
+        # Repeated states are dropped. They change nothing, and let nested variables grow fast.
+        lists = [self._variables.get(word) or (self._term(word),) for word in dict.fromkeys(values)]
+        states = self._variables[name] = tuple(dict.fromkeys(chain(*lists)))
+        self._terms[name] = self._set_terms.setdefault(frozenset(states), len(self._set_terms))
 
     def _term(self, word: str) -> int:
+        """Return the term for a state's number or a variable's name."""
         if word not in self._terms:
             if not (digits := re.match(r"[0-9]{1,9}(?!\w)", word)):
                 raise LifeError(f"{quoted(word)} is neither a state nor a variable defined above")
@@ -114,10 +146,13 @@ class _Reader:
             self._terms[word] = int(digits[0])
         return self._terms[word]
 
-    def _add(self, line: str) -> None:
-        count, words = len(INPUTS[self._neighbourhood]) + 1, line.replace(",", " ").split()
-        is_packed = "," not in line and self._states <= 10 and words[0].isdigit()
-        words = (list(words[0]) if is_packed and len(words[0]) > 1 else words)[:count]
+    def _read_transition(self, line: str) -> None:
+        count = len(INPUTS[self._neighbourhood]) + 1
+        words = line.replace(",", " ").split()
+        # With up to ten states, a transition may be written as one run of digits.
+        if "," not in line and self._states <= 10 and words[0].isdigit() and len(words[0]) > 1:
+            words = list(words[0])
+        words = words[:count]
         if len(words) < count:
             raise LifeError(
                 f"a {self._neighbourhood} transition has {count} entries, not {quoted(line)}"
@@ -128,8 +163,10 @@ class _Reader:
         if terms[-1] >= 256:
             raise LifeError(f"the result {quoted(words[-1])} must be a state, or among the inputs")
         values = [self._variables[name] for name in bound]
-        self._expanded += math.prod(map(len, values)) * variant_count(self._symmetry, terms[:-1])
-        if self._expanded > limits.RULE_TRANSITIONS:
+        self._transition_count += math.prod(map(len, values)) * variant_count(
+            self._symmetry, terms[:-1]
+        )
+        if self._transition_count > limits.RULE_TRANSITIONS:
             raise LifeError(
                 "with its variables and symmetries the table is past the limit of "
                 f"{limits.RULE_TRANSITIONS:,} transitions"
@@ -137,15 +174,19 @@ class _Reader:
         self._transitions.append(_Transition(terms, values))
         self._lines.append(line)
 
-    def table(self) -> TransitionTable:
-        inputs, size = INPUTS[self._neighbourhood], self._expanded // 8 // _MASK_BYTES + 1
-        shape = len(inputs), self._states, size * _MASK_BYTES
+    def build_table(self) -> TransitionTable:
+        """Expand every line, and pack the transitions into the bit masks that engines take."""
+        inputs = INPUTS[self._neighbourhood]
+        vectors = self._transition_count // 8 // _MASK_BYTES + 1
+        shape = len(inputs), self._states, vectors * _MASK_BYTES
         require_memory(2 * math.prod(shape), "the rule's table")
         blocks = [self._expand(*transition) for transition in self._transitions]
         rows = np.concatenate([np.zeros((0, len(inputs) + 1), np.int32), *blocks])
-        members = np.zeros((256, len(self._sets)), bool)
-        for states, term in self._sets.items():
+        # members[state, term] says whether the term matches that state.
+        members = np.zeros((256, len(self._set_terms)), bool)
+        for states, term in self._set_terms.items():
             members[list(states), term] = True
+        # For each input and state, a mask has a bit set for each transition that allows it.
         masks = np.zeros(shape, np.uint8)
         for mask, column in zip(masks, rows.T[:-1], strict=True):
             terms = column.astype(np.intp)
@@ -162,23 +203,26 @@ class _Reader:
         return TransitionTable(transitions, ends, self._lines, symmetry)
 
     def _expand(self, terms: list[int], bound: list[tuple[int, ...]]) -> NDArray[np.int32]:
-        """In Golly's order, which decides between variants that overlap: by the bound states, of
-        which the first by name changes fastest, and within that by symmetry.
+        """Return a row of terms for each transition that one line stands for.
+
+        The order is Golly's, which matters where transitions overlap. The symmetry's variants
+        change fastest, and then the bound variables in the order of their names.
         """
         rows = np.array([terms], np.int32)
         for number, states in reversed(list(enumerate(bound))):
             choices = np.array(states, np.int32)[:, None]
-            rows = np.where(rows[:, None] == ~number, choices, rows[:, None]).reshape(
-                -1, len(terms)
-            )
-        orders = variants(self._symmetry, terms[:-1])
+            substituted = np.where(rows[:, None] == ~number, choices, rows[:, None])
+            rows = substituted.reshape(-1, len(terms))
+        orders = variant_orders(self._symmetry, terms[:-1])
         expanded = np.empty((len(rows), len(orders), len(terms)), np.int32)
-        expanded[..., :-1], expanded[..., -1] = rows[:, orders], rows[:, -1:]
+        expanded[..., :-1] = rows[:, orders]
+        expanded[..., -1] = rows[:, -1:]
         return expanded.reshape(-1, len(terms))
 
 
-def _choice(value: str, what: str, choices: Sequence[str]) -> str:
+def _match_choice(value: str, setting: str, choices: Sequence[str]) -> str:
+    """Return the choice that `value` spells, ignoring case and spaces, or raise LifeError."""
     for choice in choices:
         if choice.lower() == value.lower().replace(" ", ""):
             return choice
-    raise LifeError(f"the {what} must be one of {', '.join(choices)}, not {quoted(value)}")
+    raise LifeError(f"the {setting} must be one of {', '.join(choices)}, not {quoted(value)}")

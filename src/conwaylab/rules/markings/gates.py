@@ -1,4 +1,13 @@
-"""What the markings do, as gates. `cell[n]` is a wire for the cells that are in state n."""
+"""The behaviour of each state of History, Super and Investigator, written as Boolean logic.
+
+The code works on *wires* (see `core.rule_forms`), each of which acts as a set of cells: `&` is
+intersection, `|` union and `-` difference. The compiler runs it once to build a circuit. `cell[n]`
+is the cells in state n, and `near[group]` the cells whose 3×3 neighbourhood has any of those
+states. `lives` is the cells that the plain two-state rule would make alive.
+
+A scheme's function yields pairs of a next state and cells that go to it. A cell in no pair goes to
+state 0. `palettes` names every state. In History and Super, the odd states are the live ones.
+"""
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,70 +17,85 @@ from typing import NamedTuple
 from conwaylab.core.bitmap import plane_bits, planes_for
 from conwaylab.core.rule_forms import Logic, Wire, Wires, opposite_table
 
-Cell = Mapping[int, Wire]
-Group = tuple[int, ...]
-Near = Mapping[Group, Wire]  # whether the cell or any neighbour is in one of a group's states
-Move = tuple[int, Wire]  # a state, and some of the cells that are in it next
+Cell = Mapping[int, Wire]  # For each state, this has the cells that are in it.
+Group = tuple[int, ...]  # A group is a set of states that are treated alike.
+Near = Mapping[Group, Wire]  # For each group, this has the cells in it or with a neighbour in it.
+Move = tuple[int, Wire]  # This is a state, and some of the cells that will be in it next.
 
-BOUNDARY = 6
-_NO_TRAIL = tuple(range(13, 26, 2))
+BOUNDARY = 6  # This state of History and Super never changes, and kills its live neighbours.
+_NO_TRAIL = tuple(range(13, 26, 2))  # These live states of Super leave nothing when they die.
 
 
 class MarkingScheme(NamedTuple):
-    """The plain rule is asked once for each group in `live`, with those states as its live ones."""
+    """A MarkingScheme defines one kind of markings, such as History, for any plain rule.
+
+    The plain rule is applied once for each of `live_groups`, with those states counted as alive.
+    `transitions` is given its answers, and which cells are near each of `watched_groups`.
+    """
 
     states: int
-    live: tuple[Group, ...]
-    watched: tuple[Group, ...]
-    moves: Callable[[Cell, Wires, Near], Iterable[Move]]
+    live_groups: tuple[Group, ...]
+    watched_groups: tuple[Group, ...]
+    transitions: Callable[[Cell, Wires, Near], Iterable[Move]]
 
-    def logic(self, tables: Sequence[bytes], any_near: bytes) -> Logic:
+    def logic(self, tables: Sequence[bytes], presence_table: bytes) -> Logic:
+        """Return the logic of this scheme over a plain rule, which has one of `tables` a phase.
+
+        `presence_table` gives 1 for any neighbourhood in which the cell or a neighbour is set.
+        """
         planes = planes_for(self.states - 1)
-        # A compiled table must start with 0, so under B0 it tells which cells will be dead.
-        is_opposite = bool(tables[0][0])
-        if is_opposite:
+        # A compiled table must start with 0, so under B0 it is negated, and so is its answer.
+        is_negated = bool(tables[0][0])
+        if is_negated:
             tables = [opposite_table(table) for table in tables]
 
-        def signals(seen: Wires) -> Wires:
-            cell = _decoded(seen)
-            return [_among(cell, group) for group in (*self.live, *self.watched)]
+        def signals(seen_planes: Wires) -> Wires:
+            cell = _decode_states(seen_planes)
+            return [_in_states(cell, group) for group in (*self.live_groups, *self.watched_groups)]
 
-        def next_planes(own: Wires, answers: Wires) -> Wires:
-            near = dict(zip(self.watched, answers[len(self.live) :], strict=True))
-            lives = [~answer if is_opposite else answer for answer in answers[: len(self.live)]]
-            moves = list(self.moves(_decoded(own), lives, near))
+        def next_planes(own_planes: Wires, answers: Wires) -> Wires:
+            near = dict(zip(self.watched_groups, answers[len(self.live_groups) :], strict=True))
+            lives = [
+                ~answer if is_negated else answer for answer in answers[: len(self.live_groups)]
+            ]
+            transitions = list(self.transitions(_decode_states(own_planes), lives, near))
             return [
-                _any(wire for state, wire in moves if plane_bits(state) >> plane & 1)
+                _union(wire for state, wire in transitions if plane_bits(state) >> plane & 1)
                 for plane in range(planes)
             ]
 
-        watching = (any_near,) * len(self.watched)
-        phases = tuple((table,) * len(self.live) + watching for table in tables)
+        presence_tables = (presence_table,) * len(self.watched_groups)
+        phases = tuple((table,) * len(self.live_groups) + presence_tables for table in tables)
         return Logic(phases, planes, signals, next_planes)
 
 
-def _decoded(planes: Wires) -> Cell:
-    """The compiler drops the gates of any state that is never asked about."""
+def _decode_states(planes: Wires) -> Cell:
+    """Return a wire for each state. The compiler drops the gates of any that is not used."""
     first, *higher = planes
-    by_code = {0: _any(higher)}
+    # Plane 0 is state 1. For any higher state, the other planes hold the code `state - 1`.
+    by_code = {0: _union(higher)}
     empty = ~(first | by_code[0])
-    for place, bit in enumerate(higher):
+    for plane, bit in enumerate(higher):
         without = {code: wire - bit for code, wire in by_code.items()}
-        by_code = without | {code | 1 << place: wire & bit for code, wire in by_code.items()}
+        by_code = without | {code | 1 << plane: wire & bit for code, wire in by_code.items()}
     return {code + 1: wire for code, wire in by_code.items()} | {0: empty, 1: first}
 
 
-def _any(wires: Iterable[Wire]) -> Wire:
+def _union(wires: Iterable[Wire]) -> Wire:
     return reduce(operator.or_, wires)
 
 
-def _among(cell: Cell, states: Iterable[int]) -> Wire:
-    return _any(cell[state] for state in states)
+def _in_states(cell: Cell, states: Iterable[int]) -> Wire:
+    return _union(cell[state] for state in states)
 
 
-def _marks_of_history(cell: Cell, lives: Wire, walled: Wire) -> Iterable[Move]:
-    """All but the births on unmarked ground. A boundary kills live cells, and allows births."""
-    survives = lives - walled
+def _history_markings(cell: Cell, lives: Wire, by_boundary: Wire) -> Iterable[Move]:
+    """Yield the transitions of states 1 to 6, except births on unmarked cells.
+
+    A live cell that dies leaves state 2, or 4 if it was marked. A boundary kills the live cells
+    beside it, but does not prevent births.
+    """
+    survives = lives - by_boundary
     yield 1, cell[1] & survives
     yield 2, (cell[1] - survives) | (cell[2] - lives)
     yield 3, (cell[3] & survives) | (cell[4] & lives)
@@ -81,42 +105,56 @@ def _marks_of_history(cell: Cell, lives: Wire, walled: Wire) -> Iterable[Move]:
 
 
 def _history(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
-    yield from _marks_of_history(cell, answers[0], near[BOUNDARY,])
+    """Yield the transitions of History."""
+    yield from _history_markings(cell, answers[0], near[BOUNDARY,])
     yield 1, (cell[0] | cell[2]) & answers[0]
 
 
 def _super(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
-    (lives,), walled = answers, near[BOUNDARY,]
-    yield from _marks_of_history(cell, lives, walled)
-    survives, disturbed = lives - walled, lives | walled
+    """Yield the transitions of Super, which adds colours and labels to History's states."""
+    (lives,) = answers
+    by_boundary = near[BOUNDARY,]
+    yield from _history_markings(cell, lives, by_boundary)
+    survives = lives - by_boundary
+    disturbed = lives | by_boundary
+    # States 7 and 8 (end of trails) leave no trail, and 9 and 11 leave the trails 10 and 12.
     yield 7, (cell[7] | cell[8]) & survives
     yield 8, (cell[7] | cell[8]) - disturbed
-    for trail in (9, 11):
-        yield trail + 1, (cell[trail] - survives) | (cell[trail + 1] - lives)
+    for live_state in (9, 11):
+        yield live_state + 1, (cell[live_state] - survives) | (cell[live_state + 1] - lives)
     for state in (9, 11, *_NO_TRAIL):
         yield state, cell[state] & survives
-    touched = _any(wire for group, wire in near.items() if group[0] % 2) | near[14,]
-    for label, cause, becomes in (
-        (16, touched, 14),
+    # The even states from 14 up are labels on dead cells. State 14 vanishes at once. Each of the
+    # others stays until a birth or a boundary disturbs it, or a certain neighbour changes it.
+    by_live_cell = _union(wire for group, wire in near.items() if group[0] % 2) | near[14,]
+    for label, trigger, next_label in (
+        (16, by_live_cell, 14),
         (18, near[22,], 22),
         (20, near[18,], 18),
         (22, near[20,], 20),
-        (24, touched | near[18,], 18),
+        (24, by_live_cell | near[18,], 18),
     ):
-        yield becomes, (cell[label] - disturbed) & cause
-        yield label, (cell[label] - disturbed) - cause
-    born = (_among(cell, (0, 2, 10, 12)) & lives) | (_among(cell, range(14, 26, 2)) & survives)
-    yield from _inheritance(born, near)
+        yield next_label, (cell[label] - disturbed) & trigger
+        yield label, (cell[label] - disturbed) - trigger
+    born = (_in_states(cell, (0, 2, 10, 12)) & lives) | (
+        _in_states(cell, range(14, 26, 2)) & survives
+    )
+    yield from _inherit_colour(born, near)
 
 
-def _inheritance(born: Wire, near: Near) -> Iterable[Move]:
-    """A new cell takes its parents' colour if they agree. State 3 gives way to a colour that leaves
-    no trail, and state 7 to one that does. Otherwise it takes 1, or 13 if none leaves a trail.
+def _inherit_colour(born: Wire, near: Near) -> Iterable[Move]:
+    """Yield the state of each newborn cell of Super, which is its parents' if they agree.
+
+    State 3 gives way to a colour that leaves no trail, and state 7 to one that does. Otherwise the
+    cell takes state 1, or 13 (white) if no parent leaves a trail.
     """
-    trailless, mixed = near[_NO_TRAIL[:1]], born - born
+    trailless = near[_NO_TRAIL[:1]]  # These cells have a parent that leaves no trail.
+    mixed = born - born  # These have such parents of two colours. The set starts empty.
     for state in _NO_TRAIL[1:]:
-        trailless, mixed = trailless | near[state,], mixed | (trailless & near[state,])
-    plain, trails = near[1, 5], near[9,] | near[11,]
+        mixed = mixed | (trailless & near[state,])
+        trailless = trailless | near[state,]
+    plain = near[1, 5]
+    trails = near[9,] | near[11,]
     keeps_trail = (born & (near[9,] ^ near[11,])) - (plain | near[3,] | trailless)
     keeps_colour = (born & trailless) - (plain | near[7,] | trails | mixed)
     turns_white = (born & (trailless | near[7,])) - (plain | near[3,] | trails | keeps_colour)
@@ -132,6 +170,7 @@ _BLINKING = {6: 7, 7: 6, 10: 11, 11: 10, 12: 13, 13: 12, 19: 20, 20: 19}
 
 
 def _investigator(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+    """Yield the transitions of Investigator, whose states above 1 stay fixed or blink."""
     would_be_born, would_survive = answers
     lacks_a_parent = near[_CATALYSTS] - near[1,]
     yield 1, cell[0] & (near[_EGGS] | (would_be_born - lacks_a_parent))

@@ -1,4 +1,7 @@
-"""Each state's name and colour. The colours are Golly's, since forum posts refer to them."""
+"""The name and the colour (0xRRGGBB) of each state of History, Super and Investigator, from 0 up.
+
+The colours are Golly's, because forum posts refer to states by colour.
+"""
 
 _HISTORY = (
     ("dead", 0x303030),

@@ -1,4 +1,8 @@
-"""A plain rule with markings, such as `LifeHistory` or `B36/S23Super`."""
+"""MarkedRule, a two-state rule with markings, such as `LifeHistory` or `B36/S23Super`.
+
+The *plain* rule is the two-state one. Markings are the extra states, whose behaviour is in `gates`.
+Most are *inert*: they record or label, and make no difference to which cells are alive.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,7 @@ from conwaylab.rules.table import NeighbourhoodRule
 
 
 class _Bit(int):
-    """A Wire for a single cell."""
+    """A _Bit is a Wire for a single cell, so that a rule's logic can run in plain Python."""
 
     def __and__(self, other: int) -> _Bit:
         return _Bit(self and other)
@@ -41,7 +45,7 @@ class _Bit(int):
 
 @dataclass(frozen=True)
 class MarkedRule(Rule):
-    """`scheme` is History, Super or Investigator."""
+    """A MarkedRule adds a `scheme` of markings (History, Super or Investigator) to a plain rule."""
 
     plain: NeighbourhoodRule
     scheme: str
@@ -57,8 +61,8 @@ class MarkedRule(Rule):
     @cached_property
     def logic(self) -> Logic:
         mask = CENTRE + sum(BIT_AT[offset] for offset in self.offsets)
-        any_near = bytes(n & mask > 0 for n in range(512))
-        return self.gates.logic(self.plain.tables, any_near)
+        presence_table = bytes(n & mask > 0 for n in range(512))
+        return self.gates.logic(self.plain.tables, presence_table)
 
     @property
     def phases(self) -> int:
@@ -69,13 +73,14 @@ class MarkedRule(Rule):
 
     @cached_property
     def uncomplemented(self) -> Rule | None:
-        return self._over(true_rule) if (true_rule := self.plain.uncomplemented) else None
+        true_rule = self.plain.uncomplemented
+        return self._with_plain(true_rule) if true_rule else None
 
     @cached_property
     def complemented(self) -> Rule:
-        return self._over(self.plain.complemented) if self.plain.fills_space else self
+        return self._with_plain(self.plain.complemented) if self.plain.fills_space else self
 
-    def _over(self, plain: Rule) -> Rule:
+    def _with_plain(self, plain: Rule) -> Rule:
         assert isinstance(plain, NeighbourhoodRule)
         return replace(self, plain=plain)
 
@@ -89,77 +94,94 @@ class MarkedRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        watching = NeighbourhoodRule("", 2, self.logic.tables[0][-1])
-        return tuple(name for name in self.plain.symmetries if name in watching.symmetries)
+        # The last table is the presence table, whose neighbourhood must be symmetric too.
+        presence = NeighbourhoodRule("", 2, self.logic.tables[0][-1])
+        return tuple(name for name in self.plain.symmetries if name in presence.symmetries)
 
     @cached_property
     def colours(self) -> tuple[StateStyle, ...]:
-        """Markings on dead cells count as dying, which text draws more lightly."""
-        return tuple(
-            StateStyle(
-                "live" if self.is_live(state) else "dying" if state else "dead",
-                colour=(code >> 16, code >> 8 & 255, code & 255),
-            )
-            for state, (_, code) in enumerate(PALETTES[self.scheme])
-        )
+        """Return each state's style. Marked dead cells are "dying", which text draws lighter."""
+        styles = []
+        for state, (_, rgb) in enumerate(PALETTES[self.scheme]):
+            style = StateStyle("dead", colour=(rgb >> 16, rgb >> 8 & 255, rgb & 255))
+            if state:
+                style = style._replace(kind="live" if self.is_live(state) else "dying")
+            styles.append(style)
+        return tuple(styles)
 
     @cached_property
     def state_names(self) -> tuple[str, ...]:
         return tuple(name for name, _ in PALETTES[self.scheme])
 
     def is_live(self, state: int) -> bool:
-        return state in self.gates.live[0]
+        return state in self.gates.live_groups[0]
 
     @property
     def has_plain_reading(self) -> bool:
-        """Whether all markings but boundaries leave the live cells to the plain rule."""
+        """Return whether the live cells follow the plain rule everywhere but beside a boundary."""
         return self.scheme != "Investigator"
 
     def fits_table(self, other: Rule) -> bool:
-        """Whether the other is a table with all of these states, which are then left to it."""
+        """Return whether `other` is a rule table with enough states to keep these cells."""
         return bool(other.lookup) and other.states >= self.states
 
     def loses_markings_under(self, other: Rule) -> bool:
         return self.has_plain_reading and not other.has_markings and not self.fits_table(other)
 
-    def are_only_marked(self, cells: Pattern) -> bool:
-        """Whether these cells would do just the same without their markings."""
-        acting = [BOUNDARY] if self.has_plain_reading else range(2, self.states)
-        return not with_mapped_states(cells, [state in acting for state in range(self.states)])
+    def has_only_inert_markings(self, cells: Pattern) -> bool:
+        """Return whether the live cells would evolve in the same way without their markings."""
+        is_acting = [self._is_obstacle(state) for state in range(self.states)]
+        return not with_mapped_states(cells, is_acting)
+
+    def _is_obstacle(self, state: int) -> bool:
+        """Return whether a state ignores its neighbours, and can change what live cells do."""
+        return state == BOUNDARY if self.has_plain_reading else state > 1
 
     def _planes(self, state: int) -> Wires:
+        """Return the bit that a cell in this state has in each bit plane."""
         return [_Bit(plane_bits(state) >> plane & 1) for plane in range(self.planes)]
 
     @cached_property
-    def _signals(self) -> list[Wires]:
+    def _signals_by_state(self) -> list[Wires]:
         return [self.logic.signals(self._planes(state)) for state in range(self.states)]
 
     def fate(self, nearby: Nearby, generation: int) -> int:
-        seen = {BIT_AT[cell]: self._signals[nearby(*cell)] for cell in ((0, 0), *self.offsets)}
-        answers = [
-            _Bit(table[sum(bit * bool(signals[n]) for bit, signals in seen.items())])
-            for n, table in enumerate(self.logic.tables[generation % self.phases])
-        ]
+        # Run the same logic that the compiler takes, on one cell.
+        signals_by_bit = {
+            BIT_AT[cell]: self._signals_by_state[nearby(*cell)] for cell in ((0, 0), *self.offsets)
+        }
+        answers = []
+        for n, table in enumerate(self.logic.tables[generation % self.phases]):
+            neighbourhood = sum(bit for bit, signals in signals_by_bit.items() if bool(signals[n]))
+            answers.append(_Bit(table[neighbourhood]))
         planes = self.logic.next_planes(self._planes(nearby(0, 0)), answers)
         return state_of([bool(plane) for plane in planes], 0)
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        def plainly(dx: int, dy: int) -> int:
+        def plain_state(dx: int, dy: int) -> int:
             return int(self.is_live(nearby(dx, dy)))
 
-        state, fate = nearby(0, 0), self.fate(nearby, generation)
-        outcome = f"{'stays in' if fate == state else 'goes to'} {self.called(fate)}"
-        if state == BOUNDARY if self.has_plain_reading else state > 1:
+        state = nearby(0, 0)
+        next_state = self.fate(nearby, generation)
+        outcome = f"{'stays in' if next_state == state else 'goes to'} {self.called(next_state)}"
+        if self._is_obstacle(state):
             return f"In {self.called(state)}: it {outcome}, whatever its neighbours."
-        if self.plain.fate(plainly, generation) != self.is_live(fate):
+        if self.plain.fate(plain_state, generation) != self.is_live(next_state):
             return f"In {self.called(state)}: it {outcome}, because of a marked cell beside it."
-        return self.plain.explain(plainly, generation) + f" It {outcome}." * (max(state, fate) > 1)
+        explanation = self.plain.explain(plain_state, generation)
+        return f"{explanation} It {outcome}." if max(state, next_state) > 1 else explanation
 
 
 def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | None:
+    """Return the marked rule that `text` spells, or None if it is in another notation.
+
+    `parse_plain` parses the part before the scheme's name.
+    """
     if not (match := re.fullmatch(r"(?ias)(.+?)\s*(history|super|investigator)", text)):
         return None
-    name, scheme = re.sub(r"(?i)^life(?=[hv]$)", "B3/S23", match[1]), match[2].title()
+    scheme = match[2].title()
+    name = re.sub(r"(?i)^life(?=[hv]$)", "B3/S23", match[1])  # LifeH and LifeV are allowed too.
+    # Markings cannot be stacked, as in LifeHistorySuper.
     if re.search(f"(?i)(?:{'|'.join(SCHEMES)})$", name) or not (plain := parse_plain(name)):
         return None
     if not isinstance(plain, NeighbourhoodRule) or plain.states > 2:
@@ -169,7 +191,7 @@ def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | 
 
 
 def unmarked(document: Document) -> Document:
-    """Drop the markings if that makes no difference to what the living cells do."""
+    """Return the document without its markings if they are all inert, or else unchanged."""
     rule = document.rule
-    is_idle = isinstance(rule, MarkedRule) and rule.are_only_marked(document.pattern)
-    return without_markings(document) if is_idle else document
+    is_inert = isinstance(rule, MarkedRule) and rule.has_only_inert_markings(document.pattern)
+    return without_markings(document) if is_inert else document

@@ -1,11 +1,12 @@
-"""Sets of counts, held as runs."""
+"""Sets of neighbour counts, held as `Spans`: sorted, inclusive (first, last) intervals."""
 
 from collections.abc import Iterable
 
 from conwaylab.core.rule_forms import Spans
 
 
-def merged(spans: Iterable[tuple[int, int]]) -> Spans:
+def merge(spans: Iterable[tuple[int, int]]) -> Spans:
+    """Sort intervals, join those that touch or overlap, and drop the empty ones."""
     runs: list[tuple[int, int]] = []
     for first, last in sorted(spans):
         if runs and first <= runs[-1][1] + 1:
@@ -15,24 +16,27 @@ def merged(spans: Iterable[tuple[int, int]]) -> Spans:
     return tuple(runs)
 
 
-def has(spans: Spans, count: int) -> bool:
+def contains(spans: Spans, count: int) -> bool:
     return any(first <= count <= last for first, last in spans)
 
 
-def shifted(spans: Spans, more: int) -> Spans:
-    return tuple((first + more, last + more) for first, last in spans)
+def shift(spans: Spans, amount: int) -> Spans:
+    """Return the set with `amount` added to each count."""
+    return tuple((first + amount, last + amount) for first, last in spans)
 
 
-def mirrored(spans: Spans, total: int) -> Spans:
-    """What is left of `total` by each count."""
+def subtract_from(spans: Spans, total: int) -> Spans:
+    """Return the set of `total - count` for each count."""
     return tuple((total - last, total - first) for first, last in reversed(spans))
 
 
-def others(spans: Spans, lowest: int, highest: int) -> Spans:
+def complement(spans: Spans, lowest: int, highest: int) -> Spans:
+    """Return the counts from `lowest` to `highest` that are not in the set."""
     firsts = lowest, *(max(last + 1, lowest) for _, last in spans)
     lasts = *(min(first - 1, highest) for first, _ in spans), highest
     return tuple(gap for gap in zip(firsts, lasts, strict=True) if gap[0] <= gap[1])
 
 
-def spelt(spans: Spans, dash: str) -> list[str]:
+def spell(spans: Spans, dash: str) -> list[str]:
+    """Return the text of each interval, such as "4-9", or "12" for a single count."""
     return [f"{first}{dash}{last}" if first < last else str(first) for first, last in spans]

@@ -1,4 +1,9 @@
-"""The neighbourhoods that follow the N of a range rule."""
+"""The neighbourhoods of range rules, which are written after the `N` of the rule.
+
+One character names a standard shape. A custom shape is `@` and a bit for each cell, or `W` and a
+weight for each cell, in hexadecimal. After `W`'s digits, a comma may add a weight for each state. A
+custom shape may end in `H` for a lattice of hexagons, or `L` for triangles.
+"""
 
 import re
 from collections.abc import Callable
@@ -9,78 +14,94 @@ from numpy.typing import NDArray
 
 from conwaylab.core.errors import LifeError, quoted
 
-LONGEST_RANGES = {"L": 250, "G": 50}
-LONGEST_RANGE = 500
+_MAX_RANGE = 500
+_MAX_RANGE_BY_SHAPE = {"L": 250, "G": 50}
 
-# Each place's weight, from its x and y and the range.
+# For each shape's letter, this gives the weight of the cell at (x, y) when the range is r.
 _WEIGHTS: dict[str, Callable[[Any, Any, int], Any]] = {
-    "M": lambda x, y, r: (abs(x) <= r) & (abs(y) <= r),
-    "N": lambda x, y, r: abs(x) + abs(y) <= r,
-    "C": lambda x, y, r: x * x + y * y <= r * r + r,
-    "2": lambda x, y, r: x * x + y * y <= r * r,
-    "B": lambda x, y, r: (x + y) % 2 == 1,
-    "D": lambda x, y, r: (x + y) % 2 == 0,
-    "+": lambda x, y, r: x * y == 0,
-    "X": lambda x, y, r: abs(x) == abs(y),
-    "*": lambda x, y, r: (x * y == 0) | (abs(x) == abs(y)),
-    "#": lambda x, y, r: (abs(x) == 1) | (abs(y) == 1),
-    "H": lambda x, y, r: abs(x - y) <= r,
-    "A": lambda x, y, r: (x * y == 0) | (x == y),
-    "3": lambda x, y, r: ((x * y == 0) & (x + y < 0)) | ((x == y) & (x > 0)),
-    "L": lambda x, y, r: (abs(y) <= r) & (abs(x) <= 2 * r - abs(y) + (y < 0)),
-    "G": lambda x, y, r: (r + 1 - abs(x)) * (r + 1 - abs(y)),
+    "M": lambda x, y, r: (abs(x) <= r) & (abs(y) <= r),  # Moore
+    "N": lambda x, y, r: abs(x) + abs(y) <= r,  # von Neumann
+    "C": lambda x, y, r: x * x + y * y <= r * r + r,  # circular
+    "2": lambda x, y, r: x * x + y * y <= r * r,  # Euclidean (L2)
+    "B": lambda x, y, r: (x + y) % 2 == 1,  # checkerboard
+    "D": lambda x, y, r: (x + y) % 2 == 0,  # aligned checkerboard
+    "+": lambda x, y, r: x * y == 0,  # cross
+    "X": lambda x, y, r: abs(x) == abs(y),  # saltire
+    "*": lambda x, y, r: (x * y == 0) | (abs(x) == abs(y)),  # star
+    "#": lambda x, y, r: (abs(x) == 1) | (abs(y) == 1),  # hash
+    "H": lambda x, y, r: abs(x - y) <= r,  # hexagonal
+    "A": lambda x, y, r: (x * y == 0) | (x == y),  # asterisk, on hexagons
+    "3": lambda x, y, r: ((x * y == 0) & (x + y < 0)) | ((x == y) & (x > 0)),  # tripod
+    "L": lambda x, y, r: (abs(y) <= r) & (abs(x) <= 2 * r - abs(y) + (y < 0)),  # triangular
+    "G": lambda x, y, r: (r + 1 - abs(x)) * (r + 1 - abs(y)),  # Gaussian
 }
-_LISTED = re.compile(r"([@W])([0-9A-F]*)(?:,([0-9A-F]*))?([HL]?)")
+_LATTICES = {"H": "H", "A": "H", "3": "H", "L": "L"}
+_CUSTOM = re.compile(r"([@W])([0-9A-F]*)(?:,([0-9A-F]*))?([HL]?)")
 
 
 class RangeNeighbourhood(NamedTuple):
-    """On triangles, `weights` are for a cell whose x + y is even. The others have them flipped."""
+    """A RangeNeighbourhood says how much each nearby cell adds to a cell's count.
 
-    weights: NDArray[np.int32]  # [row, column], a square with the cell in its middle
-    state_weights: tuple[int, ...]  # or none, if only state 1 counts
-    lattice: str  # H for hexagons, L for triangles, or "" for squares
+    `weights` is a [row, column] square with the cell in its middle. `state_weights` has a factor
+    for each state, or is empty if only state 1 counts. `lattice` is "H" for hexagons, "L" for
+    triangles or "" for squares. On triangles, `weights` is for a cell whose x + y is even, and the
+    other cells have it upside down.
+    """
+
+    weights: NDArray[np.int32]
+    state_weights: tuple[int, ...]
+    lattice: str
 
 
-def read_shape(text: str, reach: int, states: int, has_middle: bool) -> RangeNeighbourhood:
-    """A list of weights has one for the middle cell, and so takes no notice of `has_middle`."""
-    longest = LONGEST_RANGES.get(text, LONGEST_RANGE)
-    if not 1 <= reach <= longest:
-        where = f" for N{text}" * (text in LONGEST_RANGES)
-        raise LifeError(f"the range must be from 1 to {longest}{where}")
-    side = 2 * reach + 1
+def parse_neighbourhood(text: str, reach: int, states: int, has_middle: bool) -> RangeNeighbourhood:
+    """Parse the text after a rule's `N`, for a rule whose range is `reach`.
+
+    `has_middle` says whether a cell counts itself. A `W` shape ignores it, because its list
+    includes the middle cell's weight.
+    """
+    max_range = _MAX_RANGE_BY_SHAPE.get(text, _MAX_RANGE)
+    if not 1 <= reach <= max_range:
+        note = f" for N{text}" if text in _MAX_RANGE_BY_SHAPE else ""
+        raise LifeError(f"the range must be from 1 to {max_range}{note}")
     if text in _WEIGHTS:
-        half = 2 * reach if text == "L" else reach
-        y, x = np.ogrid[-half : half + 1, -half : half + 1]
+        radius = 2 * reach if text == "L" else reach
+        y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
         weights = _WEIGHTS[text](x, y, reach).astype(np.int32)
-        weights[half, half] = weights[half, half] * (text == "G") + has_middle
-        return RangeNeighbourhood(weights, (), "H" if text in "HA3" else "L" * (text == "L"))
-    if not (listed := _LISTED.fullmatch(text)) or (listed[1] == "@" and listed[3] is not None):
+        if text != "G":  # Only the Gaussian shape gives the middle cell a weight of its own.
+            weights[radius, radius] = 0
+        if has_middle:
+            weights[radius, radius] += 1
+        return RangeNeighbourhood(weights, (), _LATTICES.get(text, ""))
+    if not (custom := _CUSTOM.fullmatch(text)) or (custom[1] == "@" and custom[3] is not None):
         letters = " ".join([*_WEIGHTS, "@", "W"])
         raise LifeError(f"unknown neighbourhood {quoted('N' + text)}: N takes one of {letters}")
-    if listed[1] == "@":
-        return RangeNeighbourhood(_chosen_cells(listed[2], side, has_middle), (), listed[4])
-    if listed[3] is not None and len(listed[3]) != states:
+    kind, digits, state_digits, lattice = custom.groups()
+    side = 2 * reach + 1
+    if kind == "@":
+        return RangeNeighbourhood(_parse_cell_bits(digits, side, has_middle), (), lattice)
+    if state_digits is not None and len(state_digits) != states:
         raise LifeError(f"the state weights need {states} hexadecimal digits, one for each state")
-    state_weights = tuple(int(digit, 16) for digit in listed[3] or "")
-    return RangeNeighbourhood(_listed_weights(listed[2], side), state_weights, listed[4])
+    state_weights = tuple(int(digit, 16) for digit in state_digits or "")
+    return RangeNeighbourhood(_parse_weights(digits, side), state_weights, lattice)
 
 
-def _chosen_cells(digits: str, side: int, has_middle: bool) -> NDArray[np.int32]:
-    """A bit for each cell but the middle one."""
+def _parse_cell_bits(digits: str, side: int, has_middle: bool) -> NDArray[np.int32]:
+    """Return the weights of an `@` shape, whose digits have a bit for each cell but the middle."""
     if len(digits) != (needed := side * side // 4):
         raise LifeError(f"N@ needs {needed} hexadecimal digits at this range, not {len(digits)}")
-    bits = [int(digit, 16) >> place & 1 for digit in digits for place in (3, 2, 1, 0)]
+    bits = [int(digit, 16) >> shift & 1 for digit in digits for shift in (3, 2, 1, 0)]
     bits.insert(len(bits) // 2, has_middle)
     return np.array(bits, np.int32).reshape(side, side)
 
 
-def _listed_weights(digits: str, side: int) -> NDArray[np.int32]:
-    """One or two digits for each cell, whose highest bit is a minus sign."""
-    if len(digits) not in (cells := side * side, 2 * cells):
+def _parse_weights(digits: str, side: int) -> NDArray[np.int32]:
+    """Return the weights of a `W` shape. Each is one or two digits, whose top bit is the sign."""
+    cells = side * side
+    if len(digits) not in (cells, 2 * cells):
         raise LifeError(
             f"NW needs {cells} or {2 * cells} hexadecimal digits at this range, not {len(digits)}"
         )
-    each = len(digits) // cells
-    codes = np.array([int(digits[n : n + each], 16) for n in range(0, len(digits), each)], np.int32)
-    sign = 1 << 4 * each - 1
+    width = len(digits) // cells
+    codes = np.array([int(code, 16) for code in re.findall("." * width, digits)], np.int32)
+    sign = 1 << (4 * width - 1)
     return np.where(codes < sign, codes, sign - codes).reshape(side, side)

@@ -1,4 +1,13 @@
-"""A rule over a long range."""
+"""RangeRule, the class for Larger than Life and HROT rules.
+
+A cell's *count* is a sum over its neighbourhood: each position's weight times the *signal* of the
+state there. Usually that is just the number of live neighbours. A dead cell is born if its count is
+in `births`, and a live one survives if its count is in `survivals`. With more than two states, a
+cell that fails to survive ages as in a Generations rule.
+
+If empty space gives birth (B0), some generations are stored complemented, as `rules.table`
+explains. The *true cells* are the cells with that undone.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -13,14 +22,24 @@ from conwaylab.core.rule_forms import Logic, Spans, WeightedSum, sum_range
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.ranges import intervals
-from conwaylab.rules.ranges.neighbourhoods import RangeNeighbourhood, read_shape
-from conwaylab.rules.table import NeighbourhoodRule, inversion_note, one_of, table_of
+from conwaylab.rules.ranges.neighbourhoods import RangeNeighbourhood, parse_neighbourhood
+from conwaylab.rules.table import (
+    NeighbourhoodRule,
+    describe_change,
+    describe_counts,
+    inversion_note,
+    tabulate,
+)
 
 
 @dataclass(frozen=True)
 class RangeRule(Rule):
-    """`neighbourhood` is what follows the N. With B0, generations are held as in NeighbourhoodRule,
-    unless `is_complemented` is off. `is_flipped` is only for `at`.
+    """A RangeRule decides a cell's next state from a count over a large neighbourhood.
+
+    `reach` is the range, `neighbourhood` the text after the rule's N, and `has_middle` says whether
+    a cell counts itself. `is_complemented` is false in the form of a B0 rule that steps the true
+    cells. `is_flipped` is true only in the copy that `at` gives to the odd cells of a triangular
+    lattice.
     """
 
     reach: int
@@ -33,15 +52,15 @@ class RangeRule(Rule):
 
     @cached_property
     def shape(self) -> RangeNeighbourhood:
-        return read_shape(self.neighbourhood, self.reach, self.states, self.has_middle)
+        return parse_neighbourhood(self.neighbourhood, self.reach, self.states, self.has_middle)
 
     @cached_property
     def _weights(self) -> NDArray[np.int32]:
-        return self.shape.weights[:: -1 if self.is_flipped else 1]
+        return self.shape.weights[::-1] if self.is_flipped else self.shape.weights
 
     @cached_property
     def signals(self) -> tuple[int, ...]:
-        """What a cell in each state adds to a count."""
+        """Return what a cell in each state adds to a count, before its position's weight."""
         return self.shape.state_weights or (0, 1, *[0] * (self.states - 2))
 
     @cached_property
@@ -50,8 +69,8 @@ class RangeRule(Rule):
 
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
-        places = np.argwhere(self._weights) - self.radius
-        return [(dx, dy) for dy, dx in places.tolist() if dx or dy]
+        positions = np.argwhere(self._weights) - self.radius
+        return [(dx, dy) for dy, dx in positions.tolist() if dx or dy]
 
     def at(self, x: int, y: int) -> Rule:
         return self._flipped if self.shape.lattice == "L" and (x + y) % 2 else self
@@ -60,20 +79,23 @@ class RangeRule(Rule):
     def _flipped(self) -> "RangeRule":
         return replace(self, is_flipped=not self.is_flipped)
 
-    def _count_amid(self, state: int) -> int:
-        """Where every cell is in one state."""
+    def _uniform_count(self, state: int) -> int:
+        """Return the count of a cell when it and all of its neighbours are in this state."""
         return self.signals[state] * int(self._weights.sum())
 
     @cached_property
     def has_b0(self) -> bool:
-        return intervals.has(self.births, self._count_amid(0))
+        """Return whether a cell in empty space is born."""
+        return intervals.contains(self.births, self._uniform_count(0))
 
     @cached_property
     def _inversions(self) -> tuple[bool, ...]:
-        """Whether each phase is held complemented."""
+        """Return whether the cells are stored complemented, for each phase of the background."""
         if not (self.has_b0 and self.is_complemented):
             return (False,)
-        return (True,) if intervals.has(self.survivals, self._count_amid(1)) else (False, True)
+        return (
+            (True,) if intervals.contains(self.survivals, self._uniform_count(1)) else (False, True)
+        )
 
     @property
     def phases(self) -> int:
@@ -89,32 +111,41 @@ class RangeRule(Rule):
 
     @cached_property
     def tally(self) -> WeightedSum:
-        weights, middle = self._weights.copy(), (self.radius, self.radius)
+        """Return the rule as the range engine takes it, which is in terms of the stored cells."""
+        # A WeightedSum needs state 0 to add nothing, so signals and counts are shifted to suit.
         signals = tuple(signal - self.signals[0] for signal in self.signals)
-        births = intervals.shifted(self.births, -self._count_amid(0))
-        survivals = intervals.shifted(self.survivals, -self._count_amid(0))
-        if not weights[middle]:  # a shape without a hole is quicker to sum
-            weights[middle], survivals = 1, intervals.shifted(survivals, signals[1])
-        full, limits = signals[1] * int(weights.sum()), sum_range(weights, signals)
+        births = intervals.shift(self.births, -self._uniform_count(0))
+        survivals = intervals.shift(self.survivals, -self._uniform_count(0))
+        weights = self._weights.copy()
+        if not weights[self.radius, self.radius]:  # A shape without a hole is quicker to sum.
+            weights[self.radius, self.radius] = 1
+            survivals = intervals.shift(survivals, signals[1])
+        full_count = signals[1] * int(weights.sum())
+        limits = sum_range(weights, signals)
         phases = []
-        for now, then in zip(self._inversions, np.roll(self._inversions, 1), strict=True):
-            pair = [intervals.mirrored(each, full) for each in (survivals, births)]
-            pair = pair if now else [births, survivals]
-            phases.append([intervals.others(each, *limits) if then else each for each in pair])
-        both = (weights, weights[::-1]) if self.shape.lattice == "L" else (weights,)
-        return WeightedSum(both, signals, *zip(*phases, strict=True))
+        for phase in range(self.phases):
+            counts = [births, survivals]
+            if self.is_inverted(phase):
+                # The stored cells are the truly dead ones, so birth and survival change roles.
+                counts = [intervals.subtract_from(spans, full_count) for spans in reversed(counts)]
+            if self.is_inverted(phase + 1):
+                counts = [intervals.complement(spans, *limits) for spans in counts]
+            phases.append(counts)
+        weights_by_parity = (weights, weights[::-1]) if self.shape.lattice == "L" else (weights,)
+        return WeightedSum(weights_by_parity, signals, *zip(*phases, strict=True))
 
     @cached_property
     def logic(self) -> Logic | None:
-        """At range 1 most are rules that every engine runs."""
+        """Return the logic of the equivalent 3×3 rule, if there is one, so that every engine runs
+        it.
+        """
         if self.radius > 1 or self.shape.lattice == "L" or any(self.signals[2:]):
             return None
         if self.states > 2 and self.signals[0]:
             return None
-        table = table_of(lambda nearby: self._lives(self._square(nearby)))
-        rule: Rule = (Generations if self.states > 2 else NeighbourhoodRule)(
-            self.name, self.states, table
-        )
+        table = tabulate(lambda nearby: self._lives(self._square_of_states(nearby)))
+        family = Generations if self.states > 2 else NeighbourhoodRule
+        rule = family(self.name, self.states, table)
         return (rule if self.is_complemented else rule.uncomplemented or rule).logic
 
     @property
@@ -123,13 +154,14 @@ class RangeRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        def is_kept(transpose: bool, flip_x: bool, flip_y: bool) -> bool:
-            turned = self._weights.T if transpose else self._weights
-            return np.array_equal(turned[:: 1 - 2 * flip_y, :: 1 - 2 * flip_x], self._weights)
+        def is_symmetric(transpose: bool, flip_x: bool, flip_y: bool) -> bool:
+            weights = self._weights.T if transpose else self._weights
+            flipped = weights[:: -1 if flip_y else 1, :: -1 if flip_x else 1]
+            return np.array_equal(flipped, self._weights)
 
         if self.shape.lattice == "L":
             return ("identity",)
-        return tuple(name for name, how in TRANSFORMS.items() if is_kept(*how))
+        return tuple(name for name, steps in TRANSFORMS.items() if is_symmetric(*steps))
 
     @cached_property
     def colours(self) -> tuple[StateStyle, ...]:
@@ -145,9 +177,10 @@ class RangeRule(Rule):
         return is_counted
 
     def live_neighbours(self, nearby: Nearby) -> int:
-        return int(np.count_nonzero((self._square(nearby) == 1) & self.footprint))
+        return int(np.count_nonzero((self._square_of_states(nearby) == 1) & self.footprint))
 
-    def _square(self, nearby: Nearby) -> States:
+    def _square_of_states(self, nearby: Nearby) -> States:
+        """Return the states within the rule's radius of a cell, as a [row, column] array."""
         if isinstance(nearby, Surroundings):
             return nearby.states
         steps = range(-self.radius, self.radius + 1)
@@ -157,33 +190,32 @@ class RangeRule(Rule):
         return int((np.array(self.signals, np.int32)[square] * self._weights).sum())
 
     def _lives(self, square: States) -> bool:
+        """Return whether the middle cell of a square of true cells is born or survives."""
         state = square[self.radius, self.radius]
-        return state < 2 and intervals.has(
-            self.survivals if state else self.births, self._count(square)
-        )
+        counts = self.survivals if state else self.births
+        return state < 2 and intervals.contains(counts, self._count(square))
 
     def is_inverted(self, generation: int) -> bool:
         return self._inversions[generation % self.phases]
 
     def fate(self, nearby: Nearby, generation: int) -> int:
-        true_cells, state = self._square(nearby) ^ self.is_inverted(generation), nearby(0, 0)
+        true_cells = self._square_of_states(nearby) ^ self.is_inverted(generation)
         if self._lives(true_cells) != self.is_inverted(generation + 1):
             return 1
-        return state and (state + 1) % self.states
+        state = nearby(0, 0)
+        return (state + 1) % self.states if state else 0
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        now, then = self.is_inverted(generation), self.is_inverted(generation + 1)
-        true_cells = self._square(nearby) ^ now
+        true_cells = self._square_of_states(nearby) ^ self.is_inverted(generation)
         if (state := int(true_cells[self.radius, self.radius])) > 1:
             return explain_dying(state, self.states)
-        count, event = self._count(true_cells), "survival" if state else "birth"
+        count = self._count(true_cells)
         if self.neighbourhood[0] in "WG":
-            seen = f"a weighted count of {count}"
+            neighbours = f"a weighted count of {count}"
         else:
-            itself = ", itself included" * (self.has_middle and state)
-            seen = f"{pluralize(count, 'live cell')} in range {self.reach}{itself}"
-        fate = (("stays dead", "is born"), ("dies", "survives"))[state][self._lives(true_cells)]
-        counts = intervals.spelt(self.survivals if state else self.births, " to ")
-        reason = f"{event} takes {one_of(counts)}" if counts else f"this rule has no {event}"
-        opening = f"{'Alive' if state else 'Dead'} with {seen}"
-        return f"{opening}: it {fate}, since {reason}.{inversion_note(now, then)}"
+            neighbours = f"{pluralize(count, 'live cell')} in range {self.reach}"
+            if self.has_middle and state:
+                neighbours += ", itself included"
+        change = describe_change(state, neighbours, self._lives(true_cells))
+        counts = intervals.spell(self.survivals if state else self.births, " to ")
+        return f"{change}, {describe_counts(state, counts)}.{inversion_note(self, generation)}"
