@@ -53,7 +53,7 @@ def test_an_animation_comes_back_as_its_first_frame(tmp_path):
 def test_a_picture_that_is_scaled_down_comes_back_or_is_refused(tmp_path, monkeypatch):
     (world := life.load("acorn").step(10**30)).save(path := tmp_path / "a.png")
     assert facts(life.load(path)) == facts(world)
-    monkeypatch.setattr(metadata, "_LARGEST_SCALED_PATTERN", 100)
+    monkeypatch.setattr(metadata, "_MAX_SCALED_PATTERN_BYTES", 100)
     world.save(path)
     with pytest.raises(LifeError, match="too large for this picture to hold"):
         life.load(path)

@@ -10,7 +10,7 @@ from conwaylab import LifeError, Pattern
 from conwaylab.catalog.soups import soup_pattern
 from conwaylab.solve import portfolio
 from conwaylab.solve.discovery import DiscoveryProblem
-from conwaylab.solve.symmetry import NAMES
+from conwaylab.solve.symmetry import SYMMETRY_FAMILIES
 from conwaylab.system.deadline import Deadline
 from tests.support import oracle
 from tests.support.rule_cases import FLASHING, map_name
@@ -124,7 +124,7 @@ def turns_keeping(cells):
     return {name for name, move in moves if oracle.normalised({move(*c) for c in cells}) == shape}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", SYMMETRY_FAMILIES)
 def test_each_symmetry_is_the_searchs(name):
     soup = soup_pattern("any", name)
     size = tuple(10 + side % 2 for side in soup.bounds[2:])
@@ -149,7 +149,7 @@ def test_a_large_box_is_no_harder_than_a_small_one():
 
 def test_racing_solvers_miss_nothing_between_them(monkeypatch):
     alone = everything((5, 4), 1)
-    monkeypatch.setattr(portfolio, "_MOST_CLAUSES_HERE", 0)
+    monkeypatch.setattr(portfolio, "_MAX_IN_PROCESS_CLAUSES", 0)
     monkeypatch.setattr(portfolio, "core_count", lambda: 3)
     assert set(everything((5, 4), 1)) == set(alone) >= {"xs4_33", "xs7_2596", "xs7_178c"}
 

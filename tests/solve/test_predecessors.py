@@ -193,7 +193,7 @@ def test_the_work_goes_on_with_the_processes_that_the_system_gives(monkeypatch):
 
     monkeypatch.setattr(portfolio, "core_count", lambda: 3)
     monkeypatch.setattr(portfolio, "start_isolated_python", start_if_allowed)
-    monkeypatch.setattr(portfolio, "_MOST_CLAUSES_HERE", 0)
+    monkeypatch.setattr(portfolio, "_MAX_IN_PROCESS_CLAUSES", 0)
     world = World(Pattern(HOOK), size=(5, 4)).step()
     assert life.predecessor(world).step().pattern == world.pattern
     with pytest.raises(LifeError, match="cannot start a process for the solver: too many"):
@@ -212,16 +212,16 @@ def test_the_fewest_cells_are_proved_or_else_a_warning_says_not(monkeypatch):
 
 def test_the_best_so_far_is_kept_when_time_runs_out():
     world = life.load("pulsar")
-    ancestry = PredecessorProblem(simulation_of(world).document(), 1)
-    assert ancestry.search(Deadline(60))
-    assert "time ran out" in ancestry.minimize(Deadline(0.2))
-    assert oracle.step(set(ancestry.parent.pattern)) == set(world.pattern)
+    problem = PredecessorProblem(simulation_of(world).document(), 1)
+    assert problem.search(Deadline(60))
+    assert "time ran out" in problem.minimize(Deadline(0.2))
+    assert oracle.step(set(problem.parent.pattern)) == set(world.pattern)
 
 
 def denial(world, generations=1, margin=2):
-    ancestry = PredecessorProblem(simulation_of(world).document(), generations, margin)
-    assert not ancestry.search(Deadline(60))
-    return ancestry.denial(Deadline(60))
+    problem = PredecessorProblem(simulation_of(world).document(), generations, margin)
+    assert not problem.search(Deadline(60))
+    return problem.denial(Deadline(60))
 
 
 @pytest.mark.skipif(not ZIP.exists(), reason="LifeWiki's collection is not at hand")
@@ -254,7 +254,7 @@ def test_running_out_of_time_is_no_proof():
 
 
 def test_a_wrong_answer_is_never_returned(monkeypatch):
-    monkeypatch.setattr("conwaylab.solve.clauses._require_fates", lambda *_: None)
+    monkeypatch.setattr("conwaylab.solve.clauses._require_next_states", lambda *_: None)
     with pytest.raises(LifeError, match="internal error"):
         life.predecessor("glider")
 

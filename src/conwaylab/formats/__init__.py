@@ -1,4 +1,12 @@
-"""Pattern files: any file in, a Document out, and back."""
+"""Reading and writing pattern files: bytes or text become a Document, and back.
+
+Start at `reading.py`, which decompresses the input, asks `detection.py` for its format, and calls
+that format's reader. A reader collects the rule, board and comments in a `header.Header`, and large
+ones gather their cells in a `PatternBuilder`. `writing.py` lists the formats that can be written.
+
+Each format has a module, or belongs to one of four families: `run_length/` (RLE and MCell),
+`text_grids/` (a symbol for every cell), `pairs/` (lists of coordinates) and `pictures/` (images).
+"""
 
 from conwaylab.formats.header import Hints
 from conwaylab.formats.reading import read, read_file, read_stream

@@ -1,9 +1,12 @@
-"""Catagolue's names for objects, such as `xq4_153`: a kind, then extended Wechsler format.
+"""Apgcodes, which are Catagolue's names for objects. The glider is `xq4_153`.
 
-Cells are cut into strips five rows high, parted by `z`. Each column of a strip is one base-32 digit
-with the top cell as its lowest bit. `w`, `x` and `y0` to `yz` are 2, 3 and 4 to 39 empty columns.
+The prefix is `xs` and the population for a still life, `xp` and the period for an oscillator, or
+`xq` and the period for a spaceship. The rest is the cells in extended Wechsler format. They are cut
+into strips five rows high, separated by `z`. Each column of a strip is one base-32 digit, with the
+top cell as its lowest bit. `w`, `x` and `y0` to `yz` stand for 2, 3 and 4 to 39 empty columns.
 """
 
+import math
 import re
 from typing import Any
 
@@ -16,20 +19,22 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+# This matches a whole two-state apgcode, and captures its kind, its number and its cells.
 _CODE = re.compile(r"x([spq])([0-9]{1,18})_((?:y[0-9a-z]|[0-9a-xz])++)")
-_GAPS = {"w": 2, "x": 3} | {"y" + digit: 4 + value for value, digit in enumerate(_DIGITS)}
-_SHORT_FORMS = {length: form for form, length in _GAPS.items()}
+_GAP_LENGTHS = {"w": 2, "x": 3} | {"y" + digit: 4 + value for value, digit in enumerate(_DIGITS)}
+_GAP_CODES = {length: code for code, length in _GAP_LENGTHS.items()}
 _TO_DIGITS = bytes.maketrans(bytes(range(32)), _DIGITS[:32].encode())
-_STRIP = 5
+_STRIP_HEIGHT = 5
 
 
 def is_apgcode(text: str) -> bool:
-    """Whether the text is meant as an apgcode. `decode` may still find fault with it."""
+    """Return whether the text is meant as an apgcode. `decode` may still reject it."""
+    # The prefix `yl` is Catagolue's for a pattern that grows linearly.
     return bool(re.fullmatch(r"(?:x[spq]|yl)[0-9]+_[0-9a-z_]*", text.strip().lower()))
 
 
 def decode(code: str) -> Pattern:
-    """The cells of a two-state still life, oscillator or spaceship, starting at (0, 0)."""
+    """Return the cells of a two-state still life, oscillator or spaceship, starting at (0, 0)."""
     match = _CODE.fullmatch(code.strip().lower())
     if not match:
         raise LifeError(
@@ -38,31 +43,34 @@ def decode(code: str) -> Pattern:
         )
     require_memory(600 * len(code), "reading the apgcode")
     columns, x, y = [], 0, 0
-    for token in re.findall(r"y?.", match[3]):
+    for token in re.findall(r"y?.", match[3]):  # A token is one character, or `y` and one.
         if token == "z":
-            x, y = 0, y + _STRIP
-        elif token in _GAPS:
-            x += _GAPS[token]
+            x, y = 0, y + _STRIP_HEIGHT
+        elif token in _GAP_LENGTHS:
+            x += _GAP_LENGTHS[token]
         else:
             columns.append((x, y, int(token, 32)))
             x += 1
     xs, ys, values = np.array(columns, np.int64).reshape(-1, 3).T
-    which, row = np.nonzero(values[:, None] >> np.arange(_STRIP) & 1)
-    if match[1] == "s" and int(match[2]) != len(which):
-        raise LifeError(f"apgcode {quoted(match[0])} holds {len(which)} cells, not {match[2]}")
-    if match[1] != "s" and not len(which):
+    column, row = np.nonzero(values[:, None] >> np.arange(_STRIP_HEIGHT) & 1)
+    if match[1] == "s" and int(match[2]) != len(column):
+        raise LifeError(f"apgcode {quoted(match[0])} holds {len(column)} cells, not {match[2]}")
+    if match[1] != "s" and not len(column):
         raise LifeError(f"apgcode {quoted(match[0])} holds no cells")
-    return from_cells(xs[which], ys[which] + row)
+    return from_cells(xs[column], ys[column] + row)
 
 
 def wechsler(cells: NDArray[Any]) -> str:
-    """The code of a [row, column] array as it lies, without a prefix or any empty margin."""
+    """Return a [row, column] array in extended Wechsler format, without a prefix.
+
+    Empty margins are cropped, but the cells are not rotated or reflected into a canonical form.
+    """
     rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
     if not len(rows):
         return "0"
     live = cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] != 0
-    strips = np.zeros((-(-len(live) // _STRIP), _STRIP, live.shape[1]), bool)
+    strips = np.zeros((math.ceil(len(live) / _STRIP_HEIGHT), _STRIP_HEIGHT, live.shape[1]), bool)
     strips.reshape(-1, live.shape[1])[: len(live)] = live
     digits = np.packbits(strips, axis=1, bitorder="little")[:, 0]
     text = b"z".join(strip.tobytes().translate(_TO_DIGITS).rstrip(b"0") for strip in digits)
-    return re.sub("0{2,39}", lambda gap: _SHORT_FORMS[len(gap[0])], text.decode())
+    return re.sub("0{2,39}", lambda gap: _GAP_CODES[len(gap[0])], text.decode())

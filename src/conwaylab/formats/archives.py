@@ -1,7 +1,6 @@
-"""Zip archives, and telling by their names which files are patterns."""
+"""Finds a pattern in a zip archive: a member that the user names, or else the only pattern."""
 
 import io
-import re
 import zipfile
 from collections.abc import Callable
 
@@ -12,63 +11,68 @@ from conwaylab.files.names import GRIDS, PATTERNS, PICTURES, split_suffix
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.zips import open_zip, visible_members
 
-MAGIC = b"PK\x03\x04", b"PK\x05\x06"
+MAGIC = b"PK\x03\x04", b"PK\x05\x06"  # The second starts an empty archive.
 
-_MOST_LISTED = 8
-_MOST_TRIED, _LARGEST_TRIED = 20, 1 << 24  # of the files that only reading can tell
+_MAX_NAMES_LISTED = 8
+# Only reading a file such as notes.txt can tell whether it is a pattern. If there are more such
+# files than this, or a larger one, they are assumed to be patterns.
+_MAX_FILES_TRIED = 20
+_MAX_BYTES_TRIED = 1 << 24
 
 
-def contents(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def read_named_member(path: str, name: str) -> bytes:
+    """Return the bytes of an archive's member. Slashes and backslashes in names count as equal."""
+    wanted = name.replace("\\", "/")
+    with open_zip(path) as archive:
+        for member in archive.infolist():
+            if member.filename.replace("\\", "/") == wanted and not member.is_dir():
+                return _unpack(archive, member)
+        base_name = wanted.rpartition("/")[2].lower()
+        similar = [file for file in visible_members(archive) if base_name in file.filename.lower()]
+        advice = f": did you mean {_list_names(similar)}?" if similar else ""
+        raise LifeError(f"the zip has no such file{advice}")
+
+
+def find_single_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tuple[str, bytes]:
+    """Return the name and bytes of an archive's only pattern. Raise an error unless it has one.
+
+    Files with a pattern's suffix are preferred, then files that may be grids, and then pictures.
+    """
+    with open_zip(io.BytesIO(data)) as archive:
+        # Microsoft Office and OpenDocument files are zips with one of these members.
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            raise LifeError("this is a workbook or a document: save the sheet as CSV")
+        files = visible_members(archive)
+
+        def files_ending_in(*suffixes: str) -> list[zipfile.ZipInfo]:
+            return [file for file in files if split_suffix(file.filename)[1] in suffixes]
+
+        def may_be_pattern(file: zipfile.ZipInfo) -> bool:
+            return file.file_size > _MAX_BYTES_TRIED or is_readable(_unpack(archive, file))
+
+        grids = files_ending_in(*GRIDS, "")
+        if len(files) == 1:
+            patterns = files
+        elif not (patterns := files_ending_in(*PATTERNS)):
+            patterns = grids if len(grids) > _MAX_FILES_TRIED else [*filter(may_be_pattern, grids)]
+        patterns = patterns or files_ending_in(*PICTURES)
+        if not patterns:
+            contents = f", which has {_list_names(files)}" if files else ""
+            raise LifeError(f"no pattern found in the zip{contents}")
+        if len(patterns) > 1:
+            advice = f"so add / and one's name: {_list_names(patterns)}"
+            raise LifeError(f"the zip holds {len(patterns):,} patterns, {advice}")
+        return patterns[0].filename, _unpack(archive, patterns[0])
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """Return a member's bytes, or raise an error if there are too many of them."""
     if member.file_size > limits.UNPACKED_BYTES:
         raise input_too_large(f"{quoted(member.filename)}, unpacked,", limits.UNPACKED_BYTES)
     with archive.open(member) as stream:
         return read_bounded(stream, limits.UNPACKED_BYTES, "the unpacked data")
 
 
-def named_member(path: str, name: str) -> bytes:
-    with open_zip(path) as archive:
-        for member in archive.infolist():
-            if (
-                member.filename.replace("\\", "/") == name.replace("\\", "/")
-                and not member.is_dir()
-            ):
-                return contents(archive, member)
-        base = re.split(r"[/\\]", name)[-1].lower()
-        near = [each for each in visible_members(archive) if base in each.filename.lower()]
-        advice = f": did you mean {_listed(near)}?" if near else ""
-        raise LifeError(f"the zip has no such file{advice}")
-
-
-def only_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tuple[str, bytes]:
-    """The name and the bytes of an archive's one pattern, whatever else is there."""
-    with open_zip(io.BytesIO(data)) as archive:
-        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            raise LifeError("this is a workbook or a document: save the sheet as CSV")
-        files = visible_members(archive)
-
-        def ending_in(suffixes: tuple[str, ...]) -> list[zipfile.ZipInfo]:
-            return [each for each in files if split_suffix(each.filename)[1] in suffixes]
-
-        found, grids = ending_in(PATTERNS), ending_in((*GRIDS, ""))
-        if not found and (len(grids) > _MOST_TRIED or len(files) == 1):
-            found = grids or files
-        found = found or [
-            each
-            for each in grids
-            if each.file_size > _LARGEST_TRIED or is_readable(contents(archive, each))
-        ]
-        found = found or ending_in(PICTURES)
-        if not found:
-            raise LifeError(
-                "no pattern found in the zip" + f", which has {_listed(files)}" * bool(files)
-            )
-        if found[1:]:
-            raise LifeError(
-                f"the zip holds {len(found):,} patterns, so add / and one's name: {_listed(found)}"
-            )
-        return found[0].filename, contents(archive, found[0])
-
-
-def _listed(files: list[zipfile.ZipInfo]) -> str:
-    names = [quoted(each.filename) for each in files[:_MOST_LISTED]]
-    return ", ".join(names + ["..."] * (len(files) > _MOST_LISTED))
+def _list_names(files: list[zipfile.ZipInfo]) -> str:
+    names = ", ".join(quoted(file.filename) for file in files[:_MAX_NAMES_LISTED])
+    return f"{names}, ..." if len(files) > _MAX_NAMES_LISTED else names

@@ -1,4 +1,10 @@
-"""What a file says besides its cells: rule, board, generation and comments."""
+"""What a file says besides its cells: the rule, board, generation and comments.
+
+Readers collect these in a Header. The functions at the end help writers to put them in a file.
+
+Golly puts (0, 0) at the centre of a bounded board, whereas we put it at the top left corner. Files
+in Golly's formats use Golly's coordinates, so cells are shifted as they are read and written.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -18,23 +24,31 @@ from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import board_after, parse_rule
 
-INTEGER = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}"
-ORDERS = ("x-y", "row-col")
-_COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells
+INTEGER_REGEX = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}"
+PAIR_ORDERS = ("x-y", "row-col")
+_MAX_COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells.
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What a caller knows that a file may not say."""
+    """Hints are what the caller knows about a file, and the file itself may not say.
 
-    pairs: str | None = None  # it is a list of coordinates, in this one of ORDERS
-    cell_size: int | None = None  # in pixels, if it is an image
-    marks: bool = True  # whether to keep the markings of History and Super
-    table: Rule | None = None  # the rule in use, for a pattern that names it and cannot find it
+    `pairs` says that the file is a list of coordinates, in that one of PAIR_ORDERS. `cell_size` is
+    the side of a cell in an image, in pixels. `marks` says whether to keep the markings of History
+    and Super rules. `table` is the rule now in use, which serves for a pattern that names that rule
+    when its rule table cannot be found.
+    """
+
+    pairs: str | None = None
+    cell_size: int | None = None
+    marks: bool = True
+    table: Rule | None = None
 
     def __post_init__(self) -> None:
-        if self.pairs is not None and not (isinstance(self.pairs, str) and self.pairs in ORDERS):
-            cause = f"must be {' or '.join(ORDERS)}, not {quoted(self.pairs)}"
+        if self.pairs is not None and not (
+            isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
+        ):
+            cause = f"must be {' or '.join(PAIR_ORDERS)}, not {quoted(self.pairs)}"
             raise LifeError(
                 Wording(f"pairs {cause}", f"--pairs {cause}", page=f"the order of pairs {cause}")
             )
@@ -48,15 +62,17 @@ NO_HINTS = Hints()
 
 @dataclass
 class Header:
-    """Filled in by a reader. `override` is the caller's rule, which wins over the file's.
+    """A Header collects what a reader learns besides the cells, and then makes the Document.
 
-    `shelves` are the pattern's own places for a rule's table.
+    `override` is the caller's rule, which replaces `file_rule`. `search_path` lists the extra
+    places to look for a rule table: in the text itself, in its zip archive and beside its file.
+    The fields from `names_rule` onwards become the Document's fields of the same names.
     """
 
     override: Rule | None = None
     hints: Hints = NO_HINTS
-    shelves: tuple[SearchPathEntry, ...] = ()
-    own_rule: Rule = LIFE
+    search_path: tuple[SearchPathEntry, ...] = ()
+    file_rule: Rule = LIFE
     names_rule: bool = False
     board: Board | None = None
     generation: int = 0
@@ -66,22 +82,21 @@ class Header:
 
     @property
     def rule(self) -> Rule:
-        return self.override or self.own_rule
+        return self.override or self.file_rule
 
     @property
-    def _marks_to_drop(self) -> Rule | None:
-        """The file's rule, if its markings are unwanted or mean nothing under the caller's."""
-        own = self.own_rule
-        target = self.rule if self.hints.marks else own.unmarked
-        return own if own.loses_markings_under(target) else None
+    def _rule_to_unmark(self) -> Rule | None:
+        """The file's rule, if its markings are unwanted or mean nothing under the caller's rule."""
+        target = self.rule if self.hints.marks else self.file_rule.unmarked
+        return self.file_rule if self.file_rule.loses_markings_under(target) else None
 
     @property
     def states(self) -> int:
-        """How many states the file's cells may have."""
-        return (self._marks_to_drop or self.rule).states
+        """The number of states that the file's cells may have."""
+        return (self._rule_to_unmark or self.rule).states
 
     def set_rule(self, text: str, line: int) -> None:
-        """Take the file's rule and board from `text`.
+        """Take the file's rule and board from `text`, such as `B3/S23:T30,20`.
 
         A rule that cannot be found is no error if the caller has supplied one.
         """
@@ -90,13 +105,13 @@ class Header:
         with at_line(line):
             self.board = board_after(suffix)
         try:
-            self.own_rule = parse_rule(name, self.shelves) if name.strip() else LIFE
+            self.file_rule = parse_rule(name, self.search_path) if name.strip() else LIFE
         except ParseError:  # The rule's table was found, and the error names a line of that table.
             if not self.override:
                 raise
         except LifeError:
             if self.hints.table and self.hints.table.name == name.strip():
-                self.own_rule = self.hints.table
+                self.file_rule = self.hints.table
             elif not self.override:
                 with at_line(line):
                     raise
@@ -106,26 +121,28 @@ class Header:
             self.generation = parse_count(text, "the generation")
 
     def add_comment(self, line: str) -> None:
-        """Keep the text of a line like `#C text`."""
+        """Add the text of a line such as `#C text` to the comments, without its `#C`."""
         self.comments.append(printable(re.sub(r"^#(?:[A-Za-z](?: |\t|$)| )?", "", line)))
 
     def warn(self, text: str) -> None:
-        """A doubt that is strong enough to be a notice too."""
+        """Record a doubt about the cells that is serious enough to show as a notice too."""
         self.doubts.append(text)
         self.notices.append(text)
 
-    def bad_state(self, name: object) -> str:
-        rule = self._marks_to_drop or self.rule
-        return f"cell state {name} is not allowed in the {self.states}-state rule {rule}"
+    def bad_state_message(self, state: object) -> str:
+        """Return the error message for a cell state that the rule does not have."""
+        rule = self._rule_to_unmark or self.rule
+        return f"cell state {state} is not allowed in the {rule.states}-state rule {rule}"
 
     def from_golly(self, pattern: Pattern) -> Pattern:
-        """Cells in Golly's coordinates, moved to ours."""
+        """Return the pattern shifted from Golly's coordinates to ours."""
         left, top = self.board.golly_corner if self.board else (0, 0)
         return pattern.shift(-left, -top)
 
     def document(self, pattern: Pattern, is_grid: bool = False) -> Document:
-        rule, notices = self.own_rule, tuple(self.notices)
-        if is_grid:  # it is not one of Golly's formats, so under B0 it has the true cells
+        """Return the Document for these cells, with the caller's rule and hints applied."""
+        rule = self.file_rule
+        if is_grid:  # Golly's formats may store a B0 rule's cells inverted, but a grid never does.
             rule = rule.uncomplemented or rule
         document = as_opened(
             Document(
@@ -135,22 +152,24 @@ class Header:
                 self.generation,
                 tuple(self.comments),
                 is_grid,
-                notices,
+                tuple(self.notices),
                 tuple(self.doubts),
                 names_rule=self.names_rule,
             )
         )
-        if marked := self._marks_to_drop:
+        if marked := self._rule_to_unmark:
             document = without_markings(document)
             if self.hints.marks and document.pattern != pattern:
                 notice = f"read {marked} as {self.rule} and dropped its markings"
-                document = replace(document, notices=(notice, *notices))
+                document = replace(document, notices=(notice, *self.notices))
         return with_rule(document, self.override) if self.override else document
 
 
-def coordinates(text: str, line: int) -> tuple[int, int]:
+def parse_coordinates(text: str, line: int) -> tuple[int, int]:
+    """Parse two integers, such as `3 -4` or `(3, -4),`. `line` is the line number for an error."""
+    # Remove one pair of brackets, and any comma or semicolon after them.
     bare = re.sub(r"^[(\[{](.*)[)\]}][,;]?$", r"\1", text.strip()).strip()
-    if match := re.fullmatch(rf"({INTEGER})(?:\s*[,;]\s*|\s+)({INTEGER})", bare):
+    if match := re.fullmatch(rf"({INTEGER_REGEX})(?:\s*[,;]\s*|\s+)({INTEGER_REGEX})", bare):
         return int(match[1]), int(match[2])
     if re.search(f"[0-9]{{{limits.COORDINATE_DIGITS + 1}}}", text[: 4 * limits.COORDINATE_DIGITS]):
         raise parse_error(
@@ -159,29 +178,30 @@ def coordinates(text: str, line: int) -> tuple[int, int]:
     raise parse_error(line, f"two whole coordinates are needed, not {quoted(text.strip())}")
 
 
-def golly_rule(document: Document) -> str:
+def rule_with_board(document: Document) -> str:
+    """Return the rule and any board in Golly's notation, such as `B3/S23:T30,20`."""
     return f"{document.rule}:{document.board}" if document.board else str(document.rule)
 
 
 def to_golly(document: Document) -> Pattern:
-    """The cells in Golly's coordinates."""
+    """Return the document's cells in Golly's coordinates."""
     return document.pattern.shift(*document.board.golly_corner if document.board else (0, 0))
 
 
 def comment_lines(document: Document, prefix: str) -> list[str]:
-    """The comments as lines that cannot be taken for anything else."""
+    """Return the comments as short, printable lines that each start with `prefix`."""
     return [
-        (prefix + printable(line[start : start + _COMMENT_LENGTH])).rstrip()
+        (prefix + printable(line[start : start + _MAX_COMMENT_LENGTH])).rstrip()
         for comment in document.comments
         for line in comment.splitlines() or [""]
-        for start in range(0, len(line) or 1, _COMMENT_LENGTH)
+        for start in range(0, len(line) or 1, _MAX_COMMENT_LENGTH)
     ]
 
 
-def table_lines(document: Document, prefix: str = "") -> list[str]:
-    """See `posted_rules`."""
+def rule_table_lines(document: Document, prefix: str = "") -> list[str]:
+    """Return the lines of the rule's table, if it has one. `inline_rules.py` reads them back."""
     return [prefix + line for line in document.rule.definition.splitlines()]
 
 
-def joined(lines: list[str]) -> bytes:
+def encode_lines(lines: list[str]) -> bytes:
     return "".join(line + "\n" for line in lines).encode()

@@ -1,46 +1,60 @@
-"""A rule's table in the same text as its pattern.
+"""Rule tables that are written in the same text as their pattern.
 
-RLE has it after the `!`, as forum posts and Golly do. Macrocell has no such custom, so there each
-of its lines is a comment that starts with `#T`.
+In RLE the table follows the `!`, as it does in forum posts and in Golly:
+
+    x = 2, y = 1, rule = MyRule
+    AB!
+    @RULE MyRule
+    @TABLE
+    ...
+
+Macrocell has no such convention, so there we write each line of the table as a `#T` comment.
 """
 
 import re
 
 from conwaylab.files.lines import line_number_at
-from conwaylab.formats.run_length.rle import SIZE
+from conwaylab.formats.run_length.rle import SIZE_REGEX
 
-_HEADING = re.compile(rb"(?m)^[ \t]*+@RULE[ \t]++(\S++)")
-_COMMENTED = re.compile(rb"(?m)^#T @RULE (\S++).*+(?:\n#T .*+)*+")
-_NEXT = re.compile(rb"(?m)^[ \t]*+(?:@RULE[ \t]|\[M2\]|" + SIZE + rb")")
-_PATTERNS_REMARK = re.compile(rb"[ \t]*+(?:#[CNOD](?:XRLE)?\b.*)?")
-_MOST_TABLES = 100
+# These two match a plain table's first line and a whole `#T` table. Each captures the rule's name.
+_RULE_LINE = re.compile(rb"(?m)^[ \t]*+@RULE[ \t]++(\S++)")
+_COMMENTED_TABLE = re.compile(rb"(?m)^#T @RULE (\S++).*+(?:\n#T .*+)*+")
+# This matches the first line of another table, of a macrocell file or of an RLE pattern.
+_NEXT_SECTION = re.compile(rb"(?m)^[ \t]*+(?:@RULE[ \t]|\[M2\]|" + SIZE_REGEX + rb")")
+# This matches a blank line or an RLE comment, which starts with #C, #N, #O, #D or #CXRLE.
+_PATTERN_COMMENT = re.compile(rb"[ \t]*+(?:#[CNOD](?:XRLE)?\b.*)?")
+_MAX_TABLES = 100
 
 
 def split_off(text: bytes) -> tuple[bytes, dict[str, bytes]]:
-    """The text with blank lines for its tables, and those by name. All lines keep their numbers."""
+    """Return the text without its rule tables, and a dictionary of those tables by name.
+
+    Both are padded with blank lines, so that errors give the line numbers of the original text.
+    """
     tables: dict[str, bytes] = {}
     if b"@RULE" not in text:
         return text, tables
-    for _ in range(_MOST_TABLES):
-        if found := _COMMENTED.search(text):
-            end, table = found.end(), re.sub(rb"(?m)^#T ", b"", found[0])
-        elif found := _HEADING.search(text):
-            end = _end_of_table(text, found.end())
-            table = text[found.start() : end]
+    for _ in range(_MAX_TABLES):
+        if match := _COMMENTED_TABLE.search(text):
+            end = match.end()
+            table = re.sub(rb"(?m)^#T ", b"", match[0])
+        elif match := _RULE_LINE.search(text):
+            end = _end_of_table(text, match.end())
+            table = text[match.start() : end]
         else:
             break
-        above = b"\n" * (line_number_at(text, found.start()) - 1)
-        tables.setdefault(found[1].decode(errors="replace"), above + table)
-        text = text[: found.start()] + b"\n" * table.count(b"\n") + text[end:]
+        padding = b"\n" * (line_number_at(text, match.start()) - 1)
+        tables.setdefault(match[1].decode(errors="replace"), padding + table)
+        text = text[: match.start()] + b"\n" * table.count(b"\n") + text[end:]
     return text, tables
 
 
 def _end_of_table(text: bytes, start: int) -> int:
-    """At another table, or at a pattern and the remarks that lead up to it."""
-    if not (following := _NEXT.search(text, start)):
+    """Return where a table ends: at the next table or pattern, or at the comments above that."""
+    if not (following := _NEXT_SECTION.search(text, start)):
         return len(text)
     end = following.start()
-    while (above := text.rfind(b"\n", start, end - 1) + 1) and _PATTERNS_REMARK.fullmatch(
+    while (above := text.rfind(b"\n", start, end - 1) + 1) and _PATTERN_COMMENT.fullmatch(
         text, above, end - 1
     ):
         end = above

@@ -1,4 +1,15 @@
-"""Life 1.05: blocks of `.` and `*`, each placed by a `#P x y` line."""
+"""The Life 1.05 format: blocks of `.` and `*`, each positioned by a `#P x y` line.
+
+    #Life 1.05
+    #D A glider
+    #N
+    #P -1 -1
+    .*
+    ..*
+    ***
+
+`#D` starts a comment. `#N` means the normal rule, B3/S23, and `#R 23/36` would give another.
+"""
 
 import re
 
@@ -13,44 +24,52 @@ from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import line_number_at, numbered_lines, parse_error
 from conwaylab.files.size_errors import too_large_for_format
-from conwaylab.formats.header import Header, comment_lines, coordinates, joined, to_golly
-from conwaylab.formats.text_grids.plaintext import checked_row
+from conwaylab.formats.header import (
+    Header,
+    comment_lines,
+    encode_lines,
+    parse_coordinates,
+    to_golly,
+)
+from conwaylab.formats.text_grids.plaintext import validate_row
 from conwaylab.rules.life_like import LIFE
 
-_BLOCK_BYTES = 300
-_SYMBOLS = str.maketrans("01", ".*")
+_MAX_BLOCK_BYTES = 300
+_BITS_TO_SYMBOLS = str.maketrans("01", ".*")
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
+    """Read the Life 1.05 text that begins at the offset `start`."""
     rows: list[tuple[int, int, str]] = []
     x = y = 0
     has_block = False
     for number, line in numbered_lines(text, start):
-        tag = line[:2].upper()
-        if tag == "#P":
-            x, y = coordinates(line[2:], number) if line[2:] else (x, y)
+        if line.startswith(("#P", "#p")):
+            if line[2:]:
+                x, y = parse_coordinates(line[2:], number)
             has_block = True
         elif line.startswith("#"):
-            read_remark(line, number, header)
+            read_header_line(line, number, header)
         elif line:
-            rows.append((x, y, checked_row(line, number)))
+            rows.append((x, y, validate_row(line, number)))
             y += 1
     if not rows and not has_block:
         raise parse_error(line_number_at(text, start), "no cells follow the header")
-    return header.document(header.from_golly(_placed(rows)))
+    return header.document(header.from_golly(_pattern_from_rows(rows)))
 
 
-def read_remark(line: str, number: int, header: Header) -> None:
-    """A `#` line of either Life 1.05 or 1.06."""
+def read_header_line(line: str, number: int, header: Header) -> None:
+    """Read a `#` line of Life 1.05 or 1.06: the rule, the format's signature or a comment."""
     if re.match(r"(?i)#R\s", line):
         header.set_rule(line[2:], number)
-    elif line.upper() == "#N":  # the normal rule
+    elif line.upper() == "#N":
         header.names_rule = True
     elif not re.match(r"(?i)#\s*Life\s*1\.0[56]", line):
         header.add_comment(line)
 
 
-def _placed(rows: list[tuple[int, int, str]]) -> Pattern:
+def _pattern_from_rows(rows: list[tuple[int, int, str]]) -> Pattern:
+    """Return the cells of rows that are each given as (x of the first cell, y, text)."""
     if not rows:
         return Pattern()
     lefts, tops, texts = zip(*rows, strict=True)
@@ -59,34 +78,41 @@ def _placed(rows: list[tuple[int, int, str]]) -> Pattern:
     live = np.flatnonzero(is_live)
     starts = np.cumsum([0, *map(len, texts)])
     row = np.searchsorted(starts, live, "right") - 1
-    kind = np.int64 if max(map(abs, lefts + tops)) < 1 << 61 else object
-    return from_cells(np.array(lefts, kind)[row] + (live - starts[row]), np.array(tops, kind)[row])
+    # Coordinates that might overflow 64 bits stay as Python integers.
+    dtype = np.int64 if max(map(abs, lefts + tops)) < 1 << 61 else object
+    x = np.array(lefts, dtype)[row] + (live - starts[row])
+    return from_cells(x, np.array(tops, dtype)[row])
 
 
 def write(document: Document) -> bytes:
-    """Each leaf of the tree is one block, which keeps lines short and empty space free."""
+    """Return the document as Life 1.05.
+
+    Each leaf of the quadtree becomes one block, so lines are short and empty space costs nothing.
+    """
     tree, left, top = tree_of(to_golly(document))
     count = queries.leaf_count(tree)
-    if count * _BLOCK_BYTES > limits.FILE_BYTES:
+    if count * _MAX_BLOCK_BYTES > limits.FILE_BYTES:
         raise too_large_for_format("Life 1.05")
-    require_memory(4 * count * _BLOCK_BYTES, "writing the pattern as Life 1.05")
+    require_memory(4 * count * _MAX_BLOCK_BYTES, "writing the pattern as Life 1.05")
     lines = ["#Life 1.05", *comment_lines(document, "#D "), _rule_line(document)]
-    live = tree.leaves[:, 0]
-    spelled = {
-        word: f"{word:b}"[::-1].translate(_SYMBOLS) + "\n" for word in np.unique(live).tolist()
-    }
-    blocks = ["".join(map(spelled.__getitem__, leaf)).rstrip(".\n") for leaf in live.tolist()]
-    places = zip(*(array.tolist() for array in queries.leaf_positions(tree)), strict=True)
+    live = tree.leaves[:, 0]  # Each row of a leaf is a word whose lowest bit is the leftmost cell.
+    words = np.unique(live).tolist()
+    row_texts = {word: f"{word:b}"[::-1].translate(_BITS_TO_SYMBOLS) + "\n" for word in words}
+    blocks = ["".join(map(row_texts.__getitem__, leaf)).rstrip(".\n") for leaf in live.tolist()]
+    positions = zip(*(array.tolist() for array in queries.leaf_positions(tree)), strict=True)
     body = [
         f"#P {left + LEAF_SIDE * column} {top + LEAF_SIDE * row}\n{blocks[leaf]}"
-        for column, row, leaf in places
+        for column, row, leaf in positions
         if blocks[leaf]
     ]
-    return joined(lines + (body or ["#P 0 0\n."]))
+    return encode_lines(lines + (body or ["#P 0 0\n."]))
 
 
 def _rule_line(document: Document) -> str:
-    """The format's own spelling is survival/birth. Golly takes any rule and board here."""
+    """Return the `#N` or `#R` line.
+
+    The format's own notation is survival/birth, but Golly accepts any rule and board here.
+    """
     if document.rule == LIFE and not document.board:
         return "#N"
     rule = re.sub(r"^B([0-8]*)/S([0-8]*)$", r"\2/\1", str(document.rule))

@@ -1,7 +1,20 @@
-"""Golly's macrocell format: a quadtree, one node a line, children first.
+"""Golly's macrocell format (`.mc`), which stores a quadtree with one distinct node on each line.
 
-Nodes are numbered from 1 in the order of their lines, and 0 is empty. Two-state files start from
-8×8 leaves drawn in `.`, `*` and `$`. Others start from level 1, whose four numbers are states.
+    [M2] (conwaylab)
+    #R B3/S23
+    .*$..*$***$
+    4 0 0 0 1
+
+A node of level n is a square 2**n cells wide. Nodes are numbered from 1 in the order of their
+lines, children come before their parents, the last node is the root, and node 0 is empty space.
+
+A *branch* line has a node's level and then its NW, NE, SW and SE children. In a two-state file the
+smallest nodes are 8×8 *blocks*, drawn with `.` for a dead cell, `*` for a live one and `$` for the
+end of a row. A file with more states starts from level 1, whose four numbers are cell states.
+
+Our own quadtree has 16×16 leaves, so the lowest levels are merged into leaves on reading, and split
+up on writing. A *table* is an array with a row of four children for each node of one level. Its row
+0 is the empty node.
 """
 
 import re
@@ -24,96 +37,109 @@ from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.formats.header import (
     Header,
     comment_lines,
-    golly_rule,
-    joined,
-    table_lines,
+    encode_lines,
+    rule_table_lines,
+    rule_with_board,
     to_golly,
 )
 
-Numbers = NDArray[Any]
+Array = NDArray[Any]
 
 FIRST_LINE = "[M2] (conwaylab)"
 
-_DRAWN_LEVEL = 3
-_DRAWN = re.compile(rb"(?:[.*]{0,8}+\$){0,7}+[.*]{0,8}+\$?")
-_BRANCH = re.compile(rb"[0-9]{1,18}+(?:[ \t]++[0-9]{1,18}+){4}")
-_FRAMES = re.compile(
+_BLOCK_LEVEL = 3
+# This matches up to eight rows of up to eight cells.
+_BLOCK_LINE = re.compile(rb"(?:[.*]{0,8}+\$){0,7}+[.*]{0,8}+\$?")
+# This matches five numbers.
+_BRANCH_LINE = re.compile(rb"[0-9]{1,18}+(?:[ \t]++[0-9]{1,18}+){4}")
+# This matches `#FRAMES count`, perhaps with the first generation and a step of `base^exponent`.
+_TIMELINE_LINE = re.compile(
     rb"(?m)^[ \t]*+#FRAMES ([0-9]{1,9})(?: ([0-9]{1,400}) ([0-9]{1,5})\^([0-9]{1,3}))?"
 )
-_FRAME = re.compile(rb"(?m)^[ \t]*+#FRAME [0-9]++ ([0-9]{1,18})")
-_ROWS = np.array(
+# This matches `#FRAME index root`, and captures the root.
+_FRAME_LINE = re.compile(rb"(?m)^[ \t]*+#FRAME [0-9]++ ([0-9]{1,18})")
+# This has the text of a block's row for each byte, whose lowest bit is the leftmost cell.
+_ROW_TEXTS = np.array(
     [
         f"{byte:b}"[::-1].rstrip("0").replace("0", ".").replace("1", "*") + "$"
         for byte in range(256)
     ],
     "S9",
 )
-_BATCH = 1 << 14
+_NODES_PER_BATCH = 1 << 14
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
+    """Read the macrocell text whose `[M2]` line is at the offset `start`."""
     require_memory(400 * text.count(b"\n"), "reading the pattern")
-    drawn, branches, lines, is_drawn = [], [], [0], [False]
+    blocks, branches = [], []
+    # These two have an entry for each node, starting with the empty node.
+    line_numbers, block_flags = [0], [False]
     first_line = line_number_at(text, start)
     for number, line in enumerate(map(bytes.strip, text[start:].split(b"\n")[1:]), first_line + 1):
-        if _BRANCH.fullmatch(line):
+        if _BRANCH_LINE.fullmatch(line):
             branches.append(line)
-        elif line and _DRAWN.fullmatch(line):
-            drawn.append(line)
+        elif line and _BLOCK_LINE.fullmatch(line):
+            blocks.append(line)
         else:
-            _read_remark(line.decode(errors="replace"), number, header)
+            _read_header_line(line.decode(errors="replace"), number, header)
             continue
-        lines.append(number)
-        is_drawn.append(line[0] in b".*$")
-    root = _timeline_root(text, lines[-1], header)
-    if root and root >= len(lines):
-        raise parse_error(
-            lines[-1] or first_line, f"a frame has node {root}, which is never defined"
-        )
-    if len(lines) == 1 or root == 0:
+        line_numbers.append(number)
+        block_flags.append(line[0] in b".*$")
+    root = _timeline_root(text, line_numbers[-1], header)
+    if root and root >= len(line_numbers):
+        cause = f"a frame has node {root}, which is never defined"
+        raise parse_error(line_numbers[-1] or first_line, cause)
+    if len(line_numbers) == 1 or root == 0:
         return header.document(Pattern())
-    has_drawing = np.array(is_drawn)
-    nodes = np.zeros((len(lines), 5), np.int64)
-    nodes[has_drawing, 0] = _DRAWN_LEVEL
+
+    is_block = np.array(block_flags)
+    nodes = np.zeros((len(line_numbers), 5), np.int64)
+    nodes[is_block, 0] = _BLOCK_LEVEL
     if branches:
         numbers = np.fromstring(b" ".join(branches), np.int64, sep=" ")
-        nodes[1:][~has_drawing[1:]] = numbers.reshape(-1, 5)
+        nodes[1:][~is_block[1:]] = numbers.reshape(-1, 5)
     levels, children = nodes[:, 0], nodes[:, 1:]
-    _check(levels, children, lines, header)
+    _check_nodes(levels, children, line_numbers, header)
     if root is None:
-        _check_whole(levels, children, lines, header)
-    else:
-        kept = _reached_from(root, levels, children)
+        _check_complete(levels, children, line_numbers[-1], header)
+    else:  # Drop the nodes that only the timeline's other frames use, and renumber the rest.
+        is_used = _reachable_from(root, levels, children)
         is_branch = levels != 1
-        children[is_branch] = (kept.cumsum() - 1)[children[is_branch]]
-        drawn = list(compress(drawn, kept[has_drawing]))
-        levels, children, has_drawing = levels[kept], children[kept], has_drawing[kept]
-    tree = _tree(levels, children, has_drawing, _drawn_rows(drawn))
-    half = 1 << int(levels[-1]) - 1
+        children[is_branch] = (is_used.cumsum() - 1)[children[is_branch]]
+        blocks = list(compress(blocks, is_used[is_block]))
+        levels, children, is_block = levels[is_used], children[is_used], is_block[is_used]
+    tree = _build_tree(levels, children, is_block, _parse_blocks(blocks))
+    # In Golly, the top left cell of the root's SE quadrant is (0, 1).
+    half = 1 << (int(levels[-1]) - 1)
     return header.document(header.from_golly(from_tree(tree, -half, 1 - half)))
 
 
 def _timeline_root(text: bytes, last_line: int, header: Header) -> int | None:
-    """The number of the present cells' node, or -1 for the last, if the file is a timeline.
+    """Return the root of a timeline's current generation, or None if the file is no timeline.
 
-    That is Golly's recording of several generations, each a tree that a `#FRAME` line closes. The
-    present cells follow, unless a frame has them already.
+    A timeline is Golly's recording of several generations. Each is a tree, followed by a `#FRAME`
+    line. If no frame has the current generation, its tree comes last, and the result is -1.
+    `last_line` is the line number of the last node.
     """
-    if b"#FRAMES" not in text or not (stated := _FRAMES.search(text)):
+    if b"#FRAMES" not in text or not (timeline := _TIMELINE_LINE.search(text)):
         return None
-    frames = list(_FRAME.finditer(text))
-    if len(frames) < max(int(stated[1]), 1):
-        cause = f"the timeline has {len(frames)} of its {int(stated[1])} frames"
-        raise parse_error(line_number_at(text, stated.end()), f"{cause}: the file is cut short")
+    frames = list(_FRAME_LINE.finditer(text))
+    if len(frames) < max(int(timeline[1]), 1):
+        cause = f"the timeline has {len(frames)} of its {int(timeline[1])} frames"
+        raise parse_error(line_number_at(text, timeline.end()), f"{cause}: the file is cut short")
     header.notices.append(f"the file is a timeline of {len(frames)} frames: read only its present")
     if last_line > line_number_at(text, frames[-1].end()):
         return -1
-    start, base, power = (int(number or 0) for number in stated.groups()[1:])
-    place, rest = divmod(header.generation - start, max(base**power, 1))
-    return int(frames[place if not rest and 0 <= place < len(frames) else -1][1])
+    first_generation, base, exponent = (int(number or 0) for number in timeline.groups()[1:])
+    index, remainder = divmod(header.generation - first_generation, max(base**exponent, 1))
+    if remainder or not 0 <= index < len(frames):
+        index = -1
+    return int(frames[index][1])
 
 
-def _reached_from(root: int, levels: Numbers, children: Numbers) -> NDArray[np.bool_]:
+def _reachable_from(root: int, levels: Array, children: Array) -> NDArray[np.bool_]:
+    """Return a mask of the root, its descendants and the empty node."""
     is_reached = np.zeros(len(levels), bool)
     is_reached[[0, root]] = True
     for level in range(levels[root], 1, -1):
@@ -121,13 +147,14 @@ def _reached_from(root: int, levels: Numbers, children: Numbers) -> NDArray[np.b
     return is_reached
 
 
-def _read_remark(line: str, number: int, header: Header) -> None:
+def _read_header_line(line: str, number: int, header: Header) -> None:
+    """Read a line that is not a node: the rule (`#R`), the generation (`#G`) or a comment."""
     if re.match(r"(?i)#R\s", line):
         header.set_rule(line[2:], number)
     elif re.match(r"(?i)#G\s", line):
         header.set_generation(line[2:], number)
     elif re.match(r"#FRAMES? [0-9]", line):
-        return
+        return  # `_timeline_root` reads these lines.
     elif line.startswith("#"):
         header.add_comment(line)
     elif line:
@@ -136,125 +163,144 @@ def _read_remark(line: str, number: int, header: Header) -> None:
         )
 
 
-def _check(levels: Numbers, children: Numbers, lines: list[int], header: Header) -> None:
+def _check_nodes(levels: Array, children: Array, line_numbers: list[int], header: Header) -> None:
+    """Raise an error if any node has an impossible level, state or child.
+
+    Each loop runs at most once, for the first offending node. The empty node's level is 0.
+    """
     for node in np.flatnonzero((levels < 1) | (levels > limits.TREE_DEPTH))[1:2]:
-        raise parse_error(lines[node], f"a node's level must be from 1 to {limits.TREE_DEPTH}")
-    is_lowest = (levels == 1)[:, None]
-    for node, child in np.argwhere(is_lowest & (children >= header.states))[:1]:
-        raise parse_error(lines[node], header.bad_state(children[node, child]))
-    links = children * ~is_lowest
+        cause = f"a node's level must be from 1 to {limits.TREE_DEPTH}"
+        raise parse_error(line_numbers[node], cause)
+    has_states = (levels == 1)[:, None]
+    for node, child in np.argwhere(has_states & (children >= header.states))[:1]:
+        raise parse_error(line_numbers[node], header.bad_state_message(children[node, child]))
+    links = np.where(has_states, 0, children)
     for node, child in np.argwhere((links > 0) & (links >= np.arange(len(links))[:, None]))[:1]:
-        raise parse_error(lines[node], f"node {links[node, child]} is used before it is defined")
+        cause = f"node {links[node, child]} is used before it is defined"
+        raise parse_error(line_numbers[node], cause)
     for node, child in np.argwhere((links > 0) & (levels[links] != levels[:, None] - 1))[:1]:
-        raise parse_error(
-            lines[node], f"node {links[node, child]} is not of level {levels[node] - 1}"
-        )
+        cause = f"node {links[node, child]} is not of level {levels[node] - 1}"
+        raise parse_error(line_numbers[node], cause)
 
 
-def _check_whole(levels: Numbers, children: Numbers, lines: list[int], header: Header) -> None:
-    links = children * (levels != 1)[:, None]
+def _check_complete(levels: Array, children: Array, last_line: int, header: Header) -> None:
+    """Look for signs that the file was truncated, since the format has no end marker."""
     if (levels[:-1] >= levels[-1]).any():
-        raise parse_error(
-            lines[-1], "the last node does not hold the others: the file is cut short"
-        )
-    if not np.bincount(links.ravel(), minlength=len(links))[1:-1].all():
+        cause = "the last node does not hold the others: the file is cut short"
+        raise parse_error(last_line, cause)
+    if not np.bincount(children[levels != 1].ravel(), minlength=len(levels))[1:-1].all():
         header.warn("some nodes are never used: the file may be cut short")
-    elif levels[-1] <= _DRAWN_LEVEL:
+    elif levels[-1] <= _BLOCK_LEVEL:
         header.doubts.append("it has only one small square of cells: the file may be cut short")
 
 
-def _drawn_rows(drawn: list[bytes]) -> NDArray[np.uint8]:
-    """[leaf, row] bytes, lowest bit leftmost."""
-    rows = np.zeros((len(drawn), 8), np.uint8)
-    for start in range(0, len(drawn), _BATCH):
-        batch = drawn[start : start + _BATCH]
+def _parse_blocks(lines: list[bytes]) -> NDArray[np.uint8]:
+    """Return blocks as a [block, row] array of bytes, whose lowest bit is the leftmost cell."""
+    rows = np.zeros((len(lines), 8), np.uint8)
+    for start in range(0, len(lines), _NODES_PER_BATCH):
+        batch = lines[start : start + _NODES_PER_BATCH]
         text = b"".join([line + b"$" * (8 - line.count(b"$")) for line in batch])
         characters = np.frombuffer(text, np.uint8)
         is_end = characters == ord("$")
         starts = np.concatenate([[0], np.flatnonzero(is_end) + 1])
         live = np.flatnonzero(characters == ord("*"))
         row = np.cumsum(is_end)[live]
-        sums = np.bincount(row, 1 << live - starts[row], 8 * len(batch))
-        rows[start : start + _BATCH] = sums.reshape(-1, 8)
+        sums = np.bincount(row, 1 << (live - starts[row]), 8 * len(batch))
+        rows[start : start + _NODES_PER_BATCH] = sums.reshape(-1, 8)
     return rows
 
 
-def _tree(
-    levels: Numbers, children: Numbers, has_drawing: Numbers, drawn: NDArray[np.uint8]
+def _build_tree(
+    levels: Array, children: Array, is_block: Array, blocks: Array
 ) -> quadtree.Quadtree:
+    """Return the quadtree of the file's nodes. `blocks` has the cells of those that are blocks."""
+    # The file numbers all its nodes in one series, whereas a table has indexes within one level.
     top = int(levels[-1])
     order = np.argsort(levels, kind="stable")
-    firsts = np.searchsorted(levels[order], np.arange(max(top, LEAF_LEVEL) + 2))
-    ranks = np.empty(len(levels), np.int64)
-    ranks[order] = np.arange(len(levels)) - firsts[levels[order]] + 1
-    ranks[0] = 0
+    level_starts = np.searchsorted(levels[order], np.arange(max(top, LEAF_LEVEL) + 2))
+    indexes = np.empty(len(levels), np.int64)
+    indexes[order] = np.arange(len(levels)) - level_starts[levels[order]] + 1
+    indexes[0] = 0
 
-    def table(level: int) -> Numbers:
-        """One level's children, led by the empty node. A small root grows to fill a leaf."""
+    def table(level: int) -> Array:
+        """Return a level's table. A root smaller than a leaf gets parents that hold it at NW."""
         if level > top:
             return np.array([[0, 0, 0, 0], [1, 0, 0, 0]])
-        rows: Numbers = children[np.concatenate([[0], order[firsts[level] : firsts[level + 1]]])]
-        return rows.astype(np.uint8) if level == 1 else ranks[rows]
+        rows: Array = children[
+            np.concatenate([[0], order[level_starts[level] : level_starts[level + 1]]])
+        ]
+        return rows.astype(np.uint8) if level == 1 else indexes[rows]
 
-    states = _joined_squares(_joined_squares(table(1).reshape(-1, 2, 2), table(2)), table(3))
-    eighths = bitmap.pack(states)[..., 0].transpose(1, 0, 2)
-    eighths[ranks[has_drawing], 0] = drawn
-    quads: Numbers = eighths[table(LEAF_LEVEL)].astype(np.uint16)
-    leaves = np.concatenate([quads[:, 0] | quads[:, 1] << 8, quads[:, 2] | quads[:, 3] << 8], 2)
+    # Build the 8×8 squares that have states, pack them into bit planes, and add the drawn blocks.
+    states = _join_quadrants(_join_quadrants(table(1).reshape(-1, 2, 2), table(2)), table(3))
+    all_blocks = bitmap.pack(states)[..., 0].transpose(1, 0, 2)
+    all_blocks[indexes[is_block], 0] = blocks
+    quadrants: Array = all_blocks[table(LEAF_LEVEL)].astype(np.uint16)
+    nw, ne, sw, se = quadrants.swapaxes(0, 1)
+    leaves = np.concatenate([nw | ne << 8, sw | se << 8], 2)
     tables = [table(level) for level in range(LEAF_LEVEL + 1, top + 1)]
     return quadtree.prune(quadtree.build(leaves, tables, 1))
 
 
-def _joined_squares(squares: Numbers, table: Numbers) -> Numbers:
+def _join_quadrants(squares: Array, table: Array) -> Array:
+    """Return the cells of each node in a table, given the cells of the level below."""
     side = squares.shape[1]
-    quads = squares[table].reshape(-1, 2, 2, side, side)
-    whole: Numbers = quads.transpose(0, 1, 3, 2, 4).reshape(-1, 2 * side, 2 * side)
+    quadrants = squares[table].reshape(-1, 2, 2, side, side)
+    whole: Array = quadrants.transpose(0, 1, 3, 2, 4).reshape(-1, 2 * side, 2 * side)
     return whole
 
 
 def write(document: Document) -> bytes:
-    lines = [FIRST_LINE, f"#R {golly_rule(document)}"]
+    """Return the document as a macrocell file."""
+    lines = [FIRST_LINE, f"#R {rule_with_board(document)}"]
     if document.generation:
         lines.append(f"#G {document.generation}")
-    pieces = [joined(lines + comment_lines(document, "#C ") + table_lines(document, "#T "))]
+    pieces = [
+        encode_lines(lines + comment_lines(document, "#C ") + rule_table_lines(document, "#T "))
+    ]
     if not document.pattern:
         return pieces[0]
     tree = quadtree.prune(centred_tree(to_golly(document).shift(0, -1)))
     if document.rule.states > 2 or highest_state(document.pattern) > 1:
-        tables, written, below = _state_tables(tree.leaves), 0, 0
+        blocks, tables = b"", _state_tables(tree.leaves)
     else:
-        drawings, table = _drawings(tree.leaves)
-        pieces.append(drawings)
-        tables, written, below = [table], drawings.count(b"\n"), 0
+        blocks, table = _format_blocks(tree.leaves)
+        tables = [table]
+    pieces.append(blocks)
+    node_count = blocks.count(b"\n")
+    child_offset = 0  # This turns an index in the level below into a node's number in the file.
     for level, table in enumerate([*tables, *tree.branches], LEAF_LEVEL + 1 - len(tables)):
-        numbers = np.where(table[1:], table[1:].astype(np.int64) + below, 0)
-        for start in range(0, len(numbers), _BATCH):
-            batch = numbers[start : start + _BATCH]
+        numbers = np.where(table[1:], table[1:].astype(np.int64) + child_offset, 0)
+        for start in range(0, len(numbers), _NODES_PER_BATCH):
+            batch = numbers[start : start + _NODES_PER_BATCH]
             line = b"%d %%d %%d %%d %%d\n" % level
             pieces.append(line * len(batch) % tuple(batch.ravel().tolist()))
-        below, written = written, written + len(numbers)
+        child_offset = node_count
+        node_count += len(numbers)
     return b"".join(pieces)
 
 
-def _drawings(leaves: Leaves) -> tuple[bytes, Numbers]:
-    """The lines of the different 8×8 squares, and the four that make each leaf."""
+def _format_blocks(leaves: Leaves) -> tuple[bytes, Array]:
+    """Return the lines of the distinct blocks, and the table of the four blocks in each leaf."""
     halves = np.ascontiguousarray(leaves[:, 0]).view(np.uint8).reshape(-1, 2, 8, 2)
     squares, table = quadtree.distinct_rows(halves.transpose(0, 1, 3, 2).reshape(-1, 8))
+    # A line is eight rows and a newline, each padded with zero bytes that are then deleted. Empty
+    # rows at the bottom of a block are left out.
     rows = np.full((len(squares) - 1, 9), b"\n", "S9")
-    has_more = np.logical_or.accumulate(squares[1:, ::-1], axis=1)[:, ::-1]
-    rows[:, :8] = np.where(has_more, _ROWS[squares[1:]], b"")
+    is_needed = np.logical_or.accumulate(squares[1:, ::-1], axis=1)[:, ::-1]
+    rows[:, :8] = np.where(is_needed, _ROW_TEXTS[squares[1:]], b"")
     return rows.tobytes().translate(None, b"\0"), table.reshape(-1, 4)
 
 
-def _state_tables(leaves: Leaves) -> list[Numbers]:
-    """The tables of levels 1 to 4. Row 0 of each is the empty node."""
+def _state_tables(leaves: Leaves) -> list[Array]:
+    """Split leaves with any number of states into the tables of levels 1 to 4."""
     planes = np.ascontiguousarray(leaves.transpose(1, 0, 2))[..., None]
     squares = bitmap.unpack(planes.view(np.uint8))
     tables = []
     for side in (8, 4, 2):
-        quads = squares.reshape(-1, 2, side, 2, side).transpose(0, 1, 3, 2, 4)
-        # `distinct` wants rows of whole 64-bit words.
-        kind = np.uint16 if side == 2 else np.uint8
-        squares, table = quadtree.distinct_rows(quads.reshape(-1, side, side).astype(kind))
+        quadrants = squares.reshape(-1, 2, side, 2, side).transpose(0, 1, 3, 2, 4)
+        # `distinct_rows` needs rows of whole 64-bit words.
+        dtype = np.uint16 if side == 2 else np.uint8
+        squares, table = quadtree.distinct_rows(quadrants.reshape(-1, side, side).astype(dtype))
         tables.append(table.reshape(-1, 4))
     return [squares.reshape(-1, 4), *reversed(tables)]

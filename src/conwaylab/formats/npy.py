@@ -1,4 +1,8 @@
-"""NumPy's `.npy` files. One that would need pickle is refused."""
+"""NumPy's `.npy` files, as `np.save("blinker.npy", [[0, 0, 0], [1, 1, 1], [0, 0, 0]])` writes.
+
+The array holds cell states by [row, column], or else pairs of coordinates if the caller says so.
+An array of Python objects is refused, because loading it would need pickle.
+"""
 
 import io
 import re
@@ -27,6 +31,7 @@ _OBJECT_HEADER = re.compile(rb"(?s:.{10}).*'\|O'")
 
 
 def read(data: bytes, header: Header) -> Document:
+    """Read an array as a board with dead edges, or as coordinates if the hints say so."""
     require_memory(4 * len(data), "reading the array")
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -42,7 +47,9 @@ def read(data: bytes, header: Header) -> Document:
     if order := header.hints.pairs:
         if array.shape[1] != 2 or array.dtype.kind not in "iu":
             raise LifeError("coordinates are an array of integers with two columns")
-        x, y = array.astype(object).T[:: 1 if order == "x-y" else -1]
+        x, y = array.astype(object).T
+        if order == "row-col":
+            x, y = y, x
         return replace(header.document(from_cells(x, y)), is_placed=True)
     pattern = Pattern.from_numpy(as_states_allowing_floats(array))
     if (state := highest_state(pattern)) >= header.states:
@@ -51,14 +58,18 @@ def read(data: bytes, header: Header) -> Document:
         if array.shape[1] == 2:
             python += ", or give pairs= to load() or loads() for coordinates"
             command += ", or --pairs for coordinates"
-        raise LifeError(with_advice(header.bad_state(state), python=python, command=command))
+        raise LifeError(
+            with_advice(header.bad_state_message(state), python=python, command=command)
+        )
     header.board = Board("dead", array.shape[1], array.shape[0])
     return header.document(pattern, is_grid=True)
 
 
 def write(document: Document) -> bytes:
-    area, file = matrix.area(document), io.BytesIO()
+    """Return a `.npy` file of the states on a finite board, or within the pattern's bounds."""
+    area = matrix.area_to_write(document)
     if area.width * area.height > limits.FILE_BYTES:
         raise too_large_for_format("a NumPy array")
+    file = io.BytesIO()
     np.save(file, np.ascontiguousarray(document.pattern.to_numpy(area)))
     return file.getvalue()

@@ -1,4 +1,13 @@
-"""Gathering blocks and runs of cells into a pattern, without a step for each cell."""
+"""Builds a Pattern from blocks and runs of cells, with array operations and no step for each cell.
+
+Cells are gathered into the quadtree's 16×16 leaves, in which each row of each bit plane is one
+16-bit word. A leaf's position is a column and a row, counted in leaves.
+
+A very long run would fill too many leaves, so each leaf has a *stretch*. A leaf of stretch k stands
+for 2**k copies of itself side by side, and its column is counted in units of that width. A run of a
+billion cells then needs only a few dozen leaves. The leaves of each stretch make one tree, and the
+pattern is the union of those trees.
+"""
 
 from typing import Any
 
@@ -14,25 +23,25 @@ from conwaylab.core.tree import quadtree
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
 from conwaylab.core.validation.memory import require_memory
 
-Numbers = NDArray[np.int64]
-Placed = tuple[Numbers, Numbers, Leaves]  # columns, rows and the leaves there
+Integers = NDArray[np.int64]
+# A batch has the columns and rows of some leaves, and those leaves. No position occurs twice.
+LeafBatch = tuple[Integers, Integers, Leaves]
 
-_WORDS_PER_RUN = 8
+_FULL_WORD = 0xFFFF
+_MAX_PLAIN_WORDS_PER_RUN = 8  # Runs that are longer than this on average get stretched leaves.
 
 
 class PatternBuilder:
-    """Leaves that may share places, kept by stretch: at stretch k, a leaf stands for 2**k copies
-    of itself side by side. A run of a billion cells is a few dozen stretched leaves.
-    """
+    """A PatternBuilder collects cells at non-negative coordinates, and then makes one Pattern."""
 
     def __init__(self) -> None:
-        self._stretches: dict[int, list[Placed]] = {}
-        self._nodes = 0
-        self._bytes = 0
+        self._batches_by_stretch: dict[int, list[LeafBatch]] = {}
+        self._leaf_count = 0
+        self._estimated_bytes = 0
         self._bytes_checked = 0
 
     def add_block(self, x: int, y: int, states: States) -> None:
-        """Add a [row, column] array whose corner is at (x, y)."""
+        """Add a [row, column] array of states whose top left corner is at (x, y)."""
         left, top = x % LEAF_SIDE, y % LEAF_SIDE
         cells = bitmap.pack(np.pad(states, ((0, 0), (left, 0))) if left else states)
         planes, height, width = cells.shape
@@ -40,93 +49,107 @@ class PatternBuilder:
         words = cells.view(np.uint16).reshape(planes, -1, LEAF_SIDE, (width + 1) // 2)
         rows, columns = np.nonzero(np.bitwise_or.reduce(words, axis=(0, 2)))
         leaves = words.transpose(1, 3, 0, 2)[rows, columns]
-        self._keep(0, (columns + (x >> LEAF_LEVEL), rows + (y >> LEAF_LEVEL), leaves))
+        self._add_batch(0, (columns + (x >> LEAF_LEVEL), rows + (y >> LEAF_LEVEL), leaves))
 
-    def add_runs(self, x: Numbers, y: Numbers, lengths: Numbers, states: States) -> None:
-        """Add horizontal runs of live cells."""
+    def add_runs(self, x: Integers, y: Integers, lengths: Integers, states: States) -> None:
+        """Add horizontal runs of live cells. Each has its left end at (x, y) and a single state."""
         if not len(x):
             return
         ends = x + lengths
-        first, last = x >> LEAF_LEVEL, ends - 1 >> LEAF_LEVEL
-        head, tail = 0xFFFF << x % LEAF_SIDE & 0xFFFF, 0xFFFF >> -ends % LEAF_SIDE
+        # A run has a head word in its first leaf, a tail word in its last, and full words between.
+        first, last = x >> LEAF_LEVEL, (ends - 1) >> LEAF_LEVEL
+        head = (_FULL_WORD << (x % LEAF_SIDE)) & _FULL_WORD
+        tail = _FULL_WORD >> (-ends % LEAF_SIDE)
         wide = np.flatnonzero(last > first)
         self._add_words(0, first, y, np.where(last > first, head, head & tail), states)
-        y, states, low, high = y[wide], states[wide], first[wide] + 1, last[wide]
+        y, states = y[wide], states[wide]
+        low, high = first[wide] + 1, last[wide]  # The full words are in columns low to high - 1.
         self._add_words(0, high, y, tail[wide], states)
-        if (high - low).sum() <= _WORDS_PER_RUN * len(x) + 4096:
+        if (high - low).sum() <= _MAX_PLAIN_WORDS_PER_RUN * len(x) + 4096:
             run = np.repeat(np.arange(len(low)), high - low)
             columns = np.arange(len(run)) + (high - np.cumsum(high - low))[run]
-            self._add_words(0, columns, y[run], 0xFFFF, states[run])
+            self._add_words(0, columns, y[run], _FULL_WORD, states[run])
             return
+        # As in a segment tree, take an unpaired column off each end, and then halve the columns.
         stretch = 0
-        while (is_left := low < high).any():
+        while (is_unfinished := low < high).any():
             for odd, columns in ((low & 1, low), (high & 1, high - 1)):
-                run = np.flatnonzero(odd & is_left)
-                self._add_words(stretch, columns[run], y[run], 0xFFFF, states[run])
-            low, high, stretch = low + 1 >> 1, high >> 1, stretch + 1
+                run = np.flatnonzero(odd & is_unfinished)
+                self._add_words(stretch, columns[run], y[run], _FULL_WORD, states[run])
+            low, high = (low + 1) >> 1, high >> 1
+            stretch += 1
 
     def _add_words(
-        self, stretch: int, columns: Numbers, y: Numbers, words: Any, states: States
+        self, stretch: int, columns: Integers, y: Integers, words: Any, states: States
     ) -> None:
+        """Add rows of 16 cells. The set bits of each word are the cells that have its state."""
         if not len(y):
             return
-        columns, rows, which = quadtree.group_positions(columns, y >> LEAF_LEVEL)
+        columns, rows, leaf_indexes = quadtree.group_positions(columns, y >> LEAF_LEVEL)
         planes = bitmap.split_planes(states, bitmap.planes_for(int(states.max())))
         leaves = np.zeros((len(rows), len(planes), LEAF_SIDE), np.uint16)
         for plane, bits in enumerate(planes):
-            places = (which * len(planes) + plane) * LEAF_SIDE + y % LEAF_SIDE
-            np.bitwise_or.at(leaves.reshape(-1), places, bits * np.asarray(words, np.uint16))
-        self._keep(stretch, (columns.astype(np.int64), rows.astype(np.int64), leaves))
+            word_indexes = (leaf_indexes * len(planes) + plane) * LEAF_SIDE + y % LEAF_SIDE
+            np.bitwise_or.at(leaves.reshape(-1), word_indexes, bits * np.asarray(words, np.uint16))
+        self._add_batch(stretch, (columns.astype(np.int64), rows.astype(np.int64), leaves))
 
-    def _keep(self, stretch: int, placed: Placed) -> None:
-        columns, rows, leaves = placed
+    def _add_batch(self, stretch: int, batch: LeafBatch) -> None:
+        """Store a batch, and raise an error if the finished tree would be too large."""
+        columns, rows, leaves = batch
         if not len(leaves):
             return
-        self._stretches.setdefault(stretch, []).append(placed)
+        self._batches_by_stretch.setdefault(stretch, []).append(batch)
         # A lone leaf needs a node on every level above it.
         depth = stretch + (int(columns.max()) * int(rows.max() + 1) // len(leaves)).bit_length()
-        self._nodes += len(leaves)
-        self._bytes += 5 * leaves.nbytes + (100 + 16 * depth) * len(leaves)
-        if self._nodes > limits.TREE_NODES:
+        self._leaf_count += len(leaves)
+        self._estimated_bytes += 5 * leaves.nbytes + (100 + 16 * depth) * len(leaves)
+        if self._leaf_count > limits.TREE_NODES:
             raise LifeError(f"the pattern needs more than {limits.TREE_NODES:,} tree nodes")
-        if self._bytes > 1.25 * self._bytes_checked:
-            self._bytes_checked = self._bytes
-            require_memory(self._bytes, "reading the pattern")
+        if self._estimated_bytes > 1.25 * self._bytes_checked:
+            self._bytes_checked = self._estimated_bytes
+            require_memory(self._estimated_bytes, "reading the pattern")
 
     def pattern(self) -> Pattern:
-        layers = [
-            from_tree(_stretched_tree(*_merged(parts), stretch))
-            for stretch, parts in self._stretches.items()
+        """Return the pattern of all the cells that were added. Call this only once."""
+        patterns = [
+            from_tree(_stretched_tree(*_merge_batches(batches), stretch))
+            for stretch, batches in self._batches_by_stretch.items()
         ]
-        # Joining in pairs keeps each layer out of all but a few unions.
-        while len(layers) > 1:
-            layers = [*layers[2:], layers[0] | layers[1]]
-        return layers[0] if layers else Pattern()
+        # Joining in pairs keeps each pattern out of all but a few unions.
+        while len(patterns) > 1:
+            patterns = [*patterns[2:], patterns[0] | patterns[1]]
+        return patterns[0] if patterns else Pattern()
 
 
-def _merged(parts: list[Placed]) -> Placed:
-    """One leaf for each place. No place occurs twice within one part."""
-    columns, rows, which = quadtree.group_positions(
-        np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+def _merge_batches(batches: list[LeafBatch]) -> LeafBatch:
+    """Combine batches into one, uniting leaves at the same position. This empties the list."""
+    all_columns, all_rows, all_leaves = zip(*batches, strict=True)
+    columns, rows, leaf_indexes = quadtree.group_positions(
+        np.concatenate(all_columns), np.concatenate(all_rows)
     )
-    merged = np.zeros((len(rows), max(part[2].shape[1] for part in parts), LEAF_SIDE), np.uint16)
+    plane_count = max(leaves.shape[1] for leaves in all_leaves)
+    merged = np.zeros((len(rows), plane_count, LEAF_SIDE), np.uint16)
     start = 0
-    for _, _, leaves in parts:
-        merged[which[start : start + len(leaves)], : leaves.shape[1]] |= leaves
+    for leaves in all_leaves:
+        merged[leaf_indexes[start : start + len(leaves)], : leaves.shape[1]] |= leaves
         start += len(leaves)
-    parts.clear()
+    batches.clear()
     return columns, rows, merged
 
 
-def _stretched_tree(columns: Numbers, rows: Numbers, leaves: Leaves, stretch: int) -> Quadtree:
-    """Like `quadtree.from_leaves`, but the lowest branches hold each child on both sides."""
+def _stretched_tree(columns: Integers, rows: Integers, leaves: Leaves, stretch: int) -> Quadtree:
+    """Return the tree of leaves that all have one stretch.
+
+    This is like `quadtree.from_leaves`, except that on the lowest `stretch` levels each branch has
+    the same children in its west and east halves.
+    """
     branches: list[quadtree.Nodes] = []
     while len(branches) < stretch or columns.any() or rows.any():
         is_doubled = len(branches) < stretch
         south = 2 * (rows & 1).astype(np.intp)
         sides = (0, 1) if is_doubled else ((columns & 1).astype(np.intp),)
-        above = columns if is_doubled else columns >> 1
-        columns, rows, parents = quadtree.group_positions(above, rows >> 1)
+        parent_columns = columns if is_doubled else columns >> 1
+        columns, rows, parents = quadtree.group_positions(parent_columns, rows >> 1)
         table = np.zeros((len(columns) + 1, 4), np.uint32)
         for east in sides:
             table[parents + 1, south + east] = np.arange(1, len(parents) + 1)

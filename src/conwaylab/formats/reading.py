@@ -1,4 +1,9 @@
-"""Reading a pattern in any format: unpack, clean up, recognise, then one strict reader."""
+"""Reads a pattern in any format, from text, bytes, a stream or a file.
+
+The content decides the format, and a file's suffix does not. The input is decompressed, and binary
+formats (zip, `.npy` and images) are recognised by their first bytes. Anything else is decoded and
+cleaned up as text, and `detection.py` chooses its reader.
+"""
 
 import os
 import re
@@ -18,7 +23,7 @@ from conwaylab.files.decompression import decompress, read_bounded
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text
 from conwaylab.formats import apgcode, inline_rules, npy
-from conwaylab.formats.detection import read_grid_or_pairs, recognise
+from conwaylab.formats.detection import detect_format, read_grid_or_pairs
 from conwaylab.formats.header import NO_HINTS, Header, Hints
 from conwaylab.formats.macrocell import FIRST_LINE
 from conwaylab.formats.pictures import images, metadata
@@ -27,28 +32,30 @@ from conwaylab.rules.files import search_path
 from conwaylab.rules.registry import rule_in
 from conwaylab.system.files import StrPath
 
+_ONLY_COMMENTS = re.compile(rb"(?:\s++|#.*+)*+")
 _ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
 
 
 def read(data: bytes | str, rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
-    """The pattern in a text or in a file's bytes. `rule` replaces its rule but not its board."""
+    """Read a pattern from text or a file's bytes. `rule` replaces its rule but not its board."""
     if not isinstance(data, bytes | str):
         raise LifeError(f"a pattern must be given as text or bytes, not {type(data).__name__}")
     if len(data) > limits.FILE_BYTES:
         raise input_too_large("the text", limits.FILE_BYTES)
-    return _read_any_size(data, Header(rule, hints))
+    return _read_data(data, Header(rule, hints))
 
 
-def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -> Document:
+def _read_data(data: bytes | str, header: Header, allow_zip: bool = True) -> Document:
+    """Read data in any format. The caller has already checked its size."""
     try:
         if isinstance(data, bytes):
             data = decompress(data)
-            if data.startswith(b"PK") and (document := _read_zip(data, header, may_be_zip)):
+            if data.startswith(b"PK") and (document := _read_zip(data, header, allow_zip)):
                 return document
             if data.startswith(npy.MAGIC):
                 return npy.read(data, header)
-            if (carried := metadata.in_image(data)) is not None:
-                return _read_carried(carried, header)
+            if (embedded := metadata.extract_from_image(data)) is not None:
+                return _read_embedded(embedded, header)
             if images.MAGIC.match(data):
                 return images.read(data, header)
         require_memory(2 * len(data), "reading the pattern")
@@ -57,53 +64,54 @@ def _read_any_size(data: bytes | str, header: Header, may_be_zip: bool = True) -
         raise LifeError("there is not enough memory to read the pattern") from None
 
 
-def _read_carried(carried: bytes, header: Header) -> Document:
-    if not carried:
+def _read_embedded(embedded: bytes, header: Header) -> Document:
+    """Read the compressed macrocell file that was embedded in one of our own pictures."""
+    if not embedded:
         raise LifeError("the pattern was too large for this picture to hold: save it as .mc")
     text = b""
     with suppress(LifeError):
-        text = decompress(carried)
+        text = decompress(embedded)
     if not text.startswith(FIRST_LINE.encode()):
         raise LifeError("the picture is damaged or cut short")
     return _read_text(text, header)
 
 
-def _read_zip(data: bytes, header: Header, is_allowed: bool) -> Document | None:
+def _read_zip(data: bytes, header: Header, allow_zip: bool) -> Document | None:
+    """Read the one pattern in a zip archive. Return None if the data is not a zip after all."""
     from conwaylab.formats import archives
 
     if not data.startswith(archives.MAGIC):
         return None
-    if not is_allowed:
+    if not allow_zip:
         raise LifeError("this is a zip inside a zip: unpack the outer one")
-    name, member = archives.only_pattern(
+    name, member = archives.find_single_pattern(
         data, partial(is_readable, rule=header.override, hints=header.hints)
     )
-    header.shelves = search_path.archive(data, "in the pattern's zip"), *header.shelves
+    header.search_path = search_path.archive(data, "in the pattern's zip"), *header.search_path
     with error_context(f"{quoted(name)} in the zip", file=name):
-        return _read_any_size(member, header, may_be_zip=False)
+        return _read_data(member, header, allow_zip=False)
 
 
 def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) -> bool:
-    """Whether a file that could be anything holds some cells."""
+    """Return whether the data, which may be any kind of file, is a pattern with some cells."""
     try:
-        return bool(_read_any_size(data, Header(rule, hints), may_be_zip=False).pattern)
+        return bool(_read_data(data, Header(rule, hints), allow_zip=False).pattern)
     except LifeError:
         return False
 
 
 def _read_text(data: bytes | str, header: Header) -> Document:
+    """Read any of the formats that are text."""
     with error_context("no pattern found"):
         text = clean_text(data)
-    if (carried := metadata.in_svg(text)) is not None:
-        return _read_carried(carried, header)
+    if (embedded := metadata.extract_from_svg(text)) is not None:
+        return _read_embedded(embedded, header)
     text, tables = inline_rules.split_off(text)
-    header.shelves = search_path.posted(tables), *header.shelves
-    if tables and re.fullmatch(rb"(?:\s++|#.*+)*+", text):  # a rule by itself, to draw under
+    header.search_path = search_path.posted(tables), *header.search_path
+    if tables and _ONLY_COMMENTS.fullmatch(text):  # A rule by itself opens as an empty world.
         name, table = next(iter(tables.items()))
-        header.own_rule, header.names_rule = (
-            rule_in(search_path.RuleFileText(name, "", table)),
-            True,
-        )
+        header.file_rule = rule_in(search_path.RuleFileText(name, "", table))
+        header.names_rule = True
         return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
@@ -112,11 +120,11 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         if apgcode.is_apgcode(code):
             return header.document(apgcode.decode(code))
     if images.TEXT_MAGIC.match(text):
-        with suppress(LifeError):  # one with only 0 and 1 is a grid under a title
-            if not header.hints.cell_size:
+        if not header.hints.cell_size:
+            with suppress(LifeError):  # A Netpbm text of only 0 and 1 is a grid under a title.
                 return grid.read(text, 0, Header(header.override))
         return images.read(text, header)
-    reader, text, start = recognise(text)
+    reader, text, start = detect_format(text)
     if header.hints.pairs and reader is not read_grid_or_pairs:
         cause = "is for a bare list of coordinates, and this has a format of its own"
         raise LifeError(
@@ -126,7 +134,7 @@ def _read_text(data: bytes | str, header: Header) -> Document:
 
 
 def read_stream(stream: IO[bytes], rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
-    """The pattern in a binary stream such as standard input."""
+    """Read a pattern from a binary stream such as standard input."""
     try:
         data = read_bounded(stream, limits.FILE_BYTES, "the input")
     except OSError as error:
@@ -135,7 +143,7 @@ def read_stream(stream: IO[bytes], rule: Rule | None = None, hints: Hints = NO_H
 
 
 def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
-    """The pattern in a file or in `archive.zip/member`, whatever its suffix. Errors name it."""
+    """Read a pattern from a file or from `archive.zip/member`. Any error names the file."""
     name = file_name(path)
     header = Header(rule, hints)
     try:
@@ -143,16 +151,18 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
             from conwaylab.files.zips import split_member
             from conwaylab.formats import archives
 
-            if inside := split_member(name):
-                header.shelves = search_path.archive(inside[0], "in its zip"), _beside(inside[0])
-                return _read_any_size(archives.named_member(*inside), header, may_be_zip=False)
+            if parts := split_member(name):
+                archive, member = parts
+                header.search_path = search_path.archive(archive, "in its zip"), _folder_of(archive)
+                data = archives.read_named_member(archive, member)
+                return _read_data(data, header, allow_zip=False)
         with open(path, "rb") as file:
             limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
             # Our own macrocell files have no limit, since there is no smaller way to save one.
             if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
                 raise input_too_large("the file", limits.FILE_BYTES)
-            header.shelves = (_beside(name),)
-            return _read_any_size(read_bounded(file, limit, "the file"), header)
+            header.search_path = (_folder_of(name),)
+            return _read_data(read_bounded(file, limit, "the file"), header)
     except OSError as error:
         raise cannot_read(path, error) from None
     except LifeError as error:
@@ -160,5 +170,6 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
         raise
 
 
-def _beside(path: str) -> search_path.SearchPathEntry:
+def _folder_of(path: str) -> search_path.SearchPathEntry:
+    """Return the entry that looks for rule tables in the same folder as a file."""
     return search_path.folder(os.path.dirname(path) or ".", "beside the file")

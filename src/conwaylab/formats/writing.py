@@ -1,4 +1,4 @@
-"""Writing a Document in a named format, and saying what that format leaves out."""
+"""Writes a Document in a named format, and tells the user what that format leaves out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,73 +19,78 @@ from conwaylab.rules.life_like import LIFE
 
 
 class _Format(NamedTuple):
+    """A format that can be written has a title for messages, a writer, and features that it stores.
+
+    The feature "states" means states above 1. "grid" means that the file is a full rectangle of
+    cells, which reads back as a board with dead edges.
+    """
+
     title: str
     write: Callable[[Document], bytes]
-    holds: tuple[str, ...]
+    features: tuple[str, ...]
 
 
-_EVERYTHING = ("rule", "table", "board", "position", "generation", "states", "comments")
+_ALL_FEATURES = ("rule", "table", "board", "position", "generation", "states", "comments")
 _FORMATS = {
-    "rle": _Format("RLE", rle.write, _EVERYTHING),
+    "rle": _Format("RLE", rle.write, _ALL_FEATURES),
     "cells": _Format("plaintext", plaintext.write, ("comments",)),
     "life105": _Format("Life 1.05", life105.write, ("rule", "board", "position", "comments")),
     "life106": _Format("Life 1.06", life106.write, ("position",)),
-    "mc": _Format("macrocell", macrocell.write, _EVERYTHING),
+    "mc": _Format("macrocell", macrocell.write, _ALL_FEATURES),
     "matrix": _Format("a 0/1 matrix", partial(matrix.write, separator=b" "), ("grid",)),
     "csv": _Format("CSV", partial(matrix.write, separator=b","), ("grid",)),
     "npy": _Format("a NumPy array", npy.write, ("grid", "states")),
 }
 FORMATS = tuple(_FORMATS)
-# What the suffixes .lif and .life stand for: Life 1.06, or 1.05 where that holds more.
-LIF = "lif"
+# The suffixes .lif and .life stand for Life 1.06, or for Life 1.05 if that would lose less.
+_LIF = "lif"
 SUFFIXES = {
     ".rle": "rle",
     ".cells": "cells",
-    ".lif": LIF,
-    ".life": LIF,
+    ".lif": _LIF,
+    ".life": _LIF,
     ".mc": "mc",
     ".txt": "matrix",
     ".csv": "csv",
     ".npy": "npy",
 }
-_GOLLY_REACH = 10**9
-_FARTHEST = (
-    10**limits.COORDINATE_DIGITS - 100
-)  # Life 1.05 gives a block's corner, which may lie further
+_GOLLY_MAX_COORDINATE = 10**9
+# The margin is for Life 1.05, which gives a block's corner. That may lie beyond the live cells.
+_MAX_COORDINATE = 10**limits.COORDINATE_DIGITS - 100
 
 
 def write(document: Document, format: str) -> tuple[bytes, list[str]]:
-    """The file's bytes, and a notice for each thing that they leave out."""
-    if format == LIF:
-        has_more = document.rule.unmarked != LIFE or document.board or document.comments
-        format = "life105" if has_more else "life106"
+    """Return the file's bytes, and notices of what it leaves out or Golly would misread."""
+    if format == _LIF:
+        needs_header = document.rule.unmarked != LIFE or document.board or document.comments
+        format = "life105" if needs_header else "life106"
     if not isinstance(format, str) or format not in _FORMATS:
         raise LifeError(f"unknown format {quoted(format)}: choose from {', '.join(FORMATS)}")
-    title, writer, holds = _FORMATS[format]
+    title, writer, features = _FORMATS[format]
     notices = []
-    if "states" not in holds and document.rule.has_markings:
+    if "states" not in features and document.rule.has_markings:
         if highest_state(document.pattern) > 1:
             notices.append(f"{title} cannot hold markings: only the living cells are written")
         document = with_true_cells(without_markings(document))
     x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
-    reach = max(-x, -y, x + width, y + height) if "position" in holds else 0
-    if reach > _FARTHEST:
+    extent = max(-x, -y, x + width, y + height) if "position" in features else 0
+    if extent > _MAX_COORDINATE:
         raise LifeError(
             f"a coordinate is too large: the limit is {limits.COORDINATE_DIGITS} digits"
         )
-    saved = document if "generation" in holds else replace(document, generation=0)
-    data = writer(as_saved(saved) if "rule" in holds else saved)
+    saved = document if "generation" in features else replace(document, generation=0)
+    data = writer(as_saved(saved) if "rule" in features else saved)
     if len(data) > limits.FILE_BYTES and format != "mc":
         raise too_large_for_format(title)
-    notices += [f"{title} cannot hold {loss}" for loss in _losses(document, holds)]
+    notices += [f"{title} cannot hold {loss}" for loss in _describe_losses(document, features)]
     is_finite = document.board and document.board.is_finite
-    if reach > _GOLLY_REACH and format != "mc" and not is_finite:
+    if extent > _GOLLY_MAX_COORDINATE and format != "mc" and not is_finite:
         notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
     if format == "mc" and document.rule.tally:
         notices.append(f"Golly cannot read .mc under {document.rule}, a range rule: give it .rle")
     elif format == "mc" and document.rule.complemented.phases > 1:
         notices.append(f"Golly cannot read .mc under {document.rule}, which flashes: give it .rle")
-    elif "rule" in holds and differs_from_golly(document) and not document.rule.has_markings:
+    elif "rule" in features and differs_from_golly(document) and not document.rule.has_markings:
         notices.append(
             f"Golly will step this board to other cells, because under {document.rule} it lets "
             "those past a dead edge come alive"
@@ -93,31 +98,37 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     return data, notices
 
 
-def _losses(document: Document, holds: tuple[str, ...]) -> list[str]:
-    board, bounds = document.board, document.pattern.bounds
-    x, y, _, _ = bounds or (0, 0, 0, 0)
-    are_dying = set(document.rule.state_names[2:]) <= {"dying"}
-    higher = "dying cells" if are_dying else "states above 1"
-    facts = {
-        "rule": document.rule != LIFE and f"the rule {document.rule}",
-        "table": "rule" in holds and document.rule.definition and f"the table of {document.rule}",
-        "board": board and f"the {board.describe()}",
-        "position": (x or y) and f"the position ({x}, {y})",
-        "generation": document.generation and f"the generation {document.generation}",
-        "states": highest_state(document.pattern) > 1 and f"{higher}: they are written as dead",
-        "comments": bool(document.comments) and "comments",
-    }
-    if "grid" in holds:
-        x, y, width, height = matrix.area(document)
-        own_board = Board("dead", width, height)
-        facts["position"] = (x or y) and facts["position"]
-        facts["board"] = board != own_board and (
-            f"{facts['board'] or 'the open plane'}: it reads back as a {own_board.describe()}"
-        )
-    return [str(fact) for name, fact in facts.items() if fact and name not in holds]
+def _describe_losses(document: Document, features: tuple[str, ...]) -> list[str]:
+    """Return a phrase for each part of the document that a format with these features omits."""
+    rule, board = document.rule, document.board
+    x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
+    used = {}  # This has a phrase for each feature that the document needs.
+    if rule != LIFE:
+        used["rule"] = f"the rule {rule}"
+    if "rule" in features and rule.definition:
+        used["table"] = f"the table of {rule}"
+    if board:
+        used["board"] = f"the {board.describe()}"
+    if "grid" in features:
+        x, y, width, height = matrix.area_to_write(document)
+        grid_board = Board("dead", width, height)
+        original = used.pop("board", "the open plane")
+        if board != grid_board:
+            used["board"] = f"{original}: it reads back as a {grid_board.describe()}"
+    if x or y:
+        used["position"] = f"the position ({x}, {y})"
+    if document.generation:
+        used["generation"] = f"the generation {document.generation}"
+    if highest_state(document.pattern) > 1:
+        cells = "dying cells" if set(rule.state_names[2:]) <= {"dying"} else "states above 1"
+        used["states"] = f"{cells}: they are written as dead"
+    if document.comments:
+        used["comments"] = "comments"
+    return [phrase for feature, phrase in used.items() if feature not in features]
 
 
 def compressed(data: bytes) -> bytes:
+    """Compress a file with gzip, or raise an error if it would be too large to read back."""
     import gzip
 
     if len(data) > limits.UNPACKED_BYTES:

@@ -1,4 +1,8 @@
-"""Jobs that look for the generations before some cells, or for ones that start with fewer."""
+"""Jobs that look for an ancestor of a pattern, and that reduce an ancestor's population.
+
+An ancestor steps to the given pattern, the *child*, in a given number of generations. A job is a
+generator that does its work in small steps: see `jobs.py`. A *layer* is one generation's literals.
+"""
 
 from contextlib import closing
 
@@ -8,38 +12,42 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import RunError
 from conwaylab.core.pattern import Pattern
 from conwaylab.solve.cells import (
-    Layer,
-    Places,
-    coordinates,
-    grown,
+    CellLiterals,
+    Positions,
+    pack_positions,
     pattern_at,
-    places_at,
     places_of,
+    unpack_positions,
+    with_neighbours,
 )
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import FALSE, Formula
 from conwaylab.solve.jobs import Job, run_job
-from conwaylab.solve.portfolio import first_solution, solutions
+from conwaylab.solve.portfolio import first_solution, iter_solutions
 from conwaylab.system.deadline import Deadline
 from conwaylab.world.simulation import Simulation
 
-Region = list[Places]  # where cells are unknown, in each generation before the last
+# A region has the positions of the unknown cells in each generation before the child.
+Region = list[Positions]
 
-_PATCH_SECONDS = {3: 0.02, 4: 0.025, 5: 0.2, 6: 0.5, 7: 2.0}  # by radius
+# This is the time allowed for one patch, by the patch's radius.
+_PATCH_SECONDS = {3: 0.02, 4: 0.025, 5: 0.2, 6: 0.5, 7: 2.0}
 
 
 class AncestorSearch:
-    """`frames` has every generation from the best ancestor so far to the child, or else nothing.
+    """An AncestorSearch holds the best ancestor so far, which its jobs find and improve.
 
-    The child's `generation` is the one that its ancestors are to have.
+    `frames` has every generation from that ancestor to the child, and is empty until one is found.
+    The `generation` of the `child` document must be the ancestor's generation, not the child's.
     """
 
     def __init__(self, child: Document, generations: int) -> None:
         self.frames: list[Pattern] = []
-        self._child, self._generations = child, generations
+        self._child = child
+        self._generations = generations
 
     def accept(self, cells: Pattern) -> None:
-        """Take an ancestor, once stepping has shown that it is one."""
+        """Make `cells` the best ancestor, after checking that they really step to the child."""
         child, board = self._child, self._child.board
         # A vast board is slow to step, and makes no difference to cells that cannot reach its edge.
         reach = cells.bounds and cells.bounds.grow(self._generations + 1)
@@ -52,56 +60,78 @@ class AncestorSearch:
         self.frames = frames
 
     def find(self, region: Region) -> Job:
+        """Look for any ancestor in the region, and accept it if there is one."""
         formula = Formula()
-        layers = [Layer.unknown(places, formula) for places in region]
-        yield from self._require(formula, layers)
+        layers = [CellLiterals.unknown(positions, formula) for positions in region]
+        yield from self._require_steps(formula, layers)
         if (cells := (yield from first_solution(formula, layers[0]))) is not None:
             self.accept(cells)
 
-    def lower(self, region: Region) -> Job:
-        """Once it is done, no ancestor in the region has fewer cells."""
+    def minimize(self, region: Region) -> Job:
+        """Improve the ancestor until it is proved that none in the region has fewer cells."""
         formula = Formula()
-        layers = [Layer.unknown(places, formula) for places in region]
-        yield from self._require(formula, layers)
-        yield from self._lower(formula, layers[0], Pattern())
+        layers = [CellLiterals.unknown(positions, formula) for positions in region]
+        yield from self._require_steps(formula, layers)
+        yield from self._lower_population(formula, layers[0], Pattern())
 
-    def lower_in_patches(self, allowed: Places, deadline: Deadline) -> Job:
-        """Solve a small square at a time with the rest held still, and larger ones once that stops
-        helping. It soon clears away cells that do nothing, but it proves nothing.
+    def lower_in_patches(self, allowed: Positions, deadline: Deadline) -> Job:
+        """Improve the ancestor by local search, within the `allowed` positions.
+
+        Each step minimizes one *patch*, a small square round a live cell, with all other cells held
+        fixed. Larger patches are tried once that stops helping. This soon removes needless cells,
+        but it does not prove that the result is the smallest.
         """
         for radius, seconds in _PATCH_SECONDS.items():
-            before = None
-            while before is not (before := self.frames[0]):
-                x, y = coordinates(live := places_of(before))
-                _, spread = np.unique(places_at(x // radius, y // radius), return_index=True)
-                for patch in live[spread, None]:
+            previous = None
+            while self.frames[0] is not previous:
+                previous = self.frames[0]
+                live = places_of(previous)
+                # Centre one patch in each block of `radius` by `radius` that has live cells.
+                x, y = unpack_positions(live)
+                _, centres = np.unique(pack_positions(x // radius, y // radius), return_index=True)
+                for patch in live[centres, None]:
                     for _ in range(radius):
-                        patch = grown(patch, self._child.board)
-                    run_job(self._lower_patch(np.intersect1d(patch, allowed)), deadline, seconds)
+                        patch = with_neighbours(patch, self._child.board)
+                    run_job(self._minimize_patch(np.intersect1d(patch, allowed)), deadline, seconds)
                     yield
 
-    def _lower_patch(self, patch: Places) -> Job:
-        formula, cone = Formula(), [patch]
+    def _minimize_patch(self, patch: Positions) -> Job:
+        """Minimize the ancestor's cells within a patch, leaving its other cells as they are."""
+        formula = Formula()
+        cone = [patch]  # This light cone has the cells that the patch affects in each generation.
         for _ in range(self._generations):
-            cone.append(grown(cone[-1], self._child.board))
-        free = [Layer.unknown(places, formula) for places in cone[:-1]]
-        layers = [part.over(cells) for part, cells in zip(free, self.frames, strict=False)]
-        yield from self._require(formula, layers, cone[1:])
-        yield from self._lower(formula, free[0], self.frames[0] - pattern_at(patch))
+            cone.append(with_neighbours(cone[-1], self._child.board))
+        free = [CellLiterals.unknown(positions, formula) for positions in cone[:-1]]
+        layers = [
+            part.with_background(cells) for part, cells in zip(free, self.frames, strict=False)
+        ]
+        yield from self._require_steps(formula, layers, cone[1:])
+        yield from self._lower_population(formula, free[0], self.frames[0] - pattern_at(patch))
 
-    def _lower(self, formula: Formula, free: Layer, rest: Pattern) -> Job:
-        """The ancestor is `rest` and some cells of `free`. Another job may better it meanwhile."""
-        fewer_than = np.append(FALSE, -formula.more_than(free.literals))
-        formula.require_all(fewer_than[count := len(self.frames[0]) - len(rest)])
-        with closing(solutions(formula, free)) as found:
-            for cells in found:
-                if cells is not None and len(rest) + len(cells) < len(self.frames[0]):
-                    self.accept(rest | cells)
-                if count != (count := len(self.frames[0]) - len(rest)):
-                    formula.require_all(fewer_than[count])
+    def _lower_population(self, formula: Formula, free: CellLiterals, fixed: Pattern) -> Job:
+        """Find ever smaller ancestors that consist of `fixed` and some of the cells of `free`.
+
+        A cardinality constraint keeps the count of free cells below that of the best ancestor. It
+        is tightened whenever this job, or another that takes turns with it, finds a better one.
+        """
+        # Literal n of this array says that fewer than n of the free cells are alive.
+        fewer_than = np.append(FALSE, -formula.count_exceeds(free.literals))
+        bound = len(self.frames[0]) - len(fixed)
+        formula.require_all(fewer_than[bound])
+        with closing(iter_solutions(formula, free)) as solutions:
+            for cells in solutions:
+                if cells is not None and len(fixed) + len(cells) < len(self.frames[0]):
+                    self.accept(fixed | cells)
+                best = len(self.frames[0]) - len(fixed)
+                if best != bound:
+                    bound = best
+                    formula.require_all(fewer_than[bound])
                 yield
 
-    def _require(self, formula: Formula, layers: list[Layer], places: Region | None = None) -> Job:
+    def _require_steps(
+        self, formula: Formula, layers: list[CellLiterals], only: Region | None = None
+    ) -> Job:
+        """Add the clauses by which the layers step to each other, and the last to the child."""
         child = self._child
-        layers = [*layers, Layer.known(child.pattern)]
-        return require_steps(formula, child.rule, child.board, child.generation, layers, places)
+        layers = [*layers, CellLiterals.known(child.pattern)]
+        return require_steps(formula, child.rule, child.board, child.generation, layers, only)

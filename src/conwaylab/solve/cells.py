@@ -1,4 +1,8 @@
-"""Sets of places on a board or the plane, and generations whose cells are literals."""
+"""Sets of cell positions, and the SAT literals that stand for one generation's cells.
+
+A *position* packs a cell's coordinates into one integer, y * 2**32 + x, where x and y may both be
+negative. Sorting positions therefore puts them in reading order, and NumPy's set operations apply.
+"""
 
 from __future__ import annotations
 
@@ -13,91 +17,107 @@ from conwaylab.core.operations.conversions import cell_coordinates, from_cells
 from conwaylab.core.pattern import Pattern
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
 
-Places = NDArray[np.int64]  # each is y * 2**32 + x, where x may be negative too
+Positions = NDArray[np.int64]
 
-_ROW = 1 << 32
-NOWHERE = np.iinfo(np.int64).max  # beyond a dead edge
-_SQUARE = np.array([dy * _ROW + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1)])
-
-
-def places_at(x: Coordinates, y: Coordinates) -> Places:
-    return y * _ROW + x
+_ROW_STRIDE = 1 << 32
+OFF_BOARD = np.iinfo(np.int64).max  # This stands for any position beyond a dead edge.
+_NEIGHBOURHOOD_OFFSETS = np.array([dy * _ROW_STRIDE + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1)])
 
 
-def coordinates(places: Places) -> tuple[Coordinates, Coordinates]:
-    y = (places + _ROW // 2) // _ROW
-    return places - y * _ROW, y
+def pack_positions(x: Coordinates, y: Coordinates) -> Positions:
+    return y * _ROW_STRIDE + x
 
 
-def places_in(area: Rect) -> Places:
+def unpack_positions(positions: Positions) -> tuple[Coordinates, Coordinates]:
+    y = (positions + _ROW_STRIDE // 2) // _ROW_STRIDE
+    return positions - y * _ROW_STRIDE, y
+
+
+def positions_in(area: Rect) -> Positions:
+    """Return the position of every cell in a rectangle, in reading order."""
     y, x = np.indices((area.height, area.width), np.int64).reshape(2, -1)
-    return places_at(x + area.x, y + area.y)
+    return pack_positions(x + area.x, y + area.y)
 
 
-def places_of(pattern: Pattern) -> Places:
-    return places_at(*cell_coordinates(pattern))
+def places_of(pattern: Pattern) -> Positions:
+    """Return the positions of a pattern's live cells, in reading order."""
+    return pack_positions(*cell_coordinates(pattern))
 
 
-def pattern_at(places: Places) -> Pattern:
-    return from_cells(*coordinates(places))
+def pattern_at(positions: Positions) -> Pattern:
+    """Return the pattern that has a live cell at each position."""
+    return from_cells(*unpack_positions(positions))
 
 
-def squares_round(places: Places, board: Board | None) -> Places:
-    """A row for each, of the nine places that decide its fate, in reading order."""
-    squares: Places = places[:, None] + _SQUARE
+def neighbourhoods_of(positions: Positions, board: Board | None) -> Positions:
+    """Return a row for each position, with the nine positions of its 3×3 neighbourhood.
+
+    They are in reading order, and are wrapped round the board's edges where those are joined.
+    """
+    neighbourhoods: Positions = positions[:, None] + _NEIGHBOURHOOD_OFFSETS
     if not board:
-        return squares
-    x, y = coordinates(squares)
+        return neighbourhoods
+    x, y = unpack_positions(neighbourhoods)
     is_off = (board.width > 0) & ((x < 0) | (x >= board.width))
     is_off |= (board.height > 0) & ((y < 0) | (y >= board.height))
     x, y = x[is_off], y[is_off]
     if board.edges == "dead":
-        squares[is_off] = NOWHERE
+        neighbourhoods[is_off] = OFF_BOARD
     elif board.is_finite:
-        squares[is_off] = places_at(*board.across(x, y))
+        neighbourhoods[is_off] = pack_positions(*board.across(x, y))
+    elif board.width:  # The board is a tube, infinite along one axis.
+        neighbourhoods[is_off] = pack_positions(x % board.width, y)
     else:
-        squares[is_off] = (
-            places_at(x % board.width, y) if board.width else places_at(x, y % board.height)
-        )
-    return squares
+        neighbourhoods[is_off] = pack_positions(x, y % board.height)
+    return neighbourhoods
 
 
-def grown(places: Places, board: Board | None) -> Places:
-    """With their neighbours, and in order."""
-    every = np.sort(squares_round(places, board), axis=None)
-    return np.extract(every != np.append(every[1:], NOWHERE), every)
+def with_neighbours(positions: Positions, board: Board | None) -> Positions:
+    """Return the positions and all their neighbours on the board, sorted and without repeats."""
+    ordered = np.sort(neighbourhoods_of(positions, board), axis=None)
+    # Keep the last of each group of equal positions, which also drops OFF_BOARD.
+    return np.extract(ordered != np.append(ordered[1:], OFF_BOARD), ordered)
 
 
-class Layer(NamedTuple):
-    """One generation. Its `places` are in order, and every cell that is not among them is dead."""
+class CellLiterals(NamedTuple):
+    """This class is one generation in a formula: a literal for each of some sorted positions.
 
-    places: Places
+    A literal is true if its cell is alive. Every cell that is not among the positions is dead.
+    """
+
+    positions: Positions
     literals: Literals
 
     @staticmethod
-    def known(pattern: Pattern) -> Layer:
-        return Layer(places_of(pattern), np.full(pattern.population, TRUE))
+    def known(pattern: Pattern) -> CellLiterals:
+        """Return the generation that is exactly this pattern."""
+        return CellLiterals(places_of(pattern), np.full(pattern.population, TRUE))
 
     @staticmethod
-    def unknown(places: Places, formula: Formula) -> Layer:
-        return Layer(places, formula.new_variables(len(places)))
+    def unknown(positions: Positions, formula: Formula) -> CellLiterals:
+        """Return a generation that has a new variable at each position."""
+        return CellLiterals(positions, formula.new_variables(len(positions)))
 
-    def over(self, pattern: Pattern) -> Layer:
-        """With the pattern's cells alive outside its own places."""
-        places = np.union1d(self.places, places_of(pattern))
-        literals = np.full(len(places), TRUE)
-        literals[places.searchsorted(self.places)] = self.literals
-        return Layer(places, literals)
+    def with_background(self, pattern: Pattern) -> CellLiterals:
+        """Return a copy in which the pattern's cells are alive wherever there was no literal."""
+        positions = np.union1d(self.positions, places_of(pattern))
+        literals = np.full(len(positions), TRUE)
+        literals[positions.searchsorted(self.positions)] = self.literals
+        return CellLiterals(positions, literals)
 
-    def at(self, places: Places) -> Literals:
-        if not len(self.places):
-            return np.full(places.shape, FALSE)
-        found = self.places.searchsorted(places).clip(max=len(self.places) - 1)
-        return np.where(self.places[found] == places, self.literals[found], FALSE)
+    def at(self, positions: Positions) -> Literals:
+        """Return the literal of each position, which is FALSE if this generation has none."""
+        if not len(self.positions):
+            return np.full(positions.shape, FALSE)
+        indexes = self.positions.searchsorted(positions).clip(max=len(self.positions) - 1)
+        return np.where(self.positions[indexes] == positions, self.literals[indexes], FALSE)
 
-    def shifted(self, dx: int, dy: int) -> Layer:
-        return Layer(self.places + (dy * _ROW + dx), self.literals)
+    def shifted(self, dx: int, dy: int) -> CellLiterals:
+        return CellLiterals(self.positions + (dy * _ROW_STRIDE + dx), self.literals)
 
-    def pattern(self, values: NDArray[np.bool_]) -> Pattern:
-        """By the values of the variables from 1 on. Its literals must have no negation."""
-        return pattern_at(self.places[values[self.literals - 1]])
+    def pattern(self, model: NDArray[np.bool_]) -> Pattern:
+        """Return the live cells in a model, which has the value of each variable from 1 on.
+
+        None of this generation's literals may be a negation.
+        """
+        return pattern_at(self.positions[model[self.literals - 1]])

@@ -1,8 +1,10 @@
-"""The clauses that say that one generation follows from another, derived from the rule's table.
+"""Encodes the rule as clauses, which say that one generation follows from another.
 
-Where only the centre and the number of live cells in each column of the square matter, the clauses
-speak of those numbers. Three cells share each column, and the solver learns about counts in place
-of every way to make them up. Any other table is covered as it stands.
+The clauses come from the rule's table of all 512 neighbourhoods. In many rules, Life among them,
+the next state depends only on the centre cell and on the number of live cells in each of the three
+columns. Then the clauses are written over those counts. Three neighbourhoods share each column, and
+the solver learns facts about counts instead of about every arrangement of cells. For any other
+rule, the clauses are written directly over the nine cells.
 """
 
 from collections.abc import Sequence
@@ -16,17 +18,26 @@ from conwaylab.core.b0 import is_outside_alive
 from conwaylab.core.board import Board
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import opposite_table
-from conwaylab.solve.cells import NOWHERE, Layer, Places, grown, squares_round
-from conwaylab.solve.cover import Flags, Template, clauses_against
+from conwaylab.solve.cells import (
+    OFF_BOARD,
+    CellLiterals,
+    Positions,
+    neighbourhoods_of,
+    with_neighbours,
+)
+from conwaylab.solve.cover import Mask, Template, clauses_against
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
 from conwaylab.solve.jobs import Job
 
-_CENTRE = 4
+_CENTRE = 4  # This is the centre's index among the nine cells.
 
 
 class _Encoding(NamedTuple):
-    """Its variables are the square's nine cells, or else its columns' counts and its centre. The
-    last is the fate, which the clauses for a known fate do without.
+    """An _Encoding has a rule's clauses for a cell whose next state is unknown, alive or dead.
+
+    Variables 1 to 9 are the neighbourhood's cells. With `has_counts`, they instead say that each
+    column has at least one, two and three live cells, and variable 10 is the centre cell. In the
+    `unknown` template, one more variable is the next state.
     """
 
     has_counts: bool
@@ -40,53 +51,64 @@ def require_steps(
     rule: Rule,
     board: Board | None,
     generation: int,
-    layers: Sequence[Layer],
-    only: Sequence[Places] | None = None,
+    layers: Sequence[CellLiterals],
+    only: Sequence[Positions] | None = None,
 ) -> Job:
-    """Each layer follows from the last, everywhere or `only` at some places in each step. The first
-    is of this generation.
+    """Add clauses by which each of `layers` steps to the next. The first is at `generation`.
+
+    They apply to every cell, unless `only` lists the positions to constrain in each step.
     """
     assert rule.logic
     for step, (before, after) in enumerate(pairwise(layers)):
-        places = only[step] if only else np.union1d(grown(before.places, board), after.places)
+        if only:
+            positions = only[step]
+        else:
+            positions = np.union1d(with_neighbours(before.positions, board), after.positions)
         (table,) = rule.logic.tables[(generation + step) % rule.phases]
-        if rule.fills_space:  # its compiled table tells which cells will be dead
+        if rule.fills_space:  # The table of such a B0 rule says which cells will be dead.
             table = opposite_table(table)
-        inputs = before.at(squares := squares_round(places, board))
+        neighbourhoods = neighbourhoods_of(positions, board)
+        inputs = before.at(neighbourhoods)
         if is_outside_alive(rule, board, generation + step):
-            inputs[squares == NOWHERE] = TRUE
-        _require_fates(formula, table, inputs, after.at(places))
+            inputs[neighbourhoods == OFF_BOARD] = TRUE
+        _require_next_states(formula, table, inputs, after.at(positions))
         yield
 
 
-def _require_fates(formula: Formula, table: bytes, inputs: Literals, fates: Literals) -> None:
+def _require_next_states(
+    formula: Formula, table: bytes, inputs: Literals, next_states: Literals
+) -> None:
+    """Add clauses by which each row of nine `inputs` gives its next state under the table."""
     encoding = _encoding(table)
     if encoding.has_counts:
         columns = inputs.reshape(-1, 3, 3).transpose(0, 2, 1).reshape(-1, 3)
-        inputs = np.column_stack([formula.counts(columns).reshape(-1, 9), inputs[:, _CENTRE]])
-    formula.require(encoding.alive, inputs[fates == TRUE])
-    formula.require(encoding.dead, inputs[fates == FALSE])
-    formula.require(encoding.unknown, np.column_stack([inputs, fates])[abs(fates) != TRUE])
+        inputs = np.column_stack([formula.unary_counts(columns).reshape(-1, 9), inputs[:, _CENTRE]])
+    formula.require(encoding.alive, inputs[next_states == TRUE])
+    formula.require(encoding.dead, inputs[next_states == FALSE])
+    is_unknown = abs(next_states) != TRUE
+    formula.require(encoding.unknown, np.column_stack([inputs, next_states])[is_unknown])
 
 
 @lru_cache(maxsize=64)
 def _encoding(table: bytes) -> _Encoding:
-    lives = np.frombuffer(table, bool).reshape([2] * 9)
-    by_counts = _by_counts(lives)
-    wrong_if_dead, wrong_if_alive = by_counts or (lives, ~lives)
+    """Return the clauses for a table that has the next state for each of 512 neighbourhoods."""
+    is_alive_next = np.frombuffer(table, bool).reshape([2] * 9)
+    by_counts = _forbidden_by_counts(is_alive_next)
+    wrong_if_dead, wrong_if_alive = by_counts or (is_alive_next, ~is_alive_next)
     dead, alive = clauses_against(wrong_if_dead), clauses_against(wrong_if_alive)
-    fate = 11 if by_counts else 10
-    unknown = *((*clause, fate) for clause in dead), *((*clause, -fate) for clause in alive)
+    output = 11 if by_counts else 10  # This is the variable of the next state.
+    unknown = *((*clause, output) for clause in dead), *((*clause, -output) for clause in alive)
     return _Encoding(bool(by_counts), unknown, alive, dead)
 
 
-def _by_counts(lives: Flags) -> tuple[Flags, Flags] | None:
-    """Where a cell cannot end dead and where not alive, by its columns' counts and its own state.
+def _forbidden_by_counts(is_alive_next: Mask) -> tuple[Mask, Mask] | None:
+    """Return masks of where the next state cannot be dead, and of where it cannot be alive.
 
-    Neither is possible where the count and the state contradict each other.
+    Each is indexed by the three columns' counts and the centre's state. Both are true where the
+    middle count contradicts that state. Return None if these do not decide the next state.
     """
-    cells = np.indices(lives.shape).reshape(9, -1)
+    cells = np.indices(is_alive_next.shape).reshape(9, -1)
     entries = *cells.reshape(3, 3, -1).sum(axis=0), cells[_CENTRE]
-    cannot = np.ones((2, 4, 4, 4, 2), bool)
-    cannot[lives.ravel().astype(int), *entries] = False
-    return (cannot[0], cannot[1]) if cannot.any(axis=0).all() else None
+    forbidden = np.ones((2, 4, 4, 4, 2), bool)
+    forbidden[is_alive_next.ravel().astype(int), *entries] = False
+    return (forbidden[0], forbidden[1]) if forbidden.any(axis=0).all() else None

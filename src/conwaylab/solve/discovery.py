@@ -1,8 +1,13 @@
-"""Finding still lifes, oscillators and spaceships to order."""
+"""Finds still lifes, oscillators and spaceships that meet a specification.
+
+The formula has a *layer* of variables for each generation of the period, with one variable for each
+cell of the box. Each layer must step to the next, and the last must step to the first, moved by the
+displacement. Cells that the symmetry maps onto each other share a variable.
+"""
 
 import math
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
 import numpy as np
@@ -21,14 +26,20 @@ from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
 from conwaylab.core.validation.numbers import as_integer, as_integer_pair, pluralize
-from conwaylab.solve.cells import Layer, coordinates, grown, places_in, places_of
+from conwaylab.solve.cells import (
+    CellLiterals,
+    places_of,
+    positions_in,
+    unpack_positions,
+    with_neighbours,
+)
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_with_helper
-from conwaylab.solve.narrowing import easier_frames, try_each
-from conwaylab.solve.portfolio import require_solver, solutions
-from conwaylab.solve.sizes import as_reach, too_large
-from conwaylab.solve.symmetry import SymmetricBox, SymmetryPlacements, keeps
+from conwaylab.solve.narrowing import easier_boxes, try_with_restarts
+from conwaylab.solve.portfolio import iter_solutions, require_solver
+from conwaylab.solve.sizes import as_solver_count, too_large_error
+from conwaylab.solve.symmetry import SymmetricBox, SymmetryPlacements, preserves
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import Pair, as_timeout, shared_rule
 from conwaylab.world.simulation import Simulation
@@ -48,29 +59,35 @@ def discover(
     alive: Cells = (),
     dead: Cells = (),
 ) -> Pattern | None:
-    """A pattern that first repeats after `period` generations, moved by `displacement`, or None if
-    it is proved that there is none.
+    """Find a pattern that first repeats after `period` generations, moved by `displacement`.
 
-    Until it repeats it stays in a box of `size`, whose top left cell is (0, 0). `max_population`,
-    `alive` and `dead` are of the generation that is returned. `rule` is by default theirs, or else
-    B3/S23. A LifeError says if `timeout` seconds pass with no answer.
+    Return None if it is proved that there is none. Raise a LifeError if `timeout` seconds pass with
+    no answer.
+
+    Until it repeats, the pattern stays in a box of `size`, whose top left cell is (0, 0). The
+    generation that is returned has at most `max_population` cells, includes those in `alive`, and
+    has none of those in `dead`. The default `rule` is that of `alive` and `dead`, or else B3/S23.
     """
     deadline = Deadline(as_timeout(timeout))
     if rule is None:
         rule = shared_rule(cells for cells in (alive, dead) if isinstance(cells, Pattern))
-    order = DiscoveryProblem(
+    problem = DiscoveryProblem(
         size, period, displacement, rule, symmetry, max_population, alive, dead
     )
-    order.search(deadline)
-    return next((with_tag(cells, RuleTag.of(order.rule)) for cells in order.found.values()), None)
+    problem.search(deadline)
+    cells = next(iter(problem.found.values()), None)
+    return None if cells is None else with_tag(cells, RuleTag.of(problem.rule))
 
 
-class _Enough(Exception):
-    """Ends every job at once."""
+class _FoundEnough(Exception):
+    """A job raises this when enough patterns are found, so that all the jobs end at once."""
 
 
 class DiscoveryProblem:
-    """What is wanted. `found` has the answers so far, by apgcode."""
+    """A DiscoveryProblem holds the checked arguments of `discover`, and searches for answers.
+
+    `found` has the patterns found so far, by apgcode.
+    """
 
     def __init__(
         self,
@@ -86,27 +103,30 @@ class DiscoveryProblem:
         self.found: dict[str, Pattern] = {}
         self.rule = open_plane_rule(rule, "discovering a pattern", allows_markings=True).unmarked
         self._box = Rect(0, 0, *as_integer_pair(size, "the box's size", 1))
-        self._period = as_reach(period, "the period", 1)
+        self._period = as_solver_count(period, "the period", 1)
         if self._period % self.rule.phases:
             raise LifeError(f"{self.rule} turns empty space on and off, so every period is even")
-        self._move = as_integer_pair(displacement, "the displacement")
-        self._most = (
-            None if max_population is None else as_integer(max_population, "the population", 0)
-        )
-        if (cells := self._box.width * self._box.height) * self._period > limits.UNKNOWN_CELLS:
-            raise too_large("the box")
-        if self._most is not None and cells > limits.COUNTED_UNKNOWN_CELLS:
-            most = limits.COUNTED_UNKNOWN_CELLS
-            raise LifeError(f"with a limit on the population, the box can have {most:,} cells")
-        self._alive, self._dead = self._fixed(alive, "alive"), self._fixed(dead, "dead")
+        self._displacement = as_integer_pair(displacement, "the displacement")
+        if max_population is not None:
+            max_population = as_integer(max_population, "the population", 0)
+        self._max_population = max_population
+        cell_count = self._box.width * self._box.height
+        if cell_count * self._period > limits.UNKNOWN_CELLS:
+            raise too_large_error("the box")
+        limit = limits.COUNTED_UNKNOWN_CELLS
+        if max_population is not None and cell_count > limit:
+            raise LifeError(f"with a limit on the population, the box can have {limit:,} cells")
+        self._alive = self._as_fixed_cells(alive, "alive")
+        self._dead = self._as_fixed_cells(dead, "dead")
         if both := self._alive & self._dead:
             raise LifeError(f"the cell {next(iter(both))} is fixed both alive and dead")
         self._symmetry = as_symmetry(symmetry)
-        self._layouts = SymmetryPlacements(self.rule, self._move)
-        self._layouts.require(self._symmetry)
+        self._placements = SymmetryPlacements(self.rule, self._displacement)
+        self._placements.require(self._symmetry)
         require_solver()
 
-    def _fixed(self, given: Cells, state: str) -> Pattern:
+    def _as_fixed_cells(self, given: Cells, state: str) -> Pattern:
+        """Check the cells that are fixed in the named state, and return them as a Pattern."""
         if isinstance(given, str | bytes) or not np.iterable(given):
             raise LifeError(f"{state} must be a Pattern or (x, y) pairs, not {quoted(given)}")
         cells = Pattern(given)
@@ -118,101 +138,121 @@ class DiscoveryProblem:
         return cells
 
     def search(self, deadline: Deadline, count: int = 1) -> str:
-        """Look until there are so many, or no more. If time runs out after the first, say so."""
-        frame = self._layouts.frames(self._box[2:], self._symmetry)[0]
-        if not frame.choices or max(map(abs, self._move)) > self._period:  # nothing outruns light
+        """Search until `found` has `count` patterns, or until it is proved that there are no more.
+
+        Return "" in those cases. If time runs out, return a sentence that says so, or raise a
+        RunError if nothing has been found.
+        """
+        box = self._placements.boxes(self._box[2:], self._symmetry)[0]
+        is_faster_than_light = max(map(abs, self._displacement)) > self._period
+        if is_faster_than_light or not box.free_cells:
             return ""
-        is_fixed, job_for = self._alive or self._dead, partial(self._search_in, count)
-        easier = [] if is_fixed else easier_frames(frame, self._symmetry, self._layouts)
+        job_for = partial(self._search_in, count)
+        has_fixed_cells = self._alive or self._dead
+        easier = [] if has_fixed_cells else easier_boxes(box, self._symmetry, self._placements)
         try:
-            with suppress(_Enough):
-                run_with_helper(job_for(frame), try_each(easier, job_for, deadline), deadline)
+            run_with_helper(job_for(box), try_with_restarts(easier, job_for, deadline), deadline)
+        except _FoundEnough:
+            pass
         except OutOfTime as error:
             if not self.found:
-                raise RunError(
-                    f"no {self._wanted} was found, but there may be one: {error}"
-                ) from None
+                cause = f"no {self._description} was found, but there may be one: {error}"
+                raise RunError(cause) from None
             return f"There may be more: {error}."
         return ""
 
     def denial(self) -> str:
-        """What a search that ran to its end has proved."""
-        fixed = self._alive.population + self._dead.population
-        terms = [
-            self._symmetry != "C1" and f"the symmetry {self._symmetry}",
-            self._most is not None and f"at most {pluralize(self._most, 'cell')}",
-            fixed and f"{pluralize(fixed, 'cell')} fixed",
-        ]
-        having = " and ".join(term for term in terms if isinstance(term, str))
-        return (
-            f"There is no {'other ' * bool(self.found)}{self._wanted} in {self.rule} within a "
-            f"box of {self._box.width}x{self._box.height}{having and ', with '}{having}."
-        )
+        """Return a sentence that says what a search that ran to its end has ruled out."""
+        conditions = []
+        if self._symmetry != "C1":
+            conditions.append(f"the symmetry {self._symmetry}")
+        if self._max_population is not None:
+            conditions.append(f"at most {pluralize(self._max_population, 'cell')}")
+        if fixed_count := self._alive.population + self._dead.population:
+            conditions.append(f"{pluralize(fixed_count, 'cell')} fixed")
+        subject = f"other {self._description}" if self.found else self._description
+        size = f"{self._box.width}x{self._box.height}"
+        ending = f", with {' and '.join(conditions)}" if conditions else ""
+        return f"There is no {subject} in {self.rule} within a box of {size}{ending}."
 
     @property
-    def _wanted(self) -> str:
-        if any(self._move):
-            return f"spaceship of period {self._period} moving {self._move}"
+    def _description(self) -> str:
+        if any(self._displacement):
+            return f"spaceship of period {self._period} moving {self._displacement}"
         return f"oscillator of period {self._period}" if self._period > 1 else "still life"
 
-    def _search_in(self, count: int, frame: SymmetricBox) -> Job:
-        formula, places = Formula(), places_in(frame.area)
-        leaders, which = np.unique(frame.leaders(places), return_inverse=True)
+    def _search_in(self, count: int, box: SymmetricBox) -> Job:
+        """Add the patterns in one box to `found`, and raise _FoundEnough once it has `count`."""
+        formula = Formula()
+        positions = positions_in(box.area)
+        distinct, indexes = np.unique(box.representatives(positions), return_inverse=True)
         layers = [
-            Layer(places, formula.new_variables(len(leaders))[which]) for _ in range(self._period)
+            CellLiterals(positions, formula.new_variables(len(distinct))[indexes])
+            for _ in range(self._period)
         ]
-        first, around = layers[0], grown(places, None)
-        again = first.shifted(*self._move)
-        # Cells that the symmetry makes alike would only repeat each other's clauses.
-        reach = [around] * (self._period - 1) + [np.union1d(around, again.places)]
-        only = [each[frame.leaders(each) == each] for each in reach]
-        yield from require_steps(formula, self.rule, None, 0, [*layers, again], only)
+        first = layers[0]
+        repeat = first.shifted(*self._displacement)
+        around = with_neighbours(positions, None)
+        affected = [around] * (self._period - 1) + [np.union1d(around, repeat.positions)]
+        # Cells that the symmetry maps onto each other would only repeat each other's clauses.
+        only = [cells[box.representatives(cells) == cells] for cells in affected]
+        yield from require_steps(formula, self.rule, None, 0, [*layers, repeat], only)
         self._require_true_period(formula, layers)
-        self._require_placing(formula, layers, frame)
-        if self._most is not None:
-            formula.require_all(-formula.more_than(first.literals)[self._most :])
-        with closing(solutions(formula, first)) as found:
-            for cells in found:
+        self._require_placement(formula, layers, box)
+        if self._max_population is not None:
+            formula.require_all(-formula.count_exceeds(first.literals)[self._max_population :])
+        with closing(iter_solutions(formula, first)) as solutions:
+            for cells in solutions:
                 if cells:
-                    self.found.setdefault(self._checked_code(cells), cells)
+                    self.found.setdefault(self._verified_apgcode(cells), cells)
                     if len(self.found) == count:
-                        raise _Enough
-                    is_alive = np.isin(places, places_of(cells))
+                        raise _FoundEnough
+                    # A blocking clause makes every later solution differ from this one.
+                    is_alive = np.isin(positions, places_of(cells))
                     formula.require_any(np.where(is_alive, -first.literals, first.literals))
                 yield
 
-    def _require_true_period(self, formula: Formula, layers: list[Layer]) -> None:
+    def _require_true_period(self, formula: Formula, layers: list[CellLiterals]) -> None:
         """Rule out every shorter period.
 
-        It is enough to rule out this period divided by each prime that also divides the move.
+        It is enough to rule out this period divided by each prime that also divides the
+        displacement.
         """
-        dx, dy = self._move
+        dx, dy = self._displacement
         common = math.gcd(self._period // self.rule.phases, dx, dy)
-        for times in sorted(set(prime_factors(common))):
-            early = layers[self._period // times]
-            again = layers[0].shifted(dx // times, dy // times)
-            places = np.union1d(early.places, again.places)
-            formula.require_unlike(early.at(places), again.at(places))
+        for prime in sorted(set(prime_factors(common))):
+            early = layers[self._period // prime]
+            repeat = layers[0].shifted(dx // prime, dy // prime)
+            positions = np.union1d(early.positions, repeat.positions)
+            formula.require_different(early.at(positions), repeat.at(positions))
 
-    def _require_placing(self, formula: Formula, layers: list[Layer], frame: SymmetricBox) -> None:
-        """One that is free to slide is slid to the top or the left, so it is met only once."""
+    def _require_placement(
+        self, formula: Formula, layers: list[CellLiterals], box: SymmetricBox
+    ) -> None:
+        """Require a pattern that is not empty and has the fixed cells.
+
+        A pattern that is free to slide must also touch the box's left or top edge in some phase.
+        This symmetry breaking stops the solver from finding it again at every offset.
+        """
         first = layers[0]
         formula.require_any(first.literals)
         formula.require_all(first.at(places_of(self._alive)))
         formula.require_all(-first.at(places_of(self._dead)))
-        for direction, distances in zip(((1, 0), (0, 1)), coordinates(first.places), strict=True):
-            if keeps(frame.turns, direction) and not self._alive and not self._dead:
+        x, y = unpack_positions(first.positions)
+        for direction, distances in ((1, 0), x), ((0, 1), y):
+            if preserves(box.transforms, direction) and not self._alive and not self._dead:
                 formula.require_any(np.stack([layer.literals[distances == 0] for layer in layers]))
 
-    def _checked_code(self, cells: Pattern) -> str:
-        """The apgcode, once stepping has shown that the cells do what was asked."""
-        world, stride = Simulation(Document(cells, self.rule)), self.rule.phases
+    def _verified_apgcode(self, cells: Pattern) -> str:
+        """Return the cells' apgcode, after stepping them to check that they do what was asked."""
+        world = Simulation(Document(cells, self.rule))
+        stride = self.rule.phases  # A B0 rule that alternates can repeat only every second step.
         phases = [cells, *(world.step(1).pattern for _ in range(self._period))]
         moves = [displacement(cells, later) for later in phases[stride::stride]]
         is_allowed = all(phase == phase.crop(self._box) for phase in phases[:-1])
         is_allowed &= self._alive <= cells and not cells & self._dead
-        is_allowed &= self._most is None or cells.population <= self._most
-        if not is_allowed or moves != [None] * (len(moves) - 1) + [self._move]:
-            raise RunError(f"internal error: the solver's pattern is no {self._wanted}")
+        is_allowed &= self._max_population is None or cells.population <= self._max_population
+        if not is_allowed or moves != [None] * (len(moves) - 1) + [self._displacement]:
+            raise RunError(f"internal error: the solver's pattern is no {self._description}")
         offsets = [np.column_stack(cell_coordinates(phase)) for phase in phases[:-1:stride]]
-        return apgcode(offsets, self.rule, self._period, any(self._move))
+        return apgcode(offsets, self.rule, self._period, any(self._displacement))

@@ -1,7 +1,11 @@
-"""A formula for a SAT solver, kept as templates of clauses and the rows of literals to fill in.
+"""A SAT formula in conjunctive normal form: a set of clauses, which must all be true.
 
-A literal is a variable's number, or minus that for its negation. Only the solver spells the clauses
-out, so a formula is quick to make and to send, and takes little memory.
+A *literal* is a variable's number, or minus that number for its negation. A *clause* is true if any
+of its literals is. Variable 1 is always true, which gives the constant literals TRUE and FALSE.
+
+The same clauses recur for every cell, so they are stored as a *template* over the variables 1, 2,
+..., with a row of literals to substitute for each use. Only the solver expands them, so a formula
+is quick to build and to send to another process, and takes little memory.
 """
 
 from collections.abc import Iterator
@@ -11,59 +15,71 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab.solve.cover import Template
-from conwaylab.solve.solver import Clauses
+from conwaylab.solve.solver import ClauseBatch
 
 Literals = NDArray[np.int64]
 
 TRUE, FALSE = 1, -1
 
-_THREE = 1, 2, 3
-# The next three variables say that at least one, at least two and all of those are true.
+_INPUTS = 1, 2, 3
+# Variables 4, 5 and 6 say that at least one, at least two and all three of the inputs are true.
 _COUNT_OF_THREE = (
-    *((*(-n for n in some), 3 + k) for k in _THREE for some in combinations(_THREE, k)),
-    *((*some, -3 - k) for k in _THREE for some in combinations(_THREE, 4 - k)),
+    *((*(-n for n in some), 3 + k) for k in _INPUTS for some in combinations(_INPUTS, k)),
+    *((*some, -3 - k) for k in _INPUTS for some in combinations(_INPUTS, 4 - k)),
 )
-_EITHER_AND_BOTH = (-1, 3), (-2, 3), (-1, -2, 4)
-_ONLY_IF_UNLIKE = (1, 2, -3), (-1, -2, -3)
+# Variable 3 is true if either of 1 and 2 is, and variable 4 is true if both are.
+_COMPARATOR = (-1, 3), (-2, 3), (-1, -2, 4)
+# Variable 3 can be true only if variables 1 and 2 differ.
+_DIFFERENCE = (1, 2, -3), (-1, -2, -3)
 
 
 class Formula:
-    """It only grows, so a solver that has the first of its `parts` can be sent the rest."""
+    """A Formula is a list of `batches` of clauses, with counts of its variables and clauses.
+
+    It only grows, so a solver that has the first few batches need only be sent the rest.
+    """
 
     def __init__(self) -> None:
-        self.parts: list[Clauses] = []
-        self.variables, self.clauses = TRUE, 0
+        self.batches: list[ClauseBatch] = []
+        self.variable_count = 1
+        self.clause_count = 0
         self.require_all([TRUE])
 
     def new_variables(self, count: int) -> Literals:
-        self.variables += count
-        return np.arange(self.variables - count, self.variables) + 1
+        """Return the literals of `count` unused variables."""
+        first = self.variable_count + 1
+        self.variable_count += count
+        return np.arange(first, first + count)
 
     def require(self, template: Template, rows: Literals) -> None:
-        """The clauses hold with each row's literals in the place of the variables 1, 2, ..."""
+        """Add the template's clauses once for each row, whose literals replace 1, 2, and so on."""
         if rows.size and template:
-            # Laid out so that a template's numbers, negative ones too, are indexes into a row.
+            # The row (a, b) becomes (FALSE, a, b, -b, -a), so that a template's literals, negative
+            # ones too, are Python indexes into it.
             false = np.full((len(rows), 1), FALSE)
             signed = np.hstack([false, rows, -rows[:, ::-1]]).astype(np.intc)
-            self.parts.append((template, signed.shape[1], signed.tobytes()))
-            self.clauses += len(template) * len(rows)
+            self.batches.append((template, signed.shape[1], signed.tobytes()))
+            self.clause_count += len(template) * len(rows)
 
     def require_all(self, literals: ArrayLike) -> None:
+        """Make all of the literals true, with a unit clause for each."""
         self.require(((1,),), np.array(literals, np.int64).reshape(-1, 1))
 
     def require_any(self, literals: Literals) -> None:
+        """Add one clause, which makes at least one of the literals true."""
         row = np.append(literals, FALSE)
         self.require((tuple(range(1, len(row) + 1)),), row[None])
 
-    def require_unlike(self, first: Literals, second: Literals) -> None:
-        """The two differ in some place."""
+    def require_different(self, first: Literals, second: Literals) -> None:
+        """Require two arrays of literals to differ in value at some index."""
         differs = self.new_variables(len(first))
-        self.require(_ONLY_IF_UNLIKE, np.column_stack([first, second, differs]))
+        self.require(_DIFFERENCE, np.column_stack([first, second, differs]))
         self.require_any(differs)
 
-    def counts(self, triples: Literals) -> Literals:
-        """For each row of three, whether at least one, two and three are true. Rows that are alike
-        share their answers.
+    def unary_counts(self, triples: Literals) -> Literals:
+        """Return literals that say whether at least one, two and three of each row are true.
+
+        Rows that have the same three literals share their results.
         """
         triples = np.sort(triples)
         order = np.lexsort(triples.T)
@@ -73,22 +89,29 @@ class Formula:
         triples[order] = counts[is_new.cumsum() - 1]
         return triples
 
-    def more_than(self, literals: Literals) -> Literals:
-        """Literal n of the result is true if more than n of these are. It is a sorting network."""
+    def count_exceeds(self, literals: Literals) -> Literals:
+        """Return literals of which the one at index n must be true if more than n inputs are.
+
+        Requiring its negation is therefore the cardinality constraint "at most n". The literals
+        are the outputs of a sorting network, which moves the true inputs to the front.
+        """
         wires = literals.copy()
-        for upper, lower in _merging_steps(len(wires)):
+        for upper, lower in _sorting_network(len(wires)):
             outputs = self.new_variables(2 * len(upper)).reshape(-1, 2)
-            self.require(_EITHER_AND_BOTH, np.column_stack([wires[upper], wires[lower], outputs]))
+            self.require(_COMPARATOR, np.column_stack([wires[upper], wires[lower], outputs]))
             wires[upper], wires[lower] = outputs.T
         return wires
 
 
-def _merging_steps(count: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
-    """The pairs of places that Batcher's odd-even merge sort compares at once."""
+def _sorting_network(count: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+    """Yield each stage of Batcher's odd-even merge sort, as two arrays of wires to compare."""
     for level in range((count - 1).bit_length()):
         for power in range(level, -1, -1):
             gap = 1 << power
             upper = np.arange(max(count - gap, 0))
-            is_in_turn = (upper >> power & 1) == (power < level)
-            upper = upper[is_in_turn & (upper >> level + 1 == upper + gap >> level + 1)]
+            # This level merges sorted runs of 2**level wires into blocks of twice that. Its first
+            # stage starts from the wires whose `gap` bit is clear, and later ones from the others.
+            is_compared = (upper & gap) == (0 if power == level else gap)
+            is_in_block = upper >> (level + 1) == (upper + gap) >> (level + 1)
+            upper = upper[is_compared & is_in_block]
             yield upper, upper + gap

@@ -1,6 +1,6 @@
-"""Running the solver's work in small pieces, so that it can be timed, paused and stopped.
+"""Runs the solver's work in small steps, so that it can be timed, paused and stopped.
 
-A *job* is a generator that yields several times a second. Closing it stops its solvers. Both of the
+A *job* is a generator that yields several times a second. Closing it stops its solvers. The
 functions here raise OutOfTime when the deadline passes.
 """
 
@@ -10,8 +10,8 @@ from contextlib import closing
 
 from conwaylab.system.deadline import Deadline
 
-DEFAULT_TIMEOUT = 60  # seconds
-_TURN_SECONDS = 0.15
+DEFAULT_TIMEOUT = 60  # This is in seconds.
+_TIME_SLICE_SECONDS = 0.15
 
 Job = Generator[None]
 
@@ -23,10 +23,10 @@ def run_job(job: Job, deadline: Deadline, seconds: float = math.inf) -> bool:
 
 
 def run_with_helper(job: Job, helper: Job, deadline: Deadline) -> None:
-    """Run a job to its end. While its helper has work, they take equal turns, the helper first."""
+    """Run a job to its end, sharing the time equally with a helper job while that lasts."""
     with closing(job), closing(helper):
         start = deadline.elapsed
-        while not _advance(helper, deadline, _TURN_SECONDS):
+        while not _advance(helper, deadline, _TIME_SLICE_SECONDS):
             if _advance(job, deadline, deadline.elapsed - start):
                 return
             start = deadline.elapsed
@@ -34,6 +34,7 @@ def run_with_helper(job: Job, helper: Job, deadline: Deadline) -> None:
 
 
 def _advance(job: Job, deadline: Deadline, seconds: float) -> bool:
+    """Run a job for about `seconds`, leave it open, and return whether it finished."""
     end = deadline.elapsed + seconds
     for _ in job:
         deadline.check()

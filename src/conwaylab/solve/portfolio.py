@@ -1,4 +1,10 @@
-"""Solving a formula: for a moment in this process if it is small, and then on every core."""
+"""Solves a formula: briefly in this process if it is small, and then with a portfolio of solvers.
+
+A *portfolio* runs differently configured solvers on the same formula, one on each core, and takes
+whichever answer comes first. Each solver is a child process, because CaDiCaL holds the GIL and
+cannot be interrupted. A request sends a child any new clauses, and lets it search for a limited
+number of *conflicts*, which are the dead ends that a SAT solver counts its work in.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +24,9 @@ from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.solve import solver
-from conwaylab.solve.cells import Layer
+from conwaylab.solve.cells import CellLiterals
 from conwaylab.solve.formula import Formula
-from conwaylab.solve.solver import Clauses
+from conwaylab.solve.solver import ClauseBatch
 from conwaylab.system.children import start_isolated_python
 from conwaylab.system.interrupts import WAIT_SECONDS, defer_interrupts
 from conwaylab.system.memory import free_memory
@@ -30,37 +36,44 @@ from conwaylab.system.workers import WorkerPool
 if TYPE_CHECKING:
     from conwaylab.solve.solver import Answer
 
-_MOST_CLAUSES_HERE, _SECONDS_HERE, _CONFLICTS_HERE = 20_000, 0.1, 300
-_CONFLICTS = 5000  # between two words with a child
-_MOST_CHILDREN = 16
-_CLAUSE_BYTES, _VARIABLE_BYTES = 200, 400
+_MAX_IN_PROCESS_CLAUSES = 20_000
+_IN_PROCESS_SECONDS = 0.1  # This is about how long the children take to start.
+_IN_PROCESS_CONFLICTS = 300
+_CONFLICTS_PER_REQUEST = 5000
+_MAX_CHILDREN = 16
+_BYTES_PER_CLAUSE = 200
+_BYTES_PER_VARIABLE = 400
 
-# A pattern is mended a patch at a time, which suits CaDiCaL's stable mode with a short memory and
-# no new guesses. Cells start dead, and lucky guesses would be tried again at each attempt.
-_USUAL = {"phase": 0, "lucky": 0, "scorefactor": 950}
-_MENDING = _USUAL | {"stabilizeonly": 1, "rephase": 0}
-_STYLES = (
-    _MENDING | {"scorefactor": 850, "reluctant": 256},
-    _MENDING | {"scorefactor": 900, "reverse": 1},
-    _USUAL,
+# These are CaDiCaL's options. `phase` makes cells dead at first. `lucky` turns off its trivial
+# assignments, which it would try again on every request. A lower `scorefactor` makes the scores of
+# variables decay faster.
+_BASE_OPTIONS = {"phase": 0, "lucky": 0, "scorefactor": 950}
+# A pattern gets repaired one small area at a time, which suits CaDiCaL's stable mode, with fast
+# decay and no rephasing (resetting the values that it tries first).
+_STABLE_OPTIONS = _BASE_OPTIONS | {"stabilizeonly": 1, "rephase": 0}
+_CONFIGURATIONS = (
+    _STABLE_OPTIONS | {"scorefactor": 850, "reluctant": 256},
+    _STABLE_OPTIONS | {"scorefactor": 900, "reverse": 1},
+    _BASE_OPTIONS,
 )
 
 
 def require_solver() -> str:
-    """The folder that has it."""
+    """Return the folder of python-sat's extension module, or raise an error if it is missing."""
     if not (found := find_spec("pysolvers")) or not found.origin:
         raise LifeError("the solver needs the solve extra: pip install 'conwaylab[solve]'")
     return os.path.dirname(found.origin)
 
 
-def solutions(formula: Formula, layer: Layer) -> Generator[Pattern | None]:
-    """The cells that a layer of variables may have, until it is proved that there are no more.
-    Several times a second it gives None instead. Close it to stop the solvers.
+def iter_solutions(formula: Formula, layer: CellLiterals) -> Generator[Pattern | None]:
+    """Yield the layer's live cells in each solution, until the formula is proved unsatisfiable.
 
-    The caller adds clauses to rule out each. A later one may come from a solver that has yet to
-    hear of those.
+    Several times a second this yields None instead. Close the generator to stop the solvers.
+
+    The caller should add clauses that rule out each solution. A later solution may still violate
+    them, if it comes from a solver that has not yet received them.
     """
-    for stage in (_answers_here, _answers_of_children):
+    for stage in (_solve_in_process, _solve_in_children):
         with closing(stage(formula, int(layer.literals.max()))) as answers:
             for answer in answers:
                 if answer is False:
@@ -68,9 +81,9 @@ def solutions(formula: Formula, layer: Layer) -> Generator[Pattern | None]:
                 yield layer.pattern(np.frombuffer(answer, bool)) if answer else None
 
 
-def first_solution(formula: Formula, layer: Layer) -> Generator[None, None, Pattern | None]:
-    """A job whose result is None if there is no solution."""
-    with closing(solutions(formula, layer)) as found:
+def first_solution(formula: Formula, layer: CellLiterals) -> Generator[None, None, Pattern | None]:
+    """Run as a job, and return the layer's live cells in a solution, or None if there is none."""
+    with closing(iter_solutions(formula, layer)) as found:
         for cells in found:
             if cells is not None:
                 return cells
@@ -79,47 +92,58 @@ def first_solution(formula: Formula, layer: Layer) -> Generator[None, None, Patt
 
 
 def _options(number: int) -> dict[str, int]:
-    """A seed matters only to new guesses, so solvers of one style also forget at other rates."""
-    lap, style = number // len(_STYLES), _STYLES[number % len(_STYLES)]
-    return style | {"seed": number, "scorefactor": style["scorefactor"] - 5 * lap}
+    """Return the options of the portfolio's solver with this number.
+
+    The seed matters only to rephasing, so solvers of one configuration also get different decays.
+    """
+    repeat, index = divmod(number, len(_CONFIGURATIONS))
+    options = _CONFIGURATIONS[index]
+    return options | {"seed": number, "scorefactor": options["scorefactor"] - 5 * repeat}
 
 
-def _answers_here(formula: Formula, wanted: int) -> Generator[Answer]:
-    """For as long as they come about as soon as children would start."""
-    with closing(solver.Solver(_USUAL)) as own:
-        heard, since = 0, time.perf_counter()
-        while formula.clauses <= _MOST_CLAUSES_HERE and time.perf_counter() < since + _SECONDS_HERE:
-            news, heard = formula.parts[heard:], len(formula.parts)
-            yield (answer := own.attempt(news, _CONFLICTS_HERE, wanted))
-            since = time.perf_counter() if answer else since
+def _solve_in_process(formula: Formula, model_size: int) -> Generator[Answer]:
+    """Yield answers from this process, until that is slower than starting children would be."""
+    with closing(solver.Solver(_BASE_OPTIONS)) as local_solver:
+        sent_count = 0
+        end = time.perf_counter() + _IN_PROCESS_SECONDS
+        while formula.clause_count <= _MAX_IN_PROCESS_CLAUSES and time.perf_counter() < end:
+            new_clauses = formula.batches[sent_count:]
+            sent_count = len(formula.batches)
+            answer = local_solver.attempt(new_clauses, _IN_PROCESS_CONFLICTS, model_size)
+            yield answer
+            if answer:
+                end = time.perf_counter() + _IN_PROCESS_SECONDS
 
 
-def _answers_of_children(formula: Formula, wanted: int) -> Generator[Answer]:
-    each = formula.clauses * _CLAUSE_BYTES + formula.variables * _VARIABLE_BYTES
-    require_memory(each, "the solver")
-    count = max(min(core_count(), _MOST_CHILDREN, free_memory() // 2 // each), 1)
+def _solve_in_children(formula: Formula, model_size: int) -> Generator[Answer]:
+    """Yield the portfolio's answers for ever. A thread waits for each child's reply."""
+    memory = formula.clause_count * _BYTES_PER_CLAUSE + formula.variable_count * _BYTES_PER_VARIABLE
+    require_memory(memory, "the solver")
+    count = max(min(core_count(), _MAX_CHILDREN, free_memory() // 2 // memory), 1)
     with ExitStack() as stack:
         workers = stack.enter_context(closing(WorkerPool(count)))
-        idle = _children(workers.count, stack)
-        busy: dict[Future[Answer], _Child] = {}
+        idle = _start_children(workers.count, stack)
+        busy: dict[Future[Answer], _SolverProcess] = {}
         while True:
             for child in idle:
-                news, child.heard = formula.parts[child.heard :], len(formula.parts)
-                busy[workers.submit(child.attempt, news, wanted)] = child
-            done, idle = wait(busy, WAIT_SECONDS, FIRST_COMPLETED).done, []
-            for future in done:
+                new_clauses = formula.batches[child.sent_count :]
+                child.sent_count = len(formula.batches)
+                busy[workers.submit(child.attempt, new_clauses, model_size)] = child
+            idle = []
+            for future in wait(busy, WAIT_SECONDS, FIRST_COMPLETED).done:
                 idle.append(busy.pop(future))
                 yield future.result()
             yield None
 
 
 @defer_interrupts()
-def _children(count: int, stack: ExitStack) -> list[_Child]:
-    """As many as the system will give. The stack closes them."""
-    children, reason = [], ""
+def _start_children(count: int, stack: ExitStack) -> list[_SolverProcess]:
+    """Start `count` solvers, or as many as the system allows. Closing `stack` kills them."""
+    children = []
+    reason = ""
     for number in range(count):
         try:
-            children.append(stack.enter_context(closing(_Child(number))))
+            children.append(stack.enter_context(closing(_SolverProcess(number))))
         except OSError as error:
             reason = error.strerror or str(error)
     if not children:
@@ -127,31 +151,33 @@ def _children(count: int, stack: ExitStack) -> list[_Child]:
     return children
 
 
-class _Child:
+class _SolverProcess:
+    """This class runs `solver.py` as a child process, and talks to it through pipes."""
+
     def __init__(self, number: int) -> None:
-        self.heard = 0  # how many of the formula's parts
-        self._unsent = marshal.dumps(_options(number))
+        self.sent_count = 0  # The child has been sent this many of the formula's batches.
+        self._unsent_options = marshal.dumps(_options(number))
         self._process = start_isolated_python(
             [solver.__file__, require_solver()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,  # so that Ctrl-C is ours alone
+            start_new_session=True,  # Ctrl-C must reach only the parent.
         )
 
-    def attempt(self, news: list[Clauses], wanted: int) -> Answer:
+    def attempt(self, new_clauses: list[ClauseBatch], model_size: int) -> Answer:
+        """Call `Solver.attempt` in the child, and wait for its answer."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
+        request = marshal.dumps((new_clauses, _CONFLICTS_PER_REQUEST, model_size))
         try:
-            requests.write(self._unsent + marshal.dumps((news, _CONFLICTS, wanted)))
+            requests.write(self._unsent_options + request)
             requests.flush()
-            self._unsent = b""
+            self._unsent_options = b""
             answer: Answer = marshal.load(answers)
         except (OSError, EOFError):
-            status = self._process.wait()
-            raise RunError(
-                f"the solver ended with status {status}, perhaps for lack of memory"
-            ) from None
+            cause = f"the solver ended with status {self._process.wait()}"
+            raise RunError(f"{cause}, perhaps for lack of memory") from None
         return answer
 
     def close(self) -> None:

@@ -1,4 +1,9 @@
-"""The soup search's symmetries, laid in a box."""
+"""Applies the soup search's symmetries, such as `D2_+1`, to the box of a discovery problem.
+
+The start of a symmetry's name is its *family*, which gives the transforms (rotations and
+reflections) that leave a pattern unchanged. The rest says whether the centre lies on a cell or
+between cells, which decides whether each side of the box must be odd or even.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -10,11 +15,11 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.transforms import SQUARE, Transform
 from conwaylab.core.rule import Rule
-from conwaylab.solve.cells import Places, coordinates, places_at
+from conwaylab.solve.cells import Positions, pack_positions, unpack_positions
 from conwaylab.world.settings import Pair
 
-# All but the identity, by how a symmetry's name starts.
-_TURNS = {
+# These are the transforms of each family, other than the identity.
+_FAMILY_TRANSFORMS = {
     "C1": (),
     "C2": ("rotate-180",),
     "C4": ("rotate-90", "rotate-180", "rotate-270"),
@@ -24,79 +29,92 @@ _TURNS = {
     "D4_x": ("transpose", "anti-transpose", "rotate-180"),
     "D8": tuple(SQUARE)[1:],
 }
-NAMES = {name: start for name in SYMMETRIES for start in _TURNS if name.startswith(start)}
+SYMMETRY_FAMILIES = {
+    name: family for name in SYMMETRIES for family in _FAMILY_TRANSFORMS if name.startswith(family)
+}
 
 
 class SymmetricBox(NamedTuple):
-    """An area at the box's top left corner, and turns that each take it onto itself."""
+    """A SymmetricBox is an area with its corner at (0, 0), and transforms that map it to itself."""
 
     area: Rect
-    turns: frozenset[Transform]
+    transforms: frozenset[Transform]
 
     @property
-    def choices(self) -> float:
-        """About how many of its cells can be chosen freely."""
-        return self.area.width * self.area.height / (len(self.turns) + 1)
+    def free_cells(self) -> float:
+        """Roughly the number of cells that can be chosen independently of each other."""
+        return self.area.width * self.area.height / (len(self.transforms) + 1)
 
-    def leaders(self, places: Places) -> Places:
-        """For each place, the first of those that the turns make alike."""
-        x, y = coordinates(places)
-        for turn in self.turns:
-            (east_x, east_y), (south_x, south_y), (left, top, _, _) = *turn, turn.area(self.area)
-            turned = places_at(x * east_x + y * south_x - left, x * east_y + y * south_y - top)
-            places = np.minimum(places, turned)
-        return places
+    def representatives(self, positions: Positions) -> Positions:
+        """Return, for each position, the least position that the symmetry maps it to."""
+        x, y = unpack_positions(positions)
+        for transform in self.transforms:
+            (east_x, east_y), (south_x, south_y) = transform
+            left, top, _, _ = transform.area(self.area)
+            images = pack_positions(x * east_x + y * south_x - left, x * east_y + y * south_y - top)
+            positions = np.minimum(positions, images)
+        return positions
 
 
-def keeps(turns: frozenset[Transform], direction: Pair) -> bool:
-    return all(turn.cell(*direction) == direction for turn in turns)
+def preserves(transforms: frozenset[Transform], direction: Pair) -> bool:
+    """Return whether all the transforms leave a direction unchanged."""
+    return all(transform.cell(*direction) == direction for transform in transforms)
 
 
 class SymmetryPlacements:
-    """The ways to lay each symmetry that a rule and a displacement allow: as the search does, or a
-    quarter turn from that.
+    """This class knows the orientations of each symmetry that a rule and a displacement allow.
+
+    A symmetry may be oriented as it is in the soup search, or be rotated by 90 degrees from that.
     """
 
     def __init__(self, rule: Rule, displacement: Pair) -> None:
-        self._rule, self._displacement = rule, displacement
-        self._allowed = {SQUARE[each] for each in rule.symmetries}
-        # Whether what fits in a box has a twin that fits in the box's transpose.
-        self.may_turn = "transpose" in rule.symmetries and displacement[0] == displacement[1]
-        self._ways = {
+        self._rule = rule
+        self._displacement = displacement
+        self._allowed = {SQUARE[name] for name in rule.symmetries}
+        # If this is true, transposing an answer in a W×H box gives an answer in an H×W box.
+        self.may_transpose = "transpose" in rule.symmetries and displacement[0] == displacement[1]
+        self._usable = {
             name: [
-                (turns, soup)
-                for turns, soup in _both_ways(name)
-                if turns <= self._allowed and keeps(turns, displacement)
+                (transforms, soup_size)
+                for transforms, soup_size in _orientations(name)
+                if transforms <= self._allowed and preserves(transforms, displacement)
             ]
-            for name in NAMES
+            for name in SYMMETRY_FAMILIES
         }
 
     def require(self, name: str) -> None:
-        if name not in NAMES:
+        """Raise an error unless some orientation of the named symmetry can be used."""
+        if name not in SYMMETRY_FAMILIES:
             raise LifeError(f"{name} is a shape of soup, and not a symmetry")
-        if not any(turns <= self._allowed for turns, _ in _both_ways(name)):
+        if not any(transforms <= self._allowed for transforms, _ in _orientations(name)):
             raise LifeError(f"{self._rule} lacks the symmetry {name}, so no pattern would keep it")
-        if not self._ways[name]:
+        if not self._usable[name]:
             raise LifeError(f"nothing with the symmetry {name} can move by {self._displacement}")
 
-    def frames(self, size: Pair, name: str) -> list[SymmetricBox]:
-        """One for each way, with the search's own first."""
-        return [_frame(size, *way) for way in self._ways[name]]
+    def boxes(self, size: Pair, name: str) -> list[SymmetricBox]:
+        """Return a box within `size` for each usable orientation, with the soup search's first."""
+        return [_fit_box(size, *orientation) for orientation in self._usable[name]]
 
 
 @cache
-def _both_ways(name: str) -> list[tuple[frozenset[Transform], Pair]]:
-    """The turns, and the size of a soup that has them."""
-    own, soup = frozenset(SQUARE[each] for each in _TURNS[NAMES[name]]), SYMMETRIES[name]
-    other = frozenset(SQUARE["rotate-270"].then(turn).then(SQUARE["rotate-90"]) for turn in own)
-    return [(own, soup), (other, soup[::-1])]
+def _orientations(name: str) -> list[tuple[frozenset[Transform], Pair]]:
+    """Return both orientations of a symmetry, each as its transforms and the size of its soup."""
+    upright = frozenset(SQUARE[each] for each in _FAMILY_TRANSFORMS[SYMMETRY_FAMILIES[name]])
+    back, forward = SQUARE["rotate-270"], SQUARE["rotate-90"]
+    rotated = frozenset(back.then(transform).then(forward) for transform in upright)
+    return [(upright, SYMMETRIES[name]), (rotated, SYMMETRIES[name][::-1])]
 
 
-def _frame(size: Pair, turns: frozenset[Transform], soup: Pair) -> SymmetricBox:
-    """A side that is reversed must be odd or even as the soup's is."""
-    width, height = (min(size),) * 2 if any(turn.east[1] for turn in turns) else size
-    if SQUARE["flip-x"] in turns or SQUARE["rotate-180"] in turns:
-        width -= (width - soup[0]) % 2
-    if SQUARE["flip-y"] in turns or SQUARE["rotate-180"] in turns:
-        height -= (height - soup[1]) % 2
-    return SymmetricBox(Rect(0, 0, width, height), turns)
+def _fit_box(size: Pair, transforms: frozenset[Transform], soup_size: Pair) -> SymmetricBox:
+    """Return the largest box within `size` that suits the transforms.
+
+    A side that they reverse must be odd or even, as the same side of the symmetry's soup is.
+    """
+    width, height = size
+    if any(transform.east[1] for transform in transforms):  # The transform swaps the axes.
+        width = height = min(size)
+    if SQUARE["flip-x"] in transforms or SQUARE["rotate-180"] in transforms:
+        width -= (width - soup_size[0]) % 2
+    if SQUARE["flip-y"] in transforms or SQUARE["rotate-180"] in transforms:
+        height -= (height - soup_size[1]) % 2
+    return SymmetricBox(Rect(0, 0, width, height), transforms)

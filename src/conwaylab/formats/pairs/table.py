@@ -1,4 +1,9 @@
-"""Coordinates in named columns, perhaps beside an index, a state or a remark."""
+"""Reads coordinates from named columns, which may stand beside an index, a state or a note.
+
+id,x,y,state
+0,2,1,alive
+1,3,-2,dead
+"""
 
 import csv
 import re
@@ -6,32 +11,39 @@ import re
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
-from conwaylab.formats.pairs.fields import AXES, Line, separator_in, whole_number
+from conwaylab.formats.pairs.fields import AXIS_BY_NAME, NumberedLine, parse_integer, separator_in
 
 _STATE_NAMES = {"state", "alive", "live", "value"}
 _INDEX_NAMES = {"", "id", "index", "n", "no", "cell", "unnamed"}
 _STATE_WORDS = {"true": 1, "false": 0, "alive": 1, "live": 1, "dead": 0}
 
 
-def names_columns(heading: str, row: Line) -> bool:
-    """Whether a heading is a table's, with a name that we know for each of the row's fields."""
+def is_table_heading(heading: str, row: NumberedLine) -> bool:
+    """Return whether the heading has a column name that we know for each of the row's fields."""
     separator = separator_in(heading)
-    names = [name.lower() for name in _fields(heading, separator)]
-    is_known = all(name in AXES or name in _STATE_NAMES | _INDEX_NAMES for name in names)
-    return is_known and len(_fields(row.text, separator)) <= len(names)
+    names = [name.lower() for name in _split_fields(heading, separator)]
+    is_known = all(name in AXIS_BY_NAME or name in _STATE_NAMES | _INDEX_NAMES for name in names)
+    return is_known and len(_split_fields(row.text, separator)) <= len(names)
 
 
-def table_rows(heading: str, lines: list[Line], header: Header) -> list[Line] | None:
-    """Each line with only its coordinates, and its state. None if the heading is a sentence."""
+def read_table(
+    heading: str, lines: list[NumberedLine], header: Header
+) -> list[NumberedLine] | None:
+    """Return the lines with just their coordinates as numbers, and with their states.
+
+    Return None if the heading does not fit the lines as column names, for it may be a sentence.
+    """
     separator = separator_in(heading)
-    names = [re.findall(r"[a-z]+", each.lower()) or [""] for each in _fields(heading, separator)]
-    axes = [n for n, name in enumerate(names) if AXES.keys() & name]
-    if len(axes) != 2 or any(len(names[n]) > 2 for n in axes):
+    titles = _split_fields(heading.lower(), separator)
+    names = [re.findall(r"[a-z]+", title) or [""] for title in titles]  # Each is a list of words.
+    axis_columns = [n for n, name in enumerate(names) if AXIS_BY_NAME.keys() & name]
+    if len(axis_columns) != 2 or any(len(names[n]) > 2 for n in axis_columns):
         return None
-    if not (separator in lines[0].text if separator else lines[0].text.split()[2:]):
+    is_tabular = separator in lines[0].text if separator else len(lines[0].text.split()) > 2
+    if not is_tabular:
         return None
-    rows = [_fields(line.text, separator) for line in lines]
-    if len(rows[0]) == len(names) + 1:  # pandas prints its index without a name
+    rows = [_split_fields(line.text, separator) for line in lines]
+    if len(rows[0]) == len(names) + 1:  # pandas prints its index without a name.
         if [row[:1] for row in rows] != [[str(n)] for n in range(len(rows))]:
             return None
         rows = [row[1:] for row in rows]
@@ -40,22 +52,23 @@ def table_rows(heading: str, lines: list[Line], header: Header) -> list[Line] | 
             raise parse_error(line.number, f"there are more columns than the header's {len(names)}")
         row += [""] * (len(names) - len(row))
     for n, name in enumerate(names):
-        if n in axes or _INDEX_NAMES.intersection(name):
+        if n in axis_columns or _INDEX_NAMES.intersection(name):
             continue
-        column = [_STATE_WORDS.get(row[n].lower(), whole_number(row[n])) for row in rows]
+        column = [_STATE_WORDS.get(row[n].lower(), parse_integer(row[n])) for row in rows]
         if _STATE_NAMES.intersection(name):
-            lines = [_with_state(*each) for each in zip(column, lines, strict=True)]
+            lines = list(map(_with_state, lines, column))
         elif any(value is not None for value in column):
             cause = "is neither a coordinate nor a state: delete it"
             raise LifeError(f"the column {quoted(' '.join(name))} {cause}")
         else:
             header.notices.append(f"ignored the column {quoted(' '.join(name))}")
-    pairs = ([whole_number(row[n]) for n in axes] for row in rows)
-    kept = ([each for each in pair if each is not None] for pair in pairs)
-    return [line._replace(numbers=pair) for line, pair in zip(lines, kept, strict=True)]
+    pairs = ([parse_integer(row[n]) for n in axis_columns] for row in rows)
+    integers = ([each for each in pair if each is not None] for pair in pairs)
+    return [line._replace(numbers=pair) for line, pair in zip(lines, integers, strict=True)]
 
 
-def _fields(text: str, separator: str | None) -> list[str]:
+def _split_fields(text: str, separator: str | None) -> list[str]:
+    """Return a line's fields as CSV would, without quotes and without empty fields at the end."""
     bare = text.strip("# |")[: csv.field_size_limit()]
     reader = csv.reader([bare], delimiter=separator or " ", skipinitialspace=True)
     fields = [field.strip(" \"'") for field in (next(reader) if separator else bare.split())]
@@ -64,7 +77,7 @@ def _fields(text: str, separator: str | None) -> list[str]:
     return fields
 
 
-def _with_state(value: int | None, line: Line) -> Line:
-    if value is None:
+def _with_state(line: NumberedLine, state: int | None) -> NumberedLine:
+    if state is None:
         raise parse_error(line.number, f"a state is needed in {quoted(line.text.strip())}")
-    return line._replace(state=value)
+    return line._replace(state=state)

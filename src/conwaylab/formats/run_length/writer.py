@@ -1,4 +1,9 @@
-"""Cells to run-length text, a band of rows at a time."""
+"""Encodes cells as RLE's run-length text, such as `bo$2bo$3o!`.
+
+The work is done with array operations on one *band* at a time, which is some whole rows of the
+quadtree's leaves. Each run of live cells gives up to three tokens: the row ends before it (`2$`),
+the dead cells before it (`3b`), and the run itself (`4o`).
+"""
 
 import re
 from collections.abc import Iterator
@@ -16,60 +21,72 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats.run_length.reader import LETTERS
 
-Numbers = NDArray[Any]
+Array = NDArray[Any]
 
-_BAND_LEAVES = 1024
-_ROW_END = 256
-_LINE = re.compile(rb".{0,69}[^0-9p-y]")
+_LEAVES_PER_BAND = 1024
+_ROW_END = 256  # This stands for `$` in an array of states.
+# This matches up to 70 characters, and never ends inside a token: after a digit or a prefix.
+_OUTPUT_LINE = re.compile(rb".{0,69}[^0-9p-y]")
 
 
 def write_runs(pattern: Pattern, is_multistate: bool) -> list[bytes]:
-    """Lines of at most 70 columns, counted from the corner of the bounds and closed with `!`."""
-    prefixes, letters = _spellings(is_multistate)
-    pieces, rest, x, y = [], b"", 0, 0
-    for columns, rows, lengths, states in _runs(pattern):
-        drops = np.diff(rows, prepend=y)
-        gaps = columns - np.concatenate([[x], (columns + lengths)[:-1]]) * (drops == 0)
-        counts = np.stack([drops, gaps, lengths], axis=1).ravel()
+    """Return the text of the cells in pieces, with lines of at most 70 columns and a closing `!`.
+
+    The first token starts at the top left corner of the pattern's bounds.
+    """
+    prefixes, letters = _state_characters(is_multistate)
+    pieces = []
+    last_line = b""  # The next band may add to this line.
+    x = y = 0  # This is the position after the previous run.
+    for columns, rows, lengths, states in _live_runs(pattern):
+        row_steps = np.diff(rows, prepend=y)
+        previous_ends = np.concatenate([[x], (columns + lengths)[:-1]])
+        gaps = columns - previous_ends * (row_steps == 0)  # A new row starts from column 0.
+        counts = np.stack([row_steps, gaps, lengths], axis=1).ravel()
         kinds = np.full((len(rows), 3), (_ROW_END, 0, 0), np.int16)
         kinds[:, 2] = states
         used = np.flatnonzero(counts)
         tokens = kinds.take(used)
-        *lines, rest = _LINE.findall(rest + _spell(counts[used], prefixes[tokens], letters[tokens]))
+        text = _format_tokens(counts[used], prefixes[tokens], letters[tokens])
+        *lines, last_line = _OUTPUT_LINE.findall(last_line + text)
         pieces.append(b"\n".join([*lines, b""]))
         x, y = columns[-1] + lengths[-1], rows[-1]
-    return [*pieces, b"\n".join([*_LINE.findall(rest + b"!"), b""])]
+    return [*pieces, b"\n".join([*_OUTPUT_LINE.findall(last_line + b"!"), b""])]
 
 
-def _spellings(is_multistate: bool) -> tuple[Numbers, Numbers]:
-    """The prefix, or 0, and the letter of each state and of a row's end."""
-    prefixes = b"\0" + bytes(b"\0pqrstuvwxy"[age // len(LETTERS)] for age in range(255)) + b"\0"
+def _state_characters(is_multistate: bool) -> tuple[Array, Array]:
+    """Return arrays of the prefix (0 for none) and the letter for each state and for _ROW_END."""
+    prefixes = b"\0" + bytes(b"\0pqrstuvwxy"[n // len(LETTERS)] for n in range(255)) + b"\0"
     letters = (b"." + (LETTERS * 11)[:255] if is_multistate else b"b" + b"o" * 255) + b"$"
     return np.frombuffer(prefixes, np.uint8), np.frombuffer(letters, np.uint8)
 
 
-def _spell(counts: Numbers, prefixes: Numbers, letters: Numbers) -> bytes:
-    """Each token is a row of a table, padded with zero bytes that are then deleted."""
+def _format_tokens(counts: Array, prefixes: Array, letters: Array) -> bytes:
+    """Return the text of some tokens. A count of 1 is left out.
+
+    Each token is written into a row of a table, padded with zero bytes that are then deleted.
+    """
     digits = len(str(counts.max()))
     table = np.zeros((len(counts), digits + 2), np.uint8)
     table[:, -2], table[:, -1] = prefixes, letters
     shown = np.flatnonzero(counts > 1)
-    left = counts[shown]
+    values = counts[shown]
     for column in reversed(range(digits)):
-        table[shown, column] = left % 10 + ord("0")
-        shown, left = shown[left > 9], left[left > 9] // 10
+        table[shown, column] = values % 10 + ord("0")
+        has_more = values > 9
+        shown, values = shown[has_more], values[has_more] // 10
     return table.tobytes().translate(None, b"\0")
 
 
-def _runs(pattern: Pattern) -> Iterator[tuple[Numbers, Numbers, Numbers, Numbers]]:
-    """x, y, length and state of the live runs in reading order."""
+def _live_runs(pattern: Pattern) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """Yield the x, y, length and state of each band's live runs, in reading order."""
     if not pattern.bounds:
         return
     tree, tree_x, tree_y = tree_of(pattern)
     left, top, width, height = pattern.bounds
     count = queries.leaf_count(tree)
-    is_crowded = pattern.population > limits.LISTED_CELLS or count > limits.TREE_NODES
-    if is_crowded or max(width, height) > limits.RUN_LENGTH:
+    is_too_full = pattern.population > limits.LISTED_CELLS or count > limits.TREE_NODES
+    if is_too_full or max(width, height) > limits.RUN_LENGTH:
         raise too_large_for_format("RLE")
     require_memory(100 * count + 4 * pattern.population, "writing the pattern as RLE")
     columns, rows, leaves = queries.leaf_positions(tree)
@@ -80,24 +97,26 @@ def _runs(pattern: Pattern) -> Iterator[tuple[Numbers, Numbers, Numbers, Numbers
     xs, ys, leaves = xs[order], ys[order], leaves[order]
     start = 0
     while start < count:
-        end = int(np.searchsorted(ys, ys[min(start + _BAND_LEAVES, count) - 1], "right"))
+        end = int(np.searchsorted(ys, ys[min(start + _LEAVES_PER_BAND, count) - 1], "right"))
         yield _band_runs(xs[start:end], ys[start:end], tree.leaves[leaves[start:end]])
         start = end
 
 
-def _band_runs(
-    xs: Numbers, ys: Numbers, leaves: Numbers
-) -> tuple[Numbers, Numbers, Numbers, Numbers]:
-    which, row = np.nonzero(bitmap.occupied(leaves, axis=1))
-    order = np.argsort(ys[which] + row, kind="stable")
-    which, row = which[order], row[order]
-    x, y = xs[which], ys[which] + row
-    words = np.ascontiguousarray(leaves[which, :, row].T)
+def _band_runs(xs: Array, ys: Array, leaves: Array) -> tuple[Array, Array, Array, Array]:
+    """Return the x, y, length and state of the live runs in leaves that lie at `xs` and `ys`."""
+    # Lay the non-empty rows of all the leaves end to end, in reading order.
+    leaf, row = np.nonzero(bitmap.occupied(leaves, axis=1))
+    order = np.argsort(ys[leaf] + row, kind="stable")
+    leaf, row = leaf[order], row[order]
+    x, y = xs[leaf], ys[leaf] + row
+    words = np.ascontiguousarray(leaves[leaf, :, row].T)
     cells = bitmap.unpack(words.view(np.uint8))
+    # A run starts where the state changes, and where a leaf's row does not adjoin the previous one.
     is_start = np.concatenate([[True], cells[1:] != cells[:-1]])
     is_start[LEAF_SIDE::LEAF_SIDE] |= (np.diff(x) != LEAF_SIDE) | (np.diff(y) != 0)
     starts = np.flatnonzero(is_start)
     live = np.flatnonzero(cells[starts])
-    lengths, starts = np.diff(starts, append=len(cells))[live], starts[live]
+    lengths = np.diff(starts, append=len(cells))[live]
+    starts = starts[live]
     word = starts // LEAF_SIDE
     return x[word] + starts % LEAF_SIDE, y[word], lengths, cells[starts]

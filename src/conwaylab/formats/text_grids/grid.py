@@ -1,7 +1,19 @@
-"""Full grids of cells as programs print them and people type them.
+"""Reads a full grid of cells, as programs print it and people type it. It becomes a whole board.
 
-Each line is a ruled line, a row of cells or words. The rows must form one rectangle, and a line
-beside them that looks like a damaged row is refused instead of being passed over as a title.
+    My glider
+    3 3
+    +-------+
+    | 0 1 0 |
+    | 0 0 1 |
+    | 1 1 1 |
+    +-------+
+
+Each line is a *row* of cells, a *border* such as `+---+`, or *prose*, which is anything else. Prose
+just above the rows may be a *size line*, such as `3 3`. A *status line* is the prose that
+`life run` prints, such as `Generation 4: 5 of 9 cells alive`. Rows and columns may be numbered.
+
+The rows must form one rectangle. Prose that looks like a damaged row is refused instead of being
+skipped as a title, so that a typo never silently changes the pattern. `_read_grid` has the steps.
 """
 
 import re
@@ -20,47 +32,60 @@ from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.text_grids import plaintext
 from conwaylab.formats.text_grids.literals import (
-    OPEN_BRACKET,
-    SECOND_ARRAY,
+    SECOND_ARRAY_ERROR,
+    UNCLOSED_BRACKET_ERROR,
     Lines,
-    filled_as_in_c,
     literal_rows,
+    pad_c_initialiser,
 )
-from conwaylab.formats.text_grids.rows import from_rows
+from conwaylab.formats.text_grids.rows import pattern_from_rows
 from conwaylab.formats.text_grids.symbols import (
     BARS,
     SEPARATORS,
-    WEIGHT,
+    SYMBOL_WEIGHTS,
     live_symbol,
-    plain_symbols,
+    normalise_symbols,
 )
 
-_ROW = re.compile(f"[{re.escape(''.join(WEIGHT) + SEPARATORS)}]*+")
-_RULED = re.compile(r"[-+=:|\s\u2500-\u257f]++")
-_RULED_SIGN = re.compile(r"=|^\+(?:[- ]{2,}+\+)++$|^\+(?:-\+)++$|\|[ :]?---|[^-+:|│┃║\s]")
-_NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
-_SIZE = re.compile(r"([0-9]{1,9})(?:[\sX×,;]+([0-9]{1,9}))?[\s,;]*")
-_HEADING = re.compile(
+_ROW_CHARACTERS = re.compile(f"[{re.escape(''.join(SYMBOL_WEIGHTS) + SEPARATORS)}]*+")
+# A border has only these characters, which include Unicode's box drawing.
+_BORDER_CHARACTERS = re.compile(r"[-+=:|\s\u2500-\u257f]++")
+# Since `+` and `-` may be cells, a border must also have `=`, the form `+--+--+` or `+-+-+`,
+# Markdown's `|---`, or box drawing other than a vertical bar.
+_BORDER_EVIDENCE = re.compile(r"=|^\+(?:[- ]{2,}+\+)++$|^\+(?:-\+)++$|\|[ :]?---|[^-+:|│┃║\s]")
+# This matches numbers of several digits between commas, such as `10, 1`. Those are not cells.
+_MULTI_DIGIT_NUMBERS = re.compile(r"[01]{2} ?, ?[01]|, ?[01]{2}")
+# This matches the text between two separators.
+_FIELD = re.compile(r"[^\s,;|│\"]+")
+# This matches a number that starts a line, and the separator after it.
+_ROW_LABEL = re.compile(r"[\s|│\"]*+([0-9]{1,9})\"?(?:[,;:\t]| ++)")
+_DELETE_SEPARATORS = str.maketrans("", "", SEPARATORS)
+# This matches one or two numbers, such as `8`, `8 5` or `8X5`.
+_SIZE_LINE = re.compile(r"([0-9]{1,9})(?:[\sX×,;]+([0-9]{1,9}))?[\s,;]*")
+# This matches `Generation 4: 5 of 9 cells alive, rule B3/S23`. The total and rule are optional.
+_STATUS_LINE = re.compile(
     r"Generation (?P<generation>[0-9,]+): (?P<alive>[0-9,]+) (?:of (?P<total>[0-9,]+) )?"
     r"cells? alive(?: or marked)?(?:, rule (?P<rule>[^\s,]+(?:,[^\s,]+)*))?.*"
 )
-_NO_PATTERN = "no pattern found: the text is not RLE, a grid or any other known format"
+_NO_PATTERN_MESSAGE = "no pattern found: the text is not RLE, a grid or any other known format"
 
-Headings = list[tuple[int, re.Match[str]]]
+StatusLines = list[tuple[int, re.Match[str]]]  # Each has a line number and its match.
+SizeLines = dict[int, list[int]]  # This has the numbers on each size line, by line number.
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
+    """Read the grid that begins at the offset `start`, ignoring any single number after it."""
     require_memory(8 * len(text) + 400 * text.count(b"\n"), "reading the grid")
     decoded = text[start:].decode(errors="replace")
     try:
-        return _read(decoded, header)
+        return _read_grid(decoded, header)
     except LifeError:
         # Exercises often give the number of generations last.
         above, _, last = decoded.rstrip(" \t\n,;").rpartition("\n")
-        if not re.fullmatch(r'[\s"]*+[0-9]{1,9}"?', last):
+        if not re.fullmatch(r'[\s"]*+[0-9]{1,9}"?', last):  # It may be quoted, as in CSV.
             raise
         with suppress(LifeError):
-            document = _read(above, header, left_out=last.strip(' \t"'))
+            document = _read_grid(above, header, dropped_line=last.strip(' \t"'))
             notice = with_advice(
                 f"ignored the number {last.strip()} after the grid",
                 python="for generations, call a World's step()",
@@ -70,260 +95,293 @@ def read(text: bytes, start: int, header: Header) -> Document:
         raise
 
 
-def _read(decoded: str, header: Header, left_out: str = "") -> Document:
-    """`left_out` is a last line, which must not be one that could be a damaged row."""
+def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document:
+    """Return the grid as a board with dead edges, or on the open plane if it is bare plaintext.
+
+    `dropped_line` is a number that the caller has removed from the end of the text. If it could
+    have been a damaged row, the grid is refused.
+    """
     lines = dict(enumerate(decoded.split("\n"), 1))
-    headings = _read_headings(lines, header)
-    rows, words = _sorted_lines(list(lines.items()))
-    size: dict[int, list[int]] = {}
+    statuses = _read_status_lines(lines, header)
+    rows, prose = _classify_lines(list(lines.items()))
+    sizes: SizeLines = {}
     if array := _array_rows(decoded, has_other_rows=bool(rows)):
-        rows = filled_as_in_c(decoded, array)
+        rows = pad_c_initialiser(decoded, array)
     elif rows:
-        rows, size = _without_size(rows, words)
-        _refuse_damaged_rows(rows, [line for line in words if line[0] not in size], lines)
+        rows, sizes = _split_size_lines(rows, prose)
+        _refuse_damaged_rows(rows, [line for line in prose if line[0] not in sizes], lines)
         is_packed = bool(re.fullmatch(r"\s*[01]+\s*", rows[-1][1]))
-        is_sized = sum(map(len, size.values())) == 2
-        if left_out and not is_sized and (is_packed or left_out in ("0", "1")):
+        is_sized = sum(map(len, sizes.values())) == 2
+        if dropped_line and not is_sized and (is_packed or dropped_line in ("0", "1")):
             raise LifeError("the last line may be a row")
-        if not size and _is_plaintext(rows):
-            numbers, by_number = range(rows[0][0], rows[-1][0] + 1), dict(rows)
-            picture = [by_number.get(number, "").strip() for number in numbers]
-            return header.document(from_rows(picture, plaintext.LIVE))
+        if not sizes and _is_plaintext(rows):
+            row_by_number = dict(rows)
+            numbers = range(rows[0][0], rows[-1][0] + 1)  # A blank line is a row of dead cells.
+            picture = [row_by_number.get(number, "").strip() for number in numbers]
+            return header.document(pattern_from_rows(picture, plaintext.LIVE_SYMBOLS))
         _refuse_gaps(rows, lines)
-    elif headings and headings[0][1]["alive"] == "0":
+    elif statuses and statuses[0][1]["alive"] == "0":
         return header.document(Pattern())
     else:
-        raise LifeError(_NO_PATTERN)
-    rows = _cell_rows(rows)
+        raise LifeError(_NO_PATTERN_MESSAGE)
+    rows = _one_character_per_cell(rows)
     width = _common_width(rows)
-    _check_size(size, headings, width, len(rows))
+    _check_size(sizes, statuses, width, len(rows))
     live = live_symbol(rows)
-    bits = str.maketrans({symbol: "01"[symbol == live] for symbol in WEIGHT})
+    bits = str.maketrans({symbol: "1" if symbol == live else "0" for symbol in SYMBOL_WEIGHTS})
     header.board = Board("dead", width, len(rows))
-    return header.document(from_rows([row.translate(bits) for _, row in rows], "1"), is_grid=True)
+    pattern = pattern_from_rows([row.translate(bits) for _, row in rows], "1")
+    return header.document(pattern, is_grid=True)
 
 
-def _read_headings(lines: dict[int, str], header: Header) -> Headings:
-    """Take the generation and rule from the lines that `life run` prints around a grid."""
-    headings = [(n, found) for n in lines if (found := _HEADING.fullmatch(lines[n].strip()))]
-    for number, heading in headings:
-        if heading["generation"] != headings[0][1]["generation"]:
+def _read_status_lines(lines: dict[int, str], header: Header) -> StatusLines:
+    """Return the status lines, and put their generation and rule in the header."""
+    statuses = [(n, match) for n in lines if (match := _STATUS_LINE.fullmatch(lines[n].strip()))]
+    for number, status in statuses:
+        if status["generation"] != statuses[0][1]["generation"]:
             raise parse_error(number, "a second generation starts here: keep only one")
-        header.set_generation(heading["generation"], number)
-        if heading["rule"]:
-            header.set_rule(heading["rule"], number)
-    return headings
+        header.set_generation(status["generation"], number)
+        if status["rule"]:
+            header.set_rule(status["rule"], number)
+    return statuses
 
 
 def _array_rows(text: str, has_other_rows: bool) -> Lines:
-    """The rows of an array literal. One pair of brackets beside a plain grid is a title."""
+    """Return an array literal's rows, if any. One pair of brackets beside a grid is a title."""
     items = literal_rows(text)
-    rows = [(number, plain_symbols(row)) for number, row in items]
+    rows = [(number, normalise_symbols(row)) for number, row in items]
     are_rows = [_is_row(row) and bool(row.strip(SEPARATORS) or "|" in row) for _, row in rows]
-    if sum(are_rows) <= has_other_rows:
+    if sum(are_rows) < (2 if has_other_rows else 1):
         return []
     for (number, row), is_row in zip(items, are_rows, strict=True):
+        if row in (SECOND_ARRAY_ERROR, UNCLOSED_BRACKET_ERROR):
+            raise parse_error(number, row)
         if not is_row:
-            is_cause = row in (SECOND_ARRAY, OPEN_BRACKET)
-            raise parse_error(number, row) if is_cause else _not_a_row(number, row)
+            raise _not_a_row_error(number, row)
     return rows
 
 
 def _is_row(line: str) -> bool:
-    has_numbers = "," in line and re.search(r"[01]{2} ?, ?[01]|, ?[01]{2}", line)
-    return bool(_ROW.fullmatch(line)) and not has_numbers
+    """Return whether a normalised line has only cells and separators."""
+    has_numbers = "," in line and _MULTI_DIGIT_NUMBERS.search(line)
+    return bool(_ROW_CHARACTERS.fullmatch(line)) and not has_numbers
 
 
-def _sorted_lines(lines: Lines) -> tuple[Lines, Lines]:
-    """The rows and the lines of words. Blank lines, ruled lines and labels are in neither."""
-    rows, words = [], []
+def _symbols_in(rows: Lines) -> set[str]:
+    """Return the characters in some rows, other than separators."""
+    return set().union(*(row for _, row in rows)) - set(SEPARATORS)
+
+
+def _classify_lines(lines: Lines) -> tuple[Lines, Lines]:
+    """Return the rows and the prose, normalised. Blank lines, borders and labels are in neither."""
+    rows, prose = [], []
     for number, given in _without_labels(lines):
-        line = plain_symbols(given)
+        line = normalise_symbols(given)
         bare = line.strip()
-        if not line.strip(" ") or (_RULED.fullmatch(bare) and _RULED_SIGN.search(bare)):
+        if not line.strip(" ") or (
+            _BORDER_CHARACTERS.fullmatch(bare) and _BORDER_EVIDENCE.search(bare)
+        ):
             continue
         if _is_row(line):
             rows.append((number, line))
         else:
-            words.append((number, bare))
-    # Letters are cells only as a pair, since many words are spelt from them alone.
+            prose.append((number, bare))
+    # Many words are spelt with just these letters, so they are cells only as a pair: true and
+    # false, alive and dead, or live and dead.
     letters = {letter for letter in "TFADL" if any(letter in row for _, row in rows)}
-    used = set().union(*(row for _, row in rows)) - set(SEPARATORS) if letters else set()
-    if letters and (len(rows) < 2 or used not in ({"T", "F"}, {"A", "D"}, {"L", "D"})):
-        words = sorted(words + [line for line in rows if letters & set(line[1])])
+    if letters and (len(rows) < 2 or _symbols_in(rows) not in ({"T", "F"}, {"A", "D"}, {"L", "D"})):
+        prose = sorted(prose + [line for line in rows if letters & set(line[1])])
         rows = [line for line in rows if not letters & set(line[1])]
-    if not any(row.translate(_NO_SEPARATORS) or set(row) & set(BARS) for _, row in rows):
-        return [], words
-    return _without_rules(rows), words
+    if not any(row.translate(_DELETE_SEPARATORS) or set(row) & set(BARS) for _, row in rows):
+        return [], prose
+    return _without_borders(rows), prose
 
 
 def _without_labels(lines: Lines) -> Iterator[tuple[int, str]]:
-    """The lines without a heading of column numbers and without the row numbers below it."""
-    expected: tuple[int, ...] = ()
+    """Yield the lines, with any line of column numbers and the row numbers below it removed."""
+    expected: tuple[int, ...] = ()  # These are the numbers that the next row may have.
     columns = 0
     for number, line in lines:
-        if expected and (label := re.match(r"[\s|│\"]*+([0-9]{1,9})\"?(?:[,;:\t]| ++)", line)):
+        if expected and (label := _ROW_LABEL.match(line)):
+            # The number is a label only if the line has more fields than there are columns.
             if int(label[1]) in expected and len(re.findall(r"[^\s,;:|│\"]+", line)) > columns:
-                expected, line = (int(label[1]) + 1,), line[label.end() :]
-        elif "2" in line and not re.search(r"[^0-9\s,;|│\"]", line):
+                expected = (int(label[1]) + 1,)
+                line = line[label.end() :]
+        elif "2" in line and not re.search(r"[^0-9\s,;|│\"]", line):  # It has only numbers.
             labels = line.translate(dict.fromkeys(map(ord, SEPARATORS), " ")).split()
             columns = len(labels)
             counting = [str(n) for n in range(columns + 1)]
             if columns > 2 and labels in (counting[1:], counting[:-1]):
-                expected, line = (0, 1), ""
+                expected = 0, 1
+                line = ""
         yield number, line
 
 
-def _without_rules(rows: Lines) -> Lines:
-    """Lines of dashes are cells only where dashes can be the dead cells of the other rows."""
+def _without_borders(rows: Lines) -> Lines:
+    """Return the rows without borders such as `-----`, and without a spreadsheet's empty rows.
+
+    A line of one repeated symbol is a border if no other row has that symbol, and the other rows
+    either start with bars or already have two symbols of their own.
+    """
     for stroke in "-_—~*#":
         plain = [line for line in rows if line[1].strip().strip(stroke)]
         if not plain or len(plain) == len(rows) or any(stroke in row for _, row in plain):
             continue
         is_framed = all(row.lstrip()[0] in BARS for _, row in plain)
-        if is_framed or len(set().union(*(row for _, row in plain)) - set(SEPARATORS)) > 1:
+        if is_framed or len(_symbols_in(plain)) > 1:
             rows = plain
-    # Spreadsheets add rows of bare separators, which are cells only where blanks are.
+    # Spreadsheets add rows of bare separators, which are cells only if dead cells are left blank.
     filled = [line for line in rows if line[1].strip(' \t,;"')]
-    symbols = set().union(*(row for _, row in filled)) if len(filled) < len(rows) else set()
-    has_dead = symbols & set("0.-") or len(symbols - set(SEPARATORS)) > 1
+    if len(filled) == len(rows):
+        return rows
+    symbols = _symbols_in(filled)
+    has_dead = symbols & set("0.-") or len(symbols) > 1
     has_fields = any(re.search(r"[,;]|\S\t|\t\t", row) for _, row in filled)
     return rows if has_fields and not has_dead else filled
 
 
-def _without_size(rows: Lines, words: Lines) -> tuple[Lines, dict[int, list[int]]]:
-    """The rows, and the numbers on each size line above them. `10 10` may pass for a row."""
-    above = [line for line in words if line[0] < rows[0][0]]
-    for taken in (1, 2):
-        stated = [_SIZE.fullmatch(row.strip()) for _, row in rows[:taken]]
-        if len(rows) > taken + 1 and all(stated):
-            sides = [int(side) for found in stated if found for side in found.groups() if side]
-            widths = [len(row.translate(_NO_SEPARATORS)) for _, row in rows[: taken + 1]]
-            if widths[0] != widths[-1] and len(rows) - taken in sides and widths[-1] in sides:
-                above, rows = above + rows[:taken], rows[taken:]
+def _split_size_lines(rows: Lines, prose: Lines) -> tuple[Lines, SizeLines]:
+    """Return the true rows, and the one or two size lines just above them if there are any."""
+    above = [line for line in prose if line[0] < rows[0][0]]
+    # A size such as `10 10` passes for a row, unless its width is wrong and it fits the rest.
+    for count in (1, 2):
+        stated = [_SIZE_LINE.fullmatch(row.strip()) for _, row in rows[:count]]
+        if len(rows) > count + 1 and all(stated):
+            sides = [int(side) for match in stated if match for side in match.groups() if side]
+            widths = [len(row.translate(_DELETE_SEPARATORS)) for _, row in rows[: count + 1]]
+            if widths[0] != widths[-1] and len(rows) - count in sides and widths[-1] in sides:
+                above, rows = above + rows[:count], rows[count:]
                 break
-    size = {}
+    sizes = {}
     for number, line in above[-2:]:
-        if (found := _SIZE.fullmatch(line.strip())) and not line.startswith("0"):
-            size[number] = [int(side) for side in found.groups() if side]
-    return rows, size
+        if (match := _SIZE_LINE.fullmatch(line.strip())) and not line.startswith("0"):
+            sizes[number] = [int(side) for side in match.groups() if side]
+    return rows, sizes
 
 
-def _check_size(size: dict[int, list[int]], headings: Headings, width: int, height: int) -> None:
-    for number, heading in headings:
-        if (total := heading["total"]) and total.replace(",", "") != str(width * height):
-            raise parse_error(
-                number, f"{total[:30]} cells are announced, but the grid is {width}x{height}"
-            )
-    sides = [side for numbers in size.values() for side in numbers]
+def _check_size(sizes: SizeLines, statuses: StatusLines, width: int, height: int) -> None:
+    """Raise an error if a status line or a size line disagrees with the grid's size."""
+    actual = f"but the grid is {width}x{height}"
+    for number, status in statuses:
+        if (total := status["total"]) and total.replace(",", "") != str(width * height):
+            raise parse_error(number, f"{total[:30]} cells are announced, {actual}")
+    sides = [side for numbers in sizes.values() for side in numbers]
     if sides and sides not in ([width, height], [height, width], [width], [height]):
         stated = " by ".join(map(str, sides))
-        raise parse_error(
-            min(size), f"the size is given as {stated}, but the grid is {width}x{height}"
-        )
+        raise parse_error(min(sizes), f"the size is given as {stated}, {actual}")
 
 
-def _refuse_damaged_rows(rows: Lines, words: Lines, lines: dict[int, str]) -> None:
-    symbols = set(rows[0][1] + rows[-1][1]) - set(SEPARATORS)
-    width = len(rows[0][1].translate(_NO_SEPARATORS))
-    for number, line in words:
-        if rows[0][0] < number < rows[-1][0] or _is_like_a_row(line, symbols, width):
-            raise _not_a_row(number, lines[number])
+def _refuse_damaged_rows(rows: Lines, prose: Lines, lines: dict[int, str]) -> None:
+    """Raise an error if any prose lies between the rows, or resembles a row."""
+    symbols = _symbols_in([rows[0], rows[-1]])
+    width = len(rows[0][1].translate(_DELETE_SEPARATORS))
+    for number, line in prose:
+        if rows[0][0] < number < rows[-1][0] or _resembles_row(line, symbols, width):
+            raise _not_a_row_error(number, lines[number])
     # A stray `...` or `1` in a message is not a pattern.
     is_alone = len(rows) == 1 and width < 4 and rows[0][1].isascii()
-    if is_alone and any(not _HEADING.match(lines[number].strip()) for number, _ in words):
-        raise LifeError(_NO_PATTERN)
+    if is_alone and any(not _STATUS_LINE.match(lines[number].strip()) for number, _ in prose):
+        raise LifeError(_NO_PATTERN_MESSAGE)
 
 
-def _is_like_a_row(line: str, symbols: set[str], width: int) -> bool:
-    """Whether most of a line is cells, counted by fields or else by characters."""
-    fields = re.findall(r"[^\s,;|│\"]+", line)
+def _resembles_row(line: str, symbols: set[str], width: int) -> bool:
+    """Return whether most of a line is cells, counted by fields or else by characters."""
+    fields = _FIELD.findall(line)
     if 2 * sum(field in symbols for field in fields) > max(len(fields), width / 2):
         return True
-    if not re.search(r"[^-+.0-9\s,;|│\"]|[0-9]-[0-9]", line):
+    if not re.search(r"[^-+.0-9\s,;|│\"]|[0-9]-[0-9]", line):  # It has no words and no date.
         return any(map(str.isdigit, line))
-    marks = "".join(fields)
-    is_title = re.search(r"[A-Z]{2}.*\s|[0-9][-/][0-9]+[-/]", line[:200]) or all(
-        re.fullmatch(r"[A-Z_]+[0-9]+", field) for field in fields[1:] or ["none"]
-    )
-    return not is_title and 2 * sum(map(marks.count, symbols)) > len(marks)
+    if re.search(r"[A-Z]{2}.*\s|[0-9][-/][0-9]+[-/]", line[:200]):
+        return False  # It is a title, with a word and then a space, or with a date.
+    if len(fields) > 1 and all(re.fullmatch(r"[A-Z_]+[0-9]+", field) for field in fields[1:]):
+        return False  # It has the names of columns, such as `C0,C1,C2`.
+    characters = "".join(fields)
+    return 2 * sum(map(characters.count, symbols)) > len(characters)
 
 
-def _not_a_row(number: int, line: str) -> LifeError:
+def _not_a_row_error(number: int, line: str) -> LifeError:
     return parse_error(number, f"{quoted(line.strip())} is not a row of live and dead cells")
 
 
 def _is_plaintext(rows: Lines) -> bool:
-    """Bare rows of `.` and `O` are how patterns for the open plane are passed around."""
+    """Return whether the rows are just `.` with `O` or `*`, as open-plane patterns are shared."""
     is_bare = all(re.fullmatch(r"\s*[.O*]+\s*", row) for _, row in rows)
     text = "".join(row for _, row in rows) if is_bare else ""
     return "." in text and ("O" in text) != ("*" in text)
 
 
 def _refuse_gaps(rows: Lines, lines: dict[int, str]) -> None:
-    """Blank lines may follow every row. Anywhere else they part two grids."""
-    gaps = [
-        (below, any(not lines[number].strip() for number in range(above + 1, below)))
+    """Raise an error for blank lines among the rows, unless the grid is evenly double-spaced."""
+    after_gaps = [
+        below
         for (above, _), (below, _) in pairwise(rows)
+        if any(not lines[number].strip() for number in range(above + 1, below))
     ]
-    parted = [number for number, is_parted in gaps if is_parted]
-    marks = set().union(*(row for _, row in rows)) - set(SEPARATORS) if parted else set()
-    if len(marks) == 1 and marks <= set("#*XO@█"):
-        raise parse_error(parted[0], "the blank line above may be a row: draw dead cells as '.'")
-    if 0 < len(parted) < len(gaps):
-        raise parse_error(
-            parted[0], "a blank line parts the rows: delete it, or keep only one grid"
-        )
+    if not after_gaps:
+        return
+    first = after_gaps[0]
+    symbols = _symbols_in(rows)
+    if len(symbols) == 1 and symbols <= set("#*XO@█"):
+        raise parse_error(first, "the blank line above may be a row: draw dead cells as '.'")
+    if len(after_gaps) < len(rows) - 1:
+        raise parse_error(first, "a blank line parts the rows: delete it, or keep only one grid")
 
 
-def _cell_rows(rows: Lines) -> Lines:
-    """Each row as one character a cell, with a space for a cell that is left blank."""
-    packed = [(number, row.translate(_NO_SEPARATORS)) for number, row in rows]
-    marks = set().union(*(row for _, row in packed))
-    if all(re.fullmatch(r"(?:(█|░|▓|▒)\1)+", row) for _, row in packed) and len(marks) == 2:
-        return [(number, row[::2]) for number, row in packed]  # doubled to look square
-    if len(marks) > 1:
+def _one_character_per_cell(rows: Lines) -> Lines:
+    """Return the rows without separators, and with a space for each cell that is left blank."""
+    packed = [(number, row.translate(_DELETE_SEPARATORS)) for number, row in rows]
+    symbols = _symbols_in(packed)
+    if all(re.fullmatch(r"(?:(█|░|▓|▒)\1)+", row) for _, row in packed) and len(symbols) == 2:
+        return [(number, row[::2]) for number, row in packed]  # Cells are doubled, to look square.
+    if len(symbols) > 1:
         return packed
+    # With only one symbol, the dead cells may be blank: first try empty fields, and then spaces.
     for separator in BARS + ",;\t":
-        table = [_fields(row, separator) for _, row in rows]
+        table = [_split_fields(row, separator) for _, row in rows]
         if all(len(row) > 1 and all(len(field) < 2 for field in row) for row in table):
             if not any(row[-1] for row in table) and all(all(row[:-1]) for row in table):
-                return packed
+                return packed  # Each row merely ends with a separator.
             drawn = ("".join(field or " " for field in row) for row in table)
             return [(number, row) for (number, _), row in zip(rows, drawn, strict=True)]
     is_framed = all(re.fullmatch(rf"\s*+[{BARS}].*[{BARS}]\s*", row) for _, row in rows)
     inner = [row.strip()[1:-1] if is_framed else row.rstrip() for _, row in rows]
-    is_uniform = len({row.strip() for row in inner}) == 1 and marks
-    if is_uniform or marks & set("01○●") or set("".join(inner)) - marks - {" "}:
-        return packed
+    is_uniform = len({row.strip() for row in inner}) == 1 and symbols
+    has_other_separators = set("".join(inner)) - symbols - {" "}
+    if is_uniform or symbols & set("01○●") or has_other_separators:
+        return packed  # The spaces only separate the cells.
     return _with_blanks_dead([number for number, _ in rows], inner, is_framed)
 
 
-def _fields(row: str, separator: str) -> list[str]:
+def _split_fields(row: str, separator: str) -> list[str]:
+    """Return the cells between a row's separators. Bars at its two ends are only a frame."""
     if separator in BARS:
         row = row.strip().removeprefix(separator).removesuffix(separator)
-    return [field.translate(_NO_SEPARATORS) for field in row.split(separator)]
+    return [field.translate(_DELETE_SEPARATORS) for field in row.split(separator)]
 
 
 def _with_blanks_dead(numbers: list[int], rows: list[str], is_framed: bool) -> Lines:
+    """Return rows in which spaces are dead cells, with their common indent and width adjusted.
+
+    If every other column is blank, the spaces may only separate the cells, which is an error.
+    """
     indent = 0 if is_framed else min(len(row) - len(row.lstrip()) for row in rows)
     rows = [row[indent:] for row in rows]
     is_spaced = any(not any(row[side::2].strip() for row in rows) for side in (0, 1))
     if is_spaced and any(row.strip() for row in rows):
-        raise parse_error(
-            numbers[0], "spaces may be dead cells or gaps here: draw dead cells as '.'"
-        )
+        cause = "spaces may be dead cells or gaps here: draw dead cells as '.'"
+        raise parse_error(numbers[0], cause)
     width = 0 if is_framed else max(map(len, rows))
     require_memory(4 * width * len(rows), "reading the grid")
     return [(number, row.ljust(width)) for number, row in zip(numbers, rows, strict=True)]
 
 
 def _common_width(rows: Lines) -> int:
+    """Return the width of the rows, or raise an error for one that differs from the median."""
     widths = [len(row) for _, row in rows]
     usual = sorted(widths)[len(widths) // 2]
-    for place, (number, row) in enumerate(rows, 1):
+    for index, (number, row) in enumerate(rows, 1):
         if len(row) != usual:
-            raise parse_error(number, f"row {place} has {len(row)} cells, the others {usual}")
+            raise parse_error(number, f"row {index} has {len(row)} cells, the others {usual}")
     if not usual:
         raise parse_error(rows[0][0], "no pattern found: the grid has no cells")
     return usual

@@ -1,95 +1,113 @@
-"""Array literals of common languages, rewritten as plain rows for the grid reader."""
+"""Finds the rows of an array literal in source code, for the grid reader. These all have two rows:
+
+board = [[0, 1, 0], [1, 1, 1]]
+int board[2][3] = {{0, 1}, {1, 1, 1}};
+B = [0 1 0; 1 1 1]
+rows = [".#.", "###"]
+"""
 
 import re
 
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import parse_error
 
-Lines = list[tuple[int, str]]
+Lines = list[tuple[int, str]]  # Each has a line number and some text.
 
-# Faults stand among the rows, since they matter only if the other rows prove to be cells.
-SECOND_ARRAY = "a second array starts here: keep only one"
-OPEN_BRACKET = "a bracket is never closed: the array is cut short"
+# These messages are returned in place of a row, and are not raised here, because they matter only
+# if the other rows turn out to be cells.
+SECOND_ARRAY_ERROR = "a second array starts here: keep only one"
+UNCLOSED_BRACKET_ERROR = "a bracket is never closed: the array is cut short"
 
+# This matches a `//` or `/* */` comment, or a `#`, `--` or `%` comment after a bracket or a comma.
 _CODE_COMMENT = re.compile(
     r"//.*|/\*.{0,200}?\*/|(?<=[\],;\[{})] )[ \t]*+(?:#|--|%) ?[A-Za-z0-9].*"
 )
-# Innermost brackets where a value may stand, which rules out `board[3][5]` and `print(board)`.
-_GROUP = re.compile(
+# This matches innermost brackets where a value may stand, which rules out `board[3][5]` and
+# `print(board)`. They may follow a constructor of Rust, R, Kotlin, Java or the like.
+_INNERMOST_BRACKETS = re.compile(
     r"(?m)(?:^|(?<=[\[{(,=:]))[ \t]*+"
     r"(?:vec!|&|c(?=\()|(?:listOf|arrayOf|intArrayOf|List\.of|Array)(?=\()|new ?\w*\[\] ?)?"
     r"(?P<open>[\[{(])(?P<items>[^\[\]{}()]*+)[\]})](?![ ]?[\[{]|\w)"
 )
+# This matches C's `[height][width] = {`, and captures the two sizes. The height may be left out.
 _C_ARRAY = re.compile(r"\[ ?(\w*+) ?\] ?\[ ?(\w++) ?\]\s*+=?\s*+\{")
-_ITEM_WORDS = re.compile(r"(?i)true|false|dead|alive")
+_LIST_OF_BITS = re.compile(r"[01](?:\s*,\s*[01])*+[\s,]*")
+_CELL_WORDS = re.compile(r"(?i)true|false|dead|alive")
+# This matches a string in double or single quotes, and captures its text in group 1 or 2.
 _STRING = re.compile(r"\"([^\"\n]*)\"|'([^'\n]*)'")
 
 
 def literal_rows(text: str) -> Lines:
-    """The line number and the items of each row, or nothing if the text holds no array."""
+    """Return the line number and the items of each row, or an empty list if there is no array."""
     if not any(bracket in text for bracket in "[{("):
         return []
     text = _CODE_COMMENT.sub("", text)
     if _C_ARRAY.search(text):
-        text = re.sub(r"\{(\s*+)\}", r"{0\1}", text)
+        text = re.sub(r"\{(\s*+)\}", r"{0\1}", text)  # In C, `{}` is a row of zeros.
     rows: Lines = []
-    number, counted, last_end = 1, 0, 0
-    for group in _GROUP.finditer(text):
+    number = 1  # This is the line number at the offset `counted_to`.
+    counted_to = last_end = 0
+    for group in _INNERMOST_BRACKETS.finditer(text):
         items = group["items"]
         before = text[max(group.start() - 80, 0) : group.start()].rstrip()
         is_nested = before.endswith(("[", "{", "(", "],", "},", "),"))
-        has_words = re.search(r"[A-Za-z]{2}", _ITEM_WORDS.sub("", _STRING.sub("", items)))
-        is_remark = has_words or group["open"] == "(" or not items.strip()
-        if is_remark and not (is_nested and "," in items):
+        has_words = re.search(r"[A-Za-z]{2}", _CELL_WORDS.sub("", _STRING.sub("", items)))
+        is_prose = has_words or group["open"] == "(" or not items.strip()
+        if is_prose and not (is_nested and "," in items):
             continue
-        number += text.count("\n", counted, group.start("items"))
-        counted = group.start("items")
-        if rows and re.search(r"[\]}]", text[last_end : group.start()]):
-            rows.append((number, SECOND_ARRAY))
-        rows += _split(items, number, is_nested)
+        number += text.count("\n", counted_to, group.start("items"))
+        counted_to = group.start("items")
+        if rows and re.search(r"[\]}]", text[last_end : group.start()]):  # The outer array closed.
+            rows.append((number, SECOND_ARRAY_ERROR))
+        rows += _split_rows(items, number, is_nested)
         last_end = group.end()
     if rows and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
-        rows.append((text.rstrip().count("\n") + 1, OPEN_BRACKET))
+        rows.append((text.rstrip().count("\n") + 1, UNCLOSED_BRACKET_ERROR))
     return rows
 
 
-def filled_as_in_c(text: str, rows: Lines) -> Lines:
-    """A C initialiser may leave out the zeros that end a row, and the rows that end the array."""
+def pad_c_initialiser(text: str, rows: Lines) -> Lines:
+    """Return the rows of a C array of 0 and 1, padded to its declared size. Others are unchanged.
+
+    C lets an initialiser leave out the zeros that end a row, and the rows that end the array.
+    """
     declared = _C_ARRAY.search(text)
-    if not declared or not all(
-        re.fullmatch(r"[01](?:\s*,\s*[01])*+[\s,]*", row) for _, row in rows
-    ):
+    if not declared or not all(_LIST_OF_BITS.fullmatch(row) for _, row in rows):
         return rows
     digits = [(number, re.sub(r"[\s,]", "", row)) for number, row in rows]
-    height = _constant(declared[1], text) or len(rows)
-    width = _constant(declared[2], text) or max(len(row) for _, row in digits)
-    for place, (number, row) in enumerate(digits):
-        if len(row) > width or place >= height:
-            raise parse_error(
-                number, f"the array is declared with only {height} rows of {width} cells"
-            )
+    height = _constant_value(declared[1], text) or len(rows)
+    width = _constant_value(declared[2], text) or max(len(row) for _, row in digits)
+    for index, (number, row) in enumerate(digits):
+        if len(row) > width or index >= height:
+            cause = f"the array is declared with only {height} rows of {width} cells"
+            raise parse_error(number, cause)
     require_memory(8 * width * height + 400 * height, "reading the grid")
     digits += [(rows[-1][0], "")] * (height - len(rows))
     return [(number, row.ljust(width, "0")) for number, row in digits]
 
 
-def _constant(name: str, text: str) -> int:
-    """A number, or the one that the text gives to a name, or else 0."""
+def _constant_value(name: str, text: str) -> int:
+    """Return the value of a number, or of a name as in `#define N 8` or `N = 8;`, or else 0."""
     if name.isdecimal():
         return int(name[:12])
-    found = re.search(rf"\b{name}\b[ \t=]++([0-9]{{1,9}})[ \t]*+(?:[;,/]|$)", text, re.M)
-    return int(found[1]) if name and found else 0
+    match = re.search(rf"\b{name}\b[ \t=]++([0-9]{{1,9}})[ \t]*+(?:[;,/]|$)", text, re.M)
+    return int(match[1]) if name and match else 0
 
 
-def _split(items: str, number: int, is_nested: bool) -> Lines:
-    """One pair of brackets holds a row, or else rows as strings, as lines or between `;`."""
+def _split_rows(items: str, number: int, is_nested: bool) -> Lines:
+    """Return the rows within one pair of brackets, whose first line is `number`.
+
+    Nested brackets hold one row. Others may hold several: as strings, as lines or between `;`.
+    """
     rows = []
     for line_number, line in enumerate(items.split("\n"), number):
         strings = [double or single for double, single in _STRING.findall(line)]
         if not is_nested and any(len(string) > 1 for string in strings):
+            # The bars keep any spaces at the ends of a string, which may be dead cells.
             rows += [(line_number, f"|{string}|") for string in strings]
         else:
             rows += [(line_number, row.strip(" \t,")) for row in line.split(";") if row.strip()]
     if is_nested and ";" not in items and rows:
-        return [(rows[0][0], (", " if "," in items else " ").join(row for _, row in rows))]
+        separator = ", " if "," in items else " "
+        return [(rows[0][0], separator.join(row for _, row in rows))]
     return rows

@@ -1,12 +1,17 @@
-"""Writing a full grid of 0 and 1. `grid` reads it back."""
+"""Writes a full grid of 0 and 1, separated by spaces or commas. `grid.py` reads it back.
+
+0,1,0
+0,0,1
+1,1,1
+"""
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
-from conwaylab.formats.text_grids.rows import to_rows
+from conwaylab.formats.text_grids.rows import format_rows
 
 
-def area(document: Document) -> Rect:
-    """The whole of a finite board, or else the pattern's bounds."""
+def area_to_write(document: Document) -> Rect:
+    """Return the whole of a finite board, or else the pattern's bounds."""
     board, bounds = document.board, document.pattern.bounds
     if board and board.is_finite:
         board.require(bounds)
@@ -15,4 +20,4 @@ def area(document: Document) -> Rect:
 
 
 def write(document: Document, separator: bytes) -> bytes:
-    return to_rows(document.pattern, area(document), b"01", separator)
+    return format_rows(document.pattern, area_to_write(document), b"01", separator)
