@@ -25,7 +25,7 @@ def test_nowhere_to_write_a_cache():
 
 
 @pytest.mark.slow
-def test_eight_first_runs_at_once_and_then_a_spoilt_cache(tmp_path):
+def test_eight_first_runs_at_once_and_then_a_corrupt_cache(tmp_path):
     env = {"CONWAYLAB_CACHE": str(tmp_path)}
     with ThreadPoolExecutor(8) as pool:
         runs = pool.map(
@@ -33,7 +33,7 @@ def test_eight_first_runs_at_once_and_then_a_spoilt_cache(tmp_path):
         )
         assert list(runs) == [ACORN_AT_50] * 8
     first, second, third = sorted(tmp_path.glob("*.code"))
-    second.write_bytes(first.read_bytes())  # sound code, but made for something else
+    second.write_bytes(first.read_bytes())  # valid code, but for another key
     first.write_bytes(first.read_bytes()[:-600] + bytes(600))
     third.write_bytes(b"")
     for engine in ("grid", "tiles"):

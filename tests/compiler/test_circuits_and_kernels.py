@@ -1,3 +1,5 @@
+"""Circuits compute their rule's table, and kernels compile for CPUs other than this one."""
+
 import base64
 import random
 import re
@@ -18,7 +20,7 @@ from conwaylab.rules.registry import parse_rule
 
 AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
-TWELVE = input_truth_tables(12)
+TWELVE_CELLS = input_truth_tables(12)
 KERNELS = {
     "grid": partial(grid.write, deep=False),
     "deep grid": partial(grid.write, deep=True),
@@ -40,7 +42,7 @@ RULES += [
 def test_a_stencil_is_right_for_all_four_rows_of_three(text, ternary):
     rule = parse_rule(text)
     for table, (across, down) in zip(rule.tables, stencils_for(rule, ternary), strict=True):
-        rows = [across.run(TWELVE[start : start + 3], bitwise_gate) for start in (0, 3, 6, 9)]
+        rows = [across.run(TWELVE_CELLS[start : start + 3], bitwise_gate) for start in (0, 3, 6, 9)]
         upper, lower = down.run([signal for row in rows for signal in row], bitwise_gate)
         assert [upper >> n & 1 for n in range(4096)] == [table[n >> 3] for n in range(4096)]
         assert [lower >> n & 1 for n in range(4096)] == [table[n & 511] for n in range(4096)]

@@ -22,7 +22,7 @@ SQUARES = (0, 1, 4, 9)
 class Box(Record):
     small: U8
     items: Pointer[U32] = inline(8)
-    tickets: Pointer[int] = inline(1)
+    counter: Pointer[int] = inline(1)
 
 
 @compiled
@@ -68,7 +68,7 @@ def memory(box: Box, a: int) -> int:
     box.small ^= 1
     items[1] = (items - 1)[0] = a & 0xFFFFFFFF
     swapped = compare_and_swap(items + 1, 5, 6) + 2 * compare_and_swap(box.items, 0, 9)
-    return match_eight(box.items, 4, 4) + (swapped + 4 * fetch_and_add(box.tickets, a) << 16)
+    return match_eight(box.items, 4, 4) + (swapped + 4 * fetch_and_add(box.counter, a) << 16)
 
 
 @pytest.fixture(scope="module")

@@ -92,7 +92,7 @@ def test_the_lead_changes_when_the_speeds_do(fakes):
     assert 4 < fakes.seconds["early"] < 15 < fakes.seconds["late"]
 
 
-def test_the_cheapest_to_start_has_a_short_job_to_itself(fakes):
+def test_a_short_job_runs_only_on_the_engine_that_is_cheapest_to_start(fakes):
     kinds = (
         fakes.kind("fast", 1e6, is_sparse=True),
         fakes.kind("cheap", 1000, start_cost=lambda _: 0),
@@ -160,11 +160,11 @@ def test_an_engine_that_learns_is_left_only_for_a_clearly_better_one(estimate, i
 @pytest.mark.parametrize("fails_at", [0, 3, 20_000])
 @pytest.mark.parametrize("order", [1, -1])
 def test_another_engine_takes_over_from_one_that_cannot_go_on(error, fails_at, order, fakes):
-    kinds = fakes.kind("frail", 9000, error, fails_at), fakes.kind("sound", 1000)
-    assert fakes.run(kinds[::order], 30_000) == "sound"
+    kinds = fakes.kind("failing", 9000, error, fails_at), fakes.kind("working", 1000)
+    assert fakes.run(kinds[::order], 30_000) == "working"
 
 
-def test_when_none_can_hold_the_cells_the_last_one_says_so(fakes):
+def test_when_every_engine_is_full_the_last_error_is_raised(fakes):
     kinds = [fakes.kind(n, 1000, DoesNotFit(f"{n} is full"), 5 * n) for n in (1, 2)]
     with pytest.raises(DoesNotFit, match="2 is full"):
         fakes.run(kinds, 50)
@@ -172,12 +172,12 @@ def test_when_none_can_hold_the_cells_the_last_one_says_so(fakes):
 
 @pytest.mark.parametrize("fails_at", [0, 5000])
 def test_any_other_error_reaches_the_caller(fails_at, fakes):
-    kinds = fakes.kind("sound", 1000), fakes.kind("faulty", 9000, LifeError("a bug"), fails_at)
+    kinds = fakes.kind("working", 1000), fakes.kind("faulty", 9000, LifeError("a bug"), fails_at)
     with pytest.raises(LifeError, match="a bug"):
         fakes.run(kinds, 30_000)
 
 
-def test_a_trial_that_has_to_wait_for_its_code_is_held_afterwards(fakes):
+def test_a_trial_whose_code_is_not_built_is_retried(fakes):
     waits = [loader.NotBuilt("loops")] * 3
     fast = fakes.kind("fast", 1e4)
 

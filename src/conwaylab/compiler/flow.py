@@ -8,15 +8,16 @@ addition, and returns an `Int` that stands for the sum that the kernel will comp
 IR assigns each value only once. A value that changes from one iteration of a loop to the next must
 therefore be declared as *carried* by that loop, which makes a phi node for it.
 
-`cpu.emitter` and `gpu.warp` extend Flow with the memory and vector operations of their targets.
+`cpu.builder` and `gpu.warp` extend Flow with the memory and vector operations of their targets.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -27,18 +28,15 @@ INT64 = ir.IntType(64)
 _DEFINED_FOR_ZERO = ir.IntType(1)(0)  # the flag with which LLVM counts all the bits of 0 as zeros
 
 
-def _arithmetic(instruction: str) -> Callable[[Int, Int | int], Int]:
+def _operator(instruction: str, *relation: str) -> Callable[[Int, Int | int], Int]:
+    """Return an operator method that calls the named method of llvmlite's builder.
+
+    A comparison also takes its `relation`, such as "<".
+    """
+
     def emit(self: Int, other: Int | int) -> Int:
         operation = getattr(self.flow.builder, instruction)
-        return Int(self.flow, operation(self.value, self._operand(other)))
-
-    return emit
-
-
-def _comparison(relation: str) -> Callable[[Int, Int | int], Int]:
-    def emit(self: Int, other: Int | int) -> Int:
-        truth = self.flow.builder.icmp_unsigned(relation, self.value, self._operand(other))
-        return Int(self.flow, truth)
+        return Int(self.flow, operation(*relation, self.value, self._operand(other)))
 
     return emit
 
@@ -55,20 +53,20 @@ class Int:
     flow: Flow
     value: Any
 
-    __add__ = _arithmetic("add")
-    __sub__ = _arithmetic("sub")
-    __mul__ = _arithmetic("mul")
-    __floordiv__ = _arithmetic("udiv")
-    __mod__ = _arithmetic("urem")
-    __and__ = _arithmetic("and_")
-    __or__ = _arithmetic("or_")
-    __xor__ = _arithmetic("xor")
-    __lshift__ = _arithmetic("shl")
-    __rshift__ = _arithmetic("lshr")
-    __lt__ = _comparison("<")
-    __gt__ = _comparison(">")
-    equals = _comparison("==")
-    differs_from = _comparison("!=")
+    __add__ = _operator("add")
+    __sub__ = _operator("sub")
+    __mul__ = _operator("mul")
+    __floordiv__ = _operator("udiv")
+    __mod__ = _operator("urem")
+    __and__ = _operator("and_")
+    __or__ = _operator("or_")
+    __xor__ = _operator("xor")
+    __lshift__ = _operator("shl")
+    __rshift__ = _operator("lshr")
+    __lt__ = _operator("icmp_unsigned", "<")
+    __gt__ = _operator("icmp_unsigned", ">")
+    equals = _operator("icmp_unsigned", "==")
+    differs_from = _operator("icmp_unsigned", "!=")
 
     def __invert__(self) -> Int:
         return self ^ -1
@@ -87,8 +85,7 @@ class Int:
 
     def compare_signed(self, relation: str, other: Int | int) -> Int:
         """Return whether a relation such as "<=" holds when both numbers are read as signed."""
-        truth = self.flow.builder.icmp_signed(relation, self.value, self._operand(other))
-        return Int(self.flow, truth)
+        return _operator("icmp_signed", relation)(self, other)
 
     def where(self, condition: Int, otherwise: Int | int = 0) -> Int:
         """Return this number where the condition holds, and `otherwise` where it does not."""
@@ -123,6 +120,11 @@ class Int:
         return Int(self.flow, call_intrinsic(self.flow.builder, name, kind, self.value, *flags))
 
 
+def or_all(numbers: Iterable[Int]) -> Int:
+    """Return the bitwise OR of one or more numbers."""
+    return reduce(operator.or_, numbers)
+
+
 def _width(kind: Any) -> int:
     return int(getattr(kind, "element", kind).width)
 
@@ -138,6 +140,22 @@ def call_intrinsic(builder: ir.IRBuilder, name: str, result_type: Any, *operands
     kind = ir.FunctionType(result_type, [operand.type for operand in operands])
     function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
     return builder.call(function, operands)
+
+
+def splat(builder: ir.IRBuilder, scalar: Any, kind: ir.VectorType) -> Vector:
+    """Return a vector of this type that has the scalar in every lane."""
+    first_lane = builder.insert_element(kind(None), scalar, INT64(0))
+    return builder.shuffle_vector(first_lane, first_lane, with_width(kind, 32)(None))
+
+
+def emit_if_else(builder: ir.IRBuilder, bit: Any, *arms: Callable[[], Any]) -> list[Any]:
+    """Emit an `if` with two arms. Return each arm's result, paired with the block it ends in."""
+    outcomes = []
+    with builder.if_else(bit) as blocks:
+        for block, emit in zip(blocks, arms, strict=True):
+            with block:
+                outcomes.append((emit(), builder.block))
+    return outcomes
 
 
 @dataclass
@@ -169,8 +187,7 @@ class Flow:
             return Int(self, kind(number % (1 << _width(kind))))
         value = number.to(_width(kind)).value
         if isinstance(kind, ir.VectorType) and not isinstance(value.type, ir.VectorType):
-            first_lane = self.builder.insert_element(kind(None), value, INT64(0))
-            value = self.builder.shuffle_vector(first_lane, first_lane, with_width(kind, 32)(None))
+            value = splat(self.builder, value, kind)
         return Int(self, value)
 
     @contextmanager
@@ -230,11 +247,7 @@ class Flow:
         self, condition: Int, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
     ) -> list[Value]:
         """Emit the two arms of an `if`, and return the values of whichever arm runs."""
-        outcomes = []
-        with self.builder.if_else(condition.value) as arms:
-            for arm, emit in zip(arms, (then, otherwise), strict=True):
-                with arm:
-                    outcomes.append((emit(), self.builder.block))
+        outcomes = emit_if_else(self.builder, condition.value, then, otherwise)
         merged = self._new_phis(outcomes[0][0])
         for values, block in outcomes:
             _add_incoming(merged, values, block)

@@ -9,18 +9,18 @@ A layout is declared once, as a class:
     class Pool(Record):
         tiles: Pointer[Tile]                # an address, as is a field whose type is a Record
 
-Python and the compiled loops (see `tools`) then both write `pool.tiles[n].around[d]`. In Python,
+Python and the compiled loops (see `native/`) then both write `pool.tiles[n].around[d]`. In Python,
 each access is checked against the bounds of its array, and each store against the range of its
 type. In machine code a view is a bare address. Every number is read as an `int`, however narrow it
 is in memory. Kernels, which are emitted as IR, use the same classes through `load_fields` and
-`store_fields` in `cpu.emitter`.
+`store_fields` in `cpu.builder`.
 
 Only Python may set a field that holds a view, and the record then keeps that view's memory alive.
 A field of type `int` may hold an address too, but it keeps nothing alive.
 """
 
 import struct
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,8 +38,8 @@ SharedU16 = Annotated[int, "H", "shared"]
 SharedU32 = Annotated[int, "I", "shared"]
 
 Item = TypeVar("Item")
-# A kind is the annotation of a field or an item: a number type, a Record, a Pointer, or any other
-# class whose instances have an `array_address`.
+# A FieldType, or *kind*, is the annotation of a field or an item: a number type, a Record, a
+# Pointer, or any other class whose instances have an `address`.
 FieldType = Any
 
 
@@ -154,13 +154,9 @@ def address_of(pointer: Pointer[Any]) -> int:
     return pointer.address
 
 
-class _Inline(NamedTuple):
-    length: int
-
-
 def inline(length: int) -> Any:
     """Mark a Pointer field as an array of `length` items that lie in the record itself."""
-    return _Inline(length)
+    return length
 
 
 class Field:
@@ -209,7 +205,7 @@ class Record(NativeView):
 
     def __init_subclass__(cls) -> None:
         kinds = cls.__annotations__
-        lengths = {name: getattr(cls, name, _Inline(0)).length for name in kinds}
+        lengths = {name: vars(cls).get(name, 0) for name in kinds}  # as set by `inline`
         members = [
             (name, dtype_of(*get_args(kind)), lengths[name])
             if lengths[name]

@@ -249,9 +249,9 @@ def test_a_world_on_the_gpu_can_be_identified_and_skips_its_cycles(card, eager_a
     ours, theirs = (
         World.random((20, 12), 0.4, 1, edges="torus", engine=n) for n in ("auto", "grid")
     )
-    verdict = identify(ours)
-    assert verdict == identify(World(theirs.to_numpy(), edges="torus"))
-    equivalent = verdict.generation + (10**30 - verdict.generation) % verdict.period
+    result = identify(ours)
+    assert result == identify(World(theirs.to_numpy(), edges="torus"))
+    equivalent = result.generation + (10**30 - result.generation) % result.period
     assert (ours.step(10**30).engine, ours.pattern) == ("gpu", theirs.step(equivalent).pattern)
 
 
@@ -313,9 +313,9 @@ def test_the_command(tmp_path):
     assert np.array_equal(load(tmp_path / "a.rle").to_numpy(), expected)
 
 
-@pytest.mark.parametrize("words", ["run", "web --no-browser"])
-def test_a_command_without_a_gpu_says_one_line(words):
-    flags = *words.split(), "glider", "--size", "9x9", "--engine", "gpu"
+@pytest.mark.parametrize("subcommand", ["run", "web --no-browser"])
+def test_a_command_without_a_gpu_says_one_line(subcommand):
+    flags = *subcommand.split(), "glider", "--size", "9x9", "--engine", "gpu"
     done = command(*flags, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
     assert len(done.stderr.splitlines()) == 1
     assert any(cause in done.stderr for cause in ("gpu extra", "driver", "no NVIDIA GPU"))

@@ -4,20 +4,16 @@ This is a thin layer over llvmlite's builder, on top of the integers and loops o
 is one element of a vector. Offsets are in bytes, and no address needs to be aligned.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llvmlite import ir
 
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import Flow, Int, Vector, call_intrinsic
 from conwaylab.compiler.logic.circuit import AND, AND_NOT, NOR, OR, XOR, ternary_table
-
-if TYPE_CHECKING:
-    from conwaylab.compiler.records import Record
+from conwaylab.compiler.records import Record
 
 
 def emit_prefetch(builder: ir.IRBuilder, pointer: Any) -> None:

@@ -66,12 +66,9 @@ def stencils_for(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
 def _build_stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -> Stencil:
     across = Netlist(3 * logic.seen_planes, ternary)
     west, middle, east = (range(side, across.inputs, 3) for side in range(3))
-    signals = zip(
-        *(across.apply(logic.signals, cell) for cell in (west, middle, east)), strict=True
-    )
-    summaries = [
-        _summarise_row(across, signal, table) for signal, table in zip(signals, tables, strict=True)
-    ]
+    cell_signals = [across.apply(logic.signals, cell) for cell in (west, middle, east)]
+    signals_and_tables = zip(*cell_signals, tables, strict=True)
+    summaries = [_summarise_row(across, signal, table) for *signal, table in signals_and_tables]
     row_outputs = list(dict.fromkeys([*chain(*summaries), *middle]))
     unseen_planes = rule.planes - logic.seen_planes
     down = Netlist(4 * len(row_outputs) + 2 * unseen_planes, ternary)

@@ -25,14 +25,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.compiler.logic import wire_choice
 from conwaylab.compiler.logic.circuit import AND_NOT, XOR, Circuit, Netlist
-from conwaylab.compiler.logic.wire_choice import (
-    Bits,
-    Goal,
-    best_partial_operands,
-    best_splitting_wire,
-    candidate_operands,
-)
+from conwaylab.compiler.logic.wire_choice import Bits, Goal
 
 # These are the truth tables of the gates `a`, `b` and `~a & b`.
 _COPY_FIRST, _COPY_SECOND, _NOT_AND = 0b1100, 0b1010, 0b0010
@@ -69,10 +64,12 @@ class _Attempt:
         """Return a wire that meets a goal, adding gates as needed. The goal must be mixed."""
         if operands := self._single_gate_operands(goal):
             return self._add_gate(operands, goal)
-        operands, saving = best_partial_operands(self.wires, goal, self.ternary, self.rng)
+        operands, saving = wire_choice.best_partial_operands(
+            self.wires, goal, self.ternary, self.rng
+        )
         if saving >= self.min_saving:
             return self._complete_gate(operands, goal)
-        splitter = best_splitting_wire(self.wires, goal, self.rng)
+        splitter = wire_choice.best_splitting_wire(self.wires, goal, self.rng)
         in_first_part = self.wires[splitter, goal.rows] ^ (self.rng.random() < 0.5)
         first_part, second_part = goal.select(in_first_part), goal.select(~in_first_part)
         if not (first_part.is_mixed() and second_part.is_mixed()):
@@ -88,7 +85,7 @@ class _Attempt:
 
     def _single_gate_operands(self, goal: Goal) -> list[int]:
         """Return the fewest existing wires over which one gate meets the goal, or an empty list."""
-        for operands in candidate_operands(self.wires, goal, self.ternary, self.rng):
+        for operands in wire_choice.candidate_operands(self.wires, goal, self.ternary, self.rng):
             if not len(self._remaining_goal(operands, goal).rows):
                 return operands
         return []

@@ -8,30 +8,15 @@ an overflow or a division by zero among constants is refused.
 import ast
 import builtins
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
 
 from llvmlite import ir
 
-from conwaylab.compiler.flow import INT64
-from conwaylab.compiler.native.intrinsics import (
-    IS_INLINED,
-    logical_shift_right,
-    wrapping_shift_left,
-)
-from conwaylab.compiler.native.lowering import (
-    ADDRESS,
-    INTRINSICS,
-    OPERATORS,
-    Place,
-    Value,
-    field_place,
-    intrinsic_signature,
-    is_pointer,
-    is_record,
-    item_place,
-    llvm_type,
-    signature_of,
-)
+from conwaylab.compiler.flow import INT64, emit_if_else
+from conwaylab.compiler.native import intrinsics, lowering
+from conwaylab.compiler.native.intrinsics import IS_INLINED
+from conwaylab.compiler.native.lowering import Place, Value, is_pointer, item_place, llvm_type
 from conwaylab.compiler.records import Pointer, number_format
 
 _RELATIONS = {
@@ -133,7 +118,7 @@ class ExpressionTranslator(ast.NodeVisitor):
         array.initializer = array_type([self._constant(node, number).code for number in numbers])
         array.global_constant = True
         array.linkage = "internal"
-        return Value(self.builder.bitcast(array, ADDRESS), Pointer[int])
+        return Value(self.builder.bitcast(array, lowering.ADDRESS), Pointer[int])
 
     def _place(self, node: ast.expr) -> Place:
         """Return the place in memory of `record.field` or `pointer[index]`."""
@@ -141,9 +126,9 @@ class ExpressionTranslator(ast.NodeVisitor):
             self.generic_visit(node)
         owner = self.visit(node.value)
         if isinstance(node, ast.Attribute):
-            if not is_record(owner.kind) or node.attr not in owner.kind.FIELDS:
+            if not lowering.is_record(owner.kind) or node.attr not in owner.kind.FIELDS:
                 self.refuse(node, f"{_quote(node)} is not a field of a record")
-            return field_place(self.builder, owner, node.attr)
+            return lowering.field_place(self.builder, owner, node.attr)
         if not is_pointer(owner.kind):
             self.refuse(node, f"{_quote(node.value)} is not a pointer")
         index = self.integer(node.slice)
@@ -161,7 +146,7 @@ class ExpressionTranslator(ast.NodeVisitor):
 
     def visit_Call(self, node: ast.Call) -> Value:
         callee = self.global_value(node.func)
-        if not callable(callee) or (callee not in INTRINSICS and callee not in IS_INLINED):
+        if not callable(callee) or (callee not in lowering.INTRINSICS and callee not in IS_INLINED):
             self.refuse(node, f"{_quote(node.func)} is neither a loop nor an intrinsic")
         if node.keywords:
             self.refuse(node, "keyword arguments are not supported")
@@ -169,17 +154,15 @@ class ExpressionTranslator(ast.NodeVisitor):
         kinds = [argument.kind for argument in arguments]
         codes = [argument.code for argument in arguments]
         function = self._translate(callee) if callee in IS_INLINED else None
-        signature = signature_of(callee) if function else intrinsic_signature(callee, kinds)
-        if kinds != signature.parameters:
+        parameters, result = lowering.call_signature(callee, kinds)
+        if kinds != parameters:
             self.refuse(node, f"{_quote(node.func)} is given the wrong number or type of arguments")
         if function:
-            return Value(self.builder.call(function, codes), signature.result)
-        if callee in (logical_shift_right, wrapping_shift_left) and arguments[1].constant not in (
-            None,
-            *range(64),
-        ):
+            return Value(self.builder.call(function, codes), result)
+        is_shift = callee in (intrinsics.logical_shift_right, intrinsics.wrapping_shift_left)
+        if is_shift and arguments[1].constant not in (None, *range(64)):
             self.refuse(node, "the shift count is not between 0 and 63")
-        return Value(INTRINSICS[callee](self.builder, *codes), signature.result)
+        return Value(lowering.INTRINSICS[callee](self.builder, *codes), result)
 
     # Arithmetic
 
@@ -189,8 +172,9 @@ class ExpressionTranslator(ast.NodeVisitor):
     def operate(self, node: ast.BinOp | ast.AugAssign, left: Value, right_node: ast.expr) -> Value:
         """Apply the node's operator to a value and to an operand that is yet to be evaluated."""
         operator = type(node.op)
-        if operator not in OPERATORS:
+        if operator not in lowering.OPERATORS:
             self.generic_visit(node)
+        evaluate, emit = lowering.OPERATORS[operator]
         right = self.integer(right_node)
         if is_pointer(left.kind) and operator in (ast.Add, ast.Sub):
             items = right.code if operator is ast.Add else self.builder.neg(right.code)
@@ -204,9 +188,8 @@ class ExpressionTranslator(ast.NodeVisitor):
             if operator is ast.LShift and right.constant >= 64:
                 self.refuse(node, "a left shift by 64 or more overflows")
             if left.constant is not None:
-                number = OPERATORS[operator].evaluate(left.constant, right.constant)
-                return self._constant(node, number)
-        return Value(OPERATORS[operator].emit(self.builder, left.code, right.code))
+                return self._constant(node, evaluate(left.constant, right.constant))
+        return Value(emit(self.builder, left.code, right.code))
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
         builder = self.builder
@@ -222,19 +205,9 @@ class ExpressionTranslator(ast.NodeVisitor):
 
     # Conditions
 
-    def _choose(
-        self,
-        node: ast.expr,
-        test: Value,
-        if_true: Callable[[], Value],
-        if_false: Callable[[], Value],
-    ) -> Value:
-        """Write code that evaluates only one of two expressions, according to a test."""
-        outcomes = []
-        with self.builder.if_else(self.is_true(test)) as branches:
-            for branch, emit in zip(branches, (if_true, if_false), strict=True):
-                with branch:
-                    outcomes.append((emit(), self.builder.block))
+    def _choose(self, node: ast.expr, test: Value, *arms: Callable[[], Value]) -> Value:
+        """Emit code that evaluates the first of two arms if a test holds, and else the second."""
+        outcomes = emit_if_else(self.builder, self.is_true(test), *arms)
         kind, other_kind = (value.kind for value, _ in outcomes)
         if kind is None or kind != other_kind:
             self.refuse(node, f"both results of {_quote(node)} must be values of one type")
@@ -244,20 +217,15 @@ class ExpressionTranslator(ast.NodeVisitor):
         return Value(merged, kind)
 
     def visit_IfExp(self, node: ast.IfExp) -> Value:
-        test = self.integer(node.test)
-        return self._choose(
-            node, test, lambda: self.visit(node.body), lambda: self.visit(node.orelse)
-        )
+        arms = partial(self.visit, node.body), partial(self.visit, node.orelse)
+        return self._choose(node, self.integer(node.test), *arms)
 
     def visit_BoolOp(self, node: ast.BoolOp, position: int = 0) -> Value:
         """Translate the operands of an `and` or an `or`, from a position onwards."""
         first = self.integer(node.values[position])
         if position == len(node.values) - 1:
             return first
-
-        def rest() -> Value:
-            return self.visit_BoolOp(node, position + 1)
-
+        rest = partial(self.visit_BoolOp, node, position + 1)
         if isinstance(node.op, ast.And):
             return self._choose(node, first, rest, lambda: first)
         return self._choose(node, first, lambda: first, rest)
@@ -284,9 +252,8 @@ class ExpressionTranslator(ast.NodeVisitor):
         result = Value(builder.zext(holds, INT64))
         if is_last:
             return result
-        return self._choose(
-            node, result, lambda: self._compare(node, right, position + 1), lambda: result
-        )
+        rest = partial(self._compare, node, right, position + 1)
+        return self._choose(node, result, rest, lambda: result)
 
 
 def _quote(node: ast.AST) -> str:

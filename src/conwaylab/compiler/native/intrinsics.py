@@ -55,11 +55,6 @@ def trailing_zeros(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
-def clear_lowest_bit(word: int) -> int:
-    """Return the word with its lowest set bit cleared."""
-    return _wrap(word & (word - 1))
-
-
 def logical_shift_right(word: int, count: int) -> int:
     """Shift a word right by 0 to 63 bits, filling it with zeros instead of its sign."""
     assert 0 <= count < 64
@@ -130,6 +125,12 @@ def fetch_and_add(counter: Pointer[int], amount: int) -> int:
 def _wrap(number: int) -> int:
     """Return the low 64 bits of a number as a signed integer."""
     return ((number + (1 << 63)) & _WORD_MASK) - (1 << 63)
+
+
+@inlined
+def clear_lowest_bit(word: int) -> int:
+    """Return the word with its lowest set bit cleared."""
+    return word & wrapping_add(word, -1)
 
 
 @inlined

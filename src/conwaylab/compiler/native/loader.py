@@ -90,9 +90,8 @@ def _load(name: str, build: Callable[[], bytes]) -> MachineCode:
     """
     if name not in _loaded:
         with pause_stepping_clock():
-            _loaded.setdefault(
-                name, MachineCode(load_or_build(_cache_key_of(name), build), best_target())
-            )
+            object_file = load_or_build(_cache_key_of(name), build)
+            _loaded.setdefault(name, MachineCode(object_file, best_target()))
     return _loaded[name]
 
 
@@ -110,9 +109,8 @@ def _build(module: str) -> bytes:
         raise NotBuilt(module)
     package = module.split(".")[-2]
     with allow_forks():  # Logging needs a lock that a waiting fork holds.
-        logging.getLogger("conwaylab").warning(
-            "Compiling %s for this computer, just this once.", package
-        )
+        logger = logging.getLogger("conwaylab")
+        logger.warning("Compiling %s for this computer, just this once.", package)
     try:
         return compile_in_child(module)
     except OSError as error:

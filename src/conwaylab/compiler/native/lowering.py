@@ -14,19 +14,11 @@ from typing import Any, NamedTuple, get_args
 
 from llvmlite import ir
 
+from conwaylab.compiler import records
 from conwaylab.compiler.cpu.builder import emit_prefetch
-from conwaylab.compiler.flow import INT64
+from conwaylab.compiler.flow import INT64, splat
 from conwaylab.compiler.native import intrinsics
-from conwaylab.compiler.records import (
-    FieldType,
-    Pointer,
-    Record,
-    address_of,
-    as_words,
-    dtype_of,
-    is_shared,
-    number_format,
-)
+from conwaylab.compiler.records import FieldType, Pointer, Record, dtype_of, number_format
 
 ADDRESS = ir.PointerType()
 # This is the kind of a field that is not a number, a record or a pointer. Such a field holds the
@@ -89,15 +81,17 @@ def signature_of(loop: Callable[..., Any]) -> Signature:
     return Signature(parameters, result)
 
 
-def intrinsic_signature(intrinsic: Any, given: list[FieldType]) -> Signature:
-    """Return an intrinsic's signature. Where it allows a choice, follow the given arguments."""
-    if intrinsic in (int, abs):
+def call_signature(callee: Any, given: list[FieldType]) -> Signature:
+    """Return a loop's or intrinsic's signature. Where it allows a choice, follow `given`."""
+    if callee in intrinsics.IS_INLINED:
+        return signature_of(callee)
+    if callee in (int, abs):
         return Signature([int], int)
-    if intrinsic in (min, max):
+    if callee in (min, max):
         return Signature([int] * max(len(given), 2), int)
-    if intrinsic is intrinsics.call_kernel:
+    if callee is intrinsics.call_kernel:
         return Signature([KERNEL, *(kind or int for kind in given[1:])], int)
-    *parameters, result = inspect.get_annotations(intrinsic).values()
+    *parameters, result = inspect.get_annotations(callee).values()
     if given and is_pointer(given[0]) and parameters[0] is not int:
         # Only the size of the items matters, and not whether threads share them.
         (wanted,), (item,) = get_args(parameters[0]), get_args(given[0])
@@ -132,7 +126,7 @@ class Place(NamedTuple):
             return Value(target, kind)
         dtype = dtype_of(self.kind)
         stored_type = ir.IntType(8 * dtype.itemsize)
-        if is_shared(self.kind):
+        if records.is_shared(self.kind):
             number = builder.load_atomic(self.address, "acquire", dtype.itemsize, typ=stored_type)
         else:
             number = builder.load(self.address, align=1, typ=stored_type)
@@ -143,7 +137,7 @@ class Place(NamedTuple):
         builder = self.builder
         size = dtype_of(self.kind).itemsize
         number = builder.trunc(number, ir.IntType(8 * size))
-        if is_shared(self.kind):
+        if records.is_shared(self.kind):
             # The builder's own `store_atomic` fails on a pointer that has no type.
             store = ir.StoreAtomicInstr(builder.block, number, self.address, "release", size)
             builder._insert(store)
@@ -198,25 +192,19 @@ def _shift_right(builder: Any, number: Any, count: Any) -> Any:
     return builder.ashr(number, builder.select(is_small, count, INT64(63)))
 
 
-class Operator(NamedTuple):
-    """`evaluate` applies an operator to two constants, and `emit` writes it for two LLVM values."""
-
-    evaluate: Callable[[int, int], int]
-    emit: Callable[[Any, Any, Any], Any]
-
-
-# The flag "nsw", or "no signed wrap", promises LLVM that the result fits.
-OPERATORS: dict[type[ast.operator], Operator] = {
-    ast.Add: Operator(operator.add, partial(ir.IRBuilder.add, flags=["nsw"])),
-    ast.Sub: Operator(operator.sub, partial(ir.IRBuilder.sub, flags=["nsw"])),
-    ast.Mult: Operator(operator.mul, partial(ir.IRBuilder.mul, flags=["nsw"])),
-    ast.FloorDiv: Operator(operator.floordiv, _floor_divide),
-    ast.Mod: Operator(operator.mod, _modulo),
-    ast.BitAnd: Operator(operator.and_, ir.IRBuilder.and_),
-    ast.BitOr: Operator(operator.or_, ir.IRBuilder.or_),
-    ast.BitXor: Operator(operator.xor, ir.IRBuilder.xor),
-    ast.LShift: Operator(operator.lshift, ir.IRBuilder.shl),
-    ast.RShift: Operator(operator.rshift, _shift_right),
+# Each operator has a function that applies it to two constants, and one that emits it for two LLVM
+# values. The flag "nsw", or "no signed wrap", promises LLVM that the result fits.
+OPERATORS: dict[type[ast.operator], tuple[Callable[[int, int], int], Callable[..., Any]]] = {
+    ast.Add: (operator.add, partial(ir.IRBuilder.add, flags=["nsw"])),
+    ast.Sub: (operator.sub, partial(ir.IRBuilder.sub, flags=["nsw"])),
+    ast.Mult: (operator.mul, partial(ir.IRBuilder.mul, flags=["nsw"])),
+    ast.FloorDiv: (operator.floordiv, _floor_divide),
+    ast.Mod: (operator.mod, _modulo),
+    ast.BitAnd: (operator.and_, ir.IRBuilder.and_),
+    ast.BitOr: (operator.or_, ir.IRBuilder.or_),
+    ast.BitXor: (operator.xor, ir.IRBuilder.xor),
+    ast.LShift: (operator.lshift, ir.IRBuilder.shl),
+    ast.RShift: (operator.rshift, _shift_right),
 }
 
 
@@ -237,16 +225,13 @@ def _take_nonzero_mask(builder: Any, address: Any) -> Any:
 
 
 def _match_eight(builder: Any, address: Any, tag: Any, limit: Any) -> Any:
-    def broadcast(number: Any) -> Any:
-        vector = builder.insert_element(_EIGHT_ZEROS, builder.trunc(number, _INT32), INT64(0))
-        return builder.shuffle_vector(vector, vector, _EIGHT_ZEROS)
-
     def bit_mask(comparisons: Any) -> Any:
         return builder.zext(builder.bitcast(comparisons, _BYTE), INT64)
 
     items = builder.load(address, align=1, typ=_EIGHT_ZEROS.type)
-    untagged = builder.xor(items, broadcast(tag))
-    matches = bit_mask(builder.icmp_unsigned("<", untagged, broadcast(limit)))
+    untagged = builder.xor(items, splat(builder, builder.trunc(tag, _INT32), items.type))
+    limits = splat(builder, builder.trunc(limit, _INT32), items.type)
+    matches = bit_mask(builder.icmp_unsigned("<", untagged, limits))
     empties = bit_mask(builder.icmp_unsigned("==", items, _EIGHT_ZEROS))
     return builder.or_(matches, builder.shl(empties, INT64(8)))
 
@@ -255,6 +240,10 @@ def _compare_and_swap(builder: Any, address: Any, old: Any, new: Any) -> Any:
     old, new = builder.trunc(old, _INT32), builder.trunc(new, _INT32)
     outcome = builder.cmpxchg(address, old, new, "acq_rel", "acquire")
     return builder.zext(builder.extract_value(outcome, 1), INT64)
+
+
+def _fetch_and_add(builder: Any, address: Any, amount: Any) -> Any:
+    return builder.atomic_rmw("add", address, amount, "acq_rel")
 
 
 def _extreme(relation: str, builder: Any, best: Any, *others: Any) -> Any:
@@ -270,22 +259,17 @@ INTRINSICS: dict[Any, Callable[..., Any]] = {
     min: partial(_extreme, "<"),
     max: partial(_extreme, ">"),
     abs: lambda builder, number: _extreme(">", builder, number, builder.neg(number)),
-    address_of: lambda builder, address: builder.ptrtoint(address, INT64),
-    as_words: lambda builder, address: address,
+    records.address_of: lambda builder, address: builder.ptrtoint(address, INT64),
+    records.as_words: lambda builder, address: address,
     intrinsics.call_kernel: _call_kernel,
     intrinsics.prefetch: emit_prefetch,
     intrinsics.take_nonzero_mask: _take_nonzero_mask,
     intrinsics.match_eight: _match_eight,
     intrinsics.compare_and_swap: _compare_and_swap,
-    intrinsics.fetch_and_add: lambda builder, *operands: builder.atomic_rmw(
-        "add", *operands, "acq_rel"
-    ),
+    intrinsics.fetch_and_add: _fetch_and_add,
     intrinsics.count_ones: ir.IRBuilder.ctpop,
     # The flag tells LLVM that the word is never zero.
     intrinsics.trailing_zeros: partial(ir.IRBuilder.cttz, flag=ir.IntType(1)(1)),
-    intrinsics.clear_lowest_bit: lambda builder, word: builder.and_(
-        word, builder.sub(word, INT64(1))
-    ),
     intrinsics.logical_shift_right: ir.IRBuilder.lshr,
     intrinsics.wrapping_shift_left: ir.IRBuilder.shl,
     intrinsics.wrapping_multiply: ir.IRBuilder.mul,

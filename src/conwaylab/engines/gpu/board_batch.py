@@ -81,7 +81,7 @@ class GpuBatch:
         return copy
 
     def differs(self, other: GpuBatch) -> NDArray[np.bool_]:
-        with self._copy() as (_owner, boards):
+        with self._copy() as (_owner, boards):  # `_owner` keeps the copy's memory allocated.
             boards.merge(boards.address, other.buffer.address, _XOR_FLAGS)
             return boards.measure().populations > 0
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from typing import TYPE_CHECKING
 from weakref import WeakSet, WeakValueDictionary
 
 from conwaylab.core.errors import DoesNotFit, LifeError
@@ -19,21 +19,13 @@ from conwaylab.engines.gpu.layout import layout_of
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.system.forks import call_before_fork
 
+if TYPE_CHECKING:
+    from conwaylab.engines.gpu.storage import GpuStorage
+
 _MAX_BUFFERS = 3
 
-
-class ResidentBoard(Protocol):
-    """A ResidentBoard has a buffer from a pool, and can give it up. GpuStorage implements this."""
-
-    pool: BufferPool
-
-    def back_up_to_host(self) -> None: ...
-
-    def evict(self) -> None: ...
-
-
 # This has every resident board by its `id`, from the oldest to the newest.
-resident_boards: WeakValueDictionary[int, ResidentBoard] = WeakValueDictionary()
+resident_boards: WeakValueDictionary[int, GpuStorage] = WeakValueDictionary()
 _pools_by_setup_id: WeakValueDictionary[int, BufferPool] = WeakValueDictionary()
 
 
@@ -85,11 +77,8 @@ class BufferPool:
     def allocate(self, stream: GpuStream, *in_use: object) -> DeviceMemory:
         """Return a new buffer. If need be, evict the oldest boards that are not `in_use`."""
         root = self._root
-        evictable = [
-            board
-            for board in list(resident_boards.values())
-            if board.pool._root is root and not any(board is each for each in in_use)
-        ]
+        residents = [board for board in list(resident_boards.values()) if board.pool._root is root]
+        evictable = [board for board in residents if board not in in_use]
         description = root.layout.describe()
         while True:
             try:

@@ -12,17 +12,10 @@ from conwaylab.core.bitmap import States
 from conwaylab.core.board import describe_board
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern, from_storage
+from conwaylab.engines import protocol
 from conwaylab.engines.gpu.frameworks import as_cuda_array
 from conwaylab.engines.gpu.layout import ENGINE_NAME, layout_of
-from conwaylab.engines.protocol import (
-    BatchLoader,
-    Device,
-    Engine,
-    EngineKind,
-    EngineSetup,
-    Forecast,
-    needs_logic,
-)
+from conwaylab.engines.protocol import EngineKind, EngineSetup
 
 # Set this once the tests marked `gpu` have passed on a real GPU. Until then, the engine runs only
 # when it is asked for by name, or when an array is on the GPU already.
@@ -36,7 +29,7 @@ _COMPILING_SECONDS = 0.5
 _HANDOVER_SECONDS_PER_BYTE = 3e-8
 
 
-def _make_engine(setup: EngineSetup) -> Engine:
+def _make_engine(setup: EngineSetup) -> protocol.Engine:
     from conwaylab.engines.gpu.engine import GpuEngine
 
     return GpuEngine(setup)
@@ -49,7 +42,7 @@ def _make_soup(soup: Soup, setup: EngineSetup) -> Pattern:
     return from_storage(GpuStorage.from_soup(soup, BufferPool.for_setup(setup)))
 
 
-def _batch_loader(setup: EngineSetup) -> BatchLoader | None:
+def _batch_loader(setup: EngineSetup) -> protocol.BatchLoader | None:
     if not may_be_chosen():
         return None
     from conwaylab.engines.gpu.board_batch import GpuBatch
@@ -67,7 +60,7 @@ def _step_host_array(boards: States, frames: range, setup: EngineSetup) -> State
 
 def _why_unsupported(setup: EngineSetup) -> str | None:
     if (board := setup.board) and board.is_finite and board.is_plain:
-        return needs_logic(setup)
+        return protocol.needs_logic(setup)
     return f"runs on a finite torus or board with dead edges, not on the {describe_board(board)}"
 
 
@@ -77,11 +70,11 @@ def may_be_chosen() -> bool:
     return _IS_TESTED_ON_HARDWARE and bool(find_spec("cuda") and find_spec("cuda.bindings"))
 
 
-def _forecast(setup: EngineSetup) -> Forecast:
+def _forecast(setup: EngineSetup) -> protocol.Forecast:
     """Estimate the engine's speed and the time to start it, from the board's size alone."""
     size = layout_of(setup).nbytes
     starting = 0 if "cuda.bindings.driver" in sys.modules else _DRIVER_START_SECONDS
-    return Forecast(
+    return protocol.Forecast(
         rate=1 / (_GENERATION_SECONDS + size / _BYTES_PER_SECOND),
         handover_seconds=starting + _COMPILING_SECONDS + size * _HANDOVER_SECONDS_PER_BYTE,
     )
@@ -97,5 +90,5 @@ GPU = EngineKind(
     forecast=_forecast,
     make_soup=_make_soup,
     batch_loader=_batch_loader,
-    device=Device("GPU", _step_host_array, as_cuda_array),
+    device=protocol.Device("GPU", _step_host_array, as_cuda_array),
 )

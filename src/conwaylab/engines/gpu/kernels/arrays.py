@@ -8,10 +8,7 @@ works on *quads*: 32-bit words that hold four cells, one in each byte. An array 
 width is a multiple of 32 and its address of 16. An item's bytes then take one load or store.
 """
 
-import operator
-from functools import reduce
-
-from conwaylab.compiler.flow import Int
+from conwaylab.compiler.flow import Int, or_all
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.core.bitmap import planes_for
 from conwaylab.engines.gpu.kernels.items import for_each_item
@@ -41,9 +38,8 @@ def pack(
             for plane, bits in enumerate(planes):
                 nibbles = ((q & _LOW_BITS) * _GATHER >> 24 << 4 * n for n, q in enumerate(bits))
                 address = (index + count * plane) * 2 + cells
-                warp.store(reduce(operator.or_, nibbles).to(16), address, is_valid)
-        errors = (_invalid_states(quad, states) for quads in loaded for quad in quads)
-        error = reduce(operator.or_, errors)
+                warp.store(or_all(nibbles).to(16), address, is_valid)
+        error = or_all(_invalid_states(quad, states) for quads in loaded for quad in quads)
         warp.atomic_or(error, warp.broadcast(error_flag), error > 0)
 
 
@@ -59,7 +55,7 @@ def unpack(
         for (index, is_valid), half_words in zip(items, loaded, strict=True):
             quads = [_from_planes([each >> 4 * n & 15 for each in half_words]) for n in range(4)]
             if is_aligned:
-                item = reduce(operator.or_, (q.to(128) << 32 * n for n, q in enumerate(quads)))
+                item = or_all(q.to(128) << 32 * n for n, q in enumerate(quads))
                 warp.store(item, index * 16 + array, is_valid)
                 continue
             row, x = _locate_item(index, array, width)
@@ -84,7 +80,7 @@ def _load_quads(warp: Warp, index: Int, array: Int, width: Int, is_aligned: bool
         warp.load(row + (x + n).unsigned_min(width - 1), 8).to(32).where(x + n < width) << n % 4 * 8
         for n in range(16)
     ]
-    return [reduce(operator.or_, states[n : n + 4]) for n in range(0, 16, 4)]
+    return [or_all(states[n : n + 4]) for n in range(0, 16, 4)]
 
 
 def _nonzero_bytes(quad: Int) -> Int:
@@ -116,5 +112,5 @@ def _from_planes(nibbles: list[Int]) -> Int:
     is_state_one, *higher_planes = (each * _SCATTER & _LOW_BITS for each in nibbles)
     if not higher_planes:
         return is_state_one
-    minus_one = reduce(operator.or_, (each << bit for bit, each in enumerate(higher_planes)))
+    minus_one = or_all(each << bit for bit, each in enumerate(higher_planes))
     return is_state_one + minus_one + _nonzero_bytes(minus_one)

@@ -7,7 +7,7 @@ in binary. A *warp* is 32 GPU threads, called *lanes*.
 import operator
 from functools import reduce
 
-from conwaylab.compiler.flow import Int
+from conwaylab.compiler.flow import Int, or_all
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.records import U32, Record
 from conwaylab.engines.gpu.kernels.items import for_each_item
@@ -62,7 +62,7 @@ def measure(
             offset = index.unsigned_min(board_words - 1) + (boards * plane + board) * board_words
             words.append(warp.load(offset * 4 + cells).where(index < board_words))
             checksum ^= _hash((index * planes + plane) * 0x9E3779B97F4A7C15 ^ words[-1])
-        live = reduce(operator.or_, words)
+        live = or_all(words)
         left, right = x * 32 + live.count_trailing_zeros(), x * 32 + 32 - live.count_leading_zeros()
         found = ~left, ~y, right, y + 1, _highest_state(warp, words)
         maxima = [

@@ -3,10 +3,7 @@
 Each works on `count` independent items, which `items.py` divides among the GPU's threads.
 """
 
-import operator
-from functools import reduce
-
-from conwaylab.compiler.flow import Int
+from conwaylab.compiler.flow import Int, or_all
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.records import U32, Record
 from conwaylab.engines.gpu.kernels.items import for_each_item
@@ -57,7 +54,7 @@ def merge(
     with for_each_item(warp, count) as [(index, is_valid)]:
         offsets = [(index + count * plane) * 4 for plane in range(planes)]
         lefts, rights = ([warp.load(each + side) for each in offsets] for side in (left, right))
-        overlap = reduce(operator.or_, lefts) & reduce(operator.or_, rights)
+        overlap = or_all(lefts) & or_all(rights)
         keep_left, keep_right = (masks[n] & ~overlap | masks[n + 1] & overlap for n in (0, 2))
         for offset, left_word, right_word in zip(offsets, lefts, rights, strict=True):
             warp.store(left_word & keep_left ^ right_word & keep_right, offset + cells, is_valid)
