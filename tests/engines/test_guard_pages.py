@@ -67,7 +67,7 @@ def exercise_users_arrays():
                 for x, y in cells:
                     frames[0, 0, y, x] = 1
                 setup = EngineSetup(LIFE, make_board((width, height), edges))
-                (stepper := bytewise_for(setup, current_target())).fill(frames)
+                (stepper := bytewise_for(setup, current_target())).fill_history(frames)
                 assert np.array_equal(stepper.step(1, frames[2]), stepper.step(3, frames[0]))
 
 

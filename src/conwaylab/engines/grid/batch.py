@@ -1,7 +1,8 @@
-"""Many boards of one shape, stepped in whichever of three ways costs least.
+"""Stepping an array of many boards of one shape, in whichever of three ways costs least.
 
-They stay as bytes (`bytewise`), or each in turn fills a grid, or they share a grid with a bit of
-every vector each.
+- The boards stay as they are, with a byte for each cell (see `bytewise`).
+- Each board in turn is converted to fill a LaneGrid.
+- The boards share a LaneGrid as a *batch*, in which each board has one bit of every vector.
 """
 
 from functools import partial
@@ -15,89 +16,101 @@ from conwaylab.engines.grid.bytewise import bytewise_for, vector_bytes
 from conwaylab.engines.grid.lane_grid import LaneGrid
 from conwaylab.engines.protocol import BoardStepper, EngineSetup
 
-_BYTES_PER_CALL = 1 << 28  # compiled code is left this often, so that Ctrl-C is heard
-_LARGEST_BATCHED_BOARD = 1 << 18
-_FEW_GENERATIONS = 8  # which never repay a grid
-# Costs, in vectors stepped on a grid.
-_BYTEWISE_VECTOR = 2
-_FILLING_A_GRID = 20_000  # what Python spends, whatever its size
-_CONVERTING_A_CELL = 0.2
+_BYTES_PER_CALL = 1 << 28  # Machine code returns this often, so that Ctrl-C can interrupt it.
+_MAX_BATCHED_AREA = 1 << 18
+_FEW_GENERATIONS = 8  # This few never repay the conversion to a grid.
+# The unit of these costs is the time that a grid takes to step one vector.
+_BYTEWISE_VECTOR_COST = 2
+_GRID_OVERHEAD = 20_000  # the time spent in Python on filling a grid of any size
+_CELL_CONVERSION_COST = 0.2
+_BATCH_CONVERSION_COST = 20  # for each vector
 
 
 def board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
+    """Return a function that steps boards to the generations in `frames`."""
     if frames[0] == 0:
         return partial(_history, setup, frames[-1])
-    if frames[0] <= _FEW_GENERATIONS and (as_bytes := bytewise_for(setup, current_target())):
-        return partial(as_bytes.step, frames[0])
-    return partial(skipping_cycles, partial(_step_cheaply, setup), frames[0])
+    if frames[0] <= _FEW_GENERATIONS and (bytewise := bytewise_for(setup, current_target())):
+        return partial(bytewise.step, frames[0])
+    return partial(skipping_cycles, partial(_step_cheapest_way, setup), frames[0])
 
 
 def _history(setup: EngineSetup, generations: int, boards: States) -> States:
+    """Return every generation from 0 to `generations`, or a copy of the boards if that is 0."""
     if not generations:
         return boards.copy()
-    result = np.empty((generations + 1, *boards.shape), np.uint8)
-    result[0] = boards
-    if as_bytes := bytewise_for(setup, current_target()):
-        as_bytes.fill(result)
+    frames = np.empty((generations + 1, *boards.shape), np.uint8)
+    frames[0] = boards
+    if bytewise := bytewise_for(setup, current_target()):
+        bytewise.fill_history(frames)
     else:
         for now in range(generations):
-            result[now + 1] = _step_on_grids(result[now], 1, now, setup, is_batch=False)
-    return result
+            frames[now + 1] = _step_on_grid(frames[now], 1, now, setup, is_batch=False)
+    return frames
 
 
-def _step_cheaply(setup: EngineSetup, generations: int, boards: States) -> States:
-    (count, height, width), target = boards.shape, current_target()
-    area, lanes = width * height, 8 * target.vector_bytes
-    converting = _CONVERTING_A_CELL * boards.size
-    alone = converting + count * (_FILLING_A_GRID + (area // lanes + height) * generations)
-    together = converting + -(-count // lanes) * (_FILLING_A_GRID + area * (generations + 20))
-    is_batch = area <= _LARGEST_BATCHED_BOARD and together < alone
-    cost = _BYTEWISE_VECTOR * count * -(-width // vector_bytes(target)) * height * generations
-    if cost < (together if is_batch else alone) and (as_bytes := bytewise_for(setup, target)):
-        return as_bytes.step(generations, boards)
-    return _step_on_grids(boards, generations, 0, setup, is_batch)
+def _step_cheapest_way(setup: EngineSetup, generations: int, boards: States) -> States:
+    """Estimate the cost of each of the three ways, and step the boards by the cheapest."""
+    count, height, width = boards.shape
+    target = current_target()
+    area = width * height
+    lanes = 8 * target.vector_bytes
+    separate_cost = count * (_GRID_OVERHEAD + (area // lanes + height) * generations)
+    batches = -(-count // lanes)
+    batch_cost = batches * (_GRID_OVERHEAD + area * (generations + _BATCH_CONVERSION_COST))
+    is_batch = area <= _MAX_BATCHED_AREA and batch_cost < separate_cost
+    grid_cost = _CELL_CONVERSION_COST * boards.size + (batch_cost if is_batch else separate_cost)
+    vectors = count * -(-width // vector_bytes(target)) * height
+    bytewise_cost = _BYTEWISE_VECTOR_COST * vectors * generations
+    if bytewise_cost < grid_cost and (bytewise := bytewise_for(setup, target)):
+        return bytewise.step(generations, boards)
+    return _step_on_grid(boards, generations, 0, setup, is_batch)
 
 
-def _step_on_grids(
+def _step_on_grid(
     boards: States, generations: int, now: int, setup: EngineSetup, is_batch: bool
 ) -> States:
-    rule, board = setup.rule, setup.board
-    assert board, "an array has edges"
-    grid = LaneGrid(rule, board, board.wraps, is_batch)
-    step_some, count = (_step_group, 8 * grid.layout.vector_bytes) if is_batch else (_step_one, 1)
+    """Step boards from generation `now` on one LaneGrid, singly or a batch at a time."""
+    assert setup.board, "an array has edges"
+    grid = LaneGrid(setup.rule, setup.board, setup.board.wraps, is_batch)
+    step = _step_batch if is_batch else _step_one_board
+    count = 8 * grid.layout.vector_bytes if is_batch else 1
     result = np.empty(boards.shape, np.uint8)
     for start in range(0, len(boards), count):
-        planes = split_planes(boards[start : start + count], rule.planes)
-        result[start : start + count] = join_planes(step_some(grid, planes, generations, now))
+        planes = split_planes(boards[start : start + count], setup.rule.planes)
+        result[start : start + count] = join_planes(step(grid, planes, generations, now))
     return result
 
 
-def _step_one(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
+def _step_one_board(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
+    """Step an array of 0 and 1 that is [plane, board, row, column], and has only one board."""
     _, _, height, width = planes.shape
     grid.write(np.packbits(planes[:, 0], axis=-1, bitorder="little"))
-    _step(grid, generations, now)
+    _step_interruptibly(grid, generations, now)
     return np.unpackbits(grid.read(Rect(0, 0, width, height)), -1, width, "little")[:, None]
 
 
-def _step_group(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
+def _step_batch(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
+    """Step an array of 0 and 1 that is [plane, board, row, column], with board n in bit n."""
     _, count, height, width = planes.shape
     border = grid.layout.x.border
-    inside = np.s_[border : border + width, border : border + height, :, : -(-count // 8)]
-    packed = np.zeros((len(planes), -(-count // 8), height, width), np.uint8)
+    byte_count = -(-count // 8)
+    inside = np.s_[border : border + width, border : border + height, :, :byte_count]
+    packed = np.zeros((len(planes), byte_count, height, width), np.uint8)
     for bit in range(8):
-        some = planes[:, bit::8]
-        packed[:, : some.shape[1]] |= some * np.uint8(1 << bit)
+        boards = planes[:, bit::8]
+        packed[:, : boards.shape[1]] |= boards * np.uint8(1 << bit)
     grid.cells[inside] = packed.transpose(3, 2, 0, 1)
-    _step(grid, generations, now)
+    _step_interruptibly(grid, generations, now)
     packed[...] = grid.cells[inside].transpose(2, 3, 1, 0)
     result = np.empty(planes.shape, np.uint8)
     for bit in range(8):
-        some = result[:, bit::8]
-        some[...] = packed[:, : some.shape[1]] >> bit & 1
+        boards = result[:, bit::8]
+        boards[...] = packed[:, : boards.shape[1]] >> bit & 1
     return result
 
 
-def _step(grid: LaneGrid, generations: int, now: int) -> None:
-    stride = max(_BYTES_PER_CALL // grid.nbytes, grid.layout.ghosts)
-    for done in range(0, generations, stride):
-        grid.step(min(stride, generations - done), now + done & 1, None)
+def _step_interruptibly(grid: LaneGrid, generations: int, now: int) -> None:
+    per_call = max(_BYTES_PER_CALL // grid.nbytes, grid.layout.halo)
+    for done in range(0, generations, per_call):
+        grid.step(min(per_call, generations - done), (now + done) & 1, None)

@@ -1,7 +1,10 @@
-"""The inner loops of `bytewise`. A lane of a vector is one cell, and a plane is its lowest bit.
+"""Generating the kernel for `bytewise`, which steps arrays that have a byte for each cell.
 
-Rows move a whole vector at a time, which runs on past a row's end into rows that are yet to be
-written. Only at the very end of an array do they move byte by byte.
+Each byte of a vector is one cell. The rule's circuit works on bit planes, and here a plane is a
+vector of which only the lowest bit of each byte matters. A row of the scratch memory is a *line*.
+
+Rows are read and written a whole vector at a time, which overruns the end of a row into rows that
+are yet to be written. A user's array has no padding, so its very end is copied byte by byte.
 """
 
 from collections.abc import Sequence
@@ -18,57 +21,60 @@ from conwaylab.core.rule import Rule
 from conwaylab.engines.grid.bytewise import BoardShape, GhostCopy, vector_bytes
 
 _BYTE = ir.IntType(8)
-_LOWEST_BITS = 0x0101010101010101
+_ONE_IN_EACH_BYTE = 0x0101010101010101
 
 
 def write(rule: Rule, target: Target) -> Any:
-    """kernel(shape, scratch, source, result, boards, generations, phase, frame pitch).
+    """Return the IR of kernel(shape, scratch, source, result, boards, generations, phase, pitch).
 
-    Each generation after the first goes a frame pitch further on. That may be 0 only if the board
-    is one band.
+    `shape` is the address of a BoardShape. The first new generation goes into `result`, and each
+    later one goes `pitch` bytes further on. With several generations, the pitch may be 0 only if
+    the board is one band.
     """
     return _BytewiseWriter(rule, target).write()
 
 
 class _BytewiseWriter:
+    """This class emits the bytewise kernel. A method's `end` is the address just past an array."""
+
     def __init__(self, rule: Rule, target: Target) -> None:
-        self.size, self.planes = vector_bytes(target), rule.planes
+        self.size = vector_bytes(target)
+        self.planes = rule.planes
         self.code = code = KernelBuilder(target, 8, 64, self.size // 8)
-        self.stencils, self.bytes = (
-            stencils_for(rule, target.ternary),
-            ir.VectorType(_BYTE, self.size),
-        )
-        record, self.scratch = code.arguments[:2]
-        self.shape = code.load_fields(BoardShape, record)
+        self.stencils = stencils_for(rule, target.ternary)
+        self.byte_vector = ir.VectorType(_BYTE, self.size)
+        shape_address, self.scratch = code.arguments[:2]
+        self.shape = code.load_fields(BoardShape, shape_address)
         self.wraps = self.shape.wraps.differs_from(0)
 
     def write(self) -> Any:
         code, shape = self.code, self.shape
         source, result, boards, generations, phase, frame_pitch = code.arguments[2:]
         area = shape.width * shape.height
-        size = area * boards
-        with code.loop(0, size, area) as board, code.loop(0, generations) as generation:
+        total = area * boards
+        with code.loop(0, total, area) as board, code.loop(0, generations) as generation:
             after = result + generation.index * frame_pitch
             before = source.where(generation.index.equals(0), after - frame_pitch)
             with code.loop(0, shape.height, shape.band_rows) as band:
-                rest = shape.height - band.index
-                rows = rest.signed_min(shape.band_rows)
-                self._gather(before + board.index, before + size, band.index, rows)
+                rows = (shape.height - band.index).signed_min(shape.band_rows)
+                self._load_band(before + board.index, before + total, band.index, rows)
                 first = after + board.index + band.index * shape.width
                 is_even = ((phase + generation.index) & 1).equals(0)
-                code.branch_on_phase(is_even, self.stencils, self._step, first, after + size, rows)
+                end = after + total
+                code.branch_on_phase(is_even, self.stencils, self._step_band, first, end, rows)
         return code.finish()
 
-    def _gather(self, board: Int, end: Int, top: Int, rows: Int) -> None:
-        """Fill the scratch with a band and the cells all round it."""
+    def _load_band(self, board: Int, end: Int, top: Int, rows: Int) -> None:
+        """Emit code that fills the scratch with a band of rows and the ghost cells all round it."""
         code, shape = self.code, self.shape
         lines = self.scratch + self.size
         is_first, is_last = top.equals(0), (top + rows).equals(shape.height)
-        for is_outside, inner, outer, line in (
+        # The rows above and below the band are inside the board, or wrap round, or are dead.
+        for is_outside, inner, wrapped, line in (
             (is_first, top - 1, shape.height - 1, lines),
             (is_last, top + rows, 0, lines + (rows + 1) * shape.pitch),
         ):
-            row = board + code.convert(outer).where(is_outside, inner) * shape.width
+            row = board + code.convert(wrapped).where(is_outside, inner) * shape.width
             is_dead = is_outside & ~self.wraps
             with code.builder.if_else(is_dead.value) as (dead, live):
                 with dead, code.loop(0, shape.pitch, self.size) as each:
@@ -76,17 +82,18 @@ class _BytewiseWriter:
                 with live:
                     self._copy_rows(row, end, line, 1)
         self._copy_rows(board + top * shape.width, end, lines + shape.pitch, rows)
-        with code.loop(0, shape.stitch_count * GhostCopy.SIZE, GhostCopy.SIZE) as each:
-            copy = code.load_fields(GhostCopy, shape.stitches + each.index)
+        with code.loop(0, shape.copy_count * GhostCopy.SIZE, GhostCopy.SIZE) as each:
+            copy = code.load_fields(GhostCopy, shape.copies + each.index)
             code.store(code.load(self.scratch, copy.origin, _BYTE), self.scratch, copy.destination)
 
     def _copy_rows(self, first: Int, end: Int, lines: Int, count: Int | int) -> None:
+        """Emit code that copies rows into lines, and sets the ghost cell at each end of a line."""
         code, builder, shape = self.code, self.code.builder, self.shape
-        kept = builder.sext(self.wraps.value, _BYTE)
+        ghost_mask = builder.sext(self.wraps.value, _BYTE)
         with code.loop(first, first + shape.width * count, shape.width, [lines]) as row:
             (line,) = row.carried
-            has_room = (row.index + shape.pitch).compare_signed("<=", end + self.size)
-            with builder.if_else(has_room.value, likely=True) as (in_vectors, in_bytes):
+            fits = (row.index + shape.pitch).compare_signed("<=", end + self.size)
+            with builder.if_else(fits.value, likely=True) as (in_vectors, in_bytes):
                 with in_vectors:
                     code.store(code.load(row.index), line)
                     with code.loop(self.size, shape.width, self.size) as each:
@@ -94,72 +101,85 @@ class _BytewiseWriter:
                 with in_bytes:
                     self._copy_bytes(row.index, line, shape.width)
             for ghost, cell in ((-1, shape.width - 1), (shape.width, 0)):
-                code.store(builder.and_(code.load(row.index, cell, _BYTE), kept), line, ghost)
+                code.store(builder.and_(code.load(row.index, cell, _BYTE), ghost_mask), line, ghost)
             row.carried = [line + shape.pitch]
 
     def _copy_bytes(self, source: Int, result: Int, count: Int) -> None:
         with self.code.loop(0, count) as each:
             self.code.store(self.code.load(source, each.index, _BYTE), result, each.index)
 
-    def _step(self, stencil: Stencil, first: Int, end: Int, rows: Int) -> list[Vector]:
-        """Walk down each column of vectors, the last first, since it runs on into the first."""
+    def _step_band(self, stencil: Stencil, first: Int, end: Int, rows: Int) -> list[Vector]:
+        """Emit code that steps the band in the scratch, and stores it from the address `first` on.
+
+        It walks down each column of vectors two rows at a time, as the grid's own kernel does.
+        """
         code, shape = self.code, self.shape
 
-        def across(place: Int) -> list[Vector]:
-            sides = [self._planes(code.load(place, side)) for side in (-1, 0, 1)]
+        def summarise(address: Int) -> list[Vector]:
+            sides = [self._split_planes(code.load(address, side)) for side in (-1, 0, 1)]
             seen = [side[n] for n in range(stencil.seen_planes) for side in sides]
             return stencil.across.run(seen, code.gate)
 
         with code.loop(self.size, shape.pitch, self.size) as column:
+            # Go from right to left. The last column overruns into the start of the next row, and
+            # so must be stored before the first.
             x = shape.pitch - self.size - column.index
             top = self.scratch + self.size + x
-            carried = [*across(top), *across(top + shape.pitch), top + shape.pitch]
+            carried = [*summarise(top), *summarise(top + shape.pitch), top + shape.pitch]
             stop = first + x + rows * shape.width
             with code.loop(first + x, stop, shape.width * 2, carried) as pair:
                 *above, upper = pair.carried
                 lower, next_upper = upper + shape.pitch, upper + shape.pitch * 2
-                below = [*across(lower), *across(next_upper)]
-                own = [
-                    self._planes(code.load(row))[stencil.seen_planes :] for row in (upper, lower)
-                ]
-                planes = stencil.down.run([*above, *below, *own[0], *own[1]], code.gate)
-                states = self._states(planes[: self.planes]), self._states(planes[self.planes :])
+                below = [*summarise(lower), *summarise(next_upper)]
+                own = [self._split_planes(code.load(row)) for row in (upper, lower)]
+                unseen = [plane for cell in own for plane in cell[stencil.seen_planes :]]
+                planes = stencil.down.run([*above, *below, *unseen], code.gate)
+                states = [self._join_planes(planes[n : n + self.planes]) for n in (0, self.planes)]
                 self._store_pair(states, pair.index, stop, end, shape.width - x)
                 pair.carried = [*below, next_upper]
         return []
 
     def _store_pair(
-        self, states: Sequence[Vector], first: Int, stop: Int, end: Int, rest: Int
+        self, states: Sequence[Vector], first: Int, stop: Int, end: Int, remaining: Int
     ) -> None:
-        """Two rows, or one if the second is past `stop`. Their last `rest` cells are from here."""
-        code, builder, shape = self.code, self.code.builder, self.shape
-        places, last_whole = (first, first + shape.width), end - self.size + 1
-        has_room = places[1].compare_signed("<", stop.signed_min(last_whole))
-        with builder.if_else(has_room.value, likely=True) as (whole, in_bytes):
-            with whole:
-                for vector, place in zip(states, places, strict=True):
-                    code.store(vector, place)
-            with in_bytes:
-                count = rest.signed_min(self.size)
-                spare = self.scratch + (shape.band_rows + 3) * shape.pitch + self.size
-                for vector, place in zip(states, places, strict=True):
-                    code.store(vector, spare)
-                    self._copy_bytes(spare, place, count.where(place.compare_signed("<", stop)))
+        """Emit code that stores a vector in each of two rows, or one if the second is past `stop`.
 
-    def _planes(self, states: Vector) -> list[Vector]:
-        """As `bitmap.split_planes`."""
+        `remaining` is the number of cells from `first` to the end of its row.
+        """
+        code, builder, shape = self.code, self.code.builder, self.shape
+        addresses = first, first + shape.width
+        vector_limit = end - self.size + 1
+        fits = addresses[1].compare_signed("<", stop.signed_min(vector_limit))
+        with builder.if_else(fits.value, likely=True) as (whole, in_bytes):
+            with whole:
+                for vector, address in zip(states, addresses, strict=True):
+                    code.store(vector, address)
+            with in_bytes:
+                count = remaining.signed_min(self.size)
+                buffer = self.scratch + (shape.band_rows + 3) * shape.pitch + self.size
+                for vector, address in zip(states, addresses, strict=True):
+                    code.store(vector, buffer)
+                    self._copy_bytes(
+                        buffer, address, count.where(address.compare_signed("<", stop))
+                    )
+
+    def _split_planes(self, states: Vector) -> list[Vector]:
+        """Return the bit planes of a vector of states, as `bitmap.split_planes` does."""
         if self.planes == 1:
             return [states]
         code, builder = self.code, self.code.builder
-        cells, one = builder.bitcast(states, self.bytes), self.bytes([1] * self.size)
-        is_one = builder.sext(builder.icmp_unsigned("==", cells, one), self.bytes)
-        higher = call_intrinsic(builder, f"llvm.usub.sat.v{self.size}i8", self.bytes, cells, one)
+        cells = builder.bitcast(states, self.byte_vector)
+        one = self.byte_vector([1] * self.size)
+        is_one = builder.sext(builder.icmp_unsigned("==", cells, one), self.byte_vector)
+        saturating_subtract = f"llvm.usub.sat.v{self.size}i8"
+        higher = call_intrinsic(builder, saturating_subtract, self.byte_vector, cells, one)
         first, rest = (builder.bitcast(each, code.vector) for each in (is_one, higher))
         return [first, *(code.shift(rest, -bit) for bit in range(self.planes - 1))]
 
-    def _states(self, planes: list[Vector]) -> Vector:
-        """As `bitmap.join_planes`. No sum carries from one byte into the next."""
+    def _join_planes(self, planes: list[Vector]) -> Vector:
+        """Return the vector of states with these bit planes, as `bitmap.join_planes` does."""
         code, builder = self.code, self.code.builder
-        first, *rest = (builder.and_(plane, code.constant(_LOWEST_BITS)) for plane in planes)
+        first, *rest = (builder.and_(plane, code.constant(_ONE_IN_EACH_BYTE)) for plane in planes)
         parts = [code.shift(plane, bit) for bit, plane in enumerate(rest)]
+        # No sum carries from one byte into the next, so 64-bit additions will do.
         return reduce(builder.add, parts, reduce(builder.or_, rest, first))

@@ -1,7 +1,11 @@
-"""The masked copies that refresh a grid's ghost cells.
+"""Planning the masked moves that refresh a grid's ghost cells before each pass.
 
-They also join the board's edges, so one kernel serves every topology. Each copies a whole run of
-vectors, so their number follows the patches and not the length of an edge.
+A ghost cell is a copy of a cell in another patch, and so in another bit of another vector. (See
+`layout` for the terms.) A *masked move* copies a run of vectors, shifts their bits into place, and
+stores only the bits in its mask. The number of moves therefore depends on the number of patches,
+and not on the length of an edge.
+
+The same moves join the board's edges, so one kernel serves every topology.
 """
 
 from collections import defaultdict
@@ -12,100 +16,120 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.board import Board, Coordinates, border_cells
-from conwaylab.engines.grid.layout import Axis, GridLayout, Move, as_vectors
+from conwaylab.engines.grid.layout import Axis, GridLayout, MaskedMove, Masks, as_vectors
 from conwaylab.system.buffers import aligned_copy
 
-Table = NDArray[np.void]  # an array of records
-Masks = NDArray[np.uint8]
-Tables = tuple[Table, Masks]  # Move records, and the mask of each
+MoveArray = NDArray[np.void]  # an array of MaskedMove
 
 
-class Moves(NamedTuple):
-    """Those for borders come first, then rows, and columns last, to fill the corners."""
+class MoveTable(NamedTuple):
+    """A MoveTable lists a grid's moves in the order in which they must run, each with its mask.
 
-    table: Table
+    The border is filled first, and then the ghost rows. The ghost columns come last, because they
+    copy from the ghost rows to fill the corners.
+    """
+
+    moves: MoveArray
     masks: Masks
-    first_for_columns: int
+    first_column_move: int
 
 
-def plan_moves(layout: GridLayout, board: Board, seen_planes: int) -> Moves:
-    """Return all the moves that refresh the ghost cells of a board with this layout."""
-    size, ghosts, pitch = layout.vector_bytes, layout.ghosts, layout.pitch
-    moves, masks = list[tuple[int, ...]](), list[int]()  # a tuple has the fields of a Move
-    for row, origin, further, shift, mask in _copies(layout.y, ghosts, size):
+def plan_moves(layout: GridLayout, board: Board, seen_planes: int) -> MoveTable:
+    """Return all the moves for a board. Only `seen_planes` planes affect a cell's neighbours."""
+    size, halo, pitch = layout.vector_bytes, layout.halo, layout.pitch
+    moves: list[tuple[int, ...]] = []  # Each tuple has the fields of a MaskedMove.
+    masks: list[int] = []
+    for row, origin_row, byte_offset, shift, mask in _copies_along(layout.y, halo, size):
         for plane in range(0, layout.row_bytes, size):
-            ends = layout.offset(0, row) + plane, layout.offset(0, origin) + plane + further
-            moves.append((*ends, pitch, pitch, layout.x.span, shift, 0))
+            destination = layout.offset(0, row) + plane
+            origin = layout.offset(0, origin_row) + plane + byte_offset
+            moves.append((destination, origin, pitch, pitch, layout.x.span, shift, 0))
             masks.append(mask)
-    vectors, for_rows = (layout.y.span + 2 * ghosts) * layout.planes, len(moves)
-    for column, origin, further, shift, mask in _copies(layout.x, ghosts, size):
-        ends = layout.offset(column, -ghosts), layout.offset(origin, -ghosts) + further
-        rest = 0
-        # On a torus the last move is often for all the other bits, and the two can be one.
+    row_move_count = len(moves)
+    column_vectors = (layout.y.span + 2 * halo) * layout.planes
+    for column, origin_column, byte_offset, shift, mask in _copies_along(layout.x, halo, size):
+        destination = layout.offset(column, -halo)
+        origin = layout.offset(origin_column, -halo) + byte_offset
+        background = 0
+        # On a torus the previous move often fills all the other bits, and the two can be merged.
         if masks and masks[-1] ^ mask == (1 << 8 * size) - 1:
-            last_destination, last_origin, _, _, _, last_shift, _ = moves[-1]
-            if last_destination == ends[0] and not last_shift:
-                rest = last_origin - last_destination
+            last_destination, last_origin, *_, last_shift, _ = moves[-1]
+            if last_destination == destination and not last_shift:
+                background = last_origin - destination
                 del moves[-1], masks[-1]
-        moves.append((*ends, size, size, vectors, shift, rest))
+        moves.append((destination, origin, size, size, column_vectors, shift, background))
         masks.append(mask)
     borders = [] if board.is_plain else list(border_cells(board))
     parts = [
-        _stitches(layout, board, x, y, n * size) for n in range(seen_planes) for x, y in borders
+        _border_moves(layout, board, x, y, plane)
+        for plane in range(seen_planes)
+        for x, y in borders
     ]
-    parts.append((np.array(moves, Move.DTYPE), as_vectors(masks, size)))
-    table, all_masks = (aligned_copy(np.concatenate(each)) for each in zip(*parts, strict=True))
-    return Moves(table, all_masks, len(table) - len(moves) + for_rows)
+    parts.append((np.array(moves, MaskedMove.DTYPE), as_vectors(masks, size)))
+    all_moves, all_masks = (aligned_copy(np.concatenate(each)) for each in zip(*parts, strict=True))
+    return MoveTable(all_moves, all_masks, len(all_moves) - len(moves) + row_move_count)
 
 
-def _copies(axis: Axis, ghosts: int, vector_bytes: int) -> Iterator[tuple[int, int, int, int, int]]:
-    """Each place to fill, the place to copy, how many bytes further on, a shift and a mask."""
-    stored = axis.length + 2 * axis.border
-    # Only ghost places, and those just past the last cell, can need a copy.
-    places = {*range(-ghosts, 0), *range(axis.span, axis.span + ghosts)}
-    places |= {cell % axis.span for cell in range(stored, stored + ghosts)}
-    copies = defaultdict(list)
-    for place in sorted(places):
-        for lane in range(axis.lanes):
-            cell = lane * axis.span + place
-            if 0 <= cell < stored or (axis.wraps and cell < stored + ghosts):
-                origin_lane, origin = divmod(cell % stored, axis.span)
-                if (origin, origin_lane) != (place, lane):
-                    copies[place, origin, origin_lane - lane].append(lane)
-    every_byte = int.from_bytes(b"\1" * vector_bytes)
-    for (place, origin, lanes_further), lanes in copies.items():
-        # The low bits of each byte come from one byte, and the rest from the next.
-        further, slip = divmod(lanes_further * axis.bits_apart, 8)
-        mask, low = sum(map(axis.bits_of, lanes)), every_byte * (255 >> slip)
-        if mask & low:
-            yield place, origin, further, -slip, mask & low
-        if mask & ~low:
-            yield place, origin, further + 1, 8 - slip, mask & ~low
+def _copies_along(axis: Axis, halo: int, vector_bytes: int) -> Iterator[tuple[int, ...]]:
+    """Yield the copies that fill the ghost cells along one axis.
+
+    Each is the position to fill, the position to copy from, a byte offset to add to the latter, a
+    shift of the bits within each byte, and a mask.
+    """
+    length = axis.length + 2 * axis.border
+    # Only positions in the halo, and those just past the last cell, can need a copy.
+    positions = {*range(-halo, 0), *range(axis.span, axis.span + halo)}
+    positions |= {cell % axis.span for cell in range(length, length + halo)}
+    # Patches that copy from the same position, the same number of patches away, share a move.
+    groups = defaultdict(list)
+    for position in sorted(positions):
+        for patch in range(axis.patches):
+            cell = patch * axis.span + position
+            if 0 <= cell < length or (axis.wraps and cell < length + halo):
+                origin_patch, origin = divmod(cell % length, axis.span)
+                if (origin, origin_patch) != (position, patch):
+                    groups[position, origin, origin_patch - patch].append(patch)
+    one_in_each_byte = int.from_bytes(b"\1" * vector_bytes)
+    for (position, origin, distance), patches in groups.items():
+        # The low bits of each byte come from one byte, and the high bits from the next.
+        byte_offset, bit_offset = divmod(distance * axis.bit_stride, 8)
+        mask = sum(map(axis.bits_of, patches))
+        low_bits = one_in_each_byte * (255 >> bit_offset)
+        if mask & low_bits:
+            yield position, origin, byte_offset, -bit_offset, mask & low_bits
+        if mask & ~low_bits:
+            yield position, origin, byte_offset + 1, 8 - bit_offset, mask & ~low_bits
 
 
-def _stitches(
+def _border_moves(
     layout: GridLayout, board: Board, x: Coordinates, y: Coordinates, plane: int
-) -> Tables:
-    """Return the moves that fill these cells of the border, in the plane at this byte offset."""
+) -> tuple[MoveArray, Masks]:
+    """Return the moves and masks that fill one plane of these border cells from across the edge."""
 
-    def located(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
-        (across, column), (down, row) = divmod(x + 1, layout.x.span), divmod(y + 1, layout.y.span)
-        return layout.offset(column, row) + plane, across * layout.y.lanes + down
+    def locate(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:
+        """Return the byte offset of each cell's vector, and the cell's bit in that vector."""
+        across, column = divmod(x + 1, layout.x.span)
+        down, row = divmod(y + 1, layout.y.span)
+        offset = layout.offset(column, row) + plane * layout.vector_bytes
+        return offset, across * layout.y.patches + down
 
-    (to, bit), (origin, from_bit) = located(x, y), located(*board.across(x, y))
-    ends = np.stack([to, origin + from_bit // 8 - bit // 8])
-    strides = np.diff(ends, append=0)
-    # A run ends where either end leaves its patch or changes its stride.
+    destination, bit = locate(x, y)
+    origin, origin_bit = locate(*board.across(x, y))
+    offsets = np.stack([destination, origin + origin_bit // 8 - bit // 8])
+    strides = np.diff(offsets, append=0)
+    # A new move starts where the destination or the origin leaves its patch or changes its stride.
     is_start = np.ones(len(x), bool)
-    is_start[1:] = (np.diff(bit) != 0) | (np.diff(from_bit) != 0)
+    is_start[1:] = (np.diff(bit) != 0) | (np.diff(origin_bit) != 0)
     is_start[2:] |= ~is_start[1:-1] & (strides[:, 1:-1] != strides[:, :-2]).any(axis=0)
     starts = np.flatnonzero(is_start)
-    bit, shift = bit[starts], (bit % 8 - from_bit % 8)[starts]
-    table = Move.array_of(len(starts), vectors=np.diff(starts, append=len(x)), shift=shift)
-    table["destination"], table["origin"] = ends[:, starts]
-    table["destination_stride"], table["origin_stride"] = strides[:, starts]
-    if layout.x.lanes == layout.y.lanes == 1:
-        return table, np.full((len(starts), layout.vector_bytes), 255, np.uint8)
+    bit = bit[starts]
+    shift = bit % 8 - origin_bit[starts] % 8
+    moves = MaskedMove.array_of(len(starts), vectors=np.diff(starts, append=len(x)), shift=shift)
+    moves["destination"], moves["origin"] = offsets[:, starts]
+    moves["destination_stride"], moves["origin_stride"] = strides[:, starts]
     masks = np.zeros((len(starts), layout.vector_bytes), np.uint8)
-    masks[np.arange(len(starts)), bit // 8] = 1 << bit % 8
-    return table, masks
+    if layout.x.patches == layout.y.patches == 1:  # In a batch, every bit is a board to fill.
+        masks[...] = 255
+    else:
+        masks[np.arange(len(starts)), bit // 8] = 1 << bit % 8
+    return moves, masks

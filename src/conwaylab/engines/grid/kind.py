@@ -1,4 +1,7 @@
-"""What the grid engine supports and costs. The engine itself is imported on first use."""
+"""The grid engine's entry in the registry, which says what it supports and what it costs.
+
+This module must be quick to import, so each function imports the engine on first use.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -12,8 +15,9 @@ from conwaylab.engines.protocol import (
     needs_logic_or_lookup,
 )
 
-_CELLS_PER_SECOND, _LOOKUPS_PER_SECOND = 6e10, 5e8
-_MARGIN = 128
+_CELLS_PER_SECOND = 6e10
+_LOOKUPS_PER_SECOND = 5e8
+_MARGIN = 128  # the empty cells that the estimates allow for round a pattern
 
 
 def _make(setup: EngineSetup) -> Engine:
@@ -40,7 +44,8 @@ def _board_stepper_for_tables(setup: EngineSetup, frames: range) -> BoardStepper
     return LookupGrid.board_stepper(setup, frames)
 
 
-def _speed(cells_per_second: float, cells: Measurable) -> float:
+def _estimate_speed(cells_per_second: float, cells: Measurable) -> float:
+    """Return roughly how many generations a second a grid round these cells would make."""
     if not (bounds := cells.bounds()):
         return 0.0
     _, _, width, height = bounds.grow(_MARGIN)
@@ -51,14 +56,15 @@ GRID = EngineKind(
     "grid",
     _make,
     refusal=needs_logic_or_lookup,
-    start_cost=lambda outline: (outline.width + _MARGIN) * (outline.height + _MARGIN),
-    speed=partial(_speed, _CELLS_PER_SECOND),
+    start_cost=lambda summary: (summary.width + _MARGIN) * (summary.height + _MARGIN),
+    speed=partial(_estimate_speed, _CELLS_PER_SECOND),
     board_stepper=_board_stepper,
     variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
 )
+# This variant runs the rule tables that cannot be compiled into logic gates.
 _FOR_TABLES: EngineKind = replace(
     GRID,
     make=_make_for_tables,
-    speed=partial(_speed, _LOOKUPS_PER_SECOND),
+    speed=partial(_estimate_speed, _LOOKUPS_PER_SECOND),
     board_stepper=_board_stepper_for_tables,
 )

@@ -1,20 +1,24 @@
-"""Where the grid engine keeps each cell.
+"""Where the grid engine keeps each cell, and the records that it shares with its kernel.
 
-The board is cut into equal patches, one for each bit of a vector. The grid is an array
-[column, row, plane] of vectors, and each vector holds the same cell of every patch. A cell's
-neighbours are then simply the same bit of the neighbouring vectors, so stepping needs no shifts.
+The board is cut into equal *patches*, one for each bit of a SIMD vector. (`engine` has a diagram.)
+The grid is an array [column, row, plane] of vectors, and each vector holds the cell at one column
+and row of every patch. A *plane* is one bit of a cell's state, as in `core.bitmap`.
 
-Patches are numbered down and then across. Usually there are 8 down, the bits of a byte, and as many
-across as a vector has bytes. A thin board would be mostly padding that way, so it has more patches
-along its length. In a batch, each bit is a whole board instead of a patch.
+Patches are numbered down and then across, and a patch's number is its bit in the vector. Usually
+there are 8 down, which are the bits of a byte, and as many across as a vector has bytes. A thin
+board would be mostly padding that way, so it has more patches along its length. In a *batch*, each
+bit holds a whole board of its own.
 
-Around the array lie ghost columns and rows, which repeat the cells just outside each patch. `moves`
-refreshes them, and `shares` divides that work and the stepping between threads.
+Three kinds of extra cell surround the board's own:
+- The *halo* is the ghost columns and rows round the array, which repeat the cells just outside each
+  patch. They are numbered below 0, and from the patch's size upwards.
+- The *border* is a ring of one cell round a board with twisted or shifted edges, such as a Klein
+  bottle. It lies within the patches, and repeats the cells across each edge.
+- *Padding* fills the last patches where the board does not divide evenly. It may hold anything.
 """
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -24,14 +28,16 @@ from numpy.typing import NDArray
 from conwaylab.compiler.records import U8, Pointer, Record, inline
 from conwaylab.core.board import Board
 
-BYTE_LANES = 8
+Masks = NDArray[np.uint8]  # [mask, byte]
+
+USUAL_PATCHES_DOWN = 8
 WORD_BYTES = 8
-RING_SLOTS = 4
-WIDEST_VECTOR = 64  # in bytes
-SLACK = 64  # a move may read this far past either end of the grid, but never uses what it finds
-_DEEPEST_PASS = 8
-_CACHE_BYTES = 1 << 18
-_BLOCK_BYTES = 8 << 10
+RING_SLOTS = 4  # the columns in one ring buffer
+MAX_VECTOR_BYTES = 64
+SLACK = 64  # A move may read this far past either end of the grid, but never uses those bytes.
+_MAX_HALO = 8
+_CACHE_BYTES = 1 << 18  # A grid of up to this size is taken to fit in the cache.
+_BLOCK_BYTES = 8 << 10  # the size of one column of a block of rows
 
 
 class GridJob(Record):
@@ -48,105 +54,110 @@ class GridJob(Record):
     first_column: int
     end_column: int
     passes: int
-    generations: int  # in each pass, and at most the depth of the ghost cells
-    phase: int
-    block_rows: int  # an even number
+    generations: int  # in each pass, and at most the depth of the halo
+    phase: int  # the parity of the first generation, which matters to a rule with B0
+    block_rows: int  # how many rows to step across all the columns at a time; an even number
     rings: int  # the address of the ring buffers for the generations within a pass
     ring_pitch: int
-    moves: int  # the address of an array of Move
-    move_masks: int  # the address of a vector for each Move
+    moves: int  # the address of an array of MaskedMove
+    move_masks: int  # the address of a vector for each MaskedMove
     move_count: int
-    column_walls: int  # the address of an array of Wall, which ends where `row_walls` starts
-    row_walls: int
-    end_of_walls: int
+    dead_columns: int  # the address of an array of DeadEdge, which ends where `dead_rows` starts
+    dead_rows: int
+    dead_rows_end: int
 
 
-class Move(Record):
-    """A Move copies the masked bits of some evenly spaced vectors. Its offsets are in bytes."""
+class MaskedMove(Record):
+    """A MaskedMove copies some bits of evenly spaced vectors. Its offsets are in bytes."""
 
     destination: int
     origin: int
     destination_stride: int
     origin_stride: int
-    vectors: int
+    vectors: int  # how many are copied
     shift: int  # of the bits within each byte, to the left if it is positive
-    rest: int  # how far past the destination the unmasked bits come from; 0 leaves them alone
+    background: int  # how far past the destination the unmasked bits come from; 0 leaves them alone
 
 
-class Wall(Record):
-    """A Wall is a column or a row that has cells just past a dead edge of the board.
+class DeadEdge(Record):
+    """A DeadEdge is a column or a row that has cells just past a dead edge of the board.
 
     The kernel keeps those cells dead, so no cell further out can affect the board.
     """
 
-    place: int  # the number of the column or row
-    mask: Pointer[U8] = inline(WIDEST_VECTOR)  # every bit except those cells'
+    position: int  # the number of the column or row
+    mask: Pointer[U8] = inline(MAX_VECTOR_BYTES)  # the bits whose cells are on the board
 
 
 class Axis(NamedTuple):
-    """`length` cells in `lanes` pieces of `span`. Cell i is at place i % span of lane i // span.
+    """An Axis says how the board is cut into patches in one direction, x or y.
 
-    A `border` of 1 adds a cell at each end, which moves fill in for a twisted or shifted edge.
-    `first_bits` are those of a vector, taken as an int, that are in lane 0.
+    Counting from the border, cell i is at *position* `i % span` of patch `i // span`. A position is
+    thus a column or a row of the array. Sets of a vector's bits are given as Python ints.
     """
 
-    length: int
-    wraps: bool
-    lanes: int
-    span: int
-    border: int
-    first_bits: int
-    bits_apart: int
+    length: int  # the board's size in cells, without the border
+    wraps: bool  # whether the two ends are joined with no twist or shift
+    patches: int
+    span: int  # the size of each patch in cells
+    border: int  # 1 if the board has a border, and otherwise 0
+    first_bits: int  # the bits of all the patches that come first along this axis
+    bit_stride: int  # the distance in bits from one patch to the next
 
-    def bits_of(self, lane: int) -> int:
-        return self.first_bits << lane * self.bits_apart
+    def bits_of(self, patch: int) -> int:
+        """Return the bits of all the patches that have this index along the axis."""
+        return self.first_bits << patch * self.bit_stride
 
-    def bits_inside(self, place: int) -> int:
-        """The bits whose cell at this place, which may be a ghost's, lies on the board."""
-        first = max(-((place - self.border) // self.span), 0)
-        end = min(-((place - self.border - self.length) // self.span), self.lanes)
-        # The lanes' bits do not overlap, so they add up as a geometric series.
+    def bits_on_board(self, position: int) -> int:
+        """Return the bits whose cells are on the board at a position, which may be in the halo."""
+        first = max(-((position - self.border) // self.span), 0)
+        end = min(-((position - self.border - self.length) // self.span), self.patches)
+        # The bits of the patches in range(first, end) add up as a geometric series.
         series = max(self.bits_of(max(end, 0)) - self.bits_of(first), 0)
-        return series // ((1 << self.bits_apart) - 1)
+        return series // ((1 << self.bit_stride) - 1)
 
-    def wall_places(self, depth: int) -> list[int]:
-        """Among its own places, and the ghosts' up to a depth."""
+    def dead_edge_positions(self, depth: int) -> list[int]:
+        """Return the positions of the cells just past a dead edge, up to `depth` into the halo."""
         cells = () if self.wraps else (self.border - 1, self.border + self.length)
-        places = {cell - lane * self.span for cell in cells for lane in range(self.lanes)}
-        return sorted(place for place in places if -depth <= place < self.span + depth)
+        positions = {cell - patch * self.span for cell in cells for patch in range(self.patches)}
+        return sorted(each for each in positions if -depth <= each < self.span + depth)
 
-    def masks(self, size: int) -> NDArray[np.uint8]:
-        """[place, byte]: the first `size` bytes of `bits_inside`, which changes at few places."""
+    def board_masks(self, size: int) -> Masks:
+        """Return the first `size` bytes of `bits_on_board` for every position."""
+        # The mask changes only at the positions where the board starts and ends.
         changes = self.border % self.span, (self.border + self.length) % self.span
-        stretches = list(pairwise(sorted({0, *changes, self.span})))
-        masks = as_vectors([self.bits_inside(start) for start, _ in stretches], size)
-        return masks.repeat([stop - start for start, stop in stretches], axis=0)
+        runs = list(pairwise(sorted({0, *changes, self.span})))
+        masks = as_vectors([self.bits_on_board(start) for start, _ in runs], size)
+        return masks.repeat([stop - start for start, stop in runs], axis=0)
 
 
-def as_vectors(masks: list[int], size: int) -> NDArray[np.uint8]:
-    """[mask, byte], of each int's lowest `size` bytes."""
+def as_vectors(masks: list[int], size: int) -> Masks:
+    """Return an array with a row for each int, which holds that int's lowest `size` bytes."""
     lowest = (1 << 8 * size) - 1
     data = b"".join([(mask & lowest).to_bytes(size, "little") for mask in masks])
     return np.frombuffer(data, np.uint8).reshape(-1, size)
 
 
-@dataclass(frozen=True)
-class GridLayout:
+class GridLayout(NamedTuple):
+    """A GridLayout gives the shape of a grid's array, and the location of each cell in it."""
+
     x: Axis
     y: Axis
-    ghosts: int
+    halo: int  # the halo's depth in cells, and so the most generations in one pass
     planes: int
     vector_bytes: int
 
     @property
     def row_bytes(self) -> int:
+        """Return the distance from one row of a column to the next."""
         return self.planes * self.vector_bytes
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
+        """Return the shape of the array of [column, row, plane, byte], including the halo."""
         # An odd number of rows keeps neighbouring columns out of each other's cache sets.
-        rows = self.y.span + 2 * self.ghosts + 1
-        return self.x.span + 2 * self.ghosts, rows, self.planes, self.vector_bytes
+        rows = self.y.span + 2 * self.halo + 1
+        return self.x.span + 2 * self.halo, rows, self.planes, self.vector_bytes
 
     @property
     def nbytes(self) -> int:
@@ -154,69 +165,81 @@ class GridLayout:
 
     @property
     def pitch(self) -> int:
+        """Return the distance in bytes from one column to the next."""
         return self.shape[1] * self.row_bytes
 
     @property
     def row_mask_bytes(self) -> int:
-        """A row's mask repeats after each column of patches, so a word is usually enough."""
-        return WORD_BYTES if self.y.lanes <= 8 * WORD_BYTES else self.vector_bytes
+        """Return the size of a row's mask, which repeats after each column of patches."""
+        return WORD_BYTES if self.y.patches <= 8 * WORD_BYTES else self.vector_bytes
 
     @property
     def rings_shape(self) -> tuple[int, int]:
-        """Of one thread's generations in between, as [slot, byte]."""
-        rows = min(self.y.span, _BLOCK_BYTES // self.row_bytes + 2) + 2 * self.ghosts | 1
-        return RING_SLOTS * (self.ghosts - 1), (rows + 2) * self.row_bytes
+        """Return the [slot, byte] shape of one thread's ring buffers, which `kernel` explains."""
+        rows = min(self.y.span, _BLOCK_BYTES // self.row_bytes + 2) + 2 * self.halo | 1
+        return RING_SLOTS * (self.halo - 1), (rows + 2) * self.row_bytes
 
     def block_rows(self, rows: int) -> int:
-        """So many rows are walked in equal blocks, whose rings fit the cache."""
-        blocks = -(-rows * self.row_bytes // _BLOCK_BYTES) if self.ghosts > 1 else 1
+        """Return an even height that cuts these rows into blocks whose rings fit the cache."""
+        blocks = -(-rows * self.row_bytes // _BLOCK_BYTES) if self.halo > 1 else 1
         return -(-rows // (2 * blocks)) * 2
 
     def offset(self, column: Any, row: Any) -> Any:
+        """Return the byte offset of a column and row, which may be numbers or arrays."""
         return column * self.pitch + row * self.row_bytes
 
-    def places(self, cells: Iterable[tuple[int, int]]) -> list[tuple[int, int, int]]:
-        """Each cell's column and row, ghosts included, and its bit of the vector there."""
-        columns, rows, lanes, border = self.x.span, self.y.span, self.y.lanes, self.x.border
-        ghosts, places = self.ghosts, []
+    def locate(self, cells: Iterable[tuple[int, int]]) -> list[tuple[int, int, int]]:
+        """Return each cell's column and row, counted from the halo's corner, and its bit."""
+        columns, rows = self.x.span, self.y.span
+        halo, border, patches_down = self.halo, self.x.border, self.y.patches
+        locations = []
         for x, y in cells:
             x, y = x + border, y + border
-            places.append(
-                (x % columns + ghosts, y % rows + ghosts, x // columns * lanes + y // rows)
-            )
-        return places
+            bit = x // columns * patches_down + y // rows
+            locations.append((x % columns + halo, y % rows + halo, bit))
+        return locations
 
 
 def plan_layout(
     board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int, is_batch: bool
 ) -> GridLayout:
+    """Choose how many patches to cut a board into in each direction, and return that layout."""
+
     def cut(across: int, down: int) -> GridLayout:
         return cut_into(across, down, board, wraps, planes, vector_bytes)
 
-    usual = cut(1, 1) if is_batch else cut(vector_bytes, BYTE_LANES)
-    if is_batch or usual.nbytes <= _CACHE_BYTES:
+    if is_batch:
+        return cut(1, 1)
+    usual = cut(vector_bytes, USUAL_PATCHES_DOWN)
+    if usual.nbytes <= _CACHE_BYTES:
         return usual
     bits = 8 * vector_bytes
-    smallest = min(
-        (cut(bits >> n, 1 << n) for n in range(bits.bit_length())), key=lambda each: each.nbytes
-    )
-    # The usual cut is the quickest to fill and to read, which is worth some padding.
+    layouts = (cut(bits >> n, 1 << n) for n in range(bits.bit_length()))
+    smallest = min(layouts, key=lambda layout: layout.nbytes)
+    # The usual layout is the quickest to fill and to read, which is worth some padding.
     return smallest if 3 * smallest.nbytes < 2 * usual.nbytes else usual
 
 
 def cut_into(
     across: int, down: int, board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int
 ) -> GridLayout:
-    """So many patches each way: one in all for a batch, or else one for each bit of a vector."""
-    border, all_bits = int(not board.is_plain), (1 << 8 * vector_bytes) - 1
+    """Return the layout with this many patches each way.
+
+    There must be one patch for each bit of a vector, or one in all for a batch.
+    """
+    border = 0 if board.is_plain else 1
     width, height = board.width + 2 * border, board.height + 2 * border
-    columns, rows = -(-width // across), -(-height // (2 * down)) * 2
-    first_column = all_bits if across == 1 else (1 << down) - 1
-    x = Axis(board.width, wraps[0], across, columns, border, first_column, down)
-    y = Axis(board.height, wraps[1], down, rows, border, all_bits // ((1 << down) - 1), 1)
-    # Several generations a pass save memory traffic, but repeat work in the ghost cells.
+    columns = -(-width // across)
+    rows = -(-height // (2 * down)) * 2  # The kernel steps rows in pairs.
+    all_bits = (1 << 8 * vector_bytes) - 1
+    left_bits = all_bits if across == 1 else (1 << down) - 1
+    top_bits = all_bits // ((1 << down) - 1)
+    x = Axis(board.width, wraps[0], across, columns, border, left_bits, down)
+    y = Axis(board.height, wraps[1], down, rows, border, top_bits, 1)
+    # A deep halo saves memory traffic, but its own cells must be stepped too. The depth is even
+    # because the kernel shares its prefetching between pairs of generations.
     fits_cache = columns * rows * planes * vector_bytes <= _CACHE_BYTES
     span = min(columns, rows)
-    depth = min(span // 8, span // 16 + 2, _DEEPEST_PASS) // 2 * 2  # the kernel fetches by twos
-    ghosts = 1 if fits_cache or border else max(depth, 1)
-    return GridLayout(x, y, ghosts, planes, vector_bytes)
+    depth = min(span // 8, span // 16 + 2, _MAX_HALO) // 2 * 2
+    halo = 1 if fits_cache or border else max(depth, 1)
+    return GridLayout(x, y, halo, planes, vector_bytes)

@@ -1,25 +1,32 @@
-"""All that a grid needs besides its cells, worked out once for each shape of board."""
+"""The layout and tables that a grid needs besides its cells, cached for each shape of board."""
 
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from conwaylab.core.board import Board
 from conwaylab.core.caching import cached_property
-from conwaylab.engines.grid.ghost_cells import Masks, Moves, Table, plan_moves
+from conwaylab.engines.grid.ghost_cells import MoveTable, plan_moves
 from conwaylab.engines.grid.layout import (
-    WIDEST_VECTOR,
+    MAX_VECTOR_BYTES,
+    DeadEdge,
     GridJob,
-    GridLayout,
-    Wall,
+    Masks,
     as_vectors,
     plan_layout,
 )
 from conwaylab.system.buffers import aligned_copy, array_address
 
-_LONGEST_KEPT_SIDE = 1 << 16  # the tables grow with the sides
+_MAX_CACHED_SIDE = 1 << 16  # The tables grow with the sides of the board.
 
 
 class GridPlan:
-    """The tables are made on demand, so that a board can be refused by its layout alone."""
+    """A GridPlan holds all that grids of one shape can share.
+
+    Its tables are made on demand, so that a board that is too large can be refused from its layout
+    alone. Only the first `seen_planes` of a cell's `planes` affect its neighbours.
+    """
 
     def __init__(
         self,
@@ -30,57 +37,61 @@ class GridPlan:
         vector_bytes: int,
         is_batch: bool,
     ) -> None:
-        self.layout: GridLayout = plan_layout(board, wraps, planes, vector_bytes, is_batch)
-        self._board, self._seen_planes = board, seen_planes
+        self.layout = plan_layout(board, wraps, planes, vector_bytes, is_batch)
+        self._board = board
+        self._seen_planes = seen_planes
 
     @cached_property
-    def moves(self) -> Moves:
+    def move_table(self) -> MoveTable:
         return plan_moves(self.layout, self._board, self._seen_planes)
 
     @cached_property
-    def walls(self) -> tuple[Table, int]:
-        """Return an array of Wall, with the columns before the rows, and the number of columns."""
+    def _dead_edges(self) -> tuple[NDArray[np.void], int]:
+        """Return an array of DeadEdge, with the columns first, and the number of those columns."""
         x, y = self.layout.x, self.layout.y
-        columns, rows = (axis.wall_places(self.layout.ghosts - 1) for axis in (x, y))
-        masks = [*map(x.bits_inside, columns), *map(y.bits_inside, rows)]
-        vectors = as_vectors(masks, WIDEST_VECTOR)
-        return Wall.array_of(len(masks), place=columns + rows, mask=vectors), len(columns)
+        columns = x.dead_edge_positions(self.layout.halo - 1)
+        rows = y.dead_edge_positions(self.layout.halo - 1)
+        bits = [*map(x.bits_on_board, columns), *map(y.bits_on_board, rows)]
+        masks = as_vectors(bits, MAX_VECTOR_BYTES)
+        return DeadEdge.array_of(len(masks), position=columns + rows, mask=masks), len(columns)
 
     @cached_property
     def job(self) -> GridJob:
         """Return a job for the whole grid, with the fields set that depend only on its shape."""
         layout = self.layout
-        walls, column_count = self.walls
+        moves, move_masks, _ = self.move_table
+        edges, column_count = self._dead_edges
+        edges_address = array_address(edges)
         return GridJob.new(
             pitch=layout.pitch,
             end_row=layout.y.span,
             end_column=layout.x.span,
             block_rows=layout.block_rows(layout.y.span),
             ring_pitch=layout.rings_shape[1],
-            moves=array_address(self.moves.table),
-            move_masks=array_address(self.moves.masks),
-            move_count=len(self.moves.table),
-            column_walls=array_address(walls),
-            row_walls=array_address(walls) + column_count * Wall.SIZE,
-            end_of_walls=array_address(walls) + walls.nbytes,
+            moves=array_address(moves),
+            move_masks=array_address(move_masks),
+            move_count=len(moves),
+            dead_columns=edges_address,
+            dead_rows=edges_address + column_count * DeadEdge.SIZE,
+            dead_rows_end=edges_address + edges.nbytes,
         )
 
     @cached_property
-    def is_exact(self) -> bool:
-        """Whether only the board's own cells can be set, as long as empty space stays empty."""
+    def has_empty_padding(self) -> bool:
+        """Return whether all bits off the board stay 0, under a rule that leaves empty space so."""
         axes = self.layout.x, self.layout.y
-        fits = all(not axis.wraps or axis.length == axis.lanes * axis.span for axis in axes)
+        fits = all(not axis.wraps or axis.length == axis.patches * axis.span for axis in axes)
         return self._board.is_plain and fits
 
     @cached_property
-    def on_board(self) -> tuple[Masks, Masks]:
-        """The bits of the board's cells in each column and row."""
-        x, y = self.layout.x, self.layout.y
-        columns, rows = x.masks(self.layout.vector_bytes), y.masks(self.layout.row_mask_bytes)
+    def board_masks(self) -> tuple[Masks, Masks]:
+        """Return masks of the bits that lie on the board, for each column and for each row."""
+        columns = self.layout.x.board_masks(self.layout.vector_bytes)
+        rows = self.layout.y.board_masks(self.layout.row_mask_bytes)
         return aligned_copy(columns), aligned_copy(rows)
 
 
-_kept_plan = lru_cache(maxsize=32)(GridPlan)
+_cached_plan = lru_cache(maxsize=32)(GridPlan)
 
 
 def plan_for(
@@ -91,5 +102,6 @@ def plan_for(
     vector_bytes: int,
     is_batch: bool,
 ) -> GridPlan:
-    make = _kept_plan if max(board.width, board.height) <= _LONGEST_KEPT_SIDE else GridPlan
+    """Return a GridPlan, which comes from a cache unless the board has a very long side."""
+    make = _cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
     return make(board, wraps, planes, seen_planes, vector_bytes, is_batch)
