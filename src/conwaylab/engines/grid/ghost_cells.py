@@ -59,12 +59,11 @@ def plan_moves(layout: GridLayout, board: Board, seen_planes: int) -> MoveTable:
                 del moves[-1], masks[-1]
         moves.append((destination, origin, size, size, column_vectors, shift, background))
         masks.append(mask)
-    borders = [] if board.is_plain else list(border_cells(board))
-    parts = [
-        _border_moves(layout, board, x, y, plane)
-        for plane in range(seen_planes)
-        for x, y in borders
-    ]
+    parts: list[tuple[MoveArray, Masks]] = []
+    if not board.is_plain:
+        for plane in range(seen_planes):
+            # A long border is large, so its pieces are generated again for each plane.
+            parts += (_border_moves(layout, board, x, y, plane) for x, y in border_cells(board))
     parts.append((np.array(moves, MaskedMove.DTYPE), as_vectors(masks, size)))
     all_moves, all_masks = (aligned_copy(np.concatenate(each)) for each in zip(*parts, strict=True))
     return MoveTable(all_moves, all_masks, len(all_moves) - len(moves) + row_move_count)
