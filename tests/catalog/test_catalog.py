@@ -1,4 +1,4 @@
-"""Every claim in the catalog, proved by running the pattern."""
+"""These tests run each built-in pattern, to prove every claim that the catalog makes."""
 
 import json
 import os
@@ -152,8 +152,8 @@ def test_a_source_may_be_an_apgcode():
 
 def test_names_forgive_spelling_and_carry_their_rule():
     assert conwaylab.pattern("Gosper_Glider gun").population == 36
-    assert lookup.named("Kok’s Galaxy")
-    assert not lookup.named("glider.rle")
+    assert lookup.built_in_entry("Kok’s Galaxy")
+    assert not lookup.built_in_entry("glider.rle")
     assert str(sources.resolve("replicator").rule) == "B36/S23"
     assert str(sources.resolve("replicator", parse_rule("Seeds")).rule) == "B2/S"
 

@@ -1,4 +1,4 @@
-"""The user's own folders and zips of patterns, and Golly's."""
+"""Tests of finding patterns in the user's own folders and zips, and in Golly's."""
 
 import gzip
 import os
@@ -21,7 +21,7 @@ ZORK += "x = 3, y = 2, rule = 23/36\n3o$2bo!"
 
 
 @pytest.fixture
-def mine(tmp_path, monkeypatch):
+def collection(tmp_path, monkeypatch):
     (folder := tmp_path / "mine" / "deep").mkdir(parents=True)
     (folder / "zork.rle").write_text(ZORK, "utf-16")
     (folder / "zork.cells").write_text("!Name: Plain zork\nOO\n")
@@ -40,7 +40,7 @@ def mine(tmp_path, monkeypatch):
     return folder
 
 
-def test_records(mine):
+def test_records(collection):
     assert life.patterns("great quuxish") == [
         {
             "name": "zork",
@@ -55,7 +55,7 @@ def test_records(mine):
     assert [each["name"] for each in life.patterns("glider gun")][:1] == ["gosper-glider-gun"]
 
 
-def test_every_listed_name_opens_its_own_file(mine):
+def test_every_listed_name_opens_its_own_file(collection):
     populations = {each["name"]: len(life.load(each["name"])) for each in life.patterns("zork")}
     assert populations == {"zork": 4, "mine/deep/zork.cells": 2, "wiki/zork": 5}
     for name in ("Zork", "great-zork", "mine/deep/zork"):
@@ -67,23 +67,23 @@ def test_every_listed_name_opens_its_own_file(mine):
             life.load(name)
 
 
-def test_the_index_follows_the_files(mine, tmp_path, monkeypatch):
+def test_the_index_follows_the_files(collection, tmp_path, monkeypatch):
     life.patterns()
-    skimmed, skim = [], file_headers.read_header
+    files_read, read_header = [], file_headers.read_header
     monkeypatch.setattr(
-        file_headers, "read_header", lambda *file: skimmed.append(file[1]) or skim(*file)
+        file_headers, "read_header", lambda *file: files_read.append(file[1]) or read_header(*file)
     )
-    (mine / "zork.rle").write_text("#N Lesser Zork\n2o!")
-    (mine / "glider.rle.gz").unlink()
+    (collection / "zork.rle").write_text("#N Lesser Zork\n2o!")
+    (collection / "glider.rle.gz").unlink()
     assert [each["title"] for each in life.patterns("lesser")] == ["Lesser Zork"]
-    assert not life.patterns("deep glider") and skimmed == ["deep/zork.rle"]
+    assert not life.patterns("deep glider") and files_read == ["deep/zork.rle"]
     for index in (tmp_path / "cache").iterdir():
         index.write_bytes(index.read_bytes().replace(b"Lesser", b"Broken"))
-    user_collections._collected.cache_clear()
+    user_collections._build_index.cache_clear()
     assert life.patterns("lesser")[0]["title"] == "Lesser Zork"
 
 
-def test_a_bad_collection_costs_none_of_the_others(mine, tmp_path, monkeypatch):
+def test_a_bad_collection_does_not_hide_the_others(collection, tmp_path, monkeypatch):
     (tmp_path / "wiki.zip").write_bytes(b"PK\x03\x04 no more")
     monkeypatch.setenv(
         "CONWAYLAB_PATTERNS", f"{tmp_path / 'gone'}{os.pathsep}{os.environ['CONWAYLAB_PATTERNS']}"
@@ -93,7 +93,7 @@ def test_a_bad_collection_costs_none_of_the_others(mine, tmp_path, monkeypatch):
     assert len(caught) == 2
 
 
-def test_the_commands(mine, tmp_path):
+def test_the_commands(collection, tmp_path):
     assert command("patterns", "great", "quuxish").stdout.split()[:3] == ["zork", "file", "A"]
     assert records("run", "snork", "-g", 0)[0]["rule"] == "B2/S"
 
@@ -104,8 +104,8 @@ def test_gollys_collection(golly_patterns):
     assert life.load(found["name"]).pattern == life.load(path).pattern
 
 
-def test_the_editors_library(mine, visit, monkeypatch):
-    monkeypatch.setattr(reports, "_DRAWING_SECONDS", 1e-4)  # so the pictures come one by one
+def test_the_editors_library(collection, visit, monkeypatch):
+    monkeypatch.setattr(reports, "_DRAWING_SECONDS", 1e-4)  # Pictures then come one by one.
     monkeypatch.setattr(reports, "_LIBRARY_FILES", 4)
     page = visit(world := board())
     button(page, "Library").click()
@@ -119,7 +119,7 @@ def test_the_editors_library(mine, visit, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["[old] gun", "a$b", "boom!"])
-def test_names_with_marks_of_cells_in_them(name, tmp_path, monkeypatch):
+def test_a_name_may_contain_the_characters_of_pasted_cells(name, tmp_path, monkeypatch):
     (tmp_path / f"{name}.rle").write_text("3o$o!")
     monkeypatch.setenv("CONWAYLAB_PATTERNS", str(tmp_path))
     assert set(life.load(name)) == {(0, 0), (1, 0), (2, 0), (0, 1)}

@@ -1,27 +1,36 @@
-"""What is known of a pattern that has a name."""
+"""The record of a pattern file in a user's collection, and the form in which names are compared."""
 
 import re
 from typing import NamedTuple
 
 
 def name_key(name: str) -> str:
-    """What is left of a name without its case, spaces and hyphens."""
+    """Return a name as a *key*: in lower case, with no space, hyphen, underscore or apostrophe."""
     return re.sub(r"[\s_'’-]", "", name.lower())
 
 
 class CollectionEntry(NamedTuple):
-    """A pattern in one of the user's collections."""
+    """A CollectionEntry describes one pattern file in a user's folder or zip.
 
-    name: str  # the file's own, or `full_name` where that is taken
+    `full_name` starts with the collection, as in `lifewiki/snark`. `name` is only its last part,
+    unless another pattern has that name already. `size` is the unpacked size in bytes, which is
+    estimated for a compressed file.
+
+    Searches look through the last two fields, which have one key on each line. `name_keys` is for
+    the file's name and title, and `search_keys` adds its path, rule and comments.
+    """
+
+    name: str
     title: str
     rule: str
     description: str
-    full_name: str  # such as lifewiki/snark
+    full_name: str
     path: str
-    size: int  # in bytes, unpacked
-    names_key: str  # this and the next are what a search looks through
-    words_key: str
+    size: int
+    name_keys: str
+    search_keys: str
 
     @property
     def kind(self) -> str:
+        """The kind under which it is listed. A built-in pattern has a kind such as "gun"."""
         return "file"

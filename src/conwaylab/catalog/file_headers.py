@@ -1,11 +1,11 @@
-"""A file's title, rule and description, from its first lines and without reading its cells."""
+"""Reading a pattern file's title, rule and description from its header, without its cells."""
 
 import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from conwaylab.catalog.entries import name_key
 from conwaylab.core.errors import LifeError, printable
@@ -16,52 +16,77 @@ from conwaylab.files.text import clean_text
 from conwaylab.formats.reading import is_readable
 from conwaylab.rules.registry import rule_without_file
 
-# Its name in a zip, its size, title, rule and description, and the keys of its names and words.
-Row = tuple[str, int, str, str, str, str, str]
-
-_HEAD_BYTES = 1 << 16
-_LARGEST_TRIED = 1 << 20  # of the files that only reading can tell
-_LONGEST_DESCRIPTION = 160
+_HEADER_BYTES = 1 << 16
+# A file such as a .txt is parsed to find out whether it is a pattern, unless it is over this size.
+_MAX_READ_BYTES = 1 << 20
+_ESTIMATED_COMPRESSION_RATIO = 10
+_MAX_DESCRIPTION_LENGTH = 160
+# This finds the rule in RLE's `x = ...` line, or after a tag. `#R` with two numbers is a position.
 _RULE = re.compile(
     r"(?m)^\s*(?:x\s*=.*?(?i:rule)\s*=|#(?:R|r|RULE|GOLLY)\s(?!\s*-?\d+\s+-?\d+))\s*([^\s:]+)"
 )
-_REMARK = re.compile(r"(?m)^[ \t]*(?:#([CcDNO])(?![A-Z])|!(Name:)?)[ \t]*(.*)")
+# The groups are the letter after a `#`, the label after a `!`, and the comment's text.
+_COMMENT = re.compile(r"(?m)^[ \t]*(?:#([CcDNO])(?![A-Z])|!(Name:)?)[ \t]*(.*)")
 
 
-def skimmed_rows(member: str, name: str, size: int, read: Callable[[int], bytes]) -> Iterator[Row]:
+class FileHeader(NamedTuple):
+    """A FileHeader has the fields of a CollectionEntry that come from the file alone.
+
+    `member` is the file's path within a zip, or "" if it is not in one. Cached indexes store the
+    fields in this order.
+    """
+
+    member: str
+    size: int
+    title: str
+    rule: str
+    description: str
+    name_keys: str
+    search_keys: str
+
+
+def parse_header(
+    member: str, name: str, size: int, read: Callable[[int], bytes]
+) -> Iterator[FileHeader]:
+    """Yield a file's header, or nothing if it is no pattern. `read(n)` gives its first n bytes."""
     stem, suffix = split_suffix(name)
-    if suffix not in PATTERNS and (suffix not in GRIDS or size > _LARGEST_TRIED):
+    if suffix not in PATTERNS and (suffix not in GRIDS or size > _MAX_READ_BYTES):
         return
-    data, text = read(_LARGEST_TRIED), ""
+    data = read(_MAX_READ_BYTES)
     if suffix in GRIDS and not is_readable(data):
         return
-    with suppress(LifeError):  # it is listed all the same, and opening it says what is wrong
-        head = decompress(data, _HEAD_BYTES)[:_HEAD_BYTES]
-        size *= 1 if data.startswith(head) else 10
-        text = clean_text(head[: head.rfind(b"\n")] if len(head) == _HEAD_BYTES else head).decode()
-    base, text = stem.rpartition("/")[2], text.partition("\n@RULE ")[0]
-    title, remarks = _title_and_remarks(text)
-    title, rule = title or printable(base), _rule(text)
-    description = remarks
-    if len(remarks) > _LONGEST_DESCRIPTION:
-        description = remarks[: _LONGEST_DESCRIPTION - 3].rsplit(" ", 1)[0] + "..."
-    names = f"{name_key(base)}\n{name_key(title)}"
-    words = "\n".join([names, *map(name_key, (stem, rule, remarks[:1000]))])
-    yield member, size, title, rule, description, names, words
+    text = ""
+    with suppress(LifeError):  # A damaged file is still listed, and opening it says what is wrong.
+        head = decompress(data, _HEADER_BYTES)[:_HEADER_BYTES]
+        if not data.startswith(head):
+            size *= _ESTIMATED_COMPRESSION_RATIO
+        if len(head) == _HEADER_BYTES:
+            head = head[: head.rfind(b"\n")]  # The last line was cut short.
+        # The comments in an attached rule table are not about the pattern.
+        text = clean_text(head).decode().partition("\n@RULE ")[0]
+    base_name = stem.rpartition("/")[2]
+    title, comments = _title_and_comments(text)
+    title = title or printable(base_name)
+    rule = _rule_name(text)
+    description = comments
+    if len(comments) > _MAX_DESCRIPTION_LENGTH:
+        description = comments[: _MAX_DESCRIPTION_LENGTH - 3].rsplit(" ", 1)[0] + "..."
+    keys = [name_key(words) for words in (base_name, title, stem, rule, comments[:1000])]
+    yield FileHeader(member, size, title, rule, description, "\n".join(keys[:2]), "\n".join(keys))
 
 
 def read_header(
-    path: str, name: str, size: int, rows: Callable[..., Iterator[Any]] = skimmed_rows
+    path: str, name: str, size: int, parse: Callable[..., Iterator[Any]] = parse_header
 ) -> Iterator[Any]:
-    """A row for each pattern in a file, which may be a zip."""
+    """Yield what `parse` yields for a file, or for each of its members if the file is a zip."""
     if split_suffix(path)[1] != ".zip":
         with open(path, "rb") as file:
-            yield from rows("", name, size, file.read)
+            yield from parse("", name, size, file.read)
         return
     with zips.open_zip(path) as archive:
         for member in zips.visible_members(archive):
             read = partial(_read_member, archive, member)
-            yield from rows(member.filename, member.filename, member.file_size, read)
+            yield from parse(member.filename, member.filename, member.file_size, read)
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, length: int) -> bytes:
@@ -69,21 +94,24 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, length: int)
         return stream.read(length)
 
 
-def _title_and_remarks(text: str) -> tuple[str, str]:
-    title, remarks, authors = "", [], []
-    for letter, label, line in _REMARK.findall(text):
-        if letter == "N" or label:
-            stem, suffix = split_suffix(line)
+def _title_and_comments(text: str) -> tuple[str, str]:
+    """Return a header's title, and its comments and authors as one line without web addresses."""
+    title = ""
+    comments, authors = [], []
+    for letter, name_label, line in _COMMENT.findall(text):
+        if letter == "N" or name_label:
+            stem, suffix = split_suffix(line)  # Many files give their file name as their title.
             title = title or (stem if suffix in PATTERNS else line)
         elif letter == "O":
             authors.append(f"By {line.strip().rstrip('.')}.")
         else:
-            remarks.append(re.sub(r"(?:https?://|www\.)\S+", "", line))
-    return printable(title.strip()[:80]), printable(" ".join(" ".join(remarks + authors).split()))
+            comments.append(re.sub(r"(?:https?://|www\.)\S+", "", line))
+    return printable(title.strip()[:80]), printable(" ".join(" ".join(comments + authors).split()))
 
 
-def _rule(text: str) -> str:
-    name = found[1].strip(",;") if (found := _RULE.search(text)) else "B3/S23"
+def _rule_name(text: str) -> str:
+    """Return the header's rule, in standard notation if that takes no `.rule` file to find."""
+    name = match[1].strip(",;") if (match := _RULE.search(text)) else "B3/S23"
     with suppress(LifeError):
         if rule := rule_without_file(name):
             return rule.name

@@ -1,4 +1,4 @@
-"""Worlds and patterns from files, names and text."""
+"""The public `load`, `loads` and `pattern`, which read files, names and text."""
 
 import os
 import warnings
@@ -32,15 +32,20 @@ def load(
     marks: bool = True,
     **options: Any,
 ) -> World:
-    """The world in a file of any format that we read, or else that a name or a code stands for.
+    """Return the World in a file of any supported format, or the one that a name stands for.
 
-    `path` may be an open file. `rule`, `size` and `edges` replace what the source says. `pairs` is
-    x-y or row-col for a list of coordinates, and `cell_size` is in pixels for a picture.
-    `marks=False` drops the markings of History and Super rules. `options` are World's `engine`,
-    `threads` and `memory`.
+        world = load("glider", size=(12, 7), edges="torus")
+
+    - `path` is a file's path or an open file. If there is no such file, it may be anything that
+      `pattern` takes.
+    - `rule`, `size` and `edges` are as for `World`, and replace what the source says.
+    - `pairs` is "x-y" or "row-col", and gives the order of the numbers in a list of coordinates.
+    - `cell_size` is the side of a cell in pixels, for a picture.
+    - `marks=False` drops the markings of History and Super rules, and keeps only the live cells.
+    - `options` are `World`'s `engine`, `threads` and `memory`.
     """
     document = document_of(path, rule, Hints(pairs, cell_size, marks))
-    return _opened(document, rule, size, edges, options)
+    return _make_world(document, rule, size, edges, options)
 
 
 def loads(
@@ -54,9 +59,9 @@ def loads(
     marks: bool = True,
     **options: Any,
 ) -> World:
-    """As `load`, from a file's contents."""
-    document = formats.read(text, _own_rule(rule), Hints(pairs, cell_size, marks))
-    return _opened(document, rule, size, edges, options)
+    """Return the World in a file's contents. The other arguments are those of `load`."""
+    document = formats.read(text, _rule_without_board(rule), Hints(pairs, cell_size, marks))
+    return _make_world(document, rule, size, edges, options)
 
 
 def pattern(source: str) -> Pattern:
@@ -64,21 +69,21 @@ def pattern(source: str) -> Pattern:
 
     If the source names a rule, the Pattern has it as its `rule`.
     """
-    warn_of(found := with_true_cells(resolve(source)), stacklevel=3)
-    tag = RuleTag.of(found.rule, found.generation) if found.names_rule else None
-    return with_tag(found.pattern, tag)
+    document = with_true_cells(resolve(source))
+    warn_of(document, stacklevel=3)
+    tag = RuleTag.of(document.rule, document.generation) if document.names_rule else None
+    return with_tag(document.pattern, tag)
 
 
 def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -> Document:
-    """Of anything that `load` takes."""
-    parsed = _own_rule(rule)
+    """Return the document for any source that `load` takes, with `rule` in place of its own."""
+    parsed = _rule_without_board(rule)
     if hasattr(source, "read"):
         try:
             data = source.read()
         except UnicodeError:
-            raise LifeError(
-                "the open file is not text in its encoding: open it with 'rb'"
-            ) from None
+            message = "the open file is not text in its encoding: open it with 'rb'"
+            raise LifeError(message) from None
         except (OSError, ValueError) as error:
             raise LifeError(f"cannot read the open file: {quoted(error, 200)}") from None
         return formats.read(data, parsed, hints)
@@ -88,17 +93,19 @@ def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -
 
 
 def warn_of(document: Document, stacklevel: int) -> None:
+    """Issue a LifeWarning for each notice that the document's reader left."""
     for notice in document.notices:
         warnings.warn(text_for("python", notice), LifeWarning, stacklevel=stacklevel)
 
 
-def _own_rule(rule: str | Rule | None) -> Rule | None:
+def _rule_without_board(rule: str | Rule | None) -> Rule | None:
     return None if rule is None else parse_rule_and_board(rule)[0]
 
 
-def _opened(
+def _make_world(
     document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None, options: Any
 ) -> World:
+    """Return a World of the document, after applying the settings that the user gave."""
     warn_of(document, stacklevel=4)
     changed = settings.with_settings(document, rule, size, edges)
     return world_of(settings.refitted(document, changed), **options)

@@ -1,4 +1,9 @@
-"""What a SOURCE is: a file, a soup's id, a name, an apgcode or a pattern's text."""
+"""Working out which pattern a user's string refers to.
+
+Such a string is a *source*. It may be a file's path, a soup's id, a built-in name, an apgcode (such
+as `xq4_153`), the name of a file in the user's collections, or a pattern's own text. These are
+tried in that order.
+"""
 
 import os
 import re
@@ -6,7 +11,7 @@ import sys
 
 from conwaylab import formats
 from conwaylab.catalog import lookup
-from conwaylab.catalog.soups import soup_named
+from conwaylab.catalog.soups import soup_from_id
 from conwaylab.core.b0 import with_rule
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
@@ -16,7 +21,8 @@ from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.formats.header import NO_HINTS, Hints
 from conwaylab.rules.life_like import LIFE
 
-_LIKE_A_PATH = re.compile(r"(?=.*(?:[/\\]|\.[A-Za-z]{2}))[^\n]{0,4000}[^\n!]")
+# A path is one line with a slash or a suffix in it, which does not end in `!` as an RLE does.
+_LOOKS_LIKE_PATH = re.compile(r"(?=.*(?:[/\\]|\.[A-Za-z]{2}))[^\n]{0,4000}[^\n!]")
 
 
 def resolve(
@@ -28,10 +34,11 @@ def resolve(
     text: bool = True,
     hints: Hints = NO_HINTS,
 ) -> Document:
-    """The world that a source names, with `rule` in place of its own.
+    """Return the document that a source refers to, with `rule` in place of its own.
 
-    The caller says what else than a name or a code it may be. With `files`, a file of that name
-    comes first. `streams` are `-`, pipes and devices, which can keep the caller waiting.
+    Names, apgcodes and soups' ids are always accepted. `files` allows a path, and `text` allows a
+    pattern's own text. `streams` allows `-` for standard input, pipes and devices, all of which can
+    keep the caller waiting.
     """
     if not isinstance(source, str):
         raise LifeError(f"a pattern is given as a name, an apgcode or text, not {quoted(source)}")
@@ -39,32 +46,35 @@ def resolve(
         if not sys.stdin:
             raise LifeError("there is no standard input to read")
         return formats.read_stream(sys.stdin.buffer, rule, hints)
-    if files and (os.path.isfile(source) or (streams and _is_stream(source))):
+    if files and (os.path.isfile(source) or (streams and _can_be_opened(source))):
         return formats.read_file(source, rule, hints)
-    if (soup := soup_named(source)) is not None:
+    if (soup := soup_from_id(source)) is not None:
         return with_rule(Document(soup, LIFE, names_rule=False), rule or LIFE)
-    if entry := lookup.named(source):
+    if entry := lookup.built_in_entry(source):
         return with_rule(entry.document, rule) if rule else entry.document
     if is_apgcode(source):
         return formats.read(source, rule)
-    if filed := lookup.filed(source):
-        return formats.read_file(filed.path, rule, hints)
-    if text and not (files and _LIKE_A_PATH.fullmatch(source)):
+    if file := lookup.collection_entry(source):
+        return formats.read_file(file.path, rule, hints)
+    if text and not (files and _LOOKS_LIKE_PATH.fullmatch(source)):
         try:
             return formats.read(source, rule, hints)
         except LifeError:
-            if not lookup.is_like_a_name(source):
+            # If the text could be a misspelt name, the errors below are more helpful.
+            if not lookup.looks_like_name(source):
                 raise
     if not files:
         raise _unknown_name(f"unknown pattern {quoted(source.strip())}", source)
-    if _is_stream(source):
+    if _can_be_opened(source):
         raise LifeError(f"cannot read {quoted(source, 200)} here: it is a pipe or a device")
     if os.path.isdir(source) or any(mark in source for mark in "./\\"):
-        return formats.read_file(source, rule, hints)  # which finds it in a zip, or says why not
+        # This finds a member of a zip, or else says why the path cannot be read.
+        return formats.read_file(source, rule, hints)
     raise _unknown_name(f"no file or named pattern is called {quoted(source)}", source)
 
 
-def _is_stream(path: str) -> bool:
+def _can_be_opened(path: str) -> bool:
+    """Return whether the path is a file, a pipe or a device."""
     return os.path.exists(path) and not os.path.isdir(path)
 
 
@@ -72,10 +82,5 @@ def _unknown_name(cause: str, name: str) -> LifeError:
     """Return an error that suggests a similar name, or else says where the names are listed."""
     if similar := lookup.suggestion(name):
         return LifeError(f"{cause}: did you mean '{similar}'?")
-    return LifeError(
-        Wording(
-            python=f"{cause}: patterns() lists the names",
-            command=f"{cause}: `life patterns` lists the names",
-            page=f"{cause}: the Library lists the names",
-        )
-    )
+    places = "patterns()", "`life patterns`", "the Library"  # for Python, the command and the page
+    return LifeError(Wording(*(f"{cause}: {place} lists the names" for place in places)))

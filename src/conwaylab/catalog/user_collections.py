@@ -1,6 +1,9 @@
-"""The user's own collections: the folders and zips in CONWAYLAB_PATTERNS, and then Golly's.
+"""Indexing the user's *collections*: the folders and zips in CONWAYLAB_PATTERNS, and then Golly's.
 
-Each has an index in the cache folder. A file is skimmed again only when its size or time changes.
+Every lookup lists the collections' files again, but a file is read only if its size or modification
+time has changed. What is read from a file is a list of *rows*, one for each pattern in it, since a
+zip has many. Each collection's rows are cached in a file, which has a checksum on its first line
+and then a JSON object from "size time name" to rows.
 """
 
 import hashlib
@@ -23,104 +26,99 @@ from conwaylab.system.golly import golly_folder
 _INDEX_VERSION = 2
 _SUFFIXES = (*PATTERNS, *GRIDS, ".zip")
 
-Skimmer = Callable[[str, str, int], Iterator[Any]]  # takes a path, its name and its size
+# This function yields a file's rows, given its path, its name and its size.
+RowReader = Callable[[str, str, int], Iterator[Any]]
 
 
 class _File(NamedTuple):
-    name: str  # within its collection, with / between folders, or "" if it is the collection
+    name: str  # This is relative to the collection's root, with slashes, or "" for the root itself.
     size: int
-    time: int
+    modified_ns: int
 
 
 class PatternCollection(NamedTuple):
+    """A PatternCollection lists the files under a root. `label` starts their full names."""
+
     label: str
     root: str
     files: tuple[_File, ...]
 
 
 class CollectionIndex(NamedTuple):
+    """A CollectionIndex has every entry, and finds one by its full name or by a name's key."""
+
     entries: list[CollectionEntry]
     by_key: dict[str, CollectionEntry]
 
 
-def collected(taken_keys: Collection[str]) -> CollectionIndex:
-    """The collections as they are now. `taken_keys` are those of the built-in names."""
-    return _collected(tuple(_sources(golly_folder("Patterns"))), frozenset(taken_keys))
+def collection_index(built_in_keys: Collection[str]) -> CollectionIndex:
+    """Return an index of all the collections. No file takes a short name in `built_in_keys`."""
+    return _build_index(tuple(scan_collections(golly_folder("Patterns"))), frozenset(built_in_keys))
 
 
-def users_sources() -> tuple[PatternCollection, ...]:
-    return tuple(_sources(None))
-
-
-def _sources(golly: StrPath | None) -> Iterator[PatternCollection]:
-    roots = {
+def scan_collections(golly: StrPath | None = None) -> Iterator[PatternCollection]:
+    """Yield each collection in CONWAYLAB_PATTERNS, and then Golly's if its folder is given."""
+    labels_by_root = {
         os.path.realpath(path): os.path.basename(os.path.abspath(path)).removesuffix(".zip")
         for path in paths_in_variable("CONWAYLAB_PATTERNS")
     }
     if golly:
-        roots.setdefault(os.path.realpath(golly), "golly")
+        labels_by_root.setdefault(os.path.realpath(golly), "golly")
     labels: list[str] = []
-    for root, label in roots.items():
+    for root, label in labels_by_root.items():
         labels.append(label)
+        unique_label = f"{label}-{labels.count(label)}" if labels.count(label) > 1 else label
         try:
-            number = f"-{labels.count(label)}" if labels.count(label) > 1 else ""
-            yield PatternCollection(label + number, root, tuple(_files(root)))
+            yield PatternCollection(unique_label, root, tuple(_list_files(root)))
         except OSError as error:
-            _leave_out(root, error.strerror)
+            _warn_left_out(root, error.strerror)
 
 
-def _leave_out(path: str, cause: object) -> None:
+def _warn_left_out(path: str, cause: object) -> None:
     message = f"the collection {quoted(path, 200)} is left out: {cause}"
     warnings.warn(message, LifeWarning, stacklevel=1)
 
 
-def _files(root: str) -> Iterator[_File]:
+def _list_files(root: str) -> Iterator[_File]:
+    """Yield the files under a folder that may hold patterns, or the root itself if it is a file."""
     if not os.path.isdir(root):
         status = os.stat(root)
         yield _File("", status.st_size, status.st_mtime_ns)
         return
-    seen = 0
-    for folder, folders, names in os.walk(root):
-        if (seen := seen + len(names) + 1) > limits.COLLECTION_FILES:
+    count = 0
+    for folder, subfolders, names in os.walk(root):
+        count += len(names) + 1
+        if count > limits.COLLECTION_FILES:
             raise OSError(0, f"it is past the limit of {limits.COLLECTION_FILES:,} files")
-        folders[:] = sorted(name for name in folders if not is_hidden(name))
-        within = folder[len(root) :].replace(os.sep, "/").lstrip("/")
+        subfolders[:] = sorted(name for name in subfolders if not is_hidden(name))
+        prefix = f"{folder[len(root) :]}/".replace(os.sep, "/").lstrip("/")
         for name in sorted(names):
-            if split_suffix(name)[1] in _SUFFIXES and not is_hidden(name):
+            path = os.path.join(folder, name)
+            if split_suffix(name)[1] in _SUFFIXES and not is_hidden(name) and os.path.isfile(path):
                 with suppress(OSError):
-                    status = os.stat(path := os.path.join(folder, name))
-                    if os.path.isfile(path):
-                        yield _File(
-                            f"{within}/{name}".lstrip("/"), status.st_size, status.st_mtime_ns
-                        )
+                    status = os.stat(path)
+                    yield _File(prefix + name, status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=1)
-def _collected(
-    sources: tuple[PatternCollection, ...], taken_keys: frozenset[str]
+def _build_index(
+    collections: tuple[PatternCollection, ...], built_in_keys: frozenset[str]
 ) -> CollectionIndex:
+    """Give every pattern a name. Where two want the same one, the earlier pattern gets it."""
     entries: list[CollectionEntry] = []
     by_key: dict[str, CollectionEntry] = {}
     by_title: dict[str, CollectionEntry] = {}
-    for source in sources:
-        rows = [
-            (_stem_and_suffix(file.name, row[0]), file, row)
-            for file, found in zip(source.files, indexed(source, "patterns", _skim), strict=True)
-            for row in found
-        ]
-        # Of two files with one name, the richer format has it.
-        rows.sort(
-            key=lambda each: (each[0][0].lower(), _SUFFIXES.index(each[0][1]) if each[0][1] else 0)
-        )
-        for (stem, suffix), file, (member, size, title, rule, description, names, words) in rows:
-            full_name = printable(f"{source.label}/{stem}".rstrip("/"))
-            full_name += suffix if full_name in by_key else ""
-            key, title_key = names.split("\n")
-            is_free = key not in taken_keys and key not in by_key
-            name = full_name.rpartition("/")[2] if is_free else full_name
-            path = "/".join(filter(None, (source.root, file.name, member)))
+    for collection in collections:
+        for stem, suffix, path, header in _sorted_headers(collection):
+            _, size, title, rule, description, name_keys, search_keys = header
+            full_name = printable(f"{collection.label}/{stem}".rstrip("/"))
+            if full_name in by_key:
+                full_name += suffix
+            key, title_key = name_keys.split("\n")
+            is_taken = key in built_in_keys or key in by_key
+            name = full_name if is_taken else full_name.rpartition("/")[2]
             entry = CollectionEntry(
-                name, title, rule, description, full_name, path, size, names, words
+                name, title, rule, description, full_name, path, size, name_keys, search_keys
             )
             entries.append(entry)
             by_key[full_name] = entry
@@ -129,48 +127,56 @@ def _collected(
     return CollectionIndex(entries, by_title | by_key)
 
 
-def _stem_and_suffix(name: str, member: str) -> tuple[str, str]:
-    """A zip counts as a folder."""
-    return split_suffix(f"{name[: -len('.zip')]}/{member}".lstrip("/") if member else name)
+def _sorted_headers(collection: PatternCollection) -> list[tuple[str, str, str, Any]]:
+    """Return each pattern's stem, suffix, path and FileHeader. In a stem, a zip counts as a folder.
+
+    They are sorted by stem, and then with the format that can hold the most information first.
+    """
+    found = []
+    rows = cached_rows(collection, "patterns", _read_header)
+    for file, headers in zip(collection.files, rows, strict=True):
+        for header in headers:
+            member = header[0]
+            name = f"{file.name[: -len('.zip')]}/{member}".lstrip("/") if member else file.name
+            path = "/".join(filter(None, (collection.root, file.name, member)))
+            found.append((*split_suffix(name), path, header))
+    return sorted(found, key=lambda each: (each[0].lower(), ("", *_SUFFIXES).index(each[1])))
 
 
-def indexed(source: PatternCollection, kind: str, skim: Skimmer) -> list[list[Any]]:
-    """The rows that `read_header` gives for each file. Each kind of row has an index of its own."""
-    digest = hashlib.sha256(os.fsencode(source.root)).hexdigest()[:16]
-    name = f"{kind}-{_INDEX_VERSION}-{digest}.json"
-    known: dict[str, list[Any]] = {}
+def cached_rows(collection: PatternCollection, kind: str, read: RowReader) -> list[list[Any]]:
+    """Return the rows that `read` gives for each file. Each `kind` of row has its own cache."""
+    root_hash = hashlib.sha256(os.fsencode(collection.root)).hexdigest()[:16]
+    cache_name = f"{kind}-{_INDEX_VERSION}-{root_hash}.json"
+    cached: dict[str, list[Any]] = {}
     with suppress(OSError, ValueError):
-        seal, _, text = (cache_folder() / name).read_bytes().partition(b"\n")
-        known = json.loads(text) if seal == _seal(text) else {}
-    keys = [f"{file.size} {file.time} {file.name}" for file in source.files]
-    rows = [
-        known[key] if key in known else _skimmed(source, file, skim)
-        for key, file in zip(keys, source.files, strict=True)
-    ]
-    index = {key: found for key, found in zip(keys, rows, strict=True) if found is not None}
-    if index.keys() != known.keys():
+        checksum, _, text = (cache_folder() / cache_name).read_bytes().partition(b"\n")
+        cached = json.loads(text) if checksum == _checksum(text) else {}
+    files = {f"{file.size} {file.modified_ns} {file.name}": file for file in collection.files}
+    current = {}
+    for key, file in files.items():
+        if key in cached:
+            current[key] = cached[key]
+            continue
+        path = os.path.join(collection.root, file.name) if file.name else collection.root
+        try:
+            current[key] = list(read(path, file.name or os.path.basename(path), file.size))
+        except (OSError, LifeError) as error:  # The file is not cached, so it is tried again.
+            _warn_left_out(path, getattr(error, "strerror", error))
+    if current.keys() != cached.keys():
+        text = json.dumps(current).encode()
         with suppress(OSError):
             cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replace_atomically(cache_folder() / name) as file:
-                file.write(_seal(text := json.dumps(index).encode()) + b"\n" + text)
-    return [found or [] for found in rows]
+            with replace_atomically(cache_folder() / cache_name) as cache_file:
+                cache_file.write(_checksum(text) + b"\n" + text)
+    return [current.get(key, []) for key in files]
 
 
-def _seal(text: bytes) -> bytes:
+def _checksum(text: bytes) -> bytes:
     return hashlib.sha256(text).hexdigest().encode()
 
 
-def _skim(path: str, name: str, size: int) -> Iterator[Any]:
+def _read_header(path: str, name: str, size: int) -> Iterator[Any]:
+    """Call `read_header`, whose slow import is needed only when a file is not in the cache."""
     from conwaylab.catalog.file_headers import read_header
 
     return read_header(path, name, size)
-
-
-def _skimmed(source: PatternCollection, file: _File, skim: Skimmer) -> list[Any] | None:
-    """None if it cannot be read now, so that it is tried again."""
-    path = os.path.join(source.root, file.name) if file.name else source.root
-    try:
-        return list(skim(path, file.name or os.path.basename(path), file.size))
-    except (OSError, LifeError) as error:
-        _leave_out(path, getattr(error, "strerror", error))
-        return None
