@@ -100,7 +100,7 @@ def as_saved(document: Document) -> Document:
 
 
 def as_opened(saved: Document) -> Document:
-    """Undo `to_saved_form`, if the document has the comment that says that B0 is not emulated.
+    """Undo `as_saved`, if the document has the comment that says that B0 is not emulated.
 
     Any other document keeps Golly's cells for now, since the caller may yet choose another board.
     """

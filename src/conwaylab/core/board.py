@@ -112,10 +112,12 @@ class Board(PickledByTag):
         return self.width // 2 - width // 2, self.height // 2 - height // 2
 
     def holds(self, area: Rect) -> bool:
+        """Return whether the whole area lies on the board."""
         fits_across = not self.width or 0 <= area.x <= self.width - area.width
         return fits_across and (not self.height or 0 <= area.y <= self.height - area.height)
 
     def has(self, x: int, y: int) -> bool:
+        """Return whether the cell at (x, y) is on the board."""
         return (0 <= x < self.width or not self.width) and (0 <= y < self.height or not self.height)
 
     def require(self, area: Rect | None) -> None:

@@ -21,9 +21,9 @@ class Document:
       size.
     - `notices`: what the reader had to leave out.
     - `doubts`: reasons to suspect that the cells were misread.
-    - `has_absolute_positions`: the source was a list of coordinates, so the cells are not centred
+    - `is_placed`: the source was a list of coordinates, so the cells are not centred
       on a board that holds them as they are.
-    - `has_own_rule`: the source named a rule. If it named none, Life is assumed.
+    - `names_rule`: the source named a rule. If it named none, Life is assumed.
     """
 
     pattern: Pattern

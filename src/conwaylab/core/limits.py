@@ -1,7 +1,7 @@
 """The limits on the size of what users give us. docs/limits.md explains each one to users."""
 
 # Patterns and boards
-TREE_DEPTH = 4096  # A pattern is at most 2**MAX_TREE_DEPTH cells on a side.
+TREE_DEPTH = 4096  # A pattern is at most 2**TREE_DEPTH cells on a side.
 TREE_NODES = 1 << 25  # This limits the distinct nodes on one level of a quadtree.
 BOARD_SIDE = 2_000_000_000
 ARRAY_CELLS = 1 << 32
@@ -10,7 +10,7 @@ SPLIT_CELLS = 10**7  # This limits the population that is split into separate ob
 
 # Numbers
 NUMBER_DIGITS = 1001
-COORDINATE_DIGITS = 1240  # Moving cells can reach coordinates beyond 2**MAX_TREE_DEPTH.
+COORDINATE_DIGITS = 1240  # Moving cells can reach coordinates beyond 2**TREE_DEPTH.
 
 # Finding and replacing
 FIND_TARGET_SIDE = 1 << 16

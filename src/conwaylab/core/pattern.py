@@ -27,15 +27,8 @@ from conwaylab.core.storage.backends import Storage, TreeStorage
 from conwaylab.core.storage.merges import Merge
 from conwaylab.core.tree import quadtree
 from conwaylab.core.tree.quadtree import Leaves, Quadtree
-from conwaylab.core.validation.arrays import (
-    are_positions,
-    array_protocol_result,
-    as_cell,
-    as_flag,
-    as_raster_arguments,
-    as_rect,
-    as_states,
-)
+from conwaylab.core.validation import arrays
+from conwaylab.core.validation.arrays import as_cell
 from conwaylab.core.validation.numbers import as_integer, as_length
 
 if TYPE_CHECKING:
@@ -96,7 +89,7 @@ class Pattern:
 
         The array must hold bools, or integers from 0 to 255. State 0 is a dead cell.
         """
-        states = as_states(array)
+        states = arrays.as_states(array)
         if states.ndim != 2:
             raise LifeError(f"a pattern needs an array with 2 axes, not {states.ndim}")
         return from_storage(backends.store_array(states))
@@ -149,7 +142,7 @@ class Pattern:
         """Return the cells inside (x, y, width, height), which stay where they are."""
         if self._storage.is_empty:
             return self
-        inside = operations.crop(self._storage, as_rect(window))
+        inside = operations.crop(self._storage, arrays.as_rect(window))
         return self if inside is self._storage else from_storage(inside, self._tag)
 
     def find(self, other: Pattern | CellSet, orientations: bool = True) -> list[Pattern]:
@@ -190,7 +183,7 @@ class Pattern:
             new = cells_for_rule(new, tag.marked_rule or tag.rules[0])
         else:
             transforms = [partial(transform_about_origin, name=name) for name in TRANSFORMS]
-        if not as_flag(orientations, "orientations"):
+        if not arrays.as_flag(orientations, "orientations"):
             transforms = transforms[:1]  # The identity comes first.
         old = with_tag(old, old._tag or tag)._live_cells()
         replacements = ((transform(old), transform(new)) for transform in transforms)
@@ -215,12 +208,10 @@ class Pattern:
 
         The array covers `window`, which is (x, y, width, height) and is by default `bounds`.
         """
-        if window is None:
-            window = self.bounds or (0, 0, 0, 0)
-        return self.raster(window)
+        return self.raster((self.bounds or (0, 0, 0, 0)) if window is None else window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return array_protocol_result(self.to_numpy(), dtype, copy)
+        return arrays.array_protocol_result(self.to_numpy(), dtype, copy)
 
     def raster(self, window: tuple[int, int, int, int], zoom: int = 0) -> States:
         """Return a zoomed-out picture as a uint8 array, with a pixel for each square of cells.
@@ -229,7 +220,7 @@ class Pattern:
         squares. At zoom 0, a pixel is a cell's state. At any higher zoom, a pixel is 1 if its
         square has a cell in any state but 0.
         """
-        view, zoom = as_raster_arguments(window, zoom)
+        view, zoom = arrays.as_raster_arguments(window, zoom)
         if not view.width or not view.height:
             return np.zeros((view.height, view.width), np.uint8)
         return self._storage.raster(view, zoom)
@@ -347,7 +338,7 @@ def as_pattern(cells: Any) -> Pattern:
     """Return a user's argument, which is a Pattern or (x, y) pairs, as a Pattern."""
     if isinstance(cells, Pattern):
         return cells
-    if not are_positions(cells):
+    if not arrays.are_positions(cells):
         raise LifeError(f"expected a Pattern or (x, y) pairs, not {type(cells).__name__}")
     return Pattern(cells)
 

@@ -55,7 +55,7 @@ def explain_dying(state: int, states: int) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """This class is a NeighbourStates that holds the whole square round a cell as an array.
+    """This class is a `Nearby` function that holds the whole square round a cell as an array.
 
     A long-range rule can sum the array at once, instead of making a call for each neighbour.
     """

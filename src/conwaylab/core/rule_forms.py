@@ -40,7 +40,7 @@ Wires = Sequence[Wire]
 class Logic(NamedTuple):
     """This class describes a rule on the 3×3 neighbourhood as gates over the planes of a bitmap.
 
-    A step has three stages. First, `signals` turns a cell's first `visible_planes` planes into the
+    A step has three stages. First, `signals` turns a cell's first `seen_planes` planes into the
     bits that its neighbours see. Second, each signal's truth table turns the signal's nine bits
     round a cell into one bit, its *answer*. Third, `next_planes` makes the cell's new planes from
     all of its old planes and the answers. The defaults describe a two-state rule.

@@ -1,7 +1,5 @@
 """Makes an animation by running a copy of a world and recording its generations."""
 
-import io
-
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.numbers import as_integer
@@ -22,9 +20,7 @@ def gif_bytes(
     crop: Crop | None = None,
 ) -> bytes:
     """Return the GIF that `animate` would write. If `crop` is given, it shows only that area."""
-    gif = io.BytesIO()
-    _record(world, generations, every, AnimationRecorder(cell_size, fps, crop)).write(gif)
-    return gif.getvalue()
+    return _record(world, generations, every, AnimationRecorder(cell_size, fps, crop)).to_bytes()
 
 
 def animate(

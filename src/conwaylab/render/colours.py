@@ -21,17 +21,15 @@ class Theme(NamedTuple):
     youngest: Colour
     oldest: Colour
 
-    def colour(self, shade: StateStyle) -> Colour:
-        """Return the shade's custom colour if it has one, or else this theme's colour."""
-        if shade.colour:
-            return shade.colour
-        if shade.kind == "dying":
-            channel_pairs = zip(self.youngest, self.oldest, strict=True)
-            red, green, blue = (
-                round(start + (end - start) * shade.age) for start, end in channel_pairs
-            )
+    def colour(self, style: StateStyle) -> Colour:
+        """Return the state's custom colour if it has one, or else this theme's colour."""
+        if style.colour:
+            return style.colour
+        if style.kind == "dying":
+            channels = zip(self.youngest, self.oldest, strict=True)
+            red, green, blue = (round(start + (end - start) * style.age) for start, end in channels)
             return red, green, blue
-        return self.live if shade.kind == "live" else self.dead
+        return self.live if style.kind == "live" else self.dead
 
 
 LIGHT_THEME = Theme(DEAD, LIVE, (214, 64, 38), (252, 214, 140))

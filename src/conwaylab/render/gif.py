@@ -30,7 +30,7 @@ def write_gif(
 ) -> None:
     """Write the frames as a GIF, storing only the rectangle that changed in each one.
 
-    `embedded_world` is the first frame's world as `embedded.packed` returns it. It is stored in the
+    `embedded_world` is the first frame's world as `metadata.packed` returns it. It is stored in the
     file so that the GIF can be loaded as a pattern.
     """
     file.write(b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, 0, 0))
@@ -40,14 +40,9 @@ def write_gif(
         rows, columns = _changed_area(previous, pixels)
         # Delays are in hundredths of a second. Rounding the running total keeps the mean rate.
         hundredths = round((index + 1) * 100 / fps) - round(index * 100 / fps)
-        file.writelines(
-            GifImagePlugin.getdata(
-                Image.fromarray(pixels[rows, columns]),
-                (columns.start, rows.start),
-                duration=10 * hundredths,
-                disposal=_DO_NOT_DISPOSE,
-            )
-        )
+        image = Image.fromarray(pixels[rows, columns])
+        options = {"duration": 10 * hundredths, "disposal": _DO_NOT_DISPOSE}
+        file.writelines(GifImagePlugin.getdata(image, (columns.start, rows.start), **options))
         previous = pixels
     file.write(_TRAILER)
 

@@ -2,7 +2,8 @@
 
 import io
 
-from PIL import Image, PngImagePlugin
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
@@ -11,14 +12,7 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.formats.pictures import metadata
-from conwaylab.render.painter import (
-    Crop,
-    Painter,
-    SizeLimits,
-    choose_painter,
-    embedded_world,
-    validate_cell_size,
-)
+from conwaylab.render.painter import Crop, Painter, SizeLimits, choose_painter, embedded_world
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
 
@@ -33,13 +27,11 @@ def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | Non
     `cell_size` is in pixels. The world is embedded in the file, so that the PNG can be loaded as a
     pattern.
     """
-    size = validate_cell_size(cell_size)
-    painter = choose_painter(
-        document.pattern.bounds, document.rule, document.board, size, PNG_SIZES, crop
-    )
-    chunks = PngImagePlugin.PngInfo()
+    pattern, rule = document.pattern, document.rule
+    painter = choose_painter(pattern.bounds, rule, document.board, cell_size, PNG_SIZES, crop)
+    chunks = PngInfo()
     chunks.add(metadata.PNG_CHUNK, embedded_world(document, painter, crop))
-    return _encode_png(document.pattern, painter, chunks)
+    return _encode_png(pattern, painter, chunks)
 
 
 def thumbnail_png(
@@ -51,14 +43,11 @@ def thumbnail_png(
         # A bare Pattern has no rule to say what its higher states are, so they are drawn as dying.
         states = highest_state(pattern) + 1
         rule = Generations("", states, LIFE.table) if states > 2 else LIFE
-    return _encode_png(
-        pattern, choose_painter(pattern.bounds, rule, board, None, SizeLimits(side, side, side))
-    )
+    painter = choose_painter(pattern.bounds, rule, board, None, SizeLimits(side, side, side))
+    return _encode_png(pattern, painter)
 
 
-def _encode_png(
-    pattern: Pattern, painter: Painter, chunks: PngImagePlugin.PngInfo | None = None
-) -> bytes:
+def _encode_png(pattern: Pattern, painter: Painter, chunks: PngInfo | None = None) -> bytes:
     image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
     image.putpalette(painter.palette)
     png = io.BytesIO()

@@ -31,8 +31,7 @@ _GRID_INDEX = 2
 _INDEX_OF_STATE = np.array([*range(_GRID_INDEX), *range(_GRID_INDEX + 1, 256), 255], np.uint8)
 
 
-@dataclass(frozen=True)
-class SizeLimits:
+class SizeLimits(NamedTuple):
     """A SizeLimits holds three thresholds for an image's longer side, in pixels."""
 
     preferred: int  # Cells are enlarged for as long as the image stays within this.
@@ -75,15 +74,14 @@ class Painter:
         side = self.cell_size
         if self.is_hexagonal:
             row_spacing, hexagon_height = _hexagon_dimensions(side)
-            return width * side + (height - 1) * side // 2, (
-                height - 1
-            ) * row_spacing + hexagon_height
+            slant = (height - 1) * side // 2  # Each row is half a cell left of the row above.
+            return width * side + slant, (height - 1) * row_spacing + hexagon_height
         return width * side, height * side
 
     @property
     def palette(self) -> bytes:
         """The red, green and blue bytes of each palette entry."""
-        palette = [colours.LIGHT_THEME.colour(shade) for shade in self.rule.colours]
+        palette = [colours.LIGHT_THEME.colour(style) for style in self.rule.colours]
         palette.insert(_GRID_INDEX, colours.grid_colour(self.rule))
         return np.array(palette[:256], np.uint8).tobytes()
 
@@ -157,11 +155,11 @@ def choose_painter(
 ) -> Painter:
     """Return a Painter for the crop, or else for the board, or else for the cells in `bounds`.
 
-    A given `cell_size` is used exactly. Otherwise the scale is chosen to suit `sizes`, and a
-    picture that is not cropped gets a margin.
+    A given `cell_size` is checked, and is used exactly. Otherwise the scale is chosen to suit
+    `sizes`, and a picture that is not cropped gets a margin.
     """
     area, zoom = crop or Crop(stretched(bounds or Rect(0, 0, 1, 1), board))
-    if cell_size is not None:
+    if cell_size := validate_cell_size(cell_size):
         painter = Painter(area, 0, cell_size, rule)
         width, height = painter.size
         if max(width, height) > sizes.limit:

@@ -75,13 +75,11 @@ def population_figure(generations: Sequence[int], populations: Sequence[int]) ->
     y, y_label = _scale_for_axis(populations, "Population")
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
-    axes.plot(
-        x, y, marker="o" if len(x) <= _MAX_POINTS_WITH_MARKERS else "", markersize=3, linewidth=1.2
-    )
+    marker = "o" if len(x) <= _MAX_POINTS_WITH_MARKERS else ""
+    axes.plot(x, y, marker=marker, markersize=3, linewidth=1.2)
     for axis, label in (axes.xaxis, x_label), (axes.yaxis, y_label):
-        axis.set_major_locator(
-            MaxNLocator(8, steps=[1, 2, 5, 10], integer=_UNITS_LABEL not in label)
-        )
+        is_scaled = _UNITS_LABEL in label
+        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=not is_scaled))
     axes.update_datalim([(x[0], 0)])
     _style_axes(axes, x_label, y_label)
     return figure
@@ -95,9 +93,8 @@ def _scale_for_axis(numbers: Sequence[int], name: str) -> tuple[list[float], str
     exact = [int(number) for number in numbers]
     lowest, highest = min(exact), max(exact)
     # A narrow range far from zero could round to a single float, so its lowest value is subtracted.
-    offset = (
-        lowest if lowest >= _SCALING_THRESHOLD and 0 < (highest - lowest) * 10**4 < lowest else 0
-    )
+    is_narrow = lowest >= _SCALING_THRESHOLD and 0 < (highest - lowest) * 10**4 < lowest
+    offset = lowest if is_narrow else 0
     power = int(math.log10(highest - offset)) if highest - offset >= _SCALING_THRESHOLD else 0
     if offset:
         name += f" − {offset:,}" if offset < 10**30 else " − its lowest value"

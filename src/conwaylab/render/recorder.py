@@ -64,7 +64,7 @@ def require_frame_count(count: int) -> None:
 
 
 class AnimationRecorder:
-    """A AnimationRecorder collects generations of one world, and writes them as a GIF or an MP4.
+    """An AnimationRecorder collects one world's generations, and writes them as a GIF or an MP4.
 
     `cell_size` is in pixels, `fps` is frames a second, and `format` is "gif" or "mp4".
     """
@@ -125,15 +125,16 @@ class AnimationRecorder:
         """Encode all the frames, in the viewport that was chosen for the last one."""
         if not (painter := self._painter):
             raise LifeError("the animation has no frames")
-        pictures = (
-            painter.paint(frame.states(painter.view, painter.zoom)) for frame in self._frames
-        )
+        images = (painter.paint(frame.states(painter.view, painter.zoom)) for frame in self._frames)
         if self._is_gif:
-            write_gif(
-                file, painter.size, painter.palette, pictures, self._fps, self._embedded_world
-            )
+            write_gif(file, painter.size, painter.palette, images, self._fps, self._embedded_world)
         else:
-            write_mp4(file, painter.size, painter.palette, pictures, self._fps)
+            write_mp4(file, painter.size, painter.palette, images, self._fps)
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        self.write(file)
+        return file.getvalue()
 
     def save(self, path: StrPath) -> None:
         with atomic_write(path) as file:
@@ -143,7 +144,5 @@ class AnimationRecorder:
 def single_frame_animation(document: Document, format: str, cell_size: int | None) -> bytes:
     """Return a GIF or MP4 whose only frame shows the document."""
     recorder = AnimationRecorder(cell_size, format=format)
-    output = io.BytesIO()
     recorder.add(Simulation(document))
-    recorder.write(output)
-    return output.getvalue()
+    return recorder.to_bytes()

@@ -9,7 +9,7 @@ from conwaylab.core.rule import Colour
 from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
 from conwaylab.render.image import PNG_SIZES
-from conwaylab.render.painter import choose_painter, embedded_world, validate_cell_size
+from conwaylab.render.painter import choose_painter, embedded_world
 
 MAX_SHAPES = 2_000_000
 # This path outlines a hexagon from its top corner. It is 12 wide and 14 high, in rows 11 apart.
@@ -19,15 +19,14 @@ _HEXAGON = "l6 3v8l-6 3l-6 -3v-8z"
 def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     """Return an SVG of the picture that `png_bytes` would draw, with one path for each state."""
     pattern, rule = document.pattern, document.rule
-    size = validate_cell_size(cell_size)
-    painter = choose_painter(pattern.bounds, rule, document.board, size, PNG_SIZES)
+    painter = choose_painter(pattern.bounds, rule, document.board, cell_size, PNG_SIZES)
     states = pattern.raster(painter.view, painter.zoom)
     pixel_width, pixel_height = painter.size
     height, width = states.shape
     if painter.is_hexagonal:
         width, height = 12 * width + 6 * (height - 1), 11 * height + 3
     paths = _hexagon_paths(states) if painter.is_hexagonal else _rectangle_paths(states)
-    fills = [_css_colour(colours.LIGHT_THEME.colour(shade)) for shade in rule.colours]
+    fills = [_css_colour(colours.LIGHT_THEME.colour(style)) for style in rule.colours]
     grid = _css_colour(colours.grid_colour(rule))
     world = metadata.svg_attribute(embedded_world(document, painter))
     lines = [
@@ -35,9 +34,9 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
         f'viewBox="0 0 {width} {height}" preserveAspectRatio="none" {world}>',
         f'<rect width="{width}" height="{height}" fill="{fills[0]}"/>',
     ]
-    style = f'stroke="{grid}"' if painter.is_hexagonal else 'shape-rendering="crispEdges"'
+    outline = f'stroke="{grid}"' if painter.is_hexagonal else 'shape-rendering="crispEdges"'
     for state, parts in sorted(paths.items()):
-        lines.append(f'<path fill="{fills[state]}" {style} d="{"".join(parts)}"/>')
+        lines.append(f'<path fill="{fills[state]}" {outline} d="{"".join(parts)}"/>')
     if painter.has_grid_lines and not painter.is_hexagonal:
         grid_lines = [f"M{x} 0v{height}" for x in range(width + 1)]
         grid_lines += [f"M0 {y}h{width}" for y in range(height + 1)]
@@ -56,9 +55,8 @@ def _rectangle_paths(states: States) -> dict[int, list[str]]:
     lengths = np.diff(changes)[is_live]
     _require_shape_count(len(starts))
     paths: dict[int, list[str]] = {}
-    for start, state, length in zip(
-        starts.tolist(), cells[starts].tolist(), lengths.tolist(), strict=True
-    ):
+    runs = zip(starts.tolist(), cells[starts].tolist(), lengths.tolist(), strict=True)
+    for start, state, length in runs:
         y, x = divmod(start, states.shape[1] + 1)
         paths.setdefault(state, []).append(f"M{x} {y}h{length}v1h-{length}z")
     return paths
@@ -73,9 +71,8 @@ def _hexagon_paths(states: States) -> dict[int, list[str]]:
     paths: dict[int, list[str]] = {}
     for y, row in enumerate(states.tolist()):
         for x, state in enumerate(row):
-            paths.setdefault(state, []).append(
-                f"M{12 * x + 6 * (len(states) - y)} {11 * y}{_HEXAGON}"
-            )
+            left = 12 * x + 6 * (len(states) - y)
+            paths.setdefault(state, []).append(f"M{left} {11 * y}{_HEXAGON}")
     return paths
 
 

@@ -121,7 +121,7 @@ def symbols_for(rule: Rule, symbols: object, style: str) -> str:
     if len(characters) == rule.states:
         return characters
     by_kind = characters + SYMBOLS[style][2]
-    return "".join(by_kind[KINDS.index(shade.kind)] for shade in rule.colours)
+    return "".join(by_kind[KINDS.index(each.kind)] for each in rule.colours)
 
 
 def generation_heading(world: Simulation) -> str:
@@ -159,17 +159,13 @@ def draw_world(
     If `fit` is given, as columns and rows, the drawing is zoomed out until it fits. If `style` is
     None, the most readable style that fits is used.
     """
-    area = world.extent
+    area, rule = world.extent, world.rule
     zoom = 0
     if style is None:
-        suitable = (
-            candidate
-            for candidate in _MOST_READABLE_FIRST
-            if not fit or _fits(area, candidate, fit)
-        )
+        suitable = (name for name in _MOST_READABLE_FIRST if not fit or _fits(area, name, fit))
         style = next(suitable, "braille")
     require_style(style)
-    custom_symbols = "" if symbols is None else symbols_for(world.rule, symbols, style)
+    symbols = "" if symbols is None else symbols_for(rule, symbols, style)
     if not area.width or not area.height:
         return "", 0
     if fit is None:
@@ -178,30 +174,22 @@ def draw_world(
         max_zoom = max(area.width, area.height).bit_length()
         while not _fits(area.coarse(zoom), style, fit):
             if zoom == max_zoom:  # An area across an axis never shrinks below two squares.
-                return draw_cells(
-                    np.array([[bool(world.population)]], np.uint8), style, custom_symbols
-                ), zoom
+                one_cell = np.array([[bool(world.population)]], np.uint8)
+                return draw_cells(one_cell, style, symbols), zoom
             zoom += 1
-    if world.rule.has_markings and (zoom or style == "braille"):
+    if rule.has_markings and (zoom or style == "braille"):
         # Markings, such as LifeHistory's trail, would look like live cells here, so leave them out.
-        states = living_cells(world.pattern, world.rule).raster(area.coarse(zoom), zoom)
+        states = living_cells(world.pattern, rule).raster(area.coarse(zoom), zoom)
     else:
         states = world.raster(area.coarse(zoom), zoom)
-    if (
-        world.rule.lookup
-        and world.rule.states > 2
-        and style in SYMBOLS
-        and not (custom_symbols or zoom)
-    ):
-        custom_symbols = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
-    return draw_cells(
-        states if custom_symbols else _states_to_kinds(states, world.rule), style, custom_symbols
-    ), zoom
+    if rule.lookup and rule.states > 2 and style in SYMBOLS and not (symbols or zoom):
+        symbols = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
+    return draw_cells(states if symbols else _states_to_kinds(states, rule), style, symbols), zoom
 
 
 def _states_to_kinds(states: States, rule: Rule) -> States:
     """Return the cells with each state replaced by its kind's index in KINDS."""
-    kinds = [KINDS.index(shade.kind) for shade in rule.colours]
+    kinds = [KINDS.index(each.kind) for each in rule.colours]
     return states if kinds == [0, 1] else np.array(kinds, np.uint8)[states]
 
 

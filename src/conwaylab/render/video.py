@@ -30,19 +30,12 @@ def write_mp4(
     """Encode frames of palette indices as H.264, and write the MP4 to `file`."""
     colours = np.frombuffer(palette, np.uint8).reshape(-1, 3)
     width, height = (side + side % 2 for side in size)  # Video players need even sides.
-    input_options = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
+    input_options = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -"
     output_options = "-c:v libx264 -pix_fmt yuv420p -crf 18 -preset veryfast -movflags +faststart"
     # FFmpeg seeks back to write the start of the file last, so it cannot write to a pipe.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         temporary = Path(folder, "draft.mp4")
-        command = [
-            find_ffmpeg(),
-            "-v",
-            "error",
-            *input_options.split(),
-            *output_options.split(),
-            str(temporary),
-        ]
+        command = [find_ffmpeg(), *input_options.split(), *output_options.split(), str(temporary)]
         # FFmpeg gets its own session, so that a second Ctrl-C cannot cut the video short.
         encoder = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True

@@ -7,6 +7,7 @@ with one that adds guard pages, to catch any access out of bounds.
 import ctypes
 import math
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,14 +44,13 @@ def allocate(size: int) -> NDArray[np.uint8]:
         block = np.zeros(size + _CACHE_LINE, np.uint8)
         alignment = _CACHE_LINE
     else:
-        import contextlib
         import mmap
 
         try:
             pages = mmap.mmap(-1, size + 2 * _HUGE_PAGE, flags=mmap.MAP_PRIVATE)
         except OSError as error:
             raise MemoryError(str(error)) from error
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             pages.madvise(mmap.MADV_HUGEPAGE)
         block = np.frombuffer(pages, np.uint8)
         alignment = _HUGE_PAGE

@@ -58,11 +58,11 @@ def is_same_file(first: StrPath, second: StrPath) -> bool:
 
 
 @contextmanager
-def replace_atomically(path: StrPath, keeps_part: bool = False) -> Iterator[BinaryIO]:
+def replace_atomically(path: StrPath, keep_partial: bool = False) -> Iterator[BinaryIO]:
     """Yield a binary file that replaces `path` only once it is complete and on disk.
 
-    If `keeps_part` is true, the partial file is kept after an OSError, and the error says where: at
-    `path` if there is no older file there, and otherwise beside it.
+    If `keep_partial` is true, the partial file is kept after an OSError, and the error says where:
+    at `path` if there is no older file there, and otherwise beside it.
     """
     if streams.is_stream(path):
         with allow_interrupts_if_blocked(), streams.open_for_writing(path) as file:
@@ -78,10 +78,9 @@ def replace_atomically(path: StrPath, keeps_part: bool = False) -> Iterator[Bina
             os.fsync(file.fileno())
         _replace_target(temporary, target)
     except OSError as error:
-        if keeps_part and temporary.exists() and temporary.stat().st_size:
-            raise OSError(
-                error.errno, f"{error.strerror}, {_keep_partial_file(temporary, target)}"
-            ) from error
+        if keep_partial and temporary.exists() and temporary.stat().st_size:
+            outcome = _keep_partial_file(temporary, target)
+            raise OSError(error.errno, f"{error.strerror}, {outcome}") from error
         raise
     finally:
         remove_if_possible(temporary)

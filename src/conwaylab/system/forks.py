@@ -59,7 +59,7 @@ def defer_forks() -> AbstractContextManager[bool]:
 
 @contextmanager
 def allow_forks() -> Iterator[None]:
-    """Allow forks during part of an `defer_forks` block in which no data is half changed."""
+    """Allow forks during part of a `defer_forks` block in which no data is half changed."""
     depth = 0
     try:
         while _this_thread.lock._is_owned():

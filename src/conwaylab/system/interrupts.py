@@ -122,7 +122,7 @@ def defer_interrupts(on_interrupt: Callable[[], object] | None = None) -> Iterat
 
 @contextmanager
 def allow_interrupts() -> Iterator[None]:
-    """Allow Ctrl-C in part of an `defer_interrupts` block, such as a wait that is safe to leave."""
+    """Allow Ctrl-C in part of a `defer_interrupts` block, such as a wait that is safe to leave."""
     if not isinstance(deferring := _current_handler(), _DeferringHandler):
         yield
         return
@@ -135,7 +135,7 @@ def allow_interrupts() -> Iterator[None]:
 
 @contextmanager
 def allow_interrupts_if_blocked() -> Iterator[None]:
-    """Let Ctrl-C end a write that is blocked, as on a pipe, inside an `defer_interrupts` block.
+    """Let Ctrl-C end a write that is blocked, as on a pipe, inside a `defer_interrupts` block.
 
     Once this block has lasted `_STUCK_SECONDS`, a new Ctrl-C raises InterruptedError in it.
     """

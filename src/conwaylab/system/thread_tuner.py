@@ -21,9 +21,7 @@ class ThreadCountTuner:
     def __init__(self, initial_threads: int, max_threads: int) -> None:
         self.threads = self._best = initial_threads
         self._max_threads = max_threads
-        self._tries_more = (
-            True  # The next trial doubles the count if this is set, or else halves it.
-        )
+        self._tries_more = True  # If this is set, the next trial doubles the count.
         self._interval = _MIN_INTERVAL_SECONDS
         self._best_rate = 0.0
         self._work = self._seconds = 0.0

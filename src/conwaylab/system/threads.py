@@ -83,9 +83,8 @@ def run_in_parallel(work: Callable[[int], Result], parts: int) -> list[Result]:
 
 def run_range_in_parallel(work: Callable[[int, int, int], object], items: int, parts: int) -> None:
     """Split `range(items)` into equal parts, and call `work(part, start, stop)` in parallel."""
-    run_in_parallel(
-        lambda part: work(part, items * part // parts, items * (part + 1) // parts), parts
-    )
+    starts = [items * part // parts for part in range(parts + 1)]
+    run_in_parallel(lambda part: work(part, starts[part], starts[part + 1]), parts)
 
 
 @cache

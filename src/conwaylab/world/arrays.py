@@ -16,13 +16,7 @@ from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, DoesNotFit, LifeError, quoted
 from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
-from conwaylab.core.validation.arrays import (
-    are_positions,
-    as_array,
-    as_flag,
-    as_states_allowing_floats,
-    fast_max,
-)
+from conwaylab.core.validation import arrays
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.engines.cycles import skipping_cycles
@@ -124,22 +118,21 @@ def evolve(
     if device is not None and not (isinstance(device, str) and device in _DEVICE_NAMES):
         raise LifeError(f"unknown device {quoted(device)}: choose {' or '.join(_DEVICE_NAMES)}")
     if history is not False:
-        as_flag(history, "history")
+        arrays.as_flag(history, "history")
     options = generations, rule, edges, history, device, complement
     if type(array) is not np.ndarray:
-        if isinstance(array, Pattern) or are_positions(array):
-            as_flag(complement, "complement")
+        if isinstance(array, Pattern) or arrays.are_positions(array):
+            arrays.as_flag(complement, "complement")
             return evolve_pattern(as_pattern(array), generations, rule, edges, history, device)
         if isinstance(array, World | str):
             raise LifeError(
                 "evolve takes an array or a Pattern: load() gives a World, which has step()"
             )
         if foreign := as_foreign(array):
-            job = _job_for(foreign.shape, foreign.type_name, *options)
-            return _step_foreign(foreign, job)
-    cells = as_array(array)
+            return _step_foreign(foreign, _job_for(foreign.shape, foreign.type_name, *options))
+    cells = arrays.as_array(array)
     dtype = cells.dtype
-    states = as_states_allowing_floats(cells)
+    states = arrays.as_states_allowing_floats(cells)
     job = _job_for(states.shape, dtype.type.__name__, *options)
     result = _step_on_host(states, job, job.device)
     return result.view(dtype) if dtype.itemsize == 1 else result.astype(dtype)
@@ -189,8 +182,7 @@ def _step_device_array(
     cells = foreign.as_bytes()
     engine = engine_named(engine_name)
     assert engine
-    is_allowed = job.device_name in (None, engine_name)
-    if is_allowed and job.size and not engine.refusal(job.setup):
+    if job.device_name in (None, engine_name) and job.size and not engine.refusal(job.setup):
         try:
             if job.frames[0] > _MAX_DIRECT_GENERATIONS:
                 return _step_through_host(foreign, cells, job, engine.device)
@@ -217,7 +209,7 @@ def _step_on_host(states: States, job: _ArrayJob, device: Device | None) -> Stat
     setup, frames = job.setup, job.frames
     if not job.size:
         return np.zeros(job.shape, np.uint8)
-    require_state(fast_max(states), setup.rule)
+    require_state(arrays.fast_max(states), setup.rule)
     require_memory(job.size, "the result")
     boards = states.reshape(job.boards_shape)
     if not device:

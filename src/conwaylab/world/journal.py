@@ -15,7 +15,7 @@ _MAX_ENTRIES = 32
 class Journal:
     """A Journal maps each edited generation to the whole pattern after its last edit.
 
-    Only the most recent entries are kept. `is_complete` becomes False once any has been dropped.
+    Only the most recent entries are kept. `is_whole` becomes False once any has been dropped.
     """
 
     entries: dict[int, Pattern] = field(default_factory=dict)

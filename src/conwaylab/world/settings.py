@@ -23,12 +23,7 @@ from conwaylab.core.pattern import Pattern, cells_for_rule, tag_of
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import merge_tags
 from conwaylab.core.validation.arrays import as_flag
-from conwaylab.core.validation.numbers import (
-    as_float,
-    as_integer,
-    as_integer_pair,
-    parse_density,
-)
+from conwaylab.core.validation.numbers import as_float, as_integer, as_integer_pair, parse_density
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
 

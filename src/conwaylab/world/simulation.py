@@ -204,6 +204,7 @@ class Simulation:
         return f"{cells} alive, rule {self.rule}, {describe_board(self.board)}"
 
     def copy(self) -> Simulation:
+        """Return an independent Simulation with the same document and options."""
         return Simulation(self.document(), **self.options)
 
     def step(

@@ -80,9 +80,8 @@ class Stepper:
             with defer_forks():
                 engine = self._load_engine()
             while self.generation < goal:
-                seconds = min(
-                    max(deadline - time.perf_counter(), _MIN_SLICE_SECONDS), _SLICE_SECONDS
-                )
+                seconds_left = max(deadline - time.perf_counter(), _MIN_SLICE_SECONDS)
+                seconds = min(seconds_left, _SLICE_SECONDS)
                 with defer_forks(), defer_interrupts():
                     start = stepping_clock()
                     remaining = goal - self.generation

@@ -24,13 +24,8 @@ from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.pattern import Pattern, as_pattern, cells_for_rule, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
-from conwaylab.core.validation.arrays import (
-    are_positions,
-    array_protocol_result,
-    as_cell,
-    as_raster_arguments,
-    as_states,
-)
+from conwaylab.core.validation import arrays
+from conwaylab.core.validation.arrays import as_cell
 from conwaylab.core.validation.numbers import as_integer, as_integer_pair, as_length
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.system.files import StrPath
@@ -247,7 +242,7 @@ class World:
             return self.raster(self._simulation.extent if window is None else window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return array_protocol_result(self.to_numpy(), dtype, copy)
+        return arrays.array_protocol_result(self.to_numpy(), dtype, copy)
 
     def text(self, symbols: str | None = None, style: str = "ascii") -> str:
         """Return a drawing of the whole board as text, or of `bounds` on the open plane.
@@ -275,7 +270,7 @@ class World:
         squares. At zoom 0, a pixel is a cell's state. At any higher zoom, a pixel is 1 if its
         square has a cell in any state but 0.
         """
-        return self._simulation.raster(*as_raster_arguments(window, zoom))
+        return self._simulation.raster(*arrays.as_raster_arguments(window, zoom))
 
     def __getitem__(self, cell: Pair) -> int:
         """Return the state of the cell at (x, y), which is 0 if the cell is dead."""
@@ -304,7 +299,7 @@ class World:
 
     def __setitem__(self, cell: Pair, state: int) -> None:
         """Set the state of the cell at (x, y). In Life, 0 is dead and 1 is alive."""
-        if isinstance(state, np.bool_):
+        if isinstance(state, np.bool_):  # Unlike Python's bool, this is not an integer.
             state = int(state)
         state = as_integer(state, "a cell's state", 0)
         settings.require_state(state, self._simulation.rule)
@@ -431,10 +426,10 @@ def _pattern_and_board(cells: Cells | None) -> tuple[Pattern, Board | None]:
     """Return World's `cells` argument as a Pattern, with a board of its size if it is an array."""
     if cells is None:
         return Pattern(), None
-    if isinstance(cells, Pattern) or are_positions(cells):
+    if isinstance(cells, Pattern) or arrays.are_positions(cells):
         return as_pattern(cells), None
     if isinstance(cells, str | bytes | World):
         raise LifeError("World takes a Pattern or an array: for a name or text, use load()")
-    states = as_states(cast(ArrayLike, cells))
+    states = arrays.as_states(cast(ArrayLike, cells))
     pattern = Pattern.from_numpy(states)
     return pattern, Board("dead", *as_integer_pair(states.shape[::-1], "an array's size", 1))

@@ -4,8 +4,6 @@ Those forms are trees, bitmaps, sorted cells and arrays of coordinates. No argum
 the patterns that are made here have no rule tag.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -26,7 +26,7 @@ def nudge_onto(area: Rect, board: Board | None) -> Pair:
 
 
 def wrapped(pattern: Pattern, board: Board | None) -> Pattern:
-    """Do what `wrap_pattern` does, but raise a LifeError if the pattern does not suit the board.
+    """Do what `carried` does, but raise a LifeError if the pattern does not suit the board.
 
     The pattern must be no larger than the board, must touch it, and must not cross a dead edge.
     """

@@ -206,9 +206,8 @@ def store_positions(positions: list[tuple[int, int]], state: int = 1) -> Storage
         if max(max(columns) - left, max(rows) - top) < cell_list.MAX_SIDE:
             keys = sorted({(y - top) << 32 | (x - left) for x, y in positions})
             states = np.full(len(keys), state, np.uint8)
-            return store_sorted_cells(
-                cell_list.from_keys(np.array(keys, np.int64), states), left, top
-            )
+            cells = cell_list.from_keys(np.array(keys, np.int64), states)
+            return store_sorted_cells(cells, left, top)
     x, y = np.array(positions, object).T
     return store_cells(x, y, np.full(len(x), state, np.uint8))
 

@@ -12,14 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.storage import cell_list, merges
-from conwaylab.core.storage.backends import (
-    EMPTY,
-    ListStorage,
-    Storage,
-    TreeStorage,
-    store_sorted_cells,
-)
+from conwaylab.core.storage import backends, cell_list, merges
+from conwaylab.core.storage.backends import EMPTY, ListStorage, Storage, TreeStorage
 from conwaylab.core.storage.merges import Merge
 from conwaylab.core.tree import algebra, queries
 
@@ -47,9 +41,8 @@ def crop(cells: Storage, window: Rect) -> Storage:
     if small := cells.listing:
         x, y, _, _ = cells.bounds
         inside = small.inside(overlap.shift(-x, -y))
-        return store_sorted_cells(
-            cell_list.from_keys(small.keys[inside], small.states[inside]), x, y
-        )
+        kept = cell_list.from_keys(small.keys[inside], small.states[inside])
+        return backends.store_sorted_cells(kept, x, y)
     mask = TreeStorage(algebra.rectangle(overlap.width, overlap.height), overlap.x, overlap.y)
     return cells.combine(mask, merges.INTERSECTION)
 

@@ -9,23 +9,11 @@ import numpy as np
 
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.tree.quadtree import (
-    EMPTY,
-    LEAF_LEVEL,
-    LEAF_SIDE,
-    Leaves,
-    Nodes,
-    Quadtree,
-    build,
-    distinct_rows,
-    grow_to_level,
-    pad_planes,
-)
+from conwaylab.core.tree import quadtree
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Nodes, Quadtree, build
 
 _LEAVES_AT_ONCE = 1 << 12  # `map_states` unpacks this many at a time, to a byte for each cell.
-_REVERSED_BYTES = np.packbits(
-    np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little"), bitorder="big"
-)
+_REVERSED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 
 
 def reframe(tree: Quadtree, x: int, y: int, level: int) -> Quadtree:
@@ -34,8 +22,8 @@ def reframe(tree: Quadtree, x: int, y: int, level: int) -> Quadtree:
         return tree
     side = 1 << tree.level
     if not tree.root or not Rect(x, y, 1 << level, 1 << level).overlap(Rect(0, 0, side, side)):
-        return EMPTY
-    quads, branches = distinct_windows(grow_to_level(tree, level), x, y, level, LEAF_LEVEL)
+        return quadtree.EMPTY
+    quads, branches = distinct_windows(quadtree.grow_to_level(tree, level), x, y, level, LEAF_LEVEL)
     return build(_cut_leaves(tree.leaves, quads, x % LEAF_SIDE, y % LEAF_SIDE), branches, 0)
 
 
@@ -61,7 +49,7 @@ def distinct_windows(
             quads = nine[:, :2, :2].reshape(1, 4)
             continue
         four = [nine[:, row : row + 2, column : column + 2] for row in (0, 1) for column in (0, 1)]
-        quads, children = distinct_rows(np.stack(four, axis=1).reshape(-1, 4))
+        quads, children = quadtree.distinct_rows(np.stack(four, axis=1).reshape(-1, 4))
         branches.append(children.reshape(-1, 4))
     return quads, branches[::-1]
 
@@ -82,14 +70,12 @@ def combine(left: Quadtree, right: Quadtree, merge: Callable[[Leaves, Leaves], L
     branches = []
     for ours, theirs in zip(reversed(left.branches), reversed(right.branches), strict=True):
         below = np.stack([ours[pairs[:, 0]], theirs[pairs[:, 1]]], axis=-1)
-        pairs, children = distinct_rows(below.reshape(-1, 2))
+        pairs, children = quadtree.distinct_rows(below.reshape(-1, 2))
         branches.append(children.reshape(-1, 4))
     planes = max(left.planes, right.planes)
-    leaves = merge(
-        pad_planes(left.leaves, planes)[pairs[:, 0]],
-        pad_planes(right.leaves, planes)[pairs[:, 1]],
-    )
-    return build(leaves, branches[::-1], 0)
+    left_leaves = quadtree.pad_planes(left.leaves, planes)[pairs[:, 0]]
+    right_leaves = quadtree.pad_planes(right.leaves, planes)[pairs[:, 1]]
+    return build(merge(left_leaves, right_leaves), branches[::-1], 0)
 
 
 def mirror(tree: Quadtree, transpose: bool, flip_x: bool, flip_y: bool) -> Quadtree:

@@ -18,17 +18,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core import limits
-from conwaylab.core.bitmap import (
-    STRIP_LEVEL,
-    Bitmap,
-    Rect,
-    States,
-    crop,
-    planes_for,
-    split_planes,
-    strips,
-)
+from conwaylab.core import bitmap, limits
+from conwaylab.core.bitmap import STRIP_LEVEL, Bitmap, Rect, States
 from conwaylab.core.errors import DoesNotFit
 
 LEAF_LEVEL = 4
@@ -111,18 +102,20 @@ def prune(tree: Quadtree) -> Quadtree:
     return build(tree.leaves[reached], branches[::-1], 0)
 
 
-def from_bitmap(bitmap: Bitmap) -> Quadtree:
+def from_bitmap(cells: Bitmap) -> Quadtree:
     """Return a tree whose top left corner is the bitmap's."""
-    planes, height, width = bitmap.shape
-    if not bitmap.size:
+    planes, height, width = cells.shape
+    if not cells.size:
         return EMPTY
-    areas = strips(Rect(0, 0, 8 * width, height))
+    areas = bitmap.strips(Rect(0, 0, 8 * width, height))
     if len(areas) > 1:
         x, y, _, _ = np.array(areas).T >> STRIP_LEVEL
-        return _join_trees(x, y, [from_bitmap(crop(bitmap, area)) for area in areas], STRIP_LEVEL)
+        return _join_trees(
+            x, y, [from_bitmap(bitmap.crop(cells, area)) for area in areas], STRIP_LEVEL
+        )
     if height % LEAF_SIDE or width % 2:
-        bitmap = np.pad(bitmap, ((0, 0), (0, -height % LEAF_SIDE), (0, width % 2)))
-    words = np.ascontiguousarray(bitmap).view(np.uint16)
+        cells = np.pad(cells, ((0, 0), (0, -height % LEAF_SIDE), (0, width % 2)))
+    words = np.ascontiguousarray(cells).view(np.uint16)
     squares = words.reshape(planes, -1, LEAF_SIDE, words.shape[2]).transpose(1, 3, 0, 2)
     rows, columns = np.nonzero(squares.any(axis=(2, 3)))
     return from_leaves(columns, rows, squares[rows, columns])
@@ -131,7 +124,7 @@ def from_bitmap(bitmap: Bitmap) -> Quadtree:
 def from_cells(x: NDArray[Any], y: NDArray[Any], states: States) -> Quadtree:
     """Return a tree of one or more cells, whose coordinates must not be negative."""
     columns, rows, leaf_numbers = group_positions(x >> LEAF_LEVEL, y >> LEAF_LEVEL)
-    planes = split_planes(states, planes_for(int(states.max())))
+    planes = bitmap.split_planes(states, bitmap.planes_for(int(states.max())))
     leaves = np.zeros((len(columns), len(planes), LEAF_SIDE), np.uint16)
     row, column = (y % LEAF_SIDE).astype(np.intp), (x % LEAF_SIDE).astype(np.uint16)
     for plane, bits in enumerate(planes):
@@ -172,12 +165,8 @@ def side_by_side(tree: Quadtree, level: int, quads: Nodes) -> Quadtree:
     `quads` lists the nodes of each square. The first square must be empty.
     """
     columns = np.arange(1, len(quads))
-    tables = (
-        *tree.branches[: level - LEAF_LEVEL],
-        quads,
-        *_parent_tables(columns, np.zeros_like(columns)),
-    )
-    return Quadtree(tree.leaves, tables, 1)
+    upper_tables = _parent_tables(columns, np.zeros_like(columns))
+    return Quadtree(tree.leaves, (*tree.branches[: level - LEAF_LEVEL], quads, *upper_tables), 1)
 
 
 def grow_to_level(tree: Quadtree, level: int) -> Quadtree:
@@ -207,10 +196,8 @@ def group_positions(
 ) -> tuple[NDArray[Any], NDArray[Any], NDArray[np.intp]]:
     """Return the distinct positions in reading order, and each given one's index among them."""
     span = int(columns.max()) + 1
-    if span * (int(rows.max()) + 1) < 1 << 63:
-        keys = rows.astype(np.int64) * span + columns.astype(np.int64)
-    else:
-        keys = rows.astype(object) * span + columns.astype(object)
+    dtype = np.int64 if span * (int(rows.max()) + 1) < 1 << 63 else object
+    keys = rows.astype(dtype) * span + columns.astype(dtype)
     keys, inverse = np.unique(keys, return_inverse=True)
     return keys % span, keys // span, inverse
 

@@ -53,6 +53,7 @@ def _total(tree: Quadtree, amounts: NDArray[Any]) -> int:
 
 
 def highest_state(tree: Quadtree) -> int:
+    """Return the highest state that any cell is in, or 0 if the tree is empty."""
     leaves = tree.leaves
     if leaves.shape[1] == 1:
         return 1 if tree.root else 0
@@ -68,6 +69,7 @@ def highest_state(tree: Quadtree) -> int:
 
 
 def bounds(tree: Quadtree) -> Rect | None:
+    """Return the cells' bounding box, counted from the tree's corner, or None if it is empty."""
     if not tree.root:
         return None
     left, right = _extent(tree, _WEST, _EAST)
@@ -106,9 +108,8 @@ def checksum(tree: Quadtree, x: int, y: int) -> int:
     """
     a, b = CHECKSUM_BASES
     modulus = 1 << 64
-    across, down = (
-        np.array([pow(base, n, modulus) for n in range(LEAF_SIDE)], np.uint64) for base in (a, b)
-    )
+    exponents = np.arange(LEAF_SIDE, dtype=np.uint64)
+    across, down = np.uint64(a) ** exponents, np.uint64(b) ** exponents
     rows = occupied(tree.leaves, axis=1)
     sums = np.zeros(len(rows), np.uint64)
     for column, weight in enumerate(across):
