@@ -47,7 +47,7 @@ def mutated(rng):
 
 
 def is_read(data):
-    """Whether the data is a pattern. One that is must come back the same from macrocell."""
+    """Return whether the data is a pattern, and if so check its round trip through macrocell."""
     if (document := document_in(data)) is None:
         return False
     assert formats.read(formats.write(document, "mc")[0]).pattern == document.pattern, data

@@ -76,7 +76,10 @@ def test_positions(name, corner, generation):
     [
         *(f"\ufeff{RLE}".encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32-le")),
         # Named, since gzip stamps the time and pytest's workers must agree on every test's id.
-        *(pytest.param(way.compress(RLE.encode()), id=way.__name__) for way in (gzip, bz2, lzma)),
+        *(
+            pytest.param(codec.compress(RLE.encode()), id=codec.__name__)
+            for codec in (gzip, bz2, lzma)
+        ),
         ("#C café\n" + RLE).encode("cp1252"),
         RLE.replace("\n", "\r"),
         RLE.replace("\n", "\r\r\n"),
@@ -273,8 +276,8 @@ def test_a_given_rule_replaces_the_rule_but_not_the_board():
     ],
 )
 def test_notices(text, notice):
-    (said,) = formats.read(text).notices
-    assert notice in said
+    (reported,) = formats.read(text).notices
+    assert notice in reported
 
 
 def test_long_runs_stay_compressed():

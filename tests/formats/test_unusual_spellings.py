@@ -94,7 +94,7 @@ def test_refusals(text, cause):
         World(BOARD).text(".#") + "\n\n1000",
     ],
 )
-def test_grids_with_less_or_more(text):
+def test_grids_with_omitted_zeros_or_a_trailing_number(text):
     assert np.array_equal(golly.load_quietly(io.StringIO(text)).to_numpy(), BOARD)
 
 
@@ -131,7 +131,7 @@ def test_lifewikis_syntheses_with_other_letters():
     ("rule", "cells", "stride"),
     [
         ("B3/S23", "bo$3bo$2o2b3o!", 64),
-        ("B3/S23", "3o!", 1),  # whose last frame is its first
+        ("B3/S23", "3o!", 1),  # Its last frame is the same as its first.
         ("B3/S23", "2o!", 1),
         ("/2/3", "2A$B!", 2),
     ],
@@ -154,7 +154,7 @@ def test_gollys_timeline(rule, cells, stride, bgolly, tmp_path):
     ("generation", "ending", "cells"),
     [(10, "", {(0, 0)}), (14, "", {(0, 0), (1, 0)}), (15, "$$$$$$$..*$\n4 0 5 0 0", {(2, 0)})],
 )
-def test_a_timeline_that_was_wound_back_or_run_on(generation, ending, cells):
+def test_a_timeline_that_was_rewound_or_run_past_its_last_frame(generation, ending, cells):
     frames = "$$$$$$$*$\n4 0 1 0 0\n#FRAME 0 2\n$$$$$$$**$\n4 0 3 0 0\n#FRAME 1 4\n"
     text = f"[M2]\n#G {generation}\n#FRAMES 2 10 2^2\n{frames}{ending}"
     assert set(formats.read(text).pattern) == cells

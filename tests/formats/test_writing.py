@@ -36,7 +36,7 @@ def random_cells(seed, states=2, shape=(23, 41), density=0.3):
     return Pattern.from_numpy(rng.integers(1, states, shape) * (rng.random(shape) < density))
 
 
-def again(document, format):
+def round_trip(document, format):
     return formats.read(formats.write(document, format)[0])
 
 
@@ -47,8 +47,8 @@ def documents(draw, specs=SPECS):
     density = draw(st.sampled_from([0.3, 0.01, 0.97, 0]))
     offset = st.integers(0, 30) if board else st.integers(-99, 99) | st.integers(-(10**30), 10**30)
     cells = random_cells(draw(st.integers(0, 999)), rule.states, shape, density)
-    remark = st.sampled_from(["", "x = 1, y = 1", "  bo$o!", "#R B2/S", "é [code] `a`", "R 1/2"])
-    comments = tuple(draw(st.lists(remark, max_size=3)))
+    comment = st.sampled_from(["", "x = 1, y = 1", "  bo$o!", "#R B2/S", "é [code] `a`", "R 1/2"])
+    comments = tuple(draw(st.lists(comment, max_size=3)))
     generation = draw(st.integers(0, 10**40))
     return Document(cells.shift(draw(offset), draw(offset)), rule, board, generation, comments)
 
@@ -56,12 +56,12 @@ def documents(draw, specs=SPECS):
 @pytest.mark.parametrize("format", ["rle", "mc"])
 @given(document=documents())
 def test_rle_and_macrocell_keep_everything(format, document):
-    assert again(document, format) == document
+    assert round_trip(document, format) == document
 
 
 @given(documents(SPECS[:3]))
 def test_life_105_keeps_all_but_the_generation(document):
-    assert again(document, "life105") == replace(document, generation=0)
+    assert round_trip(document, "life105") == replace(document, generation=0)
 
 
 @pytest.mark.filterwarnings("error")
@@ -86,20 +86,20 @@ def test_a_lif_file_has_the_version_that_loses_least(options, version, tmp_path)
 
 @given(documents(SPECS[:3]))
 def test_life_106_keeps_positions(document):
-    assert again(document, "life106") == Document(document.pattern, LIFE)
+    assert round_trip(document, "life106") == Document(document.pattern, LIFE)
 
 
 @given(documents(SPECS[:3]))
 def test_plaintext_keeps_shape_and_comments(document):
     comments = document.comments if any(document.comments) else ()
     expected = Document(shift_to(document.pattern, 0, 0), LIFE, comments=comments)
-    assert again(document, "cells") == expected
+    assert round_trip(document, "cells") == expected
 
 
 @pytest.mark.parametrize("format", ["matrix", "csv"])
 @given(document=documents(SPECS[:3]))
 def test_matrices_keep_the_board_or_the_bounds(format, document):
-    back, board = again(document, format), document.board
+    back, board = round_trip(document, format), document.board
     size = (board.width, board.height) if board else (document.pattern.bounds or (0, 0, 1, 1))[2:]
     assert back.pattern == (document.pattern if board else shift_to(document.pattern, 0, 0))
     assert back.board == Board("dead", *size)
@@ -184,7 +184,7 @@ def test_a_notice_says_when_golly_cannot_read_it(bgolly, rule, format, tmp_path)
 
 def test_only_macrocell_holds_a_huge_pattern():
     document = Document(rectangle(Rect(-5, 3, 10**7, 10**6 + 1)), LIFE)
-    assert again(document, "mc") == document
+    assert round_trip(document, "mc") == document
     for format in set(formats.FORMATS) - {"mc"}:
         with pytest.raises(LifeError, match=r"window.*\.mc"):
             formats.write(document, format)
@@ -201,7 +201,7 @@ def test_only_macrocell_holds_a_huge_pattern():
         ("csv", ["rule", "torus", "generation", "dying", "comments"]),
     ],
 )
-def test_losses_are_said(format, lost):
+def test_losses_are_reported(format, lost):
     cells = Pattern.from_numpy([[1, 2, 1], [1, 0, 0]]).shift(2, 1)
     document = Document(cells, *parse_rule_and_board("/2/3:T9,5"), 4, ("a remark",))
     data, notices = formats.write(document, format)
@@ -221,7 +221,7 @@ def test_files_by_suffix(tmp_path):
 
 
 def through_golly(bgolly, path, rule, folder):
-    """The file as Golly saves it again."""
+    """Return the document after Golly has opened the file and saved it again."""
     saved = folder / "golly.mc"
     algorithm = "Generations" if rule.states > 2 else "HashLife"
     command = [bgolly, "-q", "-q", "-m", "0", "-a", algorithm, "-o", saved, path]

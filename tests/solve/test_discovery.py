@@ -1,4 +1,4 @@
-"""Patterns to order, against brute force and the oracle."""
+"""Discovering patterns to a specification, checked against brute force and the oracle."""
 
 from functools import cache
 
@@ -16,34 +16,34 @@ from tests.support import oracle
 from tests.support.rule_cases import FLASHING, map_name
 
 
-def lopsided(nine):
-    """Life, but a cell is also born of just its north-west and its west neighbours."""
+def asymmetric_life(nine):
+    """Apply Life, in which a cell is also born from just its north-west and west neighbours."""
     return oracle.LIFE(nine) or list(nine) == [1, 0, 0, 1, 0, 0, 0, 0, 0]
 
 
-FATES = {
+NEXT_STATE_BY_RULE = {
     "B3/S23": oracle.LIFE,
     "B2/S": oracle.life_like({2}, ()),
     "B34/S34": oracle.life_like({3, 4}, {3, 4}),
     FLASHING.name: FLASHING.fate,
-    map_name(lopsided): lopsided,
+    map_name(asymmetric_life): asymmetric_life,
 }
 
 
-def require_true(cells, size, period, move=(0, 0), fate=oracle.LIFE):
-    """It stays in the box, and repeats first after the period."""
+def assert_repeats(cells, size, period, move=(0, 0), next_state=oracle.LIFE):
+    """Assert that the pattern stays in the box, and first repeats after the period."""
     phases = [set(cells)]
     for _ in range(period):
         assert phases[-1] and all(0 <= x < size[0] and 0 <= y < size[1] for x, y in phases[-1])
-        phases.append(oracle.step(phases[-1], 1, fate))
+        phases.append(oracle.step(phases[-1], 1, next_state))
     assert phases.pop() == {(x + move[0], y + move[1]) for x, y in phases[0]}
     assert oracle.normalised(phases[0]) not in map(oracle.normalised, phases[1:])
 
 
-def everything(size, period, move=(0, 0), rule="B3/S23", most=None, alive=(), dead=()):
-    order = DiscoveryProblem(size, period, move, rule, "C1", most, alive, dead)
-    assert order.search(Deadline(60), 10**6) == ""
-    return order.found
+def discover_all(size, period, move=(0, 0), rule="B3/S23", limit=None, alive=(), dead=()):
+    problem = DiscoveryProblem(size, period, move, rule, "C1", limit, alive, dead)
+    assert problem.search(Deadline(60), 10**6) == ""
+    return problem.found
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def everything(size, period, move=(0, 0), rule="B3/S23", most=None, alive=(), de
 )
 def test_known_patterns_are_found_again(size, period, move, codes):
     found = life.discover(size, period, move)
-    require_true(found, size, period, move)
+    assert_repeats(found, size, period, move)
     assert not codes or life.identify(found).apgcode in codes
 
 
@@ -69,17 +69,17 @@ def test_no_small_box_holds_a_ship_of_a_third_the_speed_of_light():
 
 
 @cache
-def every_history(rule):
-    """[generation, start, row, column] for each start in a 4x3 box, which lies at (4, 4)."""
+def all_evolutions(rule):
+    """Return a [generation, start, row, column] array for each start in a 4x3 box at (4, 4)."""
     starts = np.arange(1, 4096)[:, None] >> np.arange(12) & 1
     frames = [np.pad(starts.reshape(-1, 3, 4), ((0, 0), (4, 4), (4, 4)))]
     for generation in range(4):
-        frames.append(oracle.step_arrays(frames[-1], 1, FATES[rule], start=generation))
+        frames.append(oracle.step_arrays(frames[-1], 1, NEXT_STATE_BY_RULE[rule], start=generation))
     return np.array(frames, bool)
 
 
 def by_brute_force(rule, period, move):
-    frames, stride = every_history(rule), 2 if rule == FLASHING.name else 1
+    frames, stride = all_evolutions(rule), 2 if rule == FLASHING.name else 1
 
     def repeats(time, dx, dy):
         return (frames[time] == np.roll(frames[0], (dy, dx), (1, 2))).all(axis=(1, 2))
@@ -92,66 +92,66 @@ def by_brute_force(rule, period, move):
     return [oracle.cells_of(start[4:, 4:]) for start in frames[0, is_wanted]]
 
 
-@pytest.mark.parametrize("rule", FATES, ids=lambda name: name[:10])
+@pytest.mark.parametrize("rule", NEXT_STATE_BY_RULE, ids=lambda name: name[:10])
 def test_a_small_box_agrees_with_brute_force(rule):
     total = 0
     for period in (2, 4) if rule == FLASHING.name else (1, 2, 3, 4):
         for move in ((0, 0), (1, 0), (0, -2), (-1, 1)):
-            truths, found = (
+            expected, found = (
                 by_brute_force(rule, period, move),
-                everything((4, 3), period, move, rule),
+                discover_all((4, 3), period, move, rule),
             )
-            assert all(set(cells) in truths for cells in found.values())
-            codes = {life.identify(Pattern(cells), rule).apgcode for cells in truths}
+            assert all(set(cells) in expected for cells in found.values())
+            codes = {life.identify(Pattern(cells), rule).apgcode for cells in expected}
             assert set(found) == codes
             total += len(codes)
     assert total
 
 
 def test_limits_and_fixed_cells_agree_with_brute_force():
-    truths = by_brute_force("B3/S23", 1, (0, 0))
-    for most in (None, 0, 3, 4, 5, 6, 12, 10**30):
+    expected = by_brute_force("B3/S23", 1, (0, 0))
+    for limit in (None, 0, 3, 4, 5, 6, 12, 10**30):
         for alive, dead in [((), ()), ([(3, 2)], ()), ([(1, 0), (3, 1)], [(0, 1)]), ((), [(1, 1)])]:
-            fit = [each for each in truths if each >= set(alive) and not each & set(dead)]
-            fit = [each for each in fit if most is None or len(each) <= most]
-            found = life.discover((4, 3), max_population=most, alive=alive, dead=Pattern(dead))
+            fit = [each for each in expected if each >= set(alive) and not each & set(dead)]
+            fit = [each for each in fit if limit is None or len(each) <= limit]
+            found = life.discover((4, 3), max_population=limit, alive=alive, dead=Pattern(dead))
             assert set(found) in fit if fit else found is None
 
 
-def turns_keeping(cells):
+def symmetries_of(cells):
     shape = oracle.normalised(cells)
     moves = oracle.MOVES.items()
     return {name for name, move in moves if oracle.normalised({move(*c) for c in cells}) == shape}
 
 
 @pytest.mark.parametrize("name", SYMMETRY_FAMILIES)
-def test_each_symmetry_is_the_searchs(name):
+def test_each_symmetry_means_the_same_as_in_the_soup_search(name):
     soup = soup_pattern("any", name)
     size = tuple(10 + side % 2 for side in soup.bounds[2:])
     found = life.discover(size, 2, symmetry=name.lower())
-    require_true(found, size, 2)
-    assert turns_keeping(set(found)) >= turns_keeping(set(soup))
-    if name[-1] in "124" and name != "C1":  # it says where the middle lies
+    assert_repeats(found, size, 2)
+    assert symmetries_of(set(found)) >= symmetries_of(set(soup))
+    if name[-1] in "124" and name != "C1":  # The name says where the centre lies.
         assert found.bounds.height % 2 == soup.bounds.height % 2
         assert name.startswith("D2") or found.bounds.width % 2 == soup.bounds.width % 2
 
 
-def test_a_symmetry_is_turned_to_suit_the_move():
+def test_a_symmetry_is_rotated_to_suit_the_displacement():
     ship = life.discover((4, 6), 1, (0, 1), "B2/S", "D2_+2")
-    require_true(ship, (4, 6), 1, (0, 1), FATES["B2/S"])
-    assert "flip-x" in turns_keeping(set(ship))
+    assert_repeats(ship, (4, 6), 1, (0, 1), NEXT_STATE_BY_RULE["B2/S"])
+    assert "flip-x" in symmetries_of(set(ship))
     assert life.discover((1, 1), symmetry="D8_4") is None
 
 
 def test_a_large_box_is_no_harder_than_a_small_one():
-    require_true(life.discover((100, 90), 2), (100, 90), 2)
+    assert_repeats(life.discover((100, 90), 2), (100, 90), 2)
 
 
-def test_racing_solvers_miss_nothing_between_them(monkeypatch):
-    alone = everything((5, 4), 1)
+def test_parallel_solvers_find_every_solution(monkeypatch):
+    alone = discover_all((5, 4), 1)
     monkeypatch.setattr(portfolio, "_MAX_IN_PROCESS_CLAUSES", 0)
     monkeypatch.setattr(portfolio, "core_count", lambda: 3)
-    assert set(everything((5, 4), 1)) == set(alone) >= {"xs4_33", "xs7_2596", "xs7_178c"}
+    assert set(discover_all((5, 4), 1)) == set(alone) >= {"xs4_33", "xs7_2596", "xs7_178c"}
 
 
 def test_nothing_outruns_light():

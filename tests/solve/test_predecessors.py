@@ -1,4 +1,4 @@
-"""Running backwards, against brute force and the oracle."""
+"""Finding predecessors, checked against brute force and the oracle."""
 
 import random
 import zipfile
@@ -33,31 +33,31 @@ HOOK = {(0, 0), (1, 0), (2, 0), (3, 0), (3, 1)}
 
 @cache
 def random_rules():
-    """Names and tables: some that count, some that do not, and each smaller neighbourhood."""
+    """Return names and tables of totalistic, non-totalistic, hexagonal and von Neumann rules."""
     rng = random.Random(18)
     rare = {nine for nine in product((0, 1), repeat=9) if any(nine) and rng.random() < 0.1}
 
     def sparse(nine):
         return tuple(nine) in rare
 
-    def counting(places, birth, survival):
-        return lambda nine: sum(nine[n] for n in places) in (birth, survival)[nine[4]]
+    def totalistic(positions, birth, survival):
+        return lambda nine: sum(nine[n] for n in positions) in (birth, survival)[nine[4]]
 
     rules = [
         *(LIFE[:2], oracle.random_life_like(rng), oracle.random_life_like(rng)),
         *(LOPSIDED[:2], (map_name(sparse), sparse)),
-        ("B2/S34H", counting((0, 1, 3, 5, 7, 8), {2}, {3, 4})),
-        ("B13/S02V", counting((1, 3, 5, 7), {1, 3}, {0, 2})),
+        ("B2/S34H", totalistic((0, 1, 3, 5, 7, 8), {2}, {3, 4})),
+        ("B13/S02V", totalistic((1, 3, 5, 7), {1, 3}, {0, 2})),
     ]
-    return [(name, table_of(fate)) for name, fate in rules]
+    return [(name, table_of(next_state)) for name, next_state in rules]
 
 
 def every_neighbourhood(board):
-    """For each cell, its nine bits in each world. A world is a number with a bit for each cell."""
+    """Yield each cell's neighbourhood in every world, which is a number with a bit per cell."""
     worlds = np.arange(1 << board.width * board.height)
-    places = [(x, y) for y in range(board.height) for x in range(board.width)]
-    bits = {place: (worlds >> n & 1).astype(np.uint16) for n, place in enumerate(places)}
-    for x, y in places:
+    positions = [(x, y) for y in range(board.height) for x in range(board.width)]
+    bits = {position: (worlds >> n & 1).astype(np.uint16) for n, position in enumerate(positions)}
+    for x, y in positions:
         index = 0
         for dx, dy in oracle.AROUND:
             index = 2 * index + bits.get(board.wrap(x + dx, y + dy), 0)
@@ -71,10 +71,10 @@ def every_neighbourhood(board):
 @pytest.mark.parametrize("rule_count", [2, pytest.param(7, marks=pytest.mark.slow)])
 def test_small_boards_agree_with_brute_force(suffix, rule_count):
     board, rng = parse_board(suffix), random.Random(suffix)
-    size, squares = (board.width, board.height), list(every_neighbourhood(board))
-    weights, outcomes = 1 << np.arange(len(squares)).reshape(size[::-1]), set()
+    size, neighbourhoods = (board.width, board.height), list(every_neighbourhood(board))
+    weights, outcomes = 1 << np.arange(len(neighbourhoods)).reshape(size[::-1]), set()
     for name, table in rng.sample(random_rules(), rule_count):
-        child = sum(table[square].astype(np.int32) << n for n, square in enumerate(squares))
+        child = sum(table[index].astype(np.int32) << n for n, index in enumerate(neighbourhoods))
         for generations, after in ((1, child), (2, child[child])):
             few = sum(rng.sample(weights.ravel().tolist(), 2))
             for goal in (rng.choice(after), rng.choice(child), rng.randrange(len(child)), few):
@@ -151,7 +151,7 @@ def test_under_gollys_b0_the_parent_has_the_right_parity(case, generation, back,
 
 
 @pytest.mark.parametrize("suffix", ["T0,3", "T6,0", "P0,3", "P6,0", "K60*,40", "C60,40", "S50"])
-def test_strips_and_roomy_boards_get_a_parent_near_the_cells(suffix):
+def test_strips_and_large_boards_get_a_parent_near_the_cells(suffix):
     world = World(Pattern(HOOK), f"B3/S23:{suffix}").step()
     found = life.predecessor(world)
     assert found.population < 40 and found.step().pattern == world.pattern
@@ -169,7 +169,7 @@ def test_cells_too_far_apart_for_their_bounds_are_still_reversed():
     assert oracle.step(set(life.predecessor(Pattern(cells)).pattern)) == cells
 
 
-def test_nothing_comes_from_nothing_and_no_steps_change_nothing():
+def test_an_empty_world_and_zero_generations_need_no_search():
     assert life.predecessor(World(size=(10**5, 10**5)), 3, fewest=True).population == 0
     assert set(life.predecessor(Pattern(HOOK), 0).pattern) == HOOK
 
@@ -182,7 +182,7 @@ def test_a_soup_is_reversed_by_any_number_of_solvers(cores, monkeypatch):
     assert oracle.step(set(found.pattern), size=(25, 22), torus=True) == cells
 
 
-def test_the_work_goes_on_with_the_processes_that_the_system_gives(monkeypatch):
+def test_the_work_goes_on_with_the_processes_that_the_system_allows(monkeypatch):
     allowance, start = [True], portfolio.start_isolated_python
 
     def start_if_allowed(*arguments, **options):

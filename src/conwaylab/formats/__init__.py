@@ -2,7 +2,8 @@
 
 Start at `reading.py`, which decompresses the input, asks `detection.py` for its format, and calls
 that format's reader. A reader collects the rule, board and comments in a `header.Header`, and large
-ones gather their cells in a `PatternBuilder`. `writing.py` lists the formats that can be written.
+ones gather their cells in a `PatternBuilder`. `writing.py` lists the formats that can be written,
+and `output.py` has what their writers share.
 
 Each format has a module, or belongs to one of four families: `run_length/` (RLE and MCell),
 `text_grids/` (a symbol for every cell), `pairs/` (lists of coordinates) and `pictures/` (images).

@@ -11,8 +11,6 @@ from conwaylab.files.names import GRIDS, PATTERNS, PICTURES, split_suffix
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.zips import open_zip, visible_members
 
-MAGIC = b"PK\x03\x04", b"PK\x05\x06"  # The second starts an empty archive.
-
 _MAX_NAMES_LISTED = 8
 # Only reading a file such as notes.txt can tell whether it is a pattern. If there are more such
 # files than this, or a larger one, they are assumed to be patterns.

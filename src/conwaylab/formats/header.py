@@ -1,6 +1,6 @@
 """What a file says besides its cells: the rule, board, generation and comments.
 
-Readers collect these in a Header. The functions at the end help writers to put them in a file.
+Readers collect these in a Header. Writers put them in a file with the help of `output.py`.
 
 Golly puts (0, 0) at the centre of a bounded board, whereas we put it at the top left corner. Files
 in Golly's formats use Golly's coordinates, so cells are shifted as they are read and written.
@@ -26,7 +26,7 @@ from conwaylab.rules.registry import board_after, parse_rule
 
 INTEGER_REGEX = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}"
 PAIR_ORDERS = ("x-y", "row-col")
-_MAX_COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells.
+COORDINATE_TOO_LARGE = f"a coordinate is too large: the limit is {limits.COORDINATE_DIGITS} digits"
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,8 @@ class Hints:
     table: Rule | None = None
 
     def __post_init__(self) -> None:
-        if self.pairs is not None and not (
-            isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
-        ):
+        is_order = isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
+        if self.pairs is not None and not is_order:
             cause = f"must be {' or '.join(PAIR_ORDERS)}, not {quoted(self.pairs)}"
             raise LifeError(
                 Wording(f"pairs {cause}", f"--pairs {cause}", page=f"the order of pairs {cause}")
@@ -172,36 +171,5 @@ def parse_coordinates(text: str, line: int) -> tuple[int, int]:
     if match := re.fullmatch(rf"({INTEGER_REGEX})(?:\s*[,;]\s*|\s+)({INTEGER_REGEX})", bare):
         return int(match[1]), int(match[2])
     if re.search(f"[0-9]{{{limits.COORDINATE_DIGITS + 1}}}", text[: 4 * limits.COORDINATE_DIGITS]):
-        raise parse_error(
-            line, f"a coordinate is too large: the limit is {limits.COORDINATE_DIGITS} digits"
-        )
+        raise parse_error(line, COORDINATE_TOO_LARGE)
     raise parse_error(line, f"two whole coordinates are needed, not {quoted(text.strip())}")
-
-
-def rule_with_board(document: Document) -> str:
-    """Return the rule and any board in Golly's notation, such as `B3/S23:T30,20`."""
-    return f"{document.rule}:{document.board}" if document.board else str(document.rule)
-
-
-def to_golly(document: Document) -> Pattern:
-    """Return the document's cells in Golly's coordinates."""
-    return document.pattern.shift(*document.board.golly_corner if document.board else (0, 0))
-
-
-def comment_lines(document: Document, prefix: str) -> list[str]:
-    """Return the comments as short, printable lines that each start with `prefix`."""
-    return [
-        (prefix + printable(line[start : start + _MAX_COMMENT_LENGTH])).rstrip()
-        for comment in document.comments
-        for line in comment.splitlines() or [""]
-        for start in range(0, len(line) or 1, _MAX_COMMENT_LENGTH)
-    ]
-
-
-def rule_table_lines(document: Document, prefix: str = "") -> list[str]:
-    """Return the lines of the rule's table, if it has one. `inline_rules.py` reads them back."""
-    return [prefix + line for line in document.rule.definition.splitlines()]
-
-
-def encode_lines(lines: list[str]) -> bytes:
-    return "".join(line + "\n" for line in lines).encode()

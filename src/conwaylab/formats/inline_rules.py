@@ -54,8 +54,8 @@ def _end_of_table(text: bytes, start: int) -> int:
     if not (following := _NEXT_SECTION.search(text, start)):
         return len(text)
     end = following.start()
-    while (above := text.rfind(b"\n", start, end - 1) + 1) and _PATTERN_COMMENT.fullmatch(
-        text, above, end - 1
-    ):
+    while above := text.rfind(b"\n", start, end - 1) + 1:
+        if not _PATTERN_COMMENT.fullmatch(text, above, end - 1):
+            break
         end = above
     return end

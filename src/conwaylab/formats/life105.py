@@ -24,18 +24,13 @@ from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import line_number_at, numbered_lines, parse_error
 from conwaylab.files.size_errors import too_large_for_format
-from conwaylab.formats.header import (
-    Header,
-    comment_lines,
-    encode_lines,
-    parse_coordinates,
-    to_golly,
-)
+from conwaylab.formats import output
+from conwaylab.formats.header import Header, parse_coordinates
 from conwaylab.formats.text_grids.plaintext import validate_row
+from conwaylab.formats.text_grids.rows import draw_bits
 from conwaylab.rules.life_like import LIFE
 
 _MAX_BLOCK_BYTES = 300
-_BITS_TO_SYMBOLS = str.maketrans("01", ".*")
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
@@ -89,15 +84,14 @@ def write(document: Document) -> bytes:
 
     Each leaf of the quadtree becomes one block, so lines are short and empty space costs nothing.
     """
-    tree, left, top = tree_of(to_golly(document))
+    tree, left, top = tree_of(output.to_golly(document))
     count = queries.leaf_count(tree)
     if count * _MAX_BLOCK_BYTES > limits.FILE_BYTES:
         raise too_large_for_format("Life 1.05")
     require_memory(4 * count * _MAX_BLOCK_BYTES, "writing the pattern as Life 1.05")
-    lines = ["#Life 1.05", *comment_lines(document, "#D "), _rule_line(document)]
+    lines = ["#Life 1.05", *output.comment_lines(document, "#D "), _rule_line(document)]
     live = tree.leaves[:, 0]  # Each row of a leaf is a word whose lowest bit is the leftmost cell.
-    words = np.unique(live).tolist()
-    row_texts = {word: f"{word:b}"[::-1].translate(_BITS_TO_SYMBOLS) + "\n" for word in words}
+    row_texts = {word: draw_bits(word) + "\n" for word in np.unique(live).tolist()}
     blocks = ["".join(map(row_texts.__getitem__, leaf)).rstrip(".\n") for leaf in live.tolist()]
     positions = zip(*(array.tolist() for array in queries.leaf_positions(tree)), strict=True)
     body = [
@@ -105,7 +99,7 @@ def write(document: Document) -> bytes:
         for column, row, leaf in positions
         if blocks[leaf]
     ]
-    return encode_lines(lines + (body or ["#P 0 0\n."]))
+    return output.encode_lines(lines + (body or ["#P 0 0\n."]))
 
 
 def _rule_line(document: Document) -> str:
@@ -115,5 +109,5 @@ def _rule_line(document: Document) -> str:
     """
     if document.rule == LIFE and not document.board:
         return "#N"
-    rule = re.sub(r"^B([0-8]*)/S([0-8]*)$", r"\2/\1", str(document.rule))
-    return f"#R {rule}:{document.board}" if document.board else f"#R {rule}"
+    rule = output.rule_with_board(document)
+    return "#R " + re.sub(r"^B([0-8]*)/S([0-8]*)(?=:|$)", r"\2/\1", rule)

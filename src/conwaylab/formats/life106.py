@@ -64,10 +64,9 @@ def write(document: Document) -> bytes:
         raise too_large_for_format("Life 1.06")
     x, y, states = relative_cell_arrays(pattern)
     positions = np.stack([x, y], axis=1)[states == 1]
+    corner = np.array([left, top], object)
     pieces = [b"#Life 1.06\n"]
     for start in range(0, len(positions), _CELLS_PER_BATCH):
-        batch = positions[start : start + _CELLS_PER_BATCH].astype(object) + np.array(
-            [left, top], object
-        )
+        batch = positions[start : start + _CELLS_PER_BATCH].astype(object) + corner
         pieces.append(b"%d %d\n" * len(batch) % tuple(batch.ravel()))
     return b"".join(pieces)

@@ -31,17 +31,12 @@ from conwaylab.core.operations.conversions import centred_tree, from_tree
 from conwaylab.core.operations.patterns import highest_state
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree import quadtree
-from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves
+from conwaylab.core.tree.quadtree import LEAF_LEVEL, Leaves, Quadtree
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import line_number_at, parse_error
-from conwaylab.formats.header import (
-    Header,
-    comment_lines,
-    encode_lines,
-    rule_table_lines,
-    rule_with_board,
-    to_golly,
-)
+from conwaylab.formats import output
+from conwaylab.formats.header import Header
+from conwaylab.formats.text_grids.rows import draw_bits
 
 Array = NDArray[Any]
 
@@ -59,13 +54,7 @@ _TIMELINE_LINE = re.compile(
 # This matches `#FRAME index root`, and captures the root.
 _FRAME_LINE = re.compile(rb"(?m)^[ \t]*+#FRAME [0-9]++ ([0-9]{1,18})")
 # This has the text of a block's row for each byte, whose lowest bit is the leftmost cell.
-_ROW_TEXTS = np.array(
-    [
-        f"{byte:b}"[::-1].rstrip("0").replace("0", ".").replace("1", "*") + "$"
-        for byte in range(256)
-    ],
-    "S9",
-)
+_ROW_TEXTS = np.array([draw_bits(byte).rstrip(".") + "$" for byte in range(256)], "S9")
 _NODES_PER_BATCH = 1 << 14
 
 
@@ -153,14 +142,12 @@ def _read_header_line(line: str, number: int, header: Header) -> None:
         header.set_rule(line[2:], number)
     elif re.match(r"(?i)#G\s", line):
         header.set_generation(line[2:], number)
-    elif re.match(r"#FRAMES? [0-9]", line):
-        return  # `_timeline_root` reads these lines.
     elif line.startswith("#"):
-        header.add_comment(line)
+        if not re.match(r"#FRAMES? [0-9]", line):  # `_timeline_root` reads those lines.
+            header.add_comment(line)
     elif line:
-        raise parse_error(
-            number, f"{quoted(line)} is neither an 8x8 leaf nor a node of five numbers"
-        )
+        cause = f"{quoted(line)} is neither an 8x8 leaf nor a node of five numbers"
+        raise parse_error(number, cause)
 
 
 def _check_nodes(levels: Array, children: Array, line_numbers: list[int], header: Header) -> None:
@@ -210,9 +197,7 @@ def _parse_blocks(lines: list[bytes]) -> NDArray[np.uint8]:
     return rows
 
 
-def _build_tree(
-    levels: Array, children: Array, is_block: Array, blocks: Array
-) -> quadtree.Quadtree:
+def _build_tree(levels: Array, children: Array, is_block: Array, blocks: Array) -> Quadtree:
     """Return the quadtree of the file's nodes. `blocks` has the cells of those that are blocks."""
     # The file numbers all its nodes in one series, whereas a table has indexes within one level.
     top = int(levels[-1])
@@ -226,9 +211,8 @@ def _build_tree(
         """Return a level's table. A root smaller than a leaf gets parents that hold it at NW."""
         if level > top:
             return np.array([[0, 0, 0, 0], [1, 0, 0, 0]])
-        rows: Array = children[
-            np.concatenate([[0], order[level_starts[level] : level_starts[level + 1]]])
-        ]
+        nodes = order[level_starts[level] : level_starts[level + 1]]
+        rows: Array = children[np.concatenate([[0], nodes])]
         return rows.astype(np.uint8) if level == 1 else indexes[rows]
 
     # Build the 8×8 squares that have states, pack them into bit planes, and add the drawn blocks.
@@ -252,21 +236,19 @@ def _join_quadrants(squares: Array, table: Array) -> Array:
 
 def write(document: Document) -> bytes:
     """Return the document as a macrocell file."""
-    lines = [FIRST_LINE, f"#R {rule_with_board(document)}"]
+    lines = [FIRST_LINE, f"#R {output.rule_with_board(document)}"]
     if document.generation:
         lines.append(f"#G {document.generation}")
-    pieces = [
-        encode_lines(lines + comment_lines(document, "#C ") + rule_table_lines(document, "#T "))
-    ]
+    lines += output.comment_lines(document, "#C ") + output.rule_table_lines(document, "#T ")
     if not document.pattern:
-        return pieces[0]
-    tree = quadtree.prune(centred_tree(to_golly(document).shift(0, -1)))
+        return output.encode_lines(lines)
+    tree = quadtree.prune(centred_tree(output.to_golly(document).shift(0, -1)))
     if document.rule.states > 2 or highest_state(document.pattern) > 1:
         blocks, tables = b"", _state_tables(tree.leaves)
     else:
         blocks, table = _format_blocks(tree.leaves)
         tables = [table]
-    pieces.append(blocks)
+    pieces = [output.encode_lines(lines), blocks]
     node_count = blocks.count(b"\n")
     child_offset = 0  # This turns an index in the level below into a node's number in the file.
     for level, table in enumerate([*tables, *tree.branches], LEAF_LEVEL + 1 - len(tables)):

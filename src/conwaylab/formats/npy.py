@@ -58,9 +58,8 @@ def read(data: bytes, header: Header) -> Document:
         if array.shape[1] == 2:
             python += ", or give pairs= to load() or loads() for coordinates"
             command += ", or --pairs for coordinates"
-        raise LifeError(
-            with_advice(header.bad_state_message(state), python=python, command=command)
-        )
+        cause = header.bad_state_message(state)
+        raise LifeError(with_advice(cause, python=python, command=command))
     header.board = Board("dead", array.shape[1], array.shape[0])
     return header.document(pattern, is_grid=True)
 

@@ -32,6 +32,7 @@ from conwaylab.rules.files import search_path
 from conwaylab.rules.registry import rule_in
 from conwaylab.system.files import StrPath
 
+_ZIP_MAGIC = b"PK\x03\x04", b"PK\x05\x06"  # The second starts an empty archive.
 _ONLY_COMMENTS = re.compile(rb"(?:\s++|#.*+)*+")
 _ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
 
@@ -50,8 +51,8 @@ def _read_data(data: bytes | str, header: Header, allow_zip: bool = True) -> Doc
     try:
         if isinstance(data, bytes):
             data = decompress(data)
-            if data.startswith(b"PK") and (document := _read_zip(data, header, allow_zip)):
-                return document
+            if data.startswith(_ZIP_MAGIC):
+                return _read_zip(data, header, allow_zip)
             if data.startswith(npy.MAGIC):
                 return npy.read(data, header)
             if (embedded := metadata.extract_from_image(data)) is not None:
@@ -76,17 +77,14 @@ def _read_embedded(embedded: bytes, header: Header) -> Document:
     return _read_text(text, header)
 
 
-def _read_zip(data: bytes, header: Header, allow_zip: bool) -> Document | None:
-    """Read the one pattern in a zip archive. Return None if the data is not a zip after all."""
-    from conwaylab.formats import archives
+def _read_zip(data: bytes, header: Header, allow_zip: bool) -> Document:
+    """Read the one pattern in a zip archive."""
+    from conwaylab.formats import archives  # Other formats need not wait for `zipfile`.
 
-    if not data.startswith(archives.MAGIC):
-        return None
     if not allow_zip:
         raise LifeError("this is a zip inside a zip: unpack the outer one")
-    name, member = archives.find_single_pattern(
-        data, partial(is_readable, rule=header.override, hints=header.hints)
-    )
+    is_pattern = partial(is_readable, rule=header.override, hints=header.hints)
+    name, member = archives.find_single_pattern(data, is_pattern)
     header.search_path = search_path.archive(data, "in the pattern's zip"), *header.search_path
     with error_context(f"{quoted(name)} in the zip", file=name):
         return _read_data(member, header, allow_zip=False)
@@ -115,10 +113,8 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
-    if word := _ONE_WORD.fullmatch(text):
-        code = word[1].decode()
-        if apgcode.is_apgcode(code):
-            return header.document(apgcode.decode(code))
+    if (word := _ONE_WORD.fullmatch(text)) and apgcode.is_apgcode(word[1].decode()):
+        return header.document(apgcode.decode(word[1].decode()))
     if images.TEXT_MAGIC.match(text):
         if not header.hints.cell_size:
             with suppress(LifeError):  # A Netpbm text of only 0 and 1 is a grid under a title.

@@ -13,6 +13,7 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.operations.patterns import highest_state
 from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats import life105, life106, macrocell, npy
+from conwaylab.formats.header import COORDINATE_TOO_LARGE
 from conwaylab.formats.run_length import rle
 from conwaylab.formats.text_grids import matrix, plaintext
 from conwaylab.rules.life_like import LIFE
@@ -75,9 +76,7 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     x, y, width, height = document.pattern.bounds or (0, 0, 0, 0)
     extent = max(-x, -y, x + width, y + height) if "position" in features else 0
     if extent > _MAX_COORDINATE:
-        raise LifeError(
-            f"a coordinate is too large: the limit is {limits.COORDINATE_DIGITS} digits"
-        )
+        raise LifeError(COORDINATE_TOO_LARGE)
     saved = document if "generation" in features else replace(document, generation=0)
     data = writer(as_saved(saved) if "rule" in features else saved)
     if len(data) > limits.FILE_BYTES and format != "mc":

@@ -11,17 +11,11 @@ import numpy as np
 from conwaylab.core.document import Document
 from conwaylab.core.errors import RunError
 from conwaylab.core.pattern import Pattern
-from conwaylab.solve.cells import (
-    CellLiterals,
-    Positions,
-    pack_positions,
-    pattern_at,
-    places_of,
-    unpack_positions,
-    with_neighbours,
-)
+from conwaylab.solve import geometry
+from conwaylab.solve.cells import CellLiterals, Layers
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import FALSE, Formula
+from conwaylab.solve.geometry import Positions, pattern_at, with_neighbours
 from conwaylab.solve.jobs import Job, run_job
 from conwaylab.solve.portfolio import first_solution, iter_solutions
 from conwaylab.system.deadline import Deadline
@@ -32,6 +26,14 @@ Region = list[Positions]
 
 # This is the time allowed for one patch, by the patch's radius.
 _PATCH_SECONDS = {3: 0.02, 4: 0.025, 5: 0.2, 6: 0.5, 7: 2.0}
+
+
+def _patch_centres(cells: Pattern, spacing: int) -> Positions:
+    """Return one live cell from each square of `spacing` by `spacing` that has any."""
+    live = geometry.places_of(cells)
+    x, y = geometry.unpack_positions(live)
+    _, firsts = np.unique(geometry.pack_positions(x // spacing, y // spacing), return_index=True)
+    return live[firsts]
 
 
 class AncestorSearch:
@@ -85,11 +87,7 @@ class AncestorSearch:
             previous = None
             while self.frames[0] is not previous:
                 previous = self.frames[0]
-                live = places_of(previous)
-                # Centre one patch in each block of `radius` by `radius` that has live cells.
-                x, y = unpack_positions(live)
-                _, centres = np.unique(pack_positions(x // radius, y // radius), return_index=True)
-                for patch in live[centres, None]:
+                for patch in _patch_centres(previous, radius)[:, None]:
                     for _ in range(radius):
                         patch = with_neighbours(patch, self._child.board)
                     run_job(self._minimize_patch(np.intersect1d(patch, allowed)), deadline, seconds)
@@ -102,9 +100,7 @@ class AncestorSearch:
         for _ in range(self._generations):
             cone.append(with_neighbours(cone[-1], self._child.board))
         free = [CellLiterals.unknown(positions, formula) for positions in cone[:-1]]
-        layers = [
-            part.with_background(cells) for part, cells in zip(free, self.frames, strict=False)
-        ]
+        layers = list(map(CellLiterals.with_background, free, self.frames))
         yield from self._require_steps(formula, layers, cone[1:])
         yield from self._lower_population(formula, free[0], self.frames[0] - pattern_at(patch))
 
@@ -128,9 +124,7 @@ class AncestorSearch:
                     formula.require_all(fewer_than[bound])
                 yield
 
-    def _require_steps(
-        self, formula: Formula, layers: list[CellLiterals], only: Region | None = None
-    ) -> Job:
+    def _require_steps(self, formula: Formula, layers: Layers, only: Region | None = None) -> Job:
         """Add the clauses by which the layers step to each other, and the last to the child."""
         child = self._child
         layers = [*layers, CellLiterals.known(child.pattern)]

@@ -7,7 +7,6 @@ the solver learns facts about counts instead of about every arrangement of cells
 rule, the clauses are written directly over the nine cells.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,15 +17,10 @@ from conwaylab.core.b0 import is_outside_alive
 from conwaylab.core.board import Board
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import opposite_table
-from conwaylab.solve.cells import (
-    OFF_BOARD,
-    CellLiterals,
-    Positions,
-    neighbourhoods_of,
-    with_neighbours,
-)
+from conwaylab.solve.cells import Layers
 from conwaylab.solve.cover import Mask, Template, clauses_against
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
+from conwaylab.solve.geometry import OFF_BOARD, Positions, neighbourhoods_of, with_neighbours
 from conwaylab.solve.jobs import Job
 
 _CENTRE = 4  # This is the centre's index among the nine cells.
@@ -51,8 +45,8 @@ def require_steps(
     rule: Rule,
     board: Board | None,
     generation: int,
-    layers: Sequence[CellLiterals],
-    only: Sequence[Positions] | None = None,
+    layers: Layers,
+    only: list[Positions] | None = None,
 ) -> Job:
     """Add clauses by which each of `layers` steps to the next. The first is at `generation`.
 

@@ -26,15 +26,10 @@ from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
 from conwaylab.core.validation.numbers import as_integer, as_integer_pair, pluralize
-from conwaylab.solve.cells import (
-    CellLiterals,
-    places_of,
-    positions_in,
-    unpack_positions,
-    with_neighbours,
-)
+from conwaylab.solve.cells import CellLiterals, Layers
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
+from conwaylab.solve.geometry import places_of, positions_in, unpack_positions, with_neighbours
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_with_helper
 from conwaylab.solve.narrowing import easier_boxes, try_with_restarts
 from conwaylab.solve.portfolio import iter_solutions, require_solver
@@ -131,10 +126,8 @@ class DiscoveryProblem:
             raise LifeError(f"{state} must be a Pattern or (x, y) pairs, not {quoted(given)}")
         cells = Pattern(given)
         if cells != cells.crop(self._box):
-            raise LifeError(
-                f"a cell that is fixed {state} lies outside the box, which is from (0, 0) to "
-                f"{self._box.corners[-1]}"
-            )
+            box = f"the box, which is from (0, 0) to {self._box.corners[-1]}"
+            raise LifeError(f"a cell that is fixed {state} lies outside {box}")
         return cells
 
     def search(self, deadline: Deadline, count: int = 1) -> str:
@@ -212,7 +205,7 @@ class DiscoveryProblem:
                     formula.require_any(np.where(is_alive, -first.literals, first.literals))
                 yield
 
-    def _require_true_period(self, formula: Formula, layers: list[CellLiterals]) -> None:
+    def _require_true_period(self, formula: Formula, layers: Layers) -> None:
         """Rule out every shorter period.
 
         It is enough to rule out this period divided by each prime that also divides the
@@ -226,9 +219,7 @@ class DiscoveryProblem:
             positions = np.union1d(early.positions, repeat.positions)
             formula.require_different(early.at(positions), repeat.at(positions))
 
-    def _require_placement(
-        self, formula: Formula, layers: list[CellLiterals], box: SymmetricBox
-    ) -> None:
+    def _require_placement(self, formula: Formula, layers: Layers, box: SymmetricBox) -> None:
         """Require a pattern that is not empty and has the fixed cells.
 
         A pattern that is free to slide must also touch the box's left or top edge in some phase.

@@ -16,7 +16,6 @@ from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing, suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,15 +25,11 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.solve import solver
 from conwaylab.solve.cells import CellLiterals
 from conwaylab.solve.formula import Formula
-from conwaylab.solve.solver import ClauseBatch
 from conwaylab.system.children import start_isolated_python
 from conwaylab.system.interrupts import WAIT_SECONDS, defer_interrupts
 from conwaylab.system.memory import free_memory
 from conwaylab.system.threads import core_count
 from conwaylab.system.workers import WorkerPool
-
-if TYPE_CHECKING:
-    from conwaylab.solve.solver import Answer
 
 _MAX_IN_PROCESS_CLAUSES = 20_000
 _IN_PROCESS_SECONDS = 0.1  # This is about how long the children take to start.
@@ -101,7 +96,7 @@ def _options(number: int) -> dict[str, int]:
     return options | {"seed": number, "scorefactor": options["scorefactor"] - 5 * repeat}
 
 
-def _solve_in_process(formula: Formula, model_size: int) -> Generator[Answer]:
+def _solve_in_process(formula: Formula, model_size: int) -> Generator[solver.Answer]:
     """Yield answers from this process, until that is slower than starting children would be."""
     with closing(solver.Solver(_BASE_OPTIONS)) as local_solver:
         sent_count = 0
@@ -115,7 +110,7 @@ def _solve_in_process(formula: Formula, model_size: int) -> Generator[Answer]:
                 end = time.perf_counter() + _IN_PROCESS_SECONDS
 
 
-def _solve_in_children(formula: Formula, model_size: int) -> Generator[Answer]:
+def _solve_in_children(formula: Formula, model_size: int) -> Generator[solver.Answer]:
     """Yield the portfolio's answers for ever. A thread waits for each child's reply."""
     memory = formula.clause_count * _BYTES_PER_CLAUSE + formula.variable_count * _BYTES_PER_VARIABLE
     require_memory(memory, "the solver")
@@ -123,7 +118,7 @@ def _solve_in_children(formula: Formula, model_size: int) -> Generator[Answer]:
     with ExitStack() as stack:
         workers = stack.enter_context(closing(WorkerPool(count)))
         idle = _start_children(workers.count, stack)
-        busy: dict[Future[Answer], _SolverProcess] = {}
+        busy: dict[Future[solver.Answer], _SolverProcess] = {}
         while True:
             for child in idle:
                 new_clauses = formula.batches[child.sent_count :]
@@ -165,7 +160,7 @@ class _SolverProcess:
             start_new_session=True,  # Ctrl-C must reach only the parent.
         )
 
-    def attempt(self, new_clauses: list[ClauseBatch], model_size: int) -> Answer:
+    def attempt(self, new_clauses: list[solver.ClauseBatch], model_size: int) -> solver.Answer:
         """Call `Solver.attempt` in the child, and wait for its answer."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
@@ -174,7 +169,7 @@ class _SolverProcess:
             requests.write(self._unsent_options + request)
             requests.flush()
             self._unsent_options = b""
-            answer: Answer = marshal.load(answers)
+            answer: solver.Answer = marshal.load(answers)
         except (OSError, EOFError):
             cause = f"the solver ended with status {self._process.wait()}"
             raise RunError(f"{cause}, perhaps for lack of memory") from None

@@ -18,13 +18,7 @@ from dataclasses import replace
 from conwaylab.analysis.fate.budget import Source, private_world
 from conwaylab.analysis.reporting import rule_note
 from conwaylab.analysis.separation.bitboard import require_separable
-from conwaylab.core import limits
-from conwaylab.core.b0 import (
-    differs_from_golly,
-    phases_on,
-    with_golly_cells,
-    with_true_cells,
-)
+from conwaylab.core import b0, limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import stretched
 from conwaylab.core.document import Document
@@ -33,9 +27,10 @@ from conwaylab.core.operations.patterns import shift_by
 from conwaylab.core.validation.arrays import as_flag
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.solve.ancestors import AncestorSearch, Region
-from conwaylab.solve.cells import CellLiterals, Positions, places_of, positions_in, with_neighbours
+from conwaylab.solve.cells import CellLiterals
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
+from conwaylab.solve.geometry import Positions, places_of, positions_in, with_neighbours
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
 from conwaylab.solve.portfolio import first_solution, require_solver
 from conwaylab.solve.sizes import as_solver_count, too_large_error
@@ -73,7 +68,7 @@ def predecessor(
 
 def _needs_emulation(child: Document) -> bool:
     """Return whether this is a large B0 board, best solved on the few cells that Golly stores."""
-    if not (child.rule.fills_space and child.board) or differs_from_golly(child):
+    if not (child.rule.fills_space and child.board) or b0.differs_from_golly(child):
         return False
     return child.board.width * child.board.height > limits.COUNTED_UNKNOWN_CELLS
 
@@ -90,10 +85,10 @@ class PredecessorProblem:
         require_solver()
         self._is_emulated = _needs_emulation(child)
         if self._is_emulated:
-            child = with_golly_cells(child)
+            child = b0.with_golly_cells(child)
         # No generation is negative, and under B0 it matters whether one is odd.
         start = child.generation - self._generations
-        start = max(start, start % phases_on(child.rule, child.board))
+        start = max(start, start % b0.phases_on(child.rule, child.board))
         # The child is moved next to (0, 0), where packed positions fit in 64 bits.
         x, y = self._corner = stretched(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[:2]
         self._child = Document(shift_by(child.pattern, -x, -y), child.rule, child.board, start)
@@ -122,7 +117,7 @@ class PredecessorProblem:
         if not (frames := self._ancestors.frames):
             return None
         parent = replace(self._child, pattern=shift_by(frames[0], *self._corner))
-        return with_true_cells(parent) if self._is_emulated else parent
+        return b0.with_true_cells(parent) if self._is_emulated else parent
 
     def search(self, deadline: Deadline) -> bool:
         """Look for a predecessor, and return whether there is one. Raise an error if undecided."""

@@ -15,7 +15,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.transforms import SQUARE, Transform
 from conwaylab.core.rule import Rule
-from conwaylab.solve.cells import Positions, pack_positions, unpack_positions
+from conwaylab.solve.geometry import Positions, pack_positions, unpack_positions
 from conwaylab.world.settings import Pair
 
 # These are the transforms of each family, other than the identity.

@@ -1,19 +1,16 @@
 """Finds pairs of coordinates in brackets, with any code or prose around the list.
 
-cells = [(1, 0), (2, 1)]
-[{"x": 1, "y": 0}, {"x": 2, "y": 1}]
+For example, each of these lines has two pairs:
+
+    cells = [(1, 0), (2, 1)]
+    [{"x": 1, "y": 0}, {"x": 2, "y": 1}]
 """
 
 import re
 
 from conwaylab.files.lines import parse_error
-from conwaylab.formats.pairs.fields import (
-    NUMBER_REGEX,
-    NumberedLine,
-    not_a_pair_error,
-    order_named_in,
-    parse_lines,
-)
+from conwaylab.formats.pairs import fields
+from conwaylab.formats.pairs.fields import NUMBER_REGEX, NumberedLine
 
 # An item is a number, perhaps with a name, as in `3`, `x=3` or `"x": 3`. Both are captured.
 _ITEM = rf"\s*+(?:[\"']?([A-Za-z]{{1,9}})[\"']?\s*+[:=]\s*+)?({NUMBER_REGEX})\s*+"
@@ -43,7 +40,7 @@ def parse_bracketed_pairs(text: str) -> tuple[list[NumberedLine], str | None]:
     """
     matches = list(BRACKETED_PAIR.finditer(text))
     above = text[: text.rfind("\n", 0, matches[0].start()) + 1]
-    lines = [line for line in parse_lines(above) if line.numbers]
+    lines = [line for line in fields.parse_lines(above) if line.numbers]
     order = None
     number = 1  # This is the current line number.
     end = 0  # This is where the previous pair ended, or 0 before the first pair.
@@ -52,14 +49,14 @@ def parse_bracketed_pairs(text: str) -> tuple[list[NumberedLine], str | None]:
         # Titles and sentences around the list may have numbers in them.
         checked = gap if end and match else _PROSE_OR_ASSIGNMENT.sub("", gap)
         if (stray := _LOOSE_NUMBER.search(checked)) and (end or _HALF_A_PAIR.search(checked)):
-            raise not_a_pair_error(number + checked.count("\n", 0, stray.start()), text)
+            raise fields.not_a_pair_error(number + checked.count("\n", 0, stray.start()), text)
         number += gap.count("\n")
         if not match:
             break
         if end and re.search(r"=|\][^\[]*\[", gap):  # The gap has `=`, or a `]` and then a `[`.
             raise parse_error(number, "a second list starts here: keep only one")
         numbers = [int(field.partition(".")[0]) for field in match.group(2, 4)]
-        if match[1] and (named := order_named_in(f"{match[1]} {match[3]}")):
+        if match[1] and (named := fields.order_named_in(f"{match[1]} {match[3]}")):
             order = "x-y"
             if named == "row-col":
                 numbers.reverse()

@@ -56,11 +56,9 @@ def parse_lines(text: str) -> list[NumberedLine]:
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip(SEPARATORS + "-+=:"):
-            numbers = [parse_integer(field) for field in _FIELD.findall(line)]
-            integers = [each for each in numbers if each is not None]
-            lines.append(
-                NumberedLine(number, line, integers if len(integers) == len(numbers) else [])
-            )
+            fields = _FIELD.findall(line)
+            numbers = [value for value in map(parse_integer, fields) if value is not None]
+            lines.append(NumberedLine(number, line, numbers if len(numbers) == len(fields) else []))
     return lines
 
 
@@ -89,9 +87,8 @@ def _is_row(line: NumberedLine, separator: str | None) -> bool:
         return not re.search(r"[0-9][-/][0-9]+[-/][0-9]", text[:100])
     fields = [field.strip(SEPARATORS) for field in text.split(separator, _MAX_FIELDS)]
     others = [field for field in fields if parse_integer(field) is None]
-    return len(others) < len(fields) and (
-        bool(separator) or all(map(_DAMAGED_NUMBER.fullmatch, others))
-    )
+    has_integer = len(others) < len(fields)
+    return has_integer and (bool(separator) or all(map(_DAMAGED_NUMBER.fullmatch, others)))
 
 
 def order_named_in(text: str) -> str | None:

@@ -22,14 +22,9 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import at_line, parse_error
 from conwaylab.formats.header import Header
+from conwaylab.formats.pairs import fields
 from conwaylab.formats.pairs.brackets import BRACKETED_PAIR, add_brackets, parse_bracketed_pairs
-from conwaylab.formats.pairs.fields import (
-    NumberedLine,
-    not_a_pair_error,
-    order_named_in,
-    parse_lines,
-    trim_to_rows,
-)
+from conwaylab.formats.pairs.fields import NumberedLine, order_named_in, parse_lines, trim_to_rows
 from conwaylab.formats.pairs.table import is_table_heading, read_table
 
 # This matches a comment that starts with `#` or `//`, but not a spreadsheet's error such as `#N/A`.
@@ -55,11 +50,8 @@ def could_be_pairs(text: bytes) -> bool:
     lines = parse_lines(body)
     if _find_heading(sample):
         return bool(trim_to_rows(lines))
-    pair_texts = [
-        line.text
-        for line in lines
-        if len(line.numbers) == 2 and not _LEADING_ZERO.search(line.text)
-    ]
+    pair_texts = [line.text for line in lines if len(line.numbers) == 2]
+    pair_texts = [pair for pair in pair_texts if not _LEADING_ZERO.search(pair)]
     is_mostly_pairs = 2 * len(pair_texts) >= sum(bool(line.numbers) for line in lines)
     is_lone_pair = len(pair_texts) == 1 < len(lines) and lines[0].numbers != [1]
     return is_mostly_pairs and not is_lone_pair and any(map(_NOT_0_OR_1.search, pair_texts))
@@ -74,8 +66,7 @@ def are_clearly_pairs(text: bytes) -> bool:
         has_other_rows = any(line.numbers[1:] for line in parse_lines(BRACKETED_PAIR.sub("", body)))
         return are_tuples and not has_other_rows and could_be_pairs(text)
     heading = _find_heading(sample)
-    rows = _bare_rows(body, heading) if heading else []
-    if not heading or not rows:
+    if not heading or not (rows := _bare_rows(body, heading)):
         return False
     if any(_NOT_0_OR_1.search(row.text) for row in rows):
         return False  # If the text can be read as a grid at all, those numbers are its size.
@@ -105,7 +96,7 @@ def read(text: bytes, header: Header) -> Document:
         header.notices.append(f"ignored the number on line {lines.pop().number}, after the cells")
     for line in lines:
         if len(line.numbers) != 2:
-            raise not_a_pair_error(line.number, decoded)
+            raise fields.not_a_pair_error(line.number, decoded)
     if not is_bracketed and not (count and count.numbers[0] == len(lines)):
         lines = _without_sentinel(lines, header)
     if count and count.numbers[0] != len(lines):

@@ -1,8 +1,10 @@
 """Reads coordinates from named columns, which may stand beside an index, a state or a note.
 
-id,x,y,state
-0,2,1,alive
-1,3,-2,dead
+For example, this table has one live cell:
+
+    id,x,y,state
+    0,2,1,alive
+    1,3,-2,dead
 """
 
 import csv
@@ -26,26 +28,24 @@ def is_table_heading(heading: str, row: NumberedLine) -> bool:
     return is_known and len(_split_fields(row.text, separator)) <= len(names)
 
 
-def read_table(
-    heading: str, lines: list[NumberedLine], header: Header
-) -> list[NumberedLine] | None:
+def read_table(heading: str, lines: list[NumberedLine], header: Header) -> list[NumberedLine]:
     """Return the lines with just their coordinates as numbers, and with their states.
 
-    Return None if the heading does not fit the lines as column names, for it may be a sentence.
+    The list is empty if the heading does not fit them as column names, for it may be a sentence.
     """
     separator = separator_in(heading)
     titles = _split_fields(heading.lower(), separator)
     names = [re.findall(r"[a-z]+", title) or [""] for title in titles]  # Each is a list of words.
     axis_columns = [n for n, name in enumerate(names) if AXIS_BY_NAME.keys() & name]
     if len(axis_columns) != 2 or any(len(names[n]) > 2 for n in axis_columns):
-        return None
+        return []
     is_tabular = separator in lines[0].text if separator else len(lines[0].text.split()) > 2
     if not is_tabular:
-        return None
+        return []
     rows = [_split_fields(line.text, separator) for line in lines]
     if len(rows[0]) == len(names) + 1:  # pandas prints its index without a name.
         if [row[:1] for row in rows] != [[str(n)] for n in range(len(rows))]:
-            return None
+            return []
         rows = [row[1:] for row in rows]
     for line, row in zip(lines, rows, strict=True):
         if len(row) > len(names):

@@ -95,9 +95,8 @@ def _decode_tones(data: bytes, header: Header) -> NDArray[Any]:
                 return np.asarray(np.nan_to_num(np.asarray(image)))
             tones, opacity = np.asarray(image.convert("RGBA").convert("LA")).transpose(2, 0, 1)
     except Image.DecompressionBombError:
-        raise LifeError(
-            f"the picture is past the limit of {limits.IMAGE_PIXELS:,} pixels"
-        ) from None
+        cause = f"the picture is past the limit of {limits.IMAGE_PIXELS:,} pixels"
+        raise LifeError(cause) from None
     except (LifeError, MemoryError):
         raise
     except Exception:  # Each of Pillow's readers has errors of its own.

@@ -53,10 +53,9 @@ def extract_from_image(file: bytes) -> bytes | None:
     """Return the payload of a PNG or a GIF, or None if the file has none."""
     if file.startswith(b"\x89PNG"):
         return _extract_from_png(file)
-    is_our_gif = file.startswith(b"GIF") and file.startswith(
-        _GIF_EXTENSION_START, _GIF_HEADER_BYTES
-    )
-    return _extract_from_gif(file) if is_our_gif else None
+    if file.startswith(b"GIF") and file.startswith(_GIF_EXTENSION_START, _GIF_HEADER_BYTES):
+        return _extract_from_gif(file)
+    return None
 
 
 def extract_from_svg(text: bytes) -> bytes | None:

@@ -46,15 +46,12 @@ def read(text: bytes, start: int, header: Header) -> Document:
         fields[key] = value, number
     game, game_line = fields.get("#GAME", ("Life", 0))
     rule, rule_line = fields.get("#GOLLY") or fields.get("#RULE", ("", 0))
-    known_rule = next(
-        (name for table, name in _KNOWN_TABLES.items() if rule.startswith(table)), None
-    )
-    if not (
-        "#GOLLY" in fields or known_rule or game.lower() in _SUPPORTED_GAMES or header.override
-    ):
+    known_rules = [name for table, name in _KNOWN_TABLES.items() if rule.startswith(table)]
+    is_supported = "#GOLLY" in fields or known_rules or game.lower() in _SUPPORTED_GAMES
+    if not is_supported and not header.override:
         cause = f"MCell's {quoted(game)} rules are not supported"
         raise parse_error(game_line, f"{cause}: add a #GOLLY line that names a table")
-    header.set_rule(known_rule or rule, rule_line)
+    header.set_rule(known_rules[0] if known_rules else rule, rule_line)
     if "#L" not in fields:
         raise parse_error(first_line, "this MCell file has no #L lines of cells")
     renumbering = _LONG_HISTORY_STATES if rule.startswith(f"{_HISTORY_TABLE},") else {}

@@ -24,6 +24,8 @@ from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.pattern_builder import PatternBuilder
 
+Array = NDArray[Any]
+
 LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWX"
 
 # These are the codes. Any code below _ROW_END is a state.
@@ -63,7 +65,7 @@ def read_runs(text: bytes, start: int, end: int, alphabet: bytes, header: Header
     """Return the cells of `text[start:end]`, whose first token starts at (0, 0)."""
     builder = PatternBuilder()
     x = y = 0
-    for low, high in _split_into_chunks(text, start, end, alphabet):
+    for low, high in _chunk_ranges(text, start, end, alphabet):
         codes = text[low:high].translate(alphabet, _SPACES)
         if not codes:
             continue
@@ -80,9 +82,7 @@ def read_runs(text: bytes, start: int, end: int, alphabet: bytes, header: Header
     return builder.pattern()
 
 
-def _split_into_chunks(
-    text: bytes, start: int, end: int, alphabet: bytes
-) -> Iterator[tuple[int, int]]:
+def _chunk_ranges(text: bytes, start: int, end: int, alphabet: bytes) -> Iterator[tuple[int, int]]:
     """Yield each chunk's start and end. Chunks end with a row, or with a token in a long row."""
     last_letters = re.escape(bytes(byte for byte in range(256) if alphabet[byte] <= _ROW_END))
     token_end = re.compile(b"[" + last_letters + b"]")
@@ -96,9 +96,7 @@ def _split_into_chunks(
     yield start, end
 
 
-def _parse_tokens(
-    text: bytes, header: Header, extent: int
-) -> tuple[States, NDArray[Any], NDArray[Any]]:
+def _parse_tokens(text: bytes, header: Header, extent: int) -> tuple[States, Array, Array]:
     """Return each token's state and count, and the indexes of the tokens that end rows.
 
     `text` is a chunk's codes, and `extent` is the larger coordinate of the cell where it starts.
@@ -134,17 +132,18 @@ def _parse_tokens(
     return states, _parse_counts(padded, offsets, extent), row_ends
 
 
-def _parse_counts(
-    padded: NDArray[np.uint8], offsets: NDArray[Any], extent: int
-) -> NDArray[np.int64]:
-    """Return the number that ends just before each offset. As in Golly, none or 0 counts as 1."""
+def _parse_counts(padded: Array, offsets: Array, extent: int) -> Array:
+    """Return the number that ends just before each offset. As in Golly, none or 0 counts as 1.
+
+    `padded` is the chunk's codes after two zeros, which the offsets do not count.
+    """
     is_digit = padded >= _DIGIT
     # Most counts have at most two digits, so they fit in a byte and can all be found at once.
     digits = (padded & 15) * is_digit
     short_counts = digits[1:-1] + digits[:-2] * is_digit[1:-1] * np.uint8(10)
     short_counts += short_counts == 0  # This turns each 0 into 1.
     has_three_digits = is_digit[2:-1] & is_digit[1:-2] & is_digit[:-3]
-    counts: NDArray[np.int64] = short_counts.take(offsets).astype(np.int64)
+    counts: Array = short_counts.take(offsets).astype(np.int64)
     if not has_three_digits.any():
         return counts
     # Longer counts are read backwards, one digit at a time.
@@ -168,12 +167,7 @@ def _parse_counts(
 
 
 def _add_tokens(
-    builder: PatternBuilder,
-    x: int,
-    y: int,
-    states: States,
-    counts: NDArray[Any],
-    row_ends: NDArray[Any],
+    builder: PatternBuilder, x: int, y: int, states: States, counts: Array, row_ends: Array
 ) -> tuple[int, int]:
     """Add the cells of tokens that start at (x, y), and return the position after the last."""
     row_steps = counts[row_ends]
@@ -199,7 +193,7 @@ def _add_tokens(
     return int(widths[-1]) + (0 if len(row_ends) else x), y + height - 1
 
 
-def _expand_runs(states: States, counts: NDArray[Any]) -> States:
+def _expand_runs(states: States, counts: Array) -> States:
     """Return the same as `np.repeat(states, counts)`, which is slow when runs are short.
 
     For two states, this sets a bit wherever the state changes. The cells are then the running XOR

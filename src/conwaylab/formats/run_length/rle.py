@@ -19,18 +19,12 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.patterns import highest_state, shift_by
 from conwaylab.core.pattern import Pattern
 from conwaylab.files.lines import line_end, line_number_at, numbered_lines, parse_error
-from conwaylab.formats.header import (
-    INTEGER_REGEX,
-    Header,
-    comment_lines,
-    encode_lines,
-    parse_coordinates,
-    rule_table_lines,
-    rule_with_board,
-    to_golly,
-)
+from conwaylab.formats import output
+from conwaylab.formats.header import INTEGER_REGEX, Header, parse_coordinates
 from conwaylab.formats.run_length.reader import LETTERS, make_alphabet, read_runs
 from conwaylab.formats.run_length.writer import write_runs
+
+Size = tuple[int, int]
 
 # This matches `x = 3, y = 3`, and captures the two numbers.
 SIZE_REGEX = rb"(?i:x[ \t]*=[ \t]*(-?[0-9]{1,30})[ \t]*+[,;]?\s*+y[ \t]*=[ \t]*(-?[0-9]{1,30}))"
@@ -113,9 +107,7 @@ def _find_end(text: bytes, start: int, header: Header) -> tuple[bytes, int]:
         blanked[comment:start] = b" " * (start - comment)
 
 
-def _read_cells(
-    text: bytes, start: int, end: int, size: tuple[int, int], header: Header
-) -> Pattern:
+def _read_cells(text: bytes, start: int, end: int, size: Size, header: Header) -> Pattern:
     """Return the cells. Under a two-state rule, some files use other letters for live cells."""
     try:
         return read_runs(text, start, end, _choose_alphabet(text, start, end, header), header)
@@ -153,13 +145,14 @@ def _default_corner(board: Board | None, width: int, height: int) -> tuple[int, 
 
 def write(document: Document) -> bytes:
     """Return the document as RLE, followed by its rule table if it has one."""
-    pattern = to_golly(document)
+    pattern = output.to_golly(document)
     x, y, width, height = pattern.bounds or (0, 0, 0, 0)
-    lines = comment_lines(document, "#C ")
+    lines = output.comment_lines(document, "#C ")
     if x or y or document.board or document.generation:
         generation = f" Gen={document.generation}" if document.generation else ""
         lines.insert(0, f"#CXRLE Pos={x},{y}{generation}")
-    lines.append(f"x = {width}, y = {height}, rule = {rule_with_board(document)}")
+    lines.append(f"x = {width}, y = {height}, rule = {output.rule_with_board(document)}")
     is_multistate = document.rule.states > 2 or highest_state(pattern) > 1
     runs = write_runs(pattern, is_multistate)
-    return b"".join([encode_lines(lines), *runs, encode_lines(rule_table_lines(document))])
+    table = output.encode_lines(output.rule_table_lines(document))
+    return b"".join([output.encode_lines(lines), *runs, table])

@@ -7,10 +7,8 @@ the dead cells before it (`3b`), and the run itself (`4o`).
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conwaylab.core import bitmap, limits
 from conwaylab.core.operations.conversions import tree_of
@@ -19,9 +17,7 @@ from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.size_errors import too_large_for_format
-from conwaylab.formats.run_length.reader import LETTERS
-
-Array = NDArray[Any]
+from conwaylab.formats.run_length.reader import LETTERS, Array
 
 _LEAVES_PER_BAND = 1024
 _ROW_END = 256  # This stands for `$` in an array of states.

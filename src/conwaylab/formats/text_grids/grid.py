@@ -30,31 +30,16 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
-from conwaylab.formats.text_grids import plaintext
-from conwaylab.formats.text_grids.literals import (
-    SECOND_ARRAY_ERROR,
-    UNCLOSED_BRACKET_ERROR,
-    Lines,
-    literal_rows,
-    pad_c_initialiser,
-)
+from conwaylab.formats.text_grids import literals, plaintext
+from conwaylab.formats.text_grids.literals import Lines
 from conwaylab.formats.text_grids.rows import pattern_from_rows
-from conwaylab.formats.text_grids.symbols import (
-    BARS,
-    SEPARATORS,
-    SYMBOL_WEIGHTS,
-    live_symbol,
-    normalise_symbols,
-)
+from conwaylab.formats.text_grids.symbols import BARS, SEPARATORS, as_bits, is_row, normalise
 
-_ROW_CHARACTERS = re.compile(f"[{re.escape(''.join(SYMBOL_WEIGHTS) + SEPARATORS)}]*+")
 # A border has only these characters, which include Unicode's box drawing.
 _BORDER_CHARACTERS = re.compile(r"[-+=:|\s\u2500-\u257f]++")
 # Since `+` and `-` may be cells, a border must also have `=`, the form `+--+--+` or `+-+-+`,
 # Markdown's `|---`, or box drawing other than a vertical bar.
 _BORDER_EVIDENCE = re.compile(r"=|^\+(?:[- ]{2,}+\+)++$|^\+(?:-\+)++$|\|[ :]?---|[^-+:|│┃║\s]")
-# This matches numbers of several digits between commas, such as `10, 1`. Those are not cells.
-_MULTI_DIGIT_NUMBERS = re.compile(r"[01]{2} ?, ?[01]|, ?[01]{2}")
 # This matches the text between two separators.
 _FIELD = re.compile(r"[^\s,;|│\"]+")
 # This matches a number that starts a line, and the separator after it.
@@ -106,7 +91,7 @@ def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document
     rows, prose = _classify_lines(list(lines.items()))
     sizes: SizeLines = {}
     if array := _array_rows(decoded, has_other_rows=bool(rows)):
-        rows = pad_c_initialiser(decoded, array)
+        rows = literals.pad_c_initialiser(decoded, array)
     elif rows:
         rows, sizes = _split_size_lines(rows, prose)
         _refuse_damaged_rows(rows, [line for line in prose if line[0] not in sizes], lines)
@@ -127,11 +112,8 @@ def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document
     rows = _one_character_per_cell(rows)
     width = _common_width(rows)
     _check_size(sizes, statuses, width, len(rows))
-    live = live_symbol(rows)
-    bits = str.maketrans({symbol: "1" if symbol == live else "0" for symbol in SYMBOL_WEIGHTS})
     header.board = Board("dead", width, len(rows))
-    pattern = pattern_from_rows([row.translate(bits) for _, row in rows], "1")
-    return header.document(pattern, is_grid=True)
+    return header.document(pattern_from_rows(as_bits(rows), "1"), is_grid=True)
 
 
 def _read_status_lines(lines: dict[int, str], header: Header) -> StatusLines:
@@ -148,23 +130,17 @@ def _read_status_lines(lines: dict[int, str], header: Header) -> StatusLines:
 
 def _array_rows(text: str, has_other_rows: bool) -> Lines:
     """Return an array literal's rows, if any. One pair of brackets beside a grid is a title."""
-    items = literal_rows(text)
-    rows = [(number, normalise_symbols(row)) for number, row in items]
-    are_rows = [_is_row(row) and bool(row.strip(SEPARATORS) or "|" in row) for _, row in rows]
+    items = literals.literal_rows(text)
+    rows = [(number, normalise(row)) for number, row in items]
+    are_rows = [is_row(row) and bool(row.strip(SEPARATORS) or "|" in row) for _, row in rows]
     if sum(are_rows) < (2 if has_other_rows else 1):
         return []
-    for (number, row), is_row in zip(items, are_rows, strict=True):
-        if row in (SECOND_ARRAY_ERROR, UNCLOSED_BRACKET_ERROR):
+    for (number, row), is_valid in zip(items, are_rows, strict=True):
+        if row in (literals.SECOND_ARRAY_ERROR, literals.UNCLOSED_BRACKET_ERROR):
             raise parse_error(number, row)
-        if not is_row:
+        if not is_valid:
             raise _not_a_row_error(number, row)
     return rows
-
-
-def _is_row(line: str) -> bool:
-    """Return whether a normalised line has only cells and separators."""
-    has_numbers = "," in line and _MULTI_DIGIT_NUMBERS.search(line)
-    return bool(_ROW_CHARACTERS.fullmatch(line)) and not has_numbers
 
 
 def _symbols_in(rows: Lines) -> set[str]:
@@ -176,13 +152,12 @@ def _classify_lines(lines: Lines) -> tuple[Lines, Lines]:
     """Return the rows and the prose, normalised. Blank lines, borders and labels are in neither."""
     rows, prose = [], []
     for number, given in _without_labels(lines):
-        line = normalise_symbols(given)
+        line = normalise(given)
         bare = line.strip()
-        if not line.strip(" ") or (
-            _BORDER_CHARACTERS.fullmatch(bare) and _BORDER_EVIDENCE.search(bare)
-        ):
+        is_border = _BORDER_CHARACTERS.fullmatch(bare) and _BORDER_EVIDENCE.search(bare)
+        if is_border or not line.strip(" "):
             continue
-        if _is_row(line):
+        if is_row(line):
             rows.append((number, line))
         else:
             prose.append((number, bare))
@@ -208,7 +183,7 @@ def _without_labels(lines: Lines) -> Iterator[tuple[int, str]]:
                 expected = (int(label[1]) + 1,)
                 line = line[label.end() :]
         elif "2" in line and not re.search(r"[^0-9\s,;|│\"]", line):  # It has only numbers.
-            labels = line.translate(dict.fromkeys(map(ord, SEPARATORS), " ")).split()
+            labels = re.findall(r"[0-9]+", line)
             columns = len(labels)
             counting = [str(n) for n in range(columns + 1)]
             if columns > 2 and labels in (counting[1:], counting[:-1]):

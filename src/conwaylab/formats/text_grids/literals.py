@@ -1,9 +1,11 @@
-"""Finds the rows of an array literal in source code, for the grid reader. These all have two rows:
+"""Finds the rows of an array literal in source code, for the grid reader.
 
-board = [[0, 1, 0], [1, 1, 1]]
-int board[2][3] = {{0, 1}, {1, 1, 1}};
-B = [0 1 0; 1 1 1]
-rows = [".#.", "###"]
+Each of these has two rows:
+
+    board = [[0, 1, 0], [1, 1, 1]]
+    int board[2][3] = {{0, 1}, {1, 1, 1}};
+    B = [0 1 0; 1 1 1]
+    rows = [".#.", "###"]
 """
 
 import re

@@ -1,8 +1,10 @@
 """Writes a full grid of 0 and 1, separated by spaces or commas. `grid.py` reads it back.
 
-0,1,0
-0,0,1
-1,1,1
+For example, this is a glider:
+
+    0,1,0
+    0,0,1
+    1,1,1
 """
 
 from conwaylab.core.bitmap import Rect

@@ -13,15 +13,16 @@ import re
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable, quoted
-from conwaylab.files.lines import line_number_at, numbered_lines, parse_error
-from conwaylab.formats.header import Header, comment_lines, encode_lines
+from conwaylab.files.lines import numbered_lines, parse_error
+from conwaylab.formats.header import Header
+from conwaylab.formats.output import comment_lines, encode_lines
 from conwaylab.formats.text_grids.rows import format_rows, pattern_from_rows
 
 LIVE_SYMBOLS = "Oo*"
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
-    """Read the plaintext that begins at the offset `start`."""
+    """Read the plaintext that begins at the offset `start`. Detection has found a row in it."""
     rows: list[str] = []
     for number, line in numbered_lines(text, start):
         if line.startswith("!"):
@@ -30,8 +31,6 @@ def read(text: bytes, start: int, header: Header) -> Document:
             rows.append(validate_row(line, number))
     if not any(header.comments):
         header.comments.clear()
-    if not rows:
-        raise parse_error(line_number_at(text, start), "no pattern found: there are only comments")
     return header.document(pattern_from_rows(rows, LIVE_SYMBOLS))
 
 

@@ -31,6 +31,11 @@ def pattern_from_rows(rows: Sequence[str], live: str) -> Pattern:
     return builder.pattern()
 
 
+def draw_bits(bits: int) -> str:
+    """Return a row of `.` and `*` for a number whose lowest bit is the leftmost cell."""
+    return f"{bits:b}"[::-1].replace("0", ".").replace("1", "*")
+
+
 def format_rows(pattern: Pattern, area: Rect, symbols: bytes, separator: bytes = b"") -> bytes:
     """Return an area as text. State 1 is drawn as `symbols[1]`, and any other as `symbols[0]`."""
     step = 1 + len(separator)
