@@ -15,6 +15,7 @@ from tests.support.environment import ROOT
 
 
 def forbid(page):
+    """Make any access to this page of memory crash the process."""
     if sys.platform == "win32":
         before = ctypes.byref(ctypes.c_ulong())
         assert ctypes.windll.kernel32.VirtualProtect(
@@ -25,7 +26,10 @@ def forbid(page):
 
 
 def guard(side):
-    """Also refuse the address of any other memory, so that no buffer can go unguarded."""
+    """Put guard pages round every new buffer, with the one on this side as close as it can be.
+
+    Taking the address of any other memory then fails, so that no buffer can go unguarded.
+    """
     address, blocks = buffers.array_address, weakref.WeakSet()
 
     def guarded_address(array):
@@ -50,7 +54,7 @@ def guard(side):
 
 
 def exercise_users_arrays():
-    """These have no slack after them, so each ends right at its guard."""
+    """Step arrays that touch a guard page, because a user's array has no padding."""
     from conwaylab.compiler.cpu.target import current_target
     from conwaylab.core.board import make_board
     from conwaylab.engines.grid.bytewise import bytewise_for
@@ -122,7 +126,7 @@ def exercise():
 
 
 @pytest.mark.parametrize("side", ["before", "after"])
-def test_no_kernel_strays(side):
+def test_no_kernel_goes_out_of_bounds(side):
     done = subprocess.run(
         [sys.executable, "-m", __name__, side], cwd=ROOT, capture_output=True, text=True
     )

@@ -14,7 +14,7 @@ from tests.support import oracle
 
 
 def roll_step(cells, generations, torus):
-    """A second oracle, for boards too large for sets."""
+    """Step an array with NumPy, for boards too large for the oracle's sets."""
     for _ in range(generations):
         wide = np.pad(cells, 1, "wrap" if torus else "constant")
         rows = wide[:-2] + wide[1:-1] + wide[2:]

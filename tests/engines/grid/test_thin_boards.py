@@ -1,4 +1,4 @@
-"""Boards far longer than they are wide: the right cells, in about the memory of their cells."""
+"""Boards far longer than they are wide must step correctly, and need little memory for padding."""
 
 import subprocess
 import sys
@@ -18,7 +18,7 @@ from tests.support.rule_cases import BOARDS
 
 
 def with_border(cells, edges):
-    """The array inside the ring of cells that its edges bring next to it."""
+    """Return the array with a ring of the cells that lie just across its edges."""
     wide = np.pad(cells, 1, "constant" if edges == "dead" else "wrap")
     if edges == "klein":
         wide[[0, -1]] = wide[[0, -1], ::-1]
@@ -44,7 +44,7 @@ def bounds_of(cells):
 
 @pytest.mark.parametrize("edges", ["dead", "torus", "klein", "cross"])
 @pytest.mark.parametrize("size", [(100_003, 3), (3, 100_003), (60_001, 1), (21, 70_001)])
-def test_thin_boards_step_rightly(size, edges):
+def test_thin_boards_step_correctly(size, edges):
     cells = (np.random.default_rng(0).random(size[::-1]) < 0.45).astype(np.uint8)
     world, expected = World(cells, edges=edges).step(3), stepped(cells, 3, edges)
     assert (world.population, world.bounds) == (expected.sum(), bounds_of(expected))
@@ -60,7 +60,7 @@ def test_thin_boards_step_rightly(size, edges):
     rule=st.sampled_from(["B3/S23", "345/2/4"]),
     seed=st.integers(0, 99),
 )
-def test_every_cut_agrees_with_the_usual_one(cpu, power, size, board, rule, seed):
+def test_every_layout_of_patches_agrees_with_the_usual_one(cpu, power, size, board, rule, seed):
     def cut(board, wraps, planes, vector_bytes, is_batch):
         down = min(1 << power, 8 * vector_bytes)
         return layout.cut_into(8 * vector_bytes // down, down, board, wraps, planes, vector_bytes)
@@ -77,7 +77,7 @@ def test_every_cut_agrees_with_the_usual_one(cpu, power, size, board, rule, seed
         patch.setenv("CONWAYLAB_CPU", cpu)
         usual = outcome()
         patch.setattr(plan, "plan_layout", cut)
-        patch.setattr(lane_grid, "plan_for", plan.GridPlan)  # which keeps none
+        patch.setattr(lane_grid, "cached_plan", plan.GridPlan)  # to bypass the cache
         assert outcome() == usual
 
 

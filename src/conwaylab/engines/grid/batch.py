@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from conwaylab.compiler.cpu.target import current_target
-from conwaylab.core.bitmap import Rect, States, join_planes, split_planes
+from conwaylab.core.bitmap import Rect, States, join_planes, pack, split_planes, unpack
 from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.grid.bytewise import bytewise_for, vector_bytes
 from conwaylab.engines.grid.lane_grid import LaneGrid
@@ -73,21 +73,19 @@ def _step_on_grid(
     """Step boards from generation `now` on one LaneGrid, singly or a batch at a time."""
     assert setup.board, "an array has edges"
     grid = LaneGrid(setup.rule, setup.board, setup.board.wraps, is_batch)
-    step = _step_batch if is_batch else _step_one_board
-    count = 8 * grid.layout.vector_bytes if is_batch else 1
     result = np.empty(boards.shape, np.uint8)
-    for start in range(0, len(boards), count):
-        planes = split_planes(boards[start : start + count], setup.rule.planes)
-        result[start : start + count] = join_planes(step(grid, planes, generations, now))
+    if is_batch:
+        lanes = 8 * grid.layout.vector_bytes
+        for start in range(0, len(boards), lanes):
+            planes = split_planes(boards[start : start + lanes], setup.rule.planes)
+            result[start : start + lanes] = join_planes(_step_batch(grid, planes, generations, now))
+    else:
+        _, height, width = boards.shape
+        for n, board in enumerate(boards):
+            grid.write(pack(board, setup.rule.planes))
+            _step_interruptibly(grid, generations, now)
+            result[n] = unpack(grid.read(Rect(0, 0, width, height)))[:, :width]
     return result
-
-
-def _step_one_board(grid: LaneGrid, planes: States, generations: int, now: int) -> States:
-    """Step an array of 0 and 1 that is [plane, board, row, column], and has only one board."""
-    _, _, height, width = planes.shape
-    grid.write(np.packbits(planes[:, 0], axis=-1, bitorder="little"))
-    _step_interruptibly(grid, generations, now)
-    return np.unpackbits(grid.read(Rect(0, 0, width, height)), -1, width, "little")[:, None]
 
 
 def _step_batch(grid: LaneGrid, planes: States, generations: int, now: int) -> States:

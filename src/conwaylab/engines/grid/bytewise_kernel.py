@@ -159,9 +159,8 @@ class _BytewiseWriter:
                 buffer = self.scratch + (shape.band_rows + 3) * shape.pitch + self.size
                 for vector, address in zip(states, addresses, strict=True):
                     code.store(vector, buffer)
-                    self._copy_bytes(
-                        buffer, address, count.where(address.compare_signed("<", stop))
-                    )
+                    is_in_band = address.compare_signed("<", stop)
+                    self._copy_bytes(buffer, address, count.where(is_in_band))
 
     def _split_planes(self, states: Vector) -> list[Vector]:
         """Return the bit planes of a vector of states, as `bitmap.split_planes` does."""

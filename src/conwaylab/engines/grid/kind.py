@@ -6,14 +6,8 @@ This module must be quick to import, so each function imports the engine on firs
 from dataclasses import replace
 from functools import partial
 
-from conwaylab.engines.protocol import (
-    BoardStepper,
-    Engine,
-    EngineKind,
-    EngineSetup,
-    Measurable,
-    needs_logic_or_lookup,
-)
+from conwaylab.engines import protocol
+from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, EngineSetup, Measurable
 
 _CELLS_PER_SECOND = 6e10
 _LOOKUPS_PER_SECOND = 5e8
@@ -21,24 +15,20 @@ _MARGIN = 128  # the empty cells that the estimates allow for round a pattern
 
 
 def _make(setup: EngineSetup) -> Engine:
-    from conwaylab.engines.grid.engine import GridEngine
+    if setup.rule.logic:
+        from conwaylab.engines.grid.engine import GridEngine
 
-    return GridEngine(setup)
-
-
-def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
-    from conwaylab.engines.grid.batch import board_stepper
-
-    return board_stepper(setup, frames)
-
-
-def _make_for_tables(setup: EngineSetup) -> Engine:
+        return GridEngine(setup)
     from conwaylab.engines.lookup.grid import LookupGrid
 
     return LookupGrid.engine(setup)
 
 
-def _board_stepper_for_tables(setup: EngineSetup, frames: range) -> BoardStepper:
+def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
+    if setup.rule.logic:
+        from conwaylab.engines.grid.batch import board_stepper
+
+        return board_stepper(setup, frames)
     from conwaylab.engines.lookup.grid import LookupGrid
 
     return LookupGrid.board_stepper(setup, frames)
@@ -55,16 +45,11 @@ def _estimate_speed(cells_per_second: float, cells: Measurable) -> float:
 GRID = EngineKind(
     "grid",
     _make,
-    refusal=needs_logic_or_lookup,
+    refusal=protocol.needs_logic_or_lookup,
     start_cost=lambda summary: (summary.width + _MARGIN) * (summary.height + _MARGIN),
     speed=partial(_estimate_speed, _CELLS_PER_SECOND),
     board_stepper=_board_stepper,
     variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
 )
-# This variant runs the rule tables that cannot be compiled into logic gates.
-_FOR_TABLES: EngineKind = replace(
-    GRID,
-    make=_make_for_tables,
-    speed=partial(_estimate_speed, _LOOKUPS_PER_SECOND),
-    board_stepper=_board_stepper_for_tables,
-)
+# A rule table that cannot be compiled into logic gates is looked up instead, which is far slower.
+_FOR_TABLES: EngineKind = replace(GRID, speed=partial(_estimate_speed, _LOOKUPS_PER_SECOND))

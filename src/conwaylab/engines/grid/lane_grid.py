@@ -17,7 +17,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.grid import transfer
 from conwaylab.engines.grid.layout import SLACK, WORD_BYTES, Axis, GridJob, Masks, as_vectors
-from conwaylab.engines.grid.plan import plan_for
+from conwaylab.engines.grid.plan import GridPlan, cached_plan
 from conwaylab.engines.windowed import require_budget
 from conwaylab.system.buffers import aligned_zeros, array_address
 from conwaylab.system.threads import usable_threads
@@ -31,6 +31,7 @@ COUNTING_KERNEL = "conwaylab.engines.grid.counting_kernel"
 # A thread is worth using only if it gets at least this much to step in each pass, and in all.
 _BYTES_PER_PART = 1 << 20
 _BYTES_PER_THREAD = 4 << 20
+_MAX_CACHED_SIDE = 1 << 16  # A plan's tables grow with the sides of the board.
 
 
 class LaneGrid:
@@ -51,7 +52,8 @@ class LaneGrid:
         assert rule.logic
         self._rule = rule
         size = current_target().vector_bytes
-        self._plan = plan_for(board, wraps, rule.planes, rule.logic.seen_planes, size, is_batch)
+        make_plan = cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
+        self._plan = make_plan(board, wraps, rule.planes, rule.logic.seen_planes, size, is_batch)
         self.layout = layout = self._plan.layout
         self.nbytes = layout.nbytes
         # The grid needs two buffers, and a mask for each column and for each row.
@@ -132,11 +134,13 @@ class LaneGrid:
 
     def write(self, bitmap: Bitmap) -> None:
         """Fill the board from a bitmap that is at least as large."""
-        transfer.write(self.layout, self.cells, bitmap)
+        copy = transfer.write_rows if self.layout.is_usual else transfer.write_patches
+        copy(self.layout, self.cells, bitmap)
 
     def read(self, area: Rect) -> Bitmap:
         """Return a bitmap of a rectangle that lies on the board."""
-        return transfer.read(self.layout, self.cells, area)
+        copy = transfer.read_rows if self.layout.is_usual else transfer.read_patches
+        return copy(self.layout, self.cells, area)
 
     def states_at(self, cells: Iterable[tuple[int, int]]) -> list[int]:
         """Return the states of these cells, which must lie on the board."""

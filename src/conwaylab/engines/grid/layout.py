@@ -30,10 +30,9 @@ from conwaylab.core.board import Board
 
 Masks = NDArray[np.uint8]  # [mask, byte]
 
-USUAL_PATCHES_DOWN = 8
 WORD_BYTES = 8
 RING_SLOTS = 4  # the columns in one ring buffer
-MAX_VECTOR_BYTES = 64
+_MAX_VECTOR_BYTES = 64
 SLACK = 64  # A move may read this far past either end of the grid, but never uses those bytes.
 _MAX_HALO = 8
 _CACHE_BYTES = 1 << 18  # A grid of up to this size is taken to fit in the cache.
@@ -86,7 +85,7 @@ class DeadEdge(Record):
     """
 
     position: int  # the number of the column or row
-    mask: Pointer[U8] = inline(MAX_VECTOR_BYTES)  # the bits whose cells are on the board
+    mask: Pointer[U8] = inline(_MAX_VECTOR_BYTES)  # the bits whose cells are on the board
 
 
 class Axis(NamedTuple):
@@ -146,6 +145,7 @@ class GridLayout(NamedTuple):
     halo: int  # the halo's depth in cells, and so the most generations in one pass
     planes: int
     vector_bytes: int
+    is_usual: bool  # whether there are eight patches down, which are the bits of a byte
 
     @property
     def row_bytes(self) -> int:
@@ -210,7 +210,7 @@ def plan_layout(
 
     if is_batch:
         return cut(1, 1)
-    usual = cut(vector_bytes, USUAL_PATCHES_DOWN)
+    usual = cut(vector_bytes, 8)
     if usual.nbytes <= _CACHE_BYTES:
         return usual
     bits = 8 * vector_bytes
@@ -242,4 +242,4 @@ def cut_into(
     span = min(columns, rows)
     depth = min(span // 8, span // 16 + 2, _MAX_HALO) // 2 * 2
     halo = 1 if fits_cache or border else max(depth, 1)
-    return GridLayout(x, y, halo, planes, vector_bytes)
+    return GridLayout(x, y, halo, planes, vector_bytes, is_usual=down == 8)

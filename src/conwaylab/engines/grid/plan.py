@@ -8,17 +8,8 @@ from numpy.typing import NDArray
 from conwaylab.core.board import Board
 from conwaylab.core.caching import cached_property
 from conwaylab.engines.grid.ghost_cells import MoveTable, plan_moves
-from conwaylab.engines.grid.layout import (
-    MAX_VECTOR_BYTES,
-    DeadEdge,
-    GridJob,
-    Masks,
-    as_vectors,
-    plan_layout,
-)
+from conwaylab.engines.grid.layout import DeadEdge, GridJob, Masks, as_vectors, plan_layout
 from conwaylab.system.buffers import aligned_copy, array_address
-
-_MAX_CACHED_SIDE = 1 << 16  # The tables grow with the sides of the board.
 
 
 class GridPlan:
@@ -52,7 +43,7 @@ class GridPlan:
         columns = x.dead_edge_positions(self.layout.halo - 1)
         rows = y.dead_edge_positions(self.layout.halo - 1)
         bits = [*map(x.bits_on_board, columns), *map(y.bits_on_board, rows)]
-        masks = as_vectors(bits, MAX_VECTOR_BYTES)
+        masks = as_vectors(bits, DeadEdge.FIELDS["mask"].length)
         return DeadEdge.array_of(len(masks), position=columns + rows, mask=masks), len(columns)
 
     @cached_property
@@ -91,17 +82,4 @@ class GridPlan:
         return aligned_copy(columns), aligned_copy(rows)
 
 
-_cached_plan = lru_cache(maxsize=32)(GridPlan)
-
-
-def plan_for(
-    board: Board,
-    wraps: tuple[bool, bool],
-    planes: int,
-    seen_planes: int,
-    vector_bytes: int,
-    is_batch: bool,
-) -> GridPlan:
-    """Return a GridPlan, which comes from a cache unless the board has a very long side."""
-    make = _cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
-    return make(board, wraps, planes, seen_planes, vector_bytes, is_batch)
+cached_plan = lru_cache(maxsize=32)(GridPlan)

@@ -11,33 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Bitmap, Rect, crop
-from conwaylab.engines.grid.layout import USUAL_PATCHES_DOWN, GridLayout
+from conwaylab.engines.grid.layout import GridLayout
 
 GridCells = NDArray[np.uint8]
 
 _CHUNK_CELLS = 1 << 21  # This many are unpacked at a time, to limit the memory used.
 
 
-def write(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
-    """Fill a grid's cells from a bitmap that is at least as large as the board."""
-    copy = _write_rows if layout.y.patches == USUAL_PATCHES_DOWN else _write_patches
-    copy(layout, cells, bitmap)
-
-
-def read(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
-    """Return a bitmap of the grid's cells in an area, which must lie on the board."""
-    copy = _read_rows if layout.y.patches == USUAL_PATCHES_DOWN else _read_patches
-    return copy(layout, cells, area)
-
-
-def _write_rows(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
+def write_rows(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
+    """Fill a grid with the usual layout from a bitmap that is at least as large as the board."""
     x, y, planes = layout.x, layout.y, layout.planes
     chunk_rows = max(_CHUNK_CELLS // (x.span * x.patches), 1)
     for top in range(0, y.span, chunk_rows):
         count = min(chunk_rows, y.span - top)
         # Each byte gets the eight cells that lie at the same position in a column of patches.
         lines = np.zeros((planes, count, x.patches * x.span), np.uint8)
-        for bit in range(USUAL_PATCHES_DOWN):
+        for bit in range(y.patches):
             first = bit * y.span + top - y.border
             start, stop = max(first, 0), min(first + count, y.length)
             if start < stop:
@@ -48,7 +37,8 @@ def _write_rows(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
         cells[:, top : top + count] = patches.transpose(3, 1, 0, 2)
 
 
-def _read_rows(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
+def read_rows(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
+    """Return a bitmap of an area of a grid with the usual layout."""
     x, y, planes = layout.x, layout.y, layout.planes
     left, first_row = area.x + x.border, area.y + y.border
     across = slice(left // x.span, (left + area.width - 1) // x.span + 1)
@@ -67,7 +57,8 @@ def _read_rows(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
     return bitmap
 
 
-def _write_patches(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
+def write_patches(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
+    """Fill a grid with any layout from a bitmap that is at least as large as the board."""
     board = Rect(0, 0, layout.x.length, layout.y.length)
     for byte in range(layout.vector_bytes):
         merged = np.zeros((layout.planes, layout.y.span, layout.x.span), np.uint8)
@@ -77,16 +68,16 @@ def _write_patches(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None
         cells[..., byte] = merged.T
 
 
-def _read_patches(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
+def read_patches(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
+    """Return a bitmap of an area of a grid with any layout."""
     bitmap = np.zeros((layout.planes, area.height, -(-area.width // 8)), np.uint8)
     for byte in range(layout.vector_bytes):
         for bit, patch, overlap in _patches_in_byte(layout, byte, area):
             rows, columns = overlap.within(area)
             first, bit_offset = divmod(columns.start, 8)
             bits = np.zeros((layout.planes, overlap.height, bit_offset + overlap.width), np.uint8)
-            bits[..., bit_offset:] = cells[..., byte].T[:, *overlap.within(patch)] & np.uint8(
-                1 << bit
-            )
+            patch_bytes = cells[..., byte].T[:, *overlap.within(patch)]
+            bits[..., bit_offset:] = patch_bytes & np.uint8(1 << bit)
             packed = np.packbits(bits, axis=-1, bitorder="little")
             bitmap[:, rows, first : first + packed.shape[2]] |= packed
     return bitmap

@@ -1,1 +1,7 @@
-"""The range engine, for rules that count the cells within a long range."""
+"""The range engine runs Larger than Life and HROT rules, which count the cells within a long range.
+
+Start with `grid`, which explains the method, and `plan`, which explains how a large neighbourhood
+is summed in few additions. `sum_kernel` and `update_kernel` generate the two halves of a
+generation, and `layout` has their memory. `islands` runs the open plane as several grids, and
+`kind` describes the engine to the registry.
+"""

@@ -1,13 +1,16 @@
-"""What the range engine supports and costs. The engine itself is imported on first use."""
+"""The range engine's entry in the registry, which says what it supports and what it costs.
+
+This module must be quick to import, so each function imports the engine on first use.
+"""
 
 from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, EngineSetup
 
 
 def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.range.grid import RangeGrid
-    from conwaylab.engines.range.islands import Islands
+    from conwaylab.engines.range.islands import IslandEngine
 
-    return RangeGrid.engine(setup) if setup.board else Islands(setup)
+    return RangeGrid.engine(setup) if setup.board else IslandEngine(setup)
 
 
 def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
@@ -17,6 +20,7 @@ def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
 
 
 def _refusal(setup: EngineSetup) -> str | None:
+    """Return the reason why this engine cannot run a rule and board, or None if it can."""
     if not setup.rule.tally:
         return f"runs Larger than Life and HROT rules, not {setup.rule}"
     if setup.board and not setup.board.is_plain:
@@ -28,8 +32,8 @@ RANGE = EngineKind(
     "range",
     _make,
     refusal=_refusal,
-    start_cost=lambda outline: outline.width * outline.height,
-    speed=lambda cells: 0.0,  # it has no rival
+    start_cost=lambda summary: summary.width * summary.height,
+    speed=lambda cells: 0.0,  # No other engine competes for these rules.
     board_stepper=_board_stepper,
-    is_offered=lambda setup: not setup.rule.logic,  # at range 1 the others are faster
+    is_offered=lambda setup: not setup.rule.logic,  # At range 1, the other engines are faster.
 )

@@ -1,8 +1,14 @@
-"""The memory that the range engine shares with its kernels.
+"""The memory that the range engine shares with its kernels. `plan` defines source, tap and lag.
 
-A thread's scratch is a number of lines of one pitch, each a row of the area with a margin at both
-ends: zeros, the states of the newest row, the sums of the last rows, and then a ring of the recent
-rows of each source.
+Each thread's scratch memory is an array of *lines*. A line holds one row of the area that is being
+stepped, with a margin at both ends. The lines come in this order:
+
+- one line of zeros, which stands in for the missing tap of a pair
+- one line with the states of the newest row, a byte for each cell
+- for each of the plan's sums, its values in the last `lag` rows, or in one row if the lag is 0
+- for each source, a ring buffer of its most recent rows
+
+After the lines comes a PairAddresses for each pair of taps.
 """
 
 from functools import lru_cache
@@ -16,27 +22,30 @@ from conwaylab.core.rule import Rule
 from conwaylab.engines.range.plan import Tap, plan_for
 from conwaylab.system.buffers import aligned_copy
 
-CHUNK = 64  # cells or bytes that may be read or written past the end of a row
-STRIDE = 256  # cells that age at once. A row of the bitmap has that many to spare.
+CHUNK = 64  # This many cells or bytes may be read or written past the end of a row.
+UPDATE_CELLS = 256  # This many are updated at once, so each row of the bitmap has as many to spare.
 ZERO_LINE, CELL_LINE, FIRST_SUM_LINE = range(3)
 
 
 class RangeJob(Record):
-    """A RangeJob is an area to step as if it were the board. All cells outside it are dead."""
+    """A RangeJob is an area to step as if it were the board. All cells outside it are dead.
+
+    A pitch is a distance in bytes.
+    """
 
     cells: int  # the address of the area's corner in a bitmap, which is on a word boundary
-    pitch: int
+    pitch: int  # from one row of the bitmap to the next
     plane_pitch: int
     width: int
     height: int
     wraps_x: int
     wraps_y: int
     empty_row: int  # the address of a row of zeros
-    verdicts: int  # the address of one more plane, of the cells that are in state 1 next
-    line: int  # the pitch of the scratch
+    next_alive: int  # the address of the same corner in the plane of cells that will be in state 1
+    line_pitch: int  # from one line of the scratch to the next
     pairs: int  # the address of an array of TapPair
-    phase: int
-    parity: int  # of the area's first row
+    phase: int  # the parity of the generation, which matters to a rule with B0
+    row_parity: int  # that of the area's first row, which matters on a triangular grid
 
 
 class LiveBounds(Record):
@@ -52,7 +61,7 @@ class TapLocation(Record):
     """A TapLocation says where in the scratch one term of a sum is read from."""
 
     ring: int  # the first line of the source's ring, or ZERO_LINE for a term that is always 0
-    age: int  # in rows
+    age: int  # how many rows before the newest
     byte: int  # within a line
 
 
@@ -74,41 +83,43 @@ class PairAddresses(Record):
 class RangeLayout(NamedTuple):
     """A RangeLayout says how the scratch is arranged for one rule."""
 
-    margin: int
-    lane_bytes: int
-    depth: int  # of a ring
-    first_ring: int
+    margin: int  # in cells, at each end of a line
+    lane_bytes: int  # the size of one number in a line
+    ring_lines: int
+    first_ring: int  # the line at which the first source's ring starts
     lines: int
-    pairs: NDArray[np.void]  # an array of TapPair
+    pair_count: int
+    pairs: NDArray[np.uint8]  # the bytes of an array of TapPair
 
     def line_bytes(self, width: int) -> int:
-        """An odd number of cache lines, so that the rows of a ring do not evict each other."""
-        return ((width + 2 * self.margin + 3 * CHUNK) * self.lane_bytes // 64 + 1 | 1) * 64
+        """Return the size of a line for an area of this width."""
+        needed = (width + 2 * self.margin + 3 * CHUNK) * self.lane_bytes
+        # An odd number of cache lines keeps the rows of a ring from evicting each other.
+        return ((needed // 64 + 1) | 1) * 64
 
     def scratch_bytes(self, width: int) -> int:
         """Return the size of the lines and of the array of PairAddresses that follows them."""
-        return self.lines * self.line_bytes(width) + PairAddresses.SIZE * len(self.pairs) + CHUNK
+        return self.lines * self.line_bytes(width) + PairAddresses.SIZE * self.pair_count + CHUNK
 
 
 @lru_cache(maxsize=64)
 def layout_for(rule: Rule) -> RangeLayout:
-    plan, margin = plan_for(rule), rule.radius + 1
-    depth, first_ring = (
-        2 * margin + plan.stride,
-        FIRST_SUM_LINE + len(plan.sums) * (plan.stride or 1),
-    )
+    """Return the layout of the scratch for a rule's SumPlan."""
+    plan = plan_for(rule)
     sources = plan.sources
+    margin = rule.radius + 1
+    ring_lines = 2 * margin + plan.lag
+    first_ring = FIRST_SUM_LINE + len(plan.sums) * max(plan.lag, 1)
 
     def locate(tap: Tap | None) -> tuple[int, int, int]:
         """Return the fields of a tap's TapLocation."""
         if not tap:
             return ZERO_LINE, 0, 0
         source, dx, dy = tap
-        ring = first_ring + depth * sources.index(source)
+        ring = first_ring + ring_lines * sources.index(source)
         return ring, rule.radius - dy, (margin + dx) * plan.lane_bytes
 
-    rows = [([locate(plus), locate(minus)], weight, 0) for plus, minus, weight in plan.pairs]
-    pairs = aligned_copy(np.array(rows, TapPair.DTYPE))
-    return RangeLayout(
-        margin, plan.lane_bytes, depth, first_ring, first_ring + depth * len(sources), pairs
-    )
+    fields = [([locate(plus), locate(minus)], weight, 0) for plus, minus, weight in plan.pairs]
+    pairs = aligned_copy(np.array(fields, TapPair.DTYPE)).view(np.uint8)
+    lines = first_ring + ring_lines * len(sources)
+    return RangeLayout(margin, plan.lane_bytes, ring_lines, first_ring, lines, len(fields), pairs)

@@ -1,9 +1,19 @@
-"""How to sum any neighbourhood in few additions.
+"""Planning how to sum any weighted neighbourhood in few additions.
 
-A cell's sum differs from that of the cell above only along the neighbourhood's upper and lower
-edges. A straight run of those places, along a row or a diagonal, is in turn the difference of two
-running sums in that direction. So a square or a diamond takes a few terms whatever its range, and a
-circle a few for each column. Sums may wrap round, since only their differences matter.
+Each cell has a *signal*, which is the number that its state contributes to its neighbours' sums.
+Adding up every neighbour's signal would cost the neighbourhood's area, but two ideas avoid that.
+
+1. A cell's sum differs from that of the cell above only along the neighbourhood's upper and lower
+   edges. So a sum can start from an earlier row's, and add only the differences. The *lag* says how
+   many rows earlier: 1, or 2 for a shape such as a checkerboard, or 0 to start from nothing.
+2. A straight run of equal weights, along a row or a diagonal, is the difference of two prefix sums
+   in that direction.
+
+So a square or a diamond takes a few terms whatever its range, and a circle takes a few for each
+column. Sums may overflow and wrap round, because only their differences matter.
+
+A *source* is an array that terms are read from: the signals, or their prefix sums in one direction.
+As in a digital filter, a *tap* is one term, which reads a source at some offset from the cell.
 """
 
 from collections import defaultdict
@@ -17,23 +27,23 @@ from numpy.typing import NDArray
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Offset, sum_range
 
-# A source has for each cell its signal, added to the source's value one such step back.
+# A source is named by the step (dx, dy) along which it adds up the signals.
 SIGNALS, ALONG_ROWS, DOWN_RIGHT, DOWN_LEFT = (0, 0), (1, 0), (1, 1), (-1, 1)
 
-_CHOICES = (), (ALONG_ROWS,), (DOWN_RIGHT, DOWN_LEFT), (ALONG_ROWS, DOWN_RIGHT, DOWN_LEFT)
-_COST_OF_A_SOURCE = 3  # in pairs
-_MOST_PLACES = 30_000  # any shape has some stride that leaves fewer
+_DIRECTION_SETS = (), (ALONG_ROWS,), (DOWN_RIGHT, DOWN_LEFT), (ALONG_ROWS, DOWN_RIGHT, DOWN_LEFT)
+_SOURCE_COST = 3  # Keeping a source up to date costs as much as this many pairs.
+_MAX_NONZERO_WEIGHTS = 30_000  # Every neighbourhood has some lag that leaves fewer.
 
 Tap = tuple[Offset, int, int]  # a source, dx and dy
-Pair = tuple[Tap | None, Tap | None, int]  # (the first − the second) × a weight
+Pair = tuple[Tap | None, Tap | None, int]  # (first − second) × weight, where None stands for 0
 
 
 class SumPlan(NamedTuple):
-    """Each sum is that of its pairs, plus the sum `stride` rows up unless that is 0."""
+    """A SumPlan gives each sum as the total of some pairs of taps, plus the sum `lag` rows up."""
 
-    stride: int
-    sums: tuple[list[Pair], ...]  # one for each of the tally's weights
-    lane_bytes: int
+    lag: int
+    sums: tuple[list[Pair], ...]  # one for each array of weights; a triangular grid has two
+    lane_bytes: int  # the size of an integer that tells all the possible sums apart
 
     @property
     def pairs(self) -> list[Pair]:
@@ -45,58 +55,66 @@ class SumPlan(NamedTuple):
 
     @property
     def cost(self) -> int:
-        return len(self.pairs) + _COST_OF_A_SOURCE * len(self.sources) + bool(self.stride)
+        return len(self.pairs) + _SOURCE_COST * len(self.sources) + min(self.lag, 1)
 
 
 @lru_cache(maxsize=64)
 def plan_for(rule: Rule) -> SumPlan:
+    """Try each lag with each set of prefix sums, and return the cheapest plan."""
     assert rule.tally, "the range engine refuses any other rule"
     low, high = sum_range(rule.tally.weights[0], rule.tally.signals)
     lane_bytes = next(size for size in (1, 2, 4) if high - low < 1 << 8 * size)
     plans = []
-    for stride, directions in product(range(3), _CHOICES):
-        changes = [_changes(weights, stride) for weights in rule.tally.weights]
-        if np.count_nonzero(changes[0]) <= _MOST_PLACES:
-            sums = tuple(_paired(_taps(each, rule.radius, directions)) for each in changes)
-            plans.append(SumPlan(stride, sums, lane_bytes))
+    for lag, directions in product(range(3), _DIRECTION_SETS):
+        differences = [_differences(weights, lag) for weights in rule.tally.weights]
+        if np.count_nonzero(differences[0]) <= _MAX_NONZERO_WEIGHTS:
+            sums = tuple(_pair_up(_taps(each, rule.radius, directions)) for each in differences)
+            plans.append(SumPlan(lag, sums, lane_bytes))
     return min(plans, key=lambda plan: plan.cost)
 
 
-def _changes(weights: NDArray[np.int32], stride: int) -> NDArray[np.int16]:
-    """The weights less those of the cell `stride` rows up. The last rows of the two line up."""
-    changes = np.zeros((len(weights) + stride, len(weights)), np.int16)
-    changes[stride:] = weights
-    if stride:
-        changes[:-stride] -= weights
-    return changes
+def _differences(weights: NDArray[np.int32], lag: int) -> NDArray[np.int16]:
+    """Return a cell's weights minus those of the cell `lag` rows up, with extra rows at the top."""
+    differences = np.zeros((len(weights) + lag, len(weights)), np.int16)
+    differences[lag:] = weights
+    if lag:
+        differences[:-lag] -= weights
+    return differences
 
 
 def _taps(
-    changes: NDArray[np.int16], radius: int, directions: tuple[Offset, ...]
+    weights: NDArray[np.int16], radius: int, directions: tuple[Offset, ...]
 ) -> dict[Tap, int]:
-    top, (rows, columns) = radius + 1 - len(changes), changes.nonzero()
-    places = zip((columns - radius).tolist(), (rows + top).tolist(), strict=True)
-    left = dict(zip(places, changes[rows, columns].tolist(), strict=True))
+    """Return taps, each with its weight, that add up to an array whose last row is at dy = radius.
+
+    A run of three or more equal weights in one of the directions becomes two taps on a prefix sum.
+    """
+    top = radius + 1 - len(weights)
+    rows, columns = weights.nonzero()
+    offsets = zip((columns - radius).tolist(), (rows + top).tolist(), strict=True)
+    remaining = dict(zip(offsets, weights[rows, columns].tolist(), strict=True))
     taps: dict[Tap, int] = defaultdict(int)
     for dx, dy in directions:
-        for (x, y), weight in list(left.items()):  # in reading order, so each run from its start
+        # The offsets are in reading order, so each run is met at its start.
+        for (x, y), weight in list(remaining.items()):
             length = 0
-            while left.get((x + length * dx, y + length * dy)) == weight:
+            while remaining.get((x + length * dx, y + length * dy)) == weight:
                 length += 1
             if length > 2:
                 taps[(dx, dy), x + (length - 1) * dx, y + (length - 1) * dy] += weight
                 taps[(dx, dy), x - dx, y - dy] -= weight
                 for n in range(length):
-                    del left[x + n * dx, y + n * dy]
-    return taps | {(SIGNALS, x, y): weight for (x, y), weight in left.items()}
+                    del remaining[x + n * dx, y + n * dy]
+    return taps | {(SIGNALS, x, y): weight for (x, y), weight in remaining.items()}
 
 
-def _paired(taps: dict[Tap, int]) -> list[Pair]:
+def _pair_up(taps: dict[Tap, int]) -> list[Pair]:
+    """Pair each tap with one of the opposite weight if possible, so that they share a multiply."""
     by_weight: dict[int, list[Tap]] = defaultdict(list)
     for tap, weight in taps.items():
         by_weight[weight].append(tap)
     return [
-        (plus, minus, size)
-        for size in sorted({abs(weight) for weight in taps.values()} - {0})
-        for plus, minus in zip_longest(by_weight[size], by_weight[-size])
+        (plus, minus, weight)
+        for weight in sorted(set(map(abs, taps.values())) - {0})
+        for plus, minus in zip_longest(by_weight[weight], by_weight[-weight])
     ]

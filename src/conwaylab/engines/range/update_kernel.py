@@ -1,4 +1,8 @@
-"""The second half of a generation: changing the cells in place, as they have been judged."""
+"""Generating the kernel for the second half of a generation, which changes the cells in place.
+
+`sum_kernel` has already marked the cells that will be in state 1. Under a rule with more than two
+states, every other cell that is not in state 0 moves on to the next state, or from the last to 0.
+"""
 
 from functools import partial, reduce
 from typing import Any
@@ -11,52 +15,55 @@ from conwaylab.compiler.flow import Int
 from conwaylab.compiler.logic.circuit import Netlist
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import aged
-from conwaylab.engines.range.layout import CHUNK, STRIDE, LiveBounds, RangeJob
+from conwaylab.engines.range.layout import UPDATE_CELLS, LiveBounds, RangeJob
 
 
 def write(rule: Rule, target: Target) -> Any:
-    """Return kernel(job, bounds, columns), which also stores the area's new LiveBounds.
+    """Return the IR of kernel(job, bounds), which also stores the area's new LiveBounds.
 
-    `columns` is scratch memory for one row of bits. It must be all zeros, and is left so.
+    Scratch memory for one row of bits follows the LiveBounds. It must be all zeros, and is left so.
     """
-    code, gates = KernelBuilder(target, 3, 64, STRIDE // CHUNK), Netlist(rule.planes + 1)
-    own, lives = range(rule.planes), [rule.planes]
-    circuit = gates.finish(
-        gates.apply(partial(aged, rule.states), own, lives) if own[1:] else lives
-    )
+    # The circuit takes a cell's planes and then its next-alive bit, and gives its next planes.
+    netlist = Netlist(rule.planes + 1)
+    outputs = [rule.planes]
+    if rule.planes > 1:
+        outputs = netlist.apply(partial(aged, rule.states), range(rule.planes), outputs)
+    circuit = netlist.finish(outputs)
+    code = KernelBuilder(target, 2, 64, UPDATE_CELLS // 64)
     builder = code.builder
-    record, bounds, columns = code.arguments
-    job = code.load_fields(RangeJob, record)
-    wide = ir.IntType(STRIDE)
-    spare = (job.width * -1 & STRIDE - 1).to(STRIDE).value
-    inside = builder.bitcast(builder.lshr(wide(-1), spare), code.vector)
+    job_address, bounds = code.arguments
+    job = code.load_fields(RangeJob, job_address)
+    columns = bounds + LiveBounds.SIZE  # This gets the OR of all the rows.
+    # A row's last vector may overrun the area, and no cell may be born there.
+    overrun = ((job.width * -1) & (UPDATE_CELLS - 1)).to(UPDATE_CELLS).value
+    last_mask = builder.bitcast(builder.lshr(ir.IntType(UPDATE_CELLS)(-1), overrun), code.vector)
     with code.loop(0, job.height, 1, [job.height, code.convert(0)]) as y:
-        row, verdicts = job.cells + y.index * job.pitch, job.verdicts + y.index * job.pitch
-        places = [row + job.plane_pitch * plane for plane in own]
-        with code.loop(0, job.width, STRIDE, [code.constant(0)]) as x:
-            *planes, judged = (code.load(place, x.index >> 3) for place in (*places, verdicts))
-            is_whole = (x.index + STRIDE).compare_signed("<=", job.width)
-            judged = builder.and_(judged, builder.select(is_whole.value, code.constant(-1), inside))
-            planes = circuit.run([*planes, judged], code.gate)
-            for place, plane in zip(places, planes, strict=True):
-                code.store(plane, place, x.index >> 3)
-            life = reduce(builder.or_, planes)
-            code.store(builder.or_(code.load(columns, x.index >> 3), life), columns, x.index >> 3)
-            x.carried = [builder.or_(x.carried[0], life)]
-        found_life = code.nonzero_lanes(x.carried[0]).to(64)
-        y.carried = _widen(y.carried, found_life, y.index, y.index + 1)
-    with code.loop(0, job.width, CHUNK, [job.width, code.convert(0)]) as x:
+        row, next_row = job.cells + y.index * job.pitch, job.next_alive + y.index * job.pitch
+        rows = [row + job.plane_pitch * plane for plane in range(rule.planes)]
+        with code.loop(0, job.width, UPDATE_CELLS, [code.constant(0)]) as x:
+            byte = x.index >> 3
+            *planes, next_alive = (code.load(address, byte) for address in (*rows, next_row))
+            is_whole = (x.index + UPDATE_CELLS).compare_signed("<=", job.width)
+            mask = builder.select(is_whole.value, code.constant(-1), last_mask)
+            planes = circuit.run([*planes, builder.and_(next_alive, mask)], code.gate)
+            for address, plane in zip(rows, planes, strict=True):
+                code.store(plane, address, byte)
+            live = reduce(builder.or_, planes)
+            code.store(builder.or_(code.load(columns, byte), live), columns, byte)
+            x.carried = [builder.or_(x.carried[0], live)]
+        y.carried = _widen(y.carried, code.nonzero_lanes(x.carried[0]).to(64), y.index, y.index + 1)
+    with code.loop(0, job.width, 64, [job.width, code.convert(0)]) as x:
         bits = code.load_int(columns, x.index >> 3)
         code.store_int(0, columns, x.index >> 3)
         before, after = bits.count_trailing_zeros(), bits.count_leading_zeros()
-        x.carried = _widen(x.carried, bits, x.index + before, x.index + CHUNK - after)
+        x.carried = _widen(x.carried, bits, x.index + before, x.index + 64 - after)
     (left, right), (top, bottom) = x.carried, y.carried
     code.store_fields(LiveBounds, bounds, left=left, top=top, right=right, bottom=bottom)
     return code.finish()
 
 
-def _widen(span: list[Int], life: Int, start: Int, stop: Int) -> list[Int]:
-    """Return a span extended to cover the later one from `start` to `stop`, unless `life` is 0."""
+def _widen(span: list[Int], live: Int, start: Int, stop: Int) -> list[Int]:
+    """Return a span extended to cover the later one from `start` to `stop`, unless `live` is 0."""
     first, end = span
-    is_live = life.differs_from(0)
+    is_live = live.differs_from(0)
     return [first.signed_min(start).where(is_live, first), stop.where(is_live, end)]
