@@ -1,4 +1,4 @@
-"""Guns, puffers and rakes, and the verdicts that must not be given."""
+"""Identifying guns, puffers and rakes, and patterns that only seem to grow for ever."""
 
 import pickle
 
@@ -25,7 +25,9 @@ needs_lifewiki = pytest.mark.skipif(not lifewiki.ZIP.exists(), reason="LifeWiki'
         ("ten-cell-growth", "puffer", 288, (-24, -24), "c/12 diagonal", {"xs4_33": 8}),
     ],
 )
-def test_engines_in_any_phase_and_place(name, kind, period, displacement, speed, emits):
+def test_emitters_are_identified_in_any_phase_and_position(
+    name, kind, period, displacement, speed, emits
+):
     world = World(life.pattern(name).transform("transpose").shift(10**20, -7)).step(7)
     found = life.identify(world)
     assert (found.kind, found.period, found.speed, found.emits) == (kind, period, speed, emits)
@@ -34,14 +36,16 @@ def test_engines_in_any_phase_and_place(name, kind, period, displacement, speed,
         life.census(world)
 
 
-def test_what_a_dirty_puffer_emits_is_what_it_gains():
+def test_a_dirty_puffers_output_matches_its_gain_in_population():
     found, world = life.identify("puffer-train"), life.load("puffer-train").step(10_000)
-    gain = -world.population + world.step(3 * found.period).population  # there is a pulsar
+    before = world.population
+    # The output includes a pulsar, whose population repeats only every third generation.
+    gain = world.step(3 * found.period).population - before
     assert (found.kind, found.period, found.displacement) == ("puffer", 140, (70, 0))
     assert gain == 3 * sum(n * len(life.pattern(code)) for code, n in found.emits.items())
 
 
-def test_an_engine_in_words_and_in_json():
+def test_an_emitter_is_reported_as_text_and_as_json():
     text = command("identify", "space-rake").stdout
     assert "rake, period 20, moving (10, 0): c/2 orthogonal" in text
     assert "1  xq4_153  glider" in text
@@ -49,14 +53,14 @@ def test_an_engine_in_words_and_in_json():
     assert records("run", "space-rake", "--until-stable", "-g", 900)[-1]["generation"] == 900
 
 
-def test_a_gun_that_is_hit_later_is_no_gun():
+def test_a_gun_that_is_hit_later_is_not_identified_as_a_gun():
     doomed = GUN | GLIDER.shift(-1490, -1498)
     assert not set(GUN) <= set(World(doomed).step(9000).pattern)
     assert life.identify(doomed).kind == "settles"
     assert life.identify(GUN | GLIDER.shift(-(10**12), -(10**12) - 8), generations=3000).ran_out
 
 
-def test_a_gun_whose_stream_is_eaten_far_away_is_no_gun():
+def test_a_gun_whose_stream_is_blocked_far_away_is_not_identified_as_a_gun():
     stream = World(GUN).step(3000).pattern.crop((700, 0, 200, 900))
     x, y = max(stream)
     found = life.identify(GUN | BLOCK.shift(x + 10**9, y + 10**9), generations=2000)
@@ -70,7 +74,7 @@ def test_two_guns_at_any_distance(distance):
     assert (found.kind, found.period, found.emits) == ("gun", 30, {"xq4_153": 2})
 
 
-def test_engines_that_go_different_ways():
+def test_emitters_with_different_velocities():
     rake = life.pattern("space-rake")
     found = life.identify(rake.transform("flip-x").shift(-300, 0) | GUN.shift(0, 90))
     assert (found.kind, found.period, found.displacement) == ("rake", 60, None)
@@ -89,7 +93,7 @@ def test_a_glider_aimed_at_a_far_block(distance):
     assert (life.identify(missed).kind, life.identify(missed).generation) == ("settles", 0)
 
 
-def test_each_budget_says_that_it_ended():
+def test_the_limit_that_was_reached_is_reported():
     timed = life.identify(World.random((600, 500), 0.4, 1, edges="open"), timeout=0)
     assert (timed.kind, timed.ran_out) == ("unsettled", "timeout")
     assert str(timed) == "not settled after 0 generations: the timeout was reached"
@@ -117,14 +121,14 @@ def test_other_growth_is_estimated(source, rule, estimate):
     assert pickle.loads(pickle.dumps(found)) == found
 
 
-def test_oscillators_apart_are_one_of_a_longer_period():
+def test_separate_oscillators_count_as_one_with_a_longer_period():
     names = "pentadecathlon", "twin-bees-shuttle", "figure-eight", "tumbler"
     cells = set().union(*(moved(life.pattern(name), 0, 40 * n) for n, name in enumerate(names)))
     found = life.identify(Pattern(cells))
     assert (found.kind, found.period) == ("oscillator", 15 * 23 * 8 * 7)
 
 
-def test_thousands_of_gliders_keep_to_their_timeout():
+def test_a_large_fleet_of_gliders_is_counted_and_respects_a_timeout():
     fleet = Pattern(
         cell for x in range(0, 200, 5) for y in range(0, 150, 5) for cell in moved(GLIDER, x, y)
     )
@@ -140,7 +144,7 @@ def test_thousands_of_gliders_keep_to_their_timeout():
 def test_lifewikis_long_periods(name, kind, period):
     world = life.load(f"{lifewiki.ZIP}/{name}.rle")
     assert life.identify(world).kind == kind
-    world.step(2 * period)  # the gun's file has sparks that do not come back
+    world.step(2 * period)  # The gun's file has sparks that do not come back.
     found, first = life.identify(world), life.objects(world)[0]
     assert (found.kind, found.period) == (kind, period)
     assert (first.kind, first.period) == (kind, period)

@@ -22,7 +22,7 @@ def test_apgcodes_in_any_phase_and_orientation(entry):
     assert world.generation == 3
 
 
-def test_a_ship():
+def test_a_spaceship_has_a_speed_a_heat_and_a_population_range():
     glider = life.identify(GLIDER.transform("flip-x"))
     assert (glider.kind, glider.name, glider.displacement) == ("spaceship", "glider", (-1, 1))
     assert (glider.speed, glider.heat) == ("c/4 diagonal", 4)
@@ -100,19 +100,19 @@ def test_a_census_of_a_torus_joins_objects_across_its_edges():
 
 @pytest.mark.parametrize("is_built", [False, True])
 @pytest.mark.parametrize("timeout", [None, 600])
-def test_the_path_taken_does_not_depend_on_earlier_questions(timeout, is_built, monkeypatch):
+def test_the_path_taken_does_not_depend_on_earlier_calls(timeout, is_built, monkeypatch):
     monkeypatch.setattr(dispatch, "is_built", lambda _: is_built)
     monkeypatch.setattr(
         dispatch, "soup_runner_for", compiled := Mock(wraps=dispatch.soup_runner_for)
     )
-    for asked in (1, 2, 3):
+    for calls in (1, 2, 3):
         assert life.identify("r-pentomino", timeout=timeout).generation == 1103
-        assert compiled.call_count == (asked if is_built or timeout is None else 0)
+        assert compiled.call_count == (calls if is_built or timeout is None else 0)
 
 
-def test_a_command_does_not_compile_the_search_for_one_question(tmp_path):
-    for words in (["identify"], ["census"], ["run", "--until-stable"]):
-        done = commands.life(*words, "diehard", env={"CONWAYLAB_CACHE": str(tmp_path)})
+def test_a_single_analysis_command_does_not_compile_the_soup_search(tmp_path):
+    for arguments in (["identify"], ["census"], ["run", "--until-stable"]):
+        done = commands.life(*arguments, "diehard", env={"CONWAYLAB_CACHE": str(tmp_path)})
         assert "130" in done.stdout + done.stderr
         assert "Compiling soups" not in done.stderr
 

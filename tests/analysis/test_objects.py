@@ -1,4 +1,4 @@
-"""Objects in their places, on every board, with their apgcodes and names."""
+"""Listing a generation's objects on every kind of board, with their apgcodes and names."""
 
 import base64
 import random
@@ -27,11 +27,12 @@ def summary(source):
     return [(each.kind, each.apgcode, set(each.pattern)) for each in life.objects(source)]
 
 
-def across(cells, suffix, rule="B3/S23"):
+def wrapped_world(cells, suffix, rule="B3/S23"):
+    """Return a world on the board that `suffix` names, with the cells wrapped over its edges."""
     return World(carried(cells, parse_board(suffix)), f"{rule}:{suffix}")
 
 
-def test_each_object_is_where_it_is():
+def test_each_object_keeps_its_position():
     parts = (
         BLOCK.shift(-(10**22), -3),
         GLIDER.shift(9, 0),
@@ -79,7 +80,7 @@ def test_a_gun_is_one_object_and_its_gliders_are_others(generation):
         "B2/S/C3:T40,31",
     ],
 )
-def test_an_active_world_is_shared_out_and_its_objects_do_as_they_say(rule):
+def test_objects_partition_an_active_world_and_have_their_stated_periods(rule):
     world = World(Pattern(oracle.soup(5, 38, 27)), rule).step(151)
     found = life.objects(world)
     assert Counter(cell for each in found for cell in each.pattern) == Counter(world.pattern)
@@ -94,7 +95,7 @@ def test_an_active_world_is_shared_out_and_its_objects_do_as_they_say(rule):
         )
 
 
-def test_settled_objects_are_the_census():
+def test_the_objects_of_a_settled_pattern_match_its_census():
     world = life.load("acorn").step(10**30)
     assert Counter(each.apgcode for each in life.objects(world)) == life.census("acorn").objects
     with pytest.raises(LifeError, match="can be split into objects"):
@@ -107,7 +108,7 @@ def test_settled_objects_are_the_census():
 @pytest.mark.parametrize("place", [(-1, 4), (6, -1)])
 def test_an_object_across_a_joined_edge(suffix, place):
     for name, code in (("block", "xs4_33"), ("loaf", "xs7_2596"), ("toad", "xp2_7e")):
-        world = across(life.pattern(name).shift(*place), suffix)
+        world = wrapped_world(life.pattern(name).shift(*place), suffix)
         assert [each[1:] for each in summary(world)] == [(code, set(world.pattern))]
         assert life.census(world).objects == {code: 1}
         assert life.identify(world).apgcode == code
@@ -117,29 +118,29 @@ def test_an_object_across_a_joined_edge(suffix, place):
 @pytest.mark.parametrize("suffix", ["T15,9", "T15+4,9", "K15*,9"])
 @pytest.mark.parametrize("place", [(-1, 3), (4, -2), (-1, -1)])
 def test_a_glider_crossing_an_edge_is_a_ship(suffix, place):
-    found = life.identify(across(GLIDER.shift(*place), suffix))
+    found = life.identify(wrapped_world(GLIDER.shift(*place), suffix))
     assert (found.kind, found.period, found.name) == ("spaceship", 4, "glider")
 
 
 def test_a_ship_crossing_an_edge_at_an_odd_generation_of_a_flashing_rule():
-    world = across(life.pattern("xq2_16").shift(-1, -1), "T25,19", "B013568/S01").step()
+    world = wrapped_world(life.pattern("xq2_16").shift(-1, -1), "T25,19", "B013568/S01").step()
     assert summary(world) == [("spaceship", "xq2_16", set(world.pattern))]
     assert (life.identify(world).kind, life.identify(world).generation) == ("spaceship", 1)
 
 
 @pytest.mark.parametrize("other", ["r-pentomino", "pond"])
-def test_a_gun_that_will_meet_something_is_a_gun_for_now(other):
+def test_a_gun_whose_output_will_hit_something_is_listed_as_a_gun(other):
     world = World(GUN | life.pattern(other).shift(52, 36), size=(100, 60))
     world.pattern = world.pattern.shift(5, 5)
     assert ("gun", None, moved(GUN, 5, 5)) in summary(world)
 
 
 def test_a_gun_across_the_corner_of_a_torus():
-    world = across(GUN.shift(-11, -4), "T160,90")
+    world = wrapped_world(GUN.shift(-11, -4), "T160,90")
     assert summary(world) == [("gun", None, set(world.pattern))]
 
 
-def test_what_the_edges_change():
+def test_patterns_whose_behaviour_depends_on_the_edges():
     row = {(3, 0), (4, 0), (5, 0)}
     world = World(Pattern(row | moved(BLOCK, 10, 5)), size=(12, 7))
     assert summary(world) == [("active", None, row), ("still life", "xs4_33", moved(BLOCK, 10, 5))]
@@ -147,19 +148,19 @@ def test_what_the_edges_change():
     assert player.identify((4, 0)).result().kind == "dies"
     player.select(life.Pattern(row).bounds)
     assert player.identify().result().kind == "dies"
-    ring = {(x, y) for x in range(12) for y in (2, 4)}  # it is stable only because it has no ends
+    ring = {(x, y) for x in range(12) for y in (2, 4)}  # It is stable only because it wraps round.
     world = World(Pattern(ring), "B/S2", size=(12, 9), edges="torus")
     assert summary(world) == [("still life", None, ring)]
     assert life.census(world).objects == {"zz_BOARD": 1}
 
 
-def test_objects_under_other_families():
+def test_objects_under_a_generations_rule():
     ship = life.load("brians-brain-ship")
     world = World(ship.pattern | ship.pattern.transform("flip-y").shift(40, 3), ship.rule)
     assert [(each.kind, each.apgcode) for each in life.objects(world)] == [("spaceship", None)] * 2
 
 
-def test_inspect_judges_the_whole_object():
+def test_inspecting_any_cell_identifies_its_whole_object():
     player = Player(World(GUN | life.pattern("pentadecathlon").shift(0, -30)))
     for _ in range(5):
         cells = set(player.world.step(3).pattern)
@@ -169,10 +170,12 @@ def test_inspect_judges_the_whole_object():
 
 
 @pytest.mark.parametrize("zoom", [3, 70])
-def test_inspect_far_out_takes_any_lit_pixel(zoom):
+def test_inspecting_when_zoomed_out_finds_an_object_anywhere_in_the_pixel(zoom):
     rng, side = random.Random(zoom), 1 << zoom
-    places = [(4 * n * side + rng.randrange(side - 2), rng.randrange(side - 2)) for n in range(6)]
-    player = Player(World(Pattern(cell for at in places for cell in moved(BLOCK, *at))))
+    positions = [
+        (4 * n * side + rng.randrange(side - 2), rng.randrange(side - 2)) for n in range(6)
+    ]
+    player = Player(World(Pattern(cell for at in positions for cell in moved(BLOCK, *at))))
     player.viewport.zoom = zoom
     for n in range(6):
         assert player.identify((4 * n * side, 0)).result().name == "block"
@@ -180,7 +183,7 @@ def test_inspect_far_out_takes_any_lit_pixel(zoom):
         player.identify((0, 9 * side)).result()
 
 
-def test_the_command():
+def test_the_objects_command():
     (found,) = records("objects", "xs4_33", "--at", "7,-3")
     assert [(each["apgcode"], each["x"], each["y"]) for each in found] == [("xs4_33", 7, -3)]
     assert life.pattern(found[0]["pattern"]) == BLOCK
@@ -198,12 +201,14 @@ def test_hexagonal_codes_are_lifelibs():
 
 
 @pytest.mark.parametrize(
-    "rule", ["B3/S23", HEXAGONAL, "B245/S3H", "B2-a/S12", "B01245/S0125", "lopsided"]
+    "rule", ["B3/S23", HEXAGONAL, "B245/S3H", "B2-a/S12", "B01245/S0125", "asymmetric"]
 )
 def test_every_code_reopens_as_its_object(rule):
-    if rule == "lopsided":  # Life, but for one more survival that no turn or flip keeps
-        nine = [[n >> bit & 1 for bit in range(8, -1, -1)] for n in range(512)]
-        bits = "".join(str(int(oracle.LIFE(c) or c == [1, 1, 0, 0, 1, 1, 1, 0, 0])) for c in nine)
+    if rule == "asymmetric":  # This is Life with one more survival, which breaks every symmetry.
+        neighbourhoods = [[n >> bit & 1 for bit in range(8, -1, -1)] for n in range(512)]
+        bits = "".join(
+            str(int(oracle.LIFE(c) or c == [1, 1, 0, 0, 1, 1, 1, 0, 0])) for c in neighbourhoods
+        )
         rule = "MAP" + base64.b64encode(int(bits, 2).to_bytes(64)).decode()
     codes = {
         *life.search(60, "k_hex", rule=rule).objects,
@@ -224,7 +229,7 @@ def test_each_name_is_of_a_canonical_code():
         assert life.identify(code).apgcode == code
 
 
-def test_an_object_that_behaves_alike_keeps_its_name():
+def test_an_object_that_behaves_as_in_life_keeps_its_name():
     assert life.identify(GLIDER, "B38/S238").name == "glider"
     assert life.census(BLOCK | GLIDER.shift(9, 9), "HighLife").names == {
         "xs4_33": "block",

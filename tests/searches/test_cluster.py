@@ -51,7 +51,7 @@ def test_a_sweep_by_address(client):
     assert remote == life.sweep("B3/S23", [0.3, 0.6], 2, size=(20, 12))
 
 
-def test_a_rule_reaches_the_workers_whole(client):
+def test_a_custom_rule_reaches_the_workers(client):
     rule = NeighbourhoodRule("mine", 2, parse_rule("B36/S125").table)
     remote = life.search(50, "whole", rule=rule, scheduler=client)
     assert remote.objects == life.search(50, "whole", rule="B36/S125").objects
@@ -76,7 +76,7 @@ def test_an_unreachable_scheduler():
     assert done.stderr.startswith(f"life: cannot reach the scheduler '{address}'")
 
 
-LACKING = "import sys; sys.modules['conwaylab'] = None"
+NOT_INSTALLED = "import sys; sys.modules['conwaylab'] = None"
 OTHER_VERSION = "import conwaylab; conwaylab.__version__ = '9.9'"
 OTHER_BUILD = "from conwaylab.searches import cluster; cluster.BUILD = 'other'"
 BROKEN = "import sys; sys.modules['llvmlite'] = None"
@@ -85,7 +85,7 @@ from distributed import versions
 real = versions.get_package_info
 versions.get_package_info = lambda names: real(names) | {"toolz": "0.1"}
 """
-SERVING = """
+NODE_SCRIPT = """
 import asyncio, sys, distributed
 async def serve(scheduler=None):
     here = dict(host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0")
@@ -99,9 +99,9 @@ asyncio.run(serve(*sys.argv[1:]))
 """
 
 
-def node(*scheduler, first=""):
-    """A scheduler, or a worker for one, in a process of its own. It gives that and its address."""
-    command = [sys.executable, "-c", first + SERVING, *scheduler]
+def start_node(*scheduler, preamble=""):
+    """Start a scheduler, or a worker for the given one, and return its process and its address."""
+    command = [sys.executable, "-c", preamble + NODE_SCRIPT, *scheduler]
     STARTED.append(
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
     )
@@ -116,36 +116,36 @@ def start_search(address, checkpoint):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        (LACKING, "lacks conwaylab"),
+        (NOT_INSTALLED, "lacks conwaylab"),
         (OTHER_VERSION, "has conwaylab version '9.9'"),
         (OTHER_BUILD, "has another build of conwaylab"),
         (BROKEN, "cannot load conwaylab: .*llvmlite"),
     ],
-    ids=["lacking", "version", "build", "broken"],
+    ids=["not-installed", "version", "build", "broken"],
 )
-def test_an_unfit_worker_gets_one_line(fault, cause):
-    _, address = node()
-    _, worker = node(address, first=fault)
+def test_an_incompatible_worker_is_reported_in_one_line(fault, cause):
+    _, address = start_node()
+    _, worker = start_node(address, preamble=fault)
     done = command("search", "--soups", 100, "--scheduler", address, status=1)
     assert re.fullmatch(f"life: worker {worker} {cause}.*\n", done.stderr)
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [(LACKING, "lacks conwaylab"), (OTHER_VERSION, "has conwaylab version '9.9'")],
-    ids=["lacking", "version"],
+    [(NOT_INSTALLED, "lacks conwaylab"), (OTHER_VERSION, "has conwaylab version '9.9'")],
+    ids=["not-installed", "version"],
 )
-def test_an_unfit_scheduler_gets_one_line(fault, cause):
-    done = command("sweep", "--scheduler", node(first=fault)[1], status=1)
+def test_an_incompatible_scheduler_is_reported_in_one_line(fault, cause):
+    done = command("sweep", "--scheduler", start_node(preamble=fault)[1], status=1)
     assert re.fullmatch(f"life: the scheduler {cause}.*\n", done.stderr)
 
 
-@pytest.mark.parametrize("fault", [LACKING, OTHER_BUILD], ids=["lacking", "build"])
-def test_an_unfit_worker_that_comes_late_adds_nothing(fault, tmp_path):
-    _, address = node()
+@pytest.mark.parametrize("fault", [NOT_INSTALLED, OTHER_BUILD], ids=["not-installed", "build"])
+def test_an_incompatible_worker_that_joins_late_adds_nothing(fault, tmp_path):
+    _, address = start_node()
     search = start_search(address, tmp_path / "c.json")
     assert "no workers yet" in search.stderr.readline()
-    node(address, first=fault)
+    start_node(address, preamble=fault)
     assert re.fullmatch("life: worker tcp.* conwaylab.*\n", search.communicate(timeout=90)[1])
     assert (search.wait(), json.loads((tmp_path / "c.json").read_text())["soups"]) == (1, 0)
 
@@ -157,14 +157,14 @@ def test_losing_every_worker_and_then_the_scheduler(tmp_path):
         return 0
 
     life.search(1, "compile first")
-    (scheduler, address), checkpoint = node(), tmp_path / "c.json"
-    worker, _ = node(address)
+    (scheduler, address), checkpoint = start_node(), tmp_path / "c.json"
+    worker, _ = start_node(address)
     search = start_search(address, checkpoint)
     wait_until(soups)
     worker.kill()
     assert search.stderr.readline() == "The cluster has lost every worker. Waiting for one.\n"
     before = soups()
-    node(address)
+    start_node(address)
     wait_until(lambda: soups() > before + 2000)
     scheduler.kill()
     assert re.fullmatch("life: lost the scheduler.*\n", search.communicate(timeout=90)[1])
@@ -172,8 +172,8 @@ def test_losing_every_worker_and_then_the_scheduler(tmp_path):
     assert life.search(soups(), checkpoint=checkpoint).objects == life.search(soups(), "c").objects
 
 
-def test_other_versions_of_dasks_packages_get_one_line():
-    _, address = node()
-    node(address, first=OLD_TOOLZ)
+def test_other_versions_of_dasks_packages_are_reported_in_one_line():
+    _, address = start_node()
+    start_node(address, preamble=OLD_TOOLZ)
     done = command("sweep", "--seeds", 1, "--size", "9x7", "--scheduler", address)
     assert done.stderr == "The cluster has other versions of toolz.\n"

@@ -20,13 +20,13 @@ def test_search_against_apgsearch(soups, miscounted, cases):
 
 
 def test_the_gliders_that_really_escape():
-    """Counted with no census at all, as the cells far from the origin, five to a glider."""
+    """The gliders are counted without a census, from the cells far out, at five cells each."""
     result, far = life.search(1000, seed="k_check"), 0
     for number in range(1000):
         cells = (
             World(life.pattern(f"soup:k_check{number}"), engine="hashlife").step(1 << 16).pattern
         )
-        escaped = cells.crop((-20_000, -20_000, 40_000, 40_000))  # the c/2 ships are further out
+        escaped = cells.crop((-20_000, -20_000, 40_000, 40_000))  # The c/2 ships are further out.
         far += escaped.population - cells.crop((-5000, -5000, 10_000, 10_000)).population
     assert far == 5 * result.objects["xq4_153"] == 5 * 1928
 

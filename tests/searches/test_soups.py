@@ -25,17 +25,17 @@ GLIDER = life.pattern("glider")
 
 
 @pytest.mark.parametrize("symmetry", SYMMETRIES)
-def test_soups_are_apgsearchs_and_are_counted_as_they_open(symmetry, cases):
+def test_soups_match_apgsearchs_and_are_counted_as_their_patterns_are(symmetry, cases):
     expected = json.loads((cases / "symmetric-soups.json").read_text())
     assert expected.keys() == SYMMETRIES.keys()
     result, totals = life.search(2, "k_check", symmetry=symmetry.lower()), Counter()
     for text, rows in expected[symmetry].items():
         theirs = {(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "O"}
         ours = life.pattern(f"soup/{symmetry}:{text}")
-        turned = (
+        orientations = (
             oracle.normalised({move(*cell) for cell in ours}) for move in oracle.MOVES.values()
         )
-        assert oracle.normalised(theirs) in turned
+        assert oracle.normalised(theirs) in orientations
         totals.update(general_census(ours).objects)
     assert (result.objects, result.symmetry) == (totals, symmetry)
 
@@ -64,7 +64,7 @@ def test_the_loops_hash_as_hashlib_does(length):
         assert digests_of(seed, start, start + 12).tobytes() == expected
 
 
-def test_a_ship_that_is_taken_out_and_then_hit_is_put_back():
+def test_an_escaping_ship_that_would_be_hit_is_restored():
     """The glider is erased with nothing ahead, and the R-pentomino may spread into its way."""
     census, erased = life.census_many, GLIDER.shift(-70, -70)
     starts = [erased | life.pattern("r-pentomino").shift(x, 40 - x) for x in range(-25, 90, 6)]
@@ -74,9 +74,9 @@ def test_a_ship_that_is_taken_out_and_then_hit_is_put_back():
 
 
 def test_switch_engines_are_named():
-    tallies = [census_soups(SoupSeries(LIFE, "names", "C1"), n, n + 1) for n in (6819, 335998)]
-    assert [tally.unsettled for tally in tallies] == [[(6819, True)], [(335998, True)]]
-    assert {what for tally in tallies for _, what in tally.growing} == {
+    batches = [census_soups(SoupSeries(LIFE, "names", "C1"), n, n + 1) for n in (6819, 335998)]
+    assert [totals.unsettled for totals in batches] == [[(6819, True)], [(335998, True)]]
+    assert {description for totals in batches for _, description in totals.growing} == {
         "block-laying switch engine",
         "glider-producing switch engine",
     }
@@ -132,16 +132,16 @@ def test_census_many_of_what_the_compiled_path_cannot_take():
     expected = [None if cells == patterns[2] else life.census(cells) for cells in patterns]
     assert life.census_many(patterns) == expected
     assert life.census_many([GLIDER], "Seeds") == [None] and life.census_many([]) == []
-    for bad, words in (
+    for bad, message in (
         (GLIDER, "a list of Patterns"),
         ([GLIDER, "block"], "item 1"),
         ([Pattern.from_numpy([[2]])], "state 2"),
     ):
-        with pytest.raises(LifeError, match=words):
+        with pytest.raises(LifeError, match=message):
             life.census_many(bad)
 
 
-def test_full_tables_change_nothing(monkeypatch):
+def test_results_are_the_same_when_the_table_of_shapes_fills_up(monkeypatch):
     patterns = [life.pattern(f"soup/D8_1:full{n}") for n in range(30)]
     expected = life.census_many(patterns), life.search(30, "full", symmetry="D8_1").objects
     monkeypatch.setattr(layout, "MOST_SPOTS", 3000)

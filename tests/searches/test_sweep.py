@@ -41,6 +41,6 @@ def test_a_sweep_gives_gollys_cells_when_asked():
     anti, life = sweep(["AntiLife", "Life"], size=(12, 9), complement=True)
     assert anti["final_density"] == life["final_density"]
     flags = "sweep", "--rules", "AntiLife", "--densities", 0.5, "--seeds", 1, "--size", "12x9"
-    held, true = command(*flags, "--complement"), command(*flags)
-    assert not held.stderr and str(life["final_density"]) in held.stdout
+    complemented, true = command(*flags, "--complement"), command(*flags)
+    assert not complemented.stderr and str(life["final_density"]) in complemented.stdout
     assert not true.stderr and float(true.stdout.split()[-1].split(",")[4]) > 0.5

@@ -77,9 +77,8 @@ def resolve_boundaries(search: FateSearch) -> FateSearch:
     if not (isinstance(world.rule, MarkedRule) and world.rule.has_plain_reading):
         return search
     next_world = world.copy().step()
-    if _live_cells(_boundaries_only(world, records_contact=False).step()) != _live_cells(
-        next_world
-    ):
+    next_without_markings = _boundaries_only(world, records_contact=False).step()
+    if _live_cells(next_without_markings) != _live_cells(next_world):
         # Some of Super's markings stop a birth beside a boundary, which clears them at once.
         world = next_world
     plain = _plain_search(world, budget)
@@ -97,10 +96,8 @@ def _boundaries_only(world: Simulation, records_contact: bool) -> Simulation:
     """Return a copy of a world that keeps only its live cells and its boundaries."""
     rule, document = world.rule, world.document()
     assert isinstance(rule, MarkedRule)
-    new_states = [
-        _BOUNDARY_STATE if state == BOUNDARY else rule.is_live(state)
-        for state in range(rule.states)
-    ]
+    new_states = [int(rule.is_live(state)) for state in range(rule.states)]
+    new_states[BOUNDARY] = _BOUNDARY_STATE
     new_rule = _BoundariesOnly(rule.name, 4 if records_contact else 3, rule.plain, rule.scheme)
     cells = with_mapped_states(document.pattern, new_states)
     return Simulation(replace(document, pattern=cells, rule=new_rule), **world.options)

@@ -120,7 +120,7 @@ def _count_on_board(document: Document, period: int, budget: Budget) -> Counter[
     document = subtract_background(without_markings(document))
     unclaimed = UnclaimedCells(document)
     horizon = min(2 * period + 2, horizon_for(period))
-    pieces = split_board(document, horizon, budget.check_time).objects
+    pieces = split_board(document, horizon, budget.check_time).periodic
     counts = Counter(piece.periodic.apgcode for piece in pieces if unclaimed.claim(piece.cells()))
     counts[DEPENDS_ON_BOARD] = len(unclaimed.groups())
     return counts

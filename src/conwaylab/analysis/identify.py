@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from conwaylab.analysis import reporting
 from conwaylab.analysis.boundaries import resolve_boundaries
 from conwaylab.analysis.census import count_cycle_objects, count_objects
 from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
@@ -16,28 +17,11 @@ from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, periodic_kind, speed_of
 from conwaylab.analysis.fate.series import growth_estimate
-from conwaylab.analysis.reporting import (
-    commonest_first,
-    not_settled_message,
-    rule_note,
-    table_lines,
-)
+from conwaylab.analysis.separation import boards, pieces
 from conwaylab.analysis.separation.bitboard import is_separable
-from conwaylab.analysis.separation.boards import (
-    fits_anywhere,
-    plane_layouts,
-    runs_as_on_plane,
-    subtract_background,
-)
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.names import emitter_name, names_of, titles_of
-from conwaylab.analysis.separation.pieces import (
-    Piece,
-    Velocity,
-    pattern_as_piece,
-    pattern_of,
-    velocity_of,
-)
+from conwaylab.analysis.separation.pieces import Piece, Velocity
 from conwaylab.analysis.soups.runner import Ash
 from conwaylab.catalog.names import common_name
 from conwaylab.core.document import Document
@@ -90,7 +74,7 @@ class Identity(PickledByTag):
     names: dict[str, str] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        verdict = self._verdict() + rule_note(self.rule)
+        verdict = self._verdict() + reporting.rule_note(self.rule)
         lines = [f"{self.name}: {verdict}" if self.name else verdict]
         if self.population_range:
             low, high = self.population_range
@@ -104,7 +88,7 @@ class Identity(PickledByTag):
         if counts := self.objects or self.emits:
             if self.emits:
                 lines.append("in each period it makes")
-            lines += table_lines(counts, self._names(counts))
+            lines += reporting.table_lines(counts, self._names(counts))
         return "\n".join(map(printable, lines))
 
     def _names(self, counts: dict[str, int]) -> dict[str, str]:
@@ -119,7 +103,7 @@ class Identity(PickledByTag):
             "still life": "still life",
             "settles": f"settles at generation {self.generation} with {self.population} cells, "
             f"period {self.period}",
-            "unsettled": not_settled_message(self.followed, self.ran_out),
+            "unsettled": reporting.not_settled_message(self.followed, self.ran_out),
         }.get(self.kind, f"{self.kind}, period {self.period}{motion}")
 
 
@@ -188,9 +172,8 @@ def _describe_fate(start: Simulation, search: FateSearch) -> Identity:
     else:
         period = fate.period
         objects = count_cycle_objects(fate, budget) if is_separable(rule.unmarked) else None
-    return Identity(
-        "settles", rule.name, settled.generation, settled.population, period, objects=objects
-    )
+    generation, population = settled.generation, settled.population
+    return Identity("settles", rule.name, generation, population, period, objects=objects)
 
 
 def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
@@ -202,7 +185,7 @@ def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
     for emitter in emitters:
         emits.update({code: n * period // emitter.period for code, n in emitter.emits.items()})
     kinds = {emitter.kind for emitter in emitters}
-    velocity, *others = {velocity_of(each.displacement, each.period) for each in emitters}
+    velocity, *others = {pieces.velocity_of(each.displacement, each.period) for each in emitters}
     displacement = None if others else _displacement(velocity, period)
     return Identity(
         next(kind for kind in ("puffer", "rake", "gun") if kind in kinds),
@@ -213,7 +196,7 @@ def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
         displacement,
         speed=speed_of(period, displacement) if displacement else None,
         name=growth.describe() if is_named else None,
-        emits=commonest_first(emits),
+        emits=reporting.commonest_first(emits),
     )
 
 
@@ -231,22 +214,19 @@ def _ship_on_board(world: Simulation) -> Repeat | None:
     board, rule = world.board, world.rule
     if not board or board.edges == "dead" or not is_separable(rule):
         return None
-    document = subtract_background(world.document())
+    document = boards.subtract_background(world.document())
     if document.pattern.population > _MAX_SHIP_POPULATION:
         return None
     piece = _as_one_piece(document, _MAX_SHIP_PERIOD, _MAX_ENCODED_AREA)
-    if (
-        not piece
-        or not any(piece.periodic.displacement)
-        or not fits_anywhere(piece.periodic, board)
-    ):
+    ship = piece.cluster if piece else None
+    if not (piece and ship and any(ship.displacement) and boards.fits_anywhere(ship, board)):
         return None
-    cells = pattern_of([piece], -(document.generation % document.rule.phases))
+    cells = pieces.pattern_of([piece], -(document.generation % document.rule.phases))
     if carried(cells, board) != document.pattern:
         return None
     # Under B0 the rest of the board counts in its population. Otherwise the plane is quicker.
     start = world if rule.fills_space else Simulation(Document(cells, rule, None, world.generation))
-    return Repeat(start, piece.periodic.period, piece.periodic.displacement)
+    return Repeat(start, ship.period, ship.displacement)
 
 
 def _as_one_piece(document: Document, max_period: int, max_area: int) -> Piece | None:
@@ -256,10 +236,11 @@ def _as_one_piece(document: Document, max_period: int, max_area: int) -> Piece |
     """
     if document.generation % document.rule.phases:
         document = quick_simulation(document).step().document()
-    for cells in plane_layouts(document):
+    board = document.board
+    for cells in boards.plane_layouts(document):
         if cells.bounds and cells.bounds.width * cells.bounds.height <= max_area:
-            piece = pattern_as_piece(cells, document.rule, max_period)
-            if piece.cluster and (not document.board or runs_as_on_plane(piece, document.board)):
+            piece = pieces.pattern_as_piece(cells, document.rule, max_period)
+            if piece.cluster and (not board or boards.runs_as_on_plane(piece, board)):
                 return piece
     return None
 
@@ -270,7 +251,7 @@ def _describe_periodic(repeat: Repeat, budget: Budget) -> Identity:
     rule = start.rule
     cluster = None
     if is_separable(rule):
-        document = subtract_background(start.document())
+        document = boards.subtract_background(start.document())
         piece = _as_one_piece(document, period, _MAX_ENCODED_AREA // period)
         # A ship that goes round a board repeats sooner on the plane.
         cluster = piece.cluster if piece and piece.periodic.displacement == displacement else None

@@ -20,26 +20,12 @@ from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import PopulationMonitor
+from conwaylab.analysis.separation import boards, pieces
 from conwaylab.analysis.separation.bitboard import is_separable, may_recur
-from conwaylab.analysis.separation.boards import (
-    UnclaimedCells,
-    has_live_background,
-    ignores_edges,
-    interacting_groups,
-    split_board,
-    subtract_background,
-)
 from conwaylab.analysis.separation.cell_arrays import CellArrays
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.names import emitter_name, names_of, titles_of
-from conwaylab.analysis.separation.pieces import (
-    Piece,
-    bounds_of,
-    offsets_of,
-    pattern_as_piece,
-    pattern_of,
-    velocity_of,
-)
+from conwaylab.analysis.separation.pieces import Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, Region
 from conwaylab.core import limits
 from conwaylab.core.b0 import with_true_cells
@@ -128,7 +114,7 @@ def list_objects(document: Document) -> list[PlacedObject]:
 def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | None:
     """Return an object that has a cell in a square area, or else in the squares round it."""
     document = _live_cells_only(document)
-    if has_live_background(document):
+    if boards.has_live_background(document):
         return _background_as_one_object(document, budget)
     cells, board = document.pattern, document.board
     margins = range(0, (2 * document.rule.radius + 1) * area.width, area.width)
@@ -146,14 +132,14 @@ def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | N
         first_cell = next(iter(found.object.pattern))
         for region in regions:
             if any(first_cell in piece.cells() for piece in region):
-                region_cells = carried(pattern_of(region), board)
+                region_cells = carried(pieces.pattern_of(region), board)
                 return FoundObject(found.object, replace(document, pattern=region_cells))
     return found
 
 
 def _find_objects(document: Document, budget: Budget) -> tuple[list[FoundObject], list[Region]]:
     """Return a document's objects, and this generation's active regions if those are known."""
-    if has_live_background(document):
+    if boards.has_live_background(document):
         return [_background_as_one_object(document, budget)], []
     if (population := document.pattern.population) > limits.SPLIT_CELLS:
         raise LifeError(
@@ -172,7 +158,7 @@ def _background_as_one_object(document: Document, budget: Budget) -> FoundObject
 
     If the holes in the background make one periodic object, the whole is described as that object.
     """
-    holes, _ = _find_objects(subtract_background(document), budget)
+    holes, _ = _find_objects(boards.subtract_background(document), budget)
     if len(holes) == 1 and holes[0].object.apgcode:
         return FoundObject(replace(holes[0].object, pattern=document.pattern), document)
     repeat = _repeat_from_now(document, budget)
@@ -185,8 +171,8 @@ def _classify_groups(document: Document, budget: Budget) -> Iterator[FoundObject
     Copies of one shape are run only once, unless an edge or the lattice makes position matter.
     """
     cached_repeat = cache(lambda alone: _repeat_from_now(alone, budget))
-    foreground = subtract_background(document)
-    for group in interacting_groups(foreground):
+    foreground = boards.subtract_background(document)
+    for group in boards.interacting_groups(foreground):
         in_place = tested = replace(document, pattern=group)
         if not _is_near_edge(group, document):
             x, y, _, _ = group.bounds or (0, 0, 0, 0)
@@ -230,21 +216,22 @@ class _ObjectFinder:
     def __init__(self, document: Document, budget: Budget) -> None:
         # These two documents have the same cells, and differ only in the form of a B0 rule.
         self._original = document
-        self._document = subtract_background(document)
+        self._document = boards.subtract_background(document)
         self._rule = self._document.rule
         self._budget = budget
-        self._unclaimed = UnclaimedCells(self._document)
+        self._unclaimed = boards.UnclaimedCells(self._document)
         self._found: list[FoundObject] = []
         self._cached_fate = cache(self._follow_region)
 
     def find(self) -> tuple[list[FoundObject], list[Region]]:
         """Return the objects, and the active regions unless those are of the next generation."""
-        split = split_board(self._document, DEFAULT_HORIZON, self._budget.check_time)
-        if not split.delay:
+        split = boards.split_board(self._document, DEFAULT_HORIZON, self._budget.check_time)
+        delay = self._document.generation % self._rule.phases  # The split is of an even generation.
+        if not delay:
             for region in chain(split.active, self._possible_guns(split.active_by_horizon)):
                 self._claim_region(region)
-        for piece in split.objects:
-            self._claim_piece(piece, split.delay)
+        for piece in split.periodic:
+            self._claim_piece(piece, delay)
         # What is left may be periodic only because of an edge. If so, it is still there later.
         later_cells = cache(lambda: quick_simulation(self._original).step(_COMMON_PERIOD).pattern)
         for group in self._unclaimed.groups():
@@ -252,7 +239,7 @@ class _ObjectFinder:
             may_repeat = _is_near_edge(group, self._document) and group <= later_cells()
             repeat = _repeat_from_now(alone, self._budget) if may_repeat else None
             self._found.append(FoundObject(_object_without_apgcode(group, repeat), alone))
-        return self._found, [] if split.delay else split.active
+        return self._found, [] if delay else split.active
 
     def _possible_guns(self, active_by_horizon: dict[int, list[Region]]) -> Iterator[Region]:
         """Yield the unclaimed regions of shorter horizons whose active cells seem to recur.
@@ -267,8 +254,8 @@ class _ObjectFinder:
                 self._budget.check_time()
                 active = [piece for piece in region if not piece.cluster]
                 if active and not self._unclaimed.cells.isdisjoint(active[0].cells()):
-                    x, y, _, _ = bounds_of(region)
-                    cells, subset = offsets_of(region, x, y), offsets_of(active, x, y)
+                    x, y, _, _ = pieces.bounds_of(region)
+                    cells, subset = pieces.offsets_of(region, x, y), pieces.offsets_of(active, x, y)
                     if may_recur(cells, subset, self._rule, horizon):
                         yield region
 
@@ -284,16 +271,16 @@ class _ObjectFinder:
 
     def _claim_region(self, region: Region) -> None:
         """Claim a region's cells if it is periodic, or its emitter's cells if it has just one."""
-        cells = pattern_of(region)
+        cells = pieces.pattern_of(region)
         board = self._document.board
         fate = self._cached_fate(shift_to(cells, 0, 0))
         if isinstance(fate, Growth) and len(fate.emitters) == 1:
             self._claim_emitter(region, cells, fate)
         elif isinstance(fate, Repeat) and fate.start.generation == 0:
-            whole = pattern_as_piece(cells, self._rule, fate.period)
+            whole = pieces.pattern_as_piece(cells, self._rule, fate.period)
             if not whole.cluster:  # It is too large for a bitboard.
                 self._claim_large_object(_object_without_apgcode(cells, fate))
-            elif not board or ignores_edges(whole, board):
+            elif not board or boards.ignores_edges(whole, board):
                 for part in whole.parts:
                     self._claim_piece(part, 0)
 
@@ -304,19 +291,18 @@ class _ObjectFinder:
         """
         (emitter,) = growth.emitters
         period, (dx, dy), _ = emitter
-        x, y, _, _ = bounds_of(region)
+        x, y, _, _ = pieces.bounds_of(region)
         later = CellArrays.from_pattern(growth.world.pattern.shift(x, y))
-        velocity = velocity_of((dx, dy), period)
+        velocity = pieces.velocity_of((dx, dy), period)
         output = [piece for piece in region if piece.cluster and piece.cluster.velocity != velocity]
-        cells -= pattern_of(later.select_present(output, growth.world.generation))
+        cells -= pieces.pattern_of(later.select_present(output, growth.world.generation))
         # Cells that do not come back are only the predecessor of an emitter.
         periods = growth.world.generation // period
         evolved = quick_simulation(Document(cells, self._rule)).step(periods * period).pattern
         if cells.shift(periods * dx, periods * dy) <= evolved:
             name = emitter_name(*emitter, self._rule)
-            self._claim_large_object(
-                PlacedObject(emitter.kind, cells, None, name, period, (dx, dy))
-            )
+            placed = PlacedObject(emitter.kind, cells, None, name, period, (dx, dy))
+            self._claim_large_object(placed)
 
     def _claim_large_object(self, placed: PlacedObject) -> None:
         """Claim the cells of an object whose other phases are not known.

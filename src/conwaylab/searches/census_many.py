@@ -1,4 +1,8 @@
-"""The census of each of many small patterns."""
+"""`census_many`, which takes a census of each of many small patterns.
+
+Batches of patterns go through the soup search's compiled loops, on all cores. A pattern that is too
+large for the loops, or that they cannot finish, is followed in Python.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,39 +30,35 @@ from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.settings import document_of_pattern, require_state, shared_rule
 from conwaylab.world.simulation import Simulation
 
-_Counts = tuple[int, dict[str, int]]  # the generation that has settled, and its objects
-
 
 def census_many(patterns: Iterable[Pattern], rule: str | Rule | None = None) -> list[Census | None]:
-    """What `census` gives for each Pattern on the open plane, or None if it does not settle.
+    """Return what `census` gives for each Pattern on the open plane, or None if it does not settle.
 
     `rule` is by default the one that the patterns share, or else B3/S23.
     """
     if isinstance(patterns, Pattern | str | bytes) or not np.iterable(patterns):
         raise LifeError(f"census_many takes a list of Patterns, not {quoted(patterns)}")
-    given = list(patterns)
-    for number, cells in enumerate(given):
+    patterns = list(patterns)
+    for index, cells in enumerate(patterns):
         if not isinstance(cells, Pattern):
-            raise LifeError(f"item {number} is not a Pattern, but {quoted(cells)}")
-    chosen = shared_rule(given) if rule is None else rule
-    parsed = open_plane_rule(chosen, "census_many", allows_markings=True)
-    starts = [document_of_pattern(cells, parsed) for cells in given]
+            raise LifeError(f"item {index} is not a Pattern, but {quoted(cells)}")
+    rule = shared_rule(patterns) if rule is None else rule
+    rule = open_plane_rule(rule, "census_many", allows_markings=True)
+    starts = [document_of_pattern(cells, rule) for cells in patterns]
     for start in starts:
-        require_state(highest_state(start.pattern), parsed)
-    if parsed.has_markings:  # the compiled loops know nothing of boundary cells
-        return [_census_or_none(cells, parsed) for cells in given]
+        require_state(highest_state(start.pattern), rule)
+    if rule.has_markings:  # The compiled loops do not handle boundary cells.
+        return [_census_or_none(cells, rule) for cells in patterns]
     size = batch_size(len(starts))
-    batches = ((starts[first : first + size], parsed) for first in range(0, len(starts), size))
-    with run_batches(_count_each, batches, None, None) as results:
-        load_native_module(loops.__name__)  # here, rather than in every thread at once
-        found = list(chain.from_iterable(results))
-    names = names_of({code for each in found if each for code in each[1]}, parsed)
-
-    def named(generation: int, objects: dict[str, int]) -> Census:
-        known = {code: names[code] for code in objects if code in names}
-        return Census(generation, objects, known, parsed.name)
-
-    return [named(*each) if each else None for each in found]
+    batches = ((starts[first : first + size], rule) for first in range(0, len(starts), size))
+    with run_batches(_census_batch, batches, workers=None, scheduler=None) as results:
+        load_native_module(loops.__name__)  # Otherwise every thread would load it at once.
+        censuses = list(chain.from_iterable(results))
+    # Looking up names may scan the user's folders, so it is done once for all the patterns.
+    names = names_of({code for each in censuses if each for code in each.objects}, rule)
+    for each in filter(None, censuses):
+        each.names.update({code: names[code] for code in each.objects if code in names})
+    return censuses
 
 
 def _census_or_none(cells: Pattern, rule: Rule) -> Census | None:
@@ -67,28 +67,28 @@ def _census_or_none(cells: Pattern, rule: Rule) -> Census | None:
     return None
 
 
-def _count_each(starts: list[Document], rule: Rule) -> list[_Counts | None]:
-    fates: list[Ash | int] = [layout.TANGLED] * len(starts)
-    small = [
-        n
-        for n, start in enumerate(starts)
+def _census_batch(starts: list[Document], rule: Rule) -> list[Census | None]:
+    """Return each pattern's census without its names, or None if it does not settle."""
+    suitable = {
+        index: start.pattern
+        for index, start in enumerate(starts)
         if fits_soup_runner(start.pattern) and not start.generation
-    ]
-    if small:
-        with soup_runner_for(rule) as grower:
-            seeds = seeds_of([starts[number].pattern for number in small])
-            for number, fate in zip(
-                small, grower.settle(seeds, GENERATIONS, check_cancelled), strict=True
-            ):
-                fates[number] = fate
-    return [_counts(start, fate) for start, fate in zip(starts, fates, strict=True)]
+    }
+    outcomes = {}
+    if suitable:
+        with soup_runner_for(rule) as runner:
+            results = runner.settle(seeds_of(list(suitable.values())), GENERATIONS, check_cancelled)
+        outcomes = dict(zip(suitable, results, strict=True))
+    return [_finish_census(start, outcomes.get(index), rule) for index, start in enumerate(starts)]
 
 
-def _counts(start: Document, fate: Ash | int) -> _Counts | None:
-    if isinstance(fate, Ash):
-        return fate.generation, count_objects(fate.clusters)
-    if fate != layout.GROWS:
+def _finish_census(start: Document, outcome: Ash | int | None, rule: Rule) -> Census | None:
+    """Return a census without names. `outcome` is from the compiled loops, if those were run."""
+    if isinstance(outcome, Ash):
+        return Census(outcome.generation, count_objects(outcome.clusters), {}, rule.name)
+    if outcome != layout.GROWS:
         with suppress(OutOfBudget, NoCensus):
             budget = Budget(GENERATIONS)
-            return count_fate(follow_to_fate(Simulation(start, threads=1), budget), budget)
+            fate = follow_to_fate(Simulation(start, threads=1), budget)
+            return Census(*count_fate(fate, budget), {}, rule.name)
     return None

@@ -1,4 +1,7 @@
-"""The census of a batch of one seed's soups, on one core."""
+"""Taking the census of one batch of soups, on one core. This is the job that a search's workers do.
+
+The compiled loops count nearly every soup, and the few that they give up on are followed in Python.
+"""
 
 from typing import NamedTuple
 
@@ -21,48 +24,55 @@ from conwaylab.world.simulation import Simulation
 
 
 class SoupSeries(NamedTuple):
+    """A SoupSeries is the numbered soups of one search. Each is a hash of the seed and a number."""
+
     rule: Rule
     seed: str
     symmetry: str
 
     def id_of(self, number: int) -> str:
+        """Return the id by which a user can open a soup, such as `soup:k_check17`."""
         return soup_id(f"{self.seed}{number}", self.symmetry)
 
     def world(self, number: int) -> Simulation:
-        """One soup by itself. Threads are for whole batches."""
+        """Return a Simulation of one soup. It has one thread, since other batches have the rest."""
         cells = soup_pattern(f"{self.seed}{number}", self.symmetry)
         return Simulation(Document(cells, self.rule), TILES.name, threads=1)
 
     def seeds(self, start: int, stop: int) -> Seeds:
+        """Return the cells of a range of soups, in the form that the compiled loops take."""
         digests = digests_of(soup_bytes(self.seed), start, stop)
         return seeds_from(soup_arrays(digests, self.seed, self.symmetry))
 
 
-def census_soups(soups: SoupSeries, start: int, stop: int) -> SearchTotals:
-    """Soups `start` to `stop`. The result does not depend on what was run before."""
-    with soup_runner_for(soups.rule) as grower:
-        objects, examples, lifespans = grower.count(soups.seeds(start, stop))
-    tally = SearchTotals(stop - start)
-    tally.add_objects(objects, {code: [start + n for n in examples[code]] for code in objects})
+def census_soups(series: SoupSeries, start: int, stop: int) -> SearchTotals:
+    """Return the totals of a range of soups. They do not depend on what was run before."""
+    with soup_runner_for(series.rule) as runner:
+        objects, examples, lifespans = runner.count(series.seeds(start, stop))
+    totals = SearchTotals(stop - start)
+    totals.add_objects(objects, {code: [start + n for n in examples[code]] for code in objects})
+    # A soup that the loops gave up on has TANGLED, minus the generation to follow it from.
     for index in np.flatnonzero(lifespans <= layout.TANGLED).tolist():
-        world = soups.world(start + index).step(layout.TANGLED - int(lifespans[index]))
-        lifespans[index] = _count_in_python(tally, start + index, world)
-    tally.add_lifespans(start, lifespans)
-    return tally
+        world = series.world(start + index).step(layout.TANGLED - int(lifespans[index]))
+        lifespans[index] = _count_in_python(totals, start + index, world)
+    totals.add_lifespans(start, lifespans)
+    return totals
 
 
-def _count_in_python(tally: SearchTotals, number: int, world: Simulation) -> int:
-    """For steady growth, and for ash whose parts lie far apart or have long periods."""
+def _count_in_python(totals: SearchTotals, number: int, world: Simulation) -> int:
+    """Add one soup's objects to the totals, and return its lifespan, or else GROWS or UNSETTLED.
+
+    This is for soups that grow steadily, or whose objects lie far apart or have long periods.
+    """
     budget = Budget(layout.LAST_SAMPLE * layout.SAMPLE_GENERATIONS)
     try:
         fate = follow_to_fate(world, budget)
         if isinstance(fate, Growth):
-            tally.growing.append((number, fate.describe()))
+            totals.growing.append((number, fate.describe()))
             return layout.GROWS
         lifespan, objects = count_fate(fate, budget)
     except (OutOfBudget, NoCensus):
-        return (
-            layout.GROWS if growth_estimate(budget.times, budget.populations) else layout.UNSETTLED
-        )
-    tally.add_objects(objects, {code: [number] for code in objects})
+        seems_to_grow = growth_estimate(budget.times, budget.populations)
+        return layout.GROWS if seems_to_grow else layout.UNSETTLED
+    totals.add_objects(objects, {code: [number] for code in objects})
     return lifespan

@@ -1,6 +1,6 @@
-"""How random boards end, over rules, densities and seeds."""
+"""`sweep`, which finds how random boards end for each combination of rule, density and seed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
@@ -21,16 +21,14 @@ from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.registry import batch_loader
 from conwaylab.rules.registry import parse_rule_and_board
 from conwaylab.searches import batch_endings
-from conwaylab.searches.batches import checked_progress, run_batches
+from conwaylab.searches.batches import Progress, checked_progress, run_batches
 from conwaylab.world.settings import stepped_rule
 from conwaylab.world.simulation import Simulation
 
-COLUMNS = (
-    *("rule", "density", "seed", "generations", "final_density", "settled_at", "period"),
-    *("width", "height", "edges"),
-)
+_RUN_COLUMNS = "rule", "density", "seed", "generations", "final_density", "settled_at", "period"
+COLUMNS = (*_RUN_COLUMNS, "width", "height", "edges")
 
-Record = dict[str, Any]
+Row = dict[str, Any]  # This is one board's record, keyed by COLUMNS.
 
 # An engine that steps batches may need a second to start, and as long again for each rule.
 _MIN_BATCH_BOARDS = 64
@@ -48,28 +46,30 @@ def sweep(
     generations: int = 10_000,
     workers: int | None = None,
     scheduler: Any = None,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress | None = None,
     complement: bool = False,
-) -> list[Record]:
-    """One record for each rule, density and seed, in that order. `seeds=3` means 0, 1 and 2.
+) -> list[Row]:
+    """Run a random board for each rule, density and seed, and return a dict for each in that order.
 
-    Each board runs until it repeats, or for `generations`, after which `settled_at` and `period`
-    are None. `workers`, `scheduler` and `progress` are as in `search`, and `complement` as in
-    `evolve`.
+    `seeds=3` means the seeds 0, 1 and 2. Each board runs until it repeats, or for `generations`, in
+    which case its `settled_at` and `period` are None. `workers`, `scheduler` and `progress` are as
+    in `search`, and `complement` is as in `evolve`.
     """
-    report, records = checked_progress(progress), []
+    progress = checked_progress(progress)
     job = Sweep(rules, densities, seeds, size, edges, generations, complement)
+    rows = []
     with job.run(workers, scheduler) as results:
-        for record in results:
-            records.append(record)
-            report(len(records))
-    return records
+        for row in results:
+            rows.append(row)
+            progress(len(rows))
+    return rows
 
 
 class Sweep:
-    """Making one checks its arguments. The boards are made only as they are needed.
+    """A Sweep checks the arguments of `sweep`, and makes the boards only as they are needed.
 
-    A batch is one board, unless the last worker to answer has an engine that steps many at once.
+    Each job is a single board, unless the worker that replied last has an engine that steps many
+    boards at once.
     """
 
     def __init__(
@@ -84,55 +84,62 @@ class Sweep:
     ) -> None:
         self._board = make_board(as_integer_pair(size, "a board's size", 1), edges)
         self._rules = []
-        for given in _listed(rules):
-            rule, suffix = parse_rule_and_board(given)
-            if suffix:
+        for given in _as_list(rules):
+            rule, board = parse_rule_and_board(given)
+            if board:
                 raise LifeError("a sweep takes its board from size and edges, not from a rule")
             self._rules.append(stepped_rule(rule, complement))
-        self._densities = [parse_density(density) for density in _listed(densities)]
-        self._seeds, self._generations = _seeds(seeds), as_integer(generations, "generations", 0)
+        self._densities = [parse_density(density) for density in _as_list(densities)]
+        self._seeds = _as_seeds(seeds)
+        self._generations = as_integer(generations, "generations", 0)
         self._can_batch = False
 
     @contextmanager
-    def run(self, workers: int | None, scheduler: Any) -> Iterator[Iterator[Record]]:
+    def run(self, workers: int | None, scheduler: Any) -> Iterator[Iterator[Row]]:
+        """Start the workers, and provide an iterator over the rows, in order."""
         with run_batches(run_boards, self._batches(), workers, scheduler) as results:
-            yield self._records(results)
+            yield self._rows(results)
 
     def _batches(self) -> Iterator[tuple[EngineSetup, list[Soup], int, bool]]:
+        """Yield the arguments for each call of `run_boards`."""
         area = Rect(0, 0, self._board.width, self._board.height)
-        boards = len(self._densities) * len(self._seeds[:_MAX_BATCH_BOARDS])
+        # The seeds are sliced because they may be a range that is too long for `len`.
+        boards_per_rule = len(self._densities) * len(self._seeds[:_MAX_BATCH_BOARDS])
         batch_size = min(_MAX_BATCH_CELLS // (area.width * area.height), _MAX_BATCH_BOARDS)
-        is_worth_batching = min(boards, batch_size) >= _MIN_BATCH_BOARDS
+        is_worth_batching = min(boards_per_rule, batch_size) >= _MIN_BATCH_BOARDS
         for rule in self._rules:
-            soups = (Soup(area, share, seed) for share in self._densities for seed in self._seeds)
+            soups = (Soup(area, each, seed) for each in self._densities for seed in self._seeds)
             setup = EngineSetup(rule, self._board, threads=1)
             while batch := list(islice(soups, batch_size if self._can_batch else 1)):
                 yield setup, batch, self._generations, is_worth_batching
 
-    def _records(self, results: Iterator[tuple[list[Record], bool]]) -> Iterator[Record]:
-        for records, can_batch in results:
+    def _rows(self, results: Iterator[tuple[list[Row], bool]]) -> Iterator[Row]:
+        """Yield the rows of each result, and note whether its worker can step batches."""
+        for rows, can_batch in results:
             self._can_batch = can_batch
-            yield from records
+            yield from rows
 
 
-def _seeds(seeds: Any) -> Sequence[int]:
+def _as_seeds(seeds: Any) -> Sequence[int]:
+    """Check some seeds, or a count of seeds, and return them. A range is not expanded."""
     if isinstance(seeds, range):
-        for end in (*seeds[:1], *seeds[-1:]):
-            as_integer(end, "seed", 0)
+        for first_or_last in (*seeds[:1], *seeds[-1:]):
+            as_integer(first_or_last, "seed", 0)
         return seeds
     if np.iterable(seeds):
         return [as_integer(seed, "seed", 0) for seed in seeds]
     return range(as_integer(seeds, "seeds", 1))
 
 
-def _listed(values: Any) -> list[Any]:
+def _as_list(values: Any) -> list[Any]:
+    """Return one value or several as a list. A string is one value."""
     return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
 def run_boards(
     setup: EngineSetup, soups: list[Soup], generations: int, is_worth_batching: bool
-) -> tuple[list[Record], bool]:
-    """Return the soups' records, and whether this machine can step such boards in batches."""
+) -> tuple[list[Row], bool]:
+    """Return the soups' rows, and whether this machine can step such boards in batches."""
     endings: list[Ending | None] = [None] * len(soups)
     can_batch = False
     # A BoardBatch would count markings as live cells.
@@ -143,24 +150,24 @@ def run_boards(
                 batch = load_batch([soup.bitmap() for soup in soups])
                 endings = batch_endings.find_endings(batch, setup.rule.phases, generations)
             can_batch = load_batch is not None
-    records, board = [], setup.board
+    board = setup.board
     assert board, "a sweep has a finite board"
+    rows = []
     for soup, ending in zip(soups, endings, strict=True):
-        generation, population, period = ending or _ending(soup, setup, generations)
-        density = population / (soup.area.width * soup.area.height)
+        generation, population, period = ending or _find_ending(soup, setup, generations)
+        density = population / (board.width * board.height)
         settled_at = generation if period else None
-        values = setup.rule.name, soup.density, soup.seed, generation, density, settled_at, period
-        records.append(
-            dict(zip(COLUMNS, (*values, board.width, board.height, board.edges), strict=True))
-        )
-    return records, can_batch
+        run = setup.rule.name, soup.density, soup.seed, generation, density, settled_at, period
+        rows.append(dict(zip(COLUMNS, (*run, board.width, board.height, board.edges), strict=True)))
+    return rows, can_batch
 
 
-def _ending(soup: Soup, setup: EngineSetup, generations: int) -> Ending:
-    world, period = Simulation(Document(Pattern(), setup.rule, setup.board), threads=1), None
+def _find_ending(soup: Soup, setup: EngineSetup, generations: int) -> Ending:
+    """Run one board by itself until it repeats, or for so many generations."""
+    world = Simulation(Document(Pattern(), setup.rule, setup.board), threads=1)
     world.set_cells(world.random_cells(soup))
     try:
-        world, period, _ = find_repeat(world, Budget(generations))
+        start, period, _ = find_repeat(world, Budget(generations))
     except OutOfBudget:
-        world.step(generations)
-    return Ending(world.generation, world.population, period)
+        return Ending(generations, world.step(generations).population, None)
+    return Ending(start.generation, start.population, period)

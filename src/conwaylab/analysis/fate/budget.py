@@ -24,6 +24,7 @@ from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
 Source = Pattern | Iterable[Pair] | World | StrPath  # A string is anything that `load` takes.
+_OnCounts = Callable[[Counts], None] | None  # It is given each generation's population and births.
 
 GENERATIONS = 100_000  # This is the default limit on generations.
 # This limits the sum of all the recorded populations, which stops a pattern that explodes.
@@ -82,8 +83,8 @@ class Budget:
         """Step a world, which has this population now, and charge for the generations."""
         self._record([population], self.used)
         self._require(generations)
-        for done in self._step_in_slices(world, generations):
-            self.used += done
+        for done in self._step_in_slices(world, generations, on_counts=None):
+            self.used += done  # A timeout then reports how far the world really got.
 
     def step_and_count(self, world: Simulation, generations: int) -> list[int]:
         """Step a world by so many generations, or all that remain, and return each population."""
@@ -104,30 +105,28 @@ class Budget:
                 self._require(0)
         return self.populations[start:]
 
-    def look_ahead(
-        self, world: Simulation, generations: int, on_counts: Callable[[Counts], None] | None = None
-    ) -> Simulation:
+    def look_ahead(self, world: Simulation, steps: int, on_counts: _OnCounts = None) -> Simulation:
         """Step a world in order to check something, and return it. This is charged only in time."""
-        for _ in self._step_in_slices(world, generations, on_counts):
+        for _ in self._step_in_slices(world, steps, on_counts):
             pass
         return world
 
     def check_time(self) -> None:
+        """Raise OutOfBudget if the timeout has passed."""
         try:
             self._deadline.check()
         except OutOfTime:
             raise OutOfBudget(self.used, "timeout") from None
 
-    def _step_in_slices(
-        self, world: Simulation, generations: int, on_counts: Callable[[Counts], None] | None = None
-    ) -> Iterator[int]:
+    def _step_in_slices(self, world: Simulation, steps: int, on_counts: _OnCounts) -> Iterator[int]:
         """Step a world in short slices of time, and yield how many generations each one took."""
-        goal = world.generation + generations
+        goal = world.generation + steps
         while (now := world.generation) < goal:
             self.check_time()
             yield world.step(goal - now, _SLICE_SECONDS, on_counts).generation - now
 
     def _record(self, populations: list[int], first_time: int) -> None:
+        """Note the populations of successive generations, and count their cells as followed."""
         self.times += range(first_time, first_time + len(populations))
         self.populations += populations
         self._cells_followed += sum(populations)

@@ -31,19 +31,13 @@ import numpy as np
 
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import likely_periods, speed_of
+from conwaylab.analysis.separation import pieces
 from conwaylab.analysis.separation.cell_arrays import CellArrays
 from conwaylab.analysis.separation.collisions import Fleet, boxes_overlap, first_meeting, fleets_of
 from conwaylab.analysis.separation.components import group_by_label, label_groups
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.names import emitter_name
-from conwaylab.analysis.separation.pieces import (
-    REACH,
-    Box,
-    Piece,
-    bounds_of,
-    pattern_of,
-    velocity_of,
-)
+from conwaylab.analysis.separation.pieces import REACH, Box, Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, split
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.cycles import least_period
@@ -121,9 +115,8 @@ def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
     ahead.step(world.generation % world.rule.phases)
     last_generation = world.generation + 10 * budget.generations + 1024
     for _ in range(_ATTEMPTS):
-        if ahead.generation + wait > last_generation:
-            break
-        if budget.look_ahead(ahead, wait).population > _MAX_POPULATION:
+        is_too_far = ahead.generation + wait > last_generation
+        if is_too_far or budget.look_ahead(ahead, wait).population > _MAX_POPULATION:
             break
         proof = _GrowthProof(ahead, wait // 4, budget)
         for period, later in likely_periods(ahead.copy(), lag, budget):
@@ -156,9 +149,9 @@ class _GrowthProof:
         unexplained = later.without(free, period)
         emitters, tracks = [], []
         for ((dx, dy), _, outer), core in zip(windows, cores, strict=True):
-            zone = bounds_of(core).grow(_light_margin(period, dx, dy))
+            zone = pieces.bounds_of(core).grow(_light_margin(period, dx, dy))
             box = zone.x, zone.y, zone.x + zone.width + REACH, zone.y + zone.height + REACH
-            velocity = velocity_of((dx, dy), period)
+            velocity = pieces.velocity_of((dx, dy), period)
             path = Fleet([box], velocity)
             near = [piece for piece in free if boxes_overlap(box, piece.box)]
             far = [piece for piece in free if not boxes_overlap(box, piece.box)]
@@ -188,7 +181,7 @@ class _GrowthProof:
             spare = margin - _light_margin(period, dx, dy)
             if spare >= _MIN_SPARE_MARGIN:
                 inner = bounds.grow(spare // 3)
-                cells = pattern_of(piece for piece in self._islands if _has_corner_in(piece, inner))
+                cells = pieces.pattern_of(p for p in self._islands if _has_corner_in(p, inner))
                 if self._run_alone(cells, period).population > cells.population:
                     yield _Window((dx, dy), inner, bounds.grow(margin))
 
@@ -215,7 +208,8 @@ class _GrowthProof:
                     return True
             return False
 
-        rest = pattern_of([piece for piece in self._islands if not add_to_core(piece, inner_areas)])
+        outside = [piece for piece in self._islands if not add_to_core(piece, inner_areas)]
+        rest = pieces.pattern_of(outside)
         horizon = max(DEFAULT_HORIZON, period)
         periodic, active, _ = split(rest, self._world.rule, horizon, self._budget.check_time)
         free = later.select_present(periodic, period)
@@ -249,8 +243,7 @@ def _must_keep_apart(tracks: list[_Track], free: list[Fleet]) -> Iterator[tuple[
     later one was made, inside its emitter's window.
     """
     for first, second in combinations(tracks, 2):
-        yield first.zone, second.zone
-        yield from product([first.zone], second.output)
+        yield from product([first.zone], [second.zone, *second.output])
         yield from product([second.zone], first.output)
     output = [fleet for track in tracks for fleet in track.output]
     for ours, theirs in chain(combinations(output, 2), product(output, free)):
@@ -281,7 +274,7 @@ def _candidate_cores(
         groups = group_by_label(islands, label_groups(xs // gap, ys // gap, 1))
         candidates += [(displacement, group) for group in groups]
     candidates.sort(key=lambda candidate: -sum(len(piece.offsets) for piece in candidate[1]))
-    return [(shift, bounds_of(group)) for shift, group in candidates[:_MAX_CANDIDATES]]
+    return [(shift, pieces.bounds_of(group)) for shift, group in candidates[:_MAX_CANDIDATES]]
 
 
 def _light_margin(period: int, dx: int, dy: int) -> int:

@@ -13,6 +13,7 @@ from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.core.cycles import CycleFinder, least_period, repeat_displacement
 from conwaylab.core.operations.patterns import shift_to
+from conwaylab.world.settings import Pair
 from conwaylab.world.simulation import Simulation
 
 # A symmetric pattern's population repeats several times in each period of its cells. So a *lag*,
@@ -28,17 +29,17 @@ class Repeat(NamedTuple):
 
     start: Simulation  # at the first generation of the cycle
     period: int
-    displacement: tuple[int, int]
+    displacement: Pair
 
 
-def periodic_kind(period: int, displacement: tuple[int, int]) -> str:
+def periodic_kind(period: int, displacement: Pair) -> str:
     """Return whether a periodic pattern is a spaceship, a still life or an oscillator."""
     if any(displacement):
         return "spaceship"
     return "still life" if period == 1 else "oscillator"
 
 
-def speed_of(period: int, displacement: tuple[int, int]) -> str | None:
+def speed_of(period: int, displacement: Pair) -> str | None:
     """Return a speed such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`.
 
     `c` is the speed of light, one cell a generation. A pattern that does not move gives None.
@@ -140,9 +141,7 @@ def _checksum(world: Simulation) -> int:
     return hash(world.pattern)
 
 
-def _displacement_after(
-    world: Simulation, generations: int, budget: Budget
-) -> tuple[int, int] | None:
+def _displacement_after(world: Simulation, generations: int, budget: Budget) -> Pair | None:
     """Return how far the cells move in so many generations, or None if they do not repeat then."""
     cells = world.pattern
     later = budget.look_ahead(world.copy(), generations)
@@ -156,9 +155,7 @@ def _exact_repeat(world: Simulation, cycling: Simulation, multiple: int, budget:
         return _displacement_after(state, generations, budget) is not None
 
     period = least_period(multiple, world.phases, lambda trial: repeats(cycling, trial))
-    start = first_generation(
-        world, cycling.generation, lambda state: repeats(state, period), budget
-    )
+    start = first_generation(world, cycling.generation, lambda each: repeats(each, period), budget)
     return Repeat(start, period, _displacement_after(start, period, budget) or (0, 0))
 
 

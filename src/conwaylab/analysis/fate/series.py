@@ -33,7 +33,7 @@ def growth_period(values: Series) -> int:
     The amount may depend on the phase, as the population of a newly made ship does.
     """
     max_lag = (len(values) - LEAST_EVIDENCE) // 3 - 1
-    return _least_lag(values[::-1], max_lag, periods=1, holds=_rises_evenly, terms=3)
+    return _least_lag(values[::-1], max_lag, periods=1, is_rising=True)
 
 
 def _rises_evenly(newest: Series, middle: Series, oldest: Series) -> NDArray[np.bool_]:
@@ -42,18 +42,15 @@ def _rises_evenly(newest: Series, middle: Series, oldest: Series) -> NDArray[np.
     return result
 
 
-def _least_lag(
-    values: Series,
-    max_lag: int,
-    periods: int,
-    holds: Callable[..., NDArray[np.bool_]] = np.equal,
-    terms: int = 2,
-) -> int:
+def _least_lag(values: Series, max_lag: int, periods: int, is_rising: bool = False) -> int:
     """Return the least lag up to `max_lag` that fits the start of a series, or 0 if none does.
 
-    `holds` is given `terms` values that lie one lag apart. The lag fits if that is true throughout
-    the first `periods` lags, and for at least LEAST_EVIDENCE values, as far as the series goes.
+    Values that lie one lag apart must be equal, or must pass `_rises_evenly` if `is_rising`. The
+    lag fits if that is true throughout the first `periods` lags, and for at least LEAST_EVIDENCE
+    values, as far as the series goes.
     """
+    holds: Callable[..., NDArray[np.bool_]] = _rises_evenly if is_rising else np.equal
+    terms = 3 if is_rising else 2
     # The first few values are tested for all lags at once, which rules out nearly all of them.
     lags = np.arange(1, max_lag + 1)
     for index in range(min(LEAST_EVIDENCE, len(values) - max_lag)):

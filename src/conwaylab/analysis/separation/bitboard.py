@@ -8,13 +8,13 @@ with shifts to line up each cell's neighbours. A rule that can be stepped in thi
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, Netlist
+from conwaylab.compiler.logic.circuit import AND, AND_NOT, OR, XOR, Circuit, Netlist
 from conwaylab.compiler.logic.stencil import stencils_for
 from conwaylab.core.cycles import CycleFinder
 from conwaylab.core.errors import LifeError
@@ -33,7 +33,7 @@ _MAX_TOTAL_BITS = 1 << 28  # over all the generations of one run
 
 Offsets = NDArray[np.int64]  # This has one row (x, y) for each cell, relative to some origin.
 # A circuit is its gates, each with the indices of its two input wires, and then its output wires.
-_Circuit = tuple[list[tuple[Callable[[int, int], int], int, int]], tuple[int, ...]]
+_PythonCircuit = tuple[list[tuple[Callable[[int, int], int], int, int]], tuple[int, ...]]
 
 
 def is_separable(rule: Rule) -> bool:
@@ -64,31 +64,33 @@ def open_plane_rule(given: str | Rule, purpose: str, allows_markings: bool = Fal
 class Bitboard:
     """A Bitboard is a rectangular grid on which patterns, held as integers, can be stepped.
 
-    Cell (x, y) is bit y * width + x. `border` is the mask of the outermost cells. A step is correct
-    only if no live cell is on the border, because shifts wrap from one row into the next.
+    It has room for a pattern of the given size, with an empty margin on every side. Its own cell
+    (x, y) is bit y * width + x. `border` is the mask of the outermost cells. A step is correct only
+    if no live cell is on the border, because shifts wrap from one row into the next.
     """
 
-    def __init__(self, rule: Rule, width: int, height: int) -> None:
-        self.width, self.height = width, height
+    def __init__(self, rule: Rule, pattern_width: int, pattern_height: int, margin: int) -> None:
+        self.width, self.height = pattern_width + 2 * margin, pattern_height + 2 * margin
+        self._margin = margin
         self._circuits = _circuits_for(rule)
         self._is_hexagonal = rule.is_hexagonal
         self.phases = len(self._circuits)
-        cells = np.ones((height, width), bool)
+        cells = np.ones((self.height, self.width), bool)
         cells[1:-1, 1:-1] = False
         self.border = pack_bits(cells)
 
-    def pack(self, offsets: Offsets, margin: int) -> int:
-        """Return some cells as an integer, with their origin at (margin, margin)."""
+    def pack(self, offsets: Offsets) -> int:
+        """Return some cells as an integer, with their origin just inside the margin."""
         cells = np.zeros((self.height, self.width), bool)
-        cells[margin:, margin:][offsets[:, 1], offsets[:, 0]] = True
+        cells[self._margin :, self._margin :][offsets[:, 1], offsets[:, 0]] = True
         return pack_bits(cells)
 
-    def unpack(self, cells: int, margin: int) -> Offsets:
-        """Return the cells' offsets from (margin, margin), in reading order."""
+    def unpack(self, cells: int) -> Offsets:
+        """Return the offsets that `pack` would turn into this integer, in reading order."""
         indices = bit_indices(cells)
         offsets = np.empty((len(indices), 2), np.int64)
         np.divmod(indices, self.width, offsets[:, 1], offsets[:, 0])
-        return offsets - margin
+        return offsets - self._margin
 
     def step(self, cells: int, generation: int) -> int:
         """Return the cells of the generation after this one."""
@@ -124,7 +126,7 @@ def bit_indices(cells: int) -> NDArray[np.intp]:
 
 
 @lru_cache(maxsize=64)
-def _circuits_for(rule: Rule) -> list[list[_Circuit]]:
+def _circuits_for(rule: Rule) -> list[tuple[_PythonCircuit, _PythonCircuit]]:
     """Return two circuits for each phase of a rule, in the form that Python evaluates fastest.
 
     The first summarises three cells in a row. The second turns the summaries of three rows into the
@@ -138,16 +140,15 @@ def _circuits_for(rule: Rule) -> list[list[_Circuit]]:
         netlist = Netlist(3 * len(horizontal.outputs))
         inputs = [*range(netlist.inputs), *[0] * len(horizontal.outputs)]
         vertical = netlist.finish(two_rows.run(inputs, netlist.gate)[:1])
-        circuits.append(
-            [
-                ([(_GATES[kind], a, b) for kind, (a, b) in circuit.gates], circuit.outputs)
-                for circuit in (horizontal, vertical)
-            ]
-        )
+        circuits.append((_with_operators(horizontal), _with_operators(vertical)))
     return circuits
 
 
-def _evaluate(circuit: _Circuit, wires: list[int]) -> list[int]:
+def _with_operators(circuit: Circuit) -> _PythonCircuit:
+    return [(_GATES[kind], a, b) for kind, (a, b) in circuit.gates], circuit.outputs
+
+
+def _evaluate(circuit: _PythonCircuit, wires: list[int]) -> list[int]:
     """Return a circuit's outputs. `wires` starts as its inputs, and gains each gate's result."""
     gates, outputs = circuit
     for gate, first, second in gates:
@@ -155,21 +156,15 @@ def _evaluate(circuit: _Circuit, wires: list[int]) -> list[int]:
     return [wires[wire] for wire in outputs]
 
 
-@dataclass(frozen=True)
-class Cycle:
-    """A Cycle is one period of a periodic pattern, packed on a bitboard with the given margin.
+class Cycle(NamedTuple):
+    """A Cycle is one period of a periodic pattern, packed on a bitboard.
 
     `frames` has each generation of the period, and then the first again, moved by `displacement`.
     """
 
     bitboard: Bitboard
-    margin: int
     frames: tuple[int, ...]
     displacement: tuple[int, int]
-
-    @property
-    def period(self) -> int:
-        return len(self.frames) - 1
 
 
 def find_cycle(offsets: Offsets, rule: Rule, max_period: int) -> Cycle | None:
@@ -183,10 +178,10 @@ def find_cycle(offsets: Offsets, rule: Rule, max_period: int) -> Cycle | None:
     while margin <= 2 * max(width, height) + 64:
         if (area := (width + 2 * margin) * (height + 2 * margin)) > _MAX_AREA:
             return None
-        bitboard = Bitboard(rule, width + 2 * margin, height + 2 * margin)
+        bitboard = Bitboard(rule, width, height, margin)
         finder: CycleFinder[int] = CycleFinder(bitboard.phases)
         last_generation = min(max_period, _MAX_TOTAL_BITS // area)
-        cells = bitboard.pack(offsets, margin)
+        cells = bitboard.pack(offsets)
         frames: list[int] = []
         while not cells & bitboard.border:
             generation = len(frames)
@@ -199,7 +194,7 @@ def find_cycle(offsets: Offsets, rule: Rule, max_period: int) -> Cycle | None:
             if gap:
                 old_y, old_x = divmod(earlier_bit, bitboard.width)
                 new_y, new_x = divmod(first_bit, bitboard.width)
-                return Cycle(bitboard, margin, tuple(frames), (new_x - old_x, new_y - old_y))
+                return Cycle(bitboard, tuple(frames), (new_x - old_x, new_y - old_y))
             cells = bitboard.step(cells, generation)
             if not cells or generation >= last_generation:
                 return None
@@ -214,12 +209,13 @@ def may_recur(offsets: Offsets, subset: Offsets, rule: Rule, generations: int) -
     that reach the bitboard's border are deleted, and a pattern that is too large gives False.
     """
     margin = generations // 2
-    width, height = (offsets.max(axis=0) + 1 + 2 * margin).tolist()
-    if width * height * generations > _MAX_TOTAL_BITS:
+    width, height = (offsets.max(axis=0) + 1).tolist()
+    area = (width + 2 * margin) * (height + 2 * margin)
+    if area * generations > _MAX_TOTAL_BITS:
         return False
-    bitboard = Bitboard(rule, width, height)
-    cells, wanted = bitboard.pack(offsets, margin), bitboard.pack(subset, margin)
-    interior = ((1 << width * height) - 1) ^ bitboard.border
+    bitboard = Bitboard(rule, width, height, margin)
+    cells, wanted = bitboard.pack(offsets), bitboard.pack(subset)
+    interior = ((1 << area) - 1) ^ bitboard.border
     for generation in range(generations):
         cells = bitboard.step(cells, generation) & interior
         if cells & wanted == wanted:

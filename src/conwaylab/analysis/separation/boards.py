@@ -19,24 +19,18 @@ Under a B0 rule, empty space itself comes alive, and the objects are the cells t
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from conwaylab.analysis.separation.components import group_by_label, label_groups, label_owners
 from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
 from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, pattern_of
-from conwaylab.analysis.separation.splitting import Region, split
+from conwaylab.analysis.separation.splitting import Split, split
 from conwaylab.core.b0 import with_golly_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.operations.conversions import (
-    cell_coordinates,
-    from_cells,
-    from_positions,
-    relative_cell_arrays,
-)
+from conwaylab.core.operations import conversions
 from conwaylab.core.operations.transforms import SQUARE, lattice_transforms
 from conwaylab.core.operations.wrapping import carried, home, unrolled
 from conwaylab.core.pattern import Pattern
@@ -75,19 +69,6 @@ class UnclaimedCells:
         return interacting_groups(replace(self._document, pattern=Pattern(self.cells)))
 
 
-class BoardSplit(NamedTuple):
-    """A BoardSplit is like a `splitting.Split`, with single objects in place of periodic pieces.
-
-    It describes the generation `delay` later than the one that was asked about. The delay is 1 if
-    the rule alternates and that generation was odd, and otherwise 0.
-    """
-
-    objects: list[Piece]
-    active: list[Region]
-    active_by_horizon: dict[int, list[Region]]
-    delay: int
-
-
 def subtract_background(document: Document) -> Document:
     """Return the cells that differ from the background, under a rule that leaves space empty.
 
@@ -99,10 +80,9 @@ def subtract_background(document: Document) -> Document:
 
 def has_live_background(document: Document) -> bool:
     """Return whether these are the true cells of a B0 rule, and the background is alive."""
-    rule = document.rule
-    if not (rule.fills_space and document.pattern):
+    if not (document.rule.fills_space and document.pattern):
         return False
-    return rule.complemented.is_inverted(_background_generation(document))
+    return document.rule.complemented.is_inverted(_background_generation(document))
 
 
 def _background_generation(document: Document) -> int:
@@ -114,10 +94,12 @@ def _background_generation(document: Document) -> int:
     return document.generation
 
 
-def split_board(document: Document, horizon: int, check_time: Callable[[], None]) -> BoardSplit:
+def split_board(document: Document, horizon: int, check_time: Callable[[], None]) -> Split:
     """Split a generation on any board, or on none, looking for periods of up to `horizon`.
 
-    Objects that the edges affect are left out. An object that lies across an edge is there twice.
+    Each periodic piece of the result is a single object. Objects that the edges affect are left
+    out, and one that lies across an edge is there twice. If the rule alternates and the generation
+    is odd, it is the next generation that is split.
     """
     board = document.board
     delay = document.generation % document.rule.phases
@@ -125,7 +107,7 @@ def split_board(document: Document, horizon: int, check_time: Callable[[], None]
     periodic, active, active_by_horizon = split(cells, document.rule, horizon, check_time)
     parts = (part for piece in chain(periodic, *active) if piece.cluster for part in piece.parts)
     objects = [part for part in parts if not board or ignores_edges(part, board)]
-    return BoardSplit(objects, active, active_by_horizon, delay)
+    return Split(objects, active, active_by_horizon)
 
 
 def ignores_edges(piece: Piece, board: Board) -> bool:
@@ -168,14 +150,14 @@ def plane_layouts(document: Document) -> Iterator[Pattern]:
     cells, board = document.pattern, document.board
     yield cells
     if cells and board and board.edges != "dead":
-        xs, ys = cell_coordinates(unrolled(cells, board, _UNROLL_MARGIN))
+        xs, ys = conversions.cell_coordinates(unrolled(cells, board, _UNROLL_MARGIN))
         x, y = next(iter(cells))
         first_cell = ((xs == x) & (ys == y)).argmax()
         for reach in (2, 4, 8, 16):
             labels = label_groups(xs, ys, reach)
             is_joined = labels == labels[first_cell]
             if is_joined.sum() == cells.population:
-                yield from_cells(xs[is_joined], ys[is_joined])
+                yield conversions.from_cells(xs[is_joined], ys[is_joined])
                 return
 
 
@@ -191,10 +173,10 @@ def interacting_groups(document: Document) -> list[Pattern]:
     numbers = {cell: number for number, cell in enumerate(positions)}
     on_board = (home(cell, board) for cell in visited) if board else visited
     owners = np.array([numbers.setdefault(cell, len(numbers)) for cell in on_board])
-    labels = label_owners(*cell_coordinates(visited), owners, reach)
+    labels = label_owners(*conversions.cell_coordinates(visited), owners, reach)
     if document.rule.states == 2:
-        return list(map(from_positions, group_by_label(positions, labels)))
-    xs, ys = cell_coordinates(cells)
-    _, _, states = relative_cell_arrays(cells)
+        return list(map(conversions.from_positions, group_by_label(positions, labels)))
+    xs, ys = conversions.cell_coordinates(cells)
+    _, _, states = conversions.relative_cell_arrays(cells)
     groups = group_by_label(range(len(positions)), labels)
-    return [from_cells(xs[group], ys[group], states[group]) for group in groups]
+    return [conversions.from_cells(xs[group], ys[group], states[group]) for group in groups]

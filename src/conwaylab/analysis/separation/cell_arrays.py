@@ -13,17 +13,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.analysis.separation.components import (
-    Coordinates,
-    cells_by_label,
-    label_groups,
-    position_keys,
-)
+from conwaylab.analysis.separation import components
+from conwaylab.analysis.separation.components import Coordinates
 from conwaylab.analysis.separation.pieces import Piece, flatten_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
 from conwaylab.core.operations.conversions import cell_coordinates
 from conwaylab.core.pattern import Pattern
+
+_Mask = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -48,8 +46,8 @@ class CellArrays:
         """The islands of touching cells, grouped by the bytes of their offsets."""
         islands = defaultdict(list)
         if self:
-            labels = label_groups(self.xs, self.ys, 1)
-            for x, y, offsets in cells_by_label(self.xs, self.ys, labels):
+            labels = components.label_groups(self.xs, self.ys, 1)
+            for x, y, offsets in components.cells_by_label(self.xs, self.ys, labels):
                 islands[offsets.tobytes()].append(Piece(x, y, offsets, None))
         return islands
 
@@ -82,14 +80,12 @@ class CellArrays:
         is_removed, _ = self._matches(xs, ys)
         return CellArrays(self.xs[~is_removed], self.ys[~is_removed])
 
-    def _matches(
-        self, xs: Coordinates, ys: Coordinates
-    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def _matches(self, xs: Coordinates, ys: Coordinates) -> tuple[_Mask, _Mask]:
         """Return a mask of our cells that are among the given ones, and a mask of the converse.
 
         The given cells may be in any order.
         """
-        keys, _ = position_keys(np.append(self.xs, xs), np.append(self.ys, ys), 0)
+        keys, _ = components.position_keys(np.append(self.xs, xs), np.append(self.ys, ys), 0)
         ours, theirs = keys[: len(self.xs)], keys[len(self.xs) :]
         indices = ours.searchsorted(theirs)
         is_found = np.append(ours, -1)[indices] == theirs  # An index may be one past the end.

@@ -17,6 +17,7 @@ from conwaylab.analysis.separation.pieces import Box, Piece, Velocity
 from conwaylab.analysis.separation.splitting import group_by_velocity
 
 Vector = tuple[int, int]
+_BoxPairs = Iterator[tuple[Box, Box]]
 
 _MAX_COLLISIONS = 1000  # If this many lie ahead, the earliest is not looked for.
 
@@ -34,6 +35,7 @@ class Fleet:
         self.hull = min(lefts), min(tops), max(rights), max(bottoms)
 
     def may_hit(self, other: "Fleet") -> bool:
+        """Return whether any box of this fleet can ever overlap a box of the other."""
         return any(_collisions(self, other))
 
 
@@ -64,12 +66,12 @@ def boxes_overlap(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
-def _collisions(first: Fleet, second: Fleet) -> Iterator[tuple[Box, Box]]:
+def _collisions(first: Fleet, second: Fleet) -> _BoxPairs:
     """Yield each pair of boxes, one from each fleet, that can come to overlap."""
     headings = [_relative_velocity(*pair) for pair in product(first.velocities, second.velocities)]
     if not _can_overlap(first.hull, second.hull, headings):
         return
-    pairs: Iterable[tuple[Box, Box]] = product(first.boxes, second.boxes)
+    pairs: _BoxPairs = product(first.boxes, second.boxes)
     if len(first.boxes) > 1 and len(headings) == 1 and any(headings[0]):
         pairs = _pairs_in_one_lane(first.boxes, second.boxes, headings[0])
     yield from (pair for pair in pairs if _can_overlap(*pair, headings))
@@ -87,9 +89,7 @@ def _can_overlap(a: Box, b: Box, headings: Sequence[Vector]) -> bool:
     return True
 
 
-def _pairs_in_one_lane(
-    movers: list[Box], targets: list[Box], heading: Vector
-) -> Iterator[tuple[Box, Box]]:
+def _pairs_in_one_lane(movers: list[Box], targets: list[Box], heading: Vector) -> _BoxPairs:
     """Yield the pairs in which the mover shares a lane with the target and has not passed it.
 
     Lanes are narrow strips along the heading. Sorting boxes into them leaves few pairs to test.

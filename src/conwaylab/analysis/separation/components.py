@@ -106,7 +106,7 @@ def cells_by_label(
     lefts, tops = np.minimum.reduceat(xs, starts), np.minimum.reduceat(ys, starts)
     extras = [column[order] for column in extra_columns]
     rows = np.stack([xs - lefts.repeat(sizes), ys - tops.repeat(sizes), *extras], 1)
-    rows = rows.astype(np.int64)
+    rows = rows.astype(np.int64)  # Offsets are small, even if the coordinates are Python ints.
     rows = rows[np.lexsort((rows[:, 0], rows[:, 1], labels))]
     spans = pairwise([*starts.tolist(), len(rows)])
     for x, y, (start, stop) in zip(lefts.tolist(), tops.tolist(), spans, strict=True):

@@ -34,6 +34,7 @@ _MAX_CACHED_CELLS = 1024
 
 
 def velocity_of(displacement: tuple[int, int], period: int) -> Velocity:
+    """Return the velocity of something that moves so far in each period."""
     divisor = math.gcd(period, *displacement)
     return displacement[0] // divisor, displacement[1] // divisor, period // divisor
 
@@ -47,15 +48,14 @@ class PeriodicCluster:
     def __init__(self, cycle: Cycle, rule: Rule) -> None:
         self.cycle = cycle
         self.rule = rule
-        self.period = cycle.period
+        self.period = len(cycle.frames) - 1
         self.displacement = cycle.displacement
         self.velocity = velocity_of(self.displacement, self.period)
 
     @cached_property
     def phases(self) -> list[Offsets]:
         """The cells in each generation of the first period."""
-        cycle = self.cycle
-        return [cycle.bitboard.unpack(frame, cycle.margin) for frame in cycle.frames[:-1]]
+        return [self.cycle.bitboard.unpack(frame) for frame in self.cycle.frames[:-1]]
 
     @cached_property
     def envelope(self) -> Offsets:
@@ -64,9 +64,8 @@ class PeriodicCluster:
         The frame's position is rounded down to whole cells.
         """
         dx, dy, time = self.velocity
-        cells = np.concatenate(
-            [phase - (dx * n // time, dy * n // time) for n, phase in enumerate(self.phases)]
-        )
+        in_frame = [phase - (dx * n // time, dy * n // time) for n, phase in enumerate(self.phases)]
+        cells = np.concatenate(in_frame)
         # Duplicates are removed by packing each x and y into one integer.
         corner = cells.min(axis=0)
         keys = np.unique((cells - corner) @ (1 << 32, 1))
@@ -100,10 +99,9 @@ class PeriodicCluster:
     @cached_property
     def parts(self) -> list[Piece]:
         """The separate objects in the cluster. Their periods may be shorter than the cluster's."""
-        cycle = self.cycle
-        objects = separate_objects(cycle)
+        objects = separate_objects(self.cycle)
         if len(objects) > 1:
-            shapes = (cycle.bitboard.unpack(frames[0], cycle.margin) for frames in objects)
+            shapes = (self.cycle.bitboard.unpack(frames[0]) for frames in objects)
             parts = [make_piece(0, 0, offsets, self.rule, self.period) for offsets in shapes]
             if all(part.cluster for part in parts):
                 return parts
@@ -207,8 +205,7 @@ def pattern_of(pieces: Iterable[Piece], generations: int = 0) -> Pattern:
 
 def offsets_of(pieces: Sequence[Piece], x: int, y: int) -> Offsets:
     """Return the cells of each piece in turn, as offsets from a nearby position."""
-    arrays = [piece.offsets + np.array([piece.x - x, piece.y - y]) for piece in pieces]
-    return np.concatenate(arrays)
+    return np.concatenate([each.offsets + np.array([each.x - x, each.y - y]) for each in pieces])
 
 
 def bounds_of(pieces: Sequence[Piece]) -> Rect:

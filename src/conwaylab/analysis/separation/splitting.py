@@ -30,13 +30,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conwaylab.analysis.separation import components
 from conwaylab.analysis.separation.bitboard import Offsets
-from conwaylab.analysis.separation.components import (
-    cells_by_label,
-    group_by_label,
-    label_groups,
-    label_owners,
-)
 from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
 from conwaylab.analysis.separation.pieces import (
     REACH,
@@ -90,9 +85,8 @@ def split(cells: Pattern, rule: Rule, max_horizon: int, check_time: Callable[[],
     has_new_pieces = False
     while active and horizon <= max_horizon:
         periodic, active, new_pieces = splitter.grow_regions(periodic, active, horizon)
-        if new_pieces:
-            periodic += new_pieces
-            has_new_pieces = True
+        periodic += new_pieces
+        has_new_pieces |= bool(new_pieces)
         if 2 * horizon <= max_horizon:
             active_by_horizon[horizon] = active
         horizon *= 2
@@ -158,22 +152,23 @@ class _Splitter:
         frames = [cell_coordinates(pattern) for pattern in patterns]
         xs, ys = map(np.concatenate, zip(*frames, strict=True))
         generations = np.repeat(np.arange(3), [len(frame_xs) for frame_xs, _ in frames])
-        island_labels = label_groups(xs, ys, 1)
+        island_labels = components.label_groups(xs, ys, 1)
         islands = []
-        for x, y, rows in cells_by_label(xs, ys, island_labels, generations):
+        for x, y, rows in components.cells_by_label(xs, ys, island_labels, generations):
             self.check_time()
             is_small = len(rows) <= _MAX_ISLAND_CELLS
             piece = _island_piece(rows.tobytes(), self.rule) if is_small else None
             islands.append(piece.shift(x, y) if piece else None)
         if all(islands):
             return list(filter(None, islands))
-        labels = label_groups(xs, ys, REACH)
+        labels = components.label_groups(xs, ys, REACH)
         _, first_cells = np.unique(island_labels, return_index=True)
         cluster_of_island = labels[first_cells]
         failed_clusters = cluster_of_island[[not piece for piece in islands]]
         pieces = list(filter(None, compress(islands, ~np.isin(cluster_of_island, failed_clusters))))
         is_retried = np.isin(labels, failed_clusters) & (generations == 0)
-        for x, y, offsets in cells_by_label(xs[is_retried], ys[is_retried], labels[is_retried]):
+        clusters = components.cells_by_label(xs[is_retried], ys[is_retried], labels[is_retried])
+        for x, y, offsets in clusters:
             self.check_time()
             pieces.append(make_piece(x, y, offsets, self.rule, LONGEST_CLUSTER_PERIOD))
         return pieces
@@ -246,14 +241,13 @@ class _Splitter:
         Visited cells count as connected to each other if they are at most `gap` apart.
         """
         self.check_time()
-        xs, ys, owners = flatten_cells(
-            [(x, y, cluster.envelope if cluster else offsets) for x, y, offsets, cluster in pieces]
-        )
+        envelopes = [(x, y, cluster.envelope if cluster else now) for x, y, now, cluster in pieces]
+        xs, ys, owners = flatten_cells(envelopes)
         if visited:
             more_xs, more_ys = cell_coordinates(visited)
             xs, ys = np.append(xs, more_xs), np.append(ys, more_ys)
-            owners = np.append(owners, len(pieces) + label_groups(more_xs, more_ys, gap))
-        return group_by_label(pieces, label_owners(xs, ys, owners, REACH))
+            owners = np.append(owners, len(pieces) + components.label_groups(more_xs, more_ys, gap))
+        return components.group_by_label(pieces, components.label_owners(xs, ys, owners, REACH))
 
     def _merge(self, pieces: list[Piece], max_period: int) -> Piece | None:
         """Return some pieces as one, or None unless they repeat together within `max_period`."""
