@@ -29,7 +29,7 @@ from tests.compiler.checked_loops import check_loops
 from tests.support import oracle
 
 
-def run_plainly(monkeypatch):
+def run_as_python(monkeypatch):
     """Engines made from now on call the loops themselves instead of their machine code."""
     check_loops(monkeypatch)
     for user in (tiles, store, tables, runner):
@@ -37,8 +37,8 @@ def run_plainly(monkeypatch):
 
 
 @pytest.fixture
-def plainly(monkeypatch):
-    run_plainly(monkeypatch)
+def as_python(monkeypatch):
+    run_as_python(monkeypatch)
 
 
 class Link(Record):
@@ -61,7 +61,7 @@ def test_a_view_and_numpy_see_the_same_memory():
 
 
 @pytest.mark.parametrize(
-    "stray",
+    "access",
     [
         lambda links: links[4],
         lambda links: links[-1],
@@ -71,20 +71,20 @@ def test_a_view_and_numpy_see_the_same_memory():
         lambda links: as_words(links[0].near)[1],
     ],
 )
-def test_a_view_refuses_to_stray(stray):
+def test_a_view_refuses_an_access_out_of_bounds(access):
     with pytest.raises(IndexError):
-        stray(zeros(Link, 4))
+        access(zeros(Link, 4))
 
 
 @pytest.mark.parametrize(("field", "number"), [("flag", 256), ("flag", -1), ("x", 1 << 63)])
-def test_a_view_refuses_a_number_that_machine_code_would_cut(field, number):
+def test_a_view_refuses_a_number_that_machine_code_would_truncate(field, number):
     with pytest.raises(struct.error):
         setattr(Link.new(), field, number)
 
 
 @pytest.mark.parametrize(("engine", "memory"), [("tiles", "50K"), ("hashlife", "40K")])
 @pytest.mark.parametrize("seed", range(3))
-def test_plain_engines_give_the_oracles_cells_in_little_room(engine, memory, seed, plainly):
+def test_engines_as_python_match_the_oracle_in_little_memory(engine, memory, seed, as_python):
     cells = oracle.soup(seed, 45, 26, at=(-20, 7))
     world = World(Pattern(cells), engine=engine, memory=memory)
     for generations in (1, 37, 6, 64):
@@ -97,26 +97,26 @@ def test_plain_engines_give_the_oracles_cells_in_little_room(engine, memory, see
 
 @pytest.mark.parametrize("engine", ["tiles", "hashlife"])
 @pytest.mark.parametrize("rule", ["345/2/9", "B013/S23"])
-def test_plain_engines_with_more_planes_and_phases(engine, rule, plainly):
+def test_engines_as_python_with_more_planes_and_phases(engine, rule, as_python):
     start = Pattern(oracle.soup(1, 30, 19))
     expected = World(start, rule, engine="grid").step(23).pattern
     assert World(start, rule, engine=engine).step(23).pattern == expected
 
 
-def test_plain_tiles_outgrow_their_pool(plainly):
+def test_tiles_as_python_outgrow_their_pool(as_python):
     glider = life.pattern("glider")
     world = World(glider, engine="tiles", memory="20K").step(4000)
     assert world.pattern == glider.shift(1000, 1000)
 
 
-def test_plain_hashlife_counts_past_32_bits(plainly):
+def test_hashlife_as_python_counts_past_32_bits(as_python):
     nodes = store.NodeStore(LIFE, 1 << 20)
     nodes.set_root(centred_tree(rectangle(Rect(-5, 3, 10**5 + 1, 10**6 + 7))))
     assert nodes.population() == (10**5 + 1) * (10**6 + 7)
 
 
 def hashlife_memory():
-    """After growing, stopping in mid-jump and collecting garbage."""
+    """Return HashLife's memory after growing, stopping in mid-jump and collecting garbage."""
     nodes = store.NodeStore(LIFE, 60_000)
     nodes.set_root(centred_tree(Pattern(oracle.soup(4, 50, 31))))
     for power in (0, 2, 6, 1, 7):
@@ -128,7 +128,7 @@ def hashlife_memory():
 
 def tile_memory():
     engine = tiles.TileEngine(EngineSetup(LIFE, threads=1))
-    engine.load(Pattern(oracle.soup(4, 290, 150, 0.3)), 0)  # enough tiles to set every mark's bit
+    engine.load(Pattern(oracle.soup(4, 290, 150, 0.3)), 0)  # enough to set all 64 flags of a group
     for generations in (40, 3):
         while generations:
             generations -= engine.advance(generations, 60)
@@ -140,8 +140,8 @@ def tile_memory():
 def search_memory(rule=LIFE, count=10):
     soups = runner.SoupRunner(rule)
     assert soups.count(SoupSeries(rule, "plain", "C1").seeds(0, count)).objects
-    search = soups._search
-    return [search.shapes, search.lifespans, search.history, search.dish.pool.tiles, search.escaped]
+    state = soups._state
+    return [state.shapes, state.lifespans, state.history, state.tiles.pool.tiles, state.escaped]
 
 
 def exact_memory():
@@ -150,8 +150,8 @@ def exact_memory():
     patterns = [*(life.pattern(f"soup:plain{n}") for n in (1, 2)), life.pattern("diehard")]
     patterns[-1] |= (glider | glider.shift(5, 0)).shift(50, 30)
     assert soups.settle(seeds_of(patterns), 5000, lambda: None)[-1].generation == 130
-    search = soups._search
-    return [search.lifespans, search.populations, search.log, search.dish.pool.even_cells]
+    state = soups._state
+    return [state.lifespans, state.populations, state.log, state.tiles.pool.even_cells]
 
 
 def cluster_memory():
@@ -164,30 +164,27 @@ def cluster_memory():
 )
 def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch):
     compiled = memory_after()
-    run_plainly(monkeypatch)
+    run_as_python(monkeypatch)
     for ours, theirs in zip(compiled, memory_after(), strict=True):
         assert ours.array.tobytes() == theirs.array.tobytes() != bytes(ours.array.nbytes)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_dish_lists_this_generation_and_the_next(seed):
-    plate, keys, listed = (
-        soup_tiles.new_soup_tiles(LIFE, 64),
-        zeros(int, 999),
-        zeros(soup_tiles.Cell, 999),
-    )
+def test_soup_tiles_list_this_generation_and_the_next(seed):
+    soup = soup_tiles.new_soup_tiles(LIFE, 64)
+    keys, listed = zeros(int, 999), zeros(soup_tiles.ListedCell, 999)
     for cells in (oracle.soup(seed + 9, 47, 23), oracle.soup(seed, 16, 13)):
         keys.array[: len(cells)] = [y << 32 | x for x, y in cells]
-        soup_tiles.load_cells(plate, keys, len(cells))
+        soup_tiles.load_cells(soup, keys, len(cells))
         now = oracle.step(
             {(x + soup_tiles.SEED_MARGIN, y + soup_tiles.SEED_MARGIN) for x, y in cells},
             9 * soup_tiles.PASS_GENERATIONS,
         )
-        assert [soup_tiles.run_soup_passes(plate, passes, 64) for passes in (2, 7)][-1] == len(now)
-        found = listed.array[: soup_tiles.list_cells(plate, 0, listed, 999)].tolist()
+        assert [soup_tiles.run_and_count(soup, passes, 64) for passes in (2, 7)][-1] == len(now)
+        found = listed.array[: soup_tiles.list_cells(soup, 0, listed, 999)].tolist()
         assert {(x, y) for x, y, phases, _ in found if phases & 1} == now
         assert {(x, y) for x, y, phases, _ in found if phases & 2} == oracle.step(now)
-        assert soup_tiles.list_cells(plate, 0, listed, len(found) - 1) == soup_tiles.NO_ROOM
+        assert soup_tiles.list_cells(soup, 0, listed, len(found) - 1) == soup_tiles.NO_ROOM
 
 
 @pytest.mark.parametrize(
@@ -199,30 +196,30 @@ def test_flood_agrees_with_label_groups(flood, members, reach, seed):
     cells = oracle.soup(seed, 43, 29, 0.3 / reach**2, at=(-20, -9))
     cells |= {(CANVAS_SIDE - 21, y) for y in range(-9, 20, 4)}  # neighbours only on the canvas
     ys, xs = np.array(sorted((y, x) for x, y in cells)).T
-    search, labels = new_soup_state(LIFE), label_groups(xs, ys, reach)
-    search.cells.array["x"][1 : len(xs) + 1], search.cells.array["y"][1 : len(xs) + 1] = xs, ys
-    assert census_loops.paint_canvas(search, len(xs))
+    state, labels = new_soup_state(LIFE), label_groups(xs, ys, reach)
+    state.cells.array["x"][1 : len(xs) + 1], state.cells.array["y"][1 : len(xs) + 1] = xs, ys
+    assert census_loops.paint_canvas(state, len(xs))
     for first in np.unique(labels, return_index=True)[1].tolist():
-        size = flood(search, first + 1)
-        flooded = getattr(search, members).array[:size] - 1
+        size = flood(state, first + 1)
+        flooded = getattr(state, members).array[:size] - 1
         assert sorted(flooded) == np.flatnonzero(labels == labels[first]).tolist()
     assert 10 < len(set(labels)) < len(cells)
 
 
-def test_paths_cross_agrees_with_whole_numbers():
-    rng, search, verdicts = random.Random(1), new_soup_state(LIFE), []
+def test_paths_cross_agrees_with_first_meeting():
+    rng, state, verdicts = random.Random(1), new_soup_state(LIFE), []
     motions = [(1, (0, 0)), (2, (0, 0)), (4, (1, 1)), (4, (-1, 1)), (4, (0, -2)), (8, (2, 2))]
     motions += [(4, (2, 0)), (8, (-2, 1))]
     for _ in range(1500):
-        found, search.found_count = [], 0
+        found, state.found_count = [], 0
         for slot in range(rng.randint(2, 4)):
             box = rng.randint(-2, 0), rng.randint(-2, 0), rng.randint(3, 9), rng.randint(3, 7)
-            (period, moved), shape = rng.choice(motions), search.shapes[slot]
+            (period, moved), shape = rng.choice(motions), state.shapes[slot]
             shape.period, (shape.dx, shape.dy) = period, moved
             shape.left, shape.top, shape.right, shape.bottom = box
             cluster = SimpleNamespace(box=box, velocity=velocity_of(moved, period))
             found.append(Piece(rng.randint(-40, 40), rng.randint(-30, 30), None, cluster))
-            census_loops.add_found(search, slot, found[-1].x, found[-1].y, 0)
-        verdicts.append(census_loops.judge_paths(search) == census_loops.MAY_COLLIDE)
+            census_loops.add_found(state, slot, found[-1].x, found[-1].y, 0)
+        verdicts.append(census_loops.check_interactions(state) == census_loops.MAY_COLLIDE)
         assert verdicts[-1] == (first_meeting(found) is not None), found
     assert 200 < sum(verdicts) < 1300

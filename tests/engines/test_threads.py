@@ -171,9 +171,8 @@ def test_a_world_that_is_stopped_in_mid_collection_goes_on(action, team_sizes, m
     world = World(start, engine="hashlife", threads=3, memory="1M").step(256)
     monkeypatch.setattr(tables, "_MARKS_PER_STEP", 2)
     engine_tables = engines[0]._store.tables
-    while (
-        not engine_tables.is_busy or engine_tables.nodes.count_used() > 2000
-    ):  # until marking is under way
+    # Step until marking is under way.
+    while not engine_tables.is_busy or engine_tables.nodes.count_used() > 2000:
         world.step(512, timeout=0)
     monkeypatch.setattr(tables, "_MARKS_PER_STEP", 2000)
     reference = World(start, engine="grid").step(world.generation)

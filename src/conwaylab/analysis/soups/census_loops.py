@@ -1,12 +1,17 @@
-"""The compiled census of one soup: cut its cells into groups, and look each one's shape up.
+"""The compiled census of one soup, which cuts its cells into groups and looks each group up.
 
-Islands of touching cells are tried first, since a few dozen of them make up nearly all ash. Only if
-an island cannot stand alone is its whole cluster looked up. Python explains each new shape, once.
+The cells are those that are alive in this generation or the next. An *island* is a connected group
+of cells that touch. A *cluster* is a group whose cells are joined by steps of up to two, which is
+as far as they can affect each other in one generation. The *shape* of either is its cells, wherever
+it lies. Python analyses each new shape once, and adds it to a hash table.
+
+Islands are tried first, since a few dozen shapes of them make up nearly all ash. Only if an island
+does not repeat by itself is its whole cluster looked up.
 """
 
 from conwaylab.analysis.soups.layout import (
     CANVAS_SIDE,
-    MOST_CELLS,
+    MAX_CELLS,
     SHAPE_BITS,
     PlacedShape,
     SoupState,
@@ -21,186 +26,213 @@ from conwaylab.compiler.native.intrinsics import (
 from conwaylab.compiler.records import U32, Pointer
 from conwaylab.engines.tiles.soup_tiles import NO_ROOM, list_cells
 
-SETTLED, NOT_PERIODIC, UNKNOWN, MAY_COLLIDE, MAY_TOUCH = 0, 1, 2, 3, 4
-IN_CLUSTER, IN_ISLAND = 1, 2
+# A census, or a part of one, returns one of these *verdicts*.
+SETTLED = 0
+NOT_PERIODIC = 1  # Some cells do not repeat, or there are too many to tell.
+NEW_SHAPE = 2  # A shape is not in the table.
+MAY_COLLIDE = 3  # Every shape repeats, but the paths of two will cross.
+MAY_TOUCH = 4  # Every shape repeats, but two are so close that only stepping them can tell.
+
+# A flood fill leaves one of these marks on a cell, and passes only through cells with lower marks.
+_IN_CLUSTER, _IN_ISLAND = 1, 2
 
 
 @inlined
-def canvas_place(x: int, y: int) -> int:
-    return (y & CANVAS_SIDE - 1) * CANVAS_SIDE + (x & CANVAS_SIDE - 1)
+def canvas_index(x: int, y: int) -> int:
+    return (y & (CANVAS_SIDE - 1)) * CANVAS_SIDE + (x & (CANVAS_SIDE - 1))
 
 
 @inlined
-def paint_canvas(search: SoupState, count: int) -> bool:
-    """Enter the cells that follow cell 0, unless two of them fall on one place."""
-    search.cell_count, search.found_count = 1, 0
-    search.cells[0].mark = IN_ISLAND
+def paint_canvas(state: SoupState, count: int) -> bool:
+    """Enter cells 1 to `count` in the canvas. Return False if two wrap round to one position."""
+    state.cell_count = 1
+    state.found_count = 0
+    state.cells[0].mark = _IN_ISLAND  # This keeps every flood fill out of empty positions.
     for number in range(1, count + 1):
-        place = canvas_place(search.cells[number].x, search.cells[number].y)
-        if search.canvas[place]:
+        index = canvas_index(state.cells[number].x, state.cells[number].y)
+        if state.canvas[index]:
             return False
-        search.canvas[place], search.cell_count = number, number + 1
+        state.canvas[index] = number
+        state.cell_count = number + 1
     return True
 
 
 @compiled
-def gather_cells(search: SoupState, tile: int) -> bool:
-    """Start a census of what `list_cells` gives, if there is room. `clear_canvas` must follow."""
-    count = list_cells(search.dish, tile, search.cells + 1, MOST_CELLS - 1)
-    return paint_canvas(search, count) and count != NO_ROOM
+def gather_cells(state: SoupState, tile: int) -> bool:
+    """Start a census of one tile, or of all if that is 0. Return False if the cells do not fit.
+
+    Either way, the caller must then call `clear_canvas`.
+    """
+    count = list_cells(state.tiles, tile, state.cells + 1, MAX_CELLS - 1)
+    return paint_canvas(state, count) and count != NO_ROOM
 
 
 @compiled
-def clear_canvas(search: SoupState) -> None:
-    for number in range(1, search.cell_count):
-        search.canvas[canvas_place(search.cells[number].x, search.cells[number].y)] = 0
+def clear_canvas(state: SoupState) -> None:
+    for number in range(1, state.cell_count):
+        state.canvas[canvas_index(state.cells[number].x, state.cells[number].y)] = 0
 
 
 @inlined
-def flood(search: SoupState, seed: int, members: Pointer[U32], reach: int, mark: int) -> int:
-    """List and mark the cells joined to one by steps of `reach`. Returns how many."""
-    members[0], search.cells[seed].mark, size, done = seed, mark, 1, 0
+def flood(state: SoupState, start: int, members: Pointer[U32], reach: int, mark: int) -> int:
+    """List and mark the cells that are joined to one by steps of up to `reach`. Return how many."""
+    members[0] = start
+    state.cells[start].mark = mark
+    size, done = 1, 0
     while done < size:
-        cell = search.cells[members[done]]
+        cell = state.cells[members[done]]
         done += 1
         for y in range(cell.y - reach, cell.y + reach + 1):
             for x in range(cell.x - reach, cell.x + reach + 1):
-                number = search.canvas[canvas_place(x, y)]
-                other = search.cells[number]
-                # Cell 0 bears the highest mark.
+                number = state.canvas[canvas_index(x, y)]
+                other = state.cells[number]
+                # The canvas wraps round, so the other cell may really be far away.
                 if other.mark < mark and other.x == x and other.y == y:
-                    other.mark, members[size] = mark, number
+                    other.mark = mark
+                    members[size] = number
                     size += 1
     return size
 
 
 @compiled
-def flood_island(search: SoupState, seed: int) -> int:
-    return flood(search, seed, search.island, 1, IN_ISLAND)
+def flood_island(state: SoupState, start: int) -> int:
+    """List a cell's island in `state.island`, and return its size."""
+    return flood(state, start, state.island, 1, _IN_ISLAND)
 
 
 @inlined
-def flood_cluster(search: SoupState, seed: int) -> int:
-    return flood(search, seed, search.cluster, 2, IN_CLUSTER)
+def flood_cluster(state: SoupState, start: int) -> int:
+    """List a cell's cluster in `state.cluster`, and return its size."""
+    return flood(state, start, state.cluster, 2, _IN_CLUSTER)
 
 
 @compiled
-def shape_slot(search: SoupState, key: int) -> int:
-    """Where the table has, or would have, a shape."""
+def shape_slot(state: SoupState, key: int) -> int:
+    """Return the slot of the table that holds, or would hold, the shape with this key."""
     slot = logical_shift_right(key, 64 - SHAPE_BITS)
-    while search.shapes[slot].key not in (0, key):
-        slot = slot + 1 & (1 << SHAPE_BITS) - 1
+    while state.shapes[slot].key not in (0, key):
+        slot = (slot + 1) & ((1 << SHAPE_BITS) - 1)
     return slot
 
 
 @inlined
-def add_found(search: SoupState, slot: int, x: int, y: int, erased: int) -> None:
-    thing = search.found[search.found_count]
-    thing.slot, thing.x, thing.y, thing.erased = slot, x, y, erased
-    search.found_count += 1
+def add_found(state: SoupState, slot: int, x: int, y: int, removed_at: int) -> None:
+    placed = state.found[state.found_count]
+    placed.slot, placed.x, placed.y, placed.removed_at = slot, x, y, removed_at
+    state.found_count += 1
 
 
 @compiled
-def recognise(search: SoupState, is_island: bool, size: int) -> int:
-    """Add the island or cluster just flooded to what was found, if it is known to repeat alone."""
-    members = search.island if is_island else search.cluster
+def recognise(state: SoupState, is_island: bool, size: int) -> int:
+    """Return the verdict on the island or cluster just listed. If it repeats, add it to `found`."""
+    members = state.island if is_island else state.cluster
     left = top = 1 << 60
     for n in range(size):
-        cell = search.cells[members[n]]
+        cell = state.cells[members[n]]
         left, top = min(left, cell.x), min(top, cell.y)
+    # The key is a sum of hashes, so that it does not depend on the order of the cells.
     key = int(is_island)
     for n in range(size):
-        cell = search.cells[members[n]]
-        packed = (cell.x - left << 20 | cell.y - top) << 2 | cell.phases
+        cell = state.cells[members[n]]
+        packed = ((((cell.x - left) << 20) | (cell.y - top)) << 2) | cell.phases
         key = wrapping_add(key, hash_pair(hash_pair(packed, 0), 0))
-    slot = shape_slot(search, key)
-    if search.shapes[slot].key == 0:
-        search.new_key, search.new_is_island, search.new_size = key, is_island, size
-        return UNKNOWN
-    if search.shapes[slot].period == 0:
+    slot = shape_slot(state, key)
+    if state.shapes[slot].key == 0:
+        state.new_key, state.new_is_island, state.new_size = key, is_island, size
+        return NEW_SHAPE
+    if state.shapes[slot].period == 0:
         return NOT_PERIODIC
-    add_found(search, slot, left, top, 0)
+    add_found(state, slot, left, top, 0)
     return SETTLED
 
 
 @compiled
-def recognise_cluster(search: SoupState, seed: int) -> int:
-    size, before = flood_cluster(search, seed), search.found_count
+def recognise_cluster(state: SoupState, start: int) -> int:
+    """Return the verdict on a cell's cluster, as separate islands if possible, or else whole."""
+    size = flood_cluster(state, start)
+    found_before = state.found_count
     for n in range(size):
-        if search.cells[search.cluster[n]].mark == IN_CLUSTER:
-            outcome = recognise(search, True, flood_island(search, search.cluster[n]))
-            if outcome == UNKNOWN:
-                return UNKNOWN
-            if outcome == NOT_PERIODIC:
-                search.found_count = before
-                return recognise(search, False, size)
+        if state.cells[state.cluster[n]].mark == _IN_CLUSTER:
+            verdict = recognise(state, True, flood_island(state, state.cluster[n]))
+            if verdict == NEW_SHAPE:
+                return NEW_SHAPE
+            if verdict == NOT_PERIODIC:
+                state.found_count = found_before
+                return recognise(state, False, size)
     return SETTLED
 
 
 @compiled
-def recognise_all(search: SoupState) -> int:
-    """Clusters are slow to find, so they are left alone until an island needs its own."""
-    outcome = SETTLED
-    for number in range(1, search.cell_count):
-        if outcome == SETTLED and search.cells[number].mark == 0:
-            outcome = recognise(search, True, flood_island(search, number))
-    if outcome != NOT_PERIODIC:
-        return outcome
-    search.found_count, outcome = 0, SETTLED
-    for number in range(1, search.cell_count):
-        search.cells[number].mark = 0
-    for number in range(1, search.cell_count):
-        if outcome == SETTLED and search.cells[number].mark == 0:
-            outcome = recognise_cluster(search, number)
-    return outcome
+def recognise_all(state: SoupState) -> int:
+    """Return the verdict on all the cells in the canvas, and list their shapes in `found`."""
+    verdict = SETTLED
+    for number in range(1, state.cell_count):
+        if verdict == SETTLED and state.cells[number].mark == 0:
+            verdict = recognise(state, True, flood_island(state, number))
+    if verdict != NOT_PERIODIC:
+        return verdict
+    # Clusters are slow to find, so they are used only when some island does not repeat alone.
+    state.found_count = 0
+    verdict = SETTLED
+    for number in range(1, state.cell_count):
+        state.cells[number].mark = 0
+    for number in range(1, state.cell_count):
+        if verdict == SETTLED and state.cells[number].mark == 0:
+            verdict = recognise_cluster(state, number)
+    return verdict
 
 
 @compiled
-def paths_cross(search: SoupState, first: PlacedShape, second: PlacedShape) -> bool:
-    """Whether two things move differently, and will ever overlap."""
-    a, b = search.shapes[first.slot], search.shapes[second.slot]
-    across, down = a.dx * b.period - b.dx * a.period, a.dy * b.period - b.dy * a.period
+def paths_cross(state: SoupState, first: PlacedShape, second: PlacedShape) -> bool:
+    """Return whether two objects have different velocities, and their boxes will ever overlap."""
+    a, b = state.shapes[first.slot], state.shapes[second.slot]
+    # This is the velocity of the first relative to the second, times both periods.
+    vx, vy = a.dx * b.period - b.dx * a.period, a.dy * b.period - b.dy * a.period
     x, y = second.x - first.x, second.y - first.y
-    # The first must move by strictly more than the least of these, and less than the most.
+    # The boxes overlap when the first has moved to a point strictly inside this rectangle.
     left, right = x + b.left - a.right, x + b.right - a.left
     top, bottom = y + b.top - a.bottom, y + b.bottom - a.top
-    if (left >= 0 and across <= 0) or (right <= 0 and across >= 0):
+    if (left >= 0 and vx <= 0) or (right <= 0 and vx >= 0):
         return False
-    if (top >= 0 and down <= 0) or (bottom <= 0 and down >= 0):
+    if (top >= 0 and vy <= 0) or (bottom <= 0 and vy >= 0):
         return False
-    least = min(across * top, across * bottom) - max(down * left, down * right)
-    return least < 0 < max(across * top, across * bottom) - min(down * left, down * right)
+    # The line of motion crosses the rectangle if there are corners on both sides of it.
+    lowest = min(vx * top, vx * bottom) - max(vy * left, vy * right)
+    highest = max(vx * top, vx * bottom) - min(vy * left, vy * right)
+    return lowest < 0 < highest
 
 
 @inlined
-def are_close(search: SoupState, first: PlacedShape, second: PlacedShape) -> bool:
-    a, b = search.shapes[first.slot], search.shapes[second.slot]
+def boxes_overlap(state: SoupState, first: PlacedShape, second: PlacedShape) -> bool:
+    a, b = state.shapes[first.slot], state.shapes[second.slot]
     x, y = second.x - first.x, second.y - first.y
     return a.left - b.right < x < a.right - b.left and a.top - b.bottom < y < a.bottom - b.top
 
 
 @inlined
-def judge_paths(search: SoupState) -> int:
-    """Two generations of cells do not show whether a longer period brings neighbours together."""
-    outcome = SETTLED
-    for n in range(search.found_count):
-        thing, shape = search.found[n], search.shapes[search.found[n].slot]
+def check_interactions(state: SoupState) -> int:
+    """Return the verdict on whether the objects that were found will leave each other alone."""
+    verdict = SETTLED
+    for n in range(state.found_count):
+        placed, shape = state.found[n], state.shapes[state.found[n].slot]
+        # Two generations of cells prove nothing about an object that moves or has a longer period.
         if shape.dx | shape.dy or shape.period > 2:
-            for other in range(search.found_count):
-                if paths_cross(search, thing, search.found[other]):
+            for other in range(state.found_count):
+                if paths_cross(state, placed, state.found[other]):
                     return MAY_COLLIDE
-                if other != n and are_close(search, thing, search.found[other]):
-                    outcome = MAY_TOUCH
-    return outcome
+                if other != n and boxes_overlap(state, placed, state.found[other]):
+                    verdict = MAY_TOUCH
+    return verdict
 
 
 @compiled
-def try_census(search: SoupState) -> int:
-    outcome = recognise_all(search) if gather_cells(search, 0) else NOT_PERIODIC
-    clear_canvas(search)
-    if outcome != SETTLED:
-        return outcome
-    for n in range(search.escaped_count):
-        ship = search.escaped[n]
-        add_found(search, ship.slot, ship.x, ship.y, ship.erased)
-    return judge_paths(search)
+def try_census(state: SoupState) -> int:
+    """Return the verdict on the soup, and list its objects in `found`, with the removed ships."""
+    verdict = recognise_all(state) if gather_cells(state, 0) else NOT_PERIODIC
+    clear_canvas(state)
+    if verdict != SETTLED:
+        return verdict
+    for n in range(state.escaped_count):
+        ship = state.escaped[n]
+        add_found(state, ship.slot, ship.x, ship.y, ship.removed_at)
+    return check_interactions(state)

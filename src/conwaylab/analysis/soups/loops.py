@@ -1,20 +1,28 @@
-"""The compiled path from soup to counts: run each on tiles until its population repeats."""
+"""The main loop of the soup search, which runs each soup until it settles and counts its ash.
+
+A soup is stepped on tiles, and its population is recorded every 24 generations. Each such time is a
+*sample*. When the population has kept repeating at some *lag*, which is a number of samples, the
+soup may have settled. A census then tries to match all its cells to a table of known periodic
+shapes. If that succeeds, and the objects can never meet, the soup is finished. If not, it runs on.
+
+All progress is kept in a SoupState, so `run_soups` can return to Python at any sample and be called
+again. It does so to let Ctrl-C take effect, to have the log emptied, and to have a new shape
+analysed. A soup's *outcome* is its lifespan, or one of the negative codes in `layout.py`.
+"""
 
 from conwaylab.analysis.soups.census_loops import (
     MAY_TOUCH,
+    NEW_SHAPE,
     NOT_PERIODIC,
     SETTLED,
-    UNKNOWN,
     shape_slot,
     try_census,
 )
 from conwaylab.analysis.soups.layout import (
     EXAMPLES,
     GROWS,
-    LONGEST_LAG,
-    MOST_LOGGED,
-    NEW_SHAPE,
-    PAUSED,
+    MAX_LAG,
+    MAX_LOGGED,
     SAMPLE_GENERATIONS,
     SAMPLE_PASSES,
     TANGLED,
@@ -23,151 +31,166 @@ from conwaylab.analysis.soups.layout import (
 )
 from conwaylab.analysis.soups.seed_loops import hash_soups, list_keys
 from conwaylab.analysis.soups.settling_loops import (
-    forget_samples,
-    plant_soup,
-    remember_sample,
-    settling_point,
+    clear_snapshots,
+    load_soup,
+    settling_generation,
+    snapshot_if_due,
     stays_ash,
 )
-from conwaylab.analysis.soups.ship_loops import grow_sample, take_out_ships
+from conwaylab.analysis.soups.ship_loops import remove_escaping_ships, run_to_next_sample
 from conwaylab.compiler.native.intrinsics import compiled
 from conwaylab.engines.tiles.soup_tiles import NO_ROOM, work_done
 
-STILL_RUNNING, NEEDS_PYTHON = -100, -101
-# Chance repeats are common, so Python hears of a new shape only after this many in a row.
-REPEATS_TO_LEARN = 8
-FAILURES_TO_GIVE_UP = 64
-STEADY_SAMPLES = 64
+# These results differ from every outcome, since only whole samples are subtracted from TANGLED.
+STILL_RUNNING = -100
+NEEDS_NEW_SHAPE = -101
+# Chance repeats are common, so a failed census is taken seriously only after this many in a row.
+CONVINCING_REPEATS = 8
+_MAX_FAILURES = 64
+_STEADY_SAMPLES = 64  # how long growth must keep its pace to count as steady
 
 
 @compiled
-def start_soup(search: SoupState) -> None:
-    plant_soup(search)
-    forget_samples(search)
-    for lag in range(LONGEST_LAG + 1):
-        search.matches[lag] = 0
-    search.failures = search.lag = search.escaped_count = search.escaped_population = 0
+def start_soup(state: SoupState) -> None:
+    """Load the current soup, and forget the progress of the one before."""
+    load_soup(state)
+    clear_snapshots(state)
+    for lag in range(MAX_LAG + 1):
+        state.matches[lag] = 0
+    state.failures = state.lag = state.escaped_count = state.escaped_population = 0
 
 
 @compiled
-def take_sample(search: SoupState, population: int) -> int:
-    """Note the population, and return the shortest lag at which it seems to repeat, or 0."""
-    search.sample += 1
-    history, matches, sample, best = search.history, search.matches, search.sample, 0
+def record_sample(state: SoupState, population: int) -> int:
+    """Record the population, and return the shortest lag at which it seems to repeat, or 0."""
+    state.sample += 1
+    history, matches, sample = state.history, state.matches, state.sample
     history[sample] = population
-    for lag in range(min(sample // 16 + 1, sample - 1, LONGEST_LAG), 0, -1):
+    shortest = 0
+    # Long lags are rare, so they are watched only as the soup grows older.
+    for lag in range(min(sample // 16 + 1, sample - 1, MAX_LAG), 0, -1):
         matches[lag] = matches[lag] + 1 if population == history[sample - lag] else 0
-        if matches[lag] >= 2 * lag + 2 * (lag > 1):
-            best = lag
-    return best
+        if matches[lag] >= 2 * lag + (2 if lag > 1 else 0):
+            shortest = lag
+    return shortest
 
 
 @compiled
-def repeats_from(search: SoupState, lag: int) -> int:
-    """The generation. Long lags are not watched from the start, so the history is read again."""
-    first = search.sample - lag
-    while first > 1 and search.history[first - 1] == search.history[first - 1 + lag]:
+def first_repeating_generation(state: SoupState, lag: int) -> int:
+    """Return the generation of the sample from which the population has repeated at this lag."""
+    # Long lags are not watched from the start, so the history is read again.
+    first = state.sample - lag
+    while first > 1 and state.history[first - 1] == state.history[first - 1 + lag]:
         first -= 1
     return first * SAMPLE_GENERATIONS
 
 
 @compiled
-def count_found(search: SoupState) -> None:
-    for n in range(search.found_count):
-        shape = search.shapes[search.found[n].slot]
+def count_found(state: SoupState) -> None:
+    """Add what the census found to each shape's count, and note the soup as an example."""
+    for n in range(state.found_count):
+        shape = state.shapes[state.found[n].slot]
         shape.count += 1
         known = shape.example_count
-        if known < EXAMPLES and (known == 0 or shape.examples[known - 1] != search.soup):
-            shape.examples[known], shape.example_count = search.soup, known + 1
+        if known < EXAMPLES and (known == 0 or shape.examples[known - 1] != state.soup):
+            shape.examples[known] = state.soup
+            shape.example_count = known + 1
 
 
 @compiled
-def log_found(search: SoupState) -> None:
-    for n in range(search.found_count):
-        search.log[search.log_count + n] = search.found[n].slot
-    search.log_count += search.found_count
-
-
-@compiled
-def grows_steadily(search: SoupState) -> bool:
-    """Whether the population has lately gained the same in each of some number of samples."""
-    history, sample = search.history, search.sample
+def grows_steadily(state: SoupState) -> bool:
+    """Return whether the population has long been gaining a fixed amount at some lag."""
+    history, sample = state.history, state.sample
     for lag in range(1, sample // 4):
-        now, gain = sample, history[sample] - history[sample - lag]
-        while now > lag and history[now] - history[now - lag] == gain:
-            now -= 1
-        if gain > 0 and sample - now > max(2 * lag, STEADY_SAMPLES):
+        gain = history[sample] - history[sample - lag]
+        since = sample
+        while since > lag and history[since] - history[since - lag] == gain:
+            since -= 1
+        if gain > 0 and sample - since > max(2 * lag, _STEADY_SAMPLES):
             return True
     return False
 
 
 @compiled
-def give_up(search: SoupState, otherwise: int) -> int:
-    """Python may yet prove what a soup is, unless it is exploding."""
-    if grows_steadily(search):
-        return TANGLED - search.sample * SAMPLE_GENERATIONS
-    last, middle = search.history[search.sample], search.history[search.sample // 2]
-    return GROWS if 2 * last > 3 * middle else otherwise
+def give_up(state: SoupState, default: int) -> int:
+    """Return the outcome of a soup that cannot be run further, which is `default` unless it grows.
+
+    Steady growth is left to Python, which may prove it. Any other soup is taken to grow for ever if
+    its population rose by half in the second half of its life.
+    """
+    if grows_steadily(state):
+        return TANGLED - state.sample * SAMPLE_GENERATIONS
+    last, middle = state.history[state.sample], state.history[state.sample // 2]
+    return GROWS if 2 * last > 3 * middle else default
 
 
 @compiled
-def finish(search: SoupState, lag: int, outcome: int) -> int:
-    """Count a soup whose things have all been found."""
-    lifespan = repeats_from(search, lag)
-    if outcome == MAY_TOUCH and not stays_ash(search):
+def finish_soup(state: SoupState, lag: int, verdict: int) -> int:
+    """Count or log the objects of a soup whose census succeeded, and return its outcome."""
+    lifespan = first_repeating_generation(state, lag)
+    if verdict == MAY_TOUCH and not stays_ash(state):
         return TANGLED - lifespan
-    if not search.is_exact:
-        count_found(search)
+    if not state.is_exact:
+        count_found(state)
         return lifespan
-    lifespan = settling_point(search)
+    lifespan = settling_generation(state)
     if lifespan < 0:
         return TANGLED
-    log_found(search)
+    for n in range(state.found_count):
+        state.log[state.log_count + n] = state.found[n].slot
+    state.log_count += state.found_count
     return lifespan
 
 
 @compiled
-def run_on(search: SoupState) -> int:
-    """Take the soup one sample further. Returns its lifespan, why it has none, or STILL_RUNNING."""
-    if not search.lag:
-        population = grow_sample(search)
+def advance_soup(state: SoupState) -> int:
+    """Take the soup one sample further. Return its outcome, STILL_RUNNING or NEEDS_NEW_SHAPE."""
+    # The lag is still set if the last census stopped for a new shape, and must be tried again.
+    if not state.lag:
+        population = run_to_next_sample(state)
         if population == NO_ROOM:
-            return give_up(search, TANGLED - search.sample * SAMPLE_GENERATIONS)
-        search.lag = take_sample(search, population)
-        if not search.lag:  # or else it may have settled
-            take_out_ships(search)
-            remember_sample(search)
-    lag, sample = search.lag, search.sample
+            return give_up(state, TANGLED - state.sample * SAMPLE_GENERATIONS)
+        state.lag = record_sample(state, population)
+        if not state.lag:
+            remove_escaping_ships(state)
+            snapshot_if_due(state)
+    lag, sample = state.lag, state.sample
     if lag:
-        repeats, outcome = search.matches[lag], try_census(search)
-        if outcome == UNKNOWN and repeats >= REPEATS_TO_LEARN:
-            return NEEDS_PYTHON
-        search.lag = 0
-        if outcome in (SETTLED, MAY_TOUCH):
-            return finish(search, lag, outcome)
-        search.failures += outcome == NOT_PERIODIC and repeats >= REPEATS_TO_LEARN
-        if search.failures > FAILURES_TO_GIVE_UP:
-            return TANGLED - repeats_from(search, lag)
-    if sample >= search.last_sample or (sample % STEADY_SAMPLES == 0 and grows_steadily(search)):
-        return give_up(search, UNSETTLED)
+        is_convincing = state.matches[lag] >= CONVINCING_REPEATS
+        verdict = try_census(state)
+        if verdict == NEW_SHAPE and is_convincing:
+            return NEEDS_NEW_SHAPE
+        state.lag = 0
+        if verdict in (SETTLED, MAY_TOUCH):
+            return finish_soup(state, lag, verdict)
+        state.failures += verdict == NOT_PERIODIC and is_convincing
+        if state.failures > _MAX_FAILURES:
+            return TANGLED - first_repeating_generation(state, lag)
+    if sample >= state.last_sample or (sample % _STEADY_SAMPLES == 0 and grows_steadily(state)):
+        return give_up(state, UNSETTLED)
     return STILL_RUNNING
 
 
 @compiled
-def run_soups(search: SoupState, work: int) -> int:
-    """Go on with the soups for about `work` tile passes. Returns 0 when all are done."""
-    while search.soup < search.soup_count:
-        if work < 0 or search.log_count > MOST_LOGGED:
-            return PAUSED
-        if search.sample == 0:
-            start_soup(search)
-        outcome = run_on(search)
-        work -= work_done(search.dish, SAMPLE_PASSES)
-        if outcome == NEEDS_PYTHON:
-            return NEW_SHAPE
+def run_soups(state: SoupState, work: int) -> int:
+    """Go on with the batch until about `work` tiles have been stepped, or Python is needed.
+
+    Return 0 if all the soups are done, or else STILL_RUNNING or NEEDS_NEW_SHAPE.
+    """
+    while state.soup < state.soup_count:
+        if work < 0 or state.log_count > MAX_LOGGED:
+            return STILL_RUNNING
+        if state.sample == 0:
+            start_soup(state)
+        outcome = advance_soup(state)
+        work -= work_done(state.tiles, SAMPLE_PASSES)
+        if outcome == NEEDS_NEW_SHAPE:
+            return outcome
         if outcome != STILL_RUNNING:
-            search.lifespans[search.soup], search.log_ends[search.soup] = outcome, search.log_count
-            search.soup, search.sample = search.soup + 1, 0
+            state.lifespans[state.soup] = outcome
+            state.log_ends[state.soup] = state.log_count
+            state.soup += 1
+            state.sample = 0
     return 0
 
 

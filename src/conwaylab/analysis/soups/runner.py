@@ -1,4 +1,8 @@
-"""Growing a batch of soups on one core, and explaining each new shape to the compiled loops."""
+"""Running a batch of soups on one core, and analysing each new shape for the compiled loops.
+
+`loops.py` explains the method, and `census_loops.py` explains islands, clusters and shapes. A soup
+that does not settle has one of the negative codes of `layout.py` in place of its result.
+"""
 
 import queue
 from collections import Counter, defaultdict
@@ -23,12 +27,12 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.storage.cell_list import Int64Array
 from conwaylab.system.interrupts import check_cancelled
 
-WIDEST_SEED = layout.CANVAS_SIDE
-_WORK_PER_CALL = 1_000_000  # some tens of milliseconds
+WIDEST_SEED = layout.CANVAS_SIDE  # cells
+_WORK_PER_CALL = 1_000_000  # tiles to step, which takes some tens of milliseconds
 
 
 class Ash(NamedTuple):
-    """The first generation whose cells are just these clusters, which can never meet."""
+    """An Ash is the first generation whose cells are just periodic clusters that can never meet."""
 
     generation: int
     population: int
@@ -36,136 +40,148 @@ class Ash(NamedTuple):
 
 
 class BatchCensus(NamedTuple):
-    """`examples` are the first soups of each object. `lifespans` are as `layout` has them."""
+    """A BatchCensus has the objects of a whole batch of soups, by apgcode."""
 
     objects: Counter[str]
-    examples: dict[str, list[int]]
-    lifespans: Int64Array
+    examples: dict[str, list[int]]  # the indexes of the first soups in which each was found
+    lifespans: Int64Array  # of each soup, roughly
 
 
 @contextmanager
 def soup_runner_for(rule: Rule) -> Iterator["SoupRunner"]:
-    """Results do not depend on what it has grown before."""
-    idle = _idle_growers(rule)
+    """Lend a SoupRunner to one thread. Its results do not depend on what it has run before."""
+    idle = _idle_runners(rule)
     try:
-        grower = idle.get_nowait()
+        runner = idle.get_nowait()
     except queue.Empty:
-        grower = SoupRunner(rule)
-    yield grower
-    idle.put(grower)  # but not if it was stopped half-way
+        runner = SoupRunner(rule)
+    yield runner
+    idle.put(runner)  # An exception skips this, so a runner that stopped half-way is dropped.
 
 
 @lru_cache(maxsize=2)
-def _idle_growers(rule: Rule) -> "queue.SimpleQueue[SoupRunner]":
-    """They are kept between batches for the shapes that they have learnt."""
+def _idle_runners(rule: Rule) -> "queue.SimpleQueue[SoupRunner]":
+    """Return a rule's idle runners, which are kept for the shapes that they have learnt."""
     return queue.SimpleQueue()
 
 
 class SoupRunner:
+    """A SoupRunner runs batches of soups under one rule, and remembers the shapes in their ash."""
+
     def __init__(self, rule: Rule) -> None:
         self._run_soups = native_function(loops, loops.run_soups)
         self._shape_slot = native_function(loops, census_loops.shape_slot)
-        self._rule, self._search = rule, layout.new_soup_state(rule)
+        self._rule = rule
+        self._state = layout.new_soup_state(rule)
         self._clusters: dict[int, PeriodicCluster] = {}  # by slot in the table of shapes
         self._shape_count = self._phase_count = 0
 
     def count(self, seeds: Seeds) -> BatchCensus:
-        """The objects of all the soups together."""
+        """Return the census of all the soups together."""
         objects: Counter[str] = Counter()
         examples: dict[str, list[int]] = defaultdict(list)
 
-        def take_counts() -> None:
-            shapes = self._search.shapes.array
+        def collect_counts() -> None:
+            shapes = self._state.shapes.array
             slots = np.fromiter(self._clusters, np.intp, len(self._clusters))
             slots = slots[shapes["count"][slots] > 0]
             names = "count", "example_count", "examples"
-            columns = (shapes[name][slots].tolist() for name in names)
-            for slot, count, known, soups in zip(slots.tolist(), *columns, strict=True):
+            fields = (shapes[name][slots].tolist() for name in names)
+            for slot, count, example_count, soups in zip(slots.tolist(), *fields, strict=True):
                 for code in self._clusters[slot].objects:
                     objects[code] += count
-                    examples[code] += soups[:known]
+                    examples[code] += soups[:example_count]
             shapes["count"][slots] = shapes["example_count"][slots] = 0
 
-        self._search.is_exact, self._search.last_sample = False, layout.LAST_SAMPLE
-        self._run(seeds, take_counts, check_cancelled)
-        return BatchCensus(objects, examples, self._search.lifespans.array)
+        self._state.update(is_exact=False, last_sample=layout.LAST_SAMPLE)
+        self._run(seeds, collect_counts, check_cancelled)
+        return BatchCensus(objects, examples, self._state.lifespans.array)
 
     def settle(
         self, seeds: Seeds, generations: int, check_time: Callable[[], None]
     ) -> list[Ash | int]:
-        """The ash of each soup, or else what `layout` has in place of its lifespan."""
-        search, fates = self._search, list[Ash | int]()
+        """Run each soup for about so many generations at most, and return its Ash or its code."""
+        state = self._state
+        fates: list[Ash | int] = []
 
-        def take_log() -> None:
-            clusters = [self._clusters[slot] for slot in search.log.items[: search.log_count]]
-            columns, start = (search.lifespans, search.populations, search.log_ends), 0
-            for lifespan, population, end in zip(
-                *(column.items[len(fates) : search.soup] for column in columns), strict=True
-            ):
-                fates.append(
-                    lifespan if lifespan < 0 else Ash(lifespan, population, clusters[start:end])
-                )
+        def collect_log() -> None:
+            clusters = [self._clusters[slot] for slot in state.log.items[: state.log_count]]
+            columns = state.lifespans, state.populations, state.log_ends
+            new_rows = (column.items[len(fates) : state.soup] for column in columns)
+            start = 0
+            for lifespan, population, end in zip(*new_rows, strict=True):
+                ash = Ash(lifespan, population, clusters[start:end])
+                fates.append(ash if lifespan >= 0 else lifespan)
                 start = end
-            search.log_count = 0
+            state.log_count = 0
 
-        samples = generations // layout.SAMPLE_GENERATIONS + 2 * loops.REPEATS_TO_LEARN
-        search.is_exact, search.last_sample = True, min(samples, layout.LAST_SAMPLE)
-        self._run(seeds, take_log, check_time)
+        # A soup is seen to have settled only some samples after it has.
+        samples = generations // layout.SAMPLE_GENERATIONS + 2 * loops.CONVINCING_REPEATS
+        state.update(is_exact=True, last_sample=min(samples, layout.LAST_SAMPLE))
+        self._run(seeds, collect_log, check_time)
         return fates
 
-    def _run(self, seeds: Seeds, take: Callable[[], None], check_time: Callable[[], None]) -> None:
-        """`take` must move the results so far out of the loops' memory."""
-        search, count = self._search, len(seeds.sizes)
-        search.seeds = seeds.keys
-        search.seed_starts, search.lifespans = zeros(int, count + 1), zeros(int, count)
-        search.populations, search.log_ends = zeros(int, count), zeros(int, count)
-        np.cumsum(seeds.sizes, out=search.seed_starts.array[1:])
-        search.soup, search.soup_count = 0, count
-        while status := self._run_soups(search, _WORK_PER_CALL):
+    def _run(
+        self, seeds: Seeds, collect: Callable[[], None], check_time: Callable[[], None]
+    ) -> None:
+        """Run a batch. `collect` must move the results so far out of the loops' memory."""
+        state, count = self._state, len(seeds.sizes)
+        state.seeds = seeds.keys
+        state.seed_starts = zeros(int, count + 1)
+        np.cumsum(seeds.sizes, out=state.seed_starts.array[1:])
+        state.lifespans, state.populations, state.log_ends = (zeros(int, count) for _ in range(3))
+        state.update(soup=0, soup_count=count)
+        while status := self._run_soups(state, _WORK_PER_CALL):
             check_time()
-            if search.log_count > layout.MOST_LOGGED:
-                take()
-            if status == layout.NEW_SHAPE and not self._learn():
-                take()
-                search.shapes.array[...] = 0
-                self._clusters, self._shape_count, self._phase_count = {}, 0, 0
-                search.sample = 0  # the soup in hand may refer to the old shapes
-        take()
+            if state.log_count > layout.MAX_LOGGED:
+                collect()
+            if status == loops.NEEDS_NEW_SHAPE and not self._add_new_shape():
+                # Forget all shapes, and restart the current soup, which may refer to them.
+                collect()
+                state.shapes.array[...] = 0
+                self._clusters = {}
+                self._shape_count = self._phase_count = state.sample = 0
+        collect()
 
-    def _learn(self) -> bool:
-        """Explain the shape that compiled code has stopped at, unless the tables are full."""
-        search, is_island = self._search, bool(self._search.new_is_island)
-        used = search.phase_starts[self._phase_count]
-        if 2 * self._shape_count > len(search.shapes) or 2 * used > layout.MOST_SPOTS:
+    def _add_new_shape(self) -> bool:
+        """Analyse and add the shape that the loops stopped at. Return False if there is no room."""
+        state = self._state
+        used = state.phase_starts[self._phase_count]
+        if 2 * self._shape_count > len(state.shapes) or 2 * used > layout.MOST_SPOTS:
             return False
-        members = (search.island if is_island else search.cluster).array[: search.new_size]
-        cells = search.cells.array[members]
-        rows = np.stack(
-            [cells["x"] - cells["x"].min(), cells["y"] - cells["y"].min(), cells["phases"]], 1
-        )
-        piece = _explain(rows[np.lexsort(rows.T[:2])].tobytes(), self._rule, is_island)
-        slot = self._shape_slot(search, search.new_key)
-        shape, self._shape_count = search.shapes[slot], self._shape_count + 1
-        shape.key = search.new_key
+        members = state.island if state.new_is_island else state.cluster
+        cells = state.cells.array[members.array[: state.new_size]]
+        xs, ys = cells["x"] - cells["x"].min(), cells["y"] - cells["y"].min()
+        rows = np.stack([xs, ys, cells["phases"]], 1)[np.lexsort((xs, ys))]
+        piece = _analyse_shape(rows.tobytes(), self._rule, bool(state.new_is_island))
+        slot = self._shape_slot(state, state.new_key)
+        shape = state.shapes[slot]
+        shape.key = state.new_key
+        self._shape_count += 1
         if piece and (cluster := piece.cluster):
-            spots = np.concatenate(cluster.phases) + np.array(piece[:2])
-            if 2 * len(spots) > layout.MOST_SPOTS:
-                return True  # Python will have to count it
-            first, self._phase_count = self._phase_count, self._phase_count + cluster.period
+            phase_cells = np.concatenate(cluster.phases) + np.array([piece.x, piece.y])
+            if 2 * len(phase_cells) > layout.MOST_SPOTS:
+                return True  # The shape's period stays 0, so its soup will be left to Python.
+            shape.first_phase = self._phase_count
+            self._phase_count += cluster.period
             ends = used + np.cumsum(list(map(len, cluster.phases)))
-            search.phase_starts.array[first + 1 : self._phase_count + 1] = ends
-            search.spots.array.view(np.int64)[2 * used : 2 * ends[-1]] = spots.ravel()
-            shape.period, (shape.dx, shape.dy) = cluster.period, cluster.displacement
+            state.phase_starts.array[shape.first_phase + 1 : self._phase_count + 1] = ends
+            state.phase_cells.array[used : ends[-1]].view(np.int64)[:] = phase_cells.ravel()
+            shape.period = cluster.period
+            shape.dx, shape.dy = cluster.displacement
             shape.left, shape.top, shape.right, shape.bottom = piece.box
-            shape.first_phase, self._clusters[slot] = first, cluster
+            self._clusters[slot] = cluster
         return True
 
 
 @lru_cache(maxsize=1 << 14)
-def _explain(data: bytes, rule: Rule, is_island: bool) -> Piece | None:
-    """What a group is, if alone it repeats and makes the next generation that it made here."""
+def _analyse_shape(data: bytes, rule: Rule, is_island: bool) -> Piece | None:
+    """Return a shape as a Piece, if alone it repeats and has the next generation that it had here.
+
+    `data` has the x, y and `phases` of each cell, in reading order, as 64-bit integers.
+    """
     rows = np.frombuffer(data, np.int64).reshape(-1, 3)
-    frames = [rows[rows[:, 2] & bit > 0, :2] for bit in (1, 2)]
+    frames = [rows[(rows[:, 2] & bit) > 0, :2] for bit in (1, 2)]
     piece = faithful(frames, rule, LONGEST_ISLAND_PERIOD if is_island else LONGEST_CLUSTER_PERIOD)
     # Two generations prove only that an island of period 1 or 2 ignores its neighbours.
     if piece and is_island and piece.periodic.period > 2 and not any(piece.periodic.displacement):

@@ -1,4 +1,4 @@
-"""The cells that a batch of soups starts from, in the form that the loops plant."""
+"""The starting cells of a batch of soups, in the form that the compiled loops load."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,23 +17,25 @@ from conwaylab.system.buffers import aligned_copy
 
 
 class Seeds(NamedTuple):
-    """The cells of one soup after another, as a Listing's keys, and how many each has."""
+    """These are the cells of one soup after another, as `y << 32 | x`, and how many each has."""
 
     keys: Pointer[int]
     sizes: Int64Array
 
 
 def seeds_of(patterns: Sequence[Pattern]) -> Seeds:
-    lists = [small.keys for small in map(sorted_cells_of, patterns) if small]
-    sizes = np.array(list(map(len, lists)))
+    """Return the Seeds of some patterns, which must all be small and not empty."""
+    key_lists = [cells.keys for cells in map(sorted_cells_of, patterns) if cells]
+    sizes = np.array(list(map(len, key_lists)))
     keys = zeros(int, int(sizes.sum()) + 1)
-    np.concatenate(lists, out=keys.array[:-1])
+    np.concatenate(key_lists, out=keys.array[:-1])
     return Seeds(keys, sizes)
 
 
 def seeds_from(cells: States) -> Seeds:
-    """From [soup, row, column]."""
-    keys, sizes = zeros(int, int(np.count_nonzero(cells)) + 1), zeros(int, len(cells))
+    """Return the Seeds of an array of 0 and 1 that is indexed by [soup, row, column]."""
+    keys = zeros(int, int(np.count_nonzero(cells)) + 1)
+    sizes = zeros(int, len(cells))
     count, height, width = cells.shape
     source = pointer_to(aligned_copy(cells), U8)
     native_function(loops, seed_loops.list_keys)(source, count, height, width, keys, sizes)
@@ -41,8 +43,10 @@ def seeds_from(cells: States) -> Seeds:
 
 
 def digests_of(seed: bytes, start: int, stop: int) -> NDArray[np.uint8]:
-    """The SHA-256 of a seed followed by each number in a range."""
-    text, digests = zeros(U8, len(seed) + seed_loops.MOST_PADDING), zeros(U8, 32 * (stop - start))
-    text.items[: len(seed)], scratch = seed, zeros(U32, seed_loops.SCRATCH_WORDS)
+    """Return the SHA-256 digests of a seed followed by each number in a range, end to end."""
+    text = zeros(U8, len(seed) + seed_loops.MAX_SUFFIX)
+    text.items[: len(seed)] = seed
+    scratch = zeros(U32, seed_loops.SCRATCH_WORDS)
+    digests = zeros(U8, 32 * (stop - start))
     native_function(loops, seed_loops.hash_soups)(text, len(seed), start, stop, scratch, digests)
     return digests.array

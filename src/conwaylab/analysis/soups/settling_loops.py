@@ -1,7 +1,12 @@
-"""Holding a soup's cells against its ash, run forwards or backwards by arithmetic.
+"""Comparing a soup's cells with its ash, to find exactly when it settles.
 
-The generation at which a soup settles is the first whose cells are just its ash. The samples show
-a time before that, and the soup is run on again from the last memory of it that is early enough.
+After a census the ash is a list of periodic shapes, so its cells at any earlier or later time can
+be worked out by arithmetic. A soup settles at the first generation whose cells are just its ash.
+The sampled populations show a time before that, and the soup is run again from the latest snapshot
+that is early enough.
+
+Here `time` counts generations from the census, and may be negative. A spaceship that was removed by
+a given `sample` is not in the tiles, and is left out of the ash. Sample 0 leaves out none.
 """
 
 from conwaylab.analysis.soups.layout import (
@@ -13,8 +18,8 @@ from conwaylab.analysis.soups.layout import (
 from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.compiler.records import U32, Pointer
 from conwaylab.engines.tiles.soup_tiles import (
-    MEMORIES,
     PASS_GENERATIONS,
+    SNAPSHOT_SLOTS,
     count_cells,
     is_alive,
     load_cells,
@@ -24,123 +29,135 @@ from conwaylab.engines.tiles.soup_tiles import (
     undo_pass,
 )
 
-SAMPLES_PER_MEMORY = 4
-LONGEST_JOINT_PERIOD = 4096
+_SAMPLES_PER_SNAPSHOT = 4
+_MAX_COMMON_PERIOD = 4096
 
 
 @compiled
-def plant_soup(search: SoupState) -> None:
-    first = search.seed_starts[search.soup]
-    load_cells(search.dish, search.seeds + first, search.seed_starts[search.soup + 1] - first)
+def load_soup(state: SoupState) -> None:
+    """Put generation 0 of the current soup in the tiles."""
+    first = state.seed_starts[state.soup]
+    load_cells(state.tiles, state.seeds + first, state.seed_starts[state.soup + 1] - first)
 
 
 @inlined
-def remember_sample(search: SoupState) -> None:
-    slot = int(search.remembered[1] < search.remembered[0])
-    newest = search.remembered[1 - slot]
-    if search.sample >= newest + SAMPLES_PER_MEMORY:
-        save_snapshot(search.dish, slot)
-        search.remembered[slot] = search.sample
+def snapshot_if_due(state: SoupState) -> None:
+    """Overwrite the older of the two snapshots, if the newer is old enough."""
+    older = int(state.snapshot_samples[1] < state.snapshot_samples[0])
+    if state.sample >= state.snapshot_samples[1 - older] + _SAMPLES_PER_SNAPSHOT:
+        save_snapshot(state.tiles, older)
+        state.snapshot_samples[older] = state.sample
 
 
 @inlined
-def forget_samples(search: SoupState) -> None:
-    for slot in range(MEMORIES):
-        search.remembered[slot] = 0
+def clear_snapshots(state: SoupState) -> None:
+    for slot in range(SNAPSHOT_SLOTS):
+        state.snapshot_samples[slot] = 0
 
 
 @compiled
-def go_back(search: SoupState, latest: int) -> int:
-    """To the last sample up to this that is remembered, or to the start. Says which it was."""
+def rewind(state: SoupState, latest: int) -> int:
+    """Restore the last snapshot up to sample `latest`, or else generation 0. Return its sample."""
     chosen = start = 0
-    for slot in range(MEMORIES):
-        if start < search.remembered[slot] <= latest:
-            chosen, start = slot, search.remembered[slot]
+    for slot in range(SNAPSHOT_SLOTS):
+        if start < state.snapshot_samples[slot] <= latest:
+            chosen, start = slot, state.snapshot_samples[slot]
     if start:
-        restore_snapshot(search.dish, chosen, start * SAMPLE_PASSES)
+        restore_snapshot(state.tiles, chosen, start * SAMPLE_PASSES)
     else:
-        plant_soup(search)
+        load_soup(state)
     return start
 
 
 @inlined
-def phase_of(search: SoupState, thing: PlacedShape, time: int) -> Pointer[U32]:
-    """Where a thing's spots start and end, so many generations after it was found."""
-    shape = search.shapes[thing.slot]
-    return search.phase_starts + (shape.first_phase + time % shape.period)
+def phase_range(state: SoupState, placed: PlacedShape, time: int) -> Pointer[U32]:
+    """Return a pointer to the start and the end, in `phase_cells`, of an object's phase."""
+    shape = state.shapes[placed.slot]
+    return state.phase_starts + (shape.first_phase + time % shape.period)
 
 
 @inlined
-def is_in_dish(thing: PlacedShape, sample: int) -> bool:
-    """All is but the ships that had been taken out by this sample."""
-    return not 0 < thing.erased <= sample * SAMPLE_PASSES
+def is_present(placed: PlacedShape, sample: int) -> bool:
+    """Return whether an object had not been removed by this sample."""
+    return not 0 < placed.removed_at <= sample * SAMPLE_PASSES
 
 
 @compiled
-def ash_population(search: SoupState, time: int, sample: int) -> int:
+def ash_population(state: SoupState, time: int, sample: int) -> int:
     total = 0
-    for n in range(search.found_count):
-        phase = phase_of(search, search.found[n], time)
-        total += (phase[1] - phase[0]) * is_in_dish(search.found[n], sample)
+    for n in range(state.found_count):
+        phase = phase_range(state, state.found[n], time)
+        total += (phase[1] - phase[0]) * is_present(state.found[n], sample)
     return total
 
 
 @compiled
-def is_ash(search: SoupState, time: int, sample: int) -> bool:
-    """Whether the dish holds just that."""
-    if count_cells(search.dish) != ash_population(search, time, sample):
+def is_ash(state: SoupState, time: int, sample: int) -> bool:
+    """Return whether the tiles hold exactly the cells that the ash has at this time."""
+    if count_cells(state.tiles) != ash_population(state, time, sample):
         return False
-    for n in range(search.found_count):
-        thing = search.found[n]
-        if is_in_dish(thing, sample):
-            shape, phase = search.shapes[thing.slot], phase_of(search, thing, time)
-            laps = time // shape.period
-            x, y = thing.x + laps * shape.dx, thing.y + laps * shape.dy
-            for spot in range(phase[0], phase[1]):
-                if not is_alive(search.dish, x + search.spots[spot].x, y + search.spots[spot].y):
+    for n in range(state.found_count):
+        placed = state.found[n]
+        if is_present(placed, sample):
+            shape = state.shapes[placed.slot]
+            phase = phase_range(state, placed, time)
+            periods = time // shape.period
+            x, y = placed.x + periods * shape.dx, placed.y + periods * shape.dy
+            for index in range(phase[0], phase[1]):
+                cell = state.phase_cells[index]
+                if not is_alive(state.tiles, x + cell.x, y + cell.y):
                     return False
     return True
 
 
 @compiled
-def stays_ash(search: SoupState) -> bool:
-    """Whether the things do as they would alone, until all are back in phase. It runs the dish."""
+def stays_ash(state: SoupState) -> bool:
+    """Step the tiles until all objects are back in phase. Return whether each acted as if alone."""
+    # Find the least common multiple of their periods and the length of a pass.
     period = PASS_GENERATIONS
-    for n in range(search.found_count):
+    for n in range(state.found_count):
         multiple = period
-        while multiple % search.shapes[search.found[n].slot].period:
+        while multiple % state.shapes[state.found[n].slot].period:
             multiple += period
         period = multiple
-        if period > LONGEST_JOINT_PERIOD:
+        if period > _MAX_COMMON_PERIOD:
             return False
     for time in range(PASS_GENERATIONS, period + 1, PASS_GENERATIONS):
-        if not step(search.dish, 1) or not is_ash(search, time, search.sample):
+        if not step(state.tiles, 1) or not is_ash(state, time, state.sample):
             return False
     return True
 
 
 @compiled
-def settling_point(search: SoupState) -> int:
-    """The generation, or -1 if there is no room to find it. Its population is noted too."""
-    dish, end, unsettled = search.dish, search.sample * SAMPLE_GENERATIONS, search.sample
+def settling_generation(state: SoupState) -> int:
+    """Return the generation at which the soup settles, and record its population then.
+
+    The result is -1 if the tiles have no room to find it.
+    """
+    tiles = state.tiles
+    end = state.sample * SAMPLE_GENERATIONS
+    # Find the last sample whose population is not that of the ash.
+    unsettled = state.sample
     while unsettled:
         time = unsettled * SAMPLE_GENERATIONS - end
-        if search.history[unsettled] != ash_population(search, time, 0):
+        if state.history[unsettled] != ash_population(state, time, 0):
             break
         unsettled -= 1
-    start, now = go_back(search, unsettled), unsettled * SAMPLE_GENERATIONS
-    if not step(dish, (unsettled - start) * SAMPLE_PASSES):
+    start = rewind(state, unsettled)
+    if not step(tiles, (unsettled - start) * SAMPLE_PASSES):
         return -1
-    while not is_ash(search, now - end, start):
+    # Step from there a pass at a time, and then redo the last pass a generation at a time.
+    now = unsettled * SAMPLE_GENERATIONS
+    while not is_ash(state, now - end, start):
         now += PASS_GENERATIONS
-        if now > end or not step(dish, 1):
+        if now > end or not step(tiles, 1):
             return -1
     if now:
-        undo_pass(dish)
+        undo_pass(tiles)
         now -= PASS_GENERATIONS
-        while not is_ash(search, now - end, start):
+        while not is_ash(state, now - end, start):
             now += 1
-            if not step(dish, 1):
+            if not step(tiles, 1):
                 return -1
-    search.populations[search.soup] = ash_population(search, now - end, 0)
+    state.populations[state.soup] = ash_population(state, now - end, 0)
     return now

@@ -1,8 +1,9 @@
-"""Taking escaping ships out of a soup, where they would cost a third of all the stepping.
+"""Removing escaping spaceships from a soup, where they would cost a third of all the stepping.
 
-A ship that is alone in its tile with nothing ahead is erased, and followed by arithmetic. That is a
-guess, which is checked at every sample: if anything has been near where a ship would be, the soup
-goes back to its last memory and is run on with the ships in. So the census is the same either way.
+A ship that is alone in its tile with nothing ahead is erased, and its position is then worked out
+by arithmetic. That it escapes is a guess, which is checked at every sample. If anything has been
+near where a removed ship would be, the soup goes back to its last snapshot and is run again with
+all the ships in. So the census is the same either way.
 """
 
 from conwaylab.analysis.soups.census_loops import (
@@ -14,115 +15,126 @@ from conwaylab.analysis.soups.census_loops import (
     recognise,
 )
 from conwaylab.analysis.soups.layout import (
-    MOST_AWAKE,
-    MOST_ESCAPED,
+    MAX_ESCAPED,
     SAMPLE_GENERATIONS,
     SAMPLE_PASSES,
     PlacedShape,
     SoupState,
 )
-from conwaylab.analysis.soups.settling_loops import forget_samples, go_back, is_in_dish, phase_of
+from conwaylab.analysis.soups.settling_loops import clear_snapshots, is_present, phase_range, rewind
 from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.engines.tiles.soup_tiles import (
     NO_ROOM,
     PASS_GENERATIONS,
+    add_cell,
     awake_count,
-    draw,
-    erase,
+    erase_tile,
     is_clear_ahead,
     is_vacant,
     isolated_tile,
-    run_soup_passes,
+    run_and_count,
 )
 
-LARGEST_SHIP = 6  # cells
-# A shape's box already reaches two cells to the right and down. Tiles are seen only after each
-# pass, and within one a spark could reach this much further and be gone again.
-REACH, SPARK = 2, PASS_GENERATIONS - 2
+_MAX_SHIP_CELLS = 6
+_MAX_AWAKE = 1500  # A soup with more awake tiles than this is given up.
+# Cells interact at a distance of two, which a shape's box allows for only on its right and bottom.
+# Tiles are seen only after each pass, and within one a spark could reach further and be gone again.
+_MARGIN_AFTER = PASS_GENERATIONS - 2
+_MARGIN_BEFORE = _MARGIN_AFTER + 2
 
 
 @compiled
-def is_lone_ship(search: SoupState, tile: int) -> bool:
-    """Whether a tile holds just one known ship, which is then the first found."""
-    size = flood_island(search, 1) if gather_cells(search, tile) else -1
-    clear_canvas(search)
-    if size != search.cell_count - 1 or recognise(search, True, size) != SETTLED:
+def is_lone_ship(state: SoupState, tile: int) -> bool:
+    """Return whether a tile holds just one known spaceship, which is then `state.found[0]`.
+
+    Its period must divide the time between samples, so that it has the same phase at each.
+    """
+    size = flood_island(state, 1) if gather_cells(state, tile) else -1
+    clear_canvas(state)
+    if size != state.cell_count - 1 or recognise(state, True, size) != SETTLED:
         return False
-    shape = search.shapes[search.found[0].slot]
-    return shape.dx | shape.dy != 0 and SAMPLE_GENERATIONS % shape.period == 0
+    shape = state.shapes[state.found[0].slot]
+    return (shape.dx | shape.dy) != 0 and SAMPLE_GENERATIONS % shape.period == 0
 
 
 @compiled
-def is_undisturbed(search: SoupState, ship: PlacedShape, own_tile: int) -> bool:
-    """Whether all is vacant round a ship's way to the next sample. See `is_vacant`."""
-    shape = search.shapes[ship.slot]
-    laps = SAMPLE_GENERATIONS // shape.period
-    dx, dy, x, y = laps * shape.dx, laps * shape.dy, ship.x, ship.y
-    left, right = x + shape.left + min(dx, 0) - REACH - SPARK, x + shape.right + max(dx, 0) + SPARK
-    top, bottom = y + shape.top + min(dy, 0) - REACH - SPARK, y + shape.bottom + max(dy, 0) + SPARK
-    return is_vacant(search.dish, left, top, right, bottom, search.sample * SAMPLE_PASSES, own_tile)
+def is_undisturbed(state: SoupState, ship: PlacedShape, own_tile: int) -> bool:
+    """Return whether the tiles round a ship's way to the next sample have stayed empty.
+
+    That is since `state.sample`, and apart from `own_tile`.
+    """
+    shape = state.shapes[ship.slot]
+    periods = SAMPLE_GENERATIONS // shape.period
+    dx, dy = periods * shape.dx, periods * shape.dy
+    left = ship.x + shape.left + min(dx, 0) - _MARGIN_BEFORE
+    right = ship.x + shape.right + max(dx, 0) + _MARGIN_AFTER
+    top = ship.y + shape.top + min(dy, 0) - _MARGIN_BEFORE
+    bottom = ship.y + shape.bottom + max(dy, 0) + _MARGIN_AFTER
+    return is_vacant(state.tiles, left, top, right, bottom, state.sample * SAMPLE_PASSES, own_tile)
 
 
 @compiled
-def has_clear_path(search: SoupState, tile: int) -> bool:
-    """Whether the ship just found, in this tile, seems to have nothing in its way."""
-    ship, shape = search.found[0], search.shapes[search.found[0].slot]
-    if not is_undisturbed(search, ship, tile):
+def has_clear_path(state: SoupState, tile: int) -> bool:
+    """Return whether the ship just found, in this tile, seems to have nothing in its way."""
+    ship, shape = state.found[0], state.shapes[state.found[0].slot]
+    if not is_undisturbed(state, ship, tile):
         return False
-    for n in range(search.escaped_count):
-        if paths_cross(search, ship, search.escaped[n]):
+    for n in range(state.escaped_count):
+        if paths_cross(state, ship, state.escaped[n]):
             return False
-    return is_clear_ahead(search.dish, tile, ship.x + 1, ship.y + 1, shape.dx, shape.dy)
+    return is_clear_ahead(state.tiles, tile, ship.x + 1, ship.y + 1, shape.dx, shape.dy)
 
 
 @compiled
-def take_out_ships(search: SoupState) -> None:
-    for n in range(awake_count(search.dish)):
-        tile = isolated_tile(search.dish, n, LARGEST_SHIP)
-        if not tile or search.escaped_count == MOST_ESCAPED:
+def remove_escaping_ships(state: SoupState) -> None:
+    """Erase each ship that seems to be escaping, and add it to `state.escaped`."""
+    for n in range(awake_count(state.tiles)):
+        tile = isolated_tile(state.tiles, n, _MAX_SHIP_CELLS)
+        if not tile or state.escaped_count == MAX_ESCAPED:
             continue
-        if is_lone_ship(search, tile) and has_clear_path(search, tile):
-            found, ship = search.found[0], search.escaped[search.escaped_count]
+        if is_lone_ship(state, tile) and has_clear_path(state, tile):
+            found, ship = state.found[0], state.escaped[state.escaped_count]
             ship.slot, ship.x, ship.y = found.slot, found.x, found.y
-            ship.erased = search.sample * SAMPLE_PASSES
-            search.escaped_count += 1
-            search.escaped_population += erase(search.dish, tile)
+            ship.removed_at = state.sample * SAMPLE_PASSES
+            state.escaped_count += 1
+            state.escaped_population += erase_tile(state.tiles, tile)
 
 
 @inlined
-def fly(search: SoupState, ship: PlacedShape, samples: int) -> None:
-    shape = search.shapes[ship.slot]
-    laps = samples * (SAMPLE_GENERATIONS // shape.period)
-    ship.x, ship.y = ship.x + laps * shape.dx, ship.y + laps * shape.dy
+def move_ship(state: SoupState, ship: PlacedShape, samples: int) -> None:
+    """Move a removed ship as far as it flies in a number of samples, which may be negative."""
+    shape = state.shapes[ship.slot]
+    periods = samples * (SAMPLE_GENERATIONS // shape.period)
+    ship.x, ship.y = ship.x + periods * shape.dx, ship.y + periods * shape.dy
 
 
 @compiled
-def redo_with_ships(search: SoupState) -> int:
-    """As `grow_sample`, from the last memory and with every ship put back."""
-    start = go_back(search, search.sample)
-    for n in range(search.escaped_count):
-        ship = search.escaped[n]
-        if not is_in_dish(ship, start):
-            fly(search, ship, start - search.sample)
-            phase = phase_of(search, ship, 0)
-            for spot in range(phase[0], phase[1]):
-                x, y = ship.x + search.spots[spot].x, ship.y + search.spots[spot].y
-                if not draw(search.dish, x, y):
+def rerun_with_ships(state: SoupState) -> int:
+    """Do `run_to_next_sample` again, from the last snapshot and with every ship put back."""
+    start = rewind(state, state.sample)
+    for n in range(state.escaped_count):
+        ship = state.escaped[n]
+        if not is_present(ship, start):
+            move_ship(state, ship, start - state.sample)
+            phase = phase_range(state, ship, 0)
+            for index in range(phase[0], phase[1]):
+                cell = state.phase_cells[index]
+                if not add_cell(state.tiles, ship.x + cell.x, ship.y + cell.y):
                     return NO_ROOM
-    search.escaped_count = search.escaped_population = 0
-    forget_samples(search)
-    return run_soup_passes(search.dish, (search.sample + 1 - start) * SAMPLE_PASSES, MOST_AWAKE)
+    state.escaped_count = state.escaped_population = 0
+    clear_snapshots(state)
+    return run_and_count(state.tiles, (state.sample + 1 - start) * SAMPLE_PASSES, _MAX_AWAKE)
 
 
 @compiled
-def grow_sample(search: SoupState) -> int:
-    """The population at the next sample, with the ships that are out, or NO_ROOM."""
-    population = run_soup_passes(search.dish, SAMPLE_PASSES, MOST_AWAKE)
+def run_to_next_sample(state: SoupState) -> int:
+    """Return the population at the next sample, including the removed ships, or else NO_ROOM."""
+    population = run_and_count(state.tiles, SAMPLE_PASSES, _MAX_AWAKE)
     if population == NO_ROOM:
         return NO_ROOM
-    for n in range(search.escaped_count):
-        if not is_undisturbed(search, search.escaped[n], 0):
-            return redo_with_ships(search)
-    for n in range(search.escaped_count):
-        fly(search, search.escaped[n], 1)
-    return population + search.escaped_population
+    for n in range(state.escaped_count):
+        if not is_undisturbed(state, state.escaped[n], 0):
+            return rerun_with_ships(state)
+    for n in range(state.escaped_count):
+        move_ship(state, state.escaped[n], 1)
+    return population + state.escaped_population

@@ -37,8 +37,8 @@ from conwaylab.engines.hashlife.layout import (
 )
 from conwaylab.engines.hashlife.table_loops import copy_found, find_leaves, find_nodes, row_of
 
-MIN_NODE_LEVEL = LEAF_LEVEL + 1
-_MAX_KERNEL_POWER = MIN_NODE_LEVEL - 2  # The kernel steps at most 2**3 generations.
+_MIN_NODE_LEVEL = LEAF_LEVEL + 1
+_MAX_KERNEL_POWER = _MIN_NODE_LEVEL - 2  # The kernel steps at most 2**3 generations.
 _LOW_HALF = 0xFFFFFFFF
 _MAX_CLAIM_COUNT = (1 << CLAIM_COUNT_BITS) - 1
 # A thread polls others' nodes this many times before it helps, since most take only microseconds.
@@ -260,7 +260,7 @@ def find_results(state: HashLifeState, worker: Worker, first: int, count: int, l
 
 @inlined
 def step_nodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
-    """Put the results of a batch of nodes above MIN_NODE_LEVEL in `worker.found`."""
+    """Put the results of a batch of nodes above _MIN_NODE_LEVEL in `worker.found`."""
     size = frame.batch_size
     below = level - 1
     frame.subnode_count = 0
@@ -289,7 +289,7 @@ def step_batch(state: HashLifeState, worker: Worker, size: int, level: int) -> b
         return False
     frame = worker.frames[level]
     frame.batch_size = size
-    if level == MIN_NODE_LEVEL:
+    if level == _MIN_NODE_LEVEL:
         for n in range(size):
             quad = quad_of(state, frame.batch[n])
             worker.quads[2 * n + NORTH], worker.quads[2 * n + SOUTH] = quad[NORTH], quad[SOUTH]

@@ -7,17 +7,10 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from conwaylab.engines.protocol import (
-    Engine,
-    EngineKind,
-    EngineSetup,
-    PatternSummary,
-    needs_logic_or_lookup,
-    needs_open_plane,
-)
+from conwaylab.engines import protocol
 
 
-def _make_engine(setup: EngineSetup) -> Engine:
+def _make_engine(setup: protocol.EngineSetup) -> protocol.Engine:
     from conwaylab.engines.hashlife.engine import HashLifeEngine
 
     return HashLifeEngine(setup)
@@ -30,15 +23,15 @@ def _is_ready(*engines: str) -> bool:
     return all(is_built(f"conwaylab.engines.{name}.loops") for name in engines)
 
 
-def _start_cost(summary: PatternSummary) -> float:
+def _start_cost(summary: protocol.PatternSummary) -> float:
     """Return the cost of starting with nothing memoised. It is high unless the pattern repeats."""
     return 0 if summary.is_repetitive else max(1 << 23, 1024 * summary.leaves)
 
 
-HASHLIFE = EngineKind(
+HASHLIFE = protocol.EngineKind(
     "hashlife",
     _make_engine,
-    refusal=lambda setup: needs_open_plane(setup) or needs_logic_or_lookup(setup),
+    refusal=lambda setup: protocol.needs_open_plane(setup) or protocol.needs_logic_or_lookup(setup),
     start_cost=_start_cost,
     speed=lambda cells: math.inf,
     is_ready=partial(_is_ready, "hashlife"),
@@ -49,7 +42,7 @@ HASHLIFE = EngineKind(
 _is_ready_for_tables = partial(_is_ready, "hashlife", "lookup")
 # Under a rule table, HashLife is not far behind the grid engine even on a chaotic pattern. It is
 # therefore tried at once, provided that its loops are compiled already.
-_FOR_TABLES: EngineKind = replace(
+_FOR_TABLES: protocol.EngineKind = replace(
     HASHLIFE,
     start_cost=lambda summary: 0 if _is_ready_for_tables() else _start_cost(summary),
     is_ready=_is_ready_for_tables,

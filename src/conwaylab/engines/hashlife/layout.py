@@ -6,19 +6,9 @@ bits. A *quad* is four row numbers that form a square, such as a node's children
 two 64-bit words, NORTH and SOUTH, each with its west number in the low half.
 """
 
+from conwaylab.compiler import records
 from conwaylab.compiler.cpu.kernels import Kernel
-from conwaylab.compiler.records import (
-    U8,
-    U16,
-    U32,
-    NativeView,
-    Pointer,
-    Record,
-    Shared,
-    SharedU16,
-    SharedU32,
-    inline,
-)
+from conwaylab.compiler.records import U8, U16, U32, NativeView, Pointer, Record, inline
 
 NW, NE, SW, SE = range(4)
 NORTH, SOUTH = range(2)
@@ -42,10 +32,10 @@ class Node(Record):
     """A Node is one branch of the quadtree, with its memoised results. It is half a cache line."""
 
     children: Pointer[U32] = inline(4)
-    result: SharedU32  # the node's centre after 2**(level - 2) generations
-    short_result: SharedU32  # the node's centre after some shorter jump
+    result: records.SharedU32  # the node's centre after 2**(level - 2) generations
+    short_result: records.SharedU32  # the node's centre after some shorter jump
     level: U16
-    short_tag: SharedU16  # that jump's `jump_code` plus 1, or 0 if there is no short result
+    short_tag: records.SharedU16  # that jump's `jump_code` plus 1, or 0 if there is no short result
     population: U32  # 0 until it is counted, and at most POPULATION_OVERFLOW
 
 
@@ -57,13 +47,13 @@ class HashTable(Record):
     few wrong rows are ever read. A row's number never changes.
     """
 
-    index: Pointer[SharedU32]
+    index: Pointer[records.SharedU32]
     row_bits: int  # the base-2 logarithm of the table's capacity
     used: Pointer[int]  # a bitmap, with a bit set for each row that is in use
     word_count: int  # the length of `used`
     block_words: int  # how many words of `used` make up an AllocationBlock
     cursor: Pointer[int]  # the first word in no thread's block, on a cache line of its own
-    is_full: Shared
+    is_full: records.Shared
 
 
 class AllocationBlock(Record):
@@ -121,4 +111,4 @@ class HashLifeState(Record):
     max_batch: int  # at most MAX_BATCH
     threads: int  # how many are at work in this call
     claim: int  # what the first thread to claim a node in this call writes as its result
-    is_jump_over: Shared  # whether some thread has finished the jump, or has stopped
+    is_jump_over: records.Shared  # whether some thread has finished the jump, or has stopped

@@ -12,12 +12,7 @@ from conwaylab.compiler.native.intrinsics import compiled, count_ones, inlined, 
 from conwaylab.compiler.records import U8, Pointer
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife.garbage_loops import fill_index, mark_roots, sweep_results
-from conwaylab.engines.hashlife.jump_loops import (
-    MIN_NODE_LEVEL,
-    find_centres,
-    find_results,
-    quad_of,
-)
+from conwaylab.engines.hashlife.jump_loops import find_centres, find_results, quad_of
 from conwaylab.engines.hashlife.layout import (
     NE,
     NORTH,
@@ -35,16 +30,19 @@ from conwaylab.engines.hashlife.table_loops import add_level, find_leaves, join,
 
 
 @compiled
-def pad_node(state: HashLifeState, worker: Worker, number: int, level: int) -> int:
-    """Return a node of the next level up, with this node in its centre and an empty border."""
-    if number == STOPPED:
-        return STOPPED
-    children = state.nodes[number].children
-    nw = join(state, worker, 0, 0, 0, children[NW], level)
-    ne = join(state, worker, 0, 0, children[NE], 0, level)
-    sw = join(state, worker, 0, children[SW], 0, 0, level)
-    se = join(state, worker, children[SE], 0, 0, 0, level)
-    return join(state, worker, nw, ne, sw, se, level + 1)
+def padded_root(state: HashLifeState, worker: Worker, top_level: int) -> int:
+    """Return a node of this level that has the root in its centre, and is otherwise empty."""
+    number = state.root
+    for level in range(state.level, top_level):
+        children = state.nodes[number].children
+        nw = join(state, worker, 0, 0, 0, children[NW], level)
+        ne = join(state, worker, 0, 0, children[NE], 0, level)
+        sw = join(state, worker, 0, children[SW], 0, 0, level)
+        se = join(state, worker, children[SE], 0, 0, 0, level)
+        number = join(state, worker, nw, ne, sw, se, level + 1)
+        if number == STOPPED:
+            break
+    return number
 
 
 @compiled
@@ -64,10 +62,8 @@ def jump(state: HashLifeState, worker: Worker, top_level: int) -> int:
 
     Any number of threads may call this at once. When one returns, the others stop.
     """
-    root = state.root
+    root = padded_root(state, worker, top_level)
     frame = worker.frames[top_level + 1]
-    for level in range(state.level, top_level):
-        root = pad_node(state, worker, root, level)
     is_done = False
     if root != STOPPED:
         state.nodes[0].short_tag = state.jump_code + 1  # Empty space stays empty in this jump too.
@@ -81,7 +77,7 @@ def jump(state: HashLifeState, worker: Worker, top_level: int) -> int:
 @compiled
 def finish_jump(state: HashLifeState, worker: Worker, root: int, level: int) -> int:
     """Trim the empty border from a jump's result, make it the root, and return 0."""
-    while level > MIN_NODE_LEVEL and has_empty_border(state, root):
+    while level > LEAF_LEVEL + 1 and has_empty_border(state, root):
         quad = quad_of(state, root)
         level -= 1
         worker.quads[NORTH], worker.quads[SOUTH] = quad[NORTH], quad[SOUTH]
@@ -162,9 +158,7 @@ def replace_cell(
 @compiled
 def set_cell(state: HashLifeState, worker: Worker, level: int, size: int, bits: int) -> int:
     """Pad the root to `level`, give the cell at the coordinates these plane bits, and return 0."""
-    root = state.root
-    for below in range(state.level, level):
-        root = pad_node(state, worker, root, below)
+    root = padded_root(state, worker, level)
     if root != STOPPED:
         root = replace_cell(state, worker, root, level, size, bits)
     if root == STOPPED:

@@ -1,3 +1,10 @@
-"""The tile engine: only the parts of the plane where something is happening."""
+"""The tile engine, which steps only the parts of the plane where something is changing.
 
-WIDEST = 1 << 58  # cells across a pattern, so that a tile's position fits 64 bits with room to grow
+Read `engine.py` first, for the method, and then `layout.py`, for the data. `loops.py` chooses which
+tiles to step, and `kernel.py` generates the code that steps them. `pool.py` allocates tiles, and
+`conversions.py` moves cells in and out of them. `soup_tiles.py` is the interface that the compiled
+soup search uses. `kind.py` describes the engine to the registry.
+"""
+
+# No pattern may be wider than this, so that a tile's position fits in 64 bits with room to grow.
+WIDEST = 1 << 58

@@ -1,43 +1,41 @@
-"""What the tile engine supports and costs. The engine itself is imported on first use."""
+"""The EngineKind that says which jobs the tile engine supports, and what they cost.
+
+The engine itself is imported only when it is first used, which keeps start-up quick.
+"""
 
 import math
 
-from conwaylab.engines.protocol import (
-    Engine,
-    EngineKind,
-    EngineSetup,
-    PatternSummary,
-    needs_logic,
-    needs_open_plane,
-)
+from conwaylab.engines import protocol
 from conwaylab.engines.tiles import WIDEST
 
 _LIVE_CELLS_PER_SECOND = 1e10
 
 
-def _make(setup: EngineSetup) -> Engine:
+def _make_engine(setup: protocol.EngineSetup) -> protocol.Engine:
     from conwaylab.engines.tiles.engine import TileEngine
 
     return TileEngine(setup)
 
 
 def _is_ready() -> bool:
+    """Return whether the engine's loops are compiled already."""
     from conwaylab.compiler.native.loader import is_built
 
     return is_built("conwaylab.engines.tiles.loops")
 
 
-def _start_cost(outline: PatternSummary) -> float:
-    if outline.is_repetitive or max(outline.width, outline.height) > WIDEST:
+def _start_cost(summary: protocol.PatternSummary) -> float:
+    """Return the cost of starting. It is infinite for a pattern that is better left to HashLife."""
+    if summary.is_repetitive or max(summary.width, summary.height) > WIDEST:
         return math.inf
     # Compiling is worth putting off for a pattern that is of modest size or fills half its bounds.
-    return 1 << 17 if _is_ready() else max(1 << 22, 512 * outline.leaves)
+    return 1 << 17 if _is_ready() else max(1 << 22, 512 * summary.leaves)
 
 
-TILES = EngineKind(
+TILES = protocol.EngineKind(
     "tiles",
-    _make,
-    refusal=lambda setup: needs_open_plane(setup) or needs_logic(setup),
+    _make_engine,
+    refusal=lambda setup: protocol.needs_open_plane(setup) or protocol.needs_logic(setup),
     start_cost=_start_cost,
     speed=lambda cells: _LIVE_CELLS_PER_SECOND / min(cells.population() or 1, 1 << 60),
     is_ready=_is_ready,

@@ -1,4 +1,13 @@
-"""The tile engine's scheduler: wake the tiles that can see a change, and step them."""
+"""The tile engine's compiled scheduler, which wakes the tiles that can see a change and steps them.
+
+The kernel sets the wake flag of every tile that can see a change. If such a tile does not exist
+yet, the kernel lists the changed tile as *pending*, and the scheduler adds the missing one. Before
+each pass the flags are turned into the list of awake tiles. A run stops early if the pool is full,
+and Python must then rebuild it.
+
+`engine.py` explains passes, and `layout.py` the records. `work` is about how many tiles one call
+may step. It keeps the calls short, so that timeouts and Ctrl-C take effect soon.
+"""
 
 from conwaylab.compiler.native.intrinsics import (
     call_kernel,
@@ -15,133 +24,142 @@ from conwaylab.compiler.native.team import NO_PART, Team, next_part
 from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.engines.optional_methods import GenerationCounts
 from conwaylab.engines.tiles.layout import (
-    AROUND,
-    EVERYONE,
-    ITSELF,
-    MARKS_AT_ONCE,
-    MOST_EDITED,
+    ALL_DIRECTIONS,
+    DIRECTIONS,
+    FLAG_GROUP,
+    MAX_EDITED,
     PLANE_WORDS,
     SELF,
     TilePool,
 )
 
-STEPS_X, STEPS_Y = zip(*AROUND, strict=True)
+_DX, _DY = zip(*DIRECTIONS, strict=True)
 
 
 @inlined
 def cells_after(pool: TilePool, passes: int) -> Pointer[U32]:
+    """Return the buffer that holds the cells after this many passes."""
     return pool.odd_cells if passes & 1 else pool.even_cells
 
 
 @inlined
 def slot_for(pool: TilePool, x: int, y: int) -> int:
-    """Where the index has, or would have, the tile at this position."""
+    """Return the slot of the index that holds, or would hold, the tile at this position."""
     slot = logical_shift_right(hash_pair(x, y), 64 - pool.index_bits)
     while pool.index[slot]:
         tile = pool.tiles[pool.index[slot]]
         if tile.x == x and tile.y == y:
             break
-        slot = slot + 1 & (1 << pool.index_bits) - 1
+        slot = (slot + 1) & ((1 << pool.index_bits) - 1)
     return slot
+
+
+@inlined
+def find_tile(pool: TilePool, x: int, y: int) -> int:
+    """Return the number of the tile at this position, or 0 if there is none."""
+    return pool.index[slot_for(pool, x, y)]
 
 
 @compiled
 def add_tile(pool: TilePool, x: int, y: int) -> int:
-    """Link a new tile to its neighbours and return its number, or 0 if the pool is full."""
-    new = pool.used
-    if new >= pool.capacity:
+    """Add a tile and link it to its neighbours. Return its number, or 0 if the pool is full."""
+    number = pool.used
+    if number >= pool.capacity:
         return 0
     pool.used += 1
-    tile = pool.tiles[new]
-    tile.x, tile.y, tile.changed = x, y, 0
-    pool.index[slot_for(pool, x, y)] = tile.around[SELF] = new
+    tile = pool.tiles[number]
+    tile.x, tile.y, tile.last_changed = x, y, 0
+    pool.index[slot_for(pool, x, y)] = tile.neighbours[SELF] = number
     for direction in range(SELF):
-        neighbour = pool.index[slot_for(pool, x + STEPS_X[direction], y + STEPS_Y[direction])]
-        tile.around[direction] = neighbour
+        neighbour = find_tile(pool, x + _DX[direction], y + _DY[direction])
+        tile.neighbours[direction] = neighbour
         if neighbour:
-            pool.tiles[neighbour].around[7 - direction] = new
-    return new
+            pool.tiles[neighbour].neighbours[7 - direction] = number
+    return number
+
+
+@inlined
+def find_or_add_tile(pool: TilePool, x: int, y: int) -> int:
+    """Return the number of the tile at this position, or 0 if it is new and the pool is full."""
+    return find_tile(pool, x, y) or add_tile(pool, x, y)
 
 
 @compiled
 def link_tiles(pool: TilePool, count: int) -> None:
-    """Index and link the first `count` tiles of a fresh pool, whose positions are filled in."""
+    """Index and link the first `count` tiles of a new pool, whose positions are filled in."""
     for number in range(1, count):
         add_tile(pool, pool.tiles[number].x, pool.tiles[number].y)
 
 
+@inlined
+def add_pending(pool: TilePool, number: int) -> None:
+    """Have a tile and its neighbours wake for the next pass. There must be room in the list."""
+    pool.tiles[number].seen_by = ALL_DIRECTIONS
+    pool.pending[pool.pending_count] = number
+    pool.pending_count += 1
+
+
 @compiled
-def mark_pending(pool: TilePool) -> bool:
-    """Mark all that see the pending tiles, adding any that do not exist, if there is room."""
+def flag_pending(pool: TilePool) -> bool:
+    """Flag or add all that see a change in a pending tile. Return False if the pool is full."""
     while pool.pending_count:
         tile = pool.tiles[pool.pending[pool.pending_count - 1]]
-        watchers = tile.seen_by
-        while watchers:
-            way, watchers = trailing_zeros(watchers), clear_lowest_bit(watchers)
-            if not (
-                tile.around[way] or add_tile(pool, tile.x + STEPS_X[way], tile.y + STEPS_Y[way])
-            ):
+        directions = tile.seen_by
+        while directions:
+            n = trailing_zeros(directions)
+            directions = clear_lowest_bit(directions)
+            if not tile.neighbours[n] and not add_tile(pool, tile.x + _DX[n], tile.y + _DY[n]):
                 return False
-            pool.marks[tile.around[way]] = 1
+            pool.wake_flags[tile.neighbours[n]] = 1
         pool.pending_count -= 1
     return True
 
 
 @inlined
-def add_pending(pool: TilePool, number: int) -> None:
-    """Wake a tile and all round it. There must be room in the list."""
-    pool.tiles[number].seen_by, pool.pending[pool.pending_count] = EVERYONE, number
-    pool.pending_count += 1
-
-
-@inlined
-def list_marked(pool: TilePool) -> None:
-    """Turn the marks into the awake list. It comes out in order, which is kind to the caches."""
+def begin_pass(pool: TilePool) -> bool:
+    """List the tiles that the next pass must step. Return False if the pool is too full for it."""
+    if pool.pending_count and not flag_pending(pool):
+        return False
+    pool.wake_flags[0] = 0
+    # The list comes out in order of number, which suits the processor's caches.
     count = 0
-    for first in range(0, pool.used, MARKS_AT_ONCE):
-        marked = take_nonzero_mask(pool.marks + first)
-        while marked:
-            pool.awake[count] = first + trailing_zeros(marked)
-            marked = clear_lowest_bit(marked)
+    for first in range(0, pool.used, FLAG_GROUP):
+        flags = take_nonzero_mask(pool.wake_flags + first)
+        while flags:
+            pool.awake[count] = first + trailing_zeros(flags)
+            flags = clear_lowest_bit(flags)
             count += 1
     pool.awake_count = count
-
-
-@inlined
-def wake(pool: TilePool) -> bool:
-    """Replace the awake tiles by those that can see their changes. Returns False if the pool is
-    too full for that, and it must then be rebuilt.
-    """
-    if pool.pending_count and not mark_pending(pool):
-        return False
-    pool.marks[0] = 0
-    list_marked(pool)
     return True
 
 
 @inlined
-def step_tiles(pool: TilePool, start: int, stop: int, spare_mark: int) -> int:
-    """Step some of the awake tiles. Gives how many are pending, which are listed from `start`."""
+def step_tiles(pool: TilePool, start: int, stop: int, dummy_flag: int) -> int:
+    """Step a range of the awake list, and return how many of those tiles are then pending.
+
+    They are listed from `pool.pending[start]` on. The kernel may overwrite the `dummy_flag`.
+    """
     stamp = pool.passes + 1
     cells, results = cells_after(pool, pool.passes), cells_after(pool, stamp)
-    awake, pending = pool.awake + start, pool.pending + start
     return call_kernel(
-        pool.kernel,
-        cells, results, pool.tiles, awake, stop - start, pool.time, stamp,
-        pool.marks, spare_mark, pending,
+        pool.kernel, cells, results, pool.tiles, pool.awake + start, stop - start,
+        pool.time, stamp, pool.wake_flags, dummy_flag, pool.pending + start,
     )  # fmt: skip
 
 
 @inlined
 def keep_awake(pool: TilePool, number: int) -> None:
-    pool.tiles[number].seen_by |= ITSELF
-    pool.marks[number] = 1
+    """Have a tile stepped in the next pass, whether or not it has changed."""
+    pool.tiles[number].seen_by |= 1 << SELF
+    pool.wake_flags[number] = 1
 
 
 @inlined
 def end_pass(pool: TilePool, pending_count: int) -> None:
-    pool.passes, pool.pending_count = pool.passes + 1, pending_count
-    pool.time ^= pool.time >> 1 & 1
+    """Count a pass as made, and flag the tiles that may not fall asleep yet."""
+    pool.passes += 1
+    pool.pending_count = pending_count
+    pool.time ^= (pool.time >> 1) & 1  # An odd number of generations flips the phase.
     if pool.stay_awake:
         for n in range(pool.awake_count):
             keep_awake(pool, pool.awake[n])
@@ -152,13 +170,10 @@ def end_pass(pool: TilePool, pending_count: int) -> None:
 
 
 @compiled
-def run_passes(pool: TilePool, passes: int, work: int, crowd: int) -> int:
-    """Make up to `passes`, stepping about `work` tiles, and return how many were made.
-
-    It stops early if the pool is full or more than `crowd` tiles are awake.
-    """
+def run_passes(pool: TilePool, passes: int, work: int, max_awake: int) -> int:
+    """Make up to so many passes, while at most `max_awake` tiles are awake. Return how many."""
     for done in range(passes):
-        if work < 0 or pool.awake_count > crowd or not wake(pool):
+        if work < 0 or pool.awake_count > max_awake or not begin_pass(pool):
             return done
         end_pass(pool, step_tiles(pool, 0, pool.awake_count, 0))
         work -= pool.awake_count + 1
@@ -166,28 +181,30 @@ def run_passes(pool: TilePool, passes: int, work: int, crowd: int) -> int:
 
 
 @compiled
-def share_passes(pool: TilePool, team: Team, own: int, pending_counts: Pointer[int]) -> None:
-    """A pass is two of the team's stages. Every part steps its share of the tiles, and then the
-    first wakes those of the next pass. It starts with a `wake`, and stops early if one fails.
+def run_team_passes(pool: TilePool, team: Team, thread: int, pending_counts: Pointer[int]) -> None:
+    """Make passes as one thread of a team, until its last stage or until the pool is full.
+
+    In an even stage, every part steps its share of the awake tiles. In an odd stage, part 0 ends
+    that pass and begins the next. So n passes take 2n + 1 stages.
     """
-    part = next_part(team, own)
+    part = next_part(team, thread)
     while part != NO_PART:
-        stage, count, size = team.threads[own].stage, pool.awake_count, team.size
+        stage, count, parts = team.threads[thread].stage, pool.awake_count, team.size
         if stage % 2 == 0:
-            start, stop = count * part // size, count * (part + 1) // size
-            spare_mark = pool.capacity + MARKS_AT_ONCE * (part + 1)
-            pending_counts[part] = step_tiles(pool, start, stop, spare_mark)
+            start, stop = count * part // parts, count * (part + 1) // parts
+            dummy_flag = pool.capacity + FLAG_GROUP * (part + 1)
+            pending_counts[part] = step_tiles(pool, start, stop, dummy_flag)
         elif part == 0:
             if stage > 1:
-                end_pass(pool, gathered(pool, pending_counts, size))
-            if stage == team.last_stage or not wake(pool):
+                end_pass(pool, join_pending_lists(pool, pending_counts, parts))
+            if stage == team.last_stage or not begin_pass(pool):
                 team.last_stage = stage
-        part = next_part(team, own)
+        part = next_part(team, thread)
 
 
 @inlined
-def gathered(pool: TilePool, counts: Pointer[int], parts: int) -> int:
-    """Close up the parts' lists of pending tiles, and say how many there are."""
+def join_pending_lists(pool: TilePool, counts: Pointer[int], parts: int) -> int:
+    """Close the gaps between the parts' lists of pending tiles, and return their total length."""
     total = 0
     for part in range(parts):
         for n in range(counts[part]):
@@ -197,66 +214,63 @@ def gathered(pool: TilePool, counts: Pointer[int], parts: int) -> int:
 
 
 @compiled
-def count_awake(pool: TilePool, planes: int, sign: int, counts: GenerationCounts) -> None:
-    """Add or take off the cells that the awake tiles have in the older buffer, and those of them
-    that the newer one lacks.
+def count_awake_cells(pool: TilePool, planes: int, sign: int, counts: GenerationCounts) -> None:
+    """Add to `counts` the awake tiles' cells in the buffer that this pass writes, times `sign`.
+
+    Those that are not in the buffer that it reads count as births.
     """
-    newer, older = cells_after(pool, pool.passes), cells_after(pool, pool.passes + 1)
-    words, cells, fresh = PLANE_WORDS // 2, 0, 0
+    sources, results = cells_after(pool, pool.passes), cells_after(pool, pool.passes + 1)
+    words = PLANE_WORDS // 2  # Two rows are counted at a time.
+    population = births = 0
     for n in range(pool.awake_count):
         first = pool.awake[n] * planes * PLANE_WORDS
         for word in range(words):
-            ours, theirs = as_words(older + first)[word], as_words(newer + first)[word]
+            after, before = as_words(results + first)[word], as_words(sources + first)[word]
             for plane in range(1, planes):
-                ours |= as_words(older + first)[plane * words + word]
-                theirs |= as_words(newer + first)[plane * words + word]
-            cells, fresh = cells + count_ones(ours), fresh + count_ones(ours & ~theirs)
-    counts.population += sign * cells
-    counts.births += sign * fresh
+                after |= as_words(results + first)[plane * words + word]
+                before |= as_words(sources + first)[plane * words + word]
+            population += count_ones(after)
+            births += count_ones(after & ~before)
+    counts.population += sign * population
+    counts.births += sign * births
 
 
 @compiled
-def count_passes(
+def run_counted_passes(
     pool: TilePool, passes: int, work: int, planes: int, counts: Pointer[GenerationCounts]
 ) -> int:
-    """Run passes of one generation as `run_passes` does, and count the cells after each.
+    """Make up to so many passes of one generation, counting the cells. Return how many were made.
 
-    `counts` starts with the last two generations, and gains an item with each pass. A sleeping tile
-    repeats every two generations, so its births are its last deaths.
+    `counts` starts with the last two generations, and gains an item with each pass.
     """
     for done in range(passes):
-        if work < 0 or not wake(pool):
+        if work < 0 or not begin_pass(pool):
             return done
+        # A sleeping tile repeats every two generations, so its births are its last deaths. Count
+        # as if all tiles were asleep, and then replace the share of the awake ones.
         older, last, new = counts[done], counts[done + 1], counts[done + 2]
         new.population = older.population
         new.births = last.births - last.population + older.population
-        count_awake(pool, planes, -1, new)
+        count_awake_cells(pool, planes, -1, new)
         pending_count = step_tiles(pool, 0, pool.awake_count, 0)
-        count_awake(pool, planes, 1, new)
+        count_awake_cells(pool, planes, 1, new)
         end_pass(pool, pending_count)
         work -= pool.awake_count + 1
     return passes
 
 
 @compiled
-def find_tile(pool: TilePool, x: int, y: int) -> int:
-    return pool.index[slot_for(pool, x, y)]
-
-
-@compiled
-def open_tile(pool: TilePool, x: int, y: int) -> int:
-    """The number of a tile that is about to be edited, or 0 if the pool is full.
+def prepare_edit(pool: TilePool, x: int, y: int) -> int:
+    """Wake a tile that is about to be edited, and return its number, or 0 if the pool is full.
 
     It stays awake for two passes, or it could fall asleep with the edit still in the older buffer.
     """
-    number = find_tile(pool, x, y)
-    if not number:
-        number = add_tile(pool, x, y)
+    number = find_or_add_tile(pool, x, y)
     if not number or pool.pending_count >= pool.capacity:
         return 0
-    if pool.tiles[number].seen_by != EVERYONE:
+    if pool.tiles[number].seen_by != ALL_DIRECTIONS:
         add_pending(pool, number)
-    if pool.edited_count == MOST_EDITED:
+    if pool.edited_count == MAX_EDITED:
         pool.stay_awake = True
     elif not pool.edited_count or pool.edited[pool.edited_count - 1] != number:
         pool.edited[pool.edited_count] = number
@@ -264,4 +278,4 @@ def open_tile(pool: TilePool, x: int, y: int) -> int:
     return number
 
 
-EXPORTS = (link_tiles, run_passes, share_passes, count_passes, find_tile, open_tile)
+EXPORTS = (link_tiles, run_passes, run_team_passes, run_counted_passes, find_tile, prepare_edit)
