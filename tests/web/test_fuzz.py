@@ -13,8 +13,8 @@ from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.web import commands
 from conwaylab.web.client import Client
-from conwaylab.web.frames import frame
-from conwaylab.web.messages import Message, packed
+from conwaylab.web.frames import build_frame
+from conwaylab.web.messages import Message, encode_message
 from conwaylab.world.world import simulation_of
 
 JUNK = [
@@ -84,18 +84,20 @@ def fuzz(seed, kinds, count=200):
     rng, replies = random.Random(seed), []
     player = Player(life.World(life.pattern("glider")), memory=200_000)
     player.viewport.resize(120, 90)
-    client = Client(lambda header, payload: replies.append(packed(header, payload)), Cursor(player))
+    client = Client(
+        lambda header, payload: replies.append(encode_message(header, payload)), Cursor(player)
+    )
     for _ in range(count):
         text, before = random_message(rng, kinds), simulation_of(player.world).document()
         try:
-            commands.perform(player, client, Message(text))
+            commands.MessageHandler(player, client).handle(Message(text))
         except life.LifeError as error:
             assert "\n" not in str(error)
             assert simulation_of(player.world).document() == before, text
         if player.speed < 8:
             player.tick(0.001)
             player.fill_graph(0.001)
-        assert packed(*frame(player, client))
+        assert encode_message(*build_frame(player, client))
     for job in client.jobs:
         job.result(120)
     assert not [reply for reply in replies if b"internal error" in reply]
@@ -103,13 +105,13 @@ def fuzz(seed, kinds, count=200):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_messages_work_or_are_refused(seed):
-    fuzz(seed, [name for name in commands.names() if name not in SLOW])
+    fuzz(seed, [name for name in commands.MESSAGE_TYPES if name not in SLOW])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_messages_that_ask_for_analysis_work_or_are_refused_too(seed):
-    fuzz(seed, commands.names())
+    fuzz(seed, commands.MESSAGE_TYPES)
 
 
 if __name__ == "__main__":
@@ -117,4 +119,4 @@ if __name__ == "__main__":
     while time.perf_counter() < deadline:
         seed += 1
         print("seed", seed, flush=True)
-        fuzz(seed, commands.names())
+        fuzz(seed, commands.MESSAGE_TYPES)

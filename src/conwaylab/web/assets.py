@@ -1,4 +1,4 @@
-"""The page's files."""
+"""The page's HTML, CSS and JavaScript files, which are read once from `static/`."""
 
 from functools import cache
 from pathlib import Path
@@ -8,10 +8,6 @@ MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html
 
 @cache
 def assets() -> dict[str, str]:
-    """Every file's text by its name. Requests look names up here, and never reach the disk."""
-    folder = Path(__file__).with_name("static")
-    return {
-        path.name: path.read_text("utf-8")
-        for path in folder.iterdir()
-        if path.suffix in MEDIA_TYPES
-    }
+    """Return each file's text by its name. Requests look here, so they never reach the disk."""
+    paths = Path(__file__).with_name("static").iterdir()
+    return {path.name: path.read_text("utf-8") for path in paths if path.suffix in MEDIA_TYPES}

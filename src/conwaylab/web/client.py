@@ -1,4 +1,4 @@
-"""What is kept for each open page, and how it is answered."""
+"""The state that the editor keeps for each open page, and the ways of replying to the page."""
 
 import time
 from collections.abc import Callable
@@ -11,69 +11,73 @@ from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.input.gestures import Gesture
 from conwaylab.system.workers import run_in_background
-from conwaylab.web.messages import Header
+from conwaylab.web.messages import Header, Reply
 from conwaylab.world.settings import Pair
 
-Reply = tuple[Header, bytes]
-
-_MOST_JOBS = 4
+_MAX_JOBS = 4
 
 
 @dataclass(eq=False)
 class Client:
-    """Pages share the world and the view's middle, and each has its own size, pointer and cursor.
+    """A Client is one open page.
 
-    `send` may be called from any thread. `handled` counts the page's messages, which tells it
-    when a frame includes the cells that it has drawn, and which of them a reply is to.
+    All pages share the world and the centre of the view. Each has its own canvas, pointer and
+    keyboard cursor. Frames and replies carry `message_count`, which tells the page whether a frame
+    includes the cells that it has drawn, and which of its messages a reply answers.
     """
 
-    send: Callable[[Header, bytes], None]
+    send: Callable[[Header, bytes], None]  # Any thread may call this.
     cursor: Cursor
-    size: Pair | None = None
-    pointer: Pair | None = None
-    explains: bool = False
-    gesture: Gesture | None = None
-    doubted: Document | None = None  # what the page is asking the user about
-    handled: int = 0
-    about: str = ""  # the type of the message in hand
-    unacknowledged: int = 0
-    silent_since: float | None = None  # when the first frame after its last message was sent
-    is_stale: bool = True
-    comments: list[str] | None = None
-    jobs: list[Future[None]] = field(default_factory=list)
+    canvas_size: Pair | None = None  # No frames are sent until the page has reported this.
+    pointer: Pair | None = None  # This is a pixel on the canvas.
+    wants_explanation: bool = False  # Frames should explain the cell under the pointer.
+    gesture: Gesture | None = None  # This is the pointer's drag. The cursor has its own.
+    unconfirmed_document: Document | None = None  # The user is being asked whether to open this.
+    message_count: int = 0
+    message_type: str = ""  # This is the type of the message that is being handled.
+    unacknowledged_frames: int = 0
+    silent_since: float | None = None  # This is when a frame first fell due after its last message.
+    is_stale: bool = True  # The page needs a new frame.
+    sent_comments: list[str] | None = None
+    jobs: list[Future[None]] = field(default_factory=list)  # These make replies in the background.
 
-    def is_away(self, patience: float) -> bool:
-        return self.silent_since is not None and time.perf_counter() - self.silent_since > patience
+    def is_responsive(self, timeout: float) -> bool:
+        """Return False if the page has left a frame unanswered for over `timeout` seconds."""
+        return self.silent_since is None or time.perf_counter() - self.silent_since <= timeout
 
     @property
-    def _request(self) -> Header:
-        return {"about": self.about, "request": self.handled}
+    def _request_fields(self) -> Header:
+        """Return the header fields that mark a reply as the answer to the current message."""
+        return {"about": self.message_type, "request": self.message_count}
 
     def reply(self, kind: str, message: UserMessage) -> None:
-        self.send({"type": kind, "text": text_for("page", message)} | self._request, b"")
+        """Answer the current message with a text."""
+        self.send({"type": kind, "text": text_for("page", message)} | self._request_fields, b"")
 
     def notify(self, notice: UserMessage) -> None:
+        """Show a notice on the page, unless it is empty."""
         if notice:
             self.reply("notice", notice)
 
-    def reply_later(self, report: Callable[[], Reply]) -> None:
+    def reply_later(self, make_reply: Callable[[], Reply]) -> None:
+        """Answer the current message from another thread, with `make_reply`'s result or error."""
         self.jobs = [job for job in self.jobs if not job.done()]
-        if len(self.jobs) >= _MOST_JOBS:
+        if len(self.jobs) >= _MAX_JOBS:
             raise LifeError("still working on earlier requests: try again in a moment")
-        request = self._request
+        request_fields = self._request_fields
 
         def reply() -> None:
             try:
-                header, payload = report()
+                header, payload = make_reply()
             except Exception as error:
-                header, payload = complaint(error), b""
-            self.send(header | request, payload)
+                header, payload = error_header(error), b""
+            self.send(header | request_fields, payload)
 
         self.jobs.append(run_in_background(reply))
 
 
-def complaint(error: BaseException) -> Header:
-    """Return the reply that shows an error on the page. Any but a LifeError is an internal one."""
+def error_header(error: BaseException) -> Header:
+    """Return the header that shows an error on the page. Any but a LifeError is an internal one."""
     if isinstance(error, CancelledError):
         error = LifeError("a newer question has taken this one's place")
     message = error.message if isinstance(error, LifeError) else f"internal error: {error!r}"

@@ -1,6 +1,10 @@
-"""What each of the page's messages does. None of them names a file."""
+"""Carries out the page's messages, by calling the player.
+
+No message can name a file, so a page cannot read or write anything on the server's disk.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from conwaylab import formats
@@ -19,295 +23,236 @@ from conwaylab.web.frames import TIMELINE_STEPS, pointed_cell
 from conwaylab.web.messages import Message
 from conwaylab.world.settings import Pair
 
-_LARGEST_CANVAS = 8192
+_MAX_CANVAS_SIDE = 8192
 _PAN_PIXELS = 64
-# These messages have no fields, and are the player's methods of the same name.
-_PLAIN = (
+# A message of one of these types has no fields, and calls the player's method of the same name.
+_PLAYER_METHODS = (
     *("play", "pause", "toggle", "step", "step_back", "reset", "faster", "slower", "fit"),
     *("clear", "undo", "redo", "select_all", "delete"),
 )
-_CURSOR_ACTIONS = "tap", "toggle_pen", "toggle_selecting", "toggle_moving"
+_CURSOR_METHODS = "tap", "toggle_pen", "toggle_selecting", "toggle_moving"
 # Any other message ends the cursor's stroke, or the selection that it is making or moving.
-_CURSOR_GOES_ON = "nudge", "cursor", "point", "resize", "zoom", "transform"
-
-Handler = Callable[[Player, Client, Message], None]
-_HANDLERS: dict[str, Handler] = {}
+_TYPES_THAT_KEEP_GESTURE = "nudge", "cursor", "point", "resize", "zoom", "transform"
 
 
-def perform(player: Player, client: Client, message: Message) -> None:
-    kind = message.choice("type", names())
-    if kind not in _CURSOR_GOES_ON:
-        client.cursor.end_gesture()
-    if kind in _PLAIN:
-        getattr(player, kind)()
-    else:
-        _HANDLERS[kind](player, client, message)
+@dataclass
+class MessageHandler:
+    """A MessageHandler carries out one client's messages. Method `on_X` handles those of type X."""
 
+    player: Player
+    client: Client
 
-def names() -> tuple[str, ...]:
-    return *_PLAIN, *_HANDLERS
+    def handle(self, message: Message) -> None:
+        """Carry out a message. If that raises LifeError, the world has not changed."""
+        kind = message.choice("type", MESSAGE_TYPES)
+        if kind not in _TYPES_THAT_KEEP_GESTURE:
+            self.client.cursor.end_gesture()
+        if kind in _PLAYER_METHODS:
+            getattr(self.player, kind)()
+        else:
+            getattr(self, f"on_{kind}")(message)
 
+    # The view and playback
 
-def _command(handler: Handler) -> Handler:
-    _HANDLERS[handler.__name__] = handler
-    return handler
+    def on_resize(self, message: Message) -> None:
+        width = min(message.integer("width", 1), _MAX_CANVAS_SIDE)
+        height = min(message.integer("height", 1), _MAX_CANVAS_SIDE)
+        self.client.canvas_size = width, height
+        self.player.resize(width, height)
 
+    def on_point(self, message: Message) -> None:
+        """Note where the pointer is, or that it has left the canvas."""
+        self.client.pointer = message.pixel() if message.has("x") else None
+        self.client.wants_explanation = message.flag("explains")
 
-# The view and time
+    def on_pan(self, message: Message) -> None:
+        self.player.pan(*message.pixel())
 
+    def on_zoom(self, message: Message) -> None:
+        steps = message.integer("steps", -64, 64)
+        self.player.zoom(steps, message.pixel() if message.has("x") else None)
 
-@_command
-def resize(player: Player, client: Client, message: Message) -> None:
-    width, height = (min(message.integer(side, 1), _LARGEST_CANVAS) for side in ("width", "height"))
-    client.size = width, height
-    player.resize(width, height)
+    def on_follow(self, message: Message) -> None:
+        self.player.toggle_following()
 
+    def on_speed(self, message: Message) -> None:
+        self.player.set_speed(message.integer("level"))
 
-@_command
-def point(player: Player, client: Client, message: Message) -> None:
-    client.pointer = message.pixel() if message.has("x") else None
-    client.explains = message.flag("explains")
+    def on_go_to(self, message: Message) -> None:
+        self.player.go_to(parse_count(message.text("text"), "the generation"))
 
+    def on_scrub(self, message: Message) -> None:
+        """Go to the generation that is nearest to a position of the timeline's slider."""
+        start, end = self.player.timeline.start, self.player.timeline.end
+        scaled_offset = (end - start) * message.integer("position", 0, TIMELINE_STEPS)
+        self.player.go_to(start + (scaled_offset + TIMELINE_STEPS // 2) // TIMELINE_STEPS)
 
-@_command
-def pan(player: Player, client: Client, message: Message) -> None:
-    player.pan(*message.pixel())
+    def on_find_parent(self, message: Message) -> None:
+        self.player.parent_search.accept()
 
+    def on_cancel_parent(self, message: Message) -> None:
+        self.player.parent_search.cancel()
 
-@_command
-def zoom(player: Player, client: Client, message: Message) -> None:
-    player.zoom(message.integer("steps", -64, 64), message.pixel() if message.has("x") else None)
+    # The pointer and the keyboard cursor
 
+    def on_choose_pen(self, message: Message) -> None:
+        self.client.cursor.choose_pen(message.integer("state", 0, 255))
 
-@_command
-def follow(player: Player, client: Client, message: Message) -> None:
-    player.toggle_following()
+    def on_draw(self, message: Message) -> None:
+        self._drag(message, partial(Stroke, pen=self.client.cursor.pen))
 
+    def on_select(self, message: Message) -> None:
+        self._drag(message, move_or_select)
 
-@_command
-def speed(player: Player, client: Client, message: Message) -> None:
-    player.set_speed(message.integer("level"))
-
-
-@_command
-def go_to(player: Player, client: Client, message: Message) -> None:
-    player.go_to(parse_count(message.text("text"), "the generation"))
-
-
-@_command
-def scrub(player: Player, client: Client, message: Message) -> None:
-    start, end = player.timeline.start, player.timeline.end
-    share = (end - start) * message.integer("position", 0, TIMELINE_STEPS)
-    player.go_to(start + (share + TIMELINE_STEPS // 2) // TIMELINE_STEPS)
-
-
-@_command
-def cancel_parent(player: Player, client: Client, message: Message) -> None:
-    player.parent_search.cancel()
-
-
-@_command
-def find_parent(player: Player, client: Client, message: Message) -> None:
-    player.parent_search.accept()
-
-
-# Editing
-
-
-def _drag(
-    player: Player, client: Client, message: Message, begin: Callable[[Player, Pair], Gesture]
-) -> None:
-    client.pointer = message.pixel()
-    cell = player.viewport.cell_at(*client.pointer)
-    if message.flag("continues") and client.gesture:
-        client.gesture.extend_to(cell)
-        return
-    client.cursor.hide()
-    client.gesture = None
-    if not player.floating:  # or else the page had not yet heard of the paste
-        client.gesture = begin(player, cell)
-
-
-@_command
-def draw(player: Player, client: Client, message: Message) -> None:
-    _drag(player, client, message, partial(Stroke, pen=client.cursor.pen))
-
-
-@_command
-def choose_pen(player: Player, client: Client, message: Message) -> None:
-    client.cursor.choose_pen(message.integer("state", 0, 255))
-
-
-@_command
-def select(player: Player, client: Client, message: Message) -> None:
-    _drag(player, client, message, move_or_select)
-
-
-@_command
-def retract(player: Player, client: Client, message: Message) -> None:
-    gesture, client.gesture = client.gesture, None
-    if gesture:
-        gesture.cancel()
-
-
-@_command
-def nudge(player: Player, client: Client, message: Message) -> None:
-    """An arrow key, which with `pans` moves the view unless the cursor is showing."""
-    right, down = message.integer("right", -1, 1), message.integer("down", -1, 1)
-    if message.flag("pans") and not client.cursor.cell:
-        player.pan(right * _PAN_PIXELS, down * _PAN_PIXELS)
-    else:
-        _take_over_from_pointer(player, client)
-        client.cursor.nudge(right, down)
-
-
-@_command
-def cursor(player: Player, client: Client, message: Message) -> None:
-    action = message.choice("action", _CURSOR_ACTIONS)
-    _take_over_from_pointer(player, client)
-    getattr(client.cursor, action)()
-
-
-def _take_over_from_pointer(player: Player, client: Client) -> None:
-    """A paste stays where its preview is."""
-    if player.floating:
-        client.cursor.cell = pointed_cell(player, client)
-    client.pointer = None
-
-
-@_command
-def cancel(player: Player, client: Client, message: Message) -> None:
-    if player.floating:
-        player.cancel_paste()
-    elif player.selection:
-        player.select(None)
-    else:
+    def _drag(self, message: Message, start_gesture: Callable[[Player, Pair], Gesture]) -> None:
+        """Extend the pointer's gesture to the message's pixel, or start a new gesture there."""
+        player, client = self.player, self.client
+        client.pointer = message.pixel()
+        cell = player.viewport.cell_at(*client.pointer)
+        if message.flag("continues") and client.gesture:
+            client.gesture.extend_to(cell)
+            return
         client.cursor.hide()
+        client.gesture = None
+        # If a paste is pending, the page sent this before it knew, and meant no drag by it.
+        if not player.floating:
+            client.gesture = start_gesture(player, cell)
+
+    def on_retract(self, message: Message) -> None:
+        """Take back the pointer's gesture, as when a touch turns out to be the start of a pinch."""
+        if gesture := self.client.gesture:
+            self.client.gesture = None
+            gesture.cancel()
+
+    def on_nudge(self, message: Message) -> None:
+        """Move the cursor for an arrow key. With `pans`, pan instead if the cursor is hidden."""
+        right, down = message.integer("right", -1, 1), message.integer("down", -1, 1)
+        if message.flag("pans") and not self.client.cursor.cell:
+            self.player.pan(right * _PAN_PIXELS, down * _PAN_PIXELS)
+        else:
+            self._switch_to_keyboard()
+            self.client.cursor.nudge(right, down)
+
+    def on_cursor(self, message: Message) -> None:
+        method = message.choice("action", _CURSOR_METHODS)
+        self._switch_to_keyboard()
+        getattr(self.client.cursor, method)()
+
+    def _switch_to_keyboard(self) -> None:
+        """Let the cursor take over from the pointer, leaving any paste preview where it is."""
+        if self.player.floating:
+            self.client.cursor.cell = pointed_cell(self.player, self.client)
+        self.client.pointer = None
+
+    def on_cancel(self, message: Message) -> None:
+        """Cancel the pending paste, or else the selection, or else hide the cursor."""
+        if self.player.floating:
+            self.player.cancel_paste()
+        elif self.player.selection:
+            self.player.select(None)
+        else:
+            self.client.cursor.hide()
+
+    # Editing
+
+    def on_copy(self, message: Message) -> None:
+        rle = self.player.cut() if message.flag("cuts") else self.player.copy()
+        self.client.reply("clipboard", rle)
+
+    def on_start_paste(self, message: Message) -> None:
+        source = message.text("text") if message.has("text") else None
+        self.client.notify(self.player.start_paste(source))
+
+    def on_paste(self, message: Message) -> None:
+        mode = message.text("mode") if message.has("mode") else "or"
+        self.player.paste(*self.player.viewport.cell_at(*message.pixel()), mode)
+
+    def on_transform(self, message: Message) -> None:
+        self.player.transform(message.text("name"))
+
+    def on_find(self, message: Message) -> None:
+        self.player.pause()
+        self.client.notify(self.player.find())
+
+    def on_replace(self, message: Message) -> None:
+        self.client.notify(self.player.replace_copies(message.text("text").strip() or None))
+
+    def on_random_fill(self, message: Message) -> None:
+        self.player.random_fill(message.text("density"))
+
+    # Replacing the whole world
+
+    def on_load(self, message: Message) -> None:
+        """Open a file's bytes or a text. Ask first if it is empty or may have been misread."""
+        self.client.unconfirmed_document = None
+        if message.has("data"):
+            document = formats.read(message.data("data"), hints=self.player.hints)
+        else:
+            document = resolve(message.text("text"), hints=self.player.hints)
+        if reason := reason_to_confirm(document):
+            self.client.unconfirmed_document = document
+            self.client.reply("question", reason)
+        else:
+            self._load(document)
+
+    def on_load_anyway(self, message: Message) -> None:
+        """Open the document that `on_load` asked about."""
+        if document := self.client.unconfirmed_document:
+            self.client.unconfirmed_document = None
+            self._load(document)
+
+    def _load(self, document: Document) -> None:
+        self.player.load(document)
+        # The user has already been asked about the doubts.
+        notices = [notice for notice in document.notices if notice not in document.doubts]
+        self.client.notify(join_messages("; ", notices))
+
+    def on_settings(self, message: Message) -> None:
+        """Change the rule and the board. Any edges override a board after the rule's colon."""
+        edges = message.text("edges") if message.has("edges") else None
+        size = None
+        if edges not in (None, "open") and message.text("size").strip():
+            size = parse_pair(message.text("size"), "the board's size", "40x30", 1)
+        self.client.notify(self.player.change_settings(message.text("rule"), size, edges))
+
+    def on_suggest_size(self, message: Message) -> None:
+        width, height = suggested_size(self.player.simulation.document(), message.text("edges"))
+        self.client.reply("size", f"{width}x{height}")
+
+    # Replies that are made in the background
+
+    def on_library(self, message: Message) -> None:
+        self.client.reply_later(partial(reports.library, message.text("words")[:200]))
+
+    def on_download(self, message: Message) -> None:
+        format = message.choice("format", reports.DOWNLOAD_FORMATS)
+        generations = message.integer("generations", 1, 1000) if format == "gif" else 0
+        crop = self._crop(message) if format in ("png", "gif") and message.has("area") else None
+        document = self.player.simulation.document()
+        self.client.reply_later(partial(reports.download, document, format, generations, crop))
+
+    def _crop(self, message: Message) -> Crop | None:
+        """Return the area that a downloaded picture is to show, or None for all the cells."""
+        area = message.choice("area", ("view", "selection", "all"))
+        if area == "selection":
+            if not self.player.selection:
+                raise LifeError("nothing is selected")
+            return Crop(self.player.selection)
+        if area == "view":
+            if not self.player.visible:
+                raise LifeError("the board is out of view")
+            return Crop(self.player.visible, self.player.viewport.zoom)
+        return None
+
+    def on_identify(self, message: Message) -> None:
+        cell = self.player.viewport.cell_at(*message.pixel()) if message.has("x") else None
+        future, rule = self.player.identify(cell), self.player.simulation.rule
+        self.client.reply_later(lambda: reports.identity(future.result(), rule))
+
+    def on_census(self, message: Message) -> None:
+        future, rule = self.player.census(), self.player.simulation.rule
+        self.client.reply_later(lambda: reports.census(future.result(), rule))
 
 
-@_command
-def copy(player: Player, client: Client, message: Message) -> None:
-    client.reply("clipboard", player.cut() if message.flag("cuts") else player.copy())
-
-
-@_command
-def start_paste(player: Player, client: Client, message: Message) -> None:
-    client.notify(player.start_paste(message.text("text") if message.has("text") else None))
-
-
-@_command
-def paste(player: Player, client: Client, message: Message) -> None:
-    mode = message.text("mode") if message.has("mode") else "or"
-    player.paste(*player.viewport.cell_at(*message.pixel()), mode)
-
-
-@_command
-def transform(player: Player, client: Client, message: Message) -> None:
-    player.transform(message.text("name"))
-
-
-@_command
-def find(player: Player, client: Client, message: Message) -> None:
-    player.pause()
-    client.notify(player.find())
-
-
-@_command
-def replace(player: Player, client: Client, message: Message) -> None:
-    client.notify(player.replace_copies(message.text("text").strip() or None))
-
-
-@_command
-def random_fill(player: Player, client: Client, message: Message) -> None:
-    player.random_fill(message.text("density"))
-
-
-# Whole worlds
-
-
-@_command
-def load(player: Player, client: Client, message: Message) -> None:
-    """Where the reader has a doubt, the world is replaced only by a later `load_anyway`."""
-    client.doubted = None
-    if message.has("data"):
-        document = formats.read(message.data("data"), hints=player.hints)
-    else:
-        document = resolve(message.text("text"), hints=player.hints)
-    if doubt := reason_to_confirm(document):
-        client.doubted = document
-        client.reply("question", doubt)
-    else:
-        _open(player, client, document)
-
-
-@_command
-def load_anyway(player: Player, client: Client, message: Message) -> None:
-    if document := client.doubted:
-        client.doubted = None
-        _open(player, client, document)
-
-
-def _open(player: Player, client: Client, document: Document) -> None:
-    player.load(document)
-    # The user has already been asked about the doubts.
-    notices = [notice for notice in document.notices if notice not in document.doubts]
-    client.notify(join_messages("; ", notices))
-
-
-@_command
-def settings(player: Player, client: Client, message: Message) -> None:
-    """A board after the rule's colon holds unless the message has edges too."""
-    edges = message.text("edges") if message.has("edges") else None
-    size = None
-    if edges not in (None, "open") and message.text("size").strip():
-        size = parse_pair(message.text("size"), "the board's size", "40x30", 1)
-    client.notify(player.change_settings(message.text("rule"), size, edges))
-
-
-@_command
-def suggest_size(player: Player, client: Client, message: Message) -> None:
-    width, height = suggested_size(player.simulation.document(), message.text("edges"))
-    client.reply("size", f"{width}x{height}")
-
-
-# Replies that take time
-
-
-@_command
-def library(player: Player, client: Client, message: Message) -> None:
-    client.reply_later(partial(reports.library, message.text("words")[:200]))
-
-
-@_command
-def download(player: Player, client: Client, message: Message) -> None:
-    format = message.choice("format", reports.DOWNLOADS)
-    generations = message.integer("generations", 1, 1000) if format == "gif" else 0
-    crop = _crop(player, message) if format in ("png", "gif") else None
-    document = player.simulation.document()
-    client.reply_later(partial(reports.download, document, format, generations, crop))
-
-
-def _crop(player: Player, message: Message) -> Crop | None:
-    area = message.choice("area", ("view", "selection", "all")) if message.has("area") else "all"
-    if area == "selection":
-        if not player.selection:
-            raise LifeError("nothing is selected")
-        return Crop(player.selection)
-    if area == "view":
-        if not player.visible:
-            raise LifeError("the board is out of view")
-        return Crop(player.visible, player.viewport.zoom)
-    return None
-
-
-@_command
-def identify(player: Player, client: Client, message: Message) -> None:
-    at = player.viewport.cell_at(*message.pixel()) if message.has("x") else None
-    found, rule = player.identify(at), player.simulation.rule
-    client.reply_later(lambda: reports.identity(found.result(), rule))
-
-
-@_command
-def census(player: Player, client: Client, message: Message) -> None:
-    found, rule = player.census(), player.simulation.rule
-    client.reply_later(lambda: reports.census(found.result(), rule))
+_HANDLED_TYPES = [name[len("on_") :] for name in vars(MessageHandler) if name.startswith("on_")]
+MESSAGE_TYPES = *_PLAYER_METHODS, *_HANDLED_TYPES

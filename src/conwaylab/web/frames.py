@@ -1,8 +1,19 @@
-"""One frame: the visible cells, and everything that the page shows around them."""
+"""Builds a frame, which has the visible cells and everything that the page shows around them.
+
+The window is the visible part of the board. When zoomed out, each of its "cells" stands for a
+square of 2**zoom cells a side. Rectangles in the header are measured from the window's corner.
+
+The payload has up to four layers, each of them row by row: the window's cells, the paste preview,
+the neighbours of the explained cell, and the copies that Find has marked. The header says which are
+present. The preview covers its own rectangle, and the others cover the window. A cell of the first
+layer takes a byte if states above 1 can be seen. Otherwise, and in the other layers, it takes a
+bit, lowest first, with no padding between rows.
+"""
 
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import describe_board
@@ -10,41 +21,36 @@ from conwaylab.player.player import Player
 from conwaylab.player.speeds import SPEEDS
 from conwaylab.rules.names import common_name
 from conwaylab.web.client import Client
-from conwaylab.web.messages import Header
+from conwaylab.web.messages import Header, Reply
 from conwaylab.world.settings import Pair
 
-TIMELINE_STEPS = 10_000
+TIMELINE_STEPS = 10_000  # The timeline's slider and graph have this many positions.
 
 
-def frame(player: Player, client: Client) -> tuple[Header, bytes]:
-    """The payload is the visible part of the board, row by row, then any paste preview, any
-    neighbours of the cell that is explained, and any copies that have been found.
-
-    A cell takes a byte if states above 1 can be seen. Otherwise, and in the others, it takes a
-    bit, lowest first, with no padding between rows.
-    """
+def build_frame(player: Player, client: Client) -> Reply:
+    """Return a page's next frame. The viewport must already have the size of the page's canvas."""
     world, view, rule = player.world, player.viewport, player.simulation.rule
     visible = player.visible
     window = visible.coarse(view.zoom) if visible else view.window._replace(width=0, height=0)
     cells = world.raster(window, view.zoom)
     is_packed = rule.states == 2 or view.zoom > 0
-    payload = (np.packbits(cells, bitorder="little") if is_packed else cells).tobytes()
+    payload = _to_bits(cells) if is_packed else cells.tobytes()
     preview = paste_area = None
     if player.floating:
-        placed, paste_area = player.paste_preview(*pointed_cell(player, client) or view.middle)
-        if preview := _inside(placed.bounds, window, view.zoom):
-            ghost = placed.raster(preview.shift(window.x, window.y), view.zoom)
-            payload += np.packbits(ghost, bitorder="little").tobytes()
+        pasted, paste_area = player.paste_preview(*(pointed_cell(player, client) or view.middle))
+        if preview := _in_window(pasted.bounds, window, view.zoom):
+            payload += _to_bits(pasted.raster(preview.shift(window.x, window.y), view.zoom))
     explained = _explained_cell(player, client)
-    if (neighbours := player.neighbours(explained, window) if explained else None) is not None:
-        payload += np.packbits(neighbours, bitorder="little").tobytes()
+    neighbours = player.neighbours(explained, window) if explained else None
+    if neighbours is not None:
+        payload += _to_bits(neighbours)
     if found := player.found:
-        payload += np.packbits(found.raster(window, view.zoom), bitorder="little").tobytes()
+        payload += _to_bits(found.raster(window, view.zoom))
     left, top = view.pixel_of(window.x << view.zoom, window.y << view.zoom)
     cursor = client.cursor.cell
     header = {
         "type": "frame",
-        "handled": client.handled,
+        "handled": client.message_count,
         "columns": window.width,
         "rows": window.height,
         "left": left,
@@ -60,55 +66,62 @@ def frame(player: Player, client: Client) -> tuple[Header, bytes]:
         "pen": client.cursor.pen,
         "hasNeighbours": neighbours is not None,
         "hasFound": bool(found),
-        "selection": _inside(player.selection, window, view.zoom),
+        "selection": _in_window(player.selection, window, view.zoom),
         "preview": preview,
-        "pasteArea": _inside(paste_area, window, view.zoom),
-        "cursor": _inside(cursor and Rect(*cursor, 1, 1), window, view.zoom),
+        "pasteArea": _in_window(paste_area, window, view.zoom),
+        "cursor": _in_window(Rect(*cursor, 1, 1) if cursor else None, window, view.zoom),
     }
-    return header | _words(player, client) | _status(player) | _timeline(player), payload
+    header |= _text_fields(player, client) | _status_fields(player) | _timeline_fields(player)
+    return header, payload
+
+
+def _to_bits(cells: NDArray[np.uint8 | np.bool_]) -> bytes:
+    return np.packbits(cells, bitorder="little").tobytes()
 
 
 def pointed_cell(player: Player, client: Client) -> Pair | None:
-    """The cell under the pointer or the cursor, whichever has moved last."""
+    """Return the cell under the pointer or the keyboard cursor, whichever moved last."""
     return player.viewport.cell_at(*client.pointer) if client.pointer else client.cursor.cell
 
 
 def _explained_cell(player: Player, client: Client) -> Pair | None:
-    is_wanted = client.explains or not client.pointer
+    """Return the cell whose next state is to be explained. The cursor's cell always is."""
+    is_wanted = client.wants_explanation or not client.pointer
     return pointed_cell(player, client) if is_wanted and not player.viewport.zoom else None
 
 
-def _inside(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
-    """The visible part of an area, counted from the window's corner."""
-    shared = area and area.coarse(zoom).overlap(window)
-    return shared and shared.shift(-window.x, -window.y)
+def _in_window(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
+    """Return the visible part of an area, measured from the window's corner."""
+    visible = area.coarse(zoom).overlap(window) if area else None
+    return visible.shift(-window.x, -window.y) if visible else None
 
 
-def _words(player: Player, client: Client) -> Header:
-    """What is said of the pointed cell, and for a screen reader of the cursor."""
+def _text_fields(player: Player, client: Client) -> Header:
+    """Return the texts about the pointed cell, and the announcement for a screen reader."""
     pointed, cursor = pointed_cell(player, client), client.cursor
-    explain = cache(player.explain)  # the two are often one cell
-    is_near = not player.viewport.zoom
+    explain = cache(player.explain)  # The explained cell is often the cursor's too.
     explained = _explained_cell(player, client)
-    spoken = []
+    sentences = []
     if cell := cursor.cell:
-        area = player.selection
-        spoken = [
-            f"Column {cell[0]}, row {cell[1]}.",
-            cursor.gesture and f"{cursor.gesture.label.capitalize()}.",
-            player.floating and "C puts the paste down.",
-            area and f"{area.width} by {area.height} selected.",
-            is_near and explain(*cell),
-        ]
+        sentences.append(f"Column {cell[0]}, row {cell[1]}.")
+        if cursor.gesture:
+            sentences.append(f"{cursor.gesture.label.capitalize()}.")
+        if player.floating:
+            sentences.append("C puts the paste down.")
+        if area := player.selection:
+            sentences.append(f"{area.width} by {area.height} selected.")
+        if not player.viewport.zoom:
+            sentences.append(explain(*cell))
     return {
         "pointed": f"{pointed[0]}, {pointed[1]}" if pointed else "",
         "explanation": explain(*explained) if explained else "",
         "gesture": cursor.gesture.label if cursor.gesture else "",
-        "announcement": " ".join(part for part in spoken if isinstance(part, str)),
+        "announcement": " ".join(sentences),
     }
 
 
-def _status(player: Player) -> Header:
+def _status_fields(player: Player) -> Header:
+    """Return the fields for the status bar and the buttons."""
     world, board = player.world, player.simulation.board
     return {
         "generation": str(world.generation),
@@ -133,17 +146,23 @@ def _status(player: Player) -> Header:
     }
 
 
-def _timeline(player: Player) -> Header:
+def _timeline_fields(player: Player) -> Header:
+    """Return the population graph, the slider's position, and ids for the world's history.
+
+    A point of the graph is a slider position and a percentage of the peak population. The ids tell
+    the page when it may no longer compare earlier frames with this one, as it does for trails.
+    """
     timeline, generation = player.timeline, player.world.generation
     start, length = timeline.start, max(timeline.end - timeline.start, 1)
     runs = timeline.graph.runs
     peak = max(population for run in runs for _, population in run) or 1
+
+    def position_of(generation: int) -> int:
+        return (generation - start) * TIMELINE_STEPS // length
+
     return {
-        "graph": [
-            [((at - start) * TIMELINE_STEPS // length, n * 100 // peak) for at, n in run]
-            for run in runs
-        ],
-        "position": (generation - start) * TIMELINE_STEPS // length,
+        "graph": [[(position_of(at), count * 100 // peak) for at, count in run] for run in runs],
+        "position": position_of(generation),
         "world": timeline.id,
         "era": player.era,
         "edit": timeline.latest_edit(generation).id,

@@ -1,9 +1,9 @@
-"""The page's messages, and the server's.
+"""The format of the messages between the page and the editor.
 
 The page sends JSON objects with a `type`. Its positions are pixels on its canvas and its large
 numbers are strings, so that JavaScript never has to hold a coordinate or a generation.
-The server sends a JSON header and some bytes. On a WebSocket they travel as one binary message,
-after the header's length in four bytes.
+The editor sends a JSON header and a payload of bytes. On a WebSocket those make one binary message:
+the header's length in four big-endian bytes, then the header, then the payload.
 """
 
 import base64
@@ -14,13 +14,14 @@ from typing import Any
 from conwaylab.core.errors import LifeError, quoted
 
 MESSAGE_BYTES = 64 << 20
-_FARTHEST_PIXEL = 1 << 15
+_MAX_PIXEL = 1 << 15
 
 Header = dict[str, Any]
+Reply = tuple[Header, bytes]
 
 
 class Message:
-    """A message from the page. Each field is checked as it is read."""
+    """A Message comes from the page. Reading a missing or invalid field raises LifeError."""
 
     def __init__(self, text: object) -> None:
         if not isinstance(text, str) or len(text) > MESSAGE_BYTES:
@@ -36,41 +37,47 @@ class Message:
         return self._fields.get(name) is not None
 
     def flag(self, name: str) -> bool:
+        """Return whether a field is true. A missing field counts as false."""
         return self._fields.get(name) is True
 
     def text(self, name: str) -> str:
         if not isinstance(value := self._fields.get(name), str):
             raise LifeError(f"the message's {name} must be text")
-        # JSON can spell half of a surrogate pair, which no file can hold.
+        # JSON can contain half of a surrogate pair, which could not be saved as UTF-8.
         return value.encode(errors="replace").decode()
 
     def choice(self, name: str, choices: Collection[str]) -> str:
+        """Return a text field, which must be one of `choices`."""
         if (value := self.text(name)) not in choices:
             raise LifeError(f"unknown {name} {quoted(value)}")
         return value
 
     def data(self, name: str) -> bytes:
+        """Return the bytes of a base64 field."""
         text = self.text(name)
         try:
             return base64.b64decode(text, validate=True)
         except ValueError:
             raise LifeError(f"the message's {name} must be base64") from None
 
-    def integer(self, name: str, least: int = -_FARTHEST_PIXEL, most: int = _FARTHEST_PIXEL) -> int:
+    def integer(self, name: str, least: int = -_MAX_PIXEL, most: int = _MAX_PIXEL) -> int:
         value = self._fields.get(name)
         if type(value) is not int or not least <= value <= most:
             raise LifeError(f"{name} must be a whole number from {least} to {most}")
         return value
 
     def pixel(self) -> tuple[int, int]:
+        """Return the fields `x` and `y`."""
         return self.integer("x"), self.integer("y")
 
 
-def packed(header: Header, payload: bytes) -> bytes:
+def encode_message(header: Header, payload: bytes) -> bytes:
+    """Return the WebSocket message for a header and its payload."""
     text = json.dumps(header, separators=(",", ":")).encode()
     return len(text).to_bytes(4) + text + payload
 
 
-def unpacked(data: bytes) -> tuple[Header, bytes]:
+def unpacked(data: bytes) -> Reply:
+    """Split a WebSocket message into its header and payload, as the page does."""
     end = 4 + int.from_bytes(data[:4])
     return json.loads(data[4:end]), data[end:]

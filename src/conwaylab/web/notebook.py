@@ -1,4 +1,4 @@
-"""The editor in a notebook."""
+"""Defines `view`, which shows the editor in a notebook. The widget is imported only when used."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -10,7 +10,7 @@ from conwaylab.world.world import World
 
 
 def view(world: World | Pattern | str) -> Any:
-    """The browser editor as a notebook widget, which edits `world` in place.
+    """Return the browser editor as a notebook widget, which edits `world` in place.
 
     A Pattern, a name or a text is put in a new World. The widget's `world` is the one being edited.
     """

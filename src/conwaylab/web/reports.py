@@ -1,4 +1,8 @@
-"""Replies that take time to make: the library, downloads, and what the side panel shows."""
+"""Builds the replies that are made in the background: the library, downloads and analyses.
+
+The page's side panel shows patterns as cards. A card has a title, a short note, a description, a
+picture as a `data:` URL, and the name that the page sends back to open or paste the pattern.
+"""
 
 from __future__ import annotations
 
@@ -21,81 +25,92 @@ from conwaylab.player.recent_works import Summary
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
-from conwaylab.web.client import Reply
+from conwaylab.web.messages import Header, Reply
 from conwaylab.world.world import world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
     from conwaylab.analysis.identify import Identity
 
-DOWNLOADS = ("rle", "mc", "png", "gif")
-_CENSUS_ROWS = 200
-_LIBRARY_FILES = 100  # in one reply
-_DRAWING_SECONDS = 0.05
-_LARGEST_DRAWN_FILE = 2 << 20
-_MOST_FILE_PICTURES = 4096
+DOWNLOAD_FORMATS = ("rle", "mc", "png", "gif")
+_MAX_CENSUS_CARDS = 200
+_LIBRARY_FILES = 100  # One reply lists at most this many files from the user's collections.
+_DRAWING_SECONDS = 0.05  # One reply spends about this long on drawing those files.
+_MAX_DRAWN_FILE_BYTES = 2 << 20
+_MAX_FILE_PICTURES = 4096
 
-_file_pictures: dict[CollectionEntry, str] = {}
+_file_pictures: dict[CollectionEntry, str] = {}  # This is a cache of the files' pictures.
+
+
+def _card(name: str, title: str, note: str, text: str, picture: str) -> Header:
+    return {"name": name, "title": title, "note": note, "description": text, "picture": picture}
+
+
+def _picture_url(document: Document) -> str:
+    """Return a thumbnail of the document's cells, as a `data:` URL."""
+    png = thumbnail_png(document.pattern, document.rule, side=128)
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+_cached_picture_url = lru_cache(256)(_picture_url)
 
 
 @lru_cache(1024)
-def _thumbnail(source: str, rule: Rule | None = None) -> str:
-    """A data address for a picture of a built-in name or an apgcode, or "" if it has no cells."""
+def _picture_of_name(source: str, rule: Rule | None = None) -> str:
+    """Return the picture of a built-in name or an apgcode, or "" if it gives no cells."""
     try:
-        return _picture(resolve(source, rule))
+        return _picture_url(resolve(source, rule))
     except LifeError:
         return ""
 
 
-@lru_cache(256)
-def _picture(document: Document) -> str:
-    picture = thumbnail_png(document.pattern, document.rule, side=128)
-    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
-
-
-def library(words: str) -> Reply:
-    """Files are drawn for only a moment. If that leaves any, the page asks again."""
-    rows, files, is_whole = [], 0, True
-    found, deadline = lookup.find(words), 0.0
-    for entry in found:
-        if not isinstance(entry, CollectionEntry):
-            name, note, picture = entry.name, entry.kind, _thumbnail(entry.name)
-        elif (files := files + 1) <= _LIBRARY_FILES:
-            name = note = entry.full_name
-            deadline = deadline or time.perf_counter() + _DRAWING_SECONDS
-            if entry not in _file_pictures and time.perf_counter() < deadline:
-                _draw_file(entry)
-            picture, is_whole = _file_pictures.get(entry, ""), is_whole and entry in _file_pictures
-        else:
-            continue
-        note = note if entry.rule == "B3/S23" else f"{note}, {entry.rule}"
-        card = {"name": name, "title": entry.title, "note": note, "description": entry.description}
-        rows.append(card | {"picture": picture})
-    more = max(files - _LIBRARY_FILES, 0)
-    return {"type": "library", "words": words, "rows": rows, "more": more, "whole": is_whole}, b""
-
-
-def _draw_file(entry: CollectionEntry) -> None:
-    if len(_file_pictures) > _MOST_FILE_PICTURES:
+def _cache_file_picture(entry: CollectionEntry) -> None:
+    """Draw a file into `_file_pictures`. A file that is large or unreadable gets ""."""
+    if len(_file_pictures) > _MAX_FILE_PICTURES:
         _file_pictures.clear()
     picture = ""
     with suppress(LifeError):
-        if entry.size <= _LARGEST_DRAWN_FILE:
-            picture = _picture.__wrapped__(formats.read_file(entry.path))
+        if entry.size <= _MAX_DRAWN_FILE_BYTES:
+            picture = _picture_url(formats.read_file(entry.path))
     _file_pictures[entry] = picture
 
 
-def work_card(work: Summary) -> dict[str, str]:
-    return {
-        "name": work.name,
-        "title": work.time,
-        "note": "",
-        "description": work.description,
-        "picture": _picture(work.thumbnail),
-    }
+def library(words: str) -> Reply:
+    """Return cards for the built-in patterns and the collections' files that match a search.
+
+    If time runs out before every file has its picture, `whole` is false and the page asks again.
+    `more` is the number of matching files that were left out.
+    """
+    cards = []
+    file_count = 0
+    is_whole = True
+    deadline = 0.0
+    for entry in lookup.find(words):
+        if isinstance(entry, CollectionEntry):
+            file_count += 1
+            if file_count > _LIBRARY_FILES:
+                continue
+            name = note = entry.full_name
+            deadline = deadline or time.perf_counter() + _DRAWING_SECONDS
+            if entry not in _file_pictures and time.perf_counter() < deadline:
+                _cache_file_picture(entry)
+            picture = _file_pictures.get(entry, "")
+            is_whole &= entry in _file_pictures
+        else:
+            name, note, picture = entry.name, entry.kind, _picture_of_name(entry.name)
+        note = note if entry.rule == "B3/S23" else f"{note}, {entry.rule}"
+        cards.append(_card(name, entry.title, note, entry.description, picture))
+    more = max(file_count - _LIBRARY_FILES, 0)
+    return {"type": "library", "words": words, "rows": cards, "more": more, "whole": is_whole}, b""
+
+
+def work_card(work: Summary) -> Header:
+    """Return the card for an autosaved work."""
+    return _card(work.name, work.time, "", work.description, _cached_picture_url(work.thumbnail))
 
 
 def download(document: Document, format: str, generations: int, crop: Crop | None) -> Reply:
+    """Return a file as the payload. Only a picture uses `crop`, and only a GIF `generations`."""
     notices: list[str] = []
     if format == "png":
         data = png_bytes(document, crop=crop)
@@ -106,26 +121,22 @@ def download(document: Document, format: str, generations: int, crop: Crop | Non
     return {"type": "download", "name": f"life.{format}", "text": "; ".join(notices)}, data
 
 
-def identity(found: Identity, rule: Rule) -> Reply:
-    picture = _thumbnail(found.apgcode, rule) if found.apgcode else ""
-    return {"type": "analysis", "text": str(found), "picture": picture, "rows": []}, b""
+def identity(result: Identity, rule: Rule) -> Reply:
+    """Return the reply that describes an identified object."""
+    picture = _picture_of_name(result.apgcode, rule) if result.apgcode else ""
+    return {"type": "analysis", "text": str(result), "picture": picture, "rows": []}, b""
 
 
-def census(found: Census, rule: Rule) -> Reply:
-    """A card has no name if there are no cells to place."""
-    rows = [
-        {
-            "name": code if is_apgcode(code) else "",
-            "title": found.names.get(code, code),
-            "note": f"× {count:,}",
-            "description": code,
-            "picture": _thumbnail(code, rule) if is_apgcode(code) else "",
-        }
-        for code, count in list(found.objects.items())[:_CENSUS_ROWS]
-    ]
-    total = sum(found.objects.values())
-    text = f"{total:,} object{'s' * (total != 1)} at generation {found.generation:,}"
-    text += rule_note(found.rule)
-    if len(found.objects) > len(rows):
-        text += f". These are the commonest {len(rows)} of {len(found.objects):,} kinds."
-    return {"type": "analysis", "text": text, "picture": "", "rows": rows}, b""
+def census(result: Census, rule: Rule) -> Reply:
+    """Return the reply that counts the objects, with a card for each of the commonest kinds."""
+    cards = []
+    for code, count in list(result.objects.items())[:_MAX_CENSUS_CARDS]:
+        name = code if is_apgcode(code) else ""  # Any other code has no cells to draw or paste.
+        picture = _picture_of_name(name, rule) if name else ""
+        cards.append(_card(name, result.names.get(code, code), f"× {count:,}", code, picture))
+    total = sum(result.objects.values())
+    noun = "object" if total == 1 else "objects"
+    text = f"{total:,} {noun} at generation {result.generation:,}{rule_note(result.rule)}"
+    if len(result.objects) > len(cards):
+        text += f". These are the commonest {len(cards)} of {len(result.objects):,} kinds."
+    return {"type": "analysis", "text": text, "picture": "", "rows": cards}, b""

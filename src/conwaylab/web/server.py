@@ -1,6 +1,7 @@
-"""Serving the editor on loopback."""
+"""Runs the editor's web server, which listens only on the loopback address."""
 
 import errno
+import os
 import secrets
 import socket
 import sys
@@ -22,8 +23,8 @@ from conwaylab.world.world import World
 
 
 def serve(world: World, port: int | None, open_browser: bool) -> None:
-    """Print the editor's address and serve it. Ctrl-C autosaves and is passed on."""
-    with running(world, port, True) as address:
+    """Print the editor's address and serve it until Ctrl-C, which autosaves and is re-raised."""
+    with running(world, port, autosaves=True) as address:
         print(address, flush=True)
         if open_browser:
             run_in_background(lambda: webbrowser.open(address))
@@ -33,16 +34,17 @@ def serve(world: World, port: int | None, open_browser: bool) -> None:
 
 @contextmanager
 def running(world: World, port: int | None = None, autosaves: bool = False) -> Iterator[str]:
-    """A server on its own thread, and its address with the token."""
+    """Run a server on another thread during this block, and yield its address with the token."""
     with _listen(port) as listener:
-        editor, token = Editor(world, autosaves), secrets.token_urlsafe(24)
+        editor = Editor(world, autosaves)
+        token = secrets.token_urlsafe(24)
         config = uvicorn.Config(
             make_app(editor, token),
             log_config=None,
             log_level="critical",
             lifespan="off",
             ws_max_size=MESSAGE_BYTES,
-            ws_per_message_deflate=False,  # on loopback it costs more time than it saves
+            ws_per_message_deflate=False,  # On loopback, compression costs more than it saves.
             ws_ping_interval=None,
         )
         server = uvicorn.Server(config)
@@ -64,13 +66,15 @@ def running(world: World, port: int | None = None, autosaves: bool = False) -> I
 
 
 def _listen(port: int | None) -> socket.socket:
+    """Return a socket that listens on a loopback port. With 0 or None, any free port is taken."""
     if not 0 <= (port or 0) <= 65535:
         raise LifeError(f"a port is a number from 0 to 65535, not {port}")
     try:
         listener = socket.create_server(("127.0.0.1", port or 0))
     except OSError as error:
-        own_words = str(error.strerror or error).partition(" (while")[0].lower()
-        cause = "address already in use" if error.errno == errno.EADDRINUSE else own_words
+        cause = os.strerror(error.errno).lower() if error.errno else str(error)
+        if error.errno == errno.EADDRINUSE:  # On Windows, `os.strerror` has no text for this.
+            cause = "address already in use"
         raise LifeError(f"cannot listen on port {port or 0}: {cause}") from None
     # Connections inherit this. Without it a small frame can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,4 +1,7 @@
-"""The anywidget that carries the page's messages over a notebook's own channel."""
+"""The notebook widget, which carries the page's messages over the notebook's own channel.
+
+"Cell" in this file means a notebook's cell of code.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -14,17 +17,17 @@ from conwaylab.web.messages import Header
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
-_PAGE = "editor.html", "editor.css"
-_PATIENCE_SECONDS = 1.0  # a notebook does not tell the kernel that its tab has closed
+_PAGE_FILES = "editor.html", "editor.css"
+_PAGE_TIMEOUT_SECONDS = 1.0  # A notebook does not tell the kernel when its tab is closed.
 
 
 class SharedEditor(Editor):
-    """The one editor that all of a world's widgets show. It holds still while a cell runs."""
+    """A SharedEditor serves all the widgets of one world. It is suspended while a cell runs."""
 
     def __init__(self, world: World) -> None:
-        super().__init__(world, patience=_PATIENCE_SECONDS)
-        self.widgets = 0
-        self._running_cells = 0  # a magic such as %%capture runs one inside another
+        super().__init__(world, timeout=_PAGE_TIMEOUT_SECONDS)
+        self.widget_count = 0
+        self._running_cells = 0  # A magic such as %%capture runs one cell inside another.
         self._hooks = {"pre_run_cell": self.before_cell, "post_run_cell": self.after_cell}
         self._shell = get_ipython()
         if self._shell:
@@ -34,12 +37,12 @@ class SharedEditor(Editor):
     def before_cell(self, _info: object = None) -> None:
         self._running_cells += 1
         if self._running_cells == 1:
-            self.hold()
+            self.suspend()
 
     def after_cell(self, _result: object = None) -> None:
         self._running_cells = max(self._running_cells - 1, 0)
         if not self._running_cells:
-            self.release()
+            self.resume()
 
     def close(self) -> None:
         if self._shell:
@@ -52,22 +55,27 @@ _editors: dict[Simulation, SharedEditor] = {}
 
 
 class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
-    """Each place where the widget is shown is a page, which names itself in its messages."""
+    """An EditorWidget shows the editor for `world`.
+
+    A notebook may show one widget in several places. Each is a separate page, and puts its own id
+    in its messages. anywidget reads the page's JavaScript from `_esm`.
+    """
 
     _esm = Path(__file__).with_name("widget.bundle.js").read_text("utf-8")
-    _assets = traitlets.Dict({name: assets()[name] for name in _PAGE}).tag(sync=True)
+    _assets = traitlets.Dict({name: assets()[name] for name in _PAGE_FILES}).tag(sync=True)
 
     def __init__(self, world: World) -> None:
         self.world = world
         simulation = simulation_of(world)
         self._editor = _editors[simulation] = _editors.get(simulation) or SharedEditor(world)
-        self._editor.widgets += 1
+        self._editor.widget_count += 1
         self._pages: dict[str, Client] = {}
         self._is_closed = False
         super().__init__()
         self.on_msg(self._receive)
 
     def _receive(self, _widget: object, content: Any, _buffers: object) -> None:
+        """Pass a page's message to the editor. The page's first message connects it."""
         if not isinstance(content, dict) or not isinstance(page := content.get("page"), str):
             return
 
@@ -82,11 +90,12 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
             self._editor.receive(self._pages[page], content.get("text"))
 
     def close(self) -> None:
+        """Disconnect the widget's pages, and close the editor if no other widget uses it."""
         if not self._is_closed:
             self._is_closed = True
             while self._pages:
                 self._editor.disconnect(self._pages.popitem()[1])
-            self._editor.widgets -= 1
-            if not self._editor.widgets:
+            self._editor.widget_count -= 1
+            if not self._editor.widget_count:
                 _editors.pop(self._editor.player.simulation).close()
         super().close()
