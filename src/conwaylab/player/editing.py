@@ -16,7 +16,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.formats import Hints
 from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.player.history.undo import UndoEntry, UndoStack
-from conwaylab.player.playback import Playback
+from conwaylab.player.playback import Clock, Playback
 from conwaylab.player.recent_works import Work
 from conwaylab.player.selection import Selection
 from conwaylab.player.settings import with_new_settings
@@ -32,9 +32,7 @@ class Editing(Playback):
     it showed earlier are no longer the past of the current ones.
     """
 
-    def __init__(
-        self, world: World, clock: Callable[[], float], delay: float | None, memory: int
-    ) -> None:
+    def __init__(self, world: World, clock: Clock, delay: float | None, memory: int) -> None:
         super().__init__(world, clock, delay, memory // 2)
         self.history = UndoStack(memory // 2)
         self.on_change: Callable[[], None] = lambda: None

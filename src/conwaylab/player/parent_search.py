@@ -76,8 +76,7 @@ class ParentSearch:
         """
         if self._future and self._revision != self._player.revision:
             self.cancel()
-        future = self._future
-        if not future or not future.done():
+        if not (future := self._future) or not future.done():
             return ""
         self.cancel()
         parent = future.result()

@@ -21,6 +21,8 @@ from conwaylab.player.viewing import Viewing
 from conwaylab.system.workers import run_in_background
 from conwaylab.world.world import World
 
+Clock = Callable[[], float]  # A clock returns the time in seconds.
+
 TICK_SECONDS = 0.012
 _COMPILE_POLL_SECONDS = 0.05
 # A keyframe is added after this much stepping, which is therefore the wait for a step back.
@@ -32,9 +34,7 @@ _MAX_CATCH_UP_INTERVAL = 1 / 50  # At slower speeds, a late step does not bring 
 class Playback(Viewing):
     """This class is the part of `Player` that deals with time."""
 
-    def __init__(
-        self, world: World, clock: Callable[[], float], delay: float | None, memory: int
-    ) -> None:
+    def __init__(self, world: World, clock: Clock, delay: float | None, memory: int) -> None:
         super().__init__(world)
         self.is_playing = False
         self.speed = DEFAULT_SPEED
@@ -97,7 +97,7 @@ class Playback(Viewing):
         """Choose the next speed above the current speed or fixed delay."""
         if self.delay is None:
             self.set_speed(self.speed + 1)
-        else:
+        else:  # The number of speeds that are no faster is the index of the first that is.
             self.set_speed(sum(speed.interval >= self.delay for speed in SINGLE_STEP_SPEEDS))
 
     def slower(self) -> None:

@@ -22,7 +22,6 @@ A `gesture` argument identifies a drag, whose edits make one undo step. See `inp
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import product
@@ -49,6 +48,7 @@ from conwaylab.formats.apgcode import is_apgcode
 from conwaylab.player.background_query import BackgroundQuery, census_of_part, identify_part
 from conwaylab.player.editing import Editing
 from conwaylab.player.parent_search import ParentSearch
+from conwaylab.player.playback import Clock
 from conwaylab.player.selection import FloatingCells, Selection
 from conwaylab.player.settings import drop_unknown_states
 from conwaylab.world import settings
@@ -79,7 +79,7 @@ class Player(Editing):
         self,
         world: World,
         *,
-        clock: Callable[[], float] = time.perf_counter,
+        clock: Clock = time.perf_counter,
         delay: float | None = None,
         memory: int = HISTORY_BYTES,
     ) -> None:
@@ -87,9 +87,12 @@ class Player(Editing):
         self.clipboard = Pattern()
         self.parent_search = ParentSearch(self)
         self._query = BackgroundQuery()
-        self._found = Pattern()
-        self._found_revision = -1
+        self.found = Pattern()  # These cells were marked by `find`, until the world changes.
         self._last_move_gesture: object = None
+
+    def _after_change(self) -> None:
+        super()._after_change()
+        self.found = Pattern()
 
     def step_back(self, generations: int = 1) -> None:
         """Go back. At the first generation, offer to search for a parent instead."""
@@ -160,8 +163,7 @@ class Player(Editing):
 
     def copy(self) -> str:
         """Put the selection, or else everything, on `clipboard`, and return it as RLE text."""
-        cells = shift_to(self._selected_or_all_cells(), 0, 0)
-        if not cells:
+        if not (cells := shift_to(self._selected_or_all_cells(), 0, 0)):
             raise LifeError("there are no live cells to copy")
         rle, _ = formats.write(Document(cells, self.simulation.rule), "rle")
         self.clipboard = cells
@@ -269,14 +271,8 @@ class Player(Editing):
     def find(self) -> str:
         """Mark each isolated copy of the selected cells, and return a sentence that counts them."""
         matches = self._match_selection(Pattern())
-        self._found = matches.cells()
-        self._found_revision = self.revision
+        self.found = matches.cells()
         return f"Found {_describe_copies(matches.count)}."
-
-    @property
-    def found(self) -> Pattern:
-        """Return the cells that `find` marked, or none if the world has changed since."""
-        return self._found if self._found_revision == self.revision else Pattern()
 
     def replace_copies(self, source: str | None = None) -> UserMessage:
         """Replace each isolated copy of the selected cells, as one edit, and return a report.
@@ -362,9 +358,8 @@ def _describe_copies(count: int) -> str:
 
 def _centre_on(cells: Pattern, x: int, y: int) -> Pattern:
     """Return the cells, shifted so that the middle of their bounding box is at (x, y)."""
-    if not (bounds := cells.bounds):
-        return cells
-    return shift_to(cells, x - bounds.width // 2, y - bounds.height // 2)
+    bounds = cells.bounds
+    return shift_to(cells, x - bounds.width // 2, y - bounds.height // 2) if bounds else cells
 
 
 def _generate_soup(soup: Soup) -> Pattern:

@@ -46,16 +46,10 @@ _FORMAT_VERSION = 1
 _SUFFIXES = ".mc", ".zip"
 _THUMBNAIL_SIDE = 64
 _UNLIMITED_BYTES = 1 << 62
-_DAMAGED_ZIP_ERRORS = (
-    OSError,
-    EOFError,
-    ValueError,
-    LookupError,
-    TypeError,
-    RuntimeError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+# Damage may show either when a zip is unpacked or when its members are parsed.
+_ZIP_ERRORS = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
+_PARSE_ERRORS = ValueError, LookupError, TypeError
+_DAMAGED_ZIP_ERRORS = _ZIP_ERRORS + _PARSE_ERRORS
 
 # Every save writes every edit, so the compressed form of each is cached.
 _compressed_edits: WeakKeyDictionary[Keyframe, bytes] = WeakKeyDictionary()

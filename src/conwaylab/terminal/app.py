@@ -89,19 +89,13 @@ class PlayerApp(App[None]):
             raise LifeError(f"the delay must be 0 or more seconds, not {quoted(delay)}")
         super().__init__()
         self.player = Player(world, delay=delay)
-        self.canvas = PlayerWidget(
-            Controls(self.player, TerminalView(self.player, style), self.copy_to_clipboard)
-        )
-        self.is_interrupted = False
+        view = TerminalView(self.player, style)
+        self.canvas = PlayerWidget(Controls(self.player, view, self.copy_to_clipboard))
+        self.is_interrupted = False  # After Ctrl-C, `play` raises KeyboardInterrupt.
         self.should_stop = False  # This is set when a signal asks the player to stop.
 
     def compose(self) -> ComposeResult:
         yield self.canvas
-
-    def interrupt(self) -> None:
-        """Exit because of Ctrl-C, which `play` then raises as KeyboardInterrupt."""
-        self.is_interrupted = True
-        self.exit()
 
 
 class PlayerWidget(Widget, can_focus=True):
@@ -126,9 +120,8 @@ class PlayerWidget(Widget, can_focus=True):
 
     def on_resize(self, event: events.Resize) -> None:
         is_first_resize = not self.lines
-        self.controls.view.resize(
-            event.size.width, event.size.height - footer_height(event.size.height)
-        )
+        width, height = event.size
+        self.controls.view.resize(width, height - footer_height(height))
         self._redraw()
         if is_first_resize:
             if self.controls.player.delay is not None:
@@ -148,7 +141,7 @@ class PlayerWidget(Widget, can_focus=True):
         old = self.lines
         self.lines = screen_lines(self.controls, width, height)
         changed = [y for y, line in enumerate(self.lines) if y >= len(old) or line != old[y]]
-        if changed:
+        if changed:  # With no regions, Textual would repaint everything.
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     @contextmanager
@@ -168,10 +161,9 @@ class PlayerWidget(Widget, can_focus=True):
         needs_redraw = False
         while not self.app.should_stop:
             try:
-                # All three must run, so they are joined with `|`, which does not short-circuit.
-                needs_redraw |= (
-                    player.tick() | controls.poll_background_task() | controls.poll_parent_search()
-                )
+                needs_redraw |= player.tick()
+                needs_redraw |= controls.poll_background_task()
+                needs_redraw |= controls.poll_parent_search()
                 controls.autosave.save_if_due()
             except LifeError as error:
                 controls.notice = text_for("command", error.message)
@@ -196,7 +188,8 @@ class PlayerWidget(Widget, can_focus=True):
         controls = self.controls
         key = event.character if event.is_printable and event.character else event.key
         if key == "ctrl+c" and (controls.prompt or not controls.player.selection):
-            self.app.interrupt()
+            self.app.is_interrupted = True
+            self.app.exit()
         elif key in ("q", "Q") and not controls.prompt:
             self.app.exit()
         else:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from conwaylab.catalog.sources import resolve
 from conwaylab.core.document import Document
@@ -29,7 +29,9 @@ from conwaylab.terminal.view import TerminalView
 from conwaylab.world.saving import save_document
 from conwaylab.world.settings import Pair
 
-_MAX_PASTED_REPLY = 4096  # characters
+T = TypeVar("T")
+
+_MAX_PASTED_CHARACTERS = 4096
 _DIRECTIONS = {
     ("left", "h"): (-1, 0),
     ("down", "j"): (0, 1),
@@ -63,11 +65,10 @@ class Controls:
     """This class turns key presses into calls on the player, and holds the interface's state.
 
     A printable key is named by its character. Every other key has Textual's name for it.
+    `on_copy` puts a text on the system's clipboard.
     """
 
-    def __init__(
-        self, player: Player, view: TerminalView, copy_to_clipboard: Callable[[str], None]
-    ) -> None:
+    def __init__(self, player: Player, view: TerminalView, on_copy: Callable[[str], None]) -> None:
         self.player = player
         self.view = view
         self.cursor = Cursor(player)
@@ -77,14 +78,15 @@ class Controls:
         self.prompt: TextPrompt | None = None
         self.list_screen: ListScreen | None = None
         self.background_task: BackgroundTask | None = None
-        self._copy_to_clipboard = copy_to_clipboard
+        self._on_copy = on_copy
         self._last_saved_name = ""
-        self._actions = self._navigation_actions() | self._editing_actions()
+        self._actions = self._key_bindings()
 
-    def _navigation_actions(self) -> dict[str, Callable[[], object]]:
-        """Return the actions for the keys that control playback, the view and the cursor."""
-        player, view = self.player, self.view
+    def _key_bindings(self) -> dict[str, Callable[[], object]]:
+        """Return the action for each key, by the key's name in lower case."""
+        player, view, cursor = self.player, self.view, self.cursor
         actions: dict[str, Callable[[], object]] = {
+            # Playback and the view
             "enter": player.toggle,
             " ": player.step,
             "b": player.step_back,
@@ -97,16 +99,7 @@ class Controls:
             "[": partial(view.zoom, -1),
             "f": player.fit,
             "t": player.toggle_following,
-        }
-        for (arrow, letter), direction in _DIRECTIONS.items():
-            actions[arrow] = partial(view.pan, *direction)
-            actions[letter] = actions[f"shift+{arrow}"] = partial(self.cursor.nudge, *direction)
-        return actions
-
-    def _editing_actions(self) -> dict[str, Callable[[], object]]:
-        """Return the actions for the keys that edit, open, save and analyse the pattern."""
-        player, cursor = self.player, self.cursor
-        return {
+            # Editing
             "d": cursor.tap,
             "c": cursor.tap,
             "p": cursor.toggle_pen,
@@ -131,6 +124,7 @@ class Controls:
             "ctrl+y": player.redo,
             "n": player.clear,
             "%": player.random_fill,
+            # Files, settings and analysis
             "s": self._ask_to_save,
             "ctrl+s": self._ask_to_save,
             "o": partial(self._ask, "Open a file, a name or an apgcode", self._open),
@@ -141,6 +135,10 @@ class Controls:
             "/": self._find,
             "e": self._explain,
         }
+        for (arrow, letter), direction in _DIRECTIONS.items():
+            actions[arrow] = partial(view.pan, *direction)
+            actions[letter] = actions[f"shift+{arrow}"] = partial(cursor.nudge, *direction)
+        return actions
 
     def press(self, key: str) -> None:
         """Handle a key. A pending offer, prompt or list screen takes it before the bindings do."""
@@ -168,7 +166,7 @@ class Controls:
     def paste_text(self, pasted: str) -> None:
         """Add text that the terminal pasted to the open prompt, or else paste it as a pattern."""
         if self.prompt:
-            self.prompt.reply += printable(pasted[:_MAX_PASTED_REPLY].strip())
+            self.prompt.reply += printable(pasted[:_MAX_PASTED_CHARACTERS].strip())
         else:
             self._start_paste(pasted)
 
@@ -212,15 +210,12 @@ class Controls:
 
     def _change_rule(self, reply: str) -> None:
         """Switch to the rule that `reply` names, which may be the path of a `.rule` file."""
-        is_path = reply.lower().endswith(".rule")
-        self.notice = self.player.change_settings(
-            parse_rule_and_board(reply)[0] if is_path else reply
-        )
+        rule = parse_rule_and_board(reply)[0] if reply.lower().endswith(".rule") else reply
+        self.notice = self.player.change_settings(rule)
 
     def _list_states(self) -> None:
-        self.list_screen = StateList(
-            self.player.simulation.rule, self.cursor.pen, self.cursor.choose_pen
-        )
+        rule = self.player.simulation.rule
+        self.list_screen = StateList(rule, self.cursor.pen, self.cursor.choose_pen)
 
     def _change_board(self, reply: str) -> None:
         """Change the board to a size, a kind of edge, or both, as in `80x40 torus`."""
@@ -233,8 +228,8 @@ class Controls:
     def _open(self, reply: str) -> None:
         """Open a file, name or apgcode. Ask first if it is empty or may have been misread."""
         document = resolve(os.path.expanduser(reply), files=True, hints=self.player.hints)
-        if doubt := reason_to_confirm(document):
-            question = f"{quoted(reply)}: {doubt}. Open it anyway?"
+        if reason := reason_to_confirm(document):
+            question = f"{quoted(reply)}: {reason}. Open it anyway?"
             self._confirm(question, partial(self._load, document), "Not opened.")
         else:
             self._load(document)
@@ -255,14 +250,15 @@ class Controls:
         def show(summaries: list[recent_works.Summary]) -> None:
             if not summaries:
                 raise LifeError("there are no autosaved works yet")
-            self.list_screen = AutosaveList(
-                summaries, lambda name: self.player.resume(recent_works.read(name))
-            )
+            self.list_screen = AutosaveList(summaries, self._resume)
 
         self._watch_task("Looking for works...", run_in_background(self.autosave.list_works), show)
 
+    def _resume(self, name: str) -> None:
+        self.player.resume(recent_works.read(name))
+
     def _copy_rle(self, rle: str) -> None:
-        self._copy_to_clipboard(rle)
+        self._on_copy(rle)
         self.notice = "Copied. Ctrl+V pastes."
 
     def _start_paste(self, source: str | None = None) -> None:
@@ -273,9 +269,8 @@ class Controls:
 
     def _ask_to_save(self) -> None:
         self.player.pause()
-        self._ask(
-            "Save as (.rle, .mc, .cells, .txt, .png)", self._confirm_save, self._last_saved_name
-        )
+        label = "Save as (.rle, .mc, .cells, .txt, .png)"
+        self._ask(label, self._confirm_save, self._last_saved_name)
 
     def _confirm_save(self, name: str) -> None:
         """Save as `name`, asking before replacing any file but the one that was saved last."""
@@ -297,15 +292,10 @@ class Controls:
     def _identify(self) -> None:
         """Identify the selection, or else the object under the cursor, or else everything."""
         player = self.player
-        cell = self.cursor.cell
-        is_on_object = (
-            cell
-            and not player.selection
-            and player.simulation.pattern.crop(player.viewport.square_at(cell))
-        )
-        self._watch_task(
-            "Identifying...", player.identify(cell if is_on_object else None), self._show_answer
-        )
+        cell = None if player.selection else self.cursor.cell
+        if cell and not player.simulation.pattern.crop(player.viewport.square_at(cell)):
+            cell = None
+        self._watch_task("Identifying...", player.identify(cell), self._show_answer)
 
     def _find(self) -> None:
         """Mark the copies of the selection, and if there are any, ask what to replace them with."""
@@ -323,12 +313,10 @@ class Controls:
     def _show_answer(self, answer: object) -> None:
         self.notice = str(answer)
 
-    def _watch_task(
-        self, progress_notice: str, future: Future[Any], on_result: Callable[[Any], None]
-    ) -> None:
-        """Show `progress_notice`, and have `poll_background_task` deliver the future's result."""
-        self.notice = progress_notice
-        self.background_task = BackgroundTask(progress_notice, future, on_result, self.player.era)
+    def _watch_task(self, notice: str, future: Future[T], on_result: Callable[[T], None]) -> None:
+        """Show `notice` meanwhile, and have `poll_background_task` deliver the future's result."""
+        self.notice = notice
+        self.background_task = BackgroundTask(notice, future, on_result, self.player.era)
 
     def poll_parent_search(self) -> bool:
         """Show the outcome of the search for a parent, which is a previous generation.

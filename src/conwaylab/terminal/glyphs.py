@@ -49,7 +49,7 @@ PALETTE = (
 @lru_cache(maxsize=8)
 def state_colours(rule: Rule) -> PaletteIndices:
     """Return the palette index of each of the rule's states, which is 0 for a dead state."""
-    return np.array([_shade_index(shade) for shade in rule.colours], np.uint8)
+    return np.array([_palette_index(style) for style in rule.colours], np.uint8)
 
 
 def board_background(rule: Rule) -> int:
@@ -64,18 +64,17 @@ def board_background(rule: Rule) -> int:
 
 def _nearest_index(colour: Colour) -> int:
     """Return the index of the nearest colour in the palette's RGB cube."""
-    return PALETTE.index(
-        tuple(_CUBE_LEVELS[round(channel / _CUBE_LEVELS.step)] for channel in colour), FIRST_CUSTOM
-    )
+    nearest = tuple(_CUBE_LEVELS[round(channel / _CUBE_LEVELS.step)] for channel in colour)
+    return PALETTE.index(nearest, FIRST_CUSTOM)
 
 
-def _shade_index(shade: StateStyle) -> int:
+def _palette_index(style: StateStyle) -> int:
     """Return the palette index for the way in which a rule wants a state to look."""
-    if shade.kind == "dead":
+    if style.kind == "dead":
         return 0
-    if shade.colour:
-        return _nearest_index(shade.colour)
-    return LIVE if shade.kind == "live" else FIRST_DYING + int(shade.age * (DYING_SHADES - 1))
+    if style.colour:
+        return _nearest_index(style.colour)
+    return LIVE if style.kind == "live" else FIRST_DYING + int(style.age * (DYING_SHADES - 1))
 
 
 class CharacterGrid(NamedTuple):
@@ -106,13 +105,11 @@ def _draw_sprites(
     _, rows, columns = sprites.shape
     # A dying cell is drawn shaded. So is a cell with a custom colour when it is under the cursor,
     # which lets the cell keep its colour while the cursor shows through.
-    is_shaded = (cell_colours >= FIRST_DYING) & (
-        (cell_colours < FIRST_CUSTOM) | (backgrounds == CURSOR)
-    )
+    is_custom = cell_colours >= FIRST_CUSTOM
+    is_shaded = (cell_colours >= FIRST_DYING) & (~is_custom | (backgrounds == CURSOR))
     kinds = (cell_colours != 0).view(np.uint8) + is_shaded  # 0 is dead, 1 is solid, 2 is shaded.
-    foreground, background = (
-        layer.repeat(rows, 0).repeat(columns, 1) for layer in (cell_colours, backgrounds)
-    )
+    foreground = cell_colours.repeat(rows, 0).repeat(columns, 1)
+    background = backgrounds.repeat(rows, 0).repeat(columns, 1)
     characters = sprites[kinds].transpose(0, 2, 1, 3).reshape(foreground.shape)
     characters[(background == OUTSIDE) & (foreground == 0)] = ord(" ")
     is_box_drawing = (characters >= ord("─")) & (characters <= ord("╿"))
@@ -128,11 +125,9 @@ def _sprite_style(*kinds: str) -> GlyphStyle:
 
 def _draw_half_blocks(cell_colours: PaletteIndices, backgrounds: PaletteIndices) -> CharacterGrid:
     """Draw two cells, one above the other, in each character."""
-    colour = np.where(
-        (cell_colours != 0) & ((cell_colours < FIRST_CUSTOM) | (backgrounds != CURSOR)),
-        cell_colours,
-        backgrounds,
-    )
+    # The cursor hides a cell that has a custom colour, since there is no room to show both.
+    is_shown = (cell_colours != 0) & ((cell_colours < FIRST_CUSTOM) | (backgrounds != CURSOR))
+    colour = np.where(is_shown, cell_colours, backgrounds)
     upper, lower = colour[::2], colour[1::2]
     has_upper, has_lower = cell_colours[::2] != 0, cell_colours[1::2] != 0
     is_uniform, is_lower_only = upper == lower, has_lower & ~has_upper
@@ -150,9 +145,8 @@ def _draw_braille(cell_colours: PaletteIndices, backgrounds: PaletteIndices) -> 
     # Dead cells count as 255, so that the minimum is taken over the other cells only.
     lowest = np.where(cell_colours, cell_colours, np.uint8(255)).reshape(shape).min((1, 3))
     foreground = np.where(lowest == 255, np.uint8(LIVE), lowest)
-    return CharacterGrid(
-        text.braille_characters(cell_colours), foreground, backgrounds.reshape(shape).max((1, 3))
-    )
+    background = backgrounds.reshape(shape).max((1, 3))
+    return CharacterGrid(text.braille_characters(cell_colours), foreground, background)
 
 
 GLYPHS = {

@@ -1,9 +1,6 @@
-"""The list screens of `life play`, which replace the cells until they are closed.
+"""The list screens of `life play`, which replace the cells until they are closed."""
 
-Each has `hints` for the footer, a `lines` method that returns its text for a given height, and a
-`press` method that handles a key.
-"""
-
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from conwaylab.core.rule import Rule
@@ -35,40 +32,62 @@ _SCROLL_STEPS = {"up": -1, "down": 1}
 _PICTURE_COLUMNS, _PICTURE_ROWS = 12, 3
 
 
-class KeyList:
-    """A KeyList shows the help for the keys, and can be scrolled."""
+class ListScreen(ABC):
+    """A ListScreen has `length` items, of which the arrow keys select one.
+
+    Enter passes the selected index to `on_choice`. Any key but an arrow closes the list.
+    """
+
+    hints: str  # This is shown in the footer.
+    wraps = False  # If True, the first item comes after the last.
+
+    def __init__(self, length: int, on_choice: Callable[[int], None], selected: int = 0) -> None:
+        self._length = length
+        self._on_choice = on_choice
+        self._selected = selected
+
+    @abstractmethod
+    def lines(self, height: int) -> list[str]:
+        """Return the text to show on a screen of this many rows."""
+
+    def page(self, size: int) -> range:
+        """Return the indices on the page of `size` items that includes the selected one."""
+        first = self._selected - self._selected % max(size, 1)
+        return range(first, min(first + size, self._length))
+
+    def press(self, key: str) -> bool:
+        """Handle a key, and return whether the list stays open."""
+        if key == "enter":
+            self._on_choice(self._selected)
+        index = self._selected + _SCROLL_STEPS.get(key, 0)
+        if self.wraps or 0 <= index < self._length:
+            self._selected = index % self._length
+        return key in _SCROLL_STEPS
+
+
+class KeyList(ListScreen):
+    """A KeyList shows the help for the keys. It scrolls to keep the selected line at the top."""
 
     hints = "Up and Down scroll · Esc goes back · Q quits"
 
     def __init__(self) -> None:
-        self._first_line = 0
+        super().__init__(len(KEY_HELP.split("\n")), lambda index: None)
 
     def lines(self, height: int) -> list[str]:
-        return KEY_HELP.split("\n")[self._first_line :]
-
-    def press(self, key: str) -> bool:
-        """Handle a key, and return whether the list stays open."""
-        self._first_line = min(
-            max(self._first_line + _SCROLL_STEPS.get(key, 0), 0), KEY_HELP.count("\n")
-        )
-        return key in _SCROLL_STEPS
+        return KEY_HELP.split("\n")[self._selected :]
 
 
-class AutosaveList:
+class AutosaveList(ListScreen):
     """An AutosaveList offers the autosaved works, and passes the chosen name to `on_choice`."""
 
     hints = "Up and Down choose · Enter opens · Esc goes back · Q quits"
 
     def __init__(self, works: list[Summary], on_choice: Callable[[str], None]) -> None:
+        super().__init__(len(works), lambda index: on_choice(works[index].name))
         self._works = works
-        self._on_choice = on_choice
-        self._selected = 0
 
     def lines(self, height: int) -> list[str]:
-        """Return the page of entries that includes the selected one."""
-        per_page = max((height + 1) // (_PICTURE_ROWS + 1), 1)
-        first = self._selected - self._selected % per_page
-        indices = range(first, min(first + per_page, len(self._works)))
+        indices = self.page(max((height + 1) // (_PICTURE_ROWS + 1), 1))
         return [line for index in indices for line in (*self._entry_lines(index), "")]
 
     def _entry_lines(self, index: int) -> list[str]:
@@ -79,35 +98,19 @@ class AutosaveList:
         is_small = len(cells) <= 2 * _PICTURE_ROWS and len(cells[0]) <= _PICTURE_COLUMNS
         picture = [*draw_cells(cells, "blocks" if is_small else "braille").split("\n"), "", ""]
         captions = f"{work.time}  ({index + 1} of {len(self._works)})", work.description, ""
-        return [
-            f"{marker if row == 0 else ' '} {picture[row]:{_PICTURE_COLUMNS}}  {text}"
-            for row, text in enumerate(captions)
-        ]
-
-    def press(self, key: str) -> bool:
-        """Handle a key, and return whether the list stays open."""
-        if key == "enter":
-            self._on_choice(self._works[self._selected].name)
-        self._selected = min(
-            max(self._selected + _SCROLL_STEPS.get(key, 0), 0), len(self._works) - 1
-        )
-        return key in _SCROLL_STEPS
+        rows = zip((marker, " ", " "), picture, captions, strict=False)
+        return [f"{mark} {pixels:{_PICTURE_COLUMNS}}  {text}" for mark, pixels, text in rows]
 
 
-class StateList:
+class StateList(ListScreen):
     """A StateList offers the rule's states to draw in, and passes the chosen one to `on_choice`."""
 
     hints = "Up and Down choose · Enter draws in it · Esc goes back · Q quits"
+    wraps = True
 
     def __init__(self, rule: Rule, pen: int, on_choice: Callable[[int], None]) -> None:
+        super().__init__(rule.states, on_choice, pen)
         self.rule = rule
-        self._selected = pen
-        self._on_choice = on_choice
-
-    def page(self, height: int) -> range:
-        """Return the states on the page that includes the selected one."""
-        first = self._selected - self._selected % max(height, 1)
-        return range(first, min(first + height, self.rule.states))
 
     def lines(self, height: int) -> list[str]:
         """Return a line for each state on the page. The caller puts a colour swatch before each."""
@@ -115,13 +118,3 @@ class StateList:
             f" {'▶' if state == self._selected else ' '} {state:3}  {self.rule.state_names[state]}"
             for state in self.page(height)
         ]
-
-    def press(self, key: str) -> bool:
-        """Handle a key, and return whether the list stays open."""
-        if key == "enter":
-            self._on_choice(self._selected)
-        self._selected = (self._selected + _SCROLL_STEPS.get(key, 0)) % self.rule.states
-        return key in _SCROLL_STEPS
-
-
-ListScreen = KeyList | StateList | AutosaveList

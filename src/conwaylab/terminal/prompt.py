@@ -7,6 +7,7 @@ wants.
 import io
 import re
 import sys
+from contextlib import suppress
 
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.render.text import draw_world, generation_heading
@@ -25,19 +26,12 @@ def run_prompt(world: World, ask_for_cells: bool = True) -> None:
     # Drawing now refuses a board that is too large to draw, before the user has typed anything.
     draw_world(simulation_of(world), "boxed", None)
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.closed:
-        _tolerate_bad_bytes(sys.stdin)
+        with suppress(io.UnsupportedOperation):  # This fails if the stream has been read from.
+            sys.stdin.reconfigure(errors="replace")  # A bad byte must not end the dialogue.
     has_more_input = _ask_for_cells(world, width, height) if ask_for_cells else True
     _print_world(world)
     while has_more_input and _ask_whether_to_step():
         _print_world(world.step())
-
-
-def _tolerate_bad_bytes(stream: io.TextIOWrapper) -> None:
-    """Make the stream replace bytes that it cannot decode, instead of raising an error."""
-    try:
-        stream.reconfigure(errors="replace")
-    except io.UnsupportedOperation:  # A stream that has been read from cannot be reconfigured.
-        return
 
 
 def _ask(question: str) -> str | None:

@@ -33,10 +33,8 @@ _NOTICE_STYLE = Style(color="#101010", bgcolor="#ffd77a")
 @cache
 def _palette_style(foreground: int, background: int) -> Style:
     """Return the style for two indices into `glyphs.PALETTE`."""
-    return Style(
-        color=Color.from_rgb(*glyphs.PALETTE[foreground]),
-        bgcolor=Color.from_rgb(*glyphs.PALETTE[background]),
-    )
+    colour, behind = glyphs.PALETTE[foreground], glyphs.PALETTE[background]
+    return Style(color=Color.from_rgb(*colour), bgcolor=Color.from_rgb(*behind))
 
 
 def footer_height(height: int) -> int:
@@ -50,10 +48,8 @@ def screen_lines(controls: Controls, width: int, height: int) -> list[Strip]:
     if not (list_screen := controls.list_screen):
         explained_cell = controls.explained_cell if controls.notice else None
         lines = _cell_lines(controls.view.draw(controls.cursor.cell, explained_cell))
-        simulation = controls.player.simulation
-        background = (
-            glyphs.OUTSIDE if simulation.board else glyphs.board_background(simulation.rule)
-        )
+        rule, board = controls.player.simulation.rule, controls.player.simulation.board
+        background = glyphs.OUTSIDE if board else glyphs.board_background(rule)
         blank = _palette_style(glyphs.LIVE, background)
         hints = _hints_text(controls)
     else:
@@ -65,11 +61,8 @@ def screen_lines(controls: Controls, width: int, height: int) -> list[Strip]:
         hints = list_screen.hints
     lines = [line.adjust_cell_length(width, blank) for line in lines[:rows]]
     lines += [Strip.blank(width, blank)] * (rows - len(lines))
-    footer = [
-        _styled_line(_status_text(controls, width), _STATUS_STYLE, width),
-        _styled_line(hints, _HINTS_STYLE, width),
-    ]
-    lines += footer[: height - rows]
+    status = _styled_line(_status_text(controls, width), _STATUS_STYLE, width)
+    lines += [status, _styled_line(hints, _HINTS_STYLE, width)][: height - rows]
     # A one-line message covers the last line. A longer one covers the lowest rows of cells.
     message = [_styled_line(line, _NOTICE_STYLE, width) for line in _message_lines(controls, width)]
     end = rows if len(message) > 1 else height
@@ -113,17 +106,12 @@ def _message_lines(controls: Controls, width: int) -> list[str]:
     """Return the open prompt, or else the current notice, wrapped to `width` columns."""
     if prompt := controls.prompt:
         return chop_cells(printable(f"{prompt.label}: {prompt.reply}▏"), max(width, 2))
-    lines = [
-        printable(line)
-        for line in (controls.notice or _parent_search_notice(controls)).splitlines()
-    ]
-    wrapped = [part for line in lines for part in textwrap.wrap(line, max(width, 1))]
-    # textwrap counts characters, so a line of double-width characters may still be too wide.
-    return [
-        part
-        for line in wrapped
-        for part in (chop_cells(line, max(width, 2)) if cell_len(line) > width else [line])
-    ]
+    lines = []
+    for paragraph in (controls.notice or _parent_search_notice(controls)).splitlines():
+        for line in textwrap.wrap(printable(paragraph), max(width, 1)):
+            # textwrap counts characters, so double-width characters may still be too wide.
+            lines += chop_cells(line, max(width, 2)) if cell_len(line) > width else [line]
+    return lines
 
 
 def _parent_search_notice(controls: Controls) -> str:
@@ -138,12 +126,10 @@ def _parent_search_notice(controls: Controls) -> str:
 
 def _status_text(controls: Controls, width: int) -> str:
     """Return the footer's first line, in an abbreviated form if the full one does not fit."""
-    world = controls.player.world
-    board = controls.player.simulation.board
+    world, board = controls.player.world, controls.player.simulation.board
     generation, population = format_number(world.generation), format_number(world.population)
-    full = (
-        f"Generation {generation}  Population {population}  {world.rule}  {describe_board(board)}"
-    )
+    full = f"Generation {generation}  Population {population}  {world.rule}  "
+    full += describe_board(board)
     short = f"Gen {generation}  Pop {population}  {world.rule}  {board or 'open'}"
     return full if len(full) <= width else short
 

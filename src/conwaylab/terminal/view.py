@@ -12,7 +12,6 @@ import numpy as np
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.player.player import Player
-from conwaylab.player.viewport import Viewport
 from conwaylab.render.text import require_style
 from conwaylab.terminal import glyphs
 from conwaylab.terminal.glyphs import GLYPHS, CharacterGrid
@@ -50,11 +49,11 @@ class TerminalView:
         viewport.is_sheared = False
         viewport.cell_sizes = tuple(self._styles)
         viewport.preferred_scale = Fraction(_PREFERRED_CELL_SIZE if style is None else 1)
-        self._initial_viewport: Viewport = replace(viewport)
+        self._initial_viewport = replace(viewport)
 
     @property
     def name(self) -> str:
-        """The current style and scale, such as `braille 1:4`."""
+        """Return the current style and scale, such as `braille 1:4`."""
         zoom = self._viewport.zoom
         style = self._styles[self._viewport.cell_size]
         if zoom == 0:
@@ -65,10 +64,9 @@ class TerminalView:
         """Resize the viewport. If the user has neither moved it nor edited, fit it afresh."""
         is_untouched = self._viewport == self._initial_viewport and not self._player.history.past
         style = GLYPHS[self._styles[1]]
-        self._player.resize(
-            max(columns // style.columns, 1) * style.cells_wide,
-            max(rows // style.rows, 1) * style.cells_high,
-        )
+        width = max(columns // style.columns, 1) * style.cells_wide
+        height = max(rows // style.rows, 1) * style.cells_high
+        self._player.resize(width, height)
         if is_untouched and not self._player.is_following:
             self._choose_initial_view()
             self._initial_viewport = replace(self._viewport)
@@ -89,10 +87,9 @@ class TerminalView:
             viewport.centre_on(bounds)
             window = viewport.window
             width, height = world.size or (0, 0)
-            viewport.pan(
-                _shift_onto_board(window.x, window.width, width),
-                _shift_onto_board(window.y, window.height, height),
-            )
+            right = _shift_onto_board(window.x, window.width, width)
+            down = _shift_onto_board(window.y, window.height, height)
+            viewport.pan(right, down)
 
     def zoom(self, step: int, around: Pair | None = None) -> None:
         """Zoom in for a `step` of 1 or out for -1, about a position or else the centre."""
@@ -134,18 +131,14 @@ class TerminalView:
         ):
             if area and (visible := area.coarse(zoom).overlap(window)):
                 backgrounds[visible.within(window)] = colour
+        is_live = cell_colours == glyphs.LIVE
         if explained_cell and (neighbours := player.neighbours(explained_cell, window)) is not None:
             backgrounds[neighbours & (backgrounds == glyphs.BOARD)] = glyphs.NEIGHBOUR
-            cell_colours[(backgrounds == glyphs.NEIGHBOUR) & (cell_colours == glyphs.LIVE)] = (
-                glyphs.LIVE_NEIGHBOUR
-            )
-        cell_colours[(backgrounds == glyphs.CURSOR) & (cell_colours == glyphs.LIVE)] = (
-            glyphs.LIVE_AT_CURSOR
-        )
+            cell_colours[is_live & (backgrounds == glyphs.NEIGHBOUR)] = glyphs.LIVE_NEIGHBOUR
+        cell_colours[is_live & (backgrounds == glyphs.CURSOR)] = glyphs.LIVE_AT_CURSOR
         if cursor and player.floating:
-            cell_colours[player.paste_preview(*cursor)[0].raster(window, zoom) != 0] = (
-                glyphs.FLOATING
-            )
+            pasted, _ = player.paste_preview(*cursor)
+            cell_colours[pasted.raster(window, zoom) != 0] = glyphs.FLOATING
         drawing = GLYPHS[self._styles[self._viewport.cell_size]].draw(cell_colours, backgrounds)
         if (background := glyphs.board_background(player.simulation.rule)) != glyphs.BOARD:
             for colours in (drawing.foreground, drawing.background):

@@ -32,7 +32,7 @@ class GraphFiller:
             self._seconds_left = _SECONDS_PER_TIMELINE
             self._simulation = None
         if timeline.graph.first_gap is None or self._seconds_left <= 0:
-            self._simulation = None
+            self._simulation = None  # This frees the copy's memory.
             return False
         return True
 

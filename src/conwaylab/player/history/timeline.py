@@ -140,13 +140,10 @@ class Timeline:
         """Return the timeline with `pattern` set at `generation`, and with nothing after that."""
         edit = Keyframe(generation, pattern)
         past = self.until(generation - 1)
-        return replace(
-            self,
-            origin=edit if generation == self.origin.generation else self.origin,
-            keyframes=(*past.keyframes, edit),
-            graph=past.graph.with_sample(generation, live_population(pattern, self.template.rule)),
-            is_edited=True,
-        )._within_limits()
+        origin = edit if generation == self.origin.generation else self.origin
+        new = replace(past, origin=origin, keyframes=(*past.keyframes, edit), is_edited=True)
+        population = live_population(pattern, self.template.rule)
+        return new.with_sample(generation, population)._within_limits()
 
     def with_parent(self, parent: Keyframe, origin_stays_edit: bool) -> Timeline:
         """Return the timeline with `parent` as a new origin, one generation before the old origin.

@@ -32,11 +32,12 @@ class UndoEntry(NamedTuple):
     @property
     def unshared_bytes(self) -> int:
         """Return a rough size for the entry's tuples and floating cells, without its keyframes."""
-        return (
-            _POINTER_BYTES * len(self.timeline.keyframes)
-            + _SAMPLE_BYTES * len(self.timeline.graph.samples)
-            + (self.selection.nbytes if self.selection else 0)
-        )
+        keyframe_bytes = _POINTER_BYTES * len(self.timeline.keyframes)
+        sample_bytes = _SAMPLE_BYTES * len(self.timeline.graph.samples)
+        return keyframe_bytes + sample_bytes + (self.selection.nbytes if self.selection else 0)
+
+
+_Stack = list[UndoEntry]
 
 
 class UndoStack:
@@ -48,29 +49,28 @@ class UndoStack:
 
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
-        self.past: list[UndoEntry] = []
-        self.future: list[UndoEntry] = []
+        self.past: _Stack = []
+        self.future: _Stack = []
         self.gesture: object = None  # This drag made the latest entry, and may still be going on.
-        self._future_before_gesture: list[UndoEntry] = []
+        self._future_before_gesture: _Stack = []
         # Each keyframe's size is counted once, however many entries refer to it.
         self._reference_counts: Counter[Keyframe] = Counter()
         self._total_bytes = 0
         self.nbytes = 0
 
     def record(
-        self,
-        before: UndoEntry,
-        current: Timeline,
-        gesture: object = None,
-        keeps_future: bool = False,
+        self, before: UndoEntry, now: Timeline, gesture: object = None, keeps_future: bool = False
     ) -> None:
-        """Record the state before an action. Clear the redo stack, unless `keeps_future` is set."""
+        """Record the state `before` an action that has led to the timeline `now`.
+
+        This clears the redo stack, unless `keeps_future` is set.
+        """
         self.gesture = gesture
         self._future_before_gesture = list(self.future) if gesture else []
         while self.future and not keeps_future:
             self._pop(self.future)
         self._push(self.past, before)
-        self._shrink(current)
+        self._shrink(now)
 
     def revert_gesture(self) -> UndoEntry:
         """Remove and return the latest gesture's entry, and restore the redo stack it cleared."""
@@ -87,9 +87,8 @@ class UndoStack:
         """Return the state to go forward to, and save the `current` state for undo."""
         return self._exchange(current, self.future, self.past)
 
-    def _exchange(
-        self, current: UndoEntry, source: list[UndoEntry], target: list[UndoEntry]
-    ) -> UndoEntry:
+    def _exchange(self, current: UndoEntry, source: _Stack, target: _Stack) -> UndoEntry:
+        """Push the current state onto one stack, and pop the state to return to from the other."""
         self._end_gesture()
         entry = self._pop(source)
         self._push(target, current)
@@ -100,28 +99,24 @@ class UndoStack:
         self.gesture = None
         self._future_before_gesture = []
 
-    def _push(self, stack: list[UndoEntry], entry: UndoEntry) -> None:
-        stack.append(entry)
-        self._add_references(entry)
-
-    def _pop(self, stack: list[UndoEntry], index: int = -1) -> UndoEntry:
-        entry = stack.pop(index)
-        self._remove_references(entry)
-        return entry
-
-    def _add_references(self, entry: UndoEntry) -> None:
+    def _push(self, stack: _Stack, entry: UndoEntry, index: int | None = None) -> None:
+        """Put an entry on top of a stack, or else at `index`, and count its memory."""
+        stack.insert(len(stack) if index is None else index, entry)
         keyframes = entry.keyframes
         new_bytes = sum(each.nbytes for each in keyframes if each not in self._reference_counts)
         self._total_bytes += new_bytes + entry.unshared_bytes
         self._reference_counts.update(keyframes)
 
-    def _remove_references(self, entry: UndoEntry) -> None:
+    def _pop(self, stack: _Stack, index: int = -1) -> UndoEntry:
+        """Remove and return an entry, and stop counting the memory that only it was using."""
+        entry = stack.pop(index)
         self._total_bytes -= entry.unshared_bytes
         for keyframe in entry.keyframes:
             self._reference_counts[keyframe] -= 1
             if not self._reference_counts[keyframe]:
                 del self._reference_counts[keyframe]
                 self._total_bytes -= keyframe.nbytes
+        return entry
 
     def _is_too_large(self, current: Timeline) -> bool:
         """Bring `nbytes` up to date, and return whether it is over the limit."""
@@ -136,10 +131,8 @@ class UndoStack:
         for stack in (self.past, self.future):
             for index, entry in enumerate(stack):
                 if entry.timeline.has_cached_keyframes:
-                    self._remove_references(entry)
                     timeline = entry.timeline.without_cached_keyframes()
-                    stack[index] = entry._replace(timeline=timeline)
-                    self._add_references(stack[index])
+                    self._push(stack, self._pop(stack, index)._replace(timeline=timeline), index)
         for stack in (self.past, self.future):
             while self._is_too_large(current) and len(stack) > 1:
                 self._pop(stack, 0)
