@@ -23,7 +23,7 @@ from tests.support.web_sockets import hook_world, send, socket_to, until
 
 
 def drawings():
-    """The starting cells of each listed work."""
+    """Return the starting cells of each listed work."""
     return [
         set(recent_works.read(work.name).timeline.origin.pattern)
         for work in recent_works.summaries()
@@ -58,7 +58,7 @@ def test_a_work_comes_back_with_its_drawing_and_its_edits():
     assert settled(player) == GLIDER
 
 
-def test_edits_that_the_memory_cap_dropped_leave_no_false_past():
+def test_a_restored_work_starts_after_the_edits_that_the_memory_limit_dropped():
     autosave = Autosave(player := player_of(HOOK, memory=20_000))
     for generation in range(1, 12):
         go(player, generation)
@@ -70,7 +70,7 @@ def test_edits_that_the_memory_cap_dropped_leave_no_false_past():
     assert settled(again) == HOOK
 
 
-def test_an_unedited_world_is_not_a_work():
+def test_an_unedited_world_is_not_autosaved():
     autosave = Autosave(player := player_of())
     go(player, 30)
     player.change_settings("B36/S23")
@@ -115,7 +115,7 @@ def test_reset_does_not_take_later_drawings_out_of_the_saved_work():
     assert (40, 40) in restored().world.pattern
 
 
-def test_damage_hides_no_good_work_and_either_file_is_enough():
+def test_a_work_is_listed_if_either_of_its_files_is_intact():
     paths = [save(f"w{n}", HOOK | {(9, n)}, age=n) for n in range(5)]
 
     def cut(path, length):
@@ -192,54 +192,57 @@ def test_a_later_version_is_not_read_as_this_one():
 
 def test_the_server_saves_as_it_goes_lists_works_and_names_no_path(tmp_path):
     life.World(life.pattern("glider")).save(tmp_path / "private.mc")
-    with server.running(world := hook_world(), None, True) as address, socket_to(address) as link:
-        send(link, "resize", width=110, height=50)
-        send(link, "draw", x=75, y=35)
+    with server.running(world := hook_world(), None, True) as address, socket_to(address) as client:
+        send(client, "resize", width=110, height=50)
+        send(client, "draw", x=75, y=35)
         wait_until(lambda: drawings() == [HOOK | {(7, 3)}])
-        send(link, "draw", x=85, y=35)
-        send(link, "load", text="acorn")
-        send(link, "recent")
-        (row,) = until(link, "recent")[0]["rows"]
+        send(client, "draw", x=85, y=35)
+        send(client, "load", text="acorn")
+        send(client, "recent")
+        (row,) = until(client, "recent")[0]["rows"]
         assert row["picture"].startswith("data:image/png")
         for name in (str(tmp_path / "private"), "../../../private"):
-            send(link, "restore", text=name)
-            assert "no recent work" in until(link, "error")[0]["text"]
-        send(link, "restore", text=row["name"])
-        until(link, "frame", population="7", size="11x5")
+            send(client, "restore", text=name)
+            assert "no recent work" in until(client, "error")[0]["text"]
+        send(client, "restore", text=row["name"])
+        until(client, "frame", population="7", size="11x5")
     assert set(world.pattern) == HOOK | {(7, 3), (8, 3)}
 
 
-ENDINGS = [None, *(pytest.param(name, marks=pytest.mark.posix) for name in ("SIGTERM", "SIGHUP"))]
+SIGNAL_NAMES = [
+    None,
+    *(pytest.param(name, marks=pytest.mark.posix) for name in ("SIGTERM", "SIGHUP")),
+]
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
-def test_any_ending_saves_and_the_next_run_offers_the_work(ending, tmp_path):
+@pytest.mark.parametrize("signal_name", SIGNAL_NAMES)
+def test_ctrl_c_or_a_signal_saves_and_the_next_run_offers_the_work(signal_name, tmp_path):
     only_at_the_end = "import conwaylab.player.autosave as a; a.Autosave.save_if_due = id"
     flags = "web", "--size", "11x5", "--no-browser"
     process, press_ctrl_c = start_interruptible(*flags, folder=tmp_path, first=only_at_the_end)
-    with socket_to(process.stdout.readline().strip()) as link:
-        send(link, "resize", width=110, height=50)
-        send(link, "draw", x=75, y=15)
-        send(link, "step")
-        until(link, "frame", generation="1")
-        process.send_signal(signal.Signals[ending]) if ending else press_ctrl_c()
-        assert process.wait(60) == (-signal.Signals[ending] if ending else 130)
+    with socket_to(process.stdout.readline().strip()) as client:
+        send(client, "resize", width=110, height=50)
+        send(client, "draw", x=75, y=15)
+        send(client, "step")
+        until(client, "frame", generation="1")
+        process.send_signal(signal.Signals[signal_name]) if signal_name else press_ctrl_c()
+        assert process.wait(60) == (-signal.Signals[signal_name] if signal_name else 130)
     gun = life.World(life.pattern("gosper-glider-gun"))
-    with server.running(gun, None, True) as address, socket_to(address) as link:
-        send(link, "resize", width=110, height=50)
-        send(link, "step")
-        until(link, "frame", generation="1")
-    with server.running(world := life.World(), None, True) as address, socket_to(address) as link:
-        until(link, "offer")
+    with server.running(gun, None, True) as address, socket_to(address) as client:
+        send(client, "resize", width=110, height=50)
+        send(client, "step")
+        until(client, "frame", generation="1")
+    with server.running(world := life.World(), None, True) as address, socket_to(address) as client:
+        until(client, "offer")
         for kind in ("restore", "reset"):
-            send(link, kind)
-        send(link, "resize", width=110, height=50)
-        until(link, "frame", population="1")
+            send(client, kind)
+        send(client, "resize", width=110, height=50)
+        until(client, "frame", population="1")
     assert (set(world.pattern), world.board) == ({(7, 1)}, "P11,5")
 
 
 @pytest.mark.posix
-def test_a_hang_up_that_is_ignored_stays_so():
+def test_an_ignored_sighup_stays_ignored():
     as_under_nohup = "import signal; signal.signal(signal.SIGHUP, signal.SIG_IGN)"
     process = start("web", "--size", "11x5", "--no-browser", first=as_under_nohup)
     address = process.stdout.readline().strip()

@@ -18,7 +18,7 @@ from tests.support.players import HOOK, player_of, settled
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 BLOCK, ROW = {(2, 0), (3, 0), (2, 1), (3, 1)}, {(x, 3) for x in range(7)}
-TURNS = "rotate-90", "rotate-270", "flip-x", "flip-y"
+TRANSFORMS = "rotate-90", "rotate-270", "flip-x", "flip-y"
 
 
 def shifted(cells, right, down):
@@ -49,7 +49,7 @@ def test_a_step_puts_the_selection_down():
     assert settled(player) == {(x, y) for x, y in after if not (x == 3 and 0 <= y < 7)}
 
 
-def test_a_drag_passes_over_cells_and_is_one_edit():
+def test_a_drag_passes_over_cells_and_is_one_undo_step():
     player = player_of(BLOCK | ROW)
     player.select(Rect(0, 3, 7, 1))
     drag = move_or_select(player, (5, 3))
@@ -83,7 +83,7 @@ def test_dead_edges_hold_a_selection_in_and_refuse_one_that_cannot_fit():
     assert settled(player) == shifted(HOOK, 2, -1) | {(0, 0)}
 
 
-@pytest.mark.parametrize("name", TURNS)
+@pytest.mark.parametrize("name", TRANSFORMS)
 def test_a_hexagonal_ring_stays_a_ring(name):
     ring = set(life.pattern("2o$obo$b2o!"))
     player = player_of(ring, "B2/S34H")
@@ -92,9 +92,9 @@ def test_a_hexagonal_ring_stays_a_ring(name):
     assert settled(player) == ring
 
 
-@pytest.mark.parametrize("name", TURNS)
-def test_hexagonal_turns_commute_with_the_rule(name):
-    def turned(pattern):
+@pytest.mark.parametrize("name", TRANSFORMS)
+def test_hexagonal_transforms_commute_with_the_rule(name):
+    def transformed(pattern):
         player = player_of((), "B2/S34H")
         player.start_paste(pattern)
         player.transform(name)
@@ -102,11 +102,14 @@ def test_hexagonal_turns_commute_with_the_rule(name):
         return player.world
 
     soup = life.Pattern(oracle.soup(4, 9, 5))
-    first, last = turned(soup).step(3), turned(life.World(soup, "B2/S34H").step(3).pattern)
+    first, last = (
+        transformed(soup).step(3),
+        transformed(life.World(soup, "B2/S34H").step(3).pattern),
+    )
     assert oracle.normalised(set(first.pattern)) == oracle.normalised(set(last.pattern))
 
 
-def test_hexagonal_turns_are_a_sixth_and_flips_are_as_drawn():
+def test_hexagonal_rotations_are_60_degrees_and_flips_match_the_screen():
     def as_drawn(cells):
         return oracle.normalised({(2 * x - y, y) for x, y in cells})
 
@@ -147,7 +150,7 @@ def test_a_paste_wraps_as_a_glider_would_fly_there(board):
         assert world.population == 5
 
 
-def test_a_paste_wraps_round_a_corner_and_a_strip_and_a_refusal_has_its_size():
+def test_a_paste_wraps_round_a_corner_or_a_strip_or_is_refused_with_its_size():
     for board, wrap in (("T9,6", lambda x, y: (x % 9, y % 6)), ("T0,6", lambda x, y: (x, y % 6))):
         player = Player(life.World(life.Pattern([(4, 3)]), f"B3/S23:{board}"))
         player.start_paste("glider")
@@ -203,7 +206,7 @@ def test_no_size_is_suggested_for_what_no_board_holds():
 
 
 @pytest.mark.parametrize("format", ["rle", "mc"])
-def test_no_file_cut_short_opens_without_a_doubt(format):
+def test_a_truncated_file_always_needs_confirming(format):
     whole = player_of(oracle.soup(2, 40, 21)).simulation.document()
     text = formats.write(whole, format)[0].rstrip()
     assert reason_to_confirm(formats.read(text)) == ""

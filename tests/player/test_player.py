@@ -124,7 +124,7 @@ def test_a_selection_takes_whole_pixels_as_far_as_the_board_goes(zoom, area):
     assert player.selection == area
 
 
-def test_cut_turn_and_paste():
+def test_cut_rotate_and_paste():
     player = player_of(HOOK | {(30, 30)})
     player.select(Rect(0, 0, 9, 4))
     player.start_paste(player.cut())
@@ -133,7 +133,7 @@ def test_cut_turn_and_paste():
     assert settled(player) == {(11, 20), (11, 21), (11, 22), (11, 23), (10, 23), (30, 30)}
 
 
-def test_a_selection_turns_with_its_margin_and_comes_back():
+def test_a_selection_is_transformed_with_its_margin_and_comes_back():
     player = player_of(HOOK)
     player.select(Rect(0, 0, 7, 4))
     player.transform("flip-x")
@@ -190,7 +190,7 @@ def test_fit_and_follow_keep_every_cell_in_view():
 
 
 @pytest.mark.parametrize("rule", ["B3/S23", "B2-a/S12", "B2/S34H"])
-def test_explanations_foretell_the_next_generation(rule):
+def test_explanations_predict_the_next_generation(rule):
     player = Player(life.World.random((9, 6), seed=3, rule=rule, edges="torus"))
     told = {cell: player.explain(*cell) for cell in itertools.product(range(9), range(6))}
     player.step()

@@ -22,13 +22,13 @@ CHILD = oracle.step(HOOK)
 
 
 @pytest.fixture(autouse=True)
-def no_tidying(monkeypatch):
+def no_minimizing(monkeypatch):
     monkeypatch.setattr("conwaylab.player.parent_search._MINIMIZE_SECONDS", 0)
 
 
 @pytest.fixture
-def endless(monkeypatch):
-    """No search finds anything. The result is set once one has been stopped."""
+def endless_search(monkeypatch):
+    """Make every search run for ever. Return an event that is set once one is stopped."""
     is_stopped = threading.Event()
 
     def search(self, deadline):
@@ -74,7 +74,7 @@ def test_under_b0_and_markings_the_old_first_generation_comes_back_whole():
         assert player.world.pattern == child
 
 
-def test_it_is_offered_only_where_it_could_work():
+def test_a_search_is_offered_only_where_it_could_work():
     for player in (player_of(()), player_of(rule="/2/3"), player_of(rule="Bosco")):
         player.step_back()
         assert not player.parent_search.is_offered
@@ -89,17 +89,17 @@ def test_it_is_offered_only_where_it_could_work():
     [Player.step, Player.clear, lambda player: player.draw((9, 9), (9, 9))],
     ids=["step", "clear", "draw"],
 )
-def test_a_change_to_the_world_ends_the_search(action, endless):
+def test_a_change_to_the_world_ends_the_search(action, endless_search):
     (player := player_of()).step_back()
     player.parent_search.accept()
     assert player.seconds_until_tick() is not None
     action(player)
     settled(player)
     assert (player.parent_search.poll(), player.parent_search.seconds) == ("", None)
-    assert endless.wait(60)
+    assert endless_search.wait(60)
 
 
-def test_no_parent_and_no_extra_change_nothing(monkeypatch):
+def test_the_world_is_unchanged_if_there_is_no_parent_or_no_solver(monkeypatch):
     with pytest.raises(life.LifeError, match="no predecessor on the 3x1 board"):
         find_parent(player := Player(life.World([[1, 0, 1]])))
     monkeypatch.setitem(sys.modules, "pysolvers", None)
@@ -122,13 +122,13 @@ async def test_in_the_terminal():
 
 
 @asynchronous
-async def test_escape_cancels_in_the_terminal(endless):
+async def test_escape_cancels_in_the_terminal(endless_search):
     app = PlayerApp(world := board(CHILD))
     async with app.run_test(size=(80, 24)) as pilot:
         await type_keys(pilot, "b", "y")
         await until(lambda: "Looking for a parent" in screen(app)[-1])
         await type_keys(pilot, "escape")
-        await until(lambda: endless.is_set() and "Paused" in screen(app)[-1])
+        await until(lambda: endless_search.is_set() and "Paused" in screen(app)[-1])
         assert set(world.pattern) == CHILD
 
 
@@ -140,7 +140,7 @@ def test_on_the_page(visit, request):
     assert oracle.step(cells(page, world), size=(20, 12)) == CHILD
     press(page, "Control+z", "b", "Escape")
     expect(page.locator("#parent")).to_be_hidden()
-    is_stopped = request.getfixturevalue("endless")
+    is_stopped = request.getfixturevalue("endless_search")
     press(page, "b", "y")
     page.locator("#reversing button").click()
     assert is_stopped.wait(60) and cells(page, world) == CHILD

@@ -24,8 +24,8 @@ CELLS = st.tuples(st.integers(0, SIZE[0] - 1), st.integers(0, SIZE[1] - 1))
 RULES = {"B3/S23": oracle.LIFE, "B36/S23": oracle.life_like({3, 6}, {2, 3})}
 
 
-class Story(NamedTuple):
-    """The model: cells by the generation at which they were set, and the generation shown."""
+class Model(NamedTuple):
+    """A Model has the cells by the generation at which they were set, and the generation shown."""
 
     rule: str
     edits: dict
@@ -55,54 +55,54 @@ def on_screen(player):
     return player.simulation.document(), player.selection, view, timeline.edits, timeline.graph
 
 
-class Editor(RuleBasedStateMachine):
-    @initialize(seed=st.integers(0, 9), ticking=st.sampled_from([0, 1]))
-    def open(self, seed, ticking):
+class PlayerMachine(RuleBasedStateMachine):
+    @initialize(seed=st.integers(0, 9), clock_step=st.sampled_from([0, 1]))
+    def open(self, seed, clock_step):
         cells = oracle.soup(seed, *SIZE) if seed else set()
-        # A clock that leaps makes a checkpoint at every step, and one that stands makes none.
+        # A clock that jumps a second makes a keyframe at every step. A stopped one makes none.
         world = life.World(life.Pattern(cells), size=SIZE, edges="torus")
-        self.player = Player(world, clock=itertools.count(0, ticking).__next__)
-        self.story, self.past, self.future = Story("B3/S23", {0: cells}, 0), [], []
+        self.player = Player(world, clock=itertools.count(0, clock_step).__next__)
+        self.model, self.past, self.future = Model("B3/S23", {0: cells}, 0), [], []
 
-    def record(self, story, keeps_future=False):
-        if story != self.story:
-            self.past.append((self.story, self.selection_before))
-            self.story, self.future = story, self.future * keeps_future
+    def record(self, model, keeps_future=False):
+        if model != self.model:
+            self.past.append((self.model, self.selection_before))
+            self.model, self.future = model, self.future * keeps_future
 
     def edit(self, cells):
-        if cells != self.story.cells:
-            self.record(self.story.edited(cells))
+        if cells != self.model.cells:
+            self.record(self.model.edited(cells))
 
-    def start(self, story):
-        is_same = story[:2] == self.story[:2]
-        self.record(story, keeps_future=is_same)
+    def start(self, model):
+        is_same = model[:2] == self.model[:2]
+        self.record(model, keeps_future=is_same)
 
     @rule(generation=st.integers(0, 12))
     def go_to(self, generation):
-        generation = max(generation, min(self.story.edits))
+        generation = max(generation, min(self.model.edits))
         self.player.go_to(generation)
-        self.story = self.story._replace(generation=generation)
+        self.model = self.model._replace(generation=generation)
 
     @rule()
     def step_back(self):
         self.player.step_back()
-        generation = max(self.story.generation - 1, min(self.story.edits))
-        self.story = self.story._replace(generation=generation)
+        generation = max(self.model.generation - 1, min(self.model.edits))
+        self.model = self.model._replace(generation=generation)
 
-    @precondition(lambda self: self.story.generation == min(self.story.edits))
+    @precondition(lambda self: self.model.generation == min(self.model.edits))
     @rule()
     def go_back_to_a_parent(self):
         if parent := life.predecessor(self.player.world):
             self.player.go_back_to(simulation_of(parent).document())
-            name, edits, start = self.story
+            name, edits, start = self.model
             first = max(start - 1, 0)
             later = {at + first + 1 - start: cells for at, cells in edits.items() if at > start}
-            self.past.append((self.story, self.selection_before))
-            self.story, self.future = Story(name, {first: set(parent)} | later, first), []
+            self.past.append((self.model, self.selection_before))
+            self.model, self.future = Model(name, {first: set(parent)} | later, first), []
 
     @rule(cell=CELLS, length=st.integers(0, 3), is_cancelled=st.booleans())
     def draw(self, cell, length, is_cancelled):
-        (x, y), cells = cell, self.story.cells
+        (x, y), cells = cell, self.model.cells
         stroke = Stroke(self.player, cell)
         stroke.extend_to((x + length, y))
         line = {(x + n, y) for n in range(length + 1) if x + n < SIZE[0]}
@@ -126,19 +126,19 @@ class Editor(RuleBasedStateMachine):
         self.player.select(area := Rect(*first, 1, 1).union(Rect(*second, 1, 1)))
         self.note_selection()
         left, top, width, height = area
-        cells = self.story.cells
-        piece = {(x, y) for x, y in cells if 0 <= x - left < width and 0 <= y - top < height}
+        cells = self.model.cells
+        selected = {(x, y) for x, y in cells if 0 <= x - left < width and 0 <= y - top < height}
         if then == "delete":
             self.player.delete()
-            self.edit(cells - piece)
+            self.edit(cells - selected)
         elif then == "flip":
             self.player.transform("flip-x")
-            self.edit(cells - piece | {(2 * left + width - 1 - x, y) for x, y in piece})
+            self.edit(cells - selected | {(2 * left + width - 1 - x, y) for x, y in selected})
         elif then == "drag" and left:
             drag = MoveDrag(self.player, first)
             for right in (2, -1):
                 drag.extend_to((first[0] + right, first[1]))
-            self.edit(cells - piece | {(x - 1, y) for x, y in piece})
+            self.edit(cells - selected | {(x - 1, y) for x, y in selected})
 
     @rule(cell=CELLS)
     def paste(self, cell):
@@ -146,34 +146,34 @@ class Editor(RuleBasedStateMachine):
         self.player.paste(*cell)
         hook = ((-1, -1), (0, -1), (1, -1), (-1, 0))
         placed = {((cell[0] + x) % SIZE[0], (cell[1] + y) % SIZE[1]) for x, y in hook}
-        self.edit(self.story.cells | placed)
+        self.edit(self.model.cells | placed)
 
     @rule()
     def clear(self):
         self.player.clear()
-        self.start(Story(self.story.rule, {0: set()}, 0))
+        self.start(Model(self.model.rule, {0: set()}, 0))
 
     @rule(name=st.sampled_from(list(RULES)))
     def change_rule(self, name):
         self.player.change_settings(name)
-        story = self.story
-        if name != story.rule:
-            self.start(Story(name, {story.generation: story.cells}, story.generation))
+        model = self.model
+        if name != model.rule:
+            self.start(Model(name, {model.generation: model.cells}, model.generation))
 
     @rule(seed=st.integers(1, 2))
     def load(self, seed):
         cells = oracle.soup(seed, *SIZE)
         self.player.load(replace(self.player.timeline.template, pattern=life.Pattern(cells)))
-        self.start(Story(self.story.rule, {0: cells}, 0))
+        self.start(Model(self.model.rule, {0: cells}, 0))
 
     @rule()
     def reset(self):
         self.player.reset()
-        name, edits, _ = self.story
+        name, edits, _ = self.model
         first = min(edits)
-        self.start(Story(name, {first: edits[first]}, first))
+        self.start(Model(name, {first: edits[first]}, first))
 
-    @precondition(lambda self: any(self.story.edits.values()))
+    @precondition(lambda self: any(self.model.edits.values()))
     @rule()
     def save_and_restore(self):
         recent_works.write("machine", self.player.work())
@@ -181,25 +181,25 @@ class Editor(RuleBasedStateMachine):
 
     @rule(cell=st.none() | CELLS, before=st.integers(0, 2), after=st.integers(0, 2))
     def run_python(self, cell, before, after):
-        world, story = self.player.world, self.story
+        world, model = self.player.world, self.model
         self.player.keep_shown()
         world.step(before)
         if cell:
             world[cell] = 1 - world[cell]
         world.step(after)
         self.player.refresh()
-        goal = story.generation + before + after
-        if cell or any(story.generation < at <= goal for at in story.edits):
-            edits = {at: each for at, each in story.edits.items() if at <= story.generation}
-            story = Story(story.rule, edits, story.generation + before)
-            story = story.edited(story.cells ^ {cell}) if cell else story
-        self.start(story._replace(generation=goal))
+        goal = model.generation + before + after
+        if cell or any(model.generation < at <= goal for at in model.edits):
+            edits = {at: each for at, each in model.edits.items() if at <= model.generation}
+            model = Model(model.rule, edits, model.generation + before)
+            model = model.edited(model.cells ^ {cell}) if cell else model
+        self.start(model._replace(generation=goal))
 
     def swap(self, action, source, target):
         action()
         if source:
-            target.append((self.story, self.selection_before))
-            self.story, selection = source.pop()
+            target.append((self.model, self.selection_before))
+            self.model, selection = source.pop()
             assert self.player.selection == selection
 
     @rule()
@@ -220,9 +220,9 @@ class Editor(RuleBasedStateMachine):
         assert on_screen(self.player) == before
 
     @rule()
-    def every_generation_is_true(self):
-        frames = self.story.frames(max(self.story.generation, *self.story.edits) + 1)
-        for generation in [*reversed(frames), self.story.generation]:
+    def every_generation_matches_the_model(self):
+        frames = self.model.frames(max(self.model.generation, *self.model.edits) + 1)
+        for generation in [*reversed(frames), self.model.generation]:
             self.player.go_to(generation)
             assert settled(self.player) == frames[generation]
 
@@ -237,20 +237,20 @@ class Editor(RuleBasedStateMachine):
         self.selection_before = self.player.selection
 
     @invariant()
-    def what_is_shown_is_true(self):
-        player, story = self.player, self.story
-        assert settled(player) == story.cells
-        assert (player.world.generation, player.world.rule) == (story.generation, story.rule)
+    def the_player_matches_the_model(self):
+        player, model = self.player, self.model
+        assert settled(player) == model.cells
+        assert (player.world.generation, player.world.rule) == (model.generation, model.rule)
         assert (len(player.history.past), len(player.history.future)) == (
             len(self.past),
             len(self.future),
         )
-        frames = story.frames(player.timeline.end)
+        frames = model.frames(player.timeline.end)
         assert all(len(frames[at]) == count for at, count in player.timeline.graph.samples)
         self.note_selection()
 
 
-TestEditor = Editor.TestCase
+TestEditor = PlayerMachine.TestCase
 TestEditor.settings = settings(max_examples=30, stateful_step_count=40)
 
 
@@ -275,7 +275,7 @@ def test_reset_reaches_the_drawing_after_undoing_clear():
 
 
 @pytest.mark.parametrize(
-    "idle",
+    "action",
     [
         lambda player: Stroke(player, (-1, 4)),
         lambda player: player.draw((19, 0), (19, 3), 0),
@@ -290,13 +290,13 @@ def test_reset_reaches_the_drawing_after_undoing_clear():
     ],
     ids=["margin", "erase", "selection", "fill", "paste", "settings"],
 )
-def test_what_changes_no_cell_keeps_later_drawings_and_redo(idle):
+def test_an_action_that_changes_no_cell_keeps_later_edits_and_redo(action):
     go(player := drawn_glider(), 20)
     Stroke(player, (0, 0))
     Stroke(player, (0, 2))
     player.undo()
     go(player, 10)
-    idle(player)
+    action(player)
     later = oracle.step(GLIDER, 20) | {(0, 0)}
     assert (go(player, 20), len(player.history.past)) == (later, 4)
     player.redo()
@@ -316,7 +316,7 @@ def test_undo_brings_back_the_view_and_the_selection():
     assert (player.selection, settled(player)) == (area, HOOK)
 
 
-def test_the_graph_has_only_true_points_and_fills_its_gaps():
+def test_the_graph_has_only_measured_points_and_fills_its_gaps():
     diehard = set(resolve("diehard").pattern)
     player = player_of(diehard)
     go(player, 1000)
@@ -335,7 +335,7 @@ def test_the_graph_has_only_true_points_and_fills_its_gaps():
     assert settled(player) == oracle.step(diehard, 40)
 
 
-def test_checkpoints_that_only_save_time_go_before_any_undo_step():
+def test_cached_keyframes_are_dropped_before_any_undo_step():
     player = player_of(memory=120_000, clock=itertools.count().__next__)
     for cell in sorted(HOOK):
         Stroke(player, cell)
@@ -349,7 +349,7 @@ def test_checkpoints_that_only_save_time_go_before_any_undo_step():
     assert len(player.history.past) == len(HOOK)
 
 
-def test_past_the_most_edits_the_oldest_go_but_the_drawing_stays(monkeypatch):
+def test_the_keyframe_limit_drops_the_oldest_edits_but_keeps_the_origin(monkeypatch):
     monkeypatch.setattr("conwaylab.player.history.timeline.MAX_KEYFRAMES", 4)
     player, frames = player_of(), []
     for generation in range(9):
@@ -362,7 +362,7 @@ def test_past_the_most_edits_the_oldest_go_but_the_drawing_stays(monkeypatch):
     assert settled(player) == frames[0]
 
 
-def test_a_program_that_edits_too_many_generations_leaves_no_false_past():
+def test_the_timeline_starts_later_if_a_program_overflows_the_journal():
     player, frames = player_of(), []
     for n in range(50):
         player.world.step()[30 + 2 * n, 0] = 1

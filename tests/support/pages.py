@@ -9,9 +9,9 @@ import conwaylab as life
 from conwaylab.web.server import running
 
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # Counts the page's messages and the server's frames, and keeps the sockets for a test to close.
-WATCHING = """
+SOCKET_SPY = """
 Object.assign(window, { sockets: [], sent: 0, asked: 0, answered: 0 });
 window.WebSocket = class extends WebSocket {
     constructor(address) {
@@ -34,19 +34,21 @@ expect.set_options(timeout=60_000)
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=OFFLINE_FLAGS
+        )
 
 
 @contextmanager
 def visiting(browser, servers):
-    """A function that serves a world and opens its page. No page may raise an error."""
+    """Yield a function that serves a world and opens its page. No page may raise an error."""
     errors = []
 
     def visit(world, width=1100, autosaves=False, **options):
         context = browser.new_context(viewport={"width": width, "height": 700}, **options)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
-        page.add_init_script(WATCHING)
+        page.add_init_script(SOCKET_SPY)
         page.goto(servers.enter_context(running(world, None, autosaves)))
         shows(page, population=world.population)
         return page
@@ -75,7 +77,7 @@ def pixel(page, x, y):
 
 
 def pixel_in(box, x, y):
-    """The middle of a cell of a 20x12 board that fills the canvas."""
+    """Return the pixel in the middle of a cell of a 20x12 board that fills the canvas."""
     size = min(box["width"] // 20, box["height"] // 12)
     middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     return middle[0] + (x - 9.5) * size, middle[1] + (y - 5.5) * size

@@ -14,6 +14,7 @@ def player_of(cells=R_PENTOMINO, rule="B3/S23", **options):
 
 
 def settled(player):
+    """Let the player reach the generation that it is heading for, and return its cells."""
     while player.goal is not None:
         player.tick()
     return set(player.world.pattern)
@@ -27,5 +28,6 @@ def drawn_glider():
 
 
 def go(player, generation):
+    """Go to a generation, and return its cells."""
     player.go_to(generation)
     return settled(player)

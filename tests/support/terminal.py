@@ -5,7 +5,7 @@ import functools
 
 from textual import events
 
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 
 
 def asynchronous(test):
@@ -21,13 +21,13 @@ def screen(app):
 
 
 async def until(condition):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         while not condition():
             await asyncio.sleep(0.01)
 
 
 async def type_keys(pilot, *keys):
-    """As `pilot.press`, without its wait for an idle processor after each key."""
+    """Press keys as `pilot.press` does, without its wait for an idle processor after each."""
     for key in keys:
         pilot.app.canvas.post_message(events.Key(key, key if len(key) == 1 else None))
     await pilot.pause(0)

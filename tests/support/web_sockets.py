@@ -18,14 +18,15 @@ def socket_to(address, **options):
     return connect(address.replace("http", "ws", 1).replace("/?", "/ws?"), proxy=None, **options)
 
 
-def send(link, kind, **fields):
-    link.send(json.dumps({"type": kind, **fields}))
+def send(client, kind, **fields):
+    client.send(json.dumps({"type": kind, **fields}))
 
 
-def until(link, kind, **fields):
+def until(client, kind, **fields):
+    """Return the next message of this type with these fields, acknowledging any frames."""
     while True:
-        header, payload = unpacked(link.recv(60))
+        header, payload = unpacked(client.recv(60))
         if header["type"] == "frame":
-            send(link, "ack")
+            send(client, "ack")
         if header["type"] == kind and fields.items() <= header.items():
             return header, payload

@@ -17,13 +17,13 @@ from conwaylab.render.text import STYLES, draw_cells
 from conwaylab.terminal.app import PlayerApp
 from tests.support.commands import wait_until
 from tests.support.oracle import normalised, soup, step
-from tests.support.terminal import PATIENCE, asynchronous, screen, type_keys, until
+from tests.support.terminal import TIMEOUT_SECONDS, asynchronous, screen, type_keys, until
 
 GLIDER = {(4, 0), (5, 1), (3, 2), (4, 2), (5, 2)}
 
 
 def board(cells=GLIDER):
-    """A world that fills a 12×10 terminal in the ascii style."""
+    """Return a world that fills a 12×10 terminal in the ascii style."""
     return life.World(life.Pattern(cells), size=(12, 8))
 
 
@@ -196,7 +196,7 @@ async def test_works_are_saved_as_it_goes_and_listed_with_pictures():
 
 
 @asynchronous
-async def test_opening_asks_when_the_reader_has_a_doubt():
+async def test_opening_a_truncated_pattern_asks_first():
     app = PlayerApp(world := board())
     async with app.run_test(size=(120, 20)) as pilot:
         await type_keys(pilot, *"obo$2bo$2o", "enter")
@@ -252,7 +252,7 @@ except life.LifeError as error:
 @contextmanager
 def glider_in_a_terminal(env):
     ours, theirs = os.openpty()
-    output, deadline = bytearray(), time.time() + PATIENCE
+    output, deadline = bytearray(), time.time() + TIMEOUT_SECONDS
 
     def read_until(expected):
         while expected not in output:
@@ -305,7 +305,7 @@ def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, env, tm
     with glider_in_a_terminal(env) as terminal:
         terminal.keyboard.write(key)
         terminal.read_until(b"\x1b[?1049l")
-        assert terminal.process.wait(PATIENCE) == status
+        assert terminal.process.wait(TIMEOUT_SECONDS) == status
         assert terminal.is_restored()
         assert kept_in(tmp_path) == [{(1, 0), (0, 1), (0, 2), (1, 2), (2, 2)}] * (b"x" in key)
         if b"x" in key:
@@ -327,14 +327,16 @@ def test_a_kill_or_a_closed_terminal_keeps_the_edits(ending, tmp_path):
         else:
             terminal.keyboard.close()
         number = signal.Signals[ending]
-        assert terminal.process.wait(PATIENCE) in (-number, 128 + number)
+        assert terminal.process.wait(TIMEOUT_SECONDS) in (-number, 128 + number)
         assert kept_in(tmp_path) == [{(1, 2), (0, 1), (0, 0), (1, 0), (2, 0)}]
 
 
 @pytest.mark.posix
-def test_no_terminal_is_one_line():
+def test_a_missing_terminal_gives_a_one_line_error():
     command = [sys.executable, "-c", PLAY_FROM_STDIN]
-    result = subprocess.run(command, input="3o!", capture_output=True, text=True, timeout=PATIENCE)
+    result = subprocess.run(
+        command, input="3o!", capture_output=True, text=True, timeout=TIMEOUT_SECONDS
+    )
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert "needs a terminal" in result.stderr
 

@@ -42,5 +42,5 @@ def test_the_terminal_shows_a_long_neighbourhood_and_a_light_background():
     assert {(column - x, row - y) for row, column in shown.tolist()} == {
         offset for n in (-2, -1, 1, 2) for offset in ((n, 0), (0, n))
     }
-    paper = terminal(board(rule="Langtons-Ant"), "").view.draw(None).background
-    assert {glyphs.PALETTE[index] for index in paper.ravel()} == {(255, 255, 255)}
+    background = terminal(board(rule="Langtons-Ant"), "").view.draw(None).background
+    assert {glyphs.PALETTE[index] for index in background.ravel()} == {(255, 255, 255)}

@@ -35,7 +35,7 @@ def test_cells_are_row_then_column_and_each_yes_is_a_step(converse):
     assert output.count("Please answer y or n.") == 1
 
 
-def test_slips_keep_what_was_entered(converse):
+def test_invalid_replies_keep_the_cells_entered_so_far(converse):
     output, boards = converse(b"4 7\n7 4\n-1 2\n1\n\na \x1b[2J\n\xff\n1 2 3\n(0, 2)\n4 7\n-1 -1\n")
     assert boards == [{(7, 4), (2, 0)}]
     assert (output.count("off the board"), output.count("is not a cell")) == (2, 5)

@@ -80,7 +80,7 @@ def random_message(rng, kinds):
 
 
 def fuzz(seed, kinds, count=200):
-    """A message either works or is refused with the world unchanged, and a frame can follow."""
+    """Check that each message works or leaves the world unchanged, and that a frame can follow."""
     rng, replies = random.Random(seed), []
     player = Player(life.World(life.pattern("glider")), memory=200_000)
     player.viewport.resize(120, 90)

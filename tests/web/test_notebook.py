@@ -65,7 +65,7 @@ def page(world, run_cell):
     assert not widgets._editors
 
 
-def test_edits_reach_the_world_and_pythons_reach_the_page(world, page, run_cell):
+def test_edits_on_the_page_and_in_python_reach_each_other(world, page, run_cell):
     page.do("draw", x=75, y=15)
     page.do("settings", rule="B36/S23")
     assert (set(world.pattern), world.rule) == (HOOK | {(7, 1)}, "B36/S23")

@@ -51,7 +51,7 @@ def test_draw_play_go_back_and_reload(visit):
     assert set(world.pattern) == HOOK
 
 
-def test_cut_to_the_clipboard_then_turn_and_paste(visit):
+def test_cut_to_the_clipboard_then_rotate_and_paste(visit):
     page = visit(world := board(HOOK), permissions=["clipboard-read", "clipboard-write"])
     button(page, "Select").click()
     drag(page, (1, 0), (7, 3))
@@ -155,7 +155,7 @@ def test_library_identify_and_census(visit):
     assert world.pattern == life.pattern("gosper-glider-gun")
 
 
-def test_colours_and_the_hover_for_learners(visit):
+def test_hovering_explains_a_cell_and_changes_have_colours(visit):
     page = visit(board(HOOK))
     page.mouse.move(*pixel(page, 3, 0))
     expect(page.locator("#hover")).to_contain_text("(3, 0) Dead with 3 neighbours: it is born")
@@ -180,7 +180,7 @@ def test_dying_states_have_colours(visit):
     assert len({colour_of(page, x, 0) for x in range(4)}) == 4
 
 
-def test_hexagonal_rows_are_staggered_for_eye_and_hand(visit):
+def test_hexagonal_rows_are_staggered_for_drawing_and_for_clicks(visit):
     page = visit(world := board({(10, 10)}, "B2/S34H"))
     # Row 10 starts two cells left of row 6, which is in the middle.
     assert colour_of(page, 8, 10) != colour_of(page, 10, 10) == colour_of(page, 10, 6)

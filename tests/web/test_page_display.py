@@ -86,7 +86,7 @@ def test_the_graph_fills_in_after_a_jump(visit):
     assert max(int(x) for x, y in points if y != "100") == 1280  # it dies at generation 130
 
 
-def test_nothing_old_stands_over_something_newer(visit, monkeypatch):
+def test_an_old_message_or_answer_never_replaces_a_newer_one(visit, monkeypatch):
     may_answer, has_answered, census = threading.Event(), threading.Event(), reports.census
 
     def slow_census(*found):

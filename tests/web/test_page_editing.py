@@ -119,7 +119,7 @@ def test_copying_nothing_leaves_the_clipboard(visit):
     assert page.evaluate("navigator.clipboard.readText()") == "mine"
 
 
-def test_no_stroke_looks_kept_once_the_server_is_silent_or_gone(visit, server):
+def test_an_unconfirmed_stroke_is_hidden_once_the_server_is_silent_or_gone(visit, server):
     page = visit(world := board(HOOK))
     with simulation_of(world).lock:
         page.mouse.click(*pixel(page, 13, 6))
@@ -204,7 +204,7 @@ def test_the_focus_never_falls_to_the_body(visit):
     expect(page.locator("aside")).to_be_hidden()
 
 
-def test_a_held_finger_explains_and_a_pinch_takes_its_first_finger_back(visit):
+def test_a_long_press_explains_and_a_pinch_reverts_its_first_fingers_stroke(visit):
     page = visit(world := board(HOOK), width=390, has_touch=True)
     press(page, "c", "Control+z", "Escape")
     touch = fingers(page)
@@ -222,7 +222,7 @@ def test_a_held_finger_explains_and_a_pinch_takes_its_first_finger_back(visit):
     expect(button(page, "Redo")).to_be_enabled()
 
 
-CUT_OFF = """() => [...document.querySelectorAll("button, dd")]
+FIND_CLIPPED = """() => [...document.querySelectorAll("button, dd")]
     .filter((each) => each.checkVisibility())
     .filter((each) => {
         const { left, right, top, bottom } = each.getBoundingClientRect();
@@ -240,8 +240,8 @@ def test_nothing_is_cut_off_on_a_phone(visit, width):
     page = visit(world, width, autosaves=True, has_touch=True)
     start_paste(page, "glider")
     expect(button(page, "Restore")).to_be_visible()
-    assert page.evaluate(CUT_OFF) == []
+    assert page.evaluate(FIND_CLIPPED) == []
     button(page, "Dismiss").click()
     for name in ("Library", "Analyse", "World", "File", "Recent", "View", "Keys"):
         button(page, name).click()
-        assert page.evaluate(CUT_OFF) == []
+        assert page.evaluate(FIND_CLIPPED) == []

@@ -54,7 +54,7 @@ def test_the_palette_follows_the_rule_and_its_names_stay_text(visit):
 
 def test_the_page_shows_a_long_neighbourhood(visit):
     page = visit(life.World(None, CROSS, size=(20, 12), edges="torus"))
-    paper = colour_of(page, 9, 9)
+    background = colour_of(page, 9, 9)
     page.mouse.move(*pixel(page, 1, 4))
     expect(page.locator("#hover")).to_contain_text("Dead with 0 live cells in range 2")
     settle(page)
@@ -62,6 +62,6 @@ def test_the_page_shows_a_long_neighbourhood(visit):
         (x, y)
         for x in (18, 19, 0, 1, 2, 3, 4)
         for y in range(1, 8)
-        if colour_of(page, x, y) != paper
+        if colour_of(page, x, y) != background
     }
     assert tinted == {(19, 4), (0, 4), (2, 4), (3, 4), (1, 2), (1, 3), (1, 5), (1, 6)}

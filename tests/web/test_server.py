@@ -35,7 +35,7 @@ def test_the_page_needs_the_token_and_our_own_host_and_origin(address):
     assert status_of(address, Origin="http://other.invalid") == 403
 
 
-def test_the_socket_needs_them_too(address):
+def test_the_socket_needs_the_token_host_and_origin_too(address):
     for target, origin in [(address + "x", None), (address, "null"), (address, "http://localhost")]:
         with pytest.raises(InvalidStatus), socket_to(target, origin=origin):
             pass
@@ -52,25 +52,25 @@ def test_the_page_can_name_no_path(address, tmp_path):
     assert status_of(bare + "static/editor.js") == 200
     assert status_of(bare + "static/..%2Fapp.py") == 404
     life.World(life.pattern("glider")).save(path := tmp_path / "private.rle")
-    with socket_to(address) as link:
-        send(link, "load", text=str(path))
-        until(link, "error")
-        send(link, "download", format="rle")
-        assert set(life.loads(until(link, "download")[1]).pattern) == HOOK
+    with socket_to(address) as client:
+        send(client, "load", text=str(path))
+        until(client, "error")
+        send(client, "download", format="rle")
+        assert set(life.loads(until(client, "download")[1]).pattern) == HOOK
 
 
 def test_too_long_a_message_closes_the_socket(monkeypatch):
     monkeypatch.setattr(server, "MESSAGE_BYTES", 1000)
-    with server.running(hook_world()) as address, socket_to(address) as link:
-        link.send("x" * 1001)
+    with server.running(hook_world()) as address, socket_to(address) as client:
+        client.send("x" * 1001)
         with pytest.raises(ConnectionClosed, match="1009"):
-            link.recv(60)
+            client.recv(60)
 
 
 def test_a_frame_is_the_visible_cells_as_bits(address):
-    with socket_to(address) as link:
-        send(link, "resize", width=1100, height=500)
-        header, payload = until(link, "frame")
+    with socket_to(address) as client:
+        send(client, "resize", width=1100, height=500)
+        header, payload = until(client, "frame")
     assert (header["columns"], header["rows"], len(payload)) == (11, 5, 7)
     assert len(header["colours"]) == 2
     bits = np.unpackbits(np.frombuffer(payload, np.uint8), count=55, bitorder="little")
@@ -80,8 +80,8 @@ def test_a_frame_is_the_visible_cells_as_bits(address):
 def test_a_page_that_does_not_acknowledge_gets_no_more_frames():
     with server.running(hook_world()) as address:  # noqa: SIM117
         with socket_to(address) as slow, socket_to(address) as quick:
-            for link in (slow, quick):
-                send(link, "resize", width=300, height=200)
+            for client in (slow, quick):
+                send(client, "resize", width=300, height=200)
             for generation in range(1, 9):
                 send(quick, "step")
                 until(quick, "frame", generation=str(generation))
