@@ -1,3 +1,5 @@
+"""Each subcommand gives the right output for good input, and one line for bad input."""
+
 import csv
 import json
 import os
@@ -5,11 +7,13 @@ import re
 import subprocess
 import sys
 
+import click
 import numpy as np
 import pytest
 from PIL import Image
 
 import conwaylab
+from conwaylab.cli.main import life as commands
 from tests.support import oracle
 from tests.support.commands import LIFE, life, records, start
 
@@ -54,10 +58,10 @@ def test_json_lines():
 def test_generation_counts_are_exact(text, count):
     (record,) = records("run", "xq4_153", "-g", text)
     assert record["generation"] == count
-    assert {abs(place) for place in record["bounds"][:2]} == {count // 4}
+    assert {abs(coordinate) for coordinate in record["bounds"][:2]} == {count // 4}
 
 
-def test_placing_and_turning():
+def test_at_and_transform():
     cells = saved_cells(
         "glider", "--size", "20x9", "--at", "11,2", "--transform", "transpose", "-g", 3
     )
@@ -65,7 +69,7 @@ def test_placing_and_turning():
     assert saved_cells("glider", "--at", "-3,-4", "-g", 0) == {(x - 3, y - 4) for x, y in GLIDER}
 
 
-def test_a_full_grid_turns_with_its_board():
+def test_a_full_grid_rotates_with_its_board():
     text = life(
         "run", "-", "--transform", "rotate-90", "-g", 0, "-o", "-", stdin="0110\n0100\n0000\n"
     )
@@ -112,7 +116,7 @@ def test_pictures_and_a_plot(tmp_path):
     assert Image.open(tmp_path / "a.gif").n_frames == 5
 
 
-def test_what_a_format_cannot_hold_is_said(tmp_path):
+def test_a_notice_names_what_a_format_cannot_hold(tmp_path):
     assert "B36/S23" in life("run", "glider", "--rule", "highlife", "-o", tmp_path / "a.txt").stderr
 
 
@@ -150,6 +154,13 @@ def test_bad_input_gets_one_line(command, cause, tmp_path):
     assert re.fullmatch(f"life: .*{cause}.*\n", done.stderr)
 
 
+@pytest.mark.parametrize("name", commands.commands)
+def test_help_explains_every_flag(name):
+    command = commands.commands[name]
+    assert all(flag.help for flag in command.params if isinstance(flag, click.Option))
+    assert command.short_help in " ".join(life(name, "--help").stdout.split())
+
+
 def test_a_closed_pipe_is_quiet_and_the_file_is_still_saved(tmp_path):
     process = start("run", "glider", "-g", 3000, "--every", 1, "-o", tmp_path / "a.rle")
     process.stdout.close()
@@ -168,15 +179,15 @@ def test_a_closed_pipe_is_quiet_and_the_file_is_still_saved(tmp_path):
 )
 @pytest.mark.posix
 def test_a_long_job_shows_a_bar_on_a_terminal(command, unit):
-    ours, theirs = os.openpty()
+    master, terminal = os.openpty()
     process = subprocess.Popen(
-        [*LIFE, *command.split()], stderr=theirs, env={**os.environ, "TERM": "xterm"}
+        [*LIFE, *command.split()], stderr=terminal, env={**os.environ, "TERM": "xterm"}
     )
-    os.close(theirs)
+    os.close(terminal)
     try:
         seen = b""
         while not re.search(rb"[0-9] " + unit, seen):
-            seen += os.read(ours, 1000)
+            seen += os.read(master, 1000)
         assert b"%" in seen
     finally:
         process.kill()
@@ -198,7 +209,7 @@ def test_analysis_commands():
     assert "gosper-glider-gun" in life("patterns", "gun").stdout
 
 
-def test_no_job_imports_the_translator():
+def test_a_run_does_not_import_the_translator():
     script = (
         "import sys, conwaylab as l; l.World(l.pattern('acorn')).step(10**9); print(*sys.modules)"
     )

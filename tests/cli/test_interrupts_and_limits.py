@@ -20,7 +20,7 @@ def soup(rule="B3/S23", **options):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_ctrl_c_saves_the_last_whole_generation(engine, tmp_path):
     flags = "--rule", "B34/S34", "--engine", engine, "-g", "1e15", "--every", "1e14", "--json"
-    soup(engine=engine).step()  # so that the signal does not meet the one-off compilation
+    soup(engine=engine).step()  # Compile first, so that the signal arrives during stepping.
     command = "run", *SOUP, *flags, "-o", tmp_path / "a.mc"
     process, press_ctrl_c = start_interruptible(*command, folder=tmp_path)
     process.stdout.readline()
@@ -64,7 +64,7 @@ def test_a_search_resumes_after_a_kill(tmp_path):
     assert resumed["samples"] == direct.samples
 
 
-def test_ctrl_c_leaves_a_search_its_own_checkpoint(tmp_path):
+def test_an_interrupted_search_keeps_a_default_checkpoint(tmp_path):
     process, press_ctrl_c = start_interruptible(
         "search", "--soups", "1e8", "--rule", "B34/S34", folder=tmp_path
     )
@@ -85,21 +85,21 @@ def test_ctrl_c_leaves_a_search_its_own_checkpoint(tmp_path):
     ],
 )
 @pytest.mark.linux
-def test_refusals_come_under_a_cap_on_memory_and_time(flags):
+def test_huge_requests_are_refused_in_little_memory_and_time(flags):
     cap = limit("AS", 2 << 30) + limit("CPU", 10)
     assert len(life("run", *flags, status=2, first=cap).stderr.splitlines()) == 1
 
 
-def test_ctrl_c_is_heard_while_a_batch_is_waited_for(tmp_path):
+def test_ctrl_c_interrupts_the_wait_for_a_batch(tmp_path):
     flags = "--rules", "B34/S34", "--size", "500x400", "-g", "1e15", "--densities", "0.4"
-    saying = """
+    announce_each_batch = """
         from conwaylab.searches import sweep
         def run_boards(*batch, run=sweep.run_boards):
             print("begun", flush=True)
             return run(*batch)
         sweep.run_boards = run_boards"""
     process, press_ctrl_c = start_interruptible(
-        "sweep", *flags, folder=tmp_path, first=saying, as_on_windows=True
+        "sweep", *flags, folder=tmp_path, first=announce_each_batch, as_on_windows=True
     )
     process.stdout.readline()
     press_ctrl_c()

@@ -1,4 +1,4 @@
-"""A result reaches the place that was named, or is kept somewhere that the message names."""
+"""A result is saved at the path that the user gave, or else at one that the message names."""
 
 import csv
 import json
@@ -25,30 +25,30 @@ from tests.support.commands import (
 
 ACORN = set(conwaylab.pattern("acorn"))
 SMALL_SWEEP = "sweep", "--densities", "0.3", "--size", "14x9"
-# What Windows does by itself while a file is open: it cannot be replaced.
-REFUSING_WHILE_HELD = """
+# Windows cannot replace a file that is open. This script imitates that on other systems.
+REFUSE_TO_REPLACE_OPEN_FILES = """
 import os
-def replace(draft, target, replace=os.replace):
-    if os.path.exists(f"{target}.held"):
+def replace(temporary, target, replace=os.replace):
+    if os.path.exists(f"{target}.locked"):
         raise PermissionError(13, "Permission denied")
-    replace(draft, target)
+    replace(temporary, target)
 if os.name != "nt":
     os.replace = replace
 """
-SOON_GIVING_UP = f"""{REFUSING_WHILE_HELD}
+RETRY_BRIEFLY = f"""{REFUSE_TO_REPLACE_OPEN_FILES}
 from conwaylab.system import files
 files._RETRY_SECONDS = [0.01]
 """
 
 
 @contextmanager
-def held(path):
-    """Open, as antivirus or a spreadsheet would have it."""
+def locked(path):
+    """Keep a file open, as an antivirus program or a spreadsheet would."""
     path.touch()
-    (sign := path.with_name(f"{path.name}.held")).touch()
+    (marker := path.with_name(f"{path.name}.locked")).touch()
     with path.open("rb"):
         yield
-    sign.unlink()
+    marker.unlink()
 
 
 def cells_in(path):
@@ -64,7 +64,7 @@ def shell(script, folder):
 
 @pytest.mark.linux
 @pytest.mark.parametrize(
-    "ending",
+    "redirection",
     [
         "/dev/stdout >> log",
         "/dev/stderr 2>> log",
@@ -74,11 +74,11 @@ def shell(script, folder):
         "/proc/$$/fd/8",
     ],
 )
-def test_a_descriptor_is_written_to_and_never_replaced(ending, tmp_path):
+def test_a_descriptor_is_written_to_and_never_replaced(redirection, tmp_path):
     (tmp_path / "link").symlink_to("/dev/stdout")
     (log := tmp_path / "log").write_text("keep\n")
     run, sweep = "life run acorn -g 9 --json --format rle", f"life {' '.join(SMALL_SWEEP)}"
-    done = shell(f"exec 8>> log; {run} -o {ending}; {sweep} -o {ending}", tmp_path)
+    done = shell(f"exec 8>> log; {run} -o {redirection}; {sweep} -o {redirection}", tmp_path)
     assert done.returncode == 0, done.stderr
     assert log.read_text().startswith("keep\n#CXRLE")
     assert cells_in(log) == oracle.step(ACORN, 9)
@@ -86,7 +86,7 @@ def test_a_descriptor_is_written_to_and_never_replaced(ending, tmp_path):
 
 
 @pytest.mark.posix
-def test_a_descriptor_keeps_its_place_among_other_output(tmp_path):
+def test_writing_to_a_descriptor_keeps_the_order_of_output(tmp_path):
     save = "print(1); life.World(life.Pattern([(0, 0)])).save('/dev/stdout', 'life106'); print(2)"
     shell(
         f'{{ echo 0; {sys.executable} -c "import conwaylab as life; {save}"; echo 3; }} > log',
@@ -107,7 +107,7 @@ def test_a_descriptor_keeps_its_place_among_other_output(tmp_path):
         (f"-o {'n' * 300}.rle", "too long"),
     ],
 )
-def test_a_hopeless_place_is_refused_before_the_run(flags, cause, tmp_path):
+def test_an_unwritable_path_is_refused_before_the_run(flags, cause, tmp_path):
     (tmp_path / "log").write_text("keep")
     (tmp_path / "loop.rle").symlink_to("loop.rle")
     done = shell(f"life run acorn --rule B2/S -g 1e30 {flags}", tmp_path)
@@ -135,8 +135,10 @@ def test_a_replaced_file_keeps_its_owner_and_is_never_less_private(tmp_path):
     )
     os.chown(old, *owner)
     old.chmod(0o600)
-    telling = "import os; os.fsync = lambda draft: print(oct(os.fstat(draft).st_mode))"
-    assert life("run", "acorn", "-o", old, first=telling).stdout.startswith("0o100600")
+    print_mode_on_sync = (
+        "import os; os.fsync = lambda temporary: print(oct(os.fstat(temporary).st_mode))"
+    )
+    assert life("run", "acorn", "-o", old, first=print_mode_on_sync).stdout.startswith("0o100600")
     assert (old.stat().st_uid, old.stat().st_gid, old.stat().st_mode) == (*owner, 0o100600)
     assert cells_in(old) == oracle.step(ACORN)
 
@@ -181,17 +183,17 @@ def test_a_picture_that_outgrows_its_limit_keeps_the_frames_so_far(tmp_path):
 
 @pytest.mark.linux
 @pytest.mark.parametrize(
-    ("ending", "status"), [("> /dev/full", 1), (">&-", 0), ("2>&-", 0), ("2> /dev/full", 0)]
+    ("redirection", "status"), [("> /dev/full", 1), (">&-", 0), ("2>&-", 0), ("2> /dev/full", 0)]
 )
-def test_failing_standard_streams_do_not_cost_the_file(ending, status, tmp_path):
-    done = shell(f"life run acorn -g 4 --every 4 -o a.cells {ending}", tmp_path)
+def test_the_file_is_saved_though_standard_streams_fail(redirection, status, tmp_path):
+    done = shell(f"life run acorn -g 4 --every 4 -o a.cells {redirection}", tmp_path)
     assert (done.returncode, "Traceback" in done.stderr) == (status, False)
     assert oracle.normalised(cells_in(tmp_path / "a.cells")) == oracle.normalised(
         oracle.step(ACORN, 0 if status else 4)
     )
 
 
-def test_readers_that_quit_do_not_cost_the_file(tmp_path):
+def test_the_file_is_saved_though_its_pipes_are_closed(tmp_path):
     flags = "--random", "1/3", "--size", "9x7", "-g", 2000, "--every", 1, "-o", tmp_path / "a.rle"
     process = start("run", *flags)
     process.stderr.close()
@@ -200,13 +202,13 @@ def test_readers_that_quit_do_not_cost_the_file(tmp_path):
     assert (process.wait(60), conwaylab.load(tmp_path / "a.rle").generation) == (0, 2000)
 
 
-def test_a_pattern_for_a_reader_that_quits_ends_quietly():
+def test_writing_a_pattern_to_a_closed_pipe_ends_quietly():
     process = start("run", "--random", "1/2", "--seed", 1, "--size", "2000x900", "-o", "-")
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == ("", 1)
 
 
-def test_an_end_too_large_for_its_format_is_kept_as_macrocell(tmp_path):
+def test_a_result_too_large_for_its_format_is_kept_as_macrocell(tmp_path):
     done = life("run", "gosper-glider-gun", "-g", "1e30", "-o", tmp_path / "a.rle", status=2)
     (rescued,) = data_folder().glob("rescued-*.mc")
     assert re.fullmatch(
@@ -233,49 +235,49 @@ def test_one_file_can_be_both_output_and_checkpoint(name, tmp_path):
         "sweep -o a.svg --plot a.svg",
     ],
 )
-def test_flags_that_would_spoil_each_others_file_are_refused(command, tmp_path):
+def test_flags_that_would_overwrite_each_others_file_are_refused(command, tmp_path):
     assert "the same file" in life(*command.split(), status=2, cwd=tmp_path).stderr
     assert not list(tmp_path.iterdir())
 
 
-def test_a_file_held_for_a_moment_is_still_replaced(tmp_path):
-    with held(end := tmp_path / "a.rle"):
-        process = start("run", "acorn", "-o", end, first=REFUSING_WHILE_HELD)
+def test_a_file_locked_for_a_moment_is_still_replaced(tmp_path):
+    with locked(end := tmp_path / "a.rle"):
+        process = start("run", "acorn", "-o", end, first=REFUSE_TO_REPLACE_OPEN_FILES)
         wait_until(lambda: any(map(size_or_0, tmp_path.glob("*.part"))))
     assert (process.wait(60), cells_in(end)) == (0, oracle.step(ACORN))
 
 
-def test_a_held_checkpoint_only_warns_and_is_saved_once_it_is_free(tmp_path):
+def test_a_locked_checkpoint_only_warns_and_is_saved_once_it_is_free(tmp_path):
     checkpoint = tmp_path / "run.mc"
     flags = "--random", "1/3", "--size", "300x200", "--rule", "B34/S34", "-g", "1e15"
-    with held(checkpoint):
-        process = start("run", *flags, "--checkpoint", checkpoint, first=SOON_GIVING_UP)
+    with locked(checkpoint):
+        process = start("run", *flags, "--checkpoint", checkpoint, first=RETRY_BRIEFLY)
         wait_until(lambda: "will be tried again" in process.stderr.readline())
     wait_until(lambda: size_or_0(checkpoint))
     assert process.poll() is None
 
 
-def test_a_held_checkpoint_does_not_cost_the_output(tmp_path):
-    with held(checkpoint := tmp_path / "run.mc"):
+def test_the_output_is_saved_though_the_checkpoint_is_locked(tmp_path):
+    with locked(checkpoint := tmp_path / "run.mc"):
         flags = "-g", 9, "--checkpoint", checkpoint, "-o", tmp_path / "a.rle"
-        done = life("run", "acorn", *flags, status=1, first=SOON_GIVING_UP)
+        done = life("run", "acorn", *flags, status=1, first=RETRY_BRIEFLY)
     assert ("another program has it open" if os.name == "nt" else "denied") in done.stderr
     assert cells_in(tmp_path / "a.rle") == oracle.step(ACORN, 9)
     assert not list(tmp_path.glob("*.part"))
 
 
-def test_a_held_output_is_kept_elsewhere(tmp_path):
-    with held(end := tmp_path / "a.csv"):
-        done = life("run", "acorn", "-g", 9, "-o", end, status=1, first=SOON_GIVING_UP)
+def test_a_locked_output_is_saved_elsewhere(tmp_path):
+    with locked(end := tmp_path / "a.csv"):
+        done = life("run", "acorn", "-g", 9, "-o", end, status=1, first=RETRY_BRIEFLY)
     assert cells_in(re.search("is kept in (.*)", done.stderr)[1]) == oracle.step(ACORN, 9)
 
 
-def test_a_held_checkpoint_does_not_cost_a_search_its_totals(tmp_path):
+def test_a_search_prints_its_totals_though_the_checkpoint_is_locked(tmp_path):
     always_due = "from conwaylab.files import checkpoints; checkpoints._LEAST_SECONDS = 0"
-    with held(checkpoint := tmp_path / "search.json"):
-        flags = "--soups", 60, "--seed", "held", "--json", "--checkpoint", checkpoint
-        done = life("search", *flags, status=1, first=SOON_GIVING_UP + always_due)
-    assert json.loads(done.stdout)["objects"] == conwaylab.search(60, "held").objects
+    with locked(checkpoint := tmp_path / "search.json"):
+        flags = "--soups", 60, "--seed", "locked", "--json", "--checkpoint", checkpoint
+        done = life("search", *flags, status=1, first=RETRY_BRIEFLY + always_due)
+    assert json.loads(done.stdout)["objects"] == conwaylab.search(60, "locked").objects
     assert done.stderr.count("will be tried again") == 1
 
 
@@ -288,12 +290,12 @@ def test_a_search_in_python_returns_though_its_checkpoint_fails(tmp_path):
     assert found.objects == conwaylab.search(1, "gone").objects
 
 
-def test_a_held_table_is_left_beside_it(tmp_path):
-    with held(table := tmp_path / "t.csv"):
-        done = life(*SMALL_SWEEP, "-o", table, status=1, first=SOON_GIVING_UP)
-    (spare,) = tmp_path.glob("t-*.csv")
-    assert spare.name in done.stderr
-    assert spare.read_text() == life(*SMALL_SWEEP).stdout
+def test_a_sweep_is_saved_beside_a_locked_table(tmp_path):
+    with locked(table := tmp_path / "t.csv"):
+        done = life(*SMALL_SWEEP, "-o", table, status=1, first=RETRY_BRIEFLY)
+    (fallback,) = tmp_path.glob("t-*.csv")
+    assert fallback.name in done.stderr
+    assert fallback.read_text() == life(*SMALL_SWEEP).stdout
 
 
 @pytest.mark.parametrize("seeds", ["1e9", "1e400"])

@@ -31,12 +31,12 @@ SIGNALS = pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 # A save of a.rle says that it has begun, and then waits until a file `go` exists.
 SLOW_SAVING = """
 import os, sys, time
-def replace(draft, target, replace=os.replace):
+def replace(temporary, target, replace=os.replace):
     if os.path.basename(target) == "a.rle":
         print("replacing", file=sys.stderr, flush=True)
         while not os.path.exists("go"):
             time.sleep(0.01)
-    replace(draft, target)
+    replace(temporary, target)
 os.replace = replace
 """
 
@@ -79,13 +79,15 @@ def test_a_run_is_saved(name, ignores_ctrl_c, tmp_path):
     ids=["run", "sweep"],
 )
 def test_closing_the_terminal_under_a_progress_bar_saves(command, tmp_path):
-    ours, theirs = os.openpty()
-    controlling = "import fcntl, termios; fcntl.ioctl(1, termios.TIOCSCTTY, 0)"
-    options = {"stdout": theirs, "stderr": theirs, "start_new_session": True, "cwd": tmp_path}
-    process = start(*command, first=controlling, env=os.environ | {"TERM": "xterm"}, **options)
-    os.close(theirs)
-    wait_until(lambda: b"%" in os.read(ours, 1 << 16))
-    os.close(ours)
+    master, terminal = os.openpty()
+    take_the_terminal = "import fcntl, termios; fcntl.ioctl(1, termios.TIOCSCTTY, 0)"
+    options = {"stdout": terminal, "stderr": terminal, "start_new_session": True, "cwd": tmp_path}
+    process = start(
+        *command, first=take_the_terminal, env=os.environ | {"TERM": "xterm"}, **options
+    )
+    os.close(terminal)
+    wait_until(lambda: b"%" in os.read(master, 1 << 16))
+    os.close(master)
     assert process.wait(60) == -signal.SIGHUP
     if command[0] == "run":
         assert_is_the_endless_run(tmp_path / "a.rle")
@@ -95,7 +97,7 @@ def test_closing_the_terminal_under_a_progress_bar_saves(command, tmp_path):
 
 @pytest.mark.posix
 @SIGNALS
-def test_more_signals_do_not_cut_the_save(name, tmp_path):
+def test_more_signals_do_not_interrupt_the_save(name, tmp_path):
     process = start_endless_run("-o", "a.rle", first=SLOW_SAVING, cwd=tmp_path)
     process.send_signal(signal.SIGINT)
     assert [process.stderr.readline() for _ in range(2)] == ["Saving…\n", "replacing\n"]
@@ -152,7 +154,7 @@ def test_a_sweep_is_saved(name, tmp_path):
 @pytest.mark.posix
 @pytest.mark.parametrize("has_old_table", [False, True])
 def test_a_sweep_keeps_the_rows_that_fit_on_the_disk(has_old_table, tmp_path):
-    conwaylab.sweep(densities=0.3, size=(14, 9))  # so that nothing is left to compile
+    conwaylab.sweep(densities=0.3, size=(14, 9))  # Compile first, since the cache needs room too.
     table = tmp_path / "t.csv"
     if has_old_table:
         table.write_text("old")
@@ -164,16 +166,16 @@ def test_a_sweep_keeps_the_rows_that_fit_on_the_disk(has_old_table, tmp_path):
     assert_is_the_small_sweep(table)
 
 
-TELLING_OF_AN_ANSWER = """
+ANNOUNCE_FIRST_ANSWER = """
 import sys
 from conwaylab.solve import ancestors, discovery
 for kind, name in (ancestors.AncestorSearch, "lower_in_patches"), (discovery, "places_of"):
-    def telling(*arguments, work=getattr(kind, name)):
+    def announcing(*arguments, work=getattr(kind, name)):
         frame = sys._getframe(1)
         if frame.f_code.co_name in ("minimize", "_search_in"):
             print("found", file=sys.stderr, flush=True)
         return work(*arguments)
-    setattr(kind, name, telling)
+    setattr(kind, name, announcing)
 """
 
 
@@ -186,7 +188,7 @@ def test_an_answer_is_saved(command, name, tmp_path):
     flags = (
         ("child.rle", "--fewest") if command == "reverse" else ("--size", "9x8", "--count", "1e6")
     )
-    process = start(command, *flags, "-o", "a.rle", first=TELLING_OF_AN_ANSWER, cwd=tmp_path)
+    process = start(command, *flags, "-o", "a.rle", first=ANNOUNCE_FIRST_ANSWER, cwd=tmp_path)
     wait_until(lambda: process.stderr.readline() == "found\n")
     process.send_signal(signal.Signals[name])
     process.communicate(timeout=60)
@@ -270,7 +272,7 @@ for _ in range(300):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_a_census_that_runs_out_is_a_failure_and_not_bad_input():
+def test_a_census_that_reaches_a_limit_is_a_failure_and_not_bad_input():
     assert "the timeout" in life("census", "acorn", "--timeout", 0, status=1).stderr
     assert "limit on generations" in life("census", "acorn", "-g", 50, status=1).stderr
 

@@ -1,4 +1,4 @@
-"""`life identify`, `life census`, `life search`, `life sweep` and `life patterns`."""
+"""The commands `life identify`, `life census`, `life search`, `life sweep` and `life patterns`."""
 
 import math
 from dataclasses import asdict
@@ -7,72 +7,64 @@ from typing import Any
 
 import click
 
-from conwaylab.cli.console import progress_bar, say, show
-from conwaylab.cli.options import command, json_option
+from conwaylab.cli.console import format_table, print_message, print_result, progress_bar
+from conwaylab.cli.options import command, json_option, option, pair_parser
 from conwaylab.cli.source_flags import SourceFlags, source_options
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.validation.numbers import parse_count, parse_pair
+from conwaylab.core.validation.numbers import parse_count
 from conwaylab.system.files import remove_if_possible
 
-_WIDEST_NAMES = 28  # a longer one pushes its own line along
-
-_budget_option = click.option(
-    "-g", "--generations", default="100000", metavar="N", help="Give up after N. Default 100000."
+_generations_option = option(
+    "-g, --generations N", "Give up after N generations.", parse_count, default="100000"
 )
-# The default is infinite rather than None, because an analysis with a timeout never waits for the
-# search's loops to compile. That would not repay a command, which asks only one question.
-_timeout_option = click.option(
-    "--timeout", type=float, default=math.inf, metavar="SECONDS", help="Give up after this long."
-)
-_workers_option = click.option(
-    "--workers", type=int, metavar="N", help="Local threads. Default: every core."
-)
-_scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."
-)
+# The default is infinite rather than None, because an analysis that has a timeout never waits for
+# the soup search's fast loops to compile. For a single pattern, that wait would not pay off.
+_timeout_option = option("--timeout SECONDS", "Give up after this long.", default=math.inf)
+_workers_option = option("--workers N", "Use N threads. The default is one per core.", type=int)
+_scheduler_option = option("--scheduler ADDRESS", "Run on the Dask cluster with this scheduler.")
 
 
 @command
 @source_options
-@_budget_option
+@_generations_option
 @_timeout_option
 @json_option
-def identify(start: SourceFlags, generations: str, timeout: float, json: bool) -> None:
-    """Say what a pattern is, or when and into what it settles."""
+def identify(source: SourceFlags, generations: int, timeout: float, json: bool) -> None:
+    """Say what kind of pattern this is, or what it turns into.
+
+    A pattern may never change (a still life), repeat in place (an oscillator), repeat as it moves
+    (a spaceship), grow for ever, die out, or fall apart into objects that each repeat (settle).
+    """
     from conwaylab.analysis.identify import identify
     from conwaylab.cli.opening import open_world
 
-    limit = parse_count(generations, "-g")
-    _show_result(identify(open_world(start), generations=limit, timeout=timeout), json)
+    _print_analysis(identify(open_world(source), generations=generations, timeout=timeout), json)
 
 
 @command
 @source_options
-@_budget_option
+@_generations_option
 @_timeout_option
 @json_option
-def census(start: SourceFlags, generations: str, timeout: float, json: bool) -> None:
-    """Run a pattern until it settles, and count its objects."""
+def census(source: SourceFlags, generations: int, timeout: float, json: bool) -> None:
+    """Run a pattern until only repeating objects are left, and count them."""
     from conwaylab.analysis.census import census
     from conwaylab.cli.opening import open_world
 
-    limit = parse_count(generations, "-g")
-    _show_result(census(open_world(start), generations=limit, timeout=timeout), json)
+    _print_analysis(census(open_world(source), generations=generations, timeout=timeout), json)
 
 
 @command
-@click.option("--soups", required=True, metavar="N", help="How many soups: 10000, 1e6.")
-@click.option("--seed", metavar="TEXT", help="Default: a random one.")
-@click.option("--rule", default="B3/S23", metavar="RULE", help="Any two-state rule.")
-@click.option(
-    "--symmetry", default="C1", metavar="NAME", help="apgsearch's, such as D8_1. Default C1."
-)
+@option("--soups N", "How many soups to run, such as 10000 or 1e6.", parse_count, required=True)
+@option("--seed TEXT", "The same text always gives the same soups. The default is random.")
+@option("--rule RULE", "The rule, which must have two states.", default="B3/S23")
+@option("--symmetry NAME", "The soups' symmetry, from C1 (none) to D8_1 (full).", default="C1")
 @_workers_option
 @_scheduler_option
-@click.option("--checkpoint", metavar="FILE", help="Default: in your data folder, until it ends.")
+@option("--checkpoint FILE", "Save progress here, and not in your data folder, and resume from it.")
 @json_option
 def search(
-    soups: str,
+    soups: int,
     seed: str | None,
     rule: str,
     symmetry: str,
@@ -81,34 +73,39 @@ def search(
     checkpoint: str | None,
     json: bool,
 ) -> None:
-    """Count what seeded soups leave, made and numbered as in apgsearch."""
+    """Run many small random patterns, and count the objects that they leave.
+
+    The random patterns are called soups. They are made and numbered as in apgsearch, the standard
+    program for this job, and --symmetry takes its names. To resume a search that was stopped, run
+    the same command again.
+    """
     from conwaylab.analysis.separation.bitboard import open_plane_rule
     from conwaylab.catalog.soups import as_symmetry
-    from conwaylab.cli.search_checkpoint import own_checkpoint
+    from conwaylab.cli.search_checkpoint import default_checkpoint
     from conwaylab.files.checkpoints import holding_checkpoint
     from conwaylab.searches.search import SoupSearch
 
-    total, symmetry = parse_count(soups, "--soups"), as_symmetry(symmetry)
-    # Earlier releases' checkpoints are all of C1, and are named without it.
-    words = f"{open_plane_rule(rule, 'a search')} {total} {seed!r}"
+    symmetry = as_symmetry(symmetry)
+    # The default checkpoint is named after this key, which therefore must not change. C1 is left
+    # out so that checkpoints from releases without --symmetry are still found.
+    key = f"{open_plane_rule(rule, 'a search')} {soups} {seed!r}"
     if symmetry != "C1":
-        words += f" {symmetry}"
-    with holding_checkpoint(checkpoint) if checkpoint else own_checkpoint(words) as path:
-        job = SoupSearch(total, seed, rule, symmetry, path)
+        key += f" {symmetry}"
+    with holding_checkpoint(checkpoint) if checkpoint else default_checkpoint(key) as path:
+        job = SoupSearch(soups, seed, rule, symmetry, path)
         if job.is_resumed:
-            say(job.notice or "Resuming from the checkpoint.")
+            print_message(job.notice or "Resuming from the checkpoint.")
         try:
-            with progress_bar("soups", total) as progress:
+            with progress_bar("soups", soups) as progress:
                 result = job.run(workers, scheduler, progress)
-        except BaseException as stop:
+        except BaseException as error:
             if job.save_error:
-                say(f"The last totals are not saved: {job.save_error}")
-            if isinstance(stop, KeyboardInterrupt):
-                is_saved = path and not job.save_error
-                advice = " The same command goes on from here." if is_saved else ""
-                say(f"Interrupted.{advice}")
+                print_message(f"The latest counts could not be saved: {job.save_error}")
+            if isinstance(error, KeyboardInterrupt):
+                advice = " Run the same command to resume." if path and not job.save_error else ""
+                print_message(f"Interrupted.{advice}")
             raise
-        _show_result(result, json)
+        _print_analysis(result, json)
         if path and not checkpoint:
             remove_if_possible(path)
         elif job.save_error:
@@ -116,35 +113,33 @@ def search(
 
 
 @command
-@click.option("--rules", default="B3/S23", metavar="R,R,...", help="Default B3/S23.")
-@click.option(
-    "--densities",
+@option("--rules R,R,...", "The rules to try.", default="B3/S23")
+@option(
+    "--densities D,D,...",
+    "The shares of the cells that start alive.",
     default="0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9",
-    metavar="D,D,...",
-    help="Default 0.1 to 0.9 in steps of 0.1.",
 )
-@click.option("--seeds", default="3", metavar="N", help="Use seeds 0 to N-1. Default 3.")
-@click.option("--size", default="64x64", metavar="WxH", help="Default 64x64.")
-@click.option("--edges", default="torus", metavar="EDGES", help="Default torus.")
-@click.option(
-    "-g", "--generations", default="10000", metavar="N", help="Stop a board after N. Default 10000."
-)
+@option("--seeds N", "Run N boards of each kind, with seeds 0 to N-1.", parse_count, default="3")
+@option("--size WxH", "Each board's width and height.", pair_parser("64x64", 1), default="64x64")
+@option("--edges EDGES", "As for `life run`. A torus joins opposite edges.", default="torus")
+@option("-g, --generations N", "Stop a board after N generations.", parse_count, default="10000")
 @click.option(
     "--complement/--no-complement",
-    help="Under B0, Golly's complemented cells or the true ones. Default: the true ones.",
+    help="Some rules (B0) make empty space come alive. With --complement, live and dead are "
+    "swapped in such generations, as the program Golly shows them.",
 )
 @_workers_option
 @_scheduler_option
-@click.option("-o", "--output", metavar="FILE", help="Write the table here.")
-@click.option("--plot", metavar="FILE", help="Plot the table.")
+@option("-o, --output FILE", "Write the table to this file instead of printing it.")
+@option("--plot FILE", "Save a chart of the table.")
 @json_option
 def sweep(
     rules: str,
     densities: str,
-    seeds: str,
-    size: str,
+    seeds: int,
+    size: tuple[int, int],
     edges: str,
-    generations: str,
+    generations: int,
     complement: bool,
     workers: int | None,
     scheduler: str | None,
@@ -152,41 +147,41 @@ def sweep(
     plot: str | None,
     json: bool,
 ) -> None:
-    """Run random boards over rules, densities and seeds, and give a CSV table of how they end."""
+    """Run random boards, and print a CSV table of how each one ends.
+
+    There is one board for each combination of rule, density and seed. It runs until it repeats.
+    """
     from conwaylab.cli.sweep_table import SweepTable
     from conwaylab.rules.ranges.notation import split_list
     from conwaylab.searches.sweep import Sweep
 
-    names, shares = list(split_list(rules)), densities.split(",")
-    count = parse_count(seeds, "--seeds")
-    total = len(names) * len(shares) * count
-    table = SweepTable(output, plot, json, total)
-    sides, limit = parse_pair(size, "--size", "64x64", least=1), parse_count(generations, "-g")
-    job = Sweep(names, shares, count, sides, edges, limit, complement)
-    with job.run(workers, scheduler) as records:
-        table.write(records)
+    rule_list = list(split_list(rules))
+    density_list = densities.split(",")
+    table = SweepTable(output, plot, json, total=len(rule_list) * len(density_list) * seeds)
+    job = Sweep(rule_list, density_list, seeds, size, edges, generations, complement)
+    with job.run(workers, scheduler) as rows:
+        table.write(rows)
 
 
 @command
 @click.argument("words", nargs=-1)
 def patterns(words: tuple[str, ...]) -> None:
-    """List or search the named patterns. They are built in, in CONWAYLAB_PATTERNS, or Golly's.
+    """List the patterns that you can use by name, or those that match WORDS.
 
-    WORDS: Words to look for.
+    The list has the built-in patterns, those in the folders and zips that the environment variable
+    CONWAYLAB_PATTERNS names, and those that come with the program Golly, if it is installed.
     """
     from conwaylab.catalog import lookup
 
     query = " ".join(words)
-    found = lookup.find(query)
-    if not found:
-        near = lookup.suggestion(query)
-        advice = f": did you mean '{near}'?" if near else ""
+    if not (entries := lookup.find(query)):
+        suggestion = lookup.suggestion(query)
+        advice = f": did you mean '{suggestion}'?" if suggestion else ""
         raise LifeError(f"no pattern matches {quoted(query)}{advice}")
-    names = min(max(len(entry.name) for entry in found), _WIDEST_NAMES)
-    kinds = max(len(entry.kind) for entry in found)
-    lines = (f"{e.name:<{names}}  {e.kind:<{kinds}}  {e.description or e.title}" for e in found)
-    show("\n".join(lines))
+    rows = [(entry.name, entry.kind, entry.description or entry.title) for entry in entries]
+    print_result("\n".join(format_table(rows)))
 
 
-def _show_result(result: Any, json: bool) -> None:
-    show(dumps(asdict(result)) if json else str(result))
+def _print_analysis(result: Any, as_json: bool) -> None:
+    """Print a result, which is a dataclass, as JSON or as its own text."""
+    print_result(dumps(asdict(result)) if as_json else str(result))

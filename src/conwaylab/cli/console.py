@@ -1,24 +1,21 @@
-"""Results on standard output, and messages and progress on standard error."""
+"""Printing: results go to standard output, and messages and progress bars to standard error."""
 
+import math
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from conwaylab.core.errors import OutputClosed, RunError, printable
 from conwaylab.core.messages import UserMessage, text_for
-from conwaylab.system.interrupts import (
-    allow_interrupts_if_blocked,
-    defer_interrupts,
-    is_handling_interrupt,
-)
+from conwaylab.system import interrupts
 from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
-_QUIET_SECONDS = 0.5
+_BAR_DELAY_SECONDS = 0.5  # A job that ends sooner than this shows no progress bar.
+_MAX_COLUMN_WIDTH = 28  # A longer entry in a table shifts the rest of its own row.
 
 
-def say(message: UserMessage) -> None:
+def print_message(message: UserMessage) -> None:
     """Print a message on standard error. A failure to print it does not stop the job."""
     try:
         print(printable(text_for("command", message)), file=sys.stderr, flush=True)
@@ -26,81 +23,92 @@ def say(message: UserMessage) -> None:
         redirect_to_null(sys.stderr)
 
 
-@contextmanager
-def saving() -> Iterator[None]:
-    """Finish this block whatever signal comes. A user who has asked to stop is told why to wait."""
+def print_result(text: str, keep_running: bool = False) -> None:
+    """Print a result on standard output.
 
-    def announce() -> None:
-        with suppress(RuntimeError):  # the signal may have come in the middle of another message
-            say("Saving…")
+    If the reader has closed the pipe, as `head` does, exit quietly. A command that still has files
+    to write passes `keep_running`, and the result is then just dropped.
+    """
+    try:
+        with writing_output():
+            print(text)
+    except OutputClosed:
+        if not keep_running:
+            sys.exit(0)
 
-    if was_stopping := is_handling_interrupt():
-        announce()
-    with defer_interrupts(on_interrupt=None if was_stopping else announce):
-        yield
+
+def format_table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return a line for each row, with the columns aligned."""
+    widths = [min(max(map(len, column)), _MAX_COLUMN_WIDTH) for column in zip(*rows, strict=True)]
+    return [printable("  ".join(map(str.ljust, row, widths)).rstrip()) for row in rows]
 
 
 @contextmanager
 def writing_output() -> Iterator[None]:
-    """Around writes to standard output."""
+    """Flush what the block writes to standard output, and turn any failure into a RunError."""
     try:
-        with allow_interrupts_if_blocked():
+        with interrupts.allow_interrupts_if_blocked():
             yield
             sys.stdout.flush()
     except OSError as error:
         redirect_to_null(sys.stdout)
         if is_broken_pipe(error):
-            raise OutputClosed("the output has no reader") from None
+            raise OutputClosed("the program that was reading the output has closed it") from None
         raise RunError(f"cannot write the output: {error.strerror or error}") from None
 
 
-def show(text: str, carry_on: bool = False) -> None:
-    """Print a result. If its reader has gone, end quietly, or `carry_on` without it."""
-    try:
-        with writing_output():
-            print(text)
-    except OutputClosed:
-        if not carry_on:
-            sys.exit(0)
+@contextmanager
+def uninterrupted_save() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends, and tell a user who has pressed it why to wait."""
+
+    def announce() -> None:
+        with suppress(RuntimeError):  # The signal may have come in the middle of another message.
+            print_message("Saving…")
+
+    if was_interrupted := interrupts.is_handling_interrupt():
+        announce()
+    with interrupts.defer_interrupts(on_interrupt=None if was_interrupted else announce):
+        yield
 
 
 @contextmanager
 def progress_bar(unit: str, total: float, is_wanted: bool = True) -> Iterator[Callable[..., None]]:
-    """A function to call with the amount done, and any words to follow its unit. The bar appears on
-    a terminal, after a moment.
+    """Yield a function `update(done, suffix="")` that moves a progress bar.
+
+    The bar's label is the amount done, its unit and the suffix. It appears only on a terminal.
     """
     is_shown = is_wanted and sys.stderr.isatty()
-    due = time.perf_counter() + _QUIET_SECONDS if is_shown else float("inf")
-    with ExitStack() as stack:
-        bars: list[tuple[Any, Any]] = []
+    show_at = time.perf_counter() + _BAR_DELAY_SECONDS if is_shown else math.inf
+    bar = None
 
-        def update(done: int, words: str = "") -> None:
-            if time.perf_counter() < due:
-                return
-            if not bars:
-                from rich import progress
-                from rich.console import Console
+    def update(done: int, suffix: str = "") -> None:
+        nonlocal bar
+        if time.perf_counter() < show_at:
+            return
+        if not bar:
+            from rich import progress
+            from rich.console import Console
 
-                columns = progress.BarColumn(), progress.TaskProgressColumn(), "{task.description}"
-                bar = progress.Progress(
-                    *columns,
-                    progress.TimeRemainingColumn(),
-                    console=Console(stderr=True),
-                    transient=True,
-                    redirect_stdout=False,
-                )
-                stack.callback(_remove_bar, bar)
-                bar.start()
-                bars.append((bar, bar.add_task("", total=1)))
-            bar, task = bars[0]
-            count = f"{done:,}" if done < 10**15 else f"10^{len(str(done)) - 1}"
-            bar.update(task, completed=done / max(total, 1), description=f"{count} {unit}{words}")
+            bar = progress.Progress(
+                progress.BarColumn(),
+                progress.TaskProgressColumn(),
+                "{task.description}",
+                progress.TimeRemainingColumn(),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            bar.add_task("", total=1)
+            bar.start()
+        count = f"{done:,}" if done < 10**15 else f"10^{len(str(done)) - 1}"
+        label = f"{count} {unit}{suffix}"
+        bar.update(bar.task_ids[0], completed=done / max(total, 1), description=label)
 
-        yield update
-
-
-def _remove_bar(bar: Any) -> None:
     try:
-        bar.stop()
-    except OSError:  # the terminal has been closed
-        redirect_to_null(sys.stderr)
+        yield update
+    finally:
+        try:
+            if bar:
+                bar.stop()
+        except OSError:  # The terminal has been closed.
+            redirect_to_null(sys.stderr)

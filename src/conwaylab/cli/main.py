@@ -1,4 +1,4 @@
-"""The commands by name, and the exit status of each way to end."""
+"""The entry point of `life`, its list of subcommands, and the exit status for each error."""
 
 import io
 import os
@@ -10,19 +10,28 @@ import click
 
 from conwaylab import __version__
 from conwaylab.cli import analysis_commands, interactive_commands, object_commands, solve_commands
-from conwaylab.cli.console import say
+from conwaylab.cli.console import print_message
 from conwaylab.cli.run import command as run_command
 from conwaylab.core.errors import LifeError, OutputClosed, RunError
 from conwaylab.core.messages import join_messages
 from conwaylab.system.interrupts import treat_termination_as_ctrl_c
 from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
+_CLICK_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(invoke_without_command=True, context_settings=_CLICK_SETTINGS)
 @click.version_option(__version__, message="conwaylab %(version)s")
 @click.pass_context
 def life(context: click.Context) -> None:
-    """Conway's Game of Life. Try `life web`, or `life run acorn -g 1e30`."""
+    """Run, edit and study patterns in Conway's Game of Life, and under other rules.
+
+    Life is played on a grid of live and dead cells. At each step, or generation, a dead cell with 3
+    live neighbours is born, a live cell with 2 or 3 survives, and every other cell is dead. That
+    rule is written B3/S23.
+
+    Try `life web`, or `life run acorn -g 1e30`. Every command has its own --help.
+    """
     if not context.invoked_subcommand:
         print(context.get_help())
 
@@ -46,24 +55,29 @@ for command in (
 
 
 def main() -> NoReturn:
-    # Nothing here does linear algebra, and starting those threads slows every command.
+    """Run the command line, and exit with its status."""
+    # Nothing here does linear algebra, and starting NumPy's threads for it slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for name in ("stdout", "stderr"):
-        if not getattr(sys, name):  # it was closed, or this is pythonw
+        if not getattr(sys, name):  # The stream was closed, or this is Windows's pythonw.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    warnings.showwarning = lambda message, *_, **__: say(str(message))
+    warnings.showwarning = lambda message, *_, **__: print_message(str(message))
     with treat_termination_as_ctrl_c():
-        status = _status()
-    try:
+        status = _run_command()
+    try:  # Otherwise a failure in Python's own last flush would change the exit status.
         sys.stderr.flush()
     except OSError:
         redirect_to_null(sys.stderr)
     sys.exit(status)
 
 
-def _status() -> int:
+def _run_command() -> int:
+    """Run the subcommand, print any error as one line, and return the exit status.
+
+    The status is 1 for a failure while running, 2 for bad input, and 130 after Ctrl-C.
+    """
     try:
         status = life(prog_name="life", standalone_mode=False)
         sys.stdout.flush()
@@ -72,17 +86,17 @@ def _status() -> int:
     except OutputClosed:
         return 1
     except LifeError as error:
-        say(join_messages(": ", ["life", error.message]))
+        print_message(join_messages(": ", ["life", error.message]))
         return 1 if isinstance(error, RunError) else 2
     except MemoryError:
-        say("life: out of memory")
+        print_message("life: out of memory")
         return 1
     except OSError as error:
         redirect_to_null(sys.stdout)
         if not is_broken_pipe(error):
-            say(f"life: {error.strerror or error}")
+            print_message(f"life: {error.strerror or error}")
         return 1
     except click.UsageError as error:
-        say(f"life: {error.format_message()}")
+        print_message(f"life: {error.format_message()}")
         return 2
     return status or 0

@@ -1,9 +1,9 @@
-"""From a SOURCE and its flags to a World."""
+"""Building a World from the SOURCE argument and its flags."""
 
 from dataclasses import replace
 from typing import Any
 
-from conwaylab.cli.console import say
+from conwaylab.cli.console import print_message
 from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.b0 import with_true_cells
 from conwaylab.core.bitmap import Rect
@@ -20,22 +20,21 @@ from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, world_of
 
 
-def open_world(flags: SourceFlags, **options: Any) -> World:
-    size = None if flags.size is None else parse_pair(flags.size, "--size", "20x10", least=1)
-    at = None if flags.at is None else parse_pair(flags.at, "--at", "25,2")
-    is_random = flags.random is not None
-    document = _from_random(flags, size, options) if is_random else _from_source(flags, size)
-    if at:
-        document = replace(document, pattern=shift_to(document.pattern, *at))
-    world = world_of(document, **options)
+def open_world(flags: SourceFlags, **engine_options: Any) -> World:
+    """Return the world that the flags describe, and print any notices about it."""
+    document = _read_source(flags) if flags.random is None else _random_start(flags, engine_options)
+    if flags.at:
+        document = replace(document, pattern=shift_to(document.pattern, *flags.at))
+    world = world_of(document, **engine_options)
     for notice in document.notices:
-        say(notice)
+        print_message(notice)
     return world
 
 
-def _from_source(flags: SourceFlags, size: tuple[int, int] | None) -> Document:
+def _read_source(flags: SourceFlags) -> Document:
+    """Return SOURCE under the flags' rule and board, or an empty board if there is no SOURCE."""
     if flags.region is not None or flags.seed is not None:
-        raise LifeError("--region and --seed go with --random")
+        raise LifeError("--region and --seed can be used only with --random")
     rule = None if flags.rule is None else parse_rule_and_board(flags.rule)[0]
     document = Document(Pattern(), LIFE)
     if flags.source is not None:
@@ -44,52 +43,55 @@ def _from_source(flags: SourceFlags, size: tuple[int, int] | None) -> Document:
 
         hints = Hints(flags.pairs, flags.cell_size, flags.marks)
         document = resolve(flags.source, rule, files=True, streams=True, text=False, hints=hints)
-    document = _turned(document, flags.transform)
-    changed = settings.with_settings(document, flags.rule, size, flags.edges)
+    if flags.transform is not None:
+        document = _transformed(document, flags.transform)
+    changed = settings.with_settings(document, flags.rule, flags.size, flags.edges)
     if flags.source is None and not changed.board:
         raise LifeError("give a SOURCE (a file, a name like glider, or -), --random or --size")
     return settings.refitted(document, changed)
 
 
-def _from_random(
-    flags: SourceFlags, size: tuple[int, int] | None, options: dict[str, Any]
-) -> Document:
+def _random_start(flags: SourceFlags, engine_options: dict[str, Any]) -> Document:
+    """Return the random cells that --random asks for, which fill --region or else the board."""
     if flags.source is not None:
         raise LifeError("give either a SOURCE or --random, not both")
-    board_size = None if flags.edges == "open" else size
-    document = settings.with_settings(
-        Document(Pattern(), LIFE), flags.rule, board_size, flags.edges
-    )
+    # On the open plane, --size gives the area of the random cells and makes no board.
+    area = flags.size
+    size = None if flags.edges == "open" else area
+    document = settings.with_settings(Document(Pattern(), LIFE), flags.rule, size, flags.edges)
     if flags.region is not None:
-        size = parse_pair(flags.region, "--region", "16x16", least=1)
+        area = parse_pair(flags.region, "--region", "16x16", least=1)
     elif document.board and document.board.is_finite:
-        size = document.board.width, document.board.height
-    if not size:
+        area = document.board.width, document.board.height
+    if not area:
         raise LifeError("--random needs an area: add --size WxH for a board, or --region WxH")
     seed = settings.random_seed() if flags.seed is None else parse_count(flags.seed, "--seed")
-    soup = settings.centred_soup(size, flags.random, seed, document.board)
-    pattern = Simulation(with_true_cells(document), **options).random_cells(soup)
-    return replace(
-        document,
-        pattern=pattern if flags.transform is None else pattern.transform(flags.transform),
-        comments=(settings.random_comment(flags.random, seed),),
-        notices=(f"Random seed {seed}: add --seed {seed} to repeat it.",) * (flags.seed is None),
-    )
+    soup = settings.centred_soup(area, flags.random, seed, document.board)
+    pattern = Simulation(with_true_cells(document), **engine_options).random_cells(soup)
+    if flags.transform is not None:
+        pattern = pattern.transform(flags.transform)
+    comments = (settings.random_comment(flags.random, seed),)
+    notices = () if flags.seed else (f"Random seed {seed}: add --seed {seed} to repeat it.",)
+    return replace(document, pattern=pattern, comments=comments, notices=notices)
 
 
-def _turned(document: Document, name: str | None) -> Document:
-    """A full grid turns with its board. Other cells turn in place, and are centred if need be."""
-    if name is None:
-        return document
-    pattern, board = document.pattern.transform(name), document.board
+def _transformed(document: Document, name: str) -> Document:
+    """Return the document rotated or reflected by the transform of this name.
+
+    If its file listed every cell of the board, the board is transformed too. Otherwise the cells
+    are transformed in place, and centred if they would then stick out of the board.
+    """
+    pattern = document.pattern.transform(name)
+    board = document.board
     if board and document.is_grid:
         transpose, flip_x, flip_y = TRANSFORMS[name]
         x, y, width, height = document.pattern.bounds or Rect(0, 0, 0, 0)
         if transpose:
             x, y, width, height = y, x, height, width
             board = Board(board.edges, board.height, board.width)
-        x, y = board.width - x - width if flip_x else x, board.height - y - height if flip_y else y
-        pattern = shift_to(pattern, x, y)
+        left = board.width - x - width if flip_x else x
+        top = board.height - y - height if flip_y else y
+        pattern = shift_to(pattern, left, top)
     elif board and pattern.bounds and not board.holds(pattern.bounds):
         pattern = settings.centred(pattern, board)
     return replace(document, pattern=pattern, board=board)

@@ -1,19 +1,52 @@
-"""What several commands share."""
+"""Decorators that declare commands and their flags, and the flags that several commands share."""
 
 from collections.abc import Callable
+from typing import Any
 
 import click
 
-json_option = click.option("--json", is_flag=True, help="Print JSON instead of text.")
-engine_option = click.option(
-    "--engine", default="auto", metavar="NAME", help="auto, grid, tiles, hashlife, range or gpu."
-)
-style_option = click.option(
-    "--style", metavar="STYLE", help="circles, boxed, ascii, blocks or braille."
-)
+from conwaylab.core.validation.numbers import as_integer, parse_count, parse_pair
+
+# A parser takes a flag's text and, for its error messages, the flag's name.
+FlagParser = Callable[[str, str], object]
 
 
 def command(function: Callable[..., None]) -> click.Command:
-    """A command that `life --help` lists by its first sentence, which Click would cut short."""
+    """Make a command that `life --help` lists by its first sentence, which Click would cut off."""
     summary = (function.__doc__ or "").partition(".")[0]
     return click.command(short_help=summary)(function)
+
+
+def option(
+    usage: str, help: str, parse: FlagParser | None = None, **settings: Any
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Declare a flag that takes a value. `usage` is written as in the help: "-o, --output FILE".
+
+    The command gets the text that was typed, or what `parse` makes of it. `settings` go to Click.
+    """
+    spellings, placeholder = usage.rsplit(" ", 1)
+    names = spellings.split(", ")
+
+    def parsed(context: click.Context, parameter: click.Parameter, value: Any) -> object:
+        return parse(value, names[0]) if parse and value is not None else value
+
+    return click.option(*names, metavar=placeholder, help=help, callback=parsed, **settings)
+
+
+def parse_positive(text: str, flag: str) -> int:
+    """Parse a count that must be at least 1."""
+    return as_integer(parse_count(text, flag), flag, 1)
+
+
+def pair_parser(example: str, least: int | None = None) -> FlagParser:
+    """Return a parser for two whole numbers, whose error message shows `example`."""
+    return lambda text, flag: parse_pair(text, flag, example, least)
+
+
+json_option = click.option("--json", is_flag=True, help="Print JSON instead of text.")
+engine_option = option(
+    "--engine NAME",
+    "The stepping algorithm: auto, grid, tiles, hashlife, range or gpu. All give the same cells.",
+    default="auto",
+)
+style_option = option("--style STYLE", "Draw cells as circles, boxed, ascii, blocks or braille.")

@@ -1,8 +1,11 @@
-"""The files that `life run` leaves."""
+"""The files that -o, --plot and --stats ask for.
+
+Each class checks its path when it is created, so that a mistake is reported before a long run.
+"""
 
 import sys
 
-from conwaylab.cli.console import say, writing_output
+from conwaylab.cli.console import print_message, writing_output
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.files.access import atomic_write, require_writable
@@ -11,28 +14,31 @@ from conwaylab.world.saving import FILMS, PICTURES, chosen_format, encoded, save
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
-_PLOT_POINTS = 1000
+_PLOT_POINTS = 1000  # A plot has from this many points to twice as many, unless the run is shorter.
 
 
-class Output:
-    """What `-o` asks for, if anything: a pattern file, a picture or an animation."""
+class OutputFile:
+    """An OutputFile is the pattern file, picture or animation that -o names.
+
+    The path "-" means standard output, and None means that there was no -o, and nothing to save.
+    """
 
     def __init__(
-        self,
-        path: str | None,
-        format: str | None = None,
-        cell_size: int | None = None,
-        fps: float = 1,
+        self, path: str | None, format: str | None, cell_size: int | None, fps: float = 1
     ) -> None:
-        self._path, self._format, self._cell_size = path or "", "", cell_size
-        self.is_standard_output, self.is_animation = self._path == "-", False
-        if path is None:
-            if format is not None:
-                raise LifeError("--format goes with -o")
-            return
-        if not self.is_standard_output:
-            require_writable(self._path)
-        self._format = chosen_format(".rle" if self.is_standard_output else self._path, format)
+        self._path = path or ""
+        self._cell_size = cell_size
+        self.is_standard_output = path == "-"
+        self._format = ""
+        if self.is_standard_output:
+            self._format = chosen_format(".rle", format)
+        elif path is not None:
+            require_writable(path)
+            self._format = chosen_format(path, format)
+        elif format is not None:
+            raise LifeError("--format can be used only with -o")
+        # Only these formats keep all that is needed to go on with a run.
+        self.is_resumable = self._format in ("rle", "mc")
         self.is_animation = self._format in FILMS
         if self.is_animation:
             from conwaylab.render.recorder import AnimationRecorder
@@ -43,18 +49,8 @@ class Output:
 
             validate_cell_size(cell_size)
 
-    def plan(self, frames: int) -> None:
-        if self.is_animation:
-            from conwaylab.render.recorder import require_frame_count
-
-            require_frame_count(frames)
-
     def add_frame(self, world: World) -> None:
         self._recorder.add(simulation_of(world))
-
-    @property
-    def holds_a_whole_world(self) -> bool:
-        return self._format in ("rle", "mc")
 
     def save_animation(self) -> None:
         if self.is_standard_output:
@@ -64,6 +60,7 @@ class Output:
             self._recorder.save(self._path)
 
     def save(self, document: Document) -> None:
+        """Write a pattern or a picture, and tell the user of anything that its format left out."""
         if self.is_standard_output:
             data, notices = encoded(document, self._format, self._cell_size)
             with writing_output():
@@ -71,48 +68,58 @@ class Output:
         else:
             notices = save_document(document, self._path, self._format, self._cell_size)
         for notice in notices:
-            say(notice)
+            print_message(notice)
 
 
-class Plot:
+def pattern_output(path: str | None, cell_size: int | None = None) -> OutputFile:
+    """Return the OutputFile of a command that has only one generation to write."""
+    file = OutputFile(path, None, cell_size)
+    if file.is_animation:
+        raise LifeError("this command writes a pattern or a picture, not an animation")
+    return file
+
+
+class PopulationPlot:
+    """A PopulationPlot collects populations during a run, and saves the chart for --plot."""
+
     def __init__(self, path: str) -> None:
         from conwaylab.render.plot import require_plot_path
 
         require_plot_path(path)
         self._path = path
-        self._populations: dict[int, int] = {}
+        self._populations: dict[int, int] = {}  # The keys are generations.
 
     @staticmethod
     def interval(generations: int) -> int:
-        """A power of two, which HashLife makes in one jump."""
+        """Return the gap between points. It is a power of two, which HashLife steps in one jump."""
         return 1 << max((generations // _PLOT_POINTS).bit_length() - 1, 0)
 
     def add(self, world: World) -> None:
         self._populations[world.generation] = world.population
 
     def save(self, world: World) -> None:
+        """Save the chart, with the world's present generation as its last point."""
         from conwaylab.render.plot import plot_population
 
         self.add(world)
         plot_population(list(self._populations), list(self._populations.values()), self._path)
 
 
-class StatsTable:
-    """`--stats`. Once it has begun, it must make all of the world's steps."""
+class StatisticsFile:
+    """A StatisticsFile is the CSV table of population, births and deaths that --stats names."""
 
     def __init__(self, path: str) -> None:
         require_writable(path)
         self._path = path
 
-    def begin(self, world: World, generations: int, every: int) -> Statistics:
+    def start(self, world: World, generations: int, every: int) -> Statistics:
+        """Start counting. The caller must then step the world only through the returned object."""
         self._statistics = Statistics(simulation_of(world), generations, every)
         return self._statistics
 
-    def save(self, world: World) -> None:
-        self.save_as(self._path)
-
-    def save_as(self, path: StrPath) -> None:
+    def save(self, path: StrPath | None = None) -> None:
+        """Write the rows so far to `path`, or by default to the file that the user named."""
         rows = self._statistics.rows
-        with atomic_write(path) as file:
+        with atomic_write(path or self._path) as file:
             file.write(f"{','.join(rows[0])}\n".encode())
             file.writelines(b"%d,%d,%d,%d\n" % tuple(row.values()) for row in rows)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 
-from conwaylab.cli.console import say
+from conwaylab.cli.console import print_message
 from conwaylab.core.errors import LifeError
 from conwaylab.files.access import require_writable
 from conwaylab.files.checkpoints import CheckpointInUse, holding_checkpoint
@@ -14,18 +14,22 @@ from conwaylab.system.folders import data_folder
 
 
 @contextmanager
-def own_checkpoint(command: str) -> Iterator[str | None]:
-    """Hold a file that the same command will find again, or yield None if there is no folder.
+def default_checkpoint(key: str) -> Iterator[str | None]:
+    """Lock a checkpoint file and yield its path, or yield None if the folder cannot be written.
 
-    The same command may be running several times at once, and each run gets a file of its own. A
-    file that an earlier run has left is taken before a new one.
+    `key` describes the search, so that the same command finds the same file again. That command may
+    be running several times at once, and each run gets a file of its own. A file that an earlier
+    run has left is taken before a new one.
     """
-    stem = f"search-{hashlib.sha256(command.encode(errors='replace')).hexdigest()[:16]}"
+    stem = f"search-{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:16]}"
     try:
-        (folder := data_folder()).mkdir(parents=True, exist_ok=True)
+        folder = data_folder()
+        folder.mkdir(parents=True, exist_ok=True)
         require_writable(folder / f"{stem}.json")
     except (OSError, LifeError):
-        say("There is no folder for a checkpoint, so name a file with --checkpoint to keep one.")
+        print_message(
+            "There is no folder for a checkpoint. To save progress, add --checkpoint FILE."
+        )
         yield None
         return
     _move_old_checkpoints(folder)
@@ -40,9 +44,10 @@ def own_checkpoint(command: str) -> Iterator[str | None]:
 
 
 def _move_old_checkpoints(folder: Path) -> None:
-    """On Windows, release 2f3eeb9 kept them in a second `conwaylab` inside the data folder."""
+    """Move checkpoints out of the subfolder in which an early release kept them on Windows."""
+    old_folder = folder / "conwaylab"
     with suppress(OSError):
-        for path in (old_folder := folder / "conwaylab").glob("search-*.json"):
+        for path in old_folder.glob("search-*.json"):
             is_taken = (folder / path.name).exists()
             path.rename(folder / (f"{path.stem}-old.json" if is_taken else path.name))
         old_folder.rmdir()

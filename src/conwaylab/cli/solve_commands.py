@@ -1,4 +1,4 @@
-"""`life reverse` and `life discover`."""
+"""The commands `life reverse` and `life discover`, which find patterns with a SAT solver."""
 
 from __future__ import annotations
 
@@ -12,182 +12,177 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from conwaylab.cli.console import progress_bar, saving, say, show
-from conwaylab.cli.options import command
+from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
+from conwaylab.cli.options import command, option, pair_parser, parse_positive
 from conwaylab.cli.source_flags import SourceFlags, source_options
 from conwaylab.core.errors import LifeError, OutputClosed
-from conwaylab.core.validation.numbers import as_integer, parse_count, parse_pair, pluralize
+from conwaylab.core.validation.numbers import parse_count, parse_pair, pluralize
 
 if TYPE_CHECKING:
-    from conwaylab.cli.outputs import Output
+    from conwaylab.cli.outputs import OutputFile
     from conwaylab.core.document import Document
     from conwaylab.system.deadline import Deadline
 
-_IMPOSSIBLE = 3  # the exit status
-_GAP = 8  # cells between the boxes of patterns that share a file
+_NO_SOLUTION_STATUS = 3  # This exit status means that the solver proved there is no answer.
+_GAP = 8  # Patterns that share a file have this many cells between their boxes.
 
-_timeout_option = click.option(
-    "--timeout", type=float, default=60, metavar="SECONDS", help="Default 60. It may be inf."
-)
-_output_option = click.option(
-    "-o", "--output", metavar="FILE", help="Default: RLE on standard output."
-)
+_timeout_option = option("--timeout SECONDS", "Give up after this long, or inf.", default=60.0)
+_output_option = option("-o, --output FILE", "Save here. With -, print RLE text.", default="-")
 
 
 @command
 @source_options
-@click.option("-g", "--generations", default="1", metavar="N", help="How far back. Default 1.")
-@click.option(
-    "--margin", default="2", metavar="N", help="Room round an open plane's cells. Default 2."
-)
-@click.option("--fewest", is_flag=True, help="Lower its population for as long as there is time.")
+@option("-g, --generations N", "How many generations to go back.", parse_count, default="1")
+@option("--margin N", "How far the answer may reach beyond SOURCE.", parse_count, default="2")
+@click.option("--fewest", is_flag=True, help="Keep looking for an answer with fewer live cells.")
 @_timeout_option
 @_output_option
 def reverse(
-    start: SourceFlags,
-    generations: str,
-    margin: str,
-    fewest: bool,
-    timeout: float,
-    output: str | None,
+    source: SourceFlags, generations: int, margin: int, fewest: bool, timeout: float, output: str
 ) -> None:
-    """Find a pattern that becomes this one. The status is 3 if it is proved that none does."""
+    """Find a pattern that turns into this one.
+
+    Such a pattern is called a predecessor. The exit status is 3 if it is proved that there is none.
+    --margin does not apply on a finite board, where the answer may lie anywhere.
+    """
     from conwaylab.analysis.reporting import rule_note
     from conwaylab.cli.opening import open_world
+    from conwaylab.cli.outputs import pattern_output
     from conwaylab.rules.markings.rule import unmarked
     from conwaylab.solve.predecessors import PredecessorProblem
     from conwaylab.world.world import simulation_of
 
-    back, room = parse_count(generations, "-g"), parse_count(margin, "--margin")
-    file = _file_for(output, start.cell_size)
-    ancestry = PredecessorProblem(unmarked(simulation_of(open_world(start)).document()), back, room)
-    doubt = "there may be one with fewer"
+    file = pattern_output(output, source.cell_size)
+    target = unmarked(simulation_of(open_world(source)).document())
+    problem = PredecessorProblem(target, generations, margin)
+    caveat = "there may be one with fewer"  # This stands if the search is cut short.
 
-    def best() -> str:
-        return pluralize(len(ancestry.parent.pattern), "cell") if ancestry.parent else "none"
+    def best_so_far() -> str:
+        return pluralize(len(problem.parent.pattern), "cell") if problem.parent else "none"
 
     try:
-        with _showing_progress(timeout, best) as deadline:
-            denial = "" if ancestry.search(deadline) else ancestry.denial(deadline)
-            doubt = ancestry.minimize(deadline) if fewest and not denial else ""
-    finally:  # after Ctrl-C too
-        if parent := ancestry.parent:
-            _deliver([parent], parent, file)
-            verdict = f", but {doubt}" if doubt else f", the fewest {ancestry.scope}" * fewest
-            say(f"Found a predecessor of {best()}{verdict}{rule_note(parent.rule.name)}.")
-    if denial:
-        _deny(denial)
+        with _deadline_with_progress(timeout, best_so_far) as deadline:
+            why_none = "" if problem.search(deadline) else problem.denial(deadline)
+            caveat = problem.minimize(deadline) if fewest and not why_none else ""
+    finally:  # The best answer so far is saved after Ctrl-C too.
+        if parent := problem.parent:
+            _save_answers([parent], parent, file)
+            message = f"Found a predecessor of {best_so_far()}"
+            if caveat:
+                message += f", but {caveat}"
+            elif fewest:
+                message += f", the fewest {problem.scope}"
+            print_message(f"{message}{rule_note(parent.rule.name)}.")
+    if why_none:
+        _exit_without_solution(why_none)
 
 
 @command
-@click.option("--size", required=True, metavar="WxH", help="The box that it stays in.")
-@click.option("--period", default="1", metavar="P", help="Default 1, for a still life.")
-@click.option("--move", default="0,0", metavar="X,Y", help="How far a spaceship goes in a period.")
-@click.option("--rule", default="B3/S23", metavar="RULE", help="Any two-state rule over 3x3 cells.")
-@click.option("--symmetry", default="C1", metavar="NAME", help="As for search, such as D2_+1.")
-@click.option("--max-population", metavar="N", help="The most live cells.")
-@click.option("--alive", multiple=True, metavar="X,Y", help="A cell that must be. Repeat for more.")
-@click.option("--dead", multiple=True, metavar="X,Y", help="Likewise.")
-@click.option("--count", default="1", metavar="N", help="How many, each with its own apgcode.")
+@option("--size WxH", "The box that it must stay in.", pair_parser("16x6", 1), required=True)
+@option("--period P", "The number of generations after which it repeats.", parse_count, default="1")
+@option("--move X,Y", "How far it moves in one period.", pair_parser("0,1"), default="0,0")
+@option("--rule RULE", "The rule, which must have two states and a range of 1.", default="B3/S23")
+@option("--symmetry NAME", "Its symmetry, such as C1 (none) or D2_+1 (a mirror).", default="C1")
+@option("--max-population N", "The most live cells that it may start with.", parse_count)
+@option("--alive X,Y", "A cell that must start alive. Repeat the flag for more.", multiple=True)
+@option("--dead X,Y", "A cell that must start dead. Repeat the flag for more.", multiple=True)
+@option("--count N", "Find up to N different patterns.", parse_positive, default="1")
 @_timeout_option
 @_output_option
 def discover(
-    size: str,
-    period: str,
-    move: str,
+    size: tuple[int, int],
+    period: int,
+    move: tuple[int, int],
     rule: str,
     symmetry: str,
-    max_population: str | None,
+    max_population: int | None,
     alive: tuple[str, ...],
     dead: tuple[str, ...],
-    count: str,
+    count: int,
     timeout: float,
-    output: str | None,
+    output: str,
 ) -> None:
-    """Find a still life, oscillator or spaceship to order. The status is 3 if there is none."""
+    """Find a pattern that repeats with a given period and movement.
+
+    By default it never changes (a still life). With --period it repeats in place (an oscillator),
+    and with --move too it travels (a spaceship). The exit status is 3 if it is proved that there is
+    none.
+    """
+    from conwaylab.cli.outputs import pattern_output
     from conwaylab.core.document import Document
     from conwaylab.solve.discovery import DiscoveryProblem
 
-    wanted, file = as_integer(parse_count(count, "--count"), "--count", 1), _file_for(output, None)
-    order = DiscoveryProblem(
-        box := parse_pair(size, "--size", "16x6", least=1),
-        parse_count(period, "--period"),
-        parse_pair(move, "--move", "0,1"),
-        rule,
-        symmetry,
-        None if max_population is None else parse_count(max_population, "--max-population"),
-        [parse_pair(cell, "--alive", "3,4") for cell in alive],
-        [parse_pair(cell, "--dead", "3,4") for cell in dead],
+    file = pattern_output(output)
+    on_cells = [parse_pair(cell, "--alive", "3,4") for cell in alive]
+    off_cells = [parse_pair(cell, "--dead", "3,4") for cell in dead]
+    problem = DiscoveryProblem(
+        size, period, move, rule, symmetry, max_population, on_cells, off_cells
     )
-    found, doubt = order.found, "There may be more."
+    found = problem.found  # The search adds each pattern to this, under its apgcode.
+    caveat = "There may be more."  # This stands if the search is cut short.
     try:
-        with _showing_progress(timeout, lambda: str(len(found) or "none")) as deadline:
-            doubt = order.search(deadline, wanted)
-    finally:
+        with _deadline_with_progress(timeout, lambda: str(len(found) or "none")) as deadline:
+            caveat = problem.search(deadline, count)
+    finally:  # The answers so far are saved after Ctrl-C too.
         if found:
-            each = [Document(cells, order.rule, comments=(code,)) for code, cells in found.items()]
-            row = (cells.shift(n * (box[0] + _GAP), 0) for n, cells in enumerate(found.values()))
-            _deliver(each, Document(reduce(or_, row), order.rule, comments=tuple(found)), file)
-            rest = "" if len(found) == wanted else doubt or order.denial()
-            say(f"Found {pluralize(len(found), 'pattern')}. {rest}".strip())
+            answers = [Document(found[code], problem.rule, comments=(code,)) for code in found]
+            row = (cells.shift(n * (size[0] + _GAP), 0) for n, cells in enumerate(found.values()))
+            combined = Document(reduce(or_, row), problem.rule, comments=tuple(found))
+            _save_answers(answers, combined, file)
+            why_so_few = "" if len(found) == count else caveat or problem.denial()
+            print_message(f"Found {pluralize(len(found), 'pattern')}. {why_so_few}".strip())
     if not found:
-        _deny(order.denial())
+        _exit_without_solution(problem.denial())
 
 
-def _deny(denial: str) -> NoReturn:
-    say(denial)
-    raise click.exceptions.Exit(_IMPOSSIBLE)
-
-
-def _file_for(output: str | None, cell_size: int | None) -> Output:
-    from conwaylab.cli.outputs import Output
-
-    file = Output("-" if output is None else output, cell_size=cell_size)
-    if file.is_animation:
-        raise LifeError("the answer is a pattern or a picture, not an animation")
-    return file
+def _exit_without_solution(message: str) -> NoReturn:
+    print_message(message)
+    raise click.exceptions.Exit(_NO_SOLUTION_STATUS)
 
 
 @contextmanager
-def _showing_progress(timeout: float, best: Callable[[], str]) -> Iterator[Deadline]:
+def _deadline_with_progress(timeout: float, best_so_far: Callable[[], str]) -> Iterator[Deadline]:
     """Start a deadline, and show a bar of the time used beside the best answer so far."""
     from conwaylab.system.deadline import Deadline
     from conwaylab.world.settings import as_timeout
 
     deadline = Deadline(as_timeout(timeout))
     with progress_bar("s", deadline.seconds) as update:
-        deadline.on_check = lambda: update(int(deadline.elapsed), f", {best()} so far")
+        deadline.on_check = lambda: update(int(deadline.elapsed), f", {best_so_far()} so far")
         yield deadline
 
 
-def _deliver(answers: list[Document], together: Document, file: Output) -> None:
-    """Write each answer to standard output, or all of them to the file, or else rescue them."""
+def _save_answers(answers: list[Document], combined: Document, file: OutputFile) -> None:
+    """Print the answers one by one, or save `combined`, which has them all, in the file.
+
+    If that fails, they go to an emergency file or else to standard output. The error says which.
+    """
+    from conwaylab.cli.outputs import pattern_output
     from conwaylab.world.emergency_save import rescue
 
-    with saving():
+    with uninterrupted_save():
         try:
-            for document in answers if file.is_standard_output else [together]:
+            for document in answers if file.is_standard_output else [combined]:
                 if file.is_standard_output and sys.stdout.isatty():
-                    _draw(document)
+                    _draw_if_it_fits(document)
                 file.save(document)
         except OutputClosed:
             raise
         except LifeError as error:
-            if place := rescue(together):
-                failure = type(error)(f"{error}. The answer is kept in {place}")
-            elif not file.is_standard_output:
-                _file_for(None, None).save(together)
-                failure = type(error)(f"{error}. The answer is on standard output")
-            else:
+            if path := rescue(combined):
+                raise type(error)(f"{error}. The answer is kept in {path}") from None
+            if file.is_standard_output:
                 raise
-            raise failure from None
+            pattern_output("-").save(combined)
+            raise type(error)(f"{error}. The answer is on standard output") from None
 
 
-def _draw(document: Document) -> None:
+def _draw_if_it_fits(document: Document) -> None:
+    """Draw a pattern on the terminal, unless it would have to be scaled down."""
     from conwaylab.render import text
     from conwaylab.world.simulation import Simulation
 
     columns, rows = shutil.get_terminal_size()
     drawing, zoom = text.draw_world(Simulation(document), None, (columns, max(rows - 3, 1)))
     if drawing and not zoom:
-        show(drawing)
+        print_result(drawing)

@@ -1,18 +1,27 @@
-"""The flags that say where a world comes from, shared by every command that takes a SOURCE."""
+"""The SOURCE argument, which names a starting pattern, and the flags that go with it."""
 
+import inspect
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
 import click
 
+from conwaylab.cli.options import option, pair_parser
+
+_SOURCE_HELP = """SOURCE is the starting pattern. It may be a file, archive.zip/file, - for standard
+input, or a name that `life patterns` lists, such as glider. It may also be an object's standard
+identifier (its apgcode, such as xq4_153), or the id of a random pattern from `life search`."""
+
 
 class SourceFlags(NamedTuple):
+    """A SourceFlags holds SOURCE and its flags. Any that the user left out is None."""
+
     source: str | None
     rule: str | None
-    size: str | None
+    size: tuple[int, int] | None
     edges: str | None
-    at: str | None
+    at: tuple[int, int] | None
     transform: str | None
     random: str | None
     region: str | None
@@ -23,39 +32,46 @@ class SourceFlags(NamedTuple):
 
     @property
     def has_cells(self) -> bool:
+        """Return whether the user asked for any starting cells."""
         return self.source is not None or self.random is not None
+
+    @property
+    def has_board(self) -> bool:
+        """Return whether the user asked for a board, by --size or by a rule like B3/S23:T9,7."""
+        return self.size is not None or ":" in (self.rule or "")
 
 
 def source_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add the flags to a command, which gets them together as its first argument."""
+    """Add SOURCE and its flags to a command, which gets a SourceFlags as its first argument."""
 
     @click.argument("source", required=False)
-    @click.option(
-        "--rule", metavar="RULE", help="Such as B36/S23, HighLife, WireWorld or a .rule file."
+    @option("--rule RULE", "Use another rule, such as B36/S23, HighLife or a .rule file.")
+    @option("--size WxH", "Use a board of this width and height.", pair_parser("20x10", least=1))
+    @option(
+        "--edges EDGES",
+        "What lies past the board's edges: dead (dead cells), torus (the opposite edge), klein, "
+        "cross or sphere (other ways to join the edges), or open (an endless plane).",
     )
-    @click.option("--size", metavar="WxH", help="A board of this width and height.")
-    @click.option("--edges", metavar="EDGES", help="dead, torus, klein, cross, sphere or open.")
-    @click.option("--at", metavar="X,Y", help="Where the top left corner goes.")
-    @click.option(
-        "--transform",
-        metavar="NAME",
-        help="identity, rotate-90, rotate-180, rotate-270, flip-x, flip-y, transpose or "
-        "anti-transpose.",
+    @option("--at X,Y", "Put the pattern's top left corner here.", pair_parser("25,2"))
+    @option(
+        "--transform NAME",
+        "Rotate the pattern clockwise, or reflect it: identity, rotate-90, rotate-180, rotate-270, "
+        "flip-x, flip-y, transpose or anti-transpose.",
     )
-    @click.option("--random", metavar="DENSITY", help="Random cells instead: 1/3, 0.37 or 37%.")
-    @click.option("--region", metavar="WxH", help="The area of the random cells.")
-    @click.option("--seed", metavar="N", help="The seed of the random cells.")
-    @click.option("--pairs", metavar="ORDER", help="For a list of coordinates: x-y or row-col.")
-    @click.option("--cell-size", type=int, metavar="PIXELS", help="For pictures, read or written.")
+    @option("--random DENSITY", "Start from random cells, with this share alive: 1/3, 0.37 or 37%.")
+    @option("--region WxH", "Limit the random cells to an area of this width and height.")
+    @option("--seed N", "Seed the random cells, so that they are the same every time.")
+    @option("--pairs ORDER", "Read a list of coordinates in x-y or row-col order.")
+    @option("--cell-size PIXELS", "The side of a cell in a picture, read or written.", type=int)
     @click.option(
         "--marks/--no-marks",
         default=True,
-        help="Keep or drop the markings of History and Super. Default: keep.",
+        help="Keep or drop the extra states with which History and Super rules annotate cells.",
     )
     @wraps(function)
     def with_source(**flags: Any) -> None:
-        function(SourceFlags(*map(flags.pop, SourceFlags._fields)), **flags)
+        source = SourceFlags(*(flags.pop(name) for name in SourceFlags._fields))
+        function(source, **flags)
 
-    meaning = "A file, archive.zip/file, - for standard input, a name, an apgcode or a soup."
-    with_source.__doc__ = f"{function.__doc__}\n\nSOURCE: {meaning}"
+    with_source.__doc__ = f"{inspect.getdoc(function)}\n\n{_SOURCE_HELP}"
     return with_source

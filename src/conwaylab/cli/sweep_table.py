@@ -1,4 +1,7 @@
-"""The table of `life sweep`. Rows go out as they come, and a sweep that is cut short keeps them."""
+"""The output of `life sweep`: a table with a row for each board, and perhaps a chart of it.
+
+Each row is written as soon as it is ready, so a sweep that is cut short keeps the rows so far.
+"""
 
 import csv
 import io
@@ -11,89 +14,98 @@ from itertools import chain
 from json import dumps
 from typing import Any, BinaryIO
 
-from conwaylab.cli.console import progress_bar, saving, say, show
+from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
 from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.access import atomic_write, require_distinct_files, require_writable
 from conwaylab.render.plot import plot_sweep, require_plot_path
 
-Record = dict[str, Any]
+Row = dict[str, Any]
 
 _BYTES_PER_PLOTTED_BOARD = 600
 
 
 class SweepTable:
-    """Making one checks the flags."""
+    """A SweepTable writes `total` rows, as CSV or JSON lines, to `output` or standard output.
+
+    Creating one checks the paths, so that a mistake is reported before the sweep starts.
+    """
 
     def __init__(self, output: str | None, plot: str | None, is_json: bool, total: int) -> None:
-        self._output, self._plot, self._is_json, self._total = output, plot, is_json, total
         if output is not None:
             require_writable(output)
         if plot is not None:
             require_plot_path(plot)
             require_memory(total * _BYTES_PER_PLOTTED_BOARD, "a plot of so many boards")
         require_distinct_files({"-o": output, "--plot": plot})
-        self._rows = 0
-        self._plotted: list[Record] = []
+        self._output = output
+        self._plot = plot
+        self._is_json = is_json
+        self._total = total
+        self._file_names = [name for name in (output, plot) if name is not None]
+        self._row_count = 0
+        self._plotted: list[Row] = []
 
-    def write(self, records: Iterator[Record]) -> None:
-        # An old file stays unless there is a row to put in its place.
-        records = chain([next(records)], records)
+    def write(self, rows: Iterator[Row]) -> None:
+        """Write the rows as they come, and then finish the files, even after Ctrl-C or an error."""
+        # Waiting for the first row means that an old file is never replaced by an empty table.
+        rows = chain([next(rows)], rows)
         with ExitStack() as files:
             files.callback(self._save_plot)
-            put: Callable[[str], None] = partial(show, carry_on=self._plot is not None)
+            write_line: Callable[[str], None] = partial(print_result, keep_running=bool(self._plot))
             if self._output is not None:
                 file = files.enter_context(atomic_write(self._output, keep_partial=True))
-                put = partial(_write_line, file)
+                write_line = partial(_write_whole_line, file)
             try:
-                self._copy(records, put)
-            except (KeyboardInterrupt, LifeError, MemoryError) as stop:
-                self._finish(files)
-                self._say_stopped(stop)
+                self._write_rows(rows, write_line)
+            except (KeyboardInterrupt, LifeError, MemoryError) as error:
+                self._close(files)
+                verb = "Interrupted" if isinstance(error, KeyboardInterrupt) else "Stopped"
+                boards = "1 board" if self._row_count == 1 else f"{self._row_count:,} boards"
+                where = f", saved in {' and '.join(self._file_names)}" if self._file_names else ""
+                print_message(f"{verb} after {boards}{where}.")
                 raise
-            self._finish(files)
+            self._close(files)
 
-    def _copy(self, records: Iterator[Record], put: Callable[[str], None]) -> None:
+    def _write_rows(self, rows: Iterator[Row], write_line: Callable[[str], None]) -> None:
         is_bar_wanted = self._output is not None or not sys.stdout.isatty()
-        with progress_bar("boards", self._total, is_bar_wanted) as progress:
-            for record in records:
-                put(dumps(record) if self._is_json else _as_csv(record, not self._rows))
-                self._rows += 1
+        with progress_bar("boards", self._total, is_bar_wanted) as show_progress:
+            for row in rows:
+                write_line(dumps(row) if self._is_json else _as_csv(row, self._row_count == 0))
+                self._row_count += 1
                 if self._plot is not None:
-                    self._plotted.append(record)
-                progress(self._rows)
+                    self._plotted.append(row)
+                show_progress(self._row_count)
 
-    def _finish(self, files: ExitStack) -> None:
-        if self._output is not None or self._plot is not None:
-            with saving():
+    def _close(self, files: ExitStack) -> None:
+        """Finish the table's file and draw the chart. Ctrl-C takes effect only afterwards."""
+        if self._file_names:
+            with uninterrupted_save():
                 files.close()
 
     def _save_plot(self) -> None:
         if self._plot is not None and self._plotted:
             plot_sweep(self._plotted, self._plot)
 
-    def _say_stopped(self, stop: BaseException) -> None:
-        why = "Interrupted" if isinstance(stop, KeyboardInterrupt) else "Stopped"
-        names = " and ".join(filter(None, (self._output, self._plot)))
-        boards = "1 board" if self._rows == 1 else f"{self._rows:,} boards"
-        say(f"{why} after {boards}, saved in {names}." if names else f"{why} after {boards}.")
 
-
-def _write_line(file: BinaryIO, line: str) -> None:
-    """Write past the file's buffer, and take back any part of a line that does not all fit."""
-    data, written = f"{line}\n".encode(), 0
+def _write_whole_line(file: BinaryIO, line: str) -> None:
+    """Write a line without buffering. If the disk fills up, remove the part that was written."""
+    data = f"{line}\n".encode()
+    written = 0
     try:
         while written < len(data):
             written += os.write(file.fileno(), data[written:])
     except OSError:
         if written:
-            with suppress(OSError):  # a pipe cannot take anything back
+            with suppress(OSError):  # A pipe cannot be truncated.
                 os.ftruncate(file.fileno(), os.lseek(file.fileno(), -written, os.SEEK_CUR))
         raise
 
 
-def _as_csv(record: Record, with_header: bool) -> str:
-    """Rules are in canonical spelling, which no spreadsheet takes for a formula."""
+def _as_csv(row: Row, with_header: bool) -> str:
+    """Return a row as a line of CSV, after a line of column names if `with_header` is true."""
+    # No escaping is needed for spreadsheets: a rule's canonical spelling never reads as a formula.
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([*[record] * with_header, record.values()])
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([row.keys(), row.values()] if with_header else [row.values()])
     return text.getvalue().rstrip("\n")

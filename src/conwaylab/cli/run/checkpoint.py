@@ -1,11 +1,14 @@
-"""`life run --checkpoint`: a macrocell file whose last comment names the run that it belongs to."""
+"""The file of `life run --checkpoint`, from which a run can be resumed.
+
+It is an ordinary macrocell pattern file. Its last comment, the *run id*, has a hash of the run's
+starting cells, rule, board and generation, so that one run never resumes or overwrites another's.
+"""
 
 import hashlib
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
-from conwaylab.cli.console import say
+from conwaylab.cli.console import print_message
 from conwaylab.cli.opening import open_world
 from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.b0 import with_golly_cells
@@ -18,31 +21,32 @@ from conwaylab.world.saving import save_document
 from conwaylab.world.world import World, simulation_of, world_of
 
 
-def open_start(source: SourceFlags, path: str | None, options: dict[str, Any]) -> World:
+def open_start(source: SourceFlags, path: str | None, engine_options: dict[str, Any]) -> World:
     """Open the world that the run starts from.
 
     If the rule's file has gone since the run began, use the table in the checkpoint at `path`.
     """
     try:
-        return open_world(source, **options)
+        return open_world(source, **engine_options)
     except RuleTableNotFound:
         if not (path and has_checkpoint(path)):
             raise
-        if not (rule := _read(path).rule).definition or source.source == "-":
+        rule = _read(path).rule
+        if not rule.definition or source.source == "-":  # Standard input cannot be read again.
             raise
     _, board = split_board(source.rule or "")
-    return open_world(source._replace(rule=TableName.of(rule, board)), **options)
+    return open_world(source._replace(rule=TableName.of(rule, board)), **engine_options)
 
 
 def _read(path: str) -> Document:
-    from conwaylab.formats import read_file
+    from conwaylab.formats import read_file  # A run that reads no file never needs this package.
 
     return read_file(path)
 
 
-def _mark_of(source: SourceFlags, start: Document, version: int) -> str:
-    """Return the comment that names a run."""
-    # An unseeded random start differs every time, so it is known by its flags.
+def _run_id(source: SourceFlags, start: Document, version: int) -> str:
+    """Return the comment that identifies a run. Users' files hold it, so it must not change."""
+    # An unseeded random start differs every time, so it is identified by its flags.
     is_unseeded = source.random is not None and source.seed is None
     cells = f"{source.random} {source.region}" if is_unseeded else hash(start.pattern)
     identity = f"{cells} {start.rule.full_name} {start.board} {start.generation}"
@@ -52,35 +56,44 @@ def _mark_of(source: SourceFlags, start: Document, version: int) -> str:
 
 
 class RunCheckpoint:
+    """A RunCheckpoint reads and writes the checkpoint of the run that begins at `start`."""
+
     def __init__(self, path: str, source: SourceFlags, start: World) -> None:
-        self._path, self._source, self._start = path, source, start
-        self._mark = _mark_of(source, simulation_of(start).document(), version=2)
+        self._path = path
+        self._source = source
+        self._start = start
+        self._run_id = _run_id(source, simulation_of(start).document(), version=2)
 
-    def _is_ours(self, saved: Document) -> bool:
-        """In version 1 a run started from Golly's cells under B0, and mostly without markings."""
-        from conwaylab.rules.markings.rule import unmarked  # which a plain run need not wait for
+    def _is_this_run(self, run_id: str) -> bool:
+        """Return whether a saved run id is this run's, in either version of the format."""
+        if run_id == self._run_id:
+            return True
+        from conwaylab.rules.markings.rule import unmarked
 
+        # Version 1 usually hashed the start without its markings, and under a B0 rule hashed the
+        # complemented cells that Golly would store.
         start = simulation_of(self._start).document()
-        starts = [start, unmarked(start)]
-        starts += [with_golly_cells(each) for each in starts]
-        older = (_mark_of(self._source, each, version=1) for each in starts)
-        return bool(saved.comments) and saved.comments[-1] in chain([self._mark], older)
+        forms = [start, unmarked(start)]
+        forms += [with_golly_cells(form) for form in forms]
+        return any(run_id == _run_id(self._source, form, version=1) for form in forms)
 
-    def resumed(self, goal: int, options: dict[str, Any]) -> World:
-        """The saved world if there is one, or else the start."""
+    def resume(self, goal: int, engine_options: dict[str, Any]) -> World:
+        """Return the saved world, or the start if there is none. `goal` is the last generation."""
         if not has_checkpoint(self._path):
             return self._start
-        saved, name = _read(self._path), quoted(self._path, 200)
-        if not self._is_ours(saved):
+        saved = _read(self._path)
+        name = quoted(self._path, 200)
+        if not (saved.comments and self._is_this_run(saved.comments[-1])):
             raise LifeError(f"{name} is not a checkpoint of this run: remove it, or name another")
         if saved.generation > goal:
             raise LifeError(f"{name} is already at generation {saved.generation}, past {goal}")
-        say(f"Resuming from generation {saved.generation}.")
-        return world_of(replace(saved, comments=saved.comments[:-1]), **options)
+        print_message(f"Resuming from generation {saved.generation}.")
+        return world_of(replace(saved, comments=saved.comments[:-1]), **engine_options)
 
-    def marked(self, world: World) -> Document:
+    def with_run_id(self, world: World) -> Document:
+        """Return the world's document, with the run id as its last comment."""
         document = simulation_of(world).document()
-        return replace(document, comments=(*document.comments, self._mark))
+        return replace(document, comments=(*document.comments, self._run_id))
 
     def save(self, world: World) -> None:
-        save_document(self.marked(world), self._path, "mc")
+        save_document(self.with_run_id(world), self._path, "mc")

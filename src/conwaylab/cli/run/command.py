@@ -1,48 +1,51 @@
-"""`life run`."""
+"""The flags and the help text of `life run`."""
 
 from contextlib import ExitStack
 from typing import Any
 
 import click
 
-from conwaylab.cli.options import command, engine_option, json_option, style_option
+from conwaylab.cli import options
+from conwaylab.cli.options import option
 from conwaylab.cli.run.flags import RunFlags
 from conwaylab.cli.source_flags import SourceFlags, source_options
+from conwaylab.core.validation.numbers import parse_count
 
 
-@command
+@options.command
 @source_options
+@option("-g, --generations N", "Take N steps, such as 1000 or 1e30. The default is 1.", parse_count)
 @click.option(
-    "-g", "--generations", metavar="N", help="How far to go: 1000, 1e30, 2^64. Default 1."
+    "--until-stable",
+    is_flag=True,
+    help="Stop once only repeating objects are left, or after N generations (100000 without -g).",
 )
-@click.option("--until-stable", is_flag=True, help="Stop where it settles, within N generations.")
-@click.option("--every", metavar="K", help="Report the start and every Kth.")
-@style_option
-@click.option("--symbols", metavar="TEXT", help="Your own for dead and live cells, such as '.#'.")
-@json_option
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    help="Save as .rle .cells .lif .mc .txt .csv .npy .png .svg .gif .mp4, or -.",
+@option("--every K", "Report the start and every Kth generation.", options.parse_positive)
+@options.style_option
+@option("--symbols TEXT", "Draw dead and live cells with these characters, such as '.#'.")
+@options.json_option
+@option(
+    "-o, --output FILE",
+    "Save the result as a pattern (.rle .cells .lif .mc .txt .csv .npy), a picture (.png .svg) or "
+    "an animation (.gif .mp4). With -, print it as RLE, the usual text format for patterns.",
 )
-@click.option(
-    "--format",
-    metavar="NAME",
-    help="rle, cells, life105, life106, mc, matrix, csv, npy, png, svg, gif or mp4.",
+@option(
+    "--format NAME",
+    "Override -o's suffix: rle, cells, life105, life106, mc, matrix, csv, npy, png, svg, gif, mp4.",
 )
-@click.option(
-    "--fps", default=10.0, metavar="N", help="Frames a second in a .gif or .mp4. Default 10."
-)
-@click.option("--plot", metavar="FILE", help="Plot population against time.")
-@click.option("--stats", metavar="FILE", help="Save population, births and deaths as CSV.")
-@click.option("--checkpoint", metavar="FILE", help="Save here as it goes, and resume from here.")
-@engine_option
-@click.option("--threads", type=int, metavar="N", help="Default: every core.")
-@click.option("--memory", metavar="SIZE", help="Such as 2G. Default: half of what is free.")
-def run(start: SourceFlags, **flags: Any) -> None:
-    """Step a pattern, then draw it, report on it or save it."""
-    from conwaylab.cli.run.runner import Run
+@option("--fps N", "The number of frames a second in a .gif or .mp4.", default=10.0)
+@option("--plot FILE", "Save a chart of the number of live cells over time.")
+@option("--stats FILE", "Save the numbers of live cells, births and deaths as a CSV table.")
+@option("--checkpoint FILE", "Save progress in this file, and resume from it if it exists.")
+@options.engine_option
+@option("--threads N", "Use at most N threads. The default is one per core.", type=int)
+@option("--memory SIZE", "Limit memory, as in 2G. The default is half of what is free.")
+def run(source: SourceFlags, **flags: Any) -> None:
+    """Run a pattern for some generations, and then draw it, report on it or save it.
+
+    A generation is one step of time. Numbers such as 1_000, 1e30 and 2^64 are read exactly.
+    """
+    from conwaylab.cli.run.runner import Runner
 
     with ExitStack() as locks:
-        Run(start, RunFlags(cell_size=start.cell_size, **flags), locks).carry_out()
+        Runner(source, RunFlags(**flags), locks).run()

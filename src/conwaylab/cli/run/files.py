@@ -1,11 +1,10 @@
-"""Saving where a run has got to. One file that fails costs none of the others."""
+"""Saving the files of `life run`. If one cannot be written, the others still are."""
 
 from contextlib import suppress
 
-from conwaylab.cli.outputs import Output, Plot, StatsTable
+from conwaylab.cli.outputs import OutputFile, PopulationPlot, StatisticsFile
 from conwaylab.cli.run.checkpoint import RunCheckpoint
 from conwaylab.cli.run.flags import RunFlags
-from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.errors import LifeError, OutputClosed, RunError, quoted
 from conwaylab.core.messages import text_for
 from conwaylab.files.access import require_distinct_files
@@ -15,13 +14,17 @@ from conwaylab.world.world import World, simulation_of
 
 
 class RunFiles:
-    """Making one checks the flags. `checkpoint` waits for `keep_checkpoint`."""
+    """A RunFiles holds the files that a run will write. Creating one checks their flags.
 
-    def __init__(self, flags: RunFlags) -> None:
+    The runner sets `checkpoint` later, because that needs the starting world.
+    """
+
+    def __init__(self, flags: RunFlags, cell_size: int | None) -> None:
         self._flags = flags
-        self.output = Output(flags.output, flags.format, flags.cell_size, flags.fps)
-        self.plot = None if flags.plot is None else Plot(flags.plot)
-        self.stats = None if flags.stats is None else StatsTable(flags.stats)
+        self.has_any = any((flags.output, flags.checkpoint, flags.plot, flags.stats))
+        self.output = OutputFile(flags.output, flags.format, cell_size, flags.fps)
+        self.plot = None if flags.plot is None else PopulationPlot(flags.plot)
+        self.stats = None if flags.stats is None else StatisticsFile(flags.stats)
         self.checkpoint: RunCheckpoint | None = None
         if flags.checkpoint is not None and (self.plot or self.stats or self.output.is_animation):
             raise LifeError(
@@ -29,35 +32,26 @@ class RunFiles:
             )
         output = None if self.output.is_standard_output else flags.output
         require_distinct_files({"-o": output, "--plot": flags.plot, "--stats": flags.stats})
-        self._is_one_file = bool(
-            output and flags.checkpoint and is_same_file(output, flags.checkpoint)
-        )
-        if self._is_one_file and not self.output.holds_a_whole_world:
+        self._shares_file = output and flags.checkpoint and is_same_file(output, flags.checkpoint)
+        if self._shares_file and not self.output.is_resumable:
             raise LifeError(
                 f"-o and --checkpoint name the same file, {quoted(output, 200)}: "
                 "a run can resume only from .mc or .rle"
             )
 
-    @property
-    def has_any(self) -> bool:
-        flags = self._flags
-        return any((flags.output, flags.checkpoint, flags.plot, flags.stats))
+    def save(self, world: World, has_stepped: bool) -> tuple[list[str], LifeError | None]:
+        """Write every file. Return the names of those saved, and one error for the rest, if any.
 
-    def keep_checkpoint(self, source: SourceFlags, start: World) -> RunCheckpoint | None:
-        if self._flags.checkpoint is not None:
-            self.checkpoint = RunCheckpoint(self._flags.checkpoint, source, start)
-        return self.checkpoint
-
-    def save(self, world: World, is_new_work: bool) -> tuple[list[str], LifeError | None]:
-        """The files that were saved, and an error for the rest. New work is rescued if need be."""
-        flags, saved, errors = self._flags, [], []
-        writers = [
-            (flags.checkpoint, self.checkpoint.save if self.checkpoint else None),
+        If the run has stepped, whatever a failure would lose is put in an emergency file.
+        """
+        flags, checkpoint, plot, stats = self._flags, self.checkpoint, self.plot, self.stats
+        saved, errors = [], []
+        for name, write in (
+            (flags.checkpoint, checkpoint.save if checkpoint else None),
             (flags.output, self._save_output),
-            (flags.plot, self.plot.save if self.plot else None),
-            (flags.stats, self.stats.save if self.stats else None),
-        ]
-        for name, write in writers:
+            (flags.plot, plot.save if plot else None),
+            (flags.stats, (lambda _: stats.save()) if stats else None),
+        ):
             try:
                 if name and write:
                     write(world)
@@ -66,27 +60,32 @@ class RunFiles:
                 errors.append(error)
             except MemoryError:
                 errors.append(RunError(f"there is not enough memory to write {quoted(name, 200)}"))
-        # A reader that quits has had all that it wants.
-        faults = [error for error in errors if not isinstance(error, OutputClosed)]
-        if not faults:
-            return saved, next(iter(errors), None)
-        message = "; ".join(dict.fromkeys(text_for("command", error.message) for error in faults))
-        is_kept = flags.checkpoint in saved or (
-            flags.output in saved and self.output.holds_a_whole_world
-        )
-        if is_new_work and not is_kept:
+        # A reader that closes the pipe has all that it wants, so that needs no message or rescue.
+        failures = [error for error in errors if not isinstance(error, OutputClosed)]
+        if not failures:
+            return saved, errors[0] if errors else None
+        message = "; ".join(dict.fromkeys(text_for("command", error.message) for error in failures))
+        if has_stepped:
+            message += self._rescue(world, saved)
+        return saved, type(failures[0])(message)
+
+    def _rescue(self, world: World, saved: list[str]) -> str:
+        """Put what the `saved` files lack in emergency files, and return text that says where."""
+        flags = self._flags
+        note = ""
+        if not (flags.checkpoint in saved or (flags.output in saved and self.output.is_resumable)):
             with suppress(LifeError, MemoryError):
-                if place := rescue(simulation_of(world).document()):
-                    message += f". Generation {world.generation} is kept in {place}"
-        is_table_lost = is_new_work and flags.stats not in saved
-        if self.stats and is_table_lost and (place := rescue_file(".csv", self.stats.save_as)):
-            message += f". The statistics are kept in {place}"
-        return saved, type(faults[0])(message)
+                if path := rescue(simulation_of(world).document()):
+                    note += f". Generation {world.generation} is kept in {path}"
+        are_stats_lost = flags.stats not in saved
+        if self.stats and are_stats_lost and (path := rescue_file(".csv", self.stats.save)):
+            note += f". The statistics are kept in {path}"
+        return note
 
     def _save_output(self, world: World) -> None:
         if self.output.is_animation:
             self.output.save_animation()
-        elif self.checkpoint and self._is_one_file:
-            self.output.save(self.checkpoint.marked(world))
+        elif self.checkpoint and self._shares_file:
+            self.output.save(self.checkpoint.with_run_id(world))
         else:
             self.output.save(simulation_of(world).document())

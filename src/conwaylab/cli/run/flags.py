@@ -1,18 +1,19 @@
-"""The flags of `life run` itself, as they were typed."""
+"""The values of the flags of `life run`. See `command` for what each one means."""
 
 from typing import NamedTuple
 
 
 class RunFlags(NamedTuple):
-    generations: str | None
+    """A RunFlags holds the flags of `life run`, other than those that describe its SOURCE."""
+
+    generations: int | None
     until_stable: bool
-    every: str | None
+    every: int | None
     style: str | None
     symbols: str | None
     json: bool
     output: str | None
     format: str | None
-    cell_size: int | None
     fps: float
     plot: str | None
     stats: str | None

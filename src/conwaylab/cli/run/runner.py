@@ -1,4 +1,8 @@
-"""`life run` itself: step to each generation at which something is due, and save the end."""
+"""The main loop of `life run`, and what it prints.
+
+The world is stepped from one generation at which something is due, such as a report or a frame of
+an animation, to the next. However the run ends, its files are saved at the generation it reached.
+"""
 
 import math
 import shutil
@@ -8,74 +12,81 @@ from contextlib import ExitStack, nullcontext
 from functools import partial
 from json import dumps
 
-from conwaylab.cli.console import progress_bar, saving, say, show
-from conwaylab.cli.run.checkpoint import open_start
+from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
+from conwaylab.cli.run.checkpoint import RunCheckpoint, open_start
 from conwaylab.cli.run.files import RunFiles
 from conwaylab.cli.run.flags import RunFlags
 from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.errors import EngineUnavailable, LifeError, RunError
-from conwaylab.core.validation.numbers import as_integer, parse_count
+from conwaylab.core.validation.numbers import as_integer
 from conwaylab.files.checkpoints import PeriodicSave, holding_checkpoint
 from conwaylab.render import text
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
-_PROGRESS_SECONDS = 0.2
+_PROGRESS_SECONDS = 0.2  # Stepping pauses this often, to move the bar and save any checkpoint.
 
-# How many generations apart something is due, and what to do then.
-Task = tuple[int, Callable[[World], None]]
+# These attributes of a World are the keys of a JSON report, which ends with "seconds".
+_JSON_KEYS = "generation", "population", "bounds", "rule", "board", "engine"
 
 
-class Run:
-    """Making one checks every flag, so that no slip comes to light only after a long run."""
+class Runner:
+    """A Runner carries out one `life run`.
+
+    Creating one checks every flag, so that a mistake is reported before a long run and not after.
+    """
 
     def __init__(self, source: SourceFlags, flags: RunFlags, locks: ExitStack) -> None:
-        """`locks` is to hold the checkpoint's lock until the run has ended."""
+        """Prepare the run. The caller keeps `locks` open, to hold the checkpoint until the end."""
         self._flags = flags
-        given = None if flags.generations is None else parse_count(flags.generations, "-g")
-        self._every = None
-        if flags.every is not None:
-            self._every = as_integer(parse_count(flags.every, "--every"), "--every", 1)
         self._style = "ascii" if flags.style is None and flags.symbols is not None else flags.style
         if self._style is not None:
             text.require_style(self._style)
-        self._files = files = RunFiles(flags)
-        self._output, self._plot = files.output, files.plot
+        self._files = files = RunFiles(flags, source.cell_size)
         locks.enter_context(holding_checkpoint(flags.checkpoint))
-        options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
-        self._world = open_start(source, flags.checkpoint, options)
-        if self._style and flags.symbols is not None:
+        engine_options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
+        self._world = open_start(source, flags.checkpoint, engine_options)
+        if self._style and flags.symbols is not None:  # This call only checks the symbols.
             text.symbols_for(simulation_of(self._world).rule, flags.symbols, self._style)
+
+        # The run goes on for `_steps` generations from `_start`, even if it is resumed part-way.
         self._start = self._world.generation
-        self._count = (
-            self._until_stable(given) if flags.until_stable else 1 if given is None else given
-        )
-        as_integer(self._start + self._count, "the generation")
-        self._output.plan(self._count // (self._every or 1) + 1)
-        self._saved: list[str] | None = None
-        self._save_error: LifeError | None = None
+        self._steps = 1 if flags.generations is None else flags.generations
+        if flags.until_stable:
+            self._steps = self._steps_until_stable()
+        goal = as_integer(self._start + self._steps, "the generation")
+        if files.output.is_animation:
+            from conwaylab.render.recorder import require_frame_count
+
+            require_frame_count(self._steps // (flags.every or 1) + 1)
+
         self._periodic_save = None
-        if checkpoint := files.keep_checkpoint(source, self._world):
-            self._world = checkpoint.resumed(self._start + self._count, options)
-            self._periodic_save = PeriodicSave(partial(checkpoint.save, self._world))
+        if flags.checkpoint is not None:
+            files.checkpoint = RunCheckpoint(flags.checkpoint, source, self._world)
+            self._world = files.checkpoint.resume(goal, engine_options)
+            self._periodic_save = PeriodicSave(partial(files.checkpoint.save, self._world))
         self._resumed_at = self._world.generation
         self._stepper: Simulation | Statistics = simulation_of(self._world)
         if files.stats:
-            self._stepper = files.stats.begin(self._world, self._count, self._every or 1)
+            self._stepper = files.stats.start(self._world, self._steps, flags.every or 1)
+        # This lists the files that were written. It is None until saving has been tried.
+        self._saved: list[str] | None = None
+        self._save_error: LifeError | None = None
 
-    def _until_stable(self, given: int | None) -> int:
+    def _steps_until_stable(self) -> int:
+        """Return how many generations the pattern takes to settle, or the limit if it does not."""
         from conwaylab.analysis.fate.budget import GENERATIONS
         from conwaylab.analysis.identify import identify
 
-        limit = GENERATIONS if given is None else given
+        limit = GENERATIONS if self._flags.generations is None else self._flags.generations
         try:
-            # Any timeout keeps this one question from waiting for the search's loops to compile.
+            # With any timeout, `identify` does not wait for the soup search's loops to compile.
             identity = identify(self._world, generations=limit, timeout=math.inf)
         except RunError as error:
-            say(f"Could not tell where it settles: {error}")
-            return limit  # the run should meet the same failure, and save how far it got
-        say(str(identity).splitlines()[0])
+            print_message(f"Could not tell when the pattern settles: {error}")
+            return limit  # The run should meet the same failure, and then save how far it got.
+        print_message(str(identity).splitlines()[0])
         never_settles = identity.kind in ("gun", "puffer", "rake")
         return limit if never_settles else identity.generation - self._start
 
@@ -83,59 +94,68 @@ class Run:
     def _has_stepped(self) -> bool:
         return self._world.generation > self._resumed_at
 
-    def carry_out(self) -> None:
+    @property
+    def _prints_frames(self) -> bool:
+        """Return whether every Kth generation is printed, for --every K.
+
+        If --every spaces an animation or statistics, it prints only with --json or a style.
+        """
+        output = self._files.output
+        if not self._flags.every or output.is_standard_output:
+            return False
+        has_other_use = output.is_animation or self._files.stats
+        return self._flags.json or bool(self._style) or not has_other_use
+
+    def run(self) -> None:
+        """Step to the end, save the files and print the result."""
         try:
             self._step_to_the_end()
             self._save()
         except KeyboardInterrupt:
-            self._save_what_there_is("Interrupted")
+            self._save_after_stop("Interrupted")
             raise
-        except Exception as failure:
-            is_bad_input = isinstance(failure, LifeError) and not isinstance(failure, RunError)
-            if (is_bad_input or isinstance(failure, EngineUnavailable)) and not self._has_stepped:
+        except Exception as error:
+            is_bad_input = isinstance(error, LifeError) and not isinstance(error, RunError)
+            if (is_bad_input or isinstance(error, EngineUnavailable)) and not self._has_stepped:
                 raise
-            self._save_what_there_is("Stopped")
-            if isinstance(failure, LifeError) and is_bad_input:
+            self._save_after_stop("Stopped")
+            if isinstance(error, LifeError) and is_bad_input:
                 # Once the run has begun, any failure gets the exit status of a failed run.
-                raise RunError(failure.message) from None
+                raise RunError(error.message) from None
             raise
         if self._save_error:
             raise self._save_error
-        if not self._output.is_standard_output:
-            self._report_end()
+        if not self._files.output.is_standard_output:
+            self._print_end()
 
-    def _tasks(self) -> list[Task]:
-        tasks: list[Task] = []
-        if self._output.is_animation:
-            tasks.append((self._every or 1, self._output.add_frame))
-        if self._every and self._prints_frames:
-            tasks.append((self._every, self._report))
-        if self._plot:
-            tasks.append((self._every or self._plot.interval(self._count), self._plot.add))
-        return tasks
-
-    @property
-    def _prints_frames(self) -> bool:
-        is_asked_for = self._flags.json or self._style is not None
-        has_other_use = self._output.is_animation or bool(self._files.stats)
-        is_taken = self._output.is_standard_output or (has_other_use and not is_asked_for)
-        return bool(self._every) and not is_taken
+    def _periodic_actions(self) -> list[tuple[int, Callable[[World], None]]]:
+        """Return each action that recurs during the run, after its interval in generations."""
+        every, output, plot = self._flags.every, self._files.output, self._files.plot
+        actions: list[tuple[int, Callable[[World], None]]] = []
+        if output.is_animation:
+            actions.append((every or 1, output.add_frame))
+        if every and self._prints_frames:
+            actions.append((every, self._print_frame))
+        if plot:
+            actions.append((every or plot.interval(self._steps), plot.add))
+        return actions
 
     def _step_to_the_end(self) -> None:
-        world, tasks = self._world, self._tasks()
+        world = self._world
+        actions = self._periodic_actions()
         is_bar_wanted = not (self._prints_frames and sys.stdout.isatty())
-        with progress_bar("generations", self._count, is_bar_wanted) as show_progress:
+        with progress_bar("generations", self._steps, is_bar_wanted) as show_progress:
             while True:
                 done = world.generation - self._start
-                for interval, task in tasks:
+                for interval, action in actions:
                     if done % interval == 0:
-                        task(world)
-                if done == self._count:
+                        action(world)
+                if done == self._steps:
                     return
-                ahead = min([self._count - done, *(step - done % step for step, _ in tasks)])
-                goal = world.generation + ahead
-                while world.generation < goal:
-                    self._stepper.step(goal - world.generation, timeout=_PROGRESS_SECONDS)
+                waits = (interval - done % interval for interval, _ in actions)
+                next_stop = world.generation + min([self._steps - done, *waits])
+                while world.generation < next_stop:
+                    self._stepper.step(next_stop - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
                     if self._periodic_save:
                         self._periodic_save.if_due()
@@ -143,53 +163,49 @@ class Run:
     def _save(self) -> None:
         """Write the files, unless that has been done. Ctrl-C takes effect only afterwards."""
         if self._saved is None:
-            with saving() if self._files.has_any else nullcontext():
+            with uninterrupted_save() if self._files.has_any else nullcontext():
                 self._saved, self._save_error = self._files.save(self._world, self._has_stepped)
 
-    def _save_what_there_is(self, why: str) -> None:
+    def _save_after_stop(self, verb: str) -> None:
+        """Save a run that ended early, and say how far it got, in a message that starts `verb`."""
         self._save()
-        saved, error = self._saved, self._save_error
-        message = f"{why} at generation {self._world.generation}"
-        if saved:
-            message += f", which is saved in {' and '.join(dict.fromkeys(saved))}"
-        if error:
-            message += f", but {error}" if saved else f", which could not be saved: {error}"
-        say(message if error else f"{message}.")
+        names = " and ".join(dict.fromkeys(self._saved or ()))
+        message = f"{verb} at generation {self._world.generation}"
+        if names:
+            message += f", which is saved in {names}"
+        if error := self._save_error:
+            message += f", but {error}" if names else f", which could not be saved: {error}"
+        print_message(message if error else f"{message}.")
 
-    def _report(self, world: World) -> None:
+    def _print_frame(self, world: World) -> None:
+        """Print one generation, as a line of JSON or as a heading and a drawing."""
         if self._flags.json:
-            report = dumps(
-                {
-                    "generation": world.generation,
-                    "population": world.population,
-                    "bounds": world.bounds,
-                    "rule": world.rule,
-                    "board": world.board,
-                    "engine": world.engine,
-                    "seconds": round(simulation_of(world).seconds, 6),
-                }
-            )
+            fields = {key: getattr(world, key) for key in _JSON_KEYS}
+            report = dumps(fields | {"seconds": round(simulation_of(world).seconds, 6)})
         else:
             heading = text.generation_heading(simulation_of(world))
             report = "\n".join(filter(None, (heading, self._drawing()))) + "\n"
-        show(report, carry_on=self._files.has_any)
+        print_result(report, keep_running=self._files.has_any)
 
-    def _report_end(self) -> None:
+    def _print_end(self) -> None:
+        """Print a summary of the last generation, and its cells unless frames were printed."""
         world = self._world
         if not self._flags.json:
             drawing = "" if self._prints_frames else self._drawing()
             summary = f"Generation {world.generation}: {simulation_of(world).describe()}"
-            show("\n".join(filter(None, (drawing, summary))))
+            print_result("\n".join(filter(None, (drawing, summary))))
         elif not self._prints_frames:
-            self._report(world)
+            self._print_frame(world)
 
     def _drawing(self) -> str:
-        """A named style in a pipe or a file gets every cell, so that it can be read back."""
-        world, style, (columns, rows) = self._world, self._style, shutil.get_terminal_size()
-        # A named style may scroll, but never wraps.
+        """Return the world drawn as text, scaled down to fit the terminal if need be."""
+        style = self._style
+        columns, rows = shutil.get_terminal_size()
+        # A style that the user chose may scroll, but never wraps. In a pipe or a file it is not
+        # scaled at all, so that it can be read back.
         room = columns, 1000 if style else max(rows - 3, 1)
         fit = None if style and not sys.stdout.isatty() else room
-        drawing, zoom = text.draw_world(simulation_of(world), style, fit, self._flags.symbols)
+        drawing, zoom = text.draw_world(simulation_of(self._world), style, fit, self._flags.symbols)
         if zoom and not self._prints_frames:
-            say(text.scale_note(zoom))
+            print_message(text.scale_note(zoom))
         return drawing
