@@ -1,4 +1,8 @@
-"""Under B0 a finite board has the true cells, and Golly's files have Golly's."""
+"""B0 rules, in which a cell with no live neighbours is born.
+
+Golly swaps live and dead in each generation whose background is alive. A finite board has the true
+cells, without that swap, but a file in one of Golly's formats has the cells that Golly would store.
+"""
 
 import pickle
 import warnings
@@ -21,7 +25,7 @@ SHIP_RULE = "B013568/S01"
 
 
 def assert_has(world, cells):
-    """The counts come first, while it is still the engine that has the cells."""
+    """Check the counts first, so that the engine answers before the cells are copied out of it."""
     assert (world.population, world.bounds) == (cells.sum(), Pattern.from_numpy(cells).bounds)
     assert np.array_equal(world.to_numpy(), cells)
     assert set(world) == oracle.cells_of(cells)
@@ -95,7 +99,7 @@ def reopened_pickle(world, folder):
     return pickle.loads(pickle.dumps(world))
 
 
-def reopened_work(world, folder):
+def reopened_autosave(world, folder):
     recent_works.write("w", Player(world.copy()).work())
     (player := Player(World())).resume(recent_works.read("w"))
     return player.world
@@ -111,7 +115,7 @@ def reopened_as(suffix):
 
 
 @pytest.mark.parametrize(
-    "reopened", [reopened_pickle, reopened_work, *map(reopened_as, ["rle", "mc", "lif", "png"])]
+    "reopened", [reopened_pickle, reopened_autosave, *map(reopened_as, ["rle", "mc", "lif", "png"])]
 )
 @CASES
 @EDGES
@@ -139,21 +143,21 @@ def test_a_file_has_gollys_cells_and_says_if_golly_would_differ(case):
 
 @CASES
 def test_a_board_from_golly_shows_the_true_cells_through_steps_and_edits(case):
-    held = case.boards(9, 14)
-    world, rng = golly.emulated(held, case.name, "P14,9"), np.random.default_rng(1)
+    stored = case.boards(9, 14)
+    world, rng = golly.emulated(stored, case.name, "P14,9"), np.random.default_rng(1)
     assert "Golly's B0 edges" in repr(world)
     for _ in range(12):
-        before, held = world.to_numpy(), case.after(held, 1, "dead", world.generation)
+        before, stored = world.to_numpy(), case.after(stored, 1, "dead", world.generation)
         (_, row), is_inverted = world.stats(1), int(case is INVERTED or world.generation % 2)
-        assert row["births"] == np.sum((held ^ is_inverted) > before)
-        assert_has(world, held ^ is_inverted)
+        assert row["births"] == np.sum((stored ^ is_inverted) > before)
+        assert_has(world, stored ^ is_inverted)
         x, y, state = map(int, rng.integers((14, 9, 2)))
-        world[x, y], held[y, x] = state, state ^ is_inverted
-        framed = np.pad(held, 1) ^ is_inverted
+        world[x, y], stored[y, x] = state, state ^ is_inverted
+        framed = np.pad(stored, 1) ^ is_inverted
         assert world.neighbors(0, 0) == framed[:3, :3].sum() - framed[1, 1]
         world = world.copy()
-    held = case.after(held, 1, "dead", world.generation)
-    cells = Pattern.from_numpy(held ^ (case is INVERTED or world.generation % 2 == 0))
+    stored = case.after(stored, 1, "dead", world.generation)
+    cells = Pattern.from_numpy(stored ^ (case is INVERTED or world.generation % 2 == 0))
     for zoom in 0, 1:
         seen = world.copy().step().raster((-2, -1, 20, 12), zoom)
         assert np.array_equal(seen, cells.raster((-2, -1, 20, 12), zoom))
@@ -205,7 +209,7 @@ def test_a_ship_on_a_flashing_torus_is_a_ship_of_the_true_cells(generation, step
 
 @pytest.mark.parametrize("rule", [FLASHING.name, "AntiLife", "R2,C2,S5-9,B0-3"])
 @EDGES
-def test_verdicts_are_of_the_true_cells(rule, edges):
+def test_identify_and_objects_report_the_true_cells(rule, edges):
     world = World.random((7, 5), seed=2, rule=rule, edges=edges)
     board, seen = world.to_numpy(), {}
     while board.tobytes() not in seen:

@@ -30,7 +30,7 @@ def recorded(name):
 
 
 @recorded("rules.json")
-def test_what_golly_5_made(case):
+def test_results_recorded_from_golly_5(case):
     world, end = (life.loads(case[part]) for part in ("start", "end"))
     assert world.rule == end.rule
     world.step(int(case["generations"]))
@@ -38,7 +38,7 @@ def test_what_golly_5_made(case):
 
 
 @recorded("hexagonal.json")
-def test_what_lifelib_made(case):
+def test_results_recorded_from_lifelib(case):
     world = life.loads(case["start"], rule=case["rule"]).step(case["generations"])
     assert world.pattern == life.loads(case["end"]).pattern
 
@@ -49,15 +49,15 @@ def test_rule_30_from_one_cell():
 
 
 @pytest.mark.parametrize("rule", ["B2-a/S12Super", "B2/S34HInvestigator", "B013/S23History"])
-def test_every_engine_gives_each_cells_own_fate(rule):
+def test_every_engine_agrees_with_the_rule_cell_by_cell(rule):
     start = oracles.random_states(random.Random(rule), parse_rule(rule).states, 19, 12)
     world = simulation_of(World(np.pad(start, 2), rule, edges="open"))
     cells = [(x, y) for y in range(16) for x in range(23)]
-    fates = np.reshape([world.rule.fate(world.nearby(*cell), 0) for cell in cells], (16, 23))
+    next_states = np.reshape([world.rule.fate(world.nearby(*cell), 0) for cell in cells], (16, 23))
     ends = set()
     for engine in ("grid", "tiles", "hashlife"):
         stepped = World(world.pattern, rule, engine=engine).step()
-        assert stepped.pattern == Pattern.from_numpy(fates)
+        assert stepped.pattern == Pattern.from_numpy(next_states)
         ends.add(stepped.step(40).pattern)
     assert len(ends) == 1
 
@@ -78,12 +78,12 @@ def test_without_a_boundary_the_odd_states_follow_the_plain_rule(plain, scheme):
 @pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
 def test_the_gpu_keeps_markings(rule, card):
     start = oracles.random_states(random.Random(1), parse_rule(rule).states, 70, 21)
-    on_card = life.evolve(start, 9, rule, "torus", device="gpu")
-    assert np.array_equal(on_card, life.evolve(start, 9, rule, "torus"))
+    on_gpu = life.evolve(start, 9, rule, "torus", device="gpu")
+    assert np.array_equal(on_gpu, life.evolve(start, 9, rule, "torus"))
 
 
 @pytest.mark.filterwarnings("error")
-def test_markings_are_kept_unless_they_are_refused():
+def test_markings_are_kept_unless_marks_is_false():
     assert life.loads(MARKED_GLIDER, marks=False).pattern == GLIDER
     assert life.loads(WALLED_BLOCK, marks=False).to_numpy().tolist() == [[1, 1], [1, 1]]
     with pytest.warns(LifeWarning, match="as /2/3 and dropped"):
@@ -112,7 +112,7 @@ def test_mcells_historical_life():
         assert (world.rule, world.to_numpy().tolist()) == ("LifeHistory", [[1, 3, 4, 5]])
 
 
-def test_a_checkpoint_and_an_autosave_keep_them(tmp_path):
+def test_a_checkpoint_and_an_autosave_keep_markings(tmp_path):
     run = "run", "-", "--checkpoint", tmp_path / "c.mc", "-o", "-"
     command(*run, "-g", 4, stdin=MARKED_GLIDER)
     done, world = command(*run, "-g", 9, stdin=MARKED_GLIDER), life.loads(MARKED_GLIDER)
@@ -122,7 +122,7 @@ def test_a_checkpoint_and_an_autosave_keep_them(tmp_path):
     assert recent_works.read("w").shown.pattern == world.pattern
 
 
-def test_analysis_sees_through_trails():
+def test_analysis_ignores_trails():
     world = life.loads(MARKED_GLIDER).step(40)
     assert life.identify(world).name == Player(world).identify((11, 12)).result().name == "glider"
     assert life.census(world).objects == {"xq4_153": 1}
@@ -172,7 +172,7 @@ def test_a_drawing_that_has_one_kind_of_dot_shows_only_living_cells():
     assert world.text(style="braille") == World(set(world), size=(12, 8)).text(style="braille")
 
 
-def test_markings_go_where_a_rule_has_no_states_for_them():
+def test_markings_are_dropped_if_a_rule_has_no_states_for_them():
     marked = life.pattern(MARKED_GLIDER)
     assert World(marked, "Life").pattern == World().paste(marked).pattern == GLIDER
     assert life.evolve(marked, 4, "Life") == GLIDER.shift(1, 1)
@@ -188,23 +188,23 @@ def test_find_looks_at_the_living_cells():
     assert [each["x"] for each in records("find", "-", "block", stdin=text)[0]] == [0, 7]
 
 
-def with_boundary(name, *places, rule="LifeHistory", **options):
+def with_boundary(name, *positions, rule="LifeHistory", **options):
     world = World(life.pattern(name), rule, **options)
-    for place in places:
-        world[place] = 6
+    for position in positions:
+        world[position] = 6
     return world
 
 
-@pytest.mark.parametrize("place", [(-200, -90), (100, 86), (10**6 + 14, 10**6)])
-def test_a_gun_with_a_far_boundary_is_a_gun(place):
-    """The last two are in the way of its gliders."""
-    world = with_boundary("gosper-glider-gun", place)
+@pytest.mark.parametrize("position", [(-200, -90), (100, 86), (10**6 + 14, 10**6)])
+def test_a_gun_with_a_far_boundary_is_a_gun(position):
+    """The last two positions are in the way of the gun's gliders."""
+    world = with_boundary("gosper-glider-gun", position)
     found = life.identify(world)
     assert (found.kind, found.period, found.emits) == ("gun", 30, {"xq4_153": 1})
     assert [each.kind for each in life.objects(world)] == ["gun"]
 
 
-def test_a_boundary_that_nothing_reaches_changes_no_verdict():
+def test_a_boundary_that_nothing_reaches_changes_no_analysis():
     for name in "glider", "r-pentomino", "pulsar":
         world = with_boundary(name, (-3000, 700), rule="LifeSuper")
         assert (life.identify(world), life.census(world)) == (
@@ -214,7 +214,7 @@ def test_a_boundary_that_nothing_reaches_changes_no_verdict():
 
 
 @pytest.mark.parametrize(
-    ("name", "place", "options"),
+    ("name", "position", "options"),
     [
         ("glider", (40, 40), {}),
         ("glider", (20, 3), {"size": (23, 17), "edges": "torus"}),
@@ -222,8 +222,8 @@ def test_a_boundary_that_nothing_reaches_changes_no_verdict():
         ("pulsar", (2, -1), {}),
     ],
 )
-def test_a_boundary_that_is_reached_has_its_effect(name, place, options):
-    world = with_boundary(name, place, **options)
+def test_a_boundary_that_is_reached_has_its_effect(name, position, options):
+    world = with_boundary(name, position, **options)
     found, seen = life.identify(world), {}
     for frame in world.copy().run(2000):
         cells = frozenset(living(frame.to_numpy((-150, -150, 300, 300))))
@@ -235,10 +235,10 @@ def test_a_boundary_that_is_reached_has_its_effect(name, place, options):
 
 
 @pytest.mark.parametrize(
-    ("name", "place"), [("gosper-glider-gun", (-1, 4)), ("r-pentomino", (5, 9))]
+    ("name", "position"), [("gosper-glider-gun", (-1, 4)), ("r-pentomino", (5, 9))]
 )
-def test_ships_may_escape_from_what_a_boundary_has_changed(name, place):
-    world = with_boundary(name, place)
+def test_ships_may_escape_from_what_a_boundary_has_changed(name, position):
+    world = with_boundary(name, position)
     found, later = life.identify(world), set(world.copy().step(6000))
     assert (found.kind, found.objects) == ("settles", life.census(later).objects)
     assert found.objects == life.census(world).objects != life.identify(name).objects

@@ -110,7 +110,7 @@ def test_a_map_rule_can_be_life():
         ("B3/S23:K8*,6+1", "twisted side"),
     ],
 )
-def test_refusals(text, cause):
+def test_an_invalid_rule_or_board_is_refused(text, cause):
     with pytest.raises(LifeError, match=cause):
         parse_rule_and_board(text)
 
@@ -163,7 +163,7 @@ def test_a_rules_symmetries_are_the_transforms_that_commute_with_a_step(text):
     assert list(parse_rule(text).symmetries) == commuting
 
 
-def test_a_fingerprint_follows_all_but_the_name():
+def test_a_fingerprint_depends_on_everything_but_the_name():
     others = "B3/S23", "B3/S238", "B3/S23H", "23/3/3", "23/3/4"
     assert len({parse_rule(text).fingerprint for text in others}) == len(others)
     assert parse_rule(LIFE_MAP).fingerprint == parse_rule("Life").fingerprint
@@ -180,7 +180,7 @@ def test_a_board_of_another_size_keeps_only_a_shift_that_golly_would():
 
 
 def fuzz(rng):
-    """Whatever is accepted must mean the same once it is spelt our way."""
+    """Damage a spelling. If it is still accepted, its canonical spelling must mean the same."""
     seeds = [*SPELLINGS, *COMMON_NAMES, "B3/S23:T30+5,20", "23/3:K30*+1,20", "xq4_153", "xp2_31ago"]
     text = list(rng.choice(seeds))
     for _ in range(rng.randint(1, 4)):

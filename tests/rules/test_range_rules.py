@@ -1,4 +1,4 @@
-"""Larger than Life and HROT, against a plain oracle."""
+"""Larger than Life and HROT rules step as a simple reference implementation (the oracle) does."""
 
 import csv
 import pickle
@@ -51,7 +51,7 @@ def test_every_neighbourhood_on_every_board(letter, states, has_b0, monkeypatch)
 
 @pytest.mark.parametrize("letter", ["M", "L", "W,", "3"])
 @pytest.mark.parametrize("has_b0", [False, True])
-def test_a_cells_fate_and_explanation_agree_with_the_engine(letter, has_b0):
+def test_a_cells_next_state_and_explanation_agree_with_the_engine(letter, has_b0):
     rng, states = random.Random(letter), 2 if has_b0 else 4
     rule, _ = oracles.random_range_rule(rng, letter, 2, states, has_b0)
     world = on_board(oracles.random_states(rng, states, 9, 4), rule, "torus", generation=1)
@@ -69,7 +69,7 @@ def test_a_cells_fate_and_explanation_agree_with_the_engine(letter, has_b0):
 
 @pytest.mark.parametrize(("letter", "reach"), [("M", 500), ("N", 140), ("C", 200), ("B", 130)])
 def test_long_ranges_in_bands_with_pauses(letter, reach, monkeypatch):
-    """Sums by Fourier transform, which is quick at any range."""
+    """The expected counts come from a Fourier transform, which is quick at any range."""
     monkeypatch.setattr(grid, "_WORK_PER_CALL", 1 << 21)
     monkeypatch.setattr(grid, "_WORK_PER_THREAD", 1)
     start = World.random((211, 6 * reach + 1), 0.5, 3).to_numpy()
@@ -133,8 +133,8 @@ def test_a_bug_flies_for_10_to_the_30_generations():
     assert life.load("bug").step(6 * laps).pattern == start.shift(5 * laps, 0)
 
 
-def test_on_triangles_only_a_move_to_a_like_cell_is_a_repeat():
-    rule = "R1,C2,S,B1,NW000000010L"  # each cell is born from the one across its base
+def test_on_triangles_a_repeat_must_keep_each_cells_orientation():
+    rule = "R1,C2,S,B1,NW000000010L"  # Each cell is born from the one across its base.
     found = life.identify(Pattern([(0, 1)]), rule)
     assert (found.kind, found.period) == ("oscillator", 2)
 
@@ -159,7 +159,7 @@ def test_range_1_runs_on_every_engine_and_is_life():
         ({"rule": "Bosco:T9000,9000", "memory": "1M"}, "past the memory allowed"),
     ],
 )
-def test_refusals(options, cause):
+def test_an_engine_refuses_what_it_cannot_run(options, cause):
     with pytest.raises(LifeError, match=cause):
         World(Pattern([(0, 0)]), **options).step()
 
@@ -179,7 +179,7 @@ def test_what_a_run_prints_reads_back():
     assert (world.rule, world.to_numpy().tolist()) == (BOSCO, expected.tolist())
 
 
-def test_a_list_of_rules_splits_round_range_rules():
+def test_splitting_a_list_of_rules_keeps_range_rules_whole():
     rules = [
         *("B3/S23", "R2,C5,S4-9,12,B6-8,11", "23/3", BOSCO, "B2", "5,34,45,34,58", "Seeds"),
         *("R1,C4,S3-6,B4-5,NW111101111,0121", "R2,C2,S,B3,N+", "R1,C2,S2,B3,NW111101111", "/2/3"),
@@ -200,7 +200,7 @@ def test_sweep_takes_every_family():
         assert float(row["final_density"]) == pytest.approx(density, abs=1e-4)
 
 
-def test_islands_part_meet_and_are_edited_as_one_window_would(monkeypatch):
+def test_separate_clusters_step_and_are_edited_as_on_one_board(monkeypatch):
     monkeypatch.setattr(islands, "_NARROWEST_STRAIT", 1)
     bug = life.load("bug").pattern
     cells = bug | bug.transform("flip-x").shift(300, 3) | bug.transform("rotate-90").shift(141, 30)

@@ -1,4 +1,4 @@
-"""Finding, reading and carrying `.rule` files.
+"""Finding and reading `.rule` files, and saving their tables with a pattern.
 
 `python -m tests.rules.test_rule_files SECONDS` fuzzes.
 """
@@ -92,7 +92,7 @@ def test_a_table_in_the_same_text(post):
     assert_drifts(world)
 
 
-def test_each_place_is_looked_in_before_the_next(tmp_path, monkeypatch):
+def test_the_order_of_the_search_path(tmp_path, monkeypatch):
     (listed := tmp_path / "listed").mkdir()
     (tmp_path / "a.rle").write_text(CELLS)
     archive = zipped(tmp_path / "rules.zip", **{"deep/drift.RULE": DRIFT.replace("Drift", "drift")})
@@ -148,8 +148,10 @@ def test_neither_a_file_nor_a_page_can_name_a_path(tmp_path):
 def test_a_missing_table_says_where_we_looked(tmp_path, monkeypatch):
     monkeypatch.setenv("CONWAYLAB_RULES", "absent")
     (tmp_path / "a.rle").write_text(CELLS + STILL.replace("Drift", "Other"))
-    places = "after the pattern .which defines only 'Other'., beside the file, in 'absent', which"
-    with pytest.raises(LifeError, match=f"line 1: unknown rule 'Drift'.*'Drift.rule'.*{places}"):
+    locations = (
+        "after the pattern .which defines only 'Other'., beside the file, in 'absent', which"
+    )
+    with pytest.raises(LifeError, match=f"line 1: unknown rule 'Drift'.*'Drift.rule'.*{locations}"):
         life.load("a.rle")
     with pytest.raises(LifeError, match=r"cannot read 'b.rule': there is no such file"):
         World(None, "b.rule")
@@ -215,7 +217,7 @@ def test_limits(tmp_path, monkeypatch):
 def test_names_and_colours_may_come_from_other_files(tmp_path, monkeypatch):
     rule = simulation_of(life.loads(DRIFT)).rule
     assert rule.state_names == ("", "first <b>", "second")
-    assert [shade.colour for shade in rule.colours] == [(0, 0, 0), (10, 20, 30), (250, 240, 230)]
+    assert [style.colour for style in rule.colours] == [(0, 0, 0), (10, 20, 30), (250, 240, 230)]
     monkeypatch.setenv("CONWAYLAB_RULES", str(tmp_path))
     (tmp_path / "Drift-1.rule").write_text(DRIFT.partition("@NAMES")[0])
     (tmp_path / "Drift-shared.rule").write_text(STILL)
@@ -224,7 +226,7 @@ def test_names_and_colours_may_come_from_other_files(tmp_path, monkeypatch):
     assert parse_rule("WireWorld").colours[3].colour == (1, 2, 3)
 
 
-def test_whatever_is_saved_carries_the_table(tmp_path):
+def test_every_saved_form_includes_the_table(tmp_path):
     (path := tmp_path / "Drift.rule").write_text(DRIFT)
     world = World(START, path, comments=["@RULE Other"])
     command("run", "-", "-g", 0, "--checkpoint", "c.mc", stdin=life.dumps(world))
@@ -274,7 +276,7 @@ def test_an_editor_keeps_a_table_that_has_no_file():
 
 
 def fuzz(rng):
-    """A damaged post is refused in one line, or steps, and is the same rule once it is saved."""
+    """Damage a pattern with its table. It must be refused, or else survive saving unchanged."""
     kind, states = rng.choice(oracles.TABLE_KINDS), rng.choice([3, 4, 11])
     if rng.random() < 0.3:
         text = oracles.random_tree(rng, rng.choice([4, 8]), states)[0].replace("Random", "Drift")

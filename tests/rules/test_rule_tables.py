@@ -1,4 +1,4 @@
-"""Rule tables and trees at work, against a plain oracle."""
+"""Rule tables and trees step as a simple reference implementation (the oracle) does."""
 
 import random
 from itertools import product
@@ -53,8 +53,8 @@ def test_random_trees(neighbours, states):
     start = oracles.random_states(rng, states, 21, 13)
     assert_steps_like(oracle, rule_of(text), start)
     world = simulation_of(World(start, rule_of(text)))
-    fates = [world.rule.fate(world.nearby(x, y), 0) for y, x in np.ndindex(start.shape)]
-    assert fates == oracles.step(oracle, start, 1).ravel().tolist()
+    next_states = [world.rule.fate(world.nearby(x, y), 0) for y, x in np.ndindex(start.shape)]
+    assert next_states == oracles.step(oracle, start, 1).ravel().tolist()
 
 
 @pytest.mark.parametrize("kind", oracles.TABLE_KINDS[1::3], ids=str)
@@ -69,7 +69,7 @@ def test_bgolly_reads_a_table_as_we_do(kind, bgolly, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("board", ["T41,19", "P41,19", "T0,19", "T41,0"])
 def test_blocks_wake_for_edits_and_across_edges(board, monkeypatch):
-    monkeypatch.setattr(grid, "_BLOCKS_PER_CALL", 3)  # so that it pauses within generations
+    monkeypatch.setattr(grid, "_BLOCKS_PER_CALL", 3)  # This makes it pause within generations.
     rng, world = random.Random(board), World(None, f"WireWorld:{board}")
     cells = np.zeros((19 + 2 * board.endswith(",0"), 41 + 2 * ("0," in board)), np.uint8)
 
@@ -90,7 +90,7 @@ def test_blocks_wake_for_edits_and_across_edges(board, monkeypatch):
         assert np.array_equal(world.to_numpy((0, 0, *cells.shape[::-1])), cells)
 
 
-def test_hashlife_in_little_memory_forgets_its_patches_and_moves_its_leaves():
+def test_hashlife_runs_a_table_through_garbage_collections():
     rng = random.Random(5)
     rule = rule_of(oracles.random_tree(rng, 4, 5)[0])
     start = Pattern.from_numpy(oracles.random_states(rng, 5, 40, 33))
@@ -153,6 +153,6 @@ def test_text_and_pictures_tell_the_states_apart(tmp_path):
     world = World([[0, 1, 2], [3, 3, 0]], "WireWorld")
     assert str(world) == "-AB\nCC-"
     world.save(tmp_path / "a.png", cell_size=1)
-    colours = np.array([shade.colour for shade in parse_rule("WireWorld").colours])
+    colours = np.array([style.colour for style in parse_rule("WireWorld").colours])
     with Image.open(tmp_path / "a.png") as picture:
         assert np.array_equal(picture.convert("RGB"), colours[world.to_numpy()])

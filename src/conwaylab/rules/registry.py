@@ -3,9 +3,6 @@
 A text is tried first as a common name (HighLife), then in each family's notation (B36/S23), and
 last as the name of a `.rule` file on the search path. `parse_rule` never treats text as a path, so
 it is safe for text from a pattern file or a web page.
-
-Pickles from release 0.1 name the class `TableName` as a member of this module, so that import must
-stay.
 """
 
 import os
@@ -17,7 +14,7 @@ from functools import lru_cache
 from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import Rule, TableName  # Old pickles look for TableName in this module.
+from conwaylab.core.rule import Rule, TableName  # Users' pickles name TableName here: keep it.
 from conwaylab.files.access import file_name
 from conwaylab.rules import generations, life_like, maps
 from conwaylab.rules.files import search_path

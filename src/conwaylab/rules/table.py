@@ -15,6 +15,7 @@ from conwaylab.core.caching import cached_property
 from conwaylab.core.rule import Nearby, Rule
 from conwaylab.core.rule_forms import Logic, opposite_table
 from conwaylab.core.validation.numbers import pluralize
+from conwaylab.rules.explanations import explain_count
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
@@ -53,9 +54,8 @@ class NeighbourhoodRule(Rule):
 
     @cached_property
     def offsets(self) -> list[tuple[int, int]]:
-        return [
-            offset for offset, bit in BIT_AT.items() if bit & NEIGHBOUR_MASKS[self.neighbourhood]
-        ]
+        mask = NEIGHBOUR_MASKS[self.neighbourhood]
+        return [offset for offset, bit in BIT_AT.items() if bit & mask]
 
     @cached_property
     def tables(self) -> tuple[bytes, ...]:
@@ -89,13 +89,10 @@ class NeighbourhoodRule(Rule):
 
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
-        from conwaylab.core.operations import transforms  # A plain run never needs this module.
+        # A plain run never needs this module.
+        from conwaylab.core.operations.transforms import SQUARE, keeps_tables
 
-        return tuple(
-            name
-            for name, transform in transforms.SQUARE.items()
-            if transforms.keeps_tables(transform, self.table)
-        )
+        return tuple(name for name in SQUARE if keeps_tables(SQUARE[name], self.table))
 
     def fate(self, nearby: Nearby, generation: int) -> int:
         cells = (0, 0), *self.offsets
@@ -103,56 +100,24 @@ class NeighbourhoodRule(Rule):
         return self.tables[generation % self.phases][index]
 
     def explain(self, nearby: Nearby, generation: int) -> str:
-        """Explain a cell's next state in the rule's own terms, and so of the true cells."""
+        """Explain a cell's next state. Under B0, the sentence describes the true cells."""
         is_inverted = self.is_inverted(generation)
         state = nearby(0, 0) ^ is_inverted
         count = self.live_neighbours(nearby)
         if is_inverted:
             count = len(self.offsets) - count
         lives = self.is_live(self.fate(nearby, generation)) != self.is_inverted(generation + 1)
-        change = describe_change(state, pluralize(count, "neighbour"), lives)
-        return f"{change}, {self._reason(state, count)}.{inversion_note(self, generation)}"
+        mask = NEIGHBOUR_MASKS[self.neighbourhood]
+        centre = CENTRE if state else 0
+        # For a cell in this state, this pairs each neighbour count with each result it can have.
+        outcomes = {(n.bit_count(), self.table[n | centre]) for n in range(512) if n & mask == n}
+        counts = None
+        if not {(count, 0), (count, 1)} <= outcomes:
+            counts = [str(number) for number, result in sorted(outcomes) if result]
+        return explain_count(self, generation, state, pluralize(count, "neighbour"), lives, counts)
 
     def is_inverted(self, generation: int) -> bool:
         return self.has_b0 and bool(self.table[511] or generation % 2)
-
-    def _reason(self, state: int, count: int) -> str:
-        """Return the clause that says why a cell with `count` live neighbours lives or not."""
-        mask = NEIGHBOUR_MASKS[self.neighbourhood]
-        centre = CENTRE if state else 0
-        outcomes = {(n.bit_count(), self.table[n | centre]) for n in range(512) if n & mask == n}
-        if {(count, 0), (count, 1)} <= outcomes:
-            return "because of how they are arranged"
-        return describe_counts(state, [str(number) for number, lives in sorted(outcomes) if lives])
-
-
-def describe_change(state: int, neighbours: str, lives: bool) -> str:
-    """Return the start of an explanation, such as "Dead with 3 neighbours: it is born"."""
-    if state:
-        return f"Alive with {neighbours}: it {'survives' if lives else 'dies'}"
-    return f"Dead with {neighbours}: it {'is born' if lives else 'stays dead'}"
-
-
-def describe_counts(state: int, counts: list[str]) -> str:
-    """Return a clause such as "since survival takes 2 or 3", for a cell in state 0 or 1."""
-    event = "survival" if state else "birth"
-    if not counts:
-        return f"since this rule has no {event}"
-    *others, last = counts
-    choices = f"{', '.join(others)} or {last}" if others else last
-    return f"since {event} takes {choices}"
-
-
-def inversion_note(rule: Rule, generation: int) -> str:
-    """Return a sentence to end an explanation if this generation or the next is complemented."""
-    is_next_inverted = rule.is_inverted(generation + 1)
-    if rule.is_inverted(generation):
-        which = "every" if is_next_inverted else "this"
-    elif is_next_inverted:
-        which = "the next"
-    else:
-        return ""
-    return f" B0 fills space, so {which} generation is drawn inverted."
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,8 @@ from conwaylab.core.operations.transforms import SQUARE
 from conwaylab.core.rule import Nearby, Rule, StateStyle
 from conwaylab.core.rule_forms import DecisionTree, Logic, Lookup
 from conwaylab.files.lines import parse_error
-from conwaylab.rules.files import built_in
-from conwaylab.rules.files.sections import (
-    Line,
-    Sections,
-    gradient,
-    read_colours,
-    read_names,
-    split_sections,
-)
+from conwaylab.rules.files import built_in, styles
+from conwaylab.rules.files.sections import Line, Sections, split_sections
 from conwaylab.rules.files.symmetries import INPUTS, symmetry_includes
 from conwaylab.rules.files.tables import TransitionTable, read_table
 from conwaylab.rules.files.trees import read_tree
@@ -93,10 +86,10 @@ class RuleTable(Rule):
 
     @cached_property
     def colours(self) -> tuple[StateStyle, ...]:
-        listed = read_colours(self._sections.get("@COLORS", []), self.states)
+        listed = styles.read_colours(self._sections.get("@COLORS", []), self.states)
         if not listed and self.states == 2:
             return super().colours
-        colours = gradient(*_DEFAULT_GRADIENT, self.states)
+        colours = styles.gradient(*_DEFAULT_GRADIENT, self.states)
         if listed:
             colours |= {0: _BACKGROUND} | listed
         live = (StateStyle("live", colour=colours[state]) for state in range(1, self.states))
@@ -104,7 +97,7 @@ class RuleTable(Rule):
 
     @cached_property
     def state_names(self) -> tuple[str, ...]:
-        names = read_names(self._sections.get("@NAMES", []), self.states)
+        names = styles.read_names(self._sections.get("@NAMES", []), self.states)
         return tuple(names.get(state, "") for state in range(self.states))
 
     def fate(self, nearby: Nearby, generation: int) -> int:
@@ -146,9 +139,9 @@ def parse_rule_table(name: str, sections: Sections) -> RuleTable:
     else:
         heading, states = "@TREE", program.nodes.shape[1]
     parts = [heading, *(line for _, line in lines[1:])]
-    if names := read_names(sections.get("@NAMES", []), states):
+    if names := styles.read_names(sections.get("@NAMES", []), states):
         parts += ["@NAMES", *(f"{state} {label}" for state, label in names.items())]
-    if colours := read_colours(sections.get("@COLORS", []), states):
+    if colours := styles.read_colours(sections.get("@COLORS", []), states):
         parts += ["@COLORS", *(f"{state} {r} {g} {b}" for state, (r, g, b) in colours.items())]
     rule = RuleTable(name, states, "".join(line + "\n" for line in parts))
     vars(rule)["_program"] = program  # Filling the cached property saves a second parse.

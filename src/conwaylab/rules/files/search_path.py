@@ -99,10 +99,9 @@ def _find_in_archive(zipped: str | bytes, name: str) -> RuleFileText | None:
             by_name = {re.split(r"[/\\]", member.filename)[-1]: member for member in members}
             if not (file := _match_name(f"{name}.rule", list(by_name))):
                 return None
-            with zip_file.open(by_name[file]) as stream:
-                return _read_limited(
-                    stream, by_name[file].filename, f"{quoted(file, 200)} in {where}"
-                )
+            member = by_name[file]
+            with zip_file.open(member) as stream:
+                return _read_limited(stream, member.filename, f"{quoted(file, 200)} in {where}")
     except (OSError, LifeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise LifeError(f"cannot look for {quoted(name + '.rule')} in {where}: {cause}") from None

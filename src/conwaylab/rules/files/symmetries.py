@@ -73,20 +73,13 @@ def _ring_orders(symmetry: str, ring_size: int) -> Orders:
     else:
         # In one dimension, "reflect" swaps the two neighbours, which rotates their ring by half.
         rotations = 2 if symmetry == "reflect" else 1
-    return np.array(
-        [
-            [
-                0,
-                *(
-                    1 + (direction * position + rotation) % ring_size
-                    for position in range(ring_size)
-                ),
-            ]
-            for direction in ((1, -1) if "reflect" in symmetry else (1,))
-            for rotation in range(0, ring_size, ring_size // rotations)
-        ],
-        np.uint8,
-    )
+    ring = np.arange(ring_size)
+    orders = [
+        [0, *(1 + (direction * ring + rotation) % ring_size)]
+        for direction in ((1, -1) if "reflect" in symmetry else (1,))
+        for rotation in range(0, ring_size, ring_size // rotations)
+    ]
+    return np.array(orders, np.uint8)
 
 
 @cache

@@ -163,9 +163,8 @@ class _TableReader:
         if terms[-1] >= 256:
             raise LifeError(f"the result {quoted(words[-1])} must be a state, or among the inputs")
         values = [self._variables[name] for name in bound]
-        self._transition_count += math.prod(map(len, values)) * variant_count(
-            self._symmetry, terms[:-1]
-        )
+        variants = variant_count(self._symmetry, terms[:-1])
+        self._transition_count += math.prod(map(len, values)) * variants
         if self._transition_count > limits.RULE_TRANSITIONS:
             raise LifeError(
                 "with its variables and symmetries the table is past the limit of "
@@ -197,7 +196,7 @@ class _TableReader:
         ends = np.cumsum([len(block) for block in blocks])
         # Where a result is a neighbour's state, two variants of one line can match and disagree.
         copies_a_neighbour = any(
-            terms[-1] < 0 and terms[-1] != terms[0] for terms, _ in self._transitions
+            output < 0 and output != centre for (centre, *_, output), _ in self._transitions
         )
         symmetry = "none" if copies_a_neighbour else self._symmetry
         return TransitionTable(transitions, ends, self._lines, symmetry)

@@ -37,11 +37,9 @@ def read_tree(section: Sequence[Line]) -> DecisionTree:
     for number, line in lines:
         if not _NUMBERS.fullmatch(line) or len(line.split()) != states + 1:
             raise parse_error(number, f"a node is a depth and {states} numbers, not {quoted(line)}")
-    last_line = lines[-1][0] if lines else heading_line
+    end, _ = section[-1] if lines else section[0]  # Errors about the whole tree name this line.
     if len(lines) != count or not count:
-        raise parse_error(
-            last_line, f"the tree has {len(lines):,} nodes, but num_nodes is {count:,}"
-        )
+        raise parse_error(end, f"the tree has {len(lines):,} nodes, but num_nodes is {count:,}")
     rows = np.fromstring(" ".join(line for _, line in lines), np.uint32, sep=" ").reshape(count, -1)
     depths = rows[:, :1].astype(np.int64)
     nodes = rows[:, 1:]
@@ -58,18 +56,15 @@ def read_tree(section: Sequence[Line]) -> DecisionTree:
     skips_a_level = depths[:, 0].take(nodes, mode="clip") != depths - 1
     reject(is_inner & skips_a_level, "a node must choose among those of the depth below")
     if depths[-1, 0] != neighbours + 1:
-        raise parse_error(
-            last_line, f"the last node is the root, and must have depth {neighbours + 1}"
-        )
+        raise parse_error(end, f"the last node is the root, and must have depth {neighbours + 1}")
     return DecisionTree(_INPUTS[neighbours], nodes)
 
 
 def _add_setting(line: int, name: str, value: int, settings: dict[str, int]) -> None:
     """Check a setting, and add it to `settings`."""
     if name not in _SETTINGS or name in settings:
-        raise parse_error(
-            line, f"a tree gives each of {', '.join(_SETTINGS)} once, not {quoted(name)}"
-        )
+        names = ", ".join(_SETTINGS)
+        raise parse_error(line, f"a tree gives each of {names} once, not {quoted(name)}")
     if name == "num_states" and not 2 <= value <= 256:
         raise parse_error(line, "num_states must be from 2 to 256")
     if name == "num_neighbors" and value not in _INPUTS:

@@ -54,10 +54,9 @@ class MarkingScheme(NamedTuple):
             return [_in_states(cell, group) for group in (*self.live_groups, *self.watched_groups)]
 
         def next_planes(own_planes: Wires, answers: Wires) -> Wires:
-            near = dict(zip(self.watched_groups, answers[len(self.live_groups) :], strict=True))
-            lives = [
-                ~answer if is_negated else answer for answer in answers[: len(self.live_groups)]
-            ]
+            count = len(self.live_groups)  # The plain rule's answers come first.
+            lives = [~answer if is_negated else answer for answer in answers[:count]]
+            near = dict(zip(self.watched_groups, answers[count:], strict=True))
             transitions = list(self.transitions(_decode_states(own_planes), lives, near))
             return [
                 _union(wire for state, wire in transitions if plane_bits(state) >> plane & 1)
@@ -136,10 +135,9 @@ def _super(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
     ):
         yield next_label, (cell[label] - disturbed) & trigger
         yield label, (cell[label] - disturbed) - trigger
-    born = (_in_states(cell, (0, 2, 10, 12)) & lives) | (
-        _in_states(cell, range(14, 26, 2)) & survives
-    )
-    yield from _inherit_colour(born, near)
+    born = _in_states(cell, (0, 2, 10, 12)) & lives
+    born_on_a_label = _in_states(cell, range(14, 26, 2)) & survives
+    yield from _inherit_colour(born | born_on_a_label, near)
 
 
 def _inherit_colour(born: Wire, near: Near) -> Iterable[Move]:

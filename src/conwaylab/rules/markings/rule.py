@@ -101,13 +101,12 @@ class MarkedRule(Rule):
     @cached_property
     def colours(self) -> tuple[StateStyle, ...]:
         """Return each state's style. Marked dead cells are "dying", which text draws lighter."""
-        styles = []
-        for state, (_, rgb) in enumerate(PALETTES[self.scheme]):
-            style = StateStyle("dead", colour=(rgb >> 16, rgb >> 8 & 255, rgb & 255))
-            if state:
-                style = style._replace(kind="live" if self.is_live(state) else "dying")
-            styles.append(style)
-        return tuple(styles)
+        colours = [(rgb >> 16, rgb >> 8 & 255, rgb & 255) for _, rgb in PALETTES[self.scheme]]
+        others = (
+            StateStyle("live" if self.is_live(state) else "dying", colour=colours[state])
+            for state in range(1, len(colours))
+        )
+        return StateStyle("dead", colour=colours[0]), *others
 
     @cached_property
     def state_names(self) -> tuple[str, ...]:

@@ -20,16 +20,11 @@ from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.core.rule import Nearby, Rule, StateStyle, Surroundings, ageing_styles, explain_dying
 from conwaylab.core.rule_forms import Logic, Spans, WeightedSum, sum_range
 from conwaylab.core.validation.numbers import pluralize
+from conwaylab.rules.explanations import explain_count
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.ranges import intervals
 from conwaylab.rules.ranges.neighbourhoods import RangeNeighbourhood, parse_neighbourhood
-from conwaylab.rules.table import (
-    NeighbourhoodRule,
-    describe_change,
-    describe_counts,
-    inversion_note,
-    tabulate,
-)
+from conwaylab.rules.table import NeighbourhoodRule, tabulate
 
 
 @dataclass(frozen=True)
@@ -93,9 +88,8 @@ class RangeRule(Rule):
         """Return whether the cells are stored complemented, for each phase of the background."""
         if not (self.has_b0 and self.is_complemented):
             return (False,)
-        return (
-            (True,) if intervals.contains(self.survivals, self._uniform_count(1)) else (False, True)
-        )
+        stays_full = intervals.contains(self.survivals, self._uniform_count(1))
+        return (True,) if stays_full else (False, True)
 
     @property
     def phases(self) -> int:
@@ -136,9 +130,7 @@ class RangeRule(Rule):
 
     @cached_property
     def logic(self) -> Logic | None:
-        """Return the logic of the equivalent 3×3 rule, if there is one, so that every engine runs
-        it.
-        """
+        """Return the logic of the equivalent 3×3 rule, if any, so that every engine can run it."""
         if self.radius > 1 or self.shape.lattice == "L" or any(self.signals[2:]):
             return None
         if self.states > 2 and self.signals[0]:
@@ -216,6 +208,5 @@ class RangeRule(Rule):
             neighbours = f"{pluralize(count, 'live cell')} in range {self.reach}"
             if self.has_middle and state:
                 neighbours += ", itself included"
-        change = describe_change(state, neighbours, self._lives(true_cells))
         counts = intervals.spell(self.survivals if state else self.births, " to ")
-        return f"{change}, {describe_counts(state, counts)}.{inversion_note(self, generation)}"
+        return explain_count(self, generation, state, neighbours, self._lives(true_cells), counts)
