@@ -80,7 +80,7 @@ def mock():
 
 
 @pytest.fixture(params=["mock", pytest.param("real", marks=pytest.mark.gpu)])
-def card(request):
+def each_gpu(request):
     """Run the test once on the mock driver, and once on a real GPU if there is one."""
     if request.param == "mock":
         request.getfixturevalue("mock")
@@ -152,7 +152,7 @@ def private_data_folder(tmp_path, monkeypatch):
 def no_stepper_outlives_its_test():
     """Steppers are cached between calls, and would carry a test's patches into the next."""
     yield
-    arrays._kept_request.cache_clear()
+    arrays._cached_job.cache_clear()
     patterns._stepper.cache_clear()
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import conwaylab as life
 from benchmarks.rows import Row
 from benchmarks.timing import best_rates, best_seconds, time_call, time_in_units, unit_seconds
-from conwaylab.catalog.lookup import entries
+from conwaylab.catalog.lookup import built_in_entries
 from conwaylab.catalog.soups import soup_pattern
 from conwaylab.core.pattern import TRANSFORMS
 
@@ -48,7 +48,7 @@ def measure_small_calls():
 
 def measure_growing_patterns():
     life.identify("gosper-glider-gun")  # This compiles the code, so that compiling is not timed.
-    for entry in entries():
+    for entry in built_in_entries():
         if entry.kind in ("puffer", "rake"):
             seconds = time_call(partial(life.identify, entry.name))
             yield Row(f"identify {entry.name}, in seconds", seconds, at_most=1)

@@ -13,8 +13,8 @@ import conwaylab as life
 from benchmarks.commands import GOLLY_PATTERNS
 from benchmarks.rows import Row
 from conwaylab.player.speeds import SPEEDS
-from conwaylab.web.messages import unpacked
-from conwaylab.web.server import running
+from conwaylab.web.messages import decode_message
+from conwaylab.web.server import running_server
 
 GALAXY = GOLLY_PATTERNS / "HashLife/metapixel-galaxy.mc.gz"
 ONE_GENERATION_PER_FRAME = [speed.label for speed in SPEEDS].index("60 gen/s")
@@ -36,7 +36,7 @@ class Page:
     def next_frame(self, is_wanted=lambda frame: True, timeout=120):
         """Return the header of the next frame for which `is_wanted` is true."""
         while True:
-            header, _ = unpacked(self._socket.recv(timeout, decode=False))
+            header, _ = decode_message(self._socket.recv(timeout, decode=False))
             if header["type"] == "error":
                 raise RuntimeError(header["text"])
             if header["type"] == "frame":
@@ -48,7 +48,7 @@ class Page:
 @contextmanager
 def open_page(world):
     """Serve the editor for a world, and yield a Page that is connected to it."""
-    with running(world) as page_url:
+    with running_server(world) as page_url:
         socket_url = page_url.replace("http", "ws", 1).replace("/?", "/ws?")
         with connect(socket_url, max_size=None, proxy=None) as socket:
             yield Page(socket)

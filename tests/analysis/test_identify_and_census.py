@@ -7,13 +7,15 @@ import pytest
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.analysis.fate import dispatch
-from conwaylab.catalog.lookup import entries
+from conwaylab.catalog.lookup import built_in_entries
 from tests.support import commands, oracle
 
 BLOCK, GLIDER = life.pattern("block"), life.pattern("glider")
 
 
-@pytest.mark.parametrize("entry", [e for e in entries() if e.apgcode], ids=lambda e: e.name)
+@pytest.mark.parametrize(
+    "entry", [e for e in built_in_entries() if e.apgcode], ids=lambda e: e.name
+)
 def test_apgcodes_in_any_phase_and_orientation(entry):
     """The catalog's codes were checked against python-lifelib."""
     world = World(entry.pattern.transform("rotate-90").shift(-9, 10**20), entry.rule).step(3)

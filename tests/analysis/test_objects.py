@@ -9,10 +9,10 @@ import pytest
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
-from conwaylab.catalog.lookup import entries
+from conwaylab.catalog.lookup import built_in_entries
 from conwaylab.catalog.names import _names
 from conwaylab.core.board import parse_board
-from conwaylab.core.operations.wrapping import carried
+from conwaylab.core.operations.wrapping import wrap_pattern
 from conwaylab.player.player import Player
 from tests.support import oracle
 from tests.support.analysis import moved
@@ -29,7 +29,7 @@ def summary(source):
 
 def wrapped_world(cells, suffix, rule="B3/S23"):
     """Return a world on the board that `suffix` names, with the cells wrapped over its edges."""
-    return World(carried(cells, parse_board(suffix)), f"{rule}:{suffix}")
+    return World(wrap_pattern(cells, parse_board(suffix)), f"{rule}:{suffix}")
 
 
 def test_each_object_keeps_its_position():
@@ -223,7 +223,7 @@ def test_every_code_reopens_as_its_object(rule):
 
 
 def test_each_name_is_of_a_canonical_code():
-    listed = _names().keys() - {entry.apgcode for entry in entries()}
+    listed = _names().keys() - {entry.apgcode for entry in built_in_entries()}
     assert len(_names()) > 150 and len(set(_names().values())) == len(_names())
     for code in listed:
         assert life.identify(code).apgcode == code

@@ -25,7 +25,7 @@ PERIODIC = ("still life", "oscillator", "spaceship")
 
 
 def each(*kinds, where=lambda entry: True):
-    chosen = [entry for entry in lookup.entries() if entry.kind in kinds and where(entry)]
+    chosen = [entry for entry in lookup.built_in_entries() if entry.kind in kinds and where(entry)]
     return pytest.mark.parametrize("entry", chosen, ids=lambda entry: entry.name)
 
 
@@ -34,12 +34,12 @@ def moved(cells, dx, dy):
 
 
 def test_entries_are_complete_and_start_at_the_origin():
-    assert len(lookup.entries()) >= 60
-    for entry in lookup.entries():
+    assert len(lookup.built_in_entries()) >= 60
+    for entry in lookup.built_in_entries():
         assert entry.kind in (*PERIODIC, *GROWING, "methuselah", "replicator", "turmite")
         assert entry.pattern.bounds[:2] == (0, 0), entry.name
         for name in (entry.name, entry.title, *entry.aliases):
-            assert lookup.find(name)[0] is entry
+            assert lookup.search_entries(name)[0] is entry
 
 
 @each(*PERIODIC, where=lambda entry: entry.rule in RULES)
@@ -53,7 +53,7 @@ def test_period_and_displacement(entry):
     assert entry.kind == kind
     if entry.apgcode:
         turns = (conwaylab.Pattern(cells).transform(t) for cells in phases for t in TRANSFORMS)
-        codes = (apgcode.wechsler(turn.to_numpy()) for turn in turns)
+        codes = (apgcode.encode_wechsler(turn.to_numpy()) for turn in turns)
         prefix = {"still life": f"s{len(phases[0])}", "oscillator": f"p{entry.period}"}
         shortest = min(codes, key=lambda code: (len(code), code))
         assert entry.apgcode == f"x{prefix.get(kind, f'q{entry.period}')}_{shortest}"
@@ -154,8 +154,8 @@ def test_names_forgive_spelling_and_carry_their_rule():
     assert conwaylab.pattern("Gosper_Glider gun").population == 36
     assert lookup.built_in_entry("Kok’s Galaxy")
     assert not lookup.built_in_entry("glider.rle")
-    assert str(sources.resolve("replicator").rule) == "B36/S23"
-    assert str(sources.resolve("replicator", parse_rule("Seeds")).rule) == "B2/S"
+    assert str(sources.resolve_source("replicator").rule) == "B36/S23"
+    assert str(sources.resolve_source("replicator", parse_rule("Seeds")).rule) == "B2/S"
 
 
 @pytest.mark.parametrize(
@@ -182,10 +182,10 @@ def test_pattern_keeps_markings():
 
 def test_find_needs_every_word():
     def built_in(words):
-        return [entry.name for entry in lookup.find(words) if entry.kind != "file"]
+        return [entry.name for entry in lookup.search_entries(words) if entry.kind != "file"]
 
     assert built_in("guns Herschel") == ["simkin-glider-gun"]
-    assert len(built_in("")) == len(lookup.entries())
+    assert len(built_in("")) == len(lookup.built_in_entries())
 
 
 def test_common_names(cases):
@@ -200,9 +200,14 @@ def test_a_file_comes_first_only_where_files_are_allowed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "glider").write_text("3o$o!")
     (tmp_path / "xs4_33").mkdir()
-    assert set(sources.resolve("glider", files=True).pattern) == {(0, 0), (1, 0), (2, 0), (0, 1)}
-    assert set(sources.resolve("glider").pattern) == GLIDER
-    assert sources.resolve("xs4_33", files=True, streams=True).pattern.population == 4
+    assert set(sources.resolve_source("glider", files=True).pattern) == {
+        (0, 0),
+        (1, 0),
+        (2, 0),
+        (0, 1),
+    }
+    assert set(sources.resolve_source("glider").pattern) == GLIDER
+    assert sources.resolve_source("xs4_33", files=True, streams=True).pattern.population == 4
 
 
 @pytest.mark.posix
@@ -210,16 +215,17 @@ def test_only_a_caller_that_can_wait_reads_a_pipe():
     reading, writing = os.pipe()
     with open(reading), open(writing, "w") as pipe:
         with pytest.raises(LifeError, match="a pipe"):
-            sources.resolve(f"/dev/fd/{reading}", files=True)
+            sources.resolve_source(f"/dev/fd/{reading}", files=True)
         pipe.write("bo$2bo$3o!")
         pipe.close()
         assert (
-            set(sources.resolve(f"/dev/fd/{reading}", files=True, streams=True).pattern) == GLIDER
+            set(sources.resolve_source(f"/dev/fd/{reading}", files=True, streams=True).pattern)
+            == GLIDER
         )
 
 
 @pytest.mark.parametrize("text", [True, False])
 def test_an_apgcode_is_known_alike_everywhere(text):
-    assert sources.resolve("XQ4_153", text=text) == sources.resolve("xq4_153")
+    assert sources.resolve_source("XQ4_153", text=text) == sources.resolve_source("xq4_153")
     with pytest.raises(LifeError, match="not the apgcode"):
-        sources.resolve("yl144_1_16_afb5", text=text)
+        sources.resolve_source("yl144_1_16_afb5", text=text)

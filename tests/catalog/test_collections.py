@@ -106,7 +106,7 @@ def test_gollys_collection(golly_patterns):
 
 def test_the_editors_library(collection, visit, monkeypatch):
     monkeypatch.setattr(reports, "_DRAWING_SECONDS", 1e-4)  # Pictures then come one by one.
-    monkeypatch.setattr(reports, "_LIBRARY_FILES", 4)
+    monkeypatch.setattr(reports, "_MAX_LIBRARY_FILES", 4)
     page = visit(world := board())
     button(page, "Library").click()
     page.get_by_label("Search the library").fill("quuxish")

@@ -273,7 +273,7 @@ def test_a_locked_output_is_saved_elsewhere(tmp_path):
 
 
 def test_a_search_prints_its_totals_though_the_checkpoint_is_locked(tmp_path):
-    always_due = "from conwaylab.files import checkpoints; checkpoints._LEAST_SECONDS = 0"
+    always_due = "from conwaylab.files import checkpoints; checkpoints._MIN_INTERVAL_SECONDS = 0"
     with locked(checkpoint := tmp_path / "search.json"):
         flags = "--soups", 60, "--seed", "locked", "--json", "--checkpoint", checkpoint
         done = life("search", *flags, status=1, first=RETRY_BRIEFLY + always_due)

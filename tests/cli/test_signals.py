@@ -169,7 +169,7 @@ def test_a_sweep_keeps_the_rows_that_fit_on_the_disk(has_old_table, tmp_path):
 ANNOUNCE_FIRST_ANSWER = """
 import sys
 from conwaylab.solve import ancestors, discovery
-for kind, name in (ancestors.AncestorSearch, "lower_in_patches"), (discovery, "places_of"):
+for kind, name in (ancestors.AncestorSearch, "minimize_in_patches"), (discovery, "live_positions"):
     def announcing(*arguments, work=getattr(kind, name)):
         frame = sys._getframe(1)
         if frame.f_code.co_name in ("minimize", "_search_in"):
@@ -203,7 +203,7 @@ def test_an_answer_is_saved(command, name, tmp_path):
 @pytest.mark.parametrize("is_any_room", [True, False])
 def test_an_answer_that_cannot_be_written_is_rescued(command, is_any_room, tmp_path):
     (full := tmp_path / "full.rle").symlink_to("/dev/full")
-    no_room = "from conwaylab.world import emergency_save; emergency_save.rescue = lambda _: None"
+    no_room = "import conwaylab.world.emergency_save as save; save.rescue_document = lambda _: None"
     done = life(*command, "-o", full, status=1, first=None if is_any_room else no_room)
     if is_any_room:
         answer = conwaylab.load(re.search("No space.* is kept in (.*)", done.stderr)[1])

@@ -22,8 +22,8 @@ AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
 TWELVE_CELLS = input_truth_tables(12)
 KERNELS = {
-    "grid": partial(grid.write, deep=False),
-    "deep grid": partial(grid.write, deep=True),
+    "grid": partial(grid.write, temporal_blocking=False),
+    "deep grid": partial(grid.write, temporal_blocking=True),
     "leaf": leaf.write,
     "tile": tile.write,
 }

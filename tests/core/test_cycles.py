@@ -6,7 +6,12 @@ import random
 import numpy as np
 import pytest
 
-from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
+from conwaylab.analysis.fate.series import (
+    MIN_MATCHING_GENERATIONS,
+    growth_period,
+    tail_period,
+    whole_period,
+)
 from conwaylab.core.cycles import CycleFinder, least_period, least_periods, prime_factors
 
 
@@ -59,10 +64,14 @@ def periods_by_definition(values):
         return all(back[n] == back[n + lag] for n in range(min(span, size - lag)))
 
     def grows(lag):
-        span = range(max(lag, LEAST_EVIDENCE))
+        span = range(max(lag, MIN_MATCHING_GENERATIONS))
         return all(0 < back[n] - back[n + lag] == back[n + lag] - back[n + 2 * lag] for n in span)
 
-    whole = [lag for lag in range(1, size - LEAST_EVIDENCE + 1) if repeats(lag, size)]
-    tail = [lag for lag in range(1, size // 3 + 1) if repeats(lag, max(2 * lag, LEAST_EVIDENCE))]
-    growth = [lag for lag in range(1, (size - LEAST_EVIDENCE) // 3) if grows(lag)]
+    whole = [lag for lag in range(1, size - MIN_MATCHING_GENERATIONS + 1) if repeats(lag, size)]
+    tail = [
+        lag
+        for lag in range(1, size // 3 + 1)
+        if repeats(lag, max(2 * lag, MIN_MATCHING_GENERATIONS))
+    ]
+    growth = [lag for lag in range(1, (size - MIN_MATCHING_GENERATIONS) // 3) if grows(lag)]
     return [min(lags, default=0) for lags in (whole, tail, growth)]

@@ -8,7 +8,7 @@ import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import parse_board
-from conwaylab.core.operations.wrapping import carried
+from conwaylab.core.operations.wrapping import wrap_pattern
 from conwaylab.player.player import Player
 from tests.support import oracle
 from tests.support.analysis import moved
@@ -92,12 +92,12 @@ def test_bad_arguments_are_refused():
 @pytest.mark.parametrize("suffix", ["T20,13", "K20*,13", "K20,13*", "T20+3,13", "C20,13"])
 def test_the_editor_finds_and_replaces_across_edges(suffix):
     board, positions = parse_board(suffix), [(8, 5), (-1, 4), (13, -2)]
-    start = carried(Pattern(cell for at in positions for cell in moved(BOAT, *at)), board)
+    start = wrap_pattern(Pattern(cell for at in positions for cell in moved(BOAT, *at)), board)
     player = Player(World(start, f"B3/S23:{suffix}"))
     player.select(Rect(7, 4, 5, 5))
     assert (player.find(), player.found) == ("Found 3 copies.", start)
     assert player.replace_copies("tub") == "Replaced 3 copies."
-    tubs = carried(
+    tubs = wrap_pattern(
         Pattern(cell for at in positions for cell in moved(life.pattern("tub"), *at)), board
     )
     assert (player.world.pattern, player.found) == (tubs, Pattern())

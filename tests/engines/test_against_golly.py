@@ -160,7 +160,7 @@ def test_collection(path, golly_patterns, tmp_path):
     file, rules = unzipped(path, tmp_path)
     world = opened(path)
     rule, algorithm, ends = simulation_of(world).rule, algorithm_for(world), [world]
-    if not world.board and not rule.tally:
+    if not world.board and not rule.weighted_sum:
         ends.append(opened(path, engine="hashlife"))
         if rule.logic and world.population < 10**7:
             ends.append(opened(path, engine="tiles"))

@@ -57,7 +57,7 @@ def exercise_users_arrays():
     """Step arrays that touch a guard page, because a user's array has no padding."""
     from conwaylab.compiler.cpu.target import current_target
     from conwaylab.core.board import make_board
-    from conwaylab.engines.grid.bytewise import bytewise_for
+    from conwaylab.engines.grid.bytewise import bytewise_stepper_for
     from conwaylab.engines.protocol import EngineSetup
     from conwaylab.rules.life_like import LIFE
 
@@ -71,7 +71,7 @@ def exercise_users_arrays():
                 for x, y in cells:
                     frames[0, 0, y, x] = 1
                 setup = EngineSetup(LIFE, make_board((width, height), edges))
-                (stepper := bytewise_for(setup, current_target())).fill_history(frames)
+                (stepper := bytewise_stepper_for(setup, current_target())).fill_history(frames)
                 assert np.array_equal(stepper.step(1, frames[2]), stepper.step(3, frames[0]))
 
 

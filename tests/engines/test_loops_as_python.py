@@ -14,7 +14,7 @@ from conwaylab.analysis.separation.components import label_groups
 from conwaylab.analysis.separation.pieces import Piece, velocity_of
 from conwaylab.analysis.soups import census_loops, runner
 from conwaylab.analysis.soups.layout import CANVAS_SIDE, new_soup_state
-from conwaylab.analysis.soups.seeds import seeds_of
+from conwaylab.analysis.soups.seeds import seeds_from_patterns
 from conwaylab.compiler.records import U8, U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.operations.conversions import centred_tree, rectangle
@@ -149,7 +149,7 @@ def exact_memory():
     soups, glider = runner.SoupRunner(LIFE), life.pattern("glider")
     patterns = [*(life.pattern(f"soup:plain{n}") for n in (1, 2)), life.pattern("diehard")]
     patterns[-1] |= (glider | glider.shift(5, 0)).shift(50, 30)
-    assert soups.settle(seeds_of(patterns), 5000, lambda: None)[-1].generation == 130
+    assert soups.settle(seeds_from_patterns(patterns), 5000, lambda: None)[-1].generation == 130
     state = soups._state
     return [state.lifespans, state.populations, state.log, state.tiles.pool.even_cells]
 

@@ -335,6 +335,6 @@ def test_missing_files_and_folders(tmp_path):
 @pytest.mark.parametrize("gap", [0, 1, 2, 3, 4, 39, 40, 41, 100])
 def test_apgcodes_round_trip(gap):
     cells = {(0, 0), (gap + 1, 0), (1, 17), (0, 3)}
-    code = "xp2_" + apgcode.wechsler(Pattern(cells).to_numpy((-2, -3, 120, 30)))
+    code = "xp2_" + apgcode.encode_wechsler(Pattern(cells).to_numpy((-2, -3, 120, 30)))
     assert apgcode.is_apgcode(code)
     assert set(apgcode.decode(code)) == cells

@@ -192,7 +192,10 @@ def test_a_later_version_is_not_read_as_this_one():
 
 def test_the_server_saves_as_it_goes_lists_works_and_names_no_path(tmp_path):
     life.World(life.pattern("glider")).save(tmp_path / "private.mc")
-    with server.running(world := hook_world(), None, True) as address, socket_to(address) as client:
+    with (
+        server.running_server(world := hook_world(), None, True) as address,
+        socket_to(address) as client,
+    ):
         send(client, "resize", width=110, height=50)
         send(client, "draw", x=75, y=35)
         wait_until(lambda: drawings() == [HOOK | {(7, 3)}])
@@ -228,11 +231,14 @@ def test_ctrl_c_or_a_signal_saves_and_the_next_run_offers_the_work(signal_name, 
         process.send_signal(signal.Signals[signal_name]) if signal_name else press_ctrl_c()
         assert process.wait(60) == (-signal.Signals[signal_name] if signal_name else 130)
     gun = life.World(life.pattern("gosper-glider-gun"))
-    with server.running(gun, None, True) as address, socket_to(address) as client:
+    with server.running_server(gun, None, True) as address, socket_to(address) as client:
         send(client, "resize", width=110, height=50)
         send(client, "step")
         until(client, "frame", generation="1")
-    with server.running(world := life.World(), None, True) as address, socket_to(address) as client:
+    with (
+        server.running_server(world := life.World(), None, True) as address,
+        socket_to(address) as client,
+    ):
         until(client, "offer")
         for kind in ("restore", "reset"):
             send(client, kind)

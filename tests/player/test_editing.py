@@ -248,7 +248,7 @@ def test_following_holds_and_zooms_back_in():
         action()
         settled(player)
         view = player.viewport
-        assert player.world.pattern.crop(view.window.fine(view.zoom)) == player.world.pattern
+        assert player.world.pattern.crop(view.window.zoom_in(view.zoom)) == player.world.pattern
         scales.append(view.scale)
     assert scales[0] == scales[4] == scales[6] == opened > scales[1] > scales[2]
     assert opened > scales[3] == scales[5] > scales[2]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import conwaylab as life
-from conwaylab.catalog.sources import resolve
+from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.bitmap import Rect
 from conwaylab.player import recent_works
 from conwaylab.player.input.gestures import MoveDrag, Stroke
@@ -182,12 +182,12 @@ class PlayerMachine(RuleBasedStateMachine):
     @rule(cell=st.none() | CELLS, before=st.integers(0, 2), after=st.integers(0, 2))
     def run_python(self, cell, before, after):
         world, model = self.player.world, self.model
-        self.player.keep_shown()
+        self.player.add_keyframe()
         world.step(before)
         if cell:
             world[cell] = 1 - world[cell]
         world.step(after)
-        self.player.refresh()
+        self.player.absorb_external_changes()
         goal = model.generation + before + after
         if cell or any(model.generation < at <= goal for at in model.edits):
             edits = {at: each for at, each in model.edits.items() if at <= model.generation}
@@ -317,7 +317,7 @@ def test_undo_brings_back_the_view_and_the_selection():
 
 
 def test_the_graph_has_only_measured_points_and_fills_its_gaps():
-    diehard = set(resolve("diehard").pattern)
+    diehard = set(resolve_source("diehard").pattern)
     player = player_of(diehard)
     go(player, 1000)
     assert player.timeline.graph.runs[0] == [(0, 7)]
@@ -367,7 +367,7 @@ def test_the_timeline_starts_later_if_a_program_overflows_the_journal():
     for n in range(50):
         player.world.step()[30 + 2 * n, 0] = 1
         frames.append(set(player.world.pattern))
-    player.refresh()
+    player.absorb_external_changes()
     assert 1 < player.timeline.start < 50
     for generation in range(player.timeline.start, 51):
         assert go(player, generation) == frames[generation - 1]

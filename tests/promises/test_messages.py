@@ -21,7 +21,7 @@ from conwaylab.core.errors import ParseError, RuleTableNotFound
 from conwaylab.core.messages import Wording
 from conwaylab.terminal.app import PlayerApp
 from conwaylab.web import server
-from conwaylab.web.messages import unpacked
+from conwaylab.web.messages import decode_message
 from tests.support import commands
 
 
@@ -107,7 +107,7 @@ def test_the_command_names_flags(data, wording, tmp_path):
 
 @pytest.fixture(scope="module")
 def page():
-    with server.running(life.World(life.pattern("glider"))) as address:
+    with server.running_server(life.World(life.pattern("glider"))) as address:
         socket_address = address.replace("http", "ws", 1).replace("/?", "/ws?")
         with connect(socket_address, proxy=None) as link:
             yield link
@@ -115,7 +115,7 @@ def page():
 
 def reply_to(page, **request):
     page.send(json.dumps(request))
-    while (header := unpacked(page.recv(60))[0])["type"] not in ("notice", "error"):
+    while (header := decode_message(page.recv(60))[0])["type"] not in ("notice", "error"):
         pass
     return header["text"]
 

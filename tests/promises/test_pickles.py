@@ -1,4 +1,4 @@
-"""New pickles name one loader function and stable tags. test_promises.py opens the old ones."""
+"""New pickles name one loader function and stable tags. test_saved_files.py opens the old ones."""
 
 import copy
 import pickle

@@ -17,7 +17,7 @@ import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import stretched
+from conwaylab.core.board import board_extent
 from conwaylab.core.rule import Rule, StateStyle
 from conwaylab.core.rule_forms import Logic
 from conwaylab.engines import registry as engines
@@ -73,7 +73,7 @@ class PatientEngine:
         self.pattern, self.generation = pattern, generation
 
     def advance(self, generations, seconds):
-        area = stretched((self.bounds() or Rect(0, 0, 1, 1)).grow(self.rule.radius), self.board)
+        area = board_extent((self.bounds() or Rect(0, 0, 1, 1)).grow(self.rule.radius), self.board)
         rows = enumerate(self.pattern.to_numpy(area).tolist(), area.y)
         cells = {(x, y): state for y, row in rows for x, state in enumerate(row, area.x)}
         wrap = self.board.wrap if self.board else lambda x, y: (x, y)
@@ -140,7 +140,7 @@ class Immigration(Rule):
         two_or_more = bytes(n.bit_count() >= 2 for n in range(512))
         return Logic(
             tables=((self.table, two_or_more),),
-            seen_planes=2,
+            visible_planes=2,
             signals=lambda seen: (seen[0] | seen[1], seen[1]),
             next_planes=next_planes,
         )
@@ -150,9 +150,9 @@ class Immigration(Rule):
 def plugged_in(monkeypatch):
     monkeypatch.setattr(rules, "FAMILIES", [*rules.FAMILIES, Rivals.parse])
     monkeypatch.setattr(engines, "ENGINES", [*engines.ENGINES, PATIENT])
-    rules.rule_without_file.cache_clear()
+    rules.parse_notation.cache_clear()
     yield
-    rules.rule_without_file.cache_clear()
+    rules.parse_notation.cache_clear()
 
 
 NAMELESS = Rivals.random(3, "my own")  # no parser could make it again from its name

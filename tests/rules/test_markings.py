@@ -53,7 +53,9 @@ def test_every_engine_agrees_with_the_rule_cell_by_cell(rule):
     start = oracles.random_states(random.Random(rule), parse_rule(rule).states, 19, 12)
     world = simulation_of(World(np.pad(start, 2), rule, edges="open"))
     cells = [(x, y) for y in range(16) for x in range(23)]
-    next_states = np.reshape([world.rule.fate(world.nearby(*cell), 0) for cell in cells], (16, 23))
+    next_states = np.reshape(
+        [world.rule.fate(world.neighbour_states(*cell), 0) for cell in cells], (16, 23)
+    )
     ends = set()
     for engine in ("grid", "tiles", "hashlife"):
         stepped = World(world.pattern, rule, engine=engine).step()
@@ -76,7 +78,7 @@ def test_without_a_boundary_the_odd_states_follow_the_plain_rule(plain, scheme):
 
 
 @pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
-def test_the_gpu_keeps_markings(rule, card):
+def test_the_gpu_keeps_markings(rule, each_gpu):
     start = oracles.random_states(random.Random(1), parse_rule(rule).states, 70, 21)
     on_gpu = life.evolve(start, 9, rule, "torus", device="gpu")
     assert np.array_equal(on_gpu, life.evolve(start, 9, rule, "torus"))

@@ -14,7 +14,7 @@ import pytest
 from conwaylab import LifeError, Pattern, World, formats, identify, pattern
 from conwaylab.core.pattern import TRANSFORMS
 from conwaylab.rules.names import COMMON_NAMES
-from conwaylab.rules.ranges.notation import split_list
+from conwaylab.rules.ranges.notation import split_rule_list
 from conwaylab.rules.registry import parse_rule, parse_rule_and_board
 from tests.support import oracle
 
@@ -195,7 +195,7 @@ def fuzz(rng):
         assert rule.radius > 9 or rule.fate(lambda dx, dy: 0, 0) == 0
     with contextlib.suppress(LifeError):
         assert formats.read("xs1_" + "".join(text[3:])).pattern.population >= 0
-    assert ",".join(split_list(whole := "".join(text))) == whole.replace(";", ",")
+    assert ",".join(split_rule_list(whole := "".join(text))) == whole.replace(";", ",")
 
 
 def test_fuzz():

@@ -11,7 +11,7 @@ import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.engines.range import grid, islands
-from conwaylab.rules.ranges.notation import split_list
+from conwaylab.rules.ranges.notation import split_rule_list
 from conwaylab.rules.registry import parse_rule
 from conwaylab.world.world import simulation_of
 from tests.support import family_oracles as oracles
@@ -57,7 +57,7 @@ def test_a_cells_next_state_and_explanation_agree_with_the_engine(letter, has_b0
     world = on_board(oracles.random_states(rng, states, 9, 4), rule, "torus", generation=1)
     simulation, after = simulation_of(world), world.copy().step()
     for y, x in np.ndindex(4, 9):
-        own, nearby = simulation.rule.at(x, y), simulation.nearby(x, y)
+        own, nearby = simulation.rule.at(x, y), simulation.neighbour_states(x, y)
         assert own.fate(nearby, 1) == own.fate(nearby.__call__, 1) == after[x, y]
         assert world.neighbors(x, y) == sum(
             world[(x + dx) % 9, (y + dy) % 4] == 1 for dx, dy in own.offsets
@@ -184,7 +184,7 @@ def test_splitting_a_list_of_rules_keeps_range_rules_whole():
         *("B3/S23", "R2,C5,S4-9,12,B6-8,11", "23/3", BOSCO, "B2", "5,34,45,34,58", "Seeds"),
         *("R1,C4,S3-6,B4-5,NW111101111,0121", "R2,C2,S,B3,N+", "R1,C2,S2,B3,NW111101111", "/2/3"),
     ]
-    assert list(split_list(",".join(rules))) == list(split_list(";".join(rules))) == rules
+    assert list(split_rule_list(",".join(rules))) == list(split_rule_list(";".join(rules))) == rules
     assert all(map(parse_rule, rules))
 
 
@@ -201,7 +201,7 @@ def test_sweep_takes_every_family():
 
 
 def test_separate_clusters_step_and_are_edited_as_on_one_board(monkeypatch):
-    monkeypatch.setattr(islands, "_NARROWEST_STRAIT", 1)
+    monkeypatch.setattr(islands, "_MIN_ISLAND_GAP", 1)
     bug = life.load("bug").pattern
     cells = bug | bug.transform("flip-x").shift(300, 3) | bug.transform("rotate-90").shift(141, 30)
     cells |= life.load("bosco").pattern.shift(0, -200)

@@ -53,7 +53,9 @@ def test_random_trees(neighbours, states):
     start = oracles.random_states(rng, states, 21, 13)
     assert_steps_like(oracle, rule_of(text), start)
     world = simulation_of(World(start, rule_of(text)))
-    next_states = [world.rule.fate(world.nearby(x, y), 0) for y, x in np.ndindex(start.shape)]
+    next_states = [
+        world.rule.fate(world.neighbour_states(x, y), 0) for y, x in np.ndindex(start.shape)
+    ]
     assert next_states == oracles.step(oracle, start, 1).ravel().tolist()
 
 
@@ -105,7 +107,7 @@ def test_the_base_case_stays_in_bounds_as_plain_python(monkeypatch):
     rng = random.Random(6)
     rule = parse_rule_and_board(rule_of(oracles.random_tree(rng, 8, 256)[0]))[0]
     start = Pattern.from_numpy(oracles.random_states(rng, 256, 32, 32, empty=0.9))
-    memory = leaves.LookupLeaves(rule, 0).memory
+    memory = leaves.LookupBaseCase(rule, 0).memory
 
     def words_of(pattern, x, y):
         bits = to_bitmap(pattern, Rect(x, y, 16, 16), rule.planes)

@@ -11,8 +11,8 @@ import pytest
 import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern
 from conwaylab.analysis.soups import layout
-from conwaylab.analysis.soups.seeds import digests_of
-from conwaylab.catalog.soups import SYMMETRIES
+from conwaylab.analysis.soups.seeds import soup_digests
+from conwaylab.catalog.soups import SOUP_SIZES
 from conwaylab.rules.life_like import LIFE
 from conwaylab.searches.soups import SoupSeries, census_soups
 from tests.support import oracle
@@ -24,10 +24,10 @@ from tests.support.environment import SAVED
 GLIDER = life.pattern("glider")
 
 
-@pytest.mark.parametrize("symmetry", SYMMETRIES)
+@pytest.mark.parametrize("symmetry", SOUP_SIZES)
 def test_soups_match_apgsearchs_and_are_counted_as_their_patterns_are(symmetry, cases):
     expected = json.loads((cases / "symmetric-soups.json").read_text())
-    assert expected.keys() == SYMMETRIES.keys()
+    assert expected.keys() == SOUP_SIZES.keys()
     result, totals = life.search(2, "k_check", symmetry=symmetry.lower()), Counter()
     for text, rows in expected[symmetry].items():
         theirs = {(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "O"}
@@ -61,7 +61,7 @@ def test_the_loops_hash_as_hashlib_does(length):
     for start in (0, 95, 10**9 - 2, 2**63 - 14):
         texts = (seed + str(number).encode() for number in range(start, start + 12))
         expected = b"".join(hashlib.sha256(text).digest() for text in texts)
-        assert digests_of(seed, start, start + 12).tobytes() == expected
+        assert soup_digests(seed, start, start + 12).tobytes() == expected
 
 
 def test_an_escaping_ship_that_would_be_hit_is_restored():
@@ -144,7 +144,7 @@ def test_census_many_of_what_the_compiled_path_cannot_take():
 def test_results_are_the_same_when_the_table_of_shapes_fills_up(monkeypatch):
     patterns = [life.pattern(f"soup/D8_1:full{n}") for n in range(30)]
     expected = life.census_many(patterns), life.search(30, "full", symmetry="D8_1").objects
-    monkeypatch.setattr(layout, "MOST_SPOTS", 3000)
+    monkeypatch.setattr(layout, "MAX_PHASE_CELLS", 3000)
     assert (
         life.census_many(patterns),
         life.search(30, "full", symmetry="D8_1").objects,

@@ -221,7 +221,7 @@ def test_the_best_so_far_is_kept_when_time_runs_out():
 def denial(world, generations=1, margin=2):
     problem = PredecessorProblem(simulation_of(world).document(), generations, margin)
     assert not problem.search(Deadline(60))
-    return problem.denial(Deadline(60))
+    return problem.describe_impossibility(Deadline(60))
 
 
 @pytest.mark.skipif(not ZIP.exists(), reason="LifeWiki's collection is not at hand")

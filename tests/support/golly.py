@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import conwaylab as life
-from conwaylab.files.names import PATTERNS, split_suffix
+from conwaylab.files.names import PATTERN_SUFFIXES, split_suffix
 from conwaylab.files.zips import split_member, visible_members
 from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.world.world import simulation_of
@@ -21,7 +21,7 @@ def collection(root):
     for path in [path for path in files if path.suffix == ".zip"]:
         with zipfile.ZipFile(path) as archive:
             files += (path / member.filename for member in visible_members(archive))
-    return sorted(path for path in files if split_suffix(path.name)[1] in PATTERNS)
+    return sorted(path for path in files if split_suffix(path.name)[1] in PATTERN_SUFFIXES)
 
 
 def unzipped(path, folder):
@@ -73,7 +73,7 @@ def golly_step(world, generations, folder, rules=RULES):
 
 def algorithm_for(world):
     rule = simulation_of(world).rule
-    if rule.tally:
+    if rule.weighted_sum:
         return "Larger than Life"
     if rule.lookup or isinstance(rule, MarkedRule):
         return "RuleLoader"

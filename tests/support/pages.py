@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 import conwaylab as life
-from conwaylab.web.server import running
+from conwaylab.web.server import running_server
 
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
 OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -49,7 +49,7 @@ def visiting(browser, servers):
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.add_init_script(SOCKET_SPY)
-        page.goto(servers.enter_context(running(world, None, autosaves)))
+        page.goto(servers.enter_context(running_server(world, None, autosaves)))
         shows(page, population=world.population)
         return page
 

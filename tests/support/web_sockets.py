@@ -5,7 +5,7 @@ import json
 from websockets.sync.client import connect
 
 import conwaylab as life
-from conwaylab.web.messages import unpacked
+from conwaylab.web.messages import decode_message
 
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
 
@@ -25,7 +25,7 @@ def send(client, kind, **fields):
 def until(client, kind, **fields):
     """Return the next message of this type with these fields, acknowledging any frames."""
     while True:
-        header, payload = unpacked(client.recv(60))
+        header, payload = decode_message(client.recv(60))
         if header["type"] == "frame":
             send(client, "ack")
         if header["type"] == kind and fields.items() <= header.items():

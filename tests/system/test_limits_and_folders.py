@@ -73,7 +73,7 @@ def test_more_workers_than_there_are_addresses_for(cores):
     flags = "--soups", 2000, "--seed", "many", "--workers", 1000, "--json"
     done = life("search", *flags, first=first)
     assert json.loads(done.stdout)["objects"] == conwaylab.search(2000, "many").objects
-    assert "of those workers" in done.stderr
+    assert "Using only" in done.stderr
 
 
 @pytest.mark.parametrize("allowed", [0, 1])

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from websockets.sync.client import connect
 
-from conwaylab.web.server import running
+from conwaylab.web.server import running_server
 from tests.support import oracle
 from tests.support.commands import wait_until
 from tests.support.environment import require
@@ -72,7 +72,7 @@ def firefox(tmp_path):
 
 
 def test_draw_step_copy_and_paste(firefox):
-    with running(world := board()) as address:
+    with running_server(world := board()) as address:
         firefox.call("browsingContext.navigate", context=firefox.tab, url=address, wait="complete")
         firefox.shows("population", "0")
         firefox.drag((2, 1), (5, 1))

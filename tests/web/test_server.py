@@ -12,14 +12,14 @@ from websockets.sync.client import connect
 import conwaylab as life
 from conwaylab.web import server
 from conwaylab.web.editor import FRAMES_IN_FLIGHT
-from conwaylab.web.messages import unpacked
+from conwaylab.web.messages import decode_message
 from tests.support import oracle
 from tests.support.web_sockets import HOOK, hook_world, send, socket_to, until
 
 
 @pytest.fixture(scope="module")
 def address():
-    with server.running(hook_world()) as address:
+    with server.running_server(hook_world()) as address:
         yield address
 
 
@@ -60,8 +60,8 @@ def test_the_page_can_name_no_path(address, tmp_path):
 
 
 def test_too_long_a_message_closes_the_socket(monkeypatch):
-    monkeypatch.setattr(server, "MESSAGE_BYTES", 1000)
-    with server.running(hook_world()) as address, socket_to(address) as client:
+    monkeypatch.setattr(server, "MAX_MESSAGE_BYTES", 1000)
+    with server.running_server(hook_world()) as address, socket_to(address) as client:
         client.send("x" * 1001)
         with pytest.raises(ConnectionClosed, match="1009"):
             client.recv(60)
@@ -78,7 +78,7 @@ def test_a_frame_is_the_visible_cells_as_bits(address):
 
 
 def test_a_page_that_does_not_acknowledge_gets_no_more_frames():
-    with server.running(hook_world()) as address:  # noqa: SIM117
+    with server.running_server(hook_world()) as address:  # noqa: SIM117
         with socket_to(address) as slow, socket_to(address) as quick:
             for client in (slow, quick):
                 send(client, "resize", width=300, height=200)
@@ -86,7 +86,7 @@ def test_a_page_that_does_not_acknowledge_gets_no_more_frames():
                 send(quick, "step")
                 until(quick, "frame", generation=str(generation))
             send(slow, "copy")
-            kinds = iter(lambda: unpacked(slow.recv(60))[0]["type"], "clipboard")
+            kinds = iter(lambda: decode_message(slow.recv(60))[0]["type"], "clipboard")
             assert list(kinds).count("frame") <= FRAMES_IN_FLIGHT
             send(slow, "ack")
             assert until(slow, "frame")[0]["generation"] == "8"

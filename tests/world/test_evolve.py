@@ -49,12 +49,12 @@ def test_long_calls_are_cut_into_pieces(cores, monkeypatch):
     monkeypatch.setattr(bytewise, "core_count", lambda: cores)
     monkeypatch.setattr(bytewise, "_VECTORS_PER_THREAD", 10)
     monkeypatch.setattr(bytewise, "_VECTORS_PER_CALL", 30)
-    bytewise.bytewise_for.cache_clear()
+    bytewise.bytewise_stepper_for.cache_clear()
     boards, options = FLASHING.boards(7, 9, 13), {"rule": FLASHING.name, "complement": True}
     frames = [FLASHING.after(boards, n, "dead") for n in range(9)]
     assert np.array_equal(evolve(boards, 8, history=True, **options), frames)
     assert all(np.array_equal(evolve(boards, n, **options), frames[n]) for n in (1, 7))
-    bytewise.bytewise_for.cache_clear()
+    bytewise.bytewise_stepper_for.cache_clear()
 
 
 def test_a_board_too_long_to_stay_as_bytes():

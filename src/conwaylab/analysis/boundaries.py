@@ -27,13 +27,19 @@ from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, first_generation
 from conwaylab.analysis.fate.settling import Fate
 from conwaylab.analysis.objects import list_objects
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.document import without_markings
 from conwaylab.core.operations.patterns import highest_state
 from conwaylab.core.pattern import Pattern, living_cells, with_mapped_states
 from conwaylab.core.rule_forms import Wires
-from conwaylab.rules.markings.gates import BOUNDARY, Cell, MarkingScheme, Move, Near
 from conwaylab.rules.markings.rule import MarkedRule
+from conwaylab.rules.markings.schemes import (
+    BOUNDARY,
+    CellsByState,
+    CellsNearGroup,
+    MarkingScheme,
+    StateChange,
+)
 from conwaylab.world.simulation import Simulation
 
 # These are the states of _BoundariesOnly, beyond 0 for a dead cell and 1 for a live one.
@@ -44,14 +50,16 @@ _MIN_STRIDE = 64  # generations
 _MAX_GENERATIONS_PER_CELL = 1 << 40
 
 
-def _transitions(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+def _transitions(cell: CellsByState, answers: Wires, near: CellsNearGroup) -> Iterable[StateChange]:
     """Yield each non-zero state with the condition under which a cell takes that state next."""
     (lives,) = answers
     yield 1, (cell[0] & lives) | ((cell[1] & lives) - near[_BOUNDARY_STATE,])
     yield _BOUNDARY_STATE, cell[_BOUNDARY_STATE]
 
 
-def _transitions_with_contact(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+def _transitions_with_contact(
+    cell: CellsByState, answers: Wires, near: CellsNearGroup
+) -> Iterable[StateChange]:
     """Do as `_transitions` does, but mark for ever each cell where a boundary makes contact."""
     contact = answers[0] & (cell[_BOUNDARY_STATE] | (cell[1] & near[_BOUNDARY_STATE,]))
     yield from ((state, wire - contact) for state, wire in _transitions(cell, answers, near))
@@ -63,7 +71,7 @@ class _BoundariesOnly(MarkedRule):
     """This rule has boundaries but no other markings. With a fourth state, it records contact."""
 
     @property
-    def gates(self) -> MarkingScheme:
+    def marking_scheme(self) -> MarkingScheme:
         transitions = _transitions_with_contact if self.states > _CONTACT_STATE else _transitions
         return MarkingScheme(self.states, ((1,),), ((_BOUNDARY_STATE,),), transitions)
 
@@ -74,7 +82,7 @@ def resolve_boundaries(search: FateSearch) -> FateSearch:
     Its world may be at a later generation. Under any other kind of rule, `search` is returned.
     """
     world, budget = search.world, search.budget
-    if not (isinstance(world.rule, MarkedRule) and world.rule.has_plain_reading):
+    if not (isinstance(world.rule, MarkedRule) and world.rule.follows_plain_rule):
         return search
     next_world = world.copy().step()
     next_without_markings = _boundaries_only(world, records_contact=False).step()

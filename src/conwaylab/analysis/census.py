@@ -9,12 +9,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from conwaylab.analysis.boundaries import resolve_boundaries
-from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.budget import (
+    DEFAULT_GENERATIONS,
+    Budget,
+    OutOfBudget,
+    Source,
+    copy_for_analysis,
+)
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat
 from conwaylab.analysis.fate.settling import Fate, horizon_for, periodic_pieces
-from conwaylab.analysis.reporting import commonest_first, rule_note, table_lines
+from conwaylab.analysis.reporting import commonest_first, rule_suffix, table_lines
 from conwaylab.analysis.separation.bitboard import require_separable
 from conwaylab.analysis.separation.boards import UnclaimedCells, split_board, subtract_background
 from conwaylab.analysis.separation.names import DEPENDS_ON_BOARD, names_of
@@ -46,7 +52,7 @@ class Census(PickledByTag):
     def __str__(self) -> str:
         total = sum(self.objects.values())
         head = f"{pluralize(total, 'object')}, settled at generation {self.generation}"
-        return "\n".join([head + rule_note(self.rule), *table_lines(self.objects, self.names)])
+        return "\n".join([head + rule_suffix(self.rule), *table_lines(self.objects, self.names)])
 
 
 class NoCensus(Exception):
@@ -57,23 +63,23 @@ def census(
     source: Source,
     rule: str | Rule | None = None,
     *,
-    generations: int = GENERATIONS,
+    generations: int = DEFAULT_GENERATIONS,
     timeout: float | None = None,
 ) -> Census:
     """Run a copy of a pattern until it settles and count its objects, escaping ships included.
 
     Raise a LifeError if the pattern has not settled within `generations`, or `timeout` seconds.
     """
-    start = private_world(source, rule)
+    start = copy_for_analysis(source, rule)
     require_separable(start.rule.unmarked, "a census")
     search = FateSearch(start, Budget(generations, timeout))
     try:
         search = resolve_boundaries(search)
         settled, objects = count_fate(search.fate(), search.budget)
     except OutOfBudget as error:
-        raise RunError(f"{error}{rule_note(search.world.rule.name)}") from None
+        raise RunError(f"{error}{rule_suffix(search.world.rule.name)}") from None
     except NoCensus as error:
-        raise LifeError(f"{error}{rule_note(search.world.rule.name)}") from None
+        raise LifeError(f"{error}{rule_suffix(search.world.rule.name)}") from None
     world = search.world
     # A later generation means that boundary cells have had their effect on the way.
     reported_rule = world.rule if world.generation == start.generation else start.rule

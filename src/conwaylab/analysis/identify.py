@@ -12,7 +12,13 @@ from itertools import pairwise
 from conwaylab.analysis import reporting
 from conwaylab.analysis.boundaries import resolve_boundaries
 from conwaylab.analysis.census import count_cycle_objects, count_objects
-from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.budget import (
+    DEFAULT_GENERATIONS,
+    Budget,
+    OutOfBudget,
+    Source,
+    copy_for_analysis,
+)
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, periodic_kind, speed_of
@@ -27,7 +33,7 @@ from conwaylab.catalog.names import common_name
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable
 from conwaylab.core.operations.patterns import count_changed_cells
-from conwaylab.core.operations.wrapping import carried
+from conwaylab.core.operations.wrapping import wrap_pattern
 from conwaylab.core.rule import Rule
 from conwaylab.engines.optional_methods import Counts
 from conwaylab.pickling import PickledByTag
@@ -74,7 +80,7 @@ class Identity(PickledByTag):
     names: dict[str, str] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        verdict = self._verdict() + reporting.rule_note(self.rule)
+        verdict = self._verdict() + reporting.rule_suffix(self.rule)
         lines = [f"{self.name}: {verdict}" if self.name else verdict]
         if self.population_range:
             low, high = self.population_range
@@ -111,11 +117,11 @@ def identify(
     source: Source,
     rule: str | Rule | None = None,
     *,
-    generations: int = GENERATIONS,
+    generations: int = DEFAULT_GENERATIONS,
     timeout: float | None = None,
 ) -> Identity:
     """Run a copy of a pattern for at most `generations` or `timeout` seconds, and classify it."""
-    start = private_world(source, rule)
+    start = copy_for_analysis(source, rule)
     search = FateSearch(start, Budget(generations, timeout))
     try:
         search = resolve_boundaries(search)
@@ -222,7 +228,7 @@ def _ship_on_board(world: Simulation) -> Repeat | None:
     if not (piece and ship and any(ship.displacement) and boards.fits_anywhere(ship, board)):
         return None
     cells = pieces.pattern_of([piece], -(document.generation % document.rule.phases))
-    if carried(cells, board) != document.pattern:
+    if wrap_pattern(cells, board) != document.pattern:
         return None
     # Under B0 the rest of the board counts in its population. Otherwise the plane is quicker.
     start = world if rule.fills_space else Simulation(Document(cells, rule, None, world.generation))

@@ -6,10 +6,10 @@ copies that lie across a board's joined edges.
 """
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import Board, stretched
+from conwaylab.core.board import Board, board_extent
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.operations.wrapping import carried, unrolled
+from conwaylab.core.operations.wrapping import with_wrapped_margin, wrap_pattern
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.storage import copies
 from conwaylab.core.storage.copies import Copies
@@ -28,9 +28,12 @@ class Matches:
         self._live_cells = living_cells(document.pattern, rule)
         old = copies.require_small(living_cells(old, rule))
         new = copies.require_small(new)
-        pairs = [(transform.pattern(old), transform.pattern(new)) for transform in rule.turns]
+        pairs = [
+            (transform.apply_to_pattern(old), transform.apply_to_pattern(new))
+            for transform in rule.symmetry_transforms
+        ]
         longest_side = max(max((shape.bounds or (0, 0, 0, 0))[2:]) for shape, _ in pairs)
-        plane = unrolled(self._live_cells, board, longest_side + 1)
+        plane = with_wrapped_margin(self._live_cells, board, longest_side + 1)
         self._inside = copies.find_copies(plane, pairs)
         # A copy that lies across an edge is found on both sides of it. So these copies are keyed by
         # their cells on the board, and the values are their replacements.
@@ -43,18 +46,18 @@ class Matches:
         """Return the copies that are wholly on the board, and record those that cross an edge."""
         if not found.corners.bounds or not found.old.bounds:
             return found
-        x, y, width, height = stretched(found.corners.bounds, board)
+        x, y, width, height = board_extent(found.corners.bounds, board)
         # A copy reaches this far beyond its corner. An infinite axis has no edge to cross.
         dx = found.old.bounds.width - 1 if board.width else 0
         dy = found.old.bounds.height - 1 if board.height else 0
         inside = found.corners.crop(Rect(x, y, max(width - dx, 0), max(height - dy, 0)))
         for corner in found.corners.crop(Rect(x - dx, y - dy, width + dx, height + dy)) - inside:
-            cells = carried(found.old.shift(*corner), board)
+            cells = wrap_pattern(found.old.shift(*corner), board)
             if cells.population == found.old.population and cells <= self._live_cells:
                 self._across_edges.setdefault(cells, found.new.shift(*corner))
         return found._replace(corners=inside)
 
-    def listed(self) -> list[Pattern]:
+    def as_patterns(self) -> list[Pattern]:
         """Return each copy as a Pattern, in place."""
         return [*copies.list_copies(self._inside), *self._across_edges]
 
@@ -68,13 +71,13 @@ class Matches:
         inside = [each.cells_of(each.new) for each in self._inside]
         new_cells = _union([*inside, *self._across_edges.values()])
         if board and new_cells.bounds:
-            allowed = stretched(new_cells.bounds, board)
+            allowed = board_extent(new_cells.bounds, board)
             if board.edges != "dead":  # A replacement may reach up to one board across an edge.
                 allowed = allowed.grow(max(allowed.width, allowed.height))
             if allowed.union(new_cells.bounds) != allowed:
                 raise LifeError(f"a replacement would not fit on the {board.describe()}")
         require_fit(new_cells, rule, None)
-        return (self._document.pattern - self.cells()) | carried(new_cells, board)
+        return (self._document.pattern - self.cells()) | wrap_pattern(new_cells, board)
 
 
 def _union(patterns: list[Pattern]) -> Pattern:

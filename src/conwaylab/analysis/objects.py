@@ -16,7 +16,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, private_world
+from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, copy_for_analysis
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import PopulationMonitor
@@ -28,19 +28,19 @@ from conwaylab.analysis.separation.names import emitter_name, names_of, titles_o
 from conwaylab.analysis.separation.pieces import Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, Region
 from conwaylab.core import limits
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.conversions import from_positions
 from conwaylab.core.operations.patterns import shift_to
-from conwaylab.core.operations.wrapping import carried, unrolled
+from conwaylab.core.operations.wrapping import with_wrapped_margin, wrap_pattern
 from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
 from conwaylab.core.validation.numbers import format_number
 from conwaylab.pickling import PickledByTag
-from conwaylab.rules.markings.rule import MarkedRule, unmarked
+from conwaylab.rules.markings.rule import MarkedRule, without_inert_markings
 from conwaylab.world.simulation import Simulation
 
 _REGION_GENERATIONS = 2048  # An active region is followed for this long.
@@ -80,7 +80,7 @@ class FoundObject(NamedTuple):
 
 def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject]:
     """Return this generation's objects in reading order. Each live cell is in exactly one."""
-    document = _live_cells_only(private_world(source, rule).document())
+    document = _live_cells_only(copy_for_analysis(source, rule).document())
     tag = RuleTag.of(document.rule, document.generation)
     return [replace(each, pattern=with_tag(each.pattern, tag)) for each in list_objects(document)]
 
@@ -88,8 +88,10 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
 def _live_cells_only(document: Document) -> Document:
     """Remove a document's markings, and even its boundaries, since objects are judged alone."""
     rule = document.rule
-    has_boundaries = isinstance(rule, MarkedRule) and rule.has_plain_reading
-    return with_true_cells(without_markings(document) if has_boundaries else unmarked(document))
+    has_boundaries = isinstance(rule, MarkedRule) and rule.follows_plain_rule
+    return with_true_cells(
+        without_markings(document) if has_boundaries else without_inert_markings(document)
+    )
 
 
 def list_objects(document: Document) -> list[PlacedObject]:
@@ -125,14 +127,16 @@ def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | N
     cell = top_row.x, top_row.y
     if cells.population > _MAX_INSPECTED_CELLS:
         window = Rect(*cell, 1, 1).grow(_INSPECTED_RADIUS)
-        cells = carried(unrolled(cells, board, _INSPECTED_RADIUS).crop(window), board)
+        cells = wrap_pattern(
+            with_wrapped_margin(cells, board, _INSPECTED_RADIUS).crop(window), board
+        )
     all_found, regions = _find_objects(replace(document, pattern=cells), budget)
     found = next(each for each in all_found if cell in each.object.pattern)
     if found.object.kind == "active":
         first_cell = next(iter(found.object.pattern))
         for region in regions:
             if any(first_cell in piece.cells() for piece in region):
-                region_cells = carried(pieces.pattern_of(region), board)
+                region_cells = wrap_pattern(pieces.pattern_of(region), board)
                 return FoundObject(found.object, replace(document, pattern=region_cells))
     return found
 
@@ -184,7 +188,7 @@ def _classify_groups(document: Document, budget: Budget) -> Iterator[FoundObject
 
 def _is_near_edge(cells: Pattern, document: Document) -> bool:
     board, bounds = document.board, cells.bounds
-    return bool(board and bounds and not board.holds(bounds.grow(2 * document.rule.radius)))
+    return bool(board and bounds and not board.contains_area(bounds.grow(2 * document.rule.radius)))
 
 
 def _repeat_from_now(document: Document, budget: Budget) -> Repeat | None:
@@ -312,7 +316,7 @@ class _ObjectFinder:
         cells, board = placed.pattern, self._document.board
         if board and cells.bounds and _is_near_edge(cells, self._document):
             twice_the_size = Rect(0, 0, 2 * cells.bounds.width, 2 * cells.bounds.height)
-            if board.edges != "torus" or not board.holds(twice_the_size):
+            if board.edges != "torus" or not board.contains_area(twice_the_size):
                 return
         if positions := self._unclaimed.claim(list(cells)):
             self._add(replace(placed, pattern=from_positions(positions)), cells)

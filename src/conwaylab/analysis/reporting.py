@@ -20,7 +20,7 @@ def not_settled_message(generations: int | None, ran_out: str | None) -> str:
     return f"not settled after {generations} generations{reason}"
 
 
-def rule_note(rule: str | None) -> str:
+def rule_suffix(rule: str | None) -> str:
     """Return the words that end a verdict, which name its rule unless that is Life."""
     return "" if rule in (None, "B3/S23") else printable(f" (rule {rule})")
 

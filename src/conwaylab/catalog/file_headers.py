@@ -11,10 +11,10 @@ from conwaylab.catalog.entries import name_key
 from conwaylab.core.errors import LifeError, printable
 from conwaylab.files import zips
 from conwaylab.files.decompression import decompress
-from conwaylab.files.names import GRIDS, PATTERNS, split_suffix
+from conwaylab.files.names import GRID_SUFFIXES, PATTERN_SUFFIXES, split_suffix
 from conwaylab.files.text import clean_text
 from conwaylab.formats.reading import is_readable
-from conwaylab.rules.registry import rule_without_file
+from conwaylab.rules.registry import parse_notation
 
 _HEADER_BYTES = 1 << 16
 # A file such as a .txt is parsed to find out whether it is a pattern, unless it is over this size.
@@ -50,10 +50,10 @@ def parse_header(
 ) -> Iterator[FileHeader]:
     """Yield a file's header, or nothing if it is no pattern. `read(n)` gives its first n bytes."""
     stem, suffix = split_suffix(name)
-    if suffix not in PATTERNS and (suffix not in GRIDS or size > _MAX_READ_BYTES):
+    if suffix not in PATTERN_SUFFIXES and (suffix not in GRID_SUFFIXES or size > _MAX_READ_BYTES):
         return
     data = read(_MAX_READ_BYTES)
-    if suffix in GRIDS and not is_readable(data):
+    if suffix in GRID_SUFFIXES and not is_readable(data):
         return
     text = ""
     with suppress(LifeError):  # A damaged file is still listed, and opening it says what is wrong.
@@ -101,7 +101,7 @@ def _title_and_comments(text: str) -> tuple[str, str]:
     for letter, name_label, line in _COMMENT.findall(text):
         if letter == "N" or name_label:
             stem, suffix = split_suffix(line)  # Many files give their file name as their title.
-            title = title or (stem if suffix in PATTERNS else line)
+            title = title or (stem if suffix in PATTERN_SUFFIXES else line)
         elif letter == "O":
             authors.append(f"By {line.strip().rstrip('.')}.")
         else:
@@ -113,6 +113,6 @@ def _rule_name(text: str) -> str:
     """Return the header's rule, in standard notation if that takes no `.rule` file to find."""
     name = match[1].strip(",;") if (match := _RULE.search(text)) else "B3/S23"
     with suppress(LifeError):
-        if rule := rule_without_file(name):
+        if rule := parse_notation(name):
             return rule.name
     return printable(name[:100])

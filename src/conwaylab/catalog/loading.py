@@ -5,8 +5,8 @@ import warnings
 from typing import IO, Any
 
 from conwaylab import formats
-from conwaylab.catalog.sources import resolve
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.catalog.sources import resolve_source
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.core.messages import text_for
@@ -44,7 +44,7 @@ def load(
     - `marks=False` drops the markings of History and Super rules, and keeps only the live cells.
     - `options` are `World`'s `engine`, `threads` and `memory`.
     """
-    document = document_of(path, rule, Hints(pairs, cell_size, marks))
+    document = load_document(path, rule, Hints(pairs, cell_size, marks))
     return _make_world(document, rule, size, edges, options)
 
 
@@ -69,13 +69,13 @@ def pattern(source: str) -> Pattern:
 
     If the source names a rule, the Pattern has it as its `rule`.
     """
-    document = with_true_cells(resolve(source))
-    warn_of(document, stacklevel=3)
-    tag = RuleTag.of(document.rule, document.generation) if document.names_rule else None
+    document = with_true_cells(resolve_source(source))
+    warn_of_notices(document, stacklevel=3)
+    tag = RuleTag.of(document.rule, document.generation) if document.has_own_rule else None
     return with_tag(document.pattern, tag)
 
 
-def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -> Document:
+def load_document(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -> Document:
     """Return the document for any source that `load` takes, with `rule` in place of its own."""
     parsed = _rule_without_board(rule)
     if hasattr(source, "read"):
@@ -89,10 +89,10 @@ def document_of(source: Any, rule: str | Rule | None, hints: Hints = NO_HINTS) -
         return formats.read(data, parsed, hints)
     if not isinstance(source, str) or os.path.isfile(source):
         return formats.read_file(source, parsed, hints)
-    return resolve(source, parsed, files=True, streams=True, hints=hints)
+    return resolve_source(source, parsed, files=True, streams=True, hints=hints)
 
 
-def warn_of(document: Document, stacklevel: int) -> None:
+def warn_of_notices(document: Document, stacklevel: int) -> None:
     """Issue a LifeWarning for each notice that the document's reader left."""
     for notice in document.notices:
         warnings.warn(text_for("python", notice), LifeWarning, stacklevel=stacklevel)
@@ -106,6 +106,6 @@ def _make_world(
     document: Document, rule: str | Rule | None, size: Pair | None, edges: str | None, options: Any
 ) -> World:
     """Return a World of the document, after applying the settings that the user gave."""
-    warn_of(document, stacklevel=4)
+    warn_of_notices(document, stacklevel=4)
     changed = settings.with_settings(document, rule, size, edges)
-    return world_of(settings.refitted(document, changed), **options)
+    return world_of(settings.recentre_on_new_board(document, changed), **options)

@@ -74,7 +74,7 @@ Entry = BuiltInEntry | CollectionEntry
 
 
 @cache
-def entries() -> tuple[BuiltInEntry, ...]:
+def built_in_entries() -> tuple[BuiltInEntry, ...]:
     """Return every built-in pattern, in the order of patterns.toml."""
     tables = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text("utf-8"))
     for table in tables.values():
@@ -84,7 +84,7 @@ def entries() -> tuple[BuiltInEntry, ...]:
 
 @cache
 def _built_in_by_key() -> dict[str, BuiltInEntry]:
-    return {key: entry for entry in entries() for key in entry.name_keys.split("\n")}
+    return {key: entry for entry in built_in_entries() for key in entry.name_keys.split("\n")}
 
 
 def looks_like_name(text: str) -> bool:
@@ -106,7 +106,7 @@ def collection_entry(text: str) -> CollectionEntry | None:
     return by_key.get(name) or by_key.get(name_key(name))
 
 
-def suggestion(text: str) -> str | None:
+def suggest_name(text: str) -> str | None:
     """Return a name that is close to a misspelt one, or None. Built-in names are preferred."""
     import difflib
 
@@ -120,12 +120,12 @@ def suggestion(text: str) -> str | None:
     return None
 
 
-def find(words: str) -> list[Entry]:
+def search_entries(words: str) -> list[Entry]:
     """Return the entries that mention every word. Those with the words in a name come first."""
     wanted = [name_key(word) for word in words.split()]
     # A final s is dropped, so that "guns" finds each gun.
     wanted = [word.removesuffix("s") if len(word) > 3 else word for word in wanted]
-    found: list[Entry] = [*entries(), *collection_index(_built_in_by_key()).entries]
+    found: list[Entry] = [*built_in_entries(), *collection_index(_built_in_by_key()).entries]
     for word in wanted:
         found = [entry for entry in found if word in entry.search_keys]
     exact = f"\n{name_key(words)}\n"
@@ -147,4 +147,4 @@ def patterns(words: str = "") -> list[dict[str, str]]:
     if not isinstance(words, str):
         raise LifeError(f"the words to look for must be text, not {quoted(words)}")
     keys = "name", "title", "kind", "rule", "description"
-    return [{key: getattr(entry, key) for key in keys} for entry in find(words)]
+    return [{key: getattr(entry, key) for key in keys} for entry in search_entries(words)]

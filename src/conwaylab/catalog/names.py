@@ -8,7 +8,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from conwaylab.catalog.lookup import entries
+from conwaylab.catalog.lookup import built_in_entries
 
 # A puffer moves and leaves a trail of objects. These two arise from random soups. Each has its
 # period, how far it moves along the two axes in a period, and the objects that it leaves meanwhile.
@@ -24,7 +24,9 @@ NATURAL_PUFFERS = {
 def _names() -> dict[str, str]:
     """Return the name for each apgcode in names.toml and in the built-in patterns."""
     listed = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
-    return listed | {entry.apgcode: entry.title.lower() for entry in entries() if entry.apgcode}
+    return listed | {
+        entry.apgcode: entry.title.lower() for entry in built_in_entries() if entry.apgcode
+    }
 
 
 def common_name(apgcode: str) -> str | None:

@@ -13,12 +13,12 @@ from conwaylab.catalog.user_collections import PatternCollection, cached_rows, s
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.pattern import Pattern
-from conwaylab.rules.markings.rule import unmarked
+from conwaylab.rules.markings.rule import without_inert_markings
 
 _MAX_FILE_BYTES = 1 << 14
 
 
-def filed_shapes() -> dict[str, str]:
+def collection_titles() -> dict[str, str]:
     """Return the title for each `shape_key`. A file is read again only after it has changed."""
     return _titles_by_shape(tuple(scan_collections()))
 
@@ -45,6 +45,6 @@ def _parse_shape(
     data = read(size)
     for header in parse_header(member, name, size, lambda _: data):
         with suppress(LifeError):
-            document = unmarked(formats.read(data))
+            document = without_inert_markings(formats.read(data))
             if document.is_grid or not document.board:
                 yield shape_key(document.pattern, document.rule.name), header.title

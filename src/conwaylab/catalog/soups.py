@@ -19,7 +19,7 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import Pattern
 
 # These are the width and height of a soup of each symmetry. The last four are asymmetric strips.
-SYMMETRIES = {
+SOUP_SIZES = {
     "C1": (16, 16), "C2_1": (31, 31), "C2_2": (32, 31), "C2_4": (32, 32),
     "C4_1": (31, 31), "C4_4": (32, 32), "D2_+1": (16, 31), "D2_+2": (16, 32), "D2_x": (16, 16),
     "D4_+1": (31, 31), "D4_+2": (32, 31), "D4_+4": (32, 32), "D4_x1": (31, 31), "D4_x4": (32, 32),
@@ -30,10 +30,10 @@ SYMMETRIES = {
 
 def as_symmetry(given: object) -> str:
     """Return the standard spelling of a symmetry's name, which may be given in any case."""
-    for name in SYMMETRIES:
+    for name in SOUP_SIZES:
         if isinstance(given, str) and given.strip().lower() == name.lower():
             return name
-    raise LifeError(f"unknown symmetry {quoted(given)}: choose from {', '.join(SYMMETRIES)}")
+    raise LifeError(f"unknown symmetry {quoted(given)}: choose from {', '.join(SOUP_SIZES)}")
 
 
 def soup_id(text: str, symmetry: str) -> str:
@@ -62,7 +62,7 @@ def soup_bytes(text: str) -> bytes:
 
 def soup_arrays(digests: NDArray[np.uint8], seed: str, symmetry: str) -> States:
     """Return [soup, row, column] states, given the digests of texts that start with one seed."""
-    width, height = SYMMETRIES[symmetry]
+    width, height = SOUP_SIZES[symmetry]
     bits = np.unpackbits(digests)
     if symmetry == "C1" or height < 16:
         return bits.reshape(-1, height, width)

@@ -12,7 +12,7 @@ import sys
 from conwaylab import formats
 from conwaylab.catalog import lookup
 from conwaylab.catalog.soups import soup_from_id
-from conwaylab.core.b0 import with_rule
+from conwaylab.core.b0_emulation import with_rule
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.messages import Wording
@@ -25,7 +25,7 @@ from conwaylab.rules.life_like import LIFE
 _LOOKS_LIKE_PATH = re.compile(r"(?=.*(?:[/\\]|\.[A-Za-z]{2}))[^\n]{0,4000}[^\n!]")
 
 
-def resolve(
+def resolve_source(
     source: str,
     rule: Rule | None = None,
     *,
@@ -49,7 +49,7 @@ def resolve(
     if files and (os.path.isfile(source) or (streams and _can_be_opened(source))):
         return formats.read_file(source, rule, hints)
     if (soup := soup_from_id(source)) is not None:
-        return with_rule(Document(soup, LIFE, names_rule=False), rule or LIFE)
+        return with_rule(Document(soup, LIFE, has_own_rule=False), rule or LIFE)
     if entry := lookup.built_in_entry(source):
         return with_rule(entry.document, rule) if rule else entry.document
     if is_apgcode(source):
@@ -80,7 +80,7 @@ def _can_be_opened(path: str) -> bool:
 
 def _unknown_name(cause: str, name: str) -> LifeError:
     """Return an error that suggests a similar name, or else says where the names are listed."""
-    if similar := lookup.suggestion(name):
+    if similar := lookup.suggest_name(name):
         return LifeError(f"{cause}: did you mean '{similar}'?")
     places = "patterns()", "`life patterns`", "the Library"  # for Python, the command and the page
     return LifeError(Wording(*(f"{cause}: {place} lists the names" for place in places)))

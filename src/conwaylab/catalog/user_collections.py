@@ -18,13 +18,13 @@ from typing import Any, NamedTuple
 from conwaylab.catalog.entries import CollectionEntry
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, LifeWarning, printable, quoted
-from conwaylab.files.names import GRIDS, PATTERNS, is_hidden, split_suffix
+from conwaylab.files.names import GRID_SUFFIXES, PATTERN_SUFFIXES, is_hidden, split_suffix
 from conwaylab.system.files import StrPath, replace_atomically
 from conwaylab.system.folders import cache_folder, paths_in_variable
 from conwaylab.system.golly import golly_folder
 
 _INDEX_VERSION = 2
-_SUFFIXES = (*PATTERNS, *GRIDS, ".zip")
+_SUFFIXES = (*PATTERN_SUFFIXES, *GRID_SUFFIXES, ".zip")
 
 # This function yields a file's rows, given its path, its name and its size.
 RowReader = Callable[[str, str, int], Iterator[Any]]

@@ -79,19 +79,19 @@ def search(
     program for this job, and --symmetry takes its names. To resume a search that was stopped, run
     the same command again.
     """
-    from conwaylab.analysis.separation.bitboard import open_plane_rule
+    from conwaylab.analysis.separation.bitboard import parse_open_plane_rule
     from conwaylab.catalog.soups import as_symmetry
     from conwaylab.cli.search_checkpoint import default_checkpoint
-    from conwaylab.files.checkpoints import holding_checkpoint
+    from conwaylab.files.checkpoints import lock_checkpoint
     from conwaylab.searches.search import SoupSearch
 
     symmetry = as_symmetry(symmetry)
     # The default checkpoint is named after this key, which therefore must not change. C1 is left
     # out so that checkpoints from releases without --symmetry are still found.
-    key = f"{open_plane_rule(rule, 'a search')} {soups} {seed!r}"
+    key = f"{parse_open_plane_rule(rule, 'a search')} {soups} {seed!r}"
     if symmetry != "C1":
         key += f" {symmetry}"
-    with holding_checkpoint(checkpoint) if checkpoint else default_checkpoint(key) as path:
+    with lock_checkpoint(checkpoint) if checkpoint else default_checkpoint(key) as path:
         job = SoupSearch(soups, seed, rule, symmetry, path)
         if job.is_resumed:
             print_message(job.notice or "Resuming from the checkpoint.")
@@ -152,10 +152,10 @@ def sweep(
     There is one board for each combination of rule, density and seed. It runs until it repeats.
     """
     from conwaylab.cli.sweep_table import SweepTable
-    from conwaylab.rules.ranges.notation import split_list
+    from conwaylab.rules.ranges.notation import split_rule_list
     from conwaylab.searches.sweep import Sweep
 
-    rule_list = list(split_list(rules))
+    rule_list = list(split_rule_list(rules))
     density_list = densities.split(",")
     table = SweepTable(output, plot, json, total=len(rule_list) * len(density_list) * seeds)
     job = Sweep(rule_list, density_list, seeds, size, edges, generations, complement)
@@ -174,8 +174,8 @@ def patterns(words: tuple[str, ...]) -> None:
     from conwaylab.catalog import lookup
 
     query = " ".join(words)
-    if not (entries := lookup.find(query)):
-        suggestion = lookup.suggestion(query)
+    if not (entries := lookup.search_entries(query)):
+        suggestion = lookup.suggest_name(query)
         advice = f": did you mean '{suggestion}'?" if suggestion else ""
         raise LifeError(f"no pattern matches {quoted(query)}{advice}")
     rows = [(entry.name, entry.kind, entry.description or entry.title) for entry in entries]

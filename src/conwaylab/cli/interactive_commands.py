@@ -81,9 +81,11 @@ def _example_for(rule_text: str | None) -> str:
     That is Gosper's glider gun, except that a rule quite unlike Life (one with no `logic`, such as
     WireWorld) gets a pattern of its own if the catalog has one.
     """
-    from conwaylab.catalog.lookup import entries
+    from conwaylab.catalog.lookup import built_in_entries
     from conwaylab.rules.registry import parse_rule_and_board
 
     rule, _ = parse_rule_and_board("Life" if rule_text is None else rule_text)
-    examples = (entry.name for entry in entries() if entry.rule == rule.name and not rule.logic)
+    examples = (
+        entry.name for entry in built_in_entries() if entry.rule == rule.name and not rule.logic
+    )
     return next(examples, "gosper-glider-gun")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def objects(source: SourceFlags, json: bool) -> None:
     """List the separate objects in a pattern, and where each one is."""
     from conwaylab.analysis.objects import objects
-    from conwaylab.analysis.reporting import rule_note
+    from conwaylab.analysis.reporting import rule_suffix
     from conwaylab.cli.opening import open_world
     from conwaylab.world.world import simulation_of
 
@@ -41,7 +41,7 @@ def objects(source: SourceFlags, json: bool) -> None:
         for item in found
     ]
     heading = f"{pluralize(len(found), 'object')} at generation {world.generation}"
-    print_result("\n".join([heading + rule_note(rule.name), *format_table(rows)]))
+    print_result("\n".join([heading + rule_suffix(rule.name), *format_table(rows)]))
 
 
 @command
@@ -59,7 +59,7 @@ def find(
     same forms as SOURCE.
     """
     from conwaylab.analysis.matching import Matches
-    from conwaylab.catalog.sources import resolve
+    from conwaylab.catalog.sources import resolve_source
     from conwaylab.cli.opening import open_world
     from conwaylab.cli.outputs import pattern_output
     from conwaylab.core.pattern import Pattern
@@ -80,7 +80,7 @@ def find(
     document = simulation_of(open_world(source)).document()
 
     def read(argument: str) -> Pattern:
-        resolved = resolve(argument, document.rule, files=True, streams=True)
+        resolved = resolve_source(argument, document.rule, files=True, streams=True)
         for notice in resolved.notices:
             print_message(notice)
         return resolved.pattern
@@ -91,11 +91,11 @@ def find(
         pattern = matches.replaced() if is_replacing else matches.cells()
         file.save(replace(document, pattern=pattern))
     if json:
-        print_result(dumps(list(map(_json_encoder(document.rule.unmarked), matches.listed()))))
+        print_result(dumps(list(map(_json_encoder(document.rule.unmarked), matches.as_patterns()))))
     elif output is not None:
         print_message(summary)
     else:
-        rows = [(_position(copy), _size(copy)) for copy in matches.listed()]
+        rows = [(_position(copy), _size(copy)) for copy in matches.as_patterns()]
         print_result("\n".join([summary, *format_table(rows)]))
 
 

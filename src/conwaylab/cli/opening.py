@@ -5,7 +5,7 @@ from typing import Any
 
 from conwaylab.cli.console import print_message
 from conwaylab.cli.source_flags import SourceFlags
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
@@ -38,17 +38,19 @@ def _read_source(flags: SourceFlags) -> Document:
     rule = None if flags.rule is None else parse_rule_and_board(flags.rule)[0]
     document = Document(Pattern(), LIFE)
     if flags.source is not None:
-        from conwaylab.catalog.sources import resolve
+        from conwaylab.catalog.sources import resolve_source
         from conwaylab.formats import Hints
 
         hints = Hints(flags.pairs, flags.cell_size, flags.marks)
-        document = resolve(flags.source, rule, files=True, streams=True, text=False, hints=hints)
+        document = resolve_source(
+            flags.source, rule, files=True, streams=True, text=False, hints=hints
+        )
     if flags.transform is not None:
         document = _transformed(document, flags.transform)
     changed = settings.with_settings(document, flags.rule, flags.size, flags.edges)
     if flags.source is None and not changed.board:
         raise LifeError("give a SOURCE (a file, a name like glider, or -), --random or --size")
-    return settings.refitted(document, changed)
+    return settings.recentre_on_new_board(document, changed)
 
 
 def _random_start(flags: SourceFlags, engine_options: dict[str, Any]) -> Document:
@@ -60,7 +62,7 @@ def _random_start(flags: SourceFlags, engine_options: dict[str, Any]) -> Documen
     size = None if flags.edges == "open" else area
     document = settings.with_settings(Document(Pattern(), LIFE), flags.rule, size, flags.edges)
     if flags.region is not None:
-        area = parse_pair(flags.region, "--region", "16x16", least=1)
+        area = parse_pair(flags.region, "--region", "16x16", minimum=1)
     elif document.board and document.board.is_finite:
         area = document.board.width, document.board.height
     if not area:
@@ -92,6 +94,6 @@ def _transformed(document: Document, name: str) -> Document:
         left = board.width - x - width if flip_x else x
         top = board.height - y - height if flip_y else y
         pattern = shift_to(pattern, left, top)
-    elif board and pattern.bounds and not board.holds(pattern.bounds):
+    elif board and pattern.bounds and not board.contains_area(pattern.bounds):
         pattern = settings.centred(pattern, board)
     return replace(document, pattern=pattern, board=board)

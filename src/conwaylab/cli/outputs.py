@@ -10,7 +10,13 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.files.access import atomic_write, require_writable
 from conwaylab.system.files import StrPath
-from conwaylab.world.saving import FILMS, PICTURES, chosen_format, encoded, save_document
+from conwaylab.world.saving import (
+    ANIMATION_FORMATS,
+    PICTURE_FORMATS,
+    choose_format,
+    encode_document,
+    save_document,
+)
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
@@ -31,20 +37,20 @@ class OutputFile:
         self.is_standard_output = path == "-"
         self._format = ""
         if self.is_standard_output:
-            self._format = chosen_format(".rle", format)
+            self._format = choose_format(".rle", format)
         elif path is not None:
             require_writable(path)
-            self._format = chosen_format(path, format)
+            self._format = choose_format(path, format)
         elif format is not None:
             raise LifeError("--format can be used only with -o")
         # Only these formats keep all that is needed to go on with a run.
         self.is_resumable = self._format in ("rle", "mc")
-        self.is_animation = self._format in FILMS
+        self.is_animation = self._format in ANIMATION_FORMATS
         if self.is_animation:
             from conwaylab.render.recorder import AnimationRecorder
 
             self._recorder = AnimationRecorder(cell_size, fps, format=self._format)
-        elif self._format in PICTURES:
+        elif self._format in PICTURE_FORMATS:
             from conwaylab.render.painter import validate_cell_size
 
             validate_cell_size(cell_size)
@@ -62,7 +68,7 @@ class OutputFile:
     def save(self, document: Document) -> None:
         """Write a pattern or a picture, and tell the user of anything that its format left out."""
         if self.is_standard_output:
-            data, notices = encoded(document, self._format, self._cell_size)
+            data, notices = encode_document(document, self._format, self._cell_size)
             with writing_output():
                 sys.stdout.buffer.write(data)
         else:

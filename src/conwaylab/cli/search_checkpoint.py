@@ -9,7 +9,7 @@ from pathlib import Path
 from conwaylab.cli.console import print_message
 from conwaylab.core.errors import LifeError
 from conwaylab.files.access import require_writable
-from conwaylab.files.checkpoints import CheckpointInUse, holding_checkpoint
+from conwaylab.files.checkpoints import CheckpointInUse, lock_checkpoint
 from conwaylab.system.folders import data_folder
 
 
@@ -38,7 +38,7 @@ def default_checkpoint(key: str) -> Iterator[str | None]:
     with ExitStack() as stack:
         for path in chain(left_over, [folder / f"{stem}.json"], numbered):
             with suppress(CheckpointInUse):
-                stack.enter_context(holding_checkpoint(path))
+                stack.enter_context(lock_checkpoint(path))
                 break
         yield str(path)
 

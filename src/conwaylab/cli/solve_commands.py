@@ -45,15 +45,15 @@ def reverse(
     Such a pattern is called a predecessor. The exit status is 3 if it is proved that there is none.
     --margin does not apply on a finite board, where the answer may lie anywhere.
     """
-    from conwaylab.analysis.reporting import rule_note
+    from conwaylab.analysis.reporting import rule_suffix
     from conwaylab.cli.opening import open_world
     from conwaylab.cli.outputs import pattern_output
-    from conwaylab.rules.markings.rule import unmarked
+    from conwaylab.rules.markings.rule import without_inert_markings
     from conwaylab.solve.predecessors import PredecessorProblem
     from conwaylab.world.world import simulation_of
 
     file = pattern_output(output, source.cell_size)
-    target = unmarked(simulation_of(open_world(source)).document())
+    target = without_inert_markings(simulation_of(open_world(source)).document())
     problem = PredecessorProblem(target, generations, margin)
     caveat = "there may be one with fewer"  # This stands if the search is cut short.
 
@@ -62,7 +62,7 @@ def reverse(
 
     try:
         with _deadline_with_progress(timeout, best_so_far) as deadline:
-            why_none = "" if problem.search(deadline) else problem.denial(deadline)
+            why_none = "" if problem.search(deadline) else problem.describe_impossibility(deadline)
             caveat = problem.minimize(deadline) if fewest and not why_none else ""
     finally:  # The best answer so far is saved after Ctrl-C too.
         if parent := problem.parent:
@@ -72,7 +72,7 @@ def reverse(
                 message += f", but {caveat}"
             elif fewest:
                 message += f", the fewest {problem.scope}"
-            print_message(f"{message}{rule_note(parent.rule.name)}.")
+            print_message(f"{message}{rule_suffix(parent.rule.name)}.")
     if why_none:
         _exit_without_solution(why_none)
 
@@ -129,10 +129,10 @@ def discover(
             row = (cells.shift(n * (size[0] + _GAP), 0) for n, cells in enumerate(found.values()))
             combined = Document(reduce(or_, row), problem.rule, comments=tuple(found))
             _save_answers(answers, combined, file)
-            why_so_few = "" if len(found) == count else caveat or problem.denial()
+            why_so_few = "" if len(found) == count else caveat or problem.describe_impossibility()
             print_message(f"Found {pluralize(len(found), 'pattern')}. {why_so_few}".strip())
     if not found:
-        _exit_without_solution(problem.denial())
+        _exit_without_solution(problem.describe_impossibility())
 
 
 def _exit_without_solution(message: str) -> NoReturn:
@@ -158,7 +158,7 @@ def _save_answers(answers: list[Document], combined: Document, file: OutputFile)
     If that fails, they go to an emergency file or else to standard output. The error says which.
     """
     from conwaylab.cli.outputs import pattern_output
-    from conwaylab.world.emergency_save import rescue
+    from conwaylab.world.emergency_save import rescue_document
 
     with uninterrupted_save():
         try:
@@ -169,7 +169,7 @@ def _save_answers(answers: list[Document], combined: Document, file: OutputFile)
         except OutputClosed:
             raise
         except LifeError as error:
-            if path := rescue(combined):
+            if path := rescue_document(combined):
                 raise type(error)(f"{error}. The answer is kept in {path}") from None
             if file.is_standard_output:
                 raise

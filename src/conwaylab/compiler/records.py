@@ -3,16 +3,16 @@
 A layout is declared once, as a class:
 
     class Tile(Record):
-        around: Pointer[U32] = inline(9)    # nine items, stored in the record itself
-        x: int                              # a signed 64-bit number
+        neighbours: Pointer[U32] = inline(9)    # nine items, stored in the record itself
+        x: int                                  # a signed 64-bit number
 
     class Pool(Record):
         tiles: Pointer[Tile]                # an address, as is a field whose type is a Record
 
-Python and the compiled loops (see `native/`) then both write `pool.tiles[n].around[d]`. In Python,
-each access is checked against the bounds of its array, and each store against the range of its
-type. In machine code a view is a bare address. Every number is read as an `int`, however narrow it
-is in memory. Kernels, which are emitted as IR, use the same classes through `load_fields` and
+Python and the compiled loops (see `native/`) then both write `pool.tiles[n].neighbours[d]`. In
+Python, each access is checked against the bounds of its array, and each store against the range of
+its type. In machine code a view is a bare address. Every number is read as an `int`, however narrow
+it is in memory. Kernels, which are emitted as IR, use the same classes through `load_fields` and
 `store_fields` in `cpu.builder`.
 
 Only Python may set a field that holds a view, and the record then keeps that view's memory alive.

@@ -60,23 +60,23 @@ class Rect(NamedTuple):
         x, y, width, height = self
         return Rect(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
 
-    def coarse(self, zoom: int) -> "Rect":
+    def zoom_out(self, zoom: int) -> "Rect":
         """Return the squares of side 2**zoom that the rectangle touches, counted in squares."""
         x, y = self.x >> zoom, self.y >> zoom
         right, bottom = (self.x + self.width - 1) >> zoom, (self.y + self.height - 1) >> zoom
         return Rect(x, y, right - x + 1, bottom - y + 1)
 
-    def fine(self, zoom: int) -> "Rect":
+    def zoom_in(self, zoom: int) -> "Rect":
         """Convert a rectangle that is counted in squares of side 2**zoom back to cells."""
         return Rect(*(number << zoom for number in self))
 
-    def within(self, outer: "Rect") -> tuple[slice, slice]:
+    def slices_in(self, outer: "Rect") -> tuple[slice, slice]:
         """Return the row and column slices of this rectangle in an array that covers `outer`."""
         x, y = self.x - outer.x, self.y - outer.y
         return slice(y, y + self.height), slice(x, x + self.width)
 
 
-def strips(area: Rect) -> list[Rect]:
+def split_into_strips(area: Rect) -> list[Rect]:
     """Split a long, thin area into strips. Any other area is returned whole, as the only item.
 
     On its way into or out of a quadtree, a thin area is padded to whole leaves, which can make it
@@ -154,13 +154,13 @@ def count_bits(words: NDArray[Any]) -> int:
     return int(np.bitwise_count(words).sum(dtype=np.int64))
 
 
-def fit_into(pixels: NDArray[Any], area: Rect, view: Rect) -> NDArray[Any]:
+def crop_or_pad(pixels: NDArray[Any], area: Rect, view: Rect) -> NDArray[Any]:
     """Return the pixels in `view`, given an array that covers `area`. Those outside it are 0."""
     if area == view:
         return pixels
     result = np.zeros((view.height, view.width), pixels.dtype)
     if shared := area.overlap(view):
-        result[shared.within(view)] = pixels[shared.within(area)]
+        result[shared.slices_in(view)] = pixels[shared.slices_in(area)]
     return result
 
 
@@ -182,7 +182,7 @@ def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
     """Return a view of a bitmap whose top left corner is at (x, y). See `Pattern.raster`."""
     area = Rect(x, y, 8 * bitmap.shape[2], bitmap.shape[1])
     if zoom == 0:
-        return fit_into(unpack(bitmap), area, view)
+        return crop_or_pad(unpack(bitmap), area, view)
     rows = _merge_rows(occupied(bitmap), y, zoom)
     if bit_offset := x % 8:  # Line the bytes up with the pixels.
         area = Rect(x - bit_offset, y, area.width + 8, area.height)
@@ -193,7 +193,7 @@ def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
         pixels = cells.view(np.uint16 if zoom == 1 else np.uint32)
     else:  # A pixel is a whole number of bytes wide.
         pixels = _merge_rows(rows.T, x >> 3, zoom - 3).T
-    return fit_into((pixels != 0).view(np.uint8), area.coarse(zoom), view)
+    return crop_or_pad((pixels != 0).view(np.uint8), area.zoom_out(zoom), view)
 
 
 def _merge_rows(rows: NDArray[np.uint8], first: int, zoom: int) -> NDArray[np.uint8]:

@@ -26,8 +26,8 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.pickling import PickledByTag
 
-LETTERS = {"dead": "P", "torus": "T", "klein": "K", "cross": "C", "sphere": "S"}
-_EDGE_NAMES = (*LETTERS, "open")
+EDGE_LETTERS = {"dead": "P", "torus": "T", "klein": "K", "cross": "C", "sphere": "S"}
+_EDGE_NAMES = (*EDGE_LETTERS, "open")
 
 _BORDER_CELLS_AT_ONCE = 1 << 15
 
@@ -43,7 +43,7 @@ class Board(PickledByTag):
     coordinate that a Klein bottle reverses: x for cells that cross the top or bottom, or y for
     those that cross a side. Likewise `shift_x` moves the cells that cross the top or bottom, and
     `shift_y` those that cross a side. `emulates_b0` marks dead edges that act as Golly's do under a
-    B0 rule: see `core.b0`.
+    B0 rule: see `core.b0_emulation`.
     """
 
     edges: str
@@ -70,7 +70,7 @@ class Board(PickledByTag):
             return f"S{self.width}"
         width = _format_side(self.width, self.twist == "x", self.shift_x)
         height = _format_side(self.height, self.twist == "y", self.shift_y)
-        return f"{LETTERS[self.edges]}{width},{height}"
+        return f"{EDGE_LETTERS[self.edges]}{width},{height}"
 
     def describe(self) -> str:
         """Return the board in words, such as `12x7 torus`."""
@@ -107,24 +107,24 @@ class Board(PickledByTag):
         assert board, "the new size is finite"
         return board
 
-    def centre(self, width: int, height: int) -> tuple[int, int]:
+    def centred_corner(self, width: int, height: int) -> tuple[int, int]:
         """Return the top left corner that centres a pattern of this size, rounded as in Golly."""
         return self.width // 2 - width // 2, self.height // 2 - height // 2
 
-    def holds(self, area: Rect) -> bool:
+    def contains_area(self, area: Rect) -> bool:
         """Return whether the whole area lies on the board."""
         fits_across = not self.width or 0 <= area.x <= self.width - area.width
         return fits_across and (not self.height or 0 <= area.y <= self.height - area.height)
 
-    def has(self, x: int, y: int) -> bool:
+    def contains_cell(self, x: int, y: int) -> bool:
         """Return whether the cell at (x, y) is on the board."""
         return (0 <= x < self.width or not self.width) and (0 <= y < self.height or not self.height)
 
-    def require(self, area: Rect | None) -> None:
+    def require_fit(self, area: Rect | None) -> None:
         """Raise a LifeError unless a pattern with these bounds is empty or lies on the board."""
-        if area and not self.holds(area):
+        if area and not self.contains_area(area):
             x, y, width, height = area
-            where = f" at ({x}, {y})" if self.holds(Rect(0, 0, width, height)) else ""
+            where = f" at ({x}, {y})" if self.contains_area(Rect(0, 0, width, height)) else ""
             raise LifeError(
                 f"the pattern is {width}x{height} and does not fit{where} on the {self.describe()}"
             )
@@ -134,15 +134,15 @@ class Board(PickledByTag):
 
         The position must be on the board, or at most one cell outside it.
         """
-        if self.has(x, y):
+        if self.contains_cell(x, y):
             return x, y
         if self.edges == "dead":
             return None
         if self.is_plain:
             return (x % self.width if self.width else x), (y % self.height if self.height else y)
-        return self.across(x, y)
+        return self.wrap_across_edges(x, y)
 
-    def across(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+    def wrap_across_edges(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
         """Return the cells that stand for positions just outside a finite board's joined edges.
 
         The coordinates may be arrays, so each choice is made by multiplying by 0 or 1.
@@ -166,7 +166,7 @@ class Board(PickledByTag):
         return x % width, y % height
 
 
-def border_cells(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
+def cells_outside(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
     """Yield the x and y of the cells just outside a board, in batches.
 
     The order is the row above and the row below, both with their corners, and then the left and
@@ -185,21 +185,21 @@ def describe_board(board: Board | None) -> str:
     return board.describe() if board else "open plane"
 
 
-def stretched(area: Rect, board: Board | None) -> Rect:
+def board_extent(area: Rect, board: Board | None) -> Rect:
     """Return the board's rectangle. Along an infinite axis, `area` gives the extent instead."""
     x, width = (0, board.width) if board and board.width else (area.x, area.width)
     y, height = (0, board.height) if board and board.height else (area.y, area.height)
     return Rect(x, y, width, height)
 
 
-def clipped(area: Rect, board: Board | None) -> Rect | None:
+def clip_to_board(area: Rect, board: Board | None) -> Rect | None:
     """Return the part of an area that lies on the board, or None if no part does."""
-    return area.overlap(stretched(area, board))
+    return area.overlap(board_extent(area, board))
 
 
 def make_board(size: tuple[int, int], edges: str) -> Board:
     """Return a board with the named edges. A Klein bottle has its top and bottom twisted."""
-    if as_edges(edges) not in LETTERS:
+    if as_edges(edges) not in EDGE_LETTERS:
         raise _unknown_edges(edges)
     return Board(edges, *size, twist="x" if edges == "klein" else "")
 
@@ -223,7 +223,7 @@ def parse_board(suffix: str) -> Board | None:
     match = re.fullmatch(rf"([PTKCS]){side}(?:,(?:{side})?)?", text)
     if not match:
         raise LifeError(f"unknown board {quoted(suffix)}: write one like T30,20 or P100,100")
-    edges = next(name for name, letter in LETTERS.items() if letter == match[1])
+    edges = next(name for name, letter in EDGE_LETTERS.items() if letter == match[1])
     width, twists_x, shift_x = int(match[2]), match[3], int(match[4] or 0)
     height, shift_y = int(match[5] or width), int(match[7] or 0)
     if text.count("*") > (1 if edges == "klein" else 0):

@@ -21,9 +21,9 @@ class Document:
       size.
     - `notices`: what the reader had to leave out.
     - `doubts`: reasons to suspect that the cells were misread.
-    - `is_placed`: the source was a list of coordinates, so the cells are not centred
+    - `has_absolute_positions`: the source was a list of coordinates, so the cells are not centred
       on a board that holds them as they are.
-    - `names_rule`: the source named a rule. If it named none, Life is assumed.
+    - `has_own_rule`: the source named a rule. If it named none, Life is assumed.
     """
 
     pattern: Pattern
@@ -34,8 +34,8 @@ class Document:
     is_grid: bool = False
     notices: tuple[UserMessage, ...] = ()
     doubts: tuple[str, ...] = ()
-    is_placed: bool = False
-    names_rule: bool = field(default=True, compare=False)
+    has_absolute_positions: bool = False
+    has_own_rule: bool = field(default=True, compare=False)
 
 
 def without_markings(document: Document) -> Document:

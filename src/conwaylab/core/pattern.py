@@ -179,7 +179,7 @@ class Pattern:
         tag = self._tag or merge_tags([old._tag, new._tag])
         transforms: list[Callable[[Pattern], Pattern]]
         if tag:
-            transforms = [transform.pattern for transform in tag.turns]
+            transforms = [transform.apply_to_pattern for transform in tag.symmetry_transforms]
             new = cells_for_rule(new, tag.marked_rule or tag.rules[0])
         else:
             transforms = [partial(transform_about_origin, name=name) for name in TRANSFORMS]

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 Colour = tuple[int, int, int]
 # This function gives the state at an offset (dx, dy) from some cell. (0, 0) is the cell itself.
-Nearby = Callable[[int, int], int]
+NeighbourStates = Callable[[int, int], int]
 
 
 class StateStyle(NamedTuple):
@@ -54,8 +54,8 @@ def explain_dying(state: int, states: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Surroundings:
-    """This class is a `Nearby` function that holds the whole square round a cell as an array.
+class NeighbourArray:
+    """This `NeighbourStates` function holds the whole square round a cell as an array.
 
     A long-range rule can sum the array at once, instead of making a call for each neighbour.
     """
@@ -87,7 +87,7 @@ class Rule(PickledByTag, ABC):
         """The (dx, dy) of each of a cell's neighbours."""
 
     @abstractmethod
-    def fate(self, neighbourhood: Nearby, generation: int) -> int:
+    def fate(self, neighbourhood: NeighbourStates, generation: int) -> int:
         """Return a cell's state in the generation after `generation`."""
 
     # The next three properties are the forms in which engines take a rule: see `rule_forms`.
@@ -102,7 +102,7 @@ class Rule(PickledByTag, ABC):
         return None
 
     @property
-    def tally(self) -> WeightedSum | None:
+    def weighted_sum(self) -> WeightedSum | None:
         return None
 
     @property
@@ -119,8 +119,8 @@ class Rule(PickledByTag, ABC):
         """This is 2 if odd and even generations step differently, and otherwise 1."""
         return 1
 
-    # Under a B0 rule, empty space comes alive. Such a rule has two forms, which `core.b0` explains.
-    # Parsing gives the complemented form.
+    # Under a B0 rule, empty space comes alive. Such a rule has two forms, which `core.b0_emulation`
+    # explains. Parsing gives the complemented form.
 
     def is_inverted(self, generation: int) -> bool:
         """Return whether this generation is stored as the complement of its true cells."""
@@ -166,7 +166,7 @@ class Rule(PickledByTag, ABC):
         return ("identity",)
 
     @property
-    def turns(self) -> tuple[Transform, ...]:
+    def symmetry_transforms(self) -> tuple[Transform, ...]:
         """The lattice's rotations and reflections that leave the rule unchanged, identity first."""
         from conwaylab.core.operations.transforms import lattice_transforms
 
@@ -184,7 +184,7 @@ class Rule(PickledByTag, ABC):
         live_name = "alive" if kinds.count("live") == 1 else ""
         return tuple(live_name if kind == "live" else kind for kind in kinds)
 
-    def called(self, state: int) -> str:
+    def describe_state(self, state: int) -> str:
         """Return a state's number and any name, such as `state 3 (wire)`."""
         name = self.state_names[state]
         return f"state {state} ({name})" if name else f"state {state}"
@@ -193,7 +193,7 @@ class Rule(PickledByTag, ABC):
         """Return whether a cell in this state counts as a live neighbour."""
         return state != 0
 
-    def explain(self, neighbourhood: Nearby, generation: int) -> str:
+    def explain(self, neighbourhood: NeighbourStates, generation: int) -> str:
         """Return a sentence that tells the user what happens to a cell next, and why."""
         state = neighbourhood(0, 0)
         next_state = self.fate(neighbourhood, generation)
@@ -201,7 +201,7 @@ class Rule(PickledByTag, ABC):
         outcome = "stays as it is" if next_state == state else f"goes to state {next_state}"
         return f"State {state} with {neighbours}: it {outcome}."
 
-    def live_neighbours(self, neighbourhood: Nearby) -> int:
+    def live_neighbours(self, neighbourhood: NeighbourStates) -> int:
         return sum(self.is_live(neighbourhood(dx, dy)) for dx, dy in self.offsets)
 
     @cached_property
@@ -210,7 +210,7 @@ class Rule(PickledByTag, ABC):
         return max(max(abs(dx), abs(dy)) for dx, dy in self.offsets)
 
     @cached_property
-    def footprint(self) -> NDArray[np.bool_]:
+    def neighbour_mask(self) -> NDArray[np.bool_]:
         """A [row, column] mask of the square round a cell, which is True at each neighbour."""
         square = np.zeros((2 * self.radius + 1,) * 2, bool)
         for dx, dy in self.offsets:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 Offset = tuple[int, int]
 # This is a set of integers, given as the first and last of each interval, in rising order.
-Spans = tuple[tuple[int, int], ...]
+Intervals = tuple[tuple[int, int], ...]
 
 
 class Wire(Protocol):
@@ -40,7 +40,7 @@ Wires = Sequence[Wire]
 class Logic(NamedTuple):
     """This class describes a rule on the 3×3 neighbourhood as gates over the planes of a bitmap.
 
-    A step has three stages. First, `signals` turns a cell's first `seen_planes` planes into the
+    A step has three stages. First, `signals` turns a cell's first `visible_planes` planes into the
     bits that its neighbours see. Second, each signal's truth table turns the signal's nine bits
     round a cell into one bit, its *answer*. Third, `next_planes` makes the cell's new planes from
     all of its old planes and the answers. The defaults describe a two-state rule.
@@ -50,17 +50,17 @@ class Logic(NamedTuple):
     """
 
     tables: tuple[tuple[bytes, ...], ...]  # [phase][signal]
-    seen_planes: int = 1
+    visible_planes: int = 1
     signals: Callable[[Wires], Wires] = lambda visible: visible
     next_planes: Callable[[Wires, Wires], Wires] = lambda planes, answers: answers
 
 
-def opposite_table(table: bytes) -> bytes:
+def negate_table(table: bytes) -> bytes:
     """Return the table with every 0 made 1, and every 1 made 0."""
     return bytes(1 - answer for answer in table)
 
 
-def aged(states: int, planes: Wires, answers: Wires) -> Wires:
+def next_planes_with_ageing(states: int, planes: Wires, answers: Wires) -> Wires:
     """Do the work of `Logic.next_planes` for a rule with dying states, such as Generations.
 
     Plane 0 holds the live cells, and the other planes hold a dying cell's age in binary. The one
@@ -138,8 +138,8 @@ class WeightedSum(NamedTuple):
 
     weights: tuple[NDArray[np.int32], ...]
     signals: tuple[int, ...]  # The value of state 0 is always 0.
-    births: tuple[Spans, ...]  # This and `survivals` have an entry for each phase.
-    survivals: tuple[Spans, ...]
+    births: tuple[Intervals, ...]  # This and `survivals` have an entry for each phase.
+    survivals: tuple[Intervals, ...]
 
 
 def sum_range(weights: NDArray[np.int32], signals: Sequence[int]) -> tuple[int, int]:

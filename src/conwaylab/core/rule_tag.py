@@ -20,7 +20,8 @@ class RuleTag(NamedTuple):
     """A RuleTag holds a pattern's rule, or several if patterns of different rules were combined.
 
     `is_odd` marks an odd generation of a B0 rule (one under which empty space comes alive) on the
-    open plane. Such a generation is stored with its live and dead cells swapped: see `core.b0`.
+    open plane. Such a generation is stored with its live and dead cells swapped: see
+    `core.b0_emulation`.
     """
 
     rules: tuple[Rule, ...]
@@ -52,10 +53,14 @@ class RuleTag(NamedTuple):
         return next((rule for rule in self.rules if rule.has_markings), None)
 
     @property
-    def turns(self) -> list[Transform]:
+    def symmetry_transforms(self) -> list[Transform]:
         """The rotations and reflections that make no difference to any of the rules."""
         first, *others = self.rules
-        return [each for each in first.turns if all(each in rule.turns for rule in others)]
+        return [
+            each
+            for each in first.symmetry_transforms
+            if all(each in rule.symmetry_transforms for rule in others)
+        ]
 
 
 def merge_tags(tags: Iterable[RuleTag | None]) -> RuleTag | None:

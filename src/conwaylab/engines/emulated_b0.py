@@ -2,10 +2,11 @@
 
 B0 means that a dead cell with no live neighbours is born, so empty space comes alive. Engines avoid
 that as Golly does, by storing the complement of the cells in some or all generations, and running a
-rule that is adjusted to match (see `core.b0`). The wrapper here hides that from its caller.
+rule that is adjusted to match (see `core.b0_emulation`). The wrapper here hides that from its
+caller.
 """
 
-from conwaylab.core.b0 import complement
+from conwaylab.core.b0_emulation import complement
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board
 from conwaylab.core.pattern import Pattern
@@ -52,7 +53,7 @@ class EmulatedB0Engine:
             return self.snapshot().raster(view, zoom)
         states = self.inner.raster(view, zoom)
         if self._is_inverted and (on_board := view.overlap(self._area)):
-            states[on_board.within(view)] ^= 1
+            states[on_board.slices_in(view)] ^= 1
         return states
 
     def population(self) -> int:

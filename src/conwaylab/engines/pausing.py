@@ -16,7 +16,7 @@ from conwaylab.core.board import Board
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.optional_methods import NO_COUNTS, Counts
-from conwaylab.engines.protocol import BoardStepper, EngineSetup, keep_going
+from conwaylab.engines.protocol import BoardStepper, EngineSetup, step_until_deadline
 from conwaylab.engines.windowed import Grid, WindowedEngine, require_budget
 
 
@@ -33,7 +33,7 @@ class PausingGrid(Grid):
         self._wraps = wraps
 
     @abstractmethod
-    def work(self, generations: int, phase: int) -> int:
+    def step_burst(self, generations: int, phase: int) -> int:
         """Step for some milliseconds, and return how many generations were finished, if any.
 
         `generations` is the limit, and `phase` is the parity of the current generation.
@@ -48,10 +48,10 @@ class PausingGrid(Grid):
         """Return the states, indexed by [row, column]. The array may be a view of the grid."""
 
     @abstractmethod
-    def live(self) -> NDArray[np.uint8]:
+    def live_bits(self) -> NDArray[np.uint8]:
         """Return a new array with one bit set for each cell that is not in state 0."""
 
-    def _require_room(self, needed: int) -> None:
+    def _require_memory(self, needed: int) -> None:
         """Raise DoesNotFit unless the grid's `needed` bytes fit the user's limit and the memory."""
         width, height = self._board.width, self._board.height
         description = f"a {width}x{height} grid"
@@ -60,7 +60,7 @@ class PausingGrid(Grid):
         require_memory(needed + width * height * self._setup.rule.planes // 2, description)
 
     @classmethod
-    def engine(cls, setup: EngineSetup) -> "PausingEngine":
+    def make_engine(cls, setup: EngineSetup) -> "PausingEngine":
         """Return an engine that keeps its cells in this class of grid."""
         return PausingEngine(setup, cls)
 
@@ -87,7 +87,7 @@ class PausingGrid(Grid):
             current = 0
             for frame, generation in zip(result[:, number], frames, strict=True):
                 while current < generation:
-                    current += grid.work(generation - current, current & 1)
+                    current += grid.step_burst(generation - current, current & 1)
                 frame[...] = grid.read_states()
         return result
 
@@ -103,18 +103,18 @@ class PausingEngine(WindowedEngine[PausingGrid]):
         return self._grid_class(self._setup, board, wraps)
 
     def advance(self, generations: int, seconds: float) -> int:
-        return keep_going(self._step, generations, seconds)
+        return step_until_deadline(self._step, generations, seconds)
 
     def _step(self, generations: int) -> int:
-        limit = min(generations, self.room())
-        done = self._grid.work(limit, self._phase)
-        self._note_generations(done)
+        limit = min(generations, self.ensure_margin())
+        done = self._grid.step_burst(limit, self._phase)
+        self._record_generations(done)
         return done
 
     def advance_counting(self, generations: int, seconds: float) -> Counts:
-        self.room()  # Move the window now if need be, so that `before` and `after` line up.
-        before = self._grid.live()
+        self.ensure_margin()  # Any move of the window comes first, so the two snapshots line up.
+        before = self._grid.live_bits()
         if not self.advance(1, seconds):
             return NO_COUNTS
-        after = self._grid.live()
+        after = self._grid.live_bits()
         return np.array([[count_bits(after), count_bits(after & ~before)]], np.int64)

@@ -89,8 +89,8 @@ class BoardBatch(Protocol):
     def populations_and_checksums(self) -> tuple[list[int], list[int]]:
         """Return each board's population, and a checksum that is the same for equal boards."""
 
-    def step(self, generations: int, now: int = 0) -> Self:
-        """Step every board from generation `now`, of which only the parity matters."""
+    def step(self, generations: int, start_generation: int = 0) -> Self:
+        """Step every board from `start_generation`, of which only the parity matters."""
 
     def step_each(self, generations: NDArray[np.int64]) -> Self:
         """Step each board by its own count, starting from an even generation."""
@@ -216,7 +216,7 @@ def needs_open_plane(setup: EngineSetup) -> str | None:
     return f"runs on the open plane, not on a {setup.board.describe()}" if setup.board else None
 
 
-def keep_going(step: Callable[[int], int], total: int, seconds: float) -> int:
+def step_until_deadline(step: Callable[[int], int], total: int, seconds: float) -> int:
     """Call `step(remaining)` until `total` is done or the time is up. Return the amount done.
 
     Each call of `step` returns the amount that it did.

@@ -44,7 +44,7 @@ def candidates(choice: str, setup: EngineSetup) -> list[EngineKind]:
     if kinds := [kind for kind in ENGINES if not kind.refusal(setup) and kind.is_offered(setup)]:
         return [kind.variant(setup) or kind for kind in kinds]
     where = f"a {setup.board.describe()}" if setup.board else "the open plane"
-    why = f": the range engine {RANGE.refusal(setup)}" if setup.rule.tally else ""
+    why = f": the range engine {RANGE.refusal(setup)}" if setup.rule.weighted_sum else ""
     raise LifeError(f"no engine runs {setup.rule} on {where}{why}")
 
 
@@ -60,7 +60,7 @@ def batch_loader(setup: EngineSetup) -> BatchLoader | None:
     return next(filter(None, loaders), None)
 
 
-def engines_soup(soup: Soup, choice: str, setup: EngineSetup) -> Pattern | None:
+def make_soup_in_engine(soup: Soup, choice: str, setup: EngineSetup) -> Pattern | None:
     """Make a random board in an engine's own memory, or return None if no engine does so.
 
     With AUTO this is tried only for a very large board, and an engine's failure is not an error.

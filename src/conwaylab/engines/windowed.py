@@ -14,7 +14,7 @@ import numpy as np
 
 from conwaylab.core import bitmap, limits
 from conwaylab.core.bitmap import Bitmap, Rect, States
-from conwaylab.core.board import Board, stretched
+from conwaylab.core.board import Board, board_extent
 from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.operations.conversions import from_bitmap, to_bitmap
 from conwaylab.core.pattern import Pattern
@@ -79,7 +79,7 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
             cells = np.zeros((self._planes, window.height, -(-window.width // 8)), np.uint8)
             shared = window.overlap(self._window) or window
             part = self._grid.read(shared.shift(-self._window.x, -self._window.y))
-            rows, columns = shared.within(window)
+            rows, columns = shared.slices_in(window)
             cells[:, rows, columns.start // 8 :][..., : part.shape[2]] = part
             return cells
 
@@ -92,7 +92,9 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         margin = 4 * max(_MIN_MARGIN, self._radius) + min(bounds[2:]) // 16
         # Align it to the quadtree's 16×16 leaves, so that cells need no bit shifts on their way to
         # another window or engine.
-        return stretched(bounds.grow(margin).coarse(LEAF_LEVEL).fine(LEAF_LEVEL), self._board)
+        return board_extent(
+            bounds.grow(margin).zoom_out(LEAF_LEVEL).zoom_in(LEAF_LEVEL), self._board
+        )
 
     def _new_grid(self, window: Rect) -> AnyGrid:
         """Return a grid of the window's size, or raise DoesNotFit."""
@@ -113,7 +115,7 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
             gaps += [top, self._window.height - bounds.height - top]
         return min(gaps) // self._radius
 
-    def room(self) -> int:
+    def ensure_margin(self) -> int:
         """Move the window if need be, and return how many generations are safe: at least one."""
         if not self._safe_generations:
             bounds = self.bounds()
@@ -122,7 +124,7 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
                 self._move_window(bounds)
         return self._safe_generations
 
-    def _note_generations(self, count: int) -> None:
+    def _record_generations(self, count: int) -> None:
         """Record that the subclass has stepped the grid by `count` generations."""
         self._phase = (self._phase + count) & 1
         self._safe_generations -= count
@@ -156,7 +158,7 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         return from_bitmap(self._grid.read(Rect(0, 0, width, height)), x, y)
 
     def raster(self, view: Rect, zoom: int) -> States:
-        area = view.fine(zoom).overlap(self._window)
+        area = view.zoom_in(zoom).overlap(self._window)
         if not area:
             return np.zeros((view.height, view.width), np.uint8)
         cells = self._grid.read(area.shift(-self._window.x, -self._window.y))

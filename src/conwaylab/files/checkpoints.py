@@ -16,7 +16,7 @@ from conwaylab.system.files import StrPath
 from conwaylab.system.locks import FileInUse, hold_file_lock
 from conwaylab.system.streams import is_stream
 
-_LEAST_SECONDS = 1.0
+_MIN_INTERVAL_SECONDS = 1.0
 # After a save, the job runs for this many times as long as the save took. A failed save is retried
 # sooner, because its time was mostly spent waiting, and the work is unprotected meanwhile.
 _RUN_TO_SAVE_RATIO = 20
@@ -28,7 +28,7 @@ class CheckpointInUse(LifeError):
 
 
 @contextmanager
-def holding_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
+def lock_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
     """Lock a checkpoint against other jobs while the block runs, and yield its path."""
     if path is None or is_stream(file_name(path)):
         yield path
@@ -64,9 +64,9 @@ class PeriodicSave:
     def __init__(self, save: Callable[[], object]) -> None:
         self._save = save
         self._is_failing = False
-        self._due_time = time.perf_counter() + _LEAST_SECONDS
+        self._due_time = time.perf_counter() + _MIN_INTERVAL_SECONDS
 
-    def if_due(self) -> None:
+    def save_if_due(self) -> None:
         """Save if it is time to. The job calls this whenever it is in a state that can be saved."""
         start = time.perf_counter()
         if start < self._due_time:
@@ -82,4 +82,4 @@ class PeriodicSave:
             self._is_failing = True
         end = time.perf_counter()
         ratio = _RUN_TO_FAILURE_RATIO if self._is_failing else _RUN_TO_SAVE_RATIO
-        self._due_time = end + max(_LEAST_SECONDS, ratio * (end - start))
+        self._due_time = end + max(_MIN_INTERVAL_SECONDS, ratio * (end - start))

@@ -3,10 +3,22 @@
 import re
 
 # The formats that can hold the most information come first.
-PATTERNS = ".rle", ".mc", ".lif", ".life", ".l", ".mcl", ".cells"
+PATTERN_SUFFIXES = ".rle", ".mc", ".lif", ".life", ".l", ".mcl", ".cells"
 # A file with one of these suffixes may be a grid of cells, but may also be anything else.
-GRIDS = ".txt", ".csv", ".tsv", ".npy"
-PICTURES = ".png", ".gif", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp"
+GRID_SUFFIXES = ".txt", ".csv", ".tsv", ".npy"
+PICTURE_SUFFIXES = (
+    ".png",
+    ".gif",
+    ".jpg",
+    ".jpeg",
+    ".bmp",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+    ".tif",
+    ".tiff",
+    ".webp",
+)
 
 
 def split_suffix(name: str) -> tuple[str, str]:

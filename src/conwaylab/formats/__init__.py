@@ -11,13 +11,13 @@ Each format has a module, or belongs to one of four families: `run_length/` (RLE
 
 from conwaylab.formats.header import Hints
 from conwaylab.formats.reading import read, read_file, read_stream
-from conwaylab.formats.writing import FORMATS, SUFFIXES, compressed, write
+from conwaylab.formats.writing import FORMATS, SUFFIXES, gzip_compress, write
 
 __all__ = [
     "FORMATS",
     "SUFFIXES",
     "Hints",
-    "compressed",
+    "gzip_compress",
     "read",
     "read_file",
     "read_stream",

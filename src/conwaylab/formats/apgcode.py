@@ -60,7 +60,7 @@ def decode(code: str) -> Pattern:
     return from_cells(xs[column], ys[column] + row)
 
 
-def wechsler(cells: NDArray[Any]) -> str:
+def encode_wechsler(cells: NDArray[Any]) -> str:
     """Return a [row, column] array in extended Wechsler format, without a prefix.
 
     Empty margins are cropped, but the cells are not rotated or reflected into a canonical form.

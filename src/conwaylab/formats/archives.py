@@ -7,7 +7,7 @@ from collections.abc import Callable
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.decompression import read_bounded
-from conwaylab.files.names import GRIDS, PATTERNS, PICTURES, split_suffix
+from conwaylab.files.names import GRID_SUFFIXES, PATTERN_SUFFIXES, PICTURE_SUFFIXES, split_suffix
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.zips import open_zip, visible_members
 
@@ -48,12 +48,12 @@ def find_single_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tu
         def may_be_pattern(file: zipfile.ZipInfo) -> bool:
             return file.file_size > _MAX_BYTES_TRIED or is_readable(_unpack(archive, file))
 
-        grids = files_ending_in(*GRIDS, "")
+        grids = files_ending_in(*GRID_SUFFIXES, "")
         if len(files) == 1:
             patterns = files
-        elif not (patterns := files_ending_in(*PATTERNS)):
+        elif not (patterns := files_ending_in(*PATTERN_SUFFIXES)):
             patterns = grids if len(grids) > _MAX_FILES_TRIED else [*filter(may_be_pattern, grids)]
-        patterns = patterns or files_ending_in(*PICTURES)
+        patterns = patterns or files_ending_in(*PICTURE_SUFFIXES)
         if not patterns:
             contents = f", which has {_list_names(files)}" if files else ""
             raise LifeError(f"no pattern found in the zip{contents}")

@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from conwaylab.core import limits
-from conwaylab.core.b0 import as_opened, with_rule
+from conwaylab.core.b0_emulation import from_saved_form, with_rule
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, ParseError, printable, quoted
@@ -22,7 +22,7 @@ from conwaylab.core.validation.numbers import as_integer, parse_count
 from conwaylab.files.lines import at_line, parse_error
 from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.registry import board_after, parse_rule
+from conwaylab.rules.registry import parse_board_suffix, parse_rule
 
 INTEGER_REGEX = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}"
 PAIR_ORDERS = ("x-y", "row-col")
@@ -35,14 +35,14 @@ class Hints:
 
     `pairs` says that the file is a list of coordinates, in that one of PAIR_ORDERS. `cell_size` is
     the side of a cell in an image, in pixels. `marks` says whether to keep the markings of History
-    and Super rules. `table` is the rule now in use, which serves for a pattern that names that rule
-    when its rule table cannot be found.
+    and Super rules. `current_rule` is the rule now in use, which serves for a pattern that names
+    that rule when its rule table cannot be found.
     """
 
     pairs: str | None = None
     cell_size: int | None = None
     marks: bool = True
-    table: Rule | None = None
+    current_rule: Rule | None = None
 
     def __post_init__(self) -> None:
         is_order = isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
@@ -65,14 +65,14 @@ class Header:
 
     `override` is the caller's rule, which replaces `file_rule`. `search_path` lists the extra
     places to look for a rule table: in the text itself, in its zip archive and beside its file.
-    The fields from `names_rule` onwards become the Document's fields of the same names.
+    The fields from `has_own_rule` onwards become the Document's fields of the same names.
     """
 
     override: Rule | None = None
     hints: Hints = NO_HINTS
     search_path: tuple[SearchPathEntry, ...] = ()
     file_rule: Rule = LIFE
-    names_rule: bool = False
+    has_own_rule: bool = False
     board: Board | None = None
     generation: int = 0
     comments: list[str] = field(default_factory=list)
@@ -100,17 +100,17 @@ class Header:
         A rule that cannot be found is no error if the caller has supplied one.
         """
         name, _, suffix = text.partition(":")
-        self.names_rule = bool(name.strip())
+        self.has_own_rule = bool(name.strip())
         with at_line(line):
-            self.board = board_after(suffix)
+            self.board = parse_board_suffix(suffix)
         try:
             self.file_rule = parse_rule(name, self.search_path) if name.strip() else LIFE
         except ParseError:  # The rule's table was found, and the error names a line of that table.
             if not self.override:
                 raise
         except LifeError:
-            if self.hints.table and self.hints.table.name == name.strip():
-                self.file_rule = self.hints.table
+            if self.hints.current_rule and self.hints.current_rule.name == name.strip():
+                self.file_rule = self.hints.current_rule
             elif not self.override:
                 with at_line(line):
                     raise
@@ -143,7 +143,7 @@ class Header:
         rule = self.file_rule
         if is_grid:  # Golly's formats may store a B0 rule's cells inverted, but a grid never does.
             rule = rule.uncomplemented or rule
-        document = as_opened(
+        document = from_saved_form(
             Document(
                 pattern,
                 rule,
@@ -153,7 +153,7 @@ class Header:
                 is_grid,
                 tuple(self.notices),
                 tuple(self.doubts),
-                names_rule=self.names_rule,
+                has_own_rule=self.has_own_rule,
             )
         )
         if marked := self._rule_to_unmark:

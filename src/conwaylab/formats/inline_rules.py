@@ -26,7 +26,7 @@ _PATTERN_COMMENT = re.compile(rb"[ \t]*+(?:#[CNOD](?:XRLE)?\b.*)?")
 _MAX_TABLES = 100
 
 
-def split_off(text: bytes) -> tuple[bytes, dict[str, bytes]]:
+def split_rule_tables(text: bytes) -> tuple[bytes, dict[str, bytes]]:
     """Return the text without its rule tables, and a dictionary of those tables by name.
 
     Both are padded with blank lines, so that errors give the line numbers of the original text.

@@ -58,7 +58,7 @@ def read_header_line(line: str, number: int, header: Header) -> None:
     if re.match(r"(?i)#R\s", line):
         header.set_rule(line[2:], number)
     elif line.upper() == "#N":
-        header.names_rule = True
+        header.has_own_rule = True
     elif not re.match(r"(?i)#\s*Life\s*1\.0[56]", line):
         header.add_comment(line)
 

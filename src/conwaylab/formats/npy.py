@@ -50,7 +50,7 @@ def read(data: bytes, header: Header) -> Document:
         x, y = array.astype(object).T
         if order == "row-col":
             x, y = y, x
-        return replace(header.document(from_cells(x, y)), is_placed=True)
+        return replace(header.document(from_cells(x, y)), has_absolute_positions=True)
     pattern = Pattern.from_numpy(as_states_allowing_floats(array))
     if (state := highest_state(pattern)) >= header.states:
         python = "give a rule= that has it"

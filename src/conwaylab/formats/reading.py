@@ -29,7 +29,7 @@ from conwaylab.formats.macrocell import FIRST_LINE
 from conwaylab.formats.pictures import images, metadata
 from conwaylab.formats.text_grids import grid
 from conwaylab.rules.files import search_path
-from conwaylab.rules.registry import rule_in
+from conwaylab.rules.registry import parse_rule_file
 from conwaylab.system.files import StrPath
 
 _ZIP_MAGIC = b"PK\x03\x04", b"PK\x05\x06"  # The second starts an empty archive.
@@ -85,7 +85,7 @@ def _read_zip(data: bytes, header: Header, allow_zip: bool) -> Document:
         raise LifeError("this is a zip inside a zip: unpack the outer one")
     is_pattern = partial(is_readable, rule=header.override, hints=header.hints)
     name, member = archives.find_single_pattern(data, is_pattern)
-    header.search_path = search_path.archive(data, "in the pattern's zip"), *header.search_path
+    header.search_path = search_path.zip_entry(data, "in the pattern's zip"), *header.search_path
     with error_context(f"{quoted(name)} in the zip", file=name):
         return _read_data(member, header, allow_zip=False)
 
@@ -104,12 +104,12 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         text = clean_text(data)
     if (embedded := metadata.extract_from_svg(text)) is not None:
         return _read_embedded(embedded, header)
-    text, tables = inline_rules.split_off(text)
-    header.search_path = search_path.posted(tables), *header.search_path
+    text, tables = inline_rules.split_rule_tables(text)
+    header.search_path = search_path.inline_entry(tables), *header.search_path
     if tables and _ONLY_COMMENTS.fullmatch(text):  # A rule by itself opens as an empty world.
         name, table = next(iter(tables.items()))
-        header.file_rule = rule_in(search_path.RuleFileText(name, "", table))
-        header.names_rule = True
+        header.file_rule = parse_rule_file(search_path.RuleFileText(name, "", table))
+        header.has_own_rule = True
         return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
@@ -149,7 +149,10 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
 
             if parts := split_member(name):
                 archive, member = parts
-                header.search_path = search_path.archive(archive, "in its zip"), _folder_of(archive)
+                header.search_path = (
+                    search_path.zip_entry(archive, "in its zip"),
+                    _folder_of(archive),
+                )
                 data = archives.read_named_member(archive, member)
                 return _read_data(data, header, allow_zip=False)
         with open(path, "rb") as file:
@@ -168,4 +171,4 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
 
 def _folder_of(path: str) -> search_path.SearchPathEntry:
     """Return the entry that looks for rule tables in the same folder as a file."""
-    return search_path.folder(os.path.dirname(path) or ".", "beside the file")
+    return search_path.folder_entry(os.path.dirname(path) or ".", "beside the file")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from conwaylab.core import limits
-from conwaylab.core.b0 import as_saved, differs_from_golly, with_true_cells
+from conwaylab.core.b0_emulation import differs_from_golly, to_saved_form, with_true_cells
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
@@ -78,14 +78,14 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     if extent > _MAX_COORDINATE:
         raise LifeError(COORDINATE_TOO_LARGE)
     saved = document if "generation" in features else replace(document, generation=0)
-    data = writer(as_saved(saved) if "rule" in features else saved)
+    data = writer(to_saved_form(saved) if "rule" in features else saved)
     if len(data) > limits.FILE_BYTES and format != "mc":
         raise too_large_for_format(title)
     notices += [f"{title} cannot hold {loss}" for loss in _describe_losses(document, features)]
     is_finite = document.board and document.board.is_finite
     if extent > _GOLLY_MAX_COORDINATE and format != "mc" and not is_finite:
         notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
-    if format == "mc" and document.rule.tally:
+    if format == "mc" and document.rule.weighted_sum:
         notices.append(f"Golly cannot read .mc under {document.rule}, a range rule: give it .rle")
     elif format == "mc" and document.rule.complemented.phases > 1:
         notices.append(f"Golly cannot read .mc under {document.rule}, which flashes: give it .rle")
@@ -126,7 +126,7 @@ def _describe_losses(document: Document, features: tuple[str, ...]) -> list[str]
     return [phrase for feature, phrase in used.items() if feature not in features]
 
 
-def compressed(data: bytes) -> bytes:
+def gzip_compress(data: bytes) -> bytes:
     """Compress a file with gzip, or raise an error if it would be too large to read back."""
     import gzip
 

@@ -20,7 +20,7 @@ from conwaylab.player.editing import Editing
 from conwaylab.player.history.timeline import Keyframe
 from conwaylab.player.recent_works import Work
 from conwaylab.system.workers import run_in_background
-from conwaylab.world.emergency_save import dated_name, rescue
+from conwaylab.world.emergency_save import dated_name, rescue_document
 
 POLL_SECONDS = 0.5
 _EDITING_INTERVAL_SECONDS = 1.0
@@ -140,7 +140,7 @@ class Autosave:
             # Only the drawing is irreplaceable, since later generations can be computed from it.
             unsaved = filter(None, self._pending.copy().values())
             drawings = [work.timeline.document(work.drawing) for work in unsaved]
-            if paths := ", ".join(str(path) for path in map(rescue, drawings) if path):
+            if paths := ", ".join(str(path) for path in map(rescue_document, drawings) if path):
                 raise RunError(f"{error}. The work is kept in {paths}") from None
             raise
 

@@ -93,6 +93,6 @@ def _world_of_part(document: Document, part: Pattern | None) -> World:
     if part is None:
         return world_of(document)
     board, bounds = document.board, part.bounds
-    touches_edge = board and bounds and not board.holds(bounds.grow(document.rule.radius))
+    touches_edge = board and bounds and not board.contains_area(bounds.grow(document.rule.radius))
     needs_board = touches_edge or document.rule.complemented.is_inverted(document.generation)
     return world_of(replace(document, pattern=part, board=board if needs_board else None))

@@ -8,8 +8,8 @@ edits by the same gesture make one undo step.
 from collections.abc import Callable
 from dataclasses import replace
 
-from conwaylab.catalog.sources import resolve
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.catalog.sources import resolve_source
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -50,11 +50,11 @@ class Editing(Playback):
     @property
     def hints(self) -> Hints:
         """Return the hints for reading a pattern, which may name the rule table that is in use."""
-        return Hints(table=self.simulation.rule)
+        return Hints(current_rule=self.simulation.rule)
 
     def load(self, source: str | Document) -> None:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text."""
-        document = resolve(source, hints=self.hints) if isinstance(source, str) else source
+        document = resolve_source(source, hints=self.hints) if isinstance(source, str) else source
         self._open(Timeline.starting_at(with_true_cells(document), self.timeline.max_bytes))
         self.fit()
 
@@ -149,7 +149,7 @@ class Editing(Playback):
         self.history.record(before, self.timeline)
         self.pause()
 
-    def refresh(self) -> bool:
+    def absorb_external_changes(self) -> bool:
         """Record what a program has done to the world as one undo step. Return whether it did any.
 
         In a notebook, the user's own code may edit or step the world that the player is showing.
@@ -170,7 +170,7 @@ class Editing(Playback):
             timeline = timeline.until(known)
         for generation, cells in changes.items():
             timeline = timeline.with_edit(generation, cells)
-        if not journal.is_whole:
+        if not journal.is_complete:
             # The journal has lost its oldest edits, so earlier generations cannot be reproduced.
             timeline = timeline.since(max(min(changes), timeline.start))
         self.timeline = timeline
@@ -224,7 +224,7 @@ class Editing(Playback):
         self.on_change()
         if timeline.id == old.id:
             document = replace(document, comments=self._comments())
-        self.simulation.adopt(document)
+        self.simulation.set_document(document)
         if (document.rule, document.board) != (old.template.rule, old.template.board):
             self.floating = None
         self.timeline = timeline.with_keyframe(keyframe)

@@ -12,7 +12,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.player.background_query import BackgroundQuery
 from conwaylab.player.editing import Editing
-from conwaylab.rules.markings.rule import unmarked
+from conwaylab.rules.markings.rule import without_inert_markings
 from conwaylab.system.deadline import Deadline
 
 _MINIMIZE_SECONDS = 0.5  # The first parent that is found has many needless cells.
@@ -53,7 +53,7 @@ class ParentSearch:
     def _first_generation(self) -> Document:
         """Return the first generation, without any markings such as LifeHistory's."""
         timeline = self._player.timeline
-        return unmarked(timeline.document(timeline.origin))
+        return without_inert_markings(timeline.document(timeline.origin))
 
     def accept(self) -> None:
         """Start the search, if it is on offer."""
@@ -93,7 +93,7 @@ def _find_parent(child: Document) -> Document:
     problem = PredecessorProblem(child)
     deadline = Deadline(DEFAULT_TIMEOUT)
     if not problem.search(deadline):
-        raise LifeError(problem.denial(deadline))
+        raise LifeError(problem.describe_impossibility(deadline))
     problem.minimize(Deadline(_MINIMIZE_SECONDS))
     assert problem.parent
     return problem.parent

@@ -193,9 +193,9 @@ class Playback(Viewing):
                 self._after_change()
         min_stepping_seconds = _MIN_STEPPING_RATIO * self._keyframe_cost_seconds
         if self._seconds_since_keyframe > max(_KEYFRAME_INTERVAL_SECONDS, min_stepping_seconds):
-            self.keep_shown()
+            self.add_keyframe()
 
-    def keep_shown(self) -> None:
+    def add_keyframe(self) -> None:
         """Cache the current cells on the timeline."""
         start = self._clock()
         self.timeline = self.timeline.with_keyframe(self._current_keyframe())

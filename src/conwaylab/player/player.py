@@ -11,7 +11,7 @@ Each of these classes extends the one above it. Their main members are:
     Playback   play pause toggle step step_back go_to tick seconds_until_tick fill_graph timeline
                faster slower set_speed speed speed_label delay is_playing is_running is_compiling
     Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
-               refresh
+               absorb_external_changes
     Player     draw random_fill selection select select_all copy cut delete transform
                move_selection start_paste floating paste_preview paste cancel_paste clipboard
                find found replace_copies explain neighbours identify census parent_search
@@ -31,9 +31,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab import formats
-from conwaylab.catalog.sources import resolve
-from conwaylab.core.bitmap import Rect, fit_into
-from conwaylab.core.board import clipped
+from conwaylab.catalog.sources import resolve_source
+from conwaylab.core.bitmap import Rect, crop_or_pad
+from conwaylab.core.board import clip_to_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import UserMessage, join_messages
@@ -41,7 +41,7 @@ from conwaylab.core.operations.conversions import from_cells, rectangle
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.operations.transforms import transform_named
-from conwaylab.core.operations.wrapping import wrapped
+from conwaylab.core.operations.wrapping import wrap_pattern_checked
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.validation.numbers import format_number
 from conwaylab.formats.apgcode import is_apgcode
@@ -64,8 +64,8 @@ if TYPE_CHECKING:
 HISTORY_BYTES = 256 << 20
 _PARENT_POLL_SECONDS = 0.1
 _MAX_LINE_CELLS = 100_000
-_LARGEST_FILL = 1 << 26  # This limit on cells does not apply if an engine generates them itself.
-_TOO_MUCH_TO_FILL = f"select an area of up to {_LARGEST_FILL:,} cells to fill"
+_MAX_FILL_CELLS = 1 << 26  # This limit on cells does not apply if an engine generates them itself.
+_TOO_MUCH_TO_FILL = f"select an area of up to {_MAX_FILL_CELLS:,} cells to fill"
 
 
 class Player(Editing):
@@ -121,7 +121,7 @@ class Player(Editing):
 
     def is_on_board(self, cell: Pair) -> bool:
         board = self.simulation.board
-        return not board or board.holds(Rect(*cell, 1, 1))
+        return not board or board.contains_area(Rect(*cell, 1, 1))
 
     def random_fill(self, density: float | str = 0.35, seed: int | None = None) -> None:
         """Put random cells in the selection, or else a finite board, or else the visible area."""
@@ -131,7 +131,7 @@ class Player(Editing):
         if not area:
             raise LifeError(_TOO_MUCH_TO_FILL)
         seed = settings.random_seed() if seed is None else seed
-        soup = simulation.random_cells(settings.soup_in(area, density, seed), _generate_soup)
+        soup = simulation.random_cells(settings.make_soup(area, density, seed), _generate_soup)
         self._edit(simulation.pattern - simulation.pattern.crop(area) | soup)
 
     # Selecting
@@ -139,11 +139,13 @@ class Player(Editing):
     @property
     def selection(self) -> Rect | None:
         """Return the part of the selected rectangle that is on the board, if there is any."""
-        return clipped(self._selection.area, self.simulation.board) if self._selection else None
+        return (
+            clip_to_board(self._selection.area, self.simulation.board) if self._selection else None
+        )
 
     def select(self, area: Rect | None) -> None:
         """Select a rectangle, or nothing. Any cells that were floating stay where they are."""
-        on_board = clipped(area, self.simulation.board) if area else None
+        on_board = clip_to_board(area, self.simulation.board) if area else None
         self._selection = Selection(on_board) if on_board else None
 
     def select_all(self) -> None:
@@ -186,7 +188,7 @@ class Player(Editing):
         """Rotate or reflect the pending paste, or else the selection, by a name like "flip-x"."""
         transform = transform_named(name, self.simulation.rule.is_hexagonal)
         if self.floating:
-            self.floating = transform.pattern(self.floating)
+            self.floating = transform.apply_to_pattern(self.floating)
         else:
             self._show_lifted(self._lift_selection().with_transform(transform))
 
@@ -204,7 +206,7 @@ class Player(Editing):
     def _show_lifted(self, lifted: FloatingCells, gesture: object = None) -> None:
         """Edit the world to show the lifted cells over their background, and select them."""
         cells, area = lifted.in_position(self.simulation.board)
-        merged = lifted.background | wrapped(cells, self.simulation.board)
+        merged = lifted.background | wrap_pattern_checked(cells, self.simulation.board)
         self.pause()  # A step would stop the cells from floating.
         self._edit(merged, gesture)
         self._selection = Selection(area, lifted)
@@ -227,14 +229,16 @@ class Player(Editing):
             # A rule table would mistake LifeHistory's markings for its own states.
             hints = replace(self.hints, marks=not rule.lookup)
             # An apgcode does not name its rule, so it is taken to be in the current one.
-            document = resolve(source, base_rule if is_apgcode(source) else None, hints=hints)
+            document = resolve_source(
+                source, base_rule if is_apgcode(source) else None, hints=hints
+            )
         else:
             document = Document(self.clipboard if source is None else source, rule)
         cells, dropped_notice = drop_unknown_states(document.pattern, document.rule, rule)
         if not cells:
             raise LifeError("there are no live cells to paste")
         notices = [*document.notices, dropped_notice]
-        if document.names_rule and document.rule.unmarked.complemented != base_rule:
+        if document.has_own_rule and document.rule.unmarked.complemented != base_rule:
             notices.append(f"this pattern is for {document.rule}: open it to take its rule too")
         return cells, join_messages("; ", notices)
 
@@ -245,7 +249,7 @@ class Player(Editing):
         """
         cells = _centre_on(self.floating or Pattern(), x, y)
         try:
-            return wrapped(cells, self.simulation.board), cells.bounds
+            return wrap_pattern_checked(cells, self.simulation.board), cells.bounds
         except LifeError:
             return cells, cells.bounds
 
@@ -258,9 +262,9 @@ class Player(Editing):
             old, board = self.simulation.pattern, self.simulation.board
             if mode == "copy":
                 # Clear the rectangle here, since once wrapped its bounds may span the whole board.
-                old -= wrapped(rectangle(bounds), board)
+                old -= wrap_pattern_checked(rectangle(bounds), board)
                 mode = "or"
-            self._edit(PASTE_MODES[mode](old, wrapped(new, board)))
+            self._edit(PASTE_MODES[mode](old, wrap_pattern_checked(new, board)))
             self.floating = None
 
     def cancel_paste(self) -> None:
@@ -303,7 +307,9 @@ class Player(Editing):
         if not self.is_on_board((x, y)):
             return ""
         simulation = self.simulation
-        return simulation.rule.at(x, y).explain(simulation.nearby(x, y), simulation.generation)
+        return simulation.rule.at(x, y).explain(
+            simulation.neighbour_states(x, y), simulation.generation
+        )
 
     def neighbours(self, cell: Pair, window: Rect) -> NDArray[np.bool_] | None:
         """Return a [row, column] mask of the cells in `window` that are neighbours of `cell`.
@@ -319,7 +325,7 @@ class Player(Editing):
         # On a board that wraps, the neighbourhood also appears one board's length away.
         width, height = (board.width, board.height) if board and any(board.wraps) else (0, 0)
         for dx, dy in product({-width, 0, width}, {-height, 0, height}):
-            mask |= fit_into(rule.footprint, area.shift(dx, dy), window)
+            mask |= crop_or_pad(rule.neighbour_mask, area.shift(dx, dy), window)
         return mask
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
@@ -336,7 +342,7 @@ class Player(Editing):
         """Return the selected cells as they lie on the board, or None if nothing is selected."""
         if not self._selection:
             return None
-        return wrapped(self._selected_or_all_cells(), self.simulation.board)
+        return wrap_pattern_checked(self._selected_or_all_cells(), self.simulation.board)
 
 
 def _cells_on_line(start: Pair, end: Pair) -> list[Pair]:
@@ -364,6 +370,6 @@ def _centre_on(cells: Pattern, x: int, y: int) -> Pattern:
 
 def _generate_soup(soup: Soup) -> Pattern:
     """Return the random cells that `soup` describes. Raise LifeError if there are too many."""
-    if soup.area.width * soup.area.height > _LARGEST_FILL:
+    if soup.area.width * soup.area.height > _MAX_FILL_CELLS:
         raise LifeError(_TOO_MUCH_TO_FILL)
     return soup.pattern()

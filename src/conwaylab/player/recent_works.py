@@ -26,7 +26,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from conwaylab import formats
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import describe_board
 from conwaylab.core.document import Document
@@ -36,7 +36,7 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import format_number
 from conwaylab.files.access import atomic_write
-from conwaylab.formats.inline_rules import split_off
+from conwaylab.formats.inline_rules import split_rule_tables
 from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.system.files import remove_if_possible
 from conwaylab.system.folders import data_folder
@@ -105,7 +105,7 @@ def write(name: str, work: Work) -> Path:
         for number, edit in enumerate(timeline.edits):
             if edit not in _compressed_edits:
                 # The comments and any rule table are stored only once, in shown.mc.
-                cells, _ = split_off(_encode(replace(timeline.document(edit), comments=())))
+                cells, _ = split_rule_tables(_encode(replace(timeline.document(edit), comments=())))
                 _compressed_edits[edit] = gzip.compress(cells, compresslevel=1)
             archive.writestr(f"edit-{number}.mc.gz", _compressed_edits[edit])
     path = folder / f"{name}.mc"
@@ -191,7 +191,7 @@ def scale_to_fit(cells: Pattern, width: int, height: int) -> States:
     """Return the cells as a [row, column] array, halved in size until they fit the given size."""
     _, _, across, down = cells.bounds or (0, 0, 1, 1)
     zoom = max((across - 1) // width, (down - 1) // height).bit_length()
-    return shift_to(cells, 0, 0).raster(Rect(0, 0, across, down).coarse(zoom), zoom)
+    return shift_to(cells, 0, 0).raster(Rect(0, 0, across, down).zoom_out(zoom), zoom)
 
 
 def _encode(document: Document) -> bytes:

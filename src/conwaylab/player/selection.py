@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
-from conwaylab.core.operations.patterns import bytes_of, shift_by
+from conwaylab.core.operations.patterns import shift_by, size_in_bytes
 from conwaylab.core.operations.transforms import Transform
 from conwaylab.core.operations.wrapping import nudge_onto
 from conwaylab.core.pattern import Pattern
@@ -33,18 +33,18 @@ class FloatingCells(NamedTuple):
 
     def with_transform(self, transform: Transform) -> FloatingCells:
         """Return these cells after a further rotation or reflection."""
-        cells = transform.pattern(self.cells)
+        cells = transform.apply_to_pattern(self.cells)
         return self._replace(cells=cells, transform=self.transform.then(transform))
 
     def _centring_shift(self) -> Pair:
         """Return the shift that centres the transformed rectangle on the source."""
         x, y, width, height = self.source
-        area = self.transform.area(self.source)
+        area = self.transform.apply_to_area(self.source)
         return x - area.x + _half(width - area.width), y - area.y + _half(height - area.height)
 
     def clamped_offset(self, board: Board | None) -> Pair:
         """Return the nearest offset to `offset` that the board's edges allow."""
-        bounds = self.cells.bounds or self.transform.area(self.source)
+        bounds = self.cells.bounds or self.transform.apply_to_area(self.source)
         right, down = nudge_onto(bounds.shift(*self._centring_shift()).shift(*self.offset), board)
         return self.offset[0] + right, self.offset[1] + down
 
@@ -53,7 +53,7 @@ class FloatingCells(NamedTuple):
         x, y = self._centring_shift()
         right, down = self.clamped_offset(board)
         shift = x + right, y + down
-        return shift_by(self.cells, *shift), self.transform.area(self.source).shift(*shift)
+        return shift_by(self.cells, *shift), self.transform.apply_to_area(self.source).shift(*shift)
 
 
 class Selection(NamedTuple):
@@ -64,7 +64,11 @@ class Selection(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return bytes_of(self.lifted.background) + bytes_of(self.lifted.cells) if self.lifted else 0
+        return (
+            size_in_bytes(self.lifted.background) + size_in_bytes(self.lifted.cells)
+            if self.lifted
+            else 0
+        )
 
     def cells(self, world: Pattern, board: Board | None) -> Pattern:
         """Return the selected cells, which do not include any that they are floating over."""

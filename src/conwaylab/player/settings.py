@@ -2,19 +2,20 @@
 
 Two kinds of rule need care. A marked rule, such as LifeHistory, has extra states that only annotate
 live and dead cells. A B0 rule gives birth to cells with no neighbours, so on the open plane its
-cells are stored inverted whenever the background is alive. `core/b0.py` converts between the forms.
+cells are stored inverted whenever the background is alive. `core/b0_emulation.py` converts between
+the forms.
 """
 
 from dataclasses import replace
 
-from conwaylab.core.b0 import with_golly_cells, with_rule, with_true_cells
+from conwaylab.core.b0_emulation import with_golly_cells, with_rule, with_true_cells
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, with_mapped_states
 from conwaylab.core.rule import Rule
 from conwaylab.rules.markings.rule import MarkedRule
-from conwaylab.rules.registry import board_after, parse_rule
+from conwaylab.rules.registry import parse_board_suffix, parse_rule
 from conwaylab.system.memory import free_memory
 from conwaylab.world import settings
 from conwaylab.world.settings import Pair
@@ -34,7 +35,7 @@ def with_new_settings(
         name, _, board_suffix = rule.partition(":")
         rule = before.rule if name.strip() == before.rule.name else parse_rule(name)
     start = with_rule(before, rule or before.rule)
-    start = replace(start, board=board_after(board_suffix) or start.board)
+    start = replace(start, board=parse_board_suffix(board_suffix) or start.board)
     try:
         after = settings.with_settings(start, None, size, edges)
     except LifeError:
@@ -47,7 +48,7 @@ def with_new_settings(
     if after.rule == before.rule and not (after.board and after.board.is_finite):
         # To evolve as before, a B0 pattern that leaves its board must take the open plane's form.
         after = replace(with_golly_cells(before), board=after.board)
-    after = with_true_cells(settings.refitted(before, after))
+    after = with_true_cells(settings.recentre_on_new_board(before, after))
     # Edges that emulate B0 as Golly does come only from a file, and are never the user's choice.
     if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
         after = replace(after, board=replace(after.board, emulates_b0=False))
@@ -70,7 +71,7 @@ def drop_unknown_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, 
 
 def _drop_unknown_markings(cells: Pattern, old: MarkedRule, new: Rule) -> tuple[Pattern, str]:
     """Turn the markings that mean nothing under the `new` rule into plain live and dead cells."""
-    is_compatible = isinstance(new, MarkedRule) and new.has_plain_reading == old.has_plain_reading
+    is_compatible = isinstance(new, MarkedRule) and new.follows_plain_rule == old.follows_plain_rule
     shared_states = new.states if is_compatible else 2
     mapping = [n if n < shared_states else old.is_live(n) for n in range(old.states)]
     mapped = with_mapped_states(cells, mapping)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import clipped
+from conwaylab.core.board import clip_to_board
 from conwaylab.player.viewport import Viewport, with_margin
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World, simulation_of
@@ -44,7 +44,9 @@ class Viewing:
     @property
     def visible(self) -> Rect | None:
         """Return the part of the board that is in view, in cells."""
-        return clipped(self.viewport.window.fine(self.viewport.zoom), self.simulation.board)
+        return clip_to_board(
+            self.viewport.window.zoom_in(self.viewport.zoom), self.simulation.board
+        )
 
     def raster(self) -> States:
         """Return the states in the viewport's window as a [row, column] array."""

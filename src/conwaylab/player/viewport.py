@@ -90,7 +90,7 @@ class Viewport:
 
     def square_at(self, cell: Pair) -> Rect:
         """Return the square of cells that share a pixel with `cell`. Zoomed in, it is one cell."""
-        return Rect(*cell, 1, 1).coarse(self.zoom).fine(self.zoom)
+        return Rect(*cell, 1, 1).zoom_out(self.zoom).zoom_in(self.zoom)
 
     @property
     def middle(self) -> Pair:

@@ -30,8 +30,8 @@ def write_gif(
 ) -> None:
     """Write the frames as a GIF, storing only the rectangle that changed in each one.
 
-    `embedded_world` is the first frame's world as `metadata.packed` returns it. It is stored in the
-    file so that the GIF can be loaded as a pattern.
+    `embedded_world` is the first frame's world as `metadata.payload_for` returns it. It is stored
+    in the file so that the GIF can be loaded as a pattern.
     """
     file.write(b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, 0, 0))
     file.write(palette.ljust(3 * 256, b"\0") + _LOOP_FOREVER + gif_extension(embedded_world))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board, stretched
+from conwaylab.core.board import Board, board_extent
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
@@ -137,7 +137,7 @@ def embedded_world(document: Document, painter: Painter, crop: Crop | None = Non
     """
     if crop:
         document = replace(document, pattern=document.pattern.crop(crop.area), comments=())
-    return metadata.packed(document, is_scaled_down=painter.zoom > 0)
+    return metadata.payload_for(document, is_scaled_down=painter.zoom > 0)
 
 
 def validate_cell_size(cell_size: int | None) -> int | None:
@@ -158,7 +158,7 @@ def choose_painter(
     A given `cell_size` is checked, and is used exactly. Otherwise the scale is chosen to suit
     `sizes`, and a picture that is not cropped gets a margin.
     """
-    area, zoom = crop or Crop(stretched(bounds or Rect(0, 0, 1, 1), board))
+    area, zoom = crop or Crop(board_extent(bounds or Rect(0, 0, 1, 1), board))
     if cell_size := validate_cell_size(cell_size):
         painter = Painter(area, 0, cell_size, rule)
         width, height = painter.size
@@ -171,7 +171,7 @@ def choose_painter(
         return painter
 
     def view_at(zoom: int) -> Rect:
-        return area.coarse(zoom) if crop else _with_margin(area.coarse(zoom), board)
+        return area.zoom_out(zoom) if crop else _with_margin(area.zoom_out(zoom), board)
 
     # Start from a lower bound on the zoom, so that a huge pattern needs only a few tries.
     zoom = max(max(area.width, area.height).bit_length() - sizes.largest.bit_length() - 1, zoom)

@@ -172,16 +172,16 @@ def draw_world(
         _require_printable(area, style)
     else:
         max_zoom = max(area.width, area.height).bit_length()
-        while not _fits(area.coarse(zoom), style, fit):
+        while not _fits(area.zoom_out(zoom), style, fit):
             if zoom == max_zoom:  # An area across an axis never shrinks below two squares.
                 one_cell = np.array([[bool(world.population)]], np.uint8)
                 return draw_cells(one_cell, style, symbols), zoom
             zoom += 1
     if rule.has_markings and (zoom or style == "braille"):
         # Markings, such as LifeHistory's trail, would look like live cells here, so leave them out.
-        states = living_cells(world.pattern, rule).raster(area.coarse(zoom), zoom)
+        states = living_cells(world.pattern, rule).raster(area.zoom_out(zoom), zoom)
     else:
-        states = world.raster(area.coarse(zoom), zoom)
+        states = world.raster(area.zoom_out(zoom), zoom)
     if rule.lookup and rule.states > 2 and style in SYMBOLS and not (symbols or zoom):
         symbols = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
     return draw_cells(states if symbols else _states_to_kinds(states, rule), style, symbols), zoom

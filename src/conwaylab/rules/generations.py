@@ -11,8 +11,8 @@ from functools import partial
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import Nearby, StateStyle, ageing_styles, explain_dying
-from conwaylab.core.rule_forms import Logic, aged
+from conwaylab.core.rule import NeighbourStates, StateStyle, ageing_styles, explain_dying
+from conwaylab.core.rule_forms import Logic, next_planes_with_ageing
 from conwaylab.rules import life_like, maps
 from conwaylab.rules.table import NeighbourhoodRule
 
@@ -38,20 +38,20 @@ class Generations(NeighbourhoodRule):
     def is_live(self, state: int) -> bool:
         return state == 1
 
-    def fate(self, nearby: Nearby, generation: int) -> int:
+    def fate(self, nearby: NeighbourStates, generation: int) -> int:
         state = nearby(0, 0)
         if state < 2 and super().fate(nearby, generation):
             return 1
         return (state + 1) % self.states if state else 0
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
+    def explain(self, nearby: NeighbourStates, generation: int) -> str:
         if (state := nearby(0, 0)) < 2:
             return super().explain(nearby, generation)
         return explain_dying(state, self.states)
 
     @cached_property
     def logic(self) -> Logic:
-        return Logic(((self.table,),), next_planes=partial(aged, self.states))
+        return Logic(((self.table,),), next_planes=partial(next_planes_with_ageing, self.states))
 
 
 def parse(text: str) -> NeighbourhoodRule | None:

@@ -39,7 +39,7 @@ def _parse_range_rule(text: str) -> Rule | None:
 def _parse_marked_rule(text: str) -> Rule | None:
     from conwaylab.rules.markings import rule
 
-    return rule.parse(text, rule_without_file)
+    return rule.parse(text, parse_notation)
 
 
 # These parsers are tried in order. Each returns None for a text that is not in its notation, and
@@ -63,14 +63,14 @@ def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Bo
     if isinstance(given, Rule):
         return given, None
     if isinstance(given, TableName):
-        return given.rule, board_after(given.board)
+        return given.rule, parse_board_suffix(given.board)
     if isinstance(given, os.PathLike):
         return _rule_at_path(file_name(given)), None
     if not isinstance(given, str):
         raise LifeError(f"a rule must be text like 'B3/S23', not {quoted(given)}")
     name, suffix = split_board(given)
     rule = _rule_at_path(file_name(name)) if name.lower().endswith(".rule") else parse_rule(name)
-    return rule, board_after(suffix)
+    return rule, parse_board_suffix(suffix)
 
 
 def split_board(text: str) -> tuple[str, str]:
@@ -84,7 +84,7 @@ def split_board(text: str) -> tuple[str, str]:
     return name, suffix
 
 
-def board_after(suffix: str) -> Board | None:
+def parse_board_suffix(suffix: str) -> Board | None:
     """Return the board that a suffix such as `T12,7` describes, or None if the suffix is blank."""
     return parse_board(suffix) if suffix.strip() else None
 
@@ -98,7 +98,7 @@ def parse_rule(text: str, local_path: Sequence[SearchPathEntry] = ()) -> Rule:
     text = text.strip()
     known = notation_error = None
     try:
-        known = rule_without_file(text)
+        known = parse_notation(text)
     except LifeError as error:  # A table's name can look like a mistake in some notation.
         notation_error = error
     if known and (not local_path or _is_notation(text)):
@@ -114,7 +114,7 @@ def parse_rule(text: str, local_path: Sequence[SearchPathEntry] = ()) -> Rule:
 
 
 @lru_cache(maxsize=256)
-def rule_without_file(text: str) -> Rule | None:
+def parse_notation(text: str) -> Rule | None:
     """Return the rule that a notation or a common name stands for, or None. No file is read."""
     if len(text) > limits.RULE_CHARACTERS:
         raise LifeError(
@@ -128,12 +128,12 @@ def _is_notation(text: str) -> bool:
     """Return whether `text` means the same rule everywhere, so that no table may have that name."""
     with suppress(LifeError):
         return text.lower() == "life" or (
-            expand_common_name(text) == text and bool(rule_without_file(text))
+            expand_common_name(text) == text and bool(parse_notation(text))
         )
     return False
 
 
-def rule_in(source: RuleFileText) -> Rule:
+def parse_rule_file(source: RuleFileText) -> Rule:
     """Parse a whole `.rule` file. The rule is renamed if its name would read as a notation."""
     from conwaylab.rules.files import loading
 
@@ -141,4 +141,4 @@ def rule_in(source: RuleFileText) -> Rule:
 
 
 def _rule_at_path(path: str) -> Rule:
-    return rule_in(search_path.read_rule_file(os.path.expanduser(path)))
+    return parse_rule_file(search_path.read_rule_file(os.path.expanduser(path)))

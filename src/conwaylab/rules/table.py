@@ -4,7 +4,7 @@ Such a rule is a table of 512 entries, one for each neighbourhood (see `hensel` 
 
 A rule has *B0* if a cell with no live neighbours is born, which would fill the infinite plane. Like
 Golly, we then store the *complement* (live and dead swapped) of every generation whose background
-is alive. The *true cells* are the cells without that swap. See also `core.b0`.
+is alive. The *true cells* are the cells without that swap. See also `core.b0_emulation`.
 """
 
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from conwaylab.core.caching import cached_property
-from conwaylab.core.rule import Nearby, Rule
-from conwaylab.core.rule_forms import Logic, opposite_table
+from conwaylab.core.rule import NeighbourStates, Rule
+from conwaylab.core.rule_forms import Logic, negate_table
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.rules.explanations import explain_count
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
@@ -28,7 +28,7 @@ NEIGHBOUR_MASKS: dict[Neighbourhood, int] = {
 }
 
 
-def tabulate(next_state: Callable[[Nearby], int]) -> bytes:
+def tabulate(next_state: Callable[[NeighbourStates], int]) -> bytes:
     """Return a table of whether `next_state` gives state 1, for each of the 512 neighbourhoods."""
 
     def lives(bits: int) -> bool:
@@ -65,8 +65,8 @@ class NeighbourhoodRule(Rule):
         """
         if not self.has_b0:
             return (self.table,)
-        # Reversing a table complements its input, and `opposite_table` complements its output.
-        inverted = opposite_table(self.table)
+        # Reversing a table complements its input, and `negate_table` complements its output.
+        inverted = negate_table(self.table)
         if self.table[511]:  # A full background stays full, so every generation is complemented.
             return (inverted[::-1],)
         return inverted, self.table[::-1]
@@ -90,16 +90,20 @@ class NeighbourhoodRule(Rule):
     @cached_property
     def symmetries(self) -> tuple[str, ...]:
         # A plain run never needs this module.
-        from conwaylab.core.operations.transforms import SQUARE, keeps_tables
+        from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS, preserves_tables
 
-        return tuple(name for name in SQUARE if keeps_tables(SQUARE[name], self.table))
+        return tuple(
+            name
+            for name in SQUARE_TRANSFORMS
+            if preserves_tables(SQUARE_TRANSFORMS[name], self.table)
+        )
 
-    def fate(self, nearby: Nearby, generation: int) -> int:
+    def fate(self, nearby: NeighbourStates, generation: int) -> int:
         cells = (0, 0), *self.offsets
         index = sum(BIT_AT[cell] for cell in cells if self.is_live(nearby(*cell)))
         return self.tables[generation % self.phases][index]
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
+    def explain(self, nearby: NeighbourStates, generation: int) -> str:
         """Explain a cell's next state. Under B0, the sentence describes the true cells."""
         is_inverted = self.is_inverted(generation)
         state = nearby(0, 0) ^ is_inverted
@@ -133,7 +137,7 @@ class _TrueCells(NeighbourhoodRule):
 
     @cached_property
     def logic(self) -> Logic:
-        dies = opposite_table(self.table)
+        dies = negate_table(self.table)
         return Logic(((dies,),), next_planes=lambda planes, answers: [~answers[0]])
 
     @cached_property

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import Nearby
+from conwaylab.core.rule import NeighbourStates
 from conwaylab.rules.hensel import CENTRE
 from conwaylab.rules.table import NeighbourhoodRule
 
@@ -23,7 +23,7 @@ class Wolfram(NeighbourhoodRule):
     def offsets(self) -> list[tuple[int, int]]:
         return [(-1, -1), (0, -1), (1, -1)]
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
+    def explain(self, nearby: NeighbourStates, generation: int) -> str:
         if nearby(0, 0):
             return "Alive: it survives, since earlier rows stay as they were drawn."
         above = "".join(str(nearby(*offset)) for offset in self.offsets)

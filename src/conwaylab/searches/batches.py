@@ -57,7 +57,7 @@ def _thread_pool(requested: int | None) -> WorkerPool:
     cores = core_count()
     pool = WorkerPool(min(requested or cores, _MAX_WORKERS_PER_CORE * cores))
     if requested and pool.count < requested:
-        logging.getLogger("conwaylab").warning("Using only %d of those workers.", pool.count)
+        logging.getLogger("conwaylab").warning("Using only %d workers.", pool.count)
     return pool
 
 

@@ -11,14 +11,14 @@ from itertools import chain
 import numpy as np
 
 from conwaylab.analysis.census import Census, NoCensus, census, count_fate, count_objects
-from conwaylab.analysis.fate.budget import GENERATIONS, Budget, OutOfBudget
+from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import fits_soup_runner
 from conwaylab.analysis.fate.settling import follow_to_fate
-from conwaylab.analysis.separation.bitboard import open_plane_rule
+from conwaylab.analysis.separation.bitboard import parse_open_plane_rule
 from conwaylab.analysis.separation.names import names_of
 from conwaylab.analysis.soups import layout, loops
 from conwaylab.analysis.soups.runner import Ash, soup_runner_for
-from conwaylab.analysis.soups.seeds import seeds_of
+from conwaylab.analysis.soups.seeds import seeds_from_patterns
 from conwaylab.compiler.native.loader import load_native_module
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
@@ -43,7 +43,7 @@ def census_many(patterns: Iterable[Pattern], rule: str | Rule | None = None) -> 
         if not isinstance(cells, Pattern):
             raise LifeError(f"item {index} is not a Pattern, but {quoted(cells)}")
     rule = shared_rule(patterns) if rule is None else rule
-    rule = open_plane_rule(rule, "census_many", allows_markings=True)
+    rule = parse_open_plane_rule(rule, "census_many", allows_markings=True)
     starts = [document_of_pattern(cells, rule) for cells in patterns]
     for start in starts:
         require_state(highest_state(start.pattern), rule)
@@ -77,7 +77,9 @@ def _census_batch(starts: list[Document], rule: Rule) -> list[Census | None]:
     outcomes = {}
     if suitable:
         with soup_runner_for(rule) as runner:
-            results = runner.settle(seeds_of(list(suitable.values())), GENERATIONS, check_cancelled)
+            results = runner.settle(
+                seeds_from_patterns(list(suitable.values())), DEFAULT_GENERATIONS, check_cancelled
+            )
         outcomes = dict(zip(suitable, results, strict=True))
     return [_finish_census(start, outcomes.get(index), rule) for index, start in enumerate(starts)]
 
@@ -88,7 +90,7 @@ def _finish_census(start: Document, outcome: Ash | int | None, rule: Rule) -> Ce
         return Census(outcome.generation, count_objects(outcome.clusters), {}, rule.name)
     if outcome != layout.GROWS:
         with suppress(OutOfBudget, NoCensus):
-            budget = Budget(GENERATIONS)
+            budget = Budget(DEFAULT_GENERATIONS)
             fate = follow_to_fate(Simulation(start, threads=1), budget)
             return Census(*count_fate(fate, budget), {}, rule.name)
     return None

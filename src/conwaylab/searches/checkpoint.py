@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.operations.transforms import SQUARE, lattice_transforms
+from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS, lattice_transforms
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.files.access import atomic_write
 from conwaylab.searches.soups import SoupSeries, census_soups
@@ -88,7 +88,7 @@ def _upgrade(state: SearchState, path: StrPath, data: bytes) -> tuple[SearchStat
     count several objects together, so the file is backed up and the search starts again.
     """
     series, totals = state.series, state.totals
-    if set(lattice_transforms(series.rule)) == set(SQUARE.values()):
+    if set(lattice_transforms(series.rule)) == set(SQUARE_TRANSFORMS.values()):
         for soup, grows in totals.unsettled[:_MAX_SOUPS_RERUN]:
             if grows:
                 totals.growing += census_soups(series, soup, soup + 1).growing

@@ -12,7 +12,7 @@ from typing import Any
 from conwaylab.analysis.fate.series import tail_period
 from conwaylab.analysis.reporting import commonest_first
 from conwaylab.analysis.search import SearchResult
-from conwaylab.analysis.separation.bitboard import open_plane_rule
+from conwaylab.analysis.separation.bitboard import parse_open_plane_rule
 from conwaylab.analysis.separation.names import names_of
 from conwaylab.analysis.soups import layout, loops
 from conwaylab.catalog.soups import as_symmetry
@@ -20,7 +20,7 @@ from conwaylab.compiler.native.loader import load_native_module
 from conwaylab.core.errors import LifeError, LifeWarning, as_text
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import as_integer
-from conwaylab.files.checkpoints import PeriodicSave, has_checkpoint, holding_checkpoint
+from conwaylab.files.checkpoints import PeriodicSave, has_checkpoint, lock_checkpoint
 from conwaylab.searches.batches import Progress, batch_size, checked_progress, run_batches
 from conwaylab.searches.checkpoint import SearchState, load_checkpoint, save_checkpoint
 from conwaylab.searches.soups import SoupSeries, census_soups
@@ -48,7 +48,7 @@ def search(
     are saved in the file `checkpoint`, and the search resumes from it if it exists. `progress` is
     called with the number of soups that are done.
     """
-    with holding_checkpoint(checkpoint):
+    with lock_checkpoint(checkpoint):
         job = SoupSearch(soups, seed, rule, symmetry, checkpoint)
         if job.notice:
             warnings.warn(job.notice, LifeWarning, stacklevel=2)
@@ -77,7 +77,9 @@ class SoupSearch:
         self._goal = as_integer(soups, "soups", 0)
         self._path = checkpoint
         seed_text = f"k_{os.urandom(5).hex()}_" if seed is None else as_text(seed, "a seed")
-        series = SoupSeries(open_plane_rule(rule, "a search"), seed_text, as_symmetry(symmetry))
+        series = SoupSeries(
+            parse_open_plane_rule(rule, "a search"), seed_text, as_symmetry(symmetry)
+        )
         self._state = SearchState(series)
         self.notice = ""
         self.is_resumed = checkpoint is not None and has_checkpoint(checkpoint)
@@ -102,7 +104,7 @@ class SoupSearch:
                         state.totals.merge(batch_totals)
                     state.seconds = time.perf_counter() - start_time
                     progress(state.totals.soups)
-                    periodic_save.if_due()
+                    periodic_save.save_if_due()
             finally:
                 try:
                     self._save()

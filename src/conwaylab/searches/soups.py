@@ -14,7 +14,7 @@ from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.fate.settling import follow_to_fate
 from conwaylab.analysis.soups import layout
 from conwaylab.analysis.soups.runner import soup_runner_for
-from conwaylab.analysis.soups.seeds import Seeds, digests_of, seeds_from
+from conwaylab.analysis.soups.seeds import Seeds, seeds_from_array, soup_digests
 from conwaylab.catalog.soups import soup_arrays, soup_bytes, soup_id, soup_pattern
 from conwaylab.core.document import Document
 from conwaylab.core.rule import Rule
@@ -41,8 +41,8 @@ class SoupSeries(NamedTuple):
 
     def seeds(self, start: int, stop: int) -> Seeds:
         """Return the cells of a range of soups, in the form that the compiled loops take."""
-        digests = digests_of(soup_bytes(self.seed), start, stop)
-        return seeds_from(soup_arrays(digests, self.seed, self.symmetry))
+        digests = soup_digests(soup_bytes(self.seed), start, stop)
+        return seeds_from_array(soup_arrays(digests, self.seed, self.symmetry))
 
 
 def census_soups(series: SoupSeries, start: int, stop: int) -> SearchTotals:
@@ -51,9 +51,9 @@ def census_soups(series: SoupSeries, start: int, stop: int) -> SearchTotals:
         objects, examples, lifespans = runner.count(series.seeds(start, stop))
     totals = SearchTotals(stop - start)
     totals.add_objects(objects, {code: [start + n for n in examples[code]] for code in objects})
-    # A soup that the loops gave up on has TANGLED, minus the generation to follow it from.
-    for index in np.flatnonzero(lifespans <= layout.TANGLED).tolist():
-        world = series.world(start + index).step(layout.TANGLED - int(lifespans[index]))
+    # A soup that the loops gave up on has DEFERRED, minus the generation to follow it from.
+    for index in np.flatnonzero(lifespans <= layout.DEFERRED).tolist():
+        world = series.world(start + index).step(layout.DEFERRED - int(lifespans[index]))
         lifespans[index] = _count_in_python(totals, start + index, world)
     totals.add_lifespans(start, lifespans)
     return totals

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.analysis.soups.layout import EXAMPLES, GROWS, UNSETTLED
+from conwaylab.analysis.soups.layout import GROWS, MAX_EXAMPLES, UNSETTLED
 
 _MAX_LONGEST_LIVED = 8
 _MAX_UNSETTLED = 10_000
@@ -33,7 +33,7 @@ class SearchTotals:
     def add_objects(self, counts: Mapping[str, int], examples: Mapping[str, Sequence[int]]) -> None:
         self.objects.update(counts)
         for code, soups in examples.items():
-            self.examples[code] = sorted({*self.examples.get(code, ()), *soups})[:EXAMPLES]
+            self.examples[code] = sorted({*self.examples.get(code, ()), *soups})[:MAX_EXAMPLES]
 
     def add_lifespans(self, start: int, lifespans: NDArray[np.int64]) -> None:
         """Record the lifespan, or else GROWS or UNSETTLED, of each soup from number `start` on."""

@@ -30,7 +30,7 @@ _PATCH_SECONDS = {3: 0.02, 4: 0.025, 5: 0.2, 6: 0.5, 7: 2.0}
 
 def _patch_centres(cells: Pattern, spacing: int) -> Positions:
     """Return one live cell from each square of `spacing` by `spacing` that has any."""
-    live = geometry.places_of(cells)
+    live = geometry.live_positions(cells)
     x, y = geometry.unpack_positions(live)
     _, firsts = np.unique(geometry.pack_positions(x // spacing, y // spacing), return_index=True)
     return live[firsts]
@@ -53,7 +53,7 @@ class AncestorSearch:
         child, board = self._child, self._child.board
         # A vast board is slow to step, and makes no difference to cells that cannot reach its edge.
         reach = cells.bounds and cells.bounds.grow(self._generations + 1)
-        if board and not child.rule.fills_space and (not reach or board.holds(reach)):
+        if board and not child.rule.fills_space and (not reach or board.contains_area(reach)):
             board = None
         world = Simulation(Document(cells, child.rule, board, child.generation))
         frames = [cells, *(world.step(1).pattern for _ in range(self._generations))]
@@ -76,7 +76,7 @@ class AncestorSearch:
         yield from self._require_steps(formula, layers)
         yield from self._lower_population(formula, layers[0], Pattern())
 
-    def lower_in_patches(self, allowed: Positions, deadline: Deadline) -> Job:
+    def minimize_in_patches(self, allowed: Positions, deadline: Deadline) -> Job:
         """Improve the ancestor by local search, within the `allowed` positions.
 
         Each step minimizes one *patch*, a small square round a live cell, with all other cells held

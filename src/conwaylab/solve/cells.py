@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from conwaylab.core.pattern import Pattern
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
-from conwaylab.solve.geometry import ROW_STRIDE, Positions, pattern_at, places_of
+from conwaylab.solve.geometry import ROW_STRIDE, Positions, live_positions, pattern_at
 
 
 class CellLiterals(NamedTuple):
@@ -24,7 +24,7 @@ class CellLiterals(NamedTuple):
     @staticmethod
     def known(pattern: Pattern) -> CellLiterals:
         """Return the generation that is exactly this pattern."""
-        return CellLiterals(places_of(pattern), np.full(pattern.population, TRUE))
+        return CellLiterals(live_positions(pattern), np.full(pattern.population, TRUE))
 
     @staticmethod
     def unknown(positions: Positions, formula: Formula) -> CellLiterals:
@@ -33,7 +33,7 @@ class CellLiterals(NamedTuple):
 
     def with_background(self, pattern: Pattern) -> CellLiterals:
         """Return a copy in which the pattern's cells are alive wherever there was no literal."""
-        positions = np.union1d(self.positions, places_of(pattern))
+        positions = np.union1d(self.positions, live_positions(pattern))
         literals = np.full(len(positions), TRUE)
         literals[positions.searchsorted(self.positions)] = self.literals
         return CellLiterals(positions, literals)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.core.b0 import is_outside_alive
+from conwaylab.core.b0_emulation import is_outside_alive
 from conwaylab.core.board import Board
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_forms import opposite_table
+from conwaylab.core.rule_forms import negate_table
 from conwaylab.solve.cells import Layers
 from conwaylab.solve.cover import Mask, Template, clauses_against
 from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
@@ -60,7 +60,7 @@ def require_steps(
             positions = np.union1d(with_neighbours(before.positions, board), after.positions)
         (table,) = rule.logic.tables[(generation + step) % rule.phases]
         if rule.fills_space:  # The table of such a B0 rule says which cells will be dead.
-            table = opposite_table(table)
+            table = negate_table(table)
         neighbourhoods = neighbourhoods_of(positions, board)
         inputs = before.at(neighbourhoods)
         if is_outside_alive(rule, board, generation + step):

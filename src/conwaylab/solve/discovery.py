@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from conwaylab.analysis.separation.apgcodes import apgcode
-from conwaylab.analysis.separation.bitboard import open_plane_rule
+from conwaylab.analysis.separation.bitboard import parse_open_plane_rule
 from conwaylab.catalog.soups import as_symmetry
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
@@ -29,7 +29,7 @@ from conwaylab.core.validation.numbers import as_integer, as_integer_pair, plura
 from conwaylab.solve.cells import CellLiterals, Layers
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
-from conwaylab.solve.geometry import places_of, positions_in, unpack_positions, with_neighbours
+from conwaylab.solve.geometry import live_positions, positions_in, unpack_positions, with_neighbours
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_with_helper
 from conwaylab.solve.narrowing import easier_boxes, try_with_restarts
 from conwaylab.solve.portfolio import iter_solutions, require_solver
@@ -96,7 +96,9 @@ class DiscoveryProblem:
         dead: Cells,
     ) -> None:
         self.found: dict[str, Pattern] = {}
-        self.rule = open_plane_rule(rule, "discovering a pattern", allows_markings=True).unmarked
+        self.rule = parse_open_plane_rule(
+            rule, "discovering a pattern", allows_markings=True
+        ).unmarked
         self._box = Rect(0, 0, *as_integer_pair(size, "the box's size", 1))
         self._period = as_solver_count(period, "the period", 1)
         if self._period % self.rule.phases:
@@ -154,7 +156,7 @@ class DiscoveryProblem:
             return f"There may be more: {error}."
         return ""
 
-    def denial(self) -> str:
+    def describe_impossibility(self) -> str:
         """Return a sentence that says what a search that ran to its end has ruled out."""
         conditions = []
         if self._symmetry != "C1":
@@ -201,7 +203,7 @@ class DiscoveryProblem:
                     if len(self.found) == count:
                         raise _FoundEnough
                     # A blocking clause makes every later solution differ from this one.
-                    is_alive = np.isin(positions, places_of(cells))
+                    is_alive = np.isin(positions, live_positions(cells))
                     formula.require_any(np.where(is_alive, -first.literals, first.literals))
                 yield
 
@@ -227,8 +229,8 @@ class DiscoveryProblem:
         """
         first = layers[0]
         formula.require_any(first.literals)
-        formula.require_all(first.at(places_of(self._alive)))
-        formula.require_all(-first.at(places_of(self._dead)))
+        formula.require_all(first.at(live_positions(self._alive)))
+        formula.require_all(-first.at(live_positions(self._dead)))
         x, y = unpack_positions(first.positions)
         for direction, distances in ((1, 0), x), ((0, 1), y):
             if preserves(box.transforms, direction) and not self._alive and not self._dead:

@@ -34,7 +34,7 @@ def positions_in(area: Rect) -> Positions:
     return pack_positions(x + area.x, y + area.y)
 
 
-def places_of(pattern: Pattern) -> Positions:
+def live_positions(pattern: Pattern) -> Positions:
     """Return the positions of a pattern's live cells, in reading order."""
     return pack_positions(*cell_coordinates(pattern))
 
@@ -59,7 +59,7 @@ def neighbourhoods_of(positions: Positions, board: Board | None) -> Positions:
     if board.edges == "dead":
         neighbourhoods[is_off] = OFF_BOARD
     elif board.is_finite:
-        neighbourhoods[is_off] = pack_positions(*board.across(x, y))
+        neighbourhoods[is_off] = pack_positions(*board.wrap_across_edges(x, y))
     elif board.width:  # The board is a tube, infinite along one axis.
         neighbourhoods[is_off] = pack_positions(x % board.width, y)
     else:

@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from conwaylab.analysis.fate.budget import Source, private_world
-from conwaylab.analysis.reporting import rule_note
+from conwaylab.analysis.fate.budget import Source, copy_for_analysis
+from conwaylab.analysis.reporting import rule_suffix
 from conwaylab.analysis.separation.bitboard import require_separable
-from conwaylab.core import b0, limits
+from conwaylab.core import b0_emulation, limits
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import stretched
+from conwaylab.core.board import board_extent
 from conwaylab.core.document import Document
 from conwaylab.core.errors import DoesNotFit, LifeWarning, RunError
 from conwaylab.core.operations.patterns import shift_by
@@ -30,7 +30,7 @@ from conwaylab.solve.ancestors import AncestorSearch, Region
 from conwaylab.solve.cells import CellLiterals
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import Formula
-from conwaylab.solve.geometry import Positions, places_of, positions_in, with_neighbours
+from conwaylab.solve.geometry import Positions, live_positions, positions_in, with_neighbours
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
 from conwaylab.solve.portfolio import first_solution, require_solver
 from conwaylab.solve.sizes import as_solver_count, too_large_error
@@ -60,7 +60,7 @@ def predecessor(
     """
     deadline = Deadline(as_timeout(timeout))
     fewest = as_flag(fewest, "fewest")
-    problem = PredecessorProblem(private_world(world, None).document(), generations, margin)
+    problem = PredecessorProblem(copy_for_analysis(world, None).document(), generations, margin)
     if problem.search(deadline) and fewest and (caveat := problem.minimize(deadline)):
         warnings.warn(f"this is a predecessor, but {caveat}", LifeWarning, stacklevel=2)
     return world_of(problem.parent) if problem.parent else None
@@ -68,7 +68,7 @@ def predecessor(
 
 def _needs_emulation(child: Document) -> bool:
     """Return whether this is a large B0 board, best solved on the few cells that Golly stores."""
-    if not (child.rule.fills_space and child.board) or b0.differs_from_golly(child):
+    if not (child.rule.fills_space and child.board) or b0_emulation.differs_from_golly(child):
         return False
     return child.board.width * child.board.height > limits.COUNTED_UNKNOWN_CELLS
 
@@ -85,21 +85,23 @@ class PredecessorProblem:
         require_solver()
         self._is_emulated = _needs_emulation(child)
         if self._is_emulated:
-            child = b0.with_golly_cells(child)
+            child = b0_emulation.with_golly_cells(child)
         # No generation is negative, and under B0 it matters whether one is odd.
         start = child.generation - self._generations
-        start = max(start, start % b0.phases_on(child.rule, child.board))
+        start = max(start, start % b0_emulation.phase_count(child.rule, child.board))
         # The child is moved next to (0, 0), where packed positions fit in 64 bits.
-        x, y = self._corner = stretched(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[:2]
+        x, y = self._corner = board_extent(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[
+            :2
+        ]
         self._child = Document(shift_by(child.pattern, -x, -y), child.rule, child.board, start)
         self._bounds = self._child.pattern.bounds or Rect(0, 0, 0, 0)
         if child.rule.fills_space:  # Under B0, dead cells need a cause as much as live ones do.
-            self._bounds = stretched(self._bounds, child.board)
+            self._bounds = board_extent(self._bounds, child.board)
         self._ancestors = AncestorSearch(self._child, self._generations)
         self._is_orphan = False
         # The child is its own predecessor if it is empty and stays so, or if no steps are wanted.
         self._is_trivial = not (child.pattern or child.rule.fills_space) or not self._generations
-        area = stretched(self._bounds.grow(self._margin), child.board)
+        area = board_extent(self._bounds.grow(self._margin), child.board)
         cell_count = area.width * area.height
         self._full_region = None  # It stays None if it would be too large.
         if cell_count <= limits.UNKNOWN_CELLS:
@@ -117,7 +119,7 @@ class PredecessorProblem:
         if not (frames := self._ancestors.frames):
             return None
         parent = replace(self._child, pattern=shift_by(frames[0], *self._corner))
-        return b0.with_true_cells(parent) if self._is_emulated else parent
+        return b0_emulation.with_true_cells(parent) if self._is_emulated else parent
 
     def search(self, deadline: Deadline) -> bool:
         """Look for a predecessor, and return whether there is one. Raise an error if undecided."""
@@ -143,7 +145,7 @@ class PredecessorProblem:
         if self._is_trivial:
             return ""
         region = self._regions[-1]
-        patches = self._ancestors.lower_in_patches(region[0], deadline)
+        patches = self._ancestors.minimize_in_patches(region[0], deadline)
         try:
             if self._full_region and len(region[0]) <= limits.COUNTED_UNKNOWN_CELLS:
                 run_with_helper(self._ancestors.minimize(region), patches, deadline)
@@ -154,13 +156,13 @@ class PredecessorProblem:
             reason = str(error)
         return f"there may be one with fewer: {reason}"
 
-    def denial(self, deadline: Deadline) -> str:
+    def describe_impossibility(self, deadline: Deadline) -> str:
         """Return a sentence that says what a search that found nothing has ruled out.
 
         This first spends a little more time on trying to prove that the child is a Garden of Eden.
         """
         back = f" {self._generations} generations back" if self._generations > 1 else ""
-        rule = rule_note(self._child.rule.name)
+        rule = rule_suffix(self._child.rule.name)
         with suppress(OutOfTime, DoesNotFit):
             seconds = max(3 * deadline.elapsed, _MIN_ORPHAN_SECONDS)
             run_job(self._test_for_orphan(), deadline, seconds)
@@ -191,7 +193,7 @@ class PredecessorProblem:
             return
         if not 0 < cells.population <= max_cells or max(self._bounds[2:]) > limits.BOARD_SIDE:
             return
-        positions = places_of(cells)
+        positions = live_positions(cells)
         furthest = min(self._margin, _MAX_NEAR_DISTANCE)
         for distance in range(furthest + 1):
             if distance:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.catalog.soups import SYMMETRIES
+from conwaylab.catalog.soups import SOUP_SIZES
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError
-from conwaylab.core.operations.transforms import SQUARE, Transform
+from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS, Transform
 from conwaylab.core.rule import Rule
 from conwaylab.solve.geometry import Positions, pack_positions, unpack_positions
 from conwaylab.world.settings import Pair
@@ -27,10 +27,10 @@ _FAMILY_TRANSFORMS = {
     "D2_x": ("transpose",),
     "D4_+": ("flip-x", "flip-y", "rotate-180"),
     "D4_x": ("transpose", "anti-transpose", "rotate-180"),
-    "D8": tuple(SQUARE)[1:],
+    "D8": tuple(SQUARE_TRANSFORMS)[1:],
 }
 SYMMETRY_FAMILIES = {
-    name: family for name in SYMMETRIES for family in _FAMILY_TRANSFORMS if name.startswith(family)
+    name: family for name in SOUP_SIZES for family in _FAMILY_TRANSFORMS if name.startswith(family)
 }
 
 
@@ -50,7 +50,7 @@ class SymmetricBox(NamedTuple):
         x, y = unpack_positions(positions)
         for transform in self.transforms:
             (east_x, east_y), (south_x, south_y) = transform
-            left, top, _, _ = transform.area(self.area)
+            left, top, _, _ = transform.apply_to_area(self.area)
             images = pack_positions(x * east_x + y * south_x - left, x * east_y + y * south_y - top)
             positions = np.minimum(positions, images)
         return positions
@@ -58,7 +58,7 @@ class SymmetricBox(NamedTuple):
 
 def preserves(transforms: frozenset[Transform], direction: Pair) -> bool:
     """Return whether all the transforms leave a direction unchanged."""
-    return all(transform.cell(*direction) == direction for transform in transforms)
+    return all(transform.apply_to_cell(*direction) == direction for transform in transforms)
 
 
 class SymmetryPlacements:
@@ -70,7 +70,7 @@ class SymmetryPlacements:
     def __init__(self, rule: Rule, displacement: Pair) -> None:
         self._rule = rule
         self._displacement = displacement
-        self._allowed = {SQUARE[name] for name in rule.symmetries}
+        self._allowed = {SQUARE_TRANSFORMS[name] for name in rule.symmetries}
         # If this is true, transposing an answer in a W×H box gives an answer in an H×W box.
         self.may_transpose = "transpose" in rule.symmetries and displacement[0] == displacement[1]
         self._usable = {
@@ -99,10 +99,12 @@ class SymmetryPlacements:
 @cache
 def _orientations(name: str) -> list[tuple[frozenset[Transform], Pair]]:
     """Return both orientations of a symmetry, each as its transforms and the size of its soup."""
-    upright = frozenset(SQUARE[each] for each in _FAMILY_TRANSFORMS[SYMMETRY_FAMILIES[name]])
-    back, forward = SQUARE["rotate-270"], SQUARE["rotate-90"]
+    upright = frozenset(
+        SQUARE_TRANSFORMS[each] for each in _FAMILY_TRANSFORMS[SYMMETRY_FAMILIES[name]]
+    )
+    back, forward = SQUARE_TRANSFORMS["rotate-270"], SQUARE_TRANSFORMS["rotate-90"]
     rotated = frozenset(back.then(transform).then(forward) for transform in upright)
-    return [(upright, SYMMETRIES[name]), (rotated, SYMMETRIES[name][::-1])]
+    return [(upright, SOUP_SIZES[name]), (rotated, SOUP_SIZES[name][::-1])]
 
 
 def _fit_box(size: Pair, transforms: frozenset[Transform], soup_size: Pair) -> SymmetricBox:
@@ -113,8 +115,8 @@ def _fit_box(size: Pair, transforms: frozenset[Transform], soup_size: Pair) -> S
     width, height = size
     if any(transform.east[1] for transform in transforms):  # The transform swaps the axes.
         width = height = min(size)
-    if SQUARE["flip-x"] in transforms or SQUARE["rotate-180"] in transforms:
+    if SQUARE_TRANSFORMS["flip-x"] in transforms or SQUARE_TRANSFORMS["rotate-180"] in transforms:
         width -= (width - soup_size[0]) % 2
-    if SQUARE["flip-y"] in transforms or SQUARE["rotate-180"] in transforms:
+    if SQUARE_TRANSFORMS["flip-y"] in transforms or SQUARE_TRANSFORMS["rotate-180"] in transforms:
         height -= (height - soup_size[1]) % 2
     return SymmetricBox(Rect(0, 0, width, height), transforms)

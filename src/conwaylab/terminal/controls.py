@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from conwaylab.catalog.sources import resolve
+from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.messages import join_messages, text_for
@@ -227,7 +227,7 @@ class Controls:
 
     def _open(self, reply: str) -> None:
         """Open a file, name or apgcode. Ask first if it is empty or may have been misread."""
-        document = resolve(os.path.expanduser(reply), files=True, hints=self.player.hints)
+        document = resolve_source(os.path.expanduser(reply), files=True, hints=self.player.hints)
         if reason := reason_to_confirm(document):
             question = f"{quoted(reply)}: {reason}. Open it anyway?"
             self._confirm(question, partial(self._load, document), "Not opened.")

@@ -148,7 +148,7 @@ def _hints_text(controls: Controls) -> str:
     if cursor.gesture:
         parts.append(cursor.gesture.label)
     if rule.states > 2 or cursor.pen == 0:
-        parts.append(f"Z: {rule.called(cursor.pen)}")
+        parts.append(f"Z: {rule.describe_state(cursor.pen)}")
     if player.floating:
         parts.append("D or a click pastes")
     else:

@@ -129,8 +129,8 @@ class TerminalView:
             (player.selection, glyphs.SELECTED),
             (Rect(*cursor, 1, 1) if cursor else None, glyphs.CURSOR),
         ):
-            if area and (visible := area.coarse(zoom).overlap(window)):
-                backgrounds[visible.within(window)] = colour
+            if area and (visible := area.zoom_out(zoom).overlap(window)):
+                backgrounds[visible.slices_in(window)] = colour
         is_live = cell_colours == glyphs.LIVE
         if explained_cell and (neighbours := player.neighbours(explained_cell, window)) is not None:
             backgrounds[neighbours & (backgrounds == glyphs.BOARD)] = glyphs.NEIGHBOUR

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from conwaylab import formats
-from conwaylab.catalog.sources import resolve
+from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import join_messages
@@ -188,7 +188,7 @@ class MessageHandler:
         if message.has("data"):
             document = formats.read(message.data("data"), hints=self.player.hints)
         else:
-            document = resolve(message.text("text"), hints=self.player.hints)
+            document = resolve_source(message.text("text"), hints=self.player.hints)
         if reason := reason_to_confirm(document):
             self.client.unconfirmed_document = document
             self.client.reply("question", reason)

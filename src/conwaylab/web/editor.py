@@ -81,7 +81,7 @@ class Editor:
         def wait_for_resume() -> None:
             try:
                 with self._lock_world():
-                    self.player.keep_shown()  # Undo can then return to these cells at once.
+                    self.player.add_keyframe()  # Undo can then return to these cells at once.
             finally:
                 suspended.set()
             resume_event.wait()
@@ -138,7 +138,7 @@ class Editor:
         self._is_waiting_for_lock = True
         with self.player.simulation.lock:
             self._is_waiting_for_lock = False
-            if self._is_open and self.player.refresh():
+            if self._is_open and self.player.absorb_external_changes():
                 self._mark_stale()
             yield
 

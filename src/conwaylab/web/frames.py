@@ -31,7 +31,7 @@ def build_frame(player: Player, client: Client) -> Reply:
     """Return a page's next frame. The viewport must already have the size of the page's canvas."""
     world, view, rule = player.world, player.viewport, player.simulation.rule
     visible = player.visible
-    window = visible.coarse(view.zoom) if visible else view.window._replace(width=0, height=0)
+    window = visible.zoom_out(view.zoom) if visible else view.window._replace(width=0, height=0)
     cells = world.raster(window, view.zoom)
     is_packed = rule.states == 2 or view.zoom > 0
     payload = _to_bits(cells) if is_packed else cells.tobytes()
@@ -92,7 +92,7 @@ def _explained_cell(player: Player, client: Client) -> Pair | None:
 
 def _in_window(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
     """Return the visible part of an area, measured from the window's corner."""
-    visible = area.coarse(zoom).overlap(window) if area else None
+    visible = area.zoom_out(zoom).overlap(window) if area else None
     return visible.shift(-window.x, -window.y) if visible else None
 
 

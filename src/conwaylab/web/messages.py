@@ -13,7 +13,7 @@ from typing import Any
 
 from conwaylab.core.errors import LifeError, quoted
 
-MESSAGE_BYTES = 64 << 20
+MAX_MESSAGE_BYTES = 64 << 20
 _MAX_PIXEL = 1 << 15
 
 Header = dict[str, Any]
@@ -24,8 +24,8 @@ class Message:
     """A Message comes from the page. Reading a missing or invalid field raises LifeError."""
 
     def __init__(self, text: object) -> None:
-        if not isinstance(text, str) or len(text) > MESSAGE_BYTES:
-            raise LifeError(f"a message must be text of at most {MESSAGE_BYTES >> 20} MB")
+        if not isinstance(text, str) or len(text) > MAX_MESSAGE_BYTES:
+            raise LifeError(f"a message must be text of at most {MAX_MESSAGE_BYTES >> 20} MB")
         try:
             self._fields = json.loads(text)
         except (ValueError, RecursionError):
@@ -77,7 +77,7 @@ def encode_message(header: Header, payload: bytes) -> bytes:
     return len(text).to_bytes(4) + text + payload
 
 
-def unpacked(data: bytes) -> Reply:
+def decode_message(data: bytes) -> Reply:
     """Split a WebSocket message into its header and payload, as the page does."""
     end = 4 + int.from_bytes(data[:4])
     return json.loads(data[4:end]), data[end:]

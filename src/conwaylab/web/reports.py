@@ -13,10 +13,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from conwaylab import formats
-from conwaylab.analysis.reporting import rule_note
+from conwaylab.analysis.reporting import rule_suffix
 from conwaylab.catalog import lookup
 from conwaylab.catalog.entries import CollectionEntry
-from conwaylab.catalog.sources import resolve
+from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 DOWNLOAD_FORMATS = ("rle", "mc", "png", "gif")
 _MAX_CENSUS_CARDS = 200
-_LIBRARY_FILES = 100  # One reply lists at most this many files from the user's collections.
+_MAX_LIBRARY_FILES = 100  # One reply lists at most this many files from the user's collections.
 _DRAWING_SECONDS = 0.05  # One reply spends about this long on drawing those files.
 _MAX_DRAWN_FILE_BYTES = 2 << 20
 _MAX_FILE_PICTURES = 4096
@@ -59,7 +59,7 @@ _cached_picture_url = lru_cache(256)(_picture_url)
 def _picture_of_name(source: str, rule: Rule | None = None) -> str:
     """Return the picture of a built-in name or an apgcode, or "" if it gives no cells."""
     try:
-        return _picture_url(resolve(source, rule))
+        return _picture_url(resolve_source(source, rule))
     except LifeError:
         return ""
 
@@ -85,10 +85,10 @@ def library(words: str) -> Reply:
     file_count = 0
     is_whole = True
     deadline = 0.0
-    for entry in lookup.find(words):
+    for entry in lookup.search_entries(words):
         if isinstance(entry, CollectionEntry):
             file_count += 1
-            if file_count > _LIBRARY_FILES:
+            if file_count > _MAX_LIBRARY_FILES:
                 continue
             name = note = entry.full_name
             deadline = deadline or time.perf_counter() + _DRAWING_SECONDS
@@ -100,7 +100,7 @@ def library(words: str) -> Reply:
             name, note, picture = entry.name, entry.kind, _picture_of_name(entry.name)
         note = note if entry.rule == "B3/S23" else f"{note}, {entry.rule}"
         cards.append(_card(name, entry.title, note, entry.description, picture))
-    more = max(file_count - _LIBRARY_FILES, 0)
+    more = max(file_count - _MAX_LIBRARY_FILES, 0)
     return {"type": "library", "words": words, "rows": cards, "more": more, "whole": is_whole}, b""
 
 
@@ -136,7 +136,7 @@ def census(result: Census, rule: Rule) -> Reply:
         cards.append(_card(name, result.names.get(code, code), f"× {count:,}", code, picture))
     total = sum(result.objects.values())
     noun = "object" if total == 1 else "objects"
-    text = f"{total:,} {noun} at generation {result.generation:,}{rule_note(result.rule)}"
+    text = f"{total:,} {noun} at generation {result.generation:,}{rule_suffix(result.rule)}"
     if len(result.objects) > len(cards):
         text += f". These are the commonest {len(cards)} of {len(result.objects):,} kinds."
     return {"type": "analysis", "text": text, "picture": "", "rows": cards}, b""

@@ -18,13 +18,13 @@ from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.system.workers import run_in_background
 from conwaylab.web.app import make_app
 from conwaylab.web.editor import Editor
-from conwaylab.web.messages import MESSAGE_BYTES
+from conwaylab.web.messages import MAX_MESSAGE_BYTES
 from conwaylab.world.world import World
 
 
 def serve(world: World, port: int | None, open_browser: bool) -> None:
     """Print the editor's address and serve it until Ctrl-C, which autosaves and is re-raised."""
-    with running(world, port, autosaves=True) as address:
+    with running_server(world, port, autosaves=True) as address:
         print(address, flush=True)
         if open_browser:
             run_in_background(lambda: webbrowser.open(address))
@@ -33,7 +33,7 @@ def serve(world: World, port: int | None, open_browser: bool) -> None:
 
 
 @contextmanager
-def running(world: World, port: int | None = None, autosaves: bool = False) -> Iterator[str]:
+def running_server(world: World, port: int | None = None, autosaves: bool = False) -> Iterator[str]:
     """Run a server on another thread during this block, and yield its address with the token."""
     with _listen(port) as listener:
         editor = Editor(world, autosaves)
@@ -43,7 +43,7 @@ def running(world: World, port: int | None = None, autosaves: bool = False) -> I
             log_config=None,
             log_level="critical",
             lifespan="off",
-            ws_max_size=MESSAGE_BYTES,
+            ws_max_size=MAX_MESSAGE_BYTES,
             ws_per_message_deflate=False,  # On loopback, compression costs more than it saves.
             ws_ping_interval=None,
         )

@@ -81,7 +81,7 @@ class _ArrayJob:
         return board_stepper(self.setup, self.frames) or one_by_one
 
 
-_kept_request = lru_cache(maxsize=64, typed=True)(_ArrayJob)
+_cached_job = lru_cache(maxsize=64, typed=True)(_ArrayJob)
 
 
 def evolve(
@@ -141,11 +141,11 @@ def evolve(
 def _job_for(*arguments: Any) -> _ArrayJob:
     """Return `_ArrayJob(*arguments)`, from the cache if possible."""
     try:
-        job = _kept_request(*arguments)
+        job = _cached_job(*arguments)
         # A rule table's file may have changed, so its name, the fourth argument, is read again.
         if job.table and job.table != parse_rule_and_board(arguments[3])[0]:
-            _kept_request.cache_clear()
-            return _kept_request(*arguments)
+            _cached_job.cache_clear()
+            return _cached_job(*arguments)
         return job
     except TypeError:  # An argument cannot be hashed.
         return _ArrayJob(*arguments)

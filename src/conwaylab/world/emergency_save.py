@@ -18,7 +18,7 @@ def dated_name() -> str:
     return f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
-def rescue(document: Document) -> Path | None:
+def rescue_document(document: Document) -> Path | None:
     """Save a document with `rescue_file`, as a Macrocell file, which can hold any pattern."""
     return rescue_file(".mc", partial(save_document, document))
 

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import Board, stretched
+from conwaylab.core.board import Board, board_extent
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.arrays import array_protocol_result
 from conwaylab.pickling import PickledByTag
@@ -32,7 +32,7 @@ class Frame(PickledByTag):
         The array covers `window`, which is (x, y, width, height). The default is the whole board,
         or on the open plane the pattern's bounds.
         """
-        whole = stretched(self.pattern.bounds or Rect(0, 0, 0, 0), self._board)
+        whole = board_extent(self.pattern.bounds or Rect(0, 0, 0, 0), self._board)
         return self.pattern.to_numpy(whole if window is None else window)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:

@@ -15,14 +15,14 @@ _MAX_ENTRIES = 32
 class Journal:
     """A Journal maps each edited generation to the whole pattern after its last edit.
 
-    Only the most recent entries are kept. `is_whole` becomes False once any has been dropped.
+    Only the most recent entries are kept. `is_complete` becomes False once any has been dropped.
     """
 
     entries: dict[int, Pattern] = field(default_factory=dict)
-    is_whole: bool = True
+    is_complete: bool = True
 
     def add(self, generation: int, pattern: Pattern) -> None:
         self.entries[generation] = pattern
         if len(self.entries) > _MAX_ENTRIES:
             del self.entries[next(iter(self.entries))]
-            self.is_whole = False
+            self.is_complete = False

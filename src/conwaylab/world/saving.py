@@ -15,18 +15,18 @@ from conwaylab.files.access import atomic_write, file_name
 from conwaylab.system.files import StrPath
 from conwaylab.world.settings import document_of_pattern, require_fit
 
-FILMS = ("gif", "mp4")
-PICTURES = ("png", "svg", *FILMS)
-_BINARY_FORMATS = ("npy", "png", *FILMS)
+ANIMATION_FORMATS = ("gif", "mp4")
+PICTURE_FORMATS = ("png", "svg", *ANIMATION_FORMATS)
+_BINARY_FORMATS = ("npy", "png", *ANIMATION_FORMATS)
 
 
-def chosen_format(name: str, format: str | None) -> str:
+def choose_format(name: str, format: str | None) -> str:
     """Check and return `format`. If none is given, return the one that the file's name implies."""
     from conwaylab.formats import FORMATS, SUFFIXES
 
     if format is not None and not isinstance(format, str):
         raise LifeError(f"a format is a name like 'rle', not {quoted(format)}")
-    known = (*FORMATS, *PICTURES)
+    known = (*FORMATS, *PICTURE_FORMATS)
     if format in known:
         return format
     if format:
@@ -35,22 +35,24 @@ def chosen_format(name: str, format: str | None) -> str:
     for suffix, pattern_format in SUFFIXES.items():
         if lower_name.removesuffix(".gz").endswith(suffix):
             return pattern_format
-    for picture_format in PICTURES:
+    for picture_format in PICTURE_FORMATS:
         if lower_name.endswith(f".{picture_format}"):
             return picture_format
     raise LifeError(
         f"cannot tell a format from the name {quoted(name, 200)}: end it in "
-        f"{', '.join(SUFFIXES)}, with or without .gz, or in .{', .'.join(PICTURES)}"
+        f"{', '.join(SUFFIXES)}, with or without .gz, or in .{', .'.join(PICTURE_FORMATS)}"
     )
 
 
-def encoded(document: Document, format: str, cell_size: int | None) -> tuple[bytes, list[str]]:
+def encode_document(
+    document: Document, format: str, cell_size: int | None
+) -> tuple[bytes, list[str]]:
     """Return the bytes of a file in this format, and any notices."""
-    if format in FILMS:
+    if format in ANIMATION_FORMATS:
         from conwaylab.render.recorder import single_frame_animation
 
         return single_frame_animation(document, format, cell_size), []
-    if format in PICTURES:
+    if format in PICTURE_FORMATS:
         from conwaylab.render import image, svg
 
         draw = image.png_bytes if format == "png" else svg.svg_bytes
@@ -64,12 +66,12 @@ def save_document(
     document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
 ) -> list[str]:
     """Write a file atomically, with gzip if its name ends in `.gz`, and return any notices."""
-    from conwaylab.formats import compressed
+    from conwaylab.formats import gzip_compress
 
     name = file_name(path)
-    data, notices = encoded(document, chosen_format(name, format), cell_size)
+    data, notices = encode_document(document, choose_format(name, format), cell_size)
     if name.lower().endswith(".gz"):
-        data = compressed(data)
+        data = gzip_compress(data)
     with atomic_write(path) as file:
         file.write(data)
     return notices
@@ -84,13 +86,13 @@ def write_to_open_file(
     a format, RLE is written.
     """
     try:
-        format = chosen_format(str(getattr(file, "name", "")), format)
+        format = choose_format(str(getattr(file, "name", "")), format)
     except LifeError:
-        format = chosen_format(".rle", format)
+        format = choose_format(".rle", format)
     is_text = isinstance(file, io.TextIOBase) or bool(getattr(file, "encoding", None))
     if is_text and format in _BINARY_FORMATS:
         raise LifeError(f"{format} is not text: save it to a path, or to a file opened with 'wb'")
-    data, notices = encoded(document, format, cell_size)
+    data, notices = encode_document(document, format, cell_size)
     try:
         file.write(data.decode() if is_text else data)
     except ValueError as error:  # The file is closed or read-only, or cannot encode a character.

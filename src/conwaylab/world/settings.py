@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from conwaylab.core.b0 import with_rule
+from conwaylab.core.b0_emulation import with_rule
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.document import Document, without_markings
@@ -46,7 +46,7 @@ def document_of_pattern(
     """Return a document of a user's pattern, under `rule`, or else its own rule, or else Life.
 
     `board` is used unless the other arguments replace it. The generation is 0, except that it is 1
-    for an odd generation of a B0 rule whose cells stay complemented: see `core.b0`.
+    for an odd generation of a B0 rule whose cells stay complemented: see `core.b0_emulation`.
     """
     tag = tag_of(pattern)
     rule_board = None
@@ -91,7 +91,7 @@ def with_settings(
     return replace(document, board=board)
 
 
-def refitted(before: Document, after: Document) -> Document:
+def recentre_on_new_board(before: Document, after: Document) -> Document:
     """Return `after`, with its cells centred if its board has a different size from `before`'s.
 
     If the old board fits inside the new one, the old board is what is centred, so that the cells
@@ -101,29 +101,31 @@ def refitted(before: Document, after: Document) -> Document:
     bounds = after.pattern.bounds
     if not new or not bounds or (old and (old.width, old.height) == (new.width, new.height)):
         return after
-    if after.is_placed and new.holds(bounds):
+    if after.has_absolute_positions and new.contains_area(bounds):
         return after
-    if old and old.is_finite and new.holds(Rect(0, 0, old.width, old.height)):
-        return replace(after, pattern=after.pattern.shift(*new.centre(old.width, old.height)))
+    if old and old.is_finite and new.contains_area(Rect(0, 0, old.width, old.height)):
+        return replace(
+            after, pattern=after.pattern.shift(*new.centred_corner(old.width, old.height))
+        )
     return replace(after, pattern=centred(after.pattern, new))
 
 
 def centred(pattern: Pattern, board: Board) -> Pattern:
     """Return the pattern moved to the centre of the board."""
     _, _, width, height = pattern.bounds or (0, 0, 0, 0)
-    return shift_to(pattern, *board.centre(width, height))
+    return shift_to(pattern, *board.centred_corner(width, height))
 
 
 def centred_soup(size: Pair, density: object, seed: int, board: Board | None) -> Soup:
     """Check a user's options for a random rectangle, which is centred if there is a board."""
     width, height = as_integer_pair(size, "a random region's size", 1)
-    x, y = board.centre(width, height) if board else (0, 0)
-    if board and not board.holds(Rect(x, y, width, height)):
+    x, y = board.centred_corner(width, height) if board else (0, 0)
+    if board and not board.contains_area(Rect(x, y, width, height)):
         raise LifeError(f"a {width}x{height} region does not fit on the {board.describe()}")
-    return soup_in(Rect(x, y, width, height), density, seed)
+    return make_soup(Rect(x, y, width, height), density, seed)
 
 
-def soup_in(area: Rect, density: object, seed: int) -> Soup:
+def make_soup(area: Rect, density: object, seed: int) -> Soup:
     """Check a user's density and seed, and return the Soup that fills the area."""
     return Soup(area, parse_density(density), as_integer(seed, "seed", 0))
 
@@ -141,7 +143,7 @@ def require_fit(pattern: Pattern, rule: Rule, board: Board | None) -> None:
     """Raise a LifeError unless the rule has the pattern's states and the board holds its cells."""
     require_state(highest_state(pattern), rule)
     if board:
-        board.require(pattern.bounds)
+        board.require_fit(pattern.bounds)
 
 
 def require_state(state: int, rule: Rule) -> None:

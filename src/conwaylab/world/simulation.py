@@ -21,18 +21,18 @@ from typing import Any
 import numpy as np
 
 from conwaylab.core import limits
-from conwaylab.core.b0 import is_outside_alive, phases_on
+from conwaylab.core.b0_emulation import is_outside_alive, phase_count
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.board import describe_board, stretched
+from conwaylab.core.board import board_extent, describe_board
 from conwaylab.core.document import Document
 from conwaylab.core.operations.conversions import from_positions, rectangle, sorted_cells_of
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.rule import Nearby, Surroundings
+from conwaylab.core.rule import NeighbourArray, NeighbourStates
 from conwaylab.core.validation.numbers import as_integer, parse_bytes, pluralize
 from conwaylab.engines.optional_methods import Counts
 from conwaylab.engines.protocol import EngineSetup
-from conwaylab.engines.registry import AUTO, engine_named, engines_soup
+from conwaylab.engines.registry import AUTO, engine_named, make_soup_in_engine
 from conwaylab.system.forks import defer_forks, reset_lock_after_fork
 from conwaylab.world import settings
 from conwaylab.world.journal import Journal
@@ -84,7 +84,7 @@ class Simulation:
     @property
     def phases(self) -> int:
         """This is 2 if odd and even generations step differently, and otherwise 1."""
-        return phases_on(self.rule, self.board)
+        return phase_count(self.rule, self.board)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -119,7 +119,7 @@ class Simulation:
     def extent(self) -> Rect:
         """The board's rectangle. Along an infinite axis, the cells' bounds give the extent."""
         bounds = None if self.board and self.board.is_finite else self.bounds
-        return stretched(bounds or Rect(0, 0, 0, 0), self.board)
+        return board_extent(bounds or Rect(0, 0, 0, 0), self.board)
 
     @property
     def pattern(self) -> Pattern:
@@ -154,8 +154,8 @@ class Simulation:
     def live_neighbours(self, x: int, y: int) -> int:
         """Count a cell's live neighbours, including those across joined edges."""
         rule, board = self.rule, self.board
-        if rule.tally or (board and board.emulates_b0):
-            return rule.at(x, y).live_neighbours(self.nearby(x, y))
+        if rule.weighted_sum or (board and board.emulates_b0):
+            return rule.at(x, y).live_neighbours(self.neighbour_states(x, y))
         # In the usual case it is quicker to read all of the neighbours in one call.
         cells = [(x + dx, y + dy) for dx, dy in rule.offsets]
         reach = rule.radius
@@ -163,18 +163,18 @@ class Simulation:
             cells = [cell for cell in starmap(board.wrap, cells) if cell]
         return sum(map(rule.is_live, self.states_at(cells)))
 
-    def nearby(self, x: int, y: int) -> Nearby:
+    def neighbour_states(self, x: int, y: int) -> NeighbourStates:
         """Return a function that gives the states round a cell, looking across joined edges."""
         outside_state = int(is_outside_alive(self.rule, self.board, self.generation))
-        if self.rule.tally and self.rule.radius > 1:
+        if self.rule.weighted_sum and self.rule.radius > 1:
             # A long-range rule runs only on the open plane, between dead edges or on a plain torus.
             area = Rect(x, y, 1, 1).grow(self.rule.radius)
             square = self._wrapped_raster(area)
             if outside_state:
                 is_outside = np.ones(square.shape, bool)
-                is_outside[(area.overlap(self.extent) or area).within(area)] = False
+                is_outside[(area.overlap(self.extent) or area).slices_in(area)] = False
                 square = square | is_outside
-            return Surroundings(square)
+            return NeighbourArray(square)
 
         @cache
         def state_at(dx: int, dy: int) -> int:
@@ -235,7 +235,7 @@ class Simulation:
         self, soup: Soup, fallback: Callable[[Soup], Pattern] = Soup.pattern
     ) -> Pattern:
         """Return a soup's cells, made by an engine if one offers to, or else by `fallback`."""
-        cells = engines_soup(soup, self._stepper.requested_engine, self._stepper.setup)
+        cells = make_soup_in_engine(soup, self._stepper.requested_engine, self._stepper.setup)
         return fallback(soup) if cells is None else cells
 
     def set_state(self, cell: Pair, state: int) -> None:
@@ -254,7 +254,7 @@ class Simulation:
     def _as_edits(self, pattern: Pattern, mode: str) -> dict[Pair, int] | None:
         """Return the new state of each cell that a paste sets, or None if there are too many."""
         if mode == "erase" and self.board and pattern.bounds:
-            pattern = pattern.crop(stretched(pattern.bounds, self.board))
+            pattern = pattern.crop(board_extent(pattern.bounds, self.board))
         if not pattern.bounds:
             return {}
         x, y, width, height = pattern.bounds
@@ -288,7 +288,7 @@ class Simulation:
             self.journal = Journal()
             return journal
 
-    def adopt(self, document: Document) -> None:
+    def set_document(self, document: Document) -> None:
         """Take on everything in a document. If that raises an error, nothing has changed.
 
         If the chosen engine does not support the new rule or board, the choice becomes automatic.

@@ -30,9 +30,11 @@ def _unmarked_if_possible(world: Simulation) -> Simulation:
     """Return a copy without markings if they change nothing, since engines count that faster."""
     if not world.rule.has_markings:
         return world
-    from conwaylab.rules.markings.rule import unmarked  # A plain run never needs this import.
+    from conwaylab.rules.markings.rule import (
+        without_inert_markings,  # A plain run never needs this import.
+    )
 
-    plain = unmarked(world.document())
+    plain = without_inert_markings(world.document())
     return world if plain.rule.has_markings else Simulation(plain, **world.options)
 
 

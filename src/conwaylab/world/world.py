@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conwaylab import pickling
-from conwaylab.core.b0 import as_opened, as_saved, with_true_cells
+from conwaylab.core.b0_emulation import from_saved_form, to_saved_form, with_true_cells
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, parse_board
 from conwaylab.core.document import Document
@@ -280,7 +280,7 @@ class World:
         """Return whether there is a live cell at (x, y)."""
         x, y = as_cell(cell)
         board = self._simulation.board
-        if board and not board.has(x, y):
+        if board and not board.contains_cell(x, y):
             return False
         (state,) = self._simulation.states_at([(x, y)])
         rule = self._simulation.rule
@@ -310,7 +310,7 @@ class World:
         """Return a user's (x, y) as ints, or raise a LifeError if it is not on the board."""
         x, y = as_cell(cell)
         board = self._simulation.board
-        if board and not board.has(x, y):
+        if board and not board.contains_cell(x, y):
             raise LifeError(f"cell ({x}, {y}) is not on the {board.describe()}")
         return x, y
 
@@ -365,7 +365,7 @@ class World:
             warnings.warn(notice, LifeWarning, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        document = as_saved(self._simulation.document())
+        document = to_saved_form(self._simulation.document())
         options = self._simulation.options
         options["board"] = str(document.board) if document.board else None
         options |= {"generation": document.generation, "comments": document.comments}
@@ -419,7 +419,7 @@ def unpickle(pattern: Pattern, rule: str | Rule, options: dict[str, Any]) -> Wor
     if suffix := options.pop("board", None):
         board = parse_board(suffix)
     document = Document(pattern, parsed, board, options.pop("generation"), options.pop("comments"))
-    return world_of(as_opened(document), **options)
+    return world_of(from_saved_form(document), **options)
 
 
 def _pattern_and_board(cells: Cells | None) -> tuple[Pattern, Board | None]:

@@ -21,7 +21,7 @@ def frames_of(case, boards, generations, edges):
 
 @pytest.mark.parametrize("device", [None, "cpu", "gpu"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
-def test_history(case, device, card, monkeypatch):
+def test_history(case, device, each_gpu, monkeypatch):
     monkeypatch.setattr(array_stepping, "_MAX_GROUP_CELLS", 2500)
     for shape, generations in [((2, 3, 9, 64), 5), ((45, 70), 2), ((3, 4), 0), ((0, 3, 4), 2)]:
         boards = case.boards(*shape).astype(np.int16)
@@ -33,7 +33,7 @@ def test_history(case, device, card, monkeypatch):
 
 
 @pytest.mark.parametrize("dtype", ["bool", "float32", "uint64"])
-def test_any_view_of_any_type(dtype, card):
+def test_any_view_of_any_type(dtype, each_gpu):
     boards = LIFE.boards(70, 4, 45).astype(dtype).transpose(1, 2, 0)[::-2]
     stepped = evolve(boards, 3, device="gpu")
     assert (stepped.dtype, stepped.tolist()) == (dtype, LIFE.after(boards, 3, "dead").tolist())
@@ -225,7 +225,7 @@ def on_cpu(*arguments, **options):
     ],
     ids=by_name,
 )
-def test_a_sweep_has_the_cpus_records(case, edges, generations, card, batches):
+def test_a_sweep_has_the_cpus_records(case, edges, generations, each_gpu, batches):
     arguments = case.name, [0.1, 0, 0.4], 9
     options = {"size": (13, 10), "edges": edges, "generations": generations, "workers": 1}
     options["complement"] = True
@@ -238,7 +238,7 @@ def test_a_sweep_leaves_doubtful_boards_to_the_cpu(mock, batches, monkeypatch):
         return (found := measure(self))._replace(checksums=found.checksums % 200)
 
     monkeypatch.setattr(board_batch.GpuBatch, "measure", weak_checksums)
-    monkeypatch.setattr(budget, "_MOST_CELLS", 500)
+    monkeypatch.setattr(budget, "_MAX_CELLS_FOLLOWED", 500)
     options = {"seeds": 24, "size": (13, 10), "generations": 200, "workers": 1}
     assert sweep(**options) == on_cpu(**options)
     assert {bool(ending) for ending in batches[0]} == {True, False}

@@ -59,7 +59,7 @@ def eager_auto(monkeypatch):
 
 @pytest.mark.parametrize("edges", ["torus", "dead"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
-def test_steps_edits_and_snapshots_in_any_order(case, edges, card):
+def test_steps_edits_and_snapshots_in_any_order(case, edges, each_gpu):
     (world, cells), rng, snapshots = gpu_world(case, edges=edges), random.Random(1), []
     for seed in range(60):
         action, x, y = rng.choice("ssepkrc"), rng.randrange(60), rng.randrange(38)
@@ -91,7 +91,7 @@ def test_steps_edits_and_snapshots_in_any_order(case, edges, card):
     assert world.engine == "gpu"
 
 
-def test_a_snapshot_is_a_pattern_like_any_other(card):
+def test_a_snapshot_is_a_pattern_like_any_other(each_gpu):
     world, cells = gpu_world(DYING)
     states = [DYING.after(cells, count, "torus") for count in (1, 2)]
     ours = [world.step().pattern, world.step().pattern, gpu_world(size=(33, 50))[0].step().pattern]
@@ -113,8 +113,8 @@ def test_a_snapshot_is_a_pattern_like_any_other(card):
         World(first, "Life")
 
 
-def test_the_editor_never_takes_the_board_off_the_gpu(card, no_trees, monkeypatch):
-    monkeypatch.setattr(player, "_LARGEST_FILL", 100)
+def test_the_editor_never_takes_the_board_off_the_gpu(each_gpu, no_trees, monkeypatch):
+    monkeypatch.setattr(player, "_MAX_FILL_CELLS", 100)
     world = World(size=(150, 90), edges="torus", engine="gpu")
     editor = Player(world, memory=20_000)
     editor.random_fill(0.37, 5)
@@ -124,7 +124,7 @@ def test_the_editor_never_takes_the_board_off_the_gpu(card, no_trees, monkeypatc
         editor.go_to(generation)
         while editor.is_running:
             editor.tick()
-        editor.keep_shown()
+        editor.add_keyframe()
 
     go_to(9)
     editor.draw((3, 4), (140, 4))
@@ -147,7 +147,7 @@ def test_the_editor_says_once_that_it_cannot_autosave_so_much(mock, monkeypatch)
     saving = autosave.Autosave(editor)
     editor.draw((30, 20), (31, 20))
     editor.world.step(15)
-    editor.refresh()
+    editor.absorb_external_changes()
     saving.save_last()
     assert editor.world.population > 50
     assert set(load(saving.paths[0]).pattern) == {(30, 20), (31, 20)}
@@ -188,7 +188,7 @@ def test_fills_and_copies_keep_to_the_memory_limit_too(mock):
     assert mock.peak - driver.SCRATCH_BYTES == 3 * 64 * 40 // 8
 
 
-def test_threads_share_the_gpu(card):
+def test_threads_share_the_gpu(each_gpu):
     worlds = [gpu_world(size=(70, 45 + n)) for n in range(4)]
 
     def play(world):
@@ -245,7 +245,7 @@ def test_a_failure_is_one_line_and_auto_hides_it(cause, mock, eager_auto, monkey
     assert (world.engine, world.pattern) == ("grid", expected.pattern)
 
 
-def test_a_world_on_the_gpu_can_be_identified_and_skips_its_cycles(card, eager_auto):
+def test_a_world_on_the_gpu_can_be_identified_and_skips_its_cycles(each_gpu, eager_auto):
     ours, theirs = (
         World.random((20, 12), 0.4, 1, edges="torus", engine=n) for n in ("auto", "grid")
     )
@@ -285,7 +285,7 @@ def test_unsupported_boards_and_limits_are_refused(options, cause, mock):
 
 @pytest.mark.posix
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_has_the_cells_but_not_the_gpu(card, eager_auto):
+def test_a_forked_child_has_the_cells_but_not_the_gpu(each_gpu, eager_auto):
     asked, cells = gpu_world()
     chosen, soup = World.random((70, 45), 0.4, 1), World.random((70, 45), 0.4, 2)
     starts = [World.random((70, 45), 0.4, n, engine="grid").to_numpy() for n in (1, 2)]

@@ -63,7 +63,7 @@ def check_passes(case, edges, shape, choose):
 
 @both_edges
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING, LOPSIDED], ids=by_name)
-def test_windows_of_any_shape(case, edges, card):
+def test_windows_of_any_shape(case, edges, each_gpu):
     rng = random.Random(1)
 
     def choose_passes(job):
@@ -88,7 +88,7 @@ def test_windows_of_any_shape(case, edges, card):
     [LIFE, *(pytest.param(case, marks=pytest.mark.slow) for case in (DYING, FLASHING, LOPSIDED))],
     ids=by_name,
 )
-def test_bands_of_any_height(case, edges, card):
+def test_bands_of_any_height(case, edges, each_gpu):
     def choose_passes(job):
         step, height = next(plan._band_passes(job, 16)), job.layout.height
         for rows in {height, 7, 20}:
@@ -102,7 +102,7 @@ def test_bands_of_any_height(case, edges, card):
 
 @both_edges
 @pytest.mark.parametrize("case", [LIFE, MANY_STATES, INVERTED, STILL, EMPTY], ids=by_name)
-def test_the_plans_own_choices(case, edges, card):
+def test_the_plans_own_choices(case, edges, each_gpu):
     for shape in [(70, 32, 32), (2, 35, 70)]:
         boards = case.boards(*shape)
         stepped = evolve(boards, 19, case.name, edges, device="gpu", complement=True)
@@ -111,7 +111,7 @@ def test_the_plans_own_choices(case, edges, card):
 
 @pytest.mark.parametrize("case", [LIFE, DYING], ids=by_name)
 @pytest.mark.parametrize("size", [(1, 1), (33, 70), (1100, 19), (7, 9000)])
-def test_measurements(case, size, card):
+def test_measurements(case, size, each_gpu):
     boards = np.zeros((5, *size[::-1]), np.uint8)
     boards[0] = boards[1] = case.boards(*size[::-1])
     boards[2, -1, -1] = case.states - 1
@@ -127,7 +127,7 @@ def test_measurements(case, size, card):
 
 
 @pytest.mark.parametrize("case", [LIFE, DYING], ids=by_name)
-def test_rasters_at_every_zoom(case, card, monkeypatch):
+def test_rasters_at_every_zoom(case, each_gpu, monkeypatch):
     monkeypatch.setattr(boards_module, "SCRATCH_BYTES", 1000)
     board = case.boards(301, 523) * (np.random.default_rng(2).random((301, 523)) < 0.002)
     batch = batch_of(board[None], case, "dead")
@@ -155,7 +155,7 @@ def test_rasters_at_every_zoom(case, card, monkeypatch):
         ((9, 140_001), (3, 140_000), 0.375),  # past the end of the first chunk
     ],
 )
-def test_a_soup_is_the_same_as_the_cpus(size, region, density, card):
+def test_a_soup_is_the_same_as_the_cpus(size, region, density, each_gpu):
     ours, theirs = (
         World.random(size, density, 2**70, region=region, engine=each) for each in ("gpu", "grid")
     )
@@ -164,7 +164,7 @@ def test_a_soup_is_the_same_as_the_cpus(size, region, density, card):
 
 
 @pytest.mark.parametrize("at", [(0, 0), (16, 32), (5, 3)])
-def test_a_pattern_is_uploaded_in_pieces(at, card, monkeypatch):
+def test_a_pattern_is_uploaded_in_pieces(at, each_gpu, monkeypatch):
     monkeypatch.setattr(boards_module, "SCRATCH_BYTES", 1000)
     states = DYING.boards(37, 101)
     size = 101 + at[0], 37 + at[1]

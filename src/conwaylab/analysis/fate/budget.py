@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 
 from conwaylab.analysis.reporting import not_settled_message
-from conwaylab.catalog.loading import document_of, warn_of
+from conwaylab.catalog.loading import load_document, warn_of_notices
 from conwaylab.compiler.clock import stepping_clock
-from conwaylab.core.b0 import with_true_cells
+from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import Pattern, as_pattern
 from conwaylab.core.rule import Rule
@@ -16,19 +16,25 @@ from conwaylab.core.validation.arrays import are_positions
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.engines.optional_methods import Counts
 from conwaylab.engines.tiles.kind import TILES
-from conwaylab.rules.markings.rule import unmarked
+from conwaylab.rules.markings.rule import without_inert_markings
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.system.files import StrPath
-from conwaylab.world.settings import Pair, as_timeout, document_of_pattern, refitted, with_settings
+from conwaylab.world.settings import (
+    Pair,
+    as_timeout,
+    document_of_pattern,
+    recentre_on_new_board,
+    with_settings,
+)
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
 Source = Pattern | Iterable[Pair] | World | StrPath  # A string is anything that `load` takes.
 _OnCounts = Callable[[Counts], None] | None  # It is given each generation's population and births.
 
-GENERATIONS = 100_000  # This is the default limit on generations.
+DEFAULT_GENERATIONS = 100_000  # This is the default limit on generations.
 # This limits the sum of all the recorded populations, which stops a pattern that explodes.
-_MOST_CELLS = 2 * 10**9
+_MAX_CELLS_FOLLOWED = 2 * 10**9
 _MIN_GENERATIONS = 64  # Even a huge pattern is followed this far.
 _SLICE_SECONDS = 0.1  # The deadline is checked this often while a world is stepped.
 
@@ -135,11 +141,11 @@ class Budget:
         """Raise OutOfBudget if fewer generations remain, or too many cells have been followed."""
         if generations > self.remaining:
             raise OutOfBudget(self.used, "generations")
-        if self._cells_followed > _MOST_CELLS and self.used > _MIN_GENERATIONS:
+        if self._cells_followed > _MAX_CELLS_FOLLOWED and self.used > _MIN_GENERATIONS:
             raise OutOfBudget(self.used, "cells")
 
 
-def private_world(source: Source, rule: str | Rule | None) -> Simulation:
+def copy_for_analysis(source: Source, rule: str | Rule | None) -> Simulation:
     """Return a new Simulation of a user's argument, which an analysis is free to step.
 
     Markings that have no effect are left out, since their trail would keep a spaceship from ever
@@ -153,9 +159,9 @@ def private_world(source: Source, rule: str | Rule | None) -> Simulation:
         memory = original.options["memory"]
         document = with_settings(original.document(), rule, None, None)
     elif isinstance(source, str | os.PathLike):
-        loaded = document_of(source, rule)
-        warn_of(loaded, stacklevel=4)
-        document = refitted(loaded, with_settings(loaded, rule, None, None))
+        loaded = load_document(source, rule)
+        warn_of_notices(loaded, stacklevel=4)
+        document = recentre_on_new_board(loaded, with_settings(loaded, rule, None, None))
     else:
         raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
-    return Simulation(with_true_cells(unmarked(document)), memory=memory)
+    return Simulation(with_true_cells(without_inert_markings(document)), memory=memory)

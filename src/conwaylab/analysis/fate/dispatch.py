@@ -20,8 +20,8 @@ from conwaylab.analysis.fate.settling import Fate, follow_to_fate
 from conwaylab.analysis.separation.bitboard import is_separable
 from conwaylab.analysis.separation.pieces import pattern_as_piece
 from conwaylab.analysis.soups import loops
-from conwaylab.analysis.soups.runner import WIDEST_SEED, Ash, soup_runner_for
-from conwaylab.analysis.soups.seeds import seeds_of
+from conwaylab.analysis.soups.runner import MAX_SOUP_WIDTH, Ash, soup_runner_for
+from conwaylab.analysis.soups.seeds import seeds_from_patterns
 from conwaylab.compiler.native.loader import is_built
 from conwaylab.core.operations.conversions import sorted_cells_of
 from conwaylab.core.pattern import Pattern
@@ -65,7 +65,9 @@ def _find_fate(world: Simulation, budget: Budget) -> Fate:
             return Ash(world.generation, cells.population, [piece.cluster])
     if not budget.has_timeout or is_built(loops.__name__):
         with soup_runner_for(rule) as runner:
-            (ash,) = runner.settle(seeds_of([cells]), budget.remaining, budget.check_time)
+            (ash,) = runner.settle(
+                seeds_from_patterns([cells]), budget.remaining, budget.check_time
+            )
         if isinstance(ash, Ash) and ash.generation <= budget.remaining:
             return ash._replace(generation=world.generation + ash.generation)
     return follow_to_fate(world, budget)
@@ -74,4 +76,4 @@ def _find_fate(world: Simulation, budget: Budget) -> Fate:
 def fits_soup_runner(cells: Pattern) -> bool:
     """Return whether a pattern has two states and is small enough for the compiled loops."""
     small = sorted_cells_of(cells)
-    return bool(small and max(small.bounds[2:]) <= WIDEST_SEED and small.highest_state == 1)
+    return bool(small and max(small.bounds[2:]) <= MAX_SOUP_WIDTH and small.highest_state == 1)

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-LEAST_EVIDENCE = 24  # A lag must hold for this many generations, if the series is long enough.
+MIN_MATCHING_GENERATIONS = (
+    24  # A lag must hold for this many generations, if the series is long enough.
+)
 _MIN_ESTIMATE_GENERATIONS = 200
 _WINDOWS = 8  # Growth is estimated from the mean population in this many spans of time.
 
@@ -24,7 +26,7 @@ def tail_period(values: Series | Sequence[int]) -> int:
 
 def whole_period(values: Series) -> int:
     """Return the least period of the whole series, even if it has only begun to repeat, or 0."""
-    return _least_lag(values, len(values) - LEAST_EVIDENCE, periods=len(values))
+    return _least_lag(values, len(values) - MIN_MATCHING_GENERATIONS, periods=len(values))
 
 
 def growth_period(values: Series) -> int:
@@ -32,7 +34,7 @@ def growth_period(values: Series) -> int:
 
     The amount may depend on the phase, as the population of a newly made ship does.
     """
-    max_lag = (len(values) - LEAST_EVIDENCE) // 3 - 1
+    max_lag = (len(values) - MIN_MATCHING_GENERATIONS) // 3 - 1
     return _least_lag(values[::-1], max_lag, periods=1, is_rising=True)
 
 
@@ -46,20 +48,20 @@ def _least_lag(values: Series, max_lag: int, periods: int, is_rising: bool = Fal
     """Return the least lag up to `max_lag` that fits the start of a series, or 0 if none does.
 
     Values that lie one lag apart must be equal, or must pass `_rises_evenly` if `is_rising`. The
-    lag fits if that is true throughout the first `periods` lags, and for at least LEAST_EVIDENCE
-    values, as far as the series goes.
+    lag fits if that is true throughout the first `periods` lags, and for at least
+    MIN_MATCHING_GENERATIONS values, as far as the series goes.
     """
     holds: Callable[..., NDArray[np.bool_]] = _rises_evenly if is_rising else np.equal
     terms = 3 if is_rising else 2
     # The first few values are tested for all lags at once, which rules out nearly all of them.
     lags = np.arange(1, max_lag + 1)
-    for index in range(min(LEAST_EVIDENCE, len(values) - max_lag)):
+    for index in range(min(MIN_MATCHING_GENERATIONS, len(values) - max_lag)):
         if not len(lags):
             return 0
         rest = values[index:]
         lags = lags[holds(rest[0], rest[lags], *(rest[n * lags] for n in range(2, terms)))]
     for lag in lags.tolist():
-        span = min(max(periods * lag, LEAST_EVIDENCE), len(values) - lag)
+        span = min(max(periods * lag, MIN_MATCHING_GENERATIONS), len(values) - lag)
         if holds(*(values[n * lag : n * lag + span] for n in range(terms))).all():
             return int(lag)
     return 0

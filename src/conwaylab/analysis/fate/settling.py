@@ -18,7 +18,12 @@ import numpy as np
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
 from conwaylab.analysis.fate.repeats import LAG_MULTIPLES, Repeat, confirm_repeat, first_generation
-from conwaylab.analysis.fate.series import LEAST_EVIDENCE, growth_period, tail_period, whole_period
+from conwaylab.analysis.fate.series import (
+    MIN_MATCHING_GENERATIONS,
+    growth_period,
+    tail_period,
+    whole_period,
+)
 from conwaylab.analysis.separation.collisions import first_meeting
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.pieces import Piece, pattern_of
@@ -58,7 +63,7 @@ class PopulationMonitor:
 
         If the rule alternates and the budget allows, the stage ends at an even generation.
         """
-        generations = 2 * LEAST_EVIDENCE + len(self.populations) // 4
+        generations = 2 * MIN_MATCHING_GENERATIONS + len(self.populations) // 4
         generations += (self.ahead.generation + generations) % self.ahead.rule.phases
         populations = self._budget.step_and_count(self.ahead, generations)
         self.populations = np.append(self.populations, populations)

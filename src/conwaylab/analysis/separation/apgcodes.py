@@ -13,7 +13,7 @@ import numpy as np
 from conwaylab.analysis.separation.bitboard import Offsets
 from conwaylab.core.operations.transforms import lattice_transforms
 from conwaylab.core.rule import Rule
-from conwaylab.formats.apgcode import wechsler
+from conwaylab.formats.apgcode import encode_wechsler
 
 
 def apgcode(phases: Sequence[Offsets], rule: Rule, period: int, moves: bool) -> str:
@@ -43,5 +43,5 @@ def _best_encoding(shape: bytes, rule: Rule) -> str:
     for offsets, (right, bottom) in zip(images, images.max(axis=1).tolist(), strict=True):
         cells = np.zeros((bottom + 1, right + 1), bool)
         cells[offsets[:, 1], offsets[:, 0]] = True
-        encodings.append(wechsler(cells))
+        encodings.append(encode_wechsler(cells))
     return min(encodings, key=shortest_first)

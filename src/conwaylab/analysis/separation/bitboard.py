@@ -49,7 +49,7 @@ def require_separable(rule: Rule, purpose: str) -> None:
         raise LifeError(f"{purpose} needs a rule over 3x3 cells, and {rule} is not one")
 
 
-def open_plane_rule(given: str | Rule, purpose: str, allows_markings: bool = False) -> Rule:
+def parse_open_plane_rule(given: str | Rule, purpose: str, allows_markings: bool = False) -> Rule:
     """Parse a rule for work that needs a separable rule and no board.
 
     `purpose` names the work in error messages.

@@ -26,13 +26,13 @@ from conwaylab.analysis.separation.components import group_by_label, label_group
 from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
 from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, pattern_of
 from conwaylab.analysis.separation.splitting import Split, split
-from conwaylab.core.b0 import with_golly_cells
+from conwaylab.core.b0_emulation import with_golly_cells
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.operations import conversions
-from conwaylab.core.operations.transforms import SQUARE, lattice_transforms
-from conwaylab.core.operations.wrapping import carried, home, unrolled
+from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS, lattice_transforms
+from conwaylab.core.operations.wrapping import with_wrapped_margin, wrap_cell, wrap_pattern
 from conwaylab.core.pattern import Pattern
 
 Cell = tuple[int, int]
@@ -54,11 +54,11 @@ class UnclaimedCells:
         Claim nothing, and return None, if any of them is taken or they cannot be on the board.
         """
         if board := self._document.board:
-            is_on_board = [board.has(*cell) for cell in cells]
+            is_on_board = [board.contains_cell(*cell) for cell in cells]
             if not all(is_on_board):
                 if board.edges == "dead" or not any(is_on_board):
                     return None
-                cells = [home(cell, board) for cell in cells]
+                cells = [wrap_cell(cell, board) for cell in cells]
         if len(self.cells.intersection(cells)) < len(cells):
             return None
         self.cells.difference_update(cells)
@@ -103,7 +103,9 @@ def split_board(document: Document, horizon: int, check_time: Callable[[], None]
     """
     board = document.board
     delay = document.generation % document.rule.phases
-    cells = unrolled(quick_simulation(document).step(delay).pattern, board, _UNROLL_MARGIN)
+    cells = with_wrapped_margin(
+        quick_simulation(document).step(delay).pattern, board, _UNROLL_MARGIN
+    )
     periodic, active, active_by_horizon = split(cells, document.rule, horizon, check_time)
     parts = (part for piece in chain(periodic, *active) if piece.cluster for part in piece.parts)
     objects = [part for part in parts if not board or ignores_edges(part, board)]
@@ -116,19 +118,23 @@ def ignores_edges(piece: Piece, board: Board) -> bool:
     A spaceship may still fly into a dead edge later.
     """
     bounds = piece.periodic.period_bounds.shift(piece.x, piece.y)
-    if board.holds(bounds.grow(1)) or fits_anywhere(piece.periodic, board):
+    if board.contains_area(bounds.grow(1)) or fits_anywhere(piece.periodic, board):
         return True
-    return any(board.has(*cell) for cell in piece.cells()) and runs_as_on_plane(piece, board)
+    return any(board.contains_cell(*cell) for cell in piece.cells()) and runs_as_on_plane(
+        piece, board
+    )
 
 
 def runs_as_on_plane(piece: Piece, board: Board) -> bool:
     """Return whether a piece has the same cells on a board as on the plane, for one period."""
     cluster = piece.periodic
     if board.edges == "dead":
-        return board.holds(cluster.period_bounds.shift(piece.x, piece.y))
-    world = quick_simulation(Document(carried(pattern_of([piece]), board), cluster.rule, board))
+        return board.contains_area(cluster.period_bounds.shift(piece.x, piece.y))
+    world = quick_simulation(
+        Document(wrap_pattern(pattern_of([piece]), board), cluster.rule, board)
+    )
     frames = (pattern_of([piece], generation) for generation in range(1, cluster.period + 1))
-    return all(world.step().pattern == carried(frame, board) for frame in frames)
+    return all(world.step().pattern == wrap_pattern(frame, board) for frame in frames)
 
 
 def fits_anywhere(cluster: PeriodicCluster, board: Board) -> bool:
@@ -137,9 +143,13 @@ def fits_anywhere(cluster: PeriodicCluster, board: Board) -> bool:
     It must be too small to touch itself. A twisted edge reflects what crosses it, so there the rule
     must be symmetric under that reflection.
     """
-    is_symmetric = board.twist and SQUARE[f"flip-{board.twist}"] in lattice_transforms(cluster.rule)
+    is_symmetric = board.twist and SQUARE_TRANSFORMS[f"flip-{board.twist}"] in lattice_transforms(
+        cluster.rule
+    )
     width, height = (np.ptp(cluster.envelope, axis=0) + 3).tolist()  # with a cell on each side
-    return bool(board.edges == "torus" or is_symmetric) and board.holds(Rect(0, 0, width, height))
+    return bool(board.edges == "torus" or is_symmetric) and board.contains_area(
+        Rect(0, 0, width, height)
+    )
 
 
 def plane_layouts(document: Document) -> Iterator[Pattern]:
@@ -150,7 +160,7 @@ def plane_layouts(document: Document) -> Iterator[Pattern]:
     cells, board = document.pattern, document.board
     yield cells
     if cells and board and board.edges != "dead":
-        xs, ys = conversions.cell_coordinates(unrolled(cells, board, _UNROLL_MARGIN))
+        xs, ys = conversions.cell_coordinates(with_wrapped_margin(cells, board, _UNROLL_MARGIN))
         x, y = next(iter(cells))
         first_cell = ((xs == x) & (ys == y)).argmax()
         for reach in (2, 4, 8, 16):
@@ -167,11 +177,11 @@ def interacting_groups(document: Document) -> list[Pattern]:
     if not cells:
         return []
     reach = 2 * document.rule.radius
-    visited = unrolled(envelope(document, _INTERACTION_GENERATIONS), board, reach)
+    visited = with_wrapped_margin(envelope(document, _INTERACTION_GENERATIONS), board, reach)
     # Each position on the board gets a number, live cells first, and owns its unrolled copies.
     positions = list(cells)
     numbers = {cell: number for number, cell in enumerate(positions)}
-    on_board = (home(cell, board) for cell in visited) if board else visited
+    on_board = (wrap_cell(cell, board) for cell in visited) if board else visited
     owners = np.array([numbers.setdefault(cell, len(numbers)) for cell in on_board])
     labels = label_owners(*conversions.cell_coordinates(visited), owners, reach)
     if document.rule.states == 2:

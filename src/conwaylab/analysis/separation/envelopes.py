@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.rule import Nearby, Rule
+from conwaylab.core.rule import NeighbourStates, Rule
 from conwaylab.core.rule_forms import Logic, Offset, Wires
 from conwaylab.engines.registry import AUTO
-from conwaylab.engines.tiles import WIDEST
+from conwaylab.engines.tiles import MAX_WIDTH
 from conwaylab.engines.tiles.kind import TILES
 from conwaylab.rules.hensel import BIT_AT
 from conwaylab.world.simulation import Simulation
@@ -22,7 +22,7 @@ def quick_simulation(document: Document) -> Simulation:
     """
     cells = document.pattern
     _, _, width, height = cells.bounds or (0, 0, 0, 0)
-    is_small = max(width, height) < WIDEST // 2 and cells.population <= _MAX_CELLS_ON_TILES
+    is_small = max(width, height) < MAX_WIDTH // 2 and cells.population <= _MAX_CELLS_ON_TILES
     suits_tiles = is_small and document.rule.logic and not document.board
     return Simulation(document, TILES.name if suits_tiles else AUTO)
 
@@ -62,7 +62,7 @@ class _EnvelopeRule(Rule):
     def logic(self) -> Logic:
         return Logic(self.tables, next_planes=_next_planes)
 
-    def fate(self, nearby: Nearby, generation: int) -> int:
+    def fate(self, nearby: NeighbourStates, generation: int) -> int:
         index = sum(bit for cell, bit in BIT_AT.items() if nearby(*cell) == 1)
         if self.tables[generation % self.phases][0][index]:
             return 1

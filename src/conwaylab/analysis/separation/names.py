@@ -11,9 +11,9 @@ from functools import cache, lru_cache
 
 from conwaylab.analysis.separation.apgcodes import shortest_first
 from conwaylab.analysis.separation.pieces import PeriodicCluster, pattern_as_piece
-from conwaylab.catalog.lookup import BuiltInEntry, entries
+from conwaylab.catalog.lookup import BuiltInEntry, built_in_entries
 from conwaylab.catalog.names import NATURAL_PUFFERS, common_name
-from conwaylab.catalog.shape_index import filed_shapes, shape_key
+from conwaylab.catalog.shape_index import collection_titles, shape_key
 from conwaylab.core.operations.conversions import from_cells
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.transforms import lattice_transforms
@@ -34,7 +34,7 @@ def names_of(codes: Iterable[str], rule: Rule) -> dict[str, str]:
     rule = rule.complemented
     names = {code: _built_in_name(code, rule) for code in codes}
     unnamed = [code for code, name in names.items() if not name]
-    if unnamed and (titles := filed_shapes()):
+    if unnamed and (titles := collection_titles()):
         for code in unnamed:
             if cluster := _decode_cluster(code, rule):
                 rules = [rule, LIFE] if _same_in_life(code, rule) else [rule]
@@ -60,7 +60,9 @@ def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
     The cells may be in any orientation under which the rule is symmetric.
     """
     rule = rule.complemented
-    file_titles = cache(filed_shapes)  # This scans the user's folders, so it is called only once.
+    file_titles = cache(
+        collection_titles
+    )  # This scans the user's folders, so it is called only once.
     for cells in patterns:
         if not 0 < cells.population < _MAX_TITLED_CELLS:
             yield None
@@ -73,7 +75,7 @@ def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
 def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
     for entry in _entries_by_population(rule.name).get(cells.population, ()):
         for transform in lattice_transforms(rule):
-            if shift_to(transform.pattern(cells), 0, 0) == entry.pattern:
+            if shift_to(transform.apply_to_pattern(cells), 0, 0) == entry.pattern:
                 return entry.title
     return None
 
@@ -82,7 +84,7 @@ def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
 def _entries_by_population(rule_name: str) -> dict[int, list[BuiltInEntry]]:
     """Return a rule's built-in patterns that have no apgcode, grouped by population."""
     groups = defaultdict(list)
-    for entry in entries():
+    for entry in built_in_entries():
         if entry.rule == rule_name and not entry.apgcode:
             groups[entry.pattern.population].append(entry)
     return groups
@@ -94,7 +96,7 @@ def _file_title(phases: Sequence[Pattern], rules: list[Rule], titles: dict[str, 
     The first rule is the object's own, and decides the orientations. `titles` is keyed by shape.
     """
     transforms = lattice_transforms(rules[0])
-    images = [transform.pattern(phase) for phase in phases for transform in transforms]
+    images = [transform.apply_to_pattern(phase) for phase in phases for transform in transforms]
     keys = (shape_key(cells, rule.name) for rule in rules for cells in images)
     return min((titles[key] for key in keys if key in titles), key=shortest_first, default=None)
 

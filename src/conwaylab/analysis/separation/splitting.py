@@ -50,8 +50,8 @@ from conwaylab.core.rule import Rule
 Region = list[Piece]  # An active region is pieces that interact, and do not repeat as a whole.
 
 DEFAULT_HORIZON = 256  # generations
-LONGEST_ISLAND_PERIOD = 4
-LONGEST_CLUSTER_PERIOD = 64
+MAX_ISLAND_PERIOD = 4
+MAX_CLUSTER_PERIOD = 64
 _FIRST_HORIZON = 4
 _MIN_REGION_PERIOD = 32  # A region is searched for this long a period even at a shorter horizon.
 _MAX_SPARK_GAP = 12  # cells
@@ -96,7 +96,7 @@ def split(cells: Pattern, rule: Rule, max_horizon: int, check_time: Callable[[],
     return Split(periodic, active, active_by_horizon)
 
 
-def faithful(frames: Sequence[Offsets], rule: Rule, max_period: int) -> Piece | None:
+def piece_if_independent(frames: Sequence[Offsets], rule: Rule, max_period: int) -> Piece | None:
     """Return the first frame as a piece, if alone it is periodic and evolves into the other frames.
 
     The frames are successive generations of part of a larger pattern, so a match shows that the
@@ -119,7 +119,7 @@ def _island_piece(history: bytes, rule: Rule) -> Piece | None:
     """Return an island as a piece if it stands alone. `history` is rows of x, y and generation."""
     rows = np.frombuffer(history, np.int64).reshape(-1, 3)
     frames = [rows[rows[:, 2] == generation, :2] for generation in range(3)]
-    return faithful(frames, rule, LONGEST_ISLAND_PERIOD)
+    return piece_if_independent(frames, rule, MAX_ISLAND_PERIOD)
 
 
 def group_by_velocity(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
@@ -170,7 +170,7 @@ class _Splitter:
         clusters = components.cells_by_label(xs[is_retried], ys[is_retried], labels[is_retried])
         for x, y, offsets in clusters:
             self.check_time()
-            pieces.append(make_piece(x, y, offsets, self.rule, LONGEST_CLUSTER_PERIOD))
+            pieces.append(make_piece(x, y, offsets, self.rule, MAX_CLUSTER_PERIOD))
         return pieces
 
     def merge_comoving(self, pieces: list[Piece]) -> tuple[list[Piece], list[Region]]:
@@ -189,7 +189,7 @@ class _Splitter:
                     period = math.lcm(*(piece.periodic.period for piece in group))
                     if _are_known_independent(group) or self._run_independently(group, period):
                         comoving += group
-                    elif whole := self._merge(group, 4 * period + LONGEST_CLUSTER_PERIOD):
+                    elif whole := self._merge(group, 4 * period + MAX_CLUSTER_PERIOD):
                         comoving.append(whole)
                         needs_check = True  # Together they may reach further than they did apart.
                     else:

@@ -15,17 +15,17 @@ MAX_TILES = 1 << 15
 MAX_CELLS = 1 << 14  # in one census
 CANVAS_SIDE = 512
 SHAPE_BITS = 15  # the base-2 logarithm of the size of the table of shapes
-EXAMPLES = 3  # soups that are kept for each object
+MAX_EXAMPLES = 3  # soups that are kept for each object
 MAX_ESCAPED = 64
 MAX_FOUND = MAX_CELLS + MAX_ESCAPED
-MOST_SPOTS = 1 << 20  # the capacity of `phase_cells`
+MAX_PHASE_CELLS = 1 << 20  # the capacity of `phase_cells`
 MAX_LOGGED = 1 << 16
 
 # A soup that has no lifespan has one of these negative codes in its place.
 GROWS = -1
 UNSETTLED = -2
 # This code leaves the soup to Python. The generation to follow it from is subtracted from the code.
-TANGLED = -3
+DEFERRED = -3
 
 
 class KnownShape(Record):
@@ -44,7 +44,7 @@ class KnownShape(Record):
     first_phase: int  # an index into `phase_starts`
     count: int
     example_count: int
-    examples: Pointer[int] = inline(EXAMPLES)  # the first soups in which it was found
+    examples: Pointer[int] = inline(MAX_EXAMPLES)  # the first soups in which it was found
 
 
 class PhaseCell(Record):
@@ -124,8 +124,8 @@ def new_soup_state(rule: Rule) -> SoupState:
     state.cells = zeros(soup_tiles.ListedCell, MAX_CELLS)
     state.cluster, state.island = zeros(U32, MAX_CELLS), zeros(U32, MAX_CELLS)
     state.shapes = zeros(KnownShape, 1 << SHAPE_BITS)
-    state.phase_cells = zeros(PhaseCell, MOST_SPOTS)
-    state.phase_starts = zeros(U32, MOST_SPOTS + 1)
+    state.phase_cells = zeros(PhaseCell, MAX_PHASE_CELLS)
+    state.phase_starts = zeros(U32, MAX_PHASE_CELLS + 1)
     state.found = zeros(PlacedShape, MAX_FOUND)
     state.escaped = zeros(PlacedShape, MAX_ESCAPED)
     return state

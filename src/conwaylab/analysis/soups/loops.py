@@ -19,13 +19,13 @@ from conwaylab.analysis.soups.census_loops import (
     try_census,
 )
 from conwaylab.analysis.soups.layout import (
-    EXAMPLES,
+    DEFERRED,
     GROWS,
+    MAX_EXAMPLES,
     MAX_LAG,
     MAX_LOGGED,
     SAMPLE_GENERATIONS,
     SAMPLE_PASSES,
-    TANGLED,
     UNSETTLED,
     SoupState,
 )
@@ -41,7 +41,7 @@ from conwaylab.analysis.soups.ship_loops import remove_escaping_ships, run_to_ne
 from conwaylab.compiler.native.intrinsics import compiled
 from conwaylab.engines.tiles.soup_tiles import NO_ROOM, work_done
 
-# These results differ from every outcome, since only whole samples are subtracted from TANGLED.
+# These results differ from every outcome, since only whole samples are subtracted from DEFERRED.
 STILL_RUNNING = -100
 NEEDS_NEW_SHAPE = -101
 # Chance repeats are common, so a failed census is taken seriously only after this many in a row.
@@ -92,7 +92,7 @@ def count_found(state: SoupState) -> None:
         shape = state.shapes[state.found[n].slot]
         shape.count += 1
         known = shape.example_count
-        if known < EXAMPLES and (known == 0 or shape.examples[known - 1] != state.soup):
+        if known < MAX_EXAMPLES and (known == 0 or shape.examples[known - 1] != state.soup):
             shape.examples[known] = state.soup
             shape.example_count = known + 1
 
@@ -119,7 +119,7 @@ def give_up(state: SoupState, default: int) -> int:
     its population rose by half in the second half of its life.
     """
     if grows_steadily(state):
-        return TANGLED - state.sample * SAMPLE_GENERATIONS
+        return DEFERRED - state.sample * SAMPLE_GENERATIONS
     last, middle = state.history[state.sample], state.history[state.sample // 2]
     return GROWS if 2 * last > 3 * middle else default
 
@@ -129,13 +129,13 @@ def finish_soup(state: SoupState, lag: int, verdict: int) -> int:
     """Count or log the objects of a soup whose census succeeded, and return its outcome."""
     lifespan = first_repeating_generation(state, lag)
     if verdict == MAY_TOUCH and not stays_ash(state):
-        return TANGLED - lifespan
+        return DEFERRED - lifespan
     if not state.is_exact:
         count_found(state)
         return lifespan
     lifespan = settling_generation(state)
     if lifespan < 0:
-        return TANGLED
+        return DEFERRED
     for n in range(state.found_count):
         state.log[state.log_count + n] = state.found[n].slot
     state.log_count += state.found_count
@@ -149,7 +149,7 @@ def advance_soup(state: SoupState) -> int:
     if not state.lag:
         population = run_to_next_sample(state)
         if population == NO_ROOM:
-            return give_up(state, TANGLED - state.sample * SAMPLE_GENERATIONS)
+            return give_up(state, DEFERRED - state.sample * SAMPLE_GENERATIONS)
         state.lag = record_sample(state, population)
         if not state.lag:
             remove_escaping_ships(state)
@@ -165,7 +165,7 @@ def advance_soup(state: SoupState) -> int:
             return finish_soup(state, lag, verdict)
         state.failures += verdict == NOT_PERIODIC and is_convincing
         if state.failures > _MAX_FAILURES:
-            return TANGLED - first_repeating_generation(state, lag)
+            return DEFERRED - first_repeating_generation(state, lag)
     if sample >= state.last_sample or (sample % _STEADY_SAMPLES == 0 and grows_steadily(state)):
         return give_up(state, UNSETTLED)
     return STILL_RUNNING

@@ -15,9 +15,9 @@ import numpy as np
 
 from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece
 from conwaylab.analysis.separation.splitting import (
-    LONGEST_CLUSTER_PERIOD,
-    LONGEST_ISLAND_PERIOD,
-    faithful,
+    MAX_CLUSTER_PERIOD,
+    MAX_ISLAND_PERIOD,
+    piece_if_independent,
 )
 from conwaylab.analysis.soups import census_loops, layout, loops
 from conwaylab.analysis.soups.seeds import Seeds
@@ -27,7 +27,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.storage.cell_list import Int64Array
 from conwaylab.system.interrupts import check_cancelled
 
-WIDEST_SEED = layout.CANVAS_SIDE  # cells
+MAX_SOUP_WIDTH = layout.CANVAS_SIDE  # cells
 _WORK_PER_CALL = 1_000_000  # tiles to step, which takes some tens of milliseconds
 
 
@@ -147,7 +147,7 @@ class SoupRunner:
         """Analyse and add the shape that the loops stopped at. Return False if there is no room."""
         state = self._state
         used = state.phase_starts[self._phase_count]
-        if 2 * self._shape_count > len(state.shapes) or 2 * used > layout.MOST_SPOTS:
+        if 2 * self._shape_count > len(state.shapes) or 2 * used > layout.MAX_PHASE_CELLS:
             return False
         members = state.island if state.new_is_island else state.cluster
         cells = state.cells.array[members.array[: state.new_size]]
@@ -160,7 +160,7 @@ class SoupRunner:
         self._shape_count += 1
         if piece and (cluster := piece.cluster):
             phase_cells = np.concatenate(cluster.phases) + np.array([piece.x, piece.y])
-            if 2 * len(phase_cells) > layout.MOST_SPOTS:
+            if 2 * len(phase_cells) > layout.MAX_PHASE_CELLS:
                 return True  # The shape's period stays 0, so its soup will be left to Python.
             shape.first_phase = self._phase_count
             self._phase_count += cluster.period
@@ -182,7 +182,9 @@ def _analyse_shape(data: bytes, rule: Rule, is_island: bool) -> Piece | None:
     """
     rows = np.frombuffer(data, np.int64).reshape(-1, 3)
     frames = [rows[(rows[:, 2] & bit) > 0, :2] for bit in (1, 2)]
-    piece = faithful(frames, rule, LONGEST_ISLAND_PERIOD if is_island else LONGEST_CLUSTER_PERIOD)
+    piece = piece_if_independent(
+        frames, rule, MAX_ISLAND_PERIOD if is_island else MAX_CLUSTER_PERIOD
+    )
     # Two generations prove only that an island of period 1 or 2 ignores its neighbours.
     if piece and is_island and piece.periodic.period > 2 and not any(piece.periodic.displacement):
         return None

@@ -23,7 +23,7 @@ class Seeds(NamedTuple):
     sizes: Int64Array
 
 
-def seeds_of(patterns: Sequence[Pattern]) -> Seeds:
+def seeds_from_patterns(patterns: Sequence[Pattern]) -> Seeds:
     """Return the Seeds of some patterns, which must all be small and not empty."""
     key_lists = [cells.keys for cells in map(sorted_cells_of, patterns) if cells]
     sizes = np.array(list(map(len, key_lists)))
@@ -32,7 +32,7 @@ def seeds_of(patterns: Sequence[Pattern]) -> Seeds:
     return Seeds(keys, sizes)
 
 
-def seeds_from(cells: States) -> Seeds:
+def seeds_from_array(cells: States) -> Seeds:
     """Return the Seeds of an array of 0 and 1 that is indexed by [soup, row, column]."""
     keys = zeros(int, int(np.count_nonzero(cells)) + 1)
     sizes = zeros(int, len(cells))
@@ -42,7 +42,7 @@ def seeds_from(cells: States) -> Seeds:
     return Seeds(keys, sizes.array)
 
 
-def digests_of(seed: bytes, start: int, stop: int) -> NDArray[np.uint8]:
+def soup_digests(seed: bytes, start: int, stop: int) -> NDArray[np.uint8]:
     """Return the SHA-256 digests of a seed followed by each number in a range, end to end."""
     text = zeros(U8, len(seed) + seed_loops.MAX_SUFFIX)
     text.items[: len(seed)] = seed

@@ -11,7 +11,7 @@ from typing import Any
 from conwaylab.cli.console import print_message
 from conwaylab.cli.opening import open_world
 from conwaylab.cli.source_flags import SourceFlags
-from conwaylab.core.b0 import with_golly_cells
+from conwaylab.core.b0_emulation import with_golly_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 from conwaylab.core.rule import TableName
@@ -68,12 +68,12 @@ class RunCheckpoint:
         """Return whether a saved run id is this run's, in either version of the format."""
         if run_id == self._run_id:
             return True
-        from conwaylab.rules.markings.rule import unmarked
+        from conwaylab.rules.markings.rule import without_inert_markings
 
         # Version 1 usually hashed the start without its markings, and under a B0 rule hashed the
         # complemented cells that Golly would store.
         start = simulation_of(self._start).document()
-        forms = [start, unmarked(start)]
+        forms = [start, without_inert_markings(start)]
         forms += [with_golly_cells(form) for form in forms]
         return any(run_id == _run_id(self._source, form, version=1) for form in forms)
 

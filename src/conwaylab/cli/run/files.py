@@ -9,7 +9,7 @@ from conwaylab.core.errors import LifeError, OutputClosed, RunError, quoted
 from conwaylab.core.messages import text_for
 from conwaylab.files.access import require_distinct_files
 from conwaylab.system.files import is_same_file
-from conwaylab.world.emergency_save import rescue, rescue_file
+from conwaylab.world.emergency_save import rescue_document, rescue_file
 from conwaylab.world.world import World, simulation_of
 
 
@@ -75,7 +75,7 @@ class RunFiles:
         note = ""
         if not (flags.checkpoint in saved or (flags.output in saved and self.output.is_resumable)):
             with suppress(LifeError, MemoryError):
-                if path := rescue(simulation_of(world).document()):
+                if path := rescue_document(simulation_of(world).document()):
                     note += f". Generation {world.generation} is kept in {path}"
         are_stats_lost = flags.stats not in saved
         if self.stats and are_stats_lost and (path := rescue_file(".csv", self.stats.save)):

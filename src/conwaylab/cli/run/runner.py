@@ -19,7 +19,7 @@ from conwaylab.cli.run.flags import RunFlags
 from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.errors import EngineUnavailable, LifeError, RunError
 from conwaylab.core.validation.numbers import as_integer
-from conwaylab.files.checkpoints import PeriodicSave, holding_checkpoint
+from conwaylab.files.checkpoints import PeriodicSave, lock_checkpoint
 from conwaylab.render import text
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.statistics import Statistics
@@ -44,7 +44,7 @@ class Runner:
         if self._style is not None:
             text.require_style(self._style)
         self._files = files = RunFiles(flags, source.cell_size)
-        locks.enter_context(holding_checkpoint(flags.checkpoint))
+        locks.enter_context(lock_checkpoint(flags.checkpoint))
         engine_options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
         self._world = open_start(source, flags.checkpoint, engine_options)
         if self._style and flags.symbols is not None:  # This call only checks the symbols.
@@ -76,10 +76,10 @@ class Runner:
 
     def _steps_until_stable(self) -> int:
         """Return how many generations the pattern takes to settle, or the limit if it does not."""
-        from conwaylab.analysis.fate.budget import GENERATIONS
+        from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS
         from conwaylab.analysis.identify import identify
 
-        limit = GENERATIONS if self._flags.generations is None else self._flags.generations
+        limit = DEFAULT_GENERATIONS if self._flags.generations is None else self._flags.generations
         try:
             # With any timeout, `identify` does not wait for the soup search's loops to compile.
             identity = identify(self._world, generations=limit, timeout=math.inf)
@@ -158,7 +158,7 @@ class Runner:
                     self._stepper.step(next_stop - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
                     if self._periodic_save:
-                        self._periodic_save.if_due()
+                        self._periodic_save.save_if_due()
 
     def _save(self) -> None:
         """Write the files, unless that has been done. Ctrl-C takes effect only afterwards."""

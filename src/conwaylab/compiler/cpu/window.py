@@ -47,7 +47,7 @@ def _step_once(
     group_rows = 32 // group_count
     planes = len(window) // group_rows
     # A cell's neighbours depend on only its first planes. The other planes' vectors start here.
-    first_private = stencil.seen_planes * group_rows
+    first_private = stencil.visible_planes * group_rows
 
     @cache
     def row_summary(row: int) -> list[Vector]:

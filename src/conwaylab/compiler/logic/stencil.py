@@ -52,7 +52,7 @@ class Stencil(NamedTuple):
     down: Circuit
 
     @property
-    def seen_planes(self) -> int:
+    def visible_planes(self) -> int:
         return self.across.inputs // 3
 
 
@@ -64,13 +64,13 @@ def stencils_for(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
 
 
 def _build_stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -> Stencil:
-    across = Netlist(3 * logic.seen_planes, ternary)
+    across = Netlist(3 * logic.visible_planes, ternary)
     west, middle, east = (range(side, across.inputs, 3) for side in range(3))
     cell_signals = [across.apply(logic.signals, cell) for cell in (west, middle, east)]
     signals_and_tables = zip(*cell_signals, tables, strict=True)
     summaries = [_summarise_row(across, signal, table) for *signal, table in signals_and_tables]
     row_outputs = list(dict.fromkeys([*chain(*summaries), *middle]))
-    unseen_planes = rule.planes - logic.seen_planes
+    unseen_planes = rule.planes - logic.visible_planes
     down = Netlist(4 * len(row_outputs) + 2 * unseen_planes, ternary)
 
     def inputs_for(row: int, wires: Sequence[int]) -> list[int]:

@@ -53,7 +53,7 @@ def rectangle(area: Rect) -> Pattern:
 
 def sorted_cells_of(pattern: Pattern) -> SortedCells | None:
     """Return the cells as a list, or None if the pattern is large or empty."""
-    return storage_of(pattern).listing
+    return storage_of(pattern).sorted_cells
 
 
 def tree_of(pattern: Pattern) -> tuple[Quadtree, int, int]:
@@ -76,9 +76,9 @@ def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
     """Return the cells of an area. Rows are whole bytes, so they may run a little past its end."""
     tree, left, top = tree_of(pattern)
     parts = []
-    for strip in bitmap.strips(area.shift(-left, -top)):
-        leaves = strip.coarse(LEAF_LEVEL)
-        x, y, _, _ = leaves.fine(LEAF_LEVEL)
+    for strip in bitmap.split_into_strips(area.shift(-left, -top)):
+        leaves = strip.zoom_out(LEAF_LEVEL)
+        x, y, _, _ = leaves.zoom_in(LEAF_LEVEL)
         part = bitmap.crop(queries.leaf_bitmap(tree, leaves), strip.shift(-x, -y))
         is_whole = strip[2:] == area[2:]
         parts.append(part if is_whole else part.copy())  # A view would keep its padding alive.
@@ -88,7 +88,7 @@ def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
     return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
 
 
-def relative_cell_arrays(pattern: Pattern) -> queries.CellList:
+def relative_cell_arrays(pattern: Pattern) -> queries.CellArrays:
     """Return each cell's x, y and state in reading order, counted from the corner of the bounds."""
     return operations.cell_arrays(storage_of(pattern))
 
@@ -96,7 +96,7 @@ def relative_cell_arrays(pattern: Pattern) -> queries.CellList:
 def cell_coordinates(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return each cell's x and y in reading order, as int64 unless they are near its limits."""
     left, top, width, height = pattern.bounds or (0, 0, 0, 0)
-    small = storage_of(pattern).listing
+    small = storage_of(pattern).sorted_cells
     x, y = (small.x, small.y) if small else relative_cell_arrays(pattern)[:2]
     dtype = np.int64 if abs(left) + abs(top) + width + height < 1 << 60 else object
     return x.astype(dtype) + left, y.astype(dtype) + top

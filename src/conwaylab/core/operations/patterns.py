@@ -34,7 +34,7 @@ def highest_state(pattern: Pattern) -> int:
     return storage_of(pattern).highest_state
 
 
-def bytes_of(pattern: Pattern) -> int:
+def size_in_bytes(pattern: Pattern) -> int:
     """Return roughly how much memory the pattern's cells take."""
     return storage_of(pattern).nbytes
 

@@ -35,20 +35,20 @@ class Transform(NamedTuple):
     east: tuple[int, int] = (1, 0)
     south: tuple[int, int] = (0, 1)
 
-    def cell(self, x: int, y: int) -> tuple[int, int]:
+    def apply_to_cell(self, x: int, y: int) -> tuple[int, int]:
         """Return the position to which the transform takes the cell (x, y)."""
         return x * self.east[0] + y * self.south[0], x * self.east[1] + y * self.south[1]
 
     def then(self, other: Transform) -> Transform:
         """Return the transform that applies this one and then `other`."""
-        return Transform(other.cell(*self.east), other.cell(*self.south))
+        return Transform(other.apply_to_cell(*self.east), other.apply_to_cell(*self.south))
 
-    def area(self, area: Rect) -> Rect:
+    def apply_to_area(self, area: Rect) -> Rect:
         """Return the bounding box of the area's cells after the transform."""
-        xs, ys = zip(*(self.cell(*corner) for corner in area.corners), strict=True)
+        xs, ys = zip(*(self.apply_to_cell(*corner) for corner in area.corners), strict=True)
         return Rect(min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1)
 
-    def pattern(self, pattern: Pattern) -> Pattern:
+    def apply_to_pattern(self, pattern: Pattern) -> Pattern:
         """Return the pattern's cells after the transform."""
         if not (bounds := pattern.bounds) or self == Transform():
             return pattern
@@ -60,7 +60,7 @@ class Transform(NamedTuple):
         x, y, states = relative_cell_arrays(pattern)
         dtype = np.int64 if max(bounds.width, bounds.height) < 1 << 60 else object
         x, y = np.array(self).T @ np.stack([x, y]).astype(dtype)
-        return shift_by(from_cells(x, y, states), *self.cell(bounds.x, bounds.y))
+        return shift_by(from_cells(x, y, states), *self.apply_to_cell(bounds.x, bounds.y))
 
 
 def _square_transform(transpose: bool, flip_x: bool, flip_y: bool) -> Transform:
@@ -68,11 +68,11 @@ def _square_transform(transpose: bool, flip_x: bool, flip_y: bool) -> Transform:
     return swap.then(Transform((-1 if flip_x else 1, 0), (0, -1 if flip_y else 1)))
 
 
-SQUARE = {name: _square_transform(*steps) for name, steps in TRANSFORMS.items()}
-_SQUARE_NAMES = {transform: name for name, transform in SQUARE.items()}
+SQUARE_TRANSFORMS = {name: _square_transform(*steps) for name, steps in TRANSFORMS.items()}
+_SQUARE_NAMES = {transform: name for name, transform in SQUARE_TRANSFORMS.items()}
 # For hexagons, "rotate-90" and "rotate-270" mean 60 degrees either way. The flips swap left with
 # right, and top with bottom, as the lattice is drawn.
-_HEXAGONAL = SQUARE | {
+_HEXAGONAL = SQUARE_TRANSFORMS | {
     "rotate-90": Transform((1, 1), (-1, 0)),
     "rotate-270": Transform((0, -1), (1, 1)),
     "flip-x": Transform((-1, 0), (1, 1)),
@@ -82,33 +82,35 @@ _HEXAGONAL = SQUARE | {
 
 def transform_named(name: str, is_hexagonal: bool) -> Transform:
     """Return the lattice's symmetry that is nearest to the one `Pattern.transform` calls `name`."""
-    if name not in SQUARE:
-        raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(SQUARE)}")
-    return (_HEXAGONAL if is_hexagonal else SQUARE)[name]
+    if name not in SQUARE_TRANSFORMS:
+        raise LifeError(f"unknown transform {quoted(name)}: use {', '.join(SQUARE_TRANSFORMS)}")
+    return (_HEXAGONAL if is_hexagonal else SQUARE_TRANSFORMS)[name]
 
 
 @lru_cache(maxsize=64)
 def lattice_transforms(rule: Rule) -> tuple[Transform, ...]:
     """Return the rotations and reflections that leave a rule unchanged, with the identity first."""
     if not rule.logic:
-        return tuple(SQUARE[name] for name in rule.symmetries)
-    candidates = list(SQUARE.values())
+        return tuple(SQUARE_TRANSFORMS[name] for name in rule.symmetries)
+    candidates = list(SQUARE_TRANSFORMS.values())
     if rule.is_hexagonal:
         rotations = accumulate([_HEXAGONAL["rotate-90"]] * 5, Transform.then, initial=Transform())
-        reflections = Transform(), SQUARE["transpose"]
+        reflections = Transform(), SQUARE_TRANSFORMS["transpose"]
         candidates = [rotation.then(each) for rotation in rotations for each in reflections]
     tables = b"".join(chain(*rule.logic.tables))
-    return tuple(each for each in candidates if keeps_tables(each, tables, rule.is_hexagonal))
+    return tuple(each for each in candidates if preserves_tables(each, tables, rule.is_hexagonal))
 
 
-def keeps_tables(transform: Transform, tables: bytes, is_hexagonal: bool = False) -> bool:
+def preserves_tables(transform: Transform, tables: bytes, is_hexagonal: bool = False) -> bool:
     """Return whether a transform leaves truth tables of the 3×3 neighbourhood unchanged.
 
     `tables` is one or more tables of 512 entries, laid end to end.
     """
     cells = [(x, y) for y, x in product((-1, 0, 1), repeat=2)]
     # The two corners that a hexagonal rule ignores stay where they are.
-    moved = [(x, y) if is_hexagonal and x * y < 0 else transform.cell(x, y) for x, y in cells]
+    moved = [
+        (x, y) if is_hexagonal and x * y < 0 else transform.apply_to_cell(x, y) for x, y in cells
+    ]
     # Each cell gets an axis of its own, so moving the cells is transposing the array.
     entries = np.frombuffer(tables, np.uint8).reshape([-1] + [2] * 9)
     return np.array_equal(entries, entries.transpose(0, *(cells.index(cell) + 1 for cell in moved)))

@@ -5,7 +5,7 @@ left edge and (0, 1) is the bottom edge.
 """
 
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import Board, stretched
+from conwaylab.core.board import Board, board_extent
 from conwaylab.core.operations.patterns import shift_by
 from conwaylab.core.operations.transforms import Transform
 from conwaylab.core.pattern import Pattern
@@ -18,53 +18,53 @@ def nudge_onto(area: Rect, board: Board | None) -> Pair:
 
     Between dead edges the whole area must fit. With joined edges, one cell on the board is enough.
     """
-    left, top, width, height = stretched(area, board)
+    left, top, width, height = board_extent(area, board)
     min_width, min_height = area[2:] if board and board.edges == "dead" else (1, 1)
     x = min(max(area.x, left + min_width - area.width), left + width - min_width)
     y = min(max(area.y, top + min_height - area.height), top + height - min_height)
     return x - area.x, y - area.y
 
 
-def wrapped(pattern: Pattern, board: Board | None) -> Pattern:
-    """Do what `carried` does, but raise a LifeError if the pattern does not suit the board.
+def wrap_pattern_checked(pattern: Pattern, board: Board | None) -> Pattern:
+    """Do what `wrap_pattern` does, but raise a LifeError if the pattern does not suit the board.
 
     The pattern must be no larger than the board, must touch it, and must not cross a dead edge.
     """
     if board and (bounds := pattern.bounds):
-        is_too_large = not board.holds(Rect(0, 0, bounds.width, bounds.height))
+        is_too_large = not board.contains_area(Rect(0, 0, bounds.width, bounds.height))
         if is_too_large or any(nudge_onto(bounds, board)):
-            board.require(bounds)
-    return carried(pattern, board)
+            board.require_fit(bounds)
+    return wrap_pattern(pattern, board)
 
 
-def carried(pattern: Pattern, board: Board | None) -> Pattern:
+def wrap_pattern(pattern: Pattern, board: Board | None) -> Pattern:
     """Return the pattern with every cell outside the board taken across the joined edges onto it.
 
     Cells may land on top of each other. Those beyond a dead edge are dropped.
     """
     bounds = pattern.bounds
-    if not board or not bounds or board.holds(bounds):
+    if not board or not bounds or board.contains_area(bounds):
         return pattern
-    result = pattern.crop(stretched(bounds, board))
+    result = pattern.crop(board_extent(bounds, board))
     if board.edges != "dead":
         for side, area in _areas_outside(bounds, board).items():
             # This recurses because the cells beyond a corner have a second edge to cross.
-            result |= carried(_move_in(pattern.crop(area), board, side), board)
+            result |= wrap_pattern(_move_in(pattern.crop(area), board, side), board)
     return result
 
 
-def home(cell: Pair, board: Board) -> Pair:
+def wrap_cell(cell: Pair, board: Board) -> Pair:
     """Return the position on the board to which its joined edges take one cell."""
     x, y = cell
-    while not board.has(x, y):
-        if board.has(x, 0):
+    while not board.contains_cell(x, y):
+        if board.contains_cell(x, 0):
             x, y = _cross_edge(board, (0, 1 if y > 0 else -1), x, y)
         else:
             x, y = _cross_edge(board, (1 if x > 0 else -1, 0), x, y)
     return x, y
 
 
-def unrolled(pattern: Pattern, board: Board | None, margin: int) -> Pattern:
+def with_wrapped_margin(pattern: Pattern, board: Board | None, margin: int) -> Pattern:
     """Return the pattern with a margin round the board, showing what lies across joined edges."""
     if not board or board.edges == "dead" or not pattern.bounds:
         return pattern
@@ -78,12 +78,12 @@ def unrolled(pattern: Pattern, board: Board | None, margin: int) -> Pattern:
         for side, copy in copies.items():
             if copy.bounds:
                 result |= copy.crop(_areas_outside(copy.bounds, board)[side])
-    return result.crop(stretched(pattern.bounds, board).grow(margin))
+    return result.crop(board_extent(pattern.bounds, board).grow(margin))
 
 
 def _areas_outside(bounds: Rect, board: Board) -> dict[Pair, Rect]:
     """Return an area beyond each side that covers `bounds`. The left and right have the corners."""
-    inside = stretched(bounds, board)
+    inside = board_extent(bounds, board)
     left, top, width, height = inside.union(bounds)
     right, bottom = inside.x + inside.width, inside.y + inside.height
     return {
@@ -117,11 +117,11 @@ def _edge_transform(board: Board, side: Pair) -> tuple[Transform, int, int]:
 def _move_in(pattern: Pattern, board: Board, side: Pair) -> Pattern:
     """Apply `_cross_edge` to every cell of a pattern."""
     transform, dx, dy = _edge_transform(board, side)
-    return shift_by(transform.pattern(pattern), dx, dy)
+    return shift_by(transform.apply_to_pattern(pattern), dx, dy)
 
 
 def _move_out(pattern: Pattern, board: Board, side: Pair) -> Pattern:
     """Undo `_move_in`, and so take the cells on the board to beyond one side."""
     transform, dx, dy = _edge_transform(board, side)
     inverse = Transform(*zip(*transform, strict=True))  # The transpose is the inverse.
-    return inverse.pattern(shift_by(pattern, -dx, -dy))
+    return inverse.apply_to_pattern(shift_by(pattern, -dx, -dy))

@@ -35,7 +35,7 @@ class Storage(Protocol):
     bounds: Rect | None
     cell_count: int
     is_empty: bool
-    listing: SortedCells | None  # This is None unless the cells are few and on the host.
+    sorted_cells: SortedCells | None  # This is None unless the cells are few and on the host.
 
     @property
     def highest_state(self) -> int: ...
@@ -73,7 +73,7 @@ class HostStorage(Storage):
     @property
     def nbytes(self) -> int:
         """A small pattern may come to have both forms, which are of about the same size."""
-        return 2 * self.listing.nbytes if self.listing else self.tree.nbytes
+        return 2 * self.sorted_cells.nbytes if self.sorted_cells else self.tree.nbytes
 
     def square_tree(self, x: int, y: int, level: int) -> Quadtree:
         """Return the square of side 2**level whose top left corner is at (x, y)."""
@@ -93,17 +93,17 @@ class HostStorage(Storage):
             return np.zeros((view.height, view.width), np.uint8)
         if zoom:
             return queries.centred_raster(self.centred_tree, view, zoom)
-        if self.listing and self.bounds:
-            return self.listing.raster(view.shift(-self.bounds.x, -self.bounds.y))
+        if self.sorted_cells and self.bounds:
+            return self.sorted_cells.raster(view.shift(-self.bounds.x, -self.bounds.y))
         return queries.raster(self.tree, view.shift(-self.x, -self.y), 0)
 
     def combine(self, other: Storage, merge: Merge) -> Storage:
         assert self.bounds and other.bounds
         area = self.bounds.union(other.bounds)
-        if self.listing and other.listing and max(area[2:]) <= cell_list.MAX_SIDE:
+        if self.sorted_cells and other.sorted_cells and max(area[2:]) <= cell_list.MAX_SIDE:
             x, y, _, _ = self.bounds
             dx, dy = other.bounds.x - x, other.bounds.y - y
-            merged = cell_list.combine(self.listing, other.listing, dx, dy, merge.states)
+            merged = cell_list.combine(self.sorted_cells, other.sorted_cells, dx, dy, merge.states)
             return store_sorted_cells(merged, x, y)
         # The larger tree keeps its alignment, so only the smaller tree's leaves are cut anew.
         sides = self, other.on_host
@@ -119,10 +119,10 @@ class ListStorage(HostStorage):
     """A ListStorage holds a SortedCells, with the top left corner of its bounds at (x, y)."""
 
     is_empty = False
-    listing: SortedCells
+    sorted_cells: SortedCells
 
     def __init__(self, cells: SortedCells, x: int, y: int) -> None:
-        self.listing = cells
+        self.sorted_cells = cells
         self.x, self.y = x, y
         # This is Rect(...) without its Python call, since small patterns are made in hot loops.
         self.bounds = tuple.__new__(Rect, (x, y, cells.bounds.width, cells.bounds.height))
@@ -130,17 +130,17 @@ class ListStorage(HostStorage):
 
     @cached_property
     def tree(self) -> Quadtree:
-        return self.listing.tree
+        return self.sorted_cells.tree
 
     @property
     def highest_state(self) -> int:
-        return self.listing.highest_state
+        return self.sorted_cells.highest_state
 
     def shift(self, dx: int, dy: int) -> Storage:
-        return ListStorage(self.listing, self.x + dx, self.y + dy)
+        return ListStorage(self.sorted_cells, self.x + dx, self.y + dy)
 
     def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
-        return [self.listing.state_at(x - self.x, y - self.y) for x, y in cells]
+        return [self.sorted_cells.state_at(x - self.x, y - self.y) for x, y in cells]
 
 
 class TreeStorage(HostStorage):
@@ -152,17 +152,17 @@ class TreeStorage(HostStorage):
         self.is_empty = not tree.root
 
     @cached_property
-    def listing(self) -> SortedCells | None:
+    def sorted_cells(self) -> SortedCells | None:
         return cell_list.from_tree(self.tree)
 
     @cached_property
     def bounds(self) -> Rect | None:
-        area = self.listing.bounds if self.listing else queries.bounds(self.tree)
+        area = self.sorted_cells.bounds if self.sorted_cells else queries.bounds(self.tree)
         return area.shift(self.x, self.y) if area else None
 
     @cached_property
     def cell_count(self) -> int:
-        return len(self.listing.keys) if self.listing else queries.population(self.tree)
+        return len(self.sorted_cells.keys) if self.sorted_cells else queries.population(self.tree)
 
     @property
     def highest_state(self) -> int:
@@ -170,7 +170,9 @@ class TreeStorage(HostStorage):
 
     def shift(self, dx: int, dy: int) -> Storage:
         moved = TreeStorage(self.tree, self.x + dx, self.y + dy)
-        vars(moved)["listing"] = self.listing  # A tree is listed once for all of its copies.
+        vars(moved)["sorted_cells"] = (
+            self.sorted_cells
+        )  # A tree is listed once for all of its copies.
         return moved
 
     def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:

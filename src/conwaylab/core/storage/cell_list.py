@@ -86,7 +86,7 @@ class SortedCells:
         area = Rect(0, 0, self.bounds.width, self.bounds.height)
         overlap = area.overlap(view)
         if overlap == area:
-            pixels[area.within(view)][self.y, self.x] = self.states
+            pixels[area.slices_in(view)][self.y, self.x] = self.states
         elif overlap:
             inside = self.inside(overlap)
             pixels[self.y[inside] - view.y, self.x[inside] - view.x] = self.states[inside]

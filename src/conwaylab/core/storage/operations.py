@@ -38,7 +38,7 @@ def crop(cells: Storage, window: Rect) -> Storage:
         return EMPTY
     if overlap == cells.bounds:
         return cells
-    if small := cells.listing:
+    if small := cells.sorted_cells:
         x, y, _, _ = cells.bounds
         inside = small.inside(overlap.shift(-x, -y))
         kept = cell_list.from_keys(small.keys[inside], small.states[inside])
@@ -52,8 +52,8 @@ def transform(cells: Storage, transpose: bool, flip_x: bool, flip_y: bool) -> St
     if not cells.bounds:
         return cells
     x, y, _, _ = cells.bounds
-    if cells.listing:
-        return ListStorage(cells.listing.transform(transpose, flip_x, flip_y), x, y)
+    if cells.sorted_cells:
+        return ListStorage(cells.sorted_cells.transform(transpose, flip_x, flip_y), x, y)
     mirrored = TreeStorage(algebra.mirror(cells.on_host.tree, transpose, flip_x, flip_y), 0, 0)
     assert mirrored.bounds
     return mirrored.shift(x - mirrored.bounds.x, y - mirrored.bounds.y)
@@ -72,12 +72,12 @@ def map_states(cells: Storage, states: Sequence[int]) -> Storage:
 
 def count_live(cells: Storage, rule: Rule) -> int:
     """Count the cells whose state is a live one under the rule."""
-    if cells.listing:
-        return sum(map(rule.is_live, cells.listing.states.tolist()))
+    if cells.sorted_cells:
+        return sum(map(rule.is_live, cells.sorted_cells.states.tolist()))
     return queries.count_in_states(cells.on_host.tree, filter(rule.is_live, range(rule.states)))
 
 
-def cell_arrays(cells: Storage) -> queries.CellList:
+def cell_arrays(cells: Storage) -> queries.CellArrays:
     """Return each cell's x, y and state in reading order, counted from the corner of the bounds."""
     x, y, states = queries.cells(cells.on_host.tree)
     return (x - x.min(), y - y[0], states) if len(x) else (x, y, states)
@@ -86,16 +86,16 @@ def cell_arrays(cells: Storage) -> queries.CellList:
 def positions(cells: Storage) -> Iterator[tuple[int, int]]:
     """Return an iterator over each cell's (x, y), in reading order."""
     left, top, _, _ = cells.bounds or (0, 0, 0, 0)
-    if cells.listing:
-        return iter(cells.listing.positions(left, top))
+    if cells.sorted_cells:
+        return iter(cells.sorted_cells.positions(left, top))
     columns, rows, _ = cell_arrays(cells)
     return ((left + x, top + y) for x, y in zip(columns.tolist(), rows.tolist(), strict=True))
 
 
 def checksum(cells: Storage) -> int:
     """Return a hash of the cells' positions, which is the same however they are stored."""
-    if cells.listing and cells.bounds:
-        return cells.listing.checksum(cells.bounds.x, cells.bounds.y)
+    if cells.sorted_cells and cells.bounds:
+        return cells.sorted_cells.checksum(cells.bounds.x, cells.bounds.y)
     host = cells.on_host
     return queries.checksum(host.tree, host.x, host.y)
 
@@ -106,7 +106,7 @@ def are_equal(first: Storage, second: Storage) -> bool:
         return True
     if first.bounds != second.bounds or first.cell_count != second.cell_count:
         return False
-    if (ours := first.listing) and (theirs := second.listing):
+    if (ours := first.sorted_cells) and (theirs := second.sorted_cells):
         same_states = ours.states.tobytes() == theirs.states.tobytes()
         return same_states and ours.keys.tobytes() == theirs.keys.tobytes()
     both_on_host = not first.engine_name and not second.engine_name

@@ -107,7 +107,7 @@ def from_bitmap(cells: Bitmap) -> Quadtree:
     planes, height, width = cells.shape
     if not cells.size:
         return EMPTY
-    areas = bitmap.strips(Rect(0, 0, 8 * width, height))
+    areas = bitmap.split_into_strips(Rect(0, 0, 8 * width, height))
     if len(areas) > 1:
         x, y, _, _ = np.array(areas).T >> STRIP_LEVEL
         return _join_trees(

@@ -18,7 +18,7 @@ CHECKSUM_BASES = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4D
 # These are the children on each side of a node.
 _WEST, _EAST, _NORTH, _SOUTH = [0, 2], [1, 3], [0, 1], [2, 3]
 
-CellList = tuple[NDArray[Any], NDArray[Any], States]  # x, y and state
+CellArrays = tuple[NDArray[Any], NDArray[Any], States]  # x, y and state
 
 
 def population(tree: Quadtree) -> int:
@@ -136,7 +136,7 @@ def leaf_positions(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
     return columns, rows, nodes
 
 
-def cells(tree: Quadtree) -> CellList:
+def cells(tree: Quadtree) -> CellArrays:
     """Return the live cells in reading order, counted from the tree's corner."""
     if (count := population(tree)) > limits.LISTED_CELLS:
         raise LifeError(
@@ -193,15 +193,15 @@ def node_grid(tree: Quadtree, level: int, view: Rect) -> Nodes:
     nodes = np.array([[tree.root]], np.uint32)
     area = Rect(0, 0, 1, 1)
     for above in range(tree.level, level, -1):
-        wanted = area.overlap(view.coarse(above - level))
+        wanted = area.overlap(view.zoom_out(above - level))
         if not wanted:
             return np.zeros((view.height, view.width), np.uint32)
-        children = tree.branches[above - LEAF_LEVEL - 1][nodes[wanted.within(area)]]
-        area = wanted.fine(1)
+        children = tree.branches[above - LEAF_LEVEL - 1][nodes[wanted.slices_in(area)]]
+        area = wanted.zoom_in(1)
         # Two children side by side move as one 64-bit word.
         nodes = np.ascontiguousarray(children.view(np.uint64).transpose(0, 2, 1))
         nodes = nodes.view(np.uint32).reshape(area.height, area.width)
-    return bitmap.fit_into(nodes, area, view)
+    return bitmap.crop_or_pad(nodes, area, view)
 
 
 def leaf_bitmap(tree: Quadtree, view: Rect) -> Bitmap:
@@ -215,8 +215,8 @@ def raster(tree: Quadtree, view: Rect, zoom: int) -> States:
     """Return pixels of side 2**zoom, counted from the tree's corner. See `Pattern.raster`."""
     if zoom >= LEAF_LEVEL:
         return node_grid(tree, zoom, view).astype(bool).view(np.uint8)
-    leaves = view.coarse(LEAF_LEVEL - zoom)
-    x, y, _, _ = leaves.fine(LEAF_LEVEL)
+    leaves = view.zoom_out(LEAF_LEVEL - zoom)
+    x, y, _, _ = leaves.zoom_in(LEAF_LEVEL)
     return bitmap.raster(leaf_bitmap(tree, leaves), x, y, view, zoom)
 
 

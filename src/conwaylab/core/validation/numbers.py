@@ -75,13 +75,13 @@ def parse_count(text: str, label: str) -> int:
     )
 
 
-def parse_pair(text: str, label: str, example: str, least: int | None = None) -> tuple[int, int]:
+def parse_pair(text: str, label: str, example: str, minimum: int | None = None) -> tuple[int, int]:
     """Return two whole numbers that are written like `20x10` or `-3,4`."""
     number = rf"\s*([-+]?[0-9]{{1,{limits.NUMBER_DIGITS}}})\s*"
     match = re.fullmatch(f"{number}[x×,]{number}", text.lower())
     if not match:
         raise LifeError(f"{label} must be two whole numbers, like {example}, not {quoted(text)}")
-    return as_integer_pair((int(match[1]), int(match[2])), label, least)
+    return as_integer_pair((int(match[1]), int(match[2])), label, minimum)
 
 
 def as_float(value: Any) -> float:

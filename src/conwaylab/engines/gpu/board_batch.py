@@ -58,11 +58,13 @@ class GpuBatch:
         measured = self.measure()
         return measured.populations.tolist(), measured.checksums.tolist()
 
-    def step(self, generations: int, now: int = 0) -> GpuBatch:
+    def step(self, generations: int, start_generation: int = 0) -> GpuBatch:
         with self._copy() as (copy, boards):
             spare = _allocate_batch(self.job)
             buffers = boards.address, spare.buffer.address
-            result, _ = step_buffers(boards.stream, self.job, buffers, now, now + generations)
+            result, _ = step_buffers(
+                boards.stream, self.job, buffers, start_generation, start_generation + generations
+            )
         return copy if result == boards.address else spare
 
     def step_each(self, generations: NDArray[np.int64]) -> GpuBatch:

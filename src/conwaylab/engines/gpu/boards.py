@@ -94,12 +94,12 @@ class GpuBoards(NamedTuple):
 
     def raster(self, view: Rect, zoom: int) -> States:
         """Draw the board as `Pattern.raster` does. The host finishes a very distant zoom."""
-        area = view.fine(zoom).overlap(self.layout.area)
+        area = view.zoom_in(zoom).overlap(self.layout.area)
         if not area:
             return np.zeros((view.height, view.width), np.uint8)
         width, height, planes, _ = self.layout
         kernel_zoom = min(zoom, _MAX_KERNEL_ZOOM)
-        visible = area.coarse(kernel_zoom)
+        visible = area.zoom_out(kernel_zoom)
         side = 1 << kernel_zoom
         pixels = np.empty(visible.width * visible.height, np.uint8)
         arguments = {"left": visible.x, "top": visible.y, "view_width": visible.width}
@@ -110,7 +110,7 @@ class GpuBoards(NamedTuple):
             self.stream.read(self._scratch, piece)
         picture = pixels.reshape(visible.height, visible.width)
         if zoom == kernel_zoom:
-            return bitmap.fit_into(picture, visible, view)
+            return bitmap.crop_or_pad(picture, visible, view)
         host_zoom = min(zoom - kernel_zoom, max(width, height).bit_length())
         return bitmap.raster(bitmap.pack(picture), visible.x, visible.y, view, host_zoom)
 

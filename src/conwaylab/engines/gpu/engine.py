@@ -37,7 +37,7 @@ from conwaylab.engines.gpu.launching import on_gpu
 from conwaylab.engines.gpu.plan import SteppingJob, plan_next_pass
 from conwaylab.engines.gpu.storage import GpuStorage
 from conwaylab.engines.optional_methods import Cell
-from conwaylab.engines.protocol import EngineSetup, keep_going
+from conwaylab.engines.protocol import EngineSetup, step_until_deadline
 
 # Each edit in place is a round trip to the GPU, so more than this many are merged by a kernel.
 _MAX_EDITS_IN_PLACE = 64
@@ -67,7 +67,9 @@ class GpuEngine:
 
     def advance(self, generations: int, seconds: float) -> int:
         burst = min(seconds, _BURST_SECONDS)
-        return keep_going(lambda remaining: self._step(remaining, burst), generations, seconds)
+        return step_until_deadline(
+            lambda remaining: self._step(remaining, burst), generations, seconds
+        )
 
     def _step(self, remaining: int, seconds: float) -> int:
         """Run passes for an estimated `seconds`, and return the number of generations done."""

@@ -135,7 +135,7 @@ def _gates_per_word(job: SteppingJob) -> float:
     # Each plane that neighbours see takes two shifts, and a mask if the edges are dead.
     plane_gates = 3 if job.has_dead_edges else 2
     return max(
-        len(each.across.gates) + len(each.down.gates) / 2 + each.seen_planes * plane_gates
+        len(each.across.gates) + len(each.down.gates) / 2 + each.visible_planes * plane_gates
         for each in stencils_for(job.rule, True)
     )
 

@@ -45,7 +45,7 @@ class GpuStorage(Storage):
     """
 
     engine_name = ENGINE_NAME
-    listing: SortedCells | None = None
+    sorted_cells: SortedCells | None = None
 
     def __init__(
         self, pool: BufferPool, buffer: DeviceMemory | None, soup: Soup | None = None
@@ -135,7 +135,7 @@ class GpuStorage(Storage):
         area = self.bounds if self._measurements else self.layout.area
         if not area:
             return EMPTY.on_host
-        x, y, width, height = area.coarse(LEAF_LEVEL).fine(LEAF_LEVEL)
+        x, y, width, height = area.zoom_out(LEAF_LEVEL).zoom_in(LEAF_LEVEL)
         needed = _TREE_BYTES_PER_BYTE * self.layout.planes * width * height // 8
         require_memory(needed, f"taking {self.layout.describe()} off the GPU")
         rows = self._read_rows(y, min(height, self.layout.height - y))

@@ -12,7 +12,7 @@ import numpy as np
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Rect, States, join_planes, pack, split_planes, unpack
 from conwaylab.engines.cycles import skipping_cycles
-from conwaylab.engines.grid.bytewise import bytewise_for, vector_bytes
+from conwaylab.engines.grid.bytewise import bytewise_stepper_for, vector_bytes
 from conwaylab.engines.grid.lane_grid import LaneGrid
 from conwaylab.engines.protocol import BoardStepper, EngineSetup
 
@@ -30,7 +30,9 @@ def board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
     """Return a function that steps boards to the generations in `frames`."""
     if frames[0] == 0:
         return partial(_history, setup, frames[-1])
-    if frames[0] <= _FEW_GENERATIONS and (bytewise := bytewise_for(setup, current_target())):
+    if frames[0] <= _FEW_GENERATIONS and (
+        bytewise := bytewise_stepper_for(setup, current_target())
+    ):
         return partial(bytewise.step, frames[0])
     return partial(skipping_cycles, partial(_step_cheapest_way, setup), frames[0])
 
@@ -41,7 +43,7 @@ def _history(setup: EngineSetup, generations: int, boards: States) -> States:
         return boards.copy()
     frames = np.empty((generations + 1, *boards.shape), np.uint8)
     frames[0] = boards
-    if bytewise := bytewise_for(setup, current_target()):
+    if bytewise := bytewise_stepper_for(setup, current_target()):
         bytewise.fill_history(frames)
     else:
         for now in range(generations):
@@ -62,7 +64,7 @@ def _step_cheapest_way(setup: EngineSetup, generations: int, boards: States) -> 
     grid_cost = _CELL_CONVERSION_COST * boards.size + (batch_cost if is_batch else separate_cost)
     vectors = count * -(-width // vector_bytes(target)) * height
     bytewise_cost = _BYTEWISE_VECTOR_COST * vectors * generations
-    if bytewise_cost < grid_cost and (bytewise := bytewise_for(setup, target)):
+    if bytewise_cost < grid_cost and (bytewise := bytewise_stepper_for(setup, target)):
         return bytewise.step(generations, boards)
     return _step_on_grid(boards, generations, 0, setup, is_batch)
 

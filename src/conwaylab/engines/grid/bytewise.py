@@ -18,7 +18,7 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.records import Record
 from conwaylab.core.bitmap import States
-from conwaylab.core.board import Board, border_cells
+from conwaylab.core.board import Board, cells_outside
 from conwaylab.core.rule import Rule
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.system.buffers import aligned_zeros, array_address, contiguous_array_address
@@ -149,7 +149,7 @@ class BytewiseStepper:
 
 
 @lru_cache(maxsize=64)
-def bytewise_for(setup: EngineSetup, target: Target) -> BytewiseStepper | None:
+def bytewise_stepper_for(setup: EngineSetup, target: Target) -> BytewiseStepper | None:
     """Return a stepper for the setup's board, or None if its scratch memory would be too large."""
     board = setup.board
     assert board, "an array has edges"
@@ -165,8 +165,8 @@ def _ghost_copies(board: Board, pitch: int, row_start: int) -> NDArray[np.void]:
     if board.is_plain:
         return GhostCopy.array_of(0)
     offsets = [
-        [(y + 1) * pitch + row_start + x for x, y in (ghosts, board.across(*ghosts))]
-        for ghosts in border_cells(board)
+        [(y + 1) * pitch + row_start + x for x, y in (ghosts, board.wrap_across_edges(*ghosts))]
+        for ghosts in cells_outside(board)
     ]
     destination, origin = np.concatenate(offsets, axis=1)
     return GhostCopy.array_of(len(origin), destination=destination, origin=origin)

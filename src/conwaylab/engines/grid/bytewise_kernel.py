@@ -117,7 +117,7 @@ class _BytewiseWriter:
 
         def summarise(address: Int) -> list[Vector]:
             sides = [self._split_planes(code.load(address, side)) for side in (-1, 0, 1)]
-            seen = [side[n] for n in range(stencil.seen_planes) for side in sides]
+            seen = [side[n] for n in range(stencil.visible_planes) for side in sides]
             return stencil.across.run(seen, code.gate)
 
         with code.loop(self.size, shape.pitch, self.size) as column:
@@ -132,7 +132,7 @@ class _BytewiseWriter:
                 lower, next_upper = upper + shape.pitch, upper + shape.pitch * 2
                 below = [*summarise(lower), *summarise(next_upper)]
                 own = [self._split_planes(code.load(row)) for row in (upper, lower)]
-                unseen = [plane for cell in own for plane in cell[stencil.seen_planes :]]
+                unseen = [plane for cell in own for plane in cell[stencil.visible_planes :]]
                 planes = stencil.down.run([*above, *below, *unseen], code.gate)
                 states = [self._join_planes(planes[n : n + self.planes]) for n in (0, self.planes)]
                 self._store_pair(states, pair.index, stop, end, shape.width - x)

@@ -66,7 +66,7 @@ class GridEngine(WindowedEngine[LaneGrid]):
 
     def _plan_steps(self, generations: int, seconds: float) -> tuple[int, int]:
         """Return how many generations to make now, and how many the time alone would allow."""
-        within_window = self.room()  # This may replace the grid, so it must come first.
+        within_window = self.ensure_margin()  # This may replace the grid, so it must come first.
         per_pass = self._grid.layout.halo
         affordable = int(seconds * self._bytes_per_second / self._grid.nbytes)
         in_whole_passes = max(affordable // per_pass * per_pass, 1)
@@ -78,4 +78,4 @@ class GridEngine(WindowedEngine[LaneGrid]):
         # A short call is mostly overhead, so it is no evidence of a slow kernel.
         if count >= affordable // 2 or measured > self._bytes_per_second:
             self._bytes_per_second = measured
-        self._note_generations(count)
+        self._record_generations(count)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core.board import Board, Coordinates, border_cells
+from conwaylab.core.board import Board, Coordinates, cells_outside
 from conwaylab.engines.grid.layout import Axis, GridLayout, MaskedMove, Masks, as_vectors
 from conwaylab.system.buffers import aligned_copy
 
@@ -34,8 +34,8 @@ class MoveTable(NamedTuple):
     first_column_move: int
 
 
-def plan_moves(layout: GridLayout, board: Board, seen_planes: int) -> MoveTable:
-    """Return all the moves for a board. Only `seen_planes` planes affect a cell's neighbours."""
+def plan_moves(layout: GridLayout, board: Board, visible_planes: int) -> MoveTable:
+    """Return all the moves for a board. Only `visible_planes` planes affect a cell's neighbours."""
     size, halo, pitch = layout.vector_bytes, layout.halo, layout.pitch
     moves: list[tuple[int, ...]] = []  # Each tuple has the fields of a MaskedMove.
     masks: list[int] = []
@@ -61,9 +61,9 @@ def plan_moves(layout: GridLayout, board: Board, seen_planes: int) -> MoveTable:
         masks.append(mask)
     parts: list[tuple[MoveArray, Masks]] = []
     if not board.is_plain:
-        for plane in range(seen_planes):
+        for plane in range(visible_planes):
             # A long border is large, so its pieces are generated again for each plane.
-            parts += (_border_moves(layout, board, x, y, plane) for x, y in border_cells(board))
+            parts += (_border_moves(layout, board, x, y, plane) for x, y in cells_outside(board))
     parts.append((np.array(moves, MaskedMove.DTYPE), as_vectors(masks, size)))
     all_moves, all_masks = (aligned_copy(np.concatenate(each)) for each in zip(*parts, strict=True))
     return MoveTable(all_moves, all_masks, len(all_moves) - len(moves) + row_move_count)
@@ -113,7 +113,7 @@ def _border_moves(
         return offset, across * layout.y.patches + down
 
     destination, bit = locate(x, y)
-    origin, origin_bit = locate(*board.across(x, y))
+    origin, origin_bit = locate(*board.wrap_across_edges(x, y))
     offsets = np.stack([destination, origin + origin_bit // 8 - bit // 8])
     strides = np.diff(offsets, append=0)
     # A new move starts where the destination or the origin leaves its patch or changes its stride.

@@ -32,12 +32,12 @@ from conwaylab.engines.grid.layout import RING_SLOTS, DeadEdge, GridJob, MaskedM
 _MAX_UNROLLED_GATES = 40
 
 
-def write(rule: Rule, target: Target, deep: bool) -> Any:
+def write(rule: Rule, target: Target, temporal_blocking: bool) -> Any:
     """Return the IR of kernel(job), whose argument is the address of a GridJob.
 
-    With `deep`, a pass may be several generations. Otherwise it is always one.
+    With `temporal_blocking`, a pass may be several generations. Otherwise it is always one.
     """
-    return _GridWriter(rule, target).write(deep)
+    return _GridWriter(rule, target).write(temporal_blocking)
 
 
 class _Prefetch(NamedTuple):
@@ -58,9 +58,9 @@ class _GridWriter:
         self.row_bytes = rule.planes * target.vector_bytes
         self.job = self.code.load_fields(GridJob, self.code.arguments[0])
 
-    def write(self, deep: bool) -> Any:
+    def write(self, temporal_blocking: bool) -> Any:
         code, job = self.code, self.job
-        step_block = self._step_wavefront if deep else self._step_once
+        step_block = self._step_wavefront if temporal_blocking else self._step_once
         with code.loop(0, job.passes) as each_pass:
             is_odd = (each_pass.index & 1).differs_from(0)
             source = job.result.where(is_odd, job.source)
@@ -158,10 +158,10 @@ class _GridWriter:
         which the upper two are carried over from the previous iteration.
         """
         code, row_bytes = self.code, self.row_bytes
-        is_seen = [n % self.planes < stencil.seen_planes for n in range(2 * self.planes)]
+        is_seen = [n % self.planes < stencil.visible_planes for n in range(2 * self.planes)]
 
         def summarise(row: Int | int) -> list[Vector]:
-            planes = [row, *(row + n * self.vector_bytes for n in range(1, stencil.seen_planes))]
+            planes = [row, *(row + n * self.vector_bytes for n in range(1, stencil.visible_planes))]
             cells = [code.load(column, offset) for offset in planes for column in inputs]
             return stencil.across.run(cells, code.gate)
 

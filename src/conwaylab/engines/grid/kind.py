@@ -21,7 +21,7 @@ def _make(setup: EngineSetup) -> Engine:
         return GridEngine(setup)
     from conwaylab.engines.lookup.grid import LookupGrid
 
-    return LookupGrid.engine(setup)
+    return LookupGrid.make_engine(setup)
 
 
 def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:

@@ -53,7 +53,7 @@ class LaneGrid:
         self._rule = rule
         size = current_target().vector_bytes
         make_plan = cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
-        self._plan = make_plan(board, wraps, rule.planes, rule.logic.seen_planes, size, is_batch)
+        self._plan = make_plan(board, wraps, rule.planes, rule.logic.visible_planes, size, is_batch)
         self.layout = layout = self._plan.layout
         self.nbytes = layout.nbytes
         # The grid needs two buffers, and a mask for each column and for each row.

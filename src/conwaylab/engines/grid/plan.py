@@ -16,7 +16,7 @@ class GridPlan:
     """A GridPlan holds all that grids of one shape can share.
 
     Its tables are made on demand, so that a board that is too large can be refused from its layout
-    alone. Only the first `seen_planes` of a cell's `planes` affect its neighbours.
+    alone. Only the first `visible_planes` of a cell's `planes` affect its neighbours.
     """
 
     def __init__(
@@ -24,13 +24,13 @@ class GridPlan:
         board: Board,
         wraps: tuple[bool, bool],
         planes: int,
-        seen_planes: int,
+        visible_planes: int,
         vector_bytes: int,
         is_batch: bool,
     ) -> None:
         self.layout = plan_layout(board, wraps, planes, vector_bytes, is_batch)
         self._board = board
-        self._seen_planes = seen_planes
+        self._seen_planes = visible_planes
 
     @cached_property
     def move_table(self) -> MoveTable:

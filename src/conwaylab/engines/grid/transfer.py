@@ -64,7 +64,7 @@ def write_patches(layout: GridLayout, cells: GridCells, bitmap: Bitmap) -> None:
         merged = np.zeros((layout.planes, layout.y.span, layout.x.span), np.uint8)
         for bit, patch, overlap in _patches_in_byte(layout, byte, board):
             bits = np.unpackbits(crop(bitmap, overlap), -1, overlap.width, "little")
-            merged[:, *overlap.within(patch)] |= bits * np.uint8(1 << bit)
+            merged[:, *overlap.slices_in(patch)] |= bits * np.uint8(1 << bit)
         cells[..., byte] = merged.T
 
 
@@ -73,10 +73,10 @@ def read_patches(layout: GridLayout, cells: GridCells, area: Rect) -> Bitmap:
     bitmap = np.zeros((layout.planes, area.height, -(-area.width // 8)), np.uint8)
     for byte in range(layout.vector_bytes):
         for bit, patch, overlap in _patches_in_byte(layout, byte, area):
-            rows, columns = overlap.within(area)
+            rows, columns = overlap.slices_in(area)
             first, bit_offset = divmod(columns.start, 8)
             bits = np.zeros((layout.planes, overlap.height, bit_offset + overlap.width), np.uint8)
-            patch_bytes = cells[..., byte].T[:, *overlap.within(patch)]
+            patch_bytes = cells[..., byte].T[:, *overlap.slices_in(patch)]
             bits[..., bit_offset:] = patch_bytes & np.uint8(1 << bit)
             packed = np.packbits(bits, axis=-1, bitorder="little")
             bitmap[:, rows, first : first + packed.shape[2]] |= packed

@@ -33,7 +33,7 @@ from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.hashlife.store import NodeStore
 from conwaylab.engines.hashlife.tables import TablesFull
 from conwaylab.engines.optional_methods import Cell
-from conwaylab.engines.protocol import EngineSetup, keep_going
+from conwaylab.engines.protocol import EngineSetup, step_until_deadline
 from conwaylab.system.threads import usable_threads
 
 _MAX_FIRST_JUMP = 32  # generations, after a load or an edit
@@ -62,7 +62,7 @@ class HashLifeEngine:
 
     def advance(self, generations: int, seconds: float) -> int:
         try_jump = partial(self._try_jump, min(seconds, _MAX_CALL_SECONDS))
-        return keep_going(try_jump, generations, seconds)
+        return step_until_deadline(try_jump, generations, seconds)
 
     def _try_jump(self, seconds: float, generations: int) -> int:
         """Work on the next jump for about this long. Return its length, or 0 if unfinished."""

@@ -11,7 +11,7 @@ from conwaylab.system.thread_tuner import ThreadCountTuner
 from conwaylab.system.threads import Result, run_in_parallel
 
 if TYPE_CHECKING:
-    from conwaylab.engines.lookup.leaves import LookupLeaves
+    from conwaylab.engines.lookup.leaves import LookupBaseCase
 
 _KERNEL = "conwaylab.engines.hashlife.kernel"
 _INITIAL_FRAMES = 32
@@ -31,7 +31,7 @@ class HashLifeWorkers:
         self.max_threads = min(threads, max(budget // _BYTES_PER_THREAD, 1))
         self.tuner = ThreadCountTuner(1, self.max_threads)
         self._lookup_budget = budget // (8 * self.max_threads)
-        self._lookups: list[LookupLeaves] = []
+        self._lookups: list[LookupBaseCase] = []
         self.workers: list[layout.Worker] = []
         self._add_worker()
         self.main_worker = self.workers[0]
@@ -47,9 +47,9 @@ class HashLifeWorkers:
         if self._rule.logic:
             worker.kernel_memory = zeros(int, 1)
         else:
-            from conwaylab.engines.lookup.leaves import LookupLeaves
+            from conwaylab.engines.lookup.leaves import LookupBaseCase
 
-            self._lookups.append(LookupLeaves(self._rule, self._lookup_budget))
+            self._lookups.append(LookupBaseCase(self._rule, self._lookup_budget))
             worker.kernel_memory = self._lookups[-1].memory
         self.workers.append(worker)
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.core.bitmap import Bitmap, Rect, States, pack, unpack
-from conwaylab.core.board import Board, border_cells
+from conwaylab.core.board import Board, cells_outside
 from conwaylab.core.rule_forms import Transitions
 from conwaylab.engines.lookup.layout import BLOCK_LEVEL, GhostCell, LookupJob, new_memo, program_for
 from conwaylab.engines.optional_methods import Cell
@@ -40,12 +40,12 @@ class LookupGrid(PausingGrid):
     def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
         super().__init__(setup, board, wraps)
         rule, width, height = setup.rule, board.width, board.height
-        blocks = Rect(0, 0, width, height).coarse(BLOCK_LEVEL).grow(_FLAG_MARGIN)
+        blocks = Rect(0, 0, width, height).zoom_out(BLOCK_LEVEL).grow(_FLAG_MARGIN)
         pitch = width + 2
         flag_pitch = blocks.width + 8  # The kernel reads eight flags at a time.
         ghost_count = 2 * (width + height + 2) if any(wraps) or not board.is_plain else 0
         buffer_bytes = (height + 2) * pitch + blocks.height * flag_pitch
-        self._require_room(2 * buffer_bytes + ghost_count * GhostCell.SIZE)
+        self._require_memory(2 * buffer_bytes + ghost_count * GhostCell.SIZE)
         self._kernel = load_kernel(KERNEL, rule)
         # A long table is slow on every neighbourhood that its memo lacks.
         mask_bytes = rule.lookup.masks.shape[2] if isinstance(rule.lookup, Transitions) else 0
@@ -76,12 +76,12 @@ class LookupGrid(PausingGrid):
         """Return the bytes of an array with a GhostCell for each cell just outside the board."""
         board = self._board
         parts = []
-        for x, y in border_cells(board):
+        for x, y in cells_outside(board):
             if board.is_plain:
                 origin_x = x % board.width if self._wraps[0] else x
                 origin_y = y % board.height if self._wraps[1] else y
             else:
-                origin_x, origin_y = board.across(x, y)
+                origin_x, origin_y = board.wrap_across_edges(x, y)
             flag = (y >> BLOCK_LEVEL) * flag_pitch + (x >> BLOCK_LEVEL)
             parts.append([y * pitch + x, origin_y * pitch + origin_x, flag])
         destination, origin, flag = np.concatenate(parts, axis=1)
@@ -97,13 +97,13 @@ class LookupGrid(PausingGrid):
         A generation that is half made is abandoned, and then every block must be stepped afresh.
         """
         if edited and not self._job.row:
-            blocks = edited.coarse(BLOCK_LEVEL).grow(1).shift(_FLAG_MARGIN, _FLAG_MARGIN)
-            self._flags[:, *blocks.within(_ORIGIN)] = 1
+            blocks = edited.zoom_out(BLOCK_LEVEL).grow(1).shift(_FLAG_MARGIN, _FLAG_MARGIN)
+            self._flags[:, *blocks.slices_in(_ORIGIN)] = 1
         else:
             self._flags[...] = 1
             self._job.row = 0
 
-    def work(self, generations: int, phase: int) -> int:
+    def step_burst(self, generations: int, phase: int) -> int:
         generations = min(generations, _MAX_GENERATIONS_PER_CALL)
         return self._kernel(self._job.address, generations, self._blocks_per_call)
 
@@ -111,7 +111,7 @@ class LookupGrid(PausingGrid):
         self.read_states()[...] = states
         self._activate()
 
-    def live(self) -> NDArray[np.uint8]:
+    def live_bits(self) -> NDArray[np.uint8]:
         return np.packbits(self.read_states(), axis=-1)
 
     def write(self, bitmap: Bitmap) -> None:
@@ -122,7 +122,7 @@ class LookupGrid(PausingGrid):
     def read(self, area: Rect) -> Bitmap:
         planes = self._setup.rule.planes
         bitmap = np.empty((planes, area.height, -(-area.width // 8)), np.uint8)
-        for rows, band in _bands(self.read_states()[area.within(_ORIGIN)]):
+        for rows, band in _bands(self.read_states()[area.slices_in(_ORIGIN)]):
             bitmap[:, rows] = pack(band, planes)
         return bitmap
 

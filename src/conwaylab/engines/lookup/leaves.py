@@ -82,7 +82,7 @@ class LeafMemory(Record):
     states: Pointer[U8] = inline(128)  # two squares, with a byte for each cell
 
 
-class LookupLeaves:
+class LookupBaseCase:
     """This class gives one HashLife thread its base case, in about `budget` bytes.
 
     HashLife calls `kernel`, with `memory` as the last argument.

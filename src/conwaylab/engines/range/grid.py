@@ -45,15 +45,17 @@ class RangeGrid(PausingGrid):
     def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
         super().__init__(setup, board, wraps)
         rule = setup.rule
-        assert rule.tally
+        assert rule.weighted_sum
         self._layout = layout_for(rule)
         self._radius, self._phases = rule.radius, rule.phases
-        self._has_b0 = any(low <= 0 <= high for spans in rule.tally.births for low, high in spans)
+        self._has_b0 = any(
+            low <= 0 <= high for spans in rule.weighted_sum.births for low, high in spans
+        )
         row_words = -(-(board.width + UPDATE_CELLS) // 64)
         shape = rule.planes + 1, board.height + 1, 8 * row_words
         size = math.prod(shape)
         self._scratch_bytes = self._layout.scratch_bytes(board.width)
-        self._require_room(size + self._scratch_bytes)
+        self._require_memory(size + self._scratch_bytes)
         spare = setup.memory - size if setup.memory else max(size, _DEFAULT_SCRATCH_BYTES)
         self._max_bands = min(setup.threads or core_count(), spare // self._scratch_bytes)
         self._sum_kernel = load_kernel(SUM_KERNEL, rule)
@@ -105,7 +107,7 @@ class RangeGrid(PausingGrid):
             for plane in range(len(self._cells)):
                 bitmap.set_bit(grid, (plane, y, x >> 3), x & 7, bitmap.plane_bits(state) >> plane)
 
-    def live(self) -> NDArray[np.uint8]:
+    def live_bits(self) -> NDArray[np.uint8]:
         return bitmap.occupied(self._cells).copy()
 
     def population(self) -> int:
@@ -125,7 +127,7 @@ class RangeGrid(PausingGrid):
         left = (columns & -columns).bit_length() - 1  # the lowest set bit
         return Rect(left, rows[0], columns.bit_length() - left, rows[-1] + 1 - rows[0])
 
-    def work(self, generations: int, phase: int) -> int:
+    def step_burst(self, generations: int, phase: int) -> int:
         if not self._occupied and not self._has_b0:
             return generations
         if not self._rows_read:

@@ -17,10 +17,10 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts
-from conwaylab.engines.protocol import EngineSetup, keep_going
+from conwaylab.engines.protocol import EngineSetup, step_until_deadline
 from conwaylab.engines.range.grid import RangeGrid
 
-_NARROWEST_STRAIT = 384  # A narrower gap takes less time to step than another island's overhead.
+_MIN_ISLAND_GAP = 384  # A narrower gap takes less time to step than another island's overhead.
 _MAX_ISLANDS = 256
 _OVERVIEW_LEVEL = 8  # Gaps are looked for in a zoomed-out image, up to 2**this pixels on a side.
 _MAX_UNCHECKED_GENERATIONS = 256  # The islands are measured at least this often.
@@ -33,15 +33,15 @@ class IslandEngine:
     def __init__(self, setup: EngineSetup) -> None:
         self._setup = setup
         self._radius = setup.rule.radius
-        self._min_gap = max(_NARROWEST_STRAIT, 16 * self._radius)
-        self._islands = [RangeGrid.engine(setup)]
+        self._min_gap = max(_MIN_ISLAND_GAP, 16 * self._radius)
+        self._islands = [RangeGrid.make_engine(setup)]
         self._size_limits = [0]  # Past this size, an island may be worth splitting.
         self._generation = 0
         self._safe_generations = 0  # No island can reach another within this many.
 
     def load(self, pattern: Pattern, generation: int) -> None:
         parts = _split(pattern, self._min_gap)
-        islands = [RangeGrid.engine(self._setup) for _ in parts]
+        islands = [RangeGrid.make_engine(self._setup) for _ in parts]
         for island, part in zip(islands, parts, strict=True):
             island.load(part, generation)
         self._islands, self._generation, self._safe_generations = islands, generation, 0
@@ -59,7 +59,7 @@ class IslandEngine:
                 self.load(self.snapshot(), self._generation)
                 gap = self._narrowest_gap()
             self._safe_generations = gap // (2 * self._radius)
-        return min(self._safe_generations, *(island.room() for island in self._islands))
+        return min(self._safe_generations, *(island.ensure_margin() for island in self._islands))
 
     def _narrowest_gap(self) -> int:
         """Return the fewest empty cells between two islands, up to a limit."""
@@ -74,7 +74,7 @@ class IslandEngine:
         return generations
 
     def advance(self, generations: int, seconds: float) -> int:
-        return keep_going(self._step_briefly, generations, seconds)
+        return step_until_deadline(self._step_briefly, generations, seconds)
 
     def _step_briefly(self, generations: int) -> int:
         count = min(generations, self._make_room(), _MAX_GENERATIONS_PER_CALL)
@@ -141,7 +141,7 @@ def _cut_in_two(pattern: Pattern, min_gap: int) -> list[Pattern]:
     if max(width, height) <= min_gap:
         return []
     zoom = max(max(width, height).bit_length() - _OVERVIEW_LEVEL, 0)
-    overview = shift_to(pattern, 0, 0).raster(Rect(0, 0, width, height).coarse(zoom), zoom)
+    overview = shift_to(pattern, 0, 0).raster(Rect(0, 0, width, height).zoom_out(zoom), zoom)
     gap, axis, gap_end = max(
         ((after - before - 1) << zoom, axis, after << zoom)
         for axis in range(2)

@@ -10,7 +10,7 @@ def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.range.grid import RangeGrid
     from conwaylab.engines.range.islands import IslandEngine
 
-    return RangeGrid.engine(setup) if setup.board else IslandEngine(setup)
+    return RangeGrid.make_engine(setup) if setup.board else IslandEngine(setup)
 
 
 def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
@@ -21,7 +21,7 @@ def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
 
 def _refusal(setup: EngineSetup) -> str | None:
     """Return the reason why this engine cannot run a rule and board, or None if it can."""
-    if not setup.rule.tally:
+    if not setup.rule.weighted_sum:
         return f"runs Larger than Life and HROT rules, not {setup.rule}"
     if setup.board and not setup.board.is_plain:
         return "runs on the open plane, a plain torus or a board with dead edges"

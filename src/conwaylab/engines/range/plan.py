@@ -61,12 +61,12 @@ class SumPlan(NamedTuple):
 @lru_cache(maxsize=64)
 def plan_for(rule: Rule) -> SumPlan:
     """Try each lag with each set of prefix sums, and return the cheapest plan."""
-    assert rule.tally, "the range engine refuses any other rule"
-    low, high = sum_range(rule.tally.weights[0], rule.tally.signals)
+    assert rule.weighted_sum, "the range engine refuses any other rule"
+    low, high = sum_range(rule.weighted_sum.weights[0], rule.weighted_sum.signals)
     lane_bytes = next(size for size in (1, 2, 4) if high - low < 1 << 8 * size)
     plans = []
     for lag, directions in product(range(3), _DIRECTION_SETS):
-        differences = [_differences(weights, lag) for weights in rule.tally.weights]
+        differences = [_differences(weights, lag) for weights in rule.weighted_sum.weights]
         if np.count_nonzero(differences[0]) <= _MAX_NONZERO_WEIGHTS:
             sums = tuple(_pair_up(_taps(each, rule.radius, directions)) for each in differences)
             plans.append(SumPlan(lag, sums, lane_bytes))

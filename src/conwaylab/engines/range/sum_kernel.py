@@ -19,7 +19,7 @@ from conwaylab.compiler.cpu.builder import KernelBuilder
 from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import INT64, Int, Vector
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_forms import Spans, sum_range
+from conwaylab.core.rule_forms import Intervals, sum_range
 from conwaylab.engines.range import layout
 from conwaylab.engines.range.layout import CHUNK, PairAddresses, RangeJob, TapLocation, TapPair
 from conwaylab.engines.range.plan import ALONG_ROWS, SIGNALS, plan_for
@@ -45,8 +45,8 @@ class _SumWriter:
     """This class emits the summing kernel. Each lane of a vector holds a number for one cell."""
 
     def __init__(self, rule: Rule, target: Target) -> None:
-        assert rule.tally
-        self.tally, self.radius, self.planes = rule.tally, rule.radius, rule.planes
+        assert rule.weighted_sum
+        self.weighted_sum, self.radius, self.planes = rule.weighted_sum, rule.radius, rule.planes
         self.plan, self.layout = plan_for(rule), layout.layout_for(rule)
         self.lane_bytes = self.plan.lane_bytes
         self.lanes = max(target.vector_bytes // self.lane_bytes, 8)
@@ -114,7 +114,7 @@ class _SumWriter:
         Unless some dying state has a signal, only plane 0 is read, and dying cells come out as 0.
         """
         builder = self.code.builder
-        count = self.planes if any(self.tally.signals[2:]) else 1
+        count = self.planes if any(self.weighted_sum.signals[2:]) else 1
         planes = self._load_planes(address, CHUNK, count)
 
         def bytes_where(bits: Any, value: int) -> Vector:
@@ -159,10 +159,10 @@ class _SumWriter:
         """Return the signals of one vector of cells, from position x in the line of cells."""
         code, builder = self.code, self.code.builder
         states = code.load(self.cell_line, x, ir.VectorType(_BYTE, self.lanes))
-        if self.tally.signals[1] == 1 and not any(self.tally.signals[2:]):
+        if self.weighted_sum.signals[1] == 1 and not any(self.weighted_sum.signals[2:]):
             return builder.zext(states, code.vector)
         signals = code.constant(0)
-        for state, signal in enumerate(self.tally.signals):
+        for state, signal in enumerate(self.weighted_sum.signals):
             if signal:
                 has_state = builder.icmp_unsigned("==", states, states.type([state] * self.lanes))
                 signals = builder.select(has_state, code.constant(signal), signals)
@@ -177,7 +177,7 @@ class _SumWriter:
         code, lanes = self.code, self.lanes
         word_lanes = 8 // self.lane_bytes
         steps = [1 << n for n in range(lanes.bit_length() - 1)]
-        if self.lane_bytes == 1 and min(self.tally.signals) >= 0:
+        if self.lane_bytes == 1 and min(self.weighted_sum.signals) >= 0:
             # One multiplication does three steps, since no eight signals carry out of a byte.
             words = ir.VectorType(INT64, lanes // 8)
             sums = code.builder.mul(code.builder.bitcast(values, words), words(_ONE_IN_EACH_BYTE))
@@ -269,18 +269,18 @@ class _SumWriter:
         """Return an integer with a bit for each lane, set if that cell is born or survives."""
         builder = self.code.builder
 
-        def apply_phase(conditions: tuple[Spans, Spans]) -> list[Vector]:
+        def apply_phase(conditions: tuple[Intervals, Intervals]) -> list[Vector]:
             born, survives = (self._in_spans(sums, spans) for spans in conditions)
             empty = builder.not_(reduce(builder.or_, planes))
             return [builder.or_(builder.and_(empty, born), builder.and_(planes[0], survives))]
 
-        phases = list(zip(self.tally.births, self.tally.survivals, strict=True))
+        phases = list(zip(self.weighted_sum.births, self.weighted_sum.survivals, strict=True))
         return self.code.branch_on_phase(self.job.phase.equals(0), phases, apply_phase)[0]
 
-    def _in_spans(self, sums: Vector, spans: Spans) -> Any:
+    def _in_spans(self, sums: Vector, spans: Intervals) -> Any:
         """Return an integer with a bit for each lane, set if that sum is in one of the spans."""
         code, builder = self.code, self.code.builder
-        lowest, highest = sum_range(self.tally.weights[0], self.tally.signals)
+        lowest, highest = sum_range(self.weighted_sum.weights[0], self.weighted_sum.signals)
         flags = ir.VectorType(ir.IntType(1), self.lanes)(None)
         for first, last in spans:
             first, last = max(first, lowest), min(last, highest)

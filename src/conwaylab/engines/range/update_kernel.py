@@ -14,7 +14,7 @@ from conwaylab.compiler.cpu.target import Target
 from conwaylab.compiler.flow import Int
 from conwaylab.compiler.logic.circuit import Netlist
 from conwaylab.core.rule import Rule
-from conwaylab.core.rule_forms import aged
+from conwaylab.core.rule_forms import next_planes_with_ageing
 from conwaylab.engines.range.layout import UPDATE_CELLS, LiveBounds, RangeJob
 
 
@@ -27,7 +27,9 @@ def write(rule: Rule, target: Target) -> Any:
     netlist = Netlist(rule.planes + 1)
     outputs = [rule.planes]
     if rule.planes > 1:
-        outputs = netlist.apply(partial(aged, rule.states), range(rule.planes), outputs)
+        outputs = netlist.apply(
+            partial(next_planes_with_ageing, rule.states), range(rule.planes), outputs
+        )
     circuit = netlist.finish(outputs)
     code = KernelBuilder(target, 2, 64, UPDATE_CELLS // 64)
     builder = code.builder

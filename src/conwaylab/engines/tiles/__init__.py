@@ -7,4 +7,4 @@ soup search uses. `kind.py` describes the engine to the registry.
 """
 
 # No pattern may be wider than this, so that a tile's position fits in 64 bits with room to grow.
-WIDEST = 1 << 58
+MAX_WIDTH = 1 << 58

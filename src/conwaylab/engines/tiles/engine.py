@@ -33,8 +33,8 @@ from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, from_leaves, pad_planes
 from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts, GenerationCounts
-from conwaylab.engines.protocol import EngineSetup, keep_going
-from conwaylab.engines.tiles import WIDEST, conversions, layout, loops
+from conwaylab.engines.protocol import EngineSetup, step_until_deadline
+from conwaylab.engines.tiles import MAX_WIDTH, conversions, layout, loops
 from conwaylab.engines.tiles.conversions import PlacedTiles, Positions, TileCells, any_cells
 from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, TilePool
 from conwaylab.engines.tiles.pool import bytes_per_tile, new_pool, reset_schedule, tile_cells
@@ -66,7 +66,7 @@ class TileEngine:
 
     def load(self, pattern: Pattern, generation: int) -> None:
         x, y, width, height = pattern.bounds or Rect(0, 0, 1, 1)
-        if max(width, height) > WIDEST:
+        if max(width, height) > MAX_WIDTH:
             raise DoesNotFit("the pattern is too wide for tiles: use the hashlife engine")
         left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
         if cells := patterns.sorted_cells_of(pattern):
@@ -75,7 +75,7 @@ class TileEngine:
         else:
             # The pattern's own tree will do if its leaves are aligned and it is not too wide.
             tree, tree_x, tree_y = patterns.tree_of(pattern)
-            if tree_x % LEAF_SIDE or tree_y % LEAF_SIDE or 1 << tree.level > WIDEST:
+            if tree_x % LEAF_SIDE or tree_y % LEAF_SIDE or 1 << tree.level > MAX_WIDTH:
                 level = (max(width, height) + LEAF_SIDE).bit_length()
                 tree = patterns.square_tree_of(pattern, left, top, level)
             else:
@@ -127,7 +127,7 @@ class TileEngine:
         length = next(n for n in lengths if generations % n == 0 or generations > 32)
         if length != self._pool.time >> 1:
             self._set_pass_length(length)
-        return length * keep_going(self._make_passes, generations // length, seconds)
+        return length * step_until_deadline(self._make_passes, generations // length, seconds)
 
     def advance_counting(self, generations: int, seconds: float) -> Counts:
         # After a pass of one generation, the two buffers hold consecutive generations.
@@ -222,7 +222,7 @@ class TileEngine:
         words = loops.cells_after(pool, pool.passes).items
         for (x, y), state in states.items():
             x, y = x - self._x, y - self._y
-            if abs(x) + abs(y) >= WIDEST // 2:
+            if abs(x) + abs(y) >= MAX_WIDTH // 2:
                 return False
             if not (number := self._prepare_edit(pool, x // TILE_SIDE, y // TILE_SIDE)):
                 return False
@@ -257,7 +257,7 @@ class TileEngine:
 
     def raster(self, view: Rect, zoom: int) -> States:
         pixels = np.zeros((view.height, view.width), np.uint8)
-        xs, ys, cells = self._live_tiles(view.fine(zoom).shift(-self._x, -self._y))
+        xs, ys, cells = self._live_tiles(view.zoom_in(zoom).shift(-self._x, -self._y))
         if not len(xs):
             return pixels
         # Leaves are used because they line up with the pixels, and tiles do not.

@@ -6,7 +6,7 @@ The engine itself is imported only when it is first used, which keeps start-up q
 import math
 
 from conwaylab.engines import protocol
-from conwaylab.engines.tiles import WIDEST
+from conwaylab.engines.tiles import MAX_WIDTH
 
 _LIVE_CELLS_PER_SECOND = 1e10
 
@@ -26,7 +26,7 @@ def _is_ready() -> bool:
 
 def _start_cost(summary: protocol.PatternSummary) -> float:
     """Return the cost of starting. It is infinite for a pattern that is better left to HashLife."""
-    if summary.is_repetitive or max(summary.width, summary.height) > WIDEST:
+    if summary.is_repetitive or max(summary.width, summary.height) > MAX_WIDTH:
         return math.inf
     # Compiling is worth putting off for a pattern that is of modest size or fills half its bounds.
     return 1 << 17 if _is_ready() else max(1 << 22, 512 * summary.leaves)

@@ -118,8 +118,8 @@ def read(text: bytes, header: Header) -> Document:
     if size:
         with at_line(size.number):
             header.board = Board("dead", size.numbers[x_index], size.numbers[1 - x_index])
-            header.board.require(pattern.bounds)
-    return replace(header.document(pattern), is_placed=True)
+            header.board.require_fit(pattern.bounds)
+    return replace(header.document(pattern), has_absolute_positions=True)
 
 
 def _find_heading(text: str) -> NumberedLine | None:

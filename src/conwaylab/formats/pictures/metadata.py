@@ -13,8 +13,8 @@ from contextlib import suppress
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.operations.patterns import bytes_of
-from conwaylab.formats.writing import compressed, write
+from conwaylab.core.operations.patterns import size_in_bytes
+from conwaylab.formats.writing import gzip_compress, write
 
 PNG_CHUNK = b"liFE"
 # These limit the pattern's size in memory, which is about a bit for each cell of a random board.
@@ -29,12 +29,12 @@ _SVG_ATTRIBUTE = "data-conwaylab"
 _SVG_TAG = re.compile(rb'\s*+<svg [^>]{0,400}?%b="([A-Za-z0-9+/=]*+)"' % _SVG_ATTRIBUTE.encode())
 
 
-def packed(document: Document, is_scaled_down: bool) -> bytes:
+def payload_for(document: Document, is_scaled_down: bool) -> bytes:
     """Return the payload for a picture of this document."""
     max_bytes = _MAX_SCALED_PATTERN_BYTES if is_scaled_down else _MAX_PATTERN_BYTES
-    if bytes_of(document.pattern) <= max_bytes:
+    if size_in_bytes(document.pattern) <= max_bytes:
         with suppress(LifeError):  # The cells may lie too far out for any file.
-            return compressed(write(document, "mc")[0])
+            return gzip_compress(write(document, "mc")[0])
     return b""
 
 

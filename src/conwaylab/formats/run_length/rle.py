@@ -139,7 +139,7 @@ def _default_corner(board: Board | None, width: int, height: int) -> tuple[int, 
     As in Golly, a pattern is centred if its stated size fits the board, and is otherwise at (0, 0).
     """
     if board and 0 < width <= (board.width or width) and 0 < height <= (board.height or height):
-        return board.centre(width, height)
+        return board.centred_corner(width, height)
     return 0, 0
 
 

@@ -16,7 +16,7 @@ def area_to_write(document: Document) -> Rect:
     """Return the whole of a finite board, or else the pattern's bounds."""
     board, bounds = document.board, document.pattern.bounds
     if board and board.is_finite:
-        board.require(bounds)
+        board.require_fit(bounds)
         return Rect(0, 0, board.width, board.height)
     return bounds or Rect(0, 0, 1, 1)
 

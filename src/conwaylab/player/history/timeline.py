@@ -17,7 +17,7 @@ from dataclasses import dataclass, field, replace
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document
-from conwaylab.core.operations.patterns import bytes_of, live_population
+from conwaylab.core.operations.patterns import live_population, size_in_bytes
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.player.history.graph import PopulationGraph
@@ -38,7 +38,7 @@ class Keyframe:
 
     @cached_property
     def nbytes(self) -> int:
-        return bytes_of(self.pattern) + _PATTERN_OVERHEAD_BYTES
+        return size_in_bytes(self.pattern) + _PATTERN_OVERHEAD_BYTES
 
 
 @dataclass(frozen=True, eq=False)

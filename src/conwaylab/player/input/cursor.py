@@ -38,7 +38,7 @@ class Cursor:
     def show(self) -> Pair:
         """Return the cursor's cell, first moving it to the middle if it is hidden or off screen."""
         view = self._player.viewport
-        if not self.cell or not view.window.fine(view.zoom).overlap(Rect(*self.cell, 1, 1)):
+        if not self.cell or not view.window.zoom_in(view.zoom).overlap(Rect(*self.cell, 1, 1)):
             if not isinstance(self.gesture, SelectDrag):
                 self.end_gesture()
             self.cell = self._nearest_on_board(*view.middle)

@@ -14,7 +14,12 @@ from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text
 from conwaylab.rules.files import built_in
 from conwaylab.rules.files.rule import RuleTable, built_in_rule, parse_rule_table, program_section
-from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry, folder, user_entry
+from conwaylab.rules.files.search_path import (
+    RuleFileText,
+    SearchPathEntry,
+    folder_entry,
+    user_entry,
+)
 from conwaylab.rules.files.sections import Sections, split_sections
 from conwaylab.rules.names import name_key
 from conwaylab.system.folders import paths_in_variable
@@ -44,7 +49,7 @@ def global_search_path() -> list[SearchPathEntry]:
     """Return where any pattern's table may be: in CONWAYLAB_RULES, built in, or among Golly's."""
     entries = [*map(user_entry, paths_in_variable("CONWAYLAB_RULES")), BUILT_IN]
     if path := golly_folder("Rules"):
-        entries.append(folder(path, f"in {quoted(path, 200)}"))
+        entries.append(folder_entry(path, f"in {quoted(path, 200)}"))
     return entries
 
 

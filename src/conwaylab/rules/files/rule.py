@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError
-from conwaylab.core.operations.transforms import SQUARE
-from conwaylab.core.rule import Nearby, Rule, StateStyle
+from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS
+from conwaylab.core.rule import NeighbourStates, Rule, StateStyle
 from conwaylab.core.rule_forms import DecisionTree, Logic, Lookup
 from conwaylab.files.lines import parse_error
 from conwaylab.rules.files import built_in, styles
@@ -78,9 +78,11 @@ class RuleTable(Rule):
         inputs = self.lookup.inputs
         return tuple(
             name
-            for name, transform in SQUARE.items()
+            for name, transform in SQUARE_TRANSFORMS.items()
             if symmetry_includes(
-                self._program.symmetry, inputs, [transform.cell(*offset) for offset in inputs]
+                self._program.symmetry,
+                inputs,
+                [transform.apply_to_cell(*offset) for offset in inputs],
             )
         )
 
@@ -100,20 +102,26 @@ class RuleTable(Rule):
         names = styles.read_names(self._sections.get("@NAMES", []), self.states)
         return tuple(names.get(state, "") for state in range(self.states))
 
-    def fate(self, nearby: Nearby, generation: int) -> int:
+    def fate(self, nearby: NeighbourStates, generation: int) -> int:
         return self.lookup.fate([nearby(*offset) for offset in self.lookup.inputs])
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
+    def explain(self, nearby: NeighbourStates, generation: int) -> str:
         state = nearby(0, 0)
         next_state = self.fate(nearby, generation)
         clockwise = (offset for offset in INPUTS["Moore"] if offset in self.offsets)
         neighbours = ", ".join(str(nearby(*offset)) for offset in clockwise)
-        outcome = "stays as it is" if next_state == state else f"goes to {self.called(next_state)}"
+        outcome = (
+            "stays as it is"
+            if next_state == state
+            else f"goes to {self.describe_state(next_state)}"
+        )
         reason = "by the rule's tree"
         if isinstance(self._program, TransitionTable):
             line = self._program.matching_line([nearby(*offset) for offset in self.lookup.inputs])
             reason = f"by the transition {line[:80]}" if line else "since no transition matches"
-        return f"In {self.called(state)} with neighbours {neighbours}: it {outcome}, {reason}."
+        return (
+            f"In {self.describe_state(state)} with neighbours {neighbours}: it {outcome}, {reason}."
+        )
 
 
 def program_section(sections: Sections) -> list[Line]:

@@ -41,7 +41,7 @@ class SearchPathEntry(NamedTuple):
     find: Callable[[str], RuleFileText | None]
 
 
-def posted(definitions: Mapping[str, bytes]) -> SearchPathEntry:
+def inline_entry(definitions: Mapping[str, bytes]) -> SearchPathEntry:
     """Return the entry for the tables that follow a pattern in its own text, given by name."""
 
     def find(name: str) -> RuleFileText | None:
@@ -52,12 +52,12 @@ def posted(definitions: Mapping[str, bytes]) -> SearchPathEntry:
     return SearchPathEntry(f"after the pattern{note}", find)
 
 
-def folder(path: str, description: str) -> SearchPathEntry:
+def folder_entry(path: str, description: str) -> SearchPathEntry:
     """Return the entry for the `.rule` files in a folder."""
     return SearchPathEntry(description, partial(_find_in_folder, path))
 
 
-def archive(zipped: str | bytes, description: str) -> SearchPathEntry:
+def zip_entry(zipped: str | bytes, description: str) -> SearchPathEntry:
     """Return the entry for the `.rule` files in a zip, given by its path or as its bytes."""
     return SearchPathEntry(description, partial(_find_in_archive, zipped))
 
@@ -66,10 +66,10 @@ def user_entry(path: str) -> SearchPathEntry:
     """Return the entry for a folder or a zip that the user has listed in CONWAYLAB_RULES."""
     description = f"in {quoted(path, 200)}"
     if os.path.isfile(path):
-        return archive(path, description)
+        return zip_entry(path, description)
     if not os.path.isdir(path):
         description += ", which does not exist"
-    return folder(path, description)
+    return folder_entry(path, description)
 
 
 def _match_name(name: str, names: list[str]) -> str | None:

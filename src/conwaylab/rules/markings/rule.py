@@ -1,7 +1,7 @@
 """MarkedRule, a two-state rule with markings, such as `LifeHistory` or `B36/S23Super`.
 
-The *plain* rule is the two-state one. Markings are the extra states, whose behaviour is in `gates`.
-Most are *inert*: they record or label, and make no difference to which cells are alive.
+The *plain* rule is the two-state one. Markings are the extra states, whose behaviour is in
+`schemes`. Most are *inert*: they record or label, and make no difference to which cells are alive.
 """
 
 from __future__ import annotations
@@ -15,12 +15,12 @@ from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.pattern import Pattern, with_mapped_states
-from conwaylab.core.rule import Nearby, Rule, StateStyle
+from conwaylab.core.rule import NeighbourStates, Rule, StateStyle
 from conwaylab.core.rule_forms import Logic, Wires
 from conwaylab.rules.hensel import BIT_AT, CENTRE
 from conwaylab.rules.life_like import LIFE
-from conwaylab.rules.markings.gates import BOUNDARY, SCHEMES, MarkingScheme
 from conwaylab.rules.markings.palettes import PALETTES
+from conwaylab.rules.markings.schemes import BOUNDARY, SCHEMES, MarkingScheme
 from conwaylab.rules.table import NeighbourhoodRule
 
 
@@ -51,7 +51,7 @@ class MarkedRule(Rule):
     scheme: str
 
     @property
-    def gates(self) -> MarkingScheme:
+    def marking_scheme(self) -> MarkingScheme:
         return SCHEMES[self.scheme]
 
     @property
@@ -62,7 +62,7 @@ class MarkedRule(Rule):
     def logic(self) -> Logic:
         mask = CENTRE + sum(BIT_AT[offset] for offset in self.offsets)
         presence_table = bytes(n & mask > 0 for n in range(512))
-        return self.gates.logic(self.plain.tables, presence_table)
+        return self.marking_scheme.logic(self.plain.tables, presence_table)
 
     @property
     def phases(self) -> int:
@@ -113,10 +113,10 @@ class MarkedRule(Rule):
         return tuple(name for name, _ in PALETTES[self.scheme])
 
     def is_live(self, state: int) -> bool:
-        return state in self.gates.live_groups[0]
+        return state in self.marking_scheme.live_groups[0]
 
     @property
-    def has_plain_reading(self) -> bool:
+    def follows_plain_rule(self) -> bool:
         """Return whether the live cells follow the plain rule everywhere but beside a boundary."""
         return self.scheme != "Investigator"
 
@@ -125,7 +125,7 @@ class MarkedRule(Rule):
         return bool(other.lookup) and other.states >= self.states
 
     def loses_markings_under(self, other: Rule) -> bool:
-        return self.has_plain_reading and not other.has_markings and not self.fits_table(other)
+        return self.follows_plain_rule and not other.has_markings and not self.fits_table(other)
 
     def has_only_inert_markings(self, cells: Pattern) -> bool:
         """Return whether the live cells would evolve in the same way without their markings."""
@@ -134,7 +134,7 @@ class MarkedRule(Rule):
 
     def _is_obstacle(self, state: int) -> bool:
         """Return whether a state ignores its neighbours, and can change what live cells do."""
-        return state == BOUNDARY if self.has_plain_reading else state > 1
+        return state == BOUNDARY if self.follows_plain_rule else state > 1
 
     def _planes(self, state: int) -> Wires:
         """Return the bit that a cell in this state has in each bit plane."""
@@ -144,7 +144,7 @@ class MarkedRule(Rule):
     def _signals_by_state(self) -> list[Wires]:
         return [self.logic.signals(self._planes(state)) for state in range(self.states)]
 
-    def fate(self, nearby: Nearby, generation: int) -> int:
+    def fate(self, nearby: NeighbourStates, generation: int) -> int:
         # Run the same logic that the compiler takes, on one cell.
         signals_by_bit = {
             BIT_AT[cell]: self._signals_by_state[nearby(*cell)] for cell in ((0, 0), *self.offsets)
@@ -156,17 +156,20 @@ class MarkedRule(Rule):
         planes = self.logic.next_planes(self._planes(nearby(0, 0)), answers)
         return state_of([bool(plane) for plane in planes], 0)
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
+    def explain(self, nearby: NeighbourStates, generation: int) -> str:
         def plain_state(dx: int, dy: int) -> int:
             return int(self.is_live(nearby(dx, dy)))
 
         state = nearby(0, 0)
         next_state = self.fate(nearby, generation)
-        outcome = f"{'stays in' if next_state == state else 'goes to'} {self.called(next_state)}"
+        outcome = (
+            f"{'stays in' if next_state == state else 'goes to'} {self.describe_state(next_state)}"
+        )
         if self._is_obstacle(state):
-            return f"In {self.called(state)}: it {outcome}, whatever its neighbours."
+            return f"In {self.describe_state(state)}: it {outcome}, whatever its neighbours."
         if self.plain.fate(plain_state, generation) != self.is_live(next_state):
-            return f"In {self.called(state)}: it {outcome}, because of a marked cell beside it."
+            name = self.describe_state(state)
+            return f"In {name}: it {outcome}, because of a marked cell beside it."
         explanation = self.plain.explain(plain_state, generation)
         return f"{explanation} It {outcome}." if max(state, next_state) > 1 else explanation
 
@@ -189,7 +192,7 @@ def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | 
     return MarkedRule(spelling, SCHEMES[scheme].states, plain, scheme)
 
 
-def unmarked(document: Document) -> Document:
+def without_inert_markings(document: Document) -> Document:
     """Return the document without its markings if they are all inert, or else unchanged."""
     rule = document.rule
     is_inert = isinstance(rule, MarkedRule) and rule.has_only_inert_markings(document.pattern)

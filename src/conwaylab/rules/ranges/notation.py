@@ -14,7 +14,7 @@ import re
 from collections.abc import Iterator
 
 from conwaylab.core.errors import LifeError, error_context, quoted
-from conwaylab.core.rule_forms import Spans, sum_range
+from conwaylab.core.rule_forms import Intervals, sum_range
 from conwaylab.rules.ranges import intervals
 from conwaylab.rules.ranges.rule import RangeRule
 
@@ -69,7 +69,7 @@ def _build_rule(text: str) -> RangeRule:
     return rule
 
 
-def _parse_counts(text: str) -> Spans:
+def _parse_counts(text: str) -> Intervals:
     """Parse a list of counts, such as `4-9,12` or `34..58`."""
     runs = [(int(a), int(b or a)) for a, b in re.findall(r"([0-9]+)(?:[-.]+([0-9]+))?", text)]
     for first, last in runs:
@@ -78,7 +78,7 @@ def _parse_counts(text: str) -> Spans:
     return intervals.merge(runs)
 
 
-def split_list(text: str) -> Iterator[str]:
+def split_rule_list(text: str) -> Iterator[str]:
     """Yield the rules in a list, split at semicolons and at commas outside a range rule."""
     for group in text.split(";"):
         parts = group.split(",")

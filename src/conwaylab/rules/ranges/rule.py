@@ -17,8 +17,15 @@ from numpy.typing import NDArray
 from conwaylab.core.bitmap import States
 from conwaylab.core.caching import cached_property
 from conwaylab.core.pattern import TRANSFORMS
-from conwaylab.core.rule import Nearby, Rule, StateStyle, Surroundings, ageing_styles, explain_dying
-from conwaylab.core.rule_forms import Logic, Spans, WeightedSum, sum_range
+from conwaylab.core.rule import (
+    NeighbourArray,
+    NeighbourStates,
+    Rule,
+    StateStyle,
+    ageing_styles,
+    explain_dying,
+)
+from conwaylab.core.rule_forms import Intervals, Logic, WeightedSum, sum_range
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.rules.explanations import explain_count
 from conwaylab.rules.generations import Generations
@@ -40,8 +47,8 @@ class RangeRule(Rule):
     reach: int
     neighbourhood: str
     has_middle: bool
-    births: Spans
-    survivals: Spans
+    births: Intervals
+    survivals: Intervals
     is_complemented: bool = True
     is_flipped: bool = False
 
@@ -104,7 +111,7 @@ class RangeRule(Rule):
         return self if self.is_complemented else replace(self, is_complemented=True)
 
     @cached_property
-    def tally(self) -> WeightedSum:
+    def weighted_sum(self) -> WeightedSum:
         """Return the rule as the range engine takes it, which is in terms of the stored cells."""
         # A WeightedSum needs state 0 to add nothing, so signals and counts are shifted to suit.
         signals = tuple(signal - self.signals[0] for signal in self.signals)
@@ -163,17 +170,17 @@ class RangeRule(Rule):
         return state == 1
 
     @cached_property
-    def footprint(self) -> NDArray[np.bool_]:
+    def neighbour_mask(self) -> NDArray[np.bool_]:
         is_counted: NDArray[np.bool_] = self._weights != 0
         is_counted[self.radius, self.radius] = False
         return is_counted
 
-    def live_neighbours(self, nearby: Nearby) -> int:
-        return int(np.count_nonzero((self._square_of_states(nearby) == 1) & self.footprint))
+    def live_neighbours(self, nearby: NeighbourStates) -> int:
+        return int(np.count_nonzero((self._square_of_states(nearby) == 1) & self.neighbour_mask))
 
-    def _square_of_states(self, nearby: Nearby) -> States:
+    def _square_of_states(self, nearby: NeighbourStates) -> States:
         """Return the states within the rule's radius of a cell, as a [row, column] array."""
-        if isinstance(nearby, Surroundings):
+        if isinstance(nearby, NeighbourArray):
             return nearby.states
         steps = range(-self.radius, self.radius + 1)
         return np.array([[nearby(dx, dy) for dx in steps] for dy in steps], np.uint8)
@@ -190,14 +197,14 @@ class RangeRule(Rule):
     def is_inverted(self, generation: int) -> bool:
         return self._inversions[generation % self.phases]
 
-    def fate(self, nearby: Nearby, generation: int) -> int:
+    def fate(self, nearby: NeighbourStates, generation: int) -> int:
         true_cells = self._square_of_states(nearby) ^ self.is_inverted(generation)
         if self._lives(true_cells) != self.is_inverted(generation + 1):
             return 1
         state = nearby(0, 0)
         return (state + 1) % self.states if state else 0
 
-    def explain(self, nearby: Nearby, generation: int) -> str:
+    def explain(self, nearby: NeighbourStates, generation: int) -> str:
         true_cells = self._square_of_states(nearby) ^ self.is_inverted(generation)
         if (state := int(true_cells[self.radius, self.radius])) > 1:
             return explain_dying(state, self.states)

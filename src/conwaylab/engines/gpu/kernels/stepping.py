@@ -100,7 +100,7 @@ class _LaneColumn:
 
     def summarise(self, stencil: Stencil, row: Row) -> Row:
         """Return the summary of a row."""
-        inputs = chain(*map(self._with_neighbours, row[: stencil.seen_planes]))
+        inputs = chain(*map(self._with_neighbours, row[: stencil.visible_planes]))
         return stencil.across.run(list(inputs), self._warp.gate)
 
     def _with_neighbours(self, cells: Int) -> tuple[Int, Int, Int]:
@@ -126,7 +126,7 @@ def _step_two_rows(
 
     Off the board, only the planes that neighbours can see need to be masked to 0.
     """
-    seen = stencil.seen_planes
+    seen = stencil.visible_planes
     words = stencil.down.run([*chain(*summaries), *rows[0][seen:], *rows[1][seen:]], warp.gate)
     return [
         [word & mask if mask and plane < seen else word for plane, word in enumerate(row)]

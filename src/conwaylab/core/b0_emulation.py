@@ -43,7 +43,7 @@ def with_true_cells(document: Document) -> Document:
     if not (board and board.is_finite):
         return replace(document, rule=rule.complemented) if rule.fills_space else document
     if rule.uncomplemented and not rule.has_markings:
-        board.require(cells.bounds)
+        board.require_fit(cells.bounds)
         return replace(
             document,
             pattern=complement(cells, board) if rule.is_inverted(document.generation) else cells,
@@ -81,7 +81,7 @@ def differs_from_golly(document: Document) -> bool:
     return rule.has_markings or (board.edges == "dead" and not board.emulates_b0)
 
 
-def phases_on(rule: Rule, board: Board | None) -> int:
+def phase_count(rule: Rule, board: Board | None) -> int:
     """Return 2 if the rule or the edges step odd and even generations differently, or else 1."""
     return (rule.complemented if board and board.emulates_b0 else rule).phases
 
@@ -92,15 +92,15 @@ def is_outside_alive(rule: Rule, board: Board | None, generation: int) -> bool:
     return is_emulated and rule.complemented.is_inverted(generation)
 
 
-def as_saved(document: Document) -> Document:
+def to_saved_form(document: Document) -> Document:
     """Return the document as it is stored in a pickle or in one of Golly's file formats."""
     if differs_from_golly(document):
         document = replace(document, comments=(_NOT_EMULATED_COMMENT, *document.comments))
     return with_golly_cells(document)
 
 
-def as_opened(saved: Document) -> Document:
-    """Undo `as_saved`, if the document has the comment that says that B0 is not emulated.
+def from_saved_form(saved: Document) -> Document:
+    """Undo `to_saved_form`, if the document has the comment that says that B0 is not emulated.
 
     Any other document keeps Golly's cells for now, since the caller may yet choose another board.
     """

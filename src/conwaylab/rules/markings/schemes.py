@@ -15,12 +15,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from conwaylab.core.bitmap import plane_bits, planes_for
-from conwaylab.core.rule_forms import Logic, Wire, Wires, opposite_table
+from conwaylab.core.rule_forms import Logic, Wire, Wires, negate_table
 
-Cell = Mapping[int, Wire]  # For each state, this has the cells that are in it.
+CellsByState = Mapping[int, Wire]  # For each state, this has the cells that are in it.
 Group = tuple[int, ...]  # A group is a set of states that are treated alike.
-Near = Mapping[Group, Wire]  # For each group, this has the cells in it or with a neighbour in it.
-Move = tuple[int, Wire]  # This is a state, and some of the cells that will be in it next.
+CellsNearGroup = Mapping[
+    Group, Wire
+]  # For each group, this has the cells in it or with a neighbour in it.
+StateChange = tuple[int, Wire]  # This is a state, and some of the cells that will be in it next.
 
 BOUNDARY = 6  # This state of History and Super never changes, and kills its live neighbours.
 _NO_TRAIL = tuple(range(13, 26, 2))  # These live states of Super leave nothing when they die.
@@ -36,7 +38,7 @@ class MarkingScheme(NamedTuple):
     states: int
     live_groups: tuple[Group, ...]
     watched_groups: tuple[Group, ...]
-    transitions: Callable[[Cell, Wires, Near], Iterable[Move]]
+    transitions: Callable[[CellsByState, Wires, CellsNearGroup], Iterable[StateChange]]
 
     def logic(self, tables: Sequence[bytes], presence_table: bytes) -> Logic:
         """Return the logic of this scheme over a plain rule, which has one of `tables` a phase.
@@ -47,10 +49,10 @@ class MarkingScheme(NamedTuple):
         # A compiled table must start with 0, so under B0 it is negated, and so is its answer.
         is_negated = bool(tables[0][0])
         if is_negated:
-            tables = [opposite_table(table) for table in tables]
+            tables = [negate_table(table) for table in tables]
 
-        def signals(seen_planes: Wires) -> Wires:
-            cell = _decode_states(seen_planes)
+        def signals(visible_planes: Wires) -> Wires:
+            cell = _decode_states(visible_planes)
             return [_in_states(cell, group) for group in (*self.live_groups, *self.watched_groups)]
 
         def next_planes(own_planes: Wires, answers: Wires) -> Wires:
@@ -68,7 +70,7 @@ class MarkingScheme(NamedTuple):
         return Logic(phases, planes, signals, next_planes)
 
 
-def _decode_states(planes: Wires) -> Cell:
+def _decode_states(planes: Wires) -> CellsByState:
     """Return a wire for each state. The compiler drops the gates of any that is not used."""
     first, *higher = planes
     # Plane 0 is state 1. For any higher state, the other planes hold the code `state - 1`.
@@ -84,11 +86,11 @@ def _union(wires: Iterable[Wire]) -> Wire:
     return reduce(operator.or_, wires)
 
 
-def _in_states(cell: Cell, states: Iterable[int]) -> Wire:
+def _in_states(cell: CellsByState, states: Iterable[int]) -> Wire:
     return _union(cell[state] for state in states)
 
 
-def _history_markings(cell: Cell, lives: Wire, by_boundary: Wire) -> Iterable[Move]:
+def _history_markings(cell: CellsByState, lives: Wire, by_boundary: Wire) -> Iterable[StateChange]:
     """Yield the transitions of states 1 to 6, except births on unmarked cells.
 
     A live cell that dies leaves state 2, or 4 if it was marked. A boundary kills the live cells
@@ -103,13 +105,13 @@ def _history_markings(cell: Cell, lives: Wire, by_boundary: Wire) -> Iterable[Mo
     yield BOUNDARY, cell[BOUNDARY]
 
 
-def _history(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+def _history(cell: CellsByState, answers: Wires, near: CellsNearGroup) -> Iterable[StateChange]:
     """Yield the transitions of History."""
     yield from _history_markings(cell, answers[0], near[BOUNDARY,])
     yield 1, (cell[0] | cell[2]) & answers[0]
 
 
-def _super(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+def _super(cell: CellsByState, answers: Wires, near: CellsNearGroup) -> Iterable[StateChange]:
     """Yield the transitions of Super, which adds colours and labels to History's states."""
     (lives,) = answers
     by_boundary = near[BOUNDARY,]
@@ -140,7 +142,7 @@ def _super(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
     yield from _inherit_colour(born | born_on_a_label, near)
 
 
-def _inherit_colour(born: Wire, near: Near) -> Iterable[Move]:
+def _inherit_colour(born: Wire, near: CellsNearGroup) -> Iterable[StateChange]:
     """Yield the state of each newborn cell of Super, which is its parents' if they agree.
 
     State 3 gives way to a colour that leaves no trail, and state 7 to one that does. Otherwise the
@@ -167,7 +169,9 @@ _ALWAYS_ON = (1, 2, 4, 6, 8, 10, 12, 15, 16)
 _BLINKING = {6: 7, 7: 6, 10: 11, 11: 10, 12: 13, 13: 12, 19: 20, 20: 19}
 
 
-def _investigator(cell: Cell, answers: Wires, near: Near) -> Iterable[Move]:
+def _investigator(
+    cell: CellsByState, answers: Wires, near: CellsNearGroup
+) -> Iterable[StateChange]:
     """Yield the transitions of Investigator, whose states above 1 stay fixed or blink."""
     would_be_born, would_survive = answers
     lacks_a_parent = near[_CATALYSTS] - near[1,]
