@@ -16,6 +16,7 @@ BLOCK, GLIDER, GUN = map(life.pattern, ("block", "glider", "gosper-glider-gun"))
 needs_lifewiki = pytest.mark.skipif(not lifewiki.ZIP.exists(), reason="LifeWiki's zip is absent")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "kind", "period", "displacement", "speed", "emits"),
     [
@@ -45,6 +46,7 @@ def test_a_dirty_puffers_output_matches_its_gain_in_population():
     assert gain == 3 * sum(n * len(life.pattern(code)) for code, n in found.emits.items())
 
 
+@pytest.mark.slow
 def test_an_emitter_is_reported_as_text_and_as_json():
     text = command("identify", "space-rake").stdout
     assert "rake, period 20, moving (10, 0): c/2 orthogonal" in text
@@ -53,6 +55,7 @@ def test_an_emitter_is_reported_as_text_and_as_json():
     assert records("run", "space-rake", "--until-stable", "-g", 900)[-1]["generation"] == 900
 
 
+@pytest.mark.slow
 def test_a_gun_that_is_hit_later_is_not_identified_as_a_gun():
     doomed = GUN | GLIDER.shift(-1490, -1498)
     assert not set(GUN) <= set(World(doomed).step(9000).pattern)
@@ -81,6 +84,7 @@ def test_emitters_with_different_velocities():
     assert (found.emits, found.name) == ({"xq4_153": 5}, "p20 c/2 orthogonal rake, p30 gun")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("distance", [10**4, 10**17, 10**17 + 1, 10**40])
 def test_a_glider_aimed_at_a_far_block(distance):
     hit, missed = (GLIDER | BLOCK.shift(distance, distance + lane) for lane in (2, 12))

@@ -112,6 +112,7 @@ def test_the_path_taken_does_not_depend_on_earlier_calls(timeout, is_built, monk
         assert compiled.call_count == (calls if is_built or timeout is None else 0)
 
 
+@pytest.mark.slow
 def test_a_single_analysis_command_does_not_compile_the_soup_search(tmp_path):
     for arguments in (["identify"], ["census"], ["run", "--until-stable"]):
         done = commands.life(*arguments, "diehard", env={"CONWAYLAB_CACHE": str(tmp_path)})

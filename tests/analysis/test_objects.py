@@ -102,6 +102,7 @@ def test_the_objects_of_a_settled_pattern_match_its_census():
         life.objects(World(GUN).step(10**30))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "suffix", ["T15,9", "T15+4,9", "T15,9-2", "K15*,9", "K15,9*", "K14*+1,9", "C15,9", "S17"]
 )
@@ -200,6 +201,7 @@ def test_hexagonal_codes_are_lifelibs():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rule", ["B3/S23", HEXAGONAL, "B245/S3H", "B2-a/S12", "B01245/S0125", "asymmetric"]
 )

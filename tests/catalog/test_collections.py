@@ -104,6 +104,7 @@ def test_gollys_collection(golly_patterns):
     assert life.load(found["name"]).pattern == life.load(path).pattern
 
 
+@pytest.mark.slow
 def test_the_editors_library(collection, visit, monkeypatch):
     monkeypatch.setattr(reports, "_DRAWING_SECONDS", 1e-4)  # Pictures then come one by one.
     monkeypatch.setattr(reports, "_MAX_LIBRARY_FILES", 4)

@@ -77,6 +77,7 @@ def test_a_full_grid_rotates_with_its_board():
     assert np.array_equal(conwaylab.loads(text.stdout).to_numpy(), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["circles", "boxed", "ascii"])
 def test_what_is_printed_reads_back(style):
     flags = "--random", "1/3", "--seed", 7, "--size", "50x9", "-g", 2
@@ -120,6 +121,7 @@ def test_a_notice_names_what_a_format_cannot_hold(tmp_path):
     assert "B36/S23" in life("run", "glider", "--rule", "highlife", "-o", tmp_path / "a.txt").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -199,6 +201,7 @@ def test_prompt_from_a_pipe():
     assert set(conwaylab.loads(last).pattern) == {(1, 2), (2, 2), (3, 2)}
 
 
+@pytest.mark.slow
 def test_analysis_commands():
     (ship,) = records("identify", "lwss")
     assert (ship["kind"], ship["period"], ship["apgcode"]) == ("spaceship", 4, "xq4_6frc")

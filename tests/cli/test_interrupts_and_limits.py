@@ -17,6 +17,7 @@ def soup(rule="B3/S23", **options):
     return World.random((300, 200), 0.37, 5, rule=rule, edges="open", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_ctrl_c_saves_the_last_whole_generation(engine, tmp_path):
     flags = "--rule", "B34/S34", "--engine", engine, "-g", "1e15", "--every", "1e14", "--json"
@@ -33,6 +34,7 @@ def test_ctrl_c_saves_the_last_whole_generation(engine, tmp_path):
     assert saved.pattern == soup("B34/S34").step(saved.generation).pattern
 
 
+@pytest.mark.slow
 def test_a_run_resumes_after_a_kill(tmp_path):
     checkpoint, end = tmp_path / "run.mc", tmp_path / "end.rle"
     board = "--random", "1/3", "--seed", 1, "--size", "1500x1100", "--rule", "B34/S34"
@@ -51,6 +53,7 @@ def test_a_run_resumes_after_a_kill(tmp_path):
     assert checkpoint.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_search_resumes_after_a_kill(tmp_path):
     checkpoint = tmp_path / "search.json"
     flags = "search", "--seed", "kill", "--workers", 1, "--checkpoint", checkpoint, "--soups"

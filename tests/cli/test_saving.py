@@ -62,6 +62,7 @@ def shell(script, folder):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     "redirection",
@@ -95,6 +96,7 @@ def test_writing_to_a_descriptor_keeps_the_order_of_output(tmp_path):
     assert (tmp_path / "log").read_text() == "0\n1\n#Life 1.06\n0 0\n2\n3\n"
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     ("flags", "cause"),
@@ -143,6 +145,7 @@ def test_a_replaced_file_keeps_its_owner_and_is_never_less_private(tmp_path):
     assert cells_in(old) == oracle.step(ACORN)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "flags"),
     [
@@ -181,6 +184,7 @@ def test_a_picture_that_outgrows_its_limit_keeps_the_frames_so_far(tmp_path):
     assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF")
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     ("redirection", "status"), [("> /dev/full", 1), (">&-", 0), ("2>&-", 0), ("2> /dev/full", 0)]
@@ -217,6 +221,7 @@ def test_a_result_too_large_for_its_format_is_kept_as_macrocell(tmp_path):
     assert conwaylab.load(rescued).population == 166666666666666666666666666713
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.mc", "a.rle", "a.rle.gz"])
 def test_one_file_can_be_both_output_and_checkpoint(name, tmp_path):
     for generations in (5, 5, 12):
@@ -247,6 +252,7 @@ def test_a_file_locked_for_a_moment_is_still_replaced(tmp_path):
     assert (process.wait(60), cells_in(end)) == (0, oracle.step(ACORN))
 
 
+@pytest.mark.slow
 def test_a_locked_checkpoint_only_warns_and_is_saved_once_it_is_free(tmp_path):
     checkpoint = tmp_path / "run.mc"
     flags = "--random", "1/3", "--size", "300x200", "--rule", "B34/S34", "-g", "1e15"

@@ -72,6 +72,7 @@ def test_a_run_is_saved(name, ignores_ctrl_c, tmp_path):
     assert_is_the_endless_run(tmp_path / "a.rle")
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     "command",
@@ -141,6 +142,7 @@ def assert_is_the_small_sweep(path):
     assert rows == [{key: str(value) for key, value in row.items()} for row in expected]
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @SIGNALS
 def test_a_sweep_is_saved(name, tmp_path):
@@ -151,6 +153,7 @@ def test_a_sweep_is_saved(name, tmp_path):
     assert_is_the_small_sweep(tmp_path / "t.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize("has_old_table", [False, True])
 def test_a_sweep_keeps_the_rows_that_fit_on_the_disk(has_old_table, tmp_path):
@@ -179,6 +182,7 @@ for kind, name in (ancestors.AncestorSearch, "minimize_in_patches"), (discovery,
 """
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 @pytest.mark.parametrize("command", ["reverse", "discover"])
@@ -224,6 +228,7 @@ def seeds_in_checkpoints():
     return {json.loads(path.read_text())["seed"] for path in data_folder().glob("search-*.json")}
 
 
+@pytest.mark.slow
 def test_searches_that_run_at_once_have_their_own_seeds_and_each_resumes():
     searches = []
     for count in 1, 2:
@@ -238,6 +243,7 @@ def test_searches_that_run_at_once_have_their_own_seeds_and_each_resumes():
     assert seeds_in_checkpoints() == seeds
 
 
+@pytest.mark.slow
 def test_a_checkpoint_in_use_is_refused(tmp_path):
     flags = *ENDLESS_RUN, "-g", "1e15", "--checkpoint", tmp_path / "c.mc"
     start(*flags)

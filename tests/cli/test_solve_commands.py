@@ -33,6 +33,7 @@ def test_reverse_writes_a_parent_in_place():
     assert done.stderr == "Found a predecessor of 5 cells, the fewest within a margin of 2 cells.\n"
 
 
+@pytest.mark.slow
 def test_a_proof_and_a_timeout_have_their_own_statuses_and_write_nothing(endless_search, tmp_path):
     path = tmp_path / "parent.rle"
     done = command("reverse", "-", "--margin", 0, "-o", path, stdin="o!", status=3)

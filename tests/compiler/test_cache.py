@@ -20,6 +20,7 @@ def package(tmp_path):
     return shutil.copytree(Path(life.__file__).parent, tmp_path / "conwaylab", ignore=ignore)
 
 
+@pytest.mark.slow
 def test_an_edit_at_any_depth_changes_the_key(package, monkeypatch):
     def key():
         return cache.cache_key("anything")

@@ -17,6 +17,7 @@ def acorn_in_a_new_process(engine="grid", **options):
     return set(conwaylab.loads(done.stdout).pattern)
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_nowhere_to_write_a_cache():
     nowhere = {"HOME": "/dev/null/home", "XDG_CACHE_HOME": "", "CONWAYLAB_CACHE": ""}

@@ -11,6 +11,7 @@ from tests.support.commands import life, start_interruptible, wait_until
 ACORN = set(conwaylab.pattern("acorn"))
 
 
+@pytest.mark.slow
 def test_nothing_of_the_users_reaches_the_compiler(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("print('hello')")
     env = {"PYTHONPATH": str(tmp_path), "CONWAYLAB_CACHE": "cache", "PYTHONOPTIMIZE": "2"}

@@ -117,6 +117,7 @@ class ProgramWriter:
         return text + "".join(writers[part[0]]() + part[2:] for part in parts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_random_programs_mean_the_same_both_ways(seed, tmp_path, monkeypatch):
     writer = ProgramWriter(seed)

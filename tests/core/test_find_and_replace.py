@@ -35,6 +35,7 @@ def expected_replacements(cells, old, new, moves):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_against_a_plain_search(seed):
     rng = random.Random(seed)

@@ -127,6 +127,7 @@ def test_a_marked_rule_agrees_with_its_plain_one():
     assert life.census_many([marked, GLIDER])[0].objects == {"xq4_153": 1}
 
 
+@pytest.mark.slow
 def test_an_identification_names_any_rule_but_life():
     for name in "identify", "census", "objects":
         assert command(name, "seeds-moon").stdout.splitlines()[0].endswith(" (rule B2/S)")

@@ -39,6 +39,7 @@ def some_states(rng):
     return {cell: rng.choice([1, 1, 2, 200]) for cell in [*cells, (corner, 0)]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_cells", [0, 60, cell_list.MAX_CELLS])
 def test_a_run_of_operations_agrees_with_dictionaries(max_cells, monkeypatch):
     monkeypatch.setattr(cell_list, "MAX_CELLS", max_cells)

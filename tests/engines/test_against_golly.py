@@ -96,6 +96,7 @@ def assert_same_as_golly(start, ends, folder):
         assert len({end.pattern for end in ends}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("seed", range(3))
 def test_rule_families_on_every_engine(family, seed, tmp_path):
@@ -142,11 +143,13 @@ def opened(path, **options):
         raise
 
 
+@pytest.mark.slow
 def test_only_von_neumanns_patterns_are_refused(golly_patterns):
     refused = [path for path in collection(ROOT) if not opened(path)]
     assert {path.relative_to(ROOT).parts[:2] for path in refused} == {("Self-Rep", "JvN")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path",
     [
@@ -175,6 +178,7 @@ def test_collection(path, golly_patterns, tmp_path):
                 assert cells == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["agar-p3", "herringbone-agar-p14", pytest.param("lightspeed-bubble", marks=pytest.mark.slow)],

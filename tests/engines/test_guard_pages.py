@@ -125,6 +125,7 @@ def exercise():
     assert search(300, "guard").soups == search(3, "guard", rule="B2/S").unsettled_count * 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", ["before", "after"])
 def test_no_kernel_goes_out_of_bounds(side):
     done = subprocess.run(

@@ -82,6 +82,7 @@ def test_a_view_refuses_a_number_that_machine_code_would_truncate(field, number)
         setattr(Link.new(), field, number)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("engine", "memory"), [("tiles", "50K"), ("hashlife", "40K")])
 @pytest.mark.parametrize("seed", range(3))
 def test_engines_as_python_match_the_oracle_in_little_memory(engine, memory, seed, as_python):
@@ -159,6 +160,7 @@ def cluster_memory():
     return search_memory(parse_rule("B36/S125"), 30)[:-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "memory_after", [hashlife_memory, tile_memory, search_memory, exact_memory, cluster_memory]
 )

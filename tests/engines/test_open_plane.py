@@ -31,6 +31,7 @@ def test_random_rules(engine, seed):
     assert set(world.pattern) == oracle.step(cells, generations, rule)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cpu", host_targets())
 @pytest.mark.parametrize("engine", ENGINES[:3])
 def test_every_vector_width_gives_the_same_cells(engine, cpu, monkeypatch):
@@ -45,6 +46,7 @@ def test_every_vector_width_gives_the_same_cells(engine, cpu, monkeypatch):
         assert World(Pattern(cells), rule, engine=engine).step(43).pattern == expected
 
 
+@pytest.mark.slow
 @every_engine
 @given(seed=st.integers(0, 999), x=places, y=places, steps=st.lists(st.integers(0, 9), max_size=4))
 def test_split_steps_with_edits_between(engine, seed, x, y, steps):
@@ -62,6 +64,7 @@ def test_split_steps_with_edits_between(engine, seed, x, y, steps):
     assert world.generation == sum(steps)
 
 
+@pytest.mark.slow
 @every_engine
 @pytest.mark.parametrize("zoom", [0, 1, 2, 3, 4, 5, 7, 70])
 def test_raster_needs_no_snapshot_to_be_exact(engine, zoom):

@@ -101,6 +101,7 @@ def race_on_a_board(seed, engine="grid"):
         ), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("race", "engine"),
     [(race_on_the_plane, "hashlife"), (race_on_the_plane, "tiles"), (race_on_a_board, "grid")],
@@ -120,6 +121,7 @@ def test_threads_give_the_oracles_cells(team_sizes):
         assert max(team_sizes) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["tiles", "grid"])
 def test_the_widest_vectors_layout_runs_on_any_cpu(engine, team_sizes, monkeypatch):
     """LLVM splits wide vectors, so any CPU can test the AVX-512 path, except its ternary gates."""

@@ -7,6 +7,8 @@ import random
 import sys
 import time
 
+import pytest
+
 from conwaylab import formats
 from tests.support.environment import CASES, TESTS
 from tests.support.formats import document_in
@@ -54,6 +56,7 @@ def is_read(data):
     return True
 
 
+@pytest.mark.slow
 def test_damaged_files():
     rng = random.Random(1)
     outcomes = [is_read(mutated(rng)) for _ in range(1200)]

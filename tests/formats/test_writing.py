@@ -105,6 +105,7 @@ def test_matrices_keep_the_board_or_the_bounds(format, document):
     assert back.board == Board("dead", *size)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("states", "shape", "density"),
     [(2, (700, 900), 0.5), (2, (3, 400_000), 0.5), (2, (3000, 3000), 0.01), (90, (300, 700), 0.6)],
@@ -133,6 +134,7 @@ def test_empty_space_costs_nothing(format):
     assert any("Golly" in notice for notice in notices) == (format != "mc")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["rle", "mc", "life105", "life106"])
 def test_cells_that_have_gone_past_the_digit_limit_read_back(format, tmp_path):
     edge = 10**limits.NUMBER_DIGITS - 1

@@ -131,6 +131,7 @@ def test_a_work_is_listed_if_either_of_its_files_is_intact():
     assert drawings() == [HOOK | {(9, n)} for n in (2, 3, 4)]
 
 
+@pytest.mark.slow
 def test_any_damaged_byte_of_a_zip_falls_back_on_the_cells():
     path = save("w", HOOK).with_suffix(".zip")
     whole = path.read_bytes()
@@ -218,6 +219,7 @@ SIGNAL_NAMES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("signal_name", SIGNAL_NAMES)
 def test_ctrl_c_or_a_signal_saves_and_the_next_run_offers_the_work(signal_name, tmp_path):
     only_at_the_end = "import conwaylab.player.autosave as a; a.Autosave.save_if_due = id"

@@ -132,6 +132,7 @@ async def test_escape_cancels_in_the_terminal(endless_search):
         assert set(world.pattern) == CHILD
 
 
+@pytest.mark.slow
 def test_on_the_page(visit, request):
     page = visit(world := board(CHILD))
     button(page, "Step back").click()

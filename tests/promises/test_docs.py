@@ -22,6 +22,7 @@ def pages_with(language):
     return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pages_with("console")
 def test_commands(page, tmp_path):

@@ -96,6 +96,7 @@ def test_python_names_keywords_that_exist(data, wording):
         }
 
 
+@pytest.mark.slow
 @each_case
 def test_the_command_names_flags(data, wording, tmp_path):
     (tmp_path / "input").write_bytes(data)

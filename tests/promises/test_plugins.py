@@ -289,6 +289,7 @@ def test_a_family_with_logic_runs_on_the_built_in_engines(base, engine, cpu, mon
     assert world.pattern == Pattern.from_numpy(expected).shift(-21, -21)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("edges", "mode"), [("dead", "constant"), ("torus", "wrap")])
 @pytest.mark.parametrize("shape", [(9, 14), (1030, 1500)])
 def test_it_runs_on_plain_boards(edges, mode, shape):

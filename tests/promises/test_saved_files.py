@@ -248,6 +248,7 @@ def test_a_checkpoint_resumes_with_its_own_table(tmp_path):
     assert life.loads(done.stdout).to_numpy((5, 0, 3, 1)).tolist() == [[1, 0, 2]]
 
 
+@pytest.mark.slow
 def test_a_searchs_checkpoint_resumes(tmp_path):
     checkpoint = shutil.copy(SAVED / "search.json", tmp_path)
     assert json.loads(Path(checkpoint).read_text())["soups"] == 20

@@ -56,6 +56,7 @@ def test_a_world_has_the_true_cells_from_any_generation(case, edges):
         assert_has(World(world.pattern, size=world.size, edges=edges), cells)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "engine"),
     [

@@ -48,6 +48,7 @@ def test_rule_30_from_one_cell():
     assert rows == ["...#...", "..###..", ".##..#.", "##.####"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["B2-a/S12Super", "B2/S34HInvestigator", "B013/S23History"])
 def test_every_engine_agrees_with_the_rule_cell_by_cell(rule):
     start = oracles.random_states(random.Random(rule), parse_rule(rule).states, 19, 12)
@@ -206,6 +207,7 @@ def test_a_gun_with_a_far_boundary_is_a_gun(position):
     assert [each.kind for each in life.objects(world)] == ["gun"]
 
 
+@pytest.mark.slow
 def test_a_boundary_that_nothing_reaches_changes_no_analysis():
     for name in "glider", "r-pentomino", "pulsar":
         world = with_boundary(name, (-3000, 700), rule="LifeSuper")
@@ -215,6 +217,7 @@ def test_a_boundary_that_nothing_reaches_changes_no_analysis():
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "position", "options"),
     [
@@ -236,6 +239,7 @@ def test_a_boundary_that_is_reached_has_its_effect(name, position, options):
     assert life.census(world).objects == (life.census(cells).objects if cells else {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "position"), [("gosper-glider-gun", (-1, 4)), ("r-pentomino", (5, 9))]
 )

@@ -26,6 +26,7 @@ def on_board(states, rule, edges, **options):
     return World(states, rule, edges=edges, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("letter", oracles.NEIGHBOURHOODS)
 @pytest.mark.parametrize(("states", "has_b0"), [(2, False), (5, False), (2, True)])
 def test_every_neighbourhood_on_every_board(letter, states, has_b0, monkeypatch):

@@ -248,6 +248,7 @@ def test_every_saved_form_includes_the_table(tmp_path):
     assert "@RULE" not in life.dumps(World(START, "WireWorld"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--rule", "Drift.rule:T30,9"]])
 def test_a_run_resumes_without_its_rules_file(flags, tmp_path):
     (tmp_path / "a.rle").write_text(CELLS)

@@ -35,6 +35,7 @@ def assert_steps_like(oracle, rule, start):
         assert world.step(15).pattern == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("neighbourhood", "symmetry"), oracles.TABLE_KINDS)
 def test_random_tables(neighbourhood, symmetry, monkeypatch):
     rng = random.Random(neighbourhood + symmetry)

@@ -30,6 +30,7 @@ def client():
         yield connected
 
 
+@pytest.mark.slow
 def test_a_killed_worker_changes_nothing(client):
     victims = list(client.run(os.getpid).values())[:1]
 
@@ -68,6 +69,7 @@ def test_a_table_reaches_workers_that_lack_its_file(client, tmp_path):
     assert [{**record, "rule": "WireWorld"}] == life.sweep("WireWorld", size=(20, 12))
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -113,6 +115,7 @@ def start_search(address, checkpoint):
     return start("search", "--soups", "1e8", "--seed", "c", *flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -130,6 +133,7 @@ def test_an_incompatible_worker_is_reported_in_one_line(fault, cause):
     assert re.fullmatch(f"life: worker {worker} {cause}.*\n", done.stderr)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [(NOT_INSTALLED, "lacks conwaylab"), (OTHER_VERSION, "has conwaylab version '9.9'")],
@@ -140,6 +144,7 @@ def test_an_incompatible_scheduler_is_reported_in_one_line(fault, cause):
     assert re.fullmatch(f"life: the scheduler {cause}.*\n", done.stderr)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [NOT_INSTALLED, OTHER_BUILD], ids=["not-installed", "build"])
 def test_an_incompatible_worker_that_joins_late_adds_nothing(fault, tmp_path):
     _, address = start_node()
@@ -150,6 +155,7 @@ def test_an_incompatible_worker_that_joins_late_adds_nothing(fault, tmp_path):
     assert (search.wait(), json.loads((tmp_path / "c.json").read_text())["soups"]) == (1, 0)
 
 
+@pytest.mark.slow
 def test_losing_every_worker_and_then_the_scheduler(tmp_path):
     def soups():
         with suppress(OSError):
@@ -172,6 +178,7 @@ def test_losing_every_worker_and_then_the_scheduler(tmp_path):
     assert life.search(soups(), checkpoint=checkpoint).objects == life.search(soups(), "c").objects
 
 
+@pytest.mark.slow
 def test_other_versions_of_dasks_packages_are_reported_in_one_line():
     _, address = start_node()
     start_node(address, preamble=OLD_TOOLZ)

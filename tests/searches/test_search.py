@@ -10,6 +10,7 @@ from conwaylab import LifeError, World
 from tests.support.analysis import general_census
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("soups", "miscounted"), [(1000, 3), (20_000, 43)])
 def test_search_against_apgsearch(soups, miscounted, cases):
     """apgsearch takes a few boats for gliders (see docs/analysis.md). All else is exact."""
@@ -19,6 +20,7 @@ def test_search_against_apgsearch(soups, miscounted, cases):
     assert (result.objects, result.unsettled) == (expected, {})
 
 
+@pytest.mark.slow
 def test_the_gliders_that_really_escape():
     """The gliders are counted without a census, from the cells far out, at five cells each."""
     result, far = life.search(1000, seed="k_check"), 0

@@ -40,6 +40,7 @@ def test_soups_match_apgsearchs_and_are_counted_as_their_patterns_are(symmetry, 
     assert (result.objects, result.symmetry) == (totals, symmetry)
 
 
+@pytest.mark.slow
 def test_ids_samples_and_checkpoints(tmp_path):
     arguments = "search", "--seed", "k", "--symmetry", "D8_1", "--checkpoint", tmp_path / "a.json"
     assert "20 D8_1 soups" in command(*arguments, "--soups", 20).stdout

@@ -46,6 +46,7 @@ def discover_all(size, period, move=(0, 0), rule="B3/S23", limit=None, alive=(),
     return problem.found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "period", "move", "codes"),
     [
@@ -64,6 +65,7 @@ def test_known_patterns_are_found_again(size, period, move, codes):
     assert not codes or life.identify(found).apgcode in codes
 
 
+@pytest.mark.slow
 def test_no_small_box_holds_a_ship_of_a_third_the_speed_of_light():
     assert life.discover((8, 8), 3, (0, 1)) is None
 

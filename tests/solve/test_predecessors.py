@@ -64,6 +64,7 @@ def every_neighbourhood(board):
         yield index
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "suffix",
     [form.format(width, 4) for form in BOARDS for width in (4, 5) if form != "S{}"] + ["S4"],

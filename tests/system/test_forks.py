@@ -42,6 +42,7 @@ print(*(child.exitcode for child in children))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize(
     ("size", "options", "work"),

@@ -66,6 +66,7 @@ def test_a_search_resumes_from_where_windows_once_kept_its_checkpoint():
     assert not list(data_folder().iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize("cores", [2, 256])
 def test_more_workers_than_there_are_addresses_for(cores):
@@ -76,6 +77,7 @@ def test_more_workers_than_there_are_addresses_for(cores):
     assert "Using only" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("allowed", [0, 1])
 def test_work_goes_on_with_the_threads_that_the_system_gives(allowed, tmp_path):
     few_threads = f"""

@@ -290,6 +290,7 @@ def kept_in(folder):
     return [normalised(set(life.load(path).pattern)) for path in folder.rglob("*.mc")]
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     ("key", "status", "env"),
@@ -312,6 +313,7 @@ def test_quitting_restores_the_terminal_and_keeps_any_edits(key, status, env, tm
             terminal.read_until(b"Your edits are kept in")
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
 def test_a_kill_or_a_closed_terminal_keeps_the_edits(ending, tmp_path):

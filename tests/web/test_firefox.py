@@ -71,6 +71,7 @@ def firefox(tmp_path):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_draw_step_copy_and_paste(firefox):
     with running_server(world := board()) as address:
         firefox.call("browsingContext.navigate", context=firefox.tab, url=address, wait="complete")

@@ -103,6 +103,7 @@ def fuzz(seed, kinds, count=200):
     assert not [reply for reply in replies if b"internal error" in reply]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_messages_work_or_are_refused(seed):
     fuzz(seed, [name for name in commands.MESSAGE_TYPES if name not in SLOW])

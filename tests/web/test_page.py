@@ -4,6 +4,7 @@ import gzip
 from collections import deque
 from contextlib import closing
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -51,6 +52,7 @@ def test_draw_play_go_back_and_reload(visit):
     assert set(world.pattern) == HOOK
 
 
+@pytest.mark.slow
 def test_cut_to_the_clipboard_then_rotate_and_paste(visit):
     page = visit(world := board(HOOK), permissions=["clipboard-read", "clipboard-write"])
     button(page, "Select").click()
@@ -68,6 +70,7 @@ def test_cut_to_the_clipboard_then_rotate_and_paste(visit):
     shows(page, population=0)
 
 
+@pytest.mark.slow
 def test_files_bad_input_and_comments(visit):
     page = visit(world := board(HOOK))
     button(page, "World").click()
@@ -94,6 +97,7 @@ def test_files_bad_input_and_comments(visit):
             assert life.load(download.value.path()).pattern == world.pattern
 
 
+@pytest.mark.slow
 def test_find_and_replace(visit):
     boat, tub = life.pattern("boat"), life.pattern("tub")
     start = (
@@ -123,6 +127,7 @@ def test_find_and_replace(visit):
     assert cells(page, world) == set(start)
 
 
+@pytest.mark.slow
 def test_a_census_card_places_its_object_under_any_rule(visit):
     world = board({(0, 0), (0, 1), (1, 0), (1, 1), (8, 8), (9, 8), (10, 8)}, "B36/S23")
     page = visit(world)
@@ -140,6 +145,7 @@ def test_a_census_card_places_its_object_under_any_rule(visit):
     expect(page.locator("#census-rows button")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_library_identify_and_census(visit):
     page = visit(world := board({*life.pattern("loaf").shift(3, 2), (15, 8), (16, 8), (17, 8)}))
     button(page, "Inspect").click()
@@ -155,6 +161,7 @@ def test_library_identify_and_census(visit):
     assert world.pattern == life.pattern("gosper-glider-gun")
 
 
+@pytest.mark.slow
 def test_hovering_explains_a_cell_and_changes_have_colours(visit):
     page = visit(board(HOOK))
     page.mouse.move(*pixel(page, 3, 0))
@@ -166,6 +173,7 @@ def test_hovering_explains_a_cell_and_changes_have_colours(visit):
     assert len({colour_of(page, *cell) for cell in (born, died, survivor, empty)}) == 4
 
 
+@pytest.mark.slow
 def test_a_drawn_cell_shows_before_the_server_answers(visit):
     page = visit(world := board(HOOK))
     with simulation_of(world).lock:
@@ -175,11 +183,13 @@ def test_a_drawn_cell_shows_before_the_server_answers(visit):
     shows(page, population=6)
 
 
+@pytest.mark.slow
 def test_dying_states_have_colours(visit):
     page = visit(life.World([[0, 1, 2, 3] + [0] * 16] + [[0] * 20] * 11, "B2/S345/C4"))
     assert len({colour_of(page, x, 0) for x in range(4)}) == 4
 
 
+@pytest.mark.slow
 def test_hexagonal_rows_are_staggered_for_drawing_and_for_clicks(visit):
     page = visit(world := board({(10, 10)}, "B2/S34H"))
     # Row 10 starts two cells left of row 6, which is in the middle.
@@ -189,6 +199,7 @@ def test_hexagonal_rows_are_staggered_for_drawing_and_for_clicks(visit):
     assert set(world.pattern) == {(10, 10), (4, 2)}
 
 
+@pytest.mark.slow
 def test_the_wheel_zooms_out_and_back_exactly_far_from_the_origin(visit):
     far = life.Pattern(HOOK).shift(10**40, -(10**30))
     page = visit(world := life.World(far))
@@ -229,6 +240,7 @@ def test_the_rule_says_what_colour_each_state_is(visit):
     assert len({colour_of(page, x, 0) for x in range(4)}) == 4
 
 
+@pytest.mark.slow
 def test_drawing_while_it_runs(visit):
     page = visit(world := board(rule="B/S012345678"))  # every cell stays as it is drawn
     button(page, "Play").click()
@@ -239,6 +251,7 @@ def test_drawing_while_it_runs(visit):
     assert set(world.pattern) == HOOK
 
 
+@pytest.mark.slow
 def test_a_dropped_connection_comes_back(visit):
     page = visit(world := board(HOOK))
     page.evaluate("sockets[0].close()")
@@ -262,6 +275,7 @@ NOTEBOOK = """async ([source, assets]) => {
 }"""
 
 
+@pytest.mark.slow
 def test_the_notebooks_widget_runs_from_its_bundle(browser):
     widget, sent = life.view(world := board(HOOK - {(5, 2)})), deque()
     widget.send = lambda content, buffers: sent.append([content, list(b"".join(buffers))])

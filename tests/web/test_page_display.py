@@ -3,6 +3,7 @@
 import threading
 
 import numpy as np
+import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
@@ -23,6 +24,7 @@ def colours(page, *cells):
     return [colour_of(page, *cell) for cell in cells]
 
 
+@pytest.mark.slow
 def test_births_and_trails_outlast_a_pan_and_a_panel(visit):
     page = visit(board(HOOK))
     for box in ("changes", "trails"):
@@ -40,6 +42,7 @@ def test_births_and_trails_outlast_a_pan_and_a_panel(visit):
     assert {cell for cell in area if colour_of(page, *cell) == expected[0]} == births
 
 
+@pytest.mark.slow
 def test_a_drawn_cell_is_never_born_and_no_colour_comes_back_stale(visit):
     page = visit(board(HOOK))
     live, empty = colours(page, SURVIVOR, EMPTY)
@@ -74,6 +77,7 @@ def test_the_explanation_follows_a_drag(visit):
     expect(page.locator("#hover")).to_contain_text("(7, 3) Alive with 1 neighbour")
 
 
+@pytest.mark.slow
 def test_the_graph_fills_in_after_a_jump(visit):
     page = visit(life.World(life.pattern("diehard")))
     page.get_by_label("Go to generation").fill("1000")
@@ -121,6 +125,7 @@ def pictures(page, format, area):
         return [np.array(frame.convert("L")) < 100 for frame in ImageSequence.Iterator(image)]
 
 
+@pytest.mark.slow
 def test_pictures_show_the_view_the_selection_or_everything(visit):
     page = visit(life.World(life.Pattern(HOOK | {(17, 10), (18, 10), (19, 10)}), size=(20, 12)))
     press(page, "s")

@@ -55,6 +55,7 @@ def fingers(page):
     return touch
 
 
+@pytest.mark.slow
 def test_the_offer_and_the_list_restore_a_work_and_draw_nothing(visit):
     for name, drawing in (("a", {(7, 7)}), ("b", HOOK)):
         (player := player_of(drawing, "B3/S23:P20,12")).go_to(2)
@@ -76,6 +77,7 @@ def test_the_offer_and_the_list_restore_a_work_and_draw_nothing(visit):
     assert set(world.pattern) == HOOK
 
 
+@pytest.mark.slow
 def test_a_double_click_pastes_once_across_the_edge(visit):
     page = visit(world := life.World(size=(20, 12), edges="torus"))
     start_paste(page, "4o$3bo!")
@@ -83,6 +85,7 @@ def test_a_double_click_pastes_once_across_the_edge(visit):
     assert cells(page, world) == {(18, 3), (19, 3), (0, 3), (1, 3), (1, 4)}
 
 
+@pytest.mark.slow
 def test_a_selection_is_dragged_over_other_cells(visit):
     page = visit(world := board(HOOK | {(9, 4)}))
     press(page, "s")
@@ -93,6 +96,7 @@ def test_a_selection_is_dragged_over_other_cells(visit):
     assert cells(page, world) == {(x + 10, y + 5) for x, y in HOOK} | {(9, 4)}
 
 
+@pytest.mark.slow
 def test_a_doubtful_file_or_dragged_text_does_not_replace_the_world(visit):
     page = visit(world := board(HOOK))
     button(page, "File").click()
@@ -119,6 +123,7 @@ def test_copying_nothing_leaves_the_clipboard(visit):
     assert page.evaluate("navigator.clipboard.readText()") == "mine"
 
 
+@pytest.mark.slow
 def test_an_unconfirmed_stroke_is_hidden_once_the_server_is_silent_or_gone(visit, server):
     page = visit(world := board(HOOK))
     with simulation_of(world).lock:
@@ -135,6 +140,7 @@ def test_an_unconfirmed_stroke_is_hidden_once_the_server_is_silent_or_gone(visit
     assert colour_of(page, 3, 8) == colour_of(page, 6, 8) == colour_of(page, 9, 9)
 
 
+@pytest.mark.slow
 def test_the_world_form_suggests_what_fits_and_drops_what_is_refused(visit):
     wide = life.Pattern.from_numpy([[1, 2] + [0] * 120 + [1]])
     page = visit(world := life.World(wide, "Brian's Brain"))
@@ -157,6 +163,7 @@ def test_the_world_form_suggests_what_fits_and_drops_what_is_refused(visit):
     assert world.pattern == wide
 
 
+@pytest.mark.slow
 def test_keys_alone_draw_select_move_and_paste(visit):
     page = visit(world := board())
     press(page, "Shift+ArrowLeft", "p", "ArrowRight", "ArrowRight", "p", "ArrowDown", "c")
@@ -175,6 +182,7 @@ def test_keys_alone_draw_select_move_and_paste(visit):
     expect(spoken).to_have_text("")
 
 
+@pytest.mark.slow
 def test_the_focus_never_falls_to_the_body(visit):
     page = visit(world := board(HOOK))
     for keys, name in ((["c"], "Undo"), ([], "Redo"), (["Control+a"], "Done")):
@@ -204,6 +212,7 @@ def test_the_focus_never_falls_to_the_body(visit):
     expect(page.locator("aside")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_long_press_explains_and_a_pinch_reverts_its_first_fingers_stroke(visit):
     page = visit(world := board(HOOK), width=390, has_touch=True)
     press(page, "c", "Control+z", "Escape")
@@ -232,6 +241,7 @@ FIND_CLIPPED = """() => [...document.querySelectorAll("button, dd")]
     }).map((each) => each.outerHTML)"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [320, 390])
 def test_nothing_is_cut_off_on_a_phone(visit, width):
     recent_works.write("earlier", player_of().work())

@@ -1,5 +1,6 @@
 """Drawing in any state, and seeing a long neighbourhood, in the page."""
 
+import pytest
 from playwright.sync_api import expect
 
 import conwaylab as life
@@ -16,6 +17,7 @@ symmetries:none
 """
 
 
+@pytest.mark.slow
 def test_the_page_draws_in_the_chosen_state(visit):
     page = visit(world := board(rule="WireWorld"))
     button(page, "3 wire").click()
@@ -33,6 +35,7 @@ def test_the_page_draws_in_the_chosen_state(visit):
     assert colours == [(255, 255, 255), (60, 150, 255), (240, 140, 30), (32, 34, 40)]
 
 
+@pytest.mark.slow
 def test_the_palette_follows_the_rule_and_its_names_stay_text(visit):
     page = visit(world := board())
     expect(page.locator("#palette")).to_be_hidden()
@@ -52,6 +55,7 @@ def test_the_palette_follows_the_rule_and_its_names_stay_text(visit):
     expect(page.locator("#palette img")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_page_shows_a_long_neighbourhood(visit):
     page = visit(life.World(None, CROSS, size=(20, 12), edges="torus"))
     background = colour_of(page, 9, 9)

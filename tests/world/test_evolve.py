@@ -120,6 +120,7 @@ def test_cycles_keep_the_phase(generations):
     assert np.array_equal(stepped, [far_future(FLASHING, each, generations) for each in boards])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edges", ["dead", "torus"])
 @pytest.mark.parametrize(
     ("case", "device", "cpu"),

@@ -31,6 +31,7 @@ def stepped(world):
     return world.step(200).pattern
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize(
     "method", ["threads", pytest.param("fork", marks=pytest.mark.posix), "spawn"]

@@ -19,6 +19,7 @@ def frames_of(case, boards, generations, edges):
     return np.array([case.after(boards, n, edges) for n in range(generations + 1)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", [None, "cpu", "gpu"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
 def test_history(case, device, each_gpu, monkeypatch):
@@ -101,6 +102,7 @@ def framework(request, monkeypatch):
     return module.asarray, module.ndarray.get
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [LIFE, DYING, MANY_STATES], ids=by_name)
 def test_an_array_on_the_gpu_is_stepped_there(case, framework, monkeypatch):
     upload, download = framework
@@ -214,6 +216,7 @@ def on_cpu(*arguments, **options):
         return sweep(*arguments, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "edges", "generations"),
     [

@@ -313,6 +313,7 @@ def test_the_command(tmp_path):
     assert np.array_equal(load(tmp_path / "a.rle").to_numpy(), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("subcommand", ["run", "web --no-browser"])
 def test_a_command_without_a_gpu_says_one_line(subcommand):
     flags = *subcommand.split(), "glider", "--size", "9x9", "--engine", "gpu"

@@ -61,6 +61,7 @@ def check_passes(case, edges, shape, choose):
     assert checked
 
 
+@pytest.mark.slow
 @both_edges
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING, LOPSIDED], ids=by_name)
 def test_windows_of_any_shape(case, edges, each_gpu):
@@ -82,6 +83,7 @@ def test_windows_of_any_shape(case, edges, each_gpu):
         check_passes(case, edges, (3, height, width), choose_passes)
 
 
+@pytest.mark.slow
 @both_edges
 @pytest.mark.parametrize(
     "case",
@@ -100,6 +102,7 @@ def test_bands_of_any_height(case, edges, each_gpu):
         check_passes(case, edges, (2, height, width), choose_passes)
 
 
+@pytest.mark.slow
 @both_edges
 @pytest.mark.parametrize("case", [LIFE, MANY_STATES, INVERTED, STILL, EMPTY], ids=by_name)
 def test_the_plans_own_choices(case, edges, each_gpu):
@@ -182,6 +185,7 @@ def test_a_long_job_is_cut_into_launches(mock, monkeypatch):
     assert mock.waits >= len(mock.launches) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
 def test_the_ptx_assembles_and_keeps_its_cells_in_registers(architecture, tmp_path):

@@ -45,6 +45,7 @@ def test_the_window_follows_a_pattern_that_travels(board):
     assert world.pattern == start.shift(300 * dx, 300 * dy)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cpu", host_targets())
 @pytest.mark.parametrize("edges", ["dead", "torus"])
 @pytest.mark.parametrize("threads", [1, 3])
@@ -57,6 +58,7 @@ def test_large_boards_take_several_generations_a_pass(cpu, edges, threads, monke
     assert np.array_equal(world.step(11).to_numpy(), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edges", ["dead", "torus", "klein", "cross"])
 @pytest.mark.parametrize("batch", [(1,), (3,), (7, 90)])
 def test_a_batch_equals_its_boards(edges, batch):

@@ -51,6 +51,7 @@ def test_thin_boards_step_correctly(size, edges):
     assert np.array_equal(world.to_numpy(), expected)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     cpu=st.sampled_from(list(host_targets())),
@@ -112,6 +113,7 @@ def peak_megabytes(flags):
     return int(output.partition(b"VmHWM:")[2].split()[0]) >> 10
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     ("flags", "allowance"),
