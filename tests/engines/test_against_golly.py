@@ -149,7 +149,6 @@ def test_only_von_neumanns_patterns_are_refused(golly_patterns):
     assert {path.relative_to(ROOT).parts[:2] for path in refused} == {("Self-Rep", "JvN")}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "path",
     [
@@ -179,10 +178,7 @@ def test_collection(path, golly_patterns, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    ["agar-p3", "herringbone-agar-p14", pytest.param("lightspeed-bubble", marks=pytest.mark.slow)],
-)
+@pytest.mark.parametrize("name", ["agar-p3", "herringbone-agar-p14", "lightspeed-bubble"])
 def test_agars_after_10000_generations(name, golly_patterns, tmp_path):
     (path,) = golly_patterns.rglob(f"{name}.rle")
     expected = run_bgolly(path, 10_000, tmp_path, "QuickLife")

@@ -95,7 +95,6 @@ def use(result):
         result.close()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "find", "argument"), list(arguments()))
 def test_only_life_errors(name, find, argument, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

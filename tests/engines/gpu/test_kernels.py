@@ -87,7 +87,7 @@ def test_windows_of_any_shape(case, edges, each_gpu):
 @both_edges
 @pytest.mark.parametrize(
     "case",
-    [LIFE, *(pytest.param(case, marks=pytest.mark.slow) for case in (DYING, FLASHING, LOPSIDED))],
+    [LIFE, DYING, FLASHING, LOPSIDED]
     ids=by_name,
 )
 def test_bands_of_any_height(case, edges, each_gpu):
