@@ -4,6 +4,7 @@ import csv
 import json
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import conwaylab as life
 from conwaylab.player import recent_works
 from conwaylab.player.player import Player
 from conwaylab.system.folders import data_folder
+from tests.promises.test_pickles import SAMPLES
 from tests.support import golly, oracle
 from tests.support.commands import life as command
 from tests.support.environment import SAVED
@@ -232,6 +234,18 @@ def test_pickled_results_open():
     assert (saved["identify"], saved["census"]) == (life.identify(cells), life.census(cells))
     assert "beehive" in str(saved["identify"])
     assert saved["search"].objects == life.search(20, "saved").objects
+
+
+def test_pickles_with_tags_open():
+    saved = pickle.loads((SAVED / "tags.pickle").read_bytes())
+    cells = {(1, 0), (3, 1), (0, 2), (1, 2), (4, 2)}
+    world = saved.pop("world")
+    assert (set(world.pattern), world.rule, world.board) == (cells, "B36/S23", "T9,7")
+    assert (world.generation, world.comments) == (2**70, ["A comment"])
+    search = saved.pop("search-result")
+    assert replace(search, seconds=0) == replace(SAMPLES["search-result"](), seconds=0)
+    assert saved == {tag: SAMPLES[tag]() for tag in saved}
+    assert len(saved) == 15
 
 
 def test_a_runs_checkpoint_resumes(tmp_path):
