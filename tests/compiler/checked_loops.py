@@ -59,7 +59,7 @@ class AddChecks(ast.NodeTransformer):
 
     def visit_Call(self, node):
         self.generic_visit(node)
-        name = ast.unparse(node.func)
+        name = ast.unparse(node.func).removeprefix("builtins.")
         if name == "range":
             return self.check(node, "fitting_range", node)
         return self.check(node, "fitting", node) if name == "abs" else node

@@ -14,11 +14,14 @@ from conwaylab.compiler.records import zeros
 from tests.compiler.checked_loops import check_loops
 
 HEADER = """
-import enum, functools
+import builtins, enum, functools
+import conwaylab.engines.tiles.layout
 from typing import Any
 from conwaylab.compiler.cpu.kernels import Kernel
 from conwaylab.compiler.records import U8, U32, Pointer, Record, as_words, inline
+from conwaylab.compiler.native import intrinsics
 from conwaylab.compiler.native.intrinsics import *
+from conwaylab.engines.tiles import layout
 
 STEP, ZERO, WIDE, HUGE, LIST = -1, 0, 64, 1 << 63, [1, 2]
 TABLE, HUGE_TABLE, FLOATS = (4, 5, 6), (1, 1 << 64), (1, 0.5)
@@ -77,6 +80,11 @@ BAD_BODIES = {
         "for n in range(a):\n    if n:\n        b += c #\n    c = n\nreturn b",
         "STEP += 1 #\nreturn STEP",
         "b = STEP #\nSTEP = 2\nreturn b",
+        "b = layout.SELF #\nlayout = box\nreturn b",
+    ],
+    "tiles.layout has no `MISSING`": [
+        "return layout.MISSING", "return layout.MISSING[a]", "return layout.MISSING(a)",
+        "return layout.MISSING.small",
     ],
     "without a `return`": [
         "a += 1",
@@ -100,7 +108,9 @@ BAD_BODIES = {
         "return HUGE", "return 1 << 63", "return a & (1 << 62) * 4 - 1", "return -(-1 << 63)",
         "return (-1 << 63) // -1", "return 0.5", "return None", "return 'a'", "return ~FLAG",
         "return UNDEFINED", "return TABLE", "return LIST[0]", "return HUGE_TABLE[a]",
-        "return FLOATS[a]", "TABLE[0] = 1 #\nreturn a",
+        "return FLOATS[a]", "TABLE[0] = 1 #\nreturn a", "return layout", "return layout.ROW_WORDS",
+        "return layout.Tile.SIZE", "layout.SELF = 1 #\nreturn a", "layout.SELF += 1 #\nreturn a",
+        "layout.ROW_WORDS[0] = 1 #\nreturn a",
     ],
     "is negative": ["return TABLE[-1]", "return TABLE[3]", "return box.items[STEP]"],
     "step of the range is zero": ["for n in range(0, 4, ZERO): #\n    a += n\nreturn a"],
@@ -128,6 +138,7 @@ BAD_BODIES = {
     "stores only numbers": ["box.far += 1 #\nreturn a", "box.kernel = 1 #\nreturn a"],
     "neither a loop": [
         "return pow(a, 2)", "return LIST(a)", "return box.kernel(a)", "min = a\nreturn min(a, b)",
+        "return layout.SELF(a)", "return functools.reduce(a, b)",
     ],
     "keyword arguments": ["return difference(b=a, a=b)", "return min(a, b, key=abs)"],
     "wrong number or type": [
@@ -207,6 +218,12 @@ def test_a_global_that_hides_range_is_refused(load):
         (function_with("while True:\n    c = a\n    if b:\n        break\nreturn c"), 1000),
         (function_with("if a:\n    c = 7\nelse:\n    return 0\nreturn c"), 7),
         (function_with("while True:\n    return b"), 64),
+        (function_with("return a + layout.TILE_SIDE"), 1024),
+        (function_with("return a + conwaylab.engines.tiles.layout.TILE_SIDE"), 1024),
+        (function_with("return layout.WINDOW_ROWS[b - 62]"), 16),
+        (function_with("return intrinsics.count_ones(a)"), 6),
+        (function_with("return intrinsics.clear_lowest_bit(a)"), 992),  # a loop
+        (function_with("layout = box\nlayout.small = b\nreturn layout.small"), 64),
         ("@compiled\ndef loop(box: 'Box', a: 'int', b: int) -> int: return box.small + a", 1000),
         (
             "old = difference\n@compiled\ndef difference(a: int, b: int) -> int: return b - a\n"
@@ -230,6 +247,8 @@ def test_awkward_code_is_compiled_correctly(source, expected, load):
         ("return a << b", 0, 64, OverflowError),
         ("return -a", -1 << 63, 0, OverflowError),
         ("return abs(a)", -1 << 63, 0, OverflowError),
+        ("return builtins.abs(a)", -1 << 63, 0, OverflowError),
+        ("return layout.WINDOW_ROWS[a]", -1, 0, IndexError),
         ("return a % b", -1 << 63, -1, OverflowError),
         ("return 0", 1 << 63, 0, OverflowError),
         ("for n in range(0, a, b):\n    a = n\nreturn a", (1 << 63) - 1, 1 << 62, OverflowError),

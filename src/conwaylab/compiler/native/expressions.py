@@ -9,6 +9,7 @@ import ast
 import builtins
 from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from typing import Any, NoReturn
 
 from llvmlite import ir
@@ -74,10 +75,19 @@ class ExpressionTranslator(ast.NodeVisitor):
     # Names and constants
 
     def global_value(self, node: ast.expr) -> Any:
-        """Return the value of a global or built-in name, or None if the node is anything else."""
+        """Return the value of a global name, a built-in or a `module.NAME`, or else None."""
+        if isinstance(node, ast.Attribute) and (module := self._module_of(node)):
+            if not hasattr(module, node.attr):
+                self.refuse(node, f"the module {module.__name__} has no `{node.attr}`")
+            return getattr(module, node.attr)
         if not isinstance(node, ast.Name) or node.id in self.loop.__code__.co_varnames:
             return None
         return self.loop.__globals__.get(node.id, getattr(builtins, node.id, None))
+
+    def _module_of(self, node: ast.Attribute) -> ModuleType | None:
+        """Return the module that is named before the dot, or None if anything else is there."""
+        owner = self.global_value(node.value)
+        return owner if isinstance(owner, ModuleType) else None
 
     def _constant(self, node: ast.AST, number: Any) -> Value:
         # A subclass of int, such as an IntFlag, may give the operators other meanings.
@@ -99,6 +109,8 @@ class ExpressionTranslator(ast.NodeVisitor):
     # Memory
 
     def visit_Attribute(self, node: ast.Attribute) -> Value:
+        if self._module_of(node):
+            return self._constant(node, self.global_value(node))
         return self._place(node).load()
 
     def visit_Subscript(self, node: ast.Subscript) -> Value:
