@@ -85,11 +85,7 @@ def test_windows_of_any_shape(case, edges, each_gpu):
 
 @pytest.mark.slow
 @both_edges
-@pytest.mark.parametrize(
-    "case",
-    [LIFE, DYING, FLASHING, LOPSIDED]
-    ids=by_name,
-)
+@pytest.mark.parametrize("case", [LIFE, DYING, FLASHING, LOPSIDED], ids=by_name)
 def test_bands_of_any_height(case, edges, each_gpu):
     def choose_passes(job):
         step, height = next(plan._band_passes(job, 16)), job.layout.height
