@@ -9,22 +9,12 @@ Islands are tried first, since a few dozen shapes of them make up nearly all ash
 does not repeat by itself is its whole cluster looked up.
 """
 
-from conwaylab.analysis.soups.layout import (
-    CANVAS_SIDE,
-    MAX_CELLS,
-    SHAPE_BITS,
-    PlacedShape,
-    SoupState,
-)
-from conwaylab.compiler.native.intrinsics import (
-    compiled,
-    hash_pair,
-    inlined,
-    logical_shift_right,
-    wrapping_add,
-)
+from conwaylab.analysis.soups import layout
+from conwaylab.analysis.soups.layout import CANVAS_SIDE, PlacedShape, SoupState
+from conwaylab.compiler.native import intrinsics
+from conwaylab.compiler.native.intrinsics import compiled, hash_pair, inlined
 from conwaylab.compiler.records import U32, Pointer
-from conwaylab.engines.tiles.soup_tiles import NO_ROOM, list_cells
+from conwaylab.engines.tiles import soup_tiles
 
 # A census, or a part of one, returns one of these *verdicts*.
 SETTLED = 0
@@ -63,8 +53,8 @@ def gather_cells(state: SoupState, tile: int) -> bool:
 
     Either way, the caller must then call `clear_canvas`.
     """
-    count = list_cells(state.tiles, tile, state.cells + 1, MAX_CELLS - 1)
-    return paint_canvas(state, count) and count != NO_ROOM
+    count = soup_tiles.list_cells(state.tiles, tile, state.cells + 1, layout.MAX_CELLS - 1)
+    return paint_canvas(state, count) and count != soup_tiles.NO_ROOM
 
 
 @compiled
@@ -109,9 +99,9 @@ def flood_cluster(state: SoupState, start: int) -> int:
 @compiled
 def shape_slot(state: SoupState, key: int) -> int:
     """Return the slot of the table that holds, or would hold, the shape with this key."""
-    slot = logical_shift_right(key, 64 - SHAPE_BITS)
+    slot = intrinsics.logical_shift_right(key, 64 - layout.SHAPE_BITS)
     while state.shapes[slot].key not in (0, key):
-        slot = (slot + 1) & ((1 << SHAPE_BITS) - 1)
+        slot = (slot + 1) & ((1 << layout.SHAPE_BITS) - 1)
     return slot
 
 
@@ -135,7 +125,7 @@ def recognise(state: SoupState, is_island: bool, size: int) -> int:
     for n in range(size):
         cell = state.cells[members[n]]
         packed = ((((cell.x - left) << 20) | (cell.y - top)) << 2) | cell.phases
-        key = wrapping_add(key, hash_pair(hash_pair(packed, 0), 0))
+        key = intrinsics.wrapping_add(key, hash_pair(hash_pair(packed, 0), 0))
     slot = shape_slot(state, key)
     if state.shapes[slot].key == 0:
         state.new_key, state.new_is_island, state.new_size = key, is_island, size

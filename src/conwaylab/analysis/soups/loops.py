@@ -10,36 +10,10 @@ again. It does so to let Ctrl-C take effect, to have the log emptied, and to hav
 analysed. A soup's *outcome* is its lifespan, or one of the negative codes in `layout.py`.
 """
 
-from conwaylab.analysis.soups.census_loops import (
-    MAY_TOUCH,
-    NEW_SHAPE,
-    NOT_PERIODIC,
-    SETTLED,
-    shape_slot,
-    try_census,
-)
-from conwaylab.analysis.soups.layout import (
-    DEFERRED,
-    GROWS,
-    MAX_EXAMPLES,
-    MAX_LAG,
-    MAX_LOGGED,
-    SAMPLE_GENERATIONS,
-    SAMPLE_PASSES,
-    UNSETTLED,
-    SoupState,
-)
-from conwaylab.analysis.soups.seed_loops import hash_soups, list_keys
-from conwaylab.analysis.soups.settling_loops import (
-    clear_snapshots,
-    load_soup,
-    settling_generation,
-    snapshot_if_due,
-    stays_ash,
-)
-from conwaylab.analysis.soups.ship_loops import remove_escaping_ships, run_to_next_sample
+from conwaylab.analysis.soups import census_loops, layout, seed_loops, settling_loops, ship_loops
+from conwaylab.analysis.soups.layout import DEFERRED, SAMPLE_GENERATIONS, SoupState
 from conwaylab.compiler.native.intrinsics import compiled
-from conwaylab.engines.tiles.soup_tiles import NO_ROOM, work_done
+from conwaylab.engines.tiles import soup_tiles
 
 # These results differ from every outcome, since only whole samples are subtracted from DEFERRED.
 STILL_RUNNING = -100
@@ -53,9 +27,9 @@ _STEADY_SAMPLES = 64  # how long growth must keep its pace to count as steady
 @compiled
 def start_soup(state: SoupState) -> None:
     """Load the current soup, and forget the progress of the one before."""
-    load_soup(state)
-    clear_snapshots(state)
-    for lag in range(MAX_LAG + 1):
+    settling_loops.load_soup(state)
+    settling_loops.clear_snapshots(state)
+    for lag in range(layout.MAX_LAG + 1):
         state.matches[lag] = 0
     state.failures = state.lag = state.escaped_count = state.escaped_population = 0
 
@@ -68,7 +42,7 @@ def record_sample(state: SoupState, population: int) -> int:
     history[sample] = population
     shortest = 0
     # Long lags are rare, so they are watched only as the soup grows older.
-    for lag in range(min(sample // 16 + 1, sample - 1, MAX_LAG), 0, -1):
+    for lag in range(min(sample // 16 + 1, sample - 1, layout.MAX_LAG), 0, -1):
         matches[lag] = matches[lag] + 1 if population == history[sample - lag] else 0
         if matches[lag] >= 2 * lag + (2 if lag > 1 else 0):
             shortest = lag
@@ -92,7 +66,7 @@ def count_found(state: SoupState) -> None:
         shape = state.shapes[state.found[n].slot]
         shape.count += 1
         known = shape.example_count
-        if known < MAX_EXAMPLES and (known == 0 or shape.examples[known - 1] != state.soup):
+        if known < layout.MAX_EXAMPLES and (known == 0 or shape.examples[known - 1] != state.soup):
             shape.examples[known] = state.soup
             shape.example_count = known + 1
 
@@ -121,19 +95,19 @@ def give_up(state: SoupState, default: int) -> int:
     if grows_steadily(state):
         return DEFERRED - state.sample * SAMPLE_GENERATIONS
     last, middle = state.history[state.sample], state.history[state.sample // 2]
-    return GROWS if 2 * last > 3 * middle else default
+    return layout.GROWS if 2 * last > 3 * middle else default
 
 
 @compiled
 def finish_soup(state: SoupState, lag: int, verdict: int) -> int:
     """Count or log the objects of a soup whose census succeeded, and return its outcome."""
     lifespan = first_repeating_generation(state, lag)
-    if verdict == MAY_TOUCH and not stays_ash(state):
+    if verdict == census_loops.MAY_TOUCH and not settling_loops.stays_ash(state):
         return DEFERRED - lifespan
     if not state.is_exact:
         count_found(state)
         return lifespan
-    lifespan = settling_generation(state)
+    lifespan = settling_loops.settling_generation(state)
     if lifespan < 0:
         return DEFERRED
     for n in range(state.found_count):
@@ -147,27 +121,27 @@ def advance_soup(state: SoupState) -> int:
     """Take the soup one sample further. Return its outcome, STILL_RUNNING or NEEDS_NEW_SHAPE."""
     # The lag is still set if the last census stopped for a new shape, and must be tried again.
     if not state.lag:
-        population = run_to_next_sample(state)
-        if population == NO_ROOM:
+        population = ship_loops.run_to_next_sample(state)
+        if population == soup_tiles.NO_ROOM:
             return give_up(state, DEFERRED - state.sample * SAMPLE_GENERATIONS)
         state.lag = record_sample(state, population)
         if not state.lag:
-            remove_escaping_ships(state)
-            snapshot_if_due(state)
+            ship_loops.remove_escaping_ships(state)
+            settling_loops.snapshot_if_due(state)
     lag, sample = state.lag, state.sample
     if lag:
         is_convincing = state.matches[lag] >= CONVINCING_REPEATS
-        verdict = try_census(state)
-        if verdict == NEW_SHAPE and is_convincing:
+        verdict = census_loops.try_census(state)
+        if verdict == census_loops.NEW_SHAPE and is_convincing:
             return NEEDS_NEW_SHAPE
         state.lag = 0
-        if verdict in (SETTLED, MAY_TOUCH):
+        if verdict in (census_loops.SETTLED, census_loops.MAY_TOUCH):
             return finish_soup(state, lag, verdict)
-        state.failures += verdict == NOT_PERIODIC and is_convincing
+        state.failures += verdict == census_loops.NOT_PERIODIC and is_convincing
         if state.failures > _MAX_FAILURES:
             return DEFERRED - first_repeating_generation(state, lag)
     if sample >= state.last_sample or (sample % _STEADY_SAMPLES == 0 and grows_steadily(state)):
-        return give_up(state, UNSETTLED)
+        return give_up(state, layout.UNSETTLED)
     return STILL_RUNNING
 
 
@@ -178,12 +152,12 @@ def run_soups(state: SoupState, work: int) -> int:
     Return 0 if all the soups are done, or else STILL_RUNNING or NEEDS_NEW_SHAPE.
     """
     while state.soup < state.soup_count:
-        if work < 0 or state.log_count > MAX_LOGGED:
+        if work < 0 or state.log_count > layout.MAX_LOGGED:
             return STILL_RUNNING
         if state.sample == 0:
             start_soup(state)
         outcome = advance_soup(state)
-        work -= work_done(state.tiles, SAMPLE_PASSES)
+        work -= soup_tiles.work_done(state.tiles, layout.SAMPLE_PASSES)
         if outcome == NEEDS_NEW_SHAPE:
             return outcome
         if outcome != STILL_RUNNING:
@@ -194,4 +168,4 @@ def run_soups(state: SoupState, work: int) -> int:
     return 0
 
 
-EXPORTS = (run_soups, shape_slot, hash_soups, list_keys)
+EXPORTS = (run_soups, census_loops.shape_slot, seed_loops.hash_soups, seed_loops.list_keys)

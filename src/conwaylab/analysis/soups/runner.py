@@ -13,12 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conwaylab.analysis.separation import splitting
 from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece
-from conwaylab.analysis.separation.splitting import (
-    MAX_CLUSTER_PERIOD,
-    MAX_ISLAND_PERIOD,
-    piece_if_independent,
-)
 from conwaylab.analysis.soups import census_loops, layout, loops
 from conwaylab.analysis.soups.seeds import Seeds
 from conwaylab.compiler.native.loader import native_function
@@ -29,6 +25,8 @@ from conwaylab.system.interrupts import check_cancelled
 
 MAX_SOUP_WIDTH = layout.CANVAS_SIDE  # cells
 _WORK_PER_CALL = 1_000_000  # tiles to step, which takes some tens of milliseconds
+
+_Callback = Callable[[], None]
 
 
 class Ash(NamedTuple):
@@ -97,9 +95,7 @@ class SoupRunner:
         self._run(seeds, collect_counts, check_cancelled)
         return BatchCensus(objects, examples, self._state.lifespans.array)
 
-    def settle(
-        self, seeds: Seeds, generations: int, check_time: Callable[[], None]
-    ) -> list[Ash | int]:
+    def settle(self, seeds: Seeds, generations: int, check_time: _Callback) -> list[Ash | int]:
         """Run each soup for about so many generations at most, and return its Ash or its code."""
         state = self._state
         fates: list[Ash | int] = []
@@ -121,14 +117,10 @@ class SoupRunner:
         self._run(seeds, collect_log, check_time)
         return fates
 
-    def _run(
-        self, seeds: Seeds, collect: Callable[[], None], check_time: Callable[[], None]
-    ) -> None:
+    def _run(self, seeds: Seeds, collect: _Callback, check_time: _Callback) -> None:
         """Run a batch. `collect` must move the results so far out of the loops' memory."""
-        state, count = self._state, len(seeds.sizes)
-        state.seeds = seeds.keys
-        state.seed_starts = zeros(int, count + 1)
-        np.cumsum(seeds.sizes, out=state.seed_starts.array[1:])
+        state, count = self._state, len(seeds.starts) - 1
+        state.seeds, state.seed_starts = seeds.keys, seeds.starts
         state.lifespans, state.populations, state.log_ends = (zeros(int, count) for _ in range(3))
         state.update(soup=0, soup_count=count)
         while status := self._run_soups(state, _WORK_PER_CALL):
@@ -182,9 +174,8 @@ def _analyse_shape(data: bytes, rule: Rule, is_island: bool) -> Piece | None:
     """
     rows = np.frombuffer(data, np.int64).reshape(-1, 3)
     frames = [rows[(rows[:, 2] & bit) > 0, :2] for bit in (1, 2)]
-    piece = piece_if_independent(
-        frames, rule, MAX_ISLAND_PERIOD if is_island else MAX_CLUSTER_PERIOD
-    )
+    max_period = splitting.MAX_ISLAND_PERIOD if is_island else splitting.MAX_CLUSTER_PERIOD
+    piece = splitting.piece_if_independent(frames, rule, max_period)
     # Two generations prove only that an island of period 1 or 2 ignores its neighbours.
     if piece and is_island and piece.periodic.period > 2 and not any(piece.periodic.displacement):
         return None

@@ -84,18 +84,18 @@ def hash_soups(
 
 @compiled
 def list_keys(
-    cells: Pointer[U8], soups: int, height: int, width: int, keys: Pointer[int], sizes: Pointer[int]
+    cells: Pointer[U8], soups: int, height: int, width: int, keys: Pointer[int], ends: Pointer[int]
 ) -> None:
-    """Fill the two arrays of a Seeds from bytes of 0 and 1, indexed by [soup, row, column].
+    """List the live cells in `keys` as `y << 32 | x`, and where each soup's keys end in `ends`.
 
-    To avoid a branch every cell's key is written, so there must be room for one extra.
+    `cells` has bytes of 0 and 1, indexed by [soup, row, column]. To avoid a branch, every cell's
+    key is written, so there must be room for one extra.
     """
     total = 0
     for soup in range(soups):
-        first = total
         for y in range(height):
             row = cells + (soup * height + y) * width
             for x in range(width):
                 keys[total] = y << 32 | x
                 total += row[x]
-        sizes[soup] = total - first
+        ends[soup] = total

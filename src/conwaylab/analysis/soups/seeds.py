@@ -12,34 +12,34 @@ from conwaylab.compiler.records import U8, U32, Pointer, pointer_to, zeros
 from conwaylab.core.bitmap import States
 from conwaylab.core.operations.conversions import sorted_cells_of
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.storage.cell_list import Int64Array
 from conwaylab.system.buffers import aligned_copy
 
 
 class Seeds(NamedTuple):
-    """These are the cells of one soup after another, as `y << 32 | x`, and how many each has."""
+    """These are the cells of one soup after another, as `y << 32 | x`."""
 
     keys: Pointer[int]
-    sizes: Int64Array
+    starts: Pointer[int]  # where each soup starts in `keys`, and where the last one ends
 
 
 def seeds_from_patterns(patterns: Sequence[Pattern]) -> Seeds:
     """Return the Seeds of some patterns, which must all be small and not empty."""
     key_lists = [cells.keys for cells in map(sorted_cells_of, patterns) if cells]
-    sizes = np.array(list(map(len, key_lists)))
-    keys = zeros(int, int(sizes.sum()) + 1)
+    starts = zeros(int, len(key_lists) + 1)
+    np.cumsum(list(map(len, key_lists)), out=starts.array[1:])
+    keys = zeros(int, starts[len(key_lists)] + 1)
     np.concatenate(key_lists, out=keys.array[:-1])
-    return Seeds(keys, sizes)
+    return Seeds(keys, starts)
 
 
 def seeds_from_array(cells: States) -> Seeds:
     """Return the Seeds of an array of 0 and 1 that is indexed by [soup, row, column]."""
     keys = zeros(int, int(np.count_nonzero(cells)) + 1)
-    sizes = zeros(int, len(cells))
+    starts = zeros(int, len(cells) + 1)
     count, height, width = cells.shape
     source = pointer_to(aligned_copy(cells), U8)
-    native_function(loops, seed_loops.list_keys)(source, count, height, width, keys, sizes)
-    return Seeds(keys, sizes.array)
+    native_function(loops, seed_loops.list_keys)(source, count, height, width, keys, starts + 1)
+    return Seeds(keys, starts)
 
 
 def soup_digests(seed: bytes, start: int, stop: int) -> NDArray[np.uint8]:

@@ -9,25 +9,12 @@ Here `time` counts generations from the census, and may be negative. A spaceship
 a given `sample` is not in the tiles, and is left out of the ash. Sample 0 leaves out none.
 """
 
-from conwaylab.analysis.soups.layout import (
-    SAMPLE_GENERATIONS,
-    SAMPLE_PASSES,
-    PlacedShape,
-    SoupState,
-)
+from conwaylab.analysis.soups import layout
+from conwaylab.analysis.soups.layout import SAMPLE_GENERATIONS, SAMPLE_PASSES, SoupState
 from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.compiler.records import U32, Pointer
-from conwaylab.engines.tiles.soup_tiles import (
-    PASS_GENERATIONS,
-    SNAPSHOT_SLOTS,
-    count_cells,
-    is_alive,
-    load_cells,
-    restore_snapshot,
-    save_snapshot,
-    step,
-    undo_pass,
-)
+from conwaylab.engines.tiles import soup_tiles
+from conwaylab.engines.tiles.soup_tiles import PASS_GENERATIONS
 
 _SAMPLES_PER_SNAPSHOT = 4
 _MAX_COMMON_PERIOD = 4096
@@ -36,8 +23,8 @@ _MAX_COMMON_PERIOD = 4096
 @compiled
 def load_soup(state: SoupState) -> None:
     """Put generation 0 of the current soup in the tiles."""
-    first = state.seed_starts[state.soup]
-    load_cells(state.tiles, state.seeds + first, state.seed_starts[state.soup + 1] - first)
+    first, end = state.seed_starts[state.soup], state.seed_starts[state.soup + 1]
+    soup_tiles.load_cells(state.tiles, state.seeds + first, end - first)
 
 
 @inlined
@@ -45,13 +32,13 @@ def snapshot_if_due(state: SoupState) -> None:
     """Overwrite the older of the two snapshots, if the newer is old enough."""
     older = int(state.snapshot_samples[1] < state.snapshot_samples[0])
     if state.sample >= state.snapshot_samples[1 - older] + _SAMPLES_PER_SNAPSHOT:
-        save_snapshot(state.tiles, older)
+        soup_tiles.save_snapshot(state.tiles, older)
         state.snapshot_samples[older] = state.sample
 
 
 @inlined
 def clear_snapshots(state: SoupState) -> None:
-    for slot in range(SNAPSHOT_SLOTS):
+    for slot in range(soup_tiles.SNAPSHOT_SLOTS):
         state.snapshot_samples[slot] = 0
 
 
@@ -59,25 +46,25 @@ def clear_snapshots(state: SoupState) -> None:
 def rewind(state: SoupState, latest: int) -> int:
     """Restore the last snapshot up to sample `latest`, or else generation 0. Return its sample."""
     chosen = start = 0
-    for slot in range(SNAPSHOT_SLOTS):
+    for slot in range(soup_tiles.SNAPSHOT_SLOTS):
         if start < state.snapshot_samples[slot] <= latest:
             chosen, start = slot, state.snapshot_samples[slot]
     if start:
-        restore_snapshot(state.tiles, chosen, start * SAMPLE_PASSES)
+        soup_tiles.restore_snapshot(state.tiles, chosen, start * SAMPLE_PASSES)
     else:
         load_soup(state)
     return start
 
 
 @inlined
-def phase_range(state: SoupState, placed: PlacedShape, time: int) -> Pointer[U32]:
+def phase_range(state: SoupState, placed: layout.PlacedShape, time: int) -> Pointer[U32]:
     """Return a pointer to the start and the end, in `phase_cells`, of an object's phase."""
     shape = state.shapes[placed.slot]
     return state.phase_starts + (shape.first_phase + time % shape.period)
 
 
 @inlined
-def is_present(placed: PlacedShape, sample: int) -> bool:
+def is_present(placed: layout.PlacedShape, sample: int) -> bool:
     """Return whether an object had not been removed by this sample."""
     return not 0 < placed.removed_at <= sample * SAMPLE_PASSES
 
@@ -94,7 +81,7 @@ def ash_population(state: SoupState, time: int, sample: int) -> int:
 @compiled
 def is_ash(state: SoupState, time: int, sample: int) -> bool:
     """Return whether the tiles hold exactly the cells that the ash has at this time."""
-    if count_cells(state.tiles) != ash_population(state, time, sample):
+    if soup_tiles.count_cells(state.tiles) != ash_population(state, time, sample):
         return False
     for n in range(state.found_count):
         placed = state.found[n]
@@ -105,7 +92,7 @@ def is_ash(state: SoupState, time: int, sample: int) -> bool:
             x, y = placed.x + periods * shape.dx, placed.y + periods * shape.dy
             for index in range(phase[0], phase[1]):
                 cell = state.phase_cells[index]
-                if not is_alive(state.tiles, x + cell.x, y + cell.y):
+                if not soup_tiles.is_alive(state.tiles, x + cell.x, y + cell.y):
                     return False
     return True
 
@@ -116,14 +103,13 @@ def stays_ash(state: SoupState) -> bool:
     # Find the least common multiple of their periods and the length of a pass.
     period = PASS_GENERATIONS
     for n in range(state.found_count):
-        multiple = period
-        while multiple % state.shapes[state.found[n].slot].period:
-            multiple += period
-        period = multiple
+        period_so_far = period
+        while period % state.shapes[state.found[n].slot].period:
+            period += period_so_far
         if period > _MAX_COMMON_PERIOD:
             return False
     for time in range(PASS_GENERATIONS, period + 1, PASS_GENERATIONS):
-        if not step(state.tiles, 1) or not is_ash(state, time, state.sample):
+        if not soup_tiles.step(state.tiles, 1) or not is_ash(state, time, state.sample):
             return False
     return True
 
@@ -144,20 +130,20 @@ def settling_generation(state: SoupState) -> int:
             break
         unsettled -= 1
     start = rewind(state, unsettled)
-    if not step(tiles, (unsettled - start) * SAMPLE_PASSES):
+    if not soup_tiles.step(tiles, (unsettled - start) * SAMPLE_PASSES):
         return -1
     # Step from there a pass at a time, and then redo the last pass a generation at a time.
     now = unsettled * SAMPLE_GENERATIONS
     while not is_ash(state, now - end, start):
         now += PASS_GENERATIONS
-        if now > end or not step(tiles, 1):
+        if now > end or not soup_tiles.step(tiles, 1):
             return -1
     if now:
-        undo_pass(tiles)
+        soup_tiles.undo_pass(tiles)
         now -= PASS_GENERATIONS
         while not is_ash(state, now - end, start):
             now += 1
-            if not step(tiles, 1):
+            if not soup_tiles.step(tiles, 1):
                 return -1
     state.populations[state.soup] = ash_population(state, now - end, 0)
     return now

@@ -97,9 +97,8 @@ class HashLifeEngine:
 
     def _out_of_memory_error(self) -> GrewTooLarge:
         budget = format_bytes(self._store.tables.budget)
-        return GrewTooLarge(
-            f"the pattern does not fit in the {budget} of memory that HashLife may use"
-        )
+        message = f"the pattern does not fit in the {budget} of memory that HashLife may use"
+        return GrewTooLarge(message)
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         return self._store.states_at(cells)

@@ -25,22 +25,14 @@ the jump is over. The jump is then simply started again, and finds every finishe
 from conwaylab.compiler.native.intrinsics import call_kernel, compiled, inlined, prefetch
 from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.hashlife.layout import (
-    CLAIM_COUNT_BITS,
-    NORTH,
-    SOUTH,
-    UNKNOWN,
-    HashLifeState,
-    Node,
-    RecursionFrame,
-    Worker,
-)
+from conwaylab.engines.hashlife import layout
+from conwaylab.engines.hashlife.layout import NORTH, SOUTH, HashLifeState, RecursionFrame, Worker
 from conwaylab.engines.hashlife.table_loops import copy_found, find_leaves, find_nodes, row_of
 
 _MIN_NODE_LEVEL = LEAF_LEVEL + 1
 _MAX_KERNEL_POWER = _MIN_NODE_LEVEL - 2  # The kernel steps at most 2**3 generations.
 _LOW_HALF = 0xFFFFFFFF
-_MAX_CLAIM_COUNT = (1 << CLAIM_COUNT_BITS) - 1
+_MAX_CLAIM_COUNT = (1 << layout.CLAIM_COUNT_BITS) - 1
 # A thread polls others' nodes this many times before it helps, since most take only microseconds.
 _SPINS = 2000
 
@@ -52,15 +44,15 @@ def short_tag_at(state: HashLifeState, level: int) -> int:
 
 
 @inlined
-def load_result(node: Node, short_tag: int) -> int:
+def load_result(node: layout.Node, short_tag: int) -> int:
     """Return a node's memoised result for this jump, or else UNKNOWN or a claim."""
     if not short_tag:
         return node.result
-    return node.short_result if node.short_tag == short_tag else UNKNOWN
+    return node.short_result if node.short_tag == short_tag else layout.UNKNOWN
 
 
 @inlined
-def store_result(node: Node, short_tag: int, result: int) -> None:
+def store_result(node: layout.Node, short_tag: int, result: int) -> None:
     """Write a node's result for this jump, or a claim."""
     if short_tag:
         # The tag goes last, so that a thread that sees it also sees the matching result.
@@ -169,7 +161,7 @@ def count_sharing_threads(state: HashLifeState, frame: RecursionFrame, level: in
     short_tag = short_tag_at(state, level)
     for n in range(frame.batch_size if state.threads > 1 else 0):
         claim = load_result(state.nodes[frame.batch[n]], short_tag)
-        others = max(others, claim & _MAX_CLAIM_COUNT if claim >= UNKNOWN else 0)
+        others = max(others, claim & _MAX_CLAIM_COUNT if claim >= layout.UNKNOWN else 0)
     return others + 1
 
 
@@ -210,8 +202,9 @@ def step_pending(
             remaining -= 1
             index = index + 1 if index + 1 < count else 0
             result = load_result(state.nodes[number], short_tag)
-            if result >> CLAIM_COUNT_BITS != claim >> CLAIM_COUNT_BITS:  # Unclaimed in this call.
-                if result < UNKNOWN:
+            # A claim counts only if it has this call's stamp.
+            if result >> layout.CLAIM_COUNT_BITS != claim >> layout.CLAIM_COUNT_BITS:
+                if result < layout.UNKNOWN:
                     continue
                 result = claim - 1
             elif not helps or contains(frame.batch, size, number):
@@ -239,7 +232,7 @@ def find_results(state: HashLifeState, worker: Worker, first: int, count: int, l
     for n in range(count):
         frame.results[n] = result = load_result(state.nodes[nodes[n]], short_tag)
         frame.pending[pending_count] = n
-        pending_count += result >= UNKNOWN
+        pending_count += result >= layout.UNKNOWN
     while pending_count:
         if not step_pending(state, worker, nodes, pending_count, level, helps):
             return False
@@ -250,11 +243,11 @@ def find_results(state: HashLifeState, worker: Worker, first: int, count: int, l
         for index in range(count):
             frame.pending[pending_count] = n = frame.pending[index]
             result = load_result(state.nodes[nodes[n]], short_tag)
-            while result >= UNKNOWN and spins:
+            while result >= layout.UNKNOWN and spins:
                 result = load_result(state.nodes[nodes[n]], short_tag)
                 spins -= 1
             frame.results[n] = result
-            pending_count += result >= UNKNOWN
+            pending_count += result >= layout.UNKNOWN
     return True
 
 

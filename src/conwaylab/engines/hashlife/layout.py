@@ -10,7 +10,6 @@ from conwaylab.compiler import records
 from conwaylab.compiler.cpu.kernels import Kernel
 from conwaylab.compiler.records import U8, U16, U32, NativeView, Pointer, Record, inline
 
-NW, NE, SW, SE = range(4)
 NORTH, SOUTH = range(2)
 POPULATION_OVERFLOW = 0xFFFFFFFF  # stands for any population that does not fit in 32 bits
 STOPPED = -1  # returned in place of a row number when a table is full or the work limit is reached

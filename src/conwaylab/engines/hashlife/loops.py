@@ -11,22 +11,13 @@ of `state.coordinates`.
 from conwaylab.compiler.native.intrinsics import compiled, count_ones, inlined, wrapping_multiply
 from conwaylab.compiler.records import U8, Pointer
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.hashlife.garbage_loops import fill_index, mark_roots, sweep_results
+from conwaylab.engines.hashlife import layout, table_loops
+from conwaylab.engines.hashlife.garbage_loops import mark_roots, sweep_results
 from conwaylab.engines.hashlife.jump_loops import find_centres, find_results, quad_of
-from conwaylab.engines.hashlife.layout import (
-    NE,
-    NORTH,
-    NW,
-    PLANE_WORDS,
-    POPULATION_OVERFLOW,
-    SE,
-    SOUTH,
-    STOPPED,
-    SW,
-    HashLifeState,
-    Worker,
-)
-from conwaylab.engines.hashlife.table_loops import add_level, find_leaves, join, row_of
+from conwaylab.engines.hashlife.layout import NORTH, SOUTH, STOPPED, HashLifeState, Worker
+from conwaylab.engines.hashlife.table_loops import find_leaves, join, row_of
+
+NW, NE, SW, SE = range(4)  # the order of a node's children
 
 
 @compiled
@@ -93,9 +84,9 @@ def count_cells(state: HashLifeState, number: int, level: int) -> int:
     """Return the population of a node or leaf, up to POPULATION_OVERFLOW. Nodes cache theirs."""
     total = 0
     if level == LEAF_LEVEL:
-        for word in range(PLANE_WORDS):
+        for word in range(layout.PLANE_WORDS):
             occupied = 0
-            for n in range(word, state.leaf_words, PLANE_WORDS):
+            for n in range(word, state.leaf_words, layout.PLANE_WORDS):
                 occupied |= row_of(state, True, number)[n]
             total += count_ones(occupied)
         return total
@@ -103,7 +94,7 @@ def count_cells(state: HashLifeState, number: int, level: int) -> int:
     if number and not node.population:
         for quadrant in range(4):
             total += count_cells(state, node.children[quadrant], level - 1)
-        node.population = min(total, POPULATION_OVERFLOW)
+        node.population = min(total, layout.POPULATION_OVERFLOW)
     return node.population
 
 
@@ -125,7 +116,7 @@ def read_states(state: HashLifeState, count: int, size: int) -> None:
         y = position[size] & 15
         cells = row_of(state, True, number)
         bits = 0
-        for word in range(y >> 2, state.leaf_words, PLANE_WORDS):
+        for word in range(y >> 2, state.leaf_words, layout.PLANE_WORDS):
             bits |= ((cells[word] >> (16 * (y & 3) + (position[0] & 15))) & 1) << (word >> 2)
         state.coordinates[n] = bits if bits < 2 else (bits >> 1) + 1  # from plane bits to a state
 
@@ -142,7 +133,7 @@ def replace_cell(
         for word in range(state.leaf_words):
             new[word] = old[word]
         mask = wrapping_multiply(1 << (x[0] & 15), 1 << (16 * (line & 3)))
-        for word in range(line >> 2, state.leaf_words, PLANE_WORDS):
+        for word in range(line >> 2, state.leaf_words, layout.PLANE_WORDS):
             new[word] = new[word] | mask if (bits >> (word >> 2)) & 1 else new[word] & ~mask
         return worker.found[0] if find_leaves(state, worker, new, 1) else STOPPED
     quadrant = quadrant_of(state.coordinates, size, level)
@@ -169,5 +160,5 @@ def set_cell(state: HashLifeState, worker: Worker, level: int, size: int, bits: 
 
 EXPORTS = (
     *(jump, finish_jump, read_states, set_cell, count_cells),
-    *(add_level, fill_index, mark_roots, sweep_results),
+    *(table_loops.add_level, table_loops.fill_index, mark_roots, sweep_results),
 )

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from conwaylab.compiler.native.loader import native_function
 from conwaylab.compiler.records import SharedU32, pointer_to, zeros
 from conwaylab.core.bitmap import count_bits
-from conwaylab.engines.hashlife import garbage_loops, loops
+from conwaylab.engines.hashlife import garbage_loops, loops, table_loops
 from conwaylab.engines.hashlife.layout import MAX_BATCH, HashLifeState, HashTable, Node, Worker
 from conwaylab.engines.hashlife.worker_pool import HashLifeWorkers
 from conwaylab.system.buffers import aligned_zeros
@@ -34,7 +34,7 @@ _WORDS_PER_STEP = 1 << 12  # of the `used` bitmap, for each thread. A word cover
 _MARKS_PER_STEP = 1 << 16
 _MAX_BLOCK_WORDS = 1 << 10  # a huge page of nodes, so that no two threads fault on the same page
 _ROWS_PER_THREAD = 1 << 12
-# A collection must keep all that the batches at every level hold, so small tables get small ones.
+# A collection must keep the nodes in every level's batch, so a small table gets small batches.
 _ROWS_PER_BATCHED_NODE = 1 << 8
 
 _Steps = Iterator[None]
@@ -80,7 +80,7 @@ class Tables:
         self._state = state
         self._pool = pool
         self.budget = budget
-        self._fill_index = native_function(loops, garbage_loops.fill_index)
+        self._fill_index = native_function(loops, table_loops.fill_index)
         self._mark_roots = native_function(loops, garbage_loops.mark_roots)
         self._sweep_results = native_function(loops, garbage_loops.sweep_results)
         leaf_bytes = 8 * state.leaf_words
@@ -158,7 +158,7 @@ class Tables:
                 if capacities:
                     break
             yield from self._run_in_steps(self._sweep, self.nodes.header.word_count)
-        old_budget = self.budget
+        old_budget = self.budget  # `_rebuild` lowers it if the system runs out of memory.
         for table in self._tables:
             capacity = capacities[table] if capacities else table.capacity
             if must_collect or capacity > table.capacity:
@@ -171,10 +171,7 @@ class Tables:
 
     def _plan_capacities(self, rows: dict[_TableMemory, int]) -> dict[_TableMemory, int] | None:
         """Return a capacity for each table that holds so many rows, or None if over the budget."""
-        plan = {
-            table: max(table.capacity, 1 << (count - 1).bit_length())
-            for table, count in rows.items()
-        }
+        plan = {table: max(table.capacity, 1 << (rows[table] - 1).bit_length()) for table in rows}
         extra_bytes = sum((plan[table] - table.capacity) * table.row_cost for table in plan)
         spare_bytes = self.budget - self.nbytes - extra_bytes
         if extra_bytes and (spare_bytes < 0 or max(plan.values()) > _MAX_CAPACITY):
@@ -215,10 +212,7 @@ class Tables:
             table.header.index.array[...] = 0
         if table is self.leaves:
             self._pool.clear_leaf_caches()
-
-        def fill(worker: Worker, first: int, end: int) -> None:
-            self._fill_index(self._state, worker, table is self.leaves, first, end)
-
+        fill = partial(self._fill_index, self._state, table is self.leaves)
         yield from self._run_in_steps(fill, word_count)
 
     def _move_rows(self, table: _TableMemory, capacity: int) -> _Steps:

@@ -1,13 +1,13 @@
 """Converting between tiles and the two forms of a Pattern: a list of cells, and quadtree leaves.
 
-Each function takes and returns three arrays: x, y and the contents at each of those positions. A
+Each conversion takes and returns three arrays: x, y and the contents at each of those positions. A
 position is measured in cells, tiles or leaves, according to what is there.
 
 A *square* of 48×48 cells is both 2×2 tiles and 3×3 leaves. So tiles become leaves, and leaves
 become tiles, by way of such squares, with a 64-bit word for each row.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,8 @@ from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TI
 
 Positions = NDArray[np.int64]
 TileCells = NDArray[np.uint32]  # indexed by [tile, plane, word], as `layout.py` describes
-PlacedTiles = tuple[Positions, Positions, TileCells]
+Contents = TypeVar("Contents")
+Placed = tuple[Positions, Positions, Contents]
 
 
 def any_cells(cells: NDArray[Any]) -> NDArray[np.bool_]:
@@ -34,7 +35,7 @@ def tile_rows(cells: TileCells) -> NDArray[np.uint32]:
     return np.take(cells, ROW_WORDS, axis=-1) >> np.uint32(TILE_HALO)
 
 
-def tiles_from_cells(x: Positions, y: Positions, states: States, planes: int) -> PlacedTiles:
+def tiles_from_cells(x: Positions, y: Positions, states: States, planes: int) -> Placed[TileCells]:
     """Return the tiles that hold some cells, whose positions must not be negative."""
     xs, ys, tile = group_positions(x // TILE_SIDE, y // TILE_SIDE)
     cells = np.zeros((len(xs), planes, PLANE_WORDS), np.uint32)
@@ -44,9 +45,7 @@ def tiles_from_cells(x: Positions, y: Positions, states: States, planes: int) ->
     return xs, ys, cells
 
 
-def cells_from_tiles(
-    xs: Positions, ys: Positions, cells: TileCells
-) -> tuple[Positions, Positions, States]:
+def cells_from_tiles(xs: Positions, ys: Positions, cells: TileCells) -> Placed[States]:
     """Return the positions and states of the cells in some tiles, in no particular order."""
     # Only the rows that have cells are unpacked, into 32 states each.
     tile, word = np.nonzero(np.bitwise_or.reduce(cells, axis=1))
@@ -59,7 +58,7 @@ def cells_from_tiles(
     return row_x[row] + bit, row_y[row], states[live]
 
 
-def tiles_from_leaves(columns: Positions, rows: Positions, leaves: Leaves) -> PlacedTiles:
+def tiles_from_leaves(columns: Positions, rows: Positions, leaves: Leaves) -> Placed[TileCells]:
     """Return the tiles that hold one or more leaves, whose positions must not be negative."""
     xs, ys, square = group_positions(columns // 3, rows // 3)
     planes = leaves.shape[1]
@@ -73,9 +72,7 @@ def tiles_from_leaves(columns: Positions, rows: Positions, leaves: Leaves) -> Pl
     return _occupied_parts(xs, ys, 2, cells.reshape(-1, planes, PLANE_WORDS))
 
 
-def leaves_from_tiles(
-    xs: Positions, ys: Positions, cells: TileCells
-) -> tuple[Positions, Positions, Leaves]:
+def leaves_from_tiles(xs: Positions, ys: Positions, cells: TileCells) -> Placed[Leaves]:
     """Return the leaves that hold one or more tiles, whose positions may be negative."""
     left, top = int(xs.min()) >> 1, int(ys.min()) >> 1
     columns, rows, square = group_positions((xs >> 1) - left, (ys >> 1) - top)
@@ -88,9 +85,7 @@ def leaves_from_tiles(
     return _occupied_parts(columns + left, rows + top, 3, leaves)
 
 
-def _occupied_parts(
-    xs: NDArray[Any], ys: NDArray[Any], side: int, parts: NDArray[Any]
-) -> tuple[Positions, Positions, NDArray[Any]]:
+def _occupied_parts(xs: Positions, ys: Positions, side: int, parts: NDArray[Any]) -> Placed[Any]:
     """Return the parts that have cells, of squares cut into side × side parts in reading order."""
     live = np.flatnonzero(any_cells(parts))
     square, part = np.divmod(live, side * side)

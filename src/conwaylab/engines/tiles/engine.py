@@ -35,7 +35,7 @@ from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts, GenerationCounts
 from conwaylab.engines.protocol import EngineSetup, step_until_deadline
 from conwaylab.engines.tiles import MAX_WIDTH, conversions, layout, loops
-from conwaylab.engines.tiles.conversions import PlacedTiles, Positions, TileCells, any_cells
+from conwaylab.engines.tiles.conversions import Placed, Positions, TileCells, any_cells
 from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, TilePool
 from conwaylab.engines.tiles.pool import bytes_per_tile, new_pool, reset_schedule, tile_cells
 from conwaylab.system.thread_tuner import ThreadCountTuner
@@ -85,7 +85,7 @@ class TileEngine:
         self._pool.time = generation & 1
         self._x, self._y = left, top
 
-    def _tiles_of(self, tree: Quadtree) -> PlacedTiles:
+    def _tiles_of(self, tree: Quadtree) -> Placed[TileCells]:
         # A small tree can stand for a vast pattern, so check the budget before expanding it.
         self._capacity_for(queries.leaf_count(tree) // 2)
         columns, rows, leaves = queries.leaf_positions(tree)
@@ -105,12 +105,10 @@ class TileEngine:
             return generous  # Asking the system for a budget would cost more than a short job.
         # A pool gets half of the budget, since the old and the new exist together for a moment.
         affordable = self._budget // (2 * bytes_per_tile(self._setup.rule))
-        if tiles + tiles // 8 + 9 > affordable:
-            raise GrewTooLarge(
-                f"the pattern does not fit in the {format_bytes(self._budget)} of memory that "
-                "tiles may use"
-            )
-        return min(generous, affordable)
+        if tiles + tiles // 8 + 9 <= affordable:
+            return min(generous, affordable)
+        budget = format_bytes(self._budget)
+        raise GrewTooLarge(f"the pattern does not fit in the {budget} of memory that tiles may use")
 
     def _new_pool(self, xs: Positions, ys: Positions, cells: TileCells, size: int = 0) -> TilePool:
         """Return a pool of these tiles, as large as if there were at least `size` of them."""
@@ -183,7 +181,7 @@ class TileEngine:
         return pool.passes - before
 
     def _rebuild(self) -> None:
-        """Move to a new pool, in reading order, all the tiles that are not empty and asleep."""
+        """Move the tiles to a new pool, in reading order. Drop any that is empty and asleep."""
         old = self._pool
         tiles = old.tiles.array[: old.used]
         now, before = tile_cells(old), tile_cells(old, age=1)
@@ -233,7 +231,7 @@ class TileEngine:
                 words[word] = words[word] | mask if is_set else words[word] & ~mask
         return True
 
-    def _live_tiles(self, area: Rect | None = None) -> PlacedTiles:
+    def _live_tiles(self, area: Rect | None = None) -> Placed[TileCells]:
         """Return the tiles that have cells, or only those of them that touch an area of cells."""
         cells = tile_cells(self._pool)
         xs, ys = (self._pool.tiles.array[axis][: len(cells)] for axis in "xy")

@@ -26,6 +26,8 @@ _EIGHT_WORDS = ir.VectorType(ir.IntType(32), 8)
 _BYTES = ir.VectorType(ir.IntType(8), 32)
 _PREFETCH_FROM = 200  # Fewer tiles than this are in the cache already.
 
+_Window = list[Vector]  # the vectors of one tile
+
 
 def write(rule: Rule, target: Target) -> Any:
     """Return the LLVM module of a kernel that steps some tiles by up to four generations.
@@ -112,7 +114,7 @@ class _TileWriter:
             self.code.prefetch(tile)
             self.code.prefetch(tile + 64)
 
-    def _load_window(self, number: Int) -> list[Vector]:
+    def _load_window(self, number: Int) -> _Window:
         """Return a tile's vectors in stored order, with the halo filled in from its neighbours."""
         code, lanes = self.code, self.code.lanes
         tiles = {step: self._neighbour_cells(number, *step) for step in DIRECTIONS}
@@ -134,16 +136,13 @@ class _TileWriter:
             window.append(code.builder.or_(own, sides))
         return window
 
-    def _step_pair(self, first: list[Vector], second: list[Vector]) -> list[list[Vector]]:
+    def _step_pair(self, first: _Window, second: _Window) -> list[_Window]:
         """Step two windows side by side, and return both, in stored order."""
         code, lanes, half = self.code, self.code.lanes, self.code.lanes // 2
         # These shuffles join two vectors' low halves, and their high halves. They also undo that.
         halves = [[*range(n, n + half), *range(lanes + n, lanes + n + half)] for n in (0, half)]
-        paired = [
-            code.shuffle(*both, picks)
-            for both in zip(first, second, strict=True)
-            for picks in halves
-        ]
+        counterparts = zip(first, second, strict=True)
+        paired = [code.shuffle(*both, picks) for both in counterparts for picks in halves]
         # As stored, each half vector has the rows that leave one remainder when divided by
         # `group_rows`. `step_window` wants each plane's vectors in order of that remainder.
         group_rows = 32 // half
@@ -156,9 +155,7 @@ class _TileWriter:
         lows_and_highs = list(zip(paired[::2], paired[1::2], strict=True))
         return [[code.shuffle(*both, picks) for both in lows_and_highs] for picks in halves]
 
-    def _store_pair(
-        self, indexes: list[Int], numbers: list[Int], windows: list[list[Vector]]
-    ) -> None:
+    def _store_pair(self, indexes: list[Int], numbers: list[Int], windows: list[_Window]) -> None:
         """Store two tiles without their halos, and put each one's *change mask* in `pending`.
 
         A tile's differences are ORed together into eight words, and the mask has a bit for each

@@ -9,31 +9,15 @@ and Python must then rebuild it.
 may step. It keeps the calls short, so that timeouts and Ctrl-C take effect soon.
 """
 
-from conwaylab.compiler.native.intrinsics import (
-    call_kernel,
-    clear_lowest_bit,
-    compiled,
-    count_ones,
-    hash_pair,
-    inlined,
-    logical_shift_right,
-    take_nonzero_mask,
-    trailing_zeros,
-)
+from conwaylab.compiler.native import intrinsics
+from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.compiler.native.team import NO_PART, Team, next_part
 from conwaylab.compiler.records import U32, Pointer, as_words
 from conwaylab.engines.optional_methods import GenerationCounts
-from conwaylab.engines.tiles.layout import (
-    ALL_DIRECTIONS,
-    DIRECTIONS,
-    FLAG_GROUP,
-    MAX_EDITED,
-    PLANE_WORDS,
-    SELF,
-    TilePool,
-)
+from conwaylab.engines.tiles import layout
+from conwaylab.engines.tiles.layout import PLANE_WORDS, TilePool
 
-_DX, _DY = zip(*DIRECTIONS, strict=True)
+_DX, _DY = zip(*layout.DIRECTIONS, strict=True)
 
 
 @inlined
@@ -45,7 +29,7 @@ def cells_after(pool: TilePool, passes: int) -> Pointer[U32]:
 @inlined
 def slot_for(pool: TilePool, x: int, y: int) -> int:
     """Return the slot of the index that holds, or would hold, the tile at this position."""
-    slot = logical_shift_right(hash_pair(x, y), 64 - pool.index_bits)
+    slot = intrinsics.logical_shift_right(intrinsics.hash_pair(x, y), 64 - pool.index_bits)
     while pool.index[slot]:
         tile = pool.tiles[pool.index[slot]]
         if tile.x == x and tile.y == y:
@@ -69,8 +53,8 @@ def add_tile(pool: TilePool, x: int, y: int) -> int:
     pool.used += 1
     tile = pool.tiles[number]
     tile.x, tile.y, tile.last_changed = x, y, 0
-    pool.index[slot_for(pool, x, y)] = tile.neighbours[SELF] = number
-    for direction in range(SELF):
+    pool.index[slot_for(pool, x, y)] = tile.neighbours[layout.SELF] = number
+    for direction in range(layout.SELF):
         neighbour = find_tile(pool, x + _DX[direction], y + _DY[direction])
         tile.neighbours[direction] = neighbour
         if neighbour:
@@ -94,20 +78,23 @@ def link_tiles(pool: TilePool, count: int) -> None:
 @inlined
 def add_pending(pool: TilePool, number: int) -> None:
     """Have a tile and its neighbours wake for the next pass. There must be room in the list."""
-    pool.tiles[number].seen_by = ALL_DIRECTIONS
+    pool.tiles[number].seen_by = layout.ALL_DIRECTIONS
     pool.pending[pool.pending_count] = number
     pool.pending_count += 1
 
 
 @compiled
 def flag_pending(pool: TilePool) -> bool:
-    """Flag or add all that see a change in a pending tile. Return False if the pool is full."""
+    """Flag the tiles that can see a change in a pending tile, adding any that is missing.
+
+    Return False if the pool is full.
+    """
     while pool.pending_count:
         tile = pool.tiles[pool.pending[pool.pending_count - 1]]
         directions = tile.seen_by
         while directions:
-            n = trailing_zeros(directions)
-            directions = clear_lowest_bit(directions)
+            n = intrinsics.trailing_zeros(directions)
+            directions = intrinsics.clear_lowest_bit(directions)
             if not tile.neighbours[n] and not add_tile(pool, tile.x + _DX[n], tile.y + _DY[n]):
                 return False
             pool.wake_flags[tile.neighbours[n]] = 1
@@ -123,11 +110,11 @@ def begin_pass(pool: TilePool) -> bool:
     pool.wake_flags[0] = 0
     # The list comes out in order of number, which suits the processor's caches.
     count = 0
-    for first in range(0, pool.used, FLAG_GROUP):
-        flags = take_nonzero_mask(pool.wake_flags + first)
+    for first in range(0, pool.used, layout.FLAG_GROUP):
+        flags = intrinsics.take_nonzero_mask(pool.wake_flags + first)
         while flags:
-            pool.awake[count] = first + trailing_zeros(flags)
-            flags = clear_lowest_bit(flags)
+            pool.awake[count] = first + intrinsics.trailing_zeros(flags)
+            flags = intrinsics.clear_lowest_bit(flags)
             count += 1
     pool.awake_count = count
     return True
@@ -141,7 +128,7 @@ def step_tiles(pool: TilePool, start: int, stop: int, dummy_flag: int) -> int:
     """
     stamp = pool.passes + 1
     cells, results = cells_after(pool, pool.passes), cells_after(pool, stamp)
-    return call_kernel(
+    return intrinsics.call_kernel(
         pool.kernel, cells, results, pool.tiles, pool.awake + start, stop - start,
         pool.time, stamp, pool.wake_flags, dummy_flag, pool.pending + start,
     )  # fmt: skip
@@ -150,7 +137,7 @@ def step_tiles(pool: TilePool, start: int, stop: int, dummy_flag: int) -> int:
 @inlined
 def keep_awake(pool: TilePool, number: int) -> None:
     """Have a tile stepped in the next pass, whether or not it has changed."""
-    pool.tiles[number].seen_by |= 1 << SELF
+    pool.tiles[number].seen_by |= 1 << layout.SELF
     pool.wake_flags[number] = 1
 
 
@@ -192,7 +179,7 @@ def run_team_passes(pool: TilePool, team: Team, thread: int, pending_counts: Poi
         stage, count, parts = team.threads[thread].stage, pool.awake_count, team.size
         if stage % 2 == 0:
             start, stop = count * part // parts, count * (part + 1) // parts
-            dummy_flag = pool.capacity + FLAG_GROUP * (part + 1)
+            dummy_flag = pool.capacity + layout.FLAG_GROUP * (part + 1)
             pending_counts[part] = step_tiles(pool, start, stop, dummy_flag)
         elif part == 0:
             if stage > 1:
@@ -229,8 +216,8 @@ def count_awake_cells(pool: TilePool, planes: int, sign: int, counts: Generation
             for plane in range(1, planes):
                 after |= as_words(results + first)[plane * words + word]
                 before |= as_words(sources + first)[plane * words + word]
-            population += count_ones(after)
-            births += count_ones(after & ~before)
+            population += intrinsics.count_ones(after)
+            births += intrinsics.count_ones(after & ~before)
     counts.population += sign * population
     counts.births += sign * births
 
@@ -268,9 +255,9 @@ def prepare_edit(pool: TilePool, x: int, y: int) -> int:
     number = find_or_add_tile(pool, x, y)
     if not number or pool.pending_count >= pool.capacity:
         return 0
-    if pool.tiles[number].seen_by != ALL_DIRECTIONS:
+    if pool.tiles[number].seen_by != layout.ALL_DIRECTIONS:
         add_pending(pool, number)
-    if pool.edited_count == MAX_EDITED:
+    if pool.edited_count == layout.MAX_EDITED:
         pool.stay_awake = True
     elif not pool.edited_count or pool.edited[pool.edited_count - 1] != number:
         pool.edited[pool.edited_count] = number

@@ -5,35 +5,12 @@ have two states. A caller refers to a tile by its number, which lasts until the 
 and counts time in passes since then. `engine.py` explains passes and awake tiles.
 """
 
-from conwaylab.compiler.native.intrinsics import (
-    call_kernel,
-    clear_lowest_bit,
-    compiled,
-    count_ones,
-    inlined,
-    take_nonzero_mask,
-    trailing_zeros,
-)
+from conwaylab.compiler.native import intrinsics
+from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.compiler.records import U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.rule import Rule
-from conwaylab.engines.tiles.layout import (
-    FLAG_GROUP,
-    PLANE_WORDS,
-    ROW_WORDS,
-    SELF,
-    TILE_HALO,
-    TILE_SIDE,
-    WINDOW_ROWS,
-    TilePool,
-)
-from conwaylab.engines.tiles.loops import (
-    add_pending,
-    cells_after,
-    find_or_add_tile,
-    find_tile,
-    run_passes,
-    slot_for,
-)
+from conwaylab.engines.tiles import layout, loops
+from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, TilePool
 from conwaylab.engines.tiles.pool import LOOK_AHEAD, new_pool
 
 PASS_GENERATIONS = TILE_HALO
@@ -85,7 +62,7 @@ def new_soup_tiles(rule: Rule, capacity: int) -> SoupTiles:
 @inlined
 def _rows_of(pool: TilePool, number: int) -> Pointer[U32]:
     """Return a pointer to a tile's present cells. Those of the later tiles follow them."""
-    return cells_after(pool, pool.passes) + number * PLANE_WORDS
+    return loops.cells_after(pool, pool.passes) + number * PLANE_WORDS
 
 
 @inlined
@@ -93,7 +70,7 @@ def _count_tile(pool: TilePool, number: int) -> int:
     words = as_words(_rows_of(pool, number))
     population = 0
     for n in range(_TILE_WORDS):
-        population += count_ones(words[n])
+        population += intrinsics.count_ones(words[n])
     return population
 
 
@@ -101,7 +78,7 @@ def _count_tile(pool: TilePool, number: int) -> int:
 def _wake_tile(pool: TilePool, number: int) -> None:
     """Record that a tile has changed since the last pass, and wake it and its neighbours."""
     pool.tiles[number].last_changed = pool.passes + 1
-    add_pending(pool, number)
+    loops.add_pending(pool, number)
 
 
 # Running
@@ -116,13 +93,13 @@ def load_cells(soup: SoupTiles, keys: Pointer[int], count: int) -> None:
     pool = soup.pool
     # The newest tiles leave the index first, so that no probe sequence is cut.
     for number in range(pool.used - 1, 0, -1):
-        pool.index[slot_for(pool, pool.tiles[number].x, pool.tiles[number].y)] = 0
+        pool.index[loops.slot_for(pool, pool.tiles[number].x, pool.tiles[number].y)] = 0
         soup.populations[number] = 0
     for parity in range(2):
         for n in range(pool.used * _TILE_WORDS):
-            as_words(cells_after(pool, parity))[n] = 0
-    for first in range(0, pool.used, FLAG_GROUP):
-        take_nonzero_mask(pool.wake_flags + first)  # This clears the flags.
+            as_words(loops.cells_after(pool, parity))[n] = 0
+    for first in range(0, pool.used, layout.FLAG_GROUP):
+        intrinsics.take_nonzero_mask(pool.wake_flags + first)  # This clears the flags.
     pool.used = 1
     pool.time = 2 * PASS_GENERATIONS
     pool.passes = pool.stay_awake = pool.pending_count = pool.awake_count = soup.first_pass = 0
@@ -132,11 +109,11 @@ def load_cells(soup: SoupTiles, keys: Pointer[int], count: int) -> None:
         x, y = (keys[n] & 0xFFFFFFFF) + SEED_MARGIN, (keys[n] >> 32) + SEED_MARGIN
         if not (0 <= x - left < TILE_SIDE and 0 <= y - top < TILE_SIDE):
             left, top = x - x % TILE_SIDE, y - y % TILE_SIDE
-            number = find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
+            number = loops.find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
         _rows_of(pool, number)[ROW_WORDS[y - top]] |= 1 << (TILE_HALO + x - left)
     for number in range(1, pool.used):
         pool.tiles[number].last_changed = 1
-        add_pending(pool, number)
+        loops.add_pending(pool, number)
 
 
 @compiled
@@ -146,7 +123,7 @@ def run_and_count(soup: SoupTiles, passes: int, max_awake: int) -> int:
     The result is NO_ROOM if the pool fills up, or more than `max_awake` tiles are awake.
     """
     pool, since = soup.pool, soup.pool.passes
-    if run_passes(pool, passes, _UNLIMITED, max_awake) < passes:
+    if loops.run_passes(pool, passes, _UNLIMITED, max_awake) < passes:
         return NO_ROOM
     # Only changed tiles are counted again. They are listed first, being too erratic to branch on.
     total = changed_count = 0
@@ -174,7 +151,7 @@ def step(soup: SoupTiles, passes: int) -> bool:
 
     The tiles' populations are then out of date, so use `count_cells` and not `run_and_count`.
     """
-    return run_passes(soup.pool, passes, _UNLIMITED, _UNLIMITED) == passes
+    return loops.run_passes(soup.pool, passes, _UNLIMITED, _UNLIMITED) == passes
 
 
 # Reading cells
@@ -192,7 +169,7 @@ def count_cells(soup: SoupTiles) -> int:
 
 @inlined
 def is_alive(soup: SoupTiles, x: int, y: int) -> bool:
-    rows = _rows_of(soup.pool, find_tile(soup.pool, x // TILE_SIDE, y // TILE_SIDE))
+    rows = _rows_of(soup.pool, loops.find_tile(soup.pool, x // TILE_SIDE, y // TILE_SIDE))
     return (rows[ROW_WORDS[y % TILE_SIDE]] >> (TILE_HALO + x % TILE_SIDE)) & 1 == 1
 
 
@@ -204,11 +181,11 @@ def list_cells(soup: SoupTiles, tile: int, cells: Pointer[ListedCell], capacity:
     # An empty tile may gain cells in the next generation, if a neighbour has some.
     for number in range(tile or 1, tile + 1 if tile else pool.used):
         nearby = 0
-        for direction in range(SELF + 1):
+        for direction in range(layout.SELF + 1):
             nearby += soup.populations[pool.tiles[number].neighbours[direction]]
         soup.tile_list[tile_count] = number
         tile_count += nearby > 0
-    call_kernel(
+    intrinsics.call_kernel(
         pool.kernel, _rows_of(pool, 0), soup.next_cells, pool.tiles, soup.tile_list, tile_count,
         _ONE_GENERATION, 0, pool.wake_flags, 0, soup.kernel_scratch,
     )  # fmt: skip
@@ -229,16 +206,16 @@ def _list_tile(
     for word in range(PLANE_WORDS):
         occupied_words |= ((rows[word] | next_rows[word]) != 0) << word
     while occupied_words:
-        word = trailing_zeros(occupied_words)
-        occupied_words = clear_lowest_bit(occupied_words)
+        word = intrinsics.trailing_zeros(occupied_words)
+        occupied_words = intrinsics.clear_lowest_bit(occupied_words)
         row, next_row = rows[word], next_rows[word]
-        y = tile.y * TILE_SIDE + WINDOW_ROWS[word] - TILE_HALO
+        y = tile.y * TILE_SIDE + layout.WINDOW_ROWS[word] - TILE_HALO
         bits = row | next_row
-        if count + count_ones(bits) > capacity:
+        if count + intrinsics.count_ones(bits) > capacity:
             return NO_ROOM
         while bits:
-            bit = trailing_zeros(bits)
-            bits = clear_lowest_bit(bits)
+            bit = intrinsics.trailing_zeros(bits)
+            bits = intrinsics.clear_lowest_bit(bits)
             cell = cells[count]
             cell.x, cell.y, cell.mark = tile.x * TILE_SIDE + bit - TILE_HALO, y, 0
             cell.phases = ((row >> bit) & 1) | (((next_row >> bit) & 1) << 1)
@@ -265,7 +242,7 @@ def isolated_tile(soup: SoupTiles, index: int, max_cells: int) -> int:
     if not 0 < soup.populations[number] <= max_cells:
         return 0
     changed_count = 0
-    for direction in range(SELF):
+    for direction in range(layout.SELF):
         changed_count += tiles[tiles[number].neighbours[direction]].last_changed == soup.pool.passes
     return 0 if changed_count or not tiles[number].seen_by else number
 
@@ -296,7 +273,7 @@ def is_vacant(
     pool = soup.pool
     for y in range(top // TILE_SIDE, bottom // TILE_SIDE + 1):
         for x in range(left // TILE_SIDE, right // TILE_SIDE + 1):
-            number = find_tile(pool, x, y)
+            number = loops.find_tile(pool, x, y)
             is_busy = (pool.tiles[number].last_changed > since) | (soup.populations[number] > 0)
             if is_busy & (number != own_tile):
                 return False
@@ -320,7 +297,7 @@ def erase_tile(soup: SoupTiles, number: int) -> int:
 def add_cell(soup: SoupTiles, x: int, y: int) -> bool:
     """Add a cell just after a load or a restore. Return False if the pool is full."""
     pool = soup.pool
-    number = find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
+    number = loops.find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
     if not number:
         return False
     if pool.tiles[number].last_changed <= pool.passes:
@@ -369,7 +346,7 @@ def _restart(soup: SoupTiles, generations: int) -> None:
     pool.time = 2 * generations
     pool.stay_awake = generations == 1  # Such a pass compares its result with the older buffer.
     pool.pending_count = 0
-    older = as_words(cells_after(pool, pool.passes + 1))
+    older = as_words(loops.cells_after(pool, pool.passes + 1))
     soup.first_pass = pool.passes
     for number in range(1, pool.used):
         words = as_words(_rows_of(pool, number))
