@@ -11,7 +11,7 @@ from functools import partial
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.rule import NeighbourStates, StateStyle, ageing_styles, explain_dying
+from conwaylab.core.rule import NeighbourStates, Rule, StateStyle, ageing_styles, explain_dying
 from conwaylab.core.rule_forms import Logic, next_planes_with_ageing
 from conwaylab.rules import life_like, maps
 from conwaylab.rules.table import NeighbourhoodRule
@@ -23,12 +23,10 @@ _SPELLINGS = (
 )
 
 
-@dataclass(frozen=True)
-class Generations(NeighbourhoodRule):
-    """In a Generations rule, a cell that fails to survive ages through states 2, 3, ... to 0.
+class AgeingRule(Rule):
+    """In an AgeingRule, a cell that fails to survive ages through states 2, 3, ... to 0.
 
-    Only state 1 counts as a live neighbour, and only state 0 can be born. The inherited table
-    decides births and survivals.
+    Only state 1 counts as a live neighbour, and only state 0 can be born.
     """
 
     @cached_property
@@ -37,6 +35,11 @@ class Generations(NeighbourhoodRule):
 
     def is_live(self, state: int) -> bool:
         return state == 1
+
+
+@dataclass(frozen=True)
+class Generations(AgeingRule, NeighbourhoodRule):
+    """A Generations rule ages its cells, and its inherited table decides births and survivals."""
 
     def fate(self, nearby: NeighbourStates, generation: int) -> int:
         state = nearby(0, 0)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, cast
 
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, error_context, quoted
 from conwaylab.rules.hensel import CENTRE, arrangements
 from conwaylab.rules.table import NEIGHBOUR_MASKS, Neighbourhood, NeighbourhoodRule
 
@@ -65,7 +65,8 @@ def parse_spellings(text: str, spellings: Sequence[str]) -> NeighbourCounts | No
         return None
     neighbourhood = _NEIGHBOURHOOD_LETTERS[letter]
     mask = NEIGHBOUR_MASKS[neighbourhood]
-    born, survives = (_parse_counts(text, match[part], mask) for part in "bs")
+    with error_context(f"rule {quoted(text)}"):
+        born, survives = (_parse_counts(match[part], mask) for part in "bs")
     table = bytes((n & mask) in (survives if n & CENTRE else born) for n in range(512))
     birth, survival = _spell_counts(born, mask), _spell_counts(survives, mask)
     rule = NeighbourhoodRule(f"B{birth}/S{survival}{letter}", 2, table, neighbourhood)
@@ -84,24 +85,18 @@ def _letter_groups(count: int, mask: int) -> dict[str, frozenset[int]]:
     return arrangements(count, mask == NEIGHBOUR_MASKS["hex"]) if has_letters else {}
 
 
-def _parse_counts(text: str, part: str, mask: int) -> set[int]:
-    """Return the neighbourhoods that a list like `23-a4ei` stands for.
-
-    `part` is that list, and `text` is the whole rule, for error messages.
-    """
+def _parse_counts(text: str, mask: int) -> set[int]:
+    """Return the neighbourhoods that a list like `23-a4ei` stands for."""
     chosen: set[int] = set()
     seen_counts: set[int] = set()
-    for digit, minus, letters in re.findall(r"([0-9])(-?)([^0-9]*)", part):
+    for digit, minus, letters in re.findall(r"([0-9])(-?)([^0-9]*)", text):
         count = int(digit)
         if count > mask.bit_count():
-            raise LifeError(
-                f"rule {quoted(text)}: neighbour count {count} is out of range "
-                f"(0 to {mask.bit_count()})"
-            )
+            raise LifeError(f"neighbour count {count} is out of range (0 to {mask.bit_count()})")
         groups = _letter_groups(count, mask)
         for letter in letters:
             if letter not in groups:
-                raise LifeError(f"rule {quoted(text)}: '{letter}' cannot follow {count} here")
+                raise LifeError(f"'{letter}' cannot follow {count} here")
         lettered = {n for letter in letters for n in groups[letter]}
         # As in Golly, a digit that comes again only adds or removes the letters that follow it.
         if count not in seen_counts and (minus or not letters):
@@ -124,9 +119,8 @@ def _spell_counts(chosen: set[int], mask: int) -> str:
             absent = "".join(letter for letter, group in letters if not group <= chosen)
             # The shorter form wins. In a tie we follow Golly, which lists the letters present,
             # except on hexagons, where we follow lifelib, which lists those absent.
-            forms = [present, "-" + absent]
-            if mask == NEIGHBOUR_MASKS["hex"]:
-                forms.reverse()
+            is_hexagonal = mask == NEIGHBOUR_MASKS["hex"]
+            forms = [f"-{absent}", present] if is_hexagonal else [present, f"-{absent}"]
             spelling += str(count) + min(forms, key=len)
     return spelling
 

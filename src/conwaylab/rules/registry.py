@@ -126,10 +126,10 @@ def parse_notation(text: str) -> Rule | None:
 
 def _is_notation(text: str) -> bool:
     """Return whether `text` means the same rule everywhere, so that no table may have that name."""
+    if expand_common_name(text) != text:
+        return text.lower() == "life"  # A table may take any other common name.
     with suppress(LifeError):
-        return text.lower() == "life" or (
-            expand_common_name(text) == text and bool(parse_notation(text))
-        )
+        return bool(parse_notation(text))
     return False
 
 

@@ -15,7 +15,6 @@ from conwaylab.core.caching import cached_property
 from conwaylab.core.rule import NeighbourStates, Rule
 from conwaylab.core.rule_forms import Logic, negate_table
 from conwaylab.core.validation.numbers import pluralize
-from conwaylab.rules.explanations import explain_count
 from conwaylab.rules.hensel import BIT, BIT_AT, CENTRE
 
 Neighbourhood = Literal["moore", "hex", "von-neumann"]
@@ -26,6 +25,8 @@ NEIGHBOUR_MASKS: dict[Neighbourhood, int] = {
     "hex": 511 - CENTRE - BIT["NE"] - BIT["SW"],
     "von-neumann": BIT["N"] + BIT["E"] + BIT["S"] + BIT["W"],
 }
+# Each key says whether this generation and the next are stored with live and dead swapped.
+_INVERTED = {(True, True): "every", (True, False): "this", (False, True): "the next"}
 
 
 def tabulate(next_state: Callable[[NeighbourStates], int]) -> bytes:
@@ -92,11 +93,8 @@ class NeighbourhoodRule(Rule):
         # A plain run never needs this module.
         from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS, preserves_tables
 
-        return tuple(
-            name
-            for name in SQUARE_TRANSFORMS
-            if preserves_tables(SQUARE_TRANSFORMS[name], self.table)
-        )
+        transforms = SQUARE_TRANSFORMS.items()
+        return tuple(name for name, each in transforms if preserves_tables(each, self.table))
 
     def fate(self, nearby: NeighbourStates, generation: int) -> int:
         cells = (0, 0), *self.offsets
@@ -150,6 +148,32 @@ class _TrueCells(NeighbourhoodRule):
 
     def is_inverted(self, generation: int) -> bool:
         return False
+
+
+def explain_count(
+    rule: Rule, generation: int, state: int, neighbours: str, lives: bool, counts: list[str] | None
+) -> str:
+    """Return a sentence such as "Dead with 3 neighbours: it is born, since birth takes 3."
+
+    `state` is 0 or 1, and `neighbours` is the text after "with". `counts` are those at which a cell
+    in this state lives, or None if the arrangement of its neighbours decided.
+    """
+    if state:
+        change = f"Alive with {neighbours}: it {'survives' if lives else 'dies'}"
+    else:
+        change = f"Dead with {neighbours}: it {'is born' if lives else 'stays dead'}"
+    event = "survival" if state else "birth"
+    if counts is None:
+        reason = "because of how they are arranged"
+    elif not counts:
+        reason = f"since this rule has no {event}"
+    else:
+        *others, last = counts
+        choices = f"{', '.join(others)} or {last}" if others else last
+        reason = f"since {event} takes {choices}"
+    which = _INVERTED.get((rule.is_inverted(generation), rule.is_inverted(generation + 1)))
+    note = f" B0 fills space, so {which} generation is drawn inverted." if which else ""
+    return f"{change}, {reason}.{note}"
 
 
 TableRule = NeighbourhoodRule  # Pickles from release 0.1 name the class this way.

@@ -11,17 +11,16 @@ def _wireworld() -> str:
     An electron's head becomes a tail, and a tail becomes wire. Wire becomes a head if one or two of
     its neighbours are heads.
     """
-    return "\n".join(
-        [
-            "@TABLE\nn_states:4\nneighborhood:Moore\nsymmetries:permute",
-            *(f"var {name}={{0,1,2,3}}" for name in "abcdefgh"),
-            *(f"var {name}={{0,2,3}}" for name in "tuvwxyz"),
-            "1,a,b,c,d,e,f,g,h,2\n2,a,b,c,d,e,f,g,h,3",
-            "3,1,t,u,v,w,x,y,z,1\n3,1,1,u,v,w,x,y,z,1",
-            "@NAMES\n0 empty\n1 electron head\n2 electron tail\n3 wire",
-            "@COLORS\n0 32 34 40\n1 60 150 255\n2 255 255 255\n3 240 140 30",
-        ]
-    )
+    lines = [
+        "@TABLE\nn_states:4\nneighborhood:Moore\nsymmetries:permute",
+        *(f"var {name}={{0,1,2,3}}" for name in "abcdefgh"),
+        *(f"var {name}={{0,2,3}}" for name in "tuvwxyz"),
+        "1,a,b,c,d,e,f,g,h,2\n2,a,b,c,d,e,f,g,h,3",
+        "3,1,t,u,v,w,x,y,z,1\n3,1,1,u,v,w,x,y,z,1",
+        "@NAMES\n0 empty\n1 electron head\n2 electron tail\n3 wire",
+        "@COLORS\n0 32 34 40\n1 60 150 255\n2 255 255 255\n3 240 140 30",
+    ]
+    return "\n".join(lines)
 
 
 def _langtons_ant() -> str:

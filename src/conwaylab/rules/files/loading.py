@@ -4,6 +4,7 @@ A file's *program* is its `@TABLE` or `@TREE` section. Its *style sections*, `@N
 only say how states are shown, and may come from other files than the program does.
 """
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -14,12 +15,7 @@ from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text
 from conwaylab.rules.files import built_in
 from conwaylab.rules.files.rule import RuleTable, built_in_rule, parse_rule_table, program_section
-from conwaylab.rules.files.search_path import (
-    RuleFileText,
-    SearchPathEntry,
-    folder_entry,
-    user_entry,
-)
+from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry, folder_entry, zip_entry
 from conwaylab.rules.files.sections import Sections, split_sections
 from conwaylab.rules.names import name_key
 from conwaylab.system.folders import paths_in_variable
@@ -45,17 +41,25 @@ def _find_built_in(name: str) -> RuleFileText | None:
 BUILT_IN = SearchPathEntry("among the built-in rules", _find_built_in)
 
 
+def _user_entry(path: str) -> SearchPathEntry:
+    """Return the entry for a folder or a zip that the user has listed in CONWAYLAB_RULES."""
+    description = f"in {quoted(path, 200)}"
+    if os.path.isfile(path):
+        return zip_entry(path, description)
+    if not os.path.isdir(path):
+        description += ", which does not exist"
+    return folder_entry(path, description)
+
+
 def global_search_path() -> list[SearchPathEntry]:
     """Return where any pattern's table may be: in CONWAYLAB_RULES, built in, or among Golly's."""
-    entries = [*map(user_entry, paths_in_variable("CONWAYLAB_RULES")), BUILT_IN]
+    entries = [*map(_user_entry, paths_in_variable("CONWAYLAB_RULES")), BUILT_IN]
     if path := golly_folder("Rules"):
         entries.append(folder_entry(path, f"in {quoted(path, 200)}"))
     return entries
 
 
-def find_rule(
-    name: str, search_path: Sequence[SearchPathEntry], is_required: bool
-) -> RuleTable | None:
+def find_rule(name: str, entries: Sequence[SearchPathEntry], is_required: bool) -> RuleTable | None:
     """Return the rule from the first file of this name that has a program, or None.
 
     As in Golly, an earlier file with only style sections supplies those, and `Foo-shared.rule`
@@ -63,7 +67,7 @@ def find_rule(
     error only if `is_required` is true.
     """
     sources: list[RuleFileText] = []
-    for entry in search_path:
+    for entry in entries:
         if (is_table_name(name) or entry is BUILT_IN) and (source := entry.find(name)):
             sources.append(source)
             if program_section(_sections_of(source)):
@@ -75,11 +79,11 @@ def find_rule(
     if not (program_section(sections) or is_required):
         return None
     # A table embedded in a pattern has no title. It takes nothing from a shared file, because it
-    # must be the same on every computer.
-    if "-" in name and main.title and not all(heading in sections for heading in _STYLE_SECTIONS):
-        shared_name = f"{name.rpartition('-')[0]}-shared"
-        if is_table_name(shared_name):
-            sources += filter(None, (entry.find(shared_name) for entry in search_path))
+    # must be the same on every computer. With no hyphen, `shared_name` is not a valid name.
+    shared_name = f"{name.rpartition('-')[0]}-shared"
+    lacks_a_style = not all(heading in sections for heading in _STYLE_SECTIONS)
+    if main.title and lacks_a_style and is_table_name(shared_name):
+        sources += filter(None, (entry.find(shared_name) for entry in entries))
     return _build_rule(main.name, main, tuple(sources))
 
 
@@ -106,13 +110,10 @@ def _sections_of(source: RuleFileText) -> Sections:
 
 
 @lru_cache(maxsize=16)
-def _build_rule(
-    name: str, source: RuleFileText, style_sources: tuple[RuleFileText, ...]
-) -> RuleTable:
-    """Parse `source`, taking each style section from the first of `style_sources` that has it."""
-    sections = dict(_sections_of(source))
-    for style_source in reversed(style_sources):
-        found = _sections_of(style_source)
+def _build_rule(name: str, main: RuleFileText, sources: tuple[RuleFileText, ...]) -> RuleTable:
+    """Parse `main`, taking each style section from the first of `sources` that has it."""
+    sections = dict(_sections_of(main))
+    for found in map(_sections_of, reversed(sources)):
         sections |= {heading: found[heading] for heading in _STYLE_SECTIONS if heading in found}
-    with error_context(source.title or f"@RULE {name}", file=source.file):
+    with error_context(main.title or f"@RULE {name}", file=main.file):
         return parse_rule_table(name, sections)

@@ -9,13 +9,12 @@ from functools import lru_cache
 
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import LifeError
-from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS
 from conwaylab.core.rule import NeighbourStates, Rule, StateStyle
 from conwaylab.core.rule_forms import DecisionTree, Logic, Lookup
 from conwaylab.files.lines import parse_error
 from conwaylab.rules.files import built_in, styles
 from conwaylab.rules.files.sections import Line, Sections, split_sections
-from conwaylab.rules.files.symmetries import INPUTS, symmetry_includes
+from conwaylab.rules.files.symmetries import INPUTS, declared_transforms
 from conwaylab.rules.files.tables import TransitionTable, read_table
 from conwaylab.rules.files.trees import read_tree
 from conwaylab.rules.table import tabulate
@@ -75,16 +74,7 @@ class RuleTable(Rule):
         """Return the transforms that a table declares. A tree declares none but the identity."""
         if not isinstance(self._program, TransitionTable):
             return super().symmetries
-        inputs = self.lookup.inputs
-        return tuple(
-            name
-            for name, transform in SQUARE_TRANSFORMS.items()
-            if symmetry_includes(
-                self._program.symmetry,
-                inputs,
-                [transform.apply_to_cell(*offset) for offset in inputs],
-            )
-        )
+        return declared_transforms(self._program.symmetry, self.lookup.inputs)
 
     @cached_property
     def colours(self) -> tuple[StateStyle, ...]:
@@ -106,22 +96,16 @@ class RuleTable(Rule):
         return self.lookup.fate([nearby(*offset) for offset in self.lookup.inputs])
 
     def explain(self, nearby: NeighbourStates, generation: int) -> str:
-        state = nearby(0, 0)
-        next_state = self.fate(nearby, generation)
+        name = self.describe_state(nearby(0, 0))
+        next_name = self.describe_state(self.fate(nearby, generation))
+        outcome = "stays as it is" if next_name == name else f"goes to {next_name}"
         clockwise = (offset for offset in INPUTS["Moore"] if offset in self.offsets)
         neighbours = ", ".join(str(nearby(*offset)) for offset in clockwise)
-        outcome = (
-            "stays as it is"
-            if next_state == state
-            else f"goes to {self.describe_state(next_state)}"
-        )
         reason = "by the rule's tree"
         if isinstance(self._program, TransitionTable):
             line = self._program.matching_line([nearby(*offset) for offset in self.lookup.inputs])
             reason = f"by the transition {line[:80]}" if line else "since no transition matches"
-        return (
-            f"In {self.describe_state(state)} with neighbours {neighbours}: it {outcome}, {reason}."
-        )
+        return f"In {name} with neighbours {neighbours}: it {outcome}, {reason}."
 
 
 def program_section(sections: Sections) -> list[Line]:

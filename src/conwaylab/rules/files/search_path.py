@@ -62,16 +62,6 @@ def zip_entry(zipped: str | bytes, description: str) -> SearchPathEntry:
     return SearchPathEntry(description, partial(_find_in_archive, zipped))
 
 
-def user_entry(path: str) -> SearchPathEntry:
-    """Return the entry for a folder or a zip that the user has listed in CONWAYLAB_RULES."""
-    description = f"in {quoted(path, 200)}"
-    if os.path.isfile(path):
-        return zip_entry(path, description)
-    if not os.path.isdir(path):
-        description += ", which does not exist"
-    return folder_entry(path, description)
-
-
 def _match_name(name: str, names: list[str]) -> str | None:
     """Return `name` if it is in `names`, or else one that differs only in case, or else None."""
     if name in names:

@@ -14,6 +14,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS
 from conwaylab.core.rule_forms import Offset
 
 # For each neighbourhood, the inputs are the cell itself and then its neighbours, clockwise.
@@ -35,14 +36,16 @@ SYMMETRIES = {
 Orders = NDArray[np.uint8]
 
 
-def symmetry_includes(
-    symmetry: str, inputs: Sequence[Offset], transformed: Sequence[Offset]
-) -> bool:
-    """Return whether a symmetry includes the transform that maps `inputs` to `transformed`."""
-    if set(transformed) != set(inputs):
-        return False
-    order = [inputs.index(position) for position in transformed]
-    return symmetry == "permute" or order in _ring_orders(symmetry, len(inputs) - 1).tolist()
+def declared_transforms(symmetry: str, inputs: Sequence[Offset]) -> tuple[str, ...]:
+    """Return the names of the square's rotations and reflections that a symmetry includes."""
+    names = []
+    for name, transform in SQUARE_TRANSFORMS.items():
+        moved = [transform.apply_to_cell(*offset) for offset in inputs]
+        if set(moved) == set(inputs):
+            order = [inputs.index(offset) for offset in moved]
+            if symmetry == "permute" or order in _ring_orders(symmetry, len(inputs) - 1).tolist():
+                names.append(name)
+    return tuple(names)
 
 
 def variant_count(symmetry: str, inputs: Sequence[int]) -> int:

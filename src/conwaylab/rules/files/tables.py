@@ -55,13 +55,6 @@ class TransitionTable(NamedTuple):
         return None if match is None else self.lines[self.ends.searchsorted(match, "right")]
 
 
-class _Transition(NamedTuple):
-    """This class holds one line's terms, with the output last, and its bound variables' states."""
-
-    terms: list[int]
-    bound: list[tuple[int, ...]]
-
-
 def read_table(section: Sequence[Line]) -> TransitionTable:
     """Parse and check a `@TABLE` section, whose first line is its heading."""
     reader = _TableReader()
@@ -85,7 +78,8 @@ class _TableReader:
         self._terms: dict[str, int] = {}  # This has each variable, and each state read so far.
         # This gives the term for each set of states. A set of one state is that state.
         self._set_terms: dict[frozenset[int], int] = {frozenset([n]): n for n in range(256)}
-        self._transitions: list[_Transition] = []
+        # For each line, this has its terms, with the output last, and its bound variables' states.
+        self._transitions: list[tuple[list[int], list[tuple[int, ...]]]] = []
         self._lines: list[str] = []
         self._transition_count = 0
 
@@ -170,7 +164,7 @@ class _TableReader:
                 "with its variables and symmetries the table is past the limit of "
                 f"{limits.RULE_TRANSITIONS:,} transitions"
             )
-        self._transitions.append(_Transition(terms, values))
+        self._transitions.append((terms, values))
         self._lines.append(line)
 
     def build_table(self) -> TransitionTable:

@@ -14,7 +14,7 @@ from conwaylab.core.bitmap import plane_bits, state_of
 from conwaylab.core.caching import cached_property
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
-from conwaylab.core.pattern import Pattern, with_mapped_states
+from conwaylab.core.pattern import with_mapped_states
 from conwaylab.core.rule import NeighbourStates, Rule, StateStyle
 from conwaylab.core.rule_forms import Logic, Wires
 from conwaylab.rules.hensel import BIT_AT, CENTRE
@@ -127,12 +127,7 @@ class MarkedRule(Rule):
     def loses_markings_under(self, other: Rule) -> bool:
         return self.follows_plain_rule and not other.has_markings and not self.fits_table(other)
 
-    def has_only_inert_markings(self, cells: Pattern) -> bool:
-        """Return whether the live cells would evolve in the same way without their markings."""
-        is_acting = [self._is_obstacle(state) for state in range(self.states)]
-        return not with_mapped_states(cells, is_acting)
-
-    def _is_obstacle(self, state: int) -> bool:
+    def is_obstacle(self, state: int) -> bool:
         """Return whether a state ignores its neighbours, and can change what live cells do."""
         return state == BOUNDARY if self.follows_plain_rule else state > 1
 
@@ -146,9 +141,8 @@ class MarkedRule(Rule):
 
     def fate(self, nearby: NeighbourStates, generation: int) -> int:
         # Run the same logic that the compiler takes, on one cell.
-        signals_by_bit = {
-            BIT_AT[cell]: self._signals_by_state[nearby(*cell)] for cell in ((0, 0), *self.offsets)
-        }
+        cells = (0, 0), *self.offsets
+        signals_by_bit = {BIT_AT[cell]: self._signals_by_state[nearby(*cell)] for cell in cells}
         answers = []
         for n, table in enumerate(self.logic.tables[generation % self.phases]):
             neighbourhood = sum(bit for bit, signals in signals_by_bit.items() if bool(signals[n]))
@@ -162,13 +156,12 @@ class MarkedRule(Rule):
 
         state = nearby(0, 0)
         next_state = self.fate(nearby, generation)
-        outcome = (
-            f"{'stays in' if next_state == state else 'goes to'} {self.describe_state(next_state)}"
-        )
-        if self._is_obstacle(state):
-            return f"In {self.describe_state(state)}: it {outcome}, whatever its neighbours."
+        verb = "stays in" if next_state == state else "goes to"
+        outcome = f"{verb} {self.describe_state(next_state)}"
+        name = self.describe_state(state)
+        if self.is_obstacle(state):
+            return f"In {name}: it {outcome}, whatever its neighbours."
         if self.plain.fate(plain_state, generation) != self.is_live(next_state):
-            name = self.describe_state(state)
             return f"In {name}: it {outcome}, because of a marked cell beside it."
         explanation = self.plain.explain(plain_state, generation)
         return f"{explanation} It {outcome}." if max(state, next_state) > 1 else explanation
@@ -195,5 +188,7 @@ def parse(text: str, parse_plain: Callable[[str], Rule | None]) -> MarkedRule | 
 def without_inert_markings(document: Document) -> Document:
     """Return the document without its markings if they are all inert, or else unchanged."""
     rule = document.rule
-    is_inert = isinstance(rule, MarkedRule) and rule.has_only_inert_markings(document.pattern)
-    return without_markings(document) if is_inert else document
+    if not isinstance(rule, MarkedRule):
+        return document
+    obstacles = with_mapped_states(document.pattern, [*map(rule.is_obstacle, range(rule.states))])
+    return document if obstacles else without_markings(document)

@@ -19,9 +19,7 @@ from conwaylab.core.rule_forms import Logic, Wire, Wires, negate_table
 
 CellsByState = Mapping[int, Wire]  # For each state, this has the cells that are in it.
 Group = tuple[int, ...]  # A group is a set of states that are treated alike.
-CellsNearGroup = Mapping[
-    Group, Wire
-]  # For each group, this has the cells in it or with a neighbour in it.
+CellsNearGroup = Mapping[Group, Wire]  # For each group, this has the cells in it or next to it.
 StateChange = tuple[int, Wire]  # This is a state, and some of the cells that will be in it next.
 
 BOUNDARY = 6  # This state of History and Super never changes, and kills its live neighbours.
@@ -41,7 +39,7 @@ class MarkingScheme(NamedTuple):
     transitions: Callable[[CellsByState, Wires, CellsNearGroup], Iterable[StateChange]]
 
     def logic(self, tables: Sequence[bytes], presence_table: bytes) -> Logic:
-        """Return the logic of this scheme over a plain rule, which has one of `tables` a phase.
+        """Return this scheme's logic over a plain rule, which has a table for each phase.
 
         `presence_table` gives 1 for any neighbourhood in which the cell or a neighbour is set.
         """

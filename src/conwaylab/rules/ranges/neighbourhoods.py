@@ -67,10 +67,9 @@ def parse_neighbourhood(text: str, reach: int, states: int, has_middle: bool) ->
         radius = 2 * reach if text == "L" else reach
         y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
         weights = _WEIGHTS[text](x, y, reach).astype(np.int32)
-        if text != "G":  # Only the Gaussian shape gives the middle cell a weight of its own.
-            weights[radius, radius] = 0
-        if has_middle:
-            weights[radius, radius] += 1
+        # Only the Gaussian shape gives the middle cell a weight of its own.
+        own_weight = weights[radius, radius] if text == "G" else 0
+        weights[radius, radius] = own_weight + has_middle
         return RangeNeighbourhood(weights, (), _LATTICES.get(text, ""))
     if not (custom := _CUSTOM.fullmatch(text)) or (custom[1] == "@" and custom[3] is not None):
         letters = " ".join([*_WEIGHTS, "@", "W"])
@@ -98,9 +97,8 @@ def _parse_weights(digits: str, side: int) -> NDArray[np.int32]:
     """Return the weights of a `W` shape. Each is one or two digits, whose top bit is the sign."""
     cells = side * side
     if len(digits) not in (cells, 2 * cells):
-        raise LifeError(
-            f"NW needs {cells} or {2 * cells} hexadecimal digits at this range, not {len(digits)}"
-        )
+        needed = f"{cells} or {2 * cells}"
+        raise LifeError(f"NW needs {needed} hexadecimal digits at this range, not {len(digits)}")
     width = len(digits) // cells
     codes = np.array([int(code, 16) for code in re.findall("." * width, digits)], np.int32)
     sign = 1 << (4 * width - 1)

@@ -25,6 +25,8 @@ _INTERVAL = rf"{_NUMBER}\.\.{_NUMBER}"
 _MCELL = rf"{_PREFIX}M(?P<m>[01]),S(?P<s>{_INTERVAL}),B(?P<b>{_INTERVAL})(?:,N(?P<n>.+))?"
 _HROT = rf"{_PREFIX}S(?P<s>{_COUNTS}),B(?P<b>{_COUNTS})(?:,N(?P<n>.+)|,)?"
 _EVANS = ",".join([f"({_NUMBER})"] * 5)
+# This loose pattern finds where a rule ends in a list. `parse` reports any mistake in the rule.
+_IN_A_LIST = r"R[0-9]+,(?:C(?P<c>[0-9]{1,3}),)?(?:M[0-9]+,)?S[-.,0-9]*,B[-.,0-9]*,(?P<n>N[^,/]+,)?"
 
 
 def parse(text: str) -> RangeRule | None:
@@ -91,12 +93,7 @@ def split_rule_list(text: str) -> Iterator[str]:
 def _first_rule_length(parts: list[str]) -> int:
     """Return how many of a list's comma-separated parts belong to its first rule."""
     text = ",".join(parts) + ","
-    match = re.match(
-        rf"{_EVANS},|R[0-9]+,(?:C(?P<c>[0-9]{{1,3}}),)?(?:M[0-9]+,)?S[-.,0-9]*,B[-.,0-9]*,"
-        r"(?P<n>N[^,/]+,)?",
-        text,
-    )
-    if not match:
+    if not (match := re.match(rf"{_EVANS},|{_IN_A_LIST}", text)):
         return 1
     length = match[0].count(",")
     # A weighted neighbourhood may have one more part, with a digit for each state.

@@ -17,25 +17,17 @@ from numpy.typing import NDArray
 from conwaylab.core.bitmap import States
 from conwaylab.core.caching import cached_property
 from conwaylab.core.pattern import TRANSFORMS
-from conwaylab.core.rule import (
-    NeighbourArray,
-    NeighbourStates,
-    Rule,
-    StateStyle,
-    ageing_styles,
-    explain_dying,
-)
+from conwaylab.core.rule import NeighbourArray, NeighbourStates, Rule, explain_dying
 from conwaylab.core.rule_forms import Intervals, Logic, WeightedSum, sum_range
 from conwaylab.core.validation.numbers import pluralize
-from conwaylab.rules.explanations import explain_count
-from conwaylab.rules.generations import Generations
+from conwaylab.rules.generations import AgeingRule, Generations
 from conwaylab.rules.ranges import intervals
 from conwaylab.rules.ranges.neighbourhoods import RangeNeighbourhood, parse_neighbourhood
-from conwaylab.rules.table import NeighbourhoodRule, tabulate
+from conwaylab.rules.table import NeighbourhoodRule, explain_count, tabulate
 
 
 @dataclass(frozen=True)
-class RangeRule(Rule):
+class RangeRule(AgeingRule):
     """A RangeRule decides a cell's next state from a count over a large neighbourhood.
 
     `reach` is the range, `neighbourhood` the text after the rule's N, and `has_middle` says whether
@@ -138,9 +130,10 @@ class RangeRule(Rule):
     @cached_property
     def logic(self) -> Logic | None:
         """Return the logic of the equivalent 3×3 rule, if any, so that every engine can run it."""
-        if self.radius > 1 or self.shape.lattice == "L" or any(self.signals[2:]):
+        if self.radius > 1 or self.shape.lattice == "L":
             return None
-        if self.states > 2 and self.signals[0]:
+        # A Generations rule cannot tell a dying neighbour from a dead one, and counts neither.
+        if self.states > 2 and (self.signals[0] or any(self.signals[2:])):
             return None
         table = tabulate(lambda nearby: self._lives(self._square_of_states(nearby)))
         family = Generations if self.states > 2 else NeighbourhoodRule
@@ -161,13 +154,6 @@ class RangeRule(Rule):
         if self.shape.lattice == "L":
             return ("identity",)
         return tuple(name for name, steps in TRANSFORMS.items() if is_symmetric(*steps))
-
-    @cached_property
-    def colours(self) -> tuple[StateStyle, ...]:
-        return ageing_styles(self.states)
-
-    def is_live(self, state: int) -> bool:
-        return state == 1
 
     @cached_property
     def neighbour_mask(self) -> NDArray[np.bool_]:
