@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from conwaylab.cli.options import command, engine_option, option, style_option
-from conwaylab.cli.source_flags import SourceFlags, source_options
+from conwaylab.cli.options import engine_option, option, style_option
+from conwaylab.cli.source_flags import SourceFlags, source_command
 from conwaylab.core.errors import LifeError
 
 if TYPE_CHECKING:
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 _PROMPT_BOARD_SIDE = 10
 
 
-@command
-@source_options
+@source_command
 def prompt(source: SourceFlags) -> None:
     """Type in live cells, and then step one generation at a time.
 
@@ -37,8 +36,7 @@ def prompt(source: SourceFlags) -> None:
     run_prompt(open_world(source), ask_for_cells=not source.has_cells)
 
 
-@command
-@source_options
+@source_command
 @option("--delay SECONDS", "Start running at once, with this long for each generation.", type=float)
 @style_option
 @engine_option
@@ -49,8 +47,7 @@ def play(source: SourceFlags, delay: float | None, style: str | None, engine: st
     play(_open_for_editor(source, engine), style, delay)
 
 
-@command
-@source_options
+@source_command
 @option("--port N", "Serve the page on this port. The default is any free one.", type=int)
 @click.option("--no-browser", is_flag=True, help="Print the page's address without opening it.")
 @engine_option
@@ -85,7 +82,5 @@ def _example_for(rule_text: str | None) -> str:
     from conwaylab.rules.registry import parse_rule_and_board
 
     rule, _ = parse_rule_and_board("Life" if rule_text is None else rule_text)
-    examples = (
-        entry.name for entry in built_in_entries() if entry.rule == rule.name and not rule.logic
-    )
-    return next(examples, "gosper-glider-gun")
+    examples = () if rule.logic else built_in_entries()
+    return next((entry.name for entry in examples if entry.rule == rule.name), "gosper-glider-gun")

@@ -9,14 +9,18 @@ from typing import NoReturn
 import click
 
 from conwaylab import __version__
-from conwaylab.cli import analysis_commands, interactive_commands, object_commands, solve_commands
+from conwaylab.cli.analysis_commands import census, find, identify, objects, patterns, search, sweep
 from conwaylab.cli.console import print_message
-from conwaylab.cli.run import command as run_command
+from conwaylab.cli.interactive_commands import play, prompt, web
+from conwaylab.cli.run.command import run
+from conwaylab.cli.solve_commands import discover, reverse
 from conwaylab.core.errors import LifeError, OutputClosed, RunError
 from conwaylab.core.messages import join_messages
 from conwaylab.system.interrupts import treat_termination_as_ctrl_c
 from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
+_SIMULATING = run, prompt, play, web
+_STUDYING = identify, census, objects, find, search, sweep, patterns, reverse, discover
 _CLICK_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
 
 
@@ -36,21 +40,7 @@ def life(context: click.Context) -> None:
         print(context.get_help())
 
 
-for command in (
-    run_command.run,
-    interactive_commands.prompt,
-    interactive_commands.play,
-    interactive_commands.web,
-    analysis_commands.identify,
-    analysis_commands.census,
-    object_commands.objects,
-    object_commands.find,
-    analysis_commands.search,
-    analysis_commands.sweep,
-    solve_commands.reverse,
-    solve_commands.discover,
-    analysis_commands.patterns,
-):
+for command in (*_SIMULATING, *_STUDYING):
     life.add_command(command)
 
 

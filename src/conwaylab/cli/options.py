@@ -9,6 +9,7 @@ from conwaylab.core.validation.numbers import as_integer, parse_count, parse_pai
 
 # A parser takes a flag's text and, for its error messages, the flag's name.
 FlagParser = Callable[[str, str], object]
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 def command(function: Callable[..., None]) -> click.Command:
@@ -17,9 +18,7 @@ def command(function: Callable[..., None]) -> click.Command:
     return click.command(short_help=summary)(function)
 
 
-def option(
-    usage: str, help: str, parse: FlagParser | None = None, **settings: Any
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def option(usage: str, help: str, parse: FlagParser | None = None, **settings: Any) -> Decorator:
     """Declare a flag that takes a value. `usage` is written as in the help: "-o, --output FILE".
 
     The command gets the text that was typed, or what `parse` makes of it. `settings` go to Click.

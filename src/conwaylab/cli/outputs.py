@@ -1,4 +1,4 @@
-"""The files that -o, --plot and --stats ask for.
+"""The files that -o and --plot ask for.
 
 Each class checks its path when it is created, so that a mistake is reported before a long run.
 """
@@ -8,16 +8,8 @@ import sys
 from conwaylab.cli.console import print_message, writing_output
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.files.access import atomic_write, require_writable
-from conwaylab.system.files import StrPath
-from conwaylab.world.saving import (
-    ANIMATION_FORMATS,
-    PICTURE_FORMATS,
-    choose_format,
-    encode_document,
-    save_document,
-)
-from conwaylab.world.statistics import Statistics
+from conwaylab.files.access import require_writable
+from conwaylab.world import saving
 from conwaylab.world.world import World, simulation_of
 
 _PLOT_POINTS = 1000  # A plot has from this many points to twice as many, unless the run is shorter.
@@ -37,20 +29,20 @@ class OutputFile:
         self.is_standard_output = path == "-"
         self._format = ""
         if self.is_standard_output:
-            self._format = choose_format(".rle", format)
+            self._format = saving.choose_format(".rle", format)
         elif path is not None:
             require_writable(path)
-            self._format = choose_format(path, format)
+            self._format = saving.choose_format(path, format)
         elif format is not None:
             raise LifeError("--format can be used only with -o")
         # Only these formats keep all that is needed to go on with a run.
         self.is_resumable = self._format in ("rle", "mc")
-        self.is_animation = self._format in ANIMATION_FORMATS
+        self.is_animation = self._format in saving.ANIMATION_FORMATS
         if self.is_animation:
             from conwaylab.render.recorder import AnimationRecorder
 
             self._recorder = AnimationRecorder(cell_size, fps, format=self._format)
-        elif self._format in PICTURE_FORMATS:
+        elif self._format in saving.PICTURE_FORMATS:
             from conwaylab.render.painter import validate_cell_size
 
             validate_cell_size(cell_size)
@@ -68,11 +60,11 @@ class OutputFile:
     def save(self, document: Document) -> None:
         """Write a pattern or a picture, and tell the user of anything that its format left out."""
         if self.is_standard_output:
-            data, notices = encode_document(document, self._format, self._cell_size)
+            data, notices = saving.encode_document(document, self._format, self._cell_size)
             with writing_output():
                 sys.stdout.buffer.write(data)
         else:
-            notices = save_document(document, self._path, self._format, self._cell_size)
+            notices = saving.save_document(document, self._path, self._format, self._cell_size)
         for notice in notices:
             print_message(notice)
 
@@ -109,23 +101,3 @@ class PopulationPlot:
 
         self.add(world)
         plot_population(list(self._populations), list(self._populations.values()), self._path)
-
-
-class StatisticsFile:
-    """A StatisticsFile is the CSV table of population, births and deaths that --stats names."""
-
-    def __init__(self, path: str) -> None:
-        require_writable(path)
-        self._path = path
-
-    def start(self, world: World, generations: int, every: int) -> Statistics:
-        """Start counting. The caller must then step the world only through the returned object."""
-        self._statistics = Statistics(simulation_of(world), generations, every)
-        return self._statistics
-
-    def save(self, path: StrPath | None = None) -> None:
-        """Write the rows so far to `path`, or by default to the file that the user named."""
-        rows = self._statistics.rows
-        with atomic_write(path or self._path) as file:
-            file.write(f"{','.join(rows[0])}\n".encode())
-            file.writelines(b"%d,%d,%d,%d\n" % tuple(row.values()) for row in rows)

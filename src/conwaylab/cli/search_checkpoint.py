@@ -27,9 +27,7 @@ def default_checkpoint(key: str) -> Iterator[str | None]:
         folder.mkdir(parents=True, exist_ok=True)
         require_writable(folder / f"{stem}.json")
     except (OSError, LifeError):
-        print_message(
-            "There is no folder for a checkpoint. To save progress, add --checkpoint FILE."
-        )
+        print_message("There is no folder for a checkpoint. To keep one, add --checkpoint FILE.")
         yield None
         return
     _move_old_checkpoints(folder)

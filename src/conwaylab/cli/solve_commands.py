@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
 from conwaylab.cli.options import command, option, pair_parser, parse_positive
-from conwaylab.cli.source_flags import SourceFlags, source_options
+from conwaylab.cli.source_flags import SourceFlags, source_command
 from conwaylab.core.errors import LifeError, OutputClosed
 from conwaylab.core.validation.numbers import parse_count, parse_pair, pluralize
 
@@ -30,8 +30,7 @@ _timeout_option = option("--timeout SECONDS", "Give up after this long, or inf."
 _output_option = option("-o, --output FILE", "Save here. With -, print RLE text.", default="-")
 
 
-@command
-@source_options
+@source_command
 @option("-g, --generations N", "How many generations to go back.", parse_count, default="1")
 @option("--margin N", "How far the answer may reach beyond SOURCE.", parse_count, default="2")
 @click.option("--fewest", is_flag=True, help="Keep looking for an answer with fewer live cells.")
@@ -89,19 +88,7 @@ def reverse(
 @option("--count N", "Find up to N different patterns.", parse_positive, default="1")
 @_timeout_option
 @_output_option
-def discover(
-    size: tuple[int, int],
-    period: int,
-    move: tuple[int, int],
-    rule: str,
-    symmetry: str,
-    max_population: int | None,
-    alive: tuple[str, ...],
-    dead: tuple[str, ...],
-    count: int,
-    timeout: float,
-    output: str,
-) -> None:
+def discover(move: tuple[int, int], count: int, timeout: float, output: str, **flags: Any) -> None:
     """Find a pattern that repeats with a given period and movement.
 
     By default it never changes (a still life). With --period it repeats in place (an oscillator),
@@ -113,11 +100,9 @@ def discover(
     from conwaylab.solve.discovery import DiscoveryProblem
 
     file = pattern_output(output)
-    on_cells = [parse_pair(cell, "--alive", "3,4") for cell in alive]
-    off_cells = [parse_pair(cell, "--dead", "3,4") for cell in dead]
-    problem = DiscoveryProblem(
-        size, period, move, rule, symmetry, max_population, on_cells, off_cells
-    )
+    for name in ("alive", "dead"):
+        flags[name] = [parse_pair(cell, f"--{name}", "3,4") for cell in flags[name]]
+    problem = DiscoveryProblem(displacement=move, **flags)  # The other flags match its arguments.
     found = problem.found  # The search adds each pattern to this, under its apgcode.
     caveat = "There may be more."  # This stands if the search is cut short.
     try:
@@ -126,7 +111,8 @@ def discover(
     finally:  # The answers so far are saved after Ctrl-C too.
         if found:
             answers = [Document(found[code], problem.rule, comments=(code,)) for code in found]
-            row = (cells.shift(n * (size[0] + _GAP), 0) for n, cells in enumerate(found.values()))
+            spacing = flags["size"][0] + _GAP
+            row = (cells.shift(n * spacing, 0) for n, cells in enumerate(found.values()))
             combined = Document(reduce(or_, row), problem.rule, comments=tuple(found))
             _save_answers(answers, combined, file)
             why_so_few = "" if len(found) == count else caveat or problem.describe_impossibility()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from conwaylab.cli.options import option, pair_parser
+from conwaylab.cli.options import command, option, pair_parser
 
 _SOURCE_HELP = """SOURCE is the starting pattern. It may be a file, archive.zip/file, - for standard
 input, or a name that `life patterns` lists, such as glider. It may also be an object's standard
@@ -41,8 +41,8 @@ class SourceFlags(NamedTuple):
         return self.size is not None or ":" in (self.rule or "")
 
 
-def source_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add SOURCE and its flags to a command, which gets a SourceFlags as its first argument."""
+def source_command(function: Callable[..., None]) -> click.Command:
+    """Make a command that takes SOURCE and its flags, as a SourceFlags in its first argument."""
 
     @click.argument("source", required=False)
     @option("--rule RULE", "Use another rule, such as B36/S23, HighLife or a .rule file.")
@@ -74,4 +74,4 @@ def source_options(function: Callable[..., None]) -> Callable[..., None]:
         function(source, **flags)
 
     with_source.__doc__ = f"{inspect.getdoc(function)}\n\n{_SOURCE_HELP}"
-    return with_source
+    return command(with_source)

@@ -5,25 +5,23 @@ from typing import Any
 
 import click
 
-from conwaylab.cli import options
-from conwaylab.cli.options import option
+from conwaylab.cli.options import engine_option, json_option, option, parse_positive, style_option
 from conwaylab.cli.run.flags import RunFlags
-from conwaylab.cli.source_flags import SourceFlags, source_options
+from conwaylab.cli.source_flags import SourceFlags, source_command
 from conwaylab.core.validation.numbers import parse_count
 
 
-@options.command
-@source_options
+@source_command
 @option("-g, --generations N", "Take N steps, such as 1000 or 1e30. The default is 1.", parse_count)
 @click.option(
     "--until-stable",
     is_flag=True,
     help="Stop once only repeating objects are left, or after N generations (100000 without -g).",
 )
-@option("--every K", "Report the start and every Kth generation.", options.parse_positive)
-@options.style_option
+@option("--every K", "Report the start and every Kth generation.", parse_positive)
+@style_option
 @option("--symbols TEXT", "Draw dead and live cells with these characters, such as '.#'.")
-@options.json_option
+@json_option
 @option(
     "-o, --output FILE",
     "Save the result as a pattern (.rle .cells .lif .mc .txt .csv .npy), a picture (.png .svg) or "
@@ -37,7 +35,7 @@ from conwaylab.core.validation.numbers import parse_count
 @option("--plot FILE", "Save a chart of the number of live cells over time.")
 @option("--stats FILE", "Save the numbers of live cells, births and deaths as a CSV table.")
 @option("--checkpoint FILE", "Save progress in this file, and resume from it if it exists.")
-@options.engine_option
+@engine_option
 @option("--threads N", "Use at most N threads. The default is one per core.", type=int)
 @option("--memory SIZE", "Limit memory, as in 2G. The default is half of what is free.")
 def run(source: SourceFlags, **flags: Any) -> None:

@@ -2,21 +2,22 @@
 
 from contextlib import suppress
 
-from conwaylab.cli.outputs import OutputFile, PopulationPlot, StatisticsFile
+from conwaylab.cli.outputs import OutputFile, PopulationPlot
 from conwaylab.cli.run.checkpoint import RunCheckpoint
 from conwaylab.cli.run.flags import RunFlags
 from conwaylab.core.errors import LifeError, OutputClosed, RunError, quoted
 from conwaylab.core.messages import text_for
-from conwaylab.files.access import require_distinct_files
-from conwaylab.system.files import is_same_file
+from conwaylab.files.access import atomic_write, require_distinct_files, require_writable
+from conwaylab.system.files import StrPath, is_same_file
 from conwaylab.world.emergency_save import rescue_document, rescue_file
+from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
 
 class RunFiles:
     """A RunFiles holds the files that a run will write. Creating one checks their flags.
 
-    The runner sets `checkpoint` later, because that needs the starting world.
+    The runner sets `checkpoint` and `stats` later, because they need the starting world.
     """
 
     def __init__(self, flags: RunFlags, cell_size: int | None) -> None:
@@ -24,9 +25,11 @@ class RunFiles:
         self.has_any = any((flags.output, flags.checkpoint, flags.plot, flags.stats))
         self.output = OutputFile(flags.output, flags.format, cell_size, flags.fps)
         self.plot = None if flags.plot is None else PopulationPlot(flags.plot)
-        self.stats = None if flags.stats is None else StatisticsFile(flags.stats)
+        if flags.stats is not None:
+            require_writable(flags.stats)
+        self.stats: Statistics | None = None
         self.checkpoint: RunCheckpoint | None = None
-        if flags.checkpoint is not None and (self.plot or self.stats or self.output.is_animation):
+        if flags.checkpoint is not None and (self.plot or flags.stats or self.output.is_animation):
             raise LifeError(
                 "--checkpoint keeps only the cells, so it cannot resume a plot, statistics or a GIF"
             )
@@ -44,13 +47,13 @@ class RunFiles:
 
         If the run has stepped, whatever a failure would lose is put in an emergency file.
         """
-        flags, checkpoint, plot, stats = self._flags, self.checkpoint, self.plot, self.stats
+        flags = self._flags
         saved, errors = [], []
         for name, write in (
-            (flags.checkpoint, checkpoint.save if checkpoint else None),
+            (flags.checkpoint, self.checkpoint.save if self.checkpoint else None),
             (flags.output, self._save_output),
-            (flags.plot, plot.save if plot else None),
-            (flags.stats, (lambda _: stats.save()) if stats else None),
+            (flags.plot, self.plot.save if self.plot else None),
+            (flags.stats, lambda _: self._save_stats(flags.stats)),
         ):
             try:
                 if name and write:
@@ -77,8 +80,8 @@ class RunFiles:
             with suppress(LifeError, MemoryError):
                 if path := rescue_document(simulation_of(world).document()):
                     note += f". Generation {world.generation} is kept in {path}"
-        are_stats_lost = flags.stats not in saved
-        if self.stats and are_stats_lost and (path := rescue_file(".csv", self.stats.save)):
+        are_stats_lost = self.stats and flags.stats not in saved
+        if are_stats_lost and (path := rescue_file(".csv", self._save_stats)):
             note += f". The statistics are kept in {path}"
         return note
 
@@ -89,3 +92,10 @@ class RunFiles:
             self.output.save(self.checkpoint.with_run_id(world))
         else:
             self.output.save(simulation_of(world).document())
+
+    def _save_stats(self, path: StrPath | None) -> None:
+        """Write the rows of population, births and deaths so far, as a CSV table."""
+        assert path and self.stats
+        with atomic_write(path) as file:
+            file.write(f"{','.join(self.stats.rows[0])}\n".encode())
+            file.writelines(b"%d,%d,%d,%d\n" % tuple(row.values()) for row in self.stats.rows)

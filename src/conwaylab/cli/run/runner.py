@@ -9,7 +9,6 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
-from functools import partial
 from json import dumps
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
@@ -21,7 +20,6 @@ from conwaylab.core.errors import EngineUnavailable, LifeError, RunError
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.files.checkpoints import PeriodicSave, lock_checkpoint
 from conwaylab.render import text
-from conwaylab.world.simulation import Simulation
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
@@ -61,15 +59,12 @@ class Runner:
 
             require_frame_count(self._steps // (flags.every or 1) + 1)
 
-        self._periodic_save = None
         if flags.checkpoint is not None:
             files.checkpoint = RunCheckpoint(flags.checkpoint, source, self._world)
             self._world = files.checkpoint.resume(goal, engine_options)
-            self._periodic_save = PeriodicSave(partial(files.checkpoint.save, self._world))
         self._resumed_at = self._world.generation
-        self._stepper: Simulation | Statistics = simulation_of(self._world)
-        if files.stats:
-            self._stepper = files.stats.start(self._world, self._steps, flags.every or 1)
+        if flags.stats:
+            files.stats = Statistics(simulation_of(self._world), self._steps, flags.every or 1)
         # This lists the files that were written. It is None until saving has been tried.
         self._saved: list[str] | None = None
         self._save_error: LifeError | None = None
@@ -129,7 +124,7 @@ class Runner:
             self._print_end()
 
     def _periodic_actions(self) -> list[tuple[int, Callable[[World], None]]]:
-        """Return each action that recurs during the run, after its interval in generations."""
+        """Return (interval in generations, action) for each action that recurs during the run."""
         every, output, plot = self._flags.every, self._files.output, self._files.plot
         actions: list[tuple[int, Callable[[World], None]]] = []
         if output.is_animation:
@@ -142,6 +137,9 @@ class Runner:
 
     def _step_to_the_end(self) -> None:
         world = self._world
+        stepper = self._files.stats or simulation_of(world)  # Statistics count as they step.
+        checkpoint = self._files.checkpoint
+        periodic_save = PeriodicSave(lambda: checkpoint.save(world)) if checkpoint else None
         actions = self._periodic_actions()
         is_bar_wanted = not (self._prints_frames and sys.stdout.isatty())
         with progress_bar("generations", self._steps, is_bar_wanted) as show_progress:
@@ -155,10 +153,10 @@ class Runner:
                 waits = (interval - done % interval for interval, _ in actions)
                 next_stop = world.generation + min([self._steps - done, *waits])
                 while world.generation < next_stop:
-                    self._stepper.step(next_stop - world.generation, timeout=_PROGRESS_SECONDS)
+                    stepper.step(next_stop - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
-                    if self._periodic_save:
-                        self._periodic_save.save_if_due()
+                    if periodic_save:
+                        periodic_save.save_if_due()
 
     def _save(self) -> None:
         """Write the files, unless that has been done. Ctrl-C takes effect only afterwards."""
@@ -167,7 +165,7 @@ class Runner:
                 self._saved, self._save_error = self._files.save(self._world, self._has_stepped)
 
     def _save_after_stop(self, verb: str) -> None:
-        """Save a run that ended early, and say how far it got, in a message that starts `verb`."""
+        """Save a run that ended early, and say how far it got, in a message led by `verb`."""
         self._save()
         names = " and ".join(dict.fromkeys(self._saved or ()))
         message = f"{verb} at generation {self._world.generation}"
