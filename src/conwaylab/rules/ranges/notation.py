@@ -93,7 +93,8 @@ def split_rule_list(text: str) -> Iterator[str]:
 def _first_rule_length(parts: list[str]) -> int:
     """Return how many of a list's comma-separated parts belong to its first rule."""
     text = ",".join(parts) + ","
-    if not (match := re.match(rf"{_EVANS},|{_IN_A_LIST}", text)):
+    match = re.match(rf"{_EVANS},|{_IN_A_LIST}", text)
+    if not match:
         return 1
     length = match[0].count(",")
     # A weighted neighbourhood may have one more part, with a digit for each state.
