@@ -44,12 +44,10 @@ def with_true_cells(document: Document) -> Document:
         return replace(document, rule=rule.complemented) if rule.fills_space else document
     if rule.uncomplemented and not rule.has_markings:
         board.require_fit(cells.bounds)
-        return replace(
-            document,
-            pattern=complement(cells, board) if rule.is_inverted(document.generation) else cells,
-            rule=rule.uncomplemented,
-            board=replace(board, emulates_b0=board.edges == "dead"),
-        )
+        if rule.is_inverted(document.generation):
+            cells = complement(cells, board)
+        board = replace(board, emulates_b0=board.edges == "dead")
+        return replace(document, pattern=cells, rule=rule.uncomplemented, board=board)
     if board.emulates_b0 and (rule.has_markings or not rule.fills_space):
         return replace(document, board=replace(board, emulates_b0=False))
     return document

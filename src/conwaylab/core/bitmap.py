@@ -144,10 +144,9 @@ def unpack(bitmap: Bitmap) -> States:
 
 def occupied(planes: NDArray[Any], axis: int = 0) -> NDArray[Any]:
     """OR the planes together, which leaves a bit set for each cell in any state but 0."""
-    merged: NDArray[Any] = (
-        planes.squeeze(axis) if planes.shape[axis] == 1 else np.bitwise_or.reduce(planes, axis)
-    )
-    return merged
+    if planes.shape[axis] == 1:
+        return planes.squeeze(axis)
+    return np.asarray(np.bitwise_or.reduce(planes, axis))
 
 
 def count_bits(words: NDArray[Any]) -> int:
@@ -200,7 +199,6 @@ def _merge_rows(rows: NDArray[np.uint8], first: int, zoom: int) -> NDArray[np.ui
     """OR together the rows that fall in the same pixel. `first` is the first row's coordinate."""
     side = 1 << zoom
     if first % side == 0 and len(rows) % side == 0:
-        merged: NDArray[np.uint8] = np.bitwise_or.reduce(rows.reshape(-1, side, rows.shape[1]), 1)
-        return merged
+        return np.asarray(np.bitwise_or.reduce(rows.reshape(-1, side, rows.shape[1]), axis=1))
     starts = [0, *range(side - first % side, len(rows), side)]
     return np.bitwise_or.reduceat(rows, starts, axis=0)

@@ -200,7 +200,7 @@ def clip_to_board(area: Rect, board: Board | None) -> Rect | None:
 def make_board(size: tuple[int, int], edges: str) -> Board:
     """Return a board with the named edges. A Klein bottle has its top and bottom twisted."""
     if as_edges(edges) not in EDGE_LETTERS:
-        raise _unknown_edges(edges)
+        raise LifeError(f"edges must be one of {', '.join(EDGE_LETTERS)}, not {quoted(edges)}")
     return Board(edges, *size, twist="x" if edges == "klein" else "")
 
 
@@ -208,11 +208,7 @@ def as_edges(edges: object) -> str | None:
     """Return a user's `edges` argument, which must be None or the name of a kind of edges."""
     if edges is None or (isinstance(edges, str) and edges in _EDGE_NAMES):
         return edges
-    raise _unknown_edges(edges)
-
-
-def _unknown_edges(edges: object) -> LifeError:
-    return LifeError(f"unknown edges {quoted(edges)}: choose from {', '.join(_EDGE_NAMES)}")
+    raise LifeError(f"unknown edges {quoted(edges)}: choose from {', '.join(_EDGE_NAMES)}")
 
 
 def parse_board(suffix: str) -> Board | None:
@@ -233,11 +229,10 @@ def parse_board(suffix: str) -> Board | None:
     if edges == "klein":
         if shift_y if twists_x else shift_x:
             raise LifeError(f"board {quoted(suffix)}: only the twisted side can be shifted")
-        if twists_x:
-            return Board(edges, width, height, "x", shift_x=_klein_shift(shift_x, width))
-        return Board(edges, width, height, "y", shift_y=_klein_shift(shift_y, height))
+        shifts = _klein_shift(shift_x, width), _klein_shift(shift_y, height)
+        return Board(edges, width, height, "x" if twists_x else "y", *shifts)
     shift_x, shift_y = _reduce_shift(shift_x, width), _reduce_shift(shift_y, height)
-    board = Board(edges, width, height, "", shift_x, shift_y)
+    board = Board(edges, width, height, "", shift_x, shift_y)  # This refuses an impossible board.
     return board if width or height else None
 
 
@@ -248,9 +243,8 @@ def _format_side(length: int, is_twisted: bool, shift: int) -> str:
 
 def _reduce_shift(shift: int, length: int) -> int:
     """Return the shift modulo the length of a finite side, with its sign kept."""
-    if not length:
-        return shift
-    return shift % length if shift > 0 else shift % -length
+    modulus = length if shift > 0 else -length
+    return shift % modulus if length else shift
 
 
 def _klein_shift(shift: int, length: int) -> int:

@@ -3,6 +3,7 @@
 Code tells causes apart by an error's class and fields, and never by its wording.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -84,11 +85,8 @@ def error_context(prefix: str, file: str | None = None, line: int | None = None)
 
 def printable(text: str) -> str:
     """Return the text with control characters replaced, so that it cannot drive a terminal."""
-
-    def replacement(character: str) -> str:
-        return " " if character.isspace() else "?"
-
-    return "".join(char if char.isprintable() else replacement(char) for char in text)
+    spaced = re.sub(r"\s", " ", text)
+    return "".join(character if character.isprintable() else "?" for character in spaced)
 
 
 def quoted(value: object, max_length: int = 60) -> str:

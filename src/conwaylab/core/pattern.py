@@ -50,6 +50,7 @@ TRANSFORMS = {
 }
 
 _ALL_STATES_TO_ONE = [0] + [1] * 255
+_BOUNDS_DOCSTRING = "The (x, y, width, height) of the cells in any state but 0, or None if empty."
 
 
 class Pattern:
@@ -115,13 +116,7 @@ class Pattern:
         return self._storage.cell_count
 
     # Hot loops read this property, and `attrgetter` spares them a Python call.
-    bounds = cast(
-        "Rect | None",
-        property(
-            attrgetter("_storage.bounds"),
-            doc="The (x, y, width, height) of the cells in any state but 0, or None if empty.",
-        ),
-    )
+    bounds = cast("Rect | None", property(attrgetter("_storage.bounds"), doc=_BOUNDS_DOCSTRING))
 
     def shift(self, x: int, y: int) -> Pattern:
         """Return the pattern moved right by x and down by y."""
@@ -197,10 +192,8 @@ class Pattern:
 
     def _live_cells(self) -> Pattern:
         """Return the cells without their tag or any markings."""
-        if not self._tag:
-            return self
-        cells = from_storage(self._storage)
-        rule = self._tag.marked_rule
+        cells = with_tag(self, None)
+        rule = self._tag.marked_rule if self._tag else None
         return living_cells(cells, rule) if rule else cells
 
     def to_numpy(self, window: tuple[int, int, int, int] | None = None) -> States:
@@ -378,13 +371,11 @@ def transform_about_origin(pattern: Pattern, name: str) -> Pattern:
 
 
 def cells_for_rule(pattern: Pattern, rule: Rule) -> Pattern:
-    """Return a user's pattern without its tag, or any markings that the rule has no states for."""
-    if not pattern._tag:
-        return pattern
-    marked_rule = pattern._tag.marked_rule
+    """Return a user's pattern without its tag, and without markings that the rule cannot hold."""
+    marked_rule = pattern._tag.marked_rule if pattern._tag else None
     if marked_rule and marked_rule.loses_markings_under(rule):
         return pattern._live_cells()
-    return from_storage(pattern._storage)
+    return with_tag(pattern, None)
 
 
 def living_cells(pattern: Pattern, rule: Rule) -> Pattern:

@@ -55,12 +55,8 @@ class RuleTag(NamedTuple):
     @property
     def symmetry_transforms(self) -> list[Transform]:
         """The rotations and reflections that make no difference to any of the rules."""
-        first, *others = self.rules
-        return [
-            each
-            for each in first.symmetry_transforms
-            if all(each in rule.symmetry_transforms for rule in others)
-        ]
+        first, *others = (rule.symmetry_transforms for rule in self.rules)
+        return [transform for transform in first if all(transform in other for other in others)]
 
 
 def merge_tags(tags: Iterable[RuleTag | None]) -> RuleTag | None:

@@ -52,7 +52,7 @@ def rectangle(area: Rect) -> Pattern:
 
 
 def sorted_cells_of(pattern: Pattern) -> SortedCells | None:
-    """Return the cells as a list, or None if the pattern is large or empty."""
+    """Return the cells in their sorted form, or None if the pattern is large or empty."""
     return storage_of(pattern).sorted_cells
 
 

@@ -40,9 +40,8 @@ class Soup(NamedTuple):
     @property
     def digits(self) -> str:
         """The density's binary digits after the point, from the last 1 back to the first digit."""
-        if self.is_full:
-            return ""
-        return f"{self._scaled_density:0{_DENSITY_BITS}b}".rstrip("0")[::-1]
+        fraction = self._scaled_density % (1 << _DENSITY_BITS)
+        return f"{fraction:0{_DENSITY_BITS}b}".rstrip("0")[::-1]
 
     def pattern(self) -> Pattern:
         """Generate the cells as a Pattern."""

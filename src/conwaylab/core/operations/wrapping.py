@@ -48,8 +48,10 @@ def wrap_pattern(pattern: Pattern, board: Board | None) -> Pattern:
     result = pattern.crop(board_extent(bounds, board))
     if board.edges != "dead":
         for side, area in _areas_outside(bounds, board).items():
+            transform, dx, dy = _edge_transform(board, side)
+            moved = shift_by(transform.apply_to_pattern(pattern.crop(area)), dx, dy)
             # This recurses because the cells beyond a corner have a second edge to cross.
-            result |= wrap_pattern(_move_in(pattern.crop(area), board, side), board)
+            result |= wrap_pattern(moved, board)
     return result
 
 
@@ -114,14 +116,8 @@ def _edge_transform(board: Board, side: Pair) -> tuple[Transform, int, int]:
     return Transform((east[0] - x, east[1] - y), (south[0] - x, south[1] - y)), x, y
 
 
-def _move_in(pattern: Pattern, board: Board, side: Pair) -> Pattern:
-    """Apply `_cross_edge` to every cell of a pattern."""
-    transform, dx, dy = _edge_transform(board, side)
-    return shift_by(transform.apply_to_pattern(pattern), dx, dy)
-
-
 def _move_out(pattern: Pattern, board: Board, side: Pair) -> Pattern:
-    """Undo `_move_in`, and so take the cells on the board to beyond one side."""
+    """Undo `_cross_edge` for each cell, which takes it from the board to beyond one side."""
     transform, dx, dy = _edge_transform(board, side)
     inverse = Transform(*zip(*transform, strict=True))  # The transpose is the inverse.
     return inverse.apply_to_pattern(shift_by(pattern, -dx, -dy))

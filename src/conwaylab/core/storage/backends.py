@@ -170,9 +170,7 @@ class TreeStorage(HostStorage):
 
     def shift(self, dx: int, dy: int) -> Storage:
         moved = TreeStorage(self.tree, self.x + dx, self.y + dy)
-        vars(moved)["sorted_cells"] = (
-            self.sorted_cells
-        )  # A tree is listed once for all of its copies.
+        moved.sorted_cells = self.sorted_cells  # The tree is listed once for all of its shifts.
         return moved
 
     def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:

@@ -18,8 +18,8 @@ class Merge(NamedTuple):
 
     leaves: Callable[[Leaves, Leaves], Leaves]
     states: Callable[[States, States], States]
-    keeps_left: bool
-    keeps_right: bool
+    keeps_left: bool = True
+    keeps_right: bool = True
 
     def swapped(self) -> "Merge":
         """Return the same operation with its two arguments exchanged."""
@@ -37,14 +37,11 @@ def _without(a: States, b: States) -> States:
     return a * np.logical_not(b)
 
 
-UNION = Merge(lambda a, b: a & ~_mask(b) | b, lambda a, b: _without(a, b) | b, True, True)
+UNION = Merge(lambda a, b: a & ~_mask(b) | b, lambda a, b: _without(a, b) | b)
 INTERSECTION = Merge(lambda a, b: a & _mask(b), lambda a, b: a * b.astype(bool), False, False)
-DIFFERENCE = Merge(lambda a, b: a & ~_mask(b), _without, True, False)
+DIFFERENCE = Merge(lambda a, b: a & ~_mask(b), _without, keeps_right=False)
 SYMMETRIC_DIFFERENCE = Merge(
-    lambda a, b: a & ~_mask(b) | b & ~_mask(a),
-    lambda a, b: _without(a, b) | _without(b, a),
-    True,
-    True,
+    lambda a, b: a & ~_mask(b) | b & ~_mask(a), lambda a, b: _without(a, b) | _without(b, a)
 )
 # CHANGES keeps the cells whose states differ. The result's own states mean nothing.
-CHANGES = Merge(np.bitwise_xor, np.bitwise_xor, True, True)
+CHANGES = Merge(np.bitwise_xor, np.bitwise_xor)

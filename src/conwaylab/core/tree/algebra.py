@@ -60,8 +60,7 @@ def _cut_leaves(leaves: Leaves, quads: Nodes, x: int, y: int) -> Leaves:
         np.concatenate([leaves[quads[:, side], :, y:], leaves[quads[:, side + 2], :, :y]], axis=2)
         for side in (0, 1)
     )
-    moved = (west >> x) | (east << (LEAF_SIDE - x)) if x else west
-    return np.asarray(moved, np.uint16)
+    return np.asarray((west >> x) | (east << (LEAF_SIDE - x)) if x else west, np.uint16)
 
 
 def combine(left: Quadtree, right: Quadtree, merge: Callable[[Leaves, Leaves], Leaves]) -> Quadtree:

@@ -110,9 +110,7 @@ def from_bitmap(cells: Bitmap) -> Quadtree:
     areas = bitmap.split_into_strips(Rect(0, 0, 8 * width, height))
     if len(areas) > 1:
         x, y, _, _ = np.array(areas).T >> STRIP_LEVEL
-        return _join_trees(
-            x, y, [from_bitmap(bitmap.crop(cells, area)) for area in areas], STRIP_LEVEL
-        )
+        return _join_strips(x, y, [from_bitmap(bitmap.crop(cells, area)) for area in areas])
     if height % LEAF_SIDE or width % 2:
         cells = np.pad(cells, ((0, 0), (0, -height % LEAF_SIDE), (0, width % 2)))
     words = np.ascontiguousarray(cells).view(np.uint16)
@@ -140,12 +138,10 @@ def from_leaves(columns: NDArray[Any], rows: NDArray[Any], leaves: Leaves) -> Qu
     return build(leaves, _parent_tables(columns, rows), 1)
 
 
-def _join_trees(
-    columns: NDArray[Any], rows: NDArray[Any], trees: list[Quadtree], level: int
-) -> Quadtree:
-    """Join trees of at most `level` into one. Their columns and rows count nodes of that level."""
+def _join_strips(columns: NDArray[Any], rows: NDArray[Any], trees: list[Quadtree]) -> Quadtree:
+    """Join the trees of a bitmap's strips. Their columns and rows count nodes of STRIP_LEVEL."""
     planes = max(tree.planes for tree in trees)
-    trees = [grow_to_level(tree, level) for tree in trees]
+    trees = [grow_to_level(tree, STRIP_LEVEL) for tree in trees]
     below = [pad_planes(tree.leaves, planes) for tree in trees]
     leaves = np.concatenate(below)
     branches = []

@@ -39,7 +39,7 @@ def count_in_states(tree: Quadtree, states: Iterable[int]) -> int:
 
 
 def leaf_count(tree: Quadtree) -> int:
-    """Count the 16×16 squares that hold any life, including repeats of the same leaf."""
+    """Count the 16×16 squares that are not empty, including repeats of the same leaf."""
     return _total(tree, np.minimum(np.arange(len(tree.leaves)), 1))
 
 
@@ -122,7 +122,7 @@ def checksum(tree: Quadtree, x: int, y: int) -> int:
 
 
 def leaf_positions(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
-    """Return the column, row and leaf number of every 16×16 square that holds any life.
+    """Return the column, row and leaf number of every 16×16 square that is not empty.
 
     There may be vastly more of those than distinct leaves, so check `leaf_count` first.
     """
