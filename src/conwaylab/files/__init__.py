@@ -4,5 +4,5 @@ This layer knows nothing about pattern formats or rules, so both can use it. Sta
 which checks paths and writes files atomically. `decompression.py` and `zips.py` unpack data,
 `text.py` decodes it, and `lines.py` helps parsers to report a line. `names.py` classifies files by
 their names, `size_errors.py` words the errors for files that are too large, and `checkpoints.py`
-decides when a long job saves its progress.
+locks a long job's checkpoint and decides when to save it.
 """

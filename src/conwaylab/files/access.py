@@ -32,10 +32,10 @@ def cannot_read(path: StrPath, error: OSError, kind: type[LifeError] = LifeError
     return failure
 
 
-def require_writable(path: StrPath) -> None:
-    """Raise a LifeError if the path cannot be written, so that a long job can fail early."""
+def require_writable(path: StrPath, kind: type[LifeError] = LifeError) -> None:
+    """Raise an error of class `kind` if the path cannot be written. Long jobs check this first."""
     if cause := why_unwritable(file_name(path)):
-        raise LifeError(_cannot_write(path, cause))
+        raise kind(_cannot_write(path, cause))
 
 
 def require_distinct_files(files: dict[str, str | None]) -> None:
@@ -52,8 +52,7 @@ def atomic_write(path: StrPath, keep_partial: bool = False) -> Iterator[BinaryIO
     A failure to write is raised as a RunError. `replace_atomically` explains `keep_partial`.
     """
     name = file_name(path)
-    if cause := why_unwritable(name):
-        raise RunError(_cannot_write(path, cause))
+    require_writable(path, RunError)
     try:
         with replace_atomically(name, keep_partial) as file:
             yield file

@@ -4,17 +4,17 @@ A *checkpoint* is a file from which an interrupted job can resume. It exists to 
 a failure to save it never ends the job.
 """
 
+import hashlib
 import os
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from conwaylab.core.errors import LifeError, LifeWarning, quoted
 from conwaylab.files.access import file_name, require_writable
-from conwaylab.system.files import StrPath
-from conwaylab.system.locks import FileInUse, hold_file_lock
-from conwaylab.system.streams import is_stream
+from conwaylab.system.folders import data_folder
+from conwaylab.system.streams import StrPath, is_stream
 
 _MIN_INTERVAL_SECONDS = 1.0
 # After a save, the job runs for this many times as long as the save took. A failed save is retried
@@ -30,17 +30,37 @@ class CheckpointInUse(LifeError):
 @contextmanager
 def lock_checkpoint(path: StrPath | None) -> Iterator[StrPath | None]:
     """Lock a checkpoint against other jobs while the block runs, and yield its path."""
-    if path is None or is_stream(file_name(path)):
+    with ExitStack() as stack:
+        if path is not None and not is_stream(file_name(path)):
+            _acquire_lock(path, stack)
         yield path
-        return
+
+
+def _acquire_lock(path: StrPath, stack: ExitStack) -> None:
+    """Hold a checkpoint's lock until `stack` closes, or raise CheckpointInUse.
+
+    The checkpoint is replaced at each save, so the lock is a separate file in the data folder. If
+    that folder cannot be written, the job runs without a lock. The system frees the lock if the
+    process is killed.
+    """
+    from filelock import FileLock, Timeout
+
+    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:16]
     try:
-        with hold_file_lock(path):
-            yield path
-    except FileInUse:
+        lock = stack.enter_context(FileLock(data_folder() / f"{name}.lock", timeout=0))
+    except Timeout:
         raise CheckpointInUse(
             f"another job is using the checkpoint {quoted(path, 200)}: "
             "wait for it to end, or name another"
         ) from None
+    except OSError:
+        return
+    stack.callback(_remove_lock_file, lock.lock_file)
+
+
+def _remove_lock_file(lock_file: str) -> None:
+    with suppress(OSError):  # On Windows this fails, but releasing the lock removes the file.
+        os.remove(lock_file)
 
 
 def has_checkpoint(path: StrPath) -> bool:

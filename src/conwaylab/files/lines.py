@@ -1,4 +1,4 @@
-"""Find the lines of cleaned text, and make errors that name a line. Lines are numbered from 1."""
+"""Finds the lines of clean text, and makes errors that name a line. Lines are numbered from 1."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager

@@ -1,4 +1,4 @@
-"""Turn users' bytes into clean text, by undoing what editors, mail programs and forums do to it.
+"""Turns users' bytes into clean text, by undoing what editors, mail programs and forums do to it.
 
 Clean text is UTF-8 with plain spaces and line feeds, in which every line keeps its number. Each
 repair is guarded by a search for one byte, so a large clean file is neither scanned slowly nor
@@ -6,6 +6,7 @@ copied.
 """
 
 import re
+from collections.abc import Iterator
 
 from conwaylab.core.errors import LifeError
 from conwaylab.files.lines import line_end
@@ -51,8 +52,7 @@ def clean_text(data: bytes | str) -> bytes:
     if not text.isascii():
         text = b"".join(map(_replace_odd_characters, _split_into_chunks(text)))
     for control in (b"\x1a", b"\f", b"\v"):
-        if control in text:
-            text = text.replace(control, b" ")
+        text = text.replace(control, b" ")  # This makes no copy if the byte is absent.
     if b"\x1b" in text:  # Text that is copied from a terminal may have its colour codes.
         text = re.sub(rb"\x1b\[[0-9;?]*[A-Za-z]", b"", text)
     if any(sign in text for sign in _MARKUP):
@@ -60,24 +60,21 @@ def clean_text(data: bytes | str) -> bytes:
     return text
 
 
-def _split_into_chunks(text: bytes) -> list[bytes]:
+def _split_into_chunks(text: bytes) -> Iterator[bytes]:
     """Split the text between lines, so that a repair can skip the chunks that do not need it."""
-    chunks = []
     start = 0
     while start < len(text):
         end = line_end(text, start + _CHUNK_BYTES) + 1
-        chunks.append(text[start:end])
+        yield text[start:end]
         start = end
-    return chunks
 
 
 def _replace_odd_characters(chunk: bytes) -> bytes:
     if chunk.isascii():
         return chunk
     text = chunk.decode()
-    for character in set(text):
-        if ord(character) in _ODD_CHARACTERS:
-            text = text.replace(character, _ODD_CHARACTERS[ord(character)])
+    for code in _ODD_CHARACTERS.keys() & map(ord, set(text)):
+        text = text.replace(chr(code), _ODD_CHARACTERS[code])
     return text.encode()
 
 

@@ -60,8 +60,7 @@ def allocate(size: int) -> NDArray[np.uint8]:
 
 def array_address(array: NDArray[Any]) -> int:
     """Return the memory address of the array's first element."""
-    start: int = array.__array_interface__["data"][0]
-    return start
+    return int(array.__array_interface__["data"][0])
 
 
 def contiguous_array_address(array: NDArray[Any]) -> int:

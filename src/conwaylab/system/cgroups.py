@@ -24,8 +24,5 @@ def own_groups(controller: str) -> list[str]:
 
 def group_folders(root: Path, groups: list[str]) -> set[Path]:
     """Return the folders under `root` of the groups and their ancestors, whose limits apply."""
-    return {
-        root.joinpath(*group.parts[1:])
-        for name in groups
-        for group in (Path(name), *Path(name).parents)
-    }
+    limiting = (group for name in groups for group in (Path(name), *Path(name).parents))
+    return {root.joinpath(*group.parts[1:]) for group in limiting}

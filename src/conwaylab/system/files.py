@@ -72,7 +72,8 @@ def replace_atomically(path: StrPath, keep_partial: bool = False) -> Iterator[Bi
     temporary = _temporary_path(target)
     try:
         with temporary.open("xb") as file:
-            _copy_permissions(temporary, target)
+            with suppress(FileNotFoundError):  # There may be no older file.
+                _copy_permissions(temporary, target)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -99,10 +100,7 @@ def _temporary_path(target: Path) -> Path:
 
 def _copy_permissions(temporary: Path, target: Path) -> None:
     """Give the temporary file the target's group, owner and permissions, as far as is allowed."""
-    try:
-        old = target.stat()
-    except FileNotFoundError:
-        return
+    old = target.stat()
     import shutil
 
     if sys.platform != "win32":

@@ -17,12 +17,12 @@ def cache_folder() -> Path:
     """Return the folder for files that can be made again. CONWAYLAB_CACHE overrides it."""
     if override := os.environ.get("CONWAYLAB_CACHE"):
         return Path(override)
-    return _require_home(lambda: platformdirs.user_cache_path("conwaylab", appauthor=False))
+    return _our_folder(platformdirs.user_cache_path)
 
 
 def data_folder() -> Path:
     """Return the folder for files that must last, such as autosaves."""
-    return _require_home(lambda: platformdirs.user_data_path("conwaylab", appauthor=False))
+    return _our_folder(platformdirs.user_data_path)
 
 
 def paths_in_variable(variable: str) -> list[str]:
@@ -31,9 +31,9 @@ def paths_in_variable(variable: str) -> list[str]:
     return [os.path.expanduser(entry.strip('"')) for entry in entries if entry]
 
 
-def _require_home(find: Callable[[], Path]) -> Path:
-    """Return the folder that `find` gives, or raise FileNotFoundError if there is no home."""
+def _our_folder(find: Callable[..., Path]) -> Path:
+    """Ask a platformdirs function for our folder, or raise an OSError if there is no home."""
     with suppress(RuntimeError, KeyError):
-        if (folder := find()).is_absolute():
+        if (folder := find("conwaylab", appauthor=False)).is_absolute():
             return folder
     raise FileNotFoundError(errno.ENOENT, "there is no home folder")

@@ -17,7 +17,8 @@ from typing import Any
 # On Windows, Ctrl-C cannot interrupt a wait, so long waits are split into waits of this length.
 WAIT_SECONDS = 0.1
 _STUCK_SECONDS = 1.0
-_TERMINATION_SIGNALS = "SIGTERM", "SIGHUP", "SIGBREAK"
+# Each platform has only some of these signals.
+_TERMINATION_SIGNALS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 _received_signals: list[int] = []
 
@@ -32,11 +33,7 @@ def treat_termination_as_ctrl_c() -> Iterator[None]:
     as under nohup, stays ignored.
     """
     ignores_ctrl_c = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
-    termination_signals = [
-        number
-        for number in signal.Signals
-        if number.name in _TERMINATION_SIGNALS and signal.getsignal(number) == signal.SIG_DFL
-    ]
+    unhandled = [each for each in _TERMINATION_SIGNALS if signal.getsignal(each) == signal.SIG_DFL]
 
     def on_termination(number: int, frame: object) -> None:
         _received_signals.append(number)
@@ -48,13 +45,13 @@ def treat_termination_as_ctrl_c() -> Iterator[None]:
             raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, on_ctrl_c)
-    for number in termination_signals:
+    for number in unhandled:
         signal.signal(number, on_termination)
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C would now only disturb the clean-up.
-        for number in termination_signals:
+        for number in unhandled:
             signal.signal(number, signal.SIG_DFL)
         if received := termination_signal():
             signal.raise_signal(received)

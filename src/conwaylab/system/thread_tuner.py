@@ -14,8 +14,8 @@ class ThreadCountTuner:
     """A ThreadCountTuner tunes a thread count by hill climbing.
 
     The caller works with `threads` threads and reports its progress. After each interval at the
-    best count so far, the ThreadCountTuner runs a short trial with twice or half as many, and keeps
-    the new count if it is clearly faster.
+    best count so far, the tuner runs a short trial with twice or half as many, and keeps the new
+    count if it is clearly faster.
     """
 
     def __init__(self, initial_threads: int, max_threads: int) -> None:
