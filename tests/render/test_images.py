@@ -6,7 +6,6 @@ from PIL import Image, ImageSequence
 
 import conwaylab as life
 from conwaylab.render import colours
-from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.recorder import AnimationRecorder
 from conwaylab.world.world import simulation_of
@@ -79,10 +78,11 @@ def test_a_bad_cell_size_leaves_the_old_file(size, message, tmp_path):
     assert path.read_text() == "old"
 
 
-def test_the_viewport_is_steady_and_the_world_is_left_alone():
+def test_the_viewport_is_steady_and_the_world_is_left_alone(tmp_path):
     world = life.World(life.Pattern(GLIDER).shift(-(10**20), -5))
     before = world.pattern
-    gif = gif_bytes(world, 10, every=4, cell_size=6)
+    life.animate(world, tmp_path / "a.gif", 10, every=4, cell_size=6)
+    gif = (tmp_path / "a.gif").read_bytes()
     assert frames(gif, 6) == [step(GLIDER, count) for count in (0, 4, 8, 10)]
     assert (world.generation, world.pattern) == (0, before)
 

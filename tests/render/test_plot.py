@@ -52,4 +52,4 @@ def test_the_suffix_chooses_the_format_and_labels_stay_text(tmp_path):
 def test_a_missing_matplotlib_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(LifeError, match=r"conwaylab\[plot\]"):
-        plot.require_matplotlib()
+        plot.require_plot_path("a.png")

@@ -10,17 +10,9 @@ from conwaylab.system.files import StrPath
 from conwaylab.world.world import World, simulation_of
 
 
-def gif_bytes(
-    world: World,
-    generations: int,
-    *,
-    every: int = 1,
-    cell_size: int | None = None,
-    fps: float = 10,
-    crop: Crop | None = None,
-) -> bytes:
+def gif_bytes(world: World, generations: int, crop: Crop | None = None) -> bytes:
     """Return the GIF that `animate` would write. If `crop` is given, it shows only that area."""
-    return _record(world, generations, every, AnimationRecorder(cell_size, fps, crop)).to_bytes()
+    return _record(world, generations, 1, AnimationRecorder(crop=crop)).to_bytes()
 
 
 def animate(

@@ -12,7 +12,7 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.formats.pictures import metadata
-from conwaylab.render.painter import Crop, Painter, SizeLimits, choose_painter, embedded_world
+from conwaylab.render.painter import Crop, Painter, SizeLimits, choose_painter
 from conwaylab.rules.generations import Generations
 from conwaylab.rules.life_like import LIFE
 
@@ -30,7 +30,7 @@ def png_bytes(document: Document, cell_size: int | None = None, crop: Crop | Non
     pattern, rule = document.pattern, document.rule
     painter = choose_painter(pattern.bounds, rule, document.board, cell_size, PNG_SIZES, crop)
     chunks = PngInfo()
-    chunks.add(metadata.PNG_CHUNK, embedded_world(document, painter, crop))
+    chunks.add(metadata.PNG_CHUNK, painter.embedded_world(document, crop))
     return _encode_png(pattern, painter, chunks)
 
 

@@ -85,6 +85,15 @@ class Painter:
         palette.insert(_GRID_INDEX, colours.grid_colour(self.rule))
         return np.array(palette[:256], np.uint8).tobytes()
 
+    def embedded_world(self, document: Document, crop: Crop | None = None) -> bytes:
+        """Return the data that lets this picture be loaded as a pattern.
+
+        A cropped picture carries only the cells that it shows, and no comments.
+        """
+        if crop:
+            document = replace(document, pattern=document.pattern.crop(crop.area), comments=())
+        return metadata.payload_for(document, is_scaled_down=self.zoom > 0)
+
     def paint(self, states: States) -> Pixels:
         """Return the image for `states`, which holds one state for each square of the view."""
         if self.rule.states > _GRID_INDEX:
@@ -130,16 +139,6 @@ def _hexagon_mask(side: int) -> NDArray[np.bool_]:
     return inside
 
 
-def embedded_world(document: Document, painter: Painter, crop: Crop | None = None) -> bytes:
-    """Return the data that lets a picture be loaded as a pattern.
-
-    A cropped picture carries only the cells that it shows, and no comments.
-    """
-    if crop:
-        document = replace(document, pattern=document.pattern.crop(crop.area), comments=())
-    return metadata.payload_for(document, is_scaled_down=painter.zoom > 0)
-
-
 def validate_cell_size(cell_size: int | None) -> int | None:
     """Return `cell_size`, raising LifeError unless it is None or a whole number of at least 1."""
     return None if cell_size is None else as_integer(cell_size, "the cell size", 1)
@@ -175,10 +174,9 @@ def choose_painter(
 
     # Start from a lower bound on the zoom, so that a huge pattern needs only a few tries.
     zoom = max(max(area.width, area.height).bit_length() - sizes.largest.bit_length() - 1, zoom)
-    view = view_at(zoom)
-    while max(view.width, view.height) > sizes.largest:
+    while max(view_at(zoom)[2:]) > sizes.largest:
         zoom += 1
-        view = view_at(zoom)
+    view = view_at(zoom)
     if zoom == 0:  # Zoomed-out squares stay single pixels, so that they are not mistaken for cells.
         for side in range(_MAX_AUTOMATIC_CELL_SIZE, 1, -1):
             painter = Painter(view, 0, side, rule)

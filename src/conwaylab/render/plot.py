@@ -9,7 +9,6 @@ from __future__ import annotations
 import io
 import math
 import warnings
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,36 +30,33 @@ _MAX_POINTS_WITH_MARKERS = 60
 _MARKERS = "osD^v"
 _MAX_LABEL_LENGTH = 40
 
-
-def require_matplotlib() -> None:
-    """Raise LifeError if Matplotlib, which is optional, is not installed."""
-    if find_spec("matplotlib") is None:
-        raise LifeError("plots need Matplotlib: install the plot extra, as in conwaylab[plot]")
+Run = Mapping[str, Any]  # This is the record of one run of a sweep.
 
 
 def require_plot_path(path: StrPath) -> None:
     """Raise LifeError if no plot could be written to `path`. Call this before a long run."""
-    _require_format(path)
+    if find_spec("matplotlib") is None:
+        raise LifeError("plots need Matplotlib: install the plot extra, as in conwaylab[plot]")
+    _format_of(path)
     require_writable(path)
 
 
-def _require_format(path: StrPath) -> None:
-    """Raise LifeError unless Matplotlib is installed and the path's suffix is a known format."""
-    require_matplotlib()
-    if _format_of(path) not in FORMATS:
+def _format_of(path: StrPath) -> str:
+    """Return the format that the path's suffix names, or raise LifeError if it names none."""
+    format = Path(path).suffix.lower().removeprefix(".")
+    if format not in FORMATS:
         suffixes = ", ".join(f".{name}" for name in FORMATS)
         raise LifeError(f"cannot write a plot as {quoted(path, 200)}: use one of {suffixes}")
+    return format
 
 
 def plot_population(generations: Sequence[int], populations: Sequence[int], path: StrPath) -> None:
     """Write a plot of population against time, in the format that the suffix names."""
-    _require_format(path)
     _save(population_figure(generations, populations), path)
 
 
-def plot_sweep(records: Sequence[Mapping[str, Any]], path: StrPath) -> None:
+def plot_sweep(records: Sequence[Run], path: StrPath) -> None:
     """Write plots of final density and settling time against starting density."""
-    _require_format(path)
     _save(sweep_figure(records), path)
 
 
@@ -103,7 +99,7 @@ def _scale_for_axis(numbers: Sequence[int], name: str) -> tuple[list[float], str
     return [(n - offset) / unit for n in exact], label
 
 
-def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:
+def sweep_figure(records: Sequence[Run]) -> Figure:
     """Return a figure of final density and of settling time, each against starting density.
 
     Each run is a dot, and each rule's means form a line. Runs that did not settle are left out of
@@ -113,9 +109,9 @@ def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:
 
     if not records:
         raise LifeError("there are no runs to plot")
-    by_rule: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
+    by_rule: dict[str, list[Run]] = {}
     for record in records:
-        by_rule[str(record["rule"])].append(record)
+        by_rule.setdefault(str(record["rule"]), []).append(record)
     figure = Figure(figsize=(11, 4.5), layout="constrained")
     density, settling = figure.subplots(1, 2, sharex=True)
     for index, runs in enumerate(by_rule.values()):
@@ -135,9 +131,7 @@ def sweep_figure(records: Sequence[Mapping[str, Any]]) -> Figure:
     return figure
 
 
-def _plot_runs(
-    axes: Axes, runs: Sequence[Mapping[str, Any]], key: str, style: dict[str, Any]
-) -> None:
+def _plot_runs(axes: Axes, runs: Sequence[Run], key: str, style: dict[str, Any]) -> None:
     """Plot each run's value for `key` against its density, and a line through the means."""
     points = [(float(run["density"]), float(run[key])) for run in runs if run[key] is not None]
     axes.scatter([x for x, _ in points], [y for _, y in points], s=8, alpha=0.25, **style)
@@ -156,10 +150,6 @@ def _style_axes(axes: Axes, x_label: str, y_label: str) -> None:
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
-
-
-def _format_of(path: StrPath) -> str:
-    return Path(path).suffix.lower().removeprefix(".")
 
 
 def _save(figure: Figure, path: StrPath) -> None:

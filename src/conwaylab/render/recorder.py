@@ -19,16 +19,8 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.messages import Wording
 from conwaylab.core.validation.numbers import as_float, format_bytes
 from conwaylab.files.access import atomic_write
-from conwaylab.render.gif import write_gif
-from conwaylab.render.painter import (
-    Crop,
-    Painter,
-    SizeLimits,
-    choose_painter,
-    embedded_world,
-    validate_cell_size,
-)
-from conwaylab.render.video import find_ffmpeg, write_mp4
+from conwaylab.render.encoders import find_ffmpeg, write_gif, write_mp4
+from conwaylab.render.painter import Crop, Painter, SizeLimits, choose_painter, validate_cell_size
 from conwaylab.system.files import StrPath
 from conwaylab.world.simulation import Simulation
 
@@ -115,7 +107,7 @@ class AnimationRecorder:
                 f"{len(self._frames) + 1:,}: run fewer generations, or put more between frames"
             )
         if self._is_gif and not self._frames:
-            self._embedded_world = embedded_world(world.document(), painter, self._crop)
+            self._embedded_world = painter.embedded_world(world.document(), self._crop)
         self._frames.append(_PackedFrame(painter.view, painter.zoom, compressed))
         self._total_bytes += len(compressed)
         self._bounds = bounds
@@ -127,9 +119,9 @@ class AnimationRecorder:
             raise LifeError("the animation has no frames")
         images = (painter.paint(frame.states(painter.view, painter.zoom)) for frame in self._frames)
         if self._is_gif:
-            write_gif(file, painter.size, painter.palette, images, self._fps, self._embedded_world)
+            write_gif(file, painter, images, self._fps, self._embedded_world)
         else:
-            write_mp4(file, painter.size, painter.palette, images, self._fps)
+            write_mp4(file, painter, images, self._fps)
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()

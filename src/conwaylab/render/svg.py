@@ -9,7 +9,7 @@ from conwaylab.core.rule import Colour
 from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
 from conwaylab.render.image import PNG_SIZES
-from conwaylab.render.painter import choose_painter, embedded_world
+from conwaylab.render.painter import choose_painter
 
 MAX_SHAPES = 2_000_000
 # This path outlines a hexagon from its top corner. It is 12 wide and 14 high, in rows 11 apart.
@@ -28,7 +28,7 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     paths = _hexagon_paths(states) if painter.is_hexagonal else _rectangle_paths(states)
     fills = [_css_colour(colours.LIGHT_THEME.colour(style)) for style in rule.colours]
     grid = _css_colour(colours.grid_colour(rule))
-    world = metadata.svg_attribute(embedded_world(document, painter))
+    world = metadata.svg_attribute(painter.embedded_world(document))
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{pixel_width}" height="{pixel_height}" '
         f'viewBox="0 0 {width} {height}" preserveAspectRatio="none" {world}>',
