@@ -57,7 +57,7 @@ def pytest_collection_finish():
 
 @cache
 def why_no_gpu():
-    from conwaylab.engines.gpu.launching import on_gpu
+    from conwaylab.engines.gpu.driver import on_gpu
 
     try:
         with on_gpu():

@@ -15,8 +15,7 @@ from benchmarks.groups.frames import frame_rate
 from benchmarks.rows import Row
 from benchmarks.timing import SOUP_DENSITY, best_rates, empty_cache, time_call
 from conwaylab.engines.gpu import kind
-from conwaylab.engines.gpu.driver import call
-from conwaylab.engines.gpu.launching import on_gpu
+from conwaylab.engines.gpu.driver import call, on_gpu
 from conwaylab.player.player import Player
 
 BATCH_SIZE = 262_144

@@ -20,7 +20,7 @@ from conwaylab.compiler.cpu.jit import MachineCode, function_at, target_machine,
 from conwaylab.compiler.cpu.target import best_target
 from conwaylab.compiler.flow import INT64, Int, call_intrinsic
 from conwaylab.compiler.gpu.warp import Warp
-from conwaylab.engines.gpu import buffer_pool, driver, kind, launching
+from conwaylab.engines.gpu import driver, kind, storage
 
 # The next three strings are LLVM IR, in which the words in capitals are placeholders. This function
 # checks one access. `bounds` lists each allocation's start and end address, and ends with a 0.
@@ -338,7 +338,7 @@ class MockDriver:
 
 
 def _clear_caches():
-    for cached in (driver._start_driver, driver._open_gpu, launching.load_kernel):
+    for cached in (driver._start_driver, driver._open_gpu, driver.load_kernel):
         cached.cache_clear()
 
 
@@ -349,11 +349,11 @@ def installed():
     with pytest.MonkeyPatch.context() as monkeypatch:
         mock.real_api = driver.api
         monkeypatch.setattr(driver, "api", lambda: mock)
-        monkeypatch.setattr(launching, "PtxWarp", VectorWarp)
+        monkeypatch.setattr(driver, "PtxWarp", VectorWarp)
         monkeypatch.setattr(kind, "may_be_chosen", lambda: True)
         _clear_caches()
         try:
             yield mock
         finally:
             _clear_caches()
-            buffer_pool.resident_boards.clear()  # A later fork must not look for these boards.
+            storage.resident_boards.clear()  # A later fork must not look for these boards.

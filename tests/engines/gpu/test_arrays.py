@@ -254,7 +254,7 @@ def test_a_sweep_on_dask_workers():
     from distributed import Client, LocalCluster
 
     def kernel_cache_hits():
-        from conwaylab.engines.gpu.launching import load_kernel
+        from conwaylab.engines.gpu.driver import load_kernel
 
         return load_kernel.cache_info().hits
 

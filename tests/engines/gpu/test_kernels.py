@@ -12,7 +12,7 @@ from conwaylab import Pattern, World, evolve
 from conwaylab.core import bitmap
 from conwaylab.core.board import make_board
 from conwaylab.engines.gpu import boards as boards_module
-from conwaylab.engines.gpu import launching, plan
+from conwaylab.engines.gpu import driver, plan
 from conwaylab.engines.gpu.board_batch import GpuBatch
 from conwaylab.engines.gpu.boards import GpuBoards
 from conwaylab.engines.gpu.driver import DeviceMemory
@@ -47,7 +47,7 @@ def check_passes(case, edges, shape, choose):
     for step in choose(batch.job):
         phase = checked % 2 * (step.writer is stepping.step_windows)
         expected = batch_of(case.after(boards, step.generations, edges, phase), case, edges)
-        with launching.on_gpu() as stream:
+        with driver.on_gpu() as stream:
             size = batch.job.layout.nbytes
             result = DeviceMemory(stream.gpu, size, "a test")
             stream.write(np.full(size, 0xFF, np.uint8), result.address)
@@ -137,7 +137,7 @@ def test_rasters_at_every_zoom(case, each_gpu, monkeypatch):
                 row, column = (y >> zoom) - view.y, (x >> zoom) - view.x
                 if 0 <= row < view.height and 0 <= column < view.width:
                     expected[row, column] = 1 if zoom else board[y, x]
-            with launching.on_gpu() as stream:
+            with driver.on_gpu() as stream:
                 picture = GpuBoards(stream, batch.job.layout, batch.buffer.address).raster(
                     view, zoom
                 )
@@ -173,8 +173,8 @@ def test_a_pattern_is_uploaded_in_pieces(at, each_gpu, monkeypatch):
 
 
 def test_a_long_job_is_cut_into_launches(mock, monkeypatch):
-    monkeypatch.setattr(launching, "_MAX_LAUNCH_SECONDS", 1e-9)
-    monkeypatch.setattr(launching, "_MAX_QUEUED_SECONDS", 1e-9)
+    monkeypatch.setattr(driver, "_MAX_LAUNCH_SECONDS", 1e-9)
+    monkeypatch.setattr(driver, "_MAX_QUEUED_SECONDS", 1e-9)
     boards = LIFE.boards(900, 32, 32)
     assert np.array_equal(evolve(boards, 2, device="gpu"), LIFE.after(boards, 2, "dead"))
     assert max(warps for _, warps in mock.launches) == 48
@@ -214,7 +214,7 @@ def test_the_ptx_assembles_and_keeps_its_cells_in_registers(architecture, tmp_pa
         ),
     ]
     for kernel in kernels:
-        (source := tmp_path / "kernel.ptx").write_bytes(launching.emit_ptx(*kernel))
+        (source := tmp_path / "kernel.ptx").write_bytes(driver.emit_ptx(*kernel))
         command = [ptxas, "-v", "-arch", architecture, source, "-o", tmp_path / "kernel.cubin"]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr

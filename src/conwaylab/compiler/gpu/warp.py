@@ -12,8 +12,12 @@ per-lane operand must come first.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from conwaylab.compiler.flow import Flow, Int, with_width
+
+WARP_ITEMS = 32 * 16  # In `for_each_item`, each lane of a warp does up to 16 items.
 
 
 class Warp(Flow, ABC):
@@ -29,6 +33,21 @@ class Warp(Flow, ABC):
     def low_bit_mask(self, count: Int) -> Int:
         """Return a 32-bit word whose lowest `count` bits are set. The count may exceed 32."""
         return ((self.broadcast(1) << count.unsigned_min(32)) - 1).to(32)
+
+    @contextmanager
+    def for_each_item(self, count: Int, unroll: int = 1) -> Iterator[list[tuple[Int, Int]]]:
+        """Emit a loop over this warp's share of `count` independent items, such as words or pixels.
+
+        Each warp takes WARP_ITEMS consecutive items, 32 at a time. The block gets `unroll` pairs of
+        an index and whether it is valid. Loading several items at once hides the wait for memory.
+
+        A lane that is past the end gets the last item's index, so it can load like the others, but
+        it must not store.
+        """
+        first = self.number * WARP_ITEMS
+        with self.loop(0, (count - first).signed_min(WARP_ITEMS), 32 * unroll) as loop:
+            indexes = [self.lane + (first + loop.index + 32 * n) for n in range(unroll)]
+            yield [(index.unsigned_min(count - 1), index < count) for index in indexes]
 
     @abstractmethod
     def load(self, address: Int, bits: int = 32) -> Int:

@@ -6,13 +6,13 @@ boards are stepped in a *workspace*, which holds two buffers, one after the othe
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from conwaylab.core.bitmap import States
 from conwaylab.engines.gpu.boards import GpuBoards
-from conwaylab.engines.gpu.driver import DeviceMemory
-from conwaylab.engines.gpu.launching import on_gpu
+from conwaylab.engines.gpu.driver import DeviceMemory, on_gpu
 from conwaylab.engines.gpu.plan import SteppingJob, step_buffers
 from conwaylab.engines.protocol import EngineSetup
 
@@ -41,8 +41,6 @@ def step_host_array(boards: States, frames: range, setup: EngineSetup) -> States
 def step_to_frames(job: SteppingJob, packed: GpuBoards, frames: range) -> Iterator[GpuBoards]:
     """Step the boards at the start of a workspace, and yield them at each frame's generation."""
     buffers = packed.address, packed.address + job.layout.nbytes
-    generation = 0
-    for frame in frames:
-        buffers = step_buffers(packed.stream, job, buffers, generation, frame)
-        generation = frame
+    for start, end in pairwise([0, *frames]):
+        buffers = step_buffers(packed.stream, job, buffers, start, end)
         yield packed._replace(address=buffers[0])

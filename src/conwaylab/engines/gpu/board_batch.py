@@ -4,27 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Bitmap
 from conwaylab.engines.gpu.boards import BoardMeasurements, GpuBoards
-from conwaylab.engines.gpu.driver import DeviceMemory
-from conwaylab.engines.gpu.launching import on_gpu
+from conwaylab.engines.gpu.driver import DeviceMemory, on_gpu
 from conwaylab.engines.gpu.plan import SteppingJob, step_buffers
 from conwaylab.engines.protocol import EngineSetup
 
 _XOR_FLAGS = 0b1111  # With these flags, `kernels.writing.merge` XORs the planes of its two sides.
 
 
-@dataclass(frozen=True)
 class GpuBatch:
     """This class implements `engines.protocol.BoardBatch` over one read-only GPU buffer."""
 
-    job: SteppingJob
-    buffer: DeviceMemory
+    def __init__(self, job: SteppingJob) -> None:
+        """Allocate the buffer, which the caller must fill. The GPU must be locked."""
+        self.job = job
+        self.buffer = DeviceMemory(job.gpu, job.layout.nbytes, job.layout.describe())
 
     @staticmethod
     def from_bitmaps(bitmaps: Sequence[Bitmap], setup: EngineSetup) -> GpuBatch:
@@ -35,7 +34,7 @@ class GpuBatch:
             cells = np.zeros((planes, boards, height, 4 * job.layout.row_words), np.uint8)
             for n, bitmap in enumerate(bitmaps):
                 cells[: len(bitmap), n, :, : bitmap.shape[2]] = bitmap
-            batch = _allocate_batch(job)
+            batch = GpuBatch(job)
             stream.write(cells, batch.buffer.address)
         return batch
 
@@ -43,7 +42,7 @@ class GpuBatch:
     def _copy(self) -> Iterator[tuple[GpuBatch, GpuBoards]]:
         """Yield a copy of this batch, and a view through which the block may change that copy."""
         with on_gpu() as stream:
-            copy = _allocate_batch(self.job)
+            copy = GpuBatch(self.job)
             stream.copy(self.buffer.address, copy.buffer.address, self.job.layout.nbytes)
             yield copy, GpuBoards(stream, self.job.layout, copy.buffer.address)
 
@@ -59,12 +58,11 @@ class GpuBatch:
         return measured.populations.tolist(), measured.checksums.tolist()
 
     def step(self, generations: int, start_generation: int = 0) -> GpuBatch:
+        end = start_generation + generations
         with self._copy() as (copy, boards):
-            spare = _allocate_batch(self.job)
+            spare = GpuBatch(self.job)
             buffers = boards.address, spare.buffer.address
-            result, _ = step_buffers(
-                boards.stream, self.job, buffers, start_generation, start_generation + generations
-            )
+            result, _ = step_buffers(boards.stream, self.job, buffers, start_generation, end)
         return copy if result == boards.address else spare
 
     def step_each(self, generations: NDArray[np.int64]) -> GpuBatch:
@@ -86,8 +84,3 @@ class GpuBatch:
         with self._copy() as (_owner, boards):  # `_owner` keeps the copy's memory allocated.
             boards.merge(boards.address, other.buffer.address, _XOR_FLAGS)
             return boards.measure().populations > 0
-
-
-def _allocate_batch(job: SteppingJob) -> GpuBatch:
-    """Return a batch whose buffer has yet to be filled."""
-    return GpuBatch(job, DeviceMemory(job.gpu, job.layout.nbytes, job.layout.describe()))

@@ -2,7 +2,7 @@
 
 Small inputs and results go through the GPU's fixed *scratch* buffer, in pieces if they are large.
 Each launch comes with an estimate of the *clocks* (clock cycles) that one warp of 32 threads will
-take, which `launching.py` uses to keep launches short.
+take, which `driver.py` uses to keep launches short.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.compiler.gpu.warp import WARP_ITEMS
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.operations.conversions import square_tree_of, tree_of
@@ -19,11 +20,9 @@ from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, pad_planes
 from conwaylab.core.tree.queries import leaf_positions
-from conwaylab.engines.gpu.driver import SCRATCH_BYTES
+from conwaylab.engines.gpu.driver import SCRATCH_BYTES, Constants, GpuStream, Writer
 from conwaylab.engines.gpu.kernels import arrays, reading, writing
-from conwaylab.engines.gpu.kernels.items import WARP_ITEMS
 from conwaylab.engines.gpu.kernels.soup import WARP_WORDS, put_soup
-from conwaylab.engines.gpu.launching import Constants, GpuStream, Writer
 from conwaylab.engines.gpu.layout import GpuLayout
 
 _MAX_KERNEL_ZOOM = 6  # Any further out, a few threads would each have too many cells to read.
@@ -56,41 +55,38 @@ class GpuBoards(NamedTuple):
     def _scratch(self) -> int:
         return self.stream.gpu.scratch.address
 
+    @property
+    def _arguments(self) -> dict[str, int]:
+        """The boards' address and shape, from which a kernel takes the arguments that it names."""
+        return dict(self.layout._asdict(), row_words=self.layout.row_words, cells=self.address)
+
     def _run(
         self, writer: Writer, constants: Constants, count: int, cost: int = 1, **arguments: int
     ) -> None:
-        """Run a kernel over `count` items, each of which takes `cost` times the usual time.
-
-        The kernel is also offered the boards' address and shape, and takes those that it names.
-        """
-        width, height, planes, boards = self.layout
-        arguments.update(cells=self.address, width=width, height=height, boards=boards)
-        arguments.update(row_words=self.layout.row_words, count=count)
-        clocks = _PLANE_CLOCKS * planes * cost
+        """Run a kernel over `count` items, each of which takes `cost` times the usual time."""
+        arguments.update(self._arguments, count=count)
+        clocks = _PLANE_CLOCKS * self.layout.planes * cost
         self.stream.run(writer, constants, ceil(count / WARP_ITEMS), clocks, **arguments)
 
     def measure(self) -> BoardMeasurements:
         """Measure each board in parts, with a warp for each part, and combine the results."""
         _, height, planes, boards = self.layout
-        row_words = self.layout.row_words
+        board_words = self.layout.row_words * height
         max_parts = max(_MEASURING_WARPS // boards, 1)
-        part_words = 256 * ceil(row_words * height / (256 * max_parts))
-        parts = ceil(row_words * height / part_words)
+        part_words = 256 * ceil(board_words / (256 * max_parts))
+        parts = ceil(board_words / part_words)
         records = np.empty((boards, parts), reading.PartMeasurements.DTYPE)
         assert records.nbytes <= SCRATCH_BYTES
-        arguments = {"cells": self.address, "result": self._scratch, "part_words": part_words}
-        arguments.update(row_words=row_words, height=height, boards=boards, parts=parts)
+        arguments = dict(self._arguments, result=self._scratch, parts=parts, part_words=part_words)
         clocks = 4 * planes * part_words
         self.stream.run(reading.measure, (planes,), records.size, clocks, **arguments)
         self.stream.read(self._scratch, records)
-        checksums = records["checksum_high"].astype(np.uint64) << 32 | records["checksum_low"]
+        populations = records["population"].sum(1, np.int64)
+        part_checksums = records["checksum_high"].astype(np.uint64) << 32 | records["checksum_low"]
+        checksums = np.bitwise_xor.reduce(part_checksums, 1)
         left, top = ~records["not_left"].max(1), ~records["not_top"].max(1)
-        return BoardMeasurements(
-            records["population"].sum(1, np.int64),
-            np.bitwise_xor.reduce(checksums, 1),
-            np.stack([left, top, records["right"].max(1), records["bottom"].max(1)], 1),
-            records["highest_state"].max(1),
-        )
+        corners = np.stack([left, top, records["right"].max(1), records["bottom"].max(1)], 1)
+        return BoardMeasurements(populations, checksums, corners, records["highest_state"].max(1))
 
     def raster(self, view: Rect, zoom: int) -> States:
         """Draw the board as `Pattern.raster` does. The host finishes a very distant zoom."""

@@ -3,7 +3,7 @@
 **Data layout.** A cell's state is a few bits, and each of those bits is stored in its own bitmap,
 called a *plane*. Life has one plane. A plane's rows are packed 32 cells to a word, and all the
 planes of a board share one *buffer* in GPU memory (`layout.py`). The rule is compiled into a
-circuit of logic gates, so one bitwise instruction works on 32 cells. Life takes ten of them.
+circuit of logic gates, so one bitwise instruction works on 32 cells. Life needs ten gates.
 
 **Warps.** A GPU runs threads in groups of 32. A group is a *warp*, and its threads are *lanes*. The
 lanes of a warp can read each other's registers with a *shuffle* instruction. Each of our thread
@@ -18,24 +18,23 @@ the warp's own cells. A board that fits in one warp needs no halo, and its passe
 `kernels/stepping.py` has two kernels that work this way, and `plan.py` chooses between them.
 
 **Compiling.** A kernel is a Python function that emits PTX, NVIDIA's portable assembly language,
-which the driver compiles (`launching.py`). No CUDA toolkit is needed.
+which the driver compiles (`driver.py`). No CUDA toolkit is needed.
 
 **Snapshots.** A board may take gigabytes, so it stays on the GPU. A snapshot is a Pattern that
 shares the engine's buffer (`storage.py`), and a shared buffer is never written again. When there
-are too many buffers, the oldest snapshot moves to the *host*, or main memory (`buffer_pool.py`).
+are too many buffers, the oldest snapshot moves to the *host*, or main memory.
 """
 
 import weakref
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.pattern import Pattern, from_storage, storage_of
 from conwaylab.engines.gpu.boards import GpuBoards
-from conwaylab.engines.gpu.buffer_pool import BufferPool
-from conwaylab.engines.gpu.driver import DeviceMemory
-from conwaylab.engines.gpu.launching import on_gpu
+from conwaylab.engines.gpu.driver import DeviceMemory, on_gpu
 from conwaylab.engines.gpu.plan import SteppingJob, plan_next_pass
-from conwaylab.engines.gpu.storage import GpuStorage
+from conwaylab.engines.gpu.storage import BufferPool, GpuStorage
 from conwaylab.engines.optional_methods import Cell
 from conwaylab.engines.protocol import EngineSetup, step_until_deadline
 
@@ -66,10 +65,8 @@ class GpuEngine:
         self._cells = GpuStorage.upload(storage_of(pattern), self._pool)
 
     def advance(self, generations: int, seconds: float) -> int:
-        burst = min(seconds, _BURST_SECONDS)
-        return step_until_deadline(
-            lambda remaining: self._step(remaining, burst), generations, seconds
-        )
+        step_burst = partial(self._step, seconds=min(seconds, _BURST_SECONDS))
+        return step_until_deadline(step_burst, generations, seconds)
 
     def _step(self, remaining: int, seconds: float) -> int:
         """Run passes for an estimated `seconds`, and return the number of generations done."""

@@ -38,29 +38,26 @@ class CudaArray(NamedTuple):
             raise
 
     def step(self, cells: Any, setup: EngineSetup, frames: range, shape: tuple[int, ...]) -> Any:
-        from conwaylab.engines.gpu.array_stepping import step_to_frames
-        from conwaylab.engines.gpu.boards import GpuBoards
-        from conwaylab.engines.gpu.launching import on_gpu
-        from conwaylab.engines.gpu.plan import SteppingJob
+        from conwaylab.engines.gpu import array_stepping, boards, driver, plan
 
         layout = layout_of(setup, boards=prod(self.foreign.shape[:-2]))
         with self.allocating():
             result = self.allocate(shape)
             workspace = self.allocate((2 * layout.nbytes,))  # It holds two buffers to step between.
             cells_at, result_at, workspace_at = map(self.address_of, (cells, result, workspace))
-        with on_gpu(self.device_number, self.stream) as stream:
-            job = SteppingJob.for_setup(stream.gpu, setup, layout.boards)
-            packed = GpuBoards(stream, layout, workspace_at)
+        with driver.on_gpu(self.device_number, self.stream) as stream:
+            job = plan.SteppingJob.for_setup(stream.gpu, setup, layout.boards)
+            packed = boards.GpuBoards(stream, layout, workspace_at)
             is_trusted = self.foreign.type_name == "bool"
             if not packed.pack(cells_at, setup.rule.states, is_trusted):
                 return None
-            for n, stepped in enumerate(step_to_frames(job, packed, frames)):
+            for n, stepped in enumerate(array_stepping.step_to_frames(job, packed, frames)):
                 stepped.unpack(result_at + n * prod(self.foreign.shape))
         return result
 
 
 def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
-    """Return a way to step the array in place, or None if it is not on a single NVIDIA GPU."""
+    """Return a way to step the array where it lies, or None if it is not on a single NVIDIA GPU."""
     module, array = foreign.module, foreign.array
     if isinstance(foreign, TorchArray) and array.is_cuda and not module.version.hip:
         return CudaArray(

@@ -36,20 +36,18 @@ def _make_engine(setup: EngineSetup) -> protocol.Engine:
 
 
 def _make_soup(soup: Soup, setup: EngineSetup) -> Pattern:
-    from conwaylab.engines.gpu.buffer_pool import BufferPool
     from conwaylab.engines.gpu.storage import GpuStorage
 
-    return from_storage(GpuStorage.from_soup(soup, BufferPool.for_setup(setup)))
+    return from_storage(GpuStorage.from_soup(soup, setup))
 
 
 def _batch_loader(setup: EngineSetup) -> protocol.BatchLoader | None:
     if not may_be_chosen():
         return None
-    from conwaylab.engines.gpu.board_batch import GpuBatch
-    from conwaylab.engines.gpu.launching import on_gpu
+    from conwaylab.engines.gpu import board_batch, driver
 
-    with on_gpu():  # This raises an error if there is no usable GPU.
-        return partial(GpuBatch.from_bitmaps, setup=setup)
+    with driver.on_gpu():  # This raises an error if there is no usable GPU.
+        return partial(board_batch.GpuBatch.from_bitmaps, setup=setup)
 
 
 def _step_host_array(boards: States, frames: range, setup: EngineSetup) -> States:

@@ -2,7 +2,7 @@
 
 A *pass* steps every board from one buffer into another. This module lists the passes that the two
 kernels in `kernels/stepping.py` could make, and picks the one that a simple model finds fastest.
-That file defines *band*, *window*, *ring*, *depth* and *halo*.
+`stepping.py` defines *band*, *window*, *ring*, *depth* and *halo*.
 
 The model counts *clocks*: the clock cycles of a warp scheduler, which issues one instruction of one
 warp at a time. A pass lasts as long as the scheduler that is given the most warps.
@@ -15,9 +15,9 @@ from typing import NamedTuple
 from conwaylab.compiler.clock import pause_stepping_clock
 from conwaylab.compiler.logic.stencil import stencils_for
 from conwaylab.core.rule import Rule
-from conwaylab.engines.gpu.driver import CudaDevice
+from conwaylab.engines.gpu import driver
+from conwaylab.engines.gpu.driver import Constants, CudaDevice, GpuStream, Launch, Writer
 from conwaylab.engines.gpu.kernels.stepping import BAND_WORDS, step_bands, step_windows
-from conwaylab.engines.gpu.launching import Constants, GpuStream, Launch, Writer, load_kernel
 from conwaylab.engines.gpu.layout import HALO, EdgeHandling, GpuLayout, layout_of
 from conwaylab.engines.protocol import EngineSetup
 
@@ -69,16 +69,10 @@ class Pass(NamedTuple):
 
     def run(self, stream: GpuStream, buffers: Buffers, phase: int, repeats: int) -> None:
         """Queue the pass `repeats` times. The cells move to the other buffer each time."""
-        gpu, rule, (width, height, _, boards), _ = self.job
-        kernel = load_kernel(gpu, self.writer, rule, *self.constants)
-        arguments = self.shape | {
-            "width": width,
-            "height": height,
-            "boards": boards,
-            "row_repeater": sum(1 << x for x in range(0, 32, width)),
-            "generations": self.generations,
-            "phase": phase,
-        }
+        gpu, rule, layout, _ = self.job
+        kernel = driver.load_kernel(gpu, self.writer, rule, *self.constants)
+        arguments = dict(self.shape, **layout._asdict(), generations=self.generations, phase=phase)
+        arguments["row_repeater"] = sum(1 << x for x in range(0, 32, layout.width))
         launches = [
             Launch(kernel, self.warps, self.clocks, source=source, result=result, **arguments)
             for source, result in (buffers, buffers[::-1])[:repeats]
@@ -202,14 +196,10 @@ def _window_passes(job: SteppingJob, max_generations: int) -> Iterator[Pass]:
                 if not generations:
                     continue
                 halo_rows = 0 if is_full_height else generations
-                shape = {
-                    "lanes_across": across,
-                    "lanes_down": down,
-                    "halo_rows": halo_rows,
-                    "windows_across": _ceil_div(words, across - 1 if has_halo else across),
-                    "windows_down": _ceil_div(height, rows - 2 * halo_rows),
-                }
-                windows = boards * shape["windows_across"] * shape["windows_down"]
-                warps = _ceil_div(windows, 32 // (across * down))
+                windows_across = _ceil_div(words, across - 1 if has_halo else across)
+                windows_down = _ceil_div(height, rows - 2 * halo_rows)
+                shape = {"lanes_across": across, "lanes_down": down, "halo_rows": halo_rows}
+                shape.update(windows_across=windows_across, windows_down=windows_down)
+                warps = _ceil_div(boards * windows_across * windows_down, 32 // (across * down))
                 clocks = _SETUP_CLOCKS + memory_clocks + generations * generation_clocks
                 yield Pass(job, step_windows, constants, generations, warps, clocks, shape)

@@ -2,61 +2,67 @@
 
 The cells are counted, drawn and combined on the GPU. They become a quadtree in main memory (on the
 *host*) only when something asks for one, or when the GPU cannot be reached.
+
+A *buffer* holds one copy of the board, and a storage that has one is *resident*. However many
+snapshots of a World exist, its BufferPool limits the number of buffers. It makes room by *evicting*
+a storage, which frees that storage's buffer once its cells are safe on the host.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from weakref import WeakSet, WeakValueDictionary
 
 import numpy as np
 
 from conwaylab.core.bitmap import Bitmap, Rect, States, planes_for
 from conwaylab.core.caching import cached_property
-from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS
+from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, DoesNotFit, LifeError
 from conwaylab.core.operations.conversions import from_bitmap
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import from_storage, storage_of
 from conwaylab.core.storage.backends import EMPTY, HostStorage, Storage
-from conwaylab.core.storage.cell_list import SortedCells
 from conwaylab.core.storage.merges import Merge
 from conwaylab.core.storage.operations import combine, crop
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.core.validation.memory import require_memory
+from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.gpu.boards import BoardMeasurements, GpuBoards
-from conwaylab.engines.gpu.buffer_pool import BufferPool, resident_boards
-from conwaylab.engines.gpu.driver import DeviceMemory
-from conwaylab.engines.gpu.launching import GpuStream, on_gpu
-from conwaylab.engines.gpu.layout import ENGINE_NAME
+from conwaylab.engines.gpu.driver import CudaDevice, DeviceMemory, GpuStream, on_gpu
+from conwaylab.engines.gpu.layout import ENGINE_NAME, layout_of
+from conwaylab.engines.protocol import EngineSetup
+from conwaylab.system.forks import call_before_fork
 
+_MAX_BUFFERS = 3
 _MAX_HOST_CROP_CELLS = 1 << 24
 _TREE_BYTES_PER_BYTE = 8  # Building a tree takes this much memory at its peak.
 # These two bits of `_merge_flags` keep a side's cell where the other side has none.
 _KEEPS_LEFT = 1
 _KEEPS_RIGHT = 4
 
+# This has every resident board by its `id`, from the oldest to the newest.
+resident_boards: WeakValueDictionary[int, GpuStorage] = WeakValueDictionary()
+_pools_by_setup_id: WeakValueDictionary[int, BufferPool] = WeakValueDictionary()
+
 
 class GpuStorage(Storage):
     """A GpuStorage holds one board in a GPU buffer.
 
-    The BufferPool may *evict* it, which frees its buffer. The cells are then in a bitmap on the
-    host, or can be made again from their Soup (the recipe for a random board). They return to the
-    GPU when they are next used.
+    Once it is evicted, the cells are in a bitmap on the host, or can be made again from their Soup
+    (the recipe for a random board). They return to the GPU when they are next used.
     """
 
     engine_name = ENGINE_NAME
-    sorted_cells: SortedCells | None = None
+    sorted_cells = None
 
-    def __init__(
-        self, pool: BufferPool, buffer: DeviceMemory | None, soup: Soup | None = None
-    ) -> None:
+    def __init__(self, pool: BufferPool, buffer: DeviceMemory, soup: Soup | None = None) -> None:
         self.pool = pool
         self.layout = pool.layout
-        self._buffer = buffer
+        self._buffer: DeviceMemory | None = buffer
         self._soup = soup
         self._host_bitmap: Bitmap | None = None
-        if buffer:
-            resident_boards[id(self)] = self
+        resident_boards[id(self)] = self
 
     @staticmethod
     def upload(cells: Storage, pool: BufferPool) -> GpuStorage:
@@ -70,12 +76,13 @@ class GpuStorage(Storage):
             return GpuStorage(pool, buffer)
 
     @staticmethod
-    def from_soup(soup: Soup, pool: BufferPool) -> GpuStorage:
-        """Generate a random board on the GPU."""
-        cells = GpuStorage(pool, None, soup)
+    def from_soup(soup: Soup, setup: EngineSetup) -> GpuStorage:
+        """Generate a random board on the GPU, in the pool of the World that owns the setup."""
+        pool = BufferPool.for_setup(setup)
         with on_gpu() as stream:
-            cells.buffer(stream)
-        return cells
+            buffer = pool.allocate(stream)
+            GpuBoards(stream, pool.layout, buffer.address).put_soup(soup)
+            return GpuStorage(pool, buffer, soup)
 
     def buffer(self, stream: GpuStream, *in_use: Storage) -> DeviceMemory:
         """Return the cells' buffer, and reload it if need be. No storage `in_use` is evicted."""
@@ -221,3 +228,76 @@ def _merge_flags(merge: Merge) -> int:
     left_in_overlap, right_in_overlap = merge.leaves(left, right)[0, :, 0]
     bits = merge.keeps_left, left_in_overlap, merge.keeps_right, right_in_overlap
     return sum(int(bit) << n for n, bit in enumerate(bits))
+
+
+class BufferPool:
+    """A BufferPool allows a board two buffers to step between, and a third if memory allows.
+
+    When a World is copied or gets a new engine, its cells come with an old pool. The new pool then
+    *adopts* the old one, so that the buffers of both count towards one limit.
+    """
+
+    def __init__(self, setup: EngineSetup) -> None:
+        self.layout = layout = layout_of(setup)
+        # This becomes a weak reference to the engine that uses the pool.
+        self.engine_ref: Callable[[], object] = lambda: None
+        self._setup = setup  # Holding the setup stops another object from taking its `id`.
+        self._buffers = WeakSet[DeviceMemory]()
+        self._adopter: BufferPool | None = None
+        budget = setup.memory
+        self._capacity = min(budget // layout.nbytes, _MAX_BUFFERS) if budget else _MAX_BUFFERS
+        if budget and self._capacity < 2:
+            need = f"{layout.describe()} needs {format_bytes(2 * layout.nbytes)} on the GPU"
+            raise DoesNotFit(f"{need}, and the memory limit is {format_bytes(budget)}")
+
+    @staticmethod
+    def for_setup(setup: EngineSetup) -> BufferPool:
+        """Return the pool of the World that owns this setup. Its soups and engine both use it."""
+        pool = _pools_by_setup_id.get(id(setup))
+        if not pool or pool._adopter:
+            pool = _pools_by_setup_id[id(setup)] = BufferPool(setup)
+        return pool
+
+    @property
+    def _root(self) -> BufferPool:
+        """The pool at the end of the chain of adoptions, which may be this one."""
+        pool = self
+        while pool._adopter:
+            pool = pool._adopter
+        return pool
+
+    def adopt(self, other: BufferPool) -> None:
+        """Count another pool's buffers as this pool's, unless an engine is still using it."""
+        other = other._root
+        if not other.engine_ref():
+            self._buffers |= other._buffers
+            other._adopter = self
+
+    def allocate(self, stream: GpuStream, *in_use: object) -> DeviceMemory:
+        """Return a new buffer. If need be, evict the oldest boards that are not `in_use`."""
+        root = self._root
+        residents = [board for board in list(resident_boards.values()) if board.pool._root is root]
+        for board in residents:
+            if board not in in_use:
+                with suppress(DoesNotFit):
+                    return root._new_buffer(stream.gpu)
+                board.evict()
+        return root._new_buffer(stream.gpu)
+
+    def _new_buffer(self, gpu: CudaDevice) -> DeviceMemory:
+        """Return a new buffer, or raise DoesNotFit if either the pool or the GPU is full."""
+        if len(self._buffers) >= self._capacity:
+            raise DoesNotFit(f"the GPU has no room for a copy of {self.layout.describe()}")
+        buffer = DeviceMemory(gpu, self.layout.nbytes, self.layout.describe())
+        self._buffers.add(buffer)
+        return buffer
+
+
+def _back_up_all() -> None:
+    """Copy every resident board to the host, because a forked child cannot reach the GPU."""
+    for board in list(resident_boards.values()):
+        with suppress(LifeError):
+            board.back_up_to_host()
+
+
+call_before_fork(_back_up_all)

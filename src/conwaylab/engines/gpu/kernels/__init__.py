@@ -6,7 +6,7 @@ keyword-only arguments are `Int`s, which stand for the 64-bit numbers that are p
 launch, and whose operators emit instructions. Python's loops are therefore unrolled, and only
 `warp.loop` makes a loop on the GPU.
 
-Read `compiler/gpu/warp.py` first, and then `items.py` and `writing.py`, which are the simplest.
+Read `compiler/gpu/warp.py` first, and then `writing.py`, which has the simplest kernels.
 `stepping.py` applies the rule, `reading.py` measures and draws boards, `arrays.py` converts to and
 from a byte for each cell, and `soup.py` makes random cells.
 """

@@ -3,15 +3,15 @@
 The boards at `cells` are bit planes, as in `gpu/layout.py`. Plane 0 marks the cells in state 1. For
 a higher state, the other planes hold the state minus one, in binary.
 
-An item (see `items.py`) is 16 cells of a row, which is half a word of each plane. The arithmetic
-works on *quads*: 32-bit words that hold four cells, one in each byte. An array `is_aligned` if its
-width is a multiple of 32 and its address of 16. An item's bytes then take one load or store.
+An item (see `Warp.for_each_item`) is 16 cells of a row, which is half a word of each plane. The
+arithmetic works on *quads*: 32-bit words that hold four cells, one in each byte. An array
+`is_aligned` if its width is a multiple of 32 and its address of 16. An item's bytes then take one
+load or store.
 """
 
 from conwaylab.compiler.flow import Int, or_all
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.core.bitmap import planes_for
-from conwaylab.engines.gpu.kernels.items import for_each_item
 
 _LOW_BITS = 0x01010101  # the lowest bit of each byte
 _GATHER = 0x01020408  # Multiplying by this brings those four bits together, in bits 24 to 27.
@@ -31,7 +31,7 @@ def pack(
     error_flag: Int,
 ) -> None:
     """Pack an array into planes. A state that is too high sets a bit at address `error_flag`."""
-    with for_each_item(warp, count, _UNROLL if is_aligned else 1) as items:
+    with warp.for_each_item(count, _UNROLL if is_aligned else 1) as items:
         loaded = [_load_quads(warp, index, array, width, is_aligned) for index, _ in items]
         for (index, is_valid), quads in zip(items, loaded, strict=True):
             planes = zip(*(_to_planes(quad, states) for quad in quads), strict=True)
@@ -47,7 +47,7 @@ def unpack(
     warp: Warp, planes: int, is_aligned: bool, *, array: Int, cells: Int, width: Int, count: Int
 ) -> None:
     """Unpack planes into an array."""
-    with for_each_item(warp, count, _UNROLL if is_aligned else 1) as items:
+    with warp.for_each_item(count, _UNROLL if is_aligned else 1) as items:
         loaded = [
             [warp.load((index + count * plane) * 2 + cells, 16).to(32) for plane in range(planes)]
             for index, _ in items

@@ -10,7 +10,6 @@ from functools import reduce
 from conwaylab.compiler.flow import Int, or_all
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.records import U32, Record
-from conwaylab.engines.gpu.kernels.items import for_each_item
 
 
 class PartMeasurements(Record):
@@ -123,7 +122,7 @@ def raster(
     The view lies on the board, and `left`, `top` and `view_width` are in pixels. A pixel covers
     `side`×`side` cells. It is the cell's state if `side` is 1, and otherwise 1 if any cell is live.
     """
-    with for_each_item(warp, count) as [(index, is_valid)]:
+    with warp.for_each_item(count) as [(index, is_valid)]:
         x = ((index + first) % view_width + left) * side
         y = ((index + first) // view_width + top) * side
         # For each plane, OR together all the words that the pixel touches.

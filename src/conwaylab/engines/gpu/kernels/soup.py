@@ -84,12 +84,10 @@ def _repeat(warp: Warp, jump: Jump, times: Int) -> Jump:
         factor, term, doubling_factor, doubling_term = bit.carried
         doubling = doubling_factor, doubling_term  # the jump repeated 2**bit times
         is_set = (times >> bit.index & 1) > 0
-        bit.carried = [
-            (factor * doubling_factor).where(is_set, factor),
-            _apply(term, doubling).where(is_set, term),
-            doubling_factor * doubling_factor,
-            _apply(doubling_term, doubling),
-        ]
+        factor = (factor * doubling_factor).where(is_set, factor)
+        term = _apply(term, doubling).where(is_set, term)
+        doubled = doubling_factor * doubling_factor, _apply(doubling_term, doubling)
+        bit.carried = [factor, term, *doubled]
     return bit.carried[0], bit.carried[1]
 
 

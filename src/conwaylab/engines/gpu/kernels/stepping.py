@@ -17,7 +17,6 @@ neighbours to a few words, the row's *summary*. `down` turns the summaries of fo
 next generation of the middle two. A rule with two *phases* has two stencils, which apply in turn.
 """
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import chain, islice
 
@@ -30,24 +29,19 @@ from conwaylab.engines.gpu.layout import HALO, EdgeHandling
 BAND_WORDS = 31  # A band is this many words wide, because the warp's last lane is for the halo.
 
 Row = list[Int]  # a lane's word from each plane, or the words of the row's summary
+# These are the lanes to a lane's west and east, or None if both sides have only dead cells.
+Ring = tuple[Int, Int] | None
 
 
 class _LaneColumn:
     """A _LaneColumn emits the code to load, shift and store the 32 columns that a lane holds.
 
-    The lane will store word number `word` of each row. `ring` is the lanes to its west and east, or
-    None if both sides have only dead cells. `row_repeater` has a bit at each multiple of `width`,
-    so that to multiply by it fills a word with copies of a short row.
+    The lane will store word number `word` of each row. `row_repeater` has a bit at each multiple of
+    `width`, so that to multiply by it fills a word with copies of a short row.
     """
 
     def __init__(
-        self,
-        warp: Warp,
-        edges: EdgeHandling,
-        word: Int,
-        ring: tuple[Int, Int] | None,
-        width: Int,
-        row_repeater: Int,
+        self, warp: Warp, edges: EdgeHandling, word: Int, ring: Ring, width: Int, row_repeater: Int
     ) -> None:
         self._warp = warp
         self._edges = edges
@@ -116,11 +110,7 @@ class _LaneColumn:
 
 
 def _step_two_rows(
-    warp: Warp,
-    stencil: Stencil,
-    summaries: Sequence[Row],
-    rows: Sequence[Row],
-    masks: Sequence[Int | None],
+    warp: Warp, stencil: Stencil, summaries: list[Row], rows: list[Row], masks: list[Int | None]
 ) -> list[Row]:
     """Return the next generation of two rows, from the summaries of the four rows around them.
 
@@ -134,8 +124,8 @@ def _step_two_rows(
     ]
 
 
-def _split_rows(words: Sequence[Int], planes: int) -> list[Row]:
-    return [list(words[start : start + planes]) for start in range(0, len(words), planes)]
+def _split_rows(words: list[Int], planes: int) -> list[Row]:
+    return [words[start : start + planes] for start in range(0, len(words), planes)]
 
 
 def _next_y(y: Int, height: Int) -> Int:
@@ -180,7 +170,7 @@ def step_windows(
     south = (lane - window_lanes).where(is_bottom, lane) + lanes_across
     west = (lane + lanes_across).where(lane_x.equals(0), lane) - 1
     east = lane + 1 - (lane_x + 1).where(lane_x.equals(lanes_across - 1))
-    ring: tuple[Int, Int] | None = west, east
+    ring: Ring = west, east
     if is_one_lane_wide:
         ring = None if edges.has_dead_edges else (lane, lane)
 
@@ -320,8 +310,8 @@ def step_bands(
             last_row = list(islice(carried, rule.planes))
             summaries += [column.summarise(stencil, row) for row in rows]
             next_carried += chain(*summaries[2:], rows[1])
-            row_masks = masks[n + 1], masks[n]
-            rows = _step_two_rows(warp, stencil, summaries, (last_row, rows[0]), row_masks)
+            row_masks = [masks[n + 1], masks[n]]
+            rows = _step_two_rows(warp, stencil, summaries, [last_row, rows[0]], row_masks)
         for n, row in enumerate(rows):
             is_own = warp.broadcast(loop.index + (n - 2 * generations), 32) < stored_rows
             for plane, each in enumerate(row):

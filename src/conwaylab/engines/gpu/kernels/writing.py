@@ -1,12 +1,11 @@
 """Kernels that write cells to the boards at the address `cells`, laid out as in `gpu/layout.py`.
 
-Each works on `count` independent items, which `items.py` divides among the GPU's threads.
+Each works on `count` independent items, which `Warp.for_each_item` divides among the GPU's threads.
 """
 
 from conwaylab.compiler.flow import Int, or_all
 from conwaylab.compiler.gpu.warp import Warp
 from conwaylab.compiler.records import U32, Record
-from conwaylab.engines.gpu.kernels.items import for_each_item
 
 
 class LeafPosition(Record):
@@ -28,7 +27,7 @@ def put_leaves(
     height: Int,
 ) -> None:
     """Copy a quadtree's 16×16 `leaves` to their `positions`. An item is a 16-bit row of a leaf."""
-    with for_each_item(warp, count) as [(index, is_valid)]:
+    with warp.for_each_item(count) as [(index, is_valid)]:
         leaf, leaf_row = index >> 4, index & 15
         column, row = (
             warp.load(leaf * LeafPosition.SIZE + positions + field.offset).to(64)
@@ -51,7 +50,7 @@ def merge(
     cells of an overlap are kept, their planes are XORed.
     """
     masks = [warp.broadcast(0, 32) - (flags >> n & 1) for n in range(4)]  # all 0s or all 1s
-    with for_each_item(warp, count) as [(index, is_valid)]:
+    with warp.for_each_item(count) as [(index, is_valid)]:
         offsets = [(index + count * plane) * 4 for plane in range(planes)]
         lefts, rights = ([warp.load(each + side) for each in offsets] for side in (left, right))
         overlap = or_all(lefts) & or_all(rights)
@@ -67,6 +66,6 @@ def copy_chosen(
 
     An item is one word, and a board has `board_words` words in each plane.
     """
-    with for_each_item(warp, count) as [(index, is_valid)]:
+    with warp.for_each_item(count) as [(index, is_valid)]:
         is_chosen = warp.load(index // board_words % boards + chosen, 8) > 0
         warp.store(warp.load(index * 4 + source), index * 4 + cells, is_valid & is_chosen)
