@@ -3,6 +3,7 @@
 `logic/` turns a rule into Boolean circuits. `cpu/` and `gpu/` help each engine to write those
 circuits into a *kernel*, its inner loop for one rule, and `flow.py` has the control flow that both
 share. `native/` compiles the code around the kernels, which is plain Python and knows no rule.
-`cache.py` keeps the object files on disk, and `clock.py` keeps compile time out of the engines'
-timings. Start with `logic/stencil.py` for rules, or with `native/translator.py` for Python.
+`records.py` declares the memory that machine code shares with Python. `cache.py` keeps the object
+files on disk, and `clock.py` keeps compile time out of the engines' timings. Start with
+`logic/stencil.py` for rules, or with `native/translator.py` for Python.
 """

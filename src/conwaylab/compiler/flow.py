@@ -17,7 +17,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial, partialmethod, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -104,20 +104,15 @@ class Int:
     def signed_max(self, other: Int | int) -> Int:
         return self.where(self.compare_signed(">", other), other)
 
-    def count_ones(self) -> Int:
-        return self._count_bits("ctpop")
-
-    def count_leading_zeros(self) -> Int:
-        return self._count_bits("ctlz", _DEFINED_FOR_ZERO)
-
-    def count_trailing_zeros(self) -> Int:
-        return self._count_bits("cttz", _DEFINED_FOR_ZERO)
-
     def _count_bits(self, intrinsic: str, *flags: Any) -> Int:
         kind = self.value.type
         shape = f"v{kind.count}" if isinstance(kind, ir.VectorType) else ""
         name = f"llvm.{intrinsic}.{shape}i{self.bits}"
         return Int(self.flow, call_intrinsic(self.flow.builder, name, kind, self.value, *flags))
+
+    count_ones = partialmethod(_count_bits, "ctpop")
+    count_leading_zeros = partialmethod(_count_bits, "ctlz", _DEFINED_FOR_ZERO)
+    count_trailing_zeros = partialmethod(_count_bits, "cttz", _DEFINED_FOR_ZERO)
 
 
 def or_all(numbers: Iterable[Int]) -> Int:
@@ -204,17 +199,16 @@ class Flow:
         initial = [self.convert(start), *carried]
         builder.cbranch(initial[0].compare_signed("<", stop).value, body, after)
         builder.position_at_end(body)
-        current = self._new_phis(initial)
+        current = self._new_phis(initial, entry)
         state = LoopState(current[0], current[1:])
         yield state
         updated = [state.index + step, *state.carried]
         body_end = builder.block
         builder.cbranch(updated[0].compare_signed("<", stop).value, body, after)
         builder.position_at_end(after)
-        final = self._new_phis(initial)
-        for phis in (current, final):
-            _add_incoming(phis, initial, entry)
-            _add_incoming(phis, updated, body_end)
+        final = self._new_phis(initial, entry)
+        _add_incoming(current, updated, body_end)
+        _add_incoming(final, updated, body_end)
         state.carried = final[1:]
 
     def do_while(
@@ -230,9 +224,8 @@ class Flow:
         initial = [self.convert(number) for number in carried]
         builder.branch(body)
         builder.position_at_end(body)
-        current = self._new_phis(initial)
+        current = self._new_phis(initial, entry)
         repeats, *updated = emit_body(*current)
-        _add_incoming(current, initial, entry)
         _add_incoming(current, updated, builder.block)
         builder.cbranch(repeats.value, body, after)
         builder.position_at_end(after)
@@ -247,10 +240,9 @@ class Flow:
         self, condition: Int, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
     ) -> list[Value]:
         """Emit the two arms of an `if`, and return the values of whichever arm runs."""
-        outcomes = emit_if_else(self.builder, condition.value, then, otherwise)
-        merged = self._new_phis(outcomes[0][0])
-        for values, block in outcomes:
-            _add_incoming(merged, values, block)
+        if_true, if_false = emit_if_else(self.builder, condition.value, then, otherwise)
+        merged = self._new_phis(*if_true)
+        _add_incoming(merged, *if_false)
         return merged
 
     def branch_on_phase(
@@ -264,12 +256,13 @@ class Flow:
         arms = [partial(emit, phase, *arguments) for phase in phases]
         return self.branch(is_even, *arms) if len(arms) > 1 else arms[0]()
 
-    def _new_phis(self, examples: Sequence[Value]) -> list[Value]:
-        """Return a phi node for each example, wrapped in an Int if the example is one."""
+    def _new_phis(self, values: Sequence[Value], block: ir.Block) -> list[Value]:
+        """Return phi nodes that take these values from `block`. An Int's phi node is an Int too."""
         phis = []
-        for example in examples:
-            phi = self.builder.phi(_unwrap(example).type)
-            phis.append(Int(self, phi) if isinstance(example, Int) else phi)
+        for value in values:
+            phi = self.builder.phi(_unwrap(value).type)
+            phi.add_incoming(_unwrap(value), block)
+            phis.append(Int(self, phi) if isinstance(value, Int) else phi)
         return phis
 
 

@@ -120,14 +120,14 @@ class Pointer(NativeView, Generic[Item]):
 
     @cached_property
     def items(self) -> memoryview:
-        """Return the numbers from this position on, in the form that Python indexes fastest."""
+        """The numbers from this position on, in the form that Python indexes fastest."""
         letter: Any = self._format
         items: memoryview = self._memory[self._offset :].cast(letter)
         return items
 
     @property
     def array(self) -> NDArray[Any]:
-        """Return the items from this position on, as a NumPy array that shares their memory."""
+        """The items from this position on, as a NumPy array that shares their memory."""
         return np.frombuffer(self._memory, dtype_of(self._item), offset=self._offset)
 
 
@@ -193,6 +193,11 @@ class Field:
         self.packing.pack_into(record._memory, self.offset, value)
 
 
+def _field_dtype(kind: FieldType, length: int) -> Any:
+    """Return the NumPy type of an inline array, of a number, or of a view's address."""
+    return (dtype_of(*get_args(kind)), (length,)) if length else number_format(kind) or "q"
+
+
 class Record(NativeView):
     """A Record is a C struct, whose fields lie in the order of its class's annotations.
 
@@ -206,12 +211,7 @@ class Record(NativeView):
     def __init_subclass__(cls) -> None:
         kinds = cls.__annotations__
         lengths = {name: vars(cls).get(name, 0) for name in kinds}  # as set by `inline`
-        members = [
-            (name, dtype_of(*get_args(kind)), lengths[name])
-            if lengths[name]
-            else (name, number_format(kind) or "q")
-            for name, kind in kinds.items()
-        ]
+        members = [(name, _field_dtype(kind, lengths[name])) for name, kind in kinds.items()]
         cls.DTYPE = np.dtype(members, align=True)
         cls.SIZE = cls.DTYPE.itemsize
         cls.FIELDS = {}

@@ -31,13 +31,11 @@ class Kernel:
 
 def load_kernel(module_name: str, rule: Rule, *options: bool) -> Kernel:
     """Return the kernel that a module writes for this rule, compiling it unless it is cached."""
-    return _load_for_target(module_name, rule, options, current_target())
+    return _load_for_target(module_name, rule, current_target(), *options)
 
 
 @lru_cache(maxsize=128)
-def _load_for_target(
-    module_name: str, rule: Rule, options: tuple[bool, ...], target: Target
-) -> Kernel:
+def _load_for_target(module_name: str, rule: Rule, target: Target, *options: bool) -> Kernel:
     def build() -> bytes:
         return assemble(import_module(module_name).write(rule, target, *options), target)
 

@@ -56,10 +56,8 @@ def _step_once(
         Row -1 is the last of the group above, and row `group_rows` the first of the group below.
         """
         if 0 <= row < group_rows:
-            west_own_east = (
-                (code.shift(cells, 1), cells, code.shift(cells, -1))
-                for cells in window[row:first_private:group_rows]
-            )
+            visible = window[row:first_private:group_rows]
+            west_own_east = ((code.shift(own, 1), own, code.shift(own, -1)) for own in visible)
             return stencil.across.run([*chain(*west_own_east)], code.gate)
         direction, row_there = divmod(row, group_rows)
         lanes = [groups.index((group + direction) % group_count) for group in groups]

@@ -73,16 +73,11 @@ class Netlist:
     def __init__(self, inputs: int, ternary: bool = False) -> None:
         self.inputs = inputs
         self.ternary = ternary
-        self.gates: list[Gate] = []
-        self._wires: dict[Gate, int] = {}
+        self._wires: dict[Gate, int] = {}  # each gate's output wire, from the oldest gate on
 
     def gate(self, table: int, *operands: int) -> int:
         """Return the output wire of a gate, adding the gate unless the netlist already has it."""
-        gate = Gate(table, operands)
-        if gate not in self._wires:
-            self._wires[gate] = self.inputs + len(self.gates)
-            self.gates.append(gate)
-        return self._wires[gate]
+        return self._wires.setdefault(Gate(table, operands), self.inputs + len(self._wires))
 
     def apply(self, function: Callable[..., Wires], *arguments: Sequence[int]) -> list[int]:
         """Trace a function that combines lists of wires with `&`, `|`, `^`, `-` and `~`.
@@ -124,7 +119,7 @@ class Netlist:
 
     def finish(self, outputs: Sequence[int]) -> Circuit:
         """Return the circuit that computes these outputs, without the gates it does not need."""
-        circuit = _remove_unused_gates(Circuit(self.inputs, tuple(self.gates), tuple(outputs)))
+        circuit = _remove_unused_gates(Circuit(self.inputs, tuple(self._wires), tuple(outputs)))
         return _remove_unused_gates(_fuse_gates(circuit)) if self.ternary else circuit
 
 

@@ -28,11 +28,11 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Logic
 from conwaylab.rules.hensel import BIT_AT, CENTRE
 
-# These are the summaries of the row above a cell, of its own row and of the row below.
-Rows = tuple[Sequence[int], Sequence[int], Sequence[int]]
-# A *feature* is a wire, such as a bit of the neighbour count, that the circuit search may use as an
-# input. This function adds the features to a netlist. Its flag is true for the lower of two cells.
-FeatureBuilder = Callable[[Netlist, Rows, bool], list[int]]
+# These are the summaries of consecutive rows, such as a cell's own and the one on each side of it.
+Rows = Sequence[Sequence[int]]
+# This function adds gates for one cell to a netlist, and returns their output wires. Its flag is
+# true for the lower of two cells.
+CellBuilder = Callable[[Netlist, Rows, bool], list[int]]
 
 # These are the truth tables of the nine cells of a neighbourhood, row by row.
 _CELL_TABLES = [input_truth_tables(9)[start : start + 3] for start in (0, 3, 6)]
@@ -106,9 +106,7 @@ def _summarise_row(netlist: Netlist, cells: Sequence[int], table: bytes) -> Sequ
     return low_bit, middle, high_bit
 
 
-def _add_table(
-    netlist: Netlist, rows: Sequence[Sequence[int]], table: bytes, neighbour_mask: int
-) -> list[int]:
+def _add_table(netlist: Netlist, rows: Rows, table: bytes, neighbour_mask: int) -> list[int]:
     """Add the gates for a table over four summaries. Return the upper and lower cells' answers."""
     if table == _ANY_OF_NINE:
         shared = netlist.gate(OR, *rows[1], *rows[2])
@@ -117,12 +115,10 @@ def _add_table(
         sum_bits = [wire for low_bit, _, high_bit in rows for wire in (low_bit, high_bit)]
         return known.run([*sum_bits, rows[1][1], rows[2][1]], netlist.gate)
     if _is_outer_totalistic(table):
-        add_features, circuit = _circuit_over_sums(table, netlist.ternary)
+        add_answer = _circuit_over_sums(table, netlist.ternary)
     else:
-        add_features, circuit = _circuit_over_cells(neighbour_mask, table, netlist.ternary)
-    upper = circuit.run(add_features(netlist, (rows[0], rows[1], rows[2]), False), netlist.gate)
-    lower = circuit.run(add_features(netlist, (rows[1], rows[2], rows[3]), True), netlist.gate)
-    return upper + lower
+        add_answer = _circuit_over_cells(neighbour_mask, table, netlist.ternary)
+    return add_answer(netlist, rows[:3], False) + add_answer(netlist, rows[1:], True)
 
 
 def _is_outer_totalistic(table: bytes) -> bool:
@@ -132,7 +128,7 @@ def _is_outer_totalistic(table: bytes) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _circuit_over_sums(table: bytes, ternary: bool) -> tuple[FeatureBuilder, Circuit]:
+def _circuit_over_sums(table: bytes, ternary: bool) -> CellBuilder:
     """Search for a circuit whose features are the centre cell and the bits of the 3×3 sum."""
 
     def add_features(netlist: Netlist, rows: Rows, is_lower: bool) -> list[int]:
@@ -148,13 +144,11 @@ def _circuit_over_sums(table: bytes, ternary: bool) -> tuple[FeatureBuilder, Cir
     row = Netlist(3, ternary)
     across = row.finish(_summarise_row(row, range(3), table))
     summaries = [across.run(cells, bitwise_gate) for cells in _CELL_TABLES]
-    return add_features, _smallest_circuit(add_features, summaries, table, ternary, gate_budget=50)
+    return _smallest_circuit(add_features, summaries, table, ternary, gate_budget=50)
 
 
 @lru_cache(maxsize=16)
-def _circuit_over_cells(
-    neighbour_mask: int, table: bytes, ternary: bool
-) -> tuple[FeatureBuilder, Circuit]:
+def _circuit_over_cells(neighbour_mask: int, table: bytes, ternary: bool) -> CellBuilder:
     """Search for a circuit whose features are the nine cells and the neighbour count's bits."""
 
     def add_features(netlist: Netlist, rows: Rows, is_lower: bool) -> list[int]:
@@ -163,20 +157,16 @@ def _circuit_over_cells(
         neighbours = [wire for n, wire in enumerate(cells) if neighbour_mask & (256 >> n)]
         return cells + netlist.count_ones(neighbours)
 
-    circuit = _smallest_circuit(add_features, _CELL_TABLES, table, ternary, gate_budget=300)
-    return add_features, circuit
+    return _smallest_circuit(add_features, _CELL_TABLES, table, ternary, gate_budget=300)
 
 
 def _smallest_circuit(
-    add_features: FeatureBuilder,
-    summaries: Sequence[Sequence[int]],
-    table: bytes,
-    ternary: bool,
-    gate_budget: int,
-) -> Circuit:
-    """Return the smallest circuit found that computes a table's answer from the features.
+    add_features: CellBuilder, summaries: Rows, table: bytes, ternary: bool, gate_budget: int
+) -> CellBuilder:
+    """Search for the smallest circuit for a table's answer, and return a function that adds it.
 
-    `summaries` has the truth table of each wire of the three rows' summaries. The search is
+    A *feature* is a wire, such as a bit of the neighbour count, that the search may use as an
+    input. `summaries` has the truth table of each wire of the three rows' summaries. The search is
     repeated until its attempts have made about `gate_budget` gates in all.
     """
     netlist = Netlist(9, ternary)
@@ -195,4 +185,5 @@ def _smallest_circuit(
         outputs = circuit.run(features.run(range(9), whole.gate), whole.gate)
         return len(whole.finish(outputs).gates)
 
-    return min(attempts, key=total_gates)
+    best = min(attempts, key=total_gates)
+    return lambda down, rows, is_lower: best.run(add_features(down, rows, is_lower), down.gate)

@@ -48,13 +48,8 @@ def compile_in_child(module: str) -> bytes:
 def _run_script(arguments: list[str], log: Path) -> int:
     """Run the script in the log's folder, and return its exit status."""
     with log.open("wb") as output:
-        child = start_isolated_python(
-            ["-c", _SCRIPT, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            cwd=log.parent,
-        )
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        child = start_isolated_python(["-c", _SCRIPT, *arguments], cwd=log.parent, **streams)
     try:
         with allow_forks(), allow_interrupts():
             while True:

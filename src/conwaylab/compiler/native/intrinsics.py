@@ -79,11 +79,8 @@ def wrapping_add(first: int, second: int) -> int:
 
 def take_nonzero_mask(flags: Pointer[U8]) -> int:
     """Clear 64 bytes, and return a word with bit n set if byte n was not zero."""
-    mask = 0
-    for n in range(64):
-        if flags[n]:
-            mask |= 1 << n
-        flags[n] = 0
+    mask = sum(1 << n for n in range(64) if flags[n])
+    flags.array[:64] = 0
     return _wrap(mask)
 
 
@@ -94,14 +91,10 @@ def match_eight(slots: Pointer[U32], tag: int, limit: int) -> int:
     is zero.
     """
     assert 0 <= tag < 1 << 32 and 0 <= limit < 1 << 32
-    mask = 0
-    for n in range(8):
-        entry = slots[n]
-        if (entry ^ tag) < limit:
-            mask |= 1 << n
-        if entry == 0:
-            mask |= 1 << (8 + n)
-    return mask
+    entries = [slots[n] for n in range(8)]
+    matches = sum(1 << n for n, entry in enumerate(entries) if (entry ^ tag) < limit)
+    empties = sum(1 << n for n, entry in enumerate(entries) if entry == 0)
+    return matches | empties << 8
 
 
 def compare_and_swap(item: Pointer[U32], old: int, new: int) -> bool:

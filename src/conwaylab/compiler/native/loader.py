@@ -60,7 +60,6 @@ def compile_in_process(loop: Loop) -> Loop:
 
     The loop must be so small that compiling it does not hold up Ctrl-C.
     """
-    name = f"{loop.__module__}.{loop.__name__}"
 
     def build() -> bytes:
         from conwaylab.compiler.native.build import object_file
@@ -68,7 +67,7 @@ def compile_in_process(loop: Loop) -> Loop:
         with using_llvm():
             return object_file(loop)
 
-    return _wrap_export(_load(name, build), loop)
+    return _wrap_export(_load(f"{loop.__module__}.{loop.__name__}", build), loop)
 
 
 def _wrap_export(code: MachineCode, loop: Loop) -> Loop:

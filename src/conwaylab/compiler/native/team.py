@@ -79,15 +79,14 @@ def next_part(team: Team, thread_number: int) -> int:
     if thread.part != NO_PART:
         team.parts[thread.part].last_done = thread.stage
     while thread.stage <= team.last_stage:
+        stage = thread.stage
         while thread.parts_tried < team.size:
             thread.part = (thread_number + thread.parts_tried) % team.size
             thread.parts_tried += 1
             last_taken = team.parts[thread.part].last_taken
-            if last_taken[0] < thread.stage and compare_and_swap(
-                last_taken, thread.stage - 1, thread.stage
-            ):
+            if last_taken[0] < stage and compare_and_swap(last_taken, stage - 1, stage):
                 return thread.part
-        _wait_for_stage(team, thread.stage)
+        _wait_for_stage(team, stage)
         thread.stage += 1
         thread.parts_tried = 0
     return NO_PART

@@ -86,8 +86,8 @@ def _checked_definition(loop: Any) -> ast.FunctionDef:
         raise TranslationError(loop, code.co_firstlineno, "it is not a top-level def in a file")
     arguments = definition.args
     annotations = [*(argument.annotation for argument in arguments.args), definition.returns]
-    has_variable_count = arguments.vararg or arguments.kwarg or arguments.defaults
-    if has_variable_count or arguments.posonlyargs or arguments.kwonlyargs:
+    has_optional_arguments = arguments.vararg or arguments.kwarg or arguments.defaults
+    if has_optional_arguments or arguments.posonlyargs or arguments.kwonlyargs:
         reason = "its parameters must be plain names, with no defaults, `*` or `/`"
     elif None in annotations:
         reason = "every parameter and the result must be annotated"
