@@ -76,10 +76,9 @@ def _census_batch(starts: list[Document], rule: Rule) -> list[Census | None]:
     }
     outcomes = {}
     if suitable:
+        seeds = seeds_from_patterns(list(suitable.values()))
         with soup_runner_for(rule) as runner:
-            results = runner.settle(
-                seeds_from_patterns(list(suitable.values())), DEFAULT_GENERATIONS, check_cancelled
-            )
+            results = runner.settle(seeds, DEFAULT_GENERATIONS, check_cancelled)
         outcomes = dict(zip(suitable, results, strict=True))
     return [_finish_census(start, outcomes.get(index), rule) for index, start in enumerate(starts)]
 

@@ -14,8 +14,7 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.operations.transforms import SQUARE_TRANSFORMS, lattice_transforms
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.files.access import atomic_write
-from conwaylab.searches.soups import SoupSeries, census_soups
-from conwaylab.searches.totals import SearchTotals
+from conwaylab.searches.soups import SearchTotals, SoupSeries, census_soups
 from conwaylab.system.files import StrPath
 
 _VERSION_1, _VERSION_2 = "conwaylab search 1", "conwaylab search 2"
@@ -32,6 +31,7 @@ class SearchState:
 
 
 def save_checkpoint(path: StrPath, state: SearchState) -> None:
+    """Write a state to a file, which is replaced only once the new one is complete."""
     rule, seed, symmetry = state.series
     header = {"format": _VERSION_2, "rule": rule.full_name, "seed": seed, "symmetry": symmetry}
     with atomic_write(path) as file:
@@ -71,10 +71,8 @@ def load_checkpoint(
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise LifeError(f"{quoted(path, 200)} is not a search checkpoint") from None
     if (rule, seed, symmetry) != (series.rule.full_name, series.seed, series.symmetry):
-        raise LifeError(
-            f"{quoted(path, 200)} is the checkpoint of another search: "
-            f"rule {quoted(rule)}, seed {quoted(seed)}, symmetry {quoted(symmetry)}"
-        )
+        other = f"rule {quoted(rule)}, seed {quoted(seed)}, symmetry {quoted(symmetry)}"
+        raise LifeError(f"{quoted(path, 200)} is the checkpoint of another search: {other}")
     if totals.soups > max_soups:
         raise LifeError(f"{quoted(path, 200)} already holds {totals.soups} soups")
     return _upgrade(state, path, data) if record["format"] == _VERSION_1 else (state, "")

@@ -67,19 +67,13 @@ class SoupSearch:
     """
 
     def __init__(
-        self,
-        soups: int,
-        seed: str | int | None,
-        rule: str | Rule,
-        symmetry: str,
-        checkpoint: StrPath | None,
+        self, soups: int, seed: object, rule: str | Rule, symmetry: str, checkpoint: StrPath | None
     ) -> None:
         self._goal = as_integer(soups, "soups", 0)
         self._path = checkpoint
         seed_text = f"k_{os.urandom(5).hex()}_" if seed is None else as_text(seed, "a seed")
-        series = SoupSeries(
-            parse_open_plane_rule(rule, "a search"), seed_text, as_symmetry(symmetry)
-        )
+        rule = parse_open_plane_rule(rule, "a search")
+        series = SoupSeries(rule, seed_text, as_symmetry(symmetry))
         self._state = SearchState(series)
         self.notice = ""
         self.is_resumed = checkpoint is not None and has_checkpoint(checkpoint)
