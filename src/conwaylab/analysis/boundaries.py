@@ -32,14 +32,8 @@ from conwaylab.core.document import without_markings
 from conwaylab.core.operations.patterns import highest_state
 from conwaylab.core.pattern import Pattern, living_cells, with_mapped_states
 from conwaylab.core.rule_forms import Wires
+from conwaylab.rules.markings import schemes
 from conwaylab.rules.markings.rule import MarkedRule
-from conwaylab.rules.markings.schemes import (
-    BOUNDARY,
-    CellsByState,
-    CellsNearGroup,
-    MarkingScheme,
-    StateChange,
-)
 from conwaylab.world.simulation import Simulation
 
 # These are the states of _BoundariesOnly, beyond 0 for a dead cell and 1 for a live one.
@@ -50,7 +44,9 @@ _MIN_STRIDE = 64  # generations
 _MAX_GENERATIONS_PER_CELL = 1 << 40
 
 
-def _transitions(cell: CellsByState, answers: Wires, near: CellsNearGroup) -> Iterable[StateChange]:
+def _transitions(
+    cell: schemes.CellsByState, answers: Wires, near: schemes.CellsNearGroup
+) -> Iterable[schemes.StateChange]:
     """Yield each non-zero state with the condition under which a cell takes that state next."""
     (lives,) = answers
     yield 1, (cell[0] & lives) | ((cell[1] & lives) - near[_BOUNDARY_STATE,])
@@ -58,8 +54,8 @@ def _transitions(cell: CellsByState, answers: Wires, near: CellsNearGroup) -> It
 
 
 def _transitions_with_contact(
-    cell: CellsByState, answers: Wires, near: CellsNearGroup
-) -> Iterable[StateChange]:
+    cell: schemes.CellsByState, answers: Wires, near: schemes.CellsNearGroup
+) -> Iterable[schemes.StateChange]:
     """Do as `_transitions` does, but mark for ever each cell where a boundary makes contact."""
     contact = answers[0] & (cell[_BOUNDARY_STATE] | (cell[1] & near[_BOUNDARY_STATE,]))
     yield from ((state, wire - contact) for state, wire in _transitions(cell, answers, near))
@@ -71,9 +67,9 @@ class _BoundariesOnly(MarkedRule):
     """This rule has boundaries but no other markings. With a fourth state, it records contact."""
 
     @property
-    def marking_scheme(self) -> MarkingScheme:
+    def marking_scheme(self) -> schemes.MarkingScheme:
         transitions = _transitions_with_contact if self.states > _CONTACT_STATE else _transitions
-        return MarkingScheme(self.states, ((1,),), ((_BOUNDARY_STATE,),), transitions)
+        return schemes.MarkingScheme(self.states, ((1,),), ((_BOUNDARY_STATE,),), transitions)
 
 
 def resolve_boundaries(search: FateSearch) -> FateSearch:
@@ -105,7 +101,7 @@ def _boundaries_only(world: Simulation, records_contact: bool) -> Simulation:
     rule, document = world.rule, world.document()
     assert isinstance(rule, MarkedRule)
     new_states = [int(rule.is_live(state)) for state in range(rule.states)]
-    new_states[BOUNDARY] = _BOUNDARY_STATE
+    new_states[schemes.BOUNDARY] = _BOUNDARY_STATE
     new_rule = _BoundariesOnly(rule.name, 4 if records_contact else 3, rule.plain, rule.scheme)
     cells = with_mapped_states(document.pattern, new_states)
     return Simulation(replace(document, pattern=cells, rule=new_rule), **world.options)

@@ -26,16 +26,14 @@ from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.separation import boards, pieces
 from conwaylab.analysis.separation.bitboard import is_separable
 from conwaylab.analysis.separation.envelopes import quick_simulation
-from conwaylab.analysis.separation.names import emitter_name, names_of, titles_of
-from conwaylab.analysis.separation.pieces import Piece, Velocity
+from conwaylab.analysis.separation.names import names_of, titles_of
 from conwaylab.analysis.soups.runner import Ash
-from conwaylab.catalog.names import common_name
+from conwaylab.catalog.names import common_name, emitter_name
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable
 from conwaylab.core.operations.patterns import count_changed_cells
 from conwaylab.core.operations.wrapping import wrap_pattern
 from conwaylab.core.rule import Rule
-from conwaylab.engines.optional_methods import Counts
 from conwaylab.pickling import PickledByTag
 from conwaylab.world.simulation import Simulation
 
@@ -91,16 +89,13 @@ class Identity(PickledByTag):
             lines.append(f"apgcode {self.apgcode}")
         if self.growth_estimate:
             lines.append(f"its growth looks {self.growth_estimate} (an estimate, not a proof)")
-        if counts := self.objects or self.emits:
-            if self.emits:
-                lines.append("in each period it makes")
-            lines += reporting.table_lines(counts, self._names(counts))
-        return "\n".join(map(printable, lines))
-
-    def _names(self, counts: dict[str, int]) -> dict[str, str]:
+        if self.emits:
+            lines.append("in each period it makes")
+        counts = self.objects or self.emits or {}
+        names = self.names or {}
         if self.names is None and self.rule == "B3/S23":  # A pickle of version 1 has no names.
-            return {code: common_name(code) or "" for code in counts}
-        return self.names or {}
+            names = {code: common_name(code) or "" for code in counts}
+        return "\n".join(map(printable, lines + reporting.table_lines(counts, names)))
 
     def _verdict(self) -> str:
         motion = f", moving {self.displacement}: {self.speed}" if self.speed else ""
@@ -170,7 +165,7 @@ def _describe_fate(start: Simulation, search: FateSearch) -> Identity:
         staying = [cluster for cluster in clusters if not any(cluster.displacement)]
         period = math.lcm(*{cluster.period for cluster in staying or clusters})
         if fate.generation == start.generation and len({each.velocity for each in clusters}) == 1:
-            displacement = _displacement(clusters[0].velocity, period)
+            displacement = pieces.displacement_after(clusters[0].velocity, period)
             return _describe_periodic(Repeat(world, period, displacement), budget)
         objects: dict[str, int] | None = count_objects(clusters)
     elif settled.generation == start.generation:
@@ -185,31 +180,18 @@ def _describe_fate(start: Simulation, search: FateSearch) -> Identity:
 def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
     """Describe guns, puffers or rakes. Several have a displacement only if they move alike."""
     emitters = growth.emitters
-    is_named = len(emitters) > 1 or emitter_name(*emitters[0], rule)
     period = math.lcm(*(emitter.period for emitter in emitters))
     emits: Counter[str] = Counter()
     for emitter in emitters:
         emits.update({code: n * period // emitter.period for code, n in emitter.emits.items()})
     kinds = {emitter.kind for emitter in emitters}
     velocity, *others = {pieces.velocity_of(each.displacement, each.period) for each in emitters}
-    displacement = None if others else _displacement(velocity, period)
-    return Identity(
-        next(kind for kind in ("puffer", "rake", "gun") if kind in kinds),
-        rule.name,
-        start.generation,
-        start.population,
-        period,
-        displacement,
-        speed=speed_of(period, displacement) if displacement else None,
-        name=growth.describe() if is_named else None,
-        emits=reporting.commonest_first(emits),
-    )
-
-
-def _displacement(velocity: Velocity, period: int) -> tuple[int, int]:
-    """Return the displacement in one period at this velocity."""
-    dx, dy, time = velocity
-    return dx * period // time, dy * period // time
+    displacement = None if others else pieces.displacement_after(velocity, period)
+    kind = next(kind for kind in ("puffer", "rake", "gun") if kind in kinds)
+    identity = Identity(kind, rule.name, start.generation, start.population, period, displacement)
+    speed = speed_of(period, displacement) if displacement else None
+    name = growth.describe() if len(emitters) > 1 else emitter_name(*emitters[0], rule)
+    return replace(identity, speed=speed, name=name, emits=reporting.commonest_first(emits))
 
 
 def _ship_on_board(world: Simulation) -> Repeat | None:
@@ -235,7 +217,7 @@ def _ship_on_board(world: Simulation) -> Repeat | None:
     return Repeat(start, ship.period, ship.displacement)
 
 
-def _as_one_piece(document: Document, max_period: int, max_area: int) -> Piece | None:
+def _as_one_piece(document: Document, max_period: int, max_area: int) -> pieces.Piece | None:
     """Return the first even generation as one piece, if it repeats on the plane as on its board.
 
     `max_period` limits the period, and `max_area` the area of the cells' bounding box.
@@ -291,17 +273,13 @@ def _measure_period(start: Simulation, period: int, budget: Budget) -> tuple[lis
     if period > budget.generations:
         return [], 0
     ahead = quick_simulation(start.document())
-    populations: list[int] = []
-    changes = 0
-
-    def add_counts(counts: Counts) -> None:
-        nonlocal changes
-        populations.extend(counts[:, 0].tolist())
-        changes += 2 * sum(counts[:, 1].tolist())  # A period has as many deaths as births.
-
     if start.rule.states == 2 or start.rule.has_markings:
-        budget.look_ahead(ahead, period, add_counts)
-        return populations, changes
+        counts: list[list[int]] = []
+        budget.look_ahead(ahead, period, lambda more: counts.extend(more.tolist()))
+        # A period has as many deaths as births.
+        return [population for population, _ in counts], 2 * sum(births for _, births in counts)
+    populations = []
+    changes = 0
     for _ in range(period):
         before = ahead.pattern
         populations.append(before.population)

@@ -28,10 +28,8 @@ class Matches:
         self._live_cells = living_cells(document.pattern, rule)
         old = copies.require_small(living_cells(old, rule))
         new = copies.require_small(new)
-        pairs = [
-            (transform.apply_to_pattern(old), transform.apply_to_pattern(new))
-            for transform in rule.symmetry_transforms
-        ]
+        transforms = rule.symmetry_transforms
+        pairs = [(each.apply_to_pattern(old), each.apply_to_pattern(new)) for each in transforms]
         longest_side = max(max((shape.bounds or (0, 0, 0, 0))[2:]) for shape, _ in pairs)
         plane = with_wrapped_margin(self._live_cells, board, longest_side + 1)
         self._inside = copies.find_copies(plane, pairs)

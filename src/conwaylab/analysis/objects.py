@@ -22,11 +22,11 @@ from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import PopulationMonitor
 from conwaylab.analysis.separation import boards, pieces
 from conwaylab.analysis.separation.bitboard import is_separable, may_recur
-from conwaylab.analysis.separation.cell_arrays import CellArrays
 from conwaylab.analysis.separation.envelopes import quick_simulation
-from conwaylab.analysis.separation.names import emitter_name, names_of, titles_of
-from conwaylab.analysis.separation.pieces import Piece
+from conwaylab.analysis.separation.names import names_of, titles_of
+from conwaylab.analysis.separation.pieces import CellArrays, Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, Region
+from conwaylab.catalog.names import emitter_name
 from conwaylab.core import limits
 from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.bitmap import Rect
@@ -87,11 +87,9 @@ def objects(source: Source, rule: str | Rule | None = None) -> list[PlacedObject
 
 def _live_cells_only(document: Document) -> Document:
     """Remove a document's markings, and even its boundaries, since objects are judged alone."""
-    rule = document.rule
-    has_boundaries = isinstance(rule, MarkedRule) and rule.follows_plain_rule
-    return with_true_cells(
-        without_markings(document) if has_boundaries else without_inert_markings(document)
-    )
+    if isinstance(document.rule, MarkedRule) and document.rule.follows_plain_rule:
+        return with_true_cells(without_markings(document))
+    return with_true_cells(without_inert_markings(document))
 
 
 def list_objects(document: Document) -> list[PlacedObject]:
@@ -127,9 +125,8 @@ def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | N
     cell = top_row.x, top_row.y
     if cells.population > _MAX_INSPECTED_CELLS:
         window = Rect(*cell, 1, 1).grow(_INSPECTED_RADIUS)
-        cells = wrap_pattern(
-            with_wrapped_margin(cells, board, _INSPECTED_RADIUS).crop(window), board
-        )
+        unrolled = with_wrapped_margin(cells, board, _INSPECTED_RADIUS)
+        cells = wrap_pattern(unrolled.crop(window), board)
     all_found, regions = _find_objects(replace(document, pattern=cells), budget)
     found = next(each for each in all_found if cell in each.object.pattern)
     if found.object.kind == "active":
@@ -187,6 +184,7 @@ def _classify_groups(document: Document, budget: Budget) -> Iterator[FoundObject
 
 
 def _is_near_edge(cells: Pattern, document: Document) -> bool:
+    """Return whether some cells are close enough to the board's edge for it to affect them."""
     board, bounds = document.board, cells.bounds
     return bool(board and bounds and not board.contains_area(bounds.grow(2 * document.rule.radius)))
 
@@ -205,9 +203,8 @@ def _object_without_apgcode(cells: Pattern, repeat: Repeat | None) -> PlacedObje
     """Return some cells as a periodic object, or as an active one if they have no cycle."""
     if not repeat:
         return PlacedObject("active", cells)
-    _, period, displacement = repeat
-    kind = periodic_kind(period, displacement)
-    return PlacedObject(kind, cells, period=period, displacement=displacement)
+    kind = periodic_kind(repeat.period, repeat.displacement)
+    return PlacedObject(kind, cells, period=repeat.period, displacement=repeat.displacement)
 
 
 class _ObjectFinder:
@@ -322,6 +319,7 @@ class _ObjectFinder:
             self._add(replace(placed, pattern=from_positions(positions)), cells)
 
     def _add(self, placed: PlacedObject, cells_on_plane: Pattern) -> None:
+        """Record an object, with the cells that it has when the board is unrolled."""
         alone = Document(cells_on_plane, self._rule, None, self._document.generation)
         self._found.append(FoundObject(placed, alone))
 

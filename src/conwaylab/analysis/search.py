@@ -39,23 +39,18 @@ class SearchResult(PickledByTag):
         vars(self).update({"growing": {}} | state)  # A pickle of version 1 lacks this field.
 
     def __str__(self) -> str:
-        rate = self.soups / max(self.seconds, 1e-9)
-        rare = list(self.objects)[::-1][:_MAX_RAREST]
+        longest = [f"{n} generations  {soup}" for soup, n in self.longest_lived.items()]
+        rarest = list(self.objects)[::-1][:_MAX_RAREST]
+        omitted = [f"{soup}  {self.growing.get(soup, why)}" for soup, why in self.unsettled.items()]
         sections = {
             "Objects:": table_lines(self.objects, self.names),
-            "Longest-lived:": [
-                f"{n} generations  {soup}" for soup, n in self.longest_lived.items()
-            ],
-            "Rarest:": [f"{code}  {' '.join(self.samples[code])}" for code in rare],
-            f"Not counted ({self.unsettled_count}):": [
-                f"{soup}  {self.growing.get(soup, why)}" for soup, why in self.unsettled.items()
-            ],
+            "Longest-lived:": longest,
+            "Rarest:": [f"{code}  {' '.join(self.samples[code])}" for code in rarest],
+            f"Not counted ({self.unsettled_count}):": omitted,
         }
         kind = "soups" if self.symmetry == "C1" else f"{self.symmetry} soups"
-        lines = [
-            f"{self.soups} {kind} of seed {self.seed} in {self.rule}: "
-            f"{self.seconds:.2f} s, {rate:,.0f} a second"
-        ]
+        timing = f"{self.seconds:.2f} s, {self.soups / max(self.seconds, 1e-9):,.0f} a second"
+        lines = [f"{self.soups} {kind} of seed {self.seed} in {self.rule}: {timing}"]
         for title, rows in sections.items():
             if rows:
                 lines += ["", title, *rows]

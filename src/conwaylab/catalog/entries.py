@@ -21,12 +21,12 @@ class CollectionEntry(NamedTuple):
     """
 
     name: str
-    title: str
-    rule: str
-    description: str
     full_name: str
     path: str
     size: int
+    title: str
+    rule: str
+    description: str
     name_keys: str
     search_keys: str
 

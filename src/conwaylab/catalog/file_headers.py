@@ -33,7 +33,7 @@ class FileHeader(NamedTuple):
     """A FileHeader has the fields of a CollectionEntry that come from the file alone.
 
     `member` is the file's path within a zip, or "" if it is not in one. Cached indexes store the
-    fields in this order.
+    fields in this order, and those after `member` are in the same order as in CollectionEntry.
     """
 
     member: str

@@ -109,17 +109,14 @@ def _build_index(
     by_key: dict[str, CollectionEntry] = {}
     by_title: dict[str, CollectionEntry] = {}
     for collection in collections:
-        for stem, suffix, path, header in _sorted_headers(collection):
-            _, size, title, rule, description, name_keys, search_keys = header
+        for stem, suffix, path, fields in _sorted_headers(collection):
             full_name = printable(f"{collection.label}/{stem}".rstrip("/"))
             if full_name in by_key:
                 full_name += suffix
-            key, title_key = name_keys.split("\n")
-            is_taken = key in built_in_keys or key in by_key
-            name = full_name if is_taken else full_name.rpartition("/")[2]
-            entry = CollectionEntry(
-                name, title, rule, description, full_name, path, size, name_keys, search_keys
-            )
+            entry = CollectionEntry(full_name, full_name, path, *fields)
+            key, title_key = entry.name_keys.split("\n")
+            if key not in built_in_keys and key not in by_key:
+                entry = entry._replace(name=full_name.rpartition("/")[2])
             entries.append(entry)
             by_key[full_name] = entry
             by_key.setdefault(key, entry)
@@ -128,18 +125,18 @@ def _build_index(
 
 
 def _sorted_headers(collection: PatternCollection) -> list[tuple[str, str, str, Any]]:
-    """Return each pattern's stem, suffix, path and FileHeader. In a stem, a zip counts as a folder.
+    """Return each pattern's stem, suffix and path, and its FileHeader's fields after `member`.
 
-    They are sorted by stem, and then with the format that can hold the most information first.
+    In a stem, a zip counts as a folder. The patterns are sorted by stem, and then with the format
+    that can hold the most information first.
     """
     found = []
     rows = cached_rows(collection, "patterns", _read_header)
     for file, headers in zip(collection.files, rows, strict=True):
-        for header in headers:
-            member = header[0]
+        for member, *fields in headers:
             name = f"{file.name[: -len('.zip')]}/{member}".lstrip("/") if member else file.name
             path = "/".join(filter(None, (collection.root, file.name, member)))
-            found.append((*split_suffix(name), path, header))
+            found.append((*split_suffix(name), path, fields))
     return sorted(found, key=lambda each: (each[0].lower(), ("", *_SUFFIXES).index(each[1])))
 
 

@@ -19,17 +19,12 @@ from conwaylab.engines.tiles.kind import TILES
 from conwaylab.rules.markings.rule import without_inert_markings
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.system.files import StrPath
-from conwaylab.world.settings import (
-    Pair,
-    as_timeout,
-    document_of_pattern,
-    recentre_on_new_board,
-    with_settings,
-)
+from conwaylab.world import settings
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
-Source = Pattern | Iterable[Pair] | World | StrPath  # A string is anything that `load` takes.
+# A string may be anything that `load` takes.
+Source = Pattern | Iterable[settings.Pair] | World | StrPath
 _OnCounts = Callable[[Counts], None] | None  # It is given each generation's population and births.
 
 DEFAULT_GENERATIONS = 100_000  # This is the default limit on generations.
@@ -61,7 +56,7 @@ class Budget:
 
     def __init__(self, generations: int, timeout: float | None = None) -> None:
         self.generations = as_integer(generations, "generations", 0)
-        self._deadline = Deadline(as_timeout(timeout), stepping_clock)
+        self._deadline = Deadline(settings.as_timeout(timeout), stepping_clock)
         self.has_timeout = timeout is not None
         self.used = 0  # generations
         self._cells_followed = 0
@@ -153,15 +148,16 @@ def copy_for_analysis(source: Source, rule: str | Rule | None) -> Simulation:
     """
     memory = None
     if isinstance(source, Pattern) or are_positions(source):
-        document = document_of_pattern(as_pattern(source), rule)
+        document = settings.document_of_pattern(as_pattern(source), rule)
     elif isinstance(source, World):
         original = simulation_of(source)
         memory = original.options["memory"]
-        document = with_settings(original.document(), rule, None, None)
+        document = settings.with_settings(original.document(), rule, None, None)
     elif isinstance(source, str | os.PathLike):
         loaded = load_document(source, rule)
         warn_of_notices(loaded, stacklevel=4)
-        document = recentre_on_new_board(loaded, with_settings(loaded, rule, None, None))
+        changed = settings.with_settings(loaded, rule, None, None)
+        document = settings.recentre_on_new_board(loaded, changed)
     else:
         raise LifeError(f"expected a Pattern, a World, a name or a text, not {quoted(source)}")
     return Simulation(with_true_cells(without_inert_markings(document)), memory=memory)

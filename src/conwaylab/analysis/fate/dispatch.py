@@ -54,6 +54,7 @@ class FateSearch:
 
 
 def _find_fate(world: Simulation, budget: Budget) -> Fate:
+    """Try each method that applies, in the order that the module's docstring gives."""
     if world.board or not is_separable(world.rule):
         return find_repeat(world, budget)
     cells, rule = world.pattern, world.rule
@@ -64,10 +65,9 @@ def _find_fate(world: Simulation, budget: Budget) -> Fate:
         if piece.cluster:
             return Ash(world.generation, cells.population, [piece.cluster])
     if not budget.has_timeout or is_built(loops.__name__):
+        seeds = seeds_from_patterns([cells])
         with soup_runner_for(rule) as runner:
-            (ash,) = runner.settle(
-                seeds_from_patterns([cells]), budget.remaining, budget.check_time
-            )
+            (ash,) = runner.settle(seeds, budget.remaining, budget.check_time)
         if isinstance(ash, Ash) and ash.generation <= budget.remaining:
             return ash._replace(generation=world.generation + ash.generation)
     return follow_to_fate(world, budget)

@@ -32,13 +32,12 @@ import numpy as np
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.repeats import likely_periods, speed_of
 from conwaylab.analysis.separation import pieces
-from conwaylab.analysis.separation.cell_arrays import CellArrays
 from conwaylab.analysis.separation.collisions import Fleet, boxes_overlap, first_meeting, fleets_of
 from conwaylab.analysis.separation.components import group_by_label, label_groups
 from conwaylab.analysis.separation.envelopes import quick_simulation
-from conwaylab.analysis.separation.names import emitter_name
-from conwaylab.analysis.separation.pieces import REACH, Box, Piece
+from conwaylab.analysis.separation.pieces import REACH, Box, CellArrays, Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, split
+from conwaylab.catalog.names import emitter_name
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.cycles import least_period
 from conwaylab.core.document import Document
@@ -287,5 +286,6 @@ def _has_corner_in(piece: Piece, area: Rect) -> bool:
 
 
 def _contains(area: Rect, box: Box) -> bool:
+    """Return whether a box lies wholly within an area."""
     left, top, right, bottom = box
     return Rect(left, top, right - left, bottom - top).union(area) == area

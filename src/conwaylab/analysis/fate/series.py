@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MIN_MATCHING_GENERATIONS = (
-    24  # A lag must hold for this many generations, if the series is long enough.
-)
+MIN_MATCHING_GENERATIONS = 24  # A lag must hold for this long, unless the series is shorter.
 _MIN_ESTIMATE_GENERATIONS = 200
 _WINDOWS = 8  # Growth is estimated from the mean population in this many spans of time.
 

@@ -15,15 +15,10 @@ steady population, like that of a glider heading for a distant block, cannot giv
 
 import numpy as np
 
+from conwaylab.analysis.fate import series
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
 from conwaylab.analysis.fate.repeats import LAG_MULTIPLES, Repeat, confirm_repeat, first_generation
-from conwaylab.analysis.fate.series import (
-    MIN_MATCHING_GENERATIONS,
-    growth_period,
-    tail_period,
-    whole_period,
-)
 from conwaylab.analysis.separation.collisions import first_meeting
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.pieces import Piece, pattern_of
@@ -63,7 +58,7 @@ class PopulationMonitor:
 
         If the rule alternates and the budget allows, the stage ends at an even generation.
         """
-        generations = 2 * MIN_MATCHING_GENERATIONS + len(self.populations) // 4
+        generations = 2 * series.MIN_MATCHING_GENERATIONS + len(self.populations) // 4
         generations += (self.ahead.generation + generations) % self.ahead.rule.phases
         populations = self._budget.step_and_count(self.ahead, generations)
         self.populations = np.append(self.populations, populations)
@@ -71,7 +66,7 @@ class PopulationMonitor:
 
     def repeat_from_start(self) -> Repeat | None:
         """Return the cycle, if the population has repeated from the start and the cells do too."""
-        lag = whole_period(self.populations)
+        lag = series.whole_period(self.populations)
         if not lag or lag in self._tried_lags:
             return None
         self._tried_lags.add(lag)
@@ -79,7 +74,7 @@ class PopulationMonitor:
 
     def prove_growth(self) -> Growth | None:
         """Return a proof of infinite growth, if the population suggests one and it succeeds."""
-        lag = growth_period(self.populations)
+        lag = series.growth_period(self.populations)
         if not lag or self._budget.used < self._next_proof_at.get(lag, 0):
             return None
         self._next_proof_at[lag] = _PROOF_BACKOFF * self._budget.used
@@ -93,7 +88,7 @@ def follow_to_fate(world: Simulation, budget: Budget) -> Fate:
     while monitor.populations[-1] and monitor.advance():
         if fate := monitor.repeat_from_start() or monitor.prove_growth():
             return fate
-        if not (lag := tail_period(monitor.populations)):
+        if not (lag := series.tail_period(monitor.populations)):
             continue
         if (pieces := periodic_pieces(monitor.ahead, lag, budget)) is None:
             if repeat := confirm_repeat(world, monitor.ahead, lag, budget):

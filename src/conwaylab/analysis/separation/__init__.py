@@ -4,6 +4,5 @@ Start with `pieces.py`, which defines the types, and then read `splitting.py`, w
 `pseudo_objects.py` divides the resulting clusters into single objects, and `boards.py` extends the
 method to bounded boards. `apgcodes.py` and `names.py` name the objects. The rest are tools:
 `bitboard.py` steps small patterns, `components.py` finds connected components, `envelopes.py`
-traces where cells have been, `cell_arrays.py` compares generations, and `collisions.py` predicts
-whether moving objects will meet.
+traces where cells have been, and `collisions.py` predicts whether moving objects will meet.
 """

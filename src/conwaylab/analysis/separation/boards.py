@@ -103,9 +103,8 @@ def split_board(document: Document, horizon: int, check_time: Callable[[], None]
     """
     board = document.board
     delay = document.generation % document.rule.phases
-    cells = with_wrapped_margin(
-        quick_simulation(document).step(delay).pattern, board, _UNROLL_MARGIN
-    )
+    on_board = quick_simulation(document).step(delay).pattern
+    cells = with_wrapped_margin(on_board, board, _UNROLL_MARGIN)
     periodic, active, active_by_horizon = split(cells, document.rule, horizon, check_time)
     parts = (part for piece in chain(periodic, *active) if piece.cluster for part in piece.parts)
     objects = [part for part in parts if not board or ignores_edges(part, board)]
@@ -120,9 +119,8 @@ def ignores_edges(piece: Piece, board: Board) -> bool:
     bounds = piece.periodic.period_bounds.shift(piece.x, piece.y)
     if board.contains_area(bounds.grow(1)) or fits_anywhere(piece.periodic, board):
         return True
-    return any(board.contains_cell(*cell) for cell in piece.cells()) and runs_as_on_plane(
-        piece, board
-    )
+    has_cell_on_board = any(board.contains_cell(*cell) for cell in piece.cells())
+    return has_cell_on_board and runs_as_on_plane(piece, board)
 
 
 def runs_as_on_plane(piece: Piece, board: Board) -> bool:
@@ -130,9 +128,8 @@ def runs_as_on_plane(piece: Piece, board: Board) -> bool:
     cluster = piece.periodic
     if board.edges == "dead":
         return board.contains_area(cluster.period_bounds.shift(piece.x, piece.y))
-    world = quick_simulation(
-        Document(wrap_pattern(pattern_of([piece]), board), cluster.rule, board)
-    )
+    on_board = wrap_pattern(pattern_of([piece]), board)
+    world = quick_simulation(Document(on_board, cluster.rule, board))
     frames = (pattern_of([piece], generation) for generation in range(1, cluster.period + 1))
     return all(world.step().pattern == wrap_pattern(frame, board) for frame in frames)
 
@@ -143,13 +140,10 @@ def fits_anywhere(cluster: PeriodicCluster, board: Board) -> bool:
     It must be too small to touch itself. A twisted edge reflects what crosses it, so there the rule
     must be symmetric under that reflection.
     """
-    is_symmetric = board.twist and SQUARE_TRANSFORMS[f"flip-{board.twist}"] in lattice_transforms(
-        cluster.rule
-    )
+    reflection = SQUARE_TRANSFORMS[f"flip-{board.twist}"] if board.twist else None
+    crosses_unchanged = board.edges == "torus" or reflection in lattice_transforms(cluster.rule)
     width, height = (np.ptp(cluster.envelope, axis=0) + 3).tolist()  # with a cell on each side
-    return bool(board.edges == "torus" or is_symmetric) and board.contains_area(
-        Rect(0, 0, width, height)
-    )
+    return crosses_unchanged and board.contains_area(Rect(0, 0, width, height))
 
 
 def plane_layouts(document: Document) -> Iterator[Pattern]:

@@ -13,8 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice, product
 
-from conwaylab.analysis.separation.pieces import Box, Piece, Velocity
-from conwaylab.analysis.separation.splitting import group_by_velocity
+from conwaylab.analysis.separation.pieces import Box, Piece, Velocity, group_by_velocity
 
 Vector = tuple[int, int]
 _BoxPairs = Iterator[tuple[Box, Box]]

@@ -6,14 +6,13 @@ the *title* of a file that has the same cells.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from conwaylab.analysis.separation.apgcodes import shortest_first
 from conwaylab.analysis.separation.pieces import PeriodicCluster, pattern_as_piece
 from conwaylab.catalog.lookup import BuiltInEntry, built_in_entries
-from conwaylab.catalog.names import NATURAL_PUFFERS, common_name
-from conwaylab.catalog.shape_index import collection_titles, shape_key
+from conwaylab.catalog.names import collection_titles, common_name, shape_key
 from conwaylab.core.operations.conversions import from_cells
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.transforms import lattice_transforms
@@ -43,26 +42,13 @@ def names_of(codes: Iterable[str], rule: Rule) -> dict[str, str]:
     return {code: name for code, name in names.items() if name}
 
 
-def emitter_name(
-    period: int, displacement: tuple[int, int], emits: Mapping[str, int], rule: Rule
-) -> str | None:
-    """Return the name of a puffer that occurs in Life's soups, known by its motion and output."""
-    distances = sorted(map(abs, displacement))
-    for name, (*motion, output) in NATURAL_PUFFERS.items():
-        if rule == LIFE and motion == [period, distances] and output == emits:
-            return name
-    return None
-
-
 def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
     """Yield, for each pattern, the title of a built-in pattern or a file with its cells, or None.
 
     The cells may be in any orientation under which the rule is symmetric.
     """
     rule = rule.complemented
-    file_titles = cache(
-        collection_titles
-    )  # This scans the user's folders, so it is called only once.
+    file_titles = cache(collection_titles)  # The user's folders are scanned at most once.
     for cells in patterns:
         if not 0 < cells.population < _MAX_TITLED_CELLS:
             yield None

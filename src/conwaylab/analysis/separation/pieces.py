@@ -3,17 +3,22 @@
 A *Piece* is some cells at a position. If those cells are periodic when they are alone, the piece
 has a *PeriodicCluster*, which knows their period, phases and apgcode. A cluster is independent of
 position, so all the copies of a small shape share one, and its properties are computed only once.
+*CellArrays* holds a whole generation in a form in which pieces can be looked for quickly.
 """
 
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from conwaylab.analysis.separation import components
 from conwaylab.analysis.separation.apgcodes import apgcode
 from conwaylab.analysis.separation.bitboard import Cycle, Offsets, find_cycle
 from conwaylab.analysis.separation.components import Coordinates, Labels
@@ -28,6 +33,7 @@ from conwaylab.core.rule import Rule
 Box = tuple[int, int, int, int]  # left, top, right and bottom, of which the last two are exclusive
 Velocity = tuple[int, int, int]  # dx, dy and the generations that they take, in lowest terms
 PlacedOffsets = tuple[int, int, Offsets]  # the x and y of an origin, and cells relative to it
+_Mask = NDArray[np.bool_]
 
 REACH = 2  # Cells that are any further apart share no neighbour, and so cannot interact.
 _MAX_CACHED_CELLS = 1024
@@ -37,6 +43,12 @@ def velocity_of(displacement: tuple[int, int], period: int) -> Velocity:
     """Return the velocity of something that moves so far in each period."""
     divisor = math.gcd(period, *displacement)
     return displacement[0] // divisor, displacement[1] // divisor, period // divisor
+
+
+def displacement_after(velocity: Velocity, generations: int) -> tuple[int, int]:
+    """Return how far something moves in so many generations, rounded down to whole cells."""
+    dx, dy, time = velocity
+    return dx * generations // time, dy * generations // time
 
 
 class PeriodicCluster:
@@ -63,9 +75,8 @@ class PeriodicCluster:
 
         The frame's position is rounded down to whole cells.
         """
-        dx, dy, time = self.velocity
-        in_frame = [phase - (dx * n // time, dy * n // time) for n, phase in enumerate(self.phases)]
-        cells = np.concatenate(in_frame)
+        moved = [each - displacement_after(self.velocity, n) for n, each in enumerate(self.phases)]
+        cells = np.concatenate(moved)
         # Duplicates are removed by packing each x and y into one integer.
         corner = cells.min(axis=0)
         keys = np.unique((cells - corner) @ (1 << 32, 1))
@@ -188,6 +199,14 @@ def pattern_as_piece(cells: Pattern, rule: Rule, max_period: int) -> Piece:
     return make_piece(x, y, offsets, rule, max_period)
 
 
+def group_by_velocity(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
+    """Return the periodic pieces that move at each velocity."""
+    groups = defaultdict(list)
+    for piece in pieces:
+        groups[piece.periodic.velocity].append(piece)
+    return groups
+
+
 def flatten_cells(groups: Sequence[PlacedOffsets]) -> tuple[Coordinates, Coordinates, Labels]:
     """Return the x, the y and the group's index for every cell in one or more groups."""
     xs, ys, arrays = zip(*groups, strict=True)
@@ -213,3 +232,75 @@ def bounds_of(pieces: Sequence[Piece]) -> Rect:
     xs, ys, _ = flatten_cells([piece[:3] for piece in pieces])
     left, top = int(xs.min()), int(ys.min())
     return Rect(left, top, int(xs.max()) - left + 1, int(ys.max()) - top + 1)
+
+
+@dataclass(eq=False)
+class CellArrays:
+    """A CellArrays holds the x and y coordinates of some live cells, in reading order.
+
+    The proof of infinite growth compares a generation with shifted copies of others, and with lists
+    of pieces, many times over. Each such comparison of Patterns would take some milliseconds.
+    """
+
+    xs: Coordinates
+    ys: Coordinates
+
+    @staticmethod
+    def from_pattern(cells: Pattern) -> CellArrays:
+        return CellArrays(*cell_coordinates(cells))
+
+    def __bool__(self) -> bool:
+        return len(self.xs) > 0
+
+    def shift(self, dx: int, dy: int) -> CellArrays:
+        return CellArrays(self.xs + dx, self.ys + dy)
+
+    @cached_property
+    def islands_by_shape(self) -> dict[bytes, list[Piece]]:
+        """The islands of touching cells, grouped by the bytes of their offsets."""
+        islands = defaultdict(list)
+        if self:
+            labels = components.label_groups(self.xs, self.ys, 1)
+            for x, y, offsets in components.cells_by_label(self.xs, self.ys, labels):
+                islands[offsets.tobytes()].append(Piece(x, y, offsets, None))
+        return islands
+
+    def matching_margin(self, area: Rect, other: CellArrays) -> int:
+        """Return the widest margin round an area within which `other` has the same cells.
+
+        The result is negative if the two differ inside the area, and 0 if they differ nowhere.
+        """
+        ours_match, theirs_match = self._matches(other.xs, other.ys)
+        xs = np.concatenate([self.xs[~ours_match], other.xs[~theirs_match]])
+        ys = np.concatenate([self.ys[~ours_match], other.ys[~theirs_match]])
+        left, top, width, height = area
+        distances = left - xs, xs - (left + width - 1), top - ys, ys - (top + height - 1)
+        return int(np.max(distances, axis=0).min()) - 1 if len(xs) else 0
+
+    def select_present(self, pieces: Sequence[Piece], generations: int = 0) -> list[Piece]:
+        """Return the pieces whose cells, after so many generations alone, are all here."""
+        if not pieces:
+            return []
+        xs, ys, owners = flatten_cells([piece.evolve(generations) for piece in pieces])
+        _, is_present = self._matches(xs, ys)
+        missing = set(owners[~is_present].tolist())
+        return [piece for index, piece in enumerate(pieces) if index not in missing]
+
+    def without(self, pieces: Sequence[Piece], generations: int = 0) -> CellArrays:
+        """Return these cells, less those that the pieces have after so many generations alone."""
+        if not pieces:
+            return self
+        xs, ys, _ = flatten_cells([piece.evolve(generations) for piece in pieces])
+        is_removed, _ = self._matches(xs, ys)
+        return CellArrays(self.xs[~is_removed], self.ys[~is_removed])
+
+    def _matches(self, xs: Coordinates, ys: Coordinates) -> tuple[_Mask, _Mask]:
+        """Return a mask of our cells that are among the given ones, and a mask of the converse.
+
+        The given cells may be in any order.
+        """
+        keys, _ = components.position_keys(np.append(self.xs, xs), np.append(self.ys, ys), 0)
+        ours, theirs = keys[: len(self.xs)], keys[len(self.xs) :]
+        indices = ours.searchsorted(theirs)
+        is_found = np.append(ours, -1)[indices] == theirs  # An index may be one past the end.
+        return np.bincount(indices[is_found], minlength=len(ours)) > 0, is_found

@@ -21,8 +21,7 @@ several objects, which `pseudo_objects.py` separates.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, compress
@@ -30,18 +29,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.separation import components
+from conwaylab.analysis.separation import components, pieces
 from conwaylab.analysis.separation.bitboard import Offsets
 from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
-from conwaylab.analysis.separation.pieces import (
-    REACH,
-    Piece,
-    Velocity,
-    flatten_cells,
-    make_piece,
-    offsets_of,
-    pattern_of,
-)
+from conwaylab.analysis.separation.pieces import REACH, Piece, make_piece, pattern_of
 from conwaylab.core.document import Document
 from conwaylab.core.operations.conversions import cell_coordinates
 from conwaylab.core.pattern import Pattern
@@ -77,9 +68,9 @@ def split(cells: Pattern, rule: Rule, max_horizon: int, check_time: Callable[[],
     `check_time` is called often, and may raise an exception to stop the work.
     """
     splitter = _Splitter(rule, check_time)
-    pieces = splitter.islands_and_clusters(cells) if cells else []
-    periodic, active = splitter.merge_comoving([piece for piece in pieces if piece.cluster])
-    active += ([piece] for piece in pieces if not piece.cluster)
+    found = splitter.islands_and_clusters(cells) if cells else []
+    periodic, active = splitter.merge_comoving([piece for piece in found if piece.cluster])
+    active += ([piece] for piece in found if not piece.cluster)
     horizon = _FIRST_HORIZON
     active_by_horizon = {}
     has_new_pieces = False
@@ -122,17 +113,10 @@ def _island_piece(history: bytes, rule: Rule) -> Piece | None:
     return piece_if_independent(frames, rule, MAX_ISLAND_PERIOD)
 
 
-def group_by_velocity(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
-    groups = defaultdict(list)
-    for piece in pieces:
-        groups[piece.periodic.velocity].append(piece)
-    return groups
-
-
-def _are_known_independent(pieces: list[Piece]) -> bool:
+def _are_known_independent(group: list[Piece]) -> bool:
     """Return whether the first three generations prove that comoving pieces do not interact."""
-    is_stationary = not any(pieces[0].periodic.displacement)
-    return len(pieces) < 2 or (is_stationary and all(each.periodic.period <= 2 for each in pieces))
+    is_stationary = not any(group[0].periodic.displacement)
+    return len(group) < 2 or (is_stationary and all(each.periodic.period <= 2 for each in group))
 
 
 @dataclass
@@ -165,21 +149,21 @@ class _Splitter:
         _, first_cells = np.unique(island_labels, return_index=True)
         cluster_of_island = labels[first_cells]
         failed_clusters = cluster_of_island[[not piece for piece in islands]]
-        pieces = list(filter(None, compress(islands, ~np.isin(cluster_of_island, failed_clusters))))
+        found = list(filter(None, compress(islands, ~np.isin(cluster_of_island, failed_clusters))))
         is_retried = np.isin(labels, failed_clusters) & (generations == 0)
         clusters = components.cells_by_label(xs[is_retried], ys[is_retried], labels[is_retried])
         for x, y, offsets in clusters:
             self.check_time()
-            pieces.append(make_piece(x, y, offsets, self.rule, MAX_CLUSTER_PERIOD))
-        return pieces
+            found.append(make_piece(x, y, offsets, self.rule, MAX_CLUSTER_PERIOD))
+        return found
 
-    def merge_comoving(self, pieces: list[Piece]) -> tuple[list[Piece], list[Region]]:
+    def merge_comoving(self, candidates: list[Piece]) -> tuple[list[Piece], list[Region]]:
         """Merge periodic pieces that have the same velocity and come within reach of each other.
 
         Return the periodic pieces, and an active region for each group that does not repeat.
         """
         periodic, active = [], []
-        for comoving in group_by_velocity(pieces).values():
+        for comoving in pieces.group_by_velocity(candidates).values():
             needs_check = not _are_known_independent(comoving)
             while needs_check:
                 groups = self._group_nearby(comoving, Pattern(), REACH)
@@ -221,38 +205,38 @@ class _Splitter:
                 still_active.append(group)
         return untouched, still_active, new_pieces
 
-    def _run_independently(self, pieces: list[Piece], period: int) -> bool:
+    def _run_independently(self, group: list[Piece], period: int) -> bool:
         """Return whether an engine shows that many pieces each behave as they would alone.
 
         A few pieces are not tested, since merging them on a bitboard is quicker.
         """
-        if len(pieces) < _MIN_PIECES_FOR_ENGINE or period > DEFAULT_HORIZON:
+        if len(group) < _MIN_PIECES_FOR_ENGINE or period > DEFAULT_HORIZON:
             return False
-        world = quick_simulation(Document(pattern_of(pieces), self.rule))
+        world = quick_simulation(Document(pattern_of(group), self.rule))
         for generation in range(1, period + 1):
             self.check_time()
-            if world.step().pattern != pattern_of(pieces, generation):
+            if world.step().pattern != pattern_of(group, generation):
                 return False
         return True
 
-    def _group_nearby(self, pieces: list[Piece], visited: Pattern, gap: int) -> list[list[Piece]]:
+    def _group_nearby(self, items: list[Piece], visited: Pattern, gap: int) -> list[list[Piece]]:
         """Group pieces whose envelopes are within reach, directly or by way of visited cells.
 
         Visited cells count as connected to each other if they are at most `gap` apart.
         """
         self.check_time()
-        envelopes = [(x, y, cluster.envelope if cluster else now) for x, y, now, cluster in pieces]
-        xs, ys, owners = flatten_cells(envelopes)
+        envelopes = [(x, y, cluster.envelope if cluster else now) for x, y, now, cluster in items]
+        xs, ys, owners = pieces.flatten_cells(envelopes)
         if visited:
             more_xs, more_ys = cell_coordinates(visited)
             xs, ys = np.append(xs, more_xs), np.append(ys, more_ys)
-            owners = np.append(owners, len(pieces) + components.label_groups(more_xs, more_ys, gap))
-        return components.group_by_label(pieces, components.label_owners(xs, ys, owners, REACH))
+            owners = np.append(owners, len(items) + components.label_groups(more_xs, more_ys, gap))
+        return components.group_by_label(items, components.label_owners(xs, ys, owners, REACH))
 
-    def _merge(self, pieces: list[Piece], max_period: int) -> Piece | None:
+    def _merge(self, group: list[Piece], max_period: int) -> Piece | None:
         """Return some pieces as one, or None unless they repeat together within `max_period`."""
         self.check_time()
-        x, y, _, _ = pieces[0]
-        offsets = offsets_of(pieces, x, y)
+        x, y, _, _ = group[0]
+        offsets = pieces.offsets_of(group, x, y)
         whole = make_piece(x, y, offsets[np.lexsort(offsets.T)], self.rule, max_period)
         return whole if whole.cluster else None
