@@ -4,7 +4,7 @@ There are three jobs. `search.py` counts the objects that random starting patter
 leave behind, `census_many.py` takes a census of each of the caller's patterns, and `sweep.py` finds
 how random boards end under several rules. Start with `search.py`. Its workers run `soups.py`, and
 `checkpoint.py` saves their totals. `batches.py` hands any job's work to threads, or to
-`cluster.py`. `batch_endings.py` is the sweep's path for engines that step many boards together.
+`cluster.py`.
 
 The name is plural because importing a package `search` would hide the function `conwaylab.search`.
 """

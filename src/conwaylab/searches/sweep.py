@@ -1,27 +1,33 @@
-"""`sweep`, which finds how random boards end for each combination of rule, density and seed."""
+"""`sweep`, which finds how random boards end for each combination of rule, density and seed.
+
+Each board is followed by `find_repeat`, unless an engine can step many boards together as a
+BoardBatch. `find_endings` then does the same work for all of those boards at once.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
-from conwaylab.analysis.fate.repeats import Ending, find_repeat
+from conwaylab.analysis.fate.repeats import SampleHistory, find_repeat, next_stride
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import make_board
+from conwaylab.core.cycles import least_periods
 from conwaylab.core.document import Document
 from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, LifeError
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import as_integer, as_integer_pair, parse_density
-from conwaylab.engines.protocol import EngineSetup
+from conwaylab.engines.protocol import BoardBatch, EngineSetup
 from conwaylab.engines.registry import batch_loader
 from conwaylab.rules.registry import parse_rule_and_board
-from conwaylab.searches import batch_endings
 from conwaylab.searches.batches import Progress, checked_progress, run_batches
+from conwaylab.system.interrupts import check_cancelled
 from conwaylab.world.settings import stepped_rule
 from conwaylab.world.simulation import Simulation
 
@@ -29,6 +35,7 @@ _RUN_COLUMNS = "rule", "density", "seed", "generations", "final_density", "settl
 COLUMNS = (*_RUN_COLUMNS, "width", "height", "edges")
 
 Row = dict[str, Any]  # This is one board's record, keyed by COLUMNS.
+Generations = NDArray[np.int64]  # This has a number of generations for each board of a batch.
 
 # An engine that steps batches may need a second to start, and as long again for each rule.
 _MIN_BATCH_BOARDS = 64
@@ -136,6 +143,17 @@ def _as_list(values: Any) -> list[Any]:
     return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
+class Ending(NamedTuple):
+    """An Ending describes a board at the first generation of its cycle.
+
+    If no cycle was found, `period` is None, and the rest is of the last generation that was run.
+    """
+
+    generation: int
+    population: int
+    period: int | None
+
+
 def run_boards(
     setup: EngineSetup, soups: list[Soup], generations: int, is_worth_batching: bool
 ) -> tuple[list[Row], bool]:
@@ -148,7 +166,7 @@ def run_boards(
             load_batch = batch_loader(setup)
             if load_batch and len(soups) > 1:
                 batch = load_batch([soup.bitmap() for soup in soups])
-                endings = batch_endings.find_endings(batch, setup.rule.phases, generations)
+                endings = find_endings(batch, setup.rule.phases, generations)
             can_batch = load_batch is not None
     board = setup.board
     assert board, "a sweep has a finite board"
@@ -171,3 +189,76 @@ def _find_ending(soup: Soup, setup: EngineSetup, generations: int) -> Ending:
     except OutOfBudget:
         return Ending(generations, world.step(generations).population, None)
     return Ending(start.generation, start.population, period)
+
+
+def find_endings(origin: BoardBatch, phases: int, generations: int) -> list[Ending | None]:
+    """Return how each board ends, or None for a board that must be left to `find_repeat`.
+
+    That happens to a board that goes over its budget of cells, or whose checksums collide.
+    Boards are sampled in the same generations as there, so one that repeats only just within the
+    limit gets the same verdict either way.
+    """
+    seen_at, gaps, endings = _first_repeats(origin, phases, generations)
+    cycling = origin.step_each(seen_at + seen_at % 2)  # `step_each` starts from even generations.
+
+    def are_periods(trials: Generations | list[int]) -> NDArray[np.bool_]:
+        return ~cycling.differs(cycling.step_each(np.asarray(trials)))
+
+    is_confirmed = (gaps > 0) & are_periods(gaps)
+    periods = np.array(least_periods(gaps.tolist(), phases, are_periods))
+    starts = _cycle_starts(origin, np.where(is_confirmed, periods, 0), int(seen_at.max()))
+    populations, _ = origin.step_each(starts).populations_and_checksums()
+    for n in np.flatnonzero(is_confirmed):
+        endings[n] = Ending(int(starts[n]), populations[n], int(periods[n]))
+    return endings
+
+
+def _first_repeats(
+    batch: BoardBatch, phases: int, generations: int
+) -> tuple[Generations, Generations, list[Ending | None]]:
+    """Return when each board's checksum first repeated, and how long before it had been seen.
+
+    Both are 0 if it never did. The third result has an Ending for each board that reached the limit
+    on generations, and None for the others.
+    """
+    seen_at, gaps = np.zeros((2, len(batch)), np.int64)
+    unsettled: list[Ending | None] = [None] * len(batch)
+    running = {n: (SampleHistory(phases), Budget(generations)) for n in range(len(batch))}
+    now = 0
+    while running:
+        check_cancelled()
+        populations, checksums = batch.populations_and_checksums()
+        stride = next_stride(now, generations - now)
+        for n, (history, budget) in list(running.items()):
+            gap = history.gap(now, checksums[n]) if history.could_repeat(now, populations[n]) else 0
+            if gap:
+                seen_at[n], gaps[n] = now, gap
+                del running[n]
+                continue
+            try:
+                budget.spend(stride, populations[n])
+            except OutOfBudget:
+                unsettled[n] = Ending(now, populations[n], None) if now == generations else None
+                del running[n]
+        if running:
+            batch = batch.step(stride, now)
+            now += stride
+    return seen_at, gaps, unsettled
+
+
+def _cycle_starts(origin: BoardBatch, periods: Generations, latest: int) -> Generations:
+    """Return the generation at which each board's cycle starts, which is at most `latest`.
+
+    A board is in its cycle once it equals a copy that is one period ahead. This is the binary
+    search of `repeats.first_generation`, arranged so that all of the boards step by the same count.
+    Each one advances by each power of two in turn, if that still leaves it before its cycle.
+    """
+    behind, ahead = origin, origin.step_each(periods)
+    starts = behind.differs(ahead).astype(np.int64)
+    for bit in reversed(range(latest.bit_length())):
+        next_behind, next_ahead = behind.step(1 << bit), ahead.step(1 << bit)
+        is_before_cycle = next_behind.differs(next_ahead)
+        behind = behind.replace_boards(next_behind, is_before_cycle)
+        ahead = ahead.replace_boards(next_ahead, is_before_cycle)
+        starts[is_before_cycle] += 1 << bit
+    return starts

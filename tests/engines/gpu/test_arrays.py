@@ -10,7 +10,6 @@ import pytest
 from conwaylab import LifeError, evolve, sweep
 from conwaylab.analysis.fate import budget
 from conwaylab.engines.gpu import array_stepping, board_batch, kind
-from conwaylab.searches import batch_endings
 from conwaylab.searches import sweep as sweeping
 from tests.support.rule_cases import DYING, FLASHING, LIFE, MANY_STATES, by_name
 
@@ -201,11 +200,11 @@ def batches(monkeypatch):
     """Collect the endings of each batch that a sweep steps on the GPU."""
     seen = []
 
-    def endings(*arguments, find=batch_endings.find_endings):
+    def endings(*arguments, find=sweeping.find_endings):
         seen.append(find(*arguments))
         return seen[-1]
 
-    monkeypatch.setattr(batch_endings, "find_endings", endings)
+    monkeypatch.setattr(sweeping, "find_endings", endings)
     monkeypatch.setattr(sweeping, "_MIN_BATCH_BOARDS", 8)
     return seen
 

@@ -54,17 +54,6 @@ def speed_of(period: int, displacement: Pair) -> str | None:
     return f"{long if long > 1 else ''}{fraction} {'diagonal' if short else 'orthogonal'}"
 
 
-class Ending(NamedTuple):
-    """An Ending describes a board at the first generation of its cycle.
-
-    If no cycle was found, `period` is None, and the rest is of the last generation that was run.
-    """
-
-    generation: int
-    population: int
-    period: int | None
-
-
 class SampleHistory:
     """A SampleHistory holds the populations and checksums that one world has had so far."""
 
