@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 import conwaylab as life
 from benchmarks.commands import GOLLY_PATTERNS
 from benchmarks.rows import Row
-from conwaylab.player.speeds import SPEEDS
+from conwaylab.player.playback import SPEEDS
 from conwaylab.web.messages import decode_message
 from conwaylab.web.server import running_server
 

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -9,8 +10,8 @@ import conwaylab as life
 from conwaylab.compiler.native import loader as native
 from conwaylab.core.bitmap import Rect
 from conwaylab.player.input.gestures import SelectDrag, Stroke
+from conwaylab.player.playback import SPEEDS
 from conwaylab.player.player import Player
-from conwaylab.player.speeds import SPEEDS
 from conwaylab.player.viewport import Viewport
 from tests.support import oracle
 from tests.support.players import HOOK, R_PENTOMINO, player_of, settled
@@ -19,7 +20,8 @@ from tests.support.players import HOOK, R_PENTOMINO, player_of, settled
 @pytest.mark.parametrize(("delay", "generations"), [(None, 3), (0.25, 12)])
 def test_play_keeps_to_the_clock(delay, generations):
     now = 0.0
-    player = player_of(clock=lambda: now, delay=delay)
+    player = player_of(clock=lambda: now)
+    player.delay = delay
     player.speed = 0
     assert player.seconds_until_tick() is None
     player.play()
@@ -221,3 +223,36 @@ def test_the_player_answers_while_an_engine_compiles(tmp_path, monkeypatch):
         time.sleep(player.seconds_until_tick())
         player.tick()
     assert settled(player) == oracle.step(R_PENTOMINO | {(6, 9)}, 9)
+
+
+@pytest.mark.parametrize(
+    ("delay", "slower", "faster"),
+    [
+        (None, "10 gen/s", "30 gen/s"),
+        (0.25, "2 gen/s", "5 gen/s"),
+        (0.5, "1 gen/s", "5 gen/s"),
+        (9, "1 gen/s", "1 gen/s"),
+        (0, "60 gen/s", "2 gen/frame"),
+    ],
+)
+def test_slower_and_faster_choose_the_neighbouring_speeds(delay, slower, faster):
+    for change, label in ((Player.slower, slower), (Player.faster, faster)):
+        player = player_of()
+        player.delay = delay
+        change(player)
+        assert player.current_speed.label == label
+
+
+def test_faster_visits_every_speed():
+    player = player_of()
+    player.set_speed(0)
+    for speed in (*SPEEDS, SPEEDS[-1]):
+        assert player.current_speed == speed
+        player.faster()
+
+
+def test_loading_returns_the_notices_that_are_not_doubts():
+    player = player_of()
+    notices = "read one", "cut short", "ignored two"
+    document = replace(player.simulation.document(), notices=notices, doubts=("cut short",))
+    assert player.load(document) == "read one; ignored two"

@@ -99,10 +99,8 @@ class Autosave:
             self._current_write = run_in_background(self._write_pending)
         if device := self._too_large.get(player.timeline.id):
             self._too_large[player.timeline.id] = ""
-            raise RunError(
-                f"a drawing of over {_MAX_CELLS_FROM_DEVICE:,} cells on the {device} is not "
-                "autosaved: save it yourself to keep it"
-            )
+            size = f"over {_MAX_CELLS_FROM_DEVICE:,} cells on the {device}"
+            raise RunError(f"a drawing of {size} is not autosaved: save it yourself to keep it")
 
     def _write_pending(self) -> None:
         """Write or delete the files of every queued work. Any thread may call this."""

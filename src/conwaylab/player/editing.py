@@ -11,6 +11,7 @@ from dataclasses import replace
 from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.document import Document
+from conwaylab.core.messages import UserMessage, join_messages
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.formats import Hints
@@ -32,16 +33,18 @@ class Editing(Playback):
     it showed earlier are no longer the past of the current ones.
     """
 
-    def __init__(self, world: World, clock: Clock, delay: float | None, memory: int) -> None:
-        super().__init__(world, clock, delay, memory // 2)
+    def __init__(self, world: World, clock: Clock, memory: int) -> None:
+        super().__init__(world, clock, memory // 2)
         self.history = UndoStack(memory // 2)
         self.on_change: Callable[[], None] = lambda: None
         self.floating: Pattern | None = None  # This is the pattern that is waiting to be pasted.
+        self.found = Pattern()  # These cells were marked by `find`, until the world changes.
         self.era = 0
         self._selection: Selection | None = None
 
     def _after_change(self) -> None:
         super()._after_change()
+        self.found = Pattern()
         if self._selection:
             self._selection = Selection(self._selection.area)  # Its cells stop floating.
 
@@ -52,11 +55,16 @@ class Editing(Playback):
         """Return the hints for reading a pattern, which may name the rule table that is in use."""
         return Hints(current_rule=self.simulation.rule)
 
-    def load(self, source: str | Document) -> None:
-        """Replace the world by a document, a built-in name, an apgcode or a pattern's text."""
+    def load(self, source: str | Document) -> UserMessage:
+        """Replace the world by a document, a built-in name, an apgcode or a pattern's text.
+
+        Return the reader's notices, except for its doubts, which a front end asks about beforehand.
+        """
         document = resolve_source(source, hints=self.hints) if isinstance(source, str) else source
         self._open(Timeline.starting_at(with_true_cells(document), self.timeline.max_bytes))
         self.fit()
+        notices = [notice for notice in document.notices if notice not in document.doubts]
+        return join_messages("; ", notices)
 
     def work(self) -> Work:
         """Return what an autosave stores, which is the timeline and the current cells."""
@@ -182,14 +190,16 @@ class Editing(Playback):
     # Undo
 
     def undo(self) -> None:
-        if self.history.past:
-            self.pause()
-            self._restore(self.history.undo(self._snapshot()))
+        self._move_in_history(self.history.past, self.history.future)
 
     def redo(self) -> None:
-        if self.history.future:
+        self._move_in_history(self.history.future, self.history.past)
+
+    def _move_in_history(self, source: list[UndoEntry], target: list[UndoEntry]) -> None:
+        """Go to the state on top of `source`, if any, and save the current state on `target`."""
+        if source:
             self.pause()
-            self._restore(self.history.redo(self._snapshot()))
+            self._restore(self.history.exchange(self._snapshot(), source, target))
 
     def revert_gesture(self, gesture: object) -> None:
         """Take back a gesture's edits, unless anything has been done since. The view stays."""

@@ -6,17 +6,18 @@ back, the player loads an earlier keyframe, which is a stored generation on the 
 forward from there.
 """
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from conwaylab.compiler.native.loader import NotBuilt, load_native_module, without_building
 from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.player.history.graph_filler import GraphFiller
 from conwaylab.player.history.timeline import Keyframe, Timeline
-from conwaylab.player.speeds import DEFAULT_SPEED, SINGLE_STEP_SPEEDS, SPEEDS
 from conwaylab.player.viewing import Viewing
 from conwaylab.system.workers import run_in_background
 from conwaylab.world.world import World
@@ -31,14 +32,35 @@ _MIN_STEPPING_RATIO = 20  # Stepping gets at least this many times the time that
 _MAX_CATCH_UP_INTERVAL = 1 / 50  # At slower speeds, a late step does not bring the next forward.
 
 
+class Speed(NamedTuple):
+    """A Speed is `stride` generations every `interval` seconds. A stride of 0 doubles each time."""
+
+    label: str
+    interval: float
+    stride: int
+
+    def rank(self) -> tuple[float, float]:
+        """Return a key that sorts speeds from slowest to fastest."""
+        return self.stride or math.inf, -self.interval
+
+
+# The + and - keys move through these, which are in order from slowest to fastest.
+SPEEDS = (
+    *(Speed(f"{rate} gen/s", 1 / rate, 1) for rate in (1, 2, 5, 10, 20, 30, 60)),
+    *(Speed(f"{1 << n:,} gen/frame", 1 / 60, 1 << n) for n in (1, 2, 3, 4, 6, 8, 10, 13, 16, 20)),
+    Speed("exponential", 1 / 10, 0),
+)
+
+
 class Playback(Viewing):
     """This class is the part of `Player` that deals with time."""
 
-    def __init__(self, world: World, clock: Clock, delay: float | None, memory: int) -> None:
+    def __init__(self, world: World, clock: Clock, memory: int) -> None:
         super().__init__(world)
         self.is_playing = False
-        self.speed = DEFAULT_SPEED
-        self.delay = delay
+        self.speed = 4  # This is the index of 20 gen/s in `SPEEDS`.
+        # A delay, in seconds for each generation, overrides `speed` until that is next changed.
+        self.delay: float | None = None
         self.goal: int | None = None
         self.revision = 0
         self.timeline = Timeline.starting_at(self.simulation.document(), memory)
@@ -48,14 +70,16 @@ class Playback(Viewing):
         self._graph_filler = GraphFiller()
         self._clock = clock
         self._next_step_time = 0.0
-        self._compilation: Future[Any] | None = None
+        self._compilation: Future[object] | None = None
         self._exponential_stride = 1
         self._seconds_since_keyframe = 0.0  # Only time that was spent stepping counts.
         self._keyframe_cost_seconds = 0.0
 
     @property
-    def speed_label(self) -> str:
-        return SPEEDS[self.speed].label if self.delay is None else f"{self.delay:g} s/gen"
+    def current_speed(self) -> Speed:
+        """Return the speed in use, which comes from `delay` if that is set."""
+        delay = self.delay
+        return SPEEDS[self.speed] if delay is None else Speed(f"{delay:g} s/gen", delay, 1)
 
     @property
     def is_running(self) -> bool:
@@ -95,17 +119,11 @@ class Playback(Viewing):
 
     def faster(self) -> None:
         """Choose the next speed above the current speed or fixed delay."""
-        if self.delay is None:
-            self.set_speed(self.speed + 1)
-        else:  # The number of speeds that are no faster is the index of the first that is.
-            self.set_speed(sum(speed.interval >= self.delay for speed in SINGLE_STEP_SPEEDS))
+        self.set_speed(bisect_right(SPEEDS, self.current_speed.rank(), key=Speed.rank))
 
     def slower(self) -> None:
         """Choose the next speed below the current speed or fixed delay."""
-        if self.delay is None:
-            self.set_speed(self.speed - 1)
-        else:
-            self.set_speed(sum(speed.interval > self.delay for speed in SINGLE_STEP_SPEEDS) - 1)
+        self.set_speed(bisect_left(SPEEDS, self.current_speed.rank(), key=Speed.rank) - 1)
 
     def step(self, generations: int = 1) -> None:
         """Pause and go forward. Whatever does not fit in one tick is left for `tick`."""
@@ -152,9 +170,7 @@ class Playback(Viewing):
 
     def _schedule_step(self) -> int:
         """Set the time of the next step, and return the number of generations in this one."""
-        _, interval, stride = SPEEDS[self.speed]
-        if self.delay is not None:
-            interval, stride = self.delay, 1
+        _, interval, stride = self.current_speed
         # Counting from when this step was due keeps the rate steady. A long stall is not made up.
         self._next_step_time = max(self._next_step_time + interval, self._clock() - interval)
         if self._next_step_time <= self._clock() and interval > _MAX_CATCH_UP_INTERVAL:

@@ -7,9 +7,9 @@ cells, and `revision` increases whenever the world changes.
 
 Each of these classes extends the one above it. Their main members are:
 
-    Viewing    viewport raster resize pan zoom reveal fit toggle_following
+    Viewing    viewport raster resize pan zoom fit toggle_following
     Playback   play pause toggle step step_back go_to tick seconds_until_tick fill_graph timeline
-               faster slower set_speed speed speed_label delay is_playing is_running is_compiling
+               faster slower set_speed speed current_speed delay is_playing is_running is_compiling
     Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
                absorb_external_changes
     Player     draw random_fill selection select select_all copy cut delete transform
@@ -51,8 +51,7 @@ from conwaylab.player.parent_search import ParentSearch
 from conwaylab.player.playback import Clock
 from conwaylab.player.selection import FloatingCells, Selection
 from conwaylab.player.settings import drop_unknown_states
-from conwaylab.world import settings
-from conwaylab.world.settings import Pair
+from conwaylab.world.settings import Pair, make_soup, random_seed, require_state
 from conwaylab.world.simulation import PASTE_MODES
 from conwaylab.world.world import World
 
@@ -71,28 +70,17 @@ _TOO_MUCH_TO_FILL = f"select an area of up to {_MAX_FILL_CELLS:,} cells to fill"
 class Player(Editing):
     """A Player plays and edits `world` in place.
 
-    `delay` is a fixed number of seconds for each generation, which holds until the speed is
-    changed. `memory` is the limit in bytes for the undo stack and the timeline together.
+    `memory` is the limit in bytes for the undo stack and the timeline together.
     """
 
     def __init__(
-        self,
-        world: World,
-        *,
-        clock: Clock = time.perf_counter,
-        delay: float | None = None,
-        memory: int = HISTORY_BYTES,
+        self, world: World, *, clock: Clock = time.perf_counter, memory: int = HISTORY_BYTES
     ) -> None:
-        super().__init__(world, clock, delay, memory)
+        super().__init__(world, clock, memory)
         self.clipboard = Pattern()
         self.parent_search = ParentSearch(self)
         self._query = BackgroundQuery()
-        self.found = Pattern()  # These cells were marked by `find`, until the world changes.
         self._last_move_gesture: object = None
-
-    def _after_change(self) -> None:
-        super()._after_change()
-        self.found = Pattern()
 
     def step_back(self, generations: int = 1) -> None:
         """Go back. At the first generation, offer to search for a parent instead."""
@@ -111,7 +99,7 @@ class Player(Editing):
 
     def draw(self, start: Pair, end: Pair, state: int = 1, gesture: object = None) -> None:
         """Set a straight line of cells to `state`, leaving out any that are off the board."""
-        settings.require_state(state, self.simulation.rule)
+        require_state(state, self.simulation.rule)
         if positions := [cell for cell in _cells_on_line(start, end) if self.is_on_board(cell)]:
             self.is_following = False  # Following would move the cells from under the pointer.
             x, y = np.array(positions, object).T
@@ -130,8 +118,8 @@ class Player(Editing):
         area = self.selection or (simulation.extent if is_finite else self.visible)
         if not area:
             raise LifeError(_TOO_MUCH_TO_FILL)
-        seed = settings.random_seed() if seed is None else seed
-        soup = simulation.random_cells(settings.make_soup(area, density, seed), _generate_soup)
+        seed = random_seed() if seed is None else seed
+        soup = simulation.random_cells(make_soup(area, density, seed), _generate_soup)
         self._edit(simulation.pattern - simulation.pattern.crop(area) | soup)
 
     # Selecting
@@ -139,9 +127,8 @@ class Player(Editing):
     @property
     def selection(self) -> Rect | None:
         """Return the part of the selected rectangle that is on the board, if there is any."""
-        return (
-            clip_to_board(self._selection.area, self.simulation.board) if self._selection else None
-        )
+        board = self.simulation.board
+        return clip_to_board(self._selection.area, board) if self._selection else None
 
     def select(self, area: Rect | None) -> None:
         """Select a rectangle, or nothing. Any cells that were floating stay where they are."""
@@ -229,9 +216,8 @@ class Player(Editing):
             # A rule table would mistake LifeHistory's markings for its own states.
             hints = replace(self.hints, marks=not rule.lookup)
             # An apgcode does not name its rule, so it is taken to be in the current one.
-            document = resolve_source(
-                source, base_rule if is_apgcode(source) else None, hints=hints
-            )
+            forced_rule = base_rule if is_apgcode(source) else None
+            document = resolve_source(source, forced_rule, hints=hints)
         else:
             document = Document(self.clipboard if source is None else source, rule)
         cells, dropped_notice = drop_unknown_states(document.pattern, document.rule, rule)
@@ -273,7 +259,8 @@ class Player(Editing):
     # Find and replace
 
     def find(self) -> str:
-        """Mark each isolated copy of the selected cells, and return a sentence that counts them."""
+        """Pause, mark each isolated copy of the selection, and return a sentence with the count."""
+        self.pause()
         matches = self._match_selection(Pattern())
         self.found = matches.cells()
         return f"Found {_describe_copies(matches.count)}."
@@ -306,10 +293,8 @@ class Player(Editing):
         """Return a sentence about a cell's neighbours and next state, or "" off the board."""
         if not self.is_on_board((x, y)):
             return ""
-        simulation = self.simulation
-        return simulation.rule.at(x, y).explain(
-            simulation.neighbour_states(x, y), simulation.generation
-        )
+        states = self.simulation.neighbour_states(x, y)
+        return self.simulation.rule.at(x, y).explain(states, self.simulation.generation)
 
     def neighbours(self, cell: Pair, window: Rect) -> NDArray[np.bool_] | None:
         """Return a [row, column] mask of the cells in `window` that are neighbours of `cell`.
@@ -330,15 +315,14 @@ class Player(Editing):
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
         """Start identifying the object at a cell, or else the selection, or else everything."""
-        part = self.viewport.square_at(at) if at else self._cells_to_analyse()
+        part = self.viewport.square_at(at) if at else self._selected_part()
         return self._query.start(identify_part, self.simulation.document(), part)
 
     def census(self) -> Future[Census]:
         """Start counting the objects that the selection, or else everything, settles into."""
-        part = self._cells_to_analyse()
-        return self._query.start(census_of_part, self.simulation.document(), part)
+        return self._query.start(census_of_part, self.simulation.document(), self._selected_part())
 
-    def _cells_to_analyse(self) -> Pattern | None:
+    def _selected_part(self) -> Pattern | None:
         """Return the selected cells as they lie on the board, or None if nothing is selected."""
         if not self._selection:
             return None

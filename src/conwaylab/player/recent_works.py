@@ -139,9 +139,8 @@ def _read_archive(archive: zipfile.ZipFile) -> Work:
     if index["version"] != _FORMAT_VERSION:
         raise LifeError("the work is from a later release")
     shown = _decode(archive.read("shown.mc"))
-    origin, *later_edits = (
-        _decode(archive.read(f"edit-{n}.mc.gz"), shown.rule) for n in range(index["edits"])
-    )
+    edit_names = (f"edit-{number}.mc.gz" for number in range(index["edits"]))
+    origin, *later_edits = (_decode(archive.read(name), shown.rule) for name in edit_names)
     timeline = Timeline.starting_at(replace(origin, comments=shown.comments), _UNLIMITED_BYTES)
     for edit in later_edits:
         timeline = timeline.with_edit(edit.generation, edit.pattern)

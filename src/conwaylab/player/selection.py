@@ -64,11 +64,8 @@ class Selection(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return (
-            size_in_bytes(self.lifted.background) + size_in_bytes(self.lifted.cells)
-            if self.lifted
-            else 0
-        )
+        lifted = self.lifted
+        return size_in_bytes(lifted.background) + size_in_bytes(lifted.cells) if lifted else 0
 
     def cells(self, world: Pattern, board: Board | None) -> Pattern:
         """Return the selected cells, which do not include any that they are floating over."""

@@ -17,8 +17,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.rules.registry import parse_board_suffix, parse_rule
 from conwaylab.system.memory import free_memory
-from conwaylab.world import settings
-from conwaylab.world.settings import Pair
+from conwaylab.world.settings import Pair, recentre_on_new_board, with_settings
 
 _MIN_SUGGESTED_WIDTH, _MIN_SUGGESTED_HEIGHT = 80, 50
 
@@ -37,18 +36,18 @@ def with_new_settings(
     start = with_rule(before, rule or before.rule)
     start = replace(start, board=parse_board_suffix(board_suffix) or start.board)
     try:
-        after = settings.with_settings(start, None, size, edges)
+        after = with_settings(start, None, size, edges)
     except LifeError:
         if size or edges in (None, "open"):
             raise
         # The new edges need a size, or a different one, and the user has not given any.
-        after = settings.with_settings(start, None, suggested_size(before, edges), edges)
+        after = with_settings(start, None, suggested_size(before, edges), edges)
     cells, notice = drop_unknown_states(after.pattern, before.rule, after.rule)
     after = replace(after, pattern=cells)
     if after.rule == before.rule and not (after.board and after.board.is_finite):
         # To evolve as before, a B0 pattern that leaves its board must take the open plane's form.
         after = replace(with_golly_cells(before), board=after.board)
-    after = with_true_cells(settings.recentre_on_new_board(before, after))
+    after = with_true_cells(recentre_on_new_board(before, after))
     # Edges that emulate B0 as Golly does come only from a file, and are never the user's choice.
     if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
         after = replace(after, board=replace(after.board, emulates_b0=False))
@@ -98,7 +97,5 @@ def _side_with_margin(length: int) -> int:
 
 def reason_to_confirm(document: Document) -> str:
     """Return why the user should be asked before `document` replaces the world, or ""."""
-    reasons = list(document.doubts)
-    if not document.pattern:
-        reasons.append("it has no live cells")
+    reasons = document.doubts if document.pattern else (*document.doubts, "it has no live cells")
     return "; ".join(reasons)

@@ -44,9 +44,8 @@ class Viewing:
     @property
     def visible(self) -> Rect | None:
         """Return the part of the board that is in view, in cells."""
-        return clip_to_board(
-            self.viewport.window.zoom_in(self.viewport.zoom), self.simulation.board
-        )
+        area = self.viewport.window.zoom_in(self.viewport.zoom)
+        return clip_to_board(area, self.simulation.board)
 
     def raster(self) -> States:
         """Return the states in the viewport's window as a [row, column] array."""
@@ -61,11 +60,6 @@ class Viewing:
         """Move the view by this many pixels, and stop following."""
         self.viewport.pan(right, down)
         self.is_following = False
-
-    def reveal(self, cell: Pair) -> None:
-        """Pan just far enough to show a cell."""
-        if any(distance := self.viewport.distance_off_screen(cell)):
-            self.pan(*distance)
 
     def zoom(self, steps: int, around: Pair | None = None) -> None:
         """Zoom as `Viewport.zoom_by` does. Stop following if the cells no longer fit the screen."""

@@ -22,12 +22,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from conwaylab.core.errors import LifeError, RunError, printable, quoted
-from conwaylab.core.messages import text_for
 from conwaylab.player.autosave import POLL_SECONDS, Autosave
 from conwaylab.player.player import Player
 from conwaylab.system.interrupts import defer_interrupts, termination_signal
 from conwaylab.terminal.controls import Controls
-from conwaylab.terminal.keyboard import terminal_input
 from conwaylab.terminal.screen import footer_height, screen_lines
 from conwaylab.terminal.view import TerminalView
 from conwaylab.world.settings import Pair
@@ -37,6 +35,7 @@ _FRAME_SECONDS = 1 / 40
 _MIN_SLEEP_SECONDS = 0.002  # A pause between ticks lets keys be handled during a long jump.
 _STUCK_SECONDS = 2.0  # After a signal, Textual has this long to exit before the process is ended.
 _LEFT_BUTTON = 1
+_NO_TERMINAL = "life play needs a terminal: for a pipe or a file, use life run --every 1"
 _NO_STYLE = Style()  # Under NO_COLOR, Textual fails on a segment whose style is None.
 
 
@@ -69,6 +68,32 @@ def play(world: World, style: str | None = None, delay: float | None = None) -> 
         raise RunError("the terminal player stopped on an error")
 
 
+@contextmanager
+def terminal_input() -> Iterator[None]:
+    """Make descriptor 0, which Textual reads, refer to the terminal during this block.
+
+    The keyboard then works even if a pattern was piped in. Raise LifeError if there is no terminal.
+    """
+    # Textual draws on standard error, and measures standard output.
+    if not (os.isatty(1) and os.isatty(2)) or os.environ.get("TERM") == "dumb" or not sys.__stdin__:
+        raise LifeError(_NO_TERMINAL)
+    if os.isatty(0):
+        yield
+        return
+    try:
+        terminal = os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDWR)
+    except OSError:
+        raise LifeError(_NO_TERMINAL) from None
+    original_stdin = os.dup(0)
+    try:
+        os.dup2(terminal, 0)
+        yield
+    finally:
+        os.dup2(original_stdin, 0)
+        os.close(original_stdin)
+        os.close(terminal)
+
+
 def _save_and_exit(autosave: Autosave) -> None:
     """Save the user's edits and end the process at once, with the exit status for the signal."""
     try:
@@ -88,7 +113,8 @@ class PlayerApp(App[None]):
         if delay is not None and not 0 <= delay < math.inf:
             raise LifeError(f"the delay must be 0 or more seconds, not {quoted(delay)}")
         super().__init__()
-        self.player = Player(world, delay=delay)
+        self.player = Player(world)
+        self.player.delay = delay
         view = TerminalView(self.player, style)
         self.canvas = PlayerWidget(Controls(self.player, view, self.copy_to_clipboard))
         self.is_interrupted = False  # After Ctrl-C, `play` raises KeyboardInterrupt.
@@ -150,7 +176,7 @@ class PlayerWidget(Widget, can_focus=True):
         try:
             yield
         except LifeError as error:
-            self.controls.notice = text_for("command", error.message)
+            self.controls.notify(error.message)
         self._redraw()
         self._wake_event.set()
 
@@ -163,10 +189,12 @@ class PlayerWidget(Widget, can_focus=True):
             try:
                 needs_redraw |= player.tick()
                 needs_redraw |= controls.poll_background_task()
-                needs_redraw |= controls.poll_parent_search()
+                if player.parent_search.is_running:
+                    controls.notice = player.parent_search.poll() or controls.notice
+                    needs_redraw = True
                 controls.autosave.save_if_due()
             except LifeError as error:
-                controls.notice = text_for("command", error.message)
+                controls.notify(error.message)
                 needs_redraw = True
             now = time.perf_counter()
             if needs_redraw and now >= next_frame_time:

@@ -13,9 +13,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from conwaylab.catalog.sources import resolve_source
-from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, printable, quoted
-from conwaylab.core.messages import join_messages, text_for
+from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.core.validation.numbers import parse_count, parse_pair
 from conwaylab.player import recent_works
 from conwaylab.player.autosave import Autosave
@@ -170,6 +169,10 @@ class Controls:
         else:
             self._start_paste(pasted)
 
+    def notify(self, message: UserMessage) -> None:
+        """Show a message as the notice, in the wording for the terminal."""
+        self.notice = text_for("command", message)
+
     def _ask(self, label: str, on_submit: Callable[[str], None], reply: str = "") -> None:
         self.prompt = TextPrompt(label, on_submit, reply)
 
@@ -228,15 +231,14 @@ class Controls:
     def _open(self, reply: str) -> None:
         """Open a file, name or apgcode. Ask first if it is empty or may have been misread."""
         document = resolve_source(os.path.expanduser(reply), files=True, hints=self.player.hints)
-        if reason := reason_to_confirm(document):
-            question = f"{quoted(reply)}: {reason}. Open it anyway?"
-            self._confirm(question, partial(self._load, document), "Not opened.")
-        else:
-            self._load(document)
 
-    def _load(self, document: Document) -> None:
-        self.player.load(document)
-        self.notice = text_for("command", join_messages(" ", document.notices))
+        def load() -> None:
+            self.notify(self.player.load(document))
+
+        if reason := reason_to_confirm(document):
+            self._confirm(f"{quoted(reply)}: {reason}. Open it anyway?", load, "Not opened.")
+        else:
+            load()
 
     def announce_latest_autosave(self) -> None:
         """Look up the newest autosaved work in the background, and mention it in a notice."""
@@ -250,12 +252,9 @@ class Controls:
         def show(summaries: list[recent_works.Summary]) -> None:
             if not summaries:
                 raise LifeError("there are no autosaved works yet")
-            self.list_screen = AutosaveList(summaries, self._resume)
+            self.list_screen = AutosaveList(summaries, self.player.resume)
 
         self._watch_task("Looking for works...", run_in_background(self.autosave.list_works), show)
-
-    def _resume(self, name: str) -> None:
-        self.player.resume(recent_works.read(name))
 
     def _copy_rle(self, rle: str) -> None:
         self._on_copy(rle)
@@ -263,7 +262,7 @@ class Controls:
 
     def _start_paste(self, source: str | None = None) -> None:
         """Float the pattern in `source`, or else the clipboard, at the cursor."""
-        self.notice = text_for("command", self.player.start_paste(source))
+        self.notify(self.player.start_paste(source))
         self.cursor.end_gesture()
         self.cursor.show()
 
@@ -282,7 +281,7 @@ class Controls:
     def _save(self, name: str) -> None:
         notices = save_document(self.player.simulation.document(), os.path.expanduser(name))
         self._last_saved_name = name
-        self.notice = " ".join([f"Saved {quoted(name, 200)}.", *notices])
+        self.notice = f"Saved {quoted(name, 200)}. {'; '.join(notices)}".rstrip()
 
     def _explain(self) -> None:
         """Show why the cell under the cursor will have the state that it has next."""
@@ -295,37 +294,22 @@ class Controls:
         cell = None if player.selection else self.cursor.cell
         if cell and not player.simulation.pattern.crop(player.viewport.square_at(cell)):
             cell = None
-        self._watch_task("Identifying...", player.identify(cell), self._show_answer)
+        future = player.identify(cell)
+        self._watch_task("Identifying...", future, lambda identity: self.notify(str(identity)))
 
     def _find(self) -> None:
         """Mark the copies of the selection, and if there are any, ask what to replace them with."""
-
-        def replace(source: str) -> None:
-            self.notice = text_for("command", self.player.replace_copies(source))
-
-        self.player.pause()
         summary = self.player.find()
         if self.player.found:
-            self._ask(f"{summary} Replace with a name, an apgcode or RLE", replace)
+            label = f"{summary} Replace with a name, an apgcode or RLE"
+            self._ask(label, lambda source: self.notify(self.player.replace_copies(source)))
         else:
             self.notice = summary
-
-    def _show_answer(self, answer: object) -> None:
-        self.notice = str(answer)
 
     def _watch_task(self, notice: str, future: Future[T], on_result: Callable[[T], None]) -> None:
         """Show `notice` meanwhile, and have `poll_background_task` deliver the future's result."""
         self.notice = notice
         self.background_task = BackgroundTask(notice, future, on_result, self.player.era)
-
-    def poll_parent_search(self) -> bool:
-        """Show the outcome of the search for a parent, which is a previous generation.
-
-        Return whether a search was running, in which case the screen needs redrawing.
-        """
-        is_searching = self.player.parent_search.is_running
-        self.notice = self.player.parent_search.poll() or self.notice
-        return is_searching
 
     def poll_background_task(self) -> bool:
         """Return whether the background task has just finished, and if so show its result.

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 from conwaylab.core.rule import Colour, Rule, StateStyle
 from conwaylab.render import text
 from conwaylab.render.colours import Theme
-from conwaylab.render.text import Characters
 
 PaletteIndices = NDArray[np.uint8]
 
@@ -80,7 +79,7 @@ def _palette_index(style: StateStyle) -> int:
 class CharacterGrid(NamedTuple):
     """A CharacterGrid holds a code point and two palette indices for each [row, column]."""
 
-    characters: Characters
+    characters: text.Characters
     foreground: PaletteIndices
     background: PaletteIndices
 

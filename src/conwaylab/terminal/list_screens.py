@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from conwaylab.core.rule import Rule
-from conwaylab.player.recent_works import Summary, scale_to_fit
+from conwaylab.player import recent_works
+from conwaylab.player.recent_works import Summary, Work, scale_to_fit
 from conwaylab.render.text import draw_cells
 
 KEY_HELP = """\
@@ -55,6 +56,9 @@ class ListScreen(ABC):
         first = self._selected - self._selected % max(size, 1)
         return range(first, min(first + size, self._length))
 
+    def _marker(self, index: int) -> str:
+        return "▶" if index == self._selected else " "
+
     def press(self, key: str) -> bool:
         """Handle a key, and return whether the list stays open."""
         if key == "enter":
@@ -78,12 +82,12 @@ class KeyList(ListScreen):
 
 
 class AutosaveList(ListScreen):
-    """An AutosaveList offers the autosaved works, and passes the chosen name to `on_choice`."""
+    """An AutosaveList offers the autosaved works, and passes the chosen one to `on_choice`."""
 
     hints = "Up and Down choose · Enter opens · Esc goes back · Q quits"
 
-    def __init__(self, works: list[Summary], on_choice: Callable[[str], None]) -> None:
-        super().__init__(len(works), lambda index: on_choice(works[index].name))
+    def __init__(self, works: list[Summary], on_choice: Callable[[Work], None]) -> None:
+        super().__init__(len(works), lambda index: on_choice(recent_works.read(works[index].name)))
         self._works = works
 
     def lines(self, height: int) -> list[str]:
@@ -93,12 +97,11 @@ class AutosaveList(ListScreen):
     def _entry_lines(self, index: int) -> list[str]:
         """Return the lines for one work: a thumbnail beside its time and description."""
         work = self._works[index]
-        marker = "▶" if index == self._selected else " "
         cells = scale_to_fit(work.thumbnail.pattern, 2 * _PICTURE_COLUMNS, 4 * _PICTURE_ROWS)
         is_small = len(cells) <= 2 * _PICTURE_ROWS and len(cells[0]) <= _PICTURE_COLUMNS
         picture = [*draw_cells(cells, "blocks" if is_small else "braille").split("\n"), "", ""]
         captions = f"{work.time}  ({index + 1} of {len(self._works)})", work.description, ""
-        rows = zip((marker, " ", " "), picture, captions, strict=False)
+        rows = zip((self._marker(index), " ", " "), picture, captions, strict=False)
         return [f"{mark} {pixels:{_PICTURE_COLUMNS}}  {text}" for mark, pixels, text in rows]
 
 
@@ -114,7 +117,5 @@ class StateList(ListScreen):
 
     def lines(self, height: int) -> list[str]:
         """Return a line for each state on the page. The caller puts a colour swatch before each."""
-        return [
-            f" {'▶' if state == self._selected else ' '} {state:3}  {self.rule.state_names[state]}"
-            for state in self.page(height)
-        ]
+        names = self.rule.state_names
+        return [f" {self._marker(state)} {state:3}  {names[state]}" for state in self.page(height)]

@@ -82,12 +82,9 @@ def _cell_lines(drawing: CharacterGrid) -> list[Strip]:
     for row in range(rows):
         starts = [0, *(np.flatnonzero(np.diff(colour_pairs[row])) + 1).tolist()]
         line = text[row * columns : (row + 1) * columns]
-        runs = zip(pairwise([*starts, columns]), colour_pairs[row, starts].tolist(), strict=True)
-        segments = [
-            Segment(line[start:end], _palette_style(*divmod(pair, 256)))
-            for (start, end), pair in runs
-        ]
-        lines.append(Strip(segments, columns))
+        runs = [line[start:end] for start, end in pairwise([*starts, columns])]
+        styles = [_palette_style(*divmod(pair, 256)) for pair in colour_pairs[row, starts].tolist()]
+        lines.append(Strip(list(map(Segment, runs, styles)), columns))
     return lines
 
 
@@ -119,9 +116,7 @@ def _parent_search_notice(controls: Controls) -> str:
     parent_search = controls.player.parent_search
     if (seconds := parent_search.seconds) is not None:
         return f"Looking for a parent... {seconds} s. Esc cancels."
-    if parent_search.is_offered:
-        return "This is the first generation. Y looks for a parent."
-    return ""
+    return "This is the first generation. Y looks for a parent." if parent_search.is_offered else ""
 
 
 def _status_text(controls: Controls, width: int) -> str:
@@ -138,19 +133,16 @@ def _hints_text(controls: Controls) -> str:
     """Return the footer's second line, which gives the player's state and the main keys."""
     player, cursor = controls.player, controls.cursor
     rule = player.simulation.rule
+    activity = "Running" if player.is_running else "Paused"
     if player.is_compiling:
         activity = "Compiling, just this once"
-    else:
-        activity = "Running" if player.is_running else "Paused"
-    parts = [activity, player.speed_label, controls.view.name]
+    parts = [activity, player.current_speed.label, controls.view.name]
     if player.is_following:
         parts.append("following")
     if cursor.gesture:
         parts.append(cursor.gesture.label)
     if rule.states > 2 or cursor.pen == 0:
         parts.append(f"Z: {rule.describe_state(cursor.pen)}")
-    if player.floating:
-        parts.append("D or a click pastes")
-    else:
-        parts.append("Enter stops" if player.is_running else "Enter runs")
-    return " · ".join([*parts, "? keys", "Q quits"])
+    enter_hint = "Enter stops" if player.is_running else "Enter runs"
+    main_hint = "D or a click pastes" if player.floating else enter_hint
+    return " · ".join([*parts, main_hint, "? keys", "Q quits"])

@@ -9,9 +9,7 @@ from functools import partial
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve_source
-from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.messages import join_messages
 from conwaylab.core.validation.numbers import parse_count, parse_pair
 from conwaylab.player.input.gestures import Gesture, Stroke, move_or_select
 from conwaylab.player.player import Player
@@ -171,7 +169,6 @@ class MessageHandler:
         self.player.transform(message.text("name"))
 
     def on_find(self, message: Message) -> None:
-        self.player.pause()
         self.client.notify(self.player.find())
 
     def on_replace(self, message: Message) -> None:
@@ -193,19 +190,13 @@ class MessageHandler:
             self.client.unconfirmed_document = document
             self.client.reply("question", reason)
         else:
-            self._load(document)
+            self.client.notify(self.player.load(document))
 
     def on_load_anyway(self, message: Message) -> None:
         """Open the document that `on_load` asked about."""
         if document := self.client.unconfirmed_document:
             self.client.unconfirmed_document = None
-            self._load(document)
-
-    def _load(self, document: Document) -> None:
-        self.player.load(document)
-        # The user has already been asked about the doubts.
-        notices = [notice for notice in document.notices if notice not in document.doubts]
-        self.client.notify(join_messages("; ", notices))
+            self.client.notify(self.player.load(document))
 
     def on_settings(self, message: Message) -> None:
         """Change the rule and the board. Any edges override a board after the rule's colon."""

@@ -14,14 +14,17 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 from conwaylab.core.errors import LifeError
+from conwaylab.player import recent_works
 from conwaylab.player.autosave import POLL_SECONDS, Autosave
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.system.interrupts import WAIT_SECONDS
-from conwaylab.web import commands, frames, recent
+from conwaylab.system.workers import run_in_background
+from conwaylab.web import commands, frames, reports
 from conwaylab.web.client import Client, error_header
 from conwaylab.web.messages import Header, Message
 from conwaylab.world.world import World
@@ -37,12 +40,15 @@ class Editor:
 
     The world does not step while no page is open. For pages that can close without saying so, set
     `timeout`: a page then counts as closed once it has left a frame unanswered for that long.
+
+    A "work" is an autosaved editing session. With `autosaves`, each new page is offered the newest
+    work of an earlier run, until any page restores a work or dismisses the offer.
     """
 
     def __init__(self, world: World, autosaves: bool = False, timeout: float = math.inf) -> None:
         self.player = Player(world)
         self._autosave = Autosave(self.player) if autosaves else None
-        self._recent_works = recent.RecentWorksHandler(self.player, self._autosave)
+        self._offer = run_in_background(recent_works.newest) if autosaves else None
         self._timeout = timeout
         self._clients: list[Client] = []
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
@@ -62,7 +68,13 @@ class Editor:
         """Add a page, whose frames and replies will be passed to `send`."""
         client = Client(send, Cursor(self.player))
         self._inbox.put(lambda: self._clients.append(client))
-        self._recent_works.offer_newest(client)
+
+        def send_offer(offer: Future[recent_works.Summary | None]) -> None:
+            if work := offer.result():
+                send({"type": "offer", "text": work.time, "work": reports.work_card(work)}, b"")
+
+        if self._offer:
+            self._offer.add_done_callback(send_offer)
         return client
 
     def disconnect(self, client: Client) -> None:
@@ -149,8 +161,8 @@ class Editor:
             wait = 0.0 if self.player.can_fill_graph else self.player.seconds_until_tick()
         with suppress(queue.Empty):
             self._inbox.get(timeout=POLL_SECONDS if wait is None else min(wait, POLL_SECONDS))()
-            deadline = time.perf_counter() + _MESSAGE_SECONDS
-            while time.perf_counter() < deadline:
+            slice_end = time.perf_counter() + _MESSAGE_SECONDS
+            while time.perf_counter() < slice_end:
                 self._inbox.get_nowait()()
 
     def _poll_parent_search(self) -> None:
@@ -194,12 +206,28 @@ class Editor:
             self._mark_stale()
             with self._lock_world():
                 self._use_canvas_of(client)
-                if client.message_type in recent.MESSAGE_TYPES:
-                    self._recent_works.handle(client, message)
-                else:
-                    commands.MessageHandler(self.player, client).handle(message)
+                self._carry_out(client, message)
         except LifeError as error:
             client.reply("error", error.message)
+
+    def _carry_out(self, client: Client, message: Message) -> None:
+        """Handle a message about the autosaved works, and pass any other to `commands.py`."""
+        if client.message_type == "recent":
+            list_works = self._autosave.list_works if self._autosave else recent_works.summaries
+            client.reply_later(lambda: reports.recent(list_works()))
+        elif client.message_type == "restore":
+            name = message.text("text") if message.has("text") else self._offered_name()
+            self.player.resume(recent_works.read(name))
+            self._offer = None
+        elif client.message_type == "dismiss":
+            self._offer = None
+        else:
+            commands.MessageHandler(self.player, client).handle(message)
+
+    def _offered_name(self) -> str:
+        if not (work := self._offer and self._offer.result()):
+            raise LifeError("there is no earlier work to restore")
+        return work.name
 
     def _update_page(self, client: Client) -> None:
         """Send the world's comments if they have changed, and a frame if the page needs one."""

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import describe_board
+from conwaylab.player.playback import SPEEDS
 from conwaylab.player.player import Player
-from conwaylab.player.speeds import SPEEDS
 from conwaylab.rules.names import common_name
 from conwaylab.web.client import Client
 from conwaylab.web.messages import Header, Reply
@@ -35,12 +35,15 @@ def build_frame(player: Player, client: Client) -> Reply:
     cells = world.raster(window, view.zoom)
     is_packed = rule.states == 2 or view.zoom > 0
     payload = _to_bits(cells) if is_packed else cells.tobytes()
+    pointed = pointed_cell(player, client)
     preview = paste_area = None
     if player.floating:
-        pasted, paste_area = player.paste_preview(*(pointed_cell(player, client) or view.middle))
+        pasted, paste_area = player.paste_preview(*(pointed or view.middle))
         if preview := _in_window(pasted.bounds, window, view.zoom):
             payload += _to_bits(pasted.raster(preview.shift(window.x, window.y), view.zoom))
-    explained = _explained_cell(player, client)
+    # The keyboard cursor's cell is always explained, and the pointer's only if the page asks.
+    wants_explanation = client.wants_explanation or not client.pointer
+    explained = pointed if wants_explanation and not view.zoom else None
     neighbours = player.neighbours(explained, window) if explained else None
     if neighbours is not None:
         payload += _to_bits(neighbours)
@@ -71,8 +74,8 @@ def build_frame(player: Player, client: Client) -> Reply:
         "pasteArea": _in_window(paste_area, window, view.zoom),
         "cursor": _in_window(Rect(*cursor, 1, 1) if cursor else None, window, view.zoom),
     }
-    header |= _text_fields(player, client) | _status_fields(player) | _timeline_fields(player)
-    return header, payload
+    header |= _text_fields(player, client, explained)
+    return header | _status_fields(player) | _timeline_fields(player), payload
 
 
 def _to_bits(cells: NDArray[np.uint8 | np.bool_]) -> bytes:
@@ -84,23 +87,16 @@ def pointed_cell(player: Player, client: Client) -> Pair | None:
     return player.viewport.cell_at(*client.pointer) if client.pointer else client.cursor.cell
 
 
-def _explained_cell(player: Player, client: Client) -> Pair | None:
-    """Return the cell whose next state is to be explained. The cursor's cell always is."""
-    is_wanted = client.wants_explanation or not client.pointer
-    return pointed_cell(player, client) if is_wanted and not player.viewport.zoom else None
-
-
 def _in_window(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
     """Return the visible part of an area, measured from the window's corner."""
     visible = area.zoom_out(zoom).overlap(window) if area else None
     return visible.shift(-window.x, -window.y) if visible else None
 
 
-def _text_fields(player: Player, client: Client) -> Header:
+def _text_fields(player: Player, client: Client, explained: Pair | None) -> Header:
     """Return the texts about the pointed cell, and the announcement for a screen reader."""
     pointed, cursor = pointed_cell(player, client), client.cursor
     explain = cache(player.explain)  # The explained cell is often the cursor's too.
-    explained = _explained_cell(player, client)
     sentences = []
     if cell := cursor.cell:
         sentences.append(f"Column {cell[0]}, row {cell[1]}.")
@@ -142,7 +138,7 @@ def _status_fields(player: Player) -> Header:
         "canRedo": bool(player.history.future),
         "speed": player.speed,
         "topSpeed": len(SPEEDS) - 1,
-        "speedLabel": player.speed_label,
+        "speedLabel": player.current_speed.label,
     }
 
 

@@ -1,4 +1,4 @@
-"""Builds the replies that are made in the background: the library, downloads and analyses.
+"""Builds the replies that are made in the background: lists of patterns, downloads and analyses.
 
 The page's side panel shows patterns as cards. A card has a title, a short note, a description, a
 picture as a `data:` URL, and the name that the page sends back to open or paste the pattern.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -84,15 +85,15 @@ def library(words: str) -> Reply:
     cards = []
     file_count = 0
     is_whole = True
-    deadline = 0.0
+    slice_end = 0.0
     for entry in lookup.search_entries(words):
         if isinstance(entry, CollectionEntry):
             file_count += 1
             if file_count > _MAX_LIBRARY_FILES:
                 continue
             name = note = entry.full_name
-            deadline = deadline or time.perf_counter() + _DRAWING_SECONDS
-            if entry not in _file_pictures and time.perf_counter() < deadline:
+            slice_end = slice_end or time.perf_counter() + _DRAWING_SECONDS
+            if entry not in _file_pictures and time.perf_counter() < slice_end:
                 _cache_file_picture(entry)
             picture = _file_pictures.get(entry, "")
             is_whole &= entry in _file_pictures
@@ -107,6 +108,11 @@ def library(words: str) -> Reply:
 def work_card(work: Summary) -> Header:
     """Return the card for an autosaved work."""
     return _card(work.name, work.time, "", work.description, _cached_picture_url(work.thumbnail))
+
+
+def recent(works: Iterable[Summary]) -> Reply:
+    """Return the reply that lists the autosaved works."""
+    return {"type": "recent", "rows": [work_card(work) for work in works]}, b""
 
 
 def download(document: Document, format: str, generations: int, crop: Crop | None) -> Reply:

@@ -79,15 +79,7 @@ class UndoStack:
         self._end_gesture()
         return self._pop(self.past)
 
-    def undo(self, current: UndoEntry) -> UndoEntry:
-        """Return the state to go back to, and save the `current` state for redo."""
-        return self._exchange(current, self.past, self.future)
-
-    def redo(self, current: UndoEntry) -> UndoEntry:
-        """Return the state to go forward to, and save the `current` state for undo."""
-        return self._exchange(current, self.future, self.past)
-
-    def _exchange(self, current: UndoEntry, source: _Stack, target: _Stack) -> UndoEntry:
+    def exchange(self, current: UndoEntry, source: _Stack, target: _Stack) -> UndoEntry:
         """Push the current state onto one stack, and pop the state to return to from the other."""
         self._end_gesture()
         entry = self._pop(source)

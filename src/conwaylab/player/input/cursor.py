@@ -54,7 +54,8 @@ class Cursor:
         zoom = self._player.viewport.zoom
         cell = self._nearest_on_board(x + (right << zoom), y + (down << zoom))
         self.move_to(cell)
-        self._player.reveal(cell)
+        if any(distance := self._player.viewport.distance_off_screen(cell)):
+            self._player.pan(*distance)
 
     def move_to(self, cell: Pair) -> None:
         self.cell = cell
