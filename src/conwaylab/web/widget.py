@@ -10,14 +10,14 @@ import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
 
-from conwaylab.web.assets import assets
 from conwaylab.web.client import Client
 from conwaylab.web.editor import Editor
 from conwaylab.web.messages import Header
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
-_PAGE_FILES = "editor.html", "editor.css"
+_STATIC = Path(__file__).with_name("static")
+_PAGE_FILES = {name: (_STATIC / name).read_text("utf-8") for name in ("editor.html", "editor.css")}
 _PAGE_TIMEOUT_SECONDS = 1.0  # A notebook does not tell the kernel when its tab is closed.
 
 
@@ -26,7 +26,7 @@ class SharedEditor(Editor):
 
     def __init__(self, world: World) -> None:
         super().__init__(world, timeout=_PAGE_TIMEOUT_SECONDS)
-        self.widget_count = 0
+        self.widgets: set[EditorWidget] = set()
         self._running_cells = 0  # A magic such as %%capture runs one cell inside another.
         self._hooks = {"pre_run_cell": self.before_cell, "post_run_cell": self.after_cell}
         self._shell = get_ipython()
@@ -62,15 +62,14 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
     """
 
     _esm = Path(__file__).with_name("widget.bundle.js").read_text("utf-8")
-    _assets = traitlets.Dict({name: assets()[name] for name in _PAGE_FILES}).tag(sync=True)
+    _assets = traitlets.Dict(_PAGE_FILES).tag(sync=True)
 
     def __init__(self, world: World) -> None:
         self.world = world
         simulation = simulation_of(world)
         self._editor = _editors[simulation] = _editors.get(simulation) or SharedEditor(world)
-        self._editor.widget_count += 1
+        self._editor.widgets.add(self)
         self._pages: dict[str, Client] = {}
-        self._is_closed = False
         super().__init__()
         self.on_msg(self._receive)
 
@@ -91,11 +90,10 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     def close(self) -> None:
         """Disconnect the widget's pages, and close the editor if no other widget uses it."""
-        if not self._is_closed:
-            self._is_closed = True
+        if self in self._editor.widgets:
+            self._editor.widgets.remove(self)
             while self._pages:
                 self._editor.disconnect(self._pages.popitem()[1])
-            self._editor.widget_count -= 1
-            if not self._editor.widget_count:
+            if not self._editor.widgets:
                 _editors.pop(self._editor.player.simulation).close()
         super().close()
