@@ -10,7 +10,7 @@ import pytest
 
 from conwaylab import LifeError, World, evolve
 from conwaylab.compiler.cpu.target import host_targets
-from conwaylab.engines.grid import bytewise, plan
+from conwaylab.engines.grid import bytewise, layout, plan
 from tests.support.rule_cases import DYING, FLASHING, INVERTED, LIFE, LOPSIDED, MANY_STATES, by_name
 
 SHAPES = [(1, 1), (1, 40), (41, 1), (3, 7, 5), (2, 2, 9, 32), (5, 33), (2, 13, 100), (23, 3001)]
@@ -88,7 +88,7 @@ def test_threads_share_a_shape():
 def test_a_shape_is_laid_out_once(monkeypatch):
     board = LIFE.boards(300, 411)
     evolve(board, 99), World(board).step()
-    monkeypatch.setattr(plan, "plan_layout", None)
+    monkeypatch.setattr(layout, "cut_into", None)
     monkeypatch.setattr(plan, "plan_moves", None)
     assert np.array_equal(evolve(board[::-1], 98), World(board[::-1]).step(98).to_numpy())
 

@@ -21,6 +21,8 @@ from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts
 from conwaylab.engines.protocol import Engine, EngineKind, EngineSetup, PatternSummary
 from conwaylab.engines.race import Race
 
+Clock = Callable[[], float]  # It returns a time in seconds.
+
 
 class AutoEngine:
     """An AutoEngine passes each call on to the engine that has the cells, whose kind is `kind`.
@@ -29,10 +31,7 @@ class AutoEngine:
     """
 
     def __init__(
-        self,
-        setup: EngineSetup,
-        kinds: Sequence[EngineKind],
-        clock: Callable[[], float] = stepping_clock,
+        self, setup: EngineSetup, kinds: Sequence[EngineKind], clock: Clock = stepping_clock
     ) -> None:
         self._setup = setup
         self._kinds = kinds

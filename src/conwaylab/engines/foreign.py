@@ -4,7 +4,6 @@ None of those frameworks is imported here. A caller who has such an array has im
 """
 
 import sys
-from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,11 @@ from conwaylab.core.bitmap import States
 from conwaylab.core.errors import LifeError
 
 
-class ForeignArray(ABC):
-    """A ForeignArray wraps a caller's array, together with the `module` of its framework."""
+class ForeignArray:
+    """A ForeignArray wraps a caller's array, together with the `module` of its framework.
+
+    Its conversions use NumPy's interface, and a subclass overrides those in which it differs.
+    """
 
     def __init__(self, module: Any, array: Any) -> None:
         self.module = module
@@ -38,17 +40,17 @@ class ForeignArray(ABC):
                 raise LifeError(f"cell state {self.array[is_wrong][0].item()} is out of range")
         return cells
 
-    @abstractmethod
     def cast(self, array: Any, type_name: str) -> Any:
         """Return one of this framework's arrays as a contiguous array of the named type."""
+        return array.astype(type_name)
 
-    @abstractmethod
     def to_host(self, cells: Any) -> States:
         """Return one of this framework's arrays as a NumPy array."""
+        return np.asarray(cells)
 
-    @abstractmethod
     def from_host(self, cells: States) -> Any:
         """Return a NumPy array as one of this framework's, on the same device as `array`."""
+        return self.module.asarray(cells)
 
 
 class TorchArray(ForeignArray):
@@ -78,9 +80,6 @@ class CuPyArray(ForeignArray):
     def to_host(self, cells: Any) -> States:
         return np.asarray(cells.get())
 
-    def from_host(self, cells: States) -> Any:
-        return self.module.asarray(cells)
-
 
 class JaxArray(ForeignArray):
     """A JaxArray wraps a concrete JAX array, which may be spread over several devices."""
@@ -89,12 +88,6 @@ class JaxArray(ForeignArray):
         if isinstance(array, module.core.Tracer):
             raise LifeError("evolve cannot be traced: call it outside jax.jit and jax.vmap")
         super().__init__(module, array)
-
-    def cast(self, array: Any, type_name: str) -> Any:
-        return array.astype(type_name)
-
-    def to_host(self, cells: Any) -> States:
-        return np.asarray(cells)
 
     def from_host(self, cells: States) -> Any:
         return self.module.device_put(cells, next(iter(self.array.devices())))

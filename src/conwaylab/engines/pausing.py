@@ -13,21 +13,19 @@ from numpy.typing import NDArray
 
 from conwaylab.core.bitmap import States, count_bits
 from conwaylab.core.board import Board
-from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.cycles import skipping_cycles
 from conwaylab.engines.optional_methods import NO_COUNTS, Counts
 from conwaylab.engines.protocol import BoardStepper, EngineSetup, step_until_deadline
-from conwaylab.engines.windowed import Grid, WindowedEngine, require_budget
+from conwaylab.engines.windowed import Grid, WindowedEngine, Wraps, require_room
 
 
 class PausingGrid(Grid):
     """A PausingGrid holds the cells of a finite board, and steps them in short bursts.
 
-    `wraps` says, for x and for y, whether opposite edges are joined as on a torus. An unfinished
-    generation changes no visible cell, and is abandoned if any cell is set.
+    An unfinished generation changes no visible cell, and is abandoned if any cell is set.
     """
 
-    def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
+    def __init__(self, setup: EngineSetup, board: Board, wraps: Wraps) -> None:
         self._setup = setup
         self._board = board
         self._wraps = wraps
@@ -53,11 +51,9 @@ class PausingGrid(Grid):
 
     def _require_memory(self, needed: int) -> None:
         """Raise DoesNotFit unless the grid's `needed` bytes fit the user's limit and the memory."""
-        width, height = self._board.width, self._board.height
-        description = f"a {width}x{height} grid"
-        require_budget(needed, self._setup.memory, description)
         # To read or write the grid also takes up to four bitmaps of the board.
-        require_memory(needed + width * height * self._setup.rule.planes // 2, description)
+        bits = self._board.width * self._board.height * self._setup.rule.planes
+        require_room(self._setup, self._board, needed, temporary=bits // 2)
 
     @classmethod
     def make_engine(cls, setup: EngineSetup) -> "PausingEngine":
@@ -95,18 +91,11 @@ class PausingGrid(Grid):
 class PausingEngine(WindowedEngine[PausingGrid]):
     """A PausingEngine is the Engine that keeps its cells in a PausingGrid."""
 
-    def __init__(self, setup: EngineSetup, grid_class: type[PausingGrid]) -> None:
-        super().__init__(setup)
-        self._grid_class = grid_class
-
-    def _make_grid(self, board: Board, wraps: tuple[bool, bool]) -> PausingGrid:
-        return self._grid_class(self._setup, board, wraps)
-
     def advance(self, generations: int, seconds: float) -> int:
         return step_until_deadline(self._step, generations, seconds)
 
     def _step(self, generations: int) -> int:
-        limit = min(generations, self.ensure_margin())
+        limit = min(generations, self.ensure_margin())  # This may replace the grid.
         done = self._grid.step_burst(limit, self._phase)
         self._record_generations(done)
         return done

@@ -221,12 +221,12 @@ def step_until_deadline(step: Callable[[int], int], total: int, seconds: float) 
 
     Each call of `step` returns the amount that it did.
     """
-    deadline = time.perf_counter() + seconds
+    slice_end = time.perf_counter() + seconds
     done = 0
     try:
         while done < total:
             done += step(total - done)
-            if time.perf_counter() > deadline:
+            if time.perf_counter() > slice_end:
                 break
     except LifeError:
         # Any progress must be reported first. The next call will meet the same error.

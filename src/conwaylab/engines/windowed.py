@@ -6,7 +6,6 @@ ones. A pattern grows by at most the rule's radius in a generation, so the margi
 known number of generations. It is then measured again, and the window moves if it is too narrow.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, Protocol, TypeVar
 
@@ -19,11 +18,14 @@ from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.operations.conversions import from_bitmap, to_bitmap
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
+from conwaylab.core.validation.memory import require_memory
 from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.optional_methods import Cell
 from conwaylab.engines.protocol import EngineSetup, Measurable
 
 _MIN_MARGIN = 16  # cells
+
+Wraps = tuple[bool, bool]  # for x and for y, whether opposite edges are joined as on a torus
 
 
 class Grid(Measurable, Protocol):
@@ -41,11 +43,13 @@ class Grid(Measurable, Protocol):
 AnyGrid = TypeVar("AnyGrid", bound=Grid)
 
 
-class WindowedEngine(ABC, Generic[AnyGrid]):
+class WindowedEngine(Generic[AnyGrid]):
     """A WindowedEngine does all of an Engine's work but stepping, which a subclass must add."""
 
-    def __init__(self, setup: EngineSetup) -> None:
+    def __init__(self, setup: EngineSetup, grid_class: Callable[..., AnyGrid]) -> None:
+        """Each grid will be made as `grid_class(setup, finite board, wraps)`."""
         self._setup = setup
+        self._grid_class = grid_class
         self._planes = setup.rule.planes
         self._radius = setup.rule.radius
         self._board = setup.board or Board("dead", 0, 0)  # A side of 0 is infinite.
@@ -53,10 +57,6 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         self._grid: AnyGrid
         self._phase = 0  # the parity of the generation
         self._safe_generations = 0  # how many may be stepped before the margin is measured again
-
-    @abstractmethod
-    def _make_grid(self, board: Board, wraps: tuple[bool, bool]) -> AnyGrid:
-        """Return a grid for a finite board. `wraps` says whether x and y wrap as on a torus."""
 
     def load(self, pattern: Pattern, generation: int) -> None:
         window = self._window_around(pattern.bounds)
@@ -92,9 +92,8 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         margin = 4 * max(_MIN_MARGIN, self._radius) + min(bounds[2:]) // 16
         # Align it to the quadtree's 16×16 leaves, so that cells need no bit shifts on their way to
         # another window or engine.
-        return board_extent(
-            bounds.grow(margin).zoom_out(LEAF_LEVEL).zoom_in(LEAF_LEVEL), self._board
-        )
+        aligned = bounds.grow(margin).zoom_out(LEAF_LEVEL).zoom_in(LEAF_LEVEL)
+        return board_extent(aligned, self._board)
 
     def _new_grid(self, window: Rect) -> AnyGrid:
         """Return a grid of the window's size, or raise DoesNotFit."""
@@ -102,7 +101,7 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         if max(width, height) > limits.BOARD_SIDE:
             raise DoesNotFit(f"the pattern is {width}x{height}, too large for a grid")
         board = self._board if self._board.is_finite else Board("dead", width, height)
-        return self._make_grid(board, self._board.wraps)
+        return self._grid_class(self._setup, board, self._board.wraps)
 
     def _generations_to_edge(self, bounds: Rect | None) -> int:
         """Return the generations for which cells in these bounds are sure to stay in the window."""
@@ -172,7 +171,12 @@ class WindowedEngine(ABC, Generic[AnyGrid]):
         return area.shift(self._window.x, self._window.y) if area else None
 
 
-def require_budget(needed: int, budget: int | None, description: str) -> None:
-    """Raise DoesNotFit if `needed` bytes exceed the user's memory limit, if there is one."""
-    if budget and needed > budget:
+def require_room(setup: EngineSetup, board: Board, needed: int, temporary: int) -> None:
+    """Raise DoesNotFit unless a grid of `needed` bytes fits the user's limit and the free memory.
+
+    The `temporary` bytes that it takes to move cells in or out do not count towards the limit.
+    """
+    description = f"a {board.width}x{board.height} grid"
+    if setup.memory and needed > setup.memory:
         raise DoesNotFit(f"{description} needs {format_bytes(needed)}, past the memory allowed")
+    require_memory(needed + temporary, description)

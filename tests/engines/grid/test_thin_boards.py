@@ -12,7 +12,7 @@ from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core import bitmap
 from conwaylab.core.tree import quadtree
-from conwaylab.engines.grid import lane_grid, layout, plan
+from conwaylab.engines.grid import lane_grid, layout
 from tests.support import oracle
 from tests.support.rule_cases import BOARDS
 
@@ -77,8 +77,7 @@ def test_every_layout_of_patches_agrees_with_the_usual_one(cpu, power, size, boa
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CONWAYLAB_CPU", cpu)
         usual = outcome()
-        patch.setattr(plan, "plan_layout", cut)
-        patch.setattr(lane_grid, "cached_plan", plan.GridPlan)  # to bypass the cache
+        patch.setattr(lane_grid, "plan_layout", cut)
         assert outcome() == usual
 
 

@@ -30,9 +30,8 @@ def board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
     """Return a function that steps boards to the generations in `frames`."""
     if frames[0] == 0:
         return partial(_history, setup, frames[-1])
-    if frames[0] <= _FEW_GENERATIONS and (
-        bytewise := bytewise_stepper_for(setup, current_target())
-    ):
+    is_short = frames[0] <= _FEW_GENERATIONS
+    if is_short and (bytewise := bytewise_stepper_for(setup, current_target())):
         return partial(bytewise.step, frames[0])
     return partial(skipping_cycles, partial(_step_cheapest_way, setup), frames[0])
 
@@ -74,7 +73,7 @@ def _step_on_grid(
 ) -> States:
     """Step boards from generation `now` on one LaneGrid, singly or a batch at a time."""
     assert setup.board, "an array has edges"
-    grid = LaneGrid(setup.rule, setup.board, setup.board.wraps, is_batch)
+    grid = LaneGrid(setup, setup.board, setup.board.wraps, is_batch)
     result = np.empty(boards.shape, np.uint8)
     if is_batch:
         lanes = 8 * grid.layout.vector_bytes
@@ -111,6 +110,6 @@ def _step_batch(grid: LaneGrid, planes: States, generations: int, now: int) -> S
 
 
 def _step_interruptibly(grid: LaneGrid, generations: int, now: int) -> None:
-    per_call = max(_BYTES_PER_CALL // grid.nbytes, grid.layout.halo)
+    per_call = max(_BYTES_PER_CALL // grid.layout.nbytes, grid.layout.halo)
     for done in range(0, generations, per_call):
         grid.step(min(per_call, generations - done), (now + done) & 1, None)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from conwaylab.compiler.cpu.jit import function_at
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import Target
-from conwaylab.compiler.records import Record
+from conwaylab.compiler.records import Pointer, Record, pointer_to
 from conwaylab.core.bitmap import States
 from conwaylab.core.board import Board, cells_outside
 from conwaylab.core.rule import Rule
@@ -49,7 +49,7 @@ class BoardShape(Record):
     wraps: int  # 1 for a torus; otherwise the ghost cells are 0 until the copies set them
     band_rows: int
     pitch: int  # the bytes from one row of the scratch to the next
-    copies: int  # the address of an array of GhostCopy
+    copies: Pointer[GhostCopy]  # only for a board with twisted or shifted edges
     copy_count: int
 
 
@@ -71,27 +71,21 @@ class BytewiseStepper:
         # followed by one more vector, for its east ghost cell and the next row's west one.
         row_vectors = -(-board.width // vector_size)
         pitch = (row_vectors + 1) * vector_size
-        rows = board.height
+        self._shape = shape = BoardShape.new(width=board.width, height=board.height, pitch=pitch)
         if board.is_plain:
-            rows = min(max(_BAND_BYTES // pitch & -2, 8), rows)
-        self._copies = _ghost_copies(board, pitch, vector_size)
-        self._shape = BoardShape.new(
-            width=board.width,
-            height=board.height,
-            wraps=all(board.wraps),
-            band_rows=rows,
-            pitch=pitch,
-            copies=array_address(self._copies),
-            copy_count=len(self._copies),
-        )
+            shape.wraps = all(board.wraps)
+            shape.band_rows = min(max(_BAND_BYTES // pitch & -2, 8), board.height)
+        else:
+            shape.copies = _ghost_copies(board, pitch, vector_size)
+            shape.update(copy_count=len(shape.copies), band_rows=board.height)
         # There are two ghost rows, and one more row because rows are stepped in pairs.
-        self._scratch_bytes = (rows + 3) * pitch + 2 * vector_size
+        self._scratch_bytes = (shape.band_rows + 3) * pitch + 2 * vector_size
         self._idle_scratch: list[tuple[NDArray[np.uint8], int]] = []  # each with its address
         self._area = board.width * board.height
         self._board_vectors = row_vectors * board.height
         self._steps_per_call = max(_VECTORS_PER_CALL // self._board_vectors, 1)  # of one board
         # A result can be stepped again in place only if the whole board is one band.
-        self._in_place_steps = self._steps_per_call if rows == board.height else 1
+        self._in_place_steps = self._steps_per_call if shape.band_rows == board.height else 1
 
     def step(self, generations: int, boards: States) -> States:
         """Return a new array that is one or more generations on from an even generation."""
@@ -160,13 +154,12 @@ def bytewise_stepper_for(setup: EngineSetup, target: Target) -> BytewiseStepper 
     return BytewiseStepper(setup.rule, board, vector_bytes(target))
 
 
-def _ghost_copies(board: Board, pitch: int, row_start: int) -> NDArray[np.void]:
-    """Return a GhostCopy for each ghost cell, or none if the board's edges are plain."""
-    if board.is_plain:
-        return GhostCopy.array_of(0)
+def _ghost_copies(board: Board, pitch: int, row_start: int) -> Pointer[GhostCopy]:
+    """Return a GhostCopy for each ghost cell of a board with twisted or shifted edges."""
     offsets = [
         [(y + 1) * pitch + row_start + x for x, y in (ghosts, board.wrap_across_edges(*ghosts))]
         for ghosts in cells_outside(board)
     ]
     destination, origin = np.concatenate(offsets, axis=1)
-    return GhostCopy.array_of(len(origin), destination=destination, origin=origin)
+    copies = GhostCopy.array_of(len(origin), destination=destination, origin=origin)
+    return pointer_to(copies, GhostCopy)

@@ -7,7 +7,6 @@ Rows are read and written a whole vector at a time, which overruns the end of a 
 are yet to be written. A user's array has no padding, so its very end is copied byte by byte.
 """
 
-from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -140,7 +139,7 @@ class _BytewiseWriter:
         return []
 
     def _store_pair(
-        self, states: Sequence[Vector], first: Int, stop: Int, end: Int, remaining: Int
+        self, states: list[Vector], first: Int, stop: Int, end: Int, remaining: Int
     ) -> None:
         """Emit code that stores a vector in each of two rows, or one if the second is past `stop`.
 

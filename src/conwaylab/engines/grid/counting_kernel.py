@@ -89,16 +89,16 @@ class _CountingWriter:
             # Go backwards, because the last columns are still in the cache, and the next step
             # starts with the first ones.
             x = job.end_column - column.index - 1
-            grids = before + x * job.pitch, after + x * job.pitch
+            grids = [before + x * job.pitch, after + x * job.pitch]
             with code.loop(0, whole_groups, 1 << _DIGITS, column.carried) as group:
-                rows = [self._live_and_born(*grids, x, group.index, n) for n in range(1 << _DIGITS)]
+                rows = [self._live_and_born(grids, x, group.index, n) for n in range(1 << _DIGITS)]
                 sums = group.carried[:size], group.carried[size:]
                 group.carried = []
                 for (*digits, total), vectors in zip(sums, zip(*rows, strict=True), strict=True):
                     *digits, carry = self.adder.run([*digits, *vectors], code.gate)
                     group.carried += [*digits, self._add_popcount(total, carry, _DIGITS)]
             with code.loop(whole_groups, job.end_row, 1, group.carried) as leftover:
-                for n, vector in enumerate(self._live_and_born(*grids, x, leftover.index, 0), 1):
+                for n, vector in enumerate(self._live_and_born(grids, x, leftover.index, 0), 1):
                     last = n * size - 1
                     leftover.carried[last] = self._add_popcount(leftover.carried[last], vector, 0)
             column.carried = leftover.carried
@@ -110,15 +110,16 @@ class _CountingWriter:
             totals.append(Int(code, call_intrinsic(code.builder, name, INT64, total)))
         return totals
 
-    def _live_and_born(
-        self, before: Int, after: Int, column: Int, first: Int, n: int
-    ) -> list[Vector]:
-        """Return the live cells and the newborn cells of row `first + n` in a column."""
+    def _live_and_born(self, grids: list[Int], column: Int, first: Int, n: int) -> list[Vector]:
+        """Return the live cells and the newborn cells of row `first + n` in a column.
+
+        `grids` has the column's address before the step and after it.
+        """
         code, builder = self.code, self.code.builder
         planes = range(n * self.row_bytes, (n + 1) * self.row_bytes, self.vector_bytes)
         old, live = (
             reduce(builder.or_, [code.load(grid + first * self.row_bytes, at) for at in planes])
-            for grid in (before, after)
+            for grid in grids
         )
         if self.masked:
             columns, rows = code.arguments[4:]

@@ -31,7 +31,6 @@ A rule table with more than two states has no circuit, and runs on the grid in `
 
 import time
 
-from conwaylab.core.board import Board
 from conwaylab.engines.grid.lane_grid import LaneGrid
 from conwaylab.engines.optional_methods import Counts
 from conwaylab.engines.windowed import WindowedEngine
@@ -45,9 +44,6 @@ class GridEngine(WindowedEngine[LaneGrid]):
 
     # This is the measured speed, in bytes of grid. The first guess is low enough for any rule.
     _bytes_per_second = 1e9
-
-    def _make_grid(self, board: Board, wraps: tuple[bool, bool]) -> LaneGrid:
-        return LaneGrid(self._setup.rule, board, wraps, budget=self._setup.memory)
 
     def advance(self, generations: int, seconds: float) -> int:
         count, affordable = self._plan_steps(generations, seconds)
@@ -68,13 +64,13 @@ class GridEngine(WindowedEngine[LaneGrid]):
         """Return how many generations to make now, and how many the time alone would allow."""
         within_window = self.ensure_margin()  # This may replace the grid, so it must come first.
         per_pass = self._grid.layout.halo
-        affordable = int(seconds * self._bytes_per_second / self._grid.nbytes)
+        affordable = int(seconds * self._bytes_per_second / self._grid.layout.nbytes)
         in_whole_passes = max(affordable // per_pass * per_pass, 1)
         return min(generations, within_window, in_whole_passes), affordable
 
     def _record_steps(self, count: int, affordable: int, seconds: float) -> None:
         """Record that `count` generations were made in this time, and update the measured speed."""
-        measured = count * self._grid.nbytes / max(seconds, 1e-6)
+        measured = count * self._grid.layout.nbytes / max(seconds, 1e-6)
         # A short call is mostly overhead, so it is no evidence of a slow kernel.
         if count >= affordable // 2 or measured > self._bytes_per_second:
             self._bytes_per_second = measured

@@ -10,7 +10,6 @@ The same moves join the board's edges, so one kernel serves every topology.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,23 +18,16 @@ from conwaylab.core.board import Board, Coordinates, cells_outside
 from conwaylab.engines.grid.layout import Axis, GridLayout, MaskedMove, Masks, as_vectors
 from conwaylab.system.buffers import aligned_copy
 
-MoveArray = NDArray[np.void]  # an array of MaskedMove
+Moves = NDArray[np.void]  # an array of MaskedMove
 
 
-class MoveTable(NamedTuple):
-    """A MoveTable lists a grid's moves in the order in which they must run, each with its mask.
+def plan_moves(layout: GridLayout, board: Board, visible_planes: int) -> tuple[Moves, Masks, int]:
+    """Return a board's moves, their masks, and the index at which the ghost columns' moves start.
 
-    The border is filled first, and then the ghost rows. The ghost columns come last, because they
-    copy from the ghost rows to fill the corners.
+    The moves must run in order. The border is filled first, and then the ghost rows. The ghost
+    columns come last, because they copy from the ghost rows to fill the corners. Only the border's
+    first `visible_planes` planes are filled, since the others do not affect a cell's neighbours.
     """
-
-    moves: MoveArray
-    masks: Masks
-    first_column_move: int
-
-
-def plan_moves(layout: GridLayout, board: Board, visible_planes: int) -> MoveTable:
-    """Return all the moves for a board. Only `visible_planes` planes affect a cell's neighbours."""
     size, halo, pitch = layout.vector_bytes, layout.halo, layout.pitch
     moves: list[tuple[int, ...]] = []  # Each tuple has the fields of a MaskedMove.
     masks: list[int] = []
@@ -59,14 +51,14 @@ def plan_moves(layout: GridLayout, board: Board, visible_planes: int) -> MoveTab
                 del moves[-1], masks[-1]
         moves.append((destination, origin, size, size, column_vectors, shift, background))
         masks.append(mask)
-    parts: list[tuple[MoveArray, Masks]] = []
+    parts: list[tuple[Moves, Masks]] = []
     if not board.is_plain:
         for plane in range(visible_planes):
             # A long border is large, so its pieces are generated again for each plane.
             parts += (_border_moves(layout, board, x, y, plane) for x, y in cells_outside(board))
     parts.append((np.array(moves, MaskedMove.DTYPE), as_vectors(masks, size)))
     all_moves, all_masks = (aligned_copy(np.concatenate(each)) for each in zip(*parts, strict=True))
-    return MoveTable(all_moves, all_masks, len(all_moves) - len(moves) + row_move_count)
+    return all_moves, all_masks, len(all_moves) - len(moves) + row_move_count
 
 
 def _copies_along(axis: Axis, halo: int, vector_bytes: int) -> Iterator[tuple[int, ...]]:
@@ -102,7 +94,7 @@ def _copies_along(axis: Axis, halo: int, vector_bytes: int) -> Iterator[tuple[in
 
 def _border_moves(
     layout: GridLayout, board: Board, x: Coordinates, y: Coordinates, plane: int
-) -> tuple[MoveArray, Masks]:
+) -> tuple[Moves, Masks]:
     """Return the moves and masks that fill one plane of these border cells from across the edge."""
 
     def locate(x: Coordinates, y: Coordinates) -> tuple[Coordinates, Coordinates]:

@@ -17,8 +17,9 @@ _MARGIN = 128  # the empty cells that the estimates allow for round a pattern
 def _make(setup: EngineSetup) -> Engine:
     if setup.rule.logic:
         from conwaylab.engines.grid.engine import GridEngine
+        from conwaylab.engines.grid.lane_grid import LaneGrid
 
-        return GridEngine(setup)
+        return GridEngine(setup, LaneGrid)
     from conwaylab.engines.lookup.grid import LookupGrid
 
     return LookupGrid.make_engine(setup)

@@ -13,12 +13,11 @@ from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, set_bit, state_of
 from conwaylab.core.board import Board
-from conwaylab.core.rule import Rule
-from conwaylab.core.validation.memory import require_memory
 from conwaylab.engines.grid import transfer
-from conwaylab.engines.grid.layout import SLACK, WORD_BYTES, Axis, GridJob, Masks, as_vectors
+from conwaylab.engines.grid.layout import WORD_BYTES, Axis, GridJob, Masks, as_vectors, plan_layout
 from conwaylab.engines.grid.plan import GridPlan, cached_plan
-from conwaylab.engines.windowed import require_budget
+from conwaylab.engines.protocol import EngineSetup
+from conwaylab.engines.windowed import Wraps, require_room
 from conwaylab.system.buffers import aligned_zeros, array_address
 from conwaylab.system.threads import usable_threads
 
@@ -31,42 +30,34 @@ COUNTING_KERNEL = "conwaylab.engines.grid.counting_kernel"
 # A thread is worth using only if it gets at least this much to step in each pass, and in all.
 _BYTES_PER_PART = 1 << 20
 _BYTES_PER_THREAD = 4 << 20
+_SLACK = 64  # A move may read this far past either end of the grid, but never uses those bytes.
 _MAX_CACHED_SIDE = 1 << 16  # A plan's tables grow with the sides of the board.
 
 
 class LaneGrid:
     """A LaneGrid holds a finite board in two buffers, with one patch in each bit of a vector.
 
-    `wraps` says whether the x and the y axis join up with no twist or shift. With `is_batch`, each
-    bit holds a whole board instead. `budget` limits the bytes used, padding and tables included.
+    In a `batch`, each bit holds a whole board instead. The setup's limit on memory covers the
+    padding and the tables too.
     """
 
-    def __init__(
-        self,
-        rule: Rule,
-        board: Board,
-        wraps: tuple[bool, bool],
-        is_batch: bool = False,
-        budget: int | None = None,
-    ) -> None:
+    def __init__(self, setup: EngineSetup, board: Board, wraps: Wraps, batch: bool = False) -> None:
+        self._rule = rule = setup.rule
         assert rule.logic
-        self._rule = rule
         size = current_target().vector_bytes
-        make_plan = cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
-        self._plan = make_plan(board, wraps, rule.planes, rule.logic.visible_planes, size, is_batch)
-        self.layout = layout = self._plan.layout
-        self.nbytes = layout.nbytes
-        # The grid needs two buffers, and a mask for each column and for each row.
+        self.layout = layout = plan_layout(board, wraps, rule.planes, size, batch)
+        # The grid needs two buffers, and a mask for each column and for each row. That is checked
+        # before the plan is made, since a plan for too large a board would be large itself.
         columns, rows, _, _ = shape = layout.shape
-        needed = 2 * self.nbytes + columns * size + rows * layout.row_mask_bytes
-        label = f"a {board.width}x{board.height} grid"
-        require_budget(needed, budget, label)
-        require_memory(needed + 2 * self.nbytes, label)  # Moving cells in or out takes more.
+        needed = 2 * layout.nbytes + columns * size + rows * layout.row_mask_bytes
+        require_room(setup, board, needed, temporary=2 * layout.nbytes)
+        make_plan = cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
+        self._plan = make_plan(layout, board, rule.logic.visible_planes)
         moves, move_masks, _ = self._plan.move_table
-        require_budget(needed + moves.nbytes + move_masks.nbytes, budget, label)
+        require_room(setup, board, needed + moves.nbytes + move_masks.nbytes, temporary=0)
         self._kernel = load_kernel(KERNEL, rule, layout.halo > 1)
         # The first buffer holds the current generation.
-        self._buffers: list[NDArray[np.uint8]] = list(aligned_zeros((2, *shape), slack=SLACK))
+        self._buffers: list[NDArray[np.uint8]] = list(aligned_zeros((2, *shape), slack=_SLACK))
         self._origin = layout.offset(layout.halo, layout.halo)  # the offset of column 0, row 0
         self._rings = aligned_zeros(layout.rings_shape)
         self._job = GridJob.new()
@@ -99,7 +90,7 @@ class LaneGrid:
     def _run_passes(self, passes: int, generations: int, phase: int, threads: int | None) -> None:
         """Run passes of `generations` each, on as many threads as the work is worth."""
         self._prepare_job(passes, generations, phase & 1)
-        work = self.nbytes * generations
+        work = self.layout.nbytes * generations
         max_parts = min(work // _BYTES_PER_PART, passes * work // _BYTES_PER_THREAD)
         if max_parts > 1 and (parts := min(max_parts, usable_threads(threads))) > 1:
             from conwaylab.engines.grid.parallel import ParallelStepper

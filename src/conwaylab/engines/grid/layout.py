@@ -19,6 +19,7 @@ Three kinds of extra cell surround the board's own:
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -33,7 +34,6 @@ Masks = NDArray[np.uint8]  # [mask, byte]
 WORD_BYTES = 8
 RING_SLOTS = 4  # the columns in one ring buffer
 _MAX_VECTOR_BYTES = 64
-SLACK = 64  # A move may read this far past either end of the grid, but never uses those bytes.
 _MAX_HALO = 8
 _CACHE_BYTES = 1 << 18  # A grid of up to this size is taken to fit in the cache.
 _BLOCK_BYTES = 8 << 10  # the size of one column of a block of rows
@@ -137,47 +137,26 @@ def as_vectors(masks: list[int], size: int) -> Masks:
     return np.frombuffer(data, np.uint8).reshape(-1, size)
 
 
-class GridLayout(NamedTuple):
+class GridLayout:
     """A GridLayout gives the shape of a grid's array, and the location of each cell in it."""
 
-    x: Axis
-    y: Axis
-    halo: int  # the halo's depth in cells, and so the most generations in one pass
-    planes: int
-    vector_bytes: int
-    is_usual: bool  # whether there are eight patches down, which are the bits of a byte
-
-    @property
-    def row_bytes(self) -> int:
-        """Return the distance from one row of a column to the next."""
-        return self.planes * self.vector_bytes
-
-    @property
-    def shape(self) -> tuple[int, int, int, int]:
-        """Return the shape of the array of [column, row, plane, byte], including the halo."""
-        # An odd number of rows keeps neighbouring columns out of each other's cache sets.
-        rows = self.y.span + 2 * self.halo + 1
-        return self.x.span + 2 * self.halo, rows, self.planes, self.vector_bytes
-
-    @property
-    def nbytes(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def pitch(self) -> int:
-        """Return the distance in bytes from one column to the next."""
-        return self.shape[1] * self.row_bytes
-
-    @property
-    def row_mask_bytes(self) -> int:
-        """Return the size of a row's mask, which repeats after each column of patches."""
-        return WORD_BYTES if self.y.patches <= 8 * WORD_BYTES else self.vector_bytes
-
-    @property
-    def rings_shape(self) -> tuple[int, int]:
-        """Return the [slot, byte] shape of one thread's ring buffers, which `kernel` explains."""
-        rows = min(self.y.span, _BLOCK_BYTES // self.row_bytes + 2) + 2 * self.halo | 1
-        return RING_SLOTS * (self.halo - 1), (rows + 2) * self.row_bytes
+    def __init__(self, x: Axis, y: Axis, halo: int, planes: int, vector_bytes: int) -> None:
+        self.x, self.y = x, y
+        self.halo = halo  # the halo's depth in cells, and so the most generations in one pass
+        self.planes = planes
+        self.vector_bytes = vector_bytes
+        self.is_usual = y.patches == 8  # The eight patches down are then the bits of a byte.
+        # The array is [column, row, plane, byte], and includes the halo. An odd number of rows
+        # keeps neighbouring columns out of each other's cache sets.
+        self.shape = x.span + 2 * halo, y.span + 2 * halo + 1, planes, vector_bytes
+        self.nbytes = math.prod(self.shape)
+        self.row_bytes = planes * vector_bytes  # from one row of a column to the next
+        self.pitch = self.shape[1] * self.row_bytes  # from one column to the next
+        # A row's mask repeats after each column of patches, so one word of it may be enough.
+        self.row_mask_bytes = WORD_BYTES if y.patches <= 8 * WORD_BYTES else vector_bytes
+        # One thread's ring buffers, which `kernel` explains, are an array of [slot, byte].
+        ring_rows = min(y.span, _BLOCK_BYTES // self.row_bytes + 2) + 2 * halo | 1
+        self.rings_shape = RING_SLOTS * (halo - 1), (ring_rows + 2) * self.row_bytes
 
     def block_rows(self, rows: int) -> int:
         """Return an even height that cuts these rows into blocks whose rings fit the cache."""
@@ -200,6 +179,7 @@ class GridLayout(NamedTuple):
         return locations
 
 
+@lru_cache(maxsize=32)
 def plan_layout(
     board: Board, wraps: tuple[bool, bool], planes: int, vector_bytes: int, is_batch: bool
 ) -> GridLayout:
@@ -242,4 +222,4 @@ def cut_into(
     span = min(columns, rows)
     depth = min(span // 8, span // 16 + 2, _MAX_HALO) // 2 * 2
     halo = 1 if fits_cache or border else max(depth, 1)
-    return GridLayout(x, y, halo, planes, vector_bytes, is_usual=down == 8)
+    return GridLayout(x, y, halo, planes, vector_bytes)

@@ -16,8 +16,8 @@ from conwaylab.compiler.native.intrinsics import call_kernel, compiled
 from conwaylab.compiler.native.loader import compile_in_process
 from conwaylab.compiler.native.team import NO_PART, Team, new_team, next_part
 from conwaylab.compiler.records import Pointer, Record, zeros
-from conwaylab.engines.grid.ghost_cells import MoveArray
-from conwaylab.engines.grid.layout import GridJob, GridLayout
+from conwaylab.engines.grid.ghost_cells import Moves
+from conwaylab.engines.grid.layout import GridJob, GridLayout, Masks
 from conwaylab.engines.grid.plan import GridPlan
 from conwaylab.system.buffers import aligned_copy, aligned_zeros, array_address
 from conwaylab.system.threads import run_in_parallel
@@ -59,15 +59,13 @@ class ParallelStepper:
         moves, masks, split = plan.move_table
         for part in range(parts):
             first, end = _vectors_in_columns(plan.layout, moves[:split], part, parts)
-            self._add_moving_part(moves[:split], masks[:split], first, end)
+            self._add_moves(moves[:split], masks[:split], first, end)
         for part in range(parts):
             first, end = (moves["vectors"][split:] * n // parts for n in (part, part + 1))
-            self._add_moving_part(moves[split:], masks[split:], first, end)
+            self._add_moves(moves[split:], masks[split:], first, end)
         self._part_fields += (self._stepping_fields(plan.layout, part) for part in range(parts))
 
-    def _add_moving_part(
-        self, moves: MoveArray, masks: NDArray[np.uint8], first: _Indexes, end: _Indexes
-    ) -> None:
+    def _add_moves(self, moves: Moves, masks: Masks, first: _Indexes, end: _Indexes) -> None:
         """Add a part that steps no rows, and copies each move's vectors from `first` to `end`."""
         moves = moves.copy()
         moves["destination"] += first * moves["destination_stride"]
@@ -110,9 +108,7 @@ class ParallelStepper:
         return schedule
 
 
-def _vectors_in_columns(
-    layout: GridLayout, moves: MoveArray, part: int, parts: int
-) -> tuple[_Indexes, _Indexes]:
+def _vectors_in_columns(layout: GridLayout, moves: Moves, part: int, parts: int) -> list[_Indexes]:
     """Return the start and end of the range of each move's vectors that lie in a part's columns.
 
     Two of these moves may change the same vector, so each column must belong to only one thread.
@@ -125,4 +121,4 @@ def _vectors_in_columns(
     stride = np.where(vectors > 1, moves["destination_stride"], 1)
     first = np.where(stride > 0, -(-low // stride), high // stride + 1)
     end = np.where(stride > 0, -(-high // stride), low // stride + 1)
-    return first.clip(0, vectors), end.clip(0, vectors)
+    return [first.clip(0, vectors), end.clip(0, vectors)]

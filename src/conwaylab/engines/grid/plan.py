@@ -1,78 +1,42 @@
-"""The layout and tables that a grid needs besides its cells, cached for each shape of board."""
+"""The tables that a grid needs besides its cells, cached for each shape of board."""
 
 from functools import lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
-
 from conwaylab.core.board import Board
 from conwaylab.core.caching import cached_property
-from conwaylab.engines.grid.ghost_cells import MoveTable, plan_moves
-from conwaylab.engines.grid.layout import DeadEdge, GridJob, Masks, as_vectors, plan_layout
+from conwaylab.engines.grid.ghost_cells import plan_moves
+from conwaylab.engines.grid.layout import DeadEdge, GridJob, GridLayout, Masks, as_vectors
 from conwaylab.system.buffers import aligned_copy, array_address
 
 
 class GridPlan:
     """A GridPlan holds all that grids of one shape can share.
 
-    Its tables are made on demand, so that a board that is too large can be refused from its layout
-    alone. Only the first `visible_planes` of a cell's `planes` affect its neighbours.
+    `job` is for the whole grid, and has only those fields set that depend on the shape. Only the
+    first `visible_planes` of a cell's planes affect its neighbours.
     """
 
-    def __init__(
-        self,
-        board: Board,
-        wraps: tuple[bool, bool],
-        planes: int,
-        visible_planes: int,
-        vector_bytes: int,
-        is_batch: bool,
-    ) -> None:
-        self.layout = plan_layout(board, wraps, planes, vector_bytes, is_batch)
-        self._board = board
-        self._seen_planes = visible_planes
+    def __init__(self, layout: GridLayout, board: Board, visible_planes: int) -> None:
+        self.layout = layout
+        x, y = layout.x, layout.y
+        self.job = job = GridJob.new(pitch=layout.pitch, end_column=x.span, end_row=y.span)
+        job.update(block_rows=layout.block_rows(y.span), ring_pitch=layout.rings_shape[1])
 
-    @cached_property
-    def move_table(self) -> MoveTable:
-        return plan_moves(self.layout, self._board, self._seen_planes)
+        moves, masks, _ = self.move_table = plan_moves(layout, board, visible_planes)
+        job.moves, job.move_masks = array_address(moves), array_address(masks)
+        job.move_count = len(moves)
 
-    @cached_property
-    def _dead_edges(self) -> tuple[NDArray[np.void], int]:
-        """Return an array of DeadEdge, with the columns first, and the number of those columns."""
-        x, y = self.layout.x, self.layout.y
-        columns = x.dead_edge_positions(self.layout.halo - 1)
-        rows = y.dead_edge_positions(self.layout.halo - 1)
+        columns, rows = (axis.dead_edge_positions(layout.halo - 1) for axis in (x, y))
         bits = [*map(x.bits_on_board, columns), *map(y.bits_on_board, rows)]
-        masks = as_vectors(bits, DeadEdge.FIELDS["mask"].length)
-        return DeadEdge.array_of(len(masks), position=columns + rows, mask=masks), len(columns)
+        edge_masks = as_vectors(bits, DeadEdge.FIELDS["mask"].length)
+        self._dead_edges = DeadEdge.array_of(len(bits), position=columns + rows, mask=edge_masks)
+        job.dead_columns = array_address(self._dead_edges)
+        job.dead_rows = job.dead_columns + len(columns) * DeadEdge.SIZE
+        job.dead_rows_end = job.dead_rows + len(rows) * DeadEdge.SIZE
 
-    @cached_property
-    def job(self) -> GridJob:
-        """Return a job for the whole grid, with the fields set that depend only on its shape."""
-        layout = self.layout
-        moves, move_masks, _ = self.move_table
-        edges, column_count = self._dead_edges
-        edges_address = array_address(edges)
-        return GridJob.new(
-            pitch=layout.pitch,
-            end_row=layout.y.span,
-            end_column=layout.x.span,
-            block_rows=layout.block_rows(layout.y.span),
-            ring_pitch=layout.rings_shape[1],
-            moves=array_address(moves),
-            move_masks=array_address(move_masks),
-            move_count=len(moves),
-            dead_columns=edges_address,
-            dead_rows=edges_address + column_count * DeadEdge.SIZE,
-            dead_rows_end=edges_address + edges.nbytes,
-        )
-
-    @cached_property
-    def has_empty_padding(self) -> bool:
-        """Return whether all bits off the board stay 0, under a rule that leaves empty space so."""
-        axes = self.layout.x, self.layout.y
-        fits = all(not axis.wraps or axis.length == axis.patches * axis.span for axis in axes)
-        return self._board.is_plain and fits
+        # This says whether all bits off the board stay 0, under a rule that leaves empty space so.
+        fits = all(not axis.wraps or axis.length == axis.patches * axis.span for axis in (x, y))
+        self.has_empty_padding = board.is_plain and fits
 
     @cached_property
     def board_masks(self) -> tuple[Masks, Masks]:

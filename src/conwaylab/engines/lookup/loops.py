@@ -25,6 +25,8 @@ from conwaylab.compiler.native.intrinsics import (
 from conwaylab.compiler.records import Pointer, address_of, as_words
 from conwaylab.engines.lookup.leaves import NO_SQUARE, LeafMemory
 
+Leaf = Pointer[int]  # the words of one of HashLife's leaves
+
 ONE_IN_EACH_BYTE = 0x0101010101010101
 WEST_PATCHES = 0x0000FFFF0000FFFF  # of a square
 LOW_HALF = 0xFFFFFFFF
@@ -205,7 +207,7 @@ def step_quads(memory: LeafMemory, side: int, generations: int) -> None:
 
 
 @compiled
-def load_leaf(memory: LeafMemory, leaf: Pointer[int], nw: Pointer[int]) -> None:
+def load_leaf(memory: LeafMemory, leaf: Leaf, nw: Pointer[int]) -> None:
     """Put a leaf's 2×2 squares into the window, starting at `nw`."""
     address = address_of(leaf)
     entry = memory.leaves[address >> memory.leaf_shift & ((1 << memory.cache_bits) - 1)]
@@ -235,13 +237,7 @@ def clear_caches(memory: LeafMemory) -> None:
 
 @compiled
 def kernel(
-    nw: Pointer[int],
-    ne: Pointer[int],
-    sw: Pointer[int],
-    se: Pointer[int],
-    result: Pointer[int],
-    time: int,
-    memory: LeafMemory,
+    nw: Leaf, ne: Leaf, sw: Leaf, se: Leaf, result: Leaf, time: int, memory: LeafMemory
 ) -> None:
     """Store the middle of four leaves, up to eight generations on, in the leaf `result`.
 

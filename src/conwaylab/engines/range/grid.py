@@ -48,9 +48,8 @@ class RangeGrid(PausingGrid):
         assert rule.weighted_sum
         self._layout = layout_for(rule)
         self._radius, self._phases = rule.radius, rule.phases
-        self._has_b0 = any(
-            low <= 0 <= high for spans in rule.weighted_sum.births for low, high in spans
-        )
+        births = rule.weighted_sum.births
+        self._has_b0 = any(low <= 0 <= high for spans in births for low, high in spans)
         row_words = -(-(board.width + UPDATE_CELLS) // 64)
         shape = rule.planes + 1, board.height + 1, 8 * row_words
         size = math.prod(shape)
@@ -158,7 +157,7 @@ class RangeGrid(PausingGrid):
     def _row_work(self, width: int) -> int:
         """Return the units of work that it takes to sum one row of this width."""
         pairs = self._layout.pair_count + _OVERHEAD_IN_PAIRS
-        return (width + CHUNK) * self._layout.lane_bytes * pairs
+        return (width + CHUNK) * self._layout.plan.lane_bytes * pairs
 
     def _prepare_job(self, phase: int) -> None:
         """Point the job at the cells that can change next, and choose the number of bands."""

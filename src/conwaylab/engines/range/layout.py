@@ -12,10 +12,8 @@ After the lines comes a PairAddresses for each pair of taps.
 """
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conwaylab.compiler.records import Pointer, Record, inline
 from conwaylab.core.rule import Rule
@@ -80,20 +78,32 @@ class PairAddresses(Record):
     minus: int
 
 
-class RangeLayout(NamedTuple):
-    """A RangeLayout says how the scratch is arranged for one rule."""
+class RangeLayout:
+    """A RangeLayout says how the scratch is arranged for one rule's SumPlan."""
 
-    margin: int  # in cells, at each end of a line
-    lane_bytes: int  # the size of one number in a line
-    ring_lines: int
-    first_ring: int  # the line at which the first source's ring starts
-    lines: int
-    pair_count: int
-    pairs: NDArray[np.uint8]  # the bytes of an array of TapPair
+    def __init__(self, rule: Rule) -> None:
+        self.plan = plan = plan_for(rule)
+        sources = plan.sources
+        self.margin = rule.radius + 1  # in cells, at each end of a line
+        self.ring_lines = 2 * self.margin + plan.lag
+        self.first_ring = FIRST_SUM_LINE + len(plan.sums) * max(plan.lag, 1)  # a line's number
+        self.lines = self.first_ring + self.ring_lines * len(sources)
+
+        def locate(tap: Tap | None) -> tuple[int, int, int]:
+            """Return the fields of a tap's TapLocation."""
+            if not tap:
+                return ZERO_LINE, 0, 0
+            source, dx, dy = tap
+            ring = self.first_ring + self.ring_lines * sources.index(source)
+            return ring, rule.radius - dy, (self.margin + dx) * plan.lane_bytes
+
+        fields = [([locate(plus), locate(minus)], weight, 0) for plus, minus, weight in plan.pairs]
+        self.pairs = aligned_copy(np.array(fields, TapPair.DTYPE)).view(np.uint8)
+        self.pair_count = len(fields)
 
     def line_bytes(self, width: int) -> int:
         """Return the size of a line for an area of this width."""
-        needed = (width + 2 * self.margin + 3 * CHUNK) * self.lane_bytes
+        needed = (width + 2 * self.margin + 3 * CHUNK) * self.plan.lane_bytes
         # An odd number of cache lines keeps the rows of a ring from evicting each other.
         return ((needed // 64 + 1) | 1) * 64
 
@@ -102,24 +112,4 @@ class RangeLayout(NamedTuple):
         return self.lines * self.line_bytes(width) + PairAddresses.SIZE * self.pair_count + CHUNK
 
 
-@lru_cache(maxsize=64)
-def layout_for(rule: Rule) -> RangeLayout:
-    """Return the layout of the scratch for a rule's SumPlan."""
-    plan = plan_for(rule)
-    sources = plan.sources
-    margin = rule.radius + 1
-    ring_lines = 2 * margin + plan.lag
-    first_ring = FIRST_SUM_LINE + len(plan.sums) * max(plan.lag, 1)
-
-    def locate(tap: Tap | None) -> tuple[int, int, int]:
-        """Return the fields of a tap's TapLocation."""
-        if not tap:
-            return ZERO_LINE, 0, 0
-        source, dx, dy = tap
-        ring = first_ring + ring_lines * sources.index(source)
-        return ring, rule.radius - dy, (margin + dx) * plan.lane_bytes
-
-    fields = [([locate(plus), locate(minus)], weight, 0) for plus, minus, weight in plan.pairs]
-    pairs = aligned_copy(np.array(fields, TapPair.DTYPE)).view(np.uint8)
-    lines = first_ring + ring_lines * len(sources)
-    return RangeLayout(margin, plan.lane_bytes, ring_lines, first_ring, lines, len(fields), pairs)
+layout_for = lru_cache(maxsize=64)(RangeLayout)

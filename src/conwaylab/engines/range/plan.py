@@ -17,7 +17,6 @@ As in a digital filter, a *tap* is one term, which reads a source at some offset
 """
 
 from collections import defaultdict
-from functools import lru_cache
 from itertools import product, zip_longest
 from typing import NamedTuple
 
@@ -58,7 +57,6 @@ class SumPlan(NamedTuple):
         return len(self.pairs) + _SOURCE_COST * len(self.sources) + min(self.lag, 1)
 
 
-@lru_cache(maxsize=64)
 def plan_for(rule: Rule) -> SumPlan:
     """Try each lag with each set of prefix sums, and return the cheapest plan."""
     assert rule.weighted_sum, "the range engine refuses any other rule"
@@ -68,7 +66,7 @@ def plan_for(rule: Rule) -> SumPlan:
     for lag, directions in product(range(3), _DIRECTION_SETS):
         differences = [_differences(weights, lag) for weights in rule.weighted_sum.weights]
         if np.count_nonzero(differences[0]) <= _MAX_NONZERO_WEIGHTS:
-            sums = tuple(_pair_up(_taps(each, rule.radius, directions)) for each in differences)
+            sums = tuple(_pair_up(_taps(each, directions)) for each in differences)
             plans.append(SumPlan(lag, sums, lane_bytes))
     return min(plans, key=lambda plan: plan.cost)
 
@@ -82,13 +80,12 @@ def _differences(weights: NDArray[np.int32], lag: int) -> NDArray[np.int16]:
     return differences
 
 
-def _taps(
-    weights: NDArray[np.int16], radius: int, directions: tuple[Offset, ...]
-) -> dict[Tap, int]:
-    """Return taps, each with its weight, that add up to an array whose last row is at dy = radius.
+def _taps(weights: NDArray[np.int16], directions: tuple[Offset, ...]) -> dict[Tap, int]:
+    """Return taps, each with its weight, that add up to an array made by `_differences`.
 
     A run of three or more equal weights in one of the directions becomes two taps on a prefix sum.
     """
+    radius = weights.shape[1] // 2
     top = radius + 1 - len(weights)
     rows, columns = weights.nonzero()
     offsets = zip((columns - radius).tolist(), (rows + top).tolist(), strict=True)

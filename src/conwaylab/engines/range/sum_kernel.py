@@ -22,7 +22,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import Intervals, sum_range
 from conwaylab.engines.range import layout
 from conwaylab.engines.range.layout import CHUNK, PairAddresses, RangeJob, TapLocation, TapPair
-from conwaylab.engines.range.plan import ALONG_ROWS, SIGNALS, plan_for
+from conwaylab.engines.range.plan import ALONG_ROWS, SIGNALS
 
 _PAIRS_PER_GROUP = 4  # The addresses of this many pairs fit in registers.
 _ONE_IN_EACH_BYTE = 0x0101010101010101
@@ -47,7 +47,8 @@ class _SumWriter:
     def __init__(self, rule: Rule, target: Target) -> None:
         assert rule.weighted_sum
         self.weighted_sum, self.radius, self.planes = rule.weighted_sum, rule.radius, rule.planes
-        self.plan, self.layout = plan_for(rule), layout.layout_for(rule)
+        self.layout = layout.layout_for(rule)
+        self.plan = self.layout.plan
         self.lane_bytes = self.plan.lane_bytes
         self.lanes = max(target.vector_bytes // self.lane_bytes, 8)
         self.code = code = KernelBuilder(target, 5, 8 * self.lane_bytes, self.lanes)
@@ -127,7 +128,7 @@ class _SumWriter:
         return reduce(builder.add, higher, ones)
 
     def _load_planes(self, address: Int, cells: int, count: int) -> list[Any]:
-        """Return the first `count` planes of some cells, each as an integer with a bit a cell."""
+        """Return the first `count` planes of some cells, each as an integer of `cells` bits."""
         kind = ir.IntType(cells)
         return [self.code.load(address, self.job.plane_pitch * n, kind) for n in range(count)]
 

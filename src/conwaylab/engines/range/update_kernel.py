@@ -27,9 +27,8 @@ def write(rule: Rule, target: Target) -> Any:
     netlist = Netlist(rule.planes + 1)
     outputs = [rule.planes]
     if rule.planes > 1:
-        outputs = netlist.apply(
-            partial(next_planes_with_ageing, rule.states), range(rule.planes), outputs
-        )
+        next_planes = partial(next_planes_with_ageing, rule.states)
+        outputs = netlist.apply(next_planes, range(rule.planes), outputs)
     circuit = netlist.finish(outputs)
     code = KernelBuilder(target, 2, 64, UPDATE_CELLS // 64)
     builder = code.builder
