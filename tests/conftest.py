@@ -13,7 +13,7 @@ from hypothesis import settings
 from conwaylab import LifeError
 from conwaylab.system.folders import cache_folder, data_folder
 from conwaylab.system.threads import core_count
-from conwaylab.world import arrays, patterns
+from conwaylab.world import arrays
 from tests.support import commands
 from tests.support.environment import CASES, require
 
@@ -153,7 +153,7 @@ def no_stepper_outlives_its_test():
     """Steppers are cached between calls, and would carry a test's patches into the next."""
     yield
     arrays._cached_job.cache_clear()
-    patterns._stepper.cache_clear()
+    arrays._cached_stepper.cache_clear()
 
 
 @pytest.fixture(autouse=True)

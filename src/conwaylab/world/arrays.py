@@ -1,7 +1,8 @@
 """`evolve`, which steps an array of boards, or a Pattern, without a World.
 
 An array may be NumPy's or a *foreign* one (PyTorch, CuPy or JAX). It is stepped on the CPU, or on
-the *device* of an engine that has its own hardware. The *host* is main memory.
+the *device* of an engine that has its own hardware. The *host* is main memory. A small Pattern is
+put in an array too, and any other is stepped by a Simulation.
 """
 
 import math
@@ -14,8 +15,13 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, DoesNotFit, LifeError, quoted
-from conwaylab.core.pattern import Pattern, as_pattern
+from conwaylab.core.operations.conversions import from_sorted_cells, sorted_cells_of
+from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.pattern import Pattern, as_pattern, with_tag
 from conwaylab.core.rule import Rule
+from conwaylab.core.rule_tag import RuleTag
+from conwaylab.core.storage import cell_list
+from conwaylab.core.storage.cell_list import Int64Array, SortedCells
 from conwaylab.core.validation import arrays
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.core.validation.numbers import as_integer
@@ -25,8 +31,8 @@ from conwaylab.engines.protocol import BoardStepper, Device, DeviceArray, Engine
 from conwaylab.engines.registry import AUTO, board_stepper, candidates, devices, engine_named
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule_and_board
-from conwaylab.world.patterns import evolve_pattern
-from conwaylab.world.settings import require_state, stepped_rule
+from conwaylab.world.settings import document_of_pattern, require_state, stepped_rule
+from conwaylab.world.simulation import Simulation
 from conwaylab.world.stepper import Stepper
 from conwaylab.world.world import World
 
@@ -34,6 +40,10 @@ _DEVICE_NAMES = "cpu", *devices()
 _MAX_STATE_OF_TYPE = {"bool": 1, "int8": 127}
 # A longer run on a device is driven from the host, which looks for cycles that it can skip.
 _MAX_DIRECT_GENERATIONS = 1 << 20
+# Within these two limits, a Pattern is stepped as an array.
+_MAX_ARRAY_GENERATIONS = 128
+_MAX_ARRAY_CELLS = 1 << 18
+_MAX_UNCOMPACTED_CELLS = 1 << 14  # A pattern with larger bounds has its empty gaps closed up.
 
 
 class _ArrayJob:
@@ -58,10 +68,9 @@ class _ArrayJob:
         count = as_integer(generations, "generations", 0)
         rule, board = parse_rule_and_board(LIFE if rule_argument is None else rule_argument)
         self.setup = EngineSetup(stepped_rule(rule, complement), _board_for(shape, board, edges))
-        if rule.states - 1 > _MAX_STATE_OF_TYPE.get(type_name, 255):
-            raise LifeError(
-                f"an array of {type_name} cannot hold the {rule.states} states of {rule}"
-            )
+        states = rule.states
+        if states - 1 > _MAX_STATE_OF_TYPE.get(type_name, 255):
+            raise LifeError(f"an array of {type_name} cannot hold the {states} states of {rule}")
         self.table = rule if rule.lookup else None
         self.device_name = device
         self.device: Device | None = None
@@ -123,7 +132,7 @@ def evolve(
     if type(array) is not np.ndarray:
         if isinstance(array, Pattern) or arrays.are_positions(array):
             arrays.as_flag(complement, "complement")
-            return evolve_pattern(as_pattern(array), generations, rule, edges, history, device)
+            return _evolve_pattern(as_pattern(array), generations, rule, edges, history, device)
         if isinstance(array, World | str):
             raise LifeError(
                 "evolve takes an array or a Pattern: load() gives a World, which has step()"
@@ -172,7 +181,7 @@ def _step_foreign(foreign: ForeignArray, job: _ArrayJob) -> Any:
         if device_array := device.as_device_array(foreign):
             with device_array.allocating():
                 return _step_device_array(foreign, device_array, name, job)
-    return _step_through_host(foreign, foreign.as_bytes(), job, job.device)
+    return _step_via_host(foreign, foreign.as_bytes(), job, job.device)
 
 
 def _step_device_array(
@@ -185,7 +194,7 @@ def _step_device_array(
     if job.device_name in (None, engine_name) and job.size and not engine.refusal(job.setup):
         try:
             if job.frames[0] > _MAX_DIRECT_GENERATIONS:
-                return _step_through_host(foreign, cells, job, engine.device)
+                return _step_via_host(foreign, cells, job, engine.device)
             result = device_array.step(cells, job.setup, job.frames, job.shape)
             if result is None:  # The device found a state that the rule does not have.
                 require_state(int(cells.max()), job.setup.rule)
@@ -193,12 +202,10 @@ def _step_device_array(
         except ENGINE_FALLBACK_ERRORS:
             if job.device:
                 raise
-    return _step_through_host(foreign, cells, job, job.device)
+    return _step_via_host(foreign, cells, job, job.device)
 
 
-def _step_through_host(
-    foreign: ForeignArray, cells: Any, job: _ArrayJob, device: Device | None
-) -> Any:
+def _step_via_host(foreign: ForeignArray, cells: Any, job: _ArrayJob, device: Device | None) -> Any:
     """Step `cells`, the uint8 form of a foreign array, by way of NumPy."""
     result = _step_on_host(foreign.to_host(cells), job, device)
     return foreign.cast(foreign.from_host(result), foreign.type_name)
@@ -237,3 +244,92 @@ def _step_one_by_one(setup: EngineSetup, frames: range, boards: States) -> State
             stepper.step(generation - stepper.generation, None)
             result[frame, index] = stepper.raster(Rect(0, 0, width, height), 0)
     return result
+
+
+def _evolve_pattern(
+    pattern: Pattern,
+    generations: int,
+    rule_argument: str | Rule | None,
+    edges: str | None,
+    history: bool,
+    device: str | None,
+) -> Pattern:
+    """Return a Pattern after some generations. The arguments are those of `evolve`, unchecked."""
+    generations = as_integer(generations, "generations", 0)
+    start = document_of_pattern(pattern, rule_argument)
+    if start.board or as_edges(edges) not in (None, "open") or device not in (None, "cpu"):
+        raise LifeError("a Pattern runs on the open plane, on the CPU: for a board, use a World")
+    if history:
+        raise LifeError("history is for arrays: for a Pattern's frames, use World(pattern).run()")
+    pattern, rule = start.pattern, start.rule
+    require_state(highest_state(pattern), rule)
+    tag = RuleTag.of(rule, start.generation + generations)
+    if not pattern.bounds or not generations:
+        return with_tag(pattern, tag)
+    cells = sorted_cells_of(pattern)
+    if cells and generations <= _MAX_ARRAY_GENERATIONS and start.generation == 0:
+        stepped = _step_as_array(cells, pattern.bounds, generations, rule)
+        if stepped is not None:
+            return with_tag(stepped, tag)
+    return with_tag(Simulation(start).step(generations).pattern, tag)
+
+
+def _step_as_array(cells: SortedCells, area: Rect, generations: int, rule: Rule) -> Pattern | None:
+    """Step a pattern's cells as an array. `area` is the pattern's bounds.
+
+    Starting an engine costs far more than a short run of a small pattern. So the array has a margin
+    that the cells cannot cross in the time, and is stepped as a board. The width of that margin is
+    the *reach*: the number of generations times the rule's radius.
+
+    Return None if the array would be too large, or if no engine steps arrays under this rule.
+    """
+    reach = generations * rule.radius
+    left, top, width, height = area
+    x, y = cells.x, cells.y
+    is_compacted = width * height > _MAX_UNCOMPACTED_CELLS
+    if is_compacted:
+        if max(width, height) + 2 * reach > cell_list.MAX_SIDE:
+            return None
+        x, columns = _compact_axis(x, reach)
+        y, rows = _compact_axis(y, reach)
+        width, height = len(columns), len(rows)
+    else:
+        width, height = width + 2 * reach, height + 2 * reach
+    # Rounding up to multiples of 32 and 8 leaves few shapes, each of which is planned only once.
+    width, height = (width + 31) & -32, (height + 7) & -8
+    if width * height > _MAX_ARRAY_CELLS or not (rule.logic or rule.lookup):
+        return None
+    if not (step := _cached_stepper(rule, width, height, generations)):
+        return None
+    board = np.zeros((1, height, width), np.uint8)
+    board[0, reach:, reach:][y, x] = cells.states
+    after = step(board)[0]
+    if is_compacted:
+        indexes = after.ravel().astype(bool).nonzero()[0]
+        y, x = np.divmod(indexes, width)
+        stepped = cell_list.from_keys(rows[y] << 32 | columns[x], after.take(indexes))
+    else:
+        stepped = cell_list.from_array(after)
+    return from_sorted_cells(stepped, left - reach, top - reach)
+
+
+@lru_cache(maxsize=256)
+def _cached_stepper(rule: Rule, width: int, height: int, generations: int) -> BoardStepper | None:
+    setup = EngineSetup(rule, Board("dead", width, height))
+    return board_stepper(setup, range(generations, generations + 1))
+
+
+def _compact_axis(coordinates: Int64Array, reach: int) -> tuple[Int64Array, Int64Array]:
+    """Drop the rows, or columns, that no cell can reach in time, since nothing crosses those.
+
+    Return the cells' new coordinates, and the old coordinate of each remaining line. The old
+    coordinates count from the outside of the margin, which is `reach` before the first cell.
+    """
+    reachable: list[int] = []
+    end = 0
+    for coordinate in sorted(set(coordinates.tolist())):
+        start = max(coordinate, end)
+        end = coordinate + 2 * reach + 1
+        reachable += range(start, end)
+    lines = np.array(reachable)
+    return lines.searchsorted(coordinates), lines

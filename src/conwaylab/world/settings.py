@@ -49,11 +49,8 @@ def document_of_pattern(
     for an odd generation of a B0 rule whose cells stay complemented: see `core.b0_emulation`.
     """
     tag = tag_of(pattern)
-    rule_board = None
-    if rule is None:
-        parsed = tag.rule if tag else LIFE
-    else:
-        parsed, rule_board = parse_rule_and_board(rule)
+    own_rule = tag.rule if tag else LIFE
+    parsed, rule_board = (own_rule, None) if rule is None else parse_rule_and_board(rule)
     document = Document(cells_for_rule(pattern, parsed), parsed.complemented, rule_board or board)
     if size is not None or edges is not None:
         document = with_settings(document, None, size, edges)
@@ -104,9 +101,8 @@ def recentre_on_new_board(before: Document, after: Document) -> Document:
     if after.has_absolute_positions and new.contains_area(bounds):
         return after
     if old and old.is_finite and new.contains_area(Rect(0, 0, old.width, old.height)):
-        return replace(
-            after, pattern=after.pattern.shift(*new.centred_corner(old.width, old.height))
-        )
+        corner = new.centred_corner(old.width, old.height)
+        return replace(after, pattern=after.pattern.shift(*corner))
     return replace(after, pattern=centred(after.pattern, new))
 
 

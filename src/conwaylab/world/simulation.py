@@ -14,6 +14,7 @@ from __future__ import annotations
 import operator
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress, product, starmap
 from typing import Any
@@ -30,14 +31,12 @@ from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import NeighbourArray, NeighbourStates
 from conwaylab.core.validation.numbers import as_integer, parse_bytes, pluralize
-from conwaylab.engines.optional_methods import Counts
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.registry import AUTO, engine_named, make_soup_in_engine
 from conwaylab.system.forks import defer_forks, reset_lock_after_fork
 from conwaylab.world import settings
-from conwaylab.world.journal import Journal
 from conwaylab.world.settings import Pair
-from conwaylab.world.stepper import Stepper
+from conwaylab.world.stepper import OnCounts, Stepper
 
 PASTE_MODES = {
     "or": operator.or_,
@@ -46,6 +45,27 @@ PASTE_MODES = {
     "erase": operator.sub,
 }
 _MAX_SINGLE_EDITS = 4096  # Beyond this many, it is quicker to merge edits as a pattern.
+_MAX_JOURNAL_ENTRIES = 32
+
+
+@dataclass
+class Journal:
+    """A Journal maps each edited generation to the whole pattern after its last edit.
+
+    An editor may share its World with a user's program, as in a notebook. The editor reads the
+    journal to find out what the program has changed, and adds those changes to its own history.
+
+    Only the most recent entries are kept. `is_complete` becomes False once any has been dropped.
+    """
+
+    entries: dict[int, Pattern] = field(default_factory=dict)
+    is_complete: bool = True
+
+    def add(self, generation: int, pattern: Pattern) -> None:
+        self.entries[generation] = pattern
+        if len(self.entries) > _MAX_JOURNAL_ENTRIES:
+            del self.entries[next(iter(self.entries))]
+            self.is_complete = False
 
 
 class Simulation:
@@ -64,17 +84,15 @@ class Simulation:
         if threads is not None:
             threads = min(as_integer(threads, "threads", 1), limits.THREADS)
         memory_bytes = None if memory is None else max(parse_bytes(memory), 1)
-        self._start(document, engine, threads, memory_bytes)
+        setup = EngineSetup(document.rule, document.board, threads, memory_bytes)
+        self._start(document, engine, setup)
         self.comments = list(document.comments)
         self.journal: Journal | None = None
         self.lock = threading.RLock()
         reset_lock_after_fork(self)
 
-    def _start(
-        self, document: Document, engine: str, threads: int | None, memory: int | None
-    ) -> None:
+    def _start(self, document: Document, engine: str, setup: EngineSetup) -> None:
         """Put the document in a new Stepper. Nothing is changed if that raises an error."""
-        setup = EngineSetup(document.rule, document.board, threads, memory)
         stepper = Stepper(document.pattern, document.generation, setup, engine)
         settings.require_fit(document.pattern, document.rule, document.board)
         self._stepper = stepper
@@ -83,7 +101,7 @@ class Simulation:
 
     @property
     def phases(self) -> int:
-        """This is 2 if odd and even generations step differently, and otherwise 1."""
+        """The number of phases: 2 if odd and even generations step differently, or else 1."""
         return phase_count(self.rule, self.board)
 
     @property
@@ -208,10 +226,7 @@ class Simulation:
         return Simulation(self.document(), **self.options)
 
     def step(
-        self,
-        generations: int = 1,
-        timeout: float | None = None,
-        on_counts: Callable[[Counts], None] | None = None,
+        self, generations: int = 1, timeout: float | None = None, on_counts: OnCounts | None = None
     ) -> Simulation:
         """Advance by some generations, or until `timeout` seconds have passed, and return `self`.
 
@@ -297,11 +312,10 @@ class Simulation:
             if (self.rule, self.board) == (document.rule, document.board):
                 self.set_cells(document.pattern, document.generation)
             else:
-                options = self.options
-                kind = engine_named(options["engine"])
-                if kind and kind.refusal(EngineSetup(document.rule, document.board)):
-                    options["engine"] = AUTO
-                self._start(document, **options)
+                setup = replace(self._stepper.setup, rule=document.rule, board=document.board)
+                kind = engine_named(self._stepper.requested_engine)
+                engine = kind.name if kind and not kind.refusal(setup) else AUTO
+                self._start(document, engine, setup)
             self.comments = list(document.comments)
 
 

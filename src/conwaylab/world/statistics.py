@@ -30,9 +30,8 @@ def _unmarked_if_possible(world: Simulation) -> Simulation:
     """Return a copy without markings if they change nothing, since engines count that faster."""
     if not world.rule.has_markings:
         return world
-    from conwaylab.rules.markings.rule import (
-        without_inert_markings,  # A plain run never needs this import.
-    )
+    # A run with no markings never needs this import.
+    from conwaylab.rules.markings.rule import without_inert_markings
 
     plain = without_inert_markings(world.document())
     return world if plain.rule.has_markings else Simulation(plain, **world.options)
@@ -63,9 +62,8 @@ class Statistics:
         # These two describe the latest generation whose population is known.
         self._generation = self._start
         self._population = simulation.population
-        self.rows = [
-            {"generation": self._start, "population": self._population, "births": 0, "deaths": 0}
-        ]
+        first_row = {"generation": self._start, "population": self._population}
+        self.rows = [first_row | {"births": 0, "deaths": 0}]
         board = simulation.board
         is_small = board and 0 < board.width * board.height <= _SMALL_BOARD_CELLS
         self._counts_all = every == 1 or (is_small and every <= _CLOSE_ROW_INTERVAL)
@@ -83,9 +81,9 @@ class Statistics:
     def _step_and_count(self, generations: int, timeout: float) -> None:
         """Step at full speed between rows, and have the engine count each row's generation."""
         world = self._counted
-        deadline = time.perf_counter() + timeout
+        stop_time = time.perf_counter() + timeout
         goal = world.generation + generations
-        while world.generation < goal and (seconds := deadline - time.perf_counter()) > 0:
+        while world.generation < goal and (seconds := stop_time - time.perf_counter()) > 0:
             now = world.generation
             next_row = min(now + self._every - (now - self._start) % self._every, self._end)
             if self._counts_all or now + 1 == next_row:

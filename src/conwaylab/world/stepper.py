@@ -25,6 +25,8 @@ from conwaylab.system.interrupts import defer_interrupts
 _SLICE_SECONDS = 0.1
 _MIN_SLICE_SECONDS = 0.001
 
+OnCounts = Callable[[Counts], None]  # It receives the counts of each batch of new generations.
+
 
 class Stepper:
     """A Stepper holds a world's cells and generation. It is not safe to share between threads.
@@ -68,19 +70,16 @@ class Stepper:
         return is_done
 
     def step(
-        self,
-        generations: int,
-        timeout: float | None,
-        on_counts: Callable[[Counts], None] | None = None,
+        self, generations: int, timeout: float | None, on_counts: OnCounts | None = None
     ) -> None:
         """Advance the cells. See `Simulation.step` for the arguments."""
         goal = self.generation + generations
-        deadline = time.perf_counter() + (float("inf") if timeout is None else timeout)
+        stop_time = time.perf_counter() + (float("inf") if timeout is None else timeout)
         try:
             with defer_forks():
                 engine = self._load_engine()
             while self.generation < goal:
-                seconds_left = max(deadline - time.perf_counter(), _MIN_SLICE_SECONDS)
+                seconds_left = max(stop_time - time.perf_counter(), _MIN_SLICE_SECONDS)
                 seconds = min(seconds_left, _SLICE_SECONDS)
                 with defer_forks(), defer_interrupts():
                     start = stepping_clock()
@@ -96,7 +95,7 @@ class Stepper:
                         self._pattern = None
                         self.generation += done
                     self.seconds += stepping_clock() - start
-                if time.perf_counter() >= deadline:
+                if time.perf_counter() >= stop_time:
                     break
         except DoesNotFit as error:
             # If the engine could not even load the cells, that is bad input and not a failed run.

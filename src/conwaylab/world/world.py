@@ -9,6 +9,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import IO, Any, cast
 
 import numpy as np
@@ -204,14 +205,9 @@ class World:
         """
         count = as_integer(generations, "generations", 0)
         every = as_integer(every, "every", 1)
-
-        # The generator is nested so that bad arguments are reported at once.
-        def frames() -> Iterator[Frame]:
-            yield self._step_to_frame(0)
-            for done in range(0, count, every):
-                yield self._step_to_frame(min(every, count - done))
-
-        return frames()
+        # This method is not a generator itself, so that bad arguments are reported at once.
+        steps = (min(every, count - done) for done in range(0, count, every))
+        return (self._step_to_frame(step) for step in chain([0], steps))
 
     def _step_to_frame(self, generations: int) -> Frame:
         with self._simulation.lock:
