@@ -205,7 +205,7 @@ def test_the_fewest_cells_are_proved_or_else_a_warning_says_not(monkeypatch):
     assert life.predecessor("block", fewest=True).population == 3
     blocks = {(x + 9 * n, y + n) for x in (0, 1) for y in (0, 1) for n in range(3)}
     monkeypatch.setattr("conwaylab.core.limits.COUNTED_UNKNOWN_CELLS", 10)
-    monkeypatch.setattr("conwaylab.solve.ancestors._PATCH_SECONDS", {3: 60})
+    monkeypatch.setattr("conwaylab.solve.predecessors._PATCH_SECONDS", {3: 60})
     with pytest.warns(LifeWarning, match="may be one with fewer: a proof takes at most 10 unknown"):
         found = life.predecessor(Pattern(blocks), fewest=True)
     assert found.population == 9 and oracle.step(set(found.pattern)) == blocks

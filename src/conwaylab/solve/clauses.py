@@ -17,9 +17,8 @@ from conwaylab.core.b0_emulation import is_outside_alive
 from conwaylab.core.board import Board
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_forms import negate_table
-from conwaylab.solve.cells import Layers
 from conwaylab.solve.cover import Mask, Template, clauses_against
-from conwaylab.solve.formula import FALSE, TRUE, Formula, Literals
+from conwaylab.solve.formula import FALSE, TRUE, Formula, Layers, Literals
 from conwaylab.solve.geometry import OFF_BOARD, Positions, neighbourhoods_of, with_neighbours
 from conwaylab.solve.jobs import Job
 

@@ -3,12 +3,17 @@
 The formula has a *layer* of variables for each generation of the period, with one variable for each
 cell of the box. Each layer must step to the next, and the last must step to the first, moved by the
 displacement. Cells that the symmetry maps onto each other share a variable.
+
+Easier versions of the problem, in smaller boxes and with more symmetry, are tried at the same time.
+Any answer to one of those answers the original too. Spare space does not help a SAT solver, which
+fills it with cells that lead nowhere. An oscillator that takes seconds to find in 8x8 takes over a
+minute in 12x12.
 """
 
+import heapq
 import math
 from collections.abc import Iterable
 from contextlib import closing
-from functools import partial
 
 import numpy as np
 
@@ -26,20 +31,20 @@ from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import RuleTag
 from conwaylab.core.validation.numbers import as_integer, as_integer_pair, pluralize
-from conwaylab.solve.cells import CellLiterals, Layers
+from conwaylab.solve import portfolio
 from conwaylab.solve.clauses import require_steps
-from conwaylab.solve.formula import Formula
+from conwaylab.solve.formula import CellLiterals, Formula, Layers
 from conwaylab.solve.geometry import live_positions, positions_in, unpack_positions, with_neighbours
-from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_with_helper
-from conwaylab.solve.narrowing import easier_boxes, try_with_restarts
-from conwaylab.solve.portfolio import iter_solutions, require_solver
-from conwaylab.solve.sizes import as_solver_count, too_large_error
-from conwaylab.solve.symmetry import SymmetricBox, SymmetryPlacements, preserves
+from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
+from conwaylab.solve.symmetry import SymmetricBox, easier_boxes, symmetric_boxes, usable_transforms
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import Pair, as_timeout, shared_rule
 from conwaylab.world.simulation import Simulation
 
 Cells = Pattern | Iterable[Pair]
+
+_FIRST_SECONDS = 0.1  # This is how long the first attempt at an easier box may take.
+_GROWTH = 3  # Each restart gets this many times as long as the last attempt.
 
 
 def discover(
@@ -96,11 +101,10 @@ class DiscoveryProblem:
         dead: Cells,
     ) -> None:
         self.found: dict[str, Pattern] = {}
-        self.rule = parse_open_plane_rule(
-            rule, "discovering a pattern", allows_markings=True
-        ).unmarked
+        rule = parse_open_plane_rule(rule, "discovering a pattern", allows_markings=True)
+        self.rule = rule.unmarked
         self._box = Rect(0, 0, *as_integer_pair(size, "the box's size", 1))
-        self._period = as_solver_count(period, "the period", 1)
+        self._period = portfolio.as_solver_count(period, "the period", 1)
         if self._period % self.rule.phases:
             raise LifeError(f"{self.rule} turns empty space on and off, so every period is even")
         self._displacement = as_integer_pair(displacement, "the displacement")
@@ -109,7 +113,7 @@ class DiscoveryProblem:
         self._max_population = max_population
         cell_count = self._box.width * self._box.height
         if cell_count * self._period > limits.UNKNOWN_CELLS:
-            raise too_large_error("the box")
+            raise portfolio.too_large_error("the box")
         limit = limits.COUNTED_UNKNOWN_CELLS
         if max_population is not None and cell_count > limit:
             raise LifeError(f"with a limit on the population, the box can have {limit:,} cells")
@@ -118,9 +122,8 @@ class DiscoveryProblem:
         if both := self._alive & self._dead:
             raise LifeError(f"the cell {next(iter(both))} is fixed both alive and dead")
         self._symmetry = as_symmetry(symmetry)
-        self._placements = SymmetryPlacements(self.rule, self._displacement)
-        self._placements.require(self._symmetry)
-        require_solver()
+        self._usable = usable_transforms(self._symmetry, self.rule, self._displacement)
+        portfolio.require_solver()
 
     def _as_fixed_cells(self, given: Cells, state: str) -> Pattern:
         """Check the cells that are fixed in the named state, and return them as a Pattern."""
@@ -138,15 +141,15 @@ class DiscoveryProblem:
         Return "" in those cases. If time runs out, return a sentence that says so, or raise a
         RunError if nothing has been found.
         """
-        box = self._placements.boxes(self._box[2:], self._symmetry)[0]
+        box = symmetric_boxes(self._box[2:], self._symmetry, self._usable)[0]
         is_faster_than_light = max(map(abs, self._displacement)) > self._period
         if is_faster_than_light or not box.free_cells:
             return ""
-        job_for = partial(self._search_in, count)
         has_fixed_cells = self._alive or self._dead
-        easier = [] if has_fixed_cells else easier_boxes(box, self._symmetry, self._placements)
+        easier = [] if has_fixed_cells else easier_boxes(box, self._symmetry, self._usable)
+        helper = self._try_with_restarts(easier, count, deadline)
         try:
-            run_with_helper(job_for(box), try_with_restarts(easier, job_for, deadline), deadline)
+            run_with_helper(self._search_in(box, count), helper, deadline)
         except _FoundEnough:
             pass
         except OutOfTime as error:
@@ -176,15 +179,31 @@ class DiscoveryProblem:
             return f"spaceship of period {self._period} moving {self._displacement}"
         return f"oscillator of period {self._period}" if self._period > 1 else "still life"
 
-    def _search_in(self, count: int, box: SymmetricBox) -> Job:
+    def _try_with_restarts(self, boxes: list[SymmetricBox], count: int, deadline: Deadline) -> Job:
+        """Search each box for a short time, and restart the unfinished ones with more time.
+
+        A priority queue orders the attempts, so that boxes with few free cells get most of them.
+        """
+
+        def queue_entry(index: int, seconds: float) -> tuple[float, int, float]:
+            short, long = sorted(boxes[index].area[2:])  # A thin area is easier than a square.
+            cost = seconds * boxes[index].free_cells ** 3 * short / long
+            return cost, index, seconds
+
+        queue = sorted(queue_entry(index, _FIRST_SECONDS) for index in range(len(boxes)))
+        while queue:
+            _, index, seconds = heapq.heappop(queue)
+            if not run_job(self._search_in(boxes[index], count), deadline, seconds):
+                heapq.heappush(queue, queue_entry(index, seconds * _GROWTH))
+            yield
+
+    def _search_in(self, box: SymmetricBox, count: int) -> Job:
         """Add the patterns in one box to `found`, and raise _FoundEnough once it has `count`."""
         formula = Formula()
         positions = positions_in(box.area)
         distinct, indexes = np.unique(box.representatives(positions), return_inverse=True)
-        layers = [
-            CellLiterals(positions, formula.new_variables(len(distinct))[indexes])
-            for _ in range(self._period)
-        ]
+        variables = formula.new_variables(self._period * len(distinct)).reshape(self._period, -1)
+        layers = [CellLiterals(positions, row[indexes]) for row in variables]
         first = layers[0]
         repeat = first.shifted(*self._displacement)
         around = with_neighbours(positions, None)
@@ -196,7 +215,7 @@ class DiscoveryProblem:
         self._require_placement(formula, layers, box)
         if self._max_population is not None:
             formula.require_all(-formula.count_exceeds(first.literals)[self._max_population :])
-        with closing(iter_solutions(formula, first)) as solutions:
+        with closing(portfolio.iter_solutions(formula, first)) as solutions:
             for cells in solutions:
                 if cells:
                     self.found.setdefault(self._verified_apgcode(cells), cells)
@@ -233,7 +252,8 @@ class DiscoveryProblem:
         formula.require_all(-first.at(live_positions(self._dead)))
         x, y = unpack_positions(first.positions)
         for direction, distances in ((1, 0), x), ((0, 1), y):
-            if preserves(box.transforms, direction) and not self._alive and not self._dead:
+            may_slide = all(each.apply_to_cell(*direction) == direction for each in box.transforms)
+            if may_slide and not self._alive and not self._dead:
                 formula.require_any(np.stack([layer.literals[distances == 0] for layer in layers]))
 
     def _verified_apgcode(self, cells: Pattern) -> str:

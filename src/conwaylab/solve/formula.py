@@ -1,20 +1,26 @@
-"""A SAT formula in conjunctive normal form: a set of clauses, which must all be true.
+"""A SAT formula in conjunctive normal form, and the literals in it that stand for cells.
 
 A *literal* is a variable's number, or minus that number for its negation. A *clause* is true if any
-of its literals is. Variable 1 is always true, which gives the constant literals TRUE and FALSE.
+of its literals is, and the formula is true if all its clauses are. Variable 1 is always true, which
+gives the constant literals TRUE and FALSE.
 
 The same clauses recur for every cell, so they are stored as a *template* over the variables 1, 2,
 ..., with a row of literals to substitute for each use. Only the solver expands them, so a formula
 is quick to build and to send to another process, and takes little memory.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from conwaylab.core.pattern import Pattern
 from conwaylab.solve.cover import Template
+from conwaylab.solve.geometry import ROW_STRIDE, Positions, live_positions, pattern_at
 from conwaylab.solve.solver import ClauseBatch
 
 Literals = NDArray[np.int64]
@@ -101,6 +107,53 @@ class Formula:
             self.require(_COMPARATOR, np.column_stack([wires[upper], wires[lower], outputs]))
             wires[upper], wires[lower] = outputs.T
         return wires
+
+
+class CellLiterals(NamedTuple):
+    """This class is a *layer*, or one generation: a literal for each of some sorted positions.
+
+    A literal is true if its cell is alive. Every cell that is not among the positions is dead.
+    """
+
+    positions: Positions
+    literals: Literals
+
+    @staticmethod
+    def known(pattern: Pattern) -> CellLiterals:
+        """Return the generation that is exactly this pattern."""
+        return CellLiterals(live_positions(pattern), np.full(pattern.population, TRUE))
+
+    @staticmethod
+    def unknown(positions: Positions, formula: Formula) -> CellLiterals:
+        """Return a generation that has a new variable at each position."""
+        return CellLiterals(positions, formula.new_variables(len(positions)))
+
+    def with_background(self, pattern: Pattern) -> CellLiterals:
+        """Return a copy in which the pattern's cells are alive wherever there was no literal."""
+        positions = np.union1d(self.positions, live_positions(pattern))
+        literals = np.full(len(positions), TRUE)
+        literals[positions.searchsorted(self.positions)] = self.literals
+        return CellLiterals(positions, literals)
+
+    def at(self, positions: Positions) -> Literals:
+        """Return the literal of each position, which is FALSE if this generation has none."""
+        if not len(self.positions):
+            return np.full(positions.shape, FALSE)
+        indexes = self.positions.searchsorted(positions).clip(max=len(self.positions) - 1)
+        return np.where(self.positions[indexes] == positions, self.literals[indexes], FALSE)
+
+    def shifted(self, dx: int, dy: int) -> CellLiterals:
+        return CellLiterals(self.positions + (dy * ROW_STRIDE + dx), self.literals)
+
+    def pattern(self, model: NDArray[np.bool_]) -> Pattern:
+        """Return the live cells in a model, which has the value of each variable from 1 on.
+
+        None of this generation's literals may be a negation.
+        """
+        return pattern_at(self.positions[model[self.literals - 1]])
+
+
+Layers = list[CellLiterals]  # These are consecutive generations.
 
 
 def _sorting_network(count: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:

@@ -60,10 +60,9 @@ def neighbourhoods_of(positions: Positions, board: Board | None) -> Positions:
         neighbourhoods[is_off] = OFF_BOARD
     elif board.is_finite:
         neighbourhoods[is_off] = pack_positions(*board.wrap_across_edges(x, y))
-    elif board.width:  # The board is a tube, infinite along one axis.
-        neighbourhoods[is_off] = pack_positions(x % board.width, y)
-    else:
-        neighbourhoods[is_off] = pack_positions(x, y % board.height)
+    else:  # The board is a tube, infinite along one axis.
+        wrapped = (x % board.width, y) if board.width else (x, y % board.height)
+        neighbourhoods[is_off] = pack_positions(*wrapped)
     return neighbourhoods
 
 

@@ -35,9 +35,9 @@ def run_with_helper(job: Job, helper: Job, deadline: Deadline) -> None:
 
 def _advance(job: Job, deadline: Deadline, seconds: float) -> bool:
     """Run a job for about `seconds`, leave it open, and return whether it finished."""
-    end = deadline.elapsed + seconds
+    slice_end = deadline.elapsed + seconds
     for _ in job:
         deadline.check()
-        if deadline.elapsed >= end:
+        if deadline.elapsed >= slice_end:
             return False
     return True

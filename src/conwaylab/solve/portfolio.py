@@ -4,6 +4,8 @@ A *portfolio* runs differently configured solvers on the same formula, one on ea
 whichever answer comes first. Each solver is a child process, because CaDiCaL holds the GIL and
 cannot be interrupted. A request sends a child any new clauses, and lets it search for a limited
 number of *conflicts*, which are the dead ends that a SAT solver counts its work in.
+
+The checks that python-sat is installed, and that a problem is small enough, are here too.
 """
 
 from __future__ import annotations
@@ -19,12 +21,13 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from conwaylab.core.errors import LifeError, RunError
+from conwaylab.core import limits
+from conwaylab.core.errors import DoesNotFit, LifeError, RunError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
+from conwaylab.core.validation.numbers import as_integer
 from conwaylab.solve import solver
-from conwaylab.solve.cells import CellLiterals
-from conwaylab.solve.formula import Formula
+from conwaylab.solve.formula import CellLiterals, Formula
 from conwaylab.system.children import start_isolated_python
 from conwaylab.system.interrupts import WAIT_SECONDS, defer_interrupts
 from conwaylab.system.memory import free_memory
@@ -58,6 +61,19 @@ def require_solver() -> str:
     if not (found := find_spec("pysolvers")) or not found.origin:
         raise LifeError("the solver needs the solve extra: pip install 'conwaylab[solve]'")
     return os.path.dirname(found.origin)
+
+
+def as_solver_count(value: object, label: str, minimum: int) -> int:
+    """Return a period, a margin or a count of generations, checked against the solver's limit."""
+    if (number := as_integer(value, label, minimum)) > limits.SOLVER_REACH:
+        raise LifeError(f"{label} can be at most {limits.SOLVER_REACH:,} for the solver")
+    return number
+
+
+def too_large_error(label: str) -> DoesNotFit:
+    """Return the error for a problem that has too many unknown cells."""
+    limit = f"{limits.UNKNOWN_CELLS:,} unknown cells, in all generations together"
+    return DoesNotFit(f"{label} is too large: the limit is {limit}")
 
 
 def iter_solutions(formula: Formula, layer: CellLiterals) -> Generator[Pattern | None]:
@@ -100,14 +116,14 @@ def _solve_in_process(formula: Formula, model_size: int) -> Generator[solver.Ans
     """Yield answers from this process, until that is slower than starting children would be."""
     with closing(solver.Solver(_BASE_OPTIONS)) as local_solver:
         sent_count = 0
-        end = time.perf_counter() + _IN_PROCESS_SECONDS
-        while formula.clause_count <= _MAX_IN_PROCESS_CLAUSES and time.perf_counter() < end:
+        slice_end = time.perf_counter() + _IN_PROCESS_SECONDS
+        while formula.clause_count <= _MAX_IN_PROCESS_CLAUSES and time.perf_counter() < slice_end:
             new_clauses = formula.batches[sent_count:]
             sent_count = len(formula.batches)
             answer = local_solver.attempt(new_clauses, _IN_PROCESS_CONFLICTS, model_size)
             yield answer
             if answer:
-                end = time.perf_counter() + _IN_PROCESS_SECONDS
+                slice_end = time.perf_counter() + _IN_PROCESS_SECONDS
 
 
 def _solve_in_children(formula: Formula, model_size: int) -> Generator[solver.Answer]:
@@ -135,7 +151,6 @@ def _solve_in_children(formula: Formula, model_size: int) -> Generator[solver.An
 def _start_children(count: int, stack: ExitStack) -> list[_SolverProcess]:
     """Start `count` solvers, or as many as the system allows. Closing `stack` kills them."""
     children = []
-    reason = ""
     for number in range(count):
         try:
             children.append(stack.enter_context(closing(_SolverProcess(number))))

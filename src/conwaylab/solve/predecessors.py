@@ -7,13 +7,18 @@ region would be too large.
 
 An *orphan* is a rectangle of cells that no surroundings could produce. A pattern that contains one
 has no predecessor anywhere, and is called a Garden of Eden.
+
+`PredecessorProblem` chooses the regions and words the results. `AncestorSearch` has the *jobs* (see
+`jobs.py`) that search a region. It calls a predecessor, however many generations back, an ancestor.
 """
 
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
+
+import numpy as np
 
 from conwaylab.analysis.fate.budget import Source, copy_for_analysis
 from conwaylab.analysis.reporting import rule_suffix
@@ -24,24 +29,28 @@ from conwaylab.core.board import board_extent
 from conwaylab.core.document import Document
 from conwaylab.core.errors import DoesNotFit, LifeWarning, RunError
 from conwaylab.core.operations.patterns import shift_by
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.arrays import as_flag
 from conwaylab.core.validation.numbers import pluralize
-from conwaylab.solve.ancestors import AncestorSearch, Region
-from conwaylab.solve.cells import CellLiterals
+from conwaylab.solve import geometry, portfolio
 from conwaylab.solve.clauses import require_steps
-from conwaylab.solve.formula import Formula
+from conwaylab.solve.formula import FALSE, CellLiterals, Formula, Layers
 from conwaylab.solve.geometry import Positions, live_positions, positions_in, with_neighbours
 from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
-from conwaylab.solve.portfolio import first_solution, require_solver
-from conwaylab.solve.sizes import as_solver_count, too_large_error
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import as_timeout
+from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, world_of
+
+# A region has the positions of the unknown cells in each generation before the child.
+Region = list[Positions]
 
 _DEFAULT_MARGIN = 2
 _MAX_NEAR_DISTANCE = 8  # A near region reaches at most this far, whatever the margin.
 _MAX_NEAR_SECONDS = 15  # This limits the search of each near region.
 _MIN_ORPHAN_SECONDS = 5  # The proof of a Garden of Eden is allowed at least this long.
+# This is the time allowed for one patch, by the patch's radius.
+_PATCH_SECONDS = {3: 0.02, 4: 0.025, 5: 0.2, 6: 0.5, 7: 2.0}
 
 
 def predecessor(
@@ -79,10 +88,10 @@ class PredecessorProblem:
     def __init__(
         self, child: Document, generations: int = 1, margin: int = _DEFAULT_MARGIN
     ) -> None:
-        self._generations = as_solver_count(generations, "generations", 0)
-        self._margin = as_solver_count(margin, "the margin", 0)
+        self._generations = portfolio.as_solver_count(generations, "generations", 0)
+        self._margin = portfolio.as_solver_count(margin, "the margin", 0)
         require_separable(child.rule, "finding a predecessor")
-        require_solver()
+        portfolio.require_solver()
         self._is_emulated = _needs_emulation(child)
         if self._is_emulated:
             child = b0_emulation.with_golly_cells(child)
@@ -90,9 +99,8 @@ class PredecessorProblem:
         start = child.generation - self._generations
         start = max(start, start % b0_emulation.phase_count(child.rule, child.board))
         # The child is moved next to (0, 0), where packed positions fit in 64 bits.
-        x, y = self._corner = board_extent(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)[
-            :2
-        ]
+        x, y, _, _ = board_extent(child.pattern.bounds or Rect(0, 0, 0, 0), child.board)
+        self._corner = x, y
         self._child = Document(shift_by(child.pattern, -x, -y), child.rule, child.board, start)
         self._bounds = self._child.pattern.bounds or Rect(0, 0, 0, 0)
         if child.rule.fills_space:  # Under B0, dead cells need a cause as much as live ones do.
@@ -111,7 +119,7 @@ class PredecessorProblem:
         else:
             self._regions = list(self._near_regions(limits.UNKNOWN_CELLS))
         if not self._regions and not self._is_trivial:
-            raise too_large_error(f"a search {self.scope}")
+            raise portfolio.too_large_error(f"a search {self.scope}")
 
     @property
     def parent(self) -> Document | None:
@@ -137,7 +145,7 @@ class PredecessorProblem:
             raise RunError(f"no predecessor was found, but there may be one: {error}") from None
         if not self._full_region:
             subject = f"no predecessor lies near the live cells, and a search {self.scope}"
-            raise too_large_error(subject)
+            raise portfolio.too_large_error(subject)
         return False
 
     def minimize(self, deadline: Deadline) -> str:
@@ -166,12 +174,11 @@ class PredecessorProblem:
         with suppress(OutOfTime, DoesNotFit):
             seconds = max(3 * deadline.elapsed, _MIN_ORPHAN_SECONDS)
             run_job(self._test_for_orphan(), deadline, seconds)
+        finding = f"There is no predecessor{back} {self.scope}"
         if self._is_orphan:
-            return (
-                f"There is no predecessor{back} {self.scope}, or anywhere else: this is a "
-                f"Garden of Eden, which no surroundings could give a parent{rule}."
-            )
-        return f"There is no predecessor{back} {self.scope}{rule}."
+            meaning = "this is a Garden of Eden, which no surroundings could give a parent"
+            return f"{finding}, or anywhere else: {meaning}{rule}."
+        return f"{finding}{rule}."
 
     @property
     def scope(self) -> str:
@@ -189,9 +196,8 @@ class PredecessorProblem:
         A region is left out if its first generation would have more than `max_cells` cells.
         """
         cells = self._child.pattern
-        if self._child.rule.fills_space:
-            return
-        if not 0 < cells.population <= max_cells or max(self._bounds[2:]) > limits.BOARD_SIDE:
+        is_too_wide = max(self._bounds[2:]) > limits.BOARD_SIDE
+        if self._child.rule.fills_space or is_too_wide or not 0 < cells.population <= max_cells:
             return
         positions = live_positions(cells)
         furthest = min(self._margin, _MAX_NEAR_DISTANCE)
@@ -224,4 +230,108 @@ class PredecessorProblem:
         layers = [parent, CellLiterals.known(child.pattern)]
         generation = child.generation + self._generations - 1
         yield from require_steps(formula, child.rule, None, generation, layers, [window])
-        self._is_orphan = (yield from first_solution(formula, parent)) is None
+        self._is_orphan = (yield from portfolio.first_solution(formula, parent)) is None
+
+
+class AncestorSearch:
+    """An AncestorSearch holds the best ancestor so far, which its jobs find and improve.
+
+    `frames` has every generation from that ancestor to the child, and is empty until one is found.
+    The `generation` of the `child` document must be the ancestor's generation, not the child's.
+    """
+
+    def __init__(self, child: Document, generations: int) -> None:
+        self.frames: list[Pattern] = []
+        self._child = child
+        self._generations = generations
+
+    def accept(self, cells: Pattern) -> None:
+        """Make `cells` the best ancestor, after checking that they really step to the child."""
+        child, board = self._child, self._child.board
+        # A vast board is slow to step, and makes no difference to cells that cannot reach its edge.
+        reach = cells.bounds and cells.bounds.grow(self._generations + 1)
+        if board and not child.rule.fills_space and (not reach or board.contains_area(reach)):
+            board = None
+        world = Simulation(Document(cells, child.rule, board, child.generation))
+        frames = [cells, *(world.step(1).pattern for _ in range(self._generations))]
+        if frames[-1] != child.pattern:
+            raise RunError("internal error: the solver's predecessor does not step to the pattern")
+        self.frames = frames
+
+    def find(self, region: Region) -> Job:
+        """Look for any ancestor in the region, and accept it if there is one."""
+        formula = Formula()
+        layers = [CellLiterals.unknown(positions, formula) for positions in region]
+        yield from self._require_steps(formula, layers)
+        if (cells := (yield from portfolio.first_solution(formula, layers[0]))) is not None:
+            self.accept(cells)
+
+    def minimize(self, region: Region) -> Job:
+        """Improve the ancestor until it is proved that none in the region has fewer cells."""
+        formula = Formula()
+        layers = [CellLiterals.unknown(positions, formula) for positions in region]
+        yield from self._require_steps(formula, layers)
+        yield from self._lower_population(formula, layers[0], Pattern())
+
+    def minimize_in_patches(self, allowed: Positions, deadline: Deadline) -> Job:
+        """Improve the ancestor by local search, within the `allowed` positions.
+
+        Each step minimizes one *patch*, a small square round a live cell, with all other cells held
+        fixed. Larger patches are tried once that stops helping. This soon removes needless cells,
+        but it does not prove that the result is the smallest.
+        """
+        for radius, seconds in _PATCH_SECONDS.items():
+            previous = None
+            while self.frames[0] is not previous:
+                previous = self.frames[0]
+                for patch in _patch_centres(previous, radius)[:, None]:
+                    for _ in range(radius):
+                        patch = with_neighbours(patch, self._child.board)
+                    run_job(self._minimize_patch(np.intersect1d(patch, allowed)), deadline, seconds)
+                    yield
+
+    def _minimize_patch(self, patch: Positions) -> Job:
+        """Minimize the ancestor's cells within a patch, leaving its other cells as they are."""
+        formula = Formula()
+        cone = [patch]  # This light cone has the cells that the patch affects in each generation.
+        for _ in range(self._generations):
+            cone.append(with_neighbours(cone[-1], self._child.board))
+        free = [CellLiterals.unknown(positions, formula) for positions in cone[:-1]]
+        layers = list(map(CellLiterals.with_background, free, self.frames))
+        yield from self._require_steps(formula, layers, cone[1:])
+        fixed = self.frames[0] - geometry.pattern_at(patch)
+        yield from self._lower_population(formula, free[0], fixed)
+
+    def _lower_population(self, formula: Formula, free: CellLiterals, fixed: Pattern) -> Job:
+        """Find ever smaller ancestors that consist of `fixed` and some of the cells of `free`.
+
+        A cardinality constraint keeps the count of free cells below that of the best ancestor. It
+        is tightened whenever this job, or another that takes turns with it, finds a better one.
+        """
+        # Literal n of this array says that fewer than n of the free cells are alive.
+        fewer_than = np.append(FALSE, -formula.count_exceeds(free.literals))
+        bound = len(self.frames[0]) - len(fixed)
+        formula.require_all(fewer_than[bound])
+        with closing(portfolio.iter_solutions(formula, free)) as solutions:
+            for cells in solutions:
+                if cells is not None and len(fixed) + len(cells) < len(self.frames[0]):
+                    self.accept(fixed | cells)
+                best = len(self.frames[0]) - len(fixed)
+                if best != bound:
+                    bound = best
+                    formula.require_all(fewer_than[bound])
+                yield
+
+    def _require_steps(self, formula: Formula, layers: Layers, only: Region | None = None) -> Job:
+        """Add the clauses by which the layers step to each other, and the last to the child."""
+        child = self._child
+        layers = [*layers, CellLiterals.known(child.pattern)]
+        return require_steps(formula, child.rule, child.board, child.generation, layers, only)
+
+
+def _patch_centres(cells: Pattern, spacing: int) -> Positions:
+    """Return one live cell from each square of `spacing` by `spacing` that has any."""
+    live = live_positions(cells)
+    x, y = geometry.unpack_positions(live)
+    _, firsts = np.unique(geometry.pack_positions(x // spacing, y // spacing), return_index=True)
+    return live[firsts]

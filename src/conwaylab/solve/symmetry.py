@@ -1,11 +1,12 @@
-"""Applies the soup search's symmetries, such as `D2_+1`, to the box of a discovery problem.
+"""Chooses the boxes that a discovery problem is solved in, each with a symmetry such as `D2_+1`.
 
-The start of a symmetry's name is its *family*, which gives the transforms (rotations and
-reflections) that leave a pattern unchanged. The rest says whether the centre lies on a cell or
-between cells, which decides whether each side of the box must be odd or even.
+The symmetries are those of the soup search. The start of a name is its *family*, which gives the
+transforms (rotations and reflections) that leave a pattern unchanged. The rest says whether the
+centre lies on a cell or between cells, which decides whether each side of the box is odd or even.
 """
 
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,12 @@ SYMMETRY_FAMILIES = {
     name: family for name in SOUP_SIZES for family in _FAMILY_TRANSFORMS if name.startswith(family)
 }
 
+# These choose the easier boxes.
+_SHORT_SIDES = 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32
+_ASPECT_RATIOS = 1, 2, 3
+_MIN_FREE_CELLS = 40  # A box with fewer is quick to solve anyway.
+_MAX_SHARE = 0.6  # An easier box has at most this share of the original's free cells.
+
 
 class SymmetricBox(NamedTuple):
     """A SymmetricBox is an area with its corner at (0, 0), and transforms that map it to itself."""
@@ -56,52 +63,56 @@ class SymmetricBox(NamedTuple):
         return positions
 
 
-def preserves(transforms: frozenset[Transform], direction: Pair) -> bool:
-    """Return whether all the transforms leave a direction unchanged."""
-    return all(transform.apply_to_cell(*direction) == direction for transform in transforms)
+def usable_transforms(name: str, rule: Rule, displacement: Pair) -> set[Transform]:
+    """Return the transforms that leave both the rule and the displacement unchanged.
 
-
-class SymmetryPlacements:
-    """This class knows the orientations of each symmetry that a rule and a displacement allow.
-
-    A symmetry may be oriented as it is in the soup search, or be rotated by 90 degrees from that.
+    Raise an error unless some orientation of the named symmetry has only such transforms.
     """
+    if name not in SYMMETRY_FAMILIES:
+        raise LifeError(f"{name} is a shape of soup, and not a symmetry")
+    of_rule = {SQUARE_TRANSFORMS[each] for each in rule.symmetries}
+    if not any(transforms <= of_rule for transforms, _ in _orientations(name)):
+        raise LifeError(f"{rule} lacks the symmetry {name}, so no pattern would keep it")
+    usable = {each for each in of_rule if each.apply_to_cell(*displacement) == displacement}
+    if not any(transforms <= usable for transforms, _ in _orientations(name)):
+        raise LifeError(f"nothing with the symmetry {name} can move by {displacement}")
+    return usable
 
-    def __init__(self, rule: Rule, displacement: Pair) -> None:
-        self._rule = rule
-        self._displacement = displacement
-        self._allowed = {SQUARE_TRANSFORMS[name] for name in rule.symmetries}
-        # If this is true, transposing an answer in a W×H box gives an answer in an H×W box.
-        self.may_transpose = "transpose" in rule.symmetries and displacement[0] == displacement[1]
-        self._usable = {
-            name: [
-                (transforms, soup_size)
-                for transforms, soup_size in _orientations(name)
-                if transforms <= self._allowed and preserves(transforms, displacement)
-            ]
-            for name in SYMMETRY_FAMILIES
-        }
 
-    def require(self, name: str) -> None:
-        """Raise an error unless some orientation of the named symmetry can be used."""
-        if name not in SYMMETRY_FAMILIES:
-            raise LifeError(f"{name} is a shape of soup, and not a symmetry")
-        if not any(transforms <= self._allowed for transforms, _ in _orientations(name)):
-            raise LifeError(f"{self._rule} lacks the symmetry {name}, so no pattern would keep it")
-        if not self._usable[name]:
-            raise LifeError(f"nothing with the symmetry {name} can move by {self._displacement}")
+def symmetric_boxes(size: Pair, name: str, usable: set[Transform]) -> list[SymmetricBox]:
+    """Return a box within `size` for each orientation of a symmetry whose transforms are usable."""
+    orientations = _orientations(name)
+    return [_fit_box(size, each, soup_size) for each, soup_size in orientations if each <= usable]
 
-    def boxes(self, size: Pair, name: str) -> list[SymmetricBox]:
-        """Return a box within `size` for each usable orientation, with the soup search's first."""
-        return [_fit_box(size, *orientation) for orientation in self._usable[name]]
+
+def easier_boxes(whole: SymmetricBox, name: str, usable: set[Transform]) -> list[SymmetricBox]:
+    """Return boxes that fit in `whole`, have at least the named symmetry, and are much easier."""
+    if whole.free_cells < _MIN_FREE_CELLS:
+        return []
+    sizes = {
+        (min(width, whole.area.width), min(height, whole.area.height))
+        for side, ratio in product(_SHORT_SIDES, _ASPECT_RATIOS)
+        for width, height in ((side * ratio, side), (side, side * ratio))
+    }
+    if name != "C1":
+        boxes = [symmetric_boxes(size, name, usable)[0] for size in sorted(sizes)]
+    else:
+        if SQUARE_TRANSFORMS["transpose"] in usable:  # Then W×H has answers only if H×W does.
+            sizes -= {(short, long) for long, short in sizes if short < long}
+        choices = product(sorted(sizes), SYMMETRY_FAMILIES)
+        boxes = [box for size, each in choices for box in symmetric_boxes(size, each, usable)]
+    limit = whole.free_cells * _MAX_SHARE
+    return [box for box in dict.fromkeys(boxes) if 0 < box.free_cells <= limit]
 
 
 @cache
 def _orientations(name: str) -> list[tuple[frozenset[Transform], Pair]]:
-    """Return both orientations of a symmetry, each as its transforms and the size of its soup."""
-    upright = frozenset(
-        SQUARE_TRANSFORMS[each] for each in _FAMILY_TRANSFORMS[SYMMETRY_FAMILIES[name]]
-    )
+    """Return a symmetry as the soup search orients it, and then rotated by 90 degrees.
+
+    Each orientation is given as its transforms and the size of its soup.
+    """
+    family = SYMMETRY_FAMILIES[name]
+    upright = frozenset(SQUARE_TRANSFORMS[each] for each in _FAMILY_TRANSFORMS[family])
     back, forward = SQUARE_TRANSFORMS["rotate-270"], SQUARE_TRANSFORMS["rotate-90"]
     rotated = frozenset(back.then(transform).then(forward) for transform in upright)
     return [(upright, SOUP_SIZES[name]), (rotated, SOUP_SIZES[name][::-1])]
