@@ -5,8 +5,9 @@ that format's reader. A reader collects the rule, board and comments in a `heade
 ones gather their cells in a `PatternBuilder`. `writing.py` lists the formats that can be written,
 and `output.py` has what their writers share.
 
-Each format has a module, or belongs to one of four families: `run_length/` (RLE and MCell),
-`text_grids/` (a symbol for every cell), `pairs/` (lists of coordinates) and `pictures/` (images).
+`macrocell.py`, `lif.py` (Life 1.05 and 1.06), `npy.py` and `apgcode.py` handle those formats. The
+rest belong to four families: `run_length/` (RLE and MCell), `text_grids/` (a symbol for every
+cell), `pairs/` (lists of coordinates) and `pictures/` (images).
 """
 
 from conwaylab.formats.header import Hints

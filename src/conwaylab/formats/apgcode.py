@@ -37,10 +37,8 @@ def decode(code: str) -> Pattern:
     """Return the cells of a two-state still life, oscillator or spaceship, starting at (0, 0)."""
     match = _CODE.fullmatch(code.strip().lower())
     if not match:
-        raise LifeError(
-            f"{quoted(code.strip())} is not the apgcode of a two-state still life, oscillator or "
-            "spaceship, like xq4_153"
-        )
+        expected = "the apgcode of a two-state still life, oscillator or spaceship"
+        raise LifeError(f"{quoted(code.strip())} is not {expected}, like xq4_153")
     require_memory(600 * len(code), "reading the apgcode")
     columns, x, y = [], 0, 0
     for token in re.findall(r"y?.", match[3]):  # A token is one character, or `y` and one.

@@ -48,10 +48,9 @@ def find_single_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tu
         def may_be_pattern(file: zipfile.ZipInfo) -> bool:
             return file.file_size > _MAX_BYTES_TRIED or is_readable(_unpack(archive, file))
 
-        grids = files_ending_in(*GRID_SUFFIXES, "")
-        if len(files) == 1:
-            patterns = files
-        elif not (patterns := files_ending_in(*PATTERN_SUFFIXES)):
+        patterns = files if len(files) == 1 else files_ending_in(*PATTERN_SUFFIXES)
+        if not patterns:
+            grids = files_ending_in(*GRID_SUFFIXES, "")
             patterns = grids if len(grids) > _MAX_FILES_TRIED else [*filter(may_be_pattern, grids)]
         patterns = patterns or files_ending_in(*PICTURE_SUFFIXES)
         if not patterns:

@@ -19,7 +19,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import with_advice
 from conwaylab.files.lines import line_end
-from conwaylab.formats import life105, life106, macrocell
+from conwaylab.formats import lif, macrocell
 from conwaylab.formats.header import Header
 from conwaylab.formats.run_length import mcell, rle
 from conwaylab.formats.text_grids import grid, plaintext
@@ -29,8 +29,8 @@ Reader = Callable[[bytes, int, Header], Document]
 
 _READERS: dict[str, Reader] = {
     "macrocell": macrocell.read,
-    "life105": life105.read,
-    "life106": life106.read,
+    "life105": lif.read_105,
+    "life106": lif.read_106,
     "mcell": mcell.read,
     "rle": rle.read,
 }
@@ -72,7 +72,7 @@ def detect_format(text: bytes) -> tuple[Reader, bytes, int]:
             text = _strip_trailing_prose(text, start)
         return _READERS[name], text, start
     if b"#P" in text and _LIFE105_BLOCK.search(text) and (match := _COMMENT_START.search(text)):
-        return life105.read, _strip_trailing_prose(text, match.start()), match.start()
+        return lif.read_105, _strip_trailing_prose(text, match.start()), match.start()
     if b"$" in text or b"!" in text:
         for match in _PLAINTEXT.finditer(text):
             if match["row"]:

@@ -48,9 +48,8 @@ class Hints:
         is_order = isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
         if self.pairs is not None and not is_order:
             cause = f"must be {' or '.join(PAIR_ORDERS)}, not {quoted(self.pairs)}"
-            raise LifeError(
-                Wording(f"pairs {cause}", f"--pairs {cause}", page=f"the order of pairs {cause}")
-            )
+            message = Wording(f"pairs {cause}", f"--pairs {cause}", f"the order of pairs {cause}")
+            raise LifeError(message)
         if self.cell_size is not None:
             object.__setattr__(self, "cell_size", as_integer(self.cell_size, "the cell size", 1))
         as_flag(self.marks, "marks")
@@ -138,29 +137,25 @@ class Header:
         left, top = self.board.golly_corner if self.board else (0, 0)
         return pattern.shift(-left, -top)
 
-    def document(self, pattern: Pattern, is_grid: bool = False) -> Document:
-        """Return the Document for these cells, with the caller's rule and hints applied."""
+    def document(self, pattern: Pattern, grid_size: tuple[int, int] | None = None) -> Document:
+        """Return the Document for these cells, with the caller's rule and hints applied.
+
+        A full grid gives its width and height as `grid_size`, and gets a board with dead edges.
+        """
         rule = self.file_rule
-        if is_grid:  # Golly's formats may store a B0 rule's cells inverted, but a grid never does.
+        is_grid = grid_size is not None
+        if grid_size:
+            self.board = Board("dead", *grid_size)
+            # Golly's formats may store a B0 rule's cells inverted, but a grid never does.
             rule = rule.uncomplemented or rule
-        document = from_saved_form(
-            Document(
-                pattern,
-                rule,
-                self.board,
-                self.generation,
-                tuple(self.comments),
-                is_grid,
-                tuple(self.notices),
-                tuple(self.doubts),
-                has_own_rule=self.has_own_rule,
-            )
-        )
+        saved = Document(pattern, rule, self.board, self.generation, tuple(self.comments), is_grid)
+        document = from_saved_form(saved)
+        notices, doubts = tuple(self.notices), tuple(self.doubts)
         if marked := self._rule_to_unmark:
             document = without_markings(document)
             if self.hints.marks and document.pattern != pattern:
-                notice = f"read {marked} as {self.rule} and dropped its markings"
-                document = replace(document, notices=(notice, *self.notices))
+                notices = f"read {marked} as {self.rule} and dropped its markings", *notices
+        document = replace(document, notices=notices, doubts=doubts, has_own_rule=self.has_own_rule)
         return with_rule(document, self.override) if self.override else document
 
 

@@ -18,8 +18,8 @@ up on writing. A *table* is an array with a row of four children for each node o
 """
 
 import re
+from collections.abc import Iterator
 from itertools import compress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,9 +36,8 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.formats import output
 from conwaylab.formats.header import Header
+from conwaylab.formats.pattern_builder import Array
 from conwaylab.formats.text_grids.rows import draw_bits
-
-Array = NDArray[Any]
 
 FIRST_LINE = "[M2] (conwaylab)"
 
@@ -89,7 +88,8 @@ def read(text: bytes, start: int, header: Header) -> Document:
         numbers = np.fromstring(b" ".join(branches), np.int64, sep=" ")
         nodes[1:][~is_block[1:]] = numbers.reshape(-1, 5)
     levels, children = nodes[:, 0], nodes[:, 1:]
-    _check_nodes(levels, children, line_numbers, header)
+    for node, cause in _faulty_nodes(levels, children, header):
+        raise parse_error(line_numbers[node], cause)
     if root is None:
         _check_complete(levels, children, line_numbers[-1], header)
     else:  # Drop the nodes that only the timeline's other frames use, and renumber the rest.
@@ -117,7 +117,7 @@ def _timeline_root(text: bytes, last_line: int, header: Header) -> int | None:
     if len(frames) < max(int(timeline[1]), 1):
         cause = f"the timeline has {len(frames)} of its {int(timeline[1])} frames"
         raise parse_error(line_number_at(text, timeline.end()), f"{cause}: the file is cut short")
-    header.notices.append(f"the file is a timeline of {len(frames)} frames: read only its present")
+    header.notices.append(f"read only the current generation of a timeline of {len(frames)} frames")
     if last_line > line_number_at(text, frames[-1].end()):
         return -1
     first_generation, base, exponent = (int(number or 0) for number in timeline.groups()[1:])
@@ -150,24 +150,19 @@ def _read_header_line(line: str, number: int, header: Header) -> None:
         raise parse_error(number, cause)
 
 
-def _check_nodes(levels: Array, children: Array, line_numbers: list[int], header: Header) -> None:
-    """Raise an error if any node has an impossible level, state or child.
-
-    Each loop runs at most once, for the first offending node. The empty node's level is 0.
-    """
-    for node in np.flatnonzero((levels < 1) | (levels > limits.TREE_DEPTH))[1:2]:
-        cause = f"a node's level must be from 1 to {limits.TREE_DEPTH}"
-        raise parse_error(line_numbers[node], cause)
+def _faulty_nodes(levels: Array, children: Array, header: Header) -> Iterator[tuple[int, str]]:
+    """Yield each node that has an impossible level, state or child, and what is wrong with it."""
+    # The first of these is the empty node, whose level is 0.
+    for node in np.flatnonzero((levels < 1) | (levels > limits.TREE_DEPTH))[1:]:
+        yield node, f"a node's level must be from 1 to {limits.TREE_DEPTH}"
     has_states = (levels == 1)[:, None]
-    for node, child in np.argwhere(has_states & (children >= header.states))[:1]:
-        raise parse_error(line_numbers[node], header.bad_state_message(children[node, child]))
+    for node, child in np.argwhere(has_states & (children >= header.states)):
+        yield node, header.bad_state_message(children[node, child])
     links = np.where(has_states, 0, children)
-    for node, child in np.argwhere((links > 0) & (links >= np.arange(len(links))[:, None]))[:1]:
-        cause = f"node {links[node, child]} is used before it is defined"
-        raise parse_error(line_numbers[node], cause)
-    for node, child in np.argwhere((links > 0) & (levels[links] != levels[:, None] - 1))[:1]:
-        cause = f"node {links[node, child]} is not of level {levels[node] - 1}"
-        raise parse_error(line_numbers[node], cause)
+    for node, child in np.argwhere((links > 0) & (links >= np.arange(len(links))[:, None])):
+        yield node, f"node {links[node, child]} is used before it is defined"
+    for node, child in np.argwhere((links > 0) & (levels[links] != levels[:, None] - 1)):
+        yield node, f"node {links[node, child]} is not of level {levels[node] - 1}"
 
 
 def _check_complete(levels: Array, children: Array, last_line: int, header: Header) -> None:
@@ -229,9 +224,8 @@ def _build_tree(levels: Array, children: Array, is_block: Array, blocks: Array) 
 def _join_quadrants(squares: Array, table: Array) -> Array:
     """Return the cells of each node in a table, given the cells of the level below."""
     side = squares.shape[1]
-    quadrants = squares[table].reshape(-1, 2, 2, side, side)
-    whole: Array = quadrants.transpose(0, 1, 3, 2, 4).reshape(-1, 2 * side, 2 * side)
-    return whole
+    quadrants: Array = squares[table].reshape(-1, 2, 2, side, side)
+    return quadrants.transpose(0, 1, 3, 2, 4).reshape(-1, 2 * side, 2 * side)
 
 
 def write(document: Document) -> bytes:

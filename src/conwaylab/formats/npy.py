@@ -12,7 +12,6 @@ from dataclasses import replace
 import numpy as np
 
 from conwaylab.core import limits
-from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import with_advice
@@ -23,7 +22,7 @@ from conwaylab.core.validation.arrays import as_states_allowing_floats
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats.header import Header
-from conwaylab.formats.text_grids import matrix
+from conwaylab.formats.text_grids.rows import area_to_write
 
 MAGIC = b"\x93NUMPY"
 # After ten bytes comes a header of one line, in which '|O' is the type of Python objects.
@@ -44,12 +43,11 @@ def read(data: bytes, header: Header) -> Document:
     if array.ndim != 2 or not array.size:
         shape = "x".join(map(str, array.shape)) or "one number"
         raise LifeError(f"the array is {shape}, but a board has rows and columns and nothing else")
-    if order := header.hints.pairs:
+    if header.hints.pairs:
         if array.shape[1] != 2 or array.dtype.kind not in "iu":
             raise LifeError("coordinates are an array of integers with two columns")
-        x, y = array.astype(object).T
-        if order == "row-col":
-            x, y = y, x
+        columns = array.astype(object).T
+        x, y = columns[::-1] if header.hints.pairs == "row-col" else columns
         return replace(header.document(from_cells(x, y)), has_absolute_positions=True)
     pattern = Pattern.from_numpy(as_states_allowing_floats(array))
     if (state := highest_state(pattern)) >= header.states:
@@ -60,13 +58,12 @@ def read(data: bytes, header: Header) -> Document:
             command += ", or --pairs for coordinates"
         cause = header.bad_state_message(state)
         raise LifeError(with_advice(cause, python=python, command=command))
-    header.board = Board("dead", array.shape[1], array.shape[0])
-    return header.document(pattern, is_grid=True)
+    return header.document(pattern, grid_size=(array.shape[1], array.shape[0]))
 
 
 def write(document: Document) -> bytes:
     """Return a `.npy` file of the states on a finite board, or within the pattern's bounds."""
-    area = matrix.area_to_write(document)
+    area = area_to_write(document)
     if area.width * area.height > limits.FILE_BYTES:
         raise too_large_for_format("a NumPy array")
     file = io.BytesIO()

@@ -23,6 +23,7 @@ from conwaylab.core.tree import quadtree
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Leaves, Quadtree
 from conwaylab.core.validation.memory import require_memory
 
+Array = NDArray[Any]
 Integers = NDArray[np.int64]
 # A batch has the columns and rows of some leaves, and those leaves. No position occurs twice.
 LeafBatch = tuple[Integers, Integers, Leaves]
@@ -49,7 +50,7 @@ class PatternBuilder:
         words = cells.view(np.uint16).reshape(planes, -1, LEAF_SIDE, (width + 1) // 2)
         rows, columns = np.nonzero(np.bitwise_or.reduce(words, axis=(0, 2)))
         leaves = words.transpose(1, 3, 0, 2)[rows, columns]
-        self._add_batch(0, (columns + (x >> LEAF_LEVEL), rows + (y >> LEAF_LEVEL), leaves))
+        self._add_batch(0, columns + (x >> LEAF_LEVEL), rows + (y >> LEAF_LEVEL), leaves)
 
     def add_runs(self, x: Integers, y: Integers, lengths: Integers, states: States) -> None:
         """Add horizontal runs of live cells. Each has its left end at (x, y) and a single state."""
@@ -91,14 +92,13 @@ class PatternBuilder:
         for plane, bits in enumerate(planes):
             word_indexes = (leaf_indexes * len(planes) + plane) * LEAF_SIDE + y % LEAF_SIDE
             np.bitwise_or.at(leaves.reshape(-1), word_indexes, bits * np.asarray(words, np.uint16))
-        self._add_batch(stretch, (columns.astype(np.int64), rows.astype(np.int64), leaves))
+        self._add_batch(stretch, columns.astype(np.int64), rows.astype(np.int64), leaves)
 
-    def _add_batch(self, stretch: int, batch: LeafBatch) -> None:
+    def _add_batch(self, stretch: int, columns: Integers, rows: Integers, leaves: Leaves) -> None:
         """Store a batch, and raise an error if the finished tree would be too large."""
-        columns, rows, leaves = batch
         if not len(leaves):
             return
-        self._batches_by_stretch.setdefault(stretch, []).append(batch)
+        self._batches_by_stretch.setdefault(stretch, []).append((columns, rows, leaves))
         # A lone leaf needs a node on every level above it.
         depth = stretch + (int(columns.max()) * int(rows.max() + 1) // len(leaves)).bit_length()
         self._leaf_count += len(leaves)
@@ -129,10 +129,9 @@ def _merge_batches(batches: list[LeafBatch]) -> LeafBatch:
     )
     plane_count = max(leaves.shape[1] for leaves in all_leaves)
     merged = np.zeros((len(rows), plane_count, LEAF_SIDE), np.uint16)
-    start = 0
-    for leaves in all_leaves:
-        merged[leaf_indexes[start : start + len(leaves)], : leaves.shape[1]] |= leaves
-        start += len(leaves)
+    starts = np.cumsum([len(leaves) for leaves in all_leaves[:-1]], dtype=np.intp)
+    for indexes, leaves in zip(np.split(leaf_indexes, starts), all_leaves, strict=True):
+        merged[indexes, : leaves.shape[1]] |= leaves
     batches.clear()
     return columns, rows, merged
 
@@ -140,18 +139,12 @@ def _merge_batches(batches: list[LeafBatch]) -> LeafBatch:
 def _stretched_tree(columns: Integers, rows: Integers, leaves: Leaves, stretch: int) -> Quadtree:
     """Return the tree of leaves that all have one stretch.
 
-    This is like `quadtree.from_leaves`, except that on the lowest `stretch` levels each branch has
-    the same children in its west and east halves.
+    Each leaf is put at the left end of the area that it stands for. Every branch on the lowest
+    `stretch` levels then repeats its west children in its east half.
     """
-    branches: list[quadtree.Nodes] = []
-    while len(branches) < stretch or columns.any() or rows.any():
-        is_doubled = len(branches) < stretch
-        south = 2 * (rows & 1).astype(np.intp)
-        sides = (0, 1) if is_doubled else ((columns & 1).astype(np.intp),)
-        parent_columns = columns if is_doubled else columns >> 1
-        columns, rows, parents = quadtree.group_positions(parent_columns, rows >> 1)
-        table = np.zeros((len(columns) + 1, 4), np.uint32)
-        for east in sides:
-            table[parents + 1, south + east] = np.arange(1, len(parents) + 1)
-        branches.append(table)
-    return quadtree.build(np.concatenate([np.zeros_like(leaves[:1]), leaves]), branches, 1)
+    tree = quadtree.from_leaves(columns << stretch, rows, leaves)
+    if not stretch:
+        return tree
+    tree = quadtree.grow_to_level(tree, LEAF_LEVEL + stretch)
+    doubled = [table[:, [0, 0, 2, 2]] for table in tree.branches[:stretch]]
+    return quadtree.build(tree.leaves, [*doubled, *tree.branches[stretch:]], tree.root)

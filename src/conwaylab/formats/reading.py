@@ -123,9 +123,8 @@ def _read_text(data: bytes | str, header: Header) -> Document:
     reader, text, start = detect_format(text)
     if header.hints.pairs and reader is not read_grid_or_pairs:
         cause = "is for a bare list of coordinates, and this has a format of its own"
-        raise LifeError(
-            Wording(f"pairs= {cause}", f"--pairs {cause}", page=f"an order of pairs {cause}")
-        )
+        message = Wording(f"pairs= {cause}", f"--pairs {cause}", f"an order of pairs {cause}")
+        raise LifeError(message)
     return reader(text, start, header)
 
 
@@ -143,30 +142,26 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
     name = file_name(path)
     header = Header(rule, hints)
     try:
-        if not os.path.exists(path):
-            from conwaylab.files.zips import split_member
-            from conwaylab.formats import archives
+        with error_context(quoted(name, 200), file=name):
+            if not os.path.exists(path):
+                from conwaylab.files.zips import split_member
+                from conwaylab.formats import archives
 
-            if parts := split_member(name):
-                archive, member = parts
-                header.search_path = (
-                    search_path.zip_entry(archive, "in its zip"),
-                    _folder_of(archive),
-                )
-                data = archives.read_named_member(archive, member)
-                return _read_data(data, header, allow_zip=False)
-        with open(path, "rb") as file:
-            limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
-            # Our own macrocell files have no limit, since there is no smaller way to save one.
-            if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
-                raise input_too_large("the file", limits.FILE_BYTES)
-            header.search_path = (_folder_of(name),)
-            return _read_data(read_bounded(file, limit, "the file"), header)
+                if parts := split_member(name):
+                    archive, member = parts
+                    in_zip = search_path.zip_entry(archive, "in its zip")
+                    header.search_path = in_zip, _folder_of(archive)
+                    data = archives.read_named_member(archive, member)
+                    return _read_data(data, header, allow_zip=False)
+            with open(path, "rb") as file:
+                limit = max(os.fstat(file.fileno()).st_size, limits.FILE_BYTES)
+                # Our own macrocell files have no limit, since there is no smaller way to save one.
+                if limit > limits.FILE_BYTES and not file.peek().startswith(FIRST_LINE.encode()):
+                    raise input_too_large("the file", limits.FILE_BYTES)
+                header.search_path = (_folder_of(name),)
+                return _read_data(read_bounded(file, limit, "the file"), header)
     except OSError as error:
         raise cannot_read(path, error) from None
-    except LifeError as error:
-        error.add_context(quoted(name, 200), file=name)
-        raise
 
 
 def _folder_of(path: str) -> search_path.SearchPathEntry:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from conwaylab.core import limits
 from conwaylab.core.b0_emulation import differs_from_golly, to_saved_form, with_true_cells
@@ -12,35 +11,25 @@ from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.operations.patterns import highest_state
 from conwaylab.files.size_errors import too_large_for_format
-from conwaylab.formats import life105, life106, macrocell, npy
+from conwaylab.formats import lif, macrocell, npy
 from conwaylab.formats.header import COORDINATE_TOO_LARGE
 from conwaylab.formats.run_length import rle
-from conwaylab.formats.text_grids import matrix, plaintext
+from conwaylab.formats.text_grids import plaintext, rows
 from conwaylab.rules.life_like import LIFE
 
-
-class _Format(NamedTuple):
-    """A format that can be written has a title for messages, a writer, and features that it stores.
-
-    The feature "states" means states above 1. "grid" means that the file is a full rectangle of
-    cells, which reads back as a board with dead edges.
-    """
-
-    title: str
-    write: Callable[[Document], bytes]
-    features: tuple[str, ...]
-
-
 _ALL_FEATURES = ("rule", "table", "board", "position", "generation", "states", "comments")
-_FORMATS = {
-    "rle": _Format("RLE", rle.write, _ALL_FEATURES),
-    "cells": _Format("plaintext", plaintext.write, ("comments",)),
-    "life105": _Format("Life 1.05", life105.write, ("rule", "board", "position", "comments")),
-    "life106": _Format("Life 1.06", life106.write, ("position",)),
-    "mc": _Format("macrocell", macrocell.write, _ALL_FEATURES),
-    "matrix": _Format("a 0/1 matrix", partial(matrix.write, separator=b" "), ("grid",)),
-    "csv": _Format("CSV", partial(matrix.write, separator=b","), ("grid",)),
-    "npy": _Format("a NumPy array", npy.write, ("grid", "states")),
+# Each format that can be written has a title for messages, a writer, and features that it stores.
+# The feature "states" means states above 1. "grid" means that the file is a full rectangle of
+# cells, which reads back as a board with dead edges.
+_FORMATS: dict[str, tuple[str, Callable[[Document], bytes], tuple[str, ...]]] = {
+    "rle": ("RLE", rle.write, _ALL_FEATURES),
+    "cells": ("plaintext", plaintext.write, ("comments",)),
+    "life105": ("Life 1.05", lif.write_105, ("rule", "board", "position", "comments")),
+    "life106": ("Life 1.06", lif.write_106, ("position",)),
+    "mc": ("macrocell", macrocell.write, _ALL_FEATURES),
+    "matrix": ("a 0/1 matrix", partial(rows.write_matrix, separator=b" "), ("grid",)),
+    "csv": ("CSV", partial(rows.write_matrix, separator=b","), ("grid",)),
+    "npy": ("a NumPy array", npy.write, ("grid", "states")),
 }
 FORMATS = tuple(_FORMATS)
 # The suffixes .lif and .life stand for Life 1.06, or for Life 1.05 if that would lose less.
@@ -90,10 +79,8 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     elif format == "mc" and document.rule.complemented.phases > 1:
         notices.append(f"Golly cannot read .mc under {document.rule}, which flashes: give it .rle")
     elif "rule" in features and differs_from_golly(document) and not document.rule.has_markings:
-        notices.append(
-            f"Golly will step this board to other cells, because under {document.rule} it lets "
-            "those past a dead edge come alive"
-        )
+        reason = f"under {document.rule} it lets those past a dead edge come alive"
+        notices.append(f"Golly will step this board to other cells, because {reason}")
     return data, notices
 
 
@@ -109,7 +96,7 @@ def _describe_losses(document: Document, features: tuple[str, ...]) -> list[str]
     if board:
         used["board"] = f"the {board.describe()}"
     if "grid" in features:
-        x, y, width, height = matrix.area_to_write(document)
+        x, y, width, height = rows.area_to_write(document)
         grid_board = Board("dead", width, height)
         original = used.pop("board", "the open plane")
         if board != grid_board:

@@ -23,8 +23,7 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import at_line, parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs import fields
-from conwaylab.formats.pairs.brackets import BRACKETED_PAIR, add_brackets, parse_bracketed_pairs
-from conwaylab.formats.pairs.fields import NumberedLine, order_named_in, parse_lines, trim_to_rows
+from conwaylab.formats.pairs.fields import BRACKETED_PAIR, NumberedLine, parse_lines, trim_to_rows
 from conwaylab.formats.pairs.table import is_table_heading, read_table
 
 # This matches a comment that starts with `#` or `//`, but not a spreadsheet's error such as `#N/A`.
@@ -39,7 +38,7 @@ _SAMPLE_BYTES = 1 << 16  # Only this much of a text is used to tell a list from 
 
 def could_be_pairs(text: bytes) -> bool:
     """Return whether the text looks enough like a list to be read as one if it is not a grid."""
-    sample = add_brackets(text[:_SAMPLE_BYTES].decode(errors="replace"))
+    sample = fields.add_brackets(text[:_SAMPLE_BYTES].decode(errors="replace"))
     body = _COMMENT.sub("", sample)
     if pair_count := len(BRACKETED_PAIR.findall(body)):
         is_mostly_pairs = 4 * pair_count > len(re.findall(r"[0-9]+", body))
@@ -76,12 +75,12 @@ def are_clearly_pairs(text: bytes) -> bool:
 def read(text: bytes, header: Header) -> Document:
     """Read a list of coordinates. Each pair is x then y, unless the text or a hint says not."""
     require_memory(120 * len(text), "reading the coordinates")
-    decoded = add_brackets(text.decode(errors="replace"))
+    decoded = fields.add_brackets(text.decode(errors="replace"))
     body = _COMMENT.sub("", decoded)
     heading = _find_heading(decoded)
     is_bracketed = bool(BRACKETED_PAIR.search(body))
     if is_bracketed:
-        lines, order = parse_bracketed_pairs(body)
+        lines, order = fields.parse_bracketed_pairs(body)
     else:
         lines, order = _bare_rows(body, heading), None
     if not lines or (len(lines) == len(lines[0].numbers) == 1):
@@ -103,7 +102,7 @@ def read(text: bytes, header: Header) -> Document:
         stated = quoted(count.numbers[0])[1:-1]  # `quoted` shortens a very long number.
         raise parse_error(count.number, f"{stated} cells are promised, but there are {len(lines)}")
 
-    order = header.hints.pairs or order or (order_named_in(heading.text) if heading else None)
+    order = header.hints.pairs or order or fields.order_named_in(heading.text if heading else "")
     if not order:
         notice = with_advice(
             "read the pairs as x then y",
@@ -126,7 +125,7 @@ def _find_heading(text: str) -> NumberedLine | None:
     """Return the last line above the pairs that names their order. It may be a comment."""
     heading = None
     for line in parse_lines("\n".join(text.split("\n", _MAX_LINES_ABOVE)[:_MAX_LINES_ABOVE])):
-        if order_named_in(line.text):
+        if fields.order_named_in(line.text):
             heading = line
         elif heading and trim_to_rows([line]):
             break
@@ -161,13 +160,12 @@ def _without_sentinel(lines: list[NumberedLine], header: Header) -> list[Numbere
 
     It is an ordinary cell if any other coordinate is negative, or if any state is not 1.
     """
-    if any(line.state != 1 for line in lines):
+    *rest, last = lines
+    is_sentinel = rest and last.numbers == [-1, -1] and all(min(line.numbers) >= 0 for line in rest)
+    if not is_sentinel or any(line.state != 1 for line in lines):
         return lines
-    rest = lines[:-1]
-    if rest and lines[-1].numbers == [-1, -1] and all(min(line.numbers) >= 0 for line in rest):
-        header.notices.append(f"took the -1 -1 on line {lines[-1].number} for the end of the list")
-        return rest
-    return lines
+    header.notices.append(f"took the -1 -1 on line {last.number} for the end of the list")
+    return rest
 
 
 def _warn_if_first_line_is_size(lines: list[NumberedLine], header: Header) -> None:

@@ -37,10 +37,8 @@ def read_table(heading: str, lines: list[NumberedLine], header: Header) -> list[
     titles = _split_fields(heading.lower(), separator)
     names = [re.findall(r"[a-z]+", title) or [""] for title in titles]  # Each is a list of words.
     axis_columns = [n for n, name in enumerate(names) if AXIS_BY_NAME.keys() & name]
-    if len(axis_columns) != 2 or any(len(names[n]) > 2 for n in axis_columns):
-        return []
     is_tabular = separator in lines[0].text if separator else len(lines[0].text.split()) > 2
-    if not is_tabular:
+    if not is_tabular or len(axis_columns) != 2 or any(len(names[n]) > 2 for n in axis_columns):
         return []
     rows = [_split_fields(line.text, separator) for line in lines]
     if len(rows[0]) == len(names) + 1:  # pandas prints its index without a name.

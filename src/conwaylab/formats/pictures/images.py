@@ -19,7 +19,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.core import limits
-from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import UserMessage, Wording
@@ -47,9 +46,8 @@ def read(data: bytes, header: Header) -> Document:
     height, width = tones.shape
     # A picture with grid lines may have one more line than it has cells.
     if min(width, height) < side or max(width % side, height % side) > max(side // 4, 1):
-        raise LifeError(
-            f"a picture of {width}x{height} pixels is not cells of {side} pixels a side"
-        )
+        picture = f"a picture of {width}x{height} pixels"
+        raise LifeError(f"{picture} is not cells of {side} pixels a side")
     samples = tones[side // 2 :: side, side // 2 :: side][: height // side, : width // side]
     is_dark = samples < (float(samples.min()) + float(samples.max())) / 2
     is_own_live = samples == _OWN_LIVE_TONE
@@ -60,8 +58,7 @@ def read(data: bytes, header: Header) -> Document:
     else:
         is_live, dead_tone = ~is_dark, "commoner, darker"
     header.notices.append(_scale_notice(side, dead_tone))
-    header.board = Board("dead", width // side, height // side)
-    return header.document(Pattern.from_numpy(is_live), is_grid=True)
+    return header.document(Pattern.from_numpy(is_live), grid_size=(width // side, height // side))
 
 
 def _scale_notice(cell_size: int, dead_tone: str) -> UserMessage:
@@ -90,7 +87,6 @@ def _decode_tones(data: bytes, header: Header) -> NDArray[Any]:
             if getattr(file, "is_animated", False):
                 header.notices.append("the picture has several frames: read only the first")
             image = ImageOps.exif_transpose(file)
-            assert image
             if image.mode.startswith(("I", "F")):  # These modes are greys of more than 8 bits.
                 return np.asarray(np.nan_to_num(np.asarray(image)))
             tones, opacity = np.asarray(image.convert("RGBA").convert("LA")).transpose(2, 0, 1)

@@ -11,10 +11,8 @@ a block of cells. Otherwise only its live runs are added to the pattern.
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import States
@@ -22,9 +20,7 @@ from conwaylab.core.errors import quoted
 from conwaylab.core.pattern import Pattern
 from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.formats.header import Header
-from conwaylab.formats.pattern_builder import PatternBuilder
-
-Array = NDArray[Any]
+from conwaylab.formats.pattern_builder import Array, PatternBuilder
 
 LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWX"
 

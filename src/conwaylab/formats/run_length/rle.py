@@ -13,7 +13,7 @@ Golly's optional `#CXRLE` line gives the position of the top left corner, and th
 
 import re
 
-from conwaylab.core.board import Board
+from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.patterns import highest_state, shift_by
@@ -64,8 +64,11 @@ def read(text: bytes, start: int, header: Header) -> Document:
         if comment.startswith("#"):
             header.add_comment(comment)
     if position:
-        return header.document(header.from_golly(shift_by(pattern, *position)))
-    return header.document(pattern.shift(*_default_corner(header.board, *size)))
+        pattern = header.from_golly(shift_by(pattern, *position))
+    elif header.board and min(size) > 0 and header.board.contains_area(Rect(0, 0, *size)):
+        # As in Golly, a pattern with no position is centred if its stated size fits the board.
+        pattern = pattern.shift(*header.board.centred_corner(*size))
+    return header.document(pattern)
 
 
 def _read_header_lines(text: bytes, end: int, header: Header) -> tuple[int, int] | None:
@@ -131,16 +134,6 @@ def _choose_alphabet(text: bytes, start: int, end: int, header: Header) -> bytes
     can_be_states = max(header.file_rule.states, header.states) > _STATE_OF_O
     is_upper_case = has_o and not (has_a or has_dot or can_be_states)
     return _UPPER_CASE_ALPHABET if is_upper_case else _STANDARD_ALPHABET
-
-
-def _default_corner(board: Board | None, width: int, height: int) -> tuple[int, int]:
-    """Return where the top left corner goes if the file gives no position.
-
-    As in Golly, a pattern is centred if its stated size fits the board, and is otherwise at (0, 0).
-    """
-    if board and 0 < width <= (board.width or width) and 0 < height <= (board.height or height):
-        return board.centred_corner(width, height)
-    return 0, 0
 
 
 def write(document: Document) -> bytes:

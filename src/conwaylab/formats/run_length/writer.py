@@ -17,7 +17,8 @@ from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.size_errors import too_large_for_format
-from conwaylab.formats.run_length.reader import LETTERS, Array
+from conwaylab.formats.pattern_builder import Array
+from conwaylab.formats.run_length.reader import LETTERS
 
 _LEAVES_PER_BAND = 1024
 _ROW_END = 256  # This stands for `$` in an array of states.

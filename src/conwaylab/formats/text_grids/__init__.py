@@ -2,6 +2,6 @@
 
 Start at `plaintext.py`, the small standard `.cells` format. `grid.py` reads the many informal grids
 that people type and programs print, with help from `symbols.py` (which symbol is alive) and
-`literals.py` (arrays in source code). `matrix.py` writes grids of 0 and 1, and `rows.py` converts
-between rows of characters and a Pattern for all of these.
+`literals.py` (arrays in source code). `rows.py` converts between rows of characters and a Pattern
+for all of these, and writes grids of 0 and 1.
 """

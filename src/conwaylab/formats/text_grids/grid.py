@@ -19,10 +19,8 @@ skipped as a title, so that a typo never silently changes the pattern. `_read_gr
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
 
-from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.messages import with_advice
@@ -69,14 +67,14 @@ def read(text: bytes, start: int, header: Header) -> Document:
         above, _, last = decoded.rstrip(" \t\n,;").rpartition("\n")
         if not re.fullmatch(r'[\s"]*+[0-9]{1,9}"?', last):  # It may be quoted, as in CSV.
             raise
-        with suppress(LifeError):
-            document = _read_grid(above, header, dropped_line=last.strip(' \t"'))
-            notice = with_advice(
-                f"ignored the number {last.strip()} after the grid",
-                python="for generations, call a World's step()",
-                command="for generations, give -g",
-            )
-            return replace(document, notices=(*document.notices, notice))
+        notice = with_advice(
+            f"ignored the number {last.strip()} after the grid",
+            python="for generations, call a World's step()",
+            command="for generations, give -g",
+        )
+        header.notices.append(notice)
+        with suppress(LifeError):  # If this fails too, the first error is the one to report.
+            return _read_grid(above, header, dropped_line=last.strip(' \t"'))
         raise
 
 
@@ -88,7 +86,7 @@ def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document
     """
     lines = dict(enumerate(decoded.split("\n"), 1))
     statuses = _read_status_lines(lines, header)
-    rows, prose = _classify_lines(list(lines.items()))
+    rows, prose = _classify_lines(lines)
     sizes: SizeLines = {}
     if array := _array_rows(decoded, has_other_rows=bool(rows)):
         rows = literals.pad_c_initialiser(decoded, array)
@@ -112,8 +110,7 @@ def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document
     rows = _one_character_per_cell(rows)
     width = _common_width(rows)
     _check_size(sizes, statuses, width, len(rows))
-    header.board = Board("dead", width, len(rows))
-    return header.document(pattern_from_rows(as_bits(rows), "1"), is_grid=True)
+    return header.document(pattern_from_rows(as_bits(rows), "1"), grid_size=(width, len(rows)))
 
 
 def _read_status_lines(lines: dict[int, str], header: Header) -> StatusLines:
@@ -148,7 +145,7 @@ def _symbols_in(rows: Lines) -> set[str]:
     return set().union(*(row for _, row in rows)) - set(SEPARATORS)
 
 
-def _classify_lines(lines: Lines) -> tuple[Lines, Lines]:
+def _classify_lines(lines: dict[int, str]) -> tuple[Lines, Lines]:
     """Return the rows and the prose, normalised. Blank lines, borders and labels are in neither."""
     rows, prose = [], []
     for number, given in _without_labels(lines):
@@ -172,11 +169,11 @@ def _classify_lines(lines: Lines) -> tuple[Lines, Lines]:
     return _without_borders(rows), prose
 
 
-def _without_labels(lines: Lines) -> Iterator[tuple[int, str]]:
+def _without_labels(lines: dict[int, str]) -> Iterator[tuple[int, str]]:
     """Yield the lines, with any line of column numbers and the row numbers below it removed."""
     expected: tuple[int, ...] = ()  # These are the numbers that the next row may have.
     columns = 0
-    for number, line in lines:
+    for number, line in lines.items():
         if expected and (label := _ROW_LABEL.match(line)):
             # The number is a label only if the line has more fields than there are columns.
             if int(label[1]) in expected and len(re.findall(r"[^\s,;:|│\"]+", line)) > columns:
@@ -299,7 +296,7 @@ def _refuse_gaps(rows: Lines, lines: dict[int, str]) -> None:
     if len(symbols) == 1 and symbols <= set("#*XO@█"):
         raise parse_error(first, "the blank line above may be a row: draw dead cells as '.'")
     if len(after_gaps) < len(rows) - 1:
-        raise parse_error(first, "a blank line parts the rows: delete it, or keep only one grid")
+        raise parse_error(first, "a blank line splits the rows: delete it, or keep only one grid")
 
 
 def _one_character_per_cell(rows: Lines) -> Lines:
@@ -352,8 +349,7 @@ def _with_blanks_dead(numbers: list[int], rows: list[str], is_framed: bool) -> L
 
 def _common_width(rows: Lines) -> int:
     """Return the width of the rows, or raise an error for one that differs from the median."""
-    widths = [len(row) for _, row in rows]
-    usual = sorted(widths)[len(widths) // 2]
+    usual = sorted(len(row) for _, row in rows)[len(rows) // 2]
     for index, (number, row) in enumerate(rows, 1):
         if len(row) != usual:
             raise parse_error(number, f"row {index} has {len(row)} cells, the others {usual}")

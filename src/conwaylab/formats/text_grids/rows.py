@@ -6,6 +6,7 @@ import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.size_errors import too_large_for_format
@@ -50,3 +51,17 @@ def format_rows(pattern: Pattern, area: Rect, symbols: bytes, separator: bytes =
     np.copyto(cells, np.uint8(symbols[1]), where=pattern.to_numpy(area) == 1)
     text[:, -1] = ord("\n")
     return text.tobytes()
+
+
+def area_to_write(document: Document) -> Rect:
+    """Return the whole of a finite board, or else the pattern's bounds."""
+    board, bounds = document.board, document.pattern.bounds
+    if board and board.is_finite:
+        board.require_fit(bounds)
+        return Rect(0, 0, board.width, board.height)
+    return bounds or Rect(0, 0, 1, 1)
+
+
+def write_matrix(document: Document, separator: bytes) -> bytes:
+    """Return a full grid of 0 and 1, with rows such as `0,1,0`. `grid.py` reads it back."""
+    return format_rows(document.pattern, area_to_write(document), b"01", separator)
