@@ -25,7 +25,7 @@ from conwaylab.analysis.separation.bitboard import is_separable, may_recur
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.names import names_of, titles_of
 from conwaylab.analysis.separation.pieces import CellArrays, Piece
-from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, Region
+from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, ActiveRegion
 from conwaylab.catalog.names import emitter_name
 from conwaylab.core import limits
 from conwaylab.core.b0_emulation import with_true_cells
@@ -138,7 +138,9 @@ def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | N
     return found
 
 
-def _find_objects(document: Document, budget: Budget) -> tuple[list[FoundObject], list[Region]]:
+def _find_objects(
+    document: Document, budget: Budget
+) -> tuple[list[FoundObject], list[ActiveRegion]]:
     """Return a document's objects, and this generation's active regions if those are known."""
     if boards.has_live_background(document):
         return [_background_as_one_object(document, budget)], []
@@ -224,7 +226,7 @@ class _ObjectFinder:
         self._found: list[FoundObject] = []
         self._cached_fate = cache(self._follow_region)
 
-    def find(self) -> tuple[list[FoundObject], list[Region]]:
+    def find(self) -> tuple[list[FoundObject], list[ActiveRegion]]:
         """Return the objects, and the active regions unless those are of the next generation."""
         split = boards.split_board(self._document, DEFAULT_HORIZON, self._budget.check_time)
         delay = self._document.generation % self._rule.phases  # The split is of an even generation.
@@ -242,7 +244,9 @@ class _ObjectFinder:
             self._found.append(FoundObject(_object_without_apgcode(group, repeat), alone))
         return self._found, [] if delay else split.active
 
-    def _possible_guns(self, active_by_horizon: dict[int, list[Region]]) -> Iterator[Region]:
+    def _possible_guns(
+        self, active_by_horizon: dict[int, list[ActiveRegion]]
+    ) -> Iterator[ActiveRegion]:
         """Yield the unclaimed regions of shorter horizons whose active cells seem to recur.
 
         A gun whose output will hit something shares a region with it at the final horizon, but
@@ -270,7 +274,7 @@ class _ObjectFinder:
             placed = PlacedObject(periodic_kind(*motion), on_board, cluster.apgcode, None, *motion)
             self._add(placed, on_board if positions is cells else from_positions(cells))
 
-    def _claim_region(self, region: Region) -> None:
+    def _claim_region(self, region: ActiveRegion) -> None:
         """Claim a region's cells if it is periodic, or its emitter's cells if it has just one."""
         cells = pieces.pattern_of(region)
         board = self._document.board
@@ -285,7 +289,7 @@ class _ObjectFinder:
                 for part in whole.parts:
                     self._claim_piece(part, 0)
 
-    def _claim_emitter(self, region: Region, cells: Pattern, growth: Growth) -> None:
+    def _claim_emitter(self, region: ActiveRegion, cells: Pattern, growth: Growth) -> None:
         """Claim a region's cells as an emitter, apart from the objects that it has already made.
 
         `growth` is the fate of those cells when they are moved to the origin.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -88,7 +88,19 @@ def reverse(
 @option("--count N", "Find up to N different patterns.", parse_positive, default="1")
 @_timeout_option
 @_output_option
-def discover(move: tuple[int, int], count: int, timeout: float, output: str, **flags: Any) -> None:
+def discover(
+    size: tuple[int, int],
+    period: int,
+    move: tuple[int, int],
+    rule: str,
+    symmetry: str,
+    max_population: int | None,
+    alive: tuple[str, ...],
+    dead: tuple[str, ...],
+    count: int,
+    timeout: float,
+    output: str,
+) -> None:
     """Find a pattern that repeats with a given period and movement.
 
     By default it never changes (a still life). With --period it repeats in place (an oscillator),
@@ -100,9 +112,9 @@ def discover(move: tuple[int, int], count: int, timeout: float, output: str, **f
     from conwaylab.solve.discovery import DiscoveryProblem
 
     file = pattern_output(output)
-    for name in ("alive", "dead"):
-        flags[name] = [parse_pair(cell, f"--{name}", "3,4") for cell in flags[name]]
-    problem = DiscoveryProblem(displacement=move, **flags)  # The other flags match its arguments.
+    on = [parse_pair(cell, "--alive", "3,4") for cell in alive]
+    off = [parse_pair(cell, "--dead", "3,4") for cell in dead]
+    problem = DiscoveryProblem(size, period, move, rule, symmetry, max_population, on, off)
     found = problem.found  # The search adds each pattern to this, under its apgcode.
     caveat = "There may be more."  # This stands if the search is cut short.
     try:
@@ -111,7 +123,7 @@ def discover(move: tuple[int, int], count: int, timeout: float, output: str, **f
     finally:  # The answers so far are saved after Ctrl-C too.
         if found:
             answers = [Document(found[code], problem.rule, comments=(code,)) for code in found]
-            spacing = flags["size"][0] + _GAP
+            spacing = size[0] + _GAP
             row = (cells.shift(n * spacing, 0) for n, cells in enumerate(found.values()))
             combined = Document(reduce(or_, row), problem.rule, comments=tuple(found))
             _save_answers(answers, combined, file)

@@ -20,7 +20,7 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.access import atomic_write, require_distinct_files, require_writable
 from conwaylab.render.plot import plot_sweep, require_plot_path
 
-Row = dict[str, Any]
+SweepRow = dict[str, Any]
 
 _BYTES_PER_PLOTTED_BOARD = 600
 
@@ -44,9 +44,9 @@ class SweepTable:
         self._total = total
         self._file_names = [name for name in (output, plot) if name is not None]
         self._row_count = 0
-        self._plotted: list[Row] = []
+        self._plotted: list[SweepRow] = []
 
-    def write(self, rows: Iterator[Row]) -> None:
+    def write(self, rows: Iterator[SweepRow]) -> None:
         """Write the rows as they come, and then finish the files, even after Ctrl-C or an error."""
         # Waiting for the first row means that an old file is never replaced by an empty table.
         rows = chain([next(rows)], rows)
@@ -67,7 +67,7 @@ class SweepTable:
                 raise
             self._close(files)
 
-    def _write_rows(self, rows: Iterator[Row], write_line: Callable[[str], None]) -> None:
+    def _write_rows(self, rows: Iterator[SweepRow], write_line: Callable[[str], None]) -> None:
         is_bar_wanted = self._output is not None or not sys.stdout.isatty()
         with progress_bar("boards", self._total, is_bar_wanted) as show_progress:
             for row in rows:
@@ -102,7 +102,7 @@ def _write_whole_line(file: BinaryIO, line: str) -> None:
         raise
 
 
-def _as_csv(row: Row, with_header: bool) -> str:
+def _as_csv(row: SweepRow, with_header: bool) -> str:
     """Return a row as a line of CSV, after a line of column names if `with_header` is true."""
     # No escaping is needed for spreadsheets: a rule's canonical spelling never reads as a formula.
     text = io.StringIO()

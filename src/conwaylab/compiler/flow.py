@@ -23,7 +23,7 @@ from typing import Any
 from llvmlite import ir
 
 Vector = Any  # a bare llvmlite value, usually a vector of cells
-Value = Any  # an Int or a Vector
+IntOrVector = Any  # an Int or a Vector
 INT64 = ir.IntType(64)
 _DEFINED_FOR_ZERO = ir.IntType(1)(0)  # the flag with which LLVM counts all the bits of 0 as zeros
 
@@ -162,7 +162,7 @@ class LoopState:
     """
 
     index: Int
-    carried: list[Value]
+    carried: list[IntOrVector]
 
 
 class Flow:
@@ -187,7 +187,11 @@ class Flow:
 
     @contextmanager
     def loop(
-        self, start: Int | int, stop: Int | int, step: Int | int = 1, carried: Sequence[Value] = ()
+        self,
+        start: Int | int,
+        stop: Int | int,
+        step: Int | int = 1,
+        carried: Sequence[IntOrVector] = (),
     ) -> Iterator[LoopState]:
         """Emit `for index in range(start, stop, step)`, with the `with` block as its body.
 
@@ -237,8 +241,11 @@ class Flow:
         return block
 
     def branch(
-        self, condition: Int, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
-    ) -> list[Value]:
+        self,
+        condition: Int,
+        then: Callable[[], list[IntOrVector]],
+        otherwise: Callable[[], list[IntOrVector]],
+    ) -> list[IntOrVector]:
         """Emit the two arms of an `if`, and return the values of whichever arm runs."""
         if_true, if_false = emit_if_else(self.builder, condition.value, then, otherwise)
         merged = self._new_phis(*if_true)
@@ -246,8 +253,12 @@ class Flow:
         return merged
 
     def branch_on_phase(
-        self, is_even: Int, phases: Sequence[Any], emit: Callable[..., list[Value]], *arguments: Any
-    ) -> list[Value]:
+        self,
+        is_even: Int,
+        phases: Sequence[Any],
+        emit: Callable[..., list[IntOrVector]],
+        *arguments: Any,
+    ) -> list[IntOrVector]:
         """Emit `emit(phase, *arguments)` for each of a rule's phases, and run the current one.
 
         A rule with B0 has one phase for even generations and another for odd ones. Any other rule
@@ -256,7 +267,7 @@ class Flow:
         arms = [partial(emit, phase, *arguments) for phase in phases]
         return self.branch(is_even, *arms) if len(arms) > 1 else arms[0]()
 
-    def _new_phis(self, values: Sequence[Value], block: ir.Block) -> list[Value]:
+    def _new_phis(self, values: Sequence[IntOrVector], block: ir.Block) -> list[IntOrVector]:
         """Return phi nodes that take these values from `block`. An Int's phi node is an Int too."""
         phis = []
         for value in values:
@@ -266,11 +277,13 @@ class Flow:
         return phis
 
 
-def _add_incoming(phis: Sequence[Value], values: Sequence[Value], block: ir.Block) -> None:
+def _add_incoming(
+    phis: Sequence[IntOrVector], values: Sequence[IntOrVector], block: ir.Block
+) -> None:
     """Give the phi nodes the values that they take when control arrives from `block`."""
     for phi, value in zip(phis, values, strict=True):
         _unwrap(phi).add_incoming(_unwrap(value), block)
 
 
-def _unwrap(value: Value) -> Any:
+def _unwrap(value: IntOrVector) -> Any:
     return value.value if isinstance(value, Int) else value

@@ -73,7 +73,7 @@ class Pattern:
     To run a Pattern, pass it to `evolve` or put it in a `World`.
     """
 
-    __slots__ = ("__weakref__", "_storage", "_tag")
+    __slots__ = ("__dict__", "__weakref__", "_storage", "_tag")  # Users may add attributes.
     _storage: Storage
     _tag: RuleTag | None
 

@@ -12,15 +12,6 @@ cell), `pairs/` (lists of coordinates) and `pictures/` (images).
 
 from conwaylab.formats.header import Hints
 from conwaylab.formats.reading import read, read_file, read_stream
-from conwaylab.formats.writing import FORMATS, SUFFIXES, gzip_compress, write
+from conwaylab.formats.writing import FORMATS, SUFFIXES, write
 
-__all__ = [
-    "FORMATS",
-    "SUFFIXES",
-    "Hints",
-    "gzip_compress",
-    "read",
-    "read_file",
-    "read_stream",
-    "write",
-]
+__all__ = ["FORMATS", "SUFFIXES", "Hints", "read", "read_file", "read_stream", "write"]

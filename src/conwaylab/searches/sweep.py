@@ -34,8 +34,8 @@ from conwaylab.world.simulation import Simulation
 _RUN_COLUMNS = "rule", "density", "seed", "generations", "final_density", "settled_at", "period"
 COLUMNS = (*_RUN_COLUMNS, "width", "height", "edges")
 
-Row = dict[str, Any]  # This is one board's record, keyed by COLUMNS.
-Generations = NDArray[np.int64]  # This has a number of generations for each board of a batch.
+SweepRow = dict[str, Any]  # This is one board's record, keyed by COLUMNS.
+GenerationCounts = NDArray[np.int64]  # This has a number of generations for each board of a batch.
 
 # An engine that steps batches may need a second to start, and as long again for each rule.
 _MIN_BATCH_BOARDS = 64
@@ -55,7 +55,7 @@ def sweep(
     scheduler: Any = None,
     progress: Progress | None = None,
     complement: bool = False,
-) -> list[Row]:
+) -> list[SweepRow]:
     """Run a random board for each rule, density and seed, and return a dict for each in that order.
 
     `seeds=3` means the seeds 0, 1 and 2. Each board runs until it repeats, or for `generations`, in
@@ -102,7 +102,7 @@ class Sweep:
         self._can_batch = False
 
     @contextmanager
-    def run(self, workers: int | None, scheduler: Any) -> Iterator[Iterator[Row]]:
+    def run(self, workers: int | None, scheduler: Any) -> Iterator[Iterator[SweepRow]]:
         """Start the workers, and provide an iterator over the rows, in order."""
         with run_batches(run_boards, self._batches(), workers, scheduler) as results:
             yield self._rows(results)
@@ -120,7 +120,7 @@ class Sweep:
             while batch := list(islice(soups, batch_size if self._can_batch else 1)):
                 yield setup, batch, self._generations, is_worth_batching
 
-    def _rows(self, results: Iterator[tuple[list[Row], bool]]) -> Iterator[Row]:
+    def _rows(self, results: Iterator[tuple[list[SweepRow], bool]]) -> Iterator[SweepRow]:
         """Yield the rows of each result, and note whether its worker can step batches."""
         for rows, can_batch in results:
             self._can_batch = can_batch
@@ -156,7 +156,7 @@ class Ending(NamedTuple):
 
 def run_boards(
     setup: EngineSetup, soups: list[Soup], generations: int, is_worth_batching: bool
-) -> tuple[list[Row], bool]:
+) -> tuple[list[SweepRow], bool]:
     """Return the soups' rows, and whether this machine can step such boards in batches."""
     endings: list[Ending | None] = [None] * len(soups)
     can_batch = False
@@ -201,7 +201,7 @@ def find_endings(origin: BoardBatch, phases: int, generations: int) -> list[Endi
     seen_at, gaps, endings = _first_repeats(origin, phases, generations)
     cycling = origin.step_each(seen_at + seen_at % 2)  # `step_each` starts from even generations.
 
-    def are_periods(trials: Generations | list[int]) -> NDArray[np.bool_]:
+    def are_periods(trials: GenerationCounts | list[int]) -> NDArray[np.bool_]:
         return ~cycling.differs(cycling.step_each(np.asarray(trials)))
 
     is_confirmed = (gaps > 0) & are_periods(gaps)
@@ -215,7 +215,7 @@ def find_endings(origin: BoardBatch, phases: int, generations: int) -> list[Endi
 
 def _first_repeats(
     batch: BoardBatch, phases: int, generations: int
-) -> tuple[Generations, Generations, list[Ending | None]]:
+) -> tuple[GenerationCounts, GenerationCounts, list[Ending | None]]:
     """Return when each board's checksum first repeated, and how long before it had been seen.
 
     Both are 0 if it never did. The third result has an Ending for each board that reached the limit
@@ -246,7 +246,7 @@ def _first_repeats(
     return seen_at, gaps, unsettled
 
 
-def _cycle_starts(origin: BoardBatch, periods: Generations, latest: int) -> Generations:
+def _cycle_starts(origin: BoardBatch, periods: GenerationCounts, latest: int) -> GenerationCounts:
     """Return the generation at which each board's cycle starts, which is at most `latest`.
 
     A board is in its cycle once it equals a copy that is one period ahead. This is the binary

@@ -41,7 +41,7 @@ from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import Pair, as_timeout, shared_rule
 from conwaylab.world.simulation import Simulation
 
-Cells = Pattern | Iterable[Pair]
+FixedCells = Pattern | Iterable[Pair]
 
 _FIRST_SECONDS = 0.1  # This is how long the first attempt at an easier box may take.
 _GROWTH = 3  # Each restart gets this many times as long as the last attempt.
@@ -56,8 +56,8 @@ def discover(
     timeout: float | None = DEFAULT_TIMEOUT,
     *,
     max_population: int | None = None,
-    alive: Cells = (),
-    dead: Cells = (),
+    alive: FixedCells = (),
+    dead: FixedCells = (),
 ) -> Pattern | None:
     """Find a pattern that first repeats after `period` generations, moved by `displacement`.
 
@@ -97,8 +97,8 @@ class DiscoveryProblem:
         rule: str | Rule,
         symmetry: str,
         max_population: int | None,
-        alive: Cells,
-        dead: Cells,
+        alive: FixedCells,
+        dead: FixedCells,
     ) -> None:
         self.found: dict[str, Pattern] = {}
         rule = parse_open_plane_rule(rule, "discovering a pattern", allows_markings=True)
@@ -125,7 +125,7 @@ class DiscoveryProblem:
         self._usable = usable_transforms(self._symmetry, self.rule, self._displacement)
         portfolio.require_solver()
 
-    def _as_fixed_cells(self, given: Cells, state: str) -> Pattern:
+    def _as_fixed_cells(self, given: FixedCells, state: str) -> Pattern:
         """Check the cells that are fixed in the named state, and return them as a Pattern."""
         if isinstance(given, str | bytes) or not np.iterable(given):
             raise LifeError(f"{state} must be a Pattern or (x, y) pairs, not {quoted(given)}")

@@ -11,7 +11,7 @@ from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.input.gestures import Gesture
 from conwaylab.system.workers import run_in_background
-from conwaylab.web.messages import Header, Reply
+from conwaylab.web.messages import Reply, ReplyHeader
 from conwaylab.world.settings import Pair
 
 _MAX_JOBS = 4
@@ -26,7 +26,7 @@ class Client:
     includes the cells that it has drawn, and which of its messages a reply answers.
     """
 
-    send: Callable[[Header, bytes], None]  # Any thread may call this.
+    send: Callable[[ReplyHeader, bytes], None]  # Any thread may call this.
     cursor: Cursor
     canvas_size: Pair | None = None  # No frames are sent until the page has reported this.
     pointer: Pair | None = None  # This is a pixel on the canvas.
@@ -46,7 +46,7 @@ class Client:
         return self.silent_since is None or time.perf_counter() - self.silent_since <= timeout
 
     @property
-    def _request_fields(self) -> Header:
+    def _request_fields(self) -> ReplyHeader:
         """Return the header fields that mark a reply as the answer to the current message."""
         return {"about": self.message_type, "request": self.message_count}
 
@@ -76,7 +76,7 @@ class Client:
         self.jobs.append(run_in_background(reply))
 
 
-def error_header(error: BaseException) -> Header:
+def error_header(error: BaseException) -> ReplyHeader:
     """Return the header that shows an error on the page. Any but a LifeError is an internal one."""
     if isinstance(error, CancelledError):
         error = LifeError("a newer question has taken this one's place")

@@ -26,7 +26,7 @@ from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.system.workers import run_in_background
 from conwaylab.web import commands, frames, reports
 from conwaylab.web.client import Client, error_header
-from conwaylab.web.messages import Header, Message
+from conwaylab.web.messages import Message, ReplyHeader
 from conwaylab.world.world import World
 
 FRAMES_IN_FLIGHT = 2
@@ -64,7 +64,7 @@ class Editor:
         """Return whether so many messages are waiting that callers should send no more for now."""
         return self._inbox.qsize() > _MAX_INBOX_LENGTH
 
-    def connect(self, send: Callable[[Header, bytes], None]) -> Client:
+    def connect(self, send: Callable[[ReplyHeader, bytes], None]) -> Client:
         """Add a page, whose frames and replies will be passed to `send`."""
         client = Client(send, Cursor(self.player))
         self._inbox.put(lambda: self._clients.append(client))
@@ -180,7 +180,7 @@ class Editor:
         for client in self._clients:
             client.is_stale = True
 
-    def _broadcast(self, header: Header) -> None:
+    def _broadcast(self, header: ReplyHeader) -> None:
         for client in self._clients:
             client.send(header, b"")
 

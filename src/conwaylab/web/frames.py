@@ -21,7 +21,7 @@ from conwaylab.player.playback import SPEEDS
 from conwaylab.player.player import Player
 from conwaylab.rules.names import common_name
 from conwaylab.web.client import Client
-from conwaylab.web.messages import Header, Reply
+from conwaylab.web.messages import Reply, ReplyHeader
 from conwaylab.world.settings import Pair
 
 TIMELINE_STEPS = 10_000  # The timeline's slider and graph have this many positions.
@@ -93,7 +93,7 @@ def _in_window(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
     return visible.shift(-window.x, -window.y) if visible else None
 
 
-def _text_fields(player: Player, client: Client, explained: Pair | None) -> Header:
+def _text_fields(player: Player, client: Client, explained: Pair | None) -> ReplyHeader:
     """Return the texts about the pointed cell, and the announcement for a screen reader."""
     pointed, cursor = pointed_cell(player, client), client.cursor
     explain = cache(player.explain)  # The explained cell is often the cursor's too.
@@ -116,7 +116,7 @@ def _text_fields(player: Player, client: Client, explained: Pair | None) -> Head
     }
 
 
-def _status_fields(player: Player) -> Header:
+def _status_fields(player: Player) -> ReplyHeader:
     """Return the fields for the status bar and the buttons."""
     world, board = player.world, player.simulation.board
     return {
@@ -142,7 +142,7 @@ def _status_fields(player: Player) -> Header:
     }
 
 
-def _timeline_fields(player: Player) -> Header:
+def _timeline_fields(player: Player) -> ReplyHeader:
     """Return the population graph, the slider's position, and ids for the world's history.
 
     A point of the graph is a slider position and a percentage of the peak population. The ids tell

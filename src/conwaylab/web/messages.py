@@ -16,8 +16,8 @@ from conwaylab.core.errors import LifeError, quoted
 MAX_MESSAGE_BYTES = 64 << 20
 _MAX_PIXEL = 1 << 15
 
-Header = dict[str, Any]
-Reply = tuple[Header, bytes]
+ReplyHeader = dict[str, Any]
+Reply = tuple[ReplyHeader, bytes]
 
 
 class Message:
@@ -71,7 +71,7 @@ class Message:
         return self.integer("x"), self.integer("y")
 
 
-def encode_message(header: Header, payload: bytes) -> bytes:
+def encode_message(header: ReplyHeader, payload: bytes) -> bytes:
     """Return the WebSocket message for a header and its payload."""
     text = json.dumps(header, separators=(",", ":")).encode()
     return len(text).to_bytes(4) + text + payload

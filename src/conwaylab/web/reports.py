@@ -26,7 +26,7 @@ from conwaylab.player.recent_works import Summary
 from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
-from conwaylab.web.messages import Header, Reply
+from conwaylab.web.messages import Reply, ReplyHeader
 from conwaylab.world.world import world_of
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ _MAX_FILE_PICTURES = 4096
 _file_pictures: dict[CollectionEntry, str] = {}  # This is a cache of the files' pictures.
 
 
-def _card(name: str, title: str, note: str, text: str, picture: str) -> Header:
+def _card(name: str, title: str, note: str, text: str, picture: str) -> ReplyHeader:
     return {"name": name, "title": title, "note": note, "description": text, "picture": picture}
 
 
@@ -105,7 +105,7 @@ def library(words: str) -> Reply:
     return {"type": "library", "words": words, "rows": cards, "more": more, "whole": is_whole}, b""
 
 
-def work_card(work: Summary) -> Header:
+def work_card(work: Summary) -> ReplyHeader:
     """Return the card for an autosaved work."""
     return _card(work.name, work.time, "", work.description, _cached_picture_url(work.thumbnail))
 

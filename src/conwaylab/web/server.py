@@ -30,7 +30,7 @@ from conwaylab.core.errors import LifeError, RunError, printable
 from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.system.workers import run_in_background
 from conwaylab.web.editor import Editor
-from conwaylab.web.messages import MAX_MESSAGE_BYTES, Header, encode_message
+from conwaylab.web.messages import MAX_MESSAGE_BYTES, ReplyHeader, encode_message
 from conwaylab.world.world import World
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")
@@ -153,7 +153,7 @@ async def _relay(websocket: WebSocket, editor: Editor) -> None:
     loop = asyncio.get_running_loop()
     outbox: asyncio.Queue[bytes] = asyncio.Queue()
 
-    def send(header: Header, payload: bytes) -> None:
+    def send(header: ReplyHeader, payload: bytes) -> None:
         with suppress(RuntimeError):  # The event loop may have closed.
             loop.call_soon_threadsafe(outbox.put_nowait, encode_message(header, payload))
 

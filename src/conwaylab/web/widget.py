@@ -12,7 +12,7 @@ from IPython.core.getipython import get_ipython
 
 from conwaylab.web.client import Client
 from conwaylab.web.editor import Editor
-from conwaylab.web.messages import Header
+from conwaylab.web.messages import ReplyHeader
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
@@ -78,7 +78,7 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
         if not isinstance(content, dict) or not isinstance(page := content.get("page"), str):
             return
 
-        def send(header: Header, payload: bytes) -> None:
+        def send(header: ReplyHeader, payload: bytes) -> None:
             self.send({"page": page, "header": header}, [payload] if payload else [])
 
         if page not in self._pages:

@@ -66,7 +66,7 @@ def save_document(
     document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
 ) -> list[str]:
     """Write a file atomically, with gzip if its name ends in `.gz`, and return any notices."""
-    from conwaylab.formats import gzip_compress
+    from conwaylab.formats.writing import gzip_compress
 
     name = file_name(path)
     data, notices = encode_document(document, choose_format(name, format), cell_size)

@@ -83,7 +83,7 @@ class Growth(NamedTuple):
         return ", ".join(f"{n} × {text}" if n > 1 else text for text, n in sorted(counts.items()))
 
 
-class _Window(NamedTuple):
+class _RepeatingWindow(NamedTuple):
     """The cells in `outer` come back after a period, moved. `inner` is a guess at the core."""
 
     displacement: Pair
@@ -172,7 +172,7 @@ class _GrowthProof:
             return None
         return [self._reduce_period(emitter, zone) for emitter, zone in emitters]
 
-    def _find_windows(self, later: CellArrays, period: int) -> Iterator[_Window]:
+    def _find_windows(self, later: CellArrays, period: int) -> Iterator[_RepeatingWindow]:
         """Yield each window that is wide enough, and whose middle gains cells when run alone."""
         for (dx, dy), bounds in _candidate_cores(self._now, later, period, self._gap):
             self._budget.check_time()
@@ -182,14 +182,14 @@ class _GrowthProof:
                 inner = bounds.grow(spare // 3)
                 cells = pieces.pattern_of(p for p in self._islands if _has_corner_in(p, inner))
                 if self._run_alone(cells, period).population > cells.population:
-                    yield _Window((dx, dy), inner, bounds.grow(margin))
+                    yield _RepeatingWindow((dx, dy), inner, bounds.grow(margin))
 
     def _run_alone(self, cells: Pattern, generations: int) -> Simulation:
         world = quick_simulation(Document(cells, self._world.rule))
         return self._budget.look_ahead(world, generations)
 
     def _divide_cells(
-        self, windows: list[_Window], later: CellArrays, period: int
+        self, windows: list[_RepeatingWindow], later: CellArrays, period: int
     ) -> tuple[list[list[Piece]], list[Piece]] | None:
         """Return the pieces of each window's core, and the free objects.
 

@@ -15,7 +15,7 @@ from itertools import combinations, islice, product
 
 from conwaylab.analysis.separation.pieces import Box, Piece, Velocity, group_by_velocity
 
-Vector = tuple[int, int]
+Direction = tuple[int, int]
 _BoxPairs = Iterator[tuple[Box, Box]]
 
 _MAX_COLLISIONS = 1000  # If this many lie ahead, the earliest is not looked for.
@@ -76,7 +76,7 @@ def _collisions(first: Fleet, second: Fleet) -> _BoxPairs:
     yield from (pair for pair in pairs if _can_overlap(*pair, headings))
 
 
-def _can_overlap(a: Box, b: Box, headings: Sequence[Vector]) -> bool:
+def _can_overlap(a: Box, b: Box, headings: Sequence[Direction]) -> bool:
     """Return whether `a` can come to overlap `b`, by moving along any mixture of the headings."""
     shifts = _overlapping_shifts(a, b)
     for axis_x, axis_y in ((1, 0), (0, 1), *((-y, x) for x, y in headings if x or y)):
@@ -88,7 +88,7 @@ def _can_overlap(a: Box, b: Box, headings: Sequence[Vector]) -> bool:
     return True
 
 
-def _pairs_in_one_lane(movers: list[Box], targets: list[Box], heading: Vector) -> _BoxPairs:
+def _pairs_in_one_lane(movers: list[Box], targets: list[Box], heading: Direction) -> _BoxPairs:
     """Yield the pairs in which the mover shares a lane with the target and has not passed it.
 
     Lanes are narrow strips along the heading. Sorting boxes into them leaves few pairs to test.
@@ -124,7 +124,7 @@ def _time_to_overlap(a: Box, ours: Velocity, b: Box, theirs: Velocity) -> int:
     return max(0, *(distance * time // speed for distance, speed in axes if speed))
 
 
-def _relative_velocity(ours: Velocity, theirs: Velocity) -> Vector:
+def _relative_velocity(ours: Velocity, theirs: Velocity) -> Direction:
     """Return the first velocity minus the second, multiplied by both of their denominators."""
     return ours[0] * theirs[2] - theirs[0] * ours[2], ours[1] * theirs[2] - theirs[1] * ours[2]
 

@@ -38,7 +38,9 @@ from conwaylab.core.operations.conversions import cell_coordinates
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-Region = list[Piece]  # An active region is pieces that interact, and do not repeat as a whole.
+ActiveRegion = list[
+    Piece
+]  # An active region is pieces that interact, and do not repeat as a whole.
 
 DEFAULT_HORIZON = 256  # generations
 MAX_ISLAND_PERIOD = 4
@@ -58,8 +60,8 @@ class Split(NamedTuple):
     """
 
     periodic: list[Piece]
-    active: list[Region]
-    active_by_horizon: dict[int, list[Region]]
+    active: list[ActiveRegion]
+    active_by_horizon: dict[int, list[ActiveRegion]]
 
 
 def split(cells: Pattern, rule: Rule, max_horizon: int, check_time: Callable[[], None]) -> Split:
@@ -157,7 +159,7 @@ class _Splitter:
             found.append(make_piece(x, y, offsets, self.rule, MAX_CLUSTER_PERIOD))
         return found
 
-    def merge_comoving(self, candidates: list[Piece]) -> tuple[list[Piece], list[Region]]:
+    def merge_comoving(self, candidates: list[Piece]) -> tuple[list[Piece], list[ActiveRegion]]:
         """Merge periodic pieces that have the same velocity and come within reach of each other.
 
         Return the periodic pieces, and an active region for each group that does not repeat.
@@ -182,8 +184,8 @@ class _Splitter:
         return periodic, active
 
     def grow_regions(
-        self, periodic: list[Piece], active: list[Region], horizon: int
-    ) -> tuple[list[Piece], list[Region], list[Piece]]:
+        self, periodic: list[Piece], active: list[ActiveRegion], horizon: int
+    ) -> tuple[list[Piece], list[ActiveRegion], list[Piece]]:
         """Let the active regions take in every piece that they come near within the horizon.
 
         Return the periodic pieces that were not taken in, the regions that are still active, and

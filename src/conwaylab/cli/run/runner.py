@@ -136,6 +136,7 @@ class Runner:
         return actions
 
     def _step_to_the_end(self) -> None:
+        """Step the world, stopping for each periodic action, progress report and checkpoint."""
         world = self._world
         stepper = self._files.stats or simulation_of(world)  # Statistics count as they step.
         checkpoint = self._files.checkpoint

@@ -64,6 +64,7 @@ def stencils_for(rule: Rule, ternary: bool) -> tuple[Stencil, ...]:
 
 
 def _build_stencil(rule: Rule, logic: Logic, tables: Sequence[bytes], ternary: bool) -> Stencil:
+    """Build a rule's two circuits, which the top of this file describes."""
     across = Netlist(3 * logic.visible_planes, ternary)
     west, middle, east = (range(side, across.inputs, 3) for side in range(3))
     cell_signals = [across.apply(logic.signals, cell) for cell in (west, middle, east)]

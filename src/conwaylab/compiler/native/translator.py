@@ -16,6 +16,7 @@ A loop may use:
 - a record's fields, a pointer's items, and a pointer plus or minus an integer.
 - calls to other loops, to the intrinsics, and to `min`, `max`, `abs` and `int`.
 - global integers and tuples of integers. These are read once, at compile time.
+- `module.NAME` for any global that it could name directly, as in `layout.GROWS`.
 
 Anything else raises TranslationError, with the file and line. So does a variable that is read
 before every path has assigned it, a path that ends without the result, and a statement that can

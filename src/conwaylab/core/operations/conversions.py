@@ -88,7 +88,7 @@ def to_bitmap(pattern: Pattern, area: Rect, planes: int) -> Bitmap:
     return np.pad(cells, ((0, missing), (0, 0), (0, 0))) if missing else cells
 
 
-def relative_cell_arrays(pattern: Pattern) -> queries.CellArrays:
+def relative_cell_arrays(pattern: Pattern) -> queries.CellColumns:
     """Return each cell's x, y and state in reading order, counted from the corner of the bounds."""
     return operations.cell_arrays(storage_of(pattern))
 

@@ -77,7 +77,7 @@ def count_live(cells: Storage, rule: Rule) -> int:
     return queries.count_in_states(cells.on_host.tree, filter(rule.is_live, range(rule.states)))
 
 
-def cell_arrays(cells: Storage) -> queries.CellArrays:
+def cell_arrays(cells: Storage) -> queries.CellColumns:
     """Return each cell's x, y and state in reading order, counted from the corner of the bounds."""
     x, y, states = queries.cells(cells.on_host.tree)
     return (x - x.min(), y - y[0], states) if len(x) else (x, y, states)

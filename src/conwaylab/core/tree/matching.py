@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import EMPTY, LEAF_LEVEL, Quadtree
-from conwaylab.core.tree.queries import CellArrays
+from conwaylab.core.tree.queries import CellColumns
 from conwaylab.core.validation.memory import require_memory
 
 _MAX_LISTED_LEVEL = 30  # Up to this level, a cell's x and y fit in one 64-bit key.
@@ -24,10 +24,10 @@ _BYTES_PER_STAMPED_CELL = 96
 
 # A resulting tree, and how far its corner lies above and to the left of the given tree's corner.
 TreeWithMargin = tuple[Quadtree, int]
-LocalMap = Callable[[CellArrays], CellArrays]
+LocalMap = Callable[[CellColumns], CellColumns]
 
 
-def find_corners(tree: Quadtree, shape: CellArrays) -> TreeWithMargin:
+def find_corners(tree: Quadtree, shape: CellColumns) -> TreeWithMargin:
     """Return a cell at the corner of each copy of the shape that no other live cell touches."""
     x, y, states = shape
     # The template is the shape, moved by (1, 1), inside a border of cells that must be dead.
@@ -42,7 +42,7 @@ def find_corners(tree: Quadtree, shape: CellArrays) -> TreeWithMargin:
     return corners, margin - 1
 
 
-def stamp(tree: Quadtree, shape: CellArrays) -> TreeWithMargin:
+def stamp(tree: Quadtree, shape: CellColumns) -> TreeWithMargin:
     """Return a copy of the shape at each cell of the tree, with its corner on that cell."""
     x, y, _ = shape
     extent = int(max(x.max(), y.max()))
@@ -50,7 +50,7 @@ def stamp(tree: Quadtree, shape: CellArrays) -> TreeWithMargin:
     return copies, margin - extent
 
 
-def _match_template(template: NDArray[np.int64], cells: CellArrays) -> CellArrays:
+def _match_template(template: NDArray[np.int64], cells: CellColumns) -> CellColumns:
     """Return each match's origin. The template has rows of x, y and state, led by a live cell."""
     x, y, states = cells
     first_x, first_y, _ = template[0]
@@ -68,7 +68,7 @@ def _match_template(template: NDArray[np.int64], cells: CellArrays) -> CellArray
     return x[candidates] - first_x, y[candidates] - first_y, np.ones(len(candidates), np.uint8)
 
 
-def _stamp_cells(shape: CellArrays, extent: int, cells: CellArrays) -> CellArrays:
+def _stamp_cells(shape: CellColumns, extent: int, cells: CellColumns) -> CellColumns:
     """Copy the shape to each cell, moved up and left by `extent`. In an overlap, the first wins."""
     shape_x, shape_y, shape_states = shape
     cell_x, cell_y, _ = cells

@@ -18,7 +18,7 @@ CHECKSUM_BASES = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4D
 # These are the children on each side of a node.
 _WEST, _EAST, _NORTH, _SOUTH = [0, 2], [1, 3], [0, 1], [2, 3]
 
-CellArrays = tuple[NDArray[Any], NDArray[Any], States]  # x, y and state
+CellColumns = tuple[NDArray[Any], NDArray[Any], States]  # x, y and state
 
 
 def population(tree: Quadtree) -> int:
@@ -136,7 +136,7 @@ def leaf_positions(tree: Quadtree) -> tuple[NDArray[Any], NDArray[Any], Nodes]:
     return columns, rows, nodes
 
 
-def cells(tree: Quadtree) -> CellArrays:
+def cells(tree: Quadtree) -> CellColumns:
     """Return the live cells in reading order, counted from the tree's corner."""
     if (count := population(tree)) > limits.LISTED_CELLS:
         raise LifeError(

@@ -122,6 +122,7 @@ class BytewiseStepper:
     def _run_on_this_thread(
         self, boards: States, result: States, generations: int, now: int, pitch: int
     ) -> None:
+        """Step the boards into `result`, a few at a time so that Ctrl-C need not wait long."""
         try:
             memory, scratch = self._idle_scratch.pop()
         except IndexError:

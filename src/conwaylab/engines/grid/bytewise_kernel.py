@@ -47,6 +47,7 @@ class _BytewiseWriter:
         self.wraps = self.shape.wraps.differs_from(0)
 
     def write(self) -> Any:
+        """Emit the loops over boards, generations and bands of rows, and return the module."""
         code, shape = self.code, self.shape
         source, result, boards, generations, phase, frame_pitch = code.arguments[2:]
         area = shape.width * shape.height

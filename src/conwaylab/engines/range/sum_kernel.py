@@ -69,6 +69,7 @@ class _SumWriter:
         return self.scratch + pitch * number
 
     def write(self) -> Any:
+        """Emit the loop that reads each row and sums the row above it by one radius."""
         code = self.code
         top, start, stop = code.arguments[2:]
         with code.if_then(start.equals(0)):

@@ -69,6 +69,7 @@ class _TileWriter:
         self.bands = [_band(row) for row in WINDOW_ROWS[:lanes]]  # by lane, alike in every vector
 
     def write(self) -> Any:
+        """Emit one loop that steps the awake tiles in pairs, and one that wakes neighbours."""
         code = self.code
         with code.loop(0, self.count, 2) as each:
             with code.if_then(self.count.compare_signed(">", _PREFETCH_FROM)):

@@ -21,7 +21,7 @@ from conwaylab.core.operations.patterns import live_population, size_in_bytes
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-Sample = tuple[int, int]  # A sample is a generation and its population.
+GraphPoint = tuple[int, int]  # A sample is a generation and its population.
 
 MAX_KEYFRAMES = 4096
 _MAX_BUCKETS = 256
@@ -189,7 +189,7 @@ class PopulationGraph:
     a bucket. A bucket with no sample is a gap in the graph.
     """
 
-    samples: tuple[Sample, ...]
+    samples: tuple[GraphPoint, ...]
 
     @property
     def start(self) -> int:
@@ -226,12 +226,12 @@ class PopulationGraph:
         return 1 << ((self.end - self.start) // _MAX_BUCKETS).bit_length()
 
     @cached_property
-    def runs(self) -> list[list[Sample]]:
+    def runs(self) -> list[list[GraphPoint]]:
         """Return the samples to plot, as one list for each unbroken stretch between the gaps.
 
         The lists hold the first sample of each bucket, and the last sample of the whole graph.
         """
-        runs: list[list[Sample]] = [[]]
+        runs: list[list[GraphPoint]] = [[]]
         start, width = self.start, self._bucket_width
         previous_bucket = -1
         for sample in self.samples:

@@ -79,6 +79,7 @@ def _find_in_folder(path: str, name: str) -> RuleFileText | None:
 
 
 def _find_in_archive(zipped: str | bytes, name: str) -> RuleFileText | None:
+    """Return `name.rule` from a zip that is given by its path or its bytes, or None if absent."""
     from conwaylab.files import zips
 
     where = quoted(zipped, 200) if isinstance(zipped, str) else "the zip"

@@ -102,6 +102,7 @@ class _TableReader:
             self._read_transition(line)
 
     def _read_setting(self, name: str, value: str) -> None:
+        """Read the value of `n_states`, `neighborhood` or `symmetries`."""
         before = self._states, self._neighbourhood, self._symmetry
         if name == "n_states":
             count = re.match(r"[0-9]{1,3}\b", value)
@@ -141,6 +142,7 @@ class _TableReader:
         return self._terms[word]
 
     def _read_transition(self, line: str) -> None:
+        """Read one line of a cell's state, its neighbours' states and its next state."""
         count = len(INPUTS[self._neighbourhood]) + 1
         words = line.replace(",", " ").split()
         # With up to ten states, a transition may be written as one run of digits.

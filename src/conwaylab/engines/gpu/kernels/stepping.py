@@ -199,6 +199,7 @@ def step_windows(
         y = _next_y(y, height)
 
     def step_once(stencil: Stencil, words: list[Int]) -> list[Int]:
+        """Emit one generation of a lane's rows, and return their new words."""
         rows = _split_rows(words, rule.planes)
         used = {n for gate in stencil.down.gates for n in gate.operands} | {*stencil.down.outputs}
 
