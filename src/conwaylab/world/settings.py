@@ -49,8 +49,10 @@ def document_of_pattern(
     for an odd generation of a B0 rule whose cells stay complemented: see `core.b0_emulation`.
     """
     tag = tag_of(pattern)
-    own_rule = tag.rule if tag else LIFE
-    parsed, rule_board = (own_rule, None) if rule is None else parse_rule_and_board(rule)
+    if rule is None:
+        parsed, rule_board = tag.rule if tag else LIFE, None
+    else:
+        parsed, rule_board = parse_rule_and_board(rule)
     document = Document(cells_for_rule(pattern, parsed), parsed.complemented, rule_board or board)
     if size is not None or edges is not None:
         document = with_settings(document, None, size, edges)
