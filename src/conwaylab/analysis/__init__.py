@@ -3,8 +3,9 @@
 Each question has one module, which also holds its result class: `identify.py`, `census.py` and
 `objects.py`. Start with `census.py`, the shortest. They share three subpackages. `fate/` follows a
 pattern through time, `separation/` splits one generation into objects, and `soups/` is the compiled
-path for small patterns. `boundaries.py` deals with the boundary cells of History rules,
-`matching.py` is find and replace, and `reporting.py` has the wording that results share.
+path for small patterns. `source.py` loads the pattern that is asked about, `boundaries.py` deals
+with the boundary cells of History rules, `matching.py` is find and replace, and `reporting.py` has
+the wording that results share.
 
 Users' pickles name `census`, `identify`, `placed` and `search`, so those modules must stay.
 """

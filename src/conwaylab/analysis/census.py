@@ -9,13 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from conwaylab.analysis.boundaries import resolve_boundaries
-from conwaylab.analysis.fate.budget import (
-    DEFAULT_GENERATIONS,
-    Budget,
-    OutOfBudget,
-    Source,
-    copy_for_analysis,
-)
+from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat
@@ -26,6 +20,7 @@ from conwaylab.analysis.separation.boards import UnclaimedCells, split_board, su
 from conwaylab.analysis.separation.names import DEPENDS_ON_BOARD, names_of
 from conwaylab.analysis.separation.pieces import PeriodicCluster
 from conwaylab.analysis.soups.runner import Ash
+from conwaylab.analysis.source import Source, copy_for_analysis
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, RunError
 from conwaylab.core.rule import Rule

@@ -12,13 +12,7 @@ from itertools import pairwise
 from conwaylab.analysis import reporting
 from conwaylab.analysis.boundaries import resolve_boundaries
 from conwaylab.analysis.census import count_cycle_objects, count_objects
-from conwaylab.analysis.fate.budget import (
-    DEFAULT_GENERATIONS,
-    Budget,
-    OutOfBudget,
-    Source,
-    copy_for_analysis,
-)
+from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, periodic_kind, speed_of
@@ -28,6 +22,7 @@ from conwaylab.analysis.separation.bitboard import is_separable
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.names import names_of, titles_of
 from conwaylab.analysis.soups.runner import Ash
+from conwaylab.analysis.source import Source, copy_for_analysis
 from conwaylab.catalog.names import common_name, emitter_name
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable

@@ -16,7 +16,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from conwaylab.analysis.fate.budget import Budget, OutOfBudget, Source, copy_for_analysis
+from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
 from conwaylab.analysis.fate.settling import PopulationMonitor
@@ -26,6 +26,7 @@ from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.separation.names import names_of, titles_of
 from conwaylab.analysis.separation.pieces import CellArrays, Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, ActiveRegion
+from conwaylab.analysis.source import Source, copy_for_analysis
 from conwaylab.catalog.names import emitter_name
 from conwaylab.core import limits
 from conwaylab.core.b0_emulation import with_true_cells

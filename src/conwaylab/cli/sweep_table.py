@@ -12,15 +12,14 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import chain
 from json import dumps
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
 from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.access import atomic_write, require_distinct_files, require_writable
 from conwaylab.render.plot import plot_sweep, require_plot_path
-
-SweepRow = dict[str, Any]
+from conwaylab.searches.sweep import SweepRow
 
 _BYTES_PER_PLOTTED_BOARD = 600
 

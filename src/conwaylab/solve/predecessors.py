@@ -20,9 +20,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from conwaylab.analysis.fate.budget import Source, copy_for_analysis
 from conwaylab.analysis.reporting import rule_suffix
 from conwaylab.analysis.separation.bitboard import require_separable
+from conwaylab.analysis.source import Source, copy_for_analysis
 from conwaylab.core import b0_emulation, limits
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import board_extent
