@@ -23,7 +23,7 @@ from typing import Any
 from llvmlite import ir
 
 Vector = Any  # a bare llvmlite value, usually a vector of cells
-IntOrVector = Any  # an Int or a Vector
+Operand = Any  # an Int or a Vector
 INT64 = ir.IntType(64)
 _DEFINED_FOR_ZERO = ir.IntType(1)(0)  # the flag with which LLVM counts all the bits of 0 as zeros
 
@@ -162,7 +162,7 @@ class LoopState:
     """
 
     index: Int
-    carried: list[IntOrVector]
+    carried: list[Operand]
 
 
 class Flow:
@@ -191,7 +191,7 @@ class Flow:
         start: Int | int,
         stop: Int | int,
         step: Int | int = 1,
-        carried: Sequence[IntOrVector] = (),
+        carried: Sequence[Operand] = (),
     ) -> Iterator[LoopState]:
         """Emit `for index in range(start, stop, step)`, with the `with` block as its body.
 
@@ -243,9 +243,9 @@ class Flow:
     def branch(
         self,
         condition: Int,
-        then: Callable[[], list[IntOrVector]],
-        otherwise: Callable[[], list[IntOrVector]],
-    ) -> list[IntOrVector]:
+        then: Callable[[], list[Operand]],
+        otherwise: Callable[[], list[Operand]],
+    ) -> list[Operand]:
         """Emit the two arms of an `if`, and return the values of whichever arm runs."""
         if_true, if_false = emit_if_else(self.builder, condition.value, then, otherwise)
         merged = self._new_phis(*if_true)
@@ -256,9 +256,9 @@ class Flow:
         self,
         is_even: Int,
         phases: Sequence[Any],
-        emit: Callable[..., list[IntOrVector]],
+        emit: Callable[..., list[Operand]],
         *arguments: Any,
-    ) -> list[IntOrVector]:
+    ) -> list[Operand]:
         """Emit `emit(phase, *arguments)` for each of a rule's phases, and run the current one.
 
         A rule with B0 has one phase for even generations and another for odd ones. Any other rule
@@ -267,7 +267,7 @@ class Flow:
         arms = [partial(emit, phase, *arguments) for phase in phases]
         return self.branch(is_even, *arms) if len(arms) > 1 else arms[0]()
 
-    def _new_phis(self, values: Sequence[IntOrVector], block: ir.Block) -> list[IntOrVector]:
+    def _new_phis(self, values: Sequence[Operand], block: ir.Block) -> list[Operand]:
         """Return phi nodes that take these values from `block`. An Int's phi node is an Int too."""
         phis = []
         for value in values:
@@ -277,13 +277,11 @@ class Flow:
         return phis
 
 
-def _add_incoming(
-    phis: Sequence[IntOrVector], values: Sequence[IntOrVector], block: ir.Block
-) -> None:
+def _add_incoming(phis: Sequence[Operand], values: Sequence[Operand], block: ir.Block) -> None:
     """Give the phi nodes the values that they take when control arrives from `block`."""
     for phi, value in zip(phis, values, strict=True):
         _unwrap(phi).add_incoming(_unwrap(value), block)
 
 
-def _unwrap(value: IntOrVector) -> Any:
+def _unwrap(value: Operand) -> Any:
     return value.value if isinstance(value, Int) else value

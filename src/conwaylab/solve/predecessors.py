@@ -43,7 +43,7 @@ from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, world_of
 
 # A region has the positions of the unknown cells in each generation before the child.
-UnknownCells = list[Positions]
+SearchRegion = list[Positions]
 
 _DEFAULT_MARGIN = 2
 _MAX_NEAR_DISTANCE = 8  # A near region reaches at most this far, whatever the margin.
@@ -190,7 +190,7 @@ class PredecessorProblem:
         on_board = f"on the {board.describe()}"
         return on_board if board.is_finite else f"{on_board} {margin}"
 
-    def _near_regions(self, max_cells: int) -> Iterator[UnknownCells]:
+    def _near_regions(self, max_cells: int) -> Iterator[SearchRegion]:
         """Yield the region next to the live cells, and then the one within the margin of them.
 
         A region is left out if its first generation would have more than `max_cells` cells.
@@ -209,7 +209,7 @@ class PredecessorProblem:
             if distance in (1, furthest) and (region := self._region_from(positions)):
                 yield region
 
-    def _region_from(self, positions: Positions) -> UnknownCells | None:
+    def _region_from(self, positions: Positions) -> SearchRegion | None:
         """Return the region that starts from these positions, or None if it is too large.
 
         Only the first generation is confined. Each later one may spread by a cell on every side.
@@ -258,7 +258,7 @@ class AncestorSearch:
             raise RunError("internal error: the solver's predecessor does not step to the pattern")
         self.frames = frames
 
-    def find(self, region: UnknownCells) -> Job:
+    def find(self, region: SearchRegion) -> Job:
         """Look for any ancestor in the region, and accept it if there is one."""
         formula = Formula()
         layers = [CellLiterals.unknown(positions, formula) for positions in region]
@@ -266,7 +266,7 @@ class AncestorSearch:
         if (cells := (yield from portfolio.first_solution(formula, layers[0]))) is not None:
             self.accept(cells)
 
-    def minimize(self, region: UnknownCells) -> Job:
+    def minimize(self, region: SearchRegion) -> Job:
         """Improve the ancestor until it is proved that none in the region has fewer cells."""
         formula = Formula()
         layers = [CellLiterals.unknown(positions, formula) for positions in region]
@@ -323,7 +323,7 @@ class AncestorSearch:
                 yield
 
     def _require_steps(
-        self, formula: Formula, layers: Layers, only: UnknownCells | None = None
+        self, formula: Formula, layers: Layers, only: SearchRegion | None = None
     ) -> Job:
         """Add the clauses by which the layers step to each other, and the last to the child."""
         child = self._child

@@ -13,9 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-AnySizeCoordinates = NDArray[
-    Any
-]  # The items are int64, or Python ints if any is too large for that.
+Coordinates = NDArray[Any]  # The items are int64, or Python ints if any is too large for that.
 Labels = NDArray[np.intp]
 Item = TypeVar("Item")
 
@@ -38,7 +36,7 @@ def connected_components(count: int, starts: NDArray[np.intp], ends: NDArray[np.
     return labels
 
 
-def label_groups(xs: AnySizeCoordinates, ys: AnySizeCoordinates, reach: int) -> Labels:
+def label_groups(xs: Coordinates, ys: Coordinates, reach: int) -> Labels:
     """Label cells, joining any two that are at most `reach` apart in both x and y.
 
     A reach of 1 gives the *islands* of touching cells. The same cell may be given more than once.
@@ -60,9 +58,7 @@ def label_groups(xs: AnySizeCoordinates, ys: AnySizeCoordinates, reach: int) -> 
     return labels[key_indices]
 
 
-def label_owners(
-    xs: AnySizeCoordinates, ys: AnySizeCoordinates, owners: Labels, reach: int
-) -> Labels:
+def label_owners(xs: Coordinates, ys: Coordinates, owners: Labels, reach: int) -> Labels:
     """Label the owners of some cells, joining any two whose cells come within `reach`.
 
     `owners` has the number of each cell's owner, such as the piece that the cell is part of.
@@ -73,9 +69,7 @@ def label_owners(
     return connected_components(count + len(cell_labels), owners, count + cell_labels)[:count]
 
 
-def position_keys(
-    xs: AnySizeCoordinates, ys: AnySizeCoordinates, reach: int
-) -> tuple[NDArray[np.int64], int]:
+def position_keys(xs: Coordinates, ys: Coordinates, reach: int) -> tuple[NDArray[np.int64], int]:
     """Return a key for each cell that sorts in reading order, and the keys' stride between rows.
 
     If two cells are within `reach` of each other, their keys differ by dy * stride + dx.
@@ -85,7 +79,7 @@ def position_keys(
     return ys * row_stride + xs, row_stride
 
 
-def _compact(coordinates: AnySizeCoordinates, reach: int) -> NDArray[np.int64]:
+def _compact(coordinates: Coordinates, reach: int) -> NDArray[np.int64]:
     """Return coordinates that start from 0 and are small enough for two to share 64 bits.
 
     If necessary, every gap that is wider than `reach` is narrowed to `reach + 1`.
@@ -99,10 +93,7 @@ def _compact(coordinates: AnySizeCoordinates, reach: int) -> NDArray[np.int64]:
 
 
 def cells_by_label(
-    xs: AnySizeCoordinates,
-    ys: AnySizeCoordinates,
-    labels: Labels,
-    *extra_columns: NDArray[np.int64],
+    xs: Coordinates, ys: Coordinates, labels: Labels, *extra_columns: NDArray[np.int64]
 ) -> Iterator[tuple[int, int, NDArray[np.int64]]]:
     """Yield the left, the top and the cells of each component, in order of label.
 

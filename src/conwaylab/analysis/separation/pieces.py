@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from conwaylab.analysis.separation import components
 from conwaylab.analysis.separation.apgcodes import apgcode
 from conwaylab.analysis.separation.bitboard import Cycle, Offsets, find_cycle
-from conwaylab.analysis.separation.components import AnySizeCoordinates, Labels
+from conwaylab.analysis.separation.components import Coordinates, Labels
 from conwaylab.analysis.separation.pseudo_objects import separate_objects
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.caching import cached_property
@@ -207,9 +207,7 @@ def group_by_velocity(pieces: Iterable[Piece]) -> dict[Velocity, list[Piece]]:
     return groups
 
 
-def flatten_cells(
-    groups: Sequence[PlacedOffsets],
-) -> tuple[AnySizeCoordinates, AnySizeCoordinates, Labels]:
+def flatten_cells(groups: Sequence[PlacedOffsets]) -> tuple[Coordinates, Coordinates, Labels]:
     """Return the x, the y and the group's index for every cell in one or more groups."""
     xs, ys, arrays = zip(*groups, strict=True)
     owners = np.repeat(np.arange(len(arrays)), list(map(len, arrays)))
@@ -244,8 +242,8 @@ class CellArrays:
     of pieces, many times over. Each such comparison of Patterns would take some milliseconds.
     """
 
-    xs: AnySizeCoordinates
-    ys: AnySizeCoordinates
+    xs: Coordinates
+    ys: Coordinates
 
     @staticmethod
     def from_pattern(cells: Pattern) -> CellArrays:
@@ -296,7 +294,7 @@ class CellArrays:
         is_removed, _ = self._matches(xs, ys)
         return CellArrays(self.xs[~is_removed], self.ys[~is_removed])
 
-    def _matches(self, xs: AnySizeCoordinates, ys: AnySizeCoordinates) -> tuple[_Mask, _Mask]:
+    def _matches(self, xs: Coordinates, ys: Coordinates) -> tuple[_Mask, _Mask]:
         """Return a mask of our cells that are among the given ones, and a mask of the converse.
 
         The given cells may be in any order.

@@ -38,9 +38,7 @@ from conwaylab.core.operations.conversions import cell_coordinates
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-ActiveRegion = list[
-    Piece
-]  # An active region is pieces that interact, and do not repeat as a whole.
+ActiveRegion = list[Piece]  # These pieces interact, and do not repeat as a whole.
 
 DEFAULT_HORIZON = 256  # generations
 MAX_ISLAND_PERIOD = 4

@@ -34,18 +34,18 @@ _SOURCE_COST = 3  # Keeping a source up to date costs as much as this many pairs
 _MAX_NONZERO_WEIGHTS = 30_000  # Every neighbourhood has some lag that leaves fewer.
 
 Tap = tuple[Offset, int, int]  # a source, dx and dy
-TapPair = tuple[Tap | None, Tap | None, int]  # (first − second) × weight, where None stands for 0
+TapTerm = tuple[Tap | None, Tap | None, int]  # (first − second) × weight, where None stands for 0
 
 
 class SumPlan(NamedTuple):
     """A SumPlan gives each sum as the total of some pairs of taps, plus the sum `lag` rows up."""
 
     lag: int
-    sums: tuple[list[TapPair], ...]  # one for each array of weights; a triangular grid has two
+    sums: tuple[list[TapTerm], ...]  # one for each array of weights; a triangular grid has two
     lane_bytes: int  # the size of an integer that tells all the possible sums apart
 
     @property
-    def pairs(self) -> list[TapPair]:
+    def pairs(self) -> list[TapTerm]:
         return [pair for pairs in self.sums for pair in pairs]
 
     @property
@@ -105,7 +105,7 @@ def _taps(weights: NDArray[np.int16], directions: tuple[Offset, ...]) -> dict[Ta
     return taps | {(SIGNALS, x, y): weight for (x, y), weight in remaining.items()}
 
 
-def _pair_up(taps: dict[Tap, int]) -> list[TapPair]:
+def _pair_up(taps: dict[Tap, int]) -> list[TapTerm]:
     """Pair each tap with one of the opposite weight if possible, so that they share a multiply."""
     by_weight: dict[int, list[Tap]] = defaultdict(list)
     for tap, weight in taps.items():

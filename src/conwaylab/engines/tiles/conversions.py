@@ -16,10 +16,10 @@ from conwaylab.core.bitmap import States, join_planes, split_planes
 from conwaylab.core.tree.quadtree import LEAF_SIDE, Leaves, group_positions
 from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, WINDOW_ROWS
 
-TilePositions = NDArray[np.int64]
+Positions = NDArray[np.int64]
 TileCells = NDArray[np.uint32]  # indexed by [tile, plane, word], as `layout.py` describes
 Contents = TypeVar("Contents")
-Placed = tuple[TilePositions, TilePositions, Contents]
+Placed = tuple[Positions, Positions, Contents]
 
 
 def any_cells(cells: NDArray[Any]) -> NDArray[np.bool_]:
@@ -35,9 +35,7 @@ def tile_rows(cells: TileCells) -> NDArray[np.uint32]:
     return np.take(cells, ROW_WORDS, axis=-1) >> np.uint32(TILE_HALO)
 
 
-def tiles_from_cells(
-    x: TilePositions, y: TilePositions, states: States, planes: int
-) -> Placed[TileCells]:
+def tiles_from_cells(x: Positions, y: Positions, states: States, planes: int) -> Placed[TileCells]:
     """Return the tiles that hold some cells, whose positions must not be negative."""
     xs, ys, tile = group_positions(x // TILE_SIDE, y // TILE_SIDE)
     cells = np.zeros((len(xs), planes, PLANE_WORDS), np.uint32)
@@ -47,7 +45,7 @@ def tiles_from_cells(
     return xs, ys, cells
 
 
-def cells_from_tiles(xs: TilePositions, ys: TilePositions, cells: TileCells) -> Placed[States]:
+def cells_from_tiles(xs: Positions, ys: Positions, cells: TileCells) -> Placed[States]:
     """Return the positions and states of the cells in some tiles, in no particular order."""
     # Only the rows that have cells are unpacked, into 32 states each.
     tile, word = np.nonzero(np.bitwise_or.reduce(cells, axis=1))
@@ -60,9 +58,7 @@ def cells_from_tiles(xs: TilePositions, ys: TilePositions, cells: TileCells) -> 
     return row_x[row] + bit, row_y[row], states[live]
 
 
-def tiles_from_leaves(
-    columns: TilePositions, rows: TilePositions, leaves: Leaves
-) -> Placed[TileCells]:
+def tiles_from_leaves(columns: Positions, rows: Positions, leaves: Leaves) -> Placed[TileCells]:
     """Return the tiles that hold one or more leaves, whose positions must not be negative."""
     xs, ys, square = group_positions(columns // 3, rows // 3)
     planes = leaves.shape[1]
@@ -76,7 +72,7 @@ def tiles_from_leaves(
     return _occupied_parts(xs, ys, 2, cells.reshape(-1, planes, PLANE_WORDS))
 
 
-def leaves_from_tiles(xs: TilePositions, ys: TilePositions, cells: TileCells) -> Placed[Leaves]:
+def leaves_from_tiles(xs: Positions, ys: Positions, cells: TileCells) -> Placed[Leaves]:
     """Return the leaves that hold one or more tiles, whose positions may be negative."""
     left, top = int(xs.min()) >> 1, int(ys.min()) >> 1
     columns, rows, square = group_positions((xs >> 1) - left, (ys >> 1) - top)
@@ -89,9 +85,7 @@ def leaves_from_tiles(xs: TilePositions, ys: TilePositions, cells: TileCells) ->
     return _occupied_parts(columns + left, rows + top, 3, leaves)
 
 
-def _occupied_parts(
-    xs: TilePositions, ys: TilePositions, side: int, parts: NDArray[Any]
-) -> Placed[Any]:
+def _occupied_parts(xs: Positions, ys: Positions, side: int, parts: NDArray[Any]) -> Placed[Any]:
     """Return the parts that have cells, of squares cut into side × side parts in reading order."""
     live = np.flatnonzero(any_cells(parts))
     square, part = np.divmod(live, side * side)

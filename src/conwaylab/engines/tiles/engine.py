@@ -35,7 +35,7 @@ from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts, GenerationCounts
 from conwaylab.engines.protocol import EngineSetup, step_until_deadline
 from conwaylab.engines.tiles import MAX_WIDTH, conversions, layout, loops
-from conwaylab.engines.tiles.conversions import Placed, TileCells, TilePositions, any_cells
+from conwaylab.engines.tiles.conversions import Placed, Positions, TileCells, any_cells
 from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, TilePool
 from conwaylab.engines.tiles.pool import bytes_per_tile, new_pool, reset_schedule, tile_cells
 from conwaylab.system.thread_tuner import ThreadCountTuner
@@ -110,9 +110,7 @@ class TileEngine:
         budget = format_bytes(self._budget)
         raise GrewTooLarge(f"the pattern does not fit in the {budget} of memory that tiles may use")
 
-    def _new_pool(
-        self, xs: TilePositions, ys: TilePositions, cells: TileCells, size: int = 0
-    ) -> TilePool:
+    def _new_pool(self, xs: Positions, ys: Positions, cells: TileCells, size: int = 0) -> TilePool:
         """Return a pool of these tiles, as large as if there were at least `size` of them."""
         count = len(xs) + 1
         pool = new_pool(self._setup.rule, self._capacity_for(max(count, size)), self._threads)
@@ -298,9 +296,7 @@ class TileEngine:
         return Rect(self._x + left, self._y + top, right - left + 1, bottom - top + 1)
 
 
-def _pixels_along(
-    offsets: TilePositions, origin: int, first_pixel: int, zoom: int
-) -> TilePositions:
+def _pixels_along(offsets: Positions, origin: int, first_pixel: int, zoom: int) -> Positions:
     """Return `((origin + offsets) >> zoom) - first_pixel`, where the ints may exceed 64 bits."""
     if zoom > 60:
         return np.array(((origin + offsets.astype(object)) >> zoom) - first_pixel, np.int64)

@@ -21,7 +21,7 @@ from conwaylab.core.operations.patterns import live_population, size_in_bytes
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
-GraphPoint = tuple[int, int]  # A sample is a generation and its population.
+GraphPoint = tuple[int, int]  # A point of the graph is a generation and its population.
 
 MAX_KEYFRAMES = 4096
 _MAX_BUCKETS = 256
