@@ -25,12 +25,12 @@ JOBS = {
 
 
 def run_job(template, side, parent_folder):
-    """Run one of JOBS on a board of this side, and return the faster of two CommandResults."""
+    """Run one of JOBS on a board of this side, and return the fastest of five CommandResults."""
     folder = Path(parent_folder) / str(side)
     folder.mkdir(exist_ok=True)
     soup = f"--random 37% --seed 1 --size {side}x{side} --edges torus"
     flags = template.format(soup=soup, folder=folder).split()
-    return fastest_run([*LIFE_COMMAND, "run", *flags], repeats=2)
+    return fastest_run([*LIFE_COMMAND, "run", *flags], repeats=5)
 
 
 def measure():
