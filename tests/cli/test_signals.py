@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -226,7 +227,12 @@ def test_statistics_that_cannot_be_written_are_rescued(tmp_path):
 
 
 def seeds_in_checkpoints():
-    return {json.loads(path.read_text())["seed"] for path in data_folder().glob("search-*.json")}
+    paths = list(data_folder().glob("search-*.json"))
+    for _ in range(100):
+        with suppress(PermissionError):  # Windows cannot open a file while it is being replaced.
+            return {json.loads(path.read_text())["seed"] for path in paths}
+        time.sleep(0.01)
+    pytest.fail("the checkpoints cannot be read")
 
 
 @pytest.mark.slow
