@@ -37,6 +37,7 @@ def test_emitters_are_identified_in_any_phase_and_position(
         life.census(world)
 
 
+@pytest.mark.slow
 def test_a_dirty_puffers_output_matches_its_gain_in_population():
     found, world = life.identify("puffer-train"), life.load("puffer-train").step(10_000)
     before = world.population

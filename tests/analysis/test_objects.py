@@ -65,6 +65,7 @@ def test_a_gun_is_one_object_and_its_gliders_are_others(generation):
     assert len(gliders) in (generation // 30, generation // 30 + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rule",
     [

@@ -54,6 +54,7 @@ def test_json_lines():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "count"), [("1_000", 1000), ("1e30", 10**30), ("2^64", 2**64)])
 def test_generation_counts_are_exact(text, count):
     (record,) = records("run", "xq4_153", "-g", text)
@@ -107,6 +108,7 @@ def test_until_stable():
     assert (record["generation"], record["population"]) == (1103, 116)
 
 
+@pytest.mark.slow
 def test_pictures_and_a_plot(tmp_path):
     board = "glider", "--size", "9x6", "--at", "0,0", "-g", 8
     life("run", *board, "--cell-size", 1, "-o", tmp_path / "a.png", "--plot", tmp_path / "p.svg")
@@ -163,6 +165,7 @@ def test_help_explains_every_flag(name):
     assert command.short_help in " ".join(life(name, "--help").stdout.split())
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet_and_the_file_is_still_saved(tmp_path):
     process = start("run", "glider", "-g", 3000, "--every", 1, "-o", tmp_path / "a.rle")
     process.stdout.close()
@@ -172,6 +175,7 @@ def test_a_closed_pipe_is_quiet_and_the_file_is_still_saved(tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "unit"),
     [

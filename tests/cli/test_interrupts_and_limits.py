@@ -78,6 +78,7 @@ def test_an_interrupted_search_keeps_a_default_checkpoint(tmp_path):
     assert process.returncode == 130
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     [

@@ -165,6 +165,7 @@ def test_outgrowing_the_memory_saves_the_last_whole_generation(rule, flags, tmp_
     assert saved.generation > 20 and saved.pattern == direct.step(saved.generation).pattern
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("error", ["MemoryError", "OSError(5, 'broken')", "LifeError('too much')"])
 def test_any_failure_in_mid_run_saves_and_gives_status_1(error, tmp_path):
     failing = f"""
@@ -314,6 +315,7 @@ def test_a_sweep_streams_its_rows(seeds):
     assert (process.stderr.read(), process.wait(60)) == ("", 0)
 
 
+@pytest.mark.slow
 def test_an_interrupted_sweep_keeps_its_rows(tmp_path):
     flags = "--seeds", "1e5", "-o", tmp_path / "t.csv", "--plot", tmp_path / "p.svg"
     process, press_ctrl_c = start_interruptible(*SMALL_SWEEP, *flags, folder=tmp_path)

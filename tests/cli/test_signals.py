@@ -125,6 +125,7 @@ def test_ctrl_c_during_the_last_save_waits_for_it(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_save_to_a_pipe_that_nobody_reads_can_be_given_up(tmp_path):
     os.mkfifo(pipe := tmp_path / "a.rle")
@@ -204,6 +205,7 @@ def test_an_answer_is_saved(command, name, tmp_path):
     assert answer.population and answer.step().pattern == expected
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize("command", [("reverse", "block"), ("discover", "--size", "2x2")], ids=str)
 @pytest.mark.parametrize("is_any_room", [True, False])

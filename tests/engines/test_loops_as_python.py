@@ -96,6 +96,7 @@ def test_engines_as_python_match_the_oracle_in_little_memory(engine, memory, see
             cells ^= {cell}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["tiles", "hashlife"])
 @pytest.mark.parametrize("rule", ["345/2/9", "B013/S23"])
 def test_engines_as_python_with_more_planes_and_phases(engine, rule, as_python):

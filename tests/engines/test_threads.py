@@ -112,6 +112,7 @@ def test_many_short_races(race, engine, team_sizes):
     assert len(team_sizes) > 15 and max(team_sizes) > 8
 
 
+@pytest.mark.slow
 def test_threads_give_the_oracles_cells(team_sizes):
     cells = oracle.soup(3, 130, 70, at=(-50, 9))
     expected = oracle.step(cells, 64)

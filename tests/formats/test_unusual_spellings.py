@@ -160,6 +160,7 @@ def test_a_timeline_that_was_rewound_or_run_past_its_last_frame(generation, endi
     assert set(formats.read(text).pattern) == cells
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spelling", "canonical"),
     [

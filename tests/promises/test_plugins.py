@@ -278,6 +278,7 @@ def immigration(base):
     return Immigration(f"Immigration over {base}", 3, rules.parse_rule(base).table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cpu", host_targets())
 @pytest.mark.parametrize("engine", ["grid", "tiles", "hashlife"])
 @pytest.mark.parametrize("base", ["B3/S23", "B2-a3/S12"])

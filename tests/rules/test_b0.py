@@ -208,6 +208,7 @@ def test_a_ship_on_a_flashing_torus_is_a_ship_of_the_true_cells(generation, step
     assert [(each.apgcode, each.pattern) for each in life.objects(world)] == [("xq2_16", cells)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", [FLASHING.name, "AntiLife", "R2,C2,S5-9,B0-3"])
 @EDGES
 def test_identify_and_objects_report_the_true_cells(rule, edges):

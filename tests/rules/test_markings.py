@@ -29,6 +29,7 @@ def recorded(name):
     return pytest.mark.parametrize("case", cases, ids=[case["rule"] for case in cases])
 
 
+@pytest.mark.slow
 @recorded("rules.json")
 def test_results_recorded_from_golly_5(case):
     world, end = (life.loads(case[part]) for part in ("start", "end"))
@@ -65,6 +66,7 @@ def test_every_engine_agrees_with_the_rule_cell_by_cell(rule):
     assert len(ends) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "plain", ["B36/S23", "B2o/S2m34H", "B013/S23", "B0123478/S01234678", "W30"]
 )
@@ -78,6 +80,7 @@ def test_without_a_boundary_the_odd_states_follow_the_plain_rule(plain, scheme):
         assert np.array_equal(marked % 2, unmarked)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
 def test_the_gpu_keeps_markings(rule, each_gpu):
     start = oracles.random_states(random.Random(1), parse_rule(rule).states, 70, 21)
@@ -85,6 +88,7 @@ def test_the_gpu_keeps_markings(rule, each_gpu):
     assert np.array_equal(on_gpu, life.evolve(start, 9, rule, "torus"))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_markings_are_kept_unless_marks_is_false():
     assert life.loads(MARKED_GLIDER, marks=False).pattern == GLIDER
@@ -198,6 +202,7 @@ def with_boundary(name, *positions, rule="LifeHistory", **options):
     return world
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("position", [(-200, -90), (100, 86), (10**6 + 14, 10**6)])
 def test_a_gun_with_a_far_boundary_is_a_gun(position):
     """The last two positions are in the way of the gun's gliders."""

@@ -68,6 +68,7 @@ def test_a_cells_next_state_and_explanation_agree_with_the_engine(letter, has_b0
             assert ("is born" in text or "survives" in text) == (after[x, y] == 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("letter", "reach"), [("M", 500), ("N", 140), ("C", 200), ("B", 130)])
 def test_long_ranges_in_bands_with_pauses(letter, reach, monkeypatch):
     """The expected counts come from a Fourier transform, which is quick at any range."""

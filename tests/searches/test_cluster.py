@@ -46,6 +46,7 @@ def test_a_killed_worker_changes_nothing(client):
     assert (remote.objects, remote.samples) == (local.objects, local.samples)
 
 
+@pytest.mark.slow
 def test_a_sweep_by_address(client):
     flags = "--densities", "0.3,0.6", "--seeds", 2, "--size", "20x12"
     remote = records("sweep", *flags, "--scheduler", client.scheduler.address)

@@ -24,6 +24,7 @@ from tests.support.environment import SAVED
 GLIDER = life.pattern("glider")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("symmetry", SOUP_SIZES)
 def test_soups_match_apgsearchs_and_are_counted_as_their_patterns_are(symmetry, cases):
     expected = json.loads((cases / "symmetric-soups.json").read_text())

@@ -94,6 +94,7 @@ def by_brute_force(rule, period, move):
     return [oracle.cells_of(start[4:, 4:]) for start in frames[0, is_wanted]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", NEXT_STATE_BY_RULE, ids=lambda name: name[:10])
 def test_a_small_box_agrees_with_brute_force(rule):
     total = 0

@@ -83,6 +83,7 @@ def test_a_fork_waits_for_a_step_that_is_starting_its_threads(first):
     assert python(script) == "[(0, 0, 2), (1, 2, 5)]\n"
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_fork_in_mid_compile_spoils_neither_process(tmp_path):
     script = """if True:

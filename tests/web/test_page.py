@@ -215,6 +215,7 @@ def test_the_wheel_zooms_out_and_back_exactly_far_from_the_origin(visit):
     assert set(world.pattern - far) == {(10**40 + 5, 3 - 10**30)}
 
 
+@pytest.mark.slow
 def test_a_phone_taps_and_pinches_and_hears_that_the_server_has_gone(visit, server):
     page = visit(world := board(), width=360, has_touch=True)
     assert page.evaluate("document.querySelector('.life').scrollWidth") == 360
@@ -230,6 +231,7 @@ def test_a_phone_taps_and_pinches_and_hears_that_the_server_has_gone(visit, serv
     expect(page.get_by_text("The server has gone")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_rule_says_what_colour_each_state_is(visit):
     page = visit(
         life.World(

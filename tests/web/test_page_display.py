@@ -69,6 +69,7 @@ def test_a_drawn_cell_is_never_born_and_no_colour_comes_back_stale(visit):
     assert {colour_of(page, x, y) for x in range(7) for y in range(4)} <= {live, empty}
 
 
+@pytest.mark.slow
 def test_the_explanation_follows_a_drag(visit):
     page = visit(board())
     page.mouse.move(*pixel(page, 2, 3))
@@ -90,6 +91,7 @@ def test_the_graph_fills_in_after_a_jump(visit):
     assert max(int(x) for x, y in points if y != "100") == 1280  # it dies at generation 130
 
 
+@pytest.mark.slow
 def test_an_old_message_or_answer_never_replaces_a_newer_one(visit, monkeypatch):
     may_answer, has_answered, census = threading.Event(), threading.Event(), reports.census
 

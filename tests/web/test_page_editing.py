@@ -115,6 +115,7 @@ def test_a_doubtful_file_or_dragged_text_does_not_replace_the_world(visit):
     assert cells(page, world) == {(1, 0), (2, 1), (0, 2), (1, 2)}
 
 
+@pytest.mark.slow
 def test_copying_nothing_leaves_the_clipboard(visit):
     page = visit(board(), permissions=["clipboard-read", "clipboard-write"])
     page.evaluate("navigator.clipboard.writeText('mine')")

@@ -216,6 +216,7 @@ def test_a_video_needs_its_extra(tmp_path, monkeypatch):
         life.animate(hook(), tmp_path / "a.mp4", 10**4 - 1)
 
 
+@pytest.mark.slow
 def test_the_commands_symbols_statistics_and_array(tmp_path):
     hook().save(start := tmp_path / "start.rle")
     assert command("run", start, "-g", 0, "--symbols", ".#").stdout.startswith(DRAWN + "\n")

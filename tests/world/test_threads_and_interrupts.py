@@ -18,6 +18,7 @@ def soup(rule="B3/S23", **options):
     return World.random((300, 200), 0.37, 5, rule=rule, edges="open", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_world_goes_on_after_ctrl_c(engine):
     world = soup("B34/S34", engine=engine).step()

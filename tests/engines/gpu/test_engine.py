@@ -57,6 +57,7 @@ def eager_auto(monkeypatch):
     monkeypatch.setattr(registry, "_MIN_ENGINE_SOUP_CELLS", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edges", ["torus", "dead"])
 @pytest.mark.parametrize("case", [LIFE, DYING, FLASHING], ids=by_name)
 def test_steps_edits_and_snapshots_in_any_order(case, edges, each_gpu):
