@@ -19,8 +19,10 @@ from conwaylab.core.messages import join_messages
 from conwaylab.system.interrupts import treat_termination_as_ctrl_c
 from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
-_SIMULATING = run, prompt, play, web
-_STUDYING = identify, census, objects, find, search, sweep, patterns, reverse, discover
+_COMMANDS = (
+    census, discover, find, identify, objects, patterns, play, prompt, reverse, run, search, sweep,
+    web,
+)  # fmt: skip
 _CLICK_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
 
 
@@ -40,7 +42,7 @@ def life(context: click.Context) -> None:
         print(context.get_help())
 
 
-for command in (*_SIMULATING, *_STUDYING):
+for command in _COMMANDS:
     life.add_command(command)
 
 

@@ -6,8 +6,9 @@ import re
 PATTERN_SUFFIXES = ".rle", ".mc", ".lif", ".life", ".l", ".mcl", ".cells"
 # A file with one of these suffixes may be a grid of cells, but may also be anything else.
 GRID_SUFFIXES = ".txt", ".csv", ".tsv", ".npy"
-_NETPBM = ".pbm", ".pgm", ".ppm"  # These are the picture formats of the Netpbm family.
-PICTURE_SUFFIXES = ".png", ".gif", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", *_NETPBM
+PICTURE_SUFFIXES = (
+    ".png", ".gif", ".jpg", ".jpeg", ".bmp", ".pbm", ".pgm", ".ppm", ".tif", ".tiff", ".webp",
+)  # fmt: skip
 
 
 def split_suffix(name: str) -> tuple[str, str]:

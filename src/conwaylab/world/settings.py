@@ -50,7 +50,8 @@ def document_of_pattern(
     """
     tag = tag_of(pattern)
     if rule is None:
-        parsed, rule_board = tag.rule if tag else LIFE, None
+        parsed = tag.rule if tag else LIFE
+        rule_board = None
     else:
         parsed, rule_board = parse_rule_and_board(rule)
     document = Document(cells_for_rule(pattern, parsed), parsed.complemented, rule_board or board)
