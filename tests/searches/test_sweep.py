@@ -44,3 +44,10 @@ def test_a_sweep_gives_gollys_cells_when_asked():
     complemented, true = command(*flags, "--complement"), command(*flags)
     assert not complemented.stderr and str(life["final_density"]) in complemented.stdout
     assert not true.stderr and float(true.stdout.split()[-1].split(",")[4]) > 0.5
+
+
+def test_a_sweep_on_the_open_plane_is_refused_with_the_edges_that_a_board_can_have():
+    with pytest.raises(
+        life.LifeError, match="one of dead, torus, klein, cross, sphere, not 'open'"
+    ):
+        sweep(edges="open")
