@@ -15,6 +15,7 @@ CONSTRUCTORS = {
     "pattern": "conwaylab.core.pattern:unpickle",
     "world": "conwaylab.world.world:unpickle",
     "frame": "conwaylab.world.frames:Frame",
+    "comment": "conwaylab.core.comments:Comment",
     "rect": "conwaylab.core.bitmap:Rect",
     "board": "conwaylab.core.board:Board",
     "rule-name": "conwaylab.core.rule:TableName.of",

@@ -202,7 +202,10 @@ def test_what_life_run_prints(style, size, density):
     for above in ("", total, f"Generation 3: {alive}\n"):
         for below in ("", summary, "\n" + summary):
             document = formats.read(above + picture + below + "\n")
-            assert (set(document.pattern), document.board) == (cells, Board("dead", *size))
+            # Bare rows of only `O` are plaintext, which has no board.
+            is_plaintext = not (above or below) and set(picture) <= {"O", "\n"}
+            board = None if is_plaintext else Board("dead", *size)
+            assert (set(document.pattern), document.board) == (cells, board)
             assert document.generation == (3 if above or below else 0)
             assert str(document.rule) == ("B36/S23" if below else "B3/S23")
 

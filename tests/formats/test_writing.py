@@ -93,7 +93,8 @@ def test_life_106_keeps_positions(document):
 def test_plaintext_keeps_shape_and_comments(document):
     comments = document.comments if any(document.comments) else ()
     expected = Document(shift_to(document.pattern, 0, 0), LIFE, comments=comments)
-    assert round_trip(document, "cells") == expected
+    # A comment that mentions a rule gives a notice.
+    assert replace(round_trip(document, "cells"), notices=()) == expected
 
 
 @pytest.mark.parametrize("format", ["matrix", "csv"])

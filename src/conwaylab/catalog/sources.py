@@ -1,8 +1,8 @@
 """Working out which pattern a user's string refers to.
 
 Such a string is a *source*. It may be a file's path, a soup's id, a built-in name, an apgcode (such
-as `xq4_153`), the name of a file in the user's collections, or a pattern's own text. These are
-tried in that order.
+as `xq4_153`, perhaps with its rule or as Catagolue's address), the name of a file in the user's
+collections, or a pattern's own text. These are tried in that order.
 """
 
 import os
@@ -17,7 +17,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.messages import Wording
 from conwaylab.core.rule import Rule
-from conwaylab.formats.apgcode import is_apgcode
+from conwaylab.formats.apgcode import is_reference
 from conwaylab.formats.header import NO_HINTS, Hints
 from conwaylab.rules.life_like import LIFE
 
@@ -52,8 +52,8 @@ def resolve_source(
         return with_rule(Document(soup, LIFE, has_own_rule=False), rule or LIFE)
     if entry := lookup.built_in_entry(source):
         return with_rule(entry.document, rule) if rule else entry.document
-    if is_apgcode(source):
-        return formats.read(source, rule)
+    if is_reference(source):
+        return formats.read(source, rule, hints)
     if file := lookup.collection_entry(source):
         return formats.read_file(file.path, rule, hints)
     if text and not (files and _LOOKS_LIKE_PATH.fullmatch(source)):

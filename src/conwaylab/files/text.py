@@ -2,7 +2,7 @@
 
 Clean text is UTF-8 with plain spaces and line feeds, in which every line keeps its number. Each
 repair is guarded by a search for one byte, so a large clean file is neither scanned slowly nor
-copied.
+copied. Comments are kept as they were written, so the lines that a repair changes are remembered.
 """
 
 import re
@@ -15,11 +15,11 @@ from conwaylab.files.lines import line_end
 # for every byte, so no comment can stop a file being read, and Beautiful Soup never goes on to
 # guess with whichever detector happens to be installed.
 _ENCODINGS = ["utf-8", "windows-1252", "mac-roman"]
-# In turn: unusual spaces, invisible characters, line breaks, the minus sign, and full-width ASCII.
+_UNICODE_LINE_BREAKS = "\x85\u2028\u2029"
+# In turn: unusual spaces, invisible characters, the minus sign, and full-width ASCII.
 _ODD_CHARACTERS = (
     dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
     | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200E, 0x200F, 0x2060, 0xFE0E, 0xFE0F, 0xFEFF], "")
-    | dict.fromkeys([0x85, 0x2028, 0x2029], "\n")
     | {0x2212: "-"}
     | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 )
@@ -38,26 +38,63 @@ _CHUNK_BYTES = 1 << 16
 
 def clean_text(data: bytes | str) -> bytes:
     """Return the text of a file or a paste as clean UTF-8. Raise LifeError if it is not text."""
+    return clean_text_and_originals(data)[0]
+
+
+def clean_text_and_originals(data: bytes | str) -> tuple[bytes, dict[int, str]]:
+    """Return the clean text, and by number the lines that had odd characters or markup."""
+    text = _as_utf8_lines(data)
+    originals: dict[int, str] = {}
+    if text.isascii() and not any(sign in text for sign in _MARKUP):
+        return text, originals
+    chunks = []
+    first_line = 1
+    for chunk in _split_into_chunks(text):
+        chunks.append(_remove_markup(_replace_odd_characters(chunk)))
+        if chunks[-1] != chunk:
+            pairs = enumerate(zip(chunk.split(b"\n"), chunks[-1].split(b"\n"), strict=True))
+            originals |= {first_line + n: old.decode() for n, (old, new) in pairs if old != new}
+        first_line += chunk.count(b"\n")
+    return b"".join(chunks), originals
+
+
+def restore_characters(part: str, original: str) -> str:
+    """Return part of a clean line with the characters that it had in the original line."""
+    start = original.translate(_ODD_CHARACTERS).rfind(part)
+    if start < 0:  # Markup was removed from within the part.
+        return part
+    # These are the offsets in the original of the characters that cleaning does not delete.
+    kept = [n for n, character in enumerate(original) if _ODD_CHARACTERS.get(ord(character)) != ""]
+    return original[kept[start] : [*kept, len(original)][start + len(part)]]
+
+
+def _as_utf8_lines(data: bytes | str) -> bytes:
+    """Return the text as UTF-8 with a line feed for each line end, and with no terminal codes."""
     if isinstance(data, bytes) and not data.isascii():  # ASCII is UTF-8 already.
         from bs4 import UnicodeDammit  # This import takes longer than reading most files.
 
         data = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
-    text = data.encode(errors="replace") if isinstance(data, str) else data
+    if isinstance(data, str):
+        for line_break in _UNICODE_LINE_BREAKS:
+            data = data.replace(line_break, "\n")  # This makes no copy if the character is absent.
+        data = data.encode(errors="replace")
+    text = data
     if b"\0" in text:
         raise LifeError(
             "this is not a text file, or it is cut short, or it is UTF-16 with no byte-order mark"
         )
     if b"\r" in text:
-        text = text.replace(b"\r", b"" if b"\n" in text else b"\n")
-    if not text.isascii():
-        text = b"".join(map(_replace_odd_characters, _split_into_chunks(text)))
+        text = b"".join(map(_with_line_feeds, _split_into_chunks(text)))
     for control in (b"\x1a", b"\f", b"\v"):
-        text = text.replace(control, b" ")  # This makes no copy if the byte is absent.
+        text = text.replace(control, b" ")
     if b"\x1b" in text:  # Text that is copied from a terminal may have its colour codes.
         text = re.sub(rb"\x1b\[[0-9;?]*[A-Za-z]", b"", text)
-    if any(sign in text for sign in _MARKUP):
-        text = b"".join(map(_remove_markup, _split_into_chunks(text)))
     return text
+
+
+def _with_line_feeds(chunk: bytes) -> bytes:
+    # Windows writes CR CR LF when a program gives it CR LF in text mode. That is one line end.
+    return b"\n".join([*chunk.replace(b"\r\r\n", b"\n").splitlines(), b""])
 
 
 def _split_into_chunks(text: bytes) -> Iterator[bytes]:

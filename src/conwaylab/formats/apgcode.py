@@ -4,6 +4,9 @@ The prefix is `xs` and the population for a still life, `xp` and the period for 
 `xq` and the period for a spaceship. The rest is the cells in extended Wechsler format. They are cut
 into strips five rows high, separated by `z`. Each column of a strip is one base-32 digit, with the
 top cell as its lowest bit. `w`, `x` and `y0` to `yz` stand for 2, 3 and 4 to 39 empty columns.
+
+A code does not name its rule. A *reference* to an object may, as in `xq4_153/b3s23`, and may be the
+whole address of the object's page. That address is only read as text, and is never visited.
 """
 
 import math
@@ -13,14 +16,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.operations.conversions import from_cells
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
+from conwaylab.formats.header import Header
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 # This matches a whole two-state apgcode, and captures its kind, its number and its cells.
 _CODE = re.compile(r"x([spq])([0-9]{1,18})_((?:y[0-9a-z]|[0-9a-xz])++)")
+# The prefix `yl` is Catagolue's for a pattern that grows linearly.
+_ANY_CODE = r"(?:x[spq]|yl)[0-9]+_[0-9a-z_]*"
+_REFERENCE = (
+    rf"(?i)(?:(?:https?://)?[-a-z0-9.]++/object/)?(?P<code>{_ANY_CODE})"
+    r"(?:/(?P<rule>[-\w]++(?:/s[-\w]*+)?))?/?(?:[?#]\S*+)?"
+)
 _GAP_LENGTHS = {"w": 2, "x": 3} | {"y" + digit: 4 + value for value, digit in enumerate(_DIGITS)}
 _GAP_CODES = {length: code for code, length in _GAP_LENGTHS.items()}
 _TO_DIGITS = bytes.maketrans(bytes(range(32)), _DIGITS[:32].encode())
@@ -29,8 +40,20 @@ _STRIP_HEIGHT = 5
 
 def is_apgcode(text: str) -> bool:
     """Return whether the text is meant as an apgcode. `decode` may still reject it."""
-    # The prefix `yl` is Catagolue's for a pattern that grows linearly.
-    return bool(re.fullmatch(r"(?:x[spq]|yl)[0-9]+_[0-9a-z_]*", text.strip().lower()))
+    return bool(re.fullmatch(_ANY_CODE, text.strip().lower()))
+
+
+def is_reference(text: str) -> bool:
+    """Return whether the text is an apgcode, alone, with its rule or in Catagolue's address."""
+    return bool(re.fullmatch(_REFERENCE, text.strip()))
+
+
+def read(reference: str, header: Header) -> Document:
+    """Return the object that a reference stands for, under its rule if it has one."""
+    match = re.fullmatch(_REFERENCE, reference.strip())
+    if match and match["rule"]:
+        header.set_rule(match["rule"], 1)
+    return header.document(decode(match["code"] if match else reference))
 
 
 def decode(code: str) -> Pattern:

@@ -4,24 +4,28 @@ People paste patterns along with parts of forum posts and emails, so a pattern n
 first line. `detect_format` looks for these things, in this order:
 
 1. a signature, which is a format's opening line, such as `#Life 1.06` or RLE's `x = 3, y = 3`;
-2. a Life 1.05 block without that signature;
-3. plaintext's `!` comments, followed by a row of cells;
+2. one of Xlife's sections, such as a `#P` block of Life 1.05 without that signature;
+3. `!` comments, followed by a row of dblife or of plaintext;
 4. RLE's cells without their size line, such as `bo$2bo$3o!`.
 
-Any other text is read as a grid or as a list of coordinates.
+Any other text is read as a grid or as a list of coordinates. The prose around the pattern is not
+skipped, but handed to the Header.
 """
 
+import heapq
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import with_advice
-from conwaylab.files.lines import line_end
+from conwaylab.files.lines import line_end, numbered_lines
 from conwaylab.formats import lif, macrocell
 from conwaylab.formats.header import Header
-from conwaylab.formats.run_length import mcell, rle
+from conwaylab.formats.prose.misplaced import XLIFE_DIRECTIVES
+from conwaylab.formats.run_length import dblife, mcell, rle
 from conwaylab.formats.text_grids import grid, plaintext
 
 # A reader takes the text, the offset at which the pattern starts, and a Header to fill in.
@@ -29,57 +33,93 @@ Reader = Callable[[bytes, int, Header], Document]
 
 _READERS: dict[str, Reader] = {
     "macrocell": macrocell.read,
-    "life105": lif.read_105,
-    "life106": lif.read_106,
+    "lif": lif.read,
     "mcell": mcell.read,
     "rle": rle.read,
 }
 # This matches a signature, in the group that has its reader's name. RLE's size may follow other
-# words on its line, unless that line is a comment.
+# words on its line, unless that line is a comment. Xlife puts `#M` before it.
 _SIGNATURE = re.compile(
-    rb"(?im)^[ \t]*+(?:(?P<macrocell>\[M2\])|(?P<life105>#[ \t]*Life[ \t]*1\.05)"
-    rb"|(?P<life106>#[ \t]*Life[ \t]*1\.06)|(?P<mcell>#MCell)"
-    rb"|(?![#!])(?:[^\n]{0,200}?[ \t:\"'])??(?P<rle>" + rle.SIZE_REGEX + rb"))"
+    rb"(?im)^[ \t]*+(?:(?P<macrocell>\[M2\])|(?P<lif>#[ \t]*Life[ \t]*1\.0[0-9])|(?P<mcell>#MCell)"
+    rb"|(?:#M[ \t]|(?![#!]))(?:[^\n]{0,200}?[ \t:\"'])??(?P<rle>" + rle.SIZE_REGEX + rb"))"
 )
-# This matches what may follow a real RLE size: a rule, a comment, cells, or the end of the text.
+# This matches what may follow a real RLE size: a field, a comment, cells, or the end of the text.
 _AFTER_RLE_SIZE = re.compile(
-    rb"[ \t,;]*+(?i:\s*+rule[ \t]*+[=:BS0-9]|\s*+(?:#|\Z|[0-9bo.A-Xp-z]*+[$!]|[0-9bo.A-X]++\n))"
+    rb"[ \t,;]*+(?i:\s*+rule[ \t]*+[=:BS0-9]|[a-z]++[ \t]*+="
+    rb"|\s*+(?:#|\Z|[0-9bo.A-Xp-z]*+[$!]|[0-9bo.A-X]++\n))"
 )
-# This matches a `#P` line and the first row of cells below it.
-_LIFE105_BLOCK = re.compile(rb"(?m)^[ \t]*+#P\b.*\n[ \t]*+[.*]+[ \t]*$")
+# This matches a `#P` line and a row of cells, an `#A` or `#R` line and a pair, or another directive
+# that only Xlife has.
+_XLIFE_SECTION = (
+    r"(?m)^[ \t]*+(?:#P\b.*\n\s*+[.*]++[ \t]*+$"
+    r"|#(?:[AD]|R(?:[ \t]++-?[0-9]++){2}|R)[ \t]*+\n\s*+-?[0-9]++[ \t]++-?[0-9]++[ \t]*+$"
+    rf"|{'|'.join(XLIFE_DIRECTIVES)})"
+).encode()
 _COMMENT_START = re.compile(rb"(?m)^[ \t]*+#")
-# This matches a series of `!` comment lines, and the row of cells after them if there is one.
-_PLAINTEXT = re.compile(rb"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<row>[.Oo*]++[ \t]*+$))?")
+# This matches a series of `!` comment lines, and what follows if that is a line of cells. A row of
+# dblife has a repeat count.
+_PLAINTEXT = (
+    r"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<dblife>"
+    rf"{dblife.MOVE_REGEX}|(?:[.O]*+\n)*+(?=[0-9.]*+O)[.O]*+[1-9][0-9.O]*+)[ \t]*+$"
+    r"|(?P<row>[.Oo*]++[ \t]*+$))?"
+).encode()
 # This matches a series of lines that have only RLE's counts and letters, up to any closing `!`.
 _RUN_LINES = re.compile(
     rb"(?m)^(?:[ \t]*+(?:[0-9bo.$A-Xp-z]++[ \t]*+|[0-9bo$ \t]++)(?:\n|\Z|(?=!)))++!?"
 )
-# This matches RLE cells after a space or a colon, as in `try this: bo$2bo$3o!`.
-_RUNS_IN_SENTENCE = re.compile(rb"(?<=[ :])[0-9bo]*+\$[0-9bo$]*+!")
+# This matches RLE cells within a line, as in `try this: bo$2bo$3o!`. At the end of a database's
+# line, after a number and a comma, they may have any states and only one row.
+_RUNS_IN_SENTENCE = re.compile(
+    rb"(?<=[ :,\"'])[0-9bo]*+\$[0-9bo$]*+!|(?<=[0-9], )(?:[0-9bo$]++|[0-9.A-X$]++)!"
+)
+# This matches numbers or a rule such as `b36s23` before RLE's cells, which could pass for runs.
+_NOT_RUNS = re.compile(rb"(?:\s*+(?:[0-9]++|(?i:b[0-9]++s[0-9]++))\s)++")
 # This matches the start of a line that has a fragment of RLE in it, such as `o$` or `2b`.
 _DAMAGED_RUN_LINE = re.compile(rb"[ \t]*+(?!#)\S*?(?:[bo]\$|[0-9][bo])")
 # This matches a line that has two letters together, and is not a `#` or `!` comment.
 _LINE_WITH_WORD = re.compile(rb"(?m)^[ \t]*+(?![#!])[^\n]*?[A-Za-z]{2}")
 
 
-def detect_format(text: bytes) -> tuple[Reader, bytes, int]:
-    """Return the reader, the text without prose after the pattern, and the pattern's offset."""
-    # Each `in` test is a quick way to skip a slow search.
-    if any(sign in text for sign in (b"=", b"#", b"[")) and (match := _find_signature(text)):
+def detect_format(text: bytes, header: Header) -> tuple[Reader, bytes, int]:
+    """Return the reader, the text without prose after the pattern, and the pattern's offset.
+
+    The lines that the reader will not see are added to the header's prose.
+    """
+    reader, start = _find_pattern(text)
+    end = len(text)
+    if reader not in (rle.read, mcell.read, read_grid_or_pairs):  # Those find the end themselves.
+        end = _start_of_trailing_prose(text, start)
+    for number, line in numbered_lines(text, 0, start):
+        header.add_prose(number, line)
+    if end < len(text):
+        for number, line in numbered_lines(text, end):
+            header.add_prose(number, line)
+    return reader, text[:end], start
+
+
+def _find_pattern(text: bytes) -> tuple[Reader, int]:
+    """Return the reader for the text's format, and the offset at which the pattern starts."""
+    if match := _find_signature(text):
         name = next(name for name in _READERS if match[name])
-        start = match.start(name)
-        if name not in ("rle", "mcell"):  # Those two readers find the end of the cells themselves.
-            text = _strip_trailing_prose(text, start)
-        return _READERS[name], text, start
-    if b"#P" in text and _LIFE105_BLOCK.search(text) and (match := _COMMENT_START.search(text)):
-        return lif.read_105, _strip_trailing_prose(text, match.start()), match.start()
+        return _READERS[name], match.start(name)
+    for start in _lines_with(text, b"#"):
+        if re.compile(_XLIFE_SECTION).match(text, start) and (first := _COMMENT_START.search(text)):
+            return lif.read, first.start()
     if b"$" in text or b"!" in text:
-        for match in _PLAINTEXT.finditer(text):
-            if match["row"]:
-                return plaintext.read, _strip_trailing_prose(text, match.start()), match.start()
+        for match in re.finditer(_PLAINTEXT, text):
+            if match["dblife"] or match["row"]:
+                return dblife.read if match["dblife"] else plaintext.read, match.start()
         if (first_run := _find_headerless_rle(text)) is not None:
-            return rle.read, text, first_run
-    return read_grid_or_pairs, text, 0
+            return rle.read, first_run
+    return read_grid_or_pairs, 0
+
+
+def _lines_with(text: bytes, sign: bytes) -> Iterator[int]:
+    """Yield the start of each line that has `sign`. This is quicker than trying every line."""
+    found = text.find(sign)
+    while found >= 0:
+        yield _line_start(text, found)
+        found = text.find(sign, line_end(text, found))
 
 
 def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
@@ -91,12 +131,17 @@ def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
 
     if header.hints.pairs or pairs.are_clearly_pairs(text):
         return pairs.read(text, header)
+    if pairs.is_long_list(
+        text
+    ):  # Finding out that it is no grid would take longer than reading it.
+        with suppress(LifeError):
+            return pairs.read(text, header.fresh_copy())
     try:
         document = grid.read(text, start, header)
     except LifeError:
         if not pairs.could_be_pairs(text):
             raise
-        return pairs.read(text, Header(header.override, header.hints))
+        return pairs.read(text, header.fresh_copy())
     if document.board and document.board.width == 2 and pairs.could_be_pairs(text):
         notice = with_advice(
             "read as a grid 2 cells wide",
@@ -113,7 +158,8 @@ def _find_signature(text: bytes) -> re.Match[bytes] | None:
     A sentence that merely mentions `x = 5, y = 3` counts only if there is no other signature.
     """
     first = None
-    for match in _SIGNATURE.finditer(text):
+    starts = heapq.merge(*(_lines_with(text, sign) for sign in (b"=", b"#", b"[M", b"[m")))
+    for match in filter(None, (_SIGNATURE.match(text, start) for start in starts)):
         if not match["rle"] or _AFTER_RLE_SIZE.match(text, match.end()):
             return match
         first = first or match
@@ -131,9 +177,12 @@ def _find_headerless_rle(text: bytes) -> int | None:
         if is_one_row or (b"$" in runs and re.search(rb"[oA-X]", runs)):
             # A first line with a typo in it must be refused, and not skipped as prose.
             above = _line_start(text, max(match.start() - 1, 0))
-            return above if _DAMAGED_RUN_LINE.match(text, above, match.start()) else match.start()
+            if _DAMAGED_RUN_LINE.match(text, above, match.start()):
+                return above
+            before = _NOT_RUNS.match(text, match.start())
+            return before.end() if before else match.start()
     inline = _RUNS_IN_SENTENCE.search(text)
-    if not inline or b"o" not in inline[0]:
+    if not inline or not re.search(rb"[oA-X]", inline[0]):
         return None
     # If the line has an earlier `$`, it is not a sentence but RLE with spaces among its runs.
     start = _line_start(text, inline.start())
@@ -144,8 +193,8 @@ def _line_start(text: bytes, offset: int) -> int:
     return text.rfind(b"\n", 0, offset) + 1
 
 
-def _strip_trailing_prose(text: bytes, start: int) -> bytes:
-    """Return the text without any last lines that are blank, or are mostly letters other than O.
+def _start_of_trailing_prose(text: bytes, start: int) -> int:
+    """Return the offset of any last lines that are blank, or are mostly letters other than O.
 
     The pattern's first line, which is at `start`, always stays.
     """
@@ -159,4 +208,4 @@ def _strip_trailing_prose(text: bytes, start: int) -> bytes:
         if line and not (_LINE_WITH_WORD.match(line) and 2 * letter_count > len(sample)):
             break
         end = newline
-    return text[: end + 1]
+    return end + 1

@@ -2,6 +2,9 @@
 
 Readers collect these in a Header. Writers put them in a file with the help of `output.py`.
 
+A reader accounts for every line of a text. A line is cells, or it is a setting, or the reader puts
+it in the Header's `prose`, where it is either refused or kept as a comment (see `prose/`).
+
 Golly puts (0, 0) at the centre of a bounded board, whereas we put it at the top left corner. Files
 in Golly's formats use Golly's coordinates, so cells are shifted as they are read and written.
 """
@@ -13,13 +16,16 @@ from conwaylab.core import limits
 from conwaylab.core.b0_emulation import from_saved_form, with_rule
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document, without_markings
-from conwaylab.core.errors import LifeError, ParseError, printable, quoted
+from conwaylab.core.errors import LifeError, ParseError, quoted
 from conwaylab.core.messages import UserMessage, Wording
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.arrays import as_flag
 from conwaylab.core.validation.numbers import as_integer, parse_count
 from conwaylab.files.lines import at_line, parse_error
+from conwaylab.formats.prose.comments import ProseLine, as_comment
+from conwaylab.formats.prose.misplaced import refuse_if_misplaced
+from conwaylab.formats.prose.rules import take_rule_from_prose
 from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_board_suffix, parse_rule
@@ -64,13 +70,18 @@ class Header:
 
     `override` is the caller's rule, which replaces `file_rule`. `search_path` lists the extra
     places to look for a rule table: in the text itself, in its zip archive and beside its file.
+    `original_lines` has the lines that cleaning the text changed, by number. `prose` has the lines
+    that are waiting for `read_prose`.
     The fields from `has_own_rule` onwards become the Document's fields of the same names.
     """
 
     override: Rule | None = None
     hints: Hints = NO_HINTS
     search_path: tuple[SearchPathEntry, ...] = ()
+    original_lines: dict[int, str] = field(default_factory=dict)
+    prose: list[ProseLine] = field(default_factory=list)
     file_rule: Rule = LIFE
+    rule_line: int = 0  # This is the line that gave `file_rule`, or 0 if none has.
     has_own_rule: bool = False
     board: Board | None = None
     generation: int = 0
@@ -93,34 +104,70 @@ class Header:
         """The number of states that the file's cells may have."""
         return (self._rule_to_unmark or self.rule).states
 
+    def fresh_copy(self) -> "Header":
+        """Return a Header with nothing read into it, for trying to read the text another way."""
+        return Header(self.override, self.hints, self.search_path, self.original_lines)
+
     def set_rule(self, text: str, line: int) -> None:
         """Take the file's rule and board from `text`, such as `B3/S23:T30,20`.
 
-        A rule that cannot be found is no error if the caller has supplied one.
+        A rule that cannot be found, or that contradicts an earlier line, is no error if the caller
+        has supplied one.
         """
         name, _, suffix = text.partition(":")
-        self.has_own_rule = bool(name.strip())
         with at_line(line):
-            self.board = parse_board_suffix(suffix)
+            self.board = parse_board_suffix(suffix) or self.board
+        if not name.strip():
+            return
+        rule = self._find_rule(name, line)
+        if self.rule_line and rule != self.file_rule and not self.override:
+            cause = f"the rule {rule} contradicts {self.file_rule} on line {self.rule_line}"
+            raise parse_error(line, f"{cause}: keep only one")
+        self.file_rule, self.rule_line, self.has_own_rule = rule, line, True
+
+    def _find_rule(self, name: str, line: int) -> Rule:
+        """Return the rule that a line names, or Life if it is unknown but will be replaced."""
         try:
-            self.file_rule = parse_rule(name, self.search_path) if name.strip() else LIFE
+            return parse_rule(name, self.search_path)
         except ParseError:  # The rule's table was found, and the error names a line of that table.
             if not self.override:
                 raise
         except LifeError:
             if self.hints.current_rule and self.hints.current_rule.name == name.strip():
-                self.file_rule = self.hints.current_rule
-            elif not self.override:
+                return self.hints.current_rule
+            if not self.override:
                 with at_line(line):
                     raise
+        return LIFE
+
+    def set_size(self, width: int, height: int) -> Board:
+        """Set and return a board of this size. Its edges are dead, unless the rule gave others."""
+        self.board = self.board or Board("dead", width, height)
+        if (self.board.width, self.board.height) != (width, height):
+            cause = f"the rule is for a {self.board.describe()}, but the cells are {width}x{height}"
+            raise parse_error(self.rule_line or 1, cause)
+        return self.board
 
     def set_generation(self, text: str, line: int) -> None:
         with at_line(line):
             self.generation = parse_count(text, "the generation")
 
-    def add_comment(self, line: str) -> None:
-        """Add the text of a line such as `#C text` to the comments, without its `#C`."""
-        self.comments.append(printable(re.sub(r"^#(?:[A-Za-z](?: |\t|$)| )?", "", line)))
+    def add_prose(self, number: int, text: str) -> None:
+        """Account for a line that is neither cells nor a setting. A blank one needs nothing."""
+        if text := text.strip():
+            self.prose.append(ProseLine(number, text))
+
+    def read_prose(self) -> None:
+        """Refuse any prose that is misplaced, take the rule that it gives, and keep it as comments.
+
+        `document` does this too, so a reader calls it only if it needs the rule for its cells.
+        """
+        lines = sorted(self.prose, key=lambda line: line.number)
+        self.prose = []
+        for line in lines:
+            refuse_if_misplaced(line)
+        take_rule_from_prose(lines, self)
+        self.comments += [as_comment(line, self.original_lines) for line in lines]
 
     def warn(self, text: str) -> None:
         """Record a doubt about the cells that is serious enough to show as a notice too."""
@@ -140,12 +187,14 @@ class Header:
     def document(self, pattern: Pattern, grid_size: tuple[int, int] | None = None) -> Document:
         """Return the Document for these cells, with the caller's rule and hints applied.
 
-        A full grid gives its width and height as `grid_size`, and gets a board with dead edges.
+        A full grid gives its width and height as `grid_size`. It gets a board with dead edges,
+        unless the text has given other edges.
         """
+        self.read_prose()
         rule = self.file_rule
-        is_grid = grid_size is not None
+        is_grid = bool(grid_size) and not self.board
         if grid_size:
-            self.board = Board("dead", *grid_size)
+            self.set_size(*grid_size)
             # Golly's formats may store a B0 rule's cells inverted, but a grid never does.
             rule = rule.uncomplemented or rule
         saved = Document(pattern, rule, self.board, self.generation, tuple(self.comments), is_grid)

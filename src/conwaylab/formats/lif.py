@@ -1,4 +1,4 @@
-"""The two formats of `.lif` files: Life 1.05 and Life 1.06.
+"""The formats of `.lif` files: Life 1.05, Life 1.06, and those of Xlife, from which both came.
 
 Life 1.05 has blocks of `.` and `*`, each positioned by a `#P x y` line:
 
@@ -18,6 +18,9 @@ In Life 1.06, each line has the x and y of one live cell:
     -1 0
     0 0
     1 0
+
+Real files mix the two, whatever their first line says, so one reader takes both. Xlife's files have
+no such first line. There, `#A` introduces pairs, and `#R x y` introduces pairs that are shifted.
 """
 
 import re
@@ -31,10 +34,12 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE
 from conwaylab.core.validation.memory import require_memory
-from conwaylab.files.lines import line_end, line_number_at, numbered_lines, parse_error
+from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats import output
-from conwaylab.formats.header import Header, parse_coordinates
+from conwaylab.formats.header import INTEGER_REGEX, Header, parse_coordinates
+from conwaylab.formats.pattern_builder import Array
+from conwaylab.formats.prose.comments import LIFE_105_STYLE, comment_lines, description_as_rle
 from conwaylab.formats.text_grids.plaintext import validate_row
 from conwaylab.formats.text_grids.rows import draw_bits
 from conwaylab.rules.life_like import LIFE
@@ -42,37 +47,99 @@ from conwaylab.rules.life_like import LIFE
 _MAX_BLOCK_BYTES = 300  # This is about the most text that one leaf takes in Life 1.05.
 # This matches a series of lines that each have just two integers, which fit in 64 bits.
 _SIMPLE_LINES = re.compile(rb"(?:[ \t]*+-?[0-9]{1,18}+[ \t]++-?[0-9]{1,18}+[ \t]*+\n)++")
+# This matches a series of any other lines, up to the next that starts with a number.
+_OTHER_LINES = re.compile(rb".*+(?:\n(?![ \t]*+-?[0-9]).*+)*+\n?")
 _CELLS_PER_BATCH = 1 << 16
 
 
-def read_105(text: bytes, start: int, header: Header) -> Document:
-    """Read the Life 1.05 text that begins at the offset `start`."""
-    rows: list[tuple[int, int, str]] = []
-    x = y = 0
-    has_block = False
-    for number, line in numbered_lines(text, start):
-        if line.startswith(("#P", "#p")):
+class _LifReader:
+    """A _LifReader collects the rows and the pairs of one file, line by line."""
+
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._rows: list[tuple[int, int, str]] = []
+        self._next_row = 0, 0  # This is the position of the next row's first cell.
+        self._arrays: list[Array] = []  # Each has the x and y of many cells, in turn.
+        self._numbers: list[int] = []  # This has the same for the pairs that were parsed singly.
+        self._offset = 0, 0  # This is added to each pair.
+        self._has_signature = False
+        self._previous_line = ""
+        self._is_complete = False  # This says that the file may end here, even with no cells.
+
+    def read_simple_lines(self, text: bytes, number: int) -> int:
+        """Read lines that each have two small integers, and return how many lines there are."""
+        self._check_pair_is_absolute(number)
+        numbers = np.fromstring(text, np.int64, sep=" ")
+        if any(self._offset):
+            numbers = (numbers.reshape(-1, 2).astype(object) + self._offset).ravel()
+        self._arrays.append(numbers)
+        return len(numbers) // 2
+
+    def read_line(self, line: str, number: int) -> None:
+        if line.startswith("#"):
+            self._read_hash_line(line, number)
+        elif line.startswith(tuple(".*Oo")):
+            x, y = self._next_row
+            self._rows.append((x, y, validate_row(line, number)))
+            self._next_row = x, y + 1
+        elif line.startswith("!"):
+            self._header.add_prose(number, line)
+        elif line.strip(",;"):
+            self._check_pair_is_absolute(number)
+            x, y = parse_coordinates(line, number)
+            self._numbers += x + self._offset[0], y + self._offset[1]
+        self._previous_line = line
+
+    def _check_pair_is_absolute(self, number: int) -> None:
+        if self._previous_line == "#D" and not self._has_signature:
+            cause = "Xlife's #D pairs, each relative to the one before, are not supported"
+            raise parse_error(number - 1, cause)
+
+    def _read_hash_line(self, line: str, number: int) -> None:
+        """Read a line that starts with `#`: a position, the rule, the signature or a comment."""
+        if re.match(r"(?i)#P(?![a-z])", line):
             if line[2:]:
-                x, y = parse_coordinates(line[2:], number)
-            has_block = True
-        elif line.startswith("#"):
-            _read_header_line(line, number, header)
-        elif line:
-            rows.append((x, y, validate_row(line, number)))
-            y += 1
-    if not rows and not has_block:
-        raise parse_error(line_number_at(text, start), "no cells follow the header")
-    return header.document(header.from_golly(_pattern_from_rows(rows)) if rows else Pattern())
+                self._next_row = parse_coordinates(line[2:], number)
+            self._is_complete = True
+        elif re.fullmatch(rf"#A|#R(?:\s+{INTEGER_REGEX}\s+{INTEGER_REGEX})?", line):
+            self._offset = parse_coordinates(line[2:] or "0 0", number)
+        elif re.match(r"(?i)#R\s", line):
+            self._header.set_rule(line[2:], number)
+        elif line.upper() == "#N":
+            self._header.has_own_rule = True
+        elif signature := re.fullmatch(r"(?i)#\s*Life\s*(1\.0[0-9])b?(.*)", line):
+            self._has_signature = True
+            self._is_complete |= signature[1] == "1.06"
+            self._header.add_prose(number, signature[2])
+        else:
+            self._header.add_prose(number, description_as_rle(line))
+
+    def pattern(self, first_line: int) -> Pattern:
+        """Return all the cells, in the file's own coordinates."""
+        if not (self._rows or self._arrays or self._numbers or self._is_complete):
+            raise parse_error(first_line, "no cells follow the header")
+        # Coordinates that might overflow 64 bits stay as Python integers.
+        dtype: type = np.int64 if all(abs(value) < 1 << 61 for value in self._numbers) else object
+        numbers = np.concatenate([*self._arrays, np.array(self._numbers, dtype)])
+        pattern = from_cells(numbers[::2], numbers[1::2])
+        return pattern | _pattern_from_rows(self._rows) if self._rows else pattern
 
 
-def _read_header_line(line: str, number: int, header: Header) -> None:
-    """Read a `#` line of Life 1.05 or 1.06: the rule, the format's signature or a comment."""
-    if re.match(r"(?i)#R\s", line):
-        header.set_rule(line[2:], number)
-    elif line.upper() == "#N":
-        header.has_own_rule = True
-    elif not re.match(r"(?i)#\s*Life\s*1\.0[56]", line):
-        header.add_comment(line)
+def read(text: bytes, start: int, header: Header) -> Document:
+    """Read the text that begins at the offset `start`. NumPy parses simple pairs in bulk."""
+    require_memory(120 * text.count(b"\n"), "reading the pattern")
+    reader = _LifReader(header)
+    number = first_line = line_number_at(text, start)
+    while start < len(text):
+        if lines := _SIMPLE_LINES.match(text, start):
+            number += reader.read_simple_lines(lines[0], number)
+        elif lines := _OTHER_LINES.match(text, start):
+            for line in lines[0].decode(errors="replace").removesuffix("\n").split("\n"):
+                reader.read_line(line.strip(), number)
+                number += 1
+        start = lines.end() if lines else len(text)
+    header.read_prose()
+    return header.document(header.from_golly(reader.pattern(first_line)))
 
 
 def _pattern_from_rows(rows: list[tuple[int, int, str]]) -> Pattern:
@@ -102,7 +169,7 @@ def write_105(document: Document) -> bytes:
     # The format's own notation is survival/birth, but Golly accepts any rule and board here.
     rule = re.sub(r"^B([0-8]*)/S([0-8]*)(?=:|$)", r"\2/\1", output.rule_with_board(document))
     rule_line = "#N" if document.rule == LIFE and not document.board else f"#R {rule}"
-    lines = ["#Life 1.05", *output.comment_lines(document, "#D "), rule_line]
+    lines = ["#Life 1.05", *comment_lines(document.comments, LIFE_105_STYLE), rule_line]
     live = tree.leaves[:, 0]  # Each row of a leaf is a word whose lowest bit is the leftmost cell.
     row_texts = {word: draw_bits(word) + "\n" for word in np.unique(live).tolist()}
     blocks = ["".join(map(row_texts.__getitem__, leaf)).rstrip(".\n") for leaf in live.tolist()]
@@ -113,35 +180,6 @@ def write_105(document: Document) -> bytes:
         if blocks[leaf]
     ]
     return output.encode_lines(lines + (body or ["#P 0 0\n."]))
-
-
-def read_106(text: bytes, start: int, header: Header) -> Document:
-    """Read the Life 1.06 text that begins at the offset `start`.
-
-    NumPy parses simple lines in bulk, and any other line is parsed by itself.
-    """
-    require_memory(120 * text.count(b"\n"), "reading the pattern")
-    arrays = [np.zeros(0, np.int64)]
-    slow_numbers: list[int] = []
-    number = line_number_at(text, start)
-    while start < len(text):
-        if simple := _SIMPLE_LINES.match(text, start):
-            arrays.append(np.fromstring(simple[0], np.int64, sep=" "))
-            start = simple.end()
-            number += len(arrays[-1]) // 2
-            continue
-        end = line_end(text, start)
-        line = text[start:end].decode(errors="replace").strip()
-        if line.startswith("#"):
-            _read_header_line(line, number, header)
-        elif line.strip(",;"):
-            slow_numbers += parse_coordinates(line, number)
-        start = end + 1
-        number += 1
-    # Coordinates that might overflow 64 bits stay as Python integers.
-    dtype: type = np.int64 if all(abs(value) < 1 << 61 for value in slow_numbers) else object
-    numbers = np.concatenate([*arrays, np.array(slow_numbers, dtype)])
-    return header.document(header.from_golly(from_cells(numbers[::2], numbers[1::2])))
 
 
 def write_106(document: Document) -> bytes:

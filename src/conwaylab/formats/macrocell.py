@@ -37,6 +37,7 @@ from conwaylab.files.lines import line_number_at, parse_error
 from conwaylab.formats import output
 from conwaylab.formats.header import Header
 from conwaylab.formats.pattern_builder import Array
+from conwaylab.formats.prose.comments import RLE_STYLE, comment_lines
 from conwaylab.formats.text_grids.rows import draw_bits
 
 FIRST_LINE = "[M2] (conwaylab)"
@@ -74,6 +75,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
             continue
         line_numbers.append(number)
         block_flags.append(line[0] in b".*$")
+    header.read_prose()
     root = _timeline_root(text, line_numbers[-1], header)
     if root and root >= len(line_numbers):
         cause = f"a frame has node {root}, which is never defined"
@@ -144,7 +146,7 @@ def _read_header_line(line: str, number: int, header: Header) -> None:
         header.set_generation(line[2:], number)
     elif line.startswith("#"):
         if not re.match(r"#FRAMES? [0-9]", line):  # `_timeline_root` reads those lines.
-            header.add_comment(line)
+            header.add_prose(number, line)
     elif line:
         cause = f"{quoted(line)} is neither an 8x8 leaf nor a node of five numbers"
         raise parse_error(number, cause)
@@ -233,7 +235,7 @@ def write(document: Document) -> bytes:
     lines = [FIRST_LINE, f"#R {output.rule_with_board(document)}"]
     if document.generation:
         lines.append(f"#G {document.generation}")
-    lines += output.comment_lines(document, "#C ") + output.rule_table_lines(document, "#T ")
+    lines += comment_lines(document.comments, RLE_STYLE) + output.rule_table_lines(document, "#T ")
     if not document.pattern:
         return output.encode_lines(lines)
     tree = quadtree.prune(centred_tree(output.to_golly(document).shift(0, -1)))

@@ -20,8 +20,9 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.access import cannot_read, file_name
 from conwaylab.files.decompression import decompress, read_bounded
+from conwaylab.files.lines import numbered_lines
 from conwaylab.files.size_errors import input_too_large
-from conwaylab.files.text import clean_text
+from conwaylab.files.text import clean_text_and_originals
 from conwaylab.formats import apgcode, inline_rules, npy
 from conwaylab.formats.detection import detect_format, read_grid_or_pairs
 from conwaylab.formats.header import NO_HINTS, Header, Hints
@@ -34,7 +35,7 @@ from conwaylab.system.files import StrPath
 
 _ZIP_MAGIC = b"PK\x03\x04", b"PK\x05\x06"  # The second starts an empty archive.
 _ONLY_COMMENTS = re.compile(rb"(?:\s++|#.*+)*+")
-_ONE_WORD = re.compile(rb"\s*+(\w++)\s*+")
+_ONE_WORD = re.compile(rb"\s*+([!-~]++)\s*+")
 
 
 def read(data: bytes | str, rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
@@ -101,7 +102,7 @@ def is_readable(data: bytes, rule: Rule | None = None, hints: Hints = NO_HINTS) 
 def _read_text(data: bytes | str, header: Header) -> Document:
     """Read any of the formats that are text."""
     with error_context("no pattern found"):
-        text = clean_text(data)
+        text, header.original_lines = clean_text_and_originals(data)
     if (embedded := metadata.extract_from_svg(text)) is not None:
         return _read_embedded(embedded, header)
     text, tables = inline_rules.split_rule_tables(text)
@@ -110,17 +111,19 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         name, table = next(iter(tables.items()))
         header.file_rule = parse_rule_file(search_path.RuleFileText(name, "", table))
         header.has_own_rule = True
+        for number, line in numbered_lines(text):
+            header.add_prose(number, line)
         return header.document(Pattern())
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
-    if (word := _ONE_WORD.fullmatch(text)) and apgcode.is_apgcode(word[1].decode()):
-        return header.document(apgcode.decode(word[1].decode()))
+    if (word := _ONE_WORD.fullmatch(text)) and apgcode.is_reference(word[1].decode()):
+        return apgcode.read(word[1].decode(), header)
     if images.TEXT_MAGIC.match(text):
         if not header.hints.cell_size:
             with suppress(LifeError):  # A Netpbm text of only 0 and 1 is a grid under a title.
-                return grid.read(text, 0, Header(header.override))
+                return grid.read(text, 0, header.fresh_copy())
         return images.read(text, header)
-    reader, text, start = detect_format(text)
+    reader, text, start = detect_format(text, header)
     if header.hints.pairs and reader is not read_grid_or_pairs:
         cause = "is for a bare list of coordinates, and this has a format of its own"
         message = Wording(f"pairs= {cause}", f"--pairs {cause}", f"an order of pairs {cause}")

@@ -74,6 +74,8 @@ def write(document: Document, format: str) -> tuple[bytes, list[str]]:
     is_finite = document.board and document.board.is_finite
     if extent > _GOLLY_MAX_COORDINATE and format != "mc" and not is_finite:
         notices.append("Golly reads cells more than 10^9 from the origin only from .mc")
+    if format == "mc" and document.rule.definition:
+        notices.append(_table_notice(document))
     if format == "mc" and document.rule.weighted_sum:
         notices.append(f"Golly cannot read .mc under {document.rule}, a range rule: give it .rle")
     elif format == "mc" and document.rule.complemented.phases > 1:
@@ -111,6 +113,16 @@ def _describe_losses(document: Document, features: tuple[str, ...]) -> list[str]
     if document.comments:
         used["comments"] = "comments"
     return [phrase for feature, phrase in used.items() if feature not in features]
+
+
+def compression_notices(document: Document, format: str) -> list[str]:
+    """Return the notices that are due, besides those of `write`, if its file is compressed."""
+    return [_table_notice(document)] if format == "rle" and document.rule.definition else []
+
+
+def _table_notice(document: Document) -> str:
+    cause = "Golly reads an embedded rule table only from a plain .rle"
+    return f"{cause}: it cannot open this file unless it already has {document.rule}.rule"
 
 
 def gzip_compress(data: bytes) -> bytes:

@@ -151,10 +151,15 @@ class Player(Editing):
         return self.require_selection().lift(self.simulation.pattern)
 
     def copy(self) -> str:
-        """Put the selection, or else everything, on `clipboard`, and return it as RLE text."""
-        if not (cells := shift_to(self._selected_or_all_cells(), 0, 0)):
+        """Put the selection, or else everything, on `clipboard`, and return it as RLE text.
+
+        The text has the world's comments if it has all of the world's cells.
+        """
+        selected = self._selected_or_all_cells()
+        if not (cells := shift_to(selected, 0, 0)):
             raise LifeError("there are no live cells to copy")
-        rle, _ = formats.write(Document(cells, self.simulation.rule), "rle")
+        comments = self._comments() if selected == self.simulation.pattern else ()
+        rle, _ = formats.write(Document(cells, self.simulation.rule, comments=comments), "rle")
         self.clipboard = cells
         return rle.decode()
 

@@ -66,12 +66,14 @@ def save_document(
     document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
 ) -> list[str]:
     """Write a file atomically, with gzip if its name ends in `.gz`, and return any notices."""
-    from conwaylab.formats.writing import gzip_compress
+    from conwaylab.formats.writing import compression_notices, gzip_compress
 
     name = file_name(path)
-    data, notices = encode_document(document, choose_format(name, format), cell_size)
+    format = choose_format(name, format)
+    data, notices = encode_document(document, format, cell_size)
     if name.lower().endswith(".gz"):
         data = gzip_compress(data)
+        notices += compression_notices(document, format)
     with atomic_write(path) as file:
         file.write(data)
     return notices

@@ -15,6 +15,7 @@ import numpy as np
 from conwaylab.core.b0_emulation import with_rule
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, as_edges, make_board
+from conwaylab.core.comments import Comment
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, as_text, quoted
 from conwaylab.core.operations.patterns import highest_state, shift_to
@@ -172,4 +173,4 @@ def as_comments(comments: Any) -> list[str]:
         return comments.splitlines()
     if isinstance(comments, bytes) or not np.iterable(comments):
         raise LifeError(f"comments must be text or a list of lines, not {quoted(comments)}")
-    return [as_text(line, "a comment") for line in comments]
+    return [line if isinstance(line, Comment) else as_text(line, "a comment") for line in comments]

@@ -20,6 +20,7 @@ from conwaylab.files.lines import parse_error
 # This matches a whole number, which may be written with a zero fraction, as in `3.0`.
 NUMBER_REGEX = rf"[-+]?[0-9]{{1,{limits.COORDINATE_DIGITS}}}+(?:\.0*+)?+(?![0-9])"
 SEPARATORS = " \t,;|\"'"
+BORDERS = SEPARATORS + "-+=:"  # A line of only these characters says nothing.
 AXIS_BY_NAME = dict.fromkeys(["x", "col", "cols", "column", "columns", "c", "j"], "x")
 AXIS_BY_NAME |= dict.fromkeys(["y", "row", "rows", "r", "i"], "y")
 
@@ -48,6 +49,8 @@ _LOOSE_NUMBER = re.compile(r"(?<![\w.])[0-9]")
 _HALF_A_PAIR = re.compile(r"[\[({][-\s]*+[0-9]|, ?-?[0-9]++[)\]}]")
 # This matches a line with a word before any bracket, or the start of a line up to its last `=`.
 _PROSE_OR_ASSIGNMENT = re.compile(r"(?m)^[^\[({\n]*[A-Za-z]{2}.*|^.*=")
+# This matches a JSON key with a string or a number as its value, such as `"width": 20`.
+_JSON_SETTING = re.compile(r'"\w++": *+(?:"[^"\n]*+"|-?[0-9.]++)')
 
 
 class NumberedLine(NamedTuple):
@@ -74,8 +77,11 @@ def parse_integer(field: str) -> int | None:
 def parse_lines(text: str) -> list[NumberedLine]:
     """Return the text's lines, except those that are blank or are borders such as `--+--`."""
     lines = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip(SEPARATORS + "-+=:"):
+    number, counted_to = 1, 0
+    for match in re.finditer(r".++", text):  # This passes quickly over many blank lines.
+        number += text.count("\n", counted_to, match.start())
+        line, counted_to = match[0], match.start()
+        if line.strip(BORDERS):
             fields = _FIELD.findall(line)
             numbers = [value for value in map(parse_integer, fields) if value is not None]
             lines.append(NumberedLine(number, line, numbers if len(numbers) == len(fields) else []))
@@ -130,12 +136,14 @@ def add_brackets(text: str) -> str:
     return _ROW_OF_PAIRS.sub(lambda row: re.sub(_BARE_PAIR, r"(\g<0>)", row[0]), text)
 
 
-def parse_bracketed_pairs(text: str) -> tuple[list[NumberedLine], str | None]:
+def parse_bracketed_pairs(
+    text: str, matches: list[re.Match[str]]
+) -> tuple[list[NumberedLine], str | None]:
     """Return an entry for each pair, after entries for any lines of bare numbers above the list.
 
+    `matches` are all those of BRACKETED_PAIR in the text.
     If the items have names, x is put first and the second result is "x-y". Otherwise it is None.
     """
-    matches = list(BRACKETED_PAIR.finditer(text))
     above = text[: text.rfind("\n", 0, matches[0].start()) + 1]
     lines = [line for line in parse_lines(above) if line.numbers]
     order = None
@@ -144,7 +152,7 @@ def parse_bracketed_pairs(text: str) -> tuple[list[NumberedLine], str | None]:
     for match in [*matches, None]:  # None stands for the end of the text.
         gap = text[end : match.start() if match else None]
         # Titles and sentences around the list may have numbers in them.
-        checked = gap if end and match else _PROSE_OR_ASSIGNMENT.sub("", gap)
+        checked = gap if end and match else _PROSE_OR_ASSIGNMENT.sub("", _JSON_SETTING.sub("", gap))
         if (stray := _LOOSE_NUMBER.search(checked)) and (end or _HALF_A_PAIR.search(checked)):
             raise not_a_pair_error(number + checked.count("\n", 0, stray.start()), text)
         number += gap.count("\n")

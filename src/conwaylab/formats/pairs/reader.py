@@ -12,22 +12,27 @@ The pairs are either in brackets, or bare and one to a line. Above them may stan
 
 import re
 from dataclasses import replace
+from typing import Any
 
-from conwaylab.core.board import Board
+import numpy as np
+
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.messages import with_advice
-from conwaylab.core.operations.conversions import from_positions
+from conwaylab.core.operations.conversions import from_cells
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import at_line, parse_error
 from conwaylab.formats.header import Header
-from conwaylab.formats.pairs import fields
+from conwaylab.formats.pairs import bulk, fields
 from conwaylab.formats.pairs.fields import BRACKETED_PAIR, NumberedLine, parse_lines, trim_to_rows
-from conwaylab.formats.pairs.table import is_table_heading, read_table
+from conwaylab.formats.pairs.table import has_only_column_names, is_table_heading, read_table
+from conwaylab.formats.pattern_builder import Array
+from conwaylab.formats.prose.code import lines_matching, prose_around
+from conwaylab.formats.prose.misplaced import stray_cells_error
 
 # This matches a comment that starts with `#` or `//`, but not a spreadsheet's error such as `#N/A`.
-_COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]++[!?])|//).*")
+_COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]++[!?])|(?<!:)//).*")
 # This matches part of a number that could not be a cell of a grid.
 _NOT_0_OR_1 = re.compile(r"[2-9]|-1")
 _WORD_NOT_ASSIGNED = re.compile(r"[A-Za-z]{2}[^=]*$")  # It matches a word with no `=` after it.
@@ -72,23 +77,37 @@ def are_clearly_pairs(text: bytes) -> bool:
     return all(len(row.numbers) == 2 for row in rows) or is_table_heading(heading.text, rows[0])
 
 
+def is_long_list(text: bytes) -> bool:
+    """Return whether a text is long, and has numbers far down that could not be a grid's cells."""
+    late_sample = text[_SAMPLE_BYTES : _SAMPLE_BYTES + 1000].decode(errors="replace")
+    return bool(_NOT_0_OR_1.search(late_sample)) and could_be_pairs(text)
+
+
 def read(text: bytes, header: Header) -> Document:
     """Read a list of coordinates. Each pair is x then y, unless the text or a hint says not."""
-    require_memory(120 * len(text), "reading the coordinates")
-    decoded = fields.add_brackets(text.decode(errors="replace"))
+    require_memory(16 * len(text), "reading the coordinates")
+    decoded, bulk_pairs = bulk.extract(text.decode(errors="replace"))
+    require_memory(120 * (len(decoded) - decoded.count("\n")), "reading the coordinates")
+    decoded = fields.add_brackets(decoded)
     body = _COMMENT.sub("", decoded)
     heading = _find_heading(decoded)
-    is_bracketed = bool(BRACKETED_PAIR.search(body))
-    if is_bracketed:
-        lines, order = fields.parse_bracketed_pairs(body)
+    matches = list(BRACKETED_PAIR.finditer(body))
+    if matches:
+        lines, order = fields.parse_bracketed_pairs(body, matches)
     else:
         lines, order = _bare_rows(body, heading), None
     if not lines or (len(lines) == len(lines[0].numbers) == 1):
         raise LifeError("no coordinates found: write two whole numbers on each line")
 
+    table = read_table(heading.text, lines, header) if heading and not matches else None
+    used_lines = {line.number for line in lines if line.text}
+    is_setting = heading and (table or has_only_column_names(heading.text))
+    _read_prose(decoded, body, matches, used_lines, heading if is_setting else None, header)
+
     size = count = None  # These are the lines, if any, that give the board's size and the count.
-    if heading and not is_bracketed and (table := read_table(heading.text, lines, header)):
-        lines = table
+    bulk_states = np.ones(len(bulk_pairs), np.int64)
+    if table:
+        lines = table.lines
     else:
         size, count, lines = _split_size_and_count(lines)
     if count and lines[1:] and len(lines[-1].numbers) == 1:
@@ -96,11 +115,22 @@ def read(text: bytes, header: Header) -> Document:
     for line in lines:
         if len(line.numbers) != 2:
             raise fields.not_a_pair_error(line.number, decoded)
-    if not is_bracketed and not (count and count.numbers[0] == len(lines)):
-        lines = _without_sentinel(lines, header)
-    if count and count.numbers[0] != len(lines):
+    if table and len(bulk_pairs):
+        if table.state_column is not None:
+            bulk_states = bulk_pairs[:, table.state_column]
+        bulk_pairs = bulk_pairs[:, table.axis_columns]
+    pairs = _around([line.numbers for line in lines], bulk_pairs)
+    states = _around([line.state for line in lines], bulk_states)
+    if (
+        not matches
+        and not (count and count.numbers[0] == len(pairs))
+        and _has_sentinel(pairs, states)
+    ):
+        header.notices.append(f"took the -1 -1 on line {lines[-1].number} for the end of the list")
+        pairs, states = pairs[:-1], states[:-1]
+    if count and count.numbers[0] != len(pairs):
         stated = quoted(count.numbers[0])[1:-1]  # `quoted` shortens a very long number.
-        raise parse_error(count.number, f"{stated} cells are promised, but there are {len(lines)}")
+        raise parse_error(count.number, f"{stated} cells are promised, but there are {len(pairs)}")
 
     order = header.hints.pairs or order or fields.order_named_in(heading.text if heading else "")
     if not order:
@@ -110,15 +140,55 @@ def read(text: bytes, header: Header) -> Document:
             command="for rows first, give --pairs row-col",
         )
         header.notices.append(notice)
-    if not (is_bracketed or count or heading):
-        _warn_if_first_line_is_size(lines, header)
+    if not (matches or count or heading) and _may_start_with_size(pairs):
+        advice = "if it is the board's size, delete it"
+        header.notices.append(f"read line {lines[0].number} as a cell: {advice}")
     x_index = 1 if order == "row-col" else 0
-    pattern = _build_pattern(lines, x_index, header)
+    pattern = _build_pattern(pairs[:, x_index], pairs[:, 1 - x_index], states, header)
     if size:
+        sides = size.numbers[x_index], size.numbers[1 - x_index]
         with at_line(size.number):
-            header.board = Board("dead", size.numbers[x_index], size.numbers[1 - x_index])
-            header.board.require_fit(pattern.bounds)
+            header.set_size(*sides).require_fit(pattern.bounds)
     return replace(header.document(pattern), has_absolute_positions=True)
+
+
+def _read_prose(
+    text: str,
+    body: str,
+    matches: list[re.Match[str]],
+    used_lines: set[int],
+    heading: NumberedLine | None,
+    header: Header,
+) -> None:
+    """Have the header read all that is not pairs, numbers on `used_lines`, or the `heading`.
+
+    `body` is the text without its comments, and `matches` are its pairs in brackets, if any.
+    """
+    if matches:
+        around = prose_around(body, [match.span() for match in matches])
+    else:
+        around = lines_matching(re.compile(r"\S.*"), body)
+    prose = [line for line in around if line.number not in used_lines]
+    prose += lines_matching(_COMMENT, text)
+    header.prose = [
+        line
+        for line in prose
+        if line.text.strip(fields.BORDERS) and not (heading and line.number == heading.number)
+    ]
+    if "#" in text:  # A picture that is drawn with `#` would pass for comments.
+        first_line = min(used_lines, default=0)
+        for line in lines_matching(re.compile(r"(?m)^[ \t]*+\.*+#[.#]*+[ \t]*+$"), text):
+            if "." in line.text or (line.number > first_line and len(line.text) > 1):
+                raise stray_cells_error(line.number, line.text)
+    header.read_prose()
+
+
+def _around(values: list[Any], middle: Array) -> Array:
+    """Return an array of the lines' values with `middle` inside, so the ends are still the ends."""
+    array = np.array(values, object).reshape(len(values), *middle.shape[1:])
+    if abs(array).max(initial=0) < 1 << 61:  # Larger numbers stay as Python integers.
+        array = array.astype(np.int64)
+    return np.concatenate([array[:1], middle, array[1:]])
 
 
 def _find_heading(text: str) -> NumberedLine | None:
@@ -155,33 +225,26 @@ def _split_size_and_count(
     return (None, lines[0], lines[1:]) if lengths[0] == 1 else (None, None, lines)
 
 
-def _without_sentinel(lines: list[NumberedLine], header: Header) -> list[NumberedLine]:
-    """Return the lines without a final `-1 -1`, which textbook programs use to end their input.
+def _has_sentinel(pairs: Array, states: Array) -> bool:
+    """Return whether the last pair is the `-1 -1` that textbook programs use to end their input.
 
     It is an ordinary cell if any other coordinate is negative, or if any state is not 1.
     """
-    *rest, last = lines
-    is_sentinel = rest and last.numbers == [-1, -1] and all(min(line.numbers) >= 0 for line in rest)
-    if not is_sentinel or any(line.state != 1 for line in lines):
-        return lines
-    header.notices.append(f"took the -1 -1 on line {last.number} for the end of the list")
-    return rest
+    is_last = len(pairs) > 1 and pairs[-1].tolist() == [-1, -1]
+    return bool(is_last and pairs[:-1].min() >= 0 and (states == 1).all())
 
 
-def _warn_if_first_line_is_size(lines: list[NumberedLine], header: Header) -> None:
-    """Add a notice if the first pair could be the size of a board that holds all the others."""
-    number = lines[0].number
-    (first, second), *rest = (line.numbers for line in lines)
-    if rest and all(0 <= a < first and 0 <= b < second for a, b in rest):
-        header.notices.append(f"read line {number} as a cell: if it is the board's size, delete it")
+def _may_start_with_size(pairs: Array) -> bool:
+    """Return whether the first pair could be the size of a board that holds all the others."""
+    return bool(len(pairs) > 1 and pairs.min() >= 0 and (pairs[1:] < pairs[0]).all())
 
 
-def _build_pattern(lines: list[NumberedLine], x_index: int, header: Header) -> Pattern:
-    """Return the cells of the lines, each in its own state. `x_index` is x's index in a pair."""
+def _build_pattern(x: Array, y: Array, states: Array, header: Header) -> Pattern:
+    """Return the cells at these positions, each in its own state."""
+    for state in states[(states < 0) | (states >= header.states)][:1]:
+        raise LifeError(header.bad_state_message(quoted(state)[1:-1]))
     pattern = Pattern()
-    for state in sorted({line.state for line in lines} - {0}):
-        if not 0 < state < header.states:
-            raise LifeError(header.bad_state_message(quoted(state)[1:-1]))
-        pairs = (line.numbers for line in lines if line.state == state)
-        pattern |= from_positions([(pair[x_index], pair[1 - x_index]) for pair in pairs], state)
+    for state in np.flatnonzero(np.bincount(states)[1:]) + 1:
+        is_chosen = states == state
+        pattern |= from_cells(x[is_chosen], y[is_chosen], states[is_chosen].astype(np.uint8))
     return pattern

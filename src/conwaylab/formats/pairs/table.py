@@ -9,6 +9,8 @@ For example, this table has one live cell:
 
 import csv
 import re
+from itertools import pairwise
+from typing import NamedTuple
 
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.lines import parse_error
@@ -20,6 +22,20 @@ _INDEX_NAMES = {"", "id", "index", "n", "no", "cell", "unnamed"}
 _STATE_WORDS = {"true": 1, "false": 0, "alive": 1, "live": 1, "dead": 0}
 
 
+class Table(NamedTuple):
+    """A Table has lines whose numbers are just their coordinates, and the columns it used."""
+
+    lines: list[NumberedLine]
+    axis_columns: list[int]
+    state_column: int | None
+
+
+def has_only_column_names(heading: str) -> bool:
+    """Return whether a heading says nothing but the names of columns that we know."""
+    words = set(re.findall(r"\w+", heading.lower()))
+    return words <= AXIS_BY_NAME.keys() | _STATE_NAMES | _INDEX_NAMES
+
+
 def is_table_heading(heading: str, row: NumberedLine) -> bool:
     """Return whether the heading has a column name that we know for each of the row's fields."""
     separator = separator_in(heading)
@@ -28,23 +44,22 @@ def is_table_heading(heading: str, row: NumberedLine) -> bool:
     return is_known and len(_split_fields(row.text, separator)) <= len(names)
 
 
-def read_table(heading: str, lines: list[NumberedLine], header: Header) -> list[NumberedLine]:
-    """Return the lines with just their coordinates as numbers, and with their states.
-
-    The list is empty if the heading does not fit them as column names, for it may be a sentence.
-    """
+def read_table(heading: str, lines: list[NumberedLine], header: Header) -> Table | None:
+    """Return the table, or None if the heading does not fit the lines, for it may be a sentence."""
     separator = separator_in(heading)
     titles = _split_fields(heading.lower(), separator)
     names = [re.findall(r"[a-z]+", title) or [""] for title in titles]  # Each is a list of words.
     axis_columns = [n for n, name in enumerate(names) if AXIS_BY_NAME.keys() & name]
     is_tabular = separator in lines[0].text if separator else len(lines[0].text.split()) > 2
     if not is_tabular or len(axis_columns) != 2 or any(len(names[n]) > 2 for n in axis_columns):
-        return []
+        return None
     rows = [_split_fields(line.text, separator) for line in lines]
-    if len(rows[0]) == len(names) + 1:  # pandas prints its index without a name.
-        if [row[:1] for row in rows] != [[str(n)] for n in range(len(rows))]:
-            return []
-        rows = [row[1:] for row in rows]
+    if len(rows[0]) == len(names) + 1:  # pandas and R print their index without a name.
+        if not _is_index([row[0] if row else "" for row in rows], lines):
+            return None
+        names = [[""], *names]
+        axis_columns = [n + 1 for n in axis_columns]
+    state_column = None
     for line, row in zip(lines, rows, strict=True):
         if len(row) > len(names):
             raise parse_error(line.number, f"there are more columns than the header's {len(names)}")
@@ -55,6 +70,7 @@ def read_table(heading: str, lines: list[NumberedLine], header: Header) -> list[
         column = [_STATE_WORDS.get(row[n].lower(), parse_integer(row[n])) for row in rows]
         if _STATE_NAMES.intersection(name):
             lines = list(map(_with_state, lines, column))
+            state_column = n
         elif any(value is not None for value in column):
             cause = "is neither a coordinate nor a state: delete it"
             raise LifeError(f"the column {quoted(' '.join(name))} {cause}")
@@ -62,7 +78,18 @@ def read_table(heading: str, lines: list[NumberedLine], header: Header) -> list[
             header.notices.append(f"ignored the column {quoted(' '.join(name))}")
     pairs = ([parse_integer(row[n]) for n in axis_columns] for row in rows)
     integers = ([each for each in pair if each is not None] for pair in pairs)
-    return [line._replace(numbers=pair) for line, pair in zip(lines, integers, strict=True)]
+    lines = [line._replace(numbers=pair) for line, pair in zip(lines, integers, strict=True)]
+    return Table(lines, axis_columns, state_column)
+
+
+def _is_index(labels: list[str], lines: list[NumberedLine]) -> bool:
+    """Return whether the labels count up from 0 or 1. They may skip the lines that `bulk` took."""
+    if labels[0] not in ("0", "1") or not all(re.fullmatch("[0-9]{1,18}", each) for each in labels):
+        return False
+    return all(
+        int(label) - int(previous_label) in (1, line.number - previous.number)
+        for (previous_label, previous), (label, line) in pairwise(zip(labels, lines, strict=True))
+    )
 
 
 def _split_fields(text: str, separator: str | None) -> list[str]:

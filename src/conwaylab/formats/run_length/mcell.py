@@ -42,7 +42,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
         key = key.upper()
         body.append(value.rstrip("!") if key == "#L" else "")
         if key in ("#D", "#N"):
-            header.add_comment(line)
+            header.add_prose(number, line)
         fields[key] = value, number
     game, game_line = fields.get("#GAME", ("Life", 0))
     rule, rule_line = fields.get("#GOLLY") or fields.get("#RULE", ("", 0))

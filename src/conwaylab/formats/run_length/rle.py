@@ -8,19 +8,21 @@
 The *size line* has the width, the height and the rule. In the cells below it, `b` is dead, `o` is
 alive, `$` ends a row, `!` ends the pattern, and a number repeats what follows it. With more than
 two states, `.` is state 0, `A` to `X` are 1 to 24, `pA` is 25, and so on up to `yO` for 255.
-Golly's optional `#CXRLE` line gives the position of the top left corner, and the generation.
+Golly's optional `#CXRLE` line gives the position of the top left corner, and the generation. Any
+text after the `!` is a note.
 """
 
 import re
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError
+from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.operations.patterns import highest_state, shift_by
 from conwaylab.core.pattern import Pattern
-from conwaylab.files.lines import line_end, line_number_at, numbered_lines, parse_error
+from conwaylab.files.lines import line_end, line_number_at, parse_error
 from conwaylab.formats import output
 from conwaylab.formats.header import INTEGER_REGEX, Header, parse_coordinates
+from conwaylab.formats.prose.comments import ProseLine, as_comment, rle_comment_lines
 from conwaylab.formats.run_length.reader import LETTERS, make_alphabet, read_runs
 from conwaylab.formats.run_length.writer import write_runs
 
@@ -28,10 +30,17 @@ Size = tuple[int, int]
 
 # This matches `x = 3, y = 3`, and captures the two numbers.
 SIZE_REGEX = rb"(?i:x[ \t]*=[ \t]*(-?[0-9]{1,30})[ \t]*+[,;]?\s*+y[ \t]*=[ \t]*(-?[0-9]{1,30}))"
-# This also captures the rest of the line after `rule =`.
-_SIZE_LINE = re.compile(SIZE_REGEX + rb"[ \t,;]*(?:\s*(?i:rule)[ \t]*[=:]?[ \t]*(.*))?")
-# This matches a first row of cells on the size line, where chat programs leave it by joining lines.
-_CELLS_AFTER_RULE = re.compile(rb"[ \t][0-9bo.A-X]*[$!]")
+# This matches the start of a field after the size, such as `rule =` or `fps =`. The rule may have
+# been wrapped onto the next line, and may lack its `=`.
+_FIELD_NAME = rb"[ \t,;]*+(?:\s*+(?i:rules?)[ \t]*+[=:]?|(?P<name>[A-Za-z]{1,20}+)[ \t]*+=)[ \t]*+"
+# A field's value ends at the next field, at a comment, or at a first row of cells. Chat programs
+# leave those cells on the size line when they join lines.
+_FIELD = re.compile(
+    _FIELD_NAME + rb"(?P<value>.*?)(?m:(?=[ \t,;][ \t]?[A-Za-z]{1,20}+[ \t]?=|[ \t]#"
+    rb"|[ \t][0-9bo.A-X]*+[$!]|$))"
+)
+_CLOSING_PUNCTUATION = "\"')]},;."  # This ends a sentence or a string that has RLE in it.
+_VIEWER_FIELDS = b"skip", b"fps", b"color", b"colour", b"speed", b"zoom"
 _STANDARD_ALPHABET = make_alphabet(b"b.", b"o", LETTERS, b"pqrstuvwxy")
 _UPPER_CASE_ALPHABET = make_alphabet(b"bB", b"oO")
 _STATE_OF_O = LETTERS.index(b"O") + 1
@@ -39,17 +48,13 @@ _STATE_OF_O = LETTERS.index(b"O") + 1
 
 def read(text: bytes, start: int, header: Header) -> Document:
     """Read RLE. `start` is the offset of the size line, or of the cells if there is none."""
-    position = _read_header_lines(text, start, header)
+    position = _read_header_lines(header)
     size = 0, 0
-    if line := _SIZE_LINE.match(text, start):
+    if line := re.compile(SIZE_REGEX).match(text, start):
         size = int(line[1]), int(line[2])
-        start = line.end()
-        if line[3]:
-            if cells := _CELLS_AFTER_RULE.search(text, line.start(3), line.end()):
-                start = cells.start()
-            rule = text[line.start(3) : start].decode(errors="replace").rstrip(" \t,;")
-            header.set_rule(rule.strip("\"'"), line_number_at(text, line.start(3)))
+        start = _read_fields(text, line.end(), header)
     text, end = _find_end(text, start, header)
+    _read_all_prose(text, end, header, has_size_line=bool(line))
     if end == len(text) and not re.compile(rb"\S").search(text, start):
         number = line_number_at(text, line.start() if line else start)
         raise parse_error(number, "no cells follow the header")
@@ -58,11 +63,6 @@ def read(text: bytes, start: int, header: Header) -> Document:
         header.warn("the cells end early and without '!': the text may be cut short")
     elif end == len(text):
         header.doubts.append("the cells end without '!': the text may be cut short")
-    if re.compile(rb"\n[ \t]*" + SIZE_REGEX).search(text, end):
-        header.warn("the text holds several patterns: read only the first")
-    for _, comment in numbered_lines(text[end + 1 :]):
-        if comment.startswith("#"):
-            header.add_comment(comment)
     if position:
         pattern = header.from_golly(shift_by(pattern, *position))
     elif header.board and min(size) > 0 and header.board.contains_area(Rect(0, 0, *size)):
@@ -71,23 +71,84 @@ def read(text: bytes, start: int, header: Header) -> Document:
     return header.document(pattern)
 
 
-def _read_header_lines(text: bytes, end: int, header: Header) -> tuple[int, int] | None:
-    """Read the `#` lines before the offset `end`, and return the position if they give one."""
+def _read_header_lines(header: Header) -> tuple[int, int] | None:
+    """Take RLE's directives out of the prose above it, and return the position if they give one."""
     position = None
-    for number, line in numbered_lines(text, 0, end):
+    lines, header.prose = header.prose, []
+    for number, line, *_ in lines:
         if line.upper().startswith("#CXRLE"):
+            line = line[len("#CXRLE") :]
             if match := re.search(r"(?i)pos\s*=\s*([^\s,]*\s*,?\s*\S*)", line):
                 position = parse_coordinates(match[1], number)
+                line = line.replace(match[0], "")
             if match := re.search(r"(?i)gen\s*=\s*(\S*)", line):
                 header.set_generation(match[1], number)
+                line = line.replace(match[0], "")
+            if line.strip():
+                raise parse_error(
+                    number, f"#CXRLE has only Pos and Gen, not {quoted(line.strip())}"
+                )
         elif re.fullmatch(rf"(?i)#[RP]\s*{INTEGER_REGEX}\s+{INTEGER_REGEX}", line):
-            continue  # `#P x y` and `#R x y` are old ways to give a position, which Golly ignores.
-        elif re.match(r"#r\s|#R\s++[^\s/]*+/\S*+$", line):
-            # `#r` always gives a rule, and `#R` does if it has a single word with a slash in it.
+            # These are old ways to give a position, which Golly ignores.
+            header.add_prose(number, f"#C {line}")
+        elif re.match(r"#r\s|#R\s++\S++$", line):
             header.set_rule(line[2:], number)
-        elif line.startswith("#"):
-            header.add_comment(line)
+        elif line != "#M":  # Xlife puts this before RLE.
+            header.add_prose(number, line)
     return position
+
+
+def _read_fields(text: bytes, start: int, header: Header) -> int:
+    """Read the rule and any other fields after the size, and return the offset at which they end.
+
+    Old viewers put their own settings there. Those are kept as a comment.
+    """
+    number = line_number_at(text, start)
+    others = []
+    while field := _FIELD.match(text, start):
+        value = field["value"].decode(errors="replace").rstrip(" \t,;")
+        number += field[0].count(b"\n")
+        if name := field["name"]:
+            if name.lower() in (b"x", b"y"):
+                raise parse_error(number, "the size is given twice")
+            others.append(f"{name.decode()} = {value}")
+            if name.lower() not in _VIEWER_FIELDS:
+                header.notices.append(f"ignored {quoted(others[-1])} on line {number}")
+        else:
+            header.set_rule(value.strip("\"'"), number)
+        start = field.end()
+    if others:
+        header.add_prose(number, f"#C {', '.join(others)}")
+    separators = re.compile(rb"[ \t,;]*+").match(text, start)
+    return separators.end() if separators else start
+
+
+def _read_all_prose(text: bytes, end: int, header: Header, has_size_line: bool) -> None:
+    """Add the lines after the `!` at the offset `end` to the header's prose, and read it all."""
+    notes = _notes_after(text, end, has_size_line)
+    if not re.compile(rb"\n[ \t]*" + SIZE_REGEX).search(text, end):
+        header.prose += notes
+        header.read_prose()
+        return
+    # The other patterns become comments, and say nothing about the rule of this one.
+    header.warn("the text holds several patterns: read only the first")
+    header.read_prose()
+    for note in notes:
+        marked = note if note.prefix else note._replace(text=f"#C {note.text}".rstrip())
+        header.comments.append(as_comment(marked, header.original_lines))
+
+
+def _notes_after(text: bytes, end: int, has_size_line: bool) -> list[ProseLine]:
+    """Return the lines after the `!` at the offset `end`, with their indents and inner blanks."""
+    rest = text[end + 1 :].decode(errors="replace").rstrip()
+    if not rest:
+        return []
+    notes: list[ProseLine] = []
+    for number, line in enumerate(rest.lstrip(" \t").split("\n"), line_number_at(text, end)):
+        note = ProseLine(number, line.strip(), follows_cells=True, is_note=has_size_line)
+        if notes or note.text.strip(_CLOSING_PUNCTUATION):
+            notes.append(note if note.prefix else note._replace(text=line.rstrip()))
+    return notes
 
 
 def _find_end(text: bytes, start: int, header: Header) -> tuple[bytes, int]:
@@ -97,6 +158,7 @@ def _find_end(text: bytes, start: int, header: Header) -> tuple[bytes, int]:
     """
     blanked = None  # The text is copied only if there is such a comment.
     end = -1
+    number, counted_to = 1, 0
     while True:
         if end < start:
             end = text.find(b"!", start)
@@ -105,7 +167,9 @@ def _find_end(text: bytes, start: int, header: Header) -> tuple[bytes, int]:
         if comment < 0:
             return bytes(blanked or text), end
         start = line_end(text, comment)
-        header.add_comment(text[comment:start].decode(errors="replace").rstrip())
+        number += text.count(b"\n", counted_to, comment)
+        counted_to = comment
+        header.add_prose(number, text[comment:start].decode(errors="replace"))
         blanked = blanked or bytearray(text)
         blanked[comment:start] = b" " * (start - comment)
 
@@ -137,15 +201,15 @@ def _choose_alphabet(text: bytes, start: int, end: int, header: Header) -> bytes
 
 
 def write(document: Document) -> bytes:
-    """Return the document as RLE, followed by its rule table if it has one."""
+    """Return the document as RLE, followed by any notes and its rule table if it has one."""
     pattern = output.to_golly(document)
     x, y, width, height = pattern.bounds or (0, 0, 0, 0)
-    lines = output.comment_lines(document, "#C ")
+    lines, notes = rle_comment_lines(document.comments)
     if x or y or document.board or document.generation:
         generation = f" Gen={document.generation}" if document.generation else ""
         lines.insert(0, f"#CXRLE Pos={x},{y}{generation}")
     lines.append(f"x = {width}, y = {height}, rule = {output.rule_with_board(document)}")
     is_multistate = document.rule.states > 2 or highest_state(pattern) > 1
     runs = write_runs(pattern, is_multistate)
-    table = output.encode_lines(output.rule_table_lines(document))
-    return b"".join([output.encode_lines(lines), *runs, table])
+    ending = output.encode_lines(notes + output.rule_table_lines(document))
+    return b"".join([output.encode_lines(lines), *runs, ending])

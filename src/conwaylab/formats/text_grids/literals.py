@@ -9,9 +9,14 @@ Each of these has two rows:
 """
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
+from conwaylab.core.errors import quoted
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import parse_error
+from conwaylab.formats.prose.code import lines_matching, prose_around
+from conwaylab.formats.prose.comments import ProseLine
 
 Lines = list[tuple[int, str]]  # Each has a line number and some text.
 
@@ -22,7 +27,7 @@ UNCLOSED_BRACKET_ERROR = "a bracket is never closed: the array is cut short"
 
 # This matches a `//` or `/* */` comment, or a `#`, `--` or `%` comment after a bracket or a comma.
 _CODE_COMMENT = re.compile(
-    r"//.*|/\*.{0,200}?\*/|(?<=[\],;\[{})] )[ \t]*+(?:#|--|%) ?[A-Za-z0-9].*"
+    r"(?<!:)//.*|/\*.{0,200}?\*/|(?<=[\],;\[{})] )[ \t]*+(?:#|--|%) ?[A-Za-z0-9].*"
 )
 # This matches innermost brackets where a value may stand, which rules out `board[3][5]` and
 # `print(board)`. They may follow a constructor of Rust, R, Kotlin, Java or the like.
@@ -34,19 +39,23 @@ _INNERMOST_BRACKETS = re.compile(
 # This matches C's `[height][width] = {`, and captures the two sizes. The height may be left out.
 _C_ARRAY = re.compile(r"\[ ?(\w*+) ?\] ?\[ ?(\w++) ?\]\s*+=?\s*+\{")
 _LIST_OF_BITS = re.compile(r"[01](?:\s*,\s*[01])*+[\s,]*")
+# This matches the ways in which R, NumPy and JSON give the shape of a flat list.
+_SHAPE = re.compile(r"(?i)reshape|\b(?:nrow|ncol|dim|shape|width|height|rows|cols|size)\"? ?[=:]")
 _CELL_WORDS = re.compile(r"(?i)true|false|dead|alive")
 # This matches a string in double or single quotes, and captures its text in group 1 or 2.
 _STRING = re.compile(r"\"([^\"\n]*)\"|'([^'\n]*)'")
 
 
-def literal_rows(text: str) -> Lines:
-    """Return the line number and the items of each row, or an empty list if there is no array."""
+def literal_rows(text: str) -> tuple[Lines, Iterator[ProseLine]]:
+    """Return the line number and the items of each row, if there is an array, and the prose."""
     if not any(bracket in text for bracket in "[{("):
-        return []
+        return [], iter(())
+    comments = lines_matching(_CODE_COMMENT, text)
     text = _CODE_COMMENT.sub("", text)
     if _C_ARRAY.search(text):
         text = re.sub(r"\{(\s*+)\}", r"{0\1}", text)  # In C, `{}` is a row of zeros.
     rows: Lines = []
+    spans = []
     number = 1  # This is the line number at the offset `counted_to`.
     counted_to = last_end = 0
     for group in _INNERMOST_BRACKETS.finditer(text):
@@ -62,10 +71,19 @@ def literal_rows(text: str) -> Lines:
         if rows and re.search(r"[\]}]", text[last_end : group.start()]):  # The outer array closed.
             rows.append((number, SECOND_ARRAY_ERROR))
         rows += _split_rows(items, number, is_nested)
+        spans.append((group.start("open"), group.end()))
         last_end = group.end()
     if rows and text.count("[") + text.count("{") > text.count("]") + text.count("}"):
         rows.append((text.rstrip().count("\n") + 1, UNCLOSED_BRACKET_ERROR))
-    return rows
+    return rows, chain(prose_around(text, spans), comments)
+
+
+def refuse_flattened_array(rows: Lines, prose: Iterable[ProseLine]) -> None:
+    """Raise an error for an array of one row, if the code around it gives it another shape."""
+    for line in prose:
+        if len(rows) == 1 and _SHAPE.search(line.text):
+            cause = "gives a shape to a flat list of cells: reshape it, and write each row apart"
+            raise parse_error(line.number, f"{quoted(line.text)} {cause}")
 
 
 def pad_c_initialiser(text: str, rows: Lines) -> Lines:

@@ -9,13 +9,15 @@ A row may stop at its last live cell:
 """
 
 import re
+from contextlib import suppress
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
-from conwaylab.core.errors import printable, quoted
+from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.lines import numbered_lines, parse_error
 from conwaylab.formats.header import Header
-from conwaylab.formats.output import comment_lines, encode_lines
+from conwaylab.formats.output import encode_lines
+from conwaylab.formats.prose.comments import PLAINTEXT_STYLE, comment_lines
 from conwaylab.formats.text_grids.rows import format_rows, pattern_from_rows
 
 LIVE_SYMBOLS = "Oo*"
@@ -26,11 +28,11 @@ def read(text: bytes, start: int, header: Header) -> Document:
     rows: list[str] = []
     for number, line in numbered_lines(text, start):
         if line.startswith("!"):
-            header.comments.append(printable(line[1:].removeprefix(" ")))
+            header.add_prose(number, line)
         elif line or rows:
             rows.append(validate_row(line, number))
-    if not any(header.comments):
-        header.comments.clear()
+    if all(line.text == "!" for line in header.prose):
+        header.prose.clear()
     return header.document(pattern_from_rows(rows, LIVE_SYMBOLS))
 
 
@@ -44,6 +46,22 @@ def validate_row(line: str, number: int) -> str:
 def write(document: Document) -> bytes:
     """Return the comments and the cells within the pattern's bounds as plaintext."""
     # The first `!` tells this format from a full grid, which would have edges.
-    lines = comment_lines(document, "! ") or ["!"]
+    lines = _with_true_rule(comment_lines(document.comments, PLAINTEXT_STYLE), document) or ["!"]
     area = document.pattern.bounds or Rect(0, 0, 1, 1)
     return encode_lines(lines) + format_rows(document.pattern, area, b".O")
+
+
+def _with_true_rule(lines: list[str], document: Document) -> list[str]:
+    """Return the comment lines, corrected if they would make the file read back under another rule.
+
+    A comment such as `!Rule: B36/S23` stays with a world whose rule is changed afterwards.
+    """
+    header = Header()
+    with suppress(LifeError):
+        for number, line in enumerate(lines, 1):
+            header.add_prose(number, line)
+        header.read_prose()
+        if not header.has_own_rule or header.file_rule == document.rule.complemented:
+            return lines
+    spaced = [re.sub(r"^!(?=Rule:)", "! ", line) for line in lines]  # The space makes it a comment.
+    return [f"!Rule: {document.rule}", *spaced]

@@ -15,6 +15,9 @@ _SYMBOLS_BY_WEIGHT = (
     "🟩🟥🟦🟨🟧🟪🟢🔴🔵🟡",
 )
 _WEIGHTS = {symbol: weight for weight, group in enumerate(_SYMBOLS_BY_WEIGHT) for symbol in group}
+# These are for a regular expression's brackets. They leave out the symbols that prose is made of.
+DEAD_PICTURE_SYMBOLS = re.escape(_SYMBOLS_BY_WEIGHT[1].strip("FD") + " \t|")
+LIVE_PICTURE_SYMBOLS = re.escape("ox" + re.sub("[01+TAL]", "", "".join(_SYMBOLS_BY_WEIGHT[2:])))
 BARS = "|│┃║¦"
 SEPARATORS = " \t,;:\"'“”‘’" + BARS
 
