@@ -4,6 +4,9 @@ import re
 
 # The formats that can hold the most information come first.
 PATTERN_SUFFIXES = ".rle", ".mc", ".lif", ".life", ".l", ".mcl", ".cells"
+# A file with one of these suffixes is from before Golly 2.5, and its rule takes the file's name.
+OLD_RULE_SUFFIXES = ".table", ".tree"
+RULE_SUFFIXES = ".rule", *OLD_RULE_SUFFIXES  # Golly tries them in this order.
 # A file with one of these suffixes may be a grid of cells, but may also be anything else.
 GRID_SUFFIXES = ".txt", ".csv", ".tsv", ".npy"
 PICTURE_SUFFIXES = (
@@ -16,6 +19,11 @@ def split_suffix(name: str) -> tuple[str, str]:
     match = re.fullmatch(r"(?is)(.*?)(\.[a-z0-9]+)??(?:\.(?:gz|bz2|xz))?", name)
     assert match
     return match[1], (match[2] or "").lower()
+
+
+def is_rule_file(name: str) -> bool:
+    """Return whether a name or a path has the suffix of a rule file."""
+    return name.lower().endswith(RULE_SUFFIXES)
 
 
 def is_hidden(path: str) -> bool:

@@ -9,6 +9,8 @@ In RLE the table follows the `!`, as it does in forum posts and in Golly:
     ...
 
 Macrocell has no such convention, so there we write each line of the table as a `#T` comment.
+
+A `.table` or `.tree` file has no `@RULE` line, and is recognised only if it is the whole text.
 """
 
 import re
@@ -23,6 +25,10 @@ _COMMENTED_TABLE = re.compile(rb"(?m)^#T @RULE (\S++).*+(?:\n#T .*+)*+")
 _NEXT_SECTION = re.compile(rb"(?m)^[ \t]*+(?:@RULE[ \t]|\[M2\]|" + SIZE_REGEX + rb")")
 # This matches a blank line or an RLE comment, which starts with #C, #N, #O, #D or #CXRLE.
 _PATTERN_COMMENT = re.compile(rb"[ \t]*+(?:#[CNOD](?:XRLE)?\b.*)?")
+# This matches the start of a `.table` or `.tree` file, where a setting follows any comments.
+_OLD_RULE_FILE = re.compile(
+    rb"(?i)(?:\s++|#.*+)*+(?:n_states *:|neighbou?rhood *:|num_(?:states|neighbors|nodes) *=)"
+)
 _MAX_TABLES = 100
 
 
@@ -30,7 +36,10 @@ def split_rule_tables(text: bytes) -> tuple[bytes, dict[str, bytes]]:
     """Return the text without its rule tables, and a dictionary of those tables by name.
 
     Both are padded with blank lines, so that errors give the line numbers of the original text.
+    A `.table` or `.tree` file does not hold its name, so its key is "".
     """
+    if _OLD_RULE_FILE.match(text) and not _NEXT_SECTION.search(text):
+        return b"", {"": text}
     tables: dict[str, bytes] = {}
     if b"@RULE" not in text:
         return text, tables

@@ -1,7 +1,7 @@
 """The list of rule families, and the functions that turn a rule's text into a Rule.
 
 A text is tried first as a common name (HighLife), then in each family's notation (B36/S23), and
-last as the name of a `.rule` file on the search path. `parse_rule` never treats text as a path, so
+last as the name of a rule file on the search path. `parse_rule` never treats text as a path, so
 it is safe for text from a pattern file or a web page.
 """
 
@@ -13,13 +13,16 @@ from functools import lru_cache
 
 from conwaylab.core import limits
 from conwaylab.core.board import Board, parse_board
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 from conwaylab.core.rule import Rule, TableName  # Users' pickles name TableName here: keep it.
 from conwaylab.files.access import file_name
+from conwaylab.files.names import RULE_SUFFIXES, is_rule_file
 from conwaylab.rules import generations, life_like, maps
 from conwaylab.rules.files import search_path
 from conwaylab.rules.files.search_path import RuleFileText, SearchPathEntry
 from conwaylab.rules.names import expand_common_name
+
+_PATH_AND_BOARD = rf"(?is)(.*(?:{'|'.join(map(re.escape, RULE_SUFFIXES))}))(?::([^/\\]*))?"
 
 # The next three families are imported on demand, because most runs are short and never need them.
 
@@ -31,9 +34,10 @@ def _parse_wolfram(text: str) -> Rule | None:
 
 
 def _parse_range_rule(text: str) -> Rule | None:
+    from conwaylab.rules import catagolue
     from conwaylab.rules.ranges import notation
 
-    return notation.parse(text)
+    return notation.parse(catagolue.to_range_notation(text) or text)
 
 
 def _parse_marked_rule(text: str) -> Rule | None:
@@ -57,7 +61,7 @@ FAMILIES: list[Callable[[str], Rule | None]] = [
 def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Board | None]:
     """Parse a rule with an optional board after a colon, such as `B3/S23:T12,7`.
 
-    A Rule is returned unchanged. `given` may be the path of a `.rule` file, so it must come from
+    A Rule is returned unchanged. `given` may be the path of a rule file, so it must come from
     the user's own program or command line.
     """
     if isinstance(given, Rule):
@@ -69,7 +73,7 @@ def parse_rule_and_board(given: str | Rule | os.PathLike[str]) -> tuple[Rule, Bo
     if not isinstance(given, str):
         raise LifeError(f"a rule must be text like 'B3/S23', not {quoted(given)}")
     name, suffix = split_board(given)
-    rule = _rule_at_path(file_name(name)) if name.lower().endswith(".rule") else parse_rule(name)
+    rule = _rule_at_path(file_name(name)) if is_rule_file(name) else parse_rule(name)
     return rule, parse_board_suffix(suffix)
 
 
@@ -78,7 +82,7 @@ def split_board(text: str) -> tuple[str, str]:
 
     The rule may be a Windows path, in which the colon after the drive starts no suffix.
     """
-    if "." in text and (path := re.fullmatch(r"(?is)(.*\.rule)(?::([^/\\]*))?", text.strip())):
+    if "." in text and (path := re.fullmatch(_PATH_AND_BOARD, text.strip())):
         return path[1], path[2] or ""
     name, _, suffix = text.partition(":")
     return name, suffix
@@ -90,12 +94,25 @@ def parse_board_suffix(suffix: str) -> Board | None:
 
 
 def parse_rule(text: str, local_path: Sequence[SearchPathEntry] = ()) -> Rule:
-    """Parse a rule in any spelling that Golly accepts, a common name, or a table's name.
+    """Parse a rule in any spelling of Golly's or Catagolue's, a common name, or a table's name.
 
     `local_path` lists the locations that belong to the pattern being read, such as its own folder.
     A table there takes precedence over a common name, but not over a notation.
     """
     text = text.strip()
+    try:
+        return _parse_spelling_or_name(text, local_path)
+    except RuleTableNotFound:
+        from conwaylab.rules import catagolue
+
+        if name := catagolue.plain_name(text):
+            with suppress(RuleTableNotFound):
+                return _parse_spelling_or_name(name, local_path)
+        raise
+
+
+def _parse_spelling_or_name(text: str, local_path: Sequence[SearchPathEntry]) -> Rule:
+    """Parse a rule as `parse_rule` does, except that Catagolue's `x` is part of a name."""
     known = notation_error = None
     try:
         known = parse_notation(text)
@@ -134,7 +151,7 @@ def _is_notation(text: str) -> bool:
 
 
 def parse_rule_file(source: RuleFileText) -> Rule:
-    """Parse a whole `.rule` file. The rule is renamed if its name would read as a notation."""
+    """Parse a whole rule file. The rule is renamed if its name would read as a notation."""
     from conwaylab.rules.files import loading
 
     return loading.load_rule_file(source, _is_notation)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
+from conwaylab.rules.life_like import COUNTS
 
+_CATAGOLUE_COUNTS = rf"(?:g[0-9]+)?b{COUNTS}s{COUNTS}"
 # Each key matches a notation that other programs accept, and its value completes "rule X ...".
 _UNSUPPORTED = {
     r"jvn29|nobili32|hutton32": "is one of von Neumann's self-replicating rules (Golly's JvN)",
@@ -14,13 +16,19 @@ _UNSUPPORTED = {
     "triangular notation",
     r"[-/\w]*/[-/\w]*ht": "is in LifeViewer's tripod notation",
     r".+\|.+": "alternates between two rules",
+    r"b[0-8]*s[0-8]*f[0-8]*k[0-8]*l[0-8]*": "is one of Catagolue's BSFKL rules",
+    rf"{_CATAGOLUE_COUNTS}dp?": "is one of Catagolue's deficient rules",
+    rf"{_CATAGOLUE_COUNTS}d[-0-9]+": "is one of Catagolue's extended Generations rules",
+    rf"{_CATAGOLUE_COUNTS}f[ce]": "has Catagolue's far corners or far edges neighbourhood",
+    r"(?:g[0-9]+)?b(?:[0-9][-0-9a-rtw-z]*)?s[-0-9a-rtw-z]*v2": "is one of Catagolue's isotropic "
+    "rules on the von Neumann neighbourhood of range 2",
 }
 
 
 def unknown_rule_error(text: str, locations: Sequence[str]) -> LifeError:
     """Return the error that explains why `text` is not a rule that we can run.
 
-    `locations` lists where its `.rule` file was looked for. It is empty if `text` cannot name one.
+    `locations` lists where its rule file was looked for. It is empty if `text` cannot name one.
     """
     normalised = "".join(text.lower().split())
     for notation, description in _UNSUPPORTED.items():

@@ -16,6 +16,7 @@ from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.errors import LifeError, printable, quoted
 from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.core.validation.numbers import parse_count, parse_pair
+from conwaylab.files.names import is_rule_file
 from conwaylab.player import recent_works
 from conwaylab.player.autosave import Autosave
 from conwaylab.player.input.cursor import Cursor
@@ -212,8 +213,8 @@ class Controls:
         self.player.go_to(parse_count(reply, "the generation"))
 
     def _change_rule(self, reply: str) -> None:
-        """Switch to the rule that `reply` names, which may be the path of a `.rule` file."""
-        rule = parse_rule_and_board(reply)[0] if reply.lower().endswith(".rule") else reply
+        """Switch to the rule that `reply` names, which may be the path of a rule file."""
+        rule = parse_rule_and_board(reply)[0] if is_rule_file(reply) else reply
         self.notice = self.player.change_settings(rule)
 
     def _list_states(self) -> None:

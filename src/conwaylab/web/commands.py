@@ -9,12 +9,17 @@ from functools import partial
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve_source
-from conwaylab.core.errors import LifeError
+from conwaylab.core.document import Document
+from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.numbers import parse_count, parse_pair
+from conwaylab.files.names import OLD_RULE_SUFFIXES
 from conwaylab.player.input.gestures import Gesture, Stroke, move_or_select
 from conwaylab.player.player import Player
 from conwaylab.player.settings import reason_to_confirm, suggested_size
 from conwaylab.render.painter import Crop
+from conwaylab.rules.files.search_path import RuleFileText, rule_name
+from conwaylab.rules.registry import parse_rule_file
 from conwaylab.web import reports
 from conwaylab.web.client import Client
 from conwaylab.web.frames import TIMELINE_STEPS, pointed_cell
@@ -182,7 +187,11 @@ class MessageHandler:
     def on_load(self, message: Message) -> None:
         """Open a file's bytes or a text. Ask first if it is empty or may have been misread."""
         self.client.unconfirmed_document = None
-        if message.has("data"):
+        file = message.text("name") if message.has("name") else ""
+        if file.lower().endswith(OLD_RULE_SUFFIXES):
+            source = RuleFileText(rule_name(file), quoted(file), message.data("data"))
+            document = Document(Pattern(), parse_rule_file(source))
+        elif message.has("data"):
             document = formats.read(message.data("data"), hints=self.player.hints)
         else:
             document = resolve_source(message.text("text"), hints=self.player.hints)

@@ -1,4 +1,4 @@
-"""Finding the `.rule` file for a rule's name, and building the rule from it.
+"""Finding the rule file for a rule's name, and building the rule from it.
 
 A file's *program* is its `@TABLE` or `@TREE` section. Its *style sections*, `@NAMES` and `@COLORS`,
 only say how states are shown, and may come from other files than the program does.
@@ -7,10 +7,12 @@ only say how states are shown, and may come from other files than the program do
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from conwaylab.core import limits
-from conwaylab.core.errors import error_context, quoted
+from conwaylab.core.errors import LifeError, error_context, quoted
+from conwaylab.files.lines import numbered_lines
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text
 from conwaylab.rules.files import built_in
@@ -88,7 +90,7 @@ def find_rule(name: str, entries: Sequence[SearchPathEntry], is_required: bool) 
 
 
 def load_rule_file(source: RuleFileText, is_reserved: Callable[[str], bool]) -> RuleTable:
-    """Parse one `.rule` file, and name the rule after its `@RULE` line or else after the file.
+    """Parse one rule file, and name the rule after its `@RULE` line or else after the file.
 
     The name must be fit for a pattern's header, and gains "-table" if `is_reserved` is true of it.
     """
@@ -106,7 +108,11 @@ def _sections_of(source: RuleFileText) -> Sections:
     with error_context(source.title, file=source.file):
         if len(source.data.lstrip()) > limits.RULE_FILE_BYTES:
             raise input_too_large("the rule", limits.RULE_FILE_BYTES)
-        return split_sections(clean_text(source.data))
+        sections = split_sections(clean_text(source.data))
+    if source.colours:
+        with suppress(LifeError):  # Colours that make no sense are ignored, as they are in Golly.
+            sections.setdefault("@COLORS", list(numbered_lines(clean_text(source.colours))))
+    return sections
 
 
 @lru_cache(maxsize=16)

@@ -10,6 +10,7 @@ from conwaylab.core.rule import Colour
 from conwaylab.rules.files.sections import Line
 
 _MAX_STATE_NAME_LENGTH = 60
+_COLOUR_LINE = re.compile(r"(?:(?:color|gradient)\s*=\s*)?(?:[0-9]{1,3}\b[\s,]*){4,6}")
 
 
 def read_names(lines: Iterable[Line], states: int) -> dict[int, str]:
@@ -23,11 +24,11 @@ def read_colours(lines: Iterable[Line], states: int) -> dict[int, Colour]:
     """Return the colour of each state that has one.
 
     A line of four numbers is a state and its red, green and blue. A line of six is the two ends of
-    a gradient over all states but 0.
+    a gradient over all states but 0. In a `.colors` file, they follow `color =` and `gradient =`.
     """
     colours: dict[int, Colour] = {}
     for _, line in lines:
-        if not (match := re.match(r"(?:[0-9]{1,3}\b[\s,]*){4,6}", line)):
+        if not (match := _COLOUR_LINE.match(line)):
             continue
         numbers = [min(int(number), 255) for number in re.findall("[0-9]+", match[0])]
         if len(numbers) == 6:

@@ -204,7 +204,7 @@ export class SidePanel {
     }
     this.reader?.abort();
     const reader = (this.reader = new FileReader());
-    reader.onload = () => editor.send("load", { data: String(reader.result).split(",")[1] ?? "" });
+    reader.onload = () => editor.send("load", { name: file.name, data: String(reader.result).split(",")[1] ?? "" });
     reader.onerror = () => editor.showMessage(`Cannot read ${file.name}.`, true);
     reader.readAsDataURL(file);
   }
