@@ -12,6 +12,7 @@ from functools import cache
 from typing import NamedTuple, cast
 
 from conwaylab.core.errors import LifeError, error_context, quoted
+from conwaylab.rules import maps
 from conwaylab.rules.hensel import CENTRE, arrangements
 from conwaylab.rules.table import NEIGHBOUR_MASKS, Neighbourhood, NeighbourhoodRule
 
@@ -71,6 +72,19 @@ def parse_spellings(text: str, spellings: Sequence[str]) -> NeighbourCounts | No
     birth, survival = _spell_counts(born, mask), _spell_counts(survives, mask)
     rule = NeighbourhoodRule(f"B{birth}/S{survival}{letter}", 2, table, neighbourhood)
     return NeighbourCounts(rule, birth, survival, letter, match)
+
+
+def spell_table(table: bytes) -> str:
+    """Return the shortest Life-like spelling of a table of 512 entries, or else its MAP rule."""
+    born = {n for n in range(512) if not n & CENTRE and table[n]}
+    survives = {n for n in range(512) if not n & CENTRE and table[n | CENTRE]}
+    spellings = []
+    for letter, neighbourhood in _NEIGHBOURHOOD_LETTERS.items():
+        mask = NEIGHBOUR_MASKS[neighbourhood]
+        spelling = f"B{_spell_counts(born, mask)}/S{_spell_counts(survives, mask)}{letter}"
+        if (rule := parse(spelling)) and rule.table == table:
+            spellings.append(spelling)
+    return min(spellings, key=len) if spellings else maps.spell_table(table)
 
 
 @cache

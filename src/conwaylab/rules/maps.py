@@ -27,3 +27,9 @@ def parse(text: str) -> NeighbourhoodRule | None:
     table = bytes(packed[index // 8] >> (7 - index % 8) & 1 for index in indexes)
     name = "MAP" + base64.b64encode(packed).decode().rstrip("=")
     return NeighbourhoodRule(name, 2, table, neighbourhood)
+
+
+def spell_table(table: bytes) -> str:
+    """Return the MAP rule, over eight neighbours, for a table of 512 entries."""
+    packed = int("".join(map(str, table)), 2).to_bytes(64)
+    return "MAP" + base64.b64encode(packed).decode().rstrip("=")
