@@ -64,8 +64,10 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Nodes]:
     # Sorting one hash per row is many times faster than sorting the rows. Zeros hash to zero.
     keys = np.zeros(len(rows), np.uint64)
     for column in words.T:
-        keys = (keys ^ column) * np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
+        keys ^= column
+        for _ in range(2):  # After only one round, leaves with two or three cells often collide.
+            keys *= np.uint64(0x9E3779B97F4A7C15)
+            keys ^= keys >> np.uint64(29)
     # `samples` has a row for each hash. Asking `unique` for it would force a slower, stable sort.
     hashes, inverse = np.unique(keys, return_inverse=True)
     samples = np.empty(len(hashes), np.intp)
