@@ -27,7 +27,7 @@ _ODD_CHARACTERS = (
 _COMMENT = rb"(?m)(^[ \t]*(?:#[A-Za-z]|!).*)|"
 # Each key is a byte that the markup must contain: BBCode, HTML, Markdown, and quoting in mail.
 _MARKUP = {
-    b"[": rb"(?i:\[/?(?:code|quote|pre|tt)(?:=[^]\n]{0,80})?\])",
+    b"[": rb"\[(?i:/?(?:code|quote|pre|tt)(?:=[^]\n]{0,80})?\])",
     b"<": rb"(?i:</?(?:code|pre|tt|p|div|br)(?: [^>\n]{0,80})?/?>)",
     b"`": rb"^[ \t]*```[A-Za-z]*[ \t]*$|`+",
     b">": rb"^[ \t]*(?:> ?)+",
@@ -117,6 +117,6 @@ def _replace_odd_characters(chunk: bytes) -> bytes:
 
 def _remove_markup(chunk: bytes) -> bytes:
     for sign, markup in _MARKUP.items():
-        if sign in chunk:
+        if sign in chunk and re.search(b"(?m)" + markup, chunk):
             chunk = re.sub(_COMMENT + markup, rb"\1", chunk)
     return chunk

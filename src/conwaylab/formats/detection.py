@@ -129,13 +129,15 @@ def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
     """
     from conwaylab.formats.pairs import reader as pairs  # Other formats need not wait for this.
 
-    if header.hints.pairs or pairs.are_clearly_pairs(text):
+    if header.hints.pairs:
         return pairs.read(text, header)
     if pairs.is_long_list(
         text
     ):  # Finding out that it is no grid would take longer than reading it.
         with suppress(LifeError):
             return pairs.read(text, header.fresh_copy())
+    if pairs.are_clearly_pairs(text):
+        return pairs.read(text, header)
     try:
         document = grid.read(text, start, header)
     except LifeError:
@@ -158,7 +160,7 @@ def _find_signature(text: bytes) -> re.Match[bytes] | None:
     A sentence that merely mentions `x = 5, y = 3` counts only if there is no other signature.
     """
     first = None
-    starts = heapq.merge(*(_lines_with(text, sign) for sign in (b"=", b"#", b"[M", b"[m")))
+    starts = heapq.merge(*(_lines_with(text, sign) for sign in (b"=", b"#", b"M", b"m")))
     for match in filter(None, (_SIGNATURE.match(text, start) for start in starts)):
         if not match["rle"] or _AFTER_RLE_SIZE.match(text, match.end()):
             return match

@@ -1,6 +1,6 @@
 """Reads a pattern in any format, from text, bytes, a stream or a file.
 
-The content decides the format, and a file's suffix does not. The input is decompressed, and binary
+The content decides a pattern's format, and a file's suffix does not. The input is decompressed, and binary
 formats (zip, `.npy` and images) are recognised by their first bytes. Anything else is decoded and
 cleaned up as text, and `detection.py` chooses its reader.
 """
@@ -21,6 +21,7 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.access import cannot_read, file_name
 from conwaylab.files.decompression import decompress, read_bounded
 from conwaylab.files.lines import numbered_lines
+from conwaylab.files.names import OLD_RULE_SUFFIXES
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text_and_originals
 from conwaylab.formats import apgcode, inline_rules, npy
@@ -107,13 +108,11 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         return _read_embedded(embedded, header)
     text, tables = inline_rules.split_rule_tables(text)
     header.search_path = search_path.inline_entry(tables), *header.search_path
-    if tables and _ONLY_COMMENTS.fullmatch(text):  # A rule by itself opens as an empty world.
+    if tables and _ONLY_COMMENTS.fullmatch(text):
         name, table = next(iter(tables.items()))
-        header.file_rule = parse_rule_file(search_path.RuleFileText(name, "", table))
-        header.has_own_rule = True
         for number, line in numbered_lines(text):
             header.add_prose(number, line)
-        return header.document(Pattern())
+        return _empty_world(search_path.RuleFileText(name, "", table), header)
     if not text or text.isspace():
         raise LifeError("no pattern found: the input is empty")
     if (word := _ONE_WORD.fullmatch(text)) and apgcode.is_reference(word[1].decode()):
@@ -131,6 +130,13 @@ def _read_text(data: bytes | str, header: Header) -> Document:
     return reader(text, start, header)
 
 
+def _empty_world(rule_file: search_path.RuleFileText, header: Header) -> Document:
+    """Return what a rule file opens as, when no pattern comes with it."""
+    header.file_rule = parse_rule_file(rule_file)
+    header.has_own_rule = True
+    return header.document(Pattern())
+
+
 def read_stream(stream: IO[bytes], rule: Rule | None = None, hints: Hints = NO_HINTS) -> Document:
     """Read a pattern from a binary stream such as standard input."""
     try:
@@ -144,6 +150,8 @@ def read_file(path: StrPath, rule: Rule | None = None, hints: Hints = NO_HINTS) 
     """Read a pattern from a file or from `archive.zip/member`. Any error names the file."""
     name = file_name(path)
     header = Header(rule, hints)
+    if name.lower().endswith(OLD_RULE_SUFFIXES):  # Its name and colours are not in its text.
+        return _empty_world(search_path.read_rule_file(name), header)
     try:
         with error_context(quoted(name, 200), file=name):
             if not os.path.exists(path):

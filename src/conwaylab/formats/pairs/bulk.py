@@ -89,20 +89,23 @@ def _middle_record(text: str) -> str:
 def _template(record: str, is_bare: bool) -> str:
     """Return a regular expression for the records that have the same form as this one."""
     parts = []
-    for token in re.split(rf"({_NUMBER.pattern[1:-1]}|(?i:true|false)|[ \t\n]++)", record):
+    for token in re.split(
+        rf"({_NUMBER.pattern[1:-1]}|(?i:true|false)|[ \t\n]++)", record.lstrip(" ")
+    ):
         if _NUMBER.fullmatch(token):
-            parts.append(_SCIENTIFIC if "e" in token else _INTEGER + _POINT_ZERO)
+            fraction = re.escape(token.lstrip("-0123456789"))
+            parts.append(_SCIENTIFIC if "e" in token else _INTEGER + fraction)
         elif token in _STATE_WORDS:
             parts.append(f"(?:{'|'.join(_STATE_WORDS)})")
         elif token.isspace() and not is_bare:
             parts.append(r"\s++")
         elif token.isspace():
-            parts.append(r" *+\n" if "\n" in token else "[ \t]++" if " " in token else token)
+            parts.append(re.sub(" +", " ++", token))
         else:
             parts.append(re.escape(token))
-    if is_bare and record.startswith(" "):  # Numbers in columns have any amount of padding.
-        del parts[:2]
-    return (" *+" if is_bare else "") + "".join(parts)
+    # Numbers that are lined up in columns have any amount of padding before them.
+    is_padded = is_bare and (record.startswith(" ") or "  " in record)
+    return (" *+" if is_padded else "") + "".join(parts)
 
 
 def _as_digits(text: str) -> str:
@@ -123,6 +126,8 @@ def _parse_numbers(series: str, is_bare: bool) -> Integers | None:
         floats = np.fromstring(data, np.float64, sep=" ")
         return floats.astype(np.int64) if (floats == np.rint(floats)).all() else None
     data = (_as_digits(series) if is_bare and "e" in series else series).encode()
-    if b"." in data:
-        data = re.sub(rb"\.0*+", b"", data)
+    for fraction in sorted(
+        set(re.findall(rb"\.0*+", data[: 2 * _MAX_RECORD_LENGTH])), reverse=True
+    ):
+        data = data.replace(fraction, b"")
     return np.fromstring(data.translate(_ONLY_INTEGERS), np.int64, sep=" ")

@@ -44,7 +44,7 @@ _BARE_PAIR = rf"{NUMBER_REGEX}, ?{NUMBER_REGEX}"
 # This matches a whole line of two or more bare pairs, such as `1,2 3,4` or `1,2; 3,4`.
 _ROW_OF_PAIRS = re.compile(rf"(?m)^[ \t]*+{_BARE_PAIR}(?:(?:; ?|[ \t]++){_BARE_PAIR})++[ \t;]*+$")
 # This matches the start of a number that is not part of a name or a decimal fraction.
-_LOOSE_NUMBER = re.compile(r"(?<![\w.])[0-9]")
+_LOOSE_NUMBER = re.compile(r"[0-9](?<![\w.][0-9])")
 # This matches what a damaged pair leaves, such as `(1` or `, 2)`.
 _HALF_A_PAIR = re.compile(r"[\[({][-\s]*+[0-9]|, ?-?[0-9]++[)\]}]")
 # This matches a line with a word before any bracket, or the start of a line up to its last `=`.
@@ -133,6 +133,8 @@ def not_a_pair_error(number: int, text: str) -> LifeError:
 
 def add_brackets(text: str) -> str:
     """Return the text with lines such as `1,2 3,4` rewritten as `(1,2) (3,4)`."""
+    if not re.search(r",[-+0-9. ]*[0-9.][; \t]++[-+0-9.]++,", text):  # This is a quicker search.
+        return text
     return _ROW_OF_PAIRS.sub(lambda row: re.sub(_BARE_PAIR, r"(\g<0>)", row[0]), text)
 
 

@@ -32,7 +32,7 @@ from conwaylab.formats.prose.code import lines_matching, prose_around
 from conwaylab.formats.prose.misplaced import stray_cells_error
 
 # This matches a comment that starts with `#` or `//`, but not a spreadsheet's error such as `#N/A`.
-_COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]++[!?])|(?<!:)//).*")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]++[!?]).*|//(?<!://).*")
 # This matches part of a number that could not be a cell of a grid.
 _NOT_0_OR_1 = re.compile(r"[2-9]|-1")
 _WORD_NOT_ASSIGNED = re.compile(r"[A-Za-z]{2}[^=]*$")  # It matches a word with no `=` after it.
@@ -80,7 +80,7 @@ def are_clearly_pairs(text: bytes) -> bool:
 def is_long_list(text: bytes) -> bool:
     """Return whether a text is long, and has numbers far down that could not be a grid's cells."""
     late_sample = text[_SAMPLE_BYTES : _SAMPLE_BYTES + 1000].decode(errors="replace")
-    return bool(_NOT_0_OR_1.search(late_sample)) and could_be_pairs(text)
+    return bool(_NOT_0_OR_1.search(late_sample)) and could_be_pairs(text[: _SAMPLE_BYTES // 4])
 
 
 def read(text: bytes, header: Header) -> Document:
