@@ -7,6 +7,7 @@ import pytest
 
 import conwaylab as life
 from conwaylab import LifeError, Pattern, formats
+from conwaylab.formats.pairs import bulk
 from tests.support.commands import life as command
 
 CELLS = [(2, 1), (3, 2), (6, 2), (1, 3), (2, 3), (3, 3)]
@@ -117,3 +118,64 @@ def test_a_named_column_with_no_values_is_refused():
 
 def test_a_first_line_that_may_be_a_size():
     assert "line 1 as a cell" in formats.read("8 5\n" + listed("{x} {y}")).notices[-1]
+
+
+MANY = [tuple(pair) for pair in np.random.default_rng(5).integers(-900, 400, (12_000, 2)).tolist()]
+
+
+def long_list(item, between="\n", cells=MANY):
+    return between.join(
+        item.format(x=x, y=y, n=n, odd=n % 2 == 1) for n, (x, y) in enumerate(cells)
+    )
+
+
+LONG_LISTS = {
+    "bare": long_list("{x} {y}"),
+    "count": f"{len(MANY)}\n" + long_list("{x}\t{y}"),
+    "heading": "row;col\n" + long_list('"{y}";"{x}"'),
+    "padded": long_list("{x:6} {y:6}"),
+    "floats": long_list("{x}.0,{y}.00,"),
+    "savetxt": long_list("{x:.18e} {y:.18e}"),
+    "index": "y  x\n" + long_list("{n}  {y}  {x}"),
+    "markdown": "| x | y |\n|---|---|\n" + long_list("| {x} | {y} |"),
+    "tuples": "cells = [" + long_list("({x}, {y})", ", ") + "]",
+    "json": json.dumps(MANY, indent=1),
+    "objects": json.dumps([{"row": y, "col": x} for x, y in MANY]),
+    "calls": long_list("cells.add(new Point({x}, {y}));"),
+}
+
+
+@pytest.mark.parametrize("text", LONG_LISTS.values(), ids=LONG_LISTS)
+def test_a_long_list_is_read_in_bulk(text):
+    assert len(bulk.extract(text).numbers) > 0.8 * len(MANY)
+    document = formats.read(text)
+    assert (set(document.pattern), document.comments) == (set(MANY), ())
+
+
+def test_states_in_a_long_table():
+    text = ",alive,y,x\n" + long_list("{n},{odd},{y},{x}")
+    assert len(bulk.extract(text).numbers) > 0.8 * len(MANY)
+    assert set(formats.read(text).pattern) == set(MANY[1::2])
+
+
+@pytest.mark.parametrize("item", ["{x} {y}", "{x:.3e},{y:.3e}", "({x}, {y}),"])
+def test_irregular_lines_in_a_long_list(item):
+    def with_line(line):
+        return "\n".join(
+            [long_list(item, cells=MANY[:3000]), line, long_list(item, cells=MANY[3000:])]
+        )
+
+    commented = "# " + long_list(item, " ", [(5000, y) for y in range(20)])
+    document = formats.read(with_line(commented))
+    assert (set(document.pattern), document.comments) == (set(MANY), (commented[2:],))
+    if "e" not in item:
+        far = item.format(x=10**30, y=7)
+        assert set(formats.read(with_line(far)).pattern) == {*MANY, (10**30, 7)}
+    with pytest.raises(LifeError, match="line 3001: two whole coordinates"):
+        formats.read(with_line(item.format(x=2.5, y=1)))
+
+
+def test_a_long_list_whose_middle_has_another_layout_is_refused():
+    parts = long_list("{x} {y}", cells=MANY[:100]), long_list("{x} {y} {n}"), "3 4"
+    with pytest.raises(LifeError, match="line 101: two whole coordinates"):
+        life.loads("\n".join(parts), pairs="x-y")

@@ -6,10 +6,12 @@ For a longer run: `python -m tests.formats.test_fuzz SECONDS [SEED]`.
 import random
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
-from conwaylab import formats
+from conwaylab import Pattern, formats
+from conwaylab.rules.life_like import LIFE
 from tests.support.environment import CASES, TESTS
 from tests.support.formats import document_in
 
@@ -26,6 +28,13 @@ SAMPLES = [
     b"[M2]\n#R T\n#T @RULE T\n#T @TABLE\n#T n_states:3\n#T neighborhood:Moore\n#T symmetries:none\n"
     b"#T 1000000002\n1 0 1 2 0\n2 1 0 0 1\n",
     b"xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
+    b"https://catagolue.hatsya.com/object/xq4_153/b3s23",
+    b"#N x\n#R 3 4\n0 0\n1 2\n#P 1 1\n.*\n#A\n5 5\n## end\n",
+    b"     [,1] [,2]\n[1,]    0    1\n[2,]    1    1\n     [,3]\n[1,]    0\n[2,]    1\n",
+    b'{"name": "a", "rule": "B36/S23",\n "cells": [[0, 1, 0], // top\n [1, 1, 1]], "turn": 2}',
+    "#N a\n#O b\n#C ｃ！\nx = 2, y = 1, fps = 1\n2o! [[ X 1 ]]\n\n> `d`\n#C e".encode(),
+    b"!Name: a\n!Rule: B36/S23\n! Author: b\n.O\nOO\nIn HighLife",
+    b"Rule: 23/36\nc0,c1,c2\n0,1,\n1,1,\n",
     b"  0 1 2\n0 X   X\n1   X X\n",
     b"+---+\n|* *|\n|** |\n+---+\n",
     "Generation 3: 1 of 2 cells alive\n┌───┬───┐\n│ ● │ ○ │\n└───┴───┘\n".encode(),
@@ -34,6 +43,10 @@ PIECES = [
     *(bytes([byte]) for byte in b"\n\r\t\0 $!#.,;:*-=|[]{}()\"'01oObAXpyz\xff"),
     *(b"9" * length for length in (3, 15, 19, 1002, 5000)),
     *(word.encode() for word in ("●", "\xa0", "²", "ß", "\n#P ", "\n#R ", "\n#CXRLE Pos=", ":T")),
+    *(
+        word.encode()
+        for word in ("！", "\u200b", "\n#N ", "\n#D Name:", "\nRule: ", " B2/S ", "@!")
+    ),
 ]
 
 
@@ -48,11 +61,22 @@ def mutated(rng):
     return bytes(data)
 
 
+def letters_in(document):
+    return "".join("".join(document.comments).split())
+
+
 def is_read(data):
-    """Return whether the data is a pattern, and if so check its round trip through macrocell."""
+    """Return whether the data is a pattern, and if so check its round trips."""
     if (document := document_in(data)) is None:
         return False
     assert formats.read(formats.write(document, "mc")[0]).pattern == document.pattern, data
+    if document.comments:
+        cell = replace(document, pattern=Pattern([(0, 0)]), rule=LIFE, board=None)
+        for format in ("rle", "mc", "life105", "cells"):
+            again = formats.read(formats.write(cell, format)[0])
+            assert (again.pattern, again.rule) == (cell.pattern, LIFE), (format, data)
+            # Plaintext may gain a line that gives the true rule.
+            assert letters_in(again).endswith(letters_in(document)), (format, data)
     return True
 
 

@@ -263,3 +263,13 @@ def test_gollys_own_files(bgolly, golly_patterns, tmp_path, files):
         ours = formats.read_file(path)
         theirs = through_golly(bgolly, path, ours.rule, tmp_path)
         assert (ours.pattern, ours.rule, ours.board) == (theirs.pattern, theirs.rule, theirs.board)
+
+
+@pytest.mark.parametrize("name", ["a.rle", "a.rle.gz", "a.mc", "a.mc.gz"])
+def test_golly_finds_an_embedded_table_only_in_plain_rle(name, tmp_path):
+    table = "@RULE Mine\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n0100000001"
+    document = formats.read(f"x = 3, y = 2, rule = Mine\nbo$3o!\n{table}")
+    notices = save_document(document, tmp_path / name)
+    assert formats.read_file(tmp_path / name) == document
+    assert ["only from a plain .rle" in notice for notice in notices] == [True] * (name != "a.rle")
+    assert not save_document(replace(document, rule=parse_rule("WireWorld")), tmp_path / name)

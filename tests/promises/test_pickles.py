@@ -26,6 +26,7 @@ RULES = {
 SAMPLES = {
     "pattern": lambda: World(CELLS, "LifeHistory").step(2).pattern.shift(-(10**30), 7),
     "frame": lambda: list(World(CELLS, size=(9, 7), edges="klein").run(2))[-1],
+    "comment": lambda: life.loads("#N A name\no!").comments[0],
     "rect": lambda: CELLS.bounds,
     "board": lambda: parse_board("T9+1,7"),
     "rule-name": lambda: World(CELLS, "WireWorld").rule,

@@ -88,7 +88,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 )
 def test_a_table_in_the_same_text(post):
     world = life.loads(post)
-    assert world.comments in ([], ["A remark"])
+    assert world.comments in ([], ["A remark"], ["Look:", "and the rule:"])
     assert_drifts(world)
 
 

@@ -39,7 +39,13 @@ from conwaylab.files.size_errors import too_large_for_format
 from conwaylab.formats import output
 from conwaylab.formats.header import INTEGER_REGEX, Header, parse_coordinates
 from conwaylab.formats.pattern_builder import Array
-from conwaylab.formats.prose.comments import LIFE_105_STYLE, comment_lines, description_as_rle
+from conwaylab.formats.prose.comments import (
+    LIFE_105_STYLE,
+    ProseLine,
+    comment_lines,
+    description_as_rle,
+)
+from conwaylab.formats.prose.misplaced import refuse_if_misplaced
 from conwaylab.formats.text_grids.plaintext import validate_row
 from conwaylab.formats.text_grids.rows import draw_bits
 from conwaylab.rules.life_like import LIFE
@@ -112,6 +118,7 @@ class _LifReader:
             self._is_complete |= signature[1] == "1.06"
             self._header.add_prose(number, signature[2])
         else:
+            refuse_if_misplaced(ProseLine(number, line))  # This is the cause of any later error.
             self._header.add_prose(number, description_as_rle(line))
 
     def pattern(self, first_line: int) -> Pattern:

@@ -1,8 +1,8 @@
 """Reads a pattern in any format, from text, bytes, a stream or a file.
 
-The content decides a pattern's format, and a file's suffix does not. The input is decompressed, and binary
-formats (zip, `.npy` and images) are recognised by their first bytes. Anything else is decoded and
-cleaned up as text, and `detection.py` chooses its reader.
+The content decides a pattern's format, and a file's suffix does not. The input is decompressed, and
+binary formats (zip, `.npy` and images) are recognised by their first bytes. Anything else is
+decoded and cleaned up as text, and `detection.py` chooses its reader.
 """
 
 import os

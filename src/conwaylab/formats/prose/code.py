@@ -22,6 +22,8 @@ _OPENING_CODE = re.compile(
 _MAX_OPENING_CODE = 300
 # This matches what closes the cells, on the line of the last of them or below it.
 _CLOSING_CODE = re.compile(r"[\s,;]*+(?:[\]})][\s,;]*+)*+(?:dtype=[\w.]++\))?")
+# This matches some of a JSON object's members, and captures them without the punctuation outside.
+_JSON_MEMBERS = re.compile(r"\{? *+([\"'].*[^,} ])[,} ]*+")
 _PUNCTUATION = " \t[]{}(),;"
 
 
@@ -35,7 +37,9 @@ def prose_around(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[ProseL
         if (first_newline := text.find("\n", end, start)) >= 0:
             gaps.append((first_newline, text.rfind("\n", end, start)))
     gaps.append((closing.end() if closing else last, len(text)))
-    yield from lines_matching(re.compile(r"\S.*"), text, gaps)
+    for line in lines_matching(re.compile(r"\S.*"), text, gaps):
+        members = _JSON_MEMBERS.fullmatch(line.text)
+        yield line._replace(text=members[1]) if members else line
 
 
 def lines_matching(
@@ -48,5 +52,4 @@ def lines_matching(
             if match[0].strip(_PUNCTUATION):
                 number += text.count("\n", counted_to, match.start())
                 counted_to = match.start()
-                line = match[0].strip().lstrip("{ ").rstrip(", ")
-                yield ProseLine(number, line if "{" in line else line.rstrip("}; "))
+                yield ProseLine(number, match[0].strip())

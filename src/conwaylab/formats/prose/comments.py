@@ -63,8 +63,8 @@ class CommentStyle(NamedTuple):
     own_lines: str = "(?!)"
 
 
-# The line `# Life 1.05` would be taken for that format's first line.
-RLE_STYLE = CommentStyle("#N ", "#O ", "#C ", r"#[CcDNO]|#+$|#+ (?!\s*(?i:life))")
+# Lines such as `#CXRLE`, `#DIV` and `# Life 1.05` would not read back as comments.
+RLE_STYLE = CommentStyle("#N ", "#O ", "#C ", r"#(?!(?i:CXRLE)|DIV)[CcDNO]|#+$|#+ (?!\s*(?i:life))")
 LIFE_105_STYLE = CommentStyle("#D Name: ", "#D Author: ", "#D ")
 PLAINTEXT_STYLE = CommentStyle("!Name: ", "!Author: ", "! ", "!")
 
@@ -104,7 +104,7 @@ def comment_lines(comments: Sequence[str], style: CommentStyle) -> list[str]:
 
 def _choose_prefix(text: str, read_with: str, style: CommentStyle) -> str:
     """Return the prefix for a comment's text, given the one that it was read with, if any."""
-    if read_with not in ("", "#") and re.match(style.own_lines, read_with + text):
+    if read_with and re.match(style.own_lines, read_with + text):
         return read_with
     if read_with.startswith(("#N", "!Name")):
         return style.name

@@ -51,9 +51,9 @@ class _Block:
 
 
 def remove_labels(lines: dict[int, str]) -> int:
-    """Delete any headings and row labels from the lines, and return the number of columns or 0."""
+    """Blank out any headings and row labels in the lines, and return the number of columns or 0."""
     blocks: list[_Block] = []
-    for number, line in list(lines.items()):
+    for number, line in lines.items():
         last = blocks[-1] if blocks else None
         if last and (label := last.match_row_label(line)):
             last.next_labels = (int(label[1]) + 1,)
@@ -61,7 +61,7 @@ def remove_labels(lines: dict[int, str]) -> int:
             lines[number] = line[label.end() :]
         elif block := _read_heading(number, line, last):
             blocks.append(block)
-            del lines[number]
+            lines[number] = ""
     if len(blocks) > 1:
         _join_blocks(blocks, lines)
     return sum(block.columns for block in blocks)
@@ -117,4 +117,5 @@ def _join_blocks(blocks: list[_Block], lines: dict[int, str]) -> None:
             cause = f"these columns have {len(block.rows)} rows, the first ones {len(first.rows)}"
             raise parse_error(max(block.rows, default=max(lines)), cause)
     for number, *continuations in zip(*(block.rows for block in blocks), strict=True):
-        lines[number] = " ".join([lines[number], *map(lines.pop, continuations)])
+        lines[number] = " ".join(lines[each] for each in (number, *continuations))
+        lines |= dict.fromkeys(continuations, "")
