@@ -184,6 +184,7 @@ def test_a_given_rule_settles_a_contradiction():
         ("\n".join(f"cells.add(new Point({x}, {y}));" for x, y in SHIP), ()),
         (f"# Mine\nx,y\n{PAIRS.replace(' ', ',')} # last", ("Mine", "last")),
         (f"5 4\n{drawn()}\nGeneration 2: 9 cells alive", ()),
+        (f"[code]x = 5, y = 4\n{RUNS[:-1]}\n![/code]", ()),
         (f"{'*' * 40}\nTry `{RUNS}`.", ("*" * 40, "Try")),
     ],
 )

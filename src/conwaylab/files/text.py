@@ -65,7 +65,8 @@ def restore_characters(part: str, original: str) -> str:
         return part
     # These are the offsets in the original of the characters that cleaning does not delete.
     kept = [n for n, character in enumerate(original) if _ODD_CHARACTERS.get(ord(character)) != ""]
-    return original[kept[start] : [*kept, len(original)][start + len(part)]]
+    first = kept[start - 1] + 1 if start else kept[0]
+    return original[first : [*kept, len(original)][start + len(part)]]
 
 
 def _as_utf8_lines(data: bytes | str) -> bytes:

@@ -51,7 +51,7 @@ _LABEL = r"(?i:rule(?:s|[ _]?string|[ _]?set|[ _]?name)?)"
 # This matches a key and its value in JSON or in code, and captures the value in one of its groups.
 _KEY_AND_VALUE = (
     rf"\b{_LABEL}(?:[\"']\s*+:|\s*+=|\s*+:(?=\s*+[\"']))\s*+"
-    r"(?:\"([^\"]*+)\"|'([^']*+)'|(?!null|None)(\S+?)[,;.)}]*+(?:\s|$))"
+    r"(?:\"([^\"]*+)\"|'([^']*+)'|(?!null|None)(\S++))"
 )
 # This matches a rule that is given in two parts, such as `Birth: 3` or `"survive": [2, 3]`.
 _HALF_A_RULE = r"(?i)\b(?:birth|born|survive|survival)[\"']?\s*+[:=]\s*+[\[({\"']?[0-8](?!\d{3})"
@@ -131,7 +131,7 @@ def stated_rule(text: str, is_comment: bool) -> str:
     """
     text = text.strip()
     if not is_comment and (key := re.search(_KEY_AND_VALUE, text)):
-        return key[1] or key[2] or key[3] or ""
+        return key[1] or key[2] or (key[3] or "").rstrip(",;.)}")
     if label := re.fullmatch(rf"{_LABEL}(\s*+[:=]\s*+|\s++)(.+)", text):
         value = label[2].strip("\"'.,;: ")
         is_name = expand_common_name(value) != value

@@ -20,6 +20,7 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.operations.patterns import highest_state, shift_by
 from conwaylab.core.pattern import Pattern
 from conwaylab.files.lines import line_end, line_number_at, parse_error
+from conwaylab.files.text import clean_text
 from conwaylab.formats import output
 from conwaylab.formats.header import INTEGER_REGEX, Header, parse_coordinates
 from conwaylab.formats.prose.comments import ProseLine, as_comment, rle_comment_lines
@@ -140,7 +141,9 @@ def _read_all_prose(text: bytes, end: int, header: Header, has_size_line: bool) 
 
 def _notes_after(text: bytes, end: int, has_size_line: bool) -> list[ProseLine]:
     """Return the lines after the `!` at the offset `end`, with their indents and inner blanks."""
-    rest = text[end + 1 :].decode(errors="replace").rstrip()
+    # A line that starts with the `!` passed for a comment, and so may still have a forum's tags.
+    first_end = line_end(text, end)
+    rest = (clean_text(text[end + 1 : first_end]) + text[first_end:]).decode().rstrip()
     if not rest:
         return []
     notes: list[ProseLine] = []
