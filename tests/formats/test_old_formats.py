@@ -207,6 +207,8 @@ NAMES = ",".join(f"start.{n + 1}" for n in range(400))
         ("!\n1k@!\n", "line 1: no cells"),
         (f"x = 5, y = 4, x = 6\n{RUNS}", "line 1: the size is given twice"),
         (".x.\n..x\nxx..", "line 3: row 3 has 4 cells"),
+        ('"","V1","V2"\nNA,0,1\n"2",1,1', "line 2: 'NA,0,1' is not a row"),
+        ("c0,c1,c2\n0,1\n1,1", "line 2: the rows have 2 cells, but 3 columns are labelled"),
         ("0,,1\n,1,0", "line 2: a cell is empty"),
         (flattened(f"id,delta,{NAMES}", "1,1"), r"line 1: .*'start.1'.*\(20, 20\)"),
         (flattened(f"id,{NAMES.replace('start.', 'cell')}", "0"), r"line 2: .*\(20, 20\)"),

@@ -6,6 +6,7 @@ import pytest
 
 from conwaylab import LifeError, formats
 from conwaylab.rules.registry import parse_rule
+from tests.support.commands import life as command
 from tests.support.formats import SHIP, drawn
 
 RUNS = "bo2bo$o$o3bo$4o!"
@@ -110,16 +111,17 @@ def test_a_rule_that_is_only_mentioned_gives_a_notice(line):
     assert not formats.read(f"{line}\n{ROWS}", parse_rule("B3/S23")).notices
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"rule = B36/S23:T5,4\n{drawn()}",
-        drawn("-", "O", "") + "\nGeneration 0: 9 cells alive, rule B36/S23, 5x4 torus",
-    ],
-)
-def test_a_grid_takes_the_edges_of_its_rule(text):
-    document = formats.read(text)
+def test_a_grid_takes_the_edges_of_its_rule():
+    document = formats.read(f"rule = B36/S23:T5,4\n{drawn()}")
     assert (set(document.pattern), str(document.board)) == (SHIP, "T5,4")
+
+
+@pytest.mark.parametrize("board", ["T5,4", "T5+1,4", "K5*,4", "C5,4", "P5,4"])
+def test_a_printed_board_reads_back_with_its_edges(board):
+    flags = "--rule", f"B36/S23:{board}", "-g", 0, "--style", "ascii"
+    printed = command("run", "-", *flags, stdin=drawn()).stdout
+    document = formats.read(printed)
+    assert (set(document.pattern), str(document.board)) == (SHIP, board)
 
 
 @each_text
@@ -191,3 +193,12 @@ def test_a_given_rule_settles_a_contradiction():
 def test_syntax_and_settings_are_not_comments(text, comments):
     document = formats.read(text)
     assert (set(document.pattern), document.comments) == (SHIP, comments)
+
+
+def test_a_rule_table_that_is_not_used():
+    table = "@RULE Mine\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n0100000001"
+    with pytest.raises(LifeError, match="line 3: the table 'Mine' is not used"):
+        formats.read(f"{RUNS}\n\n{table}")
+    document = formats.read(f"x = 5, y = 4, rule = B36/S23\n{RUNS}\n{table}")
+    assert document.notices == ("ignored the table 'Mine' on line 3: the rule is B36/S23",)
+    assert not formats.read(f"Rule: mine\n{RUNS}\n{table}").notices

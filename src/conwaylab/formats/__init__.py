@@ -3,11 +3,12 @@
 Start at `reading.py`, which decompresses the input, asks `detection.py` for its format, and calls
 that format's reader. A reader collects the rule, board and comments in a `header.Header`, and large
 ones gather their cells in a `PatternBuilder`. `writing.py` lists the formats that can be written,
-and `output.py` has what their writers share.
+and `output.py` has what their writers share. `prose/` deals with comments and any other text around
+the cells, none of which a reader may skip.
 
-`macrocell.py`, `lif.py` (Life 1.05 and 1.06), `npy.py` and `apgcode.py` handle those formats. The
-rest belong to four families: `run_length/` (RLE and MCell), `text_grids/` (a symbol for every
-cell), `pairs/` (lists of coordinates) and `pictures/` (images).
+`macrocell.py`, `lif.py` (Life 1.05, Life 1.06 and Xlife), `npy.py` and `apgcode.py` handle those
+formats. The rest belong to four families: `run_length/` (RLE, MCell and dblife), `text_grids/` (a
+symbol for every cell), `pairs/` (lists of coordinates) and `pictures/` (images).
 """
 
 from conwaylab.formats.header import Hints

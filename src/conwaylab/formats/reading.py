@@ -8,6 +8,7 @@ decoded and cleaned up as text, and `detection.py` chooses its reader.
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import IO
 
@@ -20,7 +21,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.access import cannot_read, file_name
 from conwaylab.files.decompression import decompress, read_bounded
-from conwaylab.files.lines import numbered_lines
+from conwaylab.files.lines import line_number_at, numbered_lines, parse_error
 from conwaylab.files.names import OLD_RULE_SUFFIXES
 from conwaylab.files.size_errors import input_too_large
 from conwaylab.files.text import clean_text_and_originals
@@ -127,7 +128,21 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         cause = "is for a bare list of coordinates, and this has a format of its own"
         message = Wording(f"pairs= {cause}", f"--pairs {cause}", f"an order of pairs {cause}")
         raise LifeError(message)
-    return reader(text, start, header)
+    document = reader(text, start, header)
+    return document if header.override else _check_tables_are_used(document, tables)
+
+
+def _check_tables_are_used(document: Document, tables: dict[str, bytes]) -> Document:
+    """Add a notice for each table that is not the rule. Refuse one if no rule is named at all."""
+    for name, table in tables.items():
+        if name.lower() != document.rule.name.lower():
+            line = line_number_at(table, table.index(b"@"))
+            if not document.has_own_rule:
+                cause = f"the table {quoted(name)} is not used: name it as the pattern's rule"
+                raise parse_error(line, cause)
+            notice = f"ignored the table {quoted(name)} on line {line}: the rule is {document.rule}"
+            document = replace(document, notices=(*document.notices, notice))
+    return document
 
 
 def _empty_world(rule_file: search_path.RuleFileText, header: Header) -> Document:

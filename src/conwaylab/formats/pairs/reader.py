@@ -26,7 +26,7 @@ from conwaylab.files.lines import at_line, parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs import bulk, fields
 from conwaylab.formats.pairs.fields import BRACKETED_PAIR, NumberedLine, parse_lines, trim_to_rows
-from conwaylab.formats.pairs.table import has_only_column_names, is_table_heading, read_table
+from conwaylab.formats.pairs.table import Table, has_only_column_names, is_table_heading, read_table
 from conwaylab.formats.pattern_builder import Array
 from conwaylab.formats.prose.code import lines_matching, prose_around
 from conwaylab.formats.prose.misplaced import stray_cells_error
@@ -86,7 +86,7 @@ def is_long_list(text: bytes) -> bool:
 def read(text: bytes, header: Header) -> Document:
     """Read a list of coordinates. Each pair is x then y, unless the text or a hint says not."""
     require_memory(16 * len(text), "reading the coordinates")
-    decoded, bulk_pairs = bulk.extract(text.decode(errors="replace"))
+    decoded, bulk_numbers = bulk.extract(text.decode(errors="replace"))
     require_memory(120 * (len(decoded) - decoded.count("\n")), "reading the coordinates")
     decoded = fields.add_brackets(decoded)
     body = _COMMENT.sub("", decoded)
@@ -105,7 +105,6 @@ def read(text: bytes, header: Header) -> Document:
     _read_prose(decoded, body, matches, used_lines, heading if is_setting else None, header)
 
     size = count = None  # These are the lines, if any, that give the board's size and the count.
-    bulk_states = np.ones(len(bulk_pairs), np.int64)
     if table:
         lines = table.lines
     else:
@@ -115,17 +114,9 @@ def read(text: bytes, header: Header) -> Document:
     for line in lines:
         if len(line.numbers) != 2:
             raise fields.not_a_pair_error(line.number, decoded)
-    if table and len(bulk_pairs):
-        if table.state_column is not None:
-            bulk_states = bulk_pairs[:, table.state_column]
-        bulk_pairs = bulk_pairs[:, table.axis_columns]
-    pairs = _around([line.numbers for line in lines], bulk_pairs)
-    states = _around([line.state for line in lines], bulk_states)
-    if (
-        not matches
-        and not (count and count.numbers[0] == len(pairs))
-        and _has_sentinel(pairs, states)
-    ):
+    pairs, states = _pairs_and_states(lines, bulk_numbers, table)
+    is_counted = count and count.numbers[0] == len(pairs)
+    if not (matches or is_counted) and _has_sentinel(pairs, states):
         header.notices.append(f"took the -1 -1 on line {lines[-1].number} for the end of the list")
         pairs, states = pairs[:-1], states[:-1]
     if count and count.numbers[0] != len(pairs):
@@ -181,6 +172,18 @@ def _read_prose(
             if "." in line.text or (line.number > first_line and len(line.text) > 1):
                 raise stray_cells_error(line.number, line.text)
     header.read_prose()
+
+
+def _pairs_and_states(
+    lines: list[NumberedLine], bulk_numbers: Array, table: Table | None
+) -> tuple[Array, Array]:
+    """Return arrays of the pairs and the states, of the lines and the bulk together."""
+    pairs, states = bulk_numbers, np.ones(len(bulk_numbers), np.int64)
+    if table and len(bulk_numbers):
+        pairs = bulk_numbers[:, table.axis_columns]
+        states = states if table.state_column is None else bulk_numbers[:, table.state_column]
+    all_pairs = _around([line.numbers for line in lines], pairs)
+    return all_pairs, _around([line.state for line in lines], states)
 
 
 def _around(values: list[Any], middle: Array) -> Array:

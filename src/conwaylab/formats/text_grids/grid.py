@@ -9,8 +9,8 @@
     +-------+
 
 Each line is a *row* of cells, a *border* such as `+---+`, or *prose*, which is anything else. Prose
-just above the rows may be a *size line*, such as `3 3`. A *status line* is the prose that
-`life run` prints, such as `Generation 4: 5 of 9 cells alive`. Any other prose goes to the Header.
+just above the rows may be a *size line*, such as `3 3`. Any prose but that, the labels of
+the columns and the status lines of `life run` goes to the Header.
 
 The rows must form one rectangle. Prose that looks like a damaged row is refused instead of being
 kept as a title, so that a typo never silently changes the pattern. `_read_grid` has the steps.
@@ -18,7 +18,7 @@ kept as a title, so that a typo never silently changes the pattern. `_read_grid`
 
 import re
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
@@ -35,9 +35,15 @@ from conwaylab.formats.text_grids.cells import (
     symbols_in,
     without_separators,
 )
-from conwaylab.formats.text_grids.labels import refuse_if_flattened, remove_labels
+from conwaylab.formats.text_grids.labels import check_columns, remove_labels
 from conwaylab.formats.text_grids.literals import Lines
 from conwaylab.formats.text_grids.rows import pattern_from_rows
+from conwaylab.formats.text_grids.status import (
+    STATUS_LINE,
+    apply_status_lines,
+    is_empty_world,
+    read_status_lines,
+)
 from conwaylab.formats.text_grids.symbols import BARS, SEPARATORS, as_bits, is_row, normalise
 
 # A border has only these characters, which include Unicode's box drawing.
@@ -49,15 +55,9 @@ _BORDER_EVIDENCE = re.compile(r"=|^\+(?:[- ]{2,}+\+)++$|^\+(?:-\+)++$|\|[ :]?---
 _FIELD = re.compile(r"[^\s,;|│\"]+")
 # This matches one or two numbers, such as `8`, `8 5` or `8X5`.
 _SIZE_LINE = re.compile(r"([0-9]{1,9})(?:[\sX×,;]+([0-9]{1,9}))?[\s,;]*")
-# This matches `Generation 4: 5 of 9 cells alive, rule B3/S23`. The total and rule are optional.
-_STATUS_LINE = re.compile(
-    r"Generation (?P<generation>[0-9,]+): (?P<alive>[0-9,]+) (?:of (?P<total>[0-9,]+) )?"
-    r"cells? alive(?: or marked)?(?:, rule (?P<rule>[^\s,]+(?:,[^\s,]+)*))?.*"
-)
 _PLAINTEXT_SYMBOLS = "O*X#@"
 _NO_PATTERN_MESSAGE = "no pattern found: the text is not RLE, a grid or any other known format"
 
-StatusLines = list[tuple[int, re.Match[str]]]  # Each has a line number and its match.
 SizeLines = dict[int, list[int]]  # This has the numbers on each size line, by line number.
 
 
@@ -84,67 +84,64 @@ def read(text: bytes, start: int, header: Header) -> Document:
 
 
 def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document:
-    """Return the grid as a board with dead edges, or on the open plane if it is bare plaintext.
+    """Return the grid as a board, or on the open plane if it is bare plaintext.
 
     `dropped_line` is a number that the caller has removed from the end of the text. If it could
     have been a damaged row, the grid is refused.
     """
     lines = dict(enumerate(decoded.split("\n"), 1))
-    statuses = _read_status_lines(lines, header)
+    statuses = read_status_lines(lines, header)
     columns = remove_labels(lines)
-    rows, prose_rows = _classify_lines(lines)
-    # R's labels look like arrays.
-    array, prose = ([], []) if columns and rows else _array_rows(decoded, has_other_rows=bool(rows))
+    rows, others = _classify_lines(lines)
+    is_labelled = bool(columns and rows)  # R's labels could pass for an array.
+    array, prose = ([], []) if is_labelled else _array_rows(decoded, has_other_rows=bool(rows))
+    sizes: SizeLines = {}
     if array:
         rows = literals.pad_c_initialiser(decoded, array)
-        sizes = _size_lines(
-            [(line.number, line.text) for line in prose if line.number < rows[0][0]]
-        )
-    elif rows:
-        rows, sizes = _split_size_lines(rows, prose_rows)
-        _refuse_damaged_rows(rows, [line for line in prose_rows if line[0] not in sizes], lines)
-        is_packed = bool(re.fullmatch(r"\s*[01]+\s*", rows[-1][1]))
-        is_sized = sum(map(len, sizes.values())) == 2
-        if dropped_line and not is_sized and (is_packed or dropped_line in ("0", "1")):
-            raise LifeError("the last line may be a row")
-    elif statuses and statuses[0][1]["alive"] == "0":
-        sizes = {}
+        sizes = _size_lines([line[:2] for line in prose if line.number < rows[0][0]])
     else:
-        raise LifeError(_NO_PATTERN_MESSAGE)
-    if not array:
-        prose = [ProseLine(number, lines[number].strip()) for number, _ in prose_rows]
-    settings = {*sizes, *(number for number, _ in statuses)}
-    header.prose = [line for line in prose if line.number not in settings]
+        prose = [ProseLine(number, lines[number].strip()) for number, _ in others]
+        if rows:
+            rows, sizes = _split_size_lines(rows, others)
+            _refuse_damaged_rows(rows, [line for line in others if line[0] not in sizes], lines)
+            _refuse_dropped_row(dropped_line, rows, sizes)
+        elif not is_empty_world(statuses):
+            raise _no_rows_error(prose if columns else [])
+    header.prose = [line for line in prose if line.number not in sizes | statuses]
     if not rows:
         return header.document(Pattern())
+    if not (array or sizes or columns) and _is_plaintext(rows, has_status=bool(statuses)):
+        row_by_number = dict(rows)
+        numbers = range(rows[0][0], rows[-1][0] + 1)  # A blank line is a row of dead cells.
+        picture = [row_by_number.get(number, "").strip() for number in numbers]
+        return header.document(pattern_from_rows(picture, _PLAINTEXT_SYMBOLS))
     if not array:
-        if not (sizes or columns) and _is_plaintext(rows, has_status=bool(statuses)):
-            row_by_number = dict(rows)
-            numbers = range(rows[0][0], rows[-1][0] + 1)  # A blank line is a row of dead cells.
-            picture = [row_by_number.get(number, "").strip() for number in numbers]
-            return header.document(pattern_from_rows(picture, _PLAINTEXT_SYMBOLS))
         _refuse_gaps(rows, lines)
-    stated_sides = [columns, *(side for sides in sizes.values() for side in sides)]
-    stated_sides.append(len(re.split("[,;\t]", lines.get(rows[0][0] - 1, ""))))
+
+    names_above = re.split("[,;\t]", lines.get(rows[0][0] - 1, ""))
+    stated_sides = [columns, len(names_above), *chain(*sizes.values())]
     rows = one_character_per_cell(rows, stated_sides, header)
-    width = common_width(rows)
-    if columns and len(rows) == 1:
-        refuse_if_flattened(rows[0][0], width, "the first cell")
-    _check_size(sizes, statuses, width, len(rows))
-    return header.document(pattern_from_rows(as_bits(rows), "1"), grid_size=(width, len(rows)))
+    width, height = common_width(rows), len(rows)
+    check_columns(columns, width, rows)
+    _check_size(sizes, width, height)
+    apply_status_lines(statuses, width, height, header)
+    return header.document(pattern_from_rows(as_bits(rows), "1"), grid_size=(width, height))
 
 
-def _read_status_lines(lines: dict[int, str], header: Header) -> StatusLines:
-    """Return the status lines, and put their generation, rule and any torus in the header."""
-    statuses = [(n, match) for n in lines if (match := _STATUS_LINE.fullmatch(lines[n].strip()))]
-    for number, status in statuses:
-        if status["generation"] != statuses[0][1]["generation"]:
-            raise parse_error(number, "a second generation starts here: keep only one")
-        header.set_generation(status["generation"], number)
-        if status["rule"]:
-            torus = re.search(r", ([0-9]{1,9})x([0-9]{1,9}) torus(?! \()", status[0])
-            header.set_rule(status["rule"] + (torus.expand(r":T\1,\2") if torus else ""), number)
-    return statuses
+def _no_rows_error(labelled_lines: list[ProseLine]) -> LifeError:
+    """Return the error for a text with no rows. Any lines below column labels are suspects."""
+    for line in labelled_lines:
+        if re.search(r"[01]\W+[01]", line.text):
+            return _not_a_row_error(line.number, line.text)
+    return LifeError(_NO_PATTERN_MESSAGE)
+
+
+def _refuse_dropped_row(dropped_line: str, rows: Lines, sizes: SizeLines) -> None:
+    """Raise an error if the number that was removed from the end could be a row of the grid."""
+    is_packed = bool(re.fullmatch(r"\s*[01]+\s*", rows[-1][1]))
+    is_sized = sum(map(len, sizes.values())) == 2
+    if dropped_line and not is_sized and (is_packed or dropped_line in ("0", "1")):
+        raise LifeError("the last line may be a row")
 
 
 def _array_rows(text: str, has_other_rows: bool) -> tuple[Lines, list[ProseLine]]:
@@ -160,7 +157,7 @@ def _array_rows(text: str, has_other_rows: bool) -> tuple[Lines, list[ProseLine]
     for (number, row), is_valid in zip(items, are_rows, strict=True):
         if row in (literals.SECOND_ARRAY_ERROR, literals.UNCLOSED_BRACKET_ERROR):
             raise parse_error(number, row)
-        if re.search(r"[0-9][., ]*? \.\.\.", row):
+        if re.search(r"[0-9]\.?,? \.\.\.", row):
             raise parse_error(number, "'...' stands for cells that were left out: save the array")
         if not is_valid:
             raise _not_a_row_error(number, row)
@@ -240,16 +237,14 @@ def _size_lines(above: Lines) -> SizeLines:
     return sizes
 
 
-def _check_size(sizes: SizeLines, statuses: StatusLines, width: int, height: int) -> None:
-    """Raise an error if a status line or a size line disagrees with the grid's size."""
-    actual = f"but the grid is {width}x{height}"
-    for number, status in statuses:
-        if (total := status["total"]) and total.replace(",", "") != str(width * height):
-            raise parse_error(number, f"{total[:30]} cells are announced, {actual}")
+def _check_size(sizes: SizeLines, width: int, height: int) -> None:
+    """Raise an error if a size line disagrees with the grid's size."""
     sides = [side for numbers in sizes.values() for side in numbers]
     if sides and sides not in ([width, height], [height, width], [width], [height]):
         stated = " by ".join(map(str, sides))
-        raise parse_error(min(sizes), f"the size is given as {stated}, {actual}")
+        raise parse_error(
+            min(sizes), f"the size is given as {stated}, but the grid is {width}x{height}"
+        )
 
 
 def _refuse_damaged_rows(rows: Lines, prose: Lines, lines: dict[int, str]) -> None:
@@ -261,7 +256,7 @@ def _refuse_damaged_rows(rows: Lines, prose: Lines, lines: dict[int, str]) -> No
             raise _not_a_row_error(number, lines[number])
     # A stray `...` or `1` in a message is not a pattern.
     is_alone = len(rows) == 1 and width < 4 and rows[0][1].isascii()
-    if is_alone and any(not _STATUS_LINE.match(lines[number].strip()) for number, _ in prose):
+    if is_alone and any(not STATUS_LINE.match(lines[number].strip()) for number, _ in prose):
         raise LifeError(_NO_PATTERN_MESSAGE)
 
 

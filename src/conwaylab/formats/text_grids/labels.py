@@ -16,6 +16,7 @@ from string import ascii_uppercase
 
 from conwaylab.core.errors import quoted
 from conwaylab.files.lines import parse_error
+from conwaylab.formats.text_grids.literals import Lines
 from conwaylab.formats.text_grids.symbols import is_row, normalise
 
 # This matches a number that starts a line, as in `3,`, `"3"` or `[3,]`, and the separator after it.
@@ -67,12 +68,23 @@ def remove_labels(lines: dict[int, str]) -> int:
     return sum(block.columns for block in blocks)
 
 
+def check_columns(columns: int, width: int, rows: Lines) -> None:
+    """Raise an error if rows of this width do not suit a heading with this many columns, if any."""
+    first_line = rows[0][0]
+    if columns and columns != width:
+        raise parse_error(
+            first_line, f"the rows have {width} cells, but {columns} columns are labelled"
+        )
+    if columns and len(rows) == 1:
+        _refuse_if_flattened(first_line, width, "the first cell")
+
+
 def _read_heading(number: int, line: str, previous: _Block | None) -> _Block | None:
     """Return the block that a line starts, or None if it is no heading that can follow."""
     if not previous and not re.search("[2-9A-Za-z[]", line):  # This quickly rules out most rows.
         return None
     if not previous and (row := re.fullmatch(_KAGGLE_ROW, line)):
-        refuse_if_flattened(number, row[1].count(","), "the third")
+        _refuse_if_flattened(number, row[1].count(","), "the third")
     if previous and not (previous.rows and line.startswith((" ", "#"))):
         return None
     corner = _CORNER.match(line)
@@ -88,7 +100,7 @@ def _read_heading(number: int, line: str, previous: _Block | None) -> _Block | N
     if stem := labels[-1][1]:  # Kaggle's headings are like `id,delta,stop_0,stop_1,...`.
         cells = [label[0] for label in labels if label[1] == stem]
         if len(cells) < len(fields) or stem.lower().startswith(("start", "stop")):
-            refuse_if_flattened(number, len(cells), quoted(cells[0]))
+            _refuse_if_flattened(number, len(cells), quoted(cells[0]))
     first = int(labels[0][2])
     counting = [(labels[0][1], str(first + n)) for n in range(len(fields))]
     if [label.groups() for label in labels] != counting:
@@ -100,7 +112,7 @@ def _read_heading(number: int, line: str, previous: _Block | None) -> _Block | N
     return _Block(first, len(fields), bool(corner)) if is_heading else None
 
 
-def refuse_if_flattened(number: int, count: int, first_column: str) -> None:
+def _refuse_if_flattened(number: int, count: int, first_column: str) -> None:
     """Raise an error for a row of `count` cells in a table, if they would fill a square board."""
     side = math.isqrt(count)
     if side >= _MIN_FLATTENED_SIDE and side * side == count:

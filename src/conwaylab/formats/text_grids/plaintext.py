@@ -15,6 +15,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.lines import numbered_lines, parse_error
+from conwaylab.files.text import clean_text
 from conwaylab.formats.header import Header
 from conwaylab.formats.output import encode_lines
 from conwaylab.formats.prose.comments import PLAINTEXT_STYLE, comment_lines
@@ -58,10 +59,11 @@ def _with_true_rule(lines: list[str], document: Document) -> list[str]:
     """
     header = Header()
     with suppress(LifeError):
-        for number, line in enumerate(lines, 1):
+        for number, line in numbered_lines(clean_text(encode_lines(lines))):
             header.add_prose(number, line)
         header.read_prose()
         if not header.has_own_rule or header.file_rule == document.rule.complemented:
             return lines
-    spaced = [re.sub(r"^!(?=Rule:)", "! ", line) for line in lines]  # The space makes it a comment.
+    # A space after the `!` makes any other `Rule:` a mere comment.
+    spaced = [re.sub(r"^!(?! |$|Name:|Author:)", "! ", line) for line in lines]
     return [f"!Rule: {document.rule}", *spaced]
