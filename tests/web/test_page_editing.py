@@ -116,6 +116,20 @@ def test_a_doubtful_file_or_dragged_text_does_not_replace_the_world(visit):
 
 
 @pytest.mark.slow
+def test_comments_are_shown_and_copied_as_written(visit):
+    page = visit(world := board(), permissions=["clipboard-read", "clipboard-write"])
+    rle = "#N Hook\n#O Ann\nx = 4, y = 2, rule = B36/S23\n4o$3bo!\nA note！\n[[ ZOOM 4 ]]\n"
+    page.evaluate(DROP, ["#cells", rle])
+    shows(page, rule="B36/S23", comments="Hook\nAnn\nA note！\n[[ ZOOM 4 ]]")
+    press(page, "Control+c")
+    shows(page, message="Copied as RLE.")
+    assert page.evaluate("navigator.clipboard.readText()") == rle
+    page.evaluate(DROP, ["#cells", "https://catagolue.hatsya.com/object/xq4_153/b38s23"])
+    shows(page, rule="B38/S23", population=5)
+    assert set(world.pattern) == {(0, 0), (1, 0), (2, 0), (2, 1), (1, 2)}
+
+
+@pytest.mark.slow
 def test_copying_nothing_leaves_the_clipboard(visit):
     page = visit(board(), permissions=["clipboard-read", "clipboard-write"])
     page.evaluate("navigator.clipboard.writeText('mine')")
