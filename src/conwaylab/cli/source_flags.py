@@ -62,7 +62,11 @@ def source_command(function: Callable[..., None]) -> click.Command:
     @option("--region WxH", "Limit the random cells to an area of this width and height.")
     @option("--seed N", "Seed the random cells, so that they are the same every time.")
     @option("--pairs ORDER", "Read a list of coordinates in x-y or row-col order.")
-    @option("--cell-size PIXELS", "The side of a cell in a picture, read or written.", type=int)
+    @option(
+        "--cell-size PIXELS",
+        "The side of a cell in a picture, read or written. Found from a picture if left out.",
+        type=int,
+    )
     @click.option(
         "--marks/--no-marks",
         default=True,

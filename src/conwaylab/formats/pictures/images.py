@@ -1,8 +1,7 @@
-"""Reads a picture whose pixels are live and dead cells in two tones.
+"""Reads a picture as a grid of live and dead cells, and tells the user how it was read.
 
-A tone is a pixel's brightness. Each cell is sampled at its centre, and is dark if it is below the
-midpoint of the darkest and lightest samples. Whichever of dark and light is commoner is dead,
-unless the picture is in our own colours. For example, this Netpbm image is a blinker:
+A cell is one pixel, unless the caller gives its size or the picture is a diagram with larger cells.
+The commoner colour is dead. For example, this Netpbm image is a blinker:
 
     P2 3 3 255
     255 255 255
@@ -10,63 +9,98 @@ unless the picture is in our own colours. For example, this Netpbm image is a bl
     255 255 255
 """
 
-import io
 import re
-import warnings
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from conwaylab.core import limits
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.messages import UserMessage, Wording
+from conwaylab.core.messages import Wording
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.validation.memory import require_memory
 from conwaylab.formats.header import Header
+from conwaylab.formats.pictures.cell_colours import classify, classify_diagram
+from conwaylab.formats.pictures.diagrams import find_diagram
+from conwaylab.formats.pictures.grid_fit import Diagram
+from conwaylab.formats.pictures.pixels import Mask, Pixels, decode
 
-# Pillow is asked for these alone, since some of its other readers start programs.
-_FORMATS = "PNG", "GIF", "JPEG", "BMP", "PPM", "TIFF", "WEBP"
-# This matches the first bytes of each of those formats, in the same order.
+# This matches the first bytes of PNG, GIF, JPEG, BMP, binary Netpbm, TIFF and WebP files.
 MAGIC = re.compile(
     rb"(?s)\x89PNG|GIF8[79]a|\xff\xd8\xff|BM.{4}\0{4}|P[4-6]\s++[#0-9]|II\*\0|MM\0\*|RIFF.{4}WEBP"
 )
 # This matches the start of the Netpbm formats that are text.
 TEXT_MAGIC = re.compile(rb"P[1-3]\s++[#0-9]")
-# A picture of ours that has lost its embedded world is recognised by these tones.
-_OWN_LIVE_TONE = 41
-_OWN_OTHER_TONES = 226, 255  # These are the grid lines and the dead cells.
+_CELLS_MAY_BE_LARGER = "the picture's live cells form solid squares, so its cells may be larger"
 
 
 def read(data: bytes, header: Header) -> Document:
     """Read an image file as a board with dead edges."""
-    tones = _decode_tones(data, header)
-    side = header.hints.cell_size or 1
-    height, width = tones.shape
-    # A picture with grid lines may have one more line than it has cells.
-    if min(width, height) < side or max(width % side, height % side) > max(side // 4, 1):
+    pixels = decode(data, header)
+    side = header.hints.cell_size
+    diagram = None if side == 1 else find_diagram(pixels)
+    if side and diagram and not _refines_cell_size(diagram, pixels, side):
+        diagram = None
+    if diagram:
+        colours = classify_diagram(diagram.cells, diagram.line_colour)
+    else:
+        colours = classify(_cell_centres(pixels, side or 1))
+    is_live = colours.is_live
+    height, width = is_live.shape
+
+    ending = f"with {colours.description}"
+    if diagram:
+        start = f"read the picture as {width}x{height} cells of {_cell_size_text(diagram)} pixels"
+        header.notices.append(_mentioning_option(start, ending))
+        _report_doubts_about_grid(diagram, is_live, header)
+    elif side and side > 1:
+        header.notices.append(f"read the picture at {side} pixels a cell, {ending}")
+    else:
+        header.notices.append(_mentioning_option("read the picture at one pixel a cell", ending))
+        if not side and _is_drawn_in_squares(is_live, 3):
+            header.warn(_CELLS_MAY_BE_LARGER)
+        elif not side and _is_drawn_in_squares(is_live, 2):
+            header.notices.append(_CELLS_MAY_BE_LARGER)
+    if colours.may_be_inverted:
+        header.warn("the picture's live and dead colours may be the other way round")
+    if colours.unclear_count:
+        count = f"{colours.unclear_count:,} of the picture's cells"
+        header.warn(f"the colour of {count} is about halfway between dead and alive")
+    if not is_live.any():
+        header.warn("found no live cells in the picture: every cell is the same colour")
+    return header.document(Pattern.from_numpy(is_live), grid_size=(width, height))
+
+
+def _cell_centres(pixels: Pixels, side: int) -> Pixels:
+    """Return the pixel at the centre of each cell, for cells that start at the top left corner."""
+    _, height, width = pixels.shape
+    if not _is_tiled_by(pixels, side):
         picture = f"a picture of {width}x{height} pixels"
         raise LifeError(f"{picture} is not cells of {side} pixels a side")
-    samples = tones[side // 2 :: side, side // 2 :: side][: height // side, : width // side]
-    is_dark = samples < (float(samples.min()) + float(samples.max())) / 2
-    is_own_live = samples == _OWN_LIVE_TONE
-    if is_own_live.any() and np.isin(samples[~is_own_live], _OWN_OTHER_TONES).all():
-        is_live, dead_tone = is_own_live, "lighter"
-    elif 2 * np.count_nonzero(is_dark) <= is_dark.size:
-        is_live, dead_tone = is_dark, "commoner, lighter"
-    else:
-        is_live, dead_tone = ~is_dark, "commoner, darker"
-    header.notices.append(_scale_notice(side, dead_tone))
-    return header.document(Pattern.from_numpy(is_live), grid_size=(width // side, height // side))
+    return pixels[:, side // 2 :: side, side // 2 :: side][:, : height // side, : width // side]
 
 
-def _scale_notice(cell_size: int, dead_tone: str) -> UserMessage:
-    """Return the notice that says how the pixels were turned into cells."""
-    ending = f"with the {dead_tone} tone dead"
-    if cell_size > 1:
-        return f"read the picture at {cell_size} pixels a cell, {ending}"
-    start = "read the picture at one pixel a cell"
+def _is_tiled_by(pixels: Pixels, side: int) -> bool:
+    """Return whether cells of this size fill the picture, but for one more grid line."""
+    return all(size >= side and size % side <= max(side // 4, 1) for size in pixels.shape[1:])
+
+
+def _refines_cell_size(diagram: Diagram, pixels: Pixels, side: int) -> bool:
+    """Return whether the diagram has cells of the given size, and a margin or part cells too."""
+    if max(abs(diagram.cell_width - side), abs(diagram.cell_height - side)) > 0.55:
+        return False
+    tiling = tuple(size // side for size in pixels.shape[1:])
+    return not _is_tiled_by(pixels, side) or tiling != diagram.cells.shape[1:]
+
+
+def _cell_size_text(diagram: Diagram) -> str:
+    """Return the size of a cell, such as "20" or "12.5x14"."""
+    width, height = round(diagram.cell_width, 1), round(diagram.cell_height, 1)
+    if abs(width - height) < 0.02 * width:
+        return f"{round((width + height) / 2, 1):g}"
+    return f"{width:g}x{height:g}"
+
+
+def _mentioning_option(start: str, ending: str) -> Wording:
+    """Return a notice that names the option for the cell size between its two parts."""
     return Wording(
         python=f"{start} (see cell_size= in load() or loads()), {ending}",
         command=f"{start} (see --cell-size), {ending}",
@@ -74,30 +108,36 @@ def _scale_notice(cell_size: int, dead_tone: str) -> UserMessage:
     )
 
 
-def _decode_tones(data: bytes, header: Header) -> NDArray[Any]:
-    """Return the brightness of each pixel of the image's first frame, by [row, column]."""
-    from PIL import Image, ImageOps
+def _report_doubts_about_grid(diagram: Diagram, is_live: Mask, header: Header) -> None:
+    """Tell the user of anything that suggests that the diagram has been misread."""
+    if diagram.mixed_count:
+        count = f"{diagram.mixed_count:,} of the picture's cells"
+        header.warn(f"found more than one colour in {count}, and used the average")
+    if diagram.ink_outside > 0.25:  # Axis labels and captions amount to less than this.
+        header.warn("much of the picture is outside its largest grid, and was ignored")
+    elif diagram.ink_outside:
+        header.notices.append("ignored the marks outside the picture's grid")
+    sides = is_live[0], is_live[-1], is_live[:, 0], is_live[:, -1]
+    if any(len(side) >= 8 and side.all() for side in sides):
+        header.warn("one side of the picture was read as all live cells, but may be a margin")
+    if not diagram.has_lines and _is_drawn_in_squares(is_live, 2):
+        header.warn(_CELLS_MAY_BE_LARGER)
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            file = Image.open(io.BytesIO(data), formats=_FORMATS)
-            if file.width * file.height > limits.IMAGE_PIXELS:
-                raise Image.DecompressionBombError
-            require_memory(24 * file.width * file.height, "reading the picture")
-            if getattr(file, "is_animated", False):
-                header.notices.append("the picture has several frames: read only the first")
-            image = ImageOps.exif_transpose(file)
-            if image.mode.startswith(("I", "F")):  # These modes are greys of more than 8 bits.
-                return np.asarray(np.nan_to_num(np.asarray(image)))
-            tones, opacity = np.asarray(image.convert("RGBA").convert("LA")).transpose(2, 0, 1)
-    except Image.DecompressionBombError:
-        cause = f"the picture is past the limit of {limits.IMAGE_PIXELS:,} pixels"
-        raise LifeError(cause) from None
-    except (LifeError, MemoryError):
-        raise
-    except Exception:  # Each of Pillow's readers has errors of its own.
-        raise LifeError("the picture is damaged or cut short") from None
-    # Transparent pixels become whichever of black and white contrasts with the drawing.
-    is_opaque = opacity >= 128
-    is_dark_ink = is_opaque.any() and tones[is_opaque].min() < 128
-    return np.where(is_opaque, tones, np.uint8(255 if is_dark_ink else 0))
+
+def _is_drawn_in_squares(is_live: Mask, side: int) -> bool:
+    """Return whether there are many live cells, and most lie in solid squares of this side.
+
+    This is a morphological opening: an erosion finds the squares, and a dilation fills them in.
+    """
+    squares = is_live
+    for _ in range(side - 1):
+        squares = squares[1:] & squares[:-1]
+        squares = squares[:, 1:] & squares[:, :-1]
+    for _ in range(side - 1):
+        squares = np.pad(squares, 1)
+        squares = squares[1:] | squares[:-1]
+        squares = squares[:, 1:] | squares[:, :-1]
+    share = (
+        0.95 if side == 2 else 0.25
+    )  # Blocks are common in patterns, but larger squares are not.
+    return bool(np.count_nonzero(squares) > max(share * np.count_nonzero(is_live), 32))
