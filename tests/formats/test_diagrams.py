@@ -43,7 +43,7 @@ def assert_reads_as(document, board):
 
 @dataclass
 class Style:
-    """A Style says how to draw a diagram. `dot` is a round cell's diameter, as a share of a cell."""
+    """A Style says how to draw a diagram. `dot` is a round cell's diameter, in cells."""
 
     pitch: int = 16
     line_width: int = 1
@@ -156,9 +156,15 @@ def test_a_cell_that_is_drawn_over_raises_a_doubt():
     assert "more than one colour in" in read(image).doubts[0]
 
 
-@pytest.mark.parametrize("style", [Style(), Style(covers_lines=True), Style(line="white")])
+@pytest.mark.parametrize("style", [Style(), Style(line="white")])
 def test_a_small_diagram_may_be_mostly_alive(style):
     assert_reads_as(document := read(style.draw(GLIDER)), GLIDER)
+    assert "other way round" in document.doubts[0]
+
+
+def test_a_small_diagram_that_is_mostly_dark_raises_a_doubt():
+    document = read(Style(covers_lines=True).draw(GLIDER))
+    assert str(document.board) == "P3,3"
     assert "other way round" in document.doubts[0]
 
 
@@ -261,6 +267,14 @@ def test_several_live_colours_and_a_highlight():
     document = read(painted(states, (255, 255, 255), (192, 220, 255), (0, 0, 0), (255, 0, 0)))
     assert_reads_as(document, states > 1)
     assert "#000000, #ff0000 alive and #c0dcff, #ffffff dead" in str(document.notices[0])
+
+
+def test_two_colours_on_a_transparent_background():
+    states = np.random.default_rng(1).choice(3, (14, 23), p=[0.6, 0.3, 0.1])
+    clear, red = (0, 0, 0, 0), (255, 0, 0, 255)
+    assert_reads_as(read(painted(states, clear, (255, 255, 255, 255), red)), states)
+    assert_reads_as(document := read(painted(states, clear, (0, 0, 0, 40), red)), states == 2)
+    assert "#ff0000 alive and transparent, #00000028 dead" in str(document.notices[0])
 
 
 def test_a_transparent_margin_is_dead():

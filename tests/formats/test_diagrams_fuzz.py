@@ -12,7 +12,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.formats.test_diagrams import Style, assert_reads_as, encoded, painted, read, soup
+from tests.formats.test_diagrams import (
+    Style,
+    assert_reads_as,
+    cells_of,
+    encoded,
+    painted,
+    read,
+    soup,
+)
+from tests.support import oracle
 from tests.support.formats import document_in
 
 THEMES = [
@@ -50,8 +59,13 @@ def random_style(rng):
 
 
 def check_diagram(rng):
+    """A clean diagram reads exactly. Noise or hidden lines may instead raise a doubt."""
     board, style = random_board(rng, 30), random_style(rng)
-    assert_reads_as(read(style.draw(board), compress_level=1), board)
+    document = read(style.draw(board), compress_level=1)
+    if not style.jpeg_quality and not style.covers_lines:
+        assert_reads_as(document, board)
+    elif not document.doubts:
+        assert oracle.normalised(set(document.pattern)) == oracle.normalised(cells_of(board))
 
 
 def check_one_pixel_a_cell(rng):

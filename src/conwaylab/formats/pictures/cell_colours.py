@@ -41,19 +41,19 @@ def classify_diagram(cells: Pixels, line_colour: Pixels | None) -> Classificatio
     dead even if they are the fewer. That decides a small diagram, or one with a light surround.
     """
     usual = classify(cells)
-    if line_colour is None or usual.is_live.mean() < 0.2:
+    if usual.is_live.mean() < 0.2:
         return usual
     colours, _ = _count_colours(cells)
     lightest = colours[:, _brightness(colours).argmax()]
-    has_pale_lines = difference(line_colour, lightest)[0] < contrast(colours) / 3
-    if not has_pale_lines or not usual.is_live[difference(cells, lightest) == 0].all():
+    if not usual.is_live[difference(cells, lightest) == 0].all():
         return usual
+    is_small = usual.is_live.size <= 64
+    if line_colour is None or difference(line_colour, lightest)[0] > contrast(colours) / 3:
+        return replace(usual, may_be_inverted=is_small and bool(usual.is_live.mean() > 1 / 3))
     inverted = classify(cells, background=lightest)
-    is_live = inverted.is_live
-    has_dead_surround = np.count_nonzero(is_live[1:-1, 1:-1]) == np.count_nonzero(is_live)
-    if has_dead_surround:
+    if np.count_nonzero(inverted.is_live[1:-1, 1:-1]) == np.count_nonzero(inverted.is_live):
         return inverted
-    return replace(inverted if is_live.size <= 64 else usual, may_be_inverted=True)
+    return replace(inverted if is_small else usual, may_be_inverted=True)
 
 
 def classify(cells: Pixels, background: Pixels | None = None) -> Classification:
@@ -65,7 +65,7 @@ def classify(cells: Pixels, background: Pixels | None = None) -> Classification:
         return Classification(
             difference(cells, colours[:, is_own_live]) == 0, "the lighter tone dead"
         )
-    if (paper := _paper_on_transparent(colours, counts)) is not None:
+    if (paper := _paper_on_transparent(cells, colours)) is not None:
         return classify(np.where(cells[3] == 0, paper[:, None, None], cells), background)
 
     if background is None:
@@ -79,8 +79,9 @@ def classify(cells: Pixels, background: Pixels | None = None) -> Classification:
     is_unclear = np.abs(distances - furthest / 2) < furthest / 6
     unclear_count = int(counts[is_unclear].sum() * is_live.size / counts.sum())
 
-    live = _distinct(colours[:, is_live_colour], furthest)
-    dead = _distinct(colours[:, ~is_live_colour], furthest)
+    noise = furthest // 6 if len(counts) > _MAX_LISTED_COLOURS else furthest // 32
+    live = _distinct(colours[:, is_live_colour], noise)
+    dead = _distinct(colours[:, ~is_live_colour], noise)
     is_dead_commoner = 2 * counts[is_live_colour].sum() <= counts.sum()
     return Classification(is_live, _describe(live, dead, bool(is_dead_commoner)), unclear_count)
 
@@ -106,27 +107,29 @@ def _count_colours(cells: Pixels) -> tuple[Pixels, Counts]:
 def _brightness(colours: Pixels) -> NDArray[np.float64]:
     """Return the brightness of each colour on a white page, from 0 to 255."""
     tones = colours[0] * 1.0 if len(colours) == 1 else np.dot([0.299, 0.587, 0.114], colours[:3])
-    return np.round(tones + (255 - colours[3] if len(colours) == 4 else 0))
+    return np.asarray(np.round(tones + (255 - colours[3] if len(colours) == 4 else 0)))
 
 
-def _paper_on_transparent(colours: Pixels, counts: Counts) -> Pixels | None:
+def _paper_on_transparent(cells: Pixels, colours: Pixels) -> Pixels | None:
     """Return the colour that cells are drawn on, if the transparent parts are only a margin."""
     if len(colours) < 4 or colours[3].min() > 0:
         return None
-    is_visible = colours[3] > 0
-    visible, counts = colours[:, is_visible], counts[is_visible]
-    if len(_distinct(visible, contrast(colours))) < 2:
+    visible = _distinct(colours[:, colours[3] > 0], contrast(colours) // 6)
+    if len(visible) < 2:
         return None
-    is_white_page = visible[:, 0].min() == 255 and counts[0] > 0.5 * counts.sum()
-    return visible[:, 0] if is_visible[0] or is_white_page else None
+    is_visible = cells[3] > 0
+    area = np.count_nonzero(is_visible.any(axis=0)) * np.count_nonzero(is_visible.any(axis=1))
+    is_solid = np.count_nonzero(is_visible) >= max(0.8 * area, 16)
+    return visible[0] if colours[3, 0] > 0 or is_solid else None
 
 
 def _background(colours: Pixels, counts: Counts) -> Pixels:
     """Return the commonest colour, unless that would make most of the cells alive."""
+    candidates: list[Pixels]
     if len(colours) == 1:  # Greys are divided midway between the lightest and the darkest.
         candidates = [colours.max(axis=1), colours.min(axis=1)]
     else:
-        candidates = _distinct(colours, contrast(colours))
+        candidates = _distinct(colours, contrast(colours) // 6)
     for candidate in candidates:
         distances = difference(colours, candidate)
         if 2 * counts[distances > distances.max() // 2].sum() <= counts.sum():
@@ -134,12 +137,12 @@ def _background(colours: Pixels, counts: Counts) -> Pixels:
     return candidates[0]
 
 
-def _distinct(colours: Pixels, full_contrast: int) -> list[Pixels]:
-    """Return the first few colours that differ clearly, skipping those that are only noise."""
+def _distinct(colours: Pixels, noise: int) -> list[Pixels]:
+    """Return the first few colours that differ from one another by more than `noise`."""
     found: list[Pixels] = []
     while colours.size and len(found) <= _MAX_LISTED_COLOURS:
         found.append(colours[:, 0])
-        colours = colours[:, difference(colours, colours[:, 0]) > full_contrast // 6]
+        colours = colours[:, difference(colours, colours[:, 0]) > noise]
     return found
 
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from conwaylab.formats.pictures.grid_fit import Diagram, aspect_ratio, fit_grid
+from conwaylab.formats.pictures.cell_colours import classify
+from conwaylab.formats.pictures.grid_fit import MUCH_INK_OUTSIDE, Diagram, aspect_ratio, fit_grid
 from conwaylab.formats.pictures.margins import find_panel
 from conwaylab.formats.pictures.pixels import (
     Pixels,
@@ -62,11 +63,19 @@ def _grid_in_panel(pixels: Pixels, full_contrast: int) -> Diagram | None:
 
 def _continues(panel: Diagram, whole: Diagram, margin_colour: Pixels) -> bool:
     """Return whether what lies outside a panel is just more cells of the same grid."""
-    is_same_size = math.isclose(panel.cell_width, whole.cell_width, rel_tol=0.05)
-    if whole.mixed_count or not is_same_size:
+    if whole.mixed_count or _population(whole) <= _population(panel):
         return False
+    if whole.line_colour is not None and whole.ink_outside < MUCH_INK_OUTSIDE < panel.ink_outside:
+        return True
+    if not math.isclose(panel.cell_width, whole.cell_width, rel_tol=0.05):
+        return not panel.is_certain
     colour_gap = difference(median_colour(panel.cells), margin_colour)[0]
     return bool(colour_gap <= contrast(whole.cells) // 2)
+
+
+def _population(diagram: Diagram) -> int:
+    """Return the number of live cells in the diagram."""
+    return int(np.count_nonzero(classify(diagram.cells).is_live))
 
 
 def _edge_profiles(pixels: Pixels, full_contrast: int) -> tuple[Profile, Profile]:
@@ -81,7 +90,7 @@ def _best_grid(pixels: Pixels, across: Profile, down: Profile) -> Diagram | None
         return pair[0].score * pair[1].score * (1.5 if aspect_ratio(*pair) < 1.1 else 1)
 
     pairs = itertools.product(likely_spacings(across), likely_spacings(down))
-    edge_count = np.count_nonzero(across) + np.count_nonzero(down)
+    edge_count = int(np.count_nonzero(across) + np.count_nonzero(down))
     for columns, rows in sorted(pairs, key=score, reverse=True)[:_MAX_GRIDS_TESTED]:
         # Some grid fits any three edges, so only the others are evidence.
         may_be_chance = min(columns.pitch, rows.pitch) ** min(edge_count - 3, 10) < 10_000

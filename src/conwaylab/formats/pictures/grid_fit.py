@@ -2,7 +2,7 @@
 
 A grid fits if the middle of nearly every cell is of one plain colour. Only the middle is tested, so
 the lines may have any width or colour, and the cells may be round. A pattern drawn at one pixel a
-cell does not pass, because its live cells do not fill squares of 3x3 pixels in step with each other.
+cell does not pass, because its live cells do not fill evenly spaced squares of 3x3 pixels.
 """
 
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ from conwaylab.formats.pictures.spacing import Spacing
 
 Indices = NDArray[np.intp]
 
+MUCH_INK_OUTSIDE = 0.25  # Axis labels and captions amount to less than this.
 _LARGE_PITCH = 8  # A grid of smaller cells must fit more exactly.
 _LONG_OUTLINE = 40  # An outline of this many cell sides does not follow a grid by chance.
 
@@ -106,9 +107,12 @@ def fit_grid(
     samples, ink_outside = _ruled_part(samples, full_contrast)
     is_live = _live_cells(samples.cells, full_contrast)
     is_ruled = samples.has_lines_between(~is_live)
+    uneven_count = np.count_nonzero(samples.spread > full_contrast // 4)
+    if is_ruled and middle > 1 / 4 and uneven_count > np.count_nonzero(is_live) / 8:
+        return fit_grid(pixels, columns, rows, 1 / 4)  # The live cells may be small dots.
     has_lines = is_ruled or samples.has_lines_between(is_live)
-    outline = np.count_nonzero(np.diff(is_live, axis=0)) + np.count_nonzero(np.diff(is_live))
-    is_certain = bool(has_lines or outline >= _LONG_OUTLINE)
+    outline = sum(int(np.count_nonzero(np.diff(is_live, axis=axis))) for axis in (0, 1))
+    is_certain = has_lines or outline >= _LONG_OUTLINE
 
     cells = samples.cells
     if outline:
@@ -118,11 +122,10 @@ def fit_grid(
         mixed_count, cells = 0, np.broadcast_to(cells[:, :1, :1], cells.shape)
         is_clean = bool(samples.spread.max() <= full_contrast // 8)
         fits = is_clean and is_ruled and not is_small and min(is_live.shape) >= 3
-    if not fits and is_ruled and not is_small and middle > 1 / 4:
-        return fit_grid(pixels, columns, rows, 1 / 4)  # The live cells may be small dots.
+        fits = fits and _has_unbroken_lines(pixels, columns, cells[:, 0, 0])
     if not fits or (aspect_ratio(columns, rows) > 1.1 and not is_certain):
         return None
-    line_colour = _line_colour(pixels, columns, ys[1]) if is_ruled else None
+    line_colour = median_colour(_boundary_pixels(pixels[:, ys[1]], columns)) if is_ruled else None
     size = columns.pitch, rows.pitch
     return Diagram(cells, *size, line_colour, has_lines, is_certain, mixed_count, ink_outside)
 
@@ -161,16 +164,28 @@ def _ruled_part(samples: _Samples, full_contrast: int) -> tuple[_Samples, float]
     part = samples.crop(area)
     is_outside = np.ones_like(is_plain)
     is_outside[area] = False
-    if not is_outside.any() or not part.has_lines_between(~_live_cells(part.cells, full_contrast)):
+    if not is_outside.any():
         return samples, 0
-    is_live_outside = (_live_cells(samples.cells, full_contrast) & is_plain)[is_outside]
+    is_dead = ~_live_cells(part.cells, full_contrast)
+    if not part.has_lines_between(is_dead):
+        return samples, 0
+    distances = difference(samples.cells, median_colour(part.cells[:, None, is_dead]))
+    is_live_outside = ((distances > contrast(samples.cells) // 2) & is_plain)[is_outside]
     live_count = np.count_nonzero(is_live_outside)
-    # Labels and toolbars are not plain. A coloured margin is, but it fills all four sides.
-    may_be_margin = sum(is_plain.shape) - sum(part.spread.shape) >= 4
-    is_margin = may_be_margin and live_count > is_live_outside.size / 4
-    if live_count > np.count_nonzero(~is_plain[is_outside]) and not is_margin:
+    # A coloured margin looks like rows of live cells only if those have its colour and hide the
+    # lines. It is then known by being on all four sides.
+    outside_colour = median_colour(samples.cells[:, None, is_outside])
+    is_margin = live_count > is_live_outside.size / 4 and (
+        difference(part.cells, outside_colour).min() > full_contrast // 8
+        or part.has_lines_between(~is_dead)
+        or sum(is_plain.shape) - sum(is_dead.shape) >= 4
+    )
+    mixed_count = np.count_nonzero(~is_plain[is_outside])  # These are labels and toolbars.
+    ink_outside = sum(map(np.count_nonzero, samples.edges_between(is_outside))) / is_dead.size
+    has_second_grid = not mixed_count and ink_outside > MUCH_INK_OUTSIDE
+    if has_second_grid or (live_count > mixed_count and not is_margin):
         return samples, 0
-    return part, sum(map(np.count_nonzero, samples.edges_between(is_outside))) / part.spread.size
+    return part, ink_outside
 
 
 def _live_cells(cells: Pixels, full_contrast: int) -> Mask:
@@ -180,7 +195,12 @@ def _live_cells(cells: Pixels, full_contrast: int) -> Mask:
     return classify(cells).is_live
 
 
-def _line_colour(pixels: Pixels, columns: Spacing, ys: Indices) -> Pixels:
-    """Return the usual colour at the left sides of the cells."""
+def _boundary_pixels(pixels: Pixels, columns: Spacing) -> Pixels:
+    """Return the columns of pixels that lie on the boundaries between cells."""
     xs = (columns.centres(pixels.shape[2])[1:] - columns.pitch / 2).astype(np.intp)
-    return median_colour(pixels[:, ys].take(xs, axis=2))
+    return pixels.take(xs, axis=2)
+
+
+def _has_unbroken_lines(pixels: Pixels, columns: Spacing, dead_colour: Pixels) -> bool:
+    """Return whether the boundaries between columns are drawn for nearly all of their length."""
+    return bool(np.mean(difference(_boundary_pixels(pixels, columns), dead_colour) > 0) > 0.9)

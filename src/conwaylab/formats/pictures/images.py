@@ -20,10 +20,10 @@ from conwaylab.core.pattern import Pattern
 from conwaylab.formats.header import Header
 from conwaylab.formats.pictures.cell_colours import classify, classify_diagram
 from conwaylab.formats.pictures.diagrams import find_diagram
-from conwaylab.formats.pictures.grid_fit import Diagram
+from conwaylab.formats.pictures.grid_fit import MUCH_INK_OUTSIDE, Diagram
 from conwaylab.formats.pictures.pixels import Mask, Pixels, decode
 
-# This matches the first bytes of PNG, GIF, JPEG, BMP, binary Netpbm, TIFF and WebP files.
+# This matches the first bytes of each of the formats that `pixels.py` decodes, in the same order.
 MAGIC = re.compile(
     rb"(?s)\x89PNG|GIF8[79]a|\xff\xd8\xff|BM.{4}\0{4}|P[4-6]\s++[#0-9]|II\*\0|MM\0\*|RIFF.{4}WEBP"
 )
@@ -93,10 +93,13 @@ def _refines_cell_size(diagram: Diagram, pixels: Pixels, side: int) -> bool:
 
 def _cell_size_text(diagram: Diagram) -> str:
     """Return the size of a cell, such as "20" or "12.5x14"."""
-    width, height = round(diagram.cell_width, 1), round(diagram.cell_height, 1)
-    if abs(width - height) < 0.02 * width:
-        return f"{round((width + height) / 2, 1):g}"
-    return f"{width:g}x{height:g}"
+    _, rows, columns = diagram.cells.shape
+    # A size is shown as a whole number if that moves the last cell by no more than a pixel or so.
+    width, height = (
+        round(size) if abs(size - round(size)) * count < 1.5 else round(size, 1)
+        for size, count in ((diagram.cell_width, columns), (diagram.cell_height, rows))
+    )
+    return f"{width:g}" if abs(width - height) < 0.02 * width else f"{width:g}x{height:g}"
 
 
 def _mentioning_option(start: str, ending: str) -> Wording:
@@ -113,7 +116,7 @@ def _report_doubts_about_grid(diagram: Diagram, is_live: Mask, header: Header) -
     if diagram.mixed_count:
         count = f"{diagram.mixed_count:,} of the picture's cells"
         header.warn(f"found more than one colour in {count}, and used the average")
-    if diagram.ink_outside > 0.25:  # Axis labels and captions amount to less than this.
+    if diagram.ink_outside > MUCH_INK_OUTSIDE:
         header.warn("much of the picture is outside its largest grid, and was ignored")
     elif diagram.ink_outside:
         header.notices.append("ignored the marks outside the picture's grid")
@@ -140,4 +143,4 @@ def _is_drawn_in_squares(is_live: Mask, side: int) -> bool:
     share = (
         0.95 if side == 2 else 0.25
     )  # Blocks are common in patterns, but larger squares are not.
-    return bool(np.count_nonzero(squares) > max(share * np.count_nonzero(is_live), 32))
+    return bool(np.count_nonzero(squares) > max(share * np.count_nonzero(is_live), 16))
