@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from conwaylab.formats.pictures.cell_colours import classify
-from conwaylab.formats.pictures.grid_fit import MUCH_INK_OUTSIDE, Diagram, aspect_ratio, fit_grid
+from conwaylab.formats.pictures.grid_fit import Diagram, aspect_ratio, fit_grid
 from conwaylab.formats.pictures.margins import find_panel
 from conwaylab.formats.pictures.pixels import (
     Pixels,
@@ -63,19 +63,17 @@ def _grid_in_panel(pixels: Pixels, full_contrast: int) -> Diagram | None:
 
 def _continues(panel: Diagram, whole: Diagram, margin_colour: Pixels) -> bool:
     """Return whether what lies outside a panel is just more cells of the same grid."""
-    if whole.mixed_count or _population(whole) <= _population(panel):
+    if whole.mixed_count:
         return False
-    if whole.line_colour is not None and whole.ink_outside < MUCH_INK_OUTSIDE < panel.ink_outside:
-        return True
+    in_panel, in_whole = classify(panel.cells).is_live, classify(whole.cells).is_live
+    colour_gap = difference(median_colour(panel.cells), margin_colour)[0]
+    is_margin_dead = colour_gap <= contrast(whole.cells) // 4
+    if whole.line_colour is not None and (not is_margin_dead or panel.ink_outside > 1):
+        # What seemed to be the margin may be the grid's own lines.
+        return bool(np.count_nonzero(~in_whole) > np.count_nonzero(~in_panel))
     if not math.isclose(panel.cell_width, whole.cell_width, rel_tol=0.05):
         return not panel.is_certain
-    colour_gap = difference(median_colour(panel.cells), margin_colour)[0]
-    return bool(colour_gap <= contrast(whole.cells) // 2)
-
-
-def _population(diagram: Diagram) -> int:
-    """Return the number of live cells in the diagram."""
-    return int(np.count_nonzero(classify(diagram.cells).is_live))
+    return bool(is_margin_dead and np.count_nonzero(in_whole) > np.count_nonzero(in_panel))
 
 
 def _edge_profiles(pixels: Pixels, full_contrast: int) -> tuple[Profile, Profile]:

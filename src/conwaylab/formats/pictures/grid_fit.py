@@ -107,9 +107,11 @@ def fit_grid(
     samples, ink_outside = _ruled_part(samples, full_contrast)
     is_live = _live_cells(samples.cells, full_contrast)
     is_ruled = samples.has_lines_between(~is_live)
-    uneven_count = np.count_nonzero(samples.spread > full_contrast // 4)
+    uneven_count = np.count_nonzero(samples.spread > full_contrast // 6)
     if is_ruled and middle > 1 / 4 and uneven_count > np.count_nonzero(is_live) / 8:
         return fit_grid(pixels, columns, rows, 1 / 4)  # The live cells may be small dots.
+    if min(samples.spread.shape) < 2 or ink_outside > 1:
+        return None
     has_lines = is_ruled or samples.has_lines_between(is_live)
     outline = sum(int(np.count_nonzero(np.diff(is_live, axis=axis))) for axis in (0, 1))
     is_certain = has_lines or outline >= _LONG_OUTLINE
