@@ -140,7 +140,6 @@ def _is_drawn_in_squares(is_live: Mask, side: int) -> bool:
         squares = np.pad(squares, 1)
         squares = squares[1:] | squares[:-1]
         squares = squares[:, 1:] | squares[:, :-1]
-    share = (
-        0.95 if side == 2 else 0.25
-    )  # Blocks are common in patterns, but larger squares are not.
+    # Blocks are common in patterns, but larger squares are not.
+    share = 0.95 if side == 2 else 0.25
     return bool(np.count_nonzero(squares) > max(share * np.count_nonzero(is_live), 16))
