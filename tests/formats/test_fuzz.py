@@ -7,10 +7,12 @@ import random
 import sys
 import time
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
 from conwaylab import Pattern, formats
+from conwaylab.formats.pairs import bulk
 from conwaylab.rules.life_like import LIFE
 from tests.support.environment import CASES, TESTS
 from tests.support.formats import document_in
@@ -50,8 +52,21 @@ PIECES = [
 ]
 
 
-def mutated(rng):
-    data = bytearray(rng.choice(SAMPLES))
+LIST_LAYOUTS = [
+    ("", "{x} {y}\n", ""),
+    ("60\n", "{x:4}\t{y:4}\n", ""),
+    ("row,col\n", "{y}.0,{x}.0\n", "-1,-1"),
+    ("", "{x:.3e} {y:.3e}\n", ""),
+    (",x,y,alive\n", "{n},{x},{y},True\n", ""),
+    ("y x\n", "{n} {y} {x}\n", ""),
+    ("cells = [", "({x}, {y}), ", "]"),
+    ("[\n", '{{"y": {y}, "x": {x}}},\n', "]"),
+    ("", "add(Point({x}, {y}));\n", ""),
+]
+
+
+def mutated(rng, sample=None):
+    data = bytearray(sample or rng.choice(SAMPLES))
     for _ in range(rng.choice([1, 1, 2, 3, 8])):
         start = rng.randint(0, len(data))
         end = start + rng.choice([0, 0, 1, 1, 3, 20, 999])
@@ -80,6 +95,23 @@ def is_read(data):
     return True
 
 
+def is_read_alike_in_bulk(rng):
+    """Return whether a damaged list is a pattern, and check that `bulk` makes no difference."""
+    above, item, below = rng.choice(LIST_LAYOUTS)
+    items = (item.format(n=n, x=rng.randrange(-50, 200), y=rng.randrange(99)) for n in range(60))
+    data = mutated(rng, "".join([above, *items, below]).encode())
+    plain = document_in(data)
+    with mock.patch.multiple(bulk, _MIN_CHARACTERS=0, _KEPT_CHARACTERS=60):
+        assert document_in(data) == plain, data
+    return plain is not None
+
+
+@pytest.mark.slow
+def test_damaged_long_lists():
+    rng = random.Random(2)
+    assert 50 < sum(is_read_alike_in_bulk(rng) for _ in range(500)) < 450
+
+
 @pytest.mark.slow
 def test_damaged_files():
     rng = random.Random(1)
@@ -92,5 +124,6 @@ if __name__ == "__main__":
     tried = 0
     while time.perf_counter() < deadline:
         is_read(mutated(rng))
-        tried += 1
+        is_read_alike_in_bulk(rng)
+        tried += 2
     print(f"{tried} inputs gave a pattern or a LifeError")

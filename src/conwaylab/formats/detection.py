@@ -57,10 +57,10 @@ _XLIFE_SECTION = (
 ).encode()
 _COMMENT_START = re.compile(rb"(?m)^[ \t]*+#")
 # This matches a series of `!` comment lines, and what follows if that is a line of cells. A row of
-# dblife has a repeat count.
+# dblife has a repeat count, or one of the next hundred has.
 _PLAINTEXT = (
     r"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<dblife>"
-    rf"{dblife.MOVE_REGEX}|(?:[.O]*+\n)*+(?=[0-9.]*+O)[.O]*+[1-9][0-9.O]*+)[ \t]*+$"
+    rf"{dblife.MOVE_REGEX}|(?:[.O]*+\n){{0,99}}+(?=[0-9.]*+O)[.O]*+[1-9][0-9.O]*+)[ \t]*+$"
     r"|(?P<row>[.Oo*]++[ \t]*+$))?"
 ).encode()
 # This matches a series of lines that have only RLE's counts and letters, up to any closing `!`.

@@ -162,6 +162,8 @@ class Header:
 
         `document` does this too, so a reader calls it only if it needs the rule for its cells.
         """
+        if not self.prose:
+            return
         lines = sorted(self.prose, key=lambda line: line.number)
         self.prose = []
         for line in lines:

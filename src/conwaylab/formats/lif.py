@@ -84,7 +84,7 @@ class _LifReader:
     def read_line(self, line: str, number: int) -> None:
         if line.startswith("#"):
             self._read_hash_line(line, number)
-        elif line.startswith(tuple(".*Oo")):
+        elif line.startswith((".", "*", "O", "o")):
             x, y = self._next_row
             self._rows.append((x, y, validate_row(line, number)))
             self._next_row = x, y + 1

@@ -78,9 +78,9 @@ def are_clearly_pairs(text: bytes) -> bool:
 
 
 def is_long_list(text: bytes) -> bool:
-    """Return whether a text is long, and has numbers far down that could not be a grid's cells."""
-    late_sample = text[_SAMPLE_BYTES : _SAMPLE_BYTES + 1000].decode(errors="replace")
-    return bool(_NOT_0_OR_1.search(late_sample)) and could_be_pairs(text[: _SAMPLE_BYTES // 4])
+    """Return whether a text could be a list, and its middle is full of digits that no grid has."""
+    middle = text[len(text) // 2 : len(text) // 2 + 1000].decode(errors="replace")
+    return len(_NOT_0_OR_1.findall(middle)) >= 50 and could_be_pairs(text[: _SAMPLE_BYTES // 4])
 
 
 def read(text: bytes, header: Header) -> Document:

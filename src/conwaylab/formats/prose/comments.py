@@ -71,7 +71,8 @@ PLAINTEXT_STYLE = CommentStyle("!Name: ", "!Author: ", "! ", "!")
 
 def as_comment(line: ProseLine, originals: Mapping[int, str]) -> str:
     """Return the comment in a line. `originals` has the lines that cleaning the text changed."""
-    prefix, text = line.prefix, line.content
+    prefix = line.prefix
+    text = line.text[len(prefix) :]
     if text and (original := originals.get(line.number)):
         # A whole line of notes keeps even what looked like markup, such as the `>` of a quotation.
         is_whole = line.follows_cells and clean_text(original).decode().strip() == text.strip()

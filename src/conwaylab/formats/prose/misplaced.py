@@ -40,8 +40,8 @@ _RULER = r"(.)\1{11,}+"  # A long line of one symbol only sets a title apart.
 
 def refuse_if_misplaced(line: ProseLine) -> None:
     """Raise an error if a line looks like cells or a directive. A note may hold a picture."""
-    text = line.text.strip()
-    if line.prefix == "#":
+    text, prefix = line.text.strip(), line.prefix
+    if prefix == "#":
         for directive, cause in XLIFE_DIRECTIVES.items():
             if re.match(directive, text):
                 raise parse_error(line.number, cause)
@@ -50,7 +50,7 @@ def refuse_if_misplaced(line: ProseLine) -> None:
                 "looks like a directive, but has no meaning here: delete it, or put #C before it"
             )
             raise parse_error(line.number, f"{quoted(text)} {cause}")
-    elif not line.prefix:
+    elif not prefix:
         is_row = not line.is_note and re.fullmatch(_ROW, text) and not re.fullmatch(_RULER, text)
         if is_row or re.search(_RUNS, text):
             raise stray_cells_error(line.number, text)

@@ -57,7 +57,7 @@ _KEY_AND_VALUE = (
 _HALF_A_RULE = r"(?i)\b(?:birth|born|survive|survival)[\"']?\s*+[:=]\s*+[\[({\"']?[0-8](?!\d{3})"
 
 # This matches the directives that give a rule, in Xlife, Life 1.05 and MCell, and captures it.
-_RULE_DIRECTIVE = r"#(?:[Rr]|RULE|GOLLY)\s++(\S++)|!Rule:\s*+(\S++)"
+_RULE_DIRECTIVE = re.compile(r"#(?:[Rr]|RULE|GOLLY)\s++(\S++)|!Rule:\s*+(\S++)")
 
 
 class RuleReceiver(Protocol):
@@ -74,14 +74,15 @@ def take_rule_from_prose(lines: Sequence[ProseLine], header: RuleReceiver) -> No
     """Give the header the rule that the lines state or mention, as the table above describes."""
     sentences = [line for line in lines if not line.is_comment]
     for line in lines:
-        if line.prefix in ("#", "!") and (directive := re.fullmatch(_RULE_DIRECTIVE, line.text)):
+        if directive := _RULE_DIRECTIVE.fullmatch(line.text):
             header.set_rule(directive[1] or directive[2], line.number)
     for line in sentences:
         if rule := stated_rule(line.text, is_comment=False):
             header.set_rule(rule, line.number)
-    comments = [line for line in lines if line.is_comment]
-    for line in comments:
-        if not header.has_own_rule and (rule := stated_rule(line.content, is_comment=True)):
+    for line in lines:
+        if header.has_own_rule:
+            return
+        if line.is_comment and (rule := stated_rule(line.content, is_comment=True)):
             with suppress(LifeError):  # Users' comments may say anything. A notice follows below.
                 header.set_rule(rule, line.number)
     if header.has_own_rule or header.override:

@@ -31,6 +31,7 @@ Size = tuple[int, int]
 
 # This matches `x = 3, y = 3`, and captures the two numbers.
 SIZE_REGEX = rb"(?i:x[ \t]*=[ \t]*(-?[0-9]{1,30})[ \t]*+[,;]?\s*+y[ \t]*=[ \t]*(-?[0-9]{1,30}))"
+_SIZE = re.compile(SIZE_REGEX)
 # This matches the start of a field after the size, such as `rule =` or `fps =`. The rule may have
 # been wrapped onto the next line, and may lack its `=`.
 _FIELD_NAME = rb"[ \t,;]*+(?:\s*+(?i:rules?)[ \t]*+[=:]?|(?P<name>[A-Za-z]{1,20}+)[ \t]*+=)[ \t]*+"
@@ -51,7 +52,7 @@ def read(text: bytes, start: int, header: Header) -> Document:
     """Read RLE. `start` is the offset of the size line, or of the cells if there is none."""
     position = _read_header_lines(header)
     size = 0, 0
-    if line := re.compile(SIZE_REGEX).match(text, start):
+    if line := _SIZE.match(text, start):
         size = int(line[1]), int(line[2])
         start = _read_fields(text, line.end(), header)
     text, end = _find_end(text, start, header)

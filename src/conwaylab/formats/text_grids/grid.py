@@ -288,7 +288,7 @@ def _is_plaintext(rows: Lines, has_status: bool) -> bool:
     texts = [row.strip() for _, row in rows]
     if not all(re.fullmatch(f"[.{_PLAINTEXT_SYMBOLS}]++", text) for text in texts):
         return False
-    symbols = symbols_in(rows)
+    symbols = {symbol for symbol in f".{_PLAINTEXT_SYMBOLS}" if any(symbol in t for t in texts)}
     if len(symbols - {"."}) != 1:
         return False
     if "." not in symbols:

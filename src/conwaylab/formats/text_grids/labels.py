@@ -28,6 +28,7 @@ _COLUMN_LABEL = re.compile(r"(\[,|[A-Za-z][A-Za-z_.]*+|)([0-9]{1,9})\]?")
 _CORNER = re.compile(r"(?i)(?:\"?(?:id|index|row|y|Unnamed: 0)\"?|\"\"|)[,;\t]")
 # This matches a row of Kaggle's tables: an id, a number of generations, and then the cells.
 _KAGGLE_ROW = r"(?![01],[01],)[0-9]++,[0-9]++((?:,[01]){100,}+)\s*+"
+_NOT_A_CELL = re.compile("[2-9A-NP-Za-np-z[]")
 _MIN_FLATTENED_SIDE = 4
 
 
@@ -81,7 +82,7 @@ def check_columns(columns: int, width: int, rows: Lines) -> None:
 
 def _read_heading(number: int, line: str, previous: _Block | None) -> _Block | None:
     """Return the block that a line starts, or None if it is no heading that can follow."""
-    if not previous and not re.search("[2-9A-Za-z[]", line):  # This quickly rules out most rows.
+    if not previous and not _NOT_A_CELL.search(line, 0, 200):  # This quickly rules out most rows.
         return None
     if not previous and (row := re.fullmatch(_KAGGLE_ROW, line)):
         _refuse_if_flattened(number, row[1].count(","), "the third")

@@ -21,7 +21,8 @@ from conwaylab.formats.output import encode_lines
 from conwaylab.formats.prose.comments import PLAINTEXT_STYLE, comment_lines
 from conwaylab.formats.text_grids.rows import format_rows, pattern_from_rows
 
-LIVE_SYMBOLS = "Oo*"
+_LIVE_SYMBOLS = "Oo*"
+_NOT_PLAINTEXT = re.compile(f"[^.{_LIVE_SYMBOLS}]")
 
 
 def read(text: bytes, start: int, header: Header) -> Document:
@@ -34,12 +35,12 @@ def read(text: bytes, start: int, header: Header) -> Document:
             rows.append(validate_row(line, number))
     if all(line.text == "!" for line in header.prose):
         header.prose.clear()
-    return header.document(pattern_from_rows(rows, LIVE_SYMBOLS))
+    return header.document(pattern_from_rows(rows, _LIVE_SYMBOLS))
 
 
 def validate_row(line: str, number: int) -> str:
     """Return a row of cells unchanged, or raise an error if it has any other character."""
-    if invalid := re.search(r"[^.Oo*]", line):
+    if invalid := _NOT_PLAINTEXT.search(line):
         raise parse_error(number, f"{quoted(invalid[0])} is neither a dead nor a live cell")
     return line
 
