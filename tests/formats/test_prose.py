@@ -162,6 +162,7 @@ def test_numbers_above_a_picture_are_not_the_cells(picture):
         (f"OOO\n!Name: ship\n{ROWS}", "line 1: 'OOO' looks like cells"),
         (f"{ROWS}\nx = 5, y = 4\n{RUNS}", "line 1: .* looks like cells"),
         (f"{ARRAY}\n0 1 1 0 0", "line 2: .* looks like cells"),
+        ("x,y,alive\n1,2,True\n3,4,True\n5 6", "line 2: '1,2,True' looks like cells"),
         (f"#G 40\nx = 5, y = 4\n{RUNS}", "line 1: '#G 40' looks like a directive"),
         (f"x = 5, y = 4\n{RUNS}\n#CXRLE Pos=1,1", "line 3: .* looks like a directive"),
         (f"#CXRLE Pos=1,1 Turn=90\nx = 5, y = 4\n{RUNS}", "line 1: .*'Turn=90'"),
@@ -184,6 +185,10 @@ def test_a_given_rule_settles_a_contradiction():
         (f"// Mine\nb = np.array({ARRAY})  # 9 cells\nshow(b)", ("Mine", "9 cells", "show(b)")),
         (f'{{"name": "ship", "cells": {sorted(map(list, SHIP))}}}', ('"name": "ship"',)),
         ("\n".join(f"cells.add(new Point({x}, {y}));" for x, y in SHIP), ()),
+        (
+            "\n".join(f"({x}, {y}) nose" if (x, y) == (1, 0) else f"({x}, {y})" for x, y in SHIP),
+            ("nose",),
+        ),
         (f"# Mine\nx,y\n{PAIRS.replace(' ', ',')} # last", ("Mine", "last")),
         (f"5 4\n{drawn()}\nGeneration 2: 9 cells alive", ()),
         (f"[code]x = 5, y = 4\n{RUNS[:-1]}\n![/code]", ()),

@@ -23,7 +23,8 @@ _MIN_CHARACTERS = 1 << 16
 _SAMPLE_CHARACTERS = 1000  # This much holds several records.
 _MIN_RECORDS_IN_SERIES = 8
 _INTEGER = r"-?[0-9]{1,15}+"
-_SCIENTIFIC = r"-?[0-9]\.[0-9]{1,20}+e\+(?:0[0-9]|1[0-4])"  # np.savetxt writes `3.000e+00`.
+# np.savetxt writes `3.000e+00`. A float holds 15 digits exactly, so any further ones must be zeros.
+_SCIENTIFIC = r"-?[0-9]\.[0-9]{1,14}+0{0,6}+e\+(?:0[0-9]|1[0-4])"
 _STATE_WORDS = {"True": "1", "False": "0", "true": "1", "false": "0"}
 _STATE_WORD = f"(?:{'|'.join(_STATE_WORDS)})"
 _VALUE = re.compile(rf"{_SCIENTIFIC}|{_INTEGER}(?:\.0*+)?+|{_STATE_WORD}")

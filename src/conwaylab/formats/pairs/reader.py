@@ -99,7 +99,9 @@ def read(text: bytes, header: Header) -> Document:
     if not lines or (len(lines) == len(lines[0].numbers) == 1):
         raise LifeError("no coordinates found: write two whole numbers on each line")
 
-    table = read_table(heading.text, lines, header) if heading and not matches else None
+    table = None
+    if heading and not matches:
+        table = read_table(heading.text, lines, bulk_numbers, header)
     used_lines = {line.number for line in lines if line.text}
     is_setting = heading and (table or has_only_column_names(heading.text))
     _read_prose(decoded, body, matches, used_lines, heading if is_setting else None, header)

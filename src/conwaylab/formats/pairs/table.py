@@ -9,13 +9,15 @@ For example, this table has one live cell:
 
 import csv
 import re
-from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.pairs.fields import AXIS_BY_NAME, NumberedLine, parse_integer, separator_in
+from conwaylab.formats.pattern_builder import Integers
 
 _STATE_NAMES = {"state", "alive", "live", "value"}
 _INDEX_NAMES = {"", "id", "index", "n", "no", "cell", "unnamed"}
@@ -44,7 +46,9 @@ def is_table_heading(heading: str, row: NumberedLine) -> bool:
     return is_known and len(_split_fields(row.text, separator)) <= len(names)
 
 
-def read_table(heading: str, lines: list[NumberedLine], header: Header) -> Table | None:
+def read_table(
+    heading: str, lines: list[NumberedLine], bulk_numbers: Integers, header: Header
+) -> Table | None:
     """Return the table, or None if the heading does not fit the lines, for it may be a sentence."""
     separator = separator_in(heading)
     titles = _split_fields(heading.lower(), separator)
@@ -55,7 +59,7 @@ def read_table(heading: str, lines: list[NumberedLine], header: Header) -> Table
         return None
     rows = [_split_fields(line.text, separator) for line in lines]
     if len(rows[0]) == len(names) + 1:  # pandas and R print their index without a name.
-        if not _is_index([row[0] if row else "" for row in rows], lines):
+        if not _is_index([row[0] if row else "" for row in rows], bulk_numbers[:, 0]):
             return None
         names = [[""], *names]
         axis_columns = [n + 1 for n in axis_columns]
@@ -82,14 +86,12 @@ def read_table(heading: str, lines: list[NumberedLine], header: Header) -> Table
     return Table(lines, axis_columns, state_column)
 
 
-def _is_index(labels: list[str], lines: list[NumberedLine]) -> bool:
-    """Return whether the labels count up from 0 or 1. They may skip the lines that `bulk` took."""
+def _is_index(labels: list[str], bulk_labels: Integers) -> bool:
+    """Return whether the labels and those in the bulk together count up from 0 or 1."""
     if labels[0] not in ("0", "1") or not all(re.fullmatch("[0-9]{1,18}", each) for each in labels):
         return False
-    return all(
-        int(label) - int(previous_label) in (1, line.number - previous.number)
-        for (previous_label, previous), (label, line) in pairwise(zip(labels, lines, strict=True))
-    )
+    numbers = np.sort(np.concatenate([list(map(int, labels)), bulk_labels]))
+    return bool((np.diff(numbers) == 1).all())
 
 
 def _split_fields(text: str, separator: str | None) -> list[str]:

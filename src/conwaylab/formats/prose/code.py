@@ -24,18 +24,21 @@ _MAX_OPENING_CODE = 300
 _CLOSING_CODE = re.compile(r"[\s,;]*+(?:[\]})][\s,;]*+)*+(?:dtype=[\w.]++\))?")
 # This matches some of a JSON object's members, and captures them without the punctuation outside.
 _JSON_MEMBERS = re.compile(r"\{? *+([\"'].*[^,} ])[,} ]*+")
+# This matches what may stand between two items of a list and say nothing. That is punctuation, and
+# then perhaps words that lead up to the item on its own line, as in `cells.add(new Point`.
+_PLAIN_GAP = re.compile(r"[-\s,;\[\]{}()]*+(?:[A-Za-z_][A-Za-z_.!&( \[\]]*+)?")
 _PUNCTUATION = " \t[]{}(),;"
 
 
 def prose_around(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[ProseLine]:
-    """Yield the prose before, after and on lines between the spans, which hold the cells."""
+    """Yield the prose before, between and after the spans, which hold the cells."""
     first, last = spans[0][0], spans[-1][1]
     opening = _OPENING_CODE.search(text, max(first - _MAX_OPENING_CODE, 0), first)
     closing = _CLOSING_CODE.match(text, last)
     gaps = [(0, opening.start() if opening else first)]
     for (_, end), (start, _) in pairwise(spans):
-        if (first_newline := text.find("\n", end, start)) >= 0:
-            gaps.append((first_newline, text.rfind("\n", end, start)))
+        if not _PLAIN_GAP.fullmatch(text, end, start):
+            gaps.append((end, start))
     gaps.append((closing.end() if closing else last, len(text)))
     for line in lines_matching(re.compile(r"\S.*"), text, gaps):
         members = _JSON_MEMBERS.fullmatch(line.text)

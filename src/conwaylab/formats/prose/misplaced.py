@@ -30,10 +30,11 @@ _RUNS = (
     r"|(?<![\w$])(?=[0-9b$]*+o)[0-9bo]*+\$[0-9bo$]*+!"
 )
 # This matches a row of a picture in known symbols or in dots and any other, a row of 0 and 1, or a
-# line of two or more numbers.
+# line of two or more numbers, or a table's row of numbers and states.
 _ROW = (
     rf"(?=.*[{LIVE_PICTURE_SYMBOLS}])[{DEAD_PICTURE_SYMBOLS}{LIVE_PICTURE_SYMBOLS}]++"
     r"|\.++(\S)(?:\1|\.)++|[01]{2,}+|[(\[]?[-+]?[0-9]++(?:[ \t,;]++[-+]?[0-9]++)++[)\]]?[,;]?"
+    r"|(?i:(?=.*[0-9])(?=.*(?:true|false))(?:true|false|[-+.0-9e \t,;|\"'])++)"
 )
 _RULER = r"(.)\1{11,}+"  # A long line of one symbol only sets a title apart.
 
