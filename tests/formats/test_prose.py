@@ -46,6 +46,8 @@ def test_sentences_around_a_pattern_are_kept(text):
     [
         "B36/S23",
         "b36s23",
+        "B36 S23",
+        "rule = 23 / 36",
         "23/36",
         "HighLife",
         "rule = B36/S23",
@@ -74,6 +76,8 @@ def test_a_rule_below_the_cells_is_used(text):
 @pytest.mark.parametrize(
     ("text", "rule"),
     [
+        (f"The rule is 23/36, so look: {RUNS}", "B36/S23"),
+        (f"Rules: 23/36 (HighLife)\n{RUNS}", "B36/S23"),
         (f"B36/S23 {RUNS}", "B36/S23"),
         (f"{RUNS} in B2-a/S12", "B2-a/S12"),
         (f"9, B2ce3a/S12-k, 2, 0, 4, {RUNS}", "B2ce3a/S12-k"),
@@ -130,6 +134,8 @@ def test_a_printed_board_reads_back_with_its_edges(board):
     [
         ("Rule: Marmalade", "unknown rule 'Marmalade'"),
         ("!Rule: Marmalade", "unknown rule 'Marmalade'"),
+        ("!Rule: Orange Marmalade", "unknown rule 'Orange Marmalade'"),
+        ("Rule: Orange Marmalade", "unknown rule 'Orange Marmalade'"),
         ("B39/S23", "9 is out of range"),
         ("Birth: 3 or 6", "part of a rule"),
         ("#I gun 0 0", "Xlife's #I"),

@@ -34,18 +34,24 @@ _COUNTS = r"[0-9][-0-9cekainyqjrtwz]*+"  # These are neighbour counts, perhaps w
 _BOARD = r"(?::[A-Za-z][0-9][-+*,0-9]*(?<!,))?"
 # This matches the notations that nobody would write for any other reason.
 _NOTATION = (
-    rf"(?i:(?:G[0-9]++)?B{_COUNTS}(?:[/_]S|S(?=[0-9]))|B/S(?=[0-9])|S(?:{_COUNTS})?/B(?=[0-9])"
-    r"|R[0-9]++B[0-9]++T(?=[0-9]))[-\w/]*+"
+    rf"(?i:(?:G[0-9]++)?B{_COUNTS}(?:[/_]S|[ /,]{{0,3}}+S(?=[0-9]))|B/S(?=[0-9])"
+    rf"|S(?:{_COUNTS})?/B(?=[0-9])|R[0-9]++B[0-9]++T(?=[0-9]))[-\w/]*+"
     r"|MAP[A-Za-z0-9+/]{22,}+=*+|R[0-9]++,C[0-9]++,[-\w,.@]*[\w@]"
-)
-# Other names, such as Maze and Replicator, are also ordinary words or the names of patterns.
-_NAMES = [name for name in COMMON_NAMES if re.fullmatch(r"\w+[Ll]ife|Day & Night", name)]
-_MENTION = (
-    rf"(?<![-\w/.])(?:{_NOTATION}|(?:(?i:{'|'.join(_NAMES)})|LifeHistory|WireWorld)\b){_BOARD}"
 )
 # This matches survival/birth, as in `23/36`. Its counts go up, unlike those of most dates.
 _ASCENDING = "0?1?2?3?4?5?6?7?8?"
-_DIGITS = rf"(?=.{{4}}){_ASCENDING}/{_ASCENDING}(?:/[0-9]{{1,2}})?[HV]?{_BOARD}"
+_DIGITS = rf"(?=[/0-9]{{4}}){_ASCENDING}/{_ASCENDING}(?:/[0-9]{{1,2}})?[HV]?(?![\w/])"
+_AFTER_THE_WORD_RULE = r"(?i:(?<=rule )|(?<=rule: )|(?<=rule is ))"
+# Other names, such as Maze and Replicator, are also ordinary words or the names of patterns.
+_NAMES = [name for name in COMMON_NAMES if re.fullmatch(r"\w+[Ll]ife|Day & Night", name)]
+_MENTION = (
+    rf"(?<![-\w/.])(?:{_NOTATION}|{_AFTER_THE_WORD_RULE}{_DIGITS}"
+    rf"|(?:(?i:{'|'.join(_NAMES)})|LifeHistory|WireWorld)\b){_BOARD}"
+)
+# This matches a line of one rule that has no other sign of being one, or a line of a database,
+# which has the rule after the population. It captures the rule in one of its groups.
+_BARE_RULE = rf"((?:{_DIGITS}|W[0-9]{{1,3}}){_BOARD}):?|[0-9]++, ?({_DIGITS}),[-0-9, ]++"
+_MAX_WORDS_IN_NAME = 4
 
 _LABEL = r"(?i:rule(?:s|[ _]?string|[ _]?set|[ _]?name)?)"
 # This matches a key and its value in JSON or in code, and captures the value in one of its groups.
@@ -56,8 +62,8 @@ _KEY_AND_VALUE = (
 # This matches a rule that is given in two parts, such as `Birth: 3` or `"survive": [2, 3]`.
 _HALF_A_RULE = r"(?i)\b(?:birth|born|survive|survival)[\"']?\s*+[:=]\s*+[\[({\"']?[0-8](?!\d{3})"
 
-# This matches the directives that give a rule, in Xlife, Life 1.05 and MCell, and captures it.
-_RULE_DIRECTIVE = re.compile(r"#(?:[Rr]|RULE|GOLLY)\s++(\S++)|!Rule:\s*+(\S++)")
+# This matches the directives that give a rule in Xlife, Life 1.05 and MCell, and captures the rule.
+_RULE_DIRECTIVE = re.compile(r"#(?:[Rr]|RULE|GOLLY)\s++(\S++)")
 
 
 class RuleReceiver(Protocol):
@@ -75,14 +81,13 @@ def take_rule_from_prose(lines: Sequence[ProseLine], header: RuleReceiver) -> No
     sentences = [line for line in lines if not line.is_comment]
     for line in lines:
         if directive := _RULE_DIRECTIVE.fullmatch(line.text):
-            header.set_rule(directive[1] or directive[2], line.number)
-    for line in sentences:
-        if rule := stated_rule(line.text, is_comment=False):
-            header.set_rule(rule, line.number)
+            header.set_rule(directive[1], line.number)
+        elif line.text.startswith("!Rule:") or not line.is_comment:
+            header.set_rule(_stated_rule(line.content, is_comment=False), line.number)
     for line in lines:
         if header.has_own_rule:
             return
-        if line.is_comment and (rule := stated_rule(line.content, is_comment=True)):
+        if line.is_comment and (rule := _stated_rule(line.content, is_comment=True)):
             with suppress(LifeError):  # Users' comments may say anything. A notice follows below.
                 header.set_rule(rule, line.number)
     if header.has_own_rule or header.override:
@@ -106,16 +111,15 @@ def _report_unused_rule(lines: Sequence[ProseLine], header: RuleReceiver) -> Non
         text = line.content
         # A title such as `Seeds` may be the name of the rule or of the pattern.
         rules = [text] if expand_common_name(text) != text else _mentioned_rules(text)
-        for rule in filter(None, [stated_rule(text, is_comment=True), *rules]):
+        for rule in filter(None, [_stated_rule(text, is_comment=True), *rules]):
             if not _is_life(rule):
-                notice = (
-                    f"line {line.number} mentions {quoted(rule)}, but the rule is taken as Life"
+                cause = f"mentions {quoted(rule)}, but the rule is taken as Life"
+                notice = with_advice(
+                    f"line {line.number} {cause}",
+                    python="to change it, give rule=",
+                    command="to change it, give --rule",
                 )
-                advice = {
-                    "python": "to change it, give rule=",
-                    "command": "to change it, give --rule",
-                }
-                header.notices.append(with_advice(notice, **advice))
+                header.notices.append(notice)
                 return
 
 
@@ -125,28 +129,29 @@ def _is_life(text: str) -> bool:
     return False
 
 
-def stated_rule(text: str, is_comment: bool) -> str:
+def _stated_rule(text: str, is_comment: bool) -> str:
     """Return the rule that a line states, or "". `text` is the line without any comment's mark.
 
     A comment states a rule only if it says nothing else.
     """
-    text = text.strip()
+    text = text.strip().replace(" / ", "/")
     if not is_comment and (key := re.search(_KEY_AND_VALUE, text)):
         return key[1] or key[2] or (key[3] or "").rstrip(",;.)}")
+    mentions = _mentioned_rules(text)
     if label := re.fullmatch(rf"{_LABEL}(\s*+[:=]\s*+|\s++)(.+)", text):
         value = label[2].strip("\"'.,;: ")
-        is_name = expand_common_name(value) != value
-        # The comment `Rule 110` may describe a Life pattern that simulates that rule.
-        is_one_word = len(value.split()) == 1 and (label[1].strip() or not is_comment)
-        if is_name or is_one_word:
+        word_count = len(value.split())
+        if label[1].strip():
+            is_stated = word_count == 1 or (word_count <= _MAX_WORDS_IN_NAME and not mentions)
+        else:  # The comment `Rule 110` may describe a Life pattern that simulates that rule.
+            is_stated = word_count == 1 and not is_comment
+        if is_stated or expand_common_name(value) != value:
             return value
-        text = value
-    mentions = _mentioned_rules(text)
-    if mentions and not re.search("[A-Za-z]", re.sub(_MENTION, "", text)):
-        return mentions[0] if len(mentions) == 1 or label else ""
-    # A database has the rule after the population.
-    digits = re.fullmatch(rf"({_DIGITS}|W[0-9]{{1,3}}):?|[0-9]++, ?({_DIGITS}),[-0-9, ]++", text)
-    return digits[1] or digits[2] if digits else ""
+    other_text = re.sub(_MENTION, "", text)[label.start(2) if label else 0 :]
+    if (len(mentions) == 1 or (mentions and label)) and not re.search("[A-Za-z]", other_text):
+        return mentions[0]
+    bare = re.fullmatch(_BARE_RULE, text)
+    return bare[1] or bare[2] if bare else ""
 
 
 def _mentioned_rules(text: str) -> list[str]:

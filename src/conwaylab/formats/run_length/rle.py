@@ -86,10 +86,8 @@ def _read_header_lines(header: Header) -> tuple[int, int] | None:
             if match := re.search(r"(?i)gen\s*=\s*(\S*)", line):
                 header.set_generation(match[1], number)
                 line = line.replace(match[0], "")
-            if line.strip():
-                raise parse_error(
-                    number, f"#CXRLE has only Pos and Gen, not {quoted(line.strip())}"
-                )
+            if unknown := line.strip():
+                raise parse_error(number, f"#CXRLE has only Pos and Gen, not {quoted(unknown)}")
         elif re.fullmatch(rf"(?i)#[RP]\s*{INTEGER_REGEX}\s+{INTEGER_REGEX}", line):
             # These are old ways to give a position, which Golly ignores.
             header.add_prose(number, f"#C {line}")
