@@ -57,6 +57,13 @@ def test_plaintext_comes_back_as_it_was():
     assert life.dumps(in_life_105) == f"#N Ship\n#C Tight，\n#C Name: not one\n#C\n{CELLS}"
 
 
+@pytest.mark.parametrize("format", ["rle", "mc", "life105", "cells"])
+def test_odd_characters_at_the_ends_of_a_comment(format):
+    comments = ["Author： not one", "\u200bInvisible \u200b", "\u3000Indented ❤️"]
+    world = life.World(life.Pattern(SHIP), comments=comments)
+    assert life.loads(life.dumps(world, format)).comments == comments
+
+
 def test_a_note_on_the_line_of_the_cells_is_kept():
     assert life.dumps(life.loads(f"{CELLS.rstrip()} [[ GPS ５ ]]")) == f"{CELLS}[[ GPS ５ ]]\n"
 

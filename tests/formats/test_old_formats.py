@@ -186,6 +186,12 @@ def test_empty_columns(text, width, cells, notice):
     assert notice in "".join(document.notices)
 
 
+def test_a_size_line_settles_a_separator_at_the_end_of_each_row():
+    document = formats.read("2 3\n0,1,\n1,1,\n0,0,")
+    assert (set(document.pattern), str(document.board)) == ({(1, 0), (0, 1), (1, 1)}, "P2,3")
+    assert not document.notices
+
+
 def flattened(heading, start):
     return f"{heading}\n{start},{','.join('01' * 200)}"
 

@@ -60,13 +60,15 @@ def clean_text_and_originals(data: bytes | str) -> tuple[bytes, dict[int, str]]:
 
 def restore_characters(part: str, original: str) -> str:
     """Return part of a clean line with the characters that it had in the original line."""
-    start = original.translate(_ODD_CHARACTERS).rfind(part)
+    plain = original.translate(_ODD_CHARACTERS)
+    start = plain.rfind(part)
     if start < 0:  # Markup was removed from within the part.
         return part
+    end = start + len(part)
     # These are the offsets in the original of the characters that cleaning does not delete.
     kept = [n for n, character in enumerate(original) if _ODD_CHARACTERS.get(ord(character)) != ""]
     first = kept[start - 1] + 1 if start else kept[0]
-    return original[first : [*kept, len(original)][start + len(part)]]
+    return original[first : kept[end]] if plain[end:].strip() else original[first:].rstrip()
 
 
 def _as_utf8_lines(data: bytes | str) -> bytes:

@@ -111,7 +111,8 @@ def _choose_prefix(text: str, read_with: str, style: CommentStyle) -> str:
         return style.name
     if read_with.startswith(("#O", "!Author")):
         return style.author
-    would_gain_label = f"{style.other}{text} ".startswith((style.name, style.author))
+    as_read = clean_text(f"{style.other}{text} ").decode()
+    would_gain_label = as_read.startswith((style.name, style.author))
     return RLE_STYLE.other if would_gain_label else style.other
 
 

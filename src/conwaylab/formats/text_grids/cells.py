@@ -25,23 +25,23 @@ def symbols_in(rows: Lines) -> set[str]:
     return set().union(*(row for _, row in rows)) - set(SEPARATORS)
 
 
-def one_character_per_cell(rows: Lines, stated_sides: list[int], header: Header) -> Lines:
+def one_character_per_cell(rows: Lines, stated_widths: list[int], header: Header) -> Lines:
     """Return the rows without separators, and with a space for each cell that is left blank.
 
-    `stated_sides` has any numbers that the text gives as the grid's width or height.
+    `stated_widths` has any numbers that the text gives as the grid's width.
     """
     packed = [(number, without_separators(row)) for number, row in rows]
     symbols = symbols_in(packed)
     if all(re.fullmatch(r"(?:(█|░|▓|▒)\1)+", row) for _, row in packed) and len(symbols) == 2:
         return [(number, row[::2]) for number, row in packed]  # Cells are doubled, to look square.
     if len(symbols) > 1 or symbols == {"0"}:
-        return _with_empty_columns(rows, stated_sides, header) or packed
+        return _with_empty_columns(rows, stated_widths, header) or packed
     # With only one symbol, the dead cells may be blank: first try empty fields, and then spaces.
     for separator in BARS + ",;\t":
         table = [_split_fields(row, separator) for _, row in rows]
         if all(len(row) > 1 and all(len(field) < 2 for field in row) for row in table):
             if not any(row[-1] for row in table) and all(all(row[:-1]) for row in table):
-                return _with_empty_columns(rows, stated_sides, header) or packed
+                return _with_empty_columns(rows, stated_widths, header) or packed
             drawn = ("".join(field or " " for field in row) for row in table)
             return [(number, row) for (number, _), row in zip(rows, drawn, strict=True)]
     is_framed = all(re.fullmatch(rf"\s*+[{BARS}].*[{BARS}]\s*", row) for _, row in rows)
@@ -53,7 +53,7 @@ def one_character_per_cell(rows: Lines, stated_sides: list[int], header: Header)
     return _with_blanks_dead([number for number, _ in rows], inner, is_framed)
 
 
-def _with_empty_columns(rows: Lines, stated_sides: list[int], header: Header) -> Lines:
+def _with_empty_columns(rows: Lines, stated_widths: list[int], header: Header) -> Lines:
     """Return a table's rows with its empty columns as dead cells, or nothing if it has no blanks.
 
     Many programs end each row with a separator, which looks just like an empty last column. So the
@@ -72,12 +72,11 @@ def _with_empty_columns(rows: Lines, stated_sides: list[int], header: Header) ->
     for (number, _), row in zip(rows, table, strict=True):
         if [n for n, field in enumerate(row) if field] != filled:
             empty_line = number if any(not row[n] for n in filled) else first_number
-            raise parse_error(
-                empty_line, "a cell is empty, though the other dead cells are written"
-            )
-    if len(table[0]) not in stated_sides:
+            cause = "a cell is empty, though the other dead cells are written"
+            raise parse_error(empty_line, cause)
+    if len(table[0]) not in stated_widths:
         width = filled[-1] + 1 - filled[0]
-        if width < len(table[0]) and width not in stated_sides:
+        if width < len(table[0]) and width not in stated_widths:
             side = "first" if filled[0] else "last"
             advice = "if it is part of the board, fill it with dead cells"
             header.notices.append(f"left out the empty {side} column: {advice}")

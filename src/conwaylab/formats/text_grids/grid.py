@@ -119,8 +119,10 @@ def _read_grid(decoded: str, header: Header, dropped_line: str = "") -> Document
         _refuse_gaps(rows, lines)
 
     names_above = re.split("[,;\t]", lines.get(rows[0][0] - 1, ""))
-    stated_sides = [columns, len(names_above), *chain(*sizes.values())]
-    rows = one_character_per_cell(rows, stated_sides, header)
+    sides = [*chain(*sizes.values())]
+    if len(sides) == 2 and len(rows) in sides:
+        sides.remove(len(rows))
+    rows = one_character_per_cell(rows, [columns, len(names_above), *sides], header)
     width, height = common_width(rows), len(rows)
     check_columns(columns, width, rows)
     _check_size(sizes, width, height)
