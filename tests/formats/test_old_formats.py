@@ -187,8 +187,8 @@ def test_empty_columns(text, width, cells, notice):
 
 
 def test_a_size_line_settles_a_separator_at_the_end_of_each_row():
-    document = formats.read("2 3\n0,1,\n1,1,\n0,0,")
-    assert (set(document.pattern), str(document.board)) == ({(1, 0), (0, 1), (1, 1)}, "P2,3")
+    document = formats.read("3 4\n0,1,0,\n1,1,0,\n0,0,0,\n0,0,0,")
+    assert (set(document.pattern), str(document.board)) == ({(1, 0), (0, 1), (1, 1)}, "P3,4")
     assert not document.notices
 
 
