@@ -81,8 +81,9 @@ def arguments():
         parameters = inspect.signature(find()).parameters
         for argument in parameters:
             for each in OPTIONS if argument == "options" else [argument]:
-                # The long run of "x" is a row of 5,000 cells, which takes long to split up.
-                marks = pytest.mark.slow if (name, each) == ("objects", "source") else ()
+                # The long run of "x" is a row of 5,000 cells, which takes long to split or reverse.
+                is_slow = (name, each) in (("objects", "source"), ("predecessor", "world"))
+                marks = pytest.mark.slow if is_slow else ()
                 yield pytest.param(name, find, each, marks=marks, id=f"{name}-{each}")
 
 
