@@ -159,6 +159,7 @@ def test_states_in_a_long_table():
 
 
 @pytest.mark.parametrize("item", ["{x} {y}", "{x:.3e},{y:.3e}", "({x}, {y}),"])
+@pytest.mark.slow
 def test_irregular_lines_in_a_long_list(item):
     def with_line(line):
         return "\n".join(

@@ -130,6 +130,7 @@ def random_file(rng, game, wraps):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_cells_step_as_in_mcell(game, seed):
     wraps = seed % 2 == 1
     text, cells, oracle = random_file(random.Random(seed), game, wraps)

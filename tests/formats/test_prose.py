@@ -121,6 +121,7 @@ def test_a_grid_takes_the_edges_of_its_rule():
 
 
 @pytest.mark.parametrize("board", ["T5,4", "T5+1,4", "K5*,4", "C5,4", "P5,4"])
+@pytest.mark.slow
 def test_a_printed_board_reads_back_with_its_edges(board):
     flags = "--rule", f"B36/S23:{board}", "-g", 0, "--style", "ascii"
     printed = command("run", "-", *flags, stdin=drawn()).stdout

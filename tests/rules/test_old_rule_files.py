@@ -78,6 +78,7 @@ def test_the_table_and_its_colours_are_saved_with_the_pattern():
         assert_drifts(life.loads(text))
 
 
+@pytest.mark.slow
 def test_on_the_command_line():
     Path("Drift.table").write_text(TABLE)
     (record,) = records("run", "a.rle", "--rule", "Drift.table:T9,7", "-g", 9)
