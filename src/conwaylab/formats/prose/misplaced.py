@@ -9,7 +9,7 @@ import re
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.files.lines import parse_error
 from conwaylab.formats.prose.comments import ProseLine
-from conwaylab.formats.text_grids.symbols import DEAD_PICTURE_SYMBOLS, LIVE_PICTURE_SYMBOLS
+from conwaylab.formats.symbols import DEAD_PICTURE_SYMBOLS, LIVE_PICTURE_SYMBOLS
 
 _XLIFE_ADVICE = "are not supported: open the file in Xlife, and save the whole pattern"
 # Each key matches one of Xlife's directives, and its value is the reason for refusing it.

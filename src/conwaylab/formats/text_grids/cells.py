@@ -10,8 +10,8 @@ import re
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
+from conwaylab.formats.symbols import BARS, SEPARATORS
 from conwaylab.formats.text_grids.literals import Lines
-from conwaylab.formats.text_grids.symbols import BARS, SEPARATORS
 
 _DELETE_SEPARATORS = str.maketrans("", "", SEPARATORS)
 

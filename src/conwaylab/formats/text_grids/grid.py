@@ -28,6 +28,7 @@ from conwaylab.core.validation.memory import require_memory
 from conwaylab.files.lines import parse_error
 from conwaylab.formats.header import Header
 from conwaylab.formats.prose.comments import ProseLine
+from conwaylab.formats.symbols import BARS, SEPARATORS, as_bits, is_row, normalise
 from conwaylab.formats.text_grids import literals
 from conwaylab.formats.text_grids.cells import (
     common_width,
@@ -44,7 +45,6 @@ from conwaylab.formats.text_grids.status import (
     is_empty_world,
     read_status_lines,
 )
-from conwaylab.formats.text_grids.symbols import BARS, SEPARATORS, as_bits, is_row, normalise
 
 # A border has only these characters, which include Unicode's box drawing.
 _BORDER_CHARACTERS = re.compile(r"[-+=:|\s\u2500-\u257f]++")

@@ -16,8 +16,8 @@ from string import ascii_uppercase
 
 from conwaylab.core.errors import quoted
 from conwaylab.files.lines import parse_error
+from conwaylab.formats.symbols import is_row, normalise
 from conwaylab.formats.text_grids.literals import Lines
-from conwaylab.formats.text_grids.symbols import is_row, normalise
 
 # This matches a number that starts a line, as in `3,`, `"3"` or `[3,]`, and the separator after it.
 _ROW_LABEL = re.compile(r"(?:##|#>)?[\s|│\"]*+\[?([0-9]{1,9})(?:\"|,\])?(?:[,;:\t]| ++)")
