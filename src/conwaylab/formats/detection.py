@@ -56,8 +56,8 @@ _XLIFE_SECTION = (
     rf"|{'|'.join(XLIFE_DIRECTIVES)})"
 ).encode()
 _COMMENT_START = re.compile(rb"(?m)^[ \t]*+#")
-# This matches a series of `!` comment lines, and what follows if that is a line of cells. A row of
-# dblife has a repeat count, or one of the next hundred has.
+# This matches a series of `!` comment lines, and any cells that follow. The cells are dblife if
+# they start with its move line, or if one of the first hundred rows has a repeat count.
 _PLAINTEXT = (
     r"(?m)^[ \t]*+(?:!.*+\s*+)++(?:(?P<dblife>"
     rf"{dblife.MOVE_REGEX}|(?:[.O]*+\n){{0,99}}+(?=[0-9.]*+O)[.O]*+[1-9][0-9.O]*+)[ \t]*+$"
@@ -131,9 +131,8 @@ def read_grid_or_pairs(text: bytes, start: int, header: Header) -> Document:
 
     if header.hints.pairs:
         return pairs.read(text, header)
-    if pairs.is_long_list(
-        text
-    ):  # Finding out that it is no grid would take longer than reading it.
+    # Finding out that a long list is no grid would take longer than reading it.
+    if pairs.is_long_list(text):
         with suppress(LifeError):
             return pairs.read(text, header.fresh_copy())
     if pairs.are_clearly_pairs(text):

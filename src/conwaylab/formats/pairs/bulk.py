@@ -28,7 +28,8 @@ _SCIENTIFIC = r"-?[0-9]\.[0-9]{1,14}+0{0,6}+e\+(?:0[0-9]|1[0-4])"
 _STATE_WORDS = {"True": "1", "False": "0", "true": "1", "false": "0"}
 _STATE_WORD = f"(?:{'|'.join(_STATE_WORDS)})"
 _VALUE = re.compile(rf"{_SCIENTIFIC}|{_INTEGER}(?:\.0*+)?+|{_STATE_WORD}")
-# This matches what the ordinary reader passes over between two pairs: punctuation, or a call.
+# This matches punctuation or a call between two pairs. The bulk keeps no comments, so this must
+# match nothing that `prose/code.py` would keep as one.
 _PLAIN_GAP = re.compile(r"[\s,;]*+|\)?;?\n\s*+[A-Za-z_.( ]*+")
 _ONLY_INTEGERS = bytes(byte if chr(byte) in "-0123456789" else ord(" ") for byte in range(256))
 _WITHOUT_SEPARATORS = bytes.maketrans(b",;|\"'", b"     ")
