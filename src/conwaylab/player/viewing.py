@@ -47,9 +47,9 @@ class Viewing:
         area = self.viewport.window.zoom_in(self.viewport.zoom)
         return clip_to_board(area, self.simulation.board)
 
-    def raster(self) -> States:
-        """Return the states in the viewport's window as a [row, column] array."""
-        return self.world.raster(self.viewport.window, self.viewport.zoom)
+    def raster(self, window: Rect | None = None) -> States:
+        """Return the states in the viewport's window, or a part of it, as a [row, column] array."""
+        return self.world.raster(window or self.viewport.window, self.viewport.zoom)
 
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.viewport.width, self.viewport.height):

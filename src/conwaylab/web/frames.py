@@ -29,11 +29,11 @@ TIMELINE_STEPS = 10_000  # The timeline's slider and graph have this many positi
 
 def build_frame(player: Player, client: Client) -> Reply:
     """Return a page's next frame. The viewport must already have the size of the page's canvas."""
-    world, view, rule = player.world, player.viewport, player.simulation.rule
+    view, rule = player.viewport, player.simulation.rule
     visible = player.visible
     window = visible.zoom_out(view.zoom) if visible else view.window._replace(width=0, height=0)
-    cells = world.raster(window, view.zoom)
-    is_packed = rule.states == 2 or view.zoom > 0
+    cells = player.raster(window)
+    is_packed = rule.states == 2 or bool(cells.max(initial=0) <= 1)
     payload = _to_bits(cells) if is_packed else cells.tobytes()
     pointed = pointed_cell(player, client)
     preview = paste_area = None

@@ -35,6 +35,9 @@ export class EditorPage {
   shownMessageRequest = 0;
   /** Aborting this removes the listeners that the editor added outside its own elements. */
   lifetime = new AbortController();
+  /** @type {"light" | "dark" | null} */
+  hostTheme = null;
+  applyPreferences = () => {};
 
   /**
    * Send a message to Python and return its number. If it is too large, show an error instead.
@@ -116,8 +119,7 @@ export class EditorPage {
     const prefersDark = matchMedia("(prefers-color-scheme: dark)");
     const apply = () => {
       const choice = dom.getInput("#theme").value;
-      const isDark = prefersDark.matches || document.body.dataset.jpThemeLight === "false";
-      const automaticTheme = isDark ? "dark" : "light";
+      const automaticTheme = this.hostTheme ?? (prefersDark.matches ? "dark" : "light");
       dom.root.dataset.theme = choice === "auto" ? automaticTheme : choice;
       this.repaint();
     };
@@ -135,7 +137,17 @@ export class EditorPage {
       }
     }
     prefersDark.addEventListener("change", apply, { signal: this.lifetime.signal });
+    this.applyPreferences = apply;
     apply();
+  }
+
+  /**
+   * Make the automatic theme match a notebook's. With null, it matches the system's.
+   * @param {"light" | "dark" | null} theme
+   */
+  setHostTheme(theme) {
+    this.hostTheme = theme;
+    this.applyPreferences();
   }
 
   /**
