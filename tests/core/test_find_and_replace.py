@@ -108,14 +108,15 @@ def test_the_editor_finds_and_replaces_across_edges(suffix):
     assert player.world.pattern == tubs
 
 
-def test_a_replacement_past_a_dead_edge_changes_nothing():
-    player = Player(World(BLOCK | BLOCK.shift(6, 4), size=(14, 9)))
+def test_a_copy_whose_replacement_would_cross_a_dead_edge_is_left():
+    player = Player(World(start := BLOCK | BLOCK.shift(6, 4), size=(14, 9)))
     with pytest.raises(LifeError, match="nothing is selected"):
         player.find()
     player.select(Rect(6, 4, 2, 2))
-    with pytest.raises(LifeError, match="would not fit"):
-        player.replace_copies("pond")
-    assert player.world.pattern == BLOCK | BLOCK.shift(6, 4) and not player.history.past
+    assert player.replace_copies("15o!").startswith("Replaced none. Left 2 copies whose")
+    assert player.world.pattern == start and not player.history.past
+    assert player.replace_copies("pond").startswith("Replaced 1 copy. Left 1 copy whose")
+    assert player.world.pattern == BLOCK | life.pattern("pond").shift(5, 3)
 
 
 def test_a_hexagonal_rule_has_its_own_orientations(tmp_path):

@@ -171,7 +171,7 @@ def test_copying_nothing_keeps_the_clipboard():
     for action in (player.copy, player.cut):
         with pytest.raises(life.LifeError, match="no live cells to copy"):
             action()
-    assert set(player.clipboard) == oracle.normalised(HOOK)
+    assert set(player.clipboard.pattern) == oracle.normalised(HOOK)
 
 
 def test_a_rule_with_fewer_states_drops_the_others_undoably():

@@ -9,7 +9,8 @@ import conwaylab as life
 from conwaylab import LifeError, LifeWarning, Pattern, World
 from conwaylab.core.bitmap import Rect
 from conwaylab.formats.pictures import metadata
-from conwaylab.render.animation import gif_bytes
+from conwaylab.player.history.animation import timeline_gif
+from conwaylab.player.history.timeline import Timeline
 from conwaylab.render.image import png_bytes
 from conwaylab.render.painter import Crop
 from conwaylab.world.world import simulation_of
@@ -62,7 +63,8 @@ def test_a_picture_that_is_scaled_down_comes_back_or_is_refused(tmp_path, monkey
 def test_a_cropped_picture_carries_only_what_it_shows():
     world, area = World(SOUP, comments=["private"]), Rect(2, 1, 5, 4)
     document = simulation_of(world).document()
-    for data in png_bytes(document, crop=Crop(area)), gif_bytes(world, 2, crop=Crop(area)):
+    gif = timeline_gif(Timeline.starting_at(document, 1 << 20), document, 2, Crop(area), float)
+    for data in png_bytes(document, crop=Crop(area)), gif:
         assert (life.loads(data).pattern, life.loads(data).comments) == (SOUP.crop(area), [])
 
 

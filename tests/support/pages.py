@@ -44,8 +44,8 @@ def visiting(browser, servers):
     """Yield a function that serves a world and opens its page. No page may raise an error."""
     errors = []
 
-    def visit(world, width=1100, autosaves=False, **options):
-        context = browser.new_context(viewport={"width": width, "height": 700}, **options)
+    def visit(world, width=1100, autosaves=False, height=700, **options):
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.add_init_script(SOCKET_SPY)
@@ -114,3 +114,43 @@ def press(page, *keys):
 def cells(page, world):
     settle(page)
     return set(world.pattern)
+
+
+PASTE = """text => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+}"""
+
+
+def start_paste(page, text):
+    page.evaluate(PASTE, text)
+    settle(page)
+
+
+def fingers(page):
+    session = page.context.new_cdp_session(page)
+
+    def touch(kind, *places):
+        points = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(places)]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        settle(page)
+
+    return touch
+
+
+def drop_file(page, name, data):
+    script = """([name, bytes]) => {
+        const dropped = new DataTransfer();
+        dropped.items.add(new File([new Uint8Array(bytes)], name));
+        return dropped;
+    }"""
+    transfer = page.evaluate_handle(script, [name, [*data]])
+    page.dispatch_event("#cells", "drop", {"dataTransfer": transfer})
+
+
+def go_to(page, generation):
+    page.get_by_label("Go to generation").fill(str(generation))
+    button(page, "Go").click()
+    shows(page, generation=f"{generation:,}" if generation > 9999 else generation, play="Play")
+    settle(page)

@@ -14,6 +14,7 @@ from textual import events
 import conwaylab as life
 from conwaylab.player import recent_works
 from conwaylab.render.text import STYLES, draw_cells
+from conwaylab.system.folders import data_folder
 from conwaylab.terminal.app import PlayerApp
 from tests.support.commands import wait_until
 from tests.support.oracle import normalised, soup, step
@@ -230,6 +231,38 @@ async def test_a_slow_answer_does_not_cover_a_newer_one():
         slow.set_result("an old answer")
         await until(lambda: not controls.background_task)
         assert "neighbour" in controls.notice
+
+
+@asynchronous
+async def test_alt_with_a_key_does_nothing_and_a_stroke_stops_at_the_footer():
+    app = PlayerApp(world := life.World(), "ascii")
+    async with app.run_test(size=(12, 10)) as pilot:
+        await type_keys(pilot, " ")
+        app.canvas.post_message(events.Key("alt+r", "r"))
+        await pilot.mouse_down(offset=(3, 6))
+        for offset in ((3, 9), (8, 9)):
+            await pilot.hover(offset=offset)
+        await pilot.mouse_up(offset=(8, 9))
+        assert (world.generation, world.population, shown(app)) == (1, 2, {(3, 6), (3, 7)})
+
+
+@pytest.mark.slow
+@asynchronous
+async def test_a_failing_autosave_stays_on_the_screen():
+    data_folder().mkdir(parents=True, exist_ok=True)
+    (obstacle := data_folder() / "autosave").touch()
+    app = PlayerApp(board())
+
+    def is_warned():
+        return any("not being autosaved" in line for line in screen(app))
+
+    async with app.run_test(size=(120, 20)) as pilot:
+        await type_keys(pilot, "d")
+        await until(is_warned)
+        await type_keys(pilot, "f", "e")
+        assert is_warned()
+        obstacle.unlink()
+        await until(lambda: not is_warned())
 
 
 PLAY_FROM_STDIN = """

@@ -11,7 +11,18 @@ from conwaylab.core.rule import StateStyle
 from conwaylab.rules.generations import Generations
 from conwaylab.world.world import simulation_of
 from tests.support import oracle
-from tests.support.pages import HOOK, board, button, cells, colour_of, drag, pixel, settle, shows
+from tests.support.pages import (
+    HOOK,
+    board,
+    button,
+    cells,
+    colour_of,
+    drag,
+    drop_file,
+    pixel,
+    settle,
+    shows,
+)
 
 
 class Painted(Generations):
@@ -77,12 +88,7 @@ def test_files_bad_input_and_comments(visit):
     expect(page.locator("#message")).to_contain_text("<i>nonsense</i>")
     assert (set(world.pattern), world.rule) == (HOOK, "B3/S23")
     data = gzip.compress(b"#C <img src=x>\nx = 0, y = 0, rule = B36/S23\n3o$o!")
-    script = """bytes => {
-        const dropped = new DataTransfer();
-        dropped.items.add(new File([new Uint8Array(bytes)], "a.rle.gz"));
-        return dropped;
-    }"""
-    page.dispatch_event("#cells", "drop", {"dataTransfer": page.evaluate_handle(script, [*data])})
+    drop_file(page, "a.rle.gz", data)
     shows(page, rule="B36/S23", board="open plane", comments="<img src=x>")
     button(page, "File").click()
     for name in ("RLE", "Macrocell", "PNG", "GIF"):

@@ -8,9 +8,21 @@ from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
 import conwaylab as life
-from conwaylab.web import reports
+from conwaylab.render.recorder import AnimationRecorder
+from conwaylab.web import client, reports
 from tests.support import oracle
-from tests.support.pages import HOOK, board, button, colour_of, drag, pixel, press, settle, shows
+from tests.support.pages import (
+    HOOK,
+    board,
+    button,
+    colour_of,
+    drag,
+    go_to,
+    pixel,
+    press,
+    settle,
+    shows,
+)
 
 BORN, DIED, SURVIVOR, EMPTY = (3, 0), (2, 1), (3, 1), (9, 9)
 
@@ -141,12 +153,61 @@ def test_pictures_show_the_view_the_selection_or_everything(visit):
             expected = {(x - 1, y) for x, y in oracle.step(HOOK, generation)}
             assert oracle.cells_of(frame[12::24, 12::24]) == expected
     page = visit(world := life.World(life.pattern("gosper-glider-gun")), width=1500)
-    page.get_by_label("Go to generation").fill("1e6")
-    button(page, "Go").click()
-    shows(page, generation="1,000,000")
+    go_to(page, 10**6)
     button(page, "File").click()
     (view,), (whole,) = (pictures(page, "PNG", area) for area in ("view", "all"))
     assert len(whole) > 3000
     side = next(side for side in range(24, 1, -1) if not (np.array(view.shape) % side).any())
     gun = oracle.normalised(set(world.pattern.crop((0, 0, 36, 9))))
     assert gun <= oracle.normalised(oracle.cells_of(view[side // 2 :: side, side // 2 :: side]))
+
+
+@pytest.mark.slow
+def test_a_jump_colours_no_births_deaths_or_old_trails(visit):
+    page = visit(world := board(HOOK))
+    plain = set(colours(page, SURVIVOR, EMPTY))
+    area = [(x, y) for x in range(8) for y in range(5)]
+    toggle(page, "changes")
+    go_to(page, 2)
+    assert set(colours(page, *area)) == plain
+    toggle(page, "trails")
+    go_to(page, 1000)
+    assert set(colours(page, *area)) <= plain
+    assert set(world.pattern) == oracle.step(HOOK, 1000, size=(20, 12))
+
+
+@pytest.mark.slow
+def test_a_gif_has_the_timelines_later_edits(visit):
+    page = visit(board(HOOK))
+    go_to(page, 2)
+    drag(page, (12, 8), (14, 8))
+    go_to(page, 0)
+    button(page, "File").click()
+    page.locator("#gif-length").fill("3")
+    edited = oracle.step(HOOK, 2, size=(20, 12)) | {(12, 8), (13, 8), (14, 8)}
+    expected = [HOOK, oracle.step(HOOK), edited, oracle.step(edited, size=(20, 12))]
+    frames = pictures(page, "GIF", "view")
+    assert [oracle.cells_of(frame[12::24, 12::24]) for frame in frames] == expected
+
+
+@pytest.mark.slow
+def test_a_slow_download_shows_its_progress(visit, monkeypatch):
+    may_finish, to_bytes = threading.Event(), AnimationRecorder.to_bytes
+
+    def slow_to_bytes(*arguments):
+        may_finish.wait(60)
+        return to_bytes(*arguments)
+
+    monkeypatch.setattr(AnimationRecorder, "to_bytes", slow_to_bytes)
+    monkeypatch.setattr(client, "_PROGRESS_INTERVAL_SECONDS", 0)
+    page = visit(board(HOOK))
+    button(page, "File").click()
+    with page.expect_download():
+        button(page, "GIF").click()
+        press(page, "Space")
+        shows(page, progress="Making the GIF file… 49%")
+        may_finish.set()
+    expect(page.locator("#progress")).to_be_hidden()
+    page.locator("#area").select_option("selection")
+    button(page, "PNG").click()
+    shows(page, message="nothing is selected", progress="")

@@ -14,10 +14,12 @@ from tests.support.pages import (
     cells,
     colour_of,
     drag,
+    fingers,
     pixel,
     press,
     settle,
     shows,
+    start_paste,
 )
 from tests.support.players import player_of
 
@@ -27,32 +29,11 @@ DROP = """([selector, text]) => {
     const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
     return document.querySelector(selector).dispatchEvent(event);
 }"""
-PASTE = """text => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
-}"""
-
-
-def start_paste(page, text):
-    page.evaluate(PASTE, text)
-    settle(page)
 
 
 def focus_of(page):
     settle(page)
     return page.evaluate("document.activeElement.id || document.activeElement.tagName")
-
-
-def fingers(page):
-    session = page.context.new_cdp_session(page)
-
-    def touch(kind, *places):
-        points = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(places)]
-        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-        settle(page)
-
-    return touch
 
 
 @pytest.mark.slow
@@ -156,7 +137,7 @@ def test_an_unconfirmed_stroke_is_hidden_once_the_server_is_silent_or_gone(visit
 
 
 @pytest.mark.slow
-def test_the_world_form_suggests_what_fits_and_drops_what_is_refused(visit):
+def test_the_world_form_suggests_what_fits_and_keeps_what_is_refused(visit):
     wide = life.Pattern.from_numpy([[1, 2] + [0] * 120 + [1]])
     page = visit(world := life.World(wide, "Brian's Brain"))
     shows(page, **{"rule-name": "Brian's Brain"})
@@ -169,12 +150,20 @@ def test_the_world_form_suggests_what_fits_and_drops_what_is_refused(visit):
     button(page, "Apply").click()
     shows(page, board="160x160 sphere (S160)", population=2, **{"rule-name": "Life"})
     expect(page.locator("#message")).to_contain_text("dropped 1 dying cell")
-    for field, wrong, right in ((size, "9x9", "160x160"), (rule, "B9", "B3/S23")):
-        field.fill(wrong)
+    page.locator("#edges-input").select_option("torus")
+    for entries, mistake in ((("B9", "170x30"), "B9"), (("HighLife", "9x9"), "9x9")):
+        for field, text in zip((rule, size), entries, strict=True):
+            field.fill(text)
         button(page, "Apply").click()
-        expect(page.locator("#message")).to_contain_text(wrong)
-        expect(field).to_have_value(right)
-    press(page, "Control+z")
+        expect(page.locator("#message")).to_contain_text(mistake)
+        settle(page)
+        assert (rule.input_value(), size.input_value()) == entries
+        assert page.input_value("#edges-input") == "torus"
+    size.fill("170x30")
+    button(page, "Apply").click()
+    expect(rule).to_have_value("B36/S23")
+    assert world.board == "T170,30"
+    press(page, "Control+z", "Control+z")
     assert world.pattern == wide
 
 
@@ -200,11 +189,12 @@ def test_keys_alone_draw_select_move_and_paste(visit):
 @pytest.mark.slow
 def test_the_focus_never_falls_to_the_body(visit):
     page = visit(world := board(HOOK))
-    for keys, name in ((["c"], "Undo"), ([], "Redo"), (["Control+a"], "Done")):
+    steps = (["c"], "Undo", "BUTTON"), ([], "Redo", "BUTTON"), (["Control+a"], "Done", "cells")
+    for keys, name, focus in steps:
         press(page, *keys)
         button(page, name).focus()
         press(page, "Enter")
-        assert focus_of(page) == "cells"
+        assert focus_of(page) == focus
     for close in ("Escape", "Enter"):
         button(page, "World").focus()
         press(page, "Enter", "Tab")
@@ -244,29 +234,3 @@ def test_a_long_press_explains_and_a_pinch_reverts_its_first_fingers_stroke(visi
     touch("End")
     assert set(world.pattern) == HOOK
     expect(button(page, "Redo")).to_be_enabled()
-
-
-FIND_CLIPPED = """() => [...document.querySelectorAll("button, dd")]
-    .filter((each) => each.checkVisibility())
-    .filter((each) => {
-        const { left, right, top, bottom } = each.getBoundingClientRect();
-        const middle = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-        const isCovered = !each.closest("aside") && !each.contains(middle);
-        return left < 0 || right > innerWidth || each.scrollWidth > each.clientWidth || isCovered;
-    }).map((each) => each.outerHTML)"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("width", [320, 390])
-def test_nothing_is_cut_off_on_a_phone(visit, width):
-    recent_works.write("earlier", player_of().work())
-    rule = "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e:K200*,120"
-    world = life.World(life.Pattern(HOOK), rule, generation=10**20)
-    page = visit(world, width, autosaves=True, has_touch=True)
-    start_paste(page, "glider")
-    expect(button(page, "Restore")).to_be_visible()
-    assert page.evaluate(FIND_CLIPPED) == []
-    button(page, "Dismiss").click()
-    for name in ("Library", "Analyse", "World", "File", "Recent", "View", "Keys"):
-        button(page, name).click()
-        assert page.evaluate(FIND_CLIPPED) == []

@@ -38,7 +38,10 @@ class Matches:
         self._across_edges: dict[Pattern, Pattern] = {}
         if board and board.edges != "dead":
             self._inside = [self._set_aside_edge_copies(each, board) for each in self._inside]
-        self.count = copies.count_copies(self._inside) + len(self._across_edges)
+
+    @property
+    def count(self) -> int:
+        return copies.count_copies(self._inside) + len(self._across_edges)
 
     def _set_aside_edge_copies(self, found: Copies, board: Board) -> Copies:
         """Return the copies that are wholly on the board, and record those that cross an edge."""
@@ -63,17 +66,46 @@ class Matches:
         """Return the cells of all the copies together."""
         return _union([*(each.cells_of(each.old) for each in self._inside), *self._across_edges])
 
+    def drop_misfits(self) -> int:
+        """Forget the copies whose replacements would not fit on the board, and count them."""
+        count = self.count
+        self._inside = [
+            each._replace(corners=self._corners_that_fit(each)) for each in self._inside
+        ]
+        self._across_edges = {
+            old: new for old, new in self._across_edges.items() if self._fits(new)
+        }
+        return count - self.count
+
+    def _corners_that_fit(self, found: Copies) -> Pattern:
+        """Return the corners of the copies whose replacements would fit on the board."""
+        if not found.corners.bounds or not found.new.bounds:
+            return found.corners
+        left, top, width, height = found.new.bounds
+        x, y, across, down = found.corners.bounds
+        covered = Rect(x + left, y + top, across + width - 1, down + height - 1)
+        x, y, across, down = self._allowed_area(covered)
+        area = Rect(x - left, y - top, max(across - width + 1, 0), max(down - height + 1, 0))
+        return found.corners.crop(area)
+
+    def _fits(self, cells: Pattern) -> bool:
+        bounds = cells.bounds
+        return not bounds or self._allowed_area(bounds).overlap(bounds) == bounds
+
+    def _allowed_area(self, bounds: Rect) -> Rect:
+        """Return where replacements may lie. Along an infinite axis, that includes `bounds`."""
+        board = self._document.board
+        area = board_extent(bounds, board)
+        # A replacement may reach up to one board across a joined edge.
+        return area.grow(max(area.width, area.height)) if board and board.edges != "dead" else area
+
     def replaced(self) -> Pattern:
         """Return the document's cells with every copy replaced, or raise if they would not fit."""
         rule, board = self._document.rule, self._document.board
         inside = [each.cells_of(each.new) for each in self._inside]
         new_cells = _union([*inside, *self._across_edges.values()])
-        if board and new_cells.bounds:
-            allowed = board_extent(new_cells.bounds, board)
-            if board.edges != "dead":  # A replacement may reach up to one board across an edge.
-                allowed = allowed.grow(max(allowed.width, allowed.height))
-            if allowed.union(new_cells.bounds) != allowed:
-                raise LifeError(f"a replacement would not fit on the {board.describe()}")
+        if board and not self._fits(new_cells):
+            raise LifeError(f"a replacement would not fit on the {board.describe()}")
         require_fit(new_cells, rule, None)
         return (self._document.pattern - self.cells()) | wrap_pattern(new_cells, board)
 

@@ -45,6 +45,12 @@ class RuleTableNotFound(LifeError):
     """A rule was given by the name or path of a `.rule` file, and there is no such file."""
 
 
+class SeveralPatterns(LifeError):
+    """A zip holds several patterns, whose `names` are those of its members. One must be chosen."""
+
+    names: tuple[str, ...] = ()
+
+
 class RunError(LifeError):
     """The input was good, but the job could not be finished, as on a full disk."""
 

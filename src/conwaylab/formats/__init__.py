@@ -12,7 +12,16 @@ symbol for every cell), `pairs/` (lists of coordinates) and `pictures/` (images)
 """
 
 from conwaylab.formats.header import Hints
-from conwaylab.formats.reading import read, read_file, read_stream
+from conwaylab.formats.reading import read, read_file, read_stream, read_zip_member
 from conwaylab.formats.writing import FORMATS, SUFFIXES, write
 
-__all__ = ["FORMATS", "SUFFIXES", "Hints", "read", "read_file", "read_stream", "write"]
+__all__ = [
+    "FORMATS",
+    "SUFFIXES",
+    "Hints",
+    "read",
+    "read_file",
+    "read_stream",
+    "read_zip_member",
+    "write",
+]

@@ -3,9 +3,10 @@
 import io
 import zipfile
 from collections.abc import Callable
+from typing import IO
 
 from conwaylab.core import limits
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, SeveralPatterns, quoted
 from conwaylab.files.decompression import read_bounded
 from conwaylab.files.names import GRID_SUFFIXES, PATTERN_SUFFIXES, PICTURE_SUFFIXES, split_suffix
 from conwaylab.files.size_errors import input_too_large
@@ -18,15 +19,15 @@ _MAX_FILES_TRIED = 20
 _MAX_BYTES_TRIED = 1 << 24
 
 
-def read_named_member(path: str, name: str) -> bytes:
+def read_named_member(file: str | IO[bytes], name: str) -> bytes:
     """Return the bytes of an archive's member. Slashes and backslashes in names count as equal."""
     wanted = name.replace("\\", "/")
-    with open_zip(path) as archive:
+    with open_zip(file) as archive:
         for member in archive.infolist():
             if member.filename.replace("\\", "/") == wanted and not member.is_dir():
                 return _unpack(archive, member)
         base_name = wanted.rpartition("/")[2].lower()
-        similar = [file for file in visible_members(archive) if base_name in file.filename.lower()]
+        similar = [each for each in visible_members(archive) if base_name in each.filename.lower()]
         advice = f": did you mean {_list_names(similar)}?" if similar else ""
         raise LifeError(f"the zip has no such file{advice}")
 
@@ -58,7 +59,9 @@ def find_single_pattern(data: bytes, is_readable: Callable[[bytes], bool]) -> tu
             raise LifeError(f"no pattern found in the zip{contents}")
         if len(patterns) > 1:
             advice = f"so add / and one's name: {_list_names(patterns)}"
-            raise LifeError(f"the zip holds {len(patterns):,} patterns, {advice}")
+            error = SeveralPatterns(f"the zip holds {len(patterns):,} patterns, {advice}")
+            error.names = tuple(file.filename for file in patterns)
+            raise error
         return patterns[0].filename, _unpack(archive, patterns[0])
 
 

@@ -41,14 +41,14 @@ class Hints:
 
     `pairs` says that the file is a list of coordinates, in that one of PAIR_ORDERS. `cell_size` is
     the side of a cell in an image, in pixels. `marks` says whether to keep the markings of History
-    and Super rules. `current_rule` is the rule now in use, which serves for a pattern that names
-    that rule when its rule table cannot be found.
+    and Super rules. `known_rules` are the rules that an editor has in memory. One of them serves
+    for a pattern that names it, if its rule table cannot be found.
     """
 
     pairs: str | None = None
     cell_size: int | None = None
     marks: bool = True
-    current_rule: Rule | None = None
+    known_rules: tuple[Rule, ...] = ()
 
     def __post_init__(self) -> None:
         is_order = isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
@@ -59,6 +59,11 @@ class Hints:
         if self.cell_size is not None:
             object.__setattr__(self, "cell_size", as_integer(self.cell_size, "the cell size", 1))
         as_flag(self.marks, "marks")
+
+    def known_rule(self, name: str) -> Rule | None:
+        """Return the first of `known_rules` that has this name, in either case."""
+        wanted = name.strip().lower()
+        return next((rule for rule in self.known_rules if rule.name.lower() == wanted), None)
 
 
 NO_HINTS = Hints()
@@ -133,8 +138,8 @@ class Header:
             if not self.override:
                 raise
         except LifeError:
-            if self.hints.current_rule and self.hints.current_rule.name == name.strip():
-                return self.hints.current_rule
+            if known := self.hints.known_rule(name):
+                return known
             if not self.override:
                 with at_line(line):
                     raise

@@ -5,6 +5,7 @@ binary formats (zip, `.npy` and images) are recognised by their first bytes. Any
 decoded and cleaned up as text, and `detection.py` chooses its reader.
 """
 
+import io
 import os
 import re
 from contextlib import suppress
@@ -88,6 +89,20 @@ def _read_zip(data: bytes, header: Header, allow_zip: bool) -> Document:
         raise LifeError("this is a zip inside a zip: unpack the outer one")
     is_pattern = partial(is_readable, rule=header.override, hints=header.hints)
     name, member = archives.find_single_pattern(data, is_pattern)
+    return _read_member(data, name, member, header)
+
+
+def read_zip_member(data: bytes, name: str, hints: Hints = NO_HINTS) -> Document:
+    """Read one of the patterns that `read` has listed in a SeveralPatterns error for `data`."""
+    from conwaylab.formats import archives
+
+    data = decompress(data)
+    member = archives.read_named_member(io.BytesIO(data), name)
+    return _read_member(data, name, member, Header(None, hints))
+
+
+def _read_member(data: bytes, name: str, member: bytes, header: Header) -> Document:
+    """Read a member of the zip `data`, which may also hold its rule table."""
     header.search_path = search_path.zip_entry(data, "in the pattern's zip"), *header.search_path
     with error_context(f"{quoted(name)} in the zip", file=name):
         return _read_data(member, header, allow_zip=False)

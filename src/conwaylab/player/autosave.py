@@ -31,11 +31,15 @@ _MAX_CELLS_FROM_DEVICE = 1 << 25
 
 
 class Autosave:
-    """An Autosave watches a player, and keeps its works' files up to date."""
+    """An Autosave watches a player, and keeps its works' files up to date.
+
+    A front end must show `problem` for as long as that is not empty.
+    """
 
     def __init__(self, player: Editing) -> None:
         self._player = player
-        player.on_change = self._queue_work
+        player.on_change = self._queue_current_work
+        player.on_drawing_removed = self._queue_work
         self._names: dict[int, str] = {}
         self._paths: dict[int, Path] = {}
         # None asks for a work's files to be deleted, because all its edits have been undone.
@@ -43,8 +47,8 @@ class Autosave:
         self._pending_lock = threading.Lock()
         self._writing_lock = threading.Lock()
         self._current_write: Future[None] | None = None
-        self._is_failing = False
-        # For each work that is too large, this names its device, or is "" once the user is warned.
+        self._write_error = ""
+        # For each work that is too large to save, this names the device that has its cells.
         self._too_large: dict[int, str] = {}
         self._queued_revision = player.revision
         self._last_write_time = -math.inf
@@ -54,53 +58,64 @@ class Autosave:
         """Return the macrocell files that this run has written."""
         return list(self._paths.values())
 
-    def _queue_work(self) -> None:
-        """Queue the player's current work for the next write."""
+    @property
+    def problem(self) -> str:
+        """Return a sentence that says why the work is not being saved, or "" if it is."""
+        cause = self._write_error
+        if device := self._too_large.get(self._player.timeline.id):
+            cause = f"it has over {_MAX_CELLS_FROM_DEVICE:,} cells on the {device}"
+        return cause and f"Your work is not being autosaved, so save it yourself ({cause})."
+
+    def _queue_current_work(self) -> None:
+        """Queue the player's work, or else its deletion if it has no edits."""
         self._queued_revision = self._player.revision
-        timeline = self._player.timeline
-        work = None
-        if timeline.is_edited:
-            work = self._player.work()
-            if not work.drawing.pattern:
-                return  # Erasing every cell must not erase the saved drawing too.
-            if large_edit := next(filter(_is_too_large, timeline.edits), None):
-                device = devices()[storage_of(large_edit.pattern).engine_name]
-                self._too_large.setdefault(timeline.id, device.label)
-                return
-            if _is_too_large(work.shown):
-                work = Work(timeline, timeline.latest_edit(work.shown.generation))
+        if self._player.timeline.is_edited:
+            self._queue_work(self._player.work())
+        else:
+            self._too_large.pop(self._player.timeline.id, None)
+            self._put_in_queue(self._player.timeline.id, None)
+
+    def _queue_work(self, work: Work) -> None:
+        """Queue as much of an edited work as can be saved."""
+        timeline = work.timeline
+        self._too_large.pop(timeline.id, None)
+        if not work.drawing.pattern:
+            return  # Erasing every cell must not erase the saved drawing too.
+        if large_edit := next(filter(_is_too_large, timeline.edits), None):
+            device = devices()[storage_of(large_edit.pattern).engine_name]
+            self._too_large[timeline.id] = device.label
+            return
+        if _is_too_large(work.shown):
+            work = Work(timeline, timeline.latest_edit(work.shown.generation))
+        self._put_in_queue(timeline.id, work)
+
+    def _put_in_queue(self, timeline_id: int, work: Work | None) -> None:
         with self._pending_lock:
-            self._pending.pop(timeline.id, None)  # The newest work must be written last.
+            self._pending.pop(timeline_id, None)  # The newest work must be written last.
             if work:
-                self._names.setdefault(timeline.id, dated_name())
-            if timeline.id in self._names:
-                self._pending[timeline.id] = work
+                self._names.setdefault(timeline_id, dated_name())
+            if timeline_id in self._names:
+                self._pending[timeline_id] = work
 
     def save_if_due(self) -> None:
         """Start a write if one is due. The player's thread calls this every `POLL_SECONDS`.
 
-        An error from the previous write is raised here, but only the first of a series.
+        A write that fails sets `problem`, and is tried again until it succeeds.
         """
         if write := self._current_write:
             if not write.done():
                 return
             self._current_write = None
-            was_failing = self._is_failing
-            self._is_failing = bool(write.exception())
-            if not was_failing:
-                write.result()
+            error = write.exception()
+            self._write_error = (str(error) or type(error).__name__) if error else ""
         player = self._player
         elapsed = time.perf_counter() - self._last_write_time
         interval = _RUNNING_INTERVAL_SECONDS if player.is_running else _EDITING_INTERVAL_SECONDS
         if player.revision != self._queued_revision and elapsed > interval:
-            self._queue_work()
-        if self._pending and elapsed > _EDITING_INTERVAL_SECONDS:
+            self._queue_current_work()
+        if (self._pending or self._write_error) and elapsed > _EDITING_INTERVAL_SECONDS:
             self._last_write_time = time.perf_counter()
             self._current_write = run_in_background(self._write_pending)
-        if device := self._too_large.get(player.timeline.id):
-            self._too_large[player.timeline.id] = ""
-            size = f"over {_MAX_CELLS_FROM_DEVICE:,} cells on the {device}"
-            raise RunError(f"a drawing of {size} is not autosaved: save it yourself to keep it")
 
     def _write_pending(self) -> None:
         """Write or delete the files of every queued work. Any thread may call this."""
@@ -120,7 +135,7 @@ class Autosave:
 
     def list_works(self) -> list[recent_works.Summary]:
         """Write any queued works, and return all the recent ones. Any thread may call this."""
-        with suppress(LifeError):  # `save_if_due` will report the error.
+        with suppress(LifeError):  # `save_if_due` will put the error in `problem`.
             self._write_pending()
         return list(recent_works.summaries())
 
@@ -131,7 +146,7 @@ class Autosave:
         edits that are queued. If saving fails, the cells go elsewhere, and the error says where.
         """
         if is_player_free and self._player.revision != self._queued_revision:
-            self._queue_work()
+            self._queue_current_work()
         try:
             self._write_pending()
         except LifeError as error:

@@ -21,8 +21,12 @@ from conwaylab.player.playback import Clock, Playback
 from conwaylab.player.recent_works import Work
 from conwaylab.player.selection import Selection
 from conwaylab.player.settings import with_new_settings
+from conwaylab.player.viewport import Viewport
 from conwaylab.world.settings import Pair, as_comments
 from conwaylab.world.world import World
+
+_SPECK_PIXELS = 8
+_MIN_DRAWING_CELLS = 3  # The loss of fewer cells than this is not worth another recent work.
 
 
 class Editing(Playback):
@@ -30,17 +34,28 @@ class Editing(Playback):
 
     `on_change` is called after each edit, and both before and after a switch to another timeline.
     `era` counts those switches, such as an undo or a load. It tells a front end when the cells that
-    it showed earlier are no longer the past of the current ones.
+    it showed earlier are no longer the past of the current ones. If an edit removes most of a
+    drawing, `on_drawing_removed` is given the work as it was before.
     """
 
     def __init__(self, world: World, clock: Clock, memory: int) -> None:
         super().__init__(world, clock, memory // 2)
         self.history = UndoStack(memory // 2)
         self.on_change: Callable[[], None] = lambda: None
+        self.on_drawing_removed: Callable[[Work], None] = lambda work: None
+        # The rule tables that have been opened can be named again, though no file here has them.
+        self.rule_tables: dict[str, Rule] = {}
         self.floating: Pattern | None = None  # This is the pattern that is waiting to be pasted.
         self.found = Pattern()  # These cells were marked by `find`, until the world changes.
         self.era = 0
         self._selection: Selection | None = None
+        self._later_fit: Viewport | None = None  # A fit after the first generation left this view.
+        self.remember_rule(self.simulation.rule)
+
+    @property
+    def edit_id(self) -> int:
+        """Return a number that changes with any edit, rule or board that the cells depend on."""
+        return self.timeline.latest_edit(self._known_generation).id
 
     def _after_change(self) -> None:
         super()._after_change()
@@ -52,8 +67,13 @@ class Editing(Playback):
 
     @property
     def hints(self) -> Hints:
-        """Return the hints for reading a pattern, which may name the rule table that is in use."""
-        return Hints(current_rule=self.simulation.rule)
+        """Return the hints for reading a pattern, which may name a rule table that was opened."""
+        return Hints(known_rules=(self.simulation.rule, *self.rule_tables.values()))
+
+    def remember_rule(self, rule: Rule) -> None:
+        """Add a rule to `rule_tables`, if it is a rule table."""
+        if rule.lookup:
+            self.rule_tables[rule.name] = rule
 
     def load(self, source: str | Document) -> UserMessage:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text.
@@ -112,7 +132,22 @@ class Editing(Playback):
             self.history.record(before, new, keeps_future=not drops_edits)
         else:
             self.timeline = new
+        if self._has_lost_sight_of_origin():
+            self.fit()
         self._update_view(zoom_in=True)
+
+    def fit(self) -> None:
+        super().fit()
+        is_later = self.world.generation > self.timeline.origin.generation
+        self._later_fit = replace(self.viewport) if is_later else None
+
+    def _has_lost_sight_of_origin(self) -> bool:
+        """Return whether the view is a fit of some later generation, or shows only a speck."""
+        view, bounds = self.viewport, self.world.bounds
+        if not bounds or self.is_following:
+            return False
+        is_speck = view.zoom and max(bounds.width, bounds.height) * view.scale < _SPECK_PIXELS
+        return bool(is_speck or (self._later_fit and self._later_fit.has_same_view(view)))
 
     def _open(self, timeline: Timeline, keyframe: Keyframe | None = None) -> None:
         """Show a timeline at `keyframe` or its origin, as an undo step if anything changes."""
@@ -127,8 +162,13 @@ class Editing(Playback):
 
     # Changing cells
 
-    def _edit(self, cells: Pattern, gesture: object = None) -> None:
-        """Replace all the world's cells, unless they are the same. Every editing tool ends here."""
+    def _edit(
+        self, cells: Pattern, gesture: object = None, replaced: Pattern | None = None
+    ) -> None:
+        """Replace all the world's cells, unless they are the same. Every editing tool ends here.
+
+        If new cells take the place of old ones, `replaced` has the old ones.
+        """
         if cells == self.simulation.pattern:
             return
         generation = self._known_generation
@@ -139,6 +179,9 @@ class Editing(Playback):
             return
         self.simulation.set_cells(cells)
         self.timeline = self.timeline.with_edit(generation, cells)
+        if self.timeline.id == before.timeline.id and _removes_drawing(before, cells, replaced):
+            self.timeline = self.timeline.with_new_id()
+            self.on_drawing_removed(Work(before.timeline, before.keyframe))
         if not is_continued:
             self.history.record(before, self.timeline, gesture)
         self._after_change()
@@ -235,12 +278,24 @@ class Editing(Playback):
         if timeline.id == old.id:
             document = replace(document, comments=self._comments())
         self.simulation.set_document(document)
+        self.remember_rule(document.rule)
         if (document.rule, document.board) != (old.template.rule, old.template.board):
             self.floating = None
         self.timeline = timeline.with_keyframe(keyframe)
         self.era += 1
         self._after_change()
         self.on_change()
+
+
+def _removes_drawing(before: UndoEntry, cells: Pattern, replaced: Pattern | None) -> bool:
+    """Return whether an edit takes most of the cells from a work, or discards its later edits."""
+    if not before.timeline.is_edited:
+        return False
+    if before.timeline.edits[-1].generation > before.generation:
+        return True
+    population = before.keyframe.pattern.population
+    removed = population - cells.population if replaced is None else replaced.population
+    return removed >= _MIN_DRAWING_CELLS and 2 * removed > population
 
 
 def _contents(timeline: Timeline) -> list[object]:

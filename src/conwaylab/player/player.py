@@ -12,9 +12,10 @@ Each of these classes extends the one above it. Their main members are:
                faster slower set_speed speed current_speed delay is_playing is_running is_compiling
     Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
                absorb_external_changes
-    Player     draw random_fill selection select select_all copy cut delete transform
-               move_selection start_paste floating paste_preview paste cancel_paste clipboard
-               find found replace_copies explain neighbours identify census parent_search
+    Selecting  selection selected_areas select select_all copy cut clipboard delete transform
+               move_selection
+    Player     draw random_fill start_paste floating paste_preview paste cancel_paste find found
+               replace_copies explain neighbours identify census question parent_search
 
 A `gesture` argument identifies a drag, whose edits make one undo step. See `input/gestures.py`.
 """
@@ -30,26 +31,24 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab import formats
 from conwaylab.catalog.sources import resolve_source
 from conwaylab.core.bitmap import Rect, crop_or_pad
-from conwaylab.core.board import clip_to_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import UserMessage, join_messages
 from conwaylab.core.operations.conversions import from_cells, rectangle
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.soup import Soup
-from conwaylab.core.operations.transforms import transform_named
 from conwaylab.core.operations.wrapping import wrap_pattern_checked
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.validation.numbers import format_number
+from conwaylab.formats import Hints
 from conwaylab.formats.apgcode import is_apgcode
-from conwaylab.player.background_query import BackgroundQuery, census_of_part, identify_part
-from conwaylab.player.editing import Editing
+from conwaylab.player.background_query import BackgroundQuery
 from conwaylab.player.parent_search import ParentSearch
 from conwaylab.player.playback import Clock
-from conwaylab.player.selection import FloatingCells, Selection
+from conwaylab.player.questions import Question, census_of_part, identify_object, identify_part
+from conwaylab.player.selecting import Selecting
 from conwaylab.player.settings import drop_unknown_states
 from conwaylab.world.settings import Pair, make_soup, random_seed, require_state
 from conwaylab.world.simulation import PASTE_MODES
@@ -60,6 +59,8 @@ if TYPE_CHECKING:
     from conwaylab.analysis.identify import Identity
     from conwaylab.analysis.matching import Matches
 
+PasteSource = str | Pattern | Document | None
+
 HISTORY_BYTES = 256 << 20
 _PARENT_POLL_SECONDS = 0.1
 _MAX_LINE_CELLS = 100_000
@@ -67,7 +68,7 @@ _MAX_FILL_CELLS = 1 << 26  # This limit on cells does not apply if an engine gen
 _TOO_MUCH_TO_FILL = f"select an area of up to {_MAX_FILL_CELLS:,} cells to fill"
 
 
-class Player(Editing):
+class Player(Selecting):
     """A Player plays and edits `world` in place.
 
     `memory` is the limit in bytes for the undo stack and the timeline together.
@@ -77,10 +78,10 @@ class Player(Editing):
         self, world: World, *, clock: Clock = time.perf_counter, memory: int = HISTORY_BYTES
     ) -> None:
         super().__init__(world, clock, memory)
-        self.clipboard = Pattern()
         self.parent_search = ParentSearch(self)
         self._query = BackgroundQuery()
-        self._last_move_gesture: object = None
+        self.question: Question | None = None  # This describes the latest `identify` or `census`.
+        self._last_fill: tuple[int, Rect] | None = None  # This has the edit's id and its area.
 
     def step_back(self, generations: int = 1) -> None:
         """Go back. At the first generation, offer to search for a parent instead."""
@@ -97,10 +98,18 @@ class Player(Editing):
 
     # Drawing
 
-    def draw(self, start: Pair, end: Pair, state: int = 1, gesture: object = None) -> None:
-        """Set a straight line of cells to `state`, leaving out any that are off the board."""
+    def draw(
+        self, start: Pair, end: Pair, state: int = 1, gesture: object = None, clips: bool = False
+    ) -> None:
+        """Set a straight line of cells to `state`, leaving out any that are off the board.
+
+        With `clips`, cells that are off the screen are left out too.
+        """
         require_state(state, self.simulation.rule)
-        if positions := [cell for cell in _cells_on_line(start, end) if self.is_on_board(cell)]:
+        positions = [cell for cell in _cells_on_line(start, end) if self.is_on_board(cell)]
+        if clips:
+            positions = list(filter(self.viewport.shows_any_of, positions))
+        if positions:
             self.is_following = False  # Following would move the cells from under the pointer.
             x, y = np.array(positions, object).T
             line = from_cells(x, y, np.full(len(positions), state or 1, np.uint8))
@@ -120,111 +129,40 @@ class Player(Editing):
             raise LifeError(_TOO_MUCH_TO_FILL)
         seed = random_seed() if seed is None else seed
         soup = simulation.random_cells(make_soup(area, density, seed), _generate_soup)
-        self._edit(simulation.pattern - simulation.pattern.crop(area) | soup)
-
-    # Selecting
-
-    @property
-    def selection(self) -> Rect | None:
-        """Return the part of the selected rectangle that is on the board, if there is any."""
-        board = self.simulation.board
-        return clip_to_board(self._selection.area, board) if self._selection else None
-
-    def select(self, area: Rect | None) -> None:
-        """Select a rectangle, or nothing. Any cells that were floating stay where they are."""
-        on_board = clip_to_board(area, self.simulation.board) if area else None
-        self._selection = Selection(on_board) if on_board else None
-
-    def select_all(self) -> None:
-        self.select(self.world.bounds)
-
-    def require_selection(self) -> Selection:
-        if not self._selection:
-            raise LifeError("nothing is selected")
-        return self._selection
-
-    def _selected_or_all_cells(self) -> Pattern:
-        cells = self.simulation.pattern
-        return self._selection.cells(cells, self.simulation.board) if self._selection else cells
-
-    def _lift_selection(self) -> FloatingCells:
-        return self.require_selection().lift(self.simulation.pattern)
-
-    def copy(self) -> str:
-        """Put the selection, or else everything, on `clipboard`, and return it as RLE text.
-
-        The text has the world's comments if it has all of the world's cells.
-        """
-        selected = self._selected_or_all_cells()
-        if not (cells := shift_to(selected, 0, 0)):
-            raise LifeError("there are no live cells to copy")
-        comments = self._comments() if selected == self.simulation.pattern else ()
-        rle, _ = formats.write(Document(cells, self.simulation.rule, comments=comments), "rle")
-        self.clipboard = cells
-        return rle.decode()
-
-    def cut(self) -> str:
-        """Copy the selected cells as `copy` does, and then delete them."""
-        self.require_selection()
-        rle = self.copy()
-        self.delete()
-        return rle
-
-    def delete(self) -> None:
-        """Delete the selected cells, which uncovers any that they were floating over."""
-        area = self.require_selection().area
-        self._edit(self._lift_selection().background)
-        self._selection = Selection(area)
-
-    def transform(self, name: str) -> None:
-        """Rotate or reflect the pending paste, or else the selection, by a name like "flip-x"."""
-        transform = transform_named(name, self.simulation.rule.is_hexagonal)
-        if self.floating:
-            self.floating = transform.apply_to_pattern(self.floating)
-        else:
-            self._show_lifted(self._lift_selection().with_transform(transform))
-
-    def move_selection(self, right: int, down: int, gesture: object = None) -> None:
-        """Move the selected cells by this many cells, as far as the board's edges allow."""
-        lifted = self._lift_selection()
-        # Within one drag the offset may run past an edge, so that the cells are under the pointer
-        # again when it comes back.
-        is_continued = gesture is not None and gesture is self._last_move_gesture
-        x, y = lifted.offset if is_continued else lifted.clamped_offset(self.simulation.board)
-        self._last_move_gesture = gesture
-        self.is_following = False
-        self._show_lifted(lifted._replace(offset=(x + right, y + down)), gesture)
-
-    def _show_lifted(self, lifted: FloatingCells, gesture: object = None) -> None:
-        """Edit the world to show the lifted cells over their background, and select them."""
-        cells, area = lifted.in_position(self.simulation.board)
-        merged = lifted.background | wrap_pattern_checked(cells, self.simulation.board)
-        self.pause()  # A step would stop the cells from floating.
-        self._edit(merged, gesture)
-        self._selection = Selection(area, lifted)
+        covered = simulation.pattern.crop(area)
+        # Trying one fill after another must not crowd real drawings out of the recent works.
+        is_retry = self._last_fill == (self.edit_id, area)
+        self._edit(simulation.pattern - covered | soup, replaced=Pattern() if is_retry else covered)
+        self._last_fill = self.edit_id, area
 
     # Pasting
 
-    def start_paste(self, source: str | Pattern | None = None) -> UserMessage:
+    def start_paste(self, source: PasteSource = None) -> UserMessage:
         """Set `floating`, the pending paste, and return any notices about it.
 
-        `source` is a pattern, a name, an apgcode or a pattern's text. None means the clipboard.
+        A text is a name, an apgcode or a pattern's own text. None means the clipboard.
         """
         self.floating, notices = self._read_paste(source)
         return notices
 
-    def _read_paste(self, source: str | Pattern | None) -> tuple[Pattern, UserMessage]:
+    @property
+    def paste_hints(self) -> Hints:
+        """Return the hints for reading a pattern that is to be pasted."""
+        # A rule table would mistake LifeHistory's markings for its own states.
+        return replace(self.hints, marks=not self.simulation.rule.lookup)
+
+    def _read_paste(self, source: PasteSource) -> tuple[Pattern, UserMessage]:
         """Return the cells of `source` in states that the current rule has, and any notices."""
         rule = self.simulation.rule
         base_rule = rule.unmarked.complemented
         if isinstance(source, str):
-            # A rule table would mistake LifeHistory's markings for its own states.
-            hints = replace(self.hints, marks=not rule.lookup)
             # An apgcode does not name its rule, so it is taken to be in the current one.
             forced_rule = base_rule if is_apgcode(source) else None
-            document = resolve_source(source, forced_rule, hints=hints)
+            document = resolve_source(source, forced_rule, hints=self.paste_hints)
+        elif isinstance(source, Pattern):
+            document = Document(source, rule)
         else:
-            document = Document(self.clipboard if source is None else source, rule)
+            document = source or self.clipboard
         cells, dropped_notice = drop_unknown_states(document.pattern, document.rule, rule)
         if not cells:
             raise LifeError("there are no live cells to paste")
@@ -273,13 +211,19 @@ class Player(Editing):
     def replace_copies(self, source: str | None = None) -> UserMessage:
         """Replace each isolated copy of the selected cells, as one edit, and return a report.
 
-        `source` is read as `start_paste` reads it, and is centred on each copy.
+        `source` is read as `start_paste` reads it, and is centred on each copy. A copy is left
+        alone if its replacement would not fit on the board.
         """
         replacement, notices = self._read_paste(source)
         matches = self._match_selection(replacement)
+        misfits = matches.drop_misfits()
         self.pause()
-        self._edit(matches.replaced())
-        return join_messages(" ", [f"Replaced {_describe_copies(matches.count)}.", notices])
+        self._edit(matches.replaced(), replaced=matches.cells())
+        report = f"Replaced {_describe_copies(matches.count)}."
+        if misfits:
+            left = f"{_describe_copies(misfits)} whose replacement would not fit on the board"
+            report = f"{report} Left {left}." if matches.count else f"Replaced none. Left {left}."
+        return join_messages(" ", [report, notices])
 
     def _match_selection(self, replacement: Pattern) -> Matches:
         """Search the world for copies of the selection's live cells."""
@@ -320,12 +264,24 @@ class Player(Editing):
 
     def identify(self, at: Pair | None = None) -> Future[Identity]:
         """Start identifying the object at a cell, or else the selection, or else everything."""
-        part = self.viewport.square_at(at) if at else self._selected_part()
-        return self._query.start(identify_part, self.simulation.document(), part)
+        document = self.simulation.document()
+        if not at:
+            self._note_question()
+            return self._query.start(identify_part, document, self._selected_part())
+        tracker = self._note_question(f"The object at ({at[0]}, {at[1]})").tracker
+        return self._query.start(identify_object, document, self.viewport.square_at(at), tracker)
 
     def census(self) -> Future[Census]:
         """Start counting the objects that the selection, or else everything, settles into."""
+        self._note_question()
         return self._query.start(census_of_part, self.simulation.document(), self._selected_part())
+
+    def _note_question(self, part: str = "") -> Question:
+        """Set `question`. By default it is about the selection, or else everything."""
+        part = part or ("Only the selection" if self._selection else "The whole pattern")
+        subject = f"{part}, as it was at generation {format_number(self.world.generation)}"
+        self.question = Question(subject, self.edit_id)
+        return self.question
 
     def _selected_part(self) -> Pattern | None:
         """Return the selected cells as they lie on the board, or None if nothing is selected."""

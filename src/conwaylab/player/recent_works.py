@@ -92,7 +92,8 @@ def write(name: str, work: Work) -> Path:
         folder = _folder()
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise RunError(f"cannot autosave: {error.strerror}") from None
+        place = f" in {quoted(error.filename, 200)}" if error.filename else ""
+        raise RunError(f"cannot autosave{place}: {error.strerror}") from None
     timeline = work.timeline
     document = timeline.document(work.shown)
     text = _encode(document)
@@ -111,7 +112,7 @@ def write(name: str, work: Work) -> Path:
     path = folder / f"{name}.mc"
     with atomic_write(path) as file:
         file.write(text)
-    for old_name in list(_save_times())[MAX_WORKS:]:
+    for old_name in list(save_times())[MAX_WORKS:]:
         delete(old_name)
     return path
 
@@ -125,7 +126,7 @@ def delete(name: str) -> None:
 
 def read(name: str) -> Work:
     """Return the work with this name. The name may come from a page, so it must be a listed one."""
-    if name not in _save_times():
+    if name not in save_times():
         raise LifeError(f"there is no recent work called {quoted(name)}")
     with suppress(*_DAMAGED_ZIP_ERRORS), zipfile.ZipFile(_folder() / f"{name}.zip") as archive:
         return _read_archive(archive)
@@ -162,7 +163,7 @@ def _read_macrocell(name: str) -> Document:
 
 def summaries() -> Iterator[Summary]:
     """Yield a summary of each work that can be read, newest first."""
-    for name, saved_at in _save_times().items():
+    for name, saved_at in save_times().items():
         with suppress(LifeError):
             yield _read_summary(_folder(), name, saved_at)
 
@@ -205,7 +206,7 @@ def _folder() -> Path:
     return data_folder() / "autosave"
 
 
-def _save_times() -> dict[str, float]:
+def save_times() -> dict[str, float]:
     """Return the time at which each work was last saved, by its name, newest first."""
     files = []
     with suppress(OSError):

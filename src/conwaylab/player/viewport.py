@@ -68,6 +68,10 @@ class Viewport:
         vars(self).update(vars(other))
         self.resize(*size)
 
+    def has_same_view(self, other: Viewport) -> bool:
+        """Return whether another viewport has the same middle and scale."""
+        return (self.x, self.y, self.scale) == (other.x, other.y, other.scale)
+
     def _top_left(self) -> Pair:
         """Return the position of the screen's top left corner, in pixels from the origin."""
         x = self.x - self.y / 2 if self.is_sheared else self.x
@@ -122,6 +126,10 @@ class Viewport:
     def shows(self, area: Rect) -> bool:
         """Return whether the whole of `area` is on the screen."""
         return all(self.distance_off_screen(corner) == (0, 0) for corner in area.corners)
+
+    def shows_any_of(self, cell: Pair) -> bool:
+        """Return whether any part of a cell is on the screen."""
+        return all(abs(distance) < self.cell_size for distance in self.distance_off_screen(cell))
 
     def pan(self, right: int, down: int) -> None:
         """Move the view by this many pixels."""

@@ -4,15 +4,9 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.files.access import file_name, require_writable
-from conwaylab.render.painter import Crop
 from conwaylab.render.recorder import AnimationRecorder, require_frame_count
 from conwaylab.system.files import StrPath
 from conwaylab.world.world import World, simulation_of
-
-
-def gif_bytes(world: World, generations: int, crop: Crop | None = None) -> bytes:
-    """Return the GIF that `animate` would write. If `crop` is given, it shows only that area."""
-    return _record(world, generations, 1, AnimationRecorder(crop=crop)).to_bytes()
 
 
 def animate(
@@ -35,13 +29,12 @@ def animate(
     if name.endswith((".png", ".apng", ".svg", ".webm", ".webp")):
         raise LifeError(f"for an animation, use .gif or .mp4 instead of .{name.rpartition('.')[2]}")
     recorder = AnimationRecorder(cell_size, fps, format="mp4" if name.endswith(".mp4") else "gif")
-    _record(source, generations, every, recorder).save(path)
+    _record(source, generations, every, recorder)
+    recorder.save(path)
 
 
-def _record(
-    source: object, generations: int, every: int, recorder: AnimationRecorder
-) -> AnimationRecorder:
-    """Run a copy of `source`, add its frames to `recorder`, and return the recorder."""
+def _record(source: object, generations: int, every: int, recorder: AnimationRecorder) -> None:
+    """Run a copy of `source`, and add its frames to `recorder`."""
     if not isinstance(source, World | Pattern):
         raise LifeError(f"expected a World or a Pattern, not {type(source).__name__}")
     generations = as_integer(generations, "generations", 0)
@@ -52,4 +45,3 @@ def _record(
     recorder.add(world)
     for done in range(0, generations, every):
         recorder.add(world.step(min(every, generations - done)))
-    return recorder

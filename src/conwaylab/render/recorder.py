@@ -8,6 +8,7 @@ earlier ones are scaled down further when the file is written. At zoom z, a pixe
 
 import io
 import zlib
+from collections.abc import Callable, Iterator
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -20,7 +21,14 @@ from conwaylab.core.messages import Wording
 from conwaylab.core.validation.numbers import as_float, format_bytes
 from conwaylab.files.access import atomic_write
 from conwaylab.render.encoders import find_ffmpeg, write_gif, write_mp4
-from conwaylab.render.painter import Crop, Painter, SizeLimits, choose_painter, validate_cell_size
+from conwaylab.render.painter import (
+    Crop,
+    Painter,
+    Pixels,
+    SizeLimits,
+    choose_painter,
+    validate_cell_size,
+)
 from conwaylab.system.files import StrPath
 from conwaylab.world.simulation import Simulation
 
@@ -113,19 +121,27 @@ class AnimationRecorder:
         self._bounds = bounds
         self._painter = painter
 
-    def write(self, file: BinaryIO) -> None:
-        """Encode all the frames, in the viewport that was chosen for the last one."""
+    def write(self, file: BinaryIO, on_frame: Callable[[], object] = lambda: None) -> None:
+        """Encode all the frames, in the viewport that was chosen for the last one.
+
+        `on_frame` is called after each frame, so that the caller can show progress.
+        """
         if not (painter := self._painter):
             raise LifeError("the animation has no frames")
-        images = (painter.paint(frame.states(painter.view, painter.zoom)) for frame in self._frames)
-        if self._is_gif:
-            write_gif(file, painter, images, self._fps, self._embedded_world)
-        else:
-            write_mp4(file, painter, images, self._fps)
 
-    def to_bytes(self) -> bytes:
+        def images() -> Iterator[Pixels]:
+            for frame in self._frames:
+                yield painter.paint(frame.states(painter.view, painter.zoom))
+                on_frame()
+
+        if self._is_gif:
+            write_gif(file, painter, images(), self._fps, self._embedded_world)
+        else:
+            write_mp4(file, painter, images(), self._fps)
+
+    def to_bytes(self, on_frame: Callable[[], object] = lambda: None) -> bytes:
         file = io.BytesIO()
-        self.write(file)
+        self.write(file, on_frame)
         return file.getvalue()
 
     def save(self, path: StrPath) -> None:

@@ -192,7 +192,9 @@ class PlayerWidget(Widget, can_focus=True):
                 if player.parent_search.is_running:
                     controls.notice = player.parent_search.poll() or controls.notice
                     needs_redraw = True
+                problem = controls.autosave.problem
                 controls.autosave.save_if_due()
+                needs_redraw |= controls.autosave.problem != problem
             except LifeError as error:
                 controls.notify(error.message)
                 needs_redraw = True
@@ -214,7 +216,9 @@ class PlayerWidget(Widget, can_focus=True):
         event.stop()
         event.prevent_default()
         controls = self.controls
-        key = event.character if event.is_printable and event.character else event.key
+        # Textual gives Alt+R the character "r".
+        is_typed = event.is_printable and not event.key.startswith("alt+")
+        key = event.character if is_typed and event.character else event.key
         if key == "ctrl+c" and (controls.prompt or not controls.player.selection):
             self.app.is_interrupted = True
             self.app.exit()

@@ -58,7 +58,7 @@ class BackgroundTask:
     progress_notice: str
     future: Future[Any]
     on_result: Callable[[Any], None]
-    era: int  # The result is dropped if the player's `era` has changed since the task began.
+    edit_id: int  # The result is dropped if the player's `edit_id` has changed meanwhile.
 
 
 class Controls:
@@ -296,7 +296,8 @@ class Controls:
         if cell and not player.simulation.pattern.crop(player.viewport.square_at(cell)):
             cell = None
         future = player.identify(cell)
-        self._watch_task("Identifying...", future, lambda identity: self.notify(str(identity)))
+        subject = f"{player.question.subject}:\n" if player.question else ""
+        self._watch_task("Identifying...", future, lambda found: self.notify(f"{subject}{found}"))
 
     def _find(self) -> None:
         """Mark the copies of the selection, and if there are any, ask what to replace them with."""
@@ -310,7 +311,7 @@ class Controls:
     def _watch_task(self, notice: str, future: Future[T], on_result: Callable[[T], None]) -> None:
         """Show `notice` meanwhile, and have `poll_background_task` deliver the future's result."""
         self.notice = notice
-        self.background_task = BackgroundTask(notice, future, on_result, self.player.era)
+        self.background_task = BackgroundTask(notice, future, on_result, self.player.edit_id)
 
     def poll_background_task(self) -> bool:
         """Return whether the background task has just finished, and if so show its result.
@@ -323,7 +324,7 @@ class Controls:
         self.background_task = None
         has_newer_notice = self.notice not in ("", task.progress_notice)
         is_screen_busy = has_newer_notice or self.prompt or self.list_screen
-        if not is_screen_busy and task.era == self.player.era:
+        if not is_screen_busy and task.edit_id == self.player.edit_id:
             self.notice = ""
             task.on_result(task.future.result())
         return True

@@ -100,11 +100,12 @@ def _styled_line(text: str, style: Style, width: int) -> Strip:
 
 
 def _message_lines(controls: Controls, width: int) -> list[str]:
-    """Return the open prompt, or else the current notice, wrapped to `width` columns."""
+    """Return the open prompt, or else any autosave problem and notice, wrapped to `width`."""
     if prompt := controls.prompt:
         return chop_cells(printable(f"{prompt.label}: {prompt.reply}▏"), max(width, 2))
     lines = []
-    for paragraph in (controls.notice or _parent_search_notice(controls)).splitlines():
+    notice = controls.notice or _parent_search_notice(controls)
+    for paragraph in [*controls.autosave.problem.splitlines(), *notice.splitlines()]:
         for line in textwrap.wrap(printable(paragraph), max(width, 1)):
             # textwrap counts characters, so double-width characters may still be too wide.
             lines += chop_cells(line, max(width, 2)) if cell_len(line) > width else [line]

@@ -10,11 +10,14 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import UserMessage, text_for
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.input.gestures import Gesture
+from conwaylab.player.questions import Question
+from conwaylab.player.recent_works import Summary
 from conwaylab.system.workers import run_in_background
 from conwaylab.web.messages import Reply, ReplyHeader
 from conwaylab.world.settings import Pair
 
 _MAX_JOBS = 4
+_PROGRESS_INTERVAL_SECONDS = 0.2
 
 
 @dataclass(eq=False)
@@ -33,12 +36,18 @@ class Client:
     wants_explanation: bool = False  # Frames should explain the cell under the pointer.
     gesture: Gesture | None = None  # This is the pointer's drag. The cursor has its own.
     unconfirmed_document: Document | None = None  # The user is being asked whether to open this.
+    zip_data: bytes = b""  # The user is being asked to choose one of the patterns in this zip.
+    question: Question | None = None  # The Analyse panel is about this.
+    shows_mark: bool = False  # Frames should mark the object that the question is about.
     message_count: int = 0
     message_type: str = ""  # This is the type of the message that is being handled.
     unacknowledged_frames: int = 0
     silent_since: float | None = None  # This is when a frame first fell due after its last message.
     is_stale: bool = True  # The page needs a new frame.
-    sent_comments: list[str] | None = None
+    sent_values: dict[str, object] = field(default_factory=dict)  # See `send_if_changed`.
+    offer: Future[Summary | None] | None = None  # This finds the work to offer to the page.
+    # While the Recent panel is open, this has the save time of each work that it lists.
+    listed_works: dict[str, float] | None = None
     jobs: list[Future[None]] = field(default_factory=list)  # These make replies in the background.
 
     def is_responsive(self, timeout: float) -> bool:
@@ -50,9 +59,32 @@ class Client:
         """Return the header fields that mark a reply as the answer to the current message."""
         return {"about": self.message_type, "request": self.message_count}
 
-    def reply(self, kind: str, message: UserMessage) -> None:
-        """Answer the current message with a text."""
-        self.send({"type": kind, "text": text_for("page", message)} | self._request_fields, b"")
+    def send_if_changed(self, kind: str, value: object, fields: Callable[[], ReplyHeader]) -> None:
+        """Send a message of this type, unless the last one was made from the same `value`.
+
+        A new page is taken to have an empty value of each type.
+        """
+        if self.sent_values.get(kind) != (value or None):
+            self.sent_values[kind] = value or None
+            self.send({"type": kind} | fields(), b"")
+
+    def reply(self, kind: str, message: UserMessage, **fields: object) -> None:
+        """Answer the current message with a text, and any other fields."""
+        header = {"type": kind, "text": text_for("page", message)} | fields
+        self.send(header | self._request_fields, b"")
+
+    def progress_reporter(self) -> Callable[[float], None]:
+        """Return a function that tells the page what fraction of the current request is done."""
+        header = {"type": "progress"} | self._request_fields
+        next_time = time.perf_counter() + _PROGRESS_INTERVAL_SECONDS
+
+        def report(fraction: float) -> None:
+            nonlocal next_time
+            if time.perf_counter() >= next_time:
+                next_time = time.perf_counter() + _PROGRESS_INTERVAL_SECONDS
+                self.send(header | {"percent": int(100 * fraction)}, b"")
+
+        return report
 
     def notify(self, notice: UserMessage) -> None:
         """Show a notice on the page, unless it is empty."""

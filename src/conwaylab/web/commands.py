@@ -4,18 +4,25 @@ No message can name a file, so a page cannot read or write anything on the serve
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from typing import TypeVar
 
 from conwaylab import formats
 from conwaylab.catalog.sources import resolve_source
+from conwaylab.core.bitmap import Rect
 from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, quoted
+from conwaylab.core.errors import LifeError, SeveralPatterns, quoted
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import parse_count, parse_pair
 from conwaylab.files.names import OLD_RULE_SUFFIXES
+from conwaylab.formats import Hints
+from conwaylab.player.history.animation import timeline_gif
 from conwaylab.player.input.gestures import Gesture, Stroke, move_or_select
 from conwaylab.player.player import Player
+from conwaylab.player.questions import Question
 from conwaylab.player.settings import reason_to_confirm, suggested_size
 from conwaylab.render.painter import Crop
 from conwaylab.rules.files.search_path import RuleFileText, rule_name
@@ -23,19 +30,22 @@ from conwaylab.rules.registry import parse_rule_file
 from conwaylab.web import reports
 from conwaylab.web.client import Client
 from conwaylab.web.frames import TIMELINE_STEPS, pointed_cell
-from conwaylab.web.messages import Message
+from conwaylab.web.messages import Message, Reply
 from conwaylab.world.settings import Pair
+
+Answer = TypeVar("Answer")
 
 _MAX_CANVAS_SIDE = 8192
 _PAN_PIXELS = 64
+_MAX_ZIP_MEMBERS = 50_000
 # A message of one of these types has no fields, and calls the player's method of the same name.
 _PLAYER_METHODS = (
     *("play", "pause", "toggle", "step", "step_back", "reset", "faster", "slower", "fit"),
     *("clear", "undo", "redo", "select_all", "delete"),
 )
-_CURSOR_METHODS = "tap", "toggle_pen", "toggle_selecting", "toggle_moving"
+_CURSOR_METHODS = "tap", "put_down", "toggle_pen", "toggle_selecting", "toggle_moving"
 # Any other message ends the cursor's stroke, or the selection that it is making or moving.
-_TYPES_THAT_KEEP_GESTURE = "nudge", "cursor", "point", "resize", "zoom", "transform"
+_TYPES_THAT_KEEP_GESTURE = "nudge", "cursor", "point", "resize", "zoom", "transform", "mark"
 
 
 @dataclass
@@ -102,7 +112,7 @@ class MessageHandler:
         self.client.cursor.choose_pen(message.integer("state", 0, 255))
 
     def on_draw(self, message: Message) -> None:
-        self._drag(message, partial(Stroke, pen=self.client.cursor.pen))
+        self._drag(message, partial(Stroke, pen=self.client.cursor.pen, clips=True))
 
     def on_select(self, message: Message) -> None:
         self._drag(message, move_or_select)
@@ -122,10 +132,15 @@ class MessageHandler:
             client.gesture = start_gesture(player, cell)
 
     def on_retract(self, message: Message) -> None:
-        """Take back the pointer's gesture, as when a touch turns out to be the start of a pinch."""
-        if gesture := self.client.gesture:
+        """Take back the pointer's gesture, as when a touch turns out to be the start of a pinch.
+
+        `edited` says that the touch began a gesture, and `follows` that it turned following off.
+        """
+        if message.flag("edited") and (gesture := self.client.gesture):
             self.client.gesture = None
             gesture.cancel()
+        if message.flag("follows"):
+            self.player.is_following = True
 
     def on_nudge(self, message: Message) -> None:
         """Move the cursor for an arrow key. With `pans`, pan instead if the cursor is hidden."""
@@ -163,8 +178,13 @@ class MessageHandler:
         self.client.reply("clipboard", rle)
 
     def on_start_paste(self, message: Message) -> None:
-        source = message.text("text") if message.has("text") else None
-        self.client.notify(self.player.start_paste(source))
+        """Start pasting a file, a text, or else what the player last copied."""
+        if message.has("data") or message.has("member"):
+            if document := self._read_file(message, self.player.paste_hints):
+                self.client.notify(self.player.start_paste(document))
+        else:
+            source = message.text("text") if message.has("text") else None
+            self.client.notify(self.player.start_paste(source))
 
     def on_paste(self, message: Message) -> None:
         mode = message.text("mode") if message.has("mode") else "or"
@@ -185,21 +205,46 @@ class MessageHandler:
     # Replacing the whole world
 
     def on_load(self, message: Message) -> None:
-        """Open a file's bytes or a text. Ask first if it is empty or may have been misread."""
+        """Open a file or a text. Ask first if it is empty or may have been misread."""
         self.client.unconfirmed_document = None
-        file = message.text("name") if message.has("name") else ""
-        if file.lower().endswith(OLD_RULE_SUFFIXES):
-            source = RuleFileText(rule_name(file), quoted(file), message.data("data"))
-            document = Document(Pattern(), parse_rule_file(source))
-        elif message.has("data"):
-            document = formats.read(message.data("data"), hints=self.player.hints)
+        if message.has("data") or message.has("member"):
+            document = self._read_file(message, self.player.hints)
         else:
             document = resolve_source(message.text("text"), hints=self.player.hints)
+        if not document:
+            return
+        # A rule file's table can be named from now on, even if the user keeps the world.
+        self.player.remember_rule(document.rule)
         if reason := reason_to_confirm(document):
             self.client.unconfirmed_document = document
             self.client.reply("question", reason)
         else:
             self.client.notify(self.player.load(document))
+
+    def _read_file(self, message: Message, hints: Hints) -> Document | None:
+        """Read the file in a message, or the member of the page's last zip that it names.
+
+        If the file is a zip of several patterns, offer those to the page and return None.
+        """
+        if message.has("member"):
+            if not self.client.zip_data:
+                raise LifeError("the zip is no longer open: drop it on the board again")
+            return formats.read_zip_member(self.client.zip_data, message.text("member"), hints)
+        file, data = message.text("name") if message.has("name") else "", message.data("data")
+        if file.lower().endswith(OLD_RULE_SUFFIXES):
+            source = RuleFileText(rule_name(file), quoted(file), data)
+            return Document(Pattern(), parse_rule_file(source))
+        try:
+            return formats.read(data, hints=hints)
+        except SeveralPatterns as zipped:
+            if len(zipped.names) > _MAX_ZIP_MEMBERS:
+                limit = f"up to {_MAX_ZIP_MEMBERS:,} can be listed here: unpack it first"
+                raise LifeError(
+                    f"the zip holds {len(zipped.names):,} patterns, and {limit}"
+                ) from None
+            self.client.zip_data = data
+            self.client.reply("members", file, names=zipped.names)
+            return None
 
     def on_load_anyway(self, message: Message) -> None:
         """Open the document that `on_load` asked about."""
@@ -229,15 +274,19 @@ class MessageHandler:
         generations = message.integer("generations", 1, 1000) if format == "gif" else 0
         crop = self._crop(message) if format in ("png", "gif") and message.has("area") else None
         document = self.player.simulation.document()
-        self.client.reply_later(partial(reports.download, document, format, generations, crop))
+        if format == "gif":
+            timeline, on_progress = self.player.timeline, self.client.progress_reporter()
+            record = partial(timeline_gif, timeline, document, generations, crop, on_progress)
+            self.client.reply_later(lambda: reports.file_reply(format, record()))
+        else:
+            self.client.reply_later(partial(reports.download, document, format, crop))
 
     def _crop(self, message: Message) -> Crop | None:
         """Return the area that a downloaded picture is to show, or None for all the cells."""
         area = message.choice("area", ("view", "selection", "all"))
         if area == "selection":
-            if not self.player.selection:
-                raise LifeError("nothing is selected")
-            return Crop(self.player.selection)
+            self.player.require_selection()
+            return Crop(reduce(Rect.union, self.player.selected_areas))
         if area == "view":
             if not self.player.visible:
                 raise LifeError("the board is out of view")
@@ -246,12 +295,23 @@ class MessageHandler:
 
     def on_identify(self, message: Message) -> None:
         cell = self.player.viewport.cell_at(*message.pixel()) if message.has("x") else None
-        future, rule = self.player.identify(cell), self.player.simulation.rule
-        self.client.reply_later(lambda: reports.identity(future.result(), rule))
+        self._answer(self.player.identify(cell), reports.identity)
 
     def on_census(self, message: Message) -> None:
-        future, rule = self.player.census(), self.player.simulation.rule
-        self.client.reply_later(lambda: reports.census(future.result(), rule))
+        self._answer(self.player.census(), reports.census)
+
+    def _answer(
+        self, future: Future[Answer], report: Callable[[Answer, Rule, Question], Reply]
+    ) -> None:
+        """Reply with the answer to the player's latest question, once that is known."""
+        question, rule = self.player.question, self.player.simulation.rule
+        assert question
+        self.client.question = question
+        self.client.reply_later(lambda: report(future.result(), rule, question))
+
+    def on_mark(self, message: Message) -> None:
+        """Start or stop marking the object that the page's Analyse panel describes."""
+        self.client.shows_mark = message.flag("isShown")
 
 
 _HANDLED_TYPES = [name[len("on_") :] for name in vars(MessageHandler) if name.startswith("on_")]

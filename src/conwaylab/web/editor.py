@@ -14,17 +14,14 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 from conwaylab.core.errors import LifeError
-from conwaylab.player import recent_works
-from conwaylab.player.autosave import POLL_SECONDS, Autosave
+from conwaylab.player.autosave import POLL_SECONDS
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
 from conwaylab.system.interrupts import WAIT_SECONDS
-from conwaylab.system.workers import run_in_background
-from conwaylab.web import commands, frames, reports
+from conwaylab.web import commands, frames, preferences, reports, saved_works
 from conwaylab.web.client import Client, error_header
 from conwaylab.web.messages import Message, ReplyHeader
 from conwaylab.world.world import World
@@ -32,7 +29,6 @@ from conwaylab.world.world import World
 FRAMES_IN_FLIGHT = 2
 _MAX_INBOX_LENGTH = 64
 _MESSAGE_SECONDS = 0.02  # During a flood of messages, frames are still sent this often.
-_MAX_COMMENT_CHARACTERS = 20_000
 
 
 class Editor:
@@ -40,15 +36,13 @@ class Editor:
 
     The world does not step while no page is open. For pages that can close without saying so, set
     `timeout`: a page then counts as closed once it has left a frame unanswered for that long.
-
-    A "work" is an autosaved editing session. With `autosaves`, each new page is offered the newest
-    work of an earlier run, until any page restores a work or dismisses the offer.
+    `saved_works.py` describes what `autosaves` turns on.
     """
 
     def __init__(self, world: World, autosaves: bool = False, timeout: float = math.inf) -> None:
         self.player = Player(world)
-        self._autosave = Autosave(self.player) if autosaves else None
-        self._offer = run_in_background(recent_works.newest) if autosaves else None
+        self._works = saved_works.SavedWorks(self.player, autosaves)
+        self._preferences = preferences.read()
         self._timeout = timeout
         self._clients: list[Client] = []
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
@@ -67,14 +61,12 @@ class Editor:
     def connect(self, send: Callable[[ReplyHeader, bytes], None]) -> Client:
         """Add a page, whose frames and replies will be passed to `send`."""
         client = Client(send, Cursor(self.player))
-        self._inbox.put(lambda: self._clients.append(client))
 
-        def send_offer(offer: Future[recent_works.Summary | None]) -> None:
-            if work := offer.result():
-                send({"type": "offer", "text": work.time, "work": reports.work_card(work)}, b"")
+        def add_client() -> None:
+            self._clients.append(client)
+            self._works.prepare_offer(client, self._wake)
 
-        if self._offer:
-            self._offer.add_done_callback(send_offer)
+        self._inbox.put(add_client)
         return client
 
     def disconnect(self, client: Client) -> None:
@@ -106,7 +98,11 @@ class Editor:
     def resume(self) -> None:
         """Carry on after `suspend`, and show what the user's code has done."""
         self._resume_event.set()
-        self._inbox.put(lambda: None)  # This wakes the editor's thread.
+        self._wake()
+
+    def _wake(self) -> None:
+        """Make the editor's thread go round its loop now."""
+        self._inbox.put(lambda: None)
 
     def close(self) -> None:
         """Stop, and autosave. If a step takes too long, save the last edit instead of waiting."""
@@ -115,8 +111,8 @@ class Editor:
         self._thread.join(0.3)
         self.player.simulation.journal = None  # The world need no longer record its edits.
         self.player.parent_search.cancel()
-        if self._autosave:
-            self._autosave.save_last(is_player_free=not self._thread.is_alive())
+        if autosave := self._works.autosave:
+            autosave.save_last(is_player_free=not self._thread.is_alive())
 
     def _run(self) -> None:
         """Run the editor's loop until it is closed. Errors are shown on the pages."""
@@ -134,8 +130,9 @@ class Editor:
                 self._mark_stale()
                 self._broadcast(error_header(error))
             try:
-                if self._autosave and self._is_open:
-                    self._autosave.save_if_due()
+                if self._works.autosave and self._is_open:
+                    self._works.autosave.save_if_due()
+                self._works.update_pages(self._clients)
             except Exception as error:
                 self._broadcast(error_header(error))
 
@@ -211,32 +208,23 @@ class Editor:
             client.reply("error", error.message)
 
     def _carry_out(self, client: Client, message: Message) -> None:
-        """Handle a message about the autosaved works, and pass any other to `commands.py`."""
-        if client.message_type == "recent":
-            list_works = self._autosave.list_works if self._autosave else recent_works.summaries
-            client.reply_later(lambda: reports.recent(list_works()))
-        elif client.message_type == "restore":
-            name = message.text("text") if message.has("text") else self._offered_name()
-            self.player.resume(recent_works.read(name))
-            self._offer = None
-        elif client.message_type == "dismiss":
-            self._offer = None
+        """Pass a message to the part of the editor that deals with its type."""
+        if client.message_type in saved_works.MESSAGE_TYPES:
+            self._works.handle(client, message)
+        elif client.message_type == "preferences":
+            changes = preferences.valid_settings(message.value("settings"))
+            self._preferences = self._preferences | changes
+            preferences.update(changes)
         else:
             commands.MessageHandler(self.player, client).handle(message)
 
-    def _offered_name(self) -> str:
-        if not (work := self._offer and self._offer.result()):
-            raise LifeError("there is no earlier work to restore")
-        return work.name
-
     def _update_page(self, client: Client) -> None:
-        """Send the world's comments if they have changed, and a frame if the page needs one."""
+        """Send any comments or settings that have changed, and a frame if the page needs one."""
         if not client.canvas_size:
             return
-        if client.sent_comments != (comments := self.player.world.comments):
-            client.sent_comments = list(comments)
-            text = "\n".join(map(str, comments))[:_MAX_COMMENT_CHARACTERS]
-            client.send({"type": "comments", "text": text}, b"")
+        settings, comments = self._preferences, list(self.player.world.comments)
+        client.send_if_changed("preferences", settings, lambda: {"settings": settings})
+        client.send_if_changed("comments", comments, lambda: reports.comments(comments))
         if not client.is_stale:
             return
         client.silent_since = client.silent_since or time.perf_counter()

@@ -4,10 +4,10 @@ The window is the visible part of the board. When zoomed out, each of its "cells
 square of 2**zoom cells a side. Rectangles in the header are measured from the window's corner.
 
 The payload has up to four layers, each of them row by row: the window's cells, the paste preview,
-the neighbours of the explained cell, and the copies that Find has marked. The header says which are
-present. The preview covers its own rectangle, and the others cover the window. A cell of the first
-layer takes a byte if states above 1 can be seen. Otherwise, and in the other layers, it takes a
-bit, lowest first, with no padding between rows.
+the neighbours of the explained cell, and the cells that Find or Inspect has marked. The header says
+which are present. The preview covers its own rectangle, and the others cover the window. A cell of
+the first layer takes a byte if states above 1 can be seen. Otherwise, and in the other layers, it
+takes a bit, lowest first, with no padding between rows.
 """
 
 from functools import cache
@@ -15,8 +15,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core.bitmap import Rect
+from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import describe_board
+from conwaylab.core.pattern import Pattern
 from conwaylab.player.playback import SPEEDS
 from conwaylab.player.player import Player
 from conwaylab.rules.names import common_name
@@ -36,9 +37,11 @@ def build_frame(player: Player, client: Client) -> Reply:
     is_packed = rule.states == 2 or bool(cells.max(initial=0) <= 1)
     payload = _to_bits(cells) if is_packed else cells.tobytes()
     pointed = pointed_cell(player, client)
-    preview = paste_area = None
+    preview = None
+    paste_areas: list[Rect] = []
     if player.floating:
         pasted, paste_area = player.paste_preview(*(pointed or view.middle))
+        paste_areas = [paste_area] if paste_area else []
         if preview := _in_window(pasted.bounds, window, view.zoom):
             payload += _to_bits(pasted.raster(preview.shift(window.x, window.y), view.zoom))
     # The keyboard cursor's cell is always explained, and the pointer's only if the page asks.
@@ -47,8 +50,9 @@ def build_frame(player: Player, client: Client) -> Reply:
     neighbours = player.neighbours(explained, window) if explained else None
     if neighbours is not None:
         payload += _to_bits(neighbours)
-    if found := player.found:
-        payload += _to_bits(found.raster(window, view.zoom))
+    inspected = _inspected_cells(player, client, window, cells)
+    if marked := player.found | inspected:
+        payload += _to_bits(marked.raster(window, view.zoom))
     left, top = view.pixel_of(window.x << view.zoom, window.y << view.zoom)
     cursor = client.cursor.cell
     header = {
@@ -68,10 +72,11 @@ def build_frame(player: Player, client: Client) -> Reply:
         "stateNames": rule.state_names,
         "pen": client.cursor.pen,
         "hasNeighbours": neighbours is not None,
-        "hasFound": bool(found),
-        "selection": _in_window(player.selection, window, view.zoom),
+        "hasMarked": bool(marked),
+        "inspected": _in_window(inspected.bounds, window, view.zoom),
+        "selection": _all_in_window(player.selected_areas, window, view.zoom),
         "preview": preview,
-        "pasteArea": _in_window(paste_area, window, view.zoom),
+        "pasteArea": _all_in_window(paste_areas, window, view.zoom),
         "cursor": _in_window(Rect(*cursor, 1, 1) if cursor else None, window, view.zoom),
     }
     header |= _text_fields(player, client, explained)
@@ -91,6 +96,21 @@ def _in_window(area: Rect | None, window: Rect, zoom: int) -> Rect | None:
     """Return the visible part of an area, measured from the window's corner."""
     visible = area.zoom_out(zoom).overlap(window) if area else None
     return visible.shift(-window.x, -window.y) if visible else None
+
+
+def _all_in_window(areas: list[Rect], window: Rect, zoom: int) -> list[Rect]:
+    return [visible for area in areas if (visible := _in_window(area, window, zoom))]
+
+
+def _inspected_cells(player: Player, client: Client, window: Rect, shown: States) -> Pattern:
+    """Return the cells of the object that the page has inspected, while the world still has it."""
+    question = client.question
+    if not (question and client.shows_mark and question.edit_id == player.edit_id):
+        return Pattern()
+    cells = question.tracker.cells_at(player.world.generation)
+    if cells and np.any(cells.raster(window, player.viewport.zoom)[shown == 0]):
+        return Pattern()  # Something has run into the object.
+    return cells
 
 
 def _text_fields(player: Player, client: Client, explained: Pair | None) -> ReplyHeader:
@@ -127,7 +147,10 @@ def _status_fields(player: Player) -> ReplyHeader:
         "board": describe_board(board),
         "size": f"{board.width}x{board.height}" if board else "",
         "edges": world.edges,
+        "ruleTables": list(player.rule_tables),
         "isRunning": player.is_running,
+        "isPlaying": player.is_playing,
+        "rewindingTo": "",
         "isCompiling": player.is_compiling,
         "offersParent": player.parent_search.is_offered,
         "parentSeconds": player.parent_search.seconds,
@@ -159,7 +182,6 @@ def _timeline_fields(player: Player) -> ReplyHeader:
     return {
         "graph": [[(position_of(at), count * 100 // peak) for at, count in run] for run in runs],
         "position": position_of(generation),
-        "world": timeline.id,
         "era": player.era,
-        "edit": timeline.latest_edit(generation).id,
+        "edit": player.edit_id,
     }

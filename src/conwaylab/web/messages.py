@@ -36,6 +36,10 @@ class Message:
     def has(self, name: str) -> bool:
         return self._fields.get(name) is not None
 
+    def value(self, name: str) -> object:
+        """Return a field of any type, which the caller must check, or None if it is missing."""
+        return self._fields.get(name)
+
     def flag(self, name: str) -> bool:
         """Return whether a field is true. A missing field counts as false."""
         return self._fields.get(name) is True

@@ -22,12 +22,11 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.rule import Rule
 from conwaylab.formats.apgcode import is_apgcode
+from conwaylab.player.questions import Question
 from conwaylab.player.recent_works import Summary
-from conwaylab.render.animation import gif_bytes
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
 from conwaylab.web.messages import Reply, ReplyHeader
-from conwaylab.world.world import world_of
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
@@ -35,6 +34,7 @@ if TYPE_CHECKING:
 
 DOWNLOAD_FORMATS = ("rle", "mc", "png", "gif")
 _MAX_CENSUS_CARDS = 200
+_MAX_COMMENT_CHARACTERS = 20_000
 _MAX_LIBRARY_FILES = 100  # One reply lists at most this many files from the user's collections.
 _DRAWING_SECONDS = 0.05  # One reply spends about this long on drawing those files.
 _MAX_DRAWN_FILE_BYTES = 2 << 20
@@ -105,35 +105,50 @@ def library(words: str) -> Reply:
     return {"type": "library", "words": words, "rows": cards, "more": more, "whole": is_whole}, b""
 
 
-def work_card(work: Summary) -> ReplyHeader:
+def _work_card(work: Summary) -> ReplyHeader:
     """Return the card for an autosaved work."""
     return _card(work.name, work.time, "", work.description, _cached_picture_url(work.thumbnail))
 
 
+def offer(work: Summary | None) -> ReplyHeader:
+    """Return the fields that offer to restore a work, or else withdraw the offer."""
+    return {"work": _work_card(work) if work else None}
+
+
+def comments(lines: list[str]) -> ReplyHeader:
+    """Return the fields that show the world's comments."""
+    return {"text": "\n".join(map(str, lines))[:_MAX_COMMENT_CHARACTERS]}
+
+
 def recent(works: Iterable[Summary]) -> Reply:
     """Return the reply that lists the autosaved works."""
-    return {"type": "recent", "rows": [work_card(work) for work in works]}, b""
+    return {"type": "recent", "rows": [_work_card(work) for work in works]}, b""
 
 
-def download(document: Document, format: str, generations: int, crop: Crop | None) -> Reply:
-    """Return a file as the payload. Only a picture uses `crop`, and only a GIF `generations`."""
-    notices: list[str] = []
+def download(document: Document, format: str, crop: Crop | None) -> Reply:
+    """Return the reply that downloads a pattern file or a PNG. Only the PNG uses `crop`."""
     if format == "png":
-        data = png_bytes(document, crop=crop)
-    elif format == "gif":
-        data = gif_bytes(world_of(document), generations, crop=crop)
-    else:
-        data, notices = formats.write(document, format)
+        return file_reply(format, png_bytes(document, crop=crop))
+    return file_reply(format, *formats.write(document, format))
+
+
+def file_reply(format: str, data: bytes, notices: Iterable[str] = ()) -> Reply:
+    """Return the reply that has the browser save `data`."""
     return {"type": "download", "name": f"life.{format}", "text": "; ".join(notices)}, data
 
 
-def identity(result: Identity, rule: Rule) -> Reply:
+def _analysis(question: Question, text: str, picture: str, cards: list[ReplyHeader]) -> Reply:
+    header = {"type": "analysis", "subject": question.subject, "edit": question.edit_id}
+    return header | {"text": text, "picture": picture, "rows": cards}, b""
+
+
+def identity(result: Identity, rule: Rule, question: Question) -> Reply:
     """Return the reply that describes an identified object."""
     picture = _picture_of_name(result.apgcode, rule) if result.apgcode else ""
-    return {"type": "analysis", "text": str(result), "picture": picture, "rows": []}, b""
+    return _analysis(question, str(result), picture, [])
 
 
-def census(result: Census, rule: Rule) -> Reply:
+def census(result: Census, rule: Rule, question: Question) -> Reply:
     """Return the reply that counts the objects, with a card for each of the commonest kinds."""
     cards = []
     for code, count in list(result.objects.items())[:_MAX_CENSUS_CARDS]:
@@ -145,4 +160,4 @@ def census(result: Census, rule: Rule) -> Reply:
     text = f"{total:,} {noun} at generation {result.generation:,}{rule_suffix(result.rule)}"
     if len(result.objects) > len(cards):
         text += f". These are the commonest {len(cards)} of {len(result.objects):,} kinds."
-    return {"type": "analysis", "text": text, "picture": "", "rows": cards}, b""
+    return _analysis(question, text, "", cards)

@@ -142,7 +142,7 @@ def test_the_editor_never_takes_the_board_off_the_gpu(each_gpu, no_trees, monkey
     assert np.array_equal(world.to_numpy(), soup)
 
 
-def test_the_editor_says_once_that_it_cannot_autosave_so_much(mock, monkeypatch):
+def test_the_editor_says_that_it_cannot_autosave_so_much(mock, monkeypatch):
     monkeypatch.setattr(autosave, "_MAX_CELLS_FROM_DEVICE", 50)
     editor = Player(World(rule="B12/S", size=(70, 45), engine="gpu"))
     saving = autosave.Autosave(editor)
@@ -153,9 +153,10 @@ def test_the_editor_says_once_that_it_cannot_autosave_so_much(mock, monkeypatch)
     assert editor.world.population > 50
     assert set(load(saving.paths[0]).pattern) == {(30, 20), (31, 20)}
     editor.random_fill()
-    with pytest.raises(LifeError, match="over 50 cells on the GPU is not autosaved"):
-        saving.save_if_due()
     saving.save_if_due()
+    assert "over 50 cells on the GPU" in saving.problem
+    editor.undo()
+    assert not saving.problem
 
 
 @pytest.mark.parametrize(("copies", "max_buffers"), [(None, 3), (2, 2), (9, 3)])

@@ -52,7 +52,7 @@ class Timeline:
     keyframes: tuple[Keyframe, ...]
     graph: PopulationGraph
     max_bytes: int  # Keyframes are dropped to stay within this limit.
-    id: int = field(default_factory=_next_id)  # All versions of one opened world share an id.
+    id: int = field(default_factory=_next_id)  # Timelines with one id are autosaved as one work.
     is_edited: bool = False  # Only a timeline that has been edited is autosaved.
 
     @staticmethod
@@ -93,10 +93,19 @@ class Timeline:
         """Return the last keyframe at or before `generation`, which must be at least `start`."""
         return self.keyframes[self._count_through(generation) - 1]
 
+    def edit_at(self, generation: int) -> Keyframe | None:
+        """Return the edit that was made at `generation`, which must be at least `start`, if any."""
+        keyframe = self.latest_keyframe(generation)
+        return keyframe if keyframe.is_edit and keyframe.generation == generation else None
+
     def latest_edit(self, generation: int) -> Keyframe:
         """Return the last edit at or before `generation`, which must be at least `start`."""
         earlier = self.keyframes[: self._count_through(generation)]
         return next(keyframe for keyframe in reversed(earlier) if keyframe.is_edit)
+
+    def with_new_id(self) -> Timeline:
+        """Return the same timeline as another work, whose autosave will not overwrite this one."""
+        return replace(self, id=_next_id())
 
     def with_sample(self, generation: int, population: int) -> Timeline:
         """Return the timeline with a point added to its population graph."""

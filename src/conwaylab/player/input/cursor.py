@@ -53,9 +53,9 @@ class Cursor:
         x, y = self.show()
         zoom = self._player.viewport.zoom
         cell = self._nearest_on_board(x + (right << zoom), y + (down << zoom))
-        self.move_to(cell)
         if any(distance := self._player.viewport.distance_off_screen(cell)):
             self._player.pan(*distance)
+        self.move_to(cell)
 
     def move_to(self, cell: Pair) -> None:
         self.cell = cell
@@ -72,12 +72,17 @@ class Cursor:
         elif was_moving:
             self._player.select(None)
         else:
-            self.gesture = Stroke(self._player, cell, self.pen)
+            self.gesture = Stroke(self._player, cell, self.pen, clips=True)
 
     def tap(self) -> None:
         """Press and release, as a click does."""
         self.press()
         self.end_gesture()
+
+    def put_down(self) -> None:
+        """Put down the pending paste, if there is one."""
+        if self._player.floating:
+            self.tap()
 
     def move_or_select(self) -> None:
         """Start moving the selection if the cursor is inside it, or else start a new selection."""

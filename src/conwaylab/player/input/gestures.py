@@ -12,21 +12,25 @@ from conwaylab.world.settings import Pair
 
 
 class Stroke:
-    """A Stroke draws in the state `pen`, or erases if it starts on a cell in that state."""
+    """A Stroke draws in the state `pen`, or erases if it starts on a cell in that state.
+
+    With `clips`, it leaves alone the cells that are off the screen.
+    """
 
     label = "pen down"
 
-    def __init__(self, player: Player, cell: Pair, pen: int = 1) -> None:
+    def __init__(self, player: Player, cell: Pair, pen: int = 1, clips: bool = False) -> None:
         if player.viewport.zoom:
             raise LifeError("zoom in with ] to draw: a pixel now stands for many cells")
         self._player = player
         self._last_cell = cell
+        self._clips = clips
         self._state = 0 if player.is_on_board(cell) and player.world[cell] == pen else pen
-        player.draw(cell, cell, self._state, self)
+        player.draw(cell, cell, self._state, self, self._clips)
 
     def extend_to(self, cell: Pair) -> None:
         if cell != self._last_cell and not self._player.viewport.zoom:
-            self._player.draw(self._last_cell, cell, self._state, self)
+            self._player.draw(self._last_cell, cell, self._state, self, self._clips)
         self._last_cell = cell
 
     def cancel(self) -> None:
@@ -77,5 +81,6 @@ Gesture = Stroke | SelectDrag | MoveDrag
 
 def move_or_select(player: Player, cell: Pair) -> Gesture:
     """Start moving the selection if `cell` is inside it, and otherwise start a new selection."""
-    is_inside = player.selection and player.selection.overlap(player.viewport.square_at(cell))
+    square = player.viewport.square_at(cell)
+    is_inside = any(area.overlap(square) for area in player.selected_areas)
     return MoveDrag(player, cell) if is_inside else SelectDrag(player, cell)

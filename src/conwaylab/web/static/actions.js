@@ -1,72 +1,14 @@
 /**
  * Connects the editor's buttons, keys, sliders, pastes and dropped files to actions.
  *
- * An action is identified by a name, which comes from KEY_BINDINGS or from a button's `data-action`.
+ * An action is identified by a name, which comes from keys.js or from a button's `data-action`.
  */
 
-import { makeElement } from "./dom.js";
+import { bindKeys, TEXT_FIELDS } from "./keys.js";
 
 /** @import {EditorPage} from "./editor.js" */
 
 const DIRECTIONS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
-
-/**
- * Each entry is a row of the Keys panel: a description, and the action for each of its keys. A key whose
- * action is "" is listed for the user, but handled elsewhere.
- * @type {[string, Record<string, string>][]}
- */
-const KEY_BINDINGS = [
-  ["Run or stop", { Enter: "toggle" }],
-  ["Step", { Space: "step" }],
-  ["Step back, or offer to find a parent", { B: "step_back" }],
-  ["Reset", { R: "reset" }],
-  ["Faster, slower", { "+": "faster", "-": "slower" }],
-  ["Zoom in, out", { "]": "zoomIn", "[": "zoomOut" }],
-  ["Pan, or move the cell cursor if it shows", { "←": "left", "↑": "up", "↓": "down", "→": "right" }],
-  ["Show and move the cell cursor", { "Shift+arrows": "" }],
-  ["Flip its cell, or put the paste down", { C: "tap" }],
-  ["Pen down or up", { P: "pen" }],
-  ["Draw in the last or the next state", { ",": "previousState", ".": "nextState" }],
-  ["Draw in the state of that number", { "0–9": "" }],
-  ["Select with it, move the selection", { V: "selecting", M: "moving" }],
-  ["Fit, follow", { F: "fit", T: "follow" }],
-  ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
-  ["Undo, redo", { "Ctrl+Z": "undo", "Ctrl+Y": "redo" }],
-  ["Cut, copy", { "Ctrl+X": "cut", "Ctrl+C": "copy" }],
-  ["Paste", { "Ctrl+V": "" }], // The paste event handles this, since it needs no permission prompt.
-  ["Select all", { "Ctrl+A": "select_all" }],
-  ["Delete the selection", { Delete: "delete" }],
-  ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
-  ["Flip", { X: "flipX", Y: "yesOrFlipY" }],
-  ["Close the panel, or drop the paste, selection or cursor", { Escape: "escape" }],
-  ["Identify", { I: "identify" }],
-  ["This list", { "?": "keys" }],
-];
-/**
- * This maps the browser's names for some keys to the names used in KEY_BINDINGS.
- * @type {Record<string, string>}
- */
-const KEY_ALIASES = {
-  " ": "Space", "=": "+", _: "-", Backspace: "Delete",
-  ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→",
-};
-
-/**
- * Return the name of the action that a key press is bound to, if any.
- * @param {KeyboardEvent} event
- */
-function actionFor(event) {
-  const { key } = event;
-  const name = KEY_ALIASES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
-  // Windows reports AltGr, which some layouts need for brackets, as Ctrl and Alt.
-  const hasControl = (event.ctrlKey && !event.altKey) || event.metaKey;
-  if (hasControl && event.shiftKey && name === "Z") return "redo";
-  if (event.altKey && key.startsWith("Arrow")) return undefined;
-  if (!hasControl && /^[0-9]$/.test(key)) return `state-${key}`;
-  const chord = hasControl ? `Ctrl+${name}` : name;
-  const action = KEY_BINDINGS.map(([, keys]) => keys[chord]).find(Boolean);
-  return action && event.shiftKey && key.startsWith("Arrow") ? `cursor-${action}` : action;
-}
 
 /**
  * Return the actions that the page implements, by name. Any other action is sent to Python as a message whose
@@ -74,15 +16,8 @@ function actionFor(event) {
  * @param {EditorPage} editor @returns {Record<string, () => unknown>}
  */
 function makeActions(editor) {
-  const { send, dom, panels } = editor;
-  /**
-   * Hide the offer to restore an autosaved work, and send the user's answer.
-   * @param {string} type
-   */
-  const answerOffer = (type) => {
-    dom.get("#offer").hidden = true;
-    send(type, { text: dom.get("#offer").dataset.work });
-  };
+  const { send, dom, panels, clipboard } = editor;
+  const replaceCopies = (/** @type {string} */ text) => send("replace", { text });
   const flipY = () => send("transform", { name: "flip-y" });
   const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
     [name, () => send("nudge", { right, down, pans: true })],
@@ -104,11 +39,10 @@ function makeActions(editor) {
     drawTool: () => chooseTool(editor, "draw"),
     panTool: () => chooseTool(editor, "pan"),
     selectTool: () => chooseTool(editor, "select"),
-    cut: () => send("copy", { cuts: true }),
-    paste: async () => {
-      const text = await navigator.clipboard?.readText().catch(() => "");
-      send("start_paste", { text: text || null });
-    },
+    putDown: () => send("cursor", { action: "put_down" }),
+    cut: () => clipboard.copy(true),
+    copy: () => clipboard.copy(),
+    paste: () => clipboard.read((text) => send("start_paste", { text: text || null }), "press Ctrl+V, or use the File panel"),
     turnRight: () => send("transform", { name: "rotate-90" }),
     turnLeft: () => send("transform", { name: "rotate-270" }),
     flipX: () => send("transform", { name: "flip-x" }),
@@ -117,15 +51,16 @@ function makeActions(editor) {
     random: () => send("random_fill", { density: dom.getInput("#density").value }),
     openText: () => send("load", { text: dom.getInput("#source").value }),
     placeText: () => send("start_paste", { text: dom.getInput("#source").value }),
-    replace: () => send("replace", { text: dom.getInput("#replacement").value }),
-    identify: () => panels.analyse("identify"),
-    census: () => panels.analyse("census"),
+    replace: () => {
+      const typed = dom.getInput("#replacement").value.trim();
+      return typed ? replaceCopies(typed) : clipboard.read(replaceCopies, "paste into the field");
+    },
+    identify: () => panels.analysis.ask("identify"),
+    census: () => panels.analysis.ask("census"),
     keys: () => panels.toggle("keys"),
     closePanel: () => panels.show(""),
-    restore: () => answerOffer("restore"),
-    dismiss: () => answerOffer("dismiss"),
     allWorks: () => {
-      answerOffer("dismiss");
+      send("dismiss");
       panels.show("recent");
     },
   };
@@ -158,26 +93,25 @@ function chooseTool({ dom }, tool) {
 
 /** @param {Event} event */
 const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
-const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, select";
 
 /**
  * Add the event listeners for everything but the canvas's pointer events.
  * @param {EditorPage} editor
  */
 export function bindControls(editor) {
-  const { send, dom, panels } = editor;
+  const { send, dom, panels, notes } = editor;
   const actions = makeActions(editor);
   /** @param {string} name */
   function runAction(name) {
-    editor.showMessage("");
+    notes.showMessage("");
     if (name in actions) actions[name]();
     else send(name);
   }
 
-  dom.get("#message").addEventListener("click", () => editor.showMessage(""));
+  bindKeys(editor, runAction);
   dom.root.addEventListener("click", (event) => {
     const button = targetOf(event).closest("button");
-    if (!button) return;
+    if (!button || button.matches("[aria-disabled=true]")) return;
     const { action, tool, panel, format, state } = button.dataset;
     if (action) runAction(action);
     if (state) editor.statePicker.choose(Number(state));
@@ -188,35 +122,19 @@ export function bindControls(editor) {
     if (!format) return;
     const area = dom.getInput("#area").value;
     const generations = Number(dom.getInput("#gif-length").value);
-    send("download", { format, area, generations });
-  });
-
-  dom.root.addEventListener("keydown", (event) => {
-    const target = targetOf(event);
-    event.stopPropagation(); // Otherwise a notebook would treat the key as its own shortcut.
-    const belongsToControl =
-      (target.matches(TEXT_FIELDS) && event.key !== "Escape") ||
-      (target.matches("button, [type=checkbox]") && ["Enter", " "].includes(event.key)) ||
-      (target.matches("[type=range]") && event.key.startsWith("Arrow"));
-    const action = belongsToControl ? undefined : actionFor(event);
-    const isCopyingText = action === "copy" && target !== editor.board.canvas && String(getSelection()) !== "";
-    if (!action || isCopyingText) return;
-    event.preventDefault();
-    runAction(action);
+    notes.startDownload(send("download", { format, area, generations }), button.textContent ?? "");
   });
 
   /**
-   * Open a pasted file, or start placing pasted text. This listens on the whole document, because browsers
-   * send a paste to the text caret, which may not be where the focus is.
+   * Start placing a pasted text or file. This listens on the whole document, because browsers send a paste to
+   * the text caret, which may not be where the focus is.
    * @param {ClipboardEvent} event
    */
   function handlePaste(event) {
     if (!dom.focused || dom.focused.matches(TEXT_FIELDS)) return;
     event.preventDefault();
     event.stopPropagation();
-    const file = event.clipboardData?.files[0];
-    if (file) panels.openFile(file);
-    else send("start_paste", { text: event.clipboardData?.getData("text/plain") || null });
+    if (event.clipboardData) editor.clipboard.paste(event.clipboardData);
   }
   document.addEventListener("paste", handlePaste, { capture: true, signal: editor.lifetime.signal });
 
@@ -234,7 +152,7 @@ export function bindControls(editor) {
     event.preventDefault();
     event.stopPropagation();
     const file = event.dataTransfer?.files[0];
-    if (file) panels.openFile(file);
+    if (file) panels.files.send("load", file);
     else send("load", { text: event.dataTransfer?.getData("text/plain") ?? "" });
   });
 
@@ -251,10 +169,4 @@ export function bindControls(editor) {
     event.preventDefault();
     send("go_to", { text: dom.getInput("#go-input").value });
   });
-
-  // Fill in the Keys panel.
-  for (const [meaning, keys] of KEY_BINDINGS) {
-    const keyLabels = Object.keys(keys).map((key) => makeElement("kbd", key));
-    dom.get("#key-rows").append(makeElement("tr", makeElement("td", ...keyLabels), makeElement("td", meaning)));
-  }
 }

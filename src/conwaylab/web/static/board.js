@@ -6,7 +6,7 @@
  * of the row above.
  */
 
-import { FOUND, makePalette, NEIGHBOUR, backgroundOverrides, unpackBits } from "./colours.js";
+import { makePalette, MARKED, NEIGHBOUR, backgroundOverrides, unpackBits } from "./colours.js";
 import { CellHistory } from "./history.js";
 
 /** @import {Area, Frame, Point} from "./types.js" */
@@ -34,13 +34,13 @@ export class BoardCanvas {
   frame = null;
   history = new CellHistory();
   // These three masks have a byte for each cell: the floating paste, the neighbours of the cell that is
-  // being explained, and the copies that Find has marked.
+  // being explained, and the cells that Find or Inspect has marked.
   /** @type {Uint8Array} */
   preview = new Uint8Array();
   /** @type {Uint8Array} */
   neighbours = new Uint8Array();
   /** @type {Uint8Array} */
-  found = new Uint8Array();
+  marked = new Uint8Array();
   /**
    * These cells have been drawn by the user, but no frame includes them yet. `request` is the number of the
    * message that drew each one.
@@ -70,7 +70,7 @@ export class BoardCanvas {
     this.preview = unpackBits(rest, width * height);
     const masks = rest.subarray(Math.ceil((width * height) / 8));
     this.neighbours = unpackBits(masks, frame.hasNeighbours ? count : 0);
-    this.found = unpackBits(masks.subarray(Math.ceil(this.neighbours.length / 8)), frame.hasFound ? count : 0);
+    this.marked = unpackBits(masks.subarray(Math.ceil(this.neighbours.length / 8)), frame.hasMarked ? count : 0);
     const hasMoved = frame.place !== this.frame?.place;
     this.pendingCells = this.pendingCells.filter((cell) => !hasMoved && cell.request > frame.handled);
     this.history.update(frame, cells, this.dom.getInput("#trails").checked);
@@ -87,6 +87,15 @@ export class BoardCanvas {
     const row = Math.floor((y - top) / cellSize);
     const column = Math.floor((x - left) / cellSize + (isHex ? row / 2 : 0));
     return column >= 0 && column < columns && row >= 0 && row < rows ? row * columns + column : -1;
+  }
+
+  /**
+   * Return the point on the canvas that is nearest to any point.
+   * @param {Point} point
+   */
+  nearestPoint({ x, y }) {
+    const { clientWidth, clientHeight } = this.canvas;
+    return { x: Math.max(0, Math.min(x, clientWidth - 1)), y: Math.max(0, Math.min(y, clientHeight - 1)) };
   }
 
   /**
@@ -146,15 +155,21 @@ export class BoardCanvas {
       this.drawGrid(frame);
     }
     if (frame.hasNeighbours) this.tint(frame, whole, this.neighbours, palette[NEIGHBOUR], 0.3);
-    if (frame.hasFound) this.tint(frame, whole, this.found, palette[FOUND], 1);
+    if (frame.hasMarked) this.tint(frame, whole, this.marked, palette[MARKED], 1);
     if (frame.preview) this.tint(frame, frame.preview, this.preview, palette[1], 0.55);
     context.fillStyle = context.strokeStyle = colour("highlight");
-    for (const area of [frame.selection, frame.pasteArea]) {
-      if (!area) continue;
+    for (const area of [...frame.selection, ...frame.pasteArea]) {
       context.globalAlpha = 0.14;
       context.fill(this.outline(frame, area));
       context.globalAlpha = 1;
       context.stroke(this.outline(frame, area));
+    }
+    if (frame.inspected && frame.cellSize < MIN_OUTLINED_CELL_SIZE) {
+      // The marked cells are too small to stand out, so they get a box as well.
+      const [x, y, columns, rows] = frame.inspected;
+      const margin = MIN_OUTLINED_CELL_SIZE / frame.cellSize;
+      context.strokeStyle = colour("cursor");
+      context.stroke(this.outline(frame, [x - margin, y - margin, columns + 2 * margin, rows + 2 * margin]));
     }
     if (frame.cursor) {
       context.strokeStyle = colour("cursor");

@@ -11,7 +11,7 @@
 export const BORN = 256;
 export const DIED = 257;
 export const NEIGHBOUR = 258;
-export const FOUND = 259;
+export const MARKED = 259;
 export const TRAIL = 260;
 export const TRAIL_LENGTH = 24;
 
@@ -60,7 +60,7 @@ export function makePalette(colour, states) {
   palette[BORN] = blend(colour("born"));
   palette[DIED] = blend(colour("died"));
   palette[NEIGHBOUR] = blend(colour("highlight"));
-  palette[FOUND] = blend(colour("cursor"));
+  palette[MARKED] = blend(colour("cursor"));
   for (let strength = 1; strength <= TRAIL_LENGTH; strength++) {
     palette[TRAIL + strength] = blend(colour("board"), colour("trail"), strength / TRAIL_LENGTH);
   }

@@ -10,7 +10,9 @@
 
 const RESPONSE_TIMEOUT_MILLISECONDS = 2000;
 // Messages of these types do not count as a new action by the user, so they leave earlier replies valid.
-const BACKGROUND_TYPES = ["ack", "point", "resize", "pan", "zoom", "retract", "library", "recent", "suggest_size"];
+const BACKGROUND_TYPES = [
+  "ack", "point", "resize", "pan", "zoom", "retract", "library", "recent", "close_recent", "suggest_size", "mark",
+];
 /**
  * This gives the topic of some message types. Their replies stay valid until there is a newer request on the
  * same topic. Any other reply is out of date as soon as the user does something else.

@@ -5,23 +5,27 @@
  * header and a binary payload. Most of those are frames, which describe everything that is on the screen (see
  * types.js). main.js carries the messages over a WebSocket, and widget.js over a notebook's channel.
  *
- * board.js draws the cells, status.js fills in the text around them, states.js is the row of states, and
- * panels.js is the side panel. actions.js and pointer.js handle input. connection.js numbers the messages.
+ * board.js draws the cells, status.js fills in the text around them, states.js is the row of states, notes.js
+ * is the strip below the board, and panels.js is the side panel. actions.js and pointer.js handle input.
+ * connection.js numbers the messages.
  */
 
 import { bindControls } from "./actions.js";
 import { BoardCanvas } from "./board.js";
+import { PatternClipboard } from "./clipboard.js";
 import { Connection } from "./connection.js";
 import { Dom, setIcon } from "./dom.js";
+import { DoubleClickGuard } from "./double_clicks.js";
 import { keepFocusInEditor } from "./focus.js";
+import { NoteStrip } from "./notes.js";
 import { SidePanel } from "./panels.js";
 import { bindPointer } from "./pointer.js";
+import { Preferences } from "./preferences.js";
 import { StatePicker } from "./states.js";
 import { showStatus } from "./status.js";
 
-/** @import {Header, Point, Send} from "./types.js" */
+/** @import {Header, Point, Request, Send} from "./types.js" */
 
-const MESSAGE_MILLISECONDS = 8000;
 const ALWAYS_FITS_LENGTH = 1 << 16; // Text up to this long is not worth measuring against the limit.
 const ENVELOPE_BYTES = 4096;
 
@@ -30,14 +34,8 @@ export class EditorPage {
   connection = new Connection(() => this.showConnectionState());
   framesToAcknowledge = 0;
   isRepaintScheduled = false;
-  messageTimer = 0;
-  /** This is the number of the request that the message on the screen answers. */
-  shownMessageRequest = 0;
   /** Aborting this removes the listeners that the editor added outside its own elements. */
   lifetime = new AbortController();
-  /** @type {"light" | "dark" | null} */
-  hostTheme = null;
-  applyPreferences = () => {};
 
   /**
    * Send a message to Python and return its number. If it is too large, show an error instead.
@@ -49,9 +47,9 @@ export class EditorPage {
     // A notebook encodes the text as JSON a second time and adds an envelope, so allow for both.
     const maxBytes = (megabytes << 20) - ENVELOPE_BYTES;
     if (text.length > ALWAYS_FITS_LENGTH && new Blob([JSON.stringify(text)]).size > maxBytes) {
-      this.showMessage(`That text is over the limit of ${megabytes} MB: ${advice}.`, true);
+      this.notes.showMessage(`That text is over the limit of ${megabytes} MB: ${advice}.`, true);
     } else if (this.connection.send(type, text, Boolean(fields.continues))) {
-      this.showMessage("");
+      this.notes.showMessage("");
       this.dom.get("#question").hidden = true;
     }
     return this.connection.sentCount;
@@ -63,21 +61,25 @@ export class EditorPage {
     this.messageLimit = limit;
     this.dom = new Dom(root);
     this.board = new BoardCanvas(this.dom);
+    this.notes = new NoteStrip(this);
+    this.clipboard = new PatternClipboard(this);
+    this.preferences = new Preferences(this);
     this.statePicker = new StatePicker(this);
     this.panels = new SidePanel(this);
     for (const button of this.dom.getAll("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
     keepFocusInEditor(this);
     bindControls(this);
-    bindPointer(this);
-    this.bindPreferences();
+    bindPointer(this, new DoubleClickGuard(this));
     new ResizeObserver(() => this.reportSize()).observe(this.board.canvas);
   }
 
   /** @param {((text: string) => void) | null} channel null when the connection is lost */
   connect(channel) {
-    this.framesToAcknowledge = this.shownMessageRequest = this.statePicker.choiceRequest = 0;
+    this.framesToAcknowledge = this.statePicker.choiceRequest = 0;
     this.connection.connect(channel);
-    this.panels.stopWaiting();
+    this.notes.reset();
+    this.panels.reset();
+    if (channel) this.dom.setText("#comments", "");
     this.reportSize();
   }
 
@@ -107,38 +109,11 @@ export class EditorPage {
   reportSize() {
     const { clientWidth: width, clientHeight: height } = this.board.canvas;
     if (width && height) this.send("resize", { width, height });
+    this.repaint(); // Until the next frame, the last one would be stretched.
   }
 
   focus() {
     this.board.canvas.focus({ preventScroll: true });
-  }
-
-  /** Apply the View panel's settings, and keep them in localStorage if the browser allows that. */
-  bindPreferences() {
-    const { dom } = this;
-    const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-    const apply = () => {
-      const choice = dom.getInput("#theme").value;
-      const automaticTheme = this.hostTheme ?? (prefersDark.matches ? "dark" : "light");
-      dom.root.dataset.theme = choice === "auto" ? automaticTheme : choice;
-      this.repaint();
-    };
-    for (const { id } of dom.getAll("#view input, #view select")) {
-      const control = dom.getInput(`#${id}`);
-      const key = `conwaylab.${id}`;
-      const property = control.type === "checkbox" ? "checked" : "value";
-      control.addEventListener("change", apply);
-      try {
-        const stored = localStorage.getItem(key);
-        if (stored) Object.assign(control, { [property]: JSON.parse(stored) });
-        control.addEventListener("change", () => localStorage.setItem(key, JSON.stringify(control[property])));
-      } catch {
-        // Some notebooks run widgets in a frame that has no storage.
-      }
-    }
-    prefersDark.addEventListener("change", apply, { signal: this.lifetime.signal });
-    this.applyPreferences = apply;
-    apply();
   }
 
   /**
@@ -146,8 +121,8 @@ export class EditorPage {
    * @param {"light" | "dark" | null} theme
    */
   setHostTheme(theme) {
-    this.hostTheme = theme;
-    this.applyPreferences();
+    this.preferences.hostTheme = theme;
+    this.preferences.apply();
   }
 
   /**
@@ -166,27 +141,11 @@ export class EditorPage {
   }
 
   /**
-   * Show a message for a few seconds, or hide the message if `text` is empty. The call is ignored if a
-   * message about a newer request is showing.
-   * @param {string} text
-   */
-  showMessage(text, isError = false, request = this.connection.sentCount) {
-    const note = this.dom.get("#message");
-    if (!note.hidden && request < this.shownMessageRequest) return;
-    this.shownMessageRequest = request;
-    note.textContent = text;
-    note.hidden = !text;
-    note.classList.toggle("error", isError);
-    clearTimeout(this.messageTimer);
-    if (text) this.messageTimer = setTimeout(() => this.showMessage(""), MESSAGE_MILLISECONDS);
-  }
-
-  /**
    * Handle a message from Python.
    * @param {Header} header @param {Uint8Array} payload
    */
   receive(header, payload) {
-    const { dom, panels } = this;
+    const { dom, notes, panels } = this;
     this.connection.markResponsive();
     switch (header.type) {
       case "frame":
@@ -196,24 +155,45 @@ export class EditorPage {
         this.framesToAcknowledge += 1;
         return this.repaint();
       case "offer":
-        dom.get("#offer").hidden = false;
-        dom.get("#offer").dataset.work = header.work.name;
-        dom.get("#offer img").setAttribute("src", header.work.picture);
-        return dom.setText("#offer-text", `Your work was autosaved on ${header.text}.`);
+        return notes.showOffer(header.work);
+      case "autosave":
+        return notes.showAutosaveProblem(header.text);
+      case "works_changed":
+        return panels.refreshRecent();
+      case "preferences":
+        return this.preferences.receive(header.settings);
       case "comments":
         return dom.setText("#comments", header.text);
       case "clipboard":
-        return void this.copy(header.text, header.request);
+        return void this.clipboard.write(header.text, header.request);
+      case "progress":
+        return notes.updateDownload(header);
       case "download":
-        if (header.text) this.showMessage(header.text, false, header.request);
+        notes.endDownload(header.request);
+        if (header.text) notes.showMessage(header.text, false, header.request);
         return download(header.name, payload);
       case "library":
         return panels.showLibrary(header);
+      case "members":
+        return panels.files.offerMembers(header.text, header.names);
       case "analysis":
-        return panels.receiveAnalysis(header);
+        return panels.analysis.receive(header);
+      case "error":
+        return this.receiveError(header);
       default:
         if (!this.connection.isOutdated(header)) this.receiveReply(header);
     }
+  }
+
+  /**
+   * Stop waiting for a request that has failed, and show why unless the user has moved on.
+   * @param {Request & {text: string}} error
+   */
+  receiveError(error) {
+    this.panels.handleError(error);
+    this.notes.endDownload(error.request);
+    if (error.about === "copy") this.clipboard.cancelCopy();
+    if (!this.connection.isOutdated(error)) this.notes.showMessage(error.text, true, error.request);
   }
 
   /**
@@ -221,36 +201,16 @@ export class EditorPage {
    * @param {Header} header
    */
   receiveReply(header) {
-    const { dom, panels } = this;
+    const { notes, panels } = this;
     switch (header.type) {
-      case "error":
-        if (header.about) panels.stopWaiting(header.about);
-        return this.showMessage(header.text, true, header.request);
       case "notice":
-        return this.showMessage(header.text, false, header.request);
+        return notes.showMessage(header.text, false, header.request);
       case "question":
-        dom.setText("#question-text", `Replace your world with this pattern? Note that ${header.text}.`);
-        dom.get("#question").hidden = false;
-        return dom.get("#question .primary").focus();
+        return notes.showQuestion(header.text);
       case "size":
         return panels.settings.showSuggestion(header.text);
       case "recent":
         return panels.showRecent(header.rows);
-    }
-  }
-
-  /**
-   * Put RLE text on the clipboard, or in the File panel if the browser refuses.
-   * @param {string} text @param {number} [request]
-   */
-  async copy(text, request) {
-    try {
-      await navigator.clipboard.writeText(text);
-      this.showMessage("Copied as RLE.", false, request);
-    } catch {
-      this.dom.getInput("#source").value = text;
-      this.panels.show("file");
-      this.showMessage("The browser does not allow access to the clipboard, so the RLE is in the File panel.");
     }
   }
 }

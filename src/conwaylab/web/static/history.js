@@ -14,7 +14,7 @@ import { BORN, DIED, TRAIL, TRAIL_LENGTH } from "./colours.js";
  * @typedef {object} Snapshot
  * @property {Frame} frame
  * @property {Uint8Array} cells
- * @property {Uint8Array | null} previous the states at the generation that was shown before, or UNKNOWN
+ * @property {Uint8Array | null} previous the states one generation earlier, or UNKNOWN
  * @property {Uint8Array | null} trails the strength of each trail, from 0 to TRAIL_LENGTH
  */
 
@@ -85,8 +85,9 @@ export class CellHistory {
     let { baseline } = this;
     const { shown } = this;
     const steps = BigInt(frame.generation) - BigInt(baseline?.frame.generation ?? 0);
-    if (!baseline || !shown || frame.era !== baseline.frame.era || steps < 0) {
-      // The frames that were shown before are not this one's past, so start afresh.
+    const isLongJump = steps > TRAIL_LENGTH && !frame.isPlaying && !shown?.frame.isPlaying;
+    if (!baseline || !shown || frame.era !== baseline.frame.era || steps < 0 || isLongJump) {
+      // The frames that were shown before are not this one's recent past, so start afresh.
       baseline = { frame, cells, previous: null, trails: null };
     } else if (steps > 0) {
       const previous = /** @type {Uint8Array} */ (reprojectOrFill(shown.cells, shown.frame, frame, UNKNOWN));
@@ -95,8 +96,9 @@ export class CellHistory {
         trails = reprojectOrFill(baseline.trails, baseline.frame, frame, 0) ?? new Uint8Array(cells.length);
         fadeTrails(trails, previous);
       }
-      // If there was an edit between the two frames, a birth cannot be told from a drawn cell.
-      baseline = { frame, cells, previous: frame.edit === shown.frame.edit ? previous : null, trails };
+      // A difference between the frames is a birth or a death only after a single step with no edit.
+      const isOneStep = steps === 1n && frame.edit === shown.frame.edit;
+      baseline = { frame, cells, previous: isOneStep ? previous : null, trails };
     } else if (baseline.previous && frame.edit !== baseline.frame.edit) {
       // The user has edited this generation. The edited cells must not show as births or deaths.
       const { previous, cells: before } = baseline;

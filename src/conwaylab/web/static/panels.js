@@ -1,21 +1,17 @@
 /**
  * The side panel, which shows one section at a time: Library, Analyse, World, File, Recent, View or Keys.
  *
- * Patterns in the library, objects in a census and autosaved works are all listed as cards, each of which has
- * a thumbnail, some text and buttons.
+ * This module fills Library and Recent. analysis.js, settings.js, files.js and preferences.js fill the others.
  */
 
+import { AnalysisView } from "./analysis.js";
+import { makeCard, makeThumbnail, showMatches } from "./cards.js";
 import { makeElement } from "./dom.js";
+import { FileOpener } from "./files.js";
 import { SettingsForm } from "./settings.js";
 
 /** @import {Card, Frame} from "./types.js" */
 /** @import {EditorPage} from "./editor.js" */
-
-const WORKING = "Working…";
-const NO_ANALYSIS = Object.freeze({ request: Infinity, world: 0 });
-
-/** @param {Card} row */
-const makeThumbnail = (row) => Object.assign(new Image(), { alt: "", src: row.picture });
 
 /** A SidePanel opens and closes the sections, and fills them with Python's replies. */
 export class SidePanel {
@@ -25,26 +21,20 @@ export class SidePanel {
   /** This holds the text of the library cards on the screen, as JSON, to detect a change. */
   libraryKey = "";
   /**
-   * This identifies the request and the world that the analysis is about. A `world` of 0 is not yet known.
-   * @type {{request: number, world: number}}
+   * This has the card of each listed work, by the card's contents as JSON.
+   * @type {Map<string, HTMLElement>}
    */
-  analysisSource = NO_ANALYSIS;
-  /** @type {FileReader | null} */
-  reader = null;
+  recentCards = new Map();
 
   /** @param {EditorPage} editor */
   constructor(editor) {
     const { dom } = editor;
     this.editor = editor;
     this.dom = dom;
+    this.analysis = new AnalysisView(editor);
     this.settings = new SettingsForm(editor);
+    this.files = new FileOpener(editor);
     dom.get("#search").addEventListener("input", () => this.search());
-    const fileInput = dom.getInput("#file-input");
-    fileInput.addEventListener("change", () => {
-      if (fileInput.files?.length) this.openFile(fileInput.files[0]);
-      fileInput.value = "";
-      editor.focus();
-    });
   }
 
   /**
@@ -53,6 +43,7 @@ export class SidePanel {
    */
   show(name) {
     const { dom } = this;
+    if (this.current === "recent" && name !== "recent") this.editor.send("close_recent");
     this.current = name;
     dom.get("aside").hidden = !name;
     for (const section of dom.getAll("aside section")) section.hidden = section.id !== name;
@@ -60,13 +51,23 @@ export class SidePanel {
       button.setAttribute("aria-expanded", String(button.dataset.panel === name));
     }
     if (name === "library") this.search();
-    if (name === "recent") this.editor.send("recent");
     if (name === "world") this.settings.fill();
+    this.refreshRecent();
+    this.analysis.updateMark();
   }
 
   /** @param {string} name */
   toggle(name) {
     this.show(name === this.current ? "" : name);
+  }
+
+  /**
+   * Scroll the panel just far enough to show an element, or its top. `scrollIntoView` would scroll a notebook too.
+   * @param {HTMLElement} element
+   */
+  scrollTo({ offsetParent, offsetTop, offsetHeight }) {
+    const panel = this.dom.get("aside");
+    if (offsetParent) panel.scrollTop = Math.min(Math.max(panel.scrollTop, offsetTop + offsetHeight - panel.clientHeight), offsetTop);
   }
 
   /**
@@ -89,6 +90,7 @@ export class SidePanel {
    * @param {{words: string, rows: Card[], more: number, whole: boolean}} reply
    */
   showLibrary({ words, rows, more, whole }) {
+    const { send } = this.editor;
     this.isSearching = false;
     if (words !== this.searchText()) return this.search();
     const list = this.dom.get("#library-rows");
@@ -100,112 +102,62 @@ export class SidePanel {
         if (row.picture && !card.querySelector("img")) card.prepend(makeThumbnail(row));
       });
     } else {
-      const cards = rows.map((row) => this.makeCard(row, { Open: "load", Place: "start_paste" }));
-      if (more) cards.push(makeElement("li", `${more.toLocaleString()} more: add words to narrow the search.`));
-      if (!cards.length) cards.push(makeElement("li", "No pattern matches."));
-      list.replaceChildren(...cards);
+      const cards = rows.map((row) => {
+        const fields = { text: row.name };
+        return makeCard(row, { Open: () => send("load", fields), Place: () => send("start_paste", fields) });
+      });
+      showMatches(list, cards, more);
       this.libraryKey = libraryKey;
     }
     if (!whole && this.current === "library") this.search();
   }
 
-  /**
-   * Return the list item for a card. Each of its buttons sends a message with the card's name.
-   * @param {Card} row @param {Record<string, string>} buttons the message type for each button's label
-   */
-  makeCard(row, buttons) {
-    const body = makeElement(
-      "div", makeElement("b", row.title), makeElement("small", row.note), makeElement("p", row.description),
-    );
-    for (const [label, type] of Object.entries(buttons)) {
-      const button = body.appendChild(makeElement("button", label));
-      button.setAttribute("aria-label", `${label} ${row.title}`);
-      button.addEventListener("click", () => this.editor.send(type, { text: row.name }));
-    }
-    return row.picture ? makeElement("li", makeThumbnail(row), body) : makeElement("li", body);
+  /** Ask for the list of works if its section is open. Python then says when the list next changes. */
+  refreshRecent() {
+    if (this.current === "recent") this.editor.send("recent");
   }
 
   /**
-   * Ask Python for an analysis, and open the Analyse section to wait for it.
-   * @param {"identify" | "census"} type @param {Record<string, unknown>} [fields]
-   */
-  analyse(type, fields) {
-    if (!this.editor.connection.channel) return;
-    this.analysisSource = { request: this.editor.send(type, fields), world: 0 };
-    this.show("analyse");
-    this.showAnalysis(WORKING, "", []);
-  }
-
-  /** @param {string} text @param {string} picture @param {Card[]} rows */
-  showAnalysis(text, picture, rows) {
-    const image = this.dom.get("#analysis-picture");
-    image.hidden = !picture;
-    if (picture) image.setAttribute("src", picture);
-    this.dom.setText("#analysis", text);
-    const cards = rows.map((row) => this.makeCard(row, row.name ? { Place: "start_paste" } : {}));
-    this.dom.get("#census-rows").replaceChildren(...cards);
-  }
-
-  /**
-   * Show an analysis, if it answers the latest request for one.
-   * @param {{request?: number, text: string, picture: string, rows: Card[]}} answer
-   */
-  receiveAnalysis({ request, text, picture, rows }) {
-    if (request === this.analysisSource.request) this.showAnalysis(text, picture, rows);
-  }
-
-  /**
-   * List the autosaved works.
+   * List the autosaved works. Cards that have not changed stay put, so that they keep a click or the focus.
    * @param {Card[]} rows
    */
   showRecent(rows) {
-    const cards = rows.map((row) => this.makeCard(row, { Open: "restore" }));
-    if (!cards.length) cards.push(makeElement("li", "Nothing has been autosaved yet."));
-    this.dom.get("#recent-rows").replaceChildren(...cards);
+    const list = this.dom.get("#recent-rows");
+    this.recentCards = new Map(rows.map((row) => {
+      const key = JSON.stringify(row);
+      const open = () => this.editor.send("restore", { text: row.name });
+      return [key, this.recentCards.get(key) ?? makeCard(row, { Open: open })];
+    }));
+    /** @type {Element[]} */
+    const cards = rows.length ? [...this.recentCards.values()] : [makeElement("li", "Nothing has been autosaved yet.")];
+    for (const old of [...list.children]) if (!cards.includes(old)) old.remove();
+    cards.forEach((card, n) => {
+      if (list.children[n] !== card) list.insertBefore(card, list.children[n] ?? null);
+    });
   }
 
   /**
-   * Stop waiting for the reply to a message of this type, which will never come. With no type, stop waiting
-   * for every reply.
-   * @param {string} [type]
+   * Stop waiting for the reply to a message that Python has refused.
+   * @param {{about?: string, request?: number}} error
    */
-  stopWaiting(type) {
-    if (!type || type === "library") this.isSearching = false;
-    const affectsAnalysis = !type || type === "identify" || type === "census";
-    if (affectsAnalysis && this.dom.get("#analysis").textContent === WORKING) {
-      this.showAnalysis("", "", []);
-    }
+  handleError({ about, request }) {
+    if (about === "library") this.isSearching = false;
+    if (request === this.analysis.request) this.analysis.clear();
+    if (request === this.settings.applyRequest) this.settings.keepEntries();
   }
 
-  /**
-   * Update the World form, and clear the analysis if another world has been opened since it was made.
-   * @param {Frame} frame
-   */
+  /** Forget whatever belonged to the last connection. */
+  reset() {
+    this.isSearching = false;
+    this.analysis.clear();
+    this.settings.keepEntries();
+    this.files.reset();
+    this.refreshRecent();
+  }
+
+  /** @param {Frame} frame */
   update(frame) {
     this.settings.update(frame);
-    // The first frame after the request tells which world was analysed.
-    if (frame.handled >= this.analysisSource.request) this.analysisSource.world ||= frame.world;
-    if (this.analysisSource.world && this.analysisSource.world !== frame.world) {
-      this.analysisSource = NO_ANALYSIS;
-      this.showAnalysis("", "", []);
-    }
-  }
-
-  /**
-   * Send a file to Python to be opened, unless it is too large for a message.
-   * @param {File} file
-   */
-  openFile(file) {
-    const { editor } = this;
-    const { megabytes, advice } = editor.messageLimit;
-    const maxMegabytes = Math.ceil((megabytes * 3) / 4) - 1; // Base64 makes a file a third larger.
-    if (file.size > maxMegabytes << 20) {
-      return editor.showMessage(`Files of up to ${maxMegabytes} MB open here: ${advice}.`, true);
-    }
-    this.reader?.abort();
-    const reader = (this.reader = new FileReader());
-    reader.onload = () => editor.send("load", { name: file.name, data: String(reader.result).split(",")[1] ?? "" });
-    reader.onerror = () => editor.showMessage(`Cannot read ${file.name}.`, true);
-    reader.readAsDataURL(file);
+    this.analysis.update(frame);
   }
 }

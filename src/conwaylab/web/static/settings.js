@@ -24,18 +24,35 @@ export class SettingsForm {
       event.preventDefault();
       this.apply();
     });
-    dom.get("#settings").addEventListener("input", () => (this.applyRequest = Infinity));
+    dom.get("#settings").addEventListener("input", () => this.keepEntries());
   }
 
   /**
-   * Refill the form if the world's settings have changed, or if Python has handled the form's request.
+   * Refill the form if the world's settings have changed, or if Python has accepted the form's request.
    * @param {Frame} frame
    */
-  update({ rule, edges, size, handled }) {
+  update({ rule, edges, size, handled, ruleTables }) {
+    this.suggestRules(ruleTables);
     const old = this.settings;
     this.settings = { rule, edges, size };
     const hasChanged = rule !== old.rule || edges !== old.edges || size !== old.size;
     if (hasChanged || handled >= this.applyRequest) this.fill();
+  }
+
+  /**
+   * Add these rules to the list that drops down from the rule's field, unless they are there already.
+   * @param {string[]} names
+   */
+  suggestRules(names) {
+    const list = /** @type {HTMLDataListElement} */ (this.editor.dom.get("#rules"));
+    for (const name of names) {
+      if (![...list.options].some((option) => option.value === name)) list.prepend(new Option("", name));
+    }
+  }
+
+  /** Leave the form as it is when the answer to its request comes, as after a mistake that the user can mend. */
+  keepEntries() {
+    this.applyRequest = Infinity;
   }
 
   /** Replace whatever is in the form with the world's current settings. */

@@ -54,9 +54,9 @@ export class StatePicker {
   makeButton(state, shade, name) {
     const swatch = makeElement("i");
     swatch.style.background = swatchColour(shade);
-    const button = makeElement("button", swatch, makeElement("b", String(state)), name);
+    const button = makeElement("button", swatch, makeElement("b", String(state)), makeElement("span", name));
     button.dataset.state = String(state);
-    button.title = `Draw in state ${state}`;
+    button.title = name ? `Draw in state ${state}: ${name}` : `Draw in state ${state}`;
     return button;
   }
 
@@ -68,10 +68,12 @@ export class StatePicker {
     if (this.row.hidden || state >= this.buttons.length) return;
     this.choiceRequest = this.editor.send("choose_pen", { state });
     this.show(state);
-    const { offsetLeft, offsetWidth } = this.buttons[state];
-    // Scroll the row just far enough to show the whole button.
-    const minScroll = offsetLeft + offsetWidth - this.row.clientWidth;
-    this.row.scrollLeft = Math.min(Math.max(this.row.scrollLeft, minScroll), offsetLeft);
+    const { offsetTop, offsetHeight, title } = this.buttons[state];
+    const name = /** @type {HTMLElement} */ (this.buttons[state].querySelector("span"));
+    if (!name.offsetParent) this.editor.notes.showMessage(title); // On a phone the name may be hidden.
+    // Scroll just far enough to show the whole button.
+    const minScroll = offsetTop + offsetHeight - this.row.clientHeight;
+    this.row.scrollTop = Math.min(Math.max(this.row.scrollTop, minScroll), offsetTop);
   }
 
   /**

@@ -42,11 +42,14 @@ export function showStatus(dom, frame) {
     play.dataset.action = label.toLowerCase();
     setIcon(play, label.toLowerCase());
   }
-  dom.getInput("[data-action=undo]").disabled = !frame.canUndo;
-  dom.getInput("[data-action=redo]").disabled = !frame.canRedo;
-  dom.getInput("[data-action=cut]").disabled = !frame.hasSelection;
+  // A button that was really disabled would lose the focus, and the next Enter would go to the canvas.
+  for (const [action, isEnabled] of Object.entries({ undo: frame.canUndo, redo: frame.canRedo, cut: frame.hasSelection })) {
+    dom.get(`[data-action=${action}]`).setAttribute("aria-disabled", String(!isEnabled));
+  }
   dom.get("[data-action=follow]").setAttribute("aria-pressed", String(frame.isFollowing));
   dom.get("#compiling").hidden = !frame.isCompiling;
+  dom.get("#rewinding").hidden = !frame.rewindingTo;
+  dom.setText("#rewinding", `Going back to generation ${formatCount(frame.rewindingTo)}…`);
   dom.get("#parent").hidden = !frame.offersParent;
   dom.get("#reversing").hidden = frame.parentSeconds === null;
   dom.setText("#parent-seconds", `${frame.parentSeconds ?? 0} s`);

@@ -27,10 +27,11 @@
  * @property {string[]} stateNames the name of each state, or ""
  * @property {number} pen the state that this page draws in
  * @property {boolean} hasNeighbours whether the payload has a mask of the explained cell's neighbours
- * @property {boolean} hasFound whether the payload ends with a mask of the copies that Find marked
- * @property {Area | null} selection
+ * @property {boolean} hasMarked whether the payload ends with a mask of the cells that Find or Inspect marked
+ * @property {Area | null} inspected the bounds of the object that Inspect marked
+ * @property {Area[]} selection its parts, of which there are several if it lies across a joined edge
  * @property {Area | null} preview the area of the payload's mask of the floating paste, which may wrap round the board
- * @property {Area | null} pasteArea the rectangle that the floating paste would cover
+ * @property {Area[]} pasteArea the parts of the rectangle that the floating paste would cover
  * @property {Area | null} cursor the cell cursor, which the keyboard moves
  * @property {string} pointed the "x, y" of the cell under the pointer or the cursor, or ""
  * @property {string} explanation why that cell will have the state that it has next
@@ -43,7 +44,10 @@
  * @property {string} board a description of the board, for the header
  * @property {string} size the board's size, such as "80x40", or "" on the open plane
  * @property {string} edges
- * @property {boolean} isRunning
+ * @property {string[]} ruleTables the names of the rule tables that have been opened
+ * @property {boolean} isRunning whether the world is playing, or on its way to a generation
+ * @property {boolean} isPlaying
+ * @property {string} rewindingTo the earlier generation that is being worked out, as decimal text, or ""
  * @property {boolean} isCompiling
  * @property {boolean} offersParent whether to offer a search for a parent, which is a previous generation
  * @property {number | null} parentSeconds how long the search for a parent has run, or null if there is none
@@ -57,24 +61,34 @@
  * @property {string} speedLabel
  * @property {[number, number][][]} graph the population graph's unbroken runs of points, with y from 0 to 100
  * @property {number} position the current generation's x on the timeline, from 0 to 10,000
- * @property {number} world a number that changes when another world is opened
  * @property {number} era a number that changes when earlier frames stop being this frame's past
  * @property {number} edit the number of the last edit at or before this generation
  */
 
 /** @typedef {Record<"name" | "title" | "note" | "description" | "picture", string>} Card a list entry in the side panel */
 
+/**
+ * An Analysis answers Identify or Census. `subject` says which cells it is about, and it holds for the frames
+ * that have the same `edit`.
+ * @typedef {{subject: string, edit: number, text: string, picture: string, rows: Card[]}} Analysis
+ */
+
 /** @typedef {{about?: string, request?: number}} Request the type and number of the message that a reply answers */
 
 /**
  * A Header is the JSON part of any message from Python.
  * @typedef {Request & (Frame
- *   | {type: "error" | "notice" | "question" | "size" | "comments" | "clipboard", text: string}
- *   | {type: "offer", text: string, work: Card}
+ *   | {type: "error", text: string}
+ *   | {type: "notice" | "question" | "size" | "comments" | "clipboard" | "autosave", text: string}
+ *   | {type: "offer", work: Card | null}
+ *   | {type: "works_changed"}
+ *   | {type: "preferences", settings: Record<string, boolean | string>}
+ *   | {type: "progress", percent: number}
+ *   | {type: "members", text: string, names: string[]}
  *   | {type: "recent", rows: Card[]}
  *   | {type: "download", name: string, text: string}
  *   | {type: "library", words: string, rows: Card[], more: number, whole: boolean}
- *   | {type: "analysis", text: string, picture: string, rows: Card[]})} Header
+ *   | ({type: "analysis"} & Analysis))} Header
  */
 
 /** @typedef {{x: number, y: number}} Point */

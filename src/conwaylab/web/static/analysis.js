@@ -1,0 +1,83 @@
+/** The answer in the Analyse panel, which is shown only for as long as it is true of the world. */
+
+import { makeCard } from "./cards.js";
+
+/** @import {Analysis, Frame} from "./types.js" */
+/** @import {EditorPage} from "./editor.js" */
+
+const BLANK = { subject: "", text: "", picture: "", rows: [] };
+
+/** An AnalysisView asks Python for an analysis, shows the answer, and clears it after an edit. */
+export class AnalysisView {
+  /** This is the number of the latest request, or Infinity if nothing has been asked. */
+  request = Infinity;
+  /**
+   * This is the `edit` of the frames that the answer holds for, or null until the answer comes.
+   * @type {number | null}
+   */
+  edit = null;
+
+  /** @param {EditorPage} editor */
+  constructor(editor) {
+    this.editor = editor;
+  }
+
+  /**
+   * Ask Python for an analysis, and open the Analyse section to wait for it.
+   * @param {"identify" | "census"} type @param {Record<string, unknown>} [fields]
+   */
+  ask(type, fields) {
+    const { editor } = this;
+    if (!editor.connection.channel) return;
+    this.request = editor.send(type, fields);
+    this.edit = null;
+    editor.panels.show("analyse");
+    this.show({ ...BLANK, text: "Working…" });
+  }
+
+  /**
+   * Show an answer if it is for the latest request, and have Python mark the object that it describes.
+   * @param {Analysis & {request?: number}} answer
+   */
+  receive(answer) {
+    const { editor } = this;
+    if (answer.request !== this.request) return;
+    this.edit = answer.edit;
+    this.show(answer);
+    editor.panels.scrollTo(editor.dom.get("#analysis"));
+    if (editor.board.frame) this.update(editor.board.frame);
+    this.updateMark();
+  }
+
+  /** Tell Python to mark the analysed object, but only while its description is on the screen. */
+  updateMark() {
+    const { editor } = this;
+    if (this.edit !== null) editor.send("mark", { isShown: editor.panels.current === "analyse" });
+  }
+
+  /**
+   * Clear the answer if the cells, the rule or the board have been changed since it was asked for.
+   * @param {Frame} frame
+   */
+  update(frame) {
+    if (this.edit === null || frame.handled < this.request || frame.edit === this.edit) return;
+    this.editor.send("mark", { isShown: false });
+    this.clear();
+  }
+
+  clear() {
+    Object.assign(this, { request: Infinity, edit: null });
+    this.show(BLANK);
+  }
+
+  /** @param {Omit<Analysis, "edit">} answer */
+  show({ subject, text, picture, rows }) {
+    const { dom, send } = this.editor;
+    const image = dom.get("#analysis-picture");
+    image.hidden = !picture;
+    if (picture) image.setAttribute("src", picture);
+    dom.setText("#analysis", subject ? `${subject}:\n${text}` : text);
+    const cards = rows.map((row) => makeCard(row, row.name ? { Place: () => send("start_paste", { text: row.name }) } : {}));
+    dom.get("#census-rows").replaceChildren(...cards);
+  }
+}

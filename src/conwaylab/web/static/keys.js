@@ -1,0 +1,104 @@
+/** The keyboard's shortcuts, and the Keys panel that lists them. actions.js says what each action does. */
+
+import { makeElement } from "./dom.js";
+
+/** @import {EditorPage} from "./editor.js" */
+
+/**
+ * Each entry is a row of the Keys panel: a description, and the action for each of its keys. A key whose
+ * action is "" is listed for the user, but handled elsewhere.
+ * @type {[string, Record<string, string>][]}
+ */
+const KEY_BINDINGS = [
+  ["Run or stop", { Enter: "toggle" }],
+  ["Step", { Space: "step" }],
+  ["Step back, or offer to find a parent", { B: "step_back" }],
+  ["Reset", { R: "reset" }],
+  ["Faster, slower", { "+": "faster", "-": "slower" }],
+  ["Zoom in, out", { "]": "zoomIn", "[": "zoomOut" }],
+  ["Pan, or move the cell cursor if it shows", { "←": "left", "↑": "up", "↓": "down", "→": "right" }],
+  ["Show and move the cell cursor", { "Shift+arrows": "" }],
+  ["Flip its cell, or put the paste down", { C: "tap" }],
+  ["Pen down or up", { P: "pen" }],
+  ["Draw in the last or the next state", { ",": "previousState", ".": "nextState" }],
+  ["Draw in the state of that number", { "0–9": "" }],
+  ["Select with it, move the selection", { V: "selecting", M: "moving" }],
+  ["Fit, follow", { F: "fit", T: "follow" }],
+  ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
+  ["Undo, redo", { "Ctrl+Z": "undo", "Ctrl+Y": "redo" }],
+  ["Cut, copy", { "Ctrl+X": "cut", "Ctrl+C": "copy" }],
+  ["Paste", { "Ctrl+V": "" }], // The paste event handles this, since it needs no permission prompt.
+  ["Select all", { "Ctrl+A": "select_all" }],
+  ["Delete the selection", { Delete: "delete" }],
+  ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
+  ["Flip", { X: "flipX", Y: "yesOrFlipY" }],
+  ["Close the panel, or drop the paste, selection or cursor", { Escape: "escape" }],
+  ["Identify", { I: "identify" }],
+  ["This list", { "?": "keys" }],
+];
+/**
+ * This maps the browser's names for some keys to the names used in KEY_BINDINGS.
+ * @type {Record<string, string>}
+ */
+const KEY_ALIASES = {
+  " ": "Space", "=": "+", _: "-", Backspace: "Delete",
+  ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→",
+};
+
+// These actions repeat while their key is held down. Any other happens once.
+const REPEATING_ACTIONS = /^(step|step_back|faster|slower|zoomIn|zoomOut|undo|redo|\w+State|(cursor-)?(left|up|down|right))$/;
+const EXTRA_PRESS_MILLISECONDS = 700;
+export const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, select";
+
+/**
+ * Return the name of the action that a key press is bound to, if any.
+ * @param {KeyboardEvent} event
+ */
+function actionFor(event) {
+  const { key } = event;
+  const name = KEY_ALIASES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
+  // Some layouts type brackets with Option on a Mac, or with AltGr, which Windows reports as Ctrl and Alt.
+  const isTypedWithAlt = /^[\p{P}\p{S}]$/u.test(key) && (event.ctrlKey || navigator.userAgent.includes("Mac"));
+  if (event.altKey && !isTypedWithAlt) return undefined;
+  const hasControl = (event.ctrlKey && !event.altKey) || event.metaKey;
+  if (hasControl && event.shiftKey) return name === "Z" ? "redo" : undefined;
+  if (!hasControl && /^[0-9]$/.test(key)) return `state-${key}`;
+  const chord = hasControl ? `Ctrl+${name}` : name;
+  const action = KEY_BINDINGS.map(([, keys]) => keys[chord]).find(Boolean);
+  return action && event.shiftKey && key.startsWith("Arrow") ? `cursor-${action}` : action;
+}
+
+/**
+ * Listen for the shortcuts, and fill in the Keys panel.
+ * @param {EditorPage} editor @param {(action: string) => void} runAction
+ */
+export function bindKeys({ dom, board }, runAction) {
+  // A button that disappears when it is pressed hands the focus to the canvas. If the same key comes again at
+  // once, it was meant for the button.
+  let buttonPress = { key: "", time: -Infinity };
+
+  dom.root.addEventListener("keydown", (event) => {
+    const { key, timeStamp: time } = event;
+    const target = /** @type {HTMLElement} */ (event.target);
+    event.stopPropagation(); // Otherwise a notebook would treat the key as its own shortcut.
+    const pressesButton = target.matches("button, [type=checkbox]") && ["Enter", " "].includes(key);
+    const isExtraPress = key === buttonPress.key && time - buttonPress.time < EXTRA_PRESS_MILLISECONDS;
+    buttonPress = { key: pressesButton || isExtraPress ? key : "", time };
+    if (pressesButton) {
+      if (event.repeat && !target.matches("[data-repeats]")) event.preventDefault();
+      return;
+    }
+    const belongsToControl =
+      (target.matches(TEXT_FIELDS) && key !== "Escape") || (target.matches("[type=range]") && key.startsWith("Arrow"));
+    const action = belongsToControl ? undefined : actionFor(event);
+    const isCopyingText = action === "copy" && target !== board.canvas && String(getSelection()) !== "";
+    if (!action || isCopyingText) return;
+    event.preventDefault();
+    if (!isExtraPress && (!event.repeat || REPEATING_ACTIONS.test(action))) runAction(action);
+  });
+
+  for (const [meaning, keys] of KEY_BINDINGS) {
+    const keyLabels = Object.keys(keys).map((key) => makeElement("kbd", key));
+    dom.get("#key-rows").append(makeElement("tr", makeElement("td", ...keyLabels), makeElement("td", meaning)));
+  }
+}
