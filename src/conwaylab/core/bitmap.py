@@ -8,6 +8,8 @@ says what they mean.
 An array of `States` is the unpacked form, with one byte for each cell.
 """
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,6 +151,16 @@ def occupied(planes: NDArray[Any], axis: int = 0) -> NDArray[Any]:
     return np.asarray(np.bitwise_or.reduce(planes, axis))
 
 
+def in_states(planes: NDArray[Any], states: Iterable[int]) -> NDArray[Any]:
+    """Return a plane with a bit set for each cell in one of these states, which cannot be 0."""
+    chosen: NDArray[Any] = np.zeros_like(planes[0])
+    for bits in map(plane_bits, states):
+        if not bits >> len(planes):
+            matches = [plane if bits >> n & 1 else ~plane for n, plane in enumerate(planes)]
+            chosen |= reduce(np.bitwise_and, matches)
+    return chosen
+
+
 def count_bits(words: NDArray[Any]) -> int:
     return int(np.bitwise_count(words).sum(dtype=np.int64))
 
@@ -182,7 +194,7 @@ def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
     area = Rect(x, y, 8 * bitmap.shape[2], bitmap.shape[1])
     if zoom == 0:
         return crop_or_pad(unpack(bitmap), area, view)
-    rows = _merge_rows(occupied(bitmap), y, zoom)
+    rows = merge_rows(occupied(bitmap), y, zoom)
     if bit_offset := x % 8:  # Line the bytes up with the pixels.
         area = Rect(x - bit_offset, y, area.width + 8, area.height)
         padded = np.pad(rows, ((0, 0), (1, 1)))
@@ -191,14 +203,16 @@ def raster(bitmap: Bitmap, x: int, y: int, view: Rect, zoom: int) -> States:
         cells = np.unpackbits(rows, axis=-1, bitorder="little")
         pixels = cells.view(np.uint16 if zoom == 1 else np.uint32)
     else:  # A pixel is a whole number of bytes wide.
-        pixels = _merge_rows(rows.T, x >> 3, zoom - 3).T
+        pixels = merge_rows(rows.T, x >> 3, zoom - 3).T
     return crop_or_pad((pixels != 0).view(np.uint8), area.zoom_out(zoom), view)
 
 
-def _merge_rows(rows: NDArray[np.uint8], first: int, zoom: int) -> NDArray[np.uint8]:
-    """OR together the rows that fall in the same pixel. `first` is the first row's coordinate."""
+def merge_rows(
+    rows: NDArray[Any], first: int, zoom: int, merge: np.ufunc = np.bitwise_or
+) -> NDArray[Any]:
+    """Merge the rows that fall in the same pixel. `first` is the first row's coordinate."""
     side = 1 << zoom
     if first % side == 0 and len(rows) % side == 0:
-        return np.asarray(np.bitwise_or.reduce(rows.reshape(-1, side, rows.shape[1]), axis=1))
+        return np.asarray(merge.reduce(rows.reshape(-1, side, rows.shape[1]), axis=1))
     starts = [0, *range(side - first % side, len(rows), side)]
-    return np.bitwise_or.reduceat(rows, starts, axis=0)
+    return merge.reduceat(rows, starts, axis=0)

@@ -14,6 +14,7 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS
 from conwaylab.core.operations.conversions import tree_of
 from conwaylab.core.pattern import Pattern, storage_of
+from conwaylab.core.rule import Rule
 from conwaylab.core.tree.queries import leaf_count
 from conwaylab.engines import optional_methods
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
@@ -186,6 +187,9 @@ class AutoEngine:
 
     def raster(self, view: Rect, zoom: int) -> States:
         return self._engine.raster(view, zoom)
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        return optional_methods.state_raster(self._engine, view, zoom, rule)
 
     def population(self) -> int:
         return self._engine.population()

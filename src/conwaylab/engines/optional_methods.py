@@ -1,4 +1,4 @@
-"""Three operations that an engine may implement, to save the cost of a snapshot.
+"""Four operations that an engine may implement, to save the cost of a snapshot.
 
 Each function here calls the engine's method of the same name if there is one, and otherwise falls
 back on the methods that every engine has.
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.compiler.records import Record
-from conwaylab.core.bitmap import Rect
+from conwaylab.core.bitmap import Rect, States
+from conwaylab.core.operations import patterns
 from conwaylab.core.pattern import living_cells
 from conwaylab.core.rule import Rule
 from conwaylab.engines.protocol import Engine
@@ -36,6 +37,17 @@ def states_at(engine: Engine, cells: Sequence[Cell]) -> list[int]:
     if method:
         return method(cells)
     return [int(engine.raster(Rect(x, y, 1, 1), 0)[0, 0]) for x, y in cells]
+
+
+def state_raster(engine: Engine, view: Rect, zoom: int, rule: Rule) -> States:
+    """Return a zoomed-out picture of the cells' states, as `patterns.state_raster` does.
+
+    The zoom must be 1 or more, and the view must not be empty.
+    """
+    method: Callable[..., States] | None = getattr(engine, "state_raster", None)
+    if method:
+        return method(view, zoom, rule)
+    return patterns.state_raster(engine.snapshot(), view, zoom, rule)
 
 
 def set_states(engine: Engine, states: Mapping[Cell, int]) -> bool:

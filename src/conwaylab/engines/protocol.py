@@ -58,7 +58,7 @@ class Measurable(Protocol):
 class Engine(Measurable, Protocol):
     """An Engine holds cells in its own layout and steps them. When full, it raises DoesNotFit.
 
-    `optional_methods.py` describes three more methods that an engine may have.
+    `optional_methods.py` describes four more methods that an engine may have.
     """
 
     def load(self, pattern: Pattern, generation: int) -> None:

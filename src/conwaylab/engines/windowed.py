@@ -7,6 +7,7 @@ known number of generations. It is then measured again, and the window moves if 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -17,6 +18,8 @@ from conwaylab.core.board import Board, board_extent
 from conwaylab.core.errors import DoesNotFit
 from conwaylab.core.operations.conversions import from_bitmap, to_bitmap
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+from conwaylab.core.storage import state_raster
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.core.validation.memory import require_memory
 from conwaylab.core.validation.numbers import format_bytes
@@ -157,11 +160,18 @@ class WindowedEngine(Generic[AnyGrid]):
         return from_bitmap(self._grid.read(Rect(0, 0, width, height)), x, y)
 
     def raster(self, view: Rect, zoom: int) -> States:
+        return self._draw(bitmap.raster, view, zoom)
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        return self._draw(partial(state_raster.of_bitmap, rule=rule), view, zoom)
+
+    def _draw(self, draw_bitmap: Callable[..., States], view: Rect, zoom: int) -> States:
+        """Read the cells in view, and pass them to a function like `bitmap.raster`."""
         area = view.zoom_in(zoom).overlap(self._window)
         if not area:
             return np.zeros((view.height, view.width), np.uint8)
         cells = self._grid.read(area.shift(-self._window.x, -self._window.y))
-        return bitmap.raster(cells, area.x, area.y, view, zoom)
+        return draw_bitmap(cells, area.x, area.y, view, zoom)
 
     def population(self) -> int:
         return self._grid.population()

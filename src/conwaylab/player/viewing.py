@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import clip_to_board
+from conwaylab.core.validation.arrays import as_raster_arguments
 from conwaylab.player.viewport import Viewport, with_margin
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World, simulation_of
@@ -48,8 +49,12 @@ class Viewing:
         return clip_to_board(area, self.simulation.board)
 
     def raster(self, window: Rect | None = None) -> States:
-        """Return the states in the viewport's window, or a part of it, as a [row, column] array."""
-        return self.world.raster(window or self.viewport.window, self.viewport.zoom)
+        """Return the states in the viewport's window, or a part of it, as a [row, column] array.
+
+        When zoomed out, each entry has the state of one of its cells, and a live one if it can.
+        """
+        view, zoom = as_raster_arguments(window or self.viewport.window, self.viewport.zoom)
+        return self.simulation.state_raster(view, zoom)
 
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.viewport.width, self.viewport.height):

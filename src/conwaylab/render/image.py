@@ -7,7 +7,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
-from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.operations.patterns import highest_state, state_raster
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import as_integer
@@ -48,7 +48,8 @@ def thumbnail_png(
 
 
 def _encode_png(pattern: Pattern, painter: Painter, chunks: PngInfo | None = None) -> bytes:
-    image = Image.fromarray(painter.paint(pattern.raster(painter.view, painter.zoom)))
+    states = state_raster(pattern, painter.view, painter.zoom, painter.rule)
+    image = Image.fromarray(painter.paint(states))
     image.putpalette(painter.palette)
     png = io.BytesIO()
     image.save(png, "PNG", pnginfo=chunks)

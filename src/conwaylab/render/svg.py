@@ -5,6 +5,7 @@ import numpy as np
 from conwaylab.core.bitmap import States
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.operations.patterns import state_raster
 from conwaylab.core.rule import Colour
 from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
@@ -20,7 +21,7 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     """Return an SVG of the picture that `png_bytes` would draw, with one path for each state."""
     pattern, rule = document.pattern, document.rule
     painter = choose_painter(pattern.bounds, rule, document.board, cell_size, PNG_SIZES)
-    states = pattern.raster(painter.view, painter.zoom)
+    states = state_raster(pattern, painter.view, painter.zoom, rule)
     pixel_width, pixel_height = painter.size
     height, width = states.shape
     if painter.is_hexagonal:

@@ -181,7 +181,7 @@ def draw_world(
         # Markings, such as LifeHistory's trail, would look like live cells here, so leave them out.
         states = living_cells(world.pattern, rule).raster(area.zoom_out(zoom), zoom)
     else:
-        states = world.raster(area.zoom_out(zoom), zoom)
+        states = world.state_raster(area.zoom_out(zoom), zoom)
     if rule.lookup and rule.states > 2 and style in SYMBOLS and not (symbols or zoom):
         symbols = SYMBOLS[style][0] + _LETTERS.ljust(255, "?")
     return draw_cells(states if symbols else _states_to_kinds(states, rule), style, symbols), zoom

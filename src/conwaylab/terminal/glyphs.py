@@ -14,7 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conwaylab.core.bitmap import States
 from conwaylab.core.rule import Colour, Rule, StateStyle
+from conwaylab.core.storage.state_raster import merge_blocks
 from conwaylab.render import text
 from conwaylab.render.colours import Theme
 
@@ -49,6 +51,19 @@ PALETTE = (
 def state_colours(rule: Rule) -> PaletteIndices:
     """Return the palette index of each of the rule's states, which is 0 for a dead state."""
     return np.array([_palette_index(style) for style in rule.colours], np.uint8)
+
+
+def cell_colours_for(states: States, rule: Rule, style: str) -> PaletteIndices:
+    """Return the palette index of each cell, for drawing in the named style.
+
+    The dots of a braille character share one colour, which is a live cell's if there is one. The
+    palette's order sees to that, except among custom colours.
+    """
+    if style == "braille" and rule.colours[-1].colour:
+        width, height = GLYPHS[style].cells_wide, GLYPHS[style].cells_high
+        shown = merge_blocks(states, width, height, rule)
+        states = shown.repeat(height, 0).repeat(width, 1) * (states != 0)
+    return state_colours(rule)[states]
 
 
 def board_background(rule: Rule) -> int:

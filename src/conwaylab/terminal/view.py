@@ -122,7 +122,8 @@ class TerminalView:
         """
         player = self._player
         window, zoom = self._viewport.window, self._viewport.zoom
-        cell_colours = glyphs.state_colours(player.simulation.rule)[player.raster()]
+        style = self._styles[self._viewport.cell_size]
+        cell_colours = glyphs.cell_colours_for(player.raster(), player.simulation.rule, style)
         backgrounds = np.full_like(cell_colours, glyphs.OUTSIDE)
         for area, colour in (
             (player.visible, glyphs.BOARD),
@@ -139,7 +140,7 @@ class TerminalView:
         if cursor and player.floating:
             pasted, _ = player.paste_preview(*cursor)
             cell_colours[pasted.raster(window, zoom) != 0] = glyphs.FLOATING
-        drawing = GLYPHS[self._styles[self._viewport.cell_size]].draw(cell_colours, backgrounds)
+        drawing = GLYPHS[style].draw(cell_colours, backgrounds)
         if (background := glyphs.board_background(player.simulation.rule)) != glyphs.BOARD:
             for colours in (drawing.foreground, drawing.background):
                 colours[colours == glyphs.BOARD] = background

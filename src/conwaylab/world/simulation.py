@@ -163,6 +163,11 @@ class Simulation:
         with self.lock, defer_forks():
             return self._apply_edits().raster(view, zoom)
 
+    def state_raster(self, view: Rect, zoom: int) -> States:
+        """Return a picture in which a pixel has a live state only if it covers a live cell."""
+        with self.lock, defer_forks():
+            return self._apply_edits().state_raster(view, zoom)
+
     def states_at(self, cells: Sequence[Pair]) -> list[int]:
         """Return the states of cells that are on the board, allowing for any buffered edits."""
         with self.lock, defer_forks():

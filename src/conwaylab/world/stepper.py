@@ -11,7 +11,7 @@ from dataclasses import replace
 from conwaylab.compiler.clock import stepping_clock
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import DoesNotFit, GrewTooLarge, RunError
-from conwaylab.core.operations.patterns import live_population, states_at
+from conwaylab.core.operations.patterns import live_population, state_raster, states_at
 from conwaylab.core.pattern import Pattern
 from conwaylab.engines import optional_methods
 from conwaylab.engines.auto import AutoEngine
@@ -139,6 +139,14 @@ class Stepper:
         if self._pattern is None and view.width and view.height:
             return self._current_engine().raster(view, zoom)
         return (self._pattern or Pattern()).raster(view, zoom)
+
+    def state_raster(self, view: Rect, zoom: int) -> States:
+        rule = self.setup.rule
+        if rule.states == 2 or not (zoom and view.width and view.height):
+            return self.raster(view, zoom)
+        if self._pattern is None:
+            return optional_methods.state_raster(self._current_engine(), view, zoom, rule)
+        return state_raster(self._pattern, view, zoom, rule)
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         if self._pattern is None:

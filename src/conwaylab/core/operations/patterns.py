@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.pattern import Pattern, from_storage, storage_of
 from conwaylab.core.storage import merges, operations
 
@@ -28,6 +29,16 @@ def shift_to(pattern: Pattern, x: int, y: int) -> Pattern:
 
 def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
     return storage_of(pattern).states_at(cells)
+
+
+def state_raster(pattern: Pattern, view: Rect, zoom: int, rule: Rule) -> States:
+    """Return what `Pattern.raster` does, but with a cell's state in each pixel at any zoom.
+
+    A pixel has a live state only if its square holds a live cell: see `storage.state_raster`.
+    """
+    if zoom and rule.states > 2 and view.width and view.height:
+        return storage_of(pattern).state_raster(view, zoom, rule)
+    return pattern.raster(view, zoom)
 
 
 def highest_state(pattern: Pattern) -> int:

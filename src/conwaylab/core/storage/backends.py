@@ -11,7 +11,7 @@ memory, as opposed to an engine's own.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,14 @@ from numpy.typing import NDArray
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.caching import cached_property
-from conwaylab.core.storage import cell_list
+from conwaylab.core.storage import cell_list, state_raster
 from conwaylab.core.storage.cell_list import SortedCells
 from conwaylab.core.storage.merges import Merge
 from conwaylab.core.tree import algebra, quadtree, queries
 from conwaylab.core.tree.quadtree import LEAF_SIDE, Quadtree
+
+if TYPE_CHECKING:
+    from conwaylab.core.rule import Rule
 
 _MAX_LISTED_ARRAY_SIZE = 1 << 16
 
@@ -53,6 +56,9 @@ class Storage(Protocol):
 
     def raster(self, view: Rect, zoom: int) -> States:
         """Return a picture of a view that is not empty. See `Pattern.raster`."""
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        """Return such a picture, at a zoom of 1 or more, as the module `state_raster` describes."""
 
     def combine(self, other: Storage, merge: Merge) -> Storage:
         """Merge two storages cell by cell. Neither is empty."""
@@ -96,6 +102,9 @@ class HostStorage(Storage):
         if self.sorted_cells and self.bounds:
             return self.sorted_cells.raster(view.shift(-self.bounds.x, -self.bounds.y))
         return queries.raster(self.tree, view.shift(-self.x, -self.y), 0)
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        return state_raster.of_centred_tree(self.centred_tree, view, zoom, rule)
 
     def combine(self, other: Storage, merge: Merge) -> Storage:
         assert self.bounds and other.bounds

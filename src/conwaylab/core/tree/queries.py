@@ -29,12 +29,7 @@ def population(tree: Quadtree) -> int:
 
 def count_in_states(tree: Quadtree, states: Iterable[int]) -> int:
     """Count the cells that are in one of these states, none of which may be 0."""
-    planes = tree.leaves.transpose(1, 0, 2)
-    chosen = np.zeros_like(planes[0])
-    for bits in map(bitmap.plane_bits, states):
-        if not bits >> len(planes):
-            matches = [plane if bits >> n & 1 else ~plane for n, plane in enumerate(planes)]
-            chosen |= np.bitwise_and.reduce(matches)
+    chosen = bitmap.in_states(tree.leaves.transpose(1, 0, 2), states)
     return _total(tree, np.bitwise_count(chosen).sum(axis=1, dtype=np.int64))
 
 
@@ -222,6 +217,11 @@ def raster(tree: Quadtree, view: Rect, zoom: int) -> States:
 
 def centred_raster(tree: Quadtree, view: Rect, zoom: int) -> States:
     """Return what `raster` does, for a tree that is centred on (0, 0)."""
+    return raster(tree, *view_from_corner(tree, view, zoom))
+
+
+def view_from_corner(tree: Quadtree, view: Rect, zoom: int) -> tuple[Rect, int]:
+    """Return a view of a centred tree as counted from the tree's corner, and the zoom to use."""
     zoom = min(zoom, tree.level - 1)  # Any further out, the same four pixels are lit.
     half = 1 << (tree.level - 1 - zoom)
-    return raster(tree, view.shift(half, half), zoom)
+    return view.shift(half, half), zoom

@@ -88,12 +88,16 @@ class GpuBoards(NamedTuple):
         corners = np.stack([left, top, records["right"].max(1), records["bottom"].max(1)], 1)
         return BoardMeasurements(populations, checksums, corners, records["highest_state"].max(1))
 
-    def raster(self, view: Rect, zoom: int) -> States:
-        """Draw the board as `Pattern.raster` does. The host finishes a very distant zoom."""
+    def raster(self, view: Rect, zoom: int, planes: int | None = None) -> States:
+        """Draw the board as `Pattern.raster` does, from all of its planes or only the first few.
+
+        The host finishes a very distant zoom.
+        """
         area = view.zoom_in(zoom).overlap(self.layout.area)
         if not area:
             return np.zeros((view.height, view.width), np.uint8)
-        width, height, planes, _ = self.layout
+        width, height, _, _ = self.layout
+        planes = planes or self.layout.planes
         kernel_zoom = min(zoom, _MAX_KERNEL_ZOOM)
         visible = area.zoom_out(kernel_zoom)
         side = 1 << kernel_zoom

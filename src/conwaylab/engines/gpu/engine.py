@@ -31,6 +31,7 @@ from functools import partial
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.pattern import Pattern, from_storage, storage_of
+from conwaylab.core.rule import Rule
 from conwaylab.engines.gpu.boards import GpuBoards
 from conwaylab.engines.gpu.driver import DeviceMemory, on_gpu
 from conwaylab.engines.gpu.plan import SteppingJob, plan_next_pass
@@ -106,6 +107,9 @@ class GpuEngine:
 
     def raster(self, view: Rect, zoom: int) -> States:
         return from_storage(self._cells).raster(view, zoom)
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        return self._cells.state_raster(view, zoom, rule)
 
     def population(self) -> int:
         return self._cells.cell_count

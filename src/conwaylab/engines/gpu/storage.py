@@ -22,6 +22,7 @@ from conwaylab.core.errors import ENGINE_FALLBACK_ERRORS, DoesNotFit, LifeError
 from conwaylab.core.operations.conversions import from_bitmap
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import from_storage, storage_of
+from conwaylab.core.rule import Rule
 from conwaylab.core.storage.backends import EMPTY, HostStorage, Storage
 from conwaylab.core.storage.merges import Merge
 from conwaylab.core.storage.operations import combine, crop
@@ -180,6 +181,13 @@ class GpuStorage(Storage):
         with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:
             return boards.raster(view, zoom)
         return self.on_host.raster(view, zoom)
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        """Draw any stage of dying as the first, which saves copying the board to the host."""
+        if not any(map(rule.is_live, range(2, rule.states))):
+            with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:
+                return 2 * boards.raster(view, zoom) - boards.raster(view, zoom, planes=1)
+        return self.on_host.state_raster(view, zoom, rule)
 
     def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:
         with suppress(*ENGINE_FALLBACK_ERRORS), self._boards() as boards:

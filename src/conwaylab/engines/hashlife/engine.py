@@ -27,6 +27,8 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.errors import GrewTooLarge, RunError
 from conwaylab.core.operations.conversions import centred_tree, from_tree
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
+from conwaylab.core.storage import state_raster
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import prune
 from conwaylab.core.validation.numbers import format_bytes
@@ -112,6 +114,9 @@ class HashLifeEngine:
 
     def raster(self, view: Rect, zoom: int) -> States:
         return queries.centred_raster(self._store.view(), view, zoom)
+
+    def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
+        return state_raster.of_centred_tree(self._store.view(), view, zoom, rule)
 
     def population(self) -> int:
         return self._store.population()
