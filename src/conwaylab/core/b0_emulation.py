@@ -21,6 +21,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.operations.conversions import rectangle
+from conwaylab.core.operations.patterns import highest_state
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 
@@ -65,9 +66,14 @@ def with_golly_cells(document: Document) -> Document:
 
 
 def with_rule(document: Document, rule: Rule) -> Document:
-    """Return the document under another rule. On a finite board, the true cells stay the same."""
+    """Return the document under another rule. On a finite board, the true cells stay the same.
+
+    Raise a LifeError if a cell's state would come to mean something else.
+    """
     if rule.complemented == document.rule.complemented:
         return document
+    if document.rule.states > 2:
+        document.rule.require_same_meaning(highest_state(document.pattern), rule)
     return replace(with_true_cells(document), rule=rule.uncomplemented or rule)
 
 

@@ -370,11 +370,17 @@ def transform_about_origin(pattern: Pattern, name: str) -> Pattern:
     return from_storage(cells.shift(x - left, y - top))
 
 
-def cells_for_rule(pattern: Pattern, rule: Rule) -> Pattern:
-    """Return a user's pattern without its tag, and without markings that the rule cannot hold."""
-    marked_rule = pattern._tag.marked_rule if pattern._tag else None
-    if marked_rule and marked_rule.loses_markings_under(rule):
-        return pattern._live_cells()
+def cells_for_rule(pattern: Pattern, rule: Rule, checks_states: bool = True) -> Pattern:
+    """Return a user's pattern without its tag, and without markings that the rule cannot hold.
+
+    If `checks_states` is true, a state that means something else under the rule is an error.
+    """
+    if tag := pattern._tag:
+        old = tag.marked_rule or max(tag.rules, key=attrgetter("states"))
+        if old.loses_markings_under(rule):
+            return pattern._live_cells()
+        if checks_states and old.states > 2 and old is not rule:
+            old.require_same_meaning(pattern._storage.highest_state, rule)
     return with_tag(pattern, None)
 
 

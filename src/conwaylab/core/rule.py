@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from conwaylab import pickling
 from conwaylab.core.bitmap import States, planes_for
 from conwaylab.core.caching import cached_property
+from conwaylab.core.errors import LifeError
 from conwaylab.core.rule_forms import Logic, Lookup, WeightedSum
 from conwaylab.core.validation.numbers import pluralize
 from conwaylab.pickling import PickledByTag
@@ -154,6 +155,43 @@ class Rule(PickledByTag, ABC):
     def loses_markings_under(self, other: Rule) -> bool:
         """Return whether cells must become plainly dead or alive when they move to `other`."""
         return False
+
+    @property
+    def state_meaning(self) -> str:
+        """What the states above 1 stand for. Cells keep them between rules that agree on this."""
+        return "kinds of live cell"
+
+    def shared_states(self, other: Rule) -> int:
+        """Return how many states, from 0 up, mean the same under both rules. That is at least 2.
+
+        A rule table does not say what its states mean. It shares those of a rule from another
+        family if it has them all, and a lone cell in each has the same fate under both rules.
+        """
+        if self.state_meaning == other.state_meaning:
+            return min(self.states, other.states)
+        table, known = (self, other) if self.lookup else (other, self)
+        if not table.lookup or not 2 < known.states <= table.states:
+            return 2
+        states = range(1, known.states)
+        is_same = all(table._lone_fate(state) == known._lone_fate(state) for state in states)
+        return known.states if is_same else 2
+
+    def _lone_fate(self, state: int) -> int:
+        """Return the next state of a cell that has only empty space round it."""
+        return self.fate(NeighbourArray(np.pad(np.full((1, 1), state, np.uint8), self.radius)), 0)
+
+    def require_same_meaning(self, state: int, other: Rule) -> None:
+        """Raise a LifeError if both rules have a state, but it means something else in `other`.
+
+        Any state may move to or from a rule table, since only its user knows what the states mean.
+        """
+        if self.lookup or other.lookup:
+            return
+        if self.shared_states(other) <= state < min(self.states, other.states):
+            raise LifeError(
+                f"cell {self.describe_state(state)} of the rule {self} is not allowed in {other}, "
+                f"where it would be {other.describe_state(state)}"
+            )
 
     @property
     def is_hexagonal(self) -> bool:

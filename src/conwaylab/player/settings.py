@@ -14,7 +14,6 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, with_mapped_states
 from conwaylab.core.rule import Rule
-from conwaylab.rules.markings.rule import MarkedRule
 from conwaylab.rules.registry import parse_board_suffix, parse_rule
 from conwaylab.system.memory import free_memory
 from conwaylab.world.settings import Pair, recentre_on_new_board, with_settings
@@ -33,7 +32,9 @@ def with_new_settings(
     if isinstance(rule, str):
         name, _, board_suffix = rule.partition(":")
         rule = before.rule if name.strip() == before.rule.name else parse_rule(name)
-    start = with_rule(before, rule or before.rule)
+    rule = rule or before.rule
+    cells, notice = drop_unknown_states(before.pattern, before.rule, rule)
+    start = with_rule(replace(before, pattern=cells), rule)
     start = replace(start, board=parse_board_suffix(board_suffix) or start.board)
     try:
         after = with_settings(start, None, size, edges)
@@ -42,8 +43,6 @@ def with_new_settings(
             raise
         # The new edges need a size, or a different one, and the user has not given any.
         after = with_settings(start, None, suggested_size(before, edges), edges)
-    cells, notice = drop_unknown_states(after.pattern, before.rule, after.rule)
-    after = replace(after, pattern=cells)
     if after.rule == before.rule and not (after.board and after.board.is_finite):
         # To evolve as before, a B0 pattern that leaves its board must take the open plane's form.
         after = replace(with_golly_cells(before), board=after.board)
@@ -55,26 +54,25 @@ def with_new_settings(
 
 
 def drop_unknown_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:
-    """Return the cells without the states that the `new` rule lacks, and a notice of any lost."""
-    if isinstance(old, MarkedRule) and not old.fits_table(new):
-        return _drop_unknown_markings(cells, old, new)
-    remaining = with_mapped_states(cells, range(new.states))
+    """Return the cells without the states that the `new` rule lacks, and a notice of any lost.
+
+    A state is lacking too if its number means something else under the new rule. A cell that loses
+    a marking becomes a plain live or dead cell.
+    """
+    shared = old.shared_states(new)
+    if old.has_markings:
+        mapping = [n if n < shared else old.is_live(n) for n in range(old.states)]
+        mapped = with_mapped_states(cells, mapping)
+        notice = f"dropped the markings that {new} has no state for"
+        return mapped, "" if mapped == cells else notice
+    remaining = with_mapped_states(cells, range(shared))
     count = cells.population - remaining.population
     if not count:
         return remaining, ""
     noun = "cell" if count == 1 else "cells"
-    if all(style.kind == "dying" for style in old.colours[new.states :]):
+    if all(style.kind == "dying" for style in old.colours[shared:]):
         noun = f"dying {noun}"
     return remaining, f"dropped {count:,} {noun} that {new} has no state for"
-
-
-def _drop_unknown_markings(cells: Pattern, old: MarkedRule, new: Rule) -> tuple[Pattern, str]:
-    """Turn the markings that mean nothing under the `new` rule into plain live and dead cells."""
-    is_compatible = isinstance(new, MarkedRule) and new.follows_plain_rule == old.follows_plain_rule
-    shared_states = new.states if is_compatible else 2
-    mapping = [n if n < shared_states else old.is_live(n) for n in range(old.states)]
-    mapped = with_mapped_states(cells, mapping)
-    return mapped, "" if mapped == cells else f"dropped the markings that {new} has no state for"
 
 
 def suggested_size(document: Document, edges: str | None) -> Pair:

@@ -33,6 +33,10 @@ class AgeingRule(Rule):
     def colours(self) -> tuple[StateStyle, ...]:
         return ageing_styles(self.states)
 
+    @property
+    def state_meaning(self) -> str:
+        return "stages of dying"
+
     def is_live(self, state: int) -> bool:
         return state == 1
 

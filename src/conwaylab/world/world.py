@@ -331,7 +331,7 @@ class World:
         """
         if not isinstance(mode, str) or mode not in PASTE_MODES:
             raise LifeError(f"unknown paste mode {quoted(mode)}: use {', '.join(PASTE_MODES)}")
-        pattern = cells_for_rule(as_pattern(pattern), self._simulation.rule)
+        pattern = cells_for_rule(as_pattern(pattern), self._simulation.rule, mode != "erase")
         if at is not None:
             pattern = shift_to(pattern, *as_integer_pair(at, "at"))
         with self._simulation.lock:

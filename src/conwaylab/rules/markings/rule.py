@@ -120,12 +120,15 @@ class MarkedRule(Rule):
         """Return whether the live cells follow the plain rule everywhere but beside a boundary."""
         return self.scheme != "Investigator"
 
-    def fits_table(self, other: Rule) -> bool:
-        """Return whether `other` is a rule table with enough states to keep these cells."""
-        return bool(other.lookup) and other.states >= self.states
+    @property
+    def state_meaning(self) -> str:
+        """Super extends History's states, whereas Investigator's are quite different."""
+        return "markings" if self.follows_plain_rule else "fixed and blinking cells"
 
     def loses_markings_under(self, other: Rule) -> bool:
-        return self.follows_plain_rule and not other.has_markings and not self.fits_table(other)
+        fits_table = bool(other.lookup) and other.states >= self.states
+        is_alike = other.state_meaning == self.state_meaning
+        return self.follows_plain_rule and not is_alike and not fits_table
 
     def is_obstacle(self, state: int) -> bool:
         """Return whether a state ignores its neighbours, and can change what live cells do."""
