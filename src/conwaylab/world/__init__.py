@@ -4,5 +4,6 @@ Start with `world.py`. A World checks users' arguments and passes them to a Simu
 (`simulation.py`), which the package's other layers use directly. The Simulation adds locking and
 buffered edits to a Stepper (`stepper.py`), which drives an engine. `arrays.py` has `evolve`, which
 steps arrays and Patterns without a World. `settings.py` works out a rule and a board from users'
-options, `statistics.py` counts births and deaths, and `saving.py` writes files.
+options, and `unwrapping.py` keeps objects whole when a board with joined edges is changed.
+`statistics.py` counts births and deaths, and `saving.py` writes files.
 """

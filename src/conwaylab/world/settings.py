@@ -18,8 +18,9 @@ from conwaylab.core.board import Board, as_edges, make_board
 from conwaylab.core.comments import Comment
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, as_text, quoted
-from conwaylab.core.operations.patterns import highest_state, shift_to
+from conwaylab.core.operations.patterns import highest_state, live_population, shift_to
 from conwaylab.core.operations.soup import Soup
+from conwaylab.core.operations.wrapping import nudge_onto, wrap_pattern
 from conwaylab.core.pattern import Pattern, cells_for_rule, tag_of
 from conwaylab.core.rule import Rule
 from conwaylab.core.rule_tag import merge_tags
@@ -96,18 +97,45 @@ def recentre_on_new_board(before: Document, after: Document) -> Document:
     """Return `after`, with its cells centred if its board has a different size from `before`'s.
 
     If the old board fits inside the new one, the old board is what is centred, so that the cells
-    keep their position on it.
+    keep their position on it. Objects that lay across its joined edges are kept whole if they fit.
     """
     old, new = before.board, after.board
-    bounds = after.pattern.bounds
-    if not new or not bounds or (old and (old.width, old.height) == (new.width, new.height)):
-        return after
-    if after.has_absolute_positions and new.contains_area(bounds):
-        return after
+    if old and old.edges != "dead" and str(old) != str(new):
+        from conwaylab.world.unwrapping import unwrapped_layouts
+
+        population = live_population(after.pattern, after.rule)
+        for layout in unwrapped_layouts(replace(after, board=old)):
+            moved = _moved_onto(_recentred(replace(after, pattern=layout), old), old, new)
+            # Wrapping may have put one cell on top of another.
+            if moved is not None and live_population(moved, after.rule) == population:
+                return replace(after, pattern=moved)
+    cells = _recentred(after, old)
+    return after if cells is after.pattern else replace(after, pattern=cells)
+
+
+def _recentred(document: Document, old: Board | None) -> Pattern:
+    """Return a document's cells, moved from their place on the `old` board to one on its own."""
+    cells, new = document.pattern, document.board
+    if not new or not cells.bounds or (old and (old.width, old.height) == (new.width, new.height)):
+        return cells
+    if document.has_absolute_positions and new.contains_area(cells.bounds):
+        return cells
     if old and old.is_finite and new.contains_area(Rect(0, 0, old.width, old.height)):
-        corner = new.centred_corner(old.width, old.height)
-        return replace(after, pattern=after.pattern.shift(*corner))
-    return replace(after, pattern=centred(after.pattern, new))
+        return cells.shift(*new.centred_corner(old.width, old.height))
+    return centred(cells, new)
+
+
+def _moved_onto(cells: Pattern, old: Board, new: Board | None) -> Pattern | None:
+    """Shift cells clear of the new board's dead edges, or wrap them round its joined ones.
+
+    Return None if the board is too small for that.
+    """
+    if not new or not (bounds := cells.bounds):
+        return cells
+    is_enlarged = old.is_finite and new.contains_area(Rect(0, 0, old.width, old.height))
+    if new.contains_area(bounds._replace(x=0, y=0)) or (is_enlarged and new.edges != "dead"):
+        return wrap_pattern(cells.shift(*nudge_onto(bounds, new)), new)
+    return None
 
 
 def centred(pattern: Pattern, board: Board) -> Pattern:
