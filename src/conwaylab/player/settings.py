@@ -14,7 +14,9 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, with_mapped_states
 from conwaylab.core.rule import Rule
+from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.registry import parse_board_suffix, parse_rule
+from conwaylab.rules.suggestions import suggest_for_misplaced_slash
 from conwaylab.system.memory import free_memory
 from conwaylab.world.settings import Pair, recentre_on_new_board, with_settings
 
@@ -26,12 +28,13 @@ def with_new_settings(
 ) -> tuple[Document, str]:
     """Return the document under whichever settings are given, and a notice of any cells dropped.
 
-    The text of a rule may have come from a web page, so it is never treated as a path.
+    The notice also queries a rule that is valid but looks mistyped. The text of a rule may have
+    come from a web page, so it is never treated as a path.
     """
-    board_suffix = ""
+    board_suffix = name = ""
     if isinstance(rule, str):
         name, _, board_suffix = rule.partition(":")
-        rule = before.rule if name.strip() == before.rule.name else parse_rule(name)
+        rule = before.rule if name.strip() == before.rule.name else _parse_rule(name, before.rule)
     rule = rule or before.rule
     cells, notice = drop_unknown_states(before.pattern, before.rule, rule)
     start = with_rule(replace(before, pattern=cells), rule)
@@ -50,7 +53,16 @@ def with_new_settings(
     # Edges that emulate B0 as Golly does come only from a file, and are never the user's choice.
     if after.board and after.board.emulates_b0 and not (before.board and before.board.emulates_b0):
         after = replace(after, board=replace(after.board, emulates_b0=False))
+    if after.rule != before.rule and (suggestion := suggest_for_misplaced_slash(name)):
+        doubt = f"{name.strip()} has {after.rule.states} states: did you mean '{suggestion}'?"
+        notice = f"{notice}; {doubt}" if notice else doubt
     return after, notice
+
+
+def _parse_rule(text: str, current: Rule) -> Rule:
+    """Parse a rule. The current one may be suggested too, though its table is in no folder."""
+    in_use = SearchPathEntry("in the editor", lambda name: None, lambda: [current.name])
+    return parse_rule(text, [in_use] if current.definition else [])
 
 
 def drop_unknown_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:

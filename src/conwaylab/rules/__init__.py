@@ -5,5 +5,5 @@ rules over 3×3 cells, which `life_like` (B3/S23, with the letters of `hensel`),
 and `generations` build on. `ranges/` has rules with larger neighbourhoods, `markings/` has History,
 Super and Investigator, and `files/` reads Golly's rule files. `catagolue` and `mcell/` translate
 other programs' notations into those. `names` lists common names such as HighLife. `unsupported`
-words the error for a text that no family accepts.
+words the error for a text that no family accepts, and `suggestions` guesses what was meant.
 """

@@ -127,7 +127,12 @@ def _parse_spelling_or_name(text: str, local_path: Sequence[SearchPathEntry]) ->
     if rule := loading.find_rule(text, entries, is_required=not known) or known:
         return rule
     locations = [entry.description for entry in entries] if loading.is_table_name(text) else []
-    raise notation_error or unknown_rule_error(text, locations)
+    if notation_error:
+        raise notation_error
+    from conwaylab.rules.suggestions import suggest_rule
+
+    suggestion = suggest_rule(text, loading.table_names(entries), parse_notation)
+    raise unknown_rule_error(text, locations, suggestion)
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
+from conwaylab.core.messages import Wording
 from conwaylab.rules.life_like import COUNTS
 
 _CATAGOLUE_COUNTS = rf"(?:g[0-9]+)?b{COUNTS}s{COUNTS}"
@@ -15,7 +16,7 @@ _UNSUPPORTED = {
     r"(?=.*[0-9])[bs]?[0-9xyz]*[/_]?[bs]?[0-9xyz]*(?:/[cg]?[0-9]+)?l[eviob]?": "is in LifeViewer's "
     "triangular notation",
     r"[-/\w]*/[-/\w]*ht": "is in LifeViewer's tripod notation",
-    r".+\|.+": "alternates between two rules",
+    r"(?!b[0-9]*\|s[0-9]*$).+\|.+": "alternates between two rules",
     r"b[0-8]*s[0-8]*f[0-8]*k[0-8]*l[0-8]*": "is one of Catagolue's BSFKL rules",
     rf"{_CATAGOLUE_COUNTS}dp?": "is one of Catagolue's deficient rules",
     rf"{_CATAGOLUE_COUNTS}d[-0-9]+": "is one of Catagolue's extended Generations rules",
@@ -25,10 +26,11 @@ _UNSUPPORTED = {
 }
 
 
-def unknown_rule_error(text: str, locations: Sequence[str]) -> LifeError:
+def unknown_rule_error(text: str, locations: Sequence[str], suggestion: str | None) -> LifeError:
     """Return the error that explains why `text` is not a rule that we can run.
 
     `locations` lists where its rule file was looked for. It is empty if `text` cannot name one.
+    `suggestion` is the rule that was probably meant, if there is one.
     """
     normalised = "".join(text.lower().split())
     for notation, description in _UNSUPPORTED.items():
@@ -38,10 +40,16 @@ def unknown_rule_error(text: str, locations: Sequence[str]) -> LifeError:
     looks_like_base64 = not locations or re.search("[0-9A-Z]{3}", text[3:])
     if normalised.startswith("map") and len(text) > 8 and looks_like_base64:
         return LifeError(f"rule {quoted(text)}: MAP needs 86, 22 or 6 base64 characters")
-    message = f"unknown rule {quoted(text)}: write one like B3/S23 or name one like HighLife"
+    advice = "write one like B3/S23 or name one like HighLife"
+    if suggestion:
+        advice = f"did you mean {quoted(suggestion, 200)}?"
+    message = f"unknown rule {quoted(text)}: {advice}"
     if not locations:
         return LifeError(message)
-    return RuleTableNotFound(
-        f"{message}, or put {quoted(text + '.rule')} in a folder that CONWAYLAB_RULES lists. "
+    message += " If not," if suggestion else ", or"
+    file = quoted(text + ".rule")
+    with_files = (
+        f"{message} put {file} in a folder that CONWAYLAB_RULES lists. "
         f"Looked for its table {', '.join(locations)}"
     )
+    return RuleTableNotFound(Wording(with_files, with_files, f"{message} drop {file} on the board"))

@@ -40,7 +40,7 @@ def _find_built_in(name: str) -> RuleFileText | None:
     return None
 
 
-BUILT_IN = SearchPathEntry("among the built-in rules", _find_built_in)
+BUILT_IN = SearchPathEntry("among the built-in rules", _find_built_in, built_in.TEXT_WRITERS.keys)
 
 
 def _user_entry(path: str) -> SearchPathEntry:
@@ -59,6 +59,12 @@ def global_search_path() -> list[SearchPathEntry]:
     if path := golly_folder("Rules"):
         entries.append(folder_entry(path, f"in {quoted(path, 200)}"))
     return entries
+
+
+def table_names(entries: Sequence[SearchPathEntry]) -> list[str]:
+    """Return the names by which the tables in these locations can be asked for."""
+    names = (name for entry in entries for name in sorted(entry.names()))
+    return [name for name in names if is_table_name(name) and not name.endswith("-shared")]
 
 
 def find_rule(name: str, entries: Sequence[SearchPathEntry], is_required: bool) -> RuleTable | None:

@@ -9,7 +9,7 @@ those. The older two keep their colours in a `.colors` file of the same name.
 import io
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import IO, NamedTuple
@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 from conwaylab.core import limits
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
 from conwaylab.files.access import cannot_read
-from conwaylab.files.names import OLD_RULE_SUFFIXES, RULE_SUFFIXES, split_suffix
+from conwaylab.files.names import OLD_RULE_SUFFIXES, RULE_SUFFIXES, is_rule_file, split_suffix
 from conwaylab.files.size_errors import input_too_large
 
 
@@ -40,11 +40,13 @@ class SearchPathEntry(NamedTuple):
     """A SearchPathEntry is one location in which to look for rule files.
 
     `description` completes "Looked for its table ..." in an error message. `find` takes a rule's
-    name, in any letter case and with no path in it, and returns the file or None.
+    name, in any letter case and with no path in it, and returns the file or None. `names` lists
+    the rules that are there, so that one can be suggested for a mistyped name.
     """
 
     description: str
     find: Callable[[str], RuleFileText | None]
+    names: Callable[[], Iterable[str]]
 
 
 def inline_entry(definitions: Mapping[str, bytes]) -> SearchPathEntry:
@@ -55,17 +57,36 @@ def inline_entry(definitions: Mapping[str, bytes]) -> SearchPathEntry:
         return RuleFileText(match, "", definitions[match]) if match else None
 
     note = f" (which defines only {quoted(', '.join(definitions))})" if definitions else ""
-    return SearchPathEntry(f"after the pattern{note}", find)
+    return SearchPathEntry(f"after the pattern{note}", find, definitions.keys)
 
 
 def folder_entry(path: str, description: str) -> SearchPathEntry:
     """Return the entry for the rule files in a folder."""
-    return SearchPathEntry(description, partial(_find_in_folder, path))
+    return SearchPathEntry(description, partial(_find_in_folder, path), partial(_list_folder, path))
 
 
 def zip_entry(zipped: str | bytes, description: str) -> SearchPathEntry:
     """Return the entry for the rule files in a zip, given by its path or as its bytes."""
-    return SearchPathEntry(description, partial(_find_in_archive, zipped))
+    names = partial(_list_archive, zipped)
+    return SearchPathEntry(description, partial(_find_in_archive, zipped), names)
+
+
+def _list_folder(path: str) -> list[str]:
+    """Return the names of the rules in a folder, or none if it cannot be read."""
+    with suppress(OSError):
+        return [rule_name(file) for file in os.listdir(path or ".") if is_rule_file(file)]
+    return []
+
+
+def _list_archive(zipped: str | bytes) -> list[str]:
+    """Return the names of the rules in a zip, or none if it cannot be read."""
+    from conwaylab.files import zips
+
+    source = zipped if isinstance(zipped, str) else io.BytesIO(zipped)
+    with suppress(OSError, LifeError), zips.open_zip(source) as zip_file:
+        files = [member.filename for member in zips.visible_members(zip_file)]
+        return [rule_name(file) for file in files if is_rule_file(file)]
+    return []
 
 
 def _match_name(name: str, names: list[str]) -> str | None:
