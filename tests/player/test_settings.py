@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 import conwaylab as life
+from conwaylab.core.errors import DoesNotFit
 from conwaylab.player.player import Player
+from tests.support import oracle
 from tests.support.golly import RULES
+from tests.support.players import HOOK
 
 # Each rule has a letter for each of its states: 0 is empty, L is plainly alive, D is dying, M is
 # marked and alive, m is marked and dead, I and i are Investigator's on and off, and T is a table's.
@@ -95,3 +98,60 @@ def test_python_and_files_refuse_a_state_that_would_change_its_meaning(old, new)
 def test_python_drops_the_markings_of_history_under_investigator():
     cells = each_state("LifeHistory").pattern
     assert life.World(cells, "LifeInvestigator").to_numpy().tolist() == [[1, 0, 1, 0, 1]]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Golly cannot read")
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Life:T100000000,90000000",
+        "Life:P100000000,90000000",
+        "Star Wars:K100000000*,90000000",
+        "WireWorld:S100000000",
+        "Bosco:T100000000,90000000",
+        "B0/S8:T100000000,90000000",
+    ],
+)
+def test_a_board_too_large_to_step_is_refused_by_the_editor_alone(rule):
+    player = Player(world := life.World(life.Pattern(HOOK), size=(20, 12)))
+    text = life.dumps(life.World(life.Pattern(HOOK), rule), "mc")
+    huge = life.loads(text)
+    assert life.dumps(huge, "mc") == text
+    for action in (
+        lambda: player.change_settings(rule),
+        lambda: player.load(text),
+        lambda: Player(huge),
+    ):
+        with pytest.raises(life.LifeError, match=r"cannot step a 100000000x.* of memory"):
+            action()
+    assert (world.rule, world.board, player.history.past) == ("B3/S23", "P20,12", [])
+    assert set(world.step()) == oracle.step(HOOK, size=(20, 12))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rule", ["Life", "WireWorld", "Bosco"])
+def test_a_board_is_accepted_just_if_it_steps(rule):
+    outcomes = set()
+    for board in ("T900,700", "P1000000,3", "T0,500", "P0,900000", "P9000,7000", "T300,200"):
+        player = Player(life.World(life.Pattern(HOOK), memory="4M"))
+        is_accepted = succeeds(player.change_settings, f"{rule}:{board}")
+        assert is_accepted == succeeds(life.World(HOOK, f"{rule}:{board}", memory="4M").step)
+        outcomes.add(is_accepted)
+    assert outcomes == {True, False}
+
+
+def succeeds(action, *arguments):
+    try:
+        action(*arguments)
+    except DoesNotFit:
+        return False
+    return True
+
+
+def test_undo_returns_to_a_board_however_little_memory_is_left(monkeypatch):
+    player = Player(world := life.World(life.Pattern(HOOK), size=(20000, 12000)))
+    player.change_settings(size=(20, 12))
+    monkeypatch.setattr("conwaylab.core.validation.memory.free_memory", lambda: 0)
+    player.undo()
+    assert (world.board, set(world)) == ("P20000,12000", HOOK)

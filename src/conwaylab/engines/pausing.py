@@ -26,6 +26,7 @@ class PausingGrid(Grid):
     """
 
     def __init__(self, setup: EngineSetup, board: Board, wraps: Wraps) -> None:
+        self.require_room(setup, board, wraps)
         self._setup = setup
         self._board = board
         self._wraps = wraps
@@ -49,11 +50,16 @@ class PausingGrid(Grid):
     def live_bits(self) -> NDArray[np.uint8]:
         """Return a new array with one bit set for each cell that is not in state 0."""
 
-    def _require_memory(self, needed: int) -> None:
-        """Raise DoesNotFit unless the grid's `needed` bytes fit the user's limit and the memory."""
+    @staticmethod
+    @abstractmethod
+    def bytes_needed(setup: EngineSetup, board: Board, wraps: Wraps) -> int:
+        """Return the memory that a grid of this board would take."""
+
+    @classmethod
+    def require_room(cls, setup: EngineSetup, board: Board, wraps: Wraps) -> None:
         # To read or write the grid also takes up to four bitmaps of the board.
-        bits = self._board.width * self._board.height * self._setup.rule.planes
-        require_room(self._setup, self._board, needed, temporary=bits // 2)
+        bits = board.width * board.height * setup.rule.planes
+        require_room(setup, board, cls.bytes_needed(setup, board, wraps), temporary=bits // 2)
 
     @classmethod
     def make_engine(cls, setup: EngineSetup) -> "PausingEngine":

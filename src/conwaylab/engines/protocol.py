@@ -173,6 +173,9 @@ class EngineKind:
     start_cost: Callable[[PatternSummary], float]
     # This estimates the generations a second that the engine might reach on some cells.
     speed: Callable[[Measurable], float]
+    # This raises DoesNotFit if there is too little memory to start on cells with these bounds, on
+    # the setup's board. It must be quick, so it neither compiles nor allocates.
+    require_room: Callable[[EngineSetup, Rect | None], None] = lambda setup, bounds: None
     # This says whether the engine can start without seconds of compiling.
     is_ready: Callable[[], bool] = lambda: True
     # A sparse engine's time and memory follow the live cells, and not the area that they span.

@@ -34,6 +34,10 @@ Wraps = tuple[bool, bool]  # for x and for y, whether opposite edges are joined 
 class Grid(Measurable, Protocol):
     """A Grid stores the cells of a finite board, with (0, 0) at its top left corner."""
 
+    @classmethod
+    def require_room(cls, setup: EngineSetup, board: Board, wraps: Wraps) -> None:
+        """Raise DoesNotFit unless there is memory for such a grid, without making one."""
+
     def write(self, bitmap: Bitmap) -> None: ...
 
     def read(self, area: Rect) -> Bitmap: ...
@@ -49,7 +53,7 @@ AnyGrid = TypeVar("AnyGrid", bound=Grid)
 class WindowedEngine(Generic[AnyGrid]):
     """A WindowedEngine does all of an Engine's work but stepping, which a subclass must add."""
 
-    def __init__(self, setup: EngineSetup, grid_class: Callable[..., AnyGrid]) -> None:
+    def __init__(self, setup: EngineSetup, grid_class: type[AnyGrid]) -> None:
         """Each grid will be made as `grid_class(setup, finite board, wraps)`."""
         self._setup = setup
         self._grid_class = grid_class
@@ -100,11 +104,20 @@ class WindowedEngine(Generic[AnyGrid]):
 
     def _new_grid(self, window: Rect) -> AnyGrid:
         """Return a grid of the window's size, or raise DoesNotFit."""
+        make_grid: Callable[..., AnyGrid] = self._grid_class
+        return make_grid(self._setup, self._board_for(window), self._board.wraps)
+
+    def require_room(self, bounds: Rect | None) -> None:
+        """Raise DoesNotFit if `load` would find too little memory for cells with these bounds."""
+        board = self._board_for(self._window_around(bounds))
+        self._grid_class.require_room(self._setup, board, self._board.wraps)
+
+    def _board_for(self, window: Rect) -> Board:
+        """Return the finite board that a window's grid holds, or raise DoesNotFit."""
         _, _, width, height = window
         if max(width, height) > limits.BOARD_SIDE:
             raise DoesNotFit(f"the pattern is {width}x{height}, too large for a grid")
-        board = self._board if self._board.is_finite else Board("dead", width, height)
-        return self._grid_class(self._setup, board, self._board.wraps)
+        return self._board if self._board.is_finite else Board("dead", width, height)
 
     def _generations_to_edge(self, bounds: Rect | None) -> int:
         """Return the generations for which cells in these bounds are sure to stay in the window."""

@@ -19,6 +19,7 @@ class Viewing:
     def __init__(self, world: World) -> None:
         self.world = world
         self.simulation = simulation_of(world)
+        self.simulation.require_room()
         self.viewport = Viewport()
         self.is_following = False
         self._update_view()

@@ -85,19 +85,23 @@ class Simulation:
             threads = min(as_integer(threads, "threads", 1), limits.THREADS)
         memory_bytes = None if memory is None else max(parse_bytes(memory), 1)
         setup = EngineSetup(document.rule, document.board, threads, memory_bytes)
-        self._start(document, engine, setup)
+        self._use(self._new_stepper(document, engine, setup))
+        self._accepted: set[EngineSetup] = set()  # `require_room` has passed these.
         self.comments = list(document.comments)
         self.journal: Journal | None = None
         self.lock = threading.RLock()
         reset_lock_after_fork(self)
 
-    def _start(self, document: Document, engine: str, setup: EngineSetup) -> None:
-        """Put the document in a new Stepper. Nothing is changed if that raises an error."""
+    @staticmethod
+    def _new_stepper(document: Document, engine: str, setup: EngineSetup) -> Stepper:
         stepper = Stepper(document.pattern, document.generation, setup, engine)
         settings.require_fit(document.pattern, document.rule, document.board)
+        return stepper
+
+    def _use(self, stepper: Stepper) -> None:
         self._stepper = stepper
         self._edits: dict[Pair, int] = {}  # This has the new state of each cell that is waiting.
-        self.rule, self.board = document.rule, document.board
+        self.rule, self.board = stepper.setup.rule, stepper.setup.board
 
     @property
     def phases(self) -> int:
@@ -251,6 +255,17 @@ class Simulation:
         with self.lock:
             self._stepper.step(0, None)
 
+    def require_room(self) -> None:
+        """Raise DoesNotFit if the board is too large to step. No engine is started."""
+        with self.lock, defer_forks():
+            self._require_room(self._stepper)
+
+    def _require_room(self, stepper: Stepper) -> None:
+        """Check each setup only once, so that an undo is never refused as memory runs low."""
+        if stepper.setup not in self._accepted:
+            stepper.require_room()
+            self._accepted.add(stepper.setup)
+
     def random_cells(
         self, soup: Soup, fallback: Callable[[Soup], Pattern] = Soup.pattern
     ) -> Pattern:
@@ -312,6 +327,7 @@ class Simulation:
         """Take on everything in a document. If that raises an error, nothing has changed.
 
         If the chosen engine does not support the new rule or board, the choice becomes automatic.
+        A new board that is too large to step is an error.
         """
         with self.lock, defer_forks():
             if (self.rule, self.board) == (document.rule, document.board):
@@ -320,7 +336,9 @@ class Simulation:
                 setup = replace(self._stepper.setup, rule=document.rule, board=document.board)
                 kind = engine_named(self._stepper.requested_engine)
                 engine = kind.name if kind and not kind.refusal(setup) else AUTO
-                self._start(document, engine, setup)
+                stepper = self._new_stepper(document, engine, setup)
+                self._require_room(stepper)
+                self._use(stepper)
             self.comments = list(document.comments)
 
 

@@ -51,6 +51,19 @@ class Stepper:
         engine = self._engine.inner if isinstance(self._engine, EmulatedB0Engine) else self._engine
         return (engine.kind if isinstance(engine, AutoEngine) else self._kinds[0]).name
 
+    def require_room(self) -> None:
+        """Raise DoesNotFit if no engine would have the memory to step the board."""
+        if not (board := self.setup.board) or self._is_loaded:
+            return
+        for kind in self._kinds:
+            try:
+                kind.require_room(self.setup, self.bounds())
+                return
+            except DoesNotFit as error:
+                if kind is self._kinds[-1]:
+                    error.add_context(f"cannot step a {board.describe()}")
+                    raise
+
     def replace(self, pattern: Pattern, generation: int) -> None:
         """Replace the cells and the generation. The engine will load them at the next step."""
         with defer_interrupts():

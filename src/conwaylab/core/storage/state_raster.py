@@ -42,7 +42,7 @@ def of_bitmap(cells: Bitmap, x: int, y: int, view: Rect, zoom: int, rule: Rule) 
     if zoom > level:
         ranks = bitmap.merge_rows(ranks, y >> level, zoom - level, np.maximum)
         ranks = bitmap.merge_rows(ranks.T, x >> level, zoom - level, np.maximum).T
-    return _states_by_rank(rule)[bitmap.crop_or_pad(ranks, aligned.zoom_out(zoom), view)]
+    return _states_by_rank(rule).take(bitmap.crop_or_pad(ranks, aligned.zoom_out(zoom), view))
 
 
 def of_centred_tree(tree: Quadtree, view: Rect, zoom: int, rule: Rule) -> States:
@@ -84,7 +84,7 @@ def _node_ranks(tree: Quadtree, nodes: Nodes, zoom: int, rule: Rule) -> Ranks:
     ranks = ranks.max((1, 2))
     for children in reversed(tables):
         ranks = ranks[children].max(1)
-    return ranks.reshape(-1, 1, 1)
+    return np.expand_dims(ranks, (1, 2))
 
 
 def _leaf_ranks(leaves: Leaves, level: int, rule: Rule) -> Ranks:
@@ -100,7 +100,7 @@ def _square_ranks(cells: Bitmap, level: int, rule: Rule) -> Ranks:
     for _ in range(level):
         planes = _maximum([plane[::2] for plane in planes], [plane[1::2] for plane in planes])
     for n in range(level):
-        planes = _maximum(planes, [plane >> (1 << n) for plane in planes])
+        planes = _maximum(planes, [plane >> np.uint8(1 << n) for plane in planes])
     # Each square's maximum is now in the bit of its leftmost column.
     columns = []
     for bit in range(0, 8, 1 << level):

@@ -5,16 +5,21 @@ This module must be quick to import, so each function imports the engine on firs
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from conwaylab.engines import protocol
-from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, EngineSetup, Measurable
+from conwaylab.engines.protocol import BoardStepper, EngineKind, EngineSetup, Measurable
+
+if TYPE_CHECKING:
+    from conwaylab.engines.grid.engine import GridEngine
+    from conwaylab.engines.pausing import PausingEngine
 
 _CELLS_PER_SECOND = 6e10
 _LOOKUPS_PER_SECOND = 5e8
 _MARGIN = 128  # the empty cells that the estimates allow for round a pattern
 
 
-def _make(setup: EngineSetup) -> Engine:
+def _make(setup: EngineSetup) -> "GridEngine | PausingEngine":
     if setup.rule.logic:
         from conwaylab.engines.grid.engine import GridEngine
         from conwaylab.engines.grid.lane_grid import LaneGrid
@@ -49,6 +54,7 @@ GRID = EngineKind(
     refusal=protocol.needs_logic_or_lookup,
     start_cost=lambda summary: (summary.width + _MARGIN) * (summary.height + _MARGIN),
     speed=partial(_estimate_speed, _CELLS_PER_SECOND),
+    require_room=lambda setup, bounds: _make(setup).require_room(bounds),
     board_stepper=_board_stepper,
     variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
 )

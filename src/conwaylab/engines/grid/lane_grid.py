@@ -14,7 +14,15 @@ from conwaylab.compiler.cpu.target import current_target
 from conwaylab.core.bitmap import Bitmap, Rect, count_bits, occupied, plane_bits, set_bit, state_of
 from conwaylab.core.board import Board
 from conwaylab.engines.grid import transfer
-from conwaylab.engines.grid.layout import WORD_BYTES, Axis, GridJob, Masks, as_vectors, plan_layout
+from conwaylab.engines.grid.layout import (
+    WORD_BYTES,
+    Axis,
+    GridJob,
+    GridLayout,
+    Masks,
+    as_vectors,
+    plan_layout,
+)
 from conwaylab.engines.grid.plan import GridPlan, cached_plan
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.windowed import Wraps, require_room
@@ -34,6 +42,19 @@ _SLACK = 64  # A move may read this far past either end of the grid, but never u
 _MAX_CACHED_SIDE = 1 << 16  # A plan's tables grow with the sides of the board.
 
 
+def _checked_layout(
+    setup: EngineSetup, board: Board, wraps: Wraps, batch: bool
+) -> tuple[GridLayout, int]:
+    """Return a grid's layout and the bytes that it needs, or raise DoesNotFit."""
+    size = current_target().vector_bytes
+    layout = plan_layout(board, wraps, setup.rule.planes, size, batch)
+    # The grid needs two buffers, and a mask for each column and for each row.
+    columns, rows, _, _ = layout.shape
+    needed = 2 * layout.nbytes + columns * size + rows * layout.row_mask_bytes
+    require_room(setup, board, needed, temporary=2 * layout.nbytes)
+    return layout, needed
+
+
 class LaneGrid:
     """A LaneGrid holds a finite board in two buffers, with one patch in each bit of a vector.
 
@@ -44,26 +65,27 @@ class LaneGrid:
     def __init__(self, setup: EngineSetup, board: Board, wraps: Wraps, batch: bool = False) -> None:
         self._rule = rule = setup.rule
         assert rule.logic
-        size = current_target().vector_bytes
-        self.layout = layout = plan_layout(board, wraps, rule.planes, size, batch)
-        # The grid needs two buffers, and a mask for each column and for each row. That is checked
-        # before the plan is made, since a plan for too large a board would be large itself.
-        columns, rows, _, _ = shape = layout.shape
-        needed = 2 * layout.nbytes + columns * size + rows * layout.row_mask_bytes
-        require_room(setup, board, needed, temporary=2 * layout.nbytes)
+        # Memory is checked first, since a plan for too large a board would be large itself.
+        layout, needed = _checked_layout(setup, board, wraps, batch)
+        self.layout = layout
         make_plan = cached_plan if max(board.width, board.height) <= _MAX_CACHED_SIDE else GridPlan
         self._plan = make_plan(layout, board, rule.logic.visible_planes)
         moves, move_masks, _ = self._plan.move_table
         require_room(setup, board, needed + moves.nbytes + move_masks.nbytes, temporary=0)
         self._kernel = load_kernel(KERNEL, rule, layout.halo > 1)
         # The first buffer holds the current generation.
-        self._buffers: list[NDArray[np.uint8]] = list(aligned_zeros((2, *shape), slack=_SLACK))
+        buffers = aligned_zeros((2, *layout.shape), slack=_SLACK)
+        self._buffers: list[NDArray[np.uint8]] = list(buffers)
         self._origin = layout.offset(layout.halo, layout.halo)  # the offset of column 0, row 0
         self._rings = aligned_zeros(layout.rings_shape)
         self._job = GridJob.new()
         self._job.copy_from(self._plan.job)
         self._job.rings = array_address(self._rings)
         self._parallel: ParallelStepper | None = None
+
+    @classmethod
+    def require_room(cls, setup: EngineSetup, board: Board, wraps: Wraps) -> None:
+        _checked_layout(setup, board, wraps, batch=False)
 
     @property
     def cells(self) -> NDArray[np.uint8]:

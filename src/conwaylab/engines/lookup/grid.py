@@ -10,6 +10,7 @@ they cost nothing. Each block has a byte as its flag in two arrays, one for this
 for the next.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -34,24 +35,32 @@ _FLAG_MARGIN = 2  # in blocks: that of a ghost cell, and the one beyond it that 
 _ORIGIN = Rect(0, 0, 0, 0)
 
 
+def _flags_shape(board: Board) -> tuple[int, int]:
+    """Return the rows and the columns of one array of the blocks' flags."""
+    blocks = Rect(0, 0, board.width, board.height).zoom_out(BLOCK_LEVEL).grow(_FLAG_MARGIN)
+    return blocks.height, blocks.width + 8  # The kernel reads eight flags at a time.
+
+
+def _ghost_count(board: Board, wraps: tuple[bool, bool]) -> int:
+    """Return how many ghost cells are copied in each generation."""
+    return 2 * (board.width + board.height + 2) if any(wraps) or not board.is_plain else 0
+
+
 class LookupGrid(PausingGrid):
     """A LookupGrid holds a finite board, and steps it by looking up each cell's next state."""
 
     def __init__(self, setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> None:
         super().__init__(setup, board, wraps)
         rule, width, height = setup.rule, board.width, board.height
-        blocks = Rect(0, 0, width, height).zoom_out(BLOCK_LEVEL).grow(_FLAG_MARGIN)
         pitch = width + 2
-        flag_pitch = blocks.width + 8  # The kernel reads eight flags at a time.
-        ghost_count = 2 * (width + height + 2) if any(wraps) or not board.is_plain else 0
-        buffer_bytes = (height + 2) * pitch + blocks.height * flag_pitch
-        self._require_memory(2 * buffer_bytes + ghost_count * GhostCell.SIZE)
+        flag_rows, flag_pitch = _flags_shape(board)
+        ghost_count = _ghost_count(board, wraps)
         self._kernel = load_kernel(KERNEL, rule)
         # A long table is slow on every neighbourhood that its memo lacks.
         mask_bytes = rule.lookup.masks.shape[2] if isinstance(rule.lookup, Transitions) else 0
         self._blocks_per_call = _BLOCKS_PER_CALL // (1 + mask_bytes // 1024)
         self._program, self._memo = program_for(rule), new_memo(rule)
-        self._flags = aligned_zeros((2, blocks.height, flag_pitch))
+        self._flags = aligned_zeros((2, flag_rows, flag_pitch))
         self._ghosts = self._ghost_cells(pitch, flag_pitch) if ghost_count else aligned_zeros((0,))
         # The job says by its address which buffer is current. These views omit the ghost cells.
         first, second = aligned_zeros((2, height + 2, pitch))[:, 1:-1, 1:-1]
@@ -71,6 +80,11 @@ class LookupGrid(PausingGrid):
             program=array_address(self._program),
             memo=array_address(self._memo),
         )
+
+    @staticmethod
+    def bytes_needed(setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> int:
+        buffer_bytes = (board.height + 2) * (board.width + 2) + math.prod(_flags_shape(board))
+        return 2 * buffer_bytes + _ghost_count(board, wraps) * GhostCell.SIZE
 
     def _ghost_cells(self, pitch: int, flag_pitch: int) -> NDArray[np.uint8]:
         """Return the bytes of an array with a GhostCell for each cell just outside the board."""

@@ -39,6 +39,12 @@ _DEFAULT_SCRATCH_BYTES = 256 << 20  # With no memory limit, the threads may use 
 _NO_AREA = Rect(0, 0, 0, 0)
 
 
+def _planes_shape(setup: EngineSetup, board: Board) -> tuple[int, int, int]:
+    """Return the shape of a grid's bitmap, with the extra plane and row."""
+    row_words = -(-(board.width + UPDATE_CELLS) // 64)
+    return setup.rule.planes + 1, board.height + 1, 8 * row_words
+
+
 class RangeGrid(PausingGrid):
     """A RangeGrid holds a finite board whose edges are dead, or are joined with no twist."""
 
@@ -50,11 +56,10 @@ class RangeGrid(PausingGrid):
         self._radius, self._phases = rule.radius, rule.phases
         births = rule.weighted_sum.births
         self._has_b0 = any(low <= 0 <= high for spans in births for low, high in spans)
-        row_words = -(-(board.width + UPDATE_CELLS) // 64)
-        shape = rule.planes + 1, board.height + 1, 8 * row_words
+        shape = _planes_shape(setup, board)
+        row_words = shape[2] // 8
         size = math.prod(shape)
         self._scratch_bytes = self._layout.scratch_bytes(board.width)
-        self._require_memory(size + self._scratch_bytes)
         spare = setup.memory - size if setup.memory else max(size, _DEFAULT_SCRATCH_BYTES)
         self._max_bands = min(setup.threads or core_count(), spare // self._scratch_bytes)
         self._sum_kernel = load_kernel(SUM_KERNEL, rule)
@@ -79,6 +84,11 @@ class RangeGrid(PausingGrid):
         self._area = _NO_AREA  # the cells that the job covers
         self._bands = 1
         self._rows_read = 0  # by each band, in a generation that has paused
+
+    @staticmethod
+    def bytes_needed(setup: EngineSetup, board: Board, wraps: tuple[bool, bool]) -> int:
+        scratch_bytes = layout_for(setup.rule).scratch_bytes(board.width)
+        return math.prod(_planes_shape(setup, board)) + scratch_bytes
 
     def write(self, cells: Bitmap) -> None:
         self._cells[...] = cells[:, : self._board.height, : self._cells.shape[2]]

@@ -3,6 +3,7 @@
 This module must be quick to import, so each function imports the engine on first use.
 """
 
+from conwaylab.core.bitmap import Rect
 from conwaylab.engines.protocol import BoardStepper, Engine, EngineKind, EngineSetup
 
 
@@ -11,6 +12,12 @@ def _make(setup: EngineSetup) -> Engine:
     from conwaylab.engines.range.islands import IslandEngine
 
     return RangeGrid.make_engine(setup) if setup.board else IslandEngine(setup)
+
+
+def _require_room(setup: EngineSetup, bounds: Rect | None) -> None:
+    from conwaylab.engines.range.grid import RangeGrid
+
+    RangeGrid.make_engine(setup).require_room(bounds)
 
 
 def _board_stepper(setup: EngineSetup, frames: range) -> BoardStepper:
@@ -34,6 +41,7 @@ RANGE = EngineKind(
     refusal=_refusal,
     start_cost=lambda summary: summary.width * summary.height,
     speed=lambda cells: 0.0,  # No other engine competes for these rules.
+    require_room=_require_room,
     board_stepper=_board_stepper,
     is_offered=lambda setup: not setup.rule.logic,  # At range 1, the other engines are faster.
 )
