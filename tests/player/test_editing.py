@@ -9,12 +9,13 @@ import pytest
 import conwaylab as life
 from conwaylab import formats
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.operations.wrapping import wrap_cell
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.input.gestures import MoveDrag, SelectDrag, Stroke, move_or_select
 from conwaylab.player.player import Player
 from conwaylab.player.settings import reason_to_confirm, suggested_size
 from tests.support import oracle
-from tests.support.players import HOOK, player_of, settled
+from tests.support.players import HOOK, go, player_of, settled
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
 BLOCK, ROW = {(2, 0), (3, 0), (2, 1), (3, 1)}, {(x, 3) for x in range(7)}
@@ -315,3 +316,30 @@ def test_the_cursor_carries_a_selection_and_puts_it_down():
         cursor.nudge(*step)
     cursor.tap()
     assert (settled(player), player.selection) == (shifted(HOOK, 1, 2), None)
+
+
+@pytest.mark.parametrize("suffix", ["T11,8", "T11+3,8", "K11*,8", "K11,8*", "C11,8", "S11"])
+@pytest.mark.parametrize("offset", [(7, 2), (2, -2), (-4, -2)])
+def test_a_selection_across_an_edge_is_whole_after_a_step(suffix, offset):
+    player = Player(life.World(life.Pattern(HOOK), f"B/S012345678:{suffix}"))
+    player.select_all()
+    x, y, _, _ = player.selection
+    player.move_selection(2 - x + offset[0], 1 - y + offset[1])
+    moved = go(player, 1)
+    if suffix[0] in "CS" and offset == (-4, -2):  # The selection would overlap itself at a corner.
+        assert player.selected_areas == [Rect(0, 0, 2, 1)]
+        return
+    assert len(player.selected_areas) > 1
+    assert set(life.loads(player.copy()).pattern) == oracle.normalised(HOOK)
+    for x, y in moved:  # Whichever cell is grabbed follows the pointer.
+        drag = move_or_select(player, (x, y))
+        drag.extend_to((5, 4))
+        assert (5, 4) in settled(player) and len(player.selected_areas) == 1
+        drag.extend_to((x, y))
+        assert settled(player) == moved
+    player.random_fill(1)
+    board, (x, y, width, height) = player.simulation.board, player.selection
+    box = {wrap_cell((x + dx, y + dy), board) for dx in range(width) for dy in range(height)}
+    assert moved <= settled(player) == box
+    player.delete()
+    assert settled(player) == set()

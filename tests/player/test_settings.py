@@ -155,3 +155,11 @@ def test_undo_returns_to_a_board_however_little_memory_is_left(monkeypatch):
     monkeypatch.setattr("conwaylab.core.validation.memory.free_memory", lambda: 0)
     player.undo()
     assert (world.board, set(world)) == ("P20000,12000", HOOK)
+
+
+def test_the_players_own_copy_keeps_its_rule():
+    player = Player(life.World(life.Pattern.from_numpy([[1, 2, 3, 1]]), "Star Wars"))
+    player.copy()
+    player.change_settings("LifeHistory")
+    assert "dropped 2 dying cells" in player.start_paste()
+    assert player.floating.to_numpy().tolist() == [[1, 0, 0, 1]]

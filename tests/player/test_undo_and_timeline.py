@@ -17,7 +17,15 @@ from conwaylab.player.input.gestures import MoveDrag, Stroke
 from conwaylab.player.player import Player
 from conwaylab.world.world import simulation_of
 from tests.support import oracle
-from tests.support.players import GLIDER, HOOK, drawn_glider, go, player_of, settled
+from tests.support.players import (
+    GLIDER,
+    HOOK,
+    drawn_glider,
+    go,
+    player_of,
+    settled,
+    stepping_one_at_a_time,
+)
 
 SIZE = 9, 7
 CELLS = st.tuples(st.integers(0, SIZE[0] - 1), st.integers(0, SIZE[1] - 1))
@@ -88,6 +96,17 @@ class PlayerMachine(RuleBasedStateMachine):
         self.player.step_back()
         generation = max(self.model.generation - 1, min(self.model.edits))
         self.model = self.model._replace(generation=generation)
+
+    @rule(generation=st.integers(0, 12))
+    def give_up_going_back(self, generation):
+        player = self.player
+        if min(self.model.edits) <= generation < self.model.generation:
+            with stepping_one_at_a_time():
+                player.go_to(generation)
+            if player.is_rewinding:
+                player.toggle()
+            else:
+                self.model = self.model._replace(generation=generation)
 
     @precondition(lambda self: self.model.generation == min(self.model.edits))
     @rule()

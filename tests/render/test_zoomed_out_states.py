@@ -10,6 +10,7 @@ from PIL import Image
 import conwaylab as life
 from conwaylab.core.bitmap import Rect
 from conwaylab.player.player import Player
+from conwaylab.player.recent_works import scale_to_fit
 from conwaylab.render.colours import LIGHT_THEME
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
@@ -128,6 +129,15 @@ def test_pictures_draw_a_trail_in_its_own_colour():
     counts = {colour: count for count, colour in thumbnail.getcolors()}
     assert counts[0, 255, 0] == 1 < counts[0, 0, 128]
     assert b'fill="#000080"' in svg_bytes(document)
+
+
+def test_a_gif_and_a_saved_works_picture_draw_a_trail_in_its_own_colour(tmp_path):
+    life.animate(world := glider_with_trail(9000), tmp_path / "a.gif", 1)
+    with Image.open(tmp_path / "a.gif") as gif:
+        counts = {colour: count for count, colour in gif.convert("RGB").getcolors()}
+    assert counts[0, 255, 0] < 4 < counts[0, 0, 128]
+    states = scale_to_fit(simulation_of(world).document(), 64, 64)
+    assert states.tolist() == [[2] * 35 + [1]]
 
 
 def test_scaled_down_text_tells_dying_cells_from_live_ones():

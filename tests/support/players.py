@@ -1,8 +1,11 @@
 """Small worlds in a Player, for the tests of the editors."""
 
+from unittest.mock import patch
+
 import conwaylab as life
 from conwaylab.player.input.gestures import Stroke
 from conwaylab.player.player import Player
+from conwaylab.world.simulation import Simulation
 
 R_PENTOMINO = {(4, 7), (5, 7), (3, 8), (4, 8), (4, 9)}
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
@@ -31,3 +34,13 @@ def go(player, generation):
     """Go to a generation, and return its cells."""
     player.go_to(generation)
     return settled(player)
+
+
+def stepping_one_at_a_time(may_step=lambda: True):
+    """Return a context in which a tick gets through one generation, or none unless `may_step()`."""
+    step = Simulation.step
+
+    def slow_step(simulation, generations=1, *arguments):
+        return step(simulation, min(generations, int(may_step())), *arguments)
+
+    return patch.object(Simulation, "step", slow_step)

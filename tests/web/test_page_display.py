@@ -211,3 +211,19 @@ def test_a_slow_download_shows_its_progress(visit, monkeypatch):
     page.locator("#area").select_option("selection")
     button(page, "PNG").click()
     shows(page, message="nothing is selected", progress="")
+
+
+@pytest.mark.slow
+def test_a_selection_across_a_torus_is_marked_and_grabbed_on_both_sides(visit):
+    page = visit(world := life.World(life.Pattern(HOOK), size=(20, 12), edges="torus"))
+    plain = colour_of(page, *EMPTY)
+    press(page, "Control+a", "s")
+    drag(page, (3, 1), (19, 11))
+    settle(page)
+    moved = {(18, 11), (19, 11), (0, 11), (1, 11), (1, 0)}
+    around = [(x, y) for x in (17, 18, 19, 0, 1, 2) for y in (10, 11, 0, 1)]
+    marked = {cell for cell in around if colour_of(page, *cell) != plain}
+    assert (set(world.pattern), marked) == (moved, moved | {(18, 0), (19, 0), (0, 0)})
+    drag(page, (1, 0), (5, 2))
+    settle(page)
+    assert set(world.pattern) == HOOK

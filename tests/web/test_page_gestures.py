@@ -1,12 +1,14 @@
 """The page in Chromium: one gesture does one thing."""
 
 import io
+import threading
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import conwaylab as life
+from tests.support import oracle
 from tests.support.pages import (
     HOOK,
     board,
@@ -14,12 +16,14 @@ from tests.support.pages import (
     cells,
     drag,
     fingers,
+    go_to,
     pixel,
     press,
     settle,
     shows,
     start_paste,
 )
+from tests.support.players import stepping_one_at_a_time
 
 pytestmark = pytest.mark.slow
 
@@ -215,3 +219,19 @@ def test_a_stroke_draws_only_what_is_in_sight(visit):
     page.mouse.move(x + 200, bottom - 1)
     page.mouse.up()
     assert [y for _, y in cells(page, world) - in_sight] == [max(y for _, y in in_sight)]
+
+
+def test_enter_during_a_slow_step_back_leaves_the_world_where_it_was(visit):
+    page = visit(world := board(HOOK))
+    go_to(page, 40)
+    before, may_step = cells(page, world), threading.Event()
+    with stepping_one_at_a_time(may_step.is_set):
+        press(page, "b")
+        shows(page, rewinding="Going back to generation 39…", generation=40)
+        press(page, "Enter")
+        assert (cells(page, world), world.generation) == (before, 40)
+        shows(page, play="Play")
+        press(page, "b")
+        may_step.set()
+        shows(page, generation=39)
+    assert cells(page, world) == oracle.step(HOOK, 39, size=(20, 12))

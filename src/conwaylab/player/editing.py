@@ -72,7 +72,7 @@ class Editing(Playback):
 
     def remember_rule(self, rule: Rule) -> None:
         """Add a rule to `rule_tables`, if it is a rule table."""
-        if rule.lookup:
+        if rule.definition:
             self.rule_tables[rule.name] = rule
 
     def load(self, source: str | Document) -> UserMessage:
@@ -109,7 +109,7 @@ class Editing(Playback):
         cells that were dropped, or "".
         """
         before = self.simulation.document()
-        after, notice = with_new_settings(before, rule, size, edges)
+        after, notice = with_new_settings(before, rule, size, edges, self.hints)
         if (after.rule, after.board) != (before.rule, before.board):
             old = self.timeline
             new = replace(Timeline.starting_at(after, old.max_bytes), is_edited=old.is_edited)
@@ -171,6 +171,8 @@ class Editing(Playback):
         """
         if cells == self.simulation.pattern:
             return
+        if self.is_rewinding:
+            self.pause()  # The edit is meant for the generation on the screen.
         generation = self._known_generation
         is_continued = gesture is not None and gesture is self.history.gesture
         before = self.history.past[-1] if is_continued else self._snapshot()

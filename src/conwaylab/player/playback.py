@@ -3,7 +3,8 @@
 Every move sets a `goal` generation, and `tick` then works towards it for a few milliseconds at a
 time, so that the front end stays responsive. Playing sets a new goal whenever a step is due. To go
 back, the player loads an earlier keyframe, which is a stored generation on the timeline, and steps
-forward from there.
+forward from there. That *replay* is done in a second simulation, so the world stays as it is until
+the goal is reached.
 """
 
 import math
@@ -20,6 +21,7 @@ from conwaylab.player.history.graph_filler import GraphFiller
 from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.player.viewing import Viewing
 from conwaylab.system.workers import run_in_background
+from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World
 
 Clock = Callable[[], float]  # A clock returns the time in seconds.
@@ -71,6 +73,7 @@ class Playback(Viewing):
         self._clock = clock
         self._next_step_time = 0.0
         self._compilation: Future[object] | None = None
+        self._replay: Simulation | None = None
         self._exponential_stride = 1
         self._seconds_since_keyframe = 0.0  # Only time that was spent stepping counts.
         self._keyframe_cost_seconds = 0.0
@@ -87,6 +90,11 @@ class Playback(Viewing):
         return self.is_playing or self.goal is not None
 
     @property
+    def is_rewinding(self) -> bool:
+        """Return whether the player is on its way to an earlier generation."""
+        return self.goal is not None and self.goal < self.world.generation
+
+    @property
     def is_compiling(self) -> bool:
         """Return whether stepping is waiting for an engine to be compiled for its first use."""
         return self._compilation is not None and self.goal is not None
@@ -99,7 +107,7 @@ class Playback(Viewing):
     def pause(self) -> None:
         """Stop playing, and abandon any goal."""
         self.is_playing = False
-        self.goal = None
+        self.goal = self._replay = None
 
     def toggle(self) -> None:
         if self.is_running:
@@ -111,7 +119,7 @@ class Playback(Viewing):
         """Choose one of `SPEEDS` by its index, in place of any fixed delay."""
         self.speed = min(max(level, 0), len(SPEEDS) - 1)
         self.delay = None
-        if self.is_playing:
+        if self.is_playing and not self.is_rewinding:
             self.goal = None
             self._exponential_stride = 1
             latest = self._clock() + SPEEDS[self.speed].interval
@@ -165,7 +173,7 @@ class Playback(Viewing):
             self.pause()
             raise
         if self.world.generation == self.goal:
-            self.goal = None
+            self.goal = self._replay = None
         return (self.revision, self.is_compiling) != before
 
     def _schedule_step(self) -> int:
@@ -190,31 +198,48 @@ class Playback(Viewing):
                 return
             self._compilation = None
             compilation.result()  # This raises the compiler's error, if there was one.
-        world = self.world
-        keyframe = self.timeline.latest_keyframe(goal)
-        if not keyframe.generation <= world.generation <= goal:
-            self.simulation.set_cells(keyframe.pattern, keyframe.generation)
-            self._seconds_since_keyframe = 0.0
-            self._after_change()
-        first_generation = world.generation
+        simulation = self._simulation_to_step(goal)
+        first_generation = simulation.generation
         start = self._clock()
         try:
             with without_building():
-                world.step(goal - first_generation, timeout=seconds)
+                simulation.step(goal - first_generation, seconds)
         except NotBuilt as missing:
             self._compilation = run_in_background(partial(load_native_module, missing.module))
         finally:
             self._seconds_since_keyframe += self._clock() - start
-            if world.generation != first_generation:
+            if self._replay and self._replay.generation == goal:
+                self.simulation.swap_cells(self._replay)
+            if self.world.generation != self._known_generation:
                 self._after_change()
         min_stepping_seconds = _MIN_STEPPING_RATIO * self._keyframe_cost_seconds
         if self._seconds_since_keyframe > max(_KEYFRAME_INTERVAL_SECONDS, min_stepping_seconds):
             self.add_keyframe()
 
+    def _simulation_to_step(self, goal: int) -> Simulation:
+        """Return the world's simulation or a replay, in a state that steps to `goal`."""
+        keyframe = self.timeline.latest_keyframe(goal)
+        if not keyframe.generation < goal < self.world.generation:
+            self._replay = None
+        elif not self._replay:
+            self._replay = self.simulation.copy()
+            self._replay.swap_cells(self.simulation)  # The replay needs the engine and its caches.
+        simulation = self._replay or self.simulation
+        if not keyframe.generation <= simulation.generation <= goal:
+            simulation.set_cells(keyframe.pattern, keyframe.generation)
+            self._seconds_since_keyframe = 0.0
+            if not self._replay:
+                self._after_change()
+        return simulation
+
     def add_keyframe(self) -> None:
-        """Cache the current cells on the timeline."""
+        """Cache the cells that stepping has reached on the timeline."""
         start = self._clock()
-        self.timeline = self.timeline.with_keyframe(self._current_keyframe())
+        if replay := self._replay:
+            keyframe = Keyframe(replay.generation, replay.pattern, is_edit=False)
+        else:
+            keyframe = self._current_keyframe()
+        self.timeline = self.timeline.with_keyframe(keyframe)
         self._seconds_since_keyframe = 0.0
         self._keyframe_cost_seconds = self._clock() - start
 
@@ -228,6 +253,7 @@ class Playback(Viewing):
     def _after_change(self) -> None:
         """Update the player's records after it has changed the cells or the generation."""
         self.simulation.take_journal()  # The player's own changes must not pass for a program's.
+        self._replay = None
         self.revision += 1
         self._known_generation = self.world.generation
         self.timeline = self.timeline.with_sample(self._known_generation, self.world.population)

@@ -9,11 +9,12 @@ Each of these classes extends the one above it. Their main members are:
 
     Viewing    viewport raster resize pan zoom fit toggle_following
     Playback   play pause toggle step step_back go_to tick seconds_until_tick fill_graph timeline
-               faster slower set_speed speed current_speed delay is_playing is_running is_compiling
+               faster slower set_speed speed current_speed delay is_playing is_running is_rewinding
+               is_compiling
     Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
                absorb_external_changes
     Selecting  selection selected_areas select select_all copy cut clipboard delete transform
-               move_selection
+               grab_selection move_selection
     Player     draw random_fill start_paste floating paste_preview paste cancel_paste find found
                replace_copies explain neighbours identify census question parent_search
 
@@ -39,7 +40,7 @@ from conwaylab.core.messages import UserMessage, join_messages
 from conwaylab.core.operations.conversions import from_cells, rectangle
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.soup import Soup
-from conwaylab.core.operations.wrapping import wrap_pattern_checked
+from conwaylab.core.operations.wrapping import wrap_area, wrap_pattern_checked
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.validation.numbers import format_number
 from conwaylab.formats import Hints
@@ -81,7 +82,7 @@ class Player(Selecting):
         self.parent_search = ParentSearch(self)
         self._query = BackgroundQuery()
         self.question: Question | None = None  # This describes the latest `identify` or `census`.
-        self._last_fill: tuple[int, Rect] | None = None  # This has the edit's id and its area.
+        self._last_fill: tuple[int, list[Rect]] | None = None  # This has its edit's id and areas.
 
     def step_back(self, generations: int = 1) -> None:
         """Go back. At the first generation, offer to search for a parent instead."""
@@ -124,16 +125,20 @@ class Player(Selecting):
         """Put random cells in the selection, or else a finite board, or else the visible area."""
         simulation = self.simulation
         is_finite = simulation.board and simulation.board.is_finite
-        area = self.selection or (simulation.extent if is_finite else self.visible)
-        if not area:
+        whole = simulation.extent if is_finite else self.visible
+        areas = self.selected_areas or ([whole] if whole else [])
+        if not areas:
             raise LifeError(_TOO_MUCH_TO_FILL)
         seed = random_seed() if seed is None else seed
-        soup = simulation.random_cells(make_soup(area, density, seed), _generate_soup)
-        covered = simulation.pattern.crop(area)
+        covered = filling = Pattern()
+        for number, area in enumerate(areas):
+            soup = make_soup(area, density, seed + number)
+            filling |= simulation.random_cells(soup, _generate_soup)
+            covered |= simulation.pattern.crop(area)
         # Trying one fill after another must not crowd real drawings out of the recent works.
-        is_retry = self._last_fill == (self.edit_id, area)
-        self._edit(simulation.pattern - covered | soup, replaced=Pattern() if is_retry else covered)
-        self._last_fill = self.edit_id, area
+        replaced = Pattern() if self._last_fill == (self.edit_id, areas) else covered
+        self._edit(simulation.pattern - covered | filling, replaced=replaced)
+        self._last_fill = self.edit_id, areas
 
     # Pasting
 
@@ -171,16 +176,18 @@ class Player(Selecting):
             notices.append(f"this pattern is for {document.rule}: open it to take its rule too")
         return cells, join_messages("; ", notices)
 
-    def paste_preview(self, x: int, y: int) -> tuple[Pattern, Rect | None]:
-        """Return the pending paste centred on a cell, and its bounds before any wrapping.
+    def paste_preview(self, x: int, y: int) -> tuple[Pattern, list[Rect]]:
+        """Return the pending paste centred on a cell, and the parts of its bounding box.
 
-        The cells are wrapped round the board's edges, unless they could not be pasted there.
+        Both are wrapped round the board's edges, unless the cells could not be pasted there.
         """
-        cells = _centre_on(self.floating or Pattern(), x, y)
+        cells, board = _centre_on(self.floating or Pattern(), x, y), self.simulation.board
+        if not cells.bounds:
+            return cells, []
         try:
-            return wrap_pattern_checked(cells, self.simulation.board), cells.bounds
+            return wrap_pattern_checked(cells, board), wrap_area(cells.bounds, board)
         except LifeError:
-            return cells, cells.bounds
+            return cells, [cells.bounds]
 
     def paste(self, x: int, y: int, mode: str = "or") -> None:
         """Put down any pending paste, centred on a cell. The modes are those of `World.paste`."""

@@ -31,7 +31,7 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import describe_board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
-from conwaylab.core.operations.patterns import shift_to
+from conwaylab.core.operations.patterns import shift_to, state_raster
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
 from conwaylab.core.validation.numbers import format_number
@@ -182,16 +182,17 @@ def _read_summary(folder: Path, name: str, saved_at: float) -> Summary:
 
 def _thumbnail(document: Document) -> Document:
     """Return the document with its cells replaced by a small picture, whose position is unused."""
-    cells = Pattern.from_numpy(scale_to_fit(document.pattern, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    cells = Pattern.from_numpy(scale_to_fit(document, _THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
     # The complemented form of a B0 rule makes the writer save the picture without inverting it.
     return replace(document, pattern=cells, rule=document.rule.complemented, comments=())
 
 
-def scale_to_fit(cells: Pattern, width: int, height: int) -> States:
+def scale_to_fit(document: Document, width: int, height: int) -> States:
     """Return the cells as a [row, column] array, halved in size until they fit the given size."""
+    cells = shift_to(document.pattern, 0, 0)
     _, _, across, down = cells.bounds or (0, 0, 1, 1)
     zoom = max((across - 1) // width, (down - 1) // height).bit_length()
-    return shift_to(cells, 0, 0).raster(Rect(0, 0, across, down).zoom_out(zoom), zoom)
+    return state_raster(cells, Rect(0, 0, across, down).zoom_out(zoom), zoom, document.rule)
 
 
 def _encode(document: Document) -> bytes:

@@ -7,7 +7,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.transforms import transform_named
-from conwaylab.core.operations.wrapping import wrap_pattern_checked
+from conwaylab.core.operations.wrapping import carry_across_edges, wrap_area, wrap_pattern_checked
 from conwaylab.core.pattern import Pattern
 from conwaylab.player.editing import Editing
 from conwaylab.player.playback import Clock
@@ -25,13 +25,15 @@ class Selecting(Editing):
 
     @property
     def selection(self) -> Rect | None:
-        """Return the part of the selected rectangle that is on the board, if there is any."""
-        board = self.simulation.board
-        return clip_to_board(self._selection.area, board) if self._selection else None
+        """Return the selected rectangle, if any. It reaches off the board only where that wraps."""
+        if not self._selection or not (parts := self.selected_areas):
+            return None
+        return parts[0] if len(parts) == 1 else self._selection.area
 
     @property
     def selected_areas(self) -> list[Rect]:
-        return [self.selection] if self.selection else []
+        """Return the selection as it lies on the board, where joined edges may split it."""
+        return wrap_area(self._selection.area, self.simulation.board) if self._selection else []
 
     def select(self, area: Rect | None) -> None:
         """Select a rectangle, or nothing. Any cells that were floating stay where they are."""
@@ -51,7 +53,7 @@ class Selecting(Editing):
         return self._selection.cells(cells, self.simulation.board) if self._selection else cells
 
     def _lift_selection(self) -> FloatingCells:
-        return self.require_selection().lift(self.simulation.pattern)
+        return self.require_selection().lift(self.simulation.pattern, self.simulation.board)
 
     def copy(self) -> str:
         """Put the selection, or else everything, on `clipboard`, and return it as RLE text.
@@ -87,6 +89,22 @@ class Selecting(Editing):
             self.floating = transform.apply_to_pattern(self.floating)
         else:
             self._show_lifted(self._lift_selection().with_transform(transform))
+
+    def grab_selection(self, square: Rect) -> bool:
+        """Return whether the selection covers a square, and if so get ready to drag it from there.
+
+        A selection can be dragged only while it touches the board. So if the square is in a part
+        that has wrapped round, that part becomes the one that is on the board.
+        """
+        if not any(area.overlap(square) for area in self.selected_areas):
+            return False
+        selection, board = self.require_selection(), self.simulation.board
+        if board and not selection.area.overlap(square):
+            cells = selection.cells(self.simulation.pattern, board)
+            cells, area = carry_across_edges(cells, selection.area, square, board)
+            background = self._lift_selection().background
+            self._selection = Selection(area, FloatingCells(background, cells, area))
+        return True
 
     def move_selection(self, right: int, down: int, gesture: object = None) -> None:
         """Move the selected cells by this many cells, as far as the board's edges allow."""

@@ -7,13 +7,20 @@ holds what is on the screen, which is the floating cells merged with their backg
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
 from conwaylab.core.operations.patterns import shift_by, size_in_bytes
 from conwaylab.core.operations.transforms import Transform
-from conwaylab.core.operations.wrapping import nudge_onto
+from conwaylab.core.operations.wrapping import (
+    nudge_onto,
+    with_wrapped_margin,
+    wrap_area,
+    wrap_pattern,
+)
 from conwaylab.core.pattern import Pattern
 from conwaylab.world.settings import Pair
 
@@ -57,7 +64,10 @@ class FloatingCells(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """A Selection is a rectangle, with its floating cells if they have been lifted."""
+    """A Selection is a rectangle, with its floating cells if they have been lifted.
+
+    Once it has been moved, the rectangle may reach across a joined edge.
+    """
 
     area: Rect
     lifted: FloatingCells | None = None
@@ -69,14 +79,22 @@ class Selection(NamedTuple):
 
     def cells(self, world: Pattern, board: Board | None) -> Pattern:
         """Return the selected cells, which do not include any that they are floating over."""
-        return self.lifted.in_position(board)[0] if self.lifted else world.crop(self.area)
+        if self.lifted:
+            return self.lifted.in_position(board)[0]
+        parts = wrap_area(self.area, board)
+        if len(parts) < 2:
+            return world.crop(self.area)
+        # The cells that have gone across a joined edge are brought back beside the others.
+        on_board = reduce(or_, map(world.crop, parts))
+        margin = max(self.area.width, self.area.height)
+        return with_wrapped_margin(on_board, board, margin).crop(self.area)
 
-    def lift(self, world: Pattern) -> FloatingCells:
+    def lift(self, world: Pattern, board: Board | None) -> FloatingCells:
         """Return the floating cells, lifting them from `world` if they are not floating yet."""
         if self.lifted:
             return self.lifted
-        cells = world.crop(self.area)
-        return FloatingCells(world - cells, cells, self.area)
+        cells = self.cells(world, board)
+        return FloatingCells(world - wrap_pattern(cells, board), cells, self.area)
 
 
 def _half(difference: int) -> int:

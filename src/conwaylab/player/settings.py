@@ -14,6 +14,7 @@ from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.pattern import Pattern, with_mapped_states
 from conwaylab.core.rule import Rule
+from conwaylab.formats import Hints
 from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.registry import parse_board_suffix, parse_rule
 from conwaylab.rules.suggestions import suggest_for_misplaced_slash
@@ -24,17 +25,17 @@ _MIN_SUGGESTED_WIDTH, _MIN_SUGGESTED_HEIGHT = 80, 50
 
 
 def with_new_settings(
-    before: Document, rule: str | Rule | None, size: Pair | None, edges: str | None
+    before: Document, rule: str | Rule | None, size: Pair | None, edges: str | None, hints: Hints
 ) -> tuple[Document, str]:
     """Return the document under whichever settings are given, and a notice of any cells dropped.
 
     The notice also queries a rule that is valid but looks mistyped. The text of a rule may have
-    come from a web page, so it is never treated as a path.
+    come from a web page, so it is never treated as a path. It may name a rule known to `hints`.
     """
     board_suffix = name = ""
     if isinstance(rule, str):
         name, _, board_suffix = rule.partition(":")
-        rule = before.rule if name.strip() == before.rule.name else _parse_rule(name, before.rule)
+        rule = before.rule if name.strip() == before.rule.name else _parse_rule(name, hints)
     rule = rule or before.rule
     cells, notice = drop_unknown_states(before.pattern, before.rule, rule)
     start = with_rule(replace(before, pattern=cells), rule)
@@ -59,10 +60,16 @@ def with_new_settings(
     return after, notice
 
 
-def _parse_rule(text: str, current: Rule) -> Rule:
-    """Parse a rule. The current one may be suggested too, though its table is in no folder."""
-    in_use = SearchPathEntry("in the editor", lambda name: None, lambda: [current.name])
-    return parse_rule(text, [in_use] if current.definition else [])
+def _parse_rule(text: str, hints: Hints) -> Rule:
+    """Parse a rule. A known table serves, or may be suggested, though it is in no folder."""
+    names = [rule.name for rule in hints.known_rules if rule.definition]
+    opened = SearchPathEntry("among those opened", lambda name: None, lambda: names)
+    try:
+        return parse_rule(text, [opened] if names else [])
+    except LifeError:
+        if known := hints.known_rule(text):
+            return known
+        raise
 
 
 def drop_unknown_states(cells: Pattern, old: Rule, new: Rule) -> tuple[Pattern, str]:

@@ -18,6 +18,7 @@ from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.messages import Wording
+from conwaylab.core.storage import state_raster
 from conwaylab.core.validation.numbers import as_float, format_bytes
 from conwaylab.files.access import atomic_write
 from conwaylab.render.encoders import find_ffmpeg, write_gif, write_mp4
@@ -46,11 +47,13 @@ class _PackedFrame(NamedTuple):
     zoom: int
     compressed: bytes
 
-    def states(self, view: Rect, zoom: int) -> States:
-        """Return the frame's cell states in another view, at the same zoom or a higher one."""
+    def states(self, painter: Painter) -> States:
+        """Return the frame's cell states in a painter's view, at the same zoom or a higher one."""
         shape = -1, self.view.height, (self.view.width + 7) // 8
         cells = np.frombuffer(zlib.decompress(self.compressed), np.uint8).reshape(shape)
-        return bitmap.raster(cells, self.view.x, self.view.y, view, zoom - self.zoom)
+        x, y, _, _ = self.view
+        zoom = painter.zoom - self.zoom
+        return state_raster.of_bitmap(cells, x, y, painter.view, zoom, painter.rule)
 
 
 def require_frame_count(count: int) -> None:
@@ -107,7 +110,7 @@ class AnimationRecorder:
         if not (board and board.is_finite) and (live := world.bounds):
             bounds = bounds.union(live) if bounds else live
         painter = choose_painter(bounds, rule, board, self._cell_size, ANIMATION_SIZES, self._crop)
-        cells = bitmap.pack(world.raster(painter.view, painter.zoom))
+        cells = bitmap.pack(world.state_raster(painter.view, painter.zoom))
         compressed = zlib.compress(cells.tobytes(), level=1)
         if self._total_bytes + len(compressed) > MAX_BYTES:
             raise LifeError(
@@ -131,7 +134,7 @@ class AnimationRecorder:
 
         def images() -> Iterator[Pixels]:
             for frame in self._frames:
-                yield painter.paint(frame.states(painter.view, painter.zoom))
+                yield painter.paint(frame.states(painter))
                 on_frame()
 
         if self._is_gif:

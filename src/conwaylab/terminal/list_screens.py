@@ -97,7 +97,7 @@ class AutosaveList(ListScreen):
     def _entry_lines(self, index: int) -> list[str]:
         """Return the lines for one work: a thumbnail beside its time and description."""
         work = self._works[index]
-        cells = scale_to_fit(work.thumbnail.pattern, 2 * _PICTURE_COLUMNS, 4 * _PICTURE_ROWS)
+        cells = scale_to_fit(work.thumbnail, 2 * _PICTURE_COLUMNS, 4 * _PICTURE_ROWS)
         is_small = len(cells) <= 2 * _PICTURE_ROWS and len(cells[0]) <= _PICTURE_COLUMNS
         picture = [*draw_cells(cells, "blocks" if is_small else "braille").split("\n"), "", ""]
         captions = f"{work.time}  ({index + 1} of {len(self._works)})", work.description, ""

@@ -135,6 +135,8 @@ def _hints_text(controls: Controls) -> str:
     player, cursor = controls.player, controls.cursor
     rule = player.simulation.rule
     activity = "Running" if player.is_running else "Paused"
+    if player.is_rewinding:
+        activity = "Going back"
     if player.is_compiling:
         activity = "Compiling, just this once"
     parts = [activity, player.current_speed.label, controls.view.name]

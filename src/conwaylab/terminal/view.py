@@ -127,7 +127,7 @@ class TerminalView:
         backgrounds = np.full_like(cell_colours, glyphs.OUTSIDE)
         for area, colour in (
             (player.visible, glyphs.BOARD),
-            (player.selection, glyphs.SELECTED),
+            *((area, glyphs.SELECTED) for area in player.selected_areas),
             (Rect(*cursor, 1, 1) if cursor else None, glyphs.CURSOR),
         ):
             if area and (visible := area.zoom_out(zoom).overlap(window)):

@@ -40,8 +40,7 @@ def build_frame(player: Player, client: Client) -> Reply:
     preview = None
     paste_areas: list[Rect] = []
     if player.floating:
-        pasted, paste_area = player.paste_preview(*(pointed or view.middle))
-        paste_areas = [paste_area] if paste_area else []
+        pasted, paste_areas = player.paste_preview(*(pointed or view.middle))
         if preview := _in_window(pasted.bounds, window, view.zoom):
             payload += _to_bits(pasted.raster(preview.shift(window.x, window.y), view.zoom))
     # The keyboard cursor's cell is always explained, and the pointer's only if the page asks.
@@ -150,7 +149,7 @@ def _status_fields(player: Player) -> ReplyHeader:
         "ruleTables": list(player.rule_tables),
         "isRunning": player.is_running,
         "isPlaying": player.is_playing,
-        "rewindingTo": "",
+        "rewindingTo": str(player.goal) if player.is_rewinding else "",
         "isCompiling": player.is_compiling,
         "offersParent": player.parent_search.is_offered,
         "parentSeconds": player.parent_search.seconds,

@@ -234,6 +234,11 @@ class Simulation:
         """Return an independent Simulation with the same document and options."""
         return Simulation(self.document(), **self.options)
 
+    def swap_cells(self, other: Simulation) -> None:
+        """Exchange cells, generation and engine with a simulation of the same rule and board."""
+        with self.lock, other.lock, defer_forks():
+            self._stepper, other._stepper = other._apply_edits(), self._apply_edits()
+
     def step(
         self, generations: int = 1, timeout: float | None = None, on_counts: OnCounts | None = None
     ) -> Simulation:

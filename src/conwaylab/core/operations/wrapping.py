@@ -4,13 +4,18 @@ A *side* is one of the board's four edges, written as the direction that crosses
 left edge and (0, 1) is the bottom edge.
 """
 
+from collections.abc import Iterator
+from itertools import combinations
+
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import Board, board_extent
+from conwaylab.core.board import Board, board_extent, clip_to_board
 from conwaylab.core.operations.patterns import shift_by
 from conwaylab.core.operations.transforms import Transform
 from conwaylab.core.pattern import Pattern
 
 Pair = tuple[int, int]
+
+_MAX_CROSSINGS = 3  # A corner takes two, and the shift of a torus may add one.
 
 
 def nudge_onto(area: Rect, board: Board | None) -> Pair:
@@ -53,6 +58,50 @@ def wrap_pattern(pattern: Pattern, board: Board | None) -> Pattern:
             # This recurses because the cells beyond a corner have a second edge to cross.
             result |= wrap_pattern(moved, board)
     return result
+
+
+def wrap_area(area: Rect, board: Board | None) -> list[Rect]:
+    """Return the rectangles on the board that an area covers, once it is taken across the edges.
+
+    An area that would overlap itself is only clipped. That happens if it is larger than the board,
+    or at a corner of a sphere or a cross-surface.
+    """
+    inside = clip_to_board(area, board)
+    clipped = [inside] if inside else []
+    is_small = board and board.contains_area(Rect(0, 0, area.width, area.height))
+    if not board or board.edges == "dead" or not is_small or inside == area:
+        return clipped
+    parts = list(clipped)
+    for _, part in _parts_across_edges(area, board):
+        parts += wrap_area(part, board)
+    return clipped if any(one.overlap(other) for one, other in combinations(parts, 2)) else parts
+
+
+def carry_across_edges(
+    cells: Pattern, area: Rect, target: Rect, board: Board
+) -> tuple[Pattern, Rect]:
+    """Return some cells and their area as seen from `target`, which the area covers by wrapping.
+
+    They wrap to the same place as before, but the area then overlaps `target` itself.
+    """
+    for _ in range(_MAX_CROSSINGS):
+        if area.overlap(target):
+            break
+        for side, part in _parts_across_edges(area, board):
+            if any(each.overlap(target) for each in wrap_area(part, board)):
+                transform, dx, dy = _edge_transform(board, side)
+                cells = shift_by(transform.apply_to_pattern(cells), dx, dy)
+                area = transform.apply_to_area(area).shift(dx, dy)
+                break
+    return cells, area
+
+
+def _parts_across_edges(area: Rect, board: Board) -> Iterator[tuple[Pair, Rect]]:
+    """Yield each side that an area crosses, and where that edge takes the part beyond it."""
+    for side, outside in _areas_outside(area, board).items():
+        if part := area.overlap(outside):
+            transform, dx, dy = _edge_transform(board, side)
+            yield side, transform.apply_to_area(part).shift(dx, dy)
 
 
 def wrap_cell(cell: Pair, board: Board) -> Pair:

@@ -81,6 +81,5 @@ Gesture = Stroke | SelectDrag | MoveDrag
 
 def move_or_select(player: Player, cell: Pair) -> Gesture:
     """Start moving the selection if `cell` is inside it, and otherwise start a new selection."""
-    square = player.viewport.square_at(cell)
-    is_inside = any(area.overlap(square) for area in player.selected_areas)
+    is_inside = player.grab_selection(player.viewport.square_at(cell))
     return MoveDrag(player, cell) if is_inside else SelectDrag(player, cell)
