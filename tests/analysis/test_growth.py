@@ -82,7 +82,7 @@ def test_emitters_with_different_velocities():
     rake = life.pattern("space-rake")
     found = life.identify(rake.transform("flip-x").shift(-300, 0) | GUN.shift(0, 90))
     assert (found.kind, found.period, found.displacement) == ("rake", 60, None)
-    assert (found.emits, found.name) == ({"xq4_153": 5}, "p20 c/2 orthogonal rake, p30 gun")
+    assert (found.emits, found.name) == ({"xq4_153": 5}, "Gosper glider gun, Space rake")
 
 
 @pytest.mark.slow

@@ -4,8 +4,8 @@ Each question has one module, which also holds its result class: `identify.py`, 
 `objects.py`. Start with `census.py`, the shortest. They share three subpackages. `fate/` follows a
 pattern through time, `separation/` splits one generation into objects, and `soups/` is the compiled
 path for small patterns. `source.py` loads the pattern that is asked about, `boundaries.py` deals
-with the boundary cells of History rules, `matching.py` is find and replace, and `reporting.py` has
-the wording that results share.
+with the boundary cells of History rules, `emitter_names.py` recognises the built-in guns, puffers
+and rakes, `matching.py` is find and replace, and `reporting.py` has the wording that results share.
 
 Users' pickles name `census`, `identify`, `placed` and `search`, so those modules must stay.
 """

@@ -21,7 +21,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from conwaylab.analysis.fate.budget import Budget, OutOfBudget
+from conwaylab.analysis.fate.board_ships import BoardAsh
+from conwaylab.analysis.fate.budget import PROOF_FACTOR, Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, first_generation
@@ -125,7 +126,13 @@ def _can_ignore_boundaries(world: Simulation, plain: FateSearch, budget: Budget)
         if error.ran_out == "timeout":
             raise
         return not _makes_contact(world, error.generations, budget)
-    if not _makes_contact(world, _contact_horizon(fate, world), budget):
+    horizon = _contact_horizon(fate, world)
+    if isinstance(fate, BoardAsh) and horizon > (limit := PROOF_FACTOR * budget.generations):
+        # A board cannot jump ahead as the plane can, so its ships are followed only this far.
+        if _makes_contact(world, limit, budget):
+            return False
+        raise OutOfBudget(budget.generations, "generations")
+    if not _makes_contact(world, horizon, budget):
         return True
     return isinstance(fate, Growth) and _guns_survive(fate, world, plain.world, budget)
 
@@ -153,6 +160,13 @@ def _contact_horizon(fate: Fate, world: Simulation) -> int:
     """Return a number of generations in which all that will ever reach a boundary has done so."""
     if isinstance(fate, Repeat) and not any(fate.displacement):
         return fate.start.generation + fate.period - world.generation
+    if isinstance(fate, BoardAsh):
+        departure = 0
+        if world.board and not world.board.is_finite:
+            # A ship that leaves goes at least one cell a period, and must pass every boundary.
+            area = world.extent.union(fate.start.extent).grow(2)
+            departure = 2 * max(area[2:]) * max(each.period for each in fate.patterns)
+        return fate.start.generation + departure + fate.period - world.generation
     _, _, width, height = world.bounds or (0, 0, 1, 1)
     return _MAX_GENERATIONS_PER_CELL * max(width, height)
 

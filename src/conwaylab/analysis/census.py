@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from conwaylab.analysis.boundaries import resolve_boundaries
+from conwaylab.analysis.fate.board_ships import BoardAsh
 from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
@@ -88,6 +89,9 @@ def count_fate(fate: Fate, budget: Budget) -> tuple[int, dict[str, int]]:
         raise NoCensus(f"the pattern is {' and '.join(dict.fromkeys(kinds))}, so it never settles")
     if isinstance(fate, Ash):
         return fate.generation, count_objects(fate.clusters)
+    if isinstance(fate, BoardAsh):
+        assert fate.clusters is not None, "a census needs a rule that has apgcodes"
+        return fate.start.generation, count_objects(fate.clusters)
     if (objects := count_cycle_objects(fate, budget)) is None:
         raise NoCensus("the pattern is periodic, but too large to take apart")
     return fate.start.generation, objects

@@ -12,6 +12,8 @@ from itertools import pairwise
 from conwaylab.analysis import reporting
 from conwaylab.analysis.boundaries import resolve_boundaries
 from conwaylab.analysis.census import count_cycle_objects, count_objects
+from conwaylab.analysis.emitter_names import emitter_name_on_board, emitter_names
+from conwaylab.analysis.fate.board_ships import BoardAsh
 from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS, Budget, OutOfBudget
 from conwaylab.analysis.fate.dispatch import FateSearch
 from conwaylab.analysis.fate.growth import Growth
@@ -20,23 +22,20 @@ from conwaylab.analysis.fate.series import growth_estimate
 from conwaylab.analysis.separation import boards, pieces
 from conwaylab.analysis.separation.bitboard import is_separable
 from conwaylab.analysis.separation.envelopes import quick_simulation
-from conwaylab.analysis.separation.names import names_of, titles_of
+from conwaylab.analysis.separation.names import names_of, periodic_title, titles_of
+from conwaylab.analysis.separation.periodic_patterns import union_after
 from conwaylab.analysis.soups.runner import Ash
 from conwaylab.analysis.source import Source, copy_for_analysis
-from conwaylab.catalog.names import common_name, emitter_name
+from conwaylab.catalog.names import common_name
 from conwaylab.core.document import Document
 from conwaylab.core.errors import printable
 from conwaylab.core.operations.patterns import count_changed_cells
-from conwaylab.core.operations.wrapping import wrap_pattern
 from conwaylab.core.rule import Rule
 from conwaylab.pickling import PickledByTag
 from conwaylab.world.simulation import Simulation
 
 # A pattern gets an apgcode only if its bounding box, times its period, has at most this many cells.
 _MAX_ENCODED_AREA = 1 << 22
-# A pattern on a board with joined edges is tried as a ship only within these limits.
-_MAX_SHIP_POPULATION = 10_000
-_MAX_SHIP_PERIOD = 512
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,8 @@ def identify(
     """Run a copy of a pattern for at most `generations` or `timeout` seconds, and classify it."""
     start = copy_for_analysis(source, rule)
     search = FateSearch(start, Budget(generations, timeout))
+    # This comes first because a gun's board may well use up all the time.
+    name_on_board = emitter_name_on_board(start, search.budget)
     try:
         search = resolve_boundaries(search)
         identity = _describe_fate(start, search)
@@ -126,7 +127,7 @@ def identify(
     name = identity.name
     # An emitter's name says only what kind it is, so the title of these very cells is better.
     if identity.emits or not name:
-        name = next(titles_of([world.pattern], world.rule)) or name
+        name = next(titles_of([world.pattern], world.rule)) or name or name_on_board
     return replace(identity, name=name, names=names)
 
 
@@ -148,9 +149,11 @@ def _describe_fate(start: Simulation, search: FateSearch) -> Identity:
     """Return what `start` is, by a search whose world may be at a later generation."""
     world, budget = search.world, search.budget
     rule = world.rule
-    fate = _ship_on_board(world) or search.fate()
+    fate = search.fate()
     if isinstance(fate, Growth):
-        return _describe_growth(fate, start, rule)
+        return _describe_growth(fate, start, budget)
+    if isinstance(fate, BoardAsh):
+        return _describe_board_ash(fate, start, budget)
     settled = fate.start if isinstance(fate, Repeat) else fate
     if not settled.population and not rule.fills_space:
         return Identity("dies", rule.name, settled.generation, 0)
@@ -172,9 +175,9 @@ def _describe_fate(start: Simulation, search: FateSearch) -> Identity:
     return Identity("settles", rule.name, generation, population, period, objects=objects)
 
 
-def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
+def _describe_growth(growth: Growth, start: Simulation, budget: Budget) -> Identity:
     """Describe guns, puffers or rakes. Several have a displacement only if they move alike."""
-    emitters = growth.emitters
+    emitters, rule = growth.emitters, growth.world.rule
     period = math.lcm(*(emitter.period for emitter in emitters))
     emits: Counter[str] = Counter()
     for emitter in emitters:
@@ -185,57 +188,39 @@ def _describe_growth(growth: Growth, start: Simulation, rule: Rule) -> Identity:
     kind = next(kind for kind in ("puffer", "rake", "gun") if kind in kinds)
     identity = Identity(kind, rule.name, start.generation, start.population, period, displacement)
     speed = speed_of(period, displacement) if displacement else None
-    name = growth.describe() if len(emitters) > 1 else emitter_name(*emitters[0], rule)
+    names = emitter_names(growth, budget)
+    name = growth.describe(names) if len(emitters) > 1 else names[0]
     return replace(identity, speed=speed, name=name, emits=reporting.commonest_first(emits))
 
 
-def _ship_on_board(world: Simulation) -> Repeat | None:
-    """Return the cycle of a world that is one ship on a board with joined edges, or else None.
+def _describe_board_ash(ash: BoardAsh, start: Simulation, budget: Budget) -> Identity:
+    """Describe ships that fly round a board, and any objects that they never meet."""
+    world = ash.start
+    velocity, *others = {each.velocity for each in ash.patterns}
+    if world.generation == start.generation and not others:
+        period = math.lcm(*(each.period for each in ash.patterns))
+        cells = union_after(ash.patterns, -ash.delay)
+        on_plane = replace(boards.subtract_background(world.document()), pattern=cells, board=None)
+        repeat = Repeat(world, period, pieces.displacement_after(velocity, period))
+        return _describe_periodic(repeat, budget, on_plane)
+    objects = count_objects(ash.clusters) if ash.clusters else None
+    generation, population = world.generation, world.population
+    return Identity("settles", world.rule.name, generation, population, ash.period, objects=objects)
 
-    A ship that is too small to touch itself counts as a ship, although it circles the board.
+
+def _describe_periodic(
+    repeat: Repeat, budget: Budget, on_plane: Document | None = None
+) -> Identity:
+    """Describe a still life, an oscillator or a spaceship.
+
+    For a ship on a board, `on_plane` has the same ship on the open plane.
     """
-    board, rule = world.board, world.rule
-    if not board or board.edges == "dead" or not is_separable(rule):
-        return None
-    document = boards.subtract_background(world.document())
-    if document.pattern.population > _MAX_SHIP_POPULATION:
-        return None
-    piece = _as_one_piece(document, _MAX_SHIP_PERIOD, _MAX_ENCODED_AREA)
-    ship = piece.cluster if piece else None
-    if not (piece and ship and any(ship.displacement) and boards.fits_anywhere(ship, board)):
-        return None
-    cells = pieces.pattern_of([piece], -(document.generation % document.rule.phases))
-    if wrap_pattern(cells, board) != document.pattern:
-        return None
-    # Under B0 the rest of the board counts in its population. Otherwise the plane is quicker.
-    start = world if rule.fills_space else Simulation(Document(cells, rule, None, world.generation))
-    return Repeat(start, ship.period, ship.displacement)
-
-
-def _as_one_piece(document: Document, max_period: int, max_area: int) -> pieces.Piece | None:
-    """Return the first even generation as one piece, if it repeats on the plane as on its board.
-
-    `max_period` limits the period, and `max_area` the area of the cells' bounding box.
-    """
-    if document.generation % document.rule.phases:
-        document = quick_simulation(document).step().document()
-    board = document.board
-    for cells in boards.plane_layouts(document):
-        if cells.bounds and cells.bounds.width * cells.bounds.height <= max_area:
-            piece = pieces.pattern_as_piece(cells, document.rule, max_period)
-            if piece.cluster and (not board or boards.runs_as_on_plane(piece, board)):
-                return piece
-    return None
-
-
-def _describe_periodic(repeat: Repeat, budget: Budget) -> Identity:
-    """Describe a still life, an oscillator or a spaceship."""
     start, period, displacement = repeat
     rule = start.rule
+    document = on_plane or boards.subtract_background(start.document())
     cluster = None
     if is_separable(rule):
-        document = boards.subtract_background(start.document())
-        piece = _as_one_piece(document, period, _MAX_ENCODED_AREA // period)
+        piece = boards.as_one_piece(document, period, _MAX_ENCODED_AREA // period)
         # A ship that goes round a board repeats sooner on the plane.
         cluster = piece.cluster if piece and piece.periodic.displacement == displacement else None
     if cluster and not start.board:
@@ -245,6 +230,7 @@ def _describe_periodic(repeat: Repeat, budget: Budget) -> Identity:
     else:
         populations, changes = _measure_period(start, period, budget)
     code = cluster.apgcode if cluster else None
+    name = names_of([code], rule).get(code) if code else None
     return Identity(
         periodic_kind(period, displacement),
         rule.name,
@@ -256,7 +242,7 @@ def _describe_periodic(repeat: Repeat, budget: Budget) -> Identity:
         population_range=(min(populations), max(populations)) if populations else None,
         heat=round(changes / period, 2) if populations else None,
         apgcode=code,
-        name=names_of([code], rule).get(code) if code else None,
+        name=name or periodic_title(document, period),
     )
 
 

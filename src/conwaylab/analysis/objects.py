@@ -16,6 +16,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from conwaylab.analysis.emitter_names import emitter_names, is_escorted_emitter
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.growth import Growth
 from conwaylab.analysis.fate.repeats import Repeat, find_repeat, periodic_kind
@@ -23,11 +24,11 @@ from conwaylab.analysis.fate.settling import PopulationMonitor
 from conwaylab.analysis.separation import boards, pieces
 from conwaylab.analysis.separation.bitboard import is_separable, may_recur
 from conwaylab.analysis.separation.envelopes import quick_simulation
-from conwaylab.analysis.separation.names import names_of, titles_of
+from conwaylab.analysis.separation.names import names_of, periodic_title, titles_of
+from conwaylab.analysis.separation.periodic_patterns import PlaneRunner, run_undisturbed
 from conwaylab.analysis.separation.pieces import CellArrays, Piece
 from conwaylab.analysis.separation.splitting import DEFAULT_HORIZON, ActiveRegion
 from conwaylab.analysis.source import Source, copy_for_analysis
-from conwaylab.catalog.names import emitter_name
 from conwaylab.core import limits
 from conwaylab.core.b0_emulation import with_true_cells
 from conwaylab.core.bitmap import Rect
@@ -130,12 +131,18 @@ def object_at(document: Document, area: Rect, budget: Budget) -> FoundObject | N
         cells = wrap_pattern(unrolled.crop(window), board)
     all_found, regions = _find_objects(replace(document, pattern=cells), budget)
     found = next(each for each in all_found if cell in each.object.pattern)
-    if found.object.kind == "active":
+    is_active = found.object.kind == "active"
+    # An orthogonal ship may be the escort of a puffer that has not yet become periodic.
+    if is_active or (found.object.kind == "spaceship" and 0 in (found.object.displacement or ())):
         first_cell = next(iter(found.object.pattern))
         for region in regions:
             if any(first_cell in piece.cells() for piece in region):
-                region_cells = wrap_pattern(pieces.pattern_of(region), board)
-                return FoundObject(found.object, replace(document, pattern=region_cells))
+                region_cells = pieces.pattern_of(region)
+                if is_escorted_emitter(region, document.rule, budget):
+                    return found._replace(alone=replace(document, pattern=region_cells, board=None))
+                if is_active:
+                    in_place = replace(document, pattern=wrap_pattern(region_cells, board))
+                    return found._replace(alone=in_place)
     return found
 
 
@@ -172,18 +179,29 @@ def _background_as_one_object(document: Document, budget: Budget) -> FoundObject
 def _classify_groups(document: Document, budget: Budget) -> Iterator[FoundObject]:
     """Yield an object for each interacting group.
 
-    Copies of one shape are run only once, unless an edge or the lattice makes position matter.
+    A group is judged on the open plane, unless an edge makes a difference to it.
     """
-    cached_repeat = cache(lambda alone: _repeat_from_now(alone, budget))
     foreground = boards.subtract_background(document)
+    runner = PlaneRunner(foreground, _GROUP_GENERATIONS, budget.check_time)
     for group in boards.interacting_groups(foreground):
-        in_place = tested = replace(document, pattern=group)
-        if not _is_near_edge(group, document):
-            x, y, _, _ = group.bounds or (0, 0, 0, 0)
-            cells = shift_to(group, 0, 0) if document.rule.at(x, y) == document.rule else group
-            tested = replace(foreground, pattern=cells, board=None)
-        repeat = cached_repeat(tested)
-        yield FoundObject(_object_without_apgcode(group, repeat), tested if repeat else in_place)
+        budget.check_time()
+        is_near_edge = _is_near_edge(group, document)
+        pattern = runner.as_periodic(group)
+        if pattern and is_near_edge:
+            on_board = replace(foreground, pattern=group)
+            if not run_undisturbed([pattern], on_board, pattern.period, budget.check_time):
+                pattern = None
+        if pattern:
+            alone = replace(foreground, pattern=pattern.phases[0], board=None)
+            motion = pattern.period, pattern.displacement
+            name = periodic_title(alone, pattern.period)
+            yield FoundObject(
+                PlacedObject(periodic_kind(*motion), group, None, name, *motion), alone
+            )
+        else:
+            in_place = replace(document, pattern=group)
+            repeat = _repeat_from_now(in_place, budget) if is_near_edge else None
+            yield FoundObject(_object_without_apgcode(group, repeat), in_place)
 
 
 def _is_near_edge(cells: Pattern, document: Document) -> bool:
@@ -306,7 +324,7 @@ class _ObjectFinder:
         periods = growth.world.generation // period
         evolved = quick_simulation(Document(cells, self._rule)).step(periods * period).pattern
         if cells.shift(periods * dx, periods * dy) <= evolved:
-            name = emitter_name(*emitter, self._rule)
+            (name,) = emitter_names(growth, self._budget)
             placed = PlacedObject(emitter.kind, cells, None, name, period, (dx, dy))
             self._claim_large_object(placed)
 

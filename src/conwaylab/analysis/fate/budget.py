@@ -16,6 +16,7 @@ from conwaylab.world.simulation import Simulation
 _OnCounts = Callable[[Counts], None] | None  # It is given each generation's population and births.
 
 DEFAULT_GENERATIONS = 100_000  # This is the default limit on generations.
+PROOF_FACTOR = 10  # A proof may look so many times as far ahead as the limit on generations.
 # This limits the sum of all the recorded populations, which stops a pattern that explodes.
 _MAX_CELLS_FOLLOWED = 2 * 10**9
 _MIN_GENERATIONS = 64  # Even a huge pattern is followed this far.
@@ -55,9 +56,9 @@ class Budget:
     def remaining(self) -> int:
         return self.generations - self.used
 
-    def for_retry(self) -> Budget:
-        """Return a budget for another attempt, with all the generations and the same deadline."""
-        budget = Budget(self.generations)
+    def for_retry(self, generations: int | None = None) -> Budget:
+        """Return a budget with the same deadline, and with so many generations or else as many."""
+        budget = Budget(self.generations if generations is None else generations)
         budget._deadline = self._deadline
         budget.has_timeout = self.has_timeout
         return budget

@@ -9,11 +9,14 @@ tried in three ways, which all give the same answer:
    computer, so an analysis with a timeout uses them only if they are compiled already.
 3. Whatever those cannot finish is followed in Python, by `settling.follow_to_fate`.
 
-Any other world is followed until it repeats, by `repeats.find_repeat`.
+A board with joined edges is followed by `board_ships.follow_board`, and its fate is BoardAsh if
+ships are left flying round it. Any other world is followed until it repeats, by
+`repeats.find_repeat`.
 """
 
 from dataclasses import dataclass
 
+from conwaylab.analysis.fate.board_ships import can_carry_ships, follow_board
 from conwaylab.analysis.fate.budget import Budget, OutOfBudget
 from conwaylab.analysis.fate.repeats import find_repeat
 from conwaylab.analysis.fate.settling import Fate, follow_to_fate
@@ -55,6 +58,8 @@ class FateSearch:
 
 def _find_fate(world: Simulation, budget: Budget) -> Fate:
     """Try each method that applies, in the order that the module's docstring gives."""
+    if can_carry_ships(world):
+        return follow_board(world, budget)
     if world.board or not is_separable(world.rule):
         return find_repeat(world, budget)
     cells, rule = world.pattern, world.rule

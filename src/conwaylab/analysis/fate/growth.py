@@ -23,13 +23,13 @@ guess makes the proof fail, and cannot give a wrong verdict.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from conwaylab.analysis.fate.budget import Budget
+from conwaylab.analysis.fate.budget import PROOF_FACTOR, Budget
 from conwaylab.analysis.fate.repeats import likely_periods, speed_of
 from conwaylab.analysis.separation import pieces
 from conwaylab.analysis.separation.collisions import Fleet, boxes_overlap, first_meeting, fleets_of
@@ -69,26 +69,38 @@ class Emitter(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """A Growth is the fate of a pattern that has been proved to grow for ever."""
+    """A Growth is the fate of a pattern that has been proved to grow for ever.
+
+    `surroundings` has an area of `world` round each emitter, whose cells come back in each period.
+    """
 
     emitters: list[Emitter]
     world: Simulation  # at the generation where the proof was made
+    surroundings: list[Rect]
 
-    def describe(self) -> str:
-        """Return text such as `4 × block-laying switch engine` or `p20 c/2 orthogonal rake`."""
+    def describe(self, names: Sequence[str | None] | None = None) -> str:
+        """Return text such as `4 × block-laying switch engine` or `p20 c/2 orthogonal rake`.
+
+        `names` has each emitter's name. By default, only those that occur in soups are named.
+        """
+        names = names or [emitter_name(*each, self.world.rule) for each in self.emitters]
         counts: Counter[str] = Counter()
-        for each in self.emitters:
+        for each, name in zip(self.emitters, names, strict=True):
             words = f"p{each.period}", speed_of(each.period, each.displacement), each.kind
-            counts[emitter_name(*each, self.world.rule) or " ".join(filter(None, words))] += 1
+            counts[name or " ".join(filter(None, words))] += 1
         return ", ".join(f"{n} × {text}" if n > 1 else text for text, n in sorted(counts.items()))
 
 
 class _RepeatingWindow(NamedTuple):
-    """The cells in `outer` come back after a period, moved. `inner` is a guess at the core."""
+    """The cells in `outer` come back after a period, moved. `inner` is a guess at the core.
+
+    `surroundings` is the part of `outer` that is within the light margin of the matched islands.
+    """
 
     displacement: Pair
     inner: Rect
     outer: Rect
+    surroundings: Rect
 
 
 class _Track(NamedTuple):
@@ -112,15 +124,15 @@ def find_growth(world: Simulation, lag: int, budget: Budget) -> Growth | None:
     document = world.document()
     ahead = quick_simulation(document) if wait < _MAX_QUICK_WAIT else Simulation(document)
     ahead.step(world.generation % world.rule.phases)
-    last_generation = world.generation + 10 * budget.generations + 1024
+    last_generation = world.generation + PROOF_FACTOR * budget.generations + 1024
     for _ in range(_ATTEMPTS):
         is_too_far = ahead.generation + wait > last_generation
         if is_too_far or budget.look_ahead(ahead, wait).population > _MAX_POPULATION:
             break
         proof = _GrowthProof(ahead, wait // 4, budget)
         for period, later in likely_periods(ahead.copy(), lag, budget):
-            if emitters := proof.find_emitters(CellArrays.from_pattern(later.pattern), period):
-                return Growth(emitters, ahead)
+            if growth := proof.prove(CellArrays.from_pattern(later.pattern), period):
+                return growth
         wait *= 3
     return None
 
@@ -138,8 +150,8 @@ class _GrowthProof:
         self._now = CellArrays.from_pattern(world.pattern)
         self._islands = list(chain(*self._now.islands_by_shape.values()))
 
-    def find_emitters(self, later: CellArrays, period: int) -> list[Emitter] | None:
-        """Return the emitters, or None if the proof fails. `later` is the cells a period later."""
+    def prove(self, later: CellArrays, period: int) -> Growth | None:
+        """Return the growth, or None if the proof fails. `later` is the cells a period later."""
         windows = list(self._find_windows(later, period))
         if not windows or not (division := self._divide_cells(windows, later, period)):
             return None
@@ -147,7 +159,7 @@ class _GrowthProof:
         # Whatever the free objects do not account for must be the cores and their new objects.
         unexplained = later.without(free, period)
         emitters, tracks = [], []
-        for ((dx, dy), _, outer), core in zip(windows, cores, strict=True):
+        for ((dx, dy), _, outer, _), core in zip(windows, cores, strict=True):
             zone = pieces.bounds_of(core).grow(_light_margin(period, dx, dy))
             box = zone.x, zone.y, zone.x + zone.width + REACH, zone.y + zone.height + REACH
             velocity = pieces.velocity_of((dx, dy), period)
@@ -170,7 +182,8 @@ class _GrowthProof:
             emitters.append((Emitter(period, (dx, dy), emits), zone))
         if unexplained or any(a.may_hit(b) for a, b in _must_keep_apart(tracks, fleets_of(free))):
             return None
-        return [self._reduce_period(emitter, zone) for emitter, zone in emitters]
+        reduced = [self._reduce_period(emitter, zone) for emitter, zone in emitters]
+        return Growth(reduced, self._world, [window.surroundings for window in windows])
 
     def _find_windows(self, later: CellArrays, period: int) -> Iterator[_RepeatingWindow]:
         """Yield each window that is wide enough, and whose middle gains cells when run alone."""
@@ -182,7 +195,8 @@ class _GrowthProof:
                 inner = bounds.grow(spare // 3)
                 cells = pieces.pattern_of(p for p in self._islands if _has_corner_in(p, inner))
                 if self._run_alone(cells, period).population > cells.population:
-                    yield _RepeatingWindow((dx, dy), inner, bounds.grow(margin))
+                    outer = bounds.grow(margin)
+                    yield _RepeatingWindow((dx, dy), inner, outer, outer.grow(-spare))
 
     def _run_alone(self, cells: Pattern, generations: int) -> Simulation:
         world = quick_simulation(Document(cells, self._world.rule))

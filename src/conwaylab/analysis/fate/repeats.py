@@ -86,18 +86,41 @@ def next_stride(elapsed: int, remaining: int) -> int:
     return 1 if elapsed < _SINGLE_STEPS or remaining < stride else stride - elapsed % stride
 
 
+class RepeatSearch:
+    """A RepeatSearch samples a copy of a world, `ahead`, and notices when that repeats."""
+
+    def __init__(self, world: Simulation, budget: Budget) -> None:
+        self._world = world
+        self._budget = budget
+        self._history = SampleHistory(world.phases)
+        self.ahead = world.copy()
+        self.population = self.ahead.population
+
+    @property
+    def elapsed(self) -> int:
+        return self.ahead.generation - self._world.generation
+
+    def repeat(self) -> Repeat | None:
+        """Record this sample, and return the world's cycle if an earlier sample was the same."""
+        if self._history.could_repeat(self.elapsed, self.population):
+            gap = self._history.gap(self.elapsed, _checksum(self.ahead))
+            if gap and _displacement_after(self.ahead, gap, self._budget):
+                return _exact_repeat(self._world, self.ahead, gap, self._budget)
+        return None
+
+    def advance(self) -> None:
+        """Step to the next sample."""
+        stride = next_stride(self.elapsed, self._budget.remaining)
+        self._budget.step(self.ahead, stride, self.population)
+        self.population = self.ahead.population
+
+
 def find_repeat(world: Simulation, budget: Budget) -> Repeat:
     """Follow a copy of the world until it repeats. On the open plane it may also have moved."""
-    ahead = world.copy()
-    history = SampleHistory(world.phases)
-    while True:
-        elapsed = ahead.generation - world.generation
-        population = ahead.population
-        if history.could_repeat(elapsed, population):
-            gap = history.gap(elapsed, _checksum(ahead))
-            if gap and _displacement_after(ahead, gap, budget):
-                return _exact_repeat(world, ahead, gap, budget)
-        budget.step(ahead, next_stride(elapsed, budget.remaining), population)
+    search = RepeatSearch(world, budget)
+    while not (repeat := search.repeat()):
+        search.advance()
+    return repeat
 
 
 def confirm_repeat(world: Simulation, ahead: Simulation, lag: int, budget: Budget) -> Repeat | None:

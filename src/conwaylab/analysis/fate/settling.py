@@ -16,6 +16,7 @@ steady population, like that of a glider heading for a distant block, cannot giv
 import numpy as np
 
 from conwaylab.analysis.fate import series
+from conwaylab.analysis.fate.board_ships import BoardAsh
 from conwaylab.analysis.fate.budget import Budget
 from conwaylab.analysis.fate.growth import Growth, find_growth
 from conwaylab.analysis.fate.repeats import LAG_MULTIPLES, Repeat, confirm_repeat, first_generation
@@ -27,7 +28,7 @@ from conwaylab.analysis.soups.runner import Ash
 from conwaylab.core import limits
 from conwaylab.world.simulation import Simulation
 
-Fate = Repeat | Ash | Growth
+Fate = Repeat | Ash | BoardAsh | Growth
 
 _MAX_HORIZON = 8192  # generations
 _MIN_JUMP = 256  # generations

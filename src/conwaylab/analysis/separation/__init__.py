@@ -5,4 +5,6 @@ Start with `pieces.py`, which defines the types, and then read `splitting.py`, w
 method to bounded boards. `apgcodes.py` and `names.py` name the objects. The rest are tools:
 `bitboard.py` steps small patterns, `components.py` finds connected components, `envelopes.py`
 traces where cells have been, and `collisions.py` predicts whether moving objects will meet.
+`board_collisions.py` predicts that on a board with joined edges, for objects under any rule, which
+`periodic_patterns.py` describes.
 """

@@ -24,7 +24,12 @@ import numpy as np
 
 from conwaylab.analysis.separation.components import group_by_label, label_groups, label_owners
 from conwaylab.analysis.separation.envelopes import envelope, quick_simulation
-from conwaylab.analysis.separation.pieces import PeriodicCluster, Piece, pattern_of
+from conwaylab.analysis.separation.pieces import (
+    PeriodicCluster,
+    Piece,
+    pattern_as_piece,
+    pattern_of,
+)
 from conwaylab.analysis.separation.splitting import Split, split
 from conwaylab.core.b0_emulation import with_golly_cells
 from conwaylab.core.bitmap import Rect
@@ -37,7 +42,7 @@ from conwaylab.core.pattern import Pattern
 
 Cell = tuple[int, int]
 
-_UNROLL_MARGIN = 64  # An object may reach this many cells across an edge.
+_UNROLL_MARGIN = 64  # An object may reach this many cells across an edge, times the rule's radius.
 _INTERACTION_GENERATIONS = 8
 
 
@@ -154,15 +159,34 @@ def plane_layouts(document: Document) -> Iterator[Pattern]:
     cells, board = document.pattern, document.board
     yield cells
     if cells and board and board.edges != "dead":
-        xs, ys = conversions.cell_coordinates(with_wrapped_margin(cells, board, _UNROLL_MARGIN))
+        radius = document.rule.radius
+        unrolled = with_wrapped_margin(cells, board, _UNROLL_MARGIN * radius)
+        xs, ys = conversions.cell_coordinates(unrolled)
+        _, _, states = conversions.relative_cell_arrays(unrolled)
         x, y = next(iter(cells))
         first_cell = ((xs == x) & (ys == y)).argmax()
         for reach in (2, 4, 8, 16):
-            labels = label_groups(xs, ys, reach)
+            labels = label_groups(xs, ys, reach * radius)
             is_joined = labels == labels[first_cell]
             if is_joined.sum() == cells.population:
-                yield conversions.from_cells(xs[is_joined], ys[is_joined])
+                yield conversions.from_cells(xs[is_joined], ys[is_joined], states[is_joined])
                 return
+
+
+def as_one_piece(document: Document, max_period: int, max_area: int) -> Piece | None:
+    """Return the first even generation as one piece, if it repeats on the plane as on its board.
+
+    `max_period` limits the period, and `max_area` the area of the cells' bounding box.
+    """
+    if document.generation % document.rule.phases:
+        document = quick_simulation(document).step().document()
+    board = document.board
+    for cells in plane_layouts(document):
+        if cells.bounds and cells.bounds.width * cells.bounds.height <= max_area:
+            piece = pattern_as_piece(cells, document.rule, max_period)
+            if piece.cluster and (not board or runs_as_on_plane(piece, board)):
+                return piece
+    return None
 
 
 def interacting_groups(document: Document) -> list[Pattern]:

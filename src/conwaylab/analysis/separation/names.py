@@ -10,9 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from conwaylab.analysis.separation.apgcodes import shortest_first
-from conwaylab.analysis.separation.pieces import PeriodicCluster, pattern_as_piece
+from conwaylab.analysis.separation.bitboard import is_separable
+from conwaylab.analysis.separation.boards import plane_layouts
+from conwaylab.analysis.separation.envelopes import quick_simulation
+from conwaylab.analysis.separation.pieces import PeriodicCluster, pattern_as_piece, pattern_of
 from conwaylab.catalog.lookup import BuiltInEntry, built_in_entries
 from conwaylab.catalog.names import collection_titles, common_name, shape_key
+from conwaylab.core.document import Document
 from conwaylab.core.operations.conversions import from_cells
 from conwaylab.core.operations.patterns import shift_to
 from conwaylab.core.operations.transforms import lattice_transforms
@@ -58,6 +62,39 @@ def titles_of(patterns: Iterable[Pattern], rule: Rule) -> Iterator[str | None]:
             yield _file_title([cells], [rule], file_titles()) if file_titles() else None
 
 
+def periodic_title(document: Document, period: int) -> str | None:
+    """Return the title of a built-in pattern with no apgcode, given any phase of it, or None.
+
+    The cells must repeat with this period. They may lie across the edge of their board.
+    """
+    rule = document.rule
+    for entry in _entries_without_apgcode(rule.name):
+        if entry.period != period or entry.kind not in ("oscillator", "spaceship"):
+            continue
+        shapes = _phase_shapes(entry)
+        if any(each.population == document.pattern.population for each in shapes) and any(
+            shift_to(transform.apply_to_pattern(cells), 0, 0) in shapes
+            for cells in plane_layouts(document)
+            for transform in lattice_transforms(rule)
+        ):
+            return entry.title
+    return None
+
+
+@cache
+def _phase_shapes(entry: BuiltInEntry) -> set[Pattern]:
+    """Return each phase of a periodic built-in pattern, moved to the origin."""
+    assert entry.period
+    rule = entry.document.rule
+    if is_separable(rule):  # A bitboard saves loading an engine.
+        piece = pattern_as_piece(entry.pattern, rule, entry.period)
+        phases = (pattern_of([piece], phase) for phase in range(entry.period))
+    else:
+        world = quick_simulation(entry.document)
+        phases = (world.step().pattern for _ in range(entry.period))
+    return {shift_to(cells, 0, 0) for cells in phases}
+
+
 def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
     for entry in _entries_by_population(rule.name).get(cells.population, ()):
         for transform in lattice_transforms(rule):
@@ -70,10 +107,13 @@ def _built_in_title(cells: Pattern, rule: Rule) -> str | None:
 def _entries_by_population(rule_name: str) -> dict[int, list[BuiltInEntry]]:
     """Return a rule's built-in patterns that have no apgcode, grouped by population."""
     groups = defaultdict(list)
-    for entry in built_in_entries():
-        if entry.rule == rule_name and not entry.apgcode:
-            groups[entry.pattern.population].append(entry)
+    for entry in _entries_without_apgcode(rule_name):
+        groups[entry.pattern.population].append(entry)
     return groups
+
+
+def _entries_without_apgcode(rule_name: str) -> list[BuiltInEntry]:
+    return [each for each in built_in_entries() if each.rule == rule_name and not each.apgcode]
 
 
 def _file_title(phases: Sequence[Pattern], rules: list[Rule], titles: dict[str, str]) -> str | None:
