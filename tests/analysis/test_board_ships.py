@@ -158,6 +158,13 @@ def test_ships_and_objects_that_they_never_meet():
     ]
 
 
+@pytest.mark.slow
+def test_a_ship_beside_oscillators_whose_population_is_slow_to_repeat():
+    oscillators = life.pattern("pentadecathlon") | life.pattern("twin-bees-shuttle").shift(40, 70)
+    world = on_board(LWSS | oscillators.shift(50, 50), "T1009,299")
+    assert sum(life.census(world, generations=5000).objects.values()) == 3
+
+
 def test_a_glider_that_will_hit_a_block_after_many_laps_has_not_settled():
     cells = GLIDER | BLOCK.shift(40, 140)
     world = on_board(cells, "T401,299")

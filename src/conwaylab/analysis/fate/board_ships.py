@@ -44,6 +44,8 @@ _MAX_FIRST_PERIOD = 128  # A longer period is not looked for until the populatio
 _MAX_OBJECT_PERIOD = 512
 _MAX_COMPARED_GENERATIONS = 2048
 _SAMPLES_PER_LOOK = 24
+_MIN_WAIT_FOR_HINT = 1500  # generations
+_MAX_SPARSE_DENSITY = 0.01
 _MIN_LAP = 3  # No ship goes round a board, or takes another's place, in fewer generations.
 
 
@@ -92,6 +94,31 @@ class _Objects(NamedTuple):
 _SplitMethod = Callable[[Document, int, Budget], _Objects | None]
 
 
+class _AttemptSchedule:
+    """This class chooses the samples at which a proof is tried, since a failed one is costly."""
+
+    def __init__(self, world: Simulation) -> None:
+        assert world.board
+        self._area = world.board.width * world.board.height or math.inf
+        self._populations: list[int] = []
+        self._last_attempt = 0  # generations
+
+    def is_due(self, elapsed: int, population: int, is_last: bool) -> bool:
+        """Record a sample's population, and return whether to try a proof now."""
+        self._populations.append(population)
+        if is_last:  # A weak hint is enough for the last chance.
+            return self._populations.count(population) > 1
+        if len(self._populations) % _SAMPLES_PER_LOOK or elapsed < 2 * self._last_attempt:
+            return False
+        # Objects of several long periods give a population that takes too long to repeat.
+        is_sparse = population < _MAX_SPARSE_DENSITY * self._area
+        is_overdue = is_sparse and elapsed >= max(_MIN_WAIT_FOR_HINT, 8 * self._last_attempt)
+        if not (is_overdue or series.tail_period(self._populations)):
+            return False
+        self._last_attempt = elapsed
+        return True
+
+
 def can_carry_ships(world: Simulation) -> bool:
     """Return whether a world has joined edges, and a rule under which ships leave no markings."""
     board = world.board
@@ -107,20 +134,11 @@ def follow_board(world: Simulation, budget: Budget) -> Repeat | BoardAsh:
     if methods and (ash := _prove_ash(world, world, _MAX_FIRST_PERIOD, budget, methods)):
         return ash
     search = RepeatSearch(world, budget)
-    populations = []
-    next_attempt = 0  # generations
+    schedule = _AttemptSchedule(world)
     while not (repeat := search.repeat()):
-        populations.append(search.population)
-        if budget.remaining:
-            # The population is examined only now and then, which keeps that cheaper than stepping.
-            is_due = len(populations) % _SAMPLES_PER_LOOK == 0 and search.elapsed >= next_attempt
-            is_worth_trying = is_due and series.tail_period(populations) > 0
-        else:  # This is the last chance, so a weaker hint is enough.
-            is_worth_trying = populations.count(search.population) > 1
-        if is_worth_trying:
-            if ash := _prove_ash(world, search.ahead, search.elapsed, budget):
-                return _split_again_at_start(ash, search.elapsed, budget)
-            next_attempt = 2 * search.elapsed
+        is_due = schedule.is_due(search.elapsed, search.population, is_last=not budget.remaining)
+        if is_due and (ash := _prove_ash(world, search.ahead, search.elapsed, budget)):
+            return _split_again_at_start(ash, search.elapsed, budget)
         search.advance()
     start, period, _ = repeat
     if period < _MIN_LAP:

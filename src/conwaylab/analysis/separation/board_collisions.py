@@ -13,12 +13,11 @@ comparing residues for one period settles the question for ever, however long th
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
-from conwaylab.analysis.separation.periodic_patterns import PeriodicPattern, lap_size, union_after
+from conwaylab.analysis.separation.periodic_patterns import PeriodicPattern, lap_size
 from conwaylab.analysis.separation.pieces import displacement_after
 from conwaylab.core.board import Board
 from conwaylab.core.operations.conversions import cell_coordinates, from_cells
@@ -89,13 +88,8 @@ def never_meet(
         images = [_image(each, *copy) for each in patterns for copy in copies]
     if any(rule.at(*each) != rule for each in translations):
         return False
-    by_velocity = defaultdict(list)
-    for image in images:
-        by_velocity[image.velocity].append(image)
-    return not any(
-        _may_meet(*pair, translations, 2 * rule.radius, check_time)
-        for pair in combinations(by_velocity.values(), 2)
-    )
+    pairs = (pair for pair in combinations(images, 2) if pair[0].velocity != pair[1].velocity)
+    return not any(_may_meet(*pair, translations, 2 * rule.radius, check_time) for pair in pairs)
 
 
 def _copies_of(board: Board) -> list[tuple[Transform, Pair]]:
@@ -129,22 +123,22 @@ def _reaches_twisted_edge(pattern: PeriodicPattern, rule: Rule, board: Board) ->
 
 
 def _may_meet(
-    ours: list[PeriodicPattern],
-    theirs: list[PeriodicPattern],
+    ours: PeriodicPattern,
+    theirs: PeriodicPattern,
     translations: list[Pair],
     reach: int,
     check_time: Callable[[], None],
 ) -> bool:
-    """Return whether the patterns of one velocity may come within reach of those of another."""
-    period = math.lcm(*(each.period for each in ours + theirs))
-    our_x, our_y = displacement_after(ours[0].velocity, period)
-    their_x, their_y = displacement_after(theirs[0].velocity, period)
+    """Return whether two patterns with different velocities may come within reach of each other."""
+    period = math.lcm(ours.period, theirs.period)
+    our_x, our_y = displacement_after(ours.velocity, period)
+    their_x, their_y = displacement_after(theirs.velocity, period)
     relative = our_x - their_x, our_y - their_y
     lattice = _Lattice.generated_by([*translations, relative])
     infinite_axes = [axis for axis in (0, 1) if not any(translations[axis])]
     for generation in range(period):
         check_time()
-        cells = union_after(ours, generation), union_after(theirs, generation)
+        cells = ours.evolve(generation), theirs.evolve(generation)
         if any(_are_parting(*cells, axis, relative[axis], reach) for axis in infinite_axes):
             continue
         fewer, more = sorted(cells, key=lambda each: each.population)

@@ -44,6 +44,7 @@ Cell = tuple[int, int]
 
 _UNROLL_MARGIN = 64  # An object may reach this many cells across an edge, times the rule's radius.
 _INTERACTION_GENERATIONS = 8
+_LAYOUT_REACHES = 2, 4, 8, 16  # An object's parts may be so far apart, times the rule's radius.
 
 
 class UnclaimedCells:
@@ -158,14 +159,16 @@ def plane_layouts(document: Document) -> Iterator[Pattern]:
     """
     cells, board = document.pattern, document.board
     yield cells
-    if cells and board and board.edges != "dead":
-        radius = document.rule.radius
+    radius = document.rule.radius
+    if cells.bounds and board and board.edges != "dead":
+        if board.contains_area(cells.bounds.grow(max(_LAYOUT_REACHES) * radius // 2)):
+            return  # The cells are too far from the edges to be joined across them.
         unrolled = with_wrapped_margin(cells, board, _UNROLL_MARGIN * radius)
         xs, ys = conversions.cell_coordinates(unrolled)
         _, _, states = conversions.relative_cell_arrays(unrolled)
         x, y = next(iter(cells))
         first_cell = ((xs == x) & (ys == y)).argmax()
-        for reach in (2, 4, 8, 16):
+        for reach in _LAYOUT_REACHES:
             labels = label_groups(xs, ys, reach * radius)
             is_joined = labels == labels[first_cell]
             if is_joined.sum() == cells.population:

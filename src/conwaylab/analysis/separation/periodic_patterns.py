@@ -73,7 +73,10 @@ def union_after(
     patterns: Iterable[PeriodicPattern], generations: int, board: Board | None = None
 ) -> Pattern:
     """Return the union of some periodic patterns, after each has run alone for so long."""
-    return reduce(operator.or_, (each.evolve(generations, board) for each in patterns))
+    parts = [each.evolve(generations, board) for each in patterns]
+    while len(parts) > 1:  # Merging in pairs copies each cell only a few times.
+        parts = [reduce(operator.or_, parts[n : n + 2]) for n in range(0, len(parts), 2)]
+    return parts[0]
 
 
 def from_pieces(pieces: Iterable[Piece]) -> list[PeriodicPattern]:
