@@ -1,15 +1,16 @@
-"""The widget's Python side, in a real IPython, with the notebook's channel replaced by a queue."""
+"""The widget's Python side, in a real IPython, with the notebook's channel replaced by a list."""
 
 import json
-import queue
+import threading
 import time
+from collections import deque
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import conwaylab as life
-from conwaylab.web import notebook
+from conwaylab.web import notebook, reply_queue
 from conwaylab.web import widget as widgets
 from conwaylab.world.world import simulation_of
 from tests.support import oracle
@@ -20,23 +21,49 @@ SIZE = 11, 5
 
 
 class Page:
-    def __init__(self, world):
-        self.widget, self._sent, self._count = life.view(world), queue.SimpleQueue(), 0
-        self.widget.send = lambda content, buffers: self._sent.put(content["header"])
+    """A Page polls a widget as the real one does, and fails if anything comes but a response."""
+
+    def __init__(self, world, widget=None, name="a"):
+        self.widget, self._name = widget or life.view(world), name
+        self.replies, self._sent = deque(), []
+        self._message_count = self._request_count = 0
         self.do("resize", width=110, height=50)
 
-    def send(self, kind, **fields):
-        self._count += 1
-        content = {"page": "a", "text": json.dumps({"type": kind, **fields})}
+    def _record(self, content, buffers):
+        self._sent.append((threading.current_thread(), content, b"".join(buffers)))
+
+    def request(self, *texts):
+        assert not self._sent
+        self._request_count += 1
+        self.widget.send = self._record
+        content = {"page": self._name, "number": self._request_count, "texts": list(texts)}
         self.widget._receive(self.widget, content, [])
-        return self._count
+        thread, response, payloads = self._sent.pop()
+        assert (thread, self._sent) == (threading.current_thread(), [])
+        assert (response["page"], response["number"]) == (self._name, self._request_count)
+        for header, length in response["replies"]:
+            self.replies.append((header, payloads[:length]))
+            payloads = payloads[length:]
+        return response
+
+    def send(self, kind, **fields):
+        self._message_count += 1
+        self.request(json.dumps({"type": kind, **fields}))
+        return self._message_count
+
+    def next_reply(self, kind):
+        while True:
+            wait_until(lambda: self.replies or self.request()["replies"])
+            header, payload = self.replies.popleft()
+            if header["type"] == "frame":
+                self.send("ack")
+            if header["type"] == kind:
+                return header, payload
 
     def until(self, is_wanted):
-        while True:
-            if (header := self._sent.get(timeout=60))["type"] == "frame":
-                self.send("ack")
-                if is_wanted(header):
-                    return header
+        while not is_wanted(frame := self.next_reply("frame")[0]):
+            pass
+        return frame
 
     def do(self, kind, **fields):
         number = self.send(kind, **fields)
@@ -135,6 +162,57 @@ def test_two_views_of_one_world_agree(world, page):
     other.do("undo")
     other.widget.close()
     assert (page.do("step")["generation"], set(world.pattern)) == ("1", oracle.step(HOOK))
+
+
+def test_every_reply_waits_for_a_request_and_is_sent_by_its_handler(world, page, run_cell):
+    page.send("download", format="rle")
+    assert set(life.load(page.next_reply("download")[1].decode()).pattern) == HOOK
+    page.widget._pages["a"].client.send({"type": "unprompted"}, b"\0\1")
+    run_cell("world[0, 3] = 1; time.sleep(0.1)")
+    assert page.next_reply("unprompted") == ({"type": "unprompted"}, b"\0\1")
+    page.until(lambda frame: frame["population"] == "6")
+
+
+def test_a_request_during_a_cell_gets_a_response_and_its_messages_wait(world, page):
+    page.widget._editor.before_cell()
+    number = page.send("step")
+    assert (page.request()["nextStep"], world.generation) == (None, 0)
+    page.widget._editor.after_cell()
+    page.until(lambda frame: frame["handled"] >= number and frame["generation"] == "1")
+    assert set(world.pattern) == oracle.step(HOOK, size=SIZE)
+
+
+def test_the_page_is_told_when_the_next_step_is_due(page):
+    assert page.request()["nextStep"] is None
+    page.send("speed", level=0)
+    page.send("play")
+    page.until(lambda frame: frame["isRunning"])
+    assert 0 <= page.request()["nextStep"] <= 1
+
+
+def test_replies_do_not_pile_up_for_a_page_that_has_gone(page):
+    client, replies = page.widget._pages["a"]
+    for _ in range(2 * reply_queue.MAX_REPLIES):
+        client.send({"type": "notice"}, b"")
+    assert not replies.take(0)
+    assert not page.request()["isConnected"]
+    assert not page.widget._pages
+
+
+def test_a_new_page_displaces_only_those_that_have_long_been_silent(world, page, monkeypatch):
+    Page(world, page.widget, "b")
+    assert page.request()["isConnected"]
+    monkeypatch.setattr(widgets, "_FORGET_PAGE_SECONDS", 0)
+    Page(world, page.widget, "c")
+    assert not page.request('{"type": "clear"}')["isConnected"]
+    assert (list(page.widget._pages), set(world.pattern)) == (["c"], HOOK)
+
+
+def test_malformed_requests_are_ignored(page):
+    for content in (None, {}, {"page": 1}, {"page": "a", "number": 1, "texts": "step"}):
+        page.widget._receive(page.widget, content, [])
+    page.widget._receive(page.widget, {"page": "unknown", "isClosed": True}, [])
+    assert page.do("step")["generation"] == "1"
 
 
 def test_view_names_the_missing_extra(monkeypatch):

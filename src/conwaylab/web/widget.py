@@ -1,10 +1,29 @@
 """The notebook widget, which carries the page's messages over the notebook's own channel.
 
+Some kernels fail to send a message unless it comes from their own handler. So the editor's replies
+wait in a queue, and the page polls for them (`static/polling.js`). Each request from the page gets
+one response, which is all that the widget ever sends.
+
+A request has these fields:
+
+- `page` is an id that the page chooses each time it connects.
+- `number` counts the page's requests from 1.
+- `texts` lists the page's messages for the editor, and may be empty.
+
+The response repeats `page` and `number`, and adds these:
+
+- `replies` lists the header and the payload's length for each reply. The payloads are joined into
+  one binary buffer.
+- `nextStep` is the number of seconds until the world next steps, or None if it is not running.
+- `isConnected` is false if the widget has forgotten the page, which must then connect again.
+
+A page that is closing sends only `page` and `isClosed`, and gets no response.
+
 "Cell" in this file means a notebook's cell of code.
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anywidget
 import traitlets
@@ -12,13 +31,16 @@ from IPython.core.getipython import get_ipython
 
 from conwaylab.web.client import Client
 from conwaylab.web.editor import Editor
-from conwaylab.web.messages import ReplyHeader
+from conwaylab.web.messages import Reply
+from conwaylab.web.reply_queue import ReplyQueue
 from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, simulation_of
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_FILES = {name: (_STATIC / name).read_text("utf-8") for name in ("editor.html", "editor.css")}
 _PAGE_TIMEOUT_SECONDS = 1.0  # A notebook does not tell the kernel when its tab is closed.
+_FORGET_PAGE_SECONDS = 600.0
+_MAX_WAIT_SECONDS = 0.02  # A request holds the kernel for up to this long if a reply is likely.
 
 
 class SharedEditor(Editor):
@@ -44,6 +66,10 @@ class SharedEditor(Editor):
         if not self._running_cells:
             self.resume()
 
+    def seconds_until_step(self) -> float | None:
+        """Return how long it is until the world steps, or None if it is paused or suspended."""
+        return None if self._running_cells else self.player.seconds_until_tick()
+
     def close(self) -> None:
         if self._shell:
             for event, hook in self._hooks.items():
@@ -52,6 +78,11 @@ class SharedEditor(Editor):
 
 
 _editors: dict[Simulation, SharedEditor] = {}
+
+
+class _Page(NamedTuple):
+    client: Client
+    replies: ReplyQueue
 
 
 class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
@@ -69,31 +100,59 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
         simulation = simulation_of(world)
         self._editor = _editors[simulation] = _editors.get(simulation) or SharedEditor(world)
         self._editor.widgets.add(self)
-        self._pages: dict[str, Client] = {}
+        self._pages: dict[str, _Page] = {}
         super().__init__()
         self.on_msg(self._receive)
 
     def _receive(self, _widget: object, content: Any, _buffers: object) -> None:
-        """Pass a page's message to the editor. The page's first message connects it."""
-        if not isinstance(content, dict) or not isinstance(page := content.get("page"), str):
-            return
+        """Handle a message from a page, and ignore it if it is malformed."""
+        match content:
+            case {"page": str(page_id), "isClosed": True}:
+                self._disconnect(page_id)
+            case {"page": str(page_id), "number": int(number), "texts": list(texts)}:
+                if number == 1:
+                    self._connect(page_id)
+                self._respond(page_id, number, self._exchange(page_id, texts))
 
-        def send(header: ReplyHeader, payload: bytes) -> None:
-            self.send({"page": page, "header": header}, [payload] if payload else [])
+    def _connect(self, page_id: str) -> None:
+        """Add a page, and forget any that have made no request for a long time."""
+        for other_id, other in list(self._pages.items()):
+            if other_id == page_id or other.replies.seconds_since_take > _FORGET_PAGE_SECONDS:
+                self._disconnect(other_id)
+        replies = ReplyQueue()
+        self._pages[page_id] = _Page(self._editor.connect(replies.put), replies)
 
-        if page not in self._pages:
-            self._pages[page] = self._editor.connect(send)
-        if content.get("isClosed"):
-            self._editor.disconnect(self._pages.pop(page))
-        else:
-            self._editor.receive(self._pages[page], content.get("text"))
+    def _disconnect(self, page_id: str) -> None:
+        if page := self._pages.pop(page_id, None):
+            self._editor.disconnect(page.client)
+
+    def _exchange(self, page_id: str, texts: list[object]) -> list[Reply]:
+        """Pass a page's messages to the editor, and return the replies that are ready for it."""
+        if not (page := self._pages.get(page_id)) or page.replies.has_overflowed:
+            self._disconnect(page_id)
+            return []
+        for text in texts:
+            self._editor.receive(page.client, text)
+        is_reply_likely = texts or self._editor.seconds_until_step() is not None
+        return page.replies.take(_MAX_WAIT_SECONDS if is_reply_likely else 0.0)
+
+    def _respond(self, page_id: str, number: int, replies: list[Reply]) -> None:
+        response = {
+            "page": page_id,
+            "number": number,
+            "replies": [(header, len(payload)) for header, payload in replies],
+            "nextStep": self._editor.seconds_until_step(),
+            "isConnected": page_id in self._pages,
+        }
+        payloads = b"".join(payload for _, payload in replies)
+        self.send(response, [payloads] if payloads else [])
 
     def close(self) -> None:
         """Disconnect the widget's pages, and close the editor if no other widget uses it."""
         if self in self._editor.widgets:
             self._editor.widgets.remove(self)
-            while self._pages:
-                self._editor.disconnect(self._pages.popitem()[1])
+            for page_id in list(self._pages):
+                self._disconnect(page_id)
             if not self._editor.widgets:
                 _editors.pop(self._editor.player.simulation).close()
         super().close()

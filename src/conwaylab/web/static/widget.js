@@ -6,6 +6,8 @@
  */
 
 import { EditorPage } from "./editor.js";
+import { watchHostTheme } from "./host_theme.js";
+import { PollingChannel } from "./polling.js";
 
 // A larger message would make Jupyter's server drop its whole connection to the kernel.
 const MESSAGE_LIMIT = { megabytes: 10, advice: "use life.load in a cell" };
@@ -26,7 +28,8 @@ const MESSAGE_LIMIT = { megabytes: 10, advice: "use life.load in a cell" };
 function render({ model, el }) {
   const assets = model.get("_assets");
   const host = el.appendChild(document.createElement("div"));
-  host.style.cssText = "height: 600px; border: 1px solid #8884; border-radius: 8px; overflow: hidden";
+  // marimo would cut off the bottom of a taller editor.
+  host.style.cssText = "height: 570px; border: 1px solid #8884; border-radius: 8px; overflow: hidden";
   host.dataset.lmSuppressShortcuts = "true";
   const shadow = host.attachShadow({ mode: "open" });
   shadow.innerHTML = `<style>${assets["editor.css"]}</style>${assets["editor.html"]}`;
@@ -36,14 +39,21 @@ function render({ model, el }) {
   for (const type of ["mousedown", "contextmenu"]) {
     host.addEventListener(type, (event) => event.stopPropagation());
   }
+  const { signal } = editor.lifetime;
+  watchHostTheme((theme) => editor.setHostTheme(theme), signal);
 
-  // Every view of a widget shares one channel, so each view tags its messages with a random id.
-  const page = Math.random().toString(36).slice(2);
-  /** @param {{page: string, header: import("./types.js").Header}} content @param {DataView[]} buffers */
-  function receive(content, buffers) {
-    if (content.page !== page) return;
+  const channel = new PollingChannel({
+    post: (content) => model.send(content),
+    onConnect: () => editor.connect((text) => channel.send(text)),
+    onReply: (header, payload) => editor.receive(header, payload),
+  });
+  const visibility = new IntersectionObserver((changes) => {
+    for (const { isIntersecting } of changes) channel.setOnScreen(isIntersecting);
+  });
+  /** @param {import("./polling.js").PollResponse} response @param {DataView[]} [buffers] */
+  function receive(response, buffers) {
     const { buffer, byteOffset, byteLength } = buffers?.[0] ?? new Uint8Array();
-    editor.receive(content.header, new Uint8Array(buffer, byteOffset, byteLength));
+    channel.receive(response, new Uint8Array(buffer, byteOffset, byteLength));
   }
   /**
    * Handle the only event that signals a restarted or disconnected kernel. Python counts as unresponsive
@@ -51,21 +61,23 @@ function render({ model, el }) {
    */
   function checkConnection() {
     editor.connection.markUnresponsive();
+    channel.retry();
     editor.reportSize();
   }
-  const reportClosed = () => model.send({ page, isClosed: true });
   model.on("msg:custom", receive);
   model.on("comm_live_update", checkConnection);
   addEventListener("pagehide", (event) => {
-    if (!event.persisted) reportClosed();
-  }, { signal: editor.lifetime.signal });
-  editor.connect((text) => model.send({ page, text }));
+    if (!event.persisted) channel.close();
+  }, { signal });
+  channel.connect();
+  visibility.observe(host);
   return () => {
     model.off("msg:custom", receive);
     model.off("comm_live_update", checkConnection);
+    visibility.disconnect();
     editor.connect(null);
     editor.lifetime.abort();
-    reportClosed();
+    channel.close();
   };
 }
 
