@@ -5,5 +5,5 @@ frames that it gets back. Start at `editor.py`, whose thread owns the player and
 page. `messages.py` has the format of the messages, `commands.py` carries them out, and `frames.py`
 and `reports.py` build the replies. `saved_works.py` and `preferences.py` deal with what is kept on
 disk. The messages travel either over a WebSocket (`server.py`) or over a notebook's own channel
-(`notebook.py` and `widget.py`).
+(`notebook.py`, `widget.py` and `reply_queue.py`).
 """
