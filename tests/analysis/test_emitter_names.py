@@ -46,7 +46,7 @@ def test_each_emitter_has_its_name_in_any_phase_and_orientation(entry):
 @pytest.mark.parametrize("entry", EMITTERS, ids=lambda entry: entry.name)
 @pytest.mark.parametrize("generation", [7, 45, 1000])
 def test_inspecting_an_emitter_gives_its_name(entry, generation, monkeypatch):
-    monkeypatch.setattr("conwaylab.player.background_query.ANALYSIS_SECONDS", 600)
+    monkeypatch.setattr("conwaylab.player.questions.ANALYSIS_SECONDS", 600)
     world = World(entry.pattern).step(generation)
     dx, dy = entry.displacement or (-1, 0)
     front = max(world.pattern, key=lambda cell: cell[0] * dx + cell[1] * dy)
@@ -67,7 +67,7 @@ def test_a_gun_on_a_board_has_its_name_in_a_later_phase(edges):
 
 @pytest.mark.slow
 def test_inspecting_the_puffer_train_on_a_torus(monkeypatch):
-    monkeypatch.setattr("conwaylab.player.background_query.ANALYSIS_SECONDS", 600)
+    monkeypatch.setattr("conwaylab.player.questions.ANALYSIS_SECONDS", 600)
     world = World(life.pattern("puffer-train").shift(150, 100), "B3/S23:T401,299").step(7)
     assert Player(world).identify(max(world.pattern)).result().name == "Puffer train"
 

@@ -41,6 +41,7 @@ from conwaylab.world.simulation import Simulation
 _MAX_POPULATION = 20_000
 _MAX_SHIP_AREA = 1 << 22  # cells in its bounding box
 _MAX_FIRST_PERIOD = 128  # A longer period is not looked for until the population suggests one.
+_MAX_FIRST_POPULATION = 256  # More cells are probably a soup, on which that first look is wasted.
 _MAX_OBJECT_PERIOD = 512
 _MAX_COMPARED_GENERATIONS = 2048
 _SAMPLES_PER_LOOK = 24
@@ -130,8 +131,10 @@ def can_carry_ships(world: Simulation) -> bool:
 def follow_board(world: Simulation, budget: Budget) -> Repeat | BoardAsh:
     """Return the fate of a world with joined edges, which is BoardAsh if ships are left flying."""
     # One ship is the commonest case, and a bitboard finds it sooner than a large board is stepped.
-    methods = [_as_one_object] if is_separable(world.rule) else []
-    if methods and (ash := _prove_ash(world, world, _MAX_FIRST_PERIOD, budget, methods)):
+    may_be_ship = is_separable(world.rule) and world.population <= _MAX_FIRST_POPULATION
+    if may_be_ship and (
+        ash := _prove_ash(world, world, _MAX_FIRST_PERIOD, budget, [_as_one_object])
+    ):
         return ash
     search = RepeatSearch(world, budget)
     schedule = _AttemptSchedule(world)

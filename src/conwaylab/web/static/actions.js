@@ -17,6 +17,7 @@ const DIRECTIONS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
  */
 function makeActions(editor) {
   const { send, dom, panels, clipboard } = editor;
+  const startPaste = (/** @type {string} */ text) => send("start_paste", { text: text || null });
   const replaceCopies = (/** @type {string} */ text) => send("replace", { text });
   const flipY = () => send("transform", { name: "flip-y" });
   const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
@@ -42,7 +43,7 @@ function makeActions(editor) {
     putDown: () => send("cursor", { action: "put_down" }),
     cut: () => clipboard.copy(true),
     copy: () => clipboard.copy(),
-    paste: () => clipboard.read((text) => send("start_paste", { text: text || null }), "press Ctrl+V, or use the File panel"),
+    paste: () => clipboard.read(startPaste, "press Ctrl+V, or use the File panel"),
     turnRight: () => send("transform", { name: "rotate-90" }),
     turnLeft: () => send("transform", { name: "rotate-270" }),
     flipX: () => send("transform", { name: "flip-x" }),

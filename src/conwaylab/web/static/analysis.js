@@ -1,6 +1,7 @@
 /** The answer in the Analyse panel, which is shown only for as long as it is true of the world. */
 
 import { makeCard } from "./cards.js";
+import { scrollToShow } from "./dom.js";
 
 /** @import {Analysis, Frame} from "./types.js" */
 /** @import {EditorPage} from "./editor.js" */
@@ -44,7 +45,7 @@ export class AnalysisView {
     if (answer.request !== this.request) return;
     this.edit = answer.edit;
     this.show(answer);
-    editor.panels.scrollTo(editor.dom.get("#analysis"));
+    scrollToShow(editor.dom.get("#analysis"));
     if (editor.board.frame) this.update(editor.board.frame);
     this.updateMark();
   }

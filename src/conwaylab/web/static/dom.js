@@ -43,6 +43,17 @@ export function makeElement(tag, ...children) {
   return element;
 }
 
+/**
+ * Scroll the panel or palette that holds an element just far enough to show it, or else its top.
+ * `scrollIntoView` would scroll a notebook too.
+ * @param {HTMLElement} element
+ */
+export function scrollToShow({ offsetParent: box, offsetTop, offsetHeight }) {
+  if (!box) return;
+  const minScroll = offsetTop + offsetHeight - box.clientHeight;
+  box.scrollTop = Math.min(Math.max(box.scrollTop, minScroll), offsetTop);
+}
+
 /** A Dom looks up elements under one editor's root. A notebook may show several editors at once. */
 export class Dom {
   /** @param {HTMLElement} root */

@@ -1,6 +1,7 @@
 /** Sends the user's files to Python, and lists a zip's members in the File panel if it has several patterns. */
 
 import { makeCard, showMatches } from "./cards.js";
+import { scrollToShow } from "./dom.js";
 
 /** @import {EditorPage} from "./editor.js" */
 
@@ -58,7 +59,7 @@ export class FileOpener {
     dom.get("#zip").hidden = false;
     this.listMembers();
     panels.show("file");
-    panels.scrollTo(dom.get("#zip"));
+    scrollToShow(dom.get("#zip"));
   }
 
   /** List the members whose names have every word in the search box. */

@@ -46,7 +46,10 @@ const KEY_ALIASES = {
 };
 
 // These actions repeat while their key is held down. Any other happens once.
-const REPEATING_ACTIONS = /^(step|step_back|faster|slower|zoomIn|zoomOut|undo|redo|\w+State|(cursor-)?(left|up|down|right))$/;
+const REPEATING_ACTIONS = new Set([
+  "step", "step_back", "faster", "slower", "zoomIn", "zoomOut", "undo", "redo", "previousState", "nextState",
+  ...["left", "up", "down", "right"].flatMap((direction) => [direction, `cursor-${direction}`]),
+]);
 const EXTRA_PRESS_MILLISECONDS = 700;
 export const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, select";
 
@@ -94,7 +97,7 @@ export function bindKeys({ dom, board }, runAction) {
     const isCopyingText = action === "copy" && target !== board.canvas && String(getSelection()) !== "";
     if (!action || isCopyingText) return;
     event.preventDefault();
-    if (!isExtraPress && (!event.repeat || REPEATING_ACTIONS.test(action))) runAction(action);
+    if (!isExtraPress && (!event.repeat || REPEATING_ACTIONS.has(action))) runAction(action);
   });
 
   for (const [meaning, keys] of KEY_BINDINGS) {

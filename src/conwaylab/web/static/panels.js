@@ -62,15 +62,6 @@ export class SidePanel {
   }
 
   /**
-   * Scroll the panel just far enough to show an element, or its top. `scrollIntoView` would scroll a notebook too.
-   * @param {HTMLElement} element
-   */
-  scrollTo({ offsetParent, offsetTop, offsetHeight }) {
-    const panel = this.dom.get("aside");
-    if (offsetParent) panel.scrollTop = Math.min(Math.max(panel.scrollTop, offsetTop + offsetHeight - panel.clientHeight), offsetTop);
-  }
-
-  /**
    * Search the library. Only one request is in flight at a time, and its reply starts another if the text has
    * changed.
    */

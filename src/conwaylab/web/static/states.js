@@ -2,7 +2,7 @@
  * The row of buttons that choose the state to draw in. It is shown only if the rule has more than two states.
  */
 
-import { makeElement } from "./dom.js";
+import { makeElement, scrollToShow } from "./dom.js";
 
 /** @import {Frame, StateColour} from "./types.js" */
 /** @import {EditorPage} from "./editor.js" */
@@ -68,12 +68,10 @@ export class StatePicker {
     if (this.row.hidden || state >= this.buttons.length) return;
     this.choiceRequest = this.editor.send("choose_pen", { state });
     this.show(state);
-    const { offsetTop, offsetHeight, title } = this.buttons[state];
-    const name = /** @type {HTMLElement} */ (this.buttons[state].querySelector("span"));
-    if (!name.offsetParent) this.editor.notes.showMessage(title); // On a phone the name may be hidden.
-    // Scroll just far enough to show the whole button.
-    const minScroll = offsetTop + offsetHeight - this.row.clientHeight;
-    this.row.scrollTop = Math.min(Math.max(this.row.scrollTop, minScroll), offsetTop);
+    const button = this.buttons[state];
+    scrollToShow(button);
+    const isNameHidden = !button.querySelector("span")?.offsetParent; // It may be, on a phone.
+    if (isNameHidden) this.editor.notes.showMessage(button.title);
   }
 
   /**
