@@ -9,6 +9,7 @@ import pytest
 import conwaylab as life
 from conwaylab import formats
 from conwaylab.core.bitmap import Rect
+from conwaylab.core.operations.transforms import lattice_transforms
 from conwaylab.core.operations.wrapping import wrap_cell
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.input.gestures import MoveDrag, SelectDrag, Stroke, move_or_select
@@ -343,3 +344,10 @@ def test_a_selection_across_an_edge_is_whole_after_a_step(suffix, offset):
     assert moved <= settled(player) == box
     player.delete()
     assert settled(player) == set()
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "B2/S34H"])
+def test_every_transform_of_a_lattice_has_an_inverse(rule):
+    for transform in lattice_transforms(player_of(rule=rule).simulation.rule):
+        turned = transform.apply_to_pattern(life.Pattern(HOOK))
+        assert set(transform.inverse.apply_to_pattern(turned)) == HOOK

@@ -99,7 +99,7 @@ class _KnownEmitter:
                 continue
             budget.check_time()
             # The unknown emitter is taken to where the built-in one is.
-            inverse = Transform(*zip(*transform, strict=True))  # The transpose is the inverse.
+            inverse = transform.inverse
             theirs = inverse.apply_to_pattern(shift_by(cells, -dx, -dy))
             window = inverse.apply_to_area(area.shift(-dx, -dy))
             if engine <= theirs and self._cells_in_full_flow(phase, window, budget) <= theirs:
@@ -152,8 +152,9 @@ def emitter_name_on_board(world: Simulation, budget: Budget) -> str | None:
         return None
     if board.is_finite and world.population > _MAX_BOARD_DENSITY * board.width * board.height:
         return None
-    *_, cells = boards.plane_layouts(world.document())
-    on_plane = replace(world.document(), pattern=cells, board=None)
+    document = world.document()
+    *_, cells = boards.plane_layouts(document)
+    on_plane = replace(document, pattern=cells, board=None)
     return _name_of_lone_emitter(on_plane, _BOARD_GENERATIONS, budget)
 
 

@@ -9,6 +9,7 @@ from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, board_extent
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.operations.patterns import union_of
 from conwaylab.core.operations.wrapping import with_wrapped_margin, wrap_pattern
 from conwaylab.core.pattern import Pattern, living_cells
 from conwaylab.core.storage import copies
@@ -28,6 +29,7 @@ class Matches:
         self._live_cells = living_cells(document.pattern, rule)
         old = copies.require_small(living_cells(old, rule))
         new = copies.require_small(new)
+        self.cells_per_copy = old.population
         transforms = rule.symmetry_transforms
         pairs = [(each.apply_to_pattern(old), each.apply_to_pattern(new)) for each in transforms]
         longest_side = max(max((shape.bounds or (0, 0, 0, 0))[2:]) for shape, _ in pairs)
@@ -64,7 +66,7 @@ class Matches:
 
     def cells(self) -> Pattern:
         """Return the cells of all the copies together."""
-        return _union([*(each.cells_of(each.old) for each in self._inside), *self._across_edges])
+        return union_of([*(each.cells_of(each.old) for each in self._inside), *self._across_edges])
 
     def drop_misfits(self) -> int:
         """Forget the copies whose replacements would not fit on the board, and count them."""
@@ -103,19 +105,8 @@ class Matches:
         """Return the document's cells with every copy replaced, or raise if they would not fit."""
         rule, board = self._document.rule, self._document.board
         inside = [each.cells_of(each.new) for each in self._inside]
-        new_cells = _union([*inside, *self._across_edges.values()])
+        new_cells = union_of([*inside, *self._across_edges.values()])
         if board and not self._fits(new_cells):
             raise LifeError(f"a replacement would not fit on the {board.describe()}")
         require_fit(new_cells, rule, None)
         return (self._document.pattern - self.cells()) | wrap_pattern(new_cells, board)
-
-
-def _union(patterns: list[Pattern]) -> Pattern:
-    """Return the union of some patterns.
-
-    They are merged by halves, so that adding each small one does not cost as much as the whole.
-    """
-    if len(patterns) < 2:
-        return patterns[0] if patterns else Pattern()
-    middle = len(patterns) // 2
-    return _union(patterns[:middle]) | _union(patterns[middle:])

@@ -162,12 +162,10 @@ class Editing(Playback):
 
     # Changing cells
 
-    def _edit(
-        self, cells: Pattern, gesture: object = None, replaced: Pattern | None = None
-    ) -> None:
+    def _edit(self, cells: Pattern, gesture: object = None, replaced: int | None = None) -> None:
         """Replace all the world's cells, unless they are the same. Every editing tool ends here.
 
-        If new cells take the place of old ones, `replaced` has the old ones.
+        If new cells take the place of old ones, `replaced` counts the old ones.
         """
         if cells == self.simulation.pattern:
             return
@@ -289,14 +287,14 @@ class Editing(Playback):
         self.on_change()
 
 
-def _removes_drawing(before: UndoEntry, cells: Pattern, replaced: Pattern | None) -> bool:
+def _removes_drawing(before: UndoEntry, cells: Pattern, replaced: int | None) -> bool:
     """Return whether an edit takes most of the cells from a work, or discards its later edits."""
     if not before.timeline.is_edited:
         return False
     if before.timeline.edits[-1].generation > before.generation:
         return True
     population = before.keyframe.pattern.population
-    removed = population - cells.population if replaced is None else replaced.population
+    removed = population - cells.population if replaced is None else replaced
     return removed >= _MIN_DRAWING_CELLS and 2 * removed > population
 
 

@@ -136,7 +136,7 @@ class Player(Selecting):
             filling |= simulation.random_cells(soup, _generate_soup)
             covered |= simulation.pattern.crop(area)
         # Trying one fill after another must not crowd real drawings out of the recent works.
-        replaced = Pattern() if self._last_fill == (self.edit_id, areas) else covered
+        replaced = 0 if self._last_fill == (self.edit_id, areas) else covered.population
         self._edit(simulation.pattern - covered | filling, replaced=replaced)
         self._last_fill = self.edit_id, areas
 
@@ -225,7 +225,7 @@ class Player(Selecting):
         matches = self._match_selection(replacement)
         misfits = matches.drop_misfits()
         self.pause()
-        self._edit(matches.replaced(), replaced=matches.cells())
+        self._edit(matches.replaced(), replaced=matches.count * matches.cells_per_copy)
         report = f"Replaced {_describe_copies(matches.count)}."
         if misfits:
             left = f"{_describe_copies(misfits)} whose replacement would not fit on the board"

@@ -7,13 +7,11 @@ holds what is on the screen, which is the floating cells merged with their backg
 
 from __future__ import annotations
 
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board
-from conwaylab.core.operations.patterns import shift_by, size_in_bytes
+from conwaylab.core.operations.patterns import shift_by, size_in_bytes, union_of
 from conwaylab.core.operations.transforms import Transform
 from conwaylab.core.operations.wrapping import (
     nudge_onto,
@@ -85,7 +83,7 @@ class Selection(NamedTuple):
         if len(parts) < 2:
             return world.crop(self.area)
         # The cells that have gone across a joined edge are brought back beside the others.
-        on_board = reduce(or_, map(world.crop, parts))
+        on_board = union_of([world.crop(part) for part in parts])
         margin = max(self.area.width, self.area.height)
         return with_wrapped_margin(on_board, board, margin).crop(self.area)
 

@@ -59,14 +59,15 @@ class SavedWorks:
             client.listed_works = None
         elif client.message_type == "dismiss":
             self._is_offering = False
-        elif message.has("text"):
-            self._player.resume(recent_works.read(message.text("text")))
-            self._is_offering = False
-        elif offer := self._offer_for(client):
-            self._player.resume(recent_works.read(offer.name))
-            self._is_offering = False
         else:
+            name = message.text("text") if message.has("text") else self._offered_name(client)
+            self._player.resume(recent_works.read(name))
+            self._is_offering = False
+
+    def _offered_name(self, client: Client) -> str:
+        if not (offer := self._offer_for(client)):
             raise LifeError("there is no earlier work on offer: see the Recent panel")
+        return offer.name
 
     def update_pages(self, clients: list[Client]) -> None:
         """Tell the pages of any change in the offer, the autosave's health or the list of works."""

@@ -8,11 +8,9 @@ The pieces of a gun or of a large ship touch only in some generations. The fill 
 the *envelope*, which is every cell that is in use at some time in the next few generations.
 """
 
-import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
-from functools import reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -22,7 +20,7 @@ from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.conversions import from_cells, from_positions
-from conwaylab.core.operations.patterns import highest_state, shift_by, states_at
+from conwaylab.core.operations.patterns import highest_state, shift_by, states_at, union_of
 from conwaylab.core.operations.wrapping import wrap_cell, wrap_pattern
 from conwaylab.core.pattern import Pattern, with_mapped_states
 from conwaylab.core.rule import Rule
@@ -131,7 +129,7 @@ def _envelope(history: list[Pattern], board: Board, radius: int) -> set[Cell]:
 
     Under a long-range rule they are thickened, until any with a common neighbour are `_NEARBY`.
     """
-    cells = reduce(operator.or_, history)
+    cells = union_of(history)
     thickness = 0
     while (step := min(2 * thickness + 1, radius - 1 - thickness)) > 0:
         for dx, dy in ((step, 0), (0, step)):

@@ -131,11 +131,10 @@ def can_carry_ships(world: Simulation) -> bool:
 def follow_board(world: Simulation, budget: Budget) -> Repeat | BoardAsh:
     """Return the fate of a world with joined edges, which is BoardAsh if ships are left flying."""
     # One ship is the commonest case, and a bitboard finds it sooner than a large board is stepped.
-    may_be_ship = is_separable(world.rule) and world.population <= _MAX_FIRST_POPULATION
-    if may_be_ship and (
-        ash := _prove_ash(world, world, _MAX_FIRST_PERIOD, budget, [_as_one_object])
-    ):
-        return ash
+    if is_separable(world.rule) and world.population <= _MAX_FIRST_POPULATION:
+        ship = _prove_ash(world, world, _MAX_FIRST_PERIOD, budget, [_as_one_object])
+        if ship:
+            return ship
     search = RepeatSearch(world, budget)
     schedule = _AttemptSchedule(world)
     while not (repeat := search.repeat()):

@@ -22,7 +22,11 @@ from conwaylab.analysis.separation.pieces import displacement_after
 from conwaylab.core.board import Board
 from conwaylab.core.operations.conversions import cell_coordinates, from_cells
 from conwaylab.core.operations.patterns import shift_by
-from conwaylab.core.operations.transforms import Transform, lattice_transforms
+from conwaylab.core.operations.transforms import (
+    Transform,
+    as_transform_and_shift,
+    lattice_transforms,
+)
 from conwaylab.core.operations.wrapping import wrap_cell
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -94,14 +98,15 @@ def never_meet(
 
 def _copies_of(board: Board) -> list[tuple[Transform, Pair]]:
     """Return the transform, and then the shift, that takes each of 2×2 copies onto the board."""
-    copies = []
-    for left, top in product((0, board.width), (0, board.height)):
-        cells = (left, top), (left + 1, top), (left, top + 1)
-        (x, y), east, south = (wrap_cell(cell, board) for cell in cells)
-        transform = Transform((east[0] - x, east[1] - y), (south[0] - x, south[1] - y))
-        corner_x, corner_y = transform.apply_to_cell(left, top)
-        copies.append((transform, (x - corner_x, y - corner_y)))
-    return copies
+    corners = product((0, board.width), (0, board.height))
+    return [_copy_at(left, top, board) for left, top in corners]
+
+
+def _copy_at(left: int, top: int, board: Board) -> tuple[Transform, Pair]:
+    """Return the transform and the shift for the copy of the board with this top left corner."""
+    transform, x, y = as_transform_and_shift(lambda dx, dy: wrap_cell((left + dx, top + dy), board))
+    corner_x, corner_y = transform.apply_to_cell(left, top)
+    return transform, (x - corner_x, y - corner_y)
 
 
 def _image(pattern: PeriodicPattern, transform: Transform, shift: Pair) -> PeriodicPattern:

@@ -4,11 +4,9 @@ A PeriodicPattern is to any rule what a periodic Piece is to a two-state rule. I
 it holds each phase as a Pattern, and it has no apgcode.
 """
 
-import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 from conwaylab.analysis.separation.boards import plane_layouts
@@ -17,7 +15,7 @@ from conwaylab.analysis.separation.pieces import Piece, Velocity, pattern_of, ve
 from conwaylab.core.board import Board
 from conwaylab.core.cycles import repeat_displacement
 from conwaylab.core.document import Document
-from conwaylab.core.operations.patterns import shift_by
+from conwaylab.core.operations.patterns import shift_by, union_of
 from conwaylab.core.operations.wrapping import wrap_pattern
 from conwaylab.core.pattern import Pattern
 from conwaylab.world.settings import Pair
@@ -73,10 +71,7 @@ def union_after(
     patterns: Iterable[PeriodicPattern], generations: int, board: Board | None = None
 ) -> Pattern:
     """Return the union of some periodic patterns, after each has run alone for so long."""
-    parts = [each.evolve(generations, board) for each in patterns]
-    while len(parts) > 1:  # Merging in pairs copies each cell only a few times.
-        parts = [reduce(operator.or_, parts[n : n + 2]) for n in range(0, len(parts), 2)]
-    return parts[0]
+    return union_of([each.evolve(generations, board) for each in patterns])
 
 
 def from_pieces(pieces: Iterable[Piece]) -> list[PeriodicPattern]:
@@ -117,9 +112,8 @@ class PlaneRunner:
     def as_periodic(self, cells: Pattern) -> PeriodicPattern | None:
         """Return the cells as a PeriodicPattern, made whole if an edge parts them, or else None."""
         rule = self._document.rule
-        for layout in reversed(
-            dict.fromkeys(plane_layouts(replace(self._document, pattern=cells)))
-        ):
+        layouts = dict.fromkeys(plane_layouts(replace(self._document, pattern=cells)))
+        for layout in reversed(layouts):
             x, y, _, _ = layout.bounds or (0, 0, 0, 0)
             if rule.at(x, y) != rule:  # A triangle must keep pointing the same way.
                 x -= 1
@@ -139,14 +133,12 @@ class PlaneRunner:
             now = world.step(rule.phases).population
             if not 0 < now <= _MAX_GROWTH_FACTOR * population + _MAX_GROWTH_CELLS:
                 break
-            # A population is much cheaper to find than the cells are.
-            if now == population and (
-                moved := repeat_displacement(cells, world.pattern, rule, None)
-            ):
+            if now != population:  # A population is much cheaper to find than the cells are.
+                continue
+            if moved := repeat_displacement(cells, world.pattern, rule, None):
                 again = quick_simulation(start)
-                return PeriodicPattern(
-                    [cells, *(again.step().pattern for _ in range(1, period))], moved
-                )
+                later_phases = (again.step().pattern for _ in range(1, period))
+                return PeriodicPattern([cells, *later_phases], moved)
         return None
 
 

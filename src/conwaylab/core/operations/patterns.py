@@ -41,6 +41,17 @@ def state_raster(pattern: Pattern, view: Rect, zoom: int, rule: Rule) -> States:
     return pattern.raster(view, zoom)
 
 
+def union_of(patterns: Sequence[Pattern]) -> Pattern:
+    """Return the union of some patterns.
+
+    They are merged by halves, so that adding each small one does not cost as much as the whole.
+    """
+    if len(patterns) < 2:
+        return patterns[0] if patterns else Pattern()
+    middle = len(patterns) // 2
+    return union_of(patterns[:middle]) | union_of(patterns[middle:])
+
+
 def highest_state(pattern: Pattern) -> int:
     return storage_of(pattern).highest_state
 

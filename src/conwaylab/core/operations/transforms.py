@@ -7,6 +7,7 @@ south-west.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate, chain, product
 from typing import TYPE_CHECKING, NamedTuple
@@ -43,6 +44,13 @@ class Transform(NamedTuple):
         """Return the transform that applies this one and then `other`."""
         return Transform(other.apply_to_cell(*self.east), other.apply_to_cell(*self.south))
 
+    @property
+    def inverse(self) -> Transform:
+        """The transform that undoes this one."""
+        (a, c), (b, d) = self
+        sign = a * d - b * c  # The determinant is 1 or -1, and so is its own reciprocal.
+        return Transform((sign * d, -sign * c), (-sign * b, sign * a))
+
     def apply_to_area(self, area: Rect) -> Rect:
         """Return the bounding box of the area's cells after the transform."""
         xs, ys = zip(*(self.apply_to_cell(*corner) for corner in area.corners), strict=True)
@@ -61,6 +69,14 @@ class Transform(NamedTuple):
         dtype = np.int64 if max(bounds.width, bounds.height) < 1 << 60 else object
         x, y = np.array(self).T @ np.stack([x, y]).astype(dtype)
         return shift_by(from_cells(x, y, states), *self.apply_to_cell(bounds.x, bounds.y))
+
+
+def as_transform_and_shift(
+    move: Callable[[int, int], tuple[int, int]],
+) -> tuple[Transform, int, int]:
+    """Return a function on cells as a transform and then a shift. Three cells determine them."""
+    (x, y), east, south = move(0, 0), move(1, 0), move(0, 1)
+    return Transform((east[0] - x, east[1] - y), (south[0] - x, south[1] - y)), x, y
 
 
 def _square_transform(transpose: bool, flip_x: bool, flip_y: bool) -> Transform:

@@ -5,12 +5,13 @@ left edge and (0, 1) is the bottom edge.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, board_extent, clip_to_board
 from conwaylab.core.operations.patterns import shift_by
-from conwaylab.core.operations.transforms import Transform
+from conwaylab.core.operations.transforms import Transform, as_transform_and_shift
 from conwaylab.core.pattern import Pattern
 
 Pair = tuple[int, int]
@@ -160,13 +161,11 @@ def _cross_edge(board: Board, side: Pair, x: int, y: int) -> Pair:
 
 
 def _edge_transform(board: Board, side: Pair) -> tuple[Transform, int, int]:
-    """Return `_cross_edge` as a transform and then a shift. Three cells are enough to find them."""
-    (x, y), east, south = (_cross_edge(board, side, *cell) for cell in ((0, 0), (1, 0), (0, 1)))
-    return Transform((east[0] - x, east[1] - y), (south[0] - x, south[1] - y)), x, y
+    """Return `_cross_edge` as a transform and then a shift."""
+    return as_transform_and_shift(partial(_cross_edge, board, side))
 
 
 def _move_out(pattern: Pattern, board: Board, side: Pair) -> Pattern:
     """Undo `_cross_edge` for each cell, which takes it from the board to beyond one side."""
     transform, dx, dy = _edge_transform(board, side)
-    inverse = Transform(*zip(*transform, strict=True))  # The transpose is the inverse.
-    return inverse.apply_to_pattern(shift_by(pattern, -dx, -dy))
+    return transform.inverse.apply_to_pattern(shift_by(pattern, -dx, -dy))
