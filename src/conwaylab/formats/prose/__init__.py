@@ -8,4 +8,5 @@ may skip it. A reader hands each such line to its `Header`, which does three thi
 3. `comments.py` keeps every line as a comment. It also marks comments again for writing.
 
 Start at `comments.py`. `code.py` picks out the prose around an array or a list in source code.
+`viewer_script.py` reads the LifeViewer commands that comments may hold.
 """
