@@ -117,6 +117,10 @@ POSTS = {
     "no size, after": f"{RUNS}\n{SCRIPT}",
     "forum tags": f"Try this:\n[code]{CELLS}{SCRIPT}[/code]",
     "quoted": "> " + f"{CELLS}{MARKED}".replace("\n", "\n> "),
+    "one word to a line": "\n".join(SCRIPT.split()) + f"\n{CELLS}",
+    "pasted cells": f"{CELLS}[[ RLE g bo$2bo$3o! PASTE g 9 9 ]]\n{SCRIPT}",
+    "pasted cells above": f"[[ PASTE bo$2bo$3o! 9 9 ]]\n{SCRIPT}\n{CELLS}",
+    "a polygon": f"[[ POLYLINE\n0 0 5 5\n9 9 16\n]]\n{SCRIPT}\n{CELLS}",
 }
 
 
@@ -128,3 +132,9 @@ def test_a_forum_post_keeps_its_script(post, tmp_path):
     for name in ("saved.rle", "saved.mc", "saved.cells"):
         world.save(tmp_path / name)
         assert read_script(life.load(tmp_path / name).comments) == expected
+
+
+@pytest.mark.parametrize("above", ["[[ Z 2\nbo$2bo$3o!", "[[ 0 1\n1 0 1\n]]", "[[ Z\n#BOARD 3\n]]"])
+def test_brackets_do_not_hide_other_cells_or_directives(above):
+    with pytest.raises(life.LifeError, match="line 2"):
+        life.loads(f"{above}\n{CELLS}")

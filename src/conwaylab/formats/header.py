@@ -26,6 +26,7 @@ from conwaylab.files.lines import at_line, parse_error
 from conwaylab.formats.prose.comments import ProseLine, as_comment
 from conwaylab.formats.prose.misplaced import refuse_if_misplaced
 from conwaylab.formats.prose.rules import take_rule_from_prose
+from conwaylab.formats.prose.viewer_script import are_in_script
 from conwaylab.rules.files.search_path import SearchPathEntry
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_board_suffix, parse_rule
@@ -172,8 +173,11 @@ class Header:
             return
         lines = sorted(self.prose, key=lambda line: line.number)
         self.prose = []
-        for line in lines:
-            refuse_if_misplaced(line)
+        # A LifeViewer script may have RLE to paste, or lines of numbers, which are not our cells.
+        in_script = are_in_script([line.content for line in lines])
+        for line, is_in_script in zip(lines, in_script, strict=True):
+            if line.prefix or not is_in_script:
+                refuse_if_misplaced(line)
         take_rule_from_prose(lines, self)
         self.comments += [as_comment(line, self.original_lines) for line in lines]
 

@@ -122,18 +122,10 @@ def read_script(comments: Sequence[str]) -> ViewerScript:
 def without_script(comments: Sequence[str]) -> list[str]:
     """Return the comments without their `[[ ]]` blocks, and without the lines that this empties.
 
-    A block that is never closed is left in, because it may be ordinary text.
+    A block that is never closed, or that starts with a number, may be other text and is left in.
     """
-    text = "\n".join(comments)
-    is_script = bytearray(len(text) + 1)  # This has a flag for each character and each line's end.
-    for block in _blocks(text):
-        if block.end:
-            is_script[block.start : block.end] = b"\1" * (block.end - block.start)
     remaining = []
-    start = 0
-    for comment in comments:
-        flags = is_script[start : start + len(comment) + 1]
-        start += len(flags)
+    for comment, flags in zip(comments, _script_flags(comments), strict=True):
         if not any(flags):
             remaining.append(comment)
             continue
@@ -143,6 +135,11 @@ def without_script(comments: Sequence[str]) -> list[str]:
             prefix = comment.prefix if isinstance(comment, Comment) else ""
             remaining.append(Comment(rest, prefix) if prefix else rest)
     return remaining
+
+
+def are_in_script(lines: Sequence[str]) -> list[bool]:
+    """Return for each line whether any of it is in a closed `[[ ]]` block."""
+    return [any(flags) for flags in _script_flags(lines)]
 
 
 def script_centre(script: ViewerScript, document: Document) -> tuple[Fraction, Fraction] | None:
@@ -192,6 +189,20 @@ def _blocks(text: str) -> Iterator[_Block]:
             block.words.append(word[0])
         yield block
         position = block.end or len(text)
+
+
+def _script_flags(lines: Sequence[str]) -> Iterator[bytearray]:
+    """Yield for each line a byte for each character and for its end: 1 in a closed block, or 0."""
+    text = "\n".join(lines)
+    flags = bytearray(len(text) + 1)
+    for block in _blocks(text):
+        # An array of numbers may be printed between the same brackets.
+        if block.end and not (block.words and _NUMBER.match(block.words[0])):
+            flags[block.start : block.end] = b"\1" * (block.end - block.start)
+    start = 0
+    for line in lines:
+        yield flags[start : start + len(line) + 1]
+        start += len(line) + 1
 
 
 def _commands(words: list[str]) -> Iterator[tuple[str, list[str]]]:
