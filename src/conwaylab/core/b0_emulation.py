@@ -54,13 +54,17 @@ def with_true_cells(document: Document) -> Document:
     return document
 
 
+def is_saved_inverted(rule: Rule, generation: int) -> bool:
+    """Return whether Golly would store the complement of the cells that this rule steps."""
+    return rule.fills_space and not rule.has_markings and rule.complemented.is_inverted(generation)
+
+
 def with_golly_cells(document: Document) -> Document:
     """Return the document with the cells that Golly would store. Markings are not converted."""
     rule, board, cells = document.rule, document.board, document.pattern
     if not rule.fills_space:
         return document
-    is_inverted = rule.complemented.is_inverted(document.generation) and not rule.has_markings
-    if is_inverted and board and board.is_finite:
+    if is_saved_inverted(rule, document.generation) and board and board.is_finite:
         cells = complement(cells, board)
     return replace(document, pattern=cells, rule=rule.complemented)
 

@@ -73,11 +73,18 @@ def _read_embedded(embedded: bytes, header: Header) -> Document:
     """Read the compressed macrocell file that was embedded in one of our own pictures."""
     if not embedded:
         raise LifeError("the pattern was too large for this picture to hold: save it as .mc")
+    return _read_payload(embedded, "picture", (FIRST_LINE.encode(),), header)
+
+
+def _read_payload(
+    payload: bytes, holder: str, starts: tuple[bytes, ...], header: Header
+) -> Document:
+    """Read a compressed pattern file that must begin with one of `starts`."""
     text = b""
     with suppress(LifeError):
-        text = decompress(embedded)
-    if not text.startswith(FIRST_LINE.encode()):
-        raise LifeError("the picture is damaged or cut short")
+        text = decompress(payload)
+    if not text.startswith(starts):
+        raise LifeError(f"the {holder} is damaged or cut short")
     return _read_text(text, header)
 
 
@@ -122,6 +129,8 @@ def _read_text(data: bytes | str, header: Header) -> Document:
         text, header.original_lines = clean_text_and_originals(data)
     if (embedded := metadata.extract_from_svg(text)) is not None:
         return _read_embedded(embedded, header)
+    if (embedded := metadata.extract_from_page(text)) is not None:
+        return _read_payload(embedded, "page", (b"#", b"x = "), header)
     text, tables = inline_rules.split_rule_tables(text)
     header.search_path = search_path.inline_entry(tables), *header.search_path
     if tables and _ONLY_COMMENTS.fullmatch(text):

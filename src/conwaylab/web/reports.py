@@ -26,13 +26,14 @@ from conwaylab.player.questions import Question
 from conwaylab.player.recent_works import Summary
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
+from conwaylab.standalone.page import page_bytes
 from conwaylab.web.messages import Reply, ReplyHeader
 
 if TYPE_CHECKING:
     from conwaylab.analysis.census import Census
     from conwaylab.analysis.identify import Identity
 
-DOWNLOAD_FORMATS = ("rle", "mc", "png", "gif")
+DOWNLOAD_FORMATS = ("rle", "mc", "png", "gif", "html")
 _MAX_CENSUS_CARDS = 200
 _MAX_COMMENT_CHARACTERS = 20_000
 _MAX_LIBRARY_FILES = 100  # One reply lists at most this many files from the user's collections.
@@ -126,7 +127,9 @@ def recent(works: Iterable[Summary]) -> Reply:
 
 
 def download(document: Document, format: str, crop: Crop | None) -> Reply:
-    """Return the reply that downloads a pattern file or a PNG. Only the PNG uses `crop`."""
+    """Return the reply that downloads a pattern file, a page or a PNG. Only a PNG uses `crop`."""
+    if format == "html":
+        return file_reply(format, page_bytes(document))
     if format == "png":
         return file_reply(format, png_bytes(document, crop=crop))
     return file_reply(format, *formats.write(document, format))

@@ -1,9 +1,12 @@
-"""Embeds a world in the pictures that we write, so that they read back exactly.
+"""Embeds a world in the pictures and pages that we write, so that they read back exactly.
 
 The payload is a macrocell file, compressed with gzip. A PNG has it in a private chunk, which paint
 programs must drop when they change the pixels. A GIF has it in an application extension before its
 first frame. An SVG has it in base64, as in `<svg ... data-conwaylab="H4sIAAAA...">`. An empty
 payload means that the world was too large to embed.
+
+A standalone page has RLE instead, which its own script reads too. That is compressed with gzip, and
+is in the attribute `data-conwaylab-rle`, in the base64 alphabet for URLs.
 """
 
 import base64
@@ -27,6 +30,8 @@ _GIF_BLOCK_BYTES = 255
 _SVG_ATTRIBUTE = "data-conwaylab"
 # This matches an opening <svg> tag as far as our attribute, and captures the base64.
 _SVG_TAG = re.compile(rb'\s*+<svg [^>]{0,400}?%b="([A-Za-z0-9+/=]*+)"' % _SVG_ATTRIBUTE.encode())
+_PAGE_START = re.compile(rb"(?i)\s*+<(?:!doctype html|html)")
+_PAGE_ATTRIBUTE = re.compile(rb'data-conwaylab-rle="([-_A-Za-z0-9=]*+)')
 
 
 def payload_for(document: Document, is_scaled_down: bool) -> bytes:
@@ -64,6 +69,18 @@ def extract_from_svg(text: bytes) -> bytes | None:
         if match := _SVG_TAG.match(text):
             return base64.b64decode(match[1])
     return None
+
+
+def extract_from_page(text: bytes) -> bytes | None:
+    """Return the payload of a standalone page, or None if the text has none.
+
+    The payload is empty if it is damaged.
+    """
+    match = _PAGE_ATTRIBUTE.search(text) if _PAGE_START.match(text) else None
+    try:
+        return base64.urlsafe_b64decode(match[1]) if match else None
+    except ValueError:
+        return b""
 
 
 def _extract_from_png(file: bytes) -> bytes | None:

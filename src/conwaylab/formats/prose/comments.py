@@ -20,6 +20,7 @@ _PREFIX = re.compile(
     r"#[CcDNO](?:[ \t]|$)|#[CD](?=[A-Z][a-z]|\W)|!(?:Name|Author): ?|(?:#+|!|//) ?|"
 )
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+NAME_PREFIXES = "#N", "!Name"  # A comment that was read with one of these is the pattern's name.
 _MAX_COMMENT_LENGTH = 4000  # Golly takes the rest of a much longer line for cells.
 
 
@@ -77,9 +78,14 @@ def as_comment(line: ProseLine, originals: Mapping[int, str]) -> str:
         # A whole line of notes keeps even what looked like markup, such as the `>` of a quotation.
         is_whole = line.follows_cells and clean_text(original).decode().strip() == text.strip()
         text = original.rstrip() if is_whole else restore_characters(text, original)
-    text = _CONTROL_CHARACTERS.sub("?", text)
+    text = without_control_characters(text)
     is_ordinary = prefix in ("", RLE_STYLE.other) and not line.follows_cells
     return text if is_ordinary else Comment(text, prefix, line.follows_cells)
+
+
+def without_control_characters(line: str) -> str:
+    """Return a line with a question mark for each character that is not fit to be shown."""
+    return _CONTROL_CHARACTERS.sub("?", line)
 
 
 def description_as_rle(line: str) -> str:
@@ -95,7 +101,7 @@ def comment_lines(comments: Sequence[str], style: CommentStyle) -> list[str]:
     lines = []
     for comment in comments:
         for line in comment.splitlines() or [""]:
-            text = _CONTROL_CHARACTERS.sub("?", line)
+            text = without_control_characters(line)
             for start in range(0, len(text) or 1, _MAX_COMMENT_LENGTH):
                 piece = text[start : start + _MAX_COMMENT_LENGTH]
                 read_with = comment.prefix if isinstance(comment, Comment) and not start else ""
@@ -107,7 +113,7 @@ def _choose_prefix(text: str, read_with: str, style: CommentStyle) -> str:
     """Return the prefix for a comment's text, given the one that it was read with, if any."""
     if read_with and re.match(style.own_lines, read_with + text):
         return read_with
-    if read_with.startswith(("#N", "!Name")):
+    if read_with.startswith(NAME_PREFIXES):
         return style.name
     if read_with.startswith(("#O", "!Author")):
         return style.author

@@ -1,54 +1,30 @@
-/**
- * Connects the editor's buttons, keys, sliders, pastes and dropped files to actions.
- *
- * An action is identified by a name, which comes from keys.js or from a button's `data-action`.
- */
+/** Adds the editor's own actions to those of controls.js, and connects its timeline, downloads and dropped files. */
 
-import { bindKeys, TEXT_FIELDS } from "./keys.js";
+import { bindControls, bindPaste, chooseTool, targetOf } from "./controls.js";
+import { KEY_BINDINGS } from "./keys.js";
 
+/** @import {Actions} from "./controls.js" */
 /** @import {EditorPage} from "./editor.js" */
 
-const DIRECTIONS = { left: [-1, 0], up: [0, -1], down: [0, 1], right: [1, 0] };
-
 /**
- * Return the actions that the page implements, by name. Any other action is sent to Python as a message whose
- * type is the action's name.
- * @param {EditorPage} editor @returns {Record<string, () => unknown>}
+ * Return the actions that only the editor has, or that it implements in its own way.
+ * @param {EditorPage} editor @returns {Actions}
  */
 function makeActions(editor) {
   const { send, dom, panels, clipboard } = editor;
   const startPaste = (/** @type {string} */ text) => send("start_paste", { text: text || null });
   const replaceCopies = (/** @type {string} */ text) => send("replace", { text });
-  const flipY = () => send("transform", { name: "flip-y" });
-  const arrows = Object.entries(DIRECTIONS).flatMap(([name, [right, down]]) => [
-    [name, () => send("nudge", { right, down, pans: true })],
-    [`cursor-${name}`, () => send("nudge", { right, down })],
-  ]);
   return {
-    ...Object.fromEntries(arrows),
-    ...Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`state-${n}`, () => editor.statePicker.choose(n)])),
-    previousState: () => editor.statePicker.cycle(-1),
-    nextState: () => editor.statePicker.cycle(1),
-    tap: () => send("cursor", { action: "tap" }),
-    pen: () => send("cursor", { action: "toggle_pen" }),
     selecting: () => send("cursor", { action: "toggle_selecting" }),
     moving: () => send("cursor", { action: "toggle_moving" }),
     escape: () => handleEscape(editor),
     keepWorld: () => (dom.get("#question").hidden = true),
-    zoomIn: () => send("zoom", { steps: 1 }),
-    zoomOut: () => send("zoom", { steps: -1 }),
-    drawTool: () => chooseTool(editor, "draw"),
-    panTool: () => chooseTool(editor, "pan"),
     selectTool: () => chooseTool(editor, "select"),
-    putDown: () => send("cursor", { action: "put_down" }),
     cut: () => clipboard.copy(true),
     copy: () => clipboard.copy(),
     paste: () => clipboard.read(startPaste, "press Ctrl+V, or use the File panel"),
-    turnRight: () => send("transform", { name: "rotate-90" }),
-    turnLeft: () => send("transform", { name: "rotate-270" }),
-    flipX: () => send("transform", { name: "flip-x" }),
-    flipY,
-    yesOrFlipY: () => (editor.board.frame?.offersParent ? send("find_parent") : flipY()),
+    // The Y key also answers yes to the offer of a parent.
+    flipYKey: () => (editor.board.frame?.offersParent ? send("find_parent") : send("transform", { name: "flip-y" })),
     random: () => send("random_fill", { density: dom.getInput("#density").value }),
     openText: () => send("load", { text: dom.getInput("#source").value }),
     placeText: () => send("start_paste", { text: dom.getInput("#source").value }),
@@ -58,8 +34,6 @@ function makeActions(editor) {
     },
     identify: () => panels.analysis.ask("identify"),
     census: () => panels.analysis.ask("census"),
-    keys: () => panels.toggle("keys"),
-    closePanel: () => panels.show(""),
     allWorks: () => {
       send("dismiss");
       panels.show("recent");
@@ -82,62 +56,21 @@ function handleEscape(editor) {
 }
 
 /**
- * Make `tool` the pointer's tool, and show its button as pressed.
- * @param {EditorPage} editor @param {string} tool
- */
-function chooseTool({ dom }, tool) {
-  dom.root.dataset.tool = tool;
-  for (const button of dom.getAll("button[data-tool]")) {
-    button.setAttribute("aria-pressed", String(button.dataset.tool === tool));
-  }
-}
-
-/** @param {Event} event */
-const targetOf = (event) => /** @type {HTMLElement} */ (event.target);
-
-/**
  * Add the event listeners for everything but the canvas's pointer events.
  * @param {EditorPage} editor
  */
-export function bindControls(editor) {
+export function bindEditorControls(editor) {
   const { send, dom, panels, notes } = editor;
-  const actions = makeActions(editor);
-  /** @param {string} name */
-  function runAction(name) {
-    notes.showMessage("");
-    if (name in actions) actions[name]();
-    else send(name);
+  bindControls(editor, KEY_BINDINGS, makeActions(editor));
+  bindPaste(editor, (data) => editor.clipboard.paste(data), editor.lifetime.signal);
+  for (const button of dom.getAll("[data-format]")) {
+    button.addEventListener("click", () => {
+      const { format } = button.dataset;
+      const area = dom.getInput("#area").value;
+      const generations = Number(dom.getInput("#gif-length").value);
+      notes.startDownload(send("download", { format, area, generations }), button.textContent ?? "");
+    });
   }
-
-  bindKeys(editor, runAction);
-  dom.root.addEventListener("click", (event) => {
-    const button = targetOf(event).closest("button");
-    if (!button || button.matches("[aria-disabled=true]")) return;
-    const { action, tool, panel, format, state } = button.dataset;
-    if (action) runAction(action);
-    if (state) editor.statePicker.choose(Number(state));
-    if (tool || state) chooseTool(editor, tool ?? "draw");
-    if (panel) panels.toggle(panel);
-    const isFromKeyboard = event.detail === 0;
-    if (panel && panels.current && isFromKeyboard) dom.get("aside").focus();
-    if (!format) return;
-    const area = dom.getInput("#area").value;
-    const generations = Number(dom.getInput("#gif-length").value);
-    notes.startDownload(send("download", { format, area, generations }), button.textContent ?? "");
-  });
-
-  /**
-   * Start placing a pasted text or file. This listens on the whole document, because browsers send a paste to
-   * the text caret, which may not be where the focus is.
-   * @param {ClipboardEvent} event
-   */
-  function handlePaste(event) {
-    if (!dom.focused || dom.focused.matches(TEXT_FIELDS)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (event.clipboardData) editor.clipboard.paste(event.clipboardData);
-  }
-  document.addEventListener("paste", handlePaste, { capture: true, signal: editor.lifetime.signal });
 
   /**
    * Return whether a drop would open a pattern. A file opens anywhere, but text opens only on the canvas, so
@@ -157,9 +90,7 @@ export function bindControls(editor) {
     else send("load", { text: event.dataTransfer?.getData("text/plain") ?? "" });
   });
 
-  const speed = dom.getInput("#speed");
   const timeline = dom.getInput("#timeline");
-  speed.addEventListener("input", () => send("speed", { level: speed.valueAsNumber }));
   timeline.addEventListener("input", () => send("scrub", { position: timeline.valueAsNumber }));
   timeline.addEventListener("keydown", (event) => {
     if (!event.key.startsWith("Arrow")) return;

@@ -1,15 +1,15 @@
 /**
  * Draws the cells of the latest frame on the canvas.
  *
- * A frame is Python's description of what is visible, with a binary payload of cells (see web/frames.py). A
- * cell's index counts along the frame's rows. On a hexagonal grid, each row is drawn half a cell to the left
- * of the row above.
+ * A frame is the player's description of what is visible. Python's come with a binary payload of cells (see
+ * web/frames.py). A cell's index counts along the frame's rows. On a hexagonal grid, each row is drawn half
+ * a cell to the left of the row above.
  */
 
 import { makePalette, MARKED, NEIGHBOUR, backgroundOverrides, unpackBits } from "./colours.js";
 import { CellHistory } from "./history.js";
 
-/** @import {Area, Frame, Point} from "./types.js" */
+/** @import {Area, BoardFrame, Point} from "./types.js" */
 /** @import {Dom} from "./dom.js" */
 
 const MIN_OUTLINED_CELL_SIZE = 6;
@@ -28,7 +28,10 @@ function addHexagon(path, x, y, size) {
   for (const [dx, dy] of HEXAGON_CORNERS) path.lineTo(x + dx * size, y + dy * size);
 }
 
-/** A BoardCanvas holds the latest frame, and draws it with its grid, selection and other overlays. */
+/**
+ * A BoardCanvas holds the latest frame, and draws it with its grid, selection and other overlays.
+ * @template {BoardFrame} Frame
+ */
 export class BoardCanvas {
   /** @type {Frame | null} */
   frame = null;
@@ -59,8 +62,8 @@ export class BoardCanvas {
   }
 
   /**
-   * Unpack a new frame. Its payload holds the cells, and then any of the three masks, at a bit a cell.
-   * @param {Frame} frame @param {Uint8Array} payload
+   * Unpack a new frame from Python. Its payload holds the cells, and then any of the three masks, at a bit a cell.
+   * @param {Frame & {isPacked: boolean}} frame @param {Uint8Array} payload
    */
   setFrame(frame, payload) {
     const count = frame.columns * frame.rows;
@@ -71,6 +74,14 @@ export class BoardCanvas {
     const masks = rest.subarray(Math.ceil((width * height) / 8));
     this.neighbours = unpackBits(masks, frame.hasNeighbours ? count : 0);
     this.marked = unpackBits(masks.subarray(Math.ceil(this.neighbours.length / 8)), frame.hasMarked ? count : 0);
+    this.setCells(frame, cells);
+  }
+
+  /**
+   * Take a new frame and the state of each of its cells. The masks that it names must be set already.
+   * @param {Frame} frame @param {Uint8Array} cells
+   */
+  setCells(frame, cells) {
     const hasMoved = frame.place !== this.frame?.place;
     this.pendingCells = this.pendingCells.filter((cell) => !hasMoved && cell.request > frame.handled);
     this.history.update(frame, cells, this.dom.getInput("#trails").checked);
@@ -181,7 +192,7 @@ export class BoardCanvas {
 
   /**
    * Blend the colour `pixel` over each cell of an area that is set in the mask `cells`.
-   * @param {Frame} frame
+   * @param {BoardFrame} frame
    * @param {Area} area
    * @param {Uint8Array} cells
    * @param {number} pixel
@@ -197,7 +208,7 @@ export class BoardCanvas {
 
   /**
    * Return the path around an area. It is a parallelogram on a hexagonal grid.
-   * @param {Frame} frame @param {Area} area
+   * @param {BoardFrame} frame @param {Area} area
    */
   outline({ cellSize, isHex }, [x, y, width, height]) {
     const path = new Path2D();
@@ -222,7 +233,7 @@ export class BoardCanvas {
 
   /**
    * Enlarge the pixel buffer onto the canvas, as the cells of an area.
-   * @param {Frame} frame @param {Area} area
+   * @param {BoardFrame} frame @param {Area} area
    */
   drawPixels({ cellSize: size, isHex }, [x, y, width, height]) {
     const { context, scratch } = this;
@@ -260,7 +271,7 @@ export class BoardCanvas {
 
   /**
    * Draw the lines between cells in the context's stroke colour.
-   * @param {Frame} frame
+   * @param {BoardFrame} frame
    */
   drawGrid({ cellSize: size, columns, rows, isHex }) {
     const { context } = this;

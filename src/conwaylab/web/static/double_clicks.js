@@ -8,7 +8,7 @@
 
 import { currentTool, distance } from "./pointer_states.js";
 
-/** @import {EditorPage} from "./editor.js" */
+/** @import {Editor} from "./types.js" */
 
 const MAX_MILLISECONDS = 600;
 const MAX_PIXELS = 16;
@@ -20,7 +20,7 @@ export class DoubleClickGuard {
   /** @type {{x: number, y: number, time: number, repeatable: Element | null, isTouch: boolean}} */
   last = { x: 0, y: 0, time: -Infinity, repeatable: null, isTouch: false };
 
-  /** @param {EditorPage} editor */
+  /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
     const { root } = editor.dom;

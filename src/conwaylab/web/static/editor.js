@@ -8,23 +8,25 @@
  * board.js draws the cells, status.js fills in the text around them, states.js is the row of states, notes.js
  * is the strip below the board, and panels.js is the side panel. actions.js and pointer.js handle input.
  * connection.js numbers the messages.
+ *
+ * A standalone page shares many of these modules, and has its own player in place of Python: see standalone/.
  */
 
-import { bindControls } from "./actions.js";
+import { bindEditorControls } from "./actions.js";
 import { BoardCanvas } from "./board.js";
 import { PatternClipboard } from "./clipboard.js";
 import { Connection } from "./connection.js";
 import { Dom, setIcon } from "./dom.js";
 import { DoubleClickGuard } from "./double_clicks.js";
+import { showEditorStatus } from "./editor_status.js";
 import { keepFocusInEditor } from "./focus.js";
 import { NoteStrip } from "./notes.js";
 import { SidePanel } from "./panels.js";
 import { bindPointer } from "./pointer.js";
 import { Preferences } from "./preferences.js";
 import { StatePicker } from "./states.js";
-import { showStatus } from "./status.js";
 
-/** @import {Header, Point, Request, Send} from "./types.js" */
+/** @import {Frame, Header, Point, Request, Send} from "./types.js" */
 
 const ALWAYS_FITS_LENGTH = 1 << 16; // Text up to this long is not worth measuring against the limit.
 const ENVELOPE_BYTES = 4096;
@@ -60,15 +62,17 @@ export class EditorPage {
   constructor(root, limit) {
     this.messageLimit = limit;
     this.dom = new Dom(root);
+    /** @type {BoardCanvas<Frame>} */
     this.board = new BoardCanvas(this.dom);
     this.notes = new NoteStrip(this);
     this.clipboard = new PatternClipboard(this);
     this.preferences = new Preferences(this);
+    /** @type {StatePicker} */
     this.statePicker = new StatePicker(this);
     this.panels = new SidePanel(this);
     for (const button of this.dom.getAll("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
     keepFocusInEditor(this);
-    bindControls(this);
+    bindEditorControls(this);
     bindPointer(this, new DoubleClickGuard(this));
     new ResizeObserver(() => this.reportSize()).observe(this.board.canvas);
   }
@@ -105,6 +109,14 @@ export class EditorPage {
     this.repaint();
   }
 
+  /**
+   * Identify the object under a point, for the Inspect tool.
+   * @param {Point} point
+   */
+  inspect(point) {
+    this.panels.analysis.ask("identify", point);
+  }
+
   /** Tell Python the size of the canvas. */
   reportSize() {
     const { clientWidth: width, clientHeight: height } = this.board.canvas;
@@ -136,7 +148,7 @@ export class EditorPage {
       for (; this.framesToAcknowledge; this.framesToAcknowledge--) this.send("ack");
       if (!this.board.frame) return;
       this.board.draw();
-      showStatus(this.dom, this.board.frame);
+      showEditorStatus(this.dom, this.board.frame);
     });
   }
 

@@ -1,6 +1,6 @@
 /** Keeps the keyboard focus inside the editor, because its shortcuts work only there. */
 
-/** @import {EditorPage} from "./editor.js" */
+/** @import {Editor} from "./types.js" */
 
 /** @param {HTMLElement} control */
 const isUsable = (control) => control.isConnected && !control.matches(":disabled, [hidden], [hidden] *");
@@ -8,7 +8,7 @@ const isUsable = (control) => control.isConnected && !control.matches(":disabled
 /**
  * Move the focus to the canvas when the focused control is removed, hidden or disabled, and after a control
  * has been used with the pointer.
- * @param {EditorPage} editor
+ * @param {Editor} editor
  */
 export function keepFocusInEditor(editor) {
   const { root } = editor.dom;

@@ -1,18 +1,18 @@
 /**
  * Remembers the visible cells' recent past, so that births, deaths and trails can be coloured.
  *
- * Python sends only the current generation, so the past is worked out by comparing successive frames. A trail
+ * A frame has only the current generation, so the past is worked out by comparing successive frames. A trail
  * is the fading mark that a live cell leaves behind.
  */
 
 import { BORN, DIED, TRAIL, TRAIL_LENGTH } from "./colours.js";
 
-/** @import {Frame} from "./types.js" */
+/** @import {BoardFrame} from "./types.js" */
 
 /**
  * A Snapshot holds a frame's cells and their recent past. Each array has a byte for each cell.
  * @typedef {object} Snapshot
- * @property {Frame} frame
+ * @property {BoardFrame} frame
  * @property {Uint8Array} cells
  * @property {Uint8Array | null} previous the states one generation earlier, or UNKNOWN
  * @property {Uint8Array | null} trails the strength of each trail, from 0 to TRAIL_LENGTH
@@ -23,7 +23,7 @@ const UNKNOWN = 255;
 /**
  * Return per-cell values that were laid out for frame `from`, rearranged for frame `to`. Cells that `from`
  * does not cover get their values from `makeDefaults()`.
- * @param {Uint8Array} values @param {Frame} from @param {Frame} to @param {() => Uint8Array} makeDefaults
+ * @param {Uint8Array} values @param {BoardFrame} from @param {BoardFrame} to @param {() => Uint8Array} makeDefaults
  */
 function reproject(values, from, to, makeDefaults) {
   if (from.place === to.place) return values;
@@ -41,7 +41,7 @@ function reproject(values, from, to, makeDefaults) {
 
 /**
  * Reproject `values` unless it is null, giving `fill` to the cells that `from` does not cover.
- * @param {Uint8Array | null} values @param {Frame} from @param {Frame} to @param {number} fill
+ * @param {Uint8Array | null} values @param {BoardFrame} from @param {BoardFrame} to @param {number} fill
  */
 const reprojectOrFill = (values, from, to, fill) =>
   values && reproject(values, from, to, () => new Uint8Array(to.columns * to.rows).fill(fill));
@@ -79,7 +79,7 @@ export class CellHistory {
 
   /**
    * Record a new frame, which may show a later generation, an edit, or only a different area.
-   * @param {Frame} frame @param {Uint8Array} cells @param {boolean} hasTrails
+   * @param {BoardFrame} frame @param {Uint8Array} cells @param {boolean} hasTrails
    */
   update(frame, cells, hasTrails) {
     let { baseline } = this;

@@ -1,18 +1,21 @@
-/** The keyboard's shortcuts, and the Keys panel that lists them. actions.js says what each action does. */
+/** The keyboard's shortcuts, and the Keys panel that lists them. controls.js says what each action does. */
 
 import { makeElement } from "./dom.js";
 
-/** @import {EditorPage} from "./editor.js" */
+/** @import {Editor} from "./types.js" */
 
+const EDITOR_ONLY = true;
 /**
- * Each entry is a row of the Keys panel: a description, and the action for each of its keys. A key whose
- * action is "" is listed for the user, but handled elsewhere.
- * @type {[string, Record<string, string>][]}
+ * Each entry is a row of the Keys panel: a description, the action for each of its keys, and whether a
+ * standalone page lacks the row. A key whose action is "" is listed for the user, but handled elsewhere.
+ * @typedef {[string, Record<string, string>, boolean?]} KeyBinding
+ * @type {KeyBinding[]}
  */
-const KEY_BINDINGS = [
+export const KEY_BINDINGS = [
   ["Run or stop", { Enter: "toggle" }],
   ["Step", { Space: "step" }],
-  ["Step back, or offer to find a parent", { B: "step_back" }],
+  ["Step back", { B: "step_back" }],
+  ["At the start, offer to find a parent", { B: "" }, EDITOR_ONLY],
   ["Reset", { R: "reset" }],
   ["Faster, slower", { "+": "faster", "-": "slower" }],
   ["Zoom in, out", { "]": "zoomIn", "[": "zoomOut" }],
@@ -22,18 +25,18 @@ const KEY_BINDINGS = [
   ["Pen down or up", { P: "pen" }],
   ["Draw in the last or the next state", { ",": "previousState", ".": "nextState" }],
   ["Draw in the state of that number", { "0–9": "" }],
-  ["Select with it, move the selection", { V: "selecting", M: "moving" }],
+  ["Select with it, move the selection", { V: "selecting", M: "moving" }, EDITOR_ONLY],
   ["Fit, follow", { F: "fit", T: "follow" }],
-  ["Draw, pan, select", { D: "drawTool", H: "panTool", S: "selectTool" }],
+  ["Draw, pan", { D: "drawTool", H: "panTool" }],
+  ["Select, select all", { S: "selectTool", "Ctrl+A": "select_all" }, EDITOR_ONLY],
   ["Undo, redo", { "Ctrl+Z": "undo", "Ctrl+Y": "redo" }],
-  ["Cut, copy", { "Ctrl+X": "cut", "Ctrl+C": "copy" }],
-  ["Paste", { "Ctrl+V": "" }], // The paste event handles this, since it needs no permission prompt.
-  ["Select all", { "Ctrl+A": "select_all" }],
-  ["Delete the selection", { Delete: "delete" }],
+  // The paste event handles Ctrl+V, since it needs no permission prompt.
+  ["Copy, paste", { "Ctrl+C": "copy", "Ctrl+V": "" }],
+  ["Cut or delete the selection", { "Ctrl+X": "cut", Delete: "delete" }, EDITOR_ONLY],
   ["Rotate", { ">": "turnRight", "<": "turnLeft" }],
-  ["Flip", { X: "flipX", Y: "yesOrFlipY" }],
-  ["Close the panel, or drop the paste, selection or cursor", { Escape: "escape" }],
-  ["Identify", { I: "identify" }],
+  ["Flip", { X: "flipX", Y: "flipYKey" }],
+  ["Close the panel, or cancel what is under way", { Escape: "escape" }],
+  ["Identify", { I: "identify" }, EDITOR_ONLY],
   ["This list", { "?": "keys" }],
 ];
 /**
@@ -55,9 +58,9 @@ export const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, 
 
 /**
  * Return the name of the action that a key press is bound to, if any.
- * @param {KeyboardEvent} event
+ * @param {KeyboardEvent} event @param {KeyBinding[]} bindings
  */
-function actionFor(event) {
+function actionFor(event, bindings) {
   const { key } = event;
   const name = KEY_ALIASES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
   // Some layouts type brackets with Option on a Mac, or with AltGr, which Windows reports as Ctrl and Alt.
@@ -67,15 +70,15 @@ function actionFor(event) {
   if (hasControl && event.shiftKey) return name === "Z" ? "redo" : undefined;
   if (!hasControl && /^[0-9]$/.test(key)) return `state-${key}`;
   const chord = hasControl ? `Ctrl+${name}` : name;
-  const action = KEY_BINDINGS.map(([, keys]) => keys[chord]).find(Boolean);
+  const action = bindings.map(([, keys]) => keys[chord]).find(Boolean);
   return action && event.shiftKey && key.startsWith("Arrow") ? `cursor-${action}` : action;
 }
 
 /**
  * Listen for the shortcuts, and fill in the Keys panel.
- * @param {EditorPage} editor @param {(action: string) => void} runAction
+ * @param {Editor} editor @param {KeyBinding[]} bindings @param {(action: string) => void} runAction
  */
-export function bindKeys({ dom, board }, runAction) {
+export function bindKeys({ dom, board }, bindings, runAction) {
   // A button that disappears when it is pressed hands the focus to the canvas. If the same key comes again at
   // once, it was meant for the button.
   let buttonPress = { key: "", time: -Infinity };
@@ -93,14 +96,14 @@ export function bindKeys({ dom, board }, runAction) {
     }
     const belongsToControl =
       (target.matches(TEXT_FIELDS) && key !== "Escape") || (target.matches("[type=range]") && key.startsWith("Arrow"));
-    const action = belongsToControl ? undefined : actionFor(event);
+    const action = belongsToControl ? undefined : actionFor(event, bindings);
     const isCopyingText = action === "copy" && target !== board.canvas && String(getSelection()) !== "";
     if (!action || isCopyingText) return;
     event.preventDefault();
     if (!isExtraPress && (!event.repeat || REPEATING_ACTIONS.has(action))) runAction(action);
   });
 
-  for (const [meaning, keys] of KEY_BINDINGS) {
+  for (const [meaning, keys] of bindings) {
     const keyLabels = Object.keys(keys).map((key) => makeElement("kbd", key));
     dom.get("#key-rows").append(makeElement("tr", makeElement("td", ...keyLabels), makeElement("td", meaning)));
   }

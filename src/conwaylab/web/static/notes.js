@@ -1,19 +1,12 @@
-/**
- * The strip below the board, which holds the messages, offers and explanation so that they never cover a cell.
- *
- * The strip has room for one note. It grows if there are more, and the board shrinks. That must not happen
- * under the user's hand, so its height is held during a press on the board. After the press it may grow but
- * not shrink, until the user turns to a button or resizes the editor.
- */
+/** The editor's offers, questions and progress reports, which join the messages in the strip below the board. */
+
+import { MessageStrip } from "./message_strip.js";
 
 /** @import {Card} from "./types.js" */
 /** @import {EditorPage} from "./editor.js" */
 
-const MESSAGE_MILLISECONDS = 8000;
-
-/** A NoteStrip shows the notes that come from Python's replies. status.js shows those that come from frames. */
-export class NoteStrip {
-  messageTimer = 0;
+/** A NoteStrip shows the notes that come from Python's replies. editor_status.js shows those that come from frames. */
+export class NoteStrip extends MessageStrip {
   /** This is the number of the request that the message on the screen answers. */
   messageRequest = 0;
   /**
@@ -24,24 +17,8 @@ export class NoteStrip {
 
   /** @param {EditorPage} editor */
   constructor({ dom, connection }) {
-    this.dom = dom;
+    super(dom);
     this.connection = connection;
-    this.strip = dom.get(".strip");
-    const allowShrinking = () => (this.strip.style.minHeight = "");
-    new ResizeObserver(allowShrinking).observe(dom.root);
-    dom.root.addEventListener("click", (event) => {
-      if (/** @type {Element} */ (event.target).closest("button")) allowShrinking();
-    });
-    dom.get("#message").addEventListener("click", () => this.showMessage(""));
-  }
-
-  holdHeight() {
-    const { style } = this.strip;
-    style.minHeight = style.maxHeight = `${this.strip.getBoundingClientRect().height}px`;
-  }
-
-  allowGrowth() {
-    this.strip.style.maxHeight = "";
   }
 
   /** Take down what the last connection said. A new one repeats whatever still holds. */
@@ -60,14 +37,9 @@ export class NoteStrip {
    * @param {string} text
    */
   showMessage(text, isError = false, request = this.connection.sentCount) {
-    const note = this.dom.get("#message");
-    if (!note.hidden && request < this.messageRequest) return;
+    if (!this.dom.get("#message").hidden && request < this.messageRequest) return;
     this.messageRequest = request;
-    note.textContent = text;
-    note.hidden = !text;
-    note.classList.toggle("error", isError);
-    clearTimeout(this.messageTimer);
-    if (text) this.messageTimer = setTimeout(() => this.showMessage(""), MESSAGE_MILLISECONDS);
+    super.showMessage(text, isError);
   }
 
   /** @param {string} doubt why the pattern that is about to be opened looks wrong */

@@ -8,15 +8,14 @@ import { AnalysisView } from "./analysis.js";
 import { makeCard, makeThumbnail, showMatches } from "./cards.js";
 import { makeElement } from "./dom.js";
 import { FileOpener } from "./files.js";
+import { PanelSwitcher } from "./panel_switcher.js";
 import { SettingsForm } from "./settings.js";
 
 /** @import {Card, Frame} from "./types.js" */
 /** @import {EditorPage} from "./editor.js" */
 
-/** A SidePanel opens and closes the sections, and fills them with Python's replies. */
-export class SidePanel {
-  /** This is the id of the open section, or "" if the panel is closed. */
-  current = "";
+/** A SidePanel fills the editor's sections with Python's replies as they are opened. */
+export class SidePanel extends PanelSwitcher {
   isSearching = false;
   /** This holds the text of the library cards on the screen, as JSON, to detect a change. */
   libraryKey = "";
@@ -29,8 +28,8 @@ export class SidePanel {
   /** @param {EditorPage} editor */
   constructor(editor) {
     const { dom } = editor;
+    super(dom);
     this.editor = editor;
-    this.dom = dom;
     this.analysis = new AnalysisView(editor);
     this.settings = new SettingsForm(editor);
     this.files = new FileOpener(editor);
@@ -42,23 +41,12 @@ export class SidePanel {
    * @param {string} name a section's id, or "" to close the panel
    */
   show(name) {
-    const { dom } = this;
     if (this.current === "recent" && name !== "recent") this.editor.send("close_recent");
-    this.current = name;
-    dom.get("aside").hidden = !name;
-    for (const section of dom.getAll("aside section")) section.hidden = section.id !== name;
-    for (const button of dom.getAll("[data-panel]")) {
-      button.setAttribute("aria-expanded", String(button.dataset.panel === name));
-    }
+    super.show(name);
     if (name === "library") this.search();
     if (name === "world") this.settings.fill();
     this.refreshRecent();
     this.analysis.updateMark();
-  }
-
-  /** @param {string} name */
-  toggle(name) {
-    this.show(name === this.current ? "" : name);
   }
 
   /**

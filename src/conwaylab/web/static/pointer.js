@@ -1,13 +1,13 @@
 /**
  * Listens to the mouse, pen, fingers and wheel on the canvas, and feeds the state machine in pointer_states.js.
  *
- * A "point" message tells Python where the pointer is hovering, and one with no position says that it has left.
+ * A "point" message tells the player where the pointer is hovering, and one with no position says that it has left.
  */
 
 import { Idle } from "./pointer_states.js";
 
 /** @import {DoubleClickGuard} from "./double_clicks.js" */
-/** @import {EditorPage} from "./editor.js" */
+/** @import {Editor} from "./types.js" */
 /** @import {Pointer, PointerState} from "./pointer_states.js" */
 
 const HOLD_MILLISECONDS = 500;
@@ -27,7 +27,7 @@ function pointOf(canvas, event) {
 
 /**
  * Add the canvas's pointer and wheel listeners.
- * @param {EditorPage} editor @param {DoubleClickGuard} doubleClicks
+ * @param {Editor} editor @param {DoubleClickGuard} doubleClicks
  */
 export function bindPointer(editor, doubleClicks) {
   const { canvas } = editor.board;
@@ -96,7 +96,7 @@ function preventMiddleClickPaste(root) {
 
 /**
  * Add up the wheel's movement, and zoom by a step for each WHEEL_PIXELS_PER_ZOOM of it.
- * @param {EditorPage} editor
+ * @param {Editor} editor
  */
 function bindWheel({ board: { canvas }, send }) {
   let wheelPixels = 0;

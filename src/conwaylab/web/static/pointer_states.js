@@ -11,11 +11,10 @@
  *   Ignoring    a stray click, or a pinch losing a finger
  *
  * Each method handles one event and returns the next state. Points are in pixels from the canvas's top left
- * corner, and Python converts them to cells.
+ * corner, and the player converts them to cells.
  */
 
-/** @import {Point} from "./types.js" */
-/** @import {EditorPage} from "./editor.js" */
+/** @import {Editor, Point} from "./types.js" */
 
 /**
  * A Pointer is a mouse, pen or finger that is pressed on the canvas, or hovering over it.
@@ -26,7 +25,7 @@
  * @property {boolean} isStray whether it is the second half of a double click that has already done its job
  */
 
-/** @typedef {{editor: EditorPage, pressed: Map<number, Pointer>}} Context `pressed` is keyed by pointer id */
+/** @typedef {{editor: Editor, pressed: Map<number, Pointer>}} Context `pressed` is keyed by pointer id */
 
 const TOUCH_SLOP_PIXELS = 8; // A finger must move this far before it draws, in case a second one follows.
 const PINCH_MILLISECONDS = 1500; // A second finger within this time undoes what the first one did.
@@ -38,19 +37,19 @@ export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /**
  * Return the tool that a press would use, which is "paste" while a paste is being placed.
- * @param {EditorPage} editor
+ * @param {Editor} editor
  */
 export const currentTool = ({ board, dom }) => (board.frame?.isPasting ? "paste" : (dom.root.dataset.tool ?? ""));
 
 /**
- * Tell Python where the pointer is, and whether to explain the cell there. Off the canvas it is nowhere.
- * @param {EditorPage} editor @param {Point} point
+ * Tell the player where the pointer is, and whether to explain the cell there. Off the canvas it is nowhere.
+ * @param {Editor} editor @param {Point} point
  */
-function reportPointer(editor, point, explains = editor.dom.getInput("#explains").checked) {
+function reportPointer(editor, point, explains = editor.dom.getInput("#explains")?.checked) {
   editor.send("point", distance(point, editor.board.nearestPoint(point)) ? {} : { ...point, explains });
 }
 
-/** @param {EditorPage} editor @param {Point} from @param {Point} to */
+/** @param {Editor} editor @param {Point} from @param {Point} to */
 const pan = (editor, from, to) => editor.send("pan", { x: from.x - to.x, y: from.y - to.y });
 
 /** A PointerState has the responses that the states share. */
@@ -183,12 +182,21 @@ class Dragging extends OnePointerState {
     this.last = start;
     this.wasFollowing = Boolean(board.frame?.isFollowing);
     if (this.tool === "paste") editor.send("paste", start);
-    if (this.tool === "inspect") editor.panels.analysis.ask("identify", start);
+    if (this.tool === "inspect") editor.inspect?.(start);
     if (this.tool === "select") editor.send("select", start);
     if (this.tool === "draw") {
       this.cellState = board.stateAt(start) === statePicker.state ? 0 : statePicker.state;
-      editor.addPendingCell(start, this.cellState, editor.send("draw", start));
+      this.draw(start, false);
     }
+  }
+
+  /**
+   * Start or continue a stroke. The player leaves out the part of it that is off the canvas.
+   * @param {Point} point @param {boolean} continues
+   */
+  draw(point, continues) {
+    const request = this.editor.send("draw", { ...point, continues });
+    this.editor.addPendingCell?.(point, this.cellState, request);
   }
 
   /** @param {Point} point */
@@ -196,8 +204,7 @@ class Dragging extends OnePointerState {
     const { editor, tool } = this;
     if (tool === "pan" && distance(this.last, point)) pan(editor, this.last, point);
     if (tool === "select") editor.send("select", { ...editor.board.nearestPoint(point), continues: true });
-    // Python leaves out the part of a stroke that is off the canvas.
-    if (tool === "draw") editor.addPendingCell(point, this.cellState, editor.send("draw", { ...point, continues: true }));
+    if (tool === "draw") this.draw(point, true);
     this.last = point;
     reportPointer(editor, point);
     return this;

@@ -4,8 +4,7 @@
 
 import { makeElement, scrollToShow } from "./dom.js";
 
-/** @import {Frame, StateColour} from "./types.js" */
-/** @import {EditorPage} from "./editor.js" */
+/** @import {BoardFrame, Editor, StateColour} from "./types.js" */
 
 /**
  * Return a state's CSS colour: the rule's custom colour if there is one, or else the theme's.
@@ -17,7 +16,7 @@ function swatchColour([kind, age, custom]) {
   return kind === "live" ? "var(--cell)" : "var(--board)";
 }
 
-/** A StatePicker shows a button for each state, and tracks the chosen one, which Python calls the pen. */
+/** A StatePicker shows a button for each state, and tracks the chosen one, which the player calls the pen. */
 export class StatePicker {
   state = 1;
   /** This is the number of the message that chose `state`. Frames from before it have an old pen. */
@@ -27,7 +26,7 @@ export class StatePicker {
   /** @type {HTMLElement[]} */
   buttons = [];
 
-  /** @param {EditorPage} editor */
+  /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
     this.row = editor.dom.get("#palette");
@@ -35,7 +34,7 @@ export class StatePicker {
 
   /**
    * Rebuild the buttons if the rule's states have changed, and show the frame's pen unless it is out of date.
-   * @param {Frame} frame
+   * @param {BoardFrame} frame
    */
   update({ colours, stateNames, pen, handled }) {
     const appearance = JSON.stringify([colours, stateNames]);
@@ -61,7 +60,7 @@ export class StatePicker {
   }
 
   /**
-   * Choose the state to draw in, and tell Python.
+   * Choose the state to draw in, and tell the player.
    * @param {number} state
    */
   choose(state) {

@@ -1,8 +1,8 @@
-/** Updates the text, buttons, sliders and population graph around the canvas from a frame. */
+/** Updates the text, buttons and sliders that both the editor and a standalone page have around the canvas. */
 
 import { setIcon } from "./dom.js";
 
-/** @import {Frame} from "./types.js" */
+/** @import {BoardFrame} from "./types.js" */
 /** @import {Dom} from "./dom.js" */
 
 /**
@@ -15,8 +15,25 @@ function formatCount(digits) {
 }
 
 /**
- * Make everything around the canvas, except the side panel and the row of states, match a frame.
- * @param {Dom} dom @param {Frame} frame
+ * Move a slider, unless the user is dragging it.
+ * @param {HTMLInputElement} slider @param {number} value
+ */
+export function setSlider(slider, value) {
+  if (!slider.matches(":active")) slider.valueAsNumber = value;
+}
+
+/**
+ * Show whether an action's button can be used. A button that was really disabled would lose the focus, and the
+ * next Enter would go to the canvas.
+ * @param {Dom} dom @param {string} action @param {boolean} isEnabled
+ */
+export function setEnabled(dom, action, isEnabled) {
+  dom.get(`[data-action=${action}]`).setAttribute("aria-disabled", String(!isEnabled));
+}
+
+/**
+ * Make the counts, the buttons, the speed and the notes around the canvas match a frame.
+ * @param {Dom} dom @param {BoardFrame} frame
  */
 export function showStatus(dom, frame) {
   for (const name of /** @type {const} */ (["rule", "board", "generation", "population"])) {
@@ -30,10 +47,7 @@ export function showStatus(dom, frame) {
   dom.setText("#scale", zoom ? `1:${cellsPerPixel}` : `${frame.cellSize}:1`);
   dom.setText("#speed-label", frame.speedLabel);
   dom.getInput("#speed").max = String(frame.topSpeed);
-  // A slider is left alone while the user is dragging it.
-  for (const [id, value] of Object.entries({ "#speed": frame.speed, "#timeline": frame.position })) {
-    if (!dom.get(id).matches(":active")) dom.getInput(id).valueAsNumber = value;
-  }
+  setSlider(dom.getInput("#speed"), frame.speed);
 
   const play = dom.get("#play");
   const label = frame.isRunning ? "Pause" : "Play";
@@ -42,21 +56,11 @@ export function showStatus(dom, frame) {
     play.dataset.action = label.toLowerCase();
     setIcon(play, label.toLowerCase());
   }
-  // A button that was really disabled would lose the focus, and the next Enter would go to the canvas.
-  for (const [action, isEnabled] of Object.entries({ undo: frame.canUndo, redo: frame.canRedo, cut: frame.hasSelection })) {
-    dom.get(`[data-action=${action}]`).setAttribute("aria-disabled", String(!isEnabled));
-  }
+  setEnabled(dom, "undo", frame.canUndo);
+  setEnabled(dom, "redo", frame.canRedo);
   dom.get("[data-action=follow]").setAttribute("aria-pressed", String(frame.isFollowing));
-  dom.get("#compiling").hidden = !frame.isCompiling;
   dom.get("#rewinding").hidden = !frame.rewindingTo;
   dom.setText("#rewinding", `Going back to generation ${formatCount(frame.rewindingTo)}…`);
-  dom.get("#parent").hidden = !frame.offersParent;
-  dom.get("#reversing").hidden = frame.parentSeconds === null;
-  dom.setText("#parent-seconds", `${frame.parentSeconds ?? 0} s`);
-  dom.get("#arrange").hidden = !frame.isPasting && !frame.hasSelection;
-  dom.setText("#arrange-text", frame.isPasting ? "Click to place" : "Selection");
-  dom.get("#put-down").hidden = !frame.isPasting;
-  dom.setText("#arrange [data-action=cancel]", frame.isPasting ? "Cancel" : "Done");
   dom.get("#hover").hidden = !frame.pointed;
   const gesture = frame.gesture ? ` · ${frame.gesture}` : "";
   dom.setText("#hover", `(${frame.pointed}) ${frame.explanation}${gesture}`);
@@ -65,13 +69,4 @@ export function showStatus(dom, frame) {
   if (!frame.isRunning || firstSentence(frame.announcement) !== firstSentence(dom.get("#announcement").textContent)) {
     dom.setText("#announcement", frame.announcement);
   }
-
-  // Draw the population graph. The closing `h0` makes a run of only one sample show as a dot.
-  const lines = frame.graph.map((run) => `M${run.map(([x, y]) => `${x},${100 - y}`).join("L")}h0`);
-  dom.get("#graph-line").setAttribute("d", lines.join(""));
-  // Each line is closed along the bottom edge, back to its first x, to shade the area under it.
-  const areas = lines.map((line, index) => `${line}V100H${frame.graph[index][0][0]}z`);
-  dom.get("#graph-area").setAttribute("d", areas.join(""));
-  dom.get("#graph-cursor").setAttribute("d", `M${frame.position},-12V100`);
-  dom.get("#timeline").setAttribute("aria-valuetext", `generation ${frame.generation}`);
 }

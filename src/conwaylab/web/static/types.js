@@ -1,4 +1,10 @@
-/** JSDoc types for the messages that Python sends. web/frames.py and web/reports.py build those messages. */
+/** Shared JSDoc types, mostly for the messages that Python sends. web/frames.py and web/reports.py build those messages. */
+
+/** @import {BoardCanvas} from "./board.js" */
+/** @import {Dom} from "./dom.js" */
+/** @import {MessageStrip} from "./message_strip.js" */
+/** @import {PanelSwitcher} from "./panel_switcher.js" */
+/** @import {StatePicker} from "./states.js" */
 
 /** @typedef {[number, number, number, number]} Area the column, row, width and height within a frame */
 
@@ -9,9 +15,8 @@
  */
 
 /**
- * A Frame describes everything that is on the screen. The cells themselves are in its binary payload.
- * @typedef {object} Frame
- * @property {"frame"} type
+ * A BoardFrame describes what is on the screen, in the editor and in a standalone page alike.
+ * @typedef {object} BoardFrame
  * @property {number} handled how many of this page's messages Python had handled when it made the frame
  * @property {number} columns the width of the visible area, in drawn cells
  * @property {number} rows
@@ -22,7 +27,6 @@
  * @property {string} place a key that is equal in two frames that cover the same area at the same zoom
  * @property {[string, string]} corner the first drawn cell's x and y in the world, as decimal text
  * @property {boolean} isHex whether the grid is drawn as hexagonal
- * @property {boolean} isPacked whether the payload has a bit for each cell, instead of a byte
  * @property {StateColour[]} colours the colour of each state
  * @property {string[]} stateNames the name of each state, or ""
  * @property {number} liveColours how many states, from 1 up, are live cells that differ only in colour
@@ -44,27 +48,36 @@
  * @property {string} ruleName
  * @property {string} board a description of the board, for the header
  * @property {string} size the board's size, such as "80x40", or "" on the open plane
- * @property {string} edges
- * @property {string[]} ruleTables the names of the rule tables that have been opened
  * @property {boolean} isRunning whether the world is playing, or on its way to a generation
  * @property {boolean} isPlaying
  * @property {string} rewindingTo the earlier generation that is being worked out, as decimal text, or ""
- * @property {boolean} isCompiling
- * @property {boolean} offersParent whether to offer a search for a parent, which is a previous generation
- * @property {number | null} parentSeconds how long the search for a parent has run, or null if there is none
  * @property {boolean} isFollowing
  * @property {boolean} isPasting
- * @property {boolean} hasSelection
  * @property {boolean} canUndo
  * @property {boolean} canRedo
  * @property {number} speed the position of the speed slider, from 0 to topSpeed
  * @property {number} topSpeed
  * @property {string} speedLabel
- * @property {[number, number][][]} graph the population graph's unbroken runs of points, with y from 0 to 100
- * @property {number} position the current generation's x on the timeline, from 0 to 10,000
  * @property {number} era a number that changes when earlier frames stop being this frame's past
  * @property {number} edit the number of the last edit at or before this generation
  */
+
+/**
+ * These are the fields that only the editor's frames have.
+ * @typedef {object} EditorFields
+ * @property {"frame"} type
+ * @property {boolean} isPacked whether the payload has a bit for each cell, instead of a byte
+ * @property {string} edges
+ * @property {string[]} ruleTables the names of the rule tables that have been opened
+ * @property {boolean} isCompiling
+ * @property {boolean} offersParent whether to offer a search for a parent, which is a previous generation
+ * @property {number | null} parentSeconds how long the search for a parent has run, or null if there is none
+ * @property {boolean} hasSelection
+ * @property {[number, number][][]} graph the population graph's unbroken runs of points, with y from 0 to 100
+ * @property {number} position the current generation's x on the timeline, from 0 to 10,000
+ */
+
+/** @typedef {BoardFrame & EditorFields} Frame what Python sends, with the cells in its binary payload */
 
 /** @typedef {Record<"name" | "title" | "note" | "description" | "picture", string>} Card a list entry in the side panel */
 
@@ -94,5 +107,19 @@
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {(type: string, fields?: Record<string, unknown>) => number} Send sends a message and returns its number */
+
+/**
+ * An Editor is an EditorPage or a StandalonePage, as the modules that serve both of them see it.
+ * @typedef {object} Editor
+ * @property {Dom} dom
+ * @property {BoardCanvas<BoardFrame>} board
+ * @property {MessageStrip} notes
+ * @property {PanelSwitcher} panels
+ * @property {StatePicker} statePicker
+ * @property {Send} send
+ * @property {() => void} focus
+ * @property {(point: Point, state: number, request: number) => void} [addPendingCell]
+ * @property {(point: Point) => void} [inspect]
+ */
 
 export {};
