@@ -5,5 +5,6 @@ its methods. The class is built in layers: `viewing.py` moves the view, `playbac
 time, `editing.py` makes changes that can be undone, `selecting.py` works on the selection, and
 `player.py` adds the other tools. `history/` holds the timeline and the undo stack, and `input/`
 turns drags and cursor keys into calls on the player. `autosave.py` decides when to save, and
-`recent_works.py` has the file format. `questions.py` analyses a part of the world.
+`recent_works.py` has the file format. `questions.py` analyses a part of the world, and
+`lifeviewer/` holds the script that came in its comments.
 """

@@ -17,6 +17,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.formats import Hints
 from conwaylab.player.history.timeline import Keyframe, Timeline
 from conwaylab.player.history.undo import UndoEntry, UndoStack
+from conwaylab.player.lifeviewer.active_script import ActiveScript
 from conwaylab.player.playback import Clock, Playback
 from conwaylab.player.recent_works import Work
 from conwaylab.player.selection import Selection
@@ -78,11 +79,14 @@ class Editing(Playback):
     def load(self, source: str | Document) -> UserMessage:
         """Replace the world by a document, a built-in name, an apgcode or a pattern's text.
 
-        Return the reader's notices, except for its doubts, which a front end asks about beforehand.
+        Any LifeViewer script in its comments is obeyed. Return the reader's notices, except for its
+        doubts, which a front end asks about beforehand.
         """
         document = resolve_source(source, hints=self.hints) if isinstance(source, str) else source
         self._open(Timeline.starting_at(with_true_cells(document), self.timeline.max_bytes))
-        self.fit()
+        self._start_script(ActiveScript.of(self.simulation.document()))
+        self.show_opening_view()
+        self.autostart()
         notices = [notice for notice in document.notices if notice not in document.doubts]
         return join_messages("; ", notices)
 
@@ -133,7 +137,7 @@ class Editing(Playback):
         else:
             self.timeline = new
         if self._has_lost_sight_of_origin():
-            self.fit()
+            self.show_opening_view()
         self._update_view(zoom_in=True)
 
     def fit(self) -> None:
@@ -150,7 +154,10 @@ class Editing(Playback):
         return bool(is_speck or (self._later_fit and self._later_fit.has_same_view(view)))
 
     def _open(self, timeline: Timeline, keyframe: Keyframe | None = None) -> None:
-        """Show a timeline at `keyframe` or its origin, as an undo step if anything changes."""
+        """Show a timeline at `keyframe` or its origin, as an undo step if anything changes.
+
+        The previous world's script ends.
+        """
         before = self._snapshot()
         keyframe = keyframe or timeline.origin
         is_same = _contents(timeline) == _contents(before.timeline)
@@ -158,6 +165,7 @@ class Editing(Playback):
             self._switch_to(timeline, keyframe)
             self.history.record(before, self.timeline, keeps_future=is_same)
         self.pause()
+        self._start_script(ActiveScript())
         self._selection = self.floating = None
 
     # Changing cells
@@ -199,6 +207,7 @@ class Editing(Playback):
         self._switch_to(before.timeline.with_parent(origin, loses_markings), origin)
         self.history.record(before, self.timeline)
         self.pause()
+        self._start_script(ActiveScript())  # The script's generations may have been renumbered.
 
     def absorb_external_changes(self) -> bool:
         """Record what a program has done to the world as one undo step. Return whether it did any.
@@ -256,7 +265,8 @@ class Editing(Playback):
         if (comments := self._comments()) != timeline.template.comments:
             timeline = replace(timeline, template=replace(timeline.template, comments=comments))
         view = replace(self.viewport)
-        return UndoEntry(timeline, self._known_generation, keyframe, view, self._selection)
+        generation = self._known_generation
+        return UndoEntry(timeline, generation, keyframe, view, self._selection, self.script)
 
     def _comments(self) -> tuple[str, ...]:
         """Return the world's comments. A program may change them, and undo does not revert that."""
@@ -265,6 +275,7 @@ class Editing(Playback):
     def _restore(self, entry: UndoEntry) -> None:
         """Return to a snapshot. If its keyframe is before its generation, ticks step the rest."""
         self._switch_to(entry.timeline, entry.keyframe)
+        self._switch_script(entry.script)
         self.viewport.copy_view(entry.view)
         self._selection = entry.selection
         self._update_view()

@@ -17,8 +17,10 @@ from typing import NamedTuple
 from conwaylab.compiler.native.loader import NotBuilt, load_native_module, without_building
 from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.numbers import as_integer
+from conwaylab.formats.prose.viewer_script import MAX_GPS
 from conwaylab.player.history.graph_filler import GraphFiller
 from conwaylab.player.history.timeline import Keyframe, Timeline
+from conwaylab.player.lifeviewer.active_script import ActiveScript
 from conwaylab.player.viewing import Viewing
 from conwaylab.system.workers import run_in_background
 from conwaylab.world.simulation import Simulation
@@ -60,6 +62,7 @@ class Playback(Viewing):
     def __init__(self, world: World, clock: Clock, memory: int) -> None:
         super().__init__(world)
         self.is_playing = False
+        self.may_autostart = True  # A front end clears this to ignore a script's AUTOSTART.
         self.speed = 4  # This is the index of 20 gen/s in `SPEEDS`.
         # A delay, in seconds for each generation, overrides `speed` until that is next changed.
         self.delay: float | None = None
@@ -77,12 +80,25 @@ class Playback(Viewing):
         self._exponential_stride = 1
         self._seconds_since_keyframe = 0.0  # Only time that was spent stepping counts.
         self._keyframe_cost_seconds = 0.0
+        self._start_script(ActiveScript.of(self.timeline.document(self.timeline.origin)))
 
     @property
     def current_speed(self) -> Speed:
-        """Return the speed in use, which comes from `delay` if that is set."""
-        delay = self.delay
-        return SPEEDS[self.speed] if delay is None else Speed(f"{delay:g} s/gen", delay, 1)
+        """Return the speed in use, which is `delay`, or else the script's, or else `speed`."""
+        if self.delay is not None:
+            return Speed(f"{self.delay:g} s/gen", self.delay, 1)
+        gps, step = self.script.commands.gps, self.script.commands.step
+        if step and step > 1:
+            return Speed(f"{step} gen/frame", 1 / MAX_GPS, step)
+        if gps or step:
+            rate = gps or MAX_GPS
+            return Speed(f"{rate} gen/s", 1 / rate, 1)
+        return SPEEDS[self.speed]
+
+    @property
+    def speed_level(self) -> int:
+        """Return the index of the first of `SPEEDS` that is no slower than the speed in use."""
+        return bisect_left(SPEEDS, self.current_speed.rank(), key=Speed.rank)
 
     @property
     def is_running(self) -> bool:
@@ -104,6 +120,12 @@ class Playback(Viewing):
         self._next_step_time = self._clock()
         self._exponential_stride = 1
 
+    def autostart(self) -> None:
+        """Play if the script says AUTOSTART, after showing this generation for one step's time."""
+        if self.may_autostart and self.script.commands.autostart:
+            self.play()
+            self._next_step_time += self.current_speed.interval
+
     def pause(self) -> None:
         """Stop playing, and abandon any goal."""
         self.is_playing = False
@@ -116,9 +138,10 @@ class Playback(Viewing):
             self.play()
 
     def set_speed(self, level: int) -> None:
-        """Choose one of `SPEEDS` by its index, in place of any fixed delay."""
+        """Choose one of `SPEEDS` by its index, in place of any fixed delay or script's speed."""
         self.speed = min(max(level, 0), len(SPEEDS) - 1)
         self.delay = None
+        self.script.drop_speed()
         if self.is_playing and not self.is_rewinding:
             self.goal = None
             self._exponential_stride = 1
@@ -131,7 +154,7 @@ class Playback(Viewing):
 
     def slower(self) -> None:
         """Choose the next speed below the current speed or fixed delay."""
-        self.set_speed(bisect_left(SPEEDS, self.current_speed.rank(), key=Speed.rank) - 1)
+        self.set_speed(self.speed_level - 1)
 
     def step(self, generations: int = 1) -> None:
         """Pause and go forward. Whatever does not fit in one tick is left for `tick`."""
@@ -164,7 +187,7 @@ class Playback(Viewing):
         if self.goal is None:
             if not self.is_playing or self._clock() < self._next_step_time:
                 return False
-            self.goal = self.world.generation + self._schedule_step()
+            self.goal = self._obey_stop_and_loop(self.world.generation + self._schedule_step())
         self.goal = max(self.goal, self.timeline.start)
         before = self.revision, self.is_compiling
         try:
@@ -187,6 +210,22 @@ class Playback(Viewing):
             stride = self._exponential_stride
             self._exponential_stride *= 2
         return stride
+
+    def _obey_stop_and_loop(self, goal: int) -> int:
+        """Return the generation to play to in place of `goal`. At a STOP, also end the playing.
+
+        Looping only goes back along the timeline, so it discards nothing and is not an undo step.
+        """
+        generation, script = self.world.generation, self.script
+        stop = script.stop_within(generation, goal)
+        last_passed = goal if stop is None else stop - 1
+        if script.loops_within(generation, last_passed) and not self.timeline.is_edited:
+            self._exponential_stride = 1
+            return script.start
+        if stop is None:
+            return goal
+        self.is_playing = False
+        return stop
 
     def _step_towards(self, goal: int, seconds: float) -> None:
         """Step for up to about `seconds`, starting from a keyframe if that is the way to `goal`.

@@ -7,10 +7,10 @@ cells, and `revision` increases whenever the world changes.
 
 Each of these classes extends the one above it. Their main members are:
 
-    Viewing    viewport raster resize pan zoom fit toggle_following
+    Viewing    viewport raster resize pan zoom fit toggle_following script show_opening_view
     Playback   play pause toggle step step_back go_to tick seconds_until_tick fill_graph timeline
                faster slower set_speed speed current_speed delay is_playing is_running is_rewinding
-               is_compiling
+               is_compiling speed_level autostart may_autostart
     Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
                absorb_external_changes
     Selecting  selection selected_areas select select_all copy cut clipboard delete transform
@@ -73,7 +73,8 @@ _TOO_MUCH_TO_FILL = f"select an area of up to {_MAX_FILL_CELLS:,} cells to fill"
 class Player(Selecting):
     """A Player plays and edits `world` in place.
 
-    `memory` is the limit in bytes for the undo stack and the timeline together.
+    `memory` is the limit in bytes for the undo stack and the timeline together. Once a front end
+    knows the size of its screen, it calls `show_opening_view` and `autostart`.
     """
 
     def __init__(
@@ -112,7 +113,7 @@ class Player(Selecting):
         if clips:
             positions = list(filter(self.viewport.shows_any_of, positions))
         if positions:
-            self.is_following = False  # Following would move the cells from under the pointer.
+            self._hold_view_still()  # Otherwise the cells would move from under the pointer.
             x, y = np.array(positions, object).T
             line = from_cells(x, y, np.full(len(positions), state or 1, np.uint8))
             old = self.simulation.pattern

@@ -114,7 +114,7 @@ class Selecting(Editing):
         is_continued = gesture is not None and gesture is self._last_move_gesture
         x, y = lifted.offset if is_continued else lifted.clamped_offset(self.simulation.board)
         self._last_move_gesture = gesture
-        self.is_following = False
+        self._hold_view_still()
         self._show_lifted(lifted._replace(offset=(x + right, y + down)), gesture)
 
     def _show_lifted(self, lifted: FloatingCells, gesture: object = None) -> None:

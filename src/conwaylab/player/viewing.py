@@ -1,10 +1,11 @@
-"""The bottom layer of `Player`, which pans, zooms, fits and follows."""
+"""The bottom layer of `Player`, which pans, zooms, fits, follows and tracks."""
 
 from dataclasses import replace
 
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import clip_to_board
 from conwaylab.core.validation.arrays import as_raster_arguments
+from conwaylab.player.lifeviewer.active_script import ActiveScript
 from conwaylab.player.viewport import Viewport, with_margin
 from conwaylab.world.settings import Pair
 from conwaylab.world.world import World, simulation_of
@@ -14,6 +15,7 @@ class Viewing:
     """This class is the part of `Player` that manages the viewport.
 
     While `is_following` is true, the view moves and zooms by itself to keep every cell in sight.
+    `script` is the LifeViewer script that the world was opened with.
     """
 
     def __init__(self, world: World) -> None:
@@ -22,7 +24,44 @@ class Viewing:
         self.simulation.require_room()
         self.viewport = Viewport()
         self.is_following = False
+        self.script = ActiveScript()
         self._update_view()
+
+    def _start_script(self, script: ActiveScript) -> None:
+        """Obey a newly opened world's script from now on. This does not yet move the view."""
+        self._switch_script(script)
+        self.viewport.velocity = script.commands.track
+        if script.centre or script.commands.zoom:
+            self.is_following = False
+
+    def _switch_script(self, script: ActiveScript) -> None:
+        """Change to another world's script. Following that a script began ends with that script."""
+        if script is self.script:
+            return
+        if not self.is_following:
+            self.script.drop_autofit()
+        if self.script.commands.autofit or script.commands.autofit or script.commands.track:
+            self.is_following = script.commands.autofit
+        self.script = script
+
+    def show_opening_view(self) -> None:
+        """Fit the world, and then apply the script's X, Y and ZOOM unless they hide the pattern."""
+        self.fit()
+        if self.is_following:
+            return
+        view, zoom = replace(self.viewport), self.script.commands.zoom
+        if zoom and view.script_zoom_factor:
+            view.zoom_to(zoom * view.script_zoom_factor)
+        if centre := self.script.centre_at(self.world.generation):
+            view.move_to(*centre)
+        bounds = self.world.bounds
+        if not bounds or bounds.overlap(view.window.zoom_in(view.zoom)):
+            self.viewport.copy_view(view)
+
+    def _hold_view_still(self) -> None:
+        """Stop following and tracking."""
+        self.is_following = False
+        self.viewport.velocity = None
 
     def toggle_following(self) -> None:
         self.is_following = not self.is_following
@@ -31,14 +70,16 @@ class Viewing:
             self._update_view(zoom_in=True)
 
     def _update_view(self, zoom_in: bool = False) -> None:
-        """Adapt the view to the rule's grid and, if following, to the cells.
+        """Adapt the view to the rule's grid, and track or follow the cells.
 
         Call this after a change to the world or the view. With `zoom_in`, following zooms in even
         if that gains only a little.
         """
         view = self.viewport
         view.is_sheared = self.simulation.rule.is_hexagonal and not view.is_snapped
+        view.track_to(self.world.generation)
         if self.is_following and (bounds := self.world.bounds):
+            view.velocity = None
             view.follow(bounds)
             if zoom_in:
                 view.zoom_in_on(bounds)
@@ -63,9 +104,9 @@ class Viewing:
             self._update_view()
 
     def pan(self, right: int, down: int) -> None:
-        """Move the view by this many pixels, and stop following."""
+        """Move the view by this many pixels, and stop following or tracking."""
         self.viewport.pan(right, down)
-        self.is_following = False
+        self._hold_view_still()
 
     def zoom(self, steps: int, around: Pair | None = None) -> None:
         """Zoom as `Viewport.zoom_by` does. Stop following if the cells no longer fit the screen."""

@@ -2,13 +2,14 @@
 
 All the arithmetic is in integers and fractions, so it is exact at any distance from the origin.
 "Following" is the mode in which the view moves by itself to keep the pattern on the screen.
+"Tracking" is the mode in which it moves at a fixed velocity, as a LifeViewer script may ask.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import floor
+from math import ceil, floor
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect
@@ -43,8 +44,12 @@ class Viewport:
     is_snapped: bool = False
     cell_sizes: tuple[int, ...] = CELL_SIZES
     preferred_scale: Fraction = Fraction(24)  # A small pattern has space to grow at this scale.
+    script_zoom_factor: Fraction | None = Fraction(1)  # This scales ZOOM, and None disables it.
     max_follow_scale: Fraction = Fraction(24)  # Following zooms in no further than this.
     fitted_board: Rect | None = None  # Each resize fits this board again, until the view moves.
+    # While tracking, the middle moves by `velocity`, in cells right and down, in each generation.
+    velocity: tuple[Fraction, Fraction] | None = None
+    generation: int = field(default=0, compare=False)  # `x` and `y` are for this generation.
 
     @property
     def scale(self) -> Fraction:
@@ -162,18 +167,40 @@ class Viewport:
             self.y += before[1] - after[1]
         self.max_follow_scale = self.scale
 
-    def centre_on(self, area: Rect) -> None:
-        self.x, self.y = area.x + Fraction(area.width, 2), area.y + Fraction(area.height, 2)
+    def zoom_to(self, scale: Fraction) -> None:
+        """Use the largest scale that can be shown and is at most `scale`, about the middle."""
+        self.cell_size = self._allowed_cell_size(floor(scale))
+        self.zoom = (ceil(1 / scale) - 1).bit_length()
+        self.max_follow_scale = self.scale
         self.fitted_board = None
+
+    def _allowed_cell_size(self, size: int) -> int:
+        """Return the largest cell size that can be shown and is at most `size`, or else 1."""
+        if self.is_snapped:
+            return max((allowed for allowed in self.cell_sizes if allowed <= size), default=1)
+        return max(size, 1)
+
+    def move_to(self, x: Fraction, y: Fraction) -> None:
+        """Put a point in the middle of the screen."""
+        self.x, self.y = x, y
+        self.fitted_board = None
+
+    def centre_on(self, area: Rect) -> None:
+        self.move_to(area.x + Fraction(area.width, 2), area.y + Fraction(area.height, 2))
+
+    def track_to(self, generation: int) -> None:
+        """Note the generation on show. If tracking, move the view to where it belongs by then."""
+        if self.velocity:
+            elapsed = generation - self.generation
+            self.move_to(self.x + self.velocity[0] * elapsed, self.y + self.velocity[1] * elapsed)
+        self.generation = generation
 
     def fit(self, area: Rect, max_scale: Fraction | None = None) -> None:
         """Show the whole of `area` as large as possible, but no larger than `max_scale`."""
         self.centre_on(area)
         width = area.width + area.height // 2 if self.is_sheared else area.width
         size = min(self.width // width, self.height // area.height, self.cell_sizes[-1])
-        if size and self.is_snapped:
-            size = max(allowed for allowed in self.cell_sizes if allowed <= size)
-        self.cell_size = max(size, 1)
+        self.cell_size = self._allowed_cell_size(size)
         self.zoom = 0
         if not size:
             # One pixel is kept spare, since the area need not start on a pixel's edge.

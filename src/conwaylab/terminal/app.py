@@ -150,13 +150,17 @@ class PlayerWidget(Widget, can_focus=True):
         self.controls.view.resize(width, height - footer_height(height))
         self._redraw()
         if is_first_resize:
-            if self.controls.player.delay is not None:
-                self.call_after_refresh(self._start_playing)
+            self.call_after_refresh(self._start_if_asked)
             self.run_worker(self._run_playback_loop(), exclusive=True)
 
-    def _start_playing(self) -> None:
+    def _start_if_asked(self) -> None:
+        """Start playing if the user gave a delay, or if the world's script says so."""
+        player = self.controls.player
         with self._user_action():
-            self.controls.player.play()
+            if player.delay is None:
+                player.autostart()
+            else:
+                player.play()
 
     def render_line(self, y: int) -> Strip:
         return self.lines[y] if y < len(self.lines) else Strip.blank(self.size.width, _NO_STYLE)

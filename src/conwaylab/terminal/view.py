@@ -19,6 +19,8 @@ from conwaylab.world.settings import Pair
 
 _STYLE_BY_CELL_SIZE = {1: "braille", 2: "blocks", 4: "squares", 8: "large"}
 _PREFERRED_CELL_SIZE = 4
+# A script is written for a window of about 560 pixels, and 80 by 24 characters have 88 dots down.
+_SCRIPT_ZOOM_FACTOR = Fraction(1, 6)
 
 
 def _shift_onto_board(start: int, length: int, side: int) -> int:
@@ -49,7 +51,9 @@ class TerminalView:
         viewport.is_sheared = False
         viewport.cell_sizes = tuple(self._styles)
         viewport.preferred_scale = Fraction(_PREFERRED_CELL_SIZE if style is None else 1)
+        viewport.script_zoom_factor = _SCRIPT_ZOOM_FACTOR if style is None else None
         self._initial_viewport = replace(viewport)
+        self._has_size = False
 
     @property
     def name(self) -> str:
@@ -67,17 +71,18 @@ class TerminalView:
         width = max(columns // style.columns, 1) * style.cells_wide
         height = max(rows // style.rows, 1) * style.cells_high
         self._player.resize(width, height)
-        if is_untouched and not self._player.is_following:
+        if is_untouched and not (self._player.is_following and self._has_size):
             self._choose_initial_view()
             self._initial_viewport = replace(self._viewport)
+        self._has_size = True
 
     def _choose_initial_view(self) -> None:
-        """Fit the world on the screen.
+        """Fit the world on the screen, or show the view that its script asks for.
 
         If the user chose a style and the board is too large for it, show the live cells at full
         size when they fit, instead of the whole board scaled down.
         """
-        self._player.fit()
+        self._player.show_opening_view()
         viewport, world = self._viewport, self._player.world
         bounds = world.bounds
         if len(self._styles) > 1 or not viewport.zoom or not bounds:

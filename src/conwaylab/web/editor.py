@@ -36,18 +36,20 @@ class Editor:
 
     The world does not step while no page is open. For pages that can close without saying so, set
     `timeout`: a page then counts as closed once it has left a frame unanswered for that long.
-    `saved_works.py` describes what `autosaves` turns on.
+    `saved_works.py` describes what `autosaves` turns on. Without that, the world belongs to a
+    program, as in a notebook, so a script's AUTOSTART is ignored and only the user can start it.
     """
 
     def __init__(self, world: World, autosaves: bool = False, timeout: float = math.inf) -> None:
         self.player = Player(world)
+        self.player.may_autostart = autosaves
         self._works = saved_works.SavedWorks(self.player, autosaves)
         self._preferences = preferences.read()
         self._timeout = timeout
         self._clients: list[Client] = []
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._is_open = True
-        self._has_fitted_view = False
+        self._has_shown_world = False
         self._is_waiting_for_lock = False
         self._resume_event = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -182,12 +184,13 @@ class Editor:
             client.send(header, b"")
 
     def _use_canvas_of(self, client: Client) -> None:
-        """Give the shared viewport this page's size. The first time, also fit the world in it."""
+        """Give the shared viewport this page's size. The first time, also open the world in it."""
         if client.canvas_size:
             self.player.resize(*client.canvas_size)
-            if not self._has_fitted_view:
-                self._has_fitted_view = True
-                self.player.fit()
+            if not self._has_shown_world:
+                self._has_shown_world = True
+                self.player.show_opening_view()
+                self.player.autostart()
 
     def _handle(self, client: Client, text: object) -> None:
         """Carry out a page's message, or reply with the reason for refusing it."""

@@ -159,7 +159,7 @@ def _status_fields(player: Player) -> ReplyHeader:
         "hasSelection": player.selection is not None,
         "canUndo": bool(player.history.past),
         "canRedo": bool(player.history.future),
-        "speed": player.speed,
+        "speed": player.speed_level,
         "topSpeed": len(SPEEDS) - 1,
         "speedLabel": player.current_speed.label,
     }

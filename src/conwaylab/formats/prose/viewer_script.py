@@ -11,7 +11,8 @@ X n, Y n
     describes. XOFFSET and YOFFSET move the pattern instead, so they are subtracted.
 ZOOM n, or Z n
     Make a cell n pixels wide, from 1/32 to 64. From -1 to -32, a pixel is -n cells wide. Whichever
-    of X, Y and ZOOM are not given are as they would be after fitting the pattern.
+    of X, Y and ZOOM are not given are as they would be after fitting the pattern. All three
+    are ignored if no part of the pattern's bounding box would be in view.
 AUTOFIT
     Follow the pattern. This replaces X, Y, ZOOM and TRACK, which are then None in a ViewerScript.
 GPS n, STEP n
@@ -30,7 +31,7 @@ LOOP n
 TRACK x y
     Move the view x cells right and y cells down for each generation, each from -8 to 8. That holds
     for every change of generation, including stepping back, resetting and looping. Tracking ends
-    for good when the user pans, draws or turns following on, but not on zooming or fitting. It is
+    when the user pans, draws or turns following on, but not on zooming or fitting. It is
     ignored on a finite board. `TRACKLOOP period x y` counts as `TRACK x y`.
 
 `AUTOSTART OFF`, `AUTOFIT OFF`, `STOP OFF` and `LOOP OFF` cancel those commands. A number is an

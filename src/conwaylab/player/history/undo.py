@@ -9,6 +9,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from conwaylab.player.history.timeline import Keyframe, Timeline
+from conwaylab.player.lifeviewer.active_script import ActiveScript
 from conwaylab.player.selection import Selection
 from conwaylab.player.viewport import Viewport
 
@@ -24,6 +25,7 @@ class UndoEntry(NamedTuple):
     keyframe: Keyframe  # This has the cells at `generation`, or else the latest known before it.
     view: Viewport
     selection: Selection | None
+    script: ActiveScript
 
     @property
     def keyframes(self) -> set[Keyframe]:
