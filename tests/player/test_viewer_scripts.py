@@ -62,12 +62,18 @@ def view_of(player):
         ("Y 3", (1.5, 4, 24)),
         ("ZOOM -4", (1.5, 1.5, 0.25)),
         ("ZOOM -5", (1.5, 1.5, 0.125)),
-        ("X 5000 ZOOM 8", (1.5, 1.5, 24)),
+        ("X 5000 ZOOM 8", (5001, 1.5, 8)),
     ],
 )
 def test_the_opening_view(opened, commands, view):
     player = opened(post(commands))
     assert (view_of(player), player.is_running) == (view, False)
+
+
+@each_way_in
+def test_a_pattern_that_was_placed_out_of_the_scripts_view_is_fitted(opened):
+    player = opened("#CXRLE Pos=900,0\n" + post("X 0 Y 0 ZOOM 8"))
+    assert view_of(player) == (901.5, 1.5, 24)
 
 
 def test_a_resize_and_a_reset_keep_the_view():

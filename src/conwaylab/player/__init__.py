@@ -6,5 +6,5 @@ time, `editing.py` makes changes that can be undone, `selecting.py` works on the
 `player.py` adds the other tools. `history/` holds the timeline and the undo stack, and `input/`
 turns drags and cursor keys into calls on the player. `autosave.py` decides when to save, and
 `recent_works.py` has the file format. `questions.py` analyses a part of the world, and
-`lifeviewer/` holds the script that came in its comments.
+`lifeviewer/` holds the script from the world's comments.
 """

@@ -45,7 +45,10 @@ class Viewing:
         self.script = script
 
     def show_opening_view(self) -> None:
-        """Fit the world, and then apply the script's X, Y and ZOOM unless they hide the pattern."""
+        """Fit the world, and then apply the script's X, Y and ZOOM.
+
+        They are ignored if they miss a pattern that has been placed away from (0, 0), as by `--at`.
+        """
         self.fit()
         if self.is_following:
             return
@@ -54,8 +57,9 @@ class Viewing:
             view.zoom_to(zoom * view.script_zoom_factor)
         if centre := self.script.centre_at(self.world.generation):
             view.move_to(*centre)
-        bounds = self.world.bounds
-        if not bounds or bounds.overlap(view.window.zoom_in(view.zoom)):
+        bounds = self.world.bounds or Rect(0, 0, 0, 0)
+        is_placed = (bounds.x, bounds.y) != (0, 0)
+        if not is_placed or bounds.overlap(view.window.zoom_in(view.zoom)):
             self.viewport.copy_view(view)
 
     def _hold_view_still(self) -> None:

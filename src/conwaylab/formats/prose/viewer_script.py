@@ -11,8 +11,9 @@ X n, Y n
     describes. XOFFSET and YOFFSET move the pattern instead, so they are subtracted.
 ZOOM n, or Z n
     Make a cell n pixels wide, from 1/32 to 64. From -1 to -32, a pixel is -n cells wide. Whichever
-    of X, Y and ZOOM are not given are as they would be after fitting the pattern. All three
-    are ignored if no part of the pattern's bounding box would be in view.
+    of X, Y and ZOOM are not given are as they would be after fitting the pattern. A script may
+    look at empty space, to wait for something to arrive. But if the pattern has been placed with
+    its corner elsewhere than (0, 0), and the view would miss its bounding box, it is only fitted.
 AUTOFIT
     Follow the pattern. This replaces X, Y, ZOOM and TRACK, which are then None in a ViewerScript.
 GPS n, STEP n
