@@ -96,6 +96,7 @@ def _rule_settings(document: Document) -> dict[str, Any]:
 def _script_settings(script: ViewerScript, document: Document, x: int, y: int) -> dict[str, Any]:
     """Return the script's commands in plain numbers, with positions from the origin (x, y)."""
     centre = script_centre(script, document)
+    bounds = document.pattern.bounds
     is_finite = document.board and document.board.is_finite
     limit = Fraction(4 * MAX_SIDE)  # A point much further away might be too large for a float.
 
@@ -106,6 +107,7 @@ def _script_settings(script: ViewerScript, document: Document, x: int, y: int) -
         "autostart": script.autostart,
         "autofit": script.autofit,
         "centre": as_floats(centre[0] - x, centre[1] - y) if centre else None,
+        "isPlaced": bool(bounds and (bounds.x or bounds.y)),
         "zoom": float(script.zoom) if script.zoom else None,
         "gps": script.gps,
         "step": script.step,

@@ -21,6 +21,7 @@
  * @property {boolean} autostart
  * @property {boolean} autofit
  * @property {[number, number] | null} centre the point that X and Y put in the middle of the view
+ * @property {boolean} isPlaced whether the cells are away from (0, 0), so that a view that misses them is a mistake
  * @property {number | null} zoom pixels to a cell
  * @property {number | null} gps
  * @property {number | null} step

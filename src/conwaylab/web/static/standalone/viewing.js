@@ -25,17 +25,18 @@ export class Viewing extends Editing {
   /** This is true while the player steps to the generation in a link, whose cells may have left the view. */
   fitsOnArrival = false;
 
-  /** Show the published cells as their author asked. */
+  /** Show the published cells as their author asked, and follow or track them if the script says to. */
   showOpeningView() {
-    const { viewport } = this;
+    const { viewport, cells } = this;
     const { window, script } = this.settings;
     this.fit();
     const fitCells = viewport.refit;
+    const fitWindowOrCells = () => (window ? viewport.fit(window) : fitCells?.());
     viewport.keep(() => {
-      if (window) viewport.fit(window);
-      else fitCells?.();
+      fitWindowOrCells();
       if (script.centre) viewport.moveTo(...script.centre);
       if (script.zoom) viewport.scale = script.zoom;
+      if (script.isPlaced && cells.bounds && !overlap(cells.bounds, viewport.area)) fitWindowOrCells();
     });
     this.isFollowing = script.autofit;
     this.trackVelocity = script.track;
@@ -56,7 +57,7 @@ export class Viewing extends Editing {
   fitIfLost() {
     const { viewport } = this;
     const { bounds } = this.cells;
-    if (!bounds || this.isFollowing || this.trackVelocity) return;
+    if (!bounds || this.isFollowing || (this.trackVelocity && this.timeline.hasScript)) return;
     const isSpeck = viewport.zoom && Math.max(bounds.width, bounds.height) * viewport.scale < SPECK_PIXELS;
     if (isSpeck || !overlap(bounds, viewport.area)) this.fit();
   }
@@ -97,8 +98,8 @@ export class Viewing extends Editing {
   updateView() {
     const { viewport, trackVelocity } = this;
     const elapsed = this.time - this.trackedTime;
-    this.trackedTime = this.time;
     if (trackVelocity && elapsed && this.timeline.hasScript) {
+      this.trackedTime = this.time;
       viewport.moveTo(viewport.x + elapsed * trackVelocity[0], viewport.y + elapsed * trackVelocity[1]);
     }
     const bounds = this.isFollowing && this.cells.bounds;
