@@ -1,10 +1,13 @@
 """Decorators that declare commands and their flags, and the flags that several commands share."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
 
+from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.validation.numbers import as_integer, parse_count, parse_pair
 
 # A parser takes a flag's text and, for its error messages, the flag's name.
@@ -40,6 +43,20 @@ def parse_positive(text: str, flag: str) -> int:
 def pair_parser(example: str, least: int | None = None) -> FlagParser:
     """Return a parser for two whole numbers, whose error message shows `example`."""
     return lambda text, flag: parse_pair(text, flag, example, least)
+
+
+def parse_window(text: str, flag: str) -> tuple[int, int, int, int]:
+    """Parse X,Y,W,H, in which each number is written as a count is, and X and Y may be negative."""
+    match = re.fullmatch(r"\s*([-+]?)([^,]+),\s*([-+]?)([^,]+),([^,x×]+)[,x×]([^,]+)", text.lower())
+    with suppress(LifeError):
+        if match:
+            x, y, width, height = (parse_count(part, flag) for part in match.group(2, 4, 5, 6))
+            if width and height:
+                return -x if match[1] == "-" else x, -y if match[3] == "-" else y, width, height
+    raise LifeError(
+        f"{flag} must be X,Y,W,H in whole numbers, with a width and height of 1 or more, "
+        f"like -5,-5,40,30, not {quoted(text)}"
+    )
 
 
 json_option = click.option("--json", is_flag=True, help="Print JSON instead of text.")

@@ -6,8 +6,10 @@ Each class checks its path when it is created, so that a mistake is reported bef
 import sys
 
 from conwaylab.cli.console import print_message, writing_output
+from conwaylab.cli.filming.camera import Camera
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
+from conwaylab.core.rule import Rule
 from conwaylab.files.access import require_writable
 from conwaylab.world import saving
 from conwaylab.world.world import World, simulation_of
@@ -27,6 +29,8 @@ class OutputFile:
         self._path = path or ""
         self._cell_size = cell_size
         self._named_format = format
+        self._fps = fps
+        self._camera = Camera()
         self.is_standard_output = path == "-"
         self._format = ""
         if self.is_standard_output:
@@ -48,8 +52,25 @@ class OutputFile:
 
             validate_cell_size(cell_size)
 
+    def use_camera(self, camera: Camera, rule: Rule) -> None:
+        """Save only what the camera shows. Call this before adding any frame."""
+        self._camera = camera
+        if not camera.window:
+            return
+        saving.require_window_fits(camera.window, rule, self._format, self._cell_size)
+        if self.is_animation:
+            from conwaylab.render.painter import Crop
+            from conwaylab.render.recorder import AnimationRecorder
+
+            crop = Crop(camera.window)
+            self._recorder = AnimationRecorder(self._cell_size, self._fps, crop, self._format)
+
     def add_frame(self, world: World) -> None:
-        self._recorder.add(simulation_of(world))
+        if self._camera.is_moving:
+            shot = self._camera.aim(simulation_of(world).document())
+            self._recorder.add_document(shot.document, shot.offset)
+        else:  # The engine can draw its cells without taking a snapshot of them all.
+            self._recorder.add(simulation_of(world))
 
     def save_animation(self) -> None:
         if self.is_standard_output:
@@ -60,13 +81,14 @@ class OutputFile:
 
     def save(self, document: Document) -> None:
         """Write a pattern or a picture, and tell the user of anything that its format left out."""
+        document, window, _ = self._camera.aim(document)
         if self.is_standard_output:
-            data, notices = saving.encode_document(document, self._format, self._cell_size)
+            data, notices = saving.encode_document(document, self._format, self._cell_size, window)
             with writing_output():
                 sys.stdout.buffer.write(data)
         else:
             notices = saving.save_document(
-                document, self._path, self._named_format, self._cell_size
+                document, self._path, self._named_format, self._cell_size, window
             )
         for notice in notices:
             print_message(notice)

@@ -5,7 +5,9 @@ each square of 2**z by 2**z cells is drawn as one. The cell size is the number o
 side of each drawn cell or square.
 """
 
+import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,9 @@ from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
 
 Pixels = NDArray[np.uint8]  # An image is a [row, column] array of palette indices.
+Offset = tuple[Fraction, Fraction]  # This is a distance right and down, in cells.
+
+NO_OFFSET = Fraction(0), Fraction(0)
 
 _MAX_AUTOMATIC_CELL_SIZE = 24
 _MIN_CELL_SIZE_FOR_GRID = 5
@@ -105,6 +110,21 @@ class Painter:
         if self.has_grid_lines:
             pixels[side - 1 :: side] = pixels[:, side - 1 :: side] = _GRID_INDEX
         return pixels
+
+    def paint_scrolled(self, states: States, scroll: Offset) -> Pixels:
+        """Return the image of the view when it is moved right and down by less than a cell.
+
+        `states` covers `scrolled_view`. Hexagons and zoomed-out squares are not moved.
+        """
+        width, height = self.size
+        if self.is_hexagonal or self.zoom:
+            return self.paint(states[: self.view.height, : self.view.width])
+        left, top = (int(fraction * self.cell_size) for fraction in scroll)
+        return self.paint(states)[top : top + height, left : left + width]
+
+    def scrolled_view(self, scroll: Offset) -> Rect:
+        """Return the view, with any further column or row that scrolling brings into it."""
+        return self.view.union(self.view.shift(*map(math.ceil, scroll)))
 
     def _paint_hexagons(self, indices: Pixels) -> Pixels:
         """Return the image with a hexagon for each cell.

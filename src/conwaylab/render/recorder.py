@@ -1,12 +1,17 @@
-"""Records generations as the frames of a GIF or MP4, all shown in one fixed viewport.
+"""Records generations as the frames of a GIF or MP4, all shown in one viewport.
 
 The viewport must cover every frame, so it is known only after the last one. Each frame is therefore
 stored compressed, at the zoom that the frames so far have needed. If later frames spread wider, the
 earlier ones are scaled down further when the file is written. At zoom z, a pixel stands for 2**z by
 2**z cells.
+
+To follow a ship, each frame may have an *offset*, by which the viewport has moved. The cells are
+shifted back by its whole part. The fraction that remains is the frame's *scroll*, which is applied
+in pixels, so that a slow ship holds still while the grid slides past it.
 """
 
 import io
+import math
 import zlib
 from collections.abc import Callable, Iterator
 from copy import copy
@@ -28,7 +33,9 @@ from conwaylab.core.validation.numbers import as_float, format_bytes
 from conwaylab.files.access import atomic_write
 from conwaylab.render.encoders import find_ffmpeg, write_gif, write_mp4
 from conwaylab.render.painter import (
+    NO_OFFSET,
     Crop,
+    Offset,
     Painter,
     Pixels,
     SizeLimits,
@@ -51,14 +58,16 @@ class _PackedFrame(NamedTuple):
     view: Rect
     zoom: int
     compressed: bytes
+    scroll: Offset
 
-    def states(self, painter: Painter) -> States:
-        """Return the frame's cell states in a painter's view, at the same zoom or a higher one."""
+    def paint(self, painter: Painter) -> Pixels:
+        """Return the frame's image in a painter's view, at the same zoom or a higher one."""
         shape = -1, self.view.height, (self.view.width + 7) // 8
         cells = np.frombuffer(zlib.decompress(self.compressed), np.uint8).reshape(shape)
         x, y, _, _ = self.view
-        zoom = painter.zoom - self.zoom
-        return state_raster.of_bitmap(cells, x, y, painter.view, zoom, painter.rule)
+        view, zoom = painter.scrolled_view(self.scroll), painter.zoom - self.zoom
+        states = state_raster.of_bitmap(cells, x, y, view, zoom, painter.rule)
+        return painter.paint_scrolled(states, self.scroll)
 
 
 def require_frame_count(count: int) -> None:
@@ -128,11 +137,15 @@ class AnimationRecorder:
         live = None if has_fixed_area else world.bounds
         self._add(world.rule, world.board, live, world.state_raster, world.document)
 
-    def add_document(self, document: Document) -> None:
-        """Add a document's cells as a frame, in the same way as `add`."""
-        pattern, rule = document.pattern, document.rule
+    def add_document(self, document: Document, offset: Offset = NO_OFFSET) -> None:
+        """Add a document's cells as a frame, as `add` does, with the viewport moved by `offset`."""
+        (dx, scroll_x), (dy, scroll_y) = (divmod(distance, 1) for distance in offset)
+        pattern, rule = patterns.shift_by(document.pattern, -dx, -dy), document.rule
+        live = pattern.bounds
+        if live:  # Scrolling moves the cells part of the way into the column or row before them.
+            live = live.union(live.shift(-math.ceil(scroll_x), -math.ceil(scroll_y)))
         raster = partial(patterns.state_raster, pattern, rule=rule)
-        self._add(rule, document.board, pattern.bounds, raster, lambda: document)
+        self._add(rule, document.board, live, raster, lambda: document, offset)
 
     def _add(
         self,
@@ -141,12 +154,18 @@ class AnimationRecorder:
         live: Rect | None,
         raster: Callable[[Rect, int], States],
         document: Callable[[], Document],
+        offset: Offset = NO_OFFSET,
     ) -> None:
-        """Add a frame whose cells are within `live`. `raster` draws them, given a view and zoom."""
+        """Add a frame whose cells are within `live`. `raster` draws them, given a view and zoom.
+
+        Both have been shifted back by the whole cells of `offset`, and the document has not.
+        """
         require_frame_count(len(self._frames) + 1)
         bounds = self._bounds.union(live) if self._bounds and live else self._bounds or live
         painter = choose_painter(bounds, rule, board, self._cell_size, ANIMATION_SIZES, self._crop)
-        cells = bitmap.pack(raster(painter.view, painter.zoom))
+        scroll = offset[0] % 1, offset[1] % 1
+        view = painter.scrolled_view(scroll)
+        cells = bitmap.pack(raster(view, painter.zoom))
         compressed = zlib.compress(cells.tobytes(), level=1)
         if self.total_bytes + len(compressed) > MAX_BYTES:
             raise LifeError(
@@ -156,8 +175,9 @@ class AnimationRecorder:
         if not rule.name:  # The cells have several states and no rule, so they cannot be loaded.
             self._embedded_world = b""
         elif not self._frames:
-            self._embedded_world = painter.embedded_world(document(), self._crop)
-        self._frames.append(_PackedFrame(painter.view, painter.zoom, compressed))
+            crop = self._crop and Crop(self._crop.area.shift(*map(math.floor, offset)))
+            self._embedded_world = painter.embedded_world(document(), crop)
+        self._frames.append(_PackedFrame(view, painter.zoom, compressed, scroll))
         self.total_bytes += len(compressed)
         self._bounds = bounds
         self._painter = painter
@@ -171,7 +191,7 @@ class AnimationRecorder:
 
         def images() -> Iterator[Pixels]:
             for frame in self._frames:
-                yield painter.paint(frame.states(painter))
+                yield frame.paint(painter)
                 on_frame()
 
         if self._is_gif:
@@ -187,7 +207,7 @@ class AnimationRecorder:
         def images() -> Iterator[Pixels]:
             nonlocal count
             for frame in self._frames:
-                yield painter.paint(frame.states(painter))
+                yield frame.paint(painter)
                 count += 1
                 if file.tell() >= max_bytes:
                     return
@@ -212,8 +232,10 @@ class AnimationRecorder:
             self.write(file)
 
 
-def single_frame_animation(document: Document, format: str, cell_size: int | None) -> bytes:
+def single_frame_animation(
+    document: Document, format: str, cell_size: int | None, crop: Crop | None
+) -> bytes:
     """Return a GIF or MP4 whose only frame shows the document."""
-    recorder = AnimationRecorder(cell_size, format=format)
+    recorder = AnimationRecorder(cell_size, crop=crop, format=format)
     recorder.add(Simulation(document))
     return recorder.to_bytes()

@@ -10,17 +10,17 @@ from conwaylab.core.rule import Colour
 from conwaylab.formats.pictures import metadata
 from conwaylab.render import colours
 from conwaylab.render.image import PNG_SIZES
-from conwaylab.render.painter import choose_painter
+from conwaylab.render.painter import Crop, choose_painter
 
 MAX_SHAPES = 2_000_000
 # This path outlines a hexagon from its top corner. It is 12 wide and 14 high, in rows 11 apart.
 _HEXAGON = "l6 3v8l-6 3l-6 -3v-8z"
 
 
-def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
+def svg_bytes(document: Document, cell_size: int | None = None, crop: Crop | None = None) -> bytes:
     """Return an SVG of the picture that `png_bytes` would draw, with one path for each state."""
     pattern, rule = document.pattern, document.rule
-    painter = choose_painter(pattern.bounds, rule, document.board, cell_size, PNG_SIZES)
+    painter = choose_painter(pattern.bounds, rule, document.board, cell_size, PNG_SIZES, crop)
     states = state_raster(pattern, painter.view, painter.zoom, rule)
     pixel_width, pixel_height = painter.size
     height, width = states.shape
@@ -29,7 +29,7 @@ def svg_bytes(document: Document, cell_size: int | None = None) -> bytes:
     paths = _hexagon_paths(states) if painter.is_hexagonal else _rectangle_paths(states)
     fills = [_css_colour(colours.LIGHT_THEME.colour(style)) for style in rule.colours]
     grid = _css_colour(colours.grid_colour(rule))
-    world = metadata.svg_attribute(painter.embedded_world(document))
+    world = metadata.svg_attribute(painter.embedded_world(document, crop))
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{pixel_width}" height="{pixel_height}" '
         f'viewBox="0 0 {width} {height}" preserveAspectRatio="none" {world}>',

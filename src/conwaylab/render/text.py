@@ -153,14 +153,18 @@ def scale_note(zoom: int) -> str:
 
 
 def draw_world(
-    world: Simulation, style: str | None, fit: tuple[int, int] | None, symbols: str | None = None
+    world: Simulation,
+    style: str | None,
+    fit: tuple[int, int] | None,
+    symbols: str | None = None,
+    window: Rect | None = None,
 ) -> tuple[str, int]:
-    """Return a drawing of the board, or else of the live cells' bounding box, and its zoom.
+    """Return a drawing of the window, or else the board, or else the live cells, and its zoom.
 
     If `fit` is given, as columns and rows, the drawing is zoomed out until it fits. If `style` is
     None, the most readable style that fits is used.
     """
-    area, rule = world.extent, world.rule
+    area, rule = window or world.extent, world.rule
     has_colours = rule.live_colours > 1
     zoom = 0
     if style is None:
@@ -172,7 +176,7 @@ def draw_world(
     if not area.width or not area.height:
         return "", 0
     if fit is None:
-        _require_printable(area, style)
+        require_printable(area, style)
     else:
         max_zoom = max(area.width, area.height).bit_length()
         while not _fits(area.zoom_out(zoom), style, fit):
@@ -203,7 +207,7 @@ def _fits(view: Rect, style: str, fit: tuple[int, int]) -> bool:
     return (columns <= fit[0] and rows <= fit[1]) or view.width == view.height == 1
 
 
-def _require_printable(area: Rect, style: str) -> None:
+def require_printable(area: Rect, style: str) -> None:
     """Raise an error if a drawing of every cell in `area` would be too large."""
     columns, rows = text_size(area.width, area.height, style)
     if (columns + 1) * rows > MAX_CHARACTERS:

@@ -5,12 +5,17 @@ and the renderers are imported only when they are needed, to keep start-up quick
 """
 
 import io
+from dataclasses import replace
 from typing import IO, Any
 
+from conwaylab.core import limits
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RunError, quoted
-from conwaylab.core.operations.patterns import highest_state
+from conwaylab.core.operations.patterns import highest_state, shift_by
 from conwaylab.core.pattern import Pattern, tag_of
+from conwaylab.core.rule import Rule
 from conwaylab.files.access import atomic_write, file_name
 from conwaylab.system.files import StrPath
 from conwaylab.world.settings import require_fit
@@ -19,6 +24,7 @@ from conwaylab.world.sources import Cells, document_of_cells
 ANIMATION_FORMATS = ("gif", "mp4")
 PICTURE_FORMATS = ("png", "svg", *ANIMATION_FORMATS)
 _BINARY_FORMATS = ("npy", "png", *ANIMATION_FORMATS)
+_GRID_FORMATS = ("matrix", "csv", "npy")  # These list every cell of a rectangle.
 
 
 def choose_format(name: str, format: str | None) -> str:
@@ -45,33 +51,60 @@ def choose_format(name: str, format: str | None) -> str:
     )
 
 
-def encode_document(
-    document: Document, format: str, cell_size: int | None
-) -> tuple[bytes, list[str]]:
-    """Return the bytes of a file in this format, and any notices."""
-    if format in ANIMATION_FORMATS:
-        from conwaylab.render.recorder import single_frame_animation
-
-        return single_frame_animation(document, format, cell_size), []
+def require_window_fits(window: Rect, rule: Rule, format: str, cell_size: int | None) -> None:
+    """Raise a LifeError if a file in this format cannot show so large a window."""
     if format in PICTURE_FORMATS:
-        from conwaylab.render import image, svg
+        from conwaylab.render import image, painter, recorder
 
+        sizes = recorder.ANIMATION_SIZES if format in ANIMATION_FORMATS else image.PNG_SIZES
+        painter.choose_painter(None, rule, None, cell_size, sizes, painter.Crop(window))
+    elif format in _GRID_FORMATS and window.width * window.height > limits.FILE_BYTES:
+        raise LifeError(
+            f"a window of {window.width}x{window.height} cells is too large to save as a full grid"
+        )
+
+
+def encode_document(
+    document: Document, format: str, cell_size: int | None, window: Rect | None = None
+) -> tuple[bytes, list[str]]:
+    """Return the bytes of a file in this format, and any notices.
+
+    With a `window`, the file holds only the cells inside it. A picture or a full grid is then
+    exactly the size of the window.
+    """
+    if window:
+        document = replace(document, pattern=document.pattern.crop(window))
+    if format in PICTURE_FORMATS:
+        from conwaylab.render import image, painter, svg
+
+        crop = painter.Crop(window) if window else None
+        if format in ANIMATION_FORMATS:
+            from conwaylab.render.recorder import single_frame_animation
+
+            return single_frame_animation(document, format, cell_size, crop), []
         draw = image.png_bytes if format == "png" else svg.svg_bytes
-        return draw(document, cell_size), []
+        return draw(document, cell_size, crop), []
     from conwaylab.formats import write
 
+    if window and format in _GRID_FORMATS:
+        cells = shift_by(document.pattern, -window.x, -window.y)
+        document = replace(document, pattern=cells, board=Board("dead", *window[2:]))
     return write(document, format)
 
 
 def save_document(
-    document: Document, path: StrPath, format: str | None = None, cell_size: int | None = None
+    document: Document,
+    path: StrPath,
+    format: str | None = None,
+    cell_size: int | None = None,
+    window: Rect | None = None,
 ) -> list[str]:
     """Write a file atomically, with gzip if its name ends in `.gz`, and return any notices."""
     from conwaylab.formats.writing import compression_notices, gzip_compress
 
     name = file_name(path)
     format = choose_format(name, format)
-    data, notices = encode_document(document, format, cell_size)
+    data, notices = encode_document(document, format, cell_size, window)
     if name.lower().endswith(".gz"):
         data = gzip_compress(data)
         notices += compression_notices(document, format)

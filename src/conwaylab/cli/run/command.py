@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from conwaylab.cli.options import engine_option, json_option, option, parse_positive, style_option
+from conwaylab.cli.options import (
+    engine_option,
+    json_option,
+    option,
+    parse_positive,
+    parse_window,
+    style_option,
+)
 from conwaylab.cli.run.flags import RunFlags
 from conwaylab.cli.source_flags import SourceFlags, source_command
 from conwaylab.core.validation.numbers import parse_count
@@ -32,6 +39,17 @@ from conwaylab.core.validation.numbers import parse_count
     "Override -o's suffix: rle, cells, life105, life106, mc, matrix, csv, npy, png, svg, gif, mp4.",
 )
 @option("--fps N", "The number of frames a second in a .gif or .mp4.", default=10.0)
+@option(
+    "--window X,Y,W,H",
+    "Draw and save only the area with this top left corner, width and height.",
+    parse_window,
+)
+@click.option("--track", is_flag=True, help="Move an animation's view, or --window, with a ship.")
+@click.option(
+    "--loop",
+    is_flag=True,
+    help="Make a .gif or .mp4 of exactly one period, from when the pattern repeats.",
+)
 @option("--plot FILE", "Save a chart of the number of live cells over time.")
 @option("--stats FILE", "Save the numbers of live cells, births and deaths as a CSV table.")
 @option("--checkpoint FILE", "Save progress in this file, and resume from it if it exists.")

@@ -36,6 +36,11 @@ class RunFiles:
         output = None if self.output.is_standard_output else flags.output
         require_distinct_files({"-o": output, "--plot": flags.plot, "--stats": flags.stats})
         self._shares_file = output and flags.checkpoint and is_same_file(output, flags.checkpoint)
+        if self._shares_file and flags.window:
+            raise LifeError(
+                f"-o and --checkpoint name the same file, {quoted(output, 200)}: "
+                "a run cannot resume from only the cells in its --window"
+            )
         if self._shares_file and not self.output.is_resumable:
             raise LifeError(
                 f"-o and --checkpoint name the same file, {quoted(output, 200)}: "
@@ -76,7 +81,8 @@ class RunFiles:
         """Put what the `saved` files lack in emergency files, and return text that says where."""
         flags = self._flags
         note = ""
-        if not (flags.checkpoint in saved or (flags.output in saved and self.output.is_resumable)):
+        is_in_output = flags.output in saved and self.output.is_resumable and not flags.window
+        if not (flags.checkpoint in saved or is_in_output):
             with suppress(LifeError, MemoryError):
                 if path := rescue_document(simulation_of(world).document()):
                     note += f". Generation {world.generation} is kept in {path}"

@@ -15,6 +15,9 @@ class RunFlags(NamedTuple):
     output: str | None
     format: str | None
     fps: float
+    window: tuple[int, int, int, int] | None
+    track: bool
+    loop: bool
     plot: str | None
     stats: str | None
     checkpoint: str | None

@@ -12,14 +12,18 @@ from contextlib import ExitStack, nullcontext
 from json import dumps
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
+from conwaylab.cli.filming.camera import Camera
 from conwaylab.cli.run.checkpoint import RunCheckpoint, open_start
 from conwaylab.cli.run.files import RunFiles
 from conwaylab.cli.run.flags import RunFlags
 from conwaylab.cli.source_flags import SourceFlags
+from conwaylab.core.bitmap import Rect
+from conwaylab.core.board import clip_to_board
 from conwaylab.core.errors import EngineUnavailable, LifeError, RunError
 from conwaylab.core.validation.numbers import as_integer
 from conwaylab.files.checkpoints import PeriodicSave, lock_checkpoint
 from conwaylab.render import text
+from conwaylab.world.simulation import Simulation
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
@@ -42,6 +46,7 @@ class Runner:
         if self._style is not None:
             text.require_style(self._style)
         self._files = files = RunFiles(flags, source.cell_size)
+        self._require_use_for_view_flags()
         locks.enter_context(lock_checkpoint(flags.checkpoint))
         engine_options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
         self._world = open_start(source, flags.checkpoint, engine_options)
@@ -49,15 +54,18 @@ class Runner:
             text.symbols_for(simulation_of(self._world).rule, flags.symbols, self._style)
 
         # The run goes on for `_steps` generations from `_start`, even if it is resumed part-way.
+        # `_frames` has the generations that an animation or --every shows.
         self._start = self._world.generation
-        self._steps = 1 if flags.generations is None else flags.generations
-        if flags.until_stable:
-            self._steps = self._steps_until_stable()
+        window = self._checked_window()
+        if flags.loop:
+            self._camera, self._frames = self._plan_loop(window)
+            self._steps = self._frames[-1] - self._start
+        else:
+            self._steps = self._count_steps()
+            self._frames = range(self._start, self._start + self._steps + 1, flags.every or 1)
+            self._camera = self._plan_track(window) if flags.track else Camera(window)
         goal = as_integer(self._start + self._steps, "the generation")
-        if files.output.is_animation:
-            from conwaylab.render.recorder import require_frame_count
-
-            require_frame_count(self._steps // (flags.every or 1) + 1)
+        files.output.use_camera(self._camera, simulation_of(self._world).rule)
 
         if flags.checkpoint is not None:
             files.checkpoint = RunCheckpoint(flags.checkpoint, source, self._world)
@@ -68,6 +76,56 @@ class Runner:
         # This lists the files that were written. It is None until saving has been tried.
         self._saved: list[str] | None = None
         self._save_error: LifeError | None = None
+
+    def _require_use_for_view_flags(self) -> None:
+        """Raise a LifeError if --window, --track or --loop would have no effect."""
+        flags, is_animation = self._flags, self._files.output.is_animation
+        if flags.loop and not is_animation:
+            raise LifeError("--loop makes an animation: add -o FILE.gif or -o FILE.mp4")
+        if flags.track and not (is_animation or flags.window):
+            raise LifeError("--track moves a view: add -o FILE.gif, -o FILE.mp4 or --window")
+        if flags.window and flags.json and flags.output is None:
+            raise LifeError("--window has no effect on --json: add -o FILE, or leave out --json")
+
+    def _checked_window(self) -> Rect | None:
+        """Return --window, or raise a LifeError if it misses the board or is too large to print."""
+        flags, board = self._flags, simulation_of(self._world).board
+        if not flags.window:
+            return None
+        window = Rect(*flags.window)
+        if board and not clip_to_board(window, board):
+            raise LifeError(
+                f"--window lies outside the {board.describe()}, whose top left cell is (0, 0)"
+            )
+        is_drawn = not flags.json and not self._files.output.is_standard_output
+        if is_drawn and self._style and not sys.stdout.isatty():
+            text.require_printable(window, self._style)
+        return window
+
+    def _plan_loop(self, window: Rect | None) -> tuple[Camera, range]:
+        """Plan --loop. With --until-stable, -g limits the search, and otherwise it comes first."""
+        from conwaylab.cli.filming.plan import plan_loop
+
+        flags = self._flags
+        skip, limit = (0, flags.generations) if flags.until_stable else (flags.generations, None)
+        return plan_loop(self._world, window, flags.track, skip or 0, flags.every or 1, limit)
+
+    def _plan_track(self, window: Rect | None) -> Camera:
+        from conwaylab.cli.filming.plan import plan_track
+
+        return plan_track(self._world, window, self._frames)
+
+    def _count_steps(self) -> int:
+        """Return how many generations to run, or raise a LifeError if they make too many frames."""
+        flags = self._flags
+        steps = 1 if flags.generations is None else flags.generations
+        if flags.until_stable:
+            steps = self._steps_until_stable()
+        if self._files.output.is_animation:
+            from conwaylab.render.recorder import require_frame_count
+
+            require_frame_count(steps // (flags.every or 1) + 1)
+        return steps
 
     def _steps_until_stable(self) -> int:
         """Return how many generations the pattern takes to settle, or the limit if it does not."""
@@ -123,21 +181,22 @@ class Runner:
         if not self._files.output.is_standard_output:
             self._print_end()
 
-    def _periodic_actions(self) -> list[tuple[int, Callable[[World], None]]]:
-        """Return (interval in generations, action) for each action that recurs during the run."""
+    def _periodic_actions(self) -> list[tuple[range, Callable[[World], None]]]:
+        """Return each action that recurs during the run, after the generations when it is due."""
         every, output, plot = self._flags.every, self._files.output, self._files.plot
-        actions: list[tuple[int, Callable[[World], None]]] = []
+        actions: list[tuple[range, Callable[[World], None]]] = []
         if output.is_animation:
-            actions.append((every or 1, output.add_frame))
-        if every and self._prints_frames:
-            actions.append((every, self._print_frame))
+            actions.append((self._frames, output.add_frame))
+        if self._prints_frames:
+            actions.append((self._frames, self._print_frame))
         if plot:
-            actions.append((every or plot.interval(self._steps), plot.add))
+            interval = every or plot.interval(self._steps)
+            actions.append((range(self._start, self._start + self._steps + 1, interval), plot.add))
         return actions
 
     def _step_to_the_end(self) -> None:
         """Step the world, stopping for each periodic action, progress report and checkpoint."""
-        world = self._world
+        world, goal = self._world, self._start + self._steps
         stepper = self._files.stats or simulation_of(world)  # Statistics count as they step.
         checkpoint = self._files.checkpoint
         periodic_save = PeriodicSave(lambda: checkpoint.save(world)) if checkpoint else None
@@ -145,14 +204,13 @@ class Runner:
         is_bar_wanted = not (self._prints_frames and sys.stdout.isatty())
         with progress_bar("generations", self._steps, is_bar_wanted) as show_progress:
             while True:
-                done = world.generation - self._start
-                for interval, action in actions:
-                    if done % interval == 0:
+                now = world.generation
+                for due, action in actions:
+                    if now in due:
                         action(world)
-                if done == self._steps:
+                if now == goal:
                     return
-                waits = (interval - done % interval for interval, _ in actions)
-                next_stop = world.generation + min([self._steps - done, *waits])
+                next_stop = min([goal, *(_next_after(now, due) for due, _ in actions)])
                 while world.generation < next_stop:
                     stepper.step(next_stop - world.generation, timeout=_PROGRESS_SECONDS)
                     show_progress(world.generation - self._start)
@@ -204,7 +262,16 @@ class Runner:
         # scaled at all, so that it can be read back.
         room = columns, 1000 if style else max(rows - 3, 1)
         fit = None if style and not sys.stdout.isatty() else room
-        drawing, zoom = text.draw_world(simulation_of(self._world), style, fit, self._flags.symbols)
+        world, window = simulation_of(self._world), self._camera.window
+        if window and self._camera.is_moving:
+            document, window, _ = self._camera.aim(world.document())
+            world = Simulation(document)
+        drawing, zoom = text.draw_world(world, style, fit, self._flags.symbols, window)
         if zoom and not self._prints_frames:
             print_message(text.scale_note(zoom))
         return drawing
+
+
+def _next_after(generation: int, due: range) -> int:
+    """Return the first later generation that is in `due`, or would be if that had no end."""
+    return max(due.start, generation + due.step - (generation - due.start) % due.step)
