@@ -116,6 +116,15 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    from tests.support import pages
+
+    require(program := shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
+    with pages.firefox(program, tmp_path_factory.mktemp("profile")) as firefox:
+        yield firefox
+
+
 @pytest.fixture
 def server():
     with ExitStack() as stack:

@@ -1,12 +1,17 @@
-"""Chromium on a real server, for the tests of the page."""
+"""Chromium and Firefox, for the tests of the editor's page and of standalone pages."""
 
+import itertools
+import json
 import shutil
+import subprocess
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
+from websockets.sync.client import connect
 
 import conwaylab as life
 from conwaylab.web.server import running_server
+from tests.support.commands import wait_until
 
 HOOK = {(2, 1), (3, 1), (4, 1), (5, 1), (5, 2)}
 OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -154,3 +159,62 @@ def go_to(page, generation):
     button(page, "Go").click()
     shows(page, generation=f"{generation:,}" if generation > 9999 else generation, play="Play")
     settle(page)
+
+
+class Firefox:
+    """Firefox over WebDriver BiDi, since Playwright drives only its own build of it."""
+
+    def __init__(self, socket):
+        self._socket, self._numbers = socket, itertools.count()
+        self.call("session.new", capabilities={})
+        self.tab = self.call("browsingContext.getTree")["contexts"][0]["context"]
+
+    def call(self, method, **params):
+        self._socket.send(
+            json.dumps({"id": next(self._numbers), "method": method, "params": params})
+        )
+        reply = json.loads(self._socket.recv(60))
+        assert reply["type"] == "success", reply
+        return reply["result"]
+
+    def goto(self, address):
+        self.call("browsingContext.navigate", context=self.tab, url=address, wait="complete")
+
+    def value(self, script):
+        options = {"target": {"context": self.tab}, "awaitPromise": True}
+        expression = f"(async () => JSON.stringify({script}))()"
+        answer = self.call("script.evaluate", expression=expression, **options)
+        return json.loads(answer["result"]["value"])
+
+    def shows(self, name, text):
+        wait_until(lambda: self.value(f"document.getElementById('{name}').textContent") == text)
+
+    def _act(self, kind, actions):
+        source = {"type": kind, "id": kind, "actions": actions}
+        self.call("input.performActions", context=self.tab, actions=[source])
+
+    def press(self, *chord):
+        downs = [{"type": "keyDown", "value": key} for key in chord]
+        self._act("key", downs + [{"type": "keyUp", "value": key} for key in reversed(chord)])
+
+    def _move_to(self, x, y):
+        box = self.value("document.getElementById('cells').getBoundingClientRect()")
+        x, y = pixel_in(box, x, y)
+        return {"type": "pointerMove", "x": round(x), "y": round(y)}
+
+    def drag(self, start, end):
+        down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        self._act("pointer", [self._move_to(*start), down, self._move_to(*end), up])
+
+
+@contextmanager
+def firefox(program, profile):
+    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')  # no calling home
+    command = [program, "--headless", "--remote-debugging-port=0", "--profile", profile]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(line for line in process.stderr if "BiDi listening" in line).split()[-1]
+            with connect(f"{address}/session", proxy=None) as socket:
+                yield Firefox(socket)
+        finally:
+            process.terminate()

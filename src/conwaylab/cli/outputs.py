@@ -4,6 +4,7 @@ Each class checks its path when it is created, so that a mistake is reported bef
 """
 
 import sys
+from dataclasses import replace
 
 from conwaylab.cli.console import print_message, writing_output
 from conwaylab.cli.filming.camera import Camera
@@ -18,7 +19,7 @@ _PLOT_POINTS = 1000  # A plot has from this many points to twice as many, unless
 
 
 class OutputFile:
-    """An OutputFile is the pattern file, picture or animation that -o names.
+    """An OutputFile is the pattern file, picture, animation or page that -o names.
 
     The path "-" means standard output, and None means that there was no -o, and nothing to save.
     """
@@ -43,6 +44,7 @@ class OutputFile:
         # Only these formats keep all that is needed to go on with a run.
         self.is_resumable = self._format in ("rle", "mc")
         self.is_animation = self._format in saving.ANIMATION_FORMATS
+        self.is_page = self._format == saving.PAGE_FORMAT
         if self.is_animation:
             from conwaylab.render.recorder import AnimationRecorder
 
@@ -80,7 +82,9 @@ class OutputFile:
             self._recorder.save(self._path)
 
     def save(self, document: Document) -> None:
-        """Write a pattern or a picture, and tell the user of anything that its format left out."""
+        """Write a pattern, a picture or a page, and say what its format left out, if anything."""
+        if self.is_page and self._camera.is_moving:
+            document = replace(document, comments=(*document.comments, self._camera.as_script()))
         document, window, _ = self._camera.aim(document)
         if self.is_standard_output:
             data, notices = saving.encode_document(document, self._format, self._cell_size, window)

@@ -10,7 +10,6 @@ import hashlib
 import html
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from string import Template
 
@@ -29,13 +28,11 @@ _MAX_TITLE_CHARACTERS = 50  # A longer first comment is not taken for a title.
 
 
 def page_bytes(document: Document, window: Rect | None = None) -> bytes:
-    """Return a page that plays the document, or only its cells in `window`.
+    """Return a page that plays the document, and opens with a view of `window` if there is one.
 
     The file is ASCII, so it survives any encoding. Raise a LifeError if a page cannot play it.
     """
     require_playable_rule(document.rule, document.board)
-    if window:
-        document = replace(document, pattern=document.pattern.crop(window))
     require_playable_cells(document)
     rle, _ = write(document, "rle")  # Its notices are about Golly, which does not read pages.
     settings = page_settings(document, window, read_script(document.comments))

@@ -1,4 +1,4 @@
-"""Writing a world to a file, as a pattern, an array, a picture or an animation of one frame.
+"""Writing a world to a file, as a pattern, an array, a picture, a one-frame animation or a page.
 
 A *notice* is a sentence for the user about something that the format could not hold. The formats
 and the renderers are imported only when they are needed, to keep start-up quick.
@@ -23,6 +23,7 @@ from conwaylab.world.sources import Cells, document_of_cells
 
 ANIMATION_FORMATS = ("gif", "mp4")
 PICTURE_FORMATS = ("png", "svg", *ANIMATION_FORMATS)
+PAGE_FORMAT = "html"
 _BINARY_FORMATS = ("npy", "png", *ANIMATION_FORMATS)
 _GRID_FORMATS = ("matrix", "csv", "npy")  # These list every cell of a rectangle.
 
@@ -33,7 +34,7 @@ def choose_format(name: str, format: str | None) -> str:
 
     if format is not None and not isinstance(format, str):
         raise LifeError(f"a format is a name like 'rle', not {quoted(format)}")
-    known = (*FORMATS, *PICTURE_FORMATS)
+    known = (*FORMATS, *PICTURE_FORMATS, PAGE_FORMAT)
     if format in known:
         return format
     if format:
@@ -45,9 +46,11 @@ def choose_format(name: str, format: str | None) -> str:
     for picture_format in PICTURE_FORMATS:
         if lower_name.endswith(f".{picture_format}"):
             return picture_format
+    if lower_name.endswith((".html", ".htm")):
+        return PAGE_FORMAT
     raise LifeError(
         f"cannot tell a format from the name {quoted(name, 200)}: end it in "
-        f"{', '.join(SUFFIXES)}, with or without .gz, or in .{', .'.join(PICTURE_FORMATS)}"
+        f"{', '.join(SUFFIXES)}, with or without .gz, or in .{', .'.join(PICTURE_FORMATS)}, .html"
     )
 
 
@@ -74,6 +77,10 @@ def encode_document(
     """
     if window:
         document = replace(document, pattern=document.pattern.crop(window))
+    if format == PAGE_FORMAT:
+        from conwaylab.standalone.page import page_bytes
+
+        return page_bytes(document, window), []
     if format in PICTURE_FORMATS:
         from conwaylab.render import image, painter, svg
 

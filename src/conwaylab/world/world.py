@@ -367,8 +367,8 @@ class World:
         """Write the world to a file, in the format that its suffix names, such as .rle or .png.
 
         `format` is a name such as "rle", and overrides the suffix. `cell_size` is a cell's side in
-        pixels, for pictures. A name that ends in .gz is compressed. If the format cannot hold
-        something, a LifeWarning says so.
+        pixels, for pictures. A name that ends in .gz is compressed, and .html gives a web page that
+        plays the world. If the format cannot hold something, a LifeWarning says so.
 
         An existing file is replaced only once the new one is complete. `path` may instead be an
         open file, which gets RLE unless `format` or the file's name says otherwise.

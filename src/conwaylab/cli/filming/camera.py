@@ -46,6 +46,11 @@ class Camera:
     def is_moving(self) -> bool:
         return any(self.displacement)
 
+    def as_script(self) -> str:
+        """Return the comment with the LifeViewer command that moves a page's view in this way."""
+        right, down = (Fraction(distance, self.period) for distance in self.displacement)
+        return f"[[ TRACK {right} {down} ]]"
+
     def aim(self, document: Document) -> Shot:
         """Return the Shot of a generation.
 

@@ -19,7 +19,11 @@ from conwaylab.core.validation.numbers import parse_count
 
 
 @source_command
-@option("-g, --generations N", "Take N steps, such as 1000 or 1e30. The default is 1.", parse_count)
+@option(
+    "-g, --generations N",
+    "Take N steps, such as 1000 or 1e30. The default is 1, or 0 for a web page.",
+    parse_count,
+)
 @click.option(
     "--until-stable",
     is_flag=True,
@@ -31,12 +35,14 @@ from conwaylab.core.validation.numbers import parse_count
 @json_option
 @option(
     "-o, --output FILE",
-    "Save the result as a pattern (.rle .cells .lif .mc .txt .csv .npy), a picture (.png .svg) or "
-    "an animation (.gif .mp4). With -, print it as RLE, the usual text format for patterns.",
+    "Save the result as a pattern (.rle .cells .lif .mc .txt .csv .npy), a picture (.png .svg), "
+    "an animation (.gif .mp4) or a web page that plays it (.html). With -, print it as RLE, the "
+    "usual text format for patterns.",
 )
 @option(
     "--format NAME",
-    "Override -o's suffix: rle, cells, life105, life106, mc, matrix, csv, npy, png, svg, gif, mp4.",
+    "Override -o's suffix: rle, cells, life105, life106, mc, matrix, csv, npy, png, svg, gif, mp4 "
+    "or html.",
 )
 @option("--fps N", "The number of frames a second in a .gif or .mp4.", default=10.0)
 @option(
@@ -44,7 +50,7 @@ from conwaylab.core.validation.numbers import parse_count
     "Draw and save only the area with this top left corner, width and height.",
     parse_window,
 )
-@click.option("--track", is_flag=True, help="Move an animation's view, or --window, with a ship.")
+@click.option("--track", is_flag=True, help="Move the view, or --window, along with a ship.")
 @click.option(
     "--loop",
     is_flag=True,

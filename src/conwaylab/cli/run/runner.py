@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
+from dataclasses import replace
 from json import dumps
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
@@ -50,6 +51,10 @@ class Runner:
         locks.enter_context(lock_checkpoint(flags.checkpoint))
         engine_options = {"engine": flags.engine, "threads": flags.threads, "memory": flags.memory}
         self._world = open_start(source, flags.checkpoint, engine_options)
+        if files.output.is_page:
+            from conwaylab.cli.run.pages import prepare_for_page
+
+            prepare_for_page(self._world, source, flags.track)
         if self._style and flags.symbols is not None:  # This call only checks the symbols.
             text.symbols_for(simulation_of(self._world).rule, flags.symbols, self._style)
 
@@ -82,7 +87,7 @@ class Runner:
         flags, is_animation = self._flags, self._files.output.is_animation
         if flags.loop and not is_animation:
             raise LifeError("--loop makes an animation: add -o FILE.gif or -o FILE.mp4")
-        if flags.track and not (is_animation or flags.window):
+        if flags.track and not (is_animation or flags.window or self._files.output.is_page):
             raise LifeError("--track moves a view: add -o FILE.gif, -o FILE.mp4 or --window")
         if flags.window and flags.json and flags.output is None:
             raise LifeError("--window has no effect on --json: add -o FILE, or leave out --json")
@@ -113,12 +118,15 @@ class Runner:
     def _plan_track(self, window: Rect | None) -> Camera:
         from conwaylab.cli.filming.plan import plan_track
 
-        return plan_track(self._world, window, self._frames)
+        camera = plan_track(self._world, window, self._frames)
+        # A window that was only fitted to the ship must not take the other cells out of a page.
+        return replace(camera, window=window) if self._files.output.is_page else camera
 
     def _count_steps(self) -> int:
         """Return how many generations to run, or raise a LifeError if they make too many frames."""
         flags = self._flags
-        steps = 1 if flags.generations is None else flags.generations
+        default_steps = 0 if self._files.output.is_page else 1  # A page's reader does the stepping.
+        steps = default_steps if flags.generations is None else flags.generations
         if flags.until_stable:
             steps = self._steps_until_stable()
         if self._files.output.is_animation:

@@ -57,8 +57,7 @@ export class StandalonePage {
     player.showOpeningView();
     addEventListener("hashchange", () => this.attempt(() => sharing.openLink()));
     await this.attempt(async () => {
-      const hasLink = await sharing.openLink();
-      if (!hasLink && player.settings.script.autostart) player.play();
+      if (!(await sharing.openLink())) player.autostart();
     });
     if (window === window.top) this.focus(); // In an iframe, that would take the keys from the outer page.
   }

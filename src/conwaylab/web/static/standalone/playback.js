@@ -96,6 +96,13 @@ export class Playback {
     this.nextStepTime = 0;
   }
 
+  /** Play if the script says AUTOSTART, after showing this generation for one step's time. */
+  autostart() {
+    if (!this.settings.script.autostart) return;
+    this.play();
+    this.nextStepTime = performance.now() + 1000 / this.speed.rate;
+  }
+
   /** Stop playing, and abandon any goal. */
   pause() {
     this.isPlaying = false;

@@ -1,0 +1,1 @@
+"""Tests of standalone pages, which are the HTML files that play a world."""
