@@ -144,6 +144,7 @@ def assert_steps_alike(request, publish, new_tab, firefox):
     return assert_steps_alike
 
 
+@pytest.mark.filterwarnings("ignore:in a World, W110")  # One board has a single row.
 @pytest.mark.parametrize("family", RULES)
 def test_each_family_on_each_board(assert_steps_alike, family):
     for number, board in enumerate(BOARDS):

@@ -48,34 +48,20 @@ def compile_kernel(rule: Rule) -> bytes:
     """Return the WebAssembly module for a rule that has `logic` or a `lookup`."""
     code = WasmBuilder(4)
     first_tile, first_parity, generations, tree = code.arguments
-    visible_planes = rule.logic.visible_planes if rule.logic else rule.planes
 
     def emit_generation(done: Int) -> list[Int]:
         parity = (first_parity + done) & 1
-        source = parity * buffer_bytes(rule)
-        result = source ^ buffer_bytes(rule)
 
         def copy_ghosts(address: Int) -> list[Int]:
             tile = code.load_fields(Tile, address)
-            _copy_ghost_cells(code, tile, source, visible_planes)
+            _copy_ghost_cells(code, tile, parity * buffer_bytes(rule), _visible_planes(rule))
             return [tile.next.differs_from(0), tile.next]
 
         def step_tile(address: Int, has_reached_frontier: Int) -> list[Int]:
+            _step_tile(code, address, rule, parity, tree)
             tile = code.load_fields(Tile, address)
-            near = [
-                code.load_int(tile.neighbours, 4 * n, 32) + Tile.SIZE + source for n in range(9)
-            ]
-            buffers = _Buffers(near[:3], near[3:6], near[6:], address + Tile.SIZE + result)
-            if rule.logic:
-                emit = partial(_step_by_circuit, code, buffers, rule.planes)
-                code.branch_on_phase(parity.equals(0), stencils_for(rule, ternary=False), emit)
-            else:
-                _step_by_tree(code, buffers, rule, tree)
-            with code.if_then((tile.is_clipped | tile.is_frontier).differs_from(0)):
-                has_cells = _clip_to_board(code, tile, buffers.result, rule.planes)
-                code.store_fields(Tile, address, has_cells=has_cells)
-            is_reached = code.load_fields(Tile, address).has_cells & tile.is_frontier
-            return [tile.next.differs_from(0), tile.next, has_reached_frontier | is_reached]
+            has_reached_frontier |= tile.has_cells & tile.is_frontier
+            return [tile.next.differs_from(0), tile.next, has_reached_frontier]
 
         code.do_while([first_tile], copy_ghosts)
         _, has_reached_frontier = code.do_while([first_tile, 0], step_tile)
@@ -84,6 +70,53 @@ def compile_kernel(rule: Rule) -> bytes:
 
     (done,) = code.do_while([0], emit_generation)
     return code.assemble(done)
+
+
+def _visible_planes(rule: Rule) -> int:
+    """Return how many of a cell's planes can affect its neighbours."""
+    return rule.logic.visible_planes if rule.logic else rule.planes
+
+
+def _step_tile(code: WasmBuilder, address: Int, rule: Rule, parity: Int, tree: Int) -> None:
+    """Emit one generation of the tile at an address."""
+    tile = code.load_fields(Tile, address)
+    source, result = (each * buffer_bytes(rule) + Tile.SIZE for each in (parity, parity ^ 1))
+    near = [code.load_int(tile.neighbours, 4 * n, 32) + source for n in range(9)]
+    buffers = _Buffers(near[:3], near[3:6], near[6:], address + result)
+    # Both buffers of a frontier tile are empty, unless it is clipped and so may hold ghost cells.
+    (may_change,) = code.branch(
+        tile.is_frontier > tile.is_clipped,
+        lambda: [_has_cells_beside(code, buffers, _visible_planes(rule))],
+        lambda: [code.convert(1)],
+    )
+    with code.if_then(may_change.differs_from(0)):
+        if rule.logic:
+            emit = partial(_step_by_circuit, code, buffers, rule.planes)
+            code.branch_on_phase(parity.equals(0), stencils_for(rule, ternary=False), emit)
+        else:
+            _step_by_tree(code, buffers, rule, tree)
+        with code.if_then((tile.is_clipped | tile.is_frontier).differs_from(0)):
+            has_cells = _clip_to_board(code, tile, buffers.result, rule.planes)
+            code.store_fields(Tile, address, has_cells=has_cells)
+
+
+def _has_cells_beside(code: WasmBuilder, buffers: _Buffers, planes: int) -> Int:
+    """Return a number that is 0 only if no cell touches the tile from outside."""
+    nothing = code.convert(0, code.vector)
+    west, _, east = buffers.level
+    with code.loop(0, planes * PLANE_BYTES, PLANE_BYTES, [nothing] * 3) as plane:
+        last_row = plane.index + (PLANE_BYTES - ROW_BYTES)
+        rows = [code.load_vector(each, last_row) for each in buffers.above]
+        rows += [code.load_vector(each, plane.index) for each in buffers.below]
+        with code.loop(plane.index, last_row + 1, 4 * ROW_BYTES, plane.carried[1:]) as group:
+            for row in range(0, 4 * ROW_BYTES, ROW_BYTES):
+                group.carried[0] |= code.load_vector(west + group.index, row)
+                group.carried[1] |= code.load_vector(east + group.index, row)
+        plane.carried = [or_all([plane.carried[0], *rows]), *group.carried]
+    in_rows, in_west, in_east = plane.carried
+    in_columns = in_west & Int(code, code.constant([0, 1 << 63]))
+    in_columns |= in_east & Int(code, code.constant([1, 0]))
+    return code.nonzero_lanes((in_rows | in_columns).value).to(64)
 
 
 def _copy_ghost_cells(code: WasmBuilder, tile: SimpleNamespace, buffer: Int, planes: int) -> None:
