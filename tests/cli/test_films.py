@@ -234,6 +234,15 @@ def test_a_loop_waits_for_a_trail_of_markings_to_fill_the_view():
     assert cells_of((pixels != pixels[0, -1]).any(-1)) == inside(ever_alive, 18, 18, 8, 8)
 
 
+@pytest.mark.parametrize("rule", ["LifeHistory", "LifeSuper"])
+def test_an_oscillator_loops_once_its_markings_are_complete(rule):
+    seen, period, start = loop(saved(named("pulsar"), rule))
+    assert (period, len(seen)) == (3, 3) and start >= 2
+    ever_alive = set().union(*history(named("pulsar"), 0, 3))
+    assert set(life.load("a.gif")) == step(named("pulsar"), start)
+    assert cells_of(life.load("a.gif").to_numpy()) == normalised(ever_alive)
+
+
 def test_a_loop_starts_when_the_pattern_has_settled():
     cells = {(0, 0), (1, 0), (2, 0), (1, 1)}  # This becomes four blinkers.
     seen, period, start = loop(saved(cells))

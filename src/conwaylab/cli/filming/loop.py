@@ -8,20 +8,30 @@ generation that shows the same cycle and then its first frame again, so it canno
 """
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from conwaylab.cli.filming.camera import Camera
 from conwaylab.cli.filming.motion import Motion
 from conwaylab.core.cycles import least_period
 from conwaylab.core.errors import LifeError
 from conwaylab.core.operations.patterns import shift_by
+from conwaylab.core.pattern import Pattern
 from conwaylab.engines.registry import AUTO
+from conwaylab.render.painter import Offset
 from conwaylab.render.recorder import MAX_FRAMES
 from conwaylab.world.simulation import Simulation
 
 _SETTLING_PERIODS = 4  # The markings under an oscillator are periodic after this many periods.
 _MAX_TORUS_DISTANCE = 4096  # A ship gets at most this many cells in which to mark all of a torus.
+
+
+class _Frame(NamedTuple):
+    """A _Frame has the cells in view, as the camera sees them, and how far it is between cells."""
+
+    cells: Pattern
+    scroll: Offset
 
 
 def require_loop_fits(period: int, every: int) -> None:
@@ -35,6 +45,11 @@ def require_loop_fits(period: int, every: int) -> None:
         )
 
 
+def first_frame_from(generation: int, earliest: int, every: int) -> int:
+    """Return the first of `earliest`, `earliest + every` and so on that is `generation` or more."""
+    return max(earliest, generation + (earliest - generation) % every)
+
+
 def find_loop(
     world: Simulation, camera: Camera, motion: Motion, earliest: int, every: int
 ) -> range:
@@ -43,8 +58,7 @@ def find_loop(
     The range spans one period, and starts at `earliest` if the view repeats from there. The
     motion's period must have passed `require_loop_fits`.
     """
-    # Every generation that is tried is a multiple of `every` after `earliest`.
-    settled = max(earliest, motion.generation + (earliest - motion.generation) % every)
+    settled = first_frame_from(motion.generation, earliest, every)
     is_plain = not world.rule.has_markings and world.phases == 1
     if motion.is_whole and is_plain and not camera.window:
         return range(settled, settled + motion.period, every)
@@ -52,10 +66,10 @@ def find_loop(
     steady = _copy_at(world, motion.generation)
     if world.rule.has_markings or not motion.is_whole:
         steady.step(_time_to_steady_view(steady, camera, motion))
-    steady.step(max(earliest - steady.generation, (earliest - steady.generation) % every))
-    steady_at = steady.generation
+    steady_at = first_frame_from(steady.generation, earliest, every)
+    steady.step(steady_at - steady.generation)
     cycle = _find_cycle(_frames(steady, camera, every), motion.period // every)
-    if not any(cycle):
+    if not any(frame.cells for frame in cycle):
         raise LifeError("--loop has nothing to show: no cells stay in the window")
 
     period = len(cycle) * every
@@ -88,21 +102,21 @@ def _time_to_steady_view(settled: Simulation, camera: Camera, motion: Motion) ->
     return periods * motion.period
 
 
-def _frames(world: Simulation, camera: Camera, every: int) -> Iterator[Hashable]:
-    """Step the world for ever, and yield a checksum of each frame, or None if it has no cells."""
+def _frames(world: Simulation, camera: Camera, every: int) -> Iterator[_Frame]:
+    """Step the world for ever, and yield the frame of its present and each `every`th generation."""
     while True:
         shot = camera.aim(world.document())
         cells, (dx, dy) = shot.document.pattern, shot.whole_offset
-        fractions = shot.offset[0] - dx, shot.offset[1] - dy
+        scroll = shot.offset[0] - dx, shot.offset[1] - dy
         if shot.window:  # A window that lies between cells shows part of one more column or row.
-            cells = cells.crop(shot.window.union(shot.window.shift(*map(math.ceil, fractions))))
-        yield (hash(shift_by(cells, -dx, -dy)), fractions) if cells else None
+            cells = cells.crop(shot.window.union(shot.window.shift(*map(math.ceil, scroll))))
+        yield _Frame(shift_by(cells, -dx, -dy), scroll)
         world.step(every)
 
 
-def _find_cycle(frames: Iterator[Hashable], likely_length: int) -> list[Hashable]:
+def _find_cycle(frames: Iterator[_Frame], likely_length: int) -> list[_Frame]:
     """Return the frames that repeat from the first on. Multiples of `likely_length` are tried."""
-    seen: list[Hashable] = []
+    seen: list[_Frame] = []
     for length in range(likely_length, MAX_FRAMES + 1, likely_length):
         seen.extend(islice(frames, 2 * likely_length))
         if seen[:length] == seen[length:]:

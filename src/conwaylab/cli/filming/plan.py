@@ -6,7 +6,7 @@ from conwaylab.analysis.fate.budget import DEFAULT_GENERATIONS
 from conwaylab.analysis.separation.boards import plane_layouts, subtract_background
 from conwaylab.cli.console import print_message
 from conwaylab.cli.filming.camera import Camera
-from conwaylab.cli.filming.loop import find_loop, require_loop_fits
+from conwaylab.cli.filming.loop import find_loop, first_frame_from, require_loop_fits
 from conwaylab.cli.filming.motion import Motion, find_motion
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import board_extent
@@ -57,9 +57,10 @@ def plan_loop(
             "--loop found no period: the pattern spreads for ever, so give a --window that repeats"
         )
     require_loop_fits(motion.period, every)
-    first_period = range(motion.generation, motion.generation + motion.period, every)
-    camera = _following(start, motion, window, first_period)
-    frames = find_loop(start, camera, motion, start.generation + skip, every)
+    earliest = start.generation + skip
+    settled = first_frame_from(motion.generation, earliest, every)
+    camera = _following(start, motion, window, range(settled, settled + motion.period, every))
+    frames = find_loop(start, camera, motion, earliest, every)
     print_message(f"The loop has period {frames.stop - frames.start}, from generation {frames[0]}.")
     return camera, frames
 
