@@ -1,5 +1,6 @@
 """The widget's Python side, in a real IPython, with the notebook's channel replaced by a list."""
 
+import base64
 import json
 import threading
 import time
@@ -13,6 +14,7 @@ import conwaylab as life
 from conwaylab.web import notebook, reply_queue
 from conwaylab.web import widget as widgets
 from conwaylab.world.world import simulation_of
+from tests.render.test_images import live_cells, opened
 from tests.support import oracle
 from tests.support.commands import wait_until
 from tests.support.players import HOOK
@@ -90,6 +92,15 @@ def page(world, run_cell):
     yield page
     page.widget.close()
     assert not widgets._editors
+
+
+def test_the_widget_carries_a_picture_and_a_description(world, page):
+    world.step()
+    data, _ = page.widget._repr_mimebundle_()
+    image, cells = opened(base64.b64decode(data["image/png"])), oracle.step(HOOK, size=SIZE)
+    assert live_cells(image, image.width // SIZE[0]) == cells
+    assert data["text/plain"].startswith(f"<Editor at generation 1: {len(cells)} cells alive")
+    assert data["application/vnd.jupyter.widget-view+json"]["model_id"] == page.widget.model_id
 
 
 def test_edits_on_the_page_and_in_python_reach_each_other(world, page, run_cell):

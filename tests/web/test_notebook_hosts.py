@@ -1,5 +1,6 @@
 """The widget in a real JupyterLab and a real marimo, which Chromium drives as a user would."""
 
+import base64
 import json
 import os
 import re
@@ -16,6 +17,7 @@ import pytest
 from playwright.sync_api import expect
 
 import conwaylab as life
+from tests.render.test_images import live_cells, opened
 from tests.support import oracle
 from tests.support.commands import wait_until
 from tests.support.environment import require
@@ -194,6 +196,29 @@ def test_jupyterlab(browser, tmp_path):
         notebook.command("kernelmenu:restart")
         notebook.page.locator(".jp-Dialog .jp-mod-accept").click()
         expect(notebook.page.get_by_text("Python is not answering")).to_be_visible()
+
+
+def test_a_saved_notebook_shows_a_picture_when_its_kernel_has_gone(browser, tmp_path):
+    with jupyterlab(browser, tmp_path) as notebook:
+        page, picture = notebook.page, notebook.page.locator(".jp-RenderedImage img")
+        shows(page, population=4)
+        expect(picture).to_have_count(1)
+        expect(picture).to_be_hidden()
+        notebook.command("docmanager:save")
+        wait_until(lambda: "image/png" in (tmp_path / "life.ipynb").read_text())
+        notebook.command("kernelmenu:restart")
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+        expect(page.get_by_text("Python is not answering")).to_be_visible()
+        page.reload()
+        expect(picture).to_be_visible()
+
+    from nbconvert import HTMLExporter
+
+    html, _ = HTMLExporter().from_filename(tmp_path / "life.ipynb")
+    (png,) = re.findall(r'src="data:image/png;base64,([^"]+)"', html)
+    image = opened(base64.b64decode(png))
+    assert live_cells(image, image.width // SIZE[0]) == HOOK - {(5, 2)}
+    assert "Editor at generation 0: 4 cells alive" in html and "object at 0x" not in html
 
 
 def test_marimo(browser, tmp_path):

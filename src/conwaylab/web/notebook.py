@@ -13,7 +13,8 @@ def view(world: World | Cells | str) -> Any:
     """Return the browser editor as a notebook widget, which edits `world` in place.
 
     A Pattern, a Frame, an array, a name or a text is put in a new World, so an array becomes a
-    board of its size and is not changed. The widget's `world` is the one being edited.
+    board of its size and is not changed. The widget's `world` is the one being edited. A
+    saved notebook keeps a picture of the world as it was when the widget was displayed.
     """
     if isinstance(world, str):
         world = load(world)

@@ -22,12 +22,14 @@ A page that is closing sends only `page` and `isClosed`, and gets no response.
 "Cell" in this file means a notebook's cell of code.
 """
 
+import base64
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 
 from conwaylab.web.client import Client
 from conwaylab.web.editor import Editor
@@ -94,6 +96,12 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
 
     _esm = Path(__file__).with_name("widget.bundle.js").read_text("utf-8")
     _assets = traitlets.Dict(_PAGE_FILES).tag(sync=True)
+    # While JupyterLab shows the editor, this hides the picture in the output before it.
+    _css = """
+        .jp-NotebookPanel .jp-OutputArea-child:has(> .jp-RenderedImage):has(
+            + .jp-OutputArea-child > .jp-OutputArea-output > .conwaylab-editor
+        ) { display: none }
+    """
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -102,7 +110,28 @@ class EditorWidget(anywidget.AnyWidget):  # type: ignore[misc]
         self._editor.widgets.add(self)
         self._pages: dict[str, _Page] = {}
         super().__init__()
+        self.add_class("conwaylab-editor")
         self.on_msg(self._receive)
+
+    def __repr__(self) -> str:
+        simulation = simulation_of(self.world)
+        return f"<Editor at generation {simulation.generation}: {simulation.describe()}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the widget, and a picture that a saved notebook can show with no kernel."""
+        data, metadata = super()._repr_mimebundle_(**options)
+        return data | {"image/png": base64.b64encode(self.world._repr_png_()).decode()}, metadata
+
+    def _ipython_display_(self) -> None:
+        """Display the picture and the widget as two outputs.
+
+        JupyterLab always prefers an output's widget to its picture, even if the kernel has gone and
+        all that it can show is an error.
+        """
+        data, metadata = self._repr_mimebundle_()
+        picture = {"image/png": data.pop("image/png"), "text/plain": repr(self.world)}
+        display(picture, raw=True)  # type: ignore[no-untyped-call]
+        display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
 
     def _receive(self, _widget: object, content: Any, _buffers: object) -> None:
         """Handle a message from a page, and ignore it if it is malformed."""
