@@ -1,6 +1,7 @@
-"""This group measures the editor's frame rate, and how long Pause takes to work.
+"""This group measures how smoothly the editor and a standalone page play.
 
-It starts a real server on the loopback address, and acts as the page at the end of a WebSocket.
+For the editor, it starts a real server on the loopback address, and acts as the page at the end of
+a WebSocket. A standalone page is opened in Chromium.
 """
 
 import json
@@ -10,8 +11,10 @@ from contextlib import contextmanager
 from websockets.sync.client import connect
 
 import conwaylab as life
+from benchmarks import standalone_page
 from benchmarks.commands import GOLLY_PATTERNS
 from benchmarks.rows import Row
+from benchmarks.timing import SOUP_DENSITY
 from conwaylab.player.playback import SPEEDS
 from conwaylab.web.messages import decode_message
 from conwaylab.web.server import running_server
@@ -92,7 +95,24 @@ def pause_milliseconds(world):
     return max(delays)
 
 
+def standalone_rows():
+    for rule in ("B3/S23", "LifeSuper"):
+        kilobytes = standalone_page.page_kilobytes(rule)
+        yield Row(f"web page: KB without its pattern, {rule}", kilobytes, at_most=60)
+    soup = life.World.random((1024, 1024), SOUP_DENSITY, seed=1, edges="torus")
+    with standalone_page.open_in_chromium(soup) as tab:
+        _, frames = standalone_page.play(tab, "60 gen/s")
+        yield Row("web page: frames a second, 1024² soup", round(frames), at_least=60)
+        ours = plain = 0
+        for _ in range(3):
+            ours = max(ours, standalone_page.play(tab, "65,536 gen/frame")[0])
+            plain = max(plain, standalone_page.plain_loop_rate(tab, 1024))
+    yield Row("web page: generations a second at top speed, 1024² torus", ours)
+    yield Row("web page: speed-up over a plain JavaScript loop", ours / plain, at_least=100)
+
+
 def measure():
+    yield from standalone_rows()
     soup = life.World.random((1024, 1024), seed=1, edges="torus")
     yield Row("frames a second, 1024² soup", frame_rate(soup), at_least=60)
     yield Row("frames a second, metapixel-galaxy", frame_rate(life.load(GALAXY)), at_least=30)

@@ -267,3 +267,9 @@ def test_a_searchs_checkpoint_resumes(tmp_path):
     checkpoint = shutil.copy(SAVED / "search.json", tmp_path)
     assert json.loads(Path(checkpoint).read_text())["soups"] == 20
     assert life.search(30, checkpoint=checkpoint).objects == life.search(30, "saved").objects
+
+
+def test_a_standalone_page_opens():
+    world = life.load(SAVED / "board.html")
+    assert (set(world.pattern), world.rule, world.board) == (PLACED, "B36/S23", "T14,9")
+    assert (world.generation, world.comments) == (2**70, ["An acorn"])
