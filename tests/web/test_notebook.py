@@ -230,3 +230,11 @@ def test_view_names_the_missing_extra(monkeypatch):
     monkeypatch.setattr(notebook, "find_spec", lambda name: None)
     with pytest.raises(life.LifeError, match=r"conwaylab\[notebook\]"):
         life.view(life.World())
+
+
+def test_a_notebook_ignores_a_scripts_autostart(world):
+    world.comments.append("[[ AUTOSTART GPS 15 ]]")
+    page = Page(world)
+    frame, _ = page.next_reply("frame")
+    page.widget.close()
+    assert (frame["speedLabel"], frame["isRunning"], world.generation) == ("15 gen/s", False, 0)

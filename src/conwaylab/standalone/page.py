@@ -48,7 +48,7 @@ def page_bytes(document: Document, window: Rect | None = None) -> bytes:
         policy=policy,
         title=_as_html([title or _default_title(document)]),
         comments=_as_html(comments),
-        style=style,
+        style=pack(style.encode()),
         loader=loader,
         program=pack(program.encode()),
         settings=json.dumps(settings, separators=(",", ":")).replace("<", r"\u003c"),

@@ -36,13 +36,11 @@ class Editor:
 
     The world does not step while no page is open. For pages that can close without saying so, set
     `timeout`: a page then counts as closed once it has left a frame unanswered for that long.
-    `saved_works.py` describes what `autosaves` turns on. Without that, the world belongs to a
-    program, as in a notebook, so a script's AUTOSTART is ignored and only the user can start it.
+    `saved_works.py` describes what `autosaves` turns on.
     """
 
     def __init__(self, world: World, autosaves: bool = False, timeout: float = math.inf) -> None:
         self.player = Player(world)
-        self.player.may_autostart = autosaves
         self._works = saved_works.SavedWorks(self.player, autosaves)
         self._preferences = preferences.read()
         self._timeout = timeout

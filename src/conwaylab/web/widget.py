@@ -50,6 +50,7 @@ class SharedEditor(Editor):
 
     def __init__(self, world: World) -> None:
         super().__init__(world, timeout=_PAGE_TIMEOUT_SECONDS)
+        self.player.may_autostart = False  # The world must not change behind its program's back.
         self.widgets: set[EditorWidget] = set()
         self._running_cells = 0  # A magic such as %%capture runs one cell inside another.
         self._hooks = {"pre_run_cell": self.before_cell, "post_run_cell": self.after_cell}

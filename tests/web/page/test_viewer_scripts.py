@@ -4,7 +4,7 @@ import pytest
 
 import conwaylab as life
 from tests.support import oracle
-from tests.support.pages import board, button, cells, drop_file, press, settle, shows
+from tests.support.pages import board, cells, drop_file, press, settle, shows
 
 pytestmark = pytest.mark.slow
 
@@ -36,7 +36,7 @@ def painted(page):
 @pytest.mark.parametrize("is_dropped", [False, True])
 def test_a_post_plays_to_its_stop_with_the_glider_in_place(visit, is_dropped):
     world = board() if is_dropped else life.loads(POST)
-    page = visit(world, autosaves=True)
+    page = visit(world)
     if is_dropped:
         drop_file(page, "post.rle", POST.encode())
     shows(page, generation=100, play="Play", **{"speed-label": "7 gen/frame"})
@@ -44,12 +44,3 @@ def test_a_post_plays_to_its_stop_with_the_glider_in_place(visit, is_dropped):
     assert painted(page) == GLIDER_ON_SCREEN
     press(page, "r")
     assert (world.generation, painted(page)) == (0, GLIDER_ON_SCREEN)
-
-
-def test_a_programs_world_waits_for_play(visit):
-    world = life.loads(POST)
-    page = visit(world)
-    assert painted(page) == GLIDER_ON_SCREEN
-    shows(page, generation=0, play="Play")
-    button(page, "Play").click()
-    shows(page, generation=100, play="Play")

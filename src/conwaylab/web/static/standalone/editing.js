@@ -13,6 +13,7 @@ import { Timeline } from "./timeline.js";
 
 const MAX_UNDO_ENTRIES = 500;
 const MAX_UNDO_BYTES = 128 << 20;
+const MAX_LINE_CELLS = 100_000;
 const RANDOM_DENSITY = 0.35;
 /** @type {Record<string, (x: number, y: number) => number[]>} */
 const TRANSFORMS = {
@@ -127,6 +128,7 @@ export class Editing extends Playback {
   drawLine(start, end, stroke, isWanted) {
     const [dx, dy] = [end.x - start.x, end.y - start.y];
     const steps = Math.max(Math.abs(dx), Math.abs(dy), 1);
+    if (steps > MAX_LINE_CELLS) return; // The view has jumped far away during the stroke.
     this.edit((set) => {
       for (let step = 0; step <= steps; step++) {
         const [x, y] = [start.x + Math.round((dx * step) / steps), start.y + Math.round((dy * step) / steps)];
@@ -136,7 +138,7 @@ export class Editing extends Playback {
   }
 
   /**
-   * Put random cells on the whole of a finite board, or in the visible area if the board is larger than that allows.
+   * Put random cells on the whole board, or in the visible area if the board is infinite or too large.
    * @param {Rect} visible
    */
   randomFill(visible) {

@@ -23,4 +23,6 @@ const [kernel, tree, rle] = await Promise.all(packed.map((text) => unpack(text))
 const engine = await Engine.create(settings, await kernel.arrayBuffer(), await tree.arrayBuffer());
 const file = splitRle(await rle.text());
 const player = new Player(engine, new Timeline(file.generation, readWorld(settings, file), true));
-await new StandalonePage(/** @type {HTMLElement} */ (document.querySelector(".life")), player, file).start();
+const root = /** @type {HTMLElement} */ (document.querySelector(".life"));
+root.hidden = false;
+await new StandalonePage(root, player, file).start();

@@ -117,7 +117,7 @@ export class Player extends Viewing {
     // A moving view would take the cells from under the pointer.
     if (isOnBoard(this.settings.board, cell.x, cell.y)) this.holdView();
     if (!viewport.zoom) this.drawLine(stroke.last, cell, stroke, (each) => viewport.showsAnyOf(each));
-    stroke.last = viewport.zoom ? stroke.last : cell;
+    stroke.last = cell;
   }
 
   /** @param {Point} pixel @param {boolean} continues */

@@ -32,9 +32,8 @@ export function splitRle(text) {
   const size = SIZE_LINE.exec(text);
   const above = text.slice(0, size?.index ?? 0).split("\n");
   const below = size ? text.slice(size.index + size[0].length) : text;
-  // A comment among the cells may have a `!` of its own.
-  const end = [...below.matchAll(/#.*|!/g)].find(([match]) => match === "!")?.index;
-  if (end === undefined) throw new PageError(size ? "That RLE is cut short: it has no closing !" : "That text is not RLE.");
+  const end = findEnd(below);
+  if (end < 0) throw new PageError(size ? "That RLE is cut short: it has no closing !" : "That text is not RLE.");
   const extension = above.find((line) => line.startsWith("#CXRLE")) ?? "";
   return {
     comments: above.filter((line) => line.startsWith("#") && line !== extension),
@@ -44,6 +43,15 @@ export function splitRle(text) {
     runs: below.slice(0, end).replace(/#.*|^[ \t]*>+/gm, ""),
     ending: below.slice(end + 1).trim(),
   };
+}
+
+/**
+ * Return the index of the first `!` that is not in a comment, or -1 if there is none.
+ * @param {string} text
+ */
+function findEnd(text) {
+  for (const match of text.matchAll(/#.*|!/g)) if (match[0] === "!") return match.index;
+  return -1;
 }
 
 /**
