@@ -346,3 +346,15 @@ def test_a_sweep_in_python_starts_at_once():
 def test_a_suffix_that_stands_for_two_formats(name, tmp_path):
     life("run", "glider", "-g", 0, "-o", tmp_path / name)
     assert set(conwaylab.load(tmp_path / name).pattern) == set(conwaylab.load("glider").pattern)
+
+
+def test_a_checkpoint_is_not_resumed_by_the_same_wire_with_another_signal(tmp_path):
+    def run(cells, status):
+        flags = "-g", 2, "--checkpoint", tmp_path / "run.mc"
+        return life(
+            "run", "-", *flags, stdin=f"x = 6, y = 1, rule = WireWorld\n{cells}!", status=status
+        )
+
+    run("BA4C", status=0)
+    assert "not a checkpoint of this run" in run("4CAB", status=2).stderr
+    assert "Resuming from generation 2" in run("BA4C", status=0).stderr

@@ -170,8 +170,9 @@ def test_patterns_with_their_rule_open():
     assert (len(odd), len(life.evolve(odd))) == (9, 5)
 
 
-def test_a_checkpoint_of_version_2_resumes(tmp_path):
-    checkpoint = shutil.copy(SAVED / "checkpoint-2.mc", tmp_path)
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_checkpoint_with_markings_resumes(version, tmp_path):
+    checkpoint = shutil.copy(SAVED / f"checkpoint-{version}.mc", tmp_path)
     run = "run", SAVED / "history.rle", "-g", 8, "--checkpoint", checkpoint, "-o", "-"
     assert "not a checkpoint of this run" in command(*run, "--no-marks", status=2).stderr
     done = command(*run)

@@ -153,6 +153,7 @@ def test_random_fill_and_states(open_page):
     [
         "x = 4, y = 2, rule = B3/S23\n4o$3bo!",
         "4o$3bo!",
+        "x = 4, y = 2, rule = B3/S23, skip = 2, fps = 10\n4O$3BO!",
         "#C A hook! x = 1\r\n4o$\r\n3bo!\r\n",
         "\ufeff#N Hook\r\nx=4,y=2,rule=Life\r\n  4o$3\r\nbo!\r\nThanks!",
         "Look at this!\n[code]x = 4, y = 2, rule = 23/3\n4o$3bo!\n[/code]",

@@ -71,7 +71,8 @@ def test_the_title_is_the_name_or_a_short_first_comment(text, title, comments):
 
 
 @pytest.mark.parametrize(
-    "rule", ["B3/S23", "23/3/256", f"{LOPSIDED.name}Super", "B013/S23Investigator", "B02-a3j/S12ce4tSuper"]
+    "rule",
+    ["B3/S23", "23/3/256", f"{LOPSIDED.name}Super", "B013/S23Investigator", "B02-a3j/S12ce4tSuper"],
 )
 def test_a_page_is_under_60_kilobytes(rule):
     assert len(life.dumps(life.World(HOOK, rule), "html")) < 60_000

@@ -235,6 +235,7 @@ def test_view_names_the_missing_extra(monkeypatch):
 def test_a_notebook_ignores_a_scripts_autostart(world):
     world.comments.append("[[ AUTOSTART GPS 15 ]]")
     page = Page(world)
-    frame, _ = page.next_reply("frame")
+    number = page.send("zoom", steps=1)
+    frame = page.until(lambda frame: frame["handled"] >= number)
     page.widget.close()
     assert (frame["speedLabel"], frame["isRunning"], world.generation) == ("15 gen/s", False, 0)

@@ -1,4 +1,4 @@
-"""The integers, loops and branches that kernels for the CPU and for the GPU are written with.
+"""The integers, loops and branches that kernels for every target are written with.
 
 A kernel is an inner loop that is generated at run time, usually for one rule. A Python function
 generates it by calling the methods of a `Flow`, and each call *emits* (appends) instructions of
@@ -9,6 +9,7 @@ IR assigns each value only once. A value that changes from one iteration of a lo
 therefore be declared as *carried* by that loop, which makes a phi node for it.
 
 `cpu.builder` and `gpu.warp` extend Flow with the memory and vector operations of their targets.
+`wasm.builder` reuses the CPU's.
 """
 
 from __future__ import annotations

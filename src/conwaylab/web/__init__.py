@@ -6,4 +6,6 @@ page. `messages.py` has the format of the messages, `commands.py` carries them o
 and `reports.py` build the replies. `saved_works.py` and `preferences.py` deal with what is kept on
 disk. The messages travel either over a WebSocket (`server.py`) or over a notebook's own channel
 (`notebook.py`, `widget.py` and `reply_queue.py`).
+
+`static/standalone/` is the code of the pages that the `standalone` package writes.
 """

@@ -14,6 +14,7 @@ from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.b0_emulation import with_golly_cells
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError, RuleTableNotFound, quoted
+from conwaylab.core.pattern import with_mapped_states
 from conwaylab.core.rule import TableName
 from conwaylab.files.checkpoints import has_checkpoint
 from conwaylab.rules.registry import split_board
@@ -50,9 +51,20 @@ def _run_id(source: SourceFlags, start: Document, version: int) -> str:
     is_unseeded = source.random is not None and source.seed is None
     cells = f"{source.random} {source.region}" if is_unseeded else hash(start.pattern)
     identity = f"{cells} {start.rule.full_name} {start.board} {start.generation}"
+    if version > 2 and not is_unseeded:
+        identity += f" {_hashes_of_states(start)}"
     if version > 1:
         identity += f" version {version}"
     return f"Checkpoint of run {hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+
+
+def _hashes_of_states(document: Document) -> list[int]:
+    """Return a hash for each binary digit of the states, since a Pattern's own ignores them."""
+    states = range(document.rule.states)
+    if len(states) == 2:
+        return []
+    digits = ([state >> bit & 1 for state in states] for bit in range(states[-1].bit_length()))
+    return [hash(with_mapped_states(document.pattern, each)) for each in digits]
 
 
 class RunCheckpoint:
@@ -62,17 +74,17 @@ class RunCheckpoint:
         self._path = path
         self._source = source
         self._start = start
-        self._run_id = _run_id(source, simulation_of(start).document(), version=2)
+        self._run_id = _run_id(source, simulation_of(start).document(), version=3)
 
     def _is_this_run(self, run_id: str) -> bool:
-        """Return whether a saved run id is this run's, in either version of the format."""
-        if run_id == self._run_id:
+        """Return whether a saved run id is this run's, in any version of the format."""
+        start = simulation_of(self._start).document()
+        if run_id in (self._run_id, _run_id(self._source, start, version=2)):
             return True
         from conwaylab.rules.markings.rule import without_inert_markings
 
         # Version 1 usually hashed the start without its markings, and under a B0 rule hashed the
         # complemented cells that Golly would store.
-        start = simulation_of(self._start).document()
         forms = [start, without_inert_markings(start)]
         forms += [with_golly_cells(form) for form in forms]
         return any(run_id == _run_id(self._source, form, version=1) for form in forms)

@@ -20,8 +20,8 @@ const MAX_COORDINATE = 2e13;
 const MAX_LINE_LENGTH = 70;
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX";
 const PREFIXES = "pqrstuvwxy";
-// This matches `x = 3, y = 3, rule = B3/S23`, and captures the rule. Chat programs leave cells on the same line.
-const SIZE_LINE = /^[ \t>]*x[ \t]*=[ \t]*\d+[ \t,]+y[ \t]*=[ \t]*\d+[ \t,]*(?:rule[ \t]*=[ \t]*(\S*))?/im;
+// This matches `x = 3, y = 3` and any further fields, such as the rule. Chat programs leave cells on the same line.
+const SIZE_LINE = /^[ \t>]*x[ \t]*=[ \t]*\d+[ \t,]+y[ \t]*=[ \t]*\d+[ \t,]*(?:[a-z]+[ \t]*=[ \t]*\S*[ \t,]*)*/im;
 
 /**
  * Cut text into the parts of an RLE file. It may have a forum post's prose and tags round it.
@@ -39,7 +39,7 @@ export function splitRle(text) {
     comments: above.filter((line) => line.startsWith("#") && line !== extension),
     position: (/Pos=(-?\d{1,1300}),(-?\d{1,1300})/.exec(extension)?.slice(1) ?? [0, 0]).map(BigInt),
     generation: BigInt(/Gen=(\d{1,1300})/.exec(extension)?.[1] ?? 0),
-    rule: size?.[1] ?? "",
+    rule: /rule[ \t]*=[ \t]*(\S*[^\s,])/i.exec(size?.[0] ?? "")?.[1] ?? "",
     runs: below.slice(0, end).replace(/#.*|^[ \t]*>+/gm, ""),
     ending: below.slice(end + 1).trim(),
   };
@@ -62,9 +62,10 @@ export function readRuns(settings, { runs, rule }, left, top) {
   const states = settings.colours.length;
   // In a History or Super rule, the odd states are alive. Any other rule takes only that from their markings.
   const keptStates = /history|super/i.test(rule) ? (settings.hasMarkings ? states : 2) : Infinity;
+  const isUpperCase = states === 2 && runs.includes("O") && !/[A.]/.test(runs); // Some old files have B and O.
   let [x, y, count, prefix, cellCount] = [left, top, 0, 0, 0];
   return new Pattern(settings).changed((set) => {
-    for (const symbol of runs) {
+    for (const symbol of isUpperCase ? runs.toLowerCase() : runs) {
       if (symbol >= "0" && symbol <= "9") count = 10 * count + Number(symbol);
       else if (states > 2 && PREFIXES.includes(symbol)) prefix = PREFIXES.indexOf(symbol) + 1;
       else if (symbol.trim()) {
