@@ -86,6 +86,15 @@ BOARDS = [
     *("K134*,69", "K133,70*", "K132*+1,65", "K130,66*+1", "C135,68", "S131"),
     *("T0,67", "T133,0", "P0,65", "P129,0", "T3,1", "K2*,5", "C1,1"),
 ]
+# Waits for a generation to show, and then gives its RLE and the population on the screen.
+COPY_AT = f"""async (generation) => {{
+    const text = (id) => document.getElementById(id).title;
+    for (let frame = 0; text("generation") !== String(generation); frame++) {{
+        if (frame > 3000) throw new Error("the page never showed the generation");
+        await new Promise(requestAnimationFrame);
+    }}
+    return [await ({COPY_WITH})("copy"), Number(text("population"))];
+}}"""
 
 
 def soup_world(rule, board, generation=0):
@@ -108,12 +117,11 @@ def soup_world(rule, board, generation=0):
 
 
 def in_chromium(new_tab):
-    page = new_tab()
+    page = new_tab(width=360, height=500)
 
     def copy_at(address, generation):
         page.goto(address)
-        shows(page, generation=generation)
-        return page.evaluate(COPY_WITH, "copy"), page.inner_text("#population")
+        return page.evaluate(COPY_AT, generation)
 
     return copy_at
 
@@ -121,9 +129,7 @@ def in_chromium(new_tab):
 def in_firefox(firefox):
     def copy_at(address, generation):
         firefox.goto(address)
-        firefox.shows("generation", str(generation))
-        population = firefox.value("document.getElementById('population').textContent")
-        return firefox.value(f"await ({COPY_WITH})('copy')"), population
+        return firefox.value(f"await ({COPY_AT})({generation})")
 
     return copy_at
 
@@ -139,7 +145,7 @@ def assert_steps_alike(request, publish, new_tab, firefox):
         copied = life.loads(rle)
         assert (copied.rule, copied.board) == (world.rule, world.board)
         assert (copied.generation, copied.pattern) == (world.generation, world.pattern), world.board
-        assert int(population.replace(",", "")) == world.population
+        assert population == world.population
 
     return assert_steps_alike
 
@@ -190,17 +196,15 @@ def test_far_positions_and_late_generations_stay_exact(open_page):
 
 
 def test_memory_follows_the_live_cells(publish, new_tab):
-    """An hour at 60 generations a second spreads a gun's gliders over three billion cells."""
+    """A bitmap of the area that the gun's gliders cover would take 19 MB for each generation."""
     page = new_tab()
     page.add_init_script("""WebAssembly.Memory = class extends WebAssembly.Memory {
         constructor(options) { super(options); window.memory = this; }
     };""")
-    for name, generations, megabytes in (("glider", 10**6, 1), ("gosper-glider-gun", 216_000, 16)):
+    for name, generations, megabytes in (("glider", 300_000, 1), ("gosper-glider-gun", 50_000, 4)):
         world = life.load(name)
         page.goto(f"{publish(world)}#steps={generations}")
-        page.wait_for_function(
-            f"() => document.getElementById('generation').title == {generations}", timeout=200_000
-        )
+        shows(page, generation=f"{generations:,}")
         assert copied_cells(page) == set(world.step(generations).pattern)
         assert page.evaluate("memory.buffer.byteLength") < megabytes << 20
 

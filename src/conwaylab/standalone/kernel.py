@@ -23,8 +23,8 @@ from conwaylab.core.rule import Rule
 from conwaylab.standalone.layout import (
     PLANE_BYTES,
     ROW_BYTES,
-    GhostCopy,
-    Tile,
+    GhostWord,
+    PageTile,
     buffer_bytes,
 )
 from conwaylab.standalone.rule_trees import tree_of_rule
@@ -53,13 +53,13 @@ def compile_kernel(rule: Rule) -> bytes:
         parity = (first_parity + done) & 1
 
         def copy_ghosts(address: Int) -> list[Int]:
-            tile = code.load_fields(Tile, address)
+            tile = code.load_fields(PageTile, address)
             _copy_ghost_cells(code, tile, parity * buffer_bytes(rule), _visible_planes(rule))
             return [tile.next.differs_from(0), tile.next]
 
         def step_tile(address: Int, has_reached_frontier: Int) -> list[Int]:
             _step_tile(code, address, rule, parity, tree)
-            tile = code.load_fields(Tile, address)
+            tile = code.load_fields(PageTile, address)
             has_reached_frontier |= tile.has_cells & tile.is_frontier
             return [tile.next.differs_from(0), tile.next, has_reached_frontier]
 
@@ -79,8 +79,8 @@ def _visible_planes(rule: Rule) -> int:
 
 def _step_tile(code: WasmBuilder, address: Int, rule: Rule, parity: Int, tree: Int) -> None:
     """Emit one generation of the tile at an address."""
-    tile = code.load_fields(Tile, address)
-    source, result = (each * buffer_bytes(rule) + Tile.SIZE for each in (parity, parity ^ 1))
+    tile = code.load_fields(PageTile, address)
+    source, result = (each * buffer_bytes(rule) + PageTile.SIZE for each in (parity, parity ^ 1))
     near = [code.load_int(tile.neighbours, 4 * n, 32) + source for n in range(9)]
     buffers = _Buffers(near[:3], near[3:6], near[6:], address + result)
     # Both buffers of a frontier tile are empty, unless it is clipped and so may hold ghost cells.
@@ -97,7 +97,7 @@ def _step_tile(code: WasmBuilder, address: Int, rule: Rule, parity: Int, tree: I
             _step_by_tree(code, buffers, rule, tree)
         with code.if_then((tile.is_clipped | tile.is_frontier).differs_from(0)):
             has_cells = _clip_to_board(code, tile, buffers.result, rule.planes)
-            code.store_fields(Tile, address, has_cells=has_cells)
+            code.store_fields(PageTile, address, has_cells=has_cells)
 
 
 def _has_cells_beside(code: WasmBuilder, buffers: _Buffers, planes: int) -> Int:
@@ -121,9 +121,9 @@ def _has_cells_beside(code: WasmBuilder, buffers: _Buffers, planes: int) -> Int:
 
 def _copy_ghost_cells(code: WasmBuilder, tile: SimpleNamespace, buffer: Int, planes: int) -> None:
     """Emit the loop that sets the ghost cells beside a tile, in the buffer at this offset."""
-    end = tile.ghosts + tile.ghost_count * GhostCopy.SIZE
-    with code.loop(tile.ghosts, end, GhostCopy.SIZE) as entry:
-        copy = code.load_fields(GhostCopy, entry.index)
+    end = tile.ghosts + tile.ghost_count * GhostWord.SIZE
+    with code.loop(tile.ghosts, end, GhostWord.SIZE) as entry:
+        copy = code.load_fields(GhostWord, entry.index)
         for plane in range(planes):
             offset = buffer + plane * PLANE_BYTES
             shifted = code.load_int(copy.source, offset, _WORD_BITS) << copy.rotation

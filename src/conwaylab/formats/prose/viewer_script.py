@@ -171,19 +171,19 @@ def script_centre(script: ViewerScript, document: Document) -> tuple[Fraction, F
 
 
 @dataclass
-class _Block:
-    """A _Block is the words between two brackets. `end` is None if the block is never closed."""
+class _ScriptBlock:
+    """A _ScriptBlock is the words between two brackets. `end` is None if it is never closed."""
 
     start: int
     end: int | None
     words: list[str]
 
 
-def _blocks(text: str) -> Iterator[_Block]:
+def _blocks(text: str) -> Iterator[_ScriptBlock]:
     """Yield each block of a text. Its offsets include the brackets, and a caption is one word."""
     position = 0
     while opening := _BLOCK_START.search(text, position):
-        block = _Block(opening.start(), None, [])
+        block = _ScriptBlock(opening.start(), None, [])
         for word in _WORD.finditer(text, opening.end()):
             if word[0] == "]]":
                 block.end = word.end()

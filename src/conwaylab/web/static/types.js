@@ -1,4 +1,4 @@
-/** Shared JSDoc types, mostly for the messages that Python sends. web/frames.py and web/reports.py build those messages. */
+/** Shared JSDoc types, mostly for the messages that web/frames.py and web/reports.py build. */
 
 /** @import {BoardCanvas} from "./board.js" */
 /** @import {Dom} from "./dom.js" */

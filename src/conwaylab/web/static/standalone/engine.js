@@ -27,7 +27,7 @@ import { PageError } from "./settings.js";
  * @property {Set<EngineTile>} acrossEdges the tiles that its ghost cells are copied from
  */
 
-// These are the positions, in words, of the fields of a Tile record. Its nine neighbours come first.
+// These are the positions, in words, of the fields of a PageTile record. Its nine neighbours come first.
 const NEXT = 9;
 const GHOSTS = 10;
 const GHOST_COUNT = 11;
@@ -37,7 +37,7 @@ const IS_CLIPPED = 17;
 const IS_FRONTIER = 18;
 const HAS_CELLS = 19;
 const RECORD_WORDS = 20;
-const GHOST_COPY_WORDS = 4;
+const GHOST_RECORD_WORDS = 4;
 const WASM_PAGE_BYTES = 65536;
 const NEIGHBOUR_OFFSETS = [-1, 0, 1].flatMap((dy) => [-1, 0, 1].map((dx) => [dx * TILE_WIDTH, dy * TILE_HEIGHT]));
 
@@ -228,7 +228,7 @@ export class Engine {
     words.set(copies, copiesStart);
     words.fill(0, start + RECORD_WORDS, start + this.tileWords); // Old ghost cells must not pass for its own.
     words[start + GHOSTS] = 4 * copiesStart;
-    words[start + GHOST_COUNT] = copies.length / GHOST_COPY_WORDS;
+    words[start + GHOST_COUNT] = copies.length / GHOST_RECORD_WORDS;
     for (let x = 0; x < area.width; x++) words[start + COLUMN_MASK + (x >> 5)] |= 1 << x;
     words[start + ROW_COUNT] = area.height;
     words[start + IS_CLIPPED] = Number(area.width < TILE_WIDTH || area.height < TILE_HEIGHT);
@@ -240,7 +240,7 @@ export class Engine {
   }
 
   /**
-   * Return the words of the GhostCopy records that set a tile's ghost cells, and fill in its `acrossEdges`.
+   * Return the words of the GhostWord records that set a tile's ghost cells, and fill in its `acrossEdges`.
    * @param {EngineTile} tile @param {[number, number][]} ghosts
    */
   listGhostCopies(tile, ghosts) {

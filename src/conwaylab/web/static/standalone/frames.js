@@ -7,7 +7,7 @@ import { SPEEDS } from "./playback.js";
 /** @import {Pattern} from "./pattern.js" */
 /** @import {Player} from "./player.js" */
 /** @import {Rect} from "./settings.js" */
-/** @import {Area, BoardFrame} from "../types.js" */
+/** @import {Area, BoardFrame, Point} from "../types.js" */
 
 /**
  * Return the states in a window, row by row. The window is counted in squares of 2**zoom cells a side, and each
@@ -100,13 +100,14 @@ export function buildFrame(player, handled) {
  * @param {Player} player
  */
 function textFields({ settings, cells, pointedCell, cursor, cursorStroke, floating }) {
-  /** @param {{x: number, y: number}} cell */
-  const worldPosition = ({ x, y }) => [x, y].map((coordinate, axis) => BigInt(coordinate) + BigInt(settings.origin[axis]));
+  const [originX, originY] = settings.origin.map(BigInt);
+  const worldPosition = (/** @type {Point} */ { x, y }) => [BigInt(x) + originX, BigInt(y) + originY];
   const sentences = [];
   if (cursor) {
     const [column, row] = worldPosition(cursor);
     const state = cells.stateAt(cursor.x, cursor.y);
-    sentences.push(`Column ${column}, row ${row}.`, `The cell is ${settings.stateNames[state] || `in state ${state}`}.`);
+    sentences.push(`Column ${column}, row ${row}.`);
+    sentences.push(`The cell is ${settings.stateNames[state] || `in state ${state}`}.`);
     if (cursorStroke) sentences.push("Pen down.");
     if (floating) sentences.push("C puts the paste down.");
   }

@@ -149,7 +149,8 @@ export class Pattern {
     change((cellX, cellY, state) => {
       if (tile?.x !== cellX - (cellX & (TILE_WIDTH - 1)) || tile.y !== cellY - (cellY & (TILE_HEIGHT - 1))) {
         const { x, y, key } = tilePlace(cellX, cellY);
-        tile = copies.get(key) ?? { x, y, words: this.tiles.get(key)?.words.slice() ?? new Int32Array(planes * PLANE_WORDS) };
+        const copyWords = () => this.tiles.get(key)?.words.slice() ?? new Int32Array(planes * PLANE_WORDS);
+        tile = copies.get(key) ?? { x, y, words: copyWords() };
         copies.set(key, tile);
         const isTooLarge = copies.size * tile.words.byteLength > maxMemoryBytes / 4;
         if (isTooLarge) throw new PageError("That pattern is too large for this page.");

@@ -163,8 +163,9 @@ export class Playback {
   /** @param {number} goal */
   stepTowards(goal) {
     const keyframe = this.timeline.latestKeyframe(goal);
-    const isUsable = (/** @type {{time: number} | null} */ start) => start && keyframe.time <= start.time && start.time <= goal;
-    let { time, cells } = [this, this.replay].find(isUsable) ?? keyframe;
+    // Go on from the cells on the screen or from a replay, if either lies between that keyframe and the goal.
+    const usable = [this, this.replay].find((start) => start && keyframe.time <= start.time && start.time <= goal);
+    let { time, cells } = usable ?? keyframe;
     if (time < goal) {
       const start = performance.now();
       const parity = Number(this.timeline.generationAt(time) & 1n);

@@ -30,9 +30,9 @@ export class Sharing {
   /** Copy the generation on the screen. It keeps the author's comments unless the reader has changed it. */
   copyRle() {
     const { cells, generation, isAsPublished, settings } = this.page.player;
-    const { comments, ending } = this.published;
-    const table = /^@RULE[^]*/m.exec(ending)?.[0];
-    const rle = writeRle(cells, generation, isAsPublished ? comments : settings.ruleComments, isAsPublished ? ending : table);
+    const table = /^@RULE[^]*/m.exec(this.published.ending)?.[0];
+    const { comments, ending } = isAsPublished ? this.published : { comments: settings.ruleComments, ending: table };
+    const rle = writeRle(cells, generation, comments, ending);
     return this.writeClipboard(rle, "Copied as RLE.");
   }
 
@@ -42,8 +42,8 @@ export class Sharing {
     const address = new URL(location.href);
     address.hash = await writeFragment(this.page.player);
     history.replaceState(null, "", address);
-    const isLocal = address.protocol === "file:";
-    await this.writeClipboard(address.href, `Copied the link.${isLocal ? " Others can open it only if you put this file online." : ""}`);
+    const advice = address.protocol === "file:" ? " Others can open it only if you put this file online." : "";
+    await this.writeClipboard(address.href, `Copied the link.${advice}`);
   }
 
   /** Show the drawing in the page's address. Return whether the address has one, or a generation to go to. */
@@ -104,6 +104,7 @@ export class Sharing {
     player.floating = cells;
     const isSameRule = [settings.rule, settings.ruleName].map(plainRule).includes(plainRule(file.rule));
     const otherRule = file.rule.split(":")[0].slice(0, 60);
-    notes.showMessage(otherRule && !isSameRule ? `This pattern is for ${otherRule}, but this page runs ${settings.rule}.` : "");
+    const notice = `This pattern is for ${otherRule}, but this page runs ${settings.rule}.`;
+    notes.showMessage(otherRule && !isSameRule ? notice : "");
   }
 }

@@ -121,7 +121,8 @@ export class Viewport {
 
   /** @param {Rect} area */
   shows({ x, y, width, height }) {
-    const corners = [x, x + width - 1].flatMap((cornerX) => [y, y + height - 1].map((cornerY) => ({ x: cornerX, y: cornerY })));
+    const [right, bottom] = [x + width - 1, y + height - 1];
+    const corners = [{ x, y }, { x: right, y }, { x, y: bottom }, { x: right, y: bottom }];
     return !corners.flatMap((corner) => this.distanceOffScreen(corner)).some(Boolean);
   }
 
