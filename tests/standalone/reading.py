@@ -8,6 +8,8 @@ COPY_WITH = """(action) => new Promise((resolve) => {
     Object.defineProperty(navigator, "clipboard", { value: clipboard, configurable: true });
     document.querySelector(`[data-action=${action}]`).click();
 }).finally(() => delete navigator.clipboard)"""
+# Stops the clock that ends a frame's stepping, so that even a busy machine shows only whole steps.
+STOP_CLOCK = "performance.now = () => 0; undefined"
 
 
 def copied_world(page):

@@ -7,9 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 import conwaylab as life
-from tests.standalone.reading import copied_cells, copied_world, middle_cell, next_frames
+from tests.standalone.reading import (
+    STOP_CLOCK,
+    copied_cells,
+    copied_world,
+    middle_cell,
+    next_frames,
+)
 from tests.support import oracle
-from tests.support.pages import HOOK, PASTE, board, button, colour_of, drag, pixel, shows
+from tests.support.pages import HOOK, PASTE, board, button, colour_of, drag, pixel, settle, shows
 
 pytestmark = pytest.mark.slow
 
@@ -52,6 +58,7 @@ def test_draw_erase_step_and_go_back_by_mouse(open_page):
 
 def test_play_pause_and_speed(open_page):
     page = open_page(world := life.load("acorn"))
+    page.evaluate(STOP_CLOCK)
     press(page, *"++++")
     shows(page, **{"speed-label": "4 gen/frame"})
     page.get_by_label("Speed", exact=True).fill("9")
@@ -108,13 +115,14 @@ def test_the_canvas_matches_the_editors(open_page, visit, rule, zoom_steps):
     world = life.World(oracle.soup(2, 150, 70, at=(-90, -20)), rule).step(3)
     size = "{ position: 'absolute', width: '640px', height: '320px' }"
     pictures = []
-    for page in (open_page(world), visit(world)):
+    for page, wait in ((open_page(world), next_frames), (visit(world), settle)):
         page.evaluate(f"Object.assign(document.querySelector('#cells').style, {size})")
         page.wait_for_function("() => document.querySelector('#cells').width === 640")
+        wait(page)
         page.locator("#cells").focus()
         for key in ["f", "]", *"[" * zoom_steps]:
             page.keyboard.press(key)
-        page.wait_for_timeout(500)
+        wait(page)
         pictures.append(page.evaluate("document.querySelector('#cells').toDataURL()"))
     if rule == "345/2/6" and zoom_steps > 4:  # A pixel may take any of its dying states.
         assert len(pictures[0]) == pytest.approx(len(pictures[1]), rel=0.1)

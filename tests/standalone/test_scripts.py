@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import conwaylab as life
-from tests.standalone.reading import copied_cells, copied_link, middle_cell
+from tests.standalone.reading import STOP_CLOCK, copied_cells, copied_link, middle_cell
 from tests.support import oracle
 from tests.support.commands import life as command
 from tests.support.pages import button, shows
@@ -22,6 +22,11 @@ WATCH = """(count) => new Promise((resolve) => {
 })"""
 
 
+def next_generations(page, count):
+    page.evaluate(STOP_CLOCK)
+    return page.evaluate(WATCH, count)
+
+
 def scripted(script, cells=GLIDER, **options):
     return life.World(cells, comments=["A glider", f"It flies. [[ {script} THEME 6 ]]"], **options)
 
@@ -30,7 +35,7 @@ def test_autostart_step_and_stop(open_page):
     page = open_page(scripted("AUTOSTART STEP 7 STOP 45", generation=100))
     shows(page, generation=145, play="Play", about="It flies.", **{"speed-label": "7 gen/frame"})
     assert copied_cells(page) == oracle.step(GLIDER, 45)
-    assert page.evaluate(WATCH, 2) == [152, 159]
+    assert next_generations(page, 2) == [152, 159]
 
 
 def test_gps_and_the_readers_own_speed(open_page):
@@ -55,11 +60,11 @@ def test_a_view_that_misses_a_placed_pattern_is_ignored(open_page):
 
 def test_loop_goes_round_until_the_reader_edits(open_page):
     page = open_page(scripted("STEP 2 LOOP 5"))
-    assert page.evaluate(WATCH, 5) == [2, 4, 0, 2, 4]
+    assert next_generations(page, 5) == [2, 4, 0, 2, 4]
     expect(button(page, "Undo")).to_be_disabled()
     button(page, "Reset").click()
     page.mouse.click(100, 400)
-    assert page.evaluate(WATCH, 4) == [2, 4, 6, 8]
+    assert next_generations(page, 4) == [2, 4, 6, 8]
 
 
 def test_track_moves_with_the_generation_until_the_reader_pans(open_page):
@@ -89,7 +94,7 @@ def test_a_readers_drawing_is_free_of_the_script(open_page):
     copied_link(page)
     page.reload()
     shows(page, generation=0, play="Play")
-    assert page.evaluate(WATCH, 4) == [1, 2, 3, 4]
+    assert next_generations(page, 4) == [1, 2, 3, 4]
 
 
 def test_the_commands_track_and_window_set_the_view(new_tab, tmp_path):
