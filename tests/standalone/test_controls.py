@@ -15,7 +15,18 @@ from tests.standalone.reading import (
     next_frames,
 )
 from tests.support import oracle
-from tests.support.pages import HOOK, PASTE, board, button, colour_of, drag, pixel, settle, shows
+from tests.support.pages import (
+    HOOK,
+    PASTE,
+    board,
+    button,
+    colour_of,
+    drag,
+    fingers,
+    pixel,
+    settle,
+    shows,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -226,13 +237,7 @@ def test_copy_and_paste_through_the_real_clipboard(open_page):
 
 def test_a_phone_draws_and_pinches(open_page):
     page = open_page(board(), **PHONE)
-    session = page.context.new_cdp_session(page)
-
-    def touch(kind, *places):
-        points = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(places)]
-        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-        next_frames(page)
-
+    touch = fingers(page, wait=next_frames)
     touch("Start", pixel(page, 2, 1))
     touch("Move", pixel(page, 5, 1))
     touch("End")

@@ -133,13 +133,13 @@ def start_paste(page, text):
     settle(page)
 
 
-def fingers(page):
+def fingers(page, wait=settle):
     session = page.context.new_cdp_session(page)
 
     def touch(kind, *places):
         points = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(places)]
         session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-        settle(page)
+        wait(page)
 
     return touch
 

@@ -100,11 +100,15 @@ def is_outside_alive(rule: Rule, board: Board | None, generation: int) -> bool:
     return is_emulated and rule.complemented.is_inverted(generation)
 
 
+def emulation_comments(document: Document) -> tuple[str, ...]:
+    """Return the comment that a saved file needs if B0 is not emulated, or else no comments."""
+    return (_NOT_EMULATED_COMMENT,) if differs_from_golly(document) else ()
+
+
 def to_saved_form(document: Document) -> Document:
     """Return the document as it is stored in a pickle or in one of Golly's file formats."""
-    if differs_from_golly(document):
-        document = replace(document, comments=(_NOT_EMULATED_COMMENT, *document.comments))
-    return with_golly_cells(document)
+    comments = *emulation_comments(document), *document.comments
+    return with_golly_cells(replace(document, comments=comments))
 
 
 def from_saved_form(saved: Document) -> Document:

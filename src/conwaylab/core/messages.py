@@ -31,9 +31,9 @@ def text_for(interface: Interface, message: UserMessage) -> str:
     return message if isinstance(message, str) else getattr(message, interface)
 
 
-def with_advice(text: str, *, python: str, command: str) -> Wording:
-    """Return the text followed by advice on which option to give. The page gets no advice."""
-    return Wording(python=f"{text}: {python}", command=f"{text}: {command}", page=text)
+def with_advice(text: str, *, python: str, command: str, page: str = "") -> Wording:
+    """Return the text followed by each interface's advice. By default the page gets none."""
+    return Wording(f"{text}: {python}", f"{text}: {command}", f"{text}: {page}" if page else text)
 
 
 def join_messages(separator: str, messages: Sequence[UserMessage]) -> UserMessage:

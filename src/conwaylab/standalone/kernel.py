@@ -83,9 +83,10 @@ def _step_tile(code: WasmBuilder, address: Int, rule: Rule, parity: Int, tree: I
     source, result = (each * buffer_bytes(rule) + PageTile.SIZE for each in (parity, parity ^ 1))
     near = [code.load_int(tile.neighbours, 4 * n, 32) + source for n in range(9)]
     buffers = _Buffers(near[:3], near[3:6], near[6:], address + result)
-    # Both buffers of a frontier tile are empty, unless it is clipped and so may hold ghost cells.
+    # Both buffers of a frontier tile are empty, so it can be skipped until a cell touches it.
+    # A clipped one cannot, since it may hold ghost cells.
     (may_change,) = code.branch(
-        tile.is_frontier > tile.is_clipped,
+        tile.is_frontier.differs_from(0) & tile.is_clipped.equals(0),
         lambda: [_has_cells_beside(code, buffers, _visible_planes(rule))],
         lambda: [code.convert(1)],
     )

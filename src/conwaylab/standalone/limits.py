@@ -5,7 +5,7 @@ import numpy as np
 from conwaylab.core.board import Board
 from conwaylab.core.document import Document
 from conwaylab.core.errors import LifeError
-from conwaylab.core.messages import Wording
+from conwaylab.core.messages import with_advice
 from conwaylab.core.operations.conversions import tree_of
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
@@ -24,14 +24,13 @@ _LEAVES_PER_TILE = TILE_WIDTH * TILE_HEIGHT // LEAF_SIDE**2
 def require_playable_rule(rule: Rule, board: Board | None) -> None:
     """Raise a LifeError unless a page can step this rule on this board, whatever the cells."""
     if cause := _why_unplayable(rule, board):
-        text = f"a web page cannot play {rule}, because {cause}"
-        raise LifeError(
-            Wording(
-                python=f"{text}: make a GIF with animate()",
-                command=f"{text}: make a GIF instead, with -o FILE.gif",
-                page=f"{text}: download a GIF instead",
-            )
+        message = with_advice(
+            f"a web page cannot play {rule}, because {cause}",
+            python="make a GIF with animate()",
+            command="make a GIF instead, with -o FILE.gif",
+            page="download a GIF instead",
         )
+        raise LifeError(message)
 
 
 def _why_unplayable(rule: Rule, board: Board | None) -> str:
@@ -54,14 +53,13 @@ def _why_unplayable(rule: Rule, board: Board | None) -> str:
 def require_playable_cells(document: Document) -> None:
     """Raise a LifeError if the document's cells are too many or too spread out for a page."""
     if cause := _why_too_large(document.pattern, document.rule):
-        text = f"the pattern is too large for a web page, because {cause}"
-        raise LifeError(
-            Wording(
-                python=f"{text}: save a part from pattern.crop(), or make a GIF with animate()",
-                command=f"{text}: publish a part with --window X,Y,W,H, or make a GIF",
-                page=f"{text}: copy a part into an empty world, or download a GIF",
-            )
+        message = with_advice(
+            f"the pattern is too large for a web page, because {cause}",
+            python="save a part from pattern.crop(), or make a GIF with animate()",
+            command="publish a part with --window X,Y,W,H, or make a GIF",
+            page="copy a part into an empty world, or download a GIF",
         )
+        raise LifeError(message)
 
 
 def _why_too_large(pattern: Pattern, rule: Rule) -> str:

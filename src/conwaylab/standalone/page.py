@@ -18,7 +18,7 @@ from conwaylab.core.comments import Comment
 from conwaylab.core.document import Document
 from conwaylab.formats import write
 from conwaylab.formats.prose.comments import NAME_PREFIXES, without_control_characters
-from conwaylab.formats.prose.viewer_script import read_script, without_script
+from conwaylab.formats.prose.viewer_script import without_script
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.names import common_name
 from conwaylab.standalone.limits import require_playable_cells, require_playable_rule
@@ -35,7 +35,7 @@ def page_bytes(document: Document, window: Rect | None = None) -> bytes:
     require_playable_rule(document.rule, document.board)
     require_playable_cells(document)
     rle, _ = write(document, "rle")  # Its notices are about Golly, which does not read pages.
-    settings = page_settings(document, window, read_script(document.comments))
+    settings = page_settings(document, window)
     title, comments = _split_title(without_script(document.comments))
     style, loader, program = map(
         _read_part, ("page.bundle.css", "loader.bundle.js", "page.bundle.js")

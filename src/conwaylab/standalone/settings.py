@@ -4,18 +4,17 @@
 """
 
 import base64
-import gzip
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from conwaylab.core.b0_emulation import is_outside_alive, is_saved_inverted, to_saved_form
+from conwaylab.core.b0_emulation import emulation_comments, is_outside_alive, is_saved_inverted
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.board import Board, board_extent, describe_board
 from conwaylab.core.document import Document
 from conwaylab.formats.output import rule_with_board
 from conwaylab.formats.prose.comments import RLE_STYLE, comment_lines
-from conwaylab.formats.prose.viewer_script import ViewerScript, script_centre
+from conwaylab.formats.prose.viewer_script import script_centre, script_for
+from conwaylab.formats.writing import gzip_compress
 from conwaylab.rules.names import common_name
 from conwaylab.standalone.kernel import compile_kernel
 from conwaylab.standalone.layout import MAX_MEMORY_BYTES
@@ -27,10 +26,10 @@ _OPEN_PLANE = Board("dead", 0, 0)
 
 def pack(data: bytes) -> str:
     """Return data as the text that the page's `unpack` reads."""
-    return base64.urlsafe_b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
+    return base64.urlsafe_b64encode(gzip_compress(data)).decode()
 
 
-def page_settings(document: Document, window: Rect | None, script: ViewerScript) -> dict[str, Any]:
+def page_settings(document: Document, window: Rect | None) -> dict[str, Any]:
     """Return the settings of a document's page, ready for JSON."""
     board = document.board or _OPEN_PLANE
     x, y = _choose_origin(document, window)
@@ -48,7 +47,7 @@ def page_settings(document: Document, window: Rect | None, script: ViewerScript)
         "origin": [str(x), str(y)],
         "fileOrigin": [str(x + corner_x), str(y + corner_y)],
         "window": _opening_window(window, document.board, x, y),
-        "script": _script_settings(script, document, x, y),
+        "script": _script_settings(document, x, y),
         "maxCells": MAX_CELLS,
         "maxMemoryBytes": MAX_MEMORY_BYTES,
     }
@@ -73,14 +72,13 @@ def _opening_window(
 def _rule_settings(document: Document) -> dict[str, Any]:
     rule, board = document.rule, document.board
     tree = b"" if rule.logic else tree_of_rule(rule).nodes.astype("<u4").tobytes()
-    needed_comments = to_saved_form(replace(document, comments=())).comments
     return {
         "kernel": pack(compile_kernel(rule)),
         "tree": pack(tree),
         "rule": rule.name,
         "ruleName": common_name(rule.name),
         "ruleWithBoard": rule_with_board(document),
-        "ruleComments": comment_lines(needed_comments, RLE_STYLE),
+        "ruleComments": comment_lines(emulation_comments(document), RLE_STYLE),
         "planes": rule.planes,
         "colours": [(kind, round(age, 3), colour) for kind, age, colour in rule.colours],
         "stateNames": rule.state_names,
@@ -93,11 +91,11 @@ def _rule_settings(document: Document) -> dict[str, Any]:
     }
 
 
-def _script_settings(script: ViewerScript, document: Document, x: int, y: int) -> dict[str, Any]:
+def _script_settings(document: Document, x: int, y: int) -> dict[str, Any]:
     """Return the script's commands in plain numbers, with positions from the origin (x, y)."""
+    script = script_for(document)
     centre = script_centre(script, document)
     bounds = document.pattern.bounds
-    is_finite = document.board and document.board.is_finite
     limit = Fraction(4 * MAX_SIDE)  # A point much further away might be too large for a float.
 
     def as_floats(*numbers: Fraction) -> list[float]:
@@ -113,5 +111,5 @@ def _script_settings(script: ViewerScript, document: Document, x: int, y: int) -
         "step": script.step,
         "stop": script.stop,
         "loop": script.loop,
-        "track": as_floats(*script.track) if script.track and not is_finite else None,
+        "track": as_floats(*script.track) if script.track else None,
     }

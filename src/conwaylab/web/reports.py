@@ -26,7 +26,6 @@ from conwaylab.player.questions import Question
 from conwaylab.player.recent_works import Summary
 from conwaylab.render.image import png_bytes, thumbnail_png
 from conwaylab.render.painter import Crop
-from conwaylab.standalone.page import page_bytes
 from conwaylab.web.messages import Reply, ReplyHeader
 
 if TYPE_CHECKING:
@@ -129,6 +128,8 @@ def recent(works: Iterable[Summary]) -> Reply:
 def download(document: Document, format: str, crop: Crop | None) -> Reply:
     """Return the reply that downloads a pattern file, a page or a PNG. Only a PNG uses `crop`."""
     if format == "html":
+        from conwaylab.standalone.page import page_bytes  # It would slow the editor's start.
+
         return file_reply(format, page_bytes(document))
     if format == "png":
         return file_reply(format, png_bytes(document, crop=crop))

@@ -121,6 +121,14 @@ def read_script(comments: Sequence[str]) -> ViewerScript:
     return _reconciled(script, *offsets.values())
 
 
+def script_for(document: Document) -> ViewerScript:
+    """Return the script in a document's comments, less any command that its board rules out."""
+    script = read_script(document.comments)
+    if document.board and document.board.is_finite:
+        return replace(script, track=None)  # The view would drift off the board.
+    return script
+
+
 def without_script(comments: Sequence[str]) -> list[str]:
     """Return the comments without their `[[ ]]` blocks, and without the lines that this empties.
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Self
 
 from conwaylab.core.document import Document
-from conwaylab.formats.prose.viewer_script import ViewerScript, read_script, script_centre
+from conwaylab.formats.prose.viewer_script import ViewerScript, script_centre, script_for
 
 
 @dataclass(eq=False)
@@ -28,9 +28,7 @@ class ActiveScript:
     @classmethod
     def of(cls, document: Document) -> Self:
         """Return the script in the comments of a document that is being opened."""
-        commands = read_script(document.comments)
-        if document.board and document.board.is_finite:
-            commands = replace(commands, track=None)  # The view would drift off the board.
+        commands = script_for(document)
         return cls(commands, document.generation, script_centre(commands, document))
 
     def drop_speed(self) -> None:

@@ -67,6 +67,11 @@ export class Dom {
     return this.root.contains(activeElement) ? activeElement : null;
   }
 
+  /** Give each button the icon that its `data-icon` names. */
+  addIcons() {
+    for (const button of this.getAll("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
+  }
+
   /** @param {string} selector */
   get(selector) {
     return /** @type {HTMLElement} */ (this.root.querySelector(selector));

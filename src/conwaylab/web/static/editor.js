@@ -16,7 +16,7 @@ import { bindEditorControls } from "./actions.js";
 import { BoardCanvas } from "./board.js";
 import { PatternClipboard } from "./clipboard.js";
 import { Connection } from "./connection.js";
-import { Dom, setIcon } from "./dom.js";
+import { Dom } from "./dom.js";
 import { DoubleClickGuard } from "./double_clicks.js";
 import { showEditorStatus } from "./editor_status.js";
 import { keepFocusInEditor } from "./focus.js";
@@ -70,7 +70,7 @@ export class EditorPage {
     /** @type {StatePicker} */
     this.statePicker = new StatePicker(this);
     this.panels = new SidePanel(this);
-    for (const button of this.dom.getAll("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
+    this.dom.addIcons();
     keepFocusInEditor(this);
     bindEditorControls(this);
     bindPointer(this, new DoubleClickGuard(this));

@@ -1,6 +1,6 @@
 /** Packs bytes into short text, by gzip and then base64, for the page's own data and for its links. */
 
-import { PageError } from "./settings.js";
+import { patternTooLarge } from "./settings.js";
 
 /**
  * Return text packed into characters that need no escaping in an address.
@@ -25,7 +25,7 @@ export async function unpack(packed, maxBytes = Infinity) {
   let length = 0;
   for (let result = await reader.read(); !result.done; result = await reader.read()) {
     length += result.value.length;
-    if (length > maxBytes) throw new PageError("That pattern is too large for this page.");
+    if (length > maxBytes) throw patternTooLarge();
     chunks.push(result.value);
   }
   return new Blob(chunks);

@@ -2,7 +2,7 @@
 
 import { BoardCanvas } from "../board.js";
 import { bindControls, bindPaste } from "../controls.js";
-import { Dom, setIcon } from "../dom.js";
+import { Dom } from "../dom.js";
 import { DoubleClickGuard } from "../double_clicks.js";
 import { keepFocusInEditor } from "../focus.js";
 import { KEY_BINDINGS } from "../keys.js";
@@ -42,7 +42,7 @@ export class StandalonePage {
     this.statePicker = new StatePicker(this);
     /** @type {Sharing} */
     this.sharing = new Sharing(this, published);
-    for (const button of this.dom.getAll("[data-icon]")) setIcon(button, button.dataset.icon ?? "");
+    this.dom.addIcons();
     keepFocusInEditor(this);
     bindPointer(this, new DoubleClickGuard(this));
     this.bindControls();

@@ -5,7 +5,7 @@
  * and for any higher state the other planes hold `state - 1` in binary. Only tiles with cells are stored.
  */
 
-import { PageError } from "./settings.js";
+import { patternTooLarge } from "./settings.js";
 
 /** @import {Rect, Settings} from "./settings.js" */
 
@@ -153,7 +153,7 @@ export class Pattern {
         tile = copies.get(key) ?? { x, y, words: copyWords() };
         copies.set(key, tile);
         const isTooLarge = copies.size * tile.words.byteLength > maxMemoryBytes / 4;
-        if (isTooLarge) throw new PageError("That pattern is too large for this page.");
+        if (isTooLarge) throw patternTooLarge();
       }
       setStateInWords(tile.words, wordIndex(cellX, cellY), cellX & 31, state);
     });

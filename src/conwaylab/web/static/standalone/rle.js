@@ -1,7 +1,7 @@
 /** Reads and writes RLE, for the page's own pattern, the clipboard and links. See formats/run_length/rle.py. */
 
 import { Pattern } from "./pattern.js";
-import { PageError } from "./settings.js";
+import { PageError, patternTooLarge } from "./settings.js";
 
 /** @import {Settings} from "./settings.js" */
 
@@ -75,7 +75,7 @@ export function readRuns(settings, { runs, rule }, left, top) {
         if (state >= states) throw new PageError(`That pattern has state ${state}, which ${settings.rule} lacks.`);
         if (state) cellCount += length;
         const isTooLarge = cellCount > settings.maxCells || Math.max(-x, -y, x + length, y) > MAX_COORDINATE;
-        if (isTooLarge) throw new PageError("That pattern is too large for this page.");
+        if (isTooLarge) throw patternTooLarge();
         for (let done = 0; state && done < length; done++) set(x + done, y, state);
         if (symbol === "$") [x, y] = [left, y + length];
         else x += length;

@@ -61,3 +61,5 @@
 
 /** A PageError is a problem that the reader can put right. Its message is shown below the board. */
 export class PageError extends Error {}
+
+export const patternTooLarge = () => new PageError("That pattern is too large for this page.");
