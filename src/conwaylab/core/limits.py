@@ -38,6 +38,11 @@ UNKNOWN_CELLS = 100_000  # This limits the cells to decide, in all generations t
 COUNTED_UNKNOWN_CELLS = 10_000  # This limits those in one generation, if its population is bounded.
 SOLVER_REACH = 1000  # This limits the generations, the period and the margin.
 
+# The row-by-row search
+STRIP_COLUMNS = 16  # This limits a strip's width before mirroring. A row is stored in 16 bits.
+STRIP_PERIOD = 100
+STRIP_MIN_MEMORY = 4 << 20
+
 # Running
 THREADS = 1024
 STATISTICS_ROWS = 10**7

@@ -128,8 +128,8 @@ def _name_with_offset(name: str, offset: int) -> str:
     return f"{name} − its lowest value"
 
 
-class Strip(NamedTuple):
-    """A Strip says how far each frame is moved from the first, and how its label is written."""
+class FilmStrip(NamedTuple):
+    """A FilmStrip says how far each frame is moved from the first, and how its label is written."""
 
     shifts: list[tuple[float, float]]
     limits: Box
@@ -142,7 +142,7 @@ def arrange_strip(
     generations: Sequence[int | None],
     room: tuple[float, float],
     font_size: float,
-) -> Strip:
+) -> FilmStrip:
     """Lay out one frame for each generation, in reading order.
 
     `room` is the width and height of the Axes, and `font_size` is the largest size for labels. Both
@@ -170,7 +170,7 @@ def arrange_strip(
     shifts = [(n % columns * step_x, n // columns * step_y) for n in range(count)]
     left, top = frame.left - gap / 2, frame.top - (gap / 2 + label_height) / aspect
     limits = Box(left, top, columns * step_x, math.ceil(count / columns) * step_y)
-    return Strip(shifts, limits, labels, font_size)
+    return FilmStrip(shifts, limits, labels, font_size)
 
 
 def _fit_labels(

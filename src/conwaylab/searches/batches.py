@@ -33,7 +33,7 @@ def run_batches(
     """
     requested = None if workers is None else as_integer(workers, "workers", 1)
     with closing(_thread_pool(requested)) if scheduler is None else open_cluster(scheduler) as pool:
-        yield _results_in_order(pool, work, batches)
+        yield results_in_order(pool, work, batches)
 
 
 def batch_size(total: int) -> int:
@@ -61,7 +61,7 @@ def _thread_pool(requested: int | None) -> WorkerPool:
     return pool
 
 
-def _results_in_order(
+def results_in_order(
     pool: WorkerPool | DaskCluster, work: Callable[..., Any], batches: _Batches
 ) -> Iterator[Any]:
     """Yield each batch's result. Only a few batches are pending at once, to limit memory."""
