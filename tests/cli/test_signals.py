@@ -173,9 +173,9 @@ def test_a_sweep_keeps_the_rows_that_fit_on_the_disk(has_old_table, tmp_path):
 
 ANNOUNCE_FIRST_ANSWER = """
 import sys
-from conwaylab.solve import discovery
+from conwaylab.solve import box_search
 from conwaylab.solve.predecessors import AncestorSearch
-for kind, name in (AncestorSearch, "minimize_in_patches"), (discovery, "live_positions"):
+for kind, name in (AncestorSearch, "minimize_in_patches"), (box_search, "live_positions"):
     def announcing(*arguments, work=getattr(kind, name)):
         frame = sys._getframe(1)
         if frame.f_code.co_name in ("minimize", "_search_in"):

@@ -17,6 +17,7 @@ from conwaylab.engines.grid import kernel as grid
 from conwaylab.engines.hashlife import kernel as leaf
 from conwaylab.engines.tiles import kernel as tile
 from conwaylab.rules.registry import parse_rule
+from conwaylab.spaceships import kernel as strip_pass
 
 AVX512 = Target("avx512", 64, True, "x86_64-unknown-linux-gnu", "x86-64-v4", "")
 NEON = Target("neon", 16, False, "aarch64-unknown-linux-gnu", "generic", "+neon")
@@ -56,6 +57,15 @@ def test_kernels_compile_for_other_cpus(kind, target, gate):
     module = llvm.parse_assembly(str(KERNELS[kind](parse_rule("B3/S23"), target)))
     module.verify()
     assert re.search(gate, target_machine(target).emit_assembly(module))
+
+
+@pytest.mark.parametrize(("target", "shuffle"), [(NEON, r"rev\d+\s+v"), (AVX512, "vpshuf")])
+def test_the_kernel_of_the_spaceship_search_compiles_for_other_cpus(target, shuffle):
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    module = llvm.parse_assembly(str(strip_pass.write(None, target)))
+    module.verify()
+    assert re.search(shuffle, target_machine(target).emit_assembly(module))
 
 
 @pytest.mark.parametrize("table", [0b0100, 0b1000, 0x2A, 0x98, 0xE5])

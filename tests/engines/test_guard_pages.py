@@ -107,12 +107,23 @@ def exercise_packed_runs():
             assert (settle(boards * 2, 9, "345/2/9", edges).generation <= 9).all()
 
 
+def exercise_ship_search():
+    from conwaylab import discover
+
+    assert discover((31, 0), 2, (0, 1), symmetry="D2_+1") and discover((4, 0), 4, (1, 1))
+    assert (
+        discover((16, 0), 3, (0, 2)) is None and discover((11, 0), 6, (0, 1), None, "D2_+1") is None
+    )
+    assert discover((6, 0), 3, (0, 1), "B36/S012456") is None  # Its wicks make the rows grow.
+
+
 def exercise():
     from conwaylab import Pattern, World, evolve, search  # only now, to get the guarded functions
     from conwaylab.compiler.cpu import kernels
     from conwaylab.world import array_cells
 
     exercise_packed_runs()
+    exercise_ship_search()
     # From here on, even small jobs go to the engines and their own kernels.
     kernels._COMPILING_SECONDS = 0
     array_cells.suits_array = lambda setup: False

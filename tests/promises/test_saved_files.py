@@ -191,6 +191,16 @@ def test_a_row_of_discoveries_opens():
     assert sorted(each.apgcode for each in life.objects(row)) == sorted(row.comments)
 
 
+def test_a_search_for_ships_resumes(tmp_path):
+    path = shutil.copy(SAVED / "discover.json", tmp_path)
+    question = (16, 0), 4, (0, 1), "B36/S23", "D2_+2"
+    with pytest.raises(life.LifeError, match="at a width of 16") as caught:
+        life.discover(*question, timeout=0, checkpoint=path)
+    assert caught.value.partial.bounds.height > 30
+    ship = set(life.discover(*question, checkpoint=path))
+    assert oracle.step(ship, 4, oracle.life_like({3, 6}, {2, 3})) == {(x, y + 1) for x, y in ship}
+
+
 def test_pickled_objects_and_frames_open():
     (glider,), frame = pickle.loads((SAVED / "objects-and-frames.pickle").read_bytes())
     assert (glider.name, glider.pattern) == ("glider", life.pattern("glider"))

@@ -1,4 +1,4 @@
-"""Search and sweep on a real Dask scheduler with worker processes, on loopback."""
+"""Search, sweep and discover on a real Dask scheduler with worker processes, on loopback."""
 
 import json
 import os
@@ -15,6 +15,8 @@ from distributed import Client, LocalCluster
 import conwaylab as life
 from conwaylab.rules.registry import parse_rule
 from conwaylab.rules.table import NeighbourhoodRule
+from conwaylab.searches.cluster import DaskCluster
+from tests.spaceships.ships import finished
 from tests.support.commands import STARTED, records, start, wait_until
 from tests.support.commands import life as command
 
@@ -44,6 +46,24 @@ def test_a_killed_worker_changes_nothing(client):
     assert {**vars(remote), "seconds": 0} == {**vars(local), "seconds": 0}
     remote, local = (life.search(40, "s", scheduler=on, symmetry="C4_1") for on in (client, None))
     assert (remote.objects, remote.samples) == (local.objects, local.samples)
+
+
+@pytest.mark.slow
+def test_a_search_for_ships_loses_nothing_to_a_killed_worker(client, monkeypatch):
+    question = (7, 0), 4, (0, 2)
+    local, _ = finished(*question, count=50)
+    victims, result = list(client.run(os.getpid).values())[:1], DaskCluster.result
+
+    def result_after_a_kill(cluster, future):
+        if victims:
+            psutil.Process(victims.pop()).kill()
+        return result(cluster, future)
+
+    monkeypatch.setattr(DaskCluster, "result", result_after_a_kill)
+    remote, caveat = finished(*question, count=50, scheduler=client)
+    assert not victims and not caveat and set(remote.found) == set(local.found)
+    flags = "--size", "11x0", "--period", 6, "--move", "0,1", "--symmetry", "D2_+1"
+    command("discover", *flags, "--scheduler", client.scheduler.address, status=3)
 
 
 @pytest.mark.slow

@@ -9,7 +9,9 @@ import conwaylab as life
 from conwaylab import LifeError, Pattern
 from conwaylab.catalog.soups import soup_pattern
 from conwaylab.solve import portfolio
-from conwaylab.solve.discovery import DiscoveryProblem
+from conwaylab.solve.box_search import BoxSearch
+from conwaylab.solve.discovery import Discovery
+from conwaylab.solve.specification import Specification
 from conwaylab.solve.symmetry import SYMMETRY_FAMILIES
 from conwaylab.system.deadline import Deadline
 from tests.support import oracle
@@ -41,9 +43,10 @@ def assert_repeats(cells, size, period, move=(0, 0), next_state=oracle.LIFE):
 
 
 def discover_all(size, period, move=(0, 0), rule="B3/S23", limit=None, alive=(), dead=()):
-    problem = DiscoveryProblem(size, period, move, rule, "C1", limit, alive, dead)
-    assert problem.search(Deadline(60), 10**6) == ""
-    return problem.found
+    wanted = Specification(size, period, move, rule, "C1", limit, alive, dead)
+    discovery = Discovery(wanted, 10**6)
+    assert discovery.search(Deadline(60)) == ""
+    return discovery.found
 
 
 @pytest.mark.slow
@@ -105,6 +108,10 @@ def test_a_small_box_agrees_with_brute_force(rule):
                 discover_all((4, 3), period, move, rule),
             )
             assert all(set(cells) in expected for cells in found.values())
+            if any(move):  # Ships side by side are not counted.
+                expected = [
+                    each for each in expected if len(life.objects(Pattern(each), rule)) == 1
+                ]
             codes = {life.identify(Pattern(cells), rule).apgcode for cells in expected}
             assert set(found) == codes
             total += len(codes)
@@ -154,6 +161,7 @@ def test_parallel_solvers_find_every_solution(monkeypatch):
     alone = discover_all((5, 4), 1)
     monkeypatch.setattr(portfolio, "_MAX_IN_PROCESS_CLAUSES", 0)
     monkeypatch.setattr(portfolio, "core_count", lambda: 3)
+    monkeypatch.setattr("conwaylab.solve.discovery.usable_threads", lambda wanted: 3)
     assert set(discover_all((5, 4), 1)) == set(alone) >= {"xs4_33", "xs7_2596", "xs7_178c"}
 
 
@@ -162,7 +170,7 @@ def test_nothing_outruns_light():
 
 
 def test_a_wrong_answer_is_never_returned(monkeypatch):
-    monkeypatch.setattr(DiscoveryProblem, "_require_true_period", lambda *_: None)
+    monkeypatch.setattr(BoxSearch, "_require_true_period", lambda *_: None)
     with pytest.raises(LifeError, match="internal error"):
         life.discover((2, 2), 2)
 

@@ -10,6 +10,7 @@ final number says how many cells touch the centre of symmetry.
 """
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,12 +29,13 @@ SOUP_SIZES = {
 }  # fmt: skip
 
 
-def as_symmetry(given: object) -> str:
-    """Return the standard spelling of a symmetry's name, which may be given in any case."""
-    for name in SOUP_SIZES:
+def as_symmetry(given: object, others: Sequence[str] = ()) -> str:
+    """Return the standard spelling of a soup's symmetry or one of the others, given in any case."""
+    names = [*SOUP_SIZES, *others]
+    for name in names:
         if isinstance(given, str) and given.strip().lower() == name.lower():
             return name
-    raise LifeError(f"unknown symmetry {quoted(given)}: choose from {', '.join(SOUP_SIZES)}")
+    raise LifeError(f"unknown symmetry {quoted(given)}: choose from {', '.join(names)}")
 
 
 def soup_id(text: str, symmetry: str) -> str:

@@ -66,3 +66,7 @@ engine_option = option(
     default="auto",
 )
 style_option = option("--style STYLE", "Draw cells as circles, boxed, ascii, blocks or braille.")
+memory_option = option(
+    "--memory SIZE", "Limit memory, as in 2G. The default is half of what is free."
+)
+scheduler_option = option("--scheduler ADDRESS", "Run on the Dask cluster with this scheduler.")

@@ -1,4 +1,4 @@
-"""The commands `life reverse` and `life discover`, which find patterns with a SAT solver."""
+"""The commands `life reverse` and `life discover`, which search for patterns."""
 
 from __future__ import annotations
 
@@ -13,14 +13,23 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
-from conwaylab.cli.options import command, option, pair_parser, parse_positive
+from conwaylab.cli.options import (
+    command,
+    memory_option,
+    option,
+    pair_parser,
+    parse_positive,
+    scheduler_option,
+)
 from conwaylab.cli.source_flags import SourceFlags, source_command
-from conwaylab.core.errors import LifeError, OutputClosed
+from conwaylab.core.errors import LifeError, OutputClosed, SearchUndecided
 from conwaylab.core.validation.numbers import parse_count, parse_pair, pluralize
 
 if TYPE_CHECKING:
     from conwaylab.cli.outputs import OutputFile
     from conwaylab.core.document import Document
+    from conwaylab.core.pattern import Pattern
+    from conwaylab.solve.specification import Specification
     from conwaylab.system.deadline import Deadline
 
 _NO_SOLUTION_STATUS = 3  # This exit status means that the solver proved there is no answer.
@@ -60,7 +69,7 @@ def reverse(
         return pluralize(len(problem.parent.pattern), "cell") if problem.parent else "none"
 
     try:
-        with _deadline_with_progress(timeout, best_so_far) as deadline:
+        with _deadline_with_progress(timeout, lambda: f"{best_so_far()} so far") as deadline:
             why_none = "" if problem.search(deadline) else problem.describe_impossibility(deadline)
             caveat = problem.minimize(deadline) if fewest and not why_none else ""
     finally:  # The best answer so far is saved after Ctrl-C too.
@@ -77,15 +86,24 @@ def reverse(
 
 
 @command
-@option("--size WxH", "The box that it must stay in.", pair_parser("16x6", 1), required=True)
+@option(
+    "--size WxH",
+    "The box that it must stay in. A side of 0 means any length.",
+    pair_parser("16x6 or 15x0", 0),
+    required=True,
+)
 @option("--period P", "The number of generations after which it repeats.", parse_count, default="1")
 @option("--move X,Y", "How far it moves in one period.", pair_parser("0,1"), default="0,0")
 @option("--rule RULE", "The rule, which must have two states and a range of 1.", default="B3/S23")
-@option("--symmetry NAME", "Its symmetry, such as C1 (none) or D2_+1 (a mirror).", default="C1")
+@option("--symmetry NAME", "Such as C1 (none), D2_+1 (a mirror), gutter or glide.", default="C1")
 @option("--max-population N", "The most live cells that it may start with.", parse_count)
 @option("--alive X,Y", "A cell that must start alive. Repeat the flag for more.", multiple=True)
 @option("--dead X,Y", "A cell that must start dead. Repeat the flag for more.", multiple=True)
 @option("--count N", "Find up to N different patterns.", parse_positive, default="1")
+@option("--threads, --workers N", "Use at most N threads. The default is one per core.", type=int)
+@memory_option
+@option("--checkpoint FILE", "Save a search at any length here, and resume from it.")
+@scheduler_option
 @_timeout_option
 @_output_option
 def discover(
@@ -98,6 +116,10 @@ def discover(
     alive: tuple[str, ...],
     dead: tuple[str, ...],
     count: int,
+    threads: int | None,
+    memory: str | None,
+    checkpoint: str | None,
+    scheduler: str | None,
     timeout: float,
     output: str,
 ) -> None:
@@ -106,31 +128,55 @@ def discover(
     By default it never changes (a still life). With --period it repeats in place (an oscillator),
     and with --move too it travels (a spaceship). The exit status is 3 if it is proved that there is
     none.
+
+    For a spaceship, give only a width, as in --size 15x0 --period 5 --move 0,2 --symmetry D2_+1.
     """
     from conwaylab.cli.outputs import pattern_output
     from conwaylab.core.document import Document
-    from conwaylab.solve.discovery import DiscoveryProblem
+    from conwaylab.files.access import require_distinct_files
+    from conwaylab.solve.discovery import Discovery
+    from conwaylab.solve.specification import Specification
 
     file = pattern_output(output)
+    require_distinct_files({"-o": output, "--checkpoint": checkpoint})
     on = [parse_pair(cell, "--alive", "3,4") for cell in alive]
     off = [parse_pair(cell, "--dead", "3,4") for cell in dead]
-    problem = DiscoveryProblem(size, period, move, rule, symmetry, max_population, on, off)
-    found = problem.found  # The search adds each pattern to this, under its apgcode.
+    wanted = Specification(size, period, move, rule, symmetry, max_population, on, off)
+    discovery = Discovery(wanted, count, threads, memory, checkpoint, scheduler)
+    discovery.notify = print_message
+    found = discovery.found  # The search adds each pattern to this, under its apgcode.
     caveat = "There may be more."  # This stands if the search is cut short.
     try:
-        with _deadline_with_progress(timeout, lambda: str(len(found) or "none")) as deadline:
-            caveat = problem.search(deadline, count)
+        with _deadline_with_progress(timeout, discovery.describe_progress) as deadline:
+            caveat = discovery.search(deadline)
+    except (SearchUndecided, KeyboardInterrupt):
+        if not found and (partial := discovery.longest_partial()):
+            # It never goes to the file, where it could replace a ship or be taken for one.
+            label = f"Partial result: this is not a whole {wanted.kind}."
+            document = Document(partial, wanted.rule, comments=(label,))
+            _save_answers([document], document, pattern_output("-"))
+            print_message("The output is only the longest partial result.")
+        raise
     finally:  # The answers so far are saved after Ctrl-C too.
         if found:
-            answers = [Document(found[code], problem.rule, comments=(code,)) for code in found]
-            spacing = size[0] + _GAP
-            row = (cells.shift(n * spacing, 0) for n, cells in enumerate(found.values()))
-            combined = Document(reduce(or_, row), problem.rule, comments=tuple(found))
-            _save_answers(answers, combined, file)
-            why_so_few = "" if len(found) == count else caveat or problem.describe_impossibility()
+            _save_discoveries(found, wanted, file)
+            why_so_few = caveat or (
+                "" if len(found) == count else discovery.describe_impossibility()
+            )
             print_message(f"Found {pluralize(len(found), 'pattern')}. {why_so_few}".strip())
     if not found:
-        _exit_without_solution(problem.describe_impossibility())
+        _exit_without_solution(discovery.describe_impossibility())
+
+
+def _save_discoveries(found: dict[str, Pattern], wanted: Specification, file: OutputFile) -> None:
+    """Save patterns under their apgcodes. In a file, they stand abreast across their length."""
+    from conwaylab.core.document import Document
+
+    answers = [Document(found[code], wanted.rule, comments=(code,)) for code in found]
+    width, height = wanted.size
+    dx, dy = (width + _GAP, 0) if width else (0, height + _GAP)
+    row = (cells.shift(n * dx, n * dy) for n, cells in enumerate(found.values()))
+    _save_answers(answers, Document(reduce(or_, row), wanted.rule, comments=tuple(found)), file)
 
 
 def _exit_without_solution(message: str) -> NoReturn:
@@ -139,14 +185,14 @@ def _exit_without_solution(message: str) -> NoReturn:
 
 
 @contextmanager
-def _deadline_with_progress(timeout: float, best_so_far: Callable[[], str]) -> Iterator[Deadline]:
-    """Start a deadline, and show a bar of the time used beside the best answer so far."""
+def _deadline_with_progress(timeout: float, describe: Callable[[], str]) -> Iterator[Deadline]:
+    """Start a deadline, and show a bar of the time used beside a description of the progress."""
     from conwaylab.system.deadline import Deadline
     from conwaylab.world.settings import as_timeout
 
     deadline = Deadline(as_timeout(timeout))
     with progress_bar("s", deadline.seconds) as update:
-        deadline.on_check = lambda: update(int(deadline.elapsed), f", {best_so_far()} so far")
+        deadline.on_check = lambda: update(int(deadline.elapsed), f", {describe()}")
         yield deadline
 
 

@@ -6,8 +6,12 @@ Code tells causes apart by an error's class and fields, and never by its wording
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from conwaylab.core.messages import UserMessage, join_messages
+
+if TYPE_CHECKING:
+    from conwaylab.core.pattern import Pattern
 
 
 class LifeError(ValueError):
@@ -53,6 +57,12 @@ class SeveralPatterns(LifeError):
 
 class RunError(LifeError):
     """The input was good, but the job could not be finished, as on a full disk."""
+
+
+class SearchUndecided(RunError):
+    """A search stopped with no answer or proof. `partial` is any longest partial result."""
+
+    partial: "Pattern | None" = None
 
 
 class DoesNotFit(LifeError):

@@ -1,50 +1,42 @@
-"""Finds still lifes, oscillators and spaceships that meet a specification.
+"""`discover`, which finds still lifes, oscillators and spaceships that meet a specification.
 
-The formula has a *layer* of variables for each generation of the period, with one variable for each
-cell of the box. Each layer must step to the next, and the last must step to the first, moved by the
-displacement. Cells that the symmetry maps onto each other share a variable.
-
-Easier versions of the problem, in smaller boxes and with more symmetry, are tried at the same time.
-Any answer to one of those answers the original too. Spare space does not help a SAT solver, which
-fills it with cells that lead nowhere. An oscillator that takes seconds to find in 8x8 takes over a
-minute in 12x12.
+There are two methods. `box_search.py` asks a SAT solver, and needs a box. `row_search.py` builds a
+pattern row by row, at any length. For a spaceship in a box they take turns, since either may be far
+quicker than the other.
 """
 
-import heapq
-import math
-from contextlib import closing, suppress
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from conwaylab.analysis.separation.apgcodes import apgcode
-from conwaylab.analysis.separation.bitboard import parse_open_plane_rule
-from conwaylab.catalog.soups import as_symmetry
-from conwaylab.core import limits
-from conwaylab.core.bitmap import Rect
-from conwaylab.core.cycles import prime_factors
-from conwaylab.core.document import Document
-from conwaylab.core.errors import LifeError, RunError, quoted
+from conwaylab.analysis.separation.bitboard import find_cycle
+from conwaylab.analysis.separation.pseudo_objects import separate_objects
+from conwaylab.core.errors import LifeError, LifeWarning, SearchUndecided
 from conwaylab.core.operations.conversions import cell_coordinates
-from conwaylab.core.operations.patterns import displacement
-from conwaylab.core.pattern import Pattern, as_pattern, pattern_inside, with_tag
+from conwaylab.core.pattern import Pattern, with_tag
 from conwaylab.core.rule_tag import RuleTag
-from conwaylab.core.validation.cells import as_2d_array, is_array, may_be_positions
-from conwaylab.core.validation.numbers import as_integer, as_integer_pair, pluralize
+from conwaylab.core.validation.numbers import as_integer, parse_bytes
 from conwaylab.rules.registry import RuleLike
 from conwaylab.solve import portfolio
-from conwaylab.solve.clauses import require_steps
-from conwaylab.solve.formula import CellLiterals, Formula, Layers
-from conwaylab.solve.geometry import live_positions, positions_in, unpack_positions, with_neighbours
-from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
-from conwaylab.solve.symmetry import SymmetricBox, easier_boxes, symmetric_boxes, usable_transforms
+from conwaylab.solve.box_search import BoxSearch
+from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, with_helper
+from conwaylab.solve.row_search import RowSearch, may_gain_from_rows, needs_rows
+from conwaylab.solve.specification import Specification
+from conwaylab.spaceships.search import StripSearch
+from conwaylab.spaceships.widening import Resources
 from conwaylab.system.deadline import Deadline, OutOfTime
+from conwaylab.system.files import StrPath
+from conwaylab.system.memory import free_memory
+from conwaylab.system.threads import usable_threads
 from conwaylab.world.settings import Pair, as_timeout, shared_rule
-from conwaylab.world.simulation import Simulation
 from conwaylab.world.sources import Cells
 
-_FIRST_SECONDS = 0.1  # This is how long the first attempt at an easier box may take.
-_GROWTH = 3  # Each restart gets this many times as long as the last attempt.
+_SIDE_BY_SIDE = "It is several objects side by side, since no single one was found."
+_CANNOT_TELL = "ships in convoy can hide others from the search, which has ended"
 
 
 def discover(
@@ -58,6 +50,10 @@ def discover(
     max_population: int | None = None,
     alive: Cells = (),
     dead: Cells = (),
+    threads: int | None = None,
+    memory: int | str | None = None,
+    checkpoint: StrPath | None = None,
+    scheduler: Any = None,
 ) -> Pattern | None:
     """Find a pattern that first repeats after `period` generations, moved by `displacement`.
 
@@ -70,215 +66,178 @@ def discover(
 
     `alive` and `dead` are Patterns, (x, y) pairs or arrays of the box's cells. Numbers in two
     columns are always read as pairs, so an array for a box two cells wide must hold bools.
+
+    A side of 0 means any length. Such a search can resume from the file `checkpoint`, and can run
+    on the Dask `scheduler`, which is an address or a Client. If its time runs out, the error's
+    `partial` is the longest partial result. `threads` and `memory` are as for a World.
     """
     deadline = Deadline(as_timeout(timeout))
     if rule is None:
         rule = shared_rule([alive, dead])
-    problem = DiscoveryProblem(
-        size, period, displacement, rule, symmetry, max_population, alive, dead
-    )
-    problem.search(deadline)
-    cells = next(iter(problem.found.values()), None)
-    return None if cells is None else with_tag(cells, RuleTag.of(problem.rule))
+    wanted = Specification(size, period, displacement, rule, symmetry, max_population, alive, dead)
+    discovery = Discovery(wanted, 1, threads, memory, checkpoint, scheduler)
+    if caveat := discovery.search(deadline):
+        warnings.warn(caveat, LifeWarning, stacklevel=2)
+    cells = next(iter(discovery.found.values()), None)
+    return None if cells is None else with_tag(cells, RuleTag.of(wanted.rule))
 
 
-def _is_mask(cells: object) -> bool:
-    """Return whether fixed cells are given as an array of states, and not as (x, y) pairs."""
-    with suppress(LifeError):  # Pairs may come in forms that are not arrays, such as iterators.
-        return is_array(cells) and not may_be_positions(as_2d_array(cells))
-    return False
+class _SearchIsOver(Exception):
+    """A job raises this when the question is answered, so that all the jobs end at once."""
 
 
-class _FoundEnough(Exception):
-    """A job raises this when enough patterns are found, so that all the jobs end at once."""
+class Discovery:
+    """A Discovery checks the remaining arguments of `discover`, and searches for `count` answers.
 
-
-class DiscoveryProblem:
-    """A DiscoveryProblem holds the checked arguments of `discover`, and searches for answers.
-
-    `found` has the patterns found so far, by apgcode.
+    `found` has the patterns found so far, by apgcode. `notify` may be set to a function, which is
+    called with any sentence that the user should see meanwhile.
     """
 
     def __init__(
         self,
-        size: Pair,
-        period: int,
-        displacement: Pair,
-        rule: RuleLike,
-        symmetry: str,
-        max_population: int | None,
-        alive: Cells,
-        dead: Cells,
+        wanted: Specification,
+        count: int,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        checkpoint: StrPath | None = None,
+        scheduler: Any = None,
     ) -> None:
         self.found: dict[str, Pattern] = {}
-        rule = parse_open_plane_rule(rule, "discovering a pattern", allows_markings=True)
-        self.rule = rule.unmarked
-        self._box = Rect(0, 0, *as_integer_pair(size, "the box's size", 1))
-        self._period = portfolio.as_solver_count(period, "the period", 1)
-        if self._period % self.rule.phases:
-            raise LifeError(f"{self.rule} turns empty space on and off, so every period is even")
-        self._displacement = as_integer_pair(displacement, "the displacement")
-        if max_population is not None:
-            max_population = as_integer(max_population, "the population", 0)
-        self._max_population = max_population
-        cell_count = self._box.width * self._box.height
-        if cell_count * self._period > limits.UNKNOWN_CELLS:
-            raise portfolio.too_large_error("the box")
-        limit = limits.COUNTED_UNKNOWN_CELLS
-        if max_population is not None and cell_count > limit:
-            raise LifeError(f"with a limit on the population, the box can have {limit:,} cells")
-        self._alive = self._as_fixed_cells(alive, "alive")
-        self._dead = self._as_fixed_cells(dead, "dead")
-        if both := self._alive & self._dead:
-            raise LifeError(f"the cell {next(iter(both))} is fixed both alive and dead")
-        self._symmetry = as_symmetry(symmetry)
-        self._usable = usable_transforms(self._symmetry, self.rule, self._displacement)
-        portfolio.require_solver()
+        self.notify: Callable[[str], object] = lambda sentence: None
+        self._wanted = wanted
+        self._count = count
+        self._checkpoint = checkpoint
+        self._group: dict[str, Pattern] = {}  # This has the first that was several objects.
+        self._kept: list[Pattern] = []  # A checkpoint holds these.
+        if wanted.is_box and (checkpoint is not None or scheduler is not None):
+            raise LifeError("a checkpoint or a scheduler needs a size with a side of 0, like 15x0")
+        if threads is not None:
+            threads = as_integer(threads, "threads", 1)
+        budget = free_memory() // 2 if memory is None else parse_bytes(memory)
+        resources = Resources(usable_threads(threads), budget, scheduler)
+        self._boxes = self._rows = None
+        if not needs_rows(wanted):
+            self._boxes = BoxSearch(wanted, self._report, resources.threads, resources.memory)
+        if not self._boxes or may_gain_from_rows(wanted):
+            self._rows = RowSearch(wanted, partial(self._report, is_placed=False), resources)
+        if self._boxes and not (self._rows and self._rows.is_decisive):
+            portfolio.require_solver()
 
-    def _as_fixed_cells(self, given: Any, state: str) -> Pattern:
-        """Check the cells that are fixed in the named state, and return them as a Pattern."""
-        if pattern_inside(given) is not None or _is_mask(given):
-            given = as_pattern(given, self.rule)
-        if isinstance(given, str | bytes) or not np.iterable(given):
-            expected = "a Pattern, (x, y) pairs or an array"
-            raise LifeError(f"{state} must be {expected}, not {quoted(given)}")
-        cells = Pattern(given)
-        if cells != cells.crop(self._box):
-            box = f"the box, which is from (0, 0) to {self._box.corners[-1]}"
-            raise LifeError(f"a cell that is fixed {state} lies outside {box}")
-        return cells
+    def search(self, deadline: Deadline) -> str:
+        """Search until `found` has enough patterns, or until it is proved that there are no more.
 
-    def search(self, deadline: Deadline, count: int = 1) -> str:
-        """Search until `found` has `count` patterns, or until it is proved that there are no more.
-
-        Return "" in those cases. If time runs out, return a sentence that says so, or raise a
-        RunError if nothing has been found.
+        Return a sentence that says why there may be more or better ones, or else "". Raise a
+        RunError instead if nothing has been found, and nothing is proved.
         """
-        box = symmetric_boxes(self._box[2:], self._symmetry, self._usable)[0]
-        is_faster_than_light = max(map(abs, self._displacement)) > self._period
-        if is_faster_than_light or not box.free_cells:
-            return ""
-        has_fixed_cells = self._alive or self._dead
-        easier = [] if has_fixed_cells else easier_boxes(box, self._symmetry, self._usable)
-        helper = self._try_with_restarts(easier, count, deadline)
+        doubt = ""
         try:
-            run_with_helper(self._search_in(box, count), helper, deadline)
-        except _FoundEnough:
+            with ExitStack() as stack:
+                if self._rows and self._checkpoint is not None:
+                    saving = self._rows.checkpointed(self._checkpoint, self._kept, self.notify)
+                    stack.enter_context(saving)
+                    for cells in self._kept.copy():
+                        self._report(cells)
+                run_job(self._job(deadline), deadline)
+                doubt = "" if self._boxes else _CANNOT_TELL
+        except _SearchIsOver:
             pass
+        except KeyboardInterrupt:
+            if self._settle_for_group():
+                self.notify(_SIDE_BY_SIDE)
+            raise
         except OutOfTime as error:
-            if not self.found:
-                cause = f"no {self._description} was found, but there may be one: {error}"
-                raise RunError(cause) from None
-            return f"There may be more: {error}."
-        return ""
+            doubt = str(error)
+        if self._settle_for_group():
+            return _SIDE_BY_SIDE
+        if doubt and not self.found:
+            failure = SearchUndecided(self._describe_failure(doubt))
+            failure.partial = self.longest_partial()
+            raise failure
+        return doubt and f"There may be more: {doubt}."
+
+    def _settle_for_group(self) -> bool:
+        """Return whether a group is the answer, for want of a single object, and add it if so."""
+        if self.found or self._count > 1:
+            return False
+        self.found.update(self._group)
+        return bool(self._group)
+
+    def _job(self, deadline: Deadline) -> Job:
+        """Run each method that applies. The SAT solver's answer is final, if it gets to the end."""
+        if not self._boxes:
+            yield from self._search_rows()
+        elif self._rows and not portfolio.has_solver():
+            yield from self._search_rows()
+            portfolio.require_solver()
+        else:
+            boxes = self._boxes
+            solver = with_helper(boxes.whole_box(), boxes.easier_boxes(deadline), deadline)
+            yield from with_helper(solver, self._search_rows(), deadline)
+
+    def _search_rows(self) -> Job:
+        """Run the search by rows, if there is one, and end all jobs if it has seen every answer."""
+        if self._rows:
+            yield from self._rows.job(lambda: len(self.found))
+            if self._rows.is_decisive and self._rows.search.has_seen_all:
+                raise _SearchIsOver
+
+    def _report(self, cells: Pattern, is_placed: bool = True) -> None:
+        """Check a pattern and add it to `found`, unless it does not fit or is an unwanted group."""
+        is_group = self._wants_single_objects and self._is_several_objects(cells)
+        if is_group and self._group:
+            return
+        if not is_placed and not (cells := self._wanted.placed(cells)):
+            return
+        if (code := self._wanted.verified_apgcode(cells)) in self.found:
+            return
+        (self._group if is_group else self.found)[code] = cells
+        if cells not in self._kept:
+            self._kept.append(cells)
+        if len(self.found) == self._count:
+            raise _SearchIsOver
+
+    @property
+    def _wants_single_objects(self) -> bool:
+        """Whether several objects side by side are passed over. A box's one answer may be such."""
+        wanted = self._wanted
+        has_several_ships = any(wanted.displacement) and self._count > 1
+        return not wanted.is_box or (has_several_ships and not wanted.has_fixed_cells)
+
+    def _is_several_objects(self, cells: Pattern) -> bool:
+        offsets = np.column_stack(cell_coordinates(cells))
+        cycle = find_cycle(offsets - offsets.min(axis=0), self._wanted.rule, self._wanted.period)
+        return cycle is not None and len(separate_objects(cycle)) > 1
+
+    def longest_partial(self) -> Pattern | None:
+        """Return the longest partial result of a search at any length, if it has any."""
+        if self._wanted.is_box or not self._rows:
+            return None
+        cells = self._rows.search.longest_partial().cells
+        if not cells.bounds:
+            return None
+        at_origin = cells.shift(-cells.bounds.x, -cells.bounds.y)
+        return with_tag(at_origin, RuleTag.of(self._wanted.rule))
+
+    def describe_progress(self) -> str:
+        """Return a few words on what has been found, and on how far a search by rows has got."""
+        words = f"{len(self.found) or 'none'} so far"
+        if search := self._current_strip_search():
+            words += f", width {search.strip.width}, depth {search.depth}"
+            words += f", queue {search.queue.size:,}"
+        return words
 
     def describe_impossibility(self) -> str:
         """Return a sentence that says what a search that ran to its end has ruled out."""
-        conditions = []
-        if self._symmetry != "C1":
-            conditions.append(f"the symmetry {self._symmetry}")
-        if self._max_population is not None:
-            conditions.append(f"at most {pluralize(self._max_population, 'cell')}")
-        if fixed_count := self._alive.population + self._dead.population:
-            conditions.append(f"{pluralize(fixed_count, 'cell')} fixed")
-        subject = f"other {self._description}" if self.found else self._description
-        size = f"{self._box.width}x{self._box.height}"
-        ending = f", with {' and '.join(conditions)}" if conditions else ""
-        return f"There is no {subject} in {self.rule} within a box of {size}{ending}."
+        wanted = self._wanted
+        subject = f"other {wanted.kind}" if self.found else wanted.kind
+        exception = ", apart from several side by side" if self._group else ""
+        return f"There is no {subject} {wanted.scope(wanted.rule.name)}{exception}."
 
-    @property
-    def _description(self) -> str:
-        if any(self._displacement):
-            return f"spaceship of period {self._period} moving {self._displacement}"
-        return f"oscillator of period {self._period}" if self._period > 1 else "still life"
+    def _current_strip_search(self) -> StripSearch | None:
+        """Return the search of the strip that has been reached, if no other method is running."""
+        return self._rows.search.current if self._rows and not self._boxes else None
 
-    def _try_with_restarts(self, boxes: list[SymmetricBox], count: int, deadline: Deadline) -> Job:
-        """Search each box for a short time, and restart the unfinished ones with more time.
-
-        A priority queue orders the attempts, so that boxes with few free cells get most of them.
-        """
-
-        def queue_entry(index: int, seconds: float) -> tuple[float, int, float]:
-            short, long = sorted(boxes[index].area[2:])  # A thin area is easier than a square.
-            cost = seconds * boxes[index].free_cells ** 3 * short / long
-            return cost, index, seconds
-
-        queue = sorted(queue_entry(index, _FIRST_SECONDS) for index in range(len(boxes)))
-        while queue:
-            _, index, seconds = heapq.heappop(queue)
-            if not run_job(self._search_in(boxes[index], count), deadline, seconds):
-                heapq.heappush(queue, queue_entry(index, seconds * _GROWTH))
-            yield
-
-    def _search_in(self, box: SymmetricBox, count: int) -> Job:
-        """Add the patterns in one box to `found`, and raise _FoundEnough once it has `count`."""
-        formula = Formula()
-        positions = positions_in(box.area)
-        distinct, indexes = np.unique(box.representatives(positions), return_inverse=True)
-        variables = formula.new_variables(self._period * len(distinct)).reshape(self._period, -1)
-        layers = [CellLiterals(positions, row[indexes]) for row in variables]
-        first = layers[0]
-        repeat = first.shifted(*self._displacement)
-        around = with_neighbours(positions, None)
-        affected = [around] * (self._period - 1) + [np.union1d(around, repeat.positions)]
-        # Cells that the symmetry maps onto each other would only repeat each other's clauses.
-        only = [cells[box.representatives(cells) == cells] for cells in affected]
-        yield from require_steps(formula, self.rule, None, 0, [*layers, repeat], only)
-        self._require_true_period(formula, layers)
-        self._require_placement(formula, layers, box)
-        if self._max_population is not None:
-            formula.require_all(-formula.count_exceeds(first.literals)[self._max_population :])
-        with closing(portfolio.iter_solutions(formula, first)) as solutions:
-            for cells in solutions:
-                if cells:
-                    self.found.setdefault(self._verified_apgcode(cells), cells)
-                    if len(self.found) == count:
-                        raise _FoundEnough
-                    # A blocking clause makes every later solution differ from this one.
-                    is_alive = np.isin(positions, live_positions(cells))
-                    formula.require_any(np.where(is_alive, -first.literals, first.literals))
-                yield
-
-    def _require_true_period(self, formula: Formula, layers: Layers) -> None:
-        """Rule out every shorter period.
-
-        It is enough to rule out this period divided by each prime that also divides the
-        displacement.
-        """
-        dx, dy = self._displacement
-        common = math.gcd(self._period // self.rule.phases, dx, dy)
-        for prime in sorted(set(prime_factors(common))):
-            early = layers[self._period // prime]
-            repeat = layers[0].shifted(dx // prime, dy // prime)
-            positions = np.union1d(early.positions, repeat.positions)
-            formula.require_different(early.at(positions), repeat.at(positions))
-
-    def _require_placement(self, formula: Formula, layers: Layers, box: SymmetricBox) -> None:
-        """Require a pattern that is not empty and has the fixed cells.
-
-        A pattern that is free to slide must also touch the box's left or top edge in some phase.
-        This symmetry breaking stops the solver from finding it again at every offset.
-        """
-        first = layers[0]
-        formula.require_any(first.literals)
-        formula.require_all(first.at(live_positions(self._alive)))
-        formula.require_all(-first.at(live_positions(self._dead)))
-        x, y = unpack_positions(first.positions)
-        for direction, distances in ((1, 0), x), ((0, 1), y):
-            may_slide = all(each.apply_to_cell(*direction) == direction for each in box.transforms)
-            if may_slide and not self._alive and not self._dead:
-                formula.require_any(np.stack([layer.literals[distances == 0] for layer in layers]))
-
-    def _verified_apgcode(self, cells: Pattern) -> str:
-        """Return the cells' apgcode, after stepping them to check that they do what was asked."""
-        world = Simulation(Document(cells, self.rule))
-        stride = self.rule.phases  # A B0 rule that alternates can repeat only every second step.
-        phases = [cells, *(world.step(1).pattern for _ in range(self._period))]
-        moves = [displacement(cells, later) for later in phases[stride::stride]]
-        is_allowed = all(phase == phase.crop(self._box) for phase in phases[:-1])
-        is_allowed &= self._alive <= cells and not cells & self._dead
-        is_allowed &= self._max_population is None or cells.population <= self._max_population
-        if not is_allowed or moves != [None] * (len(moves) - 1) + [self._displacement]:
-            raise RunError(f"internal error: the solver's pattern is no {self._description}")
-        offsets = [np.column_stack(cell_coordinates(phase)) for phase in phases[:-1:stride]]
-        return apgcode(offsets, self.rule, self._period, any(self._displacement))
+    def _describe_failure(self, cause: str) -> str:
+        search = self._current_strip_search()
+        place = f", at a width of {search.strip.width}" if search else ""
+        return f"no {self._wanted.kind} was found, but there may be one: {cause}{place}"

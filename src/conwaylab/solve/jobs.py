@@ -22,15 +22,16 @@ def run_job(job: Job, deadline: Deadline, seconds: float = math.inf) -> bool:
         return _advance(job, deadline, seconds)
 
 
-def run_with_helper(job: Job, helper: Job, deadline: Deadline) -> None:
-    """Run a job to its end, sharing the time equally with a helper job while that lasts."""
+def with_helper(job: Job, helper: Job, deadline: Deadline) -> Job:
+    """Run a job to its end, and give a helper job half of the time while that lasts."""
     with closing(job), closing(helper):
         start = deadline.elapsed
         while not _advance(helper, deadline, _TIME_SLICE_SECONDS):
             if _advance(job, deadline, deadline.elapsed - start):
                 return
+            yield
             start = deadline.elapsed
-        _advance(job, deadline, math.inf)
+        yield from job
 
 
 def _advance(job: Job, deadline: Deadline, seconds: float) -> bool:

@@ -17,6 +17,7 @@ import time
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -56,6 +57,11 @@ _CONFIGURATIONS = (
 )
 
 
+def has_solver() -> bool:
+    """Return whether python-sat is installed."""
+    return find_spec("pysolvers") is not None
+
+
 def require_solver() -> str:
     """Return the folder of python-sat's extension module, or raise an error if it is missing."""
     if not (found := find_spec("pysolvers")) or not found.origin:
@@ -76,15 +82,18 @@ def too_large_error(label: str) -> DoesNotFit:
     return DoesNotFit(f"{label} is too large: the limit is {limit}")
 
 
-def iter_solutions(formula: Formula, layer: CellLiterals) -> Generator[Pattern | None]:
+def iter_solutions(
+    formula: Formula, layer: CellLiterals, threads: int = _MAX_CHILDREN, memory: int | None = None
+) -> Generator[Pattern | None]:
     """Yield the layer's live cells in each solution, until the formula is proved unsatisfiable.
 
-    Several times a second this yields None instead. Close the generator to stop the solvers.
+    Several times a second this yields None instead. Close the generator to stop the solvers. There
+    are at most `threads` of them, and only as many beyond the first as fit in `memory`.
 
     The caller should add clauses that rule out each solution. A later solution may still violate
     them, if it comes from a solver that has not yet received them.
     """
-    for stage in (_solve_in_process, _solve_in_children):
+    for stage in (_solve_in_process, partial(_solve_in_children, threads, memory)):
         with closing(stage(formula, int(layer.literals.max()))) as answers:
             for answer in answers:
                 if answer is False:
@@ -126,11 +135,14 @@ def _solve_in_process(formula: Formula, model_size: int) -> Generator[solver.Ans
                 slice_end = time.perf_counter() + _IN_PROCESS_SECONDS
 
 
-def _solve_in_children(formula: Formula, model_size: int) -> Generator[solver.Answer]:
+def _solve_in_children(
+    threads: int, memory: int | None, formula: Formula, model_size: int
+) -> Generator[solver.Answer]:
     """Yield the portfolio's answers for ever. A thread waits for each child's reply."""
-    memory = formula.clause_count * _BYTES_PER_CLAUSE + formula.variable_count * _BYTES_PER_VARIABLE
-    require_memory(memory, "the solver")
-    count = max(min(core_count(), _MAX_CHILDREN, free_memory() // 2 // memory), 1)
+    needed = formula.clause_count * _BYTES_PER_CLAUSE + formula.variable_count * _BYTES_PER_VARIABLE
+    require_memory(needed, "the solver")
+    fitting = (memory or free_memory() // 2) // needed
+    count = max(min(core_count(), _MAX_CHILDREN, threads, fitting), 1)
     with ExitStack() as stack:
         workers = stack.enter_context(closing(WorkerPool(count)))
         idle = _start_children(workers.count, stack)

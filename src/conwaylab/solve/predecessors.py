@@ -37,7 +37,7 @@ from conwaylab.solve import geometry, portfolio
 from conwaylab.solve.clauses import require_steps
 from conwaylab.solve.formula import FALSE, CellLiterals, Formula, Layers
 from conwaylab.solve.geometry import Positions, live_positions, positions_in, with_neighbours
-from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, run_with_helper
+from conwaylab.solve.jobs import DEFAULT_TIMEOUT, Job, run_job, with_helper
 from conwaylab.system.deadline import Deadline, OutOfTime
 from conwaylab.world.settings import as_timeout
 from conwaylab.world.simulation import Simulation
@@ -160,7 +160,7 @@ class PredecessorProblem:
         patches = self._ancestors.minimize_in_patches(region[0], deadline)
         try:
             if self._full_region and len(region[0]) <= limits.COUNTED_UNKNOWN_CELLS:
-                run_with_helper(self._ancestors.minimize(region), patches, deadline)
+                run_job(with_helper(self._ancestors.minimize(region), patches, deadline), deadline)
                 return ""
             run_job(patches, deadline)
             reason = f"a proof takes at most {limits.COUNTED_UNKNOWN_CELLS:,} unknown cells"

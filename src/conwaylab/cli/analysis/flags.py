@@ -12,4 +12,3 @@ generations_option = option(
 # the soup search's fast loops to compile. For a single pattern, that wait would not pay off.
 timeout_option = option("--timeout SECONDS", "Give up after this long.", default=math.inf)
 workers_option = option("--workers N", "Use N threads. The default is one per core.", type=int)
-scheduler_option = option("--scheduler ADDRESS", "Run on the Dask cluster with this scheduler.")

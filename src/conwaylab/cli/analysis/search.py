@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from json import dumps
 
-from conwaylab.cli.analysis.flags import scheduler_option, workers_option
+from conwaylab.cli.analysis.flags import workers_option
 from conwaylab.cli.console import print_message, print_result, progress_bar
-from conwaylab.cli.options import command, json_option, option
+from conwaylab.cli.options import command, json_option, option, scheduler_option
 from conwaylab.core.errors import LifeError
 from conwaylab.core.validation.numbers import parse_count
 from conwaylab.system.files import remove_if_possible

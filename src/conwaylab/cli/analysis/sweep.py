@@ -2,8 +2,8 @@
 
 import click
 
-from conwaylab.cli.analysis.flags import scheduler_option, workers_option
-from conwaylab.cli.options import command, json_option, option, pair_parser
+from conwaylab.cli.analysis.flags import workers_option
+from conwaylab.cli.options import command, json_option, option, pair_parser, scheduler_option
 from conwaylab.core.validation.numbers import parse_count
 
 

@@ -8,6 +8,7 @@ import click
 from conwaylab.cli.options import (
     engine_option,
     json_option,
+    memory_option,
     option,
     parse_positive,
     parse_window,
@@ -61,7 +62,7 @@ from conwaylab.core.validation.numbers import parse_count
 @option("--checkpoint FILE", "Save progress in this file, and resume from it if it exists.")
 @engine_option
 @option("--threads N", "Use at most N threads. The default is one per core.", type=int)
-@option("--memory SIZE", "Limit memory, as in 2G. The default is half of what is free.")
+@memory_option
 def run(source: SourceFlags, **flags: Any) -> None:
     """Run a pattern for some generations, and then draw it, report on it or save it.
 

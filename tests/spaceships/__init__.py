@@ -1,0 +1,1 @@
+"""Tests of the search for spaceships row by row."""
