@@ -20,6 +20,7 @@ DEFAULT_GROUPS = (
     "analysis",
     "search",
     "solve",
+    "ships",
     "scaling",
 )
 ALL_GROUPS = (*DEFAULT_GROUPS, "gpu")
