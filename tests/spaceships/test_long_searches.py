@@ -11,10 +11,13 @@ import pytest
 
 import conwaylab as life
 from conwaylab import LifeError
+from conwaylab.rules.registry import parse_rule
 from conwaylab.solve import discovery as discovery_module
 from conwaylab.solve.discovery import Discovery
 from conwaylab.solve.specification import Specification
 from conwaylab.spaceships import probing, queue
+from conwaylab.spaceships.choosing import widest_strip
+from conwaylab.spaceships.search import StripProgress, StripSearch
 from conwaylab.system.deadline import Deadline
 from tests.spaceships.ships import assert_is_answer, finished
 from tests.support import oracle
@@ -117,6 +120,16 @@ def test_a_search_resumes_from_any_moment(tmp_path):
         if has_ended:
             break
     assert checks > 10
+
+
+def test_no_row_of_an_earlier_strip_gets_into_the_queue():
+    """A checkpoint is refused if it has a row that is too wide, even past the end of a path."""
+    prober = probing.Prober(threads=1)
+    prober.scratch_for(1000).sequence.array[:] = 0xFFFF
+    strip = widest_strip(parse_rule("B36/S012456"), (6, 0), 3, (0, 1), "C1", is_upright=True)
+    search = StripSearch(StripProgress(strip, visit_limit=1), 1 << 26)
+    for _ in search.run(prober):
+        assert search.progress().rows.max(initial=0) < 1 << strip.columns
 
 
 def test_a_checkpoint_gives_further_ships_for_a_higher_count(tmp_path):

@@ -75,6 +75,7 @@ class Prober:
     def start(self, strip: Strip, plan: Plan) -> None:
         """Forget the previous strip."""
         self._strip, self._plan = strip, plan
+        self._stride = 0  # New arrays keep the old rows, which may be too wide, out of the queue.
         for scratch in self._scratches:
             scratch.cache.array.view(np.uint8)[:] = 0
             scratch.longest_length = 0
