@@ -231,7 +231,7 @@ class Discovery:
         wanted = self._wanted
         subject = f"other {wanted.kind}" if self.found else wanted.kind
         exception = ", apart from several side by side" if self._group else ""
-        return f"There is no {subject} {wanted.scope(wanted.rule.name)}{exception}."
+        return f"There is no {subject} {wanted.scope}{exception}."
 
     def _current_strip_search(self) -> StripSearch | None:
         """Return the search of the strip that has been reached, if no other method is running."""

@@ -74,7 +74,7 @@ class RowSearch:
         The patterns that it had found are added to `ships`, and whatever is in that list is saved.
         `notify` is called with any sentence for the user.
         """
-        question = f"{self._wanted.kind} {self._wanted.scope(self._wanted.rule.full_name)}"
+        question = _checkpoint_question(self._wanted)
 
         @defer_interrupts()
         def save() -> None:
@@ -98,6 +98,20 @@ class RowSearch:
                         notify("The search is saved. Run the same command to resume it.")
                 except LifeError as error:
                     warn(f"The checkpoint is not saved: {error}", LifeWarning, stacklevel=2)
+
+
+def _checkpoint_question(wanted: Specification) -> str:
+    """Return the text by which a checkpoint knows its search.
+
+    Saved files hold this text, so unlike a message it must never be reworded.
+    """
+    width, height = wanted.size
+    side = f"width of {width}" if width else f"height of {height}"
+    return (
+        f"spaceship of period {wanted.period} moving {wanted.displacement} "
+        f"in {wanted.rule.full_name} within a {side}, at any length, "
+        f"with the symmetry {wanted.symmetry}"
+    )
 
 
 def _choose_directions(wanted: Specification) -> tuple[Strip, list[Strip]]:

@@ -103,8 +103,9 @@ class Specification:
             return f"spaceship of period {self.period} moving {self.displacement}"
         return f"oscillator of period {self.period}" if self.period > 1 else "still life"
 
-    def scope(self, rule_name: str) -> str:
-        """Return the words for the rule, the size and any further conditions."""
+    @property
+    def scope(self) -> str:
+        """The words for the rule, the size and any further conditions."""
         width, height = self.size
         size = f"a box of {width}x{height}"
         if not self.is_box:
@@ -119,7 +120,7 @@ class Specification:
         if fixed_count := self.alive.population + self.dead.population:
             conditions.append(f"{pluralize(fixed_count, 'cell')} fixed")
         ending = f", with {' and '.join(conditions)}" if conditions else ""
-        return f"in {rule_name} within {size}{ending}"
+        return f"in {self.rule} within {size}{ending}"
 
     def _phases(self, cells: Pattern) -> list[Pattern]:
         """Return the cells in each generation, from now until a period later."""
