@@ -169,7 +169,7 @@ def discover(
 
 
 def _save_discoveries(found: dict[str, Pattern], wanted: Specification, file: OutputFile) -> None:
-    """Save patterns under their apgcodes. In a file, they stand abreast across their length."""
+    """Save patterns under their apgcodes. A file has them all, side by side."""
     from conwaylab.core.document import Document
 
     answers = [Document(found[code], wanted.rule, comments=(code,)) for code in found]

@@ -89,26 +89,23 @@ class BoxSearch:
 
     def _search_in(self, box: SymmetricBox) -> Job:
         """Report each pattern in one box."""
+        period, max_population = self._wanted.period, self._wanted.max_population
         formula = Formula()
         positions = positions_in(box.area)
         distinct, indexes = np.unique(box.representatives(positions), return_inverse=True)
-        variables = formula.new_variables(self._wanted.period * len(distinct)).reshape(
-            self._wanted.period, -1
-        )
+        variables = formula.new_variables(period * len(distinct)).reshape(period, -1)
         layers = [CellLiterals(positions, row[indexes]) for row in variables]
         first = layers[0]
         repeat = first.shifted(*self._wanted.displacement)
         around = with_neighbours(positions, None)
-        affected = [around] * (self._wanted.period - 1) + [np.union1d(around, repeat.positions)]
+        affected = [around] * (period - 1) + [np.union1d(around, repeat.positions)]
         # Cells that the symmetry maps onto each other would only repeat each other's clauses.
         only = [cells[box.representatives(cells) == cells] for cells in affected]
         yield from require_steps(formula, self._wanted.rule, None, 0, [*layers, repeat], only)
         self._require_true_period(formula, layers)
         self._require_placement(formula, layers, box)
-        if self._wanted.max_population is not None:
-            formula.require_all(
-                -formula.count_exceeds(first.literals)[self._wanted.max_population :]
-            )
+        if max_population is not None:
+            formula.require_all(-formula.count_exceeds(first.literals)[max_population:])
         with closing(portfolio.iter_solutions(formula, first, *self._resources)) as solutions:
             for cells in solutions:
                 if cells:
@@ -145,5 +142,5 @@ class BoxSearch:
         x, y = unpack_positions(first.positions)
         for direction, distances in ((1, 0), x), ((0, 1), y):
             may_slide = all(each.apply_to_cell(*direction) == direction for each in box.transforms)
-            if may_slide and not self._wanted.alive and not self._wanted.dead:
+            if may_slide and not self._wanted.has_fixed_cells:
                 formula.require_any(np.stack([layer.literals[distances == 0] for layer in layers]))

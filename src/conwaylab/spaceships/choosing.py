@@ -74,12 +74,16 @@ def require_searchable(strip: Strip) -> None:
 
 
 def deciding_strips(widest: Strip) -> list[Strip]:
-    """Return the strips that between them hold every ship that fits in the widest.
+    """Return the strips that between them hold every ship that fits in the widest."""
+    return _narrowed(widest, _fewest_deciding_columns(widest), widest.columns)
 
-    With glide symmetry there are two, since the mirror may be on a column or between two.
+
+def _fewest_deciding_columns(widest: Strip) -> int:
+    """Return the columns of the narrowest deciding strip.
+
+    Glide symmetry needs two strips, since its mirror may be on a column or between two.
     """
-    least = widest.columns - 1 if widest.symmetry == GLIDE else widest.columns
-    return _narrowed(widest, least, widest.columns)
+    return widest.columns - 1 if widest.symmetry == GLIDE else widest.columns
 
 
 def easier_strips(widest: Strip, others: list[Strip]) -> list[Strip]:
@@ -88,8 +92,7 @@ def easier_strips(widest: Strip, others: list[Strip]) -> list[Strip]:
     They are narrower versions of the widest strip and of some others, with mirrors too if no
     symmetry is asked for.
     """
-    least_deciding = widest.columns - 1 if widest.symmetry == GLIDE else widest.columns
-    most = min(least_deciding - 1, limits.STRIP_COLUMNS)
+    most = min(_fewest_deciding_columns(widest) - 1, limits.STRIP_COLUMNS)
     strips = []
     for whole in (*others, widest):
         may_mirror = whole.symmetry == "C1" and not whole.drift and has_mirror_symmetry(whole.table)

@@ -1,6 +1,7 @@
 """Compiled loops that run depth-first probes, and split them breadth first."""
 
 from conwaylab.compiler.native.intrinsics import (
+    HASH_MULTIPLIERS,
     call_kernel,
     compiled,
     fetch_and_add,
@@ -29,8 +30,6 @@ from conwaylab.spaceships.layout import (
 )
 from conwaylab.spaceships.row_loops import list_next_rows, list_rows_from, pack_rows
 
-# `hash_pair` takes two multiplications in a row, and the search would wait for both.
-_MULTIPLIERS = -0x61C8864680B583EB, -0x3D4D51C2D82B14B1
 _WORK_BETWEEN_CHECKS = 256
 _SYMMETRIC_BIT = 1 << 7  # This lies above every `RepeatedRow.period_bit` in a state's tag.
 
@@ -110,7 +109,9 @@ def _resume_choices(plan: Plan, probe: Probe, choices: Pointer[Choice]) -> int:
 def _first_rows(plan: Plan, phase: Phase, scratch: Scratch, upper: int, middle: int) -> CacheEntry:
     """Return an entry of the cache that has the first rows which may follow some known rows."""
     tagged = middle | phase.kind << 48
-    mixed = wrapping_multiply(upper, _MULTIPLIERS[0]) ^ wrapping_multiply(tagged, _MULTIPLIERS[1])
+    # `hash_pair` takes two multiplications in a row, and the search would wait for both.
+    mixed = wrapping_multiply(upper, HASH_MULTIPLIERS[0])
+    mixed ^= wrapping_multiply(tagged, HASH_MULTIPLIERS[1])
     entry = scratch.cache[logical_shift_right(mixed, 64 - layout.CACHE_BITS)]
     if entry.key[0] ^ upper | entry.key[1] ^ tagged:
         entry.key[0], entry.key[1] = upper, tagged
@@ -248,7 +249,7 @@ def _count_visit(plan: Plan, visits: Visits, rows: Pointer[U16], depth: int, tag
     visits.total += 1
     mixed = 0
     for index in range(plan.history):
-        mixed = wrapping_multiply(mixed ^ state[index], _MULTIPLIERS[0])
+        mixed = wrapping_multiply(mixed ^ state[index], HASH_MULTIPLIERS[0])
     position = logical_shift_right(hash_pair(mixed, tag), 64 - visits.slot_bits)
     while True:
         slot = visits.slots + position * (plan.history + 2)

@@ -19,6 +19,9 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 # Every loop is a key of this dictionary.
 IS_INLINED: dict[Callable[..., Any], bool] = {}
 
+# These are large odd numbers, as signed words. The first is 2**64 divided by the golden ratio.
+HASH_MULTIPLIERS = -0x61C8864680B583EB, -0x3D4D51C2D82B14B1
+
 _WORD_MASK = (1 << 64) - 1
 _atomic_lock = threading.Lock()
 
@@ -129,6 +132,5 @@ def clear_lowest_bit(word: int) -> int:
 @inlined
 def hash_pair(first: int, second: int) -> int:
     """Return a multiplicative hash of two words. Its high bits are the most evenly spread."""
-    # The multipliers are large odd numbers. The first is 2**64 divided by the golden ratio.
-    blend = wrapping_multiply(first, -0x61C8864680B583EB) ^ second
-    return wrapping_multiply(blend ^ logical_shift_right(blend, 32), -0x3D4D51C2D82B14B1)
+    blend = wrapping_multiply(first, HASH_MULTIPLIERS[0]) ^ second
+    return wrapping_multiply(blend ^ logical_shift_right(blend, 32), HASH_MULTIPLIERS[1])
