@@ -18,7 +18,7 @@ from conwaylab.analysis.soups.seeds import seeds_from_patterns
 from conwaylab.compiler.records import U8, U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.operations.conversions import centred_tree, rectangle
-from conwaylab.engines.hashlife import store, tables
+from conwaylab.engines.hashlife import jumps, store, tables
 from conwaylab.engines.protocol import EngineSetup
 from conwaylab.engines.tiles import engine as tiles
 from conwaylab.engines.tiles import soup_tiles
@@ -32,7 +32,7 @@ from tests.support import oracle
 def run_as_python(monkeypatch):
     """Engines made from now on call the loops themselves instead of their machine code."""
     check_loops(monkeypatch)
-    for user in (tiles, store, tables, runner):
+    for user in (tiles, store, jumps, tables, runner):
         monkeypatch.setattr(user, "native_function", lambda module, loop: loop)
 
 
@@ -121,10 +121,11 @@ def hashlife_memory():
     """Return HashLife's memory after growing, stopping in mid-jump and collecting garbage."""
     nodes = store.NodeStore(LIFE, 60_000)
     nodes.set_root(centred_tree(Pattern(oracle.soup(4, 50, 31))))
+    jump_runner = jumps.JumpRunner(nodes)
     for power in (0, 2, 6, 1, 7):
-        while not nodes.jump(power, 0, 10):
+        while not jump_runner.jump(power, 0, 10):
             pass
-    state, frames = nodes._state, nodes._pool.main_worker.frames
+    state, frames = nodes.state, nodes.pool.main_worker.frames
     return [state.nodes, state.leaves, state.node_table.index, state.leaf_table.index, frames]
 
 

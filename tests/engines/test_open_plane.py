@@ -11,7 +11,7 @@ from conwaylab import LifeError, Pattern, World
 from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.operations.conversions import rectangle
-from conwaylab.engines.hashlife.store import NodeStore
+from conwaylab.engines.hashlife.jumps import JumpRunner
 from tests.support import oracle
 
 ENGINES = ["grid", "tiles", "hashlife", "auto"]
@@ -140,8 +140,8 @@ def test_hashlife_reuses_results_between_steps(monkeypatch):
     expected = world.step(4096).pattern
     world.pattern = start
     # With no work allowed, a jump can finish only if its result is already known.
-    jump = NodeStore.jump
-    monkeypatch.setattr(NodeStore, "jump", lambda *given: jump(*given[:3], -(10**6)))
+    jump = JumpRunner.jump
+    monkeypatch.setattr(JumpRunner, "jump", lambda *given: jump(*given[:3], -(10**6)))
     assert world.step(4096, timeout=60).pattern == expected
 
 

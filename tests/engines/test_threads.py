@@ -21,7 +21,7 @@ from conwaylab.core.operations.conversions import centred_tree, from_tree
 from conwaylab.core.tree.quadtree import prune
 from conwaylab.engines.grid import lane_grid
 from conwaylab.engines.hashlife import engine as hashlife
-from conwaylab.engines.hashlife import store, tables, worker_pool
+from conwaylab.engines.hashlife import jumps, store, tables, worker_pool
 from conwaylab.engines.tiles import engine as tiles
 from conwaylab.rules.life_like import LIFE
 from conwaylab.system import threads, workers
@@ -50,7 +50,7 @@ def force_threads():
             patch.setattr(f"conwaylab.engines.{user}.run_in_parallel", run_and_record)
         for module, small in {
             worker_pool: {"_BYTES_PER_THREAD": 1},
-            store: {"_SINGLE_THREAD_NODES": 1},
+            jumps: {"_SINGLE_THREAD_NODES": 1},
             tables: {"_ROWS_PER_THREAD": 64, "_WORDS_PER_STEP": 32, "_MARKS_PER_STEP": 2000},
             tiles: {"_TILES_PER_THREAD": 2, "_TILES_PER_CALL": 1000, "_SPARE_TILES": 16},
             lane_grid: {"_BYTES_PER_PART": 1, "_BYTES_PER_THREAD": 1},
@@ -137,7 +137,8 @@ def test_the_widest_vectors_layout_runs_on_any_cpu(engine, team_sizes, monkeypat
 def test_threads_never_add_a_row_twice(team_sizes):
     nodes = store.NodeStore(LIFE, 1 << 28, 8)
     nodes.set_root(centred_tree(World.random((500, 300), 0.37, 1).pattern))
-    while not nodes.jump(8, 0, 5000):
+    runner = jumps.JumpRunner(nodes)
+    while not runner.jump(8, 0, 5000):
         pass
     for table, width in ((nodes.tables.nodes, 16), (nodes.tables.leaves, 32)):
         is_used = np.unpackbits(table.header.used.array.view(np.uint8), bitorder="little")
@@ -158,10 +159,11 @@ def test_the_pattern_can_be_read_between_any_two_maintenance_steps(team_sizes):
     start, steps = World.random((500, 300), 0.37, 2).pattern, 0
     nodes = store.NodeStore(LIFE, 1 << 20, 3)
     nodes.set_root(centred_tree(start))
-    while not nodes.jump(8, 0, 500):
+    runner = jumps.JumpRunner(nodes)
+    while not runner.jump(8, 0, 500):
         if nodes.tables.is_busy:
             corner, steps = -(1 << nodes.level - 1), steps + 1
-            assert from_tree(prune(nodes.view()), corner, corner) == start
+            assert from_tree(prune(*nodes.views()), corner, corner) == start
             assert nodes.tables.nbytes <= 1 << 20
     assert steps > 20
 
@@ -173,7 +175,7 @@ def test_a_world_that_is_stopped_in_mid_collection_goes_on(action, team_sizes, m
     start = World.random((500, 300), 0.37, 2).pattern
     world = World(start, engine="hashlife", threads=3, memory="1M").step(256)
     monkeypatch.setattr(tables, "_MARKS_PER_STEP", 2)
-    engine_tables = engines[0]._store.tables
+    engine_tables = engines[0].store.tables
     # Step until marking is under way.
     while not engine_tables.is_busy or engine_tables.nodes.count_used() > 2000:
         world.step(512, timeout=0)

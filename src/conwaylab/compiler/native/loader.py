@@ -55,6 +55,20 @@ def native_function(module: ModuleType, loop: Loop) -> Loop:
     return _wrap_export(load_native_module(module.__name__), loop)
 
 
+class LoopPointer:
+    """A LoopPointer lets a record's field point to an exported loop, for `call_kernel` to call.
+
+    Machine code calls the loop's machine code, and a loop that runs as Python calls it as Python.
+    """
+
+    def __init__(self, module: ModuleType, loop: Callable[..., int]) -> None:
+        self._loop = loop
+        self.address = load_native_module(module.__name__).address(loop.__name__)
+
+    def __call__(self, *arguments: object) -> int:
+        return self._loop(*arguments)
+
+
 def compile_in_process(loop: Loop) -> Loop:
     """Return a function that runs the machine code of one loop, compiled in this process.
 

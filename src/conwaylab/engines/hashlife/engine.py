@@ -15,12 +15,15 @@ A *jump* advances the root by a power of two generations, and any run is a sum o
 jumps come first, while the pattern is smallest. Each is at most twice as long as the longest so
 far, so that a long run has whole generations to show on the way. A jump that runs out of time or
 memory stops, and is tried again after the tables have grown or their garbage has been collected.
-Its memoised results soon bring it back to where it was. `jump_loops.py` has the recursion, and says
-how threads share it.
+Its memoised results soon bring it back to where it was. `jump_loops.py` has the recursion, and
+`batch_loops.py` says how threads share it.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
+from types import ModuleType
+
+import numpy as np
 
 from conwaylab.core import limits
 from conwaylab.core.bitmap import Rect, States
@@ -28,10 +31,12 @@ from conwaylab.core.errors import GrewTooLarge, RunError
 from conwaylab.core.operations.conversions import centred_tree, from_tree
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import Rule
-from conwaylab.core.storage import state_raster
-from conwaylab.core.tree import queries
-from conwaylab.core.tree.quadtree import prune
+from conwaylab.core.storage.state_raster import of_centred_tree
+from conwaylab.core.tree import algebra, queries
+from conwaylab.core.tree.quadtree import EMPTY, prune
 from conwaylab.core.validation.numbers import format_bytes
+from conwaylab.engines.hashlife import loops
+from conwaylab.engines.hashlife.jumps import JumpRunner
 from conwaylab.engines.hashlife.store import NodeStore
 from conwaylab.engines.hashlife.tables import TablesFull
 from conwaylab.engines.optional_methods import Cell
@@ -46,18 +51,28 @@ _MAX_CALL_NODES = 100_000
 
 
 class HashLifeEngine:
-    """This class implements the Engine protocol by dividing each run into jumps of a NodeStore."""
+    """This class implements the Engine protocol by dividing each run into jumps of a NodeStore.
+
+    A layer over HashLife is a subclass that overrides the four constants.
+    """
+
+    _NAME = "HashLife"
+    _RECURSION: ModuleType = loops
+    _ROOT_COUNT = 1
+    _DATA_WORDS = 0
 
     def __init__(self, setup: EngineSetup) -> None:
-        self._store = NodeStore(setup.rule, setup.memory_budget(), usable_threads(setup.threads))
+        budget, threads = setup.memory_budget(), usable_threads(setup.threads)
+        self.store = NodeStore(setup.rule, budget, threads, self._ROOT_COUNT, self._DATA_WORDS)
+        self._jumps = JumpRunner(self.store, self._RECURSION)
         # A rule with B0 alternates between phases 0 and 1. Any other rule has only phase 0.
         self._phases = setup.rule.phases
         self._phase = 0
         self._max_jump = 1
 
     def load(self, pattern: Pattern, generation: int) -> None:
-        self._store.abandon_jump()
-        if not self._store.set_root(centred_tree(pattern)):
+        self._jumps.abandon_jump()
+        if not self.store.set_root(centred_tree(pattern)):
             raise self._out_of_memory_error()
         self._phase = generation % self._phases
         self._max_jump = _MAX_FIRST_JUMP
@@ -68,17 +83,17 @@ class HashLifeEngine:
 
     def _try_jump(self, seconds: float, generations: int) -> int:
         """Work on the next jump for about this long. Return its length, or 0 if unfinished."""
-        store = self._store
-        work = int(min(_MIN_CALL_NODES + seconds * store.nodes_per_second, _MAX_CALL_NODES))
-        if store.level >= limits.TREE_DEPTH - 1:
+        jumps = self._jumps
+        work = int(min(_MIN_CALL_NODES + seconds * jumps.nodes_per_second, _MAX_CALL_NODES))
+        if self.store.level >= limits.TREE_DEPTH - 1:
             raise RunError(f"the pattern has grown past 2^{limits.TREE_DEPTH - 2} cells a side")
         power = self._next_power(generations)
         try:
-            if not store.jump(power, self._phase, work):
+            if not jumps.jump(power, self._phase, work):
                 return 0
         except TablesFull:
             # A shorter jump needs fewer nodes at once.
-            store.abandon_jump()
+            jumps.abandon_jump()
             if not power:
                 raise self._out_of_memory_error() from None
             self._max_jump = 1 << (power // 2)
@@ -98,34 +113,38 @@ class HashLifeEngine:
         return min(lowest_bit, self._max_jump).bit_length() - 1
 
     def _out_of_memory_error(self) -> GrewTooLarge:
-        budget = format_bytes(self._store.tables.budget)
-        message = f"the pattern does not fit in the {budget} of memory that HashLife may use"
+        budget = format_bytes(self.store.tables.budget)
+        message = f"the pattern does not fit in the {budget} of memory that {self._NAME} may use"
         return GrewTooLarge(message)
 
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
-        return self._store.states_at(cells)
+        return self.store.states_at(cells)
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         self._max_jump = _MAX_FIRST_JUMP
-        return all(self._store.set_state(x, y, state) for (x, y), state in states.items())
+        return all(self.store.set_state(x, y, state) for (x, y), state in states.items())
 
     def snapshot(self) -> Pattern:
-        return from_tree(prune(self._store.view()), self._corner, self._corner)
+        trees = [prune(tree) for tree in self.store.views() if tree.root] or [EMPTY]
+        union = reduce(partial(algebra.combine, merge=np.bitwise_or), trees)
+        return from_tree(union, self._corner, self._corner)
 
     def raster(self, view: Rect, zoom: int) -> States:
-        return queries.centred_raster(self._store.view(), view, zoom)
+        pictures = (queries.centred_raster(tree, view, zoom) for tree in self.store.views())
+        return reduce(np.maximum, pictures)
 
     def state_raster(self, view: Rect, zoom: int, rule: Rule) -> States:
-        return state_raster.of_centred_tree(self._store.view(), view, zoom, rule)
+        trees = self.store.views()
+        return reduce(np.maximum, (of_centred_tree(tree, view, zoom, rule) for tree in trees))
 
     def population(self) -> int:
-        return self._store.population()
+        return self.store.population()
 
     def bounds(self) -> Rect | None:
-        area = queries.bounds(self._store.view())
-        return area.shift(self._corner, self._corner) if area else None
+        areas = [area for tree in self.store.views() if (area := queries.bounds(tree))]
+        return reduce(Rect.union, areas).shift(self._corner, self._corner) if areas else None
 
     @property
     def _corner(self) -> int:
         """Return the x of the root's top left corner, which is also its y."""
-        return -(1 << (self._store.level - 1))
+        return -(1 << (self.store.level - 1))

@@ -12,8 +12,14 @@ The marking functions return False when the worker has used up its `work_left`. 
 from conwaylab.compiler.native import intrinsics
 from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
-from conwaylab.engines.hashlife.layout import UNKNOWN, HashLifeState, Node, Worker
+from conwaylab.engines.hashlife.layout import LAYER_FLAG, UNKNOWN, HashLifeState, Node, Worker
 from conwaylab.engines.hashlife.table_loops import table_of
+
+
+@inlined
+def result_level(node: Node) -> int:
+    """Return the level of the results of a node, or of a layer's row."""
+    return (node.level & ~LAYER_FLAG) - 1
 
 
 @inlined
@@ -26,10 +32,10 @@ def is_marked(state: HashLifeState, number: int, level: int) -> bool:
 @inlined
 def mark_results(state: HashLifeState, worker: Worker, node: Node, keep_results: int) -> bool:
     """Mark a node's full result and its short result."""
-    if not mark(state, worker, node.result, node.level - 1, keep_results):
+    if not mark(state, worker, node.result, result_level(node), keep_results):
         return False
     short_result = node.short_result if node.short_tag else 0
-    return mark(state, worker, short_result, node.level - 1, keep_results)
+    return mark(state, worker, short_result, result_level(node), keep_results)
 
 
 @compiled
@@ -66,18 +72,34 @@ def mark_roots(state: HashLifeState, worker: Worker, frame_count: int, keep_resu
                 return False
             if not mark_results(state, worker, state.nodes[frame.subnodes[n]], keep_results):
                 return False
-    return mark(state, worker, state.root, state.level, keep_results)
+    for n in range(state.root_count):
+        if not mark(state, worker, state.roots[n], state.level, keep_results):
+            return False
+    return True
+
+
+@inlined
+def clear_free_data(state: HashLifeState, word: int) -> None:
+    """Clear a layer's data for the free rows in one word of `used`."""
+    words = state.node_data_words
+    rows = ~state.node_table.used[word] if words else 0
+    while rows:
+        data = state.node_data + words * (64 * word + intrinsics.trailing_zeros(rows))
+        rows = intrinsics.clear_lowest_bit(rows)
+        for n in range(words):
+            data[n] = 0
 
 
 @compiled
 def sweep_results(state: HashLifeState, first: int, end: int) -> None:
-    """Forget the unmarked results of the nodes in a range of words of `used`."""
+    """Forget the unmarked results, and the data of freed nodes, in a range of words of `used`."""
     for word in range(first, end):
+        clear_free_data(state, word)
         rows = state.node_table.used[word]
         while rows:
             node = state.nodes[64 * word + intrinsics.trailing_zeros(rows)]
             rows = intrinsics.clear_lowest_bit(rows)
-            if not is_marked(state, node.result, node.level - 1):
+            if not is_marked(state, node.result, result_level(node)):
                 node.result = UNKNOWN
-            if node.short_tag and not is_marked(state, node.short_result, node.level - 1):
+            if node.short_tag and not is_marked(state, node.short_result, result_level(node)):
                 node.short_tag = 0

@@ -10,31 +10,26 @@ The nine results form four overlapping squares of 2×2. In a full jump, these fo
 turn, and their results are the children of the node's result. If the jump is *short*, meaning less
 than a node of this level can advance, their centres are taken instead, with no further step.
 
-For a single node, each table lookup would have to wait for the one before. Stepping a batch of
-nodes together lets the cache misses overlap.
-
-Every thread runs this same recursion from the root. It claims the nodes that it steps, and skips
-those that others have claimed. When only claimed nodes are left, it helps with them, and the
-threads that share a batch divide the level below. So no thread depends on another. A claim is only
-advisory: two threads that step one node find the same rows, and write the same result.
-
-A function returns False if it had to stop, because a table is full, the work limit is reached or
-the jump is over. The jump is then simply started again, and finds every finished result memoised.
+`batch_loops.py` gathers the subnodes that have no result yet into batches, and shares them among
+threads. It also says why a function may return False.
 """
 
 from conwaylab.compiler.native.intrinsics import call_kernel, compiled, inlined, prefetch
-from conwaylab.compiler.records import U32, Pointer, as_words
+from conwaylab.compiler.records import as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife import layout
+from conwaylab.engines.hashlife.batch_loops import find_results
 from conwaylab.engines.hashlife.layout import NORTH, SOUTH, HashLifeState, RecursionFrame, Worker
-from conwaylab.engines.hashlife.table_loops import copy_found, find_leaves, find_nodes, row_of
+from conwaylab.engines.hashlife.table_loops import (
+    copy_found,
+    find_leaves,
+    find_nodes,
+    quad_of,
+    row_of,
+)
 
-_MIN_NODE_LEVEL = LEAF_LEVEL + 1
-_MAX_KERNEL_POWER = _MIN_NODE_LEVEL - 2  # The kernel steps at most 2**3 generations.
+_MAX_KERNEL_POWER = layout.MIN_NODE_LEVEL - 2  # The kernel steps at most 2**3 generations.
 _LOW_HALF = 0xFFFFFFFF
-_MAX_CLAIM_COUNT = (1 << layout.CLAIM_COUNT_BITS) - 1
-# A thread polls others' nodes this many times before it helps, since most take only microseconds.
-_SPINS = 2000
 
 
 @inlined
@@ -44,34 +39,9 @@ def short_tag_at(state: HashLifeState, level: int) -> int:
 
 
 @inlined
-def load_result(node: layout.Node, short_tag: int) -> int:
-    """Return a node's memoised result for this jump, or else UNKNOWN or a claim."""
-    if not short_tag:
-        return node.result
-    return node.short_result if node.short_tag == short_tag else layout.UNKNOWN
-
-
-@inlined
-def store_result(node: layout.Node, short_tag: int, result: int) -> None:
-    """Write a node's result for this jump, or a claim."""
-    if short_tag:
-        # The tag goes last, so that a thread that sees it also sees the matching result.
-        node.short_result = result
-        node.short_tag = short_tag
-    else:
-        node.result = result
-
-
-@inlined
 def middle_pair(west: int, east: int) -> int:
     """Return the middle two of four row numbers that lie in a line, packed two to a word."""
     return ((west >> 32) & _LOW_HALF) | ((east & _LOW_HALF) << 32)
-
-
-@inlined
-def quad_of(state: HashLifeState, number: int) -> Pointer[int]:
-    """Return a node's children as two words, NORTH and SOUTH."""
-    return as_words(state.nodes[number].children)
 
 
 @compiled
@@ -155,114 +125,17 @@ def group_results(worker: Worker, frame: RecursionFrame) -> None:
 
 
 @inlined
-def count_sharing_threads(state: HashLifeState, frame: RecursionFrame, level: int) -> int:
-    """Return how many threads are stepping the frame's batch, going by the claims on its nodes."""
-    others = 0
-    short_tag = short_tag_at(state, level)
-    for n in range(frame.batch_size if state.threads > 1 else 0):
-        claim = load_result(state.nodes[frame.batch[n]], short_tag)
-        others = max(others, claim & _MAX_CLAIM_COUNT if claim >= layout.UNKNOWN else 0)
-    return others + 1
-
-
-@inlined
-def contains(numbers: Pointer[U32], count: int, number: int) -> bool:
-    """Return whether an array has a number. With no early exit, the loop can be vectorised."""
-    copies = 0
-    for n in range(count):
-        copies += numbers[n] == number
-    return copies > 0
-
-
-@inlined
-def step_pending(
-    state: HashLifeState, worker: Worker, nodes: Pointer[U32], count: int, level: int, helps: bool
-) -> bool:
-    """Claim and step the nodes that the parent frame lists as pending, a batch at a time.
-
-    Nodes that are claimed already are skipped, unless the thread `helps` with them.
-    """
-    parent, frame = worker.frames[level + 1], worker.frames[level]
-    short_tag = short_tag_at(state, level)
-    share = count
-    index = 0
-    max_batch = state.max_batch
-    claim = state.claim
-    threads = 1 if helps else count_sharing_threads(state, parent, level + 1)
-    if threads > 1:
-        # Each thread starts at a different point in the list, and claims one share at a time.
-        share = (count + threads - 1) // threads
-        index = worker.number % threads * count // threads
-    remaining = count
-    while remaining:
-        size = 0
-        after_share = max(remaining - share, 0)
-        while remaining > after_share and size < max_batch:
-            number = nodes[parent.pending[index]]
-            remaining -= 1
-            index = index + 1 if index + 1 < count else 0
-            result = load_result(state.nodes[number], short_tag)
-            # A claim counts only if it has this call's stamp.
-            if result >> layout.CLAIM_COUNT_BITS != claim >> layout.CLAIM_COUNT_BITS:
-                if result < layout.UNKNOWN:
-                    continue
-                result = claim - 1
-            elif not helps or contains(frame.batch, size, number):
-                continue
-            # Add this thread to the claim's count.
-            store_result(state.nodes[number], short_tag, min(result + 1, claim + _MAX_CLAIM_COUNT))
-            frame.batch[size] = number
-            size += 1
-        if size and not step_batch(state, worker, size, level):
-            return False
-        worker.useful_steps += 0 if helps else size
-    return True
-
-
-@compiled
-def find_results(state: HashLifeState, worker: Worker, first: int, count: int, level: int) -> bool:
-    """Fill in the `results` of the frame above `level`, for `count` subnodes from `first` on."""
-    frame = worker.frames[level + 1]
-    short_tag = short_tag_at(state, level)
-    pending_count = 0
-    helps = False
-    nodes = frame.subnodes + first
-    frame.subnode_count = first + count
-    # To avoid a branch, every index is written to `pending`, and is overwritten if not wanted.
-    for n in range(count):
-        frame.results[n] = result = load_result(state.nodes[nodes[n]], short_tag)
-        frame.pending[pending_count] = n
-        pending_count += result >= layout.UNKNOWN
-    while pending_count:
-        if not step_pending(state, worker, nodes, pending_count, level, helps):
-            return False
-        # Any result that is still unknown is claimed by another thread. Wait a little, then help.
-        count, pending_count = pending_count, 0
-        helps = True
-        spins = _SPINS
-        for index in range(count):
-            frame.pending[pending_count] = n = frame.pending[index]
-            result = load_result(state.nodes[nodes[n]], short_tag)
-            while result >= layout.UNKNOWN and spins:
-                result = load_result(state.nodes[nodes[n]], short_tag)
-                spins -= 1
-            frame.results[n] = result
-            pending_count += result >= layout.UNKNOWN
-    return True
-
-
-@inlined
 def step_nodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
-    """Put the results of a batch of nodes above _MIN_NODE_LEVEL in `worker.found`."""
+    """Put the results of a batch of nodes above MIN_NODE_LEVEL in `worker.found`."""
     size = frame.batch_size
     below = level - 1
     frame.subnode_count = 0
     if not find_subnodes(state, worker, frame, below):
         return False
-    if not find_results(state, worker, 0, 9 * size, below):
+    if not find_results(state, worker, 0, 9 * size, below, short_tag_at(state, below)):
         return False
     group_results(worker, frame)
-    if short_tag_at(state, level):
+    if frame.short_tag:
         if not find_centres(state, worker, 4 * size, level - 2):
             return False
         copy_found(worker, frame.results, 4 * size)
@@ -270,29 +143,19 @@ def step_nodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, leve
         if not find_nodes(state, worker, worker.quads, 4 * size, below):
             return False
         copy_found(worker, frame.subnodes + 9 * size, 4 * size)
-        if not find_results(state, worker, 9 * size, 4 * size, below):
+        if not find_results(state, worker, 9 * size, 4 * size, below, 0):
             return False
     return find_nodes(state, worker, as_words(frame.results), size, below)
 
 
 @compiled
-def step_batch(state: HashLifeState, worker: Worker, size: int, level: int) -> bool:
-    """Compute and memoise the result of each node in the batch of this level's frame."""
-    if worker.work_left < 0 or state.is_jump_over:
-        return False
+def step_batch(state: HashLifeState, worker: Worker, level: int) -> bool:
+    """Put the result of each node in the batch of this level's frame in `worker.found`."""
     frame = worker.frames[level]
-    frame.batch_size = size
-    if level == _MIN_NODE_LEVEL:
-        for n in range(size):
-            quad = quad_of(state, frame.batch[n])
-            worker.quads[2 * n + NORTH], worker.quads[2 * n + SOUTH] = quad[NORTH], quad[SOUTH]
-        time = (2 << min(state.jump_code >> 1, _MAX_KERNEL_POWER)) | (state.jump_code & 1)
-        if not step_leaves(state, worker, size, time):
-            return False
-    elif not step_nodes(state, worker, frame, level):
-        return False
-    short_tag = short_tag_at(state, level)
-    for n in range(size):
-        store_result(state.nodes[frame.batch[n]], short_tag, worker.found[n])
-    worker.work_left -= size
-    return True
+    if level > layout.MIN_NODE_LEVEL:
+        return step_nodes(state, worker, frame, level)
+    for n in range(frame.batch_size):
+        quad = quad_of(state, frame.batch[n])
+        worker.quads[2 * n + NORTH], worker.quads[2 * n + SOUTH] = quad[NORTH], quad[SOUTH]
+    time = (2 << min(state.jump_code >> 1, _MAX_KERNEL_POWER)) | (state.jump_code & 1)
+    return step_leaves(state, worker, frame.batch_size, time)

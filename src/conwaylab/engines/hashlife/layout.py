@@ -4,11 +4,16 @@
 *row* of a table is one node or one leaf. A leaf has one or more bit planes, each of 16 lines of 16
 bits. A *quad* is four row numbers that form a square, such as a node's children. It is handled as
 two 64-bit words, NORTH and SOUTH, each with its west number in the low half.
+
+A *layer* is another algorithm that works in these same tables, as StreamLife does. It may keep more
+roots, some words of data for each node, and rows of its own in the table of nodes.
 """
 
 from conwaylab.compiler import records
 from conwaylab.compiler.cpu.kernels import Kernel
+from conwaylab.compiler.native.loader import LoopPointer
 from conwaylab.compiler.records import U8, U16, U32, NativeView, Pointer, Record, inline
+from conwaylab.core.tree.quadtree import LEAF_LEVEL
 
 NORTH, SOUTH = range(2)
 POPULATION_OVERFLOW = 0xFFFFFFFF  # stands for any population that does not fit in 32 bits
@@ -21,6 +26,11 @@ UNKNOWN = 1 << 31
 CLAIM_COUNT_BITS = 10
 MAX_STAMP = (UNKNOWN >> CLAIM_COUNT_BITS) - 1
 
+# This bit is set in the `level` of a layer's own row, so that no lookup mistakes it for a node. The
+# row's children and results must be rows of the level below, as a node's are.
+LAYER_FLAG = 1 << 15
+
+MIN_NODE_LEVEL = LEAF_LEVEL + 1
 PLANE_WORDS = 4  # 64-bit words in one plane of a leaf
 MAX_BATCH = 32  # nodes that are stepped together
 MAX_LOOKUPS = 5 * MAX_BATCH  # rows that are looked up together: five new subnodes for each node
@@ -67,6 +77,7 @@ class RecursionFrame(Record):
 
     batch: Pointer[U32] = inline(MAX_BATCH)  # the nodes of this level that are being stepped
     batch_size: int
+    short_tag: int  # which result the batch needs: 0 for the full one, or else as in a Node
     # First come nine overlapping subnodes for each node, and then four for each that are built from
     # the results of the nine.
     subnodes: Pointer[U32] = inline((9 + 4) * MAX_BATCH)
@@ -81,7 +92,7 @@ class Worker(Record):
     number: int
     work_left: int  # how many more nodes the thread may step or mark in this call
     useful_steps: int  # how many nodes it has stepped that no other thread had claimed
-    frames: Pointer[RecursionFrame]  # by level
+    frames: Pointer[RecursionFrame]  # by level. A layer may use those below MIN_NODE_LEVEL freely.
     node_block: AllocationBlock
     leaf_block: AllocationBlock
     kernel_memory: NativeView  # the caches of a kernel that looks up next states; others need none
@@ -93,19 +104,25 @@ class Worker(Record):
 
 
 class HashLifeState(Record):
-    """A HashLifeState holds all that the threads share: the tables, the root and the jump."""
+    """A HashLifeState holds all that the threads share: the tables, the roots and the jump."""
 
     nodes: Pointer[Node]
     node_table: HashTable
     leaves: Pointer[int]
     leaf_table: HashTable
     leaf_words: int  # in each leaf
+    node_data: Pointer[records.Shared]  # a layer's words for each node, which are 0 in a new node
+    node_data_words: int  # for each node
     kernel: Kernel
-    # These are the cells to read or set. Each is x and then y, measured from the root's corner, as
-    # little-endian numbers of as many bytes as the root's level needs.
+    step_batch: LoopPointer  # the recursion's step for a batch: see `batch_loops.py`
+    # These are the cells to read or set. Each is x and then y, measured from the roots' corner, as
+    # little-endian numbers of as many bytes as their level needs.
     coordinates: Pointer[U8]
-    root: int
-    level: int  # of the root
+    # The pattern is the union of these trees, which share no live cell. HashLife itself has one.
+    roots: Pointer[U32]
+    new_roots: Pointer[U32]  # these replace the roots all at once, when an operation is complete
+    root_count: int
+    level: int  # of the roots
     jump_code: int  # twice the base-2 logarithm of the generations, plus the phase to start in
     max_batch: int  # at most MAX_BATCH
     threads: int  # how many are at work in this call

@@ -1,7 +1,8 @@
-"""The compiled operations on HashLife's root: jumping, and reading, setting and counting cells.
+"""The compiled operations on the roots: jumping, and reading, setting and counting cells.
 
-`store.py` calls these, and EXPORTS lists every loop of the engine that Python may call. A function
-that adds nodes returns STOPPED if it cannot finish, and then leaves the root as it was.
+`store.py` and `jumps.py` call these, and EXPORTS lists every loop of the engine that Python may
+call. A function that adds nodes returns STOPPED if it cannot finish, and then leaves the roots as
+they were.
 
 A leaf's plane has four lines of 16 cells in each word. A cell's *plane bits* are its bit from each
 plane, as `core.bitmap.plane_bits` defines them. `size` is the number of bytes in each x and each y
@@ -12,18 +13,19 @@ from conwaylab.compiler.native.intrinsics import compiled, count_ones, inlined, 
 from conwaylab.compiler.records import U8, Pointer
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife import layout, table_loops
+from conwaylab.engines.hashlife.batch_loops import find_root_result
 from conwaylab.engines.hashlife.garbage_loops import mark_roots, sweep_results
-from conwaylab.engines.hashlife.jump_loops import find_centres, find_results, quad_of
+from conwaylab.engines.hashlife.jump_loops import find_centres, short_tag_at, step_batch
 from conwaylab.engines.hashlife.layout import NORTH, SOUTH, STOPPED, HashLifeState, Worker
-from conwaylab.engines.hashlife.table_loops import find_leaves, join, row_of
+from conwaylab.engines.hashlife.table_loops import copy_found, find_leaves, join, quad_of, row_of
 
 NW, NE, SW, SE = range(4)  # the order of a node's children
 
 
 @compiled
-def padded_root(state: HashLifeState, worker: Worker, top_level: int) -> int:
-    """Return a node of this level that has the root in its centre, and is otherwise empty."""
-    number = state.root
+def padded_root(state: HashLifeState, worker: Worker, index: int, top_level: int) -> int:
+    """Return a node of this level that has one root in its centre, and is otherwise empty."""
+    number = state.roots[index]
     for level in range(state.level, top_level):
         children = state.nodes[number].children
         nw = join(state, worker, 0, 0, 0, children[NW], level)
@@ -36,47 +38,52 @@ def padded_root(state: HashLifeState, worker: Worker, top_level: int) -> int:
     return number
 
 
-@compiled
-def has_empty_border(state: HashLifeState, number: int) -> bool:
-    """Return whether all of a node's grandchildren are empty, except the central four."""
-    for quadrant in range(4):
-        child = state.nodes[state.nodes[number].children[quadrant]]
-        for corner in range(4):
-            if child.children[corner] and corner != 3 - quadrant:
-                return False
+@inlined
+def have_empty_borders(state: HashLifeState) -> bool:
+    """Return whether all of the new roots' grandchildren are empty, except the central ones."""
+    for n in range(state.root_count):
+        for quadrant in range(4):
+            child = state.nodes[state.nodes[state.new_roots[n]].children[quadrant]]
+            for corner in range(4):
+                if child.children[corner] and corner != 3 - quadrant:
+                    return False
     return True
+
+
+@inlined
+def replace_roots(state: HashLifeState, level: int) -> None:
+    for n in range(state.root_count):
+        state.roots[n] = state.new_roots[n]
+    state.level = level
+
+
+@compiled
+def trim_new_roots(state: HashLifeState, worker: Worker, level: int) -> int:
+    """Trim the empty border from the new roots, make them the roots, and return 0."""
+    while level > layout.MIN_NODE_LEVEL and have_empty_borders(state):
+        for n in range(state.root_count):
+            quad = quad_of(state, state.new_roots[n])
+            worker.quads[2 * n + NORTH], worker.quads[2 * n + SOUTH] = quad[NORTH], quad[SOUTH]
+        level -= 1
+        if not find_centres(state, worker, state.root_count, level):
+            return STOPPED
+        copy_found(worker, state.new_roots, state.root_count)
+    replace_roots(state, level)
+    return 0
 
 
 @compiled
 def jump(state: HashLifeState, worker: Worker, top_level: int) -> int:
-    """Pad the root up to `top_level`, and return that node's result for the current jump.
-
-    Any number of threads may call this at once. When one returns, the others stop.
-    """
-    root = padded_root(state, worker, top_level)
-    frame = worker.frames[top_level + 1]
-    is_done = False
-    if root != STOPPED:
-        state.nodes[0].short_tag = state.jump_code + 1  # Empty space stays empty in this jump too.
-        frame.subnodes[0] = root
-        frame.batch_size = 0
-        is_done = find_results(state, worker, 0, 1, top_level)
-    state.is_jump_over = 1
-    return frame.results[0] if is_done else STOPPED
+    """Pad the root up to `top_level`, and return that node's result for the current jump."""
+    root = padded_root(state, worker, 0, top_level)
+    return find_root_result(state, worker, root, top_level, short_tag_at(state, top_level))
 
 
 @compiled
-def finish_jump(state: HashLifeState, worker: Worker, root: int, level: int) -> int:
-    """Trim the empty border from a jump's result, make it the root, and return 0."""
-    while level > LEAF_LEVEL + 1 and has_empty_border(state, root):
-        quad = quad_of(state, root)
-        level -= 1
-        worker.quads[NORTH], worker.quads[SOUTH] = quad[NORTH], quad[SOUTH]
-        if not find_centres(state, worker, 1, level):
-            return STOPPED
-        root = worker.found[0]
-    state.root, state.level = root, level
-    return 0
+def finish_jump(state: HashLifeState, worker: Worker, result: int, level: int) -> int:
+    """Make a jump's result the root, and return 0."""
+    state.new_roots[0] = result
+    return trim_new_roots(state, worker, level)
 
 
 @compiled
@@ -105,19 +112,28 @@ def quadrant_of(position: Pointer[U8], size: int, level: int) -> int:
     return 2 * ((position[size + byte] >> bit) & 1) + ((position[byte] >> bit) & 1)
 
 
+@inlined
+def read_plane_bits(state: HashLifeState, root: int, position: Pointer[U8], size: int) -> int:
+    """Return the plane bits of the cell at a position in one tree."""
+    number = root
+    for level in range(state.level, LEAF_LEVEL, -1):
+        number = state.nodes[number].children[quadrant_of(position, size, level)]
+    y = position[size] & 15
+    cells = row_of(state, True, number)
+    bits = 0
+    for word in range(y >> 2, state.leaf_words, layout.PLANE_WORDS):
+        bits |= ((cells[word] >> (16 * (y & 3) + (position[0] & 15))) & 1) << (word >> 2)
+    return bits
+
+
 @compiled
 def read_states(state: HashLifeState, count: int, size: int) -> None:
     """Read the cells at `count` coordinates, and overwrite that buffer with one byte for each."""
     for n in range(count):
         position = state.coordinates + 2 * size * n
-        number = state.root
-        for level in range(state.level, LEAF_LEVEL, -1):
-            number = state.nodes[number].children[quadrant_of(position, size, level)]
-        y = position[size] & 15
-        cells = row_of(state, True, number)
         bits = 0
-        for word in range(y >> 2, state.leaf_words, layout.PLANE_WORDS):
-            bits |= ((cells[word] >> (16 * (y & 3) + (position[0] & 15))) & 1) << (word >> 2)
+        for index in range(state.root_count):
+            bits |= read_plane_bits(state, state.roots[index], position, size)
         state.coordinates[n] = bits if bits < 2 else (bits >> 1) + 1  # from plane bits to a state
 
 
@@ -148,17 +164,22 @@ def replace_cell(
 
 @compiled
 def set_cell(state: HashLifeState, worker: Worker, level: int, size: int, bits: int) -> int:
-    """Pad the root to `level`, give the cell at the coordinates these plane bits, and return 0."""
-    root = padded_root(state, worker, level)
-    if root != STOPPED:
-        root = replace_cell(state, worker, root, level, size, bits)
-    if root == STOPPED:
-        return STOPPED
-    state.root, state.level = root, level
+    """Pad the roots to `level`, give the cell at the coordinates these plane bits, and return 0.
+
+    The cell goes in the first tree, and is cleared in any other.
+    """
+    for index in range(state.root_count):
+        root = padded_root(state, worker, index, level)
+        if root != STOPPED:
+            root = replace_cell(state, worker, root, level, size, 0 if index else bits)
+        if root == STOPPED:
+            return STOPPED
+        state.new_roots[index] = root
+    replace_roots(state, level)
     return 0
 
 
 EXPORTS = (
-    *(jump, finish_jump, read_states, set_cell, count_cells),
+    *(jump, finish_jump, step_batch, read_states, set_cell, count_cells),
     *(table_loops.add_level, table_loops.fill_index, mark_roots, sweep_results),
 )

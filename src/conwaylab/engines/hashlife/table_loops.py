@@ -29,11 +29,17 @@ def table_of(state: HashLifeState, is_leaf: bool) -> layout.HashTable:
 
 
 @inlined
+def quad_of(state: HashLifeState, number: int) -> Pointer[int]:
+    """Return a node's children as two words, NORTH and SOUTH."""
+    return as_words(state.nodes[number].children)
+
+
+@inlined
 def row_of(state: HashLifeState, is_leaf: bool, number: int) -> Words:
     """Return a pointer to a leaf's cells, or to a node's children."""
     if is_leaf:
         return state.leaves + number * state.leaf_words
-    return as_words(state.nodes[number].children)
+    return quad_of(state, number)
 
 
 @inlined

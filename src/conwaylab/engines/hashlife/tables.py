@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conwaylab.compiler.native.loader import native_function
-from conwaylab.compiler.records import SharedU32, pointer_to, zeros
+from conwaylab.compiler.records import Shared, SharedU32, pointer_to, zeros
 from conwaylab.core.bitmap import count_bits
 from conwaylab.engines.hashlife import garbage_loops, loops, table_loops
 from conwaylab.engines.hashlife.layout import MAX_BATCH, HashLifeState, HashTable, Node, Worker
@@ -45,11 +45,15 @@ class TablesFull(Exception):
 
 
 class _TableMemory:
-    """This class owns one table's rows, and the `header` through which compiled code finds them."""
+    """This class owns one table's rows, and the `header` through which compiled code finds them.
 
-    def __init__(self, row_bytes: int, capacity: int) -> None:
-        self.row_cost = row_bytes + _INDEX_BYTES_PER_ROW
+    `data` holds the bytes that a layer keeps for each row.
+    """
+
+    def __init__(self, row_bytes: int, capacity: int, data_bytes: int = 0) -> None:
+        self.row_cost = row_bytes + data_bytes + _INDEX_BYTES_PER_ROW
         self.rows: NDArray[np.uint8] = aligned_zeros((capacity, row_bytes))
+        self.data: NDArray[np.uint8] = aligned_zeros((capacity, data_bytes))
         self.header = HashTable.new()
         self.header.cursor = zeros(int, 8)  # a whole cache line
         self.header.used = zeros(int, 1)
@@ -87,7 +91,7 @@ class Tables:
         # At first, the leaves take at most an eighth of the budget.
         affordable = max(budget // (8 * leaf_bytes), _MIN_CAPACITY)
         capacity = min(_INITIAL_CAPACITY, 1 << (affordable.bit_length() - 1))
-        self.nodes = _TableMemory(Node.SIZE, capacity)
+        self.nodes = _TableMemory(Node.SIZE, capacity, 8 * state.node_data_words)
         self.leaves = _TableMemory(leaf_bytes, capacity)
         state.node_table, state.leaf_table = self.nodes.header, self.leaves.header
         self._tables = self.nodes, self.leaves
@@ -220,12 +224,14 @@ class Tables:
         # Extra rows cost no memory until they are touched, and they save the next few moves.
         generous = min(32 * capacity, self.budget // (2 * table.row_cost))
         rows = aligned_zeros((max(capacity, generous), table.rows.shape[1]))
+        data = aligned_zeros((len(rows), table.data.shape[1]))
 
         def copy(_: Worker, first: int, end: int) -> None:
-            rows[64 * first : 64 * end] = table.rows[64 * first : 64 * end]
+            part = slice(64 * first, 64 * end)
+            rows[part], data[part] = table.rows[part], table.data[part]
 
         yield from self._run_in_steps(copy, table.header.word_count)
-        table.rows = rows
+        table.rows, table.data = rows, data
         self._update_row_pointers()
 
     def _run_in_steps(self, task: Callable[[Worker, int, int], None], word_count: int) -> _Steps:
@@ -243,6 +249,7 @@ class Tables:
 
     def _update_row_pointers(self) -> None:
         self._state.nodes = pointer_to(self.nodes.rows, Node)
+        self._state.node_data = pointer_to(self.nodes.data, Shared)
         self._state.leaves = pointer_to(self.leaves.rows, int)
 
     def _reset_allocation(self) -> None:
