@@ -18,6 +18,7 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 # Every loop is a key of this dictionary.
 IS_INLINED: dict[Callable[..., Any], bool] = {}
+NEVER_INLINED: set[Callable[..., Any]] = set()
 
 # These are large odd numbers, as signed words. The first is 2**64 divided by the golden ratio.
 HASH_MULTIPLIERS = -0x61C8864680B583EB, -0x3D4D51C2D82B14B1
@@ -36,6 +37,15 @@ def inlined(function: Loop) -> Loop:
     """Mark a loop whose code is copied into each of its callers."""
     IS_INLINED[function] = True
     return function
+
+
+def never_inlined(function: Loop) -> Loop:
+    """Mark a compiled loop that the optimiser must not copy into a caller either.
+
+    That keeps a loop's large stack frame out of a deep recursion.
+    """
+    NEVER_INLINED.add(function)
+    return compiled(function)
 
 
 def call_kernel(kernel: Callable[..., int], *arguments: int | NativeView) -> int:

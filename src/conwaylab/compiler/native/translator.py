@@ -1,8 +1,8 @@
 """Translate a subset of Python to LLVM IR, and refuse whatever lies outside the subset.
 
-A *loop* is a top-level function that is marked `@compiled` or `@inlined`. It can run as ordinary
-Python or as machine code, with the same results. Annotations and records give every type, so
-nothing is inferred, which makes compiling several times quicker than with Numba. This file
+A *loop* is a top-level function that is marked `@compiled`, `@inlined` or `@never_inlined`. It can
+run as ordinary Python or as machine code, with the same results. Annotations and records give every
+type, so nothing is inferred, which makes compiling several times quicker than with Numba. This file
 translates statements, and `expressions.py` translates expressions.
 
 A loop may use:
@@ -52,7 +52,7 @@ from llvmlite import ir
 
 from conwaylab.compiler.flow import INT64
 from conwaylab.compiler.native.expressions import ExpressionTranslator, TranslationError
-from conwaylab.compiler.native.intrinsics import IS_INLINED
+from conwaylab.compiler.native.intrinsics import IS_INLINED, NEVER_INLINED
 from conwaylab.compiler.native.lowering import ADDRESS, KERNEL, Value, llvm_type, signature_of
 
 
@@ -75,6 +75,8 @@ class Program:
             function.attributes.add("nounwind")
             if IS_INLINED[loop]:
                 function.attributes.add("alwaysinline")
+            elif loop in NEVER_INLINED:
+                function.attributes.add("noinline")
             _StatementTranslator(loop, function, self.translate).translate_body(definition)
         return self._functions[loop]
 

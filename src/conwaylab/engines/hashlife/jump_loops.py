@@ -11,10 +11,17 @@ turn, and their results are the children of the node's result. If the jump is *s
 than a node of this level can advance, their centres are taken instead, with no further step.
 
 `batch_loops.py` gathers the subnodes that have no result yet into batches, and shares them among
-threads. It also says why a function may return False.
+threads. It also says why a function may return False. The recursion can be thousands of levels
+deep, so the functions that are not part of it are kept out of its stack frames.
 """
 
-from conwaylab.compiler.native.intrinsics import call_kernel, compiled, inlined, prefetch
+from conwaylab.compiler.native.intrinsics import (
+    call_kernel,
+    compiled,
+    inlined,
+    never_inlined,
+    prefetch,
+)
 from conwaylab.compiler.records import as_words
 from conwaylab.core.tree.quadtree import LEAF_LEVEL
 from conwaylab.engines.hashlife import layout
@@ -44,7 +51,7 @@ def middle_pair(west: int, east: int) -> int:
     return ((west >> 32) & _LOW_HALF) | ((east & _LOW_HALF) << 32)
 
 
-@compiled
+@never_inlined
 def step_leaves(state: HashLifeState, worker: Worker, count: int, time: int) -> bool:
     """Step each of the worker's quads of leaves, and put its central leaf in `worker.found`.
 
@@ -63,7 +70,7 @@ def step_leaves(state: HashLifeState, worker: Worker, count: int, time: int) -> 
     return find_leaves(state, worker, worker.new_leaves, count)
 
 
-@compiled
+@never_inlined
 def find_centres(state: HashLifeState, worker: Worker, count: int, level: int) -> bool:
     """Put the centre of each of the worker's quads in `worker.found`, without stepping it.
 
@@ -79,7 +86,7 @@ def find_centres(state: HashLifeState, worker: Worker, count: int, level: int) -
     return find_nodes(state, worker, worker.quads, count, level)
 
 
-@inlined
+@never_inlined
 def find_subnodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, level: int) -> bool:
     """Put the nine subnodes of each node in the batch, which have this level, in the frame."""
     size = frame.batch_size
@@ -113,7 +120,7 @@ def find_subnodes(state: HashLifeState, worker: Worker, frame: RecursionFrame, l
     return True
 
 
-@inlined
+@never_inlined
 def group_results(worker: Worker, frame: RecursionFrame) -> None:
     """Fill the worker's quads with the four overlapping squares in each node's nine results."""
     for n in range(frame.batch_size):
