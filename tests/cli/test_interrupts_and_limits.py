@@ -9,7 +9,7 @@ import conwaylab
 from conwaylab import World
 from tests.support.commands import life, limit, records, start, start_interruptible, wait_until
 
-ENGINES = ["grid", "tiles", "hashlife", "auto"]
+ENGINES = ["grid", "tiles", "hashlife", "streamlife", "auto"]
 SOUP = "--random", "37%", "--seed", 5, "--region", "300x200"
 
 

@@ -104,7 +104,8 @@ def test_rule_families_on_every_engine(family, seed, tmp_path):
     cells = Pattern.from_numpy(random_states(seed, rule, 37, 22)).shift(-20, 3)
     ends = [
         World(cells, rule, engine=engine).step(3).step(38 + seed)
-        for engine in ("grid", "tiles", "hashlife")
+        for engine in ("grid", "tiles", "hashlife", "streamlife")
+        if engine != "streamlife" or parse_rule(rule).states == 2
     ]
     assert_same_as_golly(World(cells, rule), ends, tmp_path)
 

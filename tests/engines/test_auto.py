@@ -13,7 +13,7 @@ from conwaylab.core.errors import DoesNotFit, EngineUnavailable
 from conwaylab.core.operations.conversions import rectangle
 from conwaylab.engines import registry
 from conwaylab.engines.auto import AutoEngine
-from conwaylab.engines.protocol import EngineKind, EngineSetup, Forecast
+from conwaylab.engines.protocol import EngineKind, EngineSetup, Forecast, Layering
 from conwaylab.engines.race import MIN_SLICE_SECONDS, TRIAL_SHARE
 from conwaylab.rules.life_like import LIFE
 
@@ -235,3 +235,81 @@ def test_a_compile_that_fails_leaves_auto_on_the_grid(tmp_path, monkeypatch):
     assert (world.engine, world.population) == ("grid", 3)
     with pytest.raises(LifeError, match="could not compile tiles"):
         World(pattern("blinker"), engine="tiles").step()
+
+
+def base_and_layer(fakes, pays, layer_rate=9000, **traits):
+    base = fakes.kind("base", 1000, is_sparse=True, learns=True)
+    layering = Layering(base, pays, lambda old, new: None)
+    layer = fakes.kind(
+        "layer", layer_rate, is_sparse=True, learns=True, layering=layering, **traits
+    )
+    return base, layer
+
+
+def test_a_layer_that_never_pays_is_never_made_and_is_seldom_asked(fakes):
+    asked = []
+    assert fakes.run(base_and_layer(fakes, lambda engine: asked.append(1)), 10**5) == "base"
+    assert [name for name, _ in fakes.setups] == ["base"]
+    assert 5 < len(asked) < 40
+
+
+def test_a_layer_takes_the_place_of_its_base_for_as_long_as_it_pays(fakes):
+    kinds = base_and_layer(fakes, lambda engine: 1 < fakes.now < 5)
+    assert fakes.run(kinds, 10**5, memory=1000) == "base"
+    assert [name for name, _ in fakes.setups] == ["base", "layer", "base"]
+    assert 3.5 < fakes.seconds["layer"] < 11
+
+
+def test_a_layer_that_starts_late_has_time_to_fill_its_cache(fakes):
+    def pays(engine):
+        if fakes.setups[-1][0] == "base":
+            return fakes.now > 50
+        return fakes.seconds["layer"] > 0.4 * fakes.seconds["base"]
+
+    assert fakes.run(base_and_layer(fakes, pays), 10**6) == "layer"
+    assert [name for name, _ in fakes.setups] == ["base", "layer"]
+
+
+def test_a_layer_gets_its_turn_even_if_its_base_is_losing_the_race(fakes):
+    steady = fakes.kind("steady", 3000, is_sparse=True, start_cost=lambda _: 0)
+    assert fakes.run([steady, *base_and_layer(fakes, lambda engine: True)], 90_000) == "layer"
+    assert fakes.seconds["steady"] < fakes.now / 5
+
+
+def test_a_layer_keeps_its_cache_when_the_cells_are_loaded_again(fakes):
+    auto = AutoEngine(EngineSetup(LIFE), base_and_layer(fakes, lambda _: True), lambda: fakes.now)
+    for _ in range(2):
+        auto.load(Pattern([(0, 0)]), 0)
+        left = 9000
+        while left:
+            left -= auto.advance(left, 0.1)
+    assert [name for name, _ in fakes.setups] == ["base", "layer"]
+
+
+def test_a_layer_that_proves_useless_gets_a_small_share_of_the_time(fakes):
+    kinds = base_and_layer(fakes, lambda engine: fakes.setups[-1][0] == "base", layer_rate=200)
+    fakes.run(kinds, 10**6)
+    assert [name for name, _ in fakes.setups].count("layer") > 2
+    assert fakes.seconds["layer"] < fakes.now / 4
+
+
+@pytest.mark.parametrize(
+    ("jobs", "winner"), [([1500], "base"), ([9000], "layer"), ([900] * 20, "base")]
+)
+def test_a_layer_is_compiled_only_for_a_long_job(jobs, winner, fakes):
+    kinds = base_and_layer(fakes, lambda engine: True, is_ready=lambda: False)
+    assert fakes.run(kinds, *jobs) == winner
+
+
+@pytest.mark.parametrize("fails_at", [0, 20_000])
+def test_the_base_takes_over_from_a_layer_that_cannot_go_on(fails_at, fakes):
+    kinds = base_and_layer(fakes, lambda engine: True, error=DoesNotFit("full"), fails_at=fails_at)
+    assert fakes.run(kinds, 50_000) == "base"
+    assert [name for name, _ in fakes.setups].count("layer") == 1
+
+
+def test_a_layer_that_cannot_be_compiled_leaves_its_base_running(fakes):
+    def fail(engine):
+        raise EngineUnavailable("could not compile")
+
+    assert fakes.run(base_and_layer(fakes, fail), 50_000) == "base"

@@ -85,7 +85,12 @@ def test_a_run_of_edits_steps_and_reads(engine, edges, case, request):
     assert world.pattern == Pattern.from_numpy(model).shift(-margin, -margin)
 
 
-@pytest.mark.parametrize(("engine", "edges"), PLACES)
+@pytest.mark.parametrize("case", [LIFE, FLASHING], ids=by_name)
+def test_such_a_run_on_streamlife(case, request):
+    test_a_run_of_edits_steps_and_reads("streamlife", "open", case, request)
+
+
+@pytest.mark.parametrize(("engine", "edges"), [*PLACES, ("streamlife", "open")])
 def test_they_need_no_snapshot(engine, edges, request, monkeypatch):
     if engine == "gpu":
         request.getfixturevalue("mock")
@@ -120,7 +125,9 @@ def test_edits_near_and_far(engine):
         assert (world[far + 11, 30], world.pattern) == (1, expected)
 
 
-@pytest.mark.parametrize(("engine", "memory"), [("tiles", "1M"), ("hashlife", "300K")])
+@pytest.mark.parametrize(
+    ("engine", "memory"), [("tiles", "1M"), ("hashlife", "300K"), ("streamlife", "600K")]
+)
 def test_edits_that_fill_an_engine(engine, memory):
     world = World(life.pattern("block"), engine=engine, memory=memory).step()
     blocks = [life.pattern("block").shift(29 * (n % 30), 31 * (n // 30)) for n in range(700)]

@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import random
 import subprocess
 import sys
 import weakref
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from conwaylab.system import buffers
-from tests.support import oracle
+from tests.support import oracle, streams
 from tests.support.environment import ROOT
 
 
@@ -159,6 +160,11 @@ def exercise():
         ]
         ends = [world.pattern for world in ends]
         assert ends[0] == ends[1] == ends[2]
+    start = streams.passing_streams(random.Random(1), streams.GLIDER, 30, gap=65, lanes=4)
+    ends = [
+        World(start, engine=name, memory="2M").step(2049) for name in ("hashlife", "streamlife")
+    ]
+    assert ends[0].pattern == ends[1].pattern
     assert search(300, "guard").soups == search(3, "guard", rule="B2/S").unsettled_count * 100
 
 

@@ -19,20 +19,23 @@ from conwaylab.compiler.records import U8, U32, Pointer, Record, as_words, inlin
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.operations.conversions import centred_tree, rectangle
 from conwaylab.engines.hashlife import jumps, store, tables
+from conwaylab.engines.hashlife.engine import HashLifeEngine
 from conwaylab.engines.protocol import EngineSetup
+from conwaylab.engines.streamlife import survey
+from conwaylab.engines.streamlife.engine import StreamLifeEngine
 from conwaylab.engines.tiles import engine as tiles
 from conwaylab.engines.tiles import soup_tiles
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import parse_rule
 from conwaylab.searches.soups import SoupSeries
 from tests.compiler.checked_loops import check_loops
-from tests.support import oracle
+from tests.support import oracle, streams
 
 
 def run_as_python(monkeypatch):
     """Engines made from now on call the loops themselves instead of their machine code."""
     check_loops(monkeypatch)
-    for user in (tiles, store, jumps, tables, runner):
+    for user in (tiles, store, jumps, tables, survey, runner):
         monkeypatch.setattr(user, "native_function", lambda module, loop: loop)
 
 
@@ -117,6 +120,15 @@ def test_hashlife_as_python_counts_past_32_bits(as_python):
     assert nodes.population() == (10**5 + 1) * (10**6 + 7)
 
 
+def test_the_survey_as_python_agrees_with_its_machine_code(monkeypatch):
+    engine = HashLifeEngine(EngineSetup(LIFE, threads=1))
+    engine.load(streams.passing_streams(random.Random(1), streams.GLIDER, 100, 65, lanes=4), 0)
+    assert engine.advance(2048, 60) == 2048
+    expected = survey.avoidable_share(engine.store, 8)
+    run_as_python(monkeypatch)
+    assert survey.avoidable_share(engine.store, 8) == expected > 0
+
+
 def hashlife_memory():
     """Return HashLife's memory after growing, stopping in mid-jump and collecting garbage."""
     nodes = store.NodeStore(LIFE, 60_000)
@@ -127,6 +139,18 @@ def hashlife_memory():
             pass
     state, frames = nodes.state, nodes.pool.main_worker.frames
     return [state.nodes, state.leaves, state.node_table.index, state.leaf_table.index, frames]
+
+
+def streamlife_memory():
+    """Return StreamLife's memory after it has stepped streams apart, and collected garbage."""
+    engine = StreamLifeEngine(EngineSetup(LIFE, threads=1, memory=150_000))
+    start = streams.passing_streams(random.Random(1), streams.GLIDER, 3, gap=50)
+    engine.load(start | Pattern(oracle.soup(4, 9, 7, at=(-40, 30))), 0)
+    for power in (0, 5, 7, 2):
+        while not engine._jumps.jump(power, 0, 10):
+            pass
+    state = engine.store.state
+    return [state.nodes, state.leaves, state.node_data, state.roots]
 
 
 def tile_memory():
@@ -170,7 +194,8 @@ def cluster_memory():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "memory_after", [hashlife_memory, tile_memory, search_memory, exact_memory, cluster_memory]
+    "memory_after",
+    [hashlife_memory, streamlife_memory, tile_memory, search_memory, exact_memory, cluster_memory],
 )
 def test_machine_code_leaves_the_same_bytes_as_python(memory_after, monkeypatch):
     compiled = memory_after()

@@ -1,6 +1,8 @@
 """Every engine on the open plane, against the set-based oracle."""
 
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -14,7 +16,7 @@ from conwaylab.core.operations.conversions import rectangle
 from conwaylab.engines.hashlife.jumps import JumpRunner
 from tests.support import oracle
 
-ENGINES = ["grid", "tiles", "hashlife", "auto"]
+ENGINES = ["grid", "tiles", "hashlife", "streamlife", "auto"]
 every_engine = pytest.mark.parametrize("engine", ENGINES)
 places = st.integers(-60, 60) | st.sampled_from([-(10**30), 2**63 - 9])
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}
@@ -116,6 +118,20 @@ def test_a_glider_after_1e30_generations(engine):
 def test_a_gun_counts_past_64_bits(periods):
     gun = life.pattern("gosper-glider-gun")
     assert World(gun).step(30 * periods).population == 36 + 5 * periods
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["hashlife", "streamlife"])
+def test_the_widest_pattern_needs_no_more_stack_than_a_thread_has_on_windows(engine):
+    cells = GLIDER | oracle.soup(1, 9, 5, at=(10**1000, 7))
+    world = World(Pattern(cells), engine=engine).step()
+    default_size = threading.stack_size(1_900_000)
+    try:
+        with ThreadPoolExecutor() as pool:
+            pool.submit(world.step, 4).result()
+    finally:
+        threading.stack_size(default_size)
+    assert set(world.pattern) == oracle.step(cells, 5)
 
 
 @pytest.mark.parametrize("memory", ["150K", "400K", "2M"])

@@ -26,7 +26,7 @@ from conwaylab.engines.tiles import engine as tiles
 from conwaylab.rules.life_like import LIFE
 from conwaylab.system import threads, workers
 from conwaylab.system.thread_tuner import ThreadCountTuner
-from tests.support import oracle
+from tests.support import oracle, streams
 
 CORES = 16
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B013/S23", "345/2/4", "WireWorld"]
@@ -87,6 +87,27 @@ def race_on_the_plane(seed, engine):
             world[cell] = reference[cell] = 1
 
 
+def race_with_streams(seed, engine="streamlife"):
+    """Do the same with streams that pass, graze or cross, and often in tiny tables."""
+    rng = random.Random(seed)
+    ship = rng.choice([streams.GLIDER, streams.LWSS])
+    gap, lanes = rng.choice([3, 9, 12, 30, 50, 65, 200]), rng.randint(2, 4)
+    start = streams.passing_streams(rng, ship, 20, gap, lanes)
+    if rng.random() < 0.3:
+        start |= streams.crossing_streams(rng, ship, 6).shift(400, 0)
+    start = streams.placed_at_random(rng, start)
+    memory = rng.choice(["1M", "4M", None])
+    world = World(start, engine=engine, threads=rng.randint(2, CORES), memory=memory)
+    reference = World(start, engine="hashlife", threads=1)
+    for _ in range(8):
+        world.step(rng.choice([1, 100, 256, 512, 1024]), timeout=rng.choice([0, 0.002, 60]))
+        reference.step(world.generation - reference.generation)
+        assert (world.population, world.pattern) == (reference.population, reference.pattern), seed
+        if rng.random() < 0.3:
+            cell = rng.choice(list(reference.pattern))
+            world[cell] = reference[cell] = 0
+
+
 def race_on_a_board(seed, engine="grid"):
     rng = random.Random(seed)
     edges = ["dead", "torus", "klein", "cross", "sphere"][seed % 5]
@@ -104,7 +125,12 @@ def race_on_a_board(seed, engine="grid"):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("race", "engine"),
-    [(race_on_the_plane, "hashlife"), (race_on_the_plane, "tiles"), (race_on_a_board, "grid")],
+    [
+        (race_on_the_plane, "hashlife"),
+        (race_with_streams, "streamlife"),
+        (race_on_the_plane, "tiles"),
+        (race_on_a_board, "grid"),
+    ],
 )
 def test_many_short_races(race, engine, team_sizes):
     for seed in range(15):
@@ -215,5 +241,6 @@ if __name__ == "__main__":
         ):
             race_on_the_plane(seed, "hashlife")
             race_on_the_plane(seed, "tiles")
+            race_with_streams(seed)
             race_on_a_board(seed)
     print(f"{seed - 14} rounds agree")

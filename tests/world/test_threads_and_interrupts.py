@@ -11,7 +11,7 @@ import pytest
 import conwaylab
 from conwaylab import LifeError, World
 
-ENGINES = ["grid", "tiles", "hashlife", "auto"]
+ENGINES = ["grid", "tiles", "hashlife", "streamlife", "auto"]
 
 
 def soup(rule="B3/S23", **options):

@@ -62,7 +62,8 @@ def parse_window(text: str, flag: str) -> tuple[int, int, int, int]:
 json_option = click.option("--json", is_flag=True, help="Print JSON instead of text.")
 engine_option = option(
     "--engine NAME",
-    "The stepping algorithm: auto, grid, tiles, hashlife, range or gpu. All give the same cells.",
+    "The stepping algorithm: auto, grid, tiles, hashlife, streamlife, range or gpu. "
+    "All give the same cells.",
     default="auto",
 )
 style_option = option("--style STYLE", "Draw cells as circles, boxed, ascii, blocks or braille.")

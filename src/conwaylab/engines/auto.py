@@ -2,7 +2,8 @@
 
 Work is done in time slices. After each slice, a Race (`race.py`) says which engine should have the
 next. To *hand over* is to take a snapshot from one engine and load it into another. An engine that
-runs out of memory, or cannot start, is dropped from the race, and another takes its cells.
+runs out of memory, or cannot start, is dropped from the race, and another takes its cells. A
+LayerSwitch (`layer_switch.py`) may put StreamLife in HashLife's place.
 """
 
 import math
@@ -18,6 +19,7 @@ from conwaylab.core.rule import Rule
 from conwaylab.core.tree.queries import leaf_count
 from conwaylab.engines import optional_methods
 from conwaylab.engines.cycles import CycleSkipper, seconds_per_stride
+from conwaylab.engines.layer_switch import LayerSwitch
 from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts
 from conwaylab.engines.protocol import Engine, EngineKind, EngineSetup, PatternSummary
 from conwaylab.engines.race import Race
@@ -35,12 +37,13 @@ class AutoEngine:
         self, setup: EngineSetup, kinds: Sequence[EngineKind], clock: Clock = stepping_clock
     ) -> None:
         self._setup = setup
-        self._kinds = kinds
+        self._switch = LayerSwitch(kinds)
+        self._kinds = self._switch.racing_kinds
         self._clock = clock
         self.kind = kinds[0]
         # This has the running engine, and any idle ones whose caches are worth keeping.
         self._engines: dict[EngineKind, Engine] = {}
-        self._race = Race(kinds, setup)
+        self._race = Race(self._kinds, setup)
         self._skipper: CycleSkipper | None = None
         self._generation = self._target_generation = 0
 
@@ -50,6 +53,7 @@ class AutoEngine:
 
     def load(self, pattern: Pattern, generation: int) -> None:
         self._race = Race(self._kinds, self._setup)
+        self._switch.restart()
         self._generation = generation
         self._target_generation = 0
         self._restart_with(self._starting_order(pattern), pattern)
@@ -68,15 +72,16 @@ class AutoEngine:
 
     def _restart_with(self, kinds: Sequence[EngineKind], pattern: Pattern) -> None:
         """Load the pattern into the first of these engines that can hold it."""
-        for kind in kinds:
+        attempts = [each for kind in kinds for each in self._switch.kinds_to_try(kind)]
+        for kind in attempts:
             try:
                 self._hand_over(kind, lambda: pattern)
             except ENGINE_FALLBACK_ERRORS:
-                self._race.mark_failed(kind)
-                if kind is kinds[-1]:
+                self._mark_failed(kind)
+                if kind is attempts[-1]:
                     raise
             else:
-                self._race.restart_with(kind)
+                self._race.restart_with(self._switch.racing_kind(kind))
                 return
 
     def _hand_over(self, kind: EngineKind, get_cells: Callable[[], Pattern]) -> None:
@@ -84,8 +89,9 @@ class AutoEngine:
         with pause_stepping_clock():
             engine = self._engines.get(kind) or kind.make(self._setup_for(kind))
         engine.load(get_cells(), self._generation)
-        learners = {each: idle for each, idle in self._engines.items() if each.learns}
-        self._engines = learners | {kind: engine}
+        # The memory is shared with only one learner, so a layer and its base replace each other.
+        idle = {each: idle for each, idle in self._engines.items() if each.learns}
+        self._engines = ({} if kind.learns else idle) | {kind: engine}
         self.kind = kind
         self._skipper = None
 
@@ -134,12 +140,14 @@ class AutoEngine:
         try:
             done = step(min(seconds, race.seconds_left))
         except ENGINE_FALLBACK_ERRORS:
-            race.mark_failed(self.kind)
+            self._mark_failed(self.kind)
             if not race.fallbacks():
                 raise
             self._restart_with(race.fallbacks(), self.snapshot())
             return 0
-        race.record_work(done, self._clock() - start)
+        seconds = self._clock() - start
+        race.record_work(done, seconds)
+        self._switch.record_work(self.kind, done, seconds)
         self._generation += done
         return done
 
@@ -147,18 +155,30 @@ class AutoEngine:
         """Ask the race for the next time slice, and hand the cells over if the engine changes."""
         race = self._race
         time_slice = race.next_slice(remaining, self._engine)
-        if time_slice.kind is self.kind:
+        time_slice = self._switch.review(self.kind, self._engine, remaining) or time_slice
+        kind = self._switch.kinds_to_try(time_slice.kind)[0]
+        if kind is self.kind:
             self._consider_skipping(remaining, race.rate)
             race.begin_slice(time_slice)
             return
+        old_engine, old_place = self._engine, self._switch.racing_kind(self.kind)
         start = self._clock()
         try:
-            self._hand_over(time_slice.kind, self.snapshot)
+            self._hand_over(kind, self.snapshot)
         except ENGINE_FALLBACK_ERRORS:
-            race.mark_failed(time_slice.kind)
-            race.restart_with(self.kind)
+            self._mark_failed(kind)
+            race.restart_with(old_place)
         else:
+            if time_slice.kind is old_place:
+                self._switch.take_over(old_engine, self._engine)
             race.begin_slice(time_slice, self._clock() - start)
+
+    def _mark_failed(self, kind: EngineKind) -> None:
+        """Drop an engine from the race. If it is a layer, its base takes its place again."""
+        if kind in self._kinds:
+            self._race.mark_failed(kind)
+        else:
+            self._switch.give_up_layer()
 
     def _consider_skipping(self, remaining: int, rate: float) -> None:
         """Start looking for a cycle to skip, if the job is long enough to repay the search."""

@@ -171,6 +171,16 @@ class Forecast(NamedTuple):
     handover_seconds: float  # to start the engine and give it the cells
 
 
+class Layering(NamedTuple):
+    """A Layering ties an engine to the one that it is a layer over. See `layer_switch.py`."""
+
+    base: "EngineKind"
+    # This is given the layer's engine or the base's, and says if the layer suits its recent work.
+    pays: Callable[[Any], bool]
+    # This lets the second engine, which has just been given the cells, take over from the first.
+    take_over: Callable[[Any, Any], None]
+
+
 @dataclass(frozen=True, eq=False)
 class EngineKind:
     """An EngineKind describes an engine: how to make it, what it supports and what it costs.
@@ -197,6 +207,8 @@ class EngineKind:
     is_sparse: bool = False
     # An engine that learns speeds up as its cache fills, so it is kept while another engine runs.
     learns: bool = False
+    # This is None unless the engine is a layer over another.
+    layering: Layering | None = None
     # This prepares a BoardStepper, which is quicker than loading each board into the engine. The
     # frames are either a single generation, or a history that starts at generation 0.
     board_stepper: Callable[[EngineSetup, range], BoardStepper] | None = None

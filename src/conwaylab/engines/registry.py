@@ -8,12 +8,13 @@ from conwaylab.engines.grid.kind import GRID
 from conwaylab.engines.hashlife.kind import HASHLIFE
 from conwaylab.engines.protocol import BatchLoader, BoardStepper, Device, EngineKind, EngineSetup
 from conwaylab.engines.range.kind import RANGE
+from conwaylab.engines.streamlife.kind import STREAMLIFE
 from conwaylab.engines.tiles.kind import TILES
 
 AUTO = "auto"
 
 # Where nothing else decides between two engines, the earlier one is chosen.
-ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE, RANGE, GPU]
+ENGINES: list[EngineKind] = [GRID, TILES, HASHLIFE, STREAMLIFE, RANGE, GPU]
 
 # The CPU takes longer to make a random board of this many cells than the GPU takes to start.
 _MIN_ENGINE_SOUP_CELLS = 1 << 28

@@ -68,8 +68,8 @@ class World:
       board has dead edges by default, which means that the cells outside it stay dead.
     - `generation` is the number of the starting generation, and `comments` are lines of text to
       save with the world.
-    - `engine` is the stepping algorithm: "auto", "grid", "tiles", "hashlife", "range" or "gpu". The
-      choice never changes the cells, but not every engine takes every rule and board.
+    - `engine` is the stepping algorithm: "auto", "grid", "tiles", "hashlife", "streamlife", "range"
+      or "gpu". That never changes the cells, but not every engine takes every rule and board.
     - `threads` and `memory` are upper limits for the engine. `memory` is a number of bytes, or text
       such as "2G".
 

@@ -77,6 +77,11 @@ class HashLifeEngine:
         self._phase = generation % self._phases
         self._max_jump = _MAX_FIRST_JUMP
 
+    def take_over_from(self, other: "HashLifeEngine") -> None:
+        """Go on with jumps as long as those of another engine, which will not be used again."""
+        self._max_jump = other._max_jump
+        other.store.tables.abandon_maintenance()
+
     def advance(self, generations: int, seconds: float) -> int:
         try_jump = partial(self._try_jump, min(seconds, _MAX_CALL_SECONDS))
         return step_until_deadline(try_jump, generations, seconds)

@@ -16,7 +16,7 @@ def _make_engine(setup: protocol.EngineSetup) -> protocol.Engine:
     return HashLifeEngine(setup)
 
 
-def _is_ready(*engines: str) -> bool:
+def are_loops_built(*engines: str) -> bool:
     """Return whether the loops of all these engines are compiled already."""
     from conwaylab.compiler.native.loader import is_built
 
@@ -34,12 +34,12 @@ HASHLIFE = protocol.EngineKind(
     refusal=lambda setup: protocol.needs_open_plane(setup) or protocol.needs_logic_or_lookup(setup),
     start_cost=_start_cost,
     speed=lambda cells: math.inf,
-    is_ready=partial(_is_ready, "hashlife"),
+    is_ready=partial(are_loops_built, "hashlife"),
     is_sparse=True,
     learns=True,
     variant=lambda setup: None if setup.rule.logic else _FOR_TABLES,
 )
-_is_ready_for_tables = partial(_is_ready, "hashlife", "lookup")
+_is_ready_for_tables = partial(are_loops_built, "hashlife", "lookup")
 # Under a rule table, HashLife is not far behind the grid engine even on a chaotic pattern. It is
 # therefore tried at once, provided that its loops are compiled already.
 _FOR_TABLES: protocol.EngineKind = replace(

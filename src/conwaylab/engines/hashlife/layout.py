@@ -92,6 +92,7 @@ class Worker(Record):
     number: int
     work_left: int  # how many more nodes the thread may step or mark in this call
     useful_steps: int  # how many nodes it has stepped that no other thread had claimed
+    steps_saved: int  # a layer's running estimate of its gain over plain HashLife, in nodes
     frames: Pointer[RecursionFrame]  # by level. A layer may use those below MIN_NODE_LEVEL freely.
     node_block: AllocationBlock
     leaf_block: AllocationBlock

@@ -126,6 +126,10 @@ class Tables:
         if any(table.header.is_full for table in self._tables):
             self._maintenance = self._maintain(1, 1)
 
+    def abandon_maintenance(self) -> None:
+        """Let tables that are no longer wanted be freed at once. A paused step refers to them."""
+        self._maintenance = None
+
     def reserve(self, nodes: int, leaves: int) -> bool:
         """Grow or collect until one thread can add this many rows. Return whether it now can."""
         self._finish_maintenance()
