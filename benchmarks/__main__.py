@@ -13,6 +13,7 @@ DEFAULT_GROUPS = (
     "small",
     "experiments",
     "hashlife",
+    "streamlife",
     "soups",
     "files",
     "families",

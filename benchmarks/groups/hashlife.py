@@ -1,4 +1,4 @@
-"""This group compares our HashLife with bgolly's and python-lifelib's, and `auto` with ours."""
+"""This group compares our HashLife with bgolly's and python-lifelib's."""
 
 import gzip
 import sys
@@ -36,24 +36,26 @@ EXTRA_EXPONENTS = {"gemini.mc.gz": 18, "pi.mc.gz": 32, "waterbear.mc.gz": 12}
 
 _LIFELIB_SCRIPT = """
 import sys, time, lifelib
-pattern = lifelib.load_rules("b3s23").lifetree(memory=4000, n_layers=1).load(sys.argv[1])
+tree = lifelib.load_rules("b3s23").lifetree(memory=int(sys.argv[3]), n_layers=int(sys.argv[4]))
+pattern = tree.load(sys.argv[1])
 start = time.perf_counter()
 pattern = pattern[int(sys.argv[2])]
 print(time.perf_counter() - start, pattern.population)
 """
 
 
-def run_lifelib(path, generations, repeats=2):
+def run_lifelib(path, generations, megabytes=4000, is_streamlife=False, repeats=2):
     """Return python-lifelib's fastest StepResult. It is given an uncompressed copy of the file."""
     data = path.read_bytes()
     if path.suffix == ".gz":
         data = gzip.decompress(data)
+    options = generations, megabytes, -1 if is_streamlife else 1
     results = []
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / path.name.removesuffix(".gz")
         copy.write_bytes(data)
         for _ in range(repeats):
-            process = run_command([sys.executable, "-c", _LIFELIB_SCRIPT, copy, generations])
+            process = run_command([sys.executable, "-c", _LIFELIB_SCRIPT, copy, *options])
             seconds, population = process.output.split()[-2:]
             results.append(StepResult(float(seconds), process.megabytes, int(population)))
     return min(results)
@@ -84,27 +86,29 @@ def longest_interrupt_wait(memory):
     return max(waits)
 
 
-def measure():
+def exponents_by_path():
+    """Return n for each pattern file that is at hand, which is to run for 2^n generations."""
     cases = {GOLLY_PATTERNS / file: exponent for file, exponent in GOLLY_EXPONENTS.items()}
     for file, exponent in EXTRA_EXPONENTS.items():
         if (EXTRA_FOLDER / file).exists():
             cases[EXTRA_FOLDER / file] = exponent
+    return cases
+
+
+def measure():
     peer_ratios = []
     extra_megabytes = []
-    auto_ratios = []
     long_speedups = []
     short_speedups = []
-    for path, exponent in cases.items():
+    for path, exponent in exponents_by_path().items():
         generations = 2**exponent
         name = f"{path.name.split('.')[0]} 2^{exponent}"
         ours, two_threads = run_hashlife(path, generations)
-        auto = run_life(path, "-g", generations, "--threads", 1, repeats=2)
         golly = run_bgolly(path, generations, "HashLife", repeats=1)
         lifelib = run_lifelib(path, generations)
-        require_same_population(name, ours, two_threads, auto, golly, lifelib)
+        require_same_population(name, ours, two_threads, golly, lifelib)
         peer_ratios.append(min(golly.seconds, lifelib.seconds) / ours.seconds)
         extra_megabytes.append(ours.megabytes - golly.megabytes)
-        auto_ratios.append(auto.seconds / (1.5 * ours.seconds + 0.2))
         speedups = long_speedups if ours.seconds >= 1 else short_speedups
         speedups.append(ours.seconds / two_threads.seconds)
         our_times = f"{ours.seconds:.3f} s, on two threads {two_threads.seconds:.3f}"
@@ -115,6 +119,5 @@ def measure():
     yield Row(label, geometric_mean(long_speedups), at_least=1.6)
     yield Row("two threads ÷ one, worst of the rest", min(short_speedups), at_least=1)
     yield Row("peak MB above bgolly's, worst", max(extra_megabytes), at_most=250)
-    yield Row("auto ÷ (1.5 × HashLife + 0.2 s), worst", max(auto_ratios), at_most=1)
     wait = longest_interrupt_wait("3G")
     yield Row("longest wait for Ctrl-C while collecting 3 GB, seconds", wait, at_most=1)
