@@ -86,7 +86,7 @@ def test_a_run_of_edits_steps_and_reads(engine, edges, case, request):
 
 
 @pytest.mark.parametrize("case", [LIFE, FLASHING], ids=by_name)
-def test_such_a_run_on_streamlife(case, request):
+def test_a_run_of_edits_steps_and_reads_on_streamlife(case, request):
     test_a_run_of_edits_steps_and_reads("streamlife", "open", case, request)
 
 

@@ -88,7 +88,7 @@ def race_on_the_plane(seed, engine):
 
 
 def race_with_streams(seed, engine="streamlife"):
-    """Do the same with streams that pass, graze or cross, and often in tiny tables."""
+    """Compare many threads with one on streams that pass, graze or cross, often in tiny tables."""
     rng = random.Random(seed)
     ship = rng.choice([streams.GLIDER, streams.LWSS])
     gap, lanes = rng.choice([3, 9, 12, 30, 50, 65, 200]), rng.randint(2, 4)

@@ -90,8 +90,8 @@ class AutoEngine:
             engine = self._engines.get(kind) or kind.make(self._setup_for(kind))
         engine.load(get_cells(), self._generation)
         # The memory is shared with only one learner, so a layer and its base replace each other.
-        idle = {each: idle for each, idle in self._engines.items() if each.learns}
-        self._engines = ({} if kind.learns else idle) | {kind: engine}
+        learners = {each: idle for each, idle in self._engines.items() if each.learns}
+        self._engines = ({} if kind.learns else learners) | {kind: engine}
         self.kind = kind
         self._skipper = None
 
@@ -161,15 +161,15 @@ class AutoEngine:
             self._consider_skipping(remaining, race.rate)
             race.begin_slice(time_slice)
             return
-        old_engine, old_place = self._engine, self._switch.racing_kind(self.kind)
+        old_engine, old_racing_kind = self._engine, self._switch.racing_kind(self.kind)
         start = self._clock()
         try:
             self._hand_over(kind, self.snapshot)
         except ENGINE_FALLBACK_ERRORS:
             self._mark_failed(kind)
-            race.restart_with(old_place)
+            race.restart_with(old_racing_kind)
         else:
-            if time_slice.kind is old_place:
+            if time_slice.kind is old_racing_kind:  # A layer and its base have changed places.
                 self._switch.take_over(old_engine, self._engine)
             race.begin_slice(time_slice, self._clock() - start)
 

@@ -20,11 +20,13 @@ _MIN_GENERATIONS = 1024  # In a shorter job, ships move too little for a layer t
 _WAIT_IN_BASE = 1.3
 _WAIT_IN_LAYER = 2
 _WAIT_AFTER_LAYER = 4
-# A layer gains nothing at first, so its first review waits for the longest of three times.
+# A layer gains nothing until it has learnt what the base knew. Its trial therefore lasts for the
+# longest of these: a minimum, a share of the time so far, and a multiple of the time that the base
+# took for its first _MIN_GENERATIONS. The share is smaller after the first trial on the same cells.
 _MIN_LAYER_SECONDS = 0.25
-_FIRST_LAYER_SHARE = 0.5  # of the time so far, since the layer must learn again what the base knew
-_LATER_LAYER_SHARE = 0.25  # takes its place once the layer has been tried on these cells
-_LAYER_START_FACTOR = 4  # times as long as the base took for its first _MIN_GENERATIONS
+_FIRST_TRIAL_SHARE = 0.5
+_LATER_TRIAL_SHARE = 0.25
+_LAYER_START_FACTOR = 4
 
 
 class LayerSwitch:
@@ -43,7 +45,7 @@ class LayerSwitch:
         self._seconds = 0.0  # that the base and the layer have run
         self._generations = 0
         self._start_seconds = 0.0  # for the first _MIN_GENERATIONS
-        self._layer_share = _FIRST_LAYER_SHARE
+        self._trial_share = _FIRST_TRIAL_SHARE
         self._next_review = _MIN_LAYER_SECONDS if self._is_layer_chosen else _FIRST_REVIEW_SECONDS
 
     def racing_kind(self, kind: EngineKind) -> EngineKind:
@@ -80,9 +82,11 @@ class LayerSwitch:
             wait = _WAIT_IN_LAYER if self._is_layer_chosen else _WAIT_AFTER_LAYER
             self._next_review = seconds * wait
             return None
-        may_start = seconds >= _MIN_SECONDS_TO_COMPILE or layer.is_ready()
+        may_start = remaining >= _MIN_GENERATIONS and (
+            seconds >= _MIN_SECONDS_TO_COMPILE or layer.is_ready()
+        )
         try:
-            pays = remaining >= _MIN_GENERATIONS and may_start and layering.pays(engine)
+            pays = may_start and layering.pays(engine)
         except EngineUnavailable:
             self.give_up_layer()
             return None
@@ -91,8 +95,8 @@ class LayerSwitch:
             return None
         self._is_layer_chosen = True
         start_seconds = _LAYER_START_FACTOR * self._start_seconds
-        first_slice = max(_MIN_LAYER_SECONDS, self._layer_share * seconds, start_seconds)
-        self._layer_share = _LATER_LAYER_SHARE
+        first_slice = max(_MIN_LAYER_SECONDS, self._trial_share * seconds, start_seconds)
+        self._trial_share = _LATER_TRIAL_SHARE
         self._next_review = seconds + first_slice
         return TimeSlice(layering.base, first_slice)
 

@@ -127,7 +127,7 @@ class Tables:
             self._maintenance = self._maintain(1, 1)
 
     def abandon_maintenance(self) -> None:
-        """Let tables that are no longer wanted be freed at once. A paused step refers to them."""
+        """Drop any unfinished maintenance, which would keep unwanted tables from being freed."""
         self._maintenance = None
 
     def reserve(self, nodes: int, leaves: int) -> bool:

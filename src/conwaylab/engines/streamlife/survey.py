@@ -15,9 +15,9 @@ from conwaylab.engines.hashlife.store import NodeStore
 from conwaylab.engines.streamlife import loops, survey_loops
 from conwaylab.engines.streamlife.engine import StreamLifeEngine
 
-# The small sample comes first, and rules out most patterns within a millisecond.
-_SAMPLE_SIZES = 20, 200
-_MIN_AVOIDABLE_SHARES = 0.2, 0.5
+# Each sample has a size, and the share of its nodes that must be avoidable. The small one comes
+# first, and rules out most patterns within a millisecond.
+_SAMPLES = (20, 0.2), (200, 0.5)
 _NEW_SUBNODES = 4  # about how many of a node's 13 subnodes have not been seen before
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread a sample evenly, with no period.
 
@@ -26,8 +26,7 @@ def streamlife_pays(engine: HashLifeEngine) -> bool:
     """Return whether StreamLife suits what a HashLife or StreamLife engine has done of late."""
     if isinstance(engine, StreamLifeEngine):
         return _take_steps_saved(engine.store) >= 0
-    tests = zip(_SAMPLE_SIZES, _MIN_AVOIDABLE_SHARES, strict=True)
-    return all(avoidable_share(engine.store, size) >= share for size, share in tests)
+    return all(avoidable_share(engine.store, size) >= share for size, share in _SAMPLES)
 
 
 def _take_steps_saved(store: NodeStore) -> int:
