@@ -6,6 +6,8 @@ that must be finished. Python delivers signals only to the main thread, so jobs 
 poll `check_cancelled` instead.
 """
 
+# The `signal` module wraps this one, and takes microseconds to look for each handler in an enum.
+import _signal  # type: ignore[import-not-found]
 import signal
 import sys
 import threading
@@ -86,7 +88,7 @@ class _DeferringHandler:
 
     def release(self) -> None:
         """Restore the original handler, and call it if a SIGINT arrived in the meantime."""
-        signal.signal(signal.SIGINT, self.handler)
+        _signal.signal(signal.SIGINT, self.handler)
         if self.is_pending:
             self.is_pending = False
             self.handler(signal.SIGINT, None)
@@ -95,7 +97,7 @@ class _DeferringHandler:
 def _current_handler() -> Any:
     """Return the SIGINT handler, or None if this is not the main thread and so gets no signals."""
     is_main = threading.current_thread() is threading.main_thread()
-    return signal.getsignal(signal.SIGINT) if is_main else None
+    return _signal.getsignal(signal.SIGINT) if is_main else None
 
 
 @contextmanager
@@ -111,7 +113,7 @@ def defer_interrupts(on_interrupt: Callable[[], object] | None = None) -> Iterat
         return
     deferring = _DeferringHandler(handler, on_interrupt)
     try:
-        signal.signal(signal.SIGINT, deferring)
+        _signal.signal(signal.SIGINT, deferring)
         yield
     finally:
         deferring.release()

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import operator
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress, product, starmap
@@ -26,7 +26,8 @@ from conwaylab.core.b0_emulation import is_outside_alive, phase_count
 from conwaylab.core.bitmap import Rect, States
 from conwaylab.core.board import board_extent, describe_board
 from conwaylab.core.document import Document
-from conwaylab.core.operations.conversions import from_positions, rectangle, sorted_cells_of
+from conwaylab.core.operations.conversions import rectangle, sorted_cells_of
+from conwaylab.core.operations.patterns import with_states
 from conwaylab.core.operations.soup import Soup
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.rule import NeighbourArray, NeighbourStates
@@ -45,6 +46,7 @@ PASTE_MODES = {
     "erase": operator.sub,
 }
 _MAX_SINGLE_EDITS = 4096  # Beyond this many, it is quicker to merge edits as a pattern.
+_MAX_BUFFERED_EDITS = 1 << 19  # So many take about 80 MB.
 _MAX_JOURNAL_ENTRIES = 32
 
 
@@ -133,6 +135,12 @@ class Simulation:
             return self._apply_edits().population()
 
     @property
+    def cell_count(self) -> int:
+        """The number of cells in any state but 0, even the marked dead ones."""
+        with self.lock, defer_forks():
+            return self._apply_edits().cell_count()
+
+    @property
     def bounds(self) -> Rect | None:
         with self.lock, defer_forks():
             return self._apply_edits().bounds()
@@ -157,10 +165,7 @@ class Simulation:
         if not self.journal and len(edits) <= _MAX_SINGLE_EDITS and self._stepper.set_states(edits):
             edits.clear()
         else:
-            cells = self._stepper.pattern() - from_positions(list(edits))
-            for state in set(edits.values()) - {0}:
-                cells |= from_positions([cell for cell in edits if edits[cell] == state], state)
-            self.set_cells(cells)
+            self.set_cells(with_states(self._stepper.pattern(), edits))
         return self._stepper
 
     def raster(self, view: Rect, zoom: int = 0) -> States:
@@ -284,6 +289,19 @@ class Simulation:
         """Set one cell. The cell must be on the board, and the rule must have the state."""
         with self.lock:
             self._edits[cell] = state
+            if len(self._edits) > _MAX_BUFFERED_EDITS:
+                self._empty_buffer()
+
+    def set_states(self, states: Iterable[tuple[Pair, int]]) -> None:
+        """Set many cells, each of which is given as `set_state` takes it."""
+        with self.lock:
+            self._edits.update(states)
+            if len(self._edits) > _MAX_BUFFERED_EDITS:
+                self._empty_buffer()
+
+    def _empty_buffer(self) -> None:
+        with defer_forks():
+            self._apply_edits()
 
     def paste(self, pattern: Pattern, mode: str) -> None:
         """Paste in one of the `PASTE_MODES`. Unless it erases, the pattern must fit the world."""

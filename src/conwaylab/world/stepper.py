@@ -78,11 +78,10 @@ class Stepper:
 
     def replace(self, pattern: Pattern, generation: int) -> None:
         """Replace the cells and the generation. The engine will load them at the next step."""
-        with defer_interrupts():
-            self._pattern = pattern
-            self._array = None
-            self.generation = generation
-            self._is_loaded = False
+        # Ctrl-C cannot come between these assignments, since they call no function.
+        self._pattern, self._array = pattern, None
+        self.generation = generation
+        self._is_loaded = False
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         """Edit the cells inside the array or the engine, and return whether that was possible."""
@@ -241,11 +240,15 @@ class Stepper:
             return optional_methods.states_at(self._current_engine(), cells)
         return states_at(self._pattern, cells)
 
-    def population(self) -> int:
-        # An engine would count marked dead cells too, so it is not asked if there can be any.
-        if self._pattern is None and not self.setup.rule.has_markings:
+    def cell_count(self) -> int:
+        if self._pattern is None:
             return (self._array or self._current_engine()).population()
-        return live_population(self.pattern(), self.setup.rule)
+        return self._pattern.population
+
+    def population(self) -> int:
+        if self.setup.rule.has_markings:
+            return live_population(self.pattern(), self.setup.rule)
+        return self.cell_count()
 
     def bounds(self) -> Rect | None:
         engine = self._engine_to_read()

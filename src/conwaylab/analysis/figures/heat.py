@@ -7,7 +7,7 @@ from conwaylab.analysis.fate.budget import MAX_CELLS_FOLLOWED, Budget
 from conwaylab.analysis.separation.bitboard import Cycle
 from conwaylab.analysis.separation.envelopes import quick_simulation
 from conwaylab.analysis.time_limit import look_ahead
-from conwaylab.core.operations.patterns import count_changed_cells
+from conwaylab.core.operations.patterns import changed_cells
 from conwaylab.world.simulation import Simulation
 
 
@@ -47,5 +47,5 @@ def measure_period(start: Simulation, period: int, budget: Budget) -> Activity |
     for _ in range(period):
         before = ahead.pattern
         populations.append(before.population)
-        changes += count_changed_cells(before, look_ahead(ahead, 1).pattern)
+        changes += changed_cells(before, look_ahead(ahead, 1).pattern).population
     return Activity(populations, changes)

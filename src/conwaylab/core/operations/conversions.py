@@ -97,10 +97,18 @@ def relative_cell_arrays(pattern: Pattern) -> queries.CellColumns:
     return operations.cell_arrays(storage_of(pattern))
 
 
-def cell_coordinates(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return each cell's x and y in reading order, as int64 unless they are near its limits."""
+def cell_columns(pattern: Pattern) -> queries.CellColumns:
+    """Return each cell's x, y and state in reading order.
+
+    The coordinates are int64, unless they are near its limits.
+    """
     left, top, width, height = pattern.bounds or (0, 0, 0, 0)
     small = storage_of(pattern).sorted_cells
-    x, y = (small.x, small.y) if small else relative_cell_arrays(pattern)[:2]
+    x, y, states = (small.x, small.y, small.states) if small else relative_cell_arrays(pattern)
     dtype = np.int64 if abs(left) + abs(top) + width + height < 1 << 60 else object
-    return x.astype(dtype) + left, y.astype(dtype) + top
+    return x.astype(dtype) + left, y.astype(dtype) + top, states
+
+
+def cell_coordinates(pattern: Pattern) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return the x and the y of `cell_columns`."""
+    return cell_columns(pattern)[:2]

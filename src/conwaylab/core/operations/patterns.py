@@ -5,21 +5,24 @@ Unlike Pattern's methods, these functions check no arguments and ignore any rule
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from conwaylab.core.bitmap import Rect, States
-from conwaylab.core.operations.conversions import cell_coordinates, from_cells
+from conwaylab.core.operations.conversions import cell_coordinates, from_cells, from_positions
 from conwaylab.core.pattern import Pattern, from_storage, storage_of, tag_of
 from conwaylab.core.storage import merges, operations
-from conwaylab.core.storage.backends import ListStorage
+from conwaylab.core.storage.backends import ListStorage, store_array
 
 if TYPE_CHECKING:
     from conwaylab.core.rule import Rule
 
 _MIN_LISTS_TO_JOIN = 8
+_MAX_PLAIN_EDITS = 100  # Plain Python sorts this many cells sooner than NumPy does.
+_ARRAY_CELLS_PER_EDIT = 64  # Denser edits than this are made in an array of the whole pattern.
 
 
 def shift_by(pattern: Pattern, dx: int, dy: int) -> Pattern:
@@ -35,6 +38,28 @@ def shift_to(pattern: Pattern, x: int, y: int) -> Pattern:
 
 def states_at(pattern: Pattern, cells: Sequence[tuple[int, int]]) -> list[int]:
     return storage_of(pattern).states_at(cells)
+
+
+def with_states(pattern: Pattern, states: Mapping[tuple[int, int], int]) -> Pattern:
+    """Return the pattern with one or more cells set to new states, which may be 0."""
+    if len(states) <= _MAX_PLAIN_EDITS and len(used := set(states.values())) == 1:
+        cells = from_positions(list(states), max(used) or 1)
+        return pattern | cells if max(used) else pattern - cells
+    try:
+        x, y = np.fromiter(chain.from_iterable(states), np.int64).reshape(-1, 2).T
+    except OverflowError:
+        x, y = np.array(list(states), object).T
+    new_states = np.frombuffer(bytes(states.values()), np.uint8)
+    left, top = int(x.min()), int(y.min())
+    area = Rect(left, top, int(x.max()) - left + 1, int(y.max()) - top + 1)
+    area = area.union(pattern.bounds or area)
+    if x.dtype != object and area.width * area.height <= _ARRAY_CELLS_PER_EDIT * len(states):
+        array = storage_of(pattern).raster(area, 0)
+        array[y - area.y, x - area.x] = new_states
+        return from_storage(store_array(array).shift(area.x, area.y))
+    is_live = new_states != 0
+    remaining = pattern - from_cells(x[~is_live], y[~is_live])
+    return remaining | from_cells(x[is_live], y[is_live], new_states[is_live])
 
 
 def state_raster(pattern: Pattern, view: Rect, zoom: int, rule: Rule) -> States:
@@ -83,9 +108,9 @@ def live_population(pattern: Pattern, rule: Rule) -> int:
     return operations.count_live(cells, rule) if rule.has_markings else cells.cell_count
 
 
-def count_changed_cells(before: Pattern, after: Pattern) -> int:
-    """Count the cells whose states differ between two patterns."""
-    return operations.combine(storage_of(before), storage_of(after), merges.CHANGES).cell_count
+def changed_cells(before: Pattern, after: Pattern) -> Pattern:
+    """Return the cells whose states differ between two patterns."""
+    return from_storage(operations.combine(storage_of(before), storage_of(after), merges.CHANGES))
 
 
 def displacement(before: Pattern, after: Pattern) -> tuple[int, int] | None:

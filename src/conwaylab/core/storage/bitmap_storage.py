@@ -11,7 +11,14 @@ import numpy as np
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Bitmap, Rect, States
 from conwaylab.core.caching import cached_property
-from conwaylab.core.storage.backends import EMPTY, HostStorage, Storage, TreeStorage
+from conwaylab.core.storage import cell_list
+from conwaylab.core.storage.backends import (
+    EMPTY,
+    HostStorage,
+    Storage,
+    TreeStorage,
+    store_sorted_cells,
+)
 from conwaylab.core.storage.cell_list import SortedCells
 from conwaylab.core.tree import quadtree
 from conwaylab.core.tree.quadtree import Quadtree
@@ -42,7 +49,13 @@ class BitmapStorage(HostStorage):
 
     @cached_property
     def sorted_cells(self) -> SortedCells | None:
+        if self._is_quick_to_list:
+            return cell_list.from_array(bitmap.unpack(self._cells))
         return self._as_tree.sorted_cells
+
+    @property
+    def _is_quick_to_list(self) -> bool:
+        return self._cells.nbytes <= _TINY_BYTES and self.cell_count <= cell_list.MAX_CELLS
 
     @cached_property
     def bounds(self) -> Rect | None:
@@ -63,6 +76,8 @@ class BitmapStorage(HostStorage):
         return 2 * self._cells.nbytes
 
     def shift(self, dx: int, dy: int) -> Storage:
+        if self._is_quick_to_list:
+            return store_sorted_cells(self.sorted_cells, self.x + dx, self.y + dy)
         return self._as_tree.shift(dx, dy)
 
     def states_at(self, cells: Sequence[tuple[int, int]]) -> list[int]:

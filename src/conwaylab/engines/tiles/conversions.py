@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from conwaylab.core.bitmap import States, join_planes, split_planes
+from conwaylab.core.bitmap import States, split_planes
 from conwaylab.core.tree.quadtree import LEAF_SIDE, Leaves, group_positions
-from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, WINDOW_ROWS
+from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE
 
 Positions = NDArray[np.int64]
 TileCells = NDArray[np.uint32]  # indexed by [tile, plane, word], as `layout.py` describes
@@ -43,19 +43,6 @@ def tiles_from_cells(x: Positions, y: Positions, states: States, planes: int) ->
     bits = (split_planes(states, planes) << (x % TILE_SIDE + TILE_HALO)).astype(np.uint32)
     np.bitwise_or.at(cells, (tile, np.arange(planes)[:, None], words), bits)
     return xs, ys, cells
-
-
-def cells_from_tiles(xs: Positions, ys: Positions, cells: TileCells) -> Placed[States]:
-    """Return the positions and states of the cells in some tiles, in no particular order."""
-    # Only the rows that have cells are unpacked, into 32 states each.
-    tile, word = np.nonzero(np.bitwise_or.reduce(cells, axis=1))
-    rows = np.ascontiguousarray(cells[tile, :, word].T)
-    states = join_planes(np.unpackbits(rows.view(np.uint8), axis=1, bitorder="little"))
-    live = np.flatnonzero(states != 0)
-    row, bit = np.divmod(live, 32)
-    row_x = xs[tile] * TILE_SIDE - TILE_HALO
-    row_y = ys[tile] * TILE_SIDE - TILE_HALO + np.take(WINDOW_ROWS, word)
-    return row_x[row] + bit, row_y[row], states[live]
 
 
 def tiles_from_leaves(columns: Positions, rows: Positions, leaves: Leaves) -> Placed[TileCells]:

@@ -20,21 +20,21 @@ import numpy as np
 
 from conwaylab.compiler.native.loader import native_function
 from conwaylab.compiler.native.team import new_team
-from conwaylab.compiler.records import as_words, zeros
+from conwaylab.compiler.records import U8, as_words, zeros
 from conwaylab.core import bitmap
 from conwaylab.core.bitmap import Rect, States, count_bits, occupied, plane_bits, state_of
 from conwaylab.core.caching import cached_property
 from conwaylab.core.errors import DoesNotFit, GrewTooLarge
 from conwaylab.core.operations import conversions as patterns
-from conwaylab.core.operations.patterns import shift_by
 from conwaylab.core.pattern import Pattern
-from conwaylab.core.storage.cell_list import MAX_CELLS
+from conwaylab.core.storage import cell_list
+from conwaylab.core.storage.cell_list import MAX_CELLS, SortedCells
 from conwaylab.core.tree import queries
 from conwaylab.core.tree.quadtree import LEAF_LEVEL, LEAF_SIDE, Quadtree, from_leaves, pad_planes
 from conwaylab.core.validation.numbers import format_bytes
 from conwaylab.engines.optional_methods import NO_COUNTS, Cell, Counts, GenerationCounts
 from conwaylab.engines.protocol import EngineSetup, step_until_deadline
-from conwaylab.engines.tiles import MAX_WIDTH, conversions, layout, loops
+from conwaylab.engines.tiles import MAX_WIDTH, conversions, loops, pool_loops
 from conwaylab.engines.tiles.conversions import Placed, Positions, TileCells, any_cells
 from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, TilePool
 from conwaylab.engines.tiles.pool import bytes_per_tile, new_pool, reset_schedule, tile_cells
@@ -54,12 +54,20 @@ class TileEngine:
     def __init__(self, setup: EngineSetup) -> None:
         self._setup = setup
         self._planes = setup.rule.planes
-        self._link_tiles = native_function(loops, loops.link_tiles)
+        self._link_tiles = native_function(loops, pool_loops.link_tiles)
         self._run_passes = native_function(loops, loops.run_passes)
         self._run_counted_passes = native_function(loops, loops.run_counted_passes)
         self._run_team_passes = native_function(loops, loops.run_team_passes)
-        self._find_tile = native_function(loops, loops.find_tile)
+        self._find_tile = native_function(loops, pool_loops.find_tile)
         self._prepare_edit = native_function(loops, loops.prepare_edit)
+        self._set_pass_length = native_function(loops, loops.set_pass_length)
+        self._replace_cells = native_function(loops, pool_loops.replace_cells)
+        self._count_cells = native_function(loops, pool_loops.count_cells)
+        self._list_cells = native_function(loops, pool_loops.list_cells)
+        # A small pattern passes through these buffers, on its way into the pool or out of it.
+        self._keys, self._states = zeros(int, MAX_CELLS), zeros(U8, MAX_CELLS)
+        self._key_array, self._state_array = self._keys.array, self._states.array
+        self._is_pool_small = False
         self._threads = usable_threads(setup.threads)
         self._tuner = ThreadCountTuner(self._threads, self._threads)
         self._x = self._y = 0  # the corner of tile (0, 0), which is always the corner of a leaf
@@ -70,8 +78,10 @@ class TileEngine:
             raise DoesNotFit("the pattern is too wide for tiles: use the hashlife engine")
         left, top = x - x % LEAF_SIDE, y - y % LEAF_SIDE
         if cells := patterns.sorted_cells_of(pattern):
-            xs, ys = cells.x + (x - left), cells.y + (y - top)
-            tiles = conversions.tiles_from_cells(xs, ys, cells.states, self._planes)
+            if not self._reuse_pool(cells, x - left, y - top):
+                xs, ys = cells.x + (x - left), cells.y + (y - top)
+                tiles = conversions.tiles_from_cells(xs, ys, cells.states, self._planes)
+                self._pool = self._new_pool(*tiles)
         else:
             # The pattern's own tree will do if its leaves are aligned and it is not too wide.
             tree, tree_x, tree_y = patterns.tree_of(pattern)
@@ -80,10 +90,21 @@ class TileEngine:
                 tree = patterns.square_tree_of(pattern, left, top, level)
             else:
                 left, top = tree_x, tree_y
-            tiles = self._tiles_of(tree)
-        self._pool = self._new_pool(*tiles)
+            self._pool = self._new_pool(*self._tiles_of(tree))
         self._pool.time = generation & 1
         self._x, self._y = left, top
+
+    def _reuse_pool(self, cells: SortedCells, dx: int, dy: int) -> bool:
+        """Put a few cells in the present pool, and return whether that was possible.
+
+        Allocating a pool takes far longer than a short run. A large one is not worth its memory.
+        """
+        if not self._is_pool_small:
+            return False
+        count = len(cells.keys)
+        self._key_array[:count] = cells.keys + (dy << 32 | dx)
+        self._state_array[:count] = cells.states
+        return self._replace_cells(self._pool, self._planes, self._keys, self._states, count)
 
     def _tiles_of(self, tree: Quadtree) -> Placed[TileCells]:
         # A small tree can stand for a vast pattern, so check the budget before expanding it.
@@ -117,6 +138,7 @@ class TileEngine:
         pool.tiles.array["x"][1:count], pool.tiles.array["y"][1:count] = xs, ys
         self._link_tiles(pool, count)
         tile_cells(pool)[1:] = cells
+        self._is_pool_small = pool.capacity <= 2 * _SPARE_TILES
         return pool
 
     def advance(self, generations: int, seconds: float) -> int:
@@ -124,7 +146,7 @@ class TileEngine:
         lengths = range(TILE_HALO, 0, -1)
         length = next(n for n in lengths if generations % n == 0 or generations > 32)
         if length != self._pool.time >> 1:
-            self._set_pass_length(length)
+            self._set_pass_length(self._pool, self._planes, length)
         return length * step_until_deadline(self._make_passes, generations // length, seconds)
 
     def advance_counting(self, generations: int, seconds: float) -> Counts:
@@ -143,15 +165,6 @@ class TileEngine:
         if not done:
             self._rebuild()
         return rows[1 : done + 2]
-
-    def _set_pass_length(self, generations: int) -> None:
-        """Wake every tile for two passes, since the older buffer is no guide to the new ones."""
-        pool = self._pool
-        tile_cells(pool, age=1)[...] = 0
-        is_occupied = any_cells(tile_cells(pool))
-        pool.tiles.array["seen_by"][: pool.used] = is_occupied * layout.ALL_DIRECTIONS
-        reset_schedule(pool)
-        pool.update(time=2 * generations + pool.time % 2, stay_awake=True, edited_count=0)
 
     def _make_passes(self, passes: int) -> int:
         """Make up to so many passes in one call to compiled code, and return how many were made."""
@@ -199,7 +212,7 @@ class TileEngine:
     def states_at(self, cells: Sequence[Cell]) -> list[int]:
         pool, left, top = self._pool, self._x, self._y
         stride = self._planes * PLANE_WORDS  # words in a tile
-        words = loops.cells_after(pool, pool.passes).items
+        words = pool_loops.cells_after(pool, pool.passes).items
         starts: dict[Cell, int] = {}  # the first word of each tile that has been looked up
         states = []
         for x, y in cells:
@@ -217,7 +230,7 @@ class TileEngine:
 
     def set_states(self, states: Mapping[Cell, int]) -> bool:
         pool = self._pool
-        words = loops.cells_after(pool, pool.passes).items
+        words = pool_loops.cells_after(pool, pool.passes).items
         for (x, y), state in states.items():
             x, y = x - self._x, y - self._y
             if abs(x) + abs(y) >= MAX_WIDTH // 2:
@@ -242,12 +255,16 @@ class TileEngine:
         return xs[chosen], ys[chosen], cells[chosen]
 
     def snapshot(self) -> Pattern:
+        count = self._list_cells(self._pool, self._planes, self._keys, self._states, MAX_CELLS)
+        if count != pool_loops.NOT_LISTED:
+            keys = self._key_array[:count]
+            order = keys.argsort()
+            listed = cell_list.from_keys(keys[order], self._state_array[order])
+            offset = pool_loops.KEY_OFFSET
+            return patterns.from_sorted_cells(listed, self._x - offset, self._y - offset)
         xs, ys, cells = self._live_tiles()
         if not len(xs):
             return Pattern()
-        if len(xs) <= MAX_CELLS and count_bits(cells.view(np.uint64)) <= MAX_CELLS:
-            pattern = patterns.from_cells(*conversions.cells_from_tiles(xs, ys, cells))
-            return shift_by(pattern, self._x, self._y)
         columns, rows, leaves = conversions.leaves_from_tiles(xs, ys, cells)
         left, top = int(columns.min()), int(rows.min())
         tree = from_leaves(columns - left, rows - top, leaves)
@@ -277,7 +294,7 @@ class TileEngine:
         return pixels
 
     def population(self) -> int:
-        return count_bits(occupied(tile_cells(self._pool), axis=1).view(np.uint64))
+        return self._count_cells(self._pool, self._planes)
 
     def bounds(self) -> Rect | None:
         xs, ys, cells = self._live_tiles()

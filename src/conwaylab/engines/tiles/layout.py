@@ -23,6 +23,7 @@ ROW_WORDS = tuple(map(WINDOW_ROWS.index, range(TILE_HALO, TILE_HALO + TILE_SIDE)
 # These are the offsets of a tile's neighbours, and last of itself. Directions n and 7 - n are
 # opposite. A mask of directions has bit n for direction n.
 DIRECTIONS = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1), (0, 0))
+DX, DY = zip(*DIRECTIONS, strict=True)
 SELF = DIRECTIONS.index((0, 0))
 ALL_DIRECTIONS = (1 << len(DIRECTIONS)) - 1
 

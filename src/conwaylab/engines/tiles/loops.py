@@ -12,67 +12,11 @@ may step. It keeps the calls short, so that timeouts and Ctrl-C take effect soon
 from conwaylab.compiler.native import intrinsics
 from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.compiler.native.team import NO_PART, Team, next_part
-from conwaylab.compiler.records import U32, Pointer, as_words
+from conwaylab.compiler.records import Pointer, as_words
 from conwaylab.engines.optional_methods import GenerationCounts
-from conwaylab.engines.tiles import layout
-from conwaylab.engines.tiles.layout import PLANE_WORDS, TilePool
-
-_DX, _DY = zip(*layout.DIRECTIONS, strict=True)
-
-
-@inlined
-def cells_after(pool: TilePool, passes: int) -> Pointer[U32]:
-    """Return the buffer that holds the cells after this many passes."""
-    return pool.odd_cells if passes & 1 else pool.even_cells
-
-
-@inlined
-def slot_for(pool: TilePool, x: int, y: int) -> int:
-    """Return the slot of the index that holds, or would hold, the tile at this position."""
-    slot = intrinsics.logical_shift_right(intrinsics.hash_pair(x, y), 64 - pool.index_bits)
-    while pool.index[slot]:
-        tile = pool.tiles[pool.index[slot]]
-        if tile.x == x and tile.y == y:
-            break
-        slot = (slot + 1) & ((1 << pool.index_bits) - 1)
-    return slot
-
-
-@inlined
-def find_tile(pool: TilePool, x: int, y: int) -> int:
-    """Return the number of the tile at this position, or 0 if there is none."""
-    return pool.index[slot_for(pool, x, y)]
-
-
-@compiled
-def add_tile(pool: TilePool, x: int, y: int) -> int:
-    """Add a tile and link it to its neighbours. Return its number, or 0 if the pool is full."""
-    number = pool.used
-    if number >= pool.capacity:
-        return 0
-    pool.used += 1
-    tile = pool.tiles[number]
-    tile.x, tile.y, tile.last_changed = x, y, 0
-    pool.index[slot_for(pool, x, y)] = tile.neighbours[layout.SELF] = number
-    for direction in range(layout.SELF):
-        neighbour = find_tile(pool, x + _DX[direction], y + _DY[direction])
-        tile.neighbours[direction] = neighbour
-        if neighbour:
-            pool.tiles[neighbour].neighbours[7 - direction] = number
-    return number
-
-
-@inlined
-def find_or_add_tile(pool: TilePool, x: int, y: int) -> int:
-    """Return the number of the tile at this position, or 0 if it is new and the pool is full."""
-    return find_tile(pool, x, y) or add_tile(pool, x, y)
-
-
-@compiled
-def link_tiles(pool: TilePool, count: int) -> None:
-    """Index and link the first `count` tiles of a new pool, whose positions are filled in."""
-    for number in range(1, count):
-        add_tile(pool, pool.tiles[number].x, pool.tiles[number].y)
+from conwaylab.engines.tiles import layout, pool_loops
+from conwaylab.engines.tiles.layout import DX, DY, PLANE_WORDS, TilePool
+from conwaylab.engines.tiles.pool_loops import add_tile, cells_after, occupied_word
 
 
 @inlined
@@ -81,6 +25,26 @@ def add_pending(pool: TilePool, number: int) -> None:
     pool.tiles[number].seen_by = layout.ALL_DIRECTIONS
     pool.pending[pool.pending_count] = number
     pool.pending_count += 1
+
+
+@compiled
+def set_pass_length(pool: TilePool, planes: int, generations: int) -> None:
+    """Wake every tile for two passes, since the older buffer is no guide to the new ones."""
+    pool.pending_count = 0
+    for number in range(1, pool.used):
+        cells = as_words(cells_after(pool, pool.passes) + number * planes * PLANE_WORDS)
+        older = as_words(cells_after(pool, pool.passes + 1) + number * planes * PLANE_WORDS)
+        any_cells = 0
+        for n in range(planes * PLANE_WORDS // 2):
+            any_cells |= cells[n]
+            older[n] = 0
+        pool.tiles[number].seen_by = pool.wake_flags[number] = 0
+        if any_cells:
+            add_pending(pool, number)
+    pool.awake_count = pool.pending_count
+    pool.time = 2 * generations + pool.time % 2
+    pool.stay_awake = True
+    pool.edited_count = 0
 
 
 @compiled
@@ -95,7 +59,7 @@ def flag_pending(pool: TilePool) -> bool:
         while directions:
             n = intrinsics.trailing_zeros(directions)
             directions = intrinsics.clear_lowest_bit(directions)
-            if not tile.neighbours[n] and not add_tile(pool, tile.x + _DX[n], tile.y + _DY[n]):
+            if not tile.neighbours[n] and not add_tile(pool, tile.x + DX[n], tile.y + DY[n]):
                 return False
             pool.wake_flags[tile.neighbours[n]] = 1
         pool.pending_count -= 1
@@ -212,10 +176,8 @@ def count_awake_cells(pool: TilePool, planes: int, sign: int, counts: Generation
     for n in range(pool.awake_count):
         first = pool.awake[n] * planes * PLANE_WORDS
         for word in range(words):
-            after, before = as_words(results + first)[word], as_words(sources + first)[word]
-            for plane in range(1, planes):
-                after |= as_words(results + first)[plane * words + word]
-                before |= as_words(sources + first)[plane * words + word]
+            after = occupied_word(as_words(results + first) + word, planes)
+            before = occupied_word(as_words(sources + first) + word, planes)
             population += intrinsics.count_ones(after)
             births += intrinsics.count_ones(after & ~before)
     counts.population += sign * population
@@ -252,7 +214,7 @@ def prepare_edit(pool: TilePool, x: int, y: int) -> int:
 
     It stays awake for two passes, or it could fall asleep with the edit still in the older buffer.
     """
-    number = find_or_add_tile(pool, x, y)
+    number = pool_loops.find_or_add_tile(pool, x, y)
     if not number or pool.pending_count >= pool.capacity:
         return 0
     if pool.tiles[number].seen_by != layout.ALL_DIRECTIONS:
@@ -265,4 +227,8 @@ def prepare_edit(pool: TilePool, x: int, y: int) -> int:
     return number
 
 
-EXPORTS = (link_tiles, run_passes, run_team_passes, run_counted_passes, find_tile, prepare_edit)
+EXPORTS = (
+    pool_loops.link_tiles, pool_loops.find_tile, pool_loops.replace_cells, pool_loops.count_cells,
+    pool_loops.list_cells, set_pass_length, run_passes, run_team_passes, run_counted_passes,
+    prepare_edit,
+)  # fmt: skip

@@ -5,9 +5,10 @@ import numpy as np
 from conwaylab.compiler.cpu.kernels import load_kernel
 from conwaylab.compiler.records import U8, U32, pointer_to, zeros
 from conwaylab.core.rule import Rule
+from conwaylab.engines.tiles import KERNEL
 from conwaylab.engines.tiles.conversions import TileCells
 from conwaylab.engines.tiles.layout import FLAG_GROUP, PLANE_BYTES, PLANE_WORDS, Tile, TilePool
-from conwaylab.engines.tiles.loops import cells_after
+from conwaylab.engines.tiles.pool_loops import cells_after
 from conwaylab.system.buffers import aligned_zeros
 
 LOOK_AHEAD = 16  # how far past the end of a list of tiles the kernel may read, to prefetch
@@ -16,7 +17,7 @@ LOOK_AHEAD = 16  # how far past the end of a list of tiles the kernel may read, 
 def new_pool(rule: Rule, capacity: int, threads: int = 1) -> TilePool:
     """Return a pool that has only tile 0, and room for `capacity` tiles in all."""
     pool = TilePool.new(used=1, capacity=capacity, index_bits=(2 * capacity - 1).bit_length())
-    pool.kernel = load_kernel("conwaylab.engines.tiles.kernel", rule)
+    pool.kernel = load_kernel(KERNEL, rule)
     cells = aligned_zeros((2, capacity, rule.planes, PLANE_WORDS), np.uint32)
     pool.even_cells, pool.odd_cells = (pointer_to(half, U32) for half in cells)
     pool.tiles = zeros(Tile, capacity)

@@ -9,7 +9,7 @@ from conwaylab.compiler.native import intrinsics
 from conwaylab.compiler.native.intrinsics import compiled, inlined
 from conwaylab.compiler.records import U32, Pointer, Record, as_words, inline, zeros
 from conwaylab.core.rule import Rule
-from conwaylab.engines.tiles import layout, loops
+from conwaylab.engines.tiles import layout, loops, pool_loops
 from conwaylab.engines.tiles.layout import PLANE_WORDS, ROW_WORDS, TILE_HALO, TILE_SIDE, TilePool
 from conwaylab.engines.tiles.pool import LOOK_AHEAD, new_pool
 
@@ -62,7 +62,7 @@ def new_soup_tiles(rule: Rule, capacity: int) -> SoupTiles:
 @inlined
 def _rows_of(pool: TilePool, number: int) -> Pointer[U32]:
     """Return a pointer to a tile's present cells. Those of the later tiles follow them."""
-    return loops.cells_after(pool, pool.passes) + number * PLANE_WORDS
+    return pool_loops.cells_after(pool, pool.passes) + number * PLANE_WORDS
 
 
 @inlined
@@ -91,25 +91,18 @@ def load_cells(soup: SoupTiles, keys: Pointer[int], count: int) -> None:
     They are moved right and down by SEED_MARGIN.
     """
     pool = soup.pool
-    # The newest tiles leave the index first, so that no probe sequence is cut.
-    for number in range(pool.used - 1, 0, -1):
-        pool.index[loops.slot_for(pool, pool.tiles[number].x, pool.tiles[number].y)] = 0
+    for number in range(1, pool.used):
         soup.populations[number] = 0
-    for parity in range(2):
-        for n in range(pool.used * _TILE_WORDS):
-            as_words(loops.cells_after(pool, parity))[n] = 0
-    for first in range(0, pool.used, layout.FLAG_GROUP):
-        intrinsics.take_nonzero_mask(pool.wake_flags + first)  # This clears the flags.
-    pool.used = 1
+    pool_loops.clear_pool(pool, 1)
     pool.time = 2 * PASS_GENERATIONS
-    pool.passes = pool.stay_awake = pool.pending_count = pool.awake_count = soup.first_pass = 0
+    soup.first_pass = 0
     # Most cells are in the same tile as the one before. The first is not in this imaginary tile.
     number, left, top = 0, -TILE_SIDE, 0
     for n in range(count):
         x, y = (keys[n] & 0xFFFFFFFF) + SEED_MARGIN, (keys[n] >> 32) + SEED_MARGIN
         if not (0 <= x - left < TILE_SIDE and 0 <= y - top < TILE_SIDE):
             left, top = x - x % TILE_SIDE, y - y % TILE_SIDE
-            number = loops.find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
+            number = pool_loops.find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
         _rows_of(pool, number)[ROW_WORDS[y - top]] |= 1 << (TILE_HALO + x - left)
     for number in range(1, pool.used):
         pool.tiles[number].last_changed = 1
@@ -169,7 +162,7 @@ def count_cells(soup: SoupTiles) -> int:
 
 @inlined
 def is_alive(soup: SoupTiles, x: int, y: int) -> bool:
-    rows = _rows_of(soup.pool, loops.find_tile(soup.pool, x // TILE_SIDE, y // TILE_SIDE))
+    rows = _rows_of(soup.pool, pool_loops.find_tile(soup.pool, x // TILE_SIDE, y // TILE_SIDE))
     return (rows[ROW_WORDS[y % TILE_SIDE]] >> (TILE_HALO + x % TILE_SIDE)) & 1 == 1
 
 
@@ -273,7 +266,7 @@ def is_vacant(
     pool = soup.pool
     for y in range(top // TILE_SIDE, bottom // TILE_SIDE + 1):
         for x in range(left // TILE_SIDE, right // TILE_SIDE + 1):
-            number = loops.find_tile(pool, x, y)
+            number = pool_loops.find_tile(pool, x, y)
             is_busy = (pool.tiles[number].last_changed > since) | (soup.populations[number] > 0)
             if is_busy & (number != own_tile):
                 return False
@@ -297,7 +290,7 @@ def erase_tile(soup: SoupTiles, number: int) -> int:
 def add_cell(soup: SoupTiles, x: int, y: int) -> bool:
     """Add a cell just after a load or a restore. Return False if the pool is full."""
     pool = soup.pool
-    number = loops.find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
+    number = pool_loops.find_or_add_tile(pool, x // TILE_SIDE, y // TILE_SIDE)
     if not number:
         return False
     if pool.tiles[number].last_changed <= pool.passes:
@@ -346,7 +339,7 @@ def _restart(soup: SoupTiles, generations: int) -> None:
     pool.time = 2 * generations
     pool.stay_awake = generations == 1  # Such a pass compares its result with the older buffer.
     pool.pending_count = 0
-    older = as_words(loops.cells_after(pool, pool.passes + 1))
+    older = as_words(pool_loops.cells_after(pool, pool.passes + 1))
     soup.first_pass = pool.passes
     for number in range(1, pool.used):
         words = as_words(_rows_of(pool, number))
