@@ -11,6 +11,7 @@ DEFAULT_GROUPS = (
     "first",
     "grid",
     "small",
+    "scripts",
     "experiments",
     "hashlife",
     "streamlife",

@@ -4,6 +4,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from conwaylab.compiler.cpu.target import host_targets
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.operations.conversions import rectangle
 from conwaylab.engines.hashlife.jumps import JumpRunner
+from conwaylab.rules.registry import parse_rule
 from tests.support import oracle
 
 ENGINES = ["grid", "tiles", "hashlife", "streamlife", "auto"]
@@ -188,3 +190,20 @@ def test_a_board_that_repeats_is_skipped_ahead():
     world = World(Pattern(GLIDER), size=(12, 7), edges="torus").step(10**30 + 3)
     expected = oracle.step(GLIDER, (10**30 + 3) % (4 * 84), size=(12, 7), torus=True)
     assert set(world.pattern) == expected
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "345/2/9", "B013/S23", "LifeHistory"])
+def test_the_tile_engine_forgets_one_small_pattern_when_it_gets_the_next(rule):
+    world, rng = life.World(rule=rule, engine="tiles"), np.random.default_rng(4)
+    scattered = np.zeros((2500, 2500), np.uint8)
+    scattered[::70, ::70] = 1  # These need more tiles than the pool has.
+    for number in range(12):
+        shape = rng.integers(3, 60, 2)
+        states = rng.integers(0, parse_rule(rule).states, shape)
+        world.pattern = life.Pattern.from_numpy(scattered if number == 5 else states).shift(-9, 5)
+        expected = life.World(world.pattern, engine="hashlife", generation=world.generation)
+        for each in (world, expected):
+            each.step(number)
+            each[40, -30] = 1
+            each.step(3)
+        assert (world.population, world.pattern) == (expected.population, expected.pattern)

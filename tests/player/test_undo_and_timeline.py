@@ -214,6 +214,30 @@ class PlayerMachine(RuleBasedStateMachine):
             model = model.edited(model.cells ^ {cell}) if cell else model
         self.start(model._replace(generation=goal))
 
+    @rule(cell=CELLS, steps=st.integers(0, 2), is_new=st.booleans(), updates=st.integers(0, 2))
+    def run_golly_script(self, cell, steps, is_new, updates):
+        """The script flips a cell and steps, after showing other worlds on its way."""
+        player, model = self.player, self.model
+        before, world = player.begin_replacing(), player.simulation.document()
+        for number in range(updates):
+            passing = replace(world, pattern=life.Pattern([(number, 3)]), generation=7 * number)
+            player.replace_since(before, passing, passing)
+        first = min(model.edits)
+        if is_new or model.generation == first:
+            first = 0 if is_new else first
+            model = Model(model.rule, {first: (set() if is_new else model.cells) ^ {cell}}, first)
+            model = model._replace(generation=first + steps)
+            cells = model.cells
+        else:
+            cells = oracle.step(model.cells ^ {cell}, steps, RULES[model.rule], SIZE, torus=True)
+            earlier = {at: each for at, each in model.edits.items() if at <= model.generation}
+            model = Model(model.rule, earlier, model.generation + steps)
+        start = replace(world, pattern=life.Pattern(model.edits[first]), generation=first)
+        end = replace(world, pattern=life.Pattern(cells), generation=model.generation)
+        player.replace_since(before, start, end)
+        if (cells, model.generation) != (self.model.cells, self.model.generation):
+            self.record(model.edited(cells))
+
     def swap(self, action, source, target):
         action()
         if source:

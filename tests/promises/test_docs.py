@@ -33,6 +33,8 @@ def test_commands(page, tmp_path):
     for table in blocks(page, "rule"):
         name = table.split()[1]  # The table starts with "@RULE name".
         (tmp_path / f"{name}.rule").write_text(table)
+    for script in blocks(page, "script"):
+        (tmp_path / script.split()[1]).write_text(script)  # The script starts with "# name.py".
     shell = f'life() {{ "{sys.executable}" -m conwaylab "$@"; }}; '
     examples = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]
     for command, _, expected in (example.partition("\n") for example in examples):

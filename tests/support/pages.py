@@ -49,12 +49,12 @@ def visiting(browser, servers):
     """Yield a function that serves a world and opens its page. No page may raise an error."""
     errors = []
 
-    def visit(world, width=1100, autosaves=False, height=700, **options):
+    def visit(world, width=1100, autosaves=False, height=700, scripts=None, **options):
         context = browser.new_context(viewport={"width": width, "height": height}, **options)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.add_init_script(SOCKET_SPY)
-        page.goto(servers.enter_context(running_server(world, None, autosaves)))
+        page.goto(servers.enter_context(running_server(world, None, autosaves, scripts)))
         shows(page, population=world.population)
         return page
 

@@ -50,12 +50,15 @@ def play(source: SourceFlags, delay: float | None, style: str | None, engine: st
 @source_command
 @option("--port N", "Serve the page on this port. The default is any free one.", type=int)
 @click.option("--no-browser", is_flag=True, help="Print the page's address without opening it.")
+@option("--scripts FOLDER", "Let the page run the Golly Python scripts in this folder.")
 @engine_option
-def web(source: SourceFlags, port: int | None, no_browser: bool, engine: str) -> None:
+def web(
+    source: SourceFlags, port: int | None, no_browser: bool, scripts: str | None, engine: str
+) -> None:
     """Watch and edit a pattern in the browser."""
     from conwaylab.web.server import serve
 
-    serve(_open_for_editor(source, engine), port, not no_browser)
+    serve(_open_for_editor(source, engine), port, not no_browser, scripts)
 
 
 def _open_for_editor(source: SourceFlags, engine: str) -> "World":

@@ -19,6 +19,7 @@ from conwaylab.cli.console import print_message
 from conwaylab.cli.interactive_commands import play, prompt, web
 from conwaylab.cli.patterns_command import patterns
 from conwaylab.cli.run.command import run
+from conwaylab.cli.script.command import script
 from conwaylab.cli.solve_commands import discover, reverse
 from conwaylab.core.errors import LifeError, OutputClosed, RunError
 from conwaylab.core.messages import join_messages
@@ -26,8 +27,8 @@ from conwaylab.system.interrupts import treat_termination_as_ctrl_c
 from conwaylab.system.streams import is_broken_pipe, redirect_to_null
 
 _COMMANDS = (
-    census, discover, find, identify, objects, patterns, play, prompt, reverse, run, search, sweep,
-    web,
+    census, discover, find, identify, objects, patterns, play, prompt, reverse, run, script, search,
+    sweep, web,
 )  # fmt: skip
 _CLICK_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True}
 

@@ -20,9 +20,14 @@ from conwaylab.world.simulation import Simulation
 from conwaylab.world.world import World, world_of
 
 
-def open_world(flags: SourceFlags, **engine_options: Any) -> World:
-    """Return the world that the flags describe, and print any notices about it."""
+def open_world(flags: SourceFlags, may_be_blank: bool = False, **engine_options: Any) -> World:
+    """Return the world that the flags describe, and print any notices about it.
+
+    Flags that give neither cells nor a board are an error, unless the world `may_be_blank`.
+    """
     document = _read_source(flags) if flags.random is None else _random_start(flags, engine_options)
+    if not (flags.has_cells or document.board or may_be_blank):
+        raise LifeError("give a SOURCE (a file, a name like glider, or -), --random or --size")
     if flags.at:
         document = replace(document, pattern=shift_to(document.pattern, *flags.at))
     world = world_of(document, **engine_options)
@@ -48,8 +53,6 @@ def _read_source(flags: SourceFlags) -> Document:
     if flags.transform is not None:
         document = _transformed(document, flags.transform)
     changed = settings.with_settings(document, flags.rule, flags.size, flags.edges)
-    if flags.source is None and not changed.board:
-        raise LifeError("give a SOURCE (a file, a name like glider, or -), --random or --size")
     return settings.recentre_on_new_board(document, changed)
 
 

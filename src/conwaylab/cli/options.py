@@ -12,10 +12,10 @@ from conwaylab.core.validation.numbers import as_integer, parse_count, parse_pai
 
 # A parser takes a flag's text and, for its error messages, the flag's name.
 FlagParser = Callable[[str, str], object]
-Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-def command(function: Callable[..., None]) -> click.Command:
+def command(function: Callable[..., int | None]) -> click.Command:
     """Make a command that `life --help` lists by its first sentence, which Click would cut off."""
     summary = (function.__doc__ or "").partition(".")[0]
     return click.command(short_help=summary)(function)

@@ -14,6 +14,7 @@ from conwaylab.core.errors import LifeError, quoted
 from conwaylab.core.rule import Rule
 from conwaylab.files.access import atomic_write, require_writable
 from conwaylab.world import saving
+from conwaylab.world.emergency_save import rescue_document
 from conwaylab.world.world import World, simulation_of
 
 if TYPE_CHECKING:
@@ -108,6 +109,22 @@ def pattern_output(path: str | None, cell_size: int | None = None) -> OutputFile
     if file.is_animation:
         raise LifeError("this command writes a pattern or a picture, not an animation")
     return file
+
+
+def rescue_note(document: Document) -> str:
+    """Put unsaved cells in an emergency file, and return text that says where, or else ""."""
+    path = rescue_document(document)
+    return f". Generation {document.generation} is kept in {path}" if path else ""
+
+
+def describe_stop(verb: str, generation: int, saved: list[str], error: LifeError | None) -> str:
+    """Return a message, led by `verb`, that says how far a run got and where that is saved."""
+    message = f"{verb} at generation {generation}"
+    if names := " and ".join(dict.fromkeys(saved)):
+        message += f", which is saved in {names}"
+    if not error:
+        return f"{message}."
+    return f"{message}, but {error}" if names else f"{message}, which could not be saved: {error}"
 
 
 class PopulationPlot:

@@ -41,8 +41,11 @@ class SourceFlags(NamedTuple):
         return self.size is not None or ":" in (self.rule or "")
 
 
-def source_command(function: Callable[..., None]) -> click.Command:
-    """Make a command that takes SOURCE and its flags, as a SourceFlags in its first argument."""
+def source_command(function: Callable[..., int | None]) -> click.Command:
+    """Make a command that takes SOURCE and its flags, as a SourceFlags in its first argument.
+
+    The function may return an exit status.
+    """
 
     @click.argument("source", required=False)
     @option("--rule RULE", "Use another rule, such as B36/S23, HighLife or a .rule file.")
@@ -73,9 +76,9 @@ def source_command(function: Callable[..., None]) -> click.Command:
         help="Keep or drop the extra states with which History and Super rules annotate cells.",
     )
     @wraps(function)
-    def with_source(**flags: Any) -> None:
+    def with_source(**flags: Any) -> int | None:
         source = SourceFlags(*(flags.pop(name) for name in SourceFlags._fields))
-        function(source, **flags)
+        return function(source, **flags)
 
     with_source.__doc__ = f"{inspect.getdoc(function)}\n\n{_SOURCE_HELP}"
     return command(with_source)

@@ -105,11 +105,6 @@ class Board(PickledByTag):
         is_torus = self.edges == "torus" and self.is_plain
         return is_torus and self.width > 0, is_torus and self.height > 0
 
-    @property
-    def golly_corner(self) -> tuple[int, int]:
-        """The coordinates that Golly, which centres its boards, gives to our cell (0, 0)."""
-        return -(self.width // 2), -(self.height // 2)
-
     def with_size(self, width: int, height: int) -> "Board":
         """Return a board with the same edges and a new size. A shift is reduced as Golly would."""
         board = parse_board(str(replace(self, width=width, height=height)))
@@ -192,6 +187,11 @@ def cells_outside(board: Board) -> Iterator[tuple[Coordinates, Coordinates]]:
 
 def describe_board(board: Board | None) -> str:
     return board.describe() if board else "open plane"
+
+
+def golly_corner(board: Board | None) -> tuple[int, int]:
+    """Return the coordinates that Golly, which centres its boards, gives to our cell (0, 0)."""
+    return (-(board.width // 2), -(board.height // 2)) if board else (0, 0)
 
 
 def board_extent(area: Rect, board: Board | None) -> Rect:

@@ -32,6 +32,7 @@ COLLECTION_FILES = 200_000
 RULE_CHARACTERS = 2000
 RULE_FILE_BYTES = 16 << 20
 RULE_TRANSITIONS = 2_000_000
+SCRIPT_BYTES = 64 << 20
 
 # The solver
 UNKNOWN_CELLS = 100_000  # This limits the cells to decide, in all generations together.

@@ -71,12 +71,19 @@ def restore_characters(part: str, original: str) -> str:
     return original[first : kept[end]] if plain[end:].strip() else original[first:].rstrip()
 
 
+def decode_text(data: bytes) -> str:
+    """Return the characters of a text file in any of the usual encodings, with no other repair."""
+    if data.isascii():
+        return data.decode()
+    from bs4 import UnicodeDammit  # This import takes longer than reading most files.
+
+    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+
+
 def _as_utf8_lines(data: bytes | str) -> bytes:
     """Return the text as UTF-8 with a line feed for each line end, and with no terminal codes."""
     if isinstance(data, bytes) and not data.isascii():  # ASCII is UTF-8 already.
-        from bs4 import UnicodeDammit  # This import takes longer than reading most files.
-
-        data = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+        data = decode_text(data)
     if isinstance(data, str):
         for line_break in _UNICODE_LINE_BREAKS:
             data = data.replace(line_break, "\n")  # This makes no copy if the character is absent.

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 
 from conwaylab.core import limits
 from conwaylab.core.b0_emulation import from_saved_form, with_rule
-from conwaylab.core.board import Board
+from conwaylab.core.board import Board, golly_corner
 from conwaylab.core.document import Document, without_markings
 from conwaylab.core.errors import LifeError, ParseError, quoted
 from conwaylab.core.messages import UserMessage, Wording
@@ -43,13 +43,15 @@ class Hints:
     `pairs` says that the file is a list of coordinates, in that one of PAIR_ORDERS. `cell_size` is
     the side of a cell in an image, in pixels. `marks` says whether to keep the markings of History
     and Super rules. `known_rules` are the rules that an editor has in memory. One of them serves
-    for a pattern that names it, if its rule table cannot be found.
+    for a pattern that names it, if its rule table cannot be found. Golly ignores a `#CXRLE` line
+    that comes after another comment, and with `ignores_late_cxrle` so do we.
     """
 
     pairs: str | None = None
     cell_size: int | None = None
     marks: bool = True
     known_rules: tuple[Rule, ...] = ()
+    ignores_late_cxrle: bool = False
 
     def __post_init__(self) -> None:
         is_order = isinstance(self.pairs, str) and self.pairs in PAIR_ORDERS
@@ -193,7 +195,7 @@ class Header:
 
     def from_golly(self, pattern: Pattern) -> Pattern:
         """Return the pattern shifted from Golly's coordinates to ours."""
-        left, top = self.board.golly_corner if self.board else (0, 0)
+        left, top = golly_corner(self.board)
         return pattern.shift(-left, -top)
 
     def document(self, pattern: Pattern, grid_size: tuple[int, int] | None = None) -> Document:

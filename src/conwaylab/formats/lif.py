@@ -174,7 +174,8 @@ def write_105(document: Document) -> bytes:
         raise too_large_for_format("Life 1.05")
     require_memory(4 * count * _MAX_BLOCK_BYTES, "writing the pattern as Life 1.05")
     # The format's own notation is survival/birth, but Golly accepts any rule and board here.
-    rule = re.sub(r"^B([0-8]*)/S([0-8]*)(?=:|$)", r"\2/\1", output.rule_with_board(document))
+    rule = output.rule_with_board(document.rule, document.board)
+    rule = re.sub(r"^B([0-8]*)/S([0-8]*)(?=:|$)", r"\2/\1", rule)
     rule_line = "#N" if document.rule == LIFE and not document.board else f"#R {rule}"
     lines = ["#Life 1.05", *comment_lines(document.comments, LIFE_105_STYLE), rule_line]
     live = tree.leaves[:, 0]  # Each row of a leaf is a word whose lowest bit is the leftmost cell.

@@ -232,7 +232,7 @@ def _join_quadrants(squares: Array, table: Array) -> Array:
 
 def write(document: Document) -> bytes:
     """Return the document as a macrocell file."""
-    lines = [FIRST_LINE, f"#R {output.rule_with_board(document)}"]
+    lines = [FIRST_LINE, f"#R {output.rule_with_board(document.rule, document.board)}"]
     if document.generation:
         lines.append(f"#G {document.generation}")
     lines += comment_lines(document.comments, RLE_STYLE) + output.rule_table_lines(document, "#T ")

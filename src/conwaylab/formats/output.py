@@ -3,18 +3,20 @@
 This is the reverse of `header.py`, which explains those coordinates.
 """
 
+from conwaylab.core.board import Board, golly_corner
 from conwaylab.core.document import Document
 from conwaylab.core.pattern import Pattern
+from conwaylab.core.rule import Rule
 
 
-def rule_with_board(document: Document) -> str:
+def rule_with_board(rule: Rule, board: Board | None) -> str:
     """Return the rule and any board in Golly's notation, such as `B3/S23:T30,20`."""
-    return f"{document.rule}:{document.board}" if document.board else str(document.rule)
+    return f"{rule}:{board}" if board else str(rule)
 
 
 def to_golly(document: Document) -> Pattern:
     """Return the document's cells in Golly's coordinates."""
-    return document.pattern.shift(*document.board.golly_corner if document.board else (0, 0))
+    return document.pattern.shift(*golly_corner(document.board))
 
 
 def rule_table_lines(document: Document, prefix: str = "") -> list[str]:

@@ -209,6 +209,30 @@ class Editing(Playback):
         self.pause()
         self._start_script(ActiveScript())  # The script's generations may have been renumbered.
 
+    def begin_replacing(self) -> UndoEntry:
+        """Pause, and return the state to pass to `replace_since`."""
+        self.pause()
+        return self._snapshot()
+
+    def replace_since(self, before: UndoEntry, start: Document, document: Document) -> None:
+        """Show a Golly script's `document`, whose first generation was `start`.
+
+        All the calls with the same `before` make one undo step, if nothing else comes between them.
+        """
+        if _is_same_world(document, before.timeline.document(before.keyframe)):
+            self.revert_gesture(before)
+            return
+        is_continued = self.history.gesture is before
+        timeline = _timeline_leading_to(document, start, before)
+        if timeline.id != before.timeline.id:
+            self._start_script(ActiveScript())
+        if is_continued and self.timeline.id != before.timeline.id:
+            timeline = replace(timeline, id=self.timeline.id)  # The run is autosaved as one work.
+        self._switch_to(timeline, timeline.keyframes[-1])
+        self.simulation.comments = list(document.comments)
+        if not is_continued:
+            self.history.record(before, self.timeline, gesture=before)
+
     def absorb_external_changes(self) -> bool:
         """Record what a program has done to the world as one undo step. Return whether it did any.
 
@@ -296,6 +320,28 @@ class Editing(Playback):
         self.era += 1
         self._after_change()
         self.on_change()
+
+
+def _is_same_world(first: Document, second: Document) -> bool:
+    has_same_setting = (first.rule, first.board) == (second.rule, second.board)
+    is_same_time = first.generation == second.generation
+    return has_same_setting and is_same_time and first.pattern == second.pattern
+
+
+def _timeline_leading_to(document: Document, start: Document, before: UndoEntry) -> Timeline:
+    """Return a timeline that ends with `document`, and that continues the old one if it can."""
+    old, generation, cells = before.timeline, document.generation, document.pattern
+    if (start.rule, start.board) != (document.rule, document.board):
+        start = document
+    origin = old.document(old.origin)
+    # An edit of the first generation is part of the same work, whatever it does to the cells.
+    expected = replace(origin, pattern=cells) if generation == origin.generation else origin
+    has_same_start = _is_same_world(start, expected) and document.comments == origin.comments
+    if not has_same_start or generation < old.start:
+        return Timeline.starting_at(start, old.max_bytes).with_edit(generation, cells)
+    timeline = old.until(before.generation).with_edit(generation, cells)
+    replaced = (before.keyframe.pattern - cells).population
+    return timeline.with_new_id() if _removes_drawing(before, cells, replaced) else timeline
 
 
 def _removes_drawing(before: UndoEntry, cells: Pattern, replaced: int | None) -> bool:

@@ -8,13 +8,14 @@ cells, and `revision` increases whenever the world changes.
 Each of these classes extends the one above it. Their main members are:
 
     Viewing    viewport raster resize pan zoom fit toggle_following script show_opening_view
+               show_view
     Playback   play pause toggle step step_back go_to tick seconds_until_tick fill_graph timeline
                faster slower set_speed speed current_speed delay is_playing is_running is_rewinding
                is_compiling speed_level autostart may_autostart
     Editing    load resume clear reset change_settings undo redo revert_gesture go_back_to
-               absorb_external_changes
+               absorb_external_changes begin_replacing replace_since
     Selecting  selection selected_areas select select_all copy cut clipboard delete transform
-               grab_selection move_selection
+               grab_selection move_selection clipboard_text
     Player     draw random_fill start_paste floating paste_preview paste cancel_paste find found
                replace_copies explain neighbours identify census question parent_search
 

@@ -69,6 +69,10 @@ class Selecting(Editing):
         self.clipboard = copied
         return rle.decode()
 
+    def clipboard_text(self) -> str:
+        """Return what was last copied as RLE, or "" if nothing has been."""
+        return formats.write(self.clipboard, "rle")[0].decode() if self.clipboard.pattern else ""
+
     def cut(self) -> str:
         """Copy the selected cells as `copy` does, and then delete them."""
         self.require_selection()

@@ -67,6 +67,12 @@ class Viewing:
         self.is_following = False
         self.viewport.velocity = None
 
+    def show_view(self, view: Viewport) -> None:
+        """Take another viewport's middle and scale, and stop following or tracking."""
+        self.viewport.move_to(view.x, view.y)
+        self.viewport.zoom_to(view.scale)
+        self._hold_view_still()
+
     def toggle_following(self) -> None:
         self.is_following = not self.is_following
         if self.is_following:

@@ -9,7 +9,7 @@ from typing import Any
 
 from conwaylab.core.b0_emulation import emulation_comments, is_outside_alive, is_saved_inverted
 from conwaylab.core.bitmap import Rect
-from conwaylab.core.board import Board, board_extent, describe_board
+from conwaylab.core.board import Board, board_extent, describe_board, golly_corner
 from conwaylab.core.document import Document
 from conwaylab.formats.output import rule_with_board
 from conwaylab.formats.prose.comments import RLE_STYLE, comment_lines
@@ -33,7 +33,7 @@ def page_settings(document: Document, window: Rect | None) -> dict[str, Any]:
     """Return the settings of a document's page, ready for JSON."""
     board = document.board or _OPEN_PLANE
     x, y = _choose_origin(document, window)
-    corner_x, corner_y = board.golly_corner
+    corner_x, corner_y = golly_corner(board)
     return _rule_settings(document) | {
         "board": {
             "edges": board.edges,
@@ -77,7 +77,7 @@ def _rule_settings(document: Document) -> dict[str, Any]:
         "tree": pack(tree),
         "rule": rule.name,
         "ruleName": common_name(rule.name),
-        "ruleWithBoard": rule_with_board(document),
+        "ruleWithBoard": rule_with_board(document.rule, document.board),
         "ruleComments": comment_lines(emulation_comments(document), RLE_STYLE),
         "planes": rule.planes,
         "colours": [(kind, round(age, 3), colour) for kind, age, colour in rule.colours],

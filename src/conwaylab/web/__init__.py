@@ -8,5 +8,6 @@ and `reports.py` build the replies, with `period_overlay.py` for an oscillator's
 over a WebSocket (`server.py`) or over a notebook's own channel (`notebook.py`, `widget.py` and
 `reply_queue.py`).
 
-`static/standalone/` is the code of the pages that the `standalone` package writes.
+`scripts/` runs Golly's Python scripts for the page. `static/standalone/` is the code of the
+pages that the `standalone` package writes.
 """

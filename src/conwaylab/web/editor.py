@@ -15,16 +15,22 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conwaylab.core.errors import LifeError
 from conwaylab.player.autosave import POLL_SECONDS
 from conwaylab.player.input.cursor import Cursor
 from conwaylab.player.player import Player
+from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.web import commands, frames, preferences, reports, saved_works
 from conwaylab.web.client import Client, error_header
 from conwaylab.web.messages import Message, ReplyHeader
 from conwaylab.world.world import World
+
+if TYPE_CHECKING:
+    from conwaylab.web.scripts.panel import ScriptPanel
 
 FRAMES_IN_FLIGHT = 2
 _MAX_INBOX_LENGTH = 64
@@ -36,12 +42,24 @@ class Editor:
 
     The world does not step while no page is open. For pages that can close without saying so, set
     `timeout`: a page then counts as closed once it has left a frame unanswered for that long.
-    `saved_works.py` describes what `autosaves` turns on.
+    `saved_works.py` describes what `autosaves` turns on. `scripts` is a folder of Golly scripts
+    that the pages may run.
     """
 
-    def __init__(self, world: World, autosaves: bool = False, timeout: float = math.inf) -> None:
+    def __init__(
+        self,
+        world: World,
+        autosaves: bool = False,
+        timeout: float = math.inf,
+        scripts: StrPath | None = None,
+    ) -> None:
         self.player = Player(world)
         self._works = saved_works.SavedWorks(self.player, autosaves)
+        self._scripts: ScriptPanel | None = None
+        if scripts is not None:
+            from conwaylab.web.scripts import panel
+
+            self._scripts = panel.ScriptPanel(self.player, Path(scripts).absolute(), self._wake)
         self._preferences = preferences.read()
         self._timeout = timeout
         self._clients: list[Client] = []
@@ -111,8 +129,11 @@ class Editor:
         self._thread.join(0.3)
         self.player.simulation.journal = None  # The world need no longer record its edits.
         self.player.parent_search.cancel()
+        is_player_free = not self._thread.is_alive()
+        if self._scripts:
+            self._scripts.close(is_player_free)
         if autosave := self._works.autosave:
-            autosave.save_last(is_player_free=not self._thread.is_alive())
+            autosave.save_last(is_player_free)
 
     def _run(self) -> None:
         """Run the editor's loop until it is closed. Errors are shown on the pages."""
@@ -120,9 +141,11 @@ class Editor:
             try:
                 self._process_inbox()
                 with self._lock_world():
-                    if self._is_watched and (self.player.tick() or self.player.fill_graph()):
+                    if self._is_watched and (self.player.tick() or self._fill_graph()):
                         self._mark_stale()
                     self._poll_parent_search()
+                    if self._scripts and self._scripts.poll(self._clients):
+                        self._mark_stale()
                     for client in self._clients:
                         self._update_page(client)
             except Exception as error:
@@ -141,6 +164,14 @@ class Editor:
         """Return whether any page is open and is answering."""
         return self._is_open and any(each.is_responsive(self._timeout) for each in self._clients)
 
+    @property
+    def _can_fill_graph(self) -> bool:
+        """Return whether to work on the graph, which a script's next update would only discard."""
+        return self.player.can_fill_graph and not (self._scripts and self._scripts.is_running)
+
+    def _fill_graph(self) -> bool:
+        return self._can_fill_graph and self.player.fill_graph()
+
     @contextmanager
     def _lock_world(self) -> Iterator[None]:
         """Hold the world's lock, after telling the player of anything the user's code has done."""
@@ -155,7 +186,7 @@ class Editor:
         """Run the queued functions. If there are none, wait for one until other work is due."""
         wait = None
         if self._is_watched:
-            wait = 0.0 if self.player.can_fill_graph else self.player.seconds_until_tick()
+            wait = 0.0 if self._can_fill_graph else self.player.seconds_until_tick()
         with suppress(queue.Empty):
             self._inbox.get(timeout=POLL_SECONDS if wait is None else min(wait, POLL_SECONDS))()
             slice_end = time.perf_counter() + _MESSAGE_SECONDS
@@ -210,6 +241,8 @@ class Editor:
 
     def _carry_out(self, client: Client, message: Message) -> None:
         """Pass a message to the part of the editor that deals with its type."""
+        if self._scripts and self._scripts.handle(client, message):
+            return
         if client.message_type in saved_works.MESSAGE_TYPES:
             self._works.handle(client, message)
         elif client.message_type == "preferences":
@@ -226,6 +259,8 @@ class Editor:
         settings, comments = self._preferences, list(self.player.world.comments)
         client.send_if_changed("preferences", settings, lambda: {"settings": settings})
         client.send_if_changed("comments", comments, lambda: reports.comments(comments))
+        if self._scripts:
+            self._scripts.update_page(client)
         if not client.is_stale:
             return
         client.silent_since = client.silent_since or time.perf_counter()

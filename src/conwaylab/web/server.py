@@ -27,6 +27,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from conwaylab.core.errors import LifeError, RunError, printable
+from conwaylab.system.files import StrPath
 from conwaylab.system.interrupts import WAIT_SECONDS
 from conwaylab.system.workers import run_in_background
 from conwaylab.web.editor import Editor
@@ -44,9 +45,9 @@ _SECURITY_HEADERS = {
 }
 
 
-def serve(world: World, port: int | None, open_browser: bool) -> None:
+def serve(world: World, port: int | None, open_browser: bool, scripts: str | None = None) -> None:
     """Print the editor's address and serve it until Ctrl-C, which autosaves and is re-raised."""
-    with running_server(world, port, autosaves=True) as address:
+    with running_server(world, port, autosaves=True, scripts=scripts) as address:
         print(address, flush=True)
         if open_browser:
             run_in_background(lambda: webbrowser.open(address))
@@ -55,10 +56,12 @@ def serve(world: World, port: int | None, open_browser: bool) -> None:
 
 
 @contextmanager
-def running_server(world: World, port: int | None = None, autosaves: bool = False) -> Iterator[str]:
+def running_server(
+    world: World, port: int | None = None, autosaves: bool = False, scripts: StrPath | None = None
+) -> Iterator[str]:
     """Run a server on another thread during this block, and yield its address with the token."""
     with _listen(port) as listener:
-        editor = Editor(world, autosaves)
+        editor = Editor(world, autosaves, scripts=scripts)
         token = secrets.token_urlsafe(24)
         config = uvicorn.Config(
             _make_app(editor, token),

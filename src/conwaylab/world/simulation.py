@@ -335,8 +335,8 @@ class Simulation:
         """Replace the cells, and the generation if one is given. The engine keeps its caches."""
         settings.require_fit(pattern, self.rule, self.board)
         with self.lock, defer_forks():
-            self._edits.clear()
             self._stepper.replace(pattern, self.generation if generation is None else generation)
+            self._edits.clear()  # This comes second, so that Ctrl-C in between loses no edit.
             if self.journal:
                 self.journal.add(self.generation, pattern)
 

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from conwaylab.cli.outputs import OutputFile, PopulationPlot
+from conwaylab.cli.outputs import OutputFile, PopulationPlot, rescue_note
 from conwaylab.cli.run.checkpoint import RunCheckpoint
 from conwaylab.cli.run.flags import RunFlags
 from conwaylab.core.errors import LifeError, OutputClosed, RunError, quoted
 from conwaylab.core.messages import text_for
 from conwaylab.files.access import atomic_write, require_distinct_files, require_writable
 from conwaylab.system.files import StrPath, is_same_file
-from conwaylab.world.emergency_save import rescue_document, rescue_file
+from conwaylab.world.emergency_save import rescue_file
 from conwaylab.world.statistics import Statistics
 from conwaylab.world.world import World, simulation_of
 
@@ -84,8 +84,7 @@ class RunFiles:
         is_in_output = flags.output in saved and self.output.is_resumable and not flags.window
         if not (flags.checkpoint in saved or is_in_output):
             with suppress(LifeError, MemoryError):
-                if path := rescue_document(simulation_of(world).document()):
-                    note += f". Generation {world.generation} is kept in {path}"
+                note += rescue_note(simulation_of(world).document())
         are_stats_lost = self.stats and flags.stats not in saved
         if are_stats_lost and (path := rescue_file(".csv", self._save_stats)):
             note += f". The statistics are kept in {path}"

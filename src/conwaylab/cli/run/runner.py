@@ -14,6 +14,7 @@ from json import dumps
 
 from conwaylab.cli.console import print_message, print_result, progress_bar, uninterrupted_save
 from conwaylab.cli.filming.camera import Camera
+from conwaylab.cli.outputs import describe_stop
 from conwaylab.cli.run.checkpoint import RunCheckpoint, open_start
 from conwaylab.cli.run.files import RunFiles
 from conwaylab.cli.run.flags import RunFlags
@@ -234,13 +235,8 @@ class Runner:
     def _save_after_stop(self, verb: str) -> None:
         """Save a run that ended early, and say how far it got, in a message led by `verb`."""
         self._save()
-        names = " and ".join(dict.fromkeys(self._saved or ()))
-        message = f"{verb} at generation {self._world.generation}"
-        if names:
-            message += f", which is saved in {names}"
-        if error := self._save_error:
-            message += f", but {error}" if names else f", which could not be saved: {error}"
-        print_message(message if error else f"{message}.")
+        generation = self._world.generation
+        print_message(describe_stop(verb, generation, self._saved or [], self._save_error))
 
     def _print_frame(self, world: World) -> None:
         """Print one generation, as a line of JSON or as a heading and a drawing."""

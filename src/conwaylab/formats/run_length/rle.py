@@ -78,7 +78,10 @@ def _read_header_lines(header: Header) -> tuple[int, int] | None:
     position = None
     lines, header.prose = header.prose, []
     for number, line, *_ in lines:
-        if line.upper().startswith("#CXRLE"):
+        is_extension = line.upper().startswith("#CXRLE")
+        if is_extension and header.prose and header.hints.ignores_late_cxrle:
+            continue
+        if is_extension:
             line = line[len("#CXRLE") :]
             if match := re.search(r"(?i)pos\s*=\s*([^\s,]*\s*,?\s*\S*)", line):
                 position = parse_coordinates(match[1], number)
@@ -210,7 +213,8 @@ def write(document: Document) -> bytes:
     if x or y or document.board or document.generation:
         generation = f" Gen={document.generation}" if document.generation else ""
         lines.insert(0, f"#CXRLE Pos={x},{y}{generation}")
-    lines.append(f"x = {width}, y = {height}, rule = {output.rule_with_board(document)}")
+    rule = output.rule_with_board(document.rule, document.board)
+    lines.append(f"x = {width}, y = {height}, rule = {rule}")
     is_multistate = document.rule.states > 2 or highest_state(pattern) > 1
     runs = write_runs(pattern, is_multistate)
     ending = output.encode_lines(notes + output.rule_table_lines(document))

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from conwaylab.core import bitmap, limits
+from conwaylab.core.bitmap import Rect
 from conwaylab.core.operations.conversions import tree_of
 from conwaylab.core.pattern import Pattern
 from conwaylab.core.tree import queries
@@ -26,16 +27,18 @@ _ROW_END = 256  # This stands for `$` in an array of states.
 _OUTPUT_LINE = re.compile(rb".{0,69}[^0-9p-y]")
 
 
-def write_runs(pattern: Pattern, is_multistate: bool) -> list[bytes]:
+def write_runs(
+    pattern: Pattern, is_multistate: bool, corner: tuple[int, int] | None = None
+) -> list[bytes]:
     """Return the text of the cells in pieces, with lines of at most 70 columns and a closing `!`.
 
-    The first token starts at the top left corner of the pattern's bounds.
+    The first token starts at `corner`, or by default at the top left corner of the bounds.
     """
     prefixes, letters = _state_characters(is_multistate)
     pieces = []
     last_line = b""  # The next band may add to this line.
     x = y = 0  # This is the position after the previous run.
-    for columns, rows, lengths, states in _live_runs(pattern):
+    for columns, rows, lengths, states in _live_runs(pattern, corner):
         row_steps = np.diff(rows, prepend=y)
         previous_ends = np.concatenate([[x], (columns + lengths)[:-1]])
         gaps = columns - previous_ends * (row_steps == 0)  # A new row starts from column 0.
@@ -75,12 +78,14 @@ def _format_tokens(counts: Array, prefixes: Array, letters: Array) -> bytes:
     return table.tobytes().translate(None, b"\0")
 
 
-def _live_runs(pattern: Pattern) -> Iterator[tuple[Array, Array, Array, Array]]:
+def _live_runs(
+    pattern: Pattern, corner: tuple[int, int] | None
+) -> Iterator[tuple[Array, Array, Array, Array]]:
     """Yield the x, y, length and state of each band's live runs, in reading order."""
     if not pattern.bounds:
         return
     tree, tree_x, tree_y = tree_of(pattern)
-    left, top, width, height = pattern.bounds
+    left, top, width, height = pattern.bounds.union(Rect(*(corner or pattern.bounds[:2]), 1, 1))
     count = queries.leaf_count(tree)
     is_too_full = pattern.population > limits.LISTED_CELLS or count > limits.TREE_NODES
     if is_too_full or max(width, height) > limits.RUN_LENGTH:

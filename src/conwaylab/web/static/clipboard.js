@@ -40,15 +40,15 @@ export class PatternClipboard {
   }
 
   /**
-   * Put RLE text on the system's clipboard, or in the File panel if the browser refuses.
+   * Put text on the system's clipboard and show `notice`, or put it in the File panel if the browser refuses.
    * @param {string} text @param {number} [request]
    */
-  async write(text, request) {
+  async write(text, request, notice = "Copied as RLE.") {
     const { dom, notes, panels } = this.editor;
     try {
       await navigator.clipboard.writeText(text);
       Object.assign(this, { systemText: text, isOwnCopyNewer: false });
-      notes.showMessage("Copied as RLE.", false, request);
+      if (notice) notes.showMessage(notice, false, request);
     } catch {
       dom.getInput("#source").value = text;
       panels.show("file");
@@ -69,7 +69,7 @@ export class PatternClipboard {
 
   /**
    * Call `use` with the last thing copied, in the form that `newest` returns. If there is no way to tell what
-   * that is, show `advice` instead.
+   * that is, show `advice` instead and return false.
    * @param {(text: string) => void} use @param {string} advice
    */
   async read(use, advice) {
@@ -79,6 +79,7 @@ export class PatternClipboard {
     if (text !== undefined) use(this.newest(text));
     else if (!mayHaveChanged) use(this.isOwnCopyNewer ? "" : this.systemText);
     else this.editor.notes.showMessage(`The browser does not let this page read the clipboard: ${advice}.`, true);
+    return text !== undefined || !mayHaveChanged;
   }
 
   /**

@@ -12,6 +12,7 @@ const RESPONSE_TIMEOUT_MILLISECONDS = 2000;
 // Messages of these types do not count as a new action by the user, so they leave earlier replies valid.
 const BACKGROUND_TYPES = [
   "ack", "point", "resize", "pan", "zoom", "retract", "library", "recent", "close_recent", "suggest_size", "mark",
+  "list_scripts", "script_event",
 ];
 /**
  * This gives the topic of some message types. Their replies stay valid until there is a newer request on the

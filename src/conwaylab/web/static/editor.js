@@ -7,7 +7,7 @@
  *
  * board.js draws the cells, status.js fills in the text around them, states.js is the row of states, notes.js
  * is the strip below the board, and panels.js is the side panel. actions.js and pointer.js handle input.
- * connection.js numbers the messages.
+ * connection.js numbers the messages, and scripts.js serves Golly's scripts.
  *
  * A standalone page shares many of these modules, and has its own player in place of Python: see standalone/.
  */
@@ -24,6 +24,7 @@ import { NoteStrip } from "./notes.js";
 import { SidePanel } from "./panels.js";
 import { bindPointer } from "./pointer.js";
 import { Preferences } from "./preferences.js";
+import { ScriptPanel } from "./scripts.js";
 import { StatePicker } from "./states.js";
 
 /** @import {Frame, Header, Point, Request, Send} from "./types.js" */
@@ -70,6 +71,7 @@ export class EditorPage {
     /** @type {StatePicker} */
     this.statePicker = new StatePicker(this);
     this.panels = new SidePanel(this);
+    this.scripts = new ScriptPanel(this);
     this.dom.addIcons();
     keepFocusInEditor(this);
     bindEditorControls(this);
@@ -83,6 +85,7 @@ export class EditorPage {
     this.connection.connect(channel);
     this.notes.reset();
     this.panels.reset();
+    this.scripts.showRun(null);
     if (channel) this.dom.setText("#comments", "");
     this.reportSize();
   }
@@ -191,6 +194,12 @@ export class EditorPage {
         return panels.files.offerMembers(header.text, header.names);
       case "analysis":
         return panels.analysis.receive(header);
+      case "script_list":
+        return this.scripts.showList(header.scripts, header.report);
+      case "script_run":
+        return this.scripts.showRun(header.run);
+      case "script_end":
+        return this.scripts.showEnd(header);
       case "error":
         return this.receiveError(header);
       default:

@@ -30,10 +30,10 @@ export class FileOpener {
   }
 
   /**
-   * Send a file to Python to be opened or pasted, unless it is too large for a message.
-   * @param {"load" | "start_paste"} type @param {File} file
+   * Send a file to Python, in a message with any other `fields`, unless it is too large for one.
+   * @param {"load" | "start_paste" | "answer_script"} type @param {File} file
    */
-  send(type, file) {
+  send(type, file, fields = {}) {
     const { editor } = this;
     const { megabytes, advice } = editor.messageLimit;
     const maxMegabytes = Math.ceil((megabytes * 3) / 4) - 1; // Base64 makes a file a third larger.
@@ -42,7 +42,9 @@ export class FileOpener {
     }
     this.reader?.abort();
     const reader = (this.reader = new FileReader());
-    reader.onload = () => editor.send(type, { name: file.name, data: String(reader.result).split(",")[1] ?? "" });
+    reader.onload = () => {
+      editor.send(type, { ...fields, name: file.name, data: String(reader.result).split(",")[1] ?? "" });
+    };
     reader.onerror = () => editor.notes.showMessage(`Cannot read ${file.name}.`, true);
     reader.readAsDataURL(file);
   }

@@ -1,7 +1,8 @@
 /**
- * The side panel, which shows one section at a time: Library, Analyse, World, File, Recent, View or Keys.
+ * The side panel, which shows one section at a time: Library, Analyse, World, File, Recent, Scripts, View or Keys.
  *
- * This module fills Library and Recent. analysis.js, settings.js, files.js and preferences.js fill the others.
+ * This module fills Library and Recent. analysis.js, settings.js, files.js, scripts.js and preferences.js fill
+ * the others.
  */
 
 import { AnalysisView } from "./analysis.js";
@@ -44,6 +45,7 @@ export class SidePanel extends PanelSwitcher {
     if (this.current === "recent" && name !== "recent") this.editor.send("close_recent");
     super.show(name);
     if (name === "library") this.search();
+    if (name === "scripts") this.editor.send("list_scripts");
     if (name === "world") this.settings.fill();
     this.refreshRecent();
     this.analysis.updateMark();

@@ -20,7 +20,7 @@ const TRACKPAD_PINCH_GAIN = 3; // A trackpad's pinch arrives as small turns of t
  * Return an event's position in pixels from the canvas's top left corner.
  * @param {HTMLElement} canvas @param {MouseEvent} event
  */
-function pointOf(canvas, event) {
+export function pointOf(canvas, event) {
   const box = canvas.getBoundingClientRect();
   return { x: Math.floor(event.clientX - box.left), y: Math.floor(event.clientY - box.top) };
 }

@@ -92,6 +92,20 @@
  *   legend?: LegendEntry[]}} Analysis
  */
 
+/**
+ * A ScriptDialog is a question or a note from a Golly script. `text` is the suggested answer.
+ * @typedef {{kind: string, message: string, text: string, buttons: string[], canCancel: boolean}} ScriptDialog
+ */
+
+/**
+ * A ScriptRun describes the Golly script that is running. `question` numbers its dialog or its request for the
+ * clipboard, and is 0 if it is waiting for neither. While `isListening`, it gets the keys and the clicks.
+ * @typedef {{name: string, status: string, isError: boolean, isListening: boolean, isStopping: boolean,
+ *   question: number, dialog: ScriptDialog | null, wantsClipboard: boolean}} ScriptRun
+ */
+
+/** @typedef {{text: string, isError: boolean, clipboard: string | null}} ScriptEnd how a Golly script has ended */
+
 /** @typedef {{about?: string, request?: number}} Request the type and number of the message that a reply answers */
 
 /**
@@ -102,6 +116,9 @@
  *   | {type: "offer", work: Card | null}
  *   | {type: "works_changed"}
  *   | {type: "preferences", settings: Record<string, boolean | string>}
+ *   | {type: "script_list", scripts: Record<string, string>, report: string}
+ *   | {type: "script_run", run: ScriptRun | null}
+ *   | ({type: "script_end"} & ScriptEnd)
  *   | {type: "progress", percent: number}
  *   | {type: "members", text: string, names: string[]}
  *   | {type: "recent", rows: Card[]}
