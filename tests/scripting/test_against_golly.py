@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from conwaylab.scripting.host import Ending
+from conwaylab.scripting.host import ScriptEnding
 from conwaylab.scripting.running import read_script, run_script
 
 FOLDER = Path(__file__).parent
@@ -30,7 +30,7 @@ NO_LONGER_IN_THE_HELP = "appdir datadir dokey getkey help"
 @pytest.mark.parametrize("name", ["tour", pytest.param("random_actions", marks=pytest.mark.slow)])
 def test_a_script_prints_what_it_does_in_golly(name, workspace, capsys):
     path = FOLDER / "recorded" / f"{name}.py"
-    assert run_script(path, read_script(path), workspace) == Ending()
+    assert run_script(path, read_script(path), workspace) == ScriptEnding()
     expected = path.with_suffix(".txt").read_text("utf-8")
     assert capsys.readouterr().out.splitlines() == expected.splitlines()
 

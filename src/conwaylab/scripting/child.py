@@ -12,8 +12,8 @@ from itertools import count
 from typing import IO, Any
 
 from conwaylab.core.errors import LifeError
-from conwaylab.scripting.host import Dialog, Ending, Scene, UserInput
-from conwaylab.scripting.process import STOP, Call, Launch, Reply, Result
+from conwaylab.scripting.host import Dialog, Scene, ScriptEnding, UserInput
+from conwaylab.scripting.process import STOP, Call, Reply, Result, ScriptSetup
 from conwaylab.scripting.running import read_script, run_script
 from conwaylab.scripting.workspace import Workspace
 from conwaylab.system.interrupts import WAIT_SECONDS, defer_interrupts
@@ -111,14 +111,14 @@ def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
     return pipes
 
 
-def _run(launch: Launch, host: PipeHost) -> Result:
-    workspace = Workspace(host, launch.scene, launch.drawing_state)
-    text = read_script(launch.path)
-    ending = Ending(is_interrupted=True)
+def _run(setup: ScriptSetup, host: PipeHost) -> Result:
+    workspace = Workspace(host, setup.scene, setup.drawing_state)
+    text = read_script(setup.path)
+    ending = ScriptEnding(is_interrupted=True)
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         host.start()
-        ending = run_script(launch.path, text, workspace)
+        ending = run_script(setup.path, text, workspace)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     except KeyboardInterrupt:  # It came just before or just after the script.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -132,7 +132,7 @@ def main() -> None:
     try:
         host.send(_run(pickle.load(requests), host))
     except LifeError as error:
-        host.send(Result(Ending(1, str(error))))
+        host.send(Result(ScriptEnding(1, str(error))))
 
 
 if __name__ == "__main__":

@@ -55,8 +55,8 @@ class Dialog(NamedTuple):
     suffix: str = ""
 
 
-class Ending(NamedTuple):
-    """An Ending says how a script ended. `status` is its exit status if it finished or exited.
+class ScriptEnding(NamedTuple):
+    """A ScriptEnding says how a script ended. `status` is its exit status if it finished or exited.
 
     `error` is the traceback of an exception that it did not catch.
     """

@@ -43,6 +43,9 @@ def _merge(old: int, pasted: int, mode: str, state_count: int) -> int:
 
 def paste_area(universe: Universe, cells: Pattern, area: Rect, mode: str) -> None:
     """Paste a whole rectangle, including its dead cells. It must lie on the board."""
+    if mode == "copy":
+        universe.replace_area(area, cells)
+        return
     old = universe.cells_in(area)
     if mode == "xor" and max(highest_state(old), highest_state(cells)) > 1:
         put_cells(universe, CellList.of_pattern(cells, is_multistate=True), mode)
@@ -51,7 +54,7 @@ def paste_area(universe: Universe, cells: Pattern, area: Rect, mode: str) -> Non
     elif mode == "and":
         universe.replace_area(area, old - changed_cells(old, cells))
     else:
-        universe.replace_area(area, old | cells if mode == "or" else cells)
+        universe.replace_area(area, old | cells)
 
 
 def limit_states(cells: Pattern, state_count: int) -> Pattern:

@@ -3,8 +3,8 @@
 A script is ordinary Python, so it may change folder, never return, or crash. In a process of its
 own it cannot disturb the editor, and can always be stopped.
 
-The two ends send each other pickles. The editor sends a Launch, and then only Replies and STOP. The
-child sends a Call for each use of its Host, and last of all a Result.
+The two ends send each other pickles. The editor sends a ScriptSetup, and then only Replies and
+STOP. The child sends a Call for each use of its Host, and last of all a Result.
 """
 
 import pickle
@@ -17,14 +17,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from conwaylab.core.errors import RunError
-from conwaylab.scripting.host import Ending, Scene
+from conwaylab.scripting.host import Scene, ScriptEnding
 from conwaylab.system.workers import run_in_background
 
 STOP = "stop"
 
 
-class Launch(NamedTuple):
-    """A Launch says which script to run, and on what."""
+class ScriptSetup(NamedTuple):
+    """A ScriptSetup says which script to run, and on what."""
 
     path: Path
     scene: Scene
@@ -49,7 +49,7 @@ class Reply(NamedTuple):
 class Result(NamedTuple):
     """A Result says how a script ended, and what it left. `clipboard` is None if unchanged."""
 
-    ending: Ending
+    ending: ScriptEnding
     scene: Scene | None = None
     clipboard: str | None = None
     layer_count: int = 1
@@ -62,7 +62,7 @@ class ScriptProcess:
     last is always a Result, even if the child dies.
     """
 
-    def __init__(self, launch: Launch, on_message: Callable[[], None]) -> None:
+    def __init__(self, setup: ScriptSetup, on_message: Callable[[], None]) -> None:
         self.messages: queue.SimpleQueue[Call | Result] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._on_message = on_message
@@ -76,7 +76,7 @@ class ScriptProcess:
             )
         except OSError as error:
             raise RunError(f"cannot start the script: {error.strerror or error}") from None
-        self._outbox.put(launch)
+        self._outbox.put(setup)
         run_in_background(self._write_messages)
         run_in_background(self._read_messages)
 
@@ -113,8 +113,8 @@ class ScriptProcess:
     def _result_of_death(self) -> Result:
         status = self._process.wait()
         if self._is_killed:
-            return Result(Ending(is_interrupted=True))
-        return Result(Ending(1, f"The script's process ended with status {status}."))
+            return Result(ScriptEnding(is_interrupted=True))
+        return Result(ScriptEnding(1, f"The script's process ended with status {status}."))
 
     def _deliver(self, message: Call | Result) -> None:
         self.messages.put(message)

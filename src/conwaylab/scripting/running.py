@@ -17,7 +17,7 @@ from conwaylab.files.decompression import read_bounded
 from conwaylab.files.text import decode_text
 from conwaylab.scripting.commands import make_golly_module
 from conwaylab.scripting.folders import Folders, find_golly_scripts
-from conwaylab.scripting.host import Ending
+from conwaylab.scripting.host import ScriptEnding
 from conwaylab.scripting.workspace import Workspace
 
 _OUR_FOLDER = os.path.join(os.path.dirname(conwaylab.__file__), "")
@@ -37,22 +37,22 @@ def read_script(path: str | Path) -> str:
         raise cannot_read(path, error) from None
 
 
-def run_script(path: Path, text: str, workspace: Workspace) -> Ending:
+def run_script(path: Path, text: str, workspace: Workspace) -> ScriptEnding:
     """Run the text of the script at an absolute path. Only one script may run in a process."""
     scripts: set[str] = set()
     try:
         with golly_module_in_place(workspace, path, scripts):
             _execute(scripts, path, text)
     except KeyboardInterrupt:
-        return Ending(is_interrupted=True)
+        return ScriptEnding(is_interrupted=True)
     except SystemExit as request:
         if request.code is None or isinstance(request.code, int):
-            return Ending(request.code or 0)
+            return ScriptEnding(request.code or 0)
         workspace.host.show_error(str(request.code))
-        return Ending(1)
+        return ScriptEnding(1)
     except Exception as error:
-        return Ending(1, _format_error(error, scripts))
-    return Ending()
+        return ScriptEnding(1, _format_error(error, scripts))
+    return ScriptEnding()
 
 
 @contextmanager

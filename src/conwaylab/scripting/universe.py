@@ -170,8 +170,8 @@ class Universe:
     def _cell_on_board(self, board: Board, x: int, y: int) -> tuple[int, int]:
         """Return a cell in our coordinates, or raise a LifeError if it is not on the board."""
         column, row = x - self._left, y - self._top
-        if not (0 <= column < board.width and 0 <= row < board.height):
-            self.require_on_board(Rect(x, y, 1, 1))  # This allows for an infinite side.
+        if not board.contains_cell(column, row):
+            self.require_on_board(Rect(x, y, 1, 1))
         return column, row
 
     def state_at(self, x: int, y: int) -> int:

@@ -14,7 +14,7 @@ from conwaylab.cli.source_flags import SourceFlags
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.errors import LifeError, OutputClosed, RunError, error_context
 from conwaylab.core.validation.numbers import pluralize
-from conwaylab.scripting.host import Ending, Scene
+from conwaylab.scripting.host import Scene, ScriptEnding
 from conwaylab.scripting.running import read_script, run_script
 from conwaylab.scripting.workspace import Workspace
 from conwaylab.world.simulation import Simulation
@@ -63,7 +63,7 @@ def _open_workspace(
     return workspace
 
 
-def _save(workspace: Workspace, ending: Ending, output: OutputFile, path: str | None) -> None:
+def _save(workspace: Workspace, ending: ScriptEnding, output: OutputFile, path: str | None) -> None:
     """Save the current layer if there is a path, and say how far the script got."""
     if ending.is_early and not workspace.has_new_cells:
         return  # An earlier result in that file is worth more than a copy of the source.

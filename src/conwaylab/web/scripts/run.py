@@ -14,7 +14,7 @@ from conwaylab.core.errors import LifeError
 from conwaylab.core.messages import text_for
 from conwaylab.player.player import Player
 from conwaylab.scripting.host import Dialog, Scene, UserInput
-from conwaylab.scripting.process import Call, Launch, Result, ScriptProcess
+from conwaylab.scripting.process import Call, Result, ScriptProcess, ScriptSetup
 from conwaylab.web.client import Client
 from conwaylab.web.messages import Message, ReplyHeader
 from conwaylab.web.scripts import dialogs, events
@@ -62,7 +62,7 @@ class ScriptRun:
         self._view, self._pen = replace(player.viewport), client.cursor.pen
         start = player.timeline.document(player.timeline.origin)
         scene = Scene(player.simulation.document(), start, player.selection, self._view)
-        self._process = ScriptProcess(Launch(path, scene, self._pen), wake)
+        self._process = ScriptProcess(ScriptSetup(path, scene, self._pen), wake)
 
     def state_for(self, client: Client) -> ReplyHeader:
         """Return what a page shows while the script runs."""
@@ -185,8 +185,8 @@ class ScriptRun:
                 path = rescue_document(scene.document)
                 kept = f". They are kept in {path}" if path else ""
                 error = f"{error}\nCannot show the script's cells: {failure}{kept}".strip()
-        verb = "has failed" if error else "was stopped" if result.ending.is_interrupted else ""
-        lines = [f"{self.name} {verb or 'has finished'}.", self._status]
+        verb = "was stopped" if result.ending.is_interrupted else "has finished"
+        lines = [f"{self.name} {'has failed' if error else verb}.", self._status]
         if result.layer_count > 1:
             lines.append(f"Of its {result.layer_count} layers, only the current one is kept.")
         if result.clipboard is not None:
