@@ -1,7 +1,8 @@
 """A stand-in for NVIDIA's driver, whose kernels run on the CPU with a warp as a 32-lane vector.
 
 The mock is stricter than a real GPU. New memory holds junk, and a launch fails if any lane
-touches an address that is not allocated, or that is not a multiple of its size.
+touches an address that is not allocated, or that is not a multiple of its size. Work counts as
+queued until it is waited for, and it is a fault to release memory or a module that it uses.
 """
 
 import ctypes
@@ -217,7 +218,12 @@ class MockDriver:
         self.blocks = {}  # each allocation's array, by its address
         self.peak = 0  # the most bytes that were allocated at once
         self.launches = []  # the stream and the number of warps of each launch
+        self.gpus_used = set()  # the number of each GPU that has had a launch
         self.waits = 0
+        self.queued = []  # the stream and the address or module of each use not yet waited for
+        self.queue_lock = threading.RLock()
+        self.early_releases = []
+        self.is_installed = True
         self.process = None
         self.thread = threading.local()
 
@@ -227,12 +233,23 @@ class MockDriver:
 
     def _check_context(self):
         assert self.process == os.getpid(), "the driver was used across a fork"
-        assert getattr(self.thread, "depth", 0), "no context is current"
+        assert getattr(self.thread, "contexts", ()), "no context is current"
 
-    def _check_range(self, address, size):
+    def _use(self, address, size, stream):
+        """Check that some bytes are allocated, note that the stream uses them, and return them."""
         self._check_context()
         assert any(at <= address <= at + b.nbytes - size for at, b in list(self.blocks.items()))
+        self._queue(stream, [address])
         return address
+
+    def _queue(self, stream, values):
+        with self.queue_lock:
+            self.queued += [(stream, value) for value in values]
+
+    def _check_unused(self, first, size):
+        """Record a fault if queued work uses these addresses. A finaliser could not raise it."""
+        if any(first <= value < first + size for _, value in list(self.queued)):
+            self.early_releases.append(first)
 
     def cuDriverGetVersion(self):
         return OK, self.version
@@ -251,16 +268,22 @@ class MockDriver:
         return OK, self.attributes[name]
 
     def cuDevicePrimaryCtxRetain(self, device):
-        return OK, "context"
+        return OK, device  # A GPU's number serves as its context.
 
     def cuCtxPushCurrent(self, context):
-        self.thread.depth = getattr(self.thread, "depth", 0) + 1
+        self.thread.contexts = (*getattr(self.thread, "contexts", ()), context)
         self._check_context()
         return (OK,)
 
     def cuCtxPopCurrent(self):
-        self.thread.depth -= 1
-        return OK, "context"
+        *self.thread.contexts, context = self.thread.contexts
+        return OK, context
+
+    def cuCtxSynchronize(self):
+        self._check_context()
+        with self.queue_lock:
+            self.queued = []
+        return (OK,)
 
     def cuStreamCreate(self, flags):
         return OK, "own"
@@ -268,6 +291,8 @@ class MockDriver:
     def cuStreamSynchronize(self, stream):
         self._check_context()
         self.waits += 1
+        with self.queue_lock:
+            self.queued = [use for use in self.queued if use[0] != stream]
         return (OK,)
 
     def cuMemGetInfo(self):
@@ -289,23 +314,23 @@ class MockDriver:
 
     def cuMemFree(self, address):
         self._check_context()
-        del self.blocks[address]
+        self._check_unused(address, self.blocks.pop(address).nbytes)
         return (OK,)
 
     def cuMemsetD8Async(self, address, value, size, stream):
-        ctypes.memset(self._check_range(address, size), value, size)
+        ctypes.memset(self._use(address, size, stream), value, size)
         return (OK,)
 
     def cuMemcpyHtoDAsync(self, result, source, size, stream):
-        ctypes.memmove(self._check_range(result, size), source, size)
+        ctypes.memmove(self._use(result, size, stream), source, size)
         return (OK,)
 
     def cuMemcpyDtoHAsync(self, result, source, size, stream):
-        ctypes.memmove(result, self._check_range(source, size), size)
+        ctypes.memmove(result, self._use(source, size, stream), size)
         return (OK,)
 
     def cuMemcpyDtoDAsync(self, result, source, size, stream):
-        ctypes.memmove(self._check_range(result, size), self._check_range(source, size), size)
+        ctypes.memmove(self._use(result, size, stream), self._use(source, size, stream), size)
         return (OK,)
 
     def cuModuleLoadData(self, image):
@@ -318,6 +343,7 @@ class MockDriver:
         return OK, module
 
     def cuModuleUnload(self, module):
+        self._check_unused(id(module), 1)
         return (OK,)
 
     def cuLaunchKernel(self, module, warps, *rest):
@@ -333,6 +359,8 @@ class MockDriver:
         for number in reversed(range(first, first + warps)):
             module.kernel(number, *arguments)
         self.launches.append((stream, warps))
+        self.gpus_used.add(self.thread.contexts[-1])
+        self._queue(stream, [id(module), *arguments])
         assert not module.set_bounds(0), "a lane used an unallocated or misaligned address"
         return (OK,)
 
@@ -346,9 +374,15 @@ def _clear_caches():
 def installed():
     """Replace the real driver with a MockDriver, and yield the mock."""
     mock = MockDriver()
+
+    def release_while_installed(*arguments, release=driver.CudaDevice._release):
+        if mock.is_installed:  # A handle that outlives this mock must not reach another driver.
+            release(*arguments)
+
     with pytest.MonkeyPatch.context() as monkeypatch:
         mock.real_api = driver.api
         monkeypatch.setattr(driver, "api", lambda: mock)
+        monkeypatch.setattr(driver.CudaDevice, "_release", release_while_installed)
         monkeypatch.setattr(driver, "PtxWarp", VectorWarp)
         monkeypatch.setattr(kind, "may_be_chosen", lambda: True)
         _clear_caches()
@@ -356,4 +390,6 @@ def installed():
             yield mock
         finally:
             _clear_caches()
+            mock.is_installed = False
             storage.resident_boards.clear()  # A later fork must not look for these boards.
+        assert not mock.early_releases, "a handle was released while queued work still used it"

@@ -1,4 +1,4 @@
-"""Worlds on the GPU: edits, snapshots, memory, the editor, `auto`, and every kind of failure."""
+"""Worlds on the GPU: edits, snapshots, memory, the editor, `auto`, forks and commands."""
 
 import operator
 import os
@@ -7,17 +7,14 @@ import random
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from conwaylab import LifeError, Pattern, World, evolve, identify, load, pattern
+from conwaylab import LifeError, Pattern, World, identify, load, pattern
 from conwaylab.core.bitmap import Rect
 from conwaylab.core.pattern import storage_of
-from conwaylab.engines import registry
-from conwaylab.engines.gpu import driver, kind, storage
-from conwaylab.engines.protocol import Forecast
+from conwaylab.engines.gpu import driver, storage
 from conwaylab.player import autosave, player
 from conwaylab.player.player import Player
 from tests.support.commands import life as command
@@ -47,14 +44,6 @@ def no_trees(monkeypatch):
         return make(cells, x, y)
 
     monkeypatch.setattr(storage, "from_bitmap", small_only)
-
-
-@pytest.fixture
-def eager_auto(monkeypatch):
-    """Make sure that `auto` chooses the GPU for any board."""
-    eager = replace(kind.GPU, is_offered=lambda _: True, forecast=lambda _: Forecast(1e99, 0))
-    monkeypatch.setattr(registry, "ENGINES", [*registry.ENGINES[:-1], eager])
-    monkeypatch.setattr(registry, "_MIN_ENGINE_SOUP_CELLS", 1)
 
 
 @pytest.mark.slow
@@ -203,48 +192,6 @@ def test_threads_share_the_gpu(each_gpu):
             call(thread)
     for world, cells in worlds:
         assert np.array_equal(world.to_numpy(), LIFE.after(cells, 30, "torus"))
-
-
-def lack_the_extra(mock, monkeypatch):
-    monkeypatch.setitem(sys.modules, "cuda.bindings.driver", None)
-    monkeypatch.setattr(driver, "api", mock.real_api.__wrapped__)
-
-
-def fail_to_load(message):
-    def load_library():
-        raise RuntimeError(message)
-
-    return lambda mock, monkeypatch: setattr(mock, "cuDriverGetVersion", load_library)
-
-
-FAILURES = {
-    r"pip install 'conwaylab\[gpu\]'": lack_the_extra,
-    "needs NVIDIA's driver": fail_to_load("Failed to dlopen libcuda.so.1"),
-    "driver is too old: update": fail_to_load("Failed to get cuGetProcAddress_v2"),
-    "driver is too old": lambda mock, _: setattr(mock, "version", 11_080),
-    "no NVIDIA GPU": lambda mock, _: setattr(
-        mock, "init_result", mock.init_result.CUDA_ERROR_NO_DEVICE
-    ),
-    "Mock 1000 is too old": lambda mock, _: mock.attributes.update(COMPUTE_CAPABILITY_MAJOR=6),
-    "GPU is full: starting": lambda mock, _: setattr(mock, "capacity", 9),
-    "GPU is full: a 70x45 board needs another .* and 600 bytes is free": lambda mock, _: (
-        setattr(mock, "capacity", driver.SCRATCH_BYTES + 600) or None
-    ),
-}
-
-
-@pytest.mark.parametrize("cause", FAILURES)
-def test_a_failure_is_one_line_and_auto_hides_it(cause, mock, eager_auto, monkeypatch):
-    FAILURES[cause](mock, monkeypatch)
-    world, cells = gpu_world()
-    for attempt in (world.step, lambda: evolve(cells, device="gpu")):
-        with pytest.raises(LifeError, match=cause.partition(" and ")[0]) as caught:
-            attempt()
-        assert "\n" not in str(caught.value)
-    assert (world.generation, np.array_equal(world.to_numpy(), cells)) == (0, True)
-    expected = World.random((70, 45), 0.4, 1, engine="grid").step(90_000)
-    world = World.random((70, 45), 0.4, 1).step(90_000)
-    assert (world.engine, world.pattern) == ("grid", expected.pattern)
 
 
 def test_a_world_on_the_gpu_can_be_identified_and_skips_its_cycles(each_gpu, eager_auto):

@@ -13,10 +13,11 @@ which one warp occupies one of the GPU's warp schedulers.
 import ctypes
 import inspect
 import os
+import re
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
@@ -45,7 +46,7 @@ _MAX_LAUNCH_SECONDS = 0.005  # A GPU that drives a display can draw only between
 _MAX_QUEUED_SECONDS = 0.05  # Ctrl-C has to wait for the work that is already queued.
 
 _NO_DRIVER = "the GPU needs NVIDIA's driver, and none is installed"
-_OLD_DRIVER = "the NVIDIA driver is too old: update it to version 525 or later"
+_OLD_DRIVER = "the NVIDIA driver is too old: update it to version 580 or later"
 _FORKED = "a forked process cannot use its parent's GPU: start processes with 'spawn'"
 _MESSAGES = {
     "CUDA_ERROR_STUB_LIBRARY": _NO_DRIVER,
@@ -71,14 +72,22 @@ def api() -> Any:
 
 
 def call(function: str, *arguments: Any) -> Any:
-    """Call a driver function by name. Return its one result, or a list, or raise its error."""
-    code, *values = getattr(api(), function)(*arguments)
+    """Call a driver function by name. Return its one result, or a list, or raise a LifeError."""
+    binding = getattr(api(), function)
+    try:
+        code, *values = binding(*arguments)
+    except (KeyError, ValueError) as error:  # The driver gave a code that the bindings lack.
+        raise EngineUnavailable(f"the GPU failed with an unknown error: {error}") from None
+    except (RuntimeError, OSError) as error:
+        # Either the driver's library would not load, or it lacks the function that is named.
+        is_old = re.search(r"\bcu[A-Z]", str(error))
+        raise EngineUnavailable(_OLD_DRIVER if is_old else _NO_DRIVER) from None
     if code:
-        raise error_for(code)
+        raise _error_for(code)
     return values[0] if len(values) == 1 else values
 
 
-def error_for(code: Any) -> LifeError:
+def _error_for(code: Any) -> LifeError:
     """Return the exception that explains one of the driver's error codes."""
     if code.name == "CUDA_ERROR_OUT_OF_MEMORY":
         return DoesNotFit("the GPU's memory is full")
@@ -88,15 +97,10 @@ def error_for(code: Any) -> LifeError:
 @cache
 def _start_driver() -> int:
     """Initialise the driver, and return the ID of this process, the only one that can use it."""
-    try:
-        version = call("cuDriverGetVersion")
-        if version < _MIN_DRIVER_VERSION:
-            raise EngineUnavailable(_OLD_DRIVER if version else _NO_DRIVER)
-        call("cuInit", 0)
-    except (RuntimeError, OSError) as error:
-        # Either the driver's library would not load, or it lacks a function.
-        is_old = "cuGetProcAddress" in str(error) or 'Function "' in str(error)
-        raise EngineUnavailable(_OLD_DRIVER if is_old else _NO_DRIVER) from None
+    version = call("cuDriverGetVersion")
+    if version < _MIN_DRIVER_VERSION:
+        raise EngineUnavailable(_OLD_DRIVER if version else _NO_DRIVER)
+    call("cuInit", 0)
     return os.getpid()
 
 
@@ -134,20 +138,23 @@ class CudaDevice:
         try:
             yield
         finally:
-            api().cuCtxPopCurrent()
+            with suppress(LifeError):  # An error from the block itself says more.
+                call("cuCtxPopCurrent")
 
     def release_with(self, owner: object, function: str, handle: Any) -> None:
         """Arrange for the named driver function to release `handle` when `owner` is collected."""
-        weakref.finalize(owner, self._release, api(), function, handle).atexit = False
+        weakref.finalize(owner, self._release, function, handle).atexit = False
 
-    def _release(self, api: Any, function: str, handle: Any) -> None:
+    def _release(self, function: str, handle: Any) -> None:
         """Release a handle. This runs as a finaliser, so it takes no lock and ignores errors.
 
-        The driver itself waits for any queued work that still uses the handle.
+        CUDA does not promise to wait for queued work that still uses the handle, so this does. It
+        waits for every stream, because a kernel may be queued on a caller's.
         """
-        if os.getpid() == self._pid and not api.cuCtxPushCurrent(self._context)[0]:
-            getattr(api, function)(handle)
-            api.cuCtxPopCurrent()
+        if os.getpid() == self._pid:
+            with suppress(LifeError), self.make_current():
+                call("cuCtxSynchronize")
+                call(function, handle)
 
 
 class DeviceMemory:
@@ -222,7 +229,6 @@ class GpuStream:
     def __init__(self, gpu: CudaDevice, handle: Any) -> None:
         self.gpu = gpu
         self._handle = handle
-        self._launch = api().cuLaunchKernel
         self._queued_seconds = 0.0
 
     def start(self, launch: Launch) -> None:
@@ -234,9 +240,7 @@ class GpuStream:
                 self.wait()
                 check_cancelled()
             # The grid is `warps`×1×1 blocks, each of 32×1×1 threads, with no shared memory.
-            code = self._launch(function, warps, 1, 1, 32, 1, 1, 0, self._handle, pointers, 0)[0]
-            if code:
-                raise error_for(code)
+            call("cuLaunchKernel", function, warps, 1, 1, 32, 1, 1, 0, self._handle, pointers, 0)
             self._queued_seconds += launch.seconds / len(launch.slices)
 
     def run(
