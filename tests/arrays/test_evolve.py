@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from types import SimpleNamespace
 from unittest import mock
 
@@ -148,7 +149,7 @@ def test_an_array_on_the_cpu_comes_back_as_its_own_kind(name, monkeypatch):
     """A stand-in has what `evolve` uses, since only the slow tests have the real libraries."""
 
     class Array:
-        layout, is_meta, is_cuda = "strided", False, False
+        layout, is_meta, is_nested, is_cuda = "strided", False, False, False
         device = mock.Mock(**{"client.platform_version": "cpu"})
 
         def __init__(self, cells, device=None):
@@ -164,9 +165,10 @@ def test_an_array_on_the_cpu_comes_back_as_its_own_kind(name, monkeypatch):
             return self.cells
 
         to = astype
-        detach = contiguous = cpu = lambda self: self
+        detach = contiguous = cpu = data_ptr = block_until_ready = lambda self: self
 
     names = {
+        "ensure_compile_time_eval": nullcontext,
         "strided": "strided",
         "uint8": "uint8",
         "bool": "bool",

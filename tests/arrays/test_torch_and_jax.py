@@ -1,23 +1,19 @@
 """Real PyTorch and JAX arrays on the CPU. The `frameworks` extra installs both libraries."""
 
-from importlib import import_module
-from importlib.util import find_spec
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
-from conwaylab import LifeError, Pattern, World, evolve, measure, settle
+from conwaylab import LifeError, Pattern, World, animate, evolve, measure, settle
 from tests.support import oracle
-from tests.support.environment import require
+from tests.support.environment import import_required
 from tests.support.rule_cases import DYING, FLASHING, LIFE, LOPSIDED, MANY_STATES, by_name
 
 # The run under Wine installs neither library.
 pytestmark = [pytest.mark.slow, pytest.mark.posix]
-
-
-def import_required(name):
-    require(find_spec(name), name)
-    return import_module(name)
 
 
 @pytest.fixture
@@ -169,9 +165,10 @@ def test_a_result_shares_no_memory_with_the_input_or_a_later_result(generations,
     assert_result(second, given, LIFE.after(board, generations, "dead"))
 
 
-def test_sparse_and_meta_tensors_are_refused(torch):
+@pytest.mark.filterwarnings("ignore:.*nested tensors")
+def test_sparse_meta_and_nested_tensors_are_refused(torch):
     dense = torch.tensor(LIFE.boards(9, 14))
-    for given in (dense.to_sparse(), dense.to("meta")):
+    for given in (dense.to_sparse(), dense.to("meta"), torch.nested.nested_tensor([dense])):
         with pytest.raises(LifeError, match="needs a dense tensor"):
             evolve(given)
 
@@ -180,6 +177,88 @@ def test_sparse_and_meta_tensors_are_refused(torch):
 def test_jax_cannot_trace_evolve(transformation, jax):
     with pytest.raises(LifeError, match="cannot be traced"):
         getattr(jax, transformation)(evolve)(LIFE.boards(2, 9, 14))
+
+
+def test_torch_cannot_trace_evolve(torch):
+    given = torch.tensor(LIFE.boards(2, 9, 14)).float()
+    for function in (torch.vmap(evolve), torch.func.grad(lambda cells: evolve(cells).sum())):
+        with pytest.raises(LifeError, match="cannot be traced"):
+            function(given)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "float32"])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda cells: evolve(cells, 3),
+        lambda cells: evolve(cells, 3, noise=0.1, seed=1),
+        lambda cells: evolve(LIFE.boards(9, 14, seed=5), 3, fixed=cells),
+        lambda cells: measure(cells, 3),
+        lambda cells: settle(cells, 3).boards,
+    ],
+    ids=["plain", "noise", "fixed", "measure", "settle"],
+)
+def test_jit_may_close_over_an_array(function, dtype, jax):
+    boards = LIFE.boards(2, 9, 14).astype(dtype)
+    given = jax.numpy.asarray(boards)
+    assert np.array_equal(jax.jit(lambda: function(given))(), function(boards))
+
+
+def test_a_sharded_array_keeps_its_sharding():
+    script = """if True:
+        import jax, numpy as np, pytest, conwaylab as life
+        from jax.sharding import NamedSharding, PartitionSpec
+        boards = (np.random.default_rng(1).random((4, 9, 14)) < 0.4).astype("float32")
+        sharding = NamedSharding(jax.make_mesh((2,), ("batch",)), PartitionSpec("batch"))
+        given = jax.device_put(boards, sharding)
+        for options in ({}, {"history": True}, {"rule": [["B3/S23"], ["B2/S"], ["B36/S23"]]}):
+            result = life.evolve(given, 3, **options)
+            assert np.array_equal(result, life.evolve(boards, 3, **options))
+            assert result.sharding.shard_shape(result.shape) == (*result.shape[:-3], 2, 9, 14)
+        with pytest.raises(life.LifeError, match="state 0.5 is out of range"):
+            life.evolve(given / 2)"""
+    import_required("jax")
+    two_devices = {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"}
+    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | two_devices)
+
+
+def added_types():
+    """Return each integer or float type that JAX adds to NumPy, with the most states it holds."""
+    ml_dtypes, states = import_required("ml_dtypes"), np.arange(257, dtype=np.float32)
+    counts = {}
+    for name in ml_dtypes.__all__:
+        if name.startswith(("int", "uint", "float", "bfloat")):
+            with np.errstate(invalid="ignore", over="ignore"):
+                is_kept = states.astype(name).astype(np.float32) == states
+            counts[name] = 256 if is_kept.all() else int(is_kept.argmin())
+    return counts
+
+
+def test_a_narrow_type_holds_every_state_of_the_rule_or_is_refused():
+    for name, count in added_types().items():
+        if count >= 2:
+            cells = np.zeros((5, 3 * count), np.uint8)
+            cells[2, ::3] = np.arange(count)
+            result = evolve(cells.astype(name), 1, f"/2/{count}")
+            expected = np.where(cells, (cells.astype(int) + 1) % count, 0)
+            assert (result.dtype, result.astype(int).tolist()) == (name, expected.tolist())
+        if 1 <= count < 256:
+            with pytest.raises(LifeError, match=f"{name} cannot hold the {count + 1} states"):
+                evolve(np.zeros((3, 4), name), 1, f"/2/{count + 1}")
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float8_e4m3fn", "float8_e5m2", "int4", "uint4"])
+def test_a_type_that_jax_adds_works_wherever_an_array_does(dtype, jax):
+    board = LIFE.boards(9, 14)
+    expected = LIFE.after(board, 3, "dead")
+    for given in (array := jax.numpy.asarray(board).astype(dtype), np.asarray(array)):
+        for result in (evolve(given, 3), evolve(given, 3, ["B3/S23"])[0]):
+            assert (result.dtype, result.tolist()) == (dtype, expected.tolist())
+        assert np.array_equal(World(given).step(3).to_numpy(), expected)
+        assert np.array_equal(evolve(board, 3, fixed=given), evolve(board, 3, fixed=board))
+        assert animate(given[None])._repr_html_() == animate(board[None])._repr_html_()
+    with pytest.raises(LifeError, match="state -1 is out of range"):
+        evolve(jax.numpy.full((3, 4), -1, "int4"))
 
 
 @pytest.mark.parametrize("name", ["torch", "jax.numpy"])

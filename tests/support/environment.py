@@ -1,6 +1,8 @@
 """Where the tests' files are, and what a test does when a tool is missing."""
 
 import os
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,12 @@ TESTS = Path(__file__).parents[1]
 ROOT = TESTS.parent
 CASES = TESTS / "cases"
 SAVED = TESTS / "saved"
+
+
+def import_required(name):
+    """Import a module that a test needs, which `require` deals with if it is missing."""
+    require(find_spec(name.partition(".")[0]) and find_spec(name), name)
+    return import_module(name)
 
 
 def require(is_present, what):

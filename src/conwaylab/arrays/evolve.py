@@ -49,9 +49,12 @@ from conwaylab.world.settings import stepped_rule
 from conwaylab.world.stepper import cpu_stepper
 from conwaylab.world.world import World
 
+_BYTE_TYPE_CODES = "?bB"  # NumPy's bool, int8 and uint8 all store a state as the same byte.
 _DEVICE_NAMES = "cpu", *devices()
 # A longer run on a device is driven from the host, which looks for cycles that it can skip.
 _MAX_DIRECT_GENERATIONS = 1 << 20
+
+_AnyDevice = Device | DeviceArray  # A DeviceArray stands for the device that holds it.
 
 
 class _ArrayJob:
@@ -252,7 +255,7 @@ def evolve(
     states = arrays.as_states_allowing_floats(cells)
     job = _job_for(states.shape, dtype.type.__name__, *plain_options)
     result = _step_on_host(states, job, job.device, dtype.itemsize)
-    return result.view(dtype) if dtype.itemsize == 1 else result.astype(dtype)
+    return result.view(dtype) if dtype.char in _BYTE_TYPE_CODES else result.astype(dtype)
 
 
 def _job_for(*arguments: Any) -> _ArrayJob:
@@ -272,8 +275,7 @@ def _step_foreign(foreign: ForeignArray, job: _ArrayJob) -> Any:
     """Step another framework's array, and return the result as the same kind of array."""
     for name, device in devices().items():
         if device_array := device.as_device_array(foreign):
-            with device_array.allocating():
-                return _step_device_array(foreign, device_array, name, job)
+            return _step_device_array(foreign, device_array, name, job)
     return _step_via_host(foreign, foreign.as_bytes(), job, job.device)
 
 
@@ -287,10 +289,11 @@ def _step_device_array(
     if job.device_name in (None, engine_name) and job.size and not engine.refusal(job.setup):
         try:
             if job.frames[0] > _MAX_DIRECT_GENERATIONS:
-                return _step_via_host(foreign, cells, job, engine.device)
+                return _step_via_host(foreign, cells, job, device_array)
             result = device_array.step(cells, job.setup, job.frames, job.shape)
             if result is None:  # The device found a state that the rule does not have.
-                require_state(int(cells.max()), job.setup.rule)
+                with foreign.computing():
+                    require_state(int(cells.max()), job.setup.rule)
             return foreign.cast(result, foreign.type_name)
         except ENGINE_FALLBACK_ERRORS:
             if job.device:
@@ -298,13 +301,17 @@ def _step_device_array(
     return _step_via_host(foreign, cells, job, job.device)
 
 
-def _step_via_host(foreign: ForeignArray, cells: Any, job: _ArrayJob, device: Device | None) -> Any:
+def _step_via_host(
+    foreign: ForeignArray, cells: Any, job: _ArrayJob, device: _AnyDevice | None
+) -> Any:
     """Step `cells`, the uint8 form of a foreign array, by way of NumPy."""
     result = _step_on_host(foreign.to_host(cells), job, device, foreign.item_bytes)
-    return foreign.cast(foreign.from_host(result), foreign.type_name)
+    return foreign.from_host(result, foreign.type_name)
 
 
-def _step_on_host(states: States, job: _ArrayJob, device: Device | None, item_bytes: int) -> States:
+def _step_on_host(
+    states: States, job: _ArrayJob, device: _AnyDevice | None, item_bytes: int
+) -> States:
     """Step a NumPy array on the device, or on the CPU if that is None.
 
     `item_bytes` is the size of a cell in the user's type, to which the result will be converted.
@@ -326,7 +333,9 @@ def _step_on_host(states: States, job: _ArrayJob, device: Device | None, item_by
     return result.reshape(job.shape)
 
 
-def _step_on_device(device: Device, setup: EngineSetup, generations: int, boards: States) -> States:
+def _step_on_device(
+    device: _AnyDevice, setup: EngineSetup, generations: int, boards: States
+) -> States:
     last_frame = range(generations, generations + 1)
     return device.step_host_array(boards, last_frame, setup).reshape(boards.shape)
 

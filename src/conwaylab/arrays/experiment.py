@@ -171,7 +171,7 @@ class Experiment:
     def like_input(self, cells: NDArray[Any]) -> Any:
         """Return an array of states as the same kind of array that the user gave."""
         foreign = self._foreign
-        return foreign.cast(foreign.from_host(cells), foreign.type_name) if foreign else cells
+        return foreign.from_host(cells, foreign.type_name) if foreign else cells
 
     def _pick(self, cells: NDArray[Any], places: Indexes) -> NDArray[Any]:
         """Return [board, row, column] cells for these places, from an array that is broadcast."""
@@ -249,6 +249,7 @@ def _as_mask(fixed: Any, board_shape: Sequence[int]) -> NDArray[np.bool_]:
     foreign = as_foreign(fixed)
     mask = foreign.to_host(foreign.as_bytes()) if foreign else arrays.as_array(fixed)
     if mask.dtype != bool:
+        mask = arrays.with_builtin_type(mask)
         if mask.dtype.kind not in "iuf" or ((mask != 0) & (mask != 1)).any():
             raise LifeError("fixed must hold only True and False, or 1 and 0")
         mask = mask != 0

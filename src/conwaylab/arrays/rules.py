@@ -6,7 +6,19 @@ from conwaylab.core.rule import Rule
 from conwaylab.rules.life_like import LIFE
 from conwaylab.rules.registry import RuleLike, parse_board_suffix, parse_rule_and_board, split_board
 
-_MAX_STATE_OF_TYPE = {"bool": 1, "int8": 127}
+# Each of these types holds every whole number from 0 to its key. Any other holds every state.
+_TYPES_BY_MAX_STATE = {
+    0: ("int1", "float8_e8m0fnu"),
+    1: ("bool", "uint1", "int2"),
+    3: ("uint2",),
+    4: ("float4_e2m1fn",),
+    7: ("int4", "float6_e2m3fn"),
+    8: ("float6_e3m2fn", "float8_e5m2", "float8_e5m2fnuz"),
+    15: ("uint4", "float8_e3m4"),
+    16: ("float8_e4m3", "float8_e4m3b11fnuz", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m3fnu"),
+    127: ("int8",),
+}
+_MAX_STATE_OF_TYPE = {name: state for state, names in _TYPES_BY_MAX_STATE.items() for name in names}
 
 
 def board_axes(shape: tuple[int, ...]) -> tuple[int, ...]:

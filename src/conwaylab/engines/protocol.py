@@ -8,7 +8,6 @@ arrays, a `BoardBatch` for sweeps, and a `Device` for hardware other than the CP
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -123,15 +122,15 @@ BatchLoader = Callable[[Sequence[Bitmap]], BoardBatch]
 class DeviceArray(Protocol):
     """A DeviceArray is a caller's array that already lies in an engine's own memory."""
 
-    def allocating(self) -> AbstractContextManager[None]:
-        """Return a context in which new arrays go to this device. A full one raises DoesNotFit."""
-
     def step(self, cells: Any, setup: EngineSetup, frames: range, shape: tuple[int, ...]) -> Any:
         """Step `cells`, the array's uint8 form, to each generation in `frames`.
 
         Return a new uint8 array of this shape on the device, or None if a cell has a state that
-        the rule does not.
+        the rule does not. Raise DoesNotFit if the device is full.
         """
+
+    def step_host_array(self, boards: States, frames: range, setup: EngineSetup) -> States:
+        """Do what `Device.step_host_array` does, on the very device that holds this array."""
 
 
 class Device(NamedTuple):

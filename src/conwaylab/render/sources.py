@@ -111,7 +111,7 @@ def _read_array(source: Any) -> Values | Iterator[Values]:
         if foreign.type_name.startswith(("bfloat", "float8")):  # NumPy has no such types.
             source = foreign.cast(source, "float32")
         source = foreign.to_host(source)
-    values = arrays.as_array(source)
+    values = arrays.with_builtin_type(arrays.as_array(source))
     if values.dtype.kind not in "biuf":
         raise LifeError(f"an array must be bool, integer or float, not {values.dtype}")
     if not 1 <= values.ndim <= 3:

@@ -1,16 +1,17 @@
 """`evolve` with a device, with history and with other frameworks' arrays, and `sweep` on a GPU."""
 
 import sys
-from contextlib import nullcontext
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from conwaylab import LifeError, evolve, sweep
+from conwaylab import LifeError, evolve, settle, sweep
 from conwaylab.engines.gpu import array_stepping, board_batch, kind
 from conwaylab.searches import sweep as sweeping
 from conwaylab.searches import sweep_batch
+from tests.support.environment import import_required
+from tests.support.mock_frameworks import mock_cupy, put_jax_on_mock
 from tests.support.rule_cases import DYING, FLASHING, LIFE, MANY_STATES, by_name
 
 
@@ -57,43 +58,26 @@ def test_bad_arguments_are_refused(options, cause):
         evolve(**{"array": [[1, 0]]} | options)
 
 
-def mock_cupy(mock):
-    """Return as much of CuPy as `evolve` uses, over the mock GPU's memory."""
-
-    class Device(nullcontext):
-        id = 0
-
-    class ndarray(np.ndarray):
-        device = Device()
-
-        @property
-        def data(self):
-            mock.blocks[self.ctypes.data] = self
-            return SimpleNamespace(ptr=self.ctypes.data)
-
-        def get(self):
-            return np.array(self)
-
-    def empty(shape, dtype):
-        if np.prod(shape) > mock.capacity:
-            raise MemoryError("Out of memory allocating")
-        return np.full(shape, 0xA5, dtype).view(ndarray)
-
-    stream = SimpleNamespace(get_current_stream=lambda: SimpleNamespace(ptr=77))
-    return SimpleNamespace(
-        ndarray=ndarray, empty=empty, asarray=lambda a: np.array(a).view(ndarray), cuda=stream
-    )
+@pytest.fixture
+def cupy(mock, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", module := mock_cupy(mock))
+    return module
 
 
 @pytest.fixture(
-    params=["mock", *(pytest.param(n, marks=pytest.mark.gpu) for n in ("torch", "cupy", "jax"))]
+    params=[
+        "mock cupy",
+        pytest.param("jax on the mock", marks=[pytest.mark.slow, pytest.mark.posix]),
+        *(pytest.param(name, marks=pytest.mark.gpu) for name in ("torch", "cupy", "jax")),
+    ]
 )
 def framework(request, monkeypatch):
     """Return functions that take a NumPy array to the GPU and bring one back."""
     monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    if (name := request.param) == "mock":
-        monkeypatch.setitem(sys.modules, "cupy", mock_cupy(request.getfixturevalue("mock")))
-    module = pytest.importorskip("cupy" if name == "mock" else name)
+    if (name := request.param) == "jax on the mock":
+        mock = request.getfixturevalue("mock")
+        return put_jax_on_mock(import_required("jax"), mock, monkeypatch), np.asarray
+    module = request.getfixturevalue("cupy") if name == "mock cupy" else pytest.importorskip(name)
     if name == "torch":
         return lambda array: module.tensor(array).cuda(), lambda array: array.cpu().numpy()
     if name == "jax":
@@ -154,15 +138,75 @@ def test_one_wrong_state_on_the_gpu(case, dtype, state, cause, width, framework)
         evolve(framework[0](boards), rule=case.name)
 
 
-def test_evolve_uses_only_the_callers_stream_and_memory(mock, monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", cupy := mock_cupy(mock))
+def test_evolve_uses_only_the_callers_stream_and_memory(mock, cupy):
     given = cupy.asarray(boards := LIFE.boards(3, 32, 32) > 0)
     evolve(given, 5)
     assert ({stream for stream, _ in mock.launches}, mock.waits) == ({77}, 0)
     mock.capacity = 100
-    with pytest.raises(LifeError, match="the GPU is full"):
+    with pytest.raises(LifeError, match=r"device is full: .*allocating 3,072 bytes"):
         evolve(given, 5, device="gpu")
     assert np.array_equal(evolve(given, 5).get(), LIFE.after(boards, 5, "dead"))
+
+
+def test_a_very_long_run_skips_its_cycles(framework):
+    upload, download = framework
+    boards = LIFE.boards(3, 9, 12)
+    stepped = evolve(upload(boards), 10**30 + 1, edges="torus", device="gpu")
+    assert np.array_equal(download(stepped), evolve(boards, 10**30 + 1, edges="torus"))
+
+
+@pytest.mark.parametrize("generations", [3, 2**20 + 3])
+def test_an_array_on_the_second_gpu_is_stepped_there(generations, mock, cupy):
+    boards = LIFE.boards(3, 9, 12).astype(np.float32)
+    with cupy.cuda.Device(1):
+        given = cupy.asarray(boards)
+    stepped = evolve(given, generations)
+    assert np.array_equal(stepped.get(), evolve(boards, generations))
+    assert (stepped.device.id, mock.gpus_used) == (1, {1})
+    assert {stream for stream, _ in mock.launches} == {77}
+
+
+def test_what_the_cpu_steps_goes_back_to_the_second_gpu(cupy):
+    with cupy.cuda.Device(1):
+        given = cupy.asarray(LIFE.boards(3, 9, 12).astype(np.float32))
+    results = evolve(given, edges="klein"), evolve(given, noise=0.1), settle(given, 5).boards
+    assert [result.device.id for result in results] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB."),  # PyTorch
+        MemoryError("Out of memory allocating 2,147,483,648 bytes"),  # CuPy
+        RuntimeError("RESOURCE_EXHAUSTED: Out of memory while trying to allocate 2GiB"),  # JAX
+        ValueError("RESOURCE_EXHAUSTED: Failed to allocate request for 2GiB\nPeak buffers:"),
+    ],
+    ids=lambda error: str(error)[:30],
+)
+def test_a_full_device_is_one_line_however_its_framework_says_so(error, cupy):
+    given = cupy.asarray(boards := LIFE.boards(3, 9, 12))
+    cupy.empty = Mock(side_effect=error)
+    assert np.array_equal(evolve(given, 5).get(), LIFE.after(boards, 5, "dead"))
+    cupy.asarray = cupy.empty  # Now there is no room even for a result from the CPU.
+    for options in ({"device": "gpu"}, {}, {"noise": 0.1}):
+        with pytest.raises(LifeError, match=r"^the array's device is full: .*2.*$"):
+            evolve(given, 5, **options)
+
+
+def test_another_error_of_a_framework_is_not_taken_for_a_full_device(cupy):
+    cupy.empty = Mock(side_effect=ValueError("something else"))
+    with pytest.raises(ValueError, match=r"^something else$"):
+        evolve(cupy.asarray(LIFE.boards(9, 12)))
+
+
+@pytest.mark.slow
+@pytest.mark.posix
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "bfloat16"])
+def test_jit_may_close_over_an_array_on_the_gpu(dtype, mock, monkeypatch):
+    jax = import_required("jax")
+    given = put_jax_on_mock(jax, mock, monkeypatch)(boards := LIFE.boards(9, 12)).astype(dtype)
+    stepped = jax.jit(lambda: evolve(given, 3, device="gpu"))()
+    assert (stepped.dtype, stepped.tolist()) == (dtype, LIFE.after(boards, 3, "dead").tolist())
 
 
 @pytest.mark.gpu

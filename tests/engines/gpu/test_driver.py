@@ -3,8 +3,6 @@
 import inspect
 import sys
 from ctypes.util import find_library
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -14,7 +12,7 @@ from conwaylab.engines.gpu import driver
 from conwaylab.engines.gpu.boards import GpuBoards
 from conwaylab.engines.gpu.driver import DeviceMemory, on_gpu
 from conwaylab.engines.gpu.layout import GpuLayout
-from tests.support.environment import require
+from tests.support.environment import import_required
 from tests.support.mock_gpu import MockDriver, Result
 from tests.support.rule_cases import LIFE
 
@@ -107,8 +105,7 @@ def test_a_failed_gpu_makes_no_noise_in_a_finaliser(mock, monkeypatch):
 
 @pytest.fixture
 def bindings():
-    require(find_spec("cuda") and find_spec("cuda.bindings"), "the gpu extra")
-    return import_module("cuda.bindings.driver")
+    return import_required("cuda.bindings.driver")
 
 
 @pytest.mark.slow

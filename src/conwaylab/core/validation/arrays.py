@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _LARGE = 1 << 62  # A coordinate below this size is certainly within the limit.
 _SMALL_ARRAY_SIZE = 1 << 15
+_ADDED_BY_A_LIBRARY = 2  # a value of NumPy's `dtype.isbuiltin`
 
 
 def as_array(array: ArrayLike) -> NDArray[Any]:
@@ -29,6 +30,12 @@ def as_array(array: ArrayLike) -> NDArray[Any]:
         return np.asarray(array)
     except ValueError:
         raise LifeError("the array's rows differ in length") from None
+
+
+def with_builtin_type(cells: NDArray[Any]) -> NDArray[Any]:
+    """Return an array as float32 if it has a type that JAX adds to NumPy, such as bfloat16."""
+    is_added_type = cells.dtype.isbuiltin == _ADDED_BY_A_LIBRARY
+    return cells.astype(np.float32) if is_added_type and np.can_cast(cells, np.float32) else cells
 
 
 def as_states(array: ArrayLike) -> States:
@@ -47,6 +54,7 @@ def as_states(array: ArrayLike) -> States:
 
 def as_states_allowing_floats(cells: NDArray[Any]) -> States:
     """Return what `as_states` does, but also accept floats that are whole numbers."""
+    cells = with_builtin_type(cells)
     if cells.dtype.kind != "f":
         return as_states(cells)
     with np.errstate(invalid="ignore"):

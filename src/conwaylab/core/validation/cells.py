@@ -40,7 +40,7 @@ def as_2d_array(array: Any) -> NDArray[Any]:
         raise LifeError(f"cannot read the array: {quoted(error, 200)}") from None
     if cells.ndim != 2:
         raise LifeError(f"a pattern needs an array with 2 axes, not {cells.ndim}")
-    return cells.astype(np.float32) if cells.dtype.name == "bfloat16" else cells
+    return arrays.with_builtin_type(cells)
 
 
 def may_be_positions(cells: NDArray[Any]) -> bool:

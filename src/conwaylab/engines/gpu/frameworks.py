@@ -5,12 +5,11 @@ caller's CUDA stream. This module is imported at start-up, so it imports the dri
 only when an array is stepped.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
 from math import prod
 from typing import Any, NamedTuple
 
-from conwaylab.core.errors import DoesNotFit
+from conwaylab.core.bitmap import States
 from conwaylab.engines.foreign import CuPyArray, ForeignArray, JaxArray, TorchArray
 from conwaylab.engines.gpu.layout import layout_of
 from conwaylab.engines.protocol import EngineSetup
@@ -24,24 +23,12 @@ class CudaArray(NamedTuple):
     stream: int | None  # the caller's stream, if the framework reveals it
     allocate: Callable[[tuple[int, ...]], Any]  # returns a new uint8 array of this shape
     address_of: Callable[[Any], int]  # returns the GPU address of one of the framework's arrays
-    # CuPy allocates on the current device, so this makes the array's device current.
-    select_device: Callable[[], AbstractContextManager[object]] = nullcontext
-
-    @contextmanager
-    def allocating(self) -> Iterator[None]:
-        try:
-            with self.select_device():
-                yield
-        except (RuntimeError, MemoryError) as error:
-            if "out of memory" in str(error).lower():
-                raise DoesNotFit("the GPU is full: it has no room for the result") from None
-            raise
 
     def step(self, cells: Any, setup: EngineSetup, frames: range, shape: tuple[int, ...]) -> Any:
         from conwaylab.engines.gpu import array_stepping, boards, driver, plan
 
-        layout = layout_of(setup, boards=prod(self.foreign.shape[:-2]))
-        with self.allocating():
+        layout = layout_of(setup, boards=prod(cells.shape[:-2]))
+        with self.foreign.computing():
             result = self.allocate(shape)
             workspace = self.allocate((2 * layout.nbytes,))  # It holds two buffers to step between.
             cells_at, result_at, workspace_at = map(self.address_of, (cells, result, workspace))
@@ -52,8 +39,12 @@ class CudaArray(NamedTuple):
             if not packed.pack(cells_at, setup.rule.states, is_trusted):
                 return None
             for n, stepped in enumerate(array_stepping.step_to_frames(job, packed, frames)):
-                stepped.unpack(result_at + n * prod(self.foreign.shape))
+                stepped.unpack(result_at + n * prod(cells.shape))
         return result
+
+    def step_host_array(self, boards: States, frames: range, setup: EngineSetup) -> States:
+        cells = self.foreign.from_host(boards, "uint8")
+        return self.foreign.to_host(self.step(cells, setup, frames, (len(frames), *boards.shape)))
 
 
 def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
@@ -76,11 +67,10 @@ def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
             stream,
             allocate=lambda shape: module.empty(shape, "uint8"),
             address_of=lambda each: int(each.data.ptr),
-            select_device=lambda: array.device,
         )
     if isinstance(foreign, JaxArray) and len(array.devices()) == 1:
         (device,) = array.devices()
-        if "cuda" in device.client.platform_version.lower():
+        if _is_nvidia_gpu(device):
             # JAX reveals no stream, so we wait for its work, and finish ours before returning.
             return CudaArray(
                 foreign,
@@ -90,3 +80,7 @@ def as_cuda_array(foreign: ForeignArray) -> CudaArray | None:
                 address_of=lambda each: int(each.block_until_ready().unsafe_buffer_pointer()),
             )
     return None
+
+
+def _is_nvidia_gpu(jax_device: Any) -> bool:
+    return "cuda" in jax_device.client.platform_version.lower()
