@@ -1,4 +1,4 @@
-"""Print a Markdown table for each group that is named, or for all groups that need no GPU."""
+"""Print a Markdown table for each group that is named, or for all that suit any computer."""
 
 import platform
 import sys
@@ -25,7 +25,7 @@ DEFAULT_GROUPS = (
     "ships",
     "scaling",
 )
-ALL_GROUPS = (*DEFAULT_GROUPS, "gpu")
+ALL_GROUPS = (*DEFAULT_GROUPS, "threads", "gpu")
 
 
 def main(names):

@@ -1,6 +1,5 @@
 """Each module here is one group of benchmarks, which `python -m benchmarks NAME` runs.
 
-A group has a function `measure` that yields the rows of its table, each with its target. The
-modules do not depend on each other, except that `gpu` borrows from `frames`. Read `files.py` first,
-since it is the shortest.
+A group has a function `measure` that yields the rows of its table, each with its target. A few
+groups borrow the jobs of others. Read `files.py` first, since it is the shortest.
 """
