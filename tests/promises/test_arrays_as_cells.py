@@ -1,7 +1,6 @@
 """Every function that takes a World or a Pattern also takes a 2-D array, or a Frame."""
 
 import operator
-from importlib import import_module
 from importlib.util import find_spec
 
 import numpy as np
@@ -10,18 +9,13 @@ import pytest
 import conwaylab as life
 from conwaylab import LifeError, Pattern, World
 from tests.support import oracle
-from tests.support.environment import require
+from tests.support.environment import import_required, require
 from tests.support.rule_cases import DYING, FLASHING
 
 # A glider in a 6x5 array, with a different margin on each side.
 GLIDER = {(3, 1), (4, 2), (2, 3), (3, 3), (4, 3)}
 ARRAY = np.array([[(x, y) in GLIDER for x in range(6)] for y in range(5)], np.uint8)
 OTHER = {(3, 1), (4, 2), (0, 0), (-2, 7)}
-
-
-def imported(name):
-    require(find_spec(name), name)
-    return import_module(name)
 
 
 def framework(function, name):
@@ -36,10 +30,12 @@ def framework(function, name):
         pytest.param(lambda a: a.tolist(), id="lists"),
         pytest.param(np.asfortranarray, id="fortran"),
         pytest.param(lambda a: np.repeat(a[::-1], 2, -1)[::-1, ..., ::2], id="strided"),
-        framework(lambda a: imported("torch").tensor(a), "torch"),
-        framework(lambda a: imported("torch").tensor(a).bfloat16().requires_grad_(), "torch-grad"),
-        framework(lambda a: imported("jax.numpy").asarray(a), "jax"),
-        framework(lambda a: imported("jax.numpy").asarray(a, "bfloat16"), "jax-bfloat16"),
+        framework(lambda a: import_required("torch").tensor(a), "torch"),
+        framework(
+            lambda a: import_required("torch").tensor(a).bfloat16().requires_grad_(), "torch-grad"
+        ),
+        framework(lambda a: import_required("jax.numpy").asarray(a), "jax"),
+        framework(lambda a: import_required("jax.numpy").asarray(a, "bfloat16"), "jax-bfloat16"),
     ]
 )
 def convert(request):

@@ -14,7 +14,7 @@ SAVED = TESTS / "saved"
 
 
 def import_required(name):
-    """Import a module that a test needs, which `require` deals with if it is missing."""
+    """Import a module that a test needs. If it is missing, skip the test, or fail it in CI."""
     require(find_spec(name.partition(".")[0]) and find_spec(name), name)
     return import_module(name)
 

@@ -62,7 +62,8 @@ class ForeignArray:
             if self.type_name in ("bool", "uint8"):
                 return cells
             if self.type_name.startswith("int") and self.item_bytes == 1:
-                is_wrong = self.array < 0  # So narrow a type's negatives survive a round trip.
+                # Converting to uint8 and back would not change such a type's negative values.
+                is_wrong = self.array < 0
             else:
                 is_wrong = self._cast(cells, self.type_name) != self.array
             if is_wrong.any():
